@@ -1,0 +1,159 @@
+//! The device that simulation and drawing share, and the rules for sharing it between threads.
+//!
+//! Configuring a surface fails while another thread submits, and a blocking poll holds up `present`. So submissions
+//! and surface configuration take one lock, and waiting never blocks inside wgpu.
+
+use crate::Diagnostic;
+use parking_lot::Mutex;
+use std::sync::{Arc, OnceLock, mpsc};
+use std::time::Duration;
+
+/// A wgpu device that meets [`Gpu::required_limits`]. Clones share it.
+#[derive(Clone)]
+pub struct Gpu {
+    #[doc(hidden)]
+    pub device: wgpu::Device,
+    #[doc(hidden)]
+    pub queue: wgpu::Queue,
+    #[doc(hidden)]
+    pub adapter: wgpu::Adapter,
+    submitting: Arc<Mutex<()>>,
+    failure: Arc<OnceLock<String>>,
+}
+
+/// Polls between which the thread only yields. A tick on a real GPU ends sooner than the shortest sleep.
+const EAGER_POLLS: u64 = 2000;
+
+impl Gpu {
+    /// Opens the best adapter with no window. wgpu's environment variables choose another.
+    pub fn headless() -> Result<Self, Diagnostic> {
+        Self::open(&wgpu::Instance::new(wgpu::InstanceDescriptor::new_without_display_handle_from_env()), None)
+    }
+
+    /// The limits to ask of `adapter`. Those that shape the work are the same everywhere, so that results are too.
+    pub fn required_limits(adapter: &wgpu::Adapter) -> wgpu::Limits {
+        let offered = adapter.limits();
+        wgpu::Limits {
+            max_compute_invocations_per_workgroup: 256,
+            max_compute_workgroup_size_x: 256,
+            max_compute_workgroup_storage_size: 16384,
+            max_storage_buffers_per_shader_stage: 16,
+            max_buffer_size: offered.max_buffer_size,
+            max_storage_buffer_binding_size: offered.max_storage_buffer_binding_size,
+            ..wgpu::Limits::default().using_resolution(offered)
+        }
+    }
+
+    /// Opens the best adapter of `instance` that can draw to `surface`.
+    #[doc(hidden)]
+    pub fn open(instance: &wgpu::Instance, surface: Option<&wgpu::Surface>) -> Result<Self, Diagnostic> {
+        let adapter = pollster::block_on(choose_adapter(instance, surface))?;
+        let descriptor =
+            wgpu::DeviceDescriptor { required_limits: Self::required_limits(&adapter), ..Default::default() };
+        let (device, queue) = pollster::block_on(adapter.request_device(&descriptor))
+            .map_err(|error| no_adapter(format!("{} cannot run Halyard: {error}", adapter.get_info().name)))?;
+        let failure = Arc::new(OnceLock::new());
+        let (lost, uncaptured) = (failure.clone(), failure.clone());
+        device.set_device_lost_callback(move |_, message| _ = lost.set(format!("the device was lost: {message}")));
+        device.on_uncaptured_error(Arc::new(move |error| _ = uncaptured.set(error.to_string())));
+        Ok(Self { device, queue, adapter, submitting: Arc::default(), failure })
+    }
+
+    /// The adapter, its backend and its driver.
+    pub fn description(&self) -> String {
+        let info = self.adapter.get_info();
+        format!("{} ({:?}, {})", info.name, info.backend, info.driver_info)
+    }
+
+    #[doc(hidden)]
+    pub fn submit(&self, commands: impl IntoIterator<Item = wgpu::CommandBuffer>) {
+        self.exclusively(|| self.queue.submit(commands));
+    }
+
+    /// Runs `work`, such as configuring a surface, while no other thread submits.
+    #[doc(hidden)]
+    pub fn exclusively<T>(&self, work: impl FnOnce() -> T) -> T {
+        let _guard = self.submitting.lock();
+        work()
+    }
+
+    /// Fails once the device is lost or wgpu has reported an error that no scope caught.
+    #[doc(hidden)]
+    pub fn health(&self) -> Result<(), Diagnostic> {
+        self.failure.get().map_or(Ok(()), |reason| Err(gpu_failed(reason)))
+    }
+
+    /// Runs `build`, and returns wgpu's complaint if it has one.
+    #[doc(hidden)]
+    pub fn checked<T>(&self, build: impl FnOnce() -> T) -> Result<T, String> {
+        use wgpu::ErrorFilter::{Internal, OutOfMemory, Validation};
+        let scopes = [OutOfMemory, Internal, Validation].map(|filter| self.device.push_error_scope(filter));
+        let built = build();
+        let errors: Vec<_> = scopes.into_iter().rev().filter_map(|scope| pollster::block_on(scope.pop())).collect();
+        errors.last().map_or(Ok(built), |error| Err(error.to_string().split_whitespace().collect::<Vec<_>>().join(" ")))
+    }
+
+    /// Waits for the submitted work that fills a `MAP_READ` buffer, and returns its first `size` bytes.
+    #[doc(hidden)]
+    pub fn read<T: bytemuck::Pod>(&self, buffer: &wgpu::Buffer, size: u64) -> Result<Vec<T>, Diagnostic> {
+        let (sender, receiver) = mpsc::channel();
+        buffer.map_async(wgpu::MapMode::Read, ..size, move |mapped| _ = sender.send(mapped));
+        for polls in 0_u64.. {
+            self.device.poll(wgpu::PollType::Poll).map_err(gpu_failed)?;
+            self.health()?;
+            match receiver.try_recv() {
+                Ok(mapped) => {
+                    mapped.map_err(gpu_failed)?;
+                    break;
+                }
+                // A software driver needs the core that spinning would take.
+                Err(_) if polls < EAGER_POLLS && !self.is_software() => std::thread::yield_now(),
+                Err(_) => std::thread::sleep(Duration::from_micros(250)),
+            }
+        }
+        let contents = bytemuck::pod_collect_to_vec(&buffer.get_mapped_range(..size).map_err(gpu_failed)?);
+        buffer.unmap();
+        Ok(contents)
+    }
+
+    #[doc(hidden)]
+    pub fn is_software(&self) -> bool {
+        self.adapter.get_info().device_type == wgpu::DeviceType::Cpu
+    }
+}
+
+async fn choose_adapter(
+    instance: &wgpu::Instance,
+    surface: Option<&wgpu::Surface<'_>>,
+) -> Result<wgpu::Adapter, Diagnostic> {
+    // wgpu's own helper for this variable panics when nothing matches.
+    if let Ok(wanted) = std::env::var("WGPU_ADAPTER_NAME") {
+        let mut adapters = instance.enumerate_adapters(wgpu::Backends::all()).await.into_iter();
+        let named = adapters.find(|adapter| {
+            adapter.get_info().name.to_lowercase().contains(&wanted.to_lowercase())
+                && surface.is_none_or(|surface| adapter.is_surface_supported(surface))
+        });
+        return named.ok_or_else(|| no_adapter(format!("no GPU adapter matches WGPU_ADAPTER_NAME={wanted}")));
+    }
+    let options = wgpu::RequestAdapterOptions {
+        power_preference: wgpu::PowerPreference::from_env().unwrap_or(wgpu::PowerPreference::HighPerformance),
+        compatible_surface: surface,
+        ..Default::default()
+    };
+    instance.request_adapter(&options).await.map_err(|_| no_adapter("there is no usable GPU adapter".into()))
+}
+
+fn no_adapter(cause: String) -> Diagnostic {
+    Diagnostic::error(
+        cause,
+        "install a driver with Vulkan, Direct3D 12 or Metal. With no GPU, Mesa's software driver will do \
+         (on Debian and Ubuntu: apt-get install libvulkan1 mesa-vulkan-drivers)",
+    )
+}
+
+fn gpu_failed(reason: impl std::fmt::Display) -> Diagnostic {
+    Diagnostic::error(
+        format!("the GPU failed: {reason}"),
+        "start Halyard again; undo the last shader edit if it recurs",
+    )
+}

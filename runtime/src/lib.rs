@@ -1,0 +1,17 @@
+//! Cloth on wgpu, with rigid bodies, Rhai scripts, hot reload, and replays that give the same bits on any GPU.
+//!
+//! The items listed here are the supported API. Hidden modules serve the editor and may change in any release.
+
+#[doc(hidden)]
+pub mod diagnostic;
+mod gpu;
+#[doc(hidden)]
+pub mod scene;
+#[doc(hidden)]
+pub mod sim;
+#[doc(hidden)]
+pub mod sources;
+
+pub use diagnostic::{Diagnostic, Location, Severity};
+pub use gpu::Gpu;
+pub use sources::Sources;

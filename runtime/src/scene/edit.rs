@@ -1,0 +1,61 @@
+//! The only way that a scene changes, whether by gizmo, panel or a file saved elsewhere.
+
+use super::{Entity, Scene, Settings};
+use crate::Diagnostic;
+use glam::Vec3;
+use serde::{Deserialize, Serialize};
+use std::mem;
+use std::sync::Arc;
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub enum Edit {
+    Insert {
+        index: usize,
+        entity: Arc<Entity>,
+    },
+    Remove {
+        entity: String,
+    },
+    /// Replaces the entity of the same name.
+    Replace(Arc<Entity>),
+    /// Sets the transform, in the parent's space.
+    Move {
+        entity: String,
+        position: Vec3,
+        rotation: Vec3,
+    },
+    Settings(Box<Settings>),
+}
+
+impl Scene {
+    /// Applies an edit whole and returns its inverse, or fails and changes nothing. Values are not validated.
+    pub fn apply(&mut self, edit: Edit) -> Result<Edit, Diagnostic> {
+        Ok(match edit {
+            Edit::Insert { index, entity } => {
+                let name = entity.name.clone();
+                self.entities.insert(index.min(self.entities.len()), entity);
+                Edit::Remove { entity: name }
+            }
+            Edit::Remove { entity } => {
+                let index = self.index_of(&entity)?;
+                Edit::Insert { index, entity: self.entities.remove(index) }
+            }
+            Edit::Replace(entity) => {
+                let index = self.index_of(&entity.name)?;
+                Edit::Replace(mem::replace(&mut self.entities[index], entity))
+            }
+            Edit::Move { entity, position, rotation } => {
+                let index = self.index_of(&entity)?;
+                let placed = Arc::make_mut(&mut self.entities[index]);
+                let position = mem::replace(&mut placed.position, position);
+                Edit::Move { entity, position, rotation: mem::replace(&mut placed.rotation, rotation) }
+            }
+            Edit::Settings(settings) => Edit::Settings(Box::new(mem::replace(&mut self.settings, *settings))),
+        })
+    }
+
+    fn index_of(&self, name: &str) -> Result<usize, Diagnostic> {
+        let found = self.entities.iter().position(|entity| entity.name == name);
+        found.ok_or_else(|| Diagnostic::error(format!("there is no entity named \"{name}\""), "add it first"))
+    }
+}

@@ -1,0 +1,276 @@
+//! The fields of a scene, with their defaults. Units are metres, kilograms, seconds, newtons and degrees; Y is up.
+
+use glam::{EulerRot, Quat, Vec2, Vec3, vec3};
+pub use rapier3d::math::Pose;
+use serde::{Deserialize, Serialize};
+use std::collections::BTreeMap;
+use std::sync::Arc;
+
+/// In a scene file the settings stand beside `entities`, with no level between.
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[serde(default, deny_unknown_fields)]
+pub struct Scene {
+    pub settings: Settings,
+    pub entities: Vec<Arc<Entity>>,
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[serde(default, deny_unknown_fields)]
+pub struct Settings {
+    pub gravity: Vec3,
+    pub air_density: f32,
+    pub wind: Wind,
+    pub scripts: Vec<String>,
+    pub shaders: Option<String>,
+    pub particle_budget: u32,
+    pub materials: BTreeMap<String, Material>,
+}
+
+impl Default for Settings {
+    fn default() -> Self {
+        Self {
+            gravity: vec3(0.0, -9.81, 0.0),
+            air_density: 1.225,
+            wind: Wind::default(),
+            scripts: Vec::new(),
+            shaders: None,
+            particle_budget: 4_000_000,
+            materials: BTreeMap::new(),
+        }
+    }
+}
+
+impl Settings {
+    /// An entity that names no material has its own: the one that bears its name, or else the default for its kind.
+    pub fn material_of(&self, entity: &Entity) -> Material {
+        let is_cloth = entity.cloth.is_some();
+        let mut material = self.materials.get(entity.material_name()).cloned().unwrap_or_else(|| {
+            let fabric = Material { base_color: Color([0xd9, 0xcf, 0xb8]), roughness: 0.9, ..Material::default() };
+            if is_cloth { fabric } else { Material::default() }
+        });
+        material.double_sided.get_or_insert(is_cloth);
+        material
+    }
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
+#[serde(default, deny_unknown_fields)]
+pub struct Wind {
+    /// Where it blows to; any length but zero.
+    pub direction: Vec3,
+    pub strength: f32,
+    /// The most that a gust adds to or takes from the strength.
+    pub gust_strength: f32,
+    /// Gusts a second.
+    pub gust_frequency: f32,
+    /// Typical speed of eddies, in every direction.
+    pub turbulence: f32,
+}
+
+impl Default for Wind {
+    fn default() -> Self {
+        Self { direction: Vec3::Z, strength: 0.0, gust_strength: 0.0, gust_frequency: 0.5, turbulence: 0.0 }
+    }
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[serde(default, deny_unknown_fields)]
+pub struct Material {
+    pub base_color: Color,
+    pub roughness: f32,
+    pub metallic: f32,
+    /// Left out, it is true on cloth alone.
+    pub double_sided: Option<bool>,
+}
+
+impl Default for Material {
+    fn default() -> Self {
+        Self { base_color: Color([0xa8, 0xa8, 0xa8]), roughness: 0.7, metallic: 0.0, double_sided: None }
+    }
+}
+
+/// An sRGB colour, written `"#rrggbb"`.
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
+#[serde(try_from = "String", into = "String")]
+pub struct Color(pub [u8; 3]);
+
+impl TryFrom<String> for Color {
+    type Error = String;
+
+    fn try_from(text: String) -> Result<Self, String> {
+        let digits = text.strip_prefix('#').filter(|hex| hex.len() == 6 && hex.bytes().all(|b| b.is_ascii_hexdigit()));
+        let value = digits.and_then(|hex| u32::from_str_radix(hex, 16).ok());
+        let [_, rgb @ ..] = value.ok_or(format!("\"{text}\" is not a colour such as \"#b02020\""))?.to_be_bytes();
+        Ok(Self(rgb))
+    }
+}
+
+impl From<Color> for String {
+    fn from(Color([red, green, blue]): Color) -> Self {
+        format!("#{red:02x}{green:02x}{blue:02x}")
+    }
+}
+
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[serde(default, deny_unknown_fields)]
+pub struct Entity {
+    pub name: String,
+    pub parent: Option<String>,
+    pub position: Vec3,
+    /// About the fixed X, then Y, then Z axis.
+    pub rotation: Vec3,
+    pub material: Option<String>,
+    pub body: Body,
+    pub collider: Option<Collider>,
+    pub cloth: Option<ClothSpec>,
+}
+
+impl Entity {
+    pub fn parent_from_local(&self) -> Pose {
+        Pose::from_parts(self.position, rotation_from_degrees(self.rotation))
+    }
+
+    pub fn material_name(&self) -> &str {
+        self.material.as_deref().unwrap_or(&self.name)
+    }
+}
+
+pub fn rotation_from_degrees(degrees: Vec3) -> Quat {
+    let [x, y, z] = degrees.to_array().map(f32::to_radians);
+    Quat::from_euler(EulerRot::XYZEx, x, y, z)
+}
+
+pub fn degrees_from_rotation(rotation: Quat) -> Vec3 {
+    Vec3::from(rotation.to_euler(EulerRot::XYZEx)).map(f32::to_degrees)
+}
+
+#[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize)]
+pub enum Body {
+    #[default]
+    Fixed,
+    Kinematic,
+    /// Written `Dynamic(mass: 10)`, or bare.
+    Dynamic(Dynamic),
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
+#[serde(default, deny_unknown_fields)]
+pub struct Dynamic {
+    pub mass: f32,
+    pub velocity: Vec3,
+    pub linear_damping: f32,
+    pub angular_damping: f32,
+}
+
+impl Default for Dynamic {
+    fn default() -> Self {
+        Self { mass: 1.0, velocity: Vec3::ZERO, linear_damping: 0.0, angular_damping: 0.0 }
+    }
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[serde(deny_unknown_fields)]
+pub struct Collider {
+    pub shape: Shape,
+    #[serde(default = "default_friction")]
+    pub friction: f32,
+    #[serde(default)]
+    pub restitution: f32,
+}
+
+fn default_friction() -> f32 {
+    0.5
+}
+
+/// Sizes are whole extents, centred on the entity. A capsule's height includes its caps.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[serde(deny_unknown_fields)]
+pub enum Shape {
+    /// Solid below local y = 0.
+    Plane,
+    Sphere {
+        radius: f32,
+    },
+    Box {
+        size: Vec3,
+    },
+    Capsule {
+        radius: f32,
+        height: f32,
+    },
+    Cylinder {
+        radius: f32,
+        height: f32,
+    },
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[serde(default, deny_unknown_fields)]
+pub struct ClothSpec {
+    pub columns: u32,
+    pub rows: u32,
+    pub width: f32,
+    pub height: f32,
+    /// Left out, it is `TopRow`. A written `None` is [`Pinning::None`].
+    pub pinning: Option<Pinning>,
+    pub pins: Vec<PinBox>,
+    pub density: f32,
+    pub stiffness: f32,
+    pub strain_limit: f32,
+    pub damping: f32,
+    pub substeps: Option<u32>,
+    pub solver_iterations: Option<u32>,
+    pub gravity: Option<Vec3>,
+    pub wind_response: f32,
+    pub ground_height: Option<f32>,
+    pub thickness: f32,
+    pub friction: f32,
+    pub colliders: Option<Vec<String>>,
+    pub texture_tiling: Vec2,
+}
+
+impl Default for ClothSpec {
+    fn default() -> Self {
+        Self {
+            columns: 96,
+            rows: 64,
+            width: 3.0,
+            height: 2.0,
+            pinning: None,
+            pins: Vec::new(),
+            density: 0.2,
+            stiffness: 0.85,
+            strain_limit: 1.05,
+            damping: 0.996,
+            substeps: None,
+            solver_iterations: None,
+            gravity: None,
+            wind_response: 1.0,
+            ground_height: None,
+            thickness: 0.01,
+            friction: default_friction(),
+            colliders: None,
+            texture_tiling: Vec2::ONE,
+        }
+    }
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
+pub enum Pinning {
+    TopRow,
+    TopCorners,
+    LeftEdge,
+    AllCorners,
+    None,
+}
+
+/// Pins every particle whose rest position lies in a box, in the cloth's own space.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[serde(deny_unknown_fields)]
+pub struct PinBox {
+    pub min: Vec3,
+    pub max: Vec3,
+    /// The entity that they follow; without one, the cloth's own.
+    #[serde(default)]
+    pub to: Option<String>,
+}

@@ -1,0 +1,45 @@
+//! What the renderer is given: poses and vertices of one and the same tick, which later ticks leave alone.
+
+use super::World;
+use glam::Vec3;
+use std::ops::Range;
+use std::sync::Arc;
+
+#[derive(Clone)]
+pub struct Frame {
+    pub world: Arc<World>,
+    /// `None` when nothing deforms.
+    pub surfaces: Option<Surfaces>,
+}
+
+/// Every deforming surface, in buffers that the solver wrote.
+#[derive(Clone)]
+pub struct Surfaces {
+    /// [`Vertex`] values. The buffer is used again once every clone is dropped, so hold one until the draw is submitted.
+    pub vertices: Arc<wgpu::Buffer>,
+    /// `u32` triangle lists, anticlockwise from the side that the normals face.
+    pub indices: wgpu::Buffer,
+    pub list: Vec<Surface>,
+}
+
+#[derive(Clone, Debug)]
+pub struct Surface {
+    pub entity: Arc<str>,
+    /// Vertex positions are offsets from this point, along the world's axes.
+    pub origin: Vec3,
+    pub indices: Range<u32>,
+    pub base_vertex: i32,
+}
+
+#[repr(C)]
+#[derive(Clone, Copy, Debug, bytemuck::Pod, bytemuck::Zeroable)]
+pub struct Vertex {
+    pub position: Vec3,
+    pub u: f32,
+    pub normal: Vec3,
+    pub v: f32,
+    /// Along increasing `u`.
+    pub tangent: Vec3,
+    /// The side of the bitangent, as in glTF.
+    pub handedness: f32,
+}

@@ -1,0 +1,27 @@
+//! Everything that can change a simulation from outside. A recording stores these, so it cannot miss anything.
+
+use crate::scene::Edit;
+use crate::sources::{ScriptSources, ShaderSources};
+use glam::Vec3;
+use serde::{Deserialize, Serialize};
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub enum Input {
+    /// Edits of the document, applied together. An entity whose transform changes jumps.
+    Edits(Vec<Edit>),
+    /// The same change as [`Edit::Move`], but the entity moves there through the next tick and drags what it holds.
+    Drag {
+        entity: String,
+        position: Vec3,
+        rotation: Vec3,
+    },
+    Scripts(ScriptSources),
+    Shaders(ShaderSources),
+    ReleasePins {
+        entity: String,
+    },
+    /// Puts a cloth back in its rest pose and on its pins, or a dynamic body where it was authored.
+    Reset {
+        entity: String,
+    },
+}

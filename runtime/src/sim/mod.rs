@@ -1,0 +1,14 @@
+//! What is running. Only an [`Input`] changes it, between ticks, and `step` is the only way forward.
+
+mod frame;
+mod input;
+mod outcome;
+mod world;
+
+pub use frame::{Frame, Surface, Surfaces, Vertex};
+pub use input::Input;
+pub use outcome::{Event, EventKind, Print, TickOutcome};
+pub use world::{LiveEntity, Reading, World};
+
+pub const TICKS_PER_SECOND: u32 = 60;
+pub const TICK_SECONDS: f32 = 1.0 / TICKS_PER_SECOND as f32;

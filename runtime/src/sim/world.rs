@@ -1,0 +1,49 @@
+//! The state between two ticks as scripts, reports and the renderer see it. It is shared, and copied on write.
+
+use super::TICKS_PER_SECOND;
+use crate::scene::{Entity, Pose, Settings, Wind};
+use glam::Vec3;
+use serde::Serialize;
+use std::collections::BTreeMap;
+use std::sync::Arc;
+
+#[derive(Clone, Debug, Default)]
+pub struct World {
+    /// Ticks run so far, which is also the number of the next.
+    pub tick: u64,
+    pub settings: Arc<Settings>,
+    /// The wind in force: the scene's, as scripts have since changed it.
+    pub wind: Wind,
+    pub particles: u64,
+    /// By name, so that the order in a scene file changes nothing.
+    pub entities: BTreeMap<Arc<str>, LiveEntity>,
+}
+
+impl World {
+    pub fn time(&self) -> f64 {
+        self.tick as f64 / f64::from(TICKS_PER_SECOND)
+    }
+}
+
+#[derive(Clone, Debug)]
+pub struct LiveEntity {
+    pub spec: Arc<Entity>,
+    pub world_from_local: Pose,
+    /// Measurements by the names that the report and scripts give them, such as `max_strain`.
+    pub readings: Vec<(&'static str, Reading)>,
+}
+
+impl LiveEntity {
+    pub fn reading(&self, name: &str) -> Option<Reading> {
+        self.readings.iter().find(|(known, _)| *known == name).map(|(_, reading)| *reading)
+    }
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Serialize)]
+#[serde(untagged)]
+pub enum Reading {
+    Number(f32),
+    Count(u32),
+    Flag(bool),
+    Vector(Vec3),
+}

@@ -1,0 +1,33 @@
+//! Everything that a simulation starts from, held in memory. Nothing past this point reads a file, so a replay that
+//! stores these needs no project.
+//!
+//! File names are relative to the scene's folder, with forward slashes. Text has no byte order mark.
+
+use crate::scene::Scene;
+use serde::{Deserialize, Serialize};
+use std::collections::BTreeMap;
+
+/// A valid scene with its scripts and shaders.
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[serde(default)]
+#[non_exhaustive]
+pub struct Sources {
+    #[doc(hidden)]
+    pub scene: Scene,
+    #[doc(hidden)]
+    pub scripts: ScriptSources,
+    #[doc(hidden)]
+    pub shaders: ShaderSources,
+}
+
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[serde(default)]
+pub struct ScriptSources {
+    /// The scripts whose hooks run, in order.
+    pub roots: Vec<String>,
+    /// The text of those scripts and of everything that they import.
+    pub files: BTreeMap<String, String>,
+}
+
+/// Replacements for built-in shaders, and modules that they import, by names such as `sim/solve.wgsl`.
+pub type ShaderSources = BTreeMap<String, String>;
