@@ -8,6 +8,8 @@ mod gpu;
 #[doc(hidden)]
 pub mod scene;
 #[doc(hidden)]
+pub mod script;
+#[doc(hidden)]
 pub mod sim;
 #[doc(hidden)]
 pub mod sources;

@@ -1,0 +1,112 @@
+//! The Rhai engine: its limits, which are the same in every build, and the removal of all that would escape a replay.
+
+use super::call::with_call;
+use super::errors::{Fallible, refuse};
+use super::{maths, program, trace, vector, world};
+use rhai::packages::{Package, StandardPackage};
+use rhai::{
+    Dynamic, Engine, EvalAltResult, GlobalRuntimeState, ImmutableString, Module, ModuleResolver, NativeCallContext,
+    OptimizationLevel, Position, Scope, Shared,
+};
+use std::sync::LazyLock;
+
+pub const MAX_OPERATIONS: u64 = 5_000_000;
+pub const MAX_DEPTH: usize = 64;
+pub const MAX_STRING_BYTES: usize = 1_000_000;
+/// Rhai measures a whole array at each `push`, so an endless one takes the square of this to be stopped.
+pub const MAX_ITEMS: usize = 20_000;
+/// Rhai counts about three levels for each block or call that a person would count as one.
+const MAX_EXPRESSION_DEPTH: usize = 4 * MAX_DEPTH;
+/// Only the pages that are touched cost memory.
+const STACK_BYTES: usize = 256 << 20;
+
+pub static ENGINE: LazyLock<Engine> = LazyLock::new(|| {
+    let mut engine = Engine::new_raw();
+    StandardPackage::new().register_into_engine(&mut engine);
+    engine
+        .set_max_operations(MAX_OPERATIONS)
+        .set_max_call_levels(MAX_DEPTH)
+        .set_max_expr_depths(MAX_EXPRESSION_DEPTH, MAX_EXPRESSION_DEPTH)
+        .set_max_string_size(MAX_STRING_BYTES)
+        .set_max_array_size(MAX_ITEMS)
+        .set_max_map_size(MAX_ITEMS)
+        .set_max_modules(1000)
+        // Both the optimiser and the fast operators would compute `**` with the platform's maths.
+        .set_optimization_level(OptimizationLevel::None)
+        .set_fast_operators(false)
+        .set_module_resolver(Imports)
+        .on_print(|text| with_call(|call| call.print(text)))
+        .on_debug(|text, _, _| with_call(|call| call.print(text)));
+    remove_escapes(&mut engine);
+    register_assertions(&mut engine);
+    maths::register(&mut engine);
+    vector::register(&mut engine);
+    world::register(&mut engine);
+    trace::register(&mut engine);
+    engine
+});
+
+/// Runs `work` on a stack that holds the deepest calls, expressions and data that the limits allow, whatever the
+/// caller's thread has left.
+pub fn with_room<T>(work: impl FnOnce() -> T) -> T {
+    stacker::grow(STACK_BYTES, work)
+}
+
+fn remove_escapes(engine: &mut Engine) {
+    fn no_clock() -> Fallible<()> {
+        refuse("a script can neither wait nor read the clock", "compare `world.time` or `world.tick` in `tick`")
+    }
+    fn no_listing() -> Fallible<()> {
+        refuse("functions cannot be listed, since their order differs from run to run", "name them in an array")
+    }
+    // Curried arguments are not counted against the limits on size.
+    engine.disable_symbol("eval").disable_symbol("curry");
+    engine
+        .register_fn("sleep", |_: i64| no_clock())
+        .register_fn("sleep", |_: f64| no_clock())
+        .register_fn("timestamp", no_clock)
+        .register_fn("get_fn_metadata_list", no_listing)
+        .register_fn("get_fn_metadata_list", |_: &str| no_listing())
+        .register_fn("get_fn_metadata_list", |_: &str, _: i64| no_listing());
+}
+
+/// A failed assertion is a finding about the scene and no fault of the script, so the call goes on.
+fn register_assertions(engine: &mut Engine) {
+    fn assert(context: &NativeCallContext, holds: bool, message: Option<&Dynamic>) {
+        if !holds {
+            let (file, message) = (context.call_source().unwrap_or_default(), message.map(Dynamic::to_string));
+            with_call(|call| call.fail_assertion(file, context.call_position(), message.as_deref()));
+        }
+    }
+    engine.register_fn("assert", |context: NativeCallContext, holds: bool| assert(&context, holds, None));
+    engine.register_fn("assert", |context: NativeCallContext, holds: bool, message: Dynamic| {
+        assert(&context, holds, Some(&message));
+    });
+}
+
+/// Finds imports among the files of the running program, and never on disk.
+struct Imports;
+
+impl ModuleResolver for Imports {
+    fn resolve(&self, engine: &Engine, source: Option<&str>, path: &str, at: Position) -> Fallible<Shared<Module>> {
+        let mut global = engine.new_global_runtime_state();
+        global.source = source.map(ImmutableString::from);
+        self.resolve_raw(engine, &mut global, &mut Scope::new(), path, at)
+    }
+
+    /// Shares the importer's `global`, so that an import's operations count against the same limit.
+    fn resolve_raw(
+        &self,
+        engine: &Engine,
+        global: &mut GlobalRuntimeState,
+        _: &mut Scope,
+        path: &str,
+        at: Position,
+    ) -> Fallible<Shared<Module>> {
+        let name = program::imported_name(global.source().unwrap_or_default(), path);
+        let files = with_call(|call| call.files.clone());
+        let file = files.get(&name).ok_or_else(|| EvalAltResult::ErrorModuleNotFound(name.clone(), at))?;
+        let module = Module::eval_ast_as_new_raw(engine, &mut Scope::new(), global, &file.ast);
+        Ok(module.map_err(|error| EvalAltResult::ErrorInModule(name, error, at))?.into())
+    }
+}

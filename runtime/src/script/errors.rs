@@ -1,0 +1,150 @@
+//! Turns Rhai's errors into diagnostics with a file, a line and a remedy.
+
+use super::engine::{ENGINE, MAX_DEPTH, MAX_ITEMS, MAX_OPERATIONS, MAX_STRING_BYTES};
+use super::program::Files;
+use super::trace::Trace;
+use crate::Diagnostic;
+use crate::diagnostic::closest;
+use rhai::{Dynamic, EvalAltResult, ParseError, ParseErrorType, Position, Stmt};
+use std::collections::BTreeSet;
+
+/// The result of a function that scripts call.
+pub type Fallible<T> = Result<T, Box<EvalAltResult>>;
+
+pub struct Failure {
+    pub problem: Diagnostic,
+    pub is_limit: bool,
+}
+
+/// Fails a script's call. Rhai adds the position.
+pub fn refuse<T>(cause: impl Into<String>, remedy: impl Into<String>) -> Fallible<T> {
+    Err(EvalAltResult::ErrorRuntime(Dynamic::from(Diagnostic::error(cause, remedy)), Position::NONE).into())
+}
+
+/// Fails with the likeliest of the `known` names, or else with a list of them.
+pub fn refuse_name<T>(cause: String, written: &str, known: &[&str]) -> Fallible<T> {
+    const LISTED: usize = 16;
+    let remedy = match closest(written, known.iter().copied()) {
+        Some(name) => format!("did you mean `{name}`?"),
+        None if known.is_empty() => "add it to the scene".to_owned(),
+        None if known.len() > LISTED => format!("use one of {} and so on", known[..LISTED].join(", ")),
+        None => format!("use one of {}", known.join(", ")),
+    };
+    refuse(cause, remedy)
+}
+
+pub fn type_of(value: &Dynamic) -> &'static str {
+    ENGINE.map_type_name(value.type_name())
+}
+
+pub fn place(problem: Diagnostic, file: &str, text: &str, position: Position) -> Diagnostic {
+    match position.line() {
+        Some(line) => problem.in_file(file).at(text, line, position.position().unwrap_or(1)),
+        None => problem.in_file(file),
+    }
+}
+
+pub fn syntax(error: &ParseError, file: &str, text: &str) -> Diagnostic {
+    let remedy = match error.err_type() {
+        ParseErrorType::ExprTooDeep => "split it up with variables or functions",
+        ParseErrorType::LiteralTooLarge(..) => "make it smaller",
+        _ => "mend the script here or just before",
+    };
+    place(Diagnostic::error(error.err_type().to_string(), remedy), file, text, error.position())
+}
+
+/// `retrace` runs the failed call again, for those errors whose position Rhai forgets.
+pub fn explain(error: &EvalAltResult, root: &str, files: &Files, retrace: impl FnOnce() -> Trace) -> Failure {
+    let (mut error, mut file) = (error, root);
+    let mut at = (root.to_owned(), error.position());
+    while let EvalAltResult::ErrorInFunctionCall(_, source, inner, _) | EvalAltResult::ErrorInModule(source, inner, _) =
+        error
+    {
+        error = inner;
+        if files.contains_key(source) {
+            file = source;
+        }
+        if !error.position().is_none() {
+            at = (file.to_owned(), error.position());
+        }
+    }
+    let is_limit = error.is_system_exception();
+    if is_limit {
+        let trace = retrace();
+        let endless = trace.longest_loop().filter(|_| matches!(error, EvalAltResult::ErrorTooManyOperations(_)));
+        at = endless.or(trace.last_statement()).map_or(at, |(file, position)| (file.to_string(), position));
+    }
+    let text = files.get(&at.0).map_or("", |file| &file.text);
+    Failure { problem: place(describe(error, &at.0, files), &at.0, text, at.1), is_limit }
+}
+
+fn describe(error: &EvalAltResult, file: &str, files: &Files) -> Diagnostic {
+    match error {
+        EvalAltResult::ErrorRuntime(value, _) => value.clone().try_cast().unwrap_or_else(|| {
+            Diagnostic::error(format!("the script threw: {value}"), "mend what led to this `throw`, or catch it")
+        }),
+        EvalAltResult::ErrorTooManyOperations(_) => Diagnostic::error(
+            format!("the script went past the limit of {MAX_OPERATIONS} operations in one call"),
+            "make this loop end, or spread the work over several ticks",
+        ),
+        EvalAltResult::ErrorStackOverflow(_) => Diagnostic::error(
+            format!("calls are nested past the limit of {MAX_DEPTH}"),
+            "give the recursion a way to end, or write a loop",
+        ),
+        EvalAltResult::ErrorDataTooLarge(..) => too_large(),
+        EvalAltResult::ErrorFunctionNotFound(signature, _) => unknown_function(signature, files),
+        EvalAltResult::ErrorVariableNotFound(name, _) => {
+            let declares = |statement: &Stmt| matches!(statement, Stmt::Var(variable, ..) if variable.0.name == name);
+            let remedy = if files.get(file).is_some_and(|file| file.ast.statements().iter().any(declares)) {
+                format!(
+                    "functions do not see the top level: declare it `const` and write `global::{name}`, \
+                     or return it from `state()` and write `this.{name}`"
+                )
+            } else {
+                "declare it with `let`, or pass it to this function".to_owned()
+            };
+            Diagnostic::error(format!("there is no variable `{name}` here"), remedy)
+        }
+        EvalAltResult::ErrorUnboundThis(_) => Diagnostic::error(
+            "there is no `this` here",
+            "from a hook, call the function as `this.name(...)`; in `state`, return a map",
+        ),
+        EvalAltResult::ErrorDotExpr(message, _) if !message.is_empty() => Diagnostic::error(
+            message.split(" - ").next().unwrap_or(message),
+            "check its spelling and the value that it is asked of; readings cannot be set",
+        ),
+        _ => {
+            let whole = error.to_string();
+            let cause = whole.strip_suffix(&format!(" ({})", error.position())).unwrap_or(&whole);
+            Diagnostic::error(cause, "check the values that reach this line; `print` shows them")
+        }
+    }
+}
+
+pub fn too_large() -> Diagnostic {
+    Diagnostic::error(
+        format!("a value grew past the limit of {MAX_STRING_BYTES} bytes of text or {MAX_ITEMS} items"),
+        "keep less in it",
+    )
+}
+
+fn unknown_function(signature: &str, files: &Files) -> Diagnostic {
+    let (path, arguments) = signature.split_once(" (").unwrap_or((signature, ")"));
+    let name = path.rsplit("::").next().unwrap_or(path);
+    let built_in = ENGINE.collect_fn_metadata(None, |function| Some(function.metadata.name.to_string()), true);
+    let written = files.values().flat_map(|file| file.ast.iter_fn_def()).map(|function| function.name.to_string());
+    let known: BTreeSet<_> = written.chain(built_in).filter(|known| !known.contains('$')).collect();
+    if known.contains(name) || !name.starts_with(char::is_alphabetic) {
+        let remedy = if arguments.contains("()") {
+            "`()` is a missing value: give each key of `this` a default in `state()`"
+        } else {
+            "check the number and the types of its arguments"
+        };
+        return Diagnostic::error(format!("`{path}` does not take ({arguments}"), remedy);
+    }
+    let remedy = match closest(name, known.iter().map(String::as_str)) {
+        Some(likely) => format!("did you mean `{likely}`?"),
+        None => format!("define it with `fn {name}(...)`"),
+    };
+    Diagnostic::error(format!("there is no function `{path}`"), remedy)
+}

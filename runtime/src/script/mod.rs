@@ -1,0 +1,83 @@
+//! Rhai scripts. They see the [`World`] between two ticks and answer with [`Command`]s; they never touch the simulation.
+//!
+//! All that a script remembers is its `this`, which holds plain data, so a clone of [`Scripts`] is a whole snapshot.
+//! A call takes effect whole or not at all.
+
+mod call;
+mod engine;
+mod errors;
+mod maths;
+mod memory;
+mod program;
+mod running;
+mod stage;
+mod trace;
+mod vector;
+mod world;
+
+pub use program::imports;
+pub use stage::{Command, plainest_degrees};
+
+use crate::Diagnostic;
+use crate::sim::{Event, World};
+use crate::sources::ScriptSources;
+use program::Program;
+use running::Script;
+use stage::Stage;
+use std::sync::Arc;
+
+/// The scripts of a scene, in the order in which they run.
+#[derive(Clone, Default)]
+pub struct Scripts {
+    scripts: Vec<Script>,
+}
+
+#[derive(Debug, Default)]
+pub struct ScriptOutput {
+    /// To be carried out in order.
+    pub commands: Vec<Command>,
+    pub prints: Vec<String>,
+    pub problems: Vec<Diagnostic>,
+}
+
+/// Compiles every script, and runs its top level and its `state`.
+pub fn check(sources: &ScriptSources) -> Result<(), Diagnostic> {
+    Scripts::new(sources).map(drop)
+}
+
+impl Scripts {
+    pub fn new(sources: &ScriptSources) -> Result<Self, Diagnostic> {
+        let mut scripts = Self::default();
+        scripts.reload(sources)?;
+        Ok(scripts)
+    }
+
+    /// Takes on new text for all scripts or for none. Each keeps its `this`.
+    pub fn reload(&mut self, sources: &ScriptSources) -> Result<(), Diagnostic> {
+        let updated = |root: &String| match self.scripts.iter().find(|script| script.name() == root) {
+            Some(script) if script.is_from(sources) => Ok(script.clone()),
+            Some(script) => Ok(script.clone().with_version(Program::load(root, sources)?)),
+            None => Program::load(root, sources).map(Script::new),
+        };
+        self.scripts = engine::with_room(|| sources.roots.iter().map(updated).collect::<Result<_, _>>())?;
+        Ok(())
+    }
+
+    /// Calls, script by script, `start` if it is due, the hook of each of the last tick's `events`, and `tick`.
+    pub fn run(&mut self, world: &Arc<World>, events: &[Event]) -> ScriptOutput {
+        let mut output = ScriptOutput::default();
+        if !self.scripts.is_empty() {
+            let mut stage = Stage::new(world.clone());
+            engine::with_room(|| {
+                self.scripts.iter_mut().for_each(|script| script.run(&mut stage, events, &mut output))
+            });
+        }
+        output
+    }
+
+    /// Covers every script's `this`, and not its text, so that a comment or a line ending changes no hash.
+    pub fn digest(&self) -> u64 {
+        let digests: Vec<u8> = self.scripts.iter().flat_map(|script| script.digest().to_le_bytes()).collect();
+        xxhash_rust::xxh3::xxh3_64(&digests)
+    }
+}

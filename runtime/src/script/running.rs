@@ -1,0 +1,140 @@
+//! One script while it plays: its memory, the version in force, and what happens when that version fails.
+//!
+//! After a failure the last version that ran well takes over at once. With none, the script is called again on later
+//! ticks, unless its `start` failed or it ran into a limit, which would stall every tick: then it waits for a reload.
+
+use super::ScriptOutput;
+use super::memory::Memory;
+use super::program::{Hook, Program};
+use super::stage::Stage;
+use super::world::{self, WorldHandle};
+use crate::Diagnostic;
+use crate::sim::{Event, EventKind};
+use crate::sources::ScriptSources;
+use rhai::Dynamic;
+use std::collections::BTreeSet;
+use std::mem;
+use std::sync::Arc;
+
+#[derive(Clone)]
+pub struct Script {
+    /// The newest text, even if it has failed and an older version is running.
+    newest: Arc<Program>,
+    running: Version,
+    fallback: Option<Version>,
+    memory: Memory,
+    started: bool,
+    halted: bool,
+    /// Whether what the newest text had to say on loading has been passed on.
+    greeted: bool,
+    /// The places whose problems have been told since the last reload.
+    told: BTreeSet<Option<String>>,
+}
+
+#[derive(Clone)]
+struct Version {
+    program: Arc<Program>,
+    /// New keys of `state` join `this` with the first call that succeeds, so a version that fails leaves no trace.
+    has_added_keys: bool,
+    has_run_well: bool,
+}
+
+impl Version {
+    fn new(program: &Arc<Program>) -> Self {
+        Self { program: program.clone(), has_added_keys: false, has_run_well: false }
+    }
+}
+
+impl Script {
+    pub fn new(program: Program) -> Self {
+        let newest = Arc::new(program);
+        Self {
+            running: Version::new(&newest),
+            fallback: None,
+            memory: newest.defaults.clone(),
+            started: false,
+            halted: false,
+            greeted: false,
+            told: BTreeSet::new(),
+            newest,
+        }
+    }
+
+    pub fn with_version(self, program: Program) -> Self {
+        let fallback = if self.running.has_run_well && !self.halted { Some(self.running) } else { self.fallback };
+        Self { fallback, memory: self.memory, started: self.started, ..Self::new(program) }
+    }
+
+    pub fn name(&self) -> &str {
+        &self.newest.root
+    }
+
+    pub fn is_from(&self, sources: &ScriptSources) -> bool {
+        self.newest.is_from(sources)
+    }
+
+    pub fn digest(&self) -> u64 {
+        self.memory.digest()
+    }
+
+    pub fn run(&mut self, stage: &mut Stage, events: &[Event], output: &mut ScriptOutput) {
+        if !mem::replace(&mut self.greeted, true) {
+            output.prints.extend_from_slice(&self.newest.greeting);
+            for problem in self.newest.remarks.clone() {
+                self.tell(problem, output);
+            }
+        }
+        if !self.started {
+            self.started = self.call(Hook::START, None, stage, output);
+            self.halted = !self.started;
+        }
+        for event in events {
+            let hook = match event.kind {
+                EventKind::Break | EventKind::Tear => Hook::ON_BREAK,
+                EventKind::Yield => Hook::ON_YIELD,
+            };
+            self.call(hook, Some(world::event_map(event)), stage, output);
+        }
+        self.running.has_run_well |= self.call(Hook::TICK, None, stage, output);
+    }
+
+    /// Returns whether the hook ran to its end, or does not exist.
+    fn call(&mut self, hook: Hook, event: Option<Dynamic>, stage: &mut Stage, output: &mut ScriptOutput) -> bool {
+        while !self.halted {
+            let program = self.running.program.clone();
+            if !program.defines(hook) {
+                return true;
+            }
+            let this = self.memory.to_this((!self.running.has_added_keys).then_some(&program.defaults));
+            let arguments = [Dynamic::from(WorldHandle)].into_iter().chain(event.clone()).collect();
+            let (call, result) = program.call(hook, this, arguments, stage);
+            output.prints.extend(call.prints);
+            for problem in call.failed_assertions.into_values() {
+                self.tell(problem, output);
+            }
+            match result {
+                Ok(memory) => {
+                    (self.memory, *stage) = (memory, call.stage);
+                    self.running.has_added_keys = true;
+                    output.commands.append(&mut stage.commands);
+                    return true;
+                }
+                Err(failure) => {
+                    self.tell(failure.problem, output);
+                    let Some(fallback) = self.fallback.take() else {
+                        self.halted = failure.is_limit;
+                        break;
+                    };
+                    self.running = fallback;
+                }
+            }
+        }
+        false
+    }
+
+    fn tell(&mut self, problem: Diagnostic, output: &mut ScriptOutput) {
+        if self.told.insert(problem.place()) {
+            output.problems.push(problem);
+        }
+    }
+}
