@@ -10,6 +10,8 @@ pub mod scene;
 #[doc(hidden)]
 pub mod script;
 #[doc(hidden)]
+pub mod shader;
+#[doc(hidden)]
 pub mod sim;
 #[doc(hidden)]
 pub mod sources;

@@ -1,1 +1,93 @@
+//! Halyard's WGSL, and the compiler that makes it give the same bits on every GPU.
+//!
+//! [`compile`] joins a shader with its imports and validates it. Under `sim/` it also replaces every float operation
+//! with a form that no driver can round differently, and refuses those that have none.
 
+mod compose;
+mod error;
+mod fence;
+mod text;
+
+use compose::Composed;
+pub use error::ShaderError;
+use error::{Fault, Refusal};
+use naga::valid::{Capabilities, ModuleInfo, ValidationFlags, Validator};
+use std::collections::BTreeMap;
+
+/// The name and text of every built-in shader, in order of name.
+pub const BUILT_IN: &[(&str, &str)] = include!(concat!(env!("OUT_DIR"), "/built_in.rs"));
+
+/// The group of the uniform that the compiler adds to every shader under `sim/`.
+pub const FENCE_GROUP: u32 = 0;
+/// The binding of that uniform.
+pub const FENCE_BINDING: u32 = 0;
+/// What the host must bind there: a zero, and the bits of 2^-100, below which floats are flushed to zero.
+pub const FENCE_UNIFORM: [u32; 4] = [0, (127 - 100) << 23, 0, 0];
+
+/// naga recurses over its input, and a caller's thread may have little stack. Only the pages in use are ever mapped.
+const STACK_BYTES: usize = 256 << 20;
+
+/// A valid shader, ready for `wgpu::ShaderSource::Naga`.
+#[derive(Clone, Debug)]
+pub struct Compiled {
+    /// The shader, fenced if it is under `sim/`.
+    pub module: naga::Module,
+    /// What validation found out about it.
+    pub info: ModuleInfo,
+    source: Composed,
+    among_built_ins: bool,
+}
+
+impl Compiled {
+    /// Whether every override that was on offer, for this shader or another, had the built-in text.
+    pub fn is_among_built_ins(&self) -> bool {
+        self.among_built_ins
+    }
+
+    /// An error at a span of [`Self::module`]. An undefined span stands for the top of the file.
+    pub fn error_at(&self, span: naga::Span, cause: String, remedy: String) -> ShaderError {
+        self.source.locate(Refusal::new(span, cause, remedy))
+    }
+
+    /// Where a function's name is declared. naga keeps no span for an entry point.
+    pub fn function_span(&self, name: &str) -> naga::Span {
+        let tokens = || text::tokens(&self.source.code);
+        let declared = tokens().zip(tokens().skip(1)).find(|((_, before), (_, word))| *before == "fn" && *word == name);
+        declared.map_or(naga::Span::UNDEFINED, |(_, (start, _))| (start..start + name.len()).into())
+    }
+}
+
+/// The text of a built-in shader.
+pub fn built_in(name: &str) -> Option<&'static str> {
+    BUILT_IN.iter().find(|(known, _)| *known == name).map(|(_, text)| *text)
+}
+
+/// Compiles the shader `name`, such as `sim/solve.wgsl`. Files in `overrides` replace or add to the built-in ones.
+pub fn compile(name: &str, overrides: &BTreeMap<String, String>) -> Result<Compiled, ShaderError> {
+    let source = Composed::new(name, overrides)?;
+    let built = std::thread::scope(|scope| {
+        let worker = std::thread::Builder::new().stack_size(STACK_BYTES);
+        match worker.spawn_scoped(scope, || build(&source.code, name.starts_with("sim/"))) {
+            Ok(worker) => worker.join().unwrap_or_else(|_| Err(Refusal::crash())),
+            Err(error) => Err(Refusal::new(
+                naga::Span::UNDEFINED,
+                format!("the shader compiler could not start: {error}"),
+                "free some memory and try again",
+            )),
+        }
+    });
+    let (module, info) = built.map_err(|refusal| source.locate(refusal))?;
+    let among_built_ins = overrides.iter().all(|(name, text)| built_in(name) == Some(text));
+    Ok(Compiled { module, info, source, among_built_ins })
+}
+
+fn build(code: &str, exact: bool) -> Fault<(naga::Module, ModuleInfo)> {
+    let mut module = naga::front::wgsl::parse_str(code)?;
+    if exact {
+        // Optional features pass here so that the fence can refuse them with a better reason.
+        let info = Validator::new(ValidationFlags::all(), Capabilities::all()).validate(&module)?;
+        fence::apply(&mut module, &info, code)?;
+    }
+    let info = Validator::new(ValidationFlags::all(), Capabilities::default()).validate(&module)?;
+    Ok((module, info))
+}

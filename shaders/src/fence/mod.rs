@@ -1,0 +1,60 @@
+//! The pass that makes a shader's floats the same on every GPU.
+//!
+//! Drivers agree on a lone add, subtract or multiply of normal numbers, and on little else. So each such operation is
+//! fenced off from its neighbours, results near zero are flushed before they can be subnormal, and every other float
+//! operation is replaced with a fixed sequence from `exact/`. `exact/native.wgsl` defines a *settled* float.
+
+mod arithmetic;
+mod builder;
+mod library;
+mod matrix;
+mod refuse;
+mod rewrite;
+mod unsettled;
+
+use crate::error::Fault;
+use crate::{FENCE_BINDING, FENCE_GROUP};
+use naga::valid::ModuleInfo;
+use naga::{AddressSpace, GlobalVariable, Module, ResourceBinding, Scalar, Span, Type, TypeInner, VectorSize};
+
+const FENCE: ResourceBinding = ResourceBinding { group: FENCE_GROUP, binding: FENCE_BINDING };
+
+/// Fences a valid module that was parsed from `code`.
+pub fn apply(module: &mut Module, info: &ModuleInfo, code: &str) -> Fault<()> {
+    refuse::declarations(module)?;
+    refuse::folded_transcendentals(module, code)?;
+    let unsettled = unsettled::find(module, info);
+
+    let inner = TypeInner::Vector { size: VectorSize::Quad, scalar: Scalar::U32 };
+    let uniform = GlobalVariable {
+        name: Some("halyard_fence".into()),
+        space: AddressSpace::Uniform,
+        binding: Some(FENCE),
+        ty: module.types.insert(Type { name: None, inner }, Span::UNDEFINED),
+        init: None,
+        memory_decorations: Default::default(),
+    };
+    let uniform = module.global_variables.append(uniform, Span::UNDEFINED);
+
+    let mut types = module.types.clone();
+    let mut fenced = Vec::new();
+    for ((function, info), unsettled) in functions(module, info).zip(&unsettled) {
+        let builder = builder::Builder::new(&mut types, uniform);
+        fenced.push(rewrite::function(module, function, info, unsettled, builder)?);
+    }
+    module.types = types;
+    let plain = module.functions.iter_mut().map(|(_, function)| function);
+    let entries = module.entry_points.iter_mut().map(|entry| &mut entry.function);
+    plain.chain(entries).zip(fenced).for_each(|(function, fenced)| *function = fenced);
+    Ok(())
+}
+
+/// The plain functions in the order of their handles, then the entry points.
+fn functions<'a>(
+    module: &'a Module,
+    info: &'a ModuleInfo,
+) -> impl Iterator<Item = (&'a naga::Function, &'a naga::valid::FunctionInfo)> {
+    let plain = module.functions.iter().map(|(handle, function)| (function, &info[handle]));
+    let entries = module.entry_points.iter().enumerate();
+    plain.chain(entries.map(|(index, entry)| (&entry.function, info.get_entry_point(index))))
+}

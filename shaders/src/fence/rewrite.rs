@@ -1,0 +1,214 @@
+//! Copies a function with each float operation replaced by its exact form.
+//!
+//! An expression may only refer to earlier ones, so nothing can be inserted in place: the whole arena is built anew.
+
+use super::builder::{Builder, Operation, State, Value};
+use super::matrix::Side;
+use super::refuse;
+use crate::error::Fault;
+use naga::valid::FunctionInfo;
+use naga::{
+    AtomicFunction, Barrier, BinaryOperator, Block, Expression, Function, Handle, Literal, MathFunction, Module,
+    ScalarKind, Statement, TypeInner,
+};
+use std::mem;
+
+pub fn function(
+    module: &Module,
+    old: &Function,
+    info: &FunctionInfo,
+    unsettled: &[bool],
+    builder: Builder,
+) -> Fault<Function> {
+    let mut rewrite = Rewrite { module, old, info, unsettled, builder, copies: vec![None; old.expressions.len()] };
+    let mut new = old.clone();
+    for (_, variable) in new.local_variables.iter_mut() {
+        rewrite.redirect(&mut variable.init)?;
+    }
+    let body = rewrite.block(mem::take(&mut new.body))?;
+    new.body = mem::take(&mut rewrite.builder.block);
+    new.body.extend_block(body);
+    let names = mem::take(&mut new.named_expressions).into_iter();
+    new.named_expressions = names.filter_map(|(old, name)| Some((rewrite.copies[old.index()]?.0, name))).collect();
+    new.expressions = rewrite.builder.expressions;
+    Ok(new)
+}
+
+struct Rewrite<'a, 'b> {
+    module: &'a Module,
+    old: &'a Function,
+    info: &'a FunctionInfo,
+    unsettled: &'a [bool],
+    builder: Builder<'b>,
+    /// What each old expression has become.
+    copies: Vec<Option<(Handle<Expression>, State)>>,
+}
+
+impl Rewrite<'_, '_> {
+    fn block(&mut self, old: Block) -> Fault<Block> {
+        let outer = mem::take(&mut self.builder.block);
+        for (mut statement, span) in old.span_into_iter() {
+            match &mut statement {
+                Statement::Emit(range) => {
+                    range.try_for_each(|handle| self.emit(handle))?;
+                    continue;
+                }
+                Statement::Block(inner) => *inner = self.block(mem::take(inner))?,
+                Statement::If { condition, accept, reject } => {
+                    self.redirect([condition])?;
+                    *accept = self.block(mem::take(accept))?;
+                    *reject = self.block(mem::take(reject))?;
+                }
+                Statement::Switch { selector, cases } => {
+                    self.redirect([selector])?;
+                    for case in cases {
+                        case.body = self.block(mem::take(&mut case.body))?;
+                    }
+                }
+                Statement::Loop { body, continuing, break_if } => {
+                    *body = self.block(mem::take(body))?;
+                    *continuing = self.block(mem::take(continuing))?;
+                    self.redirect(break_if)?;
+                }
+                Statement::Return { value } => self.redirect(value)?,
+                Statement::Store { pointer, value: other }
+                | Statement::WorkGroupUniformLoad { pointer, result: other } => self.redirect([pointer, other])?,
+                Statement::Atomic { pointer, fun, value, result } => {
+                    if let AtomicFunction::Exchange { compare } = fun {
+                        self.redirect(compare)?;
+                    }
+                    self.redirect([pointer, value].into_iter().chain(result))?;
+                }
+                Statement::Call { arguments, result, .. } => self.redirect(arguments.iter_mut().chain(result))?,
+                Statement::ControlBarrier(scope) if !scope.contains(Barrier::SUB_GROUP) => {}
+                Statement::Break | Statement::Continue => {}
+                _ => return Err(refuse::feature(span)),
+            }
+            self.builder.block.push(statement, span);
+        }
+        Ok(mem::replace(&mut self.builder.block, outer))
+    }
+
+    /// Points old handles at their copies. What no `Emit` covers, such as a literal, is copied on first use.
+    fn redirect<'h>(&mut self, handles: impl IntoIterator<Item = &'h mut Handle<Expression>>) -> Fault<()> {
+        for handle in handles {
+            *handle = self.copy_of(*handle)?.0;
+        }
+        Ok(())
+    }
+
+    fn copy_of(&mut self, old: Handle<Expression>) -> Fault<(Handle<Expression>, State)> {
+        if let Some(copy) = self.copies[old.index()] {
+            return Ok(copy);
+        }
+        let expression = self.unchanged(old)?;
+        let handle = self.builder.expressions.append(expression, self.old.expressions.get_span(old));
+        Ok(*self.copies[old.index()].insert((handle, State::Settled)))
+    }
+
+    /// An expression that computes nothing with floats, on its operands' copies.
+    fn unchanged(&mut self, old: Handle<Expression>) -> Fault<Expression> {
+        let span = self.old.expressions.get_span(old);
+        refuse::value_type(self.type_of(old), span)?;
+        let mut expression = self.old.expressions[old].clone();
+        if let Some((operation, mut operands)) = Operation::of(&expression) {
+            self.redirect(&mut operands)?;
+            return Ok(operation.on(&operands));
+        }
+        match &mut expression {
+            Expression::Compose { components, .. } => self.redirect(components)?,
+            Expression::Access { base, index } => self.redirect([base, index])?,
+            Expression::AccessIndex { base: inner, .. }
+            | Expression::Splat { value: inner, .. }
+            | Expression::Swizzle { vector: inner, .. }
+            | Expression::Load { pointer: inner }
+            | Expression::Relational { argument: inner, .. }
+            | Expression::ArrayLength(inner) => self.redirect([inner])?,
+            Expression::CallResult(_)
+            | Expression::AtomicResult { .. }
+            | Expression::WorkGroupUniformLoadResult { .. } => {}
+            other if other.needs_pre_emit() => {}
+            _ => return Err(refuse::feature(span)),
+        }
+        Ok(expression)
+    }
+
+    fn emit(&mut self, old: Handle<Expression>) -> Fault<()> {
+        self.builder.span = self.old.expressions.get_span(old);
+        let arithmetic = Operation::of(&self.old.expressions[old]).filter(|(operation, operands)| {
+            let only_moves = matches!(
+                operation,
+                Operation::Select | Operation::Bitcast(_) | Operation::Math(MathFunction::Transpose)
+            );
+            let is_float = |handle| self.type_of(handle).scalar_kind() == Some(ScalarKind::Float);
+            !only_moves && (is_float(old) || is_float(operands[0]))
+        });
+        let copy = match arithmetic {
+            Some((operation, operands)) => {
+                refuse::value_type(self.type_of(old), self.builder.span)?;
+                self.arithmetic(operation, operands)?
+            }
+            None => {
+                let expression = self.unchanged(old)?;
+                (self.builder.emit(expression), State::Settled)
+            }
+        };
+        self.copies[old.index()] = Some(copy);
+        Ok(())
+    }
+
+    fn arithmetic(
+        &mut self,
+        mut operation: Operation,
+        mut operands: Vec<Handle<Expression>>,
+    ) -> Fault<(Handle<Expression>, State)> {
+        let is_division = matches!(operation, Operation::Binary(BinaryOperator::Divide));
+        // naga widens a scalar divisor, which would then be inverted once for each component.
+        if is_division && let Expression::Splat { value, .. } = self.old.expressions[operands[1]] {
+            operands[1] = value;
+        }
+        let mut sides = operands.iter().map(|operand| self.side(*operand)).collect::<Fault<Vec<_>>>()?;
+        if is_division && let Some(reciprocal) = self.exact_reciprocal(operands[1]) {
+            operation = Operation::Binary(BinaryOperator::Multiply);
+            sides[1].value = self.builder.literal(Literal::F32(reciprocal));
+        }
+        let has_matrix = sides.iter().any(|side| side.columns.is_some());
+        let result = match operation {
+            Operation::Binary(operator) if has_matrix => {
+                self.builder.matrix_binary(operator, sides[0], sides[1]).map(|handle| (handle, State::Fenced))
+            }
+            _ if has_matrix || refuse::unpacks_floats(operation) => None,
+            _ => {
+                let values: Vec<_> = sides.iter().map(|side| side.value).collect();
+                self.builder.exact(operation, &values).map(|value| (value.handle, value.state))
+            }
+        };
+        result.ok_or_else(|| refuse::operation(operation, self.builder.span))
+    }
+
+    fn side(&mut self, old: Handle<Expression>) -> Fault<Side> {
+        let (handle, state) = self.copy_of(old)?;
+        let state = if self.unsettled[old.index()] { State::Unsettled } else { state };
+        let (scalar, size, columns) = match *self.type_of(old) {
+            TypeInner::Scalar(scalar) => (scalar, None, None),
+            TypeInner::Vector { size, scalar } => (scalar, Some(size), None),
+            TypeInner::Matrix { columns, rows, scalar } => (scalar, Some(rows), Some(columns)),
+            _ => return Err(refuse::feature(self.builder.span)),
+        };
+        Ok(Side { value: Value { handle, kind: scalar.kind, size, state }, columns })
+    }
+
+    /// One over a divisor that is a constant power of two, and not so large or small as to be flushed either way.
+    fn exact_reciprocal(&self, divisor: Handle<Expression>) -> Option<f32> {
+        let expression = match &self.old.expressions[divisor] {
+            Expression::Constant(constant) => &self.module.global_expressions[self.module.constants[*constant].init],
+            other => other,
+        };
+        let Expression::Literal(Literal::F32(value)) = *expression else { return None };
+        (value.to_bits() & 0x7f_ffff == 0 && (1e-30..1e30).contains(&value.abs())).then(|| value.recip())
+    }
+
+    fn type_of(&self, old: Handle<Expression>) -> &TypeInner {
+        self.info[old].ty.inner_with(&self.module.types)
+    }
+}
