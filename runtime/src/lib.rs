@@ -4,6 +4,8 @@
 
 #[doc(hidden)]
 pub mod diagnostic;
+#[doc(hidden)]
+pub mod files;
 mod gpu;
 #[doc(hidden)]
 pub mod scene;

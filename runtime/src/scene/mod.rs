@@ -1,7 +1,15 @@
-//! What was authored: the scene format and the edits that change it.
+//! What was authored: the scene format, its rules, and the edits that change it.
 
+mod changes;
+mod checker;
 mod edit;
+mod fault;
+mod format;
+mod reader;
+mod rules;
 mod spec;
+mod syntax;
 
 pub use edit::Edit;
+pub use format::parse;
 pub use spec::*;

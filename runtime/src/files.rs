@@ -1,0 +1,85 @@
+//! Reading and writing users' files, and the portable names by which sources refer to each other.
+
+use crate::Diagnostic;
+use std::fs::{self, File};
+use std::io::{self, Read, Write};
+use std::path::Path;
+
+/// Bytes in a scene, script or shader.
+pub const TEXT_LIMIT: u64 = 64 << 20;
+
+pub fn too_large() -> Diagnostic {
+    let cause = format!("the file is larger than the limit of {} MB", TEXT_LIMIT >> 20);
+    Diagnostic::error(cause, "check that it is the right file, or make it smaller")
+}
+
+/// Text without its byte order mark.
+pub fn without_mark(text: &str) -> &str {
+    text.strip_prefix('\u{feff}').unwrap_or(text)
+}
+
+/// The one form of a source's text, whichever editor saved it.
+pub fn plain(text: &str) -> String {
+    without_mark(text).replace("\r\n", "\n")
+}
+
+/// The [`plain`] text of a source file, or `None` if there is no such file.
+pub fn read_text(path: &Path) -> Result<Option<String>, Diagnostic> {
+    let blame = |problem: Diagnostic| Err(problem.in_file(path.display().to_string()));
+    let mut text = String::new();
+    let read = match fs::metadata(path) {
+        // Opening a pipe or a device could wait for ever.
+        Ok(about) if !about.is_file() => return blame(Diagnostic::error("this is not a file", "name a text file")),
+        Ok(about) if about.len() > TEXT_LIMIT => return blame(too_large()),
+        _ => File::open(path).and_then(|file| file.take(TEXT_LIMIT).read_to_string(&mut text)),
+    };
+    let Err(error) = read else { return Ok(Some(plain(&text))) };
+    match error.kind() {
+        io::ErrorKind::NotFound | io::ErrorKind::NotADirectory => Ok(None),
+        io::ErrorKind::InvalidData => blame(Diagnostic::error("the file is not UTF-8 text", "save it as UTF-8")),
+        _ => blame(Diagnostic::error(format!("cannot read the file: {error}"), "check its path and permissions")),
+    }
+}
+
+/// Replaces a file whole or leaves it as it was, even if the process dies. Links and permissions are kept.
+pub fn write_atomically(path: &Path, bytes: &[u8]) -> Result<(), Diagnostic> {
+    replace(&fs::canonicalize(path).unwrap_or_else(|_| path.to_owned()), bytes).map_err(|error| {
+        let remedy = "check that its folder exists, can be written to and has room";
+        Diagnostic::error(format!("cannot write the file: {error}"), remedy).in_file(path.display().to_string())
+    })
+}
+
+fn replace(path: &Path, bytes: &[u8]) -> io::Result<()> {
+    let old = fs::metadata(path).ok();
+    if old.as_ref().is_some_and(|old| !old.is_file()) {
+        return Err(io::Error::other("something that is not a file has that name"));
+    }
+    let folder = path.parent().filter(|folder| !folder.as_os_str().is_empty()).unwrap_or(Path::new("."));
+    // Created as any file is, because a temporary file's own permissions would hide the result from other users.
+    let mut draft = tempfile::Builder::new().prefix(".halyard").make_in(folder, |path| File::create_new(path))?;
+    draft.write_all(bytes)?;
+    if let Some(old) = old {
+        draft.as_file().set_permissions(old.permissions())?;
+    }
+    draft.as_file().sync_all()?;
+    draft.persist(path)?;
+    Ok(())
+}
+
+/// A path with forward slashes, no `.`, and `..` only at its start.
+pub fn normalised(path: &str) -> String {
+    let mut parts = Vec::new();
+    for part in path.split(['/', '\\']) {
+        match part {
+            "" | "." => {}
+            ".." if parts.last().is_some_and(|last| *last != "..") => _ = parts.pop(),
+            _ => parts.push(part),
+        }
+    }
+    format!("{}{}", if path.starts_with(['/', '\\']) { "/" } else { "" }, parts.join("/"))
+}
+
+/// The name of the file that `file` means when it writes `path`.
+pub fn beside(file: &str, path: &str) -> String {
+    normalised(&format!("{file}/../{path}"))
+}

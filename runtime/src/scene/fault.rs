@@ -1,0 +1,105 @@
+//! A problem in a scene, before it is tied to a file.
+
+use crate::Diagnostic;
+use crate::diagnostic::closest;
+use serde::de;
+use std::borrow::Cow;
+use std::fmt;
+
+/// Problems reported for one file. Each costs a pass over the text, and nobody reads more.
+pub const MOST_FAULTS: usize = 20;
+
+/// One level of the way from the top of a scene file to a value.
+#[derive(Clone, Debug)]
+pub enum Step {
+    Field(Cow<'static, str>),
+    Index(usize),
+}
+
+impl From<&'static str> for Step {
+    fn from(name: &'static str) -> Self {
+        Self::Field(name.into())
+    }
+}
+
+impl From<usize> for Step {
+    fn from(index: usize) -> Self {
+        Self::Index(index)
+    }
+}
+
+#[derive(Debug)]
+pub struct Fault {
+    pub cause: String,
+    pub remedy: String,
+    /// The byte at fault, once it is known.
+    pub offset: Option<usize>,
+}
+
+impl Fault {
+    pub fn new(cause: impl Into<String>, remedy: impl Into<String>) -> Self {
+        Self { cause: cause.into(), remedy: remedy.into(), offset: None }
+    }
+
+    /// The first place given stays, since an error is seen by the innermost value first.
+    pub fn at(self, offset: usize) -> Self {
+        Self { offset: self.offset.or(Some(offset)), ..self }
+    }
+
+    pub fn of_entity(self, name: &str) -> Self {
+        Self { cause: format!("in \"{}\", {}", shortened(name), self.cause), ..self }
+    }
+
+    fn unknown(what: &str, written: &str, known: &[&str]) -> Self {
+        let written = shortened(written);
+        let remedy = match closest(&written, known.iter().copied()) {
+            Some(meant) => format!("did you mean `{meant}`?"),
+            None => format!("write one of `{}`", known.join("`, `")),
+        };
+        Self::new(format!("unknown {what} `{written}`"), remedy)
+    }
+
+    pub fn unknown_among(written: &str, fields: &[&str]) -> Self {
+        Self::unknown("field", written, fields)
+    }
+
+    pub fn repeated(name: &str) -> Self {
+        Self::new(format!("`{}` is given twice", shortened(name)), "remove one of the two")
+    }
+}
+
+/// The start of users' text, which may be megabytes long.
+pub fn shortened(text: &str) -> String {
+    match text.char_indices().nth(80) {
+        Some((end, _)) => format!("{}…", &text[..end]),
+        None => text.to_owned(),
+    }
+}
+
+impl From<Fault> for Diagnostic {
+    fn from(fault: Fault) -> Self {
+        Diagnostic::error(fault.cause, fault.remedy)
+    }
+}
+
+impl fmt::Display for Fault {
+    fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
+        f.write_str(&self.cause)
+    }
+}
+
+impl std::error::Error for Fault {}
+
+impl de::Error for Fault {
+    fn custom<T: fmt::Display>(message: T) -> Self {
+        Self::new(message.to_string(), "write the value in that form")
+    }
+
+    fn unknown_variant(written: &str, known: &'static [&'static str]) -> Self {
+        Self::unknown("choice", written, known)
+    }
+
+    fn missing_field(name: &'static str) -> Self {
+        Self::new(format!("`{name}` is missing, and has no default"), format!("add `{name}: ...` in the brackets"))
+    }
+}

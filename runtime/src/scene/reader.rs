@@ -1,0 +1,292 @@
+//! Fills serde types from a span tree, accepting every spelling that has one clear meaning.
+//!
+//! It knows nothing of particular fields but [`NONE_IS_A_CHOICE`], and every error that leaves it has a place.
+
+use super::fault::{Fault, shortened};
+use super::syntax::{Kind, Node};
+use serde::de::value::{MapDeserializer, SeqDeserializer};
+use serde::de::{self, DeserializeSeed, Deserializer, IntoDeserializer, Visitor};
+use std::collections::BTreeSet;
+
+/// Optional fields where `None` is one of the values, and so differs from leaving the field out.
+const NONE_IS_A_CHOICE: [&str; 1] = ["pinning"];
+
+#[derive(Clone, Copy)]
+pub struct Reader<'a> {
+    text: &'a str,
+    node: &'a Node,
+    /// The nearest field that holds this value.
+    field: &'a str,
+    /// Fields of this struct that the caller reads itself.
+    aside: &'a [&'a str],
+    /// The node's name has been read as a variant, so its brackets may be absent or hold values without names.
+    is_variant: bool,
+}
+
+impl<'a> Reader<'a> {
+    pub fn new(text: &'a str, node: &'a Node, field: &'a str) -> Self {
+        Self { text, node: node.without_some(text), field, aside: &[], is_variant: false }
+    }
+
+    pub fn setting_aside(self, aside: &'a [&'a str]) -> Self {
+        Self { aside, ..self }
+    }
+
+    /// The items of a list. `None` is an empty one.
+    pub fn items(self) -> Result<impl Iterator<Item = Reader<'a>>, Fault> {
+        if self.node.kind != Kind::List && !self.is_word("None") {
+            return Err(self.mismatch("a list", "put it in square brackets: `[...]`"));
+        }
+        Ok(self.children())
+    }
+
+    pub fn node(self) -> &'a Node {
+        self.node
+    }
+
+    fn children(self) -> impl Iterator<Item = Reader<'a>> {
+        self.node.children.iter().map(move |child| Self::new(self.text, child, self.field))
+    }
+
+    fn written(self) -> &'a str {
+        &self.text[self.node.span.clone()]
+    }
+
+    fn is_word(self, word: &str) -> bool {
+        self.node.kind == Kind::Word && self.written() == word
+    }
+
+    fn place<T>(self, result: Result<T, Fault>) -> Result<T, Fault> {
+        result.map_err(|fault| fault.at(self.node.span.start))
+    }
+
+    fn mismatch(self, expected: &str, remedy: impl Into<String>) -> Fault {
+        let found = shortened(self.written().lines().next().unwrap_or_default());
+        Fault::new(format!("`{}` takes {expected}, but found `{found}`", self.field), remedy).at(self.node.span.start)
+    }
+
+    fn number<T: std::str::FromStr>(self) -> Result<T, Fault> {
+        let parsed = self.written().replace('_', "").parse();
+        parsed.map_err(|_| self.mismatch("a number", "write one such as `2` or `0.5`, without quotes or units"))
+    }
+
+    /// The name before a bracket is optional, but a wrong one shows a misunderstanding.
+    fn check_name(self, expected: &str) -> Result<(), Fault> {
+        let name = self.node.name(self.text);
+        if self.is_variant || expected.to_lowercase().starts_with(&name.to_lowercase()) {
+            return Ok(());
+        }
+        Err(self.mismatch("plain brackets", format!("remove `{}` from before the bracket", shortened(name))))
+    }
+
+    fn named_fields<'de, V: Visitor<'de>>(self, fields: &[&'static str], visitor: V) -> Result<V::Value, Fault> {
+        let known = [fields, self.aside].concat();
+        let mut entries: Vec<(&str, Reader)> = Vec::new();
+        for child in self.children() {
+            let unnamed = || child.mismatch("named fields", format!("write a name first, as in `{}: ...`", known[0]));
+            let (key, value) = child.node.pair().ok_or_else(unnamed)?;
+            let name = key.string(self.text);
+            let field = known.iter().find(|field| **field == name);
+            let field = *field.ok_or_else(|| Fault::unknown_among(&name, &known).at(key.span.start))?;
+            if entries.iter().any(|(earlier, _)| *earlier == field) {
+                return Err(Fault::repeated(field).at(key.span.start));
+            }
+            entries.push((field, Reader::new(self.text, value, field)));
+        }
+        entries.retain(|(field, _)| !self.aside.contains(field));
+        self.place(visitor.visit_map(Fields { entries: entries.into_iter(), value: self }))
+    }
+}
+
+impl<'de> Deserializer<'de> for Reader<'_> {
+    type Error = Fault;
+
+    fn deserialize_any<V: Visitor<'de>>(self, visitor: V) -> Result<V::Value, Fault> {
+        match self.node.kind {
+            Kind::Number => self.deserialize_f64(visitor),
+            Kind::Text | Kind::Word => self.deserialize_identifier(visitor),
+            Kind::List => self.deserialize_seq(visitor),
+            Kind::Group | Kind::Map | Kind::Pair => self.deserialize_map(visitor),
+        }
+    }
+
+    fn deserialize_bool<V: Visitor<'de>>(self, visitor: V) -> Result<V::Value, Fault> {
+        let parsed = self.written().parse();
+        visitor.visit_bool(parsed.map_err(|_| self.mismatch("a yes or no", "write `true` or `false`"))?)
+    }
+
+    fn deserialize_f32<V: Visitor<'de>>(self, visitor: V) -> Result<V::Value, Fault> {
+        visitor.visit_f32(self.number()?)
+    }
+
+    fn deserialize_f64<V: Visitor<'de>>(self, visitor: V) -> Result<V::Value, Fault> {
+        self.place(visitor.visit_f64(self.number()?))
+    }
+
+    fn deserialize_u32<V: Visitor<'de>>(self, visitor: V) -> Result<V::Value, Fault> {
+        let number: f64 = self.number()?;
+        if f64::from(number as u32) != number {
+            let remedy = format!("write one with no fraction, from 0 to the limit of {}", u32::MAX);
+            return Err(self.mismatch("a whole number", remedy));
+        }
+        visitor.visit_u32(number as u32)
+    }
+
+    fn deserialize_string<V: Visitor<'de>>(self, visitor: V) -> Result<V::Value, Fault> {
+        if self.node.kind != Kind::Text {
+            return Err(self.mismatch("text", "put it in double quotes"));
+        }
+        self.deserialize_identifier(visitor)
+    }
+
+    fn deserialize_identifier<V: Visitor<'de>>(self, visitor: V) -> Result<V::Value, Fault> {
+        self.place(visitor.visit_string(self.node.string(self.text)))
+    }
+
+    fn deserialize_option<V: Visitor<'de>>(self, visitor: V) -> Result<V::Value, Fault> {
+        if self.is_word("None") && !NONE_IS_A_CHOICE.contains(&self.field) {
+            return visitor.visit_none();
+        }
+        self.place(visitor.visit_some(self))
+    }
+
+    fn deserialize_seq<V: Visitor<'de>>(self, visitor: V) -> Result<V::Value, Fault> {
+        self.place(visitor.visit_seq(SeqDeserializer::new(self.items()?)))
+    }
+
+    fn deserialize_tuple_struct<V: Visitor<'de>>(
+        self,
+        name: &str,
+        count: usize,
+        visitor: V,
+    ) -> Result<V::Value, Fault> {
+        if !matches!(self.node.kind, Kind::Group | Kind::List) || self.node.children.len() != count {
+            let remedy = format!("write them as in `({})`", vec!["1"; count].join(", "));
+            return Err(self.mismatch(&format!("{count} numbers"), remedy));
+        }
+        self.check_name(name)?;
+        self.place(visitor.visit_seq(SeqDeserializer::new(self.children())))
+    }
+
+    fn deserialize_map<V: Visitor<'de>>(self, visitor: V) -> Result<V::Value, Fault> {
+        let mismatch = |at: Reader| at.mismatch("entries by name", "write them as in `{ \"name\": (...) }`");
+        if self.node.kind != Kind::Map && !self.is_word("None") {
+            return Err(mismatch(self));
+        }
+        let (mut names, mut entries) = (BTreeSet::new(), Vec::new());
+        for child in self.children() {
+            let (key, value) = child.node.pair().ok_or_else(|| mismatch(child))?;
+            let name = key.string(self.text);
+            if !names.insert(name.clone()) {
+                return Err(Fault::repeated(&name).at(key.span.start));
+            }
+            entries.push((name, Reader::new(self.text, value, self.field)));
+        }
+        self.place(visitor.visit_map(MapDeserializer::new(entries.into_iter())))
+    }
+
+    fn deserialize_struct<V: Visitor<'de>>(
+        self,
+        name: &'static str,
+        fields: &'static [&'static str],
+        visitor: V,
+    ) -> Result<V::Value, Fault> {
+        if self.node.kind != Kind::Group && !self.is_variant {
+            return Err(self.mismatch("fields in round brackets", format!("write it as `({}: ...)`", fields[0])));
+        }
+        // Fields are set aside only at the top of a file, which is a `Scene` whatever type holds the rest.
+        self.check_name(if self.aside.is_empty() { name } else { "Scene" })?;
+        let has_names = |node: &Node| node.children.iter().any(|child| child.kind == Kind::Pair);
+        match &*self.node.children {
+            // Strict RON doubles the brackets: `Dynamic((mass: 1))`.
+            [inner] if self.is_variant && inner.kind == Kind::Group && has_names(inner) => {
+                Reader::new(self.text, inner, self.field).deserialize_struct(name, fields, visitor)
+            }
+            values @ [_, ..] if self.is_variant && !has_names(self.node) => {
+                if values.len() > fields.len() {
+                    return Err(self.mismatch("fewer values", format!("name them: `{}: ...`", fields.join(": ..., "))));
+                }
+                let entries =
+                    fields.iter().zip(values).map(|(field, node)| (*field, Self::new(self.text, node, field)));
+                self.place(visitor.visit_map(Fields { entries, value: self }))
+            }
+            _ => self.named_fields(fields, visitor),
+        }
+    }
+
+    fn deserialize_enum<V: Visitor<'de>>(
+        self,
+        _name: &'static str,
+        variants: &'static [&'static str],
+        visitor: V,
+    ) -> Result<V::Value, Fault> {
+        if self.node.name(self.text).is_empty() {
+            let remedy = format!("write one of `{}`, without quotes", variants.join("`, `"));
+            return Err(self.mismatch("one of its choices", remedy));
+        }
+        self.place(visitor.visit_enum(Self { is_variant: true, ..self }))
+    }
+
+    serde::forward_to_deserialize_any! {
+        i8 i16 i32 i64 u8 u16 u64 char str bytes byte_buf unit unit_struct newtype_struct tuple ignored_any
+    }
+}
+
+/// A struct's fields. A value that its own type refuses, such as a colour, is placed here.
+struct Fields<'a, I> {
+    entries: I,
+    value: Reader<'a>,
+}
+
+impl<'de, 'a, I: Iterator<Item = (&'a str, Reader<'a>)>> de::MapAccess<'de> for Fields<'a, I> {
+    type Error = Fault;
+
+    fn next_key_seed<S: DeserializeSeed<'de>>(&mut self, seed: S) -> Result<Option<S::Value>, Fault> {
+        let Some((field, value)) = self.entries.next() else { return Ok(None) };
+        self.value = value;
+        seed.deserialize(field.into_deserializer()).map(Some)
+    }
+
+    fn next_value_seed<S: DeserializeSeed<'de>>(&mut self, seed: S) -> Result<S::Value, Fault> {
+        self.value.place(seed.deserialize(self.value))
+    }
+}
+
+impl IntoDeserializer<'_, Fault> for Reader<'_> {
+    type Deserializer = Self;
+
+    fn into_deserializer(self) -> Self {
+        self
+    }
+}
+
+impl<'de> de::EnumAccess<'de> for Reader<'_> {
+    type Error = Fault;
+    type Variant = Self;
+
+    fn variant_seed<S: DeserializeSeed<'de>>(self, seed: S) -> Result<(S::Value, Self), Fault> {
+        Ok((seed.deserialize(self)?, self))
+    }
+}
+
+impl<'de> de::VariantAccess<'de> for Reader<'_> {
+    type Error = Fault;
+
+    fn unit_variant(self) -> Result<(), Fault> {
+        let name = self.node.name(self.text);
+        let fault = || Fault::new(format!("`{name}` takes no values"), "remove the brackets after it");
+        self.node.children.is_empty().then_some(()).ok_or_else(fault)
+    }
+
+    fn newtype_variant_seed<S: DeserializeSeed<'de>>(self, seed: S) -> Result<S::Value, Fault> {
+        seed.deserialize(self)
+    }
+
+    fn tuple_variant<V: Visitor<'de>>(self, count: usize, visitor: V) -> Result<V::Value, Fault> {
+        self.deserialize_tuple_struct("", count, visitor)
+    }
+
+    fn struct_variant<V: Visitor<'de>>(self, fields: &'static [&'static str], visitor: V) -> Result<V::Value, Fault> {
+        self.deserialize_struct("", fields, visitor)
+    }
+}

@@ -1,0 +1,215 @@
+//! What makes a scene valid. A file and an edit meet the same rules, in O(n log n) and without recursion.
+
+use super::checker::Checker;
+use super::fault::{Fault, Step, shortened};
+use super::{Body, ClothSpec, Collider, Entity, Scene, Settings, Shape};
+use crate::Diagnostic;
+use crate::files::normalised;
+use std::collections::{BTreeMap, BTreeSet};
+use std::ops::RangeInclusive;
+
+const FINITE: RangeInclusive<f32> = f32::MIN..=f32::MAX;
+const NOT_NEGATIVE: RangeInclusive<f32> = 0.0..=f32::MAX;
+const SHARE: RangeInclusive<f32> = 0.0..=1.0;
+/// Beyond this, neighbouring `f32` values are a metre apart.
+const PLACE: RangeInclusive<f32> = -1e7..=1e7;
+/// Sizes and masses stay where their squares, products and inverses are still ordinary `f32` values.
+const SIZE: RangeInclusive<f32> = 1e-6..=1e6;
+const MASS: RangeInclusive<f32> = 1e-9..=1e12;
+
+impl Scene {
+    /// The first rule that this scene breaks.
+    pub fn validate(&self) -> Result<(), Diagnostic> {
+        check(self).into_iter().next().map_or(Ok(()), |(_, fault)| Err(fault.into()))
+    }
+}
+
+/// The broken rules, each with the way to its value in a scene file.
+pub fn check(scene: &Scene) -> Vec<(Vec<Step>, Fault)> {
+    let mut indices = BTreeMap::new();
+    for (index, entity) in scene.entities.iter().enumerate() {
+        indices.entry(entity.name.as_str()).or_insert(index);
+    }
+    let names = Names { scene, indices };
+    let cycles = names.cycles();
+    let budget = u64::from(scene.settings.particle_budget);
+    let mut particles = 0_u64;
+
+    let mut check = Checker::default();
+    settings(&mut check, &scene.settings);
+    check.each("entities", scene.entities.iter().enumerate(), |check, (index, item)| {
+        check.entity = None;
+        if item.name.trim().is_empty() {
+            check.refuse_field("name", "this entity has no name", "give it one, as in `name: \"curtain\"`");
+            return;
+        }
+        if names.indices[item.name.as_str()] != index {
+            let cause = format!("duplicate name: an earlier entity is already named \"{}\"", shortened(&item.name));
+            check.refuse_field("name", cause, "give each entity a name of its own");
+        }
+        check.entity = Some(&item.name);
+        entity(check, item, &names);
+        if cycles.contains(&index) {
+            let parent = shortened(item.parent.as_deref().unwrap_or_default());
+            let cause = format!("the parent \"{parent}\" makes a cycle, so the entity would be its own ancestor");
+            check.refuse_field("parent", cause, "remove `parent` from one of the entities in the cycle");
+        }
+        let before = particles;
+        particles = particles.saturating_add(particles_of(item));
+        if before <= budget && particles > budget {
+            let cause = format!("the scene reaches {particles} particles, past its `particle_budget` of {budget}");
+            check.refuse_field("cloth", cause, "use fewer `columns` and `rows`, or raise `particle_budget`");
+        }
+    });
+    check.faults
+}
+
+fn particles_of(entity: &Entity) -> u64 {
+    entity.cloth.as_ref().map_or(0, |cloth| u64::from(cloth.columns) * u64::from(cloth.rows))
+}
+
+fn settings(check: &mut Checker, settings: &Settings) {
+    check.vector("gravity", settings.gravity.as_ref(), FINITE);
+    check.number("air_density", settings.air_density, NOT_NEGATIVE);
+    check.within("wind", |check| {
+        let wind = &settings.wind;
+        check.vector("direction", wind.direction.as_ref(), -1e18..=1e18);
+        if wind.direction.abs().max_element() < 1e-18 {
+            check.refuse_field("direction", "the wind's `direction` is zero", "for still air, set `strength: 0`");
+        }
+        check.number("strength", wind.strength, FINITE);
+        check.number("gust_strength", wind.gust_strength, NOT_NEGATIVE);
+        check.number("gust_frequency", wind.gust_frequency, NOT_NEGATIVE);
+        check.number("turbulence", wind.turbulence, NOT_NEGATIVE);
+    });
+    let mut listed = BTreeSet::new();
+    check.each("scripts", &settings.scripts, |check, script| {
+        if script.trim().is_empty() {
+            check.refuse("this script's path is empty", "name a file, as in \"wind.rhai\"");
+        } else if !listed.insert(normalised(script)) {
+            check.refuse(format!("the script \"{}\" is listed twice", shortened(script)), "remove one of the two");
+        }
+    });
+    check.within("materials", |check| {
+        for (name, material) in &settings.materials {
+            check.within(Step::Field(name.clone().into()), |check| {
+                check.number("roughness", material.roughness, SHARE);
+                check.number("metallic", material.metallic, SHARE);
+            });
+        }
+    });
+}
+
+fn entity(check: &mut Checker, entity: &Entity, names: &Names) {
+    check.vector("position", entity.position.as_ref(), PLACE);
+    check.vector("rotation", entity.rotation.as_ref(), FINITE);
+    if let Some(parent) = &entity.parent {
+        check.within("parent", |check| _ = names.find(check, parent));
+    }
+    let materials = &names.scene.settings.materials;
+    if let Some(material) = entity.material.as_ref().filter(|name| !materials.contains_key(*name)) {
+        check.within("material", |check| check.unknown("material", material, materials.keys().map(String::as_str)));
+    }
+    if let Body::Dynamic(body) = &entity.body {
+        check.within("body", |check| {
+            check.number("mass", body.mass, MASS);
+            check.vector("velocity", body.velocity.as_ref(), FINITE);
+            check.number("linear_damping", body.linear_damping, NOT_NEGATIVE);
+            check.number("angular_damping", body.angular_damping, NOT_NEGATIVE);
+            if entity.collider.as_ref().is_some_and(|collider| collider.shape == Shape::Plane) {
+                check.refuse("a `Plane` is endless, so it cannot be `Dynamic`", "use a `Box`, or another kind of body");
+            }
+        });
+    }
+    if let Some(spec) = &entity.collider {
+        check.within("collider", |check| collider(check, spec));
+    }
+    if let Some(spec) = &entity.cloth {
+        check.within("cloth", |check| cloth(check, spec, names));
+    }
+}
+
+fn collider(check: &mut Checker, collider: &Collider) {
+    check.number("friction", collider.friction, NOT_NEGATIVE);
+    check.number("restitution", collider.restitution, SHARE);
+    check.within("shape", |check| match collider.shape {
+        Shape::Plane => {}
+        Shape::Sphere { radius } => check.number("radius", radius, SIZE),
+        Shape::Box { size } => check.vector("size", size.as_ref(), SIZE),
+        Shape::Capsule { radius, height } | Shape::Cylinder { radius, height } => {
+            check.number("radius", radius, SIZE);
+            check.number("height", height, SIZE);
+            if matches!(collider.shape, Shape::Capsule { .. }) && height > 0.0 && height < 2.0 * radius {
+                let cause = format!("a capsule's `height` includes its caps, so it cannot be {height}");
+                check.refuse_field("height", cause, format!("write at least twice the radius: {}", 2.0 * radius));
+            }
+        }
+    });
+}
+
+fn cloth(check: &mut Checker, cloth: &ClothSpec, names: &Names) {
+    check.count("columns", cloth.columns, 2..=u32::MAX);
+    check.count("rows", cloth.rows, 2..=u32::MAX);
+    check.number("width", cloth.width, SIZE);
+    check.number("height", cloth.height, SIZE);
+    check.number("density", cloth.density, SIZE);
+    check.number("stiffness", cloth.stiffness, SHARE);
+    check.number("strain_limit", cloth.strain_limit, 1.0..=f32::MAX);
+    check.number("damping", cloth.damping, SHARE);
+    check.count("substeps", cloth.substeps.unwrap_or(1), 1..=256);
+    check.count("solver_iterations", cloth.solver_iterations.unwrap_or(1), 1..=16);
+    check.vector("gravity", cloth.gravity.unwrap_or_default().as_ref(), FINITE);
+    check.number("wind_response", cloth.wind_response, NOT_NEGATIVE);
+    check.number("ground_height", cloth.ground_height.unwrap_or_default(), PLACE);
+    check.number("thickness", cloth.thickness, 0.0..=*SIZE.end());
+    check.number("friction", cloth.friction, NOT_NEGATIVE);
+    check.vector("texture_tiling", cloth.texture_tiling.as_ref(), FINITE);
+    check.each("pins", &cloth.pins, |check, pin| {
+        check.vector("min", pin.min.as_ref(), FINITE);
+        check.vector("max", pin.max.as_ref(), FINITE);
+        if let Some(axis) = (0..3).find(|&axis| pin.min[axis] > pin.max[axis]) {
+            let cause = format!("this pin box has its `min` above its `max` along {}", ["X", "Y", "Z"][axis]);
+            check.refuse_field("min", cause, "swap the two numbers; a grid runs down from y = 0 to y = -height");
+        }
+        if let Some(holder) = &pin.to {
+            check.within("to", |check| _ = names.find(check, holder));
+        }
+    });
+    check.each("colliders", cloth.colliders.iter().flatten(), |check, name| {
+        if names.find(check, name).is_some_and(|entity| entity.collider.is_none()) {
+            check.refuse(format!("\"{}\" has no collider", shortened(name)), "give it one, or take it off this list");
+        }
+    });
+}
+
+struct Names<'a> {
+    scene: &'a Scene,
+    /// The first entity of each name.
+    indices: BTreeMap<&'a str, usize>,
+}
+
+impl Names<'_> {
+    fn find(&self, check: &mut Checker, name: &str) -> Option<&Entity> {
+        let found = self.indices.get(name).map(|&index| &*self.scene.entities[index]);
+        if found.is_none() {
+            check.unknown("entity", name, self.indices.keys().copied());
+        }
+        found
+    }
+
+    /// One member of each cycle of parents. Every entity is walked through once.
+    fn cycles(&self) -> BTreeSet<usize> {
+        let entities = &self.scene.entities;
+        let mut reached_from = vec![None; entities.len()];
+        let mut members = BTreeSet::new();
+        for start in 0..entities.len() {
+            let mut next = Some(start);
+            while let Some(index) = next.filter(|&index| reached_from[index].is_none()) {
+                reached_from[index] = Some(start);
+                next = entities[index].parent.as_deref().and_then(|parent| self.indices.get(parent).copied());
+            }
+            members.extend(next.filter(|&index| reached_from[index] == Some(start)));
+        }
+        members
+    }
+}
