@@ -9,11 +9,12 @@ const LOG2_E = 1.4426950408889634;
 const HALF_PI = 1.5707963267948966;
 const HALF_PI_HIGH = 0x1.92p0;
 const HALF_PI_MIDDLE = 0x1.fb4p-12;
+const HALF_PI_LOW = HALF_PI - HALF_PI_HIGH - HALF_PI_MIDDLE;
 
 // The sine of an angle and some quarter turns more.
 fn turned_sine(angle: f32, quarter_turns: u32) -> f32 {
     let turns = round(angle * (1.0 / HALF_PI));
-    let rest = angle - turns * HALF_PI_HIGH - turns * HALF_PI_MIDDLE - turns * (HALF_PI - HALF_PI_HIGH - HALF_PI_MIDDLE);
+    let rest = angle - turns * HALF_PI_HIGH - turns * HALF_PI_MIDDLE - turns * HALF_PI_LOW;
     // An angle too large to reduce still has a sine between -1 and 1.
     let x = select(rest, 0.0, abs(rest) > 1.0);
     let s = x * x;

@@ -12,8 +12,9 @@ impl Builder<'_> {
             // These move bits without reading them as numbers.
             Operation::Select | Operation::Bitcast(_) => return Some(self.native(operation, operands)),
             Operation::Convert(ScalarKind::Float) if !operands[0].is_float() => {
+                // Mesa turns `f32(i32(x))` into `trunc(x)`, which can be -0.
                 let converted = self.native(operation, operands);
-                return Some(self.call("fence", &[converted]));
+                return Some(self.call("flush", &[converted]));
             }
             _ if !operands[0].is_float() => return Some(self.native(operation, operands)),
             _ => {}
