@@ -4,9 +4,9 @@ use std::path::Path;
 use std::{env, fs, io};
 
 fn main() -> io::Result<()> {
+    println!("cargo::rerun-if-changed=.");
     let mut names = Vec::new();
     for folder in ["render", "sim"] {
-        println!("cargo::rerun-if-changed={folder}");
         for entry in fs::read_dir(folder).into_iter().flatten() {
             let file = entry?.file_name().to_string_lossy().into_owned();
             // Text editors keep their lock files beside the real ones, under the same extension.
