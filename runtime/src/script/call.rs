@@ -13,6 +13,13 @@ use std::sync::Arc;
 /// The most lines that one call may print, and the most characters in each.
 const PRINT_LIMIT: usize = 10_000;
 
+const ASSERTION_FAILED: &str = "assertion failed";
+
+/// Whether `problem` is a script's own fault, which a reload can bring in and mend, and not a finding of its `assert`.
+pub fn is_fault(problem: &Diagnostic) -> bool {
+    problem.file.is_some() && !problem.cause.starts_with(ASSERTION_FAILED)
+}
+
 pub struct Call {
     pub files: Arc<Files>,
     pub stage: Stage,
@@ -56,7 +63,7 @@ impl Call {
     pub fn fail_assertion(&mut self, file: &str, position: Position, message: Option<&str>) {
         self.failed_assertions.entry((file.to_owned(), position)).or_insert_with(|| {
             let message = message.map(|message| format!(": {message}")).unwrap_or_default();
-            let cause = format!("assertion failed at tick {}{message}", self.stage.world.tick);
+            let cause = format!("{ASSERTION_FAILED} at tick {}{message}", self.stage.world.tick);
             let problem = Diagnostic::error(cause, "mend the scene, or what the script expects of it");
             errors::place(problem, file, self.files.get(file).map_or("", |file| &file.text), position)
         });

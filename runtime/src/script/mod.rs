@@ -15,6 +15,7 @@ mod trace;
 mod vector;
 mod world;
 
+pub use call::is_fault;
 pub use program::imports;
 pub use stage::{Command, plainest_degrees};
 

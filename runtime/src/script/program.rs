@@ -8,8 +8,8 @@ use super::errors::{self, Failure};
 use super::memory::Memory;
 use super::stage::Stage;
 use super::trace;
-use crate::Diagnostic;
 use crate::sources::ScriptSources;
+use crate::{Diagnostic, files};
 use rhai::{AST, ASTNode, CallFnOptions, Dynamic, EvalAltResult, Expr, Map, Position, Scope, Stmt};
 use std::collections::BTreeMap;
 use std::sync::Arc;
@@ -132,18 +132,8 @@ pub fn imports(file: &str, text: &str) -> Vec<String> {
 
 /// The file that `import "path"` means in the file `importer`.
 pub fn imported_name(importer: &str, path: &str) -> String {
-    let path = path.replace('\\', "/");
-    let folder = if path.starts_with('/') { "" } else { importer.trim_end_matches(|character| character != '/') };
-    let joined = format!("{folder}{path}{}", if path.ends_with(".rhai") { "" } else { ".rhai" });
-    let mut parts = Vec::new();
-    for part in joined.split('/') {
-        match part {
-            "" | "." => {}
-            ".." if parts.last().is_some_and(|last| *last != "..") => _ = parts.pop(),
-            _ => parts.push(part),
-        }
-    }
-    format!("{}{}", if joined.starts_with('/') { "/" } else { "" }, parts.join("/"))
+    let path = if path.ends_with(".rhai") { path.to_owned() } else { format!("{path}.rhai") };
+    if path.starts_with(['/', '\\']) { files::normalised(&path) } else { files::beside(importer, &path) }
 }
 
 /// The path of each `import`, or `None` where it is computed.

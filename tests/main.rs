@@ -1,0 +1,3 @@
+//! Every integration test, in one binary, with a module for each topic.
+
+mod scripts;
