@@ -8,6 +8,8 @@ pub mod diagnostic;
 pub mod files;
 mod gpu;
 #[doc(hidden)]
+pub mod render;
+#[doc(hidden)]
 pub mod scene;
 #[doc(hidden)]
 pub mod script;

@@ -1,0 +1,124 @@
+//! A camera that orbits a point. Screen positions here run from -1 to 1, with Y up; `aspect` is width over height.
+
+use super::Bounds;
+use crate::scene::Shape;
+use crate::sim::{LiveEntity, World};
+use glam::{Mat4, Quat, Vec2, Vec3, vec2, vec4};
+
+/// The tangent of half the vertical field of view, which is about 40 degrees.
+const HALF_HEIGHT: f32 = 0.365;
+/// The share of the picture that framed things may fill.
+const FILL: f32 = 0.86;
+const NEAREST: f32 = 0.02;
+const FARTHEST: f32 = 1e6;
+const STEEPEST: f32 = 1.55;
+
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct Camera {
+    pub target: Vec3,
+    /// Radians about Y. At 0 the camera looks from +Z.
+    pub yaw: f32,
+    /// Radians above the target.
+    pub pitch: f32,
+    pub distance: f32,
+}
+
+impl Default for Camera {
+    fn default() -> Self {
+        Self { target: Vec3::Y, yaw: 0.42, pitch: 0.2, distance: 8.0 }
+    }
+}
+
+impl Camera {
+    /// A three-quarter view of the whole scene.
+    pub fn framing(world: &World, aspect: f32) -> Self {
+        let mut camera = Self::default();
+        camera.frame(world.entities.values(), aspect);
+        camera
+    }
+
+    /// Moves, without turning, until `entities` fill the picture.
+    pub fn frame<'a>(&mut self, entities: impl IntoIterator<Item = &'a LiveEntity>, aspect: f32) {
+        let (mut parts, mut grounds) = (Vec::new(), Vec::new());
+        for entity in entities.into_iter().filter(|entity| entity.world_from_local.is_finite()) {
+            let near = |reach| Bounds::around(entity.world_from_local.translation, Vec3::splat(reach));
+            match (Bounds::of(entity), entity.spec.collider.as_ref().map(|collider| &collider.shape)) {
+                (Some(bounds), _) => parts.push(bounds),
+                (None, Some(Shape::Plane)) => grounds.push(near(2.0)),
+                (None, _) => parts.push(near(0.25)),
+            }
+        }
+        let parts = if parts.is_empty() { grounds } else { parts };
+        let Some(whole) = parts.iter().copied().reduce(Bounds::union) else { return };
+
+        // Each side of the frustum is pushed in until it touches a corner; the camera is where opposite sides meet.
+        let slope = half_extent(aspect) * FILL;
+        let (mut high, mut low) = (Vec2::NEG_INFINITY, Vec2::INFINITY);
+        let camera_from_world = self.rotation().inverse();
+        for corner in parts.iter().flat_map(|part| part.corners()) {
+            let seen = camera_from_world * (corner - whole.center());
+            high = high.max(seen.truncate() + slope * seen.z);
+            low = low.min(seen.truncate() - slope * seen.z);
+        }
+        let target = whole.center() + self.rotation() * high.midpoint(low).extend(0.0);
+        if target.is_finite() {
+            self.target = target;
+            self.distance = ((high - low) / (2.0 * slope)).max_element().clamp(NEAREST, FARTHEST);
+        }
+    }
+
+    pub fn orbit(&mut self, radians: Vec2) {
+        self.yaw += radians.x;
+        self.pitch = (self.pitch + radians.y).clamp(-STEEPEST, STEEPEST);
+    }
+
+    /// Slides the scene across the screen, so that what is at the target's depth moves by `shift`.
+    pub fn pan(&mut self, shift: Vec2, aspect: f32) {
+        self.target -= self.rotation() * (shift * half_extent(aspect) * self.distance).extend(0.0);
+    }
+
+    pub fn zoom(&mut self, factor: f32) {
+        self.distance = (self.distance / factor).clamp(NEAREST, FARTHEST);
+    }
+
+    /// Turns the camera's axes, where it looks along -Z, into the world's.
+    pub fn rotation(&self) -> Quat {
+        Quat::from_rotation_y(self.yaw) * Quat::from_rotation_x(-self.pitch)
+    }
+
+    /// A world position in eye space. The eye's own position is never rounded to the world's coarser steps.
+    pub fn to_eye(&self, point: Vec3) -> Vec3 {
+        (point - self.target) - self.rotation() * Vec3::Z * self.distance
+    }
+
+    /// Where a point in eye space appears, unless it is behind the camera.
+    pub fn project(&self, from_eye: Vec3, aspect: f32) -> Option<Vec2> {
+        let seen = self.rotation().inverse() * from_eye;
+        (-seen.z > self.near()).then(|| seen.truncate() / (half_extent(aspect) * -seen.z))
+    }
+
+    /// The direction through a screen position, scaled to reach one metre in depth.
+    pub fn ray(&self, screen: Vec2, aspect: f32) -> Vec3 {
+        self.rotation() * (screen * half_extent(aspect)).extend(-1.0)
+    }
+
+    /// Depth is reversed, and reaches 0 at infinity.
+    pub(super) fn clip_from_eye(&self, aspect: f32) -> Mat4 {
+        let zoom = half_extent(aspect).recip();
+        let projection = Mat4::from_cols(
+            vec4(zoom.x, 0.0, 0.0, 0.0),
+            vec4(0.0, zoom.y, 0.0, 0.0),
+            vec4(0.0, 0.0, 0.0, -1.0),
+            vec4(0.0, 0.0, self.near(), 0.0),
+        );
+        projection * Mat4::from_quat(self.rotation().inverse())
+    }
+
+    fn near(&self) -> f32 {
+        self.distance * 0.005
+    }
+}
+
+fn half_extent(aspect: f32) -> Vec2 {
+    vec2(aspect, 1.0) * HALF_HEIGHT
+}

@@ -1,0 +1,181 @@
+//! Turns a frame into instances and draw calls, which every pass shares. Like shapes are one call.
+
+use super::Camera;
+use super::shapes::{Mesh, Shapes};
+use crate::scene::{Color, Material, Shape};
+use crate::sim::{Frame, LiveEntity, Surfaces};
+use glam::{Quat, Vec2, Vec3, Vec3Swizzles, vec3};
+use std::ops::Range;
+use std::sync::Arc;
+use wgpu::util::{BufferInitDescriptor, DeviceExt};
+
+const DOUBLE_SIDED: u32 = 1;
+const FABRIC: u32 = 2;
+const SELECTED: u32 = 4;
+/// Metres after which the ground's grid repeats.
+const GRID_PERIOD: f32 = 10.0;
+
+/// `Instance` of `render/instance.wgsl`.
+#[repr(C)]
+#[derive(Clone, Copy, Default, bytemuck::Pod, bytemuck::Zeroable)]
+pub struct Instance {
+    rotation: [f32; 4],
+    translation: Vec3,
+    stretch: f32,
+    scale: Vec3,
+    base_color: Vec3,
+    roughness_metallic: Vec2,
+    grid_origin: Vec2,
+    flags: u32,
+    id: u32,
+}
+
+impl Instance {
+    pub const ATTRIBUTES: [wgpu::VertexAttribute; 9] = wgpu::vertex_attr_array![
+        4 => Float32x4, 5 => Float32x3, 6 => Float32, 7 => Float32x3, 8 => Float32x3,
+        9 => Float32x2, 10 => Float32x2, 11 => Uint32, 12 => Uint32,
+    ];
+
+    fn new(material: &Material, id: u32, selected: bool) -> Self {
+        let flag = |set: bool, flag: u32| u32::from(set) * flag;
+        Self {
+            rotation: Quat::IDENTITY.to_array(),
+            scale: Vec3::ONE,
+            base_color: linear(material.base_color),
+            roughness_metallic: Vec2::new(material.roughness, material.metallic),
+            flags: flag(material.double_sided == Some(true), DOUBLE_SIDED) | flag(selected, SELECTED),
+            id,
+            ..Self::default()
+        }
+    }
+
+    fn shaped(self, shape: &Shape, entity: &LiveEntity, camera: &Camera) -> (Mesh, Self) {
+        let pose = entity.world_from_local;
+        let placed = Self { rotation: pose.rotation.to_array(), translation: camera.to_eye(pose.translation), ..self };
+        match *shape {
+            Shape::Box { size } => (Mesh::Cube, Self { scale: size / 2.0, ..placed }),
+            Shape::Sphere { radius } => (Mesh::Sphere, Self { scale: Vec3::splat(radius), ..placed }),
+            Shape::Capsule { radius, height } => {
+                (Mesh::Sphere, Self { scale: Vec3::splat(radius), stretch: (height / 2.0 - radius).max(0.0), ..placed })
+            }
+            Shape::Cylinder { radius, height } => {
+                (Mesh::Cylinder, Self { scale: vec3(radius, height / 2.0, radius), ..placed })
+            }
+            // The mesh follows the camera, and the grid stays behind. It is drawn a hair low, under what lies on it.
+            Shape::Plane => {
+                let eye = pose.rotation.inverse() * -placed.translation;
+                let ground = Self {
+                    translation: pose.rotation * Vec3::NEG_Y * (eye.y + 1e-4 * camera.distance),
+                    scale: Vec3::splat(camera.distance.max(eye.y).max(1.0)),
+                    grid_origin: eye.xz() % GRID_PERIOD,
+                    flags: placed.flags & !DOUBLE_SIDED,
+                    ..placed
+                };
+                (Mesh::Ground, ground)
+            }
+        }
+    }
+
+    fn draw(&self, mesh: Option<Mesh>, indices: Range<u32>, base_vertex: i32, instances: Range<u32>) -> Draw {
+        let (double_sided, selected) = (self.flags & DOUBLE_SIDED != 0, self.flags & SELECTED != 0);
+        Draw { mesh, double_sided, selected, indices, base_vertex, instances }
+    }
+}
+
+fn linear(Color(bytes): Color) -> Vec3 {
+    Vec3::from(bytes.map(|byte| {
+        let value = f32::from(byte) / 255.0;
+        if value <= 0.04045 { value / 12.92 } else { libm::powf((value + 0.055) / 1.055, 2.4) }
+    }))
+}
+
+pub struct Draw {
+    /// `None` for a surface of the solver's.
+    mesh: Option<Mesh>,
+    pub double_sided: bool,
+    pub selected: bool,
+    indices: Range<u32>,
+    base_vertex: i32,
+    instances: Range<u32>,
+}
+
+impl Draw {
+    pub fn is_ground(&self) -> bool {
+        self.mesh == Some(Mesh::Ground)
+    }
+}
+
+pub struct Draws<'a> {
+    shapes: &'a Shapes,
+    surfaces: Option<&'a Surfaces>,
+    instances: wgpu::Buffer,
+    pub list: Vec<Draw>,
+    /// The entity of id `n` is at `n - 1`; 0 is the sky.
+    pub entities: Vec<Arc<str>>,
+}
+
+impl<'a> Draws<'a> {
+    pub fn new(
+        device: &wgpu::Device,
+        shapes: &'a Shapes,
+        frame: &'a Frame,
+        camera: &Camera,
+        selection: Option<&str>,
+    ) -> Self {
+        let world = &frame.world;
+        let mut entities = Vec::new();
+        let mut instance_of = |name: &Arc<str>, entity: &LiveEntity| {
+            entities.push(name.clone());
+            Instance::new(&world.settings.material_of(&entity.spec), entities.len() as u32, selection == Some(name))
+        };
+        let (mut instances, mut list) = (Vec::new(), Vec::new());
+        for surface in frame.surfaces.iter().flat_map(|surfaces| &surfaces.list) {
+            let Some(entity) = world.entities.get(&surface.entity) else { continue };
+            let mut instance = instance_of(&surface.entity, entity);
+            instance.translation = camera.to_eye(surface.origin);
+            instance.flags |= if entity.spec.cloth.is_some() { FABRIC } else { 0 };
+            let first = instances.len() as u32;
+            list.push(instance.draw(None, surface.indices.clone(), surface.base_vertex, first..first + 1));
+            instances.push(instance);
+        }
+
+        let solids = world.entities.iter().filter(|(_, entity)| entity.world_from_local.is_finite());
+        let solids = solids.filter_map(|(name, entity)| {
+            let collider = entity.spec.collider.as_ref()?;
+            Some(instance_of(name, entity).shaped(&collider.shape, entity, camera))
+        });
+        let mut solids: Vec<_> = solids.collect();
+        let batch = |(mesh, instance): &(Mesh, Instance)| (*mesh, instance.flags);
+        solids.sort_by_key(batch);
+        for alike in solids.chunk_by(|a, b| batch(a) == batch(b)) {
+            let ((mesh, instance), first) = (alike[0], instances.len() as u32);
+            list.push(instance.draw(Some(mesh), shapes.range(mesh), 0, first..first + alike.len() as u32));
+            instances.extend(alike.iter().map(|(_, instance)| *instance));
+        }
+
+        let instances = device.create_buffer_init(&BufferInitDescriptor {
+            label: Some("instances"),
+            contents: bytemuck::cast_slice(&instances),
+            usage: wgpu::BufferUsages::VERTEX,
+        });
+        Self { shapes, surfaces: frame.surfaces.as_ref(), instances, list, entities }
+    }
+
+    /// Records the draws that are `wanted`, with one pipeline.
+    pub fn record(&self, pass: &mut wgpu::RenderPass, pipeline: &wgpu::RenderPipeline, wanted: impl Fn(&Draw) -> bool) {
+        let mut bound = None;
+        for draw in self.list.iter().filter(|draw| wanted(draw) && !draw.indices.is_empty()) {
+            if bound.replace(draw.mesh.is_some()) != Some(draw.mesh.is_some()) {
+                let (vertices, indices) = match self.surfaces.filter(|_| draw.mesh.is_none()) {
+                    Some(surfaces) => (&*surfaces.vertices, &surfaces.indices),
+                    None => (&self.shapes.vertices, &self.shapes.indices),
+                };
+                pass.set_pipeline(pipeline);
+                pass.set_vertex_buffer(0, vertices.slice(..));
+                pass.set_vertex_buffer(1, self.instances.slice(..));
+                pass.set_index_buffer(indices.slice(..), wgpu::IndexFormat::Uint32);
+            }
+            pass.draw_indexed(draw.indices.clone(), draw.base_vertex, draw.instances.clone());
+        }
+    }
+}

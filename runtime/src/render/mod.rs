@@ -1,0 +1,21 @@
+//! Draws a [`Frame`](crate::sim::Frame). Nothing here changes a simulation.
+//!
+//! The GPU works in eye space: the world's axes, with the camera at the origin. Large coordinates cancel on the CPU,
+//! so a scene far from the world's origin is as steady as one beside it.
+
+mod bounds;
+mod camera;
+mod draws;
+mod pipelines;
+mod renderer;
+mod shapes;
+mod still;
+mod targets;
+mod view;
+
+pub use bounds::Bounds;
+pub use camera::Camera;
+pub use pipelines::check_shaders;
+pub use renderer::{Pick, Renderer, Shot};
+pub use still::still;
+pub use targets::Quality;

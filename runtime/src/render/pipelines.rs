@@ -1,0 +1,182 @@
+//! The render pipelines. They are built all together or not at all, so a bad edit leaves the old set in use.
+
+use super::Quality;
+use super::draws::Instance;
+use super::targets::{COLOR, DEPTH, ID, MASK};
+use crate::sim::Vertex;
+use crate::sources::ShaderSources;
+use crate::{Diagnostic, Gpu, shader};
+use std::mem::offset_of;
+use wgpu::{BindingType, CompareFunction, RenderPipeline, SamplerBindingType, TextureSampleType};
+
+const SURFACE: &str = "render/surface.wgsl";
+const BACKGROUND: &str = "render/background.wgsl";
+const SILHOUETTE: &str = "render/silhouette.wgsl";
+const OUTLINE: &str = "render/outline.wgsl";
+
+/// Checks that the render shaders compile and fit the renderer. Needs no GPU.
+pub fn check_shaders(sources: &ShaderSources) -> Result<(), Diagnostic> {
+    [SURFACE, BACKGROUND, SILHOUETTE, OUTLINE].into_iter().try_for_each(|name| shader::compile(name, sources).map(drop))
+}
+
+pub struct Layouts {
+    pub view: wgpu::BindGroupLayout,
+    pub shadow: wgpu::BindGroupLayout,
+    pub mask: wgpu::BindGroupLayout,
+}
+
+impl Layouts {
+    pub fn new(device: &wgpu::Device) -> Self {
+        let layout = |types: &[BindingType]| {
+            let visibility = wgpu::ShaderStages::VERTEX_FRAGMENT;
+            let entry = |(binding, &ty)| wgpu::BindGroupLayoutEntry { binding, visibility, ty, count: None };
+            let entries: Vec<_> = (0..).zip(types).map(entry).collect();
+            device.create_bind_group_layout(&wgpu::BindGroupLayoutDescriptor { label: None, entries: &entries })
+        };
+        let sampled = |sample_type, sampler| {
+            let view_dimension = wgpu::TextureViewDimension::D2;
+            let texture = BindingType::Texture { sample_type, view_dimension, multisampled: false };
+            layout(&[texture, BindingType::Sampler(sampler)])
+        };
+        let ty = wgpu::BufferBindingType::Uniform;
+        Self {
+            view: layout(&[BindingType::Buffer { ty, has_dynamic_offset: false, min_binding_size: None }]),
+            shadow: sampled(TextureSampleType::Depth, SamplerBindingType::Comparison),
+            mask: sampled(TextureSampleType::Float { filterable: true }, SamplerBindingType::Filtering),
+        }
+    }
+}
+
+pub struct Lit {
+    pub single_sided: RenderPipeline,
+    pub double_sided: RenderPipeline,
+    pub ground: RenderPipeline,
+    pub sky: RenderPipeline,
+}
+
+pub struct Pipelines {
+    /// By [`Quality`].
+    pub lit: [Lit; 2],
+    pub shadow: RenderPipeline,
+    pub id: RenderPipeline,
+    pub mask: RenderPipeline,
+    pub outline: RenderPipeline,
+}
+
+impl Pipelines {
+    pub fn build(gpu: &Gpu, layouts: &Layouts, sources: &ShaderSources) -> Result<Self, Diagnostic> {
+        let load = |name: &'static str| {
+            let compiled = shader::compile(name, sources)?;
+            let module = gpu.checked(|| shader::module(gpu, name, compiled)).map_err(|cause| refused(name, &cause))?;
+            Ok::<_, Diagnostic>((name, module))
+        };
+        let (surface, background) = (load(SURFACE)?, load(BACKGROUND)?);
+        let (silhouette, outline) = (load(SILHOUETTE)?, load(OUTLINE)?);
+        let unlit = Recipe {
+            shader: &silhouette,
+            groups: &[Some(&layouts.view)],
+            vertex: "from_eye",
+            meshes: true,
+            cull_mode: None,
+            fragment: None,
+            depth: Some(CompareFunction::GreaterEqual),
+            samples: 1,
+        };
+        let lit = |quality: Quality| {
+            let groups = &[Some(&layouts.view), Some(&layouts.shadow)];
+            let base = Recipe { shader: &surface, groups, vertex: "place", samples: quality.samples(), ..unlit };
+            let culled = Recipe { cull_mode: Some(wgpu::Face::Back), ..base };
+            let sky = Recipe { shader: &background, vertex: "cover", meshes: false, ..base };
+            Ok::<_, Diagnostic>(Lit {
+                single_sided: culled.shading("shade_surface", COLOR, None).build(gpu)?,
+                double_sided: base.shading("shade_surface", COLOR, None).build(gpu)?,
+                ground: culled.shading("shade_ground", COLOR, None).build(gpu)?,
+                sky: sky.shading("shade_sky", COLOR, None).build(gpu)?,
+            })
+        };
+        let groups = &[Some(&layouts.view), Some(&layouts.mask)];
+        let overlay = Recipe { shader: &outline, groups, vertex: "cover", meshes: false, depth: None, ..unlit };
+        Ok(Self {
+            lit: [lit(Quality::Draft)?, lit(Quality::Full)?],
+            shadow: Recipe { vertex: "from_sun", depth: Some(CompareFunction::Less), ..unlit }.build(gpu)?,
+            id: unlit.shading("identify", ID, None).build(gpu)?,
+            mask: Recipe { depth: None, ..unlit }.shading("mark", MASK, None).build(gpu)?,
+            outline: overlay.shading("trace", COLOR, Some(wgpu::BlendState::ALPHA_BLENDING)).build(gpu)?,
+        })
+    }
+}
+
+/// What differs between one pipeline and another.
+#[derive(Clone, Copy)]
+struct Recipe<'a> {
+    shader: &'a (&'a str, wgpu::ShaderModule),
+    groups: &'a [Option<&'a wgpu::BindGroupLayout>],
+    vertex: &'a str,
+    /// Whether it draws instances of meshes, and not one triangle over the screen.
+    meshes: bool,
+    cull_mode: Option<wgpu::Face>,
+    fragment: Option<(&'a str, wgpu::TextureFormat, Option<wgpu::BlendState>)>,
+    depth: Option<CompareFunction>,
+    samples: u32,
+}
+
+impl<'a> Recipe<'a> {
+    fn shading(self, entry: &'a str, format: wgpu::TextureFormat, blend: Option<wgpu::BlendState>) -> Self {
+        Self { fragment: Some((entry, format, blend)), ..self }
+    }
+
+    fn build(self, gpu: &Gpu) -> Result<RenderPipeline, Diagnostic> {
+        let (name, module) = self.shader;
+        let vector = |shader_location, offset: usize| wgpu::VertexAttribute {
+            format: wgpu::VertexFormat::Float32x3,
+            offset: offset as u64,
+            shader_location,
+        };
+        let attributes = [vector(0, offset_of!(Vertex, position)), vector(1, offset_of!(Vertex, normal))];
+        let buffer = |stride: usize, step_mode, attributes| {
+            Some(wgpu::VertexBufferLayout { array_stride: stride as u64, step_mode, attributes })
+        };
+        let buffers = [
+            buffer(size_of::<Vertex>(), wgpu::VertexStepMode::Vertex, &attributes[..]),
+            buffer(size_of::<Instance>(), wgpu::VertexStepMode::Instance, &Instance::ATTRIBUTES),
+        ];
+        let targets = [self.fragment.map(|(_, format, blend)| wgpu::ColorTargetState { blend, ..format.into() })];
+        let layout = gpu.device.create_pipeline_layout(&wgpu::PipelineLayoutDescriptor {
+            bind_group_layouts: self.groups,
+            ..Default::default()
+        });
+        let descriptor = wgpu::RenderPipelineDescriptor {
+            label: Some(name),
+            layout: Some(&layout),
+            vertex: wgpu::VertexState {
+                module,
+                entry_point: Some(self.vertex),
+                compilation_options: Default::default(),
+                buffers: if self.meshes { &buffers } else { &[] },
+            },
+            primitive: wgpu::PrimitiveState { cull_mode: self.cull_mode, ..Default::default() },
+            depth_stencil: self.depth.map(|compare| wgpu::DepthStencilState {
+                format: DEPTH,
+                depth_write_enabled: Some(self.meshes),
+                depth_compare: Some(compare),
+                stencil: Default::default(),
+                bias: Default::default(),
+            }),
+            multisample: wgpu::MultisampleState { count: self.samples, ..Default::default() },
+            fragment: self.fragment.map(|(entry, ..)| wgpu::FragmentState {
+                module,
+                entry_point: Some(entry),
+                compilation_options: Default::default(),
+                targets: &targets,
+            }),
+            multiview_mask: None,
+            cache: None,
+        };
+        gpu.checked(|| gpu.device.create_render_pipeline(&descriptor)).map_err(|cause| refused(name, &cause))
+    }
+}
+
+fn refused(name: &str, cause: &str) -> Diagnostic {
+    let remedy = "undo the last edit to this shader, or to one that it imports";
+    Diagnostic::error(format!("the GPU refused this shader: {cause}"), remedy).in_file(name)
+}

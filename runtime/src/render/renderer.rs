@@ -1,0 +1,161 @@
+//! The passes of a picture: the sun's depth, the lit scene, the selection's outline; and the pass that picks.
+
+use super::draws::{Draw, Draws};
+use super::pipelines::{Layouts, Pipelines};
+use super::shapes::Shapes;
+use super::targets::{self, Targets};
+use super::view::View;
+use super::{Camera, Quality};
+use crate::sim::Frame;
+use crate::sources::ShaderSources;
+use crate::{Diagnostic, Gpu};
+use glam::{Mat4, vec3};
+use std::sync::Arc;
+use wgpu::util::{BufferInitDescriptor, DeviceExt};
+use wgpu::{LoadOp, StoreOp};
+
+/// How a frame is to be seen.
+#[derive(Clone, Debug, PartialEq)]
+pub struct Shot {
+    pub camera: Camera,
+    /// In pixels; at least 1 each way, and within the device's limit.
+    pub size: (u32, u32),
+    pub quality: Quality,
+    /// The entity to outline.
+    pub selection: Option<Arc<str>>,
+}
+
+pub struct Renderer {
+    pub(super) gpu: Gpu,
+    layouts: Layouts,
+    pipelines: Pipelines,
+    shapes: Shapes,
+    targets: Option<Targets>,
+}
+
+impl Renderer {
+    /// Builds and validates every pipeline. To reload shaders, build another on any thread and swap it in.
+    pub fn new(gpu: &Gpu, shaders: &ShaderSources) -> Result<Self, Diagnostic> {
+        let layouts = Layouts::new(&gpu.device);
+        let pipelines = Pipelines::build(gpu, &layouts, shaders)?;
+        Ok(Self { gpu: gpu.clone(), layouts, pipelines, shapes: Shapes::new(&gpu.device), targets: None })
+    }
+
+    /// Submits the drawing, and returns the texture that will hold it: RGBA8 with sRGB values, until the next call.
+    pub fn draw(&mut self, frame: &Frame, shot: &Shot) -> wgpu::TextureView {
+        let device = &self.gpu.device;
+        let view = self.bind(&View::new(&frame.world, shot));
+        self.targets.take_if(|targets| (targets.size, targets.quality) != (shot.size, shot.quality));
+        let targets = self.targets.get_or_insert_with(|| Targets::new(device, &self.layouts, shot.size, shot.quality));
+        let draws = Draws::new(device, &self.shapes, frame, &shot.camera, shot.selection.as_deref());
+        let mut encoder = device.create_command_encoder(&Default::default());
+
+        let mut pass = begin(&mut encoder, &view, None, Some((&targets.shadow, 1.0, StoreOp::Store)));
+        draws.record(&mut pass, &self.pipelines.shadow, |draw| !draw.is_ground());
+        drop(pass);
+
+        let mut color = cleared(&targets.picture);
+        if let Some(multisampled) = &targets.multisampled {
+            (color.view, color.resolve_target, color.ops.store) = (multisampled, Some(color.view), StoreOp::Discard);
+        }
+        let lit = &self.pipelines.lit[shot.quality as usize];
+        let mut pass = begin(&mut encoder, &view, Some(color), Some((&targets.depth, 0.0, StoreOp::Discard)));
+        pass.set_bind_group(1, &targets.shadow_group, &[]);
+        // Roughly front to back, so that little is shaded twice.
+        draws.record(&mut pass, &lit.double_sided, |draw| draw.double_sided);
+        draws.record(&mut pass, &lit.single_sided, |draw| !draw.double_sided && !draw.is_ground());
+        draws.record(&mut pass, &lit.ground, Draw::is_ground);
+        pass.set_pipeline(&lit.sky);
+        pass.draw(0..3, 0..1);
+        drop(pass);
+
+        let outlined = |draw: &Draw| draw.selected && !draw.is_ground();
+        if draws.list.iter().any(outlined) {
+            let mut pass = begin(&mut encoder, &view, Some(cleared(&targets.mask)), None);
+            draws.record(&mut pass, &self.pipelines.mask, outlined);
+            drop(pass);
+            let mut color = cleared(&targets.picture);
+            color.ops.load = LoadOp::Load;
+            let mut pass = begin(&mut encoder, &view, Some(color), None);
+            pass.set_pipeline(&self.pipelines.outline);
+            pass.set_bind_group(1, &targets.mask_group, &[]);
+            pass.draw(0..3, 0..1);
+        }
+        self.gpu.submit([encoder.finish()]);
+        targets.picture.clone()
+    }
+
+    /// Asks which entity a pixel shows, counted from the top left. Only that pixel is drawn.
+    pub fn pick(&self, frame: &Frame, shot: &Shot, (x, y): (u32, u32)) -> Pick {
+        let device = &self.gpu.device;
+        let (width, height) = (shot.size.0 as f32, shot.size.1 as f32);
+        let shift = vec3(width - (2 * x + 1) as f32, (2 * y + 1) as f32 - height, 0.0);
+        let pixel_from_clip = Mat4::from_translation(shift) * Mat4::from_scale(vec3(width, height, 1.0));
+        let mut view = View::new(&frame.world, shot);
+        view.clip_from_eye = pixel_from_clip * view.clip_from_eye;
+
+        let id = targets::attachment(device, targets::ID, (1, 1), 1, wgpu::TextureUsages::COPY_SRC);
+        let depth = targets::attachment(device, targets::DEPTH, (1, 1), 1, wgpu::TextureUsages::empty());
+        let draws = Draws::new(device, &self.shapes, frame, &shot.camera, None);
+        let mut encoder = device.create_command_encoder(&Default::default());
+        let mut pass =
+            begin(&mut encoder, &self.bind(&view), Some(cleared(&id)), Some((&depth, 0.0, StoreOp::Discard)));
+        draws.record(&mut pass, &self.pipelines.id, |_| true);
+        drop(pass);
+        let (answer, _) = targets::copy_out(device, &mut encoder, id.texture());
+        self.gpu.submit([encoder.finish()]);
+        Pick { gpu: self.gpu.clone(), answer, entities: draws.entities }
+    }
+
+    fn bind(&self, view: &View) -> wgpu::BindGroup {
+        let buffer = self.gpu.device.create_buffer_init(&BufferInitDescriptor {
+            label: Some("view"),
+            contents: bytemuck::bytes_of(view),
+            usage: wgpu::BufferUsages::UNIFORM,
+        });
+        self.gpu.device.create_bind_group(&wgpu::BindGroupDescriptor {
+            label: Some("view"),
+            layout: &self.layouts.view,
+            entries: &[wgpu::BindGroupEntry { binding: 0, resource: buffer.as_entire_binding() }],
+        })
+    }
+}
+
+/// A pick that the GPU has yet to answer. Any thread may wait for it.
+pub struct Pick {
+    gpu: Gpu,
+    answer: wgpu::Buffer,
+    entities: Vec<Arc<str>>,
+}
+
+impl Pick {
+    /// The entity, or `None` for the sky.
+    pub fn wait(self) -> Result<Option<Arc<str>>, Diagnostic> {
+        let id = self.gpu.read::<u32>(&self.answer, 4)?[0] as usize;
+        Ok(id.checked_sub(1).and_then(|index| self.entities.get(index).cloned()))
+    }
+}
+
+fn cleared(view: &wgpu::TextureView) -> wgpu::RenderPassColorAttachment<'_> {
+    wgpu::RenderPassColorAttachment { view, depth_slice: None, resolve_target: None, ops: Default::default() }
+}
+
+/// Starts a pass. `depth` is the attachment, the value that it is cleared to, and whether it is kept.
+fn begin<'a>(
+    encoder: &'a mut wgpu::CommandEncoder,
+    view: &wgpu::BindGroup,
+    color: Option<wgpu::RenderPassColorAttachment>,
+    depth: Option<(&wgpu::TextureView, f32, StoreOp)>,
+) -> wgpu::RenderPass<'a> {
+    let mut pass = encoder.begin_render_pass(&wgpu::RenderPassDescriptor {
+        color_attachments: color.map(Some).as_slice(),
+        depth_stencil_attachment: depth.map(|(view, farthest, store)| wgpu::RenderPassDepthStencilAttachment {
+            view,
+            depth_ops: Some(wgpu::Operations { load: LoadOp::Clear(farthest), store }),
+            stencil_ops: None,
+        }),
+        ..Default::default()
+    });
+    pass.set_bind_group(0, view, &[]);
+    pass
+}

@@ -1,0 +1,24 @@
+// Draws a line along the edge of the selection's silhouette, over the finished picture.
+
+#import "view.wgsl"
+
+@group(1) @binding(0) var mask: texture_2d<f32>;
+@group(1) @binding(1) var mask_sampler: sampler;
+
+@vertex
+fn cover(@builtin(vertex_index) index: u32) -> @builtin(position) vec4f {
+    return vec4f(screen_corner(index), 0.0, 1.0);
+}
+
+fn covered(pixel: vec2f) -> f32 {
+    return textureSampleLevel(mask, mask_sampler, pixel / vec2f(textureDimensions(mask)), 0.0).r;
+}
+
+@fragment
+fn trace(@builtin(position) pixel: vec4f) -> @location(0) vec4f {
+    let step = vec2f(0.9, -0.9);
+    let around = covered(pixel.xy + step.xx) + covered(pixel.xy + step.xy)
+        + covered(pixel.xy + step.yx) + covered(pixel.xy + step.yy);
+    // Greatest where half of the neighbourhood is covered.
+    return vec4f(HIGHLIGHT, saturate(0.3 * around * (4.0 - around)));
+}

@@ -1,0 +1,58 @@
+// The lit pass: shapes, cloth and the ground.
+
+#import "instance.wgsl"
+#import "lighting.wgsl"
+
+struct Fragment {
+    @builtin(position) clip: vec4f,
+    @location(0) position: vec3f,
+    @location(1) normal: vec3f,
+    @location(2) grid: vec2f,
+    @location(3) @interpolate(flat) base_color: vec3f,
+    @location(4) @interpolate(flat) roughness_metallic: vec2f,
+    @location(5) @interpolate(flat) flags: u32,
+}
+
+@vertex
+fn place(vertex: Vertex, instance: Instance) -> Fragment {
+    let position = eye_position(vertex, instance);
+    return Fragment(
+        view.clip_from_eye * vec4f(position, 1.0),
+        position,
+        rotate(instance.rotation, vertex.normal),
+        instance.grid_origin + vertex.position.xz * instance.scale.xz,
+        instance.base_color,
+        instance.roughness_metallic,
+        instance.flags,
+    );
+}
+
+fn material_of(fragment: Fragment) -> Material {
+    let fabric = f32((fragment.flags & FABRIC) != 0u);
+    return Material(fragment.base_color, fragment.roughness_metallic.x, fragment.roughness_metallic.y, fabric);
+}
+
+@fragment
+fn shade_surface(fragment: Fragment, @builtin(front_facing) front: bool) -> @location(0) vec4f {
+    // Normals can cancel across a sharp fold.
+    let normal = fragment.normal * inverseSqrt(max(dot(fragment.normal, fragment.normal), 1e-12));
+    let light = shade(material_of(fragment), fragment.position, select(-normal, normal, front));
+    return to_screen(hazed(light, fragment.position));
+}
+
+// Cover of lines at whole coordinates, about a pixel wide. They fade before they crowd enough to shimmer.
+fn grid_lines(at: vec2f, per_pixel: vec2f) -> f32 {
+    let pixels_away = abs(fract(at + 0.5) - 0.5) / max(per_pixel, vec2f(1e-6));
+    let cover = saturate(1.1 - pixels_away) * saturate(1.0 - 5.0 * per_pixel);
+    return max(cover.x, cover.y);
+}
+
+@fragment
+fn shade_ground(fragment: Fragment) -> @location(0) vec4f {
+    let per_pixel = fwidth(fragment.grid);
+    let lines = max(0.6 * grid_lines(fragment.grid, per_pixel), grid_lines(0.1 * fragment.grid, 0.1 * per_pixel));
+    var material = material_of(fragment);
+    let ink = select(0.66 * material.base_color, HIGHLIGHT * HIGHLIGHT, (fragment.flags & SELECTED) != 0u);
+    material.base_color = mix(material.base_color, ink, lines);
+    return to_screen(hazed(shade(material, fragment.position, fragment.normal), fragment.position));
+}
