@@ -22,4 +22,5 @@ pub mod sources;
 
 pub use diagnostic::{Diagnostic, Location, Severity};
 pub use gpu::Gpu;
+pub use sim::{Simulation, Snapshot, TickOutcome};
 pub use sources::Sources;

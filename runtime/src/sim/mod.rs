@@ -1,13 +1,23 @@
 //! What is running. Only an [`Input`] changes it, between ticks, and `step` is the only way forward.
 
+mod cloth;
+mod digest;
 mod frame;
+mod hierarchy;
 mod input;
 mod outcome;
+mod rigid;
+mod simulation;
+mod solver;
+mod state;
+mod wind;
 mod world;
 
 pub use frame::{Frame, Surface, Surfaces, Vertex};
 pub use input::Input;
 pub use outcome::{Event, EventKind, Print, TickOutcome};
+pub use simulation::{Simulation, Snapshot};
+pub use solver::check_shaders;
 pub use world::{LiveEntity, Reading, World};
 
 pub const TICKS_PER_SECOND: u32 = 60;

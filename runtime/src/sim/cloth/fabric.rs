@@ -1,0 +1,38 @@
+//! What a cloth's `stiffness` and `strain_limit` mean, in real units.
+
+use crate::scene::ClothSpec;
+
+/// N/m at which a fabric's crimp is pulled straight and it gives no further.
+const LOCKING_TENSION: f32 = 140.0;
+/// Strain kept in hand below the limit, for what a substep leaves unsolved.
+const HEADROOM: f32 = 0.025;
+
+#[derive(Clone, Copy, PartialEq)]
+pub struct Fabric {
+    /// kg/m².
+    pub density: f32,
+    /// N/m per unit strain, along the threads.
+    pub stretch: f32,
+    /// N/m per radian.
+    pub shear: f32,
+    /// N·m.
+    pub bending: f32,
+}
+
+impl Fabric {
+    pub fn of(spec: &ClothSpec) -> Self {
+        let between = |knit: f32, canvas: f32| knit * libm::powf(canvas / knit, spec.stiffness);
+        Self {
+            density: spec.density,
+            stretch: between(40.0, 40_000.0),
+            shear: between(2.0, 40.0),
+            bending: between(2e-5, 1.2e-3),
+        }
+    }
+
+    /// Length over rest length at which links, ties and tethers turn rigid.
+    pub fn reach(&self, strain_limit: f32) -> f32 {
+        let allowed = strain_limit - 1.0;
+        1.0 + (allowed - HEADROOM).max(allowed / 2.0).min(LOCKING_TENSION / self.stretch)
+    }
+}

@@ -1,0 +1,70 @@
+//! All the cloths of a scene, in name order, which is also their order on the GPU.
+
+mod batch;
+mod fabric;
+mod patches;
+mod pinning;
+mod sheet;
+mod state;
+mod substeps;
+mod weave;
+
+pub use batch::{Surroundings, batch};
+pub use state::ClothState;
+
+use super::hierarchy::{Hierarchy, Jumps};
+use std::collections::BTreeMap;
+
+#[derive(Clone, Default)]
+pub struct Cloths {
+    pub list: Vec<ClothState>,
+    next_serial: u64,
+    /// The GPU's tables are out of date.
+    pub rearranged: bool,
+    /// The particles, or what is known of them, are out of date.
+    pub disturbed: bool,
+}
+
+impl Cloths {
+    /// Builds, revises and drops cloths to match the nodes. Only a new size or resolution starts one afresh.
+    pub fn match_nodes(&mut self, hierarchy: &Hierarchy, jumps: &Jumps) {
+        self.follow(jumps, hierarchy);
+        let mut old: BTreeMap<_, _> = self.list.drain(..).map(|cloth| (cloth.name.clone(), cloth)).collect();
+        let mut changed = false;
+        for (index, node) in hierarchy.nodes.iter().enumerate() {
+            let Some(spec) = &node.spec.cloth else { continue };
+            let mut cloth = match old.remove(&node.name) {
+                Some(cloth) if cloth.spec == *spec => cloth,
+                Some(mut cloth) if cloth.keeps_particles_under(spec) => {
+                    changed = true;
+                    cloth.revise(index, spec, hierarchy);
+                    cloth
+                }
+                _ => {
+                    changed = true;
+                    self.next_serial += 1;
+                    ClothState::new(self.next_serial, index, spec, hierarchy, &self.list)
+                }
+            };
+            if cloth.has_lost_an_anchor(hierarchy) {
+                changed = true;
+                cloth.pin(hierarchy);
+            }
+            self.list.push(cloth);
+        }
+        self.rearranged |= changed || !old.is_empty();
+    }
+
+    pub fn follow(&mut self, jumps: &Jumps, hierarchy: &Hierarchy) {
+        if !jumps.is_empty() {
+            self.list.iter_mut().for_each(|cloth| self.disturbed |= cloth.follow(jumps, hierarchy));
+        }
+    }
+
+    /// The cloth of that name, to be changed in any way.
+    pub fn alter(&mut self, name: &str) -> Option<&mut ClothState> {
+        let index = self.list.binary_search_by(|cloth| (*cloth.name).cmp(name)).ok()?;
+        self.rearranged = true;
+        Some(&mut self.list[index])
+    }
+}

@@ -1,0 +1,124 @@
+//! The links that each particle gathers from in `sim/forces.wgsl`: bending, shear and ties.
+//!
+//! These are not ordered, so together they must be soft enough for the longest substep: each kind gets a share of
+//! the stiffness at which the stiffest motion of the grid would overshoot.
+
+use super::fabric::Fabric;
+use super::sheet::{Grid, Sheet};
+use crate::sim::TICK_SECONDS;
+use crate::sim::solver::Rows;
+use crate::sim::solver::records::{Link, Rest};
+use glam::{IVec2, UVec2, ivec2};
+use std::collections::BTreeMap;
+
+const BENDING_SHARE: f32 = 0.5;
+const SHEAR_SHARE: f32 = 0.3;
+/// Seconds over which bending is damped.
+const BEND_DELAY: f32 = 0.02;
+
+pub struct Weave {
+    pub fabric: Fabric,
+    /// The fewest that it is stable at.
+    pub substeps: u32,
+    pub bend_delay: f32,
+    pub rests: Rows<Rest>,
+    pub links: Rows<Link>,
+}
+
+/// Stiffnesses of one grid.
+struct Loom {
+    grid: Grid,
+    density: f32,
+    /// Of three particles in a line along each axis, per metre of width.
+    bending: [f32; 2],
+    shear: f32,
+    /// Links that ties span, along each axis.
+    spans: [Vec<i32>; 2],
+}
+
+impl Weave {
+    pub fn new(sheet: &Sheet, fabric: Fabric, substeps: u32) -> Self {
+        let grid = sheet.grid;
+        let spacing = grid.spacing();
+        let step = TICK_SECONDS / substeps as f32;
+        let cell_mass = fabric.density * spacing.element_product();
+        // A zigzag along an axis meets 16 times the stiffness of one bend.
+        let zigzag =
+            |axis: usize| 16.0 * fabric.bending * spacing[1 - axis] / (spacing[axis] * spacing[axis] * spacing[axis]);
+        let longest_delay = BENDING_SHARE * cell_mass / ((zigzag(0) + zigzag(1)) * step);
+        let bend_delay = longest_delay.min(BEND_DELAY).max(2.0 * step);
+        let softening = (longest_delay / bend_delay).min(1.0);
+        let diagonal = fabric.shear * spacing.length_squared() / (2.0 * spacing.element_product());
+        let loom = Loom {
+            grid,
+            density: fabric.density,
+            bending: [0, 1].map(|axis| zigzag(axis) / 16.0 * softening / spacing[1 - axis]),
+            shear: diagonal.min(SHEAR_SHARE * cell_mass / (8.0 * step * step)),
+            spans: [0, 1].map(|axis| tie_spans(grid.counts[axis], spacing[axis])),
+        };
+
+        // Particles further than any link from every border are all alike.
+        let depth = UVec2::from(loom.spans.each_ref().map(|spans| spans.last().map_or(2, |&span| span as u32) + 1));
+        let mut links = Vec::new();
+        let mut stencils = BTreeMap::new();
+        let rest = |(cell, &position): (UVec2, _)| {
+            let borders = [cell.min(depth).to_array(), (grid.counts - 1 - cell).min(depth).to_array()];
+            let (first_link, run_ends) = *stencils.entry(borders).or_insert_with(|| loom.add_stencil(cell, &mut links));
+            Rest { position, area: grid.area(cell), first_link, run_ends, longest_edge: spacing.length() }
+        };
+        let rests = Rows::new(grid.cells().zip(&sheet.positions).map(rest).collect());
+        Self { fabric, substeps, bend_delay, rests, links: links.into() }
+    }
+}
+
+fn tie_spans(particles: u32, spacing: f32) -> Vec<i32> {
+    let first = 5;
+    let spans = std::iter::successors(Some(first), |span| Some(span * 4 + 1));
+    spans.take_while(|&span| 2 * span <= particles as i32 && (span == first || span as f32 * spacing <= 0.4)).collect()
+}
+
+impl Loom {
+    fn add_stencil(&self, cell: UVec2, links: &mut Vec<Link>) -> (u32, [u16; 4]) {
+        let first = links.len();
+        let sides = || [(0, -1), (0, 1), (1, -1), (1, 1)].into_iter();
+        let bend = |axis: usize| self.bending[axis] * self.grid.extent(cell)[1 - axis];
+        let mut run_ends = [0; 4];
+
+        // The energy of a bend over a, b, c is that of springs of no length: 2 on ab, 2 on bc, and -1 on ac.
+        links.extend(sides().filter_map(|(axis, side)| self.link(cell, IVec2::AXES[axis] * 2 * side, -bend(axis))));
+        run_ends[0] = links.len() - first;
+
+        links.extend(sides().filter_map(|(axis, side)| {
+            let way = IVec2::AXES[axis] * side;
+            let bends = [-way, 2 * way].iter().filter(|&&step| self.reached(cell, step).is_some()).count();
+            let link = self.link(cell, way, 2.0 * bends as f32 * bend(axis))?;
+            Some(Link { along_u: way.x as f32 / link.length, along_v: -way.y as f32 / link.length, ..link })
+        }));
+        run_ends[1] = links.len() - first;
+
+        let diagonals = [ivec2(-1, -1), ivec2(1, 1), ivec2(1, -1), ivec2(-1, 1)];
+        links.extend(diagonals.into_iter().filter_map(|step| self.link(cell, step, self.shear)));
+        run_ends[2] = links.len() - first;
+
+        for (axis, side) in sides() {
+            let gain = 0.8 / (4.0 * self.spans[axis].len() as f32);
+            links.extend(self.spans[axis].iter().filter_map(|span| {
+                let step = IVec2::AXES[axis] * side * span;
+                let lighter = self.grid.area(cell).min(self.grid.area(self.reached(cell, step)?));
+                self.link(cell, step, gain * lighter * self.density)
+            }));
+        }
+        run_ends[3] = links.len() - first;
+        (first as u32, run_ends.map(|end| end as u16))
+    }
+
+    fn reached(&self, cell: UVec2, step: IVec2) -> Option<UVec2> {
+        cell.checked_add_signed(step).filter(|other| other.cmplt(self.grid.counts).all())
+    }
+
+    fn link(&self, cell: UVec2, step: IVec2, stiffness: f32) -> Option<Link> {
+        self.reached(cell, step)?;
+        let offset = step.y * self.grid.counts.x as i32 + step.x;
+        Some(Link { offset, stiffness, length: (step.as_vec2() * self.grid.spacing()).length(), ..Link::default() })
+    }
+}

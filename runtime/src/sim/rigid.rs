@@ -1,0 +1,261 @@
+//! Rigid bodies, on rapier. Each node has a [`Part`] at the same index.
+//!
+//! A collider under a dynamic body is a part of that body. Whatever else is moved from outside is kinematic while it
+//! moves, so that it pushes and drags what it touches.
+
+use super::TICK_SECONDS;
+use super::hierarchy::{Hierarchy, Jumps, Node};
+use crate::scene::{self, Body, Shape};
+use glam::Vec3;
+use rapier3d::prelude::*;
+use std::collections::{BTreeMap, BTreeSet};
+use std::sync::Arc;
+
+/// rapier steps in a tick.
+pub const ROUNDS: u32 = 4;
+/// A body with no collider turns like a ball of this radius.
+const BARE_RADIUS: f32 = 0.1;
+
+#[derive(Clone, Default)]
+struct Part {
+    name: Arc<str>,
+    /// What the handles were built from.
+    body_spec: Body,
+    collider_spec: Option<scene::Collider>,
+    body: Option<RigidBodyHandle>,
+    collider: Option<ColliderHandle>,
+}
+
+pub struct RigidWorld {
+    physics: PhysicsWorld,
+    parts: Vec<Part>,
+    nodes_by_collider: BTreeMap<u32, usize>,
+}
+
+impl Default for RigidWorld {
+    fn default() -> Self {
+        let mut physics = PhysicsWorld::new();
+        physics.integration_parameters.dt = TICK_SECONDS / ROUNDS as f32;
+        physics.integration_parameters.num_solver_iterations = 1;
+        physics.integration_parameters.normalized_allowed_linear_error = 0.001;
+        Self { physics, parts: Vec::new(), nodes_by_collider: BTreeMap::new() }
+    }
+}
+
+impl Clone for RigidWorld {
+    fn clone(&self) -> Self {
+        let from = &self.physics;
+        // The pipelines hold only scratch space.
+        let physics = PhysicsWorld {
+            gravity: from.gravity,
+            integration_parameters: from.integration_parameters,
+            islands: from.islands.clone(),
+            broad_phase: from.broad_phase.clone(),
+            narrow_phase: from.narrow_phase.clone(),
+            bodies: from.bodies.clone(),
+            colliders: from.colliders.clone(),
+            impulse_joints: from.impulse_joints.clone(),
+            ..PhysicsWorld::new()
+        };
+        Self { physics, parts: self.parts.clone(), nodes_by_collider: self.nodes_by_collider.clone() }
+    }
+}
+
+impl RigidWorld {
+    pub fn set_gravity(&mut self, gravity: Vec3) {
+        if std::mem::replace(&mut self.physics.gravity, gravity) != gravity {
+            self.physics.wake_up_all(true);
+        }
+    }
+
+    /// Builds, changes and removes bodies and colliders to match the nodes. The others are left alone.
+    pub fn match_nodes(&mut self, nodes: &[Node]) {
+        let mut old: BTreeMap<_, _> = self.parts.drain(..).map(|part| (part.name.clone(), part)).collect();
+        let part_for =
+            |node: &Node| old.remove(&node.name).unwrap_or(Part { name: node.name.clone(), ..Part::default() });
+        let mut parts: Vec<_> = nodes.iter().map(part_for).collect();
+        let mut reshaped = BTreeSet::new();
+        for mut gone in old.into_values() {
+            self.remove_collider(&mut gone, &mut reshaped);
+            gone.body.map(|body| self.physics.remove_body(body));
+        }
+        for (part, node) in parts.iter_mut().zip(nodes) {
+            self.match_body(part, node, &mut reshaped);
+        }
+        for (index, node) in nodes.iter().enumerate() {
+            let body = parts[node.host.unwrap_or(index)].body;
+            let part = &mut parts[index];
+            let attached_to = part.collider.and_then(|handle| self.physics.colliders.get(handle)?.parent());
+            if part.collider_spec == node.spec.collider && (part.collider_spec.is_none() || attached_to == body) {
+                continue;
+            }
+            self.remove_collider(part, &mut reshaped);
+            part.collider_spec.clone_from(&node.spec.collider);
+            if let (Some(spec), Some(body)) = (&part.collider_spec, body) {
+                let collider = ColliderBuilder::new(shape_of(&spec.shape))
+                    .position(node.host_from_local)
+                    .friction(spec.friction)
+                    .restitution(spec.restitution);
+                part.collider = Some(self.physics.insert_collider(collider, Some(body)));
+                reshaped.insert(body.into_raw_parts());
+            }
+        }
+        for part in &parts {
+            if let (Some(body), Body::Dynamic(dynamic)) = (part.body, part.body_spec)
+                && reshaped.contains(&body.into_raw_parts())
+            {
+                self.spread_mass(body, dynamic.mass);
+            }
+        }
+        let colliders =
+            parts.iter().enumerate().filter_map(|(index, part)| Some((part.collider?.into_raw_parts().0, index)));
+        self.nodes_by_collider = colliders.collect();
+        self.parts = parts;
+    }
+
+    fn remove_collider(&mut self, part: &mut Part, reshaped: &mut BTreeSet<(u32, u32)>) {
+        let body =
+            part.collider.take().and_then(|handle| self.physics.colliders.get(handle)?.parent().zip(Some(handle)));
+        if let Some((body, collider)) = body {
+            self.physics.remove_collider(collider);
+            reshaped.insert(body.into_raw_parts());
+        }
+    }
+
+    fn match_body(&mut self, part: &mut Part, node: &Node, reshaped: &mut BTreeSet<(u32, u32)>) {
+        if !node.is_dynamic() && (node.host.is_some() || node.spec.collider.is_none()) {
+            part.body.take().map(|body| self.physics.remove_body(body));
+            return;
+        }
+        let was = part.body.map(|_| part.body_spec);
+        if was == Some(node.spec.body) {
+            return;
+        }
+        part.body_spec = node.spec.body;
+        let handle =
+            *part.body.get_or_insert_with(|| self.physics.insert_body(RigidBodyBuilder::fixed().pose(node.pose)));
+        reshaped.insert(handle.into_raw_parts());
+        let body = &mut self.physics.bodies[handle];
+        body.set_enabled(true);
+        let Body::Dynamic(dynamic) = node.spec.body else {
+            return body.set_body_type(RigidBodyType::Fixed, true);
+        };
+        body.set_body_type(RigidBodyType::Dynamic, true);
+        body.set_linear_damping(dynamic.linear_damping);
+        body.set_angular_damping(dynamic.angular_damping);
+        body.enable_ccd(true);
+        if !matches!(was, Some(Body::Dynamic(old)) if old.velocity == dynamic.velocity) {
+            body.set_linvel(dynamic.velocity, true);
+        }
+    }
+
+    /// Gives a body its mass, spread evenly through its colliders.
+    fn spread_mass(&mut self, handle: RigidBodyHandle, mass: f32) {
+        let PhysicsWorld { bodies, colliders, .. } = &mut self.physics;
+        let body = &mut bodies[handle];
+        let volume: f32 = body.colliders().iter().map(|&collider| colliders[collider].volume()).sum();
+        let bare_mass = if volume > 0.0 { 0.0 } else { mass };
+        for &collider in body.colliders() {
+            colliders[collider].set_density(if volume > 0.0 { mass / volume } else { 0.0 });
+        }
+        let inertia = Vec3::splat(0.4 * bare_mass * BARE_RADIUS * BARE_RADIUS);
+        body.set_additional_mass_properties(MassProperties::new(Vec3::ZERO, bare_mass, inertia), true);
+        body.recompute_mass_properties_from_colliders(colliders);
+    }
+
+    /// Jumped bodies keep their motion, turned as they were.
+    pub fn jump(&mut self, jumps: &Jumps) {
+        for (&index, jump) in jumps {
+            let Some(body) = self.body_mut(index) else { continue };
+            let turn = jump.to.rotation * jump.from.rotation.inverse();
+            body.set_enabled(true);
+            body.set_position(jump.to, true);
+            body.set_linvel(turn * body.linvel(), true);
+            body.set_angvel(turn * body.angvel(), true);
+        }
+    }
+
+    pub fn set_motion(&mut self, index: usize, velocity: Vec3) {
+        if let Some(body) = self.body_mut(index) {
+            body.set_linvel(velocity, true);
+            body.set_angvel(Vec3::ZERO, true);
+        }
+    }
+
+    /// Runs a tick. Returns the nodes whose bodies went non-finite and were set aside.
+    pub fn step(&mut self, hierarchy: &mut Hierarchy) -> Vec<usize> {
+        let driven = self.take_hold(&hierarchy.nodes);
+        let mut blown_up = Vec::new();
+        for round in 1..=ROUNDS {
+            for &(index, handle) in &driven {
+                let node = &hierarchy.nodes[index];
+                let pose =
+                    if round == ROUNDS { node.pose } else { node.start.lerp(&node.pose, round as f32 / ROUNDS as f32) };
+                self.physics.bodies[handle].set_next_kinematic_position(pose);
+            }
+            self.physics.step();
+            for &handle in self.physics.quarantine().bodies() {
+                blown_up.extend(self.parts.iter().position(|part| part.body == Some(handle)));
+            }
+        }
+        for (index, node) in hierarchy.nodes.iter_mut().enumerate().filter(|(_, node)| node.is_dynamic()) {
+            let Some(handle) = self.parts[index].body else { continue };
+            node.pose = *self.physics.bodies[handle].position();
+            if node.steered_to.take().is_some() {
+                self.physics.bodies[handle].set_body_type(RigidBodyType::Dynamic, true);
+                self.set_motion(index, Vec3::ZERO);
+            }
+        }
+        hierarchy.follow_parents();
+        blown_up
+    }
+
+    /// Makes kinematic, and returns, the bodies that are moved from outside in this tick.
+    fn take_hold(&mut self, nodes: &[Node]) -> Vec<(usize, RigidBodyHandle)> {
+        let mut driven = Vec::new();
+        for (index, (node, part)) in nodes.iter().zip(&self.parts).enumerate() {
+            if let Some(collider) = part.collider
+                && self.physics.colliders[collider].position_wrt_parent() != Some(&node.host_from_local)
+            {
+                self.physics.colliders[collider].set_position_wrt_parent(node.host_from_local);
+            }
+            let Some(handle) = part.body else { continue };
+            if node.steered_to.is_some() || !node.is_dynamic() && node.has_moved() {
+                self.physics.bodies[handle].set_body_type(RigidBodyType::KinematicPositionBased, true);
+                driven.push((index, handle));
+            }
+        }
+        driven
+    }
+
+    /// Linear and angular velocity of a dynamic body.
+    pub fn motion(&self, index: usize) -> Option<(Vec3, Vec3)> {
+        let body = &self.physics.bodies[self.parts[index].body?];
+        body.is_dynamic().then(|| (body.linvel(), body.angvel()))
+    }
+
+    /// The nodes whose colliders may touch a box, as of the last step.
+    pub fn colliders_in(&self, bounds: Aabb) -> impl Iterator<Item = usize> {
+        let found = self.physics.intersect_aabb_conservative(bounds, QueryFilter::default());
+        found.filter_map(|(handle, _)| self.nodes_by_collider.get(&handle.into_raw_parts().0).copied())
+    }
+
+    /// Bounds of a node's collider over the whole tick.
+    pub fn swept_bounds(&self, index: usize, node: &Node) -> Option<Aabb> {
+        Some(self.physics.colliders[self.parts[index].collider?].shape().compute_swept_aabb(&node.start, &node.pose))
+    }
+
+    fn body_mut(&mut self, index: usize) -> Option<&mut RigidBody> {
+        self.physics.bodies.get_mut(self.parts[index].body?)
+    }
+}
+
+fn shape_of(shape: &Shape) -> SharedShape {
+    match *shape {
+        Shape::Plane => SharedShape::halfspace(Vec3::Y),
+        Shape::Sphere { radius } => SharedShape::ball(radius),
+        Shape::Box { size } => SharedShape::cuboid(size.x / 2.0, size.y / 2.0, size.z / 2.0),
+        Shape::Capsule { radius, height } => SharedShape::capsule_y(height / 2.0 - radius, radius),
+        Shape::Cylinder { radius, height } => SharedShape::cylinder(height / 2.0, radius),
+    }
+}

@@ -1,0 +1,194 @@
+//! The one way forward: inputs between ticks, then scripts, rigid bodies and the GPU passes.
+//!
+//! Whatever the GPU hands back is taken in before anything else happens, so results never depend on timing.
+
+use super::cloth;
+use super::solver::records::Particle;
+use super::solver::{Passes, Solver, simulation_sources};
+use super::state::State;
+use super::{Frame, Input, Print, TickOutcome, World};
+use crate::scene::{Edit, Scene};
+use crate::script::{Command, Scripts};
+use crate::{Diagnostic, Gpu, Sources};
+use std::sync::Arc;
+
+/// A running scene.
+pub struct Simulation {
+    gpu: Gpu,
+    state: State,
+    solver: Solver,
+    /// Found between ticks, and told with the next.
+    problems: Vec<Diagnostic>,
+}
+
+/// All of a [`Simulation`] at one moment, with the scene, scripts and shaders then in force.
+#[derive(Clone)]
+pub struct Snapshot {
+    state: State,
+    particles: Vec<Particle>,
+    passes: Arc<Passes>,
+}
+
+impl Simulation {
+    /// Starts `sources` at tick 0.
+    pub fn new(gpu: &Gpu, sources: &Sources) -> Result<Self, Diagnostic> {
+        let state = State::empty(Scripts::new(&sources.scripts)?);
+        let solver = Solver::new(gpu, Arc::new(Passes::build(gpu, &sources.shaders)?));
+        let mut simulation = Self { gpu: gpu.clone(), state, solver, problems: Vec::new() };
+        simulation.adopt(sources.scene.clone())?;
+        simulation.catch_up()?;
+        simulation.state.publish();
+        Ok(simulation)
+    }
+
+    /// Applies an input whole, or refuses it and changes nothing.
+    #[doc(hidden)]
+    pub fn apply(&mut self, input: &Input) -> Result<(), Diagnostic> {
+        match input {
+            Input::Edits(edits) => {
+                let mut scene = self.state.authored.clone();
+                edits.iter().try_for_each(|edit| scene.apply(edit.clone()).map(drop))?;
+                self.adopt(scene)?;
+            }
+            Input::Drag { entity, position, rotation } => {
+                if !(position.is_finite() && rotation.is_finite()) {
+                    return Err(Diagnostic::error(format!("\"{entity}\" was dragged to no place"), "drag it again"));
+                }
+                self.state.authored.apply(Edit::Move {
+                    entity: entity.clone(),
+                    position: *position,
+                    rotation: *rotation,
+                })?;
+                self.state.drag(entity);
+            }
+            Input::Scripts(sources) => self.state.scripts.reload(sources)?,
+            Input::Shaders(sources) if simulation_sources(sources) == self.solver.passes().sources => {}
+            Input::Shaders(sources) => self.solver.adopt(Arc::new(Passes::build(&self.gpu, sources)?)),
+            Input::ReleasePins { entity } => self.state.obey(Command::ReleasePins { entity: entity.as_str().into() }),
+            Input::Reset { entity } => self.state.obey(Command::Reset { entity: entity.as_str().into() }),
+        }
+        self.catch_up()?;
+        self.state.publish();
+        Ok(())
+    }
+
+    /// Runs one tick and waits for it. Fails only if the GPU does; what goes wrong in the scene is in the outcome.
+    pub fn step(&mut self) -> Result<TickOutcome, Diagnostic> {
+        let tick = self.state.world.tick;
+        let output = self.state.scripts.run(&self.state.world, &[]);
+        self.problems.extend(output.problems);
+        output.commands.into_iter().for_each(|command| self.state.obey(command));
+        self.catch_up()?;
+
+        self.state.hierarchy.begin_tick();
+        for node in self.state.rigid.step(&mut self.state.hierarchy) {
+            self.problems.push(blown_up(&self.state.hierarchy.nodes[node].name, tick));
+        }
+        self.state.cloths.list.iter_mut().for_each(cloth::ClothState::recentre);
+        self.run_solver(true)?;
+
+        self.state.wind_field.advance(&self.state.world.wind);
+        Arc::make_mut(&mut self.state.world).tick += 1;
+        self.state.publish();
+        Ok(TickOutcome {
+            tick,
+            hash: self.state.hash,
+            events: Vec::new(),
+            prints: output.prints.into_iter().map(|text| Print { tick, text }).collect(),
+            problems: std::mem::take(&mut self.problems),
+        })
+    }
+
+    /// Covers the whole simulated state.
+    pub fn hash(&self) -> u64 {
+        self.state.hash
+    }
+
+    #[doc(hidden)]
+    pub fn world(&self) -> &Arc<World> {
+        &self.state.world
+    }
+
+    /// What the hash is made of: one for each entity, then the wind and the scripts.
+    #[doc(hidden)]
+    pub fn digests(&self) -> &[(Arc<str>, u64)] {
+        &self.state.digests
+    }
+
+    /// Writes the vertices of this moment, and returns them with the poses that go with them.
+    #[doc(hidden)]
+    pub fn frame(&mut self) -> Frame {
+        let shown = |cloth: &cloth::ClothState| (!cloth.set_aside).then(|| (cloth.name.clone(), cloth.origin));
+        Frame {
+            world: self.state.world.clone(),
+            surfaces: self.solver.surfaces(self.state.cloths.list.iter().map(shown)),
+        }
+    }
+
+    /// Saves this moment.
+    pub fn snapshot(&self) -> Result<Snapshot, Diagnostic> {
+        let (state, passes) = (self.state.clone(), self.solver.passes().clone());
+        Ok(Snapshot { state, passes, particles: self.solver.read_particles()? })
+    }
+
+    /// Goes back, or forward, to a moment saved on the same [`Gpu`].
+    pub fn restore(&mut self, snapshot: &Snapshot) -> Result<(), Diagnostic> {
+        self.state = snapshot.state.clone();
+        self.problems.clear();
+        self.solver.adopt(snapshot.passes.clone());
+        self.arrange();
+        self.solver.write_particles(&snapshot.particles);
+        self.solver.load(&mut cloth::batch(&self.state.cloths.list, &self.state.surroundings(), false));
+        self.gpu.health()
+    }
+
+    fn adopt(&mut self, scene: Scene) -> Result<(), Diagnostic> {
+        scene.validate()?;
+        let (mut particles, capacity) = (0, self.solver.capacity());
+        for (entity, cloth) in scene.entities.iter().filter_map(|entity| Some((entity, entity.cloth.as_ref()?))) {
+            particles += u64::from(cloth.columns) * u64::from(cloth.rows);
+            if particles > capacity {
+                let cause = format!(
+                    "\"{}\" brings the scene to {particles} particles, and this GPU's buffers hold {capacity}",
+                    entity.name
+                );
+                return Err(Diagnostic::error(cause, "give the cloth fewer columns and rows"));
+            }
+        }
+        self.state.adopt(scene);
+        Ok(())
+    }
+
+    /// Brings the GPU into line with changes made between ticks.
+    fn catch_up(&mut self) -> Result<(), Diagnostic> {
+        let rearranged = std::mem::take(&mut self.state.cloths.rearranged);
+        if rearranged {
+            self.arrange();
+        }
+        if std::mem::take(&mut self.state.cloths.disturbed) || rearranged {
+            self.run_solver(false)?;
+        }
+        Ok(())
+    }
+
+    fn arrange(&mut self) {
+        self.solver.arrange(&self.state.cloths.list.iter().map(cloth::ClothState::topology).collect::<Vec<_>>());
+    }
+
+    fn run_solver(&mut self, ticking: bool) -> Result<(), Diagnostic> {
+        let summaries = self.solver.run(cloth::batch(&self.state.cloths.list, &self.state.surroundings(), ticking))?;
+        for (cloth, summary) in self.state.cloths.list.iter_mut().zip(summaries) {
+            if cloth.absorb(summary, ticking) {
+                self.problems.push(blown_up(&cloth.name, self.state.world.tick));
+            }
+        }
+        Ok(())
+    }
+}
+
+fn blown_up(name: &str, tick: u64) -> Diagnostic {
+    Diagnostic::error(
+        format!("\"{name}\" blew up in tick {tick}: its motion is no longer finite, so it was set aside"),
+        "look for an extreme value in it, in the wind or in an edited shader, then reset it",
+    )
+}

@@ -1,0 +1,186 @@
+//! Runs every deforming body on the GPU in one submission. The number of dispatches follows the greatest substep
+//! count alone, however many bodies there are.
+
+mod passes;
+pub mod records;
+mod storage;
+mod table;
+
+pub use passes::{Passes, check_shaders, simulation_sources};
+pub use storage::Topology;
+pub use table::Rows;
+
+use super::frame::{Surface, Surfaces, Vertex};
+use crate::{Diagnostic, Gpu};
+use glam::Vec3;
+use passes::{Pass, Stage};
+use records::{BodyRecord, Mover, Particle, Summary, WindRecord};
+use std::sync::Arc;
+use storage::Storage;
+use wgpu::BufferUsages;
+
+/// The most substeps that a body can take in a tick.
+pub const MOST_SUBSTEPS: u32 = 4096;
+/// The uniform offset alignment that every adapter allows.
+const ROUND_STRIDE: u32 = 256;
+/// Workgroups in a row of a dispatch, as in `sim/data.wgsl`.
+const ROW: u32 = 16384;
+
+/// What the bodies meet in one tick, in the order in which they were arranged.
+pub struct Batch {
+    pub bodies: Vec<BodyRecord>,
+    pub movers: Vec<Mover>,
+    pub wind: WindRecord,
+}
+
+pub struct Solver {
+    gpu: Gpu,
+    passes: Arc<Passes>,
+    storage: Storage,
+    rounds: wgpu::BindGroup,
+    /// By stage, up to the surface pass. Emptied whenever a buffer or a pipeline is replaced.
+    groups: Vec<wgpu::BindGroup>,
+    vertex_pool: Vec<Arc<wgpu::Buffer>>,
+}
+
+impl Solver {
+    pub fn new(gpu: &Gpu, passes: Arc<Passes>) -> Self {
+        let numbers: Vec<_> = (0..=MOST_SUBSTEPS).map(|round| [round; ROUND_STRIDE as usize / 4]).collect();
+        let mut buffer = table::buffer(gpu, "rounds", 0, BufferUsages::UNIFORM | BufferUsages::COPY_DST);
+        table::upload(gpu, &mut buffer, &numbers);
+        let window = wgpu::BufferBinding { buffer: &buffer, offset: 0, size: wgpu::BufferSize::new(16) };
+        let rounds = gpu.device.create_bind_group(&wgpu::BindGroupDescriptor {
+            label: Some("rounds"),
+            layout: &passes::round_layout(gpu),
+            entries: &[wgpu::BindGroupEntry { binding: 0, resource: wgpu::BindingResource::Buffer(window) }],
+        });
+        Self {
+            gpu: gpu.clone(),
+            passes,
+            storage: Storage::new(gpu),
+            rounds,
+            groups: Vec::new(),
+            vertex_pool: Vec::new(),
+        }
+    }
+
+    /// The most particles that the adapter's buffers hold.
+    pub fn capacity(&self) -> u64 {
+        let limits = self.gpu.device.limits();
+        limits.max_storage_buffer_binding_size.min(limits.max_buffer_size) / storage::BYTES_PER_PARTICLE
+    }
+
+    pub fn passes(&self) -> &Arc<Passes> {
+        &self.passes
+    }
+
+    pub fn adopt(&mut self, passes: Arc<Passes>) {
+        self.passes = passes;
+        self.groups.clear();
+    }
+
+    pub fn arrange(&mut self, bodies: &[Topology]) {
+        self.storage.arrange(&self.gpu, bodies);
+        self.groups.clear();
+    }
+
+    /// Tells the GPU about the bodies, for the passes that follow.
+    pub fn load(&mut self, batch: &mut Batch) {
+        for (body, resident) in batch.bodies.iter_mut().zip(&self.storage.residents) {
+            body.placement = resident.placement;
+        }
+        table::upload(&self.gpu, &mut self.storage.wind, &[batch.wind]);
+        let bodies_grew = table::upload(&self.gpu, &mut self.storage.bodies, &batch.bodies);
+        if table::upload(&self.gpu, &mut self.storage.movers, &batch.movers) || bodies_grew {
+            self.groups.clear();
+        }
+    }
+
+    /// Takes each body through its substeps, which may be none, and waits for their summaries.
+    pub fn run(&mut self, mut batch: Batch) -> Result<Vec<Summary>, Diagnostic> {
+        let Some(substeps) = batch.bodies.iter().map(|body| body.substeps).max() else { return Ok(Vec::new()) };
+        self.load(&mut batch);
+        if self.groups.is_empty() {
+            let passes = &self.passes.list[..Stage::Surface as usize];
+            self.groups = passes.iter().map(|pass| self.bind(pass, &self.storage.solved)).collect();
+        }
+        let mut encoder = self.gpu.device.create_command_encoder(&Default::default());
+        let mut compute = encoder.begin_compute_pass(&Default::default());
+        let mut run = |stage: Stage, round| self.dispatch(&mut compute, stage, &self.groups[stage as usize], round);
+        run(Stage::Begin, 0);
+        for round in 0..substeps {
+            run(Stage::Advance, round);
+            run(Stage::Solve, round);
+        }
+        run(Stage::Advance, substeps);
+        run(Stage::MeasureBlocks, 0);
+        run(Stage::MeasureBodies, 0);
+        drop(compute);
+        let size = self.storage.summary_bytes();
+        encoder.copy_buffer_to_buffer(&self.storage.body_summaries, 0, &self.storage.readback, 0, size);
+        self.gpu.submit([encoder.finish()]);
+        self.gpu.read(&self.storage.readback, size)
+    }
+
+    /// Writes vertices to a buffer that no frame holds. `bodies` gives each one's name and origin, or `None` to hide it.
+    pub fn surfaces(&mut self, bodies: impl Iterator<Item = Option<(Arc<str>, Vec3)>>) -> Option<Surfaces> {
+        let surface = |(body, resident): (Option<_>, &storage::Resident)| {
+            let ((entity, origin), base_vertex) = (body?, resident.placement.first_vertex as i32);
+            Some(Surface { entity, origin, indices: resident.indices.clone(), base_vertex })
+        };
+        let list: Vec<_> = bodies.zip(&self.storage.residents).filter_map(surface).collect();
+        if list.is_empty() {
+            return None;
+        }
+        let size = u64::from(self.storage.vertex_count()) * size_of::<Vertex>() as u64;
+        self.vertex_pool.retain(|buffer| buffer.size() >= size);
+        let vertices =
+            self.vertex_pool.iter().find(|buffer| Arc::strong_count(buffer) == 1).cloned().unwrap_or_else(|| {
+                let usage = BufferUsages::STORAGE | BufferUsages::VERTEX | BufferUsages::COPY_SRC;
+                self.vertex_pool.push_mut(Arc::new(table::buffer(&self.gpu, "vertices", size, usage))).clone()
+            });
+        let group = self.bind(&self.passes.list[Stage::Surface as usize], &vertices);
+        let mut encoder = self.gpu.device.create_command_encoder(&Default::default());
+        self.dispatch(&mut encoder.begin_compute_pass(&Default::default()), Stage::Surface, &group, 0);
+        self.gpu.submit([encoder.finish()]);
+        Some(Surfaces { vertices, indices: self.storage.indices.buffer.clone(), list })
+    }
+
+    pub fn read_particles(&self) -> Result<Vec<Particle>, Diagnostic> {
+        let size = self.storage.particle_bytes();
+        if size == 0 {
+            return Ok(Vec::new());
+        }
+        let copy = table::buffer(&self.gpu, "snapshot", size, BufferUsages::MAP_READ | BufferUsages::COPY_DST);
+        let mut encoder = self.gpu.device.create_command_encoder(&Default::default());
+        encoder.copy_buffer_to_buffer(&self.storage.particles, 0, &copy, 0, size);
+        self.gpu.submit([encoder.finish()]);
+        self.gpu.read(&copy, size)
+    }
+
+    pub fn write_particles(&self, particles: &[Particle]) {
+        self.gpu.queue.write_buffer(&self.storage.particles, 0, bytemuck::cast_slice(particles));
+    }
+
+    fn bind(&self, pass: &Pass, vertices: &wgpu::Buffer) -> wgpu::BindGroup {
+        let entry = |&binding| {
+            let resource = self.storage.resource(binding, pass.work).unwrap_or(vertices.as_entire_binding());
+            wgpu::BindGroupEntry { binding: binding as u32, resource }
+        };
+        let entries: Vec<_> = pass.bindings.iter().map(entry).collect();
+        self.gpu.device.create_bind_group(&wgpu::BindGroupDescriptor {
+            label: None,
+            layout: &pass.layout,
+            entries: &entries,
+        })
+    }
+
+    fn dispatch(&self, compute: &mut wgpu::ComputePass, stage: Stage, group: &wgpu::BindGroup, round: u32) {
+        let pass = &self.passes.list[stage as usize];
+        let jobs = self.storage.job_count(pass.work);
+        compute.set_pipeline(&pass.pipeline);
+        compute.set_bind_group(0, group, &[]);
+        compute.set_bind_group(1, &self.rounds, &[round * ROUND_STRIDE]);
+        compute.dispatch_workgroups(jobs.min(ROW), jobs.div_ceil(ROW), 1);
+    }
+}

@@ -1,0 +1,182 @@
+//! The solver's compute pipelines. A set is built and validated whole before anything uses it.
+
+use crate::sources::ShaderSources;
+use crate::{Diagnostic, Gpu, shader};
+use halyard_shaders::Compiled;
+
+/// What one workgroup of a pass serves.
+#[derive(Clone, Copy)]
+pub enum Work {
+    Particles,
+    Patches,
+    Bodies,
+    Vertices,
+}
+
+/// The bindings of group 0, in order.
+#[derive(Clone, Copy)]
+pub enum Binding {
+    Fence,
+    Bodies,
+    Jobs,
+    Particles,
+    Solved,
+    Exposures,
+    Rests,
+    Links,
+    Pins,
+    Holds,
+    Movers,
+    Wind,
+    PatchWords,
+    PatchLinks,
+    BlockSummaries,
+    BodySummaries,
+    Sources,
+    Vertices,
+}
+
+const BINDINGS: [Binding; 18] = {
+    use Binding::*;
+    [
+        Fence,
+        Bodies,
+        Jobs,
+        Particles,
+        Solved,
+        Exposures,
+        Rests,
+        Links,
+        Pins,
+        Holds,
+        Movers,
+        Wind,
+        PatchWords,
+        PatchLinks,
+        BlockSummaries,
+        BodySummaries,
+        Sources,
+        Vertices,
+    ]
+};
+
+#[derive(Clone, Copy)]
+pub enum Stage {
+    Begin,
+    Advance,
+    Solve,
+    MeasureBlocks,
+    MeasureBodies,
+    Surface,
+}
+
+/// By [`Stage`]: file, entry point and work.
+const STAGES: [(&str, &str, Work); 6] = [
+    ("sim/begin.wgsl", "begin", Work::Particles),
+    ("sim/advance.wgsl", "advance", Work::Particles),
+    ("sim/solve.wgsl", "solve", Work::Patches),
+    ("sim/measure.wgsl", "measure_blocks", Work::Particles),
+    ("sim/measure.wgsl", "measure_bodies", Work::Bodies),
+    ("sim/surface.wgsl", "write_vertices", Work::Vertices),
+];
+
+pub struct Pass {
+    pub pipeline: wgpu::ComputePipeline,
+    pub layout: wgpu::BindGroupLayout,
+    pub bindings: Vec<Binding>,
+    pub work: Work,
+}
+
+pub struct Passes {
+    /// The simulation's share of the overrides that these were built from.
+    pub sources: ShaderSources,
+    pub list: Vec<Pass>,
+}
+
+/// Compiles the simulation's shaders with `overrides` in place, with no GPU.
+pub fn check_shaders(overrides: &ShaderSources) -> Result<(), Diagnostic> {
+    STAGES.iter().try_for_each(|(file, ..)| shader::compile(file, overrides).map(drop))
+}
+
+/// The overrides that can bear on the simulation.
+pub fn simulation_sources(overrides: &ShaderSources) -> ShaderSources {
+    overrides
+        .iter()
+        .filter(|(name, _)| !name.starts_with("render/"))
+        .map(|(name, text)| (name.clone(), text.clone()))
+        .collect()
+}
+
+/// Group 1: the number of the round, at a dynamic offset.
+pub fn round_layout(gpu: &Gpu) -> wgpu::BindGroupLayout {
+    let entries = [entry(0, wgpu::BufferBindingType::Uniform, true)];
+    gpu.device.create_bind_group_layout(&wgpu::BindGroupLayoutDescriptor { label: Some("round"), entries: &entries })
+}
+
+impl Passes {
+    pub fn build(gpu: &Gpu, overrides: &ShaderSources) -> Result<Self, Diagnostic> {
+        let build = |&(file, entry_point, work)| {
+            let compiled = shader::compile(file, overrides)?;
+            let entries = used_bindings(&compiled, entry_point);
+            let built =
+                gpu.checked(|| Pass::new(gpu, &shader::module(gpu, file, compiled), entry_point, &entries, work));
+            built.map_err(|cause| Diagnostic::error(cause, "undo the last change to this shader").in_file(file))
+        };
+        Ok(Self { sources: simulation_sources(overrides), list: STAGES.iter().map(build).collect::<Result<_, _>>()? })
+    }
+}
+
+impl Pass {
+    fn new(
+        gpu: &Gpu,
+        module: &wgpu::ShaderModule,
+        name: &str,
+        entries: &[wgpu::BindGroupLayoutEntry],
+        work: Work,
+    ) -> Self {
+        let label = Some(name);
+        let layout = gpu.device.create_bind_group_layout(&wgpu::BindGroupLayoutDescriptor { label, entries });
+        let pipeline_layout = gpu.device.create_pipeline_layout(&wgpu::PipelineLayoutDescriptor {
+            label,
+            bind_group_layouts: &[Some(&layout), Some(&round_layout(gpu))],
+            immediate_size: 0,
+        });
+        let pipeline = gpu.device.create_compute_pipeline(&wgpu::ComputePipelineDescriptor {
+            label,
+            layout: Some(&pipeline_layout),
+            module,
+            entry_point: label,
+            // Every pass fills its workgroup memory before reading it, and clearing it takes one thread a long time.
+            compilation_options: wgpu::PipelineCompilationOptions {
+                zero_initialize_workgroup_memory: false,
+                ..Default::default()
+            },
+            cache: None,
+        });
+        let bindings = entries.iter().map(|entry| BINDINGS[entry.binding as usize]).collect();
+        Self { pipeline, layout, bindings, work }
+    }
+}
+
+/// Only these are bound, since wgpu's cost for a dispatch grows with its buffers.
+fn used_bindings(Compiled { module, info, .. }: &Compiled, entry_point: &str) -> Vec<wgpu::BindGroupLayoutEntry> {
+    let position = module.entry_points.iter().position(|entry| entry.name == entry_point);
+    let uses = info.get_entry_point(position.expect("the compiler checks entry points"));
+    let used = module.global_variables.iter().filter(|(handle, _)| !uses[*handle].is_empty());
+    used.filter_map(|(_, global)| {
+        let binding = global.binding.as_ref().filter(|binding| binding.group == 0)?.binding;
+        let kind = match global.space {
+            naga::AddressSpace::Storage { access } => {
+                wgpu::BufferBindingType::Storage { read_only: !access.contains(naga::StorageAccess::STORE) }
+            }
+            _ => wgpu::BufferBindingType::Uniform,
+        };
+        Some(entry(binding, kind, false))
+    })
+    .collect()
+}
+
+fn entry(binding: u32, ty: wgpu::BufferBindingType, has_dynamic_offset: bool) -> wgpu::BindGroupLayoutEntry {
+    let ty = wgpu::BindingType::Buffer { ty, has_dynamic_offset, min_binding_size: None };
+    wgpu::BindGroupLayoutEntry { binding, visibility: wgpu::ShaderStages::COMPUTE, ty, count: None }
+}

@@ -1,0 +1,212 @@
+//! The buffers that all bodies share, and where each body lies in them.
+
+use super::passes::{Binding, Work};
+use super::records::*;
+use super::table::{self, Rows, Table};
+use crate::Gpu;
+use std::collections::BTreeMap;
+use wgpu::BufferUsages;
+
+/// The most that any one buffer takes for a particle.
+pub const BYTES_PER_PARTICLE: u64 = 64;
+const PARTICLE_BYTES: u64 = size_of::<Particle>() as u64;
+const SUMMARY_BYTES: u64 = size_of::<Summary>() as u64;
+
+/// Everything about a body that lasts from tick to tick.
+pub struct Topology<'a> {
+    /// A body keeps its particles for as long as this is the same.
+    pub serial: u64,
+    pub rests: &'a Rows<Rest>,
+    pub links: &'a Rows<Link>,
+    pub pins: &'a Rows<Pin>,
+    pub holds: &'a Rows<Hold>,
+    pub patch_starts: &'a [u32],
+    pub patch_words: &'a Rows<u32>,
+    pub patch_links: &'a Rows<PatchLink>,
+    pub sources: &'a Rows<VertexSource>,
+    pub indices: &'a Rows<u32>,
+}
+
+pub struct Resident {
+    serial: u64,
+    pub placement: Placement,
+    pub indices: std::ops::Range<u32>,
+}
+
+pub struct Storage {
+    pub residents: Vec<Resident>,
+    pub particles: wgpu::Buffer,
+    pub solved: wgpu::Buffer,
+    exposures: wgpu::Buffer,
+    block_summaries: wgpu::Buffer,
+    pub body_summaries: wgpu::Buffer,
+    pub readback: wgpu::Buffer,
+    pub bodies: wgpu::Buffer,
+    pub movers: wgpu::Buffer,
+    pub wind: wgpu::Buffer,
+    fence: wgpu::Buffer,
+    rests: Table<Rest>,
+    links: Table<Link>,
+    pins: Table<Pin>,
+    holds: Table<Hold>,
+    patch_words: Table<u32>,
+    patch_links: Table<PatchLink>,
+    sources: Table<VertexSource>,
+    pub indices: Table<u32>,
+    /// By [`Work`]: the list, and its length.
+    jobs: [(wgpu::Buffer, u32); 4],
+}
+
+impl Storage {
+    pub fn new(gpu: &Gpu) -> Self {
+        let empty = || table::storage(gpu, "empty", 0);
+        let uniform = |label| table::buffer(gpu, label, 0, BufferUsages::UNIFORM | BufferUsages::COPY_DST);
+        let mut fence = uniform("fence");
+        table::upload(gpu, &mut fence, &halyard_shaders::FENCE_UNIFORM);
+        Self {
+            residents: Vec::new(),
+            particles: empty(),
+            solved: empty(),
+            exposures: empty(),
+            block_summaries: empty(),
+            body_summaries: empty(),
+            readback: empty(),
+            bodies: empty(),
+            movers: empty(),
+            wind: uniform("wind"),
+            fence,
+            rests: Table::new(gpu),
+            links: Table::new(gpu),
+            pins: Table::new(gpu),
+            holds: Table::new(gpu),
+            patch_words: Table::new(gpu),
+            patch_links: Table::new(gpu),
+            sources: Table::new(gpu),
+            indices: Table::new(gpu),
+            jobs: std::array::from_fn(|_| (empty(), 0)),
+        }
+    }
+
+    /// Makes room for `bodies`, in order. Those that were here before keep their particles.
+    pub fn arrange(&mut self, gpu: &Gpu, bodies: &[Topology]) {
+        let rests = self.rests.place(gpu, bodies.iter().map(|body| body.rests));
+        let links = self.links.place(gpu, bodies.iter().map(|body| body.links));
+        let pins = self.pins.place(gpu, bodies.iter().map(|body| body.pins));
+        let holds = self.holds.place(gpu, bodies.iter().map(|body| body.holds));
+        let patch_words = self.patch_words.place(gpu, bodies.iter().map(|body| body.patch_words));
+        let patch_links = self.patch_links.place(gpu, bodies.iter().map(|body| body.patch_links));
+        let sources = self.sources.place(gpu, bodies.iter().map(|body| body.sources));
+        let indices = self.indices.place(gpu, bodies.iter().map(|body| body.indices));
+
+        let mut jobs: [Vec<Job>; 4] = Default::default();
+        let mut residents: Vec<Resident> = Vec::with_capacity(bodies.len());
+        for (index, body) in bodies.iter().enumerate() {
+            let previous = residents.last().map(|resident| resident.placement).unwrap_or_default();
+            let placement = Placement {
+                first_particle: previous.first_particle + previous.particle_count,
+                particle_count: body.rests.len() as u32,
+                first_rest: rests[index],
+                first_link: links[index],
+                first_pin: pins[index],
+                first_hold: holds[index],
+                first_patch_word: patch_words[index],
+                first_patch_link: patch_links[index],
+                first_source: sources[index],
+                first_vertex: previous.first_vertex + previous.vertex_count,
+                vertex_count: body.sources.len() as u32,
+            };
+            let job = |first| Job { body: index as u32, first };
+            let first_block = jobs[Work::Particles as usize].len() as u32;
+            jobs[Work::Bodies as usize].push(job(first_block));
+            jobs[Work::Particles as usize].extend((0..placement.particle_count).step_by(BLOCK as usize).map(job));
+            jobs[Work::Patches as usize].extend(body.patch_starts.iter().copied().map(job));
+            jobs[Work::Vertices as usize].extend((0..placement.vertex_count).step_by(BLOCK as usize).map(job));
+            let indices = indices[index]..indices[index] + body.indices.len() as u32;
+            residents.push(Resident { serial: body.serial, placement, indices });
+        }
+        for ((buffer, length), list) in self.jobs.iter_mut().zip(&jobs) {
+            table::upload(gpu, buffer, list);
+            *length = list.len() as u32;
+        }
+        let old = std::mem::replace(&mut self.residents, residents);
+        let key = |resident: &Resident| (resident.serial, resident.placement.particle_count);
+        if !old.iter().map(key).eq(self.residents.iter().map(key)) {
+            self.move_particles(gpu, &old);
+        }
+    }
+
+    fn move_particles(&mut self, gpu: &Gpu, old: &[Resident]) {
+        let bytes = self.particle_bytes();
+        let old_particles = std::mem::replace(&mut self.particles, table::storage(gpu, "particles", bytes));
+        self.solved = table::storage(gpu, "solved", bytes);
+        self.exposures = table::storage(gpu, "exposures", bytes / PARTICLE_BYTES * EXPOSURE_BYTES);
+        self.block_summaries =
+            table::storage(gpu, "blocks", u64::from(self.job_count(Work::Particles)) * SUMMARY_BYTES);
+        self.body_summaries = table::storage(gpu, "summaries", self.summary_bytes());
+        self.readback =
+            table::buffer(gpu, "readback", self.summary_bytes(), BufferUsages::MAP_READ | BufferUsages::COPY_DST);
+
+        let old: BTreeMap<_, _> = old.iter().map(|resident| (resident.serial, resident.placement)).collect();
+        let mut encoder = gpu.device.create_command_encoder(&Default::default());
+        let bytes = |particles| u64::from(particles) * PARTICLE_BYTES;
+        for Resident { serial, placement: to, .. } in &self.residents {
+            if let Some(from) = old.get(serial).filter(|from| from.particle_count == to.particle_count) {
+                let (from, to, size) = (bytes(from.first_particle), bytes(to.first_particle), bytes(to.particle_count));
+                encoder.copy_buffer_to_buffer(&old_particles, from, &self.particles, to, size);
+            }
+        }
+        gpu.submit([encoder.finish()]);
+    }
+
+    fn last_placement(&self) -> Placement {
+        self.residents.last().map(|resident| resident.placement).unwrap_or_default()
+    }
+
+    pub fn particle_bytes(&self) -> u64 {
+        let last = self.last_placement();
+        u64::from(last.first_particle + last.particle_count) * PARTICLE_BYTES
+    }
+
+    pub fn vertex_count(&self) -> u32 {
+        let last = self.last_placement();
+        last.first_vertex + last.vertex_count
+    }
+
+    pub fn summary_bytes(&self) -> u64 {
+        self.residents.len() as u64 * SUMMARY_BYTES
+    }
+
+    pub fn job_count(&self, work: Work) -> u32 {
+        self.jobs[work as usize].1
+    }
+
+    /// What a pass over `work` sees at a binding. Vertices go to a buffer that the caller picks.
+    pub fn resource(&self, binding: Binding, work: Work) -> Option<wgpu::BindingResource<'_>> {
+        let buffer = match binding {
+            Binding::Jobs => {
+                // Passes tell the end of their work by the length of this array.
+                let (buffer, length) = &self.jobs[work as usize];
+                let size = wgpu::BufferSize::new(u64::from(*length) * size_of::<Job>() as u64);
+                return Some(wgpu::BindingResource::Buffer(wgpu::BufferBinding { buffer, offset: 0, size }));
+            }
+            Binding::Fence => &self.fence,
+            Binding::Bodies => &self.bodies,
+            Binding::Particles => &self.particles,
+            Binding::Solved => &self.solved,
+            Binding::Exposures => &self.exposures,
+            Binding::Rests => &self.rests.buffer,
+            Binding::Links => &self.links.buffer,
+            Binding::Pins => &self.pins.buffer,
+            Binding::Holds => &self.holds.buffer,
+            Binding::Movers => &self.movers,
+            Binding::Wind => &self.wind,
+            Binding::PatchWords => &self.patch_words.buffer,
+            Binding::PatchLinks => &self.patch_links.buffer,
+            Binding::BlockSummaries => &self.block_summaries,
+            Binding::BodySummaries => &self.body_summaries,
+            Binding::Sources => &self.sources.buffer,
+            Binding::Vertices => return None,
+        };
+        Some(buffer.as_entire_binding())
+    }
+}

@@ -1,0 +1,180 @@
+//! Everything simulated that lives on the CPU, and the changes that inputs and scripts make to it.
+//! A clone is independent, so with the particles it is a snapshot.
+
+use super::cloth::{Cloths, Surroundings};
+use super::digest::Digest;
+use super::hierarchy::{Changes, Hierarchy, Jumps};
+use super::rigid::RigidWorld;
+use super::wind::WindField;
+use super::{LiveEntity, Reading, World};
+use crate::scene::{Body, Pose, Scene, Settings, Wind};
+use crate::script::{Command, Scripts};
+use glam::Vec3;
+use std::sync::Arc;
+
+#[derive(Clone)]
+pub struct State {
+    /// The document, as edits have left it. Play never writes to it.
+    pub authored: Scene,
+    pub world: Arc<World>,
+    pub hierarchy: Hierarchy,
+    pub rigid: RigidWorld,
+    pub cloths: Cloths,
+    pub wind_field: WindField,
+    pub scripts: Scripts,
+    pub digests: Vec<(Arc<str>, u64)>,
+    pub hash: u64,
+}
+
+impl State {
+    pub fn empty(scripts: Scripts) -> Self {
+        Self {
+            authored: Scene::default(),
+            world: Arc::default(),
+            hierarchy: Hierarchy::default(),
+            rigid: RigidWorld::default(),
+            cloths: Cloths::default(),
+            wind_field: WindField::default(),
+            scripts,
+            digests: Vec::new(),
+            hash: 0,
+        }
+    }
+
+    /// Follows the document to `scene`. Whatever is the same in both is left as play has made it.
+    pub fn adopt(&mut self, scene: Scene) {
+        let mut changes: Changes =
+            self.authored.entities.iter().map(|old| (old.name.as_str().into(), Some(old.clone()))).collect();
+        let before = std::mem::take(&mut changes);
+        changes.extend(before.keys().map(|name| (name.clone(), None)));
+        for entity in &scene.entities {
+            if before.get(entity.name.as_str()).is_some_and(|old| old.as_ref() == Some(entity)) {
+                changes.remove(entity.name.as_str());
+            } else {
+                changes.insert(entity.name.as_str().into(), Some(entity.clone()));
+            }
+        }
+        self.adopt_settings(&scene.settings);
+        self.authored = scene;
+        self.change_entities(&changes);
+    }
+
+    fn adopt_settings(&mut self, settings: &Settings) {
+        let (old, new) = (self.authored.settings.wind, settings.wind);
+        let world = Arc::make_mut(&mut self.world);
+        fn pick<T: PartialEq>(old: T, new: T, live: T) -> T {
+            if old == new { live } else { new }
+        }
+        let live = world.wind;
+        world.wind = Wind {
+            direction: pick(old.direction, new.direction, live.direction),
+            strength: pick(old.strength, new.strength, live.strength),
+            gust_strength: pick(old.gust_strength, new.gust_strength, live.gust_strength),
+            gust_frequency: pick(old.gust_frequency, new.gust_frequency, live.gust_frequency),
+            turbulence: pick(old.turbulence, new.turbulence, live.turbulence),
+        };
+        world.settings = Arc::new(settings.clone());
+        self.rigid.set_gravity(settings.gravity);
+    }
+
+    fn change_entities(&mut self, changes: &Changes) {
+        if changes.is_empty() {
+            return;
+        }
+        let jumps = self.hierarchy.change(changes);
+        self.rigid.match_nodes(&self.hierarchy.nodes);
+        self.rigid.jump(&jumps);
+        self.cloths.match_nodes(&self.hierarchy, &jumps);
+        let live = |node: &super::hierarchy::Node| LiveEntity {
+            spec: node.spec.clone(),
+            world_from_local: node.pose,
+            readings: Vec::new(),
+        };
+        Arc::make_mut(&mut self.world).entities =
+            self.hierarchy.nodes.iter().map(|node| (node.name.clone(), live(node))).collect();
+    }
+
+    /// Moves an entity through the next tick to the place that the document now gives it.
+    pub fn drag(&mut self, name: &str) {
+        let spec = self.authored.entities.iter().find(|entity| entity.name == name);
+        if let (Some(index), Some(spec)) = (self.hierarchy.find(name), spec) {
+            self.hierarchy.nodes[index].spec = spec.clone();
+            self.hierarchy.steer_locally(index, spec.parent_from_local());
+        }
+    }
+
+    /// A command that names an entity which is gone does nothing.
+    pub fn obey(&mut self, command: Command) {
+        match command {
+            Command::SetWind(wind) => Arc::make_mut(&mut self.world).wind = wind,
+            Command::Move { entity, world_from_local } => {
+                if let Some(index) = self.hierarchy.find(&entity) {
+                    self.hierarchy.steer(index, world_from_local);
+                }
+            }
+            Command::Teleport { entity, world_from_local } => {
+                if let Some(index) = self.hierarchy.find(&entity) {
+                    self.teleport(index, world_from_local);
+                }
+            }
+            Command::ReleasePins { entity } => {
+                if let Some(cloth) = self.cloths.alter(&entity) {
+                    cloth.release_pins(&self.hierarchy);
+                }
+            }
+            Command::Reset { entity } => self.reset(&entity),
+        }
+    }
+
+    fn teleport(&mut self, index: usize, pose: Pose) {
+        let jumps: Jumps = self.hierarchy.teleport(index, pose);
+        self.rigid.jump(&jumps);
+        self.cloths.follow(&jumps, &self.hierarchy);
+    }
+
+    fn reset(&mut self, name: &str) {
+        let Some(index) = self.hierarchy.find(name) else { return };
+        if let Body::Dynamic(dynamic) = self.hierarchy.nodes[index].spec.body {
+            self.teleport(index, self.hierarchy.authored_pose(index));
+            self.rigid.set_motion(index, dynamic.velocity);
+        }
+        if let Some(cloth) = self.cloths.alter(name) {
+            cloth.reset(&self.hierarchy);
+        }
+    }
+
+    pub fn surroundings(&self) -> Surroundings<'_> {
+        let Self { world, wind_field, hierarchy, rigid, .. } = self;
+        Surroundings { settings: &world.settings, wind: &world.wind, wind_field, hierarchy, rigid }
+    }
+
+    /// Brings the shared view, the digests and the hash up to date.
+    pub fn publish(&mut self) {
+        let world = Arc::make_mut(&mut self.world);
+        let mut cloths = self.cloths.list.iter().peekable();
+        self.digests.clear();
+        for (index, (node, live)) in self.hierarchy.nodes.iter().zip(world.entities.values_mut()).enumerate() {
+            live.spec.clone_from(&node.spec);
+            live.world_from_local = node.pose;
+            live.readings.clear();
+            let mut digest = Digest::default().bytes(node.name.as_bytes()).pose(&node.pose);
+            if let Some((velocity, spin)) = self.rigid.motion(index) {
+                let degrees = Vec3::map(spin, f32::to_degrees);
+                live.readings
+                    .extend([("velocity", Reading::Vector(velocity)), ("angular_velocity", Reading::Vector(degrees))]);
+                digest = digest.vector(velocity).vector(spin);
+            }
+            if let Some(cloth) = cloths.next_if(|cloth| cloth.name == node.name) {
+                live.readings.extend(cloth.readings());
+                digest = cloth.digest(digest);
+            }
+            self.digests.push((node.name.clone(), digest.0));
+        }
+        world.particles = self.cloths.list.iter().map(|cloth| u64::from(cloth.particle_count())).sum();
+        let Wind { direction, strength, gust_strength, gust_frequency, turbulence } = world.wind;
+        let wind = Digest::default().vector(direction).numbers([strength, gust_strength, gust_frequency, turbulence]);
+        self.digests.push(("(wind)".into(), wind.numbers(self.wind_field.phases()).0));
+        self.digests.push(("(scripts)".into(), self.scripts.digest()));
+        self.hash = self.digests.iter().fold(Digest(world.tick), |hash, (_, digest)| hash.word(*digest)).0;
+    }
+}

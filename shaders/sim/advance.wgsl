@@ -1,0 +1,49 @@
+// Ends one substep against the colliders, and starts the next under gravity, air and the soft links.
+// One thread owns one particle. It reads neighbours from `solved`, which this pass never writes.
+#import "contacts.wgsl"
+#import "forces.wgsl"
+
+// m/s at which a particle that has just been pinned is drawn to its place.
+const REEL_SPEED = 5.0;
+
+fn pinned_velocity(anchor: u32, rest_position: vec3f, position: vec3f, time: f32) -> vec3f {
+    let astray = position - pin_place(anchor, rest_position, time);
+    let left = astray * max(1.0 - REEL_SPEED * body.step * inverseSqrt(max(dot(astray, astray), 1e-16)), 0.0);
+    return (pin_place(anchor, rest_position, time + body.step) + left - position) * body.rate;
+}
+
+@compute @workgroup_size(BLOCK)
+fn advance(@builtin(workgroup_id) group: vec3u, @builtin(local_invocation_index) lane: u32) {
+    if job_index(group) >= arrayLength(&jobs) { return; }
+    let job = jobs[job_index(group)];
+    body = bodies[job.body];
+    let own = job.first + lane;
+    let substep = current_round.index;
+    if own >= body.particle_count || substep > body.substeps { return; }
+    let index = body.first_particle + own;
+    let rest = rests[body.first_rest + own];
+    let time = f32(substep) * body.step;
+
+    let start = solved[index];
+    var me = start;
+    var lag = 0.0;
+    if substep > 0u {
+        me = settle(index, rest, start, time - body.step);
+        lag = body.step;
+    }
+    if substep < body.substeps {
+        let mass = rest.area * body.density;
+        let load = fabric_load(index, rest, start, lag);
+        let is_free = me.inverse_mass != 0.0;
+        var change = (body.gravity + load.force * (1.0 / mass)) * body.step;
+        change += air_push(exposures[index].wind - me.velocity, load.normal, is_free);
+        if is_free {
+            me.velocity = me.velocity * body.kept + change;
+        } else {
+            let velocity = pinned_velocity(pins[body.first_pin + own].anchor, rest.position, me.position, time);
+            exposures[index].pin_impulse += (me.velocity - velocity + change) * mass;
+            me.velocity = velocity;
+        }
+    }
+    particles[index] = me;
+}

@@ -1,0 +1,76 @@
+// Opens a tick: carries out jumps and resets, samples the wind, and picks the colliders within reach.
+// One thread owns one particle and reads no other.
+#import "poses.wgsl"
+#import "shapes.wgsl"
+#import "wind.wgsl"
+
+// Metres beyond its own travel that links may yank a particle in a tick.
+const YANK = 0.3;
+
+// Draws a particle within reach of pins that have jumped, without giving it the speed of the jump.
+fn follow_jump(pin: Pin, start: vec3f) -> vec3f {
+    var position = start;
+    for (var index = pin.first_hold; index < pin.end_hold; index++) {
+        let hold = holds[body.first_hold + index];
+        let at = pin_place(pins[body.first_pin + hold.pin].anchor, rests[body.first_rest + hold.pin].position, 0.0);
+        let span = distance(position, at);
+        if span > hold.length * body.reach {
+            position = at + (position - at) * (hold.length * body.reach / span);
+        }
+    }
+    return position;
+}
+
+// The four nearest, nearest first.
+fn nearby_colliders(me: Particle, longest_edge: f32) -> vec4u {
+    var found = vec4u(NONE);
+    var gaps = vec4f(YANK + longest_edge + body.thickness);
+    for (var index = body.anchor_count; index < body.mover_count; index++) {
+        let mover = movers[body.first_mover + index];
+        let offset = me.position - mover.position;
+        let closing = length(me.velocity - mover.velocity - cross(mover.spin, offset));
+        let gap = nearest_on(mover, unrotate(mover.rotation, offset)).distance - 1.5 * TICK * closing;
+        let displaced = vec4f(gap) < gaps;
+        let takes_previous = vec4<bool>(false, displaced.xyz);
+        found = select(found, select(vec4u(index), found.xxyz, takes_previous), displaced);
+        gaps = select(gaps, select(vec4f(gap), gaps.xxyz, takes_previous), displaced);
+    }
+    return found;
+}
+
+@compute @workgroup_size(BLOCK)
+fn begin(@builtin(workgroup_id) group: vec3u, @builtin(local_invocation_index) lane: u32) {
+    if job_index(group) >= arrayLength(&jobs) { return; }
+    let job = jobs[job_index(group)];
+    body = bodies[job.body];
+    let own = job.first + lane;
+    if own >= body.particle_count { return; }
+    let index = body.first_particle + own;
+    let rest = rests[body.first_rest + own];
+    let pin = pins[body.first_pin + own];
+
+    var me = particles[index];
+    if (body.flags & FROM_REST) != 0u {
+        me = Particle(rest.position, 0.0, vec3f(0.0));
+    }
+    me.position = place(Pose(body.carry_shift, body.carry_rotation), me.position);
+    me.velocity = rotate(body.carry_rotation, me.velocity);
+    me.inverse_mass = select(0.0, 1.0 / (rest.area * body.density), pin.anchor == NONE);
+    if (body.flags & ANCHOR_JUMPED) != 0u {
+        if pin.anchor == NONE {
+            me.position = follow_jump(pin, me.position);
+        } else {
+            me.position = pin_place(pin.anchor, rest.position, 0.0);
+        }
+    }
+    particles[index] = me;
+    solved[index] = me;
+
+    let nearby = nearby_colliders(me, rest.longest_edge);
+    exposures[index] = Exposure(
+        wind_at(me.position) * body.wind_response,
+        nearby.x | (nearby.y << 16u),
+        vec3f(0.0),
+        nearby.z | (nearby.w << 16u),
+    );
+}

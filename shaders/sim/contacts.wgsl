@@ -1,0 +1,118 @@
+// Keeps a particle, and the edges that meet at it, out of colliders, with Coulomb friction.
+//
+// Each contact is a plane found where the substep began, and limits the velocity towards it. A convex shape lies
+// wholly behind that plane, so no speed gets through.
+#import "poses.wgsl"
+#import "shapes.wgsl"
+
+// Gaps this small count as touching, so that rounding does not shake a resting particle.
+const SLOP = 2e-5;
+// m/s at which an overlap is undone. It moves the particle without giving it that speed.
+const LIFT_SPEED = 3.0;
+// An edge must close on a collider at least this steeply from both ends to touch it before they do.
+const EDGE_SLOPE = 0.03;
+
+// The change of velocity that stops `relative` from closing more than `gap` in a substep.
+fn resist(normal: vec3f, gap: f32, relative: vec3f, friction: f32) -> vec3f {
+    let parting = dot(relative, normal);
+    let excess = -parting - max(gap - SLOP, 0.0) * body.rate;
+    if excess <= 0.0 {
+        return vec3f(0.0);
+    }
+    let slide = relative - normal * parting;
+    let grip = friction * excess * inverseSqrt(max(dot(slide, slide), 1e-20));
+    return normal * excess - slide * min(grip, 1.0);
+}
+
+fn lift_for(gap: f32) -> f32 {
+    return clamp(-gap, 0.0, LIFT_SPEED * body.step);
+}
+
+fn surface_velocity(mover: Mover, pose: Pose, point: vec3f) -> vec3f {
+    return mover.velocity + cross(mover.spin, point - pose.position);
+}
+
+// The share of the way from `start` to `start + span` at which a convex shape is nearest.
+fn nearest_along(mover: Mover, start: vec3f, span: vec3f) -> f32 {
+    var share = 0.5;
+    var stride = 0.25;
+    for (var halving = 0; halving < 6; halving++) {
+        share += select(-stride, stride, dot(nearest_on(mover, start + span * share).normal, span) < 0.0);
+        stride *= 0.5;
+    }
+    return share;
+}
+
+struct Response {
+    velocity: vec3f,
+    lift: vec3f,
+}
+
+// This particle's part in stopping its edge to `other`. The thread of `other` does the rest.
+fn meet_edge(mover: Mover, pose: Pose, me: Particle, other: Particle, local: vec3f, near: Nearest) -> Response {
+    let edge = other.position - me.position;
+    let span = unrotate(pose.rotation, edge);
+    let squared = dot(span, span);
+    let descent = dot(near.normal, span);
+    let travel = length(other.velocity - mover.velocity) + length(me.velocity - mover.velocity);
+    if near.distance + descent > body.thickness + travel * body.step {
+        return Response();
+    }
+    let slope = min(-descent, dot(nearest_on(mover, local + span).normal, span));
+    if slope <= 0.0 || slope * slope <= EDGE_SLOPE * EDGE_SLOPE * squared {
+        return Response();
+    }
+    let share = nearest_along(mover, local, span);
+    let touch = nearest_on(mover, local + span * share);
+    let normal = rotate(pose.rotation, normalize(touch.normal * squared - span * dot(touch.normal, span)));
+    let gap = touch.distance - body.thickness;
+    let relative = mix(me.velocity, other.velocity, share) - surface_velocity(mover, pose, me.position + edge * share);
+    let mine = (1.0 - share) * me.inverse_mass;
+    let part = mine / (mine * (1.0 - share) + share * share * other.inverse_mass);
+    return Response(resist(normal, gap, relative, mover.friction) * part, normal * (lift_for(gap) * part));
+}
+
+// Ends the substep that began at `time`: returns the particle moved on by the velocity that contacts leave it.
+fn settle(index: u32, rest: Rest, start: Particle, time: f32) -> Particle {
+    var me = start;
+    var lift = vec3f(0.0);
+    let near_colliders = exposures[index].near_colliders;
+    if (near_colliders & NONE) != NONE && me.inverse_mass != 0.0 {
+        let nearby = vec2u(near_colliders, exposures[index].far_colliders);
+        // The nearest has the last word.
+        for (var slot = 3; slot >= 0; slot--) {
+            let collider = (nearby[slot >> 1u] >> (16u * u32(slot & 1))) & NONE;
+            if collider == NONE {
+                continue;
+            }
+            let mover = movers[body.first_mover + collider];
+            let pose = pose_at(mover, time);
+            let local = unrotate(pose.rotation, me.position - pose.position);
+            let near = nearest_on(mover, local);
+            let gap = near.distance - body.thickness;
+            let carried = surface_velocity(mover, pose, me.position);
+            if mover.shape != PLANE && gap < rest.longest_edge + length(me.velocity - carried) * body.step {
+                let runs = runs_of(rest);
+                var edge_lift = vec3f(0.0);
+                for (var link = runs.adjacent; link < runs.ties; link++) {
+                    let response = meet_edge(mover, pose, me, solved[neighbour(index, link)], local, near);
+                    me.velocity += response.velocity;
+                    if dot(response.lift, response.lift) > dot(edge_lift, edge_lift) {
+                        edge_lift = response.lift;
+                    }
+                }
+                lift += 0.5 * edge_lift;
+            }
+            let normal = rotate(pose.rotation, near.normal);
+            me.velocity += resist(normal, gap, me.velocity - carried, mover.friction);
+            lift += normal * max(lift_for(gap) - max(dot(lift, normal), 0.0), 0.0);
+        }
+    }
+    if me.inverse_mass != 0.0 {
+        let height = me.position.y - body.ground;
+        me.velocity += resist(vec3f(0.0, 1.0, 0.0), height, me.velocity, body.friction);
+        lift.y = max(lift.y, -height - me.velocity.y * body.step);
+    }
+    me.position += me.velocity * body.step + lift;
+    return me;
+}

@@ -1,0 +1,178 @@
+// What the simulation passes share. A pass is bound only to the buffers that it uses.
+// Positions are offsets from their body's origin, along the world's axes.
+
+const BLOCK = 128u;
+const TICK = 1.0 / 60.0;
+const NONE = 0xffffu;
+
+// One cloth, for one tick. Each `first_` field says where its part of a shared buffer starts.
+struct Body {
+    gravity: vec3f,
+    // Share of velocity kept through a substep.
+    kept: f32,
+    // Applied to every particle before the tick: a jump, or a change of origin.
+    carry_rotation: vec4f,
+    carry_shift: vec3f,
+    flags: u32,
+    // Where the origin lies in the wind's patterns.
+    broad_eddies: vec3f,
+    gust_phase: f32,
+    fine_eddies: vec3f,
+    wind_response: f32,
+    tiling: vec2f,
+    // Length of a substep, and its inverse.
+    step: f32,
+    rate: f32,
+    substeps: u32,
+    density: f32,
+    // Of a link between two square metres of this fabric, over the substep squared.
+    compliance: f32,
+    // Length over rest length at which the fabric stops giving.
+    reach: f32,
+    // Seconds ahead that bending looks, which damps ripples.
+    bend_delay: f32,
+    thickness: f32,
+    friction: f32,
+    ground: f32,
+    // Anchors come first, then colliders.
+    first_mover: u32,
+    anchor_count: u32,
+    mover_count: u32,
+    first_particle: u32,
+    particle_count: u32,
+    first_rest: u32,
+    first_link: u32,
+    first_pin: u32,
+    first_hold: u32,
+    first_patch_word: u32,
+    first_patch_link: u32,
+    first_source: u32,
+    first_vertex: u32,
+    vertex_count: u32,
+}
+
+// Bits of `Body.flags`.
+const FROM_REST = 1u;
+const ANCHOR_JUMPED = 2u;
+
+struct Particle {
+    position: vec3f,
+    // Zero when pinned.
+    inverse_mass: f32,
+    velocity: vec3f,
+}
+
+// A particle's links lie together, in four runs: far bending, adjacent, shear, ties.
+struct Rest {
+    position: vec3f,
+    area: f32,
+    first_link: u32,
+    // Where the four runs end, 16 bits each.
+    bend_ends: u32,
+    spring_ends: u32,
+    longest_edge: f32,
+}
+
+struct Link {
+    // From this particle's index to the other's. Particles with like neighbourhoods share their links.
+    offset: i32,
+    // N/m; for a tie, kg, to be divided by the substep squared.
+    stiffness: f32,
+    length: f32,
+    // Weights that sum the offsets to adjacent particles into the surface's two tangents.
+    along_u: f32,
+    along_v: f32,
+}
+
+struct Pin {
+    // The mover that the particle follows, or NONE.
+    anchor: u32,
+    first_hold: u32,
+    end_hold: u32,
+}
+
+// Joins a free particle to a pinned one: a structural link, or a tether if `compliance` is zero.
+struct Hold {
+    pin: u32,
+    length: f32,
+    compliance: f32,
+}
+
+// An anchor or a collider, moving steadily through the tick.
+struct Mover {
+    position: vec3f,
+    shape: u32,
+    rotation: vec4f,
+    end_rotation: vec4f,
+    velocity: vec3f,
+    friction: f32,
+    spin: vec3f,
+    radius: f32,
+    half_size: vec3f,
+}
+
+// What a particle meets during one tick.
+struct Exposure {
+    wind: vec3f,
+    // Four movers, 16 bits each, nearest first.
+    near_colliders: u32,
+    pin_impulse: vec3f,
+    far_colliders: u32,
+}
+
+// The work of one workgroup.
+struct Job {
+    body: u32,
+    first: u32,
+}
+
+struct Round {
+    index: u32,
+}
+
+@group(0) @binding(1) var<storage> bodies: array<Body>;
+@group(0) @binding(2) var<storage> jobs: array<Job>;
+// Within a tick, both hold positions from the start of a substep: `particles` with the velocity that forces give,
+// `solved` with the velocity that links allow.
+@group(0) @binding(3) var<storage, read_write> particles: array<Particle>;
+@group(0) @binding(4) var<storage, read_write> solved: array<Particle>;
+@group(0) @binding(5) var<storage, read_write> exposures: array<Exposure>;
+@group(0) @binding(6) var<storage> rests: array<Rest>;
+@group(0) @binding(7) var<storage> links: array<Link>;
+@group(0) @binding(8) var<storage> pins: array<Pin>;
+@group(0) @binding(9) var<storage> holds: array<Hold>;
+@group(0) @binding(10) var<storage> movers: array<Mover>;
+@group(1) @binding(0) var<uniform> current_round: Round;
+
+// The body that this workgroup serves.
+var<private> body: Body;
+
+// Workgroups come in rows of this many, since one axis of a dispatch holds too few.
+const ROW = 16384u;
+
+fn job_index(group: vec3u) -> u32 {
+    return group.y * ROW + group.x;
+}
+
+struct Runs {
+    first: u32,
+    adjacent: u32,
+    shear: u32,
+    ties: u32,
+    end: u32,
+}
+
+fn runs_of(rest: Rest) -> Runs {
+    let first = body.first_link + rest.first_link;
+    return Runs(
+        first,
+        first + (rest.bend_ends & 0xffffu),
+        first + (rest.bend_ends >> 16u),
+        first + (rest.spring_ends & 0xffffu),
+        first + (rest.spring_ends >> 16u),
+    );
+}
+
+fn neighbour(index: u32, link: u32) -> u32 {
+    return index + bitcast<u32>(links[link].offset);
+}

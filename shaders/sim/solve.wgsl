@@ -1,0 +1,106 @@
+// One Gauss-Seidel sweep of the structural links (XPBD, Macklin et al. 2016), then the links and tethers to pins.
+//
+// A workgroup solves one patch in workgroup memory, a colour at a time; links of one colour share no particle. Around
+// the particles that it owns, a patch holds copies of all that can reach them within the sweep, so the result is
+// that of a sweep over the whole cloth. Only owned particles are written, and only to `solved`.
+#import "data.wgsl"
+
+const THREADS = 256u;
+const SLOTS = 512u;
+
+struct PatchLink {
+    // Two slots, 16 bits each.
+    ends: u32,
+    length: f32,
+    // The first end's share of a correction.
+    share: f32,
+    compliance: f32,
+}
+
+// A patch is: owned slots, all slots, colours, where each colour's links start and the last ends, each slot's particle.
+@group(0) @binding(12) var<storage> patch_words: array<u32>;
+@group(0) @binding(13) var<storage> patch_links: array<PatchLink>;
+
+// Where each particle is heading, and its inverse mass.
+var<workgroup> slots: array<vec4f, SLOTS>;
+
+fn heading(particle: Particle) -> vec3f {
+    return particle.position + particle.velocity * body.step;
+}
+
+// The part of `apart` that a link takes back. One sweep a substep is itself as soft as half a unit of compliance;
+// leaving that out makes the fabric the same at any substep count.
+fn excess(apart: vec3f, rest_length: f32, compliance: f32) -> vec3f {
+    let squared = max(dot(apart, apart), 1e-16);
+    let inverse = inverseSqrt(squared);
+    let stretch = squared * inverse - rest_length;
+    var allowed = 0.0;
+    let softness = compliance * body.compliance - 0.5;
+    if softness > 0.0 {
+        allowed = min(stretch * softness / (1.0 + softness), rest_length * (body.reach - 1.0));
+    }
+    return apart * ((stretch - allowed) * inverse);
+}
+
+fn solve_link(link: PatchLink) {
+    let first = slots[link.ends & 0xffffu];
+    let second = slots[link.ends >> 16u];
+    if first.w == 0.0 || second.w == 0.0 { return; }
+    let correction = excess(second.xyz - first.xyz, link.length, link.compliance);
+    let first_part = correction * link.share;
+    slots[link.ends & 0xffffu] = vec4f(first.xyz + first_part, first.w);
+    slots[link.ends >> 16u] = vec4f(second.xyz - (correction - first_part), second.w);
+}
+
+// How far its pins pull a free particle from `start`.
+fn pull_of_pins(own: u32, start: vec3f) -> vec3f {
+    var pull = vec3f(0.0);
+    let end = pins[body.first_pin + own].end_hold;
+    for (var index = pins[body.first_pin + own].first_hold; index < end; index++) {
+        let hold = holds[body.first_hold + index];
+        let apart = heading(particles[body.first_particle + hold.pin]) - start - pull;
+        if hold.compliance != 0.0 {
+            pull += excess(apart, hold.length, hold.compliance);
+        } else if dot(apart, apart) > (hold.length * body.reach) * (hold.length * body.reach) {
+            pull += excess(apart, hold.length * body.reach, 0.0);
+        }
+    }
+    return pull;
+}
+
+@compute @workgroup_size(THREADS)
+fn solve(@builtin(workgroup_id) group: vec3u, @builtin(local_invocation_index) lane: u32) {
+    if job_index(group) >= arrayLength(&jobs) { return; }
+    let job = jobs[job_index(group)];
+    if current_round.index >= bodies[job.body].substeps { return; }
+    body = bodies[job.body];
+    let header = bodies[job.body].first_patch_word + job.first;
+    let colours = patch_words[header + 2u];
+    let members = header + 4u + colours;
+
+    for (var slot = lane; slot < patch_words[header + 1u]; slot += THREADS) {
+        let particle = particles[body.first_particle + patch_words[members + slot]];
+        slots[slot] = vec4f(heading(particle), particle.inverse_mass);
+    }
+    workgroupBarrier();
+    for (var colour = 0u; colour < colours; colour++) {
+        let link = patch_words[header + 3u + colour] + lane;
+        if link < patch_words[header + 4u + colour] {
+            solve_link(patch_links[body.first_patch_link + link]);
+        }
+        workgroupBarrier();
+    }
+    for (var slot = lane; slot < patch_words[header]; slot += THREADS) {
+        let own = patch_words[members + slot];
+        let index = body.first_particle + own;
+        var me = particles[index];
+        if me.inverse_mass != 0.0 {
+            let pull = pull_of_pins(own, slots[slot].xyz);
+            if any(pull != vec3f(0.0)) {
+                exposures[index].pin_impulse -= pull * (body.rate / me.inverse_mass);
+            }
+            me.velocity += (slots[slot].xyz - heading(me) + pull) * body.rate;
+        }
+        solved[index] = me;
+    }
+}

@@ -1,0 +1,94 @@
+//! What the tests share: one GPU, and a scene played from its text.
+
+use glam::Vec3;
+use halyard_runtime::scene::{self, Scene};
+use halyard_runtime::sim::{Input, Reading};
+use halyard_runtime::{Gpu, Simulation, Sources};
+use std::sync::LazyLock;
+
+/// With no adapter, every test that needs one fails.
+pub fn gpu() -> &'static Gpu {
+    static GPU: LazyLock<Gpu> = LazyLock::new(|| Gpu::headless().unwrap_or_else(|problem| panic!("{problem}")));
+    &GPU
+}
+
+pub fn parse(text: &str) -> Scene {
+    scene::parse("scene.ron", text).unwrap_or_else(|problems| panic!("{}", problems[0]))
+}
+
+/// A scene, and the text of its one script unless that is empty.
+pub fn sources(scene: &str, script: &str) -> Sources {
+    let mut sources = Sources::default();
+    sources.scene = parse(scene);
+    if !script.is_empty() {
+        sources.scripts.roots.push("script.rhai".into());
+        sources.scripts.files.insert("script.rhai".into(), script.into());
+    }
+    sources
+}
+
+pub struct Run {
+    pub simulation: Simulation,
+    scene: Scene,
+}
+
+impl Run {
+    pub fn new(scene: &str) -> Self {
+        Self::scripted(scene, "")
+    }
+
+    pub fn scripted(scene: &str, script: &str) -> Self {
+        let sources = sources(scene, script);
+        let simulation = Simulation::new(gpu(), &sources).unwrap_or_else(|problem| panic!("{problem}"));
+        Self { simulation, scene: sources.scene }
+    }
+
+    /// Runs on, and fails on any problem.
+    pub fn ticks(&mut self, count: u32) -> &mut Self {
+        for _ in 0..count {
+            let outcome = self.simulation.step().unwrap();
+            assert!(outcome.problems.is_empty(), "{}", outcome.problems[0]);
+        }
+        self
+    }
+
+    pub fn apply(&mut self, input: Input) -> &mut Self {
+        self.simulation.apply(&input).unwrap_or_else(|problem| panic!("{problem}"));
+        self
+    }
+
+    /// As if the scene file were saved with this text.
+    pub fn save(&mut self, text: &str) -> &mut Self {
+        let old = std::mem::replace(&mut self.scene, parse(text));
+        self.apply(Input::Edits(old.edits_to(&self.scene)))
+    }
+
+    pub fn position(&self, entity: &str) -> Vec3 {
+        self.simulation.world().entities[entity].world_from_local.translation
+    }
+
+    pub fn reading(&self, entity: &str, name: &str) -> Reading {
+        self.simulation.world().entities[entity].reading(name).unwrap_or_else(|| panic!("{entity} has no {name}"))
+    }
+
+    pub fn number(&self, entity: &str, name: &str) -> f32 {
+        match self.reading(entity, name) {
+            Reading::Number(number) => number,
+            Reading::Count(count) => count as f32,
+            other => panic!("{name} is {other:?}"),
+        }
+    }
+
+    pub fn vector(&self, entity: &str, name: &str) -> Vec3 {
+        match self.reading(entity, name) {
+            Reading::Vector(vector) => vector,
+            other => panic!("{name} is {other:?}"),
+        }
+    }
+}
+
+/// `tolerance` is a share of `expected`.
+#[track_caller]
+pub fn assert_near(measured: f32, expected: f32, tolerance: f32) {
+    assert!((measured - expected).abs() <= tolerance * expected.abs(), "measured {measured}, expected {expected}");
+}
