@@ -10,9 +10,15 @@ mod gpu;
 #[doc(hidden)]
 pub mod render;
 #[doc(hidden)]
+pub mod replay;
+#[doc(hidden)]
+pub mod report;
+#[doc(hidden)]
 pub mod scene;
 #[doc(hidden)]
 pub mod script;
+#[doc(hidden)]
+pub mod session;
 #[doc(hidden)]
 pub mod shader;
 #[doc(hidden)]

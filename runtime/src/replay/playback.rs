@@ -1,0 +1,121 @@
+//! Simulates a recording again, through the same `apply` and `step` that made it, and watches for the first difference.
+
+use super::{Evidence, Recording, Witness, this_build};
+use crate::sim::{Input, Simulation, TickOutcome};
+use crate::sources::ShaderSources;
+use crate::{Diagnostic, Gpu};
+use std::mem;
+use std::sync::Arc;
+
+pub struct Playback {
+    simulation: Simulation,
+    recording: Recording,
+    shaders: ShaderSources,
+    witness: Witness,
+    played: usize,
+    divergence: Option<Diagnostic>,
+    /// The first tick that differed, while the entity at fault is still sought.
+    unexplained: Option<u64>,
+}
+
+impl Playback {
+    pub fn new(gpu: &Gpu, recording: Recording) -> Result<Self, Diagnostic> {
+        let sources = &recording.start.sources;
+        sources.scene.validate()?;
+        Ok(Self {
+            simulation: Simulation::new(gpu, sources)?,
+            shaders: sources.shaders.clone(),
+            recording,
+            witness: Witness::default(),
+            played: 0,
+            divergence: None,
+            unexplained: None,
+        })
+    }
+
+    /// Runs the next tick. At the end, applies any inputs that followed the last one and returns `None`.
+    pub fn step(&mut self) -> Result<Option<TickOutcome>, Diagnostic> {
+        let Some(recorded) = self.recording.timeline.get(self.played).cloned() else {
+            mem::take(&mut self.recording.last_inputs).into_iter().for_each(|input| self.apply(input));
+            return Ok(None);
+        };
+        recorded.inputs.into_iter().for_each(|input| self.apply(input));
+        let outcome = self.simulation.step()?;
+        self.compare(&outcome, &recorded.after);
+        self.played += 1;
+        Ok(Some(outcome))
+    }
+
+    /// The first difference from the recording. In a large scene it names an entity only some ticks later.
+    pub fn divergence(&self) -> Option<&Diagnostic> {
+        self.divergence.as_ref()
+    }
+
+    /// Whether there is a divergence, and further ticks would tell no more about it.
+    pub fn has_explained_divergence(&self) -> bool {
+        self.divergence.is_some() && self.unexplained.is_none()
+    }
+
+    pub fn simulation(&self) -> &Simulation {
+        &self.simulation
+    }
+
+    pub fn simulation_mut(&mut self) -> &mut Simulation {
+        &mut self.simulation
+    }
+
+    pub fn recording(&self) -> &Recording {
+        &self.recording
+    }
+
+    /// The overrides in force at this tick.
+    pub fn shaders(&self) -> &ShaderSources {
+        &self.shaders
+    }
+
+    fn apply(&mut self, input: Input) {
+        match (self.simulation.apply(&input), input) {
+            (Ok(()), Input::Shaders(shaders)) => self.shaders = shaders,
+            (Err(refusal), _) if self.divergence.is_none() => {
+                self.diverge(self.played as u64, &format!(", where an input is refused: {}", refusal.cause));
+            }
+            _ => {}
+        }
+    }
+
+    fn compare(&mut self, outcome: &TickOutcome, recorded: &Evidence) {
+        let observed = self.witness.observe(outcome, self.simulation.digests());
+        if self.divergence.is_none() && observed.hash != recorded.hash {
+            self.diverge(outcome.tick, "");
+            self.unexplained = Some(outcome.tick);
+        }
+        let Some(first) = self.unexplained else { return };
+        let culprits = self.witness.culprits(outcome.tick, &observed, recorded);
+        if !culprits.is_empty() {
+            let when = if outcome.tick == first { String::new() } else { format!(" (seen at tick {})", outcome.tick) };
+            self.diverge(first, &format!(", in {}{when}", listed(&culprits)));
+        }
+        if !culprits.is_empty() || outcome.tick >= first + self.witness.rotation() {
+            self.unexplained = None;
+        }
+    }
+
+    fn diverge(&mut self, tick: u64, detail: &str) {
+        let start = &self.recording.start;
+        let remedy = format!(
+            "it was recorded by {} on {}, and this is {}. If the versions match and the file was not edited, \
+             report this with the file",
+            start.build,
+            start.adapter,
+            this_build()
+        );
+        self.divergence = Some(Diagnostic::error(format!("the replay first differs at tick {tick}{detail}"), remedy));
+    }
+}
+
+fn listed(names: &[Arc<str>]) -> String {
+    const SHOWN: usize = 6;
+    let shown: Vec<_> = names.iter().take(SHOWN).map(|name| format!("\"{name}\"")).collect();
+    let rest = if names.len() > SHOWN { format!(" and {} more", names.len() - SHOWN) } else { String::new() };
+    format!("{}{rest}", shown.join(", "))
+}
