@@ -8,6 +8,8 @@ pub mod diagnostic;
 pub mod files;
 mod gpu;
 #[doc(hidden)]
+pub mod project;
+#[doc(hidden)]
 pub mod render;
 #[doc(hidden)]
 pub mod replay;
@@ -28,5 +30,6 @@ pub mod sources;
 
 pub use diagnostic::{Diagnostic, Location, Severity};
 pub use gpu::Gpu;
+pub use project::Project;
 pub use sim::{Simulation, Snapshot, TickOutcome};
 pub use sources::Sources;

@@ -1,6 +1,6 @@
 //! A scene file's text to a valid [`Scene`], or to problems that each have a line and a column.
 
-use super::fault::{Fault, MOST_FAULTS};
+use super::fault::{Fault, MOST_FAULTS, Step};
 use super::reader::Reader;
 use super::syntax::Node;
 use super::{Entity, Scene, Settings, rules};
@@ -26,6 +26,12 @@ pub fn parse(file: &str, text: &str) -> Result<Scene, Vec<Diagnostic>> {
         };
         faults.into_iter().map(locate).collect()
     })
+}
+
+/// Gives a problem the place of a value in a scene's text.
+pub fn point_at(problem: Diagnostic, text: &str, path: &[Step]) -> Diagnostic {
+    let Ok(root) = Node::parse(text) else { return problem };
+    problem.at_offset(text, root.nearest(text, path).span.start)
 }
 
 fn read(text: &str) -> Result<Scene, Vec<Fault>> {

@@ -11,5 +11,6 @@ mod spec;
 mod syntax;
 
 pub use edit::Edit;
-pub use format::parse;
+pub use fault::Step;
+pub use format::{parse, point_at};
 pub use spec::*;

@@ -1,0 +1,83 @@
+//! Where the files behind sources' names are: in a folder on disk, or built into the program.
+
+use crate::Diagnostic;
+use crate::files::{beside, plain, read_text};
+use std::collections::BTreeMap;
+use std::path::{Component, Path, PathBuf};
+
+#[derive(Clone, Debug, PartialEq)]
+pub enum Folder {
+    Disk {
+        /// As the user gave it, for messages.
+        given: PathBuf,
+        /// A file dialog may change the working directory.
+        absolute: PathBuf,
+    },
+    Embedded {
+        scene: String,
+        files: BTreeMap<String, String>,
+    },
+}
+
+impl Folder {
+    pub fn on_disk(given: &Path) -> Self {
+        let absolute = std::path::absolute(Path::new(".").join(given)).unwrap_or_else(|_| given.to_owned());
+        Self::Disk { given: given.to_owned(), absolute }
+    }
+
+    pub fn embedded(scene: &str, files: &[(&str, &str)]) -> Self {
+        let files = files.iter().map(|(name, text)| ((*name).to_owned(), plain(text))).collect();
+        Self::Embedded { scene: scene.to_owned(), files }
+    }
+
+    pub fn inner(&self, name: &str) -> Option<Self> {
+        let Self::Disk { given, absolute } = self else { return None };
+        Some(Self::Disk { given: given.join(name), absolute: absolute.join(name) })
+    }
+
+    pub fn path_of(&self, name: &str) -> Option<PathBuf> {
+        let Self::Disk { absolute, .. } = self else { return None };
+        Some(absolute.join(name))
+    }
+
+    pub fn holds(&self, name: &str) -> bool {
+        self.path_of(name).is_some_and(|path| path.exists())
+    }
+
+    /// The path that the user can open.
+    pub fn shown(&self, name: &str) -> String {
+        match self {
+            Self::Disk { given, .. } => given.join(name).display().to_string(),
+            Self::Embedded { scene, .. } => beside(scene, name),
+        }
+    }
+
+    pub fn read(&self, name: &str) -> Result<Option<String>, Diagnostic> {
+        match self {
+            Self::Disk { absolute, .. } => {
+                read_text(&absolute.join(name)).map_err(|problem| problem.in_file(self.shown(name)))
+            }
+            Self::Embedded { scene, files } => Ok(files.get(&beside(scene, name)).cloned()),
+        }
+    }
+
+    /// Rewrites an absolute path as the way there from this folder, so that replays say nothing of this computer.
+    pub fn make_relative(&self, written: &mut String) {
+        let Self::Disk { absolute, .. } = self else { return };
+        let target = Path::new(written);
+        if !target.is_absolute() {
+            return;
+        }
+        // `..` climbs out of the real folder, wherever links led to it.
+        let real = |path: &Path| path.canonicalize().unwrap_or_else(|_| path.to_owned());
+        let start = real(absolute);
+        let end = real(target.parent().unwrap_or(target)).join(target.file_name().unwrap_or_default());
+        let shared = start.components().zip(end.components()).take_while(|(a, b)| a == b).count();
+        // Between two Windows drives there is no relative way.
+        if shared > 0 {
+            let way =
+                start.components().skip(shared).map(|_| Component::ParentDir).chain(end.components().skip(shared));
+            *written = way.map(|part| part.as_os_str().to_string_lossy()).collect::<Vec<_>>().join("/");
+        }
+    }
+}

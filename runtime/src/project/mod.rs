@@ -1,0 +1,168 @@
+//! A scene with the files that it uses, kept in step with the disk.
+//!
+//! A project only ever holds versions that passed their checks and that the simulation accepted, so a bad save
+//! changes nothing but the list of problems. Changes are found by comparing text; file events only say when to look.
+
+mod document;
+mod folder;
+mod look;
+mod scripts;
+mod shaders;
+mod versions;
+mod watcher;
+
+use crate::scene::{Edit, Scene};
+use crate::sim::Input;
+use crate::{Diagnostic, Sources};
+use document::Document;
+use folder::Folder;
+use look::{Lapses, Look};
+use scripts::ScriptFiles;
+use shaders::ShaderFiles;
+use std::collections::BTreeSet;
+use std::mem;
+use std::path::{Path, PathBuf};
+use watcher::Watcher;
+
+/// Whoever runs the project, with the last word on each change.
+type Accept<'a> = &'a mut dyn FnMut(&Input) -> Result<(), Diagnostic>;
+
+/// A scene file with its scripts and shaders.
+pub struct Project {
+    path: Option<PathBuf>,
+    document: Document,
+    scripts: ScriptFiles,
+    shaders: ShaderFiles,
+    watcher: Option<Watcher>,
+    /// What the last look at the files found.
+    paths: BTreeSet<PathBuf>,
+    lapses: Lapses,
+    problems: Vec<Diagnostic>,
+}
+
+impl Project {
+    /// Reads and checks a scene, its scripts and its shaders. A `shaders` folder is used in place of the scene's own.
+    pub fn open(scene: &Path, shaders: Option<&Path>) -> Result<Self, Vec<Diagnostic>> {
+        let (Some(folder), Some(name)) = (scene.parent(), scene.file_name().and_then(|name| name.to_str())) else {
+            let problem = Diagnostic::error("this is not the name of a scene file", "name a `.ron` file, in Unicode");
+            return Err(vec![problem.in_file(scene.display().to_string())]);
+        };
+        Ok(Self { path: Some(scene.to_owned()), ..Self::load(Folder::on_disk(folder), name, shaders)? })
+    }
+
+    /// The last good version of everything, which is what a simulation starts from.
+    pub fn sources(&self) -> Sources {
+        Sources {
+            scene: self.document.scene.clone(),
+            scripts: self.scripts.versions.good.clone(),
+            shaders: self.shaders.versions.good.clone(),
+        }
+    }
+}
+
+#[doc(hidden)]
+impl Project {
+    /// A project that is built into the program. `scene` is the name of one of `files`.
+    pub fn embedded(scene: &str, files: &[(&str, &str)], shaders: Option<&Path>) -> Result<Self, Vec<Diagnostic>> {
+        Self::load(Folder::embedded(scene, files), scene.rsplit('/').next().unwrap_or(scene), shaders)
+    }
+
+    pub fn scene(&self) -> &Scene {
+        &self.document.scene
+    }
+
+    pub fn path(&self) -> Option<&Path> {
+        self.path.as_deref()
+    }
+
+    /// Whether the document differs from the scene file.
+    pub fn is_modified(&self) -> bool {
+        self.document.is_modified()
+    }
+
+    /// Applies an edit if the scene stays valid, and returns its inverse. The caller tells the simulation.
+    pub fn edit(&mut self, edit: Edit) -> Result<Edit, Diagnostic> {
+        // Settings name files, and any edit may settle a clash with the saved scene.
+        let is_worth_a_look = matches!(edit, Edit::Settings(_)) || !self.problems.is_empty();
+        let inverse = self.document.edit(edit)?;
+        if let Some(watcher) = self.watcher.as_ref().filter(|_| is_worth_a_look) {
+            watcher.alarm_now();
+        }
+        Ok(inverse)
+    }
+
+    /// Calls `wake`, from another thread, whenever [`Self::poll`] may have something to do.
+    pub fn watch(&mut self, wake: impl Fn() + Send + Sync + 'static) -> Result<(), Diagnostic> {
+        self.watcher = Some(Watcher::start(self.paths.clone(), wake).map_err(|error| {
+            let remedy = "close other programs that watch files, or raise the system's limit on them";
+            Diagnostic::error(format!("cannot watch for saved files: {error}"), remedy)
+        })?);
+        Ok(())
+    }
+
+    /// Offers each change on disk to `accept`, takes on those that it accepts, and returns the files reloaded.
+    /// While watching, this costs nothing until something has happened; otherwise it reads every file.
+    pub fn poll(&mut self, mut accept: impl FnMut(&Input) -> Result<(), Diagnostic>) -> Vec<String> {
+        if self.watcher.as_ref().is_some_and(|watcher| !watcher.take_alarm()) {
+            return Vec::new();
+        }
+        let mut look = Look::after(mem::take(&mut self.lapses));
+        let mut reloaded = Vec::new();
+        // The scene goes first, since it names the other files and a script may name its new entities.
+        match self.document.reload(&mut look, &mut accept) {
+            Ok(is_new) => reloaded.extend(is_new.then(|| self.document.shown())),
+            Err(problems) => look.problems.extend(problems),
+        }
+        reloaded.extend(self.reload_named_files(look, &mut accept));
+        reloaded
+    }
+
+    /// What is wrong now. Each problem goes when its cause does.
+    pub fn problems(&self) -> Vec<Diagnostic> {
+        let refusals = self.scripts.versions.problems.iter().chain(&self.shaders.versions.problems);
+        self.problems.iter().cloned().chain(refusals.map(|problem| self.locate(problem.clone()))).collect()
+    }
+
+    /// Turns a source's name, such as `wind.rhai` or `sim/solve.wgsl`, into the path that the user can open.
+    pub fn locate(&self, problem: Diagnostic) -> Diagnostic {
+        let path = match problem.file.as_deref() {
+            Some(name) if self.scripts.knows(name) => Some(self.document.folder.shown(name)),
+            Some(name) => self.shaders.shown(name),
+            None => None,
+        };
+        if let Some(path) = path { problem.in_file(path) } else { problem }
+    }
+
+    fn load(folder: Folder, name: &str, shaders: Option<&Path>) -> Result<Self, Vec<Diagnostic>> {
+        let mut look = Look::after(Lapses::new());
+        let mut project = Self {
+            path: None,
+            document: Document::open(folder, name, &mut look)?,
+            scripts: ScriptFiles::default(),
+            shaders: ShaderFiles::default(),
+            watcher: None,
+            paths: BTreeSet::new(),
+            lapses: Lapses::new(),
+            problems: Vec::new(),
+        };
+        project.shaders.chosen = shaders.map(Folder::on_disk);
+        project.reload_named_files(look, &mut |_| Ok(()));
+        let problems = project.problems();
+        if problems.iter().any(Diagnostic::is_error) { Err(problems) } else { Ok(project) }
+    }
+
+    fn reload_named_files(&mut self, mut look: Look, accept: Accept) -> Vec<String> {
+        let mut reloaded = self.scripts.reload(&self.document, &mut look, accept);
+        reloaded.extend(self.shaders.reload(&self.document, &mut look, accept));
+        if let Some(watcher) = &self.watcher {
+            if look.paths != self.paths {
+                watcher.follow(look.paths.clone());
+            }
+            if let Some(due) = look.next_due() {
+                watcher.alarm_at(due);
+            }
+        }
+        (self.paths, self.lapses, self.problems) = (look.paths, look.lapses, look.problems);
+        reloaded
+    }
+}

@@ -1,0 +1,141 @@
+//! Gathers shader overrides from a folder: files that bear a built-in's name but not its text, and what they import.
+//!
+//! Nothing else in the folder is read, so swap files and copies are never mistaken for shaders.
+
+use super::Accept;
+use super::document::Document;
+use super::folder::Folder;
+use super::look::Look;
+use super::versions::{Offer, Versions};
+use crate::files::{beside, plain};
+use crate::sim::{self, Input};
+use crate::sources::ShaderSources;
+use crate::{Diagnostic, render};
+use halyard_shaders::{BUILT_IN, built_in};
+use std::collections::BTreeSet;
+
+#[derive(Default)]
+pub struct ShaderFiles {
+    pub versions: Versions<ShaderSources>,
+    /// From the command line. It outranks the scene's.
+    pub chosen: Option<Folder>,
+    /// Where the overrides in force were found.
+    folder: Option<Folder>,
+}
+
+impl ShaderFiles {
+    /// Returns the files that were taken on or given up.
+    pub fn reload(&mut self, document: &Document, look: &mut Look, accept: Accept) -> Vec<String> {
+        let named = document.scene.settings.shaders.as_deref().and_then(|name| document.folder.inner(name));
+        let folder = self.chosen.clone().or(named);
+        let whole = match &folder {
+            None => ShaderSources::new(),
+            Some(missing) if !missing.path_of("").is_some_and(|path| path.is_dir()) => {
+                self.report_missing(missing, document, look);
+                return Vec::new();
+            }
+            Some(same) if folder == self.folder => gather(same, &self.versions.good, look),
+            Some(other) => gather(other, &ShaderSources::new(), look),
+        };
+        self.folder = folder;
+
+        // A new module is harmless until something imports it, so it needs no turn of its own.
+        let with = |good: &ShaderSources, taken: &BTreeSet<&str>| {
+            let is_new_module = |name: &str| built_in(name).is_none() && !good.contains_key(name);
+            let is_taken = |name: &str| taken.contains(name) || is_new_module(name);
+            let newest = |name: &str| whole.get(name).or(module(good, name)).cloned();
+            with_imports(|name| if is_taken(name) { newest(name) } else { good.get(name).cloned() })
+        };
+        let offer = Offer { changed: differing(&self.versions.good, &whole), whole: whole.clone() };
+        let replaced = self.versions.advance(offer, with, check, |sources| accept(&Input::Shaders(sources.clone())));
+        let changed = replaced.map_or(Vec::new(), |old| differing(&old, &self.versions.good));
+        changed.into_iter().map(|name| self.shown(&name).unwrap_or(name)).collect()
+    }
+
+    /// The file in the folder that stands for a shader, if there is one.
+    pub fn shown(&self, name: &str) -> Option<String> {
+        let folder = self.folder.as_ref().filter(|_| name.ends_with(".wgsl"))?;
+        places(name).find(|place| folder.holds(place)).map(|place| folder.shown(place))
+    }
+
+    fn report_missing(&self, folder: &Folder, document: &Document, look: &mut Look) {
+        look.depend_on(folder, "");
+        let shown = folder.shown("");
+        if self.folder.as_ref() == Some(folder) {
+            return look.warn_if_lasting(&shown, "the shader folder is gone", "put it back");
+        }
+        let cause = format!("there is no shader folder \"{shown}\"");
+        let problem = Diagnostic::error(cause, "correct the path, or fill that folder with `halyard shaders DIR`");
+        look.problems.push(if self.chosen.is_some() { problem } else { document.blame(problem, &["shaders".into()]) });
+    }
+}
+
+fn check(overrides: &ShaderSources) -> Result<(), Diagnostic> {
+    if overrides.is_empty() {
+        return Ok(());
+    }
+    sim::check_shaders(overrides)?;
+    render::check_shaders(overrides)
+}
+
+fn differing(old: &ShaderSources, new: &ShaderSources) -> Vec<String> {
+    let names: BTreeSet<_> = old.keys().chain(new.keys()).collect();
+    names.into_iter().filter(|name| old.get(*name) != new.get(*name)).cloned().collect()
+}
+
+/// A file that is no override, which an older version of its importer may still need.
+fn module<'a>(sources: &'a ShaderSources, name: &str) -> Option<&'a String> {
+    sources.get(name).filter(|_| built_in(name).is_none())
+}
+
+fn bare(name: &str) -> &str {
+    name.strip_prefix("sim/").or(name.strip_prefix("render/")).unwrap_or(name)
+}
+
+fn is_ambiguous(file: &str) -> bool {
+    BUILT_IN.iter().filter(|(name, _)| bare(name) == file).count() > 1
+}
+
+/// Where in the folder a shader may be, best first.
+fn places(name: &str) -> impl Iterator<Item = &str> {
+    [name].into_iter().chain(Some(bare(name)).filter(|file| !is_ambiguous(file)))
+}
+
+fn gather(folder: &Folder, good: &ShaderSources, look: &mut Look) -> ShaderSources {
+    let ambiguous: BTreeSet<_> =
+        BUILT_IN.iter().map(|(name, _)| bare(name)).filter(|file| is_ambiguous(file)).collect();
+    for file in ambiguous {
+        look.depend_on(folder, file);
+        if folder.holds(file) {
+            let cause = "this file is ignored, because a simulation shader and a render shader both have its name";
+            let problem = Diagnostic::warning(cause, "move it into `sim/` or `render/` in the same folder");
+            look.problems.push(problem.in_file(folder.shown(file)));
+        }
+    }
+    with_imports(|name| {
+        places(name).for_each(|place| look.depend_on(folder, place));
+        let last = good.get(name).map(String::as_str);
+        let Some(place) = places(name).find(|place| folder.holds(place)) else {
+            // Deleting an override is how one goes back to the built-in, but it is also how some editors save.
+            return last.filter(|_| !look.has_lasted(&folder.shown(name))).map(str::to_owned);
+        };
+        let original = built_in(name).map(plain);
+        let text = look.read(folder, place, last.or(original.as_deref()));
+        text.filter(|text| original.as_ref() != Some(text))
+    })
+}
+
+/// Asks for every built-in's name, and then for whatever the answers import.
+fn with_imports(mut text_of: impl FnMut(&str) -> Option<String>) -> ShaderSources {
+    let mut found = ShaderSources::new();
+    let mut waiting: Vec<String> = BUILT_IN.iter().map(|(name, _)| (*name).to_owned()).collect();
+    let mut asked: BTreeSet<String> = waiting.iter().cloned().collect();
+    while let Some(name) = waiting.pop() {
+        let Some(text) = text_of(&name) else { continue };
+        let paths =
+            text.split("#import").skip(1).filter_map(|rest| rest.trim_start().strip_prefix('"')?.split('"').next());
+        waiting.extend(paths.map(|path| beside(&name, path)).filter(|imported| asked.insert(imported.clone())));
+        found.insert(name, text);
+    }
+    found
+}
