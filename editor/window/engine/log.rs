@@ -1,0 +1,56 @@
+//! The console's history. Every line also goes to standard error, which outlasts the window.
+
+use halyard_runtime::Diagnostic;
+use halyard_runtime::diagnostic::printable;
+use std::collections::VecDeque;
+use std::io::Write;
+use std::sync::Arc;
+
+const KEPT_LINES: usize = 500;
+
+#[derive(Debug, PartialEq)]
+pub enum Message {
+    /// From a script.
+    Print(String),
+    /// From the editor.
+    Note(String),
+    Problem(Diagnostic),
+}
+
+impl Message {
+    pub fn echo(&self) {
+        _ = match self {
+            Self::Print(text) | Self::Note(text) => writeln!(std::io::stderr(), "{}", printable(text)),
+            Self::Problem(problem) => writeln!(std::io::stderr(), "{problem}"),
+        };
+    }
+}
+
+#[derive(Clone)]
+pub struct Line {
+    /// The tick at which it was last said.
+    pub tick: u64,
+    pub message: Arc<Message>,
+    /// How many times running it was said.
+    pub count: u64,
+}
+
+/// Cheap to clone.
+#[derive(Clone, Default)]
+pub struct Log {
+    pub lines: Arc<VecDeque<Line>>,
+}
+
+impl Log {
+    pub fn add(&mut self, tick: u64, message: Message) {
+        message.echo();
+        let lines = Arc::make_mut(&mut self.lines);
+        match lines.back_mut() {
+            Some(last) if *last.message == message => (last.tick, last.count) = (tick, last.count + 1),
+            _ => lines.push_back(Line { tick, message: Arc::new(message), count: 1 }),
+        }
+        if lines.len() > KEPT_LINES {
+            lines.pop_front();
+        }
+    }
+}

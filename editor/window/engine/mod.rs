@@ -1,0 +1,136 @@
+//! The simulation's thread, and the window's link to it. The lock on what is published is held only to swap or copy
+//! it, never through a tick.
+
+mod log;
+mod replays;
+mod stage;
+mod worker;
+
+pub use log::{Line, Log, Message};
+
+use super::Opened;
+use glam::Vec3;
+use halyard_runtime::render::Renderer;
+use halyard_runtime::scene::Material;
+use halyard_runtime::sim::Frame;
+use halyard_runtime::{Diagnostic, Gpu};
+use parking_lot::Mutex;
+use std::sync::{Arc, mpsc};
+use std::thread::JoinHandle;
+use worker::Worker;
+
+/// An entity's transform as a scene file gives it: in its parent's space, in metres and degrees.
+#[derive(Clone, Debug, PartialEq)]
+pub struct Placement {
+    pub entity: String,
+    pub position: Vec3,
+    pub rotation: Vec3,
+}
+
+#[derive(Clone, Debug)]
+pub enum Command {
+    TogglePlaying,
+    Step,
+    /// Starts again from the document, or from the start of the replay.
+    Restart,
+    SaveReplay,
+    SavePreviousReplay,
+    Change(Change),
+    /// Ends a [`Change::Drag`].
+    LetGo,
+    ClearConsole,
+    /// Files have changed on disk.
+    Poll,
+    Quit,
+}
+
+/// What a live run accepts and a replay does not.
+#[derive(Clone, Debug)]
+pub enum Change {
+    Jump(Placement),
+    /// Moves through the next tick while playing, and jumps while paused.
+    Drag(Placement),
+    Material(String, Material),
+    ReleasePins(String),
+    Reset(String),
+}
+
+/// The state of the run after one and the same tick.
+#[derive(Clone)]
+pub struct Published {
+    pub frame: Frame,
+    pub playing: bool,
+    /// The share of real time that the simulation manages, when it falls short.
+    pub slowed_to: Option<f32>,
+    /// `None` in a live run.
+    pub replay_ticks: Option<u64>,
+    /// The length of the run that the last restart ended.
+    pub previous_ticks: Option<u64>,
+    /// Whether the document differs from its file.
+    pub modified: bool,
+    /// Problems that stand until they are fixed.
+    pub problems: Vec<Diagnostic>,
+    pub log: Log,
+    /// Grows whenever `frame` changes.
+    pub revision: u64,
+    commands_done: u64,
+}
+
+struct Mailbox {
+    published: Arc<Published>,
+    /// Built from shaders that have just been reloaded.
+    renderer: Option<Renderer>,
+}
+
+pub struct Link {
+    commands: mpsc::Sender<Command>,
+    commands_sent: u64,
+    mailbox: Arc<Mutex<Mailbox>>,
+    thread: Option<JoinHandle<()>>,
+}
+
+impl Link {
+    /// Starts playing. The thread asks `context` for a repaint whenever it publishes.
+    pub fn start(gpu: &Gpu, opened: Opened, context: &egui::Context) -> Result<(Self, Renderer), Diagnostic> {
+        let (commands, received) = mpsc::channel();
+        let wake = commands.clone();
+        let (mut stage, renderer) = stage::Stage::open(gpu, opened)?;
+        let mut log = Log::default();
+        stage.watch(move || _ = wake.send(Command::Poll), &mut log);
+        let worker = Worker::new(gpu, stage, log, context.clone());
+        let mailbox = worker.mailbox.clone();
+        // Scripts recurse on this stack, so it is as deep as a main thread's.
+        let builder = std::thread::Builder::new().name("simulation".into()).stack_size(16 << 20);
+        let thread = builder.spawn(move || worker.run(&received)).map_err(|error| {
+            Diagnostic::error(format!("cannot start the simulation's thread: {error}"), "close some programs")
+        })?;
+        Ok((Self { commands, commands_sent: 0, mailbox, thread: Some(thread) }, renderer))
+    }
+
+    pub fn send(&mut self, command: Command) {
+        self.commands_sent += 1;
+        _ = self.commands.send(command);
+    }
+
+    pub fn change(&mut self, change: Change) {
+        self.send(Command::Change(change));
+    }
+
+    pub fn latest(&self) -> (Arc<Published>, Option<Renderer>) {
+        let mut mailbox = self.mailbox.lock();
+        (mailbox.published.clone(), mailbox.renderer.take())
+    }
+
+    /// Whether `state` shows the effect of every command sent so far.
+    pub fn is_settled(&self, state: &Published) -> bool {
+        state.commands_done == self.commands_sent
+    }
+}
+
+impl Drop for Link {
+    /// Waits for the commands already sent, since one may be saving a replay.
+    fn drop(&mut self) {
+        self.send(Command::Quit);
+        _ = self.thread.take().map(JoinHandle::join);
+    }
+}

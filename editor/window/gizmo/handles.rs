@@ -1,0 +1,112 @@
+//! The gizmo's shapes on screen. Drawing and hit-testing use the same points, so what is seen is what is grabbed.
+
+use super::Tool;
+use crate::window::lens::Lens;
+use crate::window::theme;
+use egui::{Color32, Painter, Pos2, Shape, Stroke};
+use glam::{Quat, Vec3};
+use std::f32::consts::TAU;
+
+/// The length of an arrow and the radius of a ring, in points.
+pub const SIZE: f32 = 84.0;
+const GRAB_DISTANCE: f32 = 10.0;
+const RING_SEGMENTS: u32 = 64;
+/// The cosine below which a plane is too nearly edge-on to drag in.
+const LEAST_FACING: f32 = 0.18;
+
+/// Axes are numbered from X. A plane or a ring has the number of its normal.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum Handle {
+    /// Moves in the plane of the screen.
+    Center,
+    Axis(usize),
+    Plane(usize),
+    Ring(usize),
+}
+
+pub struct Handles {
+    pub center: Pos2,
+    outlines: Vec<(Handle, Vec<Pos2>)>,
+}
+
+impl Handles {
+    /// `None` when the point is behind the camera.
+    pub fn new(lens: &Lens, position: Vec3, tool: Tool) -> Option<Self> {
+        let origin = lens.camera.to_eye(position);
+        let (center, size, to_eye) = (lens.project(origin)?, SIZE * lens.metres_per_point(origin), -origin.normalize());
+        let mut outlines = Vec::new();
+        let mut add = |handle, offsets: &[Vec3]| {
+            let points = offsets.iter().map(|&offset| lens.project(origin + offset * size));
+            outlines.extend(points.collect::<Option<_>>().map(|points| (handle, points)));
+        };
+        for (number, axis) in Vec3::AXES.into_iter().enumerate() {
+            let facing = axis.dot(to_eye).abs();
+            if tool == Tool::Rotate {
+                // The far half of a slanting ring would only clutter the near halves of the others.
+                let nearest = to_eye.reject_from_normalized(axis).normalize_or(axis.any_orthonormal_vector());
+                let sweep = if facing > 0.8 { TAU } else { 0.56 * TAU };
+                let angles = (0..=RING_SEGMENTS).map(|step| sweep * (step as f32 / RING_SEGMENTS as f32 - 0.5));
+                let arc: Vec<_> = angles.map(|angle| Quat::from_axis_angle(axis, angle) * nearest).collect();
+                add(Handle::Ring(number), &arc);
+                continue;
+            }
+            if facing > LEAST_FACING {
+                let (u, v) = (Vec3::AXES[(number + 1) % 3], Vec3::AXES[(number + 2) % 3]);
+                let corners = [(0.3, 0.3), (0.52, 0.3), (0.52, 0.52), (0.3, 0.52), (0.3, 0.3)];
+                add(Handle::Plane(number), &corners.map(|(along, across)| u * along + v * across));
+            }
+            add(Handle::Axis(number), &[axis * 0.14, axis]);
+        }
+        if tool == Tool::Move {
+            add(Handle::Center, &[Vec3::ZERO; 2]);
+        }
+        Some(Self { center, outlines })
+    }
+
+    pub fn at(&self, point: Pos2) -> Option<Handle> {
+        let distances = self.outlines.iter().map(|(handle, outline)| {
+            let nearest = outline.windows(2).map(|ends| distance_to_segment(point, ends[0], ends[1]));
+            (*handle, nearest.fold(f32::INFINITY, f32::min))
+        });
+        let within = distances.filter(|(_, distance)| *distance <= GRAB_DISTANCE);
+        within.min_by(|a, b| a.1.total_cmp(&b.1)).map(|(handle, _)| handle)
+    }
+
+    pub fn paint(&self, painter: &Painter, lit: Option<Handle>) {
+        // A dark edge keeps each handle clear against cloth of its own colour.
+        let edge = Color32::from_black_alpha(110);
+        for (handle, outline) in &self.outlines {
+            let color = match *handle {
+                _ if lit == Some(*handle) => Color32::from_rgb(0xff, 0xee, 0x9c),
+                Handle::Center => Color32::WHITE,
+                Handle::Axis(number) | Handle::Plane(number) | Handle::Ring(number) => theme::AXES[number],
+            };
+            match handle {
+                Handle::Center => _ = painter.circle(self.center, 5.0, color, (1.0, edge)),
+                Handle::Plane(_) => {
+                    painter.add(Shape::convex_polygon(outline[..4].to_vec(), color.gamma_multiply(0.45), Stroke::NONE));
+                    painter.line(outline.clone(), Stroke::new(1.0, color.gamma_multiply(0.9)));
+                }
+                Handle::Axis(_) | Handle::Ring(_) => {
+                    painter.line(outline.clone(), Stroke::new(5.0, edge));
+                    painter.line(outline.clone(), Stroke::new(3.0, color));
+                }
+            }
+            if let (Handle::Axis(_), &[tail, tip]) = (handle, &outline[..]) {
+                let along = (tip - tail).normalized();
+                let (base, side) = (tip - along * 6.0, along.rot90() * 6.0);
+                let head = vec![tip + along * 9.0, base - side, base + side];
+                painter.add(match tip.distance(tail) > 12.0 {
+                    true => Shape::convex_polygon(head, color, (1.0, edge)),
+                    false => Shape::circle_filled(tip, 6.0, color),
+                });
+            }
+        }
+    }
+}
+
+fn distance_to_segment(point: Pos2, from: Pos2, to: Pos2) -> f32 {
+    let along = to - from;
+    let share = ((point - from).dot(along) / along.length_sq().max(1e-6)).clamp(0.0, 1.0);
+    point.distance(from + along * share)
+}

@@ -1,0 +1,116 @@
+//! The event loop. It sleeps until there is input or someone asks for a repaint, so an idle editor costs nothing.
+
+use super::editor::Editor;
+use super::engine::{Command, Link};
+use super::screen::Screen;
+use super::{Opened, WindowError, theme};
+use halyard_runtime::Diagnostic;
+use std::sync::Arc;
+use std::time::Instant;
+use winit::application::ApplicationHandler;
+use winit::dpi::LogicalSize;
+use winit::event::WindowEvent;
+use winit::event_loop::{ActiveEventLoop, ControlFlow, EventLoop};
+use winit::window::{Theme, Window, WindowId};
+
+/// Opens the window, playing, and returns when it is closed.
+pub fn run(opened: Opened) -> Result<(), WindowError> {
+    let event_loop = EventLoop::with_user_event().build().map_err(no_display)?;
+    let context = egui::Context::default();
+    theme::install(&context);
+    let proxy = event_loop.create_proxy();
+    context.set_request_repaint_callback(move |request| {
+        if let Some(due) = Instant::now().checked_add(request.delay) {
+            _ = proxy.send_event(due);
+        }
+    });
+    let mut host = Host { context, opened: Some(opened), open: None, repaint_due: None, outcome: Ok(()) };
+    event_loop.run_app(&mut host).map_err(|error| {
+        WindowError::Failed(Diagnostic::error(format!("the window failed: {error}"), "start Halyard again"))
+    })?;
+    host.outcome
+}
+
+fn no_display(error: impl std::fmt::Display) -> WindowError {
+    // winit puts its own source file and line before the reason.
+    let message = error.to_string();
+    let reason =
+        message.split_once(".rs:").and_then(|(_, rest)| rest.split_once(": ")).map_or(&*message, |split| split.1);
+    WindowError::NoDisplay(Diagnostic::error(
+        format!("cannot open a window: {reason}"),
+        "start Halyard on a desktop, or use `halyard render` or `halyard run`, which need none",
+    ))
+}
+
+struct Host {
+    context: egui::Context,
+    opened: Option<Opened>,
+    open: Option<(Screen, Editor)>,
+    repaint_due: Option<Instant>,
+    outcome: Result<(), WindowError>,
+}
+
+impl Host {
+    fn open(&self, event_loop: &ActiveEventLoop, opened: Opened) -> Result<(Screen, Editor), WindowError> {
+        let title = match &opened {
+            Opened::Project(project) => project.path().map_or("Demo".into(), |path| path.display().to_string()),
+            Opened::Replay(_) => "Replay".into(),
+        };
+        let attributes = Window::default_attributes()
+            .with_title(format!("{title} - Halyard"))
+            .with_theme(Some(Theme::Dark))
+            .with_inner_size(LogicalSize::new(1360, 820))
+            .with_min_inner_size(LogicalSize::new(860, 480));
+        let window = Arc::new(event_loop.create_window(attributes).map_err(no_display)?);
+        let screen = Screen::new(event_loop, window, &self.context).map_err(WindowError::NoAdapter)?;
+        let (link, renderer) = Link::start(&screen.gpu, opened, &self.context).map_err(WindowError::BadInput)?;
+        let editor = Editor::new(&screen.gpu, link, renderer);
+        Ok((screen, editor))
+    }
+}
+
+impl ApplicationHandler<Instant> for Host {
+    fn resumed(&mut self, event_loop: &ActiveEventLoop) {
+        let Some(opened) = self.opened.take() else { return };
+        match self.open(event_loop, opened) {
+            Ok(open) => (self.open, self.repaint_due) = (Some(open), Some(Instant::now())),
+            Err(error) => {
+                self.outcome = Err(error);
+                event_loop.exit();
+            }
+        }
+    }
+
+    fn user_event(&mut self, _: &ActiveEventLoop, due: Instant) {
+        self.repaint_due = Some(self.repaint_due.map_or(due, |other| other.min(due)));
+    }
+
+    fn window_event(&mut self, event_loop: &ActiveEventLoop, _: WindowId, event: WindowEvent) {
+        let Some((screen, editor)) = self.open.as_mut().filter(|_| !event_loop.exiting()) else { return };
+        match event {
+            WindowEvent::CloseRequested | WindowEvent::Destroyed => event_loop.exit(),
+            WindowEvent::RedrawRequested => {
+                if let Err(problem) = screen.paint(|ui, textures| editor.show(ui, textures)) {
+                    // Nothing more can be shown, but the run that led here is worth having.
+                    editor.link.send(Command::SaveReplay);
+                    self.outcome = Err(WindowError::Failed(problem));
+                    event_loop.exit();
+                }
+            }
+            _ => screen.handle(&event),
+        }
+    }
+
+    fn about_to_wait(&mut self, event_loop: &ActiveEventLoop) {
+        if let Some((screen, _)) = &self.open
+            && self.repaint_due.take_if(|due| *due <= Instant::now()).is_some()
+        {
+            screen.window.request_redraw();
+        }
+        event_loop.set_control_flow(self.repaint_due.map_or(ControlFlow::Wait, ControlFlow::WaitUntil));
+    }
+
+    fn exiting(&mut self, _: &ActiveEventLoop) {
+        self.open = None;
+    }
+}

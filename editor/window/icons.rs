@@ -1,0 +1,85 @@
+//! Small drawn icons, since the bundled fonts have no symbols, and rows and buttons that carry one.
+
+use super::theme;
+use egui::{Color32, Painter, Pos2, Response, Sense, Shape, Stroke, TextStyle, Ui, vec2};
+
+#[derive(Clone, Copy)]
+pub enum Icon {
+    Play,
+    Pause,
+    Step,
+    Restart,
+    Record,
+    Move,
+    Rotate,
+    Frame,
+    Cloth,
+    Solid,
+    Ground,
+    Point,
+    Folded,
+    Unfolded,
+}
+
+impl Icon {
+    /// Fills about 12 points each way.
+    pub fn paint(self, painter: &Painter, center: Pos2, color: Color32) {
+        let placed = |points: &[(i8, i8)]| points.iter().map(|&(x, y)| center + vec2(x.into(), y.into())).collect();
+        let stroke = Stroke::new(1.3, color);
+        let fill = |points: &[(i8, i8)]| _ = painter.add(Shape::convex_polygon(placed(points), color, Stroke::NONE));
+        let line = |points: &[(i8, i8)]| _ = painter.line(placed(points), stroke);
+        let ring = |points: &[(i8, i8)]| _ = painter.add(Shape::closed_line(placed(points), stroke));
+        let bar = |x: i8, width: i8| fill(&[(x, -5), (x + width, -5), (x + width, 5), (x, 5)]);
+        match self {
+            Self::Play => fill(&[(-4, -6), (6, 0), (-4, 6)]),
+            Self::Pause => [-4, 2].into_iter().for_each(|x| bar(x, 3)),
+            Self::Step => {
+                fill(&[(-5, -5), (3, 0), (-5, 5)]);
+                bar(3, 2);
+            }
+            Self::Restart => {
+                fill(&[(5, -5), (5, 5), (-3, 0)]);
+                bar(-5, 2);
+            }
+            Self::Record => _ = painter.circle_filled(center, 4.5, theme::ERROR),
+            Self::Move => {
+                for (x, y) in [(1, 0), (0, 1), (-1, 0), (0, -1)] {
+                    line(&[(0, 0), (4 * x, 4 * y)]);
+                    fill(&[(7 * x, 7 * y), (4 * x - 2 * y, 4 * y + 2 * x), (4 * x + 2 * y, 4 * y - 2 * x)]);
+                }
+            }
+            Self::Rotate => {
+                let arc = (0..=14).map(|step| center + egui::Vec2::angled(0.4 + 0.36 * step as f32) * 5.0);
+                painter.line(arc.collect(), stroke);
+                fill(&[(6, -6), (6, -1), (1, -1)]);
+            }
+            Self::Frame => {
+                for (x, y) in [(1, 1), (1, -1), (-1, 1), (-1, -1)] {
+                    line(&[(2 * x, 5 * y), (5 * x, 5 * y), (5 * x, 2 * y)]);
+                }
+            }
+            Self::Cloth => ring(&[(-5, -5), (5, -5), (5, 3), (2, 5), (-2, 3), (-5, 5)]),
+            Self::Solid => {
+                ring(&[(0, -6), (5, -3), (5, 3), (0, 6), (-5, 3), (-5, -3)]);
+                [(-5, -3), (5, -3), (0, 6)].into_iter().for_each(|corner| line(&[(0, 0), corner]));
+            }
+            Self::Ground => ring(&[(-3, -3), (6, -3), (3, 3), (-6, 3)]),
+            Self::Point => ring(&[(0, -4), (4, 0), (0, 4), (-4, 0)]),
+            Self::Folded => line(&[(-2, -4), (2, 0), (-2, 4)]),
+            Self::Unfolded => line(&[(-4, -2), (0, 2), (4, -2)]),
+        }
+    }
+
+    /// A button at least `width` wide, which shows the accent while `on`.
+    pub fn button(self, ui: &mut Ui, label: &str, width: f32, on: bool) -> Response {
+        let galley =
+            ui.painter().layout_no_wrap(label.into(), TextStyle::Button.resolve(ui.style()), Color32::PLACEHOLDER);
+        let (rect, response) = ui.allocate_exact_size(vec2(width.max(galley.size().x + 39.0), 26.0), Sense::click());
+        response.widget_info(|| egui::WidgetInfo::labeled(egui::Role::Button, ui.is_enabled(), label));
+        let visuals = ui.style().interact_selectable(&response, on);
+        ui.painter().rect_filled(rect, visuals.corner_radius, visuals.weak_bg_fill);
+        self.paint(ui.painter(), rect.left_center() + vec2(15.0, 0.0), visuals.text_color());
+        ui.painter().galley(rect.left_center() + vec2(28.0, -galley.size().y / 2.0), galley, visuals.text_color());
+        response
+    }
+}

@@ -1,0 +1,37 @@
+//! The editor's window. The simulation runs on a thread of its own (`engine`), which the window never waits for:
+//! panels read what that thread last published, and send it commands.
+
+#![expect(clippy::disallowed_methods, reason = "the window keeps real time, and reaches the simulation only by inputs")]
+
+mod editor;
+mod engine;
+mod gizmo;
+mod host;
+mod icons;
+mod lens;
+mod panels;
+mod picture;
+mod screen;
+mod theme;
+mod viewport;
+
+use halyard_runtime::Diagnostic;
+use halyard_runtime::project::Project;
+use halyard_runtime::replay::Recording;
+
+pub use host::run;
+
+/// What the window shows.
+#[expect(clippy::large_enum_variant, reason = "there is one, moved once")]
+pub enum Opened {
+    Project(Project),
+    Replay(Recording),
+}
+
+#[derive(Debug)]
+pub enum WindowError {
+    NoDisplay(Diagnostic),
+    NoAdapter(Diagnostic),
+    BadInput(Diagnostic),
+    Failed(Diagnostic),
+}

@@ -1,0 +1,76 @@
+//! The editor's look: slate panels that stay behind the scene, and one amber accent for what is selected or live.
+
+use egui::{
+    Align2, Color32, CornerRadius, FontId, Frame, Margin, Painter, Pos2, RichText, Stroke, TextStyle, Ui, vec2,
+};
+
+pub const BACKDROP: Color32 = Color32::from_rgb(0x12, 0x16, 0x1d);
+pub const PANEL: Color32 = Color32::from_rgb(0x1a, 0x1f, 0x28);
+const CONTROL: Color32 = Color32::from_rgb(0x29, 0x31, 0x3e);
+const RAISED: Color32 = Color32::from_rgb(0x38, 0x43, 0x54);
+pub const TEXT: Color32 = Color32::from_rgb(0xe4, 0xe9, 0xf0);
+pub const MUTED: Color32 = Color32::from_rgb(0x98, 0xa4, 0xb6);
+pub const ACCENT: Color32 = Color32::from_rgb(0xff, 0xb0, 0x40);
+pub const NOTE: Color32 = Color32::from_rgb(0x86, 0xc4, 0xe8);
+pub const WARNING: Color32 = Color32::from_rgb(0xf2, 0xd0, 0x6b);
+pub const ERROR: Color32 = Color32::from_rgb(0xff, 0x85, 0x7a);
+pub const AXES: [Color32; 3] =
+    [Color32::from_rgb(0xf5, 0x4a, 0x55), Color32::from_rgb(0x7b, 0xdc, 0x4a), Color32::from_rgb(0x3f, 0x8c, 0xff)];
+
+pub fn install(context: &egui::Context) {
+    context.set_theme(egui::Theme::Dark);
+    context.global_style_mut(|style| {
+        style.text_styles.extend([
+            (TextStyle::Heading, FontId::proportional(19.0)),
+            (TextStyle::Body, FontId::proportional(13.5)),
+            (TextStyle::Button, FontId::proportional(13.5)),
+            (TextStyle::Small, FontId::proportional(11.5)),
+            (TextStyle::Monospace, FontId::monospace(12.0)),
+        ]);
+        style.interaction.selectable_labels = false;
+        style.spacing.item_spacing = vec2(6.0, 5.0);
+        style.spacing.button_padding = vec2(8.0, 3.0);
+        style.spacing.slider_rail_height = 4.0;
+
+        let visuals = &mut style.visuals;
+        (visuals.panel_fill, visuals.window_fill, visuals.extreme_bg_color) = (PANEL, PANEL, BACKDROP);
+        (visuals.warn_fg_color, visuals.error_fg_color, visuals.weak_text_color) = (WARNING, ERROR, Some(MUTED));
+        visuals.window_stroke = Stroke::new(1.0, RAISED);
+        visuals.selection.bg_fill = Color32::from_rgb(0x5a, 0x43, 0x22);
+        visuals.selection.stroke = Stroke::new(1.0, ACCENT);
+        visuals.slider_trailing_fill = true;
+        visuals.handle_shape = egui::style::HandleShape::Circle;
+        let widgets = &mut visuals.widgets;
+        for (widget, fill, edge) in [
+            (&mut widgets.noninteractive, PANEL, Stroke::new(1.0, CONTROL)),
+            (&mut widgets.inactive, CONTROL, Stroke::NONE),
+            (&mut widgets.hovered, RAISED, Stroke::NONE),
+            (&mut widgets.open, RAISED, Stroke::NONE),
+            (&mut widgets.active, RAISED, Stroke::new(1.0, ACCENT)),
+        ] {
+            (widget.bg_fill, widget.weak_bg_fill, widget.bg_stroke) = (fill, fill, edge);
+            (widget.fg_stroke, widget.corner_radius) = (Stroke::new(1.2, TEXT), CornerRadius::same(4));
+            widget.expansion = 0.0;
+        }
+    });
+}
+
+pub fn bar() -> Frame {
+    Frame::new().fill(BACKDROP).inner_margin(Margin::symmetric(12, 7))
+}
+
+pub fn panel() -> Frame {
+    Frame::new().fill(PANEL).inner_margin(Margin::symmetric(12, 10))
+}
+
+pub fn title(ui: &mut Ui, text: &str) {
+    ui.label(RichText::new(text.to_uppercase()).small().extra_letter_spacing(1.2).color(MUTED));
+}
+
+/// Text on a dark plate, to be read over the scene.
+pub fn caption(painter: &Painter, at: Pos2, anchor: Align2, text: &str) {
+    let galley = painter.layout_no_wrap(text.to_owned(), FontId::proportional(12.0), TEXT);
+    let rect = anchor.anchor_size(at, galley.size());
+    painter.rect_filled(rect.expand2(vec2(7.0, 4.0)), 4, BACKDROP.gamma_multiply(0.7));
+    painter.galley(rect.min, galley, TEXT);
+}
