@@ -6,7 +6,7 @@
 // A float is *settled* when it is +0, not finite, or a multiple of 2^-123. Every function here takes and gives
 // settled floats. Their sums cannot be subnormal or -0, the two things on which GPUs disagree.
 
-// Both are read from a uniform, so the driver cannot reason about them.
+// Both are read from a buffer, so the driver cannot reason about them.
 var<private> zero: u32;
 var<private> tiny: f32;
 

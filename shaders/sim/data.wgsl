@@ -130,6 +130,7 @@ struct Round {
     index: u32,
 }
 
+// None is a uniform buffer: Mesa 22 may specialise a shader on those again at every dispatch.
 @group(0) @binding(1) var<storage> bodies: array<Body>;
 @group(0) @binding(2) var<storage> jobs: array<Job>;
 // Within a tick, both hold positions from the start of a substep: `particles` with the velocity that forces give,
@@ -142,7 +143,7 @@ struct Round {
 @group(0) @binding(8) var<storage> pins: array<Pin>;
 @group(0) @binding(9) var<storage> holds: array<Hold>;
 @group(0) @binding(10) var<storage> movers: array<Mover>;
-@group(1) @binding(0) var<uniform> current_round: Round;
+@group(1) @binding(0) var<storage> current_round: Round;
 
 // The body that this workgroup serves.
 var<private> body: Body;

@@ -11,7 +11,7 @@ struct Wind {
     air_density: f32,
 }
 
-@group(0) @binding(11) var<uniform> wind: Wind;
+@group(0) @binding(11) var<storage> wind: Wind;
 
 // Eddies per metre.
 const BROAD = 0.4;

@@ -17,12 +17,12 @@ use std::collections::BTreeMap;
 /// The name and text of every built-in shader, in order of name.
 pub const BUILT_IN: &[(&str, &str)] = include!(concat!(env!("OUT_DIR"), "/built_in.rs"));
 
-/// The group of the uniform that the compiler adds to every shader under `sim/`.
+/// The group of the read-only storage buffer that the compiler adds to every shader under `sim/`.
 pub const FENCE_GROUP: u32 = 0;
-/// The binding of that uniform.
+/// The binding of that buffer.
 pub const FENCE_BINDING: u32 = 0;
 /// What the host must bind there: a zero, and the bits of 2^-100, below which floats are flushed to zero.
-pub const FENCE_UNIFORM: [u32; 4] = [0, (127 - 100) << 23, 0, 0];
+pub const FENCE_WORDS: [u32; 4] = [0, (127 - 100) << 23, 0, 0];
 
 /// naga recurses over its input, and a caller's thread may have little stack. Only the pages in use are ever mapped.
 const STACK_BYTES: usize = 256 << 20;

@@ -88,16 +88,26 @@ pub struct Builder<'a> {
     pub block: Block,
     /// The source that new expressions stand for.
     pub span: Span,
-    /// The fence uniform's `zero` and `tiny`, loaded once at the top of the function.
+    /// The fence's `zero` and `tiny`, loaded once at the top of the function.
     pub uniforms: Vec<Value>,
     types: &'a mut UniqueArena<Type>,
 }
 
 impl<'a> Builder<'a> {
-    pub fn new(types: &'a mut UniqueArena<Type>, fence: Handle<GlobalVariable>) -> Self {
+    /// An entry point fills the private copy `fence` from `buffer`, so that the buffer is read once a thread.
+    pub fn new(
+        types: &'a mut UniqueArena<Type>,
+        fence: Handle<GlobalVariable>,
+        buffer: Option<Handle<GlobalVariable>>,
+    ) -> Self {
         let mut builder =
             Self { expressions: Arena::new(), block: Block::new(), span: Span::UNDEFINED, uniforms: Vec::new(), types };
         let pointer = builder.emit(Expression::GlobalVariable(fence));
+        if let Some(buffer) = buffer {
+            let source = builder.emit(Expression::GlobalVariable(buffer));
+            let value = builder.emit(Expression::Load { pointer: source });
+            builder.block.push(Statement::Store { pointer, value }, Span::UNDEFINED);
+        }
         let words = builder.value(Expression::Load { pointer }, ScalarKind::Uint, Some(VectorSize::Quad));
         let [zero, tiny] = [0, 1].map(|index| builder.component(words, index));
         builder.uniforms = vec![zero, builder.native(Operation::Bitcast(ScalarKind::Float), &[tiny])];

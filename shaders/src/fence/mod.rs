@@ -26,20 +26,23 @@ pub fn apply(module: &mut Module, info: &ModuleInfo, code: &str) -> Fault<()> {
     let unsettled = unsettled::find(module, info);
 
     let inner = TypeInner::Vector { size: VectorSize::Quad, scalar: Scalar::U32 };
-    let uniform = GlobalVariable {
+    // Not a uniform buffer: Mesa 22 would specialise the shader on its values again at every dispatch.
+    let words = GlobalVariable {
         name: Some("halyard_fence".into()),
-        space: AddressSpace::Uniform,
+        space: AddressSpace::Storage { access: naga::StorageAccess::LOAD },
         binding: Some(FENCE),
         ty: module.types.insert(Type { name: None, inner }, Span::UNDEFINED),
         init: None,
         memory_decorations: Default::default(),
     };
-    let uniform = module.global_variables.append(uniform, Span::UNDEFINED);
+    let copy = GlobalVariable { name: None, space: AddressSpace::Private, binding: None, ..words.clone() };
+    let [words, copy] = [words, copy].map(|global| module.global_variables.append(global, Span::UNDEFINED));
 
     let mut types = module.types.clone();
     let mut fenced = Vec::new();
-    for ((function, info), unsettled) in functions(module, info).zip(&unsettled) {
-        let builder = builder::Builder::new(&mut types, uniform);
+    for (index, ((function, info), unsettled)) in functions(module, info).zip(&unsettled).enumerate() {
+        let is_entry_point = index >= module.functions.len();
+        let builder = builder::Builder::new(&mut types, copy, is_entry_point.then_some(words));
         fenced.push(rewrite::function(module, function, info, unsettled, builder)?);
     }
     module.types = types;

@@ -5,7 +5,7 @@
 //! bits survives being copied. The search ignores the order of statements: a variable is unsettled everywhere if
 //! anything unsettled is ever stored in it.
 
-use crate::FENCE_UNIFORM;
+use crate::FENCE_WORDS;
 use naga::valid::{FunctionInfo, ModuleInfo};
 use naga::{AddressSpace, Block, Expression, Function, Handle, Literal, MathFunction, Module, ScalarKind, Statement};
 use std::collections::BTreeSet;
@@ -43,7 +43,7 @@ pub fn find(module: &Module, info: &ModuleInfo) -> Vec<Vec<bool>> {
 fn is_tiny_constant(module: &Module, expression: &Expression) -> bool {
     let is_tiny = |part: &Handle<Expression>| is_tiny_constant(module, &module.global_expressions[*part]);
     match expression {
-        Expression::Literal(Literal::F32(x)) => x.to_bits() != 0 && x.abs().to_bits() < FENCE_UNIFORM[1],
+        Expression::Literal(Literal::F32(x)) => x.to_bits() != 0 && x.abs().to_bits() < FENCE_WORDS[1],
         Expression::Constant(constant) => is_tiny(&module.constants[*constant].init),
         Expression::Splat { value, .. } => is_tiny(value),
         Expression::Compose { components, .. } => components.iter().any(is_tiny),

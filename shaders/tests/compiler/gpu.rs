@@ -1,7 +1,7 @@
 //! Runs a piece of WGSL on the GPU, once for each row of inputs.
 
 use crate::inputs::Row;
-use halyard_shaders::{FENCE_BINDING, FENCE_GROUP, FENCE_UNIFORM};
+use halyard_shaders::{FENCE_BINDING, FENCE_GROUP, FENCE_WORDS};
 use std::borrow::Cow;
 use std::sync::LazyLock;
 use wgpu::BufferUsages;
@@ -44,7 +44,7 @@ pub fn run(folder: &str, code: &str, rows: &[Row]) -> Vec<[f32; 4]> {
     let inputs = buffer(bytemuck::cast_slice(rows), BufferUsages::STORAGE);
     let results = buffer(&blank, BufferUsages::STORAGE | BufferUsages::COPY_SRC);
     let readable = buffer(&blank, BufferUsages::MAP_READ | BufferUsages::COPY_DST);
-    let fence = buffer(bytemuck::cast_slice(&FENCE_UNIFORM), BufferUsages::UNIFORM);
+    let fence = buffer(bytemuck::cast_slice(&FENCE_WORDS), BufferUsages::STORAGE);
     let bound = [(1, &inputs), (2, &results)].into_iter().chain((folder == "sim").then_some((FENCE_BINDING, &fence)));
     let entries: Vec<_> =
         bound.map(|(binding, buffer)| wgpu::BindGroupEntry { binding, resource: buffer.as_entire_binding() }).collect();

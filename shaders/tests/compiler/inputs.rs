@@ -5,7 +5,7 @@ use std::sync::LazyLock;
 /// The arguments `a`, `b` and `c` of one invocation.
 pub type Row = [[f32; 4]; 3];
 
-pub const TINY: f32 = f32::from_bits(halyard_shaders::FENCE_UNIFORM[1]);
+pub const TINY: f32 = f32::from_bits(halyard_shaders::FENCE_WORDS[1]);
 
 /// Marsaglia's xorshift.
 pub struct Random(pub u64);

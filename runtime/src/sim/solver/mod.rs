@@ -46,7 +46,7 @@ pub struct Solver {
 impl Solver {
     pub fn new(gpu: &Gpu, passes: Arc<Passes>) -> Self {
         let numbers: Vec<_> = (0..=MOST_SUBSTEPS).map(|round| [round; ROUND_STRIDE as usize / 4]).collect();
-        let mut buffer = table::buffer(gpu, "rounds", 0, BufferUsages::UNIFORM | BufferUsages::COPY_DST);
+        let mut buffer = table::buffer(gpu, "rounds", 0, BufferUsages::STORAGE | BufferUsages::COPY_DST);
         table::upload(gpu, &mut buffer, &numbers);
         let window = wgpu::BufferBinding { buffer: &buffer, offset: 0, size: wgpu::BufferSize::new(16) };
         let rounds = gpu.device.create_bind_group(&wgpu::BindGroupDescriptor {

@@ -109,7 +109,7 @@ pub fn simulation_sources(overrides: &ShaderSources) -> ShaderSources {
 
 /// Group 1: the number of the round, at a dynamic offset.
 pub fn round_layout(gpu: &Gpu) -> wgpu::BindGroupLayout {
-    let entries = [entry(0, wgpu::BufferBindingType::Uniform, true)];
+    let entries = [entry(0, wgpu::BufferBindingType::Storage { read_only: true }, true)];
     gpu.device.create_bind_group_layout(&wgpu::BindGroupLayoutDescriptor { label: Some("round"), entries: &entries })
 }
 

@@ -60,9 +60,8 @@ pub struct Storage {
 impl Storage {
     pub fn new(gpu: &Gpu) -> Self {
         let empty = || table::storage(gpu, "empty", 0);
-        let uniform = |label| table::buffer(gpu, label, 0, BufferUsages::UNIFORM | BufferUsages::COPY_DST);
-        let mut fence = uniform("fence");
-        table::upload(gpu, &mut fence, &halyard_shaders::FENCE_UNIFORM);
+        let mut fence = empty();
+        table::upload(gpu, &mut fence, &halyard_shaders::FENCE_WORDS);
         Self {
             residents: Vec::new(),
             particles: empty(),
@@ -73,7 +72,7 @@ impl Storage {
             readback: empty(),
             bodies: empty(),
             movers: empty(),
-            wind: uniform("wind"),
+            wind: empty(),
             fence,
             rests: Table::new(gpu),
             links: Table::new(gpu),
