@@ -73,7 +73,7 @@ impl Pacer {
         self.passed += elapsed;
         self.dropped += ticks.saturating_sub(MOST_AT_ONCE) * TICK;
         if self.passed >= RATE * TICK {
-            self.shortfall = self.dropped as f32 / self.passed as f32;
+            self.shortfall = (self.dropped as f64 / self.passed as f64) as f32;
             (self.passed, self.dropped) = (0, 0);
         }
         ticks.min(MOST_AT_ONCE) as u32

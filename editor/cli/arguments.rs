@@ -1,0 +1,97 @@
+//! The commands and their options. The comments here are the text of `--help`.
+
+use clap::{Args, Parser, Subcommand};
+use std::path::PathBuf;
+
+const STATUSES: &str = "Exit status: 0 success, 1 the run failed, 2 bad input or usage, 3 no usable GPU adapter.";
+const LONGEST_SIDE: u32 = 16_384;
+
+#[derive(Parser)]
+#[command(version, about, after_help = STATUSES, subcommand_precedence_over_arg = true)]
+pub struct Arguments {
+    /// A scene or replay to open in the editor; without one, the demo opens
+    #[arg(value_name = "SCENE or REPLAY")]
+    pub file: Option<PathBuf>,
+    /// A folder of WGSL files that replace the built-in ones of the same name
+    #[arg(long, global = true, value_name = "DIR")]
+    pub shaders: Option<PathBuf>,
+    #[command(subcommand)]
+    pub command: Option<Command>,
+}
+
+#[derive(Subcommand)]
+pub enum Command {
+    /// Write a starter scene and its wind script
+    New {
+        #[arg(value_name = "DIR")]
+        folder: PathBuf,
+    },
+    /// Validate scenes with their scripts and shaders; needs no GPU
+    Check {
+        #[arg(required = true, value_name = "SCENE")]
+        scenes: Vec<PathBuf>,
+    },
+    /// Simulate a scene with no window
+    Run(Run),
+    /// Simulate a recording again
+    Replay(Replay),
+    /// Draw one frame to a PNG file with no window
+    Render(Render),
+    /// Write the built-in shaders to a folder, to edit
+    Shaders {
+        #[arg(value_name = "DIR")]
+        folder: PathBuf,
+    },
+}
+
+#[derive(Args)]
+pub struct Run {
+    pub scene: PathBuf,
+    /// How many ticks to run; 60 make a second
+    #[arg(long, value_name = "N")]
+    pub ticks: u64,
+    /// Print the report as JSON
+    #[arg(long)]
+    pub json: bool,
+    /// Save a replay of the run
+    #[arg(long, value_name = "FILE")]
+    pub record: Option<PathBuf>,
+    /// Keep real time, and reload files as they are saved
+    #[arg(long)]
+    pub watch: bool,
+}
+
+#[derive(Args)]
+pub struct Replay {
+    pub file: PathBuf,
+    /// Fail unless every tick has the hash that was recorded
+    #[arg(long)]
+    pub verify: bool,
+    /// Stop after this many ticks
+    #[arg(long, value_name = "N")]
+    pub to_tick: Option<u64>,
+    /// Print the report as JSON
+    #[arg(long)]
+    pub json: bool,
+}
+
+#[derive(Args)]
+pub struct Render {
+    #[arg(value_name = "SCENE or REPLAY")]
+    pub file: PathBuf,
+    /// How many ticks to run before drawing
+    #[arg(long, value_name = "N")]
+    pub tick: u64,
+    /// The picture to write
+    #[arg(long, value_name = "FILE.png")]
+    pub out: PathBuf,
+    /// Width and height in pixels
+    #[arg(long, value_name = "WxH", default_value = "1280x720", value_parser = size)]
+    pub size: (u32, u32),
+}
+
+fn size(text: &str) -> Result<(u32, u32), String> {
+    let side = |text: &str| text.parse().ok().filter(|side| (1..=LONGEST_SIDE).contains(side));
+    let size = text.split_once(['x', 'X']).and_then(|(width, height)| side(width).zip(side(height)));
+    size.ok_or(format!("write it like 1280x720, with each side from 1 to the limit of {LONGEST_SIDE} pixels"))
+}

@@ -1,0 +1,107 @@
+//! The command line. Results go to standard output and all else to standard error; the exit status tells how it went.
+//!
+//! Files are checked before a GPU is sought, so bad input is reported as such on any machine.
+
+mod arguments;
+mod inputs;
+mod play;
+mod scaffold;
+mod summary;
+mod terminal;
+mod watch;
+
+use crate::window::{self, Opened, WindowError};
+use arguments::{Arguments, Command};
+use clap::Parser;
+use halyard_runtime::Diagnostic;
+use std::path::{Path, PathBuf};
+use std::process::ExitCode;
+use terminal::Terminal;
+
+#[derive(Clone, Copy)]
+enum Status {
+    Failed = 1,
+    BadInput = 2,
+    NoAdapter = 3,
+}
+
+/// Why a command did not succeed, with whatever has not been told yet.
+struct Stop {
+    status: Status,
+    problems: Vec<Diagnostic>,
+}
+
+impl Status {
+    fn because(self, problem: Diagnostic) -> Stop {
+        Stop { status: self, problems: vec![problem] }
+    }
+}
+
+impl From<Vec<Diagnostic>> for Stop {
+    fn from(problems: Vec<Diagnostic>) -> Self {
+        Self { status: Status::BadInput, problems }
+    }
+}
+
+impl From<Diagnostic> for Stop {
+    fn from(problem: Diagnostic) -> Self {
+        Status::BadInput.because(problem)
+    }
+}
+
+pub fn main() -> ExitCode {
+    let terminal = Terminal::default();
+    match dispatch(Arguments::parse(), &terminal).and_then(|()| terminal.delivered()) {
+        Ok(()) => ExitCode::SUCCESS,
+        Err(stop) => {
+            stop.problems.iter().for_each(|problem| terminal.tell(problem));
+            ExitCode::from(stop.status as u8)
+        }
+    }
+}
+
+fn dispatch(Arguments { file, shaders, command }: Arguments, terminal: &Terminal) -> Result<(), Stop> {
+    let shaders = shaders.as_deref();
+    let Some(command) = command else { return edit(file.as_deref(), shaders, terminal) };
+    if let Some(file) = file {
+        let cause = format!("\"{}\" stands before the command", file.display());
+        return Err(Diagnostic::error(cause, "write the command first, as in `halyard check scene.ron`").into());
+    }
+    match command {
+        Command::New { .. } | Command::Shaders { .. } if shaders.is_some() => {
+            Err(Diagnostic::error("this command has no use for `--shaders`", "leave it out").into())
+        }
+        Command::New { folder } => scaffold::project(&folder, terminal),
+        Command::Shaders { folder } => scaffold::shaders(&folder, terminal),
+        Command::Check { scenes } => check(&scenes, shaders, terminal),
+        Command::Run(run) => play::run(&run, shaders, terminal),
+        Command::Replay(replay) => play::replay(&replay, shaders, terminal),
+        Command::Render(render) => play::render(&render, shaders, terminal),
+    }
+}
+
+fn edit(file: Option<&Path>, shaders: Option<&Path>, terminal: &Terminal) -> Result<(), Stop> {
+    let opened = match file {
+        Some(file) => inputs::scene_or_replay(file, shaders)?,
+        None => Opened::Project(inputs::demo(shaders)?),
+    };
+    if let Opened::Replay(recording) = &opened {
+        recording.damage.iter().for_each(|damage| terminal.tell(damage));
+    }
+    window::run(opened).map_err(|error| match error {
+        WindowError::NoDisplay(problem) | WindowError::BadInput(problem) => Status::BadInput.because(problem),
+        WindowError::NoAdapter(problem) => Status::NoAdapter.because(problem),
+        WindowError::Failed(problem) => Status::Failed.because(problem),
+    })
+}
+
+fn check(scenes: &[PathBuf], shaders: Option<&Path>, terminal: &Terminal) -> Result<(), Stop> {
+    let mut problems = Vec::new();
+    for scene in scenes {
+        match inputs::scene(scene, shaders) {
+            Ok(_) => terminal.say(&format!("{}: ok", scene.display())),
+            Err(stop) => problems.extend(stop.problems),
+        }
+    }
+    if problems.is_empty() { Ok(()) } else { Err(problems.into()) }
+}

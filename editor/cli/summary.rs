@@ -1,0 +1,43 @@
+//! The report as a person reads it.
+
+use halyard_runtime::report::Report;
+use halyard_runtime::sim::{Reading, TICKS_PER_SECOND};
+
+/// Entities past this many are only counted.
+const LISTED: usize = 40;
+
+pub fn lines(report: &Report) -> Vec<String> {
+    let seconds = report.ticks as f32 / TICKS_PER_SECOND as f32;
+    let mut lines = vec![
+        format!("{} ticks ({} s) on {}", report.ticks, number(seconds), report.adapter),
+        format!("hash {}", report.hash),
+    ];
+    for (name, readings) in report.entities.iter().take(LISTED) {
+        let is_worth_showing = |&&(field, value): &&(&str, Reading)| field != "rotation" || shown(value) != "(0, 0, 0)";
+        lines.push(name.to_string());
+        let readings = readings.0.iter().filter(is_worth_showing);
+        lines.extend(readings.map(|(field, value)| format!("  {field:<12}{}", shown(*value))));
+    }
+    if report.entities.len() > LISTED {
+        lines.push(format!("and {} more entities, which --json lists", report.entities.len() - LISTED));
+    }
+    for event in &report.events {
+        let (kind, place) = (format!("{:?}", event.kind).to_lowercase(), shown(Reading::Vector(event.position)));
+        lines.push(format!("tick {}: {kind} of {} at {place}, {} N", event.tick, event.entity, number(event.force)));
+    }
+    lines
+}
+
+fn shown(reading: Reading) -> String {
+    match reading {
+        Reading::Number(value) => number(value),
+        Reading::Count(count) => count.to_string(),
+        Reading::Flag(flag) => flag.to_string(),
+        Reading::Vector(vector) => format!("({})", vector.to_array().map(number).join(", ")),
+    }
+}
+
+fn number(value: f32) -> String {
+    // Adding zero clears a negative zero.
+    ((f64::from(value) * 1e4).round() / 1e4 + 0.0).to_string()
+}

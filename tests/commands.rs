@@ -1,0 +1,199 @@
+//! The `halyard` program as a user or a build script runs it.
+
+use serde_json::{Value, json};
+use std::fs;
+use std::io::{BufRead, BufReader, Read};
+use std::path::PathBuf;
+use std::process::{Command, Stdio};
+use tempfile::TempDir;
+
+pub const SCENE: &str = r#"Scene(
+    wind: (strength: 3, gust_strength: 1, turbulence: 1),
+    scripts: ["wind.rhai"],
+    entities: [
+        (name: "curtain", position: (0, 2, 0), cloth: (columns: 4, rows: 4, width: 1, height: 1, substeps: 2)),
+        (name: "marker", position: (0.1, 0, 5), rotation: (0, 120, 0)),
+    ],
+)"#;
+
+/// A temporary project, in which the program runs.
+pub struct Folder(TempDir);
+
+#[derive(Debug)]
+pub struct Finished {
+    pub out: String,
+    pub errors: String,
+}
+
+impl Finished {
+    pub fn report(&self) -> Value {
+        serde_json::from_str(&self.out).unwrap()
+    }
+}
+
+impl Folder {
+    pub fn with_script(script: &str) -> Self {
+        let folder = Self(TempDir::new().unwrap());
+        folder.write("scene.ron", SCENE);
+        folder.write("wind.rhai", script);
+        folder
+    }
+
+    pub fn path(&self, name: &str) -> PathBuf {
+        self.0.path().join(name)
+    }
+
+    pub fn write(&self, name: &str, contents: impl AsRef<[u8]>) {
+        fs::write(self.path(name), contents).unwrap();
+    }
+
+    fn read(&self, name: &str) -> String {
+        fs::read_to_string(self.path(name)).unwrap()
+    }
+
+    fn command(&self, line: &str) -> Command {
+        let mut command = Command::new(env!("CARGO_BIN_EXE_halyard"));
+        command.args(line.split(' ')).current_dir(self.0.path()).stdout(Stdio::piped()).stderr(Stdio::piped());
+        command
+    }
+
+    #[track_caller]
+    pub fn expect(&self, status: i32, line: &str) -> Finished {
+        finish(status, &mut self.command(line))
+    }
+
+    #[track_caller]
+    fn expect_without_gpu(&self, status: i32, line: &str) -> Finished {
+        finish(status, self.command(line).env("WGPU_ADAPTER_NAME", "no such adapter"))
+    }
+}
+
+#[track_caller]
+fn finish(status: i32, command: &mut Command) -> Finished {
+    let output = command.output().unwrap();
+    let [out, errors] = [output.stdout, output.stderr].map(|bytes| String::from_utf8(bytes).unwrap());
+    assert_eq!(output.status.code(), Some(status), "{command:?}\n{out}\n{errors}");
+    Finished { out, errors }
+}
+
+#[test]
+fn starter_project_checks_runs_and_is_never_overwritten() {
+    let folder = Folder::with_script("");
+    folder.expect_without_gpu(0, "new a/starter");
+    folder.expect_without_gpu(0, "check a/starter/scene.ron scene.ron");
+    assert!(folder.expect(0, "run a/starter/scene.ron --ticks 2").out.contains("flag"));
+    assert!(folder.expect(2, "new .").errors.contains("already exists"));
+    assert_eq!(folder.read("scene.ron"), SCENE);
+}
+
+#[test]
+fn report_holds_short_numbers_readings_and_prints() {
+    let folder = Folder::with_script(r#"fn tick(world) { if world.tick == 2 { print("say \"\x1b[2J\""); } }"#);
+    let finished = folder.expect(0, "run scene.ron --ticks 3 --json");
+    let report = finished.report();
+    assert_eq!(report["ticks"], 3);
+    assert_eq!(report["entities"]["marker"]["position"], json!([0.1, 0.0, 5.0]));
+    assert!((report["entities"]["marker"]["rotation"][1].as_f64().unwrap() - 120.0).abs() < 1e-3);
+    assert_eq!(report["entities"]["curtain"]["particles"], 16);
+    assert_eq!(report["prints"], json!([{ "tick": 2, "text": "say \"\x1b[2J\"" }]));
+    assert!(finished.errors.contains("[2J") && !finished.errors.contains('\x1b'));
+}
+
+#[test]
+fn failed_run_exits_with_1_and_still_reports_and_records() {
+    for fault in ["assert(world.tick != 1, `too soon`);", "let x = 1 / (world.tick - 1);"] {
+        let folder = Folder::with_script(&format!("fn tick(world) {{\n{fault}\n}}"));
+        let finished = folder.expect(1, "run scene.ron --ticks 3 --json --record run.halyard");
+        assert_eq!(finished.errors.matches("wind.rhai:2:").count(), 1, "{finished:?}");
+        assert_eq!((&finished.report()["ticks"], &finished.report()["problems"][0]["line"]), (&json!(3), &json!(2)));
+        assert!(folder.expect(1, "replay run.halyard --verify").out.contains("verified: 3 ticks"));
+    }
+}
+
+#[test]
+fn bad_input_exits_with_2_before_a_gpu_is_sought() {
+    let folder = Folder::with_script("");
+    folder.write("typo.ron", SCENE.replace("width", "widht"));
+    folder.write("broken.ron", SCENE.replace("wind.rhai", "broken.rhai"));
+    folder.write("broken.rhai", "\nfn tick(world) { let = }");
+    for (line, message) in [
+        ("check scene.ron typo.ron", "typo.ron:5:"),
+        ("run broken.ron --ticks 1", "broken.rhai:2:"),
+        ("run absent.ron --ticks 1", "absent.ron"),
+        ("absent.ron", "absent.ron"),
+        ("run scene.ron --ticks many", "--ticks"),
+        ("run scene.ron --ticks 1 --record scene.ron", "would overwrite"),
+        ("run scene.ron --ticks 1 --record absent/run.halyard", "does not exist"),
+        ("replay scene.ron", "not a Halyard replay"),
+        ("render scene.ron --tick 0 --out frame.jpg", ".png"),
+        ("render scene.ron --tick 0 --out frame.png --size 16385x1", "16384"),
+    ] {
+        let finished = folder.expect_without_gpu(2, line);
+        assert!(finished.errors.contains(message), "{line}: {finished:?}");
+    }
+}
+
+#[test]
+fn missing_adapter_exits_with_3_and_says_what_to_install() {
+    let finished = Folder::with_script("").expect_without_gpu(3, "run scene.ron --ticks 1");
+    assert!(finished.errors.contains("mesa-vulkan-drivers"));
+}
+
+#[test]
+fn closed_output_is_no_failure() {
+    let folder = Folder::with_script("fn tick(world) { print(world.tick); }");
+    let (reader, writer) = std::io::pipe().unwrap();
+    drop(reader);
+    assert!(!finish(0, folder.command("run scene.ron --ticks 3").stdout(writer)).errors.contains("panic"));
+}
+
+#[test]
+fn scene_and_its_replay_render_the_same_picture() {
+    let folder = Folder::with_script("");
+    folder.expect(0, "run scene.ron --ticks 6 --record run.halyard");
+    let pictures = ["scene.ron", "run.halyard"].map(|file| {
+        folder.expect(0, &format!("render {file} --tick 4 --out frame.png --size 67x41"));
+        image::open(folder.path("frame.png")).unwrap().into_rgba8()
+    });
+    assert_eq!(pictures[0].dimensions(), (67, 41));
+    assert!(pictures[0] == pictures[1]);
+    assert!(folder.expect(2, "render run.halyard --tick 7 --out frame.png").errors.contains("ends at tick 6"));
+}
+
+#[test]
+fn written_shaders_are_valid_overrides_and_edits_to_them_are_kept() {
+    let folder = Folder::with_script("");
+    folder.expect(0, "shaders wgsl");
+    folder.expect_without_gpu(0, "check scene.ron --shaders wgsl");
+    let (name, _) = halyard_shaders::BUILT_IN.iter().find(|(_, text)| text.contains("@compute")).unwrap();
+    let edited = format!("wgsl/{name}");
+    folder.write(&edited, "\nfn broken(");
+    assert!(folder.expect(0, "shaders wgsl").out.contains("Kept"));
+    assert_eq!(folder.read(&edited), "\nfn broken(");
+    assert!(folder.expect_without_gpu(2, "--shaders wgsl check scene.ron").errors.contains(".wgsl:2:"));
+}
+
+#[test]
+fn watched_run_outlives_bad_saves_and_takes_good_ones() {
+    let counting = |word: &str| format!("fn tick(world) {{ print(\"{word}\"); }}");
+    let folder = Folder::with_script(&counting("first"));
+    let mut command = folder.command("run scene.ron --ticks 360 --watch --json --record run.halyard");
+    let mut child = command.stdout(fs::File::create(folder.path("report.json")).unwrap()).spawn().unwrap();
+    let mut errors = BufReader::new(child.stderr.take().unwrap());
+    let mut wait_for = |text: &str| assert!((&mut errors).lines().any(|line| line.unwrap().contains(text)), "{text}");
+
+    wait_for("first");
+    folder.write("scene.ron", SCENE.replace("width", "widht"));
+    wait_for("scene.ron:5:");
+    folder.write("wind.rhai", "fn tick(world) {\n\n[][1] }");
+    wait_for("wind.rhai:3:");
+    folder.write("wind.rhai", counting("second"));
+    wait_for("second");
+    let mut rest = String::new();
+    errors.read_to_string(&mut rest).unwrap();
+    assert_eq!(child.wait().unwrap().code(), Some(0), "{rest}");
+
+    let report: Value = serde_json::from_str(&folder.read("report.json")).unwrap();
+    assert_eq!(report["prints"].as_array().unwrap().len(), 360);
+    assert_eq!(folder.expect(0, "replay run.halyard --verify --json").report()["hash"], report["hash"]);
+}
