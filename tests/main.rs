@@ -2,5 +2,7 @@
 
 mod commands;
 pub mod harness;
+mod reload;
 mod replays;
+mod scenes;
 mod scripts;

@@ -88,7 +88,7 @@ impl Node {
     /// The value at a path or, where the path was left out, the last one on the way there.
     pub fn nearest(&self, text: &str, path: &[Step]) -> &Node {
         let descend = |(step, rest)| Some(self.child(text, step)?.nearest(text, rest));
-        path.split_first().and_then(descend).unwrap_or(self)
+        path.split_first().and_then(descend).unwrap_or(self.without_some(text))
     }
 }
 

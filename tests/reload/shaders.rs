@@ -1,0 +1,88 @@
+//! Which files of a shader folder are overrides, and when.
+
+use super::desk::{Desk, SCENE, counting};
+use halyard_shaders::{BUILT_IN, built_in};
+use std::fs;
+use std::time::Duration;
+
+/// A project whose `wgsl` folder holds every built-in shader, as a Windows editor would save it.
+pub fn with_shader_folder() -> Desk {
+    let mut desk = Desk::standard();
+    for (name, text) in BUILT_IN {
+        desk.write(
+            &format!("wgsl/{name}"),
+            &format!("\u{feff}{}", text.lines().map(|line| format!("{line}\r\n")).collect::<String>()),
+        );
+    }
+    desk.write("scene.ron", &SCENE.replace("scripts:", "shaders: \"wgsl\", scripts:"));
+    assert_eq!(desk.next_reload(), ["scene.ron"]);
+    desk
+}
+
+fn extended(name: &str, line: &str) -> String {
+    format!("{line}\n{}", built_in(name).unwrap())
+}
+
+fn overrides(desk: &Desk) -> Vec<String> {
+    desk.project.sources().shaders.into_keys().collect()
+}
+
+#[test]
+fn only_edited_shaders_and_their_imports_are_overrides() {
+    let mut desk = with_shader_folder();
+    assert!(overrides(&desk).is_empty());
+    desk.write("wgsl/render/sky copy.wgsl", "nonsense");
+    desk.write("wgsl/mine/tint.wgsl", "const MY_TINT = 1.0;");
+    desk.write("wgsl/render/sky.wgsl", &extended("render/sky.wgsl", "#import \"../mine/tint.wgsl\""));
+    desk.next_reload();
+    assert_eq!(overrides(&desk), ["mine/tint.wgsl", "render/sky.wgsl"]);
+    desk.write("wgsl/mine/tint.wgsl", "const MY_TINT = 2.0;");
+    assert_eq!(desk.next_reload(), ["tint.wgsl"]);
+    desk.write("wgsl/render/sky.wgsl", built_in("render/sky.wgsl").unwrap());
+    desk.next_reload();
+    assert!(overrides(&desk).is_empty());
+}
+
+#[test]
+fn an_override_outlasts_a_save_but_not_its_deletion() {
+    let mut desk = with_shader_folder();
+    let edited = extended("render/sky.wgsl", "// Mine.");
+    desk.write("wgsl/render/sky.wgsl", &edited);
+    desk.next_reload();
+    desk.write("wgsl/render/sky.wgsl", "");
+    desk.write("wgsl/sim/wind.wgsl", "");
+    desk.look_after(Duration::from_millis(50));
+    assert_eq!(desk.project.sources().shaders, [("render/sky.wgsl".to_owned(), edited)].into());
+    fs::remove_file(desk.path("wgsl/render/sky.wgsl")).unwrap();
+    desk.next_reload();
+    assert!(overrides(&desk).is_empty());
+}
+
+#[test]
+fn a_shader_folder_may_go_and_come_back_with_bare_names() {
+    let mut desk = with_shader_folder();
+    desk.write("wgsl/render/sky.wgsl", &extended("render/sky.wgsl", "// First."));
+    desk.next_reload();
+    fs::remove_dir_all(desk.path("wgsl")).unwrap();
+    desk.look_after(Duration::from_millis(100));
+    assert_eq!(overrides(&desk), ["render/sky.wgsl"]);
+    desk.write("wgsl/sky.wgsl", &extended("render/sky.wgsl", "// Second."));
+    assert_eq!(desk.next_reload(), ["sky.wgsl"]);
+    assert!(desk.project.sources().shaders["render/sky.wgsl"].starts_with("// Second."));
+    desk.write("wgsl/surface.wgsl", "// Both stages have a shader of this name.");
+    assert!(desk.next_problem().remedy.contains("`sim/`"));
+}
+
+#[test]
+fn a_broken_shader_holds_up_nothing_else() {
+    let mut desk = with_shader_folder();
+    desk.write("wgsl/render/sky.wgsl", &extended("render/sky.wgsl", "\nconst = ;"));
+    let problem = desk.next_problem();
+    assert_eq!(fs::canonicalize(problem.file.unwrap()).ok(), fs::canonicalize(desk.path("wgsl/render/sky.wgsl")).ok());
+    assert_eq!(problem.location.unwrap().line, 2);
+    desk.write("wgsl/render/view.wgsl", &extended("render/view.wgsl", "// Mine."));
+    assert_eq!(desk.next_reload(), ["view.wgsl"]);
+    desk.write("wind.rhai", &counting(2));
+    assert_eq!(desk.next_reload(), ["wind.rhai"]);
+    assert_eq!((overrides(&desk), desk.project.problems().len()), (vec!["render/view.wgsl".to_owned()], 1));
+}
