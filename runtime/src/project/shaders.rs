@@ -70,12 +70,16 @@ impl ShaderFiles {
     }
 }
 
+/// Built-in shaders import only from their own folder, so a folder with no override needs no check.
 fn check(overrides: &ShaderSources) -> Result<(), Diagnostic> {
-    if overrides.is_empty() {
-        return Ok(());
+    let touches = |folder| overrides.keys().any(|name| name.starts_with(folder));
+    if touches("sim/") {
+        sim::check_shaders(overrides)?;
     }
-    sim::check_shaders(overrides)?;
-    render::check_shaders(overrides)
+    if touches("render/") {
+        render::check_shaders(overrides)?;
+    }
+    Ok(())
 }
 
 fn differing(old: &ShaderSources, new: &ShaderSources) -> Vec<String> {
