@@ -16,7 +16,7 @@ pub fn lines(report: &Report) -> Vec<String> {
         let is_worth_showing = |&&(field, value): &&(&str, Reading)| field != "rotation" || shown(value) != "(0, 0, 0)";
         lines.push(name.to_string());
         let readings = readings.0.iter().filter(is_worth_showing);
-        lines.extend(readings.map(|(field, value)| format!("  {field:<12}{}", shown(*value))));
+        lines.extend(readings.map(|(field, value)| format!("  {field:<17} {}", shown(*value))));
     }
     if report.entities.len() > LISTED {
         lines.push(format!("and {} more entities, which --json lists", report.entities.len() - LISTED));

@@ -13,7 +13,7 @@ fn tick(world) {
 
     // The wind rises over two seconds, then swells and eases, and veers from side to side.
     world.wind.strength = peak * smoothstep(0, 2, world.time) * (0.85 + 0.15 * sin(0.7 * world.time));
-    world.wind.direction = vec3(1, 0, 0.4 + 0.25 * sin(0.3 * world.time));
+    world.wind.direction = vec3(1, 0, -0.4 + 0.25 * sin(0.3 * world.time));
 
     // Entities go by name, and can be measured and moved.
     this.strongest_pull = max(this.strongest_pull, world["flag"].pin_force.length());
