@@ -5,7 +5,7 @@ use super::gizmo::Tool;
 use super::panels::{Details, Outliner, console, toolbar};
 use super::theme;
 use super::viewport::Viewport;
-use egui::{CentralPanel, Key, Modifiers, Panel, Ui};
+use egui::{CentralPanel, Event, Key, Modifiers, Panel, Ui};
 use halyard_runtime::Gpu;
 use halyard_runtime::render::Renderer;
 use std::sync::Arc;
@@ -58,6 +58,10 @@ impl Editor {
     }
 
     fn shortcuts(&mut self, ui: &mut Ui) {
+        // Of the shortcuts, only stepping repeats while its key is held.
+        let is_repeat =
+            |event: &Event| matches!(event, Event::Key { key: Key::Space | Key::Home | Key::R, repeat: true, .. });
+        ui.input_mut(|input| input.events.retain(|event| !is_repeat(event)));
         if ui.input_mut(|input| input.consume_key(Modifiers::COMMAND | Modifiers::SHIFT, Key::R)) {
             self.link.send(Command::SaveReplay);
         }

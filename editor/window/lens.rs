@@ -1,6 +1,6 @@
-//! Converts between eye space and the points of the viewport.
+//! Converts between eye space and the points of the viewport, where the pointer is.
 
-use egui::{Pos2, Rect};
+use egui::{Event, InputState, Pos2, Rect};
 use glam::{Vec2, Vec3};
 use halyard_runtime::render::Camera;
 
@@ -35,4 +35,12 @@ impl Lens {
         let half_height = self.ray(self.rect.center_top()).distance(self.forward());
         from_eye.dot(self.forward()) * half_height * 2.0 / self.rect.height()
     }
+}
+
+/// Where a button came up. After a slow picture, the pointer may since have gone far.
+pub fn released_at(input: &InputState) -> Option<Pos2> {
+    input.events.iter().find_map(|event| match event {
+        Event::PointerButton { pos, pressed: false, .. } => Some(*pos),
+        _ => None,
+    })
 }

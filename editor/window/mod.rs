@@ -11,6 +11,7 @@ mod icons;
 mod lens;
 mod panels;
 mod picture;
+mod placing;
 mod screen;
 mod theme;
 mod viewport;

@@ -3,7 +3,7 @@
 use super::editor::Selection;
 use super::engine::{Link, Published};
 use super::gizmo::Gizmo;
-use super::lens::Lens;
+use super::lens::{Lens, released_at};
 use super::picture::Picture;
 use super::theme;
 use egui::emath::GuiRounding;
@@ -67,11 +67,13 @@ impl Viewport {
         let painter = ui.painter_at(rect);
         let texture = self.picture.update(ui, textures, state, &lens, selection);
         painter.image(texture, rect, Rect::from_min_max(Pos2::ZERO, pos2(1.0, 1.0)), Color32::WHITE);
-        let marked = markers(&painter, &lens, world, selection, response.hover_pos());
+        let marked = markers(&painter, &lens, world, selection, ui.input(released_at).or(response.hover_pos()));
         self.gizmo.paint(&painter, &lens, movable);
-        theme::caption(&painter, rect.left_bottom() + vec2(14.0, -12.0), Align2::LEFT_BOTTOM, HINT);
+        if rect.width() > 420.0 {
+            theme::caption(&painter, rect.left_bottom() + vec2(14.0, -12.0), Align2::LEFT_BOTTOM, HINT);
+        }
 
-        if let Some(point) = response.interact_pointer_pos().filter(|_| response.clicked() && !on_gizmo) {
+        if let Some(point) = ui.input(released_at).filter(|_| response.clicked() && !on_gizmo) {
             match marked {
                 Some(name) => *selection = Some(name),
                 None => self.picture.pick(ui, state, &lens, point),

@@ -1,6 +1,8 @@
 //! The simulation's thread, and the window's link to it. The lock on what is published is held only to swap or copy
 //! it, never through a tick.
 
+mod hold;
+mod live;
 mod log;
 mod replays;
 mod stage;
@@ -34,7 +36,8 @@ pub enum Command {
     /// Starts again from the document, or from the start of the replay.
     Restart,
     SaveReplay,
-    SavePreviousReplay,
+    /// By its place in [`Published::earlier_runs`].
+    SaveEarlierRun(usize),
     Change(Change),
     /// Ends a [`Change::Drag`].
     LetGo,
@@ -48,7 +51,7 @@ pub enum Command {
 #[derive(Clone, Debug)]
 pub enum Change {
     Jump(Placement),
-    /// Moves through the next tick while playing, and jumps while paused.
+    /// Moves through the next few ticks while playing, and jumps while paused.
     Drag(Placement),
     Material(String, Material),
     ReleasePins(String),
@@ -64,8 +67,8 @@ pub struct Published {
     pub slowed_to: Option<f32>,
     /// `None` in a live run.
     pub replay_ticks: Option<u64>,
-    /// The length of the run that the last restart ended.
-    pub previous_ticks: Option<u64>,
+    /// The length in ticks of each run that a restart ended, oldest first.
+    pub earlier_runs: Vec<u64>,
     /// Whether the document differs from its file.
     pub modified: bool,
     /// Problems that stand until they are fixed.

@@ -1,9 +1,9 @@
 //! The simulation thread's loop: commands, then at most one tick, then publish. Paused, it sleeps until a command.
 
 use super::stage::Stage;
-use super::{Change, Command, Log, Mailbox, Message, Placement, Published};
+use super::{Change, Command, Log, Mailbox, Message, Published};
 use halyard_runtime::render::Renderer;
-use halyard_runtime::scene::Body;
+use halyard_runtime::replay::Recording;
 use halyard_runtime::session::Pacer;
 use halyard_runtime::{Diagnostic, Gpu};
 use parking_lot::Mutex;
@@ -22,8 +22,6 @@ pub struct Worker {
     state: Published,
     frame_is_stale: bool,
     renderer: Option<Renderer>,
-    /// Where the gizmo holds an entity.
-    held: Option<Placement>,
     pacer: Pacer,
     paced_at: Instant,
     ticks_due: u32,
@@ -40,7 +38,7 @@ impl Worker {
             } else {
                 None
             },
-            previous_ticks: None,
+            earlier_runs: Vec::new(),
             modified: false,
             problems: Vec::new(),
             log,
@@ -55,7 +53,6 @@ impl Worker {
             state,
             frame_is_stale: false,
             renderer: None,
-            held: None,
             pacer: Pacer::default(),
             paced_at: Instant::now(),
             ticks_due: 0,
@@ -103,6 +100,13 @@ impl Worker {
     }
 
     fn obey(&mut self, command: Command) {
+        if let (Command::TogglePlaying | Command::Step | Command::Poll, Stage::Live(live)) = (&command, &mut self.stage)
+        {
+            self.frame_is_stale = true;
+            if let Err(problem) = live.catch_up() {
+                self.say(Message::Problem(problem));
+            }
+        }
         match (command, &mut self.stage) {
             (Command::TogglePlaying, _) => self.set_playing(!self.state.playing),
             (Command::Step, _) => {
@@ -116,23 +120,24 @@ impl Worker {
                 self.report(restarted);
             }
             (Command::ClearConsole, _) => self.state.log = Log::default(),
-            (Command::LetGo, _) => self.held = None,
-            (command @ (Command::SaveReplay | Command::SavePreviousReplay), Stage::Live(live)) => {
-                let saved = live.save_replay(matches!(command, Command::SavePreviousReplay));
+            (Command::LetGo, Stage::Live(live)) => live.let_go(),
+            (Command::SaveReplay, Stage::Live(live)) => {
+                let saved = live.save_replay(None);
+                self.report(saved);
+            }
+            (Command::SaveEarlierRun(index), Stage::Live(live)) => {
+                let saved = live.save_replay(Some(index));
                 self.report(saved);
             }
             (Command::Change(change), Stage::Live(live)) => {
-                self.held = if let Change::Drag(to) = &change { Some(to.clone()) } else { None };
                 self.frame_is_stale = true;
                 if let Err(problem) = live.change(change, self.state.playing) {
-                    self.held = None;
                     self.say(Message::Problem(problem));
                 }
             }
             (Command::Poll, Stage::Live(live)) => {
                 let (files, renderer) = live.reload(&self.gpu);
                 self.renderer = renderer.or(self.renderer.take());
-                self.frame_is_stale |= !files.is_empty();
                 files.iter().for_each(|file| self.say(Message::Note(format!("Reloaded {file}"))));
             }
             (Command::Quit, _) | (_, Stage::Replay(_)) => {}
@@ -140,13 +145,6 @@ impl Worker {
     }
 
     fn step(&mut self) {
-        // A dynamic body would fall out of a hand that keeps still.
-        if let Some(held) = self.held.clone()
-            && let Some(entity) = self.stage.simulation().world().entities.get(held.entity.as_str())
-            && matches!(entity.spec.body, Body::Dynamic(_))
-        {
-            self.obey(Command::Change(Change::Drag(held)));
-        }
         self.frame_is_stale = true;
         match self.stage.step() {
             Ok(Some(outcome)) => {
@@ -188,7 +186,7 @@ impl Worker {
         state.slowed_to = self.pacer.slowed_to();
         if let Stage::Live(live) = &self.stage {
             state.modified = live.project.is_modified();
-            state.previous_ticks = live.previous.as_ref().map(|previous| previous.ticks());
+            state.earlier_runs = live.earlier.iter().map(Recording::ticks).collect();
         }
 
         let published = Arc::new(state.clone());

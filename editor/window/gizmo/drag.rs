@@ -2,8 +2,8 @@
 //! never moves the entity back.
 
 use super::handles::{Handle, SIZE};
-use super::placing::rounded;
 use crate::window::lens::Lens;
+use crate::window::placing::rounded;
 use egui::{Pos2, Vec2};
 use glam::{Quat, Vec3};
 use halyard_runtime::scene::Pose;

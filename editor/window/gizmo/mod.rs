@@ -2,17 +2,16 @@
 
 mod drag;
 mod handles;
-mod placing;
 
 use super::engine::{Change, Command, Link, Placement};
-use super::lens::Lens;
+use super::lens::{Lens, released_at};
+use super::placing::placement;
 use super::theme;
 use drag::Drag;
 use egui::{Align2, CursorIcon, Painter, PointerButton, Response, vec2};
 use halyard_runtime::scene::Pose;
 use halyard_runtime::sim::{LiveEntity, World};
 use handles::{Handle, Handles};
-use placing::placement;
 
 #[derive(Clone, Copy, Default, PartialEq)]
 pub enum Tool {
@@ -61,9 +60,9 @@ impl Gizmo {
         entity: Option<&LiveEntity>,
         link: &mut Link,
     ) -> bool {
-        let (pressed_at, pointer, snap) = response
-            .ctx
-            .input(|input| (input.pointer.press_origin(), input.pointer.latest_pos(), input.modifiers.command));
+        let (pressed_at, pointer, snap) = response.ctx.input(|input| {
+            (input.pointer.press_origin(), released_at(input).or(input.pointer.latest_pos()), input.modifiers.command)
+        });
         let handles = entity.and_then(|entity| Handles::new(lens, entity.world_from_local.translation, self.tool));
         // The pointer has left the handle by the time that a press counts as a drag.
         let under = pressed_at.or(pointer).filter(|_| response.hovered() || response.drag_started());

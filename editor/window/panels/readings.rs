@@ -47,6 +47,7 @@ fn describe(name: &str, reading: Reading) -> String {
     let unit = match name {
         "position" | "center" | "min" | "max" => " m",
         "velocity" => " m/s",
+        "angular_velocity" => " °/s",
         "mass" => " kg",
         _ if name.ends_with("force") => " N",
         _ => "",

@@ -5,7 +5,8 @@ use crate::window::gizmo::Tool;
 use crate::window::icons::Icon;
 use crate::window::theme;
 use crate::window::viewport::Viewport;
-use egui::{Align, Key, KeyboardShortcut, Label, Layout, Modifiers, RichText, Ui};
+use egui::{Align, Key, KeyboardShortcut, Label, Layout, Modifiers, Popup, RichText, ScrollArea, Ui};
+use halyard_runtime::sim::TICK_SECONDS;
 
 pub fn toolbar(ui: &mut Ui, state: &Published, viewport: &mut Viewport, link: &mut Link) {
     let live = state.replay_ticks.is_none();
@@ -50,12 +51,20 @@ fn saving(ui: &mut Ui, state: &Published, link: &mut Link) {
     if Icon::Record.button(ui, "Save Replay", 0.0, false).on_hover_text(help).clicked() {
         link.send(Command::SaveReplay);
     }
-    if let Some(ticks) = state.previous_ticks {
-        let help = format!("Write the {ticks} ticks before the last reset to a new file");
-        if Icon::Restart.button(ui, "Save Previous Run", 0.0, false).on_hover_text(help).clicked() {
-            link.send(Command::SavePreviousReplay);
-        }
+    if state.earlier_runs.is_empty() {
+        return;
     }
+    let button = Icon::Unfolded.button(ui, "Earlier Runs", 0.0, false).on_hover_text("Save a run that Reset ended");
+    Popup::menu(&button).show(|ui| {
+        ScrollArea::vertical().max_height(320.0).show(ui, |ui| {
+            for (index, &ticks) in state.earlier_runs.iter().enumerate().rev() {
+                let seconds = ticks as f32 * TICK_SECONDS;
+                if ui.button(format!("Save run {} ({seconds:.2} s)", index + 1)).clicked() {
+                    link.send(Command::SaveEarlierRun(index));
+                }
+            }
+        });
+    });
 }
 
 fn clock(ui: &mut Ui, state: &Published) {
