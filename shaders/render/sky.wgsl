@@ -2,12 +2,12 @@
 
 #import "view.wgsl"
 
-const SUN = vec3f(1.0, 0.89, 0.72) * 1.4;
+const SUN = vec3f(1.0, 0.89, 0.72) * 1.25;
 const ZENITH = vec3f(0.09, 0.28, 0.66);
 const HORIZON = vec3f(0.70, 0.76, 0.80);
 const NADIR = vec3f(0.26, 0.28, 0.32);
-const AMBIENT_ABOVE = vec3f(0.29, 0.37, 0.48);
-const AMBIENT_BELOW = vec3f(0.20, 0.18, 0.15);
+const AMBIENT_ABOVE = vec3f(0.25, 0.32, 0.42);
+const AMBIENT_BELOW = vec3f(0.16, 0.145, 0.12);
 
 fn horizon(direction: vec3f) -> vec3f {
     let sunward = max(dot(direction, view.to_sun), 0.0);
@@ -34,7 +34,7 @@ fn hazed(color: vec3f, position: vec3f) -> vec3f {
 
 // Leaves mid-tones alone, so that a material shows its authored colour, and rolls highlights off towards white.
 fn to_screen(light: vec3f) -> vec4f {
-    const KNEE = 0.6;
+    const KNEE = 0.7;
     let peak = max(max(light.r, light.g), max(light.b, 1e-5));
     let excess = max(peak - KNEE, 0.0);
     let mapped_peak = min(peak, KNEE) + (1.0 - KNEE) * excess / (excess + 1.0 - KNEE);

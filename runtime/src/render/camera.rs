@@ -25,7 +25,7 @@ pub struct Camera {
 
 impl Default for Camera {
     fn default() -> Self {
-        Self { target: Vec3::Y, yaw: 0.42, pitch: 0.2, distance: 8.0 }
+        Self { target: Vec3::Y, yaw: 0.42, pitch: 0.23, distance: 8.0 }
     }
 }
 
