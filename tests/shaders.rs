@@ -112,8 +112,8 @@ fn another_workgroup_size_is_refused() {
 #[test]
 fn too_much_workgroup_memory_is_refused() {
     let mut overrides = edited(SOLVE, "workgroupBarrier();", "workgroupBarrier(); spare[0] = 1.0;");
-    *overrides.get_mut(SOLVE).unwrap() += "\nvar<workgroup> spare: array<f32, 4096>;";
-    assert!(refusal(SOLVE, &overrides, "var<workgroup> spare").cause.contains("16384"));
+    *overrides.get_mut(SOLVE).unwrap() += "\nvar<workgroup> spare: array<f32, 9000>;";
+    assert!(refusal(SOLVE, &overrides, "var<workgroup> spare").cause.contains("32768"));
 }
 
 #[test]

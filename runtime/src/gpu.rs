@@ -21,6 +21,8 @@ pub struct Gpu {
     failure: Arc<OnceLock<String>>,
 }
 
+/// The workgroup memory that every adapter must offer.
+pub const WORKGROUP_BYTES: u32 = 32768;
 /// Polls between which the thread only yields. A tick on a real GPU ends sooner than the shortest sleep.
 const EAGER_POLLS: u64 = 2000;
 
@@ -36,7 +38,7 @@ impl Gpu {
         wgpu::Limits {
             max_compute_invocations_per_workgroup: 256,
             max_compute_workgroup_size_x: 256,
-            max_compute_workgroup_storage_size: 16384,
+            max_compute_workgroup_storage_size: WORKGROUP_BYTES,
             max_storage_buffers_per_shader_stage: 16,
             max_buffer_size: offered.max_buffer_size,
             max_storage_buffer_binding_size: offered.max_storage_buffer_binding_size,

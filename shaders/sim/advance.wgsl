@@ -19,7 +19,7 @@ fn advance(@builtin(workgroup_id) group: vec3u, @builtin(local_invocation_index)
     body = bodies[job.body];
     let own = job.first + lane;
     let substep = current_round.index;
-    if own >= body.particle_count || substep > body.substeps { return; }
+    if own >= body.particle_count || body.substeps == 0u || (substep > body.substeps && substep != LIMIT_ROUND) { return; }
     let index = body.first_particle + own;
     let rest = rests[body.first_rest + own];
     let time = f32(substep) * body.step;
@@ -27,9 +27,14 @@ fn advance(@builtin(workgroup_id) group: vec3u, @builtin(local_invocation_index)
     let start = solved[index];
     var me = start;
     var lag = 0.0;
+    time_passes = substep != LIMIT_ROUND;
+    if !time_passes && all(start.velocity == vec3f(0.0)) { return; }
     if substep > 0u {
-        me = settle(index, rest, start, time - body.step);
+        me = settle(index, rest, start, select(TICK, time - body.step, time_passes));
         lag = body.step;
+    }
+    if !time_passes {
+        me.velocity = particles[index].velocity;
     }
     if substep < body.substeps {
         let mass = rest.area * body.density;

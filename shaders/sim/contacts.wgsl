@@ -12,6 +12,9 @@ const LIFT_SPEED = 3.0;
 // An edge must close on a collider at least this steeply from both ends to touch it before they do.
 const EDGE_SLOPE = 0.03;
 
+// False for a move that takes no time, which colliders only block.
+var<private> time_passes = true;
+
 // The change of velocity that stops `relative` from closing more than `gap` in a substep.
 fn resist(normal: vec3f, gap: f32, relative: vec3f, friction: f32) -> vec3f {
     let parting = dot(relative, normal);
@@ -21,7 +24,7 @@ fn resist(normal: vec3f, gap: f32, relative: vec3f, friction: f32) -> vec3f {
     }
     let slide = relative - normal * parting;
     let grip = friction * excess * inverseSqrt(max(dot(slide, slide), 1e-20));
-    return normal * excess - slide * min(grip, 1.0);
+    return normal * excess - slide * select(0.0, min(grip, 1.0), time_passes);
 }
 
 fn lift_for(gap: f32) -> f32 {
@@ -29,7 +32,7 @@ fn lift_for(gap: f32) -> f32 {
 }
 
 fn surface_velocity(mover: Mover, pose: Pose, point: vec3f) -> vec3f {
-    return mover.velocity + cross(mover.spin, point - pose.position);
+    return select(vec3f(0.0), mover.velocity + cross(mover.spin, point - pose.position), time_passes);
 }
 
 // The share of the way from `start` to `start + span` at which a convex shape is nearest.

@@ -29,6 +29,7 @@ struct Body {
     compliance: f32,
     // Length over rest length at which the fabric stops giving.
     reach: f32,
+    strain_limit: f32,
     // Seconds ahead that bending looks, which damps ripples.
     bend_delay: f32,
     thickness: f32,
@@ -62,7 +63,8 @@ struct Particle {
     velocity: vec3f,
 }
 
-// A particle's links lie together, in four runs: far bending, adjacent, shear, ties.
+// A particle's links lie together, in four runs: far bending, adjacent, shear, ties. Links to itself pad each run to a
+// multiple of four, so that a GPU can fetch four neighbours at once.
 struct Rest {
     position: vec3f,
     area: f32,
@@ -125,6 +127,9 @@ struct Job {
     body: u32,
     first: u32,
 }
+
+// The round in which `advance` carries out the moves of the strain limit.
+const LIMIT_ROUND = 4097u;
 
 struct Round {
     index: u32,

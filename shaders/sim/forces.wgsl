@@ -11,45 +11,55 @@ struct Load {
     normal: vec3f,
 }
 
-// The pull of a spring whose other end lies at `apart`.
-fn spring(apart: vec3f, rest_length: f32) -> vec3f {
-    return apart * (1.0 - rest_length * inverseSqrt(max(dot(apart, apart), 1e-16)));
+// The share of `apart` by which it is longer than `rest_length`.
+fn overreach(apart: vec3f, rest_length: f32) -> f32 {
+    return 1.0 - rest_length * inverseSqrt(max(dot(apart, apart), 1e-16));
 }
 
-// `solved` lags the present by `lag` seconds. Springs are measured a substep ahead of the present, which damps them.
+// From this particle to the other end of a link, `seconds` after the time of `solved`.
+fn apart_at(index: u32, link: u32, me: Particle, seconds: f32) -> vec3f {
+    let other = neighbour(index, link);
+    return solved[other].position - me.position + (solved[other].velocity - me.velocity) * seconds;
+}
+
+// `solved` lags the present by `lag` seconds. Springs are measured a little ahead of the present, which damps them.
 fn fabric_load(index: u32, rest: Rest, me: Particle, lag: f32) -> Load {
     let runs = runs_of(rest);
     var force = vec3f(0.0);
-    var along_u = vec3f(0.0);
-    var along_v = vec3f(0.0);
     // Quadratic bending (Bergou et al. 2006) is linear in the positions of a sheet that does not stretch.
-    for (var link = runs.first; link < runs.shear; link++) {
-        let other = neighbour(index, link);
-        let parting = solved[other].velocity - me.velocity;
-        let apart = solved[other].position - me.position + parting * lag;
-        force += (apart + parting * body.bend_delay) * links[link].stiffness;
-        if link >= runs.adjacent {
-            along_u += apart * links[link].along_u;
-            along_v += apart * links[link].along_v;
+    for (var four = runs.first; four < runs.adjacent; four += 4u) {
+        for (var k = 0u; k < 4u; k++) {
+            force += apart_at(index, four + k, me, lag + body.bend_delay) * links[four + k].stiffness;
         }
     }
-    let ahead = lag + body.step;
-    for (var link = runs.shear; link < runs.ties; link++) {
-        let other = neighbour(index, link);
-        let apart = solved[other].position - me.position + (solved[other].velocity - me.velocity) * ahead;
-        force += spring(apart, links[link].length) * links[link].stiffness;
+    var along_u = vec3f(0.0);
+    var along_v = vec3f(0.0);
+    for (var four = runs.adjacent; four < runs.shear; four += 4u) {
+        for (var k = 0u; k < 4u; k++) {
+            let other = neighbour(index, four + k);
+            let parting = solved[other].velocity - me.velocity;
+            let apart = solved[other].position - me.position + parting * lag;
+            force += (apart + parting * body.bend_delay) * links[four + k].stiffness;
+            along_u += apart * links[four + k].along_u;
+            along_v += apart * links[four + k].along_v;
+        }
+    }
+    for (var four = runs.shear; four < runs.ties; four += 4u) {
+        for (var k = 0u; k < 4u; k++) {
+            let apart = apart_at(index, four + k, me, lag + body.step);
+            force += apart * (overreach(apart, links[four + k].length) * links[four + k].stiffness);
+        }
     }
     // A tie spans several links and pulls only once they are all taut. It carries tension that many times further
     // in a substep than they do.
-    for (var link = runs.ties; link < runs.end; link++) {
-        let other = neighbour(index, link);
-        let apart = solved[other].position - me.position + (solved[other].velocity - me.velocity) * ahead;
-        let reach = links[link].length * body.reach;
-        if dot(apart, apart) > reach * reach {
-            force += spring(apart, reach) * (links[link].stiffness * body.rate * body.rate);
+    var tied = vec3f(0.0);
+    for (var four = runs.ties; four < runs.end; four += 4u) {
+        for (var k = 0u; k < 4u; k++) {
+            let apart = apart_at(index, four + k, me, lag + body.step);
+            tied += apart * (max(overreach(apart, links[four + k].length * body.reach), 0.0) * links[four + k].stiffness);
         }
     }
-    return Load(force, normalize(cross(along_u, along_v)));
+    return Load(force + tied * (body.rate * body.rate), normalize(cross(along_u, along_v)));
 }
 
 // The change of velocity that the air makes in a substep. A free particle yields as it is pushed, so it never

@@ -11,6 +11,8 @@ struct Summary {
     high: vec3f,
     blown_up: u32,
     pin_impulse: vec3f,
+    // Before the strain limit had the last word.
+    raw_strain: f32,
     hash: vec2u,
 }
 
@@ -19,7 +21,7 @@ struct Summary {
 
 var<workgroup> partial: array<Summary, BLOCK>;
 
-const NOTHING = Summary(vec3f(0.0), 0.0, vec3f(1e30), 0.0, vec3f(-1e30), 0u, vec3f(0.0), vec2u(0u));
+const NOTHING = Summary(vec3f(0.0), 0.0, vec3f(1e30), 0.0, vec3f(-1e30), 0u, vec3f(0.0), 0.0, vec2u(0u));
 
 fn combine(a: Summary, b: Summary) -> Summary {
     return Summary(
@@ -30,6 +32,7 @@ fn combine(a: Summary, b: Summary) -> Summary {
         max(a.high, b.high),
         a.blown_up | b.blown_up,
         a.pin_impulse + b.pin_impulse,
+        max(a.raw_strain, b.raw_strain),
         a.hash + b.hash,
     );
 }
@@ -66,21 +69,26 @@ fn summarise(own: u32) -> Summary {
     let me = particles[index];
     let rest = rests[body.first_rest + own];
     let runs = runs_of(rest);
-    var strain = 0.0;
+    // Squared length over squared rest length: as it is, and as it was.
+    var stretch = vec2f(1.0);
     for (var link = runs.adjacent; link < runs.shear; link++) {
         if links[link].offset > 0 {
-            strain = max(strain, distance(particles[neighbour(index, link)].position, me.position) / links[link].length - 1.0);
+            let now = particles[neighbour(index, link)].position - me.position;
+            let raw = solved[neighbour(index, link)].position - solved[index].position;
+            stretch = max(stretch, vec2f(dot(now, now), dot(raw, raw)) / (links[link].length * links[link].length));
         }
     }
+    let strain = sqrt(stretch) - 1.0;
     let pin_impulse = exposures[index].pin_impulse;
     return Summary(
         me.position * rest.area,
-        strain,
+        strain.x,
         me.position,
         dot(me.velocity, me.velocity),
         me.position,
         u32(is_wild(me.position) || is_wild(me.velocity) || is_wild(pin_impulse)),
         pin_impulse,
+        strain.y,
         stir(stir(vec2u(own + 1u) * vec2u(0xc2b2ae3du, 0x27d4eb2fu), me.position), me.velocity),
     );
 }

@@ -1,28 +1,8 @@
 // One Gauss-Seidel sweep of the structural links (XPBD, Macklin et al. 2016), then the links and tethers to pins.
 //
-// A workgroup solves one patch in workgroup memory, a colour at a time; links of one colour share no particle. Around
-// the particles that it owns, a patch holds copies of all that can reach them within the sweep, so the result is
-// that of a sweep over the whole cloth. Only owned particles are written, and only to `solved`.
-#import "data.wgsl"
-
-const THREADS = 256u;
-const SLOTS = 512u;
-
-struct PatchLink {
-    // Two slots, 16 bits each.
-    ends: u32,
-    length: f32,
-    // The first end's share of a correction.
-    share: f32,
-    compliance: f32,
-}
-
-// A patch is: owned slots, all slots, colours, where each colour's links start and the last ends, each slot's particle.
-@group(0) @binding(12) var<storage> patch_words: array<u32>;
-@group(0) @binding(13) var<storage> patch_links: array<PatchLink>;
-
-// Where each particle is heading, and its inverse mass.
-var<workgroup> slots: array<vec4f, SLOTS>;
+// A workgroup solves one patch in workgroup memory. The patch holds copies of all the particles that can reach its
+// own within the sweep, so the result is that of a sweep over the whole cloth. Only its own are written, to `solved`.
+#import "patches.wgsl"
 
 fn heading(particle: Particle) -> vec3f {
     return particle.position + particle.velocity * body.step;
@@ -74,24 +54,22 @@ fn solve(@builtin(workgroup_id) group: vec3u, @builtin(local_invocation_index) l
     let job = jobs[job_index(group)];
     if current_round.index >= bodies[job.body].substeps { return; }
     body = bodies[job.body];
-    let header = bodies[job.body].first_patch_word + job.first;
-    let colours = patch_words[header + 2u];
-    let members = header + 4u + colours;
+    let part = patch_of(job);
 
-    for (var slot = lane; slot < patch_words[header + 1u]; slot += THREADS) {
-        let particle = particles[body.first_particle + patch_words[members + slot]];
+    for (var slot = lane; slot < part.slot_count; slot += THREADS) {
+        let particle = particles[body.first_particle + patch_words[part.first_member + slot]];
         slots[slot] = vec4f(heading(particle), particle.inverse_mass);
     }
     workgroupBarrier();
-    for (var colour = 0u; colour < colours; colour++) {
-        let link = patch_words[header + 3u + colour] + lane;
-        if link < patch_words[header + 4u + colour] {
+    for (var colour = part.first_colour; colour < part.first_colour + part.colours; colour++) {
+        let link = patch_words[colour] + lane;
+        if link < patch_words[colour + 1u] {
             solve_link(patch_links[body.first_patch_link + link]);
         }
         workgroupBarrier();
     }
-    for (var slot = lane; slot < patch_words[header]; slot += THREADS) {
-        let own = patch_words[members + slot];
+    for (var slot = lane; slot < part.owned; slot += THREADS) {
+        let own = patch_words[part.first_member + slot];
         let index = body.first_particle + own;
         var me = particles[index];
         if me.inverse_mass != 0.0 {

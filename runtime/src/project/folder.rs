@@ -47,7 +47,13 @@ impl Folder {
     /// The path that the user can open.
     pub fn shown(&self, name: &str) -> String {
         match self {
-            Self::Disk { given, .. } => given.join(name).display().to_string(),
+            Self::Disk { given, .. } => match (name.strip_prefix("../"), given.parent()) {
+                // Going up from a link leads somewhere else.
+                (Some(rest), Some(above)) if given.file_name().is_some() && !given.is_symlink() => above.join(rest),
+                _ => given.join(name),
+            }
+            .display()
+            .to_string(),
             Self::Embedded { scene, .. } => beside(scene, name),
         }
     }

@@ -8,7 +8,7 @@ use naga::common::wgsl::TypeContext;
 use naga::{AddressSpace, Binding, EntryPoint, GlobalVariable, Handle, Module, ShaderStage, Span, Type, TypeInner};
 
 /// What `Gpu::required_limits` asks of every adapter.
-const WORKGROUP_BYTES: u64 = 16384;
+const WORKGROUP_BYTES: u64 = crate::gpu::WORKGROUP_BYTES as u64;
 
 pub fn check(edited: &Compiled, built_in: &Compiled) -> Result<(), ShaderError> {
     entry_points(edited, built_in)?;

@@ -82,6 +82,7 @@ fn record(cloth: &ClothState, around: &Surroundings, is_running: bool) -> BodyRe
         density: fabric.density,
         compliance: fabric.density / (fabric.stretch * step * step),
         reach: fabric.reach(spec.strain_limit),
+        strain_limit: spec.strain_limit,
         bend_delay: cloth.weave.bend_delay,
         thickness: spec.thickness,
         friction: spec.friction,

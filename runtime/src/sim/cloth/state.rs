@@ -181,7 +181,8 @@ impl ClothState {
         self.summary = Summary { pin_impulse, ..summary };
         if ticked {
             let reach = self.weave.fabric.reach(self.spec.strain_limit);
-            self.substeps.adapt((1.0 + summary.strain - reach) / (self.spec.strain_limit - reach).max(0.002));
+            let share = |strain: f32| (1.0 + strain - reach) / (self.spec.strain_limit - reach).max(0.002);
+            self.substeps.adapt(share(summary.raw_strain), share(summary.strain));
         }
         false
     }

@@ -1,27 +1,41 @@
 //! How many substeps a cloth takes. It depends on the scene and on exact readings, never on the machine.
 //!
-//! What a substep leaves unsolved shows as strain, and falls with the square of the count. So the count rises at once
-//! when strain nears the limit, and sinks slowly while fewer would do.
+//! What a substep leaves unsolved shows as strain, and falls with the square of the count. The last pass of a tick
+//! deals with a passing snap. So the count rises for strain that lasts, or that comes near to beating that pass, and
+//! sinks slowly while fewer would do.
+//!
+//! Strain here is that beyond the fabric's own give, as a share of what the limit leaves for it.
 
 use super::sheet::Grid;
 use crate::scene::ClothSpec;
 
 const MOST: u32 = 160;
+/// The count in calm air, for particles a metre apart.
+const CALM_COUNT: f32 = 2.4;
+/// The most strain that may last. Below it, `sim/limit.wgsl` leaves a cloth at rest alone.
+const LASTING_STRAIN: f32 = 0.55;
+/// The most strain that a snap should bring to that pass.
+const SNAP_STRAIN: f32 = 2.5;
+/// Share of a rise in strain that counts as lasting after one tick.
+const RISE: f32 = 0.012;
+/// Share of the count that is kept through a calm tick.
+const SINK: f32 = 0.99;
 
 #[derive(Clone, Copy)]
 pub struct Substeps {
     pub least: u32,
     most: u32,
     wanted: f32,
+    /// Follows the strain down at once, and up only slowly.
+    lasting: f32,
 }
 
 impl Substeps {
     pub fn of(spec: &ClothSpec) -> Self {
-        let iterations = spec.solver_iterations.unwrap_or(1);
-        let by_spacing = (2.4 / Grid::of(spec).spacing().min_element().sqrt()).ceil() as u32;
-        let least = spec.substeps.unwrap_or(by_spacing.clamp(6, 48)) * iterations;
+        let by_spacing = (CALM_COUNT / Grid::of(spec).spacing().min_element().sqrt()).ceil() as u32;
+        let least = spec.substeps.unwrap_or(by_spacing.clamp(6, 48)) * spec.solver_iterations.unwrap_or(1);
         let most = if spec.substeps.is_some() { least } else { MOST.max(least) };
-        Self { least, most, wanted: least as f32 }
+        Self { least, most, wanted: least as f32, lasting: 0.0 }
     }
 
     pub fn count(&self) -> u32 {
@@ -29,17 +43,20 @@ impl Substeps {
     }
 
     pub fn continue_from(self, old: &Self) -> Self {
-        Self { wanted: old.wanted.clamp(self.least as f32, self.most as f32), ..self }
+        Self { wanted: old.wanted.clamp(self.least as f32, self.most as f32), lasting: old.lasting, ..self }
     }
 
-    /// `unsolved` is the strain beyond the fabric's own give, as a share of what the limit leaves for it.
-    pub fn adapt(&mut self, unsolved: f32) {
-        let needed = self.count() as f32 * (unsolved.max(0.0) / 0.5).sqrt();
-        if needed > self.count() as f32 {
-            self.wanted = needed.min(2.0 * self.wanted);
-        } else if needed < 0.75 * self.wanted {
-            self.wanted *= 0.99;
+    /// Takes the strain before the last pass of the tick, and after.
+    pub fn adapt(&mut self, raw: f32, left: f32) {
+        self.lasting = raw.min(self.lasting + (raw - self.lasting) * RISE);
+        let beaten = if left > 0.9 { 2.0 * left } else { 0.0 };
+        let pressure = (self.lasting / LASTING_STRAIN).max(raw / SNAP_STRAIN).max(beaten);
+        let count = self.count() as f32;
+        if pressure > 1.0 {
+            self.wanted = (count * pressure.sqrt().min(2.0)).min(self.most as f32);
+            self.lasting *= count * count / (self.wanted * self.wanted);
+        } else if pressure < 0.6 {
+            self.wanted = (self.wanted * SINK).max(self.least as f32);
         }
-        self.wanted = self.wanted.clamp(self.least as f32, self.most as f32);
     }
 }

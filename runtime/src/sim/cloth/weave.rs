@@ -13,6 +13,11 @@ use std::collections::BTreeMap;
 
 const BENDING_SHARE: f32 = 0.5;
 const SHEAR_SHARE: f32 = 0.3;
+const TIE_SHARE: f32 = 1.0;
+/// Links that a tie spans. Odd numbers join particles of different colours.
+const TIE_SPANS: [i32; 3] = [7, 29, 117];
+/// Metres.
+const LONGEST_TIE: f32 = 0.4;
 /// Seconds over which bending is damped.
 const BEND_DELAY: f32 = 0.02;
 
@@ -71,10 +76,17 @@ impl Weave {
     }
 }
 
+/// A fine grid gets longer ties as well, up to a length over which taut cloth is still straight.
 fn tie_spans(particles: u32, spacing: f32) -> Vec<i32> {
-    let first = 5;
-    let spans = std::iter::successors(Some(first), |span| Some(span * 4 + 1));
-    spans.take_while(|&span| 2 * span <= particles as i32 && (span == first || span as f32 * spacing <= 0.4)).collect()
+    let fits =
+        |span: i32| 2 * span <= particles as i32 && (span == TIE_SPANS[0] || span as f32 * spacing <= LONGEST_TIE);
+    TIE_SPANS.into_iter().filter(|&span| fits(span)).collect()
+}
+
+/// Pads a run of links to a multiple of four, and returns where it ends.
+fn end_run(links: &mut Vec<Link>, first: usize) -> u16 {
+    links.resize(first + (links.len() - first).next_multiple_of(4), Link::default());
+    (links.len() - first) as u16
 }
 
 impl Loom {
@@ -86,7 +98,7 @@ impl Loom {
 
         // The energy of a bend over a, b, c is that of springs of no length: 2 on ab, 2 on bc, and -1 on ac.
         links.extend(sides().filter_map(|(axis, side)| self.link(cell, IVec2::AXES[axis] * 2 * side, -bend(axis))));
-        run_ends[0] = links.len() - first;
+        run_ends[0] = end_run(links, first);
 
         links.extend(sides().filter_map(|(axis, side)| {
             let way = IVec2::AXES[axis] * side;
@@ -94,22 +106,22 @@ impl Loom {
             let link = self.link(cell, way, 2.0 * bends as f32 * bend(axis))?;
             Some(Link { along_u: way.x as f32 / link.length, along_v: -way.y as f32 / link.length, ..link })
         }));
-        run_ends[1] = links.len() - first;
+        run_ends[1] = end_run(links, first);
 
         let diagonals = [ivec2(-1, -1), ivec2(1, 1), ivec2(1, -1), ivec2(-1, 1)];
         links.extend(diagonals.into_iter().filter_map(|step| self.link(cell, step, self.shear)));
-        run_ends[2] = links.len() - first;
+        run_ends[2] = end_run(links, first);
 
         for (axis, side) in sides() {
-            let gain = 0.8 / (4.0 * self.spans[axis].len() as f32);
+            let gain = TIE_SHARE / (4.0 * self.spans[axis].len() as f32);
             links.extend(self.spans[axis].iter().filter_map(|span| {
                 let step = IVec2::AXES[axis] * side * span;
                 let lighter = self.grid.area(cell).min(self.grid.area(self.reached(cell, step)?));
                 self.link(cell, step, gain * lighter * self.density)
             }));
         }
-        run_ends[3] = links.len() - first;
-        (first as u32, run_ends.map(|end| end as u16))
+        run_ends[3] = end_run(links, first);
+        (first as u32, run_ends)
     }
 
     fn reached(&self, cell: UVec2, step: IVec2) -> Option<UVec2> {

@@ -1,4 +1,4 @@
-//! Runs every deforming body on the GPU in one submission. The number of dispatches follows the greatest substep
+//! Runs every deforming body on the GPU together. The number of dispatches follows the greatest substep
 //! count alone, however many bodies there are.
 
 mod passes;
@@ -21,8 +21,12 @@ use wgpu::BufferUsages;
 
 /// The most substeps that a body can take in a tick.
 pub const MOST_SUBSTEPS: u32 = 4096;
-/// The uniform offset alignment that every adapter allows.
+/// As in `sim/data.wgsl`.
+const LIMIT_ROUND: u32 = MOST_SUBSTEPS + 1;
+/// The dynamic offset alignment that every adapter allows.
 const ROUND_STRIDE: u32 = 256;
+/// The GPU starts on one submission while the next is encoded, and a window can draw between them.
+const DISPATCHES_PER_SUBMISSION: usize = 24;
 /// Workgroups in a row of a dispatch, as in `sim/data.wgsl`.
 const ROW: u32 = 16384;
 
@@ -45,7 +49,7 @@ pub struct Solver {
 
 impl Solver {
     pub fn new(gpu: &Gpu, passes: Arc<Passes>) -> Self {
-        let numbers: Vec<_> = (0..=MOST_SUBSTEPS).map(|round| [round; ROUND_STRIDE as usize / 4]).collect();
+        let numbers: Vec<_> = (0..=LIMIT_ROUND).map(|round| [round; ROUND_STRIDE as usize / 4]).collect();
         let mut buffer = table::buffer(gpu, "rounds", 0, BufferUsages::STORAGE | BufferUsages::COPY_DST);
         table::upload(gpu, &mut buffer, &numbers);
         let window = wgpu::BufferBinding { buffer: &buffer, offset: 0, size: wgpu::BufferSize::new(16) };
@@ -104,21 +108,26 @@ impl Solver {
             let passes = &self.passes.list[..Stage::Surface as usize];
             self.groups = passes.iter().map(|pass| self.bind(pass, &self.storage.solved)).collect();
         }
-        let mut encoder = self.gpu.device.create_command_encoder(&Default::default());
-        let mut compute = encoder.begin_compute_pass(&Default::default());
-        let mut run = |stage: Stage, round| self.dispatch(&mut compute, stage, &self.groups[stage as usize], round);
-        run(Stage::Begin, 0);
-        for round in 0..substeps {
-            run(Stage::Advance, round);
-            run(Stage::Solve, round);
+        let mut plan = vec![(Stage::Begin, 0)];
+        plan.extend((0..substeps).flat_map(|round| [(Stage::Advance, round), (Stage::Solve, round)]));
+        if substeps > 0 {
+            plan.extend([(Stage::Advance, substeps), (Stage::Limit, 0), (Stage::Advance, LIMIT_ROUND)]);
         }
-        run(Stage::Advance, substeps);
-        run(Stage::MeasureBlocks, 0);
-        run(Stage::MeasureBodies, 0);
-        drop(compute);
+        plan.extend([(Stage::MeasureBlocks, 0), (Stage::MeasureBodies, 0)]);
         let size = self.storage.summary_bytes();
-        encoder.copy_buffer_to_buffer(&self.storage.body_summaries, 0, &self.storage.readback, 0, size);
-        self.gpu.submit([encoder.finish()]);
+        let mut submissions = plan.chunks(DISPATCHES_PER_SUBMISSION).peekable();
+        while let Some(dispatches) = submissions.next() {
+            let mut encoder = self.gpu.device.create_command_encoder(&Default::default());
+            let mut compute = encoder.begin_compute_pass(&Default::default());
+            for &(stage, round) in dispatches {
+                self.dispatch(&mut compute, stage, &self.groups[stage as usize], round);
+            }
+            drop(compute);
+            if submissions.peek().is_none() {
+                encoder.copy_buffer_to_buffer(&self.storage.body_summaries, 0, &self.storage.readback, 0, size);
+            }
+            self.gpu.submit([encoder.finish()]);
+        }
         self.gpu.read(&self.storage.readback, size)
     }
 

@@ -65,16 +65,18 @@ pub enum Stage {
     Begin,
     Advance,
     Solve,
+    Limit,
     MeasureBlocks,
     MeasureBodies,
     Surface,
 }
 
 /// By [`Stage`]: file, entry point and work.
-const STAGES: [(&str, &str, Work); 6] = [
+const STAGES: [(&str, &str, Work); 7] = [
     ("sim/begin.wgsl", "begin", Work::Particles),
     ("sim/advance.wgsl", "advance", Work::Particles),
     ("sim/solve.wgsl", "solve", Work::Patches),
+    ("sim/limit.wgsl", "limit", Work::Patches),
     ("sim/measure.wgsl", "measure_blocks", Work::Particles),
     ("sim/measure.wgsl", "measure_bodies", Work::Bodies),
     ("sim/surface.wgsl", "write_vertices", Work::Vertices),

@@ -31,6 +31,7 @@ pub struct BodyRecord {
     pub density: f32,
     pub compliance: f32,
     pub reach: f32,
+    pub strain_limit: f32,
     pub bend_delay: f32,
     pub thickness: f32,
     pub friction: f32,
@@ -39,7 +40,7 @@ pub struct BodyRecord {
     pub anchor_count: u32,
     pub mover_count: u32,
     pub placement: Placement,
-    pub padding: [u32; 2],
+    pub padding: u32,
 }
 
 /// Where a body lies in the shared buffers.
@@ -156,9 +157,9 @@ pub struct Summary {
     pub high: Vec3,
     pub blown_up: u32,
     pub pin_impulse: Vec3,
-    pub padding: u32,
+    pub raw_strain: f32,
     pub hash: [u32; 2],
-    pub end_padding: [u32; 2],
+    pub padding: [u32; 2],
 }
 
 #[repr(C)]
