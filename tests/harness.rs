@@ -3,7 +3,7 @@
 use glam::Vec3;
 use halyard_runtime::scene::{self, Scene};
 use halyard_runtime::sim::{Input, Reading};
-use halyard_runtime::{Gpu, Simulation, Sources};
+use halyard_runtime::{Gpu, Simulation, Snapshot, Sources};
 use std::sync::LazyLock;
 
 /// With no adapter, every test that needs one fails.
@@ -61,6 +61,15 @@ impl Run {
     pub fn save(&mut self, text: &str) -> &mut Self {
         let old = std::mem::replace(&mut self.scene, parse(text));
         self.apply(Input::Edits(old.edits_to(&self.scene)))
+    }
+
+    pub fn snapshot(&self) -> (Snapshot, Scene) {
+        (self.simulation.snapshot().unwrap(), self.scene.clone())
+    }
+
+    pub fn restore(&mut self, (snapshot, scene): &(Snapshot, Scene)) {
+        self.simulation.restore(snapshot).unwrap();
+        self.scene = scene.clone();
     }
 
     pub fn position(&self, entity: &str) -> Vec3 {

@@ -1,13 +1,17 @@
 //! Every integration test, in one binary, with a module for each topic.
 
+mod cloth;
 mod commands;
 #[cfg(target_os = "linux")]
 mod desktop;
+mod exactness;
 pub mod harness;
 mod reload;
 mod render;
 mod replays;
+mod rigid;
 mod scenes;
 mod scripts;
+mod shaders;
 #[cfg(target_os = "linux")]
 mod window;

@@ -1,0 +1,111 @@
+//! The same bits: on every driver, and after any snapshot.
+
+use crate::harness::{Run, gpu};
+use glam::vec3;
+use halyard_runtime::sim::Input;
+use halyard_runtime::{Project, Simulation};
+use proptest::prelude::*;
+use proptest::test_runner::{Config, RngSeed};
+use std::path::Path;
+
+/// Scene, ticks and hash. Each was measured alike on Mesa's software driver and on a real GPU.
+const PINNED: &[(&str, u32, &str)] = &[
+    ("curtain.ron", 30, "09fb6b0a1b5bb19a"),
+    ("demo.ron", 120, "46413055e359db48"),
+    ("drape.ron", 120, "f56ab324180186fa"),
+];
+
+#[test]
+fn shipped_scenes_give_their_pinned_hashes_and_keep_their_claims() {
+    let folder = Path::new(env!("CARGO_MANIFEST_DIR")).join("scenes");
+    let mut shipped: Vec<_> =
+        folder.read_dir().unwrap().map(|entry| entry.unwrap().file_name().into_string().unwrap()).collect();
+    shipped.retain(|name| name.ends_with(".ron"));
+    shipped.sort();
+    assert_eq!(shipped, PINNED.iter().map(|(name, ..)| *name).collect::<Vec<_>>());
+
+    let play = |&(name, ticks, _): &(&'static str, u32, &str)| {
+        let project = Project::open(&folder.join(name), None).unwrap();
+        let mut simulation = Simulation::new(gpu(), &project.sources()).unwrap();
+        (0..ticks).for_each(|_| assert_eq!(simulation.step().unwrap().problems, [], "{name}"));
+        format!("{name} {ticks} {:016x}", simulation.hash())
+    };
+    let pinned: Vec<_> = PINNED.iter().map(|(name, ticks, hash)| format!("{name} {ticks} {hash}")).collect();
+    assert_eq!(PINNED.iter().map(play).collect::<Vec<_>>(), pinned);
+}
+
+fn busy_scene(columns: u32, crate_mass: u32) -> String {
+    format!(
+        "Scene(wind: (strength: 4, gust_strength: 2, turbulence: 1), entities: [
+            (name: \"floor\", collider: (shape: Plane)),
+            (name: \"curtain\", position: (0, 1.6, 0), cloth: (columns: {columns}, rows: 6)),
+            (name: \"flag\", position: (4, 2, 0), cloth: (columns: 4, rows: 4, pinning: LeftEdge)),
+            (name: \"crate\", position: (0, 0.5, 0.5), rotation: (20, 0, 30), body: Dynamic(mass: {crate_mass}),
+             collider: (shape: Box(size: (0.5, 0.5, 0.5)))),
+        ])"
+    )
+}
+
+const COUNTER: &str = "fn state() { #{ n: 0 } }  fn tick(world) { this.n += 1; world.wind.strength = this.n % 7; }";
+
+#[derive(Clone, Debug)]
+enum Action {
+    Wait(u32),
+    Save(u32, u32),
+    Drag(&'static str, f32),
+    Release,
+    Reset(&'static str),
+}
+
+fn action() -> impl Strategy<Value = Action> {
+    let entity = || prop::sample::select(&["curtain", "crate", "floor"][..]);
+    prop_oneof![
+        3 => (1..8_u32).prop_map(Action::Wait),
+        1 => (5..8_u32, 1..4_u32).prop_map(|(columns, mass)| Action::Save(columns, mass)),
+        1 => (entity(), 0.0..0.5_f32).prop_map(|(entity, height)| Action::Drag(entity, height)),
+        1 => Just(Action::Release),
+        1 => entity().prop_map(Action::Reset),
+    ]
+}
+
+/// The hash after each action.
+fn perform(run: &mut Run, actions: &[Action]) -> Vec<u64> {
+    let perform = |action: &Action| {
+        match *action {
+            Action::Wait(ticks) => run.ticks(ticks),
+            Action::Save(columns, mass) => run.save(&busy_scene(columns, mass)),
+            Action::Drag(entity, height) => run.apply(Input::Drag {
+                entity: entity.into(),
+                position: vec3(0.0, height, 0.1),
+                rotation: vec3(5.0, 0.0, 0.0),
+            }),
+            Action::Release => run.apply(Input::ReleasePins { entity: "curtain".into() }),
+            Action::Reset(entity) => run.apply(Input::Reset { entity: entity.into() }),
+        };
+        run.simulation.hash()
+    };
+    actions.iter().map(perform).collect()
+}
+
+proptest! {
+    #![proptest_config(Config { cases: 10, rng_seed: RngSeed::Fixed(1), failure_persistence: None, ..Config::default() })]
+
+    #[test]
+    fn restored_snapshot_runs_on_with_the_same_hashes(
+        before in prop::collection::vec(action(), 2..8),
+        mut after in prop::collection::vec(action(), 0..6),
+    ) {
+        after.push(Action::Wait(10));
+        let mut run = Run::scripted(&busy_scene(6, 2), COUNTER);
+        perform(&mut run, &before);
+        let (hash, snapshot) = (run.simulation.hash(), run.snapshot());
+        let first = perform(&mut run, &after);
+        run.restore(&snapshot);
+        prop_assert_eq!(run.simulation.hash(), hash);
+        prop_assert_eq!(&perform(&mut run, &after), &first);
+
+        let mut fresh = Run::new("Scene()");
+        fresh.restore(&snapshot);
+        prop_assert_eq!(&perform(&mut fresh, &after), &first);
+    }
+}
