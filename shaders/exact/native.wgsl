@@ -65,6 +65,15 @@ fn nearest_integer(x: f32) -> i32 {
     return bitcast<i32>(x + 12582912.0) - 0x4b400000;
 }
 
+// Neither zero, infinite nor NaN.
+fn is_ordinary(x: f32) -> bool {
+    return bitcast<u32>(biased_exponent(x) - 1) < 254u;
+}
+
+fn unit_or_special(x: f32) -> f32 {
+    return select(x, bitcast<f32>((bitcast<u32>(x) & 0x80000000u) | 0x3f800000u), is_ordinary(x));
+}
+
 // The correctly rounded quotient. The driver's own division is only a guess, which may be 60 ulp out: its remainder
 // is then small enough to be exact in wrapping integers, and the remainder alone decides the result.
 fn divide(a: f32, b: f32) -> f32 {
@@ -81,8 +90,8 @@ fn divide(a: f32, b: f32) -> f32 {
     let exponent = biased_exponent(a) - biased_exponent(b) + select(126, 125, doubled);
     let magnitude = select((max(exponent, 0) << 23u) + quotient, 0x7f800000, exponent > 253);
     let bits = bitcast<u32>(magnitude) | ((bitcast<u32>(a) ^ bitcast<u32>(b)) & 0x80000000u);
-    let ordinary = max(bitcast<u32>(biased_exponent(a) - 1), bitcast<u32>(biased_exponent(b) - 1)) < 254u;
-    return flush(select(a / b, bitcast<f32>(bits), ordinary));
+    // With a zero or an infinity only signs matter, and a driver's reciprocal of a huge number may itself be zero.
+    return flush(select(unit_or_special(a) / unit_or_special(b), bitcast<f32>(bits), is_ordinary(a) & is_ordinary(b)));
 }
 
 // The correctly rounded square root, by the method of `divide`.
