@@ -2,6 +2,7 @@
 
 mod changes;
 mod checker;
+mod connections;
 mod edit;
 mod fault;
 mod format;
@@ -10,6 +11,7 @@ mod rules;
 mod spec;
 mod syntax;
 
+pub use connections::*;
 pub use edit::Edit;
 pub use fault::Step;
 pub use format::{parse, point_at};

@@ -1,5 +1,6 @@
 //! The fields of a scene, with their defaults. Units are metres, kilograms, seconds, newtons and degrees; Y is up.
 
+use super::{JointSpec, RopeSpec, SpringSpec};
 use glam::{EulerRot, Quat, Vec2, Vec3, vec3};
 pub use rapier3d::math::Pose;
 use serde::{Deserialize, Serialize};
@@ -123,6 +124,9 @@ pub struct Entity {
     pub body: Body,
     pub collider: Option<Collider>,
     pub cloth: Option<ClothSpec>,
+    pub rope: Option<RopeSpec>,
+    pub spring: Option<SpringSpec>,
+    pub joint: Option<JointSpec>,
 }
 
 impl Entity {

@@ -10,6 +10,20 @@ pub struct Frame {
     pub world: Arc<World>,
     /// `None` when nothing deforms.
     pub surfaces: Option<Surfaces>,
+    pub strands: Vec<Strand>,
+}
+
+/// One unbroken piece of a rope or a spring.
+#[derive(Clone, Debug)]
+pub struct Strand {
+    pub entity: Arc<str>,
+    pub is_spring: bool,
+    /// Of the material, from its area.
+    pub radius: f32,
+    /// Two or more world positions, each with its unstretched distance from the `from` end, to which a texture clings.
+    pub points: Vec<(Vec3, f32)>,
+    /// Whether the first and the last point are broken ends.
+    pub frayed: [bool; 2],
 }
 
 /// Every deforming surface, in buffers that the solver wrote.

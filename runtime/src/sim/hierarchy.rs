@@ -3,6 +3,7 @@
 //! Nodes are sorted by name, so their order never depends on the scene file's. A dynamic body lives in world space;
 //! anything else follows its parent.
 
+use super::rigid::ROUNDS;
 use crate::scene::{Body, Entity, Pose};
 use std::collections::BTreeMap;
 use std::sync::Arc;
@@ -27,6 +28,15 @@ pub struct Node {
 impl Node {
     pub fn is_dynamic(&self) -> bool {
         matches!(self.spec.body, Body::Dynamic(_))
+    }
+
+    /// Where an entity that is moved from outside is after a round of this tick, counted from 1.
+    pub fn pose_after(&self, round: u32) -> Pose {
+        if round == ROUNDS || !self.has_moved() {
+            self.pose
+        } else {
+            self.start.lerp(&self.pose, round as f32 / ROUNDS as f32)
+        }
     }
 
     pub fn has_moved(&self) -> bool {

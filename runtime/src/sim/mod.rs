@@ -1,19 +1,22 @@
 //! What is running. Only an [`Input`] changes it, between ticks, and `step` is the only way forward.
 
 mod cloth;
+mod deforming;
 mod digest;
 mod frame;
 mod hierarchy;
 mod input;
+mod mechanics;
 mod outcome;
 mod rigid;
+mod ropes;
 mod simulation;
 mod solver;
 mod state;
 mod wind;
 mod world;
 
-pub use frame::{Frame, Surface, Surfaces, Vertex};
+pub use frame::{Frame, Strand, Surface, Surfaces, Vertex};
 pub use input::Input;
 pub use outcome::{Event, EventKind, Print, TickOutcome};
 pub use simulation::{Simulation, Snapshot};

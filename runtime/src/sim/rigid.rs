@@ -26,10 +26,20 @@ struct Part {
     collider: Option<ColliderHandle>,
 }
 
+/// A force through a body's centre of mass, and a torque.
+#[derive(Clone, Copy)]
+pub struct BodyLoad {
+    pub node: usize,
+    pub force: Vec3,
+    pub torque: Vec3,
+}
+
 pub struct RigidWorld {
-    physics: PhysicsWorld,
+    pub physics: PhysicsWorld,
     parts: Vec<Part>,
     nodes_by_collider: BTreeMap<u32, usize>,
+    /// Bodies that forces were added to in the last round.
+    loaded: Vec<RigidBodyHandle>,
 }
 
 impl Default for RigidWorld {
@@ -38,7 +48,7 @@ impl Default for RigidWorld {
         physics.integration_parameters.dt = TICK_SECONDS / ROUNDS as f32;
         physics.integration_parameters.num_solver_iterations = 1;
         physics.integration_parameters.normalized_allowed_linear_error = 0.001;
-        Self { physics, parts: Vec::new(), nodes_by_collider: BTreeMap::new() }
+        Self { physics, parts: Vec::new(), nodes_by_collider: BTreeMap::new(), loaded: Vec::new() }
     }
 }
 
@@ -57,7 +67,12 @@ impl Clone for RigidWorld {
             impulse_joints: from.impulse_joints.clone(),
             ..PhysicsWorld::new()
         };
-        Self { physics, parts: self.parts.clone(), nodes_by_collider: self.nodes_by_collider.clone() }
+        Self {
+            physics,
+            parts: self.parts.clone(),
+            nodes_by_collider: self.nodes_by_collider.clone(),
+            loaded: self.loaded.clone(),
+        }
     }
 }
 
@@ -182,22 +197,37 @@ impl RigidWorld {
         }
     }
 
-    /// Runs a tick. Returns the nodes whose bodies went non-finite and were set aside.
-    pub fn step(&mut self, hierarchy: &mut Hierarchy) -> Vec<usize> {
-        let driven = self.take_hold(&hierarchy.nodes);
-        let mut blown_up = Vec::new();
-        for round in 1..=ROUNDS {
-            for &(index, handle) in &driven {
-                let node = &hierarchy.nodes[index];
-                let pose =
-                    if round == ROUNDS { node.pose } else { node.start.lerp(&node.pose, round as f32 / ROUNDS as f32) };
-                self.physics.bodies[handle].set_next_kinematic_position(pose);
-            }
-            self.physics.step();
-            for &handle in self.physics.quarantine().bodies() {
-                blown_up.extend(self.parts.iter().position(|part| part.body == Some(handle)));
+    /// Sets where driven bodies must be after `round`, counted from 1, and replaces all forces with `loads`.
+    pub fn begin_round(&mut self, round: u32, nodes: &[Node], driven: &[(usize, RigidBodyHandle)], loads: &[BodyLoad]) {
+        for &(index, handle) in driven {
+            self.physics.bodies[handle].set_next_kinematic_position(nodes[index].pose_after(round));
+        }
+        for handle in std::mem::take(&mut self.loaded) {
+            if let Some(body) = self.physics.bodies.get_mut(handle) {
+                body.reset_forces(true);
+                body.reset_torques(true);
             }
         }
+        loads.iter().for_each(|load| self.load(load));
+    }
+
+    /// Adds to what acts on a body in this round, and keeps it awake.
+    pub fn load(&mut self, load: &BodyLoad) {
+        let Some(handle) = self.parts[load.node].body else { return };
+        self.physics.bodies[handle].add_force(load.force, true);
+        self.physics.bodies[handle].add_torque(load.torque, true);
+        self.loaded.push(handle);
+    }
+
+    /// Adds the nodes whose bodies went non-finite, and were set aside, to `blown_up`.
+    pub fn step_round(&mut self, blown_up: &mut Vec<usize>) {
+        self.physics.step();
+        for &handle in self.physics.quarantine().bodies() {
+            blown_up.extend(self.parts.iter().position(|part| part.body == Some(handle)));
+        }
+    }
+
+    pub fn end_tick(&mut self, hierarchy: &mut Hierarchy) {
         for (index, node) in hierarchy.nodes.iter_mut().enumerate().filter(|(_, node)| node.is_dynamic()) {
             let Some(handle) = self.parts[index].body else { continue };
             node.pose = *self.physics.bodies[handle].position();
@@ -207,11 +237,10 @@ impl RigidWorld {
             }
         }
         hierarchy.follow_parents();
-        blown_up
     }
 
     /// Makes kinematic, and returns, the bodies that are moved from outside in this tick.
-    fn take_hold(&mut self, nodes: &[Node]) -> Vec<(usize, RigidBodyHandle)> {
+    pub fn take_hold(&mut self, nodes: &[Node]) -> Vec<(usize, RigidBodyHandle)> {
         let mut driven = Vec::new();
         for (index, (node, part)) in nodes.iter().zip(&self.parts).enumerate() {
             if let Some(collider) = part.collider
@@ -245,7 +274,16 @@ impl RigidWorld {
         Some(self.physics.colliders[self.parts[index].collider?].shape().compute_swept_aabb(&node.start, &node.pose))
     }
 
-    fn body_mut(&mut self, index: usize) -> Option<&mut RigidBody> {
+    /// A node's own body. That of a part of a dynamic body is its host's.
+    pub fn body(&self, index: usize) -> Option<&RigidBody> {
+        self.physics.bodies.get(self.parts[index].body?)
+    }
+
+    pub fn collider(&self, index: usize) -> Option<&Collider> {
+        self.physics.colliders.get(self.parts[index].collider?)
+    }
+
+    pub fn body_mut(&mut self, index: usize) -> Option<&mut RigidBody> {
         self.physics.bodies.get_mut(self.parts[index].body?)
     }
 }

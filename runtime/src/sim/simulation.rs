@@ -80,12 +80,11 @@ impl Simulation {
         output.commands.into_iter().for_each(|command| self.state.obey(command));
         self.catch_up()?;
 
-        self.state.hierarchy.begin_tick();
-        for node in self.state.rigid.step(&mut self.state.hierarchy) {
-            self.problems.push(blown_up(&self.state.hierarchy.nodes[node].name, tick));
-        }
-        self.state.cloths.list.iter_mut().for_each(cloth::ClothState::recentre);
-        self.run_solver(true)?;
+        let mut events = Vec::new();
+        let set_aside = self.state.run_mechanics(&mut events);
+        self.report_blown_up(set_aside.iter().map(|&node| self.state.hierarchy.nodes[node].name.clone()).collect());
+        let set_aside = self.state.run_deforming(&mut self.solver)?;
+        self.report_blown_up(set_aside);
 
         self.state.wind_field.advance(&self.state.world.wind);
         Arc::make_mut(&mut self.state.world).tick += 1;
@@ -93,7 +92,7 @@ impl Simulation {
         Ok(TickOutcome {
             tick,
             hash: self.state.hash,
-            events: Vec::new(),
+            events,
             prints: output.prints.into_iter().map(|text| Print { tick, text }).collect(),
             problems: std::mem::take(&mut self.problems),
         })
@@ -121,6 +120,7 @@ impl Simulation {
         let shown = |cloth: &cloth::ClothState| (!cloth.set_aside).then(|| (cloth.name.clone(), cloth.origin));
         Frame {
             world: self.state.world.clone(),
+            strands: self.state.ropes.strands(),
             surfaces: self.solver.surfaces(self.state.cloths.list.iter().map(shown)),
         }
     }
@@ -136,9 +136,8 @@ impl Simulation {
         self.state = snapshot.state.clone();
         self.problems.clear();
         self.solver.adopt(snapshot.passes.clone());
-        self.arrange();
+        self.state.reload(&mut self.solver);
         self.solver.write_particles(&snapshot.particles);
-        self.solver.load(&mut cloth::batch(&self.state.cloths.list, &self.state.surroundings(), false));
         self.gpu.health()
     }
 
@@ -159,30 +158,14 @@ impl Simulation {
         Ok(())
     }
 
-    /// Brings the GPU into line with changes made between ticks.
     fn catch_up(&mut self) -> Result<(), Diagnostic> {
-        let rearranged = std::mem::take(&mut self.state.cloths.rearranged);
-        if rearranged {
-            self.arrange();
-        }
-        if std::mem::take(&mut self.state.cloths.disturbed) || rearranged {
-            self.run_solver(false)?;
-        }
+        let set_aside = self.state.catch_up(&mut self.solver)?;
+        self.report_blown_up(set_aside);
         Ok(())
     }
 
-    fn arrange(&mut self) {
-        self.solver.arrange(&self.state.cloths.list.iter().map(cloth::ClothState::topology).collect::<Vec<_>>());
-    }
-
-    fn run_solver(&mut self, ticking: bool) -> Result<(), Diagnostic> {
-        let summaries = self.solver.run(cloth::batch(&self.state.cloths.list, &self.state.surroundings(), ticking))?;
-        for (cloth, summary) in self.state.cloths.list.iter_mut().zip(summaries) {
-            if cloth.absorb(summary, ticking) {
-                self.problems.push(blown_up(&cloth.name, self.state.world.tick));
-            }
-        }
-        Ok(())
+    fn report_blown_up(&mut self, names: Vec<Arc<str>>) {
+        self.problems.extend(names.iter().map(|name| blown_up(name, self.state.world.tick)));
     }
 }
 

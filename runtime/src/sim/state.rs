@@ -1,10 +1,11 @@
 //! Everything simulated that lives on the CPU, and the changes that inputs and scripts make to it.
 //! A clone is independent, so with the particles it is a snapshot.
 
-use super::cloth::{Cloths, Surroundings};
+use super::cloth::Cloths;
 use super::digest::Digest;
 use super::hierarchy::{Changes, Hierarchy, Jumps};
 use super::rigid::RigidWorld;
+use super::ropes::Ropes;
 use super::wind::WindField;
 use super::{LiveEntity, Reading, World};
 use crate::scene::{Body, Pose, Scene, Settings, Wind};
@@ -19,6 +20,7 @@ pub struct State {
     pub world: Arc<World>,
     pub hierarchy: Hierarchy,
     pub rigid: RigidWorld,
+    pub ropes: Ropes,
     pub cloths: Cloths,
     pub wind_field: WindField,
     pub scripts: Scripts,
@@ -33,6 +35,7 @@ impl State {
             world: Arc::default(),
             hierarchy: Hierarchy::default(),
             rigid: RigidWorld::default(),
+            ropes: Ropes::default(),
             cloths: Cloths::default(),
             wind_field: WindField::default(),
             scripts,
@@ -84,6 +87,7 @@ impl State {
         let jumps = self.hierarchy.change(changes);
         self.rigid.match_nodes(&self.hierarchy.nodes);
         self.rigid.jump(&jumps);
+        self.ropes.match_nodes(&self.hierarchy, &mut self.rigid);
         self.cloths.match_nodes(&self.hierarchy, &jumps);
         let live = |node: &super::hierarchy::Node| LiveEntity {
             spec: node.spec.clone(),
@@ -143,11 +147,6 @@ impl State {
         }
     }
 
-    pub fn surroundings(&self) -> Surroundings<'_> {
-        let Self { world, wind_field, hierarchy, rigid, .. } = self;
-        Surroundings { settings: &world.settings, wind: &world.wind, wind_field, hierarchy, rigid }
-    }
-
     /// Brings the shared view, the digests and the hash up to date.
     pub fn publish(&mut self) {
         let world = Arc::make_mut(&mut self.world);
@@ -168,6 +167,7 @@ impl State {
                 live.readings.extend(cloth.readings());
                 digest = cloth.digest(digest);
             }
+            digest = self.ropes.describe(index, &mut live.readings, digest);
             self.digests.push((node.name.clone(), digest.0));
         }
         world.particles = self.cloths.list.iter().map(|cloth| u64::from(cloth.particle_count())).sum();

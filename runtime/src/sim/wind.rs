@@ -20,6 +20,13 @@ pub struct WindField {
     fine_drift: DVec3,
 }
 
+/// The air through one tick.
+pub struct Air<'a> {
+    pub wind: Wind,
+    pub density: f32,
+    pub field: &'a WindField,
+}
+
 /// Where one point lies in the patterns.
 pub struct WindPhase {
     pub gust: f32,

@@ -13,6 +13,8 @@ pub use batch::{Surroundings, batch};
 pub use state::ClothState;
 
 use super::hierarchy::{Hierarchy, Jumps};
+use super::rigid::BodyLoad;
+use super::ropes::RopeLoad;
 use std::collections::BTreeMap;
 
 #[derive(Clone, Default)]
@@ -59,6 +61,19 @@ impl Cloths {
         if !jumps.is_empty() {
             self.list.iter_mut().for_each(|cloth| self.disturbed |= cloth.follow(jumps, hierarchy));
         }
+    }
+
+    /// What the cloths are expected to do to bodies and ropes through the next tick.
+    pub fn loads(&self, _hierarchy: &Hierarchy) -> (Vec<BodyLoad>, Vec<RopeLoad>) {
+        (Vec::new(), Vec::new())
+    }
+
+    /// Each cloth's node, with each node that it is pinned to.
+    pub fn ties(&self, hierarchy: &Hierarchy) -> Vec<(usize, usize)> {
+        let ties = self.list.iter().flat_map(|cloth| {
+            cloth.anchors.iter().filter(|anchor| anchor.holds_pins).map(move |anchor| (cloth, anchor))
+        });
+        ties.filter_map(|(cloth, anchor)| hierarchy.find(&cloth.name).zip(hierarchy.find(&anchor.entity))).collect()
     }
 
     /// The cloth of that name, to be changed in any way.
