@@ -137,10 +137,74 @@ const MISTAKES: &[(&str, &str, &[&str])] = &[
     ("(columns: 6, rows: 6", "§(columns: 4e9, rows: 4e9", &["штора 幕", "4000000"]),
 ];
 
+const RIGGING: &str = r#"Scene(entities: [
+    (name: "hook", position: (0, 5, 0)),
+    (name: "crate", body: Dynamic, collider: (shape: Sphere(radius: 1))),
+    (name: "line", rope: (from: (entity: "hook"), to: (entity: "crate", offset: (0, 1, 0)), segments: 8)),
+    (name: "tail", rope: (from: (entity: "line", along: 0.5), length: 2)),
+    (name: "knot", rope: (from: (entity: "line", along: 1), to: (entity: "crate", offset: (0, 1, 0)))),
+    (name: "coil", spring: (to: (entity: "tail", along: 1), yield_strain: 0.1, break_strain: 0.2)),
+    (name: "pin", joint: (from: (entity: "crate"), to: (entity: "hook"), kind: Hinge(axis: (0, 0, 2)))),
+    (name: "towel", cloth: (columns: 2, rows: 2, pins: [(min: (-9, 0, 0), max: (9, 0, 0), to: "line")])),
+])"#;
+
+const RIGGING_MISTAKES: &[(&str, &str, &[&str])] = &[
+    ("entity: \"hook\"", "entity: §\"hok\"", &["\"line\"", "did you mean \"hook\""]),
+    ("entity: \"tail\"", "entity: §\"nothing\"", &["\"coil\"", "no entity named \"nothing\""]),
+    ("to: (entity: \"hook\")", "to: (entity: §\"nothing\")", &["\"pin\"", "no entity"]),
+    ("entity: \"hook\"", "entity: §\"line\", along: 1", &["tied to itself"]),
+    ("entity: \"hook\"", "entity: \"hook\", along: §0", &["not a rope", "`offset`"]),
+    ("(entity: \"line\", along: 0.5)", "§(entity: \"line\")", &["add `along`"]),
+    ("along: 0.5", "along: §1.5", &["0 to 1"]),
+    ("along: 0.5", "along: 0.5, offset: §(0, 1, 0)", &["remove `offset`"]),
+    ("(0, 1, 0)", "(0, §NaN, 0)", &["`offset`"]),
+    ("(from: (entity: \"line\", along: 0.5), length: 2)", "§()", &["add `length`"]),
+    ("length: 2", "length: §0", &["positive"]),
+    ("segments: 8", "segments: §0", &["1 to 10000"]),
+    ("segments: 8", "segments: §10001", &["1 to 10000"]),
+    ("segments: 8", "density: §0", &["positive"]),
+    ("segments: 8", "young_modulus: §-1e9", &["positive"]),
+    ("segments: 8", "area: §0", &["positive"]),
+    ("segments: 8", "damping_ratio: §-1", &["from 0"]),
+    ("segments: 8", "break_strain: §0", &["positive"]),
+    ("segments: 8", "friction: §-1", &["at least 0"]),
+    ("segments: 8", "colliders: [§\"hook\"]", &["no collider"]),
+    ("segments: 8", "§segmnts: 8", &["did you mean `segments`"]),
+    ("yield_strain: 0.1", "yield_strain: §0.2", &["below `break_strain`"]),
+    ("spring: (to: (entity: \"tail\", along: 1), ", "spring: §(", &["add `to"]),
+    ("(0, 0, 2)", "§(0, 0, 0)", &["zero"]),
+    ("Hinge(axis: (0, 0, 2))", "Slider(axis: §(0, 0, 0))", &["zero"]),
+    ("kind:", "break_force: §-5, kind:", &["positive"]),
+    ("kind:", "break_torque: §inf, kind:", &["break_torque"]),
+    ("to: (entity: \"hook\")", "to: (entity: §\"crate\")", &["two different"]),
+    ("to: (entity: \"hook\")", "to: (entity: §\"line\", along: 0.5)", &["short rope"]),
+    ("\"towel\", ", "\"towel\", rope: §(length: 1), ", &["both a cloth and a rope"]),
+];
+
 #[test]
 fn a_mistake_is_reported_at_its_place_with_a_remedy() {
-    for (old, new, words) in MISTAKES {
-        let marked = yard_with(old, new);
+    assert_each_is_located(YARD, MISTAKES);
+}
+
+#[test]
+fn a_mistake_in_a_rope_spring_or_joint_is_reported_at_its_place() {
+    parsed(RIGGING);
+    assert_each_is_located(RIGGING, RIGGING_MISTAKES);
+}
+
+#[test]
+fn the_particle_budget_counts_ropes() {
+    let entities =
+        r#"entities: [(name: "a", cloth: (columns: 5, rows: 2)), (name: "b", rope: (length: 1, segments: 9))]"#;
+    parsed(&format!("(particle_budget: 20, {entities})"));
+    let problem = refusal(&format!("(particle_budget: 19, {entities})"));
+    assert!(problem.cause.contains("\"b\"") && problem.remedy.contains("`segments`"), "{problem}");
+}
+
+fn assert_each_is_located(valid: &str, mistakes: &[(&str, &str, &[&str])]) {
+    for (old, new, words) in mistakes {
+        assert!(valid.contains(old), "{old}");
+        let marked = valid.replacen(old, new, 1);
         for marked in as_saved_elsewhere(&marked).into_iter().chain([marked]) {
             let before = marked.split('§').next().unwrap();
             let (line, column) = (before.split('\n').count(), before.rsplit('\n').next().unwrap().chars().count() + 1);

@@ -1,11 +1,16 @@
 //! What makes a scene valid. A file and an edit meet the same rules, in O(n log n) and without recursion.
 
+mod cloth;
+mod connections;
+mod names;
+
 use super::checker::Checker;
 use super::fault::{Fault, Step, shortened};
-use super::{Body, ClothSpec, Collider, Entity, Scene, Settings, Shape};
+use super::{Body, Collider, Entity, Scene, Settings, Shape};
 use crate::Diagnostic;
 use crate::files::normalised;
-use std::collections::{BTreeMap, BTreeSet};
+use names::Names;
+use std::collections::BTreeSet;
 use std::ops::RangeInclusive;
 
 const FINITE: RangeInclusive<f32> = f32::MIN..=f32::MAX;
@@ -26,11 +31,7 @@ impl Scene {
 
 /// The broken rules, each with the way to its value in a scene file.
 pub fn check(scene: &Scene) -> Vec<(Vec<Step>, Fault)> {
-    let mut indices = BTreeMap::new();
-    for (index, entity) in scene.entities.iter().enumerate() {
-        indices.entry(entity.name.as_str()).or_insert(index);
-    }
-    let names = Names { scene, indices };
+    let names = Names::new(scene);
     let cycles = names.cycles();
     let budget = u64::from(scene.settings.particle_budget);
     let mut particles = 0_u64;
@@ -58,14 +59,18 @@ pub fn check(scene: &Scene) -> Vec<(Vec<Step>, Fault)> {
         particles = particles.saturating_add(particles_of(item));
         if before <= budget && particles > budget {
             let cause = format!("the scene reaches {particles} particles, past its `particle_budget` of {budget}");
-            check.refuse_field("cloth", cause, "use fewer `columns` and `rows`, or raise `particle_budget`");
+            let (field, counts) =
+                if item.cloth.is_some() { ("cloth", "`columns` and `rows`") } else { ("rope", "`segments`") };
+            check.refuse_field(field, cause, format!("use fewer {counts}, or raise `particle_budget`"));
         }
     });
     check.faults
 }
 
 fn particles_of(entity: &Entity) -> u64 {
-    entity.cloth.as_ref().map_or(0, |cloth| u64::from(cloth.columns) * u64::from(cloth.rows))
+    let cloth = entity.cloth.as_ref().map(|cloth| u64::from(cloth.columns) * u64::from(cloth.rows));
+    let rope = entity.rope.as_ref().map(|rope| u64::from(rope.segments.unwrap_or(1)) + 1);
+    cloth.or(rope).unwrap_or(0)
 }
 
 fn settings(check: &mut Checker, settings: &Settings) {
@@ -125,7 +130,27 @@ fn entity(check: &mut Checker, entity: &Entity, names: &Names) {
         check.within("collider", |check| collider(check, spec));
     }
     if let Some(spec) = &entity.cloth {
-        check.within("cloth", |check| cloth(check, spec, names));
+        check.within("cloth", |check| cloth::check(check, spec, names));
+    }
+    if let Some(spec) = &entity.rope {
+        check.within("rope", |check| connections::rope(check, spec, &entity.name, names));
+    }
+    if let Some(spec) = &entity.spring {
+        check.within("spring", |check| connections::spring(check, spec, names));
+    }
+    if let Some(spec) = &entity.joint {
+        check.within("joint", |check| connections::joint(check, spec, names));
+    }
+    let kinds = [
+        ("cloth", entity.cloth.is_some()),
+        ("rope", entity.rope.is_some()),
+        ("spring", entity.spring.is_some()),
+        ("joint", entity.joint.is_some()),
+    ];
+    let mut kinds = kinds.into_iter().filter_map(|(kind, is_given)| is_given.then_some(kind));
+    if let (Some(first), Some(second)) = (kinds.next(), kinds.next()) {
+        let cause = format!("one entity cannot be both a {first} and a {second}");
+        check.refuse_field(second, cause, format!("move the `{second}` to an entity of its own"));
     }
 }
 
@@ -145,71 +170,4 @@ fn collider(check: &mut Checker, collider: &Collider) {
             }
         }
     });
-}
-
-fn cloth(check: &mut Checker, cloth: &ClothSpec, names: &Names) {
-    check.count("columns", cloth.columns, 2..=u32::MAX);
-    check.count("rows", cloth.rows, 2..=u32::MAX);
-    check.number("width", cloth.width, SIZE);
-    check.number("height", cloth.height, SIZE);
-    check.number("density", cloth.density, SIZE);
-    check.number("stiffness", cloth.stiffness, SHARE);
-    check.number("strain_limit", cloth.strain_limit, 1.0..=f32::MAX);
-    check.number("damping", cloth.damping, SHARE);
-    check.count("substeps", cloth.substeps.unwrap_or(1), 1..=256);
-    check.count("solver_iterations", cloth.solver_iterations.unwrap_or(1), 1..=16);
-    check.vector("gravity", cloth.gravity.unwrap_or_default().as_ref(), FINITE);
-    check.number("wind_response", cloth.wind_response, NOT_NEGATIVE);
-    check.number("ground_height", cloth.ground_height.unwrap_or_default(), PLACE);
-    check.number("thickness", cloth.thickness, 0.0..=*SIZE.end());
-    check.number("friction", cloth.friction, NOT_NEGATIVE);
-    check.vector("texture_tiling", cloth.texture_tiling.as_ref(), FINITE);
-    check.each("pins", &cloth.pins, |check, pin| {
-        check.vector("min", pin.min.as_ref(), FINITE);
-        check.vector("max", pin.max.as_ref(), FINITE);
-        if let Some(axis) = (0..3).find(|&axis| pin.min[axis] > pin.max[axis]) {
-            let cause = format!("this pin box has its `min` above its `max` along {}", ["X", "Y", "Z"][axis]);
-            check.refuse_field("min", cause, "swap the two numbers; a grid runs down from y = 0 to y = -height");
-        }
-        if let Some(holder) = &pin.to {
-            check.within("to", |check| _ = names.find(check, holder));
-        }
-    });
-    check.each("colliders", cloth.colliders.iter().flatten(), |check, name| {
-        if names.find(check, name).is_some_and(|entity| entity.collider.is_none()) {
-            check.refuse(format!("\"{}\" has no collider", shortened(name)), "give it one, or take it off this list");
-        }
-    });
-}
-
-struct Names<'a> {
-    scene: &'a Scene,
-    /// The first entity of each name.
-    indices: BTreeMap<&'a str, usize>,
-}
-
-impl Names<'_> {
-    fn find(&self, check: &mut Checker, name: &str) -> Option<&Entity> {
-        let found = self.indices.get(name).map(|&index| &*self.scene.entities[index]);
-        if found.is_none() {
-            check.unknown("entity", name, self.indices.keys().copied());
-        }
-        found
-    }
-
-    /// One member of each cycle of parents. Every entity is walked through once.
-    fn cycles(&self) -> BTreeSet<usize> {
-        let entities = &self.scene.entities;
-        let mut reached_from = vec![None; entities.len()];
-        let mut members = BTreeSet::new();
-        for start in 0..entities.len() {
-            let mut next = Some(start);
-            while let Some(index) = next.filter(|&index| reached_from[index].is_none()) {
-                reached_from[index] = Some(start);
-                next = entities[index].parent.as_deref().and_then(|parent| self.indices.get(parent).copied());
-            }
-            members.extend(next.filter(|&index| reached_from[index] == Some(start)));
-        }
-        members
-    }
 }
