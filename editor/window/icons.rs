@@ -14,6 +14,9 @@ pub enum Icon {
     Rotate,
     Frame,
     Cloth,
+    Rope,
+    Spring,
+    Joint,
     Solid,
     Ground,
     Point,
@@ -59,6 +62,15 @@ impl Icon {
                 }
             }
             Self::Cloth => ring(&[(-5, -5), (5, -5), (5, 3), (2, 5), (-2, 3), (-5, 5)]),
+            Self::Rope => {
+                line(&[(-5, -4), (-4, 0), (-2, 3), (0, 4), (2, 3), (4, 0), (5, -4)]);
+                [-5.0, 5.0].into_iter().for_each(|x| _ = painter.circle_filled(center + vec2(x, -4.0), 1.7, color));
+            }
+            Self::Spring => line(&[(0, -7), (0, -5), (4, -4), (-4, -1), (4, 1), (-4, 4), (0, 5), (0, 7)]),
+            Self::Joint => {
+                painter.circle_stroke(center, 2.8, stroke);
+                [-1, 1].into_iter().for_each(|way| line(&[(2 * way, -2 * way), (5 * way, -5 * way)]));
+            }
             Self::Solid => {
                 ring(&[(0, -6), (5, -3), (5, 3), (0, 6), (-5, 3), (-5, -3)]);
                 [(-5, -3), (5, -3), (0, 6)].into_iter().for_each(|corner| line(&[(0, 0), corner]));

@@ -9,8 +9,8 @@ use super::theme;
 use egui::emath::GuiRounding;
 use egui::{Align2, Color32, Painter, PointerButton, Pos2, Rect, Response, Sense, Shape, Ui, pos2, vec2};
 use halyard_runtime::Gpu;
-use halyard_runtime::render::{Camera, Renderer};
-use halyard_runtime::sim::World;
+use halyard_runtime::render::{Camera, Renderer, end_points, has_own_place};
+use halyard_runtime::sim::{Reading, World};
 use std::sync::Arc;
 
 const RADIANS_PER_POINT: f32 = 0.006;
@@ -53,11 +53,11 @@ impl Viewport {
         let selected = selection.as_ref().and_then(|name| world.entities.get(name));
         if std::mem::take(&mut self.wants_framing) {
             match selected {
-                Some(entity) => self.camera.frame([entity], rect.aspect_ratio()),
-                None => self.camera.frame(world.entities.values(), rect.aspect_ratio()),
+                Some(entity) => self.camera.frame(world, [entity], rect.aspect_ratio()),
+                None => self.camera.frame(world, world.entities.values(), rect.aspect_ratio()),
             }
         }
-        let movable = selected.filter(|_| state.replay_ticks.is_none());
+        let movable = selected.filter(|entity| state.replay_ticks.is_none() && has_own_place(&entity.spec));
         let on_gizmo = self.gizmo.interact(&response, &Lens { camera: self.camera, rect }, world, movable, link);
         if !self.gizmo.is_dragging() {
             self.navigate(ui, &response);
@@ -95,17 +95,29 @@ impl Viewport {
     }
 }
 
-/// Draws a diamond at each entity that has nothing else to show, and returns the one under the pointer.
+/// Draws a diamond at each entity that has nothing else to show, and a dot at each joint that holds. Returns the one
+/// under the pointer.
 fn markers(painter: &Painter, lens: &Lens, world: &World, selection: &Selection, pointer: Option<Pos2>) -> Selection {
     let mut hovered: Option<(&Arc<str>, Pos2)> = None;
     let bare =
         world.entities.iter().filter(|(_, entity)| entity.spec.collider.is_none() && entity.spec.cloth.is_none());
     for (name, entity) in bare {
-        let Some(at) = lens.project(lens.camera.to_eye(entity.world_from_local.translation)) else { continue };
-        let fill = if selection.as_ref() == Some(name) { theme::ACCENT } else { Color32::from_white_alpha(210) };
-        let corners = [vec2(0.0, -1.0), vec2(1.0, 0.0), vec2(0.0, 1.0), vec2(-1.0, 0.0)];
-        let corners = corners.map(|corner| at + corner * MARKER_RADIUS);
-        painter.add(Shape::convex_polygon(corners.to_vec(), fill, (1.0, theme::BACKDROP)));
+        let (is_selected, is_joint) = (selection.as_ref() == Some(name), entity.spec.joint.is_some());
+        let place = if is_joint {
+            let holds = entity.reading("broken") != Some(Reading::Flag(true));
+            end_points(world, entity).next().filter(|_| holds || is_selected)
+        } else {
+            has_own_place(&entity.spec).then_some(entity.world_from_local.translation)
+        };
+        let Some(at) = place.and_then(|place| lens.project(lens.camera.to_eye(place))) else { continue };
+        let fill = if is_selected { theme::ACCENT } else { Color32::from_white_alpha(210) };
+        if is_joint {
+            painter.circle(at, 0.55 * MARKER_RADIUS, fill, (1.0, theme::BACKDROP));
+        } else {
+            let corners = [vec2(0.0, -1.0), vec2(1.0, 0.0), vec2(0.0, 1.0), vec2(-1.0, 0.0)];
+            let corners = corners.map(|corner| at + corner * MARKER_RADIUS);
+            painter.add(Shape::convex_polygon(corners.to_vec(), fill, (1.0, theme::BACKDROP)));
+        }
         let reach = |pointer: Pos2| hovered.map_or(MARKER_RADIUS + 4.0, |(_, nearest)| nearest.distance(pointer));
         if pointer.is_some_and(|pointer| at.distance(pointer) < reach(pointer)) {
             hovered = Some((name, at));

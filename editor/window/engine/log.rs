@@ -2,6 +2,7 @@
 
 use halyard_runtime::Diagnostic;
 use halyard_runtime::diagnostic::printable;
+use halyard_runtime::sim::{Event, EventKind};
 use std::collections::VecDeque;
 use std::io::Write;
 use std::sync::Arc;
@@ -12,12 +13,22 @@ const KEPT_LINES: usize = 500;
 pub enum Message {
     /// From a script.
     Print(String),
-    /// From the editor.
+    /// From the editor, or of an event.
     Note(String),
     Problem(Diagnostic),
 }
 
 impl Message {
+    pub fn of_event(event: &Event) -> Self {
+        let verb = match event.kind {
+            EventKind::Yield => "yielded",
+            EventKind::Tear => "tore",
+            _ => "broke",
+        };
+        let [x, y, z] = event.position.to_array();
+        Self::Note(format!("\"{}\" {verb} under {:.1} N, at ({x:.2}, {y:.2}, {z:.2})", event.entity, event.force))
+    }
+
     pub fn echo(&self) {
         _ = match self {
             Self::Print(text) | Self::Note(text) => writeln!(std::io::stderr(), "{}", printable(text)),

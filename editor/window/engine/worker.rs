@@ -149,7 +149,10 @@ impl Worker {
         match self.stage.step() {
             Ok(Some(outcome)) => {
                 let prints = outcome.prints.into_iter().map(|print| Message::Print(print.text));
-                for message in prints.chain(outcome.problems.into_iter().map(Message::Problem)) {
+                for message in prints
+                    .chain(outcome.events.iter().map(Message::of_event))
+                    .chain(outcome.problems.into_iter().map(Message::Problem))
+                {
                     self.state.log.add(outcome.tick, message);
                 }
             }

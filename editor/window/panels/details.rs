@@ -7,7 +7,8 @@ use crate::window::theme;
 use egui::{DragValue, Label, Rect, RichText, ScrollArea, Slider, SliderClamping, Ui, vec2};
 use glam::Vec3;
 use halyard_runtime::diagnostic::printable;
-use halyard_runtime::scene::{Body, Entity, Material, Shape};
+use halyard_runtime::render::has_own_place;
+use halyard_runtime::scene::{Body, End, Entity, JointKind, Material, Shape};
 use halyard_runtime::sim::{LiveEntity, World};
 
 const LABEL_WIDTH: f32 = 72.0;
@@ -51,14 +52,19 @@ impl Details {
         let spec = &entity.spec;
         ui.add(Label::new(RichText::new(printable(&spec.name)).heading()).truncate());
         ui.weak(summary(spec));
+        let is_strand = spec.rope.is_some() || spec.spring.is_some();
         ui.add_enabled_ui(state.replay_ticks.is_none(), |ui| {
-            self.transform(ui, spec, link);
-            if spec.cloth.is_some() || spec.collider.is_some() {
+            if has_own_place(spec) {
+                self.transform(ui, spec, link);
+            }
+            if spec.cloth.is_some() || spec.collider.is_some() || is_strand {
                 self.material(ui, &state.frame.world, spec, link);
             }
         });
+        readings::ratings(ui, spec);
         readings::of_entity(ui, entity);
-        if state.replay_ticks.is_none() && (spec.cloth.is_some() || matches!(spec.body, Body::Dynamic(_))) {
+        let can_part = is_strand || spec.joint.is_some();
+        if state.replay_ticks.is_none() && (spec.cloth.is_some() || can_part || matches!(spec.body, Body::Dynamic(_))) {
             ui.add_space(6.0);
             ui.horizontal(|ui| {
                 if spec.cloth.is_some() && ui.button("Release pins").clicked() {
@@ -155,6 +161,28 @@ fn exact(value: f64, _: std::ops::RangeInclusive<usize>) -> String {
 fn summary(spec: &Entity) -> String {
     if let Some(cloth) = &spec.cloth {
         return format!("Cloth, {} × {} m, {} × {} particles", cloth.width, cloth.height, cloth.columns, cloth.rows);
+    }
+    let span = |kind: &str, from: Option<&End>, to: Option<&End>| {
+        let from = printable(from.map_or("here", |end| &end.entity));
+        match to {
+            Some(to) => format!("{kind} from {from} to {}", printable(&to.entity)),
+            None => format!("{kind} hanging from {from}"),
+        }
+    };
+    if let Some(rope) = &spec.rope {
+        return span("Rope", rope.from.as_ref(), rope.to.as_ref());
+    }
+    if let Some(spring) = &spec.spring {
+        return span("Spring", spring.from.as_ref(), spring.to.as_ref());
+    }
+    if let Some(joint) = &spec.joint {
+        let kind = match joint.kind {
+            JointKind::Fixed => "Fixed joint",
+            JointKind::Hinge { .. } => "Hinge",
+            JointKind::Ball => "Ball joint",
+            JointKind::Slider { .. } => "Slider",
+        };
+        return span(kind, Some(&joint.from), Some(&joint.to));
     }
     let shape = match spec.collider.as_ref().map(|collider| &collider.shape) {
         None => "point",

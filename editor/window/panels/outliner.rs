@@ -89,6 +89,9 @@ impl Outliner {
 fn icon_of(entity: &Entity) -> Icon {
     match entity.collider.as_ref().map(|collider| &collider.shape) {
         _ if entity.cloth.is_some() => Icon::Cloth,
+        _ if entity.rope.is_some() => Icon::Rope,
+        _ if entity.spring.is_some() => Icon::Spring,
+        _ if entity.joint.is_some() => Icon::Joint,
         Some(Shape::Plane) => Icon::Ground,
         Some(_) => Icon::Solid,
         None => Icon::Point,

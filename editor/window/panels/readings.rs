@@ -3,6 +3,8 @@
 use crate::window::theme;
 use egui::{Align, Label, Layout, RichText, Ui};
 use glam::Vec3;
+use halyard_runtime::render::has_own_place;
+use halyard_runtime::scene::Entity;
 use halyard_runtime::sim::{LiveEntity, Reading, World};
 
 pub fn section(ui: &mut Ui, title: &str) {
@@ -12,9 +14,33 @@ pub fn section(ui: &mut Ui, title: &str) {
 
 pub fn of_entity(ui: &mut Ui, entity: &LiveEntity) {
     section(ui, "Readings");
-    row(ui, "position", describe("position", Reading::Vector(entity.world_from_local.translation)));
+    if has_own_place(&entity.spec) {
+        row(ui, "position", describe("position", Reading::Vector(entity.world_from_local.translation)));
+    }
     for &(name, reading) in &entity.readings {
         row(ui, name, describe(name, reading));
+    }
+}
+
+/// What a rope, spring or joint is rated for, as forces.
+pub fn ratings(ui: &mut Ui, spec: &Entity) {
+    let elastic = |stiffness: f32, yields: Option<f32>, breaks: Option<f32>| {
+        let force = |strain: f32| strain * stiffness;
+        vec![
+            ("E × area", Some(stiffness), "N"),
+            ("yields at", yields.map(force), "N"),
+            ("breaks at", breaks.map(force), "N"),
+        ]
+    };
+    let ratings = match (&spec.rope, &spec.spring, &spec.joint) {
+        (Some(it), ..) => elastic(it.young_modulus * it.area, it.yield_strain, it.break_strain),
+        (_, Some(it), _) => elastic(it.young_modulus * it.area, it.yield_strain, it.break_strain),
+        (.., Some(it)) => vec![("break_force", it.break_force, "N"), ("break_torque", it.break_torque, "N·m")],
+        _ => return,
+    };
+    section(ui, "Rating");
+    for (name, value, unit) in ratings {
+        row(ui, name, value.map_or("never".into(), |value| format!("{value:.1} {unit}")));
     }
 }
 
@@ -45,11 +71,12 @@ fn row(ui: &mut Ui, name: &str, value: String) {
 
 fn describe(name: &str, reading: Reading) -> String {
     let unit = match name {
-        "position" | "center" | "min" | "max" => " m",
+        "position" | "center" | "min" | "max" | "length" | "rest_length" => " m",
         "velocity" => " m/s",
         "angular_velocity" => " °/s",
         "mass" => " kg",
-        _ if name.ends_with("force") => " N",
+        _ if name.ends_with("force") || name.ends_with("tension") => " N",
+        _ if name.ends_with("torque") => " N·m",
         _ => "",
     };
     match reading {

@@ -1,7 +1,7 @@
 //! Where things are now, for framing the camera and fitting the shadow map.
 
-use crate::scene::Shape;
-use crate::sim::{LiveEntity, Reading};
+use crate::scene::{End, Entity, Shape};
+use crate::sim::{LiveEntity, Reading, World};
 use glam::{BVec3, Mat3, Vec3, vec3};
 
 /// A finite box along the world's axes.
@@ -35,6 +35,12 @@ impl Bounds {
         shape.into_iter().chain(particles).filter(|part| (part.max - part.min).is_finite()).reduce(Self::union)
     }
 
+    /// As [`Self::of`], and around the ends of a spring or a joint, which have no particles.
+    pub fn with_ends(world: &World, entity: &LiveEntity) -> Option<Self> {
+        let ends = end_points(world, entity).map(|point| Self::around(point, Vec3::splat(0.1)));
+        ends.chain(Self::of(entity)).reduce(Self::union)
+    }
+
     pub fn union(self, other: Self) -> Self {
         Self { min: self.min.min(other.min), max: self.max.max(other.max) }
     }
@@ -48,4 +54,24 @@ impl Bounds {
             Vec3::select(BVec3::new(bits & 1 != 0, bits & 2 != 0, bits & 4 != 0), self.max, self.min)
         })
     }
+}
+
+/// Where the ends of a spring or a joint are, but for any that is on a rope.
+pub fn end_points<'a>(world: &'a World, entity: &'a LiveEntity) -> impl Iterator<Item = Vec3> + 'a {
+    let spring = entity.spec.spring.iter().flat_map(|spring| [spring.from.as_ref(), spring.to.as_ref()]);
+    let joint = entity.spec.joint.iter().flat_map(|joint| [Some(&joint.from), Some(&joint.to)]);
+    let place = |end: Option<&End>| match end {
+        None => Some(entity.world_from_local.translation),
+        Some(End { along: Some(_), .. }) => None,
+        Some(end) => Some(world.entities.get(&*end.entity)?.world_from_local.transform_point(end.offset)),
+    };
+    spring.chain(joint).filter_map(place).filter(|point| point.is_finite())
+}
+
+/// Whether an entity's own position means anything. A rope, spring or joint is wherever the ends that it names are.
+pub fn has_own_place(entity: &Entity) -> bool {
+    let names_its_start = entity.rope.as_ref().is_some_and(|rope| rope.from.is_some())
+        || entity.spring.as_ref().is_some_and(|spring| spring.from.is_some())
+        || entity.joint.is_some();
+    entity.collider.is_some() || !names_its_start
 }

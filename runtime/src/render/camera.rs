@@ -1,6 +1,6 @@
 //! A camera that orbits a point. Screen positions here run from -1 to 1, with Y up; `aspect` is width over height.
 
-use super::Bounds;
+use super::{Bounds, has_own_place};
 use crate::scene::Shape;
 use crate::sim::{LiveEntity, World};
 use glam::{Mat4, Quat, Vec2, Vec3, vec2, vec4};
@@ -33,19 +33,19 @@ impl Camera {
     /// A three-quarter view of the whole scene.
     pub fn framing(world: &World, aspect: f32) -> Self {
         let mut camera = Self::default();
-        camera.frame(world.entities.values(), aspect);
+        camera.frame(world, world.entities.values(), aspect);
         camera
     }
 
     /// Moves, without turning, until `entities` fill the picture.
-    pub fn frame<'a>(&mut self, entities: impl IntoIterator<Item = &'a LiveEntity>, aspect: f32) {
+    pub fn frame<'a>(&mut self, world: &World, entities: impl IntoIterator<Item = &'a LiveEntity>, aspect: f32) {
         let (mut parts, mut grounds) = (Vec::new(), Vec::new());
         for entity in entities.into_iter().filter(|entity| entity.world_from_local.is_finite()) {
             let near = |reach| Bounds::around(entity.world_from_local.translation, Vec3::splat(reach));
-            match (Bounds::of(entity), entity.spec.collider.as_ref().map(|collider| &collider.shape)) {
+            match (Bounds::with_ends(world, entity), entity.spec.collider.as_ref().map(|collider| &collider.shape)) {
                 (Some(bounds), _) => parts.push(bounds),
                 (None, Some(Shape::Plane)) => grounds.push(near(2.0)),
-                (None, _) => parts.push(near(0.25)),
+                (None, _) => parts.extend(has_own_place(&entity.spec).then(|| near(0.25))),
             }
         }
         let parts = if parts.is_empty() { grounds } else { parts };

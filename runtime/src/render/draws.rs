@@ -1,7 +1,8 @@
 //! Turns a frame into instances and draw calls, which every pass shares. Like shapes are one call.
 
-use super::Camera;
 use super::shapes::{Mesh, Shapes};
+use super::tubes::Tubes;
+use super::{Camera, Shot};
 use crate::scene::{Color, Material, Shape};
 use crate::sim::{Frame, LiveEntity, Surfaces};
 use glam::{Quat, Vec2, Vec3, Vec3Swizzles, vec3};
@@ -12,6 +13,7 @@ use wgpu::util::{BufferInitDescriptor, DeviceExt};
 const DOUBLE_SIDED: u32 = 1;
 const FABRIC: u32 = 2;
 const SELECTED: u32 = 4;
+const LAID: u32 = 8;
 /// Metres after which the ground's grid repeats.
 const GRID_PERIOD: f32 = 10.0;
 
@@ -76,9 +78,9 @@ impl Instance {
         }
     }
 
-    fn draw(&self, mesh: Option<Mesh>, indices: Range<u32>, base_vertex: i32, instances: Range<u32>) -> Draw {
+    fn draw(&self, source: Source, indices: Range<u32>, base_vertex: i32, instances: Range<u32>) -> Draw {
         let (double_sided, selected) = (self.flags & DOUBLE_SIDED != 0, self.flags & SELECTED != 0);
-        Draw { mesh, double_sided, selected, indices, base_vertex, instances }
+        Draw { source, double_sided, selected, indices, base_vertex, instances }
     }
 }
 
@@ -89,9 +91,16 @@ fn linear(Color(bytes): Color) -> Vec3 {
     }))
 }
 
+/// The buffers that hold a draw's triangles.
+#[derive(Clone, Copy, PartialEq)]
+enum Source {
+    Shape(Mesh),
+    Surfaces,
+    Tubes,
+}
+
 pub struct Draw {
-    /// `None` for a surface of the solver's.
-    mesh: Option<Mesh>,
+    source: Source,
     pub double_sided: bool,
     pub selected: bool,
     indices: Range<u32>,
@@ -101,13 +110,19 @@ pub struct Draw {
 
 impl Draw {
     pub fn is_ground(&self) -> bool {
-        self.mesh == Some(Mesh::Ground)
+        self.source == Source::Shape(Mesh::Ground)
+    }
+
+    pub fn is_strand(&self) -> bool {
+        self.source == Source::Tubes
     }
 }
 
 pub struct Draws<'a> {
     shapes: &'a Shapes,
     surfaces: Option<&'a Surfaces>,
+    /// Vertices and indices.
+    tubes: [wgpu::Buffer; 2],
     instances: wgpu::Buffer,
     pub list: Vec<Draw>,
     /// The entity of id `n` is at `n - 1`; 0 is the sky.
@@ -115,14 +130,9 @@ pub struct Draws<'a> {
 }
 
 impl<'a> Draws<'a> {
-    pub fn new(
-        device: &wgpu::Device,
-        shapes: &'a Shapes,
-        frame: &'a Frame,
-        camera: &Camera,
-        selection: Option<&str>,
-    ) -> Self {
-        let world = &frame.world;
+    /// Ropes and springs are at least `least_width` pixels wide.
+    pub fn new(device: &wgpu::Device, shapes: &'a Shapes, frame: &'a Frame, shot: &Shot, least_width: f32) -> Self {
+        let (world, camera, selection) = (&frame.world, &shot.camera, shot.selection.as_ref());
         let mut entities = Vec::new();
         let mut instance_of = |name: &Arc<str>, entity: &LiveEntity| {
             entities.push(name.clone());
@@ -135,7 +145,17 @@ impl<'a> Draws<'a> {
             instance.translation = camera.to_eye(surface.origin);
             instance.flags |= if entity.spec.cloth.is_some() { FABRIC } else { 0 };
             let first = instances.len() as u32;
-            list.push(instance.draw(None, surface.indices.clone(), surface.base_vertex, first..first + 1));
+            list.push(instance.draw(Source::Surfaces, surface.indices.clone(), surface.base_vertex, first..first + 1));
+            instances.push(instance);
+        }
+
+        let mut tubes = Tubes::new(shot, least_width, device.limits().max_buffer_size);
+        for strand in &frame.strands {
+            let Some(entity) = world.entities.get(&strand.entity) else { continue };
+            let mut instance = instance_of(&strand.entity, entity);
+            instance.flags = instance.flags & !DOUBLE_SIDED | if strand.is_spring { 0 } else { LAID };
+            let first = instances.len() as u32;
+            list.push(instance.draw(Source::Tubes, tubes.add(strand), 0, first..first + 1));
             instances.push(instance);
         }
 
@@ -149,26 +169,30 @@ impl<'a> Draws<'a> {
         solids.sort_by_key(batch);
         for alike in solids.chunk_by(|a, b| batch(a) == batch(b)) {
             let ((mesh, instance), first) = (alike[0], instances.len() as u32);
-            list.push(instance.draw(Some(mesh), shapes.range(mesh), 0, first..first + alike.len() as u32));
+            list.push(instance.draw(Source::Shape(mesh), shapes.range(mesh), 0, first..first + alike.len() as u32));
             instances.extend(alike.iter().map(|(_, instance)| *instance));
         }
 
-        let instances = device.create_buffer_init(&BufferInitDescriptor {
-            label: Some("instances"),
-            contents: bytemuck::cast_slice(&instances),
-            usage: wgpu::BufferUsages::VERTEX,
-        });
-        Self { shapes, surfaces: frame.surfaces.as_ref(), instances, list, entities }
+        let upload = |label, contents, usage| {
+            device.create_buffer_init(&BufferInitDescriptor { label: Some(label), contents, usage })
+        };
+        let instances = upload("instances", bytemuck::cast_slice(&instances), wgpu::BufferUsages::VERTEX);
+        let tubes = [
+            upload("tubes", bytemuck::cast_slice(&tubes.vertices), wgpu::BufferUsages::VERTEX),
+            upload("tubes", bytemuck::cast_slice(&tubes.indices), wgpu::BufferUsages::INDEX),
+        ];
+        Self { shapes, surfaces: frame.surfaces.as_ref(), tubes, instances, list, entities }
     }
 
     /// Records the draws that are `wanted`, with one pipeline.
     pub fn record(&self, pass: &mut wgpu::RenderPass, pipeline: &wgpu::RenderPipeline, wanted: impl Fn(&Draw) -> bool) {
         let mut bound = None;
         for draw in self.list.iter().filter(|draw| wanted(draw) && !draw.indices.is_empty()) {
-            if bound.replace(draw.mesh.is_some()) != Some(draw.mesh.is_some()) {
-                let (vertices, indices) = match self.surfaces.filter(|_| draw.mesh.is_none()) {
-                    Some(surfaces) => (&*surfaces.vertices, &surfaces.indices),
-                    None => (&self.shapes.vertices, &self.shapes.indices),
+            if bound.replace(draw.source) != Some(draw.source) {
+                let (vertices, indices) = match (draw.source, self.surfaces) {
+                    (Source::Surfaces, Some(surfaces)) => (&*surfaces.vertices, &surfaces.indices),
+                    (Source::Tubes, _) => (&self.tubes[0], &self.tubes[1]),
+                    _ => (&self.shapes.vertices, &self.shapes.indices),
                 };
                 pass.set_pipeline(pipeline);
                 pass.set_vertex_buffer(0, vertices.slice(..));

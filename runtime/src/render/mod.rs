@@ -5,15 +5,17 @@
 
 mod bounds;
 mod camera;
+mod curves;
 mod draws;
 mod pipelines;
 mod renderer;
 mod shapes;
 mod still;
 mod targets;
+mod tubes;
 mod view;
 
-pub use bounds::Bounds;
+pub use bounds::{Bounds, end_points, has_own_place};
 pub use camera::Camera;
 pub use pipelines::check_shaders;
 pub use renderer::{Pick, Renderer, Shot};

@@ -7,16 +7,20 @@ use crate::sim::Vertex;
 use crate::sources::ShaderSources;
 use crate::{Diagnostic, Gpu, shader};
 use std::mem::offset_of;
+use wgpu::VertexFormat::{Float32, Float32x3};
 use wgpu::{BindingType, CompareFunction, RenderPipeline, SamplerBindingType, TextureSampleType};
 
 const SURFACE: &str = "render/surface.wgsl";
+const STRAND: &str = "render/strand.wgsl";
 const BACKGROUND: &str = "render/background.wgsl";
 const SILHOUETTE: &str = "render/silhouette.wgsl";
 const OUTLINE: &str = "render/outline.wgsl";
 
 /// Checks that the render shaders compile and fit the renderer. Needs no GPU.
 pub fn check_shaders(sources: &ShaderSources) -> Result<(), Diagnostic> {
-    [SURFACE, BACKGROUND, SILHOUETTE, OUTLINE].into_iter().try_for_each(|name| shader::compile(name, sources).map(drop))
+    [SURFACE, STRAND, BACKGROUND, SILHOUETTE, OUTLINE]
+        .into_iter()
+        .try_for_each(|name| shader::compile(name, sources).map(drop))
 }
 
 pub struct Layouts {
@@ -50,6 +54,7 @@ impl Layouts {
 pub struct Lit {
     pub single_sided: RenderPipeline,
     pub double_sided: RenderPipeline,
+    pub strand: RenderPipeline,
     pub ground: RenderPipeline,
     pub sky: RenderPipeline,
 }
@@ -58,6 +63,7 @@ pub struct Pipelines {
     /// By [`Quality`].
     pub lit: [Lit; 2],
     pub shadow: RenderPipeline,
+    pub strand_shadow: RenderPipeline,
     pub id: RenderPipeline,
     pub mask: RenderPipeline,
     pub outline: RenderPipeline,
@@ -70,7 +76,7 @@ impl Pipelines {
             let module = gpu.checked(|| shader::module(gpu, name, compiled)).map_err(|cause| refused(name, &cause))?;
             Ok::<_, Diagnostic>((name, module))
         };
-        let (surface, background) = (load(SURFACE)?, load(BACKGROUND)?);
+        let (surface, strand, background) = (load(SURFACE)?, load(STRAND)?, load(BACKGROUND)?);
         let (silhouette, outline) = (load(SILHOUETTE)?, load(OUTLINE)?);
         let unlit = Recipe {
             shader: &silhouette,
@@ -90,15 +96,18 @@ impl Pipelines {
             Ok::<_, Diagnostic>(Lit {
                 single_sided: culled.shading("shade_surface", COLOR, None).build(gpu)?,
                 double_sided: base.shading("shade_surface", COLOR, None).build(gpu)?,
+                strand: Recipe { shader: &strand, ..culled }.shading("shade_strand", COLOR, None).build(gpu)?,
                 ground: culled.shading("shade_ground", COLOR, None).build(gpu)?,
                 sky: sky.shading("shade_sky", COLOR, None).build(gpu)?,
             })
         };
         let groups = &[Some(&layouts.view), Some(&layouts.mask)];
         let overlay = Recipe { shader: &outline, groups, vertex: "cover", meshes: false, depth: None, ..unlit };
+        let shadow = Recipe { vertex: "from_sun", depth: Some(CompareFunction::Less), ..unlit };
         Ok(Self {
             lit: [lit(Quality::Draft)?, lit(Quality::Full)?],
-            shadow: Recipe { vertex: "from_sun", depth: Some(CompareFunction::Less), ..unlit }.build(gpu)?,
+            shadow: shadow.build(gpu)?,
+            strand_shadow: Recipe { shader: &strand, ..shadow }.build(gpu)?,
             id: unlit.shading("identify", ID, None).build(gpu)?,
             mask: Recipe { depth: None, ..unlit }.shading("mark", MASK, None).build(gpu)?,
             outline: overlay.shading("trace", COLOR, Some(wgpu::BlendState::ALPHA_BLENDING)).build(gpu)?,
@@ -127,12 +136,18 @@ impl<'a> Recipe<'a> {
 
     fn build(self, gpu: &Gpu) -> Result<RenderPipeline, Diagnostic> {
         let (name, module) = self.shader;
-        let vector = |shader_location, offset: usize| wgpu::VertexAttribute {
-            format: wgpu::VertexFormat::Float32x3,
+        let attributes = [
+            (0, Float32x3, offset_of!(Vertex, position)),
+            (1, Float32x3, offset_of!(Vertex, normal)),
+            (2, Float32x3, offset_of!(Vertex, tangent)),
+            (3, Float32, offset_of!(Vertex, u)),
+            (13, Float32, offset_of!(Vertex, v)),
+        ]
+        .map(|(shader_location, format, offset)| wgpu::VertexAttribute {
+            format,
             offset: offset as u64,
             shader_location,
-        };
-        let attributes = [vector(0, offset_of!(Vertex, position)), vector(1, offset_of!(Vertex, normal))];
+        });
         let buffer = |stride: usize, step_mode, attributes| {
             Some(wgpu::VertexBufferLayout { array_stride: stride as u64, step_mode, attributes })
         };

@@ -14,6 +14,11 @@ use std::sync::Arc;
 use wgpu::util::{BufferInitDescriptor, DeviceExt};
 use wgpu::{LoadOp, StoreOp};
 
+/// The fewest pixels across that a rope is drawn, so that it shows from afar.
+const SEEN_WIDTH: f32 = 1.7;
+/// The same in the pass that picks, so that a click need not be exact.
+const PICKED_WIDTH: f32 = 7.0;
+
 /// How a frame is to be seen.
 #[derive(Clone, Debug, PartialEq)]
 pub struct Shot {
@@ -47,11 +52,12 @@ impl Renderer {
         let view = self.bind(&View::new(&frame.world, shot));
         self.targets.take_if(|targets| (targets.size, targets.quality) != (shot.size, shot.quality));
         let targets = self.targets.get_or_insert_with(|| Targets::new(device, &self.layouts, shot.size, shot.quality));
-        let draws = Draws::new(device, &self.shapes, frame, &shot.camera, shot.selection.as_deref());
+        let draws = Draws::new(device, &self.shapes, frame, shot, SEEN_WIDTH);
         let mut encoder = device.create_command_encoder(&Default::default());
 
         let mut pass = begin(&mut encoder, &view, None, Some((&targets.shadow, 1.0, StoreOp::Store)));
-        draws.record(&mut pass, &self.pipelines.shadow, |draw| !draw.is_ground());
+        draws.record(&mut pass, &self.pipelines.shadow, |draw| !draw.is_ground() && !draw.is_strand());
+        draws.record(&mut pass, &self.pipelines.strand_shadow, Draw::is_strand);
         drop(pass);
 
         let mut color = cleared(&targets.picture);
@@ -62,8 +68,9 @@ impl Renderer {
         let mut pass = begin(&mut encoder, &view, Some(color), Some((&targets.depth, 0.0, StoreOp::Discard)));
         pass.set_bind_group(1, &targets.shadow_group, &[]);
         // Roughly front to back, so that little is shaded twice.
+        draws.record(&mut pass, &lit.strand, Draw::is_strand);
         draws.record(&mut pass, &lit.double_sided, |draw| draw.double_sided);
-        draws.record(&mut pass, &lit.single_sided, |draw| !draw.double_sided && !draw.is_ground());
+        draws.record(&mut pass, &lit.single_sided, |draw| !draw.double_sided && !draw.is_ground() && !draw.is_strand());
         draws.record(&mut pass, &lit.ground, Draw::is_ground);
         pass.set_pipeline(&lit.sky);
         pass.draw(0..3, 0..1);
@@ -96,7 +103,7 @@ impl Renderer {
 
         let id = targets::attachment(device, targets::ID, (1, 1), 1, wgpu::TextureUsages::COPY_SRC);
         let depth = targets::attachment(device, targets::DEPTH, (1, 1), 1, wgpu::TextureUsages::empty());
-        let draws = Draws::new(device, &self.shapes, frame, &shot.camera, None);
+        let draws = Draws::new(device, &self.shapes, frame, shot, PICKED_WIDTH);
         let mut encoder = device.create_command_encoder(&Default::default());
         let mut pass =
             begin(&mut encoder, &self.bind(&view), Some(cleared(&id)), Some((&depth, 0.0, StoreOp::Discard)));

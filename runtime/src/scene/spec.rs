@@ -46,8 +46,18 @@ impl Settings {
     pub fn material_of(&self, entity: &Entity) -> Material {
         let is_cloth = entity.cloth.is_some();
         let mut material = self.materials.get(entity.material_name()).cloned().unwrap_or_else(|| {
-            let fabric = Material { base_color: Color([0xd9, 0xcf, 0xb8]), roughness: 0.9, ..Material::default() };
-            if is_cloth { fabric } else { Material::default() }
+            let of = |color, roughness, metallic| Material {
+                base_color: Color(color),
+                roughness,
+                metallic,
+                double_sided: None,
+            };
+            match entity {
+                Entity { cloth: Some(_), .. } => of([0xd9, 0xcf, 0xb8], 0.9, 0.0),
+                Entity { rope: Some(_), .. } => of([0xb9, 0x8d, 0x52], 0.9, 0.0),
+                Entity { spring: Some(_), .. } => of([0x9a, 0xa1, 0xab], 0.4, 1.0),
+                _ => Material::default(),
+            }
         });
         material.double_sided.get_or_insert(is_cloth);
         material
