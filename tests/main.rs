@@ -2,6 +2,7 @@
 
 mod cloth;
 mod commands;
+mod coupling;
 #[cfg(target_os = "linux")]
 mod desktop;
 mod exactness;

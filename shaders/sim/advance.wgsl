@@ -7,9 +7,9 @@
 const REEL_SPEED = 5.0;
 
 fn pinned_velocity(anchor: u32, rest_position: vec3f, position: vec3f, time: f32) -> vec3f {
-    let astray = position - pin_place(anchor, rest_position, time);
+    let astray = position - pin_place(anchor, rest_position, time, PRESENT);
     let left = astray * max(1.0 - REEL_SPEED * body.step * inverseSqrt(max(dot(astray, astray), 1e-16)), 0.0);
-    return (pin_place(anchor, rest_position, time + body.step) + left - position) * body.rate;
+    return (pin_place(anchor, rest_position, time + body.step, NEXT_SUBSTEP) + left - position) * body.rate;
 }
 
 @compute @workgroup_size(BLOCK)
@@ -46,7 +46,9 @@ fn advance(@builtin(workgroup_id) group: vec3u, @builtin(local_invocation_index)
             me.velocity = me.velocity * body.kept + change;
         } else {
             let velocity = pinned_velocity(pins[body.first_pin + own].anchor, rest.position, me.position, time);
-            exposures[index].pin_impulse += (me.velocity - velocity + change) * mass;
+            let impulse = (me.velocity - velocity + change) * mass;
+            exposures[index].pin_impulse += impulse;
+            push_anchor(own, impulse, 2.0 * mass);
             me.velocity = velocity;
         }
     }

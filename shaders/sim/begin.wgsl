@@ -1,4 +1,4 @@
-// Opens a tick: carries out jumps and resets, samples the wind, and picks the colliders within reach.
+// Opens a tick: carries out jumps, resets and blasts, samples the wind, and picks the colliders within reach.
 // One thread owns one particle and reads no other.
 #import "poses.wgsl"
 #import "shapes.wgsl"
@@ -12,7 +12,7 @@ fn follow_jump(pin: Pin, start: vec3f) -> vec3f {
     var position = start;
     for (var index = pin.first_hold; index < pin.end_hold; index++) {
         let hold = holds[body.first_hold + index];
-        let at = pin_place(pins[body.first_pin + hold.pin].anchor, rests[body.first_rest + hold.pin].position, 0.0);
+        let at = pin_place(pins[body.first_pin + hold.pin].anchor, rests[body.first_rest + hold.pin].position, 0.0, PRESENT);
         let span = distance(position, at);
         if span > hold.length * body.reach {
             position = at + (position - at) * (hold.length * body.reach / span);
@@ -21,18 +21,28 @@ fn follow_jump(pin: Pin, start: vec3f) -> vec3f {
     return position;
 }
 
+// Whether the nearest pin is buried in a collider, as in a hook, so deep that the particle could not get clear of it.
+fn is_held_inside(mover: Mover, pin: Pin, longest_edge: f32) -> bool {
+    if pin.first_hold == pin.end_hold { return false; }
+    let hold = holds[body.first_hold + pin.end_hold - 1u];
+    let at = pin_place(pins[body.first_pin + hold.pin].anchor, rests[body.first_rest + hold.pin].position, 0.0, PRESENT);
+    let depth = body.thickness - nearest_on(mover, into_mover(mover, at)).distance;
+    return depth > 0.5 * body.thickness && hold.length < depth + longest_edge;
+}
+
 // The four nearest, nearest first.
-fn nearby_colliders(me: Particle, longest_edge: f32) -> vec4u {
+fn nearby_colliders(me: Particle, pin: Pin, longest_edge: f32) -> vec4u {
     var found = vec4u(NONE);
     var gaps = vec4f(YANK + longest_edge + body.thickness);
     for (var index = body.anchor_count; index < body.mover_count; index++) {
         let mover = movers[body.first_mover + index];
         let offset = me.position - mover.position;
         let closing = length(me.velocity - mover.velocity - cross(mover.spin, offset));
-        let gap = nearest_on(mover, unrotate(mover.rotation, offset)).distance - 1.5 * TICK * closing;
+        let gap = nearest_on(mover, into_mover(mover, me.position)).distance - 1.5 * TICK * closing;
+        if gap >= gaps.w || is_held_inside(mover, pin, longest_edge) { continue; }
         let displaced = vec4f(gap) < gaps;
         let takes_previous = vec4<bool>(false, displaced.xyz);
-        found = select(found, select(vec4u(index), found.xxyz, takes_previous), displaced);
+        found = select(found, select(vec4u(index - body.anchor_count), found.xxyz, takes_previous), displaced);
         gaps = select(gaps, select(vec4f(gap), gaps.xxyz, takes_previous), displaced);
     }
     return found;
@@ -53,20 +63,24 @@ fn begin(@builtin(workgroup_id) group: vec3u, @builtin(local_invocation_index) l
     if (body.flags & FROM_REST) != 0u {
         me = Particle(rest.position, 0.0, vec3f(0.0));
     }
-    me.position = place(Pose(body.carry_shift, body.carry_rotation), me.position);
+    me.position = body.carry_shift + rotate(body.carry_rotation, me.position);
     me.velocity = rotate(body.carry_rotation, me.velocity);
-    me.inverse_mass = select(0.0, 1.0 / (rest.area * body.density), pin.anchor == NONE);
+    me.inverse_mass = select(0.0, 1.0 / (rest.area * body.density), pin.anchor == NOBODY);
     if (body.flags & ANCHOR_JUMPED) != 0u {
-        if pin.anchor == NONE {
+        if pin.anchor == NOBODY {
             me.position = follow_jump(pin, me.position);
         } else {
-            me.position = pin_place(pin.anchor, rest.position, 0.0);
+            me.position = pin_place(pin.anchor, rest.position, 0.0, PRESENT);
         }
+    }
+    if body.blast_speed != 0.0 && pin.anchor == NOBODY {
+        let outward = me.position - body.blast.xyz;
+        me.velocity += normalize(outward) * (body.blast_speed * max(1.0 - length(outward) / body.blast.w, 0.0));
     }
     particles[index] = me;
     solved[index] = me;
 
-    let nearby = nearby_colliders(me, rest.longest_edge);
+    let nearby = nearby_colliders(me, pin, rest.longest_edge);
     exposures[index] = Exposure(
         wind_at(me.position) * body.wind_response,
         nearby.x | (nearby.y << 16u),

@@ -31,8 +31,8 @@ fn lift_for(gap: f32) -> f32 {
     return clamp(-gap, 0.0, LIFT_SPEED * body.step);
 }
 
-fn surface_velocity(mover: Mover, pose: Pose, point: vec3f) -> vec3f {
-    return select(vec3f(0.0), mover.velocity + cross(mover.spin, point - pose.position), time_passes);
+fn surface_velocity(mover: Mover, point: vec3f) -> vec3f {
+    return select(vec3f(0.0), mover.velocity + cross(mover.spin, point - mover.position), time_passes);
 }
 
 // The share of the way from `start` to `start + span` at which a convex shape is nearest.
@@ -52,9 +52,9 @@ struct Response {
 }
 
 // This particle's part in stopping its edge to `other`. The thread of `other` does the rest.
-fn meet_edge(mover: Mover, pose: Pose, me: Particle, other: Particle, local: vec3f, near: Nearest) -> Response {
+fn meet_edge(mover: Mover, me: Particle, other: Particle, local: vec3f, near: Nearest) -> Response {
     let edge = other.position - me.position;
-    let span = unrotate(pose.rotation, edge);
+    let span = unrotate(mover.rotation, edge);
     let squared = dot(span, span);
     let descent = dot(near.normal, span);
     let travel = length(other.velocity - mover.velocity) + length(me.velocity - mover.velocity);
@@ -67,9 +67,9 @@ fn meet_edge(mover: Mover, pose: Pose, me: Particle, other: Particle, local: vec
     }
     let share = nearest_along(mover, local, span);
     let touch = nearest_on(mover, local + span * share);
-    let normal = rotate(pose.rotation, normalize(touch.normal * squared - span * dot(touch.normal, span)));
+    let normal = rotate(mover.rotation, normalize(touch.normal * squared - span * dot(touch.normal, span)));
     let gap = touch.distance - body.thickness;
-    let relative = mix(me.velocity, other.velocity, share) - surface_velocity(mover, pose, me.position + edge * share);
+    let relative = mix(me.velocity, other.velocity, share) - surface_velocity(mover, me.position + edge * share);
     let mine = (1.0 - share) * me.inverse_mass;
     let part = mine / (mine * (1.0 - share) + share * share * other.inverse_mass);
     return Response(resist(normal, gap, relative, mover.friction) * part, normal * (lift_for(gap) * part));
@@ -88,17 +88,17 @@ fn settle(index: u32, rest: Rest, start: Particle, time: f32) -> Particle {
             if collider == NONE {
                 continue;
             }
-            let mover = movers[body.first_mover + collider];
-            let pose = pose_at(mover, time);
-            let local = unrotate(pose.rotation, me.position - pose.position);
+            let mover = mover_at(body.anchor_count + collider, time, LAST_SUBSTEP);
+            let local = into_mover(mover, me.position);
+            let arriving = me.velocity;
             let near = nearest_on(mover, local);
             let gap = near.distance - body.thickness;
-            let carried = surface_velocity(mover, pose, me.position);
+            let carried = surface_velocity(mover, me.position);
             if mover.shape != PLANE && gap < rest.longest_edge + length(me.velocity - carried) * body.step {
                 let runs = runs_of(rest);
                 var edge_lift = vec3f(0.0);
                 for (var link = runs.adjacent; link < runs.ties; link++) {
-                    let response = meet_edge(mover, pose, me, solved[neighbour(index, link)], local, near);
+                    let response = meet_edge(mover, me, solved[neighbour(index, link)], local, near);
                     me.velocity += response.velocity;
                     if dot(response.lift, response.lift) > dot(edge_lift, edge_lift) {
                         edge_lift = response.lift;
@@ -106,9 +106,13 @@ fn settle(index: u32, rest: Rest, start: Particle, time: f32) -> Particle {
                 }
                 lift += 0.5 * edge_lift;
             }
-            let normal = rotate(pose.rotation, near.normal);
+            let normal = rotate(mover.rotation, near.normal);
             me.velocity += resist(normal, gap, me.velocity - carried, mover.friction);
             lift += normal * max(lift_for(gap) - max(dot(lift, normal), 0.0), 0.0);
+            if mover.proxy != NOBODY && time_passes && any(me.velocity != arriving) {
+                let mass = rest.area * body.density;
+                push_proxy(mover.proxy, me.position - mover.position, (arriving - me.velocity) * mass, mass);
+            }
         }
     }
     if me.inverse_mass != 0.0 {

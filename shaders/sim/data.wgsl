@@ -3,7 +3,9 @@
 
 const BLOCK = 128u;
 const TICK = 1.0 / 60.0;
+// No collider, in 16 bits; and no anchor or proxy.
 const NONE = 0xffffu;
+const NOBODY = 0xffffffffu;
 
 // One cloth, for one tick. Each `first_` field says where its part of a shared buffer starts.
 struct Body {
@@ -19,6 +21,8 @@ struct Body {
     gust_phase: f32,
     fine_eddies: vec3f,
     wind_response: f32,
+    // Centre and radius of a blast.
+    blast: vec4f,
     tiling: vec2f,
     // Length of a substep, and its inverse.
     step: f32,
@@ -50,11 +54,13 @@ struct Body {
     first_source: u32,
     first_vertex: u32,
     vertex_count: u32,
+    blast_speed: f32,
 }
 
 // Bits of `Body.flags`.
 const FROM_REST = 1u;
 const ANCHOR_JUMPED = 2u;
+const PINNED_TO_PROXY = 4u;
 
 struct Particle {
     position: vec3f,
@@ -87,7 +93,7 @@ struct Link {
 }
 
 struct Pin {
-    // The mover that the particle follows, or NONE.
+    // The mover that the particle follows, or NOBODY.
     anchor: u32,
     first_hold: u32,
     end_hold: u32,
@@ -102,6 +108,7 @@ struct Hold {
 
 // An anchor or a collider, moving steadily through the tick.
 struct Mover {
+    // Of its pivot.
     position: vec3f,
     shape: u32,
     rotation: vec4f,
@@ -111,12 +118,15 @@ struct Mover {
     spin: vec3f,
     radius: f32,
     half_size: vec3f,
+    proxy: u32,
+    // The point that it turns about, in its own space.
+    pivot: vec3f,
 }
 
 // What a particle meets during one tick.
 struct Exposure {
     wind: vec3f,
-    // Four movers, 16 bits each, nearest first.
+    // Four colliders, 16 bits each, nearest first.
     near_colliders: u32,
     pin_impulse: vec3f,
     far_colliders: u32,
@@ -158,6 +168,15 @@ const ROW = 16384u;
 
 fn job_index(group: vec3u) -> u32 {
     return group.y * ROW + group.x;
+}
+
+fn rotate(rotation: vec4f, vector: vec3f) -> vec3f {
+    let twice = 2.0 * cross(rotation.xyz, vector);
+    return vector + rotation.w * twice + cross(rotation.xyz, twice);
+}
+
+fn unrotate(rotation: vec4f, vector: vec3f) -> vec3f {
+    return rotate(vec4f(-rotation.xyz, rotation.w), vector);
 }
 
 struct Runs {

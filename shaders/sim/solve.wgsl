@@ -3,6 +3,7 @@
 // A workgroup solves one patch in workgroup memory. The patch holds copies of all the particles that can reach its
 // own within the sweep, so the result is that of a sweep over the whole cloth. Only its own are written, to `solved`.
 #import "patches.wgsl"
+#import "poses.wgsl"
 
 fn heading(particle: Particle) -> vec3f {
     return particle.position + particle.velocity * body.step;
@@ -33,16 +34,21 @@ fn solve_link(link: PatchLink) {
 }
 
 // How far its pins pull a free particle from `start`.
-fn pull_of_pins(own: u32, start: vec3f) -> vec3f {
+fn pull_of_pins(own: u32, start: vec3f, inverse_mass: f32) -> vec3f {
     var pull = vec3f(0.0);
     let end = pins[body.first_pin + own].end_hold;
     for (var index = pins[body.first_pin + own].first_hold; index < end; index++) {
         let hold = holds[body.first_hold + index];
         let apart = heading(particles[body.first_particle + hold.pin]) - start - pull;
-        if hold.compliance != 0.0 {
-            pull += excess(apart, hold.length, hold.compliance);
-        } else if dot(apart, apart) > (hold.length * body.reach) * (hold.length * body.reach) {
-            pull += excess(apart, hold.length * body.reach, 0.0);
+        let is_link = hold.compliance != 0.0;
+        let reach = select(hold.length * body.reach, hold.length, is_link);
+        if is_link || dot(apart, apart) > reach * reach {
+            let correction = excess(apart, reach, hold.compliance);
+            pull += correction;
+            if (body.flags & PINNED_TO_PROXY) != 0u {
+                let mass = 1.0 / inverse_mass;
+                push_anchor(hold.pin, correction * (-body.rate * mass), mass);
+            }
         }
     }
     return pull;
@@ -73,7 +79,7 @@ fn solve(@builtin(workgroup_id) group: vec3u, @builtin(local_invocation_index) l
         let index = body.first_particle + own;
         var me = particles[index];
         if me.inverse_mass != 0.0 {
-            let pull = pull_of_pins(own, slots[slot].xyz);
+            let pull = pull_of_pins(own, slots[slot].xyz, me.inverse_mass);
             if any(pull != vec3f(0.0)) {
                 exposures[index].pin_impulse -= pull * (body.rate / me.inverse_mass);
             }

@@ -1,23 +1,28 @@
 //! The GPU's share of a tick, and keeping the GPU in line with changes made between ticks.
 
-use super::cloth::{self, ClothState, Surroundings};
+use super::cloth::{ClothState, Coupling, Surroundings};
 use super::solver::{Batch, Solver};
 use super::state::State;
 use crate::Diagnostic;
 use std::sync::Arc;
 
 impl State {
-    /// Carries out jumps, resets and rebuilds. Returns the names of bodies that blew up.
+    /// Carries out jumps, resets, rebuilds and blasts. Returns the names of bodies that blew up.
     pub fn catch_up(&mut self, solver: &mut Solver) -> Result<Vec<Arc<str>>, Diagnostic> {
         let rearranged = std::mem::take(&mut self.cloths.rearranged);
         if rearranged {
             self.arrange(solver);
         }
+        let mut blown_up = Vec::new();
         if std::mem::take(&mut self.cloths.disturbed) || rearranged {
-            self.run_solver(solver, false)
-        } else {
-            Ok(Vec::new())
+            self.cloths.list.iter_mut().for_each(|cloth| cloth.hang(&self.hierarchy, &self.ropes));
+            blown_up = self.run_solver(solver, false)?;
         }
+        while !self.cloths.blasts.is_empty() {
+            blown_up.extend(self.run_solver(solver, false)?);
+        }
+        self.cloths.note_velocities(&self.hierarchy, &self.rigid);
+        Ok(blown_up)
     }
 
     /// Returns the names of bodies that blew up.
@@ -27,24 +32,33 @@ impl State {
     }
 
     /// Readies a solver that was running something else.
-    pub fn reload(&self, solver: &mut Solver) {
+    pub fn reload(&mut self, solver: &mut Solver) {
         self.arrange(solver);
-        solver.load(&mut self.batch(false));
+        solver.load(&mut self.batch(false).0);
     }
 
     fn arrange(&self, solver: &mut Solver) {
         solver.arrange(&self.cloths.list.iter().map(ClothState::topology).collect::<Vec<_>>());
     }
 
-    fn batch(&self, ticking: bool) -> Batch {
-        let Self { world, wind_field, hierarchy, rigid, .. } = self;
-        let around = Surroundings { settings: &world.settings, wind: &world.wind, wind_field, hierarchy, rigid };
-        cloth::batch(&self.cloths.list, &around, ticking)
+    fn batch(&mut self, ticking: bool) -> (Batch, Vec<Coupling>) {
+        let Self { world, wind_field, hierarchy, rigid, ropes, cloths, .. } = self;
+        cloths.batch(
+            &Surroundings { settings: &world.settings, wind: &world.wind, wind_field, hierarchy, rigid, ropes },
+            ticking,
+        )
     }
 
     fn run_solver(&mut self, solver: &mut Solver, ticking: bool) -> Result<Vec<Arc<str>>, Diagnostic> {
-        let summaries = solver.run(self.batch(ticking))?;
-        let cloths = self.cloths.list.iter_mut().zip(summaries);
-        Ok(cloths.filter_map(|(cloth, summary)| cloth.absorb(summary, ticking).then(|| cloth.name.clone())).collect())
+        let (batch, couplings) = self.batch(ticking);
+        let answer = solver.run(batch)?;
+        let cloths = self.cloths.list.iter_mut().zip(answer.summaries);
+        let blown_up =
+            cloths.filter_map(|(cloth, summary)| cloth.absorb(summary, ticking).then(|| cloth.name.clone())).collect();
+        if ticking {
+            let drifts: Vec<_> = couplings.into_iter().zip(answer.proxies).collect();
+            self.cloths.push_back(&drifts, &mut self.hierarchy, &mut self.rigid, &mut self.ropes);
+        }
+        Ok(blown_up)
     }
 }

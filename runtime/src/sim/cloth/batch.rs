@@ -1,20 +1,22 @@
-//! Describes one tick to the GPU: each cloth's settings, and the anchors and colliders that it meets.
+//! Describes one tick to the GPU.
 
+use super::Cloths;
+use super::coupling::{Coupling, Partner};
+use super::movers::Movers;
 use super::state::ClothState;
-use crate::scene::{Collider, Pose, Settings, Shape, Wind};
+use crate::scene::{Settings, Wind};
 use crate::sim::TICK_SECONDS;
-use crate::sim::hierarchy::{Hierarchy, Node};
+use crate::sim::hierarchy::Hierarchy;
 use crate::sim::rigid::RigidWorld;
-use crate::sim::solver::records::{BodyRecord, Mover, NONE};
+use crate::sim::ropes::Ropes;
+use crate::sim::solver::records::{BodyRecord, NOBODY, PINNED_TO_PROXY};
 use crate::sim::solver::{Batch, MOST_SUBSTEPS};
 use crate::sim::wind::{self, WindField};
-use glam::{Vec3, vec3};
-use rapier3d::parry::bounding_volume::{Aabb, BoundingVolume};
 
-/// Metres around a cloth's own travel in which colliders are considered.
-const MARGIN: f32 = 0.5;
 /// Stands for a ground that nothing reaches.
 const NO_GROUND: f32 = -1e12;
+/// m/s. Air that moves cloth faster than this is beyond the solver.
+const FASTEST_BLAST: f32 = 30.0;
 
 pub struct Surroundings<'a> {
     pub settings: &'a Settings,
@@ -22,47 +24,74 @@ pub struct Surroundings<'a> {
     pub wind_field: &'a WindField,
     pub hierarchy: &'a Hierarchy,
     pub rigid: &'a RigidWorld,
+    pub ropes: &'a Ropes,
 }
 
-/// With `ticking` false no time passes: the GPU only carries out jumps and resets, and measures.
-pub fn batch(cloths: &[ClothState], around: &Surroundings, ticking: bool) -> Batch {
-    let nodes = &around.hierarchy.nodes;
-    // rapier's broad phase knows only where these ended the tick.
-    let moved = nodes.iter().enumerate().filter(|(_, node)| ticking && node.has_moved());
-    let swept: Vec<_> =
-        moved.filter_map(|(index, node)| Some((index, around.rigid.swept_bounds(index, node)?))).collect();
-    let mut movers = Vec::new();
-    let body = |cloth: &ClothState| {
-        let first_mover = movers.len();
-        let is_running = ticking && !cloth.set_aside;
-        movers.extend(cloth.anchors.iter().map(|anchor| {
-            let Some(node) = around.hierarchy.find(&anchor.entity).map(|index| &nodes[index]) else {
-                return Mover::default();
-            };
-            let poses = [if ticking { node.start } else { node.pose }, node.pose];
-            mover(poses.map(|pose| pose.append_translation(-cloth.origin) * anchor.anchor_from_cloth))
-        }));
-        if is_running {
-            let colliders =
-                nearby(cloth, around, &swept).into_iter().take((NONE as usize).saturating_sub(cloth.anchors.len()));
-            movers.extend(
-                colliders
-                    .filter_map(|index| Some(collider(cloth, &nodes[index], nodes[index].spec.collider.as_ref()?))),
-            );
+impl Cloths {
+    /// With `ticking` false no time passes: the GPU only carries out jumps, resets and one blast, and measures.
+    pub fn batch(&mut self, around: &Surroundings, ticking: bool) -> (Batch, Vec<Coupling>) {
+        let mut movers = Movers::new(around, ticking);
+        let mut ranges = Vec::with_capacity(self.list.len());
+        for (index, cloth) in self.list.iter().enumerate() {
+            let first = movers.list.len();
+            movers.add_anchors(index, cloth);
+            let colliders = movers.list.len();
+            if ticking && !cloth.set_aside {
+                movers.add_colliders(index, cloth);
+            }
+            ranges.push([first, colliders, movers.list.len()]);
         }
-        BodyRecord {
-            first_mover: first_mover as u32,
-            mover_count: (movers.len() - first_mover) as u32,
-            ..record(cloth, around, is_running)
+        let Movers { couplings, list: movers, .. } = movers;
+        let substeps = self.agree_on_substeps(&couplings, around.rigid);
+        let blast = self.blasts.pop_front();
+        let body = |(index, cloth): (usize, &ClothState)| {
+            let [first, colliders, end] = ranges[index];
+            let mut body = record(cloth, around, substeps[index]);
+            body.substeps *= u32::from(ticking && !cloth.set_aside);
+            [body.first_mover, body.anchor_count, body.mover_count] =
+                [first, colliders - first, end - first].map(|count| count as u32);
+            if movers[first..colliders].iter().any(|mover| mover.proxy != NOBODY) {
+                body.flags |= PINNED_TO_PROXY;
+            }
+            if let Some(blast) = &blast {
+                body.blast = (blast.center - cloth.origin).extend(blast.radius).to_array();
+                body.blast_speed = (blast.impulse_per_square_metre / body.density).clamp(-FASTEST_BLAST, FASTEST_BLAST);
+            }
+            body
+        };
+        let bodies = self.list.iter().enumerate().map(body).collect();
+        let proxy =
+            |coupling: &Coupling| self.proxy(coupling, substeps[coupling.cloths[0]], around.hierarchy, around.rigid);
+        let proxies = couplings.iter().map(proxy).collect();
+        (Batch { bodies, movers, proxies, wind: wind::record(around.wind, around.settings.air_density) }, couplings)
+    }
+
+    /// Each cloth's count for this tick. Cloths that bear on one body keep in step.
+    fn agree_on_substeps(&mut self, couplings: &[Coupling], rigid: &RigidWorld) -> Vec<u32> {
+        for coupling in couplings {
+            if let Partner::Body(node) = coupling.partner
+                && let Some(body) = rigid.body(node)
+            {
+                for &cloth in &coupling.cloths {
+                    let cloth = &mut self.list[cloth];
+                    cloth.substeps.brace(0.5 * body.mass() * body.linvel().distance_squared(cloth.velocity));
+                }
+            }
         }
-    };
-    let bodies = cloths.iter().map(body).collect();
-    Batch { bodies, movers, wind: wind::record(around.wind, around.settings.air_density) }
+        let mut counts: Vec<_> = self.list.iter().map(|cloth| cloth.substeps.count().min(MOST_SUBSTEPS)).collect();
+        let mut agreed = false;
+        while !std::mem::replace(&mut agreed, true) {
+            for Coupling { cloths, .. } in couplings {
+                let most = cloths.iter().map(|&cloth| counts[cloth]).max().unwrap_or(0);
+                cloths.iter().for_each(|&cloth| agreed &= std::mem::replace(&mut counts[cloth], most) == most);
+            }
+        }
+        counts
+    }
 }
 
-fn record(cloth: &ClothState, around: &Surroundings, is_running: bool) -> BodyRecord {
+fn record(cloth: &ClothState, around: &Surroundings, substeps: u32) -> BodyRecord {
     let (spec, fabric) = (&cloth.spec, &cloth.weave.fabric);
-    let substeps = cloth.substeps.count().min(MOST_SUBSTEPS);
     let step = TICK_SECONDS / substeps as f32;
     let phase = around.wind_field.phase_at(around.wind, cloth.origin);
     BodyRecord {
@@ -78,7 +107,7 @@ fn record(cloth: &ClothState, around: &Surroundings, is_running: bool) -> BodyRe
         tiling: spec.texture_tiling,
         step,
         rate: 1.0 / step,
-        substeps: if is_running { substeps } else { 0 },
+        substeps,
         density: fabric.density,
         compliance: fabric.density / (fabric.stretch * step * step),
         reach: fabric.reach(spec.strain_limit),
@@ -87,54 +116,6 @@ fn record(cloth: &ClothState, around: &Surroundings, is_running: bool) -> BodyRe
         thickness: spec.thickness,
         friction: spec.friction,
         ground: spec.ground_height.map_or(NO_GROUND, |height| height - cloth.origin.y),
-        anchor_count: cloth.anchors.len() as u32,
         ..BodyRecord::default()
     }
-}
-
-/// Node indices, in order.
-fn nearby(cloth: &ClothState, around: &Surroundings, swept: &[(usize, Aabb)]) -> Vec<usize> {
-    let reach = MARGIN + cloth.spec.thickness + 2.0 * cloth.summary.speed_squared.sqrt() * TICK_SECONDS;
-    let bounds = Aabb::new(cloth.origin + cloth.summary.low, cloth.origin + cloth.summary.high).loosened(reach);
-    let mut found: Vec<_> = around.rigid.colliders_in(bounds).collect();
-    found.extend(swept.iter().filter(|(_, path)| path.intersects(&bounds)).map(|(index, _)| index));
-    found.sort_unstable();
-    found.dedup();
-    if let Some(names) = &cloth.spec.colliders {
-        found.retain(|&index| names.iter().any(|name| **name == *around.hierarchy.nodes[index].name));
-    }
-    found
-}
-
-fn mover([start, end]: [Pose; 2]) -> Mover {
-    let end_rotation = if start.rotation.dot(end.rotation) < 0.0 { -end.rotation } else { end.rotation };
-    let turn = if end_rotation == start.rotation {
-        Vec3::ZERO
-    } else {
-        (end_rotation * start.rotation.inverse()).to_scaled_axis()
-    };
-    Mover {
-        position: start.translation,
-        rotation: start.rotation.to_array(),
-        end_rotation: end_rotation.to_array(),
-        velocity: (end.translation - start.translation) / TICK_SECONDS,
-        spin: turn / TICK_SECONDS,
-        ..Mover::default()
-    }
-}
-
-fn collider(cloth: &ClothState, node: &Node, collider: &Collider) -> Mover {
-    // The values of `Mover.shape` in `sim/shapes.wgsl`.
-    const PLANE: u32 = 0;
-    const ROUNDED_BOX: u32 = 1;
-    const CYLINDER: u32 = 2;
-    let (shape, half_size, radius) = match collider.shape {
-        Shape::Plane => (PLANE, Vec3::ZERO, 0.0),
-        Shape::Sphere { radius } => (ROUNDED_BOX, Vec3::ZERO, radius),
-        Shape::Box { size } => (ROUNDED_BOX, size / 2.0, 0.0),
-        Shape::Capsule { radius, height } => (ROUNDED_BOX, Vec3::Y * (height / 2.0 - radius), radius),
-        Shape::Cylinder { radius, height } => (CYLINDER, vec3(radius, height / 2.0, radius), 0.0),
-    };
-    let motion = mover([node.start, node.pose].map(|pose| pose.append_translation(-cloth.origin)));
-    Mover { shape, half_size, radius, friction: (cloth.spec.friction + collider.friction) / 2.0, ..motion }
 }

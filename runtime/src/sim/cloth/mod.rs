@@ -1,7 +1,10 @@
 //! All the cloths of a scene, in name order, which is also their order on the GPU.
 
 mod batch;
+mod coupling;
 mod fabric;
+mod moorings;
+mod movers;
 mod patches;
 mod pinning;
 mod sheet;
@@ -9,18 +12,31 @@ mod state;
 mod substeps;
 mod weave;
 
-pub use batch::{Surroundings, batch};
+pub use batch::Surroundings;
+pub use coupling::Coupling;
 pub use state::ClothState;
 
 use super::hierarchy::{Hierarchy, Jumps};
-use super::rigid::BodyLoad;
-use super::ropes::RopeLoad;
-use std::collections::BTreeMap;
+use glam::Vec3;
+use std::collections::{BTreeMap, VecDeque};
+use std::sync::Arc;
+
+#[derive(Clone)]
+pub struct Blast {
+    center: Vec3,
+    radius: f32,
+    impulse_per_square_metre: f32,
+}
 
 #[derive(Clone, Default)]
 pub struct Cloths {
     pub list: Vec<ClothState>,
     next_serial: u64,
+    expected: BTreeMap<Arc<str>, coupling::Expected>,
+    /// By node.
+    starting_velocities: Vec<[Vec3; 2]>,
+    /// Yet to be carried out.
+    pub blasts: VecDeque<Blast>,
     /// The GPU's tables are out of date.
     pub rearranged: bool,
     /// The particles, or what is known of them, are out of date.
@@ -48,9 +64,9 @@ impl Cloths {
                     ClothState::new(self.next_serial, index, spec, hierarchy, &self.list)
                 }
             };
-            if cloth.has_lost_an_anchor(hierarchy) {
+            if cloth.moorings.has_lost_an_anchor(hierarchy) {
                 changed = true;
-                cloth.pin(hierarchy);
+                cloth.pin(hierarchy, &[]);
             }
             self.list.push(cloth);
         }
@@ -63,15 +79,15 @@ impl Cloths {
         }
     }
 
-    /// What the cloths are expected to do to bodies and ropes through the next tick.
-    pub fn loads(&self, _hierarchy: &Hierarchy) -> (Vec<BodyLoad>, Vec<RopeLoad>) {
-        (Vec::new(), Vec::new())
+    /// Throws cloth outward from `center`, less and less out to `radius`.
+    pub fn blast(&mut self, center: Vec3, radius: f32, impulse_per_square_metre: f32) {
+        self.blasts.push_back(Blast { center, radius, impulse_per_square_metre });
     }
 
     /// Each cloth's node, with each node that it is pinned to.
     pub fn ties(&self, hierarchy: &Hierarchy) -> Vec<(usize, usize)> {
         let ties = self.list.iter().flat_map(|cloth| {
-            cloth.anchors.iter().filter(|anchor| anchor.holds_pins).map(move |anchor| (cloth, anchor))
+            cloth.moorings.anchors.iter().filter(|anchor| anchor.holds_pins).map(move |anchor| (cloth, anchor))
         });
         ties.filter_map(|(cloth, anchor)| hierarchy.find(&cloth.name).zip(hierarchy.find(&anchor.entity))).collect()
     }

@@ -8,6 +8,7 @@
 
 use super::sheet::Grid;
 use crate::scene::ClothSpec;
+use crate::sim::TICK_SECONDS;
 
 const MOST: u32 = 160;
 /// The count in calm air, for particles a metre apart.
@@ -18,6 +19,10 @@ const LASTING_STRAIN: f32 = 0.55;
 const SNAP_STRAIN: f32 = 2.5;
 /// Share of a rise in strain that counts as lasting after one tick.
 const RISE: f32 = 0.012;
+/// Metres: the distance in which a cloth stops a body, times the strain that its links may show meanwhile.
+const STOPPING_GIVE: f32 = 0.005;
+/// Ticks after which a steady strain counts as lasting, whole.
+const STEADY_TICKS: u32 = 6;
 /// Share of the count that is kept through a calm tick.
 const SINK: f32 = 0.99;
 
@@ -28,14 +33,29 @@ pub struct Substeps {
     wanted: f32,
     /// Follows the strain down at once, and up only slowly.
     lasting: f32,
+    /// The last strain, and for how many ticks it has hardly changed.
+    steady: (f32, u32),
+    /// A particle's mass times the length of a link.
+    heft: f32,
+    /// A body bears on it in this tick.
+    is_loaded: bool,
 }
 
 impl Substeps {
     pub fn of(spec: &ClothSpec) -> Self {
-        let by_spacing = (CALM_COUNT / Grid::of(spec).spacing().min_element().sqrt()).ceil() as u32;
+        let spacing = Grid::of(spec).spacing();
+        let by_spacing = (CALM_COUNT / spacing.min_element().sqrt()).ceil() as u32;
         let least = spec.substeps.unwrap_or(by_spacing.clamp(6, 48)) * spec.solver_iterations.unwrap_or(1);
         let most = if spec.substeps.is_some() { least } else { MOST.max(least) };
-        Self { least, most, wanted: least as f32, lasting: 0.0 }
+        Self {
+            least,
+            most,
+            wanted: least as f32,
+            lasting: 0.0,
+            steady: (0.0, 0),
+            is_loaded: false,
+            heft: spec.density * spacing.element_product() * spacing.min_element(),
+        }
     }
 
     pub fn count(&self) -> u32 {
@@ -43,17 +63,34 @@ impl Substeps {
     }
 
     pub fn continue_from(self, old: &Self) -> Self {
-        Self { wanted: old.wanted.clamp(self.least as f32, self.most as f32), lasting: old.lasting, ..self }
+        Self {
+            wanted: old.wanted.clamp(self.least as f32, self.most as f32),
+            lasting: old.lasting,
+            steady: old.steady,
+            ..self
+        }
+    }
+
+    /// Readies the cloth to stop a body with this kinetic energy, which could be through it before strain told.
+    pub fn brace(&mut self, energy: f32) {
+        self.is_loaded = true;
+        let needed = TICK_SECONDS * (energy / (STOPPING_GIVE * self.heft)).sqrt();
+        self.wanted = self.wanted.max(needed.min(self.most as f32));
     }
 
     /// Takes the strain before the last pass of the tick, and after.
     pub fn adapt(&mut self, raw: f32, left: f32) {
-        self.lasting = raw.min(self.lasting + (raw - self.lasting) * RISE);
+        let (last, ticks) = self.steady;
+        self.steady = (raw, if (raw - last).abs() < 0.04 * raw { ticks + 1 } else { 0 });
+        self.lasting =
+            if self.steady.1 >= STEADY_TICKS { raw } else { raw.min(self.lasting + (raw - self.lasting) * RISE) };
         let beaten = if left > 0.9 { 2.0 * left } else { 0.0 };
         let pressure = (self.lasting / LASTING_STRAIN).max(raw / SNAP_STRAIN).max(beaten);
         let count = self.count() as f32;
+        // More substeps make a stiffer spring, and stiffening one that a body has stretched throws that body.
+        let steepest = if std::mem::take(&mut self.is_loaded) { 1.08 } else { 2.0 };
         if pressure > 1.0 {
-            self.wanted = (count * pressure.sqrt().min(2.0)).min(self.most as f32);
+            self.wanted = (count * pressure.sqrt().min(steepest)).min(self.most as f32);
             self.lasting *= count * count / (self.wanted * self.wanted);
         } else if pressure < 0.6 {
             self.wanted = (self.wanted * SINK).max(self.least as f32);

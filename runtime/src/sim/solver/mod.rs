@@ -14,7 +14,7 @@ use super::frame::{Surface, Surfaces, Vertex};
 use crate::{Diagnostic, Gpu};
 use glam::Vec3;
 use passes::{Pass, Stage};
-use records::{BodyRecord, Mover, Particle, Summary, WindRecord};
+use records::{BodyRecord, Mover, Particle, ProxyRecord, Summary, WindRecord};
 use std::sync::Arc;
 use storage::Storage;
 use wgpu::BufferUsages;
@@ -34,7 +34,32 @@ const ROW: u32 = 16384;
 pub struct Batch {
     pub bodies: Vec<BodyRecord>,
     pub movers: Vec<Mover>,
+    pub proxies: Vec<ProxyRecord>,
     pub wind: WindRecord,
+}
+
+/// All that the GPU hands back.
+#[derive(Default)]
+pub struct Answer {
+    pub summaries: Vec<Summary>,
+    pub proxies: Vec<ProxyRecord>,
+}
+
+/// The dispatches of a tick, each with its round.
+fn plan(batch: &Batch) -> Vec<(Stage, u32)> {
+    let mut plan = vec![(Stage::Begin, 0)];
+    let substeps = batch.bodies.iter().map(|body| body.substeps).max().unwrap_or(0);
+    let carried = batch.proxies.iter().map(|proxy| proxy.substeps).max();
+    if substeps > 0 {
+        for round in 0..=substeps {
+            plan.push((Stage::Advance, round));
+            plan.extend((round < substeps).then_some((Stage::Solve, round)));
+            plan.extend((Some(round) <= carried).then_some((Stage::Carry, round)));
+        }
+        plan.extend([(Stage::Limit, 0), (Stage::Advance, LIMIT_ROUND)]);
+    }
+    plan.extend([(Stage::MeasureBlocks, 0), (Stage::MeasureBodies, 0)]);
+    plan
 }
 
 pub struct Solver {
@@ -42,6 +67,7 @@ pub struct Solver {
     passes: Arc<Passes>,
     storage: Storage,
     rounds: wgpu::BindGroup,
+    readback: wgpu::Buffer,
     /// By stage, up to the surface pass. Emptied whenever a buffer or a pipeline is replaced.
     groups: Vec<wgpu::BindGroup>,
     vertex_pool: Vec<Arc<wgpu::Buffer>>,
@@ -63,6 +89,7 @@ impl Solver {
             passes,
             storage: Storage::new(gpu),
             rounds,
+            readback: table::buffer(gpu, "readback", 0, BufferUsages::MAP_READ | BufferUsages::COPY_DST),
             groups: Vec::new(),
             vertex_pool: Vec::new(),
         }
@@ -93,42 +120,56 @@ impl Solver {
         for (body, resident) in batch.bodies.iter_mut().zip(&self.storage.residents) {
             body.placement = resident.placement;
         }
-        table::upload(&self.gpu, &mut self.storage.wind, &[batch.wind]);
-        let bodies_grew = table::upload(&self.gpu, &mut self.storage.bodies, &batch.bodies);
-        if table::upload(&self.gpu, &mut self.storage.movers, &batch.movers) || bodies_grew {
+        let (gpu, storage) = (&self.gpu, &mut self.storage);
+        let grew = table::upload(gpu, &mut storage.wind, &[batch.wind])
+            | table::upload(gpu, &mut storage.bodies, &batch.bodies)
+            | table::upload(gpu, &mut storage.movers, &batch.movers)
+            | table::upload(gpu, &mut storage.proxies, &batch.proxies);
+        if grew {
             self.groups.clear();
         }
     }
 
-    /// Takes each body through its substeps, which may be none, and waits for their summaries.
-    pub fn run(&mut self, mut batch: Batch) -> Result<Vec<Summary>, Diagnostic> {
-        let Some(substeps) = batch.bodies.iter().map(|body| body.substeps).max() else { return Ok(Vec::new()) };
+    /// Takes each body through its substeps, which may be none, and waits for the answer.
+    pub fn run(&mut self, mut batch: Batch) -> Result<Answer, Diagnostic> {
+        if batch.bodies.is_empty() {
+            return Ok(Answer::default());
+        }
         self.load(&mut batch);
         if self.groups.is_empty() {
             let passes = &self.passes.list[..Stage::Surface as usize];
             self.groups = passes.iter().map(|pass| self.bind(pass, &self.storage.solved)).collect();
         }
-        let mut plan = vec![(Stage::Begin, 0)];
-        plan.extend((0..substeps).flat_map(|round| [(Stage::Advance, round), (Stage::Solve, round)]));
-        if substeps > 0 {
-            plan.extend([(Stage::Advance, substeps), (Stage::Limit, 0), (Stage::Advance, LIMIT_ROUND)]);
+        let (summary_bytes, proxy_bytes) = (self.storage.summary_bytes(), size_of_val(&batch.proxies[..]) as u64);
+        if self.readback.size() < summary_bytes + proxy_bytes {
+            self.readback =
+                table::buffer(&self.gpu, "readback", 2 * (summary_bytes + proxy_bytes), self.readback.usage());
         }
-        plan.extend([(Stage::MeasureBlocks, 0), (Stage::MeasureBodies, 0)]);
-        let size = self.storage.summary_bytes();
+        let plan = plan(&batch);
         let mut submissions = plan.chunks(DISPATCHES_PER_SUBMISSION).peekable();
         while let Some(dispatches) = submissions.next() {
             let mut encoder = self.gpu.device.create_command_encoder(&Default::default());
             let mut compute = encoder.begin_compute_pass(&Default::default());
             for &(stage, round) in dispatches {
-                self.dispatch(&mut compute, stage, &self.groups[stage as usize], round);
+                let workgroups = match stage {
+                    Stage::Carry => (batch.proxies.len() as u32).div_ceil(records::BLOCK),
+                    _ => self.storage.job_count(self.passes.list[stage as usize].work),
+                };
+                self.dispatch(&mut compute, stage, &self.groups[stage as usize], round, workgroups);
             }
             drop(compute);
             if submissions.peek().is_none() {
-                encoder.copy_buffer_to_buffer(&self.storage.body_summaries, 0, &self.storage.readback, 0, size);
+                encoder.copy_buffer_to_buffer(&self.storage.body_summaries, 0, &self.readback, 0, summary_bytes);
+                encoder.copy_buffer_to_buffer(&self.storage.proxies, 0, &self.readback, summary_bytes, proxy_bytes);
             }
             self.gpu.submit([encoder.finish()]);
         }
-        self.gpu.read(&self.storage.readback, size)
+        let bytes: Vec<u8> = self.gpu.read(&self.readback, summary_bytes + proxy_bytes)?;
+        let (summaries, proxies) = bytes.split_at(summary_bytes as usize);
+        Ok(Answer {
+            summaries: bytemuck::pod_collect_to_vec(summaries),
+            proxies: bytemuck::pod_collect_to_vec(proxies),
+        })
     }
 
     /// Writes vertices to a buffer that no frame holds. `bodies` gives each one's name and origin, or `None` to hide it.
@@ -150,7 +191,13 @@ impl Solver {
             });
         let group = self.bind(&self.passes.list[Stage::Surface as usize], &vertices);
         let mut encoder = self.gpu.device.create_command_encoder(&Default::default());
-        self.dispatch(&mut encoder.begin_compute_pass(&Default::default()), Stage::Surface, &group, 0);
+        self.dispatch(
+            &mut encoder.begin_compute_pass(&Default::default()),
+            Stage::Surface,
+            &group,
+            0,
+            self.storage.job_count(passes::Work::Vertices),
+        );
         self.gpu.submit([encoder.finish()]);
         Some(Surfaces { vertices, indices: self.storage.indices.buffer.clone(), list })
     }
@@ -184,9 +231,8 @@ impl Solver {
         })
     }
 
-    fn dispatch(&self, compute: &mut wgpu::ComputePass, stage: Stage, group: &wgpu::BindGroup, round: u32) {
+    fn dispatch(&self, compute: &mut wgpu::ComputePass, stage: Stage, group: &wgpu::BindGroup, round: u32, jobs: u32) {
         let pass = &self.passes.list[stage as usize];
-        let jobs = self.storage.job_count(pass.work);
         compute.set_pipeline(&pass.pipeline);
         compute.set_bind_group(0, group, &[]);
         compute.set_bind_group(1, &self.rounds, &[round * ROUND_STRIDE]);

@@ -11,6 +11,8 @@ pub enum Work {
     Patches,
     Bodies,
     Vertices,
+    /// This has no list of jobs.
+    Proxies,
 }
 
 /// The bindings of group 0, in order.
@@ -34,9 +36,10 @@ pub enum Binding {
     BodySummaries,
     Sources,
     Vertices,
+    Proxies,
 }
 
-const BINDINGS: [Binding; 18] = {
+const BINDINGS: [Binding; 19] = {
     use Binding::*;
     [
         Fence,
@@ -57,6 +60,7 @@ const BINDINGS: [Binding; 18] = {
         BodySummaries,
         Sources,
         Vertices,
+        Proxies,
     ]
 };
 
@@ -65,6 +69,7 @@ pub enum Stage {
     Begin,
     Advance,
     Solve,
+    Carry,
     Limit,
     MeasureBlocks,
     MeasureBodies,
@@ -72,10 +77,11 @@ pub enum Stage {
 }
 
 /// By [`Stage`]: file, entry point and work.
-const STAGES: [(&str, &str, Work); 7] = [
+const STAGES: [(&str, &str, Work); 8] = [
     ("sim/begin.wgsl", "begin", Work::Particles),
     ("sim/advance.wgsl", "advance", Work::Particles),
     ("sim/solve.wgsl", "solve", Work::Patches),
+    ("sim/carry.wgsl", "carry", Work::Proxies),
     ("sim/limit.wgsl", "limit", Work::Patches),
     ("sim/measure.wgsl", "measure_blocks", Work::Particles),
     ("sim/measure.wgsl", "measure_bodies", Work::Bodies),

@@ -7,8 +7,11 @@ use glam::{Vec2, Vec3};
 pub const BLOCK: u32 = 128;
 /// Particles that a patch may hold.
 pub const PATCH_SLOTS: usize = 512;
-/// No mover.
+/// No collider.
 pub const NONE: u32 = 0xffff;
+/// No anchor or proxy.
+pub const NOBODY: u32 = u32::MAX;
+pub const PINNED_TO_PROXY: u32 = 4;
 pub const FROM_REST: u32 = 1;
 pub const ANCHOR_JUMPED: u32 = 2;
 
@@ -24,6 +27,7 @@ pub struct BodyRecord {
     pub gust_phase: f32,
     pub fine_eddies: Vec3,
     pub wind_response: f32,
+    pub blast: [f32; 4],
     pub tiling: Vec2,
     pub step: f32,
     pub rate: f32,
@@ -40,7 +44,7 @@ pub struct BodyRecord {
     pub anchor_count: u32,
     pub mover_count: u32,
     pub placement: Placement,
-    pub padding: u32,
+    pub blast_speed: f32,
 }
 
 /// Where a body lies in the shared buffers.
@@ -126,7 +130,38 @@ pub struct Mover {
     pub spin: Vec3,
     pub radius: f32,
     pub half_size: Vec3,
+    pub proxy: u32,
+    pub pivot: Vec3,
     pub padding: u32,
+}
+
+#[repr(C)]
+#[derive(Clone, Copy, Default, Pod, Zeroable)]
+pub struct ProxyRecord {
+    pub rotation: [f32; 4],
+    pub turning: Vec3,
+    pub unit: f32,
+    pub acceleration: Vec3,
+    pub unit_velocity: f32,
+    pub spin_rate: Vec3,
+    pub step: f32,
+    pub earlier_shift: Vec3,
+    pub substeps: u32,
+    pub earlier_turn: Vec3,
+    pub first_round: u32,
+    pub shift: Vec3,
+    pub touched: u32,
+    pub turn: Vec3,
+    pub turn_padding: u32,
+    pub velocity: Vec3,
+    pub velocity_padding: u32,
+    pub spin: Vec3,
+    pub spin_padding: u32,
+    pub lead: Vec3,
+    pub lead_padding: u32,
+    pub spin_lead: Vec3,
+    pub tally: [i32; 7],
+    pub padding: [u32; 2],
 }
 
 #[repr(C)]

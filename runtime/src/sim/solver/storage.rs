@@ -40,9 +40,9 @@ pub struct Storage {
     exposures: wgpu::Buffer,
     block_summaries: wgpu::Buffer,
     pub body_summaries: wgpu::Buffer,
-    pub readback: wgpu::Buffer,
     pub bodies: wgpu::Buffer,
     pub movers: wgpu::Buffer,
+    pub proxies: wgpu::Buffer,
     pub wind: wgpu::Buffer,
     fence: wgpu::Buffer,
     rests: Table<Rest>,
@@ -69,9 +69,9 @@ impl Storage {
             exposures: empty(),
             block_summaries: empty(),
             body_summaries: empty(),
-            readback: empty(),
             bodies: empty(),
             movers: empty(),
+            proxies: empty(),
             wind: empty(),
             fence,
             rests: Table::new(gpu),
@@ -142,8 +142,6 @@ impl Storage {
         self.block_summaries =
             table::storage(gpu, "blocks", u64::from(self.job_count(Work::Particles)) * SUMMARY_BYTES);
         self.body_summaries = table::storage(gpu, "summaries", self.summary_bytes());
-        self.readback =
-            table::buffer(gpu, "readback", self.summary_bytes(), BufferUsages::MAP_READ | BufferUsages::COPY_DST);
 
         let old: BTreeMap<_, _> = old.iter().map(|resident| (resident.serial, resident.placement)).collect();
         let mut encoder = gpu.device.create_command_encoder(&Default::default());
@@ -176,7 +174,7 @@ impl Storage {
     }
 
     pub fn job_count(&self, work: Work) -> u32 {
-        self.jobs[work as usize].1
+        self.jobs.get(work as usize).map_or(0, |(_, length)| *length)
     }
 
     /// What a pass over `work` sees at a binding. Vertices go to a buffer that the caller picks.
@@ -184,7 +182,7 @@ impl Storage {
         let buffer = match binding {
             Binding::Jobs => {
                 // Passes tell the end of their work by the length of this array.
-                let (buffer, length) = &self.jobs[work as usize];
+                let (buffer, length) = self.jobs.get(work as usize)?;
                 let size = wgpu::BufferSize::new(u64::from(*length) * size_of::<Job>() as u64);
                 return Some(wgpu::BindingResource::Buffer(wgpu::BufferBinding { buffer, offset: 0, size }));
             }
@@ -198,6 +196,7 @@ impl Storage {
             Binding::Pins => &self.pins.buffer,
             Binding::Holds => &self.holds.buffer,
             Binding::Movers => &self.movers,
+            Binding::Proxies => &self.proxies,
             Binding::Wind => &self.wind,
             Binding::PatchWords => &self.patch_words.buffer,
             Binding::PatchLinks => &self.patch_links.buffer,

@@ -1,0 +1,208 @@
+//! How cloth moves the dynamic bodies and ropes that it touches or hangs from.
+//!
+//! Last tick's impulses alone cannot hold a heavy body on a light cloth. So the CPU moves each body under the force
+//! that it expects, a proxy on the GPU drifts from that path within the substeps, and the body is then given the
+//! drift. For a free body this is exact whatever was expected. The expectation learns from the drift, so a body that
+//! is also held by a floor or a rope feels a steady load as a steady force.
+
+use super::Cloths;
+use super::state::ClothState;
+use crate::scene::Pose;
+use crate::sim::TICK_SECONDS;
+use crate::sim::hierarchy::Hierarchy;
+use crate::sim::rigid::{BodyLoad, ROUNDS, RigidWorld};
+use crate::sim::ropes::{RopeLoad, Ropes};
+use crate::sim::solver::records::ProxyRecord;
+use glam::{Mat3, Quat, Vec3};
+use rapier3d::prelude::RigidBody;
+
+/// Share of a tick's drift that is added to the expected force.
+const LEARNING: f32 = 0.3;
+/// Share of a tick's steady gain in velocity that rapier's steps put into its mean.
+const MEAN_SHARE: f32 = (ROUNDS + 1) as f32 / (2 * ROUNDS) as f32;
+/// Torque against rolling, over the force of the cloth times the body's radius of gyration.
+const ROLLING_RESISTANCE: f32 = 0.12;
+/// Tally units in the momentum of everything coupled, at 1 m/s.
+const TALLY_SCALE: f32 = (1 << 22) as f32;
+
+/// What a proxy stands for.
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+pub enum Partner {
+    /// By node.
+    Body(usize),
+    Peg {
+        cloth: usize,
+        peg: usize,
+    },
+}
+
+/// What a body that cloth touches carries from one tick to the next.
+#[derive(Clone, Copy, Default)]
+pub struct Expected {
+    force: Vec3,
+    torque: Vec3,
+    lead: Vec3,
+    spin_lead: Vec3,
+}
+
+/// A partner, and the cloths that bear on it in this tick.
+pub struct Coupling {
+    pub partner: Partner,
+    pub cloths: Vec<usize>,
+    pub is_pinned_to: bool,
+}
+
+/// A peg's proxy weighs its share of the cloth. The rope gets the same inertia, so that both answer a tug alike.
+fn peg_mass(cloth: &ClothState) -> f32 {
+    cloth.mass() / cloth.moorings.pegs.len() as f32
+}
+
+fn principal_axes(body: &RigidBody) -> Quat {
+    *body.rotation() * body.mass_properties().local_mprops.principal_inertia_local_frame
+}
+
+fn inertia(body: &RigidBody) -> Mat3 {
+    let axes = Mat3::from_quat(principal_axes(body));
+    axes * Mat3::from_diagonal(body.mass_properties().local_mprops.principal_inertia()) * axes.transpose()
+}
+
+/// The change of spin in a tick, for a body that dents the fabric as it rolls.
+fn rolling_resistance(body: &RigidBody, force: Vec3, spin: Vec3) -> Vec3 {
+    let moment = body.mass_properties().local_mprops.principal_inertia().element_sum() / 3.0;
+    -spin.clamp_length_max(ROLLING_RESISTANCE * force.length() * TICK_SECONDS / (moment * body.mass()).sqrt())
+}
+
+impl Cloths {
+    /// What the cloths are expected to do to bodies and ropes through the next tick.
+    pub fn loads(&self, hierarchy: &Hierarchy) -> (Vec<BodyLoad>, Vec<RopeLoad>) {
+        let on_bodies = self.expected.iter().filter_map(|(name, &Expected { force, torque, .. })| {
+            Some(BodyLoad { node: hierarchy.find(name)?, force, torque })
+        });
+        let on_ropes = self.list.iter().filter(|cloth| !cloth.set_aside).flat_map(|cloth| {
+            cloth.moorings.pegs.iter().filter_map(|peg| {
+                Some(RopeLoad {
+                    rope: hierarchy.find(&peg.rope)?,
+                    along: peg.along?,
+                    force: peg.force,
+                    inert_mass: peg_mass(cloth),
+                })
+            })
+        });
+        (on_bodies.collect(), on_ropes.collect())
+    }
+
+    /// Call before the CPU's share of a tick.
+    pub fn note_velocities(&mut self, hierarchy: &Hierarchy, rigid: &RigidWorld) {
+        self.starting_velocities.clear();
+        if !self.list.is_empty() {
+            let motion = |node| rigid.body(node).map(|body| [body.linvel(), body.angvel()]).unwrap_or_default();
+            self.starting_velocities.extend((0..hierarchy.nodes.len()).map(motion));
+        }
+    }
+
+    /// The velocity and spin that the CPU's share of this tick gave a body.
+    fn gain(&self, node: usize, body: &RigidBody) -> [Vec3; 2] {
+        let [velocity, spin] = self.starting_velocities[node];
+        [body.linvel() - velocity, body.angvel() - spin]
+    }
+
+    pub(super) fn proxy(
+        &self,
+        coupling: &Coupling,
+        substeps: u32,
+        hierarchy: &Hierarchy,
+        rigid: &RigidWorld,
+    ) -> ProxyRecord {
+        let mut proxy = ProxyRecord {
+            rotation: Quat::IDENTITY.to_array(),
+            step: TICK_SECONDS / substeps as f32,
+            substeps,
+            first_round: (!coupling.is_pinned_to).into(),
+            ..ProxyRecord::default()
+        };
+        let (mass, force) = match coupling.partner {
+            Partner::Peg { cloth, peg } => (peg_mass(&self.list[cloth]), self.list[cloth].moorings.pegs[peg].force),
+            Partner::Body(node) => {
+                let Some(body) = rigid.body(node) else { return proxy };
+                let Expected { force, torque, lead, spin_lead } =
+                    self.expected.get(&hierarchy.nodes[node].name).copied().unwrap_or_default();
+                let (axes, inverse_moments) =
+                    (principal_axes(body), body.mass_properties().local_mprops.inv_principal_inertia);
+                (proxy.lead, proxy.spin_lead) = (lead, spin_lead);
+                proxy.rotation = axes.to_array();
+                proxy.turning = inverse_moments * body.mass();
+                let [gained, spun] = self.gain(node, body);
+                (proxy.velocity, proxy.spin) = (-MEAN_SHARE * gained, -MEAN_SHARE * spun);
+                proxy.acceleration = gained / TICK_SECONDS;
+                proxy.spin_rate = spun / TICK_SECONDS - axes * (inverse_moments * (axes.inverse() * torque));
+                (body.mass(), force)
+            }
+        };
+        proxy.acceleration -= force / mass;
+        proxy.unit = TALLY_SCALE / (mass + coupling.cloths.iter().map(|&cloth| self.list[cloth].mass()).sum::<f32>());
+        proxy.unit_velocity = 1.0 / (proxy.unit * mass);
+        proxy
+    }
+
+    /// Gives each partner its proxy's drift.
+    pub fn push_back(
+        &mut self,
+        drifts: &[(Coupling, ProxyRecord)],
+        hierarchy: &mut Hierarchy,
+        rigid: &mut RigidWorld,
+        ropes: &mut Ropes,
+    ) {
+        let expected = std::mem::take(&mut self.expected);
+        for (coupling, proxy) in drifts {
+            if coupling.cloths.iter().any(|&cloth| self.list[cloth].set_aside) {
+                continue;
+            }
+            match coupling.partner {
+                Partner::Peg { cloth, peg } => {
+                    let impulse = proxy.velocity * peg_mass(&self.list[cloth]);
+                    let peg = &mut self.list[cloth].moorings.pegs[peg];
+                    // The rope cannot be put there, so the peg finds its way back to it through the next tick.
+                    peg.position = peg.place(hierarchy, ropes).unwrap_or(peg.position) + proxy.shift;
+                    peg.force += impulse * (LEARNING / TICK_SECONDS);
+                    if let (Some(rope), Some(along)) = (hierarchy.find(&peg.rope), peg.along) {
+                        ropes.push(rope, along, impulse);
+                    }
+                }
+                Partner::Body(index) => {
+                    let node = &mut hierarchy.nodes[index];
+                    let old = expected.get(&node.name);
+                    let Some(body) = rigid.body_mut(index).filter(|_| proxy.touched != 0 || old.is_some()) else {
+                        continue;
+                    };
+                    let [gained, spun] = self.gain(index, body).map(|gain| gain * (1.0 - MEAN_SHARE));
+                    let (mut kick, mut twist) = (proxy.velocity - gained, proxy.spin - spun);
+                    if proxy.touched != 0 {
+                        let old = old.copied().unwrap_or_default();
+                        let force = old.force + kick * body.mass() * (LEARNING / TICK_SECONDS);
+                        let torque = old.torque + inertia(body) * twist * (LEARNING / TICK_SECONDS);
+                        self.expected.insert(
+                            node.name.clone(),
+                            Expected { force, torque, lead: proxy.lead, spin_lead: proxy.spin_lead },
+                        );
+                        if !coupling.is_pinned_to {
+                            twist += rolling_resistance(body, force, body.angvel() + twist);
+                        }
+                    } else {
+                        kick -= proxy.lead;
+                        twist -= proxy.spin_lead;
+                    }
+                    let turn = Quat::from_vec4((proxy.turn / 2.0).extend(1.0)).normalize();
+                    let arm = node.pose.rotation * body.local_center_of_mass();
+                    let position = node.pose.translation + (proxy.shift + (arm - turn * arm));
+                    node.pose = Pose::from_parts(position, (turn * node.pose.rotation).normalize());
+                    body.set_position(node.pose, true);
+                    body.set_linvel(body.linvel() + kick, true);
+                    body.set_angvel(body.angvel() + twist, true);
+                }
+            }
+        }
+        if !drifts.is_empty() {
+            hierarchy.follow_parents();
+        }
+    }
+}

@@ -1,0 +1,162 @@
+//! What a body's pins follow: entities, and pegs on ropes.
+
+use super::pinning::Pins;
+use super::sheet::Sheet;
+use crate::scene::{ClothSpec, Pinning, Pose};
+use crate::sim::hierarchy::Hierarchy;
+use crate::sim::ropes::Ropes;
+use crate::sim::solver::records::NOBODY;
+use glam::Vec3;
+use std::sync::Arc;
+
+/// A pin box takes in particles that lie on its faces, whatever the rounding.
+const PIN_BOX_SLACK: f32 = 1e-4;
+
+/// An entity that pins follow.
+#[derive(Clone)]
+pub struct Anchor {
+    pub entity: Arc<str>,
+    pub anchor_from_cloth: Pose,
+    pub holds_pins: bool,
+}
+
+/// One particle pinned to a rope.
+#[derive(Clone)]
+pub struct Peg {
+    pub rope: Arc<str>,
+    pub rest_position: Vec3,
+    /// The share of the rope's length at which it sits; `None` until [`Moorings::hang`].
+    pub along: Option<f32>,
+    /// From the rope.
+    pub offset: Vec3,
+    /// Where the last tick left it, in the world.
+    pub position: Vec3,
+    /// What the cloth is expected to do to the rope here.
+    pub force: Vec3,
+}
+
+impl Peg {
+    pub fn place(&self, hierarchy: &Hierarchy, ropes: &Ropes) -> Option<Vec3> {
+        Some(ropes.point(hierarchy.find(&self.rope)?, self.along?)? + self.offset)
+    }
+}
+
+/// On the GPU, anchors and then pegs are the body's first movers.
+#[derive(Clone, Default)]
+pub struct Moorings {
+    /// The cloth's own entity, then one for each pin box.
+    pub anchors: Vec<Anchor>,
+    pub pegs: Vec<Peg>,
+    pub pins: Arc<Pins>,
+    pub released: bool,
+}
+
+impl Moorings {
+    /// An entity that already holds the cloth keeps its grip; a new one takes hold where it now stands.
+    pub fn bind(&mut self, node: usize, spec: &ClothSpec, hierarchy: &Hierarchy) {
+        let own = &hierarchy.nodes[node];
+        let bind = |to: Option<&str>| {
+            let target = to.and_then(|name| hierarchy.find(name)).filter(|&target| target != node);
+            let anchor_from_cloth =
+                target.map_or(Pose::IDENTITY, |target| hierarchy.nodes[target].pose.inv_mul(&own.pose));
+            let entity = to.map_or(own.name.clone(), Arc::from);
+            let held = self.anchors.iter().find(|anchor| anchor.entity == entity).cloned();
+            held.unwrap_or(Anchor { entity, anchor_from_cloth, holds_pins: false })
+        };
+        self.anchors = std::iter::once(None).chain(spec.pins.iter().map(|pins| pins.to.as_deref())).map(bind).collect();
+        self.released = false;
+    }
+
+    /// Works out the pins from the anchors that are left. Where boxes overlap, or cover the cloth's own pinning, the
+    /// last one wins. `alike` are pins on the same sheet, which may be shared.
+    pub fn pin<'a>(
+        &mut self,
+        sheet: &Sheet,
+        spec: &ClothSpec,
+        hierarchy: &Hierarchy,
+        mut alike: impl Iterator<Item = &'a Arc<Pins>>,
+    ) {
+        let holder = |anchor: &Anchor| hierarchy.find(&anchor.entity).filter(|_| !self.released);
+        let holders: Vec<_> = self.anchors.iter().map(holder).collect();
+        let anchor_of = |(particle, position): (usize, &Vec3)| {
+            let boxed = spec.pins.iter().rposition(|pins| {
+                position.cmpge(pins.min - PIN_BOX_SLACK).all() && position.cmple(pins.max + PIN_BOX_SLACK).all()
+            });
+            let own = sheet.grid.is_pinned(spec.pinning.unwrap_or(Pinning::TopRow), particle).then_some(0);
+            boxed
+                .map(|index| index + 1)
+                .or(own)
+                .filter(|&anchor| holders[anchor].is_some())
+                .map_or(NOBODY, |anchor| anchor as u32)
+        };
+        let groups: Vec<_> = sheet.positions.iter().enumerate().map(anchor_of).collect();
+
+        let mut movers = groups.clone();
+        let old_pegs = std::mem::take(&mut self.pegs);
+        let first_peg = self.anchors.len();
+        self.anchors.iter_mut().for_each(|anchor| anchor.holds_pins = false);
+        for (mover, &rest_position) in movers.iter_mut().zip(&sheet.positions).filter(|(mover, _)| **mover != NOBODY) {
+            let anchor = &mut self.anchors[*mover as usize];
+            anchor.holds_pins = true;
+            if holders[*mover as usize].is_some_and(|node| hierarchy.nodes[node].spec.rope.is_some()) {
+                *mover = (first_peg + self.pegs.len()) as u32;
+                let (rope, zero) = (anchor.entity.clone(), Vec3::ZERO);
+                self.pegs.push(Peg { rope, rest_position, along: None, offset: zero, position: zero, force: zero });
+            }
+        }
+        let key = |peg: &Peg| (peg.rope.clone(), peg.rest_position);
+        if old_pegs.iter().map(key).eq(self.pegs.iter().map(key)) {
+            self.pegs = old_pegs;
+        }
+        let known = std::iter::once(&self.pins)
+            .find(|pins| pins.has_movers(&movers))
+            .or_else(|| alike.find(|pins| pins.has_movers(&movers)));
+        self.pins = known.cloned().unwrap_or_else(|| Arc::new(Pins::new(sheet, &groups, &movers)));
+    }
+
+    /// Puts new pegs on the stretch of their rope that is nearest, as far apart as they are on the fabric.
+    /// Returns how far the last such stretch is from where its pegs were authored.
+    pub fn hang(&mut self, world_from_cloth: Pose, hierarchy: &Hierarchy, ropes: &Ropes) -> Option<Vec3> {
+        let mut gap = None;
+        for anchor in &self.anchors {
+            let is_loose = |peg: &&mut Peg| peg.along.is_none() && peg.rope == anchor.entity;
+            let pegs: Vec<_> = self.pegs.iter_mut().filter(is_loose).collect();
+            let Some(rope) = hierarchy.find(&anchor.entity).filter(|_| !pegs.is_empty()) else { continue };
+            let authored = |peg: &Peg| world_from_cloth.transform_point(peg.rest_position);
+            let middle = pegs.iter().map(|peg| authored(peg)).sum::<Vec3>() / pegs.len() as f32;
+            let Some((along, length)) = ropes.nearest(rope, middle) else { continue };
+            let point = |along: f32| ropes.point(rope, along.clamp(0.0, 1.0)).unwrap_or(middle);
+            // The way that the row of pegs runs, turned to agree with the rope.
+            let heading = point(along + 0.05) - point(along - 0.05);
+            let arms = pegs.iter().map(|peg| authored(peg) - middle);
+            let row: Vec3 = arms.map(|arm| arm * arm.dot(heading)).sum();
+            let way = row.normalize_or(heading.normalize_or_zero());
+            for peg in pegs {
+                let arm = authored(peg) - middle;
+                peg.along = Some((along + arm.dot(way) / length).clamp(0.0, 1.0));
+                peg.offset = arm - way * arm.dot(way);
+                peg.position = peg.place(hierarchy, ropes).unwrap_or(middle);
+            }
+            gap = Some(point(along) - middle);
+        }
+        gap
+    }
+
+    pub fn has_lost_an_anchor(&self, hierarchy: &Hierarchy) -> bool {
+        let is_rope = |name: &str| hierarchy.find(name).is_some_and(|node| hierarchy.nodes[node].spec.rope.is_some());
+        self.anchors.iter().any(|anchor| anchor.holds_pins && hierarchy.find(&anchor.entity).is_none())
+            || self.pegs.iter().any(|peg| !is_rope(&peg.rope))
+    }
+
+    /// The nodes that it hangs from; with no pins, its own.
+    pub fn supports(&self, hierarchy: &Hierarchy) -> Vec<(usize, &Anchor)> {
+        let pinned = self.anchors.iter().any(|anchor| anchor.holds_pins);
+        let anchors =
+            self.anchors.iter().enumerate().filter(|(index, anchor)| anchor.holds_pins || !pinned && *index == 0);
+        anchors.filter_map(|(_, anchor)| Some((hierarchy.find(&anchor.entity)?, anchor))).collect()
+    }
+
+    pub fn is_on_ropes_alone(&self) -> bool {
+        self.anchors.iter().all(|anchor| !anchor.holds_pins || self.pegs.iter().any(|peg| peg.rope == anchor.entity))
+    }
+}

@@ -1,0 +1,132 @@
+//! The anchors and colliders that each cloth meets in a tick, as the GPU sees them.
+
+use super::batch::Surroundings;
+use super::coupling::{Coupling, Partner};
+use super::state::ClothState;
+use crate::scene::{Collider, Pose, Shape};
+use crate::sim::TICK_SECONDS;
+use crate::sim::solver::records::{Mover, NOBODY, NONE};
+use glam::{Vec3, vec3};
+use rapier3d::parry::bounding_volume::{Aabb, BoundingVolume};
+use std::collections::BTreeMap;
+
+/// Metres around a cloth's own travel in which colliders are considered.
+const MARGIN: f32 = 0.35;
+
+pub struct Movers<'a> {
+    around: &'a Surroundings<'a>,
+    ticking: bool,
+    /// Colliders that move in this tick, with their paths: rapier's broad phase knows only where they end.
+    swept: Vec<(usize, Aabb)>,
+    proxies: BTreeMap<Partner, usize>,
+    pub couplings: Vec<Coupling>,
+    pub list: Vec<Mover>,
+}
+
+impl<'a> Movers<'a> {
+    pub fn new(around: &'a Surroundings<'a>, ticking: bool) -> Self {
+        let moved = around.hierarchy.nodes.iter().enumerate().filter(|(_, node)| ticking && node.has_moved());
+        let swept = moved.filter_map(|(index, node)| Some((index, around.rigid.swept_bounds(index, node)?))).collect();
+        Self { around, ticking, swept, proxies: BTreeMap::new(), couplings: Vec::new(), list: Vec::new() }
+    }
+
+    pub fn add_anchors(&mut self, index: usize, cloth: &ClothState) {
+        for anchor in &cloth.moorings.anchors {
+            let node = self.around.hierarchy.find(&anchor.entity).filter(|_| anchor.holds_pins);
+            let mover = node.map(|node| self.follow(index, cloth, node, anchor.anchor_from_cloth, true));
+            self.list.push(mover.unwrap_or_default());
+        }
+        for (number, peg) in cloth.moorings.pegs.iter().enumerate() {
+            let end =
+                peg.place(self.around.hierarchy, self.around.ropes).filter(|_| self.ticking).unwrap_or(peg.position);
+            let poses = [peg.position, end].map(|position| Pose::from_translation(position - cloth.origin));
+            let proxy = self.couple(Partner::Peg { cloth: index, peg: number }, index, cloth, true);
+            self.list.push(Mover { pivot: peg.rest_position, proxy, ..between(poses, Vec3::ZERO) });
+        }
+    }
+
+    pub fn add_colliders(&mut self, index: usize, cloth: &ClothState) {
+        for node in self.nearby(cloth).into_iter().take(NONE as usize) {
+            if let Some(collider) = &self.around.hierarchy.nodes[node].spec.collider {
+                let motion = self.follow(index, cloth, node, Pose::IDENTITY, false);
+                self.list.push(shaped(motion, collider, cloth.spec.friction));
+            }
+        }
+    }
+
+    /// Node indices, in order.
+    fn nearby(&self, cloth: &ClothState) -> Vec<usize> {
+        let reach = MARGIN + cloth.spec.thickness + 2.0 * cloth.summary.speed_squared.sqrt() * TICK_SECONDS;
+        let bounds = Aabb::new(cloth.origin + cloth.summary.low, cloth.origin + cloth.summary.high).loosened(reach);
+        let mut found: Vec<_> = self.around.rigid.colliders_in(bounds).collect();
+        found.extend(self.swept.iter().filter(|(_, path)| path.intersects(&bounds)).map(|(index, _)| index));
+        found.sort_unstable();
+        found.dedup();
+        if let Some(names) = &cloth.spec.colliders {
+            found.retain(|&index| names.iter().any(|name| **name == *self.around.hierarchy.nodes[index].name));
+        }
+        found
+    }
+
+    /// A frame fixed to a node. It turns about the centre of mass of a dynamic body, and otherwise about the node.
+    fn follow(&mut self, index: usize, cloth: &ClothState, node: usize, node_from_frame: Pose, pins: bool) -> Mover {
+        let node = &self.around.hierarchy.nodes[node];
+        let host =
+            node.host.and_then(|host| Some((host, self.around.rigid.body(host).filter(|body| body.is_enabled())?)));
+        let centre = host
+            .map_or(Vec3::ZERO, |(_, body)| node.host_from_local.inverse_transform_point(body.local_center_of_mass()));
+        let poses = [if self.ticking { node.start } else { node.pose }, node.pose];
+        let poses = poses.map(|pose| pose.append_translation(-cloth.origin) * node_from_frame);
+        let proxy = host.map_or(NOBODY, |(host, _)| self.couple(Partner::Body(host), index, cloth, pins));
+        Mover { proxy, ..between(poses, node_from_frame.inverse_transform_point(centre)) }
+    }
+
+    fn couple(&mut self, partner: Partner, index: usize, cloth: &ClothState, pins: bool) -> u32 {
+        if !self.ticking || cloth.set_aside {
+            return NOBODY;
+        }
+        let proxy = *self.proxies.entry(partner).or_insert(self.couplings.len());
+        if proxy == self.couplings.len() {
+            self.couplings.push(Coupling { partner, cloths: Vec::new(), is_pinned_to: false });
+        }
+        let coupling = &mut self.couplings[proxy];
+        coupling.is_pinned_to |= pins;
+        if coupling.cloths.last() != Some(&index) {
+            coupling.cloths.push(index);
+        }
+        proxy as u32
+    }
+}
+
+fn between([start, end]: [Pose; 2], pivot: Vec3) -> Mover {
+    let end_rotation = if start.rotation.dot(end.rotation) < 0.0 { -end.rotation } else { end.rotation };
+    let turn = if end_rotation == start.rotation {
+        Vec3::ZERO
+    } else {
+        (end_rotation * start.rotation.inverse()).to_scaled_axis()
+    };
+    Mover {
+        position: start.transform_point(pivot),
+        rotation: start.rotation.to_array(),
+        end_rotation: end_rotation.to_array(),
+        velocity: (end.transform_point(pivot) - start.transform_point(pivot)) / TICK_SECONDS,
+        spin: turn / TICK_SECONDS,
+        pivot,
+        ..Mover::default()
+    }
+}
+
+fn shaped(motion: Mover, collider: &Collider, friction: f32) -> Mover {
+    // The values of `Mover.shape` in `sim/shapes.wgsl`.
+    const PLANE: u32 = 0;
+    const ROUNDED_BOX: u32 = 1;
+    const CYLINDER: u32 = 2;
+    let (shape, half_size, radius) = match collider.shape {
+        Shape::Plane => (PLANE, Vec3::ZERO, 0.0),
+        Shape::Sphere { radius } => (ROUNDED_BOX, Vec3::ZERO, radius),
+        Shape::Box { size } => (ROUNDED_BOX, size / 2.0, 0.0),
+        Shape::Capsule { radius, height } => (ROUNDED_BOX, Vec3::Y * (height / 2.0 - radius), radius),
+        Shape::Cylinder { radius, height } => (CYLINDER, vec3(radius, height / 2.0, radius), 0.0),
+    };
+    Mover { shape, half_size, radius, friction: (friction + collider.friction) / 2.0, ..motion }
+}
