@@ -4,7 +4,7 @@ use glam::{Vec3, vec3};
 use halyard_runtime::Diagnostic;
 use halyard_runtime::scene;
 use halyard_runtime::script::{self, Command, ScriptOutput, Scripts};
-use halyard_runtime::sim::{Event, LiveEntity, Reading, World};
+use halyard_runtime::sim::{Event, LiveEntity, News, Reading, World};
 use halyard_runtime::sources::ScriptSources;
 use std::sync::Arc;
 
@@ -49,7 +49,7 @@ impl Bench {
     fn run(&mut self, ticks: u64) -> ScriptOutput {
         let mut all = ScriptOutput::default();
         for _ in 0..ticks {
-            let output = self.scripts.run(&self.world, &[]);
+            let output = self.scripts.run(&self.world, &News::default());
             all.commands.extend(output.commands);
             all.prints.extend(output.prints);
             all.problems.extend(output.problems);
@@ -244,7 +244,8 @@ fn events_reach_their_hooks_before_tick() {
     let event =
         |kind| format!(r#"{{"tick": 0, "kind": "{kind}", "entity": "line", "force": 99.1, "position": [0, 4, 0]}}"#);
     let events = ["yield", "break"].map(|kind| serde_json::from_str::<Event>(&event(kind)).unwrap());
-    assert_eq!(bench.scripts.run(&bench.world, &events).prints, ["4.0", "line parted at 99.1 N", "tick"]);
+    let news = News { events: events.into(), ..News::default() };
+    assert_eq!(bench.scripts.run(&bench.world, &news).prints, ["4.0", "line parted at 99.1 N", "tick"]);
 }
 
 #[test]

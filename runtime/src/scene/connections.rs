@@ -95,6 +95,7 @@ impl Default for SpringSpec {
     }
 }
 
+/// Holds two entities as they stand, about a pivot at the `from` point.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 #[serde(deny_unknown_fields)]
 pub struct JointSpec {

@@ -2,7 +2,7 @@
 
 use super::call::with_call;
 use super::errors::{Fallible, refuse};
-use super::{maths, program, trace, vector, world};
+use super::{actions, maths, program, spawning, trace, vector, world};
 use rhai::packages::{Package, StandardPackage};
 use rhai::{
     Dynamic, Engine, EvalAltResult, GlobalRuntimeState, ImmutableString, Module, ModuleResolver, NativeCallContext,
@@ -42,6 +42,8 @@ pub static ENGINE: LazyLock<Engine> = LazyLock::new(|| {
     maths::register(&mut engine);
     vector::register(&mut engine);
     world::register(&mut engine);
+    actions::register(&mut engine);
+    spawning::register(&mut engine);
     trace::register(&mut engine);
     engine
 });

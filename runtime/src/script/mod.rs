@@ -3,6 +3,7 @@
 //! All that a script remembers is its `this`, which holds plain data, so a clone of [`Scripts`] is a whole snapshot.
 //! A call takes effect whole or not at all.
 
+mod actions;
 mod call;
 mod engine;
 mod errors;
@@ -10,6 +11,7 @@ mod maths;
 mod memory;
 mod program;
 mod running;
+mod spawning;
 mod stage;
 mod trace;
 mod vector;
@@ -20,7 +22,7 @@ pub use program::imports;
 pub use stage::{Command, plainest_degrees};
 
 use crate::Diagnostic;
-use crate::sim::{Event, World};
+use crate::sim::{News, World};
 use crate::sources::ScriptSources;
 use program::Program;
 use running::Script;
@@ -64,14 +66,12 @@ impl Scripts {
         Ok(())
     }
 
-    /// Calls, script by script, `start` if it is due, the hook of each of the last tick's `events`, and `tick`.
-    pub fn run(&mut self, world: &Arc<World>, events: &[Event]) -> ScriptOutput {
+    /// Calls, script by script, `start` if it is due, the hook of each item of the last tick's `news`, and `tick`.
+    pub fn run(&mut self, world: &Arc<World>, news: &News) -> ScriptOutput {
         let mut output = ScriptOutput::default();
         if !self.scripts.is_empty() {
             let mut stage = Stage::new(world.clone());
-            engine::with_room(|| {
-                self.scripts.iter_mut().for_each(|script| script.run(&mut stage, events, &mut output))
-            });
+            engine::with_room(|| self.scripts.iter_mut().for_each(|script| script.run(&mut stage, news, &mut output)));
         }
         output
     }

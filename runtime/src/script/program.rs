@@ -26,7 +26,8 @@ impl Hook {
     pub const TICK: Self = Self { name: "tick", parameters: &["world"] };
     pub const ON_BREAK: Self = Self { name: "on_break", parameters: &["world", "event"] };
     pub const ON_YIELD: Self = Self { name: "on_yield", parameters: &["world", "event"] };
-    const ALL: [Self; 5] = [Self::STATE, Self::START, Self::TICK, Self::ON_BREAK, Self::ON_YIELD];
+    pub const ON_CONTACT: Self = Self { name: "on_contact", parameters: &["world", "event"] };
+    const ALL: [Self; 6] = [Self::STATE, Self::START, Self::TICK, Self::ON_BREAK, Self::ON_YIELD, Self::ON_CONTACT];
 }
 
 pub struct File {

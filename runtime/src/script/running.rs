@@ -9,7 +9,7 @@ use super::program::{Hook, Program};
 use super::stage::Stage;
 use super::world::{self, WorldHandle};
 use crate::Diagnostic;
-use crate::sim::{Event, EventKind};
+use crate::sim::{EventKind, News};
 use crate::sources::ScriptSources;
 use rhai::Dynamic;
 use std::collections::BTreeSet;
@@ -77,7 +77,7 @@ impl Script {
         self.memory.digest()
     }
 
-    pub fn run(&mut self, stage: &mut Stage, events: &[Event], output: &mut ScriptOutput) {
+    pub fn run(&mut self, stage: &mut Stage, news: &News, output: &mut ScriptOutput) {
         if !mem::replace(&mut self.greeted, true) {
             output.prints.extend_from_slice(&self.newest.greeting);
             for problem in self.newest.remarks.clone() {
@@ -88,12 +88,17 @@ impl Script {
             self.started = self.call(Hook::START, None, stage, output);
             self.halted = !self.started;
         }
-        for event in events {
+        for event in &news.events {
             let hook = match event.kind {
                 EventKind::Break | EventKind::Tear => Hook::ON_BREAK,
                 EventKind::Yield => Hook::ON_YIELD,
             };
             self.call(hook, Some(world::event_map(event)), stage, output);
+        }
+        if self.running.program.defines(Hook::ON_CONTACT) {
+            for contact in &news.contacts {
+                self.call(Hook::ON_CONTACT, Some(world::contact_map(contact)), stage, output);
+            }
         }
         self.running.has_run_well |= self.call(Hook::TICK, None, stage, output);
     }

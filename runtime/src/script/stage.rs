@@ -1,9 +1,9 @@
 //! The world as this tick's scripts have left it so far. Writes become commands, and are noted so that reads see them.
 
-use crate::scene::{self, Body, Pose, Wind};
-use crate::sim::World;
+use crate::scene::{self, Body, End, Entity, Pose, Side, Wind};
+use crate::sim::{LiveEntity, Reading, World};
 use glam::{Quat, Vec3, vec3};
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 use std::sync::{Arc, OnceLock};
 
 /// What a script asks of the simulation. The entity exists, and every number is finite.
@@ -26,6 +26,47 @@ pub enum Command {
     Reset {
         entity: Arc<str>,
     },
+    Cut {
+        entity: Arc<str>,
+        along: f32,
+    },
+    Attach {
+        entity: Arc<str>,
+        side: Side,
+        end: End,
+    },
+    Detach {
+        entity: Arc<str>,
+        side: Side,
+    },
+    SetRestLength {
+        entity: Arc<str>,
+        metres: f32,
+    },
+    /// An impulse at a world point, or else through the centre of mass.
+    Strike {
+        entity: Arc<str>,
+        impulse: Vec3,
+        point: Option<Vec3>,
+    },
+    SetVelocity {
+        entity: Arc<str>,
+        velocity: Vec3,
+    },
+    SetSpin {
+        entity: Arc<str>,
+        degrees: Vec3,
+    },
+    Blast {
+        center: Vec3,
+        radius: f32,
+        strength: f32,
+    },
+    /// The entity is valid, and its name is free.
+    Spawn(Arc<Entity>),
+    Remove {
+        entity: Arc<str>,
+    },
 }
 
 type Followers = BTreeMap<String, Vec<Arc<str>>>;
@@ -37,13 +78,83 @@ pub struct Stage {
     pub commands: Vec<Command>,
     /// With the angles as they were written, if they were, since many triples give one rotation.
     placed: BTreeMap<Arc<str>, (Pose, Option<Vec3>)>,
+    written: BTreeMap<(Arc<str>, &'static str), Reading>,
+    /// Spawned in this tick, and so not yet measured.
+    newborn: BTreeSet<Arc<str>>,
     /// By parent, the children that go where it goes. Found at a tick's first move.
     followers: Arc<OnceLock<Followers>>,
 }
 
 impl Stage {
     pub fn new(world: Arc<World>) -> Self {
-        Self { wind: world.wind, world, commands: Vec::new(), placed: BTreeMap::new(), followers: Arc::default() }
+        let (commands, placed, written, newborn, followers) = Default::default();
+        Self { wind: world.wind, world, commands, placed, written, newborn, followers }
+    }
+
+    pub fn reading(&self, entity: &Arc<str>, name: &str) -> Option<Reading> {
+        let mut written = self.written.range((entity.clone(), "")..).take_while(|((other, _), _)| other == entity);
+        let written = written.find(|((_, known), _)| *known == name).map(|(_, reading)| *reading);
+        written.or_else(|| self.world.entities.get(entity)?.reading(name))
+    }
+
+    pub fn write(&mut self, entity: Arc<str>, name: &'static str, reading: Reading) {
+        self.written.insert((entity, name), reading);
+    }
+
+    pub fn is_newborn(&self, entity: &str) -> bool {
+        self.newborn.contains(entity)
+    }
+
+    /// The dynamic body that an entity is, or is a part of, and its mass.
+    pub fn host(&self, entity: &str) -> Option<(Arc<str>, f32)> {
+        self.lineage(entity).find_map(|(name, live)| match live.spec.body {
+            Body::Dynamic(body) => Some((name.clone(), body.mass)),
+            Body::Fixed | Body::Kinematic => None,
+        })
+    }
+
+    /// An entity, then its ancestors.
+    fn lineage(&self, entity: &str) -> impl Iterator<Item = (&Arc<str>, &LiveEntity)> {
+        let entities = &self.world.entities;
+        std::iter::successors(entities.get_key_value(entity), |(_, live)| {
+            entities.get_key_value(live.spec.parent.as_deref()?)
+        })
+    }
+
+    /// Returns its name.
+    pub fn spawn(&mut self, spec: Arc<Entity>) -> Arc<str> {
+        let name: Arc<str> = spec.name.as_str().into();
+        let parent = spec.parent.as_deref().map_or(Pose::IDENTITY, |parent| self.pose(parent));
+        let mut readings = vec![("particles", Reading::Count(spec.particles() as u32))];
+        if let Body::Dynamic(body) = spec.body {
+            readings.extend([("velocity", Reading::Vector(body.velocity)), ("mass", Reading::Number(body.mass))]);
+            readings.push(("angular_velocity", Reading::Vector(Vec3::ZERO)));
+        }
+        let world = Arc::make_mut(&mut self.world);
+        world.particles += spec.particles();
+        let live = LiveEntity { spec: spec.clone(), world_from_local: parent * spec.parent_from_local(), readings };
+        world.entities.insert(name.clone(), live);
+        self.newborn.insert(name.clone());
+        self.followers = Arc::default();
+        self.commands.push(Command::Spawn(spec));
+        name
+    }
+
+    /// Removes an entity with all its descendants.
+    pub fn remove(&mut self, entity: Arc<str>) {
+        let mut doomed = vec![entity];
+        while let Some(entity) = doomed.pop() {
+            let world = Arc::make_mut(&mut self.world);
+            if let Some(Reading::Count(count)) = world.entities.remove(&entity).and_then(|e| e.reading("particles")) {
+                world.particles = world.particles.saturating_sub(count.into());
+            }
+            let children = world.entities.iter().filter(|(_, live)| live.spec.parent.as_deref() == Some(&entity));
+            doomed.extend(children.map(|(name, _)| name.clone()));
+            self.placed.remove(&entity);
+            self.written.retain(|(name, _), _| *name != entity);
+            self.commands.push(Command::Remove { entity });
+        }
+        self.followers = Arc::default();
     }
 
     pub fn pose(&self, entity: &str) -> Pose {

@@ -1,14 +1,14 @@
 //! `world`, `world.wind` and `world["name"]` in scripts. Each is a handle that reads and writes the current [`Stage`].
 //!
-//! A new command is a variant of [`Command`] and one `register_fn` here. A new reading needs nothing.
+//! A new command is a variant of [`Command`] and one `register_fn`, here or in `actions`. A new reading needs nothing.
 
 use super::call::with_call;
 use super::errors::{Fallible, refuse, refuse_name};
 use super::maths::{self, number};
 use super::stage::{Command, Stage};
 use super::vector;
-use crate::scene::{Body, Wind};
-use crate::sim::{Event, EventKind, LiveEntity, Reading};
+use crate::scene::Wind;
+use crate::sim::{Contact, Event, EventKind, LiveEntity, Reading};
 use glam::Vec3;
 use rhai::{Dynamic, Engine, Map};
 use std::sync::Arc;
@@ -45,11 +45,23 @@ pub fn event_map(event: &Event) -> Dynamic {
     ]))
 }
 
-fn on_stage<T>(work: impl FnOnce(&mut Stage) -> T) -> T {
+pub fn contact_map(contact: &Contact) -> Dynamic {
+    Dynamic::from_map(Map::from([
+        ("tick".into(), (contact.tick as i64).into()),
+        ("kind".into(), "contact".into()),
+        ("entity".into(), (*contact.entity).into()),
+        ("other".into(), (*contact.other).into()),
+        ("position".into(), Dynamic::from(vector::widen(contact.position))),
+        ("normal".into(), Dynamic::from(vector::widen(contact.normal))),
+        ("speed".into(), maths::widen(contact.speed).into()),
+    ]))
+}
+
+pub fn on_stage<T>(work: impl FnOnce(&mut Stage) -> T) -> T {
     with_call(|call| work(&mut call.stage))
 }
 
-fn find<'a>(stage: &'a Stage, name: &str) -> Fallible<(&'a Arc<str>, &'a LiveEntity)> {
+pub fn find<'a>(stage: &'a Stage, name: &str) -> Fallible<(&'a Arc<str>, &'a LiveEntity)> {
     let entities = &stage.world.entities;
     entities.get_key_value(name).map(Ok).unwrap_or_else(|| {
         let known: Vec<_> = entities.keys().map(|name| &**name).collect();
@@ -142,7 +154,7 @@ impl EntityHandle {
         on_stage(|stage| read(stage, find(stage, &self.0)?.1))
     }
 
-    fn command(&self, make: impl FnOnce(&mut Stage, Arc<str>) -> Command) -> Fallible<()> {
+    pub fn command(&self, make: impl FnOnce(&mut Stage, Arc<str>) -> Command) -> Fallible<()> {
         on_stage(|stage| {
             find(stage, &self.0)?;
             let command = make(stage, self.0.clone());
@@ -151,8 +163,16 @@ impl EntityHandle {
         })
     }
 
+    /// Leaves a command that sets a reading, which reads back from now on.
+    pub fn write(&self, name: &'static str, value: Reading, make: impl FnOnce(Arc<str>) -> Command) -> Fallible<()> {
+        self.command(|stage, entity| {
+            stage.write(entity.clone(), name, value);
+            make(entity)
+        })
+    }
+
     /// Refuses `action` unless the entity is of the `kind` that `fits` tests for.
-    fn require(&self, action: &str, kind: &str, fits: impl FnOnce(&LiveEntity) -> bool) -> Fallible<()> {
+    pub fn require(&self, action: &str, kind: &str, fits: impl FnOnce(&LiveEntity) -> bool) -> Fallible<()> {
         if self.read(|_, entity| Ok(fits(entity)))? {
             return Ok(());
         }
@@ -174,12 +194,16 @@ impl EntityHandle {
         })
     }
 
-    fn reading(&mut self, name: &str) -> Fallible<Dynamic> {
-        self.read(|_, entity| match entity.reading(name) {
+    pub fn reading(&mut self, name: &str) -> Fallible<Dynamic> {
+        self.read(|stage, entity| match stage.reading(&self.0, name) {
             Some(Reading::Number(number)) => Ok(maths::widen(number).into()),
             Some(Reading::Count(count)) => Ok(i64::from(count).into()),
             Some(Reading::Flag(flag)) => Ok(flag.into()),
             Some(Reading::Vector(value)) => Ok(Dynamic::from(vector::widen(value))),
+            None if stage.is_newborn(&self.0) => {
+                let cause = format!("\"{}\" has only just been spawned, and has no `{name}`", self.0);
+                refuse(cause, "read it in a later tick")
+            }
             None => {
                 let readings = entity.readings.iter().map(|(name, _)| *name);
                 let known: Vec<_> = ["name", "position", "rotation"].into_iter().chain(readings).collect();
@@ -223,10 +247,5 @@ fn register_commands(engine: &mut Engine) {
         .register_fn("release_pins", |entity: EntityHandle| {
             entity.require("release_pins", "a cloth", |live| live.spec.cloth.is_some())?;
             entity.command(|_, entity| Command::ReleasePins { entity })
-        })
-        .register_fn("reset", |entity: EntityHandle| {
-            let moves = |live: &LiveEntity| live.spec.cloth.is_some() || matches!(live.spec.body, Body::Dynamic(_));
-            entity.require("reset", "a cloth or a dynamic body", moves)?;
-            entity.command(|_, entity| Command::Reset { entity })
         });
 }

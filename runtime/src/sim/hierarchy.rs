@@ -111,19 +111,44 @@ impl Hierarchy {
                 self.nodes[index].parent_from_local = self.parent_pose(index).inv_mul(&node.pose);
             }
         }
-        let mut jumps = self.jump(roots);
+        let mut jumps = self.jump(&roots, &BTreeMap::new());
         added.iter().filter_map(|name| self.find(name)).for_each(|index| _ = jumps.remove(&index));
         jumps
     }
 
-    /// Puts an entity at a world pose at once.
-    pub fn teleport(&mut self, index: usize, pose: Pose) -> Jumps {
-        self.nodes[index].parent_from_local = self.parent_pose(index).inv_mul(&pose);
-        self.jump((0..self.nodes.len()).map(|other| other == index).collect())
+    /// Puts entities at world poses at once.
+    pub fn teleport(&mut self, places: &[(usize, Pose)]) -> Jumps {
+        let mut roots = vec![false; self.nodes.len()];
+        for &(index, pose) in places {
+            self.nodes[index].parent_from_local = self.parent_pose(index).inv_mul(&pose);
+            roots[index] = true;
+        }
+        let bodies = places.iter().copied().filter(|&(index, _)| self.nodes[index].is_dynamic()).collect();
+        self.jump(&roots, &bodies)
     }
 
-    pub fn authored_pose(&self, index: usize) -> Pose {
-        self.parent_pose(index) * self.nodes[index].spec.parent_from_local()
+    /// Puts dynamic bodies at world poses, and adds them and their children to `jumps`. What has jumped stays put.
+    pub fn place_bodies(&mut self, mut bodies: BTreeMap<usize, Pose>, jumps: &mut Jumps) {
+        bodies
+            .extend(jumps.iter().filter(|(index, _)| self.nodes[**index].is_dynamic()).map(|(i, jump)| (*i, jump.to)));
+        for (index, jump) in self.jump(&vec![false; self.nodes.len()], &bodies) {
+            jumps.entry(index).or_insert(jump).to = jump.to;
+        }
+    }
+
+    /// Where dynamic bodies, given in order, were authored. One under another of them goes by that one's authored place.
+    pub fn authored_poses(&self, bodies: &[usize]) -> Vec<(usize, Pose)> {
+        let mut poses: Vec<_> = self.nodes.iter().map(|node| node.pose).collect();
+        for &index in &self.parents_first {
+            let node = &self.nodes[index];
+            let parent = node.parent.map_or(Pose::IDENTITY, |parent| poses[parent]);
+            if bodies.binary_search(&index).is_ok() {
+                poses[index] = parent * node.spec.parent_from_local();
+            } else if !node.is_dynamic() {
+                poses[index] = parent * node.parent_from_local;
+            }
+        }
+        bodies.iter().map(|&index| (index, poses[index])).collect()
     }
 
     /// Moves an entity to a world pose through the next tick.
@@ -157,13 +182,15 @@ impl Hierarchy {
         }
     }
 
-    fn jump(&mut self, roots: Vec<bool>) -> Jumps {
+    /// `roots` go to their places under their parents, `bodies` to the poses given, and their children along with them.
+    fn jump(&mut self, roots: &[bool], bodies: &BTreeMap<usize, Pose>) -> Jumps {
         let mut jumps = Jumps::new();
         for order in 0..self.nodes.len() {
             let index = self.parents_first[order];
             self.place_on_host(index);
             let node = &self.nodes[index];
             let to = match node.parent.and_then(|parent| jumps.get(&parent)) {
+                _ if bodies.contains_key(&index) => bodies[&index],
                 Some(jump) if node.is_dynamic() && !roots[index] => jump.carry(node.pose),
                 None if !roots[index] => continue,
                 _ => self.followed_pose(index),

@@ -20,8 +20,13 @@ pub enum Input {
     ReleasePins {
         entity: String,
     },
-    /// Puts a cloth back in its rest pose and on its pins, or a dynamic body where it was authored.
+    /// Puts a cloth back in its rest pose and on its pins, or a dynamic body where it was authored, or makes a rope,
+    /// a spring or a joint whole.
     Reset {
+        entity: String,
+    },
+    /// Breaks a joint or a spring, or a rope in its middle.
+    Cut {
         entity: String,
     },
 }

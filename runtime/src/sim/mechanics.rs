@@ -1,28 +1,33 @@
-//! The CPU's share of a tick: rounds of a rope solve, then a rapier step.
+//! The CPU's share of a tick: rounds of a rope solve, then a rapier step, then what its joints and contacts bore.
 
-use super::Event;
 use super::rigid::ROUNDS;
 use super::state::State;
 use super::wind::Air;
 
 impl State {
-    /// Returns the nodes that went non-finite and were set aside.
-    pub fn run_mechanics(&mut self, events: &mut Vec<Event>) -> Vec<usize> {
-        let Self { world, hierarchy, rigid, ropes, cloths, wind_field, .. } = self;
+    /// Adds to the tick's events and contacts. Returns the nodes that went non-finite and were set aside.
+    pub fn run_mechanics(&mut self) -> Vec<usize> {
+        let Self { world, hierarchy, rigid, ropes, joints, contacts, cloths, wind_field, news, .. } = self;
         let air = Air { wind: world.wind, density: world.settings.air_density, field: wind_field };
         let (body_loads, rope_loads) = cloths.loads(hierarchy);
         hierarchy.begin_tick();
         let driven = rigid.take_hold(&hierarchy.nodes);
+        joints.begin_tick(hierarchy, rigid);
         ropes.begin_tick(hierarchy, rigid, &air, &rope_loads);
         let mut blown_up = Vec::new();
         for round in 1..=ROUNDS {
             rigid.begin_round(round, &hierarchy.nodes, &driven, &body_loads);
             ropes.before_round(round, hierarchy, rigid);
+            let (before, joint_round) = (rigid.motions(), joints.before_round(hierarchy.nodes.len(), rigid));
             rigid.step_round(&mut blown_up);
+            contacts.after_round(world.tick, &before, hierarchy, rigid, &mut news.contacts);
             ropes.after_round(rigid);
+            joints.after_round(joint_round, &before, hierarchy, rigid);
         }
+        joints.release_steered(hierarchy, rigid);
         rigid.end_tick(hierarchy);
-        blown_up.extend(ropes.end_tick(world.tick, hierarchy, events));
+        blown_up.extend(ropes.end_tick(world.tick, hierarchy, &mut news.events));
+        joints.end_tick(world.tick, &mut news.events);
         blown_up
     }
 }

@@ -1,11 +1,17 @@
 //! What is running. Only an [`Input`] changes it, between ticks, and `step` is the only way forward.
 
+mod blast;
 mod cloth;
+mod commands;
+mod contacts;
 mod deforming;
 mod digest;
 mod frame;
+mod groups;
+mod hanging;
 mod hierarchy;
 mod input;
+mod joints;
 mod mechanics;
 mod outcome;
 mod rigid;
@@ -18,7 +24,7 @@ mod world;
 
 pub use frame::{Frame, Strand, Surface, Surfaces, Vertex};
 pub use input::Input;
-pub use outcome::{Event, EventKind, Print, TickOutcome};
+pub use outcome::{Contact, Event, EventKind, News, Print, TickOutcome};
 pub use simulation::{Simulation, Snapshot};
 pub use solver::check_shaders;
 pub use world::{LiveEntity, Reading, World};

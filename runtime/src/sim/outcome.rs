@@ -1,8 +1,10 @@
 //! What one tick has to tell.
 
+use super::digest::Digest;
 use crate::Diagnostic;
 use glam::Vec3;
 use serde::{Deserialize, Serialize};
+use std::sync::Arc;
 
 #[derive(Clone, Debug, Default)]
 #[non_exhaustive]
@@ -41,4 +43,44 @@ pub enum EventKind {
 pub struct Print {
     pub tick: u64,
     pub text: String,
+}
+
+/// Two rigid colliders that began to touch. Only scripts are told.
+#[derive(Clone, Debug, PartialEq)]
+pub struct Contact {
+    pub tick: u64,
+    /// The one that is dynamic, or the first by name if both are.
+    pub entity: Arc<str>,
+    pub other: Arc<str>,
+    pub position: Vec3,
+    /// From `other` towards `entity`.
+    pub normal: Vec3,
+    /// At which they closed along the normal.
+    pub speed: f32,
+}
+
+/// What a tick leaves for the scripts' hooks, which run before the next.
+#[derive(Clone, Debug, Default)]
+pub struct News {
+    pub events: Vec<Event>,
+    pub contacts: Vec<Contact>,
+}
+
+impl News {
+    /// By name. What befell one entity stays in the order in which it happened.
+    pub(super) fn sort(&mut self) {
+        self.events.sort_by(|first, second| first.entity.cmp(&second.entity));
+        self.contacts.sort_by(|first, second| (&first.entity, &first.other).cmp(&(&second.entity, &second.other)));
+    }
+
+    pub(super) fn digest(&self, mut digest: Digest) -> Digest {
+        for Event { kind, entity, force, position, .. } in &self.events {
+            digest = digest.word(*kind as u64).bytes(entity.as_bytes()).numbers([*force]).vector(*position);
+        }
+        for Contact { entity, other, position, normal, speed, .. } in &self.contacts {
+            digest = digest.bytes(entity.as_bytes()).bytes(other.as_bytes());
+            digest = digest.vector(*position).vector(*normal).numbers([*speed]);
+        }
+        digest
+    }
 }

@@ -13,8 +13,14 @@ use std::sync::Arc;
 
 /// rapier steps in a tick.
 pub const ROUNDS: u32 = 4;
+pub const ROUND_SECONDS: f32 = TICK_SECONDS / ROUNDS as f32;
 /// A body with no collider turns like a ball of this radius.
-const BARE_RADIUS: f32 = 0.1;
+pub const BARE_RADIUS: f32 = 0.1;
+/// Extra sweeps of rapier's solver, in which contacts and joints come to agree.
+const JOINT_SWEEPS: usize = 16;
+
+/// Linear and angular velocity.
+pub type Motion = (Vec3, Vec3);
 
 #[derive(Clone, Default)]
 struct Part {
@@ -45,7 +51,7 @@ pub struct RigidWorld {
 impl Default for RigidWorld {
     fn default() -> Self {
         let mut physics = PhysicsWorld::new();
-        physics.integration_parameters.dt = TICK_SECONDS / ROUNDS as f32;
+        physics.integration_parameters.dt = ROUND_SECONDS;
         physics.integration_parameters.num_solver_iterations = 1;
         physics.integration_parameters.normalized_allowed_linear_error = 0.001;
         Self { physics, parts: Vec::new(), nodes_by_collider: BTreeMap::new(), loaded: Vec::new() }
@@ -84,7 +90,8 @@ impl RigidWorld {
     }
 
     /// Builds, changes and removes bodies and colliders to match the nodes. The others are left alone.
-    pub fn match_nodes(&mut self, nodes: &[Node]) {
+    /// `joined` marks the nodes that need a body, with or without a collider, for a joint to hold.
+    pub fn match_nodes(&mut self, nodes: &[Node], joined: &[bool]) {
         let mut old: BTreeMap<_, _> = self.parts.drain(..).map(|part| (part.name.clone(), part)).collect();
         let part_for =
             |node: &Node| old.remove(&node.name).unwrap_or(Part { name: node.name.clone(), ..Part::default() });
@@ -94,8 +101,15 @@ impl RigidWorld {
             self.remove_collider(&mut gone, &mut reshaped);
             gone.body.map(|body| self.physics.remove_body(body));
         }
-        for (part, node) in parts.iter_mut().zip(nodes) {
-            self.match_body(part, node, &mut reshaped);
+        let mut sweeps = vec![0; nodes.len()];
+        for (index, (part, node)) in parts.iter_mut().zip(nodes).enumerate() {
+            self.match_body(part, node, joined[index], &mut reshaped);
+            node.host.filter(|_| joined[index]).inspect(|&host| sweeps[host] = JOINT_SWEEPS);
+        }
+        for (body, sweeps) in parts.iter().zip(sweeps).filter_map(|(part, sweeps)| Some((part.body?, sweeps))) {
+            if self.physics.bodies[body].additional_pgs_iterations() != sweeps {
+                self.physics.bodies[body].set_additional_pgs_iterations(sweeps);
+            }
         }
         for (index, node) in nodes.iter().enumerate() {
             let body = parts[node.host.unwrap_or(index)].body;
@@ -137,8 +151,8 @@ impl RigidWorld {
         }
     }
 
-    fn match_body(&mut self, part: &mut Part, node: &Node, reshaped: &mut BTreeSet<(u32, u32)>) {
-        if !node.is_dynamic() && (node.host.is_some() || node.spec.collider.is_none()) {
+    fn match_body(&mut self, part: &mut Part, node: &Node, is_joined: bool, reshaped: &mut BTreeSet<(u32, u32)>) {
+        if !node.is_dynamic() && (node.host.is_some() || node.spec.collider.is_none() && !is_joined) {
             part.body.take().map(|body| self.physics.remove_body(body));
             return;
         }
@@ -195,6 +209,17 @@ impl RigidWorld {
             body.set_linvel(velocity, true);
             body.set_angvel(Vec3::ZERO, true);
         }
+    }
+
+    /// An impulse at a world point, or else through the centre of mass.
+    pub fn strike(&mut self, index: usize, impulse: Vec3, point: Option<Vec3>) {
+        if let Some(body) = self.body_mut(index) {
+            body.apply_impulse_at_point(impulse, point.unwrap_or(body.center_of_mass()), true);
+        }
+    }
+
+    pub fn wake(&mut self, index: usize) {
+        self.handle(index).inspect(|&body| self.physics.wake_up(body, true));
     }
 
     /// Sets where driven bodies must be after `round`, counted from 1, and replaces all forces with `loads`.
@@ -257,8 +282,20 @@ impl RigidWorld {
         driven
     }
 
-    /// Linear and angular velocity of a dynamic body.
-    pub fn motion(&self, index: usize) -> Option<(Vec3, Vec3)> {
+    /// By node; at rest for all but dynamic bodies.
+    pub fn motions(&self) -> Vec<Motion> {
+        (0..self.parts.len()).map(|index| self.motion(index).unwrap_or_default()).collect()
+    }
+
+    /// The pairs of colliders that the last step found touching or about to, with their nodes.
+    pub fn contacts(&self) -> impl Iterator<Item = ([usize; 2], &ContactPair)> {
+        let node = |collider: ColliderHandle| self.nodes_by_collider.get(&collider.into_raw_parts().0).copied();
+        let near = self.physics.contact_pairs().filter(|pair| pair.has_any_active_contact());
+        near.filter_map(move |pair| Some(([node(pair.collider1)?, node(pair.collider2)?], pair)))
+    }
+
+    /// Of a dynamic body.
+    pub fn motion(&self, index: usize) -> Option<Motion> {
         let body = &self.physics.bodies[self.parts[index].body?];
         body.is_dynamic().then(|| (body.linvel(), body.angvel()))
     }
@@ -281,6 +318,14 @@ impl RigidWorld {
 
     pub fn collider(&self, index: usize) -> Option<&Collider> {
         self.physics.colliders.get(self.parts[index].collider?)
+    }
+
+    pub fn handle(&self, index: usize) -> Option<RigidBodyHandle> {
+        self.parts[index].body
+    }
+
+    pub fn dynamic_body_mut(&mut self, index: usize) -> Option<&mut RigidBody> {
+        self.motion(index).and_then(|_| self.body_mut(index))
     }
 
     pub fn body_mut(&mut self, index: usize) -> Option<&mut RigidBody> {

@@ -10,6 +10,7 @@ use super::{Frame, Input, Print, TickOutcome, World};
 use crate::scene::{Edit, Scene};
 use crate::script::{Command, Scripts};
 use crate::{Diagnostic, Gpu, Sources};
+use std::collections::BTreeSet;
 use std::sync::Arc;
 
 /// A running scene.
@@ -32,8 +33,9 @@ pub struct Snapshot {
 impl Simulation {
     /// Starts `sources` at tick 0.
     pub fn new(gpu: &Gpu, sources: &Sources) -> Result<Self, Diagnostic> {
-        let state = State::empty(Scripts::new(&sources.scripts)?);
+        let mut state = State::empty(Scripts::new(&sources.scripts)?);
         let solver = Solver::new(gpu, Arc::new(Passes::build(gpu, &sources.shaders)?));
+        Arc::make_mut(&mut state.world).particle_capacity = Some(solver.capacity());
         let mut simulation = Self { gpu: gpu.clone(), state, solver, problems: Vec::new() };
         simulation.adopt(sources.scene.clone())?;
         simulation.catch_up()?;
@@ -64,8 +66,9 @@ impl Simulation {
             Input::Scripts(sources) => self.state.scripts.reload(sources)?,
             Input::Shaders(sources) if simulation_sources(sources) == self.solver.passes().sources => {}
             Input::Shaders(sources) => self.solver.adopt(Arc::new(Passes::build(&self.gpu, sources)?)),
-            Input::ReleasePins { entity } => self.state.obey(Command::ReleasePins { entity: entity.as_str().into() }),
-            Input::Reset { entity } => self.state.obey(Command::Reset { entity: entity.as_str().into() }),
+            Input::ReleasePins { entity } => self.state.obey([Command::ReleasePins { entity: entity.as_str().into() }]),
+            Input::Reset { entity } => self.state.obey([Command::Reset { entity: entity.as_str().into() }]),
+            Input::Cut { entity } => self.state.obey([Command::Cut { entity: entity.as_str().into(), along: 0.5 }]),
         }
         self.catch_up()?;
         self.state.publish();
@@ -75,24 +78,24 @@ impl Simulation {
     /// Runs one tick and waits for it. Fails only if the GPU does; what goes wrong in the scene is in the outcome.
     pub fn step(&mut self) -> Result<TickOutcome, Diagnostic> {
         let tick = self.state.world.tick;
-        let output = self.state.scripts.run(&self.state.world, &[]);
+        let output = self.state.scripts.run(&self.state.world, &std::mem::take(&mut self.state.news));
         self.problems.extend(output.problems);
-        output.commands.into_iter().for_each(|command| self.state.obey(command));
+        self.state.obey(output.commands);
         self.catch_up()?;
 
-        let mut events = Vec::new();
-        let set_aside = self.state.run_mechanics(&mut events);
+        let set_aside = self.state.run_mechanics();
         self.report_blown_up(set_aside.iter().map(|&node| self.state.hierarchy.nodes[node].name.clone()).collect());
         let set_aside = self.state.run_deforming(&mut self.solver)?;
         self.report_blown_up(set_aside);
 
+        self.state.news.sort();
         self.state.wind_field.advance(&self.state.world.wind);
         Arc::make_mut(&mut self.state.world).tick += 1;
         self.state.publish();
         Ok(TickOutcome {
             tick,
             hash: self.state.hash,
-            events,
+            events: self.state.news.events.clone(),
             prints: output.prints.into_iter().map(|text| Print { tick, text }).collect(),
             problems: std::mem::take(&mut self.problems),
         })
@@ -144,7 +147,11 @@ impl Simulation {
     fn adopt(&mut self, scene: Scene) -> Result<(), Diagnostic> {
         scene.validate()?;
         let (mut particles, capacity) = (0, self.solver.capacity());
-        for (entity, cloth) in scene.entities.iter().filter_map(|entity| Some((entity, entity.cloth.as_ref()?))) {
+        let authored: BTreeSet<_> =
+            scene.entities.iter().chain(&self.state.authored.entities).map(|e| &e.name).collect();
+        let live = self.state.hierarchy.nodes.iter().map(|node| &node.spec);
+        let entities = live.filter(|spawned| !authored.contains(&spawned.name)).chain(&scene.entities);
+        for (entity, cloth) in entities.filter_map(|entity| Some((entity, entity.cloth.as_ref()?))) {
             particles += u64::from(cloth.columns) * u64::from(cloth.rows);
             if particles > capacity {
                 let cause = format!(

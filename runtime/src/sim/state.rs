@@ -1,15 +1,18 @@
-//! Everything simulated that lives on the CPU, and the changes that inputs and scripts make to it.
+//! Everything simulated that lives on the CPU, and the changes that edits make to it.
 //! A clone is independent, so with the particles it is a snapshot.
 
 use super::cloth::Cloths;
+use super::contacts::Contacts;
 use super::digest::Digest;
+use super::hanging::carry_along;
 use super::hierarchy::{Changes, Hierarchy, Jumps};
+use super::joints::{Joints, joined_nodes};
 use super::rigid::RigidWorld;
 use super::ropes::Ropes;
 use super::wind::WindField;
-use super::{LiveEntity, Reading, World};
-use crate::scene::{Body, Pose, Scene, Settings, Wind};
-use crate::script::{Command, Scripts};
+use super::{LiveEntity, News, Reading, World};
+use crate::scene::{Body, Scene, Settings, Wind};
+use crate::script::Scripts;
 use glam::Vec3;
 use std::sync::Arc;
 
@@ -21,9 +24,13 @@ pub struct State {
     pub hierarchy: Hierarchy,
     pub rigid: RigidWorld,
     pub ropes: Ropes,
+    pub joints: Joints,
+    pub contacts: Contacts,
     pub cloths: Cloths,
     pub wind_field: WindField,
     pub scripts: Scripts,
+    /// Of the tick that is running, or else of the last. Any stage of a tick may add to it.
+    pub news: News,
     pub digests: Vec<(Arc<str>, u64)>,
     pub hash: u64,
 }
@@ -36,9 +43,12 @@ impl State {
             hierarchy: Hierarchy::default(),
             rigid: RigidWorld::default(),
             ropes: Ropes::default(),
+            joints: Joints::default(),
+            contacts: Contacts::default(),
             cloths: Cloths::default(),
             wind_field: WindField::default(),
             scripts,
+            news: News::default(),
             digests: Vec::new(),
             hash: 0,
         }
@@ -80,15 +90,26 @@ impl State {
         self.rigid.set_gravity(settings.gravity);
     }
 
-    fn change_entities(&mut self, changes: &Changes) {
+    pub fn change_entities(&mut self, changes: &Changes) {
         if changes.is_empty() {
             return;
         }
-        let jumps = self.hierarchy.change(changes);
-        self.rigid.match_nodes(&self.hierarchy.nodes);
+        let ties = self.ties();
+        let names: Vec<_> = self.hierarchy.nodes.iter().map(|node| node.name.clone()).collect();
+        let mut jumps = self.hierarchy.change(changes);
+        let numbers: Vec<_> = names.iter().map(|name| self.hierarchy.find(name)).collect();
+        let ties =
+            ties.iter().filter_map(|[one, other]| Some([one.renumbered(&numbers)?, other.renumbered(&numbers)?]));
+        let carried = carry_along(&ties.collect::<Vec<_>>(), &mut self.hierarchy, &mut jumps);
+        self.rigid.match_nodes(&self.hierarchy.nodes, &joined_nodes(&self.hierarchy));
         self.rigid.jump(&jumps);
+        self.joints.match_nodes(&self.hierarchy, &mut self.rigid);
+        self.joints.follow(&jumps, &self.hierarchy, &mut self.rigid);
+        // Ropes go by their old numbers until they are matched, and one that is laid afresh must not be moved again.
+        let old_jump = |(old, new): (usize, &Option<usize>)| Some((old, *carried.get(new.as_ref()?)?));
+        self.ropes.carry(&numbers.iter().enumerate().filter_map(old_jump).collect());
         self.ropes.match_nodes(&self.hierarchy, &mut self.rigid);
-        self.cloths.match_nodes(&self.hierarchy, &jumps);
+        self.cloths.match_nodes(&self.hierarchy, &self.with_carried_ropes(jumps, carried));
         let live = |node: &super::hierarchy::Node| LiveEntity {
             spec: node.spec.clone(),
             world_from_local: node.pose,
@@ -107,44 +128,12 @@ impl State {
         }
     }
 
-    /// A command that names an entity which is gone does nothing.
-    pub fn obey(&mut self, command: Command) {
-        match command {
-            Command::SetWind(wind) => Arc::make_mut(&mut self.world).wind = wind,
-            Command::Move { entity, world_from_local } => {
-                if let Some(index) = self.hierarchy.find(&entity) {
-                    self.hierarchy.steer(index, world_from_local);
-                }
-            }
-            Command::Teleport { entity, world_from_local } => {
-                if let Some(index) = self.hierarchy.find(&entity) {
-                    self.teleport(index, world_from_local);
-                }
-            }
-            Command::ReleasePins { entity } => {
-                if let Some(cloth) = self.cloths.alter(&entity) {
-                    cloth.release_pins(&self.hierarchy);
-                }
-            }
-            Command::Reset { entity } => self.reset(&entity),
-        }
-    }
-
-    fn teleport(&mut self, index: usize, pose: Pose) {
-        let jumps: Jumps = self.hierarchy.teleport(index, pose);
-        self.rigid.jump(&jumps);
-        self.cloths.follow(&jumps, &self.hierarchy);
-    }
-
-    fn reset(&mut self, name: &str) {
-        let Some(index) = self.hierarchy.find(name) else { return };
-        if let Body::Dynamic(dynamic) = self.hierarchy.nodes[index].spec.body {
-            self.teleport(index, self.hierarchy.authored_pose(index));
-            self.rigid.set_motion(index, dynamic.velocity);
-        }
-        if let Some(cloth) = self.cloths.alter(name) {
-            cloth.reset(&self.hierarchy);
-        }
+    /// The jumps as cloths see them: pins along a rope go where the rope goes, and not where its entity does.
+    pub fn with_carried_ropes(&self, mut jumps: Jumps, carried: Jumps) -> Jumps {
+        let is_rope = |node: &usize| self.hierarchy.nodes[*node].spec.rope.is_some();
+        jumps.retain(|node, _| !is_rope(node));
+        jumps.extend(carried.into_iter().filter(|(node, _)| is_rope(node)));
+        jumps
     }
 
     /// Brings the shared view, the digests and the hash up to date.
@@ -163,18 +152,23 @@ impl State {
                     .extend([("velocity", Reading::Vector(velocity)), ("angular_velocity", Reading::Vector(degrees))]);
                 digest = digest.vector(velocity).vector(spin);
             }
+            if let (Body::Dynamic(body), None, None) = (node.spec.body, &node.spec.cloth, &node.spec.rope) {
+                live.readings.push(("mass", Reading::Number(body.mass)));
+            }
             if let Some(cloth) = cloths.next_if(|cloth| cloth.name == node.name) {
                 live.readings.extend(cloth.readings());
                 digest = cloth.digest(digest);
             }
             digest = self.ropes.describe(index, &mut live.readings, digest);
+            digest = self.joints.describe(index, &mut live.readings, digest);
             self.digests.push((node.name.clone(), digest.0));
         }
         world.particles = self.cloths.list.iter().map(|cloth| u64::from(cloth.particle_count())).sum();
+        world.particles += self.ropes.particles();
         let Wind { direction, strength, gust_strength, gust_frequency, turbulence } = world.wind;
         let wind = Digest::default().vector(direction).numbers([strength, gust_strength, gust_frequency, turbulence]);
         self.digests.push(("(wind)".into(), wind.numbers(self.wind_field.phases()).0));
-        self.digests.push(("(scripts)".into(), self.scripts.digest()));
+        self.digests.push(("(scripts)".into(), self.news.digest(Digest(self.scripts.digest())).0));
         self.hash = self.digests.iter().fold(Digest(world.tick), |hash, (_, digest)| hash.word(*digest)).0;
     }
 }

@@ -15,6 +15,8 @@ pub struct World {
     /// The wind in force: the scene's, as scripts have since changed it.
     pub wind: Wind,
     pub particles: u64,
+    /// The most that the GPU's buffers hold, where there is one.
+    pub particle_capacity: Option<u64>,
     /// By name, so that the order in a scene file changes nothing.
     pub entities: BTreeMap<Arc<str>, LiveEntity>,
 }

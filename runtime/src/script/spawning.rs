@@ -1,0 +1,113 @@
+//! `world.spawn` and `remove`. A map is put into a scene file's words, so that one reader and one set of rules serve both.
+
+use super::errors::{Fallible, refuse, type_of};
+use super::stage::Stage;
+use super::world::{EntityHandle, WorldHandle, find, on_stage};
+use crate::Diagnostic;
+use crate::scene::{self, Entity};
+use glam::DVec3;
+use rhai::{Array, Dynamic, Engine, Map, Token};
+use std::sync::Arc;
+
+/// The fields whose value is one of several choices, such as `Fixed` or `Box(...)`.
+const CHOICES: [&str; 4] = ["body", "shape", "kind", "pinning"];
+
+pub fn register(engine: &mut Engine) {
+    #[expect(deprecated, reason = "Rhai marks this as liable to change, and has no other way to free a reserved word")]
+    engine.on_parse_token(|token, _, _| match token {
+        Token::Reserved(word) if *word == "spawn" => Token::Identifier(word),
+        token => token,
+    });
+    engine
+        .register_fn("spawn", |_: WorldHandle, text: &str| spawn(text))
+        .register_fn("spawn", |_: WorldHandle, fields: Map| spawn(&fields_text(&fields)?))
+        .register_fn("remove", |entity: EntityHandle| {
+            on_stage(|stage| {
+                find(stage, &entity.0)?;
+                stage.remove(entity.0);
+                Ok(()) as Fallible<()>
+            })
+        });
+}
+
+fn spawn(text: &str) -> Fallible<EntityHandle> {
+    let spawned = scene::parse_entity(text)
+        .and_then(|entity| on_stage(|stage| admit(stage, entity).map(|entity| EntityHandle(stage.spawn(entity)))));
+    spawned.or_else(|problem| refuse(problem.cause, problem.remedy))
+}
+
+fn admit(stage: &Stage, mut entity: Entity) -> Result<Arc<Entity>, Diagnostic> {
+    let world = &stage.world;
+    if entity.name.is_empty() {
+        let mut names = (world.entities.len()..).map(|number| format!("spawned {}.{number}", world.tick));
+        entity.name = names.find(|name| !world.entities.contains_key(name.as_str())).unwrap_or_default();
+    }
+    if world.entities.contains_key(entity.name.as_str()) {
+        let cause = format!("there is already an entity named \"{}\"", entity.name);
+        return Err(Diagnostic::error(cause, "give it another name or none, or remove the other first"));
+    }
+    let entity = Arc::new(entity);
+    let known = |name: &str| Some(&world.entities.get(name)?.spec);
+    scene::check_newcomer(&entity, &world.settings, known, world.entities.values().map(|live| &live.spec))?;
+    let (particles, budget) = (world.particles + entity.particles(), u64::from(world.settings.particle_budget));
+    let (limit, remedy) = match world.particle_capacity {
+        _ if entity.particles() == 0 => return Ok(entity),
+        _ if particles > budget => (format!("its `particle_budget` of {budget}"), ", or raise `particle_budget`"),
+        Some(capacity) if particles > capacity => (format!("the {capacity} that this GPU's buffers hold"), ""),
+        _ => return Ok(entity),
+    };
+    let cause = format!("\"{}\" brings the scene to {particles} particles, past {limit}", entity.name);
+    Err(Diagnostic::error(cause, format!("make it coarser, or remove something first{remedy}")))
+}
+
+fn fields_text(fields: &Map) -> Fallible<String> {
+    let written = fields.iter().filter(|(_, value)| !value.is_unit()).map(|(field, value)| {
+        let text = if CHOICES.contains(&field.as_str()) { choice_text(field, value) } else { value_text(field, value) };
+        Ok(format!("{}: {}", word(field)?, text?))
+    });
+    Ok(format!("({})", written.collect::<Fallible<Vec<_>>>()?.join(", ")))
+}
+
+fn choice_text(field: &str, value: &Dynamic) -> Fallible<String> {
+    if value.is_string() {
+        return word(&value.to_string()).map(str::to_owned);
+    }
+    if let Some(map) = value.read_lock::<Map>().filter(|map| map.len() == 1)
+        && let Some((choice, fields)) = map.first_key_value()
+        && let Some(fields) = fields.read_lock::<Map>()
+    {
+        return Ok(format!("{}{}", word(choice)?, fields_text(&fields)?));
+    }
+    let remedy = "write it as in `body: \"Kinematic\"` or `body: #{ Dynamic: #{ mass: 2 } }`";
+    refuse(format!("`{field}` takes one of its choices"), remedy)
+}
+
+fn value_text(field: &str, value: &Dynamic) -> Fallible<String> {
+    let quoted = |text: &str| format!("\"{}\"", text.replace('\\', "\\\\").replace('"', "\\\""));
+    Ok(if let Some(fields) = value.read_lock::<Map>() {
+        fields_text(&fields)?
+    } else if let Some(items) = value.read_lock::<Array>() {
+        format!("[{}]", items.iter().map(|item| value_text(field, item)).collect::<Fallible<Vec<_>>>()?.join(", "))
+    } else if let Some(vector) = value.read_lock::<DVec3>() {
+        format!("({:?}, {:?}, {:?})", vector.x, vector.y, vector.z)
+    } else if let Some(entity) = value.read_lock::<EntityHandle>() {
+        quoted(&entity.0)
+    } else if let Ok(number) = value.as_float() {
+        format!("{:?}", super::maths::finite(number, &format!("`{field}`"))?)
+    } else if value.is_string() {
+        quoted(&value.to_string())
+    } else if value.is_int() || value.is_bool() {
+        value.to_string()
+    } else {
+        let remedy = "use numbers, text, vectors, entities, arrays and maps";
+        return refuse(format!("`{field}` cannot be {}", type_of(value)), remedy);
+    })
+}
+
+/// Anything but a plain word could be read as more of the entity.
+fn word(text: &str) -> Fallible<&str> {
+    if text.starts_with(char::is_alphabetic) && text.chars().all(|letter| letter.is_alphanumeric() || letter == '_') {
+        return Ok(text);
+    }
+    refuse(format!("\"{text}\" is no field or choice of an entity"), "use the words of a scene file")
+}

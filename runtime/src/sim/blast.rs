@@ -1,0 +1,49 @@
+//! A blast: an impulse on each square metre that faces its centre, fading evenly to nothing at its radius.
+//! Nothing shelters anything from it.
+
+use super::rigid::BARE_RADIUS;
+use super::state::State;
+use crate::scene::Shape;
+use glam::Vec3;
+use std::f32::consts::PI;
+
+impl State {
+    /// `strength` is in N·s/m², at the centre.
+    pub fn blast(&mut self, center: Vec3, radius: f32, strength: f32) {
+        let at = |point: Vec3| {
+            let (direction, distance) = (point - center).normalize_and_length();
+            (if distance > 0.0 { direction } else { Vec3::Y }, strength * (1.0 - distance / radius).max(0.0))
+        };
+        for (index, node) in self.hierarchy.nodes.iter().enumerate() {
+            let Some(host) = node.host else { continue };
+            let is_bare = || host == index && self.rigid.body(host).is_some_and(|body| body.colliders().is_empty());
+            let shape = match &node.spec.collider {
+                Some(collider) => &collider.shape,
+                None if is_bare() => &Shape::Sphere { radius: BARE_RADIUS },
+                None => continue,
+            };
+            let (direction, strength) = at(node.pose.translation);
+            let impulse = direction * strength * silhouette(shape, node.pose.rotation.inverse() * direction);
+            if impulse != Vec3::ZERO {
+                self.rigid.strike(host, impulse, Some(node.pose.translation));
+            }
+        }
+        self.ropes.blast(|point| {
+            let (direction, strength) = at(point);
+            direction * strength
+        });
+        self.cloths.blast(center, radius, strength);
+    }
+}
+
+/// The area that a shape shows along a direction in its own space.
+fn silhouette(shape: &Shape, direction: Vec3) -> f32 {
+    let across = direction.with_y(0.0).length();
+    match *shape {
+        Shape::Plane => 0.0,
+        Shape::Sphere { radius } => PI * radius * radius,
+        Shape::Box { size } => direction.abs().dot(Vec3::new(size.y * size.z, size.x * size.z, size.x * size.y)),
+        Shape::Capsule { radius, height } => PI * radius * radius + 2.0 * radius * (height - 2.0 * radius) * across,
+        Shape::Cylinder { radius, height } => PI * radius * radius * direction.y.abs() + 2.0 * radius * height * across,
+    }
+}

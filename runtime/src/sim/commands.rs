@@ -1,0 +1,108 @@
+//! Carries out what scripts and the editor ask for between ticks. None of it touches the document.
+
+use super::groups::Groups;
+use super::hierarchy::Changes;
+use super::state::State;
+use crate::scene::{Body, Pose};
+use crate::script::Command;
+use std::sync::Arc;
+
+impl State {
+    /// A command that names an entity which is gone, or of another kind, does nothing.
+    pub fn obey(&mut self, commands: impl IntoIterator<Item = Command>) {
+        // A change of entities costs as much as the scene is large, so a run of them is made at once.
+        let mut changes = Changes::new();
+        for command in commands {
+            let (name, spec) = match command {
+                Command::Spawn(spec) => (spec.name.as_str().into(), Some(spec)),
+                Command::Remove { entity } => (entity, None),
+                command => {
+                    self.change_entities(&std::mem::take(&mut changes));
+                    self.act(command);
+                    continue;
+                }
+            };
+            if changes.contains_key(&name) {
+                self.change_entities(&std::mem::take(&mut changes));
+            }
+            changes.insert(name, spec);
+        }
+        self.change_entities(&changes);
+    }
+
+    fn act(&mut self, command: Command) -> Option<()> {
+        let Self { world, hierarchy, rigid, ropes, joints, cloths, .. } = self;
+        match command {
+            Command::SetWind(wind) => Arc::make_mut(world).wind = wind,
+            Command::Move { entity, world_from_local } => hierarchy.steer(hierarchy.find(&entity)?, world_from_local),
+            Command::Teleport { entity, world_from_local } => {
+                let node = hierarchy.find(&entity)?;
+                self.teleport(&[(node, world_from_local)]);
+            }
+            Command::ReleasePins { entity } => cloths.alter(&entity)?.release_pins(hierarchy),
+            Command::Reset { entity } => {
+                let node = hierarchy.find(&entity)?;
+                self.reset(node);
+            }
+            Command::Cut { entity, along } => {
+                let node = hierarchy.find(&entity)?;
+                ropes.cut(node, along);
+                joints.cut(node, hierarchy, rigid);
+            }
+            Command::Attach { entity, side, end } => ropes.attach(hierarchy.find(&entity)?, side, &end, hierarchy),
+            Command::Detach { entity, side } => ropes.detach(hierarchy.find(&entity)?, side),
+            Command::SetRestLength { entity, metres } => ropes.set_rest_length(hierarchy.find(&entity)?, metres),
+            Command::Strike { entity, impulse, point } => {
+                rigid.strike(hierarchy.nodes[hierarchy.find(&entity)?].host?, impulse, point);
+            }
+            Command::SetVelocity { entity, velocity } => {
+                rigid.body_mut(hierarchy.find(&entity)?)?.set_linvel(velocity, true);
+            }
+            Command::SetSpin { entity, degrees } => {
+                rigid.body_mut(hierarchy.find(&entity)?)?.set_angvel(degrees.map(f32::to_radians), true);
+            }
+            Command::Blast { center, radius, strength } => self.blast(center, radius, strength),
+            Command::Spawn(_) | Command::Remove { .. } => unreachable!("`obey` gathers these"),
+        }
+        Some(())
+    }
+
+    fn teleport(&mut self, places: &[(usize, Pose)]) {
+        let mut jumps = self.hierarchy.teleport(places);
+        let carried = super::hanging::carry_along(&self.ties(), &mut self.hierarchy, &mut jumps);
+        self.rigid.jump(&jumps);
+        self.joints.follow(&jumps, &self.hierarchy, &mut self.rigid);
+        self.ropes.carry(&carried);
+        self.cloths.follow(&self.with_carried_ropes(jumps, carried), &self.hierarchy);
+    }
+
+    fn reset(&mut self, node: usize) {
+        if self.hierarchy.nodes[node].is_dynamic() {
+            self.reset_assembly(node);
+        }
+        self.ropes.reset(node, &self.hierarchy);
+        self.joints.reset(node, &self.hierarchy, &mut self.rigid);
+        if let Some(cloth) = self.cloths.alter(&self.hierarchy.nodes[node].name) {
+            cloth.reset(&self.hierarchy);
+        }
+    }
+
+    /// The bodies that whole joints link to a body go back with it, or their joints would be left out of shape.
+    fn reset_assembly(&mut self, body: usize) {
+        let nodes = &self.hierarchy.nodes;
+        let mut groups = Groups::new(nodes.len());
+        for ends in self.joints.ties() {
+            if let [Some(first), Some(second)] = ends.map(|end| nodes[end].host) {
+                groups.link(first, second);
+            }
+        }
+        let members = (0..nodes.len()).filter(|&node| groups.of(node) == groups.of(body));
+        let places = self.hierarchy.authored_poses(&members.collect::<Vec<_>>());
+        self.teleport(&places);
+        for (node, _) in places {
+            if let Body::Dynamic(dynamic) = self.hierarchy.nodes[node].spec.body {
+                self.rigid.set_motion(node, dynamic.velocity);
+            }
+        }
+    }
+}

@@ -1,0 +1,97 @@
+//! Notices rigid contacts as they begin, and how fast the surfaces met.
+//!
+//! rapier finds a contact some way ahead, so one begins when it first pushes, and ends when a gap has opened.
+
+use super::Contact;
+use super::hierarchy::Hierarchy;
+use super::rigid::{Motion, RigidWorld};
+use glam::Vec3;
+use rapier3d::prelude::ContactPair;
+use std::collections::BTreeSet;
+
+/// Wider than the rattle of a body that is coming to rest.
+const PARTING_GAP: f32 = 0.005;
+
+#[derive(Clone, Default)]
+pub struct Contacts {
+    /// By their colliders' handles, which outlast the numbers of nodes.
+    touching: BTreeSet<[(u32, u32); 2]>,
+}
+
+impl Contacts {
+    /// `before` holds the motions that the round began with.
+    pub fn after_round(
+        &mut self,
+        tick: u64,
+        before: &[Motion],
+        hierarchy: &Hierarchy,
+        rigid: &RigidWorld,
+        begun: &mut Vec<Contact>,
+    ) {
+        let mut touching = Vec::with_capacity(self.touching.len());
+        for (nodes, pair) in rigid.contacts() {
+            let mut key = [pair.collider1, pair.collider2].map(|collider| collider.into_raw_parts());
+            key.sort_unstable();
+            let (touched, pushes) = (self.touching.contains(&key), pair.total_impulse_magnitude() > 0.0);
+            if pushes || touched && points(pair, rigid).any(|point| point.gap < PARTING_GAP) {
+                touching.push(key);
+            }
+            if pushes && !touched {
+                begun.extend(describe(tick, nodes, pair, before, hierarchy, rigid));
+            }
+        }
+        self.touching = touching.into_iter().collect();
+    }
+}
+
+struct Point {
+    position: Vec3,
+    /// From the pair's first collider to its second.
+    normal: Vec3,
+    gap: f32,
+}
+
+fn points<'a>(pair: &'a ContactPair, rigid: &'a RigidWorld) -> impl Iterator<Item = Point> + 'a {
+    pair.solver_manifolds().iter().flat_map(move |manifold| {
+        let normal = manifold.data.normal;
+        manifold.data.solver_contacts.iter().map(move |contact| {
+            let (first, second) = manifold.data.solver_contact_world_points(contact, &rigid.physics.bodies);
+            Point { position: first.midpoint(second), normal, gap: (second - first).dot(normal) }
+        })
+    })
+}
+
+fn describe(
+    tick: u64,
+    nodes: [usize; 2],
+    pair: &ContactPair,
+    before: &[Motion],
+    hierarchy: &Hierarchy,
+    rigid: &RigidWorld,
+) -> Option<Contact> {
+    let nearest = points(pair, rigid).min_by(|first, second| first.gap.total_cmp(&second.gap))?;
+    // A face that lands flat strikes with its middle.
+    let met = || points(pair, rigid).filter(|point| point.gap <= nearest.gap + PARTING_GAP);
+    let position = met().map(|point| point.position).sum::<Vec3>() / met().count() as f32;
+    let velocity = |node: usize| {
+        let host = hierarchy.nodes[node].host.unwrap_or(node);
+        let body = rigid.body(host)?;
+        let (velocity, spin) = if body.is_dynamic() { before[host] } else { (body.linvel(), body.angvel()) };
+        Some(if body.is_fixed() { Vec3::ZERO } else { velocity + spin.cross(position - body.center_of_mass()) })
+    };
+    let speed = (velocity(nodes[0])? - velocity(nodes[1])?).dot(nearest.normal).max(0.0);
+    let [first, second] = nodes.map(|node| &hierarchy.nodes[node]);
+    let (entity, other, normal) = if (first.host.is_none(), &first.name) < (second.host.is_none(), &second.name) {
+        (first, second, -nearest.normal)
+    } else {
+        (second, first, nearest.normal)
+    };
+    (position.is_finite() && normal.is_finite()).then(|| Contact {
+        tick,
+        entity: entity.name.clone(),
+        other: other.name.clone(),
+        position,
+        normal: normal + 0.0,
+        speed,
+    })
+}
