@@ -147,6 +147,13 @@ impl Entity {
     pub fn material_name(&self) -> &str {
         self.material.as_deref().unwrap_or(&self.name)
     }
+
+    /// What it counts for against the scene's budget.
+    pub(crate) fn particles(&self) -> u64 {
+        let cloth = self.cloth.as_ref().map(|cloth| u64::from(cloth.columns) * u64::from(cloth.rows));
+        let rope = self.rope.as_ref().map(|rope| u64::from(rope.segments.unwrap_or(1)) + 1);
+        cloth.or(rope).unwrap_or(0)
+    }
 }
 
 pub fn rotation_from_degrees(degrees: Vec3) -> Quat {

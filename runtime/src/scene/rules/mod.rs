@@ -56,7 +56,7 @@ pub fn check(scene: &Scene) -> Vec<(Vec<Step>, Fault)> {
             check.refuse_field("parent", cause, "remove `parent` from one of the entities in the cycle");
         }
         let before = particles;
-        particles = particles.saturating_add(particles_of(item));
+        particles = particles.saturating_add(item.particles());
         if before <= budget && particles > budget {
             let cause = format!("the scene reaches {particles} particles, past its `particle_budget` of {budget}");
             let (field, counts) =
@@ -65,12 +65,6 @@ pub fn check(scene: &Scene) -> Vec<(Vec<Step>, Fault)> {
         }
     });
     check.faults
-}
-
-fn particles_of(entity: &Entity) -> u64 {
-    let cloth = entity.cloth.as_ref().map(|cloth| u64::from(cloth.columns) * u64::from(cloth.rows));
-    let rope = entity.rope.as_ref().map(|rope| u64::from(rope.segments.unwrap_or(1)) + 1);
-    cloth.or(rope).unwrap_or(0)
 }
 
 fn settings(check: &mut Checker, settings: &Settings) {
