@@ -27,6 +27,55 @@ pub struct Air<'a> {
     pub field: &'a WindField,
 }
 
+impl Air<'_> {
+    /// The wind that `sim/wind.wgsl` gives cloth at the same place.
+    pub fn velocity_at(&self, point: DVec3) -> DVec3 {
+        let Self { wind, field, .. } = self;
+        let direction = direction(wind).as_dvec3();
+        let mut speed = f64::from(wind.strength);
+        if wind.gust_strength != 0.0 {
+            let turns = field.gust_turns - point.dot(direction) * f64::from(wind.gust_frequency / GUST_SPEED);
+            let gust = 0.65 * swell(turns) + 0.2 * swell(turns * 0.37890625) + 0.15 * swell(turns * 2.30078125);
+            speed += f64::from(wind.gust_strength) * gust;
+        }
+        if wind.turbulence == 0.0 {
+            return direction * speed;
+        }
+        let eddies = 1.3 * noise((point - field.broad_drift) * BROAD) + 0.8 * noise((point - field.fine_drift) * FINE);
+        direction * speed + (eddies * wind.turbulence).as_dvec3()
+    }
+}
+
+/// The whole number at or below `number`, and what is left over.
+fn split(number: f64) -> (i64, f64) {
+    let whole = (number as i64).saturating_sub(i64::from(number < 0.0));
+    (whole, (number - whole as f64).clamp(0.0, 1.0))
+}
+
+fn swell(turns: f64) -> f64 {
+    let part = 2.0 * split(turns).1 - 1.0;
+    -4.0 * part * (1.0 - part.abs())
+}
+
+fn noise(at: DVec3) -> Vec3 {
+    let [x, y, z] = at.to_array().map(|coordinate| {
+        let (cell, part) = split(coordinate);
+        let blend = (part * part * (3.0 - 2.0 * part)) as f32;
+        [(cell as u32 & 255, 1.0 - blend), ((cell as u32).wrapping_add(1) & 255, blend)]
+    });
+    let mut sum = Vec3::ZERO;
+    for corner in 0..8 {
+        let (x, y, z) = (x[corner & 1], y[corner >> 1 & 1], z[corner >> 2]);
+        let mut bits = (x.0 | y.0 << 8 | z.0 << 16).wrapping_mul(0x9e37_79b1).wrapping_add(0x7f4a_7c15);
+        bits = (bits ^ bits >> 15).wrapping_mul(0x85eb_ca6b);
+        bits = (bits ^ bits >> 13).wrapping_mul(0xc2b2_ae35);
+        bits ^= bits >> 16;
+        sum +=
+            Vec3::new((bits & 1023) as f32, (bits >> 10 & 1023) as f32, (bits >> 20 & 1023) as f32) * (x.1 * y.1 * z.1);
+    }
+    (sum - 511.5) / 512.0
+}
+
 /// Where one point lies in the patterns.
 pub struct WindPhase {
     pub gust: f32,

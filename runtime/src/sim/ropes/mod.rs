@@ -1,11 +1,35 @@
-//! Ropes and springs, solved on the CPU with the rigid bodies that they carry.
+//! Ropes and springs, solved on the CPU with the rigid bodies that they carry. `docs/ropes.md` gives the method.
+//!
+//! The list is in the order of the nodes, which is that of their names; so are the events of one tick.
 
-use super::digest::Digest;
-use super::hierarchy::{Hierarchy, Jumps};
-use super::rigid::RigidWorld;
+mod bodies;
+mod building;
+mod catenary;
+mod commands;
+mod contacts;
+mod damage;
+mod draping;
+mod following;
+mod forces;
+mod islands;
+mod links;
+mod material;
+mod matrix;
+mod newton;
+mod obstacle;
+mod readings;
+mod rope;
+
+use super::hierarchy::Hierarchy;
+use super::rigid::{ROUNDS, RigidWorld};
 use super::wind::Air;
-use super::{Event, Reading, Strand};
-use glam::Vec3;
+use super::{Event, TICK_SECONDS};
+use glam::{DVec3, Vec3};
+use std::collections::BTreeMap;
+use std::sync::Arc;
+
+/// rapier's step, to the bit.
+const ROUND_SECONDS: f64 = (TICK_SECONDS / ROUNDS as f32) as f64;
 
 /// What something that hangs on a rope does to it through a tick.
 #[derive(Clone, Copy)]
@@ -19,46 +43,83 @@ pub struct RopeLoad {
 }
 
 #[derive(Clone, Default)]
-pub struct Ropes {}
+pub struct Ropes {
+    list: Vec<rope::Rope>,
+    /// By node.
+    bodies: BTreeMap<usize, bodies::BodyCopy>,
+    /// Of the nodes as last matched, by which state is carried over when they are numbered anew.
+    names: Vec<Arc<str>>,
+    gravity: DVec3,
+    colliders_changed: bool,
+    blown_up: Vec<usize>,
+    /// By each island's first rope.
+    plans: Vec<islands::Plan>,
+    system: newton::System,
+}
 
 impl Ropes {
-    /// Builds, revises and drops ropes and springs to match the nodes.
-    pub fn match_nodes(&mut self, _hierarchy: &Hierarchy, _rigid: &mut RigidWorld) {}
+    fn index_of(&self, node: usize) -> Option<usize> {
+        self.list.binary_search_by_key(&node, |rope| rope.node).ok()
+    }
 
-    /// Moves the ropes, by node, that jump along with what they hang from.
-    pub fn carry(&mut self, _carried: &Jumps) {}
-
-    pub fn begin_tick(&mut self, _hierarchy: &Hierarchy, _rigid: &mut RigidWorld, _air: &Air, _loads: &[RopeLoad]) {}
+    pub fn begin_tick(&mut self, hierarchy: &Hierarchy, rigid: &mut RigidWorld, air: &Air, loads: &[RopeLoad]) {
+        if self.list.is_empty() {
+            return;
+        }
+        self.gravity = rigid.physics.gravity.as_dvec3();
+        self.follow_ends(hierarchy, |node| node.start, |_| true);
+        self.drape(hierarchy, rigid, |node| node.start);
+        for rope in self.list.iter_mut().filter(|rope| !rope.is_set_aside) {
+            (rope.has_run, rope.needs_draping) = (true, false);
+            rope.take_up();
+            rope.meet_air(air);
+        }
+        for load in loads {
+            let Some(index) = self.index_of(load.rope) else { continue };
+            self.list[index].spread(load.along, |particle, share| {
+                particle.force += load.force.as_dvec3() * share;
+                particle.inert_mass += f64::from(load.inert_mass) * share;
+            });
+        }
+        self.find_nearby(hierarchy, rigid);
+    }
 
     /// Solves one round, counted from 1, and adds the forces to rapier's bodies.
-    pub fn before_round(&mut self, _round: u32, _hierarchy: &Hierarchy, _rigid: &mut RigidWorld) {}
+    pub fn before_round(&mut self, round: u32, hierarchy: &Hierarchy, rigid: &mut RigidWorld) {
+        for rope in self.list.iter_mut().filter(|rope| !rope.is_set_aside) {
+            rope.winch(round);
+            rope.find_contacts(round, hierarchy, rigid);
+        }
+        self.solve_islands(round, hierarchy, rigid);
+        self.list.iter_mut().for_each(rope::Rope::suffer);
+        for (&node, copy) in &mut self.bodies {
+            let Some(body) = rigid.body(node) else { continue };
+            copy.given = [body.user_force().as_dvec3(), body.user_torque().as_dvec3()];
+        }
+    }
 
-    pub fn after_round(&mut self, _rigid: &RigidWorld) {}
+    pub fn after_round(&mut self, rigid: &RigidWorld) {
+        for (&node, copy) in &mut self.bodies {
+            rigid.body(node).into_iter().for_each(|body| copy.feel(body, self.gravity));
+        }
+    }
 
     /// Reports breaks and yields, cuts included. Returns the nodes that went non-finite and were set aside.
-    pub fn end_tick(&mut self, _tick: u64, _hierarchy: &Hierarchy, _events: &mut Vec<Event>) -> Vec<usize> {
-        Vec::new()
+    pub fn end_tick(&mut self, tick: u64, hierarchy: &Hierarchy, events: &mut Vec<Event>) -> Vec<usize> {
+        for index in 0..self.list.len() {
+            let ends = [0, 1].map(|side| self.end_point(&self.list[index], side, hierarchy, |node| node.pose));
+            let rope = &mut self.list[index];
+            for (tie, end) in rope.ties.iter_mut().zip(ends) {
+                tie.iter_mut().zip(end).for_each(|(tie, end)| tie.seen = end);
+            }
+            events.extend(rope.mishaps.drain(..).map(|mishap| Event {
+                tick,
+                kind: mishap.kind,
+                entity: rope.name.to_string(),
+                force: mishap.force as f32,
+                position: mishap.position.as_vec3(),
+            }));
+        }
+        std::mem::take(&mut self.blown_up)
     }
-
-    /// Adds a node's readings, and its state to its digest, if it is a rope or a spring.
-    pub fn describe(&self, _node: usize, _readings: &mut Vec<(&'static str, Reading)>, digest: Digest) -> Digest {
-        digest
-    }
-
-    pub fn strands(&self) -> Vec<Strand> {
-        Vec::new()
-    }
-
-    /// Where a share of a rope's length now is.
-    pub fn point(&self, _rope: usize, _along: f32) -> Option<Vec3> {
-        None
-    }
-
-    /// The share of a rope's length that lies nearest to `point`, and the rope's rest length.
-    pub fn nearest(&self, _rope: usize, _point: Vec3) -> Option<(f32, f32)> {
-        None
-    }
-
-    /// Strikes a rope between ticks. The last tick's inert masses still count.
-    pub fn push(&mut self, _rope: usize, _along: f32, _impulse: Vec3) {}
 }

@@ -1,0 +1,67 @@
+//! Copies of the dynamic bodies that ropes act on. A solve moves the copy, and rapier is given the force that it took.
+//!
+//! Contacts and joints are rapier's. What they did to a body is measured after each round, and a running mean of it
+//! acts on the copy, so that a rope knows of the load on a plank.
+
+use super::ROUND_SECONDS;
+use crate::sim::hierarchy::Hierarchy;
+use crate::sim::rigid::RigidWorld;
+use glam::{DMat3, DVec3};
+use rapier3d::prelude::RigidBody;
+
+/// The share of each round's measurement that goes into the running mean.
+const FEEDBACK: f64 = 0.02;
+
+#[derive(Clone, Default)]
+pub struct BodyCopy {
+    pub mass: f64,
+    pub inertia: DMat3,
+    pub center: DVec3,
+    pub velocity: DVec3,
+    pub spin: DVec3,
+    /// The running means of what rapier adds.
+    pub felt_force: DVec3,
+    pub felt_torque: DVec3,
+    /// Weight, cloth, and the running means.
+    pub force: DVec3,
+    pub torque: DVec3,
+    /// The force and torque that rapier held for it once the ropes had added theirs. Joints add more.
+    pub given: [DVec3; 2],
+    /// Its place among this round's ropes and bodies.
+    pub member: Option<usize>,
+}
+
+/// The body that moves a node, and that body's own node, unless it is fixed or moved from outside.
+pub fn free_body<'a>(node: usize, hierarchy: &Hierarchy, rigid: &'a RigidWorld) -> Option<(usize, &'a RigidBody)> {
+    let host = hierarchy.nodes[node].host?;
+    rigid.body(host).filter(|body| body.is_dynamic() && body.is_enabled()).map(|body| (host, body))
+}
+
+impl BodyCopy {
+    pub fn read(&mut self, body: &RigidBody, gravity: DVec3) {
+        let local = &body.mass_properties().local_mprops;
+        let axes = DMat3::from_quat((*body.rotation() * local.principal_inertia_local_frame).as_dquat());
+        self.mass = body.mass().into();
+        self.inertia = axes * DMat3::from_diagonal(local.principal_inertia().as_dvec3()) * axes.transpose();
+        self.center = body.position().transform_point(local.local_com).as_dvec3();
+        (self.velocity, self.spin) = (body.linvel().as_dvec3(), body.angvel().as_dvec3());
+        self.force = gravity * self.mass + body.user_force().as_dvec3() + self.felt_force;
+        self.torque = body.user_torque().as_dvec3() + self.felt_torque;
+    }
+
+    /// Takes in what rapier did beyond the forces that it was given.
+    pub fn feel(&mut self, body: &RigidBody, gravity: DVec3) {
+        let undamped = |damping: f32| 1.0 + ROUND_SECONDS * f64::from(damping);
+        let gained = body.linvel().as_dvec3() * undamped(body.linear_damping()) - self.velocity;
+        let spun = body.angvel().as_dvec3() * undamped(body.angular_damping()) - self.spin;
+        let force = (gained / ROUND_SECONDS - gravity) * self.mass - self.given[0];
+        let torque = self.inertia * spun / ROUND_SECONDS - self.given[1];
+        // A load's inertia comes back late, which feeds a bounce unless the share is below the ratio of the masses.
+        let weight = self.mass * gravity.length().max(1.0);
+        let share = FEEDBACK.min(0.25 * weight / self.felt_force.length().max(weight));
+        if force.is_finite() && torque.is_finite() {
+            self.felt_force += (force - self.felt_force) * share;
+            self.felt_torque += (torque - self.felt_torque) * share;
+        }
+    }
+}

@@ -1,0 +1,195 @@
+//! Finds where ropes touch colliders, or could before a round is over, so that nothing passes through between rounds.
+//!
+//! A contact is a plane that one point of a rope must stay above. It keeps its forces from round to round, which is
+//! what lets friction hold without creeping.
+
+use super::building::LASHING;
+use super::obstacle::{Obstacle, Probe};
+use super::rope::Rope;
+use super::{ROUND_SECONDS, Ropes};
+use crate::sim::TICK_SECONDS;
+use crate::sim::hierarchy::Hierarchy;
+use crate::sim::rigid::RigidWorld;
+use glam::{DVec3, Vec3};
+use rapier3d::prelude::{Aabb, BoundingVolume};
+use std::ops::Range;
+
+/// Metres that a rope may move in a round, beyond what its speed foretells.
+const MARGIN: f64 = 0.02;
+/// Metres a round by which a rope that is found inside a collider is pushed out.
+const RECOVERY: f64 = 0.001;
+
+#[derive(Clone, Copy)]
+pub struct Contact {
+    /// Of the collider.
+    pub node: usize,
+    pub particle: usize,
+    /// Of the way to the next particle.
+    pub share: f64,
+    pub normal: DVec3,
+    /// When the round begins.
+    pub gap: f64,
+    /// How far the surface moves in the round, unless it is of a dynamic body.
+    pub travel: DVec3,
+    pub friction: f64,
+    /// The forces on the rope: along the normal, and along the surface.
+    pub push: f64,
+    pub grip: DVec3,
+}
+
+impl Contact {
+    fn key(&self) -> (usize, usize, bool) {
+        (self.node, self.particle, self.share > 0.0)
+    }
+}
+
+impl Ropes {
+    /// Lists the colliders that each rope may meet in this tick.
+    pub(super) fn find_nearby(&mut self, hierarchy: &Hierarchy, rigid: &RigidWorld) {
+        // rapier's broad phase is as of its last step: it knows neither what is new nor where things are going.
+        let everything = std::mem::take(&mut self.colliders_changed);
+        let mut unlisted = Vec::new();
+        let mut travels = vec![0.0; hierarchy.nodes.len()];
+        for (index, node) in hierarchy.nodes.iter().enumerate() {
+            let Some(collider) = rigid.collider(index) else { continue };
+            travels[index] = surface_speed(index, hierarchy, rigid) * f64::from(TICK_SECONDS);
+            let has_jumped = !collider.position().translation.abs_diff_eq(node.start.translation, MARGIN as f32)
+                || collider.position().rotation.dot(node.start.rotation).abs() < 0.9999;
+            if everything || has_jumped || travels[index] > MARGIN {
+                unlisted.push((index, collider.shape().compute_aabb(&node.start).loosened(travels[index] as f32)));
+            }
+        }
+        for rope in &mut self.list {
+            let mut nearby = std::mem::take(&mut rope.nearby);
+            nearby.clear();
+            if rope.collides() {
+                let (min, max) = rope.bounds();
+                let travel = 1.5 * rope.top_speed() * f64::from(TICK_SECONDS);
+                let reach = rope.material.contact_radius() + 2.0 * MARGIN + travel;
+                let bounds = Aabb::new((min - reach).as_vec3(), (max + reach).as_vec3());
+                nearby.extend(rigid.colliders_in(bounds));
+                nearby.extend(unlisted.iter().filter(|(_, swept)| swept.intersects(&bounds)).map(|(node, _)| node));
+                nearby.sort_unstable();
+                nearby.dedup();
+                // A plane's bounds hold everything.
+                let is_close = |node: usize| {
+                    let obstacle = Obstacle::at(node, hierarchy.nodes[node].start, rigid);
+                    let reach = 0.5 * min.distance(max) + reach + travels[node];
+                    obstacle.is_some_and(|obstacle| obstacle.probe(0.5 * (min + max)).distance < reach)
+                };
+                nearby.retain(|&node| rope.meets(node, hierarchy) && is_close(node));
+            }
+            rope.nearby = nearby;
+        }
+    }
+}
+
+impl Rope {
+    fn collides(&self) -> bool {
+        let is_lashing = self.ties.iter().all(Option::is_some) && !self.is_broken && self.authored_length() < LASHING;
+        !(self.is_set_aside || self.material.is_spring || is_lashing)
+    }
+
+    pub fn meets(&self, node: usize, hierarchy: &Hierarchy) -> bool {
+        let body = hierarchy.nodes[node].host.unwrap_or(node);
+        self.collides() && self.material.meets(&hierarchy.nodes[node].name) && !self.lashed.contains(&body)
+    }
+
+    fn top_speed(&self) -> f64 {
+        self.particles.iter().map(|particle| particle.velocity.length_squared()).fold(0.0, f64::max).sqrt()
+    }
+
+    /// N/m. A rope at a tenth of strain sinks in by a millimetre at most.
+    pub fn contact_stiffness(&self) -> f64 {
+        (200.0 * self.material.rigidity).clamp(2e6, 1e8)
+    }
+
+    /// The particles that a collider acts on: all but those by a knot that is on it or in it.
+    pub fn exposed(&self, obstacle: &Obstacle) -> Range<usize> {
+        let radius = self.material.contact_radius();
+        let spared = [0, 1].map(|side| {
+            let end = &self.particles[self.end_particle(side)];
+            let distance = self.ties[side].as_ref().map(|_| obstacle.probe(end.position).distance);
+            distance.filter(|&distance| distance < 2.0 * radius).map_or(0, |distance| {
+                let reach = 4.0 * radius + 2.0 * (-distance).max(0.0);
+                self.particles.iter().filter(|particle| (particle.distance - end.distance).abs() <= reach).count()
+            })
+        });
+        spared[0]..self.particles.len() - spared[1]
+    }
+
+    pub fn find_contacts(&mut self, round: u32, hierarchy: &Hierarchy, rigid: &RigidWorld) {
+        if self.nearby.is_empty() {
+            return self.contacts.clear();
+        }
+        let (radius, speed, stiffness) = (self.material.contact_radius(), self.top_speed(), self.contact_stiffness());
+        let mut found = Vec::with_capacity(self.contacts.len());
+        for &index in &self.nearby {
+            let node = &hierarchy.nodes[index];
+            let (pose, next) = match super::bodies::free_body(index, hierarchy, rigid) {
+                Some((_, body)) => (*body.position() * node.host_from_local, None),
+                None => (node.pose_after(round - 1), node.has_moved().then(|| node.pose_after(round))),
+            };
+            let Some(obstacle) = Obstacle::at(index, pose, rigid) else { continue };
+            let reach = radius + MARGIN + 1.5 * (speed + surface_speed(index, hierarchy, rigid)) * ROUND_SECONDS;
+            let friction = 0.5 * (self.material.friction + f64::from(obstacle.collider.friction()));
+            self.touch(&obstacle, reach, |particle, share, Probe { point, distance, normal }| {
+                let local = pose.inverse_transform_point((point - normal * distance).as_vec3());
+                let travel = next.map_or(Vec3::ZERO, |next| next.transform_point(local) - pose.transform_point(local));
+                let (gap, travel, grip) = (distance - radius, travel.as_dvec3(), DVec3::ZERO);
+                let mut contact =
+                    Contact { node: index, particle, share, normal, gap, travel, friction, push: 0.0, grip };
+                if let Ok(old) = self.contacts.binary_search_by_key(&contact.key(), Contact::key) {
+                    contact.push = self.contacts[old].push;
+                    contact.grip = self.contacts[old].grip.reject_from_normalized(normal);
+                }
+                contact.gap = gap.max(-RECOVERY - contact.push / stiffness);
+                found.push(contact);
+            });
+        }
+        self.contacts = found;
+    }
+
+    /// Reports each particle, and each place between two, that is within `reach`.
+    fn touch(&self, obstacle: &Obstacle, reach: f64, mut report: impl FnMut(usize, f64, Probe)) {
+        let exposed = self.exposed(obstacle);
+        let probe = |index: usize| obstacle.probe(self.particles[index].position);
+        let (mut index, mut known) = (exposed.start, None);
+        while index < exposed.end {
+            let here = known.take().unwrap_or_else(|| probe(index));
+            let is_tied = (0..2).any(|side| self.ties[side].is_some() && index == self.end_particle(side));
+            if here.distance < reach && !is_tied {
+                report(index, 0.0, here);
+            }
+            let clear = (here.distance - reach).max(0.0);
+            let is_clear =
+                |particle: &&super::rope::Particle| particle.position.distance_squared(here.point) < clear * clear;
+            let skipped = self.particles[index + 1..exposed.end].iter().take_while(is_clear).count();
+            if skipped == 0 && index + 1 < exposed.end && !self.segments[index].is_parted() {
+                let next = *known.insert(probe(index + 1));
+                if let Some((share, between)) = obstacle.probe_between([here, next], reach) {
+                    report(index, share.clamp(1e-6, 1.0), between);
+                }
+            }
+            index += skipped.max(1);
+        }
+    }
+}
+
+/// A bound on the speed of any point of a collider, in m/s.
+fn surface_speed(index: usize, hierarchy: &Hierarchy, rigid: &RigidWorld) -> f64 {
+    /// Metres from its origin beyond which a plane is not expected to meet ropes.
+    const WIDEST: f32 = 20.0;
+    let node = &hierarchy.nodes[index];
+    let (speed, spin) = match super::bodies::free_body(index, hierarchy, rigid) {
+        Some((_, body)) => (body.velocity_at_point(node.start.translation).length(), body.angvel().length()),
+        None if node.has_moved() => {
+            let turn = 2.0 * (node.pose.rotation * node.start.rotation.inverse()).xyz().length();
+            (node.start.translation.distance(node.pose.translation) / TICK_SECONDS, turn / TICK_SECONDS)
+        }
+        None => return 0.0,
+    };
+    let bounds = rigid.collider(index).map(|collider| collider.shape().compute_local_aabb());
+    let size = bounds.map_or(0.0, |bounds| bounds.mins.abs().max(bounds.maxs.abs()).length().min(WIDEST));
+    f64::from(speed + spin * size)
+}
