@@ -52,6 +52,18 @@ impl Run {
         self
     }
 
+    /// Runs on as `ticks` does, and returns the events and the lines printed.
+    pub fn listen(&mut self, count: u32) -> (Vec<halyard_runtime::sim::Event>, Vec<String>) {
+        let (mut events, mut prints) = (Vec::new(), Vec::new());
+        for _ in 0..count {
+            let outcome = self.simulation.step().unwrap();
+            assert!(outcome.problems.is_empty(), "{}", outcome.problems[0]);
+            events.extend(outcome.events);
+            prints.extend(outcome.prints.into_iter().map(|print| print.text));
+        }
+        (events, prints)
+    }
+
     pub fn apply(&mut self, input: Input) -> &mut Self {
         self.simulation.apply(&input).unwrap_or_else(|problem| panic!("{problem}"));
         self

@@ -1,5 +1,6 @@
 //! Every integration test, in one binary, with a module for each topic.
 
+mod actions;
 mod cloth;
 mod commands;
 mod coupling;
@@ -7,6 +8,8 @@ mod coupling;
 mod desktop;
 mod exactness;
 pub mod harness;
+mod joints;
+mod jumps;
 mod reload;
 mod render;
 mod replays;

@@ -288,6 +288,43 @@ fn mistaken_names_are_answered_with_what_to_write() {
 }
 
 #[test]
+fn missing_key_of_this_is_named_and_answered_with_state() {
+    for line in [
+        "this.m += 1;",
+        "this.n = this.m * 2;",
+        "world.wind.strength = this.m;",
+        "print(this.n + sin(this.m));",
+        "print(this.m.x);",
+        "this.m.push(1);",
+        "this.m[0] = 1;",
+        "if this.m { }",
+        "for item in this.m { }",
+        "world[\"hook\"].position = this.m;",
+    ] {
+        let problems =
+            Bench::new(&format!("fn state() {{ #{{ n: 0 }} }}\nfn tick(world) {{ {line} }}")).run(1).problems;
+        assert_eq!(place(&problems), ("main.rhai", 2), "{line}");
+        assert_eq!(problems[0].cause, "`this.m` has no value", "{line}");
+        assert!(problems[0].remedy.contains("add it to `state()`"), "{line}");
+    }
+    assert_eq!(printed("this.m = (this.m ?? 4) + 1; print(this.m);"), ["5"]);
+}
+
+#[test]
+fn run_time_error_stands_until_its_script_is_saved_again() {
+    let standing = |bench: &Bench| bench.scripts.faults().cloned().collect::<Vec<_>>();
+    let mut bench = Bench::new(&counter("{ assert(false); 1 }"));
+    bench.run(2);
+    assert_eq!(standing(&bench), []);
+    bench.reload(&counter("1 / 0"));
+    assert_eq!(bench.run(3).prints, ["3", "4", "5"]);
+    bench.reload(&counter("1 / 0"));
+    assert_eq!(place(&standing(&bench)), ("main.rhai", 3));
+    bench.reload(&counter("2"));
+    assert_eq!(standing(&bench), []);
+}
+
+#[test]
 fn clone_is_independent_and_digest_follows_state_alone() {
     let script =
         "fn state() { #{ seen: [] } }\nfn tick(world) { this.seen.push(world[\"hook\"]); print(this.seen.len); }";

@@ -86,8 +86,12 @@ fn a_session_with_a_drag_and_a_script_reload_saves_a_replay_that_verifies() {
     pull_x_arrow(&mut desktop);
     desktop.input("mouseup 1");
 
+    write("wind.rhai", "fn tick(world) { world[\"no such thing\"].reset(); }");
+    desktop.until_said("no such thing");
+    desktop.until("the run-time error stands", problem_plate);
     write("wind.rhai", &script(0.75));
     desktop.until_said("blowing at 0.75");
+    desktop.until("the fix clears the error", |desktop| problem_plate(desktop).is_none().then_some(()));
 
     // A render shader reloads too, and a bad save of it leaves the picture as it was.
     let cyan_sky = |desktop: &Desktop| desktop.find(|[red, green, blue]| red == 0 && green.min(blue) > 150);

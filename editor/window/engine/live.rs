@@ -28,9 +28,17 @@ impl Live {
     pub fn step(&mut self) -> Result<TickOutcome, Diagnostic> {
         let followed = self.follow_hold();
         let mut outcome = self.session.step()?;
+        // These are shown among the standing problems instead.
+        outcome.problems.retain(|problem| self.session.simulation().script_faults().all(|fault| fault != problem));
         let problems = outcome.problems.into_iter().chain(followed.err());
         outcome.problems = problems.map(|problem| self.project.locate(problem)).collect();
         Ok(outcome)
+    }
+
+    /// What is wrong now: files that were refused, and scripts that failed as they ran.
+    pub fn problems(&self) -> Vec<Diagnostic> {
+        let faults = self.session.simulation().script_faults().map(|fault| self.project.locate(fault.clone()));
+        self.project.problems().into_iter().chain(faults).collect()
     }
 
     pub fn restart(&mut self, gpu: &Gpu) -> Result<String, Diagnostic> {

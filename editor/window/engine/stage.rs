@@ -85,7 +85,7 @@ impl Stage {
 
     pub fn problems(&self) -> Vec<Diagnostic> {
         match self {
-            Self::Live(live) => live.project.problems(),
+            Self::Live(live) => live.problems(),
             Self::Replay(replay) => {
                 replay.playback.recording().damage.iter().chain(replay.playback.divergence()).cloned().collect()
             }

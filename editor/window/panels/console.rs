@@ -13,7 +13,7 @@ pub fn console(ui: &mut Ui, state: &Published, link: &mut Link) {
     ui.horizontal(|ui| {
         theme::title(ui, "Console");
         if !state.problems.is_empty() && state.replay_ticks.is_none() {
-            let notice = format!("{} to fix. The last good version is running", state.problems.len());
+            let notice = format!("{} to fix. The last good version runs, if there is one", state.problems.len());
             ui.label(RichText::new(notice).small().color(theme::ERROR));
         }
         ui.with_layout(Layout::right_to_left(Align::Center), |ui| {

@@ -50,7 +50,7 @@ impl Scene {
         Scene { settings: merged(&self.settings, &before.settings, &after.settings), entities }
     }
 
-    fn by_name(&self) -> BTreeMap<&str, (usize, &Arc<Entity>)> {
+    pub(crate) fn by_name(&self) -> BTreeMap<&str, (usize, &Arc<Entity>)> {
         self.entities.iter().enumerate().map(|(index, entity)| (entity.name.as_str(), (index, entity))).collect()
     }
 }

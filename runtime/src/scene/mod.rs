@@ -18,3 +18,6 @@ pub use fault::Step;
 pub use format::{parse, point_at};
 pub use newcomer::{check_newcomer, parse_entity};
 pub use spec::*;
+
+/// Metres from the origin along any axis, for a place that a scene or a script names.
+pub(crate) const FARTHEST: f32 = 1e7;

@@ -35,7 +35,7 @@ pub fn register(engine: &mut Engine) {
         })
         .register_fn("apply_impulse", |entity: EntityHandle, impulse: Dynamic| strike(&entity, &impulse, None))
         .register_fn("apply_impulse", |entity: EntityHandle, impulse: Dynamic, point: Dynamic| {
-            strike(&entity, &impulse, Some(vector::narrow(&point, "an impulse's point")?))
+            strike(&entity, &impulse, Some(vector::point(&point, "an impulse's point")?))
         })
         .register_fn("blast", blast)
         .register_set("rest_length", |entity: &mut EntityHandle, metres: Dynamic| {
@@ -112,7 +112,7 @@ fn attach(entity: &EntityHandle, side: &str, to: &Dynamic, at: Option<&Dynamic>)
             let remedy = format!("give a share of its length, as in attach(\"to\", \"{name}\", 0.5)");
             return refuse(format!("\"{name}\" is a rope, so the knot needs a place along it"), remedy);
         }
-        (Some(offset), false) => (vector::narrow(offset, "an end's offset")?, None),
+        (Some(offset), false) => (vector::point(offset, "an end's offset")?, None),
         (None, false) => (Vec3::ZERO, None),
     };
     entity.command(|_, entity| Command::Attach { entity, side, end: End { entity: name, offset, along } })
@@ -134,7 +134,7 @@ fn strike(entity: &EntityHandle, impulse: &Dynamic, point: Option<Vec3>) -> Fall
 }
 
 fn blast(_: WorldHandle, center: Dynamic, radius: Dynamic, strength: Dynamic) -> Fallible<()> {
-    let center = vector::narrow(&center, "a blast's centre")?;
+    let center = vector::point(&center, "a blast's centre")?;
     let radius = within(&radius, "a blast's radius", LENGTH)?;
     let strength = within(&strength, "a blast's strength", -1e9..=1e9)?;
     on_stage(|stage| stage.commands.push(Command::Blast { center, radius, strength }));

@@ -5,11 +5,13 @@ use super::program::Files;
 use super::trace::Trace;
 use crate::Diagnostic;
 use crate::diagnostic::closest;
-use rhai::{Dynamic, EvalAltResult, ParseError, ParseErrorType, Position, Stmt};
+use rhai::{Dynamic, EvalAltResult, Map, ParseError, ParseErrorType, Position, Stmt};
 use std::collections::BTreeSet;
 
 /// The result of a function that scripts call.
 pub type Fallible<T> = Result<T, Box<EvalAltResult>>;
+
+const NO_VALUE: &str = "`()` is a missing value; if it is a key of `this`, add it to `state()`";
 
 pub struct Failure {
     pub problem: Diagnostic,
@@ -109,6 +111,9 @@ fn describe(error: &EvalAltResult, file: &str, files: &Files) -> Diagnostic {
             "there is no `this` here",
             "from a hook, call the function as `this.name(...)`; in `state`, return a map",
         ),
+        EvalAltResult::ErrorDotExpr(message, _) if message.contains("'()'") => {
+            Diagnostic::error(format!("{} of `()`", message.split(" - ").next().unwrap_or(message)), NO_VALUE)
+        }
         EvalAltResult::ErrorDotExpr(message, _) if !message.is_empty() => Diagnostic::error(
             message.split(" - ").next().unwrap_or(message),
             "check its spelling and the value that it is asked of; readings cannot be set",
@@ -119,6 +124,25 @@ fn describe(error: &EvalAltResult, file: &str, files: &Files) -> Diagnostic {
             Diagnostic::error(cause, "check the values that reach this line; `print` shows them")
         }
     }
+}
+
+/// Rhai reads a missing key as `()`, and fails only where that is used. This names the key, if it is on that line.
+pub fn blame_missing_key(problem: &mut Diagnostic, this: &Map) {
+    let met_nothing = problem.cause.contains("()") || problem.cause.contains("iterable");
+    let Some(line) = problem.location.as_ref().map(|at| &at.excerpt).filter(|_| met_nothing) else { return };
+    let missing = line.split("this.").skip(1).find_map(|rest| {
+        let (key, after) = rest.split_at(rest.find(|c: char| !c.is_alphanumeric() && c != '_').unwrap_or(rest.len()));
+        let after = after.trim_start();
+        let is_read = !after.starts_with(['(', '?', '=']);
+        (is_read && !key.is_empty() && !this.contains_key(key)).then_some(key)
+    });
+    let Some(key) = missing else { return };
+    let advice = format!("add it to `state()`, as in `fn state() {{ #{{ {key}: 0 }} }}`");
+    problem.cause = format!("`this.{key}` has no value");
+    problem.remedy = match closest(key, this.keys().map(|known| known.as_str())) {
+        Some(likely) => format!("did you mean `this.{likely}`? If not, {advice}"),
+        None => advice,
+    };
 }
 
 pub fn too_large() -> Diagnostic {
@@ -135,11 +159,8 @@ fn unknown_function(signature: &str, files: &Files) -> Diagnostic {
     let written = files.values().flat_map(|file| file.ast.iter_fn_def()).map(|function| function.name.to_string());
     let known: BTreeSet<_> = written.chain(built_in).filter(|known| !known.contains('$')).collect();
     if known.contains(name) || !name.starts_with(char::is_alphabetic) {
-        let remedy = if arguments.contains("()") {
-            "`()` is a missing value: give each key of `this` a default in `state()`"
-        } else {
-            "check the number and the types of its arguments"
-        };
+        let remedy =
+            if arguments.contains("()") { NO_VALUE } else { "check the number and the types of its arguments" };
         return Diagnostic::error(format!("`{path}` does not take ({arguments}"), remedy);
     }
     let remedy = match closest(name, known.iter().map(String::as_str)) {

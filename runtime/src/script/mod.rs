@@ -76,6 +76,11 @@ impl Scripts {
         output
     }
 
+    /// The run-time errors of the scripts as they are now written, even where an older version has taken over.
+    pub fn faults(&self) -> impl Iterator<Item = &Diagnostic> {
+        self.scripts.iter().flat_map(Script::faults)
+    }
+
     /// Covers every script's `this`, and not its text, so that a comment or a line ending changes no hash.
     pub fn digest(&self) -> u64 {
         let digests: Vec<u8> = self.scripts.iter().flat_map(|script| script.digest().to_le_bytes()).collect();

@@ -91,13 +91,16 @@ impl Program {
         arguments: Vec<Dynamic>,
         stage: &Stage,
     ) -> (Call, Result<Memory, Failure>) {
-        let (mut call, result) = self.evaluate(stage, |ast| {
+        let (mut call, mut result) = self.evaluate(stage, |ast| {
             let mut this = Dynamic::from_map(this.clone());
             let options = CallFnOptions::new().bind_this_ptr(&mut this);
             let _: Dynamic =
                 ENGINE.call_fn_with_options(options, &mut Scope::new(), ast, hook.name, arguments.clone())?;
             Ok(this)
         });
+        if let Err(failure) = &mut result {
+            errors::blame_missing_key(&mut failure.problem, &this);
+        }
         call.prints.drain(..self.top_level_prints.min(call.prints.len()));
         (call, self.remember(hook, result))
     }

@@ -29,6 +29,8 @@ pub struct Script {
     greeted: bool,
     /// The places whose problems have been told since the last reload.
     told: BTreeSet<Option<String>>,
+    /// The failures of the newest text, one for each place. They stand until it is replaced.
+    faults: Vec<Diagnostic>,
 }
 
 #[derive(Clone)]
@@ -56,6 +58,7 @@ impl Script {
             halted: false,
             greeted: false,
             told: BTreeSet::new(),
+            faults: Vec::new(),
             newest,
         }
     }
@@ -75,6 +78,10 @@ impl Script {
 
     pub fn digest(&self) -> u64 {
         self.memory.digest()
+    }
+
+    pub fn faults(&self) -> &[Diagnostic] {
+        &self.faults
     }
 
     pub fn run(&mut self, stage: &mut Stage, news: &News, output: &mut ScriptOutput) {
@@ -125,6 +132,9 @@ impl Script {
                     return true;
                 }
                 Err(failure) => {
+                    if Arc::ptr_eq(&program, &self.newest) && !self.told.contains(&failure.problem.place()) {
+                        self.faults.push(failure.problem.clone());
+                    }
                     self.tell(failure.problem, output);
                     let Some(fallback) = self.fallback.take() else {
                         self.halted = failure.is_limit;

@@ -5,6 +5,7 @@
 
 use super::errors::{Fallible, refuse, type_of};
 use super::maths::{self, finite, number};
+use crate::scene::FARTHEST;
 use glam::{DVec3, Vec3, dvec3};
 use rhai::{Dynamic, Engine};
 
@@ -16,6 +17,15 @@ pub fn narrow(value: &Dynamic, what: &str) -> Fallible<Vec3> {
         return refuse(format!("{what} must be a vector, not {}", type_of(value)), "write vec3(x, y, z)");
     };
     Ok(Vec3::new(maths::narrow(vector.x, what)?, maths::narrow(vector.y, what)?, maths::narrow(vector.z, what)?))
+}
+
+/// As [`narrow`], for a point that a scene file could hold too.
+pub fn point(value: &Dynamic, what: &str) -> Fallible<Vec3> {
+    let point = narrow(value, what)?;
+    if point.abs().max_element() <= FARTHEST {
+        return Ok(point);
+    }
+    refuse(format!("{what} is too far away"), format!("keep each of x, y and z within {FARTHEST:e} m"))
 }
 
 pub fn widen(vector: Vec3) -> DVec3 {

@@ -187,7 +187,7 @@ impl EntityHandle {
     }
 
     fn teleport(&self, position: &Dynamic, degrees: Option<Vec3>) -> Fallible<()> {
-        let position = Some(vector::narrow(position, "a position")?);
+        let position = Some(vector::point(position, "a position")?);
         self.command(|stage, entity| Command::Teleport {
             world_from_local: stage.place(&entity, position, degrees),
             entity,
@@ -235,7 +235,7 @@ fn register_entity(engine: &mut Engine) {
 fn register_commands(engine: &mut Engine) {
     engine
         .register_set("position", |entity: &mut EntityHandle, position: Dynamic| {
-            entity.move_to(Some(vector::narrow(&position, "a position")?), None)
+            entity.move_to(Some(vector::point(&position, "a position")?), None)
         })
         .register_set("rotation", |entity: &mut EntityHandle, degrees: Dynamic| {
             entity.move_to(None, Some(vector::narrow(&degrees, "a rotation")?))

@@ -1,9 +1,9 @@
 //! Carries out what scripts and the editor ask for between ticks. None of it touches the document.
 
 use super::groups::Groups;
-use super::hierarchy::Changes;
+use super::hierarchy::{Changes, Jumps};
 use super::state::State;
-use crate::scene::{Body, Pose};
+use crate::scene::Body;
 use crate::script::Command;
 use std::sync::Arc;
 
@@ -12,13 +12,18 @@ impl State {
     pub fn obey(&mut self, commands: impl IntoIterator<Item = Command>) {
         // A change of entities costs as much as the scene is large, so a run of them is made at once.
         let mut changes = Changes::new();
+        // A run of teleports is one jump, so that a load goes along when each of its supports is sent the same way.
+        let mut jumps = Jumps::new();
         for command in commands {
+            if !matches!(command, Command::Teleport { .. }) {
+                self.finish_jump(std::mem::take(&mut jumps));
+            }
             let (name, spec) = match command {
                 Command::Spawn(spec) => (spec.name.as_str().into(), Some(spec)),
                 Command::Remove { entity } => (entity, None),
                 command => {
                     self.change_entities(&std::mem::take(&mut changes));
-                    self.act(command);
+                    self.act(command, &mut jumps);
                     continue;
                 }
             };
@@ -27,17 +32,20 @@ impl State {
             }
             changes.insert(name, spec);
         }
+        self.finish_jump(jumps);
         self.change_entities(&changes);
     }
 
-    fn act(&mut self, command: Command) -> Option<()> {
+    fn act(&mut self, command: Command, jumps: &mut Jumps) -> Option<()> {
         let Self { world, hierarchy, rigid, ropes, joints, cloths, .. } = self;
         match command {
             Command::SetWind(wind) => Arc::make_mut(world).wind = wind,
             Command::Move { entity, world_from_local } => hierarchy.steer(hierarchy.find(&entity)?, world_from_local),
             Command::Teleport { entity, world_from_local } => {
                 let node = hierarchy.find(&entity)?;
-                self.teleport(&[(node, world_from_local)]);
+                for (node, jump) in hierarchy.teleport(&[(node, world_from_local)]) {
+                    jumps.entry(node).or_insert(jump).to = jump.to;
+                }
             }
             Command::ReleasePins { entity } => cloths.alter(&entity)?.release_pins(hierarchy),
             Command::Reset { entity } => {
@@ -67,12 +75,16 @@ impl State {
         Some(())
     }
 
-    fn teleport(&mut self, places: &[(usize, Pose)]) {
-        let mut jumps = self.hierarchy.teleport(places);
+    /// Brings everything else after nodes that have jumped.
+    fn finish_jump(&mut self, mut jumps: Jumps) {
+        if jumps.is_empty() {
+            return;
+        }
         let carried = super::hanging::carry_along(&self.ties(), &mut self.hierarchy, &mut jumps);
         self.rigid.jump(&jumps);
         self.joints.follow(&jumps, &self.hierarchy, &mut self.rigid);
         self.ropes.carry(&carried);
+        self.ropes.follow(&self.hierarchy, &self.rigid);
         self.cloths.follow(&self.with_carried_ropes(jumps, carried), &self.hierarchy);
     }
 
@@ -98,7 +110,8 @@ impl State {
         }
         let members = (0..nodes.len()).filter(|&node| groups.of(node) == groups.of(body));
         let places = self.hierarchy.authored_poses(&members.collect::<Vec<_>>());
-        self.teleport(&places);
+        let jumps = self.hierarchy.teleport(&places);
+        self.finish_jump(jumps);
         for (node, _) in places {
             if let Body::Dynamic(dynamic) = self.hierarchy.nodes[node].spec.body {
                 self.rigid.set_motion(node, dynamic.velocity);

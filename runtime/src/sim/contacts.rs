@@ -4,7 +4,7 @@
 
 use super::Contact;
 use super::hierarchy::Hierarchy;
-use super::rigid::{Motion, RigidWorld};
+use super::rigid::{Motion, ROUND_SECONDS, RigidWorld};
 use glam::Vec3;
 use rapier3d::prelude::ContactPair;
 use std::collections::BTreeSet;
@@ -79,7 +79,11 @@ fn describe(
         let (velocity, spin) = if body.is_dynamic() { before[host] } else { (body.linvel(), body.angvel()) };
         Some(if body.is_fixed() { Vec3::ZERO } else { velocity + spin.cross(position - body.center_of_mass()) })
     };
-    let speed = (velocity(nodes[0])? - velocity(nodes[1])?).dot(nearest.normal).max(0.0);
+    let closing = (velocity(nodes[0])? - velocity(nodes[1])?).dot(nearest.normal);
+    // What was already on its way falls through this round too.
+    let fall = |node: usize| hierarchy.nodes[node].host.map_or(Vec3::ZERO, |_| rigid.physics.gravity * ROUND_SECONDS);
+    let gained = (fall(nodes[0]) - fall(nodes[1])).dot(nearest.normal);
+    let speed = if closing > 0.0 { (closing + gained).max(0.0) } else { 0.0 };
     let [first, second] = nodes.map(|node| &hierarchy.nodes[node]);
     let (entity, other, normal) = if (first.host.is_none(), &first.name) < (second.host.is_none(), &second.name) {
         (first, second, -nearest.normal)

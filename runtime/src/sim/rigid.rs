@@ -16,6 +16,8 @@ pub const ROUNDS: u32 = 4;
 pub const ROUND_SECONDS: f32 = TICK_SECONDS / ROUNDS as f32;
 /// A body with no collider turns like a ball of this radius.
 pub const BARE_RADIUS: f32 = 0.1;
+/// The most that a blow leaves a body with, in m/s and rad/s.
+const FASTEST: f32 = 1e6;
 /// Extra sweeps of rapier's solver, in which contacts and joints come to agree.
 const JOINT_SWEEPS: usize = 16;
 
@@ -215,6 +217,11 @@ impl RigidWorld {
     pub fn strike(&mut self, index: usize, impulse: Vec3, point: Option<Vec3>) {
         if let Some(body) = self.body_mut(index) {
             body.apply_impulse_at_point(impulse, point.unwrap_or(body.center_of_mass()), true);
+            // A huge impulse on a speck overflows, and ropes read a body before rapier can set it aside.
+            let tamed =
+                |speeds: Vec3| speeds.map(|speed| if speed.is_nan() { 0.0 } else { speed.clamp(-FASTEST, FASTEST) });
+            body.set_linvel(tamed(body.linvel()), true);
+            body.set_angvel(tamed(body.angvel()), true);
         }
     }
 

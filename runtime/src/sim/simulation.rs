@@ -111,6 +111,12 @@ impl Simulation {
         &self.state.world
     }
 
+    /// Run-time errors that stand until their script is reloaded.
+    #[doc(hidden)]
+    pub fn script_faults(&self) -> impl Iterator<Item = &Diagnostic> {
+        self.state.scripts.faults()
+    }
+
     /// What the hash is made of: one for each entity, then the wind and the scripts.
     #[doc(hidden)]
     pub fn digests(&self) -> &[(Arc<str>, u64)] {

@@ -11,9 +11,10 @@ use super::rigid::RigidWorld;
 use super::ropes::Ropes;
 use super::wind::WindField;
 use super::{LiveEntity, News, Reading, World};
-use crate::scene::{Body, Scene, Settings, Wind};
+use crate::scene::{Body, Entity, Scene, Settings, Wind};
 use crate::script::Scripts;
 use glam::Vec3;
+use std::collections::BTreeSet;
 use std::sync::Arc;
 
 #[derive(Clone)]
@@ -56,15 +57,22 @@ impl State {
 
     /// Follows the document to `scene`. Whatever is the same in both is left as play has made it.
     pub fn adopt(&mut self, scene: Scene) {
-        let mut changes: Changes =
-            self.authored.entities.iter().map(|old| (old.name.as_str().into(), Some(old.clone()))).collect();
-        let before = std::mem::take(&mut changes);
-        changes.extend(before.keys().map(|name| (name.clone(), None)));
-        for entity in &scene.entities {
-            if before.get(entity.name.as_str()).is_some_and(|old| old.as_ref() == Some(entity)) {
-                changes.remove(entity.name.as_str());
-            } else {
-                changes.insert(entity.name.as_str().into(), Some(entity.clone()));
+        let (old, new) = (self.authored.by_name(), scene.by_name());
+        let gone = old.keys().filter(|name| !new.contains_key(*name));
+        let mut changes: Changes = gone.map(|&name| (name.into(), None)).collect();
+        let is_edited = |entity: &&Arc<Entity>| old.get(entity.name.as_str()).is_none_or(|(_, old)| old != entity);
+        let mut met = BTreeSet::new();
+        for entity in scene.entities.iter().filter(is_edited) {
+            changes.insert(entity.name.as_str().into(), Some(entity.clone()));
+            // Ancestors that a script removed or replaced come back. The entity's place is given in their space, and
+            // a stand-in could be its own descendant.
+            let parent = |child: &Arc<Entity>| Some(new.get(child.parent.as_deref()?)?.1);
+            let ancestors = std::iter::successors(parent(entity), |child| parent(child));
+            for ancestor in ancestors.take_while(|&ancestor| met.insert(ancestor.name.as_str())) {
+                let live = self.hierarchy.find(&ancestor.name).map(|node| &self.hierarchy.nodes[node].spec);
+                if live.is_none_or(|live| live.parent != ancestor.parent) {
+                    changes.insert(ancestor.name.as_str().into(), Some(ancestor.clone()));
+                }
             }
         }
         self.adopt_settings(&scene.settings);

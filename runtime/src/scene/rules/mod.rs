@@ -17,7 +17,7 @@ const FINITE: RangeInclusive<f32> = f32::MIN..=f32::MAX;
 const NOT_NEGATIVE: RangeInclusive<f32> = 0.0..=f32::MAX;
 const SHARE: RangeInclusive<f32> = 0.0..=1.0;
 /// Beyond this, neighbouring `f32` values are a metre apart.
-const PLACE: RangeInclusive<f32> = -1e7..=1e7;
+const PLACE: RangeInclusive<f32> = -super::FARTHEST..=super::FARTHEST;
 /// Sizes and masses stay where their squares, products and inverses are still ordinary `f32` values.
 const SIZE: RangeInclusive<f32> = 1e-6..=1e6;
 const MASS: RangeInclusive<f32> = 1e-9..=1e12;

@@ -51,10 +51,12 @@ impl Ropes {
         self.connect(hierarchy);
     }
 
-    pub fn blast(&mut self, impulse_per_kg: impl Fn(Vec3) -> Vec3) {
-        let struck = self.list.iter_mut().filter(|rope| !(rope.is_set_aside || rope.material.is_spring));
-        for particle in struck.flat_map(|rope| &mut rope.particles) {
-            particle.velocity += impulse_per_kg(particle.position.as_vec3()).as_dvec3();
+    pub fn blast(&mut self, impulse_per_square_metre: impl Fn(Vec3) -> Vec3) {
+        for rope in self.list.iter_mut().filter(|rope| !(rope.is_set_aside || rope.material.is_spring)) {
+            let area_per_kg = 2.0 * rope.material.radius / rope.material.density;
+            for particle in &mut rope.particles {
+                particle.velocity += impulse_per_square_metre(particle.position.as_vec3()).as_dvec3() * area_per_kg;
+            }
         }
     }
 
