@@ -29,7 +29,7 @@ fn weightless(entities: &str) -> String {
 
 #[test]
 fn breaks_yields_and_cuts_reach_their_hooks_once_each_in_name_order() {
-    let mut parts = vec![
+    let mut parts = [
         block("a load", vec3(1.0, -1.0, 0.0), 1.0),
         block("b load", vec3(0.0, -2.0, 0.0), 1.0),
         block("c load", vec3(2.0, -1.0, 0.0), 1.0),
@@ -52,6 +52,18 @@ fn breaks_yields_and_cuts_reach_their_hooks_once_each_in_name_order() {
     assert_eq!(names(&events), ["a", "b", "c", "d", "d"]);
     parts.reverse();
     assert_eq!(Run::scripted(&scene(&parts.concat()), script).listen(90).0, events);
+}
+
+#[test]
+fn cut_is_told_even_if_the_rope_is_removed_or_reset_at_once() {
+    let parts = [hung_crate(), rope("spare", "hook", "crate", "")].concat();
+    let script = r#"fn start(world) {
+        world["line"].cut(); world["line"].remove();
+        world["spare"].cut(); world["spare"].reset();
+    }"#;
+    let mut run = Run::scripted(&scene(&parts), script);
+    assert_eq!(names(&run.listen(10).0), ["line", "spare"]);
+    assert_eq!(run.reading("spare", "broken"), Reading::Flag(false));
 }
 
 #[test]
@@ -118,6 +130,22 @@ fn spawned_entities_outlive_a_reload_and_removed_ones_stay_away_until_edited() {
     assert_near(run.position("ball").y, -5.75, 0.001);
     assert_eq!(run.simulation.world().entities.keys().map(|name| &**name).collect::<Vec<_>>(), ["ball", "floor"]);
     assert_eq!(run.ticks(2).save(&text(2.0)).ticks(1).position("sign"), Vec3::X * 11.0);
+}
+
+#[test]
+fn spawned_rope_carries_its_load_until_its_hook_is_removed() {
+    let script = r#"fn tick(world) {
+        if world.tick == 0 {
+            world.spawn(#{ name: "line", rope: #{ from: #{ entity: "hook" }, to: #{ entity: world["crate"] } } });
+            world.spawn(#{ name: "rag", position: vec3(5, 0, 0), cloth: #{ columns: 3, rows: 3 } });
+        }
+        if world.tick == 3 { assert(world["rag"].particles == 9); world["rag"].remove(); }
+        if world.tick == 300 { world["hook"].remove(); }
+    }"#;
+    let mut run = Run::scripted(&scene(&[HOOK, &block("crate", Vec3::Y * -2.0, 10.0)].concat()), script);
+    assert_near(run.ticks(300).vector("line", "to_force").y, 98.1, 0.02);
+    assert_eq!(run.listen(30).0, []);
+    assert_near(-2.0 - run.position("crate").y, DROP, 0.03);
 }
 
 #[test]

@@ -99,6 +99,13 @@ fn each_kind_leaves_free_only_its_own_motion() {
     assert_near(run.number("slider", "force"), 3.0 * G * 0.8, 0.01);
 }
 
+#[test]
+fn slow_pendulum_never_falls_asleep_in_mid_swing() {
+    let mut run = Run::new(&scene(&rig("pivot", 0, vec3(0.03, -3.0, 0.0), 10.0, "kind: Ball")));
+    // Two and a half periods of 2π √(l/g).
+    assert_near(run.ticks(521).position("pivot load").x, -0.03, 0.02);
+}
+
 fn chain(kind: &str, ratings: [f32; 3]) -> String {
     let bodies = ["hook", "upper", "lower", "load"];
     let blocks = [(1, 0.5), (2, 0.5), (3, 200.0)].map(|(i, mass)| block(bodies[i], Vec3::NEG_Y * i as f32, mass));

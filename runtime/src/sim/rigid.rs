@@ -21,6 +21,17 @@ const FASTEST: f32 = 1e6;
 /// Extra sweeps of rapier's solver, in which contacts and joints come to agree.
 const JOINT_SWEEPS: usize = 16;
 
+/// The share of rapier's sleeping speeds for a body that a joint lets move. They would stop a slow pendulum in mid-swing.
+const LIGHT_SLEEP: f32 = 0.01;
+
+/// How joints hold a node.
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+pub enum Joined {
+    No,
+    Rigidly,
+    Movably,
+}
+
 /// Linear and angular velocity.
 pub type Motion = (Vec3, Vec3);
 
@@ -93,7 +104,7 @@ impl RigidWorld {
 
     /// Builds, changes and removes bodies and colliders to match the nodes. The others are left alone.
     /// `joined` marks the nodes that need a body, with or without a collider, for a joint to hold.
-    pub fn match_nodes(&mut self, nodes: &[Node], joined: &[bool]) {
+    pub fn match_nodes(&mut self, nodes: &[Node], joined: &[Joined]) {
         let mut old: BTreeMap<_, _> = self.parts.drain(..).map(|part| (part.name.clone(), part)).collect();
         let part_for =
             |node: &Node| old.remove(&node.name).unwrap_or(Part { name: node.name.clone(), ..Part::default() });
@@ -103,15 +114,13 @@ impl RigidWorld {
             self.remove_collider(&mut gone, &mut reshaped);
             gone.body.map(|body| self.physics.remove_body(body));
         }
-        let mut sweeps = vec![0; nodes.len()];
+        let mut held = vec![Joined::No; nodes.len()];
         for (index, (part, node)) in parts.iter_mut().zip(nodes).enumerate() {
-            self.match_body(part, node, joined[index], &mut reshaped);
-            node.host.filter(|_| joined[index]).inspect(|&host| sweeps[host] = JOINT_SWEEPS);
+            self.match_body(part, node, joined[index] != Joined::No, &mut reshaped);
+            node.host.inspect(|&host| held[host] = held[host].max(joined[index]));
         }
-        for (body, sweeps) in parts.iter().zip(sweeps).filter_map(|(part, sweeps)| Some((part.body?, sweeps))) {
-            if self.physics.bodies[body].additional_pgs_iterations() != sweeps {
-                self.physics.bodies[body].set_additional_pgs_iterations(sweeps);
-            }
+        for (body, held) in parts.iter().zip(held).filter_map(|(part, held)| Some((part.body?, held))) {
+            self.suit_joints(body, held);
         }
         for (index, node) in nodes.iter().enumerate() {
             let body = parts[node.host.unwrap_or(index)].body;
@@ -142,6 +151,19 @@ impl RigidWorld {
             parts.iter().enumerate().filter_map(|(index, part)| Some((part.collider?.into_raw_parts().0, index)));
         self.nodes_by_collider = colliders.collect();
         self.parts = parts;
+    }
+
+    fn suit_joints(&mut self, handle: RigidBodyHandle, joined: Joined) {
+        let sweeps = if joined == Joined::No { 0 } else { JOINT_SWEEPS };
+        let share = if joined == Joined::Movably { LIGHT_SLEEP } else { 1.0 };
+        let speed = RigidBodyActivation::default_normalized_linear_threshold() * share;
+        let body = &self.physics.bodies[handle];
+        if (body.additional_pgs_iterations(), body.activation().normalized_linear_threshold) != (sweeps, speed) {
+            let body = &mut self.physics.bodies[handle];
+            body.set_additional_pgs_iterations(sweeps);
+            body.activation_mut().normalized_linear_threshold = speed;
+            body.activation_mut().angular_threshold = RigidBodyActivation::default_angular_threshold() * share;
+        }
     }
 
     fn remove_collider(&mut self, part: &mut Part, reshaped: &mut BTreeSet<(u32, u32)>) {

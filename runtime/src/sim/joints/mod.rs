@@ -9,8 +9,9 @@ mod rows;
 
 use super::digest::Digest;
 use super::hierarchy::{Hierarchy, Jumps, Node};
-use super::rigid::RigidWorld;
+use super::rigid::{Joined, RigidWorld};
 use super::{Event, EventKind, Reading};
+use crate::scene::JointKind;
 use joint::Joint;
 use std::collections::BTreeMap;
 
@@ -21,11 +22,15 @@ pub struct Joints {
     breaks: Vec<Event>,
 }
 
-/// By node, whether a joint names it.
-pub fn joined_nodes(hierarchy: &Hierarchy) -> Vec<bool> {
-    let mut joined = vec![false; hierarchy.nodes.len()];
-    let ends = hierarchy.nodes.iter().flat_map(|node| &node.spec.joint).flat_map(|spec| [&spec.from, &spec.to]);
-    ends.filter_map(|end| hierarchy.find(&end.entity)).for_each(|node| joined[node] = true);
+/// By node, the freest joint that names it.
+pub fn joined_nodes(hierarchy: &Hierarchy) -> Vec<Joined> {
+    let mut joined = vec![Joined::No; hierarchy.nodes.len()];
+    for spec in hierarchy.nodes.iter().flat_map(|node| &node.spec.joint) {
+        let how = if spec.kind == JointKind::Fixed { Joined::Rigidly } else { Joined::Movably };
+        for node in [&spec.from, &spec.to].into_iter().filter_map(|end| hierarchy.find(&end.entity)) {
+            joined[node] = joined[node].max(how);
+        }
+    }
     joined
 }
 

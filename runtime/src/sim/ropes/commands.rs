@@ -17,6 +17,8 @@ impl Ropes {
         if let Some(rope) = self.alter(node) {
             rope.has_run = true;
             rope.cut(along.into());
+            let cuts = rope.take_events(0);
+            self.cuts.extend(cuts);
         }
     }
 

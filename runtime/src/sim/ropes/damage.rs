@@ -1,7 +1,7 @@
 //! Yielding and parting.
 
 use super::rope::{Mishap, Rope, Segment};
-use crate::sim::EventKind;
+use crate::sim::{Event, EventKind};
 
 /// Rounds after a break in which a rope cannot break again: half a second.
 const RECOIL: u32 = 120;
@@ -93,6 +93,17 @@ impl Rope {
             }
             self.tension_from_shape();
         }
+    }
+
+    pub fn take_events(&mut self, tick: u64) -> Vec<Event> {
+        let event = |Mishap { kind, force, position }| Event {
+            tick,
+            kind,
+            entity: self.name.to_string(),
+            force: force as f32,
+            position: position.as_vec3(),
+        };
+        self.mishaps.drain(..).map(event).collect()
     }
 
     fn note(&mut self, kind: EventKind, index: usize, share: f64) {

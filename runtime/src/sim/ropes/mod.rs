@@ -52,6 +52,8 @@ pub struct Ropes {
     gravity: DVec3,
     colliders_changed: bool,
     blown_up: Vec<usize>,
+    /// Made since the last tick. They are told even if their ropes have since been removed or reset.
+    cuts: Vec<Event>,
     /// By each island's first rope.
     plans: Vec<islands::Plan>,
     system: newton::System,
@@ -106,19 +108,14 @@ impl Ropes {
 
     /// Reports breaks and yields, cuts included. Returns the nodes that went non-finite and were set aside.
     pub fn end_tick(&mut self, tick: u64, hierarchy: &Hierarchy, events: &mut Vec<Event>) -> Vec<usize> {
+        events.extend(self.cuts.drain(..).map(|cut| Event { tick, ..cut }));
         for index in 0..self.list.len() {
             let ends = [0, 1].map(|side| self.end_point(&self.list[index], side, hierarchy, |node| node.pose));
             let rope = &mut self.list[index];
             for (tie, end) in rope.ties.iter_mut().zip(ends) {
                 tie.iter_mut().zip(end).for_each(|(tie, end)| tie.seen = end);
             }
-            events.extend(rope.mishaps.drain(..).map(|mishap| Event {
-                tick,
-                kind: mishap.kind,
-                entity: rope.name.to_string(),
-                force: mishap.force as f32,
-                position: mishap.position.as_vec3(),
-            }));
+            events.extend(rope.take_events(tick));
         }
         std::mem::take(&mut self.blown_up)
     }

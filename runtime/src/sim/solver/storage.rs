@@ -5,7 +5,6 @@ use super::records::*;
 use super::table::{self, Rows, Table};
 use crate::Gpu;
 use std::collections::BTreeMap;
-use wgpu::BufferUsages;
 
 /// The most that any one buffer takes for a particle.
 pub const BYTES_PER_PARTICLE: u64 = 64;
