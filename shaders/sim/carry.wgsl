@@ -3,6 +3,9 @@
 
 const MOST_LEAD = 6.0;
 const LEAD_SECONDS = 0.006;
+const CROWD_KEPT = 0.9;
+// m/s of rebound at which fabric pushes with no more than its resilience.
+const BRISK_REBOUND = 0.5;
 
 @compute @workgroup_size(BLOCK)
 fn carry(@builtin(workgroup_id) group: vec3u, @builtin(local_invocation_index) lane: u32) {
@@ -18,6 +21,15 @@ fn carry(@builtin(workgroup_id) group: vec3u, @builtin(local_invocation_index) l
     }
     var kick = vec3f(sums[0], sums[1], sums[2]);
     var twist = rotate(proxy.rotation, proxy.turning * unrotate(proxy.rotation, vec3f(sums[3], sums[4], sums[5])));
+    // Threads rub, so fabric unloads along a far lower curve than it loads.
+    let retreat = proxy.cruise + proxy.velocity;
+    let given_back = dot(retreat, kick);
+    proxy.work = max(proxy.work - given_back, 0.0);
+    if given_back > 0.0 && proxy.work > 0.0 {
+        let share = max(1.0 - dot(retreat, normalize(kick)) * (1.0 / BRISK_REBOUND), proxy.resilience);
+        kick *= share;
+        twist *= share;
+    }
     // Under a heavy body, cloth is a spring with next to no loss. Letting the force run ahead of itself damps that
     // spring as Kelvin and Voigt's does: a steady force and the whole impulse of a blow stay as they were.
     let gain = clamp(0.25 / max(sums[6], 0.01) - 1.0, 0.0, MOST_LEAD);
@@ -27,19 +39,24 @@ fn carry(@builtin(workgroup_id) group: vec3u, @builtin(local_invocation_index) l
     let lent_spin = twist * gain - proxy.spin_lead * fading;
     proxy.lead += lent;
     proxy.spin_lead += lent_spin;
-    if is_due {
-        kick += proxy.acceleration * proxy.step;
-        twist += proxy.spin_rate * proxy.step;
-    }
+    // Pins take it for immovable, as does a sudden crowd. Then it must answer as something heavier, or overshoot.
+    let is_pinned_to = proxy.first_round == 0u;
+    let answer = 1.0 / max(select(1.0, 3.0, is_pinned_to) * sums[6], 1.0);
+    let due = select(0.0, proxy.step, is_due);
+    kick = (kick + proxy.acceleration * due) * answer + lent;
+    twist = (twist + proxy.spin_rate * due) * answer + lent_spin;
     proxy.earlier_shift = proxy.shift;
     proxy.earlier_turn = proxy.turn;
-    if substep < proxy.substeps {
-        proxy.shift += proxy.velocity * proxy.step;
-        proxy.turn += proxy.spin * proxy.step;
+    if !is_pinned_to {
+        // Contacts have just settled the last substep, which the proxy therefore takes again.
+        proxy.earlier_shift += kick * proxy.step;
+        proxy.earlier_turn += twist * proxy.step;
     }
-    // The particles took it for immovable. If they outweigh it, it must answer as something heavier, or overshoot.
-    let answer = 1.0 / max(3.0 * sums[6], 1.0);
-    proxy.velocity += kick * answer + lent;
-    proxy.spin += twist * answer + lent_spin;
+    let ahead = select(0.0, proxy.step, substep < proxy.substeps);
+    proxy.shift = proxy.earlier_shift + select(proxy.velocity + kick, proxy.velocity, is_pinned_to) * ahead;
+    proxy.turn = proxy.earlier_turn + select(proxy.spin + twist, proxy.spin, is_pinned_to) * ahead;
+    proxy.velocity += kick;
+    proxy.spin += twist;
+    proxy.crowd = max(sums[6] * (1.0 + proxy.crowd), proxy.crowd * CROWD_KEPT);
     proxy.touched |= u32(sums[6] != 0.0);
 }

@@ -110,8 +110,8 @@ fn settle(index: u32, rest: Rest, start: Particle, time: f32) -> Particle {
             me.velocity += resist(normal, gap, me.velocity - carried, mover.friction);
             lift += normal * max(lift_for(gap) - max(dot(lift, normal), 0.0), 0.0);
             if mover.proxy != NOBODY && time_passes && any(me.velocity != arriving) {
-                let mass = rest.area * body.density;
-                push_proxy(mover.proxy, me.position - mover.position, (arriving - me.velocity) * mass, mass);
+                let arm = me.position - mover.position;
+                me.velocity = arriving + collide_with_proxy(mover.proxy, arm, me.velocity - arriving, rest.area * body.density);
             }
         }
     }

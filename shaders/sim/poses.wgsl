@@ -42,6 +42,7 @@ fn push_anchor(pinned: u32, impulse: vec3f, mass: f32) {
     let mover = &movers[body.first_mover + pins[body.first_pin + pinned].anchor];
     if mover.proxy != NOBODY {
         let rotation = normalize(mix(mover.rotation, mover.end_rotation, f32(current_round.index) * body.step * (1.0 / TICK)));
-        push_proxy(mover.proxy, rotate(rotation, rests[body.first_rest + pinned].position - mover.pivot), impulse, mass);
+        let arm = rotate(rotation, rests[body.first_rest + pinned].position - mover.pivot);
+        push_proxy(mover.proxy, arm, impulse, mass * leverage(mover.proxy, arm, impulse));
     }
 }

@@ -26,8 +26,16 @@ struct Proxy {
     shift: vec3f,
     touched: u32,
     turn: vec3f,
+    // J/kg that it has spent in stretching the cloth.
+    work: f32,
     velocity: vec3f,
+    // The least share of that work which the cloth gives back.
+    resilience: f32,
     spin: vec3f,
+    // The mass that has lately touched it, over its own.
+    crowd: f32,
+    // The straight line's velocity, relative to the cloth.
+    cruise: vec3f,
     // The part of the velocity and spin that damping has lent it.
     lead: vec3f,
     spin_lead: vec3f,
@@ -41,15 +49,29 @@ fn add_to_tally(proxy: u32, slot: u32, units: f32) {
     atomicAdd(&proxies[proxy].tally[slot], i32(round(clamp(units, -1e9, 1e9))));
 }
 
-// `mass` is that of the particle which gave the impulse, at `arm` from the centre of mass.
-fn push_proxy(proxy: u32, arm: vec3f, impulse: vec3f, mass: f32) {
+// How much more readily a push along `way`, at `arm` from the centre of mass, moves that point than the centre.
+fn leverage(proxy: u32, arm: vec3f, way: vec3f) -> f32 {
+    let lever = unrotate(proxies[proxy].rotation, cross(arm, normalize(way)));
+    return min(1.0 + dot(lever * lever, proxies[proxy].turning), 64.0);
+}
+
+// `heft` is the mass that gave the impulse, times its leverage.
+fn push_proxy(proxy: u32, arm: vec3f, impulse: vec3f, heft: f32) {
     let linear = impulse * proxies[proxy].unit;
     let angular = cross(arm, linear);
     for (var axis = 0u; axis < 3u; axis++) {
         add_to_tally(proxy, axis, linear[axis]);
         add_to_tally(proxy, axis + 3u, angular[axis]);
     }
-    let lever = unrotate(proxies[proxy].rotation, cross(arm, normalize(impulse)));
-    let leverage = 1.0 + dot(lever * lever, proxies[proxy].turning);
-    add_to_tally(proxy, 6u, max(mass * min(leverage, 64.0) * proxies[proxy].unit, 1.0));
+    add_to_tally(proxy, 6u, max(heft * proxies[proxy].unit, 1.0));
+}
+
+// Of the `change` of velocity that an immovable body would give a particle, returns the part that this one does, and
+// gives it the reaction. Its mass is split among all that touch it (Tonge et al. 2012).
+fn collide_with_proxy(proxy: u32, arm: vec3f, change: vec3f, mass: f32) -> vec3f {
+    let heft = mass * leverage(proxy, arm, change);
+    let crowd = max(proxies[proxy].crowd, heft * proxies[proxy].unit * proxies[proxy].unit_velocity);
+    let share = select(1.0 / (1.0 + crowd), 1.0, proxies[proxy].first_round == 0u);
+    push_proxy(proxy, arm, change * (-share * mass), share * heft);
+    return change * share;
 }

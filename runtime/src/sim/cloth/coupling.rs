@@ -22,6 +22,8 @@ const LEARNING: f32 = 0.3;
 const MEAN_SHARE: f32 = (ROUNDS + 1) as f32 / (2 * ROUNDS) as f32;
 /// Torque against rolling, over the force of the cloth times the body's radius of gyration.
 const ROLLING_RESISTANCE: f32 = 0.12;
+/// Share of a blow's energy that a pinned cloth gives back to a body with no restitution.
+const RESILIENCE: f32 = 0.04;
 /// Tally units in the momentum of everything coupled, at 1 m/s.
 const TALLY_SCALE: f32 = (1 << 22) as f32;
 
@@ -43,6 +45,8 @@ pub struct Expected {
     torque: Vec3,
     lead: Vec3,
     spin_lead: Vec3,
+    work: f32,
+    crowd: f32,
 }
 
 /// A partner, and the cloths that bear on it in this tick.
@@ -117,6 +121,7 @@ impl Cloths {
             rotation: Quat::IDENTITY.to_array(),
             step: TICK_SECONDS / substeps as f32,
             substeps,
+            resilience: 1.0,
             first_round: (!coupling.is_pinned_to).into(),
             ..ProxyRecord::default()
         };
@@ -124,11 +129,20 @@ impl Cloths {
             Partner::Peg { cloth, peg } => (peg_mass(&self.list[cloth]), self.list[cloth].moorings.pegs[peg].force),
             Partner::Body(node) => {
                 let Some(body) = rigid.body(node) else { return proxy };
-                let Expected { force, torque, lead, spin_lead } =
+                let Expected { force, torque, lead, spin_lead, work, crowd } =
                     self.expected.get(&hierarchy.nodes[node].name).copied().unwrap_or_default();
                 let (axes, inverse_moments) =
                     (principal_axes(body), body.mass_properties().local_mprops.inv_principal_inertia);
-                (proxy.lead, proxy.spin_lead) = (lead, spin_lead);
+                (proxy.lead, proxy.spin_lead, proxy.work, proxy.crowd) = (lead, spin_lead, work, crowd);
+                let placed = &hierarchy.nodes[node];
+                let cloths = || coupling.cloths.iter().map(|&cloth| &self.list[cloth]);
+                proxy.cruise = (placed.pose.translation - placed.start.translation) / TICK_SECONDS
+                    - cloths().map(|cloth| cloth.velocity).sum::<Vec3>() / coupling.cloths.len() as f32;
+                // What is withheld from the body goes to the pins, so loose cloth can withhold nothing.
+                if cloths().all(|cloth| cloth.moorings.is_held_apart_from(&placed.name)) {
+                    let restitution = placed.spec.collider.as_ref().map_or(0.0, |collider| collider.restitution);
+                    proxy.resilience = (restitution * restitution).clamp(RESILIENCE, 1.0);
+                }
                 proxy.rotation = axes.to_array();
                 proxy.turning = inverse_moments * body.mass();
                 let [gained, spun] = self.gain(node, body);
@@ -182,7 +196,14 @@ impl Cloths {
                         let torque = old.torque + inertia(body) * twist * (LEARNING / TICK_SECONDS);
                         self.expected.insert(
                             node.name.clone(),
-                            Expected { force, torque, lead: proxy.lead, spin_lead: proxy.spin_lead },
+                            Expected {
+                                force,
+                                torque,
+                                lead: proxy.lead,
+                                spin_lead: proxy.spin_lead,
+                                work: proxy.work,
+                                crowd: proxy.crowd,
+                            },
                         );
                         if !coupling.is_pinned_to {
                             twist += rolling_resistance(body, force, body.angvel() + twist);

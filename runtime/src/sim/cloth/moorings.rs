@@ -156,6 +156,11 @@ impl Moorings {
         anchors.filter_map(|(_, anchor)| Some((hierarchy.find(&anchor.entity)?, anchor))).collect()
     }
 
+    /// Whether any pin follows another entity than this.
+    pub fn is_held_apart_from(&self, entity: &str) -> bool {
+        self.anchors.iter().any(|anchor| anchor.holds_pins && *anchor.entity != *entity)
+    }
+
     pub fn is_on_ropes_alone(&self) -> bool {
         self.anchors.iter().all(|anchor| !anchor.holds_pins || self.pegs.iter().any(|peg| peg.rope == anchor.entity))
     }

@@ -88,11 +88,12 @@ impl Substeps {
         let pressure = (self.lasting / LASTING_STRAIN).max(raw / SNAP_STRAIN).max(beaten);
         let count = self.count() as f32;
         // More substeps make a stiffer spring, and stiffening one that a body has stretched throws that body.
-        let steepest = if std::mem::take(&mut self.is_loaded) { 1.08 } else { 2.0 };
+        // For the same reason the count must not hunt up and down under a load.
+        let (steepest, slack) = if std::mem::take(&mut self.is_loaded) { (1.08, 0.25) } else { (2.0, 0.6) };
         if pressure > 1.0 {
             self.wanted = (count * pressure.sqrt().min(steepest)).min(self.most as f32);
             self.lasting *= count * count / (self.wanted * self.wanted);
-        } else if pressure < 0.6 {
+        } else if pressure < slack {
             self.wanted = (self.wanted * SINK).max(self.least as f32);
         }
     }
