@@ -4,7 +4,7 @@ use crate::harness::{Run, gpu};
 use glam::{Vec3, vec3};
 use halyard_runtime::project::Project;
 use halyard_runtime::render::{Bounds, Camera, Quality, Renderer, Shot, still};
-use halyard_runtime::sim::{Frame, Input};
+use halyard_runtime::sim::{Frame, Input, Strand};
 use halyard_runtime::sources::ShaderSources;
 use std::fs;
 
@@ -186,6 +186,102 @@ fn the_default_view_holds_the_whole_scene_at_any_shape_of_picture() {
         let reach = points.map(|point| camera.project(camera.to_eye(point), aspect).unwrap().abs().max_element());
         assert!((0.7..1.0).contains(&reach.fold(0.0, f32::max)), "{aspect}");
     }
+}
+
+/// A red strand through `points`, whose material is stretched by `stretch`.
+fn strand_through(others: &str, points: &[Vec3], radius: f32, stretch: f32) -> Frame {
+    let mut frame = after(&format!(r#"{others}(name: "red", position: (0, 2, 0))"#), 0);
+    let points = points.iter().map(|&point| (point, point.distance(points[0]) / stretch)).collect();
+    frame.strands = vec![Strand { entity: "red".into(), is_spring: false, radius, points, frayed: [false; 2] }];
+    frame
+}
+
+const LEVEL: [Vec3; 2] = [vec3(-2.0, 2.0, 0.0), vec3(2.0, 2.0, 0.0)];
+
+impl Picture {
+    /// Pixels that are nearer to red than to the sky.
+    fn reddish_in_column(&self, x: u32) -> usize {
+        (0..SIDE).map(|y| self.color((x, y))).filter(|[red, _, blue]| *red > blue + 15).count()
+    }
+}
+
+#[test]
+fn a_rope_has_its_own_width_but_never_thins_out_of_sight_or_reach() {
+    let mut studio = Studio::new();
+    // A pixel is 4 cm across at this distance.
+    for (radius, widths) in [(0.2, 9..=11), (0.0005, 1..=2)] {
+        let frame = strand_through("", &LEVEL, radius, 1.0);
+        let picture = studio.take(&frame, Shot { quality: Quality::Draft, ..shot(MIDDLE, 0.0, 0.0) });
+        for x in 20..SIDE - 20 {
+            assert!(widths.contains(&picture.reddish_in_column(x)), "{radius} at {x}");
+        }
+        let picked = |rise: u32| studio.pick(&frame, &picture.shot, (SIDE / 2, SIDE / 2 - rise));
+        assert_eq!((picked(2), picked(8)), (Some("red".into()), None));
+    }
+}
+
+#[test]
+fn the_lay_of_a_rope_stretches_with_it_and_fades_from_afar() {
+    let mut studio = Studio::new();
+    let mut grooves = |radius, stretch| {
+        let picture = studio.take(&strand_through("", &LEVEL, radius, stretch), shot(MIDDLE, 0.0, 0.0));
+        let reds: Vec<_> = (20..SIDE - 20).map(|x| picture.color((x, SIDE / 2))[0]).collect();
+        let dark = reds.iter().sum::<i32>() / reds.len() as i32 - 8;
+        reds.windows(2).filter(|pair| pair[0] >= dark && pair[1] < dark).count()
+    };
+    // Three to a circumference, over the 3.5 m in view.
+    assert!((8..=9).contains(&grooves(0.2, 1.0)) && (4..=5).contains(&grooves(0.2, 2.0)));
+    assert_eq!(grooves(0.01, 1.0), 0);
+}
+
+#[test]
+fn a_rope_casts_a_shadow_and_is_outlined_when_selected() {
+    let mut studio = Studio::new();
+    let frame = strand_through(FLOOR, &[MIDDLE - Vec3::X * 0.2, MIDDLE + Vec3::X * 0.2], 0.1, 1.0);
+    let from_above = studio.take(&frame, shot(IN_SHADOW, 2.0, 1.2));
+    assert!(from_above.at(IN_SHADOW)[0] < from_above.at(IN_SHADOW + Vec3::Z * 0.7)[0] * 3 / 4);
+    let selected = studio.take(&frame, Shot { selection: Some("red".into()), ..shot(MIDDLE, 0.0, 0.0) });
+    let is_amber = |[red, green, blue]: [i32; 3]| red > 220 && green > 140 && blue < 120;
+    assert!((0..SIDE).any(|y| is_amber(selected.color((SIDE / 2, y)))));
+}
+
+#[test]
+fn a_taut_rope_is_straight_up_to_its_kink() {
+    let points = [(-2.0, 4.0), (-1.0, 2.5), (0.0, 1.0), (1.0, 2.5), (2.0, 4.0)].map(|(x, y)| vec3(x, y, 0.0));
+    let picture = Studio::new().take(&strand_through("", &points, 0.07, 1.0), shot(MIDDLE, 0.0, 0.0));
+    for share in [0.2, 0.4, 0.6, 0.8] {
+        assert!(is_red(picture.at(points[1].lerp(points[2], share))), "{share}");
+    }
+}
+
+#[test]
+fn a_broken_end_is_frayed_and_a_spring_is_coiled() {
+    let mut studio = Studio::new();
+    let mut frame = strand_through("", &[LEVEL[0], MIDDLE], 0.1, 1.0);
+    let mut seen_in = |frame: &Frame, x| studio.take(frame, shot(MIDDLE, 0.0, 0.0)).reddish_in_column(x);
+    assert_eq!(seen_in(&frame, SIDE / 2 + 8), 0);
+    frame.strands[0].frayed = [false, true];
+    assert!(seen_in(&frame, SIDE / 2 + 8) > 2);
+
+    let mut frame = strand_through("", &LEVEL, 0.03, 1.0);
+    frame.strands[0].is_spring = true;
+    let picture = studio.take(&frame, shot(MIDDLE, 0.0, 0.0));
+    let crests =
+        [-0.22, 0.22].map(|y| (-30..30).filter(|&x| is_red(picture.at(vec3(x as f32 * 0.04, 2.0 + y, 0.0)))).count());
+    assert!(crests.iter().all(|count| (5..50).contains(count)), "{crests:?}");
+}
+
+#[test]
+fn the_default_view_holds_a_rope_and_not_the_origin_that_it_was_never_at() {
+    let entities = r#"(name: "hook", position: (50, 9, 0)), (name: "eye", position: (51, 9, 0)),
+        (name: "red", rope: (from: (entity: "hook"), length: 6, area: 0.01)),
+        (name: "coil", spring: (from: (entity: "hook"), to: (entity: "eye"))),
+        (name: "pin", joint: (from: (entity: "hook"), to: (entity: "eye")))"#;
+    let frame = after(entities, 1);
+    let camera = Camera::framing(&frame.world, 1.0);
+    assert!(camera.target.distance(vec3(50.5, 6.0, 0.0)) < 1.0 && camera.distance < 12.0, "{camera:?}");
+    let picture = Studio::new().take(&frame, Shot { camera, ..shot(MIDDLE, 0.0, 0.0) });
+    assert!(picture.reddish_in_column(pixel_of(&picture.shot, vec3(50.0, 4.0, 0.0)).0) > 10);
 }
 
 #[test]
