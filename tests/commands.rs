@@ -106,8 +106,28 @@ fn failed_run_exits_with_1_and_still_reports_and_records() {
         let finished = folder.expect(1, "run scene.ron --ticks 3 --json --record run.halyard");
         assert_eq!(finished.errors.matches("wind.rhai:2:").count(), 1, "{finished:?}");
         assert_eq!((&finished.report()["ticks"], &finished.report()["problems"][0]["line"]), (&json!(3), &json!(2)));
-        assert!(folder.expect(1, "replay run.halyard --verify").out.contains("verified: 3 ticks"));
+        let out = folder.expect(1, "replay run.halyard --verify").out;
+        let [.., verified, failed] = out.lines().collect::<Vec<_>>()[..] else { panic!("{out}") };
+        assert!(verified.starts_with("verified: 3 ticks"), "{out}");
+        assert!(failed.starts_with("failed: the recorded run itself went wrong at tick 1"), "{out}");
+        assert!(failed.ends_with(finished.report()["problems"][0]["cause"].as_str().unwrap()), "{out}");
     }
+}
+
+#[test]
+fn a_warning_is_told_once_and_fails_nothing() {
+    let folder = Folder::with_script("");
+    folder.write("scene.ron", SCENE.replace("\"marker\",", "\"marker\", body: Dynamic,"));
+    for line in ["check scene.ron", "run scene.ron --ticks 2", "run scene.ron --ticks 2 --watch"] {
+        assert_eq!(folder.expect(0, line).errors.matches("warning: scene.ron:6:").count(), 1, "{line}");
+    }
+}
+
+#[test]
+fn comments_end_at_a_carriage_return() {
+    let folder = Folder::with_script("// Counts.\rfn tick(world) { // Each tick.\r print(7); }\r");
+    folder.write("scene.ron", format!("// A curtain.\n{SCENE}").replace('\n', "\r"));
+    assert_eq!(folder.expect(0, "run scene.ron --ticks 1 --json").report()["prints"][0]["text"], "7");
 }
 
 #[test]

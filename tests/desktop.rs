@@ -36,7 +36,7 @@ impl Desktop {
     pub fn open(file: &Path) -> Self {
         let scratch = tempfile::tempdir().unwrap();
         let mut server = Command::new("Xvfb");
-        server.args(["-displayfd", "1", "-screen", "0", "1360x820x24", "-nolisten", "tcp", "-noreset", "-fbdir"]);
+        server.args(["-displayfd", "1", "-screen", "0", "1280x800x24", "-nolisten", "tcp", "-noreset", "-fbdir"]);
         server.arg(scratch.path()).stdout(Stdio::piped()).stderr(Stdio::null());
         let mut server = Running(server.spawn().expect("Xvfb is installed by tools/test"));
         let number = BufReader::new(server.0.stdout.as_mut().unwrap()).lines().next().expect("Xvfb starts").unwrap();
@@ -57,6 +57,14 @@ impl Desktop {
     fn try_input(&self, words: &str) -> bool {
         let output = Command::new("xdotool").args(words.split(' ')).env("DISPLAY", &self.display).output();
         output.expect("xdotool is installed by tools/test").status.success()
+    }
+
+    pub fn window_size(&self) -> Point {
+        let words = ["search", "--onlyvisible", "--name", "Halyard", "getwindowgeometry"];
+        let output = Command::new("xdotool").args(words).env("DISPLAY", &self.display).output().unwrap();
+        let told = String::from_utf8(output.stdout).unwrap();
+        let (width, height) = told.split_whitespace().last().and_then(|size| size.split_once('x')).unwrap();
+        (width.parse().unwrap(), height.parse().unwrap())
     }
 
     pub fn input(&self, words: &str) {

@@ -37,8 +37,8 @@ fn yard_with(old: &str, new: &str) -> String {
     YARD.replacen(old, new, 1)
 }
 
-fn as_saved_elsewhere(text: &str) -> [String; 3] {
-    [format!("\u{feff}{text}"), text.replace('\n', "\r\n"), text.replace("    ", "\t")]
+fn as_saved_elsewhere(text: &str) -> [String; 4] {
+    [format!("\u{feff}{text}"), text.replace('\n', "\r\n"), text.replace('\n', "\r"), text.replace("    ", "\t")]
 }
 
 #[test]
@@ -100,6 +100,16 @@ const MISTAKES: &[(&str, &str, &[&str])] = &[
     ("(5, 5, 0)),", "(5, 5, 0)§],", &["line 8", "`)`"]),
     ("\"#b02020\"", "§\"#b02020", &["not closed"]),
     ("\"#b02020\"", "§\"red\"", &["colour"]),
+    ("\"#b02020\"", "§(1, 0.2, 0)", &["\"#ff3300\""]),
+    ("\"#b02020\"", "§[176, 32, 32, 255]", &["\"#b02020\""]),
+    ("\"#b02020\"", "§red", &["a colour such as \"#b02020\""]),
+    ("material: \"red\"", "material: §(roughness: 1)", &["no brackets"]),
+    ("Sphere(radius: 1)", "§Box(0.5, 0.5, 0.5)", &["`Box(size: (0.5, 0.5, 0.5))`"]),
+    ("Sphere(radius: 1)", "§Sphere(1, 2, 3)", &["`radius` takes a number"]),
+    ("Sphere(radius: 1)", "Box(size: §1, 2, 3)", &["`size: (1, 2, 3)`"]),
+    ("rows: 6", "height: §2,5", &["decimal point", "`2.5`"]),
+    ("mass: 10", "mass: §1,200", &["`1200`", "`1.200`"]),
+    ("(5, 5, 0)", "§(5, 2,5, 0)", &["`2.5`"]),
     ("stiffness", "§stifness", &["штора 幕", "did you mean `stiffness`"]),
     ("entities", "§entites", &["did you mean `entities`"]),
     ("rows: 6", "rows: 6, §rows: 7", &["twice"]),
@@ -206,13 +216,52 @@ fn assert_each_is_located(valid: &str, mistakes: &[(&str, &str, &[&str])]) {
         assert!(valid.contains(old), "{old}");
         let marked = valid.replacen(old, new, 1);
         for marked in as_saved_elsewhere(&marked).into_iter().chain([marked]) {
-            let before = marked.split('§').next().unwrap();
+            let before = marked.split('§').next().unwrap().replace("\r\n", "\n").replace('\r', "\n");
             let (line, column) = (before.split('\n').count(), before.rsplit('\n').next().unwrap().chars().count() + 1);
             let problem = refusal(&marked.replace('§', ""));
             assert_eq!(problem.place().unwrap(), format!("yard.ron:{line}:{column}"), "{problem}");
             let message = format!("{} {}", problem.cause, problem.remedy);
             assert!(!problem.remedy.is_empty() && words.iter().all(|word| message.contains(word)), "{problem}");
         }
+    }
+}
+
+fn warnings(text: &str) -> Vec<Diagnostic> {
+    scene::warnings("yard.ron", text, &parsed(text))
+}
+
+#[test]
+fn a_pin_box_that_catches_no_particle_is_warned_of_with_the_bounds_of_its_cloth() {
+    // Particles lie 0.6 apart across, from -1.5, and 0.4 apart down.
+    let with_box = |corners| warnings(&yard_with("min: (-1, -1, -1), max: (1, 1, 1)", corners));
+    for caught in ["min: (0.3, -0.4, 0), max: (0.3, -0.4, 0)", "min: (1.5, -3e38, -1), max: (3e38, -2, 1)"] {
+        assert_eq!(with_box(caught), []);
+    }
+    for (missed, nearest) in [
+        ("min: (4, 4, -1), max: (6, 6, 1)", "(1.5, 0, 0)"),
+        ("min: (0.35, -0.5, -1), max: (0.8, -0.3, 1)", "(0.3, -0.4, 0)"),
+        ("min: (-2, -3, 0.1), max: (-1, -1.9, 1)", "(-1.5, -2, 0)"),
+    ] {
+        let [warning] = &with_box(missed)[..] else { panic!("{missed}") };
+        assert_eq!((warning.is_error(), warning.place().unwrap().as_str()), (false, "yard.ron:11:25"));
+        let told = format!("(-1.5, -2, 0) to (1.5, 0, 0), and the nearest particle is at {nearest}");
+        assert!(warning.remedy.contains(&told), "{warning}");
+    }
+}
+
+#[test]
+fn a_dynamic_body_is_warned_of_only_if_nothing_can_touch_or_hold_it() {
+    let warned = |others: &str| {
+        warnings(&format!(r#"(entities: [(name: "it", body: Dynamic), (name: "part", parent: "it"), {others}])"#))
+    };
+    assert_eq!(warned("")[0].place().unwrap(), "yard.ron:1:32");
+    assert_eq!(warned(r#"(name: "a", parent: "it", body: Dynamic, collider: (shape: Sphere(1)))"#).len(), 1);
+    for other in [
+        r#"(name: "a", parent: "part", collider: (shape: Sphere(1)))"#,
+        r#"(name: "a", position: (0, 1, 0), rope: (to: (entity: "part")))"#,
+        r#"(name: "a", cloth: (pins: [(min: (-9, -9, 0), max: (9, -1, 0), to: "it")]))"#,
+    ] {
+        assert_eq!(warned(other), []);
     }
 }
 

@@ -70,6 +70,8 @@ fn a_session_with_a_drag_and_a_script_reload_saves_a_replay_that_verifies() {
     write("wind.rhai", &script(0.25));
     let mut desktop = Desktop::open(&project.path().join("scene.ron"));
     desktop.until_said("blowing at 0.25");
+    let (width, height) = desktop.window_size();
+    assert!((1000..1280).contains(&width) && (600..740).contains(&height), "{width} × {height} on 1280 × 800");
 
     let cloth = desktop.until("the curtain shows", curtain);
     desktop.point_at(cloth);

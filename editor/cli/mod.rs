@@ -99,7 +99,12 @@ fn check(scenes: &[PathBuf], shaders: Option<&Path>, terminal: &Terminal) -> Res
     let mut problems = Vec::new();
     for scene in scenes {
         match inputs::scene(scene, shaders) {
-            Ok(_) => terminal.say(&format!("{}: ok", scene.display())),
+            Ok(project) => {
+                let warnings = project.problems();
+                warnings.iter().for_each(|warning| terminal.tell(warning));
+                let but = if warnings.is_empty() { "" } else { ", with warnings" };
+                terminal.say(&format!("{}: ok{but}", scene.display()));
+            }
             Err(stop) => problems.extend(stop.problems),
         }
     }

@@ -27,6 +27,10 @@ pub fn run(options: &Run, shaders: Option<&Path>, terminal: &Terminal) -> Result
     let session = headless.play_scene(&mut project, options.ticks, watch)?;
     let saved = options.record.as_deref().map(|path| session.recording().save(path));
     headless.report(session.simulation());
+    // Beside JSON, the problems are the last thing on standard error already.
+    if !options.json {
+        headless.recall_failure("the run");
+    }
     saved.transpose()?;
     headless.verdict()
 }
@@ -38,8 +42,13 @@ pub fn replay(options: &Replay, shaders: Option<&Path>, terminal: &Terminal) -> 
     let mut headless = Headless::new(terminal, options.json)?;
     let playback = headless.play_recording(recording, ticks, options.verify)?;
     headless.report(playback.simulation());
-    if options.verify && playback.divergence().is_none() {
+    let is_verified = options.verify && playback.divergence().is_none();
+    if is_verified {
         headless.announce(&format!("verified: {} ticks match the recording", playback.simulation().world().tick));
+    }
+    match playback.divergence().filter(|_| options.verify) {
+        Some(divergence) => headless.announce(&format!("failed: {}", divergence.cause)),
+        None => headless.recall_failure(if is_verified { "the recorded run itself" } else { "the run" }),
     }
     damage.map_or(headless.verdict(), |damage| Err(damage.into()))
 }
@@ -91,7 +100,8 @@ struct Headless<'a> {
     terminal: &'a Terminal,
     is_json: bool,
     report: Report,
-    has_failed: bool,
+    /// The tick and the cause of the first thing that failed the run.
+    failure: Option<(u64, String)>,
     /// Once anything has been edited in play, a script's fault is a bad save, which a run outlives.
     was_edited: bool,
     interrupted: Arc<AtomicBool>,
@@ -105,20 +115,13 @@ impl<'a> Headless<'a> {
             _ = signal_hook::flag::register_conditional_default(signal, interrupted.clone());
             _ = signal_hook::flag::register(signal, interrupted.clone());
         }
-        Ok(Self {
-            gpu,
-            terminal,
-            is_json,
-            report: Report::default(),
-            has_failed: false,
-            was_edited: false,
-            interrupted,
-        })
+        Ok(Self { gpu, terminal, is_json, report: Report::default(), failure: None, was_edited: false, interrupted })
     }
 
     fn play_scene(&mut self, project: &mut Project, ticks: u64, mut watch: Option<Watch>) -> Result<Session, Stop> {
         let session = Session::new(&self.gpu, project.sources());
         let mut session = session.map_err(|problem| self.refusal(project.locate(problem)))?;
+        project.problems().into_iter().for_each(|warning| self.tell(0, warning));
         self.terminal.begin_progress(ticks);
         for tick in 0..ticks {
             if let Some(watch) = &mut watch {
@@ -148,9 +151,12 @@ impl<'a> Headless<'a> {
         }
         self.terminal.end_progress();
         if let Some(divergence) = playback.divergence().cloned() {
-            self.has_failed |= verify;
-            let problem = if verify { divergence } else { Diagnostic::warning(divergence.cause, divergence.remedy) };
-            self.tell(playback.simulation().world().tick, problem);
+            let tick = playback.simulation().world().tick;
+            if verify {
+                self.fail(tick, divergence);
+            } else {
+                self.tell(tick, Diagnostic::warning(divergence.cause, divergence.remedy));
+            }
         }
         Ok(playback)
     }
@@ -168,8 +174,11 @@ impl<'a> Headless<'a> {
                     self.announce(&format!("[{tick}] {line}"));
                 }
                 for problem in outcome.problems.drain(..) {
-                    self.has_failed |= problem.is_error() && !(self.was_edited && script::is_fault(&problem));
-                    self.tell(tick, locate(problem));
+                    if problem.is_error() && !(self.was_edited && script::is_fault(&problem)) {
+                        self.fail(tick, locate(problem));
+                    } else {
+                        self.tell(tick, locate(problem));
+                    }
                 }
                 self.report.note(outcome);
                 self.terminal.advance_progress();
@@ -180,9 +189,20 @@ impl<'a> Headless<'a> {
             }
             Err(problem) => problem,
         };
-        self.has_failed = true;
-        self.tell(tick, ending);
+        self.fail(tick, ending);
         false
+    }
+
+    fn fail(&mut self, tick: u64, problem: Diagnostic) {
+        self.failure.get_or_insert_with(|| (tick, problem.cause.clone()));
+        self.tell(tick, problem);
+    }
+
+    /// The problem itself has scrolled away behind the report.
+    fn recall_failure(&self, of_what: &str) {
+        if let Some((tick, cause)) = &self.failure {
+            self.announce(&format!("failed: {of_what} went wrong at tick {tick}, so the exit status is 1: {cause}"));
+        }
     }
 
     fn tell(&mut self, tick: u64, problem: Diagnostic) {
@@ -210,6 +230,6 @@ impl<'a> Headless<'a> {
     }
 
     fn verdict(&self) -> Result<(), Stop> {
-        if self.has_failed { Err(Stop { status: Status::Failed, problems: Vec::new() }) } else { Ok(()) }
+        if self.failure.is_some() { Err(Stop { status: Status::Failed, problems: Vec::new() }) } else { Ok(()) }
     }
 }

@@ -26,7 +26,7 @@ impl Watch {
         let flag = has_changes.clone();
         project.watch(move || flag.store(true, Ordering::Release))?;
         let pacer = Pacer::default();
-        Ok(Self { pacer, paced: None, due: 0, has_told_slowness: false, has_changes, standing: Vec::new() })
+        Ok(Self { pacer, paced: None, due: 0, has_told_slowness: false, has_changes, standing: project.problems() })
     }
 
     #[expect(clippy::disallowed_methods, reason = "the clock decides when a tick runs, not what it does")]

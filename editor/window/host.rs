@@ -13,6 +13,10 @@ use winit::event::WindowEvent;
 use winit::event_loop::{ActiveEventLoop, ControlFlow, EventLoop};
 use winit::window::{Theme, Window, WindowId};
 
+/// The most of a monitor that the window takes, which leaves room for its title bar and the desktop's own bars.
+const WIDTH_SHARE: f64 = 0.95;
+const HEIGHT_SHARE: f64 = 0.86;
+
 /// Opens the window, playing, and returns when it is closed.
 pub fn run(opened: Opened) -> Result<(), WindowError> {
     let event_loop = EventLoop::with_user_event().build().map_err(no_display)?;
@@ -56,11 +60,20 @@ impl Host {
             Opened::Project(project) => project.path().map_or("Demo".into(), |path| path.display().to_string()),
             Opened::Replay(_) => "Replay".into(),
         };
+        let monitor = event_loop.primary_monitor().or_else(|| event_loop.available_monitors().next());
+        let screen = monitor.map(|monitor| monitor.size().to_logical::<f64>(monitor.scale_factor()));
+        // A server with no monitor attached may give a size of nothing.
+        let fit = |width: f64, height: f64| match screen.filter(|screen| screen.width * screen.height > 0.0) {
+            Some(screen) => {
+                LogicalSize::new(width.min(screen.width * WIDTH_SHARE), height.min(screen.height * HEIGHT_SHARE))
+            }
+            None => LogicalSize::new(width, height),
+        };
         let attributes = Window::default_attributes()
             .with_title(format!("{title} - Halyard"))
             .with_theme(Some(Theme::Dark))
-            .with_inner_size(LogicalSize::new(1360, 820))
-            .with_min_inner_size(LogicalSize::new(860, 480));
+            .with_inner_size(fit(1360.0, 820.0))
+            .with_min_inner_size(fit(860.0, 480.0));
         let window = Arc::new(event_loop.create_window(attributes).map_err(no_display)?);
         let screen = Screen::new(event_loop, window, &self.context).map_err(WindowError::NoAdapter)?;
         let (link, renderer) = Link::start(&screen.gpu, opened, &self.context).map_err(WindowError::BadInput)?;
@@ -88,7 +101,12 @@ impl ApplicationHandler<Instant> for Host {
     fn window_event(&mut self, event_loop: &ActiveEventLoop, _: WindowId, event: WindowEvent) {
         let Some((screen, editor)) = self.open.as_mut().filter(|_| !event_loop.exiting()) else { return };
         match event {
-            WindowEvent::CloseRequested | WindowEvent::Destroyed => event_loop.exit(),
+            WindowEvent::CloseRequested => {
+                // A click or a key that saves may still be waiting for its pass.
+                _ = screen.paint(|ui, textures| editor.show(ui, textures));
+                event_loop.exit();
+            }
+            WindowEvent::Destroyed => event_loop.exit(),
             WindowEvent::RedrawRequested => {
                 if let Err(problem) = screen.paint(|ui, textures| editor.show(ui, textures)) {
                     // Nothing more can be shown, but the run that led here is worth having.

@@ -14,13 +14,13 @@ pub fn too_large() -> Diagnostic {
 }
 
 /// Text without its byte order mark.
-pub fn without_mark(text: &str) -> &str {
+fn without_mark(text: &str) -> &str {
     text.strip_prefix('\u{feff}').unwrap_or(text)
 }
 
 /// The one form of a source's text, whichever editor saved it.
 pub fn plain(text: &str) -> String {
-    without_mark(text).replace("\r\n", "\n")
+    without_mark(text).replace("\r\n", "\n").replace('\r', "\n")
 }
 
 /// The [`plain`] text of a source file, or `None` if there is no such file.

@@ -3,7 +3,7 @@
 //! WGSL's declarations may come in any order, so whole files are laid end to end, each once, the shader itself first.
 
 use crate::error::{Fault, Refusal, ShaderError};
-use crate::{built_in, text};
+use crate::{built_in, dialect, text};
 use std::collections::{BTreeMap, BTreeSet, VecDeque};
 
 const MAX_FILE_BYTES: usize = 64 << 20;
@@ -56,6 +56,7 @@ impl Composed {
 
     pub fn locate(&self, mut refusal: Refusal) -> ShaderError {
         let file = &self.files[self.files.partition_point(|file| file.start <= refusal.offset) - 1];
+        refusal.remedy = dialect::remedy(&self.code, refusal.offset, &refusal.cause).unwrap_or(refusal.remedy);
         refusal.offset -= file.start;
         if refusal.offset > file.text.len() {
             let end = file.text.trim_end().len();

@@ -4,6 +4,7 @@
 //! with a form that no driver can round differently, and refuses those that have none.
 
 mod compose;
+mod dialect;
 mod error;
 mod fence;
 mod text;

@@ -9,6 +9,8 @@ use halyard_runtime::scene::Edit;
 use halyard_runtime::session::Session;
 use halyard_runtime::sim::{Input, TickOutcome};
 use halyard_runtime::{Diagnostic, Gpu};
+use std::collections::BTreeSet;
+use std::path::Path;
 
 pub struct Live {
     pub project: Project,
@@ -17,12 +19,16 @@ pub struct Live {
     hold: Option<Hold>,
     /// Every run that a restart ended, so that pressing Reset twice loses nothing.
     pub earlier: Vec<Recording>,
+    /// Runs that were to be saved and could not be, by their place in `earlier`; the current one comes next.
+    owed: BTreeSet<usize>,
+    /// Whether the document has been edited since the current run was last saved.
+    has_unsaved_edits: bool,
 }
 
 impl Live {
     pub fn new(gpu: &Gpu, project: Project) -> Result<Self, Diagnostic> {
         let session = Session::new(gpu, project.sources()).map_err(|problem| project.locate(problem))?;
-        Ok(Self { project, session, hold: None, earlier: Vec::new() })
+        Ok(Self { project, session, hold: None, earlier: Vec::new(), owed: BTreeSet::new(), has_unsaved_edits: false })
     }
 
     pub fn step(&mut self) -> Result<TickOutcome, Diagnostic> {
@@ -59,6 +65,7 @@ impl Live {
             self.catch_up()?;
             self.hold = None;
         }
+        self.has_unsaved_edits |= matches!(change, Change::Drag(_) | Change::Jump(_) | Change::Material(..));
         match change {
             Change::Drag(to) if playing => {
                 self.project.edit(moved(to.clone()))?;
@@ -72,6 +79,7 @@ impl Live {
                 self.edit(Edit::Settings(settings))
             }
             Change::ReleasePins(entity) => self.session.apply(&Input::ReleasePins { entity }),
+            Change::Cut(entity) => self.session.apply(&Input::Cut { entity }),
             Change::Reset(entity) => self.session.apply(&Input::Reset { entity }),
         }
     }
@@ -117,13 +125,66 @@ impl Live {
         (files, renderer)
     }
 
-    pub fn save_replay(&self, earlier: Option<usize>) -> Result<String, Diagnostic> {
-        let recording = earlier.and_then(|index| self.earlier.get(index)).unwrap_or(self.session.recording());
-        let path = replays::save(recording, self.project.path())?;
+    pub fn save_replay(&mut self, earlier: Option<usize>) -> Result<String, Diagnostic> {
+        self.save_run(earlier.unwrap_or(self.earlier.len()), None)
+    }
+
+    /// Saves what would otherwise be lost: runs whose saving failed, and edits that are in no file.
+    pub fn save_on_closing(&mut self) -> Vec<Result<String, Diagnostic>> {
+        _ = self.catch_up();
+        if self.has_unsaved_edits && self.project.is_modified() && self.project.path().is_some() {
+            self.owed.insert(self.earlier.len());
+        }
+        let owed = self.owed.clone();
+        let save = |run| self.save_run(run, None).or_else(|_| self.save_run(run, Some(&std::env::temp_dir())));
+        owed.into_iter().map(save).collect()
+    }
+
+    fn save_run(&mut self, run: usize, folder: Option<&Path>) -> Result<String, Diagnostic> {
+        self.owed.insert(run);
+        let recording = self.earlier.get(run).unwrap_or(self.session.recording());
+        let path = replays::save(recording, self.project.path(), folder)?;
+        self.owed.remove(&run);
+        self.has_unsaved_edits &= run < self.earlier.len();
         Ok(format!("Saved the run up to tick {} as {}", recording.ticks(), path.display()))
     }
 }
 
 fn moved(Placement { entity, position, rotation }: Placement) -> Edit {
     Edit::Move { entity, position, rotation }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use glam::Vec3;
+    use std::fs;
+
+    #[test]
+    fn closing_saves_edits_and_runs_whose_saving_failed_and_nothing_else() {
+        let folder = tempfile::tempdir().unwrap();
+        let (scene, replays) = (folder.path().join("scene.ron"), folder.path().join("replays"));
+        fs::write(&scene, r#"Scene(entities: [(name: "hook")])"#).unwrap();
+        let gpu = Gpu::headless().unwrap();
+        let mut live = Live::new(&gpu, Project::open(&scene, None).unwrap()).unwrap();
+        let closed = |live: &mut Live| -> Vec<_> {
+            let path = |said: String| said.split_once(" as ").unwrap().1.to_owned();
+            live.save_on_closing().into_iter().map(|saved| path(saved.unwrap())).collect()
+        };
+        live.step().unwrap();
+        assert_eq!(closed(&mut live), [""; 0]);
+
+        fs::write(&replays, "in the way").unwrap();
+        live.save_replay(None).unwrap_err();
+        live.restart(&gpu).unwrap();
+        let [rescued] = &closed(&mut live)[..] else { panic!("one run was to be saved") };
+        assert_eq!(Recording::load(rescued.as_ref()).unwrap().ticks(), 1);
+        [Path::new(rescued), &replays].into_iter().for_each(|file| fs::remove_file(file).unwrap());
+
+        let to = Placement { entity: "hook".into(), position: Vec3::Y, rotation: Vec3::ZERO };
+        live.change(Change::Jump(to.clone()), true).unwrap();
+        let [edited] = &closed(&mut live)[..] else { panic!("one run holds the edit") };
+        assert_eq!(Recording::load(edited.as_ref()).unwrap().last_inputs, [Input::Edits(vec![moved(to)])]);
+        assert_eq!(closed(&mut live), [""; 0]);
+    }
 }

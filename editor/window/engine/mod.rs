@@ -55,6 +55,7 @@ pub enum Change {
     Drag(Placement),
     Material(String, Material),
     ReleasePins(String),
+    Cut(String),
     Reset(String),
 }
 

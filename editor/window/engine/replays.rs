@@ -7,9 +7,10 @@ use std::io::{self, ErrorKind};
 use std::path::{Path, PathBuf};
 use std::time::SystemTime;
 
-/// Writes a new file in `replays/` beside the scene, or in the current folder when the scene is built in.
-pub fn save(recording: &Recording, scene: Option<&Path>) -> Result<PathBuf, Diagnostic> {
-    let folder = scene.map_or(".".into(), |scene| scene.with_file_name("replays"));
+/// Writes a new file in `folder`; by default in `replays/` beside the scene, or in the current folder when the scene is built in.
+pub fn save(recording: &Recording, scene: Option<&Path>, folder: Option<&Path>) -> Result<PathBuf, Diagnostic> {
+    let usual = || scene.map_or(".".into(), |scene| scene.with_file_name("replays"));
+    let folder = folder.map_or_else(usual, Path::to_owned);
     let name = scene.and_then(Path::file_stem).map_or("demo".into(), |stem| stem.to_string_lossy());
     // Windows allows no colon in a file's name.
     let time = humantime::format_rfc3339_seconds(SystemTime::now()).to_string().replace(':', "");

@@ -71,7 +71,7 @@ impl Worker {
             while let Some(command) = batch.next() {
                 self.state.commands_done += u64::from(!matches!(command, Command::Poll));
                 match (command, batch.peek()) {
-                    (Command::Quit, _) => return,
+                    (Command::Quit, _) => return self.close(),
                     // Only the last place that a drag reaches between two ticks matters.
                     (Command::Change(Change::Drag(_)), Some(Command::Change(Change::Drag(_)))) => {}
                     (command, _) => self.obey(command),
@@ -83,6 +83,12 @@ impl Worker {
             if commanded || self.frame_is_stale {
                 self.publish(commanded);
             }
+        }
+    }
+
+    fn close(&mut self) {
+        if let Stage::Live(live) = &mut self.stage {
+            live.save_on_closing().into_iter().for_each(|saved| self.report(saved));
         }
     }
 

@@ -12,8 +12,9 @@ const LONGEST_PRINT: usize = 2000;
 pub fn console(ui: &mut Ui, state: &Published, link: &mut Link) {
     ui.horizontal(|ui| {
         theme::title(ui, "Console");
-        if !state.problems.is_empty() && state.replay_ticks.is_none() {
-            let notice = format!("{} to fix. The last good version runs, if there is one", state.problems.len());
+        let errors = state.problems.iter().filter(|problem| problem.is_error()).count();
+        if errors > 0 && state.replay_ticks.is_none() {
+            let notice = format!("{errors} to fix. The last good version runs, if there is one");
             ui.label(RichText::new(notice).small().color(theme::ERROR));
         }
         ui.with_layout(Layout::right_to_left(Align::Center), |ui| {

@@ -12,6 +12,8 @@ pub struct Document {
     saved: Scene,
     /// The text of `saved`.
     text: String,
+    /// What is doubtful in it.
+    pub warnings: Vec<Diagnostic>,
     pub folder: Folder,
     /// The scene file's name in that folder.
     name: String,
@@ -26,7 +28,8 @@ impl Document {
         };
         let text = folder.read(name).map_err(|problem| vec![problem])?.ok_or_else(missing)?;
         let scene = parse(&folder, name, &text)?;
-        Ok(Self { saved: scene.clone(), scene, text, folder, name: name.to_owned() })
+        let warnings = scene::warnings(&folder.shown(name), &text, &scene);
+        Ok(Self { saved: scene.clone(), scene, text, warnings, folder, name: name.to_owned() })
     }
 
     pub fn shown(&self) -> String {
@@ -67,6 +70,7 @@ impl Document {
                 |problem: Diagnostic| if problem.file.is_none() { problem.in_file(self.shown()) } else { problem };
             accept(&Input::Edits(edits)).map_err(|problem| vec![named(problem)])?;
         }
+        self.warnings = scene::warnings(&self.shown(), &text, &saved);
         (self.scene, self.saved, self.text) = (merged, saved, text);
         Ok(true)
     }

@@ -120,7 +120,8 @@ impl Project {
     /// What is wrong now. Each problem goes when its cause does.
     pub fn problems(&self) -> Vec<Diagnostic> {
         let refusals = self.scripts.versions.problems.iter().chain(&self.shaders.versions.problems);
-        self.problems.iter().cloned().chain(refusals.map(|problem| self.locate(problem.clone()))).collect()
+        let refusals = refusals.map(|problem| self.locate(problem.clone()));
+        self.problems.iter().cloned().chain(refusals).chain(self.document.warnings.iter().cloned()).collect()
     }
 
     /// Turns a source's name, such as `wind.rhai` or `sim/solve.wgsl`, into the path that the user can open.

@@ -3,9 +3,9 @@
 use super::fault::{Fault, MOST_FAULTS, Step};
 use super::reader::Reader;
 use super::syntax::Node;
-use super::{Entity, Scene, Settings, rules};
+use super::{Entity, Scene, Settings, doubts, rules};
 use crate::Diagnostic;
-use crate::files::{TEXT_LIMIT, too_large, without_mark};
+use crate::files::{TEXT_LIMIT, plain, too_large};
 use serde::Deserialize;
 use std::sync::Arc;
 
@@ -17,7 +17,7 @@ pub fn parse(file: &str, text: &str) -> Result<Scene, Vec<Diagnostic>> {
     if text.len() as u64 > TEXT_LIMIT {
         return Err(vec![too_large().in_file(file)]);
     }
-    let text = without_mark(text);
+    let text = &plain(text);
     read(text).map_err(|mut faults| {
         faults.sort_by_key(|fault| fault.offset);
         let locate = |fault: Fault| {
@@ -26,6 +26,21 @@ pub fn parse(file: &str, text: &str) -> Result<Scene, Vec<Diagnostic>> {
         };
         faults.into_iter().map(locate).collect()
     })
+}
+
+/// What is doubtful in `scene`, which [`parse`] made of `text`.
+pub fn warnings(file: &str, text: &str, scene: &Scene) -> Vec<Diagnostic> {
+    let doubts = doubts::find(scene);
+    if doubts.is_empty() {
+        return Vec::new();
+    }
+    let text = &plain(text);
+    let root = Node::parse(text).ok();
+    let locate = |(path, doubt): (Vec<Step>, Fault)| {
+        let offset = root.as_ref().map_or(0, |root| root.nearest(text, &path).span.start);
+        Diagnostic::warning(doubt.cause, doubt.remedy).in_file(file).at_offset(text, offset)
+    };
+    doubts.into_iter().map(locate).collect()
 }
 
 /// Gives a problem the place of a value in a scene's text.

@@ -2,7 +2,10 @@
 
 mod changes;
 mod checker;
+mod color;
+mod commas;
 mod connections;
+mod doubts;
 mod edit;
 mod fault;
 mod format;
@@ -12,10 +15,11 @@ mod rules;
 mod spec;
 mod syntax;
 
+pub use color::Color;
 pub use connections::*;
 pub use edit::Edit;
 pub use fault::Step;
-pub use format::{parse, point_at};
+pub use format::{parse, point_at, warnings};
 pub use newcomer::{check_newcomer, parse_entity};
 pub use spec::*;
 

@@ -29,17 +29,19 @@ pub fn check_newcomer<'a>(
     // What it depends on is enough to pass it. Only a refusal needs every name, for its suggestion.
     let (mut needed, mut seen, mut next) = (vec![entity.clone()], BTreeSet::new(), 0);
     while let Some(dependant) = needed.get(next).cloned() {
-        let named = names_in(&dependant).filter_map(&find).filter(|other| seen.insert(other.name.as_str()));
+        let names = dependant.parent.as_deref().into_iter().chain(holders_of(&dependant));
+        let named = names.filter_map(&find).filter(|other| seen.insert(other.name.as_str()));
         needed.extend(named.cloned());
         next += 1;
     }
     check(needed).or_else(|_| check([entity].into_iter().chain(others).cloned().collect()))
 }
 
-fn names_in(entity: &Entity) -> impl Iterator<Item = &str> {
+/// The entities that its ends and its pins name.
+pub fn holders_of(entity: &Entity) -> impl Iterator<Item = &str> {
     let ends = (entity.rope.iter().flat_map(|rope| rope.from.iter().chain(&rope.to)))
         .chain(entity.spring.iter().flat_map(|spring| spring.from.iter().chain(&spring.to)))
         .chain(entity.joint.iter().flat_map(|joint| [&joint.from, &joint.to]));
     let pins = entity.cloth.iter().flat_map(|cloth| &cloth.pins).flat_map(|pins| &pins.to);
-    entity.parent.iter().chain(ends.map(|end| &end.entity)).chain(pins).map(String::as_str)
+    ends.map(|end| &end.entity).chain(pins).map(String::as_str)
 }

@@ -2,10 +2,11 @@
 //!
 //! It knows nothing of particular fields but [`NONE_IS_A_CHOICE`], and every error that leaves it has a place.
 
+use super::commas;
 use super::fault::{Fault, shortened};
 use super::syntax::{Kind, Node};
 use serde::de::value::{MapDeserializer, SeqDeserializer};
-use serde::de::{self, DeserializeSeed, Deserializer, IntoDeserializer, Visitor};
+use serde::de::{self, DeserializeSeed, Deserializer, Expected, IntoDeserializer, Visitor};
 use std::collections::BTreeSet;
 
 /// Optional fields where `None` is one of the values, and so differs from leaving the field out.
@@ -82,8 +83,13 @@ impl<'a> Reader<'a> {
     fn named_fields<'de, V: Visitor<'de>>(self, fields: &[&'static str], visitor: V) -> Result<V::Value, Fault> {
         let known = [fields, self.aside].concat();
         let mut entries: Vec<(&str, Reader)> = Vec::new();
-        for child in self.children() {
-            let unnamed = || child.mismatch("named fields", format!("write a name first, as in `{}: ...`", known[0]));
+        for (index, child) in self.children().enumerate() {
+            let unnamed = || {
+                let (before, rest) = self.node.children.split_at(index);
+                before.last().and_then(|last| commas::after_field(self.text, last, rest)).unwrap_or_else(|| {
+                    child.mismatch("named fields", format!("write a name first, as in `{}: ...`", known[0]))
+                })
+            };
             let (key, value) = child.node.pair().ok_or_else(unnamed)?;
             let name = key.string(self.text);
             let field = known.iter().find(|field| **field == name);
@@ -133,10 +139,22 @@ impl<'de> Deserializer<'de> for Reader<'_> {
     }
 
     fn deserialize_string<V: Visitor<'de>>(self, visitor: V) -> Result<V::Value, Fault> {
-        if self.node.kind != Kind::Text {
-            return Err(self.mismatch("text", "put it in double quotes"));
+        match self.node.kind {
+            Kind::Text => self.deserialize_identifier(visitor),
+            Kind::Word | Kind::Number => Err(self.mismatch("text", "put it in double quotes")),
+            _ => Err(self.mismatch("text", "write one name in double quotes, with no brackets")),
         }
-        self.deserialize_identifier(visitor)
+    }
+
+    /// Text in a form of its own, which the visitor describes. It may have more to say of numbers.
+    fn deserialize_str<V: Visitor<'de>>(self, visitor: V) -> Result<V::Value, Fault> {
+        match &*self.node.children {
+            _ if self.node.kind == Kind::Text => self.deserialize_identifier(visitor),
+            numbers @ [_, ..] if numbers.iter().all(|node| node.kind == Kind::Number) => {
+                self.place(visitor.visit_seq(SeqDeserializer::new(self.children())))
+            }
+            _ => Err(self.mismatch(&(&visitor as &dyn Expected).to_string(), "write the value in that form")),
+        }
     }
 
     fn deserialize_identifier<V: Visitor<'de>>(self, visitor: V) -> Result<V::Value, Fault> {
@@ -161,7 +179,8 @@ impl<'de> Deserializer<'de> for Reader<'_> {
         visitor: V,
     ) -> Result<V::Value, Fault> {
         if !matches!(self.node.kind, Kind::Group | Kind::List) || self.node.children.len() != count {
-            let remedy = format!("write them as in `({})`", vec!["1"; count].join(", "));
+            let split = commas::in_vector(self.text, &self.node.children).filter(|_| self.node.children.len() > count);
+            let remedy = split.unwrap_or_else(|| format!("write them as in `({})`", vec!["1"; count].join(", ")));
             return Err(self.mismatch(&format!("{count} numbers"), remedy));
         }
         self.check_name(name)?;
@@ -202,6 +221,15 @@ impl<'de> Deserializer<'de> for Reader<'_> {
             [inner] if self.is_variant && inner.kind == Kind::Group && has_names(inner) => {
                 Reader::new(self.text, inner, self.field).deserialize_struct(name, fields, visitor)
             }
+            [first, .., last] if self.is_variant && !has_names(self.node) && fields.len() == 1 => {
+                // If they would not do as the one field either, that is the thing to say.
+                let entries = [(fields[0], Self { field: fields[0], ..self })].into_iter();
+                self.place(visitor.visit_map(Fields { entries, value: self }))?;
+                let (name, values) =
+                    (self.node.name(self.text), shortened(&self.text[first.span.start..last.span.end]));
+                let cause = format!("the numbers of a `{name}` are one value, its `{}`", fields[0]);
+                Err(Fault::new(cause, format!("write `{name}({}: ({values}))`", fields[0])).at(self.node.span.start))
+            }
             values @ [_, ..] if self.is_variant && !has_names(self.node) => {
                 if values.len() > fields.len() {
                     return Err(self.mismatch("fewer values", format!("name them: `{}: ...`", fields.join(": ..., "))));
@@ -228,7 +256,7 @@ impl<'de> Deserializer<'de> for Reader<'_> {
     }
 
     serde::forward_to_deserialize_any! {
-        i8 i16 i32 i64 u8 u16 u64 char str bytes byte_buf unit unit_struct newtype_struct tuple ignored_any
+        i8 i16 i32 i64 u8 u16 u64 char bytes byte_buf unit unit_struct newtype_struct tuple ignored_any
     }
 }
 

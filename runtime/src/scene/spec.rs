@@ -1,6 +1,6 @@
 //! The fields of a scene, with their defaults. Units are metres, kilograms, seconds, newtons and degrees; Y is up.
 
-use super::{JointSpec, RopeSpec, SpringSpec};
+use super::{Color, JointSpec, RopeSpec, SpringSpec};
 use glam::{EulerRot, Quat, Vec2, Vec3, vec3};
 pub use rapier3d::math::Pose;
 use serde::{Deserialize, Serialize};
@@ -97,28 +97,6 @@ pub struct Material {
 impl Default for Material {
     fn default() -> Self {
         Self { base_color: Color([0xa8, 0xa8, 0xa8]), roughness: 0.7, metallic: 0.0, double_sided: None }
-    }
-}
-
-/// An sRGB colour, written `"#rrggbb"`.
-#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
-#[serde(try_from = "String", into = "String")]
-pub struct Color(pub [u8; 3]);
-
-impl TryFrom<String> for Color {
-    type Error = String;
-
-    fn try_from(text: String) -> Result<Self, String> {
-        let digits = text.strip_prefix('#').filter(|hex| hex.len() == 6 && hex.bytes().all(|b| b.is_ascii_hexdigit()));
-        let value = digits.and_then(|hex| u32::from_str_radix(hex, 16).ok());
-        let [_, rgb @ ..] = value.ok_or(format!("\"{text}\" is not a colour such as \"#b02020\""))?.to_be_bytes();
-        Ok(Self(rgb))
-    }
-}
-
-impl From<Color> for String {
-    fn from(Color([red, green, blue]): Color) -> Self {
-        format!("#{red:02x}{green:02x}{blue:02x}")
     }
 }
 
@@ -294,4 +272,12 @@ pub struct PinBox {
     /// The entity that they follow; without one, the cloth's own.
     #[serde(default)]
     pub to: Option<String>,
+}
+
+impl PinBox {
+    /// A box takes in particles that lie on its faces, whatever the rounding.
+    pub(crate) fn holds(&self, rest_position: Vec3) -> bool {
+        const SLACK: f32 = 1e-4;
+        rest_position.cmpge(self.min - SLACK).all() && rest_position.cmple(self.max + SLACK).all()
+    }
 }

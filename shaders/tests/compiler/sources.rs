@@ -63,6 +63,21 @@ fn each_kind_of_mistake_is_placed_in_its_own_file() {
 }
 
 #[test]
+fn habits_from_other_shading_languages_are_translated() {
+    for (text, remedy) in [
+        ("fn a(x: float) {}", "`f32`"),
+        ("fn a() { let x = float3(1.0); }", "`vec3f`"),
+        ("fn a() { float speed = 1.0; }", "`var speed: f32`"),
+        ("fn a() { ivec2 cell; }", "`var cell: vec2i`"),
+        ("float a() { return 1.0; }", "`fn a() -> f32`"),
+        ("fn a() { let x = lerp(0.0, 1.0, 0.5); }", "`mix`"),
+    ] {
+        let error = compile(&[("sim/a.wgsl", text)]).unwrap_err();
+        assert!(error.remedy.contains(remedy), "{error}");
+    }
+}
+
+#[test]
 fn deep_code_is_refused_past_its_limit_and_never_overflows_the_stack() {
     let function = |body: String| compile(&[("sim/a.wgsl", &format!("fn a(x: f32) {{\n{body}\n}}"))]);
     let parentheses = |depth| function(format!("_ = {}x{};", "(".repeat(depth), ")".repeat(depth)));

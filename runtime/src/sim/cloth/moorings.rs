@@ -9,9 +9,6 @@ use crate::sim::solver::records::NOBODY;
 use glam::Vec3;
 use std::sync::Arc;
 
-/// A pin box takes in particles that lie on its faces, whatever the rounding.
-const PIN_BOX_SLACK: f32 = 1e-4;
-
 /// An entity that pins follow.
 #[derive(Clone)]
 pub struct Anchor {
@@ -79,9 +76,7 @@ impl Moorings {
         let holder = |anchor: &Anchor| hierarchy.find(&anchor.entity).filter(|_| !self.released);
         let holders: Vec<_> = self.anchors.iter().map(holder).collect();
         let anchor_of = |(particle, position): (usize, &Vec3)| {
-            let boxed = spec.pins.iter().rposition(|pins| {
-                position.cmpge(pins.min - PIN_BOX_SLACK).all() && position.cmple(pins.max + PIN_BOX_SLACK).all()
-            });
+            let boxed = spec.pins.iter().rposition(|pins| pins.holds(*position));
             let own = sheet.grid.is_pinned(spec.pinning.unwrap_or(Pinning::TopRow), particle).then_some(0);
             boxed
                 .map(|index| index + 1)
