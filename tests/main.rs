@@ -10,6 +10,7 @@ mod exactness;
 pub mod harness;
 mod joints;
 mod jumps;
+mod recipes;
 mod reload;
 mod render;
 mod replays;
