@@ -130,3 +130,28 @@ fn a_session_with_a_drag_and_a_script_reload_saves_a_replay_that_verifies() {
     desktop.until("the recorded shader is in force", cyan_sky);
     assert!(desktop.console().contains("blowing at 0.75"));
 }
+
+#[test]
+fn a_rope_is_cut_and_made_whole_from_the_details_panel() {
+    let project = tempfile::tempdir().unwrap();
+    let scene = project.path().join("scene.ron");
+    let text = r##"(scripts: ["watch.rhai"], materials: { "line": (base_color: "#c010c0") },
+        entities: [(name: "line", rope: (length: 2, area: 0.02))])"##;
+    fs::write(&scene, text).unwrap();
+    let watch = r#"fn state() { #{ broken: false } }
+        fn tick(world) { if this.broken && !world["line"].broken { print("whole"); } this.broken = world["line"].broken; }"#;
+    fs::write(project.path().join("watch.rhai"), watch).unwrap();
+    let mut desktop = Desktop::open(&scene);
+    let rope = desktop.until("the rope shows", curtain);
+    desktop.point_at(rope);
+    desktop.input("click 1");
+    desktop.until("its colour shows", |desktop| desktop.find(|color| color == [0xc0, 0x10, 0xc0]));
+    let (width, _) = desktop.window_size();
+    for (from_right, said) in [(260, "\"line\" broke"), (210, "whole")] {
+        desktop.point_at((width - from_right, 116));
+        desktop.input("click 1");
+        desktop.until_said(said);
+    }
+    let entity = || "line".to_owned();
+    assert_eq!(inputs(&desktop.save_replay()), [Input::Cut { entity: entity() }, Input::Reset { entity: entity() }]);
+}

@@ -32,7 +32,7 @@ pub fn console(ui: &mut Ui, state: &Published, link: &mut Link) {
                 let plate = Frame::new().fill(color_of(problem).gamma_multiply(0.1)).corner_radius(4).inner_margin(4);
                 plate.show(ui, |ui| {
                     ui.set_width(ui.available_width());
-                    text(ui, problem.to_string(), color_of(problem));
+                    text(ui, remedy_first(problem), color_of(problem));
                 });
             }
         });
@@ -62,6 +62,14 @@ fn line(ui: &mut Ui, line: &Line) {
 
 fn text(ui: &mut Ui, text: String, color: Color32) {
     ui.add(Label::new(RichText::new(text).monospace().color(color)).wrap().selectable(true));
+}
+
+/// A short console shows only the first lines, so the excerpt goes last.
+fn remedy_first(problem: &Diagnostic) -> String {
+    let told = problem.to_string();
+    let mut lines: Vec<_> = told.lines().collect();
+    lines[1..].rotate_right(1);
+    lines.join("\n")
 }
 
 fn color_of(problem: &Diagnostic) -> Color32 {

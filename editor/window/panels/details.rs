@@ -53,16 +53,6 @@ impl Details {
         ui.add(Label::new(RichText::new(printable(&spec.name)).heading()).truncate());
         ui.weak(summary(spec));
         let is_strand = spec.rope.is_some() || spec.spring.is_some();
-        ui.add_enabled_ui(state.replay_ticks.is_none(), |ui| {
-            if has_own_place(spec) {
-                self.transform(ui, spec, link);
-            }
-            if spec.cloth.is_some() || spec.collider.is_some() || is_strand {
-                self.material(ui, &state.frame.world, spec, link);
-            }
-        });
-        readings::ratings(ui, spec);
-        readings::of_entity(ui, entity);
         let can_part = is_strand || spec.joint.is_some();
         if state.replay_ticks.is_none() && (spec.cloth.is_some() || can_part || matches!(spec.body, Body::Dynamic(_))) {
             ui.add_space(6.0);
@@ -78,6 +68,16 @@ impl Details {
                 }
             });
         }
+        ui.add_enabled_ui(state.replay_ticks.is_none(), |ui| {
+            if has_own_place(spec) {
+                self.transform(ui, spec, link);
+            }
+            if spec.cloth.is_some() || spec.collider.is_some() || is_strand {
+                self.material(ui, &state.frame.world, spec, link);
+            }
+        });
+        readings::ratings(ui, spec);
+        readings::of_entity(ui, entity);
     }
 
     fn transform(&mut self, ui: &mut Ui, spec: &Entity, link: &mut Link) {
