@@ -15,6 +15,7 @@ mod reload;
 mod render;
 mod replays;
 mod rigid;
+mod ropes;
 mod scenes;
 mod scripts;
 mod shaders;

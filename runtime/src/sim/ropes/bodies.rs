@@ -1,6 +1,6 @@
 //! Copies of the dynamic bodies that ropes act on. A solve moves the copy, and rapier is given the force that it took.
 //!
-//! Contacts and joints are rapier's. What they did to a body is measured after each round, and a running mean of it
+//! Contacts are rapier's. What they did to a body is measured after each round, and a running mean of it
 //! acts on the copy, so that a rope knows of the load on a plank.
 
 use super::ROUND_SECONDS;
@@ -15,6 +15,8 @@ const FEEDBACK: f64 = 0.02;
 #[derive(Clone, Default)]
 pub struct BodyCopy {
     pub mass: f64,
+    /// With all that is jointed to it.
+    pub jointed_mass: f64,
     pub inertia: DMat3,
     pub center: DVec3,
     pub velocity: DVec3,
@@ -25,8 +27,8 @@ pub struct BodyCopy {
     /// Weight, cloth, and the running means.
     pub force: DVec3,
     pub torque: DVec3,
-    /// The force and torque that rapier held for it once the ropes had added theirs. Joints add more.
-    pub given: [DVec3; 2],
+    /// The force and torque that the last solve knew of, besides weight: from ropes, cloth and braces.
+    pub foreseen: [DVec3; 2],
     /// Its place among this round's ropes and bodies.
     pub member: Option<usize>,
 }
@@ -42,20 +44,22 @@ impl BodyCopy {
         let local = &body.mass_properties().local_mprops;
         let axes = DMat3::from_quat((*body.rotation() * local.principal_inertia_local_frame).as_dquat());
         self.mass = body.mass().into();
+        self.jointed_mass = self.mass;
         self.inertia = axes * DMat3::from_diagonal(local.principal_inertia().as_dvec3()) * axes.transpose();
         self.center = body.position().transform_point(local.local_com).as_dvec3();
         (self.velocity, self.spin) = (body.linvel().as_dvec3(), body.angvel().as_dvec3());
         self.force = gravity * self.mass + body.user_force().as_dvec3() + self.felt_force;
+        self.foreseen = [DVec3::ZERO; 2];
         self.torque = body.user_torque().as_dvec3() + self.felt_torque;
     }
 
-    /// Takes in what rapier did beyond the forces that it was given.
+    /// Takes in what rapier did beyond what was foreseen.
     pub fn feel(&mut self, body: &RigidBody, gravity: DVec3) {
         let undamped = |damping: f32| 1.0 + ROUND_SECONDS * f64::from(damping);
         let gained = body.linvel().as_dvec3() * undamped(body.linear_damping()) - self.velocity;
         let spun = body.angvel().as_dvec3() * undamped(body.angular_damping()) - self.spin;
-        let force = (gained / ROUND_SECONDS - gravity) * self.mass - self.given[0];
-        let torque = self.inertia * spun / ROUND_SECONDS - self.given[1];
+        let force = (gained / ROUND_SECONDS - gravity) * self.mass - self.foreseen[0];
+        let torque = self.inertia * spun / ROUND_SECONDS - self.foreseen[1];
         // A load's inertia comes back late, which feeds a bounce unless the share is below the ratio of the masses.
         let weight = self.mass * gravity.length().max(1.0);
         let share = FEEDBACK.min(0.25 * weight / self.felt_force.length().max(weight));

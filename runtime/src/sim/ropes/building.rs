@@ -90,9 +90,8 @@ impl Rope {
     }
 
     /// Makes new particles. One is moved to each of `stations`, where other ropes are tied, so that it can kink there.
-    pub fn mesh(&mut self, length: f64, stations: &[f32]) {
+    pub fn mesh(&mut self, length: f64, count: usize, stations: &[f32]) {
         let length = length.max(SHORTEST);
-        let count = self.material.segment_count(length);
         let mut fixed = BTreeMap::from([(0, 0.0), (count, length)]);
         for along in stations.iter().map(|&along| f64::from(along)) {
             fixed.entry((along * count as f64).round() as usize).or_insert(along * length);
@@ -147,7 +146,7 @@ impl Rope {
 
     fn resample(&mut self) {
         let old = self.clone();
-        self.mesh(old.authored_length(), &[]);
+        self.mesh(old.authored_length(), self.material.segment_count(old.authored_length()), &[]);
         let start = old.particles[0].distance;
         for particle in &mut self.particles {
             let distance = particle.distance + start;

@@ -5,7 +5,7 @@
 
 use super::building::LASHING;
 use super::obstacle::{Obstacle, Probe};
-use super::rope::Rope;
+use super::rope::{Rope, Target};
 use super::{ROUND_SECONDS, Ropes};
 use crate::sim::TICK_SECONDS;
 use crate::sim::hierarchy::Hierarchy;
@@ -77,7 +77,11 @@ impl Ropes {
                     let reach = 0.5 * min.distance(max) + reach + travels[node];
                     obstacle.is_some_and(|obstacle| obstacle.probe(0.5 * (min + max)).distance < reach)
                 };
-                nearby.retain(|&node| rope.meets(node, hierarchy) && is_close(node));
+                let is_threaded = |node: usize| {
+                    let obstacle = Obstacle::at(node, hierarchy.nodes[node].start, rigid);
+                    obstacle.is_some_and(|obstacle| rope.is_threaded_through(&obstacle, hierarchy))
+                };
+                nearby.retain(|&node| rope.meets(node, hierarchy) && is_close(node) && !is_threaded(node));
             }
             rope.nearby = nearby;
         }
@@ -106,10 +110,40 @@ impl Rope {
 
     /// The particles that a collider acts on: all but those by a knot that is on it or in it.
     pub fn exposed(&self, obstacle: &Obstacle) -> Range<usize> {
+        self.clear_of_knots(obstacle, [true; 2])
+    }
+
+    /// Whether it runs right through a dynamic body that it is tied to, as when a jumper starts at the anchor.
+    /// Contact would make a stopper knot of the particle on the far side, so the rope is left to slide out.
+    fn is_threaded_through(&self, obstacle: &Obstacle, hierarchy: &Hierarchy) -> bool {
+        let host = hierarchy.nodes[obstacle.node].host;
+        let is_on_host = |target| matches!(target, Some(Target::Node(node)) if hierarchy.nodes[node].host == host);
+        let sides = self.targets().map(is_on_host);
+        host.is_some()
+            && sides != [false; 2]
+            && self.entry_within(obstacle, self.clear_of_knots(obstacle, sides)).is_some()
+    }
+
+    /// The first segment among some particles that runs inside a collider.
+    pub fn entry_within(&self, obstacle: &Obstacle, particles: Range<usize>) -> Option<usize> {
+        let first = particles.start.saturating_sub(1);
+        let mut far = obstacle.probe(self.particles[first].position);
+        (first..particles.end.saturating_sub(1)).find(|&index| {
+            let near = std::mem::replace(&mut far, obstacle.probe(self.particles[index + 1].position));
+            let span = far.point - near.point;
+            let could_cut = index >= particles.start
+                && !self.segments[index].is_parted()
+                && near.distance + far.distance < span.length();
+            far.distance < 0.0 || could_cut && (near.distance < 0.0 || obstacle.cast(near.point, span, 1.0).is_some())
+        })
+    }
+
+    fn clear_of_knots(&self, obstacle: &Obstacle, sides: [bool; 2]) -> Range<usize> {
         let radius = self.material.contact_radius();
         let spared = [0, 1].map(|side| {
             let end = &self.particles[self.end_particle(side)];
-            let distance = self.ties[side].as_ref().map(|_| obstacle.probe(end.position).distance);
+            let distance =
+                self.ties[side].as_ref().filter(|_| sides[side]).map(|_| obstacle.probe(end.position).distance);
             distance.filter(|&distance| distance < 2.0 * radius).map_or(0, |distance| {
                 let reach = 4.0 * radius + 2.0 * (-distance).max(0.0);
                 self.particles.iter().filter(|particle| (particle.distance - end.distance).abs() <= reach).count()

@@ -13,6 +13,9 @@ use crate::sim::rigid::RigidWorld;
 use glam::{DVec2, DVec3, dvec2};
 
 const SAMPLES: usize = 96;
+/// Metres, for a rope that leaves its `segments` out.
+const DRAPED_SPACING: f64 = 0.025;
+const MOST_DRAPED_SEGMENTS: usize = 160;
 
 impl Ropes {
     pub(super) fn drape(&mut self, hierarchy: &Hierarchy, rigid: &RigidWorld, pose_of: PoseOf) {
@@ -105,6 +108,11 @@ impl Rope {
             places.iter().map(sink).chain([goal]).collect::<Vec<_>>()
         };
         let path = sagged(bisect(0.0, 50.0, |sag| path_length(&sagged(sag)) - length));
+        if self.material.segments.is_none() && !self.has_run && !self.has_riders && hull.len() > 2 {
+            // It has to bend round what it lies on.
+            let count = ((length / DRAPED_SPACING) as usize).min(MOST_DRAPED_SEGMENTS).max(self.segments.len());
+            self.mesh(length, count, &[]);
+        }
         let start = self.particles[0].distance;
         let shares: Vec<_> = self.particles.iter().map(|particle| (particle.distance - start) / length).collect();
         for (particle, point) in self.particles.iter_mut().zip(circumscribe(&path, &shares)) {
@@ -136,13 +144,7 @@ impl Rope {
 
     /// The first segment, clear of the knots, that runs inside a collider.
     fn entry(&self, obstacle: &Obstacle) -> Option<usize> {
-        let exposed = self.exposed(obstacle);
-        let probe = |index: usize| obstacle.probe(self.particles[index].position);
-        (exposed.start.saturating_sub(1)..exposed.end.min(self.segments.len())).find(|&index| {
-            let (near, far) = (probe(index), probe(index + 1));
-            let cuts = || obstacle.cast(near.point, far.point - near.point, 1.0).is_some();
-            exposed.contains(&(index + 1)) && (far.distance < 0.0 || exposed.contains(&index) && cuts())
-        })
+        self.entry_within(obstacle, self.exposed(obstacle))
     }
 }
 

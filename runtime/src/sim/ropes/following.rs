@@ -108,7 +108,8 @@ impl Rope {
         let is_far = shifts.iter().flatten().any(|shift| shift.length() > 0.1 * self.laid_length);
         if !self.has_run {
             let chord = ends[0].zip(ends[1]).map_or(FREE_LENGTH, |(from, to)| from.distance(to));
-            self.mesh(self.material.length.unwrap_or(chord), stations);
+            let length = self.material.length.unwrap_or(chord);
+            self.mesh(length, self.material.segment_count(length), stations);
         }
         if !self.has_run || is_far && !self.is_broken {
             self.hang(if ends == [None; 2] { [Some(home), None] } else { ends }, gravity);
@@ -129,8 +130,12 @@ impl Rope {
             self.ease();
         }
         self.tension_from_shape();
-        for (tie, end) in self.ties.iter_mut().zip(ends) {
-            tie.iter_mut().zip(end).for_each(|(tie, end)| tie.seen = end);
+        for (side, end) in ends.into_iter().enumerate() {
+            let weight = gravity * self.particles[self.end_particle(side)].mass;
+            self.ties[side]
+                .iter_mut()
+                .zip(end)
+                .for_each(|(tie, end)| (tie.seen, tie.force) = (end, tie.force + weight));
         }
     }
 

@@ -1,12 +1,12 @@
 //! What acts on a rope besides its stretch and its weight: the air, and its own damping.
 
 use super::ROUND_SECONDS;
-use super::bodies::free_body;
+use super::bodies::BodyCopy;
 use super::rope::{Rope, Target};
 use crate::sim::hierarchy::Hierarchy;
-use crate::sim::rigid::RigidWorld;
 use crate::sim::wind::Air;
 use glam::DVec3;
+use std::collections::BTreeMap;
 
 /// Drag coefficients of a laid rope, across it and along it, on its diameter times its length.
 const DRAG_ACROSS: f64 = 1.2;
@@ -63,12 +63,13 @@ impl Rope {
     }
 
     /// Gives `damping_ratio` to the slowest bounce of the rope with its load, and to the slowest wave along it.
-    pub fn damping_now(&self, gravity: DVec3, hierarchy: &Hierarchy, rigid: &RigidWorld) -> Damping {
+    pub fn damping_now(&self, gravity: DVec3, hierarchy: &Hierarchy, bodies: &BTreeMap<usize, BodyCopy>) -> Damping {
         let (ratio, length) = (self.material.damping_ratio, self.authored_length());
         let mobility = |target: &Option<Target>| match target {
-            Some(Target::Node(node)) => {
-                free_body(*node, hierarchy, rigid).map_or(0.0, |(_, body)| 1.0 / f64::from(body.mass()))
-            }
+            Some(Target::Node(node)) => hierarchy.nodes[*node]
+                .host
+                .and_then(|host| bodies.get(&host))
+                .map_or(0.0, |copy| 1.0 / copy.jointed_mass),
             _ => 0.0,
         };
         let mobility: f64 = self.targets().iter().map(mobility).sum();
@@ -81,7 +82,9 @@ impl Rope {
         // Knots rub too, which stills a load on a short rope and is next to nothing on a long one.
         let knots = tension * (0.1 / length).min(0.3);
         Damping {
-            along: 2.0 * ratio * ((end_mass + mass / 3.0) * length / self.material.rigidity).sqrt(),
+            // Backward Euler damps as much as one round of this would.
+            along: (2.0 * ratio * ((end_mass + mass / 3.0) * length / self.material.rigidity).sqrt() - ROUND_SECONDS)
+                .max(0.0),
             across: ratio * (std::f64::consts::FRAC_2_PI * (tension * mass * length).sqrt() + knots),
         }
     }

@@ -1,11 +1,12 @@
-//! Groups ropes with the ropes and bodies that they are tied to or touch, and takes each group through a round.
+//! Takes each island of ropes and bodies through a round.
 
 use super::bodies::free_body;
+use super::braces::Brace;
 use super::links::{Kind, Link, Separation};
 use super::matrix::Pattern;
+use super::members::Members;
 use super::rope::{Rope, Target};
 use super::{ROUND_SECONDS, Ropes};
-use crate::sim::groups::Groups;
 use crate::sim::hierarchy::Hierarchy;
 use crate::sim::rigid::{BodyLoad, RigidWorld};
 use glam::DVec3;
@@ -20,19 +21,12 @@ pub struct Plan {
     pattern: Pattern,
 }
 
-/// Members are the ropes, by their places in the list, and then the bodies.
-struct Members {
-    /// The nodes of the bodies.
-    bodies: Vec<usize>,
-    /// Each member's first block in its island's system.
-    blocks: Vec<usize>,
-    /// Pairs of an island's first rope and one of its members, in order.
-    sorted: Vec<(usize, usize)>,
-}
-
 impl Ropes {
     pub(super) fn solve_islands(&mut self, round: u32, hierarchy: &Hierarchy, rigid: &mut RigidWorld) {
-        let Members { bodies, mut blocks, sorted } = self.gather(hierarchy, rigid);
+        let Members { bodies, sorted, joints } = self.gather(hierarchy, rigid);
+        // Each member's first block in its island's system.
+        let mut blocks = vec![0; self.list.len() + bodies.len()];
+        let mut joints = joints.iter().peekable();
         let (mut system, mut shape) = (std::mem::take(&mut self.system), Vec::new());
         self.plans.resize_with(self.list.len(), Plan::default);
         for island in sorted.chunk_by(|a, b| a.0 == b.0) {
@@ -41,7 +35,7 @@ impl Ropes {
             shape.clear();
             for &(_, index) in ropes {
                 let rope = &mut self.list[index];
-                rope.damping = rope.damping_now(self.gravity, hierarchy, rigid);
+                rope.damping = rope.damping_now(self.gravity, hierarchy, &self.bodies);
                 blocks[index] = system.places.len();
                 system.add_rope(rope, rope.damping, self.gravity);
                 shape.push([blocks[index] as u32, system.places.len() as u32]);
@@ -53,8 +47,14 @@ impl Ropes {
             for &(_, index) in ropes {
                 self.link(index, round, &blocks, hierarchy, rigid, &mut system.links);
             }
+            while let Some(jointed) = joints.next_if(|jointed| jointed.island == island[0].0) {
+                let Some(joint) = rigid.physics.impulse_joints.get(jointed.handle) else { continue };
+                let ends = [joint.body1(), joint.body2()].map(|body| &rigid.physics.bodies[body]);
+                system.braces.push(Brace::new(&joint.data, ends, jointed.ends.map(|member| Some(blocks[member?]))));
+            }
             shape.push([u32::MAX, system.places.len() as u32]);
             system.links.iter().for_each(|link| link.separation.edges(&mut shape));
+            system.braces.iter().for_each(|brace| brace.edges(&mut shape));
             let plan = &mut self.plans[island[0].0];
             if plan.shape != shape {
                 let chains = shape[..ropes.len()]
@@ -77,46 +77,18 @@ impl Ropes {
                 self.list[index].advance(&system.places[blocks[index]..], &mut tensions);
             }
             system.links.iter().for_each(|link| self.list[link.rope].keep(link));
+            let braced = system.braced_loads();
             for (index, &(_, member)) in others.iter().enumerate() {
-                let (force, torque) = system.load_on(index);
+                let (node, (force, torque)) = (bodies[member - self.list.len()], system.load_on(index));
+                let (force, torque) = (force - braced[index][0], torque - braced[index][1]);
+                self.bodies.entry(node).and_modify(|copy| copy.foreseen = braced[index]);
                 // Rounding alone must not wake a body that a rope only passes by.
-                if force.abs().max(torque.abs()).max_element() > 1e-6 * system.bodies[index].mass {
-                    let node = bodies[member - self.list.len()];
+                if force.abs().max(torque.abs()).max_element() > 1e-4 * system.bodies[index].mass {
                     rigid.load(&BodyLoad { node, force: force.as_vec3(), torque: torque.as_vec3() });
                 }
             }
         }
         self.system = system;
-    }
-
-    fn gather(&mut self, hierarchy: &Hierarchy, rigid: &RigidWorld) -> Members {
-        let (mut groups, mut bodies) = (Groups::new(self.list.len() + hierarchy.nodes.len()), Vec::new());
-        self.bodies.values_mut().for_each(|copy| copy.member = None);
-        for (index, rope) in self.list.iter().enumerate().filter(|(_, rope)| !rope.is_set_aside) {
-            let touched = rope.contacts.iter().map(|contact| Target::Node(contact.node));
-            for target in rope.targets().into_iter().flatten().chain(touched) {
-                let other = match target {
-                    Target::Rope { index, .. } if self.list[index].is_set_aside => continue,
-                    Target::Rope { index, .. } => index,
-                    Target::Node(node) => {
-                        let Some((host, body)) = free_body(node, hierarchy, rigid) else { continue };
-                        let copy = self.bodies.entry(host).or_default();
-                        if copy.member.is_none() {
-                            copy.read(body, self.gravity);
-                            bodies.push(host);
-                        }
-                        *copy.member.get_or_insert(self.list.len() + bodies.len() - 1)
-                    }
-                };
-                groups.link(index, other);
-            }
-        }
-        self.bodies.retain(|_, copy| copy.member.is_some());
-        let count = self.list.len() + bodies.len();
-        let live = (0..count).filter(|&member| self.list.get(member).is_none_or(|rope| !rope.is_set_aside));
-        let mut sorted: Vec<_> = live.map(|member| (groups.of(member), member)).collect();
-        sorted.sort_unstable();
-        Members { bodies, blocks: vec![0; count], sorted }
     }
 
     fn link(

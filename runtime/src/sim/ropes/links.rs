@@ -4,8 +4,8 @@
 //! stiffness would turn what the model leaves out into noise.
 
 use super::contacts::Contact;
-use super::matrix::{Matrix, Pattern, directed, uniform};
-use glam::{DMat3, DQuat, DVec3, dvec3};
+use super::matrix::{Matrix, Pattern, crossing, directed, uniform};
+use glam::{DQuat, DVec3};
 
 /// Metres that a rope may be found inside a surface, in a solve that counts as settled.
 const OVERLAP: f64 = 1e-5;
@@ -124,8 +124,7 @@ impl Link {
             }
         }
         if let Some((turn, _)) = separation.lever {
-            let DVec3 { x, y, z } = self.arm;
-            let cross = DMat3::from_cols(dvec3(0.0, z, -y), dvec3(-z, 0.0, x), dvec3(y, -x, 0.0));
+            let cross = crossing(self.arm);
             let levered = cross.transpose() * stiffness;
             // A pull on an arm resists turning, as tension resists a segment's.
             let righting =

@@ -191,3 +191,9 @@ pub fn directed(direction: DVec3, along: f64, across: f64) -> DMat3 {
 pub fn uniform(stiffness: f64) -> DMat3 {
     DMat3::from_diagonal(DVec3::splat(stiffness))
 }
+
+/// The matrix that takes a vector to `arm` × that vector.
+#[inline]
+pub fn crossing(arm: DVec3) -> DMat3 {
+    DMat3::from_cols(dvec3(0.0, arm.z, -arm.y), dvec3(-arm.z, 0.0, arm.x), dvec3(arm.y, -arm.x, 0.0))
+}

@@ -3,6 +3,7 @@
 //! The list is in the order of the nodes, which is that of their names; so are the events of one tick.
 
 mod bodies;
+mod braces;
 mod building;
 mod catenary;
 mod commands;
@@ -15,6 +16,7 @@ mod islands;
 mod links;
 mod material;
 mod matrix;
+mod members;
 mod newton;
 mod obstacle;
 mod readings;
@@ -96,7 +98,8 @@ impl Ropes {
         self.list.iter_mut().for_each(rope::Rope::suffer);
         for (&node, copy) in &mut self.bodies {
             let Some(body) = rigid.body(node) else { continue };
-            copy.given = [body.user_force().as_dvec3(), body.user_torque().as_dvec3()];
+            copy.foreseen[0] += body.user_force().as_dvec3();
+            copy.foreseen[1] += body.user_torque().as_dvec3();
         }
     }
 

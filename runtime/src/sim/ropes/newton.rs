@@ -5,6 +5,7 @@
 
 use super::ROUND_SECONDS;
 use super::bodies::BodyCopy;
+use super::braces::Brace;
 use super::forces::Damping;
 use super::links::Link;
 use super::matrix::{Matrix, Pattern, directed, uniform};
@@ -58,6 +59,7 @@ pub struct System {
     pub elements: Vec<Element>,
     pub bodies: Vec<BodyCopy>,
     pub links: Vec<Link>,
+    pub braces: Vec<Brace>,
     matrix: Matrix,
 }
 
@@ -68,6 +70,7 @@ impl System {
         self.elements.clear();
         self.bodies.clear();
         self.links.clear();
+        self.braces.clear();
     }
 
     pub fn add_rope(&mut self, rope: &Rope, damping: Damping, gravity: DVec3) {
@@ -102,12 +105,21 @@ impl System {
         self.bodies.push(body.clone());
     }
 
-    /// The force and torque that the ropes must have put on a body, to move it as they did.
+    /// The force and torque that ropes and braces must have put on a body, to move it as they did.
     pub fn load_on(&self, index: usize) -> (DVec3, DVec3) {
         let (body, block) = (&self.bodies[index], self.inertias.len() + 2 * index);
         let gained = (self.places[block] - body.center) * PER_ROUND - body.velocity;
         let spun = self.places[block + 1] * PER_ROUND - body.spin;
         (gained * (body.mass * PER_ROUND) - body.force, body.inertia * spun * PER_ROUND - body.torque)
+    }
+
+    /// The braces' share of that, for each body.
+    pub fn braced_loads(&self) -> Vec<[DVec3; 2]> {
+        let mut loads = vec![[DVec3::ZERO; 2]; self.bodies.len()];
+        for (block, load) in self.braces.iter().flat_map(|brace| brace.loads(&self.places)) {
+            loads.as_flattened_mut()[block - self.inertias.len()] += load;
+        }
+        loads
     }
 
     pub fn solve(&mut self, pattern: &Pattern) {
@@ -118,6 +130,7 @@ impl System {
             // Tension would spread through nearly taut segments by only one an iteration, so they are tried at once.
             self.assemble_segments(pattern, if has_tightened && iteration % 8 == 1 { 0.99 } else { 1.0 });
             self.links.iter_mut().for_each(|link| link.assemble(&self.places, pattern, &mut self.matrix));
+            self.braces.iter().for_each(|brace| brace.assemble(&self.places, pattern, &mut self.matrix));
             self.matrix.solve(pattern);
             self.places.iter_mut().enumerate().for_each(|(block, place)| *place += self.matrix.step(pattern, block));
             let mut is_settled;
