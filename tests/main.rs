@@ -8,6 +8,7 @@ mod coupling;
 mod desktop;
 mod exactness;
 pub mod harness;
+mod heaps;
 mod joints;
 mod jumps;
 mod recipes;

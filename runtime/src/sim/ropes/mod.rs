@@ -12,6 +12,7 @@ mod damage;
 mod draping;
 mod following;
 mod forces;
+mod heaping;
 mod islands;
 mod links;
 mod material;
@@ -91,6 +92,7 @@ impl Ropes {
     /// Solves one round, counted from 1, and adds the forces to rapier's bodies.
     pub fn before_round(&mut self, round: u32, hierarchy: &Hierarchy, rigid: &mut RigidWorld) {
         for rope in self.list.iter_mut().filter(|rope| !rope.is_set_aside) {
+            rope.spread_heaps();
             rope.winch(round);
             rope.find_contacts(round, hierarchy, rigid);
         }
