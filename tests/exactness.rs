@@ -10,9 +10,17 @@ use std::path::Path;
 
 /// Scene, ticks and hash. Each was measured alike on Mesa's software driver and on a real GPU.
 const PINNED: &[(&str, u32, &str)] = &[
+    ("blasted_wall.ron", 120, "3910a5804d2b0ac3"),
+    ("bungee.ron", 120, "6772ac43b815d75b"),
     ("curtain.ron", 30, "09fb6b0a1b5bb19a"),
-    ("demo.ron", 120, "46413055e359db48"),
-    ("drape.ron", 120, "f56ab324180186fa"),
+    ("demo.ron", 120, "13f0a5a2f959ce3f"),
+    ("drape.ron", 120, "9ea7a583b8e455f0"),
+    ("fragile_crate.ron", 120, "3129bcecc8102249"),
+    ("hanging_curtain.ron", 60, "65242636e7138c41"),
+    ("rated_rope.ron", 120, "4caa1d08ece99ac2"),
+    ("rope_bridge.ron", 240, "d1f3a99c113520d8"),
+    ("shear_pin.ron", 120, "fa0b94d7b17e3f39"),
+    ("washing_line.ron", 60, "cf252e9a2437b661"),
 ];
 
 #[test]
