@@ -8,6 +8,8 @@ pub mod diagnostic;
 pub mod files;
 mod gpu;
 #[doc(hidden)]
+pub mod mesh;
+#[doc(hidden)]
 pub mod project;
 #[doc(hidden)]
 pub mod render;
