@@ -3,6 +3,7 @@
 mod batch;
 mod coupling;
 mod fabric;
+mod grid;
 mod moorings;
 mod movers;
 mod patches;

@@ -75,9 +75,10 @@ impl Moorings {
     ) {
         let holder = |anchor: &Anchor| hierarchy.find(&anchor.entity).filter(|_| !self.released);
         let holders: Vec<_> = self.anchors.iter().map(holder).collect();
+        let pinned = sheet.pinned_by(spec.pinning.unwrap_or(Pinning::TopRow));
         let anchor_of = |(particle, position): (usize, &Vec3)| {
             let boxed = spec.pins.iter().rposition(|pins| pins.holds(*position));
-            let own = sheet.grid.is_pinned(spec.pinning.unwrap_or(Pinning::TopRow), particle).then_some(0);
+            let own = pinned[particle].then_some(0);
             boxed
                 .map(|index| index + 1)
                 .or(own)

@@ -1,60 +1,24 @@
-//! A cloth's geometry: particles, structural edges and triangles. Nothing here depends on the fabric.
+//! A body's geometry: particles, structural edges and triangles. Nothing here depends on the fabric.
 
+use super::grid::Grid;
 use super::patches::Patches;
 use crate::scene::{ClothSpec, Pinning};
 use crate::sim::solver::Rows;
 use crate::sim::solver::records::VertexSource;
-use glam::{UVec2, Vec2, Vec3, uvec2, vec2};
+use glam::{Vec2, Vec3};
 
-#[derive(Clone, Copy, PartialEq)]
-pub struct Grid {
-    /// Particles each way.
-    pub counts: UVec2,
-    pub size: Vec2,
+/// Share of the spacing within which a particle counts as lying on a side of the bounds.
+const ON_SIDE: f32 = 0.25;
+
+/// What a sheet is made from. Equal patterns give equal sheets.
+#[derive(Clone, PartialEq)]
+pub enum Pattern {
+    Grid(Grid),
 }
 
-impl Grid {
+impl Pattern {
     pub fn of(spec: &ClothSpec) -> Self {
-        Self { counts: uvec2(spec.columns, spec.rows), size: vec2(spec.width, spec.height) }
-    }
-
-    pub fn spacing(&self) -> Vec2 {
-        self.size / (self.counts - 1).as_vec2()
-    }
-
-    pub fn cells(&self) -> impl Iterator<Item = UVec2> + Clone + use<> {
-        let UVec2 { x: columns, y: rows } = self.counts;
-        (0..rows).flat_map(move |row| (0..columns).map(move |column| uvec2(column, row)))
-    }
-
-    pub fn index(&self, cell: UVec2) -> u32 {
-        cell.y * self.counts.x + cell.x
-    }
-
-    /// The extent of fabric that a particle stands for: half as much at a border.
-    pub fn extent(&self, cell: UVec2) -> Vec2 {
-        let on_border = cell.cmpeq(UVec2::ZERO) | cell.cmpeq(self.counts - 1);
-        self.spacing() * Vec2::select(on_border, Vec2::splat(0.5), Vec2::ONE)
-    }
-
-    pub fn area(&self, cell: UVec2) -> f32 {
-        self.extent(cell).element_product()
-    }
-
-    pub fn is_pinned(&self, pinning: Pinning, particle: usize) -> bool {
-        let cell = uvec2(particle as u32 % self.counts.x, particle as u32 / self.counts.x);
-        let at_a_side = cell.x == 0 || cell.x == self.counts.x - 1;
-        match pinning {
-            Pinning::TopRow => cell.y == 0,
-            Pinning::TopCorners => cell.y == 0 && at_a_side,
-            Pinning::LeftEdge => cell.x == 0,
-            Pinning::AllCorners => at_a_side && (cell.y == 0 || cell.y == self.counts.y - 1),
-            Pinning::None => false,
-        }
-    }
-
-    fn uv(&self, cell: UVec2) -> Vec2 {
-        cell.as_vec2() / (self.counts - 1).as_vec2()
+        Self::Grid(Grid::of(spec))
     }
 }
 
@@ -75,7 +39,14 @@ impl Edge {
 }
 
 pub struct Sheet {
-    pub grid: Grid,
+    pub pattern: Pattern,
+    /// The sum of `areas`.
+    pub area: f32,
+    /// Of `positions`.
+    pub bounds: [Vec3; 2],
+    /// The sides of the patch of fabric that a typical particle stands for.
+    pub spacing: Vec2,
+    pub pieces: u32,
     pub positions: Vec<Vec3>,
     pub areas: Vec<f32>,
     pub edges: Vec<Edge>,
@@ -85,40 +56,28 @@ pub struct Sheet {
 }
 
 impl Sheet {
-    pub fn new(grid: Grid) -> Self {
-        let position = |cell| ((grid.uv(cell) - vec2(0.5, 0.0)) * grid.size * vec2(1.0, -1.0)).extend(0.0);
-        let positions: Vec<_> = grid.cells().map(position).collect();
-        let areas: Vec<_> = grid.cells().map(|cell| grid.area(cell)).collect();
-        let mut edges = Vec::with_capacity(2 * positions.len());
-        // In this order, colouring them greedily takes four colours.
-        for (parity, axis) in [(0, 0), (1, 0), (0, 1), (1, 1)] {
-            let starts = grid.cells().filter(|cell| cell[axis] % 2 == parity && cell[axis] + 1 < grid.counts[axis]);
-            edges.extend(starts.map(|cell| Edge {
-                ends: [grid.index(cell), grid.index(cell + UVec2::AXES[axis])],
-                length: grid.spacing()[axis],
-                width: grid.extent(cell)[1 - axis],
-            }));
-        }
-        let vertices = grid.cells().map(|cell| VertexSource { particle: grid.index(cell), uv: grid.uv(cell) });
-        let quads = grid.cells().filter(|cell| (*cell + 1).cmplt(grid.counts).all());
-        let indices = quads.flat_map(|cell| {
-            let [a, b, c, d] = [(0, 0), (0, 1), (1, 1), (1, 0)].map(|corner| grid.index(cell + UVec2::from(corner)));
-            // Alternating diagonals give folds no favoured direction.
-            if cell.element_sum() % 2 == 0 { [a, b, c, a, c, d] } else { [a, b, d, b, c, d] }
-        });
-        Self {
-            grid,
-            patches: Patches::new(&positions, &areas, &edges),
-            vertices: Rows::new(vertices.collect()),
-            indices: Rows::new(indices.collect()),
-            positions,
-            areas,
-            edges,
+    pub fn new(pattern: Pattern) -> Self {
+        match pattern {
+            Pattern::Grid(grid) => Self::of_grid(grid),
         }
     }
 
-    pub fn area(&self) -> f32 {
-        self.grid.size.element_product()
+    /// Which particles `pinning` takes: those at the extremes of the bounds.
+    pub fn pinned_by(&self, pinning: Pinning) -> Vec<bool> {
+        let [low, high] = self.bounds;
+        let margin = ON_SIDE * self.spacing.min_element();
+        let is_pinned = |at: &Vec3| {
+            let (left, right) = (at.x <= low.x + margin, at.x >= high.x - margin);
+            let (bottom, top) = (at.y <= low.y + margin, at.y >= high.y - margin);
+            match pinning {
+                Pinning::TopRow => top,
+                Pinning::TopCorners => top && (left || right),
+                Pinning::LeftEdge => left,
+                Pinning::AllCorners => (top || bottom) && (left || right),
+                Pinning::None => false,
+            }
+        };
+        self.positions.iter().map(is_pinned).collect()
     }
 }
 

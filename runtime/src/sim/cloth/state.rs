@@ -2,7 +2,7 @@
 
 use super::fabric::Fabric;
 use super::moorings::Moorings;
-use super::sheet::{Grid, Sheet};
+use super::sheet::{Pattern, Sheet};
 use super::substeps::Substeps;
 use super::weave::Weave;
 use crate::scene::{ClothSpec, Pose};
@@ -41,10 +41,10 @@ pub type Kin<'a> = &'a [ClothState];
 
 impl ClothState {
     pub fn new(serial: u64, node: usize, spec: &ClothSpec, hierarchy: &Hierarchy, kin: Kin) -> Self {
-        let grid = Grid::of(spec);
-        let sheet = kin.iter().map(|other| &other.sheet).find(|sheet| sheet.grid == grid).cloned();
-        let sheet = sheet.unwrap_or_else(|| Arc::new(Sheet::new(grid)));
-        let substeps = Substeps::of(spec);
+        let pattern = Pattern::of(spec);
+        let sheet = kin.iter().map(|other| &other.sheet).find(|sheet| sheet.pattern == pattern).cloned();
+        let sheet = sheet.unwrap_or_else(|| Arc::new(Sheet::new(pattern)));
+        let substeps = Substeps::of(spec, &sheet);
         let mut cloth = Self {
             name: hierarchy.nodes[node].name.clone(),
             spec: spec.clone(),
@@ -67,14 +67,14 @@ impl ClothState {
     }
 
     pub fn keeps_particles_under(&self, spec: &ClothSpec) -> bool {
-        self.sheet.grid == Grid::of(spec) && !self.set_aside
+        self.sheet.pattern == Pattern::of(spec) && !self.set_aside
     }
 
     /// Takes on changed fields and keeps its motion.
     pub fn revise(&mut self, node: usize, spec: &ClothSpec, hierarchy: &Hierarchy) {
         let pins_changed = (self.spec.pinning, &self.spec.pins) != (spec.pinning, &spec.pins);
         self.spec = spec.clone();
-        self.substeps = Substeps::of(spec).continue_from(&self.substeps);
+        self.substeps = Substeps::of(spec, &self.sheet).continue_from(&self.substeps);
         self.weave = weave_for(&self.sheet, Fabric::of(spec), self.substeps.least, std::slice::from_ref(self));
         if pins_changed {
             self.moorings.bind(node, spec, hierarchy);
@@ -96,7 +96,7 @@ impl ClothState {
     pub fn reset(&mut self, hierarchy: &Hierarchy) {
         (self.moorings.released, self.set_aside) = (false, false);
         self.moorings.pegs.clear();
-        self.substeps = Substeps::of(&self.spec);
+        self.substeps = Substeps::of(&self.spec, &self.sheet);
         self.pin(hierarchy, &[]);
         if let Some(&(node, anchor)) = self.moorings.supports(hierarchy).first() {
             self.lay_at(hierarchy.nodes[node].pose * anchor.anchor_from_cloth);
@@ -120,7 +120,7 @@ impl ClothState {
     }
 
     fn lay_at(&mut self, world_from_cloth: Pose) {
-        self.origin = world_from_cloth.transform_point(Vec3::NEG_Y * self.spec.height / 2.0).round();
+        self.origin = world_from_cloth.transform_point(self.sheet.bounds[0].midpoint(self.sheet.bounds[1])).round();
         self.carry = world_from_cloth.append_translation(-self.origin);
         self.flags = FROM_REST;
         self.summary = Summary::default();
@@ -159,7 +159,7 @@ impl ClothState {
             self.carry = self.carry.append_translation(-shift);
             self.summary.low -= shift;
             self.summary.high -= shift;
-            self.summary.moment -= shift * self.sheet.area();
+            self.summary.moment -= shift * self.sheet.area;
         }
     }
 
@@ -172,7 +172,7 @@ impl ClothState {
         let pin_impulse = if ticked { summary.pin_impulse } else { self.summary.pin_impulse };
         let before = std::mem::replace(&mut self.summary, Summary { pin_impulse, ..summary });
         if ticked {
-            self.velocity = (summary.moment - before.moment) / (self.sheet.area() * TICK_SECONDS);
+            self.velocity = (summary.moment - before.moment) / (self.sheet.area * TICK_SECONDS);
             let reach = self.weave.fabric.reach(self.spec.strain_limit);
             let share = |strain: f32| (1.0 + strain - reach) / (self.spec.strain_limit - reach).max(0.002);
             self.substeps.adapt(share(summary.raw_strain), share(summary.strain));
@@ -185,7 +185,7 @@ impl ClothState {
     }
 
     pub fn mass(&self) -> f32 {
-        self.sheet.area() * self.spec.density
+        self.sheet.area * self.spec.density
     }
 
     pub fn readings(&self) -> [(&'static str, Reading); 9] {
@@ -193,10 +193,10 @@ impl ClothState {
         [
             ("particles", Reading::Count(self.particle_count())),
             ("mass", Reading::Number(self.mass())),
-            ("center", Reading::Vector(self.origin + summary.moment / self.sheet.area())),
+            ("center", Reading::Vector(self.origin + summary.moment / self.sheet.area)),
             ("min", Reading::Vector(self.origin + summary.low)),
             ("max", Reading::Vector(self.origin + summary.high)),
-            ("pieces", Reading::Count(1)),
+            ("pieces", Reading::Count(self.sheet.pieces)),
             ("max_strain", Reading::Number(summary.strain)),
             ("pin_force", Reading::Vector(summary.pin_impulse / TICK_SECONDS)),
             ("substeps", Reading::Count(self.substeps.count())),

@@ -6,7 +6,7 @@
 //!
 //! Strain here is that beyond the fabric's own give, as a share of what the limit leaves for it.
 
-use super::sheet::Grid;
+use super::sheet::Sheet;
 use crate::scene::ClothSpec;
 use crate::sim::TICK_SECONDS;
 
@@ -42,8 +42,8 @@ pub struct Substeps {
 }
 
 impl Substeps {
-    pub fn of(spec: &ClothSpec) -> Self {
-        let spacing = Grid::of(spec).spacing();
+    pub fn of(spec: &ClothSpec, sheet: &Sheet) -> Self {
+        let spacing = sheet.spacing;
         let by_spacing = (CALM_COUNT / spacing.min_element().sqrt()).ceil() as u32;
         let least = spec.substeps.unwrap_or(by_spacing.clamp(6, 48)) * spec.solver_iterations.unwrap_or(1);
         let most = if spec.substeps.is_some() { least } else { MOST.max(least) };

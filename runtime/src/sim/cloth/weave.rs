@@ -4,7 +4,8 @@
 //! the stiffness at which the stiffest motion of the grid would overshoot.
 
 use super::fabric::Fabric;
-use super::sheet::{Grid, Sheet};
+use super::grid::Grid;
+use super::sheet::{Pattern, Sheet};
 use crate::sim::TICK_SECONDS;
 use crate::sim::solver::Rows;
 use crate::sim::solver::records::{Link, Rest};
@@ -43,7 +44,12 @@ struct Loom {
 
 impl Weave {
     pub fn new(sheet: &Sheet, fabric: Fabric, substeps: u32) -> Self {
-        let grid = sheet.grid;
+        match sheet.pattern {
+            Pattern::Grid(grid) => Self::of_grid(sheet, grid, fabric, substeps),
+        }
+    }
+
+    fn of_grid(sheet: &Sheet, grid: Grid, fabric: Fabric, substeps: u32) -> Self {
         let spacing = grid.spacing();
         let step = TICK_SECONDS / substeps as f32;
         let cell_mass = fabric.density * spacing.element_product();
