@@ -14,10 +14,12 @@ pub enum Icon {
     Rotate,
     Frame,
     Cloth,
+    SoftBody,
     Rope,
     Spring,
     Joint,
     Solid,
+    Mesh,
     Ground,
     Point,
     Folded,
@@ -62,6 +64,10 @@ impl Icon {
                 }
             }
             Self::Cloth => ring(&[(-5, -5), (5, -5), (5, 3), (2, 5), (-2, 3), (-5, 5)]),
+            Self::SoftBody => {
+                ring(&[(-6, 5), (-6, 2), (-4, -3), (-2, -5), (2, -5), (4, -3), (6, 2), (6, 5)]);
+                line(&[(-3, 1), (-1, -2)]);
+            }
             Self::Rope => {
                 line(&[(-5, -4), (-4, 0), (-2, 3), (0, 4), (2, 3), (4, 0), (5, -4)]);
                 [-5.0, 5.0].into_iter().for_each(|x| _ = painter.circle_filled(center + vec2(x, -4.0), 1.7, color));
@@ -74,6 +80,10 @@ impl Icon {
             Self::Solid => {
                 ring(&[(0, -6), (5, -3), (5, 3), (0, 6), (-5, 3), (-5, -3)]);
                 [(-5, -3), (5, -3), (0, 6)].into_iter().for_each(|corner| line(&[(0, 0), corner]));
+            }
+            Self::Mesh => {
+                ring(&[(0, -6), (6, 5), (-6, 5)]);
+                ring(&[(-3, 0), (3, 0), (0, 5)]);
             }
             Self::Ground => ring(&[(-3, -3), (6, -3), (3, 3), (-6, 3)]),
             Self::Point => ring(&[(0, -4), (4, 0), (0, 4), (-4, 0)]),

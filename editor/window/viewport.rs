@@ -99,8 +99,7 @@ impl Viewport {
 /// under the pointer.
 fn markers(painter: &Painter, lens: &Lens, world: &World, selection: &Selection, pointer: Option<Pos2>) -> Selection {
     let mut hovered: Option<(&Arc<str>, Pos2)> = None;
-    let bare =
-        world.entities.iter().filter(|(_, entity)| entity.spec.collider.is_none() && entity.spec.cloth.is_none());
+    let bare = world.entities.iter().filter(|(_, entity)| !entity.spec.has_surface());
     for (name, entity) in bare {
         let (is_selected, is_joint) = (selection.as_ref() == Some(name), entity.spec.joint.is_some());
         let place = if is_joint {

@@ -8,7 +8,7 @@ use egui::{DragValue, Label, Rect, RichText, ScrollArea, Slider, SliderClamping,
 use glam::Vec3;
 use halyard_runtime::diagnostic::printable;
 use halyard_runtime::render::has_own_place;
-use halyard_runtime::scene::{Body, End, Entity, JointKind, Material, Shape};
+use halyard_runtime::scene::{Body, End, Entity, JointKind, Material, MeshSource, Shape};
 use halyard_runtime::sim::{LiveEntity, World};
 
 const LABEL_WIDTH: f32 = 72.0;
@@ -54,10 +54,10 @@ impl Details {
         ui.weak(summary(spec));
         let is_strand = spec.rope.is_some() || spec.spring.is_some();
         let can_part = is_strand || spec.joint.is_some();
-        if state.replay_ticks.is_none() && (spec.cloth.is_some() || can_part || matches!(spec.body, Body::Dynamic(_))) {
+        if state.replay_ticks.is_none() && (spec.deforms() || can_part || matches!(spec.body, Body::Dynamic(_))) {
             ui.add_space(6.0);
             ui.horizontal(|ui| {
-                if spec.cloth.is_some() && ui.button("Release pins").clicked() {
+                if spec.deforms() && ui.button("Release pins").clicked() {
                     link.change(Change::ReleasePins(spec.name.clone()));
                 }
                 if can_part && ui.button("Cut").on_hover_text("Break it now; Reset makes it whole").clicked() {
@@ -72,7 +72,7 @@ impl Details {
             if has_own_place(spec) {
                 self.transform(ui, spec, link);
             }
-            if spec.cloth.is_some() || spec.collider.is_some() || is_strand {
+            if spec.has_surface() || is_strand {
                 self.material(ui, &state.frame.world, spec, link);
             }
         });
@@ -163,7 +163,15 @@ fn exact(value: f64, _: std::ops::RangeInclusive<usize>) -> String {
 
 fn summary(spec: &Entity) -> String {
     if let Some(cloth) = &spec.cloth {
-        return format!("Cloth, {} × {} m, {} × {} particles", cloth.width, cloth.height, cloth.columns, cloth.rows);
+        return match &cloth.mesh {
+            Some(source) => format!("Cloth, {}", mesh_name(source)),
+            None => {
+                format!("Cloth, {} × {} m, {} × {} particles", cloth.width, cloth.height, cloth.columns, cloth.rows)
+            }
+        };
+    }
+    if let Some(body) = &spec.soft_body {
+        return format!("Soft {}, cells of {:.3} m", shape_name(&body.shape), body.cell_size());
     }
     let span = |kind: &str, from: Option<&End>, to: Option<&End>| {
         let from = printable(from.map_or("here", |end| &end.entity));
@@ -187,17 +195,30 @@ fn summary(spec: &Entity) -> String {
         };
         return span(kind, Some(&joint.from), Some(&joint.to));
     }
-    let shape = match spec.collider.as_ref().map(|collider| &collider.shape) {
-        None => "point",
-        Some(Shape::Plane) => "plane",
-        Some(Shape::Sphere { .. }) => "sphere",
-        Some(Shape::Box { .. }) => "box",
-        Some(Shape::Capsule { .. }) => "capsule",
-        Some(Shape::Cylinder { .. }) => "cylinder",
+    let shape = match (&spec.collider, &spec.mesh) {
+        (None, None) => "point".into(),
+        (None, Some(scenery)) => format!("scenery, {}", mesh_name(scenery)),
+        (Some(collider), None) => shape_name(&collider.shape),
+        (Some(collider), Some(scenery)) => format!("{}, drawn as {}", shape_name(&collider.shape), mesh_name(scenery)),
     };
     match spec.body {
         Body::Fixed => format!("Fixed {shape}"),
         Body::Kinematic => format!("Kinematic {shape}"),
         Body::Dynamic(dynamic) => format!("Dynamic {shape}, {} kg", dynamic.mass),
     }
+}
+
+fn shape_name(shape: &Shape) -> String {
+    match shape {
+        Shape::Plane => "plane".into(),
+        Shape::Sphere { .. } => "sphere".into(),
+        Shape::Box { .. } => "box".into(),
+        Shape::Capsule { .. } => "capsule".into(),
+        Shape::Cylinder { .. } => "cylinder".into(),
+        Shape::Mesh(source) => mesh_name(source),
+    }
+}
+
+fn mesh_name(source: &MeshSource) -> String {
+    format!("mesh {} ({} triangles)", printable(&source.path), source.mesh().triangles.len())
 }

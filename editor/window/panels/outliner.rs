@@ -89,9 +89,12 @@ impl Outliner {
 fn icon_of(entity: &Entity) -> Icon {
     match entity.collider.as_ref().map(|collider| &collider.shape) {
         _ if entity.cloth.is_some() => Icon::Cloth,
+        _ if entity.soft_body.is_some() => Icon::SoftBody,
         _ if entity.rope.is_some() => Icon::Rope,
         _ if entity.spring.is_some() => Icon::Spring,
         _ if entity.joint.is_some() => Icon::Joint,
+        _ if entity.mesh.is_some() => Icon::Mesh,
+        Some(Shape::Mesh(_)) => Icon::Mesh,
         Some(Shape::Plane) => Icon::Ground,
         Some(_) => Icon::Solid,
         None => Icon::Point,

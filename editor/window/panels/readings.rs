@@ -74,6 +74,7 @@ fn describe(name: &str, reading: Reading) -> String {
         "position" | "center" | "min" | "max" | "length" | "rest_length" => " m",
         "velocity" => " m/s",
         "angular_velocity" => " °/s",
+        "volume" => " m³",
         "mass" => " kg",
         _ if name.ends_with("force") || name.ends_with("tension") => " N",
         _ if name.ends_with("torque") => " N·m",

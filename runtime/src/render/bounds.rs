@@ -2,7 +2,7 @@
 
 use crate::scene::{End, Entity, Shape};
 use crate::sim::{LiveEntity, Reading, World};
-use glam::{BVec3, Mat3, Vec3, vec3};
+use glam::{BVec3, Mat3, Vec3};
 
 /// A finite box along the world's axes.
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -19,19 +19,19 @@ impl Bounds {
     /// What is drawn of an entity. A plane has no bounds, nor has an entity with nothing to draw.
     pub fn of(entity: &LiveEntity) -> Option<Self> {
         let pose = entity.world_from_local;
-        let half_size = entity.spec.collider.as_ref().and_then(|collider| match collider.shape {
-            Shape::Plane => None,
-            Shape::Sphere { radius } => Some(Vec3::splat(radius)),
-            Shape::Box { size } => Some(Mat3::from_quat(pose.rotation).abs() * size / 2.0),
-            Shape::Capsule { radius, height } | Shape::Cylinder { radius, height } => {
-                Some(Mat3::from_quat(pose.rotation).abs() * vec3(radius, height / 2.0, radius))
-            }
-        });
+        let turned = |[least, most]: [Vec3; 2]| {
+            let half_size = Mat3::from_quat(pose.rotation).abs() * (most - least) / 2.0;
+            Self::around(pose.transform_point(least.midpoint(most)), half_size)
+        };
+        let shape = match (&entity.spec.mesh, entity.spec.collider.as_ref().map(|collider| &collider.shape)) {
+            (Some(source), _) => Some(turned(source.mesh().bounds())),
+            (_, Some(&Shape::Sphere { radius })) => Some(Self::around(pose.translation, Vec3::splat(radius))),
+            (_, shape) => shape.and_then(Shape::bounds).map(turned),
+        };
         let particles = match (entity.reading("min"), entity.reading("max")) {
             (Some(Reading::Vector(min)), Some(Reading::Vector(max))) => Some(Self { min, max }),
             _ => None,
         };
-        let shape = half_size.map(|half_size| Self::around(pose.translation, half_size));
         shape.into_iter().chain(particles).filter(|part| (part.max - part.min).is_finite()).reduce(Self::union)
     }
 
@@ -73,5 +73,5 @@ pub fn has_own_place(entity: &Entity) -> bool {
     let names_its_start = entity.rope.as_ref().is_some_and(|rope| rope.from.is_some())
         || entity.spring.as_ref().is_some_and(|spring| spring.from.is_some())
         || entity.joint.is_some();
-    entity.collider.is_some() || !names_its_start
+    entity.has_surface() || !names_its_start
 }

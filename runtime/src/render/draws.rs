@@ -56,6 +56,7 @@ impl Instance {
         let placed = Self { rotation: pose.rotation.to_array(), translation: camera.to_eye(pose.translation), ..self };
         match *shape {
             Shape::Box { size } => (Mesh::Cube, Self { scale: size / 2.0, ..placed }),
+            Shape::Mesh(ref source) => (Mesh::Cube, Self { scale: source.mesh().bounds()[1], ..placed }),
             Shape::Sphere { radius } => (Mesh::Sphere, Self { scale: Vec3::splat(radius), ..placed }),
             Shape::Capsule { radius, height } => {
                 (Mesh::Sphere, Self { scale: Vec3::splat(radius), stretch: (height / 2.0 - radius).max(0.0), ..placed })

@@ -16,8 +16,10 @@ pub fn find(scene: &Scene) -> Vec<(Vec<Step>, Fault)> {
         if is_dynamic(entity) && !in_touch.contains(entity.name.as_str()) {
             let cause = "the `Dynamic` body has no collider and is tied to nothing, so it falls through everything";
             let remedy = match **entity {
-                Entity { cloth: None, rope: None, .. } => "add one, as in `collider: (shape: Sphere(radius: 0.2))`",
-                _ => "remove `body`: cloth and rope move without one",
+                Entity { cloth: None, soft_body: None, rope: None, .. } => {
+                    "add one, as in `collider: (shape: Sphere(radius: 0.2))`"
+                }
+                _ => "remove `body`: cloth, soft bodies and rope move without one",
             };
             check.refuse_field("body", cause, remedy);
         }

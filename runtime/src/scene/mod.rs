@@ -9,9 +9,11 @@ mod doubts;
 mod edit;
 mod fault;
 mod format;
+mod mesh_source;
 mod newcomer;
 mod reader;
 mod rules;
+mod soft_body;
 mod spec;
 mod syntax;
 
@@ -20,7 +22,9 @@ pub use connections::*;
 pub use edit::Edit;
 pub use fault::Step;
 pub use format::{parse, point_at, warnings};
+pub use mesh_source::{MeshSource, UpAxis};
 pub use newcomer::{check_newcomer, parse_entity};
+pub use soft_body::SoftBodySpec;
 pub use spec::*;
 
 /// Metres from the origin along any axis, for a place that a scene or a script names.

@@ -42,6 +42,6 @@ pub fn holders_of(entity: &Entity) -> impl Iterator<Item = &str> {
     let ends = (entity.rope.iter().flat_map(|rope| rope.from.iter().chain(&rope.to)))
         .chain(entity.spring.iter().flat_map(|spring| spring.from.iter().chain(&spring.to)))
         .chain(entity.joint.iter().flat_map(|joint| [&joint.from, &joint.to]));
-    let pins = entity.cloth.iter().flat_map(|cloth| &cloth.pins).flat_map(|pins| &pins.to);
+    let pins = entity.pins().iter().flat_map(|pins| &pins.to);
     ends.map(|end| &end.entity).chain(pins).map(String::as_str)
 }

@@ -1,6 +1,6 @@
 //! The fields of a scene, with their defaults. Units are metres, kilograms, seconds, newtons and degrees; Y is up.
 
-use super::{Color, JointSpec, RopeSpec, SpringSpec};
+use super::{Color, JointSpec, MeshSource, RopeSpec, SoftBodySpec, SpringSpec};
 use glam::{EulerRot, Quat, Vec2, Vec3, vec3};
 pub use rapier3d::math::Pose;
 use serde::{Deserialize, Serialize};
@@ -54,6 +54,7 @@ impl Settings {
             };
             match entity {
                 Entity { cloth: Some(_), .. } => of([0xd9, 0xcf, 0xb8], 0.9, 0.0),
+                Entity { soft_body: Some(_), .. } => of([0xd8, 0x3a, 0x4c], 0.22, 0.0),
                 Entity { rope: Some(_), .. } => of([0xb9, 0x8d, 0x52], 0.9, 0.0),
                 Entity { spring: Some(_), .. } => of([0x9a, 0xa1, 0xab], 0.4, 1.0),
                 _ => Material::default(),
@@ -111,7 +112,10 @@ pub struct Entity {
     pub material: Option<String>,
     pub body: Body,
     pub collider: Option<Collider>,
+    /// Scenery. It meets nothing, and is drawn in the place of the collider.
+    pub mesh: Option<MeshSource>,
     pub cloth: Option<ClothSpec>,
+    pub soft_body: Option<SoftBodySpec>,
     pub rope: Option<RopeSpec>,
     pub spring: Option<SpringSpec>,
     pub joint: Option<JointSpec>,
@@ -124,6 +128,22 @@ impl Entity {
 
     pub fn material_name(&self) -> &str {
         self.material.as_deref().unwrap_or(&self.name)
+    }
+
+    /// Whether it is a cloth or a soft body.
+    pub fn deforms(&self) -> bool {
+        self.cloth.is_some() || self.soft_body.is_some()
+    }
+
+    /// The pin boxes of a cloth or a soft body.
+    pub fn pins(&self) -> &[PinBox] {
+        let cloth = self.cloth.as_ref().map(|cloth| &cloth.pins[..]);
+        cloth.or(self.soft_body.as_ref().map(|body| &body.pins[..])).unwrap_or_default()
+    }
+
+    /// Whether anything of it is drawn as a surface.
+    pub fn has_surface(&self) -> bool {
+        self.deforms() || self.collider.is_some() || self.mesh.is_some()
     }
 
     /// What it counts for against the scene's budget.
@@ -201,6 +221,22 @@ pub enum Shape {
         radius: f32,
         height: f32,
     },
+    /// It keeps the origin of its file.
+    Mesh(MeshSource),
+}
+
+impl Shape {
+    /// The least and the greatest corner, in its own space. A plane has none.
+    pub fn bounds(&self) -> Option<[Vec3; 2]> {
+        let half_size = match *self {
+            Self::Plane => return None,
+            Self::Mesh(ref source) => return Some(source.mesh().bounds()),
+            Self::Sphere { radius } => Vec3::splat(radius),
+            Self::Box { size } => size / 2.0,
+            Self::Capsule { radius, height } | Self::Cylinder { radius, height } => vec3(radius, height / 2.0, radius),
+        };
+        Some([-half_size, half_size])
+    }
 }
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
@@ -210,7 +246,9 @@ pub struct ClothSpec {
     pub rows: u32,
     pub width: f32,
     pub height: f32,
-    /// Left out, it is `TopRow`. A written `None` is [`Pinning::None`].
+    /// In place of the grid.
+    pub mesh: Option<MeshSource>,
+    /// Left out, it is `TopRow` on a grid and `None` on a mesh. A written `None` is [`Pinning::None`].
     pub pinning: Option<Pinning>,
     pub pins: Vec<PinBox>,
     pub density: f32,
@@ -225,6 +263,9 @@ pub struct ClothSpec {
     pub thickness: f32,
     pub friction: f32,
     pub colliders: Option<Vec<String>>,
+    pub self_collision: bool,
+    /// Newtons for each metre of width.
+    pub tear_strength: Option<f32>,
     pub texture_tiling: Vec2,
 }
 
@@ -235,6 +276,7 @@ impl Default for ClothSpec {
             rows: 64,
             width: 3.0,
             height: 2.0,
+            mesh: None,
             pinning: None,
             pins: Vec::new(),
             density: 0.2,
@@ -249,8 +291,16 @@ impl Default for ClothSpec {
             thickness: 0.01,
             friction: default_friction(),
             colliders: None,
+            self_collision: false,
+            tear_strength: None,
             texture_tiling: Vec2::ONE,
         }
+    }
+}
+
+impl ClothSpec {
+    pub fn pinning(&self) -> Pinning {
+        self.pinning.unwrap_or(if self.mesh.is_some() { Pinning::None } else { Pinning::TopRow })
     }
 }
 
@@ -263,13 +313,13 @@ pub enum Pinning {
     None,
 }
 
-/// Pins every particle whose rest position lies in a box, in the cloth's own space.
+/// Pins every particle whose rest position lies in a box, in its entity's own space.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 #[serde(deny_unknown_fields)]
 pub struct PinBox {
     pub min: Vec3,
     pub max: Vec3,
-    /// The entity that they follow; without one, the cloth's own.
+    /// The entity that they follow; without one, their own.
     #[serde(default)]
     pub to: Option<String>,
 }

@@ -29,8 +29,8 @@ pub fn register(engine: &mut Engine) {
             entity.command(|_, entity| Command::Detach { entity, side })
         })
         .register_fn("reset", |entity: EntityHandle| {
-            let changes = |live: &LiveEntity| live.spec.cloth.is_some() || is_dynamic(live) || is_connection(live);
-            entity.require("reset", "a cloth, a rope, a spring, a joint or a dynamic body", changes)?;
+            let changes = |live: &LiveEntity| live.spec.deforms() || is_dynamic(live) || is_connection(live);
+            entity.require("reset", "a cloth, a soft body, a rope, a spring, a joint or a dynamic body", changes)?;
             entity.command(|_, entity| Command::Reset { entity })
         })
         .register_fn("apply_impulse", |entity: EntityHandle, impulse: Dynamic| strike(&entity, &impulse, None))

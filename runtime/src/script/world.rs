@@ -245,7 +245,7 @@ fn register_commands(engine: &mut Engine) {
             entity.teleport(&position, Some(vector::narrow(&degrees, "a rotation")?))
         })
         .register_fn("release_pins", |entity: EntityHandle| {
-            entity.require("release_pins", "a cloth", |live| live.spec.cloth.is_some())?;
+            entity.require("release_pins", "a cloth or a soft body", |live| live.spec.deforms())?;
             entity.command(|_, entity| Command::ReleasePins { entity })
         });
 }

@@ -41,6 +41,7 @@ fn silhouette(shape: &Shape, direction: Vec3) -> f32 {
     let across = direction.with_y(0.0).length();
     match *shape {
         Shape::Plane => 0.0,
+        Shape::Mesh(ref source) => source.mesh().area() / 4.0,
         Shape::Sphere { radius } => PI * radius * radius,
         Shape::Box { size } => direction.abs().dot(Vec3::new(size.y * size.z, size.x * size.z, size.x * size.y)),
         Shape::Capsule { radius, height } => PI * radius * radius + 2.0 * radius * (height - 2.0 * radius) * across,

@@ -364,6 +364,11 @@ impl RigidWorld {
 
 fn shape_of(shape: &Shape) -> SharedShape {
     match *shape {
+        Shape::Mesh(ref source) => {
+            let mesh = source.mesh();
+            SharedShape::trimesh(mesh.positions.clone(), mesh.faces().collect())
+                .unwrap_or(SharedShape::ball(BARE_RADIUS))
+        }
         Shape::Plane => SharedShape::halfspace(Vec3::Y),
         Shape::Sphere { radius } => SharedShape::ball(radius),
         Shape::Box { size } => SharedShape::cuboid(size.x / 2.0, size.y / 2.0, size.z / 2.0),

@@ -160,7 +160,7 @@ impl State {
                     .extend([("velocity", Reading::Vector(velocity)), ("angular_velocity", Reading::Vector(degrees))]);
                 digest = digest.vector(velocity).vector(spin);
             }
-            if let (Body::Dynamic(body), None, None) = (node.spec.body, &node.spec.cloth, &node.spec.rope) {
+            if let (Body::Dynamic(body), false, None) = (node.spec.body, node.spec.deforms(), &node.spec.rope) {
                 live.readings.push(("mass", Reading::Number(body.mass)));
             }
             if let Some(cloth) = cloths.next_if(|cloth| cloth.name == node.name) {

@@ -137,6 +137,7 @@ fn entity(check: &mut Checker, entity: &Entity, names: &Names) {
     }
     let kinds = [
         ("cloth", entity.cloth.is_some()),
+        ("soft_body", entity.soft_body.is_some()),
         ("rope", entity.rope.is_some()),
         ("spring", entity.spring.is_some()),
         ("joint", entity.joint.is_some()),
@@ -152,7 +153,7 @@ fn collider(check: &mut Checker, collider: &Collider) {
     check.number("friction", collider.friction, NOT_NEGATIVE);
     check.number("restitution", collider.restitution, SHARE);
     check.within("shape", |check| match collider.shape {
-        Shape::Plane => {}
+        Shape::Plane | Shape::Mesh(_) => {}
         Shape::Sphere { radius } => check.number("radius", radius, SIZE),
         Shape::Box { size } => check.vector("size", size.as_ref(), SIZE),
         Shape::Capsule { radius, height } | Shape::Cylinder { radius, height } => {

@@ -2,7 +2,7 @@
 
 use super::pinning::Pins;
 use super::sheet::Sheet;
-use crate::scene::{ClothSpec, Pinning, Pose};
+use crate::scene::{ClothSpec, Pose};
 use crate::sim::hierarchy::Hierarchy;
 use crate::sim::ropes::Ropes;
 use crate::sim::solver::records::NOBODY;
@@ -75,7 +75,7 @@ impl Moorings {
     ) {
         let holder = |anchor: &Anchor| hierarchy.find(&anchor.entity).filter(|_| !self.released);
         let holders: Vec<_> = self.anchors.iter().map(holder).collect();
-        let pinned = sheet.pinned_by(spec.pinning.unwrap_or(Pinning::TopRow));
+        let pinned = sheet.pinned_by(spec.pinning());
         let anchor_of = |(particle, position): (usize, &Vec3)| {
             let boxed = spec.pins.iter().rposition(|pins| pins.holds(*position));
             let own = pinned[particle].then_some(0);

@@ -47,7 +47,9 @@ impl<'a> Movers<'a> {
 
     pub fn add_colliders(&mut self, index: usize, cloth: &ClothState) {
         for node in self.nearby(cloth).into_iter().take(NONE as usize) {
-            if let Some(collider) = &self.around.hierarchy.nodes[node].spec.collider {
+            if let Some(collider) = &self.around.hierarchy.nodes[node].spec.collider
+                && !matches!(collider.shape, Shape::Mesh(_))
+            {
                 let motion = self.follow(index, cloth, node, Pose::IDENTITY, false);
                 self.list.push(shaped(motion, collider, cloth.spec.friction));
             }
@@ -122,7 +124,7 @@ fn shaped(motion: Mover, collider: &Collider, friction: f32) -> Mover {
     const ROUNDED_BOX: u32 = 1;
     const CYLINDER: u32 = 2;
     let (shape, half_size, radius) = match collider.shape {
-        Shape::Plane => (PLANE, Vec3::ZERO, 0.0),
+        Shape::Plane | Shape::Mesh(_) => (PLANE, Vec3::ZERO, 0.0),
         Shape::Sphere { radius } => (ROUNDED_BOX, Vec3::ZERO, radius),
         Shape::Box { size } => (ROUNDED_BOX, size / 2.0, 0.0),
         Shape::Capsule { radius, height } => (ROUNDED_BOX, Vec3::Y * (height / 2.0 - radius), radius),
