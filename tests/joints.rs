@@ -68,7 +68,11 @@ fn cantilever_reads_its_moment_and_breaks_only_past_break_torque() {
         })
     });
     let mut run = Run::new(&scene(&rigs.collect::<String>()));
-    assert_eq!(names(&run.listen(120).0), ["weak 0", "weak 1", "weak 2"]);
+    let events = run.listen(120).0;
+    assert_eq!(names(&events), ["weak 0", "weak 1", "weak 2"]);
+    for event in &events {
+        assert_near(event.torque.unwrap(), 10.0 * G * 2.0, 0.02);
+    }
     for name in ["strong 0", "strong 1", "strong 2"] {
         assert_near(run.number(name, "torque"), 10.0 * G * 2.0, 0.01);
         assert_near(run.number(name, "force"), 10.0 * G, 0.01);

@@ -6,6 +6,7 @@ mod commands;
 mod coupling;
 #[cfg(target_os = "linux")]
 mod desktop;
+mod doubts;
 mod exactness;
 pub mod harness;
 mod heaps;

@@ -249,6 +249,19 @@ fn events_reach_their_hooks_before_tick() {
 }
 
 #[test]
+fn only_the_break_of_a_joint_has_a_torque() {
+    let mut bench = Bench::new("fn on_break(world, event) { print(event.torque ?? `none`); }");
+    let events = ["", r#""torque": 400.5,"#].map(|torque| {
+        let text =
+            format!(r#"{{"tick": 0, "kind": "break", "entity": "a", "force": 1, {torque} "position": [0, 0, 0]}}"#);
+        serde_json::from_str::<Event>(&text).unwrap()
+    });
+    assert_eq!(events.each_ref().map(|event| serde_json::to_string(event).unwrap().contains("torque")), [false, true]);
+    let news = News { events: events.into(), ..News::default() };
+    assert_eq!(bench.scripts.run(&bench.world, &news).prints, ["none", "400.5"]);
+}
+
+#[test]
 fn imports_are_relative_to_their_file_and_faults_are_placed_in_it() {
     let main = "import \"lib/gusts\" as gusts;\nconst BASE = 1;\nprint(`loaded`);\n\
                 fn tick(world) { print(global::BASE + gusts::peak(world.tick)); }";

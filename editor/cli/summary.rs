@@ -23,7 +23,13 @@ pub fn lines(report: &Report) -> Vec<String> {
     }
     for event in &report.events {
         let (kind, place) = (format!("{:?}", event.kind).to_lowercase(), shown(Reading::Vector(event.position)));
-        lines.push(format!("tick {}: {kind} of {} at {place}, {} N", event.tick, event.entity, number(event.force)));
+        let torque = event.torque.map_or(String::new(), |torque| format!(" and {} N·m", number(torque)));
+        lines.push(format!(
+            "tick {}: {kind} of {} at {place}, {} N{torque}",
+            event.tick,
+            event.entity,
+            number(event.force)
+        ));
     }
     lines
 }

@@ -26,7 +26,11 @@ impl Message {
             _ => "broke",
         };
         let [x, y, z] = event.position.to_array();
-        Self::Note(format!("\"{}\" {verb} under {:.1} N, at ({x:.2}, {y:.2}, {z:.2})", event.entity, event.force))
+        let torque = event.torque.map_or(String::new(), |torque| format!(" and {torque:.1} N·m"));
+        Self::Note(format!(
+            "\"{}\" {verb} under {:.1} N{torque}, at ({x:.2}, {y:.2}, {z:.2})",
+            event.entity, event.force
+        ))
     }
 
     pub fn echo(&self) {

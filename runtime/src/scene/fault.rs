@@ -60,7 +60,20 @@ impl Fault {
     }
 
     pub fn unknown_among(written: &str, fields: &[&str]) -> Self {
-        Self::unknown("field", written, fields)
+        let fault = Self::unknown("field", written, fields);
+        // What is being read is known by a field that only it has.
+        let has = |field| fields.contains(&field);
+        let remedy = match written {
+            "break_force" if has("break_strain") => {
+                "a rope or a spring parts at a stretch: write `break_strain`, which is the force / (young_modulus × area)"
+            }
+            "stiffness" if has("young_modulus") => {
+                "set `young_modulus` and `area`: the stiffness in N/m is k = young_modulus × area / length"
+            }
+            "mass" if has("body") => "mass belongs to a dynamic body, as in `body: Dynamic(mass: 10)`",
+            _ => return fault,
+        };
+        Self { remedy: remedy.into(), ..fault }
     }
 
     pub fn repeated(name: &str) -> Self {

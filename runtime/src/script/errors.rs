@@ -6,6 +6,7 @@ use super::trace::Trace;
 use crate::Diagnostic;
 use crate::diagnostic::closest;
 use rhai::{Dynamic, EvalAltResult, Map, ParseError, ParseErrorType, Position, Stmt};
+use std::any::TypeId;
 use std::collections::BTreeSet;
 
 /// The result of a function that scripts call.
@@ -33,6 +34,23 @@ pub fn refuse_name<T>(cause: String, written: &str, known: &[&str]) -> Fallible<
         None => format!("use one of {}", known.join(", ")),
     };
     refuse(cause, remedy)
+}
+
+pub fn is_method_of<T: 'static>(name: &str) -> bool {
+    receivers_of(name).contains(&TypeId::of::<T>())
+}
+
+/// The type of the first argument of each built-in function of this name.
+fn receivers_of(name: &str) -> Vec<TypeId> {
+    ENGINE.collect_fn_metadata(
+        None,
+        |function| function.metadata.param_types.first().copied().filter(|_| function.metadata.name == name),
+        true,
+    )
+}
+
+pub fn add_brackets(method: &str) -> String {
+    format!("call it with brackets, and any arguments in them: `.{method}()`")
 }
 
 pub fn type_of(value: &Dynamic) -> &'static str {
@@ -114,16 +132,27 @@ fn describe(error: &EvalAltResult, file: &str, files: &Files) -> Diagnostic {
         EvalAltResult::ErrorDotExpr(message, _) if message.contains("'()'") => {
             Diagnostic::error(format!("{} of `()`", message.split(" - ").next().unwrap_or(message)), NO_VALUE)
         }
-        EvalAltResult::ErrorDotExpr(message, _) if !message.is_empty() => Diagnostic::error(
-            message.split(" - ").next().unwrap_or(message),
-            "check its spelling and the value that it is asked of; readings cannot be set",
-        ),
+        EvalAltResult::ErrorDotExpr(message, _) if !message.is_empty() => bad_property(message),
         _ => {
             let whole = error.to_string();
             let cause = whole.strip_suffix(&format!(" ({})", error.position())).unwrap_or(&whole);
             Diagnostic::error(cause, "check the values that reach this line; `print` shows them")
         }
     }
+}
+
+/// Rhai gives the property's name and its owner's type only within its message.
+fn bad_property(message: &str) -> Diagnostic {
+    let name = message.split('\'').nth(1).unwrap_or_default();
+    let is_read = message.starts_with("Unknown property");
+    let remedy = if name == "length" && message.contains("'entity'") {
+        "`length` is a reading; to winch a rope or a spring, set its `rest_length`".to_owned()
+    } else if is_read && !receivers_of(name).is_empty() {
+        format!("`{name}` is a function; if you meant that, {}", add_brackets(name))
+    } else {
+        "check its spelling and the value that it is asked of; readings cannot be set".to_owned()
+    };
+    Diagnostic::error(message.split(" - ").next().unwrap_or(message), remedy)
 }
 
 /// Rhai reads a missing key as `()`, and fails only where that is used. This names the key, if it is on that line.

@@ -3,7 +3,7 @@
 //! A new command is a variant of [`Command`] and one `register_fn`, here or in `actions`. A new reading needs nothing.
 
 use super::call::with_call;
-use super::errors::{Fallible, refuse, refuse_name};
+use super::errors::{Fallible, add_brackets, is_method_of, refuse, refuse_name};
 use super::maths::{self, number};
 use super::stage::{Command, Stage};
 use super::vector;
@@ -36,13 +36,15 @@ pub fn event_map(event: &Event) -> Dynamic {
         EventKind::Yield => "yield",
         EventKind::Tear => "tear",
     };
-    Dynamic::from_map(Map::from([
+    let mut map = Map::from([
         ("tick".into(), (event.tick as i64).into()),
         ("kind".into(), kind.into()),
         ("entity".into(), event.entity.as_str().into()),
         ("force".into(), maths::widen(event.force).into()),
         ("position".into(), Dynamic::from(vector::widen(event.position))),
-    ]))
+    ]);
+    map.extend(event.torque.map(|torque| ("torque".into(), maths::widen(torque).into())));
+    Dynamic::from_map(map)
 }
 
 pub fn contact_map(contact: &Contact) -> Dynamic {
@@ -82,7 +84,14 @@ fn register_world(engine: &mut Engine) {
         // Rhai writes a handle back after assigning through it.
         .register_set("wind", |_: &mut WorldHandle, _: WindHandle| {})
         .register_indexer_get(|_: &mut WorldHandle, name: &str| {
-            on_stage(|stage| find(stage, name).map(|(name, _)| EntityHandle(name.clone())))
+            on_stage(|stage| match find(stage, name) {
+                // `world.name` comes here too.
+                Err(_) if is_method_of::<WorldHandle>(name) => refuse(
+                    format!("there is no entity named \"{name}\", but `world` has such a method"),
+                    add_brackets(name),
+                ),
+                found => found.map(|(name, _)| EntityHandle(name.clone())),
+            })
         })
         .register_fn("contains", |_: WorldHandle, name: &str| on_stage(|stage| stage.world.entities.contains_key(name)))
         .register_fn("param", param);
@@ -200,6 +209,9 @@ impl EntityHandle {
             Some(Reading::Count(count)) => Ok(i64::from(count).into()),
             Some(Reading::Flag(flag)) => Ok(flag.into()),
             Some(Reading::Vector(value)) => Ok(Dynamic::from(vector::widen(value))),
+            None if is_method_of::<Self>(name) => {
+                refuse(format!("`{name}` is a method, not a reading"), add_brackets(name))
+            }
             None if stage.is_newborn(&self.0) => {
                 let cause = format!("\"{}\" has only just been spawned, and has no `{name}`", self.0);
                 refuse(cause, "read it in a later tick")

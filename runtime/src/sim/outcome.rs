@@ -26,6 +26,9 @@ pub struct Event {
     pub kind: EventKind,
     pub entity: String,
     pub force: f32,
+    /// About the pivot. Only a joint has one.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub torque: Option<f32>,
     pub position: Vec3,
 }
 
@@ -74,8 +77,9 @@ impl News {
     }
 
     pub(super) fn digest(&self, mut digest: Digest) -> Digest {
-        for Event { kind, entity, force, position, .. } in &self.events {
+        for Event { kind, entity, force, torque, position, .. } in &self.events {
             digest = digest.word(*kind as u64).bytes(entity.as_bytes()).numbers([*force]).vector(*position);
+            digest = torque.map_or(digest, |torque| digest.numbers([torque]));
         }
         for Contact { entity, other, position, normal, speed, .. } in &self.contacts {
             digest = digest.bytes(entity.as_bytes()).bytes(other.as_bytes());

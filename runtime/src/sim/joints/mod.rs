@@ -130,8 +130,16 @@ impl Joints {
     fn part(&mut self, index: usize, hierarchy: &Hierarchy, rigid: &mut RigidWorld) {
         let joint = &mut self.list[index];
         let Some(position) = joint.pivot(hierarchy) else { return };
-        let force = joint.load().linear.length() as f32;
-        self.breaks.push(Event { tick: 0, kind: EventKind::Break, entity: joint.name.to_string(), force, position });
+        let load = joint.load();
+        let (force, torque) = (load.linear.length() as f32, Some(load.angular.length() as f32));
+        self.breaks.push(Event {
+            tick: 0,
+            kind: EventKind::Break,
+            entity: joint.name.to_string(),
+            force,
+            torque,
+            position,
+        });
         joint.let_go(rigid);
     }
 }

@@ -101,6 +101,7 @@ impl Rope {
             kind,
             entity: self.name.to_string(),
             force: force as f32,
+            torque: None,
             position: position.as_vec3(),
         };
         self.mishaps.drain(..).map(event).collect()

@@ -1,16 +1,22 @@
 //! What is allowed in a scene, but is unlikely to be what its author meant. The scene must be valid.
 
+mod connections;
+
 use super::checker::Checker;
-use super::fault::{Fault, Step};
+use super::fault::{Fault, Step, shortened};
 use super::newcomer::holders_of;
 use super::{Body, ClothSpec, Entity, PinBox, Scene};
-use glam::{Vec3, uvec2, vec2};
+use crate::diagnostic::closest;
+use glam::{Vec3, uvec2, vec2, vec3};
 use std::collections::{BTreeMap, BTreeSet};
 
 /// Each doubt, with the way to its value in a scene file.
 pub fn find(scene: &Scene) -> Vec<(Vec<Step>, Fault)> {
     let in_touch = bodies_in_touch(scene);
+    let places = connections::places(scene);
+    let ropes: BTreeSet<_> = scene.entities.iter().filter(|it| it.rope.is_some()).map(|it| it.name.as_str()).collect();
     let mut check = Checker::default();
+    stray_materials(&mut check, scene);
     check.each("entities", &scene.entities, |check, entity| {
         check.entity = Some(&entity.name);
         if is_dynamic(entity) && !in_touch.contains(entity.name.as_str()) {
@@ -25,7 +31,9 @@ pub fn find(scene: &Scene) -> Vec<(Vec<Step>, Fault)> {
         }
         if let Some(cloth) = &entity.cloth {
             check.within("cloth", |check| check.each("pins", &cloth.pins, |check, pins| pin_box(check, cloth, pins)));
+            check.within("cloth", |check| pegged_in_mid_air(check, cloth, &ropes));
         }
+        connections::check(check, entity, &places);
     });
     check.faults
 }
@@ -69,5 +77,44 @@ fn pin_box(check: &mut Checker, cloth: &ClothSpec, pins: &PinBox) {
              ({half}, 0, 0), and the nearest particle is at ({x}, {y}, 0)"
         );
         check.refuse("this pin box catches no particle, so it holds nothing", remedy);
+    }
+}
+
+fn pegged_in_mid_air(check: &mut Checker, cloth: &ClothSpec, ropes: &BTreeSet<&str>) {
+    let is_peg = |pins: &PinBox| pins.to.as_deref().is_some_and(|holder| ropes.contains(holder));
+    if cloth.pinning.is_some() || !cloth.pins.iter().any(is_peg) {
+        return;
+    }
+    let on_top = |column: u32| vec3((column as f32 / (cloth.columns - 1) as f32 - 0.5) * cloth.width, 0.0, 0.0);
+    if (0..cloth.columns).map(on_top).any(|particle| !cloth.pins.iter().any(|pins| pins.holds(particle))) {
+        let cause = "the cloth is pegged to a rope, but `pinning` is left out, so the default `TopRow` holds its top in mid-air";
+        check.refuse_field(
+            "pins",
+            cause,
+            "add `pinning: None` to hang it from the rope, or `pinning: TopRow` to keep it so",
+        );
+    }
+}
+
+/// Materials that nothing uses, and that look meant for an entity which has none.
+fn stray_materials(check: &mut Checker, scene: &Scene) {
+    // Each search visits every entity.
+    const MOST_SEARCHES: usize = 100;
+    let materials = &scene.settings.materials;
+    let used: BTreeSet<_> = scene.entities.iter().map(|entity| entity.material_name()).collect();
+    let is_drawn =
+        |it: &Entity| it.collider.is_some() || it.cloth.is_some() || it.rope.is_some() || it.spring.is_some();
+    let bare =
+        scene.entities.iter().filter(|entity| is_drawn(entity) && !materials.contains_key(entity.material_name()));
+    for name in materials.keys().filter(|name| !used.contains(name.as_str())).take(MOST_SEARCHES) {
+        let written = shortened(name);
+        let Some(meant) = closest(&written, bare.clone().map(|entity| entity.name.as_str())).map(shortened) else {
+            continue;
+        };
+        let cause = format!("nothing uses the material \"{written}\", and the entity \"{meant}\" has none");
+        let remedy = format!("rename it \"{meant}\", or give that entity `material: \"{written}\"`");
+        check.within("materials", |check| {
+            check.within(Step::Field(name.clone().into()), |check| check.refuse(cause, remedy))
+        });
     }
 }
