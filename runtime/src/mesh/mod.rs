@@ -2,7 +2,11 @@
 //!
 //! The same bytes give the same mesh, bit for bit, on every platform.
 
+mod dividing;
 mod lattice;
+mod mending;
+mod shapes;
+mod surface;
 
 pub use lattice::Lattice;
 
