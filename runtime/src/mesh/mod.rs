@@ -3,11 +3,14 @@
 //! The same bytes give the same mesh, bit for bit, on every platform.
 
 mod dividing;
+mod import;
 mod lattice;
 mod mending;
 mod shapes;
 mod surface;
+mod winding;
 
+pub use import::import;
 pub use lattice::Lattice;
 
 use glam::{DVec3, Vec2, Vec3};
