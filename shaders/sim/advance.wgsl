@@ -28,9 +28,15 @@ fn advance(@builtin(workgroup_id) group: vec3u, @builtin(local_invocation_index)
     var me = start;
     var lag = 0.0;
     time_passes = substep != LIMIT_ROUND;
-    if !time_passes && all(start.velocity == vec3f(0.0)) { return; }
+    var lift = vec3f(0.0);
+    if body.partner_count + body.mesh_count > 0u {
+        me.velocity += take_nudge(index);
+        lift = nudges[index].lift;
+        nudges[index].lift = vec3f(0.0);
+    }
+    if !time_passes && all(me.velocity == vec3f(0.0)) { return; }
     if substep > 0u {
-        me = settle(index, rest, start, select(TICK, time - body.step, time_passes));
+        me = settle(index, rest, me, lift, select(TICK, time - body.step, time_passes));
         lag = body.step;
     }
     if !time_passes {
@@ -38,10 +44,13 @@ fn advance(@builtin(workgroup_id) group: vec3u, @builtin(local_invocation_index)
     }
     if substep < body.substeps {
         let mass = rest.area * body.density;
-        let load = fabric_load(index, rest, start, lag);
         let is_free = me.inverse_mass != 0.0;
-        var change = (body.gravity + load.force * (1.0 / mass)) * body.step;
-        change += air_push(exposures[index].wind - me.velocity, load.normal, is_free);
+        var change = body.gravity * body.step;
+        if body.cell_count == 0u {
+            let load = fabric_load(index, rest, start, lag);
+            change = (body.gravity + load.force * (1.0 / mass)) * body.step;
+            change += air_push(exposures[index].wind - me.velocity, load.normal, is_free);
+        }
         if is_free {
             me.velocity = me.velocity * body.kept + change;
         } else {

@@ -2,6 +2,7 @@
 //
 // Each contact is a plane found where the substep began, and limits the velocity towards it. A convex shape lies
 // wholly behind that plane, so no speed gets through.
+#import "nudges.wgsl"
 #import "poses.wgsl"
 #import "shapes.wgsl"
 
@@ -75,43 +76,52 @@ fn meet_edge(mover: Mover, me: Particle, other: Particle, local: vec3f, near: Ne
     return Response(resist(normal, gap, relative, mover.friction) * part, normal * (lift_for(gap) * part));
 }
 
-// Ends the substep that began at `time`: returns the particle moved on by the velocity that contacts leave it.
-fn settle(index: u32, rest: Rest, start: Particle, time: f32) -> Particle {
+// Returns the particle's velocity after one collider, and `lifted` with that collider's lift added. A proxy takes the
+// reaction to every change since `arriving`.
+fn meet_convex(index: u32, rest: Rest, start: Particle, arriving: vec3f, lifted: vec3f, mover: Mover) -> Response {
     var me = start;
-    var lift = vec3f(0.0);
+    var lift = lifted;
+    let local = into_mover(mover, me.position);
+    let near = nearest_on(mover, local);
+    let gap = near.distance - body.thickness;
+    let carried = surface_velocity(mover, me.position);
+    if mover.shape != PLANE && gap < rest.longest_edge + length(me.velocity - carried) * body.step {
+        let runs = runs_of(rest);
+        var edge_lift = vec3f(0.0);
+        for (var link = runs.adjacent; link < runs.ties; link++) {
+            let response = meet_edge(mover, me, solved[neighbour(index, link)], local, near);
+            me.velocity += response.velocity;
+            if dot(response.lift, response.lift) > dot(edge_lift, edge_lift) {
+                edge_lift = response.lift;
+            }
+        }
+        lift += 0.5 * edge_lift;
+    }
+    let normal = rotate(mover.rotation, near.normal);
+    me.velocity += resist(normal, gap, me.velocity - carried, mover.friction);
+    lift += normal * max(lift_for(gap) - max(dot(lift, normal), 0.0), 0.0);
+    if mover.proxy != NOBODY && time_passes && any(me.velocity != arriving) {
+        let arm = me.position - mover.position;
+        me.velocity = arriving + collide_with_proxy(mover.proxy, arm, me.velocity - arriving, rest.area * body.density);
+    }
+    return Response(me.velocity, lift);
+}
+
+// Ends the substep that began at `time`: returns the particle moved on by the velocity that contacts leave it.
+fn settle(index: u32, rest: Rest, start: Particle, lifted: vec3f, time: f32) -> Particle {
+    var me = start;
+    var lift = lifted;
     let near_colliders = exposures[index].near_colliders;
     if (near_colliders & NONE) != NONE && me.inverse_mass != 0.0 {
         let nearby = vec2u(near_colliders, exposures[index].far_colliders);
         // The nearest has the last word.
         for (var slot = 3; slot >= 0; slot--) {
             let collider = (nearby[slot >> 1u] >> (16u * u32(slot & 1))) & NONE;
-            if collider == NONE {
-                continue;
-            }
-            let mover = mover_at(body.anchor_count + collider, time, LAST_SUBSTEP);
-            let local = into_mover(mover, me.position);
-            let arriving = me.velocity;
-            let near = nearest_on(mover, local);
-            let gap = near.distance - body.thickness;
-            let carried = surface_velocity(mover, me.position);
-            if mover.shape != PLANE && gap < rest.longest_edge + length(me.velocity - carried) * body.step {
-                let runs = runs_of(rest);
-                var edge_lift = vec3f(0.0);
-                for (var link = runs.adjacent; link < runs.ties; link++) {
-                    let response = meet_edge(mover, me, solved[neighbour(index, link)], local, near);
-                    me.velocity += response.velocity;
-                    if dot(response.lift, response.lift) > dot(edge_lift, edge_lift) {
-                        edge_lift = response.lift;
-                    }
-                }
-                lift += 0.5 * edge_lift;
-            }
-            let normal = rotate(mover.rotation, near.normal);
-            me.velocity += resist(normal, gap, me.velocity - carried, mover.friction);
-            lift += normal * max(lift_for(gap) - max(dot(lift, normal), 0.0), 0.0);
-            if mover.proxy != NOBODY && time_passes && any(me.velocity != arriving) {
-                let arm = me.position - mover.position;
-                me.velocity = arriving + collide_with_proxy(mover.proxy, arm, me.velocity - arriving, rest.area * body.density);
+            if collider != NONE {
+                let mover = mover_at(body.anchor_count + collider, time, LAST_SUBSTEP);
+                let response = meet_convex(index, rest, me, me.velocity, lift, mover);
+                me.velocity = response.velocity;
+                lift = response.lift;
             }
         }
     }

@@ -7,7 +7,7 @@ const TICK = 1.0 / 60.0;
 const NONE = 0xffffu;
 const NOBODY = 0xffffffffu;
 
-// One cloth, for one tick. Each `first_` field says where its part of a shared buffer starts.
+// One cloth or soft body, for one tick. Each `first_` field says where its part of a shared buffer starts.
 struct Body {
     gravity: vec3f,
     // Share of velocity kept through a substep.
@@ -23,7 +23,16 @@ struct Body {
     wind_response: f32,
     // Centre and radius of a blast.
     blast: vec4f,
+    // A soft body's motion as a whole: the velocity at the origin, and the spin. It loses this share of all other motion.
+    drift: vec3f,
+    calming: f32,
+    whirl: vec3f,
+    // The most that a cell may stiffen under pressure before this substep would be too long for it.
+    most_squeeze: f32,
     tiling: vec2f,
+    // Twice the shear modulus, and Lamé's other modulus, each times the substep over the density.
+    shear_kick: f32,
+    bulk_kick: f32,
     // Length of a substep, and its inverse.
     step: f32,
     rate: f32,
@@ -39,10 +48,15 @@ struct Body {
     thickness: f32,
     friction: f32,
     ground: f32,
-    // Anchors come first, then colliders.
+    // Anchors come first, then colliders; mesh colliders follow, and are counted apart.
     first_mover: u32,
     anchor_count: u32,
     mover_count: u32,
+    mesh_count: u32,
+    first_partner: u32,
+    partner_count: u32,
+    // Substeps between searches for faces.
+    search_every: u32,
     first_particle: u32,
     particle_count: u32,
     first_rest: u32,
@@ -54,6 +68,12 @@ struct Body {
     first_source: u32,
     first_vertex: u32,
     vertex_count: u32,
+    first_cell: u32,
+    cell_count: u32,
+    first_skin: u32,
+    first_face: u32,
+    face_count: u32,
+    first_box: u32,
     blast_speed: f32,
 }
 
@@ -121,6 +141,9 @@ struct Mover {
     proxy: u32,
     // The point that it turns about, in its own space.
     pivot: vec3f,
+    // Of a mesh.
+    first_scenery: u32,
+    triangle_count: u32,
 }
 
 // What a particle meets during one tick.
@@ -170,6 +193,17 @@ fn job_index(group: vec3u) -> u32 {
     return group.y * ROW + group.x;
 }
 
+// Whether this round is one of the body's substeps, or its strain limit's move.
+fn is_solving() -> bool {
+    return current_round.index < body.substeps || (current_round.index == LIMIT_ROUND && body.substeps > 0u);
+}
+
+// Of a positive number. It is far cheaper than an exact division.
+fn reciprocal(number: f32) -> f32 {
+    let root = inverseSqrt(number);
+    return root * root;
+}
+
 fn rotate(rotation: vec4f, vector: vec3f) -> vec3f {
     let twice = 2.0 * cross(rotation.xyz, vector);
     return vector + rotation.w * twice + cross(rotation.xyz, twice);
@@ -196,6 +230,10 @@ fn runs_of(rest: Rest) -> Runs {
         first + (rest.spring_ends & 0xffffu),
         first + (rest.spring_ends >> 16u),
     );
+}
+
+fn is_on_surface(rest: Rest) -> bool {
+    return (rest.bend_ends >> 16u) > (rest.bend_ends & 0xffffu);
 }
 
 fn neighbour(index: u32, link: u32) -> u32 {

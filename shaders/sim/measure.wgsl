@@ -1,6 +1,6 @@
 // Sums each body up for the CPU: first each block of particles, then each body's blocks.
 // Every sum is a tree of one fixed shape, so rounding is the same everywhere. A workgroup writes one summary.
-#import "data.wgsl"
+#import "solid.wgsl"
 
 struct Summary {
     // Position times area.
@@ -11,9 +11,14 @@ struct Summary {
     high: vec3f,
     blown_up: u32,
     pin_impulse: vec3f,
-    // Before the strain limit had the last word.
+    // Before the strain limit had the last word; or a soft body's greatest squeeze.
     raw_strain: f32,
     hash: vec2u,
+    // The rest is for soft bodies.
+    volume: f32,
+    inverted_cells: u32,
+    // Of unit density, about the origin: momentum, angular momentum, and the second moments xx, yy, zz and xy, yz, zx.
+    motion: mat4x3f,
 }
 
 @group(0) @binding(14) var<storage, read_write> block_summaries: array<Summary>;
@@ -21,7 +26,7 @@ struct Summary {
 
 var<workgroup> partial: array<Summary, BLOCK>;
 
-const NOTHING = Summary(vec3f(0.0), 0.0, vec3f(1e30), 0.0, vec3f(-1e30), 0u, vec3f(0.0), 0.0, vec2u(0u));
+const NOTHING = Summary(vec3f(0.0), 0.0, vec3f(1e30), 0.0, vec3f(-1e30), 0u, vec3f(0.0), 0.0, vec2u(0u), 0.0, 0u, mat4x3f());
 
 fn combine(a: Summary, b: Summary) -> Summary {
     return Summary(
@@ -34,6 +39,9 @@ fn combine(a: Summary, b: Summary) -> Summary {
         a.pin_impulse + b.pin_impulse,
         max(a.raw_strain, b.raw_strain),
         a.hash + b.hash,
+        a.volume + b.volume,
+        a.inverted_cells + b.inverted_cells,
+        a.motion + b.motion,
     );
 }
 
@@ -90,7 +98,30 @@ fn summarise(own: u32) -> Summary {
         pin_impulse,
         strain.y,
         stir(stir(vec2u(own + 1u) * vec2u(0xc2b2ae3du, 0x27d4eb2fu), me.position), me.velocity),
+        0.0,
+        0u,
+        mat4x3f(),
     );
+}
+
+// Each particle also answers for an equal share of the cells.
+fn summarise_solid(own: u32, start: Summary) -> Summary {
+    var summary = start;
+    let me = particles[body.first_particle + own];
+    let moment = me.position * rests[body.first_rest + own].area;
+    let momentum = me.velocity * rests[body.first_rest + own].area;
+    summary.motion = mat4x3f(momentum, cross(moment, me.velocity), moment * me.position, moment * me.position.yzx);
+    summary.raw_strain = 0.0;
+    for (var index = own; index < body.cell_count; index += body.particle_count) {
+        let cell = cells[body.first_cell + index];
+        let deformation = cell_deformation(cell, 0.0);
+        let areas = cofactor(deformation);
+        let volume = dot(deformation[0], areas[0]);
+        summary.volume += volume * cell.volume;
+        summary.inverted_cells += u32(volume <= 0.0);
+        summary.raw_strain = max(summary.raw_strain, squeeze_of(areas));
+    }
+    return summary;
 }
 
 @compute @workgroup_size(BLOCK)
@@ -101,6 +132,9 @@ fn measure_blocks(@builtin(workgroup_id) group: vec3u, @builtin(local_invocation
     var own = NOTHING;
     if job.first + lane < body.particle_count {
         own = summarise(job.first + lane);
+        if body.cell_count > 0u {
+            own = summarise_solid(job.first + lane, own);
+        }
     }
     combine_lanes(lane, own);
     if lane == 0u {

@@ -1,10 +1,15 @@
 // Signed distance to a collider, in its own space.
-#import "data.wgsl"
+#import "triangles.wgsl"
 
 // Values of `Mover.shape`. Spheres, capsules and boxes are all boxes rounded by a radius.
 const PLANE = 0u;
 const ROUNDED_BOX = 1u;
 const CYLINDER = 2u;
+const MESH = 3u;
+
+// The pass for meshes sets these: a triangle's first corner and its sides from there, which stands for the collider.
+var<private> is_on_triangles = false;
+var<private> triangle: mat3x3f;
 
 struct Nearest {
     normal: vec3f,
@@ -31,6 +36,12 @@ fn nearest_on_box(half_size: vec3f, point: vec3f) -> Nearest {
 }
 
 fn nearest_on(mover: Mover, point: vec3f) -> Nearest {
+    if is_on_triangles {
+        let foot = foot_on(triangle[1], triangle[2], point - triangle[0]);
+        let squared = dot(foot.apart, foot.apart);
+        let inverse = inverseSqrt(max(squared, 1e-16));
+        return Nearest(select(foot.normal, foot.apart * inverse, squared > 1e-16), squared * inverse);
+    }
     if mover.shape == PLANE {
         return Nearest(vec3f(0.0, 1.0, 0.0), point.y);
     }

@@ -1,5 +1,6 @@
 // Writes the vertices that the main and shadow passes draw. One thread owns one vertex; particles are only read.
 #import "data.wgsl"
+#import "vertices.wgsl"
 
 struct VertexSource {
     particle: u32,
@@ -7,17 +8,7 @@ struct VertexSource {
     v: f32,
 }
 
-struct Vertex {
-    position: vec3f,
-    u: f32,
-    normal: vec3f,
-    v: f32,
-    tangent: vec3f,
-    handedness: f32,
-}
-
 @group(0) @binding(16) var<storage> sources: array<VertexSource>;
-@group(0) @binding(17) var<storage, read_write> vertices: array<Vertex>;
 
 @compute @workgroup_size(BLOCK)
 fn write_vertices(@builtin(workgroup_id) group: vec3u, @builtin(local_invocation_index) lane: u32) {

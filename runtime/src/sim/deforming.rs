@@ -37,8 +37,8 @@ impl State {
         solver.load(&mut self.batch(false).0);
     }
 
-    fn arrange(&self, solver: &mut Solver) {
-        solver.arrange(&self.cloths.list.iter().map(ClothState::topology).collect::<Vec<_>>());
+    fn arrange(&mut self, solver: &mut Solver) {
+        solver.arrange(&self.cloths.topologies());
     }
 
     fn batch(&mut self, ticking: bool) -> (Batch, Vec<Coupling>) {

@@ -2,10 +2,12 @@
 
 use super::Cloths;
 use super::coupling::{Coupling, Partner};
+use super::meetings;
 use super::movers::Movers;
 use super::state::ClothState;
 use crate::scene::{Settings, Wind};
 use crate::sim::TICK_SECONDS;
+use crate::sim::groups::Groups;
 use crate::sim::hierarchy::Hierarchy;
 use crate::sim::rigid::RigidWorld;
 use crate::sim::ropes::Ropes;
@@ -36,26 +38,34 @@ impl Cloths {
             let first = movers.list.len();
             movers.add_anchors(index, cloth);
             let colliders = movers.list.len();
-            if ticking && !cloth.set_aside {
-                movers.add_colliders(index, cloth);
-            }
-            ranges.push([first, colliders, movers.list.len()]);
+            let meshes =
+                if ticking && !cloth.set_aside { movers.add_colliders(index, cloth, &mut self.scenery) } else { 0 };
+            ranges.push([first, colliders, movers.list.len() - meshes, meshes]);
         }
         let Movers { couplings, list: movers, .. } = movers;
-        let substeps = self.agree_on_substeps(&couplings, around.rigid);
+        let meeting = if ticking { meetings::partners(&self.list) } else { vec![Vec::new(); self.list.len()] };
+        let substeps = self.agree_on_substeps(&couplings, &meeting, around.rigid);
+        let searching = (0..self.list.len()).filter(|&index| !meeting[index].is_empty());
+        let search_every = searching.map(|index| meetings::search_every(&self.list[index], substeps[index])).min();
+        let mut partners = Vec::new();
         let blast = self.blasts.pop_front();
         let body = |(index, cloth): (usize, &ClothState)| {
-            let [first, colliders, end] = ranges[index];
+            let [first, colliders, end, meshes] = ranges[index];
             let mut body = record(cloth, around, substeps[index]);
             body.substeps *= u32::from(ticking && !cloth.set_aside);
-            [body.first_mover, body.anchor_count, body.mover_count] =
-                [first, colliders - first, end - first].map(|count| count as u32);
+            [body.first_mover, body.anchor_count, body.mover_count, body.mesh_count] =
+                [first, colliders - first, end - first, meshes].map(|count| count as u32);
+            (body.first_partner, body.partner_count) = (partners.len() as u32, meeting[index].len() as u32);
+            body.search_every = search_every.unwrap_or(1);
+            partners.extend(meeting[index].iter().map(|&other| meetings::record(cloth, other, &self.list[other])));
             if movers[first..colliders].iter().any(|mover| mover.proxy != NOBODY) {
                 body.flags |= PINNED_TO_PROXY;
             }
             if let Some(blast) = &blast {
                 body.blast = (blast.center - cloth.origin).extend(blast.radius).to_array();
-                body.blast_speed = (blast.impulse_per_square_metre / body.density).clamp(-FASTEST_BLAST, FASTEST_BLAST);
+                let depth = cloth.solid.map_or(1.0, |_| libm::cbrtf(cloth.sheet.area));
+                let speed = blast.impulse_per_square_metre / (body.density * depth);
+                body.blast_speed = speed.clamp(-FASTEST_BLAST, FASTEST_BLAST);
             }
             body
         };
@@ -63,11 +73,12 @@ impl Cloths {
         let proxy =
             |coupling: &Coupling| self.proxy(coupling, substeps[coupling.cloths[0]], around.hierarchy, around.rigid);
         let proxies = couplings.iter().map(proxy).collect();
-        (Batch { bodies, movers, proxies, wind: wind::record(around.wind, around.settings.air_density) }, couplings)
+        let wind = wind::record(around.wind, around.settings.air_density);
+        (Batch { bodies, movers, proxies, partners, scenery: self.scenery.list.clone(), wind }, couplings)
     }
 
-    /// Each cloth's count for this tick. Cloths that bear on one body keep in step.
-    fn agree_on_substeps(&mut self, couplings: &[Coupling], rigid: &RigidWorld) -> Vec<u32> {
+    /// Each cloth's count for this tick. Those that meet, or bear on one body, keep in step.
+    fn agree_on_substeps(&mut self, couplings: &[Coupling], meeting: &[Vec<usize>], rigid: &RigidWorld) -> Vec<u32> {
         for coupling in couplings {
             if let Partner::Body(node) = coupling.partner
                 && let Some(body) = rigid.body(node)
@@ -78,15 +89,21 @@ impl Cloths {
                 }
             }
         }
-        let mut counts: Vec<_> = self.list.iter().map(|cloth| cloth.substeps.count().min(MOST_SUBSTEPS)).collect();
-        let mut agreed = false;
-        while !std::mem::replace(&mut agreed, true) {
-            for Coupling { cloths, .. } in couplings {
-                let most = cloths.iter().map(|&cloth| counts[cloth]).max().unwrap_or(0);
-                cloths.iter().for_each(|&cloth| agreed &= std::mem::replace(&mut counts[cloth], most) == most);
-            }
+        let mut groups = Groups::new(self.list.len());
+        for together in couplings.iter().map(|coupling| &coupling.cloths) {
+            together.iter().for_each(|&cloth| groups.link(cloth, together[0]));
         }
-        counts
+        for (cloth, partners) in meeting.iter().enumerate() {
+            partners.iter().for_each(|&other| groups.link(cloth, other));
+        }
+        let mut counts = vec![0; self.list.len()];
+        for (index, cloth) in self.list.iter().enumerate() {
+            let is_free_to_rise = cloth.spec.substeps.is_none() || cloth.solid.is_some();
+            let for_speed = (is_free_to_rise && !meeting[index].is_empty()).then(|| meetings::substeps_for_speed(cloth));
+            let most = &mut counts[groups.of(index)];
+            *most = cloth.substep_count().max(for_speed.unwrap_or(0)).max(*most).min(MOST_SUBSTEPS);
+        }
+        (0..self.list.len()).map(|index| counts[groups.of(index)]).collect()
     }
 }
 
@@ -94,7 +111,7 @@ fn record(cloth: &ClothState, around: &Surroundings, substeps: u32) -> BodyRecor
     let (spec, fabric) = (&cloth.spec, &cloth.weave.fabric);
     let step = TICK_SECONDS / substeps as f32;
     let phase = around.wind_field.phase_at(around.wind, cloth.origin);
-    BodyRecord {
+    let mut body = BodyRecord {
         gravity: spec.gravity.unwrap_or(around.settings.gravity),
         kept: libm::powf(spec.damping, 240.0 * step),
         carry_rotation: cloth.carry.rotation.to_array(),
@@ -117,5 +134,10 @@ fn record(cloth: &ClothState, around: &Surroundings, substeps: u32) -> BodyRecor
         friction: spec.friction,
         ground: spec.ground_height.map_or(NO_GROUND, |height| height - cloth.origin.y),
         ..BodyRecord::default()
+    };
+    if let Some(solid) = &cloth.solid {
+        let [velocity, spin] = cloth.motion;
+        solid.describe(&mut body, [velocity - spin.cross(cloth.summary.moment / cloth.sheet.area), spin]);
     }
+    body
 }

@@ -79,6 +79,7 @@ impl Sheet {
             patches: Patches::new(&positions, &areas, &edges),
             vertices: Rows::new(vertices.collect()),
             indices: Rows::new(indices.collect()),
+            flesh: None,
             positions,
             areas,
             edges,

@@ -1,14 +1,18 @@
-//! All the cloths of a scene, in name order, which is also their order on the GPU.
+//! All the cloths and soft bodies of a scene, in name order, which is also their order on the GPU.
 
 mod batch;
 mod coupling;
 mod fabric;
+mod flesh;
 mod grid;
+mod meetings;
 mod moorings;
 mod movers;
 mod patches;
 mod pinning;
+mod scenery;
 mod sheet;
+mod solid;
 mod state;
 mod substeps;
 mod weave;
@@ -18,6 +22,7 @@ pub use coupling::Coupling;
 pub use state::ClothState;
 
 use super::hierarchy::{Hierarchy, Jumps};
+use super::solver::Topology;
 use glam::Vec3;
 use std::collections::{BTreeMap, VecDeque};
 use std::sync::Arc;
@@ -33,6 +38,8 @@ pub struct Blast {
 pub struct Cloths {
     pub list: Vec<ClothState>,
     next_serial: u64,
+    faces: meetings::Faces,
+    scenery: scenery::Scenery,
     expected: BTreeMap<Arc<str>, coupling::Expected>,
     /// By node.
     starting_velocities: Vec<[Vec3; 2]>,
@@ -51,10 +58,12 @@ impl Cloths {
         let mut old: BTreeMap<_, _> = self.list.drain(..).map(|cloth| (cloth.name.clone(), cloth)).collect();
         let mut changed = false;
         for (index, node) in hierarchy.nodes.iter().enumerate() {
-            let Some(spec) = &node.spec.cloth else { continue };
+            let soft_body = node.spec.soft_body.as_ref();
+            let shared = soft_body.map(solid::as_cloth);
+            let Some(spec) = node.spec.cloth.as_ref().or(shared.as_ref()) else { continue };
             let mut cloth = match old.remove(&node.name) {
-                Some(cloth) if cloth.spec == *spec => cloth,
-                Some(mut cloth) if cloth.keeps_particles_under(spec) => {
+                Some(cloth) if cloth.spec == *spec && cloth.soft_body.as_ref() == soft_body => cloth,
+                Some(mut cloth) if cloth.keeps_particles_under(spec, soft_body) => {
                     changed = true;
                     cloth.revise(index, spec, hierarchy);
                     cloth
@@ -72,6 +81,12 @@ impl Cloths {
             self.list.push(cloth);
         }
         self.rearranged |= changed || !old.is_empty();
+        self.scenery.prune(hierarchy);
+    }
+
+    pub fn topologies(&mut self) -> Vec<Topology<'_>> {
+        self.faces.update(&self.list);
+        self.list.iter().map(|cloth| cloth.topology(&self.faces)).collect()
     }
 
     pub fn follow(&mut self, jumps: &Jumps, hierarchy: &Hierarchy) {

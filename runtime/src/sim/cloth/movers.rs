@@ -2,6 +2,7 @@
 
 use super::batch::Surroundings;
 use super::coupling::{Coupling, Partner};
+use super::scenery::Scenery;
 use super::state::ClothState;
 use crate::scene::{Collider, Pose, Shape};
 use crate::sim::TICK_SECONDS;
@@ -45,21 +46,27 @@ impl<'a> Movers<'a> {
         }
     }
 
-    pub fn add_colliders(&mut self, index: usize, cloth: &ClothState) {
+    /// Meshes go last. Returns how many they are.
+    pub fn add_colliders(&mut self, index: usize, cloth: &ClothState, scenery: &mut Scenery) -> usize {
+        let mut meshes = Vec::new();
         for node in self.nearby(cloth).into_iter().take(NONE as usize) {
-            if let Some(collider) = &self.around.hierarchy.nodes[node].spec.collider
-                && !matches!(collider.shape, Shape::Mesh(_))
-            {
-                let motion = self.follow(index, cloth, node, Pose::IDENTITY, false);
-                self.list.push(shaped(motion, collider, cloth.spec.friction));
+            let Some(collider) = &self.around.hierarchy.nodes[node].spec.collider else { continue };
+            let mover = shaped(self.follow(index, cloth, node, Pose::IDENTITY, false), collider, cloth.spec.friction);
+            if let Shape::Mesh(source) = &collider.shape {
+                let hull = self.around.rigid.collider(node).and_then(|rigid| rigid.shape().as_convex_polyhedron());
+                let (first_scenery, triangle_count) = scenery.prepare(source.mesh(), hull);
+                meshes.extend((triangle_count > 0).then_some(Mover { first_scenery, triangle_count, ..mover }));
+            } else {
+                self.list.push(mover);
             }
         }
+        self.list.extend(&meshes);
+        meshes.len()
     }
 
     /// Node indices, in order.
     fn nearby(&self, cloth: &ClothState) -> Vec<usize> {
-        let reach = MARGIN + cloth.spec.thickness + 2.0 * cloth.summary.speed_squared.sqrt() * TICK_SECONDS;
-        let bounds = Aabb::new(cloth.origin + cloth.summary.low, cloth.origin + cloth.summary.high).loosened(reach);
+        let bounds = cloth.reach(MARGIN);
         let mut found: Vec<_> = self.around.rigid.colliders_in(bounds).collect();
         found.extend(self.swept.iter().filter(|(_, path)| path.intersects(&bounds)).map(|(index, _)| index));
         found.sort_unstable();
@@ -123,8 +130,10 @@ fn shaped(motion: Mover, collider: &Collider, friction: f32) -> Mover {
     const PLANE: u32 = 0;
     const ROUNDED_BOX: u32 = 1;
     const CYLINDER: u32 = 2;
+    const MESH: u32 = 3;
     let (shape, half_size, radius) = match collider.shape {
-        Shape::Plane | Shape::Mesh(_) => (PLANE, Vec3::ZERO, 0.0),
+        Shape::Plane => (PLANE, Vec3::ZERO, 0.0),
+        Shape::Mesh(_) => (MESH, Vec3::ZERO, 0.0),
         Shape::Sphere { radius } => (ROUNDED_BOX, Vec3::ZERO, radius),
         Shape::Box { size } => (ROUNDED_BOX, size / 2.0, 0.0),
         Shape::Capsule { radius, height } => (ROUNDED_BOX, Vec3::Y * (height / 2.0 - radius), radius),

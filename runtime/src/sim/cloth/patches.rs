@@ -12,6 +12,7 @@ use glam::Vec3;
 const OWNED: usize = 370;
 const UNUSED: u16 = u16::MAX;
 
+#[derive(Default)]
 pub struct Patches {
     /// Where each patch starts in `words`.
     pub starts: Vec<u32>,

@@ -1,8 +1,9 @@
 //! A body's geometry: particles, structural edges and triangles. Nothing here depends on the fabric.
 
+use super::flesh::{Flesh, Mould};
 use super::grid::Grid;
 use super::patches::Patches;
-use crate::scene::{ClothSpec, Pinning};
+use crate::scene::{ClothSpec, Pinning, SoftBodySpec};
 use crate::sim::solver::Rows;
 use crate::sim::solver::records::VertexSource;
 use glam::{Vec2, Vec3};
@@ -14,11 +15,13 @@ const ON_SIDE: f32 = 0.25;
 #[derive(Clone, PartialEq)]
 pub enum Pattern {
     Grid(Grid),
+    /// A soft body.
+    Mould(Mould),
 }
 
 impl Pattern {
-    pub fn of(spec: &ClothSpec) -> Self {
-        Self::Grid(Grid::of(spec))
+    pub fn of(spec: &ClothSpec, solid: Option<&SoftBodySpec>) -> Self {
+        solid.map_or_else(|| Self::Grid(Grid::of(spec)), |solid| Self::Mould(Mould::of(solid)))
     }
 }
 
@@ -53,12 +56,14 @@ pub struct Sheet {
     pub patches: Patches,
     pub vertices: Rows<VertexSource>,
     pub indices: Rows<u32>,
+    pub flesh: Option<Flesh>,
 }
 
 impl Sheet {
     pub fn new(pattern: Pattern) -> Self {
         match pattern {
             Pattern::Grid(grid) => Self::of_grid(grid),
+            Pattern::Mould(mould) => Self::of_mould(mould),
         }
     }
 

@@ -1,11 +1,13 @@
-//! One cloth as the CPU knows it. Its particles are on the GPU, as offsets from `origin`.
+//! One cloth or soft body as the CPU knows it. Its particles are on the GPU, as offsets from `origin`.
 
 use super::fabric::Fabric;
+use super::meetings::Faces;
 use super::moorings::Moorings;
 use super::sheet::{Pattern, Sheet};
+use super::solid::{self, Solid};
 use super::substeps::Substeps;
 use super::weave::Weave;
-use crate::scene::{ClothSpec, Pose};
+use crate::scene::{ClothSpec, Pose, SoftBodySpec};
 use crate::sim::digest::Digest;
 use crate::sim::hierarchy::{Hierarchy, Jump, Jumps};
 use crate::sim::ropes::Ropes;
@@ -13,14 +15,17 @@ use crate::sim::solver::Topology;
 use crate::sim::solver::records::{ANCHOR_JUMPED, FROM_REST, Summary};
 use crate::sim::{Reading, TICK_SECONDS};
 use glam::Vec3;
+use rapier3d::parry::bounding_volume::{Aabb, BoundingVolume};
 use std::sync::Arc;
 
 #[derive(Clone)]
 pub struct ClothState {
     pub name: Arc<str>,
     pub spec: ClothSpec,
+    pub soft_body: Option<SoftBodySpec>,
+    pub solid: Option<Solid>,
     serial: u64,
-    sheet: Arc<Sheet>,
+    pub sheet: Arc<Sheet>,
     pub weave: Arc<Weave>,
     pub moorings: Moorings,
     pub substeps: Substeps,
@@ -33,6 +38,8 @@ pub struct ClothState {
     pub summary: Summary,
     /// Of the centre of mass, through the last tick.
     pub velocity: Vec3,
+    /// Of a soft body as a whole, as last measured: its centre's velocity, and its spin.
+    pub motion: [Vec3; 2],
     pub set_aside: bool,
 }
 
@@ -41,13 +48,16 @@ pub type Kin<'a> = &'a [ClothState];
 
 impl ClothState {
     pub fn new(serial: u64, node: usize, spec: &ClothSpec, hierarchy: &Hierarchy, kin: Kin) -> Self {
-        let pattern = Pattern::of(spec);
+        let soft_body = hierarchy.nodes[node].spec.soft_body.clone();
+        let pattern = Pattern::of(spec, soft_body.as_ref());
         let sheet = kin.iter().map(|other| &other.sheet).find(|sheet| sheet.pattern == pattern).cloned();
         let sheet = sheet.unwrap_or_else(|| Arc::new(Sheet::new(pattern)));
         let substeps = Substeps::of(spec, &sheet);
         let mut cloth = Self {
             name: hierarchy.nodes[node].name.clone(),
             spec: spec.clone(),
+            solid: soft_body.as_ref().and_then(|soft_body| Solid::of(soft_body, &sheet)),
+            soft_body,
             serial,
             weave: weave_for(&sheet, Fabric::of(spec), substeps.least, kin),
             sheet,
@@ -58,6 +68,7 @@ impl ClothState {
             flags: 0,
             summary: Summary::default(),
             velocity: Vec3::ZERO,
+            motion: [Vec3::ZERO; 2],
             set_aside: false,
         };
         cloth.moorings.bind(node, spec, hierarchy);
@@ -66,14 +77,16 @@ impl ClothState {
         cloth
     }
 
-    pub fn keeps_particles_under(&self, spec: &ClothSpec) -> bool {
-        self.sheet.pattern == Pattern::of(spec) && !self.set_aside
+    pub fn keeps_particles_under(&self, spec: &ClothSpec, soft_body: Option<&SoftBodySpec>) -> bool {
+        self.sheet.pattern == Pattern::of(spec, soft_body) && !self.set_aside
     }
 
     /// Takes on changed fields and keeps its motion.
     pub fn revise(&mut self, node: usize, spec: &ClothSpec, hierarchy: &Hierarchy) {
         let pins_changed = (self.spec.pinning, &self.spec.pins) != (spec.pinning, &spec.pins);
         self.spec = spec.clone();
+        self.soft_body.clone_from(&hierarchy.nodes[node].spec.soft_body);
+        self.solid = self.soft_body.as_ref().and_then(|soft_body| Solid::of(soft_body, &self.sheet));
         self.substeps = Substeps::of(spec, &self.sheet).continue_from(&self.substeps);
         self.weave = weave_for(&self.sheet, Fabric::of(spec), self.substeps.least, std::slice::from_ref(self));
         if pins_changed {
@@ -171,6 +184,10 @@ impl ClothState {
         }
         let pin_impulse = if ticked { summary.pin_impulse } else { self.summary.pin_impulse };
         let before = std::mem::replace(&mut self.summary, Summary { pin_impulse, ..summary });
+        if let Some(solid) = &mut self.solid {
+            solid.absorb(&summary);
+            self.motion = solid::rigid_motion(&summary, self.sheet.area);
+        }
         if ticked {
             self.velocity = (summary.moment - before.moment) / (self.sheet.area * TICK_SECONDS);
             let reach = self.weave.fabric.reach(self.spec.strain_limit);
@@ -188,28 +205,46 @@ impl ClothState {
         self.sheet.area * self.spec.density
     }
 
-    pub fn readings(&self) -> [(&'static str, Reading); 9] {
+    pub fn substep_count(&self) -> u32 {
+        self.solid.map_or(self.substeps.count(), |solid| solid.substeps())
+    }
+
+    /// In the world, around all that it could touch in the next tick.
+    pub fn reach(&self, margin: f32) -> Aabb {
+        let margin = margin + self.spec.thickness + 2.0 * self.summary.speed_squared.sqrt() * TICK_SECONDS;
+        Aabb::new(self.origin + self.summary.low, self.origin + self.summary.high).loosened(margin)
+    }
+
+    pub fn readings(&self) -> impl Iterator<Item = (&'static str, Reading)> {
         let summary = &self.summary;
-        [
+        let of_its_kind = match self.solid {
+            Some(_) => vec![
+                ("volume", Reading::Number(summary.volume)),
+                ("inverted_cells", Reading::Count(summary.inverted_cells)),
+            ],
+            None => vec![("max_strain", Reading::Number(summary.strain))],
+        };
+        let common = [
             ("particles", Reading::Count(self.particle_count())),
             ("mass", Reading::Number(self.mass())),
             ("center", Reading::Vector(self.origin + summary.moment / self.sheet.area)),
             ("min", Reading::Vector(self.origin + summary.low)),
             ("max", Reading::Vector(self.origin + summary.high)),
             ("pieces", Reading::Count(self.sheet.pieces)),
-            ("max_strain", Reading::Number(summary.strain)),
             ("pin_force", Reading::Vector(summary.pin_impulse / TICK_SECONDS)),
-            ("substeps", Reading::Count(self.substeps.count())),
-        ]
+            ("substeps", Reading::Count(self.substep_count())),
+        ];
+        common.into_iter().chain(of_its_kind)
     }
 
     pub fn digest(&self, digest: Digest) -> Digest {
         let [low, high] = self.summary.hash;
-        let state = [low, high, self.substeps.count(), self.moorings.released.into(), self.set_aside.into()];
+        let state = [low, high, self.substep_count(), self.moorings.released.into(), self.set_aside.into()];
         digest.numbers(state).vector(self.origin).vector(self.summary.pin_impulse)
     }
 
-    pub fn topology(&self) -> Topology<'_> {
+    pub fn topology(&self, faces: &Faces) -> Topology<'_> {
+        let flesh = self.sheet.flesh.as_ref();
         Topology {
             serial: self.serial,
             rests: &self.weave.rests,
@@ -221,6 +256,9 @@ impl ClothState {
             patch_links: &self.sheet.patches.links,
             sources: &self.sheet.vertices,
             indices: &self.sheet.indices,
+            cells: flesh.map(|flesh| flesh.cells.clone()).unwrap_or_default(),
+            skins: flesh.map(|flesh| flesh.skins.clone()).unwrap_or_default(),
+            faces: faces.of(self),
         }
     }
 }

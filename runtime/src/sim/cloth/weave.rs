@@ -46,6 +46,10 @@ impl Weave {
     pub fn new(sheet: &Sheet, fabric: Fabric, substeps: u32) -> Self {
         match sheet.pattern {
             Pattern::Grid(grid) => Self::of_grid(sheet, grid, fabric, substeps),
+            Pattern::Mould(_) => {
+                let flesh = sheet.flesh.as_ref().expect("a mould gives flesh");
+                Self { fabric, substeps, bend_delay: 0.0, rests: flesh.rests.clone(), links: flesh.links.clone() }
+            }
         }
     }
 

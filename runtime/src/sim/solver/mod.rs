@@ -2,9 +2,11 @@
 //! count alone, however many bodies there are.
 
 mod passes;
+mod plan;
 pub mod records;
 mod storage;
 mod table;
+pub mod tree;
 
 pub use passes::{Passes, check_shaders, simulation_sources};
 pub use storage::Topology;
@@ -14,7 +16,8 @@ use super::frame::{Surface, Surfaces, Vertex};
 use crate::{Diagnostic, Gpu};
 use glam::Vec3;
 use passes::{Pass, Stage};
-use records::{BodyRecord, Mover, Particle, ProxyRecord, Summary, WindRecord};
+use records::{BodyRecord, Mover, Padded, Particle, PartnerRecord, ProxyRecord, Summary, WindRecord};
+use std::collections::BTreeMap;
 use std::sync::Arc;
 use storage::Storage;
 use wgpu::BufferUsages;
@@ -35,6 +38,9 @@ pub struct Batch {
     pub bodies: Vec<BodyRecord>,
     pub movers: Vec<Mover>,
     pub proxies: Vec<ProxyRecord>,
+    pub partners: Vec<PartnerRecord>,
+    /// Mesh colliders, as [`tree::scenery`] gives them.
+    pub scenery: Vec<Rows<Padded>>,
     pub wind: WindRecord,
 }
 
@@ -45,31 +51,14 @@ pub struct Answer {
     pub proxies: Vec<ProxyRecord>,
 }
 
-/// The dispatches of a tick, each with its round.
-fn plan(batch: &Batch) -> Vec<(Stage, u32)> {
-    let mut plan = vec![(Stage::Begin, 0)];
-    let substeps = batch.bodies.iter().map(|body| body.substeps).max().unwrap_or(0);
-    let carried = batch.proxies.iter().map(|proxy| proxy.substeps).max();
-    if substeps > 0 {
-        for round in 0..=substeps {
-            plan.push((Stage::Advance, round));
-            plan.extend((round < substeps).then_some((Stage::Solve, round)));
-            plan.extend((Some(round) <= carried).then_some((Stage::Carry, round)));
-        }
-        plan.extend([(Stage::Limit, 0), (Stage::Advance, LIMIT_ROUND)]);
-    }
-    plan.extend([(Stage::MeasureBlocks, 0), (Stage::MeasureBodies, 0)]);
-    plan
-}
-
 pub struct Solver {
     gpu: Gpu,
     passes: Arc<Passes>,
     storage: Storage,
     rounds: wgpu::BindGroup,
     readback: wgpu::Buffer,
-    /// By stage, up to the surface pass. Emptied whenever a buffer or a pipeline is replaced.
-    groups: Vec<wgpu::BindGroup>,
+    /// Emptied whenever a buffer or a pipeline is replaced.
+    groups: BTreeMap<Stage, wgpu::BindGroup>,
     vertex_pool: Vec<Arc<wgpu::Buffer>>,
 }
 
@@ -90,7 +79,7 @@ impl Solver {
             storage: Storage::new(gpu),
             rounds,
             readback: table::buffer(gpu, "readback", 0, BufferUsages::MAP_READ | BufferUsages::COPY_DST),
-            groups: Vec::new(),
+            groups: BTreeMap::new(),
             vertex_pool: Vec::new(),
         }
     }
@@ -121,10 +110,12 @@ impl Solver {
             body.placement = resident.placement;
         }
         let (gpu, storage) = (&self.gpu, &mut self.storage);
-        let grew = table::upload(gpu, &mut storage.wind, &[batch.wind])
+        let grew = storage.provide_for(gpu, batch)
+            | table::upload(gpu, &mut storage.wind, &[batch.wind])
             | table::upload(gpu, &mut storage.bodies, &batch.bodies)
             | table::upload(gpu, &mut storage.movers, &batch.movers)
-            | table::upload(gpu, &mut storage.proxies, &batch.proxies);
+            | table::upload(gpu, &mut storage.proxies, &batch.proxies)
+            | table::upload(gpu, &mut storage.partners, &batch.partners);
         if grew {
             self.groups.clear();
         }
@@ -136,26 +127,28 @@ impl Solver {
             return Ok(Answer::default());
         }
         self.load(&mut batch);
-        if self.groups.is_empty() {
-            let passes = &self.passes.list[..Stage::Surface as usize];
-            self.groups = passes.iter().map(|pass| self.bind(pass, &self.storage.solved)).collect();
+        let plan = plan::plan(&batch);
+        for &(stage, _) in &plan {
+            if !self.groups.contains_key(&stage) {
+                self.groups.insert(stage, self.bind(self.passes.get(stage)?, &self.storage.solved));
+            }
         }
         let (summary_bytes, proxy_bytes) = (self.storage.summary_bytes(), size_of_val(&batch.proxies[..]) as u64);
         if self.readback.size() < summary_bytes + proxy_bytes {
             self.readback =
                 table::buffer(&self.gpu, "readback", 2 * (summary_bytes + proxy_bytes), self.readback.usage());
         }
-        let plan = plan(&batch);
         let mut submissions = plan.chunks(DISPATCHES_PER_SUBMISSION).peekable();
         while let Some(dispatches) = submissions.next() {
             let mut encoder = self.gpu.device.create_command_encoder(&Default::default());
             let mut compute = encoder.begin_compute_pass(&Default::default());
             for &(stage, round) in dispatches {
+                let pass = self.passes.get(stage)?;
                 let workgroups = match stage {
                     Stage::Carry => (batch.proxies.len() as u32).div_ceil(records::BLOCK),
-                    _ => self.storage.job_count(self.passes.list[stage as usize].work),
+                    _ => self.storage.job_count(pass.work),
                 };
-                self.dispatch(&mut compute, stage, &self.groups[stage as usize], round, workgroups);
+                self.dispatch(&mut compute, pass, &self.groups[&stage], round, workgroups);
             }
             drop(compute);
             if submissions.peek().is_none() {
@@ -189,15 +182,15 @@ impl Solver {
                 let usage = BufferUsages::STORAGE | BufferUsages::VERTEX | BufferUsages::COPY_SRC;
                 self.vertex_pool.push_mut(Arc::new(table::buffer(&self.gpu, "vertices", size, usage))).clone()
             });
-        let group = self.bind(&self.passes.list[Stage::Surface as usize], &vertices);
         let mut encoder = self.gpu.device.create_command_encoder(&Default::default());
-        self.dispatch(
-            &mut encoder.begin_compute_pass(&Default::default()),
-            Stage::Surface,
-            &group,
-            0,
-            self.storage.job_count(passes::Work::Vertices),
-        );
+        for (stage, work) in [(Stage::Surface, passes::Work::Vertices), (Stage::Skin, passes::Work::Skin)] {
+            let jobs = self.storage.job_count(work);
+            if jobs > 0 {
+                let pass = self.passes.get(stage).ok()?;
+                let group = self.bind(pass, &vertices);
+                self.dispatch(&mut encoder.begin_compute_pass(&Default::default()), pass, &group, 0, jobs);
+            }
+        }
         self.gpu.submit([encoder.finish()]);
         Some(Surfaces { vertices, indices: self.storage.indices.buffer.clone(), list })
     }
@@ -221,7 +214,7 @@ impl Solver {
     fn bind(&self, pass: &Pass, vertices: &wgpu::Buffer) -> wgpu::BindGroup {
         let entry = |&binding| {
             let resource = self.storage.resource(binding, pass.work).unwrap_or(vertices.as_entire_binding());
-            wgpu::BindGroupEntry { binding: binding as u32, resource }
+            wgpu::BindGroupEntry { binding, resource }
         };
         let entries: Vec<_> = pass.bindings.iter().map(entry).collect();
         self.gpu.device.create_bind_group(&wgpu::BindGroupDescriptor {
@@ -231,8 +224,7 @@ impl Solver {
         })
     }
 
-    fn dispatch(&self, compute: &mut wgpu::ComputePass, stage: Stage, group: &wgpu::BindGroup, round: u32, jobs: u32) {
-        let pass = &self.passes.list[stage as usize];
+    fn dispatch(&self, compute: &mut wgpu::ComputePass, pass: &Pass, group: &wgpu::BindGroup, round: u32, jobs: u32) {
         compute.set_pipeline(&pass.pipeline);
         compute.set_bind_group(0, group, &[]);
         compute.set_bind_group(1, &self.rounds, &[round * ROUND_STRIDE]);

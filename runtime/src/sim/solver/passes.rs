@@ -1,8 +1,9 @@
-//! The solver's compute pipelines. A set is built and validated whole before anything uses it.
+//! The solver's compute pipelines. An edited set is built and validated whole before anything uses it.
 
 use crate::sources::ShaderSources;
 use crate::{Diagnostic, Gpu, shader};
 use halyard_shaders::Compiled;
+use std::sync::OnceLock;
 
 /// What one workgroup of a pass serves.
 #[derive(Clone, Copy)]
@@ -11,94 +12,69 @@ pub enum Work {
     Patches,
     Bodies,
     Vertices,
+    Cells,
+    /// The particles of soft bodies alone.
+    Nodes,
+    Skin,
+    Leaves,
     /// This has no list of jobs.
     Proxies,
 }
 
-/// The bindings of group 0, in order.
-#[derive(Clone, Copy)]
-pub enum Binding {
-    Fence,
-    Bodies,
-    Jobs,
-    Particles,
-    Solved,
-    Exposures,
-    Rests,
-    Links,
-    Pins,
-    Holds,
-    Movers,
-    Wind,
-    PatchWords,
-    PatchLinks,
-    BlockSummaries,
-    BodySummaries,
-    Sources,
-    Vertices,
-    Proxies,
-}
-
-const BINDINGS: [Binding; 19] = {
-    use Binding::*;
-    [
-        Fence,
-        Bodies,
-        Jobs,
-        Particles,
-        Solved,
-        Exposures,
-        Rests,
-        Links,
-        Pins,
-        Holds,
-        Movers,
-        Wind,
-        PatchWords,
-        PatchLinks,
-        BlockSummaries,
-        BodySummaries,
-        Sources,
-        Vertices,
-        Proxies,
-    ]
-};
-
-#[derive(Clone, Copy)]
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
 pub enum Stage {
     Begin,
     Advance,
     Solve,
+    Stress,
+    Spring,
     Carry,
+    FitLeaves,
+    FitBranches,
+    Search,
+    Touch,
+    Meshes,
     Limit,
     MeasureBlocks,
     MeasureBodies,
     Surface,
+    Skin,
 }
 
 /// By [`Stage`]: file, entry point and work.
-const STAGES: [(&str, &str, Work); 8] = [
+const STAGES: [(&str, &str, Work); 16] = [
     ("sim/begin.wgsl", "begin", Work::Particles),
     ("sim/advance.wgsl", "advance", Work::Particles),
     ("sim/solve.wgsl", "solve", Work::Patches),
+    ("sim/cells.wgsl", "stress", Work::Cells),
+    ("sim/cells.wgsl", "spring", Work::Nodes),
     ("sim/carry.wgsl", "carry", Work::Proxies),
+    ("sim/bound.wgsl", "fit_leaves", Work::Leaves),
+    ("sim/bound.wgsl", "fit_branches", Work::Bodies),
+    ("sim/search.wgsl", "search", Work::Particles),
+    ("sim/touch.wgsl", "touch", Work::Particles),
+    ("sim/meshes.wgsl", "meet_meshes", Work::Particles),
     ("sim/limit.wgsl", "limit", Work::Patches),
     ("sim/measure.wgsl", "measure_blocks", Work::Particles),
     ("sim/measure.wgsl", "measure_bodies", Work::Bodies),
     ("sim/surface.wgsl", "write_vertices", Work::Vertices),
+    ("sim/skin.wgsl", "write_skin", Work::Skin),
 ];
 
 pub struct Pass {
     pub pipeline: wgpu::ComputePipeline,
     pub layout: wgpu::BindGroupLayout,
-    pub bindings: Vec<Binding>,
+    /// Of group 0.
+    pub bindings: Vec<u32>,
     pub work: Work,
 }
 
 pub struct Passes {
     /// The simulation's share of the overrides that these were built from.
     pub sources: ShaderSources,
-    pub list: Vec<Pass>,
+    gpu: Gpu,
+    /// By [`Stage`].
+    list: [OnceLock<Pass>; STAGES.len()],
 }
 
 /// Compiles the simulation's shaders with `overrides` in place, with no GPU.
@@ -122,15 +98,30 @@ pub fn round_layout(gpu: &Gpu) -> wgpu::BindGroupLayout {
 }
 
 impl Passes {
+    /// Edited shaders are built at once, so that a bad one is refused. Built-in ones wait until a scene needs them.
     pub fn build(gpu: &Gpu, overrides: &ShaderSources) -> Result<Self, Diagnostic> {
-        let build = |&(file, entry_point, work)| {
-            let compiled = shader::compile(file, overrides)?;
-            let entries = used_bindings(&compiled, entry_point);
-            let built =
-                gpu.checked(|| Pass::new(gpu, &shader::module(gpu, file, compiled), entry_point, &entries, work));
-            built.map_err(|cause| Diagnostic::error(cause, "undo the last change to this shader").in_file(file))
-        };
-        Ok(Self { sources: simulation_sources(overrides), list: STAGES.iter().map(build).collect::<Result<_, _>>()? })
+        let passes = Self { sources: simulation_sources(overrides), gpu: gpu.clone(), list: Default::default() };
+        if !passes.sources.is_empty() {
+            (0..STAGES.len()).try_for_each(|index| passes.built(index).map(drop))?;
+        }
+        Ok(passes)
+    }
+
+    pub fn get(&self, stage: Stage) -> Result<&Pass, Diagnostic> {
+        self.built(stage as usize)
+    }
+
+    fn built(&self, index: usize) -> Result<&Pass, Diagnostic> {
+        if let Some(pass) = self.list[index].get() {
+            return Ok(pass);
+        }
+        let (gpu, (file, entry_point, work)) = (&self.gpu, STAGES[index]);
+        let compiled = shader::compile(file, &self.sources)?;
+        let entries = used_bindings(&compiled, entry_point);
+        let built = gpu.checked(|| Pass::new(gpu, &shader::module(gpu, file, compiled), entry_point, &entries, work));
+        let pass =
+            built.map_err(|cause| Diagnostic::error(cause, "undo the last change to this shader").in_file(file))?;
+        Ok(self.list[index].get_or_init(|| pass))
     }
 }
 
@@ -161,7 +152,7 @@ impl Pass {
             },
             cache: None,
         });
-        let bindings = entries.iter().map(|entry| BINDINGS[entry.binding as usize]).collect();
+        let bindings = entries.iter().map(|entry| entry.binding).collect();
         Self { pipeline, layout, bindings, work }
     }
 }

@@ -7,6 +7,10 @@ use glam::{Vec2, Vec3};
 pub const BLOCK: u32 = 128;
 /// Particles that a patch may hold.
 pub const PATCH_SLOTS: usize = 512;
+/// Leaves of a tree that one workgroup fits.
+pub const LEAVES: u32 = 64;
+/// Bodies that one body can meet in a tick.
+pub const MOST_PARTNERS: usize = 127;
 /// No collider.
 pub const NONE: u32 = 0xffff;
 /// No anchor or proxy.
@@ -28,7 +32,13 @@ pub struct BodyRecord {
     pub fine_eddies: Vec3,
     pub wind_response: f32,
     pub blast: [f32; 4],
+    pub drift: Vec3,
+    pub calming: f32,
+    pub whirl: Vec3,
+    pub most_squeeze: f32,
     pub tiling: Vec2,
+    pub shear_kick: f32,
+    pub bulk_kick: f32,
     pub step: f32,
     pub rate: f32,
     pub substeps: u32,
@@ -43,6 +53,10 @@ pub struct BodyRecord {
     pub first_mover: u32,
     pub anchor_count: u32,
     pub mover_count: u32,
+    pub mesh_count: u32,
+    pub first_partner: u32,
+    pub partner_count: u32,
+    pub search_every: u32,
     pub placement: Placement,
     pub blast_speed: f32,
 }
@@ -62,6 +76,12 @@ pub struct Placement {
     pub first_source: u32,
     pub first_vertex: u32,
     pub vertex_count: u32,
+    pub first_cell: u32,
+    pub cell_count: u32,
+    pub first_skin: u32,
+    pub first_face: u32,
+    pub face_count: u32,
+    pub first_box: u32,
 }
 
 #[repr(C)]
@@ -132,7 +152,10 @@ pub struct Mover {
     pub half_size: Vec3,
     pub proxy: u32,
     pub pivot: Vec3,
-    pub padding: u32,
+    /// In a [`super::Batch`], the mesh's number in its list.
+    pub first_scenery: u32,
+    pub triangle_count: u32,
+    pub padding: [u32; 3],
 }
 
 #[repr(C)]
@@ -196,7 +219,9 @@ pub struct Summary {
     pub pin_impulse: Vec3,
     pub raw_strain: f32,
     pub hash: [u32; 2],
-    pub padding: [u32; 2],
+    pub volume: f32,
+    pub inverted_cells: u32,
+    pub motion: [Padded; 4],
 }
 
 #[repr(C)]
@@ -206,5 +231,44 @@ pub struct VertexSource {
     pub uv: Vec2,
 }
 
-/// Bytes of an `Exposure`, which the CPU never sees.
-pub const EXPOSURE_BYTES: u64 = 32;
+/// A `vec3f` in an array or a matrix.
+#[repr(C)]
+#[derive(Clone, Copy, Default, Pod, Zeroable)]
+pub struct Padded(pub Vec3, pub f32);
+
+#[repr(C)]
+#[derive(Clone, Copy, Pod, Zeroable)]
+pub struct Cell {
+    pub corners: [u32; 4],
+    pub shares: [f32; 4],
+    /// The first one's padding is the volume.
+    pub gradients: [Padded; 3],
+}
+
+#[repr(C)]
+#[derive(Clone, Copy, Pod, Zeroable)]
+pub struct SkinVertex {
+    pub corners: [u32; 4],
+    pub weights: Vec3,
+    pub handedness: f32,
+    pub normal: Vec3,
+    pub u: f32,
+    pub tangent: Vec3,
+    pub v: f32,
+}
+
+/// Three particles, and padding.
+pub type Face = [u32; 4];
+
+#[repr(C)]
+#[derive(Clone, Copy, Pod, Zeroable)]
+pub struct PartnerRecord {
+    pub shift: Vec3,
+    pub body: u32,
+    pub separation: f32,
+    pub friction: f32,
+    pub padding: [u32; 2],
+}
+
+/// Bytes of each record that the CPU never sees: an `Exposure`, a `Nudge`, a list of candidates, and `Bounds`.
+pub const SCRATCH_BYTES: u64 = 32;

@@ -1,6 +1,7 @@
 //! The buffers that all bodies share, and where each body lies in them.
 
-use super::passes::{Binding, Work};
+use super::passes::Work;
+use super::{Batch, tree};
 use super::records::*;
 use super::table::{self, Rows, Table};
 use crate::Gpu;
@@ -24,6 +25,11 @@ pub struct Topology<'a> {
     pub patch_links: &'a Rows<PatchLink>,
     pub sources: &'a Rows<VertexSource>,
     pub indices: &'a Rows<u32>,
+    /// Empty for a cloth.
+    pub cells: Rows<Cell>,
+    pub skins: Rows<SkinVertex>,
+    /// Empty unless it may meet other bodies.
+    pub faces: Rows<Face>,
 }
 
 pub struct Resident {
@@ -32,11 +38,20 @@ pub struct Resident {
     pub indices: std::ops::Range<u32>,
 }
 
+fn end_of_boxes(placement: &Placement) -> u32 {
+    placement.first_box + tree::levels(placement.face_count).sum::<u32>()
+}
+
 pub struct Storage {
     pub residents: Vec<Resident>,
     pub particles: wgpu::Buffer,
     pub solved: wgpu::Buffer,
     exposures: wgpu::Buffer,
+    /// These three grow only when a tick needs them, and hold nothing between ticks.
+    nudges: wgpu::Buffer,
+    candidates: wgpu::Buffer,
+    boxes: wgpu::Buffer,
+    pub partners: wgpu::Buffer,
     block_summaries: wgpu::Buffer,
     pub body_summaries: wgpu::Buffer,
     pub bodies: wgpu::Buffer,
@@ -52,8 +67,12 @@ pub struct Storage {
     patch_links: Table<PatchLink>,
     sources: Table<VertexSource>,
     pub indices: Table<u32>,
+    cells: Table<Cell>,
+    skins: Table<SkinVertex>,
+    faces: Table<Face>,
+    scenery: Table<Padded>,
     /// By [`Work`]: the list, and its length.
-    jobs: [(wgpu::Buffer, u32); 4],
+    jobs: [(wgpu::Buffer, u32); Work::Proxies as usize],
 }
 
 impl Storage {
@@ -66,6 +85,10 @@ impl Storage {
             particles: empty(),
             solved: empty(),
             exposures: empty(),
+            nudges: empty(),
+            candidates: empty(),
+            boxes: empty(),
+            partners: empty(),
             block_summaries: empty(),
             body_summaries: empty(),
             bodies: empty(),
@@ -81,6 +104,10 @@ impl Storage {
             patch_links: Table::new(gpu),
             sources: Table::new(gpu),
             indices: Table::new(gpu),
+            cells: Table::new(gpu),
+            skins: Table::new(gpu),
+            faces: Table::new(gpu),
+            scenery: Table::new(gpu),
             jobs: std::array::from_fn(|_| (empty(), 0)),
         }
     }
@@ -95,8 +122,11 @@ impl Storage {
         let patch_links = self.patch_links.place(gpu, bodies.iter().map(|body| body.patch_links));
         let sources = self.sources.place(gpu, bodies.iter().map(|body| body.sources));
         let indices = self.indices.place(gpu, bodies.iter().map(|body| body.indices));
+        let cells = self.cells.place(gpu, bodies.iter().map(|body| &body.cells));
+        let skins = self.skins.place(gpu, bodies.iter().map(|body| &body.skins));
+        let faces = self.faces.place(gpu, bodies.iter().map(|body| &body.faces));
 
-        let mut jobs: [Vec<Job>; 4] = Default::default();
+        let mut jobs: [Vec<Job>; Work::Proxies as usize] = Default::default();
         let mut residents: Vec<Resident> = Vec::with_capacity(bodies.len());
         for (index, body) in bodies.iter().enumerate() {
             let previous = residents.last().map(|resident| resident.placement).unwrap_or_default();
@@ -111,14 +141,29 @@ impl Storage {
                 first_patch_link: patch_links[index],
                 first_source: sources[index],
                 first_vertex: previous.first_vertex + previous.vertex_count,
-                vertex_count: body.sources.len() as u32,
+                vertex_count: (body.sources.len() + body.skins.len()) as u32,
+                first_cell: cells[index],
+                cell_count: body.cells.len() as u32,
+                first_skin: skins[index],
+                first_face: faces[index],
+                face_count: body.faces.len() as u32,
+                first_box: end_of_boxes(&previous),
             };
             let job = |first| Job { body: index as u32, first };
             let first_block = jobs[Work::Particles as usize].len() as u32;
             jobs[Work::Bodies as usize].push(job(first_block));
-            jobs[Work::Particles as usize].extend((0..placement.particle_count).step_by(BLOCK as usize).map(job));
             jobs[Work::Patches as usize].extend(body.patch_starts.iter().copied().map(job));
-            jobs[Work::Vertices as usize].extend((0..placement.vertex_count).step_by(BLOCK as usize).map(job));
+            let nodes = if body.cells.is_empty() { 0 } else { body.rests.len() };
+            for (work, count, each) in [
+                (Work::Particles, body.rests.len(), BLOCK),
+                (Work::Vertices, body.sources.len(), BLOCK),
+                (Work::Cells, body.cells.len(), BLOCK),
+                (Work::Nodes, nodes, BLOCK),
+                (Work::Skin, body.skins.len(), BLOCK),
+                (Work::Leaves, body.faces.len().div_ceil(4), LEAVES),
+            ] {
+                jobs[work as usize].extend((0..count as u32).step_by(each as usize).map(job));
+            }
             let indices = indices[index]..indices[index] + body.indices.len() as u32;
             residents.push(Resident { serial: body.serial, placement, indices });
         }
@@ -133,11 +178,39 @@ impl Storage {
         }
     }
 
+    /// Readies what only some ticks need, and tells the batch's movers where their meshes lie.
+    /// Returns whether a buffer was replaced.
+    pub fn provide_for(&mut self, gpu: &Gpu, batch: &mut Batch) -> bool {
+        let before = self.scenery.buffer.clone();
+        let starts = self.scenery.place(gpu, batch.scenery.iter());
+        for mover in batch.movers.iter_mut().filter(|mover| mover.triangle_count > 0) {
+            mover.first_scenery = starts[mover.first_scenery as usize];
+        }
+        let mut replaced = self.scenery.buffer != before;
+
+        let last = self.last_placement();
+        let particles = last.first_particle + last.particle_count;
+        let is_meeting = !batch.partners.is_empty();
+        let is_nudged = is_meeting || !starts.is_empty() || self.job_count(Work::Cells) > 0;
+        for (buffer, is_needed, records) in [
+            (&mut self.nudges, is_nudged, particles),
+            (&mut self.candidates, is_meeting, particles),
+            (&mut self.boxes, is_meeting, end_of_boxes(&last)),
+        ] {
+            let size = u64::from(records) * SCRATCH_BYTES;
+            if is_needed && buffer.size() < size {
+                *buffer = table::storage(gpu, "scratch", size);
+                replaced = true;
+            }
+        }
+        replaced
+    }
+
     fn move_particles(&mut self, gpu: &Gpu, old: &[Resident]) {
         let bytes = self.particle_bytes();
         let old_particles = std::mem::replace(&mut self.particles, table::storage(gpu, "particles", bytes));
         self.solved = table::storage(gpu, "solved", bytes);
-        self.exposures = table::storage(gpu, "exposures", bytes / PARTICLE_BYTES * EXPOSURE_BYTES);
+        self.exposures = table::storage(gpu, "exposures", bytes / PARTICLE_BYTES * SCRATCH_BYTES);
         self.block_summaries =
             table::storage(gpu, "blocks", u64::from(self.job_count(Work::Particles)) * SUMMARY_BYTES);
         self.body_summaries = table::storage(gpu, "summaries", self.summary_bytes());
@@ -176,33 +249,41 @@ impl Storage {
         self.jobs.get(work as usize).map_or(0, |(_, length)| *length)
     }
 
-    /// What a pass over `work` sees at a binding. Vertices go to a buffer that the caller picks.
-    pub fn resource(&self, binding: Binding, work: Work) -> Option<wgpu::BindingResource<'_>> {
+    /// What a pass over `work` sees at a binding of group 0. Vertices go to a buffer that the caller picks.
+    pub fn resource(&self, binding: u32, work: Work) -> Option<wgpu::BindingResource<'_>> {
         let buffer = match binding {
-            Binding::Jobs => {
+            0 => &self.fence,
+            1 => &self.bodies,
+            2 => {
                 // Passes tell the end of their work by the length of this array.
                 let (buffer, length) = self.jobs.get(work as usize)?;
                 let size = wgpu::BufferSize::new(u64::from(*length) * size_of::<Job>() as u64);
                 return Some(wgpu::BindingResource::Buffer(wgpu::BufferBinding { buffer, offset: 0, size }));
             }
-            Binding::Fence => &self.fence,
-            Binding::Bodies => &self.bodies,
-            Binding::Particles => &self.particles,
-            Binding::Solved => &self.solved,
-            Binding::Exposures => &self.exposures,
-            Binding::Rests => &self.rests.buffer,
-            Binding::Links => &self.links.buffer,
-            Binding::Pins => &self.pins.buffer,
-            Binding::Holds => &self.holds.buffer,
-            Binding::Movers => &self.movers,
-            Binding::Proxies => &self.proxies,
-            Binding::Wind => &self.wind,
-            Binding::PatchWords => &self.patch_words.buffer,
-            Binding::PatchLinks => &self.patch_links.buffer,
-            Binding::BlockSummaries => &self.block_summaries,
-            Binding::BodySummaries => &self.body_summaries,
-            Binding::Sources => &self.sources.buffer,
-            Binding::Vertices => return None,
+            3 => &self.particles,
+            4 => &self.solved,
+            5 => &self.exposures,
+            6 => &self.rests.buffer,
+            7 => &self.links.buffer,
+            8 => &self.pins.buffer,
+            9 => &self.holds.buffer,
+            10 => &self.movers,
+            11 => &self.wind,
+            12 => &self.patch_words.buffer,
+            13 => &self.patch_links.buffer,
+            14 => &self.block_summaries,
+            15 => &self.body_summaries,
+            16 => &self.sources.buffer,
+            18 => &self.proxies,
+            19 => &self.nudges,
+            20 => &self.cells.buffer,
+            21 => &self.skins.buffer,
+            22 => &self.faces.buffer,
+            23 => &self.boxes,
+            24 => &self.partners,
+            25 => &self.candidates,
+            26 => &self.scenery.buffer,
+            _ => return None,
         };
         Some(buffer.as_entire_binding())
     }

@@ -59,6 +59,9 @@ impl<T: Pod> Table<T> {
             self.length = 0;
         }
         let start = |rows: &Rows<T>| {
+            if rows.is_empty() {
+                return 0;
+            }
             let entry = self.resident.entry(address(rows)).or_insert_with(|| {
                 gpu.queue.write_buffer(&self.buffer, Self::bytes(self.length as usize), bytemuck::cast_slice(rows));
                 self.length += rows.len() as u32;

@@ -1,0 +1,96 @@
+//! Which cloths and soft bodies may meet in a tick, themselves included, and how often they look for each other.
+
+use super::sheet::Sheet;
+use super::state::ClothState;
+use crate::sim::TICK_SECONDS;
+use crate::sim::solver::records::{Face, MOST_PARTNERS, PartnerRecord};
+use crate::sim::solver::{Rows, tree};
+use rapier3d::parry::bounding_volume::BoundingVolume;
+use std::collections::BTreeMap;
+use std::sync::Arc;
+
+/// Metres. Layers need some room between them to be told apart.
+const LEAST_SEPARATION: f32 = 0.002;
+/// Metres, beyond their own travel, within which two bodies are partners.
+const MARGIN: f32 = 0.1;
+const MOST_SEARCHES: u32 = 16;
+/// The most substeps that are taken only so that no layer crosses its separation within one.
+const MOST_FOR_SPEED: f32 = 48.0;
+
+/// Each body's faces in the order of its tree, by its sheet's address. There are none unless some body asks to meet.
+#[derive(Clone, Default)]
+pub struct Faces(BTreeMap<usize, (Arc<Sheet>, Rows<Face>)>);
+
+impl Faces {
+    pub fn update(&mut self, cloths: &[ClothState]) {
+        let mut old = std::mem::take(&mut self.0);
+        if cloths.iter().any(|cloth| cloth.spec.self_collision) {
+            for sheet in cloths.iter().map(|cloth| &cloth.sheet) {
+                let key = Arc::as_ptr(sheet) as usize;
+                self.0.entry(key).or_insert_with(|| old.remove(&key).unwrap_or_else(|| (sheet.clone(), faces(sheet))));
+            }
+        }
+    }
+
+    pub fn of(&self, cloth: &ClothState) -> Rows<Face> {
+        self.0.get(&(Arc::as_ptr(&cloth.sheet) as usize)).map(|(_, faces)| faces.clone()).unwrap_or_default()
+    }
+}
+
+fn faces(sheet: &Sheet) -> Rows<Face> {
+    let ordered = match &sheet.flesh {
+        Some(flesh) => tree::ordered(&sheet.positions, flesh.boundary.iter().copied()),
+        None => {
+            let triangles = sheet.indices.as_chunks::<3>().0.iter();
+            let particles = |corners: &[u32; 3]| corners.map(|vertex| sheet.vertices[vertex as usize].particle);
+            tree::ordered(&sheet.positions, triangles.map(particles))
+        }
+    };
+    Rows::new(ordered.into_iter().map(|[a, b, c]| [a, b, c, 0]).collect())
+}
+
+/// For each body, those that it may meet.
+pub fn partners(cloths: &[ClothState]) -> Vec<Vec<usize>> {
+    let mut partners = vec![Vec::new(); cloths.len()];
+    if !cloths.iter().any(|cloth| cloth.spec.self_collision) {
+        return partners;
+    }
+    let present = cloths.iter().enumerate().filter(|(_, cloth)| !cloth.set_aside);
+    let mut sweep: Vec<_> = present.map(|(index, cloth)| (index, cloth.reach(MARGIN))).collect();
+    sweep.sort_by(|(_, first), (_, second)| first.mins.x.total_cmp(&second.mins.x));
+    for (place, (index, bounds)) in sweep.iter().enumerate() {
+        for (other, theirs) in sweep[place..].iter().take_while(|(_, theirs)| theirs.mins.x <= bounds.maxs.x) {
+            let is_asked = cloths[*index].spec.self_collision || cloths[*other].spec.self_collision;
+            let has_room = [*index, *other].iter().all(|&body| partners[body].len() < MOST_PARTNERS);
+            if is_asked && has_room && bounds.intersects(theirs) {
+                partners[*index].push(*other);
+                partners[*other].extend((other != index).then_some(*index));
+            }
+        }
+    }
+    partners
+}
+
+pub fn record(cloth: &ClothState, number: usize, other: &ClothState) -> PartnerRecord {
+    PartnerRecord {
+        shift: other.origin - cloth.origin,
+        body: number as u32,
+        separation: cloth.spec.thickness.midpoint(other.spec.thickness).max(LEAST_SEPARATION),
+        friction: cloth.spec.friction.midpoint(other.spec.friction),
+        padding: [0; 2],
+    }
+}
+
+fn travel(cloth: &ClothState) -> f32 {
+    cloth.summary.speed_squared.sqrt() * TICK_SECONDS
+}
+
+pub fn substeps_for_speed(cloth: &ClothState) -> u32 {
+    (travel(cloth) / cloth.spec.thickness.max(LEAST_SEPARATION)).min(MOST_FOR_SPEED).ceil() as u32
+}
+
+/// Substeps in which nothing slides further than from one face to the next but one.
+pub fn search_every(cloth: &ClothState, substeps: u32) -> u32 {
+    let allowed = 1.5 * cloth.sheet.spacing.min_element().max(cloth.spec.thickness);
+    substeps.div_ceil(((travel(cloth) / allowed).ceil() as u32).clamp(1, MOST_SEARCHES))
+}

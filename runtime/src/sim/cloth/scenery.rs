@@ -1,0 +1,51 @@
+//! The mesh colliders that cloths and soft bodies have come near, ready for the GPU.
+
+use crate::mesh::Mesh;
+use crate::scene::Shape;
+use crate::sim::hierarchy::Hierarchy;
+use crate::sim::solver::records::Padded;
+use crate::sim::solver::{Rows, tree};
+use rapier3d::parry::shape::ConvexPolyhedron;
+use std::collections::{BTreeMap, BTreeSet};
+use std::sync::Arc;
+
+#[derive(Clone)]
+struct Prepared {
+    /// Holding it keeps its address unique.
+    _mesh: Arc<Mesh>,
+    number: u32,
+    triangles: u32,
+}
+
+#[derive(Clone, Default)]
+pub struct Scenery {
+    /// By the mesh's address, and whether its hull stands for it.
+    prepared: BTreeMap<(usize, bool), Prepared>,
+    pub list: Vec<Rows<Padded>>,
+}
+
+impl Scenery {
+    /// Returns the mesh's number in the list, and its count of triangles.
+    pub fn prepare(&mut self, mesh: &Arc<Mesh>, hull: Option<&ConvexPolyhedron>) -> (u32, u32) {
+        let prepared = self.prepared.entry((Arc::as_ptr(mesh) as usize, hull.is_some())).or_insert_with(|| {
+            let (positions, triangles) =
+                hull.map_or_else(|| (mesh.positions.clone(), mesh.faces().collect()), ConvexPolyhedron::to_trimesh);
+            self.list.push(tree::scenery(&positions, triangles.iter().copied()).into());
+            Prepared { _mesh: mesh.clone(), number: self.list.len() as u32 - 1, triangles: triangles.len() as u32 }
+        });
+        (prepared.number, prepared.triangles)
+    }
+
+    /// Starts afresh if any of its meshes has left the scene.
+    pub fn prune(&mut self, hierarchy: &Hierarchy) {
+        let shapes = hierarchy.nodes.iter().filter_map(|node| Some(&node.spec.collider.as_ref()?.shape));
+        let address = |shape: &Shape| match shape {
+            Shape::Mesh(source) => Some(Arc::as_ptr(source.mesh()) as usize),
+            _ => None,
+        };
+        let used: BTreeSet<_> = shapes.filter_map(address).collect();
+        if !self.prepared.keys().all(|(address, _)| used.contains(address)) {
+            *self = Self::default();
+        }
+    }
+}

@@ -1,0 +1,49 @@
+//! Which passes a tick needs, in order. A pass that no body needs is left out.
+
+use super::passes::Stage;
+use super::records::BodyRecord;
+use super::{Batch, LIMIT_ROUND};
+
+/// The dispatches of a tick, each with its round.
+pub fn plan(batch: &Batch) -> Vec<(Stage, u32)> {
+    let most = |is_served: fn(&BodyRecord) -> bool| {
+        batch.bodies.iter().filter(|body| is_served(body)).map(|body| body.substeps).max().unwrap_or(0)
+    };
+    let woven = most(|body| body.placement.cell_count == 0);
+    let solid = most(|body| body.placement.cell_count > 0);
+    let meeting = most(|body| body.partner_count > 0);
+    let on_meshes = most(|body| body.mesh_count > 0);
+    let carried = batch.proxies.iter().map(|proxy| proxy.substeps + 1).max().unwrap_or(0);
+    let search_every = batch.bodies.iter().map(|body| body.search_every).max().unwrap_or(0).max(1);
+    let substeps = woven.max(solid);
+
+    let mut plan = vec![(Stage::Begin, 0)];
+    for round in (0..=substeps).filter(|_| substeps > 0) {
+        let searching = if round % search_every == 0 { meeting } else { 0 };
+        let stages = [
+            (Stage::Advance, substeps + 1),
+            (Stage::Solve, woven),
+            (Stage::Stress, solid),
+            (Stage::Spring, solid),
+            (Stage::Carry, carried),
+            (Stage::FitLeaves, searching),
+            (Stage::FitBranches, searching),
+            (Stage::Search, searching),
+            (Stage::Touch, meeting),
+            (Stage::Meshes, on_meshes),
+        ];
+        plan.extend(stages.into_iter().filter(|(_, rounds)| round < *rounds).map(|(stage, _)| (stage, round)));
+    }
+    if woven > 0 {
+        let stages = [
+            (Stage::Limit, woven),
+            (Stage::Spring, solid),
+            (Stage::Touch, meeting),
+            (Stage::Meshes, on_meshes),
+            (Stage::Advance, woven),
+        ];
+        plan.extend(stages.into_iter().filter(|(_, rounds)| *rounds > 0).map(|(stage, _)| (stage, LIMIT_ROUND)));
+    }
+    plan.extend([(Stage::MeasureBlocks, 0), (Stage::MeasureBodies, 0)]);
+    plan
+}

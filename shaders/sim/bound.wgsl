@@ -1,0 +1,67 @@
+// Fits each body's tree of boxes around the paths of its faces. The tree's shape never changes.
+// One thread writes one box, and a barrier stands between levels.
+#import "faces.wgsl"
+
+// A workgroup fits this many leaves, and the three levels above them.
+const LEAVES = 64u;
+const LOWER_LEVELS = 3u;
+
+fn around_both(first: Bounds, second: Bounds) -> Bounds {
+    return Bounds(min(first.low, second.low), max(first.high, second.high));
+}
+
+// Fits one box of the level above `level`, which starts at `first`.
+fn fit_branch(level: u32, first: u32, node: u32) {
+    let count = boxes_in_level(body.face_count, level);
+    if count == 1u || 4u * node >= count { return; }
+    var bounds = boxes[first + 4u * node];
+    for (var child = 1u; child < 4u; child++) {
+        bounds = around_both(bounds, boxes[first + min(4u * node + child, count - 1u)]);
+    }
+    boxes[first + count + node] = bounds;
+}
+
+// Here a job's `first` is a leaf.
+@compute @workgroup_size(LEAVES)
+fn fit_leaves(@builtin(workgroup_id) group: vec3u, @builtin(local_invocation_index) lane: u32) {
+    if job_index(group) >= arrayLength(&jobs) { return; }
+    let job = jobs[job_index(group)];
+    body = bodies[job.body];
+    let is_due = is_searching();
+    let leaf = job.first + lane;
+    if is_due && 4u * leaf < body.face_count {
+        var bounds = Bounds(vec3f(1e30), vec3f(-1e30));
+        for (var face = 0u; face < 4u; face++) {
+            let corners = body.first_particle + faces[body.first_face + min(4u * leaf + face, body.face_count - 1u)];
+            bounds = around_both(around_both(bounds, path_of(corners.x)), around_both(path_of(corners.y), path_of(corners.z)));
+        }
+        boxes[body.first_box + leaf] = bounds;
+    }
+    var first = body.first_box;
+    for (var level = 0u; level < LOWER_LEVELS; level++) {
+        storageBarrier();
+        if is_due && lane < (LEAVES >> (2u * level + 2u)) {
+            fit_branch(level, first, (job.first >> (2u * level + 2u)) + lane);
+        }
+        first += boxes_in_level(body.face_count, level);
+    }
+}
+
+// One workgroup fits the rest of one body's tree.
+@compute @workgroup_size(BLOCK)
+fn fit_branches(@builtin(workgroup_id) group: vec3u, @builtin(local_invocation_index) lane: u32) {
+    if job_index(group) >= arrayLength(&jobs) { return; }
+    let job = jobs[job_index(group)];
+    let face_count = max(bodies[job.body].face_count, 1u);
+    body = bodies[job.body];
+    var first = body.first_box;
+    for (var level = 0u; boxes_in_level(face_count, level) > 1u; level++) {
+        if level >= LOWER_LEVELS && is_searching() {
+            for (var node = lane; node < boxes_in_level(face_count, level + 1u); node += BLOCK) {
+                fit_branch(level, first, node);
+            }
+        }
+        first += boxes_in_level(face_count, level);
+        storageBarrier();
+    }
+}
