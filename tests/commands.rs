@@ -63,7 +63,7 @@ impl Folder {
     }
 
     #[track_caller]
-    fn expect_without_gpu(&self, status: i32, line: &str) -> Finished {
+    pub fn expect_without_gpu(&self, status: i32, line: &str) -> Finished {
         finish(status, self.command(line).env("WGPU_ADAPTER_NAME", "no such adapter"))
     }
 }

@@ -38,7 +38,10 @@ impl Run {
     }
 
     pub fn scripted(scene: &str, script: &str) -> Self {
-        let sources = sources(scene, script);
+        Self::of(sources(scene, script))
+    }
+
+    pub fn of(sources: Sources) -> Self {
         let simulation = Simulation::new(gpu(), &sources).unwrap_or_else(|problem| panic!("{problem}"));
         Self { simulation, scene: sources.scene }
     }

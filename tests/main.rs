@@ -1,6 +1,7 @@
 //! Every integration test, in one binary, with a module for each topic.
 
 mod actions;
+mod assets;
 mod cloth;
 mod commands;
 mod coupling;

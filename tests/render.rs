@@ -316,3 +316,29 @@ fn a_broken_render_shader_keeps_the_last_good_one() {
     assert!(problems[0].place().unwrap().contains("background.wgsl:"), "{problems:?}");
     assert_eq!(save("vec3f(0.0, 0.5, 0.0)"), (false, vec![]));
 }
+
+#[test]
+fn meshes_are_drawn_shadowed_picked_and_framed_in_place_of_their_colliders() {
+    let panel = crate::assets::swept(&[(-1.0, 0.0), (1.0, 0.0)], -3.0, -1.0);
+    let upright = r#"rotation: (90, 0, 0), material: "red""#;
+    let entities = format!(
+        r#"{FLOOR} (name: "scenery", {upright}, mesh: (path: "it.obj"), collider: (shape: Box((9, 9, 9)))),
+            (name: "solid", position: (-2.2, 0, 0), {upright}, collider: (shape: Mesh("it.obj")))"#
+    );
+    let frame = crate::assets::run_with(&panel, &scene(&entities), "").simulation.frame();
+    let bounds = Bounds::of(&frame.world.entities["scenery"]).unwrap();
+    assert!(bounds.min.abs_diff_eq(vec3(-1.0, 1.0, 0.0), 1e-5) && bounds.max.abs_diff_eq(vec3(1.0, 3.0, 0.0), 1e-5));
+
+    let mut studio = Studio::new();
+    for yaw in [0.0, std::f32::consts::PI] {
+        let picture = studio.take(&frame, shot(MIDDLE, yaw, 0.0));
+        for (name, point) in [("scenery", MIDDLE), ("solid", MIDDLE - Vec3::X * 1.6)] {
+            let [red, green, _] = picture.at(point);
+            assert!(red > 2 * green, "an open mesh has two sides");
+            assert_eq!(studio.pick(&frame, &picture.shot, pixel_of(&picture.shot, point)).as_deref(), Some(name));
+        }
+    }
+    let from_above = shot(IN_SHADOW, 1.5, 1.2);
+    let (shaded, bare) = (studio.take(&frame, from_above.clone()), studio.take(&after(FLOOR, 0), from_above));
+    assert!(shaded.at(IN_SHADOW)[1] + 20 < bare.at(IN_SHADOW)[1]);
+}

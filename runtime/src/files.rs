@@ -8,6 +8,9 @@ use std::path::Path;
 /// Bytes in a scene, script or shader.
 pub const TEXT_LIMIT: u64 = 64 << 20;
 
+/// Bytes in a mesh or an image.
+const ASSET_LIMIT: u64 = 2 << 30;
+
 pub fn too_large() -> Diagnostic {
     let cause = format!("the file is larger than the limit of {} MB", TEXT_LIMIT >> 20);
     Diagnostic::error(cause, "check that it is the right file, or make it smaller")
@@ -38,6 +41,26 @@ pub fn read_text(path: &Path) -> Result<Option<String>, Diagnostic> {
         io::ErrorKind::NotFound | io::ErrorKind::NotADirectory => Ok(None),
         io::ErrorKind::InvalidData => blame(Diagnostic::error("the file is not UTF-8 text", "save it as UTF-8")),
         _ => blame(Diagnostic::error(format!("cannot read the file: {error}"), "check its path and permissions")),
+    }
+}
+
+/// The bytes of an asset, or `None` if there is no such file.
+pub fn read_bytes(path: &Path) -> Result<Option<Vec<u8>>, Diagnostic> {
+    let mut bytes = Vec::new();
+    let read = match fs::metadata(path) {
+        Ok(about) if !about.is_file() => return Err(Diagnostic::error("this is not a file", "name a file")),
+        Ok(about) if about.len() > ASSET_LIMIT => {
+            let cause = format!("the file is larger than the limit of {} GB", ASSET_LIMIT >> 30);
+            return Err(Diagnostic::error(cause, "check that it is the right file, or make it smaller"));
+        }
+        _ => File::open(path).and_then(|file| file.take(ASSET_LIMIT).read_to_end(&mut bytes)),
+    };
+    match read {
+        Ok(_) => Ok(Some(bytes)),
+        Err(error) if matches!(error.kind(), io::ErrorKind::NotFound | io::ErrorKind::NotADirectory) => Ok(None),
+        Err(error) => {
+            Err(Diagnostic::error(format!("cannot read the file: {error}"), "check its path and permissions"))
+        }
     }
 }
 

@@ -3,6 +3,8 @@
 //! The items listed here are the supported API. Hidden modules serve the editor and may change in any release.
 
 #[doc(hidden)]
+pub mod assets;
+#[doc(hidden)]
 pub mod diagnostic;
 #[doc(hidden)]
 pub mod files;

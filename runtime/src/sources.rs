@@ -3,11 +3,12 @@
 //!
 //! File names are relative to the scene's folder, with forward slashes. Text has no byte order mark.
 
+use crate::assets::AssetFiles;
 use crate::scene::Scene;
 use serde::{Deserialize, Serialize};
 use std::collections::BTreeMap;
 
-/// A valid scene with its scripts and shaders.
+/// A valid scene with its scripts, shaders and meshes.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 #[serde(default)]
 #[non_exhaustive]
@@ -18,6 +19,8 @@ pub struct Sources {
     pub scripts: ScriptSources,
     #[doc(hidden)]
     pub shaders: ShaderSources,
+    #[doc(hidden)]
+    pub assets: AssetFiles,
 }
 
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]

@@ -109,7 +109,13 @@ impl Live {
         let before = self.session.simulation().world().entities.get(entity.as_str()).map(|live| live.spec.clone());
         self.session.apply(&Input::Drag { entity, position, rotation }).inspect_err(|_| {
             self.hold = None;
-            _ = before.map(|spec| self.project.edit(Edit::Replace(spec)));
+            _ = before.map(|spec| {
+                self.project.edit(Edit::Move {
+                    entity: spec.name.clone(),
+                    position: spec.position,
+                    rotation: spec.rotation,
+                })
+            });
         })
     }
 

@@ -1,7 +1,7 @@
 //! Where the files behind sources' names are: in a folder on disk, or built into the program.
 
 use crate::Diagnostic;
-use crate::files::{beside, plain, read_text};
+use crate::files::{beside, plain, read_bytes, read_text};
 use std::collections::BTreeMap;
 use std::path::{Component, Path, PathBuf};
 
@@ -64,6 +64,13 @@ impl Folder {
                 read_text(&absolute.join(name)).map_err(|problem| problem.in_file(self.shown(name)))
             }
             Self::Embedded { scene, files } => Ok(files.get(&beside(scene, name)).cloned()),
+        }
+    }
+
+    pub fn read_bytes(&self, name: &str) -> Result<Option<Vec<u8>>, Diagnostic> {
+        match self {
+            Self::Disk { absolute, .. } => read_bytes(&absolute.join(name)),
+            Self::Embedded { .. } => Ok(self.read(name)?.map(String::into_bytes)),
         }
     }
 

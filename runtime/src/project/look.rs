@@ -4,6 +4,7 @@
 
 use super::folder::Folder;
 use crate::Diagnostic;
+use crate::assets::Asset;
 use std::collections::{BTreeMap, BTreeSet};
 use std::path::PathBuf;
 use std::time::{Duration, Instant};
@@ -64,6 +65,32 @@ impl Look {
         };
         self.texts.insert(shown, text.clone());
         text
+    }
+
+    /// A file's bytes, or else `last`, the version in force.
+    pub fn read_asset(&mut self, folder: &Folder, name: &str, last: Option<&Asset>) -> Result<Asset, Diagnostic> {
+        self.depend_on(folder, name);
+        let shown = folder.shown(name);
+        match (folder.read_bytes(name), last) {
+            (Ok(Some(bytes)), Some(last)) if bytes.is_empty() && !last.bytes().is_empty() => {
+                self.warn_if_lasting(&shown, "the file is empty", "save it again");
+                Ok(last.clone())
+            }
+            (Ok(Some(bytes)), _) => Ok(Asset::new(bytes)),
+            (Ok(None), Some(last)) => {
+                self.warn_if_lasting(&shown, "the file is gone", "put it back");
+                Ok(last.clone())
+            }
+            (Ok(None), None) => {
+                let remedy = "put it there, or correct the path, which starts at the scene's folder";
+                Err(Diagnostic::error("there is no such file", remedy).in_file(name))
+            }
+            (Err(problem), Some(last)) => {
+                self.problems.push(problem.in_file(shown));
+                Ok(last.clone())
+            }
+            (Err(problem), None) => Err(problem.in_file(name)),
+        }
     }
 
     /// Whether the file could not be read, and that has been said.

@@ -1,8 +1,9 @@
 //! A scene with the files that it uses, kept in step with the disk.
 //!
 //! A project only ever holds versions that passed their checks and that the simulation accepted, so a bad save
-//! changes nothing but the list of problems. Changes are found by comparing text; file events only say when to look.
+//! changes nothing but the list of problems. Changes are found by comparing contents; file events only say when to look.
 
+mod assets;
 mod document;
 mod folder;
 mod look;
@@ -27,7 +28,7 @@ use watcher::Watcher;
 /// Whoever runs the project, with the last word on each change.
 type Accept<'a> = &'a mut dyn FnMut(&Input) -> Result<(), Diagnostic>;
 
-/// A scene file with its scripts and shaders.
+/// A scene file with its scripts, shaders and meshes.
 pub struct Project {
     path: Option<PathBuf>,
     document: Document,
@@ -41,7 +42,7 @@ pub struct Project {
 }
 
 impl Project {
-    /// Reads and checks a scene, its scripts and its shaders. A `shaders` folder is used in place of the scene's own.
+    /// Reads and checks a scene and the files that it uses. A `shaders` folder is used in place of the scene's own.
     pub fn open(scene: &Path, shaders: Option<&Path>) -> Result<Self, Vec<Diagnostic>> {
         let (Some(folder), Some(name)) = (scene.parent(), scene.file_name().and_then(|name| name.to_str())) else {
             let problem = Diagnostic::error("this is not the name of a scene file", "name a `.ron` file, in Unicode");
@@ -56,6 +57,7 @@ impl Project {
             scene: self.document.scene.clone(),
             scripts: self.scripts.versions.good.clone(),
             shaders: self.shaders.versions.good.clone(),
+            assets: self.document.files.good.clone(),
         }
     }
 }
@@ -107,12 +109,8 @@ impl Project {
             return Vec::new();
         }
         let mut look = Look::after(mem::take(&mut self.lapses));
-        let mut reloaded = Vec::new();
         // The scene goes first, since it names the other files and a script may name its new entities.
-        match self.document.reload(&mut look, &mut accept) {
-            Ok(is_new) => reloaded.extend(is_new.then(|| self.document.shown())),
-            Err(problems) => look.problems.extend(problems),
-        }
+        let mut reloaded = self.document.reload(&mut look, &mut accept);
         reloaded.extend(self.reload_named_files(look, &mut accept));
         reloaded
     }

@@ -24,7 +24,7 @@ impl Bounds {
             Self::around(pose.transform_point(least.midpoint(most)), half_size)
         };
         let shape = match (&entity.spec.mesh, entity.spec.collider.as_ref().map(|collider| &collider.shape)) {
-            (Some(source), _) => Some(turned(source.mesh().bounds())),
+            (Some(source), _) => Some(turned(source.bounds())),
             (_, Some(&Shape::Sphere { radius })) => Some(Self::around(pose.translation, Vec3::splat(radius))),
             (_, shape) => shape.and_then(Shape::bounds).map(turned),
         };

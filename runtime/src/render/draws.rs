@@ -1,11 +1,13 @@
 //! Turns a frame into instances and draw calls, which every pass shares. Like shapes are one call.
 
+use super::meshes::{Buffers, Meshes};
 use super::shapes::{Mesh, Shapes};
 use super::tubes::Tubes;
 use super::{Camera, Shot};
-use crate::scene::{Color, Material, Shape};
+use crate::scene::{Color, Material, Pose, Shape};
 use crate::sim::{Frame, LiveEntity, Surfaces};
 use glam::{Quat, Vec2, Vec3, Vec3Swizzles, vec3};
+use std::collections::BTreeMap;
 use std::ops::Range;
 use std::sync::Arc;
 use wgpu::util::{BufferInitDescriptor, DeviceExt};
@@ -51,12 +53,16 @@ impl Instance {
         }
     }
 
-    fn shaped(self, shape: &Shape, entity: &LiveEntity, camera: &Camera) -> (Mesh, Self) {
-        let pose = entity.world_from_local;
-        let placed = Self { rotation: pose.rotation.to_array(), translation: camera.to_eye(pose.translation), ..self };
-        match *shape {
+    fn placed(self, pose: Pose, camera: &Camera) -> Self {
+        Self { rotation: pose.rotation.to_array(), translation: camera.to_eye(pose.translation), ..self }
+    }
+
+    /// For the shapes that are built in.
+    fn shaped(self, shape: &Shape, pose: Pose, camera: &Camera) -> Option<(Mesh, Self)> {
+        let placed = self.placed(pose, camera);
+        Some(match *shape {
             Shape::Box { size } => (Mesh::Cube, Self { scale: size / 2.0, ..placed }),
-            Shape::Mesh(ref source) => (Mesh::Cube, Self { scale: source.mesh().bounds()[1], ..placed }),
+            Shape::Mesh(_) => return None,
             Shape::Sphere { radius } => (Mesh::Sphere, Self { scale: Vec3::splat(radius), ..placed }),
             Shape::Capsule { radius, height } => {
                 (Mesh::Sphere, Self { scale: Vec3::splat(radius), stretch: (height / 2.0 - radius).max(0.0), ..placed })
@@ -76,7 +82,7 @@ impl Instance {
                 };
                 (Mesh::Ground, ground)
             }
-        }
+        })
     }
 
     fn draw(&self, source: Source, indices: Range<u32>, base_vertex: i32, instances: Range<u32>) -> Draw {
@@ -93,9 +99,11 @@ fn linear(Color(bytes): Color) -> Vec3 {
 }
 
 /// The buffers that hold a draw's triangles.
-#[derive(Clone, Copy, PartialEq)]
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
 enum Source {
     Shape(Mesh),
+    /// One of the users' meshes of this frame.
+    Imported(usize),
     Surfaces,
     Tubes,
 }
@@ -122,8 +130,8 @@ impl Draw {
 pub struct Draws<'a> {
     shapes: &'a Shapes,
     surfaces: Option<&'a Surfaces>,
-    /// Vertices and indices.
-    tubes: [wgpu::Buffer; 2],
+    imported: Vec<Buffers>,
+    tubes: Buffers,
     instances: wgpu::Buffer,
     pub list: Vec<Draw>,
     /// The entity of id `n` is at `n - 1`; 0 is the sky.
@@ -132,7 +140,13 @@ pub struct Draws<'a> {
 
 impl<'a> Draws<'a> {
     /// Ropes and springs are at least `least_width` pixels wide.
-    pub fn new(device: &wgpu::Device, shapes: &'a Shapes, frame: &'a Frame, shot: &Shot, least_width: f32) -> Self {
+    pub fn new(
+        device: &wgpu::Device,
+        (shapes, meshes): (&'a Shapes, &Meshes),
+        frame: &'a Frame,
+        shot: &Shot,
+        least_width: f32,
+    ) -> Self {
         let (world, camera, selection) = (&frame.world, &shot.camera, shot.selection.as_ref());
         let mut entities = Vec::new();
         let mut instance_of = |name: &Arc<str>, entity: &LiveEntity| {
@@ -161,17 +175,27 @@ impl<'a> Draws<'a> {
         }
 
         let solids = world.entities.iter().filter(|(_, entity)| entity.world_from_local.is_finite());
+        let (mut imported, mut numbers) = (Vec::new(), BTreeMap::new());
         let solids = solids.filter_map(|(name, entity)| {
-            let collider = entity.spec.collider.as_ref()?;
-            Some(instance_of(name, entity).shaped(&collider.shape, entity, camera))
+            let Some(mesh) = entity.spec.rigid_mesh().map(|source| source.mesh()) else {
+                let shape = &entity.spec.collider.as_ref()?.shape;
+                let (mesh, instance) = instance_of(name, entity).shaped(shape, entity.world_from_local, camera)?;
+                return Some((Source::Shape(mesh), shapes.range(mesh), instance));
+            };
+            let number = *numbers.entry(Arc::as_ptr(mesh)).or_insert_with(|| {
+                imported.push(meshes.buffers(device, mesh)?);
+                Some(imported.len() - 1)
+            });
+            let instance = instance_of(name, entity).placed(entity.world_from_local, camera);
+            Some((Source::Imported(number?), 0..3 * mesh.triangles.len() as u32, instance))
         });
         let mut solids: Vec<_> = solids.collect();
-        let batch = |(mesh, instance): &(Mesh, Instance)| (*mesh, instance.flags);
+        let batch = |(source, _, instance): &(Source, Range<u32>, Instance)| (*source, instance.flags);
         solids.sort_by_key(batch);
         for alike in solids.chunk_by(|a, b| batch(a) == batch(b)) {
-            let ((mesh, instance), first) = (alike[0], instances.len() as u32);
-            list.push(instance.draw(Source::Shape(mesh), shapes.range(mesh), 0, first..first + alike.len() as u32));
-            instances.extend(alike.iter().map(|(_, instance)| *instance));
+            let ((source, indices, instance), first) = (alike[0].clone(), instances.len() as u32);
+            list.push(instance.draw(source, indices, 0, first..first + alike.len() as u32));
+            instances.extend(alike.iter().map(|(.., instance)| *instance));
         }
 
         let upload = |label, contents, usage| {
@@ -182,7 +206,7 @@ impl<'a> Draws<'a> {
             upload("tubes", bytemuck::cast_slice(&tubes.vertices), wgpu::BufferUsages::VERTEX),
             upload("tubes", bytemuck::cast_slice(&tubes.indices), wgpu::BufferUsages::INDEX),
         ];
-        Self { shapes, surfaces: frame.surfaces.as_ref(), tubes, instances, list, entities }
+        Self { shapes, surfaces: frame.surfaces.as_ref(), imported, tubes, instances, list, entities }
     }
 
     /// Records the draws that are `wanted`, with one pipeline.
@@ -192,6 +216,7 @@ impl<'a> Draws<'a> {
             if bound.replace(draw.source) != Some(draw.source) {
                 let (vertices, indices) = match (draw.source, self.surfaces) {
                     (Source::Surfaces, Some(surfaces)) => (&*surfaces.vertices, &surfaces.indices),
+                    (Source::Imported(number), _) => (&self.imported[number][0], &self.imported[number][1]),
                     (Source::Tubes, _) => (&self.tubes[0], &self.tubes[1]),
                     _ => (&self.shapes.vertices, &self.shapes.indices),
                 };

@@ -7,6 +7,7 @@ mod bounds;
 mod camera;
 mod curves;
 mod draws;
+mod meshes;
 mod pipelines;
 mod renderer;
 mod shapes;

@@ -1,6 +1,7 @@
 //! The passes of a picture: the sun's depth, the lit scene, the selection's outline; and the pass that picks.
 
 use super::draws::{Draw, Draws};
+use super::meshes::Meshes;
 use super::pipelines::{Layouts, Pipelines};
 use super::shapes::Shapes;
 use super::targets::{self, Targets};
@@ -35,6 +36,7 @@ pub struct Renderer {
     layouts: Layouts,
     pipelines: Pipelines,
     shapes: Shapes,
+    meshes: Meshes,
     targets: Option<Targets>,
 }
 
@@ -43,7 +45,14 @@ impl Renderer {
     pub fn new(gpu: &Gpu, shaders: &ShaderSources) -> Result<Self, Diagnostic> {
         let layouts = Layouts::new(&gpu.device);
         let pipelines = Pipelines::build(gpu, &layouts, shaders)?;
-        Ok(Self { gpu: gpu.clone(), layouts, pipelines, shapes: Shapes::new(&gpu.device), targets: None })
+        Ok(Self {
+            gpu: gpu.clone(),
+            layouts,
+            pipelines,
+            shapes: Shapes::new(&gpu.device),
+            meshes: Meshes::default(),
+            targets: None,
+        })
     }
 
     /// Submits the drawing, and returns the texture that will hold it: RGBA8 with sRGB values, until the next call.
@@ -52,7 +61,8 @@ impl Renderer {
         let view = self.bind(&View::new(&frame.world, shot));
         self.targets.take_if(|targets| (targets.size, targets.quality) != (shot.size, shot.quality));
         let targets = self.targets.get_or_insert_with(|| Targets::new(device, &self.layouts, shot.size, shot.quality));
-        let draws = Draws::new(device, &self.shapes, frame, shot, SEEN_WIDTH);
+        self.meshes.free_unused();
+        let draws = Draws::new(device, (&self.shapes, &self.meshes), frame, shot, SEEN_WIDTH);
         let mut encoder = device.create_command_encoder(&Default::default());
 
         let mut pass = begin(&mut encoder, &view, None, Some((&targets.shadow, 1.0, StoreOp::Store)));
@@ -103,7 +113,7 @@ impl Renderer {
 
         let id = targets::attachment(device, targets::ID, (1, 1), 1, wgpu::TextureUsages::COPY_SRC);
         let depth = targets::attachment(device, targets::DEPTH, (1, 1), 1, wgpu::TextureUsages::empty());
-        let draws = Draws::new(device, &self.shapes, frame, shot, PICKED_WIDTH);
+        let draws = Draws::new(device, (&self.shapes, &self.meshes), frame, shot, PICKED_WIDTH);
         let mut encoder = device.create_command_encoder(&Default::default());
         let mut pass =
             begin(&mut encoder, &self.bind(&view), Some(cleared(&id)), Some((&depth, 0.0, StoreOp::Discard)));

@@ -1,16 +1,20 @@
 //! The replay file: a signature, a format version, and chunks of JSON, each compressed and checksummed on its own.
+//! A chunk may end with a zero byte and the bytes of an asset. Each version of one is stored once, before it is named.
 //!
 //! Unknown keys of a chunk are ignored, so a later release can add to a format without raising its version. Every
 //! version that was ever written must stay readable. Damage loses only the chunks from there on.
 
 use super::{RecordedTick, Recording, Start};
+use crate::assets::{Asset, AssetFiles};
 use crate::sim::Input;
 use crate::{Diagnostic, files};
 use serde::{Deserialize, Serialize};
 use std::borrow::Cow;
+use std::collections::{BTreeMap, BTreeSet};
 use std::fs::{self, File};
 use std::io::{self, Read};
 use std::path::Path;
+use std::sync::Arc;
 use xxhash_rust::xxh3::xxh3_64;
 
 const SIGNATURE: &[u8; 8] = b"HALYARD\0";
@@ -28,6 +32,32 @@ struct Chunk<'a> {
     /// Stands in the last chunk alone, and so shows that the file is whole.
     #[serde(skip_serializing_if = "Option::is_none")]
     last_inputs: Option<Cow<'a, [Input]>>,
+    #[serde(skip)]
+    asset: Option<Asset>,
+}
+
+impl Chunk<'_> {
+    /// The sets of files that it names.
+    fn files(&self) -> impl Iterator<Item = &AssetFiles> {
+        let inputs =
+            self.ticks.iter().flat_map(|tick| &tick.inputs).chain(self.last_inputs.as_deref().unwrap_or_default());
+        let replaced =
+            inputs.filter_map(|input| if let Input::Assets { files, .. } = input { Some(files) } else { None });
+        self.start.iter().map(|start| &start.sources.assets).chain(replaced)
+    }
+
+    /// Gives the assets that it names their bytes, if all have been stored.
+    fn filled(mut self, stored: &BTreeMap<Arc<str>, Asset>) -> Option<Self> {
+        let inputs = self.ticks.to_mut().iter_mut().flat_map(|tick| &mut tick.inputs);
+        let inputs = inputs.chain(self.last_inputs.iter_mut().flat_map(Cow::to_mut));
+        let replaced =
+            inputs.filter_map(|input| if let Input::Assets { files, .. } = input { Some(files) } else { None });
+        let sets = self.start.iter_mut().map(|start| &mut start.to_mut().sources.assets).chain(replaced);
+        for asset in sets.flat_map(|files| files.values_mut()) {
+            *asset = stored.get(asset.digest())?.clone();
+        }
+        Some(self)
+    }
 }
 
 impl Recording {
@@ -60,13 +90,25 @@ impl Recording {
 
         let mut bytes = [&SIGNATURE[..], &VERSION.to_le_bytes()].concat();
         let mut unpacked = 0;
-        for chunk in [first].into_iter().chain(spans).chain([last]) {
-            let json = serde_json::to_vec(&chunk).expect("a chunk has only text for keys");
-            unpacked += json.len() as u64;
+        let mut stored = BTreeSet::new();
+        let after_its_assets = |chunk| {
+            let new = Chunk::files(&chunk)
+                .flat_map(|files| files.values())
+                .filter(|asset| stored.insert(asset.digest().clone()));
+            let assets: Vec<_> = new.map(|asset| Chunk { asset: Some(asset.clone()), ..Chunk::default() }).collect();
+            assets.into_iter().chain([chunk])
+        };
+        for chunk in [first].into_iter().chain(spans).chain([last]).flat_map(after_its_assets) {
+            let mut plain = serde_json::to_vec(&chunk).expect("a chunk has only text for keys");
+            if let Some(asset) = &chunk.asset {
+                plain.push(0);
+                plain.extend_from_slice(asset.bytes());
+            }
+            unpacked += plain.len() as u64;
             check_size(unpacked)?;
-            let packed = zstd::bulk::compress(&json, zstd::DEFAULT_COMPRESSION_LEVEL)
+            let packed = zstd::bulk::compress(&plain, zstd::DEFAULT_COMPRESSION_LEVEL)
                 .map_err(|error| Diagnostic::error(format!("cannot compress it: {error}"), "free some memory"))?;
-            let body = [&(json.len() as u32).to_le_bytes()[..], &packed].concat();
+            let body = [&(plain.len() as u32).to_le_bytes()[..], &packed].concat();
             bytes.extend((body.len() as u32).to_le_bytes());
             bytes.extend(xxh3_64(&body).to_le_bytes());
             bytes.extend(body);
@@ -77,7 +119,15 @@ impl Recording {
     fn decode(mut bytes: &[u8]) -> Result<Self, Diagnostic> {
         let intact: Vec<_> = std::iter::from_fn(|| next_chunk(&mut bytes)).collect();
         check_size(intact.iter().map(|(size, _)| u64::from(*size)).sum())?;
-        let mut chunks = intact.into_iter().map(|(size, packed)| unpack(size, packed));
+        let mut stored = BTreeMap::new();
+        let chunks = intact.into_iter().filter_map(|(size, packed)| match unpack(size, packed) {
+            Ok(Chunk { asset: Some(asset), .. }) => {
+                stored.insert(asset.digest().clone(), asset);
+                None
+            }
+            chunk => Some(chunk.map(|chunk| chunk.filled(&stored)).transpose()),
+        });
+        let mut chunks = chunks.map_while(|chunk| chunk);
 
         let start = chunks.next().transpose()?.and_then(|chunk| chunk.start);
         let start = start.ok_or_else(|| damaged("before its first tick".into()))?;
@@ -137,7 +187,11 @@ fn next_chunk<'a>(bytes: &mut &'a [u8]) -> Option<(u32, &'a [u8])> {
 }
 
 fn unpack(size: u32, packed: &[u8]) -> Result<Chunk<'static>, Diagnostic> {
-    let chunk = zstd::bulk::decompress(packed, size as usize).and_then(|json| Ok(serde_json::from_slice(&json)?));
+    let chunk = zstd::bulk::decompress(packed, size as usize).and_then(|body| {
+        let mut parts = body.splitn(2, |&byte| byte == 0);
+        let chunk = serde_json::from_slice(parts.next().unwrap_or_default())?;
+        Ok(Chunk { asset: parts.next().map(Asset::new), ..chunk })
+    });
     chunk.map_err(|error| {
         let remedy = "it may use a feature of a later release: install a newer Halyard";
         Diagnostic::error(format!("this replay holds something that cannot be read: {error}"), remedy)

@@ -1,6 +1,9 @@
 //! How a scene names a mesh file, and the mesh that was read from it.
 
+use crate::Diagnostic;
+use crate::files::normalised;
 use crate::mesh::Mesh;
+use glam::Vec3;
 use serde::{Deserialize, Serialize};
 use std::fmt;
 use std::sync::{Arc, LazyLock};
@@ -46,31 +49,92 @@ impl MeshSource {
 
     /// It is empty until it is loaded, which it is in every spec that the simulation or the renderer sees.
     pub fn mesh(&self) -> &Arc<Mesh> {
-        static EMPTY: LazyLock<Arc<Mesh>> = LazyLock::new(Arc::default);
-        self.loaded.0.as_ref().unwrap_or(&EMPTY)
+        &self.imported().mesh
     }
 
-    pub fn is_loaded(&self) -> bool {
+    /// As [`Mesh::bounds`], at no cost.
+    pub fn bounds(&self) -> [Vec3; 2] {
+        self.imported().bounds
+    }
+
+    /// As [`Mesh::open_edges`], at no cost.
+    pub fn open_edges(&self) -> usize {
+        self.imported().open_edges
+    }
+
+    /// As [`Mesh::volume`], at no cost.
+    pub fn volume(&self) -> f32 {
+        self.imported().volume
+    }
+
+    pub(crate) fn is_loaded(&self) -> bool {
         self.loaded.0.is_some()
     }
 
-    pub fn with_mesh(self, mesh: Arc<Mesh>) -> Self {
-        Self { loaded: Loaded(Some(mesh)), ..self }
+    pub(super) fn warnings(&self) -> &[Diagnostic] {
+        &self.imported().warnings
+    }
+
+    /// What decides the mesh, given the files.
+    pub(crate) fn options(&self) -> Self {
+        Self { path: normalised(&self.path), loaded: Loaded::default(), ..self.clone() }
+    }
+
+    pub(super) fn undivided(&self) -> Self {
+        Self { subdivide: 0, ..self.options() }
+    }
+
+    pub(super) fn holds(&self, imported: &Arc<Imported>) -> bool {
+        self.loaded.0.as_ref().is_some_and(|held| Arc::ptr_eq(held, imported))
+    }
+
+    pub(super) fn load(&mut self, imported: Arc<Imported>) {
+        self.loaded = Loaded(Some(imported));
+    }
+
+    fn imported(&self) -> &Imported {
+        static NOTHING: LazyLock<Imported> = LazyLock::new(Imported::default);
+        self.loaded.0.as_deref().unwrap_or(&NOTHING)
     }
 }
 
-/// Part of a spec's equality, so that a changed file is a changed entity.
+/// A mesh, with what is asked of it at every edit or frame.
+#[derive(Default)]
+pub(crate) struct Imported {
+    pub mesh: Arc<Mesh>,
+    warnings: Vec<Diagnostic>,
+    bounds: [Vec3; 2],
+    open_edges: usize,
+    volume: f32,
+}
+
+impl Imported {
+    pub fn new(mesh: Mesh, warnings: Vec<Diagnostic>) -> Self {
+        Self {
+            warnings,
+            bounds: mesh.bounds(),
+            open_edges: mesh.open_edges(),
+            volume: mesh.volume(),
+            mesh: mesh.into(),
+        }
+    }
+}
+
+/// Part of a spec's equality, so that an entity changes when its mesh does, and not when only the file's bytes do.
 #[derive(Clone, Default)]
-struct Loaded(Option<Arc<Mesh>>);
+struct Loaded(Option<Arc<Imported>>);
 
 impl PartialEq for Loaded {
     fn eq(&self, other: &Self) -> bool {
-        matches!((&self.0, &other.0), (Some(one), Some(other)) if Arc::ptr_eq(one, other)) || self.0 == other.0
+        match (&self.0, &other.0) {
+            (Some(one), Some(other)) => Arc::ptr_eq(one, other) || one.mesh == other.mesh,
+            (one, other) => one.is_none() && other.is_none(),
+        }
     }
 }
 
 impl fmt::Debug for Loaded {
     fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
-        self.0.as_ref().map(|mesh| format!("{} triangles", mesh.triangles.len())).fmt(f)
+        self.0.as_ref().map(|imported| format!("{} triangles", imported.mesh.triangles.len())).fmt(f)
     }
 }

@@ -16,7 +16,7 @@ pub fn parse_entity(text: &str) -> Result<Entity, Diagnostic> {
 /// The first rule that `entity` breaks among `others`, which `find` knows by name. They may break rules themselves,
 /// since play removes what they name.
 pub fn check_newcomer<'a>(
-    entity: &'a Arc<Entity>,
+    entity: &Arc<Entity>,
     settings: &Settings,
     find: impl Fn(&str) -> Option<&'a Arc<Entity>>,
     others: impl Iterator<Item = &'a Arc<Entity>>,
@@ -34,7 +34,7 @@ pub fn check_newcomer<'a>(
         needed.extend(named.cloned());
         next += 1;
     }
-    check(needed).or_else(|_| check([entity].into_iter().chain(others).cloned().collect()))
+    check(needed).or_else(|_| check([entity.clone()].into_iter().chain(others.cloned()).collect()))
 }
 
 /// The entities that its ends and its pins name.

@@ -1,6 +1,7 @@
 //! The fields of a scene, with their defaults. Units are metres, kilograms, seconds, newtons and degrees; Y is up.
 
 use super::{Color, JointSpec, MeshSource, RopeSpec, SoftBodySpec, SpringSpec};
+use crate::mesh::Lattice;
 use glam::{EulerRot, Quat, Vec2, Vec3, vec3};
 pub use rapier3d::math::Pose;
 use serde::{Deserialize, Serialize};
@@ -44,7 +45,7 @@ impl Default for Settings {
 impl Settings {
     /// An entity that names no material has its own: the one that bears its name, or else the default for its kind.
     pub fn material_of(&self, entity: &Entity) -> Material {
-        let is_cloth = entity.cloth.is_some();
+        let is_open = entity.cloth.is_some() || entity.rigid_mesh().is_some_and(|source| source.open_edges() > 0);
         let mut material = self.materials.get(entity.material_name()).cloned().unwrap_or_else(|| {
             let of = |color, roughness, metallic| Material {
                 base_color: Color(color),
@@ -60,7 +61,7 @@ impl Settings {
                 _ => Material::default(),
             }
         });
-        material.double_sided.get_or_insert(is_cloth);
+        material.double_sided.get_or_insert(is_open);
         material
     }
 }
@@ -91,7 +92,7 @@ pub struct Material {
     pub base_color: Color,
     pub roughness: f32,
     pub metallic: f32,
-    /// Left out, it is true on cloth alone.
+    /// Left out, it is true on cloth and on open meshes.
     pub double_sided: Option<bool>,
 }
 
@@ -148,9 +149,28 @@ impl Entity {
 
     /// What it counts for against the scene's budget.
     pub(crate) fn particles(&self) -> u64 {
-        let cloth = self.cloth.as_ref().map(|cloth| u64::from(cloth.columns) * u64::from(cloth.rows));
+        let cloth = self.cloth.as_ref().map(|cloth| match &cloth.mesh {
+            Some(source) => source.mesh().positions.len() as u64,
+            None => u64::from(cloth.columns) * u64::from(cloth.rows),
+        });
+        let solid = self.soft_body.as_ref().and_then(|body| {
+            let bounds = body.shape.bounds().filter(|[least, most]| least != most)?;
+            Some(Lattice::most_particles(bounds, body.cell_size()))
+        });
         let rope = self.rope.as_ref().map(|rope| u64::from(rope.segments.unwrap_or(1)) + 1);
-        cloth.or(rope).unwrap_or(0)
+        cloth.or(solid).or(rope).unwrap_or(0)
+    }
+
+    /// The field that holds its particles, and how to have fewer.
+    pub(crate) fn coarsening(&self) -> (&'static str, &'static str) {
+        match self {
+            Self { cloth: Some(ClothSpec { mesh: Some(_), .. }), .. } => {
+                ("cloth", "use a coarser mesh or a lower `subdivide`")
+            }
+            Self { cloth: Some(_), .. } => ("cloth", "use fewer `columns` and `rows`"),
+            Self { soft_body: Some(_), .. } => ("soft_body", "use a larger `cell_size` or a smaller shape"),
+            _ => ("rope", "use fewer `segments`"),
+        }
     }
 }
 
@@ -230,7 +250,7 @@ impl Shape {
     pub fn bounds(&self) -> Option<[Vec3; 2]> {
         let half_size = match *self {
             Self::Plane => return None,
-            Self::Mesh(ref source) => return Some(source.mesh().bounds()),
+            Self::Mesh(ref source) => return Some(source.bounds()),
             Self::Sphere { radius } => Vec3::splat(radius),
             Self::Box { size } => size / 2.0,
             Self::Capsule { radius, height } | Self::Cylinder { radius, height } => vec3(radius, height / 2.0, radius),

@@ -3,14 +3,14 @@
 use super::errors::{Fallible, refuse, type_of};
 use super::stage::Stage;
 use super::world::{EntityHandle, WorldHandle, find, on_stage};
-use crate::Diagnostic;
 use crate::scene::{self, Entity};
+use crate::{Diagnostic, assets};
 use glam::DVec3;
 use rhai::{Array, Dynamic, Engine, Map, Token};
 use std::sync::Arc;
 
 /// The fields whose value is one of several choices, such as `Fixed` or `Box(...)`.
-const CHOICES: [&str; 4] = ["body", "shape", "kind", "pinning"];
+const CHOICES: [&str; 5] = ["body", "shape", "kind", "pinning", "up"];
 
 pub fn register(engine: &mut Engine) {
     #[expect(deprecated, reason = "Rhai marks this as liable to change, and has no other way to free a reserved word")]
@@ -46,9 +46,14 @@ fn admit(stage: &Stage, mut entity: Entity) -> Result<Arc<Entity>, Diagnostic> {
         let cause = format!("there is already an entity named \"{}\"", entity.name);
         return Err(Diagnostic::error(cause, "give it another name or none, or remove the other first"));
     }
-    let entity = Arc::new(entity);
+    let mut entity = Arc::new(entity);
     let known = |name: &str| Some(&world.entities.get(name)?.spec);
     scene::check_newcomer(&entity, &world.settings, known, world.entities.values().map(|live| &live.spec))?;
+    if entity.meshes().next().is_some() {
+        let loaded = scene::load_entity(&entity, world.settings.particle_budget, &mut assets::reader(&world.assets));
+        entity = loaded.map_err(|refusal| refusal.problem)?;
+        scene::check_newcomer(&entity, &world.settings, known, world.entities.values().map(|live| &live.spec))?;
+    }
     let (particles, budget) = (world.particles + entity.particles(), u64::from(world.settings.particle_budget));
     let (limit, remedy) = match world.particle_capacity {
         _ if entity.particles() == 0 => return Ok(entity),

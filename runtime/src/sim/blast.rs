@@ -5,6 +5,7 @@ use super::rigid::BARE_RADIUS;
 use super::state::State;
 use crate::scene::Shape;
 use glam::Vec3;
+use rapier3d::parry::shape::{ConvexPolyhedron, Shape as _};
 use std::f32::consts::PI;
 
 impl State {
@@ -22,10 +23,14 @@ impl State {
                 None if is_bare() => &Shape::Sphere { radius: BARE_RADIUS },
                 None => continue,
             };
-            let (direction, strength) = at(node.pose.translation);
-            let impulse = direction * strength * silhouette(shape, node.pose.rotation.inverse() * direction);
+            let hull = self.rigid.collider(index).and_then(|collider| collider.shape().as_convex_polyhedron());
+            // A mesh may lie anywhere about its origin.
+            let middle = hull
+                .map_or(node.pose.translation, |hull| node.pose.transform_point(hull.mass_properties(1.0).local_com));
+            let (direction, strength) = at(middle);
+            let impulse = direction * strength * silhouette(shape, hull, node.pose.rotation.inverse() * direction);
             if impulse != Vec3::ZERO {
-                self.rigid.strike(host, impulse, Some(node.pose.translation));
+                self.rigid.strike(host, impulse, Some(middle));
             }
         }
         self.ropes.blast(|point| {
@@ -37,11 +42,16 @@ impl State {
 }
 
 /// The area that a shape shows along a direction in its own space.
-fn silhouette(shape: &Shape, direction: Vec3) -> f32 {
+fn silhouette(shape: &Shape, hull: Option<&ConvexPolyhedron>, direction: Vec3) -> f32 {
     let across = direction.with_y(0.0).length();
     match *shape {
         Shape::Plane => 0.0,
-        Shape::Mesh(ref source) => source.mesh().area() / 4.0,
+        Shape::Mesh(ref source) => hull.map_or(source.mesh().area() / 4.0, |hull| {
+            let (corners, faces) = hull.to_trimesh();
+            let faces = faces.iter().map(|face| face.map(|corner| corners[corner as usize]));
+            // Its front and its back each cover the silhouette once.
+            faces.map(|[a, b, c]| (b - a).cross(c - a).dot(direction).abs()).sum::<f32>() / 4.0
+        }),
         Shape::Sphere { radius } => PI * radius * radius,
         Shape::Box { size } => direction.abs().dot(Vec3::new(size.y * size.z, size.x * size.z, size.x * size.y)),
         Shape::Capsule { radius, height } => PI * radius * radius + 2.0 * radius * (height - 2.0 * radius) * across,

@@ -1,5 +1,6 @@
 //! Everything that can change a simulation from outside. A recording stores these, so it cannot miss anything.
 
+use crate::assets::AssetFiles;
 use crate::scene::Edit;
 use crate::sources::{ScriptSources, ShaderSources};
 use glam::Vec3;
@@ -15,12 +16,17 @@ pub enum Input {
         position: Vec3,
         rotation: Vec3,
     },
+    /// Replaces all the asset files, together with any edits that name new ones or give up old ones.
+    Assets {
+        files: AssetFiles,
+        edits: Vec<Edit>,
+    },
     Scripts(ScriptSources),
     Shaders(ShaderSources),
     ReleasePins {
         entity: String,
     },
-    /// Puts a cloth back in its rest pose and on its pins, or a dynamic body where it was authored, or makes a rope,
+    /// Puts a cloth or a soft body back in its rest pose and on its pins, or a dynamic body where it was authored, or makes a rope,
     /// a spring or a joint whole.
     Reset {
         entity: String,

@@ -17,6 +17,7 @@ mod outcome;
 mod rigid;
 mod ropes;
 mod simulation;
+mod solids;
 mod solver;
 mod state;
 mod wind;

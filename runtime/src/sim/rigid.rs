@@ -5,6 +5,7 @@
 
 use super::TICK_SECONDS;
 use super::hierarchy::{Hierarchy, Jumps, Node};
+use super::solids::shape_of;
 use crate::scene::{self, Body, Shape};
 use glam::Vec3;
 use rapier3d::prelude::*;
@@ -41,8 +42,18 @@ struct Part {
     /// What the handles were built from.
     body_spec: Body,
     collider_spec: Option<scene::Collider>,
+    /// Whether the collider is a mesh's hull.
+    is_hull: bool,
     body: Option<RigidBodyHandle>,
     collider: Option<ColliderHandle>,
+}
+
+impl Part {
+    /// The same for all parts whose colliders are made of one mesh in one way.
+    fn mesh_key(&self) -> Option<(usize, bool)> {
+        let Shape::Mesh(source) = &self.collider_spec.as_ref()?.shape else { return None };
+        Some((Arc::as_ptr(source.mesh()).addr(), self.is_hull))
+    }
 }
 
 /// A force through a body's centre of mass, and a torque.
@@ -122,17 +133,30 @@ impl RigidWorld {
         for (body, held) in parts.iter().zip(held).filter_map(|(part, held)| Some((part.body?, held))) {
             self.suit_joints(body, held);
         }
+        // A hull or a tree of triangles is costly, so colliders of one mesh share it.
+        let built = parts.iter().filter_map(|part| {
+            Some((part.mesh_key()?, self.physics.colliders.get(part.collider?)?.shared_shape().clone()))
+        });
+        let mut built: BTreeMap<_, _> = built.collect();
         for (index, node) in nodes.iter().enumerate() {
             let body = parts[node.host.unwrap_or(index)].body;
             let part = &mut parts[index];
             let attached_to = part.collider.and_then(|handle| self.physics.colliders.get(handle)?.parent());
-            if part.collider_spec == node.spec.collider && (part.collider_spec.is_none() || attached_to == body) {
+            let is_mesh = matches!(node.spec.collider, Some(scene::Collider { shape: Shape::Mesh(_), .. }));
+            let was_hull = std::mem::replace(&mut part.is_hull, is_mesh && node.host.is_some());
+            let is_same = part.collider_spec == node.spec.collider && was_hull == part.is_hull;
+            if is_same && (part.collider_spec.is_none() || attached_to == body) {
                 continue;
             }
             self.remove_collider(part, &mut reshaped);
             part.collider_spec.clone_from(&node.spec.collider);
             if let (Some(spec), Some(body)) = (&part.collider_spec, body) {
-                let collider = ColliderBuilder::new(shape_of(&spec.shape))
+                let build = || shape_of(&spec.shape, part.is_hull);
+                let shape = part.mesh_key().map_or_else(build, |key| built.entry(key).or_insert_with(build).clone());
+                // Open triangles have no volume to take a mass from.
+                let density = if is_mesh && !part.is_hull { 0.0 } else { 1.0 };
+                let collider = ColliderBuilder::new(shape)
+                    .density(density)
                     .position(node.host_from_local)
                     .friction(spec.friction)
                     .restitution(spec.restitution);
@@ -359,20 +383,5 @@ impl RigidWorld {
 
     pub fn body_mut(&mut self, index: usize) -> Option<&mut RigidBody> {
         self.physics.bodies.get_mut(self.parts[index].body?)
-    }
-}
-
-fn shape_of(shape: &Shape) -> SharedShape {
-    match *shape {
-        Shape::Mesh(ref source) => {
-            let mesh = source.mesh();
-            SharedShape::trimesh(mesh.positions.clone(), mesh.faces().collect())
-                .unwrap_or(SharedShape::ball(BARE_RADIUS))
-        }
-        Shape::Plane => SharedShape::halfspace(Vec3::Y),
-        Shape::Sphere { radius } => SharedShape::ball(radius),
-        Shape::Box { size } => SharedShape::cuboid(size.x / 2.0, size.y / 2.0, size.z / 2.0),
-        Shape::Capsule { radius, height } => SharedShape::capsule_y(height / 2.0 - radius, radius),
-        Shape::Cylinder { radius, height } => SharedShape::cylinder(height / 2.0, radius),
     }
 }

@@ -3,11 +3,13 @@
 //! Whatever the GPU hands back is taken in before anything else happens, so results never depend on timing.
 
 use super::cloth;
+use super::hierarchy::Changes;
 use super::solver::records::Particle;
 use super::solver::{Passes, Solver, simulation_sources};
 use super::state::State;
 use super::{Frame, Input, Print, TickOutcome, World};
-use crate::scene::{Edit, Scene};
+use crate::assets::{self, AssetFiles};
+use crate::scene::{self, Edit, Scene};
 use crate::script::{Command, Scripts};
 use crate::{Diagnostic, Gpu, Sources};
 use std::collections::BTreeSet;
@@ -37,7 +39,7 @@ impl Simulation {
         let solver = Solver::new(gpu, Arc::new(Passes::build(gpu, &sources.shaders)?));
         Arc::make_mut(&mut state.world).particle_capacity = Some(solver.capacity());
         let mut simulation = Self { gpu: gpu.clone(), state, solver, problems: Vec::new() };
-        simulation.adopt(sources.scene.clone())?;
+        simulation.adopt(sources.scene.clone(), sources.assets.clone().into())?;
         simulation.catch_up()?;
         simulation.state.publish();
         Ok(simulation)
@@ -47,11 +49,8 @@ impl Simulation {
     #[doc(hidden)]
     pub fn apply(&mut self, input: &Input) -> Result<(), Diagnostic> {
         match input {
-            Input::Edits(edits) => {
-                let mut scene = self.state.authored.clone();
-                edits.iter().try_for_each(|edit| scene.apply(edit.clone()).map(drop))?;
-                self.adopt(scene)?;
-            }
+            Input::Edits(edits) => self.edit(edits, self.state.world.assets.clone())?,
+            Input::Assets { files, edits } => self.edit(edits, files.clone().into())?,
             Input::Drag { entity, position, rotation } => {
                 if !(position.is_finite() && rotation.is_finite()) {
                     return Err(Diagnostic::error(format!("\"{entity}\" was dragged to no place"), "drag it again"));
@@ -150,23 +149,39 @@ impl Simulation {
         self.gpu.health()
     }
 
-    fn adopt(&mut self, scene: Scene) -> Result<(), Diagnostic> {
+    fn edit(&mut self, edits: &[Edit], files: Arc<AssetFiles>) -> Result<(), Diagnostic> {
+        let mut scene = self.state.authored.clone();
+        edits.iter().try_for_each(|edit| scene.apply(edit.clone()).map(drop))?;
+        self.adopt(scene, files)
+    }
+
+    fn adopt(&mut self, scene: Scene, files: Arc<AssetFiles>) -> Result<(), Diagnostic> {
         scene.validate()?;
-        let (mut particles, capacity) = (0, self.solver.capacity());
+        let scene = scene.loaded(&mut assets::reader(&files)).map_err(|mut refusals| refusals.remove(0).problem)?;
         let authored: BTreeSet<_> =
             scene.entities.iter().chain(&self.state.authored.entities).map(|e| &e.name).collect();
         let live = self.state.hierarchy.nodes.iter().map(|node| &node.spec);
-        let entities = live.filter(|spawned| !authored.contains(&spawned.name)).chain(&scene.entities);
-        for (entity, cloth) in entities.filter_map(|entity| Some((entity, entity.cloth.as_ref()?))) {
-            particles += u64::from(cloth.columns) * u64::from(cloth.rows);
+        let (mut spawned, mut reloaded) = (Vec::new(), Changes::new());
+        for old in live.filter(|spawned| !authored.contains(&spawned.name)) {
+            // What a script spawned keeps its mesh if the file has left the scene, or no longer suits it.
+            let new = scene::load_entity(old, scene.settings.particle_budget, &mut assets::reader(&files));
+            let new = new.ok().filter(|new| !Arc::ptr_eq(new, old) && new != old && scene::suits_its_meshes(new));
+            reloaded.extend(new.iter().map(|new| (new.name.as_str().into(), Some(new.clone()))));
+            spawned.push(new.unwrap_or_else(|| old.clone()));
+        }
+        let (mut particles, capacity) = (0_u64, self.solver.capacity());
+        for entity in spawned.iter().chain(&scene.entities).filter(|entity| entity.deforms()) {
+            particles = particles.saturating_add(entity.particles());
             if particles > capacity {
                 let cause = format!(
                     "\"{}\" brings the scene to {particles} particles, and this GPU's buffers hold {capacity}",
                     entity.name
                 );
-                return Err(Diagnostic::error(cause, "give the cloth fewer columns and rows"));
+                return Err(Diagnostic::error(cause, entity.coarsening().1));
             }
         }
+        Arc::make_mut(&mut self.state.world).assets = files;
+        self.state.change_entities(&reloaded);
         self.state.adopt(scene);
         Ok(())
     }

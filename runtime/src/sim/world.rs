@@ -1,6 +1,7 @@
 //! The state between two ticks as scripts, reports and the renderer see it. It is shared, and copied on write.
 
 use super::TICKS_PER_SECOND;
+use crate::assets::AssetFiles;
 use crate::scene::{Entity, Pose, Settings, Wind};
 use glam::Vec3;
 use serde::Serialize;
@@ -12,6 +13,7 @@ pub struct World {
     /// Ticks run so far, which is also the number of the next.
     pub tick: u64,
     pub settings: Arc<Settings>,
+    pub assets: Arc<AssetFiles>,
     /// The wind in force: the scene's, as scripts have since changed it.
     pub wind: Wind,
     pub particles: u64,

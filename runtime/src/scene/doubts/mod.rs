@@ -1,6 +1,7 @@
 //! What is allowed in a scene, but is unlikely to be what its author meant. The scene must be valid.
 
 mod connections;
+mod meshes;
 
 use super::checker::Checker;
 use super::fault::{Fault, Step, shortened};
@@ -10,11 +11,14 @@ use crate::diagnostic::closest;
 use glam::{Vec3, uvec2, vec2, vec3};
 use std::collections::{BTreeMap, BTreeSet};
 
+const EMPTY_PIN_BOX: &str = "this pin box catches no particle, so it holds nothing";
+
 /// Each doubt, with the way to its value in a scene file.
 pub fn find(scene: &Scene) -> Vec<(Vec<Step>, Fault)> {
     let in_touch = bodies_in_touch(scene);
     let places = connections::places(scene);
     let ropes: BTreeSet<_> = scene.entities.iter().filter(|it| it.rope.is_some()).map(|it| it.name.as_str()).collect();
+    let mut told = BTreeSet::new();
     let mut check = Checker::default();
     stray_materials(&mut check, scene);
     check.each("entities", &scene.entities, |check, entity| {
@@ -29,7 +33,8 @@ pub fn find(scene: &Scene) -> Vec<(Vec<Step>, Fault)> {
             };
             check.refuse_field("body", cause, remedy);
         }
-        if let Some(cloth) = &entity.cloth {
+        meshes::check(check, entity, &mut told);
+        if let Some(cloth @ ClothSpec { mesh: None, .. }) = &entity.cloth {
             check.within("cloth", |check| check.each("pins", &cloth.pins, |check, pins| pin_box(check, cloth, pins)));
             check.within("cloth", |check| pegged_in_mid_air(check, cloth, &ropes));
         }
@@ -69,15 +74,19 @@ fn pin_box(check: &mut Checker, cloth: &ClothSpec, pins: &PinBox) {
     let cell = (share * cells).round().clamp(glam::Vec2::ZERO, cells);
     let nearest = ((cell / cells - vec2(0.5, 0.0)) * size).extend(0.0);
     if !pins.holds(nearest) {
-        // Adding zero clears a negative zero.
-        let Vec3 { x, y, .. } = (nearest * 1e4).round() / 1e4 + 0.0;
+        let Vec3 { x, y, .. } = rounded(nearest);
         let (half, height) = (cloth.width / 2.0, cloth.height);
         let remedy = format!(
             "move or widen it. It is in the cloth's own space, where the cloth spans (-{half}, -{height}, 0) to \
              ({half}, 0, 0), and the nearest particle is at ({x}, {y}, 0)"
         );
-        check.refuse("this pin box catches no particle, so it holds nothing", remedy);
+        check.refuse(EMPTY_PIN_BOX, remedy);
     }
+}
+
+fn rounded(point: Vec3) -> Vec3 {
+    // Adding zero clears a negative zero.
+    (point * 1e4).round() / 1e4 + 0.0
 }
 
 fn pegged_in_mid_air(check: &mut Checker, cloth: &ClothSpec, ropes: &BTreeSet<&str>) {
@@ -102,8 +111,7 @@ fn stray_materials(check: &mut Checker, scene: &Scene) {
     const MOST_SEARCHES: usize = 100;
     let materials = &scene.settings.materials;
     let used: BTreeSet<_> = scene.entities.iter().map(|entity| entity.material_name()).collect();
-    let is_drawn =
-        |it: &Entity| it.collider.is_some() || it.cloth.is_some() || it.rope.is_some() || it.spring.is_some();
+    let is_drawn = |it: &Entity| it.has_surface() || it.rope.is_some() || it.spring.is_some();
     let bare =
         scene.entities.iter().filter(|entity| is_drawn(entity) && !materials.contains_key(entity.material_name()));
     for name in materials.keys().filter(|name| !used.contains(name.as_str())).take(MOST_SEARCHES) {

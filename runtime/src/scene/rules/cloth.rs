@@ -1,9 +1,9 @@
 //! The rules for a cloth and its pins.
 
 use super::names::Names;
-use super::{FINITE, NOT_NEGATIVE, PLACE, SHARE, SIZE};
-use crate::scene::ClothSpec;
+use super::{FINITE, NOT_NEGATIVE, PLACE, SHARE, SIZE, shapes};
 use crate::scene::checker::Checker;
+use crate::scene::{ClothSpec, PinBox};
 
 pub fn check(check: &mut Checker, cloth: &ClothSpec, names: &Names) {
     check.count("columns", cloth.columns, 2..=u32::MAX);
@@ -22,7 +22,16 @@ pub fn check(check: &mut Checker, cloth: &ClothSpec, names: &Names) {
     check.number("thickness", cloth.thickness, 0.0..=*SIZE.end());
     check.number("friction", cloth.friction, NOT_NEGATIVE);
     check.vector("texture_tiling", cloth.texture_tiling.as_ref(), FINITE);
-    check.each("pins", &cloth.pins, |check, pin| {
+    check.number("tear_strength", cloth.tear_strength.unwrap_or(1.0), 1e-6..=1e12);
+    if let Some(source) = &cloth.mesh {
+        check.within("mesh", |check| shapes::mesh(check, source));
+    }
+    pins(check, &cloth.pins, names);
+    names.colliders(check, cloth.colliders.as_deref());
+}
+
+pub fn pins(check: &mut Checker, boxes: &[PinBox], names: &Names) {
+    check.each("pins", boxes, |check, pin| {
         check.vector("min", pin.min.as_ref(), FINITE);
         check.vector("max", pin.max.as_ref(), FINITE);
         if let Some(axis) = (0..3).find(|&axis| pin.min[axis] > pin.max[axis]) {
@@ -33,5 +42,4 @@ pub fn check(check: &mut Checker, cloth: &ClothSpec, names: &Names) {
             check.within("to", |check| _ = names.find(check, holder));
         }
     });
-    names.colliders(check, cloth.colliders.as_deref());
 }

@@ -3,6 +3,8 @@
 mod cloth;
 mod connections;
 mod names;
+mod shapes;
+mod soft_body;
 
 use super::checker::Checker;
 use super::fault::{Fault, Step, shortened};
@@ -49,6 +51,7 @@ pub fn check(scene: &Scene) -> Vec<(Vec<Step>, Fault)> {
             check.refuse_field("name", cause, "give each entity a name of its own");
         }
         check.entity = Some(&item.name);
+        let faults = check.faults.len();
         entity(check, item, &names);
         if cycles.contains(&index) {
             let parent = shortened(item.parent.as_deref().unwrap_or_default());
@@ -56,12 +59,12 @@ pub fn check(scene: &Scene) -> Vec<(Vec<Step>, Fault)> {
             check.refuse_field("parent", cause, "remove `parent` from one of the entities in the cycle");
         }
         let before = particles;
-        particles = particles.saturating_add(item.particles());
+        // A count made from refused values would only add a second, misleading fault.
+        particles = particles.saturating_add(if check.faults.len() == faults { item.particles() } else { 0 });
         if before <= budget && particles > budget {
             let cause = format!("the scene reaches {particles} particles, past its `particle_budget` of {budget}");
-            let (field, counts) =
-                if item.cloth.is_some() { ("cloth", "`columns` and `rows`") } else { ("rope", "`segments`") };
-            check.refuse_field(field, cause, format!("use fewer {counts}, or raise `particle_budget`"));
+            let (field, coarsen) = item.coarsening();
+            check.refuse_field(field, cause, format!("{coarsen}, or raise `particle_budget`"));
         }
     });
     check.faults
@@ -126,6 +129,12 @@ fn entity(check: &mut Checker, entity: &Entity, names: &Names) {
     if let Some(spec) = &entity.cloth {
         check.within("cloth", |check| cloth::check(check, spec, names));
     }
+    if let Some(spec) = &entity.soft_body {
+        check.within("soft_body", |check| soft_body::check(check, spec, names));
+    }
+    if let Some(source) = &entity.mesh {
+        check.within("mesh", |check| shapes::mesh(check, source));
+    }
     if let Some(spec) = &entity.rope {
         check.within("rope", |check| connections::rope(check, spec, &entity.name, names));
     }
@@ -152,17 +161,5 @@ fn entity(check: &mut Checker, entity: &Entity, names: &Names) {
 fn collider(check: &mut Checker, collider: &Collider) {
     check.number("friction", collider.friction, NOT_NEGATIVE);
     check.number("restitution", collider.restitution, SHARE);
-    check.within("shape", |check| match collider.shape {
-        Shape::Plane | Shape::Mesh(_) => {}
-        Shape::Sphere { radius } => check.number("radius", radius, SIZE),
-        Shape::Box { size } => check.vector("size", size.as_ref(), SIZE),
-        Shape::Capsule { radius, height } | Shape::Cylinder { radius, height } => {
-            check.number("radius", radius, SIZE);
-            check.number("height", height, SIZE);
-            if matches!(collider.shape, Shape::Capsule { .. }) && height > 0.0 && height < 2.0 * radius {
-                let cause = format!("a capsule's `height` includes its caps, so it cannot be {height}");
-                check.refuse_field("height", cause, format!("write at least twice the radius: {}", 2.0 * radius));
-            }
-        }
-    });
+    check.within("shape", |check| shapes::shape(check, &collider.shape));
 }

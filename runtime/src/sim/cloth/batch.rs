@@ -99,7 +99,8 @@ impl Cloths {
         let mut counts = vec![0; self.list.len()];
         for (index, cloth) in self.list.iter().enumerate() {
             let is_free_to_rise = cloth.spec.substeps.is_none() || cloth.solid.is_some();
-            let for_speed = (is_free_to_rise && !meeting[index].is_empty()).then(|| meetings::substeps_for_speed(cloth));
+            let for_speed =
+                (is_free_to_rise && !meeting[index].is_empty()).then(|| meetings::substeps_for_speed(cloth));
             let most = &mut counts[groups.of(index)];
             *most = cloth.substep_count().max(for_speed.unwrap_or(0)).max(*most).min(MOST_SUBSTEPS);
         }

@@ -158,13 +158,16 @@ impl Rope {
         }
         let (radius, speed, stiffness) = (self.material.contact_radius(), self.top_speed(), self.contact_stiffness());
         let mut found = Vec::with_capacity(self.contacts.len());
+        let mut is_taken = vec![false; self.contacts.len()];
         for &index in &self.nearby {
             let node = &hierarchy.nodes[index];
             let (pose, next) = match super::bodies::free_body(index, hierarchy, rigid) {
                 Some((_, body)) => (*body.position() * node.host_from_local, None),
                 None => (node.pose_after(round - 1), node.has_moved().then(|| node.pose_after(round))),
             };
-            let Some(obstacle) = Obstacle::at(index, pose, rigid) else { continue };
+            let Some(obstacle) = Obstacle::at(index, pose, rigid).map(|obstacle| obstacle.beside(self)) else {
+                continue;
+            };
             let reach = radius + MARGIN + 1.5 * (speed + surface_speed(index, hierarchy, rigid)) * ROUND_SECONDS;
             let friction = 0.5 * (self.material.friction + f64::from(obstacle.collider.friction()));
             self.touch(&obstacle, reach, |particle, share, Probe { point, distance, normal }| {
@@ -173,7 +176,13 @@ impl Rope {
                 let (gap, travel, grip) = (distance - radius, travel.as_dvec3(), DVec3::ZERO);
                 let mut contact =
                     Contact { node: index, particle, share, normal, gap, travel, friction, push: 0.0, grip };
-                if let Ok(old) = self.contacts.binary_search_by_key(&contact.key(), Contact::key) {
+                // A mesh can touch one place with several planes. Each takes over from the one most like it.
+                let first = self.contacts.partition_point(|old| old.key() < contact.key());
+                let olds = (first..self.contacts.len()).take_while(|&old| self.contacts[old].key() == contact.key());
+                let likeness = |old: &usize| self.contacts[*old].normal.dot(normal);
+                if let Some(old) = olds.filter(|&old| !is_taken[old]).max_by(|a, b| likeness(a).total_cmp(&likeness(b)))
+                {
+                    is_taken[old] = true;
                     contact.push = self.contacts[old].push;
                     contact.grip = self.contacts[old].grip.reject_from_normalized(normal);
                 }
@@ -186,6 +195,9 @@ impl Rope {
 
     /// Reports each particle, and each place between two, that is within `reach`.
     fn touch(&self, obstacle: &Obstacle, reach: f64, mut report: impl FnMut(usize, f64, Probe)) {
+        if let Some(mesh) = obstacle.collider.shape().as_trimesh() {
+            return self.touch_facets(obstacle, mesh, reach, report);
+        }
         let exposed = self.exposed(obstacle);
         let probe = |index: usize| obstacle.probe(self.particles[index].position);
         let (mut index, mut known) = (exposed.start, None);

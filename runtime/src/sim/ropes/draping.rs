@@ -34,8 +34,8 @@ impl Ropes {
                     && !(rope.has_riders && node.host.is_some())
                     && obstacle.probe(rope.particles[0].position).distance < rope.authored_length()
             };
-            let near: Vec<_> = obstacles.iter().filter(is_near).collect();
-            rope.drape(&near, loose_ends, self.gravity, hierarchy);
+            let near: Vec<_> = obstacles.iter().filter(is_near).map(|obstacle| obstacle.beside(rope)).collect();
+            rope.drape(&near.iter().collect::<Vec<_>>(), loose_ends, self.gravity, hierarchy);
         }
         self.follow_ends(hierarchy, pose_of, |rope| !rope.has_run);
     }

@@ -10,6 +10,7 @@ mod commands;
 mod contacts;
 mod damage;
 mod draping;
+mod facets;
 mod following;
 mod forces;
 mod heaping;

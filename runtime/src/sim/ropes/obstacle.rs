@@ -1,14 +1,18 @@
 //! A collider as a rope sees it, through the point and ray queries that every shape answers.
 
+use super::rope::Rope;
 use crate::scene::Pose;
 use crate::sim::rigid::RigidWorld;
-use glam::DVec3;
+use glam::{DVec3, Vec3};
 use rapier3d::prelude::{Collider, Ray};
 
+#[derive(Clone, Copy)]
 pub struct Obstacle<'a> {
     pub node: usize,
     pub pose: Pose,
     pub collider: &'a Collider,
+    /// A closed mesh that the rope is in, as in a room: only its walls are solid.
+    is_hollow: bool,
 }
 
 /// A point, its distance from the surface (negative inside), and the way out.
@@ -21,19 +25,31 @@ pub struct Probe {
 
 impl<'a> Obstacle<'a> {
     pub fn at(node: usize, pose: Pose, rigid: &'a RigidWorld) -> Option<Self> {
-        Some(Self { node, pose, collider: rigid.collider(node)? })
+        Some(Self { node, pose, collider: rigid.collider(node)?, is_hollow: false })
+    }
+
+    /// As one rope sees it.
+    pub fn beside(self, rope: &Rope) -> Self {
+        let last = rope.particles.len() - 1;
+        let is_inside = |index: usize| self.probe(rope.particles[index].position).distance < 0.0;
+        Self {
+            is_hollow: self.collider.shape().as_trimesh().is_some() && [0, last / 2, last].into_iter().all(is_inside),
+            ..self
+        }
+    }
+
+    pub fn local(&self, point: DVec3) -> Vec3 {
+        self.pose.rotation.inverse() * (point - self.pose.translation.as_dvec3()).as_vec3()
     }
 
     pub fn probe(&self, point: DVec3) -> Probe {
-        let offset = (point - self.pose.translation.as_dvec3()).as_vec3();
-        let local = self.pose.rotation.inverse() * offset;
+        let local = self.local(point);
         let nearest = self.collider.shape().project_local_point(local, false);
-        let sign = if nearest.is_inside { -1.0 } else { 1.0 };
+        let sign = if nearest.is_inside && !self.is_hollow { -1.0 } else { 1.0 };
         let away = (self.pose.rotation * (local - nearest.point)).as_dvec3();
         let distance = away.length();
         // On the surface itself, the collider's own up is right for a floor, and as good a guess as any elsewhere.
-        let normal =
-            if distance > 1e-7 { away * (sign / distance) } else { (self.pose.rotation * glam::Vec3::Y).as_dvec3() };
+        let normal = if distance > 1e-7 { away * (sign / distance) } else { (self.pose.rotation * Vec3::Y).as_dvec3() };
         Probe { point, distance: distance * sign, normal }
     }
 

@@ -1,9 +1,9 @@
 //! The buffers that all bodies share, and where each body lies in them.
 
 use super::passes::Work;
-use super::{Batch, tree};
 use super::records::*;
 use super::table::{self, Rows, Table};
+use super::{Batch, tree};
 use crate::Gpu;
 use std::collections::BTreeMap;
 

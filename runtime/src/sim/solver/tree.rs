@@ -40,9 +40,8 @@ pub fn scenery(positions: &[Vec3], triangles: impl Iterator<Item = [u32; 3]>) ->
     let level_above = |points: &[Vec3], each: usize| -> Vec<Vec3> {
         points.chunks(4 * each).flat_map(|points| around(points.iter().copied())).collect()
     };
-    let boxes = std::iter::successors(Some(level_above(&corners, 3)), |level| {
-        (level.len() > 2).then(|| level_above(level, 2))
-    });
+    let boxes =
+        std::iter::successors(Some(level_above(&corners, 3)), |level| (level.len() > 2).then(|| level_above(level, 2)));
     let sides = corners.as_chunks().0.iter().flat_map(|&[first, second, third]| [first, second - first, third - first]);
     boxes.flatten().chain(sides).map(|point| Padded(point, 0.0)).collect()
 }

@@ -1,0 +1,104 @@
+//! The files that a scene uses besides its scripts and shaders, held as bytes, and the meshes that are read from them.
+//!
+//! A version of a file remembers what was made of it, so all who share it share one mesh for each set of options.
+
+use crate::files::normalised;
+use crate::scene::{Imported, MeshSource};
+use crate::{Diagnostic, mesh};
+use parking_lot::Mutex;
+use serde::{Deserialize, Serialize};
+use std::collections::BTreeMap;
+use std::fmt;
+use std::sync::{Arc, Weak};
+
+/// By their names from the scene's folder.
+pub type AssetFiles = BTreeMap<String, Asset>;
+
+/// Gives a file by its name.
+pub type Read<'a> = &'a mut dyn FnMut(&str) -> Result<Asset, Diagnostic>;
+
+/// One version of a file. Only its digest is serialised: a replay stores the bytes once, apart from all that names them.
+#[derive(Clone, Serialize, Deserialize)]
+#[serde(transparent)]
+pub struct Asset {
+    digest: Arc<str>,
+    #[serde(skip)]
+    bytes: Arc<[u8]>,
+    #[serde(skip)]
+    imports: Arc<Mutex<Vec<Import>>>,
+}
+
+#[derive(Clone)]
+struct Import {
+    options: MeshSource,
+    /// Each file that was asked for, with its digest if it was there.
+    inputs: Vec<(String, Option<Arc<str>>)>,
+    /// Recordings keep every version of a file, and must not keep its meshes too.
+    outcome: Result<Weak<Imported>, Diagnostic>,
+}
+
+impl Asset {
+    pub fn new(bytes: impl Into<Arc<[u8]>>) -> Self {
+        let bytes = bytes.into();
+        let digest = format!("{:032x}", xxhash_rust::xxh3::xxh3_128(&bytes)).into();
+        Self { digest, bytes, imports: Arc::default() }
+    }
+
+    pub fn bytes(&self) -> &Arc<[u8]> {
+        &self.bytes
+    }
+
+    pub fn digest(&self) -> &Arc<str> {
+        &self.digest
+    }
+}
+
+impl PartialEq for Asset {
+    fn eq(&self, other: &Self) -> bool {
+        self.digest == other.digest
+    }
+}
+
+impl fmt::Debug for Asset {
+    fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
+        write!(f, "{} bytes, {}", self.bytes.len(), self.digest)
+    }
+}
+
+/// Reads from files in memory, which are all that a running simulation has.
+pub fn reader(files: &AssetFiles) -> impl FnMut(&str) -> Result<Asset, Diagnostic> {
+    |name| {
+        let remedy = "a run has only the files that its scene names: use this one in an entity of the scene file";
+        let missing = || Diagnostic::error("the file is not one that the scene uses", remedy).in_file(name);
+        files.get(name).cloned().ok_or_else(missing)
+    }
+}
+
+/// `read` is asked for every file that the mesh depends on, even when the mesh is already made.
+pub(crate) fn import(source: &MeshSource, read: Read) -> Result<Arc<Imported>, Diagnostic> {
+    let options = source.options();
+    let file = read(&options.path)?;
+    let earlier: Vec<_> = file.imports.lock().iter().filter(|import| import.options == options).cloned().collect();
+    for import in earlier {
+        if import.inputs.iter().all(|(name, digest)| read(name).ok().map(|file| file.digest) == *digest)
+            && let Some(outcome) = import.outcome.map(|imported| imported.upgrade()).transpose()
+        {
+            return outcome;
+        }
+    }
+    let mut inputs = Vec::new();
+    let outcome = mesh::import(&options, &mut |name| {
+        let name = normalised(name);
+        let file = read(&name);
+        inputs.push((name, file.as_ref().ok().map(|file| file.digest.clone())));
+        file.map(|file| file.bytes)
+    });
+    let outcome = outcome.map(|(mesh, warnings)| Arc::new(Imported::new(mesh, warnings)));
+    // Why a file is not to be had depends on who asks.
+    if outcome.is_ok() || inputs.iter().all(|(_, digest)| digest.is_some()) {
+        let mut imports = file.imports.lock();
+        imports.retain(|import| import.outcome.as_ref().is_ok_and(|imported| imported.strong_count() > 0));
+        imports.push(Import { options, inputs, outcome: outcome.as_ref().map(Arc::downgrade).map_err(Clone::clone) });
+    }
+    outcome
+}

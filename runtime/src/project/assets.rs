@@ -1,0 +1,79 @@
+//! Gathers the files behind a scene's meshes. A saved file that will not do is passed over for its last good version.
+
+use super::folder::Folder;
+use super::look::Look;
+use crate::Diagnostic;
+use crate::assets::{Asset, AssetFiles};
+use crate::scene::{Refusal, Scene};
+use std::collections::{BTreeMap, BTreeSet};
+
+#[derive(Default)]
+pub struct MeshFiles {
+    pub good: AssetFiles,
+    /// The scene with the meshes of `good`. It keeps them in memory for the simulation to find.
+    loaded: Scene,
+    /// What was last on disk, which remembers why it was refused.
+    tried: AssetFiles,
+}
+
+impl MeshFiles {
+    /// Takes on `scene` with as many saved files as it and `accept` allow, or fails and changes nothing.
+    /// `accept` is given the files if they are new. Also returns why anything was passed over.
+    pub fn advance(
+        &mut self,
+        scene: &Scene,
+        (folder, look): (&Folder, &mut Look),
+        mut accept: impl FnMut(Option<&AssetFiles>) -> Result<(), Diagnostic>,
+    ) -> (bool, Vec<Refusal>) {
+        let (mut on_disk, mut passed_over, mut refusals) = (BTreeMap::new(), BTreeSet::new(), Vec::new());
+        let is_taken = loop {
+            let mut files = AssetFiles::new();
+            let mut read = |name: &str| {
+                let saved = on_disk.entry(name.to_owned()).or_insert_with(|| self.read(folder, look, name)).clone();
+                let file = if passed_over.contains(name) { self.good[name].clone() } else { saved? };
+                files.insert(name.to_owned(), file.clone());
+                Ok(file)
+            };
+            let loaded = scene.loaded(&mut read);
+            let mut suspects = BTreeSet::new();
+            let by_name = scene.by_name();
+            for refusal in loaded.as_ref().err().into_iter().flatten() {
+                _ = crate::scene::load_entity(
+                    by_name[refusal.entity.as_str()].1,
+                    scene.settings.particle_budget,
+                    &mut |name| {
+                        suspects.insert(name.to_owned());
+                        read(name)
+                    },
+                );
+            }
+            let unplaced = |problem| vec![Refusal { entity: String::new(), path: Vec::new(), problem }];
+            match loaded
+                .and_then(|loaded| accept((files != self.good).then_some(&files)).map(|()| loaded).map_err(unplaced))
+            {
+                Ok(loaded) => {
+                    (self.good, self.loaded) = (files, loaded);
+                    break true;
+                }
+                Err(found) => refusals.extend(found),
+            }
+            files.retain(|name, file| self.good.get(name).is_some_and(|good| good != file));
+            // A limit is passed at one entity, but any file may be what grew.
+            if files.keys().any(|name| suspects.contains(name)) {
+                files.retain(|name, _| suspects.contains(name));
+            }
+            if files.is_empty() {
+                break false;
+            }
+            passed_over.extend(files.into_keys());
+        };
+        self.tried = on_disk.into_iter().filter_map(|(name, file)| Some((name, file.ok()?))).collect();
+        (is_taken, refusals)
+    }
+
+    fn read(&self, folder: &Folder, look: &mut Look, name: &str) -> Result<Asset, Diagnostic> {
+        let good = self.good.get(name);
+        let file = look.read_asset(folder, name, good)?;
+        Ok(good.into_iter().chain(self.tried.get(name)).find(|known| **known == file).cloned().unwrap_or(file))
+    }
+}
