@@ -1,5 +1,6 @@
 // The lit pass: shapes, cloth and the ground.
 
+#import "fraying.wgsl"
 #import "instance.wgsl"
 #import "lighting.wgsl"
 
@@ -11,10 +12,11 @@ struct Fragment {
     @location(3) @interpolate(flat) base_color: vec3f,
     @location(4) @interpolate(flat) roughness_metallic: vec2f,
     @location(5) @interpolate(flat) flags: u32,
+    @location(6) fray: vec3f,
 }
 
 @vertex
-fn place(vertex: Vertex, instance: Instance) -> Fragment {
+fn place(vertex: Vertex, weave: Weave, instance: Instance) -> Fragment {
     let position = eye_position(vertex, instance);
     return Fragment(
         view.clip_from_eye * vec4f(position, 1.0),
@@ -24,6 +26,7 @@ fn place(vertex: Vertex, instance: Instance) -> Fragment {
         instance.base_color,
         instance.roughness_metallic,
         instance.flags,
+        fray_of(weave),
     );
 }
 
@@ -34,6 +37,7 @@ fn material_of(fragment: Fragment) -> Material {
 
 @fragment
 fn shade_surface(fragment: Fragment, @builtin(front_facing) front: bool) -> @location(0) vec4f {
+    if is_frayed_away(fragment.fray) { discard; }
     // Normals can cancel across a sharp fold.
     let normal = fragment.normal * inverseSqrt(max(dot(fragment.normal, fragment.normal), 1e-12));
     let light = shade(material_of(fragment), fragment.position, select(-normal, normal, front));

@@ -23,6 +23,10 @@ struct Body {
     wind_response: f32,
     // Centre and radius of a blast.
     blast: vec4f,
+    // Times a link's length over its compliance, the most that it can take back in a substep. Zero if it cannot tear.
+    tear_pull: f32,
+    spacing: f32,
+    tear_padding: vec2f,
     // A soft body's motion as a whole: the velocity at the origin, and the spin. It loses this share of all other motion.
     drift: vec3f,
     calming: f32,

@@ -11,6 +11,11 @@ var<workgroup> starts: array<vec3f, SLOTS>;
 // One more than the last sweep that found a link too long. Threads that race to write it write the same value.
 var<workgroup> strained_sweep: u32;
 
+fn is_tearing(link: PatchLink, apart: vec3f) -> bool {
+    let peak = link.length * (body.reach + body.tear_pull / link.compliance);
+    return dot(apart, apart) > peak * peak;
+}
+
 // Returns whether the link was too long.
 fn shorten(link: PatchLink, owned: u32) -> bool {
     var ends = vec2u(link.ends & 0xffffu, link.ends >> 16u);
@@ -22,6 +27,7 @@ fn shorten(link: PatchLink, owned: u32) -> bool {
     let first = slots[ends.x];
     let second = slots[ends.y];
     if ends.x >= owned || first.w == 0.0 { return false; }
+    if body.tear_pull != 0.0 && is_tearing(link, starts[ends.y] - starts[ends.x]) { return false; }
     let moves_both = ends.y < owned && second.w != 0.0;
     var apart = second.xyz - first.xyz;
     var rest_length = link.length;

@@ -5,6 +5,9 @@
 #import "patches.wgsl"
 #import "poses.wgsl"
 
+// The stretch over which a link lets go, as a share of its length or of the spacing.
+const OPENING = 0.5;
+
 fn heading(particle: Particle) -> vec3f {
     return particle.position + particle.velocity * body.step;
 }
@@ -20,7 +23,13 @@ fn excess(apart: vec3f, rest_length: f32, compliance: f32) -> vec3f {
     if softness > 0.0 {
         allowed = min(stretch * softness / (1.0 + softness), rest_length * (body.reach - 1.0));
     }
-    return apart * ((stretch - allowed) * inverse);
+    var taken = stretch - allowed;
+    // Past its strength a link pulls less and less, until the CPU splits the cloth there.
+    if body.tear_pull != 0.0 && taken * compliance > body.tear_pull * rest_length {
+        let most = body.tear_pull * rest_length / compliance;
+        taken = most * max(1.0 - (taken - most) / (OPENING * max(rest_length, body.spacing)), 0.0);
+    }
+    return apart * (taken * inverse);
 }
 
 fn solve_link(link: PatchLink) {
@@ -42,7 +51,8 @@ fn pull_of_pins(own: u32, start: vec3f, inverse_mass: f32) -> vec3f {
         let apart = heading(particles[body.first_particle + hold.pin]) - start - pull;
         let is_link = hold.compliance != 0.0;
         let reach = select(hold.length * body.reach, hold.length, is_link);
-        if is_link || dot(apart, apart) > reach * reach {
+        // A tether would carry load past links that should tear.
+        if is_link || (body.tear_pull == 0.0 && dot(apart, apart) > reach * reach) {
             let correction = excess(apart, reach, hold.compliance);
             pull += correction;
             if (body.flags & PINNED_TO_PROXY) != 0u {

@@ -6,9 +6,18 @@ struct VertexSource {
     particle: u32,
     u: f32,
     v: f32,
+    // Four signed bytes each: a direction in the particle's frame, then how frayed it is, or the handedness.
+    normal: u32,
+    tangent: u32,
+    // Metres from the particle along its two tangents, as the upper halves of two floats.
+    shift: u32,
 }
 
 @group(0) @binding(16) var<storage> sources: array<VertexSource>;
+
+fn signed_bytes(word: u32) -> vec4f {
+    return vec4f((vec4i(bitcast<i32>(word)) << vec4u(24u, 16u, 8u, 0u)) >> vec4u(24u));
+}
 
 @compute @workgroup_size(BLOCK)
 fn write_vertices(@builtin(workgroup_id) group: vec3u, @builtin(local_invocation_index) lane: u32) {
@@ -29,5 +38,17 @@ fn write_vertices(@builtin(workgroup_id) group: vec3u, @builtin(local_invocation
         along_v += apart * links[link].along_v;
     }
     let uv = vec2f(source.u, source.v) * body.tiling;
-    vertices[body.first_vertex + own] = Vertex(position, uv.x, normalize(cross(along_u, along_v)), uv.y, normalize(along_u), 1.0);
+    let facing = normalize(cross(along_u, along_v));
+    let frame = mat3x3f(normalize(along_u), cross(facing, normalize(along_u)), facing);
+    let normal = signed_bytes(source.normal);
+    let tangent = signed_bytes(source.tangent);
+    let shift = bitcast<vec2f>(vec2u(source.shift << 16u, source.shift & 0xffff0000u));
+    vertices[body.first_vertex + own] = Vertex(
+        position + along_u * shift.x + along_v * shift.y,
+        uv.x,
+        normalize(frame * normal.xyz),
+        uv.y,
+        normalize(frame * tangent.xyz),
+        sign(tangent.w) * (1.0 + normal.w * (1.0 / 127.0)),
+    );
 }

@@ -142,6 +142,7 @@ impl<'a> Recipe<'a> {
             (2, Float32x3, offset_of!(Vertex, tangent)),
             (3, Float32, offset_of!(Vertex, u)),
             (13, Float32, offset_of!(Vertex, v)),
+            (14, Float32, offset_of!(Vertex, handedness)),
         ]
         .map(|(shader_location, format, offset)| wgpu::VertexAttribute {
             format,

@@ -1,4 +1,4 @@
-//! What scripts do to ropes, springs, joints and dynamic bodies. Each checks its arguments and leaves a [`Command`].
+//! What scripts do to cloth, ropes, springs, joints and dynamic bodies. Each checks its arguments and leaves a [`Command`].
 
 use super::errors::{Fallible, refuse, refuse_name, type_of};
 use super::maths::{self, number};
@@ -19,6 +19,7 @@ pub fn register(engine: &mut Engine) {
     engine
         .register_fn("cut", |entity: EntityHandle| cut(&entity, 0.5))
         .register_fn("cut", |entity: EntityHandle, along: Dynamic| cut(&entity, share(&along)?))
+        .register_fn("cut", cut_along)
         .register_fn("attach", |entity: EntityHandle, side: &str, to: Dynamic| attach(&entity, side, &to, None))
         .register_fn("attach", |entity: EntityHandle, side: &str, to: Dynamic, at: Dynamic| {
             attach(&entity, side, &to, Some(&at))
@@ -62,6 +63,10 @@ fn is_dynamic(live: &LiveEntity) -> bool {
     matches!(live.spec.body, Body::Dynamic(_))
 }
 
+fn is_cloth(live: &LiveEntity) -> bool {
+    live.spec.cloth.is_some()
+}
+
 fn is_line(live: &LiveEntity) -> bool {
     live.spec.rope.is_some() || live.spec.spring.is_some()
 }
@@ -91,8 +96,14 @@ fn side_named(name: &str) -> Fallible<Side> {
 }
 
 fn cut(entity: &EntityHandle, along: f32) -> Fallible<()> {
-    entity.require("cut", "a rope, a spring or a joint", is_connection)?;
+    entity.require("cut", "a cloth, a rope, a spring or a joint", |live| is_cloth(live) || is_connection(live))?;
     entity.command(|_, entity| Command::Cut { entity, along })
+}
+
+fn cut_along(entity: EntityHandle, from: Dynamic, to: Dynamic) -> Fallible<()> {
+    entity.require("cut(from, to)", "a cloth", is_cloth)?;
+    let line = [vector::point(&from, "the start of a cut")?, vector::point(&to, "the end of a cut")?];
+    entity.command(|_, entity| Command::CutAlong { entity, line })
 }
 
 fn attach(entity: &EntityHandle, side: &str, to: &Dynamic, at: Option<&Dynamic>) -> Fallible<()> {

@@ -30,6 +30,16 @@ pub enum Command {
         entity: Arc<str>,
         along: f32,
     },
+    /// Cuts a cloth between two world points.
+    CutAlong {
+        entity: Arc<str>,
+        line: [Vec3; 2],
+    },
+    /// Cuts a cloth where it passes through a triangle in the world.
+    Slash {
+        entity: Arc<str>,
+        blade: [Vec3; 3],
+    },
     Attach {
         entity: Arc<str>,
         side: Side,

@@ -1,5 +1,6 @@
 //! Carries out what scripts and the editor ask for between ticks. None of it touches the document.
 
+use super::cloth::Blade;
 use super::groups::Groups;
 use super::hierarchy::{Changes, Jumps};
 use super::state::State;
@@ -56,7 +57,10 @@ impl State {
                 let node = hierarchy.find(&entity)?;
                 ropes.cut(node, along);
                 joints.cut(node, hierarchy, rigid);
+                cloths.alter(&entity)?.damage.cuts.push(Blade::Across(along));
             }
+            Command::CutAlong { entity, line } => cloths.alter(&entity)?.damage.cuts.push(Blade::Line(line)),
+            Command::Slash { entity, blade } => cloths.alter(&entity)?.damage.cuts.push(Blade::Triangle(blade)),
             Command::Attach { entity, side, end } => ropes.attach(hierarchy.find(&entity)?, side, &end, hierarchy),
             Command::Detach { entity, side } => ropes.detach(hierarchy.find(&entity)?, side),
             Command::SetRestLength { entity, metres } => ropes.set_rest_length(hierarchy.find(&entity)?, metres),

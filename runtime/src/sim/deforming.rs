@@ -1,5 +1,6 @@
 //! The GPU's share of a tick, and keeping the GPU in line with changes made between ticks.
 
+use super::Event;
 use super::cloth::{ClothState, Coupling, Surroundings};
 use super::solver::{Batch, Solver};
 use super::state::State;
@@ -18,6 +19,7 @@ impl State {
             self.cloths.list.iter_mut().for_each(|cloth| cloth.hang(&self.hierarchy, &self.ropes));
             blown_up = self.run_solver(solver, false)?;
         }
+        blown_up.extend(self.open_cloths(solver)?);
         while !self.cloths.blasts.is_empty() {
             blown_up.extend(self.run_solver(solver, false)?);
         }
@@ -27,8 +29,34 @@ impl State {
 
     /// Returns the names of bodies that blew up.
     pub fn run_deforming(&mut self, solver: &mut Solver) -> Result<Vec<Arc<str>>, Diagnostic> {
-        self.cloths.list.iter_mut().for_each(ClothState::recentre);
-        self.run_solver(solver, true)
+        self.cloths.list.iter_mut().for_each(|cloth| cloth.recentre(&self.hierarchy));
+        let mut blown_up = self.run_solver(solver, true)?;
+        blown_up.extend(self.open_cloths(solver)?);
+        let (tick, events) =
+            (self.world.tick, self.cloths.list.iter_mut().flat_map(|cloth| cloth.damage.events.drain(..)));
+        self.news.events.extend(events.map(|event| Event { tick, ..event }));
+        Ok(blown_up)
+    }
+
+    /// Carries out cuts, and the tears of a tick just run. Returns the names of bodies that blew up.
+    fn open_cloths(&mut self, solver: &mut Solver) -> Result<Vec<Arc<str>>, Diagnostic> {
+        let mut opened = Vec::new();
+        for index in 0..self.cloths.list.len() {
+            if self.cloths.list[index].may_open() {
+                let taken: u64 = self.cloths.list.iter().map(ClothState::cost).sum();
+                let cloth = &mut self.cloths.list[index];
+                let room = solver.capacity().saturating_sub(taken - cloth.cost());
+                let particles = cloth.open(solver.read_body(index)?, self.world.tick, room, &self.hierarchy);
+                opened.extend(particles.map(|particles| (index, particles)));
+            }
+            self.cloths.list[index].damage.cuts.clear();
+        }
+        if opened.is_empty() {
+            return Ok(Vec::new());
+        }
+        self.arrange(solver);
+        opened.iter().for_each(|(index, particles)| solver.write_body(*index, particles));
+        self.run_solver(solver, false)
     }
 
     /// Readies a solver that was running something else.

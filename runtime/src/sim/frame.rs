@@ -54,6 +54,6 @@ pub struct Vertex {
     pub v: f32,
     /// Along increasing `u`.
     pub tangent: Vec3,
-    /// The side of the bitangent, as in glTF.
+    /// The side of the bitangent, as in glTF, by its sign. Its size rises from 1 towards 2 at a frayed edge.
     pub handedness: f32,
 }

@@ -26,13 +26,18 @@ pub enum Input {
     ReleasePins {
         entity: String,
     },
-    /// Puts a cloth or a soft body back in its rest pose and on its pins, or a dynamic body where it was authored, or makes a rope,
-    /// a spring or a joint whole.
+    /// Puts a cloth or a soft body back whole in its rest pose and on its pins, or a dynamic body where it was
+    /// authored, or makes a rope, a spring or a joint whole.
     Reset {
         entity: String,
     },
-    /// Breaks a joint or a spring, or a rope in its middle.
+    /// Breaks a joint or a spring, or a rope in its middle, or cuts a cloth across its middle.
     Cut {
         entity: String,
+    },
+    /// Cuts a cloth where it passes through a triangle in the world, such as a mouse stroke sweeps from the eye.
+    Slash {
+        entity: String,
+        blade: [Vec3; 3],
     },
 }

@@ -68,6 +68,9 @@ impl Simulation {
             Input::ReleasePins { entity } => self.state.obey([Command::ReleasePins { entity: entity.as_str().into() }]),
             Input::Reset { entity } => self.state.obey([Command::Reset { entity: entity.as_str().into() }]),
             Input::Cut { entity } => self.state.obey([Command::Cut { entity: entity.as_str().into(), along: 0.5 }]),
+            Input::Slash { entity, blade } => {
+                self.state.obey([Command::Slash { entity: entity.as_str().into(), blade: *blade }])
+            }
         }
         self.catch_up()?;
         self.state.publish();
@@ -86,6 +89,8 @@ impl Simulation {
         self.report_blown_up(set_aside.iter().map(|&node| self.state.hierarchy.nodes[node].name.clone()).collect());
         let set_aside = self.state.run_deforming(&mut self.solver)?;
         self.report_blown_up(set_aside);
+
+        self.problems.extend(self.state.cloths.list.iter_mut().filter_map(|cloth| cloth.damage.problem.take()));
 
         self.state.news.sort();
         self.state.wind_field.advance(&self.state.world.wind);
@@ -171,10 +176,16 @@ impl Simulation {
         }
         let (mut particles, capacity) = (0_u64, self.solver.capacity());
         for entity in spawned.iter().chain(&scene.entities).filter(|entity| entity.deforms()) {
-            particles = particles.saturating_add(entity.particles());
+            let has_faces = entity.cloth.as_ref().is_some_and(|cloth| cloth.mesh.is_some());
+            particles = particles.saturating_add(entity.particles().saturating_mul(if has_faces {
+                cloth::FACES_COST
+            } else {
+                1
+            }));
             if particles > capacity {
+                let weighting = if has_faces { ", with each of a mesh counted as six" } else { "" };
                 let cause = format!(
-                    "\"{}\" brings the scene to {particles} particles, and this GPU's buffers hold {capacity}",
+                    "\"{}\" brings the scene to {particles} particles{weighting}, and this GPU's buffers hold {capacity}",
                     entity.name
                 );
                 return Err(Diagnostic::error(cause, entity.coarsening().1));

@@ -69,7 +69,10 @@ impl Cloths {
             }
             body
         };
-        let bodies = self.list.iter().enumerate().map(body).collect();
+        let bodies: Vec<_> = self.list.iter().enumerate().map(body).collect();
+        for (cloth, body) in self.list.iter_mut().zip(&bodies) {
+            cloth.damage.strained = (body.substeps > 0 && body.tear_pull > 0.0).then_some(*body);
+        }
         let proxy =
             |coupling: &Coupling| self.proxy(coupling, substeps[coupling.cloths[0]], around.hierarchy, around.rigid);
         let proxies = couplings.iter().map(proxy).collect();
@@ -122,6 +125,8 @@ fn record(cloth: &ClothState, around: &Surroundings, substeps: u32) -> BodyRecor
         gust_phase: phase.gust,
         fine_eddies: phase.fine_eddies,
         wind_response: spec.wind_response,
+        tear_pull: fabric.strength.map_or(0.0, |strength| (strength * step * step / fabric.density).max(1e-20)),
+        spacing: cloth.sheet.spacing.min_element(),
         tiling: spec.texture_tiling,
         step,
         rate: 1.0 / step,

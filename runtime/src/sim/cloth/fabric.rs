@@ -17,6 +17,8 @@ pub struct Fabric {
     pub shear: f32,
     /// N·m.
     pub bending: f32,
+    /// N/m at which it tears.
+    pub strength: Option<f32>,
 }
 
 impl Fabric {
@@ -25,7 +27,9 @@ impl Fabric {
         Self {
             density: spec.density,
             stretch: between(40.0, 40_000.0),
-            shear: between(2.0, 40.0),
+            // Shear links never let go, so they must not hold a weak fabric together.
+            shear: between(2.0, 40.0).min(spec.tear_strength.unwrap_or(f32::MAX) / 4.0),
+            strength: spec.tear_strength,
             bending: between(2e-5, 1.2e-3),
         }
     }

@@ -172,6 +172,8 @@ impl Sheet {
             patches: Patches::default(),
             vertices: Rows::default(),
             indices: Rows::new(mesh.triangles.concat()),
+            faces: None,
+            is_split: false,
             flesh: Some(flesh),
         }
     }

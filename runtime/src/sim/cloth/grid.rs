@@ -42,7 +42,16 @@ impl Grid {
         self.extent(cell).element_product()
     }
 
-    fn uv(&self, cell: UVec2) -> Vec2 {
+    /// The particles of each quad, anticlockwise from the diagonal that it is drawn with.
+    pub fn quads(self) -> impl Iterator<Item = [u32; 4]> {
+        self.cells().filter(move |cell| (*cell + 1).cmplt(self.counts).all()).map(move |cell| {
+            let [a, b, c, d] = [(0, 0), (0, 1), (1, 1), (1, 0)].map(|corner| self.index(cell + UVec2::from(corner)));
+            // Alternating diagonals give folds no favoured direction.
+            if cell.element_sum() % 2 == 0 { [a, b, c, d] } else { [b, c, d, a] }
+        })
+    }
+
+    pub fn uv(&self, cell: UVec2) -> Vec2 {
         cell.as_vec2() / (self.counts - 1).as_vec2()
     }
 }
@@ -62,13 +71,8 @@ impl Sheet {
                 width: grid.extent(cell)[1 - axis],
             }));
         }
-        let vertices = grid.cells().map(|cell| VertexSource { particle: grid.index(cell), uv: grid.uv(cell) });
-        let quads = grid.cells().filter(|cell| (*cell + 1).cmplt(grid.counts).all());
-        let indices = quads.flat_map(|cell| {
-            let [a, b, c, d] = [(0, 0), (0, 1), (1, 1), (1, 0)].map(|corner| grid.index(cell + UVec2::from(corner)));
-            // Alternating diagonals give folds no favoured direction.
-            if cell.element_sum() % 2 == 0 { [a, b, c, a, c, d] } else { [a, b, d, b, c, d] }
-        });
+        let vertices = grid.cells().map(|cell| VertexSource::flat(grid.index(cell), grid.uv(cell)));
+        let indices = grid.quads().flat_map(|[a, b, c, d]| [a, b, c, a, c, d]);
         let last = position(grid.counts - 1);
         Self {
             pattern: Pattern::Grid(grid),
@@ -76,6 +80,8 @@ impl Sheet {
             bounds: [positions[0].min(last), positions[0].max(last)],
             spacing: grid.spacing(),
             pieces: 1,
+            faces: None,
+            is_split: false,
             patches: Patches::new(&positions, &areas, &edges),
             vertices: Rows::new(vertices.collect()),
             indices: Rows::new(indices.collect()),

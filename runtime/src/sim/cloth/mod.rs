@@ -1,8 +1,11 @@
 //! All the cloths and soft bodies of a scene, in name order, which is also their order on the GPU.
 
 mod batch;
+mod blade;
 mod coupling;
+mod damage;
 mod fabric;
+mod faces;
 mod flesh;
 mod grid;
 mod meetings;
@@ -13,12 +16,20 @@ mod pinning;
 mod scenery;
 mod sheet;
 mod solid;
+mod splitting;
 mod state;
+mod stitching;
 mod substeps;
+mod tailoring;
+mod tearing;
+mod tethers;
+mod trim;
 mod weave;
 
 pub use batch::Surroundings;
+pub use blade::Blade;
 pub use coupling::Coupling;
+pub use damage::FACES_COST;
 pub use state::ClothState;
 
 use super::hierarchy::{Hierarchy, Jumps};

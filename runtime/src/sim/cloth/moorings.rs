@@ -82,7 +82,7 @@ impl Moorings {
             boxed
                 .map(|index| index + 1)
                 .or(own)
-                .filter(|&anchor| holders[anchor].is_some())
+                .filter(|&anchor| holders[anchor].is_some() && !sheet.is_loose(particle))
                 .map_or(NOBODY, |anchor| anchor as u32)
         };
         let groups: Vec<_> = sheet.positions.iter().enumerate().map(anchor_of).collect();
@@ -100,9 +100,10 @@ impl Moorings {
                 self.pegs.push(Peg { rope, rest_position, along: None, offset: zero, position: zero, force: zero });
             }
         }
-        let key = |peg: &Peg| (peg.rope.clone(), peg.rest_position);
-        if old_pegs.iter().map(key).eq(self.pegs.iter().map(key)) {
-            self.pegs = old_pegs;
+        let old_peg =
+            |peg: &Peg| old_pegs.iter().find(|old| (&old.rope, old.rest_position) == (&peg.rope, peg.rest_position));
+        if let Some(kept) = self.pegs.iter().map(|peg| old_peg(peg).cloned()).collect() {
+            self.pegs = kept;
         }
         let known = std::iter::once(&self.pins)
             .find(|pins| pins.has_movers(&movers))

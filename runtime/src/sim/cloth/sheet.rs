@@ -1,27 +1,33 @@
 //! A body's geometry: particles, structural edges and triangles. Nothing here depends on the fabric.
 
+use super::faces::Faces;
 use super::flesh::{Flesh, Mould};
 use super::grid::Grid;
 use super::patches::Patches;
-use crate::scene::{ClothSpec, Pinning, SoftBodySpec};
+use crate::scene::{ClothSpec, MeshSource, Pinning, SoftBodySpec};
 use crate::sim::solver::Rows;
 use crate::sim::solver::records::VertexSource;
-use glam::{Vec2, Vec3};
+use glam::{Vec2, Vec3, vec2};
 
 /// Share of the spacing within which a particle counts as lying on a side of the bounds.
-const ON_SIDE: f32 = 0.25;
+const ON_SIDE: f32 = 0.1;
 
 /// What a sheet is made from. Equal patterns give equal sheets.
 #[derive(Clone, PartialEq)]
 pub enum Pattern {
     Grid(Grid),
+    Mesh(MeshSource),
     /// A soft body.
     Mould(Mould),
 }
 
 impl Pattern {
     pub fn of(spec: &ClothSpec, solid: Option<&SoftBodySpec>) -> Self {
-        solid.map_or_else(|| Self::Grid(Grid::of(spec)), |solid| Self::Mould(Mould::of(solid)))
+        match (solid, &spec.mesh) {
+            (Some(solid), _) => Self::Mould(Mould::of(solid)),
+            (None, Some(mesh)) => Self::Mesh(mesh.clone()),
+            (None, None) => Self::Grid(Grid::of(spec)),
+        }
     }
 }
 
@@ -50,6 +56,10 @@ pub struct Sheet {
     /// The sides of the patch of fabric that a typical particle stands for.
     pub spacing: Vec2,
     pub pieces: u32,
+    /// Of any cloth but a whole grid.
+    pub faces: Option<Faces>,
+    /// It has been torn or cut, so it is no longer what its pattern gives.
+    pub is_split: bool,
     pub positions: Vec<Vec3>,
     pub areas: Vec<f32>,
     pub edges: Vec<Edge>,
@@ -63,26 +73,47 @@ impl Sheet {
     pub fn new(pattern: Pattern) -> Self {
         match pattern {
             Pattern::Grid(grid) => Self::of_grid(grid),
+            Pattern::Mesh(ref source) => Self::of_mesh(pattern.clone(), source.mesh()),
             Pattern::Mould(mould) => Self::of_mould(mould),
         }
     }
 
-    /// Which particles `pinning` takes: those at the extremes of the bounds.
+    /// Its right and its up. One that lies flat is seen from above, and one that is edge on from +X.
+    pub fn axes(&self) -> [Vec3; 2] {
+        let size = self.bounds[1] - self.bounds[0];
+        match size.to_array().map(|extent| extent < 0.1 * size.z) {
+            [_, true, _] if size.y <= size.x => [Vec3::X, Vec3::NEG_Z],
+            [true, _, _] => [Vec3::NEG_Z, Vec3::Y],
+            _ => [Vec3::X, Vec3::Y],
+        }
+    }
+
+    /// Which particles `pinning` takes: those on a side of the bounds, or nearest to a corner of them.
     pub fn pinned_by(&self, pinning: Pinning) -> Vec<bool> {
-        let [low, high] = self.bounds;
-        let margin = ON_SIDE * self.spacing.min_element();
-        let is_pinned = |at: &Vec3| {
-            let (left, right) = (at.x <= low.x + margin, at.x >= high.x - margin);
-            let (bottom, top) = (at.y <= low.y + margin, at.y >= high.y - margin);
-            match pinning {
-                Pinning::TopRow => top,
-                Pinning::TopCorners => top && (left || right),
-                Pinning::LeftEdge => left,
-                Pinning::AllCorners => (top || bottom) && (left || right),
-                Pinning::None => false,
-            }
+        let [right, up] = self.axes();
+        let seen = |at: Vec3| vec2(at.dot(right), at.dot(up));
+        let [first, second] = self.bounds.map(seen);
+        let (low, high) = (first.min(second), first.max(second));
+        let corners = [vec2(low.x, high.y), high, low, vec2(high.x, low.y)];
+        // A point, and the axes along which the distance from it counts.
+        let places = match pinning {
+            Pinning::TopRow => vec![(high, Vec2::Y)],
+            Pinning::LeftEdge => vec![(low, Vec2::X)],
+            Pinning::TopCorners => corners[..2].iter().map(|&corner| (corner, Vec2::ONE)).collect(),
+            Pinning::AllCorners => corners.iter().map(|&corner| (corner, Vec2::ONE)).collect(),
+            Pinning::None => Vec::new(),
         };
-        self.positions.iter().map(is_pinned).collect()
+        let mut pinned = vec![false; self.positions.len()];
+        for (place, axes) in places {
+            let distances = self.positions.iter().map(|&at| ((seen(at) - place) * axes).length());
+            let reach = distances.clone().fold(f32::MAX, f32::min) + ON_SIDE * self.spacing.min_element();
+            pinned.iter_mut().zip(distances).for_each(|(pinned, distance)| *pinned |= distance <= reach);
+        }
+        pinned
+    }
+
+    pub fn is_loose(&self, particle: usize) -> bool {
+        self.faces.as_ref().is_some_and(|faces| faces.knots[particle].is_loose)
     }
 }
 

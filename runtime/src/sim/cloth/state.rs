@@ -1,5 +1,6 @@
 //! One cloth or soft body as the CPU knows it. Its particles are on the GPU, as offsets from `origin`.
 
+use super::damage::Damage;
 use super::fabric::Fabric;
 use super::meetings::Faces;
 use super::moorings::Moorings;
@@ -41,6 +42,7 @@ pub struct ClothState {
     /// Of a soft body as a whole, as last measured: its centre's velocity, and its spin.
     pub motion: [Vec3; 2],
     pub set_aside: bool,
+    pub damage: Damage,
 }
 
 /// Cloths whose sheets, weaves and pins a new one may share.
@@ -50,7 +52,8 @@ impl ClothState {
     pub fn new(serial: u64, node: usize, spec: &ClothSpec, hierarchy: &Hierarchy, kin: Kin) -> Self {
         let soft_body = hierarchy.nodes[node].spec.soft_body.clone();
         let pattern = Pattern::of(spec, soft_body.as_ref());
-        let sheet = kin.iter().map(|other| &other.sheet).find(|sheet| sheet.pattern == pattern).cloned();
+        let sheet =
+            kin.iter().map(|other| &other.sheet).find(|sheet| sheet.pattern == pattern && !sheet.is_split).cloned();
         let sheet = sheet.unwrap_or_else(|| Arc::new(Sheet::new(pattern)));
         let substeps = Substeps::of(spec, &sheet);
         let mut cloth = Self {
@@ -70,6 +73,7 @@ impl ClothState {
             velocity: Vec3::ZERO,
             motion: [Vec3::ZERO; 2],
             set_aside: false,
+            damage: Damage::default(),
         };
         cloth.moorings.bind(node, spec, hierarchy);
         cloth.pin(hierarchy, kin);
@@ -105,10 +109,22 @@ impl ClothState {
         self.moorings.pin(&self.sheet, &self.spec, hierarchy, alike);
     }
 
-    /// Back to the rest pose and onto its pins, wherever they now are.
+    /// Takes another sheet of the same pattern.
+    pub(super) fn wear(&mut self, sheet: Sheet, hierarchy: &Hierarchy) {
+        self.sheet = Arc::new(sheet);
+        self.weave = weave_for(&self.sheet, self.weave.fabric, self.substeps.least, &[]);
+        self.moorings.pins = Arc::default();
+        self.pin(hierarchy, &[]);
+    }
+
+    /// Whole again, back to the rest pose and onto its pins, wherever they now are.
     pub fn reset(&mut self, hierarchy: &Hierarchy) {
         (self.moorings.released, self.set_aside) = (false, false);
         self.moorings.pegs.clear();
+        self.damage = Damage::default();
+        if self.sheet.is_split {
+            self.wear(Sheet::new(self.sheet.pattern.clone()), hierarchy);
+        }
         self.substeps = Substeps::of(&self.spec, &self.sheet);
         self.pin(hierarchy, &[]);
         if let Some(&(node, anchor)) = self.moorings.supports(hierarchy).first() {
@@ -164,8 +180,17 @@ impl ClothState {
     }
 
     /// Brings the origin back near a cloth that has wandered, so that small moves are not rounded away.
-    pub fn recentre(&mut self) {
-        let middle = (self.summary.low + self.summary.high) / 2.0;
+    /// Of a cloth in pieces, those on its pins matter more than those that have blown away.
+    pub fn recentre(&mut self, hierarchy: &Hierarchy) {
+        let mut middle = (self.summary.low + self.summary.high) / 2.0;
+        if self.sheet.pieces > 1
+            && let Some((node, anchor)) =
+                self.moorings.supports(hierarchy).first().filter(|(_, anchor)| anchor.holds_pins)
+        {
+            let world_from_cloth = hierarchy.nodes[*node].pose * anchor.anchor_from_cloth;
+            let held = world_from_cloth.transform_point(self.sheet.bounds[0].midpoint(self.sheet.bounds[1]));
+            middle = self.moorings.pegs.first().map_or(held, |peg| peg.position) - self.origin;
+        }
         if middle.abs().max_element() > 1.0 {
             let shift = (self.origin + middle).round() - self.origin;
             self.origin += shift;

@@ -11,6 +11,10 @@ use crate::scene::ClothSpec;
 use crate::sim::TICK_SECONDS;
 
 const MOST: u32 = 160;
+/// The same for cloth that can tear, which has no ties or tethers to help.
+const MOST_TEARABLE: u32 = 640;
+/// The strain that a substep may leave unsolved at the tension that tears.
+const TEARING_STRAIN: f32 = 0.035;
 /// The count in calm air, for particles a metre apart.
 const CALM_COUNT: f32 = 2.4;
 /// The most strain that may last. Below it, `sim/limit.wgsl` leaves a cloth at rest alone.
@@ -41,12 +45,18 @@ pub struct Substeps {
     is_loaded: bool,
 }
 
+/// No link of a tearable cloth carries more than its strength, so no more substeps than that takes are of any use.
+fn most_for(spec: &ClothSpec, spacing: f32) -> u32 {
+    let needed = |strength: f32| TICK_SECONDS / spacing * (2.0 * strength / (spec.density * TEARING_STRAIN)).sqrt();
+    spec.tear_strength.map_or(MOST, |strength| (needed(strength).ceil() as u32).min(MOST_TEARABLE))
+}
+
 impl Substeps {
     pub fn of(spec: &ClothSpec, sheet: &Sheet) -> Self {
         let spacing = sheet.spacing;
         let by_spacing = (CALM_COUNT / spacing.min_element().sqrt()).ceil() as u32;
         let least = spec.substeps.unwrap_or(by_spacing.clamp(6, 48)) * spec.solver_iterations.unwrap_or(1);
-        let most = if spec.substeps.is_some() { least } else { MOST.max(least) };
+        let most = if spec.substeps.is_some() { least } else { most_for(spec, spacing.min_element()).max(least) };
         Self {
             least,
             most,

@@ -12,15 +12,15 @@ use crate::sim::solver::records::{Link, Rest};
 use glam::{IVec2, UVec2, ivec2};
 use std::collections::BTreeMap;
 
-const BENDING_SHARE: f32 = 0.5;
-const SHEAR_SHARE: f32 = 0.3;
+pub const BENDING_SHARE: f32 = 0.5;
+pub const SHEAR_SHARE: f32 = 0.3;
 const TIE_SHARE: f32 = 1.0;
 /// Links that a tie spans. Odd numbers join particles of different colours.
 const TIE_SPANS: [i32; 3] = [7, 29, 117];
 /// Metres.
 const LONGEST_TIE: f32 = 0.4;
 /// Seconds over which bending is damped.
-const BEND_DELAY: f32 = 0.02;
+pub const BEND_DELAY: f32 = 0.02;
 
 pub struct Weave {
     pub fabric: Fabric,
@@ -44,9 +44,11 @@ struct Loom {
 
 impl Weave {
     pub fn new(sheet: &Sheet, fabric: Fabric, substeps: u32) -> Self {
-        match sheet.pattern {
-            Pattern::Grid(grid) => Self::of_grid(sheet, grid, fabric, substeps),
-            Pattern::Mould(_) => {
+        match (&sheet.faces, &sheet.pattern) {
+            (Some(faces), _) => Self::of_faces(sheet, faces, fabric, substeps),
+            (None, Pattern::Grid(grid)) => Self::of_grid(sheet, *grid, fabric, substeps),
+            (None, Pattern::Mesh(_)) => unreachable!("a mesh has faces"),
+            (None, Pattern::Mould(_)) => {
                 let flesh = sheet.flesh.as_ref().expect("a mould gives flesh");
                 Self { fabric, substeps, bend_delay: 0.0, rests: flesh.rests.clone(), links: flesh.links.clone() }
             }
@@ -69,7 +71,10 @@ impl Weave {
             density: fabric.density,
             bending: [0, 1].map(|axis| zigzag(axis) / 16.0 * softening / spacing[1 - axis]),
             shear: diagonal.min(SHEAR_SHARE * cell_mass / (8.0 * step * step)),
-            spans: [0, 1].map(|axis| tie_spans(grid.counts[axis], spacing[axis])),
+            // Ties would carry load past the links, which could then not tear.
+            spans: [0, 1].map(|axis| {
+                if fabric.strength.is_some() { Vec::new() } else { tie_spans(grid.counts[axis], spacing[axis]) }
+            }),
         };
 
         // Particles further than any link from every border are all alike.
@@ -94,7 +99,7 @@ fn tie_spans(particles: u32, spacing: f32) -> Vec<i32> {
 }
 
 /// Pads a run of links to a multiple of four, and returns where it ends.
-fn end_run(links: &mut Vec<Link>, first: usize) -> u16 {
+pub fn end_run(links: &mut Vec<Link>, first: usize) -> u16 {
     links.resize(first + (links.len() - first).next_multiple_of(4), Link::default());
     (links.len() - first) as u16
 }

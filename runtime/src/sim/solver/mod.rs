@@ -51,6 +51,10 @@ pub struct Answer {
     pub proxies: Vec<ProxyRecord>,
 }
 
+fn particle_bytes(particles: u32) -> u64 {
+    u64::from(particles) * size_of::<Particle>() as u64
+}
+
 pub struct Solver {
     gpu: Gpu,
     passes: Arc<Passes>,
@@ -196,13 +200,28 @@ impl Solver {
     }
 
     pub fn read_particles(&self) -> Result<Vec<Particle>, Diagnostic> {
-        let size = self.storage.particle_bytes();
+        self.read_bytes(0, self.storage.particle_bytes())
+    }
+
+    /// The particles of one body, by its place in the arrangement.
+    pub fn read_body(&self, body: usize) -> Result<Vec<Particle>, Diagnostic> {
+        let placement = self.storage.residents[body].placement;
+        let [start, size] = [placement.first_particle, placement.particle_count].map(particle_bytes);
+        self.read_bytes(start, size)
+    }
+
+    pub fn write_body(&self, body: usize, particles: &[Particle]) {
+        let start = particle_bytes(self.storage.residents[body].placement.first_particle);
+        self.gpu.queue.write_buffer(&self.storage.particles, start, bytemuck::cast_slice(particles));
+    }
+
+    fn read_bytes(&self, start: u64, size: u64) -> Result<Vec<Particle>, Diagnostic> {
         if size == 0 {
             return Ok(Vec::new());
         }
         let copy = table::buffer(&self.gpu, "snapshot", size, BufferUsages::MAP_READ | BufferUsages::COPY_DST);
         let mut encoder = self.gpu.device.create_command_encoder(&Default::default());
-        encoder.copy_buffer_to_buffer(&self.storage.particles, 0, &copy, 0, size);
+        encoder.copy_buffer_to_buffer(&self.storage.particles, start, &copy, 0, size);
         self.gpu.submit([encoder.finish()]);
         self.gpu.read(&copy, size)
     }

@@ -32,6 +32,9 @@ pub struct BodyRecord {
     pub fine_eddies: Vec3,
     pub wind_response: f32,
     pub blast: [f32; 4],
+    pub tear_pull: f32,
+    pub spacing: f32,
+    pub tear_padding: Vec2,
     pub drift: Vec3,
     pub calming: f32,
     pub whirl: Vec3,
@@ -229,6 +232,16 @@ pub struct Summary {
 pub struct VertexSource {
     pub particle: u32,
     pub uv: Vec2,
+    pub normal: [i8; 4],
+    pub tangent: [i8; 4],
+    pub shift: [u16; 2],
+}
+
+impl VertexSource {
+    /// With the normal and tangent of its particle.
+    pub fn flat(particle: u32, uv: Vec2) -> Self {
+        Self { particle, uv, normal: [0, 0, 127, 0], tangent: [127, 0, 0, 127], shift: [0; 2] }
+    }
 }
 
 /// A `vec3f` in an array or a matrix.

@@ -1,0 +1,101 @@
+//! Carries out a cloth's tears and cuts, between runs of the GPU, and tells of them.
+
+use super::blade::Blade;
+use super::faces::Faces;
+use super::sheet::{Pattern, Sheet};
+use super::state::ClothState;
+use super::tearing::{self, TELLING_STRAIN, Tear};
+use crate::Diagnostic;
+use crate::sim::hierarchy::Hierarchy;
+use crate::sim::solver::records::{BodyRecord, Particle};
+use crate::sim::{Event, EventKind};
+use glam::Vec3;
+use std::borrow::Cow;
+
+/// Ticks with no tearing after which a rip that runs on counts as a new one.
+const PAUSE: u64 = 30;
+/// The particles of a whole grid that take as much of the GPU's largest buffer as one of any other sheet.
+pub const FACES_COST: u64 = 6;
+
+#[derive(Clone, Default)]
+pub struct Damage {
+    /// Yet to be carried out.
+    pub cuts: Vec<Blade>,
+    /// As the GPU was told of the tick just run, until that has been looked over for tears.
+    pub strained: Option<BodyRecord>,
+    /// Yet to be told.
+    pub events: Vec<Event>,
+    pub problem: Option<Diagnostic>,
+    last_tear: Option<u64>,
+    has_no_room: bool,
+}
+
+impl ClothState {
+    /// Whether [`Self::open`] may have anything to do.
+    pub fn may_open(&self) -> bool {
+        let is_strained = self.damage.strained.is_some() && self.summary.strain > TELLING_STRAIN;
+        (is_strained || !self.damage.cuts.is_empty()) && !self.set_aside && !self.damage.has_no_room
+    }
+
+    /// Its share of the solver's capacity.
+    pub fn cost(&self) -> u64 {
+        u64::from(self.particle_count()) * if self.sheet.faces.is_some() { FACES_COST } else { 1 }
+    }
+
+    /// Takes its particles as they are, and returns those of the new sheet if there is one, which costs at most `room`.
+    pub fn open(
+        &mut self,
+        mut particles: Vec<Particle>,
+        tick: u64,
+        room: u64,
+        hierarchy: &Hierarchy,
+    ) -> Option<Vec<Particle>> {
+        let sheet = self.sheet.clone();
+        let parted = self.damage.strained.take().map(|body| tearing::parted(&sheet, &particles, &body));
+        let (parted, cuts) = (parted.unwrap_or_default(), std::mem::take(&mut self.damage.cuts));
+        if parted.is_empty() && cuts.is_empty() {
+            return None;
+        }
+        let mut faces = faces_of(&sheet)?;
+        let (mut events, mut is_changed) = (Vec::new(), false);
+        if !parted.is_empty() {
+            let tear = Tear::new(&faces, &particles, &parted, sheet.spacing.min_element());
+            if self.damage.last_tear.replace(tick).is_none_or(|last| tick > last + PAUSE) || tear.is_apart {
+                let force = tear.width * self.spec.tear_strength.unwrap_or_default();
+                events.push(self.event(EventKind::Tear, force, self.origin + tear.position));
+            }
+            (faces, particles, is_changed) = (Cow::Owned(tear.split.faces), tear.particles, true);
+        }
+        for blade in cuts {
+            if let Some((split, position)) = blade.cut(&sheet, &faces, &particles, self.origin) {
+                events.push(self.event(EventKind::Break, 0.0, position));
+                particles = split.parents.iter().map(|&parent| particles[parent]).collect();
+                (faces, is_changed) = (Cow::Owned(split.faces), true);
+            }
+        }
+        if !is_changed {
+            return None;
+        }
+        if particles.len() as u64 * FACES_COST > room {
+            let cause = format!("\"{}\" cannot tear or be cut further: this GPU's buffers are full", self.name);
+            self.damage.problem = Some(Diagnostic::error(cause, "give the scene's cloth fewer particles"));
+            self.damage.has_no_room = true;
+            return None;
+        }
+        self.damage.events.extend(events);
+        self.wear(sheet.split_into(faces.into_owned()), hierarchy);
+        Some(particles)
+    }
+
+    fn event(&self, kind: EventKind, force: f32, position: Vec3) -> Event {
+        Event { tick: 0, kind, entity: self.name.to_string(), force, torque: None, position }
+    }
+}
+
+fn faces_of(sheet: &Sheet) -> Option<Cow<'_, Faces>> {
+    match (&sheet.faces, &sheet.pattern) {
+        (Some(faces), _) => Some(Cow::Borrowed(faces)),
+        (None, Pattern::Grid(grid)) => Some(Cow::Owned(Faces::of_grid(*grid, &sheet.positions))),
+        _ => None,
+    }
+}

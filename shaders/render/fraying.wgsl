@@ -1,0 +1,28 @@
+// Loose threads along a torn edge. The solver marks its vertices in the size of their handedness.
+
+// Threads to a unit of UV.
+const THREADS = 260.0;
+
+struct Weave {
+    @location(3) u: f32,
+    @location(13) v: f32,
+    @location(14) handedness: f32,
+}
+
+// UV, and how far into the frayed band a vertex lies.
+fn fray_of(weave: Weave) -> vec3f {
+    return vec3f(weave.u, weave.v, abs(weave.handedness) - 1.0);
+}
+
+fn thread_noise(thread: vec2f) -> vec2f {
+    var bits = bitcast<vec2u>(vec2i(floor(thread))) * vec2u(0x9e3779b1u, 0x85ebca77u);
+    bits = (bits ^ (bits >> vec2u(15u))) * 0x2c1b3c6du;
+    return vec2f(bits >> vec2u(8u)) / 16777216.0;
+}
+
+// Each thread of the warp and the weft ends at its own depth, in tufts.
+fn is_frayed_away(fray: vec3f) -> bool {
+    if fray.z < 0.5 { return false; }
+    let reach = 0.65 * thread_noise(fray.xy * THREADS) + 0.35 * thread_noise(fray.xy * (THREADS / 5.0));
+    return fray.z > 0.5 + 0.65 * max(reach.x * reach.x, reach.y * reach.y);
+}
