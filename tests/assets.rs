@@ -4,8 +4,8 @@ mod colliding;
 mod reloading;
 
 use crate::commands::Folder;
-use crate::harness::{Run, sources};
-use glam::{Vec3, vec3};
+use crate::harness::{Run, assert_near, sources};
+use glam::Vec3;
 use halyard_runtime::assets::Asset;
 use halyard_runtime::{Diagnostic, Project};
 use std::fmt::Write;
@@ -116,7 +116,7 @@ fn scripts_spawn_the_meshes_that_the_scene_has_and_no_others() {
         }
     }"#;
     let mut run = run_with(&cube(1.0), scene, script);
-    assert!(run.ticks(60).position("big 0").distance(vec3(0.0, 1.5, 0.0)) < 0.01);
+    assert_near(run.ticks(60).position("big 0").y, 1.5, 0.001);
     let said = run.simulation.step().unwrap().problems[0].to_string();
     assert!(said.contains("other.obj") && said.contains("only the files that its scene names"), "{said}");
 }

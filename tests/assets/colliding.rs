@@ -2,14 +2,22 @@
 
 use super::{block, cube, run_with, square, swept};
 use crate::harness::assert_near;
-use glam::{Vec3, vec3};
+use glam::{Vec2, Vec3, vec3};
 
 const GRAVITY: f32 = 9.81;
+const LET_GO: &str = r#"fn start(world) { world["line"].detach("from"); world["line"].detach("to"); }"#;
 const MESH: &str = r#"collider: (shape: Mesh("it.obj"))"#;
 
 /// A V whose sides rise at 45° from the origin, with no thickness.
 fn trough() -> String {
     swept(&[(-1.0, 1.0), (0.0, 0.0), (1.0, 1.0)], -2.0, 2.0)
+}
+
+/// Half a pipe of 1 m radius that lies on the origin, with high walls.
+fn gutter(facets: u32) -> String {
+    let rim = (0..=facets).map(|step| Vec2::from_angle(std::f32::consts::PI * (step as f32 / facets as f32 - 0.5)));
+    let curve = rim.map(|way| (way.y, 1.0 - way.x));
+    swept(&[(-1.0, 99.0)].into_iter().chain(curve).chain([(1.0, 99.0)]).collect::<Vec<_>>(), -50.0, 50.0)
 }
 
 #[test]
@@ -64,16 +72,45 @@ fn blast_pushes_a_mesh_by_its_silhouette_wherever_its_origin_is() {
 
 #[test]
 fn rope_comes_to_lie_in_the_bottom_of_a_trough_from_any_height() {
-    let script = r#"fn start(world) { world["line"].detach("from"); world["line"].detach("to"); }"#;
     for (gravity, ticks) in [(GRAVITY, 180), (600.0, 60)] {
         let scene = format!(
             r#"Scene(gravity: (0, -{gravity}, 0), air_density: 0, entities: [(name: "trough", {MESH}), (name: "post", position: (0.3, 2, 0.5)),
                 (name: "line", position: (0.3, 2, -0.5), rope: (to: (entity: "post"), length: 1))])"#
         );
-        let mut run = run_with(&trough(), &scene, script);
+        let mut run = run_with(&trough(), &scene, LET_GO);
         assert!((0..ticks).all(|_| run.ticks(1).vector("line", "min").y > 0.0));
         assert_near(run.vector("line", "center").y, 0.005 * 2.0_f32.sqrt(), 0.1);
     }
+}
+
+#[test]
+fn rope_at_sixty_metres_a_second_stays_in_a_thin_curved_gutter() {
+    for facets in [6, 60] {
+        let scene = format!(
+            r#"Scene(gravity: (0, -100, 0), air_density: 0, entities: [(name: "gutter", {MESH}), (name: "post", position: (0.8, 19, 0.4)),
+                (name: "line", position: (0.3, 19, -0.4), rope: (to: (entity: "post"), length: 1, segments: 12))])"#
+        );
+
+        let mut run = run_with(&gutter(facets), &scene, LET_GO);
+        let lowest = (0..100).map(|_| run.ticks(1).vector("line", "min").y).fold(1.0, f32::min);
+        assert!(lowest > 0.0, "{lowest} with {facets} facets");
+    }
+}
+
+#[test]
+fn rope_slides_over_the_facets_of_a_gutter_as_over_a_curve() {
+    let scene = r#"Scene(air_density: 0, entities: [(name: "gutter", collider: (shape: Mesh("it.obj"), friction: 0.2)),
+        (name: "post", position: (0.8, 0.41, 0.4)),
+        (name: "line", position: (0.8, 0.41, -0.4), rope: (to: (entity: "post"), friction: 0.2))])"#;
+    let mut run = run_with(&gutter(60), scene, LET_GO);
+    let farthest = (0..60).map(|_| run.ticks(1).vector("line", "center").x).fold(0.0, f32::min);
+    // A point that slides in a circle: d(v²)/dθ = 2 g (sin θ − μ cos θ) − 2 μ v², for a radius of 1 m.
+    let (mut angle, mut speed_squared) = (Vec2::new(0.6, 0.8), 0.0);
+    while speed_squared >= 0.0 {
+        speed_squared += 1e-3 * 2.0 * (GRAVITY * (angle.y - 0.2 * angle.x) - 0.2 * speed_squared);
+        angle = Vec2::from_angle(-1e-3).rotate(angle);
+    }
+    assert_near(farthest, angle.y, 0.1);
 }
 
 #[test]
@@ -102,11 +139,7 @@ fn closed_mesh_serves_as_a_room() {
             (name: "line", position: (-0.5, 0, 0), rope: (to: (entity: "post"), length: 1.1)),
             (name: "ball", position: (0, 0, 0.5), body: Dynamic, collider: (shape: Sphere(0.1)))])"#
     );
-    let mut run = run_with(
-        &cube(2.0),
-        &scene,
-        r#"fn start(world) { world["line"].detach("from"); world["line"].detach("to"); }"#,
-    );
+    let mut run = run_with(&cube(2.0), &scene, LET_GO);
     assert_near(run.ticks(90).position("ball").y, -0.9, 0.005);
     assert_near(run.vector("line", "min").y, -0.995, 0.001);
 }

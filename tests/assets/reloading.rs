@@ -6,7 +6,7 @@ use crate::harness::{assert_near, gpu};
 use halyard_runtime::mesh::Mesh;
 use halyard_runtime::replay::{Playback, Recording};
 use halyard_runtime::session::Session;
-use halyard_runtime::sim::Input;
+use halyard_runtime::sim::{Input, Reading};
 use halyard_runtime::{Project, Simulation};
 use std::fs;
 use std::sync::Arc;
@@ -81,6 +81,21 @@ fn bad_or_half_saved_mesh_keeps_the_last_good_one_while_other_files_reload() {
     assert_near(bench.mesh("plinth").volume(), 8.0, 1e-5);
     assert_near(bench.mesh("stone").volume(), 0.064, 1e-5);
     assert_eq!((bench.save("plinth.obj", square()), bench.project.problems()), (1, vec![]));
+}
+
+#[test]
+fn soft_body_follows_its_file_but_not_into_an_open_mesh() {
+    let mut bench = Bench::new();
+    bench.folder.write("jelly.obj", cube(0.5));
+    let jelly = r#"(name: "jelly", position: (9, 0, 0), soft_body: (shape: Mesh("jelly.obj"), cell_size: 5)),"#;
+    assert_eq!(bench.save("scene.ron", SCENE.replace("entities: [", &format!("entities: [{jelly}"))), 2);
+    for (mesh, problems, kilograms) in [(cube(0.2), 0, 8.0), (square(), 1, 8.0), (cube(0.3), 0, 27.0)] {
+        bench.save("jelly.obj", mesh);
+        bench.ticks(1);
+        let mass = bench.session.simulation().world().entities["jelly"].reading("mass");
+        assert!(matches!(mass, Some(Reading::Number(mass)) if (mass - kilograms).abs() < 0.01), "{mass:?}");
+        assert_eq!(bench.project.problems().len(), problems);
+    }
 }
 
 #[test]

@@ -43,6 +43,9 @@ impl Default for SoftBodySpec {
 }
 
 impl SoftBodySpec {
+    /// Edges of the skin to one of a cell.
+    pub(crate) const SKIN_FINENESS: f32 = 2.0;
+
     pub fn cell_size(&self) -> f32 {
         let longest_side = || self.shape.bounds().map_or(1.0, |[least, most]| (most - least).max_element());
         self.cell_size.unwrap_or_else(|| longest_side() / 8.0)

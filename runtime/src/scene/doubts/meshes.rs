@@ -4,7 +4,7 @@ use super::{EMPTY_PIN_BOX, rounded};
 use crate::mesh::{Lattice, Mesh};
 use crate::scene::checker::Checker;
 use crate::scene::loading::about;
-use crate::scene::{ClothSpec, Entity, PinBox};
+use crate::scene::{ClothSpec, Entity, PinBox, SoftBodySpec};
 use glam::Vec3;
 use std::collections::BTreeSet;
 
@@ -26,7 +26,7 @@ pub fn check(check: &mut Checker, entity: &Entity, told: &mut BTreeSet<String>) 
         });
     }
     if let Some(body) = entity.soft_body.as_ref().filter(|body| !body.pins.is_empty() && entity.particles() > 0)
-        && let Some(mesh) = Mesh::of_shape(&body.shape, body.cell_size())
+        && let Some(mesh) = Mesh::of_shape(&body.shape, body.cell_size() / SoftBodySpec::SKIN_FINENESS)
     {
         let particles = Lattice::fill(&mesh, body.cell_size()).positions;
         check.within("soft_body", |check| pin_boxes(check, &body.pins, &particles));

@@ -10,9 +10,6 @@ use crate::sim::solver::Rows;
 use crate::sim::solver::records::{Cell, Link, Padded, Rest, SkinVertex};
 use glam::{Mat3, Vec2, Vec3};
 
-/// Edges of the skin to one of a cell.
-const SKIN_FINENESS: f32 = 2.0;
-
 #[derive(Clone, PartialEq)]
 pub struct Mould {
     shape: Shape,
@@ -137,7 +134,7 @@ fn count_pieces(lattice: &Lattice) -> u32 {
 impl Sheet {
     /// Its `areas` are volumes, and it has no structural links.
     pub fn of_mould(mould: Mould) -> Self {
-        let mesh = Mesh::of_shape(&mould.shape, mould.cell_size / SKIN_FINENESS).unwrap_or_default();
+        let mesh = Mesh::of_shape(&mould.shape, mould.cell_size / SoftBodySpec::SKIN_FINENESS).unwrap_or_default();
         let lattice = Lattice::fill(&mesh, mould.cell_size);
         let nodes = nodes_of(&lattice);
         // The cells only approach the shape, so they share out its true volume.

@@ -180,8 +180,8 @@ impl Rope {
                 let first = self.contacts.partition_point(|old| old.key() < contact.key());
                 let olds = (first..self.contacts.len()).take_while(|&old| self.contacts[old].key() == contact.key());
                 let likeness = |old: &usize| self.contacts[*old].normal.dot(normal);
-                if let Some(old) = olds.filter(|&old| !is_taken[old]).max_by(|a, b| likeness(a).total_cmp(&likeness(b)))
-                {
+                let best = olds.max_by(|a, b| likeness(a).total_cmp(&likeness(b)));
+                if let Some(old) = best.filter(|&old| !is_taken[old]) {
                     is_taken[old] = true;
                     contact.push = self.contacts[old].push;
                     contact.grip = self.contacts[old].grip.reject_from_normalized(normal);

@@ -6,13 +6,19 @@
 use super::ROUND_SECONDS;
 use super::obstacle::{Obstacle, Probe};
 use super::rope::Rope;
+use crate::sim::hierarchy::Hierarchy;
+use crate::sim::rigid::RigidWorld;
 use glam::DVec3;
 use rapier3d::parry::query::{PointQuery, RayCast};
 use rapier3d::parry::shape::{TriMesh, Triangle};
 use rapier3d::prelude::{Aabb, BoundingVolume, Ray};
 
-/// For a particle, and for a segment.
-const MOST_PLANES: usize = 6;
+/// How far, in radii of the rope, the surface may rise through a plane and still count as guarded by it.
+const SLACK: f64 = 0.25;
+/// The cosine of 18°.
+const NEARLY_PARALLEL: f64 = 0.95;
+/// Past this many, a particle's planes are drawn in to guard more. Only a fast rope by a fine, curved mesh has so many.
+const MANY_PLANES: usize = 12;
 
 impl Rope {
     /// As `touch`, and in the same order.
@@ -23,12 +29,11 @@ impl Rope {
         reach: f64,
         mut report: impl FnMut(usize, f64, Probe),
     ) {
-        let facets = Facets { obstacle, mesh, reach, slack: 0.25 * self.material.contact_radius() };
+        let facets = Facets { obstacle, mesh, reach, radius: self.material.contact_radius() };
         let mut last: Option<(Probe, Vec<Probe>)> = None;
         for index in self.exposed(obstacle) {
-            let particle = &self.particles[index];
-            let here = obstacle.probe(particle.position);
-            let planes = facets.around(here, particle.velocity * (1.5 * ROUND_SECONDS));
+            let here = obstacle.probe(self.particles[index].position);
+            let planes = facets.around(here);
             if let Some((before, earlier)) = last.filter(|_| !self.segments[index - 1].is_parted()) {
                 for (share, between) in facets.between([before, here], [&earlier, &planes]) {
                     report(index - 1, share.clamp(1e-6, 1.0), between);
@@ -40,19 +45,55 @@ impl Rope {
             last = Some((here, planes));
         }
     }
+
+    /// Where its particles are, if a mesh is near.
+    pub fn places_by_meshes(&self, rigid: &RigidWorld) -> Vec<DVec3> {
+        let is_mesh = |&node: &usize| rigid.collider(node).is_some_and(|it| it.shape().as_trimesh().is_some());
+        let particles = if self.nearby.iter().any(is_mesh) { &self.particles[..] } else { &[] };
+        particles.iter().map(|particle| particle.position).collect()
+    }
+
+    /// Puts back any particle that a round took from its start through a mesh. A whipped rope can outrun its planes,
+    /// and a thin wall has no inside to push it out of later.
+    pub fn undo_crossings(&mut self, starts: &[DVec3], round: u32, hierarchy: &Hierarchy, rigid: &RigidWorld) {
+        let radius = self.material.contact_radius();
+        if self.is_set_aside || starts.len() != self.particles.len() {
+            return;
+        }
+        for &node in &self.nearby {
+            let Some(mesh) = rigid.collider(node).and_then(|collider| collider.shape().as_trimesh()) else { continue };
+            let at = |round| Some(Obstacle::at(node, hierarchy.nodes[node].pose_after(round), rigid)?.beside(self));
+            let (Some(before), Some(after)) = (at(round - 1), at(round)) else { continue };
+            let tied = [0, 1].map(|side| self.ties[side].as_ref().map(|_| self.end_particle(side)));
+            for index in self.exposed(&after).filter(|&index| !tied.contains(&Some(index))) {
+                let (particle, start) = (&mut self.particles[index], starts[index]);
+                let ray = Ray::new(before.local(start), after.local(particle.position) - before.local(start));
+                // One that stops on the very surface would not know its side.
+                let reach = 1.0 + (SLACK * radius) as f32 / ray.dir.length().max(1e-6);
+                let hit = mesh.cast_local_ray_and_get_normal(&ray, reach, false);
+                let Some(hit) = hit.filter(|_| before.probe(start).distance > 0.0) else { continue };
+                let normal = (after.pose.rotation * hit.normal).as_dvec3();
+                // Back along its own way, which is known to be clear.
+                let depth = f64::from(-hit.normal.dot(ray.dir));
+                let share = (f64::from(hit.time_of_impact) - radius / depth).clamp(0.0, 1.0);
+                particle.position -= after.pose.rotation.as_dquat() * ray.dir.as_dvec3() * (1.0 - share);
+                particle.velocity += normal * (depth / ROUND_SECONDS);
+            }
+        }
+    }
 }
 
 struct Facets<'a> {
     obstacle: &'a Obstacle<'a>,
     mesh: &'a TriMesh,
     reach: f64,
-    /// Metres by which the surface may rise through a plane and still count as guarded by it.
-    slack: f64,
+    /// Of the rope.
+    radius: f64,
 }
 
 impl Facets<'_> {
-    /// The planes that a particle must stay above, if it goes about as far as `travel`.
-    fn around(&self, here: Probe, travel: DVec3) -> Vec<Probe> {
+    /// The planes that a particle must stay above. Every triangle in reach lies behind one of them.
+    fn around(&self, here: Probe) -> Vec<Probe> {
         if here.distance >= self.reach {
             return Vec::new();
         }
@@ -60,18 +101,40 @@ impl Facets<'_> {
             return vec![here];
         }
         let point = self.obstacle.local(here.point);
-        let plane_of = |triangle: Triangle| {
+        let offered = self.near(Aabb::new(point, point)).filter_map(|triangle| {
             let nearest = triangle.project_local_point(point, true).point;
-            self.plane(here.point, (point - nearest).as_dvec3())
-        };
-        let offered = self.near(Aabb::new(point, point)).filter_map(plane_of);
-        let mut planes = self.unguarded(offered.collect(), |plane| *plane);
-        if planes.len() == MOST_PLANES {
-            // Near triangles must not crowd out the one that it is heading for.
-            let ray = Ray::new(point, self.obstacle.local(here.point + travel) - point);
-            let hit = self.mesh.cast_local_ray_and_get_normal(&ray, 1.0, false);
-            let height = hit.map(|hit| hit.normal * hit.normal.dot(-ray.dir * hit.time_of_impact));
-            planes.extend(height.and_then(|height| self.plane(here.point, height.as_dvec3())));
+            Some((self.plane(here.point, (point - nearest).as_dvec3())?, triangle))
+        });
+        let mut offered: Vec<_> = offered.collect();
+        offered.sort_by(|a, b| a.0.distance.total_cmp(&b.0.distance));
+        let mut planes: Vec<Probe> = Vec::new();
+        for (nearest, triangle) in offered {
+            let corners =
+                triangle.vertices().map(|corner| self.obstacle.pose.rotation.as_dquat() * (corner - point).as_dvec3());
+            let rise = |plane: &Probe| {
+                corners.iter().map(|&corner| plane.normal.dot(corner)).fold(f64::MIN, f64::max) + plane.distance
+            };
+            if planes.iter().any(|plane| rise(plane) < SLACK * self.radius) {
+                continue;
+            }
+            let is_crowded = planes.len() >= MANY_PLANES;
+            let has_room = |plane: &&mut Probe| is_crowded && rise(plane) < 0.5 * (plane.distance - self.radius);
+            if let Some(plane) = planes.iter_mut().filter(has_room).min_by(|a, b| rise(a).total_cmp(&rise(b))) {
+                plane.distance -= rise(plane);
+                continue;
+            }
+            // A ramp that starts in a floor is met by its face. Its foot would stand in the way like a wall.
+            let is_ramp = planes.iter().any(|plane| self.guards(plane, &nearest));
+            let face = triangle
+                .normal()
+                .filter(|_| is_ramp)
+                .and_then(|normal| self.plane(here.point, (normal * normal.dot(point - triangle.a)).as_dvec3()));
+            let mut plane = face.filter(|face| face.distance > (1.0 - SLACK) * self.radius).unwrap_or(nearest);
+            // Two planes that are nearly one would wedge a sliding particle, so the second is set back as a last resort.
+            if planes.iter().any(|other| other.normal.dot(plane.normal) > NEARLY_PARALLEL) {
+                plane.distance += SLACK * self.radius;
+            }
+            planes.push(plane);
         }
         planes
     }
@@ -103,7 +166,15 @@ impl Facets<'_> {
             let (share, away) = closest([from, to].map(DVec3::from), edge.map(DVec3::from))?;
             Some((share, self.plane(ends[0].point + span * share, away).filter(|plane| !is_guarded(plane))?))
         });
-        self.unguarded(offered.collect(), |(_, plane)| *plane)
+        let mut offered: Vec<_> = offered.collect();
+        offered.sort_by(|a, b| a.1.distance.total_cmp(&b.1.distance));
+        let mut kept = Vec::new();
+        for (share, plane) in offered {
+            if kept.len() < MANY_PLANES && !kept.iter().any(|(_, kept)| self.guards(kept, &plane)) {
+                kept.push((share, plane));
+            }
+        }
+        kept
     }
 
     fn near(&self, bounds: Aabb) -> impl Iterator<Item = Triangle> {
@@ -119,18 +190,7 @@ impl Facets<'_> {
 
     fn guards(&self, plane: &Probe, other: &Probe) -> bool {
         let foot = |probe: &Probe| probe.point - probe.normal * probe.distance;
-        plane.normal.dot(foot(other) - foot(plane)) < self.slack
-    }
-
-    fn unguarded<T>(&self, mut offered: Vec<T>, plane: impl Fn(&T) -> Probe) -> Vec<T> {
-        offered.sort_by(|a, b| plane(a).distance.total_cmp(&plane(b).distance));
-        let mut kept = Vec::new();
-        for offer in offered {
-            if kept.len() < MOST_PLANES && !kept.iter().any(|kept| self.guards(&plane(kept), &plane(&offer))) {
-                kept.push(offer);
-            }
-        }
-        kept
+        plane.normal.dot(foot(other) - foot(plane)) < SLACK * self.radius
     }
 }
 

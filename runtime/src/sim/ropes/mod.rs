@@ -92,12 +92,16 @@ impl Ropes {
 
     /// Solves one round, counted from 1, and adds the forces to rapier's bodies.
     pub fn before_round(&mut self, round: u32, hierarchy: &Hierarchy, rigid: &mut RigidWorld) {
+        let starts: Vec<_> = self.list.iter().map(|rope| rope.places_by_meshes(rigid)).collect();
         for rope in self.list.iter_mut().filter(|rope| !rope.is_set_aside) {
             rope.spread_heaps();
             rope.winch(round);
             rope.find_contacts(round, hierarchy, rigid);
         }
         self.solve_islands(round, hierarchy, rigid);
+        for (rope, starts) in self.list.iter_mut().zip(starts) {
+            rope.undo_crossings(&starts, round, hierarchy, rigid);
+        }
         self.list.iter_mut().for_each(rope::Rope::suffer);
         for (&node, copy) in &mut self.bodies {
             let Some(body) = rigid.body(node) else { continue };
