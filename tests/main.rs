@@ -13,6 +13,7 @@ pub mod harness;
 mod heaps;
 mod joints;
 mod jumps;
+mod layers;
 mod recipes;
 mod reload;
 mod render;
@@ -22,5 +23,6 @@ mod ropes;
 mod scenes;
 mod scripts;
 mod shaders;
+mod soft;
 #[cfg(target_os = "linux")]
 mod window;

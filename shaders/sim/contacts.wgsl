@@ -10,16 +10,25 @@
 const SLOP = 2e-5;
 // m/s at which an overlap is undone. It moves the particle without giving it that speed.
 const LIFT_SPEED = 3.0;
-// An edge must close on a collider at least this steeply from both ends to touch it before they do.
-const EDGE_SLOPE = 0.03;
+// Share of such an overlap that is undone in a substep, and the most m/s that this may give.
+const SPRING_SHARE = 0.1;
+const SPRING_SPEED = 0.1;
+// An edge must close on a collider this steeply from both ends to touch it before they do. Its part grows from the
+// first slope to the second, since a sudden one would chatter.
+const EDGE_SLOPES = vec2f(0.005, 0.08);
 
 // False for a move that takes no time, which colliders only block.
 var<private> time_passes = true;
+// A lift has no reaction, and would shake a light body. So a shallow overlap with a proxy is undone by impulses.
+var<private> is_springy = false;
 
 // The change of velocity that stops `relative` from closing more than `gap` in a substep.
 fn resist(normal: vec3f, gap: f32, relative: vec3f, friction: f32) -> vec3f {
     let parting = dot(relative, normal);
-    let excess = -parting - max(gap - SLOP, 0.0) * body.rate;
+    var excess = -parting - max(gap - SLOP, 0.0) * body.rate;
+    if is_springy {
+        excess += clamp(gap * (-SPRING_SHARE * body.rate), 0.0, SPRING_SPEED);
+    }
     if excess <= 0.0 {
         return vec3f(0.0);
     }
@@ -29,7 +38,7 @@ fn resist(normal: vec3f, gap: f32, relative: vec3f, friction: f32) -> vec3f {
 }
 
 fn lift_for(gap: f32) -> f32 {
-    return clamp(-gap, 0.0, LIFT_SPEED * body.step);
+    return clamp(-gap - select(0.0, 0.5 * body.thickness, is_springy), 0.0, LIFT_SPEED * body.step);
 }
 
 fn surface_velocity(mover: Mover, point: vec3f) -> vec3f {
@@ -50,6 +59,8 @@ fn nearest_along(mover: Mover, start: vec3f, span: vec3f) -> f32 {
 struct Response {
     velocity: vec3f,
     lift: vec3f,
+    // From the particle to where it is touched.
+    arm: vec3f,
 }
 
 // This particle's part in stopping its edge to `other`. The thread of `other` does the rest.
@@ -63,7 +74,7 @@ fn meet_edge(mover: Mover, me: Particle, other: Particle, local: vec3f, near: Ne
         return Response();
     }
     let slope = min(-descent, dot(nearest_on(mover, local + span).normal, span));
-    if slope <= 0.0 || slope * slope <= EDGE_SLOPE * EDGE_SLOPE * squared {
+    if slope <= 0.0 || slope * slope <= EDGE_SLOPES.x * EDGE_SLOPES.x * squared {
         return Response();
     }
     let share = nearest_along(mover, local, span);
@@ -72,8 +83,9 @@ fn meet_edge(mover: Mover, me: Particle, other: Particle, local: vec3f, near: Ne
     let gap = touch.distance - body.thickness;
     let relative = mix(me.velocity, other.velocity, share) - surface_velocity(mover, me.position + edge * share);
     let mine = (1.0 - share) * me.inverse_mass;
-    let part = mine / (mine * (1.0 - share) + share * share * other.inverse_mass);
-    return Response(resist(normal, gap, relative, mover.friction) * part, normal * (lift_for(gap) * part));
+    let steepness = saturate((slope * inverseSqrt(squared) - EDGE_SLOPES.x) * (1.0 / (EDGE_SLOPES.y - EDGE_SLOPES.x)));
+    let part = steepness * mine * reciprocal(mine * (1.0 - share) + share * share * other.inverse_mass);
+    return Response(resist(normal, gap, relative, mover.friction) * part, normal * (lift_for(gap) * part), edge * share);
 }
 
 // Returns the particle's velocity after one collider, and `lifted` with that collider's lift added. A proxy takes the
@@ -81,6 +93,8 @@ fn meet_edge(mover: Mover, me: Particle, other: Particle, local: vec3f, near: Ne
 fn meet_convex(index: u32, rest: Rest, start: Particle, arriving: vec3f, lifted: vec3f, mover: Mover) -> Response {
     var me = start;
     var lift = lifted;
+    var moment = vec3f(0.0);
+    is_springy = mover.proxy != NOBODY && time_passes;
     let local = into_mover(mover, me.position);
     let near = nearest_on(mover, local);
     let gap = near.distance - body.thickness;
@@ -91,6 +105,7 @@ fn meet_convex(index: u32, rest: Rest, start: Particle, arriving: vec3f, lifted:
         for (var link = runs.adjacent; link < runs.ties; link++) {
             let response = meet_edge(mover, me, solved[neighbour(index, link)], local, near);
             me.velocity += response.velocity;
+            moment += cross(response.arm, response.velocity);
             if dot(response.lift, response.lift) > dot(edge_lift, edge_lift) {
                 edge_lift = response.lift;
             }
@@ -100,11 +115,13 @@ fn meet_convex(index: u32, rest: Rest, start: Particle, arriving: vec3f, lifted:
     let normal = rotate(mover.rotation, near.normal);
     me.velocity += resist(normal, gap, me.velocity - carried, mover.friction);
     lift += normal * max(lift_for(gap) - max(dot(lift, normal), 0.0), 0.0);
-    if mover.proxy != NOBODY && time_passes && any(me.velocity != arriving) {
-        let arm = me.position - mover.position;
-        me.velocity = arriving + collide_with_proxy(mover.proxy, arm, me.velocity - arriving, rest.area * body.density);
+    if is_springy && any(me.velocity != arriving) {
+        let change = me.velocity - arriving;
+        moment += cross(me.position - mover.position, change);
+        me.velocity = arriving + collide_with_proxy(mover.proxy, change, moment, rest.area * body.density);
     }
-    return Response(me.velocity, lift);
+    is_springy = false;
+    return Response(me.velocity, lift, vec3f(0.0));
 }
 
 // Ends the substep that began at `time`: returns the particle moved on by the velocity that contacts leave it.

@@ -57,7 +57,7 @@ fn meet_mesh(index: u32, rest: Rest, start: Particle, mover: Mover) -> Response 
         }
         walk = walk_on(walk, is_wanted);
     }
-    if nearest == NOBODY { return Response(start.velocity, vec3f(0.0)); }
+    if nearest == NOBODY { return Response(start.velocity, vec3f(0.0), vec3f(0.0)); }
 
     // The nearest meets the edges, and has the last word.
     me.velocity += rotate(mover.rotation, velocity - arriving);

@@ -18,8 +18,10 @@ fn mover_at(index: u32, time: f32, drift: u32) -> Mover {
         let half_turn = 0.5 * (select(proxy.turn, proxy.earlier_turn, is_earlier) + proxy.spin * ahead);
         mover.position += select(proxy.shift, proxy.earlier_shift, is_earlier) + proxy.velocity * ahead;
         rotation += vec4f(half_turn * rotation.w + cross(half_turn, rotation.xyz), -dot(half_turn, rotation.xyz));
-        mover.velocity += proxy.velocity;
-        mover.spin += proxy.spin;
+        // Contacts must allow for the acceleration that comes with their impulses.
+        let due = select(0.0, body.step, is_earlier && proxy.first_round != 0u);
+        mover.velocity += proxy.velocity + proxy.acceleration * due;
+        mover.spin += proxy.spin + proxy.spin_rate * due;
     }
     if mover.proxy != NOBODY || any(mover.end_rotation != mover.rotation) {
         mover.rotation = normalize(rotation);
@@ -42,7 +44,7 @@ fn push_anchor(pinned: u32, impulse: vec3f, mass: f32) {
     let mover = &movers[body.first_mover + pins[body.first_pin + pinned].anchor];
     if mover.proxy != NOBODY {
         let rotation = normalize(mix(mover.rotation, mover.end_rotation, f32(current_round.index) * body.step * (1.0 / TICK)));
-        let arm = rotate(rotation, rests[body.first_rest + pinned].position - mover.pivot);
-        push_proxy(mover.proxy, arm, impulse, mass * leverage(mover.proxy, arm, impulse));
+        let moment = cross(rotate(rotation, rests[body.first_rest + pinned].position - mover.pivot), impulse);
+        push_proxy(mover.proxy, impulse, moment, mass * leverage(mover.proxy, impulse, moment));
     }
 }

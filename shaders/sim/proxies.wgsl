@@ -49,16 +49,16 @@ fn add_to_tally(proxy: u32, slot: u32, units: f32) {
     atomicAdd(&proxies[proxy].tally[slot], i32(round(clamp(units, -1e9, 1e9))));
 }
 
-// How much more readily a push along `way`, at `arm` from the centre of mass, moves that point than the centre.
-fn leverage(proxy: u32, arm: vec3f, way: vec3f) -> f32 {
-    let lever = unrotate(proxies[proxy].rotation, cross(arm, normalize(way)));
+// How much more readily a push, with this moment about the centre of mass, moves its point than the centre.
+fn leverage(proxy: u32, push: vec3f, moment: vec3f) -> f32 {
+    let lever = unrotate(proxies[proxy].rotation, moment * inverseSqrt(max(dot(push, push), 1e-24)));
     return min(1.0 + dot(lever * lever, proxies[proxy].turning), 64.0);
 }
 
 // `heft` is the mass that gave the impulse, times its leverage.
-fn push_proxy(proxy: u32, arm: vec3f, impulse: vec3f, heft: f32) {
+fn push_proxy(proxy: u32, impulse: vec3f, moment: vec3f, heft: f32) {
     let linear = impulse * proxies[proxy].unit;
-    let angular = cross(arm, linear);
+    let angular = moment * proxies[proxy].unit;
     for (var axis = 0u; axis < 3u; axis++) {
         add_to_tally(proxy, axis, linear[axis]);
         add_to_tally(proxy, axis + 3u, angular[axis]);
@@ -68,10 +68,10 @@ fn push_proxy(proxy: u32, arm: vec3f, impulse: vec3f, heft: f32) {
 
 // Of the `change` of velocity that an immovable body would give a particle, returns the part that this one does, and
 // gives it the reaction. Its mass is split among all that touch it (Tonge et al. 2012).
-fn collide_with_proxy(proxy: u32, arm: vec3f, change: vec3f, mass: f32) -> vec3f {
-    let heft = mass * leverage(proxy, arm, change);
+fn collide_with_proxy(proxy: u32, change: vec3f, moment: vec3f, mass: f32) -> vec3f {
+    let heft = mass * leverage(proxy, change, moment);
     let crowd = max(proxies[proxy].crowd, heft * proxies[proxy].unit * proxies[proxy].unit_velocity);
     let share = select(1.0 / (1.0 + crowd), 1.0, proxies[proxy].first_round == 0u);
-    push_proxy(proxy, arm, change * (-share * mass), share * heft);
+    push_proxy(proxy, change * (-share * mass), moment * (-share * mass), share * heft);
     return change * share;
 }
