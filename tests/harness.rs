@@ -91,6 +91,16 @@ impl Run {
         self.simulation.world().entities[entity].world_from_local.translation
     }
 
+    /// As they are drawn, in the world.
+    pub fn triangles(&mut self, entity: &str) -> Vec<[Vec3; 3]> {
+        let surfaces = self.simulation.frame().surfaces.unwrap();
+        let (vertices, indices) = surfaces.read(gpu()).unwrap();
+        let surface = surfaces.list.iter().find(|surface| *surface.entity == *entity).unwrap();
+        let corner = |index: u32| surface.origin + vertices[surface.base_vertex as usize + index as usize].position;
+        let own = &indices[surface.indices.start as usize..surface.indices.end as usize];
+        own.as_chunks().0.iter().map(|corners: &[u32; 3]| corners.map(corner)).collect()
+    }
+
     pub fn reading(&self, entity: &str, name: &str) -> Reading {
         self.simulation.world().entities[entity].reading(name).unwrap_or_else(|| panic!("{entity} has no {name}"))
     }

@@ -118,6 +118,23 @@ impl Gpu {
         Ok(contents)
     }
 
+    /// Waits for a copy of some bytes of a buffer that cannot be mapped.
+    pub(crate) fn download<T: bytemuck::Pod>(
+        &self,
+        buffer: &wgpu::Buffer,
+        bytes: std::ops::Range<u64>,
+    ) -> Result<Vec<T>, Diagnostic> {
+        let (size, usage) = (bytes.end - bytes.start, wgpu::BufferUsages::MAP_READ | wgpu::BufferUsages::COPY_DST);
+        if size == 0 {
+            return Ok(Vec::new());
+        }
+        let copy = self.device.create_buffer(&wgpu::BufferDescriptor { label: None, size, usage, mapped_at_creation: false });
+        let mut encoder = self.device.create_command_encoder(&Default::default());
+        encoder.copy_buffer_to_buffer(buffer, bytes.start, &copy, 0, size);
+        self.submit([encoder.finish()]);
+        self.read(&copy, size)
+    }
+
     #[doc(hidden)]
     pub fn is_software(&self) -> bool {
         self.adapter.get_info().device_type == wgpu::DeviceType::Cpu

@@ -1,6 +1,7 @@
 //! What the renderer is given: poses and vertices of one and the same tick, which later ticks leave alone.
 
 use super::World;
+use crate::{Diagnostic, Gpu};
 use glam::Vec3;
 use std::ops::Range;
 use std::sync::Arc;
@@ -34,6 +35,14 @@ pub struct Surfaces {
     /// `u32` triangle lists, anticlockwise from the side that the normals face.
     pub indices: wgpu::Buffer,
     pub list: Vec<Surface>,
+}
+
+impl Surfaces {
+    /// Waits for a copy of the vertices and the indices.
+    pub fn read(&self, gpu: &Gpu) -> Result<(Vec<Vertex>, Vec<u32>), Diagnostic> {
+        let whole_vertices = self.vertices.size() - self.vertices.size() % size_of::<Vertex>() as u64;
+        Ok((gpu.download(&self.vertices, 0..whole_vertices)?, gpu.download(&self.indices, 0..self.indices.size())?))
+    }
 }
 
 #[derive(Clone, Debug)]

@@ -42,7 +42,7 @@ pub struct Table<T> {
 
 impl<T: Pod> Table<T> {
     pub fn new(gpu: &Gpu) -> Self {
-        let usage = BufferUsages::STORAGE | BufferUsages::INDEX | BufferUsages::COPY_DST;
+        let usage = BufferUsages::STORAGE | BufferUsages::INDEX | BufferUsages::COPY_SRC | BufferUsages::COPY_DST;
         Self { buffer: buffer(gpu, "table", 0, usage), resident: BTreeMap::new(), length: 0 }
     }
 

@@ -1,0 +1,115 @@
+//! Cloths that meet themselves, each other and soft bodies.
+
+use crate::harness::Run;
+use glam::Vec3;
+
+const FLOOR: &str = "(name: \"floor\", collider: (shape: Plane))";
+
+fn pierces([start, end]: [Vec3; 2], [a, b, c]: [Vec3; 3]) -> bool {
+    let side = |p: Vec3, q: Vec3, r: Vec3, s: Vec3| (q - p).cross(r - p).dot(s - p);
+    let around = [side(start, end, a, b), side(start, end, b, c), side(start, end, c, a)];
+    let normal = (b - a).cross(c - a).normalize_or_zero();
+    let heights = [start, end].map(|point| normal.dot(point - a));
+    heights[0].min(heights[1]) < -1e-5
+        && heights[0].max(heights[1]) > 1e-5
+        && (around.iter().all(|&turn| turn > 0.0) || around.iter().all(|&turn| turn < 0.0))
+}
+
+/// How many edges of these surfaces pass through a triangle of them.
+fn crossings(run: &mut Run, entities: &[&str]) -> usize {
+    let mut triangles: Vec<_> = entities.iter().flat_map(|entity| run.triangles(entity)).collect();
+    let low = |[a, b, c]: &[Vec3; 3]| a.min(*b).min(*c);
+    let high = |[a, b, c]: &[Vec3; 3]| a.max(*b).max(*c);
+    let edges_through = |[a, b, c]: [Vec3; 3], other| [[a, b], [b, c], [c, a]].iter().filter(|&&edge| pierces(edge, other)).count();
+    triangles.sort_by(|first, second| low(first).x.total_cmp(&low(second).x));
+    let mut count = 0;
+    for (index, first) in triangles.iter().enumerate() {
+        let (least, most) = (low(first), high(first));
+        for second in triangles[index + 1..].iter().take_while(|second| low(second).x <= most.x) {
+            let overlaps = low(second).cmple(most).all() && high(second).cmpge(least).all();
+            if overlaps && !second.iter().any(|corner| first.contains(corner)) {
+                count += edges_through(*first, *second) + edges_through(*second, *first);
+            }
+        }
+    }
+    count
+}
+
+fn dropped_edge_first(columns: u32, self_collision: bool) -> Run {
+    Run::new(&format!(
+        "Scene(entities: [{FLOOR}, (name: \"sheet\", position: (0, 2.3, 0), rotation: (2, 0, 1), cloth: (width: 0.5,
+            height: 2, columns: {columns}, rows: {}, pinning: None, self_collision: {self_collision}))])",
+        4 * columns - 3
+    ))
+}
+
+#[test]
+fn sheet_dropped_edge_first_folds_without_passing_through_itself() {
+    assert!(crossings(dropped_edge_first(11, false).ticks(90), &["sheet"]) > 50, "the count can tell");
+    for columns in [7, 11, 21] {
+        let mut run = dropped_edge_first(columns, true);
+        let counts: Vec<_> = (0..12).map(|_| crossings(run.ticks(15), &["sheet"])).collect();
+        let before = run.vector("sheet", "center");
+        println!("{columns} {counts:?} {}", run.ticks(30).vector("sheet", "center").distance(before));
+    }
+    panic!();
+}
+
+#[test]
+fn three_sheets_stack_in_order() {
+    let sheet = |name: &str, height: f32, turn: f32, fields: &str| {
+        format!(
+            "(name: \"{name}\", position: (0, {height}, 0.5), rotation: (90, {turn}, 0),
+              cloth: (width: 1, height: 1, pinning: None, {fields}))"
+        )
+    };
+    let sheets = [
+        sheet("first", 1.0, 0.0, "columns: 12, rows: 12, self_collision: true"),
+        sheet("second", 1.05, 5.0, "columns: 9, rows: 15, density: 0.5, self_collision: true"),
+        sheet("third", 2.0, -5.0, "columns: 16, rows: 16"),
+    ];
+    let mut run = Run::new(&format!("Scene(air_density: 0, entities: [{FLOOR}, {}])", sheets.join(",")));
+    let names = ["first", "second", "third"];
+    assert_eq!((0..8).map(|_| crossings(run.ticks(15), &names)).collect::<Vec<_>>(), [0; 8]);
+    let centers = names.map(|name| run.vector(name, "center"));
+    assert!(centers.windows(2).all(|pair| (0.006..0.012).contains(&(pair[1].y - pair[0].y))), "{centers:?}");
+    assert!(run.ticks(30).vector("third", "center").distance(centers[2]) < 1e-3);
+}
+
+#[test]
+fn cloths_ignore_each_other_unless_one_asks() {
+    let scene = |asks: bool| {
+        format!(
+            "Scene(entities: [
+                (name: \"awning\", position: (0, 0, 1), rotation: (90, 0, 0), cloth: (columns: 9, rows: 9, width: 2, pinning: AllCorners)),
+                (name: \"rag\", position: (0, 0.3, 0.2), rotation: (90, 0, 0),
+                 cloth: (columns: 5, rows: 5, width: 0.4, height: 0.4, pinning: None, self_collision: {asks}))])"
+        )
+    };
+    assert!(Run::new(&scene(false)).ticks(90).vector("rag", "center").y < -1.0);
+    assert!(Run::new(&scene(true)).ticks(90).vector("rag", "center").y > -0.15);
+}
+
+#[test]
+fn awning_carries_a_soft_body_and_a_soft_body_a_sheet() {
+    let mut run = Run::new(
+        "Scene(entities: [
+            (name: \"awning\", position: (0, 0, 1), rotation: (90, 0, 0), cloth: (columns: 13, rows: 13, width: 2, pinning: AllCorners)),
+            (name: \"cushion\", position: (0, 0.2, 0),
+             soft_body: (shape: Box(size: (0.6, 0.2, 0.6)), cell_size: 0.1, density: 30, young_modulus: 2e4, self_collision: true)),
+            (name: \"napkin\", position: (0, 0.5, 0.2), rotation: (90, 0, 0), cloth: (columns: 6, rows: 6, width: 0.4, height: 0.4, pinning: None))])",
+    );
+    run.ticks(240);
+    let weight = ["awning", "cushion", "napkin"].map(|name| run.number(name, "mass") * 9.81).iter().sum::<f32>();
+    crate::harness::assert_near(-run.vector("awning", "pin_force").y, weight, 0.05);
+    assert!(run.vector("napkin", "min").y > run.vector("cushion", "center").y + 0.09);
+}
+
+#[test]
+fn snapshot_in_mid_collapse_runs_on_alike() {
+    let mut run = dropped_edge_first(7, true);
+    let snapshot = run.ticks(40).snapshot();
+    let mut fresh = Run::new("Scene()");
+    fresh.restore(&snapshot);
+    assert_eq!(fresh.ticks(20).simulation.hash(), run.ticks(20).simulation.hash());
+}
