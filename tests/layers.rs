@@ -87,7 +87,8 @@ fn cloths_ignore_each_other_unless_one_asks() {
         )
     };
     assert!(Run::new(&scene(false)).ticks(90).vector("rag", "center").y < -1.0);
-    assert!(Run::new(&scene(true)).ticks(90).vector("rag", "center").y > -0.15);
+    let mut run = Run::new(&scene(true));
+    assert!(run.ticks(90).vector("rag", "min").y > run.vector("awning", "min").y);
 }
 
 #[test]

@@ -5,6 +5,7 @@
 
 // m/s at which a particle that has just been pinned is drawn to its place.
 const REEL_SPEED = 5.0;
+const CROWD_KEPT = 0.95;
 
 fn pinned_velocity(anchor: u32, rest_position: vec3f, position: vec3f, time: f32) -> vec3f {
     let astray = position - pin_place(anchor, rest_position, time, PRESENT);
@@ -33,6 +34,7 @@ fn advance(@builtin(workgroup_id) group: vec3u, @builtin(local_invocation_index)
         me.velocity += take_nudge(index);
         lift = nudges[index].lift;
         nudges[index].lift = vec3f(0.0);
+        me.crowd = max(f32(atomicExchange(&nudges[index].crowd, 0)) * (1.0 / NUDGE_UNIT), me.crowd * CROWD_KEPT);
     }
     if !time_passes && all(me.velocity == vec3f(0.0)) { return; }
     if substep > 0u {

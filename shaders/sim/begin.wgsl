@@ -61,7 +61,7 @@ fn begin(@builtin(workgroup_id) group: vec3u, @builtin(local_invocation_index) l
 
     var me = particles[index];
     if (body.flags & FROM_REST) != 0u {
-        me = Particle(rest.position, 0.0, vec3f(0.0));
+        me = Particle(rest.position, 0.0, vec3f(0.0), 0.0);
     }
     me.position = body.carry_shift + rotate(body.carry_rotation, me.position);
     me.velocity = rotate(body.carry_rotation, me.velocity);

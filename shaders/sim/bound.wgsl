@@ -6,10 +6,6 @@
 const LEAVES = 64u;
 const LOWER_LEVELS = 3u;
 
-fn around_both(first: Bounds, second: Bounds) -> Bounds {
-    return Bounds(min(first.low, second.low), max(first.high, second.high));
-}
-
 // Fits one box of the level above `level`, which starts at `first`.
 fn fit_branch(level: u32, first: u32, node: u32) {
     let count = boxes_in_level(body.face_count, level);

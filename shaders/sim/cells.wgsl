@@ -85,7 +85,7 @@ fn spring(@builtin(workgroup_id) group: vec3u, @builtin(local_invocation_index) 
         change += slow_changes(own, me);
     }
     if current_round.index == LIMIT_ROUND {
-        me = Particle(me.position, 0.0, vec3f(0.0));
+        me = Particle(me.position, 0.0, vec3f(0.0), me.crowd);
     } else if me.inverse_mass != 0.0 {
         me.velocity += change;
     } else {

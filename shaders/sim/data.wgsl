@@ -78,6 +78,8 @@ struct Body {
     first_face: u32,
     face_count: u32,
     first_box: u32,
+    edge_count: u32,
+    first_feeler: u32,
     blast_speed: f32,
 }
 
@@ -91,6 +93,8 @@ struct Particle {
     // Zero when pinned.
     inverse_mass: f32,
     velocity: vec3f,
+    // The contacts with other layers that it has lately been in, each counted by its weight there.
+    crowd: f32,
 }
 
 // A particle's links lie together, in four runs: far bending, adjacent, shear, ties. Links to itself pad each run to a

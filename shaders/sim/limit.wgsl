@@ -74,6 +74,6 @@ fn limit(@builtin(workgroup_id) group: vec3u, @builtin(local_invocation_index) l
     }
     for (var slot = lane; slot < part.owned; slot += THREADS) {
         let index = body.first_particle + patch_words[part.first_member + slot];
-        solved[index] = Particle(starts[slot], slots[slot].w, (slots[slot].xyz - starts[slot]) * body.rate);
+        solved[index] = Particle(starts[slot], slots[slot].w, (slots[slot].xyz - starts[slot]) * body.rate, particles[index].crowd);
     }
 }

@@ -11,6 +11,7 @@ struct Nudge {
     share: atomic<i32>,
     // A move that gives no speed. Only the particle's own thread writes it.
     lift: vec3f,
+    crowd: atomic<i32>,
 }
 
 @group(0) @binding(19) var<storage, read_write> nudges: array<Nudge>;

@@ -1,11 +1,13 @@
-// Lists the faces that each particle is likeliest to meet before the next search, and which side of each it is on.
-// One thread owns one particle's list, and walks each tree in a fixed order.
+// Lists the faces or edges that each feeler is likeliest to meet before the next search, and which side of each it is on.
+// One thread owns one feeler's list, and walks each tree in a fixed order.
 #import "faces.wgsl"
 
 // Share of a particle's longest edge by which it may stray from its path.
 const STRAY = 0.25;
-// Fabric that is this share of its distance at rest away, squared, lies beside the particle and has not folded over.
+// Fabric that is this share of its distance at rest away, squared, lies beside the feeler and has not folded over.
 const UNFOLDED = 0.64;
+// The cosine above which a feeler faces a target. Beside one, it may yet come to either side.
+const SQUARELY = 0.7;
 
 // The nearest first. Each list is two vectors, so that it stays in registers.
 var<private> gaps: array<vec4f, 2>;
@@ -22,49 +24,68 @@ fn insert(candidate: u32, gap: f32) {
     gaps[0] = select(gaps[0], select(vec4f(gap), gaps[0].xxyz, shifts_near), near);
 }
 
-fn search_partner(own_body: u32, own: u32, rest: Rest, number: u32) {
+// The nearest face of a soft body, if the particle is behind it and so inside.
+var<private> buried: u32;
+var<private> nearest: f32;
+
+fn consider(feeler: vec2u, corners: vec3u, candidate: u32, partner: Partner, is_self: bool) {
+    let is_edge = feeler.x != feeler.y;
+    let ends = body.first_particle + feeler;
+    let others = bodies[partner.body].first_particle + corners;
+    let start = solved[ends.x].position - partner.shift;
+    if is_self {
+        if any(corners == feeler.xxx) || any(corners == feeler.yyy) { return; }
+        // One corner tells this cheaply, but for the longest edges.
+        let arm = start - solved[others.x].position;
+        let at_rest = rests[body.first_rest + feeler.x].position - rests[body.first_rest + corners.x].position;
+        if !is_edge && dot(arm, arm) >= UNFOLDED * dot(at_rest, at_rest) { return; }
+    }
+    let near = approach(start, solved[ends.y].position - partner.shift, positions_of(others), is_edge);
+    let squared = max(dot(near.apart, near.apart), 1e-16);
+    if near.mine.x + near.mine.y == 0.0 { return; }
+    if is_self && is_edge {
+        let at_rest = apart_at_rest(feeler, corners, near);
+        if squared >= UNFOLDED * dot(at_rest, at_rest) { return; }
+    }
+    let inverse = inverseSqrt(squared);
+    let height = dot(near.apart, near.normal) * inverse;
+    if bodies[partner.body].cell_count > 0u && !is_edge {
+        if squared < nearest && !is_self {
+            nearest = squared;
+            buried = select(NOBODY, candidate | IN_FRONT, height < -SQUARELY);
+        }
+        if height < -SQUARELY { return; }
+    }
+    let side = select(0u, select(BEHIND, IN_FRONT, height > 0.0), abs(height) > SQUARELY);
+    let closing = max(dot(solved[others.x].velocity - solved[ends.x].velocity, near.apart) * inverse, 0.0);
+    insert(candidate | side, squared * inverse - 0.5 * closing * f32(body.search_every) * body.step);
+}
+
+fn search_partner(own_body: u32, feeler: vec2u, number: u32) {
     let partner = partners[body.first_partner + number];
     let other = &bodies[partner.body];
-    let is_self = partner.body == own_body;
-    let me = solved[body.first_particle + own];
-    let position = me.position - partner.shift;
-    let seconds = f32(body.search_every) * body.step;
-    let margin = partner.separation + STRAY * rest.longest_edge;
-    let path = path_of(body.first_particle + own);
+    let is_edge = feeler.x != feeler.y;
+    if is_edge && other.edge_count == 0u { return; }
+    let margin = partner.separation + STRAY * rests[body.first_rest + feeler.x].longest_edge;
+    let path = around_both(path_of(body.first_particle + feeler.x), path_of(body.first_particle + feeler.y));
     let low = path.low - partner.shift - margin;
     let high = path.high - partner.shift + margin;
 
-    // The nearest face of a soft body, if the particle is behind it and so inside.
-    var buried = NOBODY;
-    var nearest = 1e30;
+    buried = NOBODY;
+    nearest = 1e30;
     var walk = walk_from_root(other.face_count);
     while !walk.is_done {
         let bounds = boxes[other.first_box + walk.first + walk.node];
         let is_wanted = all(bounds.low <= high) && all(bounds.high >= low);
         let end = select(0u, min(4u * walk.node + 4u, other.face_count), is_wanted && walk.level == 0u);
-        for (var face = 4u * walk.node; face < end; face++) {
-            let corners = faces[other.first_face + face];
-            let first = solved[other.first_particle + corners.x];
-            let arm = position - first.position;
-            if is_self {
-                let at_rest = rest.position - rests[body.first_rest + corners.x].position;
-                if dot(arm, arm) >= UNFOLDED * dot(at_rest, at_rest) || any(corners == vec3u(own)) { continue; }
+        for (var index = 4u * walk.node; index < end; index++) {
+            let face = faces[other.first_face + index];
+            for (var sides = select(1u, face.w, is_edge); sides != 0u; sides &= sides - 1u) {
+                let side = firstTrailingBit(sides);
+                let corners = select(face.xyz, side_of(face, side).xyx, is_edge);
+                let candidate = select(index, 4u * index + side, is_edge) | (number << PARTNER_SHIFT);
+                consider(feeler, corners, candidate, partner, partner.body == own_body);
             }
-            let second = solved[other.first_particle + corners.y].position - first.position;
-            let foot = foot_on(second, solved[other.first_particle + corners.z].position - first.position, arm);
-            let squared = max(dot(foot.apart, foot.apart), 1e-16);
-            let inverse = inverseSqrt(squared);
-            let height = dot(foot.apart, foot.normal) * inverse;
-            let candidate = face | (number << PARTNER_SHIFT);
-            if squared < nearest && other.cell_count > 0u && !is_self {
-                nearest = squared;
-                buried = select(NOBODY, candidate | IN_FRONT, height < -0.7);
-            }
-            if other.cell_count > 0u && height < -0.7 { continue; }
-            // Beside a face, a particle may yet come to either side of it.
-            let side = select(0u, select(BEHIND, IN_FRONT, height > 0.0), abs(height) > 0.7);
-            let closing = max(dot(first.velocity - me.velocity, foot.apart) * inverse, 0.0);
-            insert(candidate | side, squared * inverse - 0.5 * closing * seconds);
         }
         walk = walk_on(walk, is_wanted);
     }
@@ -77,16 +98,16 @@ fn search(@builtin(workgroup_id) group: vec3u, @builtin(local_invocation_index) 
     let job = jobs[job_index(group)];
     body = bodies[job.body];
     let own = job.first + lane;
-    if own >= body.particle_count || !is_searching() { return; }
-    let rest = rests[body.first_rest + own];
+    if own >= body.particle_count + body.edge_count || !is_searching() { return; }
+    let feeler = feeler_of(own);
 
     gaps = array(vec4f(1e30), vec4f(1e30));
     found = array(vec4u(NOBODY), vec4u(NOBODY));
-    if is_on_surface(rest) {
+    if is_on_surface(rests[body.first_rest + feeler.x]) {
         for (var number = 0u; number < body.partner_count; number++) {
-            search_partner(job.body, own, rest, number);
+            search_partner(job.body, feeler, number);
         }
     }
-    candidates[body.first_particle + own] =
+    candidates[body.first_feeler + own] =
         array(found[0].x, found[0].y, found[0].z, found[0].w, found[1].x, found[1].y, found[1].z, found[1].w);
 }

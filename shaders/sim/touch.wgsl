@@ -1,10 +1,11 @@
-// Keeps each particle away from the faces on its list, with Coulomb friction, by nudging it and their corners.
-// One thread owns one particle's list. Only `solved` is read, and nothing writes it here.
+// Keeps each feeler away from the targets on its list, with Coulomb friction, by nudging the corners of both.
+// A particle's mass is split among its contacts (Tonge et al. 2012), so all act at once and momentum is kept.
+// One thread owns one feeler's list. Only `solved` is read, and nothing writes it here.
 #import "faces.wgsl"
 #import "nudges.wgsl"
 
-// Two layers each push on the other, so a contact does half the work.
-const RELAXATION = 0.5;
+// Below one, this leaves room for more contacts than the last substep had.
+const RELAXATION = 0.75;
 
 struct Touch {
     normal: vec3f,
@@ -12,69 +13,71 @@ struct Touch {
     excess: f32,
     relative: vec3f,
     friction: f32,
-    corners: vec3u,
-    weights: vec3f,
-    inverse_masses: vec3f,
+    // The feeler's particles and then the target's, with weights of opposite signs.
+    members: vec4u,
+    weights: vec4f,
 }
 
-fn probe(own_body: u32, own: u32, me: Particle, candidate: u32) -> Touch {
+fn probe(own_body: u32, feeler: vec2u, candidate: u32) -> Touch {
+    let is_edge = feeler.x != feeler.y;
     let partner = partners[body.first_partner + ((candidate >> PARTNER_SHIFT) & PARTNER_BITS)];
-    let face = faces[bodies[partner.body].first_face + (candidate & FACE_BITS)];
-    let corners = bodies[partner.body].first_particle + face;
-    let first = solved[corners.x];
-    let second = solved[corners.y];
-    let third = solved[corners.z];
-    let arm = me.position - partner.shift - first.position;
-    let foot = foot_on(second.position - first.position, third.position - first.position, arm);
-    let relative = me.velocity - mat3x3f(first.velocity, second.velocity, third.velocity) * foot.weights;
+    let face = faces[bodies[partner.body].first_face + ((candidate & TARGET_BITS) >> select(0u, 2u, is_edge))];
+    let corners = select(face.xyz, side_of(face, candidate & 3u).xyx, is_edge);
+    let ends = body.first_particle + feeler;
+    let others = bodies[partner.body].first_particle + corners;
+    let start = solved[ends.x].position - partner.shift;
+    let near = approach(start, solved[ends.y].position - partner.shift, positions_of(others), is_edge);
 
-    let height = dot(foot.apart, foot.normal);
-    let has_crossed = (candidate & select(BEHIND, IN_FRONT, height < 0.0)) != 0u;
-    let is_within = bodies[partner.body].cell_count > 0u && height < 0.0;
-    var normal = foot.normal * select(1.0, -1.0, (height < 0.0) != has_crossed);
-    if !foot.is_inside {
-        if has_crossed { return Touch(); }
-        normal = normalize(foot.apart);
-    } else if is_within && !has_crossed {
+    let is_behind = dot(near.apart, near.normal) < 0.0;
+    let has_crossed = (candidate & select(BEHIND, IN_FRONT, is_behind)) != 0u;
+    var normal = near.normal * select(1.0, -1.0, is_behind != has_crossed);
+    if !near.is_inside {
+        if has_crossed || is_edge { return Touch(); }
+        normal = normalize(near.apart);
+    } else if is_behind && !has_crossed && !is_edge && bodies[partner.body].cell_count > 0u {
         return Touch();
     }
-    let distance = dot(foot.apart, normal);
+    let members = select(vec4u(ends.x, others), vec4u(ends, others.xy), is_edge);
+    let weights = select(vec4f(1.0, -near.theirs), vec4f(near.mine, -near.theirs.xy), is_edge);
+    let velocities =
+        mat4x3f(solved[members.x].velocity, solved[members.y].velocity, solved[members.z].velocity, solved[members.w].velocity);
+    let relative = velocities * weights;
+    let distance = dot(near.apart, normal);
     let closing = -dot(relative, normal);
     var separation = partner.separation;
     if closing <= (distance - separation) * body.rate { return Touch(); }
     if partner.body == own_body {
         // Near a fold, layers can be no further apart than the fabric between them allows.
-        let around = body.first_rest + face;
-        let at_rest = mat3x3f(rests[around.x].position, rests[around.y].position, rests[around.z].position) * foot.weights;
-        separation = min(separation, 0.5 * length(at_rest - rests[body.first_rest + own].position));
+        separation = min(separation, 0.5 * length(apart_at_rest(feeler, corners, near)));
     }
     // The strain limit's move takes no time, so it is only blocked.
     let time_passes = current_round.index != LIMIT_ROUND;
     let gap = max(distance - separation, select(0.0, -1.5 * separation, time_passes));
-    let inverse_masses = vec3f(first.inverse_mass, second.inverse_mass, third.inverse_mass);
-    let friction = select(0.0, partner.friction, time_passes);
-    return Touch(normal, closing - gap * body.rate, relative, friction, corners, foot.weights, inverse_masses);
+    return Touch(normal, closing - gap * body.rate, relative, select(0.0, partner.friction, time_passes), members, weights);
 }
 
-fn give(index: u32, change: vec3f, share: f32) {
-    if share != 0.0 {
-        nudge(index, change * share);
-        atomicAdd(&nudges[index].share, i32(abs(share) * NUDGE_UNIT));
+fn resolve(touch: Touch) {
+    if touch.excess <= 0.0 { return; }
+    var yielding = vec4f(0.0);
+    var sum = 0.0;
+    for (var corner = 0; corner < 4; corner++) {
+        let member = touch.members[corner];
+        yielding[corner] = touch.weights[corner] * solved[member].inverse_mass;
+        sum += abs(yielding[corner]) * max(solved[member].crowd, 1.0);
     }
-}
-
-fn resolve(index: u32, inverse_mass: f32, touch: Touch) {
-    let theirs = touch.weights * touch.inverse_masses;
-    let sum = inverse_mass + theirs.x + theirs.y + theirs.z;
-    if touch.excess <= 0.0 || sum == 0.0 { return; }
+    if sum == 0.0 { return; }
     let slide = touch.relative - touch.normal * dot(touch.relative, touch.normal);
     let grip = min(touch.friction * touch.excess * inverseSqrt(max(dot(slide, slide), 1e-20)), 1.0);
     let change = touch.normal * touch.excess - slide * grip;
-    let part = RELAXATION * reciprocal(sum);
-    give(index, change, inverse_mass * part);
-    give(touch.corners.x, change, theirs.x * -part);
-    give(touch.corners.y, change, theirs.y * -part);
-    give(touch.corners.z, change, theirs.z * -part);
+    let shares = yielding * (RELAXATION * reciprocal(sum));
+    for (var corner = 0; corner < 4; corner++) {
+        let member = touch.members[corner];
+        if shares[corner] != 0.0 {
+            nudge(member, change * shares[corner]);
+            atomicAdd(&nudges[member].share, i32(abs(shares[corner]) * NUDGE_UNIT));
+            atomicAdd(&nudges[member].crowd, i32(abs(touch.weights[corner]) * NUDGE_UNIT));
+        }
+    }
 }
 
 @compute @workgroup_size(BLOCK)
@@ -83,23 +86,22 @@ fn touch(@builtin(workgroup_id) group: vec3u, @builtin(local_invocation_index) l
     let job = jobs[job_index(group)];
     body = bodies[job.body];
     let own = job.first + lane;
-    if own >= body.particle_count || body.partner_count == 0u || !is_solving() { return; }
-    let index = body.first_particle + own;
-    let me = solved[index];
+    if own >= body.particle_count + body.edge_count || body.partner_count == 0u || !is_solving() { return; }
+    let feeler = feeler_of(own);
 
     // The most pressing from each of two opposite sides.
     var one = Touch();
     var other = Touch();
     for (var slot = 0u; slot < CANDIDATES; slot++) {
-        let candidate = candidates[index][slot];
+        let candidate = candidates[body.first_feeler + own][slot];
         if candidate == NOBODY { break; }
-        let next = probe(job.body, own, me, candidate);
+        let next = probe(job.body, feeler, candidate);
         if dot(next.normal, one.normal) >= 0.0 {
             if next.excess > one.excess { one = next; }
         } else if next.excess > other.excess {
             other = next;
         }
     }
-    resolve(index, me.inverse_mass, one);
-    resolve(index, me.inverse_mass, other);
+    resolve(one);
+    resolve(other);
 }

@@ -6,7 +6,7 @@ use crate::sim::TICK_SECONDS;
 use crate::sim::solver::records::{Face, MOST_PARTNERS, PartnerRecord};
 use crate::sim::solver::{Rows, tree};
 use rapier3d::parry::bounding_volume::BoundingVolume;
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 use std::sync::Arc;
 
 /// Metres. Layers need some room between them to be told apart.
@@ -16,28 +16,45 @@ const MARGIN: f32 = 0.1;
 const MOST_SEARCHES: u32 = 16;
 /// The most substeps that are taken only so that no layer crosses its separation within one.
 const MOST_FOR_SPEED: f32 = 48.0;
+/// Edges longer than this many thicknesses can cross with every particle clear of every face.
+const COARSE: f32 = 2.5;
+/// The most faces whose sides a candidate can number.
+const MOST_FACES_WITH_EDGES: usize = 1 << 21;
 
-/// Each body's faces in the order of its tree, by its sheet's address. There are none unless some body asks to meet.
+#[derive(Clone)]
+struct Outline {
+    /// Holding it keeps its address unique.
+    _sheet: Arc<Sheet>,
+    rows: Rows<Face>,
+    edge_count: u32,
+}
+
+/// What each body meets with, by its sheet's address and whether it is coarse. There are none unless some body asks.
 #[derive(Clone, Default)]
-pub struct Faces(BTreeMap<usize, (Arc<Sheet>, Rows<Face>)>);
+pub struct Faces(BTreeMap<(usize, bool), Outline>);
+
+fn key(cloth: &ClothState) -> (usize, bool) {
+    (Arc::as_ptr(&cloth.sheet) as usize, cloth.sheet.spacing.max_element() > COARSE * cloth.spec.thickness)
+}
 
 impl Faces {
     pub fn update(&mut self, cloths: &[ClothState]) {
         let mut old = std::mem::take(&mut self.0);
         if cloths.iter().any(|cloth| cloth.spec.self_collision) {
-            for sheet in cloths.iter().map(|cloth| &cloth.sheet) {
-                let key = Arc::as_ptr(sheet) as usize;
-                self.0.entry(key).or_insert_with(|| old.remove(&key).unwrap_or_else(|| (sheet.clone(), faces(sheet))));
+            for cloth in cloths {
+                let key = key(cloth);
+                self.0.entry(key).or_insert_with(|| old.remove(&key).unwrap_or_else(|| outline(&cloth.sheet, key.1)));
             }
         }
     }
 
-    pub fn of(&self, cloth: &ClothState) -> Rows<Face> {
-        self.0.get(&(Arc::as_ptr(&cloth.sheet) as usize)).map(|(_, faces)| faces.clone()).unwrap_or_default()
+    /// Its faces and edges, and how many are edges.
+    pub fn of(&self, cloth: &ClothState) -> (Rows<Face>, u32) {
+        self.0.get(&key(cloth)).map(|outline| (outline.rows.clone(), outline.edge_count)).unwrap_or_default()
     }
 }
 
-fn faces(sheet: &Sheet) -> Rows<Face> {
+fn outline(sheet: &Arc<Sheet>, is_coarse: bool) -> Outline {
     let ordered = match &sheet.flesh {
         Some(flesh) => tree::ordered(&sheet.positions, flesh.boundary.iter().copied()),
         None => {
@@ -46,7 +63,20 @@ fn faces(sheet: &Sheet) -> Rows<Face> {
             tree::ordered(&sheet.positions, triangles.map(particles))
         }
     };
-    Rows::new(ordered.into_iter().map(|[a, b, c]| [a, b, c, 0]).collect())
+    let mut rows: Vec<_> = ordered.into_iter().map(|[a, b, c]| [a, b, c, 0]).collect();
+    let (mut seen, mut edges) = (BTreeSet::new(), Vec::new());
+    if is_coarse && rows.len() <= MOST_FACES_WITH_EDGES {
+        for [a, b, c, sides] in &mut rows {
+            for (side, (from, to)) in [(*a, *b), (*b, *c), (*c, *a)].into_iter().enumerate() {
+                if seen.insert((from.min(to), from.max(to))) {
+                    *sides |= 1 << side;
+                    edges.push([from, to, 0, 0]);
+                }
+            }
+        }
+    }
+    rows.extend(&edges);
+    Outline { _sheet: sheet.clone(), rows: rows.into(), edge_count: edges.len() as u32 }
 }
 
 /// For each body, those that it may meet.

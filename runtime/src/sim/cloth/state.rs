@@ -270,6 +270,7 @@ impl ClothState {
 
     pub fn topology(&self, faces: &Faces) -> Topology<'_> {
         let flesh = self.sheet.flesh.as_ref();
+        let (faces, edge_count) = faces.of(self);
         Topology {
             serial: self.serial,
             rests: &self.weave.rests,
@@ -283,7 +284,8 @@ impl ClothState {
             indices: &self.sheet.indices,
             cells: flesh.map(|flesh| flesh.cells.clone()).unwrap_or_default(),
             skins: flesh.map(|flesh| flesh.skins.clone()).unwrap_or_default(),
-            faces: faces.of(self),
+            faces,
+            edge_count,
         }
     }
 }

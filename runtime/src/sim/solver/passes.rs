@@ -17,6 +17,7 @@ pub enum Work {
     Nodes,
     Skin,
     Leaves,
+    Feelers,
     /// This has no list of jobs.
     Proxies,
 }
@@ -51,8 +52,8 @@ const STAGES: [(&str, &str, Work); 16] = [
     ("sim/carry.wgsl", "carry", Work::Proxies),
     ("sim/bound.wgsl", "fit_leaves", Work::Leaves),
     ("sim/bound.wgsl", "fit_branches", Work::Bodies),
-    ("sim/search.wgsl", "search", Work::Particles),
-    ("sim/touch.wgsl", "touch", Work::Particles),
+    ("sim/search.wgsl", "search", Work::Feelers),
+    ("sim/touch.wgsl", "touch", Work::Feelers),
     ("sim/meshes.wgsl", "meet_meshes", Work::Particles),
     ("sim/limit.wgsl", "limit", Work::Patches),
     ("sim/measure.wgsl", "measure_blocks", Work::Particles),

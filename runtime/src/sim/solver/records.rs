@@ -62,6 +62,7 @@ pub struct BodyRecord {
     pub search_every: u32,
     pub placement: Placement,
     pub blast_speed: f32,
+    pub padding: [u32; 2],
 }
 
 /// Where a body lies in the shared buffers.
@@ -85,6 +86,8 @@ pub struct Placement {
     pub first_face: u32,
     pub face_count: u32,
     pub first_box: u32,
+    pub edge_count: u32,
+    pub first_feeler: u32,
 }
 
 #[repr(C)]
@@ -93,7 +96,7 @@ pub struct Particle {
     pub position: Vec3,
     pub inverse_mass: f32,
     pub velocity: Vec3,
-    pub padding: u32,
+    pub crowd: f32,
 }
 
 #[repr(C)]
@@ -270,7 +273,7 @@ pub struct SkinVertex {
     pub v: f32,
 }
 
-/// Three particles, and padding.
+/// A face or an edge, as `sim/faces.wgsl` describes them.
 pub type Face = [u32; 4];
 
 #[repr(C)]

@@ -30,12 +30,18 @@ pub struct Topology<'a> {
     pub skins: Rows<SkinVertex>,
     /// Empty unless it may meet other bodies.
     pub faces: Rows<Face>,
+    /// How many of those, at the end, are edges.
+    pub edge_count: u32,
 }
 
 pub struct Resident {
     serial: u64,
     pub placement: Placement,
     pub indices: std::ops::Range<u32>,
+}
+
+fn end_of_feelers(placement: &Placement) -> u32 {
+    placement.first_feeler + if placement.face_count > 0 { placement.particle_count + placement.edge_count } else { 0 }
 }
 
 fn end_of_boxes(placement: &Placement) -> u32 {
@@ -146,7 +152,9 @@ impl Storage {
                 cell_count: body.cells.len() as u32,
                 first_skin: skins[index],
                 first_face: faces[index],
-                face_count: body.faces.len() as u32,
+                face_count: body.faces.len() as u32 - body.edge_count,
+                edge_count: body.edge_count,
+                first_feeler: end_of_feelers(&previous),
                 first_box: end_of_boxes(&previous),
             };
             let job = |first| Job { body: index as u32, first };
@@ -160,7 +168,8 @@ impl Storage {
                 (Work::Cells, body.cells.len(), BLOCK),
                 (Work::Nodes, nodes, BLOCK),
                 (Work::Skin, body.skins.len(), BLOCK),
-                (Work::Leaves, body.faces.len().div_ceil(4), LEAVES),
+                (Work::Leaves, placement.face_count.div_ceil(4) as usize, LEAVES),
+                (Work::Feelers, (end_of_feelers(&placement) - placement.first_feeler) as usize, BLOCK),
             ] {
                 jobs[work as usize].extend((0..count as u32).step_by(each as usize).map(job));
             }
@@ -194,7 +203,7 @@ impl Storage {
         let is_nudged = is_meeting || !starts.is_empty() || self.job_count(Work::Cells) > 0;
         for (buffer, is_needed, records) in [
             (&mut self.nudges, is_nudged, particles),
-            (&mut self.candidates, is_meeting, particles),
+            (&mut self.candidates, is_meeting, end_of_feelers(&last)),
             (&mut self.boxes, is_meeting, end_of_boxes(&last)),
         ] {
             let size = u64::from(records) * SCRATCH_BYTES;
