@@ -100,9 +100,10 @@ fn awning_carries_a_soft_body_and_a_soft_body_a_sheet() {
              soft_body: (shape: Box(size: (0.6, 0.2, 0.6)), cell_size: 0.1, density: 30, young_modulus: 2e4, self_collision: true)),
             (name: \"napkin\", position: (0, 0.5, 0.2), rotation: (90, 0, 0), cloth: (columns: 6, rows: 6, width: 0.4, height: 0.4, pinning: None))])",
     );
-    run.ticks(240);
+    run.ticks(60);
+    let carried: f32 = (0..120).map(|_| -run.ticks(1).vector("awning", "pin_force").y / 120.0).sum();
     let weight = ["awning", "cushion", "napkin"].map(|name| run.number(name, "mass") * 9.81).iter().sum::<f32>();
-    crate::harness::assert_near(-run.vector("awning", "pin_force").y, weight, 0.05);
+    crate::harness::assert_near(carried, weight, 0.02);
     assert!(run.vector("napkin", "min").y > run.vector("cushion", "center").y + 0.09);
 }
 

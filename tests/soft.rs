@@ -99,7 +99,7 @@ fn block_carries_another_if_either_asks() {
     let lower = cube("lower", 0.51, "poisson_ratio: 0, cell_size: 0.25");
     let upper = cube("upper", 1.53, "poisson_ratio: 0, cell_size: 0.2, self_collision: true");
     let mut run = Run::new(&format!("Scene(entities: [{FLOOR}, {lower}, {upper}])"));
-    assert_near(1.0 - size(run.ticks(600), "lower").y, 3.0 * 1000.0 * 9.81 / (2.0 * 2e5), 0.1);
+    assert_near(1.0 - run.ticks(420).number("lower", "volume"), 3.0 * 1000.0 * 9.81 / (2.0 * 2e5), 0.1);
     assert!((run.vector("upper", "min").y - run.vector("lower", "max").y).abs() < 0.011);
     assert_still(&mut run, |run| run.vector("upper", "center"));
 }

@@ -31,7 +31,7 @@ impl Default for SoftBodySpec {
             density: 1000.0,
             young_modulus: 5e4,
             poisson_ratio: 0.4,
-            damping_ratio: 0.05,
+            damping_ratio: 0.15,
             thickness: 0.01,
             friction: 0.5,
             pins: Vec::new(),
