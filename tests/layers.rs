@@ -20,7 +20,8 @@ fn crossings(run: &mut Run, entities: &[&str]) -> usize {
     let mut triangles: Vec<_> = entities.iter().flat_map(|entity| run.triangles(entity)).collect();
     let low = |[a, b, c]: &[Vec3; 3]| a.min(*b).min(*c);
     let high = |[a, b, c]: &[Vec3; 3]| a.max(*b).max(*c);
-    let edges_through = |[a, b, c]: [Vec3; 3], other| [[a, b], [b, c], [c, a]].iter().filter(|&&edge| pierces(edge, other)).count();
+    let edges_through =
+        |[a, b, c]: [Vec3; 3], other| [[a, b], [b, c], [c, a]].iter().filter(|&&edge| pierces(edge, other)).count();
     triangles.sort_by(|first, second| low(first).x.total_cmp(&low(second).x));
     let mut count = 0;
     for (index, first) in triangles.iter().enumerate() {

@@ -23,6 +23,7 @@ mod ropes;
 mod scenes;
 mod scripts;
 mod shaders;
+mod sheets;
 mod soft;
 #[cfg(target_os = "linux")]
 mod window;

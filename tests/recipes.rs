@@ -62,3 +62,14 @@ fn a_bridge_loses_only_its_weak_plank_to_a_crossing_load() {
 fn a_washing_line_yields_but_holds_in_a_storm() {
     assert_eq!(events_of("washing_line"), ["yield line"]);
 }
+
+#[test]
+fn a_sail_draws_in_a_breeze_and_tears_in_a_gale() {
+    let events = events_of("torn_sail");
+    assert!((1..10).contains(&events.len()) && events.iter().all(|event| event == "tear sail"), "{events:?}");
+}
+
+#[test]
+fn a_fast_ball_goes_through_a_sheet_that_stops_a_slow_one() {
+    assert_eq!(events_of("shot_sheet"), ["tear right sheet"]);
+}

@@ -66,7 +66,8 @@ fn pressed_and_freed(gap: f32, fields: &str) -> Run {
             if world.tick == 150 {{ world[\"press\"].teleport(vec3(0, 30, 0)); }}
         }}"
     );
-    let mut run = Run::scripted(&format!("Scene(entities: [{FLOOR}, {press}, {}])", cube("block", 0.51, fields)), &script);
+    let mut run =
+        Run::scripted(&format!("Scene(entities: [{FLOOR}, {press}, {}])", cube("block", 0.51, fields)), &script);
     assert!(size(run.ticks(149), "block").y < gap);
     run.ticks(540);
     run

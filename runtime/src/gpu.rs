@@ -128,7 +128,8 @@ impl Gpu {
         if size == 0 {
             return Ok(Vec::new());
         }
-        let copy = self.device.create_buffer(&wgpu::BufferDescriptor { label: None, size, usage, mapped_at_creation: false });
+        let copy =
+            self.device.create_buffer(&wgpu::BufferDescriptor { label: None, size, usage, mapped_at_creation: false });
         let mut encoder = self.device.create_command_encoder(&Default::default());
         encoder.copy_buffer_to_buffer(buffer, bytes.start, &copy, 0, size);
         self.submit([encoder.finish()]);

@@ -60,7 +60,9 @@ impl Details {
                 if spec.deforms() && ui.button("Release pins").clicked() {
                     link.change(Change::ReleasePins(spec.name.clone()));
                 }
-                if can_part && ui.button("Cut").on_hover_text("Break it now; Reset makes it whole").clicked() {
+                if (can_part || spec.cloth.is_some())
+                    && ui.button("Cut").on_hover_text("Break it now; Reset makes it whole").clicked()
+                {
                     link.change(Change::Cut(spec.name.clone()));
                 }
                 if ui.button("Reset").on_hover_text("Put this entity alone back as it started").clicked() {

@@ -88,6 +88,7 @@ impl Cloths {
             {
                 for &cloth in &coupling.cloths {
                     let cloth = &mut self.list[cloth];
+                    cloth.substeps.bear(body.mass());
                     cloth.substeps.brace(0.5 * body.mass() * body.linvel().distance_squared(cloth.velocity));
                 }
             }

@@ -205,7 +205,9 @@ impl Cloths {
                                 crowd: proxy.crowd,
                             },
                         );
-                        if !coupling.is_pinned_to && coupling.cloths.iter().any(|&cloth| self.list[cloth].solid.is_none()) {
+                        if !coupling.is_pinned_to
+                            && coupling.cloths.iter().any(|&cloth| self.list[cloth].solid.is_none())
+                        {
                             twist += rolling_resistance(body, force, body.angvel() + twist);
                         }
                     } else {

@@ -13,7 +13,9 @@ use glam::Vec3;
 use std::borrow::Cow;
 
 /// Ticks with no tearing after which a rip that runs on counts as a new one.
-const PAUSE: u64 = 30;
+const PAUSE: u64 = 120;
+/// Ticks within which rips that start apart count as one.
+const MOMENT: u64 = 12;
 /// The particles of a whole grid that take as much of the GPU's largest buffer as one of any other sheet.
 pub const FACES_COST: u64 = 6;
 
@@ -27,6 +29,7 @@ pub struct Damage {
     pub events: Vec<Event>,
     pub problem: Option<Diagnostic>,
     last_tear: Option<u64>,
+    last_told: u64,
     has_no_room: bool,
 }
 
@@ -60,11 +63,13 @@ impl ClothState {
         let (mut events, mut is_changed) = (Vec::new(), false);
         if !parted.is_empty() {
             let tear = Tear::new(&faces, &particles, &parted, sheet.spacing.min_element());
-            if self.damage.last_tear.replace(tick).is_none_or(|last| tick > last + PAUSE) || tear.is_apart {
+            let is_resumed = self.damage.last_tear.replace(tick).is_none_or(|last| tick > last + PAUSE);
+            if is_resumed || (tear.is_apart && tick > self.damage.last_told + MOMENT) {
+                self.damage.last_told = tick;
                 let force = tear.width * self.spec.tear_strength.unwrap_or_default();
                 events.push(self.event(EventKind::Tear, force, self.origin + tear.position));
             }
-            (faces, particles, is_changed) = (Cow::Owned(tear.split.faces), tear.particles, true);
+            (faces, particles, is_changed) = (Cow::Owned(tear.faces), tear.particles, true);
         }
         for blade in cuts {
             if let Some((split, position)) = blade.cut(&sheet, &faces, &particles, self.origin) {

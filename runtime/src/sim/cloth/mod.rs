@@ -3,6 +3,7 @@
 mod batch;
 mod blade;
 mod coupling;
+mod crumbs;
 mod damage;
 mod fabric;
 mod faces;

@@ -15,6 +15,8 @@ const MOST: u32 = 160;
 const MOST_TEARABLE: u32 = 640;
 /// The strain that a substep may leave unsolved at the tension that tears.
 const TEARING_STRAIN: f32 = 0.035;
+/// How few threads are taken to carry a body that bears on such a cloth.
+const BEARING_THREADS: f32 = 4.0;
 /// The count in calm air, for particles a metre apart.
 const CALM_COUNT: f32 = 2.4;
 /// The most strain that may last. Below it, `sim/limit.wgsl` leaves a cloth at rest alone.
@@ -41,6 +43,8 @@ pub struct Substeps {
     steady: (f32, u32),
     /// A particle's mass times the length of a link.
     heft: f32,
+    /// Kilograms whose weight could tear it, if it can tear.
+    tearing_mass: Option<f32>,
     /// A body bears on it in this tick.
     is_loaded: bool,
 }
@@ -64,6 +68,7 @@ impl Substeps {
             lasting: 0.0,
             steady: (0.0, 0),
             is_loaded: false,
+            tearing_mass: spec.tear_strength.map(|strength| strength * BEARING_THREADS * spacing.min_element() / 9.81),
             heft: spec.density * spacing.element_product() * spacing.min_element(),
         }
     }
@@ -86,6 +91,13 @@ impl Substeps {
         self.is_loaded = true;
         let needed = TICK_SECONDS * (energy / (STOPPING_GIVE * self.heft)).sqrt();
         self.wanted = self.wanted.max(needed.min(self.most as f32));
+    }
+
+    /// Readies a cloth that can tear to carry a body. Raising the count once it hung there would jerk the threads.
+    pub fn bear(&mut self, mass: f32) {
+        if let Some(tearing_mass) = self.tearing_mass {
+            self.wanted = self.wanted.max(self.most as f32 * (mass / tearing_mass).min(1.0).sqrt());
+        }
     }
 
     /// Takes the strain before the last pass of the tick, and after.

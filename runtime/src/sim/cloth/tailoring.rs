@@ -79,10 +79,11 @@ fn areas(faces: &Faces, total: f32) -> Vec<f32> {
     areas.iter().map(|area| area.max(least) * scale).collect()
 }
 
-/// The part of a face that the side from `corner` stands for. A face counts twice, as warp and as weft.
+/// The part of a face that the side from `corner` stands for. A quad counts twice, as warp and as weft.
 ///
-/// Cotangent weights carry an even tension exactly, but leave nothing to the side facing a right angle. So a
-/// triangle's sides get half of their share by those, and half equally.
+/// In a triangle, one side may carry a pull alone or share it with another, depending on its direction. This blend of
+/// cotangent weights and equal ones keeps both cases within a fifth of the fabric's strength, for right-angled
+/// triangles pulled along their legs and for equilateral ones.
 fn strip_area(faces: &Faces, corner: usize) -> f32 {
     let area = faces.vector_area(corner).length();
     if faces.order == 4 {
@@ -92,5 +93,5 @@ fn strip_area(faces: &Faces, corner: usize) -> f32 {
         let [from, to, apex] = [0, 1, 2].map(|steps| faces.position(faces.onward(corner, side + steps)).as_dvec3());
         (from - apex).dot(to - apex).max(0.0) * from.distance_squared(to)
     });
-    area * ((weights[0] / weights.iter().sum::<f64>().max(f64::MIN_POSITIVE)) as f32 + 1.0 / 3.0)
+    area * (0.55 + 0.8 * (weights[0] / weights.iter().sum::<f64>().max(f64::MIN_POSITIVE)) as f32)
 }

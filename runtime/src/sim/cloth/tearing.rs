@@ -1,9 +1,10 @@
 //! Tearing, as a cohesive zone. On the GPU a link carries no more than the fabric's strength, and less as it is pulled
 //! further. Here the links that have all but let go are found, and the sheet is opened there.
 
+use super::crumbs;
 use super::faces::{Faces, Rim};
 use super::sheet::{Edge, Sheet};
-use super::splitting::{Claim, Split};
+use super::splitting::Claim;
 use crate::sim::solver::records::{BodyRecord, Particle};
 use glam::Vec3;
 
@@ -17,7 +18,7 @@ pub const TELLING_STRAIN: f32 = 0.2;
 const APART: f32 = 6.0;
 
 pub struct Tear {
-    pub split: Split,
+    pub faces: Faces,
     pub particles: Vec<Particle>,
     /// Of the fabric that parted.
     pub width: f32,
@@ -82,9 +83,11 @@ impl Tear {
         let is_apart = |[end, _]: &[u32; 2]| {
             rims.iter().all(|rim| rim.distance(faces.knots[*end as usize].position) > APART * spacing)
         };
+        let placed = split.parents.iter().zip(sums).map(place).collect();
+        let (torn, placed) = crumbs::gather(faces, split.faces, placed);
         Self {
-            particles: split.parents.iter().zip(sums).map(place).collect(),
-            split,
+            faces: torn,
+            particles: placed,
             width: parted.iter().map(|(edge, _)| edge.width).sum(),
             position: first.midpoint(second),
             is_apart: ends.iter().any(is_apart),
