@@ -14,6 +14,7 @@ mod heaps;
 mod joints;
 mod jumps;
 mod layers;
+mod meshes;
 mod recipes;
 mod reload;
 mod render;

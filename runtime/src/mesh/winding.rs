@@ -24,18 +24,13 @@ impl Surface {
             }
         }
         let mut turned: Vec<bool> = turned.into_iter().flatten().collect();
-        let (outward, inward): (Vec<_>, Vec<_>) =
+        let (outward, inward): (Vec<&Piece>, Vec<&Piece>) =
             pieces.iter().filter(|piece| piece.volume != 0.0).partition(|piece| piece.volume > 0.0);
-        let mut reversed: Vec<usize> = Vec::new();
-        // A piece within one that is wound the other way is a hollow, which faces in.
-        for (own, others, is_outward) in [(&outward, &inward, true), (&inward, &outward, false)] {
-            for piece in own {
-                if others.iter().any(|other| self.encloses(other, piece, &turned)) == is_outward {
-                    reversed.extend(&piece.faces);
-                }
-            }
-        }
-        reversed.into_iter().for_each(|face| turned[face] ^= true);
+        // A piece that faces in from within another is a hollow. It turns only if all that is around it does.
+        let is_within = |others: &[&Piece], piece| others.iter().any(|other| self.encloses(other, piece, &turned));
+        let (hollows, inside_out): (Vec<_>, Vec<_>) = inward.into_iter().partition(|&piece| is_within(&outward, piece));
+        let held: Vec<_> = outward.into_iter().chain(hollows).filter(|&piece| is_within(&inside_out, piece)).collect();
+        inside_out.iter().chain(&held).flat_map(|piece| &piece.faces).for_each(|&face| turned[face] ^= true);
         for (index, &turn) in turned.iter().enumerate() {
             if turn {
                 self.faces[index].swap(1, 2);

@@ -1,0 +1,47 @@
+//! Public files that users really bring. They are not ours to ship, so they are tried only when
+//! `HALYARD_SAMPLE_MESHES` names their folder.
+
+use super::lattice::fill;
+use super::{import, pieces};
+use crate::harness::assert_near;
+use halyard_runtime::mesh::Mesh;
+use halyard_runtime::scene::MeshSource;
+use std::path::PathBuf;
+
+pub fn sample(name: &str) -> Option<Vec<u8>> {
+    let folder = PathBuf::from(std::env::var_os("HALYARD_SAMPLE_MESHES")?);
+    Some(std::fs::read(folder.join(name)).unwrap())
+}
+
+#[test]
+fn real_files_give_their_known_figures() {
+    let Some(plane) = sample("plane_30x30.obj") else { return };
+    let load = |name: &str| import(&MeshSource::new(name), sample(name).unwrap(), &[]).unwrap();
+    let counts = |mesh: &Mesh| (mesh.positions.len(), pieces(mesh.positions.len(), mesh.faces()));
+
+    let (plane, _) = import(&MeshSource::new("plane.obj"), plane, &[]).unwrap();
+    assert_eq!(counts(&plane), (961, 1));
+    assert_near(plane.area(), 1.0, 1e-4);
+
+    let [(text, _), (binary, _)] = ["banner_red.obj", "banner_red.gltf.glb"].map(load);
+    for banner in [&text, &binary] {
+        assert_eq!(counts(banner), (67, 3));
+        assert_near(banner.area(), 5.0098, 1e-4);
+    }
+    assert!(text.positions.iter().all(|at| binary.positions.iter().any(|other| other.distance(*at) < 1e-5)));
+
+    let (_, warnings) = load("tshirt_0.obj");
+    let mended = &warnings.last().unwrap().cause;
+    assert!(mended.contains("dropped 88 triangles of no area") && mended.contains("turned over"), "{mended}");
+
+    let (cube, _) = load("rounded_cube.obj");
+    assert_eq!((counts(&cube), cube.open_edges()), ((294, 1), 0));
+    assert_near(cube.volume(), 0.12417, 1e-4);
+    assert_near(fill(&cube, 0.0625).volume, 0.12417, 0.02);
+
+    let (fox, _) = load("Fox.glb");
+    assert_eq!((counts(&fox), fox.open_edges()), ((290, 1), 0));
+    for cells_along in [8.0, 12.0, 16.0, 24.0, 40.0] {
+        assert_eq!(fill(&fox, 155.0 / cells_along).pieces, 1);
+    }
+}
