@@ -6,6 +6,8 @@
 #import "patches.wgsl"
 
 const MOST_SWEEPS = 64u;
+// A link shorter than this share of the spacing is held as if it were that long, which is also how it is measured.
+const LEAST_GAUGE = 0.25;
 
 var<workgroup> starts: array<vec3f, SLOTS>;
 // One more than the last sweep that found a link too long. Threads that race to write it write the same value.
@@ -30,7 +32,7 @@ fn shorten(link: PatchLink, owned: u32) -> bool {
     if body.tear_pull != 0.0 && is_tearing(link, starts[ends.y] - starts[ends.x]) { return false; }
     let moves_both = ends.y < owned && second.w != 0.0;
     var apart = second.xyz - first.xyz;
-    var rest_length = link.length;
+    var rest_length = max(link.length, LEAST_GAUGE * body.spacing);
     if !moves_both && second.w != 0.0 {
         apart -= 0.5 * (second.xyz - starts[ends.x]);
         rest_length *= 0.5;

@@ -77,3 +77,26 @@ fn a_cut_that_misses_or_is_made_twice_does_nothing() {
     assert_eq!((run.listen(5).0.len(), run.number("cloth", "particles")), (1, 462.0));
     assert_eq!(run.apply(Input::Cut { entity: "cloth".into() }).listen(1).0, []);
 }
+
+#[test]
+fn the_two_sides_of_a_slit_do_not_fight_when_the_cloth_meets_itself() {
+    for fields in [GRID, MESH] {
+        let mut run = curtain(&format!("{fields}, self_collision: true"), "cloth.cut(vec3(0, 2.5, 0), vec3(0, 0, 0))");
+        let size = run.ticks(60).vector("cloth", "max") - run.vector("cloth", "min");
+        assert!(run.number("cloth", "particles") > 450.0 && size.x < 2.05 && size.z < 0.05, "{size}");
+        assert_near(run.vector("cloth", "pin_force").y, -9.81, 0.02);
+    }
+}
+
+#[test]
+fn washing_that_is_cut_in_two_stays_on_its_pegs() {
+    let scene = r#"Scene(entities: [(name: "a", position: (-1, 2, 0)), (name: "b", position: (1, 2, 0)),
+        (name: "line", rope: (from: (entity: "a"), to: (entity: "b"), length: 2.02)),
+        (name: "cloth", position: (0, 2, 0), cloth: (columns: 7, rows: 7, width: 1, height: 1, pinning: None,
+            pins: [(min: (-1, -0.01, -1), max: (1, 1, 1), to: "line")]))])"#;
+    let script = r#"fn tick(world) { if world.tick == 90 { world["cloth"].cut(vec3(0, 3, 0), vec3(0, 0, 0)); } }"#;
+    let mut run = Run::scripted(scene, script);
+    let before = run.ticks(90).vector("cloth", "center");
+    assert!(run.ticks(40).vector("cloth", "center").distance(before) < 0.02);
+    assert_eq!(run.number("cloth", "pieces"), 2.0);
+}

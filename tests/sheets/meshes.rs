@@ -91,3 +91,27 @@ fn hard_normals_and_seams_turn_with_the_cloth() {
         assert!(errors.iter().all(|error| error.length() < 0.01) && vertex.handedness == 1.0, "{vertex:?}");
     }
 }
+
+#[test]
+fn a_disc_of_many_spokes_hangs_from_its_rim() {
+    let rim = (0..200).map(|spoke| Quat::from_rotation_z(spoke as f32 * std::f32::consts::TAU / 200.0) * Vec3::X);
+    let mut mesh: String = rim.map(|at| format!("v {} {} 0\n", at.x, at.y)).collect();
+    mesh += "v 0 0 0\n";
+    mesh.extend((1..=200).map(|spoke| format!("f 201 {spoke} {}\n", spoke % 200 + 1)));
+    let mut run = run("", "", "pinning: TopRow, damping: 0.98", &mesh);
+    assert_still(run.ticks(120));
+    assert_near(run.vector("cloth", "pin_force").y, -9.81 * 0.2 * std::f32::consts::PI, 0.02);
+    assert_near(run.vector("cloth", "min").y, -1.0, 0.05);
+}
+
+#[test]
+fn a_new_export_rebuilds_its_cloth_alone_and_keeps_its_pins() {
+    let scene = r#"Scene(entities: [(name: "flag", position: (3, 0, 0), rotation: (60, 0, 0), cloth: (columns: 4, rows: 4)),
+        (name: "cloth", cloth: (mesh: (path: "it.obj"), pins: [(min: (-1, -0.01, -1), max: (1, 1, 1))]))])"#;
+    let [mut run, mut untouched] = [0; 2].map(|_| Run::of(with_mesh(scene, "", &rectangle(3, 3, Vec2::ONE))));
+    let files = with_mesh(scene, "", &rectangle(6, 6, Vec2::ONE)).assets;
+    run.ticks(10).apply(halyard_runtime::sim::Input::Assets { files, edits: Vec::new() }).ticks(40);
+    assert_eq!(run.number("cloth", "particles"), 36.0);
+    assert_near(run.vector("cloth", "pin_force").y, -9.81 * 0.2, 0.02);
+    assert_eq!(run.vector("flag", "center"), untouched.ticks(50).vector("flag", "center"));
+}

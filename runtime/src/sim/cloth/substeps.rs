@@ -21,6 +21,8 @@ const BEARING_THREADS: f32 = 4.0;
 const CALM_COUNT: f32 = 2.4;
 /// The most strain that may last. Below it, `sim/limit.wgsl` leaves a cloth at rest alone.
 const LASTING_STRAIN: f32 = 0.55;
+/// With no ties, cloth bounces at each change of count, and that hides lasting strain. So it sinks only below this.
+const CALM_STRAIN: f32 = 0.33;
 /// The most strain that a snap should bring to that pass.
 const SNAP_STRAIN: f32 = 2.5;
 /// Share of a rise in strain that counts as lasting after one tick.
@@ -45,6 +47,8 @@ pub struct Substeps {
     heft: f32,
     /// Kilograms whose weight could tear it, if it can tear.
     tearing_mass: Option<f32>,
+    /// The strain below which the count may sink.
+    calm_strain: f32,
     /// A body bears on it in this tick.
     is_loaded: bool,
 }
@@ -68,6 +72,7 @@ impl Substeps {
             lasting: 0.0,
             steady: (0.0, 0),
             is_loaded: false,
+            calm_strain: if sheet.faces.is_some() { CALM_STRAIN } else { f32::MAX },
             tearing_mass: spec.tear_strength.map(|strength| strength * BEARING_THREADS * spacing.min_element() / 9.81),
             heft: spec.density * spacing.element_product() * spacing.min_element(),
         }
@@ -115,7 +120,7 @@ impl Substeps {
         if pressure > 1.0 {
             self.wanted = (count * pressure.sqrt().min(steepest)).min(self.most as f32);
             self.lasting *= count * count / (self.wanted * self.wanted);
-        } else if pressure < slack {
+        } else if pressure < slack && raw < self.calm_strain {
             self.wanted = (self.wanted * SINK).max(self.least as f32);
         }
     }
