@@ -69,6 +69,9 @@ fn meet_edge(mover: Mover, me: Particle, other: Particle, local: vec3f, near: Ne
     let span = unrotate(mover.rotation, edge);
     let squared = dot(span, span);
     let descent = dot(near.normal, span);
+    if descent >= 0.0 || descent * descent <= EDGE_SLOPES.x * EDGE_SLOPES.x * squared {
+        return Response();
+    }
     let travel = length(other.velocity - mover.velocity) + length(me.velocity - mover.velocity);
     if near.distance + descent > body.thickness + travel * body.step {
         return Response();
@@ -99,7 +102,9 @@ fn meet_convex(index: u32, rest: Rest, start: Particle, arriving: vec3f, lifted:
     let near = nearest_on(mover, local);
     let gap = near.distance - body.thickness;
     let carried = surface_velocity(mover, me.position);
-    if mover.shape != PLANE && gap < rest.longest_edge + length(me.velocity - carried) * body.step {
+    // Across a shape this round, an edge would sink less than a quarter of the thickness.
+    let is_round = rest.longest_edge * rest.longest_edge < 2.0 * body.thickness * (mover.radius + body.thickness);
+    if mover.shape != PLANE && !is_round && gap < rest.longest_edge + length(me.velocity - carried) * body.step {
         let runs = runs_of(rest);
         var edge_lift = vec3f(0.0);
         for (var link = runs.adjacent; link < runs.ties; link++) {

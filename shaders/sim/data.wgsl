@@ -59,8 +59,9 @@ struct Body {
     mesh_count: u32,
     first_partner: u32,
     partner_count: u32,
-    // Substeps between searches for faces.
+    // Substeps between searches for faces, and the metres by which things may leave their paths meanwhile.
     search_every: u32,
+    stray: f32,
     first_particle: u32,
     particle_count: u32,
     first_rest: u32,

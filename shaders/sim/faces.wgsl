@@ -54,8 +54,6 @@ struct Approach {
     apart: vec3f,
     // Zero for edges that are all but parallel.
     normal: vec3f,
-    // Neither point is on a rim.
-    is_inside: bool,
 }
 
 // An edge's last corner repeats its first.
@@ -64,7 +62,7 @@ fn approach(start: vec3f, end: vec3f, corners: mat3x3f, is_edge: bool) -> Approa
     let theirs = corners[1] - corners[0];
     if !is_edge {
         let foot = foot_on(theirs, corners[2] - corners[0], arm);
-        return Approach(vec2f(1.0, 0.0), foot.weights, foot.apart, foot.normal, foot.is_inside);
+        return Approach(vec2f(1.0, 0.0), foot.weights, foot.apart, foot.normal);
     }
     let mine = end - start;
     let across = cross(mine, theirs);
@@ -75,7 +73,7 @@ fn approach(start: vec3f, end: vec3f, corners: mat3x3f, is_edge: bool) -> Approa
     let along = vec2f(dot(cross(theirs, arm), normal), dot(cross(mine, arm), normal)) * inverse;
     let held = saturate(along);
     let apart = arm + mine * held.x - theirs * held.y;
-    return Approach(vec2f(1.0 - held.x, held.x), vec3f(1.0 - held.y, held.y, 0.0), apart, normal, all(held == along));
+    return Approach(vec2f(1.0 - held.x, held.x), vec3f(1.0 - held.y, held.y, 0.0), apart, normal);
 }
 
 fn positions_of(corners: vec3u) -> mat3x3f {

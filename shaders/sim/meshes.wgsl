@@ -39,11 +39,17 @@ fn meet_mesh(index: u32, rest: Rest, start: Particle, mover: Mover) -> Response 
     var walk = walk_from_root(mover.triangle_count);
     let first_triangle = mover.first_scenery + 2u * (walk.first + 1u);
     while !walk.is_done {
-        let bounds = mover.first_scenery + 2u * (walk.first + walk.node);
-        let outside = max(max(scenery[bounds] - point, point - scenery[bounds + 1u]), vec3f(0.0));
-        let is_wanted = dot(outside, outside) < max(least, reach * reach);
-        let end = select(0u, min(4u * walk.node + 4u, mover.triangle_count), is_wanted && walk.level == 0u);
-        for (var face = 4u * walk.node; face < end; face++) {
+        // Threads that run in step all find their next leaves first, and then open them together.
+        var leaf = NOBODY;
+        while leaf == NOBODY && !walk.is_done {
+            let bounds = mover.first_scenery + 2u * (walk.first + walk.node);
+            let outside = max(max(scenery[bounds] - point, point - scenery[bounds + 1u]), vec3f(0.0));
+            let is_wanted = dot(outside, outside) < max(least, reach * reach);
+            leaf = select(NOBODY, walk.node, is_wanted && walk.level == 0u);
+            walk = walk_on(walk, is_wanted);
+        }
+        if leaf == NOBODY { break; }
+        for (var face = 4u * leaf; face < min(4u * leaf + 4u, walk.triangles); face++) {
             triangle = triangle_at(first_triangle + 3u * face);
             let foot = foot_on(triangle[1], triangle[2], point - triangle[0]);
             let squared = dot(foot.apart, foot.apart);
@@ -55,7 +61,6 @@ fn meet_mesh(index: u32, rest: Rest, start: Particle, mover: Mover) -> Response 
                 velocity += meet_triangle(point, foot, velocity, mover.friction);
             }
         }
-        walk = walk_on(walk, is_wanted);
     }
     if nearest == NOBODY { return Response(start.velocity, vec3f(0.0), vec3f(0.0)); }
 

@@ -2,8 +2,6 @@
 // One thread owns one feeler's list, and walks each tree in a fixed order.
 #import "faces.wgsl"
 
-// Share of a particle's longest edge by which it may stray from its path.
-const STRAY = 0.25;
 // Fabric that is this share of its distance at rest away, squared, lies beside the feeler and has not folded over.
 const UNFOLDED = 0.64;
 // The cosine above which a feeler faces a target. Beside one, it may yet come to either side.
@@ -28,17 +26,23 @@ fn insert(candidate: u32, gap: f32) {
 var<private> buried: u32;
 var<private> nearest: f32;
 
-fn consider(feeler: vec2u, corners: vec3u, candidate: u32, partner: Partner, is_self: bool) {
+fn is_unfolded(own: u32, other: u32) -> bool {
+    let apart = solved[body.first_particle + own].position - solved[body.first_particle + other].position;
+    let at_rest = rests[body.first_rest + own].position - rests[body.first_rest + other].position;
+    return dot(apart, apart) >= UNFOLDED * dot(at_rest, at_rest);
+}
+
+fn consider(feeler: vec2u, corners: vec3u, candidate: u32, partner: Partner, first_particle: u32, is_solid: bool) {
+    let is_self = first_particle == body.first_particle;
     let is_edge = feeler.x != feeler.y;
     let ends = body.first_particle + feeler;
-    let others = bodies[partner.body].first_particle + corners;
+    let others = first_particle + corners;
     let start = solved[ends.x].position - partner.shift;
     if is_self {
         if any(corners == feeler.xxx) || any(corners == feeler.yyy) { return; }
-        // One corner tells this cheaply, but for the longest edges.
-        let arm = start - solved[others.x].position;
-        let at_rest = rests[body.first_rest + feeler.x].position - rests[body.first_rest + corners.x].position;
-        if !is_edge && dot(arm, arm) >= UNFOLDED * dot(at_rest, at_rest) { return; }
+        if !is_edge && (is_unfolded(feeler.x, corners.x) & is_unfolded(feeler.x, corners.y) & is_unfolded(feeler.x, corners.z)) {
+            return;
+        }
     }
     let near = approach(start, solved[ends.y].position - partner.shift, positions_of(others), is_edge);
     let squared = max(dot(near.apart, near.apart), 1e-16);
@@ -49,7 +53,7 @@ fn consider(feeler: vec2u, corners: vec3u, candidate: u32, partner: Partner, is_
     }
     let inverse = inverseSqrt(squared);
     let height = dot(near.apart, near.normal) * inverse;
-    if bodies[partner.body].cell_count > 0u && !is_edge {
+    if is_solid && !is_edge {
         if squared < nearest && !is_self {
             nearest = squared;
             buried = select(NOBODY, candidate | IN_FRONT, height < -SQUARELY);
@@ -58,36 +62,48 @@ fn consider(feeler: vec2u, corners: vec3u, candidate: u32, partner: Partner, is_
     }
     let side = select(0u, select(BEHIND, IN_FRONT, height > 0.0), abs(height) > SQUARELY);
     let closing = max(dot(solved[others.x].velocity - solved[ends.x].velocity, near.apart) * inverse, 0.0);
-    insert(candidate | side, squared * inverse - 0.5 * closing * f32(body.search_every) * body.step);
+    let travel = closing * f32(body.search_every) * body.step;
+    if squared * inverse - travel < partner.separation + body.stray {
+        insert(candidate | side, squared * inverse - 0.5 * travel);
+    }
 }
 
-fn search_partner(own_body: u32, feeler: vec2u, number: u32) {
+fn search_partner(feeler: vec2u, number: u32) {
     let partner = partners[body.first_partner + number];
     let other = &bodies[partner.body];
     let is_edge = feeler.x != feeler.y;
     if is_edge && other.edge_count == 0u { return; }
-    let margin = partner.separation + STRAY * rests[body.first_rest + feeler.x].longest_edge;
+    let margin = partner.separation + body.stray;
     let path = around_both(path_of(body.first_particle + feeler.x), path_of(body.first_particle + feeler.y));
     let low = path.low - partner.shift - margin;
     let high = path.high - partner.shift + margin;
 
+    let first_face = other.first_face;
+    let first_particle = other.first_particle;
+    let is_solid = other.cell_count > 0u;
     buried = NOBODY;
     nearest = 1e30;
+    let first_box = other.first_box;
     var walk = walk_from_root(other.face_count);
     while !walk.is_done {
-        let bounds = boxes[other.first_box + walk.first + walk.node];
-        let is_wanted = all(bounds.low <= high) && all(bounds.high >= low);
-        let end = select(0u, min(4u * walk.node + 4u, other.face_count), is_wanted && walk.level == 0u);
-        for (var index = 4u * walk.node; index < end; index++) {
-            let face = faces[other.first_face + index];
+        // Threads that run in step all find their next leaves first, and then open them together.
+        var leaf = NOBODY;
+        while leaf == NOBODY && !walk.is_done {
+            let bounds = boxes[first_box + walk.first + walk.node];
+            let is_wanted = all((bounds.low <= high) & (bounds.high >= low));
+            leaf = select(NOBODY, walk.node, is_wanted && walk.level == 0u);
+            walk = walk_on(walk, is_wanted);
+        }
+        if leaf == NOBODY { break; }
+        for (var index = 4u * leaf; index < min(4u * leaf + 4u, walk.triangles); index++) {
+            let face = faces[first_face + index];
             for (var sides = select(1u, face.w, is_edge); sides != 0u; sides &= sides - 1u) {
                 let side = firstTrailingBit(sides);
                 let corners = select(face.xyz, side_of(face, side).xyx, is_edge);
                 let candidate = select(index, 4u * index + side, is_edge) | (number << PARTNER_SHIFT);
-                consider(feeler, corners, candidate, partner, partner.body == own_body);
+                consider(feeler, corners, candidate, partner, first_particle, is_solid);
             }
         }
-        walk = walk_on(walk, is_wanted);
     }
     if buried != NOBODY { insert(buried, -1e30); }
 }
@@ -105,7 +121,7 @@ fn search(@builtin(workgroup_id) group: vec3u, @builtin(local_invocation_index) 
     found = array(vec4u(NOBODY), vec4u(NOBODY));
     if is_on_surface(rests[body.first_rest + feeler.x]) {
         for (var number = 0u; number < body.partner_count; number++) {
-            search_partner(job.body, feeler, number);
+            search_partner(feeler, number);
         }
     }
     candidates[body.first_feeler + own] =

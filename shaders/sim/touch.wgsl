@@ -6,6 +6,8 @@
 
 // Below one, this leaves room for more contacts than the last substep had.
 const RELAXATION = 0.75;
+// Share of the separation by which a target is widened, so that nothing slips along a line between two.
+const RIM = 0.3;
 
 struct Touch {
     normal: vec3f,
@@ -28,10 +30,12 @@ fn probe(own_body: u32, feeler: vec2u, candidate: u32) -> Touch {
     let start = solved[ends.x].position - partner.shift;
     let near = approach(start, solved[ends.y].position - partner.shift, positions_of(others), is_edge);
 
-    let is_behind = dot(near.apart, near.normal) < 0.0;
+    let height = dot(near.apart, near.normal);
+    let is_behind = height < 0.0;
     let has_crossed = (candidate & select(BEHIND, IN_FRONT, is_behind)) != 0u;
     var normal = near.normal * select(1.0, -1.0, is_behind != has_crossed);
-    if !near.is_inside {
+    let beside = near.apart - near.normal * height;
+    if dot(beside, beside) > RIM * RIM * partner.separation * partner.separation || near.mine.x + near.mine.y == 0.0 {
         if has_crossed || is_edge { return Touch(); }
         normal = normalize(near.apart);
     } else if is_behind && !has_crossed && !is_edge && bodies[partner.body].cell_count > 0u {

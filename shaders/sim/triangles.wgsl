@@ -10,7 +10,6 @@ struct Foot {
     // From the nearest point to the given one.
     apart: vec3f,
     normal: vec3f,
-    is_inside: bool,
 }
 
 // `point` and both sides start at the first corner.
@@ -20,8 +19,7 @@ fn foot_on(second: vec3f, third: vec3f, point: vec3f) -> Foot {
     let normal = area * inverse;
     let along = vec2f(dot(cross(point, third), normal), dot(cross(second, point), normal)) * inverse;
     var weights = vec3f(1.0 - along.x - along.y, along);
-    let is_inside = all(weights >= vec3f(0.0)) && inverse < 1e13;
-    if !is_inside {
+    if any(weights < vec3f(0.0)) || inverse > 1e13 {
         // The three sides at once, each from the corner of its own lane.
         let sides = mat3x3f(second, third - second, -third);
         let arms = mat3x3f(point, point - second, point - third);
@@ -34,7 +32,7 @@ fn foot_on(second: vec3f, third: vec3f, point: vec3f) -> Foot {
         if gaps.y < gaps.x { weights = vec3f(0.0, 1.0 - share.y, share.y); }
         if gaps.z < min(gaps.x, gaps.y) { weights = vec3f(share.z, 0.0, 1.0 - share.z); }
     }
-    return Foot(weights, point - second * weights.y - third * weights.z, normal, is_inside);
+    return Foot(weights, point - second * weights.y - third * weights.z, normal);
 }
 
 fn boxes_in_level(triangles: u32, level: u32) -> u32 {

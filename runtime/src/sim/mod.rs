@@ -27,7 +27,7 @@ pub use frame::{Frame, Strand, Surface, Surfaces, Vertex};
 pub use input::Input;
 pub use outcome::{Contact, Event, EventKind, News, Print, TickOutcome};
 pub use simulation::{Simulation, Snapshot};
-pub use solver::check_shaders;
+pub use solver::{PassTime, check_shaders};
 pub use world::{LiveEntity, Reading, World};
 
 pub const TICKS_PER_SECOND: u32 = 60;

@@ -5,7 +5,7 @@
 use super::cloth;
 use super::hierarchy::Changes;
 use super::solver::records::Particle;
-use super::solver::{Passes, Solver, simulation_sources};
+use super::solver::{PassTime, Passes, Solver, Stopwatch, simulation_sources};
 use super::state::State;
 use super::{Frame, Input, Print, TickOutcome, World};
 use crate::assets::{self, AssetFiles};
@@ -136,6 +136,19 @@ impl Simulation {
             strands: self.state.ropes.strands(),
             surfaces: self.solver.surfaces(self.state.cloths.list.iter().map(shown)),
         }
+    }
+
+    /// Starts or stops timing the GPU's passes, if the adapter can.
+    #[doc(hidden)]
+    pub fn time_passes(&mut self, is_on: bool) {
+        let running = self.solver.stopwatch.take();
+        self.solver.stopwatch = if is_on { running.or_else(|| Stopwatch::new(&self.gpu)) } else { None };
+    }
+
+    /// Of the last tick, while they are timed.
+    #[doc(hidden)]
+    pub fn pass_times(&self) -> &[PassTime] {
+        self.solver.stopwatch.as_ref().map_or(&[], |stopwatch| &stopwatch.times)
     }
 
     /// Saves this moment.

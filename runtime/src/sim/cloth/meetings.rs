@@ -3,7 +3,7 @@
 use super::sheet::Sheet;
 use super::state::ClothState;
 use crate::sim::TICK_SECONDS;
-use crate::sim::solver::records::{Face, MOST_PARTNERS, PartnerRecord};
+use crate::sim::solver::records::{Face, MOST_PARTNERS, Mover, PartnerRecord};
 use crate::sim::solver::{Rows, tree};
 use rapier3d::parry::bounding_volume::BoundingVolume;
 use std::collections::{BTreeMap, BTreeSet};
@@ -13,11 +13,16 @@ use std::sync::Arc;
 const LEAST_SEPARATION: f32 = 0.002;
 /// Metres, beyond their own travel, within which two bodies are partners.
 const MARGIN: f32 = 0.1;
+/// m/s that a body at rest may gain in a tick.
+const LEAST_SPEED: f32 = 0.3;
+/// For each thickness that the quickest particle travels. A buckling sheet needs this many.
+const SUBSTEPS_PER_THICKNESS: f32 = 3.5;
+const THICKNESSES_PER_SEARCH: f32 = 3.0;
 const MOST_SEARCHES: u32 = 16;
 /// The most substeps that are taken only so that no layer crosses its separation within one.
-const MOST_FOR_SPEED: f32 = 48.0;
+const MOST_FOR_SPEED: f32 = 64.0;
 /// Edges longer than this many thicknesses can cross with every particle clear of every face.
-const COARSE: f32 = 2.5;
+const COARSE: f32 = 2.0;
 /// The most faces whose sides a candidate can number.
 const MOST_FACES_WITH_EDGES: usize = 1 << 21;
 
@@ -115,12 +120,19 @@ fn travel(cloth: &ClothState) -> f32 {
     cloth.summary.speed_squared.sqrt() * TICK_SECONDS
 }
 
-pub fn substeps_for_speed(cloth: &ClothState) -> u32 {
-    (travel(cloth) / cloth.spec.thickness.max(LEAST_SEPARATION)).min(MOST_FOR_SPEED).ceil() as u32
+/// How far anything may be knocked off its path between searches, by the quickest thing around.
+pub fn stray<'a>(cloth: &'a ClothState, others: impl Iterator<Item = &'a ClothState>, movers: &[Mover], seconds: f32) -> f32 {
+    let speeds = others.chain([cloth]).map(|body| body.summary.speed_squared.sqrt());
+    let quickest = speeds.chain(movers.iter().map(|mover| mover.velocity.length())).fold(LEAST_SPEED, f32::max);
+    (0.5 * quickest * seconds).min(2.0 * cloth.sheet.spacing.max_element())
 }
 
-/// Substeps in which nothing slides further than from one face to the next but one.
+pub fn substeps_for_speed(cloth: &ClothState) -> u32 {
+    (SUBSTEPS_PER_THICKNESS * travel(cloth) / cloth.spec.thickness.max(LEAST_SEPARATION)).min(MOST_FOR_SPEED).ceil() as u32
+}
+
+/// Substeps for which a list of candidates stays good.
 pub fn search_every(cloth: &ClothState, substeps: u32) -> u32 {
-    let allowed = 1.5 * cloth.sheet.spacing.min_element().max(cloth.spec.thickness);
+    let allowed = THICKNESSES_PER_SEARCH * cloth.spec.thickness.max(LEAST_SEPARATION);
     substeps.div_ceil(((travel(cloth) / allowed).ceil() as u32).clamp(1, MOST_SEARCHES))
 }

@@ -4,11 +4,13 @@
 mod passes;
 mod plan;
 pub mod records;
+mod stopwatch;
 mod storage;
 mod table;
 pub mod tree;
 
 pub use passes::{Passes, check_shaders, simulation_sources};
+pub use stopwatch::{PassTime, Stopwatch};
 pub use storage::Topology;
 pub use table::Rows;
 
@@ -64,6 +66,7 @@ pub struct Solver {
     /// Emptied whenever a buffer or a pipeline is replaced.
     groups: BTreeMap<Stage, wgpu::BindGroup>,
     vertex_pool: Vec<Arc<wgpu::Buffer>>,
+    pub stopwatch: Option<Stopwatch>,
 }
 
 impl Solver {
@@ -85,6 +88,7 @@ impl Solver {
             readback: table::buffer(gpu, "readback", 0, BufferUsages::MAP_READ | BufferUsages::COPY_DST),
             groups: BTreeMap::new(),
             vertex_pool: Vec::new(),
+            stopwatch: None,
         }
     }
 
@@ -142,19 +146,22 @@ impl Solver {
             self.readback =
                 table::buffer(&self.gpu, "readback", 2 * (summary_bytes + proxy_bytes), self.readback.usage());
         }
-        let mut submissions = plan.chunks(DISPATCHES_PER_SUBMISSION).peekable();
+        let numbered: Vec<_> = plan.iter().copied().enumerate().collect();
+        let mut submissions = numbered.chunks(DISPATCHES_PER_SUBMISSION).peekable();
         while let Some(dispatches) = submissions.next() {
             let mut encoder = self.gpu.device.create_command_encoder(&Default::default());
-            let mut compute = encoder.begin_compute_pass(&Default::default());
-            for &(stage, round) in dispatches {
-                let pass = self.passes.get(stage)?;
-                let workgroups = match stage {
-                    Stage::Carry => (batch.proxies.len() as u32).div_ceil(records::BLOCK),
-                    _ => self.storage.job_count(pass.work),
-                };
-                self.dispatch(&mut compute, pass, &self.groups[&stage], round, workgroups);
+            for together in dispatches.chunks(if self.stopwatch.is_some() { 1 } else { dispatches.len() }) {
+                let timestamp_writes = self.stopwatch.as_ref().and_then(|stopwatch| stopwatch.around(together[0].0));
+                let mut compute = encoder.begin_compute_pass(&wgpu::ComputePassDescriptor { label: None, timestamp_writes });
+                for &(_, (stage, round)) in together {
+                    let pass = self.passes.get(stage)?;
+                    let workgroups = match stage {
+                        Stage::Carry => (batch.proxies.len() as u32).div_ceil(records::BLOCK),
+                        _ => self.storage.job_count(pass.work),
+                    };
+                    self.dispatch(&mut compute, pass, &self.groups[&stage], round, workgroups);
+                }
             }
-            drop(compute);
             if submissions.peek().is_none() {
                 encoder.copy_buffer_to_buffer(&self.storage.body_summaries, 0, &self.readback, 0, summary_bytes);
                 encoder.copy_buffer_to_buffer(&self.storage.proxies, 0, &self.readback, summary_bytes, proxy_bytes);
@@ -162,6 +169,9 @@ impl Solver {
             self.gpu.submit([encoder.finish()]);
         }
         let bytes: Vec<u8> = self.gpu.read(&self.readback, summary_bytes + proxy_bytes)?;
+        if let Some(stopwatch) = &mut self.stopwatch {
+            stopwatch.stop(&self.gpu, &plan)?;
+        }
         let (summaries, proxies) = bytes.split_at(summary_bytes as usize);
         Ok(Answer {
             summaries: bytemuck::pod_collect_to_vec(summaries),
@@ -200,30 +210,19 @@ impl Solver {
     }
 
     pub fn read_particles(&self) -> Result<Vec<Particle>, Diagnostic> {
-        self.read_bytes(0, self.storage.particle_bytes())
+        self.gpu.download(&self.storage.particles, 0..self.storage.particle_bytes())
     }
 
     /// The particles of one body, by its place in the arrangement.
     pub fn read_body(&self, body: usize) -> Result<Vec<Particle>, Diagnostic> {
         let placement = self.storage.residents[body].placement;
         let [start, size] = [placement.first_particle, placement.particle_count].map(particle_bytes);
-        self.read_bytes(start, size)
+        self.gpu.download(&self.storage.particles, start..start + size)
     }
 
     pub fn write_body(&self, body: usize, particles: &[Particle]) {
         let start = particle_bytes(self.storage.residents[body].placement.first_particle);
         self.gpu.queue.write_buffer(&self.storage.particles, start, bytemuck::cast_slice(particles));
-    }
-
-    fn read_bytes(&self, start: u64, size: u64) -> Result<Vec<Particle>, Diagnostic> {
-        if size == 0 {
-            return Ok(Vec::new());
-        }
-        let copy = table::buffer(&self.gpu, "snapshot", size, BufferUsages::MAP_READ | BufferUsages::COPY_DST);
-        let mut encoder = self.gpu.device.create_command_encoder(&Default::default());
-        encoder.copy_buffer_to_buffer(&self.storage.particles, start, &copy, 0, size);
-        self.gpu.submit([encoder.finish()]);
-        self.gpu.read(&copy, size)
     }
 
     pub fn write_particles(&self, particles: &[Particle]) {

@@ -62,6 +62,12 @@ const STAGES: [(&str, &str, Work); 16] = [
     ("sim/skin.wgsl", "write_skin", Work::Skin),
 ];
 
+impl Stage {
+    pub fn name(self) -> &'static str {
+        STAGES[self as usize].1
+    }
+}
+
 pub struct Pass {
     pub pipeline: wgpu::ComputePipeline,
     pub layout: wgpu::BindGroupLayout,

@@ -60,10 +60,13 @@ pub struct BodyRecord {
     pub first_partner: u32,
     pub partner_count: u32,
     pub search_every: u32,
+    pub stray: f32,
     pub placement: Placement,
     pub blast_speed: f32,
-    pub padding: [u32; 2],
+    pub padding: [u32; 1],
 }
+
+const _: () = assert!(size_of::<BodyRecord>().is_multiple_of(16), "WGSL pads it to this");
 
 /// Where a body lies in the shared buffers.
 #[repr(C)]
