@@ -1,6 +1,7 @@
 //! Mesh files in scenes: their rules, their reloading and recording, and how they collide and are drawn.
 
 mod colliding;
+mod draping;
 mod reloading;
 
 use crate::commands::Folder;

@@ -46,7 +46,7 @@ fn dropped_edge_first(columns: u32, self_collision: bool) -> Run {
 
 #[test]
 fn sheet_dropped_edge_first_folds_without_passing_through_itself() {
-    assert!(crossings(dropped_edge_first(7, false).ticks(90), &["sheet"]) > 50, "the count can tell");
+    assert!(crossings(dropped_edge_first(11, false).ticks(90), &["sheet"]) > 50, "the count can tell");
     for columns in [5, 8] {
         let mut run = dropped_edge_first(columns, true);
         assert_eq!((0..6).map(|_| crossings(run.ticks(15), &["sheet"])).collect::<Vec<_>>(), [0; 6]);

@@ -73,3 +73,13 @@ fn a_sail_draws_in_a_breeze_and_tears_in_a_gale() {
 fn a_fast_ball_goes_through_a_sheet_that_stops_a_slow_one() {
     assert_eq!(events_of("shot_sheet"), ["tear right sheet"]);
 }
+
+#[test]
+fn jellies_come_down_the_stairs_whole() {
+    assert_eq!(events_of("jelly_stairs"), [""; 0]);
+}
+
+#[test]
+fn a_tablecloth_drapes_over_a_mesh_table() {
+    assert_eq!(events_of("tablecloth"), [""; 0]);
+}

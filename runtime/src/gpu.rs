@@ -50,8 +50,11 @@ impl Gpu {
     #[doc(hidden)]
     pub fn open(instance: &wgpu::Instance, surface: Option<&wgpu::Surface>) -> Result<Self, Diagnostic> {
         let adapter = pollster::block_on(choose_adapter(instance, surface))?;
-        let descriptor =
-            wgpu::DeviceDescriptor { required_limits: Self::required_limits(&adapter), required_features: adapter.features() & wgpu::Features::TIMESTAMP_QUERY, ..Default::default() };
+        let descriptor = wgpu::DeviceDescriptor {
+            required_limits: Self::required_limits(&adapter),
+            required_features: adapter.features() & wgpu::Features::TIMESTAMP_QUERY,
+            ..Default::default()
+        };
         let (device, queue) = pollster::block_on(adapter.request_device(&descriptor))
             .map_err(|error| no_adapter(format!("{} cannot run Halyard: {error}", adapter.get_info().name)))?;
         let failure = Arc::new(OnceLock::new());

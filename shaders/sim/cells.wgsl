@@ -55,18 +55,14 @@ fn stress(@builtin(workgroup_id) group: vec3u, @builtin(local_invocation_index) 
     nudge(body.first_particle + cell.corners.w, fourth * -cell.shares.w);
 }
 
-// What a whole tick of air and of inner friction does to a particle's velocity. Both are gentle enough to act at once.
-fn slow_changes(own: u32, me: Particle) -> vec3f {
+// What the air does to a particle's velocity in each substep of this tick.
+fn drag(own: u32, me: Particle) -> vec3f {
     let rest = rests[body.first_rest + own];
-    let together = body.drift + cross(body.whirl, me.position) + body.gravity * body.step;
-    var change = select((together - me.velocity) * body.calming, vec3f(0.0), me.inverse_mass == 0.0);
-    if is_on_surface(rest) && wind.air_density != 0.0 {
-        let airflow = exposures[body.first_particle + own].wind - me.velocity;
-        let outward = cofactor(deformation_at(own)) * weights_of(runs_of(rest).first);
-        let swept = 0.5 * wind.air_density * max(-dot(airflow, outward), 0.0) * TICK / body.density;
-        change += airflow * (swept / (1.0 + swept));
-    }
-    return change;
+    if !is_on_surface(rest) || wind.air_density == 0.0 { return vec3f(0.0); }
+    let airflow = exposures[body.first_particle + own].wind - me.velocity;
+    let outward = cofactor(deformation_at(own)) * weights_of(runs_of(rest).first);
+    let swept = 0.5 * wind.air_density * max(-dot(airflow, outward), 0.0) / body.density;
+    return airflow * (min(swept, 1.0 / TICK) * body.step);
 }
 
 // Does for a soft body what `solve` and `limit` do for a cloth. One thread owns one particle; `particles` is only read.
@@ -82,8 +78,12 @@ fn spring(@builtin(workgroup_id) group: vec3u, @builtin(local_invocation_index) 
     var me = particles[index];
     var change = take_nudge(index);
     if current_round.index == 0u {
-        change += slow_changes(own, me);
+        exposures[index].wind = drag(own, me);
+        // A whole tick's inner friction acts at once. Free particles have just been given a substep of gravity.
+        let fallen = body.gravity * select(body.step, 0.0, me.inverse_mass == 0.0);
+        change += (body.drift + cross(body.whirl, me.position) + fallen - me.velocity) * body.calming;
     }
+    change += exposures[index].wind;
     if current_round.index == LIMIT_ROUND {
         me = Particle(me.position, 0.0, vec3f(0.0), me.crowd);
     } else if me.inverse_mass != 0.0 {

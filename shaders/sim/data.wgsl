@@ -157,6 +157,7 @@ struct Mover {
 
 // What a particle meets during one tick.
 struct Exposure {
+    // A soft body turns this into the velocity that the air adds in a substep.
     wind: vec3f,
     // Four colliders, 16 bits each, nearest first.
     near_colliders: u32,

@@ -6,7 +6,7 @@ mod meshes;
 use super::checker::Checker;
 use super::fault::{Fault, Step, shortened};
 use super::newcomer::holders_of;
-use super::{Body, ClothSpec, Entity, PinBox, Scene};
+use super::{Body, ClothSpec, Entity, PinBox, Scene, SoftBodySpec};
 use crate::diagnostic::closest;
 use glam::{Vec3, uvec2, vec2, vec3};
 use std::collections::{BTreeMap, BTreeSet};
@@ -33,6 +33,9 @@ pub fn find(scene: &Scene) -> Vec<(Vec<Step>, Fault)> {
             };
             check.refuse_field("body", cause, remedy);
         }
+        if let Some(soft_body) = &entity.soft_body {
+            check.within("soft_body", |check| too_stiff(check, soft_body));
+        }
         meshes::check(check, entity, &mut told);
         if let Some(cloth @ ClothSpec { mesh: None, .. }) = &entity.cloth {
             check.within("cloth", |check| check.each("pins", &cloth.pins, |check, pins| pin_box(check, cloth, pins)));
@@ -41,6 +44,19 @@ pub fn find(scene: &Scene) -> Vec<(Vec<Step>, Fault)> {
         connections::check(check, entity, &places);
     });
     check.faults
+}
+
+fn too_stiff(check: &mut Checker, spec: &SoftBodySpec) {
+    /// Cells that sound crosses in a second, at about the most substeps.
+    const QUICKEST: f32 = 24_000.0;
+    let ratio = spec.poisson_ratio;
+    let sound = QUICKEST * spec.cell_size();
+    let most = spec.density * sound * sound * (1.0 + ratio) * (1.0 - 2.0 * ratio) / (1.0 - ratio);
+    if spec.young_modulus > most {
+        let cause =
+            format!("cells of this size cannot be stiffer than about {most:.0e} Pa, so the body will be softer");
+        check.refuse_field("young_modulus", cause, "raise `cell_size`, lower `poisson_ratio`, or use a `Dynamic` body");
+    }
 }
 
 fn is_dynamic(entity: &Entity) -> bool {

@@ -58,7 +58,8 @@ impl Cloths {
             (body.first_partner, body.partner_count) = (partners.len() as u32, meeting[index].len() as u32);
             body.search_every = search_every.unwrap_or(1);
             let others = meeting[index].iter().map(|&other| &self.list[other]);
-            body.stray = meetings::stray(cloth, others, &movers[first..end + meshes], body.search_every as f32 * body.step);
+            body.stray =
+                meetings::stray(cloth, others, &movers[first..end + meshes], body.search_every as f32 * body.step);
             partners.extend(meeting[index].iter().map(|&other| meetings::record(cloth, other, &self.list[other])));
             if movers[first..colliders].iter().any(|mover| mover.proxy != NOBODY) {
                 body.flags |= PINNED_TO_PROXY;

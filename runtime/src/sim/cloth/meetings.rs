@@ -121,14 +121,20 @@ fn travel(cloth: &ClothState) -> f32 {
 }
 
 /// How far anything may be knocked off its path between searches, by the quickest thing around.
-pub fn stray<'a>(cloth: &'a ClothState, others: impl Iterator<Item = &'a ClothState>, movers: &[Mover], seconds: f32) -> f32 {
+pub fn stray<'a>(
+    cloth: &'a ClothState,
+    others: impl Iterator<Item = &'a ClothState>,
+    movers: &[Mover],
+    seconds: f32,
+) -> f32 {
     let speeds = others.chain([cloth]).map(|body| body.summary.speed_squared.sqrt());
     let quickest = speeds.chain(movers.iter().map(|mover| mover.velocity.length())).fold(LEAST_SPEED, f32::max);
     (0.5 * quickest * seconds).min(2.0 * cloth.sheet.spacing.max_element())
 }
 
 pub fn substeps_for_speed(cloth: &ClothState) -> u32 {
-    (SUBSTEPS_PER_THICKNESS * travel(cloth) / cloth.spec.thickness.max(LEAST_SEPARATION)).min(MOST_FOR_SPEED).ceil() as u32
+    (SUBSTEPS_PER_THICKNESS * travel(cloth) / cloth.spec.thickness.max(LEAST_SEPARATION)).min(MOST_FOR_SPEED).ceil()
+        as u32
 }
 
 /// Substeps for which a list of candidates stays good.

@@ -152,7 +152,8 @@ impl Solver {
             let mut encoder = self.gpu.device.create_command_encoder(&Default::default());
             for together in dispatches.chunks(if self.stopwatch.is_some() { 1 } else { dispatches.len() }) {
                 let timestamp_writes = self.stopwatch.as_ref().and_then(|stopwatch| stopwatch.around(together[0].0));
-                let mut compute = encoder.begin_compute_pass(&wgpu::ComputePassDescriptor { label: None, timestamp_writes });
+                let mut compute =
+                    encoder.begin_compute_pass(&wgpu::ComputePassDescriptor { label: None, timestamp_writes });
                 for &(_, (stage, round)) in together {
                     let pass = self.passes.get(stage)?;
                     let workgroups = match stage {
