@@ -13,6 +13,7 @@ mod loading;
 mod mesh_source;
 mod newcomer;
 mod reader;
+mod references;
 mod rules;
 mod soft_body;
 mod spec;
