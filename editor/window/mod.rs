@@ -4,7 +4,7 @@
 #![expect(clippy::disallowed_methods, reason = "the window keeps real time, and reaches the simulation only by inputs")]
 
 mod editor;
-mod engine;
+pub mod engine;
 mod gizmo;
 mod host;
 mod icons;

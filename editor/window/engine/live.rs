@@ -60,19 +60,23 @@ impl Live {
     }
 
     pub fn change(&mut self, change: Change, playing: bool) -> Result<(), Diagnostic> {
-        if !matches!((&change, &self.hold), (Change::Drag(to), Some(hold)) if playing && to.entity == hold.goal.entity)
+        if !matches!((&change, &self.hold), (Change::Drag(to), Some(hold)) if playing && to.len() == 1 && to[0].entity == hold.goal.entity)
         {
             self.catch_up()?;
             self.hold = None;
         }
         self.has_unsaved_edits |= matches!(change, Change::Drag(_) | Change::Jump(_) | Change::Material(..));
         match change {
-            Change::Drag(to) if playing => {
+            Change::Edit { edits, .. } => edits.into_iter().try_for_each(|edit| self.edit(edit)),
+            Change::Input(input) => self.session.apply(&input),
+            Change::Drag(mut to) if playing && to.len() == 1 => {
+                let to = to.remove(0);
                 self.project.edit(moved(to.clone()))?;
                 self.hold = Some(Hold::new(to));
                 Ok(())
             }
-            Change::Drag(to) | Change::Jump(to) => self.edit(moved(to)),
+            Change::Drag(to) => to.into_iter().try_for_each(|to| self.edit(moved(to))),
+            Change::Jump(to) => self.edit(moved(to)),
             Change::Material(name, material) => {
                 let mut settings = Box::new(self.project.scene().settings.clone());
                 settings.materials.insert(name, material);

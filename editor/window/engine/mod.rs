@@ -13,10 +13,11 @@ pub use log::{Line, Log, Message};
 use super::Opened;
 use glam::Vec3;
 use halyard_runtime::render::Renderer;
-use halyard_runtime::scene::Material;
-use halyard_runtime::sim::Frame;
+use halyard_runtime::scene::{Edit, Material, Scene};
+use halyard_runtime::sim::{Frame, Input, PassTime};
 use halyard_runtime::{Diagnostic, Gpu};
 use parking_lot::Mutex;
+use std::path::PathBuf;
 use std::sync::{Arc, mpsc};
 use std::thread::JoinHandle;
 use worker::Worker;
@@ -39,8 +40,22 @@ pub enum Command {
     /// By its place in [`Published::earlier_runs`].
     SaveEarlierRun(usize),
     Change(Change),
-    /// Ends a [`Change::Drag`].
+    /// Ends the open gesture, which becomes one undo step unless it changed nothing.
     LetGo,
+    /// Undoes the open gesture, and leaves no undo step.
+    Cancel,
+    Undo,
+    Redo,
+    /// Needs a [`Published::path`]. It worked if [`Published::modified`] is false once the link has settled.
+    Save,
+    SaveAs(PathBuf),
+    /// A scene or a replay. This and the next two drop unsaved edits without asking, unless they fail.
+    Open(PathBuf),
+    New,
+    /// One of [`examples`].
+    OpenExample(&'static str),
+    /// Whether to fill [`Published::pass_times`].
+    TimePasses(bool),
     ClearConsole,
     /// Files have changed on disk.
     Poll,
@@ -50,9 +65,17 @@ pub enum Command {
 /// What a live run accepts and a replay does not.
 #[derive(Clone, Debug)]
 pub enum Change {
+    /// Whole or not at all, and one undo step. Those of one gesture merge until [`Command::LetGo`].
+    Edit {
+        label: String,
+        edits: Vec<Edit>,
+        gesture: Option<u64>,
+    },
+    /// A gesture that moves through the next few ticks while playing, and jumps while paused.
+    Drag(Vec<Placement>),
+    /// Acts on the run and not on the document.
+    Input(Input),
     Jump(Placement),
-    /// Moves through the next few ticks while playing, and jumps while paused.
-    Drag(Placement),
     Material(String, Material),
     ReleasePins(String),
     Cut(String),
@@ -63,6 +86,18 @@ pub enum Change {
 #[derive(Clone)]
 pub struct Published {
     pub frame: Frame,
+    /// As authored, with unsaved edits. Its meshes are not loaded; those of `frame.world` are.
+    pub document: Arc<Scene>,
+    /// The file of the scene or the replay. A new scene and an example have none until they are saved.
+    pub path: Option<PathBuf>,
+    /// Grows whenever another scene or replay is opened.
+    pub openings: u64,
+    /// The labels of the steps that Undo and Redo would take.
+    pub undo: Option<String>,
+    pub redo: Option<String>,
+    pub pass_times: Vec<PassTime>,
+    /// How long the last tick took.
+    pub tick_seconds: f32,
     pub playing: bool,
     /// The share of real time that the simulation manages, when it falls short.
     pub slowed_to: Option<f32>,
@@ -78,6 +113,11 @@ pub struct Published {
     /// Grows whenever `frame` changes.
     pub revision: u64,
     commands_done: u64,
+}
+
+/// The names of the built-in scenes, such as `rope_bridge`.
+pub fn examples() -> impl Iterator<Item = &'static str> {
+    ["demo"].into_iter()
 }
 
 struct Mailbox {

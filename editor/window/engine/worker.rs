@@ -31,6 +31,16 @@ impl Worker {
     pub fn new(gpu: &Gpu, mut stage: Stage, log: Log, context: egui::Context) -> Self {
         let state = Published {
             frame: stage.simulation().frame(),
+            document: Arc::new(match &stage {
+                Stage::Live(live) => live.project.scene().clone(),
+                Stage::Replay(_) => Default::default(),
+            }),
+            path: if let Stage::Live(live) = &stage { live.project.path().map(Into::into) } else { None },
+            openings: 0,
+            undo: None,
+            redo: None,
+            pass_times: Vec::new(),
+            tick_seconds: 0.0,
             playing: true,
             slowed_to: None,
             replay_ticks: if let Stage::Replay(replay) = &stage {
@@ -146,7 +156,7 @@ impl Worker {
                 self.renderer = renderer.or(self.renderer.take());
                 files.iter().for_each(|file| self.say(Message::Note(format!("Reloaded {file}"))));
             }
-            (Command::Quit, _) | (_, Stage::Replay(_)) => {}
+            _ => {}
         }
     }
 
@@ -194,6 +204,7 @@ impl Worker {
         state.problems = problems;
         state.slowed_to = self.pacer.slowed_to();
         if let Stage::Live(live) = &self.stage {
+            state.document = Arc::new(live.project.scene().clone());
             state.modified = live.project.is_modified();
             state.earlier_runs = live.earlier.iter().map(Recording::ticks).collect();
         }

@@ -45,7 +45,7 @@ impl Gizmo {
     pub fn cancel(&mut self, link: &mut Link) -> bool {
         let Some(held) = self.held.take() else { return false };
         if held.sent != held.start {
-            link.change(Change::Drag(held.start));
+            link.change(Change::Drag(vec![held.start]));
         }
         link.send(Command::LetGo);
         true
@@ -86,7 +86,7 @@ impl Gizmo {
             }
             if to != held.sent {
                 held.sent = to.clone();
-                link.change(Change::Drag(to));
+                link.change(Change::Drag(vec![to]));
             }
         }
         response.ctx.set_cursor_icon(CursorIcon::Grabbing);

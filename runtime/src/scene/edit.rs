@@ -25,6 +25,16 @@ pub enum Edit {
         rotation: Vec3,
     },
     Settings(Box<Settings>),
+    /// Whatever names the entity follows.
+    Rename {
+        entity: String,
+        to: String,
+    },
+    /// `index` is its place in the list afterwards.
+    Reorder {
+        entity: String,
+        index: usize,
+    },
 }
 
 impl Scene {
@@ -51,6 +61,17 @@ impl Scene {
                 Edit::Move { entity, position, rotation: mem::replace(&mut placed.rotation, rotation) }
             }
             Edit::Settings(settings) => Edit::Settings(Box::new(mem::replace(&mut self.settings, *settings))),
+            Edit::Rename { entity, to } => {
+                let index = self.index_of(&entity)?;
+                Arc::make_mut(&mut self.entities[index]).name.clone_from(&to);
+                Edit::Rename { entity: to, to: entity }
+            }
+            Edit::Reorder { entity, index } => {
+                let from = self.index_of(&entity)?;
+                let moved = self.entities.remove(from);
+                self.entities.insert(index.min(self.entities.len()), moved);
+                Edit::Reorder { entity, index: from }
+            }
         })
     }
 
