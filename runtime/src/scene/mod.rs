@@ -12,6 +12,7 @@ mod format;
 mod loading;
 mod mesh_source;
 mod newcomer;
+mod prefab;
 mod reader;
 mod references;
 mod rules;
@@ -28,6 +29,7 @@ pub use loading::{Refusal, load_entity, suits_its_meshes};
 pub(crate) use mesh_source::Imported;
 pub use mesh_source::{MeshSource, UpAxis};
 pub use newcomer::{check_newcomer, parse_entity};
+pub use prefab::*;
 pub use soft_body::SoftBodySpec;
 pub use spec::*;
 

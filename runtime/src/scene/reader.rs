@@ -255,8 +255,15 @@ impl<'de> Deserializer<'de> for Reader<'_> {
         self.place(visitor.visit_enum(Self { is_variant: true, ..self }))
     }
 
+    fn deserialize_newtype_struct<V: Visitor<'de>>(self, name: &'static str, visitor: V) -> Result<V::Value, Fault> {
+        if name != super::Verbatim::NAME {
+            return self.deserialize_any(visitor);
+        }
+        visitor.visit_newtype_struct(self.written().into_deserializer())
+    }
+
     serde::forward_to_deserialize_any! {
-        i8 i16 i32 i64 u8 u16 u64 char bytes byte_buf unit unit_struct newtype_struct tuple ignored_any
+        i8 i16 i32 i64 u8 u16 u64 char bytes byte_buf unit unit_struct tuple ignored_any
     }
 }
 

@@ -1,6 +1,6 @@
 //! The fields of a scene, with their defaults. Units are metres, kilograms, seconds, newtons and degrees; Y is up.
 
-use super::{Color, JointSpec, MeshSource, RopeSpec, SoftBodySpec, SpringSpec};
+use super::{Color, JointSpec, MeshSource, PrefabSpec, RopeSpec, SoftBodySpec, SpringSpec};
 use crate::mesh::Lattice;
 use glam::{EulerRot, Quat, Vec2, Vec3, vec3};
 pub use rapier3d::math::Pose;
@@ -120,6 +120,8 @@ pub struct Entity {
     pub rope: Option<RopeSpec>,
     pub spring: Option<SpringSpec>,
     pub joint: Option<JointSpec>,
+    /// Another scene file, whose entities are placed under this one.
+    pub prefab: Option<PrefabSpec>,
 }
 
 impl Entity {
