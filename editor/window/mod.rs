@@ -3,18 +3,21 @@
 
 #![expect(clippy::disallowed_methods, reason = "the window keeps real time, and reaches the simulation only by inputs")]
 
-mod editor;
+pub mod action;
+pub mod desk;
+pub mod editor;
 pub mod engine;
 mod gizmo;
 mod host;
 mod icons;
-mod lens;
+pub mod lens;
 mod panels;
 mod picture;
 mod placing;
 mod screen;
-mod theme;
-mod viewport;
+pub mod selection;
+pub mod theme;
+pub mod viewport;
 
 use halyard_runtime::Diagnostic;
 use halyard_runtime::project::Project;

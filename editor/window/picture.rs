@@ -1,12 +1,11 @@
 //! The rendered scene as an egui texture, drawn again only when it would differ; and clicks on it.
 
-use super::editor::Selection;
 use super::engine::Published;
 use super::lens::Lens;
 use egui::{Pos2, TextureId, Ui};
 use halyard_runtime::Gpu;
 use halyard_runtime::render::{Quality, Renderer, Shot};
-use std::sync::mpsc;
+use std::sync::{Arc, mpsc};
 
 pub struct Picture {
     gpu: Gpu,
@@ -14,7 +13,7 @@ pub struct Picture {
     texture: Option<TextureId>,
     /// The shot and the revision of the frame that the texture holds.
     drawn: Option<(Shot, u64)>,
-    pick: Option<mpsc::Receiver<Selection>>,
+    pick: Option<mpsc::Receiver<Option<Arc<str>>>>,
 }
 
 impl Picture {
@@ -32,7 +31,7 @@ impl Picture {
         textures: &mut egui_wgpu::Renderer,
         state: &Published,
         lens: &Lens,
-        selection: &Selection,
+        selection: &Option<Arc<str>>,
     ) -> TextureId {
         let device = &self.gpu.device;
         let pixels = |points: f32| {
@@ -75,7 +74,7 @@ impl Picture {
     }
 
     /// The answer to the last pick, once.
-    pub fn picked(&mut self) -> Option<Selection> {
+    pub fn picked(&mut self) -> Option<Option<Arc<str>>> {
         self.pick.as_ref()?.try_recv().ok()
     }
 }

@@ -1,7 +1,6 @@
 //! The view of the scene: its camera, clicks that select, markers for entities with no shape, and the gizmo.
 
-use super::editor::Selection;
-use super::engine::{Link, Published};
+use super::desk::Desk;
 use super::gizmo::Gizmo;
 use super::lens::{Lens, released_at};
 use super::picture::Picture;
@@ -23,12 +22,14 @@ pub struct Viewport {
     pub gizmo: Gizmo,
     camera: Camera,
     wants_framing: bool,
+    /// As last shown.
+    pub lens: Option<Lens>,
 }
 
 impl Viewport {
     pub fn new(gpu: &Gpu, renderer: Renderer) -> Self {
         let picture = Picture::new(gpu, renderer);
-        Self { picture, gizmo: Gizmo::default(), camera: Camera::default(), wants_framing: true }
+        Self { picture, gizmo: Gizmo::default(), camera: Camera::default(), wants_framing: true, lens: None }
     }
 
     /// Fits the selection into the view, or the whole scene when there is none.
@@ -36,14 +37,11 @@ impl Viewport {
         self.wants_framing = !self.gizmo.is_dragging();
     }
 
-    pub fn show(
-        &mut self,
-        ui: &mut Ui,
-        textures: &mut egui_wgpu::Renderer,
-        state: &Published,
-        selection: &mut Selection,
-        link: &mut Link,
-    ) {
+    pub fn show(&mut self, ui: &mut Ui, textures: &mut egui_wgpu::Renderer, desk: &mut Desk) {
+        if let Some(picked) = self.picture.picked() {
+            desk.selection.set(picked);
+        }
+        let (state, selection, link) = (desk.state, &desk.selection.active().cloned(), &mut *desk.link);
         let rect = ui.available_rect_before_wrap().round_to_pixels(ui.pixels_per_point());
         if rect.size().min_elem() < 1.0 {
             return;
@@ -64,6 +62,7 @@ impl Viewport {
         }
 
         let lens = Lens { camera: self.camera, rect };
+        self.lens = Some(lens);
         let painter = ui.painter_at(rect);
         let texture = self.picture.update(ui, textures, state, &lens, selection);
         painter.image(texture, rect, Rect::from_min_max(Pos2::ZERO, pos2(1.0, 1.0)), Color32::WHITE);
@@ -75,7 +74,7 @@ impl Viewport {
 
         if let Some(point) = ui.input(released_at).filter(|_| response.clicked() && !on_gizmo) {
             match marked {
-                Some(name) => *selection = Some(name),
+                Some(name) => desk.selection.only(name),
                 None => self.picture.pick(ui, state, &lens, point),
             }
         }
@@ -97,7 +96,13 @@ impl Viewport {
 
 /// Draws a diamond at each entity that has nothing else to show, and a dot at each joint that holds. Returns the one
 /// under the pointer.
-fn markers(painter: &Painter, lens: &Lens, world: &World, selection: &Selection, pointer: Option<Pos2>) -> Selection {
+fn markers(
+    painter: &Painter,
+    lens: &Lens,
+    world: &World,
+    selection: &Option<Arc<str>>,
+    pointer: Option<Pos2>,
+) -> Option<Arc<str>> {
     let mut hovered: Option<(&Arc<str>, Pos2)> = None;
     let bare = world.entities.iter().filter(|(_, entity)| !entity.spec.has_surface());
     for (name, entity) in bare {

@@ -1,7 +1,7 @@
 //! The selection's transform, material and readings. A value that is only looked at is never changed.
 
 use super::readings::{self, section};
-use crate::window::editor::Selection;
+use crate::window::desk::Desk;
 use crate::window::engine::{Change, Link, Placement, Published};
 use crate::window::theme;
 use egui::{DragValue, Label, Rect, RichText, ScrollArea, Slider, SliderClamping, Ui, vec2};
@@ -21,13 +21,14 @@ pub struct Details {
 }
 
 impl Details {
-    pub fn show(&mut self, ui: &mut Ui, state: &Published, selection: &Selection, link: &mut Link) {
+    pub fn show(&mut self, ui: &mut Ui, desk: &mut Desk) {
+        let (state, selection, link) = (desk.state, desk.selection.active(), &mut *desk.link);
         if link.is_settled(state) {
             *self = Self::default();
         }
         let world = &state.frame.world;
         ScrollArea::vertical().auto_shrink(false).show(ui, |ui| {
-            match selection.as_ref().and_then(|name| world.entities.get(name)) {
+            match selection.and_then(|name| world.entities.get(name)) {
                 // Half-typed text must not pass to the next entity selected.
                 Some(entity) => _ = ui.push_id(&entity.spec.name, |ui| self.entity(ui, state, entity, link)),
                 None => {

@@ -1,7 +1,9 @@
 //! The entities as a tree, in order of name. Only the rows in sight are laid out.
 
-use crate::window::editor::Selection;
+use crate::window::action::Action;
+use crate::window::desk::Desk;
 use crate::window::icons::Icon;
+use crate::window::selection::Selection;
 use crate::window::theme;
 use egui::{Align2, ScrollArea, Sense, TextStyle, Ui, vec2};
 use halyard_runtime::diagnostic::printable;
@@ -25,8 +27,8 @@ struct Row<'a> {
 }
 
 impl Outliner {
-    /// Returns whether a row was double-clicked, which asks to see that entity.
-    pub fn show(&mut self, ui: &mut Ui, world: &World, selection: &mut Selection) -> bool {
+    pub fn show(&mut self, ui: &mut Ui, desk: &mut Desk) {
+        let (world, selection) = (&desk.state.frame.world, &mut *desk.selection);
         theme::title(ui, "Scene");
         let rows = self.rows(world);
         if rows.is_empty() {
@@ -39,7 +41,9 @@ impl Outliner {
                 double_clicked |= self.row(ui, row, &world.entities[row.name].spec, selection);
             }
         });
-        double_clicked
+        if double_clicked {
+            Action::Frame.request(ui.ctx());
+        }
     }
 
     fn rows<'a>(&self, world: &'a World) -> Vec<Row<'a>> {
@@ -60,7 +64,7 @@ impl Outliner {
 
     fn row(&mut self, ui: &mut Ui, row: &Row, entity: &Entity, selection: &mut Selection) -> bool {
         let (rect, response) = ui.allocate_exact_size(vec2(ui.available_width(), ROW_HEIGHT), Sense::click());
-        let selected = selection.as_ref() == Some(row.name);
+        let selected = selection.contains(row.name);
         let visuals = ui.style().interact_selectable(&response, selected);
         let painter = ui.painter_at(rect);
         if selected || response.hovered() {
@@ -79,7 +83,7 @@ impl Outliner {
         match (response.clicked(), on_arrow) {
             (true, true) if folded => _ = self.folded.remove(row.name),
             (true, true) => _ = self.folded.insert(row.name.clone()),
-            (true, false) => *selection = Some(row.name.clone()),
+            (true, false) => selection.only(row.name.clone()),
             (false, _) => {}
         }
         response.double_clicked() && !on_arrow

@@ -1,0 +1,108 @@
+//! Everything that a menu item or a shortcut does, with its label and keys in one table.
+
+use egui::{Context, Event, Key, KeyboardShortcut, Modifiers};
+
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum Action {
+    Undo,
+    Redo,
+    Save,
+    SaveReplay,
+    Deselect,
+    MoveTool,
+    RotateTool,
+    Frame,
+    Play,
+    Step,
+    Restart,
+}
+
+const fn plain(key: Key) -> KeyboardShortcut {
+    KeyboardShortcut::new(Modifiers::NONE, key)
+}
+
+const fn command(key: Key) -> KeyboardShortcut {
+    KeyboardShortcut::new(Modifiers::COMMAND, key)
+}
+
+const fn command_shift(key: Key) -> KeyboardShortcut {
+    KeyboardShortcut::new(Modifiers::COMMAND.plus(Modifiers::SHIFT), key)
+}
+
+/// Menus show the first of an action's shortcuts.
+pub const TABLE: &[(Action, &str, &[KeyboardShortcut])] = &[
+    (Action::Save, "Save", &[command(Key::S)]),
+    (Action::SaveReplay, "Save Replay", &[command_shift(Key::R)]),
+    (Action::Undo, "Undo", &[command(Key::Z)]),
+    (Action::Redo, "Redo", &[command_shift(Key::Z), command(Key::Y)]),
+    (Action::Deselect, "Select Nothing", &[plain(Key::Escape)]),
+    (Action::MoveTool, "Move", &[plain(Key::W)]),
+    (Action::RotateTool, "Rotate", &[plain(Key::E)]),
+    (Action::Frame, "Frame Selection", &[plain(Key::F)]),
+    (Action::Play, "Play or Pause", &[plain(Key::Space)]),
+    (Action::Step, "Step", &[plain(Key::Period)]),
+    (Action::Restart, "Reset", &[plain(Key::Home)]),
+];
+
+impl Action {
+    fn row(self) -> Option<&'static (Self, &'static str, &'static [KeyboardShortcut])> {
+        TABLE.iter().find(|row| row.0 == self)
+    }
+
+    pub fn label(self) -> &'static str {
+        self.row().map_or("", |row| row.1)
+    }
+
+    /// Its first shortcut as this system writes it, or nothing.
+    pub fn keys(self, context: &Context) -> String {
+        self.row().and_then(|row| row.2.first()).map(|keys| context.format_shortcut(keys)).unwrap_or_default()
+    }
+
+    /// Asks for the action from any panel. The editor performs it when the pass ends.
+    pub fn request(self, context: &Context) {
+        context.data_mut(|data| data.get_temp_mut_or_default::<Vec<Self>>(egui::Id::NULL).push(self));
+    }
+
+    pub(super) fn take_requested(context: &Context) -> Vec<Self> {
+        context.data_mut(|data| std::mem::take(data.get_temp_mut_or_default(egui::Id::NULL)))
+    }
+
+    /// Takes the key presses that are shortcuts out of this pass's input, in order.
+    pub(super) fn take_pressed(context: &Context, typing: bool) -> Vec<Self> {
+        let mut actions = Vec::new();
+        context.input_mut(|input| {
+            // Letters fly the camera while the right button is down.
+            let flying = input.pointer.secondary_down();
+            input.events.retain(|event| {
+                let &Event::Key { key, pressed: true, repeat, modifiers, .. } = event else { return true };
+                let found = Self::of_key(key, modifiers).filter(|action| !(typing || flying) || action.is_for_files());
+                actions.extend(found.filter(|action| !repeat || action.repeats()));
+                // Tools and drags look for Escape themselves.
+                found.is_none_or(|action| action == Self::Deselect)
+            });
+        });
+        actions
+    }
+
+    fn of_key(key: Key, modifiers: Modifiers) -> Option<Self> {
+        // Ctrl may be down for snapping when Escape cancels a drag, and some keyboards need Shift for a full stop.
+        let matches = |keys: &KeyboardShortcut| {
+            keys.logical_key == key
+                && match key {
+                    Key::Escape => true,
+                    Key::Period => modifiers.matches_logically(keys.modifiers),
+                    _ => modifiers.matches_exact(keys.modifiers),
+                }
+        };
+        TABLE.iter().find(|row| row.2.iter().any(matches)).map(|row| row.0)
+    }
+
+    fn repeats(self) -> bool {
+        matches!(self, Self::Step | Self::Undo | Self::Redo)
+    }
+
+    /// Such keys mean nothing to a text field, so they work there too.
+    fn is_for_files(self) -> bool {
+        matches!(self, Self::Save | Self::SaveReplay)
+    }
+}

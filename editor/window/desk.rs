@@ -1,0 +1,50 @@
+//! What every panel works with for one pass: the published state, the selection, and the way to the engine.
+
+use super::engine::{Change, Link, Published};
+use super::selection::Selection;
+use halyard_runtime::scene::{Edit, Entity};
+use std::collections::BTreeSet;
+use std::sync::Arc;
+
+pub struct Desk<'a> {
+    pub state: &'a Published,
+    pub selection: &'a mut Selection,
+    /// Entities left out of the picture. They still take part in the run, and the file knows nothing of it.
+    pub hidden: &'a mut BTreeSet<Arc<str>>,
+    pub link: &'a mut Link,
+}
+
+impl<'a> Desk<'a> {
+    /// Makes one undo step of `edits`, which apply whole or not at all.
+    pub fn edit(&mut self, label: &str, edits: Vec<Edit>) {
+        if !edits.is_empty() {
+            self.link.change(Change::Edit { label: label.into(), edits, gesture: None });
+        }
+    }
+
+    /// False in a replay.
+    pub fn can_edit(&self) -> bool {
+        self.state.replay_ticks.is_none()
+    }
+
+    /// As authored. One that a script spawned is not found.
+    pub fn entity(&self, name: &str) -> Option<&'a Arc<Entity>> {
+        self.state.document.entities.iter().find(|entity| entity.name == name)
+    }
+
+    /// `stem` if nothing has that name, or else the first free one of `stem_2`, `stem_3` and so on.
+    pub fn free_name(&self, stem: &str) -> String {
+        let authored = self.state.document.entities.iter().map(|entity| entity.name.as_str());
+        let alike: BTreeSet<_> = authored.filter(|name| name.starts_with(stem)).collect();
+        // What is being added is selected before the engine has published it.
+        let is_taken = |name: &str| {
+            alike.contains(name) || self.state.frame.world.entities.contains_key(name) || self.selection.contains(name)
+        };
+        let (mut name, mut number) = (stem.to_owned(), 1);
+        while is_taken(&name) {
+            number += 1;
+            name = format!("{stem}_{number}");
+        }
+        name
+    }
+}
