@@ -8,6 +8,7 @@ mod coupling;
 #[cfg(target_os = "linux")]
 mod desktop;
 mod doubts;
+pub mod editor;
 mod exactness;
 pub mod harness;
 mod heaps;

@@ -1,0 +1,183 @@
+//! The whole editor without a window, worked by its labels and by points in the scene. Every step waits for the engine.
+
+mod shell;
+
+use crate::harness::gpu;
+use egui::{Event, Key, Modifiers, PointerButton, Pos2};
+use egui_kittest::Harness;
+use egui_kittest::kittest::Queryable;
+use glam::Vec3;
+use halyard_editor::window::editor::Editor;
+use halyard_editor::window::engine::{Command, Link, Published};
+use halyard_editor::window::{Opened, theme};
+use halyard_runtime::Project;
+use halyard_runtime::scene::Entity;
+use std::fs;
+use std::path::PathBuf;
+use std::sync::Arc;
+use std::time::Duration;
+use tempfile::TempDir;
+
+/// Pauses of 5 ms after which the editor is taken to have hung.
+const PATIENCE: u32 = 12_000;
+
+pub struct Rig {
+    pub ui: Harness<'static, Editor>,
+    pub folder: TempDir,
+}
+
+impl Rig {
+    /// Opens `scene` from a folder of its own, paused at tick 0.
+    pub fn new(scene: &str) -> Self {
+        Self::with_files(&[("scene.ron", scene)])
+    }
+
+    /// One of the files is `scene.ron`.
+    pub fn with_files(files: &[(&str, &str)]) -> Self {
+        let folder = tempfile::tempdir().unwrap();
+        files.iter().for_each(|(name, text)| fs::write(folder.path().join(name), text).unwrap());
+        Self::in_folder(folder)
+    }
+
+    pub fn in_folder(folder: TempDir) -> Self {
+        let project = Project::open(&folder.path().join("scene.ron"), None).unwrap_or_else(|all| panic!("{}", all[0]));
+        let (mut link, renderer) = Link::start(gpu(), Opened::Project(project), &egui::Context::default()).unwrap();
+        link.send(Command::TogglePlaying);
+        let mut textures = egui_wgpu::Renderer::new(&gpu().device, wgpu::TextureFormat::Rgba8Unorm, Default::default());
+        let builder = Harness::builder().with_size((1280.0, 800.0)).with_step_dt(0.02).with_max_steps(1000);
+        let show = move |ui: &mut egui::Ui, editor: &mut Editor| editor.show(ui, &mut textures);
+        let builder = builder.allow_missing_glyphs().with_context_setup(theme::install);
+        let mut rig = Self { ui: builder.build_ui_state(show, Editor::new(gpu(), link, renderer)), folder };
+        rig.settle();
+        if rig.state().frame.world.tick > 0 {
+            rig.send(Command::Restart);
+        }
+        rig
+    }
+
+    pub fn editor(&mut self) -> &mut Editor {
+        self.ui.state_mut()
+    }
+
+    pub fn state(&self) -> Arc<Published> {
+        self.ui.state().link.latest().0
+    }
+
+    pub fn path(&self) -> PathBuf {
+        self.folder.path().join("scene.ron")
+    }
+
+    /// As authored.
+    pub fn entity(&self, name: &str) -> Arc<Entity> {
+        let found = self.state().document.entities.iter().find(|entity| entity.name == name).cloned();
+        found.unwrap_or_else(|| panic!("no entity is named {name}"))
+    }
+
+    pub fn selected(&self) -> Vec<String> {
+        self.ui.state().selection.names().iter().map(|name| name.to_string()).collect()
+    }
+
+    /// Runs passes until `done`, for what another thread brings, such as a pick.
+    pub fn until(&mut self, what: &str, mut done: impl FnMut(&mut Self) -> bool) {
+        for _ in 0..PATIENCE {
+            self.ui.step();
+            if done(self) {
+                return;
+            }
+            std::thread::sleep(Duration::from_millis(5));
+        }
+        panic!("gave up waiting until {what}");
+    }
+
+    /// Delivers the input so far, and shows its effect.
+    pub fn settle(&mut self) {
+        for _ in 0..3 {
+            self.until("the engine has caught up", |rig| rig.ui.state().link.is_settled(&rig.state()));
+        }
+    }
+
+    pub fn send(&mut self, command: Command) {
+        self.editor().link.send(command);
+        self.settle();
+    }
+
+    pub fn select(&mut self, names: &[&str]) {
+        self.editor().selection.set(names.iter().copied());
+        self.settle();
+    }
+
+    pub fn shows(&self, text: &str) -> bool {
+        self.ui.query_all_by_label_contains(text).next().is_some()
+    }
+
+    /// The middle of the last widget with this label, which is the one in an open menu or dialog. Failing that, of the
+    /// last whose label starts with it and a space, as a menu item's does before its shortcut.
+    pub fn place_of(&self, label: &str) -> Pos2 {
+        let start = format!("{label} ");
+        let begins =
+            |node: &egui_kittest::kittest::AccessKitNode| node.label().is_some_and(|it| it.starts_with(&start));
+        let found = self.ui.query_all_by_label(label).last().or_else(|| self.ui.query_all_by(begins).last());
+        found.unwrap_or_else(|| panic!("nothing is labelled {label}")).rect().center()
+    }
+
+    pub fn click(&mut self, label: &str) {
+        self.click_at(self.place_of(label));
+    }
+
+    /// Opens menus in turn and clicks the last item.
+    pub fn menu(&mut self, labels: &[&str]) {
+        labels.iter().for_each(|label| self.click(label));
+    }
+
+    pub fn key(&mut self, modifiers: Modifiers, key: Key) {
+        self.ui.key_press_modifiers(modifiers, key);
+        self.settle();
+    }
+
+    pub fn type_text(&mut self, text: &str) {
+        self.ui.event(Event::Text(text.into()));
+        self.settle();
+    }
+
+    /// Where a point of the world is in the viewport.
+    pub fn point(&self, world: Vec3) -> Pos2 {
+        let lens = self.ui.state().viewport.lens.expect("the viewport has been shown");
+        lens.project(lens.camera.to_eye(world)).expect("the point is in front of the camera")
+    }
+
+    pub fn hover(&mut self, at: Pos2) {
+        self.ui.hover_at(at);
+        self.settle();
+    }
+
+    pub fn button(&mut self, pos: Pos2, button: PointerButton, pressed: bool, modifiers: Modifiers) {
+        self.ui.event_modifiers(Event::PointerButton { pos, button, pressed, modifiers }, modifiers);
+    }
+
+    pub fn press(&mut self, at: Pos2) {
+        self.hover(at);
+        self.button(at, PointerButton::Primary, true, Modifiers::NONE);
+        self.settle();
+    }
+
+    pub fn release(&mut self, at: Pos2) {
+        self.button(at, PointerButton::Primary, false, Modifiers::NONE);
+        self.settle();
+    }
+
+    pub fn click_at(&mut self, at: Pos2) {
+        self.click_with(at, PointerButton::Primary, Modifiers::NONE);
+    }
+
+    pub fn click_with(&mut self, at: Pos2, button: PointerButton, modifiers: Modifiers) {
+        self.ui.hover_at(at);
+        [true, false].into_iter().for_each(|pressed| self.button(at, button, pressed, modifiers));
+        self.settle();
+    }
+
+    pub fn drag(&mut self, from: Pos2, to: Pos2) {
+        self.press(from);
+        (1..=4).for_each(|step| self.hover(from.lerp(to, step as f32 / 4.0)));
+        self.release(to);
+    }
+}
