@@ -46,13 +46,13 @@ impl Studio {
     }
 
     fn pick(&self, frame: &Frame, shot: &Shot, pixel: (u32, u32)) -> Option<String> {
-        self.renderer.pick(frame, shot, pixel).wait().unwrap().map(|name| name.to_string())
+        self.renderer.pick(frame, shot, pixel).wait().unwrap().map(|hit| hit.entity.to_string())
     }
 }
 
 fn shot(target: Vec3, yaw: f32, pitch: f32) -> Shot {
     let camera = Camera { target, yaw, pitch, distance: 7.0 };
-    Shot { camera, size: (SIDE, SIDE), quality: Quality::Full, selection: None }
+    Shot::new(camera, (SIDE, SIDE))
 }
 
 fn pixel_of(shot: &Shot, point: Vec3) -> (u32, u32) {
@@ -150,11 +150,36 @@ fn each_shape_has_its_authored_size_and_hides_what_is_behind_it() {
 }
 
 #[test]
+fn a_pick_gives_the_point_and_the_normal_on_either_side_of_a_cloth() {
+    let (studio, frame, point) = (Studio::new(), after(CURTAIN, 0), MIDDLE + vec3(0.5, 0.3, 0.0));
+    for (yaw, normal) in [(0.4, Vec3::Z), (2.8, Vec3::NEG_Z)] {
+        let shot = shot(MIDDLE, yaw, 0.2);
+        let hit = studio.renderer.pick(&frame, &shot, pixel_of(&shot, point)).wait().unwrap().unwrap();
+        // A pixel is 4 cm across.
+        assert!(hit.point.distance(point) < 0.04 && hit.point.z.abs() < 0.002, "{hit:?}");
+        assert!(hit.normal.abs_diff_eq(normal, 0.02), "{hit:?}");
+    }
+}
+
+#[test]
+fn a_hidden_entity_is_neither_drawn_nor_picked_and_the_grid_stands_in_for_a_floor() {
+    let (mut studio, frame, plain) = (Studio::new(), after(CURTAIN, 0), shot(MIDDLE, 0.0, 0.3));
+    let hidden = studio.take(&frame, Shot { hidden: ["red".into()].into(), ..plain.clone() });
+    assert!(hidden.pixels == studio.take(&after("", 0), plain.clone()).pixels);
+    assert_eq!(studio.pick(&frame, &hidden.shot, pixel_of(&plain, MIDDLE)), None);
+
+    let ruled = studio.take(&frame, Shot { grid: true, ..hidden.shot.clone() });
+    let (on_line, between) = (vec3(0.0, 0.0, -0.5), vec3(0.5, 0.0, -0.5));
+    assert!(ruled.at(on_line)[1] + 8 < hidden.at(on_line)[1]);
+    assert_eq!(ruled.at(between), hidden.at(between));
+}
+
+#[test]
 fn the_selection_is_outlined_and_otherwise_unchanged() {
     let mut studio = Studio::new();
     let frame = after(CURTAIN, 0);
-    let [plain, selected] =
-        [None, Some("red".into())].map(|selection| studio.take(&frame, Shot { selection, ..shot(MIDDLE, 0.0, 0.0) }));
+    let [plain, selected] = [[].into(), ["red".into()].into()]
+        .map(|selection| studio.take(&frame, Shot { selection, ..shot(MIDDLE, 0.0, 0.0) }));
     assert_eq!(selected.at(MIDDLE), plain.at(MIDDLE));
     let [red, green, blue] = selected.at(MIDDLE + Vec3::X);
     assert!(red > 220 && green > 140 && blue < 120, "{red} {green} {blue}");
@@ -240,7 +265,7 @@ fn a_rope_casts_a_shadow_and_is_outlined_when_selected() {
     let frame = strand_through(FLOOR, &[MIDDLE - Vec3::X * 0.2, MIDDLE + Vec3::X * 0.2], 0.1, 1.0);
     let from_above = studio.take(&frame, shot(IN_SHADOW, 2.0, 1.2));
     assert!(from_above.at(IN_SHADOW)[0] < from_above.at(IN_SHADOW + Vec3::Z * 0.7)[0] * 3 / 4);
-    let selected = studio.take(&frame, Shot { selection: Some("red".into()), ..shot(MIDDLE, 0.0, 0.0) });
+    let selected = studio.take(&frame, Shot { selection: ["red".into()].into(), ..shot(MIDDLE, 0.0, 0.0) });
     let is_amber = |[red, green, blue]: [i32; 3]| red > 220 && green > 140 && blue < 120;
     assert!((0..SIDE).any(|y| is_amber(selected.color((SIDE / 2, y)))));
 }

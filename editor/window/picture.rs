@@ -39,10 +39,9 @@ impl Picture {
         };
         let moving = state.playing || ui.ctx().dragged_id().is_some() || ui.input(|input| input.is_scrolling());
         let shot = Shot {
-            camera: lens.camera,
-            size: (pixels(lens.rect.width()), pixels(lens.rect.height())),
             quality: if moving && self.gpu.is_software() { Quality::Draft } else { Quality::Full },
-            selection: selection.clone(),
+            selection: selection.iter().cloned().collect(),
+            ..Shot::new(lens.camera, (pixels(lens.rect.width()), pixels(lens.rect.height())))
         };
         let wanted = (shot, state.revision);
         if let Some(texture) = self.texture.filter(|_| self.drawn.as_ref() == Some(&wanted)) {
@@ -68,7 +67,7 @@ impl Picture {
         let context = ui.ctx().clone();
         std::thread::spawn(move || {
             // A failure is the GPU's, which the next paint reports.
-            _ = pick.wait().map(|picked| sender.send(picked));
+            _ = pick.wait().map(|picked| sender.send(picked.map(|hit| hit.entity)));
             context.request_repaint();
         });
     }

@@ -88,8 +88,11 @@ impl Viewport {
             self.camera.orbit(glam::vec2(-moved.x, moved.y) * RADIANS_PER_POINT);
         }
         if response.hovered() {
-            self.camera
-                .zoom(ui.input(|input| input.zoom_delta() * (input.smooth_scroll_delta.y * ZOOM_PER_POINT).exp()));
+            self.camera.zoom(
+                ui.input(|input| input.zoom_delta() * (input.smooth_scroll_delta.y * ZOOM_PER_POINT).exp()),
+                glam::Vec2::ZERO,
+                1.0,
+            );
         }
     }
 }

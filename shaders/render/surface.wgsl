@@ -60,3 +60,11 @@ fn shade_ground(fragment: Fragment) -> @location(0) vec4f {
     material.base_color = mix(material.base_color, ink, lines);
     return to_screen(hazed(shade(material, fragment.position, fragment.normal), fragment.position));
 }
+
+// The ground's lines alone, for a scene with no floor.
+@fragment
+fn shade_grid(fragment: Fragment) -> @location(0) vec4f {
+    let per_pixel = fwidth(fragment.grid);
+    let lines = max(0.55 * grid_lines(fragment.grid, per_pixel), grid_lines(0.1 * fragment.grid, 0.1 * per_pixel));
+    return vec4f(vec3f(0.2, 0.23, 0.28), 0.5 * lines * exp(-length(fragment.position) / view.haze_distance));
+}

@@ -11,7 +11,7 @@ const HALF_HEIGHT: f32 = 0.365;
 const FILL: f32 = 0.86;
 const NEAREST: f32 = 0.02;
 const FARTHEST: f32 = 1e6;
-const STEEPEST: f32 = 1.55;
+const STEEPEST: f32 = std::f32::consts::FRAC_PI_2;
 
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub struct Camera {
@@ -35,6 +35,17 @@ impl Camera {
         let mut camera = Self::default();
         camera.frame(world, world.entities.values(), aspect);
         camera
+    }
+
+    /// At `eye`, looking at `target`.
+    pub fn looking(eye: Vec3, target: Vec3) -> Self {
+        let back = eye - target;
+        let (yaw, pitch) = (libm::atan2f(back.x, back.z), libm::atan2f(back.y, libm::hypotf(back.x, back.z)));
+        Self { target, yaw, pitch, distance: back.length().clamp(NEAREST, FARTHEST) }
+    }
+
+    pub fn eye(&self) -> Vec3 {
+        self.target + self.rotation() * Vec3::Z * self.distance
     }
 
     /// Moves, without turning, until `entities` fill the picture.
@@ -77,8 +88,18 @@ impl Camera {
         self.target -= self.rotation() * (shift * half_extent(aspect) * self.distance).extend(0.0);
     }
 
-    pub fn zoom(&mut self, factor: f32) {
-        self.distance = (self.distance / factor).clamp(NEAREST, FARTHEST);
+    /// Turns about the eye, as a head does.
+    pub fn look_around(&mut self, radians: Vec2) {
+        let back = self.rotation() * Vec3::Z;
+        self.orbit(radians);
+        self.target += (back - self.rotation() * Vec3::Z) * self.distance;
+    }
+
+    /// Moves along the ray through a screen position, so that whatever is there stays there.
+    pub fn zoom(&mut self, factor: f32, screen: Vec2, aspect: f32) {
+        let distance = (self.distance / factor).clamp(NEAREST, FARTHEST);
+        self.target += self.rotation() * (screen * half_extent(aspect) * (self.distance - distance)).extend(0.0);
+        self.distance = distance;
     }
 
     /// Turns the camera's axes, where it looks along -Z, into the world's.

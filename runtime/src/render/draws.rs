@@ -133,6 +133,8 @@ pub struct Draws<'a> {
     imported: Vec<Buffers>,
     tubes: Buffers,
     instances: wgpu::Buffer,
+    /// The instance of the grid that stands in for a floor.
+    grid: Option<u32>,
     pub list: Vec<Draw>,
     /// The entity of id `n` is at `n - 1`; 0 is the sky.
     pub entities: Vec<Arc<str>>,
@@ -147,15 +149,16 @@ impl<'a> Draws<'a> {
         shot: &Shot,
         least_width: f32,
     ) -> Self {
-        let (world, camera, selection) = (&frame.world, &shot.camera, shot.selection.as_ref());
+        let (world, camera, selection) = (&frame.world, &shot.camera, &shot.selection);
+        let shown = |name: &Arc<str>| world.entities.get(name).filter(|_| !shot.hidden.contains(name));
         let mut entities = Vec::new();
         let mut instance_of = |name: &Arc<str>, entity: &LiveEntity| {
             entities.push(name.clone());
-            Instance::new(&world.settings.material_of(&entity.spec), entities.len() as u32, selection == Some(name))
+            Instance::new(&world.settings.material_of(&entity.spec), entities.len() as u32, selection.contains(name))
         };
         let (mut instances, mut list) = (Vec::new(), Vec::new());
         for surface in frame.surfaces.iter().flat_map(|surfaces| &surfaces.list) {
-            let Some(entity) = world.entities.get(&surface.entity) else { continue };
+            let Some(entity) = shown(&surface.entity) else { continue };
             let mut instance = instance_of(&surface.entity, entity);
             instance.translation = camera.to_eye(surface.origin);
             instance.flags |= if entity.spec.cloth.is_some() { FABRIC } else { 0 };
@@ -166,7 +169,7 @@ impl<'a> Draws<'a> {
 
         let mut tubes = Tubes::new(shot, least_width, device.limits().max_buffer_size);
         for strand in &frame.strands {
-            let Some(entity) = world.entities.get(&strand.entity) else { continue };
+            let Some(entity) = shown(&strand.entity) else { continue };
             let mut instance = instance_of(&strand.entity, entity);
             instance.flags = instance.flags & !DOUBLE_SIDED | if strand.is_spring { 0 } else { LAID };
             let first = instances.len() as u32;
@@ -174,7 +177,10 @@ impl<'a> Draws<'a> {
             instances.push(instance);
         }
 
-        let solids = world.entities.iter().filter(|(_, entity)| entity.world_from_local.is_finite());
+        let solids = world
+            .entities
+            .iter()
+            .filter(|(name, entity)| entity.world_from_local.is_finite() && !shot.hidden.contains(*name));
         let (mut imported, mut numbers) = (Vec::new(), BTreeMap::new());
         let solids = solids.filter_map(|(name, entity)| {
             let Some(mesh) = entity.spec.rigid_mesh().map(|source| source.mesh()) else {
@@ -198,6 +204,10 @@ impl<'a> Draws<'a> {
             instances.extend(alike.iter().map(|(.., instance)| *instance));
         }
 
+        let grid = (shot.grid && !list.iter().any(Draw::is_ground)).then_some(instances.len() as u32);
+        let plane = Instance::default().shaped(&Shape::Plane, Pose::IDENTITY, camera);
+        instances.extend(plane.filter(|_| grid.is_some()).map(|(_, instance)| instance));
+
         let upload = |label, contents, usage| {
             device.create_buffer_init(&BufferInitDescriptor { label: Some(label), contents, usage })
         };
@@ -206,7 +216,16 @@ impl<'a> Draws<'a> {
             upload("tubes", bytemuck::cast_slice(&tubes.vertices), wgpu::BufferUsages::VERTEX),
             upload("tubes", bytemuck::cast_slice(&tubes.indices), wgpu::BufferUsages::INDEX),
         ];
-        Self { shapes, surfaces: frame.surfaces.as_ref(), imported, tubes, instances, list, entities }
+        Self { shapes, surfaces: frame.surfaces.as_ref(), imported, tubes, instances, grid, list, entities }
+    }
+
+    pub fn record_grid(&self, pass: &mut wgpu::RenderPass, pipeline: &wgpu::RenderPipeline) {
+        let Some(instance) = self.grid else { return };
+        pass.set_pipeline(pipeline);
+        pass.set_vertex_buffer(0, self.shapes.vertices.slice(..));
+        pass.set_vertex_buffer(1, self.instances.slice(..));
+        pass.set_index_buffer(self.shapes.indices.slice(..), wgpu::IndexFormat::Uint32);
+        pass.draw_indexed(self.shapes.range(Mesh::Ground), 0, instance..instance + 1);
     }
 
     /// Records the draws that are `wanted`, with one pipeline.

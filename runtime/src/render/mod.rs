@@ -8,6 +8,7 @@ mod camera;
 mod curves;
 mod draws;
 mod meshes;
+mod pick;
 mod pipelines;
 mod renderer;
 mod shapes;
@@ -18,7 +19,8 @@ mod view;
 
 pub use bounds::{Bounds, end_points, has_own_place};
 pub use camera::Camera;
+pub use pick::{Hit, Pick};
 pub use pipelines::check_shaders;
-pub use renderer::{Pick, Renderer, Shot};
+pub use renderer::{Renderer, Shot};
 pub use still::still;
 pub use targets::Quality;

@@ -56,6 +56,7 @@ pub struct Lit {
     pub double_sided: RenderPipeline,
     pub strand: RenderPipeline,
     pub ground: RenderPipeline,
+    pub grid: RenderPipeline,
     pub sky: RenderPipeline,
 }
 
@@ -98,6 +99,7 @@ impl Pipelines {
                 double_sided: base.shading("shade_surface", COLOR, None).build(gpu)?,
                 strand: Recipe { shader: &strand, ..culled }.shading("shade_strand", COLOR, None).build(gpu)?,
                 ground: culled.shading("shade_ground", COLOR, None).build(gpu)?,
+                grid: base.shading("shade_grid", COLOR, Some(wgpu::BlendState::ALPHA_BLENDING)).build(gpu)?,
                 sky: sky.shading("shade_sky", COLOR, None).build(gpu)?,
             })
         };
@@ -173,7 +175,7 @@ impl<'a> Recipe<'a> {
             primitive: wgpu::PrimitiveState { cull_mode: self.cull_mode, ..Default::default() },
             depth_stencil: self.depth.map(|compare| wgpu::DepthStencilState {
                 format: DEPTH,
-                depth_write_enabled: Some(self.meshes),
+                depth_write_enabled: Some(self.meshes && !matches!(self.fragment, Some((.., Some(_))))),
                 depth_compare: Some(compare),
                 stencil: Default::default(),
                 bias: Default::default(),

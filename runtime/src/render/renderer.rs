@@ -6,11 +6,12 @@ use super::pipelines::{Layouts, Pipelines};
 use super::shapes::Shapes;
 use super::targets::{self, Targets};
 use super::view::View;
-use super::{Camera, Quality};
+use super::{Camera, Pick, Quality};
 use crate::sim::Frame;
 use crate::sources::ShaderSources;
 use crate::{Diagnostic, Gpu};
-use glam::{Mat4, vec3};
+use glam::{Mat4, Vec2, vec2};
+use std::collections::BTreeSet;
 use std::sync::Arc;
 use wgpu::util::{BufferInitDescriptor, DeviceExt};
 use wgpu::{LoadOp, StoreOp};
@@ -19,6 +20,8 @@ use wgpu::{LoadOp, StoreOp};
 const SEEN_WIDTH: f32 = 1.7;
 /// The same in the pass that picks, so that a click need not be exact.
 const PICKED_WIDTH: f32 = 7.0;
+/// The most samples along a side of a picked rectangle.
+const MOST_PICKED: u32 = 512;
 
 /// How a frame is to be seen.
 #[derive(Clone, Debug, PartialEq)]
@@ -27,8 +30,19 @@ pub struct Shot {
     /// In pixels; at least 1 each way, and within the device's limit.
     pub size: (u32, u32),
     pub quality: Quality,
-    /// The entity to outline.
-    pub selection: Option<Arc<str>>,
+    /// The entities to outline.
+    pub selection: BTreeSet<Arc<str>>,
+    /// The entities that are neither drawn nor picked.
+    pub hidden: BTreeSet<Arc<str>>,
+    /// Whether a scene with no floor has a grid at height 0.
+    pub grid: bool,
+}
+
+impl Shot {
+    /// The scene alone, at full quality.
+    pub fn new(camera: Camera, size: (u32, u32)) -> Self {
+        Self { camera, size, quality: Quality::Full, selection: BTreeSet::new(), hidden: BTreeSet::new(), grid: false }
+    }
 }
 
 pub struct Renderer {
@@ -84,6 +98,7 @@ impl Renderer {
         draws.record(&mut pass, &lit.ground, Draw::is_ground);
         pass.set_pipeline(&lit.sky);
         pass.draw(0..3, 0..1);
+        draws.record_grid(&mut pass, &lit.grid);
         drop(pass);
 
         let outlined = |draw: &Draw| draw.selected && !draw.is_ground();
@@ -102,17 +117,24 @@ impl Renderer {
         targets.picture.clone()
     }
 
-    /// Asks which entity a pixel shows, counted from the top left. Only that pixel is drawn.
-    pub fn pick(&self, frame: &Frame, shot: &Shot, (x, y): (u32, u32)) -> Pick {
-        let device = &self.gpu.device;
-        let (width, height) = (shot.size.0 as f32, shot.size.1 as f32);
-        let shift = vec3(width - (2 * x + 1) as f32, (2 * y + 1) as f32 - height, 0.0);
-        let pixel_from_clip = Mat4::from_translation(shift) * Mat4::from_scale(vec3(width, height, 1.0));
-        let mut view = View::new(&frame.world, shot);
-        view.clip_from_eye = pixel_from_clip * view.clip_from_eye;
+    /// Asks what a pixel shows, counted from the top left. Only that pixel is drawn.
+    pub fn pick(&self, frame: &Frame, shot: &Shot, pixel: (u32, u32)) -> Pick {
+        self.pick_within(frame, shot, pixel, (1, 1))
+    }
 
-        let id = targets::attachment(device, targets::ID, (1, 1), 1, wgpu::TextureUsages::COPY_SRC);
-        let depth = targets::attachment(device, targets::DEPTH, (1, 1), 1, wgpu::TextureUsages::empty());
+    /// Asks what a rectangle shows, given its top left pixel and its size, which is at least 1 each way.
+    pub fn pick_within(&self, frame: &Frame, shot: &Shot, corner: (u32, u32), size: (u32, u32)) -> Pick {
+        let device = &self.gpu.device;
+        let [whole, corner, part] = [shot.size, corner, size].map(|(x, y)| vec2(x as f32, y as f32));
+        let on_screen = |pixel: Vec2| (2.0 * pixel - whole) * vec2(1.0, -1.0) / whole;
+        let part_from_clip = Mat4::from_scale((whole / part).extend(1.0))
+            * Mat4::from_translation(-on_screen(corner + part / 2.0).extend(0.0));
+        let mut view = View::new(&frame.world, shot);
+        view.clip_from_eye = part_from_clip * view.clip_from_eye;
+
+        let size = (size.0.min(MOST_PICKED), size.1.min(MOST_PICKED));
+        let id = targets::attachment(device, targets::ID, size, 1, wgpu::TextureUsages::COPY_SRC);
+        let depth = targets::attachment(device, targets::DEPTH, size, 1, wgpu::TextureUsages::empty());
         let draws = Draws::new(device, (&self.shapes, &self.meshes), frame, shot, PICKED_WIDTH);
         let mut encoder = device.create_command_encoder(&Default::default());
         let mut pass =
@@ -121,7 +143,8 @@ impl Renderer {
         drop(pass);
         let (answer, _) = targets::copy_out(device, &mut encoder, id.texture());
         self.gpu.submit([encoder.finish()]);
-        Pick { gpu: self.gpu.clone(), answer, entities: draws.entities }
+        let ray = shot.camera.ray(on_screen(corner + 0.5), whole.x / whole.y);
+        Pick { gpu: self.gpu.clone(), answer, entities: draws.entities, eye: shot.camera.eye(), ray }
     }
 
     fn bind(&self, view: &View) -> wgpu::BindGroup {
@@ -135,21 +158,6 @@ impl Renderer {
             layout: &self.layouts.view,
             entries: &[wgpu::BindGroupEntry { binding: 0, resource: buffer.as_entire_binding() }],
         })
-    }
-}
-
-/// A pick that the GPU has yet to answer. Any thread may wait for it.
-pub struct Pick {
-    gpu: Gpu,
-    answer: wgpu::Buffer,
-    entities: Vec<Arc<str>>,
-}
-
-impl Pick {
-    /// The entity, or `None` for the sky.
-    pub fn wait(self) -> Result<Option<Arc<str>>, Diagnostic> {
-        let id = self.gpu.read::<u32>(&self.answer, 4)?[0] as usize;
-        Ok(id.checked_sub(1).and_then(|index| self.entities.get(index).cloned()))
     }
 }
 

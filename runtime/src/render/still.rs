@@ -1,6 +1,6 @@
 //! Pictures that are read back, with no window.
 
-use super::{Camera, Quality, Renderer, Shot, targets};
+use super::{Camera, Renderer, Shot, targets};
 use crate::sim::Frame;
 use crate::sources::ShaderSources;
 use crate::{Diagnostic, Gpu};
@@ -8,7 +8,7 @@ use crate::{Diagnostic, Gpu};
 /// Draws the whole scene from the default camera. Returns rows of sRGB RGBA8, from the top.
 pub fn still(gpu: &Gpu, frame: &Frame, shaders: &ShaderSources, size: (u32, u32)) -> Result<Vec<u8>, Diagnostic> {
     let camera = Camera::framing(&frame.world, size.0 as f32 / size.1 as f32);
-    Renderer::new(gpu, shaders)?.pixels(frame, &Shot { camera, size, quality: Quality::Full, selection: None })
+    Renderer::new(gpu, shaders)?.pixels(frame, &Shot::new(camera, size))
 }
 
 impl Renderer {

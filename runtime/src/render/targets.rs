@@ -7,7 +7,7 @@ use wgpu::{TextureFormat, TextureUsages};
 pub const COLOR: TextureFormat = TextureFormat::Rgba8Unorm;
 pub const DEPTH: TextureFormat = TextureFormat::Depth32Float;
 pub const MASK: TextureFormat = TextureFormat::R8Unorm;
-pub const ID: TextureFormat = TextureFormat::R32Uint;
+pub const ID: TextureFormat = TextureFormat::Rgba32Uint;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Quality {
@@ -94,13 +94,14 @@ pub fn attachment(
     texture.create_view(&Default::default())
 }
 
-/// Copies a texture of four bytes a pixel to a buffer that can be read. Returns it with its padded bytes a row.
+/// Copies a texture to a buffer that can be read. Returns it with its padded bytes a row.
 pub fn copy_out(
     device: &wgpu::Device,
     encoder: &mut wgpu::CommandEncoder,
     texture: &wgpu::Texture,
 ) -> (wgpu::Buffer, u32) {
-    let stride = (texture.width() * 4).next_multiple_of(wgpu::COPY_BYTES_PER_ROW_ALIGNMENT);
+    let pixel_bytes = texture.format().block_copy_size(None).expect("a colour format has a size");
+    let stride = (texture.width() * pixel_bytes).next_multiple_of(wgpu::COPY_BYTES_PER_ROW_ALIGNMENT);
     let buffer = device.create_buffer(&wgpu::BufferDescriptor {
         label: Some("pixels"),
         size: u64::from(stride) * u64::from(texture.height()),

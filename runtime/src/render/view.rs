@@ -52,7 +52,8 @@ fn fit_shadow(world: &World, shot: &Shot) -> (Mat4, f32) {
     let sun_from_world = Mat3::from_cols(right, TO_SUN.cross(right), TO_SUN).transpose();
     let reach = SHADOW_REACH * camera.distance.max(1.0);
     let region = Bounds::around(Vec3::ZERO, vec3(reach, reach, 1000.0 * reach));
-    let casters = world.entities.values().filter_map(|entity| Bounds::with_ends(world, entity)).filter_map(|bounds| {
+    let shown = world.entities.iter().filter(|(name, _)| !shot.hidden.contains(*name));
+    let casters = shown.filter_map(|(_, entity)| Bounds::with_ends(world, entity)).filter_map(|bounds| {
         let center = sun_from_world * (bounds.center() - camera.target);
         let seen = Bounds::around(center, sun_from_world.abs() * (bounds.max - bounds.min) / 2.0);
         let within = Bounds { min: seen.min.max(region.min), max: seen.max.min(region.max) };
