@@ -181,6 +181,23 @@ fn scene_and_its_replay_render_the_same_picture() {
 }
 
 #[test]
+fn render_looks_from_the_eye_to_the_target() {
+    let folder = Folder::with_script("");
+    let ball = r##"(materials: {"red": (base_color: "#ff0000")},
+        entities: [(name: "red", position: (-3, 1, 2), collider: (shape: Sphere(radius: 0.5)))])"##;
+    folder.write("ball.ron", ball);
+    let render = "render ball.ron --tick 0 --out frame.png --size 41x41 --camera";
+    for (camera, seen) in [("-8,2,0:-3,1,2", true), ("-3,9,2:-3,0,2", true), ("-8,2,0:-3,1,4", false)] {
+        folder.expect(0, &format!("{render} {camera}"));
+        let [red, green, ..] = image::open(folder.path("frame.png")).unwrap().into_rgba8()[(20, 20)].0;
+        assert_eq!(red / 3 * 2 > green, seen, "{camera}");
+    }
+    for (camera, remedy) in [("1,2:0,0,0", "like 4,2,6"), ("nan,0,0:0,0,0", "like 4,2,6"), ("1,1,1:1,1,1", "2 cm")] {
+        assert!(folder.expect_without_gpu(2, &format!("{render} {camera}")).errors.contains(remedy), "{camera}");
+    }
+}
+
+#[test]
 fn written_shaders_are_valid_overrides_and_edits_to_them_are_kept() {
     let folder = Folder::with_script("");
     folder.expect(0, "shaders wgsl");

@@ -311,7 +311,7 @@ fn the_default_view_holds_a_rope_and_not_the_origin_that_it_was_never_at() {
 
 #[test]
 fn an_empty_scene_is_drawn_and_an_impossible_size_is_refused() {
-    let draw = |size| still(gpu(), &after("", 0), &ShaderSources::new(), size);
+    let draw = |size| still(gpu(), &after("", 0), &ShaderSources::new(), size, None);
     assert_eq!(draw((3, 5)).unwrap().len(), 3 * 5 * 4);
     assert!(draw((1_000_000, 5)).unwrap_err().cause.contains("1000000x5"));
     assert!(draw((0, 5)).is_err());

@@ -1,6 +1,8 @@
 //! The commands and their options. The comments here are the text of `--help`.
 
 use clap::{Args, Parser, Subcommand};
+use glam::Vec3;
+use halyard_runtime::render::Camera;
 use std::path::PathBuf;
 
 const STATUSES: &str = "Exit status: 0 success, 1 the run failed, 2 bad input or usage, 3 no usable GPU adapter.";
@@ -88,6 +90,20 @@ pub struct Render {
     /// Width and height in pixels
     #[arg(long, value_name = "WxH", default_value = "1280x720", value_parser = size)]
     pub size: (u32, u32),
+    /// Where the camera is and what it looks at, in metres; without it, the whole scene is framed
+    #[arg(long, value_name = "X,Y,Z:X,Y,Z", value_parser = camera, allow_hyphen_values = true)]
+    pub camera: Option<Camera>,
+}
+
+fn camera(text: &str) -> Result<Camera, &'static str> {
+    let point = |text: &str| {
+        let parts: Option<Vec<f32>> = text.split(',').map(|part| part.trim().parse().ok()).collect();
+        Some(Vec3::from_array(parts?.try_into().ok()?)).filter(|point| point.is_finite())
+    };
+    let points = text.split_once(':').and_then(|(eye, target)| point(eye).zip(point(target)));
+    let (eye, target) = points.ok_or("write the eye and then its target, like 4,2,6:0,1,0")?;
+    let in_range = Camera::DISTANCES.contains(&eye.distance(target));
+    in_range.then(|| Camera::looking(eye, target)).ok_or("put the eye between 2 cm and 1,000 km from its target")
 }
 
 fn size(text: &str) -> Result<(u32, u32), String> {

@@ -70,7 +70,7 @@ pub fn render(options: &Render, shaders: Option<&Path>, terminal: &Terminal) -> 
             (playback.simulation_mut().frame(), playback.shaders().clone())
         }
     };
-    let pixels = render::still(&headless.gpu, &frame, &shaders, options.size);
+    let pixels = render::still(&headless.gpu, &frame, &shaders, options.size, options.camera);
     let pixels = pixels.map_err(|problem| headless.refusal(problem))?;
     let ((width, height), mut png) = (options.size, Vec::new());
     image::codecs::png::PngEncoder::new(&mut png)

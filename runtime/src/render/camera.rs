@@ -30,6 +30,9 @@ impl Default for Camera {
 }
 
 impl Camera {
+    /// How far the eye may be from the target, in metres.
+    pub const DISTANCES: std::ops::RangeInclusive<f32> = NEAREST..=FARTHEST;
+
     /// A three-quarter view of the whole scene.
     pub fn framing(world: &World, aspect: f32) -> Self {
         let mut camera = Self::default();

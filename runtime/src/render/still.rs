@@ -5,9 +5,15 @@ use crate::sim::Frame;
 use crate::sources::ShaderSources;
 use crate::{Diagnostic, Gpu};
 
-/// Draws the whole scene from the default camera. Returns rows of sRGB RGBA8, from the top.
-pub fn still(gpu: &Gpu, frame: &Frame, shaders: &ShaderSources, size: (u32, u32)) -> Result<Vec<u8>, Diagnostic> {
-    let camera = Camera::framing(&frame.world, size.0 as f32 / size.1 as f32);
+/// Draws from `camera`, or else frames the whole scene. Returns rows of sRGB RGBA8, from the top.
+pub fn still(
+    gpu: &Gpu,
+    frame: &Frame,
+    shaders: &ShaderSources,
+    size: (u32, u32),
+    camera: Option<Camera>,
+) -> Result<Vec<u8>, Diagnostic> {
+    let camera = camera.unwrap_or_else(|| Camera::framing(&frame.world, size.0 as f32 / size.1 as f32));
     Renderer::new(gpu, shaders)?.pixels(frame, &Shot::new(camera, size))
 }
 
