@@ -1,10 +1,12 @@
-//! The rendered scene as an egui texture, drawn again only when it would differ; and clicks on it.
+//! The rendered scene as an egui texture, drawn again only when it would differ; and questions about what it shows.
 
+use super::desk::Desk;
 use super::engine::Published;
 use super::lens::Lens;
-use egui::{Pos2, TextureId, Ui};
-use halyard_runtime::Gpu;
-use halyard_runtime::render::{Quality, Renderer, Shot};
+use egui::{Pos2, Rect, TextureId, Ui};
+use halyard_runtime::render::{Hit, Pick, Quality, Renderer, Shot};
+use halyard_runtime::{Diagnostic, Gpu};
+use std::collections::BTreeSet;
 use std::sync::{Arc, mpsc};
 
 pub struct Picture {
@@ -13,34 +15,49 @@ pub struct Picture {
     texture: Option<TextureId>,
     /// The shot and the revision of the frame that the texture holds.
     drawn: Option<(Shot, u64)>,
-    pick: Option<mpsc::Receiver<Option<Arc<str>>>>,
+}
+
+/// What the GPU will find. It queues behind the simulation's work, so another thread waits for it, and asks for a
+/// repaint when it comes.
+pub struct Answer<T>(mpsc::Receiver<T>);
+
+impl<T: Default + Send + 'static> Answer<T> {
+    fn of(ui: &Ui, pick: Option<Pick>, wait: fn(Pick) -> Result<T, Diagnostic>) -> Self {
+        let ((sender, receiver), context) = (mpsc::channel(), ui.ctx().clone());
+        std::thread::spawn(move || {
+            // A failure is the GPU's, which the next paint reports.
+            _ = sender.send(pick.and_then(|pick| wait(pick).ok()).unwrap_or_default());
+            context.request_repaint();
+        });
+        Self(receiver)
+    }
+
+    /// `None` until it has come, and ever after it has been taken.
+    pub fn take(&self) -> Option<T> {
+        self.0.try_recv().ok()
+    }
 }
 
 impl Picture {
     pub fn new(gpu: &Gpu, renderer: Renderer) -> Self {
-        Self { gpu: gpu.clone(), renderer, texture: None, drawn: None, pick: None }
+        Self { gpu: gpu.clone(), renderer, texture: None, drawn: None }
     }
 
     pub fn adopt(&mut self, renderer: Renderer) {
         (self.renderer, self.drawn) = (renderer, None);
     }
 
-    pub fn update(
-        &mut self,
-        ui: &Ui,
-        textures: &mut egui_wgpu::Renderer,
-        state: &Published,
-        lens: &Lens,
-        selection: &Option<Arc<str>>,
-    ) -> TextureId {
-        let device = &self.gpu.device;
+    pub fn update(&mut self, ui: &Ui, textures: &mut egui_wgpu::Renderer, lens: &Lens, desk: &Desk) -> TextureId {
+        let (device, state) = (&self.gpu.device, desk.state);
         let pixels = |points: f32| {
             ((points * ui.pixels_per_point()).round() as u32).clamp(1, device.limits().max_texture_dimension_2d)
         };
         let moving = state.playing || ui.ctx().dragged_id().is_some() || ui.input(|input| input.is_scrolling());
         let shot = Shot {
             quality: if moving && self.gpu.is_software() { Quality::Draft } else { Quality::Full },
-            selection: selection.iter().cloned().collect(),
+            selection: desk.selection.members().clone(),
+            hidden: desk.hidden.clone(),
+            grid: true,
             ..Shot::new(lens.camera, (pixels(lens.rect.width()), pixels(lens.rect.height())))
         };
         let wanted = (shot, state.revision);
@@ -56,24 +73,24 @@ impl Picture {
         *self.texture.get_or_insert_with(|| textures.register_native_texture(device, &view, filter))
     }
 
-    /// Asks what lies under a point. The answer queues behind the simulation's work, so another thread waits for it.
-    pub fn pick(&mut self, ui: &Ui, state: &Published, lens: &Lens, point: Pos2) {
-        let Some((shot, _)) = &self.drawn else { return };
-        let share = (point - lens.rect.min) / lens.rect.size();
-        let pixel = ((share.x * shot.size.0 as f32) as u32, (share.y * shot.size.1 as f32) as u32);
-        let pick = self.renderer.pick(&state.frame, shot, pixel);
-        let (sender, receiver) = mpsc::channel();
-        self.pick = Some(receiver);
-        let context = ui.ctx().clone();
-        std::thread::spawn(move || {
-            // A failure is the GPU's, which the next paint reports.
-            _ = pick.wait().map(|picked| sender.send(picked.map(|hit| hit.entity)));
-            context.request_repaint();
-        });
+    /// Asks what lies under a point. The sky is `None`.
+    pub fn pick(&self, ui: &Ui, state: &Published, lens: &Lens, point: Pos2) -> Answer<Option<Hit>> {
+        let pick = |(shot, _): &(Shot, u64)| self.renderer.pick(&state.frame, shot, pixel_at(shot, lens, point));
+        Answer::of(ui, self.drawn.as_ref().map(pick), Pick::wait)
     }
 
-    /// The answer to the last pick, once.
-    pub fn picked(&mut self) -> Option<Option<Arc<str>>> {
-        self.pick.as_ref()?.try_recv().ok()
+    /// Asks which entities show within a rectangle.
+    pub fn pick_within(&self, ui: &Ui, state: &Published, lens: &Lens, rect: Rect) -> Answer<BTreeSet<Arc<str>>> {
+        let pick = |(shot, _): &(Shot, u64)| {
+            let [from, to] = [rect.min, rect.max].map(|point| pixel_at(shot, lens, point));
+            self.renderer.pick_within(&state.frame, shot, from, (to.0 - from.0 + 1, to.1 - from.1 + 1))
+        };
+        Answer::of(ui, self.drawn.as_ref().map(pick), Pick::wait_for_all)
     }
+}
+
+fn pixel_at(shot: &Shot, lens: &Lens, point: Pos2) -> (u32, u32) {
+    let share = (point - lens.rect.min) / lens.rect.size();
+    let along = |share: f32, pixels: u32| ((share * pixels as f32) as u32).min(pixels - 1);
+    (along(share.x, shot.size.0), along(share.y, shot.size.1))
 }

@@ -3,12 +3,12 @@
 use super::desk::Desk;
 use super::gizmo::Gizmo;
 use super::lens::{Lens, released_at};
-use super::picture::Picture;
+use super::picture::{Answer, Picture};
 use super::theme;
 use egui::emath::GuiRounding;
 use egui::{Align2, Color32, Painter, PointerButton, Pos2, Rect, Response, Sense, Shape, Ui, pos2, vec2};
 use halyard_runtime::Gpu;
-use halyard_runtime::render::{Camera, Renderer, end_points, has_own_place};
+use halyard_runtime::render::{Camera, Hit, Renderer, end_points, has_own_place};
 use halyard_runtime::sim::{Reading, World};
 use std::sync::Arc;
 
@@ -22,6 +22,7 @@ pub struct Viewport {
     pub gizmo: Gizmo,
     camera: Camera,
     wants_framing: bool,
+    asked: Option<Answer<Option<Hit>>>,
     /// As last shown.
     pub lens: Option<Lens>,
 }
@@ -29,7 +30,14 @@ pub struct Viewport {
 impl Viewport {
     pub fn new(gpu: &Gpu, renderer: Renderer) -> Self {
         let picture = Picture::new(gpu, renderer);
-        Self { picture, gizmo: Gizmo::default(), camera: Camera::default(), wants_framing: true, lens: None }
+        Self {
+            picture,
+            gizmo: Gizmo::default(),
+            camera: Camera::default(),
+            wants_framing: true,
+            asked: None,
+            lens: None,
+        }
     }
 
     /// Fits the selection into the view, or the whole scene when there is none.
@@ -38,8 +46,8 @@ impl Viewport {
     }
 
     pub fn show(&mut self, ui: &mut Ui, textures: &mut egui_wgpu::Renderer, desk: &mut Desk) {
-        if let Some(picked) = self.picture.picked() {
-            desk.selection.set(picked);
+        if let Some(picked) = self.asked.as_ref().and_then(Answer::take) {
+            desk.selection.set(picked.map(|hit| hit.entity));
         }
         let (state, selection, link) = (desk.state, &desk.selection.active().cloned(), &mut *desk.link);
         let rect = ui.available_rect_before_wrap().round_to_pixels(ui.pixels_per_point());
@@ -64,7 +72,7 @@ impl Viewport {
         let lens = Lens { camera: self.camera, rect };
         self.lens = Some(lens);
         let painter = ui.painter_at(rect);
-        let texture = self.picture.update(ui, textures, state, &lens, selection);
+        let texture = self.picture.update(ui, textures, &lens, desk);
         painter.image(texture, rect, Rect::from_min_max(Pos2::ZERO, pos2(1.0, 1.0)), Color32::WHITE);
         let marked = markers(&painter, &lens, world, selection, ui.input(released_at).or(response.hover_pos()));
         self.gizmo.paint(&painter, &lens, movable);
@@ -75,7 +83,7 @@ impl Viewport {
         if let Some(point) = ui.input(released_at).filter(|_| response.clicked() && !on_gizmo) {
             match marked {
                 Some(name) => desk.selection.only(name),
-                None => self.picture.pick(ui, state, &lens, point),
+                None => self.asked = Some(self.picture.pick(ui, state, &lens, point)),
             }
         }
     }
