@@ -10,6 +10,7 @@ mod desktop;
 mod doubts;
 pub mod editor;
 mod exactness;
+mod fields;
 pub mod harness;
 mod heaps;
 mod joints;

@@ -10,10 +10,16 @@ use std::fmt;
 pub const MOST_FAULTS: usize = 20;
 
 /// One level of the way from the top of a scene file to a value.
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
 pub enum Step {
     Field(Cow<'static, str>),
     Index(usize),
+}
+
+impl Step {
+    pub fn name(&self) -> Option<&str> {
+        if let Self::Field(name) = self { Some(name) } else { None }
+    }
 }
 
 impl From<&'static str> for Step {

@@ -1,50 +1,57 @@
 //! How a scene names a mesh file, and the mesh that was read from it.
 
+use super::fields::Referent;
+use super::fields::declaring::{choice, spec};
+use super::fields::field::SIZE;
 use crate::Diagnostic;
 use crate::files::normalised;
 use crate::mesh::Mesh;
 use glam::Vec3;
-use serde::{Deserialize, Serialize};
 use std::fmt;
 use std::sync::{Arc, LazyLock};
 
-/// A mesh file, with how to read it.
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
-#[serde(deny_unknown_fields)]
-pub struct MeshSource {
-    /// From the scene's folder.
-    pub path: String,
-    /// Metres for each of the file's units.
-    #[serde(default = "default_scale")]
-    pub scale: f32,
-    #[serde(default)]
-    pub up: UpAxis,
-    /// The one node or object to take; left out, the whole file.
-    #[serde(default)]
-    pub node: Option<String>,
-    /// How many times each triangle is cut in four.
-    #[serde(default)]
-    pub subdivide: u32,
-    #[serde(skip)]
-    loaded: Loaded,
+spec! {
+    /// A mesh file, with how to read it.
+    pub struct MeshSource {
+        /// An OBJ, glTF or GLB file, from the scene's folder.
+        path: String = String::new() => required(), names(Referent::File(MeshSource::EXTENSIONS));
+        /// Metres for each of the file's units.
+        #[serde(default = "default_scale")]
+        scale: f32 = default_scale() => valid(SIZE), logarithmic(0.001, 100.0);
+        /// The axis of the file that points up.
+        #[serde(default)]
+        up: UpAxis = UpAxis::Y;
+        /// The one node or object to take; left out, the whole file.
+        #[serde(default)]
+        node: Option<String> = None => absent("the whole file");
+        /// How many times each triangle is cut in four.
+        #[serde(default)]
+        subdivide: u32 = 0 => counts(0..=10), slider(0.0, 4.0);
+    }
+    unlisted {
+        #[serde(skip)]
+        loaded: Loaded;
+    }
 }
 
 fn default_scale() -> f32 {
     1.0
 }
 
-/// The axis of the file that points up.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
-pub enum UpAxis {
-    #[default]
-    Y,
-    Z,
+choice! {
+    #[derive(Copy, Default, Eq, PartialOrd, Ord)]
+    pub enum UpAxis {
+        #[default]
+        Y,
+        Z,
+    }
 }
 
 impl MeshSource {
+    pub const EXTENSIONS: &[&str] = &["obj", "gltf", "glb"];
+
     pub fn new(path: &str) -> Self {
-        let (scale, loaded) = (default_scale(), Loaded::default());
-        Self { path: path.to_owned(), scale, up: UpAxis::Y, node: None, subdivide: 0, loaded }
+        Self { path: path.to_owned(), ..Self::default() }
     }
 
     /// It is empty until it is loaded, which it is in every spec that the simulation or the renderer sees.

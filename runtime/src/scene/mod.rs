@@ -2,12 +2,14 @@
 
 mod changes;
 mod checker;
+mod cloth;
 mod color;
 mod commas;
 mod connections;
 mod doubts;
 mod edit;
 mod fault;
+pub mod fields;
 mod format;
 mod loading;
 mod mesh_source;
@@ -20,6 +22,7 @@ mod soft_body;
 mod spec;
 mod syntax;
 
+pub use cloth::{ClothSpec, PinBox, Pinning};
 pub use color::Color;
 pub use connections::*;
 pub use edit::Edit;

@@ -1,8 +1,11 @@
 //! The fields of a scene, with their defaults. Units are metres, kilograms, seconds, newtons and degrees; Y is up.
 
-use super::{Color, JointSpec, MeshSource, PrefabSpec, RopeSpec, SoftBodySpec, SpringSpec};
+use super::fields::Referent;
+use super::fields::declaring::{choice, spec};
+use super::fields::field::{DIRECTION, SIZE};
+use super::{ClothSpec, Color, JointSpec, MeshSource, PinBox, PrefabSpec, RopeSpec, SoftBodySpec, SpringSpec};
 use crate::mesh::Lattice;
-use glam::{EulerRot, Quat, Vec2, Vec3, vec3};
+use glam::{EulerRot, Quat, Vec3, vec3};
 pub use rapier3d::math::Pose;
 use serde::{Deserialize, Serialize};
 use std::collections::BTreeMap;
@@ -16,29 +19,23 @@ pub struct Scene {
     pub entities: Vec<Arc<Entity>>,
 }
 
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
-#[serde(default, deny_unknown_fields)]
-pub struct Settings {
-    pub gravity: Vec3,
-    pub air_density: f32,
-    pub wind: Wind,
-    pub scripts: Vec<String>,
-    pub shaders: Option<String>,
-    pub particle_budget: u32,
-    pub materials: BTreeMap<String, Material>,
-}
-
-impl Default for Settings {
-    fn default() -> Self {
-        Self {
-            gravity: vec3(0.0, -9.81, 0.0),
-            air_density: 1.225,
-            wind: Wind::default(),
-            scripts: Vec::new(),
-            shaders: None,
-            particle_budget: 4_000_000,
-            materials: BTreeMap::new(),
-        }
+spec! {
+    #[serde(default)]
+    pub struct Settings {
+        /// The acceleration of everything that falls.
+        gravity: Vec3 = vec3(0.0, -9.81, 0.0) => unit("m/s²");
+        /// At 0 there is neither wind nor drag.
+        air_density: f32 = 1.225 => unit("kg/m³"), amount(5.0);
+        /// One wind covers the scene.
+        wind: Wind = Wind::default();
+        /// Rhai files, run in this order.
+        scripts: Vec<String> = Vec::new() => names(Referent::File(&["rhai"]));
+        /// A folder of shaders that take the place of the built-in ones.
+        shaders: Option<String> = None => names(Referent::Folder), absent("built in");
+        /// The most particles in all cloths, soft bodies and ropes together.
+        particle_budget: u32 = 4_000_000 => logarithmic(1e4, 1e7);
+        /// Materials that entities share, by name.
+        materials: BTreeMap<String, Material> = BTreeMap::new();
     }
 }
 
@@ -66,62 +63,69 @@ impl Settings {
     }
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
-#[serde(default, deny_unknown_fields)]
-pub struct Wind {
-    /// Where it blows to; any length but zero.
-    pub direction: Vec3,
-    pub strength: f32,
-    /// The most that a gust adds to or takes from the strength.
-    pub gust_strength: f32,
-    /// Gusts a second.
-    pub gust_frequency: f32,
-    /// Typical speed of eddies, in every direction.
-    pub turbulence: f32,
-}
-
-impl Default for Wind {
-    fn default() -> Self {
-        Self { direction: Vec3::Z, strength: 0.0, gust_strength: 0.0, gust_frequency: 0.5, turbulence: 0.0 }
+spec! {
+    #[derive(Copy)]
+    #[serde(default)]
+    pub struct Wind {
+        /// Where it blows to; any length but zero.
+        direction: Vec3 = Vec3::Z => valid(DIRECTION);
+        /// Its steady speed: 3 is a light breeze, and 18 a gale.
+        strength: f32 = 0.0 => unit("m/s"), slider(0.0, 30.0);
+        /// The most that a gust adds to or takes from the strength.
+        gust_strength: f32 = 0.0 => unit("m/s"), amount(15.0);
+        /// Gusts a second.
+        gust_frequency: f32 = 0.5 => unit("Hz"), amount(3.0);
+        /// Typical speed of eddies, in every direction.
+        turbulence: f32 = 0.0 => unit("m/s"), amount(10.0);
     }
 }
 
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
-#[serde(default, deny_unknown_fields)]
-pub struct Material {
-    pub base_color: Color,
-    pub roughness: f32,
-    pub metallic: f32,
-    /// Left out, it is true on cloth and on open meshes.
-    pub double_sided: Option<bool>,
-}
-
-impl Default for Material {
-    fn default() -> Self {
-        Self { base_color: Color([0xa8, 0xa8, 0xa8]), roughness: 0.7, metallic: 0.0, double_sided: None }
+spec! {
+    #[serde(default)]
+    pub struct Material {
+        /// Its colour in white light.
+        base_color: Color = Color([0xa8, 0xa8, 0xa8]);
+        /// From 0 for polished to 1 for matt.
+        roughness: f32 = 0.7 => share();
+        /// 1 for bare metal, and 0 for anything else.
+        metallic: f32 = 0.0 => share();
+        /// Whether back faces are drawn. Left out, they are on cloth and on open meshes.
+        double_sided: Option<bool> = None => absent("automatic");
     }
 }
 
-#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
-#[serde(default, deny_unknown_fields)]
-pub struct Entity {
-    pub name: String,
-    pub parent: Option<String>,
-    pub position: Vec3,
-    /// About the fixed X, then Y, then Z axis.
-    pub rotation: Vec3,
-    pub material: Option<String>,
-    pub body: Body,
-    pub collider: Option<Collider>,
-    /// Scenery. It meets nothing, and is drawn in the place of the collider.
-    pub mesh: Option<MeshSource>,
-    pub cloth: Option<ClothSpec>,
-    pub soft_body: Option<SoftBodySpec>,
-    pub rope: Option<RopeSpec>,
-    pub spring: Option<SpringSpec>,
-    pub joint: Option<JointSpec>,
-    /// Another scene file, whose entities are placed under this one.
-    pub prefab: Option<PrefabSpec>,
+spec! {
+    #[serde(default)]
+    pub struct Entity {
+        /// Scripts, other entities and reloads know it by this.
+        name: String = String::new() => required();
+        /// The entity in whose space this one is placed.
+        parent: Option<String> = None => names(Referent::Entity);
+        /// In its parent's space. Y is up.
+        position: Vec3 = Vec3::ZERO => place();
+        /// About the fixed X, then Y, then Z axis.
+        rotation: Vec3 = Vec3::ZERO => unit("°");
+        /// A material that it shares. Left out, it has its own.
+        material: Option<String> = None => names(Referent::Material), absent("its own");
+        /// A fixed body stays put, a kinematic one is moved by scripts and gizmos, and a dynamic one by forces.
+        body: Body = Body::Fixed;
+        /// A solid shape, which is also what is drawn.
+        collider: Option<Collider> = None;
+        /// Scenery. It meets nothing, and is drawn in the place of the collider.
+        mesh: Option<MeshSource> = None;
+        /// A sheet of fabric.
+        cloth: Option<ClothSpec> = None;
+        /// An elastic solid.
+        soft_body: Option<SoftBodySpec> = None;
+        /// It has mass, sags and only pulls.
+        rope: Option<RopeSpec> = None;
+        /// It is straight and massless, and pushes as well as pulls.
+        spring: Option<SpringSpec> = None;
+        /// Holds two entities as they stand.
+        joint: Option<JointSpec> = None;
+        /// Another scene file, whose entities are placed under this one.
+        prefab: Option<PrefabSpec> = None;
+    }
 }
 
 impl Entity {
@@ -185,66 +189,77 @@ pub fn degrees_from_rotation(rotation: Quat) -> Vec3 {
     Vec3::from(rotation.to_euler(EulerRot::XYZEx)).map(f32::to_degrees)
 }
 
-#[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize)]
-pub enum Body {
-    #[default]
-    Fixed,
-    Kinematic,
-    /// Written `Dynamic(mass: 10)`, or bare.
-    Dynamic(Dynamic),
-}
-
-#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
-#[serde(default, deny_unknown_fields)]
-pub struct Dynamic {
-    pub mass: f32,
-    pub velocity: Vec3,
-    pub linear_damping: f32,
-    pub angular_damping: f32,
-}
-
-impl Default for Dynamic {
-    fn default() -> Self {
-        Self { mass: 1.0, velocity: Vec3::ZERO, linear_damping: 0.0, angular_damping: 0.0 }
+choice! {
+    #[derive(Copy, Default)]
+    pub enum Body {
+        #[default]
+        Fixed,
+        Kinematic,
+        /// Written `Dynamic(mass: 10)`, or bare.
+        Dynamic(dynamic: Dynamic),
     }
 }
 
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
-#[serde(deny_unknown_fields)]
-pub struct Collider {
-    pub shape: Shape,
-    #[serde(default = "default_friction")]
-    pub friction: f32,
+spec! {
+    #[derive(Copy)]
     #[serde(default)]
-    pub restitution: f32,
+    pub struct Dynamic {
+        /// Of the whole body, with its children's colliders.
+        mass: f32 = 1.0 => unit("kg"), valid(1e-9..=1e12), logarithmic(0.01, 1e4);
+        /// At the start.
+        velocity: Vec3 = Vec3::ZERO => unit("m/s");
+        /// The rate at which its movement slows.
+        linear_damping: f32 = 0.0 => unit("/s"), amount(5.0);
+        /// The rate at which its turning slows.
+        angular_damping: f32 = 0.0 => unit("/s"), amount(5.0);
+    }
+}
+
+spec! {
+    pub struct Collider {
+        /// Centred on the entity, except that a mesh keeps the origin of its file.
+        shape: Shape = Shape::Box { size: Vec3::ONE } => required();
+        /// A contact uses the mean of its two surfaces.
+        #[serde(default = "default_friction")]
+        friction: f32 = default_friction() => amount(1.5);
+        /// Its bounce, from 0 for none to 1 for a full rebound.
+        #[serde(default)]
+        restitution: f32 = 0.0 => share();
+    }
 }
 
 fn default_friction() -> f32 {
     0.5
 }
 
-/// Sizes are whole extents, centred on the entity. A capsule's height includes its caps.
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
-#[serde(deny_unknown_fields)]
-pub enum Shape {
-    /// Solid below local y = 0.
-    Plane,
-    Sphere {
-        radius: f32,
-    },
-    Box {
-        size: Vec3,
-    },
-    Capsule {
-        radius: f32,
-        height: f32,
-    },
-    Cylinder {
-        radius: f32,
-        height: f32,
-    },
-    /// It keeps the origin of its file.
-    Mesh(MeshSource),
+choice! {
+    /// Sizes are whole extents, centred on the entity.
+    pub enum Shape {
+        /// Solid below local y = 0.
+        Plane,
+        Sphere {
+            /// Half its width.
+            radius: f32 = 0.25 => length();
+        },
+        Box {
+            /// The full length of each side.
+            size: Vec3 = Vec3::splat(0.5) => unit("m"), valid(SIZE);
+        },
+        Capsule {
+            /// Of its middle and its caps.
+            radius: f32 = 0.2 => length();
+            /// Along its Y axis, with the caps.
+            height: f32 = 1.0 => length();
+        },
+        Cylinder {
+            /// Half its width.
+            radius: f32 = 0.25 => length();
+            /// Along its Y axis.
+            height: f32 = 1.0 => length();
+        },
+        /// It keeps the origin of its file.
+        Mesh(source: MeshSource),
+    }
 }
 
 impl Shape {
@@ -258,98 +273,5 @@ impl Shape {
             Self::Capsule { radius, height } | Self::Cylinder { radius, height } => vec3(radius, height / 2.0, radius),
         };
         Some([-half_size, half_size])
-    }
-}
-
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
-#[serde(default, deny_unknown_fields)]
-pub struct ClothSpec {
-    pub columns: u32,
-    pub rows: u32,
-    pub width: f32,
-    pub height: f32,
-    /// In place of the grid.
-    pub mesh: Option<MeshSource>,
-    /// Left out, it is `TopRow` on a grid and `None` on a mesh. A written `None` is [`Pinning::None`].
-    pub pinning: Option<Pinning>,
-    pub pins: Vec<PinBox>,
-    pub density: f32,
-    pub stiffness: f32,
-    pub strain_limit: f32,
-    pub damping: f32,
-    pub substeps: Option<u32>,
-    pub solver_iterations: Option<u32>,
-    pub gravity: Option<Vec3>,
-    pub wind_response: f32,
-    pub ground_height: Option<f32>,
-    pub thickness: f32,
-    pub friction: f32,
-    pub colliders: Option<Vec<String>>,
-    pub self_collision: bool,
-    /// Newtons for each metre of width.
-    pub tear_strength: Option<f32>,
-    pub texture_tiling: Vec2,
-}
-
-impl Default for ClothSpec {
-    fn default() -> Self {
-        Self {
-            columns: 96,
-            rows: 64,
-            width: 3.0,
-            height: 2.0,
-            mesh: None,
-            pinning: None,
-            pins: Vec::new(),
-            density: 0.2,
-            stiffness: 0.85,
-            strain_limit: 1.05,
-            damping: 0.996,
-            substeps: None,
-            solver_iterations: None,
-            gravity: None,
-            wind_response: 1.0,
-            ground_height: None,
-            thickness: 0.01,
-            friction: default_friction(),
-            colliders: None,
-            self_collision: false,
-            tear_strength: None,
-            texture_tiling: Vec2::ONE,
-        }
-    }
-}
-
-impl ClothSpec {
-    pub fn pinning(&self) -> Pinning {
-        self.pinning.unwrap_or(if self.mesh.is_some() { Pinning::None } else { Pinning::TopRow })
-    }
-}
-
-#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
-pub enum Pinning {
-    TopRow,
-    TopCorners,
-    LeftEdge,
-    AllCorners,
-    None,
-}
-
-/// Pins every particle whose rest position lies in a box, in its entity's own space.
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
-#[serde(deny_unknown_fields)]
-pub struct PinBox {
-    pub min: Vec3,
-    pub max: Vec3,
-    /// The entity that they follow; without one, their own.
-    #[serde(default)]
-    pub to: Option<String>,
-}
-
-impl PinBox {
-    /// A box takes in particles that lie on its faces, whatever the rounding.
-    pub(crate) fn holds(&self, rest_position: Vec3) -> bool {
-        const SLACK: f32 = 1e-4;
-        rest_position.cmpge(self.min - SLACK).all() && rest_position.cmple(self.max + SLACK).all()
     }
 }

@@ -3,19 +3,23 @@
 //! A document holds only the entity that places a prefab. Its parts are made afresh from the files whenever the scene
 //! is loaded, and are named "placer/part".
 
+use super::fields::Referent;
+use super::fields::declaring::spec;
 use serde::{Deserialize, Deserializer, Serialize, de};
 use std::collections::BTreeMap;
 use std::fmt;
 
-/// A scene file whose entities stand under this one.
-#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
-#[serde(deny_unknown_fields)]
-pub struct PrefabSpec {
-    /// From the scene's folder.
-    pub path: String,
-    /// By the names that the parts have in their own file.
-    #[serde(default)]
-    pub overrides: BTreeMap<String, Verbatim>,
+spec! {
+    /// A scene file whose entities stand under this one.
+    pub struct PrefabSpec {
+        /// A scene file, from this scene's folder.
+        path: String = String::new() => required(), names(Referent::File(&["ron"]));
+    }
+    unlisted {
+        /// By the names that the parts have in their own file.
+        #[serde(default)]
+        pub overrides: BTreeMap<String, Verbatim>;
+    }
 }
 
 /// RON that has no type until it is laid over something: some of an entity's fields, or `None` to leave it out.

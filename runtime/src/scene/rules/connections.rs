@@ -1,19 +1,10 @@
 //! The rules for ropes, springs and joints, and for what their ends may name.
 
 use super::names::Names;
-use super::{NOT_NEGATIVE, PLACE, SHARE, SIZE};
 use crate::scene::checker::Checker;
 use crate::scene::fault::shortened;
 use crate::scene::{End, JointKind, JointSpec, RopeSpec, SpringSpec};
 use glam::Vec3;
-use std::ops::RangeInclusive;
-
-/// From far softer than rubber to far stiffer than diamond.
-const MODULUS: RangeInclusive<f32> = 1e-3..=1e15;
-const AREA: RangeInclusive<f32> = 1e-12..=1e3;
-const DAMPING_RATIO: RangeInclusive<f32> = 0.0..=1e3;
-const STRAIN: RangeInclusive<f32> = 1e-9..=1e6;
-const RATING: RangeInclusive<f32> = 1e-9..=1e18;
 
 pub fn rope(check: &mut Checker, rope: &RopeSpec, name: &str, names: &Names) {
     for (side, tied) in [("from", &rope.from), ("to", &rope.to)] {
@@ -30,13 +21,7 @@ pub fn rope(check: &mut Checker, rope: &RopeSpec, name: &str, names: &Names) {
     if rope.to.is_none() && rope.length.is_none() {
         check.refuse("a rope with no `to` has no length to take from its ends", "add `length`, or `to`");
     }
-    optional(check, "length", rope.length, SIZE);
-    check.count("segments", rope.segments.unwrap_or(1), 1..=10_000);
-    check.number("density", rope.density, SIZE);
-    elasticity(check, rope.young_modulus, rope.area, rope.damping_ratio);
     strains(check, rope.yield_strain, rope.break_strain);
-    check.number("friction", rope.friction, NOT_NEGATIVE);
-    check.number("wind_response", rope.wind_response, NOT_NEGATIVE);
     names.colliders(check, rope.colliders.as_deref());
 }
 
@@ -47,8 +32,6 @@ pub fn spring(check: &mut Checker, spring: &SpringSpec, names: &Names) {
     if spring.to.is_none() {
         check.refuse("a spring has no mass, so it cannot hang free", "add `to: (entity: \"...\")`");
     }
-    optional(check, "length", spring.length, SIZE);
-    elasticity(check, spring.young_modulus, spring.area, spring.damping_ratio);
     strains(check, spring.yield_strain, spring.break_strain);
 }
 
@@ -69,21 +52,16 @@ pub fn joint(check: &mut Checker, joint: &JointSpec, names: &Names) {
     }
     if let JointKind::Hinge { axis } | JointKind::Slider { axis } = joint.kind {
         check.within("kind", |check| {
-            check.vector("axis", axis.as_ref(), -1e18..=1e18);
             if axis.abs().max_element() < 1e-18 {
                 check.refuse_field("axis", "the joint's `axis` is zero", "give a direction, as in `(0, 1, 0)`");
             }
         });
     }
-    optional(check, "break_force", joint.break_force, RATING);
-    optional(check, "break_torque", joint.break_torque, RATING);
 }
 
 fn end(check: &mut Checker, end: &End, names: &Names) {
     let mut is_rope = None;
     check.within("entity", |check| is_rope = names.find(check, &end.entity).map(|entity| entity.rope.is_some()));
-    check.vector("offset", end.offset.as_ref(), PLACE);
-    optional(check, "along", end.along, SHARE);
     let name = shortened(&end.entity);
     match (is_rope, end.along) {
         (Some(true), None) => {
@@ -101,23 +79,9 @@ fn end(check: &mut Checker, end: &End, names: &Names) {
     }
 }
 
-fn elasticity(check: &mut Checker, young_modulus: f32, area: f32, damping_ratio: f32) {
-    check.number("young_modulus", young_modulus, MODULUS);
-    check.number("area", area, AREA);
-    check.number("damping_ratio", damping_ratio, DAMPING_RATIO);
-}
-
 fn strains(check: &mut Checker, yield_strain: Option<f32>, break_strain: Option<f32>) {
-    optional(check, "yield_strain", yield_strain, STRAIN);
-    optional(check, "break_strain", break_strain, STRAIN);
     if let Some((yields, breaks)) = yield_strain.zip(break_strain).filter(|(yields, breaks)| yields >= breaks) {
         let cause = format!("`yield_strain` is {yields}, which it cannot reach before it breaks at {breaks}");
         check.refuse_field("yield_strain", cause, "write a value below `break_strain`, or leave it out");
-    }
-}
-
-fn optional(check: &mut Checker, field: &'static str, value: Option<f32>, range: RangeInclusive<f32>) {
-    if let Some(value) = value {
-        check.number(field, value, range);
     }
 }

@@ -3,26 +3,17 @@
 mod cloth;
 mod connections;
 mod names;
+mod ranges;
 mod shapes;
 mod soft_body;
 
 use super::checker::Checker;
 use super::fault::{Fault, Step, shortened};
-use super::{Body, Collider, Entity, Scene, Settings, Shape};
+use super::{Body, Entity, Scene, Settings, Shape};
 use crate::Diagnostic;
 use crate::files::normalised;
 use names::Names;
 use std::collections::BTreeSet;
-use std::ops::RangeInclusive;
-
-const FINITE: RangeInclusive<f32> = f32::MIN..=f32::MAX;
-const NOT_NEGATIVE: RangeInclusive<f32> = 0.0..=f32::MAX;
-const SHARE: RangeInclusive<f32> = 0.0..=1.0;
-/// Beyond this, neighbouring `f32` values are a metre apart.
-const PLACE: RangeInclusive<f32> = -super::FARTHEST..=super::FARTHEST;
-/// Sizes and masses stay where their squares, products and inverses are still ordinary `f32` values.
-const SIZE: RangeInclusive<f32> = 1e-6..=1e6;
-const MASS: RangeInclusive<f32> = 1e-9..=1e12;
 
 impl Scene {
     /// The first rule that this scene breaks.
@@ -71,18 +62,12 @@ pub fn check(scene: &Scene) -> Vec<(Vec<Step>, Fault)> {
 }
 
 fn settings(check: &mut Checker, settings: &Settings) {
-    check.vector("gravity", settings.gravity.as_ref(), FINITE);
-    check.number("air_density", settings.air_density, NOT_NEGATIVE);
+    ranges::check(check, settings);
     check.within("wind", |check| {
         let wind = &settings.wind;
-        check.vector("direction", wind.direction.as_ref(), -1e18..=1e18);
         if wind.direction.abs().max_element() < 1e-18 {
             check.refuse_field("direction", "the wind's `direction` is zero", "for still air, set `strength: 0`");
         }
-        check.number("strength", wind.strength, FINITE);
-        check.number("gust_strength", wind.gust_strength, NOT_NEGATIVE);
-        check.number("gust_frequency", wind.gust_frequency, NOT_NEGATIVE);
-        check.number("turbulence", wind.turbulence, NOT_NEGATIVE);
     });
     let mut listed = BTreeSet::new();
     check.each("scripts", &settings.scripts, |check, script| {
@@ -92,19 +77,10 @@ fn settings(check: &mut Checker, settings: &Settings) {
             check.refuse(format!("the script \"{}\" is listed twice", shortened(script)), "remove one of the two");
         }
     });
-    check.within("materials", |check| {
-        for (name, material) in &settings.materials {
-            check.within(Step::Field(name.clone().into()), |check| {
-                check.number("roughness", material.roughness, SHARE);
-                check.number("metallic", material.metallic, SHARE);
-            });
-        }
-    });
 }
 
 fn entity(check: &mut Checker, entity: &Entity, names: &Names) {
-    check.vector("position", entity.position.as_ref(), PLACE);
-    check.vector("rotation", entity.rotation.as_ref(), FINITE);
+    ranges::check(check, entity);
     if let Some(parent) = &entity.parent {
         check.within("parent", |check| _ = names.find(check, parent));
     }
@@ -112,19 +88,13 @@ fn entity(check: &mut Checker, entity: &Entity, names: &Names) {
     if let Some(material) = entity.material.as_ref().filter(|name| !materials.contains_key(*name)) {
         check.within("material", |check| check.unknown("material", material, materials.keys().map(String::as_str)));
     }
-    if let Body::Dynamic(body) = &entity.body {
-        check.within("body", |check| {
-            check.number("mass", body.mass, MASS);
-            check.vector("velocity", body.velocity.as_ref(), FINITE);
-            check.number("linear_damping", body.linear_damping, NOT_NEGATIVE);
-            check.number("angular_damping", body.angular_damping, NOT_NEGATIVE);
-            if entity.collider.as_ref().is_some_and(|collider| collider.shape == Shape::Plane) {
-                check.refuse("a `Plane` is endless, so it cannot be `Dynamic`", "use a `Box`, or another kind of body");
-            }
-        });
+    let is_plane = entity.collider.as_ref().is_some_and(|collider| collider.shape == Shape::Plane);
+    if is_plane && matches!(entity.body, Body::Dynamic(_)) {
+        let cause = "a `Plane` is endless, so it cannot be `Dynamic`";
+        check.refuse_field("body", cause, "use a `Box`, or another kind of body");
     }
     if let Some(spec) = &entity.collider {
-        check.within("collider", |check| collider(check, spec));
+        check.within("collider", |check| check.within("shape", |check| shapes::shape(check, &spec.shape)));
     }
     if let Some(spec) = &entity.cloth {
         check.within("cloth", |check| cloth::check(check, spec, names));
@@ -156,10 +126,4 @@ fn entity(check: &mut Checker, entity: &Entity, names: &Names) {
         let cause = format!("one entity cannot be both a {first} and a {second}");
         check.refuse_field(second, cause, format!("move the `{second}` to an entity of its own"));
     }
-}
-
-fn collider(check: &mut Checker, collider: &Collider) {
-    check.number("friction", collider.friction, NOT_NEGATIVE);
-    check.number("restitution", collider.restitution, SHARE);
-    check.within("shape", |check| shapes::shape(check, &collider.shape));
 }

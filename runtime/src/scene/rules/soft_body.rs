@@ -1,7 +1,7 @@
 //! The rules for a soft body.
 
 use super::names::Names;
-use super::{NOT_NEGATIVE, SIZE, cloth, shapes};
+use super::{cloth, shapes};
 use crate::scene::checker::Checker;
 use crate::scene::fault::shortened;
 use crate::scene::{MeshSource, Shape, SoftBodySpec};
@@ -17,14 +17,6 @@ pub fn check(check: &mut Checker, body: &SoftBodySpec, names: &Names) {
             _ => {}
         }
     });
-    check.number("cell_size", body.cell_size.unwrap_or(1.0), SIZE);
-    check.number("density", body.density, SIZE);
-    check.number("young_modulus", body.young_modulus, 1.0..=1e13);
-    check.number("poisson_ratio", body.poisson_ratio, 0.0..=0.499);
-    check.number("damping_ratio", body.damping_ratio, 0.0..=1e3);
-    check.number("thickness", body.thickness, 0.0..=*SIZE.end());
-    check.number("friction", body.friction, NOT_NEGATIVE);
-    check.number("wind_response", body.wind_response, NOT_NEGATIVE);
     cloth::pins(check, &body.pins, names);
     names.colliders(check, body.colliders.as_deref());
 }
