@@ -10,6 +10,12 @@ use std::sync::Arc;
 impl Scene {
     /// The edits that turn this scene into `target`, order included. None names an entity that stayed as it was.
     pub fn edits_to(&self, target: &Scene) -> Vec<Edit> {
+        // Most edits leave the names as they were, and then nothing needs looking up.
+        let pairs = || self.entities.iter().zip(&target.entities).filter(|(old, new)| !Arc::ptr_eq(old, new));
+        if self.entities.len() == target.entities.len() && pairs().all(|(old, new)| old.name == new.name) {
+            let settings = (self.settings != target.settings).then(|| Edit::Settings(target.settings.clone().into()));
+            return settings.into_iter().chain(pairs().filter_map(|(old, new)| replacement(old, new))).collect();
+        }
         let old = self.by_name();
         let kept = longest_rising(target.entities.iter().filter_map(|entity| Some(old.get(entity.name.as_str())?.0)));
         let mut edits = Vec::new();
@@ -19,14 +25,9 @@ impl Scene {
         let gone = self.entities.iter().enumerate().filter(|(index, _)| !kept.contains(index));
         edits.extend(gone.map(|(_, entity)| Edit::Remove { entity: entity.name.clone() }));
         for (index, entity) in target.entities.iter().enumerate() {
-            let (position, rotation) = (entity.position, entity.rotation);
-            edits.push(match old.get(entity.name.as_str()).filter(|(index, _)| kept.contains(index)) {
-                None => Edit::Insert { index, entity: entity.clone() },
-                Some((_, before)) if *before == entity => continue,
-                Some((_, before)) if (Entity { position, rotation, ..Entity::clone(before) }) == **entity => {
-                    Edit::Move { entity: entity.name.clone(), position, rotation }
-                }
-                Some(_) => Edit::Replace(entity.clone()),
+            edits.extend(match old.get(entity.name.as_str()).filter(|(index, _)| kept.contains(index)) {
+                None => Some(Edit::Insert { index, entity: entity.clone() }),
+                Some((_, before)) => replacement(before, entity),
             });
         }
         edits
@@ -50,8 +51,26 @@ impl Scene {
         Scene { settings: merged(&self.settings, &before.settings, &after.settings), entities }
     }
 
+    /// As `==`, at little cost where the two share entities.
+    pub fn is_same_as(&self, other: &Scene) -> bool {
+        self.entities.len() == other.entities.len()
+            && self.entities.iter().zip(&other.entities).all(|(one, other)| Arc::ptr_eq(one, other) || one == other)
+            && self.settings == other.settings
+    }
+
     pub(crate) fn by_name(&self) -> BTreeMap<&str, (usize, &Arc<Entity>)> {
         self.entities.iter().enumerate().map(|(index, entity)| (entity.name.as_str(), (index, entity))).collect()
+    }
+}
+
+fn replacement(old: &Arc<Entity>, new: &Arc<Entity>) -> Option<Edit> {
+    let (position, rotation) = (new.position, new.rotation);
+    if Arc::ptr_eq(old, new) || old == new {
+        None
+    } else if (Entity { position, rotation, ..Entity::clone(old) }) == **new {
+        Some(Edit::Move { entity: new.name.clone(), position, rotation })
+    } else {
+        Some(Edit::Replace(new.clone()))
     }
 }
 

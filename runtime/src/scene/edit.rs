@@ -62,8 +62,7 @@ impl Scene {
             }
             Edit::Settings(settings) => Edit::Settings(Box::new(mem::replace(&mut self.settings, *settings))),
             Edit::Rename { entity, to } => {
-                let index = self.index_of(&entity)?;
-                Arc::make_mut(&mut self.entities[index]).name.clone_from(&to);
+                self.rename(&entity, &to)?;
                 Edit::Rename { entity: to, to: entity }
             }
             Edit::Reorder { entity, index } => {
@@ -73,6 +72,33 @@ impl Scene {
                 Edit::Reorder { entity, index: from }
             }
         })
+    }
+
+    fn rename(&mut self, from: &str, to: &str) -> Result<(), Diagnostic> {
+        let index = self.index_of(from)?;
+        if from == to {
+            return Ok(());
+        }
+        if self.index_of(to).is_ok() {
+            return Err(Diagnostic::error(format!("an entity is already named \"{to}\""), "choose another name"));
+        }
+        // Its own material bears its name, and it must go on looking the same.
+        let materials = &mut self.settings.materials;
+        if self.entities[index].material.is_none() && materials.contains_key(from) {
+            if materials.contains_key(to) || self.entities.iter().any(|other| other.material.as_deref() == Some(from)) {
+                Arc::make_mut(&mut self.entities[index]).material = Some(from.into());
+            } else if let Some(own) = materials.remove(from) {
+                materials.insert(to.into(), own);
+            }
+        }
+        Arc::make_mut(&mut self.entities[index]).name = to.into();
+        for entity in &mut self.entities {
+            let mut following = Entity::clone(entity);
+            if following.references_mut().filter(|name| *name == from).map(|name| *name = to.into()).count() > 0 {
+                *entity = following.into();
+            }
+        }
+        Ok(())
     }
 
     fn index_of(&self, name: &str) -> Result<usize, Diagnostic> {

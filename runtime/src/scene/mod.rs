@@ -21,6 +21,7 @@ mod rules;
 mod soft_body;
 mod spec;
 mod syntax;
+mod writing;
 
 pub use cloth::{ClothSpec, PinBox, Pinning};
 pub use color::Color;
@@ -35,6 +36,7 @@ pub use newcomer::{check_newcomer, parse_entity};
 pub use prefab::*;
 pub use soft_body::SoftBodySpec;
 pub use spec::*;
+pub use writing::{Difference, differences, entity_text, scene_text, spliced};
 
 /// Metres from the origin along any axis, for a place that a scene or a script names.
 pub(crate) const FARTHEST: f32 = 1e7;

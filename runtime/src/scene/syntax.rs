@@ -92,6 +92,12 @@ impl Node {
     }
 }
 
+/// The length of the blanks and comments that `text` starts with; none if a comment among them is never closed.
+pub fn blank_length(text: &str) -> usize {
+    let mut cursor = Cursor { text, offset: 0 };
+    cursor.skip_blanks().map_or(0, |()| cursor.offset)
+}
+
 fn leading_word(text: &str) -> &str {
     &text[..text.find(|letter: char| !letter.is_alphanumeric() && letter != '_').unwrap_or(text.len())]
 }
