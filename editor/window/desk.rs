@@ -27,9 +27,11 @@ impl<'a> Desk<'a> {
         self.state.replay_ticks.is_none()
     }
 
-    /// As authored. One that a script spawned is not found.
+    /// As authored. A part of a prefab is found, and one that a script spawned is not.
     pub fn entity(&self, name: &str) -> Option<&'a Arc<Entity>> {
-        self.state.document.entities.iter().find(|entity| entity.name == name)
+        let Published { document, frame, .. } = self.state;
+        let part = || Some(&frame.world.entities.get(name).filter(|_| document.placer_of(name).is_some())?.spec);
+        document.entities.iter().find(|entity| entity.name == name).or_else(part)
     }
 
     /// `stem` if nothing has that name, or else the first free one of `stem_2`, `stem_3` and so on.

@@ -4,6 +4,7 @@
 #![expect(clippy::disallowed_methods, reason = "the window keeps real time, and reaches the simulation only by inputs")]
 
 pub mod action;
+pub mod clipboard;
 pub mod desk;
 pub mod editor;
 pub mod engine;
@@ -14,6 +15,7 @@ pub mod lens;
 mod panels;
 mod picture;
 mod placing;
+pub mod prefabs;
 mod screen;
 pub mod selection;
 pub mod theme;

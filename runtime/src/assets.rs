@@ -1,15 +1,15 @@
-//! The files that a scene uses besides its scripts and shaders, held as bytes, and the meshes that are read from them.
+//! The files that a scene uses besides its scripts and shaders, held as bytes, and the meshes and prefabs in them.
 //!
 //! A version of a file remembers what was made of it, so all who share it share one mesh for each set of options.
 
 use crate::files::normalised;
-use crate::scene::{Imported, MeshSource};
+use crate::scene::{self, Imported, MeshSource, Scene};
 use crate::{Diagnostic, mesh};
 use parking_lot::Mutex;
 use serde::{Deserialize, Serialize};
 use std::collections::BTreeMap;
 use std::fmt;
-use std::sync::{Arc, Weak};
+use std::sync::{Arc, OnceLock, Weak};
 
 /// By their names from the scene's folder.
 pub type AssetFiles = BTreeMap<String, Asset>;
@@ -26,6 +26,8 @@ pub struct Asset {
     bytes: Arc<[u8]>,
     #[serde(skip)]
     imports: Arc<Mutex<Vec<Import>>>,
+    #[serde(skip)]
+    prefab: Arc<OnceLock<Result<Arc<Scene>, Diagnostic>>>,
 }
 
 #[derive(Clone)]
@@ -41,7 +43,7 @@ impl Asset {
     pub fn new(bytes: impl Into<Arc<[u8]>>) -> Self {
         let bytes = bytes.into();
         let digest = format!("{:032x}", xxhash_rust::xxh3::xxh3_128(&bytes)).into();
-        Self { digest, bytes, imports: Arc::default() }
+        Self { digest, bytes, imports: Arc::default(), prefab: Arc::default() }
     }
 
     pub fn bytes(&self) -> &Arc<[u8]> {
@@ -72,6 +74,24 @@ pub fn reader(files: &AssetFiles) -> impl FnMut(&str) -> Result<Asset, Diagnosti
         let missing = || Diagnostic::error("the file is not one that the scene uses", remedy).in_file(name);
         files.get(name).cloned().ok_or_else(missing)
     }
+}
+
+/// The scene in a file, and the length of its text.
+pub(crate) fn prefab(name: &str, read: Read) -> Result<(Arc<Scene>, usize), Diagnostic> {
+    let file = read(name)?;
+    let parse = || {
+        let text = str::from_utf8(&file.bytes);
+        let text = text.map_err(|_| Diagnostic::error("the file is not UTF-8 text", "name a scene's `.ron` file"))?;
+        scene::parse(name, text).map(Arc::new).map_err(|mut problems| problems.remove(0))
+    };
+    Ok((file.prefab.get_or_init(parse).clone()?, file.bytes.len()))
+}
+
+/// Whether some entity already holds a mesh made of this file in this way.
+pub(crate) fn is_imported(source: &MeshSource, read: Read) -> bool {
+    let options = source.options();
+    let is_held = |it: &Import| it.options == options && it.outcome.as_ref().is_ok_and(|it| it.strong_count() > 0);
+    read(&options.path).is_ok_and(|file| file.imports.lock().iter().any(is_held))
 }
 
 /// `read` is asked for every file that the mesh depends on, even when the mesh is already made.

@@ -57,6 +57,8 @@ pub enum Command {
     /// Whether to fill [`Published::pass_times`].
     TimePasses(bool),
     ClearConsole,
+    /// Puts a problem that a panel met in the console.
+    Report(Diagnostic),
     /// Files have changed on disk.
     Poll,
     Quit,
@@ -149,6 +151,10 @@ impl Link {
             Diagnostic::error(format!("cannot start the simulation's thread: {error}"), "close some programs")
         })?;
         Ok((Self { commands, commands_sent: 0, mailbox, thread: Some(thread) }, renderer))
+    }
+
+    pub fn report(&mut self, problem: Diagnostic) {
+        self.send(Command::Report(problem));
     }
 
     pub fn send(&mut self, command: Command) {

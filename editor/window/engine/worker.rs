@@ -135,6 +135,7 @@ impl Worker {
                 self.set_playing(self.state.playing);
                 self.report(restarted);
             }
+            (Command::Report(problem), _) => self.report(Err(problem)),
             (Command::ClearConsole, _) => self.state.log = Log::default(),
             (Command::LetGo, Stage::Live(live)) => live.let_go(),
             (Command::SaveReplay, Stage::Live(live)) => {

@@ -38,14 +38,15 @@ impl MeshFiles {
             let mut suspects = BTreeSet::new();
             let by_name = scene.by_name();
             for refusal in loaded.as_ref().err().into_iter().flatten() {
-                _ = crate::scene::load_entity(
-                    by_name[refusal.entity.as_str()].1,
-                    scene.settings.particle_budget,
-                    &mut |name| {
-                        suspects.insert(name.to_owned());
-                        read(name)
-                    },
-                );
+                let entities = vec![by_name[refusal.entity.as_str()].1.clone()];
+                let alone = Scene { settings: scene.settings.clone(), entities };
+                let mut noting = |name: &str| {
+                    suspects.insert(name.to_owned());
+                    read(name)
+                };
+                for entity in &alone.expanded(&mut noting).unwrap_or(alone).entities {
+                    _ = crate::scene::load_entity(entity, scene.settings.particle_budget, &mut noting);
+                }
             }
             let unplaced = |problem| vec![Refusal { entity: String::new(), path: Vec::new(), problem }];
             match loaded

@@ -132,8 +132,8 @@ fn parse(folder: &Folder, name: &str, text: &str) -> Result<Scene, Vec<Diagnosti
     for path in scene.settings.scripts.iter_mut().chain(&mut scene.settings.shaders) {
         folder.make_relative(path);
     }
-    for entity in scene.entities.iter_mut().filter(|entity| entity.meshes().next().is_some()) {
-        Arc::make_mut(entity).meshes_mut().for_each(|source| folder.make_relative(&mut source.path));
+    for entity in scene.entities.iter_mut().filter(|it| it.prefab.is_some() || it.meshes().next().is_some()) {
+        Arc::make_mut(entity).file_paths_mut(|path| folder.make_relative(path));
     }
     // Two spellings of a path may have become one.
     scene.validate().map_err(|problem| vec![problem.in_file(folder.shown(name))])?;

@@ -68,7 +68,11 @@ impl Checker<'_> {
         // Looking for a suggestion visits every name, so it must not happen once for each of them.
         if self.faults.len() < MOST_FAULTS {
             let name = shortened(name);
-            let remedy = match closest(&name, known) {
+            let (known, ending): (Vec<_>, _) = (known.into_iter().collect(), format!("/{name}"));
+            let own = self.entity.and_then(|entity| entity.rsplit_once('/')).map(|(at, _)| format!("{at}{ending}"));
+            let part =
+                known.iter().copied().filter(|it| it.ends_with(&ending)).min_by_key(|it| own.as_deref() != Some(it));
+            let remedy = match part.or_else(|| closest(&name, known)) {
                 Some(meant) => format!("did you mean \"{meant}\"?"),
                 None => format!("add that {what} to the scene, or name one that is there"),
             };

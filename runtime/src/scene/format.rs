@@ -3,7 +3,7 @@
 use super::fault::{Fault, MOST_FAULTS, Step};
 use super::reader::Reader;
 use super::syntax::Node;
-use super::{Entity, Scene, Settings, doubts, rules};
+use super::{Entity, Scene, Settings, doubts, is_under, rules};
 use crate::Diagnostic;
 use crate::files::{TEXT_LIMIT, plain, too_large};
 use serde::Deserialize;
@@ -36,7 +36,18 @@ pub fn warnings(file: &str, text: &str, scene: &Scene) -> Vec<Diagnostic> {
     }
     let text = &plain(text);
     let root = Node::parse(text).ok();
+    let list = root.as_ref().and_then(|root| root.child(text, &"entities".into()));
+    let listed = list.map_or(0, |list| list.without_some(text).children.len());
     let locate = |(path, doubt): (Vec<Step>, Fault)| {
+        let path = match path[..] {
+            // A part is in no place in this text, so its doubts go to what places it.
+            [_, Step::Index(index), ..] if index >= listed => {
+                let places = |it: &Arc<Entity>| it.prefab.is_some() && is_under(&scene.entities[index].name, &it.name);
+                let placer = scene.entities.iter().position(places).unwrap_or(index);
+                vec!["entities".into(), placer.into(), "prefab".into()]
+            }
+            _ => path,
+        };
         let offset = root.as_ref().map_or(0, |root| root.nearest(text, &path).span.start);
         Diagnostic::warning(doubt.cause, doubt.remedy).in_file(file).at_offset(text, offset)
     };

@@ -17,20 +17,33 @@ pub struct Refusal {
 }
 
 impl Scene {
-    /// This scene with its meshes, if they can be read and suit their uses.
+    /// This document with the parts of its prefabs and all their meshes, if they can be read and suit their uses.
     pub fn loaded(&self, read: Read) -> Result<Self, Vec<Refusal>> {
-        let (mut scene, mut refusals) = (self.clone(), Vec::new());
-        for entity in &mut scene.entities {
-            match load_entity(entity, self.settings.particle_budget, read) {
-                Ok(loaded) => *entity = loaded,
-                Err(refusal) => refusals.push(*refusal),
+        let (mut scene, mut refusals) = (self.expanded(read)?, Vec::new());
+        let broken = |scene: &Scene| -> Vec<_> {
+            let refusal = |(path, fault): (Vec<Step>, Fault)| {
+                let [_, Step::Index(index), path @ ..] = &path[..] else { return None };
+                Some(Refusal { entity: scene.entities[*index].name.clone(), path: path.into(), problem: fault.into() })
+            };
+            rules::check_whole(scene).into_iter().filter_map(refusal).collect()
+        };
+        // Overrides have met no rule yet, and a mesh is read only with options that have.
+        if self.entities.iter().any(|entity| entity.prefab.is_some()) {
+            refusals = broken(&scene);
+        }
+        if refusals.is_empty() {
+            for entity in &mut scene.entities {
+                match load_entity(entity, self.settings.particle_budget, read) {
+                    Ok(loaded) => *entity = loaded,
+                    Err(refusal) => refusals.push(*refusal),
+                }
             }
         }
         if refusals.is_empty() && scene.entities.iter().any(|entity| entity.meshes().next().is_some()) {
-            refusals.extend(rules::check(&scene).into_iter().filter_map(|(path, fault)| {
-                let [_, Step::Index(index), path @ ..] = &path[..] else { return None };
-                Some(Refusal { entity: scene.entities[*index].name.clone(), path: path.into(), problem: fault.into() })
-            }));
+            refusals = broken(&scene);
+        }
+        for refusal in refusals.iter_mut().take(MOST_FAULTS) {
+            (refusal.entity, refusal.path) = self.authored_place(&refusal.entity, &refusal.path);
         }
         refusals.truncate(MOST_FAULTS);
         if refusals.is_empty() { Ok(scene) } else { Err(refusals) }
@@ -45,10 +58,11 @@ pub fn load_entity(entity: &Arc<Entity>, particle_budget: u32, read: Read) -> Re
             let path = PLACES[place].iter().chain([&field]).map(|&field| field.into()).collect();
             Box::new(Refusal { entity: entity.name.clone(), path, problem: fault.of_entity(&entity.name).into() })
         };
+        let is_made = source.subdivide > 0 && assets::is_imported(source, read);
         let mut import = |source: &MeshSource| {
             assets::import(source, read).map_err(|problem| refusal("path", about(source, "cannot be used", &problem)))
         };
-        if PLACES[place][0] == "cloth" && source.subdivide > 0 && !source.is_loaded() {
+        if PLACES[place][0] == "cloth" && source.subdivide > 0 && !source.is_loaded() && !is_made {
             let coarse = import(&source.undivided())?;
             // Each cut makes four triangles of one, and a surface has about half as many points as triangles.
             let least = (coarse.mesh.triangles.len() as u64) << (2 * source.subdivide.min(15) - 1);

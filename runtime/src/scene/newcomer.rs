@@ -21,8 +21,11 @@ pub fn check_newcomer<'a>(
     find: impl Fn(&str) -> Option<&'a Arc<Entity>>,
     others: impl Iterator<Item = &'a Arc<Entity>>,
 ) -> Result<(), Diagnostic> {
+    if entity.prefab.is_some() {
+        return Err(Diagnostic::error("a script cannot place a prefab", "place it in the scene file"));
+    }
     let check = |entities: Vec<Arc<Entity>>| {
-        let mut faults = rules::check(&Scene { settings: settings.clone(), entities }).into_iter();
+        let mut faults = rules::check_whole(&Scene { settings: settings.clone(), entities }).into_iter();
         let own = faults.find(|(path, _)| matches!(path[..], [_, Step::Index(0), ..]));
         own.map_or(Ok(()), |(_, fault)| Err(fault.into()))
     };

@@ -30,4 +30,16 @@ impl Entity {
         }
         names.into_iter()
     }
+
+    /// Replaces each reference that `renamed` has a new name for, those in a prefab's overrides too.
+    pub fn rename_references(&mut self, renamed: impl Fn(&str) -> Option<String>) {
+        for name in self.references_mut() {
+            if let Some(new) = renamed(name) {
+                *name = new;
+            }
+        }
+        for written in self.prefab.iter_mut().flat_map(|prefab| prefab.overrides.values_mut()) {
+            written.rename(&["parent", "to", "entity", "colliders"], &renamed);
+        }
+    }
 }

@@ -4,7 +4,7 @@
 //! anything else follows its parent.
 
 use super::rigid::ROUNDS;
-use crate::scene::{Body, Entity, Pose};
+use crate::scene::{Body, Entity, Pose, is_under};
 use std::collections::BTreeMap;
 use std::sync::Arc;
 
@@ -161,6 +161,28 @@ impl Hierarchy {
         let node = &mut self.nodes[index];
         node.parent_from_local = parent_from_local;
         node.steered_to = node.is_dynamic().then_some(goal);
+    }
+
+    /// Steers an entity together with the dynamic parts of any prefab that it, or something under it, places.
+    pub fn drag(&mut self, index: usize, parent_from_local: Pose) {
+        let goal = |node: &Node| node.steered_to.unwrap_or(node.pose);
+        let (above, node) = (self.parent_goal(index), &self.nodes[index]);
+        let from = if node.is_dynamic() { goal(node) } else { above * node.parent_from_local };
+        let jump = Jump { from, to: above * parent_from_local };
+        let comes_along = |part: &Node| {
+            let mut is_placed = false;
+            std::iter::successors(part.parent, |&above| self.nodes[above].parent).any(|above| {
+                let node = &self.nodes[above];
+                is_placed |= node.spec.prefab.is_some() || node.name.contains('/') && is_under(&part.name, &node.name);
+                is_placed && above == index
+            })
+        };
+        let is_loose_part = |part: &usize| self.nodes[*part].is_dynamic() && self.nodes[*part].name.contains('/');
+        let parts = (0..self.nodes.len()).filter(is_loose_part).filter(|&part| comes_along(&self.nodes[part]));
+        for part in parts.collect::<Vec<_>>() {
+            self.nodes[part].steered_to = Some(jump.carry(goal(&self.nodes[part])));
+        }
+        self.steer_locally(index, parent_from_local);
     }
 
     /// Notes where everything is, then gives steered entities the poses that they must reach.

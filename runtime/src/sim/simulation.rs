@@ -55,11 +55,10 @@ impl Simulation {
                 if !(position.is_finite() && rotation.is_finite()) {
                     return Err(Diagnostic::error(format!("\"{entity}\" was dragged to no place"), "drag it again"));
                 }
-                self.state.authored.apply(Edit::Move {
-                    entity: entity.clone(),
-                    position: *position,
-                    rotation: *rotation,
-                })?;
+                let edit = Edit::Move { entity: entity.clone(), position: *position, rotation: *rotation };
+                let authored = self.state.document.authored_edit(edit.clone(), &self.state.world.assets)?;
+                self.state.authored.apply(edit)?;
+                self.state.document.apply(authored)?;
                 self.state.drag(entity);
             }
             Input::Scripts(sources) => self.state.scripts.reload(sources)?,
@@ -168,14 +167,15 @@ impl Simulation {
     }
 
     fn edit(&mut self, edits: &[Edit], files: Arc<AssetFiles>) -> Result<(), Diagnostic> {
-        let mut scene = self.state.authored.clone();
-        edits.iter().try_for_each(|edit| scene.apply(edit.clone()).map(drop))?;
+        let mut scene = self.state.document.clone();
+        edits.iter().try_for_each(|edit| scene.apply(scene.authored_edit(edit.clone(), &files)?).map(drop))?;
         self.adopt(scene, files)
     }
 
-    fn adopt(&mut self, scene: Scene, files: Arc<AssetFiles>) -> Result<(), Diagnostic> {
-        scene.validate()?;
-        let scene = scene.loaded(&mut assets::reader(&files)).map_err(|mut refusals| refusals.remove(0).problem)?;
+    fn adopt(&mut self, mut document: Scene, files: Arc<AssetFiles>) -> Result<(), Diagnostic> {
+        document.validate()?;
+        let scene = document.loaded(&mut assets::reader(&files)).map_err(|mut refusals| refusals.remove(0).problem)?;
+        document.entities = scene.entities[..document.entities.len()].into();
         let authored: BTreeSet<_> =
             scene.entities.iter().chain(&self.state.authored.entities).map(|e| &e.name).collect();
         let live = self.state.hierarchy.nodes.iter().map(|node| &node.spec);
@@ -207,6 +207,7 @@ impl Simulation {
         Arc::make_mut(&mut self.state.world).assets = files;
         self.state.change_entities(&reloaded);
         self.state.adopt(scene);
+        self.state.document = document;
         Ok(())
     }
 

@@ -20,6 +20,8 @@ use std::sync::Arc;
 #[derive(Clone)]
 pub struct State {
     /// The document, as edits have left it. Play never writes to it.
+    pub document: Scene,
+    /// The same with the parts of its prefabs.
     pub authored: Scene,
     pub world: Arc<World>,
     pub hierarchy: Hierarchy,
@@ -39,6 +41,7 @@ pub struct State {
 impl State {
     pub fn empty(scripts: Scripts) -> Self {
         Self {
+            document: Scene::default(),
             authored: Scene::default(),
             world: Arc::default(),
             hierarchy: Hierarchy::default(),
@@ -132,7 +135,7 @@ impl State {
         let spec = self.authored.entities.iter().find(|entity| entity.name == name);
         if let (Some(index), Some(spec)) = (self.hierarchy.find(name), spec) {
             self.hierarchy.nodes[index].spec = spec.clone();
-            self.hierarchy.steer_locally(index, spec.parent_from_local());
+            self.hierarchy.drag(index, spec.parent_from_local());
         }
     }
 

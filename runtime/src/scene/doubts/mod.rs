@@ -15,6 +15,10 @@ const EMPTY_PIN_BOX: &str = "this pin box catches no particle, so it holds nothi
 
 /// Each doubt, with the way to its value in a scene file.
 pub fn find(scene: &Scene) -> Vec<(Vec<Step>, Fault)> {
+    // Without its parts, a scene may name entities that it does not have.
+    if scene.entities.iter().any(|entity| entity.prefab.is_some()) && !super::rules::check_whole(scene).is_empty() {
+        return Vec::new();
+    }
     let in_touch = bodies_in_touch(scene);
     let places = connections::places(scene);
     let ropes: BTreeSet<_> = scene.entities.iter().filter(|it| it.rope.is_some()).map(|it| it.name.as_str()).collect();
@@ -37,6 +41,14 @@ pub fn find(scene: &Scene) -> Vec<(Vec<Step>, Fault)> {
             check.within("soft_body", |check| too_stiff(check, soft_body));
         }
         meshes::check(check, entity, &mut told);
+        if let Some(prefab) = entity.prefab.as_ref().filter(|it| !it.ignored.is_empty() && told.insert(it.path.clone()))
+        {
+            let (path, fields) = (shortened(&prefab.path), prefab.ignored.join("`, `"));
+            let cause = format!(
+                "the prefab \"{path}\" sets `{fields}`, which only the outermost scene can, so that is ignored"
+            );
+            check.refuse_field("prefab", cause, "set it in this scene if it is wanted, and remove it from the prefab");
+        }
         if let Some(cloth @ ClothSpec { mesh: None, .. }) = &entity.cloth {
             check.within("cloth", |check| check.each("pins", &cloth.pins, |check, pins| pin_box(check, cloth, pins)));
             check.within("cloth", |check| pegged_in_mid_air(check, cloth, &ropes));

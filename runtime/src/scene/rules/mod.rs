@@ -22,9 +22,18 @@ impl Scene {
     }
 }
 
-/// The broken rules, each with the way to its value in a scene file.
+/// The broken rules, each with the way to its value in a scene file. Names that a prefab may bring are let pass.
 pub fn check(scene: &Scene) -> Vec<(Vec<Step>, Fault)> {
-    let names = Names::new(scene);
+    let placers = scene.entities.iter().filter(|entity| entity.prefab.is_some());
+    check_with(scene, Names { placers: placers.map(|entity| entity.name.as_str()).collect(), ..Names::new(scene) })
+}
+
+/// The same for a scene that has the parts of its prefabs.
+pub fn check_whole(scene: &Scene) -> Vec<(Vec<Step>, Fault)> {
+    check_with(scene, Names::new(scene))
+}
+
+fn check_with(scene: &Scene, names: Names) -> Vec<(Vec<Step>, Fault)> {
     let cycles = names.cycles();
     let budget = u64::from(scene.settings.particle_budget);
     let mut particles = 0_u64;
@@ -85,7 +94,8 @@ fn entity(check: &mut Checker, entity: &Entity, names: &Names) {
         check.within("parent", |check| _ = names.find(check, parent));
     }
     let materials = &names.scene.settings.materials;
-    if let Some(material) = entity.material.as_ref().filter(|name| !materials.contains_key(*name)) {
+    let may_come = |name: &str| !names.placers.is_empty() && name.contains('/');
+    if let Some(material) = entity.material.as_ref().filter(|name| !materials.contains_key(*name) && !may_come(name)) {
         check.within("material", |check| check.unknown("material", material, materials.keys().map(String::as_str)));
     }
     let is_plane = entity.collider.as_ref().is_some_and(|collider| collider.shape == Shape::Plane);
@@ -113,6 +123,9 @@ fn entity(check: &mut Checker, entity: &Entity, names: &Names) {
     }
     if let Some(spec) = &entity.joint {
         check.within("joint", |check| connections::joint(check, spec, names));
+    }
+    if entity.prefab.as_ref().is_some_and(|prefab| prefab.path.trim().is_empty()) {
+        check.refuse_field("prefab", "the prefab's `path` is empty", "name a scene file, as in \"stall.ron\"");
     }
     let kinds = [
         ("cloth", entity.cloth.is_some()),

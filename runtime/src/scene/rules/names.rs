@@ -9,6 +9,8 @@ pub struct Names<'a> {
     pub scene: &'a Scene,
     /// The first entity of each name.
     pub indices: BTreeMap<&'a str, usize>,
+    /// Entities whose prefabs are not yet placed.
+    pub placers: BTreeSet<&'a str>,
 }
 
 impl<'a> Names<'a> {
@@ -17,7 +19,7 @@ impl<'a> Names<'a> {
         for (index, entity) in scene.entities.iter().enumerate() {
             indices.entry(entity.name.as_str()).or_insert(index);
         }
-        Self { scene, indices }
+        Self { scene, indices, placers: BTreeSet::new() }
     }
 
     pub fn get(&self, name: &str) -> Option<&Entity> {
@@ -27,7 +29,7 @@ impl<'a> Names<'a> {
     /// Reports a name that no entity has.
     pub fn find(&self, check: &mut Checker, name: &str) -> Option<&Entity> {
         let found = self.get(name);
-        if found.is_none() {
+        if found.is_none() && !name.match_indices('/').any(|(at, _)| self.placers.contains(&name[..at])) {
             check.unknown("entity", name, self.indices.keys().copied());
         }
         found

@@ -18,6 +18,16 @@ pub fn entity_text(entity: &Entity) -> String {
     Manner::USUAL.value(&tidy(entity), "", 0)
 }
 
+/// The same on one line, with every field written.
+pub(super) fn full_text(entity: &Entity) -> String {
+    Manner::flat(&Value::of(entity))
+}
+
+/// The same on one line, with defaults left out.
+pub(super) fn short_text(entity: &Entity) -> String {
+    Manner::flat(&tidy(entity))
+}
+
 /// A whole file for a scene that has none.
 pub fn scene_text(scene: &Scene) -> String {
     spliced("Scene(\n    entities: [],\n)\n", &Scene::default(), scene, &[])

@@ -1,5 +1,7 @@
 //! Any part of a scene as a tree of what would be written. It comes from `Serialize`, so a new field needs nothing here.
 
+use crate::scene::Verbatim;
+use crate::scene::syntax::Node;
 use serde::Serialize;
 use serde::de::value::Error;
 use serde::ser::{self, Error as _, Impossible};
@@ -153,8 +155,13 @@ impl ser::Serializer for Builder {
         Ok(Value::Atom(variant.into()))
     }
 
-    fn serialize_newtype_struct<T: Serialize + ?Sized>(self, _: &str, value: &T) -> Result<Value, Error> {
-        value.serialize(self)
+    fn serialize_newtype_struct<T: Serialize + ?Sized>(self, name: &str, value: &T) -> Result<Value, Error> {
+        match value.serialize(self)? {
+            Value::Atom(text) if name == Verbatim::NAME => {
+                Ok(Value::Atom(Node::parse(&text).map_err(Error::custom)?.string(&text)))
+            }
+            other => Ok(other),
+        }
     }
 
     fn serialize_newtype_variant<T: Serialize + ?Sized>(
