@@ -67,12 +67,18 @@ impl Editor {
             Action::Undo => self.link.send(Command::Undo),
             Action::Redo => self.link.send(Command::Redo),
             Action::Deselect => {
-                if !self.viewport.gizmo.cancel(&mut self.link) {
+                if !self.viewport.cancel(&mut self.link) {
                     self.selection.clear();
                 }
             }
-            Action::MoveTool => self.viewport.gizmo.tool = Tool::Move,
-            Action::RotateTool => self.viewport.gizmo.tool = Tool::Rotate,
+            Action::MoveTool => self.viewport.choose(Tool::Move),
+            Action::RotateTool => self.viewport.choose(Tool::Rotate),
+            Action::SizeTool => self.viewport.choose(Tool::Size),
+            Action::SelectTool => self.viewport.choose(Tool::Select),
+            Action::Space => self.viewport.gizmo.local ^= true,
+            Action::FrontView => self.viewport.look_from(glam::Vec3::Z),
+            Action::SideView => self.viewport.look_from(glam::Vec3::X),
+            Action::TopView => self.viewport.look_from(glam::Vec3::Y),
             Action::Frame => self.viewport.frame_selection(),
             Action::Play => self.link.send(Command::TogglePlaying),
             Action::Step => self.link.send(Command::Step),

@@ -12,6 +12,8 @@ pub enum Icon {
     Record,
     Move,
     Rotate,
+    Size,
+    Select,
     Frame,
     Cloth,
     SoftBody,
@@ -58,6 +60,12 @@ impl Icon {
                 painter.line(arc.collect(), stroke);
                 fill(&[(6, -6), (6, -1), (1, -1)]);
             }
+            Self::Size => {
+                ring(&[(-6, 0), (0, 0), (0, 6), (-6, 6)]);
+                line(&[(0, 0), (4, -4)]);
+                fill(&[(6, -6), (6, -1), (1, -6)]);
+            }
+            Self::Select => ring(&[(-4, -6), (5, 1), (0, 2), (-3, 6)]),
             Self::Frame => {
                 for (x, y) in [(1, 1), (1, -1), (-1, 1), (-1, -1)] {
                     line(&[(2 * x, 5 * y), (5 * x, 5 * y), (5 * x, 2 * y)]);

@@ -3,6 +3,7 @@
 use super::desk::Desk;
 use super::engine::Published;
 use super::lens::Lens;
+use super::viewport::with_parts;
 use egui::{Pos2, Rect, TextureId, Ui};
 use halyard_runtime::render::{Hit, Pick, Quality, Renderer, Shot};
 use halyard_runtime::{Diagnostic, Gpu};
@@ -55,8 +56,8 @@ impl Picture {
         let moving = state.playing || ui.ctx().dragged_id().is_some() || ui.input(|input| input.is_scrolling());
         let shot = Shot {
             quality: if moving && self.gpu.is_software() { Quality::Draft } else { Quality::Full },
-            selection: desk.selection.members().clone(),
-            hidden: desk.hidden.clone(),
+            selection: with_parts(&state.frame.world, desk.selection.members()),
+            hidden: with_parts(&state.frame.world, desk.hidden),
             grid: true,
             ..Shot::new(lens.camera, (pixels(lens.rect.width()), pixels(lens.rect.height())))
         };

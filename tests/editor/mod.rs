@@ -1,6 +1,7 @@
 //! The whole editor without a window, worked by its labels and by points in the scene. Every step waits for the engine.
 
 mod shell;
+mod viewport;
 
 use crate::harness::gpu;
 use egui::{Event, Key, Modifiers, PointerButton, Pos2};
@@ -92,7 +93,10 @@ impl Rig {
     /// Delivers the input so far, and shows its effect.
     pub fn settle(&mut self) {
         for _ in 0..3 {
-            self.until("the engine has caught up", |rig| rig.ui.state().link.is_settled(&rig.state()));
+            self.until("the engine has caught up", |rig| {
+                let editor = rig.ui.state();
+                editor.link.is_settled(&rig.state()) && !editor.viewport.is_picking()
+            });
         }
     }
 

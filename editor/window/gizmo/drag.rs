@@ -1,6 +1,7 @@
-//! Turns the pointer's travel into a pose. From any point of view the result is finite, and moving the pointer on
+//! Turns the pointer's travel into a motion. From any point of view the result is finite, and moving the pointer on
 //! never moves the entity back.
 
+use super::Snap;
 use super::handles::{Handle, SIZE};
 use crate::window::lens::Lens;
 use crate::window::placing::rounded;
@@ -8,15 +9,20 @@ use egui::{Pos2, Vec2};
 use glam::{Quat, Vec3};
 use halyard_runtime::scene::Pose;
 
-const SNAP_METRES: f64 = 0.25;
-const SNAP_DEGREES: f64 = 15.0;
 /// How far foreshortening and perspective may each magnify the pointer's travel.
 const MOST_GAIN: f32 = 5.0;
+
+/// From the start of a drag, in the world's space. The turn is about the start.
+pub struct Motion {
+    pub shift: Vec3,
+    pub turn: Quat,
+}
 
 pub struct Drag {
     pub handle: Handle,
     lens: Lens,
     start: Pose,
+    snapped: Vec3,
     /// The start, in eye space.
     origin: Vec3,
     pressed_at: Pos2,
@@ -28,27 +34,52 @@ pub struct Drag {
 impl Drag {
     pub fn new(lens: Lens, handle: Handle, start: Pose, pressed_at: Pos2) -> Self {
         let origin = lens.camera.to_eye(start.translation);
-        Self { handle, lens, start, origin, pressed_at, pointer: pressed_at, circled: 0.0 }
+        Self { handle, lens, start, snapped: start.translation, origin, pressed_at, pointer: pressed_at, circled: 0.0 }
     }
 
-    pub fn follow(&mut self, pointer: Pos2, snap: bool) -> Pose {
-        let travel = |reach: &dyn Fn(Pos2) -> Vec3| reach(pointer) - reach(self.pressed_at);
-        let shift = match self.handle {
+    /// Makes `point`, and not the start, land on the steps of snapping.
+    pub fn snapping_from(self, point: Vec3) -> Self {
+        Self { snapped: point, ..self }
+    }
+
+    pub fn follow(&mut self, pointer: Pos2, snap: Option<Snap>) -> Motion {
+        if let Handle::Ring(number) = self.handle {
+            let degrees = self.turn(self.axis(number), pointer).to_degrees();
+            let radians = rounded(degrees, snap.map_or(1.0, |snap| snap.degrees)).to_radians();
+            return Motion { shift: Vec3::ZERO, turn: Quat::from_axis_angle(self.axis(number), radians) };
+        }
+        // Along the world's axes it is the position that snaps; along any others, the distance moved.
+        let from = if self.start.rotation == Quat::IDENTITY { self.snapped } else { Vec3::ZERO };
+        let (travel, step) = (self.travel(pointer), self.step_metres(snap));
+        let shift = (from + travel).map(|metres| rounded(metres, step)) - from;
+        let shift = self.start.rotation * Vec3::select(travel.cmpeq(Vec3::ZERO), Vec3::ZERO, shift);
+        Motion { shift, turn: Quat::IDENTITY }
+    }
+
+    /// How far the handle has gone, along the start's axes. It is exactly 0 along those that the handle holds.
+    pub fn travel(&self, pointer: Pos2) -> Vec3 {
+        let travel =
+            |reach: &dyn Fn(Pos2) -> Vec3| self.start.rotation.inverse() * (reach(pointer) - reach(self.pressed_at));
+        match self.handle {
             Handle::Center => travel(&|point| self.lens.ray(point) * self.depth()),
-            Handle::Axis(number) => travel(&|point| self.along(Vec3::AXES[number], point)),
-            Handle::Plane(number) => travel(&|point| self.across(Vec3::AXES[number], point)),
-            Handle::Ring(number) => {
-                let degrees = self.turn(Vec3::AXES[number], pointer).to_degrees();
-                let radians = rounded(degrees, if snap { SNAP_DEGREES } else { 1.0 }).to_radians();
-                let rotation = Quat::from_axis_angle(Vec3::AXES[number], radians) * self.start.rotation;
-                return Pose::from_parts(self.start.translation, rotation);
+            Handle::Axis(axis) | Handle::Face { axis, .. } => {
+                travel(&|point| self.along(self.axis(axis), point)) * Vec3::AXES[axis]
             }
-        };
+            Handle::Plane(normal) => {
+                travel(&|point| self.across(self.axis(normal), point)) * (1.0 - Vec3::AXES[normal])
+            }
+            Handle::Ring(_) => Vec3::ZERO,
+        }
+    }
+
+    pub fn step_metres(&self, snap: Option<Snap>) -> f64 {
         // A power of ten near the size of a point: as fine as the hand, and short to read.
         let fine = 10_f64.powf(f64::from(self.lens.metres_per_point(self.origin)).log10().round());
-        let step = if snap { SNAP_METRES } else { fine };
-        let moved = (self.start.translation + shift).map(|metres| rounded(metres, step));
-        Pose::from_parts(Vec3::select(shift.cmpeq(Vec3::ZERO), self.start.translation, moved), self.start.rotation)
+        snap.map_or(fine, |snap| snap.metres)
+    }
+
+    fn axis(&self, number: usize) -> Vec3 {
+        self.start.rotation * Vec3::AXES[number]
     }
 
     fn depth(&self) -> f32 {
@@ -126,8 +157,8 @@ mod tests {
             (Handle::Plane(1), vec3(0.3, 0.0, 0.3), vec3(-1.0, 0.0, 2.0)),
         ] {
             let mut drag = Drag::new(lens, handle, start, seen_at(&lens, start.translation + grip));
-            let moved = drag.follow(seen_at(&lens, start.translation + grip + shift), false);
-            assert_eq!(moved.translation, start.translation + shift, "{handle:?}");
+            let moved = drag.follow(seen_at(&lens, start.translation + grip + shift), None);
+            assert_eq!(moved.shift, shift, "{handle:?}");
         }
     }
 
@@ -138,7 +169,7 @@ mod tests {
             for (handle, way) in [(Handle::Axis(2), vec2(0.3, 1.0)), (Handle::Plane(1), vec2(0.0, 1.0))] {
                 let mut drag = Drag::new(lens, handle, Pose::IDENTITY, lens.rect.center());
                 let path = (-300..300).map(|step| lens.rect.center() + way * 5.0 * step as f32);
-                let depths: Vec<_> = path.map(|point| drag.follow(point, false).translation.z).collect();
+                let depths: Vec<_> = path.map(|point| drag.follow(point, None).shift.z).collect();
                 assert!(depths.iter().all(|z| z.abs() < 1000.0), "{handle:?} from {yaw}, {pitch}");
                 assert!(depths.is_sorted() || depths.iter().rev().is_sorted(), "{handle:?} from {yaw}, {pitch}");
             }
@@ -149,8 +180,8 @@ mod tests {
     fn snapping_rounds_the_dragged_axis_alone() {
         let (lens, start) = (lens(0.4, 0.2), Pose::from_translation(vec3(1.0, 0.37, -0.123)));
         let mut drag = Drag::new(lens, Handle::Axis(0), start, seen_at(&lens, start.translation));
-        let moved = drag.follow(seen_at(&lens, vec3(1.13, 0.37, -0.123)), true);
-        assert_eq!(moved.translation, vec3(1.25, 0.37, -0.123));
+        let moved = drag.follow(seen_at(&lens, vec3(1.13, 0.37, -0.123)), Some(Snap::default()));
+        assert_eq!(start.translation + moved.shift, vec3(1.25, 0.37, -0.123));
     }
 
     #[test]
@@ -158,7 +189,7 @@ mod tests {
         let lens = lens(0.0, 0.0);
         let turned = |ring, from: Vec2, to: Vec2| {
             let center = lens.rect.center();
-            Drag::new(lens, Handle::Ring(ring), Pose::IDENTITY, center + from).follow(center + to, false).rotation
+            Drag::new(lens, Handle::Ring(ring), Pose::IDENTITY, center + from).follow(center + to, None).turn
         };
         assert!((turned(2, Vec2::RIGHT * SIZE, Vec2::UP * SIZE) * Vec3::X).abs_diff_eq(Vec3::Y, 1e-5));
         assert!((turned(1, Vec2::ZERO, Vec2::RIGHT * 40.0) * Vec3::Z).x > 0.4);

@@ -1,10 +1,13 @@
 //! The gizmo's shapes on screen. Drawing and hit-testing use the same points, so what is seen is what is grabbed.
 
 use super::Tool;
+use super::sizing::Extent;
 use crate::window::lens::Lens;
 use crate::window::theme;
-use egui::{Color32, Painter, Pos2, Shape, Stroke};
+use egui::{Color32, Painter, Pos2, Rect, Shape, Stroke, StrokeKind};
 use glam::{Quat, Vec3};
+use halyard_runtime::render::Bounds;
+use halyard_runtime::scene::Pose;
 use std::f32::consts::TAU;
 
 /// The length of an arrow and the radius of a ring, in points.
@@ -22,21 +25,32 @@ pub enum Handle {
     Axis(usize),
     Plane(usize),
     Ring(usize),
+    /// Resizes, by the high or the low end of an axis.
+    Face {
+        axis: usize,
+        high: bool,
+    },
 }
 
 pub struct Handles {
     pub center: Pos2,
     outlines: Vec<(Handle, Vec<Pos2>)>,
+    /// The edges of the box that is being sized.
+    cage: Vec<[Pos2; 2]>,
 }
 
 impl Handles {
     /// `None` when the point is behind the camera.
-    pub fn new(lens: &Lens, position: Vec3, tool: Tool) -> Option<Self> {
-        let origin = lens.camera.to_eye(position);
-        let (center, size, to_eye) = (lens.project(origin)?, SIZE * lens.metres_per_point(origin), -origin.normalize());
+    pub fn new(lens: &Lens, pivot: Pose, tool: Tool) -> Option<Self> {
+        let origin = lens.camera.to_eye(pivot.translation);
+        let (center, size, to_eye) = (
+            lens.project(origin)?,
+            SIZE * lens.metres_per_point(origin),
+            pivot.rotation.inverse() * -origin.normalize(),
+        );
         let mut outlines = Vec::new();
         let mut add = |handle, offsets: &[Vec3]| {
-            let points = offsets.iter().map(|&offset| lens.project(origin + offset * size));
+            let points = offsets.iter().map(|&offset| lens.project(origin + pivot.rotation * offset * size));
             outlines.extend(points.collect::<Option<_>>().map(|points| (handle, points)));
         };
         for (number, axis) in Vec3::AXES.into_iter().enumerate() {
@@ -60,7 +74,21 @@ impl Handles {
         if tool == Tool::Move {
             add(Handle::Center, &[Vec3::ZERO; 2]);
         }
-        Some(Self { center, outlines })
+        Some(Self { center, outlines, cage: Vec::new() })
+    }
+
+    /// A square on each face of a box.
+    pub fn around(lens: &Lens, extent: &Extent) -> Option<Self> {
+        let seen = |point| lens.project(lens.camera.to_eye(point));
+        let faces = (0..3).flat_map(|axis| [(axis, true), (axis, false)]);
+        let outlines = faces
+            .filter_map(|(axis, high)| Some((Handle::Face { axis, high }, vec![seen(extent.face(axis, high)?)?; 2])));
+        let outlines: Vec<_> = outlines.collect();
+        let [min, max] = extent.corners;
+        let corners = Bounds { min, max }.corners().map(|corner| seen(extent.world_from_local.transform_point(corner)));
+        let edges = (0..8).flat_map(|from| [1, 2, 4].map(|bit| (from, from | bit))).filter(|(from, to)| from != to);
+        let cage = edges.filter_map(|(from, to)| Some([corners[from]?, corners[to]?])).collect();
+        Some(Self { center: outlines.first()?.1[0], outlines, cage })
     }
 
     pub fn at(&self, point: Pos2) -> Option<Handle> {
@@ -75,14 +103,24 @@ impl Handles {
     pub fn paint(&self, painter: &Painter, lit: Option<Handle>) {
         // A dark edge keeps each handle clear against cloth of its own colour.
         let edge = Color32::from_black_alpha(110);
+        for ends in &self.cage {
+            painter.line_segment(*ends, (1.0, Color32::from_white_alpha(110)));
+        }
         for (handle, outline) in &self.outlines {
             let color = match *handle {
                 _ if lit == Some(*handle) => Color32::from_rgb(0xff, 0xee, 0x9c),
                 Handle::Center => Color32::WHITE,
-                Handle::Axis(number) | Handle::Plane(number) | Handle::Ring(number) => theme::AXES[number],
+                Handle::Axis(number)
+                | Handle::Plane(number)
+                | Handle::Ring(number)
+                | Handle::Face { axis: number, .. } => theme::AXES[number],
             };
             match handle {
                 Handle::Center => _ = painter.circle(self.center, 5.0, color, (1.0, edge)),
+                Handle::Face { .. } => {
+                    let square = Rect::from_center_size(outline[0], egui::Vec2::splat(10.0));
+                    painter.rect(square, 2, color, (1.5, edge), StrokeKind::Outside);
+                }
                 Handle::Plane(_) => {
                     painter.add(Shape::convex_polygon(outline[..4].to_vec(), color.gamma_multiply(0.45), Stroke::NONE));
                     painter.line(outline.clone(), Stroke::new(1.0, color.gamma_multiply(0.9)));

@@ -1,28 +1,49 @@
-//! The move and rotate gizmo. Its handles lie along the world's axes and keep one size on screen.
+//! The gizmo that moves, rotates and resizes the selection. A drag is one gesture of the engine, so it is one undo
+//! step, and every pose in it is worked out afresh from where the drag began.
 
 mod drag;
+mod group;
 mod handles;
+mod sizing;
 
-use super::engine::{Change, Command, Link, Placement};
+use super::desk::Desk;
+use super::engine::{Command, Link};
 use super::lens::{Lens, released_at};
-use super::placing::placement;
 use super::theme;
 use drag::Drag;
 use egui::{Align2, CursorIcon, Painter, PointerButton, Response, vec2};
-use halyard_runtime::scene::Pose;
-use halyard_runtime::sim::{LiveEntity, World};
+use group::{Group, Moving};
 use handles::{Handle, Handles};
+use sizing::Sizing;
 
-#[derive(Clone, Copy, Default, PartialEq)]
+#[derive(Clone, Copy, Debug, Default, PartialEq)]
 pub enum Tool {
+    Select,
     #[default]
     Move,
     Rotate,
+    Size,
+}
+
+#[derive(Clone, Copy)]
+pub struct Snap {
+    pub metres: f64,
+    pub degrees: f64,
+}
+
+impl Default for Snap {
+    fn default() -> Self {
+        Self { metres: 0.25, degrees: 15.0 }
+    }
 }
 
 #[derive(Default)]
 pub struct Gizmo {
     pub tool: Tool,
+    /// Whether the handles follow the active entity's axes. Those for size always do.
+    pub local: bool,
+    pub snapping: bool,
+    pub steps: Snap,
     hovered: Option<Handle>,
     held: Option<Held>,
 }
@@ -30,10 +51,14 @@ pub struct Gizmo {
 struct Held {
     drag: Drag,
     tool: Tool,
-    /// Where the pointer has it now, which the simulation may not have reached.
-    world_from_local: Pose,
-    start: Placement,
-    sent: Placement,
+    work: Work,
+    /// The numbers to show beside the pointer.
+    caption: String,
+}
+
+enum Work {
+    Moving(Moving),
+    Sizing(Sizing),
 }
 
 impl Gizmo {
@@ -41,74 +66,90 @@ impl Gizmo {
         self.held.is_some()
     }
 
-    /// Puts the entity back where the drag found it. Returns whether there was a drag.
+    /// Puts everything back as the drag found it. Returns whether there was a drag.
     pub fn cancel(&mut self, link: &mut Link) -> bool {
-        let Some(held) = self.held.take() else { return false };
-        if held.sent != held.start {
-            link.change(Change::Drag(vec![held.start]));
-        }
-        link.send(Command::LetGo);
-        true
+        self.held.take().inspect(|_| link.send(Command::Cancel)).is_some()
     }
 
-    /// Follows the pointer. Returns whether it is on a handle.
-    pub fn interact(
-        &mut self,
-        response: &Response,
-        lens: &Lens,
-        world: &World,
-        entity: Option<&LiveEntity>,
-        link: &mut Link,
-    ) -> bool {
-        let (pressed_at, pointer, snap) = response.ctx.input(|input| {
-            (input.pointer.press_origin(), released_at(input).or(input.pointer.latest_pos()), input.modifiers.command)
+    /// Follows the pointer. Returns whether it has it.
+    pub fn interact(&mut self, response: &Response, lens: &Lens, desk: &mut Desk) -> bool {
+        let (pressed_at, pointer, modifiers) = response.ctx.input(|input| {
+            (input.pointer.press_origin(), released_at(input).or(input.pointer.latest_pos()), input.modifiers)
         });
-        let handles = entity.and_then(|entity| Handles::new(lens, entity.world_from_local.translation, self.tool));
         // The pointer has left the handle by the time that a press counts as a drag.
-        let under = pressed_at.or(pointer).filter(|_| response.hovered() || response.drag_started());
-        self.hovered = handles.zip(under).and_then(|(handles, point)| handles.at(point));
-
+        let may_grab = response.drag_started() || (response.hovered() && !response.dragged());
+        let under = pressed_at.or(pointer).filter(|_| may_grab);
+        self.hovered = under.and_then(|point| self.handles(lens, desk)?.at(point));
         if response.drag_started_by(PointerButton::Primary)
-            && let (Some(entity), Some(handle), Some(point)) = (entity, self.hovered, pressed_at)
+            && let Some((handle, point)) = self.hovered.zip(pressed_at)
         {
-            let world_from_local = entity.world_from_local;
-            let start = placement(world, entity, world_from_local);
-            let drag = Drag::new(*lens, handle, world_from_local, point);
-            self.held = Some(Held { drag, tool: self.tool, world_from_local, sent: start.clone(), start });
+            self.held = self.grab(lens, desk, handle, point);
         }
-        let Some(held) = &mut self.held else { return self.hovered.is_some() };
-        let entity = entity.filter(|entity| entity.spec.name == held.start.entity);
-        if let Some((entity, pointer)) = entity.zip(pointer) {
-            held.world_from_local = held.drag.follow(pointer, snap);
-            let mut to = placement(world, entity, held.world_from_local);
-            if held.tool == Tool::Move {
-                to.rotation = held.start.rotation;
-            }
-            if to != held.sent {
-                held.sent = to.clone();
-                link.change(Change::Drag(vec![to]));
-            }
+        // A click that adds to the selection is meant for what lies behind the handle.
+        let adds = response.clicked() && (modifiers.shift || modifiers.command || response.double_clicked());
+        let Some(held) = &mut self.held else { return self.hovered.is_some() && !adds };
+        if let Some(pointer) = pointer {
+            let snap = (self.snapping != modifiers.command).then_some(self.steps);
+            held.caption = match &mut held.work {
+                Work::Moving(moving) => moving.follow(held.drag.follow(pointer, snap), held.tool, desk),
+                Work::Sizing(sizing) => {
+                    sizing.follow(held.drag.travel(pointer), held.drag.step_metres(snap), modifiers.shift, desk)
+                }
+            };
         }
         response.ctx.set_cursor_icon(CursorIcon::Grabbing);
-        if entity.is_none() || !response.dragged() {
+        if !response.dragged() {
             self.held = None;
-            link.send(Command::LetGo);
+            desk.link.send(Command::LetGo);
         }
         true
     }
 
-    pub fn paint(&self, painter: &Painter, lens: &Lens, entity: Option<&LiveEntity>) {
-        let (pose, tool, lit) = match (&self.held, entity) {
-            (Some(held), _) => (held.world_from_local, held.tool, Some(held.drag.handle)),
-            (None, Some(entity)) => (entity.world_from_local, self.tool, self.hovered),
-            (None, None) => return,
+    fn grab(&self, lens: &Lens, desk: &Desk, handle: Handle, point: egui::Pos2) -> Option<Held> {
+        let (drag, work) = if let Handle::Face { axis, high } = handle {
+            let sizing = Sizing::new(desk, axis, high)?;
+            (Drag::new(*lens, handle, sizing.grip, point), Work::Sizing(sizing))
+        } else {
+            let group = Group::new(desk, self.local)?;
+            let drag = Drag::new(*lens, handle, group.pivot, point).snapping_from(group.lead_position());
+            (drag, Work::Moving(Moving::new(&group, desk)))
         };
-        let Some(handles) = Handles::new(lens, pose.translation, tool) else { return };
-        handles.paint(painter, lit);
-        if let Some(Held { sent, .. }) = &self.held {
-            let (value, unit) = if tool == Tool::Move { (sent.position, " m") } else { (sent.rotation, "°") };
-            let text = format!("{}, {}, {}{unit}", value.x, value.y, value.z);
-            theme::caption(painter, handles.center + vec2(22.0, 26.0), Align2::LEFT_TOP, &text);
+        Some(Held { drag, tool: self.tool, work, caption: String::new() })
+    }
+
+    fn handles(&self, lens: &Lens, desk: &Desk) -> Option<Handles> {
+        match (&self.held, self.tool) {
+            // The simulation may not yet have reached where the pointer has it.
+            (Some(Held { work: Work::Moving(moving), tool, .. }), _) => Handles::new(lens, moving.pivot, *tool),
+            (Some(_), _) | (None, Tool::Size) => Handles::around(lens, &sizing::Extent::of_active(desk)?),
+            (None, Tool::Select) => None,
+            (None, tool) => Handles::new(lens, Group::new(desk, self.local)?.pivot, tool),
         }
+    }
+
+    pub fn paint(&self, painter: &Painter, lens: &Lens, desk: &Desk) {
+        let Some(handles) = self.handles(lens, desk) else { return };
+        handles.paint(painter, self.held.as_ref().map(|held| held.drag.handle).or(self.hovered));
+        if let Some(held) = &self.held {
+            let at = painter.ctx().pointer_latest_pos().unwrap_or(handles.center);
+            theme::caption(painter, at + vec2(24.0, 28.0), Align2::LEFT_TOP, &held.caption);
+        }
+    }
+
+    /// What can be done now, unless that is only to select.
+    pub fn hint(&self, desk: &Desk) -> Option<&'static str> {
+        if desk.selection.is_empty() || !desk.can_edit() {
+            return None;
+        }
+        Some(match self.tool {
+            Tool::Select => return None,
+            Tool::Size if sizing::Extent::of_active(desk).is_none() => "Select a shape, a cloth or a mesh to resize it",
+            Tool::Size => "Drag a square to resize  ·  Shift keeps the centre  ·  Ctrl snaps  ·  Esc cancels",
+            _ if Group::new(desk, false).is_none() => "To move this, move what it is tied to",
+            Tool::Move => {
+                "Drag an arrow, a square or the dot to move  ·  Ctrl snaps  ·  Esc cancels  ·  Alt drag orbits"
+            }
+            Tool::Rotate => "Drag a ring to rotate  ·  Ctrl snaps  ·  Esc cancels  ·  Alt drag orbits",
+        })
     }
 }

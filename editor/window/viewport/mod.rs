@@ -1,0 +1,144 @@
+//! The view of the scene. The pointer goes to the first that wants it: the camera, a tool, the gizmo, then selection.
+
+mod compass;
+mod header;
+mod markers;
+mod navigation;
+mod selecting;
+
+pub(super) use selecting::with_parts;
+
+use super::desk::Desk;
+use super::engine::Link;
+use super::gizmo::{Gizmo, Tool};
+use super::lens::Lens;
+use super::picture::Picture;
+use super::theme;
+use egui::emath::GuiRounding;
+use egui::{Align2, Color32, FontId, Painter, Pos2, Rect, Response, Sense, Ui, pos2, vec2};
+use glam::Vec3;
+use halyard_runtime::Gpu;
+use halyard_runtime::render::{Camera, Renderer};
+use markers::Markers;
+use navigation::Gesture;
+use selecting::Selecting;
+
+const SELECTING: &str =
+    "Click or drag a box to select  ·  Middle or Alt drag orbits, with Shift pans  ·  Right button flies  ·  F frames";
+const BOXING: &str = "Shift adds to the selection  ·  Ctrl takes from it  ·  Esc cancels";
+
+pub struct Viewport {
+    pub picture: Picture,
+    pub gizmo: Gizmo,
+    selecting: Selecting,
+    camera: Camera,
+    gesture: Option<Gesture>,
+    wants_framing: bool,
+    /// As last shown.
+    pub lens: Option<Lens>,
+}
+
+impl Viewport {
+    pub fn new(gpu: &Gpu, renderer: Renderer) -> Self {
+        let (gizmo, selecting, camera, gesture, lens) = Default::default();
+        Self { picture: Picture::new(gpu, renderer), gizmo, selecting, camera, gesture, wants_framing: true, lens }
+    }
+
+    /// Fits the selection into the view, or the whole scene when there is none.
+    pub fn frame_selection(&mut self) {
+        self.wants_framing = !self.gizmo.is_dragging();
+    }
+
+    pub fn look_from(&mut self, side: Vec3) {
+        compass::look_from(&mut self.camera, side);
+    }
+
+    pub fn choose(&mut self, tool: Tool) {
+        self.gizmo.tool = tool;
+    }
+
+    /// Takes back the drag under way. Returns whether there was one.
+    pub fn cancel(&mut self, link: &mut Link) -> bool {
+        self.gizmo.cancel(link) || self.selecting.cancel()
+    }
+
+    /// Whether a click or a box has yet to change the selection.
+    pub fn is_picking(&self) -> bool {
+        self.selecting.is_waiting()
+    }
+
+    pub fn show(&mut self, ui: &mut Ui, textures: &mut egui_wgpu::Renderer, desk: &mut Desk) {
+        let was_picking = self.is_picking();
+        self.selecting.collect(desk);
+        if was_picking != self.is_picking() {
+            // Panels that came earlier in this pass showed the old selection.
+            ui.ctx().request_repaint();
+        }
+        ui.spacing_mut().item_spacing.y = 0.0;
+        self.header(ui, desk);
+        let rect = ui.available_rect_before_wrap().round_to_pixels(ui.pixels_per_point());
+        if rect.size().min_elem() < 1.0 {
+            return;
+        }
+        let response = ui.allocate_rect(rect, Sense::CLICK | Sense::DRAG);
+        if std::mem::take(&mut self.wants_framing) {
+            self.frame(desk, rect.aspect_ratio());
+        }
+        let navigating = self.navigate(&response);
+        let lens = Lens { camera: self.camera, rect };
+        self.lens = Some(lens);
+
+        let markers = Markers::new(&lens, desk);
+        if !navigating && !self.gizmo.interact(&response, &lens, desk) {
+            self.selecting.interact(ui, &response, (&lens, &self.picture, &markers), desk);
+        }
+
+        let painter = ui.painter_at(rect);
+        let texture = self.picture.update(ui, textures, &lens, desk);
+        painter.image(texture, rect, Rect::from_min_max(Pos2::ZERO, pos2(1.0, 1.0)), Color32::WHITE);
+        markers.paint(&painter, response.hover_pos().filter(|_| !response.dragged()));
+        self.gizmo.paint(&painter, &lens, desk);
+        self.selecting.paint(&painter);
+        paint_hint(&painter, rect, self.hint(desk));
+        compass::show(ui, rect, &mut self.camera);
+    }
+
+    fn frame(&mut self, desk: &Desk, aspect: f32) {
+        let world = &desk.state.frame.world;
+        let (selected, hidden) = (with_parts(world, desk.selection.members()), with_parts(world, desk.hidden));
+        let wanted = |name: &str| if selected.is_empty() { !hidden.contains(name) } else { selected.contains(name) };
+        let entities = world.entities.iter().filter(|(name, _)| wanted(name));
+        self.camera.frame(world, entities.map(|(_, entity)| entity), aspect);
+    }
+
+    /// Returns whether the camera has the pointer.
+    fn navigate(&mut self, response: &Response) -> bool {
+        if self.gizmo.is_dragging() || self.selecting.is_boxing() {
+            return false;
+        }
+        let mut lens = Lens { camera: self.camera, rect: response.rect };
+        if response.hovered() || response.is_pointer_button_down_on() {
+            self.gesture = response.ctx.input(Gesture::begun).or(self.gesture);
+        }
+        let gesture = self.gesture;
+        gesture.inspect(|gesture| gesture.follow(&mut lens, response));
+        self.gesture.take_if(|_| !response.ctx.input(|input| input.pointer.any_down()));
+        navigation::scroll(&mut lens, response);
+        self.camera = lens.camera;
+        gesture.is_some()
+    }
+
+    fn hint(&self, desk: &Desk) -> &'static str {
+        let boxing = self.selecting.is_boxing().then_some(BOXING);
+        self.gesture.map(Gesture::hint).or(boxing).or_else(|| self.gizmo.hint(desk)).unwrap_or(SELECTING)
+    }
+}
+
+/// Shows as many of the hint's clauses as fit.
+fn paint_hint(painter: &Painter, rect: Rect, hint: &str) {
+    let width = |text: &str| painter.layout_no_wrap(text.into(), FontId::proportional(12.0), theme::TEXT).size().x;
+    let mut shorter = std::iter::successors(Some(hint), |text| Some(text.rsplit_once('·')?.0.trim_end()));
+    if let Some(text) = shorter.find(|text| width(text) < rect.width() - 28.0) {
+        theme::caption(painter, rect.left_bottom() + vec2(14.0, -12.0), Align2::LEFT_BOTTOM, text);
+    }
+}
