@@ -198,10 +198,10 @@ fn sources_hold_no_absolute_path() {
 fn unsaved_edits_survive_a_save_that_does_not_touch_them() {
     let mut desk = Desk::standard();
     let lamp = Arc::new(Entity { name: "lamp".into(), parent: Some("hook".into()), ..Entity::default() });
-    desk.project.edit(moved("curtain", Vec3::ONE)).unwrap();
-    desk.project.edit(moved("hook", Vec3::ONE)).unwrap();
-    let undo = desk.project.edit(Edit::Insert { index: 9, entity: lamp }).unwrap();
-    assert!(desk.project.edit(moved("hook", Vec3::NAN)).is_err());
+    let mut edit = |edit| desk.project.edit("Edit", vec![edit], None, &mut |_| Ok(()));
+    edit(moved("curtain", Vec3::ONE)).unwrap();
+    edit(Edit::Insert { index: 9, entity: lamp }).unwrap();
+    assert!(edit(moved("hook", Vec3::NAN)).is_err());
     desk.write("scene.ron", &SCENE.replace("columns: 6", "columns: 7").replace("(9, 5, 0)", "(8, 5, 0)"));
     desk.next_reload();
     let [curtain, hook, _, lamp] = &desk.project.scene().entities[..] else { panic!("an entity was lost") };
@@ -211,7 +211,7 @@ fn unsaved_edits_survive_a_save_that_does_not_touch_them() {
 
     desk.write("scene.ron", &SCENE.replace("\"hook\"", "\"nail\""));
     assert!(desk.next_problem().cause.contains("unsaved"));
-    desk.project.edit(undo).unwrap();
+    desk.project.edit("Delete", vec![Edit::Remove { entity: "lamp".into() }], None, &mut |_| Ok(())).unwrap();
     desk.next_reload();
     assert_eq!(desk.project.scene().entities[1].name, "nail");
 }

@@ -2,18 +2,14 @@
 
 use super::{Status, Stop};
 use crate::window::Opened;
+use crate::window::engine::open_example;
 use halyard_runtime::project::Project;
 use halyard_runtime::replay::Recording;
 use halyard_runtime::{Diagnostic, Gpu, render, sim};
 use std::path::Path;
 
-const DEMO: [(&str, &str); 2] = [
-    ("scenes/demo.ron", include_str!("../../scenes/demo.ron")),
-    ("scripts/breeze.rhai", include_str!("../../scripts/breeze.rhai")),
-];
-
 pub fn demo(shaders: Option<&Path>) -> Result<Project, Stop> {
-    with_sound_shaders(Project::embedded(DEMO[0].0, &DEMO, shaders)?)
+    with_sound_shaders(open_example("demo", shaders)?)
 }
 
 pub fn scene(path: &Path, shaders: Option<&Path>) -> Result<Project, Stop> {

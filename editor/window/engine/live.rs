@@ -2,7 +2,7 @@
 
 use super::hold::Hold;
 use super::{Change, Placement, replays};
-use halyard_runtime::project::Project;
+use halyard_runtime::project::{Accept, Project};
 use halyard_runtime::render::Renderer;
 use halyard_runtime::replay::Recording;
 use halyard_runtime::scene::Edit;
@@ -12,27 +12,28 @@ use halyard_runtime::{Diagnostic, Gpu};
 use std::collections::BTreeSet;
 use std::path::Path;
 
+/// The gesture that every [`Change::Drag`] belongs to.
+const DRAG: u64 = u64::MAX;
+
 pub struct Live {
     pub project: Project,
     pub session: Session,
-    /// A drag that the document has taken and the simulation is following.
-    hold: Option<Hold>,
+    /// Drags that the document has taken and the simulation is following.
+    holds: Vec<Hold>,
     /// Every run that a restart ended, so that pressing Reset twice loses nothing.
     pub earlier: Vec<Recording>,
     /// Runs that were to be saved and could not be, by their place in `earlier`; the current one comes next.
     owed: BTreeSet<usize>,
-    /// Whether the document has been edited since the current run was last saved.
-    has_unsaved_edits: bool,
 }
 
 impl Live {
     pub fn new(gpu: &Gpu, project: Project) -> Result<Self, Diagnostic> {
         let session = Session::new(gpu, project.sources()).map_err(|problem| project.locate(problem))?;
-        Ok(Self { project, session, hold: None, earlier: Vec::new(), owed: BTreeSet::new(), has_unsaved_edits: false })
+        Ok(Self { project, session, holds: Vec::new(), earlier: Vec::new(), owed: BTreeSet::new() })
     }
 
     pub fn step(&mut self) -> Result<TickOutcome, Diagnostic> {
-        let followed = self.follow_hold();
+        let followed = self.follow_holds();
         let mut outcome = self.session.step()?;
         // These are shown among the standing problems instead.
         outcome.problems.retain(|problem| self.session.simulation().script_faults().all(|fault| fault != problem));
@@ -50,7 +51,7 @@ impl Live {
     pub fn restart(&mut self, gpu: &Gpu) -> Result<String, Diagnostic> {
         let fresh = Session::new(gpu, self.project.sources()).map_err(|problem| self.project.locate(problem))?;
         let ended = std::mem::replace(&mut self.session, fresh);
-        self.hold = None;
+        self.holds.clear();
         let ticks = ended.recording().ticks();
         if ticks == 0 {
             return Ok("Reset.".into());
@@ -60,27 +61,27 @@ impl Live {
     }
 
     pub fn change(&mut self, change: Change, playing: bool) -> Result<(), Diagnostic> {
-        if !matches!((&change, &self.hold), (Change::Drag(to), Some(hold)) if playing && to.len() == 1 && to[0].entity == hold.goal.entity)
-        {
-            self.catch_up()?;
-            self.hold = None;
-        }
-        self.has_unsaved_edits |= matches!(change, Change::Drag(_) | Change::Jump(_) | Change::Material(..));
         match change {
-            Change::Edit { edits, .. } => edits.into_iter().try_for_each(|edit| self.edit(edit)),
-            Change::Input(input) => self.session.apply(&input),
-            Change::Drag(mut to) if playing && to.len() == 1 => {
-                let to = to.remove(0);
-                self.project.edit(moved(to.clone()))?;
-                self.hold = Some(Hold::new(to));
-                Ok(())
+            Change::Drag(places) => {
+                let label = match &places[..] {
+                    [only] => format!("Move {}", only.entity),
+                    _ => format!("Move {} entities", places.len()),
+                };
+                let edits = places.into_iter().map(moved).collect();
+                self.gliding(playing, |project, accept| project.edit(&label, edits, Some(DRAG), accept))
             }
-            Change::Drag(to) => to.into_iter().try_for_each(|to| self.edit(moved(to))),
-            Change::Jump(to) => self.edit(moved(to)),
+            Change::Edit { label, edits, gesture } => {
+                self.jumping(|project, accept| project.edit(&label, edits, gesture, accept))
+            }
+            Change::Input(Input::Edits(edits)) => {
+                self.jumping(|project, accept| project.edit("Edit", edits, None, accept))
+            }
+            Change::Input(input) => self.jumping(|_, accept| accept(&input)),
+            Change::Jump(to) => self.change(Change::Input(Input::Edits(vec![moved(to)])), playing),
             Change::Material(name, material) => {
                 let mut settings = Box::new(self.project.scene().settings.clone());
                 settings.materials.insert(name, material);
-                self.edit(Edit::Settings(settings))
+                self.change(Change::Input(Input::Edits(vec![Edit::Settings(settings)])), playing)
             }
             Change::ReleasePins(entity) => self.session.apply(&Input::ReleasePins { entity }),
             Change::Cut(entity) => self.session.apply(&Input::Cut { entity }),
@@ -88,63 +89,88 @@ impl Live {
         }
     }
 
-    /// Changes the document and the simulation, or neither.
-    fn edit(&mut self, edit: Edit) -> Result<(), Diagnostic> {
-        let inverse = self.project.edit(edit.clone())?;
-        self.session.apply(&Input::Edits(vec![edit])).inspect_err(|_| _ = self.project.edit(inverse))
+    /// Changes the project, and the simulation at once.
+    pub fn jumping(
+        &mut self,
+        change: impl FnOnce(&mut Project, Accept) -> Result<(), Diagnostic>,
+    ) -> Result<(), Diagnostic> {
+        self.catch_up()?;
+        self.holds.clear();
+        change(&mut self.project, &mut |input| self.session.apply(input))
     }
 
-    pub fn let_go(&mut self) {
-        self.hold.iter_mut().for_each(|hold| hold.gripped = false);
-    }
-
-    /// Ends a glide at once, so that the simulation agrees with the document before anything else happens.
-    pub fn catch_up(&mut self) -> Result<(), Diagnostic> {
-        self.hold.take_if(|hold| !hold.has_arrived()).map_or(Ok(()), |hold| self.drag(hold.goal))
-    }
-
-    fn follow_hold(&mut self) -> Result<(), Diagnostic> {
-        let next = self.hold.as_mut().and_then(|hold| hold.advance(self.session.simulation().world()));
-        next.map_or(Ok(()), |next| self.drag(next))
-    }
-
-    /// If the simulation refuses, the document goes back to where the simulation has the entity.
-    fn drag(&mut self, Placement { entity, position, rotation }: Placement) -> Result<(), Diagnostic> {
-        let before = self.session.simulation().world().entities.get(entity.as_str()).map(|live| live.spec.clone());
-        self.session.apply(&Input::Drag { entity, position, rotation }).inspect_err(|_| {
-            self.hold = None;
-            _ = before.map(|spec| {
-                self.project.edit(Edit::Move {
-                    entity: spec.name.clone(),
-                    position: spec.position,
-                    rotation: spec.rotation,
-                })
-            });
+    /// Changes the project by moves alone, which the simulation follows over the next ticks if it is playing.
+    fn gliding(
+        &mut self,
+        playing: bool,
+        change: impl FnOnce(&mut Project, Accept) -> Result<(), Diagnostic>,
+    ) -> Result<(), Diagnostic> {
+        if !playing {
+            return self.jumping(change);
+        }
+        change(&mut self.project, &mut |input| {
+            let Input::Edits(edits) = input else { return self.session.apply(input) };
+            for edit in edits.iter().cloned() {
+                if let Edit::Move { entity, position, rotation } = edit {
+                    self.holds.retain(|hold| hold.goal.entity != entity);
+                    self.holds.push(Hold::new(Placement { entity, position, rotation }));
+                }
+            }
+            Ok(())
         })
     }
 
-    /// Takes up what changed on disk. Returns the files reloaded, and a new renderer if shaders were among them.
-    pub fn reload(&mut self, gpu: &Gpu) -> (Vec<String>, Option<Renderer>) {
+    pub fn let_go(&mut self) {
+        self.project.let_go();
+        self.holds.iter_mut().for_each(|hold| hold.gripped = false);
+    }
+
+    pub fn cancel(&mut self, playing: bool) -> Result<(), Diagnostic> {
+        let is_drag = self.holds.iter().any(|hold| hold.gripped);
+        let cancelled = self.gliding(playing && is_drag, |project, accept| project.cancel(accept));
+        self.let_go();
+        cancelled
+    }
+
+    /// Ends glides at once, so that the simulation agrees with the document before anything else happens.
+    pub fn catch_up(&mut self) -> Result<(), Diagnostic> {
+        let goals = self.holds.extract_if(.., |hold| !hold.has_arrived()).map(|hold| hold.goal).collect();
+        self.drag(goals)
+    }
+
+    fn follow_holds(&mut self) -> Result<(), Diagnostic> {
+        let world = self.session.simulation().world();
+        let next = self.holds.iter_mut().filter_map(|hold| hold.advance(world)).collect();
+        self.drag(next)
+    }
+
+    fn drag(&mut self, places: Vec<Placement>) -> Result<(), Diagnostic> {
+        let mut inputs = places.into_iter().map(|Placement { entity, position, rotation }| Input::Drag {
+            entity,
+            position,
+            rotation,
+        });
+        inputs.try_for_each(|input| self.session.apply(&input)).inspect_err(|_| self.holds.clear())
+    }
+
+    /// Does something that may take up changes on disk. Also returns a new renderer if shaders were among them.
+    pub fn reloading<T>(&mut self, gpu: &Gpu, work: impl FnOnce(&mut Project, Accept) -> T) -> (T, Option<Renderer>) {
         let mut renderer = None;
-        let files = self.project.poll(|input| {
+        let outcome = work(&mut self.project, &mut |input| {
             let built = if let Input::Shaders(shaders) = input { Some(Renderer::new(gpu, shaders)?) } else { None };
             self.session.apply(input)?;
             renderer = built.or(renderer.take());
             Ok(())
         });
-        (files, renderer)
+        (outcome, renderer)
     }
 
     pub fn save_replay(&mut self, earlier: Option<usize>) -> Result<String, Diagnostic> {
         self.save_run(earlier.unwrap_or(self.earlier.len()), None)
     }
 
-    /// Saves what would otherwise be lost: runs whose saving failed, and edits that are in no file.
+    /// Tries again to save the runs whose saving failed.
     pub fn save_on_closing(&mut self) -> Vec<Result<String, Diagnostic>> {
-        _ = self.catch_up();
-        if self.has_unsaved_edits && self.project.is_modified() && self.project.path().is_some() {
-            self.owed.insert(self.earlier.len());
-        }
         let owed = self.owed.clone();
         let save = |run| self.save_run(run, None).or_else(|_| self.save_run(run, Some(&std::env::temp_dir())));
         owed.into_iter().map(save).collect()
@@ -155,7 +181,6 @@ impl Live {
         let recording = self.earlier.get(run).unwrap_or(self.session.recording());
         let path = replays::save(recording, self.project.path(), folder)?;
         self.owed.remove(&run);
-        self.has_unsaved_edits &= run < self.earlier.len();
         Ok(format!("Saved the run up to tick {} as {}", recording.ticks(), path.display()))
     }
 }
@@ -171,7 +196,7 @@ mod tests {
     use std::fs;
 
     #[test]
-    fn closing_saves_edits_and_runs_whose_saving_failed_and_nothing_else() {
+    fn closing_saves_runs_whose_saving_failed_and_nothing_else() {
         let folder = tempfile::tempdir().unwrap();
         let (scene, replays) = (folder.path().join("scene.ron"), folder.path().join("replays"));
         fs::write(&scene, r#"Scene(entities: [(name: "hook")])"#).unwrap();
@@ -192,9 +217,7 @@ mod tests {
         [Path::new(rescued), &replays].into_iter().for_each(|file| fs::remove_file(file).unwrap());
 
         let to = Placement { entity: "hook".into(), position: Vec3::Y, rotation: Vec3::ZERO };
-        live.change(Change::Jump(to.clone()), true).unwrap();
-        let [edited] = &closed(&mut live)[..] else { panic!("one run holds the edit") };
-        assert_eq!(Recording::load(edited.as_ref()).unwrap().last_inputs, [Input::Edits(vec![moved(to)])]);
+        live.change(Change::Drag(vec![to]), true).unwrap();
         assert_eq!(closed(&mut live), [""; 0]);
     }
 }

@@ -4,14 +4,20 @@
 mod hold;
 mod live;
 mod log;
+mod opening;
+mod origin;
+mod recovery;
 mod replays;
 mod stage;
 mod worker;
 
 pub use log::{Line, Log, Message};
+pub use origin::{examples, open_example};
+pub use recovery::{Offer, Rescue, recovery_folder};
 
 use super::Opened;
 use glam::Vec3;
+use halyard_runtime::project::{Conflict, Version};
 use halyard_runtime::render::Renderer;
 use halyard_runtime::scene::{Edit, Material, Scene};
 use halyard_runtime::sim::{Frame, Input, PassTime};
@@ -56,6 +62,14 @@ pub enum Command {
     OpenExample(&'static str),
     /// Whether to fill [`Published::pass_times`].
     TimePasses(bool),
+    /// Settles [`Published::conflict`].
+    Resolve(Version),
+    /// Starts keeping unsaved work in this folder, and offers what editors that died have left there.
+    KeepWorkIn(PathBuf),
+    /// By [`Offer::number`].
+    Rescue(usize, Rescue),
+    /// The editor is ending against the user's will, so its work is left for the next one.
+    Abandon,
     ClearConsole,
     /// Puts a problem that a panel met in the console.
     Report(Diagnostic),
@@ -84,6 +98,25 @@ pub enum Change {
     Reset(String),
 }
 
+impl Change {
+    /// Whether `earlier` would leave no trace, so that a slow simulation can skip it.
+    fn replaces(&self, earlier: &Self) -> bool {
+        let covers = |edits: (&Edit, &Edit)| match edits {
+            (Edit::Replace(new), Edit::Replace(old)) => new.name == old.name,
+            (Edit::Move { entity: new, .. }, Edit::Move { entity: old, .. }) => new == old,
+            edits => matches!(edits, (Edit::Settings(_), Edit::Settings(_))),
+        };
+        match (self, earlier) {
+            (Self::Drag(new), Self::Drag(old)) => new.iter().map(|to| &to.entity).eq(old.iter().map(|to| &to.entity)),
+            (
+                Self::Edit { edits: new, gesture: Some(one), .. },
+                Self::Edit { edits: old, gesture: Some(other), .. },
+            ) => one == other && new.len() == old.len() && new.iter().zip(old).all(covers),
+            _ => false,
+        }
+    }
+}
+
 /// The state of the run after one and the same tick.
 #[derive(Clone)]
 pub struct Published {
@@ -92,6 +125,11 @@ pub struct Published {
     pub document: Arc<Scene>,
     /// The file of the scene or the replay. A new scene and an example have none until they are saved.
     pub path: Option<PathBuf>,
+    /// The name to show for what is open.
+    pub title: String,
+    pub conflict: Option<Conflict>,
+    /// Work that was not saved when an editor died.
+    pub offers: Vec<Offer>,
     /// Grows whenever another scene or replay is opened.
     pub openings: u64,
     /// The labels of the steps that Undo and Redo would take.
@@ -117,11 +155,6 @@ pub struct Published {
     commands_done: u64,
 }
 
-/// The names of the built-in scenes, such as `rope_bridge`.
-pub fn examples() -> impl Iterator<Item = &'static str> {
-    ["demo"].into_iter()
-}
-
 struct Mailbox {
     published: Arc<Published>,
     /// Built from shaders that have just been reloaded.
@@ -139,11 +172,8 @@ impl Link {
     /// Starts playing. The thread asks `context` for a repaint whenever it publishes.
     pub fn start(gpu: &Gpu, opened: Opened, context: &egui::Context) -> Result<(Self, Renderer), Diagnostic> {
         let (commands, received) = mpsc::channel();
-        let wake = commands.clone();
-        let (mut stage, renderer) = stage::Stage::open(gpu, opened)?;
-        let mut log = Log::default();
-        stage.watch(move || _ = wake.send(Command::Poll), &mut log);
-        let worker = Worker::new(gpu, stage, log, context.clone());
+        let (stage, renderer) = stage::Stage::open(gpu, opened)?;
+        let worker = Worker::new(gpu, stage, commands.clone(), context.clone());
         let mailbox = worker.mailbox.clone();
         // Scripts recurse on this stack, so it is as deep as a main thread's.
         let builder = std::thread::Builder::new().name("simulation".into()).stack_size(16 << 20);
@@ -180,7 +210,7 @@ impl Link {
 impl Drop for Link {
     /// Waits for the commands already sent, since one may be saving a replay.
     fn drop(&mut self) {
-        self.send(Command::Quit);
+        self.send(if std::thread::panicking() { Command::Abandon } else { Command::Quit });
         _ = self.thread.take().map(JoinHandle::join);
     }
 }

@@ -1,12 +1,16 @@
 //! The simulation thread's loop: commands, then at most one tick, then publish. Paused, it sleeps until a command.
 
+use super::origin::Origin;
+use super::recovery::Recovery;
 use super::stage::Stage;
-use super::{Change, Command, Log, Mailbox, Message, Published};
+use super::{Command, Log, Mailbox, Message, Published};
+use halyard_runtime::project::Project;
 use halyard_runtime::render::Renderer;
 use halyard_runtime::replay::Recording;
 use halyard_runtime::session::Pacer;
 use halyard_runtime::{Diagnostic, Gpu};
 use parking_lot::Mutex;
+use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::sync::{Arc, mpsc};
 use std::time::{Duration, Instant};
 
@@ -15,27 +19,33 @@ const SOFTWARE_REPAINT_DELAY: Duration = Duration::from_millis(80);
 
 pub struct Worker {
     pub mailbox: Arc<Mutex<Mailbox>>,
-    gpu: Gpu,
+    pub gpu: Gpu,
     context: egui::Context,
-    stage: Stage,
+    /// For the file watcher.
+    pub commands: mpsc::Sender<Command>,
+    pub stage: Stage,
+    /// `None` for a replay that the command line named.
+    pub origin: Option<Origin>,
+    pub recovery: Option<Recovery>,
     /// What will be published next.
-    state: Published,
-    frame_is_stale: bool,
-    renderer: Option<Renderer>,
+    pub state: Published,
+    is_timing_passes: bool,
+    pub frame_is_stale: bool,
+    pub renderer: Option<Renderer>,
     pacer: Pacer,
     paced_at: Instant,
     ticks_due: u32,
 }
 
 impl Worker {
-    pub fn new(gpu: &Gpu, mut stage: Stage, log: Log, context: egui::Context) -> Self {
+    pub fn new(gpu: &Gpu, mut stage: Stage, commands: mpsc::Sender<Command>, context: egui::Context) -> Self {
         let state = Published {
             frame: stage.simulation().frame(),
-            document: Arc::new(match &stage {
-                Stage::Live(live) => live.project.scene().clone(),
-                Stage::Replay(_) => Default::default(),
-            }),
-            path: if let Stage::Live(live) = &stage { live.project.path().map(Into::into) } else { None },
+            document: Arc::default(),
+            path: None,
+            title: String::new(),
+            conflict: None,
+            offers: Vec::new(),
             openings: 0,
             undo: None,
             redo: None,
@@ -43,62 +53,80 @@ impl Worker {
             tick_seconds: 0.0,
             playing: true,
             slowed_to: None,
-            replay_ticks: if let Stage::Replay(replay) = &stage {
-                Some(replay.playback.recording().ticks())
-            } else {
-                None
-            },
+            replay_ticks: None,
             earlier_runs: Vec::new(),
             modified: false,
             problems: Vec::new(),
-            log,
+            log: Log::default(),
             revision: 0,
             commands_done: 0,
         };
-        Self {
+        let mut worker = Self {
             mailbox: Arc::new(Mutex::new(Mailbox { published: Arc::new(state.clone()), renderer: None })),
             gpu: gpu.clone(),
             context,
+            commands,
             stage,
+            origin: None,
+            recovery: None,
             state,
+            is_timing_passes: false,
             frame_is_stale: false,
             renderer: None,
             pacer: Pacer::default(),
             paced_at: Instant::now(),
             ticks_due: 0,
-        }
+        };
+        worker.introduce(None);
+        worker.publish(true);
+        worker
     }
 
     pub fn run(mut self, commands: &mpsc::Receiver<Command>) {
+        let outcome = catch_unwind(AssertUnwindSafe(|| self.serve(commands)));
+        match self.recovery.take() {
+            Some(recovery) if matches!(outcome, Ok(Command::Quit)) && self.gpu.health().is_ok() => recovery.remove(),
+            recovery => {
+                self.recovery = recovery;
+                self.keep_work();
+            }
+        }
+        self.save_owed_runs();
+    }
+
+    /// Returns the command that ended it.
+    fn serve(&mut self, commands: &mpsc::Receiver<Command>) -> Command {
         loop {
+            let until_kept = self.recovery.as_ref().and_then(Recovery::until_due);
             let first = match (self.state.playing, self.ticks_due) {
-                (false, _) => commands.recv().ok(),
+                (false, _) => commands.recv_timeout(until_kept.unwrap_or(Duration::MAX)).ok(),
                 (true, 0) => commands.recv_timeout(self.pacer.until_next()).ok(),
                 (true, _) => None,
             };
             let mut batch = first.into_iter().chain(commands.try_iter()).collect::<Vec<_>>().into_iter().peekable();
-            let commanded = batch.len() > 0;
+            let mut commanded = batch.len() > 0;
             while let Some(command) = batch.next() {
                 self.state.commands_done += u64::from(!matches!(command, Command::Poll));
                 match (command, batch.peek()) {
-                    (Command::Quit, _) => return self.close(),
-                    // Only the last place that a drag reaches between two ticks matters.
-                    (Command::Change(Change::Drag(_)), Some(Command::Change(Change::Drag(_)))) => {}
+                    (last @ (Command::Quit | Command::Abandon), _) => return last,
+                    (Command::Change(change), Some(Command::Change(next))) if next.replaces(&change) => {}
                     (command, _) => self.obey(command),
                 }
             }
             if self.state.playing && self.take_due_tick() {
                 self.step();
             }
+            if let Some(recovery) = &mut self.recovery {
+                if commanded || self.frame_is_stale {
+                    recovery.note_change();
+                }
+                if recovery.until_due() == Some(Duration::ZERO) {
+                    commanded |= !self.keep_work();
+                }
+            }
             if commanded || self.frame_is_stale {
                 self.publish(commanded);
             }
-        }
-    }
-
-    fn close(&mut self) {
-        if let Stage::Live(live) = &mut self.stage {
-            live.save_on_closing().into_iter().for_each(|saved| self.report(saved));
         }
     }
 
@@ -110,18 +138,18 @@ impl Worker {
         self.ticks_due.checked_sub(1).map(|left| self.ticks_due = left).is_some()
     }
 
-    fn set_playing(&mut self, playing: bool) {
+    pub fn set_playing(&mut self, playing: bool) {
         self.state.playing = playing;
         (self.pacer, self.paced_at, self.ticks_due) = (Pacer::default(), Instant::now(), 0);
     }
 
     fn obey(&mut self, command: Command) {
-        if let (Command::TogglePlaying | Command::Step | Command::Poll, Stage::Live(live)) = (&command, &mut self.stage)
+        use Command::{Poll, Resolve, Save, SaveAs, Step, TogglePlaying};
+        if let (TogglePlaying | Step | Poll | Save | SaveAs(_) | Resolve(_), Stage::Live(live)) =
+            (&command, &mut self.stage)
         {
-            self.frame_is_stale = true;
-            if let Err(problem) = live.catch_up() {
-                self.say(Message::Problem(problem));
-            }
+            let caught_up = live.catch_up();
+            self.changed(caught_up);
         }
         match (command, &mut self.stage) {
             (Command::TogglePlaying, _) => self.set_playing(!self.state.playing),
@@ -131,6 +159,7 @@ impl Worker {
             }
             (Command::Restart, stage) => {
                 let restarted = stage.restart(&self.gpu);
+                self.recovery.iter_mut().for_each(Recovery::note_new_run);
                 self.frame_is_stale = true;
                 self.set_playing(self.state.playing);
                 self.report(restarted);
@@ -147,23 +176,52 @@ impl Worker {
                 self.report(saved);
             }
             (Command::Change(change), Stage::Live(live)) => {
-                self.frame_is_stale = true;
-                if let Err(problem) = live.change(change, self.state.playing) {
-                    self.say(Message::Problem(problem));
-                }
+                let changed = live.change(change, self.state.playing);
+                self.changed(changed);
             }
-            (Command::Poll, Stage::Live(live)) => {
-                let (files, renderer) = live.reload(&self.gpu);
+            (command @ (Command::Cancel | Command::Undo | Command::Redo), Stage::Live(live)) => {
+                let changed = match command {
+                    Command::Undo => live.jumping(Project::undo),
+                    Command::Redo => live.jumping(Project::redo),
+                    _ => live.cancel(self.state.playing),
+                };
+                self.changed(changed);
+            }
+            (command @ (Command::Poll | Command::Resolve(_)), Stage::Live(live)) => {
+                let (files, renderer) = live.reloading(&self.gpu, |project, accept| match command {
+                    Command::Resolve(version) => project.resolve(version, accept),
+                    _ => project.poll(accept),
+                });
                 self.renderer = renderer.or(self.renderer.take());
                 files.iter().for_each(|file| self.say(Message::Note(format!("Reloaded {file}"))));
             }
-            _ => {}
+            (Command::Save, _) => self.save(None),
+            (Command::SaveAs(path), _) => self.save(Some(&path)),
+            (Command::Open(path), _) => self.open(Origin::file(&path)),
+            (Command::New, _) => self.open(Origin::New),
+            (Command::OpenExample(name), _) => self.open(Origin::Example(name.into())),
+            (Command::TimePasses(is_on), _) => self.is_timing_passes = is_on,
+            (Command::KeepWorkIn(folder), _) => self.keep_work_in(&folder),
+            (Command::Rescue(number, rescue), _) => self.rescue(number, rescue),
+            (Command::Quit | Command::Abandon, _) | (_, Stage::Replay(_)) => {}
+        }
+    }
+
+    fn changed(&mut self, outcome: Result<(), Diagnostic>) {
+        self.frame_is_stale = true;
+        if let Err(problem) = outcome {
+            self.say(Message::Problem(problem));
         }
     }
 
     fn step(&mut self) {
         self.frame_is_stale = true;
-        match self.stage.step() {
+        self.stage.simulation().time_passes(self.is_timing_passes);
+        let started = Instant::now();
+        let stepped = self.stage.step();
+        self.state.tick_seconds = started.elapsed().as_secs_f32();
+        self.state.pass_times = self.stage.simulation().pass_times().to_vec();
+        match stepped {
             Ok(Some(outcome)) => {
                 let prints = outcome.prints.into_iter().map(|print| Message::Print(print.text));
                 for message in prints
@@ -180,11 +238,11 @@ impl Worker {
         }
     }
 
-    fn report(&mut self, result: Result<String, Diagnostic>) {
+    pub fn report(&mut self, result: Result<String, Diagnostic>) {
         self.say(result.map_or_else(Message::Problem, Message::Note));
     }
 
-    fn say(&mut self, message: Message) {
+    pub fn say(&mut self, message: Message) {
         self.state.log.add(self.stage.simulation().world().tick, message);
     }
 
@@ -203,9 +261,13 @@ impl Worker {
             Message::Problem(new.clone()).echo();
         }
         state.problems = problems;
+        state.offers = self.recovery.as_ref().map(Recovery::offers).unwrap_or_default();
         state.slowed_to = self.pacer.slowed_to();
         if let Stage::Live(live) = &self.stage {
-            state.document = Arc::new(live.project.scene().clone());
+            state.document = live.project.scene().clone();
+            state.undo = live.project.undo_label().map(Into::into);
+            state.redo = live.project.redo_label().map(Into::into);
+            state.conflict = live.project.conflict().cloned();
             state.modified = live.project.is_modified();
             state.earlier_runs = live.earlier.iter().map(Recording::ticks).collect();
         }

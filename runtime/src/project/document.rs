@@ -1,18 +1,28 @@
 //! The scene as authored, beside the version of it that is on disk. What differs between them is unsaved work.
 
-use super::Accept;
 use super::assets::MeshFiles;
+use super::conflict::{self, Conflict, Version};
 use super::folder::Folder;
 use super::look::Look;
+use super::{Accept, paths};
 use crate::Diagnostic;
 use crate::assets;
+use crate::files::plain;
 use crate::scene::{self, Edit, Refusal, Scene, Step};
 use crate::sim::Input;
 use std::sync::Arc;
 
 pub struct Document {
-    pub scene: Scene,
-    saved: Scene,
+    pub scene: Arc<Scene>,
+    pub saved: Arc<Scene>,
+    /// The last version that someone else wrote, with its exact text. Every save starts from it, so undoing an edit
+    /// brings back the bytes from before it, whatever was saved between.
+    pub original: (Arc<Scene>, String),
+    /// The exact text that was last read or written.
+    spelling: String,
+    /// Old and new names, oldest first.
+    pub renames: Vec<(String, String)>,
+    pub conflict: Option<Conflict>,
     /// The text of `saved`.
     text: String,
     /// What is doubtful in it.
@@ -20,7 +30,7 @@ pub struct Document {
     pub files: MeshFiles,
     pub folder: Folder,
     /// The scene file's name in that folder.
-    name: String,
+    pub name: String,
 }
 
 impl Document {
@@ -31,10 +41,22 @@ impl Document {
             vec![Diagnostic::error("there is no such file", remedy).in_file(folder.shown(name))]
         };
         let text = folder.read(name).map_err(|problem| vec![problem])?.ok_or_else(missing)?;
-        let scene = parse(&folder, name, &text)?;
-        let (saved, warnings, files) = Default::default();
-        let mut document =
-            Self { scene: scene.clone(), saved, text: String::new(), warnings, files, folder, name: name.into() };
+        let scene = Arc::new(parse(&folder, name, &text)?);
+        let (saved, original, spelling, renames, conflict, warnings, files) = Default::default();
+        let name = name.into();
+        let mut document = Self {
+            scene: scene.clone(),
+            saved,
+            original,
+            spelling,
+            renames,
+            conflict,
+            text: String::new(),
+            warnings,
+            files,
+            folder,
+            name,
+        };
         if document.take(scene.clone(), Some((scene, text)), look, &mut |_| Ok(())) {
             Ok(document)
         } else {
@@ -47,15 +69,53 @@ impl Document {
     }
 
     pub fn is_modified(&self) -> bool {
-        self.scene != self.saved
+        !self.scene.is_same_as(&self.saved)
     }
 
-    pub fn edit(&mut self, edit: Edit) -> Result<Edit, Diagnostic> {
-        let mut edited = self.scene.clone();
-        let inverse = edited.apply(edit)?;
-        edited.validate()?;
-        self.scene = edited;
-        Ok(inverse)
+    /// Goes over to an edited scene, reading the files that it newly names, or fails and changes nothing.
+    pub fn go_to(&mut self, scene: Arc<Scene>, accept: Accept) -> Result<(), Diagnostic> {
+        let edits = self.scene.edits_to(&scene);
+        if edits.is_empty() {
+            return Ok(());
+        }
+        scene.validate()?;
+        if edits.iter().all(|edit| matches!(edit, Edit::Move { .. })) {
+            accept(&Input::Edits(edits))?;
+        } else {
+            let place = (&self.folder, &mut Look::at_new_files());
+            let (is_taken, mut refusals) = self.files.advance(&scene, place, |files| match files {
+                Some(files) => accept(&Input::Assets { files: files.clone(), edits: edits.clone() }),
+                None => accept(&Input::Edits(edits.clone())),
+            });
+            if !is_taken {
+                return Err(refusals.remove(0).problem);
+            }
+        }
+        self.scene = scene;
+        Ok(())
+    }
+
+    /// Whether the file holds nothing that the document has not taken. If only its line ends or its byte order mark
+    /// have changed, saving follows them.
+    pub fn catch_up_with_spelling(&mut self) -> Result<bool, Diagnostic> {
+        let bytes = self.folder.read_bytes(&self.name).map_err(|problem| problem.in_file(self.shown()))?;
+        let text = String::from_utf8_lossy(bytes.as_deref().unwrap_or_default());
+        let is_current = plain(&text) == self.text;
+        if is_current && text != self.spelling {
+            self.spelling = text.to_string();
+            self.original = (self.saved.clone(), text.to_string());
+        }
+        Ok(is_current || text.trim().is_empty())
+    }
+
+    pub fn mark_saved(&mut self, text: String) {
+        (self.saved, self.text, self.spelling) = (self.scene.clone(), plain(&text), text);
+        self.warnings = self.doubts(&self.saved, &self.text);
+    }
+
+    fn doubts(&self, saved: &Scene, text: &str) -> Vec<Diagnostic> {
+        let loaded = saved.loaded(&mut assets::reader(&self.files.good));
+        scene::warnings(&self.shown(), text, loaded.as_ref().unwrap_or(saved))
     }
 
     /// Points a problem at a value in the scene file.
@@ -64,10 +124,11 @@ impl Document {
     }
 
     /// Takes on what changed on disk since the last version there, and returns the files that were new.
-    pub fn reload(&mut self, look: &mut Look, accept: Accept) -> Vec<String> {
+    pub fn reload(&mut self, look: &mut Look, preferred: Option<Version>, accept: Accept) -> Vec<String> {
+        self.conflict = None;
         let (old_files, mut reloaded) = (self.files.good.clone(), Vec::new());
         let text = look.read(&self.folder, &self.name, Some(&self.text)).filter(|text| *text != self.text);
-        match text.map(|text| self.merge(&text).map(|(merged, saved)| (merged, (saved, text)))) {
+        match text.map(|text| self.merge(&text, preferred).map(|(merged, saved)| (merged, (saved, text)))) {
             Some(Ok((merged, new))) => {
                 reloaded.extend(self.take(merged, Some(new), look, accept).then(|| self.shown()))
             }
@@ -84,18 +145,21 @@ impl Document {
     }
 
     /// The scene with the changes of a newly saved text, and the scene of that text.
-    fn merge(&self, text: &str) -> Result<(Scene, Scene), Vec<Diagnostic>> {
+    fn merge(&mut self, text: &str, preferred: Option<Version>) -> Result<(Arc<Scene>, Arc<Scene>), Vec<Diagnostic>> {
         let saved = parse(&self.folder, &self.name, text)?;
-        let merged = self.scene.with_changes(&self.saved, &saved);
-        merged.validate().map_err(|clash| {
-            let cause = format!("the saved file does not fit the unsaved edits: {}", clash.cause);
-            vec![Diagnostic::error(cause, "undo that edit, or change the file to allow for it").in_file(self.shown())]
+        let merged = conflict::merge(&self.saved, &self.scene, &saved, preferred).map_err(|conflict| {
+            let places = conflict.differences.iter().take(3).map(|difference| difference.place.as_str());
+            let why = conflict.broken_rule.clone();
+            let why = why.unwrap_or_else(|| format!("both change {}", places.collect::<Vec<_>>().join(", ")));
+            self.conflict = Some(conflict);
+            let cause = format!("the saved file does not fit the unsaved edits: {why}");
+            vec![Diagnostic::error(cause, "choose which to keep, or undo that edit").in_file(self.shown())]
         })?;
-        Ok((merged, saved))
+        Ok((merged.into(), saved.into()))
     }
 
     /// Goes over to `scene` and its meshes, if they will do. `new` is the saved version, and its text, that it came of.
-    fn take(&mut self, scene: Scene, new: Option<(Scene, String)>, look: &mut Look, accept: Accept) -> bool {
+    fn take(&mut self, scene: Arc<Scene>, new: Option<(Arc<Scene>, String)>, look: &mut Look, accept: Accept) -> bool {
         let (edits, mut is_changed) = (self.scene.edits_to(&scene), new.is_some());
         let (is_taken, refusals) = self.files.advance(&scene, (&self.folder, look), |files| {
             is_changed |= files.is_some();
@@ -116,25 +180,22 @@ impl Document {
             }
         }
         if is_taken && is_changed {
-            let loaded = saved.loaded(&mut assets::reader(&self.files.good));
-            self.warnings = scene::warnings(&self.shown(), text, loaded.as_ref().unwrap_or(saved));
+            self.warnings = self.doubts(saved, text);
             self.scene = scene;
             if let Some(new) = new {
+                (self.original, self.spelling) = (new.clone(), String::new());
                 (self.saved, self.text) = new;
+                // The text has just been read, and saving looks again.
+                _ = self.catch_up_with_spelling();
             }
         }
         is_taken
     }
 }
 
-fn parse(folder: &Folder, name: &str, text: &str) -> Result<Scene, Vec<Diagnostic>> {
+pub fn parse(folder: &Folder, name: &str, text: &str) -> Result<Scene, Vec<Diagnostic>> {
     let mut scene = scene::parse(&folder.shown(name), text)?;
-    for path in scene.settings.scripts.iter_mut().chain(&mut scene.settings.shaders) {
-        folder.make_relative(path);
-    }
-    for entity in scene.entities.iter_mut().filter(|it| it.prefab.is_some() || it.meshes().next().is_some()) {
-        Arc::make_mut(entity).file_paths_mut(|path| folder.make_relative(path));
-    }
+    paths::of_scene(&mut scene, &mut |path| folder.make_relative(path));
     // Two spellings of a path may have become one.
     scene.validate().map_err(|problem| vec![problem.in_file(folder.shown(name))])?;
     Ok(scene)

@@ -36,8 +36,11 @@ impl Folder {
     }
 
     pub fn path_of(&self, name: &str) -> Option<PathBuf> {
-        let Self::Disk { absolute, .. } = self else { return None };
-        Some(absolute.join(name))
+        match self {
+            Self::Disk { absolute, .. } => Some(absolute.join(name)),
+            // A scene that has no folder yet names the user's files in full.
+            Self::Embedded { .. } => Path::new(name).is_absolute().then(|| name.into()),
+        }
     }
 
     pub fn holds(&self, name: &str) -> bool {
@@ -54,23 +57,23 @@ impl Folder {
             }
             .display()
             .to_string(),
+            Self::Embedded { .. } if self.path_of(name).is_some() => name.into(),
             Self::Embedded { scene, .. } => beside(scene, name),
         }
     }
 
     pub fn read(&self, name: &str) -> Result<Option<String>, Diagnostic> {
-        match self {
-            Self::Disk { absolute, .. } => {
-                read_text(&absolute.join(name)).map_err(|problem| problem.in_file(self.shown(name)))
-            }
-            Self::Embedded { scene, files } => Ok(files.get(&beside(scene, name)).cloned()),
+        match (self, self.path_of(name)) {
+            (_, Some(path)) => read_text(&path).map_err(|problem| problem.in_file(self.shown(name))),
+            (Self::Embedded { scene, files }, None) => Ok(files.get(&beside(scene, name)).cloned()),
+            (Self::Disk { .. }, None) => Ok(None),
         }
     }
 
     pub fn read_bytes(&self, name: &str) -> Result<Option<Vec<u8>>, Diagnostic> {
-        match self {
-            Self::Disk { absolute, .. } => read_bytes(&absolute.join(name)),
-            Self::Embedded { .. } => Ok(self.read(name)?.map(String::into_bytes)),
+        match self.path_of(name) {
+            Some(path) => read_bytes(&path),
+            None => Ok(self.read(name)?.map(String::into_bytes)),
         }
     }
 

@@ -18,6 +18,8 @@ pub type Lapses = BTreeMap<String, Instant>;
 pub struct Look {
     now: Instant,
     earlier: Lapses,
+    /// Whether assets that are in force are taken to be as they were.
+    is_trusting: bool,
     texts: BTreeMap<String, Option<String>>,
     pub lapses: Lapses,
     /// Every path whose change would change what was seen, whether or not it exists.
@@ -29,7 +31,12 @@ impl Look {
     #[expect(clippy::disallowed_methods, reason = "the clock decides only when an input is offered")]
     pub fn after(earlier: Lapses) -> Self {
         let (texts, lapses, paths, problems) = Default::default();
-        Self { now: Instant::now(), earlier, texts, lapses, paths, problems }
+        Self { now: Instant::now(), earlier, is_trusting: false, texts, lapses, paths, problems }
+    }
+
+    /// For an edit, which must not wait for every mesh to be read again.
+    pub fn at_new_files() -> Self {
+        Self { is_trusting: true, ..Self::after(Lapses::new()) }
     }
 
     pub fn depend_on(&mut self, folder: &Folder, name: &str) {
@@ -69,6 +76,9 @@ impl Look {
 
     /// A file's bytes, or else `last`, the version in force.
     pub fn read_asset(&mut self, folder: &Folder, name: &str, last: Option<&Asset>) -> Result<Asset, Diagnostic> {
+        if let Some(last) = last.filter(|_| self.is_trusting) {
+            return Ok(last.clone());
+        }
         self.depend_on(folder, name);
         let shown = folder.shown(name);
         match (folder.read_bytes(name), last) {

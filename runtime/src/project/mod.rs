@@ -4,34 +4,44 @@
 //! changes nothing but the list of problems. Changes are found by comparing contents; file events only say when to look.
 
 mod assets;
+mod conflict;
 mod document;
+mod editing;
 mod folder;
+mod history;
 mod look;
+mod paths;
+mod saving;
 mod scripts;
 mod shaders;
 mod versions;
 mod watcher;
 
-use crate::scene::{Edit, Scene};
+pub use conflict::{Conflict, Version};
+
+use crate::scene::Scene;
 use crate::sim::Input;
 use crate::{Diagnostic, Sources};
 use document::Document;
 use folder::Folder;
+use history::{History, Step};
 use look::{Lapses, Look};
 use scripts::ScriptFiles;
 use shaders::ShaderFiles;
 use std::collections::BTreeSet;
 use std::mem;
 use std::path::{Path, PathBuf};
+use std::sync::Arc;
 use watcher::Watcher;
 
 /// Whoever runs the project, with the last word on each change.
-type Accept<'a> = &'a mut dyn FnMut(&Input) -> Result<(), Diagnostic>;
+pub type Accept<'a> = &'a mut dyn FnMut(&Input) -> Result<(), Diagnostic>;
 
 /// A scene file with its scripts, shaders and meshes.
 pub struct Project {
     path: Option<PathBuf>,
     document: Document,
+    history: History,
     scripts: ScriptFiles,
     shaders: ShaderFiles,
     watcher: Option<Watcher>,
@@ -44,17 +54,14 @@ pub struct Project {
 impl Project {
     /// Reads and checks a scene and the files that it uses. A `shaders` folder is used in place of the scene's own.
     pub fn open(scene: &Path, shaders: Option<&Path>) -> Result<Self, Vec<Diagnostic>> {
-        let (Some(folder), Some(name)) = (scene.parent(), scene.file_name().and_then(|name| name.to_str())) else {
-            let problem = Diagnostic::error("this is not the name of a scene file", "name a `.ron` file, in Unicode");
-            return Err(vec![problem.in_file(scene.display().to_string())]);
-        };
-        Ok(Self { path: Some(scene.to_owned()), ..Self::load(Folder::on_disk(folder), name, shaders)? })
+        let (folder, name) = split(scene).map_err(|problem| vec![problem])?;
+        Ok(Self { path: Some(scene.to_owned()), ..Self::load(folder, name, shaders)? })
     }
 
     /// The last good version of everything, which is what a simulation starts from.
     pub fn sources(&self) -> Sources {
         Sources {
-            scene: self.document.scene.clone(),
+            scene: Scene::clone(&self.document.scene),
             scripts: self.scripts.versions.good.clone(),
             shaders: self.shaders.versions.good.clone(),
             assets: self.document.files.good.clone(),
@@ -69,7 +76,7 @@ impl Project {
         Self::load(Folder::embedded(scene, files), scene.rsplit('/').next().unwrap_or(scene), shaders)
     }
 
-    pub fn scene(&self) -> &Scene {
+    pub fn scene(&self) -> &Arc<Scene> {
         &self.document.scene
     }
 
@@ -82,15 +89,18 @@ impl Project {
         self.document.is_modified()
     }
 
-    /// Applies an edit if the scene stays valid, and returns its inverse. The caller tells the simulation.
-    pub fn edit(&mut self, edit: Edit) -> Result<Edit, Diagnostic> {
-        // Settings name files, and any edit may settle a clash with the saved scene.
-        let is_worth_a_look = matches!(edit, Edit::Settings(_)) || !self.problems.is_empty();
-        let inverse = self.document.edit(edit)?;
-        if let Some(watcher) = self.watcher.as_ref().filter(|_| is_worth_a_look) {
-            watcher.alarm_now();
-        }
-        Ok(inverse)
+    /// The scene file's name, without its folder.
+    pub fn name(&self) -> &str {
+        &self.document.name
+    }
+
+    pub fn conflict(&self) -> Option<&Conflict> {
+        self.document.conflict.as_ref()
+    }
+
+    /// Settles a [`Conflict`]. What only one side changed is kept either way. Returns the files reloaded.
+    pub fn resolve(&mut self, preferred: Version, accept: Accept) -> Vec<String> {
+        self.look(Some(preferred), accept)
     }
 
     /// Calls `wake`, from another thread, whenever [`Self::poll`] may have something to do.
@@ -108,10 +118,17 @@ impl Project {
         if self.watcher.as_ref().is_some_and(|watcher| !watcher.take_alarm()) {
             return Vec::new();
         }
-        let mut look = Look::after(mem::take(&mut self.lapses));
+        self.look(None, &mut accept)
+    }
+
+    fn look(&mut self, preferred: Option<Version>, accept: Accept) -> Vec<String> {
+        let (mut look, before) = (Look::after(mem::take(&mut self.lapses)), self.document.scene.clone());
         // The scene goes first, since it names the other files and a script may name its new entities.
-        let mut reloaded = self.document.reload(&mut look, &mut accept);
-        reloaded.extend(self.reload_named_files(look, &mut accept));
+        let mut reloaded = self.document.reload(&mut look, preferred, accept);
+        if !before.is_same_as(&self.document.scene) {
+            self.history.record("Reload from disk", None, before, &self.document.scene);
+        }
+        reloaded.extend(self.reload_named_files(look, accept));
         reloaded
     }
 
@@ -137,6 +154,7 @@ impl Project {
         let mut project = Self {
             path: None,
             document: Document::open(folder, name, &mut look)?,
+            history: History::default(),
             scripts: ScriptFiles::default(),
             shaders: ShaderFiles::default(),
             watcher: None,
@@ -164,4 +182,12 @@ impl Project {
         (self.paths, self.lapses, self.problems) = (look.paths, look.lapses, look.problems);
         reloaded
     }
+}
+
+fn split(scene: &Path) -> Result<(Folder, &str), Diagnostic> {
+    let (Some(folder), Some(name)) = (scene.parent(), scene.file_name().and_then(|name| name.to_str())) else {
+        let problem = Diagnostic::error("this is not the name of a scene file", "name a `.ron` file, in Unicode");
+        return Err(problem.in_file(scene.display().to_string()));
+    };
+    Ok((Folder::on_disk(folder), name))
 }

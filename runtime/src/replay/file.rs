@@ -79,41 +79,8 @@ impl Recording {
     }
 
     fn encode(&self) -> Result<Vec<u8>, Diagnostic> {
-        let first = Chunk { start: Some(Cow::Borrowed(&self.start)), ..Chunk::default() };
-        let spans = self.timeline.chunks(TICKS_PER_CHUNK).enumerate().map(|(index, ticks)| Chunk {
-            first_tick: index * TICKS_PER_CHUNK,
-            ticks: ticks.into(),
-            ..Chunk::default()
-        });
-        let last_inputs = Some(Cow::from(&self.last_inputs));
-        let last = Chunk { first_tick: self.timeline.len(), last_inputs, ..Chunk::default() };
-
-        let mut bytes = [&SIGNATURE[..], &VERSION.to_le_bytes()].concat();
-        let mut unpacked = 0;
-        let mut stored = BTreeSet::new();
-        let after_its_assets = |chunk| {
-            let new = Chunk::files(&chunk)
-                .flat_map(|files| files.values())
-                .filter(|asset| stored.insert(asset.digest().clone()));
-            let assets: Vec<_> = new.map(|asset| Chunk { asset: Some(asset.clone()), ..Chunk::default() }).collect();
-            assets.into_iter().chain([chunk])
-        };
-        for chunk in [first].into_iter().chain(spans).chain([last]).flat_map(after_its_assets) {
-            let mut plain = serde_json::to_vec(&chunk).expect("a chunk has only text for keys");
-            if let Some(asset) = &chunk.asset {
-                plain.push(0);
-                plain.extend_from_slice(asset.bytes());
-            }
-            unpacked += plain.len() as u64;
-            check_size(unpacked)?;
-            let packed = zstd::bulk::compress(&plain, zstd::DEFAULT_COMPRESSION_LEVEL)
-                .map_err(|error| Diagnostic::error(format!("cannot compress it: {error}"), "free some memory"))?;
-            let body = [&(plain.len() as u32).to_le_bytes()[..], &packed].concat();
-            bytes.extend((body.len() as u32).to_le_bytes());
-            bytes.extend(xxh3_64(&body).to_le_bytes());
-            bytes.extend(body);
-        }
-        Ok(bytes)
+        let (body, end) = Encoder::default().catch_up(self)?;
+        Ok([body, end].concat())
     }
 
     fn decode(mut bytes: &[u8]) -> Result<Self, Diagnostic> {
@@ -144,6 +111,60 @@ impl Recording {
         }
         Ok(Self { damage: Some(damaged(format!("after {} ticks", recording.ticks()))), ..recording })
     }
+}
+
+/// Encodes a recording as it grows.
+#[derive(Default)]
+pub(super) struct Encoder {
+    /// How many are encoded; `None` until the start is.
+    ticks: Option<usize>,
+    stored: BTreeSet<Arc<str>>,
+    unpacked: u64,
+}
+
+impl Encoder {
+    /// The bytes that follow those of the last call, and apart from them the chunk that ends the file for now.
+    pub fn catch_up(&mut self, recording: &Recording) -> Result<(Vec<u8>, Vec<u8>), Diagnostic> {
+        let mut bytes = Vec::new();
+        let first = self.ticks.is_none().then(|| {
+            bytes = [&SIGNATURE[..], &VERSION.to_le_bytes()].concat();
+            Chunk { start: Some(Cow::Borrowed(&recording.start)), ..Chunk::default() }
+        });
+        let done = self.ticks.replace(recording.timeline.len()).unwrap_or(0);
+        let spans = recording.timeline[done..].chunks(TICKS_PER_CHUNK).enumerate().map(|(index, ticks)| Chunk {
+            first_tick: done + index * TICKS_PER_CHUNK,
+            ticks: ticks.into(),
+            ..Chunk::default()
+        });
+        let last_inputs = Some(Cow::from(&recording.last_inputs));
+        let last = Chunk { first_tick: recording.timeline.len(), last_inputs, ..Chunk::default() };
+        let (mut last_start, mut unpacked) = (0, self.unpacked);
+        for chunk in first.into_iter().chain(spans).chain([last]) {
+            let new = chunk.files().flat_map(|files| files.values());
+            let new = new.filter(|asset| self.stored.insert(asset.digest().clone()));
+            let assets: Vec<_> = new.map(|asset| Chunk { asset: Some(asset.clone()), ..Chunk::default() }).collect();
+            for chunk in assets.into_iter().chain([chunk]) {
+                (last_start, self.unpacked) = (bytes.len(), unpacked);
+                bytes.extend(pack(&chunk, &mut unpacked)?);
+            }
+        }
+        let end = bytes.split_off(last_start);
+        Ok((bytes, end))
+    }
+}
+
+fn pack(chunk: &Chunk, unpacked: &mut u64) -> Result<Vec<u8>, Diagnostic> {
+    let mut plain = serde_json::to_vec(chunk).expect("a chunk has only text for keys");
+    if let Some(asset) = &chunk.asset {
+        plain.push(0);
+        plain.extend_from_slice(asset.bytes());
+    }
+    *unpacked += plain.len() as u64;
+    check_size(*unpacked)?;
+    let packed = zstd::bulk::compress(&plain, zstd::DEFAULT_COMPRESSION_LEVEL)
+        .map_err(|error| Diagnostic::error(format!("cannot compress it: {error}"), "free some memory"))?;
+    let body = [&(plain.len() as u32).to_le_bytes()[..], &packed].concat();
+    Ok([&(body.len() as u32).to_le_bytes()[..], &xxh3_64(&body).to_le_bytes(), &body].concat())
 }
 
 fn read(path: &Path, most: u64) -> io::Result<Vec<u8>> {

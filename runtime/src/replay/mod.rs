@@ -4,9 +4,11 @@
 
 mod evidence;
 mod file;
+mod journal;
 mod playback;
 
 pub use evidence::{Evidence, Witness};
+pub use journal::Journal;
 pub use playback::Playback;
 
 use crate::sim::Input;

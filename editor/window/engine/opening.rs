@@ -1,0 +1,129 @@
+//! What the simulation's thread does with files: opening, saving, and taking up the work of an editor that died.
+//! Whatever fails leaves the current work as it was.
+
+use super::origin::Origin;
+use super::recovery::{Recovery, Rescue};
+use super::stage::Stage;
+use super::worker::Worker;
+use super::{Command, Message, replays};
+use crate::window::Opened;
+use halyard_runtime::Diagnostic;
+use halyard_runtime::scene::Edit;
+use std::path::Path;
+use std::sync::Arc;
+
+impl Worker {
+    pub fn open(&mut self, origin: Origin) {
+        self.open_with(origin, Vec::new());
+    }
+
+    /// Returns whether it worked.
+    fn open_with(&mut self, origin: Origin, edits: Vec<Edit>) -> bool {
+        // What is being built stays where it was put until Play is pressed.
+        let plays = origin != Origin::New && edits.is_empty();
+        let staged = origin.open().and_then(|mut opened| {
+            if let (Opened::Project(project), false) = (&mut opened, edits.is_empty()) {
+                project.restore(edits, &mut |_| Ok(())).map_err(|problem| vec![problem])?;
+                project.poll(|_| Ok(()));
+            }
+            Stage::open(&self.gpu, opened).map_err(|problem| vec![problem])
+        });
+        let (stage, renderer) = match staged {
+            Ok(staged) => staged,
+            Err(problems) => {
+                problems.into_iter().for_each(|problem| self.say(Message::Problem(problem)));
+                return false;
+            }
+        };
+        self.save_owed_runs();
+        (self.stage, self.renderer, self.frame_is_stale) = (stage, Some(renderer), true);
+        self.state.openings += 1;
+        self.recovery.iter_mut().for_each(Recovery::note_new_run);
+        self.introduce(Some(origin));
+        self.set_playing(plays);
+        true
+    }
+
+    /// Starts following a stage that has just been opened.
+    pub fn introduce(&mut self, origin: Option<Origin>) {
+        let (commands, state) = (self.commands.clone(), &mut self.state);
+        self.stage.watch(move || _ = commands.send(Command::Poll), &mut state.log);
+        (state.undo, state.redo, state.conflict, state.replay_ticks, state.modified) = Default::default();
+        (state.earlier_runs, state.pass_times) = Default::default();
+        let origin = match &self.stage {
+            Stage::Live(live) => Some(Origin::of(&live.project)),
+            Stage::Replay(replay) => {
+                let recording = replay.playback.recording();
+                state.document = Arc::new(recording.start.sources.scene.clone());
+                state.replay_ticks = Some(recording.ticks());
+                origin
+            }
+        };
+        self.name(origin);
+    }
+
+    fn name(&mut self, origin: Option<Origin>) {
+        self.state.path = origin.as_ref().and_then(Origin::path).map(Into::into);
+        self.state.title = origin.as_ref().map_or("Replay".into(), Origin::title);
+        self.origin = origin;
+    }
+
+    pub fn save(&mut self, new_path: Option<&Path>) {
+        let Stage::Live(live) = &mut self.stage else { return };
+        let (saved, renderer) = live.reloading(&self.gpu, |project, accept| match new_path {
+            Some(path) => project.save_as(path, accept),
+            None => project.save(accept),
+        });
+        self.renderer = renderer.or(self.renderer.take());
+        if let (Ok(()), Some(path)) = (&saved, new_path) {
+            self.name(Some(Origin::file(path)));
+        }
+        let shown = self.state.path.clone().unwrap_or_default();
+        self.report(saved.map(|()| format!("Saved {}", shown.display())));
+        // Edits that are in the file must not be offered again.
+        self.keep_work();
+    }
+
+    pub fn save_owed_runs(&mut self) {
+        if let Stage::Live(live) = &mut self.stage {
+            live.save_on_closing().into_iter().for_each(|saved| self.report(saved));
+        }
+    }
+
+    pub fn keep_work_in(&mut self, folder: &Path) {
+        match Recovery::start(folder) {
+            Ok(recovery) => self.recovery = Some(recovery),
+            Err(problem) => self.say(Message::Problem(problem)),
+        }
+    }
+
+    /// Returns false if it has a new failure to tell.
+    pub fn keep_work(&mut self) -> bool {
+        let live = if let Stage::Live(live) = &self.stage { Some(&**live) } else { None };
+        let problem = self.recovery.as_mut().and_then(|recovery| recovery.keep(self.origin.as_ref().zip(live)));
+        problem.map(|problem| self.say(Message::Problem(problem))).is_none()
+    }
+
+    pub fn rescue(&mut self, number: usize, rescue: Rescue) {
+        let Some(remains) = self.recovery.as_ref().and_then(|recovery| recovery.remains(number)) else { return };
+        let is_done = match rescue {
+            Rescue::Edits => {
+                let (origin, edits) = (remains.work.origin.clone(), remains.work.edits.clone());
+                self.open_with(origin, edits) && self.keep_work()
+            }
+            Rescue::Recording => {
+                let saved: Result<_, Diagnostic> = remains.recording().and_then(|recording| {
+                    let path = replays::save(&recording, remains.work.origin.path(), None)?;
+                    Ok(format!("Saved the run up to tick {} as {}", recording.ticks(), path.display()))
+                });
+                let is_saved = saved.is_ok();
+                self.report(saved);
+                is_saved
+            }
+            Rescue::Discard | Rescue::Later => true,
+        };
+        if let Some(recovery) = self.recovery.as_mut().filter(|_| is_done) {
+            recovery.settle(number, rescue);
+        }
+    }
+}

@@ -1,0 +1,109 @@
+//! Edits, gestures, undo and redo. Each reaches the document and whoever runs it, or neither.
+
+use super::{Accept, Project, paths};
+use crate::Diagnostic;
+use crate::scene::{Edit, Scene};
+use std::sync::Arc;
+
+#[doc(hidden)]
+impl Project {
+    /// Applies all the edits or none, as one undo step. Those of one gesture share a step until [`Self::let_go`].
+    pub fn edit(
+        &mut self,
+        label: &str,
+        edits: Vec<Edit>,
+        gesture: Option<u64>,
+        accept: Accept,
+    ) -> Result<(), Diagnostic> {
+        let (before, mut renames) = (self.document.scene.clone(), Vec::new());
+        let mut scene = Scene::clone(&before);
+        for mut edit in edits {
+            let relative = &mut |path: &mut String| self.document.folder.make_relative(path);
+            match &mut edit {
+                Edit::Insert { entity, .. } | Edit::Replace(entity) => paths::of_entity(entity, relative),
+                Edit::Settings(settings) => paths::of_settings(settings, relative),
+                Edit::Rename { entity, to } => renames.push((entity.clone(), to.clone())),
+                _ => {}
+            }
+            scene.apply(edit)?;
+        }
+        self.go_to(scene.into(), accept)?;
+        self.document.renames.extend(renames);
+        self.history.record(label, gesture, before, &self.document.scene);
+        Ok(())
+    }
+
+    pub fn let_go(&mut self) {
+        self.history.close(&self.document.scene);
+    }
+
+    /// Goes back to where the open gesture began, and leaves no step.
+    pub fn cancel(&mut self, accept: Accept) -> Result<(), Diagnostic> {
+        let start = self.history.open.as_ref().map(|(_, step)| step.scene.clone());
+        let outcome = start.map_or(Ok(()), |start| self.go_to(start, accept));
+        self.let_go();
+        outcome
+    }
+
+    pub fn undo(&mut self, accept: Accept) -> Result<(), Diagnostic> {
+        self.let_go();
+        let Some(step) = self.history.done.back() else { return Ok(()) };
+        let left = self.document.scene.clone();
+        self.go_to(step.scene.clone(), accept)?;
+        self.history.undone.extend(self.history.done.pop_back().map(|step| super::Step { scene: left, ..step }));
+        Ok(())
+    }
+
+    pub fn redo(&mut self, accept: Accept) -> Result<(), Diagnostic> {
+        self.let_go();
+        let Some(step) = self.history.undone.last() else { return Ok(()) };
+        let left = self.document.scene.clone();
+        self.go_to(step.scene.clone(), accept)?;
+        self.history.done.extend(self.history.undone.pop().map(|step| super::Step { scene: left, ..step }));
+        Ok(())
+    }
+
+    pub fn undo_label(&self) -> Option<&str> {
+        let open = self.history.open.as_ref().map(|open| &open.1);
+        let open = open.filter(|step| !step.scene.is_same_as(&self.document.scene));
+        open.or(self.history.done.back()).map(|step| step.label.as_str())
+    }
+
+    pub fn redo_label(&self) -> Option<&str> {
+        self.history.undone.last().map(|step| step.label.as_str())
+    }
+
+    /// The edits that turn the saved scene into the document.
+    pub fn unsaved_edits(&self) -> Vec<Edit> {
+        self.document.saved.edits_to(&self.document.scene)
+    }
+
+    /// Takes up [`Self::unsaved_edits`] from another time, since when the file may have changed.
+    pub fn restore(&mut self, edits: Vec<Edit>, accept: Accept) -> Result<(), Diagnostic> {
+        let mut scene = Scene::clone(&self.document.scene);
+        for edit in edits {
+            let has = |name: &str| scene.entities.iter().any(|entity| entity.name == name);
+            let edit = match edit {
+                Edit::Insert { entity, .. } if has(&entity.name) => Edit::Replace(entity),
+                Edit::Replace(entity) if !has(&entity.name) => Edit::Insert { index: usize::MAX, entity },
+                Edit::Remove { entity } | Edit::Move { entity, .. } if !has(&entity) => continue,
+                edit => edit,
+            };
+            scene.apply(edit)?;
+        }
+        self.edit("Restore unsaved edits", self.document.scene.edits_to(&scene), None, accept)
+    }
+
+    pub(super) fn go_to(&mut self, scene: Arc<Scene>, accept: Accept) -> Result<(), Diagnostic> {
+        let (old, names) = (self.document.scene.clone(), self.document.files.good.clone());
+        self.document.go_to(scene, accept)?;
+        let (old, new) = (&old.settings, &self.document.scene.settings);
+        let names_other_files = (&old.scripts, &old.shaders) != (&new.scripts, &new.shaders)
+            || !names.keys().eq(self.document.files.good.keys());
+        // Any edit may settle a clash with the saved scene.
+        if let Some(watcher) = self.watcher.as_ref().filter(|_| names_other_files || !self.problems.is_empty()) {
+            watcher.alarm_now();
+        }
+        Ok(())
+    }
+}

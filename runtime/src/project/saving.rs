@@ -1,0 +1,119 @@
+//! Writes the document to its file, or to a new one. Nothing is written that does not read back as the document, and
+//! nothing that someone else saved is written over.
+
+use super::folder::Folder;
+use super::{Accept, Project, document, paths};
+use crate::Diagnostic;
+use crate::files::{normalised, read_bytes, write_atomically};
+use crate::scene::{Scene, spliced};
+use std::path::Path;
+use std::sync::Arc;
+
+#[doc(hidden)]
+impl Project {
+    /// Changes on disk are merged first, and offered to `accept`.
+    pub fn save(&mut self, accept: Accept) -> Result<(), Diagnostic> {
+        let Some(path) = self.document.folder.path_of(&self.document.name) else {
+            return Err(Diagnostic::error("this scene has no file yet", "use Save As"));
+        };
+        self.let_go();
+        self.look(None, accept);
+        let is_current = self.document.catch_up_with_spelling()?;
+        if !is_current {
+            let remedy = match self.conflict() {
+                Some(_) => "choose which to keep, or use Save As",
+                None => "mend the file's mistakes, or use Save As",
+            };
+            let cause = "not saved: the file has changes of its own that could not be merged";
+            return Err(Diagnostic::error(cause, remedy).in_file(self.document.shown()));
+        }
+        let text = self.text_for(&self.document.scene, &self.document.folder)?;
+        if read_bytes(&path)?.is_none_or(|bytes| bytes != text.as_bytes()) {
+            write_atomically(&path, text.as_bytes())?;
+        }
+        self.document.mark_saved(text);
+        Ok(())
+    }
+
+    /// Paths are rewritten to lead to the same files. Those of a built-in scene are written beside it.
+    pub fn save_as(&mut self, path: &Path, accept: Accept) -> Result<(), Diagnostic> {
+        let (folder, name) = super::split(path)?;
+        let real = |path: Option<std::path::PathBuf>| path.and_then(|path| path.canonicalize().ok());
+        let here = &self.document.folder;
+        let is_same =
+            |old: &str, new: &str| real(here.path_of(old)).is_some_and(|old| Some(old) == real(folder.path_of(new)));
+        if is_same(&self.document.name, name) {
+            return self.save(accept);
+        }
+        let is_same_folder = is_same("", "");
+        let prefix = self.write_built_in_files(&folder, name)?;
+        let here = here.clone();
+        let moved = |scene: &Scene| {
+            let mut scene = scene.clone();
+            paths::of_scene(&mut scene, &mut |path| match here.path_of(path) {
+                _ if is_same_folder => {}
+                Some(whole) => {
+                    *path = whole.to_string_lossy().into();
+                    folder.make_relative(path);
+                }
+                None => *path = exported(&prefix, path),
+            });
+            Arc::new(scene)
+        };
+        let scene = moved(&self.document.scene);
+        let text = self.text_for(&scene, &folder)?;
+        write_atomically(path, text.as_bytes())?;
+
+        self.let_go();
+        self.document.folder = folder.clone();
+        self.go_to(scene, accept).inspect_err(|_| self.document.folder = here.clone())?;
+        self.history.versions_mut().for_each(|version| *version = moved(version));
+        (self.path, self.document.name) = (Some(path.to_owned()), name.to_owned());
+        self.document.mark_saved(text);
+        self.look(None, accept);
+        Ok(())
+    }
+
+    fn text_for(&self, scene: &Scene, folder: &Folder) -> Result<String, Diagnostic> {
+        let (original, text) = &self.document.original;
+        let text = spliced(text, original, scene, &self.document.renames);
+        let why = match document::parse(folder, &self.document.name, &text) {
+            Ok(read) if read == *scene => return Ok(text),
+            Ok(_) => "it would not read back as the same scene".into(),
+            Err(mut problems) => problems.remove(0).cause,
+        };
+        Err(Diagnostic::error(format!("not saved: {why}"), "undo the last edits; the file is as it was")
+            .in_file(self.document.shown()))
+    }
+
+    /// Writes them beside the scene if no different file is in the way, or else in a folder of their own, which it names.
+    fn write_built_in_files(&self, folder: &Folder, scene: &str) -> Result<String, Diagnostic> {
+        let scripts = self.scripts.versions.good.files.iter().map(|(name, text)| (name, text.as_bytes()));
+        let assets = self.document.files.good.iter().map(|(name, file)| (name, &**file.bytes()));
+        let files: Vec<_> =
+            scripts.chain(assets).filter(|(name, _)| self.document.folder.path_of(name).is_none()).collect();
+        let stem = scene.rsplit_once('.').map_or(scene, |split| split.0);
+        let is_free = |prefix: &String| {
+            files.iter().all(|(name, bytes)| {
+                let name = exported(prefix, name);
+                !folder.holds(&name) || folder.read_bytes(&name).is_ok_and(|old| old.as_deref() == Some(bytes))
+            })
+        };
+        let numbered = (2..).map(|number| format!("{stem}-files-{number}/"));
+        let mut prefixes = [String::new(), format!("{stem}-files/")].into_iter().chain(numbered);
+        let prefix = prefixes.find(is_free).unwrap_or_default();
+        for (name, bytes) in files {
+            if let Some(path) = folder.path_of(&exported(&prefix, name)).filter(|path| !path.exists()) {
+                // If the folder cannot be made, writing says so.
+                _ = path.parent().map(std::fs::create_dir_all);
+                write_atomically(&path, bytes)?;
+            }
+        }
+        Ok(prefix)
+    }
+}
+
+/// The name of a built-in file once it is written out, which is never above the scene's folder.
+fn exported(prefix: &str, name: &str) -> String {
+    format!("{prefix}{}", normalised(name).trim_start_matches("../"))
+}
