@@ -173,9 +173,9 @@ fn the_camera_orbits_pans_zooms_and_flies() {
 
     let (pointer, before) = (rig.point(CRATE), rig.lens().camera);
     rig.hover(pointer);
-    let (unit, phase) = (MouseWheelUnit::Point, egui::TouchPhase::Move);
+    let (unit, phase, source) = (MouseWheelUnit::Point, egui::TouchPhase::Move, egui::MouseWheelSource::Trackpad);
     (0..5).for_each(|_| {
-        rig.ui.event(Event::MouseWheel { unit, delta: vec2(0.0, 7.0), phase, modifiers: Modifiers::NONE })
+        rig.ui.event(Event::MouseWheel { unit, delta: vec2(0.0, 7.0), phase, source, modifiers: Modifiers::NONE })
     });
     rig.settle();
     assert!(rig.lens().camera.distance < 0.95 * before.distance && rig.point(CRATE).distance(pointer) < 0.5);
