@@ -44,6 +44,7 @@ impl Desktop {
 
         let mut editor = Command::new(env!("CARGO_BIN_EXE_halyard"));
         editor.arg(file).env("DISPLAY", &display).env("WINIT_X11_SCALE_FACTOR", "1");
+        editor.env("HALYARD_CONFIG_DIR", scratch.path().join("config"));
         editor.env_remove("WAYLAND_DISPLAY").env_remove("WAYLAND_SOCKET");
         editor.stderr(File::create(scratch.path().join("console")).unwrap());
         let mut desktop = Self { editor: Running(editor.spawn().unwrap()), _server: server, display, scratch };

@@ -4,6 +4,27 @@ use egui::{Context, Event, Key, KeyboardShortcut, Modifiers};
 
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub enum Action {
+    New,
+    Open,
+    SaveAs,
+    Import,
+    Quit,
+    Cut,
+    Copy,
+    Paste,
+    Duplicate,
+    Delete,
+    SavePrefab,
+    UnpackPrefab,
+    RevertPrefab,
+    Rename,
+    ParentToActive,
+    ClearParent,
+    SelectAll,
+    Hide,
+    ShowAll,
+    Add,
+    Shortcuts,
     Undo,
     Redo,
     Save,
@@ -37,10 +58,31 @@ const fn command_shift(key: Key) -> KeyboardShortcut {
 
 /// Menus show the first of an action's shortcuts.
 pub const TABLE: &[(Action, &str, &[KeyboardShortcut])] = &[
+    (Action::New, "New", &[command(Key::N)]),
+    (Action::Open, "Open…", &[command(Key::O)]),
     (Action::Save, "Save", &[command(Key::S)]),
+    (Action::SaveAs, "Save As…", &[command_shift(Key::S)]),
+    (Action::Import, "Import a Mesh or an Image…", &[]),
     (Action::SaveReplay, "Save Replay", &[command_shift(Key::R)]),
+    (Action::Quit, "Quit", &[command(Key::Q)]),
+    (Action::Shortcuts, "Shortcuts", &[plain(Key::F1)]),
     (Action::Undo, "Undo", &[command(Key::Z)]),
     (Action::Redo, "Redo", &[command_shift(Key::Z), command(Key::Y)]),
+    (Action::Cut, "Cut", &[command(Key::X)]),
+    (Action::Copy, "Copy", &[command(Key::C)]),
+    (Action::Paste, "Paste", &[command(Key::V)]),
+    (Action::Duplicate, "Duplicate", &[command(Key::D)]),
+    (Action::Delete, "Delete", &[plain(Key::Delete), command(Key::Backspace)]),
+    (Action::SavePrefab, "Save as Prefab…", &[]),
+    (Action::UnpackPrefab, "Unpack", &[]),
+    (Action::RevertPrefab, "Revert Overrides", &[]),
+    (Action::Add, "Add", &[KeyboardShortcut::new(Modifiers::SHIFT, Key::A)]),
+    (Action::Rename, "Rename", &[plain(Key::F2)]),
+    (Action::ParentToActive, "Parent to Last Selected", &[command(Key::P)]),
+    (Action::ClearParent, "Clear Parent", &[KeyboardShortcut::new(Modifiers::ALT, Key::P)]),
+    (Action::Hide, "Hide or Show", &[plain(Key::H)]),
+    (Action::ShowAll, "Show All", &[KeyboardShortcut::new(Modifiers::ALT, Key::H)]),
+    (Action::SelectAll, "Select All", &[command(Key::A)]),
     (Action::Deselect, "Select Nothing", &[plain(Key::Escape)]),
     (Action::MoveTool, "Move", &[plain(Key::W)]),
     (Action::RotateTool, "Rotate", &[plain(Key::E)]),
@@ -115,6 +157,6 @@ impl Action {
 
     /// Such keys mean nothing to a text field, so they work there too.
     fn is_for_files(self) -> bool {
-        matches!(self, Self::Save | Self::SaveReplay)
+        matches!(self, Self::New | Self::Open | Self::Save | Self::SaveAs | Self::SaveReplay | Self::Quit)
     }
 }

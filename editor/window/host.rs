@@ -1,7 +1,9 @@
 //! The event loop. It sleeps until there is input or someone asks for a repaint, so an idle editor costs nothing.
 
+use super::action::Action;
 use super::editor::Editor;
 use super::engine::{Command, Link};
+use super::preferences::Preferences;
 use super::screen::Screen;
 use super::{Opened, WindowError, theme};
 use halyard_runtime::Diagnostic;
@@ -28,7 +30,8 @@ pub fn run(opened: Opened) -> Result<(), WindowError> {
             _ = proxy.send_event(due);
         }
     });
-    let mut host = Host { context, opened: Some(opened), open: None, repaint_due: None, outcome: Ok(()) };
+    let mut host =
+        Host { context, opened: Some(opened), open: None, title: String::new(), repaint_due: None, outcome: Ok(()) };
     event_loop.run_app(&mut host).map_err(|error| {
         WindowError::Failed(Diagnostic::error(format!("the window failed: {error}"), "start Halyard again"))
     })?;
@@ -50,16 +53,13 @@ struct Host {
     context: egui::Context,
     opened: Option<Opened>,
     open: Option<(Screen, Editor)>,
+    title: String,
     repaint_due: Option<Instant>,
     outcome: Result<(), WindowError>,
 }
 
 impl Host {
     fn open(&self, event_loop: &ActiveEventLoop, opened: Opened) -> Result<(Screen, Editor), WindowError> {
-        let title = match &opened {
-            Opened::Project(project) => project.path().map_or("Demo".into(), |path| path.display().to_string()),
-            Opened::Replay(_) => "Replay".into(),
-        };
         let monitor = event_loop.primary_monitor().or_else(|| event_loop.available_monitors().next());
         let screen = monitor.map(|monitor| monitor.size().to_logical::<f64>(monitor.scale_factor()));
         // A server with no monitor attached may give a size of nothing.
@@ -70,15 +70,32 @@ impl Host {
             None => LogicalSize::new(width, height),
         };
         let attributes = Window::default_attributes()
-            .with_title(format!("{title} - Halyard"))
+            .with_title("Halyard")
             .with_theme(Some(Theme::Dark))
-            .with_inner_size(fit(1360.0, 820.0))
+            .with_inner_size(fit(1600.0, 1000.0))
             .with_min_inner_size(fit(860.0, 480.0));
         let window = Arc::new(event_loop.create_window(attributes).map_err(no_display)?);
         let screen = Screen::new(event_loop, window, &self.context).map_err(WindowError::NoAdapter)?;
         let (link, renderer) = Link::start(&screen.gpu, opened, &self.context).map_err(WindowError::BadInput)?;
-        let editor = Editor::new(&screen.gpu, link, renderer);
+        let editor = Editor::new(&screen.gpu, link, renderer, &Preferences::of_user());
         Ok((screen, editor))
+    }
+
+    fn paint(&mut self, event_loop: &ActiveEventLoop) {
+        let Some((screen, editor)) = &mut self.open else { return };
+        if let Err(problem) = screen.paint(|ui, textures| editor.show(ui, textures)) {
+            // Nothing more can be shown, but the run that led here is worth having.
+            editor.link.send(Command::SaveReplay);
+            self.outcome = Err(WindowError::Failed(problem));
+            event_loop.exit();
+        }
+        if self.title != editor.title {
+            self.title.clone_from(&editor.title);
+            screen.window.set_title(&self.title);
+        }
+        if editor.has_quit() {
+            event_loop.exit();
+        }
     }
 }
 
@@ -99,22 +116,16 @@ impl ApplicationHandler<Instant> for Host {
     }
 
     fn window_event(&mut self, event_loop: &ActiveEventLoop, _: WindowId, event: WindowEvent) {
-        let Some((screen, editor)) = self.open.as_mut().filter(|_| !event_loop.exiting()) else { return };
+        let Some((screen, _)) = self.open.as_mut().filter(|_| !event_loop.exiting()) else { return };
         match event {
             WindowEvent::CloseRequested => {
-                // A click or a key that saves may still be waiting for its pass.
-                _ = screen.paint(|ui, textures| editor.show(ui, textures));
-                event_loop.exit();
+                // Performed when the pass ends, after any click or key that is still waiting for it.
+                Action::Quit.request(&self.context);
+                screen.window.set_minimized(false);
+                self.paint(event_loop);
             }
             WindowEvent::Destroyed => event_loop.exit(),
-            WindowEvent::RedrawRequested => {
-                if let Err(problem) = screen.paint(|ui, textures| editor.show(ui, textures)) {
-                    // Nothing more can be shown, but the run that led here is worth having.
-                    editor.link.send(Command::SaveReplay);
-                    self.outcome = Err(WindowError::Failed(problem));
-                    event_loop.exit();
-                }
-            }
+            WindowEvent::RedrawRequested => self.paint(event_loop),
             _ => screen.handle(&event),
         }
     }

@@ -9,7 +9,6 @@ pub enum Icon {
     Pause,
     Step,
     Restart,
-    Record,
     Move,
     Rotate,
     Size,
@@ -26,6 +25,10 @@ pub enum Icon {
     Point,
     Folded,
     Unfolded,
+    Shown,
+    Hidden,
+    Folder,
+    File,
 }
 
 impl Icon {
@@ -48,7 +51,6 @@ impl Icon {
                 fill(&[(5, -5), (5, 5), (-3, 0)]);
                 bar(-5, 2);
             }
-            Self::Record => _ = painter.circle_filled(center, 4.5, theme::ERROR),
             Self::Move => {
                 for (x, y) in [(1, 0), (0, 1), (-1, 0), (0, -1)] {
                     line(&[(0, 0), (4 * x, 4 * y)]);
@@ -95,9 +97,42 @@ impl Icon {
             }
             Self::Ground => ring(&[(-3, -3), (6, -3), (3, 3), (-6, 3)]),
             Self::Point => ring(&[(0, -4), (4, 0), (0, 4), (-4, 0)]),
+            Self::Shown => {
+                ring(&[(-6, 0), (-3, -3), (0, -4), (3, -3), (6, 0), (3, 3), (0, 4), (-3, 3)]);
+                painter.circle_filled(center, 1.8, color);
+            }
+            Self::Hidden => {
+                line(&[(-6, -2), (-3, 1), (0, 2), (3, 1), (6, -2)]);
+                [[(-3, 1), (-5, 4)], [(0, 2), (0, 5)], [(3, 1), (5, 4)]].iter().for_each(|lash| line(lash));
+            }
+            Self::Folder => ring(&[(-6, -5), (-2, -5), (0, -3), (6, -3), (6, 5), (-6, 5)]),
+            Self::File => ring(&[(-4, -6), (1, -6), (5, -2), (5, 6), (-4, 6)]),
             Self::Folded => line(&[(-2, -4), (2, 0), (-2, 4)]),
             Self::Unfolded => line(&[(-4, -2), (0, 2), (4, -2)]),
         }
+    }
+
+    /// A button that shows only the icon. `label` is for screen readers.
+    pub fn square(self, ui: &mut Ui, label: &str, on: bool) -> Response {
+        let (rect, response) = ui.allocate_exact_size(vec2(28.0, 26.0), Sense::click());
+        response.widget_info(|| egui::WidgetInfo::labeled(egui::Role::Button, ui.is_enabled(), label));
+        let visuals = ui.style().interact_selectable(&response, on);
+        ui.painter().rect_filled(rect, visuals.corner_radius, visuals.weak_bg_fill);
+        self.paint(ui.painter(), rect.center(), visuals.text_color());
+        response
+    }
+
+    /// A row of a list.
+    pub fn row(self, ui: &mut Ui, label: &str, height: f32, on: bool) -> Response {
+        let (rect, response) = ui.allocate_exact_size(vec2(ui.available_width(), height), Sense::click());
+        response.widget_info(|| egui::WidgetInfo::selected(egui::Role::ListItem, true, on, label));
+        let visuals = ui.style().interact_selectable(&response, on);
+        if on || response.hovered() {
+            ui.painter().rect_filled(rect, visuals.corner_radius, visuals.weak_bg_fill);
+        }
+        self.paint(ui.painter(), rect.left_center() + vec2(13.0, 0.0), theme::MUTED);
+        theme::cut_to_fit(ui, rect.with_min_x(rect.left() + 27.0), label, visuals.text_color());
+        response
     }
 
     /// A button at least `width` wide, which shows the accent while `on`.

@@ -56,6 +56,12 @@ impl Screen {
         let context = self.input.egui_ctx().clone();
         let mut output = context.run_ui(self.input.take_egui_input(&self.window), |ui| show(ui, &mut self.painter));
         self.input.handle_platform_output(&self.window, output.platform_output);
+        let mut commands = output.viewport_output.values().flat_map(|viewport| &viewport.commands);
+        if commands.any(|command| *command == egui::ViewportCommand::RequestPaste) {
+            let pasted = self.input.clipboard_text().map(egui::Event::Paste);
+            self.input.egui_input_mut().events.extend(pasted);
+            self.window.request_redraw();
+        }
         for (id, changes) in output.textures_delta.set.drain() {
             for change in changes {
                 self.painter.update_texture(&self.gpu.device, &self.gpu.queue, id, &change);

@@ -6,8 +6,8 @@ use egui::{
 
 pub const BACKDROP: Color32 = Color32::from_rgb(0x12, 0x16, 0x1d);
 pub const PANEL: Color32 = Color32::from_rgb(0x1a, 0x1f, 0x28);
-const CONTROL: Color32 = Color32::from_rgb(0x29, 0x31, 0x3e);
-const RAISED: Color32 = Color32::from_rgb(0x38, 0x43, 0x54);
+pub const CONTROL: Color32 = Color32::from_rgb(0x29, 0x31, 0x3e);
+pub const RAISED: Color32 = Color32::from_rgb(0x38, 0x43, 0x54);
 pub const TEXT: Color32 = Color32::from_rgb(0xe4, 0xe9, 0xf0);
 pub const MUTED: Color32 = Color32::from_rgb(0x98, 0xa4, 0xb6);
 pub const ACCENT: Color32 = Color32::from_rgb(0xff, 0xb0, 0x40);
@@ -56,11 +56,7 @@ pub fn install(context: &egui::Context) {
 }
 
 pub fn bar() -> Frame {
-    Frame::new().fill(BACKDROP).inner_margin(Margin::symmetric(12, 7))
-}
-
-pub fn panel() -> Frame {
-    Frame::new().fill(PANEL).inner_margin(Margin::symmetric(12, 10))
+    Frame::new().fill(BACKDROP).inner_margin(Margin::symmetric(8, 4))
 }
 
 pub fn title(ui: &mut Ui, text: &str) {
@@ -73,4 +69,44 @@ pub fn caption(painter: &Painter, at: Pos2, anchor: Align2, text: &str) {
     let rect = anchor.anchor_size(at, galley.size());
     painter.rect_filled(rect.expand2(vec2(7.0, 4.0)), 4, BACKDROP.gamma_multiply(0.7));
     painter.galley(rect.min, galley, TEXT);
+}
+
+/// One line of text at the left of `rect`, ending in an ellipsis if it is too long.
+pub fn cut_to_fit(ui: &Ui, rect: egui::Rect, text: &str, color: Color32) {
+    let mut job = egui::text::LayoutJob::simple_singleline(text.into(), TextStyle::Body.resolve(ui.style()), color);
+    job.wrap = egui::text::TextWrapping::truncate_at_width(rect.width().max(1.0));
+    let galley = ui.painter().layout_job(job);
+    ui.painter().galley(rect.left_center() - vec2(0.0, galley.size().y / 2.0), galley, color);
+}
+
+/// Escape empties it.
+pub fn search_field(ui: &mut Ui, text: &mut String, hint: &str, width: f32) {
+    let field = ui.add(egui::TextEdit::singleline(text).hint_text(hint).desired_width(width));
+    ui.ctx().accesskit_node_builder(field.id, |node| node.set_label(hint));
+    if field.lost_focus() && ui.input(|input| input.key_pressed(egui::Key::Escape)) {
+        text.clear();
+    }
+}
+
+/// A modal window. Returns whether Escape or a click outside dismissed it.
+pub fn dialog(context: &egui::Context, heading: &str, width: f32, contents: impl FnOnce(&mut Ui)) -> bool {
+    let frame = Frame::popup(&context.global_style()).inner_margin(18).corner_radius(8);
+    let shown = egui::Modal::new(egui::Id::unique(heading)).frame(frame).show(context, |ui| {
+        ui.set_width(width);
+        ui.spacing_mut().item_spacing.y = 8.0;
+        ui.label(RichText::new(heading).size(16.0));
+        contents(ui);
+    });
+    shown.should_close()
+}
+
+/// A dialog's last row, which is filled from the right.
+pub fn dialog_buttons(ui: &mut Ui, buttons: impl FnOnce(&mut Ui)) {
+    ui.add_space(4.0);
+    ui.spacing_mut().button_padding = vec2(14.0, 5.0);
+    ui.horizontal(|ui| ui.with_layout(egui::Layout::right_to_left(egui::Align::Center), buttons));
+}
+
+pub fn main_button(ui: &mut Ui, label: &str) -> egui::Response {
+    ui.add(egui::Button::new(RichText::new(label).color(BACKDROP)).fill(ACCENT))
 }

@@ -10,6 +10,7 @@ use egui_kittest::kittest::Queryable;
 use glam::Vec3;
 use halyard_editor::window::editor::Editor;
 use halyard_editor::window::engine::{Command, Link, Published};
+use halyard_editor::window::preferences::Preferences;
 use halyard_editor::window::{Opened, theme};
 use halyard_runtime::Project;
 use halyard_runtime::scene::Entity;
@@ -45,10 +46,12 @@ impl Rig {
         let (mut link, renderer) = Link::start(gpu(), Opened::Project(project), &egui::Context::default()).unwrap();
         link.send(Command::TogglePlaying);
         let mut textures = egui_wgpu::Renderer::new(&gpu().device, wgpu::TextureFormat::Rgba8Unorm, Default::default());
+        let preferences = Preferences { folder: Some(folder.path().join(".config")) };
         let builder = Harness::builder().with_size((1280.0, 800.0)).with_step_dt(0.02).with_max_steps(1000);
         let show = move |ui: &mut egui::Ui, editor: &mut Editor| editor.show(ui, &mut textures);
         let builder = builder.allow_missing_glyphs().with_context_setup(theme::install);
-        let mut rig = Self { ui: builder.build_ui_state(show, Editor::new(gpu(), link, renderer)), folder };
+        let mut rig =
+            Self { ui: builder.build_ui_state(show, Editor::new(gpu(), link, renderer, &preferences)), folder };
         rig.settle();
         if rig.state().frame.world.tick > 0 {
             rig.send(Command::Restart);

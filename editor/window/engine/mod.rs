@@ -20,7 +20,7 @@ use glam::Vec3;
 use halyard_runtime::project::{Conflict, Version};
 use halyard_runtime::render::Renderer;
 use halyard_runtime::scene::{Edit, Material, Scene};
-use halyard_runtime::sim::{Frame, Input, PassTime};
+use halyard_runtime::sim::{Event, Frame, Input, PassTime};
 use halyard_runtime::{Diagnostic, Gpu};
 use parking_lot::Mutex;
 use std::path::PathBuf;
@@ -150,6 +150,8 @@ pub struct Published {
     /// Problems that stand until they are fixed.
     pub problems: Vec<Diagnostic>,
     pub log: Log,
+    /// The breaks, yields and tears of this run, oldest first.
+    pub events: Arc<Vec<Event>>,
     /// Grows whenever `frame` changes.
     pub revision: u64,
     commands_done: u64,

@@ -16,6 +16,8 @@ use std::time::{Duration, Instant};
 
 /// On a software driver, drawing takes the cores that ticks need, so the window is woken less often.
 const SOFTWARE_REPAINT_DELAY: Duration = Duration::from_millis(80);
+/// Events that the timeline marks. The recording has them all.
+const MOST_EVENTS: usize = 4096;
 
 pub struct Worker {
     pub mailbox: Arc<Mutex<Mailbox>>,
@@ -58,6 +60,7 @@ impl Worker {
             modified: false,
             problems: Vec::new(),
             log: Log::default(),
+            events: Arc::default(),
             revision: 0,
             commands_done: 0,
         };
@@ -223,6 +226,9 @@ impl Worker {
         self.state.pass_times = self.stage.simulation().pass_times().to_vec();
         match stepped {
             Ok(Some(outcome)) => {
+                if !outcome.events.is_empty() && self.state.events.len() < MOST_EVENTS {
+                    Arc::make_mut(&mut self.state.events).extend_from_slice(&outcome.events);
+                }
                 let prints = outcome.prints.into_iter().map(|print| Message::Print(print.text));
                 for message in prints
                     .chain(outcome.events.iter().map(Message::of_event))
@@ -255,6 +261,9 @@ impl Worker {
         if std::mem::take(&mut self.frame_is_stale) {
             state.frame = self.stage.simulation().frame();
             state.revision += 1;
+            if state.frame.world.tick == 0 {
+                state.events = Arc::default();
+            }
         }
         let problems = self.stage.problems();
         for new in problems.iter().filter(|problem| !state.problems.contains(problem)) {

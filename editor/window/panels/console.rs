@@ -1,77 +1,153 @@
-//! Prints, reloads and problems. Problems that still stand stay above the history, and go when they are fixed.
+//! Prints, notes and problems. Problems that still stand stay above the history, and go when they are fixed. The
+//! history is wrapped into rows of one height whenever it changes, so that only the rows in sight are laid out.
 
-use crate::window::engine::{Command, Line, Link, Message, Published};
+use crate::window::desk::Desk;
+use crate::window::engine::{Command, Line, Log, Message};
 use crate::window::theme;
-use egui::{Align, Button, Color32, Frame, Label, Layout, RichText, ScrollArea, Ui};
+use egui::{Align, Button, Color32, Frame, Label, Layout, RichText, ScrollArea, TextStyle, Ui};
 use halyard_runtime::Diagnostic;
 use halyard_runtime::diagnostic::printable;
+use std::sync::Arc;
 
 /// Characters of one print that are laid out. Standard error has the rest.
 const LONGEST_PRINT: usize = 2000;
+const MOST_STANDING: usize = 20;
+const TICK_COLUMNS: usize = 7;
+const KINDS: [(&str, Color32); 4] =
+    [("Prints", theme::TEXT), ("Notes", theme::NOTE), ("Warnings", theme::WARNING), ("Errors", theme::ERROR)];
 
-pub fn console(ui: &mut Ui, state: &Published, link: &mut Link) {
-    ui.horizontal(|ui| {
-        theme::title(ui, "Console");
-        let errors = state.problems.iter().filter(|problem| problem.is_error()).count();
-        if errors > 0 && state.replay_ticks.is_none() {
-            let notice = format!("{errors} to fix. The last good version runs, if there is one");
-            ui.label(RichText::new(notice).small().color(theme::ERROR));
+#[derive(Clone, Default, PartialEq)]
+struct Filter {
+    muted: [bool; KINDS.len()],
+    search: String,
+}
+
+struct Row {
+    /// On the first row of a message.
+    tick: Option<u64>,
+    text: String,
+    kind: usize,
+}
+
+#[derive(Default)]
+pub struct Console {
+    filter: Filter,
+    rows: Vec<Row>,
+    /// The log, the filter and the width in characters that `rows` was made for.
+    wrapped: (Log, Filter, usize),
+}
+
+impl Console {
+    pub fn show(&mut self, ui: &mut Ui, desk: &mut Desk) {
+        ui.horizontal(|ui| self.bar(ui, desk));
+        let state = desk.state;
+        let standing = state.problems.iter().filter(|problem| !self.filter.muted[kind_of_problem(problem)]);
+        let standing: Vec<_> = standing.take(MOST_STANDING).collect();
+        if !standing.is_empty() {
+            let area = ScrollArea::vertical().id_salt("problems").min_scrolled_height(0.0);
+            area.max_height(ui.available_height() - 20.0).show(ui, |ui| standing.iter().for_each(|it| plate(ui, it)));
         }
-        ui.with_layout(Layout::right_to_left(Align::Center), |ui| {
-            if ui.add(Button::new(RichText::new("Clear").small()).frame_when_inactive(false)).clicked() {
-                link.send(Command::ClearConsole);
-            }
-        });
-    });
-    ui.spacing_mut().item_spacing.y = 3.0;
-    ui.spacing_mut().interact_size.y = 14.0;
-    if !state.problems.is_empty() {
-        let area = ScrollArea::vertical().id_salt("problems").min_scrolled_height(0.0);
-        area.max_height(ui.available_height() - 20.0).show(ui, |ui| {
-            for problem in &state.problems {
-                let plate = Frame::new().fill(color_of(problem).gamma_multiply(0.1)).corner_radius(4).inner_margin(4);
-                plate.show(ui, |ui| {
-                    ui.set_width(ui.available_width());
-                    text(ui, remedy_first(problem), color_of(problem));
+
+        let font = TextStyle::Monospace.resolve(ui.style());
+        let (letter, height) = ui.fonts_mut(|fonts| (fonts.glyph_width(&font, '0'), fonts.row_height(&font)));
+        self.wrap(&state.log, ((ui.available_width() / letter) as usize).saturating_sub(TICK_COLUMNS + 2).max(16));
+        (ui.spacing_mut().item_spacing, ui.spacing_mut().interact_size.y) = (egui::vec2(0.0, 2.0), height);
+        let area = ScrollArea::vertical().id_salt("history").min_scrolled_height(0.0).auto_shrink(false);
+        area.stick_to_bottom(true).show_rows(ui, height, self.rows.len(), |ui, in_sight| {
+            for row in &self.rows[in_sight] {
+                ui.horizontal(|ui| {
+                    let tick = row.tick.map(|tick| tick.to_string()).unwrap_or_default();
+                    ui.label(RichText::new(format!("{tick:>5}  ")).monospace().weak());
+                    let text = RichText::new(&row.text).monospace().color(KINDS[row.kind].1);
+                    ui.add(Label::new(text).extend().selectable(true));
                 });
             }
         });
     }
-    let area = ScrollArea::vertical().id_salt("history").min_scrolled_height(0.0);
-    area.auto_shrink(false).stick_to_bottom(true).show(ui, |ui| state.log.lines.iter().for_each(|said| line(ui, said)));
+
+    fn bar(&mut self, ui: &mut Ui, desk: &mut Desk) {
+        let mut counts = [0; KINDS.len()];
+        let said = desk.state.log.lines.iter().map(|line| kind_of(&line.message));
+        said.chain(desk.state.problems.iter().map(kind_of_problem)).for_each(|kind| counts[kind] += 1);
+        for (((name, color), count), muted) in KINDS.into_iter().zip(counts).zip(&mut self.filter.muted) {
+            let text = RichText::new(format!("{name} {count}")).small();
+            let text = text.color(if *muted || count == 0 { theme::MUTED } else { color });
+            let button = Button::new(if *muted { text.strikethrough() } else { text }).frame_when_inactive(!*muted);
+            *muted ^= ui.add(button).on_hover_text("Show or hide these").clicked();
+        }
+        ui.with_layout(Layout::right_to_left(Align::Center), |ui| {
+            if ui.add(Button::new(RichText::new("Clear").small()).frame_when_inactive(false)).clicked() {
+                desk.link.send(Command::ClearConsole);
+            }
+            let width = (ui.available_width() - 12.0).clamp(20.0, 170.0);
+            theme::search_field(ui, &mut self.filter.search, "Search the console", width);
+        });
+    }
+
+    fn wrap(&mut self, log: &Log, columns: usize) {
+        let (old_log, old_filter, old_columns) = &self.wrapped;
+        if Arc::ptr_eq(&old_log.lines, &log.lines) && *old_filter == self.filter && *old_columns == columns {
+            return;
+        }
+        self.wrapped = (log.clone(), self.filter.clone(), columns);
+        self.rows.clear();
+        let search = self.filter.search.to_lowercase();
+        for line in log.lines.iter().filter(|line| !self.filter.muted[kind_of(&line.message)]) {
+            let (said, kind, mut tick) = (text_of(line), kind_of(&line.message), Some(line.tick));
+            if search.is_empty() || said.to_lowercase().contains(&search) {
+                let pieces = said.split('\n').flat_map(|text| broken(text, columns));
+                self.rows.extend(pieces.map(|text| Row { tick: tick.take(), text: text.into(), kind }));
+            }
+        }
+    }
 }
 
-fn line(ui: &mut Ui, line: &Line) {
-    let (mut said, color) = match &*line.message {
+/// Pieces of at most `columns` characters, which end at a space where there is one.
+fn broken(text: &str, columns: usize) -> impl Iterator<Item = &str> {
+    let mut rest = Some(text);
+    std::iter::from_fn(move || {
+        let text = rest.take()?;
+        let Some((limit, _)) = text.char_indices().nth(columns) else { return Some(text) };
+        let (piece, after) = text.split_at(text[..limit].rfind(' ').map_or(limit, |space| space + 1));
+        rest = Some(after);
+        Some(piece)
+    })
+}
+
+fn text_of(line: &Line) -> String {
+    let said = match &*line.message {
         Message::Print(print) => {
             let shown = &print[..print.floor_char_boundary(LONGEST_PRINT)];
             let cut = if shown.len() < print.len() { "…" } else { "" };
-            (shown.lines().map(printable).collect::<Vec<_>>().join("\n") + cut, theme::TEXT)
+            shown.lines().map(printable).collect::<Vec<_>>().join("\n") + cut
         }
-        Message::Note(note) => (printable(note), theme::NOTE),
-        Message::Problem(problem) => (problem.to_string(), color_of(problem)),
+        Message::Note(note) => printable(note),
+        Message::Problem(problem) => problem.to_string(),
     };
-    if line.count > 1 {
-        said += &format!("  (×{})", line.count);
+    if line.count > 1 { format!("{said}  (×{})", line.count) } else { said }
+}
+
+/// A place in [`KINDS`].
+fn kind_of(message: &Message) -> usize {
+    match message {
+        Message::Print(_) => 0,
+        Message::Note(_) => 1,
+        Message::Problem(problem) => kind_of_problem(problem),
     }
-    ui.horizontal_top(|ui| {
-        ui.label(RichText::new(format!("{:>5} ", line.tick)).monospace().weak());
-        text(ui, said, color);
-    });
 }
 
-fn text(ui: &mut Ui, text: String, color: Color32) {
-    ui.add(Label::new(RichText::new(text).monospace().color(color)).wrap().selectable(true));
+fn kind_of_problem(problem: &Diagnostic) -> usize {
+    2 + usize::from(problem.is_error())
 }
 
-/// A short console shows only the first lines, so the excerpt goes last.
-fn remedy_first(problem: &Diagnostic) -> String {
+fn plate(ui: &mut Ui, problem: &Diagnostic) {
+    // A short console shows only the first lines, so the excerpt goes after the remedy.
     let told = problem.to_string();
     let mut lines: Vec<_> = told.lines().collect();
     lines[1..].rotate_right(1);
-    lines.join("\n")
-}
-
-fn color_of(problem: &Diagnostic) -> Color32 {
-    if problem.is_error() { theme::ERROR } else { theme::WARNING }
+    let color = KINDS[kind_of_problem(problem)].1;
+    Frame::new().fill(color.gamma_multiply(0.1)).corner_radius(4).inner_margin(4).show(ui, |ui| {
+        ui.set_width(ui.available_width());
+        ui.add(Label::new(RichText::new(lines.join("\n")).monospace().color(color)).wrap().selectable(true));
+    });
 }

@@ -4,9 +4,11 @@ mod console;
 mod details;
 mod outliner;
 mod readings;
-mod toolbar;
+mod statistics;
+mod timeline;
 
-pub use console::console;
+pub use console::Console;
 pub use details::Details;
 pub use outliner::Outliner;
-pub use toolbar::toolbar;
+pub use statistics::statistics;
+pub use timeline::timeline;

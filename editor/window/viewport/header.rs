@@ -28,6 +28,11 @@ impl Viewport {
                     ui.add_space(8.0);
                     self.gizmo_options(ui);
                 }
+                let help =
+                    format!("Fit the selection, or else the scene, into the view ({})", Action::Frame.keys(ui.ctx()));
+                if Icon::Frame.square(ui, "Frame", false).on_hover_text(help).clicked() {
+                    self.frame_selection();
+                }
             });
         });
     }

@@ -1,0 +1,165 @@
+//! One pass of the whole interface: shortcuts, the menu bar, the docked panels, then what they requested, and dialogs.
+
+mod performing;
+
+use super::action::Action;
+use super::desk::Desk;
+use super::engine::{Command, Link, Published};
+use super::filing::{Filing, document_name};
+use super::layout::{Layout, Tab};
+use super::panels::{Console, Details, Outliner, statistics, timeline};
+use super::preferences::Preferences;
+use super::selection::Selection;
+use super::viewport::Viewport;
+use super::{clipboard, dock, help, menus, theme};
+use egui::{CentralPanel, Context, Event, Panel, Popup, Ui};
+use halyard_runtime::Gpu;
+use halyard_runtime::render::Renderer;
+use std::collections::BTreeSet;
+use std::sync::Arc;
+
+pub struct Editor {
+    pub link: Link,
+    pub selection: Selection,
+    pub hidden: BTreeSet<Arc<str>>,
+    pub viewport: Viewport,
+    pub layout: Layout,
+    /// For the window's title bar.
+    pub title: String,
+    outliner: Outliner,
+    details: Details,
+    console: Console,
+    filing: Filing,
+    adapter: String,
+    /// The last of [`Published::openings`] that was seen.
+    openings: u64,
+    times_passes: bool,
+    shows_help: bool,
+    /// Whether keys belonged to a text field or a popup when the last pass ended. egui closes those on Escape before
+    /// a pass begins, so it is too late to ask then.
+    keys_taken: bool,
+}
+
+impl Editor {
+    pub fn new(gpu: &Gpu, link: Link, renderer: Renderer, preferences: &Preferences) -> Self {
+        Self {
+            link,
+            selection: Selection::default(),
+            hidden: BTreeSet::new(),
+            viewport: Viewport::new(gpu, renderer),
+            layout: Layout::load(preferences),
+            title: String::new(),
+            outliner: Outliner::default(),
+            details: Details::default(),
+            console: Console::default(),
+            filing: Filing::new(preferences),
+            adapter: gpu.description(),
+            openings: 0,
+            times_passes: false,
+            shows_help: false,
+            keys_taken: false,
+        }
+    }
+
+    pub fn has_quit(&self) -> bool {
+        self.filing.has_quit
+    }
+
+    pub fn show(&mut self, ui: &mut Ui, textures: &mut egui_wgpu::Renderer) {
+        let ((state, renderer), context) = (self.link.latest(), &ui.ctx().clone());
+        if let Some(renderer) = renderer {
+            self.viewport.picture.adopt(renderer);
+        }
+        self.follow(&state);
+        if context.memory(|memory| memory.top_modal_layer().is_none()) {
+            for action in Action::take_pressed(context, self.keys_taken) {
+                self.perform(action, context, &state);
+            }
+            self.take_clipboard_keys(context, &state);
+            self.take_dropped_files(context, &state);
+        }
+        self.panels(ui, textures, &state);
+        for action in Action::take_requested(context) {
+            self.perform(action, context, &state);
+            context.request_repaint();
+        }
+        self.dialogs(context, &state);
+        if self.times_passes != self.layout.is_in_sight(Tab::Statistics) {
+            self.times_passes ^= true;
+            self.link.send(Command::TimePasses(self.times_passes));
+        }
+        self.keys_taken = context.text_edit_focused() || Popup::is_any_open(context);
+    }
+
+    /// Forgets whatever the engine no longer has.
+    fn follow(&mut self, state: &Published) {
+        if std::mem::replace(&mut self.openings, state.openings) != state.openings {
+            (self.selection, self.hidden, self.outliner) = Default::default();
+            self.viewport.frame_selection();
+        }
+        // A name that is just being added stays selected until the engine has caught up.
+        if self.link.is_settled(state) {
+            self.selection.retain(|name| state.frame.world.entities.contains_key(name));
+            self.hidden.retain(|name| state.frame.world.entities.contains_key(name));
+        }
+        self.title = format!("{}{} - Halyard", if state.modified { "*" } else { "" }, document_name(state));
+    }
+
+    fn panels(&mut self, ui: &mut Ui, textures: &mut egui_wgpu::Renderer, state: &Published) {
+        let Self { link, selection, hidden, viewport, layout, outliner, details, console, filing, adapter, .. } = self;
+        let desk = &mut Desk { state, selection, hidden, link };
+        let top = Panel::top("menus").frame(theme::bar()).show_separator_line(false);
+        top.show(ui, |ui| menus::bar(ui, desk, filing, layout, |_, _| {}));
+        CentralPanel::no_frame().show(ui, |ui| {
+            ui.painter().rect_filled(ui.max_rect(), 0, theme::BACKDROP);
+            dock::show(ui, layout, |ui, tab| match tab {
+                Tab::Viewport => viewport.show(ui, textures, desk),
+                Tab::Outliner => outliner.show(ui, desk),
+                Tab::Inspector => details.show(ui, desk),
+                Tab::Console => console.show(ui, desk),
+                Tab::Timeline => timeline(ui, desk),
+                Tab::Statistics => statistics(ui, desk, adapter),
+            });
+        });
+    }
+
+    fn dialogs(&mut self, context: &Context, state: &Published) {
+        self.shows_help = self.shows_help && !help::show(context);
+        let Self { link, selection, hidden, filing, .. } = self;
+        let _imported = filing.show(context, &mut Desk { state, selection, hidden, link });
+    }
+
+    /// The system turns its own keys for these into events, which a text field or selected text has first claim on.
+    fn take_clipboard_keys(&mut self, context: &Context, state: &Published) {
+        if self.keys_taken {
+            return;
+        }
+        let has_text = context.plugin::<egui::text_selection::LabelSelectionState>().lock().has_selection();
+        let is_wanted = |event: &&Event| matches!(event, Event::Copy | Event::Cut | Event::Paste(_));
+        for event in context.input(|input| input.events.iter().filter(is_wanted).cloned().collect::<Vec<_>>()) {
+            let Self { link, selection, hidden, .. } = self;
+            let desk = &mut Desk { state, selection, hidden, link };
+            match event {
+                Event::Copy if !has_text => clipboard::copy(context, desk),
+                Event::Cut if !has_text => clipboard::cut(context, desk),
+                Event::Paste(text) => clipboard::paste(&text, desk),
+                _ => {}
+            }
+        }
+    }
+
+    fn take_dropped_files(&mut self, context: &Context, _state: &Published) {
+        let (dropped, hovering) =
+            context.input(|input| (input.raw.dropped_files.clone(), !input.raw.hovered_files.is_empty()));
+        if hovering {
+            let painter = context.layer_painter(egui::LayerId::new(egui::Order::Tooltip, egui::Id::unique("dropping")));
+            let (whole, told) =
+                (context.content_rect(), "Drop a scene or a replay to open it, or a mesh or an image to add it");
+            painter.rect_stroke(whole, 0, (3.0, theme::ACCENT), egui::StrokeKind::Inside);
+            theme::caption(&painter, whole.center(), egui::Align2::CENTER_CENTER, told);
+        }
+        for file in dropped {
+            let _imported = self.filing.take_dropped(file.path().into());
+        }
+    }
+}

@@ -1,0 +1,141 @@
+//! Where the panels are docked. The viewport is always there, and no panel is there twice. The file holds a plain tree
+//! and not the dock's own state, so that whatever is read from it can be checked.
+
+use super::preferences::Preferences;
+use egui_dock::{DockState, Node, NodeIndex, Split, TabIndex, Tree};
+use serde::{Deserialize, Serialize};
+
+const FILE: &str = "layout.json";
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
+pub enum Tab {
+    Viewport,
+    Outliner,
+    Inspector,
+    Console,
+    Timeline,
+    Statistics,
+}
+
+impl Tab {
+    pub const CLOSABLE: [Self; 5] = [Self::Outliner, Self::Inspector, Self::Console, Self::Timeline, Self::Statistics];
+
+    pub fn title(self) -> String {
+        format!("{self:?}")
+    }
+}
+
+/// A split gives its first part's share.
+#[derive(PartialEq, Serialize, Deserialize)]
+enum Pane {
+    Tabs { tabs: Vec<Tab>, front: usize },
+    Beside(f32, Box<[Pane; 2]>),
+    Above(f32, Box<[Pane; 2]>),
+}
+
+impl Pane {
+    fn usual() -> Self {
+        let tabs = |tabs: &[Tab]| Self::Tabs { tabs: tabs.into(), front: 0 };
+        let foot = Self::Above(0.35, [tabs(&[Tab::Timeline]), tabs(&[Tab::Console])].into());
+        let middle = Self::Above(0.71, [tabs(&[Tab::Viewport]), foot].into());
+        let rest = Self::Beside(0.705, [middle, tabs(&[Tab::Inspector, Tab::Statistics])].into());
+        Self::Beside(0.165, [tabs(&[Tab::Outliner]), rest].into())
+    }
+
+    fn of(tree: &Tree<Tab>, node: NodeIndex) -> Option<Self> {
+        let parts = || Some(Box::new([Self::of(tree, node.left())?, Self::of(tree, node.right())?]));
+        Some(match tree.iter().nth(node.0)? {
+            Node::Empty => return None,
+            Node::Leaf(leaf) => Self::Tabs { tabs: leaf.tabs.clone(), front: leaf.active.0 },
+            Node::Horizontal(split) => Self::Beside(split.fraction, parts()?),
+            Node::Vertical(split) => Self::Above(split.fraction, parts()?),
+        })
+    }
+
+    fn is_sound(&self, seen: &mut Vec<Tab>) -> bool {
+        match self {
+            Self::Tabs { tabs, front } => {
+                *front < tabs.len() && tabs.iter().all(|tab| (!seen.contains(tab)).then(|| seen.push(*tab)).is_some())
+            }
+            Self::Beside(share, parts) | Self::Above(share, parts) => {
+                (0.0..=1.0).contains(share) && parts.iter().all(|part| part.is_sound(seen))
+            }
+        }
+    }
+
+    fn dock(&self) -> DockState<Tab> {
+        let mut dock = DockState::new(vec![Tab::Viewport]);
+        self.fill(dock.main_surface_mut(), NodeIndex::root());
+        dock
+    }
+
+    /// Takes the place of the leaf at `node`.
+    fn fill(&self, tree: &mut Tree<Tab>, node: NodeIndex) {
+        match self {
+            Self::Tabs { tabs, front } => {
+                if let Ok(leaf) = tree.leaf_mut(node) {
+                    (leaf.tabs, leaf.active) = (tabs.clone(), TabIndex(*front));
+                }
+            }
+            Self::Beside(share, parts) | Self::Above(share, parts) => {
+                let side = if matches!(self, Self::Beside(..)) { Split::Right } else { Split::Below };
+                let nodes = tree.split_tabs(node, side, *share, vec![Tab::Viewport]);
+                parts.iter().zip(nodes).for_each(|(part, node)| part.fill(tree, node));
+            }
+        }
+    }
+}
+
+pub struct Layout {
+    pub dock: DockState<Tab>,
+    preferences: Preferences,
+    remembered: Pane,
+}
+
+impl Layout {
+    pub fn load(preferences: &Preferences) -> Self {
+        let mut seen = Vec::new();
+        let read =
+            preferences.read(FILE).filter(|pane: &Pane| pane.is_sound(&mut seen) && seen.contains(&Tab::Viewport));
+        let remembered = read.unwrap_or_else(Pane::usual);
+        Self { dock: remembered.dock(), preferences: preferences.clone(), remembered }
+    }
+
+    /// Writes the file if anything has changed.
+    pub fn remember(&mut self) {
+        if let Some(pane) = Pane::of(self.dock.main_surface(), NodeIndex::root()).filter(|it| *it != self.remembered) {
+            self.preferences.write(FILE, &pane);
+            self.remembered = pane;
+        }
+    }
+
+    pub fn reset(&mut self) {
+        self.dock = Pane::usual().dock();
+    }
+
+    pub fn is_in_sight(&self, tab: Tab) -> bool {
+        self.dock.iter_leaves().any(|(_, leaf)| leaf.tabs.get(leaf.active.0) == Some(&tab))
+    }
+
+    pub fn close(&mut self, tab: Tab) {
+        if let Some(path) = self.dock.find_tab(&tab) {
+            self.dock.remove_tab(path);
+        }
+    }
+
+    /// Brings a panel to the front, and opens it on its usual side of the viewport if it was closed.
+    pub fn reveal(&mut self, tab: Tab) {
+        if let Some(path) = self.dock.find_tab(&tab) {
+            _ = self.dock.set_active_tab(path);
+        } else if let Some((viewport, _)) = self.dock.find_main_surface_tab(&Tab::Viewport) {
+            let (node, side, share) = match tab {
+                Tab::Outliner => (NodeIndex::root(), Split::Left, 0.165),
+                Tab::Inspector => (NodeIndex::root(), Split::Right, 0.755),
+                Tab::Timeline => (viewport, Split::Below, 0.87),
+                Tab::Console => (viewport, Split::Below, 0.78),
+                Tab::Statistics | Tab::Viewport => (viewport, Split::Right, 0.68),
+            };
+            self.dock.main_surface_mut().split_tabs(node, side, share, vec![tab]);
+        }
+    }
+}

@@ -1,0 +1,111 @@
+//! The hierarchy as a flat list, worked out again only when a name, a parent, the search or a fold has changed.
+
+use crate::window::engine::Published;
+use halyard_runtime::scene::Entity;
+use std::collections::{BTreeMap, BTreeSet};
+use std::sync::Arc;
+
+#[derive(Clone)]
+pub struct Row {
+    pub name: Arc<str>,
+    pub depth: usize,
+    pub has_children: bool,
+    /// False for an ancestor that is listed only to show where a match is.
+    pub matches: bool,
+}
+
+#[derive(Default)]
+pub struct Rows {
+    pub listed: Arc<[Row]>,
+    folded: BTreeSet<Arc<str>>,
+    /// Every entity, each before its children.
+    all: Vec<Row>,
+    /// What `all` was made from.
+    specs: Vec<Arc<Entity>>,
+    checked: Option<(u64, u64)>,
+    /// What `listed` was made for. `None` when it is stale.
+    search: Option<String>,
+}
+
+impl Rows {
+    pub fn update(&mut self, state: &Published, search: &str) {
+        let version = (state.openings, state.revision);
+        if self.checked.replace(version) != Some(version) {
+            let specs = || state.frame.world.entities.values().map(|entity| &entity.spec);
+            let alike = |(new, old): (&Arc<Entity>, &Arc<Entity>)| {
+                Arc::ptr_eq(new, old) || (new.name == old.name && new.parent == old.parent)
+            };
+            if specs().len() != self.specs.len() || !specs().zip(&self.specs).all(alike) {
+                (self.specs, self.all, self.search) = (specs().cloned().collect(), hierarchy(state), None);
+            }
+        }
+        if self.search.as_deref() != Some(search) {
+            self.search = Some(search.into());
+            self.listed = if search.is_empty() { self.unfolded() } else { self.found(&search.to_lowercase()) }.into();
+        }
+    }
+
+    pub fn is_folded(&self, name: &str) -> bool {
+        self.folded.contains(name)
+    }
+
+    pub fn fold(&mut self, name: &str, folded: bool) {
+        if if folded { self.folded.insert(name.into()) } else { self.folded.remove(name) } {
+            self.search = None;
+        }
+    }
+
+    fn unfolded(&self) -> Vec<Row> {
+        let mut deepest = usize::MAX;
+        let in_sight = self.all.iter().filter(|row| {
+            let shown = row.depth <= deepest;
+            if shown {
+                deepest = if self.is_folded(&row.name) { row.depth } else { usize::MAX };
+            }
+            shown
+        });
+        in_sight.cloned().collect()
+    }
+
+    fn found(&self, lower_case: &str) -> Vec<Row> {
+        // Read backwards, the next row that is shallower than the last one kept is its parent.
+        let (mut rows, mut depth) = (Vec::new(), 0);
+        for row in self.all.iter().rev() {
+            let matches = row.name.to_lowercase().contains(lower_case);
+            if matches || row.depth < depth {
+                depth = row.depth;
+                rows.push(Row { matches, has_children: false, ..row.clone() });
+            }
+        }
+        rows.reverse();
+        rows
+    }
+}
+
+fn hierarchy(state: &Published) -> Vec<Row> {
+    let mut children = BTreeMap::<Option<&str>, Vec<&Arc<str>>>::new();
+    for (name, entity) in &state.frame.world.entities {
+        children.entry(entity.spec.parent.as_deref()).or_default().push(name);
+    }
+    children.values_mut().for_each(|names| names.sort_by_cached_key(|name| natural_order(name)));
+    let below = |parent, depth| children.get(&parent).into_iter().flatten().rev().map(move |&name| (name, depth));
+    let (mut rows, mut pending) = (Vec::new(), below(None, 0).collect::<Vec<_>>());
+    while let Some((name, depth)) = pending.pop() {
+        let has_children = children.contains_key(&Some(&**name));
+        rows.push(Row { name: name.clone(), depth, has_children, matches: true });
+        pending.extend(below(Some(&**name), depth + 1));
+    }
+    rows
+}
+
+/// Puts `plank 2` before `plank 10`, whatever their case.
+fn natural_order(name: &str) -> Vec<u8> {
+    let mut key = Vec::with_capacity(name.len() + 4);
+    for run in name.as_bytes().chunk_by(|a, b| a.is_ascii_digit() == b.is_ascii_digit()) {
+        if run[0].is_ascii_digit() {
+            key.extend([b'0', run.len().min(255) as u8]);
+        }
+        key.extend(run.iter().map(u8::to_ascii_lowercase));
+    }
+    key
+}
