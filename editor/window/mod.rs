@@ -4,6 +4,7 @@
 #![expect(clippy::disallowed_methods, reason = "the window keeps real time, and reaches the simulation only by inputs")]
 
 pub mod action;
+pub mod adding;
 pub mod clipboard;
 pub mod desk;
 mod dock;

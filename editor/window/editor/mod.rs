@@ -7,7 +7,7 @@ use super::desk::Desk;
 use super::engine::{Command, Link, Published};
 use super::filing::{Filing, document_name};
 use super::layout::{Layout, Tab};
-use super::panels::{Console, Details, Outliner, statistics, timeline};
+use super::panels::{Console, Inspector, Outliner, statistics, timeline};
 use super::preferences::Preferences;
 use super::selection::Selection;
 use super::viewport::Viewport;
@@ -27,7 +27,7 @@ pub struct Editor {
     /// For the window's title bar.
     pub title: String,
     outliner: Outliner,
-    details: Details,
+    inspector: Inspector,
     console: Console,
     filing: Filing,
     adapter: String,
@@ -50,7 +50,7 @@ impl Editor {
             layout: Layout::load(preferences),
             title: String::new(),
             outliner: Outliner::default(),
-            details: Details::default(),
+            inspector: Inspector::default(),
             console: Console::default(),
             filing: Filing::new(preferences),
             adapter: gpu.description(),
@@ -106,7 +106,7 @@ impl Editor {
     }
 
     fn panels(&mut self, ui: &mut Ui, textures: &mut egui_wgpu::Renderer, state: &Published) {
-        let Self { link, selection, hidden, viewport, layout, outliner, details, console, filing, adapter, .. } = self;
+        let Self { link, selection, hidden, viewport, layout, outliner, inspector, console, filing, adapter, .. } = self;
         let desk = &mut Desk { state, selection, hidden, link };
         let top = Panel::top("menus").frame(theme::bar()).show_separator_line(false);
         top.show(ui, |ui| menus::bar(ui, desk, filing, layout, |_, _| {}));
@@ -115,7 +115,7 @@ impl Editor {
             dock::show(ui, layout, |ui, tab| match tab {
                 Tab::Viewport => viewport.show(ui, textures, desk),
                 Tab::Outliner => outliner.show(ui, desk),
-                Tab::Inspector => details.show(ui, desk),
+                Tab::Inspector => inspector.show(ui, desk),
                 Tab::Console => console.show(ui, desk),
                 Tab::Timeline => timeline(ui, desk),
                 Tab::Statistics => statistics(ui, desk, adapter),

@@ -1,14 +1,14 @@
 //! The panels around the viewport. Each reads what was published and sends commands; none holds the scene.
 
 mod console;
-mod details;
+mod inspector;
 mod outliner;
 mod readings;
 mod statistics;
 mod timeline;
 
 pub use console::Console;
-pub use details::Details;
+pub use inspector::Inspector;
 pub use outliner::Outliner;
 pub use statistics::statistics;
 pub use timeline::timeline;

@@ -4,11 +4,11 @@ use crate::window::theme;
 use egui::{Align, Label, Layout, RichText, Ui};
 use glam::Vec3;
 use halyard_runtime::render::has_own_place;
-use halyard_runtime::scene::Entity;
-use halyard_runtime::sim::{LiveEntity, Reading, World};
+use halyard_runtime::scene::{Entity, Wind};
+use halyard_runtime::sim::{LiveEntity, Reading};
 
-pub fn section(ui: &mut Ui, title: &str) {
-    ui.add_space(12.0);
+fn section(ui: &mut Ui, title: &str) {
+    ui.separator();
     theme::title(ui, title);
 }
 
@@ -44,19 +44,14 @@ pub fn ratings(ui: &mut Ui, spec: &Entity) {
     }
 }
 
-pub fn of_world(ui: &mut Ui, world: &World) {
-    let wind = world.wind;
+/// For when a script has set another wind than the scene's.
+pub fn of_wind(ui: &mut Ui, wind: Wind) {
     section(ui, "Wind in force");
     row(ui, "direction", vector(wind.direction.normalize_or_zero()));
     row(ui, "strength", format!("{:.2} m/s", wind.strength));
     row(ui, "gust_strength", format!("{:.2} m/s", wind.gust_strength));
     row(ui, "gust_frequency", format!("{:.2} Hz", wind.gust_frequency));
     row(ui, "turbulence", format!("{:.2} m/s", wind.turbulence));
-    section(ui, "World");
-    row(ui, "gravity", format!("{} m/s²", vector(world.settings.gravity)));
-    row(ui, "air_density", format!("{} kg/m³", world.settings.air_density));
-    row(ui, "entities", world.entities.len().to_string());
-    row(ui, "particles", world.particles.to_string());
 }
 
 /// Names are shown as scripts and reports spell them.

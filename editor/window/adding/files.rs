@@ -1,0 +1,126 @@
+//! Adds a mesh or a prefab from a file, and lists the files that lie beside the scene.
+
+use super::place;
+use crate::window::desk::Desk;
+use crate::window::engine::{Command, Published};
+use egui::{ScrollArea, Ui};
+use glam::{Vec3, vec3};
+use halyard_runtime::diagnostic::printable;
+use halyard_runtime::files::read_bytes;
+use halyard_runtime::scene::{Collider, Entity, MeshSource, PrefabSpec, Shape};
+use halyard_runtime::{Diagnostic, mesh};
+use std::path::{Path, PathBuf};
+
+const IMAGES: &[&str] = &["png", "jpg", "jpeg", "webp", "bmp", "tga", "gif", "tif", "tiff", "exr", "hdr", "ktx2"];
+/// A scene may lie in a home folder, which must not be walked to its end.
+const MOST_ENTRIES: usize = 2000;
+
+/// Adds a mesh as a fixed collider, or a scene as a prefab. The console says why any other file is not added.
+pub fn add_file(desk: &mut Desk, path: &Path, at: Vec3) {
+    let stem = path.file_stem().unwrap_or_default().to_string_lossy();
+    let name = name_from(folder(desk.state).as_deref(), path);
+    let outcome = if !desk.can_edit() {
+        Err(Diagnostic::error("a replay cannot be changed", "open a scene, and add the file to that"))
+    } else if has_extension(path, MeshSource::EXTENSIONS) {
+        mesh_entity(desk, path, &name)
+    } else if has_extension(path, &["ron"]) {
+        let mut prefab = PrefabSpec::default();
+        prefab.path.clone_from(&name);
+        Ok(Entity { prefab: Some(prefab), ..Entity::default() })
+    } else if has_extension(path, IMAGES) {
+        let cause = "this image was not added, because materials have no textures yet";
+        Err(Diagnostic::warning(cause, "set the material's colour in the inspector"))
+    } else {
+        Err(Diagnostic::error("this kind of file cannot be added", "use an OBJ, glTF or GLB mesh, or a RON scene"))
+    };
+    match outcome {
+        Ok(entity) => place(desk, &stem, entity, at),
+        Err(problem) => desk.link.send(Command::Report(problem.in_file(name))),
+    }
+}
+
+fn mesh_entity(desk: &mut Desk, path: &Path, name: &str) -> Result<Entity, Diagnostic> {
+    let mut read = |file: &str| {
+        let missing = || Diagnostic::error(format!("\"{file}\" is missing"), "put it beside the mesh");
+        Ok(read_bytes(&path.with_file_name(file))?.ok_or_else(missing)?.into())
+    };
+    let alone = MeshSource::new(&path.file_name().unwrap_or_default().to_string_lossy());
+    let [least, most] = mesh::import(&alone, &mut read)?.0.bounds();
+    let size = (most - least).max_element();
+    let mut source = MeshSource::new(name);
+    if let Some(scale) = handy_scale(size) {
+        source.scale = scale;
+        let cause = format!("in metres this mesh would be {size} m long, so it has been given a scale of {scale}");
+        let note = Diagnostic::warning(cause, "if it really is that size, reset Scale in the inspector");
+        desk.link.send(Command::Report(note.in_file(name)));
+    }
+    let position = -vec3((least.x + most.x) / 2.0, least.y, (least.z + most.z) / 2.0) * source.scale;
+    let collider = Some(Collider { shape: Shape::Mesh(source), ..Collider::default() });
+    Ok(Entity { position, collider, ..Entity::default() })
+}
+
+/// For a size that suggests other units than metres, the power of ten that brings it to between 0.3 and 3.
+fn handy_scale(size: f32) -> Option<f32> {
+    let scales = [1e-5, 1e-4, 0.001, 0.01, 0.1, 10.0, 100.0, 1e3, 1e4];
+    scales.into_iter().find(|scale| !(0.02..=30.0).contains(&size) && (0.3..3.0).contains(&(size * scale)))
+}
+
+/// A scene that has never been saved has none.
+pub fn folder(state: &Published) -> Option<PathBuf> {
+    Some(std::path::absolute(state.path.as_ref()?).ok()?.parent()?.to_owned())
+}
+
+/// Relative wherever that can be, so that the scene can move with its files.
+fn name_from(folder: Option<&Path>, path: &Path) -> String {
+    let path = std::path::absolute(path).unwrap_or_else(|_| path.to_owned());
+    let climbs = folder.into_iter().flat_map(Path::ancestors).filter(|above| above.parent().is_some()).enumerate();
+    let mut relative =
+        climbs.filter_map(|(up, above)| Some(Path::new(&"../".repeat(up)).join(path.strip_prefix(above).ok()?)));
+    relative.next().unwrap_or_else(|| path.clone()).to_string_lossy().replace(std::path::MAIN_SEPARATOR, "/")
+}
+
+fn has_extension(path: &Path, extensions: &[&str]) -> bool {
+    path.extension().is_some_and(|found| extensions.iter().any(|wanted| found.eq_ignore_ascii_case(wanted)))
+}
+
+/// Fills a menu with the files of these kinds in and under the scene's folder, and returns the one clicked.
+pub fn offer(ui: &mut Ui, state: &Published, extensions: &[&str]) -> Option<String> {
+    let (id, pass) = (ui.scope_id().with("files"), ui.ctx().cumulative_pass_nr());
+    // The folder is read when the menu opens, and not again while it stays open.
+    let listed = ui.data(|data| data.get_temp::<(u64, Vec<String>)>(id)).filter(|(last, _)| pass <= last + 1);
+    let names = listed.map_or_else(|| nearby(state, extensions), |(_, names)| names);
+    let mut chosen = None;
+    ScrollArea::vertical().max_height(320.0).show(ui, |ui| {
+        for name in &names {
+            if ui.button(printable(name)).clicked() {
+                chosen = Some(name.clone());
+                ui.close();
+            }
+        }
+    });
+    if names.is_empty() {
+        ui.weak(format!("No .{} file is in the scene's folder", extensions.join(" or .")));
+    }
+    if extensions == MeshSource::EXTENSIONS {
+        ui.weak("Or drop a mesh on the window");
+    }
+    ui.data_mut(|data| data.insert_temp(id, (pass, names)));
+    chosen
+}
+
+fn nearby(state: &Published, extensions: &[&str]) -> Vec<String> {
+    let Some(root) = folder(state) else { return Vec::new() };
+    let own = state.path.as_ref().map(|path| name_from(Some(&root), path));
+    let (mut paths, mut next) = (vec![root.clone()], 0);
+    while next < paths.len() && paths.len() < MOST_ENTRIES {
+        let entries = std::fs::read_dir(&paths[next]).into_iter().flatten().flatten().take(MOST_ENTRIES);
+        let shown = entries.filter(|entry| !entry.file_name().to_string_lossy().starts_with('.'));
+        paths.extend(shown.map(|entry| entry.path()));
+        next += 1;
+    }
+    let wanted = paths.iter().filter(|path| has_extension(path, extensions));
+    let mut names: Vec<_> =
+        wanted.map(|path| name_from(Some(&root), path)).filter(|it| Some(it) != own.as_ref()).collect();
+    names.sort();
+    names
+}

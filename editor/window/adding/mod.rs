@@ -1,0 +1,132 @@
+//! The Add menu. Whatever it adds is valid, stands on the floor where the view looks, and is selected.
+
+pub mod files;
+mod joining;
+mod presets;
+
+pub use files::add_file;
+pub use presets::{CLOTHS, Preset, ROPES, SOLIDS};
+
+use super::desk::Desk;
+use super::placing::rounded;
+use egui::Ui;
+use glam::{Vec3, Vec3Swizzles, vec3};
+use halyard_runtime::scene::{
+    Body, ClothSpec, Collider, Dynamic, Edit, Entity, MeshSource, Pinning, Shape, SoftBodySpec,
+};
+use halyard_runtime::sim::LiveEntity;
+
+/// `at` is where the view looks.
+pub fn menu(ui: &mut Ui, desk: &mut Desk, at: Vec3) {
+    if !desk.can_edit() {
+        ui.disable();
+    }
+    if item(ui, "Hook", "A bare point to hang things from") {
+        place(desk, "hook", Entity { position: Vec3::Y * 2.0, ..Entity::default() }, at);
+    }
+    if item(ui, "Floor", "An endless plane") {
+        insert(desk, "floor", solid(Shape::Plane, Body::Fixed));
+    }
+    if item(ui, "Post", "Fixed, and 2 m tall") {
+        place(desk, "post", solid(Shape::Cylinder { radius: 0.06, height: 2.0 }, Body::Fixed), at);
+    }
+    if item(ui, "Plank", "A loose board of 4 kg") {
+        place(desk, "plank", solid(Shape::Box { size: vec3(0.25, 0.03, 1.0) }, dynamic(4.0)), at);
+    }
+    ui.menu_button("Fixed shape", |ui| shapes(ui, desk, Body::Fixed, at));
+    ui.menu_button("Dynamic body", |ui| shapes(ui, desk, dynamic(10.0), at));
+    ui.separator();
+    ui.menu_button("Cloth", |ui| cloths(ui, desk, at));
+    ui.menu_button("Soft body", |ui| soft_bodies(ui, desk, at));
+    joining::menu(ui, desk, at);
+    ui.separator();
+    for (label, extensions) in [("Mesh", MeshSource::EXTENSIONS), ("Prefab", &["ron"])] {
+        ui.menu_button(label, |ui| {
+            if let Some(name) = files::offer(ui, desk.state, extensions) {
+                add_file(desk, &files::folder(desk.state).unwrap_or_default().join(name), at);
+            }
+        });
+    }
+}
+
+fn item(ui: &mut Ui, label: &str, tooltip: &str) -> bool {
+    let is_clicked = ui.button(label).on_hover_text(tooltip).clicked();
+    if is_clicked {
+        ui.close();
+    }
+    is_clicked
+}
+
+fn dynamic(mass: f32) -> Body {
+    Body::Dynamic(Dynamic { mass, ..Dynamic::default() })
+}
+
+/// With its lowest point at a height of 0.
+fn solid(shape: Shape, body: Body) -> Entity {
+    let position = Vec3::Y * shape.bounds().map_or(0.0, |[_, most]| most.y);
+    Entity { position, body, collider: Some(Collider { shape, ..Collider::default() }), ..Entity::default() }
+}
+
+fn shapes(ui: &mut Ui, desk: &mut Desk, body: Body, at: Vec3) {
+    for (label, size, shape) in [
+        ("Box", "0.5 m a side", Shape::Box { size: Vec3::splat(0.5) }),
+        ("Sphere", "0.5 m across", Shape::Sphere { radius: 0.25 }),
+        ("Capsule", "1 m tall", Shape::Capsule { radius: 0.2, height: 1.0 }),
+        ("Cylinder", "0.8 m tall", Shape::Cylinder { radius: 0.25, height: 0.8 }),
+    ] {
+        if item(ui, label, size) {
+            place(desk, &label.to_lowercase(), solid(shape, body), at);
+        }
+    }
+}
+
+fn cloths(ui: &mut Ui, desk: &mut Desk, at: Vec3) {
+    let [silk, cotton, canvas] = [0, 1, 2].map(|index| &CLOTHS[index]);
+    for (label, hold, fabric, [width, height], pinning, position, tilt) in [
+        ("Curtain", "held along its top", cotton, [2.0, 2.0], Pinning::TopRow, vec3(0.0, 2.1, 0.0), 0.0),
+        ("Flag", "held along its left edge", silk, [1.5, 1.0], Pinning::LeftEdge, vec3(0.0, 2.0, 0.0), 0.0),
+        ("Awning", "held by its corners", canvas, [2.5, 2.0], Pinning::AllCorners, vec3(0.0, 2.4, -1.0), -80.0),
+        ("Loose sheet", "free to fall", cotton, [2.0, 2.0], Pinning::None, vec3(0.0, 1.5, -1.0), -90.0),
+    ] {
+        if item(ui, label, &format!("{}, {width} × {height} m, {hold}", fabric.name)) {
+            let [columns, rows] = [width, height].map(|metres: f32| (metres * 24.0) as u32 + 1);
+            let cloth = Some(ClothSpec { columns, rows, width, height, pinning: Some(pinning), ..fabric.spec() });
+            let entity = Entity { position, rotation: Vec3::X * tilt, cloth, ..Entity::default() };
+            place(desk, &label.to_lowercase().replace(' ', "_"), entity, at);
+        }
+    }
+}
+
+fn soft_bodies(ui: &mut Ui, desk: &mut Desk, at: Vec3) {
+    for preset in SOLIDS {
+        if item(ui, preset.name, preset.summary) {
+            let body = SoftBodySpec { shape: Shape::Box { size: Vec3::splat(0.5) }, ..preset.spec() };
+            let entity = Entity { position: Vec3::Y * 0.26, soft_body: Some(body), ..Entity::default() };
+            place(desk, &preset.name.to_lowercase(), entity, at);
+        }
+    }
+}
+
+/// The entity's `position` is from a spot on the floor. The spot moves aside until nothing else stands on it.
+fn place(desk: &mut Desk, stem: &str, mut entity: Entity, at: Vec3) {
+    let is_plane = |live: &&LiveEntity| live.spec.collider.as_ref().is_some_and(|it| it.shape == Shape::Plane);
+    let (planes, others): (Vec<_>, Vec<_>) = desk.state.frame.world.entities.values().partition(is_plane);
+    let floors = planes.iter().map(|live| live.world_from_local).filter(|pose| (pose.rotation * Vec3::Y).y > 0.999);
+    let floor = floors.map(|pose| pose.translation.y).reduce(f32::max).unwrap_or(0.0);
+    let wanted = vec3(rounded(at.x, 0.25), floor, rounded(at.z, 0.25)) + entity.position;
+    let is_free = |spot: &Vec3| {
+        let mut offsets =
+            others.iter().map(|live| (live.spec.has_surface(), live.world_from_local.translation - *spot));
+        offsets.all(|(is_seen, offset)| offset.xz().length() > 0.55 || offset.y.abs() > if is_seen { 1.0 } else { 0.1 })
+    };
+    let spot = (0..8).map(|step| wanted + Vec3::X * 0.75 * step as f32).find(is_free).unwrap_or(wanted);
+    entity.position = spot.map(|metres| rounded(metres, 0.001));
+    insert(desk, stem, entity);
+}
+
+fn insert(desk: &mut Desk, stem: &str, entity: Entity) {
+    let name = desk.free_name(stem);
+    let entity = Entity { name: name.clone(), ..entity }.into();
+    desk.edit(&format!("Add {name}"), vec![Edit::Insert { index: desk.state.document.entities.len(), entity }]);
+    desk.selection.only(name);
+}

@@ -1,0 +1,112 @@
+//! An entity's components: a section for each, with its presets and what can be made of its mesh.
+
+use super::form::{Form, row, section, title};
+use super::request::Operation;
+use crate::window::adding::{CLOTHS, Preset, ROPES, SOLIDS};
+use egui::{ComboBox, RichText, Ui};
+use halyard_runtime::scene::fields::{Field, Reflect, Value};
+use halyard_runtime::scene::{Body, ClothSpec, Collider, Entity, MeshSource, Shape, SoftBodySpec};
+
+/// An entity has at most one of these.
+const KINDS: [&str; 5] = ["cloth", "soft_body", "rope", "spring", "joint"];
+
+/// The optional groups among its fields.
+pub fn of(entity: &Entity) -> Vec<(&'static Field, &dyn Reflect)> {
+    let mut all = Vec::new();
+    entity.parts(&mut |_, part, field| {
+        all.extend(field.filter(|_| part.when_present() == Some(Value::Group)).map(|field| (field, part)));
+    });
+    all
+}
+
+pub fn show(ui: &mut Ui, form: &mut Form, entity: &Entity) {
+    for (field, part) in of(entity).into_iter().filter(|(_, part)| part.value() != Value::Absent) {
+        form.within(ui, field.name.into(), |form, ui| {
+            let removal = format!("Remove {}", field.name.replace('_', " "));
+            let contents = |ui: &mut Ui| {
+                match field.name {
+                    "cloth" => presets(ui, form, CLOTHS, entity.cloth.as_ref(), |it| it.cloth.as_mut()),
+                    "rope" => presets(ui, form, ROPES, entity.rope.as_ref(), |it| it.rope.as_mut()),
+                    "soft_body" => presets(ui, form, SOLIDS, entity.soft_body.as_ref(), |it| it.soft_body.as_mut()),
+                    _ => {}
+                }
+                mesh(ui, form, &entity.name, field.name);
+                form.fields(ui, part, |_| true);
+            };
+            if section(ui, &title(field.name, true), Some(&removal), contents) {
+                form.ask(removal, Operation::LeaveOut);
+            }
+        });
+    }
+}
+
+pub fn add_menu(ui: &mut Ui, form: &mut Form, entity: &Entity) {
+    let (absent, present): (Vec<_>, Vec<_>) = of(entity).into_iter().partition(|(_, it)| it.value() == Value::Absent);
+    let has_kind = present.iter().any(|(field, _)| KINDS.contains(&field.name));
+    ui.menu_button("Add component", |ui| {
+        for (field, _) in absent.into_iter().filter(|(field, _)| !(has_kind && KINDS.contains(&field.name))) {
+            if ui.button(title(field.name, true)).on_hover_text(field.meaning.trim()).clicked() {
+                form.path.push(field.name.into());
+                form.ask(format!("Add {}", field.name.replace('_', " ")), Operation::Set(Value::Group));
+                form.path.pop();
+            }
+        }
+    });
+}
+
+fn presets<Spec: Clone + Default + PartialEq>(
+    ui: &mut Ui,
+    form: &mut Form,
+    all: &'static [Preset<Spec>],
+    spec: Option<&Spec>,
+    reach: fn(&mut Entity) -> Option<&mut Spec>,
+) {
+    let current = all.iter().find(|it| spec.is_some_and(|spec| it.describes(spec))).map_or("Custom", |it| it.name);
+    row(ui, RichText::new("Preset").weak(), "Sets the fields that make it one stuff or another", None, |ui| {
+        ComboBox::from_id_salt("preset").width(ui.available_width()).selected_text(current).show_ui(ui, |ui| {
+            for preset in all {
+                if ui.selectable_label(preset.name == current, preset.name).on_hover_text(preset.summary).clicked() {
+                    let alter = move |entity: &mut Entity| reach(entity).into_iter().for_each(preset.apply);
+                    form.ask(format!("Make {}", preset.name.to_lowercase()), Operation::Alter(Box::new(alter)));
+                }
+            }
+        });
+    });
+}
+
+/// The size of the component's mesh, if it has one, and the other uses to which that can be put.
+fn mesh(ui: &mut Ui, form: &mut Form, entity: &str, component: &'static str) {
+    let Some(live) = form.state.frame.world.entities.get(entity) else { return };
+    let Some((_, source)) = live.spec.meshes().find(|(place, _)| place[0] == component) else { return };
+    let [least, most] = source.bounds();
+    let [x, y, z] = (most - least).to_array().map(|side| format!("{side:.2e}").parse().unwrap_or(side));
+    let triangles = format!("{} triangles", source.mesh().triangles.len());
+    row(ui, RichText::new("Mesh size").weak(), &triangles, None, |ui| _ = ui.label(format!("{x} × {y} × {z} m")));
+    let uses = [("mesh", "Scenery"), ("collider", "Collider"), ("cloth", "Cloth"), ("soft_body", "Soft body")];
+    let current = uses.iter().find(|(field, _)| *field == component).map_or("", |(_, label)| label);
+    row(ui, RichText::new("Use as").weak(), "Scenery is only drawn. A soft body needs a closed mesh", None, |ui| {
+        ComboBox::from_id_salt("use").width(ui.available_width()).selected_text(current).show_ui(ui, |ui| {
+            for (wanted, label) in uses {
+                if ui.selectable_label(wanted == component, label).clicked() && wanted != component {
+                    let alter = Box::new(move |entity: &mut Entity| convert(entity, component, wanted));
+                    form.ask(format!("Use as {}", label.to_lowercase()), Operation::Alter(alter));
+                }
+            }
+        });
+    });
+}
+
+fn convert(entity: &mut Entity, from: &'static str, to: &str) {
+    let found = entity.meshes().find(|(place, _)| place[0] == from).map(|(_, source)| source.clone());
+    let Some::<MeshSource>(source) = found else { return };
+    entity.leave_out(&from.into());
+    match to {
+        "mesh" => entity.mesh = Some(source),
+        "collider" => entity.collider.get_or_insert_with(Collider::default).shape = Shape::Mesh(source),
+        "cloth" => entity.cloth.get_or_insert_with(ClothSpec::default).mesh = Some(source),
+        _ => entity.soft_body.get_or_insert_with(SoftBodySpec::default).shape = Shape::Mesh(source),
+    }
+    if entity.collider.is_none() {
+        entity.body = Body::Fixed;
+    }
+}

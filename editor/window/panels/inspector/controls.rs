@@ -1,0 +1,143 @@
+//! The control for each type of value.
+
+use super::form::{Form, title};
+use super::number::Number;
+use super::request::Operation;
+use crate::window::adding::files;
+use crate::window::theme;
+use egui::{ComboBox, Key, TextEdit, Ui};
+use halyard_runtime::diagnostic::printable;
+use halyard_runtime::scene::Color;
+use halyard_runtime::scene::fields::{Field, Referent, Reflect, Value};
+
+/// A longer list is narrowed by typing.
+const MOST_OFFERED: usize = 100;
+
+impl Form<'_> {
+    pub fn control(&mut self, ui: &mut Ui, part: &dyn Reflect, field: &Field) {
+        let (value, fresh) = (part.value(), part.when_present());
+        let absent = fresh.as_ref().map(|_| field.absent);
+        let operation = match (fresh.clone().unwrap_or_else(|| value.clone()), field.names) {
+            (Value::Choice(_), _) => {
+                let options = || part.choices().iter().map(|&name| Value::Choice(name.into())).collect();
+                pick(ui, &value, absent, options).map(Operation::Set)
+            }
+            (Value::Flag(_), _) if absent.is_some() => {
+                pick(ui, &value, absent, || vec![Value::Flag(true), Value::Flag(false)]).map(Operation::Set)
+            }
+            (Value::Text(_), Some(kind @ (Referent::Entity | Referent::Collider | Referent::Material))) => {
+                pick(ui, &value, absent, || self.names(kind)).map(Operation::Set)
+            }
+            (Value::Text(_), _) => self.text(ui, &value, field, absent).map(Operation::Set),
+            _ => {
+                let switched = fresh.and_then(|fresh| switch(ui, &value, fresh, field));
+                plain(ui, &value, field).or(switched.map(Operation::Set))
+            }
+        };
+        if let Some(operation) = operation {
+            self.ask(format!("Change {}", field.name.replace('_', " ")), operation);
+        }
+    }
+
+    fn names(&self, kind: Referent) -> Vec<Value> {
+        let world = &self.state.frame.world;
+        if kind == Referent::Material {
+            return world.settings.materials.keys().cloned().map(Value::Text).collect();
+        }
+        let suited = world.entities.values().filter(|live| kind == Referent::Entity || live.spec.collider.is_some());
+        suited.map(|live| Value::Text(live.spec.name.clone())).collect()
+    }
+
+    fn text(&self, ui: &mut Ui, value: &Value, field: &Field, absent: Option<&str>) -> Option<Value> {
+        let shown = if let Value::Text(text) = value { text.as_str() } else { "" };
+        let extensions = if let Some(Referent::File(extensions)) = field.names { Some(extensions) } else { None };
+        let width = ui.available_width() - if extensions.is_some() { 32.0 } else { 0.0 };
+        let typed = line(ui, shown, absent.unwrap_or("a file"), width);
+        let chosen = extensions.and_then(|kinds| ui.menu_button("…", |ui| files::offer(ui, self.state, kinds)).inner?);
+        chosen.or(typed).map(|text| if text.is_empty() && absent.is_some() { Value::Absent } else { Value::Text(text) })
+    }
+}
+
+/// Turns an optional field on or off.
+fn switch(ui: &mut Ui, value: &Value, fresh: Value, field: &Field) -> Option<Value> {
+    let mut is_present = *value != Value::Absent;
+    let is_changed = ui.checkbox(&mut is_present, "").changed();
+    if !is_present {
+        ui.weak(field.absent);
+    }
+    is_changed.then(|| if is_present { field.typical.map_or(fresh, Value::Number) } else { Value::Absent })
+}
+
+fn plain(ui: &mut Ui, value: &Value, field: &Field) -> Option<Operation> {
+    let width = ui.available_width();
+    let number = |is_count| Number { field, is_count, axis: None };
+    let edited = match *value {
+        Value::Number(value) => Value::Number(number(false).show(ui, width, value.into())? as f32),
+        Value::Count(count) => Value::Count(number(true).show(ui, width, count.into())?.round() as u32),
+        Value::Pair(pair) => return axes(ui, pair.as_ref(), field),
+        Value::Vector(vector) => return axes(ui, vector.as_ref(), field),
+        Value::Flag(mut flag) => ui.checkbox(&mut flag, "").changed().then_some(Value::Flag(flag))?,
+        Value::Color(Color(mut color)) => {
+            ui.spacing_mut().interact_size.x = width;
+            ui.color_edit_button_srgb(&mut color).changed().then_some(Value::Color(Color(color)))?
+        }
+        Value::List(length) => {
+            let label = format!("Add {}", field.name.trim_end_matches('s'));
+            ui.button(label).clicked().then_some(Value::List(length + 1))?
+        }
+        Value::Absent | Value::Group | Value::Text(_) | Value::Choice(_) => return None,
+    };
+    Some(Operation::Set(edited))
+}
+
+fn axes(ui: &mut Ui, values: &[f32], field: &Field) -> Option<Operation> {
+    let width = ((ui.available_width() + 3.0) / values.len() as f32 - 3.0).floor();
+    let mut operation = None;
+    for (index, (&value, color)) in values.iter().zip(theme::AXES).enumerate() {
+        let edited = Number { field, is_count: false, axis: Some(color) }.show(ui, width, value.into());
+        operation = edited.map(|edited| Operation::Axis(index, edited as f32)).or(operation);
+    }
+    operation
+}
+
+/// A drop-down list, whose options are only made while it is open.
+fn pick(ui: &mut Ui, value: &Value, absent: Option<&str>, options: impl FnOnce() -> Vec<Value>) -> Option<Value> {
+    let label = |value: &Value| match value {
+        Value::Choice(name) => title(name, true),
+        Value::Text(name) if name.is_empty() => "Choose…".into(),
+        Value::Text(name) => printable(name),
+        Value::Flag(flag) => if *flag { "Yes" } else { "No" }.into(),
+        _ => format!("({})", absent.unwrap_or_default()),
+    };
+    let (mut chosen, search_id) = (None, ui.scope_id().with("search"));
+    let list = ComboBox::from_id_salt("pick").width(ui.available_width()).height(320.0).truncate();
+    list.close_behavior(egui::PopupCloseBehavior::CloseOnClickOutside).selected_text(label(value)).show_ui(ui, |ui| {
+        let mut options = options();
+        if options.len() > 12 {
+            let mut search: String = ui.data(|data| data.get_temp(search_id)).unwrap_or_default();
+            ui.add(TextEdit::singleline(&mut search).hint_text("Search").desired_width(140.0)).request_focus();
+            options.retain(|option| label(option).to_lowercase().contains(&search.to_lowercase()));
+            ui.data_mut(|data| data.insert_temp(search_id, search));
+        }
+        for option in absent.map(|_| Value::Absent).into_iter().chain(options).take(MOST_OFFERED) {
+            if ui.selectable_label(option == *value, label(&option)).clicked() {
+                chosen = Some(option);
+                ui.data_mut(|data| data.remove::<String>(search_id));
+                ui.close();
+            }
+        }
+    });
+    chosen
+}
+
+/// A line of text, which is given back when the user has changed it and leaves it by any way but Escape.
+pub fn line(ui: &mut Ui, shown: &str, hint: &str, width: f32) -> Option<String> {
+    let id = ui.scope_id().with("line");
+    let mut text = ui.data_mut(|data| data.remove_temp::<String>(id)).unwrap_or_else(|| shown.to_owned());
+    let response = ui.add(TextEdit::singleline(&mut text).id(id.with("edit")).hint_text(hint).desired_width(width));
+    if response.has_focus() {
+        ui.data_mut(|data| data.insert_temp(id, text.clone()));
+    }
+    let is_done = response.lost_focus() && !ui.input(|input| input.key_pressed(Key::Escape));
+    (is_done && text != shown).then(|| text.trim().to_owned())
+}

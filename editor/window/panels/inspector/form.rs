@@ -1,0 +1,169 @@
+//! Lays out any part of a scene from its description, a row for each field. It changes nothing: it collects requests.
+
+use super::draft::Refusal;
+use super::number::HEIGHT;
+use super::request::{Operation, Request, Subject};
+use crate::window::engine::Published;
+use crate::window::theme;
+use egui::collapsing_header::CollapsingState;
+use egui::{Align, Button, Label, Layout, RichText, Role, Sense, Ui, UiBuilder, WidgetInfo, vec2};
+use halyard_runtime::diagnostic::printable;
+use halyard_runtime::scene::Step;
+use halyard_runtime::scene::fields::{self, Field, Reflect, Value};
+
+const BUTTON_WIDTH: f32 = 16.0;
+
+pub struct Form<'a> {
+    pub state: &'a Published,
+    pub subject: Subject,
+    /// The rest of the selection, with which a field may disagree.
+    pub others: Vec<&'a dyn Reflect>,
+    /// The way to the field in hand.
+    pub path: Vec<Step>,
+    /// Until it has been shown.
+    pub refusal: Option<Refusal>,
+    pub requests: Vec<Request>,
+}
+
+impl Form<'_> {
+    pub fn ask(&mut self, label: String, operation: Operation) {
+        self.requests.push(Request { subject: self.subject.clone(), path: self.path.clone(), label, operation });
+    }
+
+    /// Shows what `contents` makes one step further in, and under it any refusal that nothing inside has shown.
+    pub fn within(&mut self, ui: &mut Ui, step: Step, contents: impl FnOnce(&mut Self, &mut Ui)) {
+        self.path.push(step.clone());
+        ui.push_id(step, |ui| contents(self, ui));
+        if let Some(refusal) = self.refusal.take_if(|it| it.subject == self.subject && it.path.starts_with(&self.path))
+        {
+            ui.add(Label::new(RichText::new(printable(&refusal.reason)).small().color(theme::ERROR)).wrap());
+        }
+        self.path.pop();
+    }
+
+    /// The rows of the fields that are `wanted` and have an effect.
+    pub fn fields(&mut self, ui: &mut Ui, whole: &dyn Reflect, wanted: impl Fn(&str) -> bool) {
+        whole.parts(&mut |step, part, field| {
+            if let Some(field) = field.filter(|field| wanted(field.name) && !is_idle(whole, field.name)) {
+                let can_reset = !field.is_required && !whole.is_default(&step);
+                self.within(ui, step, |form, ui| form.field(ui, part, field, can_reset));
+            }
+        });
+    }
+
+    fn field(&mut self, ui: &mut Ui, part: &dyn Reflect, field: &Field, can_reset: bool) {
+        let (value, name) = (part.value(), title(field.name, true));
+        let differs = |other: &&dyn Reflect| fields::get(*other, &self.path).is_ok_and(|other| other != value);
+        let (mut label, mut tooltip) = (RichText::new(&name).weak(), field.meaning.trim().replace('`', ""));
+        if matches!(value, Value::Vector(_)) && !["", "°"].contains(&field.unit) {
+            label = RichText::new(format!("{name} ({})", field.unit)).weak();
+        }
+        if self.others.iter().any(differs) {
+            label = label.italics().color(theme::WARNING);
+            tooltip += "\nThe selected entities differ here. A change sets them all.";
+        }
+        let reset = format!("Reset {}", name.to_lowercase());
+        if row(ui, label, &tooltip, can_reset.then_some(("⟲", &reset)), |ui| self.control(ui, part, field)) {
+            self.ask(reset, Operation::LeaveOut);
+        }
+        let mut has_parts = false;
+        part.parts(&mut |_, _, _| has_parts = true);
+        if has_parts {
+            ui.indent("parts", |ui| match value {
+                Value::List(_) => self.items(ui, part, field),
+                _ => self.fields(ui, part, |_| true),
+            });
+        }
+    }
+
+    fn items(&mut self, ui: &mut Ui, list: &dyn Reflect, field: &Field) {
+        let (noun, mut number) = (field.name.trim_end_matches('s'), 0);
+        list.parts(&mut |step, item, _| {
+            number += 1;
+            self.within(ui, step, |form, ui| {
+                let label = RichText::new(format!("{} {number}", title(noun, true))).weak();
+                let remove = format!("Remove {noun} {number}");
+                if row(ui, label, field.meaning.trim(), Some(("×", &remove)), |ui| form.control(ui, item, field)) {
+                    form.ask(remove, Operation::LeaveOut);
+                }
+                form.fields(ui, item, |_| true);
+            });
+        });
+    }
+}
+
+/// Whether a field has no effect, given those beside it.
+fn is_idle(whole: &dyn Reflect, name: &str) -> bool {
+    let beside = |name: &'static str| fields::get(whole, &[name.into()]).unwrap_or(Value::Absent);
+    match name {
+        "columns" | "rows" | "width" | "height" => beside("mesh") != Value::Absent,
+        "offset" => beside("along") != Value::Absent,
+        "along" => beside("along") == Value::Absent,
+        "gust_frequency" => beside("gust_strength") == Value::Number(0.0),
+        _ => false,
+    }
+}
+
+/// A label, a control, and perhaps a small button, with its sign and its name. Returns whether that was clicked.
+pub fn row(
+    ui: &mut Ui,
+    label: RichText,
+    tooltip: &str,
+    button: Option<(&str, &str)>,
+    control: impl FnOnce(&mut Ui),
+) -> bool {
+    let (rect, _) = ui.allocate_exact_size(vec2(ui.available_width(), HEIGHT), Sense::hover());
+    // Measured from the right, so that the controls of nested fields stay in line.
+    let (rest, corner) = rect.split_left_right_at_x(rect.right() - BUTTON_WIDTH);
+    let (left, right) =
+        rest.split_left_right_at_x(rest.right() - (ui.clip_rect().width() * 0.53).min(rest.width() - 30.0));
+    let cell = |ui: &mut Ui, salt: &str, rect: egui::Rect| {
+        let layout = Layout::left_to_right(Align::Center);
+        let mut cell = ui.new_child(UiBuilder::new().id_salt(salt).max_rect(rect).layout(layout));
+        cell.shrink_clip_rect(rect.expand(1.0));
+        cell.spacing_mut().item_spacing.x = 3.0;
+        cell.spacing_mut().button_padding.y = 2.0;
+        cell
+    };
+    cell(ui, "label", left).add(Label::new(label).truncate()).on_hover_text(tooltip);
+    control(&mut cell(ui, "control", right));
+    button
+        .is_some_and(|(sign, name)| small_button(&mut cell(ui, "button", corner.translate(vec2(3.0, 0.0))), sign, name))
+}
+
+fn small_button(ui: &mut Ui, sign: &str, name: &str) -> bool {
+    let response = ui.add(Button::new(RichText::new(sign).weak()).frame(false)).on_hover_text(name);
+    response.widget_info(|| WidgetInfo::labeled(Role::Button, ui.is_enabled(), name));
+    response.clicked()
+}
+
+/// A heading that folds its contents away. Returns whether its button, which has the name `removal`, was clicked.
+pub fn section(ui: &mut Ui, heading: &str, removal: Option<&str>, contents: impl FnOnce(&mut Ui)) -> bool {
+    ui.separator();
+    // The same for every entity, so that what is folded stays so.
+    let state = CollapsingState::load_with_default_open(ui.ctx(), egui::Id::unique(("inspector", heading)), true);
+    let mut is_removed = false;
+    let header = state.show_header(ui, |ui| {
+        theme::title(ui, &printable(heading));
+        ui.with_layout(Layout::right_to_left(Align::Center), |ui| {
+            is_removed = removal.is_some_and(|name| small_button(ui, "×", name));
+        });
+    });
+    header.body_unindented(contents);
+    is_removed
+}
+
+/// Starts text with a capital. Of a name, it also parts the words: `young_modulus` and `TopRow` become "Young modulus"
+/// and "Top row".
+pub fn title(text: &str, is_name: bool) -> String {
+    let mut letters = text.chars();
+    let mut title: String = letters.next().into_iter().flat_map(char::to_uppercase).collect();
+    for letter in letters {
+        match letter {
+            '_' if is_name => title.push(' '),
+            'A'..='Z' if is_name => title.extend([' ', letter.to_ascii_lowercase()]),
+            _ => title.push(letter),
+        }
+    }
+    title
+}

@@ -1,0 +1,112 @@
+//! A number that is dragged sideways or typed. One that is only looked at never changes, wherever it lies, and a drag
+//! lands on round values.
+
+use crate::window::theme;
+use egui::{Color32, Direction, DragValue, Layout, Rect, Sense, Ui, UiBuilder, vec2};
+use halyard_runtime::scene::fields::Field;
+
+pub const HEIGHT: f32 = 21.0;
+/// Pixels of drag from one end of a slider's range to the other.
+const TRAVEL: f64 = 200.0;
+
+pub struct Number<'a> {
+    pub field: &'a Field,
+    pub is_count: bool,
+    /// Its colour, if it is part of a vector.
+    pub axis: Option<Color32>,
+}
+
+impl Number<'_> {
+    pub fn show(&self, ui: &mut Ui, width: f32, value: f64) -> Option<f64> {
+        // A child of fixed size, so that a long number cannot widen the panel.
+        let (rect, _) = ui.allocate_exact_size(vec2(width, HEIGHT), Sense::hover());
+        let layout = Layout::centered_and_justified(Direction::LeftToRight);
+        let mut cell = ui.new_child(UiBuilder::new().max_rect(rect).layout(layout));
+        cell.shrink_clip_rect(rect);
+        cell.spacing_mut().button_padding.x = 1.0;
+        cell.spacing_mut().interact_size.x = width;
+        let suffix = match self.field.unit {
+            "°" => "°".into(),
+            unit if unit.is_empty() || self.axis.is_some() => String::new(),
+            unit => format!(" {unit}"),
+        };
+        let text = |value: f64| if self.is_count { format!("{value:.0}") } else { tidy(value) };
+        let mut typed = value;
+        let widget = DragValue::new(&mut typed).speed(self.step(value)).custom_formatter(|value, _| text(value));
+        let response = cell.add(widget.suffix(suffix).update_while_editing(false));
+
+        let (share, color) = match self.axis {
+            Some(color) => (1.0, color),
+            None => (self.share(value).unwrap_or(0.0).clamp(0.0, 1.0) as f32, theme::ACCENT),
+        };
+        let bar = Rect::from_min_size(rect.left_bottom() + vec2(3.0, -2.0), vec2((width - 6.0) * share, 2.0));
+        ui.painter().rect_filled(bar, 0, color.gamma_multiply(0.65));
+
+        let start_id = response.id.with("start");
+        let edited = if let Some(travel) = response.total_drag_delta().filter(|_| response.dragged()) {
+            let start = ui.data_mut(|data| *data.get_temp_mut_or(start_id, value));
+            let fineness = if ui.input(|input| input.modifiers.shift) { 0.1 } else { 1.0 };
+            self.dragged(start, f64::from(travel.x), fineness)
+        } else {
+            ui.data_mut(|data| data.remove::<f64>(start_id));
+            // Entering a field and leaving it reads back the rounded text, which is not an edit.
+            if response.drag_stopped() || text(value).parse() == Ok(typed) { value } else { typed }
+        };
+        (edited as f32 != value as f32).then_some(edited)
+    }
+
+    fn range(&self) -> Option<(f64, f64)> {
+        self.field.slider.as_ref().map(|range| (f64::from(*range.start()), f64::from(*range.end())))
+    }
+
+    #[expect(clippy::disallowed_methods, reason = "it only sizes a bar")]
+    fn share(&self, value: f64) -> Option<f64> {
+        let (least, most) = self.range()?;
+        Some(match self.field.is_logarithmic {
+            true => (value.max(least) / least).ln() / (most / least).ln(),
+            false => (value - least) / (most - least),
+        })
+    }
+
+    /// The round amount by which a value of this size moves.
+    fn step(&self, value: f64) -> f64 {
+        let rough = match self.range() {
+            Some(_) if self.field.is_logarithmic => value.abs().max(1e-12) / 10.0,
+            Some((least, most)) => (most - least) / 40.0,
+            None if self.field.unit == "°" => 1.0,
+            None => 0.01,
+        };
+        let exponent = format!("{rough:e}").split_once('e').map_or("0".into(), |(_, exponent)| exponent.to_owned());
+        let step = format!("1e{exponent}").parse().unwrap_or(1.0);
+        if self.is_count { f64::max(step, 1.0) } else { step }
+    }
+
+    #[expect(clippy::disallowed_methods, reason = "the result is rounded, and recorded as an edit")]
+    fn dragged(&self, start: f64, pixels: f64, fineness: f64) -> f64 {
+        if pixels == 0.0 {
+            return start;
+        }
+        let share = pixels * fineness / TRAVEL;
+        let moved = match self.range() {
+            Some((least, most)) if self.field.is_logarithmic => start.max(1e-12) * (most / least).powf(share),
+            Some((least, most)) => start + share * (most - least),
+            None => start + pixels * fineness * self.step(start),
+        };
+        let step = self.step(moved) * if self.is_count { 1.0 } else { fineness };
+        let valid = (f64::from(*self.field.valid.start()), f64::from(*self.field.valid.end()));
+        let (least, most) = self.range().unwrap_or(valid);
+        // A size dragged to nothing stops at a step, and not at a micron.
+        let least = if self.range().is_none() && least > 0.0 { least.max(step) } else { least };
+        ((moved / step).round() * step).clamp(least.min(start), most.max(start))
+    }
+}
+
+/// At most six digits, with an exponent where a row of zeros would be hard to count.
+pub fn tidy(value: f64) -> String {
+    let rounded: f64 = format!("{value:.5e}").parse().unwrap_or(value);
+    if rounded == 0.0 || (1e-3..1e5).contains(&rounded.abs()) {
+        (rounded + 0.0).to_string()
+    } else {
+        format!("{rounded:e}")
+    }
+}

@@ -1,0 +1,84 @@
+//! What the user asked of a field, and the edits that it comes to.
+
+use halyard_runtime::Diagnostic;
+use halyard_runtime::scene::fields::{self, Reflect, Value};
+use halyard_runtime::scene::{Entity, Step};
+use halyard_runtime::sim::{Reading, World};
+
+/// What a path starts from.
+#[derive(Clone, Debug, PartialEq)]
+pub enum Subject {
+    /// Every selected entity that has the field.
+    Entities,
+    /// The material of every selected entity.
+    Materials,
+    Settings,
+}
+
+pub enum Operation {
+    Set(Value),
+    /// One part of a vector, so that each of several entities keeps its other two.
+    Axis(usize, f32),
+    LeaveOut,
+    Alter(Box<dyn Fn(&mut Entity)>),
+}
+
+pub struct Request {
+    pub subject: Subject,
+    pub path: Vec<Step>,
+    pub label: String,
+    pub operation: Operation,
+}
+
+impl Request {
+    /// Whether it may make fields that the user has yet to fill in.
+    pub fn adds_fields(&self) -> bool {
+        matches!(self.operation, Operation::Set(Value::Group | Value::List(_) | Value::Choice(_) | Value::Text(_)))
+    }
+
+    pub fn apply(&self, root: &mut dyn Reflect) -> Result<(), Diagnostic> {
+        match (&self.operation, fields::get(root, &self.path)?) {
+            (Operation::Set(value), _) => fields::set(root, &self.path, value),
+            (&Operation::Axis(axis, number), Value::Vector(mut vector)) => {
+                vector[axis] = number;
+                fields::set(root, &self.path, &Value::Vector(vector))
+            }
+            (&Operation::Axis(axis, number), Value::Pair(mut pair)) => {
+                pair[axis] = number;
+                fields::set(root, &self.path, &Value::Pair(pair))
+            }
+            (Operation::LeaveOut, _) => fields::leave_out(root, &self.path),
+            _ => Ok(()),
+        }
+    }
+
+    /// `None` if the entity has no such field.
+    pub fn applied_to(&self, entity: &Entity, world: &World) -> Option<Entity> {
+        let mut edited = entity.clone();
+        self.apply(&mut edited).ok()?;
+        if let Operation::Alter(alter) = &self.operation {
+            alter(&mut edited);
+        }
+        follow_through(&mut edited, world);
+        Some(edited)
+    }
+}
+
+/// Gives the fields that depend on the one just changed what the rules will ask of them.
+fn follow_through(entity: &mut Entity, world: &World) {
+    if let Some(rope) = entity.rope.as_mut().filter(|rope| rope.to.is_none() && rope.length.is_none()) {
+        rope.length = match world.entities.get(entity.name.as_str()).and_then(|live| live.reading("rest_length")) {
+            Some(Reading::Number(length)) if length > 0.01 => Some((length * 100.0).round() / 100.0),
+            _ => Some(1.5),
+        };
+    }
+    let of_rope = entity.rope.iter_mut().flat_map(|rope| [&mut rope.from, &mut rope.to]);
+    let of_spring = entity.spring.iter_mut().flat_map(|spring| [&mut spring.from, &mut spring.to]);
+    for end in of_rope.chain(of_spring).flatten() {
+        match world.entities.get(end.entity.as_str()).map(|live| live.spec.rope.is_some()) {
+            Some(true) => (end.along, end.offset) = (end.along.or(Some(0.5)), glam::Vec3::ZERO),
+            Some(false) => end.along = None,
+            None => {}
+        }
+    }
+}

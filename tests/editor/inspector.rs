@@ -1,0 +1,144 @@
+//! The inspector and the Add menu.
+
+use super::Rig;
+use egui::{Key, Modifiers, Pos2, vec2};
+use egui_kittest::kittest::Queryable;
+use glam::{Vec3, vec3};
+use halyard_editor::window::adding;
+use halyard_editor::window::desk::Desk;
+use halyard_editor::window::engine::{Command, Message};
+use halyard_runtime::scene::{Body, Shape};
+
+const SCENE: &str = r#"(entities: [
+    (name: "crate", position: (1, 2, 3), body: Dynamic(mass: 123456.79), collider: (shape: Sphere(1), friction: 7)),
+    (name: "post", position: (4, 1, 6), collider: (shape: Cylinder(radius: 0.05, height: 2))),
+    (name: "line", rope: (length: 1)),
+])"#;
+
+/// A 150 m tetrahedron.
+const GIANT: &str = "v 0 0 0\nv 150 0 0\nv 0 150 0\nv 0 0 150\nf 1 3 2\nf 1 2 4\nf 1 4 3\nf 2 3 4\n";
+
+/// A point in the control beside a label: in the last part of a vector.
+fn control(rig: &Rig, label: &str) -> Pos2 {
+    let (right, row) = (rig.ui.get_by_label("Parent").rect(), rig.place_of(label));
+    let is_beside = |rect: &egui::Rect| rect.y_range().contains(right.center().y) && rect.left() > right.left();
+    let lists = rig.ui.query_all_by_role(egui::accesskit::Role::ComboBox);
+    Pos2::new(lists.map(|node| node.rect()).find(is_beside).unwrap().right() - 20.0, row.y)
+}
+
+fn enter(rig: &mut Rig, label: &str, text: &str) {
+    rig.click_at(control(rig, label));
+    rig.type_text(text);
+    rig.key(Modifiers::NONE, Key::Enter);
+}
+
+fn choose(rig: &mut Rig, label: &str, option: &str) {
+    rig.click_at(control(rig, label));
+    rig.click(option);
+}
+
+fn friction(rig: &Rig, name: &str) -> f32 {
+    rig.entity(name).collider.as_ref().unwrap().friction
+}
+
+#[test]
+fn a_value_beyond_its_slider_is_unchanged_by_looking() {
+    let mut rig = Rig::new(SCENE);
+    rig.select(&["crate"]);
+    for label in ["Friction", "Mass"] {
+        rig.click_at(control(&rig, label));
+        rig.key(Modifiers::NONE, Key::Enter);
+    }
+    assert_eq!(friction(&rig, "crate"), 7.0);
+    assert!(!rig.state().modified && rig.state().undo.is_none());
+}
+
+#[test]
+fn a_drag_is_one_undo_step_and_lands_on_a_round_number() {
+    let mut rig = Rig::new(SCENE);
+    rig.select(&["post"]);
+    let at = control(&rig, "Friction");
+    rig.drag(at, at - vec2(41.0, 0.0));
+    let dragged = friction(&rig, "post");
+    assert!(dragged < 0.4 && dragged.to_string().len() <= 4, "{dragged}");
+    rig.send(Command::Undo);
+    assert_eq!((friction(&rig, "post"), rig.state().undo.clone()), (0.5, None));
+}
+
+#[test]
+fn a_refused_value_says_why_and_a_reset_restores_the_default() {
+    let mut rig = Rig::new(SCENE);
+    rig.select(&["crate"]);
+    enter(&mut rig, "Restitution", "3");
+    assert!(rig.shows("Restitution cannot be 3.0") && !rig.state().modified);
+    rig.click("Reset friction");
+    assert_eq!(friction(&rig, "crate"), 0.5);
+}
+
+#[test]
+fn several_entities_change_together_and_keep_their_other_axes() {
+    let mut rig = Rig::new(SCENE);
+    rig.select(&["crate", "post"]);
+    enter(&mut rig, "Position (m)", "-2");
+    assert_eq!([rig.entity("crate").position, rig.entity("post").position], [vec3(1., 2., -2.), vec3(4., 1., -2.)]);
+}
+
+#[test]
+fn a_choice_with_blanks_waits_until_they_are_filled_in() {
+    let mut rig = Rig::with_files(&[("scene.ron", SCENE), ("giant.obj", GIANT)]);
+    rig.select(&["post"]);
+    choose(&mut rig, "Shape", "Mesh");
+    assert!(rig.shows("blanks") && !rig.state().modified);
+    rig.menu(&["…", "giant.obj"]);
+    assert!(matches!(&rig.entity("post").collider.as_ref().unwrap().shape, Shape::Mesh(it) if it.path == "giant.obj"));
+    choose(&mut rig, "Body", "Dynamic");
+    assert!(matches!(rig.entity("post").body, Body::Dynamic(_)));
+}
+
+#[test]
+fn a_preset_gives_a_rope_its_rating() {
+    let mut rig = Rig::new(SCENE);
+    rig.select(&["line"]);
+    choose(&mut rig, "Preset", "Steel cable");
+    let rope = rig.entity("line").rope.clone().unwrap();
+    assert!((rope.young_modulus * rope.area * rope.break_strain.unwrap() / 20e3 - 1.0).abs() < 0.05);
+    assert_eq!(rope.length, Some(1.0));
+}
+
+#[test]
+fn a_dropped_mesh_is_scaled_and_can_become_a_soft_body_and_an_image_is_explained() {
+    let mut rig = Rig::with_files(&[("scene.ron", "()"), ("giant.OBJ", GIANT), ("bark.png", "")]);
+    for file in ["giant.OBJ", "bark.png"] {
+        let (state, path, editor) = (rig.state(), rig.folder.path().join(file), rig.editor());
+        let (selection, link) = (&mut editor.selection, &mut editor.link);
+        adding::add_file(
+            &mut Desk { state: &state, selection, hidden: &mut Default::default(), link },
+            &path,
+            Vec3::ZERO,
+        );
+        rig.settle();
+    }
+    let says = |message: &Message| matches!(message, Message::Problem(it) if it.cause.contains("no textures"));
+    assert!(rig.state().log.lines.iter().any(|line| says(&line.message)));
+    assert!(rig.shows("1.5 × 1.5 × 1.5 m"));
+    choose(&mut rig, "Use as", "Soft body");
+    assert!(rig.entity("giant").soft_body.is_some() && rig.entity("giant").collider.is_none());
+}
+
+#[test]
+fn the_add_menu_stands_things_on_the_floor_and_joins_the_selection() {
+    let mut rig = Rig::new(r#"(entities: [(name: "ground", position: (0, -3, 0), collider: (shape: Plane))])"#);
+    rig.menu(&["Add", "Post"]);
+    rig.menu(&["Add", "Dynamic body", "Box"]);
+    assert_eq!(rig.selected(), ["box"]);
+    assert_eq!([rig.entity("post").position.y, rig.entity("box").position.y], [-2.0, -2.75]);
+    for items in [&["Add", "Rope", "Hemp"][..], &["Add", "Spring"], &["Add", "Joint", "Hinge"]] {
+        rig.select(&["post", "box"]);
+        rig.menu(items);
+    }
+    let rope = rig.entity("rope").rope.clone().unwrap();
+    assert_eq!((rope.from.unwrap().offset, rope.to.unwrap().entity), (Vec3::Y, "box".into()));
+    rig.menu(&["Add", "Cloth", "Awning"]);
+    rig.menu(&["Add", "Soft body", "Foam"]);
+    assert_eq!(rig.state().document.entities.len(), 8);
+}
