@@ -3,6 +3,7 @@
 use super::place;
 use crate::window::desk::Desk;
 use crate::window::engine::{Command, Published};
+use crate::window::prefabs;
 use egui::{ScrollArea, Ui};
 use glam::{Vec3, vec3};
 use halyard_runtime::diagnostic::printable;
@@ -18,15 +19,13 @@ const MOST_ENTRIES: usize = 2000;
 /// Adds a mesh as a fixed collider, or a scene as a prefab. The console says why any other file is not added.
 pub fn add_file(desk: &mut Desk, path: &Path, at: Vec3) {
     let stem = path.file_stem().unwrap_or_default().to_string_lossy();
-    let name = name_from(folder(desk.state).as_deref(), path);
+    let name = name_from(desk.state, path);
     let outcome = if !desk.can_edit() {
         Err(Diagnostic::error("a replay cannot be changed", "open a scene, and add the file to that"))
     } else if has_extension(path, MeshSource::EXTENSIONS) {
         mesh_entity(desk, path, &name)
     } else if has_extension(path, &["ron"]) {
-        let mut prefab = PrefabSpec::default();
-        prefab.path.clone_from(&name);
-        Ok(Entity { prefab: Some(prefab), ..Entity::default() })
+        Ok(Entity { prefab: Some(PrefabSpec::new(&name)), ..Entity::default() })
     } else if has_extension(path, IMAGES) {
         let cause = "this image was not added, because materials have no textures yet";
         Err(Diagnostic::warning(cause, "set the material's colour in the inspector"))
@@ -71,12 +70,9 @@ pub fn folder(state: &Published) -> Option<PathBuf> {
 }
 
 /// Relative wherever that can be, so that the scene can move with its files.
-fn name_from(folder: Option<&Path>, path: &Path) -> String {
-    let path = std::path::absolute(path).unwrap_or_else(|_| path.to_owned());
-    let climbs = folder.into_iter().flat_map(Path::ancestors).filter(|above| above.parent().is_some()).enumerate();
-    let mut relative =
-        climbs.filter_map(|(up, above)| Some(Path::new(&"../".repeat(up)).join(path.strip_prefix(above).ok()?)));
-    relative.next().unwrap_or_else(|| path.clone()).to_string_lossy().replace(std::path::MAIN_SEPARATOR, "/")
+fn name_from(state: &Published, path: &Path) -> String {
+    let absolute = || std::path::absolute(path).unwrap_or_else(|_| path.to_owned()).display().to_string();
+    state.path.as_ref().map_or_else(absolute, |scene| prefabs::way(scene, path))
 }
 
 fn has_extension(path: &Path, extensions: &[&str]) -> bool {
@@ -110,8 +106,8 @@ pub fn offer(ui: &mut Ui, state: &Published, extensions: &[&str]) -> Option<Stri
 
 fn nearby(state: &Published, extensions: &[&str]) -> Vec<String> {
     let Some(root) = folder(state) else { return Vec::new() };
-    let own = state.path.as_ref().map(|path| name_from(Some(&root), path));
-    let (mut paths, mut next) = (vec![root.clone()], 0);
+    let own = state.path.as_ref().map(|path| name_from(state, path));
+    let (mut paths, mut next) = (vec![root], 0);
     while next < paths.len() && paths.len() < MOST_ENTRIES {
         let entries = std::fs::read_dir(&paths[next]).into_iter().flatten().flatten().take(MOST_ENTRIES);
         let shown = entries.filter(|entry| !entry.file_name().to_string_lossy().starts_with('.'));
@@ -119,8 +115,7 @@ fn nearby(state: &Published, extensions: &[&str]) -> Vec<String> {
         next += 1;
     }
     let wanted = paths.iter().filter(|path| has_extension(path, extensions));
-    let mut names: Vec<_> =
-        wanted.map(|path| name_from(Some(&root), path)).filter(|it| Some(it) != own.as_ref()).collect();
+    let mut names: Vec<_> = wanted.map(|path| name_from(state, path)).filter(|it| Some(it) != own.as_ref()).collect();
     names.sort();
     names
 }

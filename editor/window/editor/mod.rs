@@ -11,7 +11,7 @@ use super::panels::{Console, Inspector, Outliner, statistics, timeline};
 use super::preferences::Preferences;
 use super::selection::Selection;
 use super::viewport::Viewport;
-use super::{clipboard, dock, help, menus, theme};
+use super::{adding, clipboard, dock, help, menus, theme};
 use egui::{CentralPanel, Context, Event, Panel, Popup, Ui};
 use halyard_runtime::Gpu;
 use halyard_runtime::render::Renderer;
@@ -106,10 +106,17 @@ impl Editor {
     }
 
     fn panels(&mut self, ui: &mut Ui, textures: &mut egui_wgpu::Renderer, state: &Published) {
-        let Self { link, selection, hidden, viewport, layout, outliner, inspector, console, filing, adapter, .. } = self;
+        let at = self.looked_at();
+        let Self { link, selection, hidden, viewport, layout, outliner, inspector, console, filing, adapter, .. } =
+            self;
         let desk = &mut Desk { state, selection, hidden, link };
         let top = Panel::top("menus").frame(theme::bar()).show_separator_line(false);
-        top.show(ui, |ui| menus::bar(ui, desk, filing, layout, |_, _| {}));
+        top.show(ui, |ui| menus::bar(ui, desk, filing, layout, |ui, desk| adding::menu(ui, desk, at)));
+        let pointer = egui::PopupAnchor::PointerFixed;
+        let popup = Popup::new(egui::Id::unique("add"), ui.ctx().clone(), pointer, ui.layer_id()).open_memory(None);
+        let layout_of_menu = egui::Layout::top_down_justified(egui::Align::Min);
+        let popup = popup.kind(egui::PopupKind::Menu).layout(layout_of_menu).style(egui::containers::menu::menu_style);
+        popup.show(|ui| adding::menu(ui, desk, at));
         CentralPanel::no_frame().show(ui, |ui| {
             ui.painter().rect_filled(ui.max_rect(), 0, theme::BACKDROP);
             dock::show(ui, layout, |ui, tab| match tab {
@@ -126,7 +133,19 @@ impl Editor {
     fn dialogs(&mut self, context: &Context, state: &Published) {
         self.shows_help = self.shows_help && !help::show(context);
         let Self { link, selection, hidden, filing, .. } = self;
-        let _imported = filing.show(context, &mut Desk { state, selection, hidden, link });
+        if let Some(path) = filing.show(context, &mut Desk { state, selection, hidden, link }) {
+            self.add_file(&path, state);
+        }
+    }
+
+    fn looked_at(&self) -> glam::Vec3 {
+        self.viewport.lens.map_or(glam::Vec3::ZERO, |lens| lens.camera.target)
+    }
+
+    fn add_file(&mut self, path: &std::path::Path, state: &Published) {
+        let at = self.looked_at();
+        let Self { link, selection, hidden, .. } = self;
+        adding::add_file(&mut Desk { state, selection, hidden, link }, path, at);
     }
 
     /// The system turns its own keys for these into events, which a text field or selected text has first claim on.
@@ -148,18 +167,19 @@ impl Editor {
         }
     }
 
-    fn take_dropped_files(&mut self, context: &Context, _state: &Published) {
+    fn take_dropped_files(&mut self, context: &Context, state: &Published) {
         let (dropped, hovering) =
             context.input(|input| (input.raw.dropped_files.clone(), !input.raw.hovered_files.is_empty()));
         if hovering {
             let painter = context.layer_painter(egui::LayerId::new(egui::Order::Tooltip, egui::Id::unique("dropping")));
-            let (whole, told) =
-                (context.content_rect(), "Drop a scene or a replay to open it, or a mesh or an image to add it");
+            let (whole, told) = (context.content_rect(), "Drop a scene or a replay to open it, or a mesh to add it");
             painter.rect_stroke(whole, 0, (3.0, theme::ACCENT), egui::StrokeKind::Inside);
             theme::caption(&painter, whole.center(), egui::Align2::CENTER_CENTER, told);
         }
         for file in dropped {
-            let _imported = self.filing.take_dropped(file.path().into());
+            if let Some(path) = self.filing.take_dropped(file.path().into()) {
+                self.add_file(&path, state);
+            }
         }
     }
 }
