@@ -52,6 +52,7 @@ fn problems(fields: &str) -> Vec<Diagnostic> {
         ("square.obj", &square),
         ("flawed.obj", &flawed),
         ("cut.glb", "glTF"),
+        ("huge.obj", &self::cube(100.0)),
     ];
     Project::embedded("scene.ron", &files, None).map_or_else(|problems| problems, |project| project.problems())
 }
@@ -120,4 +121,34 @@ fn scripts_spawn_the_meshes_that_the_scene_has_and_no_others() {
     assert_near(run.ticks(60).position("big 0").y, 1.5, 0.001);
     let said = run.simulation.step().unwrap().problems[0].to_string();
     assert!(said.contains("other.obj") && said.contains("only the files that its scene names"), "{said}");
+}
+
+#[test]
+fn a_mesh_in_the_wrong_field_or_the_wrong_units_is_told_how_to_be_written() {
+    assert_said(r#"mesh: (path: "square.obj"), cloth: (columns: 4, rows: 4)"#, false, &["`cloth: (mesh: (path"]);
+    assert_said(r#"mesh: (path: "cube.obj"), soft_body: (cell_size: 1)"#, false, &["`soft_body: (shape: Mesh(path"]);
+    assert_said(r#"cloth: (mesh: (path: "huge.obj"))"#, false, &["100 × 100 × 100 m", "scale: 0.01"]);
+    assert_said(r#"soft_body: (shape: Mesh("huge.obj"), cell_size: 1)"#, true, &["100 × 100 × 100 m", "`scale`"]);
+    assert_eq!(problems(r#"cloth: (mesh: (path: "huge.obj", scale: 0.5))"#), []);
+    let [warning] = &problems("body: Dynamic, soft_body: (cell_size: 1)")[..] else { panic!("one warning is due") };
+    assert!(!warning.cause.contains("falls through") && warning.remedy.contains("remove `body`"), "{warning}");
+}
+
+#[test]
+fn a_file_named_in_the_wrong_case_is_suggested() {
+    let folder = Folder::with_script("");
+    folder.write("Fox.obj", cube(1.0));
+    folder.write("scene.ron", r#"(entities: [(name: "fox", mesh: (path: "fox.obj"))])"#);
+    // Some file systems find it as it is.
+    match Project::open(&folder.path("scene.ron"), None) {
+        Ok(_) => assert!(folder.path("fox.obj").exists()),
+        Err(problems) => assert!(problems[0].remedy.contains(r#"did you mean "Fox.obj""#), "{}", problems[0]),
+    }
+}
+
+#[test]
+fn cutting_a_cloth_too_far_down_speaks_of_the_cloth() {
+    let scene = r#"(entities: [(name: "flag", cloth: (columns: 2, rows: 2))])"#;
+    let mut run = Run::scripted(scene, r#"fn start(world) { world["flag"].cut(50); }"#);
+    assert!(run.simulation.step().unwrap().problems[0].cause.contains("down a cloth"));
 }

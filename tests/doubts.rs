@@ -69,6 +69,10 @@ fn a_field_that_belongs_elsewhere_is_answered_with_what_stands_for_it() {
         ("break_strain: 0.04", "break_force: 3000", "force / (young_modulus × area)"),
         ("length: 1)", "stiffness: 500)", "k = young_modulus × area / length"),
         ("body: Dynamic(mass: 9)", "mass: 9", "`body: Dynamic(mass: "),
+        ("body: Dynamic(mass: 9)", "scale: 2", "give it to the mesh"),
+        ("body: Dynamic(mass: 9)", "soft_body: (mass: 9)", "`density`"),
+        ("body: Dynamic(mass: 9)", "soft_body: (stiffness: 9)", "in Pa"),
+        ("body: Dynamic(mass: 9)", r#"soft_body: (mesh: (path: "a.obj"))"#, "`shape: Mesh(path: "),
     ] {
         let problems = scene::parse("crane.ron", &crane_with(&[(old, new)])).unwrap_err();
         assert!(problems[0].remedy.contains(said), "{}", problems[0]);

@@ -17,6 +17,7 @@ mod joints;
 mod jumps;
 mod layers;
 mod meshes;
+mod prefabs;
 mod recipes;
 mod reload;
 mod render;

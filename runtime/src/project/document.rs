@@ -38,6 +38,7 @@ impl Document {
         look.depend_on(&folder, name);
         let missing = || {
             let remedy = "check the path, or start a project with `halyard new DIR`";
+            let remedy = folder.suggestion(name).unwrap_or_else(|| remedy.into());
             vec![Diagnostic::error("there is no such file", remedy).in_file(folder.shown(name))]
         };
         let text = folder.read(name).map_err(|problem| vec![problem])?.ok_or_else(missing)?;

@@ -47,6 +47,26 @@ impl Folder {
         self.path_of(name).is_some_and(|path| path.exists())
     }
 
+    /// The remedy for a missing file, if there is one whose name differs only in letter case.
+    pub fn suggestion(&self, name: &str) -> Option<String> {
+        let (mut path, mut parts) = (self.path_of("")?, Vec::new());
+        for part in name.split('/') {
+            let is_meant = |other: &String| other.to_lowercase() == part.to_lowercase();
+            let found = if path.join(part).exists() {
+                part.to_owned()
+            } else {
+                path.read_dir()
+                    .ok()?
+                    .filter_map(|entry| entry.ok()?.file_name().into_string().ok())
+                    .filter(is_meant)
+                    .min()?
+            };
+            path.push(&found);
+            parts.push(found);
+        }
+        Some(format!("did you mean \"{}\"? Letter case counts", parts.join("/")))
+    }
+
     /// The path that the user can open.
     pub fn shown(&self, name: &str) -> String {
         match self {

@@ -93,6 +93,7 @@ impl Look {
             }
             (Ok(None), None) => {
                 let remedy = "put it there, or correct the path, which starts at the scene's folder";
+                let remedy = folder.suggestion(name).unwrap_or_else(|| remedy.into());
                 Err(Diagnostic::error("there is no such file", remedy).in_file(name))
             }
             (Err(problem), Some(last)) => {

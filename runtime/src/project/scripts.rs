@@ -28,8 +28,8 @@ impl ScriptFiles {
                 roots.extend((!text.trim().is_empty()).then_some(name));
             } else if !look.blames(&folder.shown(&name)) {
                 let cause = format!("there is no script \"{written}\"");
-                let problem =
-                    Diagnostic::error(cause, "create it, or correct the path, which starts at the scene's folder");
+                let remedy = "create it, or correct the path, which starts at the scene's folder";
+                let problem = Diagnostic::error(cause, folder.suggestion(&name).unwrap_or_else(|| remedy.into()));
                 look.problems.push(document.blame(problem, &["scripts".into(), index.into()]));
             }
         }

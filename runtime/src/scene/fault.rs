@@ -73,6 +73,12 @@ impl Fault {
             "break_force" if has("break_strain") => {
                 "a rope or a spring parts at a stretch: write `break_strain`, which is the force / (young_modulus × area)"
             }
+            "stiffness" if has("poisson_ratio") => "set `young_modulus`, in Pa: jelly is 5e4, and rubber 2e6",
+            "mass" if has("poisson_ratio") => "a soft body weighs its `density`, in kg/m³, times its volume: set that",
+            "mesh" if has("poisson_ratio") => "a soft body's mesh is its shape: write `shape: Mesh(path: \"...\")`",
+            "scale" if has("body") => {
+                "an entity has no scale: give it to the mesh, as in `mesh: (path: \"...\", scale: 0.01)`, or size the shape"
+            }
             "stiffness" if has("young_modulus") => {
                 "set `young_modulus` and `area`: the stiffness in N/m is k = young_modulus × area / length"
             }

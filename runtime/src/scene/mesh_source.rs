@@ -74,6 +74,13 @@ impl MeshSource {
         self.imported().volume
     }
 
+    /// Such as `0.25 × 0.79 × 1.55 m`.
+    pub(super) fn size_text(&self) -> String {
+        let [least, most] = self.bounds();
+        let Vec3 { x, y, z } = ((most - least) * 100.0).round() / 100.0;
+        format!("{x} × {y} × {z} m")
+    }
+
     pub(crate) fn is_loaded(&self) -> bool {
         self.loaded.0.is_some()
     }

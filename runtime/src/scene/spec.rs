@@ -168,15 +168,18 @@ impl Entity {
     }
 
     /// The field that holds its particles, and how to have fewer.
-    pub(crate) fn coarsening(&self) -> (&'static str, &'static str) {
-        match self {
+    pub(crate) fn coarsening(&self) -> (&'static str, String) {
+        let (field, remedy) = match self {
             Self { cloth: Some(ClothSpec { mesh: Some(_), .. }), .. } => {
                 ("cloth", "use a coarser mesh or a lower `subdivide`")
             }
             Self { cloth: Some(_), .. } => ("cloth", "use fewer `columns` and `rows`"),
             Self { soft_body: Some(_), .. } => ("soft_body", "use a larger `cell_size` or a smaller shape"),
             _ => ("rope", "use fewer `segments`"),
-        }
+        };
+        let mesh = self.meshes().find(|(place, _)| place[0] == field).map(|(_, source)| source.size_text());
+        let doubt = mesh.map(|size| format!("its mesh measures {size}, so check its `scale`; otherwise "));
+        (field, format!("{}{remedy}", doubt.unwrap_or_default()))
     }
 }
 

@@ -18,7 +18,12 @@ const DYNAMIC: &str = "a dynamic body";
 pub fn register(engine: &mut Engine) {
     engine
         .register_fn("cut", |entity: EntityHandle| cut(&entity, 0.5))
-        .register_fn("cut", |entity: EntityHandle, along: Dynamic| cut(&entity, share(&along)?))
+        .register_fn("cut", |entity: EntityHandle, along: Dynamic| {
+            let is_cloth = on_stage(|stage| find(stage, &entity.0).map(|(_, live)| is_cloth(live)))?;
+            let along =
+                if is_cloth { within(&along, "a share of the way down a cloth", 0.0..=1.0) } else { share(&along) };
+            cut(&entity, along?)
+        })
         .register_fn("cut", cut_along)
         .register_fn("attach", |entity: EntityHandle, side: &str, to: Dynamic| attach(&entity, side, &to, None))
         .register_fn("attach", |entity: EntityHandle, side: &str, to: Dynamic, at: Dynamic| {

@@ -1,10 +1,10 @@
-//! Doubts about loaded meshes: what the importer mended, and pin boxes that miss a mesh cloth or a soft body.
+//! Doubts about loaded meshes: what the importer mended, a forgotten scale, one in the wrong field, and pin boxes that miss a mesh cloth or a soft body.
 
 use super::{EMPTY_PIN_BOX, rounded};
 use crate::mesh::{Lattice, Mesh};
 use crate::scene::checker::Checker;
 use crate::scene::loading::about;
-use crate::scene::{ClothSpec, Entity, PinBox, SoftBodySpec};
+use crate::scene::{ClothSpec, Entity, MeshSource, PinBox, SoftBodySpec};
 use glam::Vec3;
 use std::collections::BTreeSet;
 
@@ -18,6 +18,20 @@ pub fn check(check: &mut Checker, entity: &Entity, told: &mut BTreeSet<String>) 
                 None => check.refuse(doubt.cause, doubt.remedy),
             });
         }
+        if matches!(place[0], "cloth" | "soft_body") {
+            check.within(place[0], |check| check.within(place[1], |check| forgotten_scale(check, source)));
+        }
+    }
+    if entity.mesh.is_some() && entity.deforms() {
+        let (kind, remedy) = match entity.cloth {
+            Some(_) => ("cloth", "to make cloth of it, move it inside: `cloth: (mesh: (path: \"...\"))`"),
+            None => ("soft body", "to make it soft, move it inside: `soft_body: (shape: Mesh(path: \"...\"))`"),
+        };
+        check.refuse_field(
+            "mesh",
+            format!("this `mesh` is rigid scenery beside the {kind}, and not its shape"),
+            remedy,
+        );
     }
     if let Some(cloth @ ClothSpec { mesh: Some(source), .. }) = &entity.cloth {
         check.within("cloth", |check| {
@@ -30,6 +44,16 @@ pub fn check(check: &mut Checker, entity: &Entity, told: &mut BTreeSet<String>) 
     {
         let particles = Lattice::fill(&mesh, body.cell_size()).positions;
         check.within("soft_body", |check| pin_boxes(check, &body.pins, &particles));
+    }
+}
+
+fn forgotten_scale(check: &mut Checker, source: &MeshSource) {
+    /// Metres. Files in centimetres or millimetres are far commoner than anything soft of this size.
+    const LARGEST_LIKELY: f32 = 30.0;
+    let [least, most] = source.bounds();
+    if source.scale == 1.0 && (most - least).max_element() > LARGEST_LIKELY {
+        let cause = format!("the mesh measures {}, so its file may not be in metres", source.size_text());
+        check.refuse(cause, "add `scale: 0.01` beside its `path` for centimetres, or `scale: 0.001` for millimetres");
     }
 }
 

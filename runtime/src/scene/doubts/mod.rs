@@ -28,12 +28,15 @@ pub fn find(scene: &Scene) -> Vec<(Vec<Step>, Fault)> {
     check.each("entities", &scene.entities, |check, entity| {
         check.entity = Some(&entity.name);
         if is_dynamic(entity) && !in_touch.contains(entity.name.as_str()) {
-            let cause = "the `Dynamic` body has no collider and is tied to nothing, so it falls through everything";
-            let remedy = match **entity {
-                Entity { cloth: None, soft_body: None, rope: None, .. } => {
-                    "add one, as in `collider: (shape: Sphere(radius: 0.2))`"
-                }
-                _ => "remove `body`: cloth, soft bodies and rope move without one",
+            let (cause, remedy) = match **entity {
+                Entity { cloth: None, soft_body: None, rope: None, .. } => (
+                    "the `Dynamic` body has no collider and is tied to nothing, so it falls through everything",
+                    "add one, as in `collider: (shape: Sphere(radius: 0.2))`",
+                ),
+                _ => (
+                    "`Dynamic` makes a separate rigid body of the entity, and gives its cloth, soft body or rope no mass",
+                    "remove `body`: cloth, soft bodies and rope move without one, and weigh what their `density` says",
+                ),
             };
             check.refuse_field("body", cause, remedy);
         }
