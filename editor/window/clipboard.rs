@@ -82,7 +82,7 @@ fn remove(verb: &str, desk: &mut Desk) {
     };
     // A part goes with what places it, and needs no override to say so.
     let gone: BTreeSet<_> = edits.iter().filter_map(name).collect();
-    let placer = |part: &str| part.contains('/').then(|| desk.state.document.placer_of(part)).flatten();
+    let placer = |part: &str| desk.state.document.placer_of(part);
     edits.retain(|edit| name(edit).and_then(|name| placer(&name)).is_none_or(|placer| !gone.contains(&placer.name)));
     desk.edit(&label(verb, desk), edits);
     desk.selection.clear();

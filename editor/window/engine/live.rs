@@ -109,7 +109,14 @@ impl Live {
             return self.jumping(change);
         }
         change(&mut self.project, &mut |input| {
-            let Input::Edits(edits) = input else { return self.session.apply(input) };
+            let edits = match input {
+                Input::Edits(edits) if edits.iter().all(|edit| matches!(edit, Edit::Move { .. })) => edits,
+                // Giving up the drag of a prefab's part takes back an override.
+                _ => {
+                    self.holds.clear();
+                    return self.session.apply(input);
+                }
+            };
             for edit in edits.iter().cloned() {
                 if let Edit::Move { entity, position, rotation } = edit {
                     self.holds.retain(|hold| hold.goal.entity != entity);

@@ -3,11 +3,13 @@
 use super::{Accept, Project, paths};
 use crate::Diagnostic;
 use crate::scene::{Edit, Scene};
+use crate::sim::Input;
 use std::sync::Arc;
 
 #[doc(hidden)]
 impl Project {
     /// Applies all the edits or none, as one undo step. Those of one gesture share a step until [`Self::let_go`].
+    /// An edit of a prefab's part becomes an override.
     pub fn edit(
         &mut self,
         label: &str,
@@ -17,6 +19,10 @@ impl Project {
     ) -> Result<(), Diagnostic> {
         let (before, mut renames) = (self.document.scene.clone(), Vec::new());
         let mut scene = Scene::clone(&before);
+        // Moves reach the run as moves, so that a part of a prefab glides as any entity does.
+        let is_move = |edit: &Edit| matches!(edit, Edit::Move { .. });
+        let is_of_part = |edit: &Edit| matches!(edit, Edit::Move { entity, .. } if before.placer_of(entity).is_some());
+        let moves = (edits.iter().all(is_move) && edits.iter().any(is_of_part)).then(|| Input::Edits(edits.clone()));
         for mut edit in edits {
             let relative = &mut |path: &mut String| self.document.folder.make_relative(path);
             match &mut edit {
@@ -25,9 +31,12 @@ impl Project {
                 Edit::Rename { entity, to } => renames.push((entity.clone(), to.clone())),
                 _ => {}
             }
-            scene.apply(edit)?;
+            scene.apply(scene.authored_edit(edit, &self.document.files.good)?)?;
         }
-        self.go_to(scene.into(), accept)?;
+        self.go_to(scene.into(), &mut |input| match (input, &moves) {
+            (Input::Edits(_), Some(moves)) => accept(moves),
+            _ => accept(input),
+        })?;
         self.document.renames.extend(renames);
         self.history.record(label, gesture, before, &self.document.scene);
         Ok(())

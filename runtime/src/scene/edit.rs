@@ -1,9 +1,10 @@
 //! The only way that a scene changes, whether by gizmo, panel or a file saved elsewhere.
 
-use super::{Entity, Scene, Settings};
+use super::{Entity, Scene, Settings, is_under};
 use crate::Diagnostic;
 use glam::Vec3;
 use serde::{Deserialize, Serialize};
+use std::collections::BTreeSet;
 use std::mem;
 use std::sync::Arc;
 
@@ -92,9 +93,13 @@ impl Scene {
             }
         }
         Arc::make_mut(&mut self.entities[index]).name = to.into();
+        let has_parts = self.entities[index].prefab.is_some();
+        let own: BTreeSet<_> = self.entities.iter().map(|it| it.name.clone()).filter(|it| is_under(it, from)).collect();
+        let follows = |name: &str| name == from || has_parts && is_under(name, from) && !own.contains(name);
         for entity in &mut self.entities {
             let mut following = Entity::clone(entity);
-            if following.references_mut().filter(|name| *name == from).map(|name| *name = to.into()).count() > 0 {
+            following.rename_references(|name| follows(name).then(|| format!("{to}{}", &name[from.len()..])));
+            if following != **entity {
                 *entity = following.into();
             }
         }

@@ -17,7 +17,7 @@ impl Scene {
             Edit::Rename { entity, .. } | Edit::Reorder { entity, .. } => entity,
             Edit::Insert { .. } | Edit::Settings(_) => return Ok(edit),
         };
-        let Some(placer) = name.contains('/').then(|| self.placer_of(name)).flatten() else { return Ok(edit) };
+        let Some(placer) = self.placer_of(name) else { return Ok(edit) };
         let key = &name[placer.name.len() + 1..];
         let part_of = |placer: &Entity| {
             let part = self.placed(placer, files)?.entities.into_iter().find(|part| part.name == *name);

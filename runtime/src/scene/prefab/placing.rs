@@ -26,6 +26,7 @@ impl Scene {
 
     /// The entity of this document that places `part`, which is not one of its own.
     pub fn placer_of(&self, part: &str) -> Option<&Arc<Entity>> {
+        part.find('/')?;
         let mut placers = self.entities.iter().filter(|it| it.prefab.is_some() && is_under(part, &it.name));
         placers.next().filter(|_| self.entities.iter().all(|entity| entity.name != part))
     }
