@@ -1,5 +1,6 @@
 //! Everything that a menu item or a shortcut does, with its label and keys in one table.
 
+use super::tools::Kind;
 use egui::{Context, Event, Key, KeyboardShortcut, Modifiers};
 
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -34,6 +35,7 @@ pub enum Action {
     MoveTool,
     RotateTool,
     SizeTool,
+    Take(Kind),
     Space,
     FrontView,
     SideView,
@@ -87,6 +89,10 @@ pub const TABLE: &[(Action, &str, &[KeyboardShortcut])] = &[
     (Action::MoveTool, "Move", &[plain(Key::W)]),
     (Action::RotateTool, "Rotate", &[plain(Key::E)]),
     (Action::SizeTool, "Size", &[plain(Key::R)]),
+    (Action::Take(Kind::Grab), "Grab", &[plain(Key::G)]),
+    (Action::Take(Kind::Rope), "Rope", &[plain(Key::T)]),
+    (Action::Take(Kind::Pins), "Pins", &[plain(Key::P)]),
+    (Action::Take(Kind::Cut), "Cut", &[plain(Key::K)]),
     (Action::SelectTool, "Select", &[plain(Key::Q)]),
     (Action::Space, "World or Local Axes", &[plain(Key::X)]),
     (Action::FrontView, "Front View", &[plain(Key::Num1)]),

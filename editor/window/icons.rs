@@ -14,6 +14,9 @@ pub enum Icon {
     Size,
     Select,
     Frame,
+    Hand,
+    Pin,
+    Blade,
     Cloth,
     SoftBody,
     Rope,
@@ -71,6 +74,20 @@ impl Icon {
             Self::Frame => {
                 for (x, y) in [(1, 1), (1, -1), (-1, 1), (-1, -1)] {
                     line(&[(2 * x, 5 * y), (5 * x, 5 * y), (5 * x, 2 * y)]);
+                }
+            }
+            Self::Hand => {
+                line(&[(-6, 0), (-2, 6), (3, 6), (5, 2), (5, -4)]);
+                [(-3, -5), (0, -6), (2, -6)].into_iter().for_each(|(x, y)| line(&[(x, 1), (x, y)]));
+            }
+            Self::Pin => {
+                painter.circle_filled(center + vec2(2.0, -2.5), 3.4, color);
+                line(&[(1, -1), (-5, 6)]);
+            }
+            Self::Blade => {
+                for side in [-1, 1] {
+                    line(&[(2 * side, 2), (-4 * side, -6)]);
+                    painter.circle_stroke(center + vec2(3.3 * f32::from(side), 4.0), 2.1, stroke);
                 }
             }
             Self::Cloth => ring(&[(-5, -5), (5, -5), (5, 3), (2, 5), (-2, 3), (-5, 5)]),

@@ -27,6 +27,7 @@ pub mod preferences;
 mod screen;
 pub mod selection;
 pub mod theme;
+pub mod tools;
 pub mod viewport;
 
 use halyard_runtime::Diagnostic;

@@ -5,7 +5,7 @@ use super::engine::Published;
 use super::lens::Lens;
 use super::viewport::with_parts;
 use egui::{Pos2, Rect, TextureId, Ui};
-use halyard_runtime::render::{Hit, Pick, Quality, Renderer, Shot};
+use halyard_runtime::render::{Hit, Layers, Pick, Quality, Renderer, Shot};
 use halyard_runtime::{Diagnostic, Gpu};
 use std::collections::BTreeSet;
 use std::sync::{Arc, mpsc};
@@ -48,7 +48,13 @@ impl Picture {
         (self.renderer, self.drawn) = (renderer, None);
     }
 
-    pub fn update(&mut self, ui: &Ui, textures: &mut egui_wgpu::Renderer, lens: &Lens, desk: &Desk) -> TextureId {
+    pub fn update(
+        &mut self,
+        ui: &Ui,
+        textures: &mut egui_wgpu::Renderer,
+        (lens, layers): (&Lens, Layers),
+        desk: &Desk,
+    ) -> TextureId {
         let (device, state) = (&self.gpu.device, desk.state);
         let pixels = |points: f32| {
             ((points * ui.pixels_per_point()).round() as u32).clamp(1, device.limits().max_texture_dimension_2d)
@@ -59,6 +65,7 @@ impl Picture {
             selection: with_parts(&state.frame.world, desk.selection.members()),
             hidden: with_parts(&state.frame.world, desk.hidden),
             grid: true,
+            layers,
             ..Shot::new(lens.camera, (pixels(lens.rect.width()), pixels(lens.rect.height())))
         };
         let wanted = (shot, state.revision);

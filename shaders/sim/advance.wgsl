@@ -6,6 +6,21 @@
 // m/s at which a particle that has just been pinned is drawn to its place.
 const REEL_SPEED = 5.0;
 const CROWD_KEPT = 0.95;
+// A hand closes on its goal at this rate a second, and at no more than this many m/s.
+const HAUL_RATE = 30.0;
+const HAUL_SPEED = 12.0;
+
+fn shortened(vector: vec3f, most: f32) -> vec3f {
+    return vector * min(most * inverseSqrt(max(dot(vector, vector), 1e-16)), 1.0);
+}
+
+// What a hand adds to a particle's velocity. Particles that a cut has parted from the pinched one are left alone.
+fn haul(rest_position: vec3f, me: Particle) -> vec3f {
+    let held = solved[body.first_particle + body.pinched].position;
+    let is_near = distance(rest_position, rests[body.first_rest + body.pinched].position) <= body.pinch_radius;
+    if !is_near || distance(me.position, held) > 3.0 * body.pinch_radius { return vec3f(0.0); }
+    return shortened(shortened((body.pinch_goal - held) * HAUL_RATE, HAUL_SPEED) - me.velocity, body.pinch_kick);
+}
 
 fn pinned_velocity(anchor: u32, rest_position: vec3f, position: vec3f, time: f32) -> vec3f {
     let astray = position - pin_place(anchor, rest_position, time, PRESENT);
@@ -55,6 +70,9 @@ fn advance(@builtin(workgroup_id) group: vec3u, @builtin(local_invocation_index)
         }
         if is_free {
             me.velocity = me.velocity * body.kept + change;
+            if body.pinch_kick > 0.0 {
+                me.velocity += haul(rest.position, me);
+            }
         } else {
             let velocity = pinned_velocity(pins[body.first_pin + own].anchor, rest.position, me.position, time);
             let impulse = (me.velocity - velocity + change) * mass;

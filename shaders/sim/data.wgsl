@@ -26,7 +26,11 @@ struct Body {
     // Times a link's length over its compliance, the most that it can take back in a substep. Zero if it cannot tear.
     tear_pull: f32,
     spacing: f32,
-    tear_padding: vec2f,
+    // A hand hauls the particles this near to `pinched`, by at most this speed in a substep; zero with no hand.
+    pinch_radius: f32,
+    pinch_kick: f32,
+    pinch_goal: vec3f,
+    pinched: u32,
     // A soft body's motion as a whole: the velocity at the origin, and the spin. It loses this share of all other motion.
     drift: vec3f,
     calming: f32,

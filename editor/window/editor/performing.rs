@@ -58,6 +58,7 @@ impl Editor {
             }
             Action::MoveTool => viewport.choose(Tool::Move),
             Action::RotateTool => viewport.choose(Tool::Rotate),
+            Action::Take(kind) => viewport.tools.in_hand = Some(kind),
             Action::SizeTool => viewport.choose(Tool::Size),
             Action::SelectTool => viewport.choose(Tool::Select),
             Action::Space => viewport.gizmo.local ^= true,

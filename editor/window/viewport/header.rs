@@ -26,6 +26,8 @@ impl Viewport {
                 if desk.can_edit() {
                     self.tool_buttons(ui, desk);
                     ui.add_space(8.0);
+                    self.tools.shelf(ui, desk);
+                    ui.add_space(8.0);
                     self.gizmo_options(ui);
                 }
                 let help =
@@ -33,13 +35,15 @@ impl Viewport {
                 if Icon::Frame.square(ui, "Frame", false).on_hover_text(help).clicked() {
                     self.frame_selection();
                 }
+                let config = MenuConfig::new().close_behavior(PopupCloseBehavior::CloseOnClickOutside);
+                MenuButton::new("Overlays").config(config).ui(ui, |ui| self.overlays.menu(ui));
             });
         });
     }
 
     fn tool_buttons(&mut self, ui: &mut Ui, _desk: &mut Desk) {
         for (tool, icon, action, help) in TOOLS {
-            let button = icon.button(ui, action.label(), 0.0, self.gizmo.tool == tool);
+            let button = icon.button(ui, action.label(), 0.0, self.gizmo.tool == tool && self.tools.in_hand.is_none());
             if button.on_hover_text(format!("{help} ({})", action.keys(ui.ctx()))).clicked() {
                 self.choose(tool);
             }

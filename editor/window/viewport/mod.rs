@@ -14,6 +14,7 @@ use super::gizmo::{Gizmo, Tool};
 use super::lens::Lens;
 use super::picture::Picture;
 use super::theme;
+use super::tools::{Overlays, Tools};
 use egui::emath::GuiRounding;
 use egui::{Align2, Color32, FontId, Painter, Pos2, Rect, Response, Sense, Ui, pos2, vec2};
 use glam::Vec3;
@@ -30,6 +31,8 @@ const BOXING: &str = "Shift adds to the selection  ·  Ctrl takes from it  ·  E
 pub struct Viewport {
     pub picture: Picture,
     pub gizmo: Gizmo,
+    pub tools: Tools,
+    overlays: Overlays,
     selecting: Selecting,
     camera: Camera,
     gesture: Option<Gesture>,
@@ -40,8 +43,18 @@ pub struct Viewport {
 
 impl Viewport {
     pub fn new(gpu: &Gpu, renderer: Renderer) -> Self {
-        let (gizmo, selecting, camera, gesture, lens) = Default::default();
-        Self { picture: Picture::new(gpu, renderer), gizmo, selecting, camera, gesture, wants_framing: true, lens }
+        let (gizmo, selecting, camera, gesture, lens, tools, overlays) = Default::default();
+        Self {
+            picture: Picture::new(gpu, renderer),
+            gizmo,
+            tools,
+            overlays,
+            selecting,
+            camera,
+            gesture,
+            wants_framing: true,
+            lens,
+        }
     }
 
     /// Fits the selection into the view, or the whole scene when there is none.
@@ -54,12 +67,12 @@ impl Viewport {
     }
 
     pub fn choose(&mut self, tool: Tool) {
-        self.gizmo.tool = tool;
+        (self.gizmo.tool, self.tools.in_hand) = (tool, None);
     }
 
     /// Takes back the drag under way. Returns whether there was one.
     pub fn cancel(&mut self, link: &mut Link) -> bool {
-        self.gizmo.cancel(link) || self.selecting.cancel()
+        self.gizmo.cancel(link) || self.selecting.cancel() || self.tools.cancel(link)
     }
 
     /// Whether a click or a box has yet to change the selection.
@@ -89,15 +102,23 @@ impl Viewport {
         self.lens = Some(lens);
 
         let markers = Markers::new(&lens, desk);
-        if !navigating && !self.gizmo.interact(&response, &lens, desk) {
+        let is_transforming = self.gizmo.is_dragging() || self.selecting.is_boxing();
+        let has_tool = !is_transforming && self.tools.interact(ui, &response, &lens, desk);
+        if !navigating && !has_tool && !self.gizmo.interact(&response, &lens, desk) {
             self.selecting.interact(ui, &response, (&lens, &self.picture, &markers), desk);
         }
 
         let painter = ui.painter_at(rect);
-        let texture = self.picture.update(ui, textures, &lens, desk);
+        let texture = self.picture.update(ui, textures, (&lens, self.overlays.layers(&self.tools)), desk);
         painter.image(texture, rect, Rect::from_min_max(Pos2::ZERO, pos2(1.0, 1.0)), Color32::WHITE);
-        markers.paint(&painter, response.hover_pos().filter(|_| !response.dragged()));
-        self.gizmo.paint(&painter, &lens, desk);
+        self.overlays.paint(&painter, &lens, desk);
+        markers.paint(&painter, response.hover_pos().filter(|_| !response.dragged() && !has_tool));
+        if has_tool {
+            self.tools.paint(&painter, &lens, desk);
+            self.tools.settings(ui, rect.left_top() + vec2(8.0, 8.0));
+        } else {
+            self.gizmo.paint(&painter, &lens, desk);
+        }
         self.selecting.paint(&painter);
         paint_hint(&painter, rect, self.hint(desk));
         compass::show(ui, rect, &mut self.camera);
@@ -113,7 +134,7 @@ impl Viewport {
 
     /// Returns whether the camera has the pointer.
     fn navigate(&mut self, response: &Response) -> bool {
-        if self.gizmo.is_dragging() || self.selecting.is_boxing() {
+        if self.gizmo.is_dragging() || self.selecting.is_boxing() || self.tools.is_busy() {
             return false;
         }
         let mut lens = Lens { camera: self.camera, rect: response.rect };
@@ -130,7 +151,12 @@ impl Viewport {
 
     fn hint(&self, desk: &Desk) -> &'static str {
         let boxing = self.selecting.is_boxing().then_some(BOXING);
-        self.gesture.map(Gesture::hint).or(boxing).or_else(|| self.gizmo.hint(desk)).unwrap_or(SELECTING)
+        self.gesture
+            .map(Gesture::hint)
+            .or(boxing)
+            .or(self.tools.hint(desk))
+            .or_else(|| self.gizmo.hint(desk))
+            .unwrap_or(SELECTING)
     }
 }
 

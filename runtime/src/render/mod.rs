@@ -7,6 +7,8 @@ mod bounds;
 mod camera;
 mod curves;
 mod draws;
+mod layer_pipelines;
+mod layers;
 mod meshes;
 mod pick;
 mod pipelines;
@@ -19,6 +21,7 @@ mod view;
 
 pub use bounds::{Bounds, end_points, has_own_place};
 pub use camera::Camera;
+pub use layers::{Layers, SOFT_STRAIN, ramp};
 pub use pick::{Hit, Pick};
 pub use pipelines::check_shaders;
 pub use renderer::{Renderer, Shot};

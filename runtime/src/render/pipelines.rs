@@ -2,6 +2,7 @@
 
 use super::Quality;
 use super::draws::Instance;
+use super::layer_pipelines::LayerPipelines;
 use super::targets::{COLOR, DEPTH, ID, MASK};
 use crate::sim::Vertex;
 use crate::sources::ShaderSources;
@@ -14,11 +15,12 @@ const SURFACE: &str = "render/surface.wgsl";
 const STRAND: &str = "render/strand.wgsl";
 const BACKGROUND: &str = "render/background.wgsl";
 const SILHOUETTE: &str = "render/silhouette.wgsl";
+const LAYERS: &str = "render/layers.wgsl";
 const OUTLINE: &str = "render/outline.wgsl";
 
 /// Checks that the render shaders compile and fit the renderer. Needs no GPU.
 pub fn check_shaders(sources: &ShaderSources) -> Result<(), Diagnostic> {
-    [SURFACE, STRAND, BACKGROUND, SILHOUETTE, OUTLINE]
+    [SURFACE, STRAND, BACKGROUND, SILHOUETTE, LAYERS, OUTLINE]
         .into_iter()
         .try_for_each(|name| shader::compile(name, sources).map(drop))
 }
@@ -68,6 +70,7 @@ pub struct Pipelines {
     pub id: RenderPipeline,
     pub mask: RenderPipeline,
     pub outline: RenderPipeline,
+    pub layers: LayerPipelines,
 }
 
 impl Pipelines {
@@ -106,7 +109,10 @@ impl Pipelines {
         let groups = &[Some(&layouts.view), Some(&layouts.mask)];
         let overlay = Recipe { shader: &outline, groups, vertex: "cover", meshes: false, depth: None, ..unlit };
         let shadow = Recipe { vertex: "from_sun", depth: Some(CompareFunction::Less), ..unlit };
+        let (_, layers) = load(LAYERS)?;
+        let layers = gpu.checked(|| LayerPipelines::new(&gpu.device, &layouts.view, &layers));
         Ok(Self {
+            layers: layers.map_err(|cause| refused(LAYERS, &cause))?,
             lit: [lit(Quality::Draft)?, lit(Quality::Full)?],
             shadow: shadow.build(gpu)?,
             strand_shadow: Recipe { shader: &strand, ..shadow }.build(gpu)?,

@@ -1,6 +1,7 @@
 //! The passes of a picture: the sun's depth, the lit scene, the selection's outline; and the pass that picks.
 
 use super::draws::{Draw, Draws};
+use super::layers::{LayerTables, Layers};
 use super::meshes::Meshes;
 use super::pipelines::{Layouts, Pipelines};
 use super::shapes::Shapes;
@@ -36,12 +37,21 @@ pub struct Shot {
     pub hidden: BTreeSet<Arc<str>>,
     /// Whether a scene with no floor has a grid at height 0.
     pub grid: bool,
+    pub layers: Layers,
 }
 
 impl Shot {
     /// The scene alone, at full quality.
     pub fn new(camera: Camera, size: (u32, u32)) -> Self {
-        Self { camera, size, quality: Quality::Full, selection: BTreeSet::new(), hidden: BTreeSet::new(), grid: false }
+        Self {
+            camera,
+            size,
+            quality: Quality::Full,
+            selection: BTreeSet::new(),
+            hidden: BTreeSet::new(),
+            grid: false,
+            layers: Layers::default(),
+        }
     }
 }
 
@@ -51,6 +61,7 @@ pub struct Renderer {
     pipelines: Pipelines,
     shapes: Shapes,
     meshes: Meshes,
+    layer_tables: LayerTables,
     targets: Option<Targets>,
 }
 
@@ -65,6 +76,7 @@ impl Renderer {
             pipelines,
             shapes: Shapes::new(&gpu.device),
             meshes: Meshes::default(),
+            layer_tables: LayerTables::default(),
             targets: None,
         })
     }
@@ -99,6 +111,7 @@ impl Renderer {
         pass.set_pipeline(&lit.sky);
         pass.draw(0..3, 0..1);
         draws.record_grid(&mut pass, &lit.grid);
+        self.layer_tables.record(device, &mut pass, &self.pipelines.layers, (frame, shot));
         drop(pass);
 
         let outlined = |draw: &Draw| draw.selected && !draw.is_ground();

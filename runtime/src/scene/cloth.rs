@@ -91,7 +91,7 @@ spec! {
 
 impl PinBox {
     /// A box takes in particles that lie on its faces, whatever the rounding.
-    pub(crate) fn holds(&self, rest_position: Vec3) -> bool {
+    pub fn holds(&self, rest_position: Vec3) -> bool {
         const SLACK: f32 = 1e-4;
         rest_position.cmpge(self.min - SLACK).all() && rest_position.cmple(self.max + SLACK).all()
     }

@@ -70,9 +70,10 @@ impl State {
     }
 
     fn batch(&mut self, ticking: bool) -> (Batch, Vec<Coupling>) {
-        let Self { world, wind_field, hierarchy, rigid, ropes, cloths, .. } = self;
+        let Self { world, wind_field, hierarchy, rigid, ropes, cloths, hand, .. } = self;
+        let hand = hand.as_ref();
         cloths.batch(
-            &Surroundings { settings: &world.settings, wind: &world.wind, wind_field, hierarchy, rigid, ropes },
+            &Surroundings { settings: &world.settings, wind: &world.wind, wind_field, hierarchy, rigid, ropes, hand },
             ticking,
         )
     }

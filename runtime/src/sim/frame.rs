@@ -1,6 +1,6 @@
 //! What the renderer is given: poses and vertices of one and the same tick, which later ticks leave alone.
 
-use super::World;
+use super::{Figure, World};
 use crate::{Diagnostic, Gpu};
 use glam::Vec3;
 use std::ops::Range;
@@ -34,7 +34,10 @@ pub struct Surfaces {
     pub vertices: Arc<wgpu::Buffer>,
     /// `u32` triangle lists, anticlockwise from the side that the normals face.
     pub indices: wgpu::Buffer,
+    /// A copy of the solver's particles, to be held as `vertices` is.
+    pub particles: Arc<wgpu::Buffer>,
     pub list: Vec<Surface>,
+    pub(super) gpu: Gpu,
 }
 
 impl Surfaces {
@@ -52,6 +55,8 @@ pub struct Surface {
     pub origin: Vec3,
     pub indices: Range<u32>,
     pub base_vertex: i32,
+    pub first_particle: u32,
+    pub figure: Figure,
 }
 
 #[repr(C)]

@@ -1,5 +1,6 @@
 //! Everything that can change a simulation from outside. A recording stores these, so it cannot miss anything.
 
+use super::Spot;
 use crate::assets::AssetFiles;
 use crate::scene::Edit;
 use crate::sources::{ScriptSources, ShaderSources};
@@ -40,4 +41,17 @@ pub enum Input {
         entity: String,
         blade: [Vec3; 3],
     },
+    /// Cuts a rope or a spring at a share of its length.
+    Sever {
+        entity: String,
+        along: f32,
+    },
+    /// Takes or keeps hold of a dynamic body, a rope, a cloth or a soft body, and hauls that spot towards `goal` until
+    /// the next `Grab` or `Release`.
+    Grab {
+        entity: String,
+        spot: Spot,
+        goal: Vec3,
+    },
+    Release,
 }

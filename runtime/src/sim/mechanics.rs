@@ -7,9 +7,13 @@ use super::wind::Air;
 impl State {
     /// Adds to the tick's events and contacts. Returns the nodes that went non-finite and were set aside.
     pub fn run_mechanics(&mut self) -> Vec<usize> {
-        let Self { world, hierarchy, rigid, ropes, joints, contacts, cloths, wind_field, news, .. } = self;
+        let Self { world, hierarchy, rigid, ropes, joints, contacts, cloths, wind_field, news, hand, .. } = self;
         let air = Air { wind: world.wind, density: world.settings.air_density, field: wind_field };
-        let (body_loads, rope_loads) = cloths.loads(hierarchy);
+        let (mut body_loads, mut rope_loads) = cloths.loads(hierarchy);
+        if let Some(hand) = hand {
+            body_loads.extend(hand.haul_body(hierarchy, rigid));
+            rope_loads.extend(hand.haul_rope(hierarchy, ropes));
+        }
         hierarchy.begin_tick();
         let driven = rigid.take_hold(&hierarchy.nodes);
         joints.begin_tick(hierarchy, rigid);

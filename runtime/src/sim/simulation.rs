@@ -3,6 +3,7 @@
 //! Whatever the GPU hands back is taken in before anything else happens, so results never depend on timing.
 
 use super::cloth;
+use super::hand::Hand;
 use super::hierarchy::Changes;
 use super::solver::records::Particle;
 use super::solver::{PassTime, Passes, Solver, Stopwatch, simulation_sources};
@@ -67,6 +68,17 @@ impl Simulation {
             Input::ReleasePins { entity } => self.state.obey([Command::ReleasePins { entity: entity.as_str().into() }]),
             Input::Reset { entity } => self.state.obey([Command::Reset { entity: entity.as_str().into() }]),
             Input::Cut { entity } => self.state.obey([Command::Cut { entity: entity.as_str().into(), along: 0.5 }]),
+            Input::Sever { entity, along } => {
+                if !(0.0..=1.0).contains(along) {
+                    return Err(Diagnostic::error(format!("\"{entity}\" was cut beyond its ends"), "cut it again"));
+                }
+                self.state.obey([Command::Cut { entity: entity.as_str().into(), along: *along }])
+            }
+            Input::Grab { entity, spot, goal } => {
+                let hand = Hand::new(entity, *spot, *goal)?;
+                self.state.hand = self.state.hierarchy.find(entity).map(|_| hand);
+            }
+            Input::Release => self.state.hand = None,
             Input::Slash { entity, blade } => {
                 self.state.obey([Command::Slash { entity: entity.as_str().into(), blade: *blade }])
             }
@@ -129,7 +141,8 @@ impl Simulation {
     /// Writes the vertices of this moment, and returns them with the poses that go with them.
     #[doc(hidden)]
     pub fn frame(&mut self) -> Frame {
-        let shown = |cloth: &cloth::ClothState| (!cloth.set_aside).then(|| (cloth.name.clone(), cloth.origin));
+        let shown =
+            |cloth: &cloth::ClothState| (!cloth.set_aside).then(|| (cloth.name.clone(), cloth.origin, cloth.figure()));
         Frame {
             world: self.state.world.clone(),
             strands: self.state.ropes.strands(),

@@ -4,6 +4,7 @@
 use super::cloth::Cloths;
 use super::contacts::Contacts;
 use super::digest::Digest;
+use super::hand::Hand;
 use super::hanging::carry_along;
 use super::hierarchy::{Changes, Hierarchy, Jumps};
 use super::joints::{Joints, joined_nodes};
@@ -30,6 +31,7 @@ pub struct State {
     pub joints: Joints,
     pub contacts: Contacts,
     pub cloths: Cloths,
+    pub hand: Option<Hand>,
     pub wind_field: WindField,
     pub scripts: Scripts,
     /// Of the tick that is running, or else of the last. Any stage of a tick may add to it.
@@ -50,6 +52,7 @@ impl State {
             joints: Joints::default(),
             contacts: Contacts::default(),
             cloths: Cloths::default(),
+            hand: None,
             wind_field: WindField::default(),
             scripts,
             news: News::default(),
@@ -108,6 +111,7 @@ impl State {
         let ties = self.ties();
         let names: Vec<_> = self.hierarchy.nodes.iter().map(|node| node.name.clone()).collect();
         let mut jumps = self.hierarchy.change(changes);
+        self.hand.take_if(|hand| self.hierarchy.find(&hand.entity).is_none());
         let numbers: Vec<_> = names.iter().map(|name| self.hierarchy.find(name)).collect();
         let ties =
             ties.iter().filter_map(|[one, other]| Some([one.renumbered(&numbers)?, other.renumbered(&numbers)?]));
@@ -172,6 +176,9 @@ impl State {
             }
             digest = self.ropes.describe(index, &mut live.readings, digest);
             digest = self.joints.describe(index, &mut live.readings, digest);
+            if let Some(hand) = self.hand.as_ref().filter(|hand| hand.entity == node.name) {
+                digest = hand.digest(digest);
+            }
             self.digests.push((node.name.clone(), digest.0));
         }
         world.particles = self.cloths.list.iter().map(|cloth| u64::from(cloth.particle_count())).sum();

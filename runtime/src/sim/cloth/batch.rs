@@ -8,6 +8,7 @@ use super::state::ClothState;
 use crate::scene::{Settings, Wind};
 use crate::sim::TICK_SECONDS;
 use crate::sim::groups::Groups;
+use crate::sim::hand::Hand;
 use crate::sim::hierarchy::Hierarchy;
 use crate::sim::rigid::RigidWorld;
 use crate::sim::ropes::Ropes;
@@ -27,6 +28,7 @@ pub struct Surroundings<'a> {
     pub hierarchy: &'a Hierarchy,
     pub rigid: &'a RigidWorld,
     pub ropes: &'a Ropes,
+    pub hand: Option<&'a Hand>,
 }
 
 impl Cloths {
@@ -145,6 +147,7 @@ fn record(cloth: &ClothState, around: &Surroundings, substeps: u32) -> BodyRecor
         ground: spec.ground_height.map_or(NO_GROUND, |height| height - cloth.origin.y),
         ..BodyRecord::default()
     };
+    around.hand.and_then(|hand| cloth.pinch(hand, &mut body));
     if let Some(solid) = &cloth.solid {
         let [velocity, spin] = cloth.motion;
         solid.describe(&mut body, [velocity - spin.cross(cloth.summary.moment / cloth.sheet.area), spin]);

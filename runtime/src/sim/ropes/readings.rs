@@ -66,6 +66,13 @@ impl Ropes {
         Some(rope.between(rope.locate_along(along)).position.as_vec3())
     }
 
+    /// How fast a share of a rope's length moves, and what the whole rope weighs.
+    pub fn velocity_and_mass(&self, rope: usize, along: f32) -> Option<(Vec3, f32)> {
+        let rope = self.rope(rope).filter(|rope| !rope.is_set_aside)?;
+        let mass = rope.material.density * rope.authored_length();
+        Some((rope.between(rope.locate_along(along)).velocity.as_vec3(), mass as f32))
+    }
+
     /// The share of a rope's length that lies nearest to `point`, and the rope's rest length.
     pub fn nearest(&self, rope: usize, point: Vec3) -> Option<(f32, f32)> {
         let (rope, point) = (self.rope(rope).filter(|rope| !rope.is_set_aside)?, point.as_dvec3());

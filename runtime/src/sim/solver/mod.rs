@@ -14,6 +14,7 @@ pub use stopwatch::{PassTime, Stopwatch};
 pub use storage::Topology;
 pub use table::Rows;
 
+use super::Figure;
 use super::frame::{Surface, Surfaces, Vertex};
 use crate::{Diagnostic, Gpu};
 use glam::Vec3;
@@ -57,6 +58,15 @@ fn particle_bytes(particles: u32) -> u64 {
     u64::from(particles) * size_of::<Particle>() as u64
 }
 
+/// A buffer of the pool that no frame holds.
+fn spare(gpu: &Gpu, pool: &mut Vec<Arc<wgpu::Buffer>>, label: &'static str, size: u64) -> Arc<wgpu::Buffer> {
+    pool.retain(|buffer| buffer.size() >= size);
+    pool.iter().find(|buffer| Arc::strong_count(buffer) == 1).cloned().unwrap_or_else(|| {
+        let usage = BufferUsages::STORAGE | BufferUsages::VERTEX | BufferUsages::COPY_SRC | BufferUsages::COPY_DST;
+        pool.push_mut(Arc::new(table::buffer(gpu, label, size, usage))).clone()
+    })
+}
+
 pub struct Solver {
     gpu: Gpu,
     passes: Arc<Passes>,
@@ -66,6 +76,7 @@ pub struct Solver {
     /// Emptied whenever a buffer or a pipeline is replaced.
     groups: BTreeMap<Stage, wgpu::BindGroup>,
     vertex_pool: Vec<Arc<wgpu::Buffer>>,
+    particle_pool: Vec<Arc<wgpu::Buffer>>,
     pub stopwatch: Option<Stopwatch>,
 }
 
@@ -88,6 +99,7 @@ impl Solver {
             readback: table::buffer(gpu, "readback", 0, BufferUsages::MAP_READ | BufferUsages::COPY_DST),
             groups: BTreeMap::new(),
             vertex_pool: Vec::new(),
+            particle_pool: Vec::new(),
             stopwatch: None,
         }
     }
@@ -180,24 +192,22 @@ impl Solver {
         })
     }
 
-    /// Writes vertices to a buffer that no frame holds. `bodies` gives each one's name and origin, or `None` to hide it.
-    pub fn surfaces(&mut self, bodies: impl Iterator<Item = Option<(Arc<str>, Vec3)>>) -> Option<Surfaces> {
+    /// Writes vertices to a buffer that no frame holds. `bodies` gives each one's name, origin and figure, or `None` to hide it.
+    pub fn surfaces(&mut self, bodies: impl Iterator<Item = Option<(Arc<str>, Vec3, Figure)>>) -> Option<Surfaces> {
         let surface = |(body, resident): (Option<_>, &storage::Resident)| {
-            let ((entity, origin), base_vertex) = (body?, resident.placement.first_vertex as i32);
-            Some(Surface { entity, origin, indices: resident.indices.clone(), base_vertex })
+            let ((entity, origin, figure), base_vertex) = (body?, resident.placement.first_vertex as i32);
+            let first_particle = resident.placement.first_particle;
+            Some(Surface { entity, origin, indices: resident.indices.clone(), base_vertex, first_particle, figure })
         };
         let list: Vec<_> = bodies.zip(&self.storage.residents).filter_map(surface).collect();
         if list.is_empty() {
             return None;
         }
         let size = u64::from(self.storage.vertex_count()) * size_of::<Vertex>() as u64;
-        self.vertex_pool.retain(|buffer| buffer.size() >= size);
-        let vertices =
-            self.vertex_pool.iter().find(|buffer| Arc::strong_count(buffer) == 1).cloned().unwrap_or_else(|| {
-                let usage = BufferUsages::STORAGE | BufferUsages::VERTEX | BufferUsages::COPY_SRC;
-                self.vertex_pool.push_mut(Arc::new(table::buffer(&self.gpu, "vertices", size, usage))).clone()
-            });
+        let vertices = spare(&self.gpu, &mut self.vertex_pool, "vertices", size);
+        let particles = spare(&self.gpu, &mut self.particle_pool, "shown particles", self.storage.particle_bytes());
         let mut encoder = self.gpu.device.create_command_encoder(&Default::default());
+        encoder.copy_buffer_to_buffer(&self.storage.particles, 0, &particles, 0, self.storage.particle_bytes());
         for (stage, work) in [(Stage::Surface, passes::Work::Vertices), (Stage::Skin, passes::Work::Skin)] {
             let jobs = self.storage.job_count(work);
             if jobs > 0 {
@@ -207,7 +217,13 @@ impl Solver {
             }
         }
         self.gpu.submit([encoder.finish()]);
-        Some(Surfaces { vertices, indices: self.storage.indices.buffer.clone(), list })
+        Some(Surfaces {
+            vertices,
+            indices: self.storage.indices.buffer.clone(),
+            particles,
+            list,
+            gpu: self.gpu.clone(),
+        })
     }
 
     pub fn read_particles(&self) -> Result<Vec<Particle>, Diagnostic> {

@@ -1,0 +1,163 @@
+//! Planks on ropes. A plank hangs by a short lashing at each corner; with one at each end it would tip over.
+
+use super::aim::{self, Hit, Line};
+use crate::window::desk::Desk;
+use crate::window::placing::rounded;
+use glam::{Mat3, Quat, Vec3, vec3};
+use halyard_runtime::scene::{
+    Body, Collider, Color, Dynamic, Edit, Entity, Material, Pose, RopeSpec, Shape, degrees_from_rotation,
+};
+use halyard_runtime::sim::Spot;
+use std::collections::BTreeSet;
+use std::sync::Arc;
+
+const LASHING_METRES: f32 = 0.08;
+const PLANK_THICKNESS: f32 = 0.04;
+const GAP_METRES: f32 = 0.07;
+/// Metres by which a plank reaches past each rope.
+const OVERHANG: f32 = 0.05;
+/// Of spruce, in kg/m³.
+const WOOD_DENSITY: f32 = 400.0;
+const WOOD: &str = "wood";
+const MOST_PLANKS: usize = 200;
+
+/// Entities that one click would add, and how to show them beforehand.
+pub struct Additions {
+    label: &'static str,
+    pub words: String,
+    pub outlines: Vec<Vec<Vec3>>,
+    edits: Vec<Edit>,
+    names: BTreeSet<String>,
+}
+
+impl Additions {
+    pub fn new(label: &'static str, words: String) -> Self {
+        Self { label, words, outlines: Vec::new(), edits: Vec::new(), names: BTreeSet::new() }
+    }
+
+    /// Returns the name that it is given.
+    pub fn add(&mut self, desk: &Desk, stem: &str, entity: Entity) -> String {
+        let is_free = |name: &String| {
+            let is_live = desk.state.frame.world.entities.contains_key(name.as_str());
+            !(self.names.contains(name) || is_live || desk.selection.contains(name) || desk.entity(name).is_some())
+        };
+        let numbered = |number| if number == 1 { stem.to_owned() } else { format!("{stem}_{number}") };
+        let name = (1..usize::MAX).map(numbered).find(is_free).unwrap_or_default();
+        self.names.insert(name.clone());
+        // Past the end, whatever else has been added since this frame was published.
+        let index = u32::MAX as usize;
+        self.edits.push(Edit::Insert { index, entity: Arc::new(Entity { name: name.clone(), ..entity }) });
+        name
+    }
+
+    /// As one undo step.
+    pub fn make(self, desk: &mut Desk) {
+        desk.edit(self.label, self.edits);
+        if self.names.len() == 1 {
+            desk.selection.set(self.names);
+        } else {
+            desk.selection.clear();
+        }
+    }
+
+    fn tie(&mut self, desk: &Desk, rope: &Hit, corner: &Hit, parent: Option<String>) {
+        let rope_spec = RopeSpec {
+            from: Some(rope.end()),
+            to: Some(corner.end()),
+            length: Some(rounded(rope.point.distance(corner.point), 1e-3).max(LASHING_METRES / 2.0)),
+            segments: Some(1),
+            colliders: Some(Vec::new()),
+            ..RopeSpec::default()
+        };
+        let stem = format!("{}_tie", corner.entity);
+        self.add(desk, &stem, Entity { rope: Some(rope_spec), parent, ..Entity::default() });
+        self.outlines.push(vec![rope.point, corner.point]);
+    }
+}
+
+/// Planks all along two ropes, which may run either way.
+pub fn deck(desk: &Desk, [left, right]: [Line; 2], plank_metres: f32) -> Option<Additions> {
+    let count = ((left.length().min(right.length()) / (plank_metres + GAP_METRES)) as usize).min(MOST_PLANKS);
+    if left.entity == right.entity || count == 0 {
+        return None;
+    }
+    let way = |line: &Line| line.at(1.0).point - line.at(0.0).point;
+    let is_reversed = way(&left).dot(way(&right)) < 0.0;
+    let beside = |along: f32| [left.at(along), right.at(if is_reversed { 1.0 - along } else { along })];
+    let mut additions = Additions::new("Lay planks", format!("{count} planks"));
+    let settings = &desk.state.document.settings;
+    if !settings.materials.contains_key(WOOD) {
+        let mut settings = Box::new(settings.clone());
+        let wood = Material { base_color: Color([0xc0, 0x8f, 0x55]), roughness: 0.75, ..Material::default() };
+        settings.materials.insert(WOOD.into(), wood);
+        additions.edits.push(Edit::Settings(settings));
+    }
+    let half_share = 0.4 * plank_metres / left.length().max(right.length());
+    for number in 0..count {
+        let middle = (number as f32 + 0.5) / count as f32;
+        let ([a, b], [c, d]) = (beside(middle - half_share), beside(middle + half_share));
+        let across = b.point.midpoint(d.point) - a.point.midpoint(c.point);
+        let forward = c.point.midpoint(d.point) - a.point.midpoint(b.point);
+        let up = across.cross(forward).try_normalize()?;
+        let (up, z) = if up.y < 0.0 { (-up, -across.normalize()) } else { (up, across.normalize()) };
+        let centre = (a.point + b.point + c.point + d.point) / 4.0 - Vec3::Y * LASHING_METRES;
+        let rotation = Quat::from_mat3(&Mat3::from_cols(up.cross(z), up, z));
+        let pose = Pose::from_parts(centre - up * (PLANK_THICKNESS / 2.0), rotation);
+        let size = vec3(plank_metres, PLANK_THICKNESS, rounded(across.length() + 2.0 * OVERHANG, 1e-2));
+        let mass = rounded(size.element_product() * WOOD_DENSITY, 0.1);
+        let plank = Entity {
+            position: pose.translation.map(|part| rounded(part, 1e-3)),
+            rotation: degrees_from_rotation(rotation).map(|part| rounded(part, 0.1)),
+            material: Some(WOOD.into()),
+            body: Body::Dynamic(Dynamic { mass, linear_damping: 1.0, angular_damping: 1.0, ..Dynamic::default() }),
+            collider: Some(Collider { shape: Shape::Box { size }, friction: 0.5, restitution: 0.0 }),
+            ..Entity::default()
+        };
+        let name: Arc<str> = additions.add(desk, "plank", plank).into();
+        for rope in [a, b, c, d] {
+            let offset = pose.inverse_transform_point(rope.point - Vec3::Y * LASHING_METRES).with_y(size.y / 2.0);
+            let corner = Hit { entity: name.clone(), spot: Spot::Offset(offset), point: pose.transform_point(offset) };
+            additions.tie(desk, &rope, &corner, Some(name.to_string()));
+        }
+        let top = [(-1.0, -1.0), (1.0, -1.0), (1.0, 1.0), (-1.0, 1.0), (-1.0, -1.0)];
+        additions.outlines.push(top.map(|(x, z)| pose.transform_point(vec3(x, 1.0, z) * size / 2.0)).into());
+    }
+    Some(additions)
+}
+
+/// Ties each end of a body to the rope that is nearest to it, by its two upper corners. A fixed body becomes dynamic.
+pub fn lash(desk: &Desk, name: &Arc<str>) -> Option<Additions> {
+    let (frame, spec) = (&desk.state.frame, desk.entity(name)?);
+    let [low, high] = spec.collider.as_ref()?.shape.bounds()?;
+    let (pose, half) = (frame.world.entities.get(name)?.world_from_local, (high - low) / 2.0);
+    let (long, wide) = if half.x > half.z { (Vec3::X, Vec3::Z) } else { (Vec3::Z, Vec3::X) };
+    let corner = |end: f32, side: f32| {
+        let offset = low.midpoint(high) + half * (Vec3::Y + long * (0.94 * end) + wide * (0.8 * side));
+        Hit { entity: name.clone(), spot: Spot::Offset(offset), point: pose.transform_point(offset) }
+    };
+    // Other lashings are nearer than the cables, but are nothing to hang from.
+    let is_cable = |line: &Line| {
+        let rope = desk.entity(line.entity).and_then(|entity| entity.rope.as_ref());
+        rope.is_some_and(|rope| {
+            rope.segments != Some(1) && [&rope.from, &rope.to].into_iter().flatten().all(|end| end.entity != **name)
+        })
+    };
+    let cable = |end: f32| {
+        let point = corner(end, 0.0).point;
+        aim::least(Line::all(frame).filter(is_cable).map(|line| (line.nearest(point).point.distance(point), line)))
+    };
+    let cables = Some([cable(-1.0)?, cable(1.0)?]).filter(|[one, other]| one.entity != other.entity)?;
+    let words = format!("Tie to {} and {}", cables[0].entity, cables[1].entity);
+    let mut additions = Additions::new("Lash to ropes", words);
+    if spec.body == Body::Fixed {
+        let mass = rounded((high - low).element_product() * WOOD_DENSITY, 0.1).max(0.1);
+        let body = Body::Dynamic(Dynamic { mass, ..Dynamic::default() });
+        additions.edits.push(Edit::Replace(Arc::new(Entity { body, ..Entity::clone(spec) })));
+    }
+    for (cable, end) in cables.iter().zip([-1.0, 1.0]) {
+        for corner in [corner(end, -1.0), corner(end, 1.0)] {
+            additions.tie(desk, &cable.nearest(corner.point), &corner, Some(name.to_string()));
+        }
+    }
+    Some(additions)
+}

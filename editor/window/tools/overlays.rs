@@ -1,0 +1,74 @@
+//! Which overlays are on. Those with something for each particle are the renderer's; the rest are painted here.
+
+use super::{Kind, Tools, loads, wires};
+use crate::window::desk::Desk;
+use crate::window::lens::Lens;
+use crate::window::theme;
+use egui::{Align2, Color32, FontId, Painter, Pos2, Rect, Ui, vec2};
+use halyard_runtime::render::{Layers, SOFT_STRAIN, ramp};
+
+#[derive(Clone, Copy, Default)]
+pub struct Overlays {
+    layers: Layers,
+    loads: bool,
+}
+
+impl Overlays {
+    pub fn menu(&mut self, ui: &mut Ui) {
+        let Layers { pins, colliders, wireframe, strain } = &mut self.layers;
+        for (is_on, label, help) in [
+            (pins, "Pinned points", "The particles of cloth and soft bodies that are pinned"),
+            (colliders, "Colliders", "The shapes that things bump into"),
+            (wireframe, "Wireframe", "The links of cloth, the cells of soft bodies and the triangles of meshes"),
+            (strain, "Strain", "How near cloth is to its limit, and how far soft bodies are deformed"),
+            (&mut self.loads, "Load", "The force in ropes, springs and joints, against what breaks them"),
+        ] {
+            ui.checkbox(is_on, label).on_hover_text(help);
+        }
+    }
+
+    /// What the renderer is to add. The pins tool needs its pins shown.
+    pub fn layers(&self, tools: &Tools) -> Layers {
+        Layers { pins: self.layers.pins || tools.in_hand == Some(Kind::Pins), ..self.layers }
+    }
+
+    pub fn paint(&self, painter: &Painter, lens: &Lens, desk: &Desk) {
+        if self.layers.colliders {
+            wires::paint(painter, lens, desk);
+        }
+        if self.loads {
+            loads::paint(painter, lens, desk);
+        }
+        let specs = || desk.state.frame.world.entities.values().map(|entity| &entity.spec);
+        let (has_cloth, has_soft) = (specs().any(|it| it.cloth.is_some()), specs().any(|it| it.soft_body.is_some()));
+        let soft = format!("{:.0} %", 100.0 * SOFT_STRAIN);
+        let legends = [
+            (self.loads, "Load", "breaks"),
+            (self.layers.strain && has_soft, "Soft body strain", &soft),
+            (self.layers.strain && has_cloth, "Cloth strain", "limit, or tears"),
+        ];
+        for (row, (_, title, most)) in legends.into_iter().filter(|legend| legend.0).enumerate() {
+            legend(painter, lens.rect.right_bottom() - vec2(12.0, 42.0 + 60.0 * row as f32), title, most);
+        }
+    }
+}
+
+pub fn color(share: f32) -> Color32 {
+    let [red, green, blue] = ramp(share).to_array().map(|part| (part * 255.0).round() as u8);
+    Color32::from_rgb(red, green, blue)
+}
+
+fn legend(painter: &Painter, corner: Pos2, title: &str, most: &str) {
+    const STEPS: usize = 48;
+    let plate = Rect::from_min_max(corner - vec2(164.0, 54.0), corner);
+    painter.rect_filled(plate, 4, theme::BACKDROP.gamma_multiply(0.8));
+    let (inner, font) = (plate.shrink2(vec2(10.0, 5.0)), FontId::proportional(11.5));
+    painter.text(inner.left_top(), Align2::LEFT_TOP, title, font.clone(), theme::TEXT);
+    painter.text(inner.left_bottom(), Align2::LEFT_BOTTOM, "0", font.clone(), theme::MUTED);
+    painter.text(inner.right_bottom(), Align2::RIGHT_BOTTOM, most, font, theme::MUTED);
+    let size = vec2(inner.width() / STEPS as f32, 8.0);
+    for step in 0..STEPS {
+        let cell = Rect::from_min_size(inner.left_center() + vec2(size.x * step as f32, -4.0), size);
+        painter.rect_filled(cell, 0, color(step as f32 / (STEPS - 1) as f32));
+    }
+}
