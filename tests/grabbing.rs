@@ -29,7 +29,8 @@ fn a_body_hangs_from_the_point_that_is_held() {
 #[test]
 fn what_is_let_go_keeps_the_speed_of_the_hand() {
     let top = Vec3::Y * 0.15;
-    for (entity, spot) in [(CRATE, Spot::Offset(Vec3::ZERO)), (CLOTH, Spot::Rest(Vec3::ZERO)), (JELLY, Spot::Rest(top))] {
+    for (entity, spot) in [(CRATE, Spot::Offset(Vec3::ZERO)), (CLOTH, Spot::Rest(Vec3::ZERO)), (JELLY, Spot::Rest(top))]
+    {
         let mut run = Run::new(&scene(entity));
         let place = |run: &Run| if entity == CRATE { run.position("it") } else { run.vector("it", "center") };
         for tick in 0..45 {

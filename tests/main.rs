@@ -11,6 +11,7 @@ mod doubts;
 pub mod editor;
 mod exactness;
 mod fields;
+mod grabbing;
 pub mod harness;
 mod heaps;
 mod joints;

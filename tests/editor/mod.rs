@@ -3,6 +3,7 @@
 mod inspector;
 mod prefabs;
 mod shell;
+mod tools;
 mod viewport;
 
 use crate::harness::gpu;

@@ -82,7 +82,7 @@ impl Tools {
     pub fn settings(&mut self, ui: &Ui, at: Pos2) {
         let Some(kind @ (Kind::Rope | Kind::Pins)) = self.in_hand else { return };
         let plate = theme::bar().corner_radius(6).inner_margin(6);
-        egui::Area::new(egui::Id::new("tool settings")).fixed_pos(at).fade_in(false).show(ui.ctx(), |ui| {
+        egui::Area::new(egui::Id::unique("tool settings")).fixed_pos(at).fade_in(false).show(ui.ctx(), |ui| {
             plate.show(ui, |ui| {
                 ui.horizontal(|ui| if kind == Kind::Rope { self.rope.settings(ui) } else { self.pins.settings(ui) })
             })

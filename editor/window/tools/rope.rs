@@ -3,6 +3,7 @@
 use super::aim::{self, Hit, Line};
 use super::bridging::{self, Additions};
 use super::{Pointer, mark};
+use crate::window::adding::ROPES;
 use crate::window::desk::Desk;
 use crate::window::lens::Lens;
 use crate::window::placing::rounded;
@@ -12,9 +13,6 @@ use glam::Vec3;
 use halyard_runtime::scene::{Entity, RopeSpec};
 use halyard_runtime::sim::Spot;
 
-/// Each with its density, modulus and area.
-const ROPES: [(&str, [f32; 3]); 3] =
-    [("Hemp", [0.3, 1e9, 3.14e-4]), ("Steel cable", [0.26, 1e11, 3e-5]), ("Bungee", [0.08, 3e6, 7.85e-5])];
 /// Metres. A second click nearer than this to the first is a double click.
 const SHORTEST: f32 = 0.02;
 /// Points that a press must travel to be a drag from one end to the other.
@@ -62,7 +60,7 @@ impl Rope {
         }
         if self.mode == Mode::String {
             let presets = egui::ComboBox::from_id_salt("rope preset");
-            presets.show_index(ui, &mut self.preset, ROPES.len(), |index| ROPES[index].0);
+            presets.show_index(ui, &mut self.preset, ROPES.len(), |index| ROPES[index].name);
             let label = ui.label("Slack");
             let slack = DragValue::new(&mut self.slack).range(-50.0..=300.0).speed(0.1).max_decimals(1).suffix(" %");
             ui.add(slack).labelled_by(label.id).on_hover_text("How much longer the rope is than its span");
@@ -121,9 +119,8 @@ impl Rope {
                 let span = Some(first.point.distance(last)).filter(|span| *span >= SHORTEST)?;
                 let length = rounded(span * if hit.is_some() { 1.0 + self.slack / 100.0 } else { 1.0 }, 1e-3);
                 let (from, to) = (Some(first.end()), hit.as_ref().map(Hit::end));
-                let [density, young_modulus, area] = ROPES[self.preset].1;
                 let rope =
-                    RopeSpec { from, to, length: Some(length), density, young_modulus, area, ..RopeSpec::default() };
+                    ROPES[self.preset].applied(RopeSpec { from, to, length: Some(length), ..RopeSpec::default() });
                 let words = match &hit {
                     Some(hit) => format!("{length:.2} m to {}", hit.entity),
                     None => format!("{length:.2} m, hanging free"),
