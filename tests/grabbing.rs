@@ -47,7 +47,8 @@ fn what_is_let_go_keeps_the_speed_of_the_hand() {
 fn a_rope_is_drawn_out_no_further_than_it_is_long() {
     let mut run = Run::new(&scene(ROPE));
     run.apply(grab(Spot::Along(0.5), Vec3::X * 1000.0)).ticks(120);
-    assert_near(run.vector("it", "max").x, 0.5, 0.1);
+    let (held, _) = run.simulation.frame().strands[0].points[4];
+    assert_near(held.x, 0.5, 0.03);
 }
 
 #[test]

@@ -65,8 +65,11 @@ impl Hand {
         let held = &hierarchy.nodes[hierarchy.find(&self.entity)?];
         let (node, point, gravity) = (held.host?, held.pose.transform_point(offset), rigid.physics.gravity);
         let body = rigid.dynamic_body_mut(node).filter(|body| body.is_enabled())?;
-        body.set_angvel(body.angvel() * SPIN_KEPT, true);
-        let (arm, local) = (point - body.center_of_mass(), &body.mass_properties().local_mprops);
+        // About the held point, as a wrist would.
+        let (arm, lost) = (point - body.center_of_mass(), body.angvel() * (1.0 - SPIN_KEPT));
+        body.set_angvel(body.angvel() - lost, true);
+        body.set_linvel(body.linvel() + lost.cross(arm), true);
+        let local = &body.mass_properties().local_mprops;
         let axes = *body.rotation() * local.principal_inertia_local_frame;
         let answer = |impulse: Vec3| {
             let spin = axes * (local.inv_principal_inertia * (axes.inverse() * arm.cross(impulse)));
