@@ -132,7 +132,7 @@ fn a_session_with_a_drag_and_a_script_reload_saves_a_replay_that_verifies() {
 }
 
 #[test]
-fn a_rope_is_cut_and_made_whole_from_the_details_panel() {
+fn a_rope_is_cut_and_made_whole_from_the_inspector() {
     let project = tempfile::tempdir().unwrap();
     let scene = project.path().join("scene.ron");
     let text = r##"(scripts: ["watch.rhai"], materials: { "line": (base_color: "#c010c0") },
@@ -147,8 +147,8 @@ fn a_rope_is_cut_and_made_whole_from_the_details_panel() {
     desktop.input("click 1");
     desktop.until("its colour shows", |desktop| desktop.find(|color| color == [0xc0, 0x10, 0xc0]));
     let (width, _) = desktop.window_size();
-    for (from_right, said) in [(260, "\"line\" broke"), (210, "whole")] {
-        desktop.point_at((width - from_right, 116));
+    for (from_right, said) in [(270, "\"line\" broke"), (220, "whole")] {
+        desktop.point_at((width - from_right, 98));
         desktop.input("click 1");
         desktop.until_said(said);
     }

@@ -64,7 +64,7 @@ pub const TABLE: &[(Action, &str, &[KeyboardShortcut])] = &[
     (Action::Open, "Open…", &[command(Key::O)]),
     (Action::Save, "Save", &[command(Key::S)]),
     (Action::SaveAs, "Save As…", &[command_shift(Key::S)]),
-    (Action::Import, "Import a Mesh or an Image…", &[]),
+    (Action::Import, "Import a Mesh…", &[]),
     (Action::SaveReplay, "Save Replay", &[command_shift(Key::R)]),
     (Action::Quit, "Quit", &[command(Key::Q)]),
     (Action::Shortcuts, "Shortcuts", &[plain(Key::F1)]),

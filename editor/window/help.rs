@@ -5,8 +5,8 @@ use super::theme;
 use egui::{Align, Context, Layout, RichText, ScrollArea, Ui};
 
 const POINTER: [(&str, &str); 8] = [
-    ("Select", "Click, or drag a box"),
-    ("Select more", "Shift+click"),
+    ("Pick", "Click, or drag a box"),
+    ("Pick more", "Shift+click"),
     ("Orbit", "Middle or Alt drag"),
     ("Pan", "Shift+middle drag"),
     ("Zoom", "Scroll or pinch"),

@@ -38,6 +38,8 @@ pub fn install(context: &egui::Context) {
         visuals.window_stroke = Stroke::new(1.0, RAISED);
         visuals.selection.bg_fill = Color32::from_rgb(0x5a, 0x43, 0x22);
         visuals.selection.stroke = Stroke::new(1.0, ACCENT);
+        // A blinking cursor would keep an idle editor drawing.
+        visuals.text_cursor.blink = false;
         visuals.slider_trailing_fill = true;
         visuals.handle_shape = egui::style::HandleShape::Circle;
         let widgets = &mut visuals.widgets;

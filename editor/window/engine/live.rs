@@ -57,7 +57,7 @@ impl Live {
             return Ok("Reset.".into());
         }
         self.earlier.push(ended.recording().clone());
-        Ok(format!("Reset at tick {ticks}. That run can still be saved, from Earlier Runs."))
+        Ok(format!("Reset at tick {ticks}. That run can still be saved, from the File menu."))
     }
 
     pub fn change(&mut self, change: Change, playing: bool) -> Result<(), Diagnostic> {

@@ -29,7 +29,7 @@ impl Purpose {
             Self::Open => ("Open a scene or a replay", "Open", &["ron", Recording::EXTENSION]),
             Self::SaveAs => ("Save the scene as", "Save", &["ron"]),
             Self::Prefab => ("Save the selection as a prefab", "Save", &["ron"]),
-            Self::Import => ("Import a mesh or an image", "Import", &["obj", "gltf", "glb", "png", "jpg", "jpeg"]),
+            Self::Import => ("Import a mesh", "Import", &["obj", "gltf", "glb"]),
         }
     }
 

@@ -30,8 +30,8 @@ pub fn statistics(ui: &mut Ui, desk: &mut Desk, adapter: &str) {
         passes.sort_by_key(|pass| pass.name);
         let total: f64 = passes.iter().map(|pass| pass.seconds).sum();
         if passes.is_empty() {
-            ui.weak(match (world.particles, state.playing) {
-                (0, _) => "Only cloth and soft bodies run on the GPU.",
+            ui.weak(match (state.frame.surfaces.is_some(), state.playing) {
+                (false, _) => "Only cloth and soft bodies run on the GPU.",
                 (_, false) => "Play or step to time them.",
                 (_, true) => "The GPU has given no times.",
             });
