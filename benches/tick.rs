@@ -1,7 +1,7 @@
 //! Times whole ticks of scenes: scripts, bodies, solver, readback and vertices. Arguments are scene files.
 #![expect(clippy::disallowed_methods, reason = "this measures time")]
 
-use halyard_runtime::sim::Reading;
+use halyard_runtime::sim::{PassTime, Reading};
 use halyard_runtime::{Gpu, Project, Simulation};
 use std::error::Error;
 use std::path::Path;
@@ -39,6 +39,11 @@ fn main() -> Result<(), Box<dyn Error>> {
         println!(
             "{scene}: median {median:.3} ms, 99th percentile {slow:.3} ms, worst strain {percent:.2}%, {hash:016x}"
         );
+        simulation.time_passes(true);
+        simulation.step()?;
+        for PassTime { name, dispatches, seconds } in simulation.pass_times() {
+            println!("    {name}: {dispatches} × {:.1} µs", seconds * 1e6 / f64::from(*dispatches));
+        }
     }
     Ok(())
 }

@@ -114,3 +114,12 @@ fn snapshot_in_mid_collapse_runs_on_alike() {
     fresh.restore(&snapshot);
     assert_eq!(fresh.ticks(20).simulation.hash(), run.ticks(20).simulation.hash());
 }
+
+#[test]
+fn sheet_dropped_exactly_upright_does_not_stay_standing() {
+    let mut run = Run::new(&format!(
+        "Scene(entities: [{FLOOR}, (name: \"sheet\", position: (0, 1.2, 0),
+            cloth: (width: 0.7, height: 0.7, columns: 8, rows: 8, pinning: None))])"
+    ));
+    assert!(run.ticks(120).vector("sheet", "max").y < 0.2);
+}

@@ -28,8 +28,7 @@ fn pinned_velocity(anchor: u32, rest_position: vec3f, position: vec3f, time: f32
     return (pin_place(anchor, rest_position, time + body.step, NEXT_SUBSTEP) + left - position) * body.rate;
 }
 
-@compute @workgroup_size(BLOCK)
-fn advance(@builtin(workgroup_id) group: vec3u, @builtin(local_invocation_index) lane: u32) {
+fn advance_particle(group: vec3u, lane: u32) {
     if job_index(group) >= arrayLength(&jobs) { return; }
     let job = jobs[job_index(group)];
     body = bodies[job.body];
@@ -82,4 +81,15 @@ fn advance(@builtin(workgroup_id) group: vec3u, @builtin(local_invocation_index)
         }
     }
     particles[index] = me;
+}
+
+@compute @workgroup_size(BLOCK)
+fn advance(@builtin(workgroup_id) group: vec3u, @builtin(local_invocation_index) lane: u32) {
+    advance_particle(group, lane);
+}
+
+@compute @workgroup_size(BLOCK)
+fn advance_plainly(@builtin(workgroup_id) group: vec3u, @builtin(local_invocation_index) lane: u32) {
+    is_plain = true;
+    advance_particle(group, lane);
 }

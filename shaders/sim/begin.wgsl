@@ -6,6 +6,8 @@
 
 // Metres beyond its own travel that links may yank a particle in a tick.
 const YANK = 0.3;
+// Share of its speed by which a particle near a collider is sent astray.
+const FLAW = 0.001;
 
 // Draws a particle within reach of pins that have jumped, without giving it the speed of the jump.
 fn follow_jump(pin: Pin, start: vec3f) -> vec3f {
@@ -77,10 +79,14 @@ fn begin(@builtin(workgroup_id) group: vec3u, @builtin(local_invocation_index) l
         let outward = me.position - body.blast.xyz;
         me.velocity += normalize(outward) * (body.blast_speed * max(1.0 - length(outward) / body.blast.w, 0.0));
     }
+    let nearby = nearby_colliders(me, pin, rest.longest_edge);
+    // No real sheet is flat enough to land on its edge and stand there.
+    let may_land = nearby.x != NONE || body.mesh_count > 0u || me.position.y < body.ground + YANK;
+    if may_land && body.substeps > 0u && body.cell_count == 0u && pin.anchor == NOBODY {
+        me.velocity += lattice(vec3i(vec3u(own, own >> 8u, own >> 16u))) * (FLAW * length(me.velocity));
+    }
     particles[index] = me;
     solved[index] = me;
-
-    let nearby = nearby_colliders(me, pin, rest.longest_edge);
     exposures[index] = Exposure(
         wind_at(me.position) * body.wind_response,
         nearby.x | (nearby.y << 16u),

@@ -97,14 +97,14 @@ fn meet_convex(index: u32, rest: Rest, start: Particle, arriving: vec3f, lifted:
     var me = start;
     var lift = lifted;
     var moment = vec3f(0.0);
-    is_springy = mover.proxy != NOBODY && time_passes;
+    is_springy = is_proxy(mover.proxy) && time_passes;
     let local = into_mover(mover, me.position);
     let near = nearest_on(mover, local);
     let gap = near.distance - body.thickness;
     let carried = surface_velocity(mover, me.position);
     // Across a shape this round, an edge would sink less than a quarter of the thickness.
     let is_round = rest.longest_edge * rest.longest_edge < 2.0 * body.thickness * (mover.radius + body.thickness);
-    if mover.shape != PLANE && !is_round && gap < rest.longest_edge + length(me.velocity - carried) * body.step {
+    if !is_plain && mover.shape != PLANE && !is_round && gap < rest.longest_edge + length(me.velocity - carried) * body.step {
         let runs = runs_of(rest);
         var edge_lift = vec3f(0.0);
         for (var link = runs.adjacent; link < runs.ties; link++) {

@@ -16,6 +16,9 @@ struct Partner {
     body: u32,
     separation: f32,
     friction: f32,
+    // As in its `Body`.
+    first_particle: u32,
+    first_face: u32,
 }
 
 // A candidate is a face's number in its body, or four times that plus the number of one of its sides; then the

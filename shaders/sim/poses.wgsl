@@ -11,7 +11,7 @@ fn mover_at(index: u32, time: f32, drift: u32) -> Mover {
     var mover = movers[body.first_mover + index];
     mover.position += mover.velocity * time;
     var rotation = mix(mover.rotation, mover.end_rotation, time * (1.0 / TICK));
-    if mover.proxy != NOBODY {
+    if is_proxy(mover.proxy) {
         let proxy = &proxies[mover.proxy];
         let ahead = select(0.0, body.step, drift == NEXT_SUBSTEP);
         let is_earlier = drift == LAST_SUBSTEP;
@@ -23,7 +23,7 @@ fn mover_at(index: u32, time: f32, drift: u32) -> Mover {
         mover.velocity += proxy.velocity + proxy.acceleration * due;
         mover.spin += proxy.spin + proxy.spin_rate * due;
     }
-    if mover.proxy != NOBODY || any(mover.end_rotation != mover.rotation) {
+    if is_proxy(mover.proxy) || any(mover.end_rotation != mover.rotation) {
         mover.rotation = normalize(rotation);
     }
     return mover;
@@ -42,7 +42,7 @@ fn pin_place(anchor: u32, rest_position: vec3f, time: f32, drift: u32) -> vec3f 
 // Hands an impulse on a pinned particle to its anchor, if that can be moved.
 fn push_anchor(pinned: u32, impulse: vec3f, mass: f32) {
     let mover = &movers[body.first_mover + pins[body.first_pin + pinned].anchor];
-    if mover.proxy != NOBODY {
+    if is_proxy(mover.proxy) {
         let rotation = normalize(mix(mover.rotation, mover.end_rotation, f32(current_round.index) * body.step * (1.0 / TICK)));
         let moment = cross(rotate(rotation, rests[body.first_rest + pinned].position - mover.pivot), impulse);
         push_proxy(mover.proxy, impulse, moment, mass * leverage(mover.proxy, impulse, moment));

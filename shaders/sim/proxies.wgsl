@@ -45,6 +45,14 @@ struct Proxy {
 
 @group(0) @binding(18) var<storage, read_write> proxies: array<Proxy>;
 
+// An entry point sets this when the tick has no proxy, and no collider that an edge could sink into. The driver then
+// drops the code for those, and more threads fit on the GPU at once.
+var<private> is_plain = false;
+
+fn is_proxy(proxy: u32) -> bool {
+    return !is_plain && proxy != NOBODY;
+}
+
 fn add_to_tally(proxy: u32, slot: u32, units: f32) {
     atomicAdd(&proxies[proxy].tally[slot], i32(round(clamp(units, -1e9, 1e9))));
 }

@@ -32,11 +32,11 @@ fn is_unfolded(own: u32, other: u32) -> bool {
     return dot(apart, apart) >= UNFOLDED * dot(at_rest, at_rest);
 }
 
-fn consider(feeler: vec2u, corners: vec3u, candidate: u32, partner: Partner, first_particle: u32, is_solid: bool) {
-    let is_self = first_particle == body.first_particle;
+fn consider(feeler: vec2u, corners: vec3u, candidate: u32, partner: Partner, is_solid: bool) {
+    let is_self = partner.first_particle == body.first_particle;
     let is_edge = feeler.x != feeler.y;
     let ends = body.first_particle + feeler;
-    let others = first_particle + corners;
+    let others = partner.first_particle + corners;
     let start = solved[ends.x].position - partner.shift;
     if is_self {
         if any(corners == feeler.xxx) || any(corners == feeler.yyy) { return; }
@@ -78,8 +78,6 @@ fn search_partner(feeler: vec2u, number: u32) {
     let low = path.low - partner.shift - margin;
     let high = path.high - partner.shift + margin;
 
-    let first_face = other.first_face;
-    let first_particle = other.first_particle;
     let is_solid = other.cell_count > 0u;
     buried = NOBODY;
     nearest = 1e30;
@@ -96,12 +94,12 @@ fn search_partner(feeler: vec2u, number: u32) {
         }
         if leaf == NOBODY { break; }
         for (var index = 4u * leaf; index < min(4u * leaf + 4u, walk.triangles); index++) {
-            let face = faces[first_face + index];
+            let face = faces[partner.first_face + index];
             for (var sides = select(1u, face.w, is_edge); sides != 0u; sides &= sides - 1u) {
                 let side = firstTrailingBit(sides);
                 let corners = select(face.xyz, side_of(face, side).xyx, is_edge);
                 let candidate = select(index, 4u * index + side, is_edge) | (number << PARTNER_SHIFT);
-                consider(feeler, corners, candidate, partner, first_particle, is_solid);
+                consider(feeler, corners, candidate, partner, is_solid);
             }
         }
     }

@@ -42,6 +42,17 @@ fn solve_link(link: PatchLink) {
     slots[link.ends >> 16u] = vec4f(second.xyz - (correction - first_part), second.w);
 }
 
+// Its ends are zero if this lane has none.
+fn fetch_link(part: Patch, colour: u32, lane: u32) -> PatchLink {
+    if colour < part.colours {
+        let link = patch_words[part.first_colour + colour] + lane;
+        if link < patch_words[part.first_colour + colour + 1u] {
+            return patch_links[body.first_patch_link + link];
+        }
+    }
+    return PatchLink();
+}
+
 // How far its pins pull a free particle from `start`.
 fn pull_of_pins(own: u32, start: vec3f, inverse_mass: f32) -> vec3f {
     var pull = vec3f(0.0);
@@ -72,15 +83,18 @@ fn solve(@builtin(workgroup_id) group: vec3u, @builtin(local_invocation_index) l
     body = bodies[job.body];
     let part = patch_of(job);
 
+    // Each link is fetched a colour ahead, since waiting for memory is most of the time here.
+    var next = fetch_link(part, 0u, lane);
     for (var slot = lane; slot < part.slot_count; slot += THREADS) {
         let particle = particles[body.first_particle + patch_words[part.first_member + slot]];
         slots[slot] = vec4f(heading(particle), particle.inverse_mass);
     }
     workgroupBarrier();
-    for (var colour = part.first_colour; colour < part.first_colour + part.colours; colour++) {
-        let link = patch_words[colour] + lane;
-        if link < patch_words[colour + 1u] {
-            solve_link(patch_links[body.first_patch_link + link]);
+    for (var colour = 0u; colour < part.colours; colour++) {
+        let link = next;
+        next = fetch_link(part, colour + 1u, lane);
+        if link.ends != 0u {
+            solve_link(link);
         }
         workgroupBarrier();
     }

@@ -23,10 +23,14 @@ struct Touch {
 fn probe(own_body: u32, feeler: vec2u, candidate: u32) -> Touch {
     let is_edge = feeler.x != feeler.y;
     let partner = partners[body.first_partner + ((candidate >> PARTNER_SHIFT) & PARTNER_BITS)];
-    let face = faces[bodies[partner.body].first_face + ((candidate & TARGET_BITS) >> select(0u, 2u, is_edge))];
+    let face = faces[partner.first_face + ((candidate & TARGET_BITS) >> select(0u, 2u, is_edge))];
     let corners = select(face.xyz, side_of(face, candidate & 3u).xyx, is_edge);
     let ends = body.first_particle + feeler;
-    let others = bodies[partner.body].first_particle + corners;
+    let others = partner.first_particle + corners;
+    let members = select(vec4u(ends.x, others), vec4u(ends, others.xy), is_edge);
+    // Fetched beside the positions, so that the two waits for memory are one.
+    let velocities =
+        mat4x3f(solved[members.x].velocity, solved[members.y].velocity, solved[members.z].velocity, solved[members.w].velocity);
     let start = solved[ends.x].position - partner.shift;
     let near = approach(start, solved[ends.y].position - partner.shift, positions_of(others), is_edge);
 
@@ -41,10 +45,7 @@ fn probe(own_body: u32, feeler: vec2u, candidate: u32) -> Touch {
     } else if is_behind && !has_crossed && !is_edge && bodies[partner.body].cell_count > 0u {
         return Touch();
     }
-    let members = select(vec4u(ends.x, others), vec4u(ends, others.xy), is_edge);
     let weights = select(vec4f(1.0, -near.theirs), vec4f(near.mine, -near.theirs.xy), is_edge);
-    let velocities =
-        mat4x3f(solved[members.x].velocity, solved[members.y].velocity, solved[members.z].velocity, solved[members.w].velocity);
     let relative = velocities * weights;
     let distance = dot(near.apart, normal);
     let closing = -dot(relative, normal);
@@ -60,28 +61,31 @@ fn probe(own_body: u32, feeler: vec2u, candidate: u32) -> Touch {
     return Touch(normal, closing - gap * body.rate, relative, select(0.0, partner.friction, time_passes), members, weights);
 }
 
+fn give(member: u32, change: vec3f, share: f32, weight: f32) {
+    if share != 0.0 {
+        nudge(member, change * share);
+        atomicAdd(&nudges[member].share, i32(abs(share) * NUDGE_UNIT));
+        atomicAdd(&nudges[member].crowd, i32(abs(weight) * NUDGE_UNIT));
+    }
+}
+
 fn resolve(touch: Touch) {
     if touch.excess <= 0.0 { return; }
-    var yielding = vec4f(0.0);
-    var sum = 0.0;
-    for (var corner = 0; corner < 4; corner++) {
-        let member = touch.members[corner];
-        yielding[corner] = touch.weights[corner] * solved[member].inverse_mass;
-        sum += abs(yielding[corner]) * max(solved[member].crowd, 1.0);
-    }
+    let a = &solved[touch.members.x];
+    let b = &solved[touch.members.y];
+    let c = &solved[touch.members.z];
+    let d = &solved[touch.members.w];
+    let yielding = touch.weights * vec4f(a.inverse_mass, b.inverse_mass, c.inverse_mass, d.inverse_mass);
+    let sum = dot(abs(yielding), max(vec4f(a.crowd, b.crowd, c.crowd, d.crowd), vec4f(1.0)));
     if sum == 0.0 { return; }
     let slide = touch.relative - touch.normal * dot(touch.relative, touch.normal);
     let grip = min(touch.friction * touch.excess * inverseSqrt(max(dot(slide, slide), 1e-20)), 1.0);
     let change = touch.normal * touch.excess - slide * grip;
     let shares = yielding * (RELAXATION * reciprocal(sum));
-    for (var corner = 0; corner < 4; corner++) {
-        let member = touch.members[corner];
-        if shares[corner] != 0.0 {
-            nudge(member, change * shares[corner]);
-            atomicAdd(&nudges[member].share, i32(abs(shares[corner]) * NUDGE_UNIT));
-            atomicAdd(&nudges[member].crowd, i32(abs(touch.weights[corner]) * NUDGE_UNIT));
-        }
-    }
+    give(touch.members.x, change, shares.x, touch.weights.x);
+    give(touch.members.y, change, shares.y, touch.weights.y);
+    give(touch.members.z, change, shares.z, touch.weights.z);
+    give(touch.members.w, change, shares.w, touch.weights.w);
 }
 
 @compute @workgroup_size(BLOCK)

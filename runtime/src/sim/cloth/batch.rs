@@ -44,7 +44,7 @@ impl Cloths {
                 if ticking && !cloth.set_aside { movers.add_colliders(index, cloth, &mut self.scenery) } else { 0 };
             ranges.push([first, colliders, movers.list.len() - meshes, meshes]);
         }
-        let Movers { couplings, list: movers, .. } = movers;
+        let Movers { couplings, list: movers, has_sharp_colliders, .. } = movers;
         let meeting = if ticking { meetings::partners(&self.list) } else { vec![Vec::new(); self.list.len()] };
         let substeps = self.agree_on_substeps(&couplings, &meeting, around.rigid);
         let searching = (0..self.list.len()).filter(|&index| !meeting[index].is_empty());
@@ -82,7 +82,10 @@ impl Cloths {
             |coupling: &Coupling| self.proxy(coupling, substeps[coupling.cloths[0]], around.hierarchy, around.rigid);
         let proxies = couplings.iter().map(proxy).collect();
         let wind = wind::record(around.wind, around.settings.air_density);
-        (Batch { bodies, movers, proxies, partners, scenery: self.scenery.list.clone(), wind }, couplings)
+        (
+            Batch { bodies, movers, proxies, partners, scenery: self.scenery.list.clone(), wind, has_sharp_colliders },
+            couplings,
+        )
     }
 
     /// Each cloth's count for this tick. Those that meet, or bear on one body, keep in step.

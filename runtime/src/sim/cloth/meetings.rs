@@ -112,7 +112,7 @@ pub fn record(cloth: &ClothState, number: usize, other: &ClothState) -> PartnerR
         body: number as u32,
         separation: cloth.spec.thickness.midpoint(other.spec.thickness).max(LEAST_SEPARATION),
         friction: cloth.spec.friction.midpoint(other.spec.friction),
-        padding: [0; 2],
+        ..PartnerRecord::default()
     }
 }
 

@@ -3,6 +3,7 @@
 use super::batch::Surroundings;
 use super::coupling::{Coupling, Partner};
 use super::scenery::Scenery;
+use super::sheet::Pattern;
 use super::state::ClothState;
 use crate::scene::{Collider, Pose, Shape};
 use crate::sim::TICK_SECONDS;
@@ -22,13 +23,22 @@ pub struct Movers<'a> {
     proxies: BTreeMap<Partner, usize>,
     pub couplings: Vec<Coupling>,
     pub list: Vec<Mover>,
+    pub has_sharp_colliders: bool,
 }
 
 impl<'a> Movers<'a> {
     pub fn new(around: &'a Surroundings<'a>, ticking: bool) -> Self {
         let moved = around.hierarchy.nodes.iter().enumerate().filter(|(_, node)| ticking && node.has_moved());
         let swept = moved.filter_map(|(index, node)| Some((index, around.rigid.swept_bounds(index, node)?))).collect();
-        Self { around, ticking, swept, proxies: BTreeMap::new(), couplings: Vec::new(), list: Vec::new() }
+        Self {
+            around,
+            ticking,
+            swept,
+            proxies: BTreeMap::new(),
+            couplings: Vec::new(),
+            list: Vec::new(),
+            has_sharp_colliders: false,
+        }
     }
 
     pub fn add_anchors(&mut self, index: usize, cloth: &ClothState) {
@@ -57,6 +67,11 @@ impl<'a> Movers<'a> {
                 let (first_scenery, triangle_count) = scenery.prepare(source.mesh(), hull);
                 meshes.extend((triangle_count > 0).then_some(Mover { first_scenery, triangle_count, ..mover }));
             } else {
+                // As `is_round` in `sim/contacts.wgsl`. Only a grid's longest edge is known here.
+                let thickness = cloth.spec.thickness;
+                let is_round = matches!(cloth.sheet.pattern, Pattern::Grid(_))
+                    && cloth.sheet.spacing.length_squared() < 2.0 * thickness * (mover.radius + thickness);
+                self.has_sharp_colliders |= collider.shape != Shape::Plane && !is_round;
                 self.list.push(mover);
             }
         }

@@ -32,7 +32,8 @@ const LIMIT_ROUND: u32 = MOST_SUBSTEPS + 1;
 /// The dynamic offset alignment that every adapter allows.
 const ROUND_STRIDE: u32 = 256;
 /// The GPU starts on one submission while the next is encoded, and a window can draw between them.
-const DISPATCHES_PER_SUBMISSION: usize = 24;
+/// The first is short, since the GPU is idle until it comes.
+const SUBMISSIONS: [usize; 3] = [4, 12, 32];
 /// Workgroups in a row of a dispatch, as in `sim/data.wgsl`.
 const ROW: u32 = 16384;
 
@@ -45,6 +46,8 @@ pub struct Batch {
     /// Mesh colliders, as [`tree::scenery`] gives them.
     pub scenery: Vec<Rows<Padded>>,
     pub wind: WindRecord,
+    /// Whether an edge could sink into any collider.
+    pub has_sharp_colliders: bool,
 }
 
 /// All that the GPU hands back.
@@ -129,6 +132,10 @@ impl Solver {
         for (body, resident) in batch.bodies.iter_mut().zip(&self.storage.residents) {
             body.placement = resident.placement;
         }
+        for partner in &mut batch.partners {
+            let placement = self.storage.residents[partner.body as usize].placement;
+            (partner.first_particle, partner.first_face) = (placement.first_particle, placement.first_face);
+        }
         let (gpu, storage) = (&self.gpu, &mut self.storage);
         let grew = storage.provide_for(gpu, batch)
             | table::upload(gpu, &mut storage.wind, &[batch.wind])
@@ -159,7 +166,10 @@ impl Solver {
                 table::buffer(&self.gpu, "readback", 2 * (summary_bytes + proxy_bytes), self.readback.usage());
         }
         let numbered: Vec<_> = plan.iter().copied().enumerate().collect();
-        let mut submissions = numbered.chunks(DISPATCHES_PER_SUBMISSION).peekable();
+        let (mut left, [.., longest]) = (&numbered[..], SUBMISSIONS);
+        let lengths = SUBMISSIONS.into_iter().chain(std::iter::repeat(longest));
+        let submissions = lengths.map_while(|length| left.split_off(..length.min(left.len()).max(1)));
+        let mut submissions = submissions.peekable();
         while let Some(dispatches) = submissions.next() {
             let mut encoder = self.gpu.device.create_command_encoder(&Default::default());
             for together in dispatches.chunks(if self.stopwatch.is_some() { 1 } else { dispatches.len() }) {

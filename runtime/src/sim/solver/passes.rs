@@ -26,6 +26,7 @@ pub enum Work {
 pub enum Stage {
     Begin,
     Advance,
+    AdvancePlainly,
     Solve,
     Stress,
     Spring,
@@ -43,9 +44,10 @@ pub enum Stage {
 }
 
 /// By [`Stage`]: file, entry point and work.
-const STAGES: [(&str, &str, Work); 16] = [
+const STAGES: [(&str, &str, Work); 17] = [
     ("sim/begin.wgsl", "begin", Work::Particles),
     ("sim/advance.wgsl", "advance", Work::Particles),
+    ("sim/advance.wgsl", "advance_plainly", Work::Particles),
     ("sim/solve.wgsl", "solve", Work::Patches),
     ("sim/cells.wgsl", "stress", Work::Cells),
     ("sim/cells.wgsl", "spring", Work::Nodes),

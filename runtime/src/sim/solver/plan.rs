@@ -16,12 +16,13 @@ pub fn plan(batch: &Batch) -> Vec<(Stage, u32)> {
     let carried = batch.proxies.iter().map(|proxy| proxy.substeps + 1).max().unwrap_or(0);
     let search_every = batch.bodies.iter().map(|body| body.search_every).max().unwrap_or(0).max(1);
     let substeps = woven.max(solid);
+    let advance = if batch.has_sharp_colliders || carried > 0 { Stage::Advance } else { Stage::AdvancePlainly };
 
     let mut plan = vec![(Stage::Begin, 0)];
     for round in (0..=substeps).filter(|_| substeps > 0) {
         let searching = if round % search_every == 0 { meeting } else { 0 };
         let stages = [
-            (Stage::Advance, substeps + 1),
+            (advance, substeps + 1),
             (Stage::Solve, woven),
             (Stage::Stress, solid),
             (Stage::Spring, solid),
@@ -40,7 +41,7 @@ pub fn plan(batch: &Batch) -> Vec<(Stage, u32)> {
             (Stage::Spring, solid),
             (Stage::Touch, meeting),
             (Stage::Meshes, on_meshes),
-            (Stage::Advance, woven),
+            (advance, woven),
         ];
         plan.extend(stages.into_iter().filter(|(_, rounds)| *rounds > 0).map(|(stage, _)| (stage, LIMIT_ROUND)));
     }

@@ -283,13 +283,14 @@ pub struct SkinVertex {
 pub type Face = [u32; 4];
 
 #[repr(C)]
-#[derive(Clone, Copy, Pod, Zeroable)]
+#[derive(Clone, Copy, Default, Pod, Zeroable)]
 pub struct PartnerRecord {
     pub shift: Vec3,
     pub body: u32,
     pub separation: f32,
     pub friction: f32,
-    pub padding: [u32; 2],
+    pub first_particle: u32,
+    pub first_face: u32,
 }
 
 /// Bytes of each record that the CPU never sees: an `Exposure`, a `Nudge`, a list of candidates, and `Bounds`.
