@@ -116,7 +116,10 @@ impl Substeps {
         let count = self.count() as f32;
         // More substeps make a stiffer spring, and stiffening one that a body has stretched throws that body.
         // For the same reason the count must not hunt up and down under a load.
-        let (steepest, slack) = if std::mem::take(&mut self.is_loaded) { (1.08, 0.25) } else { (2.0, 0.6) };
+        // A steady strain can be trusted, so the count then sinks until one fewer would hardly do.
+        let fewer = (count - 1.0) / count;
+        let unloaded = if self.steady.1 >= STEADY_TICKS { 0.95 * fewer * fewer } else { 0.6 };
+        let (steepest, slack) = if std::mem::take(&mut self.is_loaded) { (1.08, 0.25) } else { (2.0, unloaded) };
         if pressure > 1.0 {
             self.wanted = (count * pressure.sqrt().min(steepest)).min(self.most as f32);
             self.lasting *= count * count / (self.wanted * self.wanted);
