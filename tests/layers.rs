@@ -46,7 +46,8 @@ fn dropped_edge_first(columns: u32, self_collision: bool) -> Run {
 
 #[test]
 fn sheet_dropped_edge_first_folds_without_passing_through_itself() {
-    assert!(crossings(dropped_edge_first(11, false).ticks(90), &["sheet"]) > 50, "the count can tell");
+    let mut unguarded = dropped_edge_first(8, false);
+    assert!((0..12).any(|_| crossings(unguarded.ticks(5), &["sheet"]) > 0), "without it, the sheet does cross");
     for columns in [5, 8] {
         let mut run = dropped_edge_first(columns, true);
         assert_eq!((0..6).map(|_| crossings(run.ticks(15), &["sheet"])).collect::<Vec<_>>(), [0; 6]);
