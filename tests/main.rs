@@ -25,6 +25,7 @@ mod render;
 mod replays;
 mod rigid;
 mod ropes;
+mod saving;
 mod scenes;
 mod scripts;
 mod shaders;

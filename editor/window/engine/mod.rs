@@ -128,6 +128,8 @@ pub struct Published {
     /// The name to show for what is open.
     pub title: String,
     pub conflict: Option<Conflict>,
+    /// Grows whenever a save fails.
+    pub refused_saves: u64,
     /// Work that was not saved when an editor died.
     pub offers: Vec<Offer>,
     /// Grows whenever another scene or replay is opened.

@@ -78,6 +78,7 @@ impl Worker {
         if let (Ok(()), Some(path)) = (&saved, new_path) {
             self.name(Some(Origin::file(path)));
         }
+        self.state.refused_saves += u64::from(saved.is_err());
         let shown = self.state.path.clone().unwrap_or_default();
         self.report(saved.map(|()| format!("Saved {}", shown.display())));
         // Edits that are in the file must not be offered again.

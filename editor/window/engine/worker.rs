@@ -47,6 +47,7 @@ impl Worker {
             path: None,
             title: String::new(),
             conflict: None,
+            refused_saves: 0,
             offers: Vec::new(),
             openings: 0,
             undo: None,
