@@ -46,6 +46,7 @@ impl Desktop {
         editor.arg(file).env("DISPLAY", &display).env("WINIT_X11_SCALE_FACTOR", "1");
         editor.env("HALYARD_CONFIG_DIR", scratch.path().join("config"));
         editor.env_remove("WAYLAND_DISPLAY").env_remove("WAYLAND_SOCKET");
+        editor.env("HALYARD_DATA_DIR", scratch.path().join("data"));
         editor.stderr(File::create(scratch.path().join("console")).unwrap());
         let mut desktop = Self { editor: Running(editor.spawn().unwrap()), _server: server, display, scratch };
         // There is no window manager to give it.

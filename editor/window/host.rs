@@ -2,7 +2,7 @@
 
 use super::action::Action;
 use super::editor::Editor;
-use super::engine::{Command, Link};
+use super::engine::{Command, Link, recovery_folder};
 use super::preferences::Preferences;
 use super::screen::Screen;
 use super::{Opened, WindowError, theme};
@@ -76,7 +76,8 @@ impl Host {
             .with_min_inner_size(fit(860.0, 480.0));
         let window = Arc::new(event_loop.create_window(attributes).map_err(no_display)?);
         let screen = Screen::new(event_loop, window, &self.context).map_err(WindowError::NoAdapter)?;
-        let (link, renderer) = Link::start(&screen.gpu, opened, &self.context).map_err(WindowError::BadInput)?;
+        let (mut link, renderer) = Link::start(&screen.gpu, opened, &self.context).map_err(WindowError::BadInput)?;
+        recovery_folder().into_iter().for_each(|folder| link.send(Command::KeepWorkIn(folder)));
         let editor = Editor::new(&screen.gpu, link, renderer, &Preferences::of_user());
         Ok((screen, editor))
     }
@@ -84,8 +85,8 @@ impl Host {
     fn paint(&mut self, event_loop: &ActiveEventLoop) {
         let Some((screen, editor)) = &mut self.open else { return };
         if let Err(problem) = screen.paint(|ui, textures| editor.show(ui, textures)) {
-            // Nothing more can be shown, but the run that led here is worth having.
-            editor.link.send(Command::SaveReplay);
+            // Nothing more can be shown, so the next editor offers the work.
+            editor.link.send(Command::Abandon);
             self.outcome = Err(WindowError::Failed(problem));
             event_loop.exit();
         }

@@ -93,7 +93,9 @@ fn work_is_kept_unasked_offered_only_once_its_editor_is_gone_and_removed_by_quit
     let own = fs::read_dir(data.path()).unwrap().next().unwrap().unwrap().path();
     for (x, ticks) in [(0.5, 1), (1.0, 2)] {
         [drag(x), Command::LetGo, Command::Step].into_iter().for_each(|command| first.send(command));
-        first.until("the run is kept", |_| Recording::load(&own.join("run.halyard")).is_ok_and(|run| run.ticks() == ticks));
+        first.until("the run is kept", |_| {
+            Recording::load(&own.join("run.halyard")).is_ok_and(|run| run.ticks() == ticks)
+        });
     }
     // What a kill leaves: the files as they are now, and no lock.
     copy_files(&own, &after_kill.path().join("dead"));
@@ -112,7 +114,8 @@ fn work_is_kept_unasked_offered_only_once_its_editor_is_gone_and_removed_by_quit
 #[test]
 fn a_lost_device_or_a_panic_leaves_the_work_for_the_next_editor() {
     for loses_device in [true, false] {
-        let (data, folder, gpu) = (tempfile::tempdir().unwrap(), tempfile::tempdir().unwrap(), Gpu::headless().unwrap());
+        let (data, folder, gpu) =
+            (tempfile::tempdir().unwrap(), tempfile::tempdir().unwrap(), Gpu::headless().unwrap());
         fs::write(folder.path().join("scene.ron"), SCENE).unwrap();
         let opened = Opened::Project(Project::open(&folder.path().join("scene.ron"), None).unwrap());
         let (mut link, _) = Link::start(&gpu, opened, &egui::Context::default()).unwrap();

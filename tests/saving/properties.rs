@@ -20,7 +20,11 @@ fn edit_of(scene: &Scene, (kind, one, other, value): (u8, usize, usize, f32)) ->
         2 => return Edit::Rename { entity: name, to: format!("ü \"{other}\" \\ // \n") },
         3 => return Edit::Reorder { entity: name, index },
         4 => return Edit::Insert { index, entity: Entity { name: format!("copy {one}"), ..entity }.into() },
-        5 => return added(&format!("(name: \"flag {one}\", cloth: (pinning: None, pins: [(min: (0,0,0), max: (1,1,1))]))")),
+        5 => {
+            return added(&format!(
+                "(name: \"flag {one}\", cloth: (pinning: None, pins: [(min: (0,0,0), max: (1,1,1))]))"
+            ));
+        }
         6 => (entity.body, entity.collider) = (second.body, second.collider.clone()),
         7 => (entity.cloth, entity.rope) = (second.cloth.clone(), second.rope.clone()),
         8 => (entity.parent, entity.material) = (entity.parent.xor(Some(second.name.clone())), None),

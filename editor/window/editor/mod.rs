@@ -83,6 +83,7 @@ impl Editor {
             self.perform(action, context, &state);
             context.request_repaint();
         }
+        super::panels::document_questions(context, &state, &mut self.link);
         self.dialogs(context, &state);
         if self.times_passes != self.layout.is_in_sight(Tab::Statistics) {
             self.times_passes ^= true;

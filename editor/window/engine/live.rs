@@ -77,15 +77,6 @@ impl Live {
                 self.jumping(|project, accept| project.edit("Edit", edits, None, accept))
             }
             Change::Input(input) => self.jumping(|_, accept| accept(&input)),
-            Change::Jump(to) => self.change(Change::Input(Input::Edits(vec![moved(to)])), playing),
-            Change::Material(name, material) => {
-                let mut settings = Box::new(self.project.scene().settings.clone());
-                settings.materials.insert(name, material);
-                self.change(Change::Input(Input::Edits(vec![Edit::Settings(settings)])), playing)
-            }
-            Change::ReleasePins(entity) => self.session.apply(&Input::ReleasePins { entity }),
-            Change::Cut(entity) => self.session.apply(&Input::Cut { entity }),
-            Change::Reset(entity) => self.session.apply(&Input::Reset { entity }),
         }
     }
 

@@ -19,7 +19,7 @@ use super::Opened;
 use glam::Vec3;
 use halyard_runtime::project::{Conflict, Version};
 use halyard_runtime::render::Renderer;
-use halyard_runtime::scene::{Edit, Material, Scene};
+use halyard_runtime::scene::{Edit, Scene};
 use halyard_runtime::sim::{Event, Frame, Input, PassTime};
 use halyard_runtime::{Diagnostic, Gpu};
 use parking_lot::Mutex;
@@ -82,20 +82,11 @@ pub enum Command {
 #[derive(Clone, Debug)]
 pub enum Change {
     /// Whole or not at all, and one undo step. Those of one gesture merge until [`Command::LetGo`].
-    Edit {
-        label: String,
-        edits: Vec<Edit>,
-        gesture: Option<u64>,
-    },
+    Edit { label: String, edits: Vec<Edit>, gesture: Option<u64> },
     /// A gesture that moves through the next few ticks while playing, and jumps while paused.
     Drag(Vec<Placement>),
     /// Acts on the run and not on the document.
     Input(Input),
-    Jump(Placement),
-    Material(String, Material),
-    ReleasePins(String),
-    Cut(String),
-    Reset(String),
 }
 
 impl Change {

@@ -9,28 +9,27 @@ use halyard_runtime::sim::TICK_SECONDS;
 
 const MOST_ROWS: usize = 50;
 
-/// Shows whichever question is waiting, and returns whether one was.
-pub fn document_questions(context: &Context, state: &Published, link: &mut Link) -> bool {
+/// Shows whichever question is waiting.
+pub fn document_questions(context: &Context, state: &Published, link: &mut Link) {
     let id = Id::unique("conflict put off");
     let mut put_off = context.data(|data| data.get_temp::<Option<(Conflict, u64)>>(id)).flatten();
     // A refused save is a reason to ask again.
     let current = state.conflict.clone().map(|conflict| (conflict, state.refused_saves));
     put_off.take_if(|put_off| current.as_ref() != Some(put_off));
-    let (is_asking, answer) = match (state.offers.first(), &state.conflict) {
-        (Some(offer), _) => (true, offered(context, offer, state.modified).map(|it| Command::Rescue(offer.number, it))),
+    let answer = match (state.offers.first(), &state.conflict) {
+        (Some(offer), _) => offered(context, offer, state.modified).map(|it| Command::Rescue(offer.number, it)),
         (None, Some(conflict)) if put_off.is_none() => {
             let (choice, is_dismissed) = conflicting(context, conflict, &state.title);
             put_off = current.filter(|_| is_dismissed);
-            (true, choice.map(Command::Resolve))
+            choice.map(Command::Resolve)
         }
-        _ => (false, None),
+        _ => None,
     };
     context.data_mut(|data| _ = data.insert_temp(id, put_off));
     // The question stays up until the engine has taken the answer, which must not be given twice.
     if let Some(answer) = answer.filter(|_| link.is_settled(state)) {
         link.send(answer);
     }
-    is_asking
 }
 
 /// The side chosen, and whether the question was put off.

@@ -1,5 +1,6 @@
 //! The panels around the viewport. Each reads what was published and sends commands; none holds the scene.
 
+mod conflict;
 mod console;
 mod inspector;
 mod outliner;
@@ -7,6 +8,7 @@ mod readings;
 mod statistics;
 mod timeline;
 
+pub use conflict::document_questions;
 pub use console::Console;
 pub use inspector::Inspector;
 pub use outliner::Outliner;
