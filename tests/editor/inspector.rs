@@ -128,7 +128,9 @@ fn a_dropped_mesh_is_scaled_and_can_become_a_soft_body_and_an_image_is_explained
 #[test]
 fn the_add_menu_stands_things_on_the_floor_and_joins_the_selection() {
     let mut rig = Rig::new(r#"(entities: [(name: "ground", position: (0, -3, 0), collider: (shape: Plane))])"#);
-    rig.menu(&["Add", "Post"]);
+    rig.hover(Pos2::new(500.0, 200.0));
+    rig.key(Modifiers::SHIFT, Key::A);
+    rig.click("Post");
     rig.menu(&["Add", "Dynamic body", "Box"]);
     assert_eq!(rig.selected(), ["box"]);
     assert_eq!([rig.entity("post").position.y, rig.entity("box").position.y], [-2.0, -2.75]);

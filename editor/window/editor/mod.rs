@@ -35,6 +35,7 @@ pub struct Editor {
     openings: u64,
     times_passes: bool,
     shows_help: bool,
+    opens_add_menu: bool,
     /// Whether keys belonged to a text field or a popup when the last pass ended. egui closes those on Escape before
     /// a pass begins, so it is too late to ask then.
     keys_taken: bool,
@@ -57,6 +58,7 @@ impl Editor {
             openings: 0,
             times_passes: false,
             shows_help: false,
+            opens_add_menu: false,
             keys_taken: false,
         }
     }
@@ -108,13 +110,14 @@ impl Editor {
 
     fn panels(&mut self, ui: &mut Ui, textures: &mut egui_wgpu::Renderer, state: &Published) {
         let at = self.looked_at();
+        let opening = std::mem::take(&mut self.opens_add_menu).then_some(egui::SetOpenCommand::Bool(true));
         let Self { link, selection, hidden, viewport, layout, outliner, inspector, console, filing, adapter, .. } =
             self;
         let desk = &mut Desk { state, selection, hidden, link };
         let top = Panel::top("menus").frame(theme::bar()).show_separator_line(false);
         top.show(ui, |ui| menus::bar(ui, desk, filing, layout, |ui, desk| adding::menu(ui, desk, at)));
         let pointer = egui::PopupAnchor::PointerFixed;
-        let popup = Popup::new(egui::Id::unique("add"), ui.ctx().clone(), pointer, ui.layer_id()).open_memory(None);
+        let popup = Popup::new(egui::Id::unique("add"), ui.ctx().clone(), pointer, ui.layer_id()).open_memory(opening);
         let layout_of_menu = egui::Layout::top_down_justified(egui::Align::Min);
         let popup = popup.kind(egui::PopupKind::Menu).layout(layout_of_menu).style(egui::containers::menu::menu_style);
         popup.show(|ui| adding::menu(ui, desk, at));

@@ -38,7 +38,7 @@ impl Editor {
             Action::SavePrefab => filing.choose(Purpose::Prefab, state),
             Action::UnpackPrefab => prefabs::unpack(desk),
             Action::RevertPrefab => prefabs::revert(desk),
-            Action::Add => egui::Popup::open_id(context, egui::Id::unique("add")),
+            Action::Add => self.opens_add_menu = true,
             Action::Rename => {
                 self.layout.reveal(Tab::Outliner);
                 self.outliner.rename(desk);

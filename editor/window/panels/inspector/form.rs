@@ -6,7 +6,7 @@ use super::request::{Operation, Request, Subject};
 use crate::window::engine::Published;
 use crate::window::theme;
 use egui::collapsing_header::CollapsingState;
-use egui::{Align, Button, Label, Layout, RichText, Role, Sense, Ui, UiBuilder, WidgetInfo, vec2};
+use egui::{Align, Label, Layout, RichText, Role, Sense, Ui, UiBuilder, WidgetInfo, vec2};
 use halyard_runtime::diagnostic::printable;
 use halyard_runtime::scene::Step;
 use halyard_runtime::scene::fields::{self, Field, Reflect, Value};
@@ -63,7 +63,7 @@ impl Form<'_> {
             tooltip += "\nThe selected entities differ here. A change sets them all.";
         }
         let reset = format!("Reset {}", name.to_lowercase());
-        if row(ui, label, &tooltip, can_reset.then_some(("⟲", &reset)), |ui| self.control(ui, part, field)) {
+        if row(ui, label, &tooltip, can_reset.then_some((Sign::Reset, &reset)), |ui| self.control(ui, part, field)) {
             self.ask(reset, Operation::LeaveOut);
         }
         let mut has_parts = false;
@@ -83,7 +83,9 @@ impl Form<'_> {
             self.within(ui, step, |form, ui| {
                 let label = RichText::new(format!("{} {number}", title(noun, true))).weak();
                 let remove = format!("Remove {noun} {number}");
-                if row(ui, label, field.meaning.trim(), Some(("×", &remove)), |ui| form.control(ui, item, field)) {
+                if row(ui, label, field.meaning.trim(), Some((Sign::Remove, &remove)), |ui| {
+                    form.control(ui, item, field)
+                }) {
                     form.ask(remove, Operation::LeaveOut);
                 }
                 form.fields(ui, item, |_| true);
@@ -109,7 +111,7 @@ pub fn row(
     ui: &mut Ui,
     label: RichText,
     tooltip: &str,
-    button: Option<(&str, &str)>,
+    button: Option<(Sign, &str)>,
     control: impl FnOnce(&mut Ui),
 ) -> bool {
     let (rect, _) = ui.allocate_exact_size(vec2(ui.available_width(), HEIGHT), Sense::hover());
@@ -128,11 +130,29 @@ pub fn row(
     cell(ui, "label", left).add(Label::new(label).truncate()).on_hover_text(tooltip);
     control(&mut cell(ui, "control", right));
     button
-        .is_some_and(|(sign, name)| small_button(&mut cell(ui, "button", corner.translate(vec2(3.0, 0.0))), sign, name))
+        .is_some_and(|(sign, name)| small_button(&mut cell(ui, "button", corner.translate(vec2(1.0, 0.0))), sign, name))
 }
 
-fn small_button(ui: &mut Ui, sign: &str, name: &str) -> bool {
-    let response = ui.add(Button::new(RichText::new(sign).weak()).frame(false)).on_hover_text(name);
+#[derive(Clone, Copy)]
+pub enum Sign {
+    Reset,
+    Remove,
+}
+
+/// Its sign is drawn, since the font has no turning arrow.
+fn small_button(ui: &mut Ui, sign: Sign, name: &str) -> bool {
+    let response = ui.allocate_response(vec2(BUTTON_WIDTH, BUTTON_WIDTH), Sense::click()).on_hover_text(name);
+    let strokes: [&[(f32, f32)]; 2] = match sign {
+        Sign::Reset => [
+            &[(-4.0, -2.0), (1.5, -2.0), (3.5, -1.0), (4.3, 1.0), (3.5, 3.0), (1.5, 4.0), (-2.0, 4.0)],
+            &[(-1.5, -4.8), (-4.3, -2.0), (-1.5, 0.8)],
+        ],
+        Sign::Remove => [&[(-3.5, -3.5), (3.5, 3.5)], &[(-3.5, 3.5), (3.5, -3.5)]],
+    };
+    let color = if response.hovered() { theme::ACCENT } else { theme::MUTED };
+    for points in strokes {
+        ui.painter().line(points.iter().map(|&(x, y)| response.rect.center() + vec2(x, y)).collect(), (1.2, color));
+    }
     response.widget_info(|| WidgetInfo::labeled(Role::Button, ui.is_enabled(), name));
     response.clicked()
 }
@@ -146,7 +166,7 @@ pub fn section(ui: &mut Ui, heading: &str, removal: Option<&str>, contents: impl
     let header = state.show_header(ui, |ui| {
         theme::title(ui, &printable(heading));
         ui.with_layout(Layout::right_to_left(Align::Center), |ui| {
-            is_removed = removal.is_some_and(|name| small_button(ui, "×", name));
+            is_removed = removal.is_some_and(|name| small_button(ui, Sign::Remove, name));
         });
     });
     header.body_unindented(contents);

@@ -34,6 +34,9 @@ impl Number<'_> {
         let mut typed = value;
         let widget = DragValue::new(&mut typed).speed(self.step(value)).custom_formatter(|value, _| text(value));
         let response = cell.add(widget.suffix(suffix).update_while_editing(false));
+        let axis = theme::AXES.iter().position(|&color| Some(color) == self.axis);
+        let name = format!("{} {}", self.field.name, axis.map_or("value", |axis| ["x", "y", "z"][axis]));
+        ui.ctx().accesskit_node_builder(response.id, |node| node.set_label(name));
 
         let (share, color) = match self.axis {
             Some(color) => (1.0, color),
