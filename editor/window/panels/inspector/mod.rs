@@ -44,6 +44,9 @@ impl Inspector {
             refusal: self.draft.refusal.clone(),
             requests: Vec::new(),
         };
+        // The scroll bar gets room of its own, or it would take the clicks meant for the buttons that end the rows.
+        let scroll = &mut ui.spacing_mut().scroll;
+        (scroll.bar_width, scroll.floating_allocated_width) = (7.0, 7.0);
         ScrollArea::vertical().auto_shrink(false).show(ui, |ui| {
             ui.spacing_mut().item_spacing.y = 3.0;
             ui.spacing_mut().indent = 12.0;
