@@ -29,6 +29,13 @@ fn click(rig: &mut Rig, point: Vec3) {
     rig.click_at(rig.point(point));
 }
 
+/// Where a share of a rope's length hangs.
+fn on_rope(rig: &Rig, name: &str, along: f32) -> Vec3 {
+    let points = rig.state().frame.strands.iter().find(|strand| *strand.entity == *name).unwrap().points.clone();
+    let place = along * (points.len() - 1) as f32;
+    points[place as usize].0.lerp(points[place as usize + 1].0, place.fract())
+}
+
 fn pinned(rig: &Rig) -> Vec<u32> {
     rig.state().frame.surfaces.as_ref().unwrap().list[0].figure.pinned().collect()
 }
@@ -39,7 +46,8 @@ fn pieces(rig: &Rig, name: &str) -> Option<Reading> {
 
 #[test]
 fn two_clicks_string_a_rope_in_one_undo_step_and_escape_gives_one_up() {
-    let (mut rig, from, to) = (holding(YARD, Key::T), vec3(-2.0, 0.5, 1.0), vec3(0.9, 1.8, 0.8));
+    let mut rig = holding(YARD, Key::T);
+    let (from, to) = (vec3(-2.0, 0.5, 1.0), on_rope(&rig, "near", 0.75));
     click(&mut rig, vec3(2.0, 0.5, 1.0));
     rig.key(Modifiers::NONE, Key::Escape);
     [from, to].into_iter().for_each(|point| click(&mut rig, point));
@@ -60,7 +68,7 @@ fn a_deck_takes_two_clicks_a_lashing_one_and_both_hang() {
     let cable = |rig: &Rig, tie| rig.entity(tie).rope.clone().unwrap().from.unwrap().entity;
     assert_eq!([cable(&rig, "board_tie"), cable(&rig, "board_tie_4")], ["far", "near"]);
     rig.click("Lay planks");
-    [0.8, -0.8].into_iter().for_each(|z| click(&mut rig, vec3(-0.5, 1.8, z)));
+    [on_rope(&rig, "near", 0.3), on_rope(&rig, "far", 0.7)].into_iter().for_each(|point| click(&mut rig, point));
     (0..40).for_each(|_| rig.editor().link.send(Command::Step));
     rig.settle();
     for (name, least) in [("plank", 1.5), ("plank_4", 1.3), ("plank_8", 1.5), ("board", 0.9)] {
