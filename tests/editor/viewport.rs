@@ -189,3 +189,19 @@ fn the_camera_orbits_pans_zooms_and_flies() {
     assert!((rig.lens().camera.eye() - eye).normalize().abs_diff_eq(rig.lens().forward(), 1e-3));
     assert!(rig.selected().is_empty());
 }
+
+#[test]
+fn a_click_selects_a_placed_prefab_and_a_double_click_its_part() {
+    let scene = r#"(entities: [(name: "yard", position: (0, 0, -3), prefab: (path: "yard.ron"))])"#;
+    let mut rig = Rig::with_files(&[("scene.ron", scene), ("yard.ron", YARD)]);
+    let post = rig.point(POST + Vec3::NEG_Z * 3.0);
+    rig.click_at(post);
+    assert_eq!(rig.selected(), ["yard"]);
+    let post = post + vec2(0.0, 30.0);
+    rig.hover(post);
+    [true, false, true, false]
+        .into_iter()
+        .for_each(|down| rig.button(post, PointerButton::Primary, down, Modifiers::NONE));
+    rig.settle();
+    assert_eq!(rig.selected(), ["yard/post"]);
+}
