@@ -43,7 +43,7 @@ impl Viewport {
 
     fn tool_buttons(&mut self, ui: &mut Ui, _desk: &mut Desk) {
         for (tool, icon, action, help) in TOOLS {
-            let button = icon.button(ui, action.label(), 0.0, self.gizmo.tool == tool && self.tools.in_hand.is_none());
+            let button = icon.square(ui, action.label(), self.gizmo.tool == tool && self.tools.in_hand.is_none());
             if button.on_hover_text(format!("{help} ({})", action.keys(ui.ctx()))).clicked() {
                 self.choose(tool);
             }
