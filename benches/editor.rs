@@ -21,7 +21,7 @@ fn scene() -> String {
         entities +=
             format!("(name: \"stall {stall}\", position: ({}, 0, {})),\n", stall % 40 * 4, stall / 40 * 4).as_str();
         for post in 0..4 {
-            let (place, shape) = (format!("({}, 1, {})", post % 2, post / 2), "Sphere(radius: 0.2)");
+            let (place, shape) = (format!("({}, 1, {})", post % 2, post / 2), "Box(size: (0.1, 1, 0.1))");
             let names = format!("name: \"post {stall} {post}\", parent: \"stall {stall}\"");
             entities += format!("({names}, position: {place}, collider: (shape: {shape})),\n").as_str();
         }
