@@ -193,3 +193,27 @@ fn a_renamed_entity_keeps_its_own_material() {
     let scene = file.edit(Edit::Rename { entity: "a".into(), to: "b".into() }).project.scene();
     assert_eq!(scene.settings.material_of(&scene.entities[0]).base_color.0, [255, 0, 0]);
 }
+
+/// The test runs itself under a limit on the size of files, which stands for a full disk. Unless the limit's signal is
+/// ignored, it kills the writer half way.
+#[cfg(unix)]
+#[test]
+fn a_full_disk_or_a_kill_while_saving_leaves_the_old_file_whole() {
+    const SAVED: &str = "HALYARD_TEST_SAVED_SCENE";
+    if let Some(path) = std::env::var_os(SAVED) {
+        let mut project = Project::open(path.as_ref(), None).unwrap();
+        project.edit("Edit", vec![moved("hook", Vec3::ONE)], None, &mut agree).unwrap();
+        assert!(project.save(&mut agree).unwrap_err().cause.contains("cannot write") && project.is_modified());
+        return;
+    }
+    let text = SCENE.to_owned() + &"// A long comment.\n".repeat(200);
+    for (signal, is_killed) in [("trap '' XFSZ;", false), ("", true)] {
+        let file = File::new(&text);
+        let mut shell = std::process::Command::new("sh");
+        shell.args(["-c", &format!("{signal} ulimit -f 1; exec \"$0\" a_full_disk_or_a_kill_while_saving")]);
+        let output = shell.arg(std::env::current_exe().unwrap()).env(SAVED, &file.path).output().unwrap();
+        assert_eq!(output.status.code(), (!is_killed).then_some(0), "{output:?}");
+        assert_eq!(file.folder.path().read_dir().unwrap().count(), 1 + usize::from(is_killed), "half a draft is left");
+        assert_eq!(fs::read_to_string(&file.path).unwrap(), text);
+    }
+}
