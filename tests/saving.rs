@@ -206,7 +206,7 @@ fn a_full_disk_or_a_kill_while_saving_leaves_the_old_file_whole() {
         assert!(project.save(&mut agree).unwrap_err().cause.contains("cannot write") && project.is_modified());
         return;
     }
-    let text = SCENE.to_owned() + &"// A long comment.\n".repeat(200);
+    let text = format!("{SCENE}{}", "// A long comment.\n".repeat(200));
     for (signal, is_killed) in [("trap '' XFSZ;", false), ("", true)] {
         let file = File::new(&text);
         let mut shell = std::process::Command::new("sh");
