@@ -36,6 +36,10 @@ spec! {
         particle_budget: u32 = 4_000_000 => logarithmic(1e4, 1e7);
         /// Materials that entities share, by name.
         materials: BTreeMap<String, Material> = BTreeMap::new();
+        /// Values for what scripts ask for with `world.param`, by name.
+        params: BTreeMap<String, f32> = BTreeMap::new();
+        /// Picks the random numbers and the noise that scripts get.
+        seed: u32 = 0;
     }
 }
 

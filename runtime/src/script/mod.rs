@@ -40,6 +40,7 @@ pub struct ScriptOutput {
     /// To be carried out in order.
     pub commands: Vec<Command>,
     pub prints: Vec<String>,
+    pub plots: Vec<(Arc<str>, f32)>,
     pub problems: Vec<Diagnostic>,
 }
 

@@ -54,4 +54,9 @@ pub enum Input {
         goal: Vec3,
     },
     Release,
+    /// A key goes down or comes up, for scripts to see. Its name is such as `"J"`, `"Left"` or `"1"`.
+    Key {
+        key: String,
+        is_down: bool,
+    },
 }

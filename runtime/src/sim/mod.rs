@@ -33,7 +33,7 @@ pub use outcome::{Contact, Event, EventKind, News, Print, TickOutcome};
 pub use probe::Probe;
 pub use simulation::{Simulation, Snapshot};
 pub use solver::{PassTime, check_shaders};
-pub use world::{LiveEntity, Reading, World};
+pub use world::{LiveEntity, Param, Reading, World};
 
 pub const TICKS_PER_SECOND: u32 = 60;
 pub const TICK_SECONDS: f32 = 1.0 / TICKS_PER_SECOND as f32;

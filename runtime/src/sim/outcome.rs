@@ -15,6 +15,8 @@ pub struct TickOutcome {
     pub hash: u64,
     pub events: Vec<Event>,
     pub prints: Vec<Print>,
+    /// What scripts gave to `plot`: the last value of each name, in the order of first use.
+    pub plots: Vec<(Arc<str>, f32)>,
     /// Failed assertions, script errors and bodies that blew up. Each is told once.
     pub problems: Vec<Diagnostic>,
 }

@@ -79,6 +79,7 @@ impl Simulation {
                 self.state.hand = self.state.hierarchy.find(entity).map(|_| hand);
             }
             Input::Release => self.state.hand = None,
+            Input::Key { .. } => {}
             Input::Slash { entity, blade } => {
                 self.state.obey([Command::Slash { entity: entity.as_str().into(), blade: *blade }])
             }
@@ -112,6 +113,7 @@ impl Simulation {
             hash: self.state.hash,
             events: self.state.news.events.clone(),
             prints: output.prints.into_iter().map(|text| Print { tick, text }).collect(),
+            plots: output.plots,
             problems: std::mem::take(&mut self.problems),
         })
     }

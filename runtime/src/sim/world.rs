@@ -21,6 +21,19 @@ pub struct World {
     pub particle_capacity: Option<u64>,
     /// By name, so that the order in a scene file changes nothing.
     pub entities: BTreeMap<Arc<str>, LiveEntity>,
+    /// Those that scripts have asked for, in the order in which they first did.
+    pub params: Vec<Param>,
+}
+
+/// A slider that a script has asked for with `world.param`.
+#[derive(Clone, Debug, PartialEq)]
+pub struct Param {
+    pub name: Arc<str>,
+    pub default: f32,
+    pub least: f32,
+    pub most: f32,
+    /// The scene's value held within the range, or else the default.
+    pub value: f32,
 }
 
 impl World {
