@@ -22,6 +22,8 @@ pub struct Recording {
     pub timeline: Vec<RecordedTick>,
     /// Those taken since the last tick.
     pub last_inputs: Vec<Input>,
+    /// In the order of their ticks.
+    pub markers: Vec<Marker>,
     /// Why the timeline ends early, if its file was cut short or damaged.
     pub damage: Option<Diagnostic>,
 }
@@ -42,6 +44,13 @@ pub struct RecordedTick {
     pub after: Evidence,
 }
 
+/// A moment that someone pointed out.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Marker {
+    pub tick: u64,
+    pub note: String,
+}
+
 impl Recording {
     pub const EXTENSION: &str = "halyard";
 
@@ -50,11 +59,18 @@ impl Recording {
     }
 
     fn starting(start: Start) -> Self {
-        Self { start, timeline: Vec::new(), last_inputs: Vec::new(), damage: None }
+        Self { start, timeline: Vec::new(), last_inputs: Vec::new(), markers: Vec::new(), damage: None }
     }
 
     pub(crate) fn end_tick(&mut self, after: Evidence) {
         self.timeline.push(RecordedTick { inputs: mem::take(&mut self.last_inputs), after });
+    }
+
+    /// Forgets all that came after the first `ticks` ticks, and the inputs that were taken there.
+    pub fn truncate(&mut self, ticks: u64) {
+        self.timeline.truncate(ticks as usize);
+        self.last_inputs.clear();
+        self.markers.retain(|marker| marker.tick <= ticks);
     }
 
     pub fn ticks(&self) -> u64 {
