@@ -20,6 +20,7 @@ mod layers;
 mod meshes;
 mod prefabs;
 mod recipes;
+mod reference;
 mod reload;
 mod render;
 mod replays;

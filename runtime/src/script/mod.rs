@@ -10,6 +10,7 @@ mod errors;
 mod maths;
 mod memory;
 mod program;
+pub mod reference;
 mod running;
 mod spawning;
 mod stage;
