@@ -83,5 +83,5 @@ pub fn page() -> String {
             page += &format!("| {} | {meaning} | {} |\n", forms.join("<br>"), code(&example.replace('\n', " ")));
         }
     }
-    page + &format!("\n## The scene of the examples\n\n```ron\n{}```\n", SCENE.replace("\r\n", "\n"))
+    format!("{page}\n## The scene of the examples\n\n```ron\n{}```\n", SCENE.replace("\r\n", "\n"))
 }
