@@ -32,5 +32,6 @@ mod scripts;
 mod shaders;
 mod sheets;
 mod soft;
+mod wind;
 #[cfg(target_os = "linux")]
 mod window;

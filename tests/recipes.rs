@@ -83,3 +83,8 @@ fn jellies_come_down_the_stairs_whole() {
 fn a_tablecloth_drapes_over_a_mesh_table() {
     assert_eq!(events_of("tablecloth"), [""; 0]);
 }
+
+#[test]
+fn a_whirlwind_takes_only_what_is_light_and_in_the_open() {
+    assert_eq!(events_of("whirlwind"), [""; 0]);
+}

@@ -22,6 +22,7 @@ pub enum Icon {
     Rope,
     Spring,
     Joint,
+    Wind,
     Solid,
     Mesh,
     Ground,
@@ -103,6 +104,11 @@ impl Icon {
             Self::Joint => {
                 painter.circle_stroke(center, 2.8, stroke);
                 [-1, 1].into_iter().for_each(|way| line(&[(2 * way, -2 * way), (5 * way, -5 * way)]));
+            }
+            Self::Wind => {
+                line(&[(-6, -2), (2, -2), (4, -4), (2, -6), (0, -5)]);
+                line(&[(-6, 1), (4, 1), (6, 3), (4, 5), (2, 4)]);
+                line(&[(-6, 4), (-1, 4)]);
             }
             Self::Solid => {
                 ring(&[(0, -6), (5, -3), (5, 3), (0, 6), (-5, 3), (-5, -3)]);

@@ -86,6 +86,7 @@ struct Body {
     edge_count: u32,
     first_feeler: u32,
     blast_speed: f32,
+    first_zone: u32,
 }
 
 // Bits of `Body.flags`.

@@ -1,5 +1,6 @@
-// The wind's velocity at a place: a steady flow, gusts that travel along it, and eddies that it carries.
+// The wind's velocity at a place: a steady flow, gusts that travel along it, eddies that it carries, and zones.
 #import "data.wgsl"
+#import "zones.wgsl"
 
 struct Wind {
     direction: vec3f,
@@ -55,5 +56,5 @@ fn wind_at(position: vec3f) -> vec3f {
         let eddies = 1.3 * noise(position * BROAD + body.broad_eddies) + 0.8 * noise(position * FINE + body.fine_eddies);
         velocity += eddies * wind.turbulence;
     }
-    return velocity;
+    return through_zones(position, velocity);
 }

@@ -12,7 +12,8 @@ use super::placing::rounded;
 use egui::Ui;
 use glam::{Vec3, Vec3Swizzles, vec3};
 use halyard_runtime::scene::{
-    Body, ClothSpec, Collider, Dynamic, Edit, Entity, MeshSource, Pinning, Shape, SoftBodySpec,
+    Body, ClothSpec, Collider, Dynamic, Edit, Entity, MeshSource, Pinning, Shape, SoftBodySpec, WindKind, WindZone,
+    ZoneShape,
 };
 use halyard_runtime::sim::LiveEntity;
 
@@ -39,6 +40,7 @@ pub fn menu(ui: &mut Ui, desk: &mut Desk, at: Vec3) {
     ui.menu_button("Cloth", |ui| cloths(ui, desk, at));
     ui.menu_button("Soft body", |ui| soft_bodies(ui, desk, at));
     joining::menu(ui, desk, at);
+    ui.menu_button("Wind zone", |ui| wind_zones(ui, desk, at));
     ui.separator();
     for (label, extensions) in [("Mesh", MeshSource::EXTENSIONS), ("Prefab", &["ron"])] {
         ui.menu_button(label, |ui| {
@@ -103,6 +105,24 @@ fn soft_bodies(ui: &mut Ui, desk: &mut Desk, at: Vec3) {
             let body = SoftBodySpec { shape: Shape::Box { size: Vec3::splat(0.5) }, ..preset.spec() };
             let entity = Entity { position: Vec3::Y * 0.26, soft_body: Some(body), ..Entity::default() };
             place(desk, &preset.name.to_lowercase(), entity, at);
+        }
+    }
+}
+
+/// Each reaches below the floor, so that it has not faded where things lie.
+fn wind_zones(ui: &mut Ui, desk: &mut Desk, at: Vec3) {
+    let fan = WindZone::default();
+    let burst = WindZone { kind: WindKind::Radial, shape: ZoneShape::Sphere { radius: 2.5 }, ..fan };
+    let shape = ZoneShape::Cylinder { radius: 2.0, height: 5.0 };
+    let whirl = WindZone { kind: WindKind::Vortex, shape, strength: 8.0, lift: 5.0, inflow: 4.0, ..fan };
+    for (label, stem, tooltip, zone) in [
+        ("Directional", "fan", "Blows one way, as a fan does", fan),
+        ("Radial", "burst", "Blows away from its centre, or towards it", burst),
+        ("Vortex", "whirlwind", "Whirls, draws in and lifts", whirl),
+        ("Shelter", "shelter", "Keeps the wind out", WindZone { kind: WindKind::Shelter, ..fan }),
+    ] {
+        if item(ui, label, tooltip) {
+            place(desk, stem, Entity { position: Vec3::Y * 1.5, wind_zone: Some(zone), ..Entity::default() }, at);
         }
     }
 }

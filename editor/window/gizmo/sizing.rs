@@ -4,7 +4,7 @@ use crate::window::desk::Desk;
 use crate::window::engine::Change;
 use crate::window::placing::rounded;
 use glam::{Vec3, vec3};
-use halyard_runtime::scene::{Edit, Entity, MeshSource, PinBox, Pose, Shape};
+use halyard_runtime::scene::{Edit, Entity, MeshSource, PinBox, Pose, Shape, ZoneShape};
 use std::sync::Arc;
 
 const SMALLEST_METRES: f32 = 0.005;
@@ -37,6 +37,8 @@ impl Extent {
         let entity = desk.state.frame.world.entities.get(name)?;
         let spec = &entity.spec;
         let shape = spec.soft_body.as_ref().map(|body| &body.shape).or(spec.collider.as_ref().map(|it| &it.shape));
+        let zone = spec.wind_zone.map(|zone| Shape::from(zone.shape));
+        let shape = shape.or(zone.as_ref());
         let mesh = spec.mesh.as_ref().or(spec.cloth.as_ref().and_then(|cloth| cloth.mesh.as_ref()));
         let (corners, form) = match (mesh, &spec.cloth, shape) {
             (Some(mesh), ..) => (mesh.bounds(), Form::Uniform),
@@ -165,6 +167,16 @@ fn resized(entity: &Entity, factors: Vec3) -> Entity {
     let mut entity = entity.clone();
     entity.mesh.iter_mut().for_each(scale_mesh);
     entity.collider.iter_mut().for_each(|collider| scale_shape(&mut collider.shape));
+    if let (false, Some(zone)) = (entity.has_surface(), &mut entity.wind_zone) {
+        match &mut zone.shape {
+            ZoneShape::Box { size } => scale_each(size),
+            ZoneShape::Sphere { radius } => scale(radius, factors.x),
+            ZoneShape::Cylinder { radius, height } => {
+                scale(radius, factors.x);
+                scale(height, factors.y);
+            }
+        }
+    }
     if let Some(body) = &mut entity.soft_body {
         scale_shape(&mut body.shape);
         scale_pins(&mut body.pins);

@@ -11,6 +11,7 @@ mod overlays;
 mod pin_boxes;
 mod pins;
 mod rope;
+mod streaks;
 mod wires;
 
 pub use overlays::Overlays;

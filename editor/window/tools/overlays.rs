@@ -1,6 +1,6 @@
 //! Which overlays are on. Those with something for each particle are the renderer's; the rest are painted here.
 
-use super::{Kind, Tools, loads, wires};
+use super::{Kind, Tools, loads, streaks, wires};
 use crate::window::desk::Desk;
 use crate::window::lens::Lens;
 use crate::window::theme;
@@ -11,6 +11,7 @@ use halyard_runtime::render::{Layers, SOFT_STRAIN, ramp};
 pub struct Overlays {
     layers: Layers,
     loads: bool,
+    wind: bool,
 }
 
 impl Overlays {
@@ -22,6 +23,7 @@ impl Overlays {
             (wireframe, "Wireframe", "The links of cloth, the cells of soft bodies and the triangles of meshes"),
             (strain, "Strain", "How near cloth is to its limit, and how far soft bodies are deformed"),
             (&mut self.loads, "Load", "The force in ropes, springs and joints, against what breaks them"),
+            (&mut self.wind, "Wind", "Streaks that drift with the air, and the outlines of wind zones"),
         ] {
             ui.checkbox(is_on, label).on_hover_text(help);
         }
@@ -36,14 +38,20 @@ impl Overlays {
         if self.layers.colliders {
             wires::paint(painter, lens, desk);
         }
+        if self.wind {
+            streaks::paint(painter, lens, &desk.state.frame.world);
+        }
+        wires::paint_zones(painter, lens, desk, self.wind);
         if self.loads {
             loads::paint(painter, lens, desk);
         }
         let specs = || desk.state.frame.world.entities.values().map(|entity| &entity.spec);
         let (has_cloth, has_soft) = (specs().any(|it| it.cloth.is_some()), specs().any(|it| it.soft_body.is_some()));
         let soft = format!("{:.0} %", 100.0 * SOFT_STRAIN);
+        let gale = format!("{} m/s", streaks::FASTEST);
         let legends = [
             (self.loads, "Load", "breaks"),
+            (self.wind, "Wind", &gale),
             (self.layers.strain && has_soft, "Soft body strain", &soft),
             (self.layers.strain && has_cloth, "Cloth strain", "limit, or tears"),
         ];

@@ -1,15 +1,17 @@
-//! The collider overlay: the built-in shapes as wires, seen through everything. The renderer draws those of meshes.
+//! Colliders and wind zones as wires, seen through everything. The renderer draws those of meshes.
 
 use super::aim;
 use crate::window::desk::Desk;
 use crate::window::lens::Lens;
+use crate::window::theme;
 use egui::{Color32, Painter};
 use glam::{Vec2, Vec3, vec3};
-use halyard_runtime::scene::{Body, Shape};
+use halyard_runtime::scene::{Body, Shape, WindKind, WindZone};
 use std::f32::consts::TAU;
 
 const STILL: Color32 = Color32::from_rgb(0x5c, 0xf2, 0x8c);
 const MOVING: Color32 = Color32::from_rgb(0x5c, 0xd8, 0xff);
+const ZONE: Color32 = Color32::from_rgba_premultiplied(0x70, 0x88, 0x98, 0x98);
 const SIDES: u32 = 32;
 
 pub fn paint(painter: &Painter, lens: &Lens, desk: &Desk) {
@@ -21,6 +23,50 @@ pub fn paint(painter: &Painter, lens: &Lens, desk: &Desk) {
             aim::trace(painter, lens, placed, 1.2, color);
         }
     }
+}
+
+/// The wind zones that are selected, or else all of them.
+pub fn paint_zones(painter: &Painter, lens: &Lens, desk: &Desk, shows_all: bool) {
+    for (name, entity) in &desk.state.frame.world.entities {
+        let Some(zone) = &entity.spec.wind_zone else { continue };
+        let is_selected = desk.selection.contains(name);
+        if (is_selected || shows_all) && !desk.hidden.contains(name) {
+            let (color, arrows) = if is_selected { (theme::ACCENT, arrows(zone)) } else { (ZONE, Vec::new()) };
+            for wire in wires(&zone.shape.into()).into_iter().chain(arrows) {
+                let placed = wire.into_iter().map(|point| entity.world_from_local.transform_point(point));
+                aim::trace(painter, lens, placed, 1.2, color);
+            }
+        }
+    }
+}
+
+/// Which way a zone blows.
+fn arrows(zone: &WindZone) -> Vec<Vec<Vec3>> {
+    let reach = 0.8 * zone.shape.half_size().min_element();
+    let shafts: Vec<Vec<Vec3>> = match zone.kind {
+        WindKind::Directional => vec![[-reach, reach].map(|end| zone.direction.normalize_or_zero() * end).into()],
+        WindKind::Radial => {
+            let ways = Vec3::AXES.into_iter().flat_map(|axis| [axis, -axis]);
+            ways.map(|way| vec![way * reach / 2.0, way * reach]).collect()
+        }
+        WindKind::Vortex => {
+            let around = |step: u32| Vec3::X.rotate_y(step as f32 * TAU / SIDES as f32) * reach;
+            [0, SIDES / 2].map(|first| (first..first + SIDES * 3 / 8).map(around).collect()).into()
+        }
+        WindKind::Shelter => Vec::new(),
+    };
+    let with_head = |mut shaft: Vec<Vec3>| {
+        if zone.strength < 0.0 {
+            shaft.reverse();
+        }
+        let tip = shaft[shaft.len() - 1];
+        let back = (shaft[shaft.len() - 2] - tip).normalize_or(Vec3::Y);
+        let barbs =
+            |side: Vec3| vec![tip + (back * 2.0 + side) * reach / 14.0, tip, tip + (back * 2.0 - side) * reach / 14.0];
+        let (across, up) = back.any_orthonormal_pair();
+        [barbs(across), barbs(up), shaft]
+    };
+    shafts.into_iter().flat_map(with_head).collect()
 }
 
 fn wires(shape: &Shape) -> Vec<Vec<Vec3>> {

@@ -23,6 +23,7 @@ mod rules;
 mod soft_body;
 mod spec;
 mod syntax;
+mod wind_zone;
 mod writing;
 
 pub use cloth::{ClothSpec, PinBox, Pinning};
@@ -39,6 +40,7 @@ pub use newcomer::{check_newcomer, parse_entity};
 pub use prefab::*;
 pub use soft_body::SoftBodySpec;
 pub use spec::*;
+pub use wind_zone::{WindKind, WindZone, ZoneShape};
 pub use writing::{Difference, differences, entity_text, scene_text, spliced};
 
 /// Metres from the origin along any axis, for a place that a scene or a script names.

@@ -3,7 +3,9 @@
 use super::fields::Referent;
 use super::fields::declaring::{choice, spec};
 use super::fields::field::{DIRECTION, SIZE};
-use super::{ClothSpec, Color, JointSpec, MeshSource, PinBox, PrefabSpec, RopeSpec, SoftBodySpec, SpringSpec};
+use super::{
+    ClothSpec, Color, JointSpec, MeshSource, PinBox, PrefabSpec, RopeSpec, SoftBodySpec, SpringSpec, WindZone,
+};
 use crate::mesh::Lattice;
 use glam::{EulerRot, Quat, Vec3, vec3};
 pub use rapier3d::math::Pose;
@@ -26,7 +28,7 @@ spec! {
         gravity: Vec3 = vec3(0.0, -9.81, 0.0) => unit("m/s²");
         /// At 0 there is neither wind nor drag.
         air_density: f32 = 1.225 => unit("kg/m³"), amount(5.0);
-        /// One wind covers the scene.
+        /// The wind that covers the scene, to which wind zones add.
         wind: Wind = Wind::default();
         /// Rhai files, run in this order.
         scripts: Vec<String> = Vec::new() => names(Referent::File(&["rhai"]));
@@ -127,6 +129,8 @@ spec! {
         spring: Option<SpringSpec> = None;
         /// Holds two entities as they stand.
         joint: Option<JointSpec> = None;
+        /// A region that moves with it, in which the wind is different.
+        wind_zone: Option<WindZone> = None;
         /// Another scene file, whose entities are placed under this one.
         prefab: Option<PrefabSpec> = None;
     }
@@ -219,6 +223,9 @@ spec! {
         linear_damping: f32 = 0.0 => unit("/s"), amount(5.0);
         /// The rate at which its turning slows.
         angular_damping: f32 = 0.0 => unit("/s"), amount(5.0);
+        /// Multiplies the wind that it feels; at 0 it meets no air. Left out, it is 1 for a body of under 5 kg/m² in a
+        /// scene with any wind, and otherwise 0.
+        wind_response: Option<f32> = None => amount(3.0), absent("automatic"), typical(1.0);
     }
 }
 

@@ -127,6 +127,12 @@ fn change_wind(change: impl FnOnce(&mut Wind)) {
 
 fn register_wind(engine: &mut Engine) {
     engine.register_type_with_name::<WindHandle>("the wind");
+    engine.register_fn("wind_at", |_: WorldHandle, position: Dynamic| -> Fallible<_> {
+        let point = vector::point(&position, "the position for `wind_at`")?;
+        let (mut air, wind) = on_stage(|stage| (stage.world.air(), stage.wind));
+        air.wind = wind;
+        Ok(vector::widen(air.wind_at(point)))
+    });
     for (name, field, is_signed) in WIND_FIELDS {
         let what = format!("the wind's {name}");
         engine.register_get(name, move |_: &mut WindHandle| on_stage(|stage| maths::widen(*field(&mut stage.wind))));

@@ -3,7 +3,7 @@
 
 use super::rigid::BARE_RADIUS;
 use super::state::State;
-use crate::scene::Shape;
+use crate::scene::{Pose, Shape};
 use glam::Vec3;
 use rapier3d::parry::shape::{ConvexPolyhedron, Shape as _};
 use std::f32::consts::PI;
@@ -24,9 +24,7 @@ impl State {
                 None => continue,
             };
             let hull = self.rigid.collider(index).and_then(|collider| collider.shape().as_convex_polyhedron());
-            // A mesh may lie anywhere about its origin.
-            let middle = hull
-                .map_or(node.pose.translation, |hull| node.pose.transform_point(hull.mass_properties(1.0).local_com));
+            let middle = middle(node.pose, hull);
             let (direction, strength) = at(middle);
             let impulse = direction * strength * silhouette(shape, hull, node.pose.rotation.inverse() * direction);
             if impulse != Vec3::ZERO {
@@ -41,8 +39,13 @@ impl State {
     }
 }
 
+/// Of a collider. A mesh may lie anywhere about its origin.
+pub fn middle(pose: Pose, hull: Option<&ConvexPolyhedron>) -> Vec3 {
+    hull.map_or(pose.translation, |hull| pose.transform_point(hull.mass_properties(1.0).local_com))
+}
+
 /// The area that a shape shows along a direction in its own space.
-fn silhouette(shape: &Shape, hull: Option<&ConvexPolyhedron>, direction: Vec3) -> f32 {
+pub fn silhouette(shape: &Shape, hull: Option<&ConvexPolyhedron>, direction: Vec3) -> f32 {
     let across = direction.with_y(0.0).length();
     match *shape {
         Shape::Plane => 0.0,

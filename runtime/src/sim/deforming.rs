@@ -4,6 +4,7 @@ use super::Event;
 use super::cloth::{ClothState, Coupling, Surroundings};
 use super::solver::{Batch, Solver};
 use super::state::State;
+use super::wind::Air;
 use crate::Diagnostic;
 use std::sync::Arc;
 
@@ -70,12 +71,9 @@ impl State {
     }
 
     fn batch(&mut self, ticking: bool) -> (Batch, Vec<Coupling>) {
-        let Self { world, wind_field, hierarchy, rigid, ropes, cloths, hand, .. } = self;
-        let hand = hand.as_ref();
-        cloths.batch(
-            &Surroundings { settings: &world.settings, wind: &world.wind, wind_field, hierarchy, rigid, ropes, hand },
-            ticking,
-        )
+        let Self { world, hierarchy, rigid, ropes, cloths, hand, .. } = self;
+        let (hand, air) = (hand.as_ref(), &Air::of_tick(world, hierarchy));
+        cloths.batch(&Surroundings { settings: &world.settings, air, hierarchy, rigid, ropes, hand }, ticking)
     }
 
     fn run_solver(&mut self, solver: &mut Solver, ticking: bool) -> Result<Vec<Arc<str>>, Diagnostic> {

@@ -3,12 +3,12 @@
 use super::rigid::ROUNDS;
 use super::state::State;
 use super::wind::Air;
+use super::windage::Windage;
 
 impl State {
     /// Adds to the tick's events and contacts. Returns the nodes that went non-finite and were set aside.
     pub fn run_mechanics(&mut self) -> Vec<usize> {
-        let Self { world, hierarchy, rigid, ropes, joints, contacts, cloths, wind_field, news, hand, .. } = self;
-        let air = Air { wind: world.wind, density: world.settings.air_density, field: wind_field };
+        let Self { world, hierarchy, rigid, ropes, joints, contacts, cloths, news, hand, .. } = self;
         let (mut body_loads, mut rope_loads) = cloths.loads(hierarchy);
         if let Some(hand) = hand {
             body_loads.extend(hand.haul_body(hierarchy, rigid));
@@ -17,10 +17,13 @@ impl State {
         hierarchy.begin_tick();
         let driven = rigid.take_hold(&hierarchy.nodes);
         joints.begin_tick(hierarchy, rigid);
+        let air = Air::of_tick(world, hierarchy);
+        let windage = Windage::new(&air, hierarchy, rigid);
         ropes.begin_tick(hierarchy, rigid, &air, &rope_loads);
         let mut blown_up = Vec::new();
         for round in 1..=ROUNDS {
             rigid.begin_round(round, &hierarchy.nodes, &driven, &body_loads);
+            windage.blow(rigid);
             ropes.before_round(round, hierarchy, rigid);
             let (before, joint_round) = (rigid.motions(), joints.before_round(hierarchy.nodes.len(), rigid));
             rigid.step_round(&mut blown_up);

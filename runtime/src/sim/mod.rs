@@ -23,7 +23,9 @@ mod solids;
 mod solver;
 mod state;
 mod wind;
+mod windage;
 mod world;
+mod zones;
 
 pub use cloth::Figure;
 pub use frame::{Frame, Strand, Surface, Surfaces, Vertex};
@@ -33,6 +35,8 @@ pub use outcome::{Contact, Event, EventKind, News, Print, TickOutcome};
 pub use probe::Probe;
 pub use simulation::{Simulation, Snapshot};
 pub use solver::{PassTime, check_shaders};
+#[doc(hidden)]
+pub use wind::{Air, WindField};
 pub use world::{LiveEntity, Param, Reading, World};
 
 pub const TICKS_PER_SECOND: u32 = 60;

@@ -105,8 +105,9 @@ impl Simulation {
         self.problems.extend(self.state.cloths.list.iter_mut().filter_map(|cloth| cloth.damage.problem.take()));
 
         self.state.news.sort();
-        self.state.wind_field.advance(&self.state.world.wind);
-        Arc::make_mut(&mut self.state.world).tick += 1;
+        let world = Arc::make_mut(&mut self.state.world);
+        world.wind_field.advance(&world.wind);
+        world.tick += 1;
         self.state.publish();
         Ok(TickOutcome {
             tick,

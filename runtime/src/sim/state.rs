@@ -10,7 +10,6 @@ use super::hierarchy::{Changes, Hierarchy, Jumps};
 use super::joints::{Joints, joined_nodes};
 use super::rigid::RigidWorld;
 use super::ropes::Ropes;
-use super::wind::WindField;
 use super::{LiveEntity, News, Reading, World};
 use crate::scene::{Body, Entity, Scene, Settings, Wind};
 use crate::script::Scripts;
@@ -32,7 +31,6 @@ pub struct State {
     pub contacts: Contacts,
     pub cloths: Cloths,
     pub hand: Option<Hand>,
-    pub wind_field: WindField,
     pub scripts: Scripts,
     /// Of the tick that is running, or else of the last. Any stage of a tick may add to it.
     pub news: News,
@@ -53,7 +51,6 @@ impl State {
             contacts: Contacts::default(),
             cloths: Cloths::default(),
             hand: None,
-            wind_field: WindField::default(),
             scripts,
             news: News::default(),
             digests: Vec::new(),
@@ -185,7 +182,7 @@ impl State {
         world.particles += self.ropes.particles();
         let Wind { direction, strength, gust_strength, gust_frequency, turbulence } = world.wind;
         let wind = Digest::default().vector(direction).numbers([strength, gust_strength, gust_frequency, turbulence]);
-        self.digests.push(("(wind)".into(), wind.numbers(self.wind_field.phases()).0));
+        self.digests.push(("(wind)".into(), wind.numbers(world.wind_field.phases()).0));
         self.digests.push(("(scripts)".into(), self.news.digest(Digest(self.scripts.digest())).0));
         self.hash = self.digests.iter().fold(Digest(world.tick), |hash, (_, digest)| hash.word(*digest)).0;
     }

@@ -1,7 +1,9 @@
 //! The wind's patterns as they travel. Their phases add up tick by tick, so tuning the wind never makes them jump.
 
-use super::TICK_SECONDS;
+use super::hierarchy::Hierarchy;
 use super::solver::records::WindRecord;
+use super::zones::{self, Zone};
+use super::{TICK_SECONDS, World};
 use crate::scene::Wind;
 use glam::{DVec3, Vec3, dvec3};
 
@@ -13,7 +15,7 @@ const FINE: f64 = 1.3;
 /// Gusts and noise both repeat after this many turns or cells, which keeps what the GPU gets small and precise.
 const PERIOD: f64 = 256.0;
 
-#[derive(Clone, Default)]
+#[derive(Clone, Copy, Debug, Default)]
 pub struct WindField {
     gust_turns: f64,
     broad_drift: DVec3,
@@ -21,15 +23,47 @@ pub struct WindField {
 }
 
 /// The air through one tick.
-pub struct Air<'a> {
+pub struct Air {
     pub wind: Wind,
     pub density: f32,
-    pub field: &'a WindField,
+    pub(super) field: WindField,
+    pub(super) zones: Vec<Zone>,
 }
 
-impl Air<'_> {
+impl World {
+    /// As the next tick will find it.
+    pub fn air(&self) -> Air {
+        Air::new(self, self.entities.values().filter_map(|live| Zone::of(&live.spec, live.world_from_local)))
+    }
+}
+
+impl Air {
+    fn new(world: &World, zones: impl Iterator<Item = Zone>) -> Self {
+        Self { wind: world.wind, density: world.settings.air_density, field: world.wind_field, zones: zones.collect() }
+    }
+
+    /// Of a tick that has begun. Like the particles that sample it, zones stand where they did at its start.
+    pub(super) fn of_tick(world: &World, hierarchy: &Hierarchy) -> Self {
+        Self::new(world, hierarchy.nodes.iter().filter_map(|node| Zone::of(&node.spec, node.start)))
+    }
+
+    /// Whether the scene has any wind, or any zone.
+    pub(super) fn stirs(&self) -> bool {
+        let Wind { strength, gust_strength, turbulence, .. } = self.wind;
+        [strength, gust_strength, turbulence] != [0.0; 3] || !self.zones.is_empty()
+    }
+
+    /// In m/s.
+    pub fn wind_at(&self, point: Vec3) -> Vec3 {
+        self.velocity_at(point.as_dvec3()).as_vec3()
+    }
+
     /// The wind that `sim/wind.wgsl` gives cloth at the same place.
-    pub fn velocity_at(&self, point: DVec3) -> DVec3 {
+    pub(crate) fn velocity_at(&self, point: DVec3) -> DVec3 {
+        zones::through(&self.zones, point, self.ambient_at(point))
+    }
+
+    fn ambient_at(&self, point: DVec3) -> DVec3 {
         let Self { wind, field, .. } = self;
         let direction = direction(wind).as_dvec3();
         let mut speed = f64::from(wind.strength);

@@ -1,6 +1,7 @@
 //! The state between two ticks as scripts, reports and the renderer see it. It is shared, and copied on write.
 
 use super::TICKS_PER_SECOND;
+use super::wind::WindField;
 use crate::assets::AssetFiles;
 use crate::scene::{Entity, Pose, Settings, Wind};
 use glam::Vec3;
@@ -16,6 +17,7 @@ pub struct World {
     pub assets: Arc<AssetFiles>,
     /// The wind in force: the scene's, as scripts have since changed it.
     pub wind: Wind,
+    pub wind_field: WindField,
     pub particles: u64,
     /// The most that the GPU's buffers hold, where there is one.
     pub particle_capacity: Option<u64>,

@@ -31,7 +31,8 @@ pub fn show(ui: &mut Ui, form: &mut Form, entity: &Entity) {
                     _ => {}
                 }
                 mesh(ui, form, &entity.name, field.name);
-                form.fields(ui, part, |_| true);
+                let zone = entity.wind_zone.filter(|_| field.name == "wind_zone");
+                form.fields(ui, part, |name| zone.is_none_or(|zone| zone.uses(name)));
             };
             if section(ui, &title(field.name, true), Some(&removal), contents) {
                 form.ask(removal, Operation::LeaveOut);

@@ -211,6 +211,7 @@ fn icon_of(entity: &Entity) -> Icon {
         Some(Shape::Mesh(_)) => Icon::Mesh,
         Some(Shape::Plane) => Icon::Ground,
         Some(_) => Icon::Solid,
+        None if entity.wind_zone.is_some() => Icon::Wind,
         None => Icon::Point,
     }
 }

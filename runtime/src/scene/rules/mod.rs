@@ -124,6 +124,10 @@ fn entity(check: &mut Checker, entity: &Entity, names: &Names) {
     if let Some(spec) = &entity.joint {
         check.within("joint", |check| connections::joint(check, spec, names));
     }
+    if entity.wind_zone.is_some_and(|zone| zone.direction.abs().max_element() < 1e-18) {
+        let cause = "the wind zone's `direction` is zero";
+        check.within("wind_zone", |check| check.refuse_field("direction", cause, "for no wind, set `strength: 0`"));
+    }
     if entity.prefab.as_ref().is_some_and(|prefab| prefab.path.trim().is_empty()) {
         check.refuse_field("prefab", "the prefab's `path` is empty", "name a scene file, as in \"stall.ron\"");
     }

@@ -82,6 +82,11 @@ pub const WIND: Section = Section {
             "How it varies",
             "world.wind.gust_strength = 3;",
         ],
+        [
+            "world.wind_at(position)",
+            "The air's velocity at a point, with its gusts, eddies and [zones](scenes.md#wind-zones)",
+            "print(world.wind_at(vec3(0, 2, 0)));",
+        ],
     ],
 };
 

@@ -5,16 +5,16 @@ use super::coupling::{Coupling, Partner};
 use super::meetings;
 use super::movers::Movers;
 use super::state::ClothState;
-use crate::scene::{Settings, Wind};
+use crate::scene::Settings;
 use crate::sim::TICK_SECONDS;
 use crate::sim::groups::Groups;
 use crate::sim::hand::Hand;
 use crate::sim::hierarchy::Hierarchy;
 use crate::sim::rigid::RigidWorld;
 use crate::sim::ropes::Ropes;
-use crate::sim::solver::records::{BodyRecord, NOBODY, PINNED_TO_PROXY};
+use crate::sim::solver::records::{BodyRecord, NOBODY, PINNED_TO_PROXY, ZoneRecord};
 use crate::sim::solver::{Batch, MOST_SUBSTEPS};
-use crate::sim::wind::{self, WindField};
+use crate::sim::wind::{self, Air};
 
 /// Stands for a ground that nothing reaches.
 const NO_GROUND: f32 = -1e12;
@@ -23,8 +23,7 @@ const FASTEST_BLAST: f32 = 30.0;
 
 pub struct Surroundings<'a> {
     pub settings: &'a Settings,
-    pub wind: &'a Wind,
-    pub wind_field: &'a WindField,
+    pub air: &'a Air,
     pub hierarchy: &'a Hierarchy,
     pub rigid: &'a RigidWorld,
     pub ropes: &'a Ropes,
@@ -50,6 +49,7 @@ impl Cloths {
         let searching = (0..self.list.len()).filter(|&index| !meeting[index].is_empty());
         let search_every = searching.map(|index| meetings::search_every(&self.list[index], substeps[index])).min();
         let mut partners = Vec::new();
+        let mut zones = vec![ZoneRecord::default()];
         let blast = self.blasts.pop_front();
         let body = |(index, cloth): (usize, &ClothState)| {
             let [first, colliders, end, meshes] = ranges[index];
@@ -66,6 +66,9 @@ impl Cloths {
             if movers[first..colliders].iter().any(|mover| mover.proxy != NOBODY) {
                 body.flags |= PINNED_TO_PROXY;
             }
+            if body.substeps > 0 {
+                body.first_zone = add_zones(&mut zones, cloth, around.air);
+            }
             if let Some(blast) = &blast {
                 body.blast = (blast.center - cloth.origin).extend(blast.radius).to_array();
                 let depth = cloth.solid.map_or(1.0, |_| libm::cbrtf(cloth.sheet.area));
@@ -81,9 +84,18 @@ impl Cloths {
         let proxy =
             |coupling: &Coupling| self.proxy(coupling, substeps[coupling.cloths[0]], around.hierarchy, around.rigid);
         let proxies = couplings.iter().map(proxy).collect();
-        let wind = wind::record(around.wind, around.settings.air_density);
+        let wind = wind::record(&around.air.wind, around.settings.air_density);
         (
-            Batch { bodies, movers, proxies, partners, scenery: self.scenery.list.clone(), wind, has_sharp_colliders },
+            Batch {
+                bodies,
+                movers,
+                proxies,
+                partners,
+                scenery: self.scenery.list.clone(),
+                wind,
+                zones,
+                has_sharp_colliders,
+            },
             couplings,
         )
     }
@@ -120,10 +132,22 @@ impl Cloths {
     }
 }
 
+/// Lists the zones that may touch a cloth, then one of no kind, and returns where they start.
+/// `zones` opens with the empty list.
+fn add_zones(zones: &mut Vec<ZoneRecord>, cloth: &ClothState, air: &Air) -> u32 {
+    let (first, bounds) = (zones.len(), [cloth.summary.low, cloth.summary.high].map(|corner| cloth.origin + corner));
+    zones.extend(air.zones.iter().filter(|zone| zone.may_touch(bounds)).map(|zone| zone.record(cloth.origin)));
+    if zones.len() == first {
+        return 0;
+    }
+    zones.push(ZoneRecord::default());
+    first as u32
+}
+
 fn record(cloth: &ClothState, around: &Surroundings, substeps: u32) -> BodyRecord {
     let (spec, fabric) = (&cloth.spec, &cloth.weave.fabric);
     let step = TICK_SECONDS / substeps as f32;
-    let phase = around.wind_field.phase_at(around.wind, cloth.origin);
+    let phase = around.air.field.phase_at(&around.air.wind, cloth.origin);
     let mut body = BodyRecord {
         gravity: spec.gravity.unwrap_or(around.settings.gravity),
         kept: libm::powf(spec.damping, 240.0 * step),

@@ -19,7 +19,7 @@ use super::frame::{Surface, Surfaces, Vertex};
 use crate::{Diagnostic, Gpu};
 use glam::Vec3;
 use passes::{Pass, Stage};
-use records::{BodyRecord, Mover, Padded, Particle, PartnerRecord, ProxyRecord, Summary, WindRecord};
+use records::{BodyRecord, Mover, Padded, Particle, PartnerRecord, ProxyRecord, Summary, WindRecord, ZoneRecord};
 use std::collections::BTreeMap;
 use std::sync::Arc;
 use storage::Storage;
@@ -46,6 +46,7 @@ pub struct Batch {
     /// Mesh colliders, as [`tree::scenery`] gives them.
     pub scenery: Vec<Rows<Padded>>,
     pub wind: WindRecord,
+    pub zones: Vec<ZoneRecord>,
     /// Whether an edge could sink into any collider.
     pub has_sharp_colliders: bool,
 }
@@ -139,6 +140,7 @@ impl Solver {
         let (gpu, storage) = (&self.gpu, &mut self.storage);
         let grew = storage.provide_for(gpu, batch)
             | table::upload(gpu, &mut storage.wind, &[batch.wind])
+            | table::upload(gpu, &mut storage.zones, &batch.zones)
             | table::upload(gpu, &mut storage.bodies, &batch.bodies)
             | table::upload(gpu, &mut storage.movers, &batch.movers)
             | table::upload(gpu, &mut storage.proxies, &batch.proxies)

@@ -66,7 +66,7 @@ pub struct BodyRecord {
     pub stray: f32,
     pub placement: Placement,
     pub blast_speed: f32,
-    pub padding: [u32; 1],
+    pub first_zone: u32,
 }
 
 const _: () = assert!(size_of::<BodyRecord>().is_multiple_of(16), "WGSL pads it to this");
@@ -217,6 +217,24 @@ pub struct WindRecord {
     pub gust_spacing: f32,
     pub turbulence: f32,
     pub air_density: f32,
+}
+
+#[repr(C)]
+#[derive(Clone, Copy, Default, Pod, Zeroable)]
+pub struct ZoneRecord {
+    pub rotation: [f32; 4],
+    pub center: Vec3,
+    pub kind: u32,
+    pub inverse_half_size: Vec3,
+    pub shape: u32,
+    pub direction: Vec3,
+    pub strength: f32,
+    pub lift: f32,
+    pub inflow: f32,
+    pub porosity: f32,
+    pub sharpness: f32,
+    pub eye: f32,
+    pub padding: [u32; 3],
 }
 
 #[repr(C)]

@@ -64,6 +64,7 @@ pub struct Storage {
     pub movers: wgpu::Buffer,
     pub proxies: wgpu::Buffer,
     pub wind: wgpu::Buffer,
+    pub zones: wgpu::Buffer,
     fence: wgpu::Buffer,
     rests: Table<Rest>,
     links: Table<Link>,
@@ -101,6 +102,7 @@ impl Storage {
             movers: empty(),
             proxies: empty(),
             wind: empty(),
+            zones: empty(),
             fence,
             rests: Table::new(gpu),
             links: Table::new(gpu),
@@ -292,6 +294,7 @@ impl Storage {
             24 => &self.partners,
             25 => &self.candidates,
             26 => &self.scenery.buffer,
+            27 => &self.zones,
             _ => return None,
         };
         Some(buffer.as_entire_binding())

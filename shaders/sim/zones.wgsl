@@ -1,0 +1,69 @@
+// What the wind zones near a body do to the wind. Flows add up and shelters multiply, so their order means nothing.
+#import "data.wgsl"
+
+struct Zone {
+    rotation: vec4f,
+    // From the body's origin.
+    center: vec3f,
+    kind: u32,
+    inverse_half_size: vec3f,
+    shape: u32,
+    direction: vec3f,
+    strength: f32,
+    lift: f32,
+    inflow: f32,
+    porosity: f32,
+    // One over its falloff.
+    sharpness: f32,
+    // Metres from its centre or axis within which the flow dies away.
+    eye: f32,
+}
+
+// Each body's run of zones ends in one of no kind.
+@group(0) @binding(27) var<storage> zones: array<Zone>;
+
+const NO_ZONE = 0u;
+const RADIAL = 2u;
+const VORTEX = 3u;
+const SHELTER = 4u;
+const ZONE_SPHERE = 1u;
+const ZONE_CYLINDER = 2u;
+
+// From 0 outside it to 1 well within.
+fn zone_weight(zone: Zone, local: vec3f) -> f32 {
+    var out = abs(local * zone.inverse_half_size);
+    if zone.shape == ZONE_SPHERE {
+        out = vec3f(length(out), 0.0, 0.0);
+    } else if zone.shape == ZONE_CYLINDER {
+        out = vec3f(length(out.xz), out.y, 0.0);
+    }
+    let depth = clamp((1.0 - out) * zone.sharpness, vec3f(0.0), vec3f(1.0));
+    let fade = depth * depth * (3.0 - 2.0 * depth);
+    return fade.x * fade.y * fade.z;
+}
+
+// In its own space, before it fades.
+fn zone_flow(zone: Zone, local: vec3f) -> vec3f {
+    if zone.kind != RADIAL && zone.kind != VORTEX { return zone.direction * zone.strength; }
+    let offset = vec3f(local.x, select(local.y, 0.0, zone.kind == VORTEX), local.z);
+    let outward = offset * reciprocal(max(length(offset), zone.eye));
+    if zone.kind == RADIAL { return outward * zone.strength; }
+    return vec3f(outward.z, 0.0, -outward.x) * zone.strength - outward * zone.inflow + vec3f(0.0, zone.lift, 0.0);
+}
+
+// `ambient` is the wind that there would be with no zones.
+fn through_zones(position: vec3f, ambient: vec3f) -> vec3f {
+    var velocity = ambient;
+    var open = 1.0;
+    for (var index = body.first_zone; zones[index].kind != NO_ZONE; index++) {
+        let zone = zones[index];
+        let local = unrotate(zone.rotation, position - zone.center);
+        let weight = zone_weight(zone, local);
+        if zone.kind == SHELTER {
+            open *= 1.0 - weight * (1.0 - zone.porosity);
+        } else if weight > 0.0 {
+            velocity += rotate(zone.rotation, zone_flow(zone, local)) * weight;
+        }
+    }
+    return velocity * open;
+}
