@@ -119,7 +119,7 @@ impl<'a> Headless<'a> {
     }
 
     fn play_scene(&mut self, project: &mut Project, ticks: u64, mut watch: Option<Watch>) -> Result<Session, Stop> {
-        let session = Session::new(&self.gpu, project.sources());
+        let session = Session::new(&self.gpu, project.sources()).map(Session::without_snapshots);
         let mut session = session.map_err(|problem| self.refusal(project.locate(problem)))?;
         project.problems().into_iter().for_each(|warning| self.tell(0, warning));
         self.terminal.begin_progress(ticks);

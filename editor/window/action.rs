@@ -43,6 +43,12 @@ pub enum Action {
     Frame,
     Play,
     Step,
+    StepBack,
+    PreviousEvent,
+    NextEvent,
+    Latest,
+    Mark,
+    Loop,
     Restart,
 }
 
@@ -101,6 +107,12 @@ pub const TABLE: &[(Action, &str, &[KeyboardShortcut])] = &[
     (Action::Frame, "Frame Selection", &[plain(Key::F)]),
     (Action::Play, "Play or Pause", &[plain(Key::Space)]),
     (Action::Step, "Step", &[plain(Key::Period)]),
+    (Action::StepBack, "Step Back", &[plain(Key::Comma)]),
+    (Action::PreviousEvent, "Previous Event or Marker", &[plain(Key::PageUp)]),
+    (Action::NextEvent, "Next Event or Marker", &[plain(Key::PageDown)]),
+    (Action::Latest, "Go to the End", &[plain(Key::End)]),
+    (Action::Mark, "Add a Marker…", &[plain(Key::M)]),
+    (Action::Loop, "Loop", &[plain(Key::L)]),
     (Action::Restart, "Reset", &[plain(Key::Home)]),
 ];
 
@@ -150,7 +162,7 @@ impl Action {
             keys.logical_key == key
                 && match key {
                     Key::Escape => true,
-                    Key::Period => modifiers.matches_logically(keys.modifiers),
+                    Key::Period | Key::Comma => modifiers.matches_logically(keys.modifiers),
                     _ => modifiers.matches_exact(keys.modifiers),
                 }
         };
@@ -158,7 +170,7 @@ impl Action {
     }
 
     fn repeats(self) -> bool {
-        matches!(self, Self::Step | Self::Undo | Self::Redo)
+        matches!(self, Self::Step | Self::StepBack | Self::Undo | Self::Redo)
     }
 
     /// Such keys mean nothing to a text field, so they work there too.

@@ -8,7 +8,12 @@ pub enum Icon {
     Play,
     Pause,
     Step,
+    StepBack,
     Restart,
+    Previous,
+    Next,
+    Flag,
+    Loop,
     Move,
     Rotate,
     Size,
@@ -51,9 +56,29 @@ impl Icon {
                 fill(&[(-5, -5), (3, 0), (-5, 5)]);
                 bar(3, 2);
             }
-            Self::Restart => {
+            Self::StepBack => {
                 fill(&[(5, -5), (5, 5), (-3, 0)]);
                 bar(-5, 2);
+            }
+            Self::Restart => {
+                let arc = (0..=14).map(|step| center + egui::Vec2::angled(2.7 - 0.36 * step as f32) * 5.0);
+                painter.line(arc.collect(), stroke);
+                fill(&[(-6, -6), (-1, -1), (-6, -1)]);
+            }
+            Self::Previous | Self::Next => {
+                let way = if matches!(self, Self::Next) { 1 } else { -1 };
+                line(&[(-6 * way, -4), (-2 * way, 0), (-6 * way, 4)]);
+                fill(&[(4 * way, -4), (4 * way + 4, 0), (4 * way, 4), (4 * way - 4, 0)]);
+            }
+            Self::Flag => {
+                line(&[(-4, -6), (-4, 6)]);
+                fill(&[(-4, -6), (6, -2), (-4, 2)]);
+            }
+            Self::Loop => {
+                for way in [-1, 1] {
+                    line(&[(-6 * way, way), (-6 * way, -3 * way), (3 * way, -3 * way)]);
+                    fill(&[(2 * way, -6 * way), (7 * way, -3 * way), (2 * way, 0)]);
+                }
             }
             Self::Move => {
                 for (x, y) in [(1, 0), (0, 1), (-1, 0), (0, -1)] {

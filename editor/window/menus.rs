@@ -27,7 +27,7 @@ pub fn bar(
         ui.menu_button("Edit", |ui| edit(ui, desk));
         ui.add_enabled_ui(desk.can_edit(), |ui| ui.menu_button("Add", |ui| add(ui, desk)));
         ui.menu_button("View", |ui| view(ui, desk));
-        ui.menu_button("Play", |ui| items(ui, desk, &[Action::Play, Action::Step, Action::Restart]));
+        ui.menu_button("Play", |ui| play(ui, desk));
         ui.menu_button("Window", |ui| window(ui, layout));
         ui.menu_button("Help", |ui| items(ui, desk, &[Action::Shortcuts]));
         ui.with_layout(egui::Layout::right_to_left(Align::Center), |ui| status(ui, desk, layout));
@@ -67,6 +67,7 @@ pub fn is_possible(action: Action, desk: &Desk) -> bool {
         | Action::ClearParent => desk.can_edit() && selected > 0,
         Action::ParentToActive => desk.can_edit() && selected > 1,
         Action::Copy | Action::Deselect | Action::Hide => selected > 0,
+        Action::Mark => desk.can_edit(),
         Action::ShowAll => !desk.hidden.is_empty(),
         _ => true,
     }
@@ -103,6 +104,14 @@ fn file(ui: &mut Ui, desk: &mut Desk, filing: &mut Filing) {
     });
     ui.separator();
     items(ui, desk, &[Action::Quit]);
+}
+
+fn play(ui: &mut Ui, desk: &Desk) {
+    items(ui, desk, &[Action::Play, Action::Step, Action::StepBack, Action::Restart]);
+    ui.separator();
+    items(ui, desk, &[Action::PreviousEvent, Action::NextEvent, Action::Latest]);
+    ui.separator();
+    items(ui, desk, &[Action::Mark, Action::Loop]);
 }
 
 fn runs(ui: &mut Ui, desk: &mut Desk) {

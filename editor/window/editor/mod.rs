@@ -7,7 +7,7 @@ use super::desk::Desk;
 use super::engine::{Command, Link, Published};
 use super::filing::{Filing, document_name};
 use super::layout::{Layout, Tab};
-use super::panels::{Console, Inspector, Outliner, statistics, timeline};
+use super::panels::{Console, Inspector, Outliner, TimelinePanel, statistics};
 use super::preferences::Preferences;
 use super::selection::Selection;
 use super::viewport::Viewport;
@@ -29,6 +29,7 @@ pub struct Editor {
     outliner: Outliner,
     inspector: Inspector,
     console: Console,
+    timeline: TimelinePanel,
     filing: Filing,
     adapter: String,
     /// The last of [`Published::openings`] that was seen.
@@ -53,6 +54,7 @@ impl Editor {
             outliner: Outliner::default(),
             inspector: Inspector::default(),
             console: Console::default(),
+            timeline: TimelinePanel::default(),
             filing: Filing::new(preferences),
             adapter: gpu.description(),
             openings: 0,
@@ -98,6 +100,7 @@ impl Editor {
     fn follow(&mut self, state: &Published) {
         if std::mem::replace(&mut self.openings, state.openings) != state.openings {
             (self.selection, self.hidden, self.outliner) = Default::default();
+            self.timeline = TimelinePanel::default();
             self.viewport.frame_selection();
         }
         // A name that is just being added stays selected until the engine has caught up.
@@ -128,7 +131,7 @@ impl Editor {
                 Tab::Outliner => outliner.show(ui, desk),
                 Tab::Inspector => inspector.show(ui, desk),
                 Tab::Console => console.show(ui, desk),
-                Tab::Timeline => timeline(ui, desk),
+                Tab::Timeline => self.timeline.show(ui, desk),
                 Tab::Statistics => statistics(ui, desk, adapter),
             });
         });
@@ -136,6 +139,7 @@ impl Editor {
 
     fn dialogs(&mut self, context: &Context, state: &Published) {
         self.shows_help = self.shows_help && !help::show(context);
+        self.timeline.ask_for_note(context, &mut self.link);
         let Self { link, selection, hidden, filing, .. } = self;
         if let Some(path) = filing.show(context, &mut Desk { state, selection, hidden, link }) {
             self.add_file(&path, state);

@@ -3,7 +3,7 @@
 use super::Editor;
 use crate::window::action::Action;
 use crate::window::desk::Desk;
-use crate::window::engine::{Command, Published};
+use crate::window::engine::{Command, Published, Travel};
 use crate::window::filing::{Leaving, Purpose};
 use crate::window::gizmo::Tool;
 use crate::window::layout::Tab;
@@ -68,6 +68,12 @@ impl Editor {
             Action::Frame => viewport.frame_selection(),
             Action::Play => desk.link.send(Command::TogglePlaying),
             Action::Step => desk.link.send(Command::Step),
+            Action::StepBack => desk.link.send(Command::Travel(Travel::By(-1))),
+            Action::PreviousEvent => desk.link.send(Command::Travel(Travel::Previous)),
+            Action::NextEvent => desk.link.send(Command::Travel(Travel::Next)),
+            Action::Latest => desk.link.send(Command::Travel(Travel::To(u64::MAX))),
+            Action::Mark => self.timeline.mark(state),
+            Action::Loop => self.timeline.toggle_loop(desk),
             Action::Restart => desk.link.send(Command::Restart),
         }
     }

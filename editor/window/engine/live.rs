@@ -4,7 +4,6 @@ use super::hold::Hold;
 use super::{Change, Placement, replays};
 use halyard_runtime::project::{Accept, Project};
 use halyard_runtime::render::Renderer;
-use halyard_runtime::replay::Recording;
 use halyard_runtime::scene::Edit;
 use halyard_runtime::session::Session;
 use halyard_runtime::sim::{Input, TickOutcome};
@@ -20,16 +19,16 @@ pub struct Live {
     pub session: Session,
     /// Drags that the document has taken and the simulation is following.
     holds: Vec<Hold>,
-    /// Every run that a restart ended, so that pressing Reset twice loses nothing.
-    pub earlier: Vec<Recording>,
-    /// Runs that were to be saved and could not be, by their place in `earlier`; the current one comes next.
+    /// Whether a drag or a slider is still held.
+    pub is_gesturing: bool,
+    /// Runs that were to be saved and could not be, by their place among the earlier runs; the current one comes next.
     owed: BTreeSet<usize>,
 }
 
 impl Live {
     pub fn new(gpu: &Gpu, project: Project) -> Result<Self, Diagnostic> {
         let session = Session::new(gpu, project.sources()).map_err(|problem| project.locate(problem))?;
-        Ok(Self { project, session, holds: Vec::new(), earlier: Vec::new(), owed: BTreeSet::new() })
+        Ok(Self { project, session, holds: Vec::new(), is_gesturing: false, owed: BTreeSet::new() })
     }
 
     pub fn step(&mut self) -> Result<TickOutcome, Diagnostic> {
@@ -45,22 +44,21 @@ impl Live {
     /// What is wrong now: files that were refused, and scripts that failed as they ran.
     pub fn problems(&self) -> Vec<Diagnostic> {
         let faults = self.session.simulation().script_faults().map(|fault| self.project.locate(fault.clone()));
-        self.project.problems().into_iter().chain(faults).collect()
+        self.project.problems().into_iter().chain(faults).chain(self.session.divergence().cloned()).collect()
     }
 
     pub fn restart(&mut self, gpu: &Gpu) -> Result<String, Diagnostic> {
-        let fresh = Session::new(gpu, self.project.sources()).map_err(|problem| self.project.locate(problem))?;
-        let ended = std::mem::replace(&mut self.session, fresh);
+        let ticks = self.session.recording().ticks();
+        self.session.restart(gpu, self.project.sources()).map_err(|problem| self.project.locate(problem))?;
         self.holds.clear();
-        let ticks = ended.recording().ticks();
         if ticks == 0 {
             return Ok("Reset.".into());
         }
-        self.earlier.push(ended.recording().clone());
         Ok(format!("Reset at tick {ticks}. That run can still be saved, from the File menu."))
     }
 
     pub fn change(&mut self, change: Change, playing: bool) -> Result<(), Diagnostic> {
+        self.is_gesturing |= matches!(change, Change::Drag(_) | Change::Edit { gesture: Some(_), .. });
         match change {
             Change::Drag(places) => {
                 let label = match &places[..] {
@@ -96,7 +94,7 @@ impl Live {
         playing: bool,
         change: impl FnOnce(&mut Project, Accept) -> Result<(), Diagnostic>,
     ) -> Result<(), Diagnostic> {
-        if !playing {
+        if !playing || self.session.is_in_past() {
             return self.jumping(change);
         }
         change(&mut self.project, &mut |input| {
@@ -120,6 +118,7 @@ impl Live {
 
     pub fn let_go(&mut self) {
         self.project.let_go();
+        self.is_gesturing = false;
         self.holds.iter_mut().for_each(|hold| hold.gripped = false);
     }
 
@@ -134,6 +133,11 @@ impl Live {
     pub fn catch_up(&mut self) -> Result<(), Diagnostic> {
         let goals = self.holds.extract_if(.., |hold| !hold.has_arrived()).map(|hold| hold.goal).collect();
         self.drag(goals)
+    }
+
+    /// Before a seek, after which a hand that still grips would branch the run.
+    pub fn drop_holds(&mut self) -> Result<(), Diagnostic> {
+        self.jumping(|_, _| Ok(()))
     }
 
     fn follow_holds(&mut self) -> Result<(), Diagnostic> {
@@ -164,7 +168,7 @@ impl Live {
     }
 
     pub fn save_replay(&mut self, earlier: Option<usize>) -> Result<String, Diagnostic> {
-        self.save_run(earlier.unwrap_or(self.earlier.len()), None)
+        self.save_run(earlier.unwrap_or(self.session.earlier_runs().len()), None)
     }
 
     /// Tries again to save the runs whose saving failed.
@@ -176,7 +180,8 @@ impl Live {
 
     fn save_run(&mut self, run: usize, folder: Option<&Path>) -> Result<String, Diagnostic> {
         self.owed.insert(run);
-        let recording = self.earlier.get(run).unwrap_or(self.session.recording());
+        let earlier = self.session.earlier_run(run);
+        let recording = earlier.as_ref().unwrap_or(self.session.recording());
         let path = replays::save(recording, self.project.path(), folder)?;
         self.owed.remove(&run);
         Ok(format!("Saved the run up to tick {} as {}", recording.ticks(), path.display()))
@@ -191,6 +196,7 @@ fn moved(Placement { entity, position, rotation }: Placement) -> Edit {
 mod tests {
     use super::*;
     use glam::Vec3;
+    use halyard_runtime::replay::Recording;
     use std::fs;
 
     #[test]

@@ -9,11 +9,13 @@ mod origin;
 mod recovery;
 mod replays;
 mod stage;
+mod travel;
 mod worker;
 
 pub use log::{Line, Log, Message};
 pub use origin::{examples, open_example};
 pub use recovery::{Offer, Rescue, recovery_folder};
+pub use travel::{Timeline, Travel};
 
 use super::Opened;
 use glam::Vec3;
@@ -42,6 +44,7 @@ pub enum Command {
     Step,
     /// Starts again from the document, or from the start of the replay.
     Restart,
+    Travel(Travel),
     SaveReplay,
     /// By its place in [`Published::earlier_runs`].
     SaveEarlierRun(usize),
@@ -132,11 +135,12 @@ pub struct Published {
     /// How long the last tick took.
     pub tick_seconds: f32,
     pub playing: bool,
+    pub timeline: Timeline,
     /// The share of real time that the simulation manages, when it falls short.
     pub slowed_to: Option<f32>,
     /// `None` in a live run.
     pub replay_ticks: Option<u64>,
-    /// The length in ticks of each run that a restart ended, oldest first.
+    /// The length in ticks of each run that a restart or a branch ended, oldest first.
     pub earlier_runs: Vec<u64>,
     /// Whether the document differs from its file.
     pub modified: bool,
@@ -198,7 +202,7 @@ impl Link {
 
     /// Whether `state` shows the effect of every command sent so far.
     pub fn is_settled(&self, state: &Published) -> bool {
-        state.commands_done == self.commands_sent
+        state.commands_done == self.commands_sent && state.timeline.seeking.is_none()
     }
 }
 

@@ -38,7 +38,8 @@ impl Worker {
         self.save_owed_runs();
         (self.stage, self.renderer, self.frame_is_stale) = (stage, Some(renderer), true);
         self.state.openings += 1;
-        self.recovery.iter_mut().for_each(Recovery::note_new_run);
+        self.forget_from(0);
+        self.state.timeline = Default::default();
         self.introduce(Some(origin));
         self.set_playing(plays);
         true

@@ -5,6 +5,7 @@ use super::{Log, Message};
 use crate::window::Opened;
 use halyard_runtime::render::Renderer;
 use halyard_runtime::replay::Playback;
+use halyard_runtime::session::Seekable;
 use halyard_runtime::sim::{Simulation, TickOutcome};
 use halyard_runtime::sources::ShaderSources;
 use halyard_runtime::{Diagnostic, Gpu};
@@ -54,11 +55,18 @@ impl Stage {
         }
     }
 
+    pub fn seekable(&mut self) -> &mut dyn Seekable {
+        match self {
+            Self::Live(live) => &mut live.session,
+            Self::Replay(replay) => &mut replay.playback,
+        }
+    }
+
     /// `None` at the end of a replay.
     pub fn step(&mut self) -> Result<Option<TickOutcome>, Diagnostic> {
         match self {
             Self::Live(live) => live.step().map(Some),
-            Self::Replay(replay) => replay.playback.step(),
+            Self::Replay(replay) => replay.playback.retrace(),
         }
     }
 
@@ -66,7 +74,7 @@ impl Stage {
         match self {
             Self::Live(live) => live.restart(gpu),
             Self::Replay(replay) => {
-                replay.playback = Playback::new(gpu, replay.playback.recording().clone())?;
+                replay.playback.seek(0)?;
                 Ok("Back at the start of the replay.".into())
             }
         }

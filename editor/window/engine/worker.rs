@@ -3,12 +3,11 @@
 use super::origin::Origin;
 use super::recovery::Recovery;
 use super::stage::Stage;
-use super::{Command, Log, Mailbox, Message, Published};
+use super::{Command, Log, Mailbox, Message, Published, Timeline};
 use halyard_runtime::project::Project;
 use halyard_runtime::render::Renderer;
-use halyard_runtime::replay::Recording;
 use halyard_runtime::session::Pacer;
-use halyard_runtime::{Diagnostic, Gpu};
+use halyard_runtime::{Diagnostic, Gpu, TickOutcome};
 use parking_lot::Mutex;
 use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::sync::{Arc, mpsc};
@@ -34,6 +33,10 @@ pub struct Worker {
     is_timing_passes: bool,
     pub frame_is_stale: bool,
     pub renderer: Option<Renderer>,
+    /// Ticks before this have had their prints, events and plots told, and are silent when they run again.
+    pub told_ticks: u64,
+    /// When a seek that is under way last showed how far it had come.
+    pub shown_at: Instant,
     pacer: Pacer,
     paced_at: Instant,
     ticks_due: u32,
@@ -55,6 +58,7 @@ impl Worker {
             pass_times: Vec::new(),
             tick_seconds: 0.0,
             playing: true,
+            timeline: Timeline::default(),
             slowed_to: None,
             replay_ticks: None,
             earlier_runs: Vec::new(),
@@ -77,6 +81,8 @@ impl Worker {
             is_timing_passes: false,
             frame_is_stale: false,
             renderer: None,
+            told_ticks: 0,
+            shown_at: Instant::now(),
             pacer: Pacer::default(),
             paced_at: Instant::now(),
             ticks_due: 0,
@@ -103,8 +109,9 @@ impl Worker {
         loop {
             let until_kept = self.recovery.as_ref().and_then(Recovery::until_due);
             let first = match (self.state.playing, self.ticks_due) {
+                _ if self.state.timeline.seeking.is_some() => None,
                 (false, _) => commands.recv_timeout(until_kept.unwrap_or(Duration::MAX)).ok(),
-                (true, 0) => commands.recv_timeout(self.pacer.until_next()).ok(),
+                (true, 0) => commands.recv_timeout(self.pacer.until_next() * self.state.timeline.slowness).ok(),
                 (true, _) => None,
             };
             let mut batch = first.into_iter().chain(commands.try_iter()).collect::<Vec<_>>().into_iter().peekable();
@@ -116,8 +123,12 @@ impl Worker {
                     (Command::Change(change), Some(Command::Change(next))) if next.replaces(&change) => {}
                     (command, _) => self.obey(command),
                 }
+                self.follow_branch();
             }
-            if self.state.playing && self.take_due_tick() {
+            self.go_round();
+            if self.state.timeline.seeking.is_some() {
+                commanded |= self.seek_further();
+            } else if self.state.playing && self.take_due_tick() {
                 self.step();
             }
             if let Some(recovery) = &mut self.recovery {
@@ -137,7 +148,7 @@ impl Worker {
     fn take_due_tick(&mut self) -> bool {
         if self.ticks_due == 0 {
             let since = std::mem::replace(&mut self.paced_at, Instant::now());
-            self.ticks_due = self.pacer.due(self.paced_at - since);
+            self.ticks_due = self.pacer.due((self.paced_at - since) / self.state.timeline.slowness);
         }
         self.ticks_due.checked_sub(1).map(|left| self.ticks_due = left).is_some()
     }
@@ -149,6 +160,9 @@ impl Worker {
 
     fn obey(&mut self, command: Command) {
         use Command::{Poll, Resolve, Save, SaveAs, Step, TogglePlaying};
+        if !matches!(command, Command::Travel(_)) {
+            self.finish_live_seek();
+        }
         if let (TogglePlaying | Step | Poll | Save | SaveAs(_) | Resolve(_), Stage::Live(live)) =
             (&command, &mut self.stage)
         {
@@ -157,13 +171,15 @@ impl Worker {
         }
         match (command, &mut self.stage) {
             (Command::TogglePlaying, _) => self.set_playing(!self.state.playing),
+            (Command::Travel(travel), _) => self.travel(travel),
+            (Command::Step, _) if self.state.timeline.seeking.is_some() => self.travel(super::Travel::By(1)),
             (Command::Step, _) => {
                 self.set_playing(false);
                 self.step();
             }
             (Command::Restart, stage) => {
                 let restarted = stage.restart(&self.gpu);
-                self.recovery.iter_mut().for_each(Recovery::note_new_run);
+                self.state.timeline.seeking = None;
                 self.frame_is_stale = true;
                 self.set_playing(self.state.playing);
                 self.report(restarted);
@@ -211,7 +227,7 @@ impl Worker {
         }
     }
 
-    fn changed(&mut self, outcome: Result<(), Diagnostic>) {
+    pub fn changed(&mut self, outcome: Result<(), Diagnostic>) {
         self.frame_is_stale = true;
         if let Err(problem) = outcome {
             self.say(Message::Problem(problem));
@@ -225,8 +241,15 @@ impl Worker {
         let stepped = self.stage.step();
         self.state.tick_seconds = started.elapsed().as_secs_f32();
         self.state.pass_times = self.stage.simulation().pass_times().to_vec();
+        self.follow_branch();
+        self.tell(stepped);
+    }
+
+    pub fn tell(&mut self, stepped: Result<Option<TickOutcome>, Diagnostic>) {
         match stepped {
+            Ok(Some(outcome)) if outcome.tick < self.told_ticks => {}
             Ok(Some(outcome)) => {
+                self.told_ticks = outcome.tick + 1;
                 if !outcome.events.is_empty() && self.state.events.len() < MOST_EVENTS {
                     Arc::make_mut(&mut self.state.events).extend_from_slice(&outcome.events);
                 }
@@ -258,13 +281,11 @@ impl Worker {
             Ok(renderer) => self.renderer = renderer.or(self.renderer.take()),
             Err(problem) => self.say(Message::Problem(problem)),
         }
+        self.describe_timeline();
         let state = &mut self.state;
         if std::mem::take(&mut self.frame_is_stale) {
             state.frame = self.stage.simulation().frame();
             state.revision += 1;
-            if state.frame.world.tick == 0 {
-                state.events = Arc::default();
-            }
         }
         let problems = self.stage.problems();
         for new in problems.iter().filter(|problem| !state.problems.contains(problem)) {
@@ -279,7 +300,7 @@ impl Worker {
             state.redo = live.project.redo_label().map(Into::into);
             state.conflict = live.project.conflict().cloned();
             state.modified = live.project.is_modified();
-            state.earlier_runs = live.earlier.iter().map(Recording::ticks).collect();
+            state.earlier_runs = live.session.earlier_runs();
         }
 
         let published = Arc::new(state.clone());

@@ -13,4 +13,4 @@ pub use console::Console;
 pub use inspector::Inspector;
 pub use outliner::Outliner;
 pub use statistics::statistics;
-pub use timeline::timeline;
+pub use timeline::TimelinePanel;

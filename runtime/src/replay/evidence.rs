@@ -19,7 +19,7 @@ pub struct Evidence {
 }
 
 /// Draws evidence from the successive ticks of one run.
-#[derive(Default)]
+#[derive(Clone, Default)]
 pub struct Witness {
     parts: Vec<Arc<str>>,
 }

@@ -1,5 +1,7 @@
 //! Simulates a recording again, through the same `apply` and `step` that made it, and watches for the first difference.
 
+mod seeking;
+
 use super::{Evidence, Recording, Witness, this_build};
 use crate::sim::{Input, Simulation, TickOutcome};
 use crate::sources::ShaderSources;
@@ -13,6 +15,8 @@ pub struct Playback {
     shaders: ShaderSources,
     witness: Witness,
     played: usize,
+    has_ended: bool,
+    snapshots: crate::session::Snapshots,
     divergence: Option<Diagnostic>,
     /// The first tick that differed, while the entity at fault is still sought.
     unexplained: Option<u64>,
@@ -28,6 +32,8 @@ impl Playback {
             recording,
             witness: Witness::default(),
             played: 0,
+            has_ended: false,
+            snapshots: Default::default(),
             divergence: None,
             unexplained: None,
         })
@@ -36,7 +42,9 @@ impl Playback {
     /// Runs the next tick. At the end, applies any inputs that followed the last one and returns `None`.
     pub fn step(&mut self) -> Result<Option<TickOutcome>, Diagnostic> {
         let Some(recorded) = self.recording.timeline.get(self.played).cloned() else {
-            mem::take(&mut self.recording.last_inputs).into_iter().for_each(|input| self.apply(input));
+            if !mem::replace(&mut self.has_ended, true) {
+                self.recording.last_inputs.clone().into_iter().for_each(|input| self.apply(input));
+            }
             return Ok(None);
         };
         recorded.inputs.into_iter().for_each(|input| self.apply(input));

@@ -30,11 +30,36 @@ impl Memory {
         self.digest
     }
 
+    pub fn bytes(&self) -> usize {
+        map_bytes(&self.values)
+    }
+
     /// A copy for a call to work on, with any keys that only `defaults` has.
     pub fn to_this(&self, defaults: Option<&Self>) -> Map {
         let mut this = defaults.map(|defaults| defaults.values.clone()).unwrap_or_default();
         this.extend(self.values.clone());
         this
+    }
+}
+
+/// A tree's nodes have room for eleven entries, and may be half empty.
+fn map_bytes(map: &Map) -> usize {
+    let entries = (2 * map.len()).max(11) * size_of::<(String, Dynamic)>();
+    entries + map.iter().map(|(key, item)| key.len() + heap_bytes(item)).sum::<usize>()
+}
+
+fn heap_bytes(value: &Dynamic) -> usize {
+    const BOX: usize = 64;
+    if let Some(array) = value.read_lock::<Array>() {
+        BOX + array.iter().map(|item| size_of::<Dynamic>() + heap_bytes(item)).sum::<usize>()
+    } else if let Some(map) = value.read_lock::<Map>() {
+        BOX + map_bytes(&map)
+    } else if let Some(text) = value.read_lock::<ImmutableString>() {
+        BOX + text.len()
+    } else if let Some(blob) = value.read_lock::<Blob>() {
+        BOX + blob.len()
+    } else {
+        BOX * usize::from(value.is_variant())
     }
 }
 

@@ -83,6 +83,11 @@ impl Scripts {
         self.scripts.iter().flat_map(Script::faults)
     }
 
+    /// About how much memory the scripts' `this` takes.
+    pub fn bytes(&self) -> usize {
+        self.scripts.iter().map(Script::bytes).sum()
+    }
+
     /// Covers every script's `this`, and not its text, so that a comment or a line ending changes no hash.
     pub fn digest(&self) -> u64 {
         let digests: Vec<u8> = self.scripts.iter().flat_map(|script| script.digest().to_le_bytes()).collect();

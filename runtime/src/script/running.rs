@@ -76,6 +76,10 @@ impl Script {
         self.newest.is_from(sources)
     }
 
+    pub fn bytes(&self) -> usize {
+        size_of::<Self>() + self.memory.bytes()
+    }
+
     pub fn digest(&self) -> u64 {
         self.memory.digest()
     }

@@ -6,6 +6,7 @@ mod commands;
 mod contacts;
 mod deforming;
 mod digest;
+mod footprint;
 mod frame;
 mod groups;
 mod hand;
@@ -28,6 +29,7 @@ mod world;
 mod zones;
 
 pub use cloth::Figure;
+pub use footprint::Footprint;
 pub use frame::{Frame, Strand, Surface, Surfaces, Vertex};
 pub use hand::Spot;
 pub use input::Input;

@@ -33,6 +33,14 @@ pub struct Snapshot {
     passes: Arc<Passes>,
 }
 
+impl Snapshot {
+    pub(crate) fn footprint(&self) -> super::Footprint {
+        let mut footprint = self.state.footprint();
+        footprint.own(&self.particles);
+        footprint
+    }
+}
+
 impl Simulation {
     /// Starts `sources` at tick 0.
     pub fn new(gpu: &Gpu, sources: &Sources) -> Result<Self, Diagnostic> {
@@ -127,6 +135,11 @@ impl Simulation {
     #[doc(hidden)]
     pub fn world(&self) -> &Arc<World> {
         &self.state.world
+    }
+
+    /// As inputs have left it.
+    pub(crate) fn document(&self) -> &Scene {
+        &self.state.document
     }
 
     /// Run-time errors that stand until their script is reloaded.

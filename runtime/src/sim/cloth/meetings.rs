@@ -53,6 +53,10 @@ impl Faces {
         }
     }
 
+    pub fn rows(&self) -> impl Iterator<Item = &Rows<Face>> {
+        self.0.values().map(|outline| &outline.rows)
+    }
+
     /// Its faces and edges, and how many are edges.
     pub fn of(&self, cloth: &ClothState) -> (Rows<Face>, u32) {
         self.0.get(&key(cloth)).map(|outline| (outline.rows.clone(), outline.edge_count)).unwrap_or_default()

@@ -9,6 +9,7 @@ mod fabric;
 mod faces;
 mod figure;
 mod flesh;
+mod footprint;
 mod grid;
 mod meetings;
 mod moorings;

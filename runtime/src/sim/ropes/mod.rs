@@ -12,6 +12,7 @@ mod damage;
 mod draping;
 mod facets;
 mod following;
+mod footprint;
 mod forces;
 mod heaping;
 mod islands;

@@ -1,50 +1,7 @@
-//! A simulation that records itself, and the pacing of its ticks against a wall clock.
-//!
-//! The clock decides only when a tick runs, never what it does.
+//! The pacing of ticks against a wall clock, which decides only when a tick runs, never what it does.
 
-use crate::replay::{Recording, Witness};
-use crate::sim::{Input, Simulation, TICKS_PER_SECOND, TickOutcome};
-use crate::{Diagnostic, Gpu, Sources};
+use crate::sim::TICKS_PER_SECOND;
 use std::time::Duration;
-
-pub struct Session {
-    simulation: Simulation,
-    recording: Recording,
-    witness: Witness,
-}
-
-impl Session {
-    pub fn new(gpu: &Gpu, sources: Sources) -> Result<Self, Diagnostic> {
-        let simulation = Simulation::new(gpu, &sources)?;
-        Ok(Self { simulation, recording: Recording::new(sources, gpu.description()), witness: Witness::default() })
-    }
-
-    /// An input that is refused changes nothing, and is not recorded.
-    pub fn apply(&mut self, input: &Input) -> Result<(), Diagnostic> {
-        self.simulation.apply(input)?;
-        self.recording.last_inputs.push(input.clone());
-        Ok(())
-    }
-
-    pub fn step(&mut self) -> Result<TickOutcome, Diagnostic> {
-        let outcome = self.simulation.step()?;
-        self.recording.end_tick(self.witness.observe(&outcome, self.simulation.digests()));
-        Ok(outcome)
-    }
-
-    pub fn simulation(&self) -> &Simulation {
-        &self.simulation
-    }
-
-    /// For frames and snapshots. A change made through this is not recorded, so the replay would differ.
-    pub fn simulation_mut(&mut self) -> &mut Simulation {
-        &mut self.simulation
-    }
-
-    pub fn recording(&self) -> &Recording {
-        &self.recording
-    }
-}
 
 /// Turns time that has passed into ticks that are due. Time that cannot be made up is dropped, so play slows down.
 #[derive(Clone, Debug, Default)]

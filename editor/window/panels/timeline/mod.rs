@@ -1,0 +1,165 @@
+//! The transport and the clock, what an edit would do at this tick, and the track.
+
+mod track;
+
+use crate::window::action::Action;
+use crate::window::desk::Desk;
+use crate::window::engine::{Command, Link, Published, Travel};
+use crate::window::icons::Icon;
+use crate::window::theme;
+use egui::{Color32, Context, DragValue, Key, Label, RichText, TextEdit, Ui, vec2};
+use halyard_runtime::replay::Marker;
+use halyard_runtime::sim::{TICK_SECONDS, TICKS_PER_SECOND};
+use std::ops::Range;
+use track::Track;
+
+const SPEEDS: [(u32, &str); 4] = [(1, "1×"), (2, "0.5×"), (4, "0.25×"), (10, "0.1×")];
+const FIRST_LOOP_TICKS: u64 = 3 * TICKS_PER_SECOND as u64;
+const MEGABYTE: usize = 1_000_000;
+
+#[derive(Default)]
+pub struct TimelinePanel {
+    track: Track,
+    /// The range to bring back when looping is switched on again.
+    last_loop: Option<Range<u64>>,
+    /// The marker whose note is being written.
+    draft: Option<Marker>,
+}
+
+impl TimelinePanel {
+    pub fn show(&mut self, ui: &mut Ui, desk: &mut Desk) {
+        ui.spacing_mut().item_spacing = vec2(3.0, 4.0);
+        let is_flat = ui.available_height() < 50.0;
+        ui.horizontal(|ui| {
+            transport(ui, desk);
+            if is_flat {
+                self.track.show(ui, desk, 26.0);
+            } else {
+                let (told, color) = status(desk);
+                ui.add(Label::new(RichText::new(told).color(color)).truncate());
+            }
+        });
+        if !is_flat {
+            self.track.show(ui, desk, ui.available_height().clamp(20.0, 64.0));
+        }
+    }
+
+    /// Asks for the note of a marker at this tick.
+    pub fn mark(&mut self, state: &Published) {
+        let tick = playhead(state);
+        let old = state.timeline.markers.iter().find(|marker| marker.tick == tick);
+        self.draft = Some(old.cloned().unwrap_or(Marker { tick, note: String::new() }));
+    }
+
+    pub fn toggle_loop(&mut self, desk: &mut Desk) {
+        let timeline = &desk.state.timeline;
+        let start = playhead(desk.state).min(timeline.ticks.saturating_sub(FIRST_LOOP_TICKS));
+        let range = std::mem::replace(&mut self.last_loop, timeline.looped.clone());
+        let range = timeline.looped.is_none().then(|| range.unwrap_or(start..start + FIRST_LOOP_TICKS));
+        desk.link.send(Command::Travel(Travel::Loop(range)));
+    }
+
+    pub fn ask_for_note(&mut self, context: &Context, link: &mut Link) {
+        let Some(Marker { tick, note }) = &mut self.draft else { return };
+        let (mut is_kept, mut is_cancelled) = (false, false);
+        // The key that opened the dialog also types its letter, in the same pass.
+        let id = egui::Id::unique("marker note");
+        if !context.memory(|memory| memory.has_focus(id)) {
+            context.input_mut(|input| input.events.retain(|event| !matches!(event, egui::Event::Text(_))));
+        }
+        let is_dismissed = theme::dialog(context, &format!("Marker at {}", seconds(*tick)), 360.0, |ui| {
+            is_kept = ui.input(|input| input.key_pressed(Key::Enter));
+            let field = TextEdit::singleline(note).id(id).hint_text("What happens here?").desired_width(f32::INFINITY);
+            if !ui.add(field).has_focus() {
+                ui.memory_mut(|memory| memory.request_focus(id));
+            }
+            theme::dialog_buttons(ui, |ui| {
+                is_kept |= theme::main_button(ui, "Keep").clicked();
+                is_cancelled = ui.button("Cancel").clicked();
+            });
+        });
+        if is_kept {
+            link.send(Command::Travel(Travel::Mark(*tick, Some(note.trim().into()))));
+        }
+        self.draft.take_if(|_| is_kept || is_cancelled || is_dismissed);
+    }
+}
+
+fn transport(ui: &mut Ui, desk: &mut Desk) {
+    let state = desk.state;
+    let (icon, label) = if state.playing { (Icon::Pause, "Pause") } else { (Icon::Play, "Play") };
+    let buttons = [
+        (Action::Restart, Icon::Restart.square(ui, "Back to the start", false), "Start again from tick 0"),
+        (Action::PreviousEvent, Icon::Previous.square(ui, "Previous event", false), "Previous event or marker"),
+        (Action::StepBack, Icon::StepBack.square(ui, "Step back", false), "Go back one tick"),
+        (Action::Play, icon.button(ui, label, 76.0, !state.playing), "Play or pause"),
+        (Action::Step, Icon::Step.square(ui, "Step", false), "Run one tick"),
+        (Action::NextEvent, Icon::Next.square(ui, "Next event", false), "Next event or marker"),
+        (
+            Action::Loop,
+            Icon::Loop.square(ui, "Loop a range", state.timeline.looped.is_some()),
+            "Loop a range; Shift+drag on the track sets it",
+        ),
+        (
+            Action::Mark,
+            ui.add_enabled_ui(desk.can_edit(), |ui| Icon::Flag.square(ui, "Add a marker", false)).inner,
+            "Add a marker with a note",
+        ),
+    ];
+    for (action, button, help) in buttons {
+        if button.on_hover_text(format!("{help} ({})", action.keys(ui.ctx()))).clicked() {
+            action.request(ui.ctx());
+        }
+    }
+    let speed = SPEEDS.iter().find(|speed| speed.0 == state.timeline.slowness).map_or("Slow", |speed| speed.1);
+    ui.spacing_mut().interact_size.y = 26.0;
+    ui.menu_button(speed, |ui| {
+        for (slowness, label) in SPEEDS {
+            if ui.selectable_label(slowness == state.timeline.slowness, label).clicked() {
+                desk.link.send(Command::Travel(Travel::Slow(slowness)));
+            }
+        }
+    })
+    .response
+    .on_hover_text("Slow motion");
+    let world = &state.frame.world;
+    ui.label(RichText::new(format!("{:>6.2} s", world.time())).monospace());
+    ui.label(RichText::new(format!(" tick {:<5}", world.tick)).monospace().weak());
+}
+
+fn status(desk: &Desk) -> (String, Color32) {
+    let (timeline, tick) = (&desk.state.timeline, playhead(desk.state));
+    match &timeline.looped {
+        Some(range) => {
+            let edits = if desk.can_edit() { "; edits play it again" } else { "" };
+            (format!("Loop {:.1}–{:.1} s{edits}", time(range.start), time(range.end)), theme::NOTE)
+        }
+        None if !desk.can_edit() => (format!("Replay of {}", seconds(timeline.ticks)), theme::MUTED),
+        None if tick < timeline.ticks => ("In the past: an edit branches here".into(), theme::WARNING),
+        None => ("Recording".into(), theme::MUTED),
+    }
+}
+
+fn memory(ui: &mut Ui, desk: &mut Desk) {
+    let timeline = &desk.state.timeline;
+    ui.horizontal(|ui| {
+        ui.label(format!("Snapshots take {} MB of", timeline.snapshot_bytes.div_ceil(MEGABYTE)));
+        let mut limit = timeline.snapshot_limit_bytes / MEGABYTE;
+        if ui.add(DragValue::new(&mut limit).range(16..=65_536).suffix(" MB").update_while_editing(false)).changed() {
+            desk.link.send(Command::Travel(Travel::LimitSnapshots(limit.saturating_mul(MEGABYTE))));
+        }
+    });
+}
+
+/// Where the run is, or is on its way to.
+fn playhead(state: &Published) -> u64 {
+    state.timeline.seeking.unwrap_or(state.frame.world.tick)
+}
+
+fn time(tick: u64) -> f32 {
+    tick as f32 * TICK_SECONDS
+}
+
+fn seconds(tick: u64) -> String {
+    format!("{:.2} s", time(tick))
+}

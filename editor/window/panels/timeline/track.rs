@@ -1,0 +1,185 @@
+//! The recording as a strip, with its events, markers and loop. Dragging it scrubs.
+
+use super::{memory, playhead, seconds};
+use crate::window::desk::Desk;
+use crate::window::engine::{Command, Message, Published, Travel};
+use crate::window::theme;
+use egui::containers::menu::MenuConfig;
+use egui::{Align2, CursorIcon, FontId, Painter, Popup, Rect, Response, Sense, Shape, Stroke, Ui, pos2, vec2};
+use halyard_runtime::diagnostic::printable;
+use halyard_runtime::sim::{EventKind, TICKS_PER_SECOND};
+
+const RATE: u64 = TICKS_PER_SECOND as u64;
+const SHORTEST_TICKS: u64 = 10 * RATE;
+const LABEL_SPACING: f32 = 56.0;
+const MARK_REACH: f32 = 5.0;
+const MOST_TOLD: usize = 8;
+
+#[derive(Clone, Copy)]
+enum Grip {
+    Playhead,
+    /// One end of the loop, whose other end stays at this tick.
+    Loop(u64),
+}
+
+#[derive(Default)]
+pub struct Track {
+    /// With the span at the press, which must not change under the pointer.
+    held: Option<(Grip, u64)>,
+    last_sent: Option<u64>,
+}
+
+#[derive(Clone, Copy)]
+struct Scale {
+    rect: Rect,
+    span: u64,
+}
+
+impl Scale {
+    fn x(self, tick: u64) -> f32 {
+        self.rect.left() + MARK_REACH + (self.rect.width() - 2.0 * MARK_REACH) * (tick as f32 / self.span as f32)
+    }
+
+    fn tick(self, x: f32) -> u64 {
+        (((x - self.x(0)) / (self.x(self.span) - self.x(0))).clamp(0.0, 1.0) * self.span as f32).round() as u64
+    }
+}
+
+impl Track {
+    pub fn show(&mut self, ui: &mut Ui, desk: &mut Desk, height: f32) {
+        let (state, size) = (desk.state, vec2(ui.available_width().max(20.0), height));
+        let (rect, response) = ui.allocate_exact_size(size, Sense::click_and_drag());
+        response.widget_info(|| egui::WidgetInfo::labeled(egui::Role::Slider, true, "Track"));
+        let end = state.timeline.looped.as_ref().map_or(0, |range| range.end).max(state.timeline.ticks);
+        // A live run's track doubles when it is full, so that marks stay still between times.
+        let growing = end.div_ceil(SHORTEST_TICKS).next_power_of_two() * SHORTEST_TICKS;
+        let span = self.held.map_or(state.replay_ticks.unwrap_or(growing), |held| held.1).max(1);
+        let scale = Scale { rect, span };
+        self.follow_pointer(ui, &response, scale, desk);
+
+        let painter = ui.painter_at(rect);
+        ruler(&painter, scale, state);
+        let told = marks(&painter, scale, state, response.hover_pos().map(|at| at.x));
+        let shown = state.frame.world.tick;
+        if shown != playhead(state) {
+            painter.vline(scale.x(shown), rect.y_range(), (1.0, theme::MUTED));
+        }
+        painter.vline(scale.x(playhead(state)), rect.y_range(), (2.0, theme::ACCENT));
+        let stays_open = egui::PopupCloseBehavior::CloseOnClickOutside;
+        let config = MenuConfig::new().close_behavior(stays_open);
+        let info = egui::UiStackInfo::new(egui::UiKind::Menu).with_tag_value(MenuConfig::MENU_CONFIG_TAG, config);
+        Popup::context_menu(&response).close_behavior(stays_open).info(info).show(|ui| menu(ui, desk));
+        if !told.is_empty() && self.held.is_none() {
+            response.on_hover_ui_at_pointer(|ui| told.iter().for_each(|line| _ = ui.label(printable(line))));
+        }
+    }
+
+    fn follow_pointer(&mut self, ui: &Ui, response: &Response, scale: Scale, desk: &mut Desk) {
+        let timeline = &desk.state.timeline;
+        let other_end = |x: f32| {
+            let range = timeline.looped.as_ref()?;
+            let ends = [(range.start, range.end), (range.end, range.start)];
+            Some(ends.into_iter().find(|(end, _)| (scale.x(*end) - x).abs() < MARK_REACH)?.1)
+        };
+        if response.hover_pos().and_then(|at| other_end(at.x)).is_some() {
+            ui.ctx().set_cursor_icon(CursorIcon::ResizeHorizontal);
+        }
+        let (is_down, shift, origin) =
+            ui.input(|input| (input.pointer.primary_down(), input.modifiers.shift, input.pointer.press_origin()));
+        let is_pressed = (is_down && response.is_pointer_button_down_on()) || response.clicked();
+        let Some(at) = response.interact_pointer_pos().filter(|_| is_pressed) else { return *self = Self::default() };
+        let from = origin.unwrap_or(at).x;
+        let fixed = if shift { Some(scale.tick(from)) } else { other_end(from) };
+        let (grip, _) = *self.held.get_or_insert((fixed.map_or(Grip::Playhead, Grip::Loop), scale.span));
+        // A press beside a marker means that marker; a drag passes freely.
+        let mut markers = timeline.markers.iter().map(|marker| marker.tick);
+        let near = markers.find(|&tick| at.x == from && (scale.x(tick) - at.x).abs() < MARK_REACH);
+        let tick = near.unwrap_or(scale.tick(at.x));
+        if self.last_sent.replace(tick) != Some(tick) {
+            desk.link.send(Command::Travel(match grip {
+                Grip::Playhead => Travel::To(tick),
+                Grip::Loop(fixed) => Travel::Loop(Some(fixed.min(tick)..fixed.max(tick))),
+            }));
+        }
+    }
+}
+
+fn ruler(painter: &Painter, scale: Scale, state: &Published) {
+    let rect = scale.rect;
+    painter.rect_filled(rect, 4, theme::BACKDROP);
+    painter.rect_filled(rect.with_max_x(scale.x(state.timeline.ticks)), 4, theme::CONTROL.gamma_multiply(0.6));
+    painter.rect_filled(rect.with_max_x(scale.x(playhead(state))), 4, theme::CONTROL);
+    if let Some(range) = &state.timeline.looped {
+        let looped = rect.with_min_x(scale.x(range.start)).with_max_x(scale.x(range.end));
+        painter.rect_filled(looped, 0, theme::NOTE.gamma_multiply(0.18));
+        [looped.left(), looped.right()]
+            .into_iter()
+            .for_each(|x| _ = painter.vline(x, rect.y_range(), (2.0, theme::NOTE)));
+    }
+    let mut steps = (0..12).flat_map(|power| [1, 2, 5].map(|digit| digit * 10_u64.pow(power)));
+    let step = steps.find(|seconds| scale.x(seconds * RATE) - scale.x(0) >= LABEL_SPACING).unwrap_or(scale.span);
+    for seconds in (0..=scale.span / RATE).step_by(step as usize) {
+        let x = scale.x(seconds * RATE);
+        painter.vline(x, rect.top()..=rect.top() + 12.0, (1.0, theme::RAISED));
+        if x + 30.0 < rect.right() {
+            let at = pos2(x + 4.0, rect.top() + 1.0);
+            painter.text(at, Align2::LEFT_TOP, format!("{seconds} s"), FontId::proportional(10.5), theme::MUTED);
+        }
+    }
+}
+
+/// Returns what is to be told of those under the pointer.
+fn marks(painter: &Painter, scale: Scale, state: &Published, pointer_x: Option<f32>) -> Vec<String> {
+    let (y, markers) = (scale.rect.bottom() - 7.0, &state.timeline.markers);
+    let is_pointed = |x: f32| pointer_x.is_some_and(|pointer| (pointer - x).abs() < MARK_REACH);
+    let (mut told, mut last_x) = (Vec::new(), f32::MIN);
+    for (index, marker) in markers.iter().enumerate() {
+        let x = scale.x(marker.tick);
+        let corners = vec![pos2(x, y - 5.0), pos2(x + 5.0, y), pos2(x, y + 5.0), pos2(x - 5.0, y)];
+        painter.add(Shape::convex_polygon(corners, theme::TEXT, Stroke::NONE));
+        let next_x = markers.get(index + 1).map_or(f32::MAX, |next| scale.x(next.tick) - 7.0);
+        let note = painter.with_clip_rect(scale.rect.with_max_x(next_x.min(scale.rect.right())));
+        note.text(
+            pos2(x + 8.0, y),
+            Align2::LEFT_CENTER,
+            printable(&marker.note),
+            FontId::proportional(11.0),
+            theme::TEXT,
+        );
+        told.extend(is_pointed(x).then(|| format!("Marker at {}: {}", seconds(marker.tick), marker.note)));
+    }
+    for event in state.events.iter() {
+        let x = scale.x(event.tick);
+        if x - last_x >= 1.0 {
+            let color = if matches!(event.kind, EventKind::Yield) { theme::WARNING } else { theme::ERROR };
+            painter.rect_filled(Rect::from_center_size(pos2(x, y), vec2(3.0, 10.0)), 1.5, color);
+            last_x = x;
+        }
+        if told.len() < MOST_TOLD
+            && is_pointed(x)
+            && let Message::Note(note) = Message::of_event(event)
+        {
+            told.push(format!("Tick {}: {note}", event.tick));
+        }
+    }
+    told
+}
+
+fn menu(ui: &mut Ui, desk: &mut Desk) {
+    let (timeline, tick) = (&desk.state.timeline, playhead(desk.state));
+    let (start, end) = timeline.looped.as_ref().map_or((0, timeline.ticks), |range| (range.start, range.end));
+    let is_marked = desk.can_edit() && timeline.markers.iter().any(|marker| marker.tick == tick);
+    let items = [
+        ("Start the Loop at the Playhead", tick < end, Travel::Loop(Some(tick..end))),
+        ("End the Loop at the Playhead", tick > start, Travel::Loop(Some(start..tick))),
+        ("Remove the Marker at the Playhead", is_marked, Travel::Mark(tick, None)),
+    ];
+    for (label, is_possible, travel) in items {
+        if ui.add_enabled(is_possible, egui::Button::new(label)).clicked() {
+            desk.link.send(Command::Travel(travel));
+            ui.close();
+        }
+    }
+    ui.separator();
+    memory(ui, desk);
+}

@@ -1,0 +1,48 @@
+//! The runs that a branch or a restart left behind. Each holds only the ticks that it does not share with the run
+//! that followed it, so a branch costs no more than the future that it gave up.
+
+use crate::replay::Recording;
+use std::mem;
+
+struct Run {
+    shared_ticks: usize,
+    /// Its timeline starts after the shared ticks.
+    rest: Recording,
+}
+
+#[derive(Default)]
+pub struct EarlierRuns(Vec<Run>);
+
+impl EarlierRuns {
+    /// Keeps all that `current` holds, and takes from it the ticks from `tick` on.
+    pub fn split(&mut self, current: &mut Recording, tick: u64) {
+        let mut shared = mem::take(&mut current.timeline);
+        let (length, mut timeline) = (shared.len(), shared.split_off(tick as usize));
+        let has_every_marker = |run: &Run| current.markers.iter().all(|marker| run.rest.markers.contains(marker));
+        match self.0.last_mut() {
+            // A branch that never ran a tick is not worth a place in the list.
+            Some(last) if last.shared_ticks == length && has_every_marker(last) => {
+                timeline.append(&mut last.rest.timeline);
+                (last.shared_ticks, last.rest.timeline) = (shared.len(), timeline);
+            }
+            _ if length == 0 => {}
+            _ => self.0.push(Run { shared_ticks: shared.len(), rest: Recording { timeline, ..current.clone() } }),
+        }
+        current.timeline = shared;
+    }
+
+    /// In ticks, oldest first.
+    pub fn lengths(&self) -> Vec<u64> {
+        self.0.iter().map(|run| run.shared_ticks as u64 + run.rest.ticks()).collect()
+    }
+
+    pub fn whole(&self, index: usize, current: &Recording) -> Option<Recording> {
+        let wanted = self.0.get(index)?;
+        let mut timeline = current.timeline.clone();
+        for run in self.0[index..].iter().rev() {
+            timeline.truncate(run.shared_ticks);
+            timeline.extend_from_slice(&run.rest.timeline);
+        }
+        Some(Recording { timeline, ..wanted.rest.clone() })
+    }
+}
