@@ -113,3 +113,15 @@ fn washing_in_a_storm_tugs_its_line_downwind_and_stays_on() {
     // The wind on the line itself adds a little.
     assert!(on_pegs > 0.0 && (1.0..1.6).contains(&(on_posts / on_pegs)), "{on_posts} against {on_pegs}");
 }
+
+#[test]
+fn moving_one_of_its_holders_before_the_first_tick_leaves_cloth_as_the_scene_would_load() {
+    let scene = |x: f32| {
+        format!(
+            "Scene(entities: [(name: \"post\", position: ({x}, 0, 0)), (name: \"cloth\", cloth: (columns: 4, rows: 4,
+                pinning: TopCorners, pins: [(min: (1.4, 0, 0), max: (1.6, 0, 0), to: \"post\")]))])"
+        )
+    };
+    let mut edited = Run::new(&scene(1.5));
+    assert_eq!(edited.save(&scene(2.5)).ticks(5).simulation.hash(), Run::new(&scene(2.5)).ticks(5).simulation.hash());
+}

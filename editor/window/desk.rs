@@ -2,7 +2,7 @@
 
 use super::engine::{Change, Link, Published};
 use super::selection::Selection;
-use halyard_runtime::scene::{Edit, Entity};
+use halyard_runtime::scene::{Edit, Entity, fresh_name};
 use std::collections::BTreeSet;
 use std::sync::Arc;
 
@@ -34,19 +34,14 @@ impl<'a> Desk<'a> {
         document.entities.iter().find(|entity| entity.name == name).or_else(part)
     }
 
-    /// `stem` if nothing has that name, or else the first free one of `stem_2`, `stem_3` and so on.
+    /// `stem` if nothing has that name, or else the first free one of `stem 2`, `stem 3` and so on.
     pub fn free_name(&self, stem: &str) -> String {
         let authored = self.state.document.entities.iter().map(|entity| entity.name.as_str());
-        let alike: BTreeSet<_> = authored.filter(|name| name.starts_with(stem)).collect();
+        let alike: BTreeSet<_> = authored.collect();
         // What is being added is selected before the engine has published it.
         let is_taken = |name: &str| {
             alike.contains(name) || self.state.frame.world.entities.contains_key(name) || self.selection.contains(name)
         };
-        let (mut name, mut number) = (stem.to_owned(), 1);
-        while is_taken(&name) {
-            number += 1;
-            name = format!("{stem}_{number}");
-        }
-        name
+        fresh_name(stem, &mut Default::default(), is_taken)
     }
 }

@@ -34,7 +34,7 @@ fn a_bridge_built_through_the_interface_is_saved_and_hangs_when_it_is_run() {
         rig.click_at(rig.point(side + Vec3::X * 3.0));
     }
     rig.click("Lay planks");
-    for rope in ["rope", "rope_2"] {
+    for rope in ["rope", "rope 2"] {
         let frame = rig.state().frame.clone();
         let strand = frame.strands.iter().find(|strand| &*strand.entity == rope).unwrap();
         rig.click_at(rig.point(strand.points[strand.points.len() / 2].0));

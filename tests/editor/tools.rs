@@ -66,12 +66,12 @@ fn a_deck_takes_two_clicks_a_lashing_one_and_both_hang() {
     rig.click("Lash");
     click(&mut rig, vec3(0.0, 1.325, 0.6));
     let cable = |rig: &Rig, tie| rig.entity(tie).rope.clone().unwrap().from.unwrap().entity;
-    assert_eq!([cable(&rig, "board_tie"), cable(&rig, "board_tie_4")], ["far", "near"]);
+    assert_eq!([cable(&rig, "board tie"), cable(&rig, "board tie 4")], ["far", "near"]);
     rig.click("Lay planks");
     [on_rope(&rig, "near", 0.3), on_rope(&rig, "far", 0.7)].into_iter().for_each(|point| click(&mut rig, point));
     (0..40).for_each(|_| rig.editor().link.send(Command::Step));
     rig.settle();
-    for (name, least) in [("plank", 1.5), ("plank_4", 1.3), ("plank_8", 1.5), ("board", 0.9)] {
+    for (name, least) in [("plank", 1.5), ("plank 4", 1.3), ("plank 8", 1.5), ("board", 0.9)] {
         let pose = rig.state().frame.world.entities[name].world_from_local;
         assert!(pose.translation.y > least && (pose.rotation * Vec3::Y).y > 0.9, "{name} is at {pose:?}");
     }
@@ -93,6 +93,15 @@ fn pins_are_added_removed_and_attached_by_click_and_box() {
     click(&mut rig, vec3(0.5, 0.5, 0.0));
     assert_eq!(pinned(&rig), [0, 1, 3, 4, 19, 23, 24]);
     assert!(rig.entity("sheet").pins()[2..].iter().all(|pins| pins.to.is_some()));
+
+    rig.click("Attach");
+    let before = rig.entity("sheet");
+    click(&mut rig, vec3(-1.0, 2.0, 0.0));
+    assert_eq!(rig.entity("sheet"), before, "a click on a pin only chooses it");
+    click(&mut rig, vec3(2.0, 1.0, 0.2));
+    let attached =
+        |entity: &halyard_runtime::scene::Entity| entity.pins().iter().filter(|pins| pins.to.is_some()).count();
+    assert_eq!(attached(&rig.entity("sheet")), attached(&before) + 1);
 }
 
 #[test]

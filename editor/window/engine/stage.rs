@@ -43,7 +43,7 @@ impl Stage {
         let watching = live.project.watch(wake);
         let note = match live.project.path() {
             Some(path) => format!("Playing {}. Saved scenes, scripts and shaders take effect at once.", path.display()),
-            None => "This scene is built in. Save As gives it a file of its own.".into(),
+            None => "This scene has no file yet. Save As gives it one.".into(),
         };
         log.add(0, watching.map_or_else(Message::Problem, |()| Message::Note(note)));
     }

@@ -5,7 +5,7 @@ use crate::window::desk::Desk;
 use crate::window::placing::rounded;
 use glam::{Mat3, Quat, Vec3, vec3};
 use halyard_runtime::scene::{
-    Body, Collider, Color, Dynamic, Edit, Entity, Material, Pose, RopeSpec, Shape, degrees_from_rotation,
+    Body, Collider, Color, Dynamic, Edit, Entity, Material, Pose, RopeSpec, Shape, degrees_from_rotation, fresh_name,
 };
 use halyard_runtime::sim::Spot;
 use std::collections::BTreeSet;
@@ -37,12 +37,10 @@ impl Additions {
 
     /// Returns the name that it is given.
     pub fn add(&mut self, desk: &Desk, stem: &str, entity: Entity) -> String {
-        let is_free = |name: &String| {
-            let is_live = desk.state.frame.world.entities.contains_key(name.as_str());
-            !(self.names.contains(name) || is_live || desk.selection.contains(name) || desk.entity(name).is_some())
-        };
-        let numbered = |number| if number == 1 { stem.to_owned() } else { format!("{stem}_{number}") };
-        let name = (1..usize::MAX).map(numbered).find(is_free).unwrap_or_default();
+        let name = fresh_name(stem, &mut Default::default(), |name| {
+            let is_live = desk.state.frame.world.entities.contains_key(name);
+            self.names.contains(name) || is_live || desk.selection.contains(name) || desk.entity(name).is_some()
+        });
         self.names.insert(name.clone());
         // Past the end, whatever else has been added since this frame was published.
         let index = u32::MAX as usize;
@@ -69,7 +67,7 @@ impl Additions {
             colliders: Some(Vec::new()),
             ..RopeSpec::default()
         };
-        let stem = format!("{}_tie", corner.entity);
+        let stem = format!("{} tie", corner.entity);
         self.add(desk, &stem, Entity { rope: Some(rope_spec), parent, ..Entity::default() });
         self.outlines.push(vec![rope.point, corner.point]);
     }

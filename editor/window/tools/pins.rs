@@ -55,7 +55,7 @@ impl Pins {
         match self.mode {
             Mode::Pin => "Click or drag a box to pin a cloth or a soft body   ·   Ctrl unpins   ·   Esc cancels",
             Mode::Unpin => "Click a pin, or drag a box around pins, to remove them   ·   Esc cancels",
-            Mode::Attach => "Drag a box around pins, then click the entity or rope that is to hold them",
+            Mode::Attach => "Click a pin or drag a box around some, then click the entity or rope that is to hold them",
         }
     }
 
@@ -79,15 +79,17 @@ impl Pins {
         let mode = if self.mode == Mode::Pin && pointer.with_command { Mode::Unpin } else { self.mode };
         let found = match area {
             Some(area) => self.boxed.take().map(|lying| (within(lens, &lying, area), lying)),
-            None if mode == Mode::Attach => {
-                self.attach(lens, desk, at);
-                None
+            None => {
+                // A second click on the chosen pin is meant for the holder behind it.
+                let is_chosen =
+                    |pin| self.chosen.iter().any(|chosen| chosen.particles.iter().any(|(own, _)| *own == pin));
+                let pin = pin_at(lens, desk, at).filter(|(pins, _)| mode != Mode::Attach || !is_chosen(pins[0]));
+                match (mode, pin) {
+                    (Mode::Unpin | Mode::Attach, Some(pin)) => Some(pin),
+                    (Mode::Attach, None) => self.attach(lens, desk, at).and(None),
+                    _ => aim::particle(lens, desk, at).map(|(lying, index)| (vec![index], lying)),
+                }
             }
-            None => aim::particle(lens, desk, at).map(|(lying, index)| {
-                let pins = lying.surface.figure.pinned().map(|pin| pin as usize).filter(|_| mode == Mode::Unpin);
-                let gaps = pins.filter_map(|pin| Some((aim::seen(lens, lying.places[pin])?.distance(at), pin)));
-                (vec![aim::least(gaps.filter(|(gap, _)| *gap < REACH)).unwrap_or(index)], lying)
-            }),
         };
         self.abandon();
         let Some((mut particles, Lying { surface, places })) = found else { return };
@@ -147,7 +149,7 @@ impl Pins {
             let words = match self.to_attach(desk).map(|(_, particles)| particles.len()) {
                 Some(1) => format!("Attach 1 pin to {}", hit.entity),
                 Some(count) => format!("Attach {count} pins to {}", hit.entity),
-                None => "First drag a box around pins".into(),
+                None => "First click a pin".into(),
             };
             mark(painter, at, &words);
         } else {
@@ -158,6 +160,15 @@ impl Pins {
 
 fn selected<'a>(desk: &'a Desk) -> Option<&'a Surface> {
     aim::surfaces(desk).find(|surface| Some(&surface.entity) == desk.selection.active())
+}
+
+/// The pin that is within reach of the pointer, on the body under it or else on the selected one.
+fn pin_at(lens: &Lens, desk: &Desk, at: Pos2) -> Option<(Vec<usize>, Lying)> {
+    let under = aim::particle(lens, desk, at).map(|(lying, _)| lying);
+    let lying = under.or_else(|| Lying::read(&desk.state.frame, selected(desk)?))?;
+    let pins = lying.surface.figure.pinned().map(|pin| pin as usize);
+    let gaps = pins.filter_map(|pin| Some((aim::seen(lens, lying.places[pin])?.distance(at), pin)));
+    Some((vec![aim::least(gaps.filter(|(gap, _)| *gap < REACH))?], lying))
 }
 
 fn within(lens: &Lens, lying: &Lying, area: Rect) -> Vec<usize> {

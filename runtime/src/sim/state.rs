@@ -121,7 +121,7 @@ impl State {
         let old_jump = |(old, new): (usize, &Option<usize>)| Some((old, *carried.get(new.as_ref()?)?));
         self.ropes.carry(&numbers.iter().enumerate().filter_map(old_jump).collect());
         self.ropes.match_nodes(&self.hierarchy, &mut self.rigid);
-        self.cloths.match_nodes(&self.hierarchy, &self.with_carried_ropes(jumps, carried));
+        self.cloths.match_nodes(&self.hierarchy, &self.with_carried_ropes(jumps, carried), self.world.tick == 0);
         let live = |node: &super::hierarchy::Node| LiveEntity {
             spec: node.spec.clone(),
             world_from_local: node.pose,

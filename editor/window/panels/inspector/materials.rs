@@ -64,8 +64,8 @@ fn name_row(ui: &mut Ui, desk: &mut Desk, name: &str) {
 }
 
 fn free_name(desk: &Desk, stem: &str) -> String {
-    let mut names = (1..).map(|number| if number == 1 { stem.to_owned() } else { format!("{stem}_{number}") });
-    names.find(|name| !desk.state.document.settings.materials.contains_key(name)).unwrap_or_default()
+    let materials = &desk.state.document.settings.materials;
+    halyard_runtime::scene::fresh_name(stem, &mut Default::default(), |name| materials.contains_key(name))
 }
 
 fn create(desk: &mut Desk, material: Material, users: &[Arc<Entity>]) {

@@ -17,7 +17,10 @@ pub struct Row {
 #[derive(Default)]
 pub struct Rows {
     pub listed: Arc<[Row]>,
-    folded: BTreeSet<Arc<str>>,
+    /// What the user has folded or unfolded.
+    folded: BTreeMap<Arc<str>, bool>,
+    /// These start folded, since their children only tie them to things.
+    tied: BTreeSet<Arc<str>>,
     /// Every entity, each before its children.
     all: Vec<Row>,
     /// What `all` was made from.
@@ -37,6 +40,11 @@ impl Rows {
             };
             if specs().len() != self.specs.len() || !specs().zip(&self.specs).all(alike) {
                 (self.specs, self.all, self.search) = (specs().cloned().collect(), hierarchy(state), None);
+                let parents = |are_ties: bool| -> BTreeSet<Arc<str>> {
+                    let children = specs().filter(|spec| (spec.rope.is_some() || spec.joint.is_some()) == are_ties);
+                    children.filter_map(|spec| spec.parent.as_deref()).map(Arc::from).collect()
+                };
+                self.tied = &parents(true) - &parents(false);
             }
         }
         if self.search.as_deref() != Some(search) {
@@ -46,11 +54,11 @@ impl Rows {
     }
 
     pub fn is_folded(&self, name: &str) -> bool {
-        self.folded.contains(name)
+        self.folded.get(name).copied().unwrap_or_else(|| self.tied.contains(name))
     }
 
     pub fn fold(&mut self, name: &str, folded: bool) {
-        if if folded { self.folded.insert(name.into()) } else { self.folded.remove(name) } {
+        if self.folded.insert(name.into(), folded) != Some(folded) {
             self.search = None;
         }
     }

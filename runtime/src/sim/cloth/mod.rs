@@ -39,6 +39,7 @@ pub use state::ClothState;
 
 use super::hierarchy::{Hierarchy, Jumps};
 use super::solver::Topology;
+use super::solver::records::ANCHOR_JUMPED;
 use glam::Vec3;
 use std::collections::{BTreeMap, VecDeque};
 use std::sync::Arc;
@@ -69,7 +70,7 @@ pub struct Cloths {
 
 impl Cloths {
     /// Builds, revises and drops cloths to match the nodes. Only a new size or resolution starts one afresh.
-    pub fn match_nodes(&mut self, hierarchy: &Hierarchy, jumps: &Jumps) {
+    pub fn match_nodes(&mut self, hierarchy: &Hierarchy, jumps: &Jumps, is_start: bool) {
         self.follow(jumps, hierarchy);
         let mut old: BTreeMap<_, _> = self.list.drain(..).map(|cloth| (cloth.name.clone(), cloth)).collect();
         let mut changed = false;
@@ -77,7 +78,8 @@ impl Cloths {
             let soft_body = node.spec.soft_body.as_ref();
             let shared = soft_body.map(solid::as_cloth);
             let Some(spec) = node.spec.cloth.as_ref().or(shared.as_ref()) else { continue };
-            let mut cloth = match old.remove(&node.name) {
+            // Before the first tick, a cloth whose supports have moved apart shows what the scene would load as.
+            let mut cloth = match old.remove(&node.name).filter(|cloth| !is_start || cloth.flags & ANCHOR_JUMPED == 0) {
                 Some(cloth) if cloth.spec == *spec && cloth.soft_body.as_ref() == soft_body => cloth,
                 Some(mut cloth) if cloth.keeps_particles_under(spec, soft_body) => {
                     changed = true;
