@@ -4,7 +4,7 @@ fn state() { #{ highest: 0.0 } }
 
 fn tick(world) {
     let arrived = smoothstep(0, 2.5, world.time);
-    world["whirlwind"].position = vec3(3 * arrived - 3, 1.5, 0.4 * sin(world.time));
+    world["whirlwind"].position = vec3(3 * arrived - 3, 1.1, 0.4 * sin(world.time));
     this.highest = max(this.highest, world["ball"].position.y);
 
     if world.tick == 179 {

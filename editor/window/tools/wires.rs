@@ -34,6 +34,9 @@ pub fn paint_zones(painter: &Painter, lens: &Lens, desk: &Desk, shows_all: bool)
             let (color, arrows) = if is_selected { (theme::ACCENT, arrows(zone)) } else { (ZONE, Vec::new()) };
             for wire in wires(&zone.shape.into()).into_iter().chain(arrows) {
                 let placed = wire.into_iter().map(|point| entity.world_from_local.transform_point(point));
+                let placed: Vec<_> = placed.collect();
+                let edge = theme::BACKDROP.gamma_multiply(if is_selected { 0.45 } else { 0.2 });
+                aim::trace(painter, lens, placed.iter().copied(), 3.0, edge);
                 aim::trace(painter, lens, placed, 1.2, color);
             }
         }
