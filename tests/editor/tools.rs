@@ -45,6 +45,28 @@ fn pieces(rig: &Rig, name: &str) -> Option<Reading> {
 }
 
 #[test]
+fn frames_carry_particles_only_while_a_tool_or_an_overlay_needs_them() {
+    let has_particles = |rig: &mut Rig| rig.state().frame.surfaces.as_ref().unwrap().particles.is_some();
+    let mut rig = Rig::new(SHEET);
+    assert!(!has_particles(&mut rig));
+    rig.key(Modifiers::NONE, Key::P);
+    rig.until("the pins tool has its particles", has_particles);
+    rig.key(Modifiers::NONE, Key::Escape);
+    rig.until("the copying stops", |rig| !has_particles(rig));
+    rig.menu(&["Overlays", "Wireframe"]);
+    rig.until("the overlay has its particles", has_particles);
+}
+
+#[test]
+fn a_wind_zone_from_the_add_menu_blows_and_shows_only_the_fields_of_its_kind() {
+    let mut rig = Rig::new("Scene()");
+    rig.menu(&["Add", "Wind zone", "Vortex"]);
+    let beside = rig.entity("whirlwind").position + Vec3::X;
+    assert!(rig.state().frame.world.air().wind_at(beside).abs_diff_eq(vec3(-4.0, 5.0, -8.0), 1e-3));
+    assert!(rig.shows("Inflow") && !rig.shows("Porosity"));
+}
+
+#[test]
 fn two_clicks_string_a_rope_in_one_undo_step_and_escape_gives_one_up() {
     let mut rig = holding(YARD, Key::T);
     let (from, to) = (vec3(-2.0, 0.5, 1.0), on_rope(&rig, "near", 0.75));

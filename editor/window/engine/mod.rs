@@ -65,6 +65,8 @@ pub enum Command {
     OpenExample(&'static str),
     /// Whether to fill [`Published::pass_times`].
     TimePasses(bool),
+    /// Whether frames carry the particles, which only overlays and tools look at.
+    ShowParticles(bool),
     /// Settles [`Published::conflict`].
     Resolve(Version),
     /// Starts keeping unsaved work in this folder, and offers what editors that died have left there.

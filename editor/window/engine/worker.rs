@@ -31,6 +31,7 @@ pub struct Worker {
     /// What will be published next.
     pub state: Published,
     is_timing_passes: bool,
+    shows_particles: bool,
     pub frame_is_stale: bool,
     pub renderer: Option<Renderer>,
     /// Ticks before this have had their prints, events and plots told, and are silent when they run again.
@@ -79,6 +80,7 @@ impl Worker {
             recovery: None,
             state,
             is_timing_passes: false,
+            shows_particles: false,
             frame_is_stale: false,
             renderer: None,
             told_ticks: 0,
@@ -221,6 +223,7 @@ impl Worker {
             (Command::New, _) => self.open(Origin::New),
             (Command::OpenExample(name), _) => self.open(Origin::Example(name.into())),
             (Command::TimePasses(is_on), _) => self.is_timing_passes = is_on,
+            (Command::ShowParticles(is_on), _) => (self.shows_particles, self.frame_is_stale) = (is_on, true),
             (Command::KeepWorkIn(folder), _) => self.keep_work_in(&folder),
             (Command::Rescue(number, rescue), _) => self.rescue(number, rescue),
             (Command::Quit | Command::Abandon, _) | (_, Stage::Replay(_)) => {}
@@ -284,7 +287,7 @@ impl Worker {
         self.describe_timeline();
         let state = &mut self.state;
         if std::mem::take(&mut self.frame_is_stale) {
-            state.frame = self.stage.simulation().frame();
+            state.frame = self.stage.simulation().frame_with(self.shows_particles);
             state.revision += 1;
         }
         let problems = self.stage.problems();

@@ -177,7 +177,7 @@ pub struct Lying {
 impl Lying {
     pub fn read(frame: &Frame, surface: &Surface) -> Option<Self> {
         // A failure is the GPU's, which the next paint reports.
-        Some(Self { places: frame.surfaces.as_ref()?.read_particles(surface).ok()?, surface: surface.clone() })
+        Some(Self { places: frame.surfaces.as_ref()?.read_particles(surface).ok()??, surface: surface.clone() })
     }
 }
 

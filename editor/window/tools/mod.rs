@@ -46,6 +46,8 @@ pub struct Tools {
     was_in_hand: Option<Kind>,
     pointer: Pointer,
     is_down: bool,
+    /// What the button did before a frame with particles came.
+    early: Pointer,
     grab: grab::Grab,
     rope: rope::Rope,
     pins: pins::Pins,
@@ -59,7 +61,7 @@ impl Tools {
     }
 
     fn abandon(&mut self, link: &mut Link) -> bool {
-        self.is_down = false;
+        (self.is_down, self.early) = Default::default();
         self.grab.release(link) | self.rope.abandon() | self.pins.abandon() | self.cut.abandon()
     }
 
@@ -88,6 +90,11 @@ impl Tools {
                 ui.horizontal(|ui| if kind == Kind::Rope { self.rope.settings(ui) } else { self.pins.settings(ui) })
             })
         });
+    }
+
+    /// Whether the tool in hand aims at particles.
+    pub fn needs_particles(&self) -> bool {
+        matches!(self.in_hand, Some(Kind::Grab | Kind::Pins))
     }
 
     /// Whether the left button is down for the tool.
@@ -122,6 +129,12 @@ impl Tools {
         // The window may lose the pointer without hearing the button come up.
         if self.is_down && !is_any_down {
             self.abandon(desk.link);
+        }
+        let early = std::mem::take(&mut self.early);
+        (pointer.pressed, pointer.released) = (early.pressed.or(pointer.pressed), early.released.or(pointer.released));
+        if self.needs_particles() && desk.state.frame.surfaces.as_ref().is_some_and(|it| it.particles.is_none()) {
+            self.early = pointer;
+            return true;
         }
         self.pointer = pointer;
         match kind {

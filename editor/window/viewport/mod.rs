@@ -9,7 +9,7 @@ mod selecting;
 pub(super) use selecting::with_parts;
 
 use super::desk::Desk;
-use super::engine::Link;
+use super::engine::{Command, Link};
 use super::gizmo::{Gizmo, Tool};
 use super::lens::Lens;
 use super::picture::Picture;
@@ -37,6 +37,7 @@ pub struct Viewport {
     camera: Camera,
     gesture: Option<Gesture>,
     wants_framing: bool,
+    has_asked_for_particles: bool,
     /// As last shown.
     pub lens: Option<Lens>,
 }
@@ -52,6 +53,7 @@ impl Viewport {
             selecting,
             camera,
             gesture,
+            has_asked_for_particles: false,
             wants_framing: true,
             lens,
         }
@@ -109,7 +111,12 @@ impl Viewport {
         }
 
         let painter = ui.painter_at(rect);
-        let texture = self.picture.update(ui, textures, (&lens, self.overlays.layers(&self.tools)), desk);
+        let layers = self.overlays.layers(&self.tools);
+        let needs_particles = layers.pins || layers.wireframe || layers.strain || self.tools.needs_particles();
+        if std::mem::replace(&mut self.has_asked_for_particles, needs_particles) != needs_particles {
+            desk.link.send(Command::ShowParticles(needs_particles));
+        }
+        let texture = self.picture.update(ui, textures, (&lens, layers), desk);
         painter.image(texture, rect, Rect::from_min_max(Pos2::ZERO, pos2(1.0, 1.0)), Color32::WHITE);
         self.overlays.paint(&painter, &lens, desk);
         markers.paint(&painter, response.hover_pos().filter(|_| !response.dragged() && !has_tool));

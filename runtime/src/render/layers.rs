@@ -145,20 +145,21 @@ impl LayerTables {
 
         let all = frame.surfaces.iter().flat_map(|surfaces| surfaces.list.iter().map(move |one| (surfaces, one)));
         let shown = all.filter(|(_, surface)| !shot.hidden.contains(&surface.entity));
-        for (surfaces, surface) in shown.clone() {
+        let shown = shown.filter_map(|(surfaces, surface)| Some((surfaces, surface, surfaces.particles.as_deref()?)));
+        for (surfaces, surface, particles) in shown.clone() {
             let mut layer = layer(Pose::from_translation(surface.origin), surface.first_particle, WIRE);
             if let Some(gauges) = shot.layers.strain.then(|| table(Table::Gauges(surface.figure.clone()))).flatten() {
                 if let Some(bearable) = surface.figure.bearable_strain {
                     (layer.full_strain, layer.squeeze) = (bearable, 0.0);
                 }
-                bind(pass, strain, layer, [&surfaces.particles, &gauges]);
+                bind(pass, strain, layer, [particles, &gauges]);
                 let start = surface.base_vertex as u64 * size_of::<Vertex>() as u64;
                 pass.set_vertex_buffer(0, surfaces.vertices.slice(start..));
                 pass.set_index_buffer(surfaces.indices.slice(..), wgpu::IndexFormat::Uint32);
                 pass.draw_indexed(surface.indices.clone(), 0, 0..1);
             }
             if let Some(edges) = shot.layers.wireframe.then(|| table(Table::Edges(surface.figure.clone()))).flatten() {
-                wires(pass, layer, &surfaces.particles, edges);
+                wires(pass, layer, particles, edges);
             }
         }
         let solids = frame.world.entities.iter().filter(|_| shot.layers.wireframe || shot.layers.colliders);
@@ -175,10 +176,10 @@ impl LayerTables {
                 }
             }
         }
-        for (surfaces, surface) in shown.filter(|_| shot.layers.pins) {
+        for (_, surface, particles) in shown.filter(|_| shot.layers.pins) {
             let Some(pins) = table(Table::Pins(surface.figure.clone())) else { continue };
             let layer = layer(Pose::from_translation(surface.origin), surface.first_particle, PIN);
-            bind(pass, pin, layer, [&surfaces.particles; 2]);
+            bind(pass, pin, layer, [particles; 2]);
             pass.set_vertex_buffer(0, pins.slice(..));
             pass.draw(0..4, 0..(pins.size() / 4) as u32);
         }

@@ -34,8 +34,8 @@ pub struct Surfaces {
     pub vertices: Arc<wgpu::Buffer>,
     /// `u32` triangle lists, anticlockwise from the side that the normals face.
     pub indices: wgpu::Buffer,
-    /// A copy of the solver's particles, to be held as `vertices` is.
-    pub particles: Arc<wgpu::Buffer>,
+    /// A copy of the solver's particles, if one was asked for, to be held as `vertices` is.
+    pub particles: Option<Arc<wgpu::Buffer>>,
     pub list: Vec<Surface>,
     pub(super) gpu: Gpu,
 }

@@ -55,11 +55,12 @@ impl Probe {
 }
 
 impl Surfaces {
-    /// Waits for the places in the world of one body's particles.
-    pub fn read_particles(&self, surface: &Surface) -> Result<Vec<Vec3>, Diagnostic> {
+    /// Waits for the places in the world of one body's particles. `None` if the frame has no copy of them.
+    pub fn read_particles(&self, surface: &Surface) -> Result<Option<Vec<Vec3>>, Diagnostic> {
+        let Some(copy) = &self.particles else { return Ok(None) };
         let bytes = |particles: usize| (particles * size_of::<Particle>()) as u64;
         let (start, size) = (bytes(surface.first_particle as usize), bytes(surface.figure.rest_positions().len()));
-        let particles: Vec<Particle> = self.gpu.download(&self.particles, start..start + size)?;
-        Ok(particles.iter().map(|particle| surface.origin + particle.position).collect())
+        let particles: Vec<Particle> = self.gpu.download(copy, start..start + size)?;
+        Ok(Some(particles.iter().map(|particle| surface.origin + particle.position).collect()))
     }
 }

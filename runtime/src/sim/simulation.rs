@@ -157,12 +157,18 @@ impl Simulation {
     /// Writes the vertices of this moment, and returns them with the poses that go with them.
     #[doc(hidden)]
     pub fn frame(&mut self) -> Frame {
+        self.frame_with(false)
+    }
+
+    /// The same, with a copy of the particles if overlays or tools want one.
+    #[doc(hidden)]
+    pub fn frame_with(&mut self, copies_particles: bool) -> Frame {
         let shown =
             |cloth: &cloth::ClothState| (!cloth.set_aside).then(|| (cloth.name.clone(), cloth.origin, cloth.figure()));
         Frame {
             world: self.state.world.clone(),
             strands: self.state.ropes.strands(),
-            surfaces: self.solver.surfaces(self.state.cloths.list.iter().map(shown)),
+            surfaces: self.solver.surfaces(self.state.cloths.list.iter().map(shown), copies_particles),
         }
     }
 

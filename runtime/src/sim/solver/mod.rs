@@ -205,7 +205,11 @@ impl Solver {
     }
 
     /// Writes vertices to a buffer that no frame holds. `bodies` gives each one's name, origin and figure, or `None` to hide it.
-    pub fn surfaces(&mut self, bodies: impl Iterator<Item = Option<(Arc<str>, Vec3, Figure)>>) -> Option<Surfaces> {
+    pub fn surfaces(
+        &mut self,
+        bodies: impl Iterator<Item = Option<(Arc<str>, Vec3, Figure)>>,
+        copies_particles: bool,
+    ) -> Option<Surfaces> {
         let surface = |(body, resident): (Option<_>, &storage::Resident)| {
             let ((entity, origin, figure), base_vertex) = (body?, resident.placement.first_vertex as i32);
             let first_particle = resident.placement.first_particle;
@@ -217,9 +221,13 @@ impl Solver {
         }
         let size = u64::from(self.storage.vertex_count()) * size_of::<Vertex>() as u64;
         let vertices = spare(&self.gpu, &mut self.vertex_pool, "vertices", size);
-        let particles = spare(&self.gpu, &mut self.particle_pool, "shown particles", self.storage.particle_bytes());
+        let bytes = self.storage.particle_bytes();
+        let particles = copies_particles.then(|| spare(&self.gpu, &mut self.particle_pool, "shown particles", bytes));
         let mut encoder = self.gpu.device.create_command_encoder(&Default::default());
-        encoder.copy_buffer_to_buffer(&self.storage.particles, 0, &particles, 0, self.storage.particle_bytes());
+        match &particles {
+            Some(copy) => encoder.copy_buffer_to_buffer(&self.storage.particles, 0, copy, 0, bytes),
+            None => self.particle_pool.clear(),
+        }
         for (stage, work) in [(Stage::Surface, passes::Work::Vertices), (Stage::Skin, passes::Work::Skin)] {
             let jobs = self.storage.job_count(work);
             if jobs > 0 {
