@@ -99,6 +99,9 @@ fn check(scenes: &[PathBuf], shaders: Option<&Path>, terminal: &Terminal) -> Res
     let mut problems = Vec::new();
     for scene in scenes {
         match inputs::scene(scene, shaders) {
+            Ok(project) if project.script_mistakes().iter().any(|mistake| mistake.is_error()) => {
+                problems.extend(project.script_mistakes());
+            }
             Ok(project) => {
                 let warnings = project.problems();
                 warnings.iter().for_each(|warning| terminal.tell(warning));

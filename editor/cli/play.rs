@@ -131,7 +131,14 @@ impl<'a> Headless<'a> {
                 }
                 self.was_edited |= !session.recording().last_inputs.is_empty();
             }
-            if !self.follow(tick, session.step(), |problem| project.locate(problem)) {
+            let mut stepped = session.step();
+            if let Ok(outcome) = &mut stepped {
+                // The project has already warned of misspelt hooks.
+                outcome
+                    .problems
+                    .retain(|it| it.is_error() || !project.problems().contains(&project.locate(it.clone())));
+            }
+            if !self.follow(tick, stepped, |problem| project.locate(problem)) {
                 break;
             }
         }

@@ -49,8 +49,8 @@ impl<F: FnMut(&mut Ui, Tab)> TabViewer for Viewer<F> {
         let mut style = usual.clone();
         style.tab_body.inner_margin = match tab {
             Tab::Viewport => Margin::ZERO,
-            Tab::Inspector | Tab::Statistics => Margin::symmetric(10, 8),
-            Tab::Outliner | Tab::Console | Tab::Timeline => Margin::symmetric(8, 6),
+            Tab::Inspector | Tab::Statistics | Tab::Parameters => Margin::symmetric(10, 8),
+            Tab::Outliner | Tab::Console | Tab::Timeline | Tab::Code | Tab::Plots => Margin::symmetric(8, 6),
         };
         Some(style)
     }

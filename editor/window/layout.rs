@@ -15,10 +15,22 @@ pub enum Tab {
     Console,
     Timeline,
     Statistics,
+    Code,
+    Parameters,
+    Plots,
 }
 
 impl Tab {
-    pub const CLOSABLE: [Self; 5] = [Self::Outliner, Self::Inspector, Self::Console, Self::Timeline, Self::Statistics];
+    pub const CLOSABLE: [Self; 8] = [
+        Self::Outliner,
+        Self::Inspector,
+        Self::Code,
+        Self::Parameters,
+        Self::Plots,
+        Self::Console,
+        Self::Timeline,
+        Self::Statistics,
+    ];
 
     pub fn title(self) -> String {
         format!("{self:?}")
@@ -36,9 +48,9 @@ enum Pane {
 impl Pane {
     fn usual() -> Self {
         let tabs = |tabs: &[Tab]| Self::Tabs { tabs: tabs.into(), front: 0 };
-        let foot = Self::Above(0.44, [tabs(&[Tab::Timeline]), tabs(&[Tab::Console])].into());
+        let foot = Self::Above(0.44, [tabs(&[Tab::Timeline]), tabs(&[Tab::Console, Tab::Plots])].into());
         let middle = Self::Above(0.71, [tabs(&[Tab::Viewport]), foot].into());
-        let rest = Self::Beside(0.705, [middle, tabs(&[Tab::Inspector, Tab::Statistics])].into());
+        let rest = Self::Beside(0.705, [middle, tabs(&[Tab::Inspector, Tab::Parameters, Tab::Statistics])].into());
         Self::Beside(0.165, [tabs(&[Tab::Outliner]), rest].into())
     }
 
@@ -132,8 +144,9 @@ impl Layout {
                 Tab::Outliner => (NodeIndex::root(), Split::Left, 0.165),
                 Tab::Inspector => (NodeIndex::root(), Split::Right, 0.755),
                 Tab::Timeline => (viewport, Split::Below, 0.87),
-                Tab::Console => (viewport, Split::Below, 0.78),
-                Tab::Statistics | Tab::Viewport => (viewport, Split::Right, 0.68),
+                Tab::Console | Tab::Plots => (viewport, Split::Below, 0.78),
+                Tab::Code => (viewport, Split::Right, 0.42),
+                Tab::Statistics | Tab::Parameters | Tab::Viewport => (viewport, Split::Right, 0.68),
             };
             self.dock.main_surface_mut().split_tabs(node, side, share, vec![tab]);
         }

@@ -7,7 +7,7 @@ use super::desk::Desk;
 use super::engine::{Command, Link, Published};
 use super::filing::{Filing, document_name};
 use super::layout::{Layout, Tab};
-use super::panels::{Console, Inspector, Outliner, TimelinePanel, statistics};
+use super::panels::{Code, Console, Inspector, Outliner, Parameters, Parting, TimelinePanel, plots, statistics};
 use super::preferences::Preferences;
 use super::selection::Selection;
 use super::viewport::Viewport;
@@ -30,6 +30,8 @@ pub struct Editor {
     inspector: Inspector,
     console: Console,
     timeline: TimelinePanel,
+    code: Code,
+    parameters: Parameters,
     filing: Filing,
     adapter: String,
     /// The last of [`Published::openings`] that was seen.
@@ -55,6 +57,8 @@ impl Editor {
             inspector: Inspector::default(),
             console: Console::default(),
             timeline: TimelinePanel::default(),
+            code: Code::default(),
+            parameters: Parameters::default(),
             filing: Filing::new(preferences),
             adapter: gpu.description(),
             openings: 0,
@@ -83,6 +87,10 @@ impl Editor {
             self.take_dropped_files(context, &state);
         }
         self.panels(ui, textures, &state);
+        if let Some(problem) = self.console.wanted.take() {
+            self.code.go_to(&problem);
+            Action::Code.request(context);
+        }
         for action in Action::take_requested(context) {
             self.perform(action, context, &state);
             context.request_repaint();
@@ -108,7 +116,9 @@ impl Editor {
             self.selection.retain(|name| state.frame.world.entities.contains_key(name));
             self.hidden.retain(|name| state.frame.world.entities.contains_key(name));
         }
-        self.title = format!("{}{} - Halyard", if state.modified { "*" } else { "" }, document_name(state));
+        self.code.follow(state);
+        let is_modified = state.modified || self.code.is_modified();
+        self.title = format!("{}{} - Halyard", if is_modified { "*" } else { "" }, document_name(state));
     }
 
     fn panels(&mut self, ui: &mut Ui, textures: &mut egui_wgpu::Renderer, state: &Published) {
@@ -132,6 +142,9 @@ impl Editor {
                 Tab::Inspector => inspector.show(ui, desk),
                 Tab::Console => console.show(ui, desk),
                 Tab::Timeline => self.timeline.show(ui, desk),
+                Tab::Code => self.code.show(ui, desk),
+                Tab::Parameters => self.parameters.show(ui, desk),
+                Tab::Plots => plots(ui, desk),
                 Tab::Statistics => statistics(ui, desk, adapter),
             });
         });
@@ -141,7 +154,13 @@ impl Editor {
         self.shows_help = self.shows_help && !help::show(context);
         self.timeline.ask_for_note(context, &mut self.link);
         let Self { link, selection, hidden, filing, .. } = self;
-        if let Some(path) = filing.show(context, &mut Desk { state, selection, hidden, link }) {
+        let desk = &mut Desk { state, selection, hidden, link };
+        let parting = self.code.dialogs(context, desk, filing.is_leaving());
+        if parting == Parting::Stay {
+            filing.stay();
+        } else if parting == Parting::Go
+            && let Some(path) = filing.show(context, desk)
+        {
             self.add_file(&path, state);
         }
     }

@@ -22,6 +22,8 @@ impl Editor {
         match action {
             Action::New => filing.leave(Leaving::New),
             Action::Open => filing.choose(Purpose::Open, state),
+            Action::Save if self.code.has_focus(context) => self.code.save(),
+            Action::Code => self.layout.reveal(Tab::Code),
             Action::Save => filing.save(desk),
             Action::SaveAs => filing.choose(Purpose::SaveAs, state),
             Action::Import => filing.choose(Purpose::Import, state),

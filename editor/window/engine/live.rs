@@ -38,13 +38,18 @@ impl Live {
         outcome.problems.retain(|problem| self.session.simulation().script_faults().all(|fault| fault != problem));
         let problems = outcome.problems.into_iter().chain(followed.err());
         outcome.problems = problems.map(|problem| self.project.locate(problem)).collect();
+        outcome.problems.retain(|problem| problem.is_error() || !self.project.problems().contains(problem));
         Ok(outcome)
     }
 
     /// What is wrong now: files that were refused, and scripts that failed as they ran.
     pub fn problems(&self) -> Vec<Diagnostic> {
         let faults = self.session.simulation().script_faults().map(|fault| self.project.locate(fault.clone()));
-        self.project.problems().into_iter().chain(faults).chain(self.session.divergence().cloned()).collect()
+        let (faults, mut problems): (Vec<_>, _) = (faults.collect(), self.project.problems());
+        // A line that has failed needs no warning that it might.
+        let line = |problem: &Diagnostic| (problem.file.clone(), problem.location.as_ref().map(|at| at.line));
+        problems.retain(|problem| problem.is_error() || faults.iter().all(|fault| line(fault) != line(problem)));
+        problems.into_iter().chain(faults).chain(self.session.divergence().cloned()).collect()
     }
 
     pub fn restart(&mut self, gpu: &Gpu) -> Result<String, Diagnostic> {

@@ -6,6 +6,7 @@ mod live;
 mod log;
 mod opening;
 mod origin;
+mod plots;
 mod recovery;
 mod replays;
 mod stage;
@@ -14,12 +15,13 @@ mod worker;
 
 pub use log::{Line, Log, Message};
 pub use origin::{examples, open_example};
+pub use plots::{Plots, Series};
 pub use recovery::{Offer, Rescue, recovery_folder};
 pub use travel::{Timeline, Travel};
 
 use super::Opened;
 use glam::Vec3;
-use halyard_runtime::project::{Conflict, Version};
+use halyard_runtime::project::{CodeFiles, Conflict, Version};
 use halyard_runtime::render::Renderer;
 use halyard_runtime::scene::{Edit, Scene};
 use halyard_runtime::sim::{Event, Frame, Input, PassTime};
@@ -149,6 +151,9 @@ pub struct Published {
     /// Problems that stand until they are fixed.
     pub problems: Vec<Diagnostic>,
     pub log: Log,
+    pub plots: Plots,
+    /// Empty in a replay.
+    pub code: Arc<CodeFiles>,
     /// The breaks, yields and tears of this run, oldest first.
     pub events: Arc<Vec<Event>>,
     /// Grows whenever `frame` changes.

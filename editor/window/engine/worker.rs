@@ -66,6 +66,8 @@ impl Worker {
             modified: false,
             problems: Vec::new(),
             log: Log::default(),
+            plots: super::Plots::default(),
+            code: Arc::default(),
             events: Arc::default(),
             revision: 0,
             commands_done: 0,
@@ -256,6 +258,7 @@ impl Worker {
                 if !outcome.events.is_empty() && self.state.events.len() < MOST_EVENTS {
                     Arc::make_mut(&mut self.state.events).extend_from_slice(&outcome.events);
                 }
+                self.state.plots.add(outcome.tick, &outcome.plots);
                 let prints = outcome.prints.into_iter().map(|print| Message::Print(print.text));
                 for message in prints
                     .chain(outcome.events.iter().map(Message::of_event))
@@ -295,6 +298,7 @@ impl Worker {
             Message::Problem(new.clone()).echo();
         }
         state.problems = problems;
+        state.code = if let Stage::Live(live) = &self.stage { live.project.code().clone() } else { Arc::default() };
         state.offers = self.recovery.as_ref().map(Recovery::offers).unwrap_or_default();
         state.slowed_to = self.pacer.slowed_to();
         if let Stage::Live(live) = &self.stage {

@@ -56,6 +56,14 @@ impl Filing {
         (self.leaving, self.chooser, self.failure) = (Some(leaving), None, None);
     }
 
+    pub fn is_leaving(&self) -> bool {
+        self.leaving.is_some()
+    }
+
+    pub fn stay(&mut self) {
+        self.leaving = None;
+    }
+
     pub fn choose(&mut self, purpose: Purpose, state: &Published) {
         let near = state.path.as_ref().or(self.recent.paths.first());
         self.chooser = Some(Chooser::new(purpose, near.map(PathBuf::as_path), state.path.is_some()));

@@ -2,7 +2,7 @@
 //! history is wrapped into rows of one height whenever it changes, so that only the rows in sight are laid out.
 
 use crate::window::desk::Desk;
-use crate::window::engine::{Command, Line, Log, Message};
+use crate::window::engine::{Command, Line, Log, Message, Published};
 use crate::window::theme;
 use egui::{Align, Button, Color32, Frame, Label, Layout, RichText, ScrollArea, TextStyle, Ui};
 use halyard_runtime::Diagnostic;
@@ -27,10 +27,13 @@ struct Row {
     tick: Option<u64>,
     text: String,
     kind: usize,
+    message: Arc<Message>,
 }
 
 #[derive(Default)]
 pub struct Console {
+    /// A problem whose line the user has asked to see.
+    pub wanted: Option<Diagnostic>,
     filter: Filter,
     rows: Vec<Row>,
     /// The log, the filter and the width in characters that `rows` was made for.
@@ -45,7 +48,11 @@ impl Console {
         let standing: Vec<_> = standing.take(MOST_STANDING).collect();
         if !standing.is_empty() {
             let area = ScrollArea::vertical().id_salt("problems").min_scrolled_height(0.0);
-            area.max_height(ui.available_height() - 20.0).show(ui, |ui| standing.iter().for_each(|it| plate(ui, it)));
+            area.max_height(ui.available_height() - 20.0).show(ui, |ui| {
+                for problem in standing {
+                    plate(ui, problem, state, &mut self.wanted);
+                }
+            });
         }
 
         let font = TextStyle::Monospace.resolve(ui.style());
@@ -59,7 +66,10 @@ impl Console {
                     let tick = row.tick.map(|tick| tick.to_string()).unwrap_or_default();
                     ui.label(RichText::new(format!("{tick:>5}  ")).monospace().weak());
                     let text = RichText::new(&row.text).monospace().color(KINDS[row.kind].1);
-                    ui.add(Label::new(text).extend().selectable(true));
+                    let label = ui.add(Label::new(text).extend().selectable(true));
+                    if let Message::Problem(problem) = &*row.message {
+                        link(label, problem, state, &mut self.wanted);
+                    }
                 });
             }
         });
@@ -96,7 +106,12 @@ impl Console {
             let (said, kind, mut tick) = (text_of(line), kind_of(&line.message), Some(line.tick));
             if search.is_empty() || said.to_lowercase().contains(&search) {
                 let pieces = said.split('\n').flat_map(|text| broken(text, columns));
-                self.rows.extend(pieces.map(|text| Row { tick: tick.take(), text: text.into(), kind }));
+                self.rows.extend(pieces.map(|text| Row {
+                    tick: tick.take(),
+                    text: text.into(),
+                    kind,
+                    message: line.message.clone(),
+                }));
             }
         }
     }
@@ -140,7 +155,15 @@ fn kind_of_problem(problem: &Diagnostic) -> usize {
     2 + usize::from(problem.is_error())
 }
 
-fn plate(ui: &mut Ui, problem: &Diagnostic) {
+/// Makes a click on a problem in a script or a shader ask for its line.
+fn link(label: egui::Response, problem: &Diagnostic, state: &Published, wanted: &mut Option<Diagnostic>) {
+    let is_in_code = state.code.files.iter().any(|file| problem.file.as_ref() == Some(&file.shown));
+    if is_in_code && label.on_hover_cursor(egui::CursorIcon::PointingHand).on_hover_text("Open this line").clicked() {
+        *wanted = Some(problem.clone());
+    }
+}
+
+fn plate(ui: &mut Ui, problem: &Diagnostic, state: &Published, wanted: &mut Option<Diagnostic>) {
     // A short console shows only the first lines, so the excerpt goes after the remedy.
     let told = problem.to_string();
     let mut lines: Vec<_> = told.lines().collect();
@@ -148,6 +171,7 @@ fn plate(ui: &mut Ui, problem: &Diagnostic) {
     let color = KINDS[kind_of_problem(problem)].1;
     Frame::new().fill(color.gamma_multiply(0.1)).corner_radius(4).inner_margin(4).show(ui, |ui| {
         ui.set_width(ui.available_width());
-        ui.add(Label::new(RichText::new(lines.join("\n")).monospace().color(color)).wrap().selectable(true));
+        let label = Label::new(RichText::new(lines.join("\n")).monospace().color(color));
+        link(ui.add(label.wrap().selectable(true)), problem, state, wanted);
     });
 }

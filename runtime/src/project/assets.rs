@@ -11,7 +11,7 @@ use std::collections::{BTreeMap, BTreeSet};
 pub struct MeshFiles {
     pub good: AssetFiles,
     /// The scene with the meshes of `good`. It keeps them in memory for the simulation to find.
-    loaded: Scene,
+    pub loaded: Scene,
     /// What was last on disk, which remembers why it was refused.
     tried: AssetFiles,
 }

@@ -4,6 +4,7 @@
 //! changes nothing but the list of problems. Changes are found by comparing contents; file events only say when to look.
 
 mod assets;
+mod code;
 mod conflict;
 mod document;
 mod editing;
@@ -17,11 +18,12 @@ mod shaders;
 mod versions;
 mod watcher;
 
+pub use code::{CodeFile, CodeFiles, Home};
 pub use conflict::{Conflict, Version};
 
 use crate::scene::Scene;
 use crate::sim::Input;
-use crate::{Diagnostic, Sources};
+use crate::{Diagnostic, Severity, Sources};
 use document::Document;
 use folder::Folder;
 use history::{History, Step};
@@ -44,6 +46,7 @@ pub struct Project {
     history: History,
     scripts: ScriptFiles,
     shaders: ShaderFiles,
+    code: Arc<CodeFiles>,
     watcher: Option<Watcher>,
     /// What the last look at the files found.
     paths: BTreeSet<PathBuf>,
@@ -136,7 +139,19 @@ impl Project {
     pub fn problems(&self) -> Vec<Diagnostic> {
         let refusals = self.scripts.versions.problems.iter().chain(&self.shaders.versions.problems);
         let refusals = refusals.map(|problem| self.locate(problem.clone()));
-        self.problems.iter().cloned().chain(refusals).chain(self.document.warnings.iter().cloned()).collect()
+        let warnings = self.document.warnings.iter().cloned().chain(self.script_mistakes());
+        let warnings = warnings.map(|problem| Diagnostic { severity: Severity::Warning, ..problem });
+        self.problems.iter().cloned().chain(refusals).chain(warnings).collect()
+    }
+
+    /// What can be told of the scripts without running them. An error is a line that would fail. None of it stops a
+    /// script from loading, so among the [`Self::problems`] all are warnings.
+    pub fn script_mistakes(&self) -> Vec<Diagnostic> {
+        self.scripts.review.against(&self.document.files.loaded).into_iter().map(|it| self.locate(it)).collect()
+    }
+
+    pub fn code(&self) -> &Arc<CodeFiles> {
+        &self.code
     }
 
     /// Turns a source's name, such as `wind.rhai` or `sim/solve.wgsl`, into the path that the user can open.
@@ -157,6 +172,7 @@ impl Project {
             history: History::default(),
             scripts: ScriptFiles::default(),
             shaders: ShaderFiles::default(),
+            code: Arc::default(),
             watcher: None,
             paths: BTreeSet::new(),
             lapses: Lapses::new(),
@@ -180,6 +196,7 @@ impl Project {
             }
         }
         (self.paths, self.lapses, self.problems) = (look.paths, look.lapses, look.problems);
+        self.code = Arc::new(self.list_code());
         reloaded
     }
 }

@@ -13,6 +13,8 @@ use std::collections::BTreeSet;
 #[derive(Default)]
 pub struct ScriptFiles {
     pub versions: Versions<ScriptSources>,
+    /// Of the good version.
+    pub review: script::Review,
 }
 
 impl ScriptFiles {
@@ -49,6 +51,7 @@ impl ScriptFiles {
         let Some(old) = self.versions.advance(Offer { whole, changed }, with, script::check, offer) else {
             return Vec::new();
         };
+        self.review = script::Review::of(&self.versions.good);
         let new = self.versions.good.files.iter().filter(|(name, text)| old.files.get(*name) != Some(text));
         new.map(|(name, _)| folder.shown(name)).collect()
     }

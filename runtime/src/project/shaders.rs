@@ -13,6 +13,7 @@ use crate::sources::ShaderSources;
 use crate::{Diagnostic, render};
 use halyard_shaders::{BUILT_IN, built_in};
 use std::collections::BTreeSet;
+use std::path::PathBuf;
 
 #[derive(Default)]
 pub struct ShaderFiles {
@@ -20,7 +21,7 @@ pub struct ShaderFiles {
     /// From the command line. It outranks the scene's.
     pub chosen: Option<Folder>,
     /// Where the overrides in force were found.
-    folder: Option<Folder>,
+    pub folder: Option<Folder>,
 }
 
 impl ShaderFiles {
@@ -56,6 +57,11 @@ impl ShaderFiles {
     pub fn shown(&self, name: &str) -> Option<String> {
         let folder = self.folder.as_ref().filter(|_| name.ends_with(".wgsl"))?;
         places(name).find(|place| folder.holds(place)).map(|place| folder.shown(place))
+    }
+
+    pub fn path_of(&self, name: &str) -> Option<PathBuf> {
+        let folder = self.folder.as_ref()?;
+        folder.path_of(places(name).find(|place| folder.holds(place))?)
     }
 
     fn report_missing(&self, folder: &Folder, document: &Document, look: &mut Look) {

@@ -1,11 +1,11 @@
 //! Turns Rhai's errors into diagnostics with a file, a line and a remedy.
 
 use super::engine::{ENGINE, MAX_DEPTH, MAX_ITEMS, MAX_OPERATIONS, MAX_STRING_BYTES};
-use super::program::Files;
+use super::program::{File, Files};
 use super::trace::Trace;
 use crate::Diagnostic;
 use crate::diagnostic::closest;
-use rhai::{Dynamic, EvalAltResult, Map, ParseError, ParseErrorType, Position, Stmt};
+use rhai::{ASTFlags, Dynamic, EvalAltResult, Map, ParseError, ParseErrorType, Position, Stmt};
 use std::any::TypeId;
 use std::collections::BTreeSet;
 
@@ -24,8 +24,13 @@ pub fn refuse<T>(cause: impl Into<String>, remedy: impl Into<String>) -> Fallibl
     Err(EvalAltResult::ErrorRuntime(Dynamic::from(Diagnostic::error(cause, remedy)), Position::NONE).into())
 }
 
-/// Fails with the likeliest of the `known` names, or else with a list of them.
 pub fn refuse_name<T>(cause: String, written: &str, known: &[&str]) -> Fallible<T> {
+    let Diagnostic { cause, remedy, .. } = unknown_name(cause, written, known);
+    refuse(cause, remedy)
+}
+
+/// Offers the likeliest of the `known` names, or else a list of them.
+pub fn unknown_name(cause: String, written: &str, known: &[&str]) -> Diagnostic {
     const LISTED: usize = 16;
     let remedy = match closest(written, known.iter().copied()) {
         Some(name) => format!("did you mean `{name}`?"),
@@ -33,7 +38,25 @@ pub fn refuse_name<T>(cause: String, written: &str, known: &[&str]) -> Fallible<
         None if known.len() > LISTED => format!("use one of {} and so on", known[..LISTED].join(", ")),
         None => format!("use one of {}", known.join(", ")),
     };
-    refuse(cause, remedy)
+    Diagnostic::error(cause, remedy)
+}
+
+/// `file` is the one whose top level may have it, and `declared` are the variables nearby.
+pub fn unknown_variable(name: &str, file: Option<&File>, declared: &[String]) -> Diagnostic {
+    let is_constant = file.iter().flat_map(|file| file.ast.statements()).find_map(|statement| match statement {
+        Stmt::Var(variable, flags, _) if variable.0.name == name => Some(flags.contains(ASTFlags::CONSTANT)),
+        _ => None,
+    });
+    let remedy = match (is_constant, closest(name, declared.iter().map(String::as_str))) {
+        (Some(true), _) => format!("functions do not see the top level: write `global::{name}`"),
+        (Some(false), _) => format!(
+            "functions do not see the top level: declare it `const` and write `global::{name}`, \
+             or return it from `state()` and write `this.{name}`"
+        ),
+        (None, Some(likely)) if likely != name => format!("did you mean `{likely}`?"),
+        (None, _) => "declare it with `let`, or pass it to this function".to_owned(),
+    };
+    Diagnostic::error(format!("there is no variable `{name}` here"), remedy)
 }
 
 pub fn is_method_of<T: 'static>(name: &str) -> bool {
@@ -113,18 +136,7 @@ fn describe(error: &EvalAltResult, file: &str, files: &Files) -> Diagnostic {
         ),
         EvalAltResult::ErrorDataTooLarge(..) => too_large(),
         EvalAltResult::ErrorFunctionNotFound(signature, _) => unknown_function(signature, files),
-        EvalAltResult::ErrorVariableNotFound(name, _) => {
-            let declares = |statement: &Stmt| matches!(statement, Stmt::Var(variable, ..) if variable.0.name == name);
-            let remedy = if files.get(file).is_some_and(|file| file.ast.statements().iter().any(declares)) {
-                format!(
-                    "functions do not see the top level: declare it `const` and write `global::{name}`, \
-                     or return it from `state()` and write `this.{name}`"
-                )
-            } else {
-                "declare it with `let`, or pass it to this function".to_owned()
-            };
-            Diagnostic::error(format!("there is no variable `{name}` here"), remedy)
-        }
+        EvalAltResult::ErrorVariableNotFound(name, _) => unknown_variable(name, files.get(file), &[]),
         EvalAltResult::ErrorUnboundThis(_) => Diagnostic::error(
             "there is no `this` here",
             "from a hook, call the function as `this.name(...)`; in `state`, return a map",
@@ -188,8 +200,11 @@ fn unknown_function(signature: &str, files: &Files) -> Diagnostic {
     let written = files.values().flat_map(|file| file.ast.iter_fn_def()).map(|function| function.name.to_string());
     let known: BTreeSet<_> = written.chain(built_in).filter(|known| !known.contains('$')).collect();
     if known.contains(name) || !name.starts_with(char::is_alphabetic) {
-        let remedy =
-            if arguments.contains("()") { NO_VALUE } else { "check the number and the types of its arguments" };
+        let remedy = match Vec::from_iter(super::reference::forms_of(name)).join("` or `") {
+            _ if arguments.contains("()") => NO_VALUE.into(),
+            forms if forms.is_empty() => "check the number and the types of its arguments".into(),
+            forms => format!("check the number and the types of its arguments: write `{forms}`"),
+        };
         return Diagnostic::error(format!("`{path}` does not take ({arguments}"), remedy);
     }
     let remedy = match closest(name, known.iter().map(String::as_str)) {

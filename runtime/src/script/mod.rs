@@ -11,6 +11,7 @@ mod maths;
 mod memory;
 mod program;
 pub mod reference;
+mod review;
 mod running;
 mod spawning;
 mod stage;
@@ -20,6 +21,7 @@ mod world;
 
 pub use call::is_fault;
 pub use program::imports;
+pub use review::{READINGS, Review};
 pub use stage::{Command, plainest_degrees};
 
 use crate::Diagnostic;

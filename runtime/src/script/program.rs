@@ -16,8 +16,8 @@ use std::sync::Arc;
 
 #[derive(Clone, Copy)]
 pub struct Hook {
-    name: &'static str,
-    parameters: &'static [&'static str],
+    pub name: &'static str,
+    pub parameters: &'static [&'static str],
 }
 
 impl Hook {
@@ -27,7 +27,7 @@ impl Hook {
     pub const ON_BREAK: Self = Self { name: "on_break", parameters: &["world", "event"] };
     pub const ON_YIELD: Self = Self { name: "on_yield", parameters: &["world", "event"] };
     pub const ON_CONTACT: Self = Self { name: "on_contact", parameters: &["world", "event"] };
-    const ALL: [Self; 6] = [Self::STATE, Self::START, Self::TICK, Self::ON_BREAK, Self::ON_YIELD, Self::ON_CONTACT];
+    pub const ALL: [Self; 6] = [Self::STATE, Self::START, Self::TICK, Self::ON_BREAK, Self::ON_YIELD, Self::ON_CONTACT];
 }
 
 pub struct File {
@@ -52,8 +52,7 @@ pub struct Program {
 
 impl Program {
     pub fn load(root: &str, sources: &ScriptSources) -> Result<Self, Diagnostic> {
-        let mut files = Files::new();
-        compile_with_imports(root, sources, &mut Vec::new(), &mut files)?;
+        let files = compile(root, sources)?;
         let mut program = Self {
             root: root.to_owned(),
             remarks: check_hooks(root, &files[root])?,
@@ -155,6 +154,12 @@ fn import_statements(ast: &AST) -> Vec<(Option<String>, Position)> {
     found
 }
 
+/// A script and all that it imports.
+pub fn compile(root: &str, sources: &ScriptSources) -> Result<Files, Diagnostic> {
+    let mut files = Files::new();
+    compile_with_imports(root, sources, &mut Vec::new(), &mut files).map(|()| files)
+}
+
 fn compile_with_imports(
     name: &str,
     sources: &ScriptSources,
@@ -194,7 +199,7 @@ fn position_of(ast: &AST, function: &str) -> Option<Position> {
 }
 
 /// Refuses a hook with the wrong parameters, and returns a warning for each function that looks like a misspelt one.
-fn check_hooks(name: &str, File { text, ast }: &File) -> Result<Vec<Diagnostic>, Diagnostic> {
+pub fn check_hooks(name: &str, File { text, ast }: &File) -> Result<Vec<Diagnostic>, Diagnostic> {
     let mut functions: Vec<_> = ast.iter_fn_def().collect();
     functions.sort_by_key(|function| function.body.start_position());
     let mut warnings = Vec::new();

@@ -90,6 +90,9 @@ fn register_world(engine: &mut Engine) {
                     format!("there is no entity named \"{name}\", but `world` has such a method"),
                     add_brackets(name),
                 ),
+                Err(_) if let Some(likely) = super::review::meant_of_world(name, &stage.world) => {
+                    refuse(format!("`world` has no `{name}`"), format!("did you mean `{likely}`?"))
+                }
                 found => found.map(|(name, _)| EntityHandle(name.clone())),
             })
         })

@@ -9,6 +9,8 @@ mod materials;
 mod number;
 mod request;
 
+pub(super) use number::tidy;
+
 use super::readings;
 use crate::window::desk::Desk;
 use crate::window::engine::Change;

@@ -64,6 +64,16 @@ pub fn names_in([forms, ..]: &Entry) -> impl Iterator<Item = &'static str> {
     names.filter(|name| name.chars().all(|letter| letter.is_alphanumeric() || letter == '_'))
 }
 
+/// Every way of writing something that the reference shows.
+pub fn forms() -> impl Iterator<Item = &'static str> {
+    SECTIONS.iter().flat_map(|section| section.entries).flat_map(|[forms, ..]| forms.split("; "))
+}
+
+/// The ways of calling a function.
+pub fn forms_of(name: &str) -> impl Iterator<Item = &'static str> {
+    forms().filter(move |form| form.split_once('(').and_then(|(path, _)| path.rsplit('.').next()) == Some(name))
+}
+
 /// An entry's example as a whole script.
 pub fn example_script([.., example]: &Entry) -> String {
     if example.starts_with("fn ") { (*example).to_owned() } else { format!("fn tick(world) {{\n{example}\n}}") }

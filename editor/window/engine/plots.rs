@@ -1,0 +1,91 @@
+//! What scripts have given to `plot` in this run. Memory is bounded: the older values are thinned, and their peaks kept.
+
+use std::sync::Arc;
+
+const MOST_SERIES: usize = 32;
+const MOST_POINTS: usize = 4096;
+
+#[derive(Clone)]
+pub struct Series {
+    pub name: Arc<str>,
+    /// Ticks and values, oldest first. Never empty.
+    pub points: Arc<Vec<(u64, f32)>>,
+}
+
+/// Cheap to clone.
+#[derive(Clone, Default)]
+pub struct Plots {
+    pub series: Vec<Series>,
+    /// Whether some name found no room.
+    pub is_crowded: bool,
+}
+
+impl Series {
+    /// What lies later is kept for when the run is scrubbed forward again, until a branch replaces it.
+    pub fn before(&self, tick: u64) -> &[(u64, f32)] {
+        &self.points[..self.points.partition_point(|point| point.0 < tick)]
+    }
+}
+
+impl Plots {
+    pub fn add(&mut self, tick: u64, values: &[(Arc<str>, f32)]) {
+        self.cut_back(tick);
+        for (name, value) in values {
+            if let Some(series) = self.series.iter_mut().find(|series| series.name == *name) {
+                let points = Arc::make_mut(&mut series.points);
+                if points.len() == MOST_POINTS {
+                    thin(points);
+                }
+                points.push((tick, *value));
+            } else if self.series.len() < MOST_SERIES {
+                self.series.push(Series { name: name.clone(), points: Arc::new(vec![(tick, *value)]) });
+            } else {
+                self.is_crowded = true;
+            }
+        }
+    }
+
+    /// Forgets `tick` and all after it.
+    fn cut_back(&mut self, tick: u64) {
+        self.series.retain_mut(|series| {
+            let kept = series.points.partition_point(|point| point.0 < tick);
+            if kept < series.points.len() {
+                Arc::make_mut(&mut series.points).truncate(kept);
+            }
+            kept > 0
+        });
+        self.is_crowded &= self.series.len() == MOST_SERIES;
+    }
+}
+
+/// Parts the older half into equal spans of time, and keeps the lowest and the highest of each.
+fn thin(points: &mut Vec<(u64, f32)>) {
+    let older = &points[..MOST_POINTS / 2];
+    let (start, spans) = (older[0].0, MOST_POINTS as u64 / 8);
+    let span = (older[older.len() - 1].0 - start) / spans + 1;
+    let mut kept = Vec::new();
+    for group in older.chunk_by(|one, next| (one.0 - start) / span == (next.0 - start) / span) {
+        let by_value = |one: &&(u64, f32), other: &&(u64, f32)| one.1.total_cmp(&other.1);
+        let extremes = [group.iter().min_by(by_value), group.iter().max_by(by_value)];
+        kept.extend(group.iter().filter(|point| extremes.contains(&Some(point))));
+    }
+    points.splice(..MOST_POINTS / 2, kept);
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_long_run_stays_bounded_and_keeps_its_peaks() {
+        let (mut plots, name) = (Plots::default(), Arc::<str>::from("load"));
+        for tick in 0..50_000 {
+            plots.add(tick, &[(name.clone(), if tick == 777 { 99.0 } else { (tick % 7) as f32 })]);
+        }
+        let points = &plots.series[0].points;
+        assert!(points.len() <= MOST_POINTS && points.is_sorted_by(|one, next| one.0 < next.0));
+        assert!(points.contains(&(777, 99.0)) && points[points.len() - 1].0 == 49_999);
+        plots.add(778, &[(name, 1.0)]);
+        assert!(plots.series[0].points.ends_with(&[(777, 99.0), (778, 1.0)]));
+    }
+}

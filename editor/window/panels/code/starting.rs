@@ -1,0 +1,50 @@
+//! Starts a new script, or an override of a built-in shader. A file that is already there is used as it is.
+
+use crate::window::desk::Desk;
+use halyard_runtime::scene::Edit;
+use halyard_runtime::{Diagnostic, files};
+use std::path::{Path, PathBuf};
+
+const SCRIPT: &str =
+    "// Runs before every tick, 60 times a second. Saving takes effect at once.\nfn tick(world) {\n    \n}\n";
+const SHADER_FOLDER: &str = "shaders";
+
+/// Returns the file's path, as does [`shader`].
+pub fn script(typed: &str, folder: &Path, desk: &mut Desk) -> Result<PathBuf, Diagnostic> {
+    let name = files::normalised(typed.trim());
+    if name.is_empty() || name.starts_with('/') || name.contains(|it: char| it.is_control() || "<>:\"|?*".contains(it))
+    {
+        let remedy = "give a name such as `storm`, or a path from the scene's folder such as `scripts/storm`";
+        return Err(Diagnostic::error(format!("a script cannot be named \"{typed}\""), remedy));
+    }
+    let name = if name.ends_with(".rhai") { name } else { format!("{name}.rhai") };
+    let path = folder.join(&name);
+    create(&path, SCRIPT)?;
+    let mut settings = desk.state.document.settings.clone();
+    if settings.scripts.iter().all(|listed| files::normalised(listed) != name) {
+        settings.scripts.push(name.clone());
+        desk.edit(&format!("Add {name}"), vec![Edit::Settings(settings.into())]);
+    }
+    Ok(path)
+}
+
+pub fn shader(name: &str, text: &str, folder: &Path, desk: &mut Desk) -> Result<PathBuf, Diagnostic> {
+    let mut settings = desk.state.document.settings.clone();
+    let named = folder.join(settings.shaders.as_deref().unwrap_or(SHADER_FOLDER));
+    let path = desk.state.code.shader_folder.as_ref().unwrap_or(&named).join(name);
+    create(&path, text)?;
+    if desk.state.code.shader_folder.is_none() && settings.shaders.is_none() {
+        settings.shaders = Some(SHADER_FOLDER.into());
+        desk.edit("Use a shader folder", vec![Edit::Settings(settings.into())]);
+    }
+    Ok(path)
+}
+
+fn create(path: &Path, text: &str) -> Result<(), Diagnostic> {
+    if path.exists() {
+        return Ok(());
+    }
+    // If the folder cannot be made, writing fails and says so.
+    _ = path.parent().map(std::fs::create_dir_all);
+    files::write_atomically(path, text.as_bytes())
+}

@@ -1,0 +1,84 @@
+//! A slider for each `world.param`. The values are part of the document, so they are undone, saved and recorded as any
+//! other edit is.
+
+use super::inspector::tidy;
+use crate::window::action::Action;
+use crate::window::desk::Desk;
+use crate::window::engine::{Change, Command};
+use egui::{Align, Button, DragValue, Label, Layout, RichText, ScrollArea, Slider, SliderClamping, Ui};
+use halyard_runtime::diagnostic::printable;
+use halyard_runtime::scene::Edit;
+use halyard_runtime::sim::Param;
+
+/// Only one slider moves at a time, and letting go ends its gesture.
+const GESTURE: u64 = u64::MAX - 1;
+
+#[derive(Default)]
+pub struct Parameters {
+    is_dragging: bool,
+}
+
+impl Parameters {
+    pub fn show(&mut self, ui: &mut Ui, desk: &mut Desk) {
+        let params = &desk.state.frame.world.params;
+        if params.is_empty() {
+            invitation(ui, "A script asks for a slider here with", "world.param(\"storm\", 5, 0, 30)");
+        }
+        ScrollArea::vertical().auto_shrink(false).show(ui, |ui| {
+            if !desk.can_edit() {
+                ui.disable();
+            }
+            params.iter().for_each(|param| _ = ui.push_id(&*param.name, |ui| self.row(ui, desk, param)));
+        });
+        if self.is_dragging && !ui.input(|input| input.pointer.any_down()) {
+            self.is_dragging = false;
+            desk.link.send(Command::LetGo);
+        }
+    }
+
+    fn row(&mut self, ui: &mut Ui, desk: &mut Desk, param: &Param) {
+        let (name, range) = (printable(&param.name), param.least..=param.most);
+        let saved = desk.state.document.settings.params.get(&*param.name).copied();
+        // The world's own value waits for the next tick, which is long in coming while paused.
+        let shown = saved.unwrap_or(param.default).max(param.least).min(param.most);
+        let shown = if desk.can_edit() { shown } else { param.value };
+        let (mut value, mut is_reset) = (shown, false);
+        ui.horizontal(|ui| {
+            ui.with_layout(Layout::right_to_left(Align::Center), |ui| {
+                let reset = Button::new(RichText::new("Default").small()).frame_when_inactive(false);
+                let reset = ui.add_enabled(saved.is_some(), reset);
+                ui.ctx().accesskit_node_builder(reset.id, |node| node.set_label(format!("Reset {name}")));
+                is_reset = reset.on_hover_text(format!("Back to the script's {}", param.default)).clicked();
+                let number = DragValue::new(&mut value).range(range.clone()).update_while_editing(false);
+                let speed = (f64::from(param.most) - f64::from(param.least)) / 400.0;
+                ui.add(number.speed(speed).custom_formatter(|value, _| tidy(value)));
+                ui.with_layout(Layout::left_to_right(Align::Center), |ui| ui.add(Label::new(&name).truncate()));
+            });
+        });
+        ui.spacing_mut().slider_width = ui.available_width();
+        let slider = ui.add(Slider::new(&mut value, range).show_value(false).clamping(SliderClamping::Edits));
+        ui.ctx().accesskit_node_builder(slider.id, |node| node.set_label(format!("{name} slider")));
+        ui.add_space(6.0);
+
+        if is_reset || value.is_finite() && tidy(value.into()) != tidy(shown.into()) {
+            let mut settings = desk.state.document.settings.clone();
+            match is_reset {
+                true => settings.params.remove(&*param.name),
+                false => settings.params.insert(param.name.to_string(), value),
+            };
+            self.is_dragging |= ui.input(|input| input.pointer.any_down());
+            let label = format!("{} {name}", if is_reset { "Reset" } else { "Set" });
+            let gesture = self.is_dragging.then_some(GESTURE);
+            desk.link.change(Change::Edit { label, edits: vec![Edit::Settings(settings.into())], gesture });
+        }
+    }
+}
+
+/// What an empty panel says of the line of script that would fill it.
+pub(super) fn invitation(ui: &mut Ui, words: &str, line: &str) {
+    ui.weak(words);
+    ui.add(Label::new(RichText::new(line).monospace()).selectable(true));
+    if ui.button("Edit the Scripts").clicked() {
+        Action::Code.request(ui.ctx());
+    }
+}
