@@ -140,7 +140,17 @@ impl Rig {
 
     /// Opens menus in turn and clicks the last item.
     pub fn menu(&mut self, labels: &[&str]) {
-        labels.iter().for_each(|label| self.click(label));
+        let places = |rig: &Self, label: &str| -> Vec<_> {
+            let is_named = |it: String| it == label || it.starts_with(&format!("{label} "));
+            rig.ui.query_all_by(|node| node.label().is_some_and(is_named)).map(|node| node.rect().center()).collect()
+        };
+        // A panel may have a button of the same name as an item.
+        let outside: Vec<_> = labels.iter().map(|label| places(self, label)).collect();
+        for (label, outside) in labels.iter().zip(outside) {
+            let usual = self.place_of(label);
+            let opened = places(self, label).into_iter().rfind(|place| !outside.contains(place));
+            self.click_at(opened.filter(|_| outside.contains(&usual)).unwrap_or(usual));
+        }
     }
 
     pub fn key(&mut self, modifiers: Modifiers, key: Key) {
