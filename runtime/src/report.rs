@@ -16,6 +16,10 @@ pub struct Report {
     pub entities: BTreeMap<Arc<str>, Readings>,
     pub events: Vec<Event>,
     pub prints: Vec<Print>,
+    /// The last value of each.
+    pub plots: BTreeMap<Arc<str>, f32>,
+    /// Those that scripts asked for, as they were in force.
+    pub params: BTreeMap<Arc<str>, f32>,
     pub problems: Vec<Problem>,
 }
 
@@ -36,6 +40,7 @@ impl Report {
     pub fn note(&mut self, outcome: TickOutcome) {
         self.events.extend(outcome.events);
         self.prints.extend(outcome.prints);
+        self.plots.extend(outcome.plots);
         outcome.problems.into_iter().for_each(|problem| self.note_problem(outcome.tick, problem));
     }
 
@@ -49,7 +54,8 @@ impl Report {
     pub fn concluded(self, simulation: &Simulation, adapter: String) -> Self {
         let world = simulation.world();
         let entities = world.entities.iter().map(|(name, entity)| (name.clone(), Readings::of(entity))).collect();
-        Self { ticks: world.tick, hash: format!("{:016x}", simulation.hash()), adapter, entities, ..self }
+        let params = world.params.iter().map(|param| (param.name.clone(), param.value)).collect();
+        Self { params, ticks: world.tick, hash: format!("{:016x}", simulation.hash()), adapter, entities, ..self }
     }
 }
 

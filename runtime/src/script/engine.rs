@@ -2,7 +2,7 @@
 
 use super::call::with_call;
 use super::errors::{Fallible, refuse};
-use super::{actions, maths, program, spawning, trace, vector, world};
+use super::{actions, chance, easing, fields, keys, params, pins, rays, rotation, timers, maths, program, spawning, trace, vector, world};
 use rhai::packages::{Package, StandardPackage};
 use rhai::{
     Dynamic, Engine, EvalAltResult, GlobalRuntimeState, ImmutableString, Module, ModuleResolver, NativeCallContext,
@@ -44,6 +44,15 @@ pub static ENGINE: LazyLock<Engine> = LazyLock::new(|| {
     world::register(&mut engine);
     actions::register(&mut engine);
     spawning::register(&mut engine);
+    chance::register(&mut engine);
+    easing::register(&mut engine);
+    fields::register(&mut engine);
+    keys::register(&mut engine);
+    params::register(&mut engine);
+    pins::register(&mut engine);
+    rays::register(&mut engine);
+    rotation::register(&mut engine);
+    timers::register(&mut engine);
     trace::register(&mut engine);
     engine
 });

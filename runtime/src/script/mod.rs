@@ -1,10 +1,21 @@
 //! Rhai scripts. They see the [`World`] between two ticks and answer with [`Command`]s; they never touch the simulation.
 //!
-//! All that a script remembers is its `this`, which holds plain data, so a clone of [`Scripts`] is a whole snapshot.
+//! All that a script remembers is its `this` and its ledger, both plain data, so a clone of [`Scripts`] is a whole snapshot.
 //! A call takes effect whole or not at all.
 
 mod actions;
 mod call;
+mod chance;
+mod easing;
+mod fields;
+mod keys;
+mod ledger;
+mod params;
+mod pins;
+mod rays;
+mod rotation;
+mod timers;
+mod values;
 mod engine;
 mod errors;
 mod maths;
@@ -20,12 +31,16 @@ mod vector;
 mod world;
 
 pub use call::is_fault;
+pub use keys::key_named;
+pub use params::{check_param, unasked_param};
 pub use program::imports;
 pub use review::{READINGS, Review};
 pub use stage::{Command, plainest_degrees};
 
 use crate::Diagnostic;
-use crate::sim::{News, World};
+use crate::scene::Settings;
+use crate::sim::{News, Param, World};
+use keys::Keys;
 use crate::sources::ScriptSources;
 use program::Program;
 use running::Script;
@@ -36,6 +51,7 @@ use std::sync::Arc;
 #[derive(Clone, Default)]
 pub struct Scripts {
     scripts: Vec<Script>,
+    keys: Arc<Keys>,
 }
 
 #[derive(Debug, Default)]
@@ -75,9 +91,29 @@ impl Scripts {
         let mut output = ScriptOutput::default();
         if !self.scripts.is_empty() {
             let mut stage = Stage::new(world.clone());
+            stage.keys = self.keys.clone();
             engine::with_room(|| self.scripts.iter_mut().for_each(|script| script.run(&mut stage, news, &mut output)));
+            output.plots = stage.plots;
         }
+        Arc::make_mut(&mut self.keys).strokes.clear();
         output
+    }
+
+    /// A key goes down or comes up before the next tick.
+    pub fn strike_key(&mut self, key: &str, is_down: bool) -> Result<(), Diagnostic> {
+        Arc::make_mut(&mut self.keys).strike(key, is_down)
+    }
+
+    /// What the scripts have asked for, with the values that `settings` give them. Of two with one name, the first.
+    pub fn params(&self, settings: &Settings) -> Vec<Param> {
+        let mut params: Vec<Param> = Vec::new();
+        for asked in self.scripts.iter().flat_map(Script::params) {
+            if params.iter().all(|known| known.name != asked.name) {
+                let value = settings.params.get(&*asked.name).map(|chosen| chosen.clamp(asked.least, asked.most));
+                params.push(Param { value: value.unwrap_or(asked.default), ..asked.clone() });
+            }
+        }
+        params
     }
 
     /// The run-time errors of the scripts as they are now written, even where an older version has taken over.
@@ -90,9 +126,9 @@ impl Scripts {
         self.scripts.iter().map(Script::bytes).sum()
     }
 
-    /// Covers every script's `this`, and not its text, so that a comment or a line ending changes no hash.
+    /// Covers the keys and what each script remembers. Not its text, so a comment or a line ending changes no hash.
     pub fn digest(&self) -> u64 {
         let digests: Vec<u8> = self.scripts.iter().flat_map(|script| script.digest().to_le_bytes()).collect();
-        xxhash_rust::xxh3::xxh3_64(&digests)
+        self.keys.digest(xxhash_rust::xxh3::xxh3_64(&digests))
     }
 }

@@ -27,7 +27,9 @@ impl Hook {
     pub const ON_BREAK: Self = Self { name: "on_break", parameters: &["world", "event"] };
     pub const ON_YIELD: Self = Self { name: "on_yield", parameters: &["world", "event"] };
     pub const ON_CONTACT: Self = Self { name: "on_contact", parameters: &["world", "event"] };
-    pub const ALL: [Self; 6] = [Self::STATE, Self::START, Self::TICK, Self::ON_BREAK, Self::ON_YIELD, Self::ON_CONTACT];
+    pub const ON_KEY: Self = Self { name: "on_key", parameters: &["world", "event"] };
+    pub const ON_TIMER: Self = Self { name: "on_timer", parameters: &["world", "name"] };
+    pub const ALL: [Self; 8] = [Self::STATE, Self::START, Self::TICK, Self::ON_BREAK, Self::ON_YIELD, Self::ON_CONTACT, Self::ON_KEY, Self::ON_TIMER];
 }
 
 pub struct File {
@@ -76,6 +78,11 @@ impl Program {
 
     pub fn is_from(&self, sources: &ScriptSources) -> bool {
         self.files.iter().all(|(name, file)| sources.files.get(name) == Some(&file.text))
+    }
+
+    /// Whether any of its files has this name in a call of `param`.
+    pub fn names_param(&self, name: &str) -> bool {
+        self.files.values().any(|file| super::params::written_in(&file.text).any(|written| written == Some(name)))
     }
 
     pub fn defines(&self, hook: Hook) -> bool {

@@ -4,12 +4,14 @@
 //! ticks, unless its `start` failed or it ran into a limit, which would stall every tick: then it waits for a reload.
 
 use super::ScriptOutput;
+use super::keys;
+use super::ledger::Ledger;
 use super::memory::Memory;
 use super::program::{Hook, Program};
 use super::stage::Stage;
 use super::world::{self, WorldHandle};
 use crate::Diagnostic;
-use crate::sim::{EventKind, News};
+use crate::sim::{EventKind, News, Param};
 use crate::sources::ScriptSources;
 use rhai::Dynamic;
 use std::collections::BTreeSet;
@@ -23,6 +25,7 @@ pub struct Script {
     running: Version,
     fallback: Option<Version>,
     memory: Memory,
+    ledger: Ledger,
     started: bool,
     halted: bool,
     /// Whether what the newest text had to say on loading has been passed on.
@@ -54,6 +57,7 @@ impl Script {
             running: Version::new(&newest),
             fallback: None,
             memory: newest.defaults.clone(),
+            ledger: Ledger::new(&newest.root),
             started: false,
             halted: false,
             greeted: false,
@@ -63,9 +67,11 @@ impl Script {
         }
     }
 
-    pub fn with_version(self, program: Program) -> Self {
+    pub fn with_version(mut self, program: Program) -> Self {
+        // Those that `start` asked for will not be asked for again.
+        Arc::make_mut(&mut self.ledger.params).retain(|param| program.names_param(&param.name));
         let fallback = if self.running.has_run_well && !self.halted { Some(self.running) } else { self.fallback };
-        Self { fallback, memory: self.memory, started: self.started, ..Self::new(program) }
+        Self { fallback, memory: self.memory, ledger: self.ledger, started: self.started, ..Self::new(program) }
     }
 
     pub fn name(&self) -> &str {
@@ -81,7 +87,11 @@ impl Script {
     }
 
     pub fn digest(&self) -> u64 {
-        self.memory.digest()
+        self.ledger.digest(self.memory.digest())
+    }
+
+    pub fn params(&self) -> &[Param] {
+        &self.ledger.params
     }
 
     pub fn faults(&self) -> &[Diagnostic] {
@@ -111,6 +121,13 @@ impl Script {
                 self.call(Hook::ON_CONTACT, Some(world::contact_map(contact)), stage, output);
             }
         }
+        let tick = stage.world.tick;
+        for &stroke in &stage.keys.clone().strokes {
+            self.call(Hook::ON_KEY, Some(keys::stroke_map(tick, stroke)), stage, output);
+        }
+        while let Some(name) = self.ledger.ring(tick) {
+            self.call(Hook::ON_TIMER, Some(name.into()), stage, output);
+        }
         self.running.has_run_well |= self.call(Hook::TICK, None, stage, output);
     }
 
@@ -123,6 +140,7 @@ impl Script {
             }
             let this = self.memory.to_this((!self.running.has_added_keys).then_some(&program.defaults));
             let arguments = [Dynamic::from(WorldHandle)].into_iter().chain(event.clone()).collect();
+            stage.ledger = Some(self.ledger.clone());
             let (call, result) = program.call(hook, this, arguments, stage);
             output.prints.extend(call.prints);
             for problem in call.failed_assertions.into_values() {
@@ -131,6 +149,7 @@ impl Script {
             match result {
                 Ok(memory) => {
                     (self.memory, *stage) = (memory, call.stage);
+                    self.ledger = stage.ledger.take().expect("a call keeps the ledger that it is given");
                     self.running.has_added_keys = true;
                     output.commands.append(&mut stage.commands);
                     return true;

@@ -20,7 +20,9 @@ pub fn register(engine: &mut Engine) {
     });
     engine
         .register_fn("spawn", |_: WorldHandle, text: &str| spawn(text))
-        .register_fn("spawn", |_: WorldHandle, fields: Map| spawn(&fields_text(&fields)?))
+        .register_fn("spawn", |_: WorldHandle, fields: Map| {
+            spawn(&fields_text(&super::values::without_handles(fields.into())?.cast())?)
+        })
         .register_fn("remove", |entity: EntityHandle| {
             on_stage(|stage| {
                 find(stage, &entity.0)?;
@@ -46,17 +48,30 @@ fn admit(stage: &Stage, mut entity: Entity) -> Result<Arc<Entity>, Diagnostic> {
         let cause = format!("there is already an entity named \"{}\"", entity.name);
         return Err(Diagnostic::error(cause, "give it another name or none, or remove the other first"));
     }
+    vet(stage, entity, None)
+}
+
+/// Holds an entity to the scene's rules and limits, and loads its meshes. It may take the place of an `old` one.
+pub fn vet(stage: &Stage, entity: Entity, old: Option<&Entity>) -> Result<Arc<Entity>, Diagnostic> {
+    let world = &stage.world;
+    let check = |entity: &Arc<Entity>| {
+        let known = |name: &str| Some(&world.entities.get(name)?.spec);
+        let others = world.entities.values().map(|live| &live.spec).filter(|other| other.name != entity.name);
+        // One that is already running has placed its prefab.
+        let placed = old.and(entity.prefab.as_ref()).map(|_| Arc::new(Entity { prefab: None, ..Entity::clone(entity) }));
+        scene::check_newcomer(placed.as_ref().unwrap_or(entity), &world.settings, known, others)
+    };
     let mut entity = Arc::new(entity);
-    let known = |name: &str| Some(&world.entities.get(name)?.spec);
-    scene::check_newcomer(&entity, &world.settings, known, world.entities.values().map(|live| &live.spec))?;
-    if entity.meshes().next().is_some() {
+    check(&entity)?;
+    if entity.meshes().next().is_some() && old.is_none_or(|old| !old.meshes().eq(entity.meshes())) {
         let loaded = scene::load_entity(&entity, world.settings.particle_budget, &mut assets::reader(&world.assets));
         entity = loaded.map_err(|refusal| refusal.problem)?;
-        scene::check_newcomer(&entity, &world.settings, known, world.entities.values().map(|live| &live.spec))?;
+        check(&entity)?;
     }
-    let (particles, budget) = (world.particles + entity.particles(), u64::from(world.settings.particle_budget));
+    let added = entity.particles().saturating_sub(old.map_or(0, Entity::particles));
+    let (particles, budget) = (world.particles.saturating_add(added), u64::from(world.settings.particle_budget));
     let (limit, remedy) = match world.particle_capacity {
-        _ if entity.particles() == 0 => return Ok(entity),
+        _ if added == 0 => return Ok(entity),
         _ if particles > budget => (format!("its `particle_budget` of {budget}"), ", or raise `particle_budget`"),
         Some(capacity) if particles > capacity => (format!("the {capacity} that this GPU's buffers hold"), ""),
         _ => return Ok(entity),
@@ -95,8 +110,6 @@ fn value_text(field: &str, value: &Dynamic) -> Fallible<String> {
         format!("[{}]", items.iter().map(|item| value_text(field, item)).collect::<Fallible<Vec<_>>>()?.join(", "))
     } else if let Some(vector) = value.read_lock::<DVec3>() {
         format!("({:?}, {:?}, {:?})", vector.x, vector.y, vector.z)
-    } else if let Some(entity) = value.read_lock::<EntityHandle>() {
-        quoted(&entity.0)
     } else if let Ok(number) = value.as_float() {
         format!("{:?}", super::maths::finite(number, &format!("`{field}`"))?)
     } else if value.is_string() {

@@ -1,7 +1,9 @@
 //! The world as this tick's scripts have left it so far. Writes become commands, and are noted so that reads see them.
 
-use crate::scene::{self, Body, End, Entity, Pose, Side, Wind};
-use crate::sim::{LiveEntity, Reading, World};
+use super::keys::Keys;
+use super::ledger::Ledger;
+use crate::scene::{self, Body, End, Entity, Pose, Settings, Side, Wind};
+use crate::sim::{LiveEntity, PinOrder, Reading, World};
 use glam::{Quat, Vec3, vec3};
 use std::collections::{BTreeMap, BTreeSet};
 use std::sync::{Arc, OnceLock};
@@ -10,6 +12,16 @@ use std::sync::{Arc, OnceLock};
 #[derive(Clone, Debug, PartialEq)]
 pub enum Command {
     SetWind(Wind),
+    /// They are valid.
+    SetSettings(Arc<Settings>),
+    /// New fields for the entity of the same name. They are valid.
+    Revise(Arc<Entity>),
+    /// For the particle whose rest position is nearest to `spot`.
+    Pin {
+        entity: Arc<str>,
+        spot: Vec3,
+        order: PinOrder,
+    },
     /// Goes there through the tick, and drags what is pinned to it.
     Move {
         entity: Arc<str>,
@@ -86,6 +98,10 @@ pub struct Stage {
     pub world: Arc<World>,
     pub wind: Wind,
     pub commands: Vec<Command>,
+    pub keys: Arc<Keys>,
+    pub plots: Vec<(Arc<str>, f32)>,
+    /// That of the script whose hook is running.
+    pub ledger: Option<Ledger>,
     /// With the angles as they were written, if they were, since many triples give one rotation.
     placed: BTreeMap<Arc<str>, (Pose, Option<Vec3>)>,
     written: BTreeMap<(Arc<str>, &'static str), Reading>,
@@ -97,8 +113,30 @@ pub struct Stage {
 
 impl Stage {
     pub fn new(world: Arc<World>) -> Self {
-        let (commands, placed, written, newborn, followers) = Default::default();
-        Self { wind: world.wind, world, commands, placed, written, newborn, followers }
+        let (commands, placed, written, newborn, followers, keys, plots) = Default::default();
+        Self { wind: world.wind, world, commands, placed, written, newborn, followers, keys, plots, ledger: None }
+    }
+
+    pub fn settle(&mut self, settings: Arc<Settings>) {
+        Arc::make_mut(&mut self.world).settings = settings.clone();
+        self.commands.pop_if(|last| matches!(last, Command::SetSettings(_)));
+        self.commands.push(Command::SetSettings(settings));
+    }
+
+    /// Gives new fields to the entity of the same name.
+    pub fn revise(&mut self, spec: Arc<Entity>) {
+        let world = Arc::make_mut(&mut self.world);
+        let Some(live) = world.entities.get_mut(spec.name.as_str()) else { return };
+        let old = std::mem::replace(&mut live.spec, spec.clone());
+        world.particles = (world.particles + spec.particles()).saturating_sub(old.particles());
+        if old.collider.as_ref().map(|it| &it.shape) != spec.collider.as_ref().map(|it| &it.shape) {
+            Arc::make_mut(&mut world.solids).remove(spec.name.as_str());
+        }
+        if (&old.parent, old.body) != (&spec.parent, spec.body) {
+            self.followers = Arc::default();
+        }
+        self.commands.pop_if(|last| matches!(last, Command::Revise(earlier) if earlier.name == spec.name));
+        self.commands.push(Command::Revise(spec));
     }
 
     pub fn reading(&self, entity: &Arc<str>, name: &str) -> Option<Reading> {
@@ -124,7 +162,7 @@ impl Stage {
     }
 
     /// An entity, then its ancestors.
-    fn lineage(&self, entity: &str) -> impl Iterator<Item = (&Arc<str>, &LiveEntity)> {
+    pub fn lineage(&self, entity: &str) -> impl Iterator<Item = (&Arc<str>, &LiveEntity)> {
         let entities = &self.world.entities;
         std::iter::successors(entities.get_key_value(entity), |(_, live)| {
             entities.get_key_value(live.spec.parent.as_deref()?)
@@ -160,6 +198,7 @@ impl Stage {
             }
             let children = world.entities.iter().filter(|(_, live)| live.spec.parent.as_deref() == Some(&entity));
             doomed.extend(children.map(|(name, _)| name.clone()));
+            Arc::make_mut(&mut world.solids).remove(&entity);
             self.placed.remove(&entity);
             self.written.retain(|(name, _), _| *name != entity);
             self.commands.push(Command::Remove { entity });

@@ -32,7 +32,12 @@ pub fn widen(vector: Vec3) -> DVec3 {
     vector.to_array().map(maths::widen).into()
 }
 
-fn checked(vector: DVec3) -> Fallible<DVec3> {
+/// The direction of a vector that must have one.
+pub fn unit(vector: DVec3, what: &str) -> Fallible<DVec3> {
+    vector.try_normalize().map_or_else(|| refuse(format!("{what} has no usable length"), "give a vector that is not zero"), Ok)
+}
+
+pub fn checked(vector: DVec3) -> Fallible<DVec3> {
     Ok(dvec3(finite(vector.x, COMPONENT)?, finite(vector.y, COMPONENT)?, finite(vector.z, COMPONENT)?))
 }
 
@@ -46,6 +51,8 @@ const BINARY: &[(&str, Binary)] = &[
     ("cross", DVec3::cross),
     ("min", DVec3::min),
     ("max", DVec3::max),
+    ("project", |vector, onto| vector.project_onto_normalized(onto.normalize_or_zero())),
+    ("reflect", |vector, normal| vector.reflect(normal.normalize_or_zero())),
 ];
 
 pub fn register(engine: &mut Engine) {
@@ -78,6 +85,14 @@ pub fn register(engine: &mut Engine) {
         .register_fn("length", DVec3::length)
         .register_get("length", |vector: &mut DVec3| vector.length())
         .register_fn("normalize", DVec3::normalize_or_zero)
+        .register_fn("angle_to", |a: DVec3, b: DVec3| libm::atan2(a.cross(b).length(), a.dot(b)).to_degrees())
+        .register_fn("limit_length", |vector: DVec3, most: Dynamic| {
+            checked(vector.clamp_length_max(number(&most, "a length")?.max(0.0)))
+        })
+        .register_fn("move_towards", |from: DVec3, to: DVec3, step: Dynamic| {
+            let step = number(&step, "a step")?.max(0.0);
+            checked(if from.distance(to) <= step { to } else { from + (to - from).normalize_or_zero() * step })
+        })
         .register_fn("lerp", |from: DVec3, to: DVec3, share: Dynamic| {
             let share = number(&share, "an argument of `lerp`")?;
             checked(from * (1.0 - share) + to * share)

@@ -6,7 +6,7 @@ use super::call::with_call;
 use super::errors::{Fallible, add_brackets, is_method_of, refuse, refuse_name};
 use super::maths::{self, number};
 use super::stage::{Command, Stage};
-use super::vector;
+use super::{fields, vector};
 use crate::scene::Wind;
 use crate::sim::{Contact, Event, EventKind, LiveEntity, Reading};
 use glam::Vec3;
@@ -84,6 +84,10 @@ fn register_world(engine: &mut Engine) {
         // Rhai writes a handle back after assigning through it.
         .register_set("wind", |_: &mut WorldHandle, _: WindHandle| {})
         .register_indexer_get(|_: &mut WorldHandle, name: &str| {
+            let is_entity = on_stage(|stage| stage.world.entities.contains_key(name));
+            if !is_entity && let Some(setting) = fields::of_world(name) {
+                return setting.get();
+            }
             on_stage(|stage| match find(stage, name) {
                 // `world.name` comes here too.
                 Err(_) if is_method_of::<WorldHandle>(name) => refuse(
@@ -93,21 +97,10 @@ fn register_world(engine: &mut Engine) {
                 Err(_) if let Some(likely) = super::review::meant_of_world(name, &stage.world) => {
                     refuse(format!("`world` has no `{name}`"), format!("did you mean `{likely}`?"))
                 }
-                found => found.map(|(name, _)| EntityHandle(name.clone())),
+                found => found.map(|(name, _)| Dynamic::from(EntityHandle(name.clone()))),
             })
         })
-        .register_fn("contains", |_: WorldHandle, name: &str| on_stage(|stage| stage.world.entities.contains_key(name)))
-        .register_fn("param", param);
-}
-
-fn param(_: WorldHandle, name: &str, default: Dynamic, least: Dynamic, most: Dynamic) -> Fallible<f64> {
-    let what = "an argument of `param`";
-    let (default, least, most) = (number(&default, what)?, number(&least, what)?, number(&most, what)?);
-    if (least..=most).contains(&default) {
-        return Ok(default);
-    }
-    let cause = format!("the default of \"{name}\", {default}, is not between {least} and {most}");
-    refuse(cause, "write world.param(name, default, least, most)")
+        .register_fn("contains", |_: WorldHandle, name: &str| on_stage(|stage| stage.world.entities.contains_key(name)));
 }
 
 type WindField = fn(&mut Wind) -> &mut f32;
@@ -213,6 +206,9 @@ impl EntityHandle {
     }
 
     pub fn reading(&mut self, name: &str) -> Fallible<Dynamic> {
+        if let Some(field) = fields::of_entity(&self.0, name) {
+            return field.get();
+        }
         self.read(|stage, entity| match stage.reading(&self.0, name) {
             Some(Reading::Number(number)) => Ok(maths::widen(number).into()),
             Some(Reading::Count(count)) => Ok(i64::from(count).into()),
@@ -228,6 +224,8 @@ impl EntityHandle {
             None => {
                 let readings = entity.readings.iter().map(|(name, _)| *name);
                 let known: Vec<_> = ["name", "position", "rotation"].into_iter().chain(readings).collect();
+                let fields = fields::names_in(&*entity.spec).into_iter().filter(|field| !known.contains(field));
+                let known: Vec<_> = known.iter().copied().chain(fields).collect();
                 refuse_name(format!("\"{}\" has no `{name}`", self.0), name, &known)
             }
         })

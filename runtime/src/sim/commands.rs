@@ -20,7 +20,8 @@ impl State {
                 self.finish_jump(std::mem::take(&mut jumps));
             }
             let (name, spec) = match command {
-                Command::Spawn(spec) => (spec.name.as_str().into(), Some(spec)),
+                Command::Revise(spec) if !changes.contains_key(spec.name.as_str()) && self.tune(&spec) => continue,
+                Command::Spawn(spec) | Command::Revise(spec) => (spec.name.as_str().into(), Some(spec)),
                 Command::Remove { entity } => (entity, None),
                 command => {
                     self.change_entities(&std::mem::take(&mut changes));
@@ -41,6 +42,8 @@ impl State {
         let Self { world, hierarchy, rigid, ropes, joints, cloths, .. } = self;
         match command {
             Command::SetWind(wind) => Arc::make_mut(world).wind = wind,
+            Command::SetSettings(settings) => self.set_settings(settings),
+            Command::Pin { entity, spot, order } => cloths.order_pin(&entity, spot, order),
             Command::Move { entity, world_from_local } => hierarchy.steer(hierarchy.find(&entity)?, world_from_local),
             Command::Teleport { entity, world_from_local } => {
                 let node = hierarchy.find(&entity)?;
@@ -74,7 +77,7 @@ impl State {
                 rigid.body_mut(hierarchy.find(&entity)?)?.set_angvel(degrees.map(f32::to_radians), true);
             }
             Command::Blast { center, radius, strength } => self.blast(center, radius, strength),
-            Command::Spawn(_) | Command::Remove { .. } => unreachable!("`obey` gathers these"),
+            Command::Spawn(_) | Command::Revise(_) | Command::Remove { .. } => unreachable!("`obey` gathers these"),
         }
         Some(())
     }

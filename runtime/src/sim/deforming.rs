@@ -20,6 +20,10 @@ impl State {
             self.cloths.list.iter_mut().for_each(|cloth| cloth.hang(&self.hierarchy, &self.ropes));
             blown_up = self.run_solver(solver, false)?;
         }
+        if self.cloths.carry_out_pin_orders(&self.hierarchy, solver)? {
+            self.arrange(solver);
+            blown_up.extend(self.run_solver(solver, false)?);
+        }
         blown_up.extend(self.open_cloths(solver)?);
         while !self.cloths.blasts.is_empty() {
             blown_up.extend(self.run_solver(solver, false)?);
@@ -31,6 +35,7 @@ impl State {
     /// Returns the names of bodies that blew up.
     pub fn run_deforming(&mut self, solver: &mut Solver) -> Result<Vec<Arc<str>>, Diagnostic> {
         self.cloths.list.iter_mut().for_each(|cloth| cloth.recentre(&self.hierarchy));
+        self.cloths.list.iter_mut().for_each(|cloth| cloth.steer_tacks(&self.hierarchy));
         let mut blown_up = self.run_solver(solver, true)?;
         blown_up.extend(self.open_cloths(solver)?);
         let (tick, events) =

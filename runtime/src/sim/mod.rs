@@ -23,13 +23,15 @@ mod simulation;
 mod solids;
 mod solver;
 mod state;
+mod tuning;
 mod wind;
 mod windage;
 mod world;
 mod zones;
 
-pub use cloth::Figure;
 pub use footprint::Footprint;
+pub use cloth::{Figure, PinOrder};
+pub(crate) use solids::shape_of;
 pub use frame::{Frame, Strand, Surface, Surfaces, Vertex};
 pub use hand::Spot;
 pub use input::Input;

@@ -271,6 +271,19 @@ impl RigidWorld {
         }
     }
 
+    /// Gives a collider the friction and bounce of `spec`, whose shape it already has.
+    pub fn resurface(&mut self, index: usize, spec: &scene::Collider) {
+        let Some(handle) = self.parts[index].collider else { return };
+        self.parts[index].collider_spec = Some(spec.clone());
+        self.physics.colliders[handle].set_friction(spec.friction);
+        self.physics.colliders[handle].set_restitution(spec.restitution);
+        // What friction held still may now slide.
+        let touching = self.physics.narrow_phase.contact_pairs_with(handle);
+        let touching = touching.flat_map(|pair| [pair.collider1, pair.collider2]);
+        let bodies: Vec<_> = touching.filter_map(|collider| self.physics.colliders.get(collider)?.parent()).collect();
+        bodies.into_iter().for_each(|body| self.physics.wake_up(body, true));
+    }
+
     pub fn wake(&mut self, index: usize) {
         self.handle(index).inspect(|&body| self.physics.wake_up(body, true));
     }

@@ -87,7 +87,7 @@ impl Simulation {
                 self.state.hand = self.state.hierarchy.find(entity).map(|_| hand);
             }
             Input::Release => self.state.hand = None,
-            Input::Key { .. } => {}
+            Input::Key { key, is_down } => self.state.scripts.strike_key(key, *is_down)?,
             Input::Slash { entity, blade } => {
                 self.state.obey([Command::Slash { entity: entity.as_str().into(), blade: *blade }])
             }

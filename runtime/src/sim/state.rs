@@ -97,8 +97,7 @@ impl State {
             gust_frequency: pick(old.gust_frequency, new.gust_frequency, live.gust_frequency),
             turbulence: pick(old.turbulence, new.turbulence, live.turbulence),
         };
-        world.settings = Arc::new(settings.clone());
-        self.rigid.set_gravity(settings.gravity);
+        self.set_settings(Arc::new(self.merged_settings(settings)));
     }
 
     pub fn change_entities(&mut self, changes: &Changes) {
@@ -127,7 +126,12 @@ impl State {
             world_from_local: node.pose,
             readings: Vec::new(),
         };
-        Arc::make_mut(&mut self.world).entities =
+        let solid = |(index, node): (usize, &super::hierarchy::Node)| {
+            Some((node.name.clone(), self.rigid.collider(index)?.shared_shape().clone()))
+        };
+        let world = Arc::make_mut(&mut self.world);
+        world.solids = Arc::new(self.hierarchy.nodes.iter().enumerate().filter_map(solid).collect());
+        world.entities =
             self.hierarchy.nodes.iter().map(|node| (node.name.clone(), live(node))).collect();
     }
 
@@ -135,7 +139,10 @@ impl State {
     pub fn drag(&mut self, name: &str) {
         let spec = self.authored.entities.iter().find(|entity| entity.name == name);
         if let (Some(index), Some(spec)) = (self.hierarchy.find(name), spec) {
-            self.hierarchy.nodes[index].spec = spec.clone();
+            // Its other fields stay as scripts have set them.
+            let live = &mut self.hierarchy.nodes[index].spec;
+            let moved = Entity { position: spec.position, rotation: spec.rotation, ..Entity::clone(live) };
+            *live = if moved == **spec { spec.clone() } else { Arc::new(moved) };
             self.hierarchy.drag(index, spec.parent_from_local());
         }
     }
@@ -180,6 +187,7 @@ impl State {
         }
         world.particles = self.cloths.list.iter().map(|cloth| u64::from(cloth.particle_count())).sum();
         world.particles += self.ropes.particles();
+        world.params = self.scripts.params(&world.settings);
         let Wind { direction, strength, gust_strength, gust_frequency, turbulence } = world.wind;
         let wind = Digest::default().vector(direction).numbers([strength, gust_strength, gust_frequency, turbulence]);
         self.digests.push(("(wind)".into(), wind.numbers(world.wind_field.phases()).0));

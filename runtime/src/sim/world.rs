@@ -5,6 +5,7 @@ use super::wind::WindField;
 use crate::assets::AssetFiles;
 use crate::scene::{Entity, Pose, Settings, Wind};
 use glam::Vec3;
+use rapier3d::prelude::SharedShape;
 use serde::Serialize;
 use std::collections::BTreeMap;
 use std::sync::Arc;
@@ -25,6 +26,8 @@ pub struct World {
     pub entities: BTreeMap<Arc<str>, LiveEntity>,
     /// Those that scripts have asked for, in the order in which they first did.
     pub params: Vec<Param>,
+    /// The shapes of the colliders, by entity, for rays to be cast at.
+    pub solids: Arc<BTreeMap<Arc<str>, SharedShape>>,
 }
 
 /// A slider that a script has asked for with `world.param`.

@@ -127,6 +127,8 @@ fn ignored(settings: &Settings) -> Vec<&'static str> {
         ("wind", settings.wind != usual.wind),
         ("scripts", !settings.scripts.is_empty()),
         ("shaders", settings.shaders.is_some()),
+        ("params", !settings.params.is_empty()),
+        ("seed", settings.seed != usual.seed),
     ];
     given.into_iter().filter_map(|(field, is_given)| is_given.then_some(field)).collect()
 }

@@ -78,6 +78,9 @@ fn settings(check: &mut Checker, settings: &Settings) {
             check.refuse_field("direction", "the wind's `direction` is zero", "for still air, set `strength: 0`");
         }
     });
+    for (name, value) in settings.params.iter().filter(|(_, value)| !value.is_finite()) {
+        check.refuse_field("params", format!("the param \"{}\" cannot be {value}", shortened(name)), "write a finite number");
+    }
     let mut listed = BTreeSet::new();
     check.each("scripts", &settings.scripts, |check, script| {
         if script.trim().is_empty() {

@@ -24,6 +24,7 @@ mod splitting;
 mod state;
 mod stitching;
 mod substeps;
+mod tacks;
 mod tailoring;
 mod tearing;
 mod tethers;
@@ -36,10 +37,12 @@ pub use coupling::Coupling;
 pub use damage::FACES_COST;
 pub use figure::Figure;
 pub use state::ClothState;
+pub use tacks::PinOrder;
 
 use super::hierarchy::{Hierarchy, Jumps};
 use super::solver::Topology;
 use super::solver::records::ANCHOR_JUMPED;
+use crate::scene::{ClothSpec, Entity};
 use glam::Vec3;
 use std::collections::{BTreeMap, VecDeque};
 use std::sync::Arc;
@@ -102,6 +105,25 @@ impl Cloths {
         self.scenery.prune(hierarchy);
     }
 
+    /// Whether the entity, if it deforms, would keep its particles and pins with these fields.
+    pub fn can_tune(&self, entity: &Entity) -> bool {
+        let cloth = self.list.iter().find(|cloth| *cloth.name == *entity.name);
+        cloth.zip(cloth_of(entity)).is_none_or(|(cloth, spec)| {
+            (cloth.spec.pinning, &cloth.spec.pins) == (spec.pinning, &spec.pins)
+                && cloth.keeps_particles_under(&spec, entity.soft_body.as_ref())
+        })
+    }
+
+    /// Takes on a node's fields, which have passed [`Self::can_tune`].
+    pub fn tune(&mut self, node: usize, hierarchy: &Hierarchy) {
+        let entity = &hierarchy.nodes[node].spec;
+        let cloth = self.list.iter_mut().find(|cloth| *cloth.name == *entity.name);
+        let Some((cloth, spec)) = cloth.zip(cloth_of(entity)) else { return };
+        let (weave, met_itself) = (cloth.weave.clone(), cloth.spec.self_collision);
+        cloth.revise(node, &spec, hierarchy);
+        self.rearranged |= !Arc::ptr_eq(&weave, &cloth.weave) || met_itself != spec.self_collision;
+    }
+
     pub fn topologies(&mut self) -> Vec<Topology<'_>> {
         self.faces.update(&self.list);
         self.list.iter().map(|cloth| cloth.topology(&self.faces)).collect()
@@ -132,4 +154,8 @@ impl Cloths {
         self.rearranged = true;
         Some(&mut self.list[index])
     }
+}
+
+fn cloth_of(entity: &Entity) -> Option<ClothSpec> {
+    entity.cloth.clone().or_else(|| entity.soft_body.as_ref().map(solid::as_cloth))
 }

@@ -2,11 +2,13 @@
 
 use super::pinning::Pins;
 use super::sheet::Sheet;
+use super::tacks::{self, PinOrder, Tack};
 use crate::scene::{ClothSpec, Pose};
 use crate::sim::hierarchy::Hierarchy;
 use crate::sim::ropes::Ropes;
 use crate::sim::solver::records::NOBODY;
 use glam::Vec3;
+use std::collections::{BTreeMap, BTreeSet};
 use std::sync::Arc;
 
 /// An entity that pins follow.
@@ -15,6 +17,8 @@ pub struct Anchor {
     pub entity: Arc<str>,
     pub anchor_from_cloth: Pose,
     pub holds_pins: bool,
+    /// The one particle that it holds, if a script made it.
+    pub tack: Option<Tack>,
 }
 
 /// One particle pinned to a rope.
@@ -41,11 +45,15 @@ impl Peg {
 /// On the GPU, anchors and then pegs are the body's first movers.
 #[derive(Clone, Default)]
 pub struct Moorings {
-    /// The cloth's own entity, then one for each pin box.
+    /// The cloth's own entity, then one for each pin box, then one for each tack.
     pub anchors: Vec<Anchor>,
     pub pegs: Vec<Peg>,
     pub pins: Arc<Pins>,
     pub released: bool,
+    /// The rest positions of particles that the scene's pins no longer hold.
+    pub freed: BTreeSet<[u32; 3]>,
+    /// Yet to be carried out, each at a point of the rest pose.
+    pub orders: Vec<(Vec3, PinOrder)>,
 }
 
 impl Moorings {
@@ -57,11 +65,20 @@ impl Moorings {
             let anchor_from_cloth =
                 target.map_or(Pose::IDENTITY, |target| hierarchy.nodes[target].pose.inv_mul(&own.pose));
             let entity = to.map_or(own.name.clone(), Arc::from);
-            let held = self.anchors.iter().find(|anchor| anchor.entity == entity).cloned();
-            held.unwrap_or(Anchor { entity, anchor_from_cloth, holds_pins: false })
+            let held = self.anchors.iter().find(|anchor| anchor.entity == entity && anchor.tack.is_none()).cloned();
+            held.unwrap_or(Anchor { entity, anchor_from_cloth, holds_pins: false, tack: None })
         };
-        self.anchors = std::iter::once(None).chain(spec.pins.iter().map(|pins| pins.to.as_deref())).map(bind).collect();
+        let authored = std::iter::once(None).chain(spec.pins.iter().map(|pins| pins.to.as_deref())).map(bind);
+        self.anchors = authored.chain(self.anchors.iter().filter(|anchor| anchor.tack.is_some()).cloned()).collect();
         self.released = false;
+        self.freed.clear();
+    }
+
+    /// Undoes all that scripts have done to single pins.
+    pub fn forget_tacks(&mut self) {
+        self.anchors.retain(|anchor| anchor.tack.is_none());
+        self.freed.clear();
+        self.orders.clear();
     }
 
     /// Works out the pins from the anchors that are left. Where boxes overlap, or cover the cloth's own pinning, the
@@ -73,15 +90,18 @@ impl Moorings {
         hierarchy: &Hierarchy,
         mut alike: impl Iterator<Item = &'a Arc<Pins>>,
     ) {
-        let holder = |anchor: &Anchor| hierarchy.find(&anchor.entity).filter(|_| !self.released);
+        self.anchors.retain(|anchor| anchor.tack.is_none() || hierarchy.find(&anchor.entity).is_some());
+        let tack = |(index, anchor): (usize, &Anchor)| Some((tacks::key(anchor.tack.as_ref()?.rest_position), index));
+        let tacked: BTreeMap<_, _> = self.anchors.iter().enumerate().filter_map(tack).collect();
+        let holder = |anchor: &Anchor| hierarchy.find(&anchor.entity).filter(|_| !self.released || anchor.tack.is_some());
         let holders: Vec<_> = self.anchors.iter().map(holder).collect();
         let pinned = sheet.pinned_by(spec.pinning());
         let anchor_of = |(particle, position): (usize, &Vec3)| {
             let boxed = spec.pins.iter().rposition(|pins| pins.holds(*position));
             let own = pinned[particle].then_some(0);
-            boxed
-                .map(|index| index + 1)
-                .or(own)
+            let key = tacks::key(*position);
+            let authored = boxed.map(|index| index + 1).or(own).filter(|_| !self.freed.contains(&key));
+            (tacked.get(&key).copied().or(authored))
                 .filter(|&anchor| holders[anchor].is_some() && !sheet.is_loose(particle))
                 .map_or(NOBODY, |anchor| anchor as u32)
         };

@@ -44,7 +44,8 @@ impl<'a> Movers<'a> {
     pub fn add_anchors(&mut self, index: usize, cloth: &ClothState) {
         for anchor in &cloth.moorings.anchors {
             let node = self.around.hierarchy.find(&anchor.entity).filter(|_| anchor.holds_pins);
-            let mover = node.map(|node| self.follow(index, cloth, node, anchor.anchor_from_cloth, true));
+            let start = anchor.tack.as_ref().filter(|_| self.ticking).map_or(anchor.anchor_from_cloth, |tack| tack.start);
+            let mover = node.map(|node| self.follow(index, cloth, node, [start, anchor.anchor_from_cloth], true));
             self.list.push(mover.unwrap_or_default());
         }
         for (number, peg) in cloth.moorings.pegs.iter().enumerate() {
@@ -61,7 +62,7 @@ impl<'a> Movers<'a> {
         let mut meshes = Vec::new();
         for node in self.nearby(cloth).into_iter().take(NONE as usize) {
             let Some(collider) = &self.around.hierarchy.nodes[node].spec.collider else { continue };
-            let mover = shaped(self.follow(index, cloth, node, Pose::IDENTITY, false), collider, cloth.spec.friction);
+            let mover = shaped(self.follow(index, cloth, node, [Pose::IDENTITY; 2], false), collider, cloth.spec.friction);
             if let Shape::Mesh(source) = &collider.shape {
                 let hull = self.around.rigid.collider(node).and_then(|rigid| rigid.shape().as_convex_polyhedron());
                 let (first_scenery, triangle_count) = scenery.prepare(source.mesh(), hull);
@@ -92,17 +93,18 @@ impl<'a> Movers<'a> {
         found
     }
 
-    /// A frame fixed to a node. It turns about the centre of mass of a dynamic body, and otherwise about the node.
-    fn follow(&mut self, index: usize, cloth: &ClothState, node: usize, node_from_frame: Pose, pins: bool) -> Mover {
+    /// A frame in a node's space, at the start and the end of the tick. It turns about the centre of mass of a dynamic
+    /// body, and otherwise about the node.
+    fn follow(&mut self, index: usize, cloth: &ClothState, node: usize, frames: [Pose; 2], pins: bool) -> Mover {
         let node = &self.around.hierarchy.nodes[node];
         let host =
             node.host.and_then(|host| Some((host, self.around.rigid.body(host).filter(|body| body.is_enabled())?)));
         let centre = host
             .map_or(Vec3::ZERO, |(_, body)| node.host_from_local.inverse_transform_point(body.local_center_of_mass()));
         let poses = [if self.ticking { node.start } else { node.pose }, node.pose];
-        let poses = poses.map(|pose| pose.append_translation(-cloth.origin) * node_from_frame);
+        let poses = [0, 1].map(|end| poses[end].append_translation(-cloth.origin) * frames[end]);
         let proxy = host.map_or(NOBODY, |(host, _)| self.couple(Partner::Body(host), index, cloth, pins));
-        Mover { proxy, ..between(poses, node_from_frame.inverse_transform_point(centre)) }
+        Mover { proxy, ..between(poses, frames[1].inverse_transform_point(centre)) }
     }
 
     fn couple(&mut self, partner: Partner, index: usize, cloth: &ClothState, pins: bool) -> u32 {

@@ -101,6 +101,7 @@ impl ClothState {
 
     pub fn release_pins(&mut self, hierarchy: &Hierarchy) {
         self.moorings.released = true;
+        self.moorings.forget_tacks();
         self.pin(hierarchy, &[]);
     }
 
@@ -121,6 +122,7 @@ impl ClothState {
     pub fn reset(&mut self, hierarchy: &Hierarchy) {
         (self.moorings.released, self.set_aside) = (false, false);
         self.moorings.pegs.clear();
+        self.moorings.forget_tacks();
         self.damage = Damage::default();
         if self.sheet.is_split {
             self.wear(Sheet::new(self.sheet.pattern.clone()), hierarchy);
@@ -265,7 +267,7 @@ impl ClothState {
     pub fn digest(&self, digest: Digest) -> Digest {
         let [low, high] = self.summary.hash;
         let state = [low, high, self.substep_count(), self.moorings.released.into(), self.set_aside.into()];
-        digest.numbers(state).vector(self.origin).vector(self.summary.pin_impulse)
+        self.digest_tacks(digest).numbers(state).vector(self.origin).vector(self.summary.pin_impulse)
     }
 
     pub fn topology(&self, faces: &Faces) -> Topology<'_> {

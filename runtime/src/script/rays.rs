@@ -1,0 +1,50 @@
+//! Ray casts against colliders, where this tick's scripts have left them.
+
+use super::errors::{Fallible, refuse};
+use super::maths::{self, number};
+use super::stage::Stage;
+use super::vector;
+use super::world::{WorldHandle, on_stage};
+use crate::scene::FARTHEST;
+use crate::sim::shape_of;
+use glam::DVec3;
+use rapier3d::parry::query::{Ray, RayIntersection};
+use rhai::{Dynamic, Engine, Map};
+use std::sync::Arc;
+
+pub fn register(engine: &mut Engine) {
+    engine
+        .register_fn("raycast", |_: WorldHandle, from: Dynamic, direction: DVec3| cast(&from, direction, FARTHEST))
+        .register_fn("raycast", |_: WorldHandle, from: Dynamic, direction: DVec3, reach: Dynamic| {
+            match number(&reach, "a ray's reach")? {
+                reach if reach < 0.0 => refuse(format!("a ray's reach cannot be {reach}"), "turn its direction round"),
+                reach => cast(&from, direction, (reach as f32).min(FARTHEST)),
+            }
+        });
+}
+
+fn cast(from: &Dynamic, direction: DVec3, reach: f32) -> Fallible<Dynamic> {
+    let direction = vector::unit(direction, "a ray's direction")?.as_vec3();
+    let ray = Ray::new(vector::point(from, "the start of a ray")?, direction);
+    let Some((entity, hit)) = on_stage(|stage| nearest(stage, &ray, reach)) else { return Ok(Dynamic::UNIT) };
+    let normal = hit.normal.normalize_or(-direction);
+    Ok(Dynamic::from_map(Map::from([
+        ("entity".into(), (*entity).into()),
+        ("position".into(), Dynamic::from(vector::widen(ray.point_at(hit.time_of_impact)))),
+        ("normal".into(), Dynamic::from(vector::widen(if normal.dot(direction) > 0.0 { -normal } else { normal }))),
+        ("distance".into(), maths::widen(hit.time_of_impact).into()),
+    ])))
+}
+
+/// A solid that the ray starts in is passed over, so that a body can look out from its own centre.
+fn nearest(stage: &Stage, ray: &Ray, reach: f32) -> Option<(Arc<str>, RayIntersection)> {
+    let hits = stage.world.entities.iter().filter_map(|(name, live)| {
+        let collider = live.spec.collider.as_ref()?;
+        let built = stage.world.solids.get(name).cloned();
+        let shape = built.unwrap_or_else(|| shape_of(&collider.shape, stage.host(name).is_some()));
+        let hit = shape.cast_ray_and_get_normal(&stage.pose(name), ray, reach, true)?;
+        (hit.time_of_impact > 0.0).then_some((name, hit))
+    });
+    let (name, hit) = hits.min_by(|first, second| first.1.time_of_impact.total_cmp(&second.1.time_of_impact))?;
+    Some((name.clone(), hit))
+}
