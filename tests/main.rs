@@ -29,6 +29,7 @@ mod rigid;
 mod ropes;
 mod saving;
 mod scenes;
+mod scripting;
 mod scripts;
 mod shaders;
 mod sheets;

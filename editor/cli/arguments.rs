@@ -17,6 +17,9 @@ pub struct Arguments {
     /// A folder of WGSL files that replace the built-in ones of the same name
     #[arg(long, global = true, value_name = "DIR")]
     pub shaders: Option<PathBuf>,
+    /// A value for a script's `world.param`, in place of the scene's; may be given many times
+    #[arg(long = "param", global = true, value_name = "NAME=VALUE", value_parser = super::params::parse)]
+    pub params: Vec<super::params::Setting>,
     #[command(subcommand)]
     pub command: Option<Command>,
 }

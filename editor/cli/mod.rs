@@ -4,6 +4,7 @@
 
 mod arguments;
 mod inputs;
+mod params;
 mod play;
 mod scaffold;
 mod summary;
@@ -60,12 +61,15 @@ pub fn main() -> ExitCode {
     }
 }
 
-fn dispatch(Arguments { file, shaders, command }: Arguments, terminal: &Terminal) -> Result<(), Stop> {
+fn dispatch(Arguments { file, shaders, params, command }: Arguments, terminal: &Terminal) -> Result<(), Stop> {
     let shaders = shaders.as_deref();
-    let Some(command) = command else { return edit(file.as_deref(), shaders, terminal) };
+    let Some(command) = command else { return edit(file.as_deref(), shaders, &params, terminal) };
     if let Some(file) = file {
         let cause = format!("\"{}\" stands before the command", file.display());
         return Err(Diagnostic::error(cause, "write the command first, as in `halyard check scene.ron`").into());
+    }
+    if !matches!(command, Command::Run(_) | Command::Render(_)) {
+        params::refuse_for("this command", &params)?;
     }
     match command {
         Command::New { .. } | Command::Shaders { .. } if shaders.is_some() => {
@@ -74,17 +78,23 @@ fn dispatch(Arguments { file, shaders, command }: Arguments, terminal: &Terminal
         Command::New { folder } => scaffold::project(&folder, terminal),
         Command::Shaders { folder } => scaffold::shaders(&folder, terminal),
         Command::Check { scenes } => check(&scenes, shaders, terminal),
-        Command::Run(run) => play::run(&run, shaders, terminal),
+        Command::Run(run) => play::run(&run, shaders, &params, terminal),
         Command::Replay(replay) => play::replay(&replay, shaders, terminal),
-        Command::Render(render) => play::render(&render, shaders, terminal),
+        Command::Render(render) => play::render(&render, shaders, &params, terminal),
     }
 }
 
-fn edit(file: Option<&Path>, shaders: Option<&Path>, terminal: &Terminal) -> Result<(), Stop> {
-    let opened = match file {
+fn edit(
+    file: Option<&Path>,
+    shaders: Option<&Path>,
+    params: &[params::Setting],
+    terminal: &Terminal,
+) -> Result<(), Stop> {
+    let mut opened = match file {
         Some(file) => inputs::scene_or_replay(file, shaders)?,
         None => Opened::Project(inputs::demo(shaders)?),
     };
+    params::set_in(&mut opened, params)?;
     if let Opened::Replay(recording) = &opened {
         recording.damage.iter().for_each(|damage| terminal.tell(damage));
     }

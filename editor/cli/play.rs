@@ -3,6 +3,7 @@
 //! However a run ends, by a failure or by Ctrl-C, it still gives its report, recording or picture.
 
 use super::arguments::{Render, Replay, Run};
+use super::params::{self, Setting};
 use super::terminal::Terminal;
 use super::watch::Watch;
 use super::{Status, Stop, inputs, summary};
@@ -19,12 +20,14 @@ use std::path::Path;
 use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, Ordering};
 
-pub fn run(options: &Run, shaders: Option<&Path>, terminal: &Terminal) -> Result<(), Stop> {
+pub fn run(options: &Run, shaders: Option<&Path>, params: &[Setting], terminal: &Terminal) -> Result<(), Stop> {
     let mut project = inputs::scene(&options.scene, shaders)?;
+    params::set(&mut project, params)?;
     options.record.as_deref().map(inputs::check_replay_target).transpose()?;
     let watch = options.watch.then(|| Watch::new(&mut project)).transpose()?;
     let mut headless = Headless::new(terminal, options.json)?;
     let session = headless.play_scene(&mut project, options.ticks, watch)?;
+    headless.doubt_params(session.simulation(), params);
     let saved = options.record.as_deref().map(|path| session.recording().save(path));
     headless.report(session.simulation());
     // Beside JSON, the problems are the last thing on standard error already.
@@ -53,8 +56,9 @@ pub fn replay(options: &Replay, shaders: Option<&Path>, terminal: &Terminal) -> 
     damage.map_or(headless.verdict(), |damage| Err(damage.into()))
 }
 
-pub fn render(options: &Render, shaders: Option<&Path>, terminal: &Terminal) -> Result<(), Stop> {
-    let opened = inputs::scene_or_replay(&options.file, shaders)?;
+pub fn render(options: &Render, shaders: Option<&Path>, params: &[Setting], terminal: &Terminal) -> Result<(), Stop> {
+    let mut opened = inputs::scene_or_replay(&options.file, shaders)?;
+    params::set_in(&mut opened, params)?;
     inputs::check_picture_target(&options.out)?;
     if let Opened::Replay(recording) = &opened {
         reach(recording, &options.file, Some(options.tick))?;
@@ -63,6 +67,7 @@ pub fn render(options: &Render, shaders: Option<&Path>, terminal: &Terminal) -> 
     let (frame, shaders) = match opened {
         Opened::Project(mut project) => {
             let mut session = headless.play_scene(&mut project, options.tick, None)?;
+            headless.doubt_params(session.simulation(), params);
             (session.simulation_mut().frame(), project.sources().shaders)
         }
         Opened::Replay(recording) => {
@@ -198,6 +203,11 @@ impl<'a> Headless<'a> {
         };
         self.fail(tick, ending);
         false
+    }
+
+    fn doubt_params(&mut self, simulation: &Simulation, params: &[Setting]) {
+        let world = simulation.world();
+        params::warnings(world, params).into_iter().for_each(|warning| self.tell(world.tick, warning));
     }
 
     fn fail(&mut self, tick: u64, problem: Diagnostic) {

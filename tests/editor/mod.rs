@@ -4,6 +4,7 @@ mod bridge;
 mod code;
 mod document;
 mod inspector;
+mod keys;
 mod prefabs;
 mod shell;
 mod tools;

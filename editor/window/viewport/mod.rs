@@ -2,6 +2,7 @@
 
 mod compass;
 mod header;
+mod keyboard;
 mod markers;
 mod navigation;
 mod selecting;
@@ -34,6 +35,7 @@ pub struct Viewport {
     pub tools: Tools,
     overlays: Overlays,
     selecting: Selecting,
+    keyboard: keyboard::Keyboard,
     camera: Camera,
     gesture: Option<Gesture>,
     wants_framing: bool,
@@ -51,6 +53,7 @@ impl Viewport {
             tools,
             overlays,
             selecting,
+            keyboard: Default::default(),
             camera,
             gesture,
             has_asked_for_particles: false,
@@ -83,6 +86,7 @@ impl Viewport {
     }
 
     pub fn show(&mut self, ui: &mut Ui, textures: &mut egui_wgpu::Renderer, desk: &mut Desk) {
+        self.keyboard.forward(ui, desk);
         let was_picking = self.is_picking();
         self.selecting.collect(desk);
         if was_picking != self.is_picking() {

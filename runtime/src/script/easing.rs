@@ -51,10 +51,14 @@ fn named(name: &str) -> Fallible<Curve> {
 }
 
 fn remap(x: Dynamic, from: Dynamic, to: Dynamic, new_from: Dynamic, new_to: Dynamic) -> Fallible<f64> {
-    let [x, from, to, new_from, new_to] = [x, from, to, new_from, new_to].map(|it| number(&it, "an argument of `remap`"));
+    let [x, from, to, new_from, new_to] =
+        [x, from, to, new_from, new_to].map(|it| number(&it, "an argument of `remap`"));
     let (from, to) = (from?, to?);
     if from == to {
-        return refuse(format!("`remap` cannot start from the empty range {from} to {to}"), "give it two different ends");
+        return refuse(
+            format!("`remap` cannot start from the empty range {from} to {to}"),
+            "give it two different ends",
+        );
     }
     let share = ((x? - from) / (to - from)).clamp(0.0, 1.0);
     Ok(new_from? * (1.0 - share) + new_to? * share)

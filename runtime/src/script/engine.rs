@@ -2,7 +2,10 @@
 
 use super::call::with_call;
 use super::errors::{Fallible, refuse};
-use super::{actions, chance, easing, fields, keys, params, pins, rays, rotation, timers, maths, program, spawning, trace, vector, world};
+use super::{
+    actions, chance, easing, fields, keys, maths, params, pins, program, rays, rotation, spawning, timers, trace,
+    vector, world,
+};
 use rhai::packages::{Package, StandardPackage};
 use rhai::{
     Dynamic, Engine, EvalAltResult, GlobalRuntimeState, ImmutableString, Module, ModuleResolver, NativeCallContext,

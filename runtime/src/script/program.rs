@@ -29,7 +29,16 @@ impl Hook {
     pub const ON_CONTACT: Self = Self { name: "on_contact", parameters: &["world", "event"] };
     pub const ON_KEY: Self = Self { name: "on_key", parameters: &["world", "event"] };
     pub const ON_TIMER: Self = Self { name: "on_timer", parameters: &["world", "name"] };
-    pub const ALL: [Self; 8] = [Self::STATE, Self::START, Self::TICK, Self::ON_BREAK, Self::ON_YIELD, Self::ON_CONTACT, Self::ON_KEY, Self::ON_TIMER];
+    pub const ALL: [Self; 8] = [
+        Self::STATE,
+        Self::START,
+        Self::TICK,
+        Self::ON_BREAK,
+        Self::ON_YIELD,
+        Self::ON_CONTACT,
+        Self::ON_KEY,
+        Self::ON_TIMER,
+    ];
 }
 
 pub struct File {

@@ -58,7 +58,8 @@ pub fn vet(stage: &Stage, entity: Entity, old: Option<&Entity>) -> Result<Arc<En
         let known = |name: &str| Some(&world.entities.get(name)?.spec);
         let others = world.entities.values().map(|live| &live.spec).filter(|other| other.name != entity.name);
         // One that is already running has placed its prefab.
-        let placed = old.and(entity.prefab.as_ref()).map(|_| Arc::new(Entity { prefab: None, ..Entity::clone(entity) }));
+        let placed =
+            old.and(entity.prefab.as_ref()).map(|_| Arc::new(Entity { prefab: None, ..Entity::clone(entity) }));
         scene::check_newcomer(placed.as_ref().unwrap_or(entity), &world.settings, known, others)
     };
     let mut entity = Arc::new(entity);

@@ -34,7 +34,9 @@ pub fn widen(vector: Vec3) -> DVec3 {
 
 /// The direction of a vector that must have one.
 pub fn unit(vector: DVec3, what: &str) -> Fallible<DVec3> {
-    vector.try_normalize().map_or_else(|| refuse(format!("{what} has no usable length"), "give a vector that is not zero"), Ok)
+    vector
+        .try_normalize()
+        .map_or_else(|| refuse(format!("{what} has no usable length"), "give a vector that is not zero"), Ok)
 }
 
 pub fn checked(vector: DVec3) -> Fallible<DVec3> {

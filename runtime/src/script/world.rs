@@ -100,7 +100,9 @@ fn register_world(engine: &mut Engine) {
                 found => found.map(|(name, _)| Dynamic::from(EntityHandle(name.clone()))),
             })
         })
-        .register_fn("contains", |_: WorldHandle, name: &str| on_stage(|stage| stage.world.entities.contains_key(name)));
+        .register_fn("contains", |_: WorldHandle, name: &str| {
+            on_stage(|stage| stage.world.entities.contains_key(name))
+        });
 }
 
 type WindField = fn(&mut Wind) -> &mut f32;

@@ -31,13 +31,13 @@ mod zones;
 
 pub use footprint::Footprint;
 pub use cloth::{Figure, PinOrder};
-pub(crate) use solids::shape_of;
 pub use frame::{Frame, Strand, Surface, Surfaces, Vertex};
 pub use hand::Spot;
 pub use input::Input;
 pub use outcome::{Contact, Event, EventKind, News, Print, TickOutcome};
 pub use probe::Probe;
 pub use simulation::{Simulation, Snapshot};
+pub(crate) use solids::shape_of;
 pub use solver::{PassTime, check_shaders};
 #[doc(hidden)]
 pub use wind::{Air, WindField};

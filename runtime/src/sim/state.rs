@@ -131,8 +131,7 @@ impl State {
         };
         let world = Arc::make_mut(&mut self.world);
         world.solids = Arc::new(self.hierarchy.nodes.iter().enumerate().filter_map(solid).collect());
-        world.entities =
-            self.hierarchy.nodes.iter().map(|node| (node.name.clone(), live(node))).collect();
+        world.entities = self.hierarchy.nodes.iter().map(|node| (node.name.clone(), live(node))).collect();
     }
 
     /// Moves an entity through the next tick to the place that the document now gives it.

@@ -79,7 +79,11 @@ fn settings(check: &mut Checker, settings: &Settings) {
         }
     });
     for (name, value) in settings.params.iter().filter(|(_, value)| !value.is_finite()) {
-        check.refuse_field("params", format!("the param \"{}\" cannot be {value}", shortened(name)), "write a finite number");
+        check.refuse_field(
+            "params",
+            format!("the param \"{}\" cannot be {value}", shortened(name)),
+            "write a finite number",
+        );
     }
     let mut listed = BTreeSet::new();
     check.each("scripts", &settings.scripts, |check, script| {

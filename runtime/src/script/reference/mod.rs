@@ -4,6 +4,8 @@
 
 mod entities;
 mod maths;
+mod motion;
+mod steering;
 mod world;
 
 use super::engine::ENGINE;
@@ -23,12 +25,16 @@ pub const SECTIONS: &[Section] = &[
     world::HOOKS,
     world::WORLD,
     world::WIND,
+    steering::TIMERS,
     entities::ENTITY,
     entities::BODY,
     entities::CLOTH,
     entities::ROPE,
+    steering::FIELDS,
     maths::VECTORS,
+    motion::ROTATIONS,
     maths::NUMBERS,
+    motion::CHANCE,
     world::OUTPUT,
 ];
 

@@ -26,6 +26,16 @@ pub const HOOKS: Section = Section {
             "Once for each pair of rigid colliders that began to touch in the last tick",
             "fn on_contact(world, event) { print(event.speed); }",
         ],
+        [
+            "fn on_key(world, event)",
+            "Once for each [key](scripts.md#keys) that went down or came up since the last tick",
+            "fn on_key(world, event) { if event.down { print(event.key); } }",
+        ],
+        [
+            "fn on_timer(world, name)",
+            "Once for each of this script's [timers](scripts.md#timers) that is due",
+            "fn start(world) { world.start_timer(\"bell\", 0); }\nfn on_timer(world, name) { print(name); }",
+        ],
         ["fn tick(world)", "Before every tick", "fn tick(world) { print(world.time); }"],
     ],
 };
@@ -94,6 +104,11 @@ pub const OUTPUT: Section = Section {
     title: "Output",
     introduction: "None of these changes the run.",
     entries: &[
+        [
+            "plot(name, value)",
+            "Adds a point to a graph in the editor. The report has the last",
+            "plot(\"tension\", world[\"line\"].tension);",
+        ],
         ["print(value)", "Writes to the console and the report", "print(`at ${world.time} s`);"],
         [
             "assert(condition); assert(condition, message)",

@@ -93,7 +93,8 @@ impl Moorings {
         self.anchors.retain(|anchor| anchor.tack.is_none() || hierarchy.find(&anchor.entity).is_some());
         let tack = |(index, anchor): (usize, &Anchor)| Some((tacks::key(anchor.tack.as_ref()?.rest_position), index));
         let tacked: BTreeMap<_, _> = self.anchors.iter().enumerate().filter_map(tack).collect();
-        let holder = |anchor: &Anchor| hierarchy.find(&anchor.entity).filter(|_| !self.released || anchor.tack.is_some());
+        let holder =
+            |anchor: &Anchor| hierarchy.find(&anchor.entity).filter(|_| !self.released || anchor.tack.is_some());
         let holders: Vec<_> = self.anchors.iter().map(holder).collect();
         let pinned = sheet.pinned_by(spec.pinning());
         let anchor_of = |(particle, position): (usize, &Vec3)| {

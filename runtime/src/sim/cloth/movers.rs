@@ -44,7 +44,8 @@ impl<'a> Movers<'a> {
     pub fn add_anchors(&mut self, index: usize, cloth: &ClothState) {
         for anchor in &cloth.moorings.anchors {
             let node = self.around.hierarchy.find(&anchor.entity).filter(|_| anchor.holds_pins);
-            let start = anchor.tack.as_ref().filter(|_| self.ticking).map_or(anchor.anchor_from_cloth, |tack| tack.start);
+            let start =
+                anchor.tack.as_ref().filter(|_| self.ticking).map_or(anchor.anchor_from_cloth, |tack| tack.start);
             let mover = node.map(|node| self.follow(index, cloth, node, [start, anchor.anchor_from_cloth], true));
             self.list.push(mover.unwrap_or_default());
         }
@@ -62,7 +63,8 @@ impl<'a> Movers<'a> {
         let mut meshes = Vec::new();
         for node in self.nearby(cloth).into_iter().take(NONE as usize) {
             let Some(collider) = &self.around.hierarchy.nodes[node].spec.collider else { continue };
-            let mover = shaped(self.follow(index, cloth, node, [Pose::IDENTITY; 2], false), collider, cloth.spec.friction);
+            let mover =
+                shaped(self.follow(index, cloth, node, [Pose::IDENTITY; 2], false), collider, cloth.spec.friction);
             if let Shape::Mesh(source) = &collider.shape {
                 let hull = self.around.rigid.collider(node).and_then(|rigid| rigid.shape().as_convex_polyhedron());
                 let (first_scenery, triangle_count) = scenery.prepare(source.mesh(), hull);

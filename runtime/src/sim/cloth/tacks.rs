@@ -18,7 +18,10 @@ use std::sync::Arc;
 #[derive(Clone, Debug, PartialEq)]
 pub enum PinOrder {
     /// It follows an entity, from where it now is or at a point in that entity's space.
-    Hold { holder: Arc<str>, offset: Option<Vec3> },
+    Hold {
+        holder: Arc<str>,
+        offset: Option<Vec3>,
+    },
     /// It goes to a world point through the tick, and follows its own entity from there.
     MoveTo(Vec3),
     Release,
@@ -62,7 +65,8 @@ impl Cloths {
                     }
                 };
                 let mut tacks = cloth.moorings.anchors.iter_mut().filter(|anchor| anchor.entity == holder);
-                if let Some(tack) = tacks.find_map(|it| it.tack.as_mut().filter(|it| it.rest_position == rest_position)) {
+                if let Some(tack) = tacks.find_map(|it| it.tack.as_mut().filter(|it| it.rest_position == rest_position))
+                {
                     tack.goal = goal;
                     continue;
                 }
@@ -76,7 +80,12 @@ impl Cloths {
                 let start = Pose::from_translation(offset - rest_position);
                 let tack = Some(Tack { rest_position, start, goal });
                 cloth.free(rest_position);
-                cloth.moorings.anchors.push(Anchor { entity: holder, anchor_from_cloth: start, holds_pins: true, tack });
+                cloth.moorings.anchors.push(Anchor {
+                    entity: holder,
+                    anchor_from_cloth: start,
+                    holds_pins: true,
+                    tack,
+                });
                 changed = true;
             }
             if changed {
