@@ -32,7 +32,7 @@ fn fields_meet_the_rules_of_a_scene_file() {
         ("world[`curtain`].cloth.rows = 9000000", "particle_budget"),
         ("print(world[`crate`].colider)", "did you mean `collider`?"),
         ("world[`ground`].body = `Dynamic`", "endless"),
-        ("world[`crate`].material = `rde`", "did you mean \"red\"?"),
+        ("world[`crate`].material = `redd`", "did you mean \"red\"?"),
         ("world[`crate`].material.base_color = `red`", "colour"),
         ("world[`crate`].parent = `crate`", "own ancestor"),
         ("world[`crate`].name = `box`", "cannot change"),

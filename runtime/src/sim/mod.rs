@@ -29,8 +29,8 @@ mod windage;
 mod world;
 mod zones;
 
-pub use footprint::Footprint;
 pub use cloth::{Figure, PinOrder};
+pub use footprint::Footprint;
 pub use frame::{Frame, Strand, Surface, Surfaces, Vertex};
 pub use hand::Spot;
 pub use input::Input;
