@@ -29,8 +29,14 @@ fn all_that_is_registered_has_an_entry_and_the_reverse() {
 
 #[test]
 fn every_example_runs() {
+    // A new simulation for each would spend its time on compiling shaders.
+    let mut run = Run::new(SCENE);
+    let start = run.snapshot();
     for entry in entries() {
-        let mut run = Run::scripted(SCENE, &reference::example_script(entry));
+        run.restore(&start);
+        run.apply(halyard_runtime::sim::Input::Scripts(
+            crate::harness::sources(SCENE, &reference::example_script(entry)).scripts,
+        ));
         for _ in 0..2 {
             let problems = run.simulation.step().unwrap().problems;
             assert!(problems.is_empty(), "{}: {}", entry[0], problems[0]);

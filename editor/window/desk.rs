@@ -30,7 +30,7 @@ impl<'a> Desk<'a> {
     /// As authored. A part of a prefab is found, and one that a script spawned is not.
     pub fn entity(&self, name: &str) -> Option<&'a Arc<Entity>> {
         let Published { document, frame, .. } = self.state;
-        let part = || Some(&frame.world.entities.get(name).filter(|_| document.placer_of(name).is_some())?.spec);
+        let part = || frame.world.parts.get(name).filter(|_| document.placer_of(name).is_some());
         document.entities.iter().find(|entity| entity.name == name).or_else(part)
     }
 

@@ -79,6 +79,8 @@ impl State {
             }
         }
         self.adopt_settings(&scene.settings);
+        let parts = scene.entities.iter().filter(|entity| entity.name.contains('/'));
+        Arc::make_mut(&mut self.world).parts = Arc::new(parts.map(|part| (part.name.clone(), part.clone())).collect());
         self.authored = scene;
         self.change_entities(&changes);
     }
@@ -138,6 +140,9 @@ impl State {
     pub fn drag(&mut self, name: &str) {
         let spec = self.authored.entities.iter().find(|entity| entity.name == name);
         if let (Some(index), Some(spec)) = (self.hierarchy.find(name), spec) {
+            if let Some(part) = Arc::make_mut(&mut Arc::make_mut(&mut self.world).parts).get_mut(name) {
+                *part = spec.clone();
+            }
             // Its other fields stay as scripts have set them.
             let live = &mut self.hierarchy.nodes[index].spec;
             let moved = Entity { position: spec.position, rotation: spec.rotation, ..Entity::clone(live) };

@@ -24,6 +24,8 @@ pub struct World {
     pub particle_capacity: Option<u64>,
     /// By name, so that the order in a scene file changes nothing.
     pub entities: BTreeMap<Arc<str>, LiveEntity>,
+    /// The parts of prefabs as they were authored, without what scripts have set in them.
+    pub parts: Arc<BTreeMap<String, Arc<Entity>>>,
     /// Those that scripts have asked for, in the order in which they first did.
     pub params: Vec<Param>,
     /// The shapes of the colliders, by entity, for rays to be cast at.

@@ -19,7 +19,8 @@ use std::collections::{BTreeMap, BTreeSet};
 pub const READINGS: &str = "angular_velocity broken center force from_force inverted_cells length mass max max_strain \
     min particles pieces pin_force rest_length substeps tension to_force torque velocity volume";
 
-const EVENT_FIELDS: [&str; 9] = ["tick", "kind", "entity", "other", "position", "normal", "force", "torque", "speed"];
+const EVENT_FIELDS: [&str; 11] =
+    ["key", "down", "tick", "kind", "entity", "other", "position", "normal", "force", "torque", "speed"];
 
 #[derive(Clone, Copy, PartialEq)]
 enum Kind {
