@@ -5,3 +5,9 @@
 pub mod cli;
 #[doc(hidden)]
 pub mod window;
+
+/// What a panic that was caught had to say.
+fn panic_cause(panic: &(dyn std::any::Any + Send)) -> String {
+    let said = panic.downcast_ref::<String>().map(String::as_str).or(panic.downcast_ref::<&str>().copied());
+    format!("Halyard crashed: {}", said.unwrap_or("no reason was given"))
+}

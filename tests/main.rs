@@ -24,6 +24,7 @@ mod reference;
 mod reload;
 mod render;
 mod replays;
+mod reports;
 mod review;
 mod rigid;
 mod ropes;

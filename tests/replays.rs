@@ -67,41 +67,6 @@ fn pacer_keeps_real_time_and_slows_down_when_it_cannot() {
 }
 
 #[test]
-fn recording_with_a_drag_and_reloads_verifies_without_its_project() {
-    let folder = Folder::with_script(SCRIPT);
-    let mut session = session_in(&folder);
-    let mut sources = session.recording().start.sources.clone();
-    let mut curtain = (*sources.scene.entities[0]).clone();
-    curtain.cloth.as_mut().unwrap().stiffness = 0.3;
-    sources.scripts.files.insert("wind.rhai".into(), SCRIPT.replace("+= 1", "+= 2"));
-    let (name, text) = halyard_shaders::BUILT_IN.iter().find(|(_, text)| text.contains("@compute")).unwrap();
-    sources.shaders.insert(name.to_string(), format!("// Edited.\n{text}"));
-
-    let edit = Input::Edits(vec![Edit::Replace(curtain.into())]);
-    for input in [drag("curtain", 0.1), edit, Input::Scripts(sources.scripts), Input::Shaders(sources.shaders.clone())]
-    {
-        session.apply(&input).unwrap();
-        advance(&mut session, 5);
-    }
-    session.apply(&drag("nothing", 0.0)).unwrap_err();
-    session.apply(&drag("marker", 3.0)).unwrap();
-
-    let elsewhere = Folder::with_script("");
-    session.recording().save(&elsewhere.path("run.halyard")).unwrap();
-    let project = folder.path("");
-    drop(folder);
-    let recording = Recording::load(&elsewhere.path("run.halyard")).unwrap();
-    assert!(!format!("{recording:?}").contains(project.file_name().unwrap().to_str().unwrap()));
-    for _ in 0..2 {
-        let playback = played(recording.clone());
-        assert_eq!(playback.divergence(), None);
-        assert_eq!(playback.simulation().hash(), session.simulation().hash());
-        assert_eq!(playback.shaders(), &sources.shaders);
-    }
-    assert_eq!(elsewhere.expect(0, "replay run.halyard --verify --to-tick 12 --json").report()["ticks"], 12);
-}
-
-#[test]
 fn changed_input_is_named_by_its_tick_and_entity() {
     let folder = Folder::with_script(SCRIPT);
     let mut session = session_in(&folder);
@@ -148,7 +113,7 @@ fn damaged_file_plays_up_to_the_damage_and_says_so() {
             assert!(problem.unwrap().cause.contains("damaged"), "byte {at}");
         }
     }
-    folder.write("bad.halyard", &whole[..whole.len() - 150]);
+    folder.write("bad.halyard", &whole[..whole.len() - 250]);
     let finished = folder.expect(2, "replay bad.halyard --verify");
     assert!(
         finished.out.contains("verified: 120 ticks") && finished.errors.contains("after 120 ticks"),

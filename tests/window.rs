@@ -121,14 +121,18 @@ fn a_session_with_a_drag_and_a_script_reload_saves_a_replay_that_verifies() {
     assert!(entity == "curtain" && position.x > 0.2 && (position.y, position.z) == (2.0, 0.0), "{entity} {position}");
     assert!(inputs.iter().any(|input| matches!(input, Input::Scripts(new) if new.files["wind.rhai"] == script(0.75))));
 
-    let verified =
-        Command::new(env!("CARGO_BIN_EXE_halyard")).arg("replay").arg(&replay).arg("--verify").output().unwrap();
+    let verified = Command::new(env!("CARGO_BIN_EXE_halyard"))
+        .arg("replay")
+        .arg(&replay)
+        .args(["--verify", "--allow-shaders"])
+        .output()
+        .unwrap();
     assert!(verified.status.success(), "{}", String::from_utf8_lossy(&verified.stderr));
 
     let mut desktop = Desktop::open(&replay);
+    desktop.until_said("so the recorded track is shown");
     desktop.until_said("The replay has ended");
-    desktop.until("the recorded shader is in force", cyan_sky);
-    assert!(desktop.console().contains("blowing at 0.75"));
+    assert!(!desktop.console().contains("blowing at 0.75"));
 }
 
 #[test]

@@ -3,6 +3,7 @@
 use clap::{Args, Parser, Subcommand};
 use glam::Vec3;
 use halyard_runtime::render::Camera;
+use halyard_runtime::replay::Showing;
 use std::path::PathBuf;
 
 const STATUSES: &str = "Exit status: 0 success, 1 the run failed, 2 bad input or usage, 3 no usable GPU adapter.";
@@ -20,6 +21,9 @@ pub struct Arguments {
     /// A value for a script's `world.param`, in place of the scene's; may be given many times
     #[arg(long = "param", global = true, value_name = "NAME=VALUE", value_parser = super::params::parse)]
     pub params: Vec<super::params::Setting>,
+    /// Run the shaders that a replay's sender changed. A shader can hang a GPU
+    #[arg(long, global = true)]
+    pub allow_shaders: bool,
     #[command(subcommand)]
     pub command: Option<Command>,
 }
@@ -38,7 +42,7 @@ pub enum Command {
     },
     /// Simulate a scene with no window
     Run(Run),
-    /// Simulate a recording again
+    /// Simulate a recording again, describe it, unpack it, or try its inputs on an edited scene
     Replay(Replay),
     /// Draw one frame to a PNG file with no window
     Render(Render),
@@ -78,6 +82,15 @@ pub struct Replay {
     /// Print the report as JSON
     #[arg(long)]
     pub json: bool,
+    /// Say what the file holds; needs no GPU
+    #[arg(long, conflicts_with_all = ["verify", "to_tick", "unpack", "against"])]
+    pub describe: bool,
+    /// Write its scene and files to a folder, as they were at the start or at --to-tick; needs no GPU
+    #[arg(long, value_name = "DIR", conflicts_with_all = ["verify", "json", "against"])]
+    pub unpack: Option<PathBuf>,
+    /// Play its inputs against this scene, or with this .rhai script, and fail if an assert does
+    #[arg(long, value_name = "SCENE or SCRIPT", conflicts_with = "verify")]
+    pub against: Option<PathBuf>,
 }
 
 #[derive(Args)]
@@ -93,9 +106,20 @@ pub struct Render {
     /// Width and height in pixels
     #[arg(long, value_name = "WxH", default_value = "1280x720", value_parser = size)]
     pub size: (u32, u32),
-    /// Where the camera is and what it looks at, in metres; without it, the whole scene is framed
+    /// Where the camera is and what it looks at, in metres; without it, a replay's own, or one that frames the scene
     #[arg(long, value_name = "X,Y,Z:X,Y,Z", value_parser = camera, allow_hyphen_values = true)]
     pub camera: Option<Camera>,
+    /// What to draw of a replay; without it, the simulation until that differs from the recording
+    #[arg(long, value_name = "simulated|recorded", value_parser = showing)]
+    pub show: Option<Showing>,
+}
+
+fn showing(text: &str) -> Result<Showing, &'static str> {
+    match text {
+        "simulated" => Ok(Showing::Simulated),
+        "recorded" => Ok(Showing::Recorded),
+        _ => Err("write `simulated` or `recorded`"),
+    }
 }
 
 fn camera(text: &str) -> Result<Camera, &'static str> {

@@ -19,16 +19,16 @@ pub fn scene(path: &Path, shaders: Option<&Path>) -> Result<Project, Stop> {
     with_sound_shaders(Project::open(path, shaders)?)
 }
 
-pub fn replay(path: &Path, shaders: Option<&Path>) -> Result<Recording, Stop> {
+pub fn replay(path: &Path, shaders: Option<&Path>, allows_shaders: bool) -> Result<Recording, Stop> {
     if shaders.is_some() {
         return Err(about(path, "a replay plays with the shaders that it was recorded with", "leave out `--shaders`"));
     }
-    Ok(Recording::load(path)?)
+    Ok(Recording { allows_shaders, ..Recording::load(path)? })
 }
 
-pub fn scene_or_replay(path: &Path, shaders: Option<&Path>) -> Result<Opened, Stop> {
+pub fn scene_or_replay(path: &Path, shaders: Option<&Path>, allows_shaders: bool) -> Result<Opened, Stop> {
     Ok(if Recording::is_replay(path) {
-        Opened::Replay(replay(path, shaders)?)
+        Opened::Replay(replay(path, shaders, allows_shaders)?)
     } else {
         Opened::Project(scene(path, shaders)?)
     })

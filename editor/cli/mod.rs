@@ -3,9 +3,12 @@
 //! Files are checked before a GPU is sought, so bad input is reported as such on any machine.
 
 mod arguments;
+mod describing;
+mod headless;
 mod inputs;
 mod params;
 mod play;
+mod replaying;
 mod scaffold;
 mod summary;
 mod terminal;
@@ -61,9 +64,12 @@ pub fn main() -> ExitCode {
     }
 }
 
-fn dispatch(Arguments { file, shaders, params, command }: Arguments, terminal: &Terminal) -> Result<(), Stop> {
+fn dispatch(
+    Arguments { file, shaders, allow_shaders, params, command }: Arguments,
+    terminal: &Terminal,
+) -> Result<(), Stop> {
     let shaders = shaders.as_deref();
-    let Some(command) = command else { return edit(file.as_deref(), shaders, &params, terminal) };
+    let Some(command) = command else { return edit(file.as_deref(), shaders, allow_shaders, &params, terminal) };
     if let Some(file) = file {
         let cause = format!("\"{}\" stands before the command", file.display());
         return Err(Diagnostic::error(cause, "write the command first, as in `halyard check scene.ron`").into());
@@ -79,19 +85,20 @@ fn dispatch(Arguments { file, shaders, params, command }: Arguments, terminal: &
         Command::Shaders { folder } => scaffold::shaders(&folder, terminal),
         Command::Check { scenes } => check(&scenes, shaders, terminal),
         Command::Run(run) => play::run(&run, shaders, &params, terminal),
-        Command::Replay(replay) => play::replay(&replay, shaders, terminal),
-        Command::Render(render) => play::render(&render, shaders, &params, terminal),
+        Command::Replay(replay) => replaying::replay(&replay, shaders, allow_shaders, terminal),
+        Command::Render(render) => play::render(&render, shaders, allow_shaders, &params, terminal),
     }
 }
 
 fn edit(
     file: Option<&Path>,
     shaders: Option<&Path>,
+    allow_shaders: bool,
     params: &[params::Setting],
     terminal: &Terminal,
 ) -> Result<(), Stop> {
     let mut opened = match file {
-        Some(file) => inputs::scene_or_replay(file, shaders)?,
+        Some(file) => inputs::scene_or_replay(file, shaders, allow_shaders)?,
         None => Opened::Project(inputs::demo(shaders)?),
     };
     params::set_in(&mut opened, params)?;

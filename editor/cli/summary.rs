@@ -1,10 +1,10 @@
 //! The report as a person reads it.
 
 use halyard_runtime::report::Report;
-use halyard_runtime::sim::{Reading, TICKS_PER_SECOND};
+use halyard_runtime::sim::{Event, Reading, TICKS_PER_SECOND};
 
 /// Entities past this many are only counted.
-const LISTED: usize = 40;
+pub const LISTED: usize = 40;
 
 pub fn lines(report: &Report) -> Vec<String> {
     let seconds = report.ticks as f32 / TICKS_PER_SECOND as f32;
@@ -21,20 +21,17 @@ pub fn lines(report: &Report) -> Vec<String> {
     if report.entities.len() > LISTED {
         lines.push(format!("and {} more entities, which --json lists", report.entities.len() - LISTED));
     }
-    for event in &report.events {
-        let (kind, place) = (format!("{:?}", event.kind).to_lowercase(), shown(Reading::Vector(event.position)));
-        let torque = event.torque.map_or(String::new(), |torque| format!(" and {} N·m", number(torque)));
-        lines.push(format!(
-            "tick {}: {kind} of {} at {place}, {} N{torque}",
-            event.tick,
-            event.entity,
-            number(event.force)
-        ));
-    }
+    lines.extend(report.events.iter().map(event_line));
     lines
 }
 
-fn shown(reading: Reading) -> String {
+pub fn event_line(event: &Event) -> String {
+    let (kind, place) = (format!("{:?}", event.kind).to_lowercase(), shown(Reading::Vector(event.position)));
+    let torque = event.torque.map_or(String::new(), |torque| format!(" and {} N·m", number(torque)));
+    format!("tick {}: {kind} of {} at {place}, {} N{torque}", event.tick, event.entity, number(event.force))
+}
+
+pub fn shown(reading: Reading) -> String {
     match reading {
         Reading::Number(value) => number(value),
         Reading::Count(count) => count.to_string(),

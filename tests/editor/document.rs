@@ -132,6 +132,9 @@ fn a_lost_device_or_a_panic_leaves_the_work_for_the_next_editor() {
             gpu.health().unwrap_err();
         });
         assert_eq!(window.join().is_ok(), loses_device);
+        let crash = fs::read_dir(folder.path().join("replays")).unwrap().next().unwrap().unwrap().path();
+        assert!(Recording::load(&crash).is_ok_and(|run| run.ticks() >= 2 && run.crash.is_some()));
+        fs::remove_file(crash).unwrap();
         takes_up_the_work(&mut Rig::in_folder(folder), data.path());
     }
 }

@@ -22,7 +22,8 @@ pub use travel::{Timeline, Travel};
 use super::Opened;
 use glam::Vec3;
 use halyard_runtime::project::{CodeFiles, Conflict, Version};
-use halyard_runtime::render::Renderer;
+use halyard_runtime::render::{Camera, Renderer};
+use halyard_runtime::replay::Showing;
 use halyard_runtime::scene::{Edit, Scene};
 use halyard_runtime::sim::{Event, Frame, Input, PassTime};
 use halyard_runtime::{Diagnostic, Gpu};
@@ -48,6 +49,10 @@ pub enum Command {
     Restart,
     Travel(Travel),
     SaveReplay,
+    /// Opens the replay again with the shaders that its sender changed.
+    AllowShaders,
+    /// What to show of a replay.
+    Show(Showing),
     /// By its place in [`Published::earlier_runs`].
     SaveEarlierRun(usize),
     Change(Change),
@@ -144,6 +149,7 @@ pub struct Published {
     pub slowed_to: Option<f32>,
     /// `None` in a live run.
     pub replay_ticks: Option<u64>,
+    pub replay: ReplayStatus,
     /// The length in ticks of each run that a restart or a branch ended, oldest first.
     pub earlier_runs: Vec<u64>,
     /// Whether the document differs from its file.
@@ -161,7 +167,20 @@ pub struct Published {
     commands_done: u64,
 }
 
+/// All empty in a live run.
+#[derive(Clone, Default)]
+pub struct ReplayStatus {
+    /// Where its sender looked from.
+    pub camera: Option<Camera>,
+    /// The sender's shaders, while they are not allowed to run.
+    pub withheld_shaders: Vec<String>,
+    /// Once there is a choice, because the run here differs from the recording.
+    pub showing: Option<Showing>,
+}
+
 struct Mailbox {
+    /// The window's, for replays that are saved.
+    camera: Option<Camera>,
     published: Arc<Published>,
     /// Built from shaders that have just been reloaded.
     renderer: Option<Renderer>,
@@ -200,6 +219,10 @@ impl Link {
 
     pub fn change(&mut self, change: Change) {
         self.send(Command::Change(change));
+    }
+
+    pub fn note_camera(&self, camera: Camera) {
+        self.mailbox.lock().camera = Some(camera);
     }
 
     pub fn latest(&self) -> (Arc<Published>, Option<Renderer>) {

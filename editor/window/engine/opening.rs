@@ -8,6 +8,7 @@ use super::worker::Worker;
 use super::{Command, Message, replays};
 use crate::window::Opened;
 use halyard_runtime::Diagnostic;
+use halyard_runtime::replay::Recording;
 use halyard_runtime::scene::Edit;
 use std::path::Path;
 use std::sync::Arc;
@@ -43,6 +44,27 @@ impl Worker {
         self.introduce(Some(origin));
         self.set_playing(plays);
         true
+    }
+
+    pub fn allow_shaders(&mut self) {
+        let Stage::Replay(replay) = &self.stage else { return };
+        let recording = Recording { allows_shaders: true, ..replay.playback.recording().clone() };
+        match Stage::open(&self.gpu, Opened::Replay(recording)) {
+            Ok((stage, renderer)) => {
+                (self.stage, self.renderer, self.frame_is_stale) = (stage, Some(renderer), true);
+                self.introduce(self.origin.clone());
+                self.set_playing(true);
+            }
+            Err(problem) => self.say(Message::Problem(problem)),
+        }
+    }
+
+    /// Writes the run beside the scene at once, since its user may never start the editor again.
+    pub fn save_crash(&mut self, cause: String) {
+        let Stage::Live(live) = &mut self.stage else { return };
+        live.session.note_crash(cause);
+        let saved = live.save_replay(None);
+        self.report(saved);
     }
 
     /// Starts following a stage that has just been opened.

@@ -1,12 +1,12 @@
 //! What is being run: a project, which records itself and takes changes, or a replay, which only plays.
 
 use super::live::Live;
-use super::{Log, Message};
+use super::{Log, Message, ReplayStatus};
 use crate::window::Opened;
 use halyard_runtime::render::Renderer;
 use halyard_runtime::replay::Playback;
 use halyard_runtime::session::Seekable;
-use halyard_runtime::sim::{Simulation, TickOutcome};
+use halyard_runtime::sim::{Frame, Simulation, TickOutcome};
 use halyard_runtime::sources::ShaderSources;
 use halyard_runtime::{Diagnostic, Gpu};
 
@@ -62,6 +62,24 @@ impl Stage {
         }
     }
 
+    pub fn frame(&mut self, copies_particles: bool) -> Frame {
+        match self {
+            Self::Live(live) => live.session.simulation_mut().frame_with(copies_particles),
+            Self::Replay(replay) => replay.playback.frame(copies_particles),
+        }
+    }
+
+    pub fn replay_status(&self) -> ReplayStatus {
+        let Self::Replay(replay) = self else { return ReplayStatus::default() };
+        let (playback, recording) = (&replay.playback, replay.playback.recording());
+        let withheld = playback.withheld_shaders().map(|_| recording.changed_shaders());
+        ReplayStatus {
+            camera: recording.camera,
+            withheld_shaders: withheld.into_iter().flatten().map(Into::into).collect(),
+            showing: playback.divergence().map(|_| playback.showing()),
+        }
+    }
+
     /// `None` at the end of a replay.
     pub fn step(&mut self) -> Result<Option<TickOutcome>, Diagnostic> {
         match self {
@@ -95,7 +113,8 @@ impl Stage {
         match self {
             Self::Live(live) => live.problems(),
             Self::Replay(replay) => {
-                replay.playback.recording().damage.iter().chain(replay.playback.divergence()).cloned().collect()
+                let told = replay.playback.divergence().or(replay.playback.withheld_shaders());
+                replay.playback.recording().damage.iter().chain(told).cloned().collect()
             }
         }
     }

@@ -46,7 +46,7 @@ pub struct Worker {
 impl Worker {
     pub fn new(gpu: &Gpu, mut stage: Stage, commands: mpsc::Sender<Command>, context: egui::Context) -> Self {
         let state = Published {
-            frame: stage.simulation().frame(),
+            frame: stage.frame(false),
             document: Arc::default(),
             path: None,
             title: String::new(),
@@ -62,6 +62,7 @@ impl Worker {
             timeline: Timeline::default(),
             slowed_to: None,
             replay_ticks: None,
+            replay: Default::default(),
             earlier_runs: Vec::new(),
             modified: false,
             problems: Vec::new(),
@@ -73,7 +74,7 @@ impl Worker {
             commands_done: 0,
         };
         let mut worker = Self {
-            mailbox: Arc::new(Mutex::new(Mailbox { published: Arc::new(state.clone()), renderer: None })),
+            mailbox: Arc::new(Mutex::new(Mailbox { camera: None, published: Arc::new(state.clone()), renderer: None })),
             gpu: gpu.clone(),
             context,
             commands,
@@ -98,6 +99,12 @@ impl Worker {
 
     pub fn run(mut self, commands: &mpsc::Receiver<Command>) {
         let outcome = catch_unwind(AssertUnwindSafe(|| self.serve(commands)));
+        match (&outcome, self.gpu.health()) {
+            (Err(panic), _) => self.save_crash(crate::panic_cause(&**panic)),
+            (_, Err(failure)) => self.save_crash(failure.cause),
+            (Ok(Command::Abandon), _) => self.save_crash("the editor's window crashed".into()),
+            _ => {}
+        }
         match self.recovery.take() {
             Some(recovery) if matches!(outcome, Ok(Command::Quit)) && self.gpu.health().is_ok() => recovery.remove(),
             recovery => {
@@ -120,6 +127,9 @@ impl Worker {
             };
             let mut batch = first.into_iter().chain(commands.try_iter()).collect::<Vec<_>>().into_iter().peekable();
             let mut commanded = batch.len() > 0;
+            if let (Stage::Live(live), Some(camera)) = (&mut self.stage, self.mailbox.lock().camera) {
+                live.session.note_camera(camera);
+            }
             while let Some(command) = batch.next() {
                 self.state.commands_done += u64::from(!matches!(command, Command::Poll));
                 match (command, batch.peek()) {
@@ -219,6 +229,12 @@ impl Worker {
                 self.renderer = renderer.or(self.renderer.take());
                 files.iter().for_each(|file| self.say(Message::Note(format!("Reloaded {file}"))));
             }
+            (Command::AllowShaders, _) => self.allow_shaders(),
+            (Command::Show(showing), stage) => {
+                if let Stage::Replay(replay) = stage {
+                    (replay.playback.preferred, self.frame_is_stale) = (Some(showing), true);
+                }
+            }
             (Command::Save, _) => self.save(None),
             (Command::SaveAs(path), _) => self.save(Some(&path)),
             (Command::Open(path), _) => self.open(Origin::file(&path)),
@@ -290,7 +306,7 @@ impl Worker {
         self.describe_timeline();
         let state = &mut self.state;
         if std::mem::take(&mut self.frame_is_stale) {
-            state.frame = self.stage.simulation().frame_with(self.shows_particles);
+            state.frame = self.stage.frame(self.shows_particles);
             state.revision += 1;
         }
         let problems = self.stage.problems();
@@ -298,6 +314,7 @@ impl Worker {
             Message::Problem(new.clone()).echo();
         }
         state.problems = problems;
+        state.replay = self.stage.replay_status();
         state.code = if let Stage::Live(live) = &self.stage { live.project.code().clone() } else { Arc::default() };
         state.offers = self.recovery.as_ref().map(Recovery::offers).unwrap_or_default();
         state.slowed_to = self.pacer.slowed_to();

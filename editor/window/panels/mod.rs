@@ -8,6 +8,7 @@ mod outliner;
 mod parameters;
 mod plots;
 mod readings;
+mod replay;
 mod statistics;
 mod timeline;
 
@@ -18,5 +19,6 @@ pub use inspector::Inspector;
 pub use outliner::Outliner;
 pub use parameters::Parameters;
 pub use plots::plots;
+pub use replay::replay_notice;
 pub use statistics::statistics;
 pub use timeline::TimelinePanel;

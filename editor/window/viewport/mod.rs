@@ -39,6 +39,8 @@ pub struct Viewport {
     camera: Camera,
     gesture: Option<Gesture>,
     wants_framing: bool,
+    /// The last of the engine's openings that was shown.
+    opening: Option<u64>,
     has_asked_for_particles: bool,
     /// As last shown.
     pub lens: Option<Lens>,
@@ -58,6 +60,7 @@ impl Viewport {
             gesture,
             has_asked_for_particles: false,
             wants_framing: true,
+            opening: None,
             lens,
         }
     }
@@ -103,9 +106,13 @@ impl Viewport {
         if std::mem::take(&mut self.wants_framing) {
             self.frame(desk, rect.aspect_ratio());
         }
+        if self.opening.replace(desk.state.openings) != Some(desk.state.openings) {
+            self.camera = desk.state.replay.camera.unwrap_or(self.camera);
+        }
         let navigating = self.navigate(&response);
         let lens = Lens { camera: self.camera, rect };
         self.lens = Some(lens);
+        desk.link.note_camera(self.camera);
 
         let markers = Markers::new(&lens, desk);
         let is_transforming = self.gizmo.is_dragging() || self.selecting.is_boxing();
@@ -133,6 +140,7 @@ impl Viewport {
         self.selecting.paint(&painter);
         paint_hint(&painter, rect, self.hint(desk));
         compass::show(ui, rect, &mut self.camera);
+        super::panels::replay_notice(ui, rect, desk);
     }
 
     fn frame(&mut self, desk: &Desk, aspect: f32) {

@@ -11,7 +11,7 @@ mod editing;
 mod folder;
 mod history;
 mod look;
-mod paths;
+pub(crate) mod paths;
 mod saving;
 mod scripts;
 mod shaders;

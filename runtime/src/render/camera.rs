@@ -13,7 +13,7 @@ const NEAREST: f32 = 0.02;
 const FARTHEST: f32 = 1e6;
 const STEEPEST: f32 = std::f32::consts::FRAC_PI_2;
 
-#[derive(Clone, Copy, Debug, PartialEq)]
+#[derive(Clone, Copy, Debug, PartialEq, serde::Serialize, serde::Deserialize)]
 pub struct Camera {
     pub target: Vec3,
     /// Radians about Y. At 0 the camera looks from +Z.
@@ -45,6 +45,11 @@ impl Camera {
         let back = eye - target;
         let (yaw, pitch) = (libm::atan2f(back.x, back.z), libm::atan2f(back.y, libm::hypotf(back.x, back.z)));
         Self { target, yaw, pitch, distance: back.length().clamp(NEAREST, FARTHEST) }
+    }
+
+    /// Whether a picture can be drawn with it.
+    pub fn is_usable(&self) -> bool {
+        self.eye().is_finite() && Self::DISTANCES.contains(&self.distance)
     }
 
     pub fn eye(&self) -> Vec3 {

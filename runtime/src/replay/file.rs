@@ -4,13 +4,18 @@
 //! Unknown keys of a chunk are ignored, so a later release can add to a format without raising its version. Every
 //! version that was ever written must stay readable. Damage loses only the chunks from there on.
 
-use super::{RecordedTick, Recording, Start};
+mod encoder;
+
+pub(super) use encoder::Encoder;
+
+use super::track::Sketch;
+use super::{Marker, RecordedTick, Recording, Start};
 use crate::assets::{Asset, AssetFiles};
+use crate::render::Camera;
 use crate::sim::Input;
 use crate::{Diagnostic, files};
 use serde::{Deserialize, Serialize};
-use std::borrow::Cow;
-use std::collections::{BTreeMap, BTreeSet};
+use std::collections::BTreeMap;
 use std::fs::{self, File};
 use std::io::{self, Read};
 use std::path::Path;
@@ -20,23 +25,43 @@ use xxhash_rust::xxh3::xxh3_64;
 const SIGNATURE: &[u8; 8] = b"HALYARD\0";
 const VERSION: u32 = 1;
 const UNPACKED_LIMIT: u64 = 2 << 30;
-const TICKS_PER_CHUNK: usize = 120;
 
 #[derive(Default, Serialize, Deserialize)]
 #[serde(default)]
-struct Chunk<'a> {
+struct Chunk {
     #[serde(skip_serializing_if = "Option::is_none")]
-    start: Option<Cow<'a, Start>>,
+    start: Option<Start>,
     first_tick: usize,
-    ticks: Cow<'a, [RecordedTick]>,
+    ticks: Vec<RecordedTick>,
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    track: Vec<Sketch>,
+    /// In the last chunk, and in the first in case that is lost.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    notes: Option<Notes>,
     /// Stands in the last chunk alone, and so shows that the file is whole.
     #[serde(skip_serializing_if = "Option::is_none")]
-    last_inputs: Option<Cow<'a, [Input]>>,
+    last_inputs: Option<Vec<Input>>,
     #[serde(skip)]
     asset: Option<Asset>,
 }
 
-impl Chunk<'_> {
+#[derive(Clone, Default, Serialize, Deserialize)]
+#[serde(default)]
+struct Notes {
+    camera: Option<Camera>,
+    markers: Vec<Marker>,
+    crash: Option<String>,
+}
+
+impl Notes {
+    fn give_to(self, recording: &mut Recording) {
+        (recording.markers, recording.crash) = (self.markers, self.crash);
+        recording.markers.sort_by_key(|marker| marker.tick);
+        recording.camera = self.camera.filter(Camera::is_usable);
+    }
+}
+
+impl Chunk {
     /// The sets of files that it names.
     fn files(&self) -> impl Iterator<Item = &AssetFiles> {
         let inputs =
@@ -48,11 +73,11 @@ impl Chunk<'_> {
 
     /// Gives the assets that it names their bytes, if all have been stored.
     fn filled(mut self, stored: &BTreeMap<Arc<str>, Asset>) -> Option<Self> {
-        let inputs = self.ticks.to_mut().iter_mut().flat_map(|tick| &mut tick.inputs);
-        let inputs = inputs.chain(self.last_inputs.iter_mut().flat_map(Cow::to_mut));
+        let inputs = self.ticks.iter_mut().flat_map(|tick| &mut tick.inputs);
+        let inputs = inputs.chain(self.last_inputs.iter_mut().flatten());
         let replaced =
             inputs.filter_map(|input| if let Input::Assets { files, .. } = input { Some(files) } else { None });
-        let sets = self.start.iter_mut().map(|start| &mut start.to_mut().sources.assets).chain(replaced);
+        let sets = self.start.iter_mut().map(|start| &mut start.sources.assets).chain(replaced);
         for asset in sets.flat_map(|files| files.values_mut()) {
             *asset = stored.get(asset.digest())?.clone();
         }
@@ -96,60 +121,24 @@ impl Recording {
         });
         let mut chunks = chunks.map_while(|chunk| chunk);
 
-        let start = chunks.next().transpose()?.and_then(|chunk| chunk.start);
-        let start = start.ok_or_else(|| damaged("before its first tick".into()))?;
-        let mut recording = Self::starting(start.into_owned());
+        let first = chunks.next().transpose()?.unwrap_or_default();
+        let mut recording = Self::starting(first.start.ok_or_else(|| damaged("before its first tick".into()))?);
+        first.notes.unwrap_or_default().give_to(&mut recording);
         for chunk in chunks {
             let chunk = chunk?;
             if chunk.first_tick != recording.timeline.len() {
                 break;
             }
-            recording.timeline.extend(chunk.ticks.into_owned());
+            recording.timeline.extend(chunk.ticks);
+            chunk.track.into_iter().for_each(|sketch| recording.track.add(sketch));
+            chunk.notes.into_iter().for_each(|notes| notes.give_to(&mut recording));
             if let Some(inputs) = chunk.last_inputs {
-                return Ok(Self { last_inputs: inputs.into_owned(), ..recording });
+                return Ok(Self { last_inputs: inputs, ..recording });
             }
         }
-        Ok(Self { damage: Some(damaged(format!("after {} ticks", recording.ticks()))), ..recording })
-    }
-}
-
-/// Encodes a recording as it grows.
-#[derive(Default)]
-pub(super) struct Encoder {
-    /// How many are encoded; `None` until the start is.
-    ticks: Option<usize>,
-    stored: BTreeSet<Arc<str>>,
-    unpacked: u64,
-}
-
-impl Encoder {
-    /// The bytes that follow those of the last call, and apart from them the chunk that ends the file for now.
-    pub fn catch_up(&mut self, recording: &Recording) -> Result<(Vec<u8>, Vec<u8>), Diagnostic> {
-        let mut bytes = Vec::new();
-        let first = self.ticks.is_none().then(|| {
-            bytes = [&SIGNATURE[..], &VERSION.to_le_bytes()].concat();
-            Chunk { start: Some(Cow::Borrowed(&recording.start)), ..Chunk::default() }
-        });
-        let done = self.ticks.replace(recording.timeline.len()).unwrap_or(0);
-        let spans = recording.timeline[done..].chunks(TICKS_PER_CHUNK).enumerate().map(|(index, ticks)| Chunk {
-            first_tick: done + index * TICKS_PER_CHUNK,
-            ticks: ticks.into(),
-            ..Chunk::default()
-        });
-        let last_inputs = Some(Cow::from(&recording.last_inputs));
-        let last = Chunk { first_tick: recording.timeline.len(), last_inputs, ..Chunk::default() };
-        let (mut last_start, mut unpacked) = (0, self.unpacked);
-        for chunk in first.into_iter().chain(spans).chain([last]) {
-            let new = chunk.files().flat_map(|files| files.values());
-            let new = new.filter(|asset| self.stored.insert(asset.digest().clone()));
-            let assets: Vec<_> = new.map(|asset| Chunk { asset: Some(asset.clone()), ..Chunk::default() }).collect();
-            for chunk in assets.into_iter().chain([chunk]) {
-                (last_start, self.unpacked) = (bytes.len(), unpacked);
-                bytes.extend(pack(&chunk, &mut unpacked)?);
-            }
-        }
-        let end = bytes.split_off(last_start);
-        Ok((bytes, end))
+        let ticks = recording.ticks();
+        recording.markers.retain(|marker| marker.tick <= ticks);
+        Ok(Self { damage: Some(damaged(format!("after {ticks} ticks"))), ..recording })
     }
 }
 
@@ -207,7 +196,7 @@ fn next_chunk<'a>(bytes: &mut &'a [u8]) -> Option<(u32, &'a [u8])> {
     (xxh3_64(body) == u64::from_le_bytes(*checksum)).then_some((u32::from_le_bytes(*size), packed))
 }
 
-fn unpack(size: u32, packed: &[u8]) -> Result<Chunk<'static>, Diagnostic> {
+fn unpack(size: u32, packed: &[u8]) -> Result<Chunk, Diagnostic> {
     let chunk = zstd::bulk::decompress(packed, size as usize).and_then(|body| {
         let mut parts = body.splitn(2, |&byte| byte == 0);
         let chunk = serde_json::from_slice(parts.next().unwrap_or_default())?;

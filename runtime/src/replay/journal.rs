@@ -16,8 +16,11 @@ pub struct Journal {
 }
 
 impl Journal {
-    /// Each call is given the same file and recording. After a failure, the next starts the file again.
+    /// Each call is given the same file and recording. After a failure or a branch, the file is started again.
     pub fn keep(&mut self, recording: &Recording, path: &Path) -> Result<(), Diagnostic> {
+        if !self.encoder.can_follow(recording) {
+            *self = Self::default();
+        }
         let kept = self.encoder.catch_up(recording).and_then(|(body, end)| {
             let written = File::options().write(true).create(true).truncate(false).open(path).and_then(|mut file| {
                 file.set_len(self.settled_bytes)?;

@@ -5,15 +5,22 @@
 mod evidence;
 mod file;
 mod journal;
+mod names;
 mod playback;
+mod retrial;
+mod track;
+mod unpacking;
 
 pub use evidence::{Evidence, Witness};
 pub use journal::Journal;
-pub use playback::Playback;
+pub use playback::{Playback, Showing};
+pub use track::Track;
 
-use crate::sim::Input;
+use crate::render::Camera;
+use crate::sim::{Event, Input, Simulation, TickOutcome};
 use crate::{Diagnostic, Sources};
 use serde::{Deserialize, Serialize};
+use std::collections::BTreeSet;
 use std::mem;
 
 #[derive(Clone, Debug)]
@@ -24,6 +31,13 @@ pub struct Recording {
     pub last_inputs: Vec<Input>,
     /// In the order of their ticks.
     pub markers: Vec<Marker>,
+    pub track: Track,
+    /// Where its sender last looked from.
+    pub camera: Option<Camera>,
+    /// What ended the run, if it was a panic or a failed GPU.
+    pub crash: Option<String>,
+    /// Whether the shaders that it changed may run. Never so for one that was just loaded, since a shader can hang a GPU.
+    pub allows_shaders: bool,
     /// Why the timeline ends early, if its file was cut short or damaged.
     pub damage: Option<Diagnostic>,
 }
@@ -42,6 +56,8 @@ pub struct RecordedTick {
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub inputs: Vec<Input>,
     pub after: Evidence,
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub events: Vec<Event>,
 }
 
 /// A moment that someone pointed out.
@@ -55,22 +71,61 @@ impl Recording {
     pub const EXTENSION: &str = "halyard";
 
     pub(crate) fn new(sources: Sources, adapter: String) -> Self {
-        Self::starting(Start { build: this_build(), adapter, sources })
+        Self { allows_shaders: true, ..Self::starting(Start { build: this_build(), adapter, sources }) }
     }
 
     fn starting(start: Start) -> Self {
-        Self { start, timeline: Vec::new(), last_inputs: Vec::new(), markers: Vec::new(), damage: None }
+        let (timeline, last_inputs, markers, track, camera, crash, damage) = Default::default();
+        Self { start, timeline, last_inputs, markers, track, camera, crash, allows_shaders: false, damage }
     }
 
-    pub(crate) fn end_tick(&mut self, after: Evidence) {
-        self.timeline.push(RecordedTick { inputs: mem::take(&mut self.last_inputs), after });
+    /// Runs the next tick and records it.
+    pub(crate) fn step(
+        &mut self,
+        simulation: &mut Simulation,
+        witness: &mut Witness,
+    ) -> Result<TickOutcome, Diagnostic> {
+        let sketching = self.track.begin(simulation);
+        let outcome = simulation.step()?;
+        sketching.into_iter().for_each(|sketching| self.track.finish(sketching));
+        // JSON has no way to write the numbers of a body that blew up.
+        let is_finite = |event: &&Event| (event.position + event.force + event.torque.unwrap_or(0.0)).is_finite();
+        let events = outcome.events.iter().filter(is_finite).cloned().collect();
+        let after = witness.observe(&outcome, simulation.digests());
+        self.timeline.push(RecordedTick { inputs: mem::take(&mut self.last_inputs), after, events });
+        Ok(outcome)
     }
 
     /// Forgets all that came after the first `ticks` ticks, and the inputs that were taken there.
     pub fn truncate(&mut self, ticks: u64) {
         self.timeline.truncate(ticks as usize);
         self.last_inputs.clear();
+        self.track.truncate(ticks);
         self.markers.retain(|marker| marker.tick <= ticks);
+    }
+
+    pub fn inputs(&self) -> impl Iterator<Item = &Input> {
+        self.timeline.iter().flat_map(|tick| &tick.inputs).chain(&self.last_inputs)
+    }
+
+    pub fn events(&self) -> impl Iterator<Item = &Event> {
+        self.timeline.iter().flat_map(|tick| &tick.events)
+    }
+
+    /// The shaders that its sender had changed at any time.
+    pub fn changed_shaders(&self) -> BTreeSet<&str> {
+        let reloads = self.inputs().filter_map(|input| if let Input::Shaders(new) = input { Some(new) } else { None });
+        reloads.chain([&self.start.sources.shaders]).flat_map(|shaders| shaders.keys()).map(String::as_str).collect()
+    }
+
+    /// Says why it cannot be simulated as it was recorded, if it has shaders that are not allowed.
+    pub fn withheld_shaders(&self) -> Option<Diagnostic> {
+        let names: Vec<_> = self.changed_shaders().into_iter().map(Into::into).collect();
+        (!self.allows_shaders && !names.is_empty()).then(|| {
+            let names = playback::listed(&names);
+            let cause = format!("the sender changed {names}, so the recorded track is shown and not a new run");
+            Diagnostic::warning(cause, "a shader can hang a GPU; if you trust the sender, give `--allow-shaders`")
+        })
     }
 
     pub fn ticks(&self) -> u64 {

@@ -3,13 +3,25 @@
 mod seeking;
 
 use super::{Evidence, Recording, Witness, this_build};
-use crate::sim::{Input, Simulation, TickOutcome};
+use crate::sim::{Frame, Input, Simulation, TickOutcome};
 use crate::sources::ShaderSources;
-use crate::{Diagnostic, Gpu};
+use crate::{Diagnostic, Gpu, Sources};
 use std::mem;
 use std::sync::Arc;
 
+/// Where the frames of a replay come from.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Showing {
+    Simulated,
+    Recorded,
+}
+
 pub struct Playback {
+    /// Left out, it is the simulation until that differs from the recording.
+    pub preferred: Option<Showing>,
+    /// While shaders are withheld the built-in ones run, and nothing that they give is shown or compared.
+    withheld: Option<Diagnostic>,
+    differs_from: Option<u64>,
     simulation: Simulation,
     recording: Recording,
     shaders: ShaderSources,
@@ -24,11 +36,16 @@ pub struct Playback {
 
 impl Playback {
     pub fn new(gpu: &Gpu, recording: Recording) -> Result<Self, Diagnostic> {
-        let sources = &recording.start.sources;
+        let withheld = recording.withheld_shaders();
+        let shaders = if withheld.is_some() { ShaderSources::new() } else { recording.start.sources.shaders.clone() };
+        let sources = &Sources { shaders, ..recording.start.sources.clone() };
         sources.scene.validate()?;
         Ok(Self {
             simulation: Simulation::new(gpu, sources)?,
             shaders: sources.shaders.clone(),
+            preferred: None,
+            withheld,
+            differs_from: None,
             recording,
             witness: Witness::default(),
             played: 0,
@@ -48,8 +65,12 @@ impl Playback {
             return Ok(None);
         };
         recorded.inputs.into_iter().for_each(|input| self.apply(input));
-        let outcome = self.simulation.step()?;
-        self.compare(&outcome, &recorded.after);
+        let mut outcome = self.simulation.step()?;
+        if self.withheld.is_some() {
+            outcome = TickOutcome { tick: outcome.tick, events: recorded.events, ..TickOutcome::default() };
+        } else {
+            self.compare(&outcome, &recorded.after);
+        }
         self.played += 1;
         Ok(Some(outcome))
     }
@@ -62,6 +83,28 @@ impl Playback {
     /// Whether there is a divergence, and further ticks would tell no more about it.
     pub fn has_explained_divergence(&self) -> bool {
         self.divergence.is_some() && self.unexplained.is_none()
+    }
+
+    /// Why only the recorded track can be shown.
+    pub fn withheld_shaders(&self) -> Option<&Diagnostic> {
+        self.withheld.as_ref()
+    }
+
+    pub fn showing(&self) -> Showing {
+        let differs = self.differs_from.is_some_and(|tick| tick < self.played as u64);
+        match self.preferred {
+            _ if self.withheld.is_some() => Showing::Recorded,
+            Some(preferred) => preferred,
+            None if differs && self.recording.track.end().is_some() => Showing::Recorded,
+            None => Showing::Simulated,
+        }
+    }
+
+    pub fn frame(&mut self, copies_particles: bool) -> Frame {
+        match self.showing() {
+            Showing::Simulated => self.simulation.frame_with(copies_particles),
+            Showing::Recorded => self.recording.track.frame(self.played as u64, &self.simulation.world().assets),
+        }
     }
 
     pub fn simulation(&self) -> &Simulation {
@@ -78,10 +121,15 @@ impl Playback {
 
     /// The overrides in force at this tick.
     pub fn shaders(&self) -> &ShaderSources {
-        &self.shaders
+        static NONE: ShaderSources = ShaderSources::new();
+        if self.withheld.is_some() { &NONE } else { &self.shaders }
     }
 
     fn apply(&mut self, input: Input) {
+        if self.withheld.is_some() {
+            _ = (!matches!(input, Input::Shaders(_))).then(|| self.simulation.apply(&input));
+            return;
+        }
         match (self.simulation.apply(&input), input) {
             (Ok(()), Input::Shaders(shaders)) => self.shaders = shaders,
             (Err(refusal), _) if self.divergence.is_none() => {
@@ -109,6 +157,7 @@ impl Playback {
     }
 
     fn diverge(&mut self, tick: u64, detail: &str) {
+        self.differs_from = Some(tick);
         let start = &self.recording.start;
         let remedy = format!(
             "it was recorded by {} on {}, and this is {}. If the versions match and the file was not edited, \
@@ -121,7 +170,7 @@ impl Playback {
     }
 }
 
-fn listed(names: &[Arc<str>]) -> String {
+pub(super) fn listed(names: &[Arc<str>]) -> String {
     const SHOWN: usize = 6;
     let shown: Vec<_> = names.iter().take(SHOWN).map(|name| format!("\"{name}\"")).collect();
     let rest = if names.len() > SHOWN { format!(" and {} more", names.len() - SHOWN) } else { String::new() };

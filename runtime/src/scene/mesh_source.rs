@@ -54,6 +54,11 @@ impl MeshSource {
         Self { path: path.to_owned(), ..Self::default() }
     }
 
+    /// For a mesh that comes from no file.
+    pub(crate) fn holding(mesh: Mesh) -> Self {
+        Self { loaded: Loaded(Some(Imported::new(mesh, Vec::new()).into())), ..Self::default() }
+    }
+
     /// It is empty until it is loaded, which it is in every spec that the simulation or the renderer sees.
     pub fn mesh(&self) -> &Arc<Mesh> {
         &self.imported().mesh

@@ -33,6 +33,7 @@ mod world;
 pub use call::is_fault;
 pub use keys::key_named;
 pub use params::{check_param, unasked_param};
+pub(crate) use program::imported_name;
 pub use program::imports;
 pub use review::{READINGS, Review};
 pub use stage::{Command, plainest_degrees};

@@ -94,8 +94,7 @@ impl Session {
             return Ok(outcome);
         }
         self.snapshots.offer(&self.simulation, &self.witness)?;
-        let outcome = self.simulation.step()?;
-        self.recording.end_tick(self.witness.observe(&outcome, self.simulation.digests()));
+        let outcome = self.recording.step(&mut self.simulation, &mut self.witness)?;
         self.latest = None;
         for action in self.queued.remove(&self.tick()).unwrap_or_default() {
             self.apply(&action)?;
@@ -161,6 +160,14 @@ impl Session {
 
     pub fn recording(&self) -> &Recording {
         &self.recording
+    }
+
+    pub fn note_camera(&mut self, camera: crate::render::Camera) {
+        self.recording.camera = Some(camera);
+    }
+
+    pub fn note_crash(&mut self, cause: String) {
+        self.recording.crash = Some(cause);
     }
 
     fn inputs_at(&self, tick: u64) -> &[Input] {

@@ -32,12 +32,14 @@ mod zones;
 pub use cloth::{Figure, PinOrder};
 pub use footprint::Footprint;
 pub use frame::{Frame, Strand, Surface, Surfaces, Vertex};
+pub(crate) use groups::Groups;
 pub use hand::Spot;
 pub use input::Input;
 pub use outcome::{Contact, Event, EventKind, News, Print, TickOutcome};
 pub use probe::Probe;
 pub use simulation::{Simulation, Snapshot};
 pub(crate) use solids::shape_of;
+pub(crate) use solver::Fetch;
 pub use solver::{PassTime, check_shaders};
 #[doc(hidden)]
 pub use wind::{Air, WindField};

@@ -163,13 +163,24 @@ impl Simulation {
     /// The same, with a copy of the particles if overlays or tools want one.
     #[doc(hidden)]
     pub fn frame_with(&mut self, copies_particles: bool) -> Frame {
-        let shown =
-            |cloth: &cloth::ClothState| (!cloth.set_aside).then(|| (cloth.name.clone(), cloth.origin, cloth.figure()));
         Frame {
             world: self.state.world.clone(),
             strands: self.state.ropes.strands(),
             surfaces: self.solver.surfaces(self.state.cloths.list.iter().map(shown), copies_particles),
         }
+    }
+
+    pub(crate) fn strands(&self) -> Vec<super::Strand> {
+        self.state.ropes.strands()
+    }
+
+    /// Each cloth and soft body, in the order that [`Self::fetch`] counts them in.
+    pub(crate) fn figures(&self) -> impl Iterator<Item = Option<(Arc<str>, glam::Vec3, super::Figure)>> {
+        self.state.cloths.list.iter().map(shown)
+    }
+
+    pub(crate) fn fetch<'a>(&self, particles: impl Iterator<Item = (usize, &'a [u32])>) -> Option<super::Fetch> {
+        self.solver.fetch(particles)
     }
 
     /// Starts or stops timing the GPU's passes, if the adapter can.
@@ -255,6 +266,10 @@ impl Simulation {
     fn report_blown_up(&mut self, names: Vec<Arc<str>>) {
         self.problems.extend(names.iter().map(|name| blown_up(name, self.state.world.tick)));
     }
+}
+
+fn shown(cloth: &cloth::ClothState) -> Option<(Arc<str>, glam::Vec3, super::Figure)> {
+    (!cloth.set_aside).then(|| (cloth.name.clone(), cloth.origin, cloth.figure()))
 }
 
 fn blown_up(name: &str, tick: u64) -> Diagnostic {

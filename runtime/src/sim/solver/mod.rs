@@ -1,6 +1,7 @@
 //! Runs every deforming body on the GPU together. The number of dispatches follows the greatest substep
 //! count alone, however many bodies there are.
 
+mod fetch;
 mod passes;
 mod plan;
 pub mod records;
@@ -9,6 +10,7 @@ mod storage;
 mod table;
 pub mod tree;
 
+pub use fetch::Fetch;
 pub use passes::{Passes, check_shaders, simulation_sources};
 pub use stopwatch::{PassTime, Stopwatch};
 pub use storage::Topology;

@@ -1,0 +1,101 @@
+//! `replay`: plays a recording again, unpacks it, or plays its inputs against other files.
+
+use super::arguments::Replay;
+use super::headless::Headless;
+use super::play::reach;
+use super::terminal::Terminal;
+use super::{Stop, describing, inputs};
+use halyard_runtime::replay::Recording;
+use halyard_runtime::{Diagnostic, Sources, files, script};
+use std::path::Path;
+
+pub fn replay(options: &Replay, shaders: Option<&Path>, allow_shaders: bool, terminal: &Terminal) -> Result<(), Stop> {
+    let script =
+        options.against.as_deref().filter(|path| path.extension().is_some_and(|it| it.eq_ignore_ascii_case("rhai")));
+    let scene = options.against.as_deref().filter(|_| script.is_none());
+    let recording = inputs::replay(&options.file, shaders.filter(|_| scene.is_none()), allow_shaders)?;
+    let ticks = options.to_tick.unwrap_or(recording.ticks());
+    let damage = reach(&recording, &options.file, options.to_tick)?;
+    let outcome = if options.describe {
+        describing::describe(&recording, options.json, terminal);
+        Ok(())
+    } else if let Some(folder) = &options.unpack {
+        unpack(&recording, options.to_tick.unwrap_or(0), folder, terminal)
+    } else if let Some(scene) = scene {
+        let project = inputs::scene(scene, shaders)?;
+        retry(&recording, &project.sources(), |problem| project.locate(problem), (ticks, options.json), terminal)
+    } else if let Some(withheld) = recording.withheld_shaders() {
+        describing::track(&recording, ticks, options.json, terminal);
+        Err(Diagnostic::error(withheld.cause, withheld.remedy).in_file(options.file.display().to_string()).into())
+    } else if let Some(script) = script {
+        retry(&recording, &with_script(&recording, script)?, |problem| problem, (ticks, options.json), terminal)
+    } else {
+        play(recording, ticks, options, terminal)
+    };
+    match damage {
+        Some(damage) => {
+            Err(outcome.err().into_iter().flat_map(|stop| stop.problems).chain([damage]).collect::<Vec<_>>().into())
+        }
+        None => outcome,
+    }
+}
+
+fn play(recording: Recording, ticks: u64, options: &Replay, terminal: &Terminal) -> Result<(), Stop> {
+    let mut headless = Headless::new(terminal, options.json)?;
+    let playback = headless.play_recording(recording, ticks, options.verify)?;
+    headless.report(playback.simulation());
+    if let Some(crash) = &playback.recording().crash {
+        headless.announce(&format!("the recording ends where its sender's run did: {crash}"));
+    }
+    let is_verified = options.verify && playback.divergence().is_none();
+    if is_verified {
+        headless.announce(&format!("verified: {} ticks match the recording", playback.simulation().world().tick));
+    }
+    match playback.divergence().filter(|_| options.verify) {
+        Some(divergence) => headless.announce(&format!("failed: {}", divergence.cause)),
+        None => headless.recall_failure(if is_verified { "the recorded run itself" } else { "the run" }),
+    }
+    headless.verdict()
+}
+
+fn unpack(recording: &Recording, tick: u64, folder: &Path, terminal: &Terminal) -> Result<(), Stop> {
+    let scene = recording.unpack(tick, folder)?;
+    terminal.say(&format!("Wrote {} and its files as they were at tick {tick}.", scene.display()));
+    if !recording.allows_shaders && !recording.sources_at(tick).shaders.is_empty() {
+        let cause = "the sender's shaders are in `shaders`, but the scene does not use them";
+        terminal.tell(&Diagnostic::warning(cause, "read them, then add `shaders: \"shaders\"` to the scene"));
+    }
+    Ok(())
+}
+
+fn retry(
+    recording: &Recording,
+    edited: &Sources,
+    locate: impl Fn(Diagnostic) -> Diagnostic,
+    (ticks, is_json): (u64, bool),
+    terminal: &Terminal,
+) -> Result<(), Stop> {
+    let (mut headless, inputs) = (Headless::new(terminal, is_json)?, recording.inputs_for(edited));
+    let recorded: usize = recording.timeline.iter().map(|tick| tick.inputs.len()).sum();
+    let reloads = recorded - inputs.iter().map(Vec::len).sum::<usize>();
+    if reloads > 0 {
+        terminal.remark(&format!("Recorded reloads of scripts and shaders are left out: {reloads}."));
+    }
+    let simulation = headless.play_inputs(edited, &inputs[..ticks as usize], locate)?;
+    headless.report(&simulation);
+    headless.recall_failure("the run");
+    headless.verdict()
+}
+
+/// The recorded start, with this script in the place of the one that has its name, or else after the others.
+fn with_script(recording: &Recording, path: &Path) -> Result<Sources, Stop> {
+    let text =
+        files::read_text(path)?.ok_or_else(|| inputs::about(path, "there is no such script", "check its path"))?;
+    let (mut sources, own) = (recording.start.sources.clone(), path.file_name().unwrap_or_default().to_string_lossy());
+    let scripts = &mut sources.scripts;
+    let known = scripts.roots.iter().chain(scripts.files.keys()).find(|name| name.rsplit('/').next() == Some(&own));
+    let name = known.cloned().unwrap_or_else(|| scripts.roots.push_mut(own.into()).clone());
+    scripts.files.insert(name, text);
+    script::check(scripts)?;
+    Ok(sources)
+}

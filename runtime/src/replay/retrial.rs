@@ -1,0 +1,65 @@
+//! What a recording's user did, made to fit other sources, so that a bug can be tried against its fix.
+
+use super::Recording;
+use super::unpacking::follow;
+use crate::Sources;
+use crate::scene::Edit;
+use crate::sim::Input;
+use serde::Serialize;
+use serde::de::DeserializeOwned;
+use serde_json::Value;
+use std::sync::Arc;
+
+impl Recording {
+    /// The inputs of each tick, for a run that starts from `edited`. Its scripts, shaders and meshes stay in force
+    /// through recorded reloads, and a recorded edit changes only the values that it changed then.
+    pub fn inputs_for(&self, edited: &Sources) -> Vec<Vec<Input>> {
+        let (mut then, mut now) = (self.start.sources.clone(), edited.clone());
+        let mut fitted = |recorded: &Input| {
+            let mut input = recorded.clone();
+            if let Input::Assets { files, .. } = &mut input {
+                files.extend(edited.assets.clone());
+            }
+            if let Input::Edits(edits) | Input::Assets { edits, .. } = &mut input {
+                edits.iter_mut().for_each(|edit| fit(edit, &then, &now));
+            }
+            follow(&mut then, recorded);
+            follow(&mut now, &input);
+            Some(input).filter(|input| !matches!(input, Input::Scripts(_) | Input::Shaders(_)))
+        };
+        self.timeline.iter().map(|tick| tick.inputs.iter().filter_map(&mut fitted).collect()).collect()
+    }
+}
+
+fn fit(edit: &mut Edit, then: &Sources, now: &Sources) {
+    match edit {
+        Edit::Settings(new) => carry_over(&then.scene.settings, new, &now.scene.settings),
+        Edit::Replace(new) => {
+            let found = [then, now].map(|sources| sources.scene.entities.iter().find(|it| it.name == new.name));
+            if let [Some(old), Some(edited)] = found {
+                carry_over(&**old, Arc::make_mut(new), edited);
+            }
+        }
+        _ => {}
+    }
+}
+
+/// Gives `new` the values of `edited` wherever it kept those of `old`.
+fn carry_over<T: Serialize + DeserializeOwned>(old: &T, new: &mut T, edited: &T) {
+    let values = [old, new, edited].map(|value| serde_json::to_value(value).ok());
+    let whole = merged(values.each_ref().map(Option::as_ref));
+    if let Some(whole) = whole.and_then(|whole| serde_json::from_value(whole).ok()) {
+        *new = whole;
+    }
+}
+
+fn merged(values: [Option<&Value>; 3]) -> Option<Value> {
+    match values {
+        [old, new, edited] if old == new => edited.cloned(),
+        [Some(Value::Object(old)), Some(Value::Object(new)), Some(Value::Object(edited))] => {
+            let field = |key: &String| Some((key.clone(), merged([old, new, edited].map(|side| side.get(key)))?));
+            Some(Value::Object(new.keys().chain(edited.keys()).filter_map(field).collect()))
+        }
+        [_, new, _] => new.cloned(),
+    }
+}

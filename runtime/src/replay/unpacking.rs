@@ -1,0 +1,91 @@
+//! Turns a recording back into a project. Nothing is written outside the given folder, and no file is replaced.
+
+use super::Recording;
+use super::names::{Names, SHADER_FOLDER, stays_inside};
+use crate::scene::{self, Edit};
+use crate::sim::Input;
+use crate::{Diagnostic, Sources};
+use std::fs::{self, File};
+use std::io::Write;
+use std::path::{Path, PathBuf};
+
+const SCENE: &str = "scene.ron";
+
+impl Recording {
+    /// The scene and the files that were in force once `ticks` ticks had run.
+    pub fn sources_at(&self, ticks: u64) -> Sources {
+        let mut sources = self.start.sources.clone();
+        let inputs = self.timeline.iter().take(ticks as usize).flat_map(|tick| &tick.inputs);
+        let last = self.last_inputs.iter().filter(|_| ticks >= self.ticks());
+        inputs.chain(last).for_each(|input| follow(&mut sources, input));
+        sources
+    }
+
+    /// Writes all of the project or none of it, and returns its scene file. The scene names the sender's shaders only
+    /// if they are allowed.
+    pub fn unpack(&self, ticks: u64, folder: &Path) -> Result<PathBuf, Diagnostic> {
+        let mut sources = self.sources_at(ticks);
+        Names::default().sources(&mut sources);
+        let Sources { mut scene, scripts, shaders, assets } = sources;
+        scene.settings.shaders = (self.allows_shaders && !shaders.is_empty()).then(|| SHADER_FOLDER.into());
+        let mut files: Vec<_> = assets.iter().map(|(name, asset)| (name.clone(), &**asset.bytes())).collect();
+        files.extend(scripts.files.iter().map(|(name, text)| (name.clone(), text.as_bytes())));
+        files.extend(shaders.iter().map(|(name, text)| (format!("{SHADER_FOLDER}/{name}"), text.as_bytes())));
+        // A script that was still empty is listed, but was never taken on.
+        let empty = scene.settings.scripts.iter().filter(|name| !scripts.files.contains_key(*name));
+        files.extend(empty.map(|name| (name.clone(), &[][..])));
+        let mut names = [SCENE.to_owned()].into_iter().chain((2..).map(|number| format!("scene-{number}.ron")));
+        let name = names.find(|name| files.iter().all(|(taken, _)| taken != name)).unwrap_or_default();
+        let text = scene::scene_text(&scene);
+        files.push((name.clone(), text.as_bytes()));
+
+        files.iter().try_for_each(|(name, _)| check_free(folder, name))?;
+        for (done, (name, bytes)) in files.iter().enumerate() {
+            let path = folder.join(name);
+            create(&path, bytes).map_err(|error| {
+                files[..done].iter().for_each(|(name, _)| _ = fs::remove_file(folder.join(name)));
+                let remedy = "name an empty folder that can be written to and has room";
+                Diagnostic::error(format!("cannot write the file: {error}"), remedy).in_file(path.display().to_string())
+            })?;
+        }
+        Ok(folder.join(name))
+    }
+}
+
+/// Does to `sources` what the simulation did to its own.
+pub(super) fn follow(sources: &mut Sources, input: &Input) {
+    let edits = match input.clone() {
+        Input::Edits(edits) => edits,
+        Input::Drag { entity, position, rotation } => vec![Edit::Move { entity, position, rotation }],
+        Input::Assets { files, edits } => {
+            sources.assets = files;
+            edits
+        }
+        Input::Scripts(scripts) => return sources.scripts = scripts,
+        Input::Shaders(shaders) => return sources.shaders = shaders,
+        _ => return,
+    };
+    for edit in edits {
+        _ = sources.scene.authored_edit(edit, &sources.assets).and_then(|edit| sources.scene.apply(edit));
+    }
+}
+
+fn check_free(folder: &Path, name: &str) -> Result<(), Diagnostic> {
+    if !stays_inside(name) {
+        return Err(Diagnostic::error(format!("\"{name}\" is no name for a file"), "ask for the replay again"));
+    }
+    // A link on the way could lead out of the folder.
+    for (depth, part) in Path::new(name).ancestors().filter(|part| !part.as_os_str().is_empty()).enumerate() {
+        let path = folder.join(part);
+        if path.symlink_metadata().is_ok_and(|found| depth == 0 || !found.is_dir()) {
+            let problem = Diagnostic::error("this file already exists", "unpack to a new or empty folder");
+            return Err(problem.in_file(path.display().to_string()));
+        }
+    }
+    Ok(())
+}
+
+fn create(path: &Path, bytes: &[u8]) -> std::io::Result<()> {
+    path.parent().map(fs::create_dir_all).transpose()?;
+    File::create_new(path)?.write_all(bytes).inspect_err(|_| _ = fs::remove_file(path))
+}

@@ -1,0 +1,153 @@
+//! A replay as a bug report: what it holds, what it keeps to itself, and what its receiver can do with it.
+
+use crate::commands::{Folder, SCENE};
+use crate::editor::Rig;
+use crate::harness::gpu;
+use glam::{Vec3, vec3};
+use halyard_editor::window::engine::Command;
+use halyard_runtime::project::Project;
+use halyard_runtime::render::Camera;
+use halyard_runtime::replay::{Playback, Recording, Showing};
+use halyard_runtime::scene::Edit;
+use halyard_runtime::session::Session;
+use halyard_runtime::sim::{EventKind, Input};
+use std::fs;
+
+fn start(folder: &Folder, scene: &str) -> (Project, Session) {
+    let project = Project::open(&folder.path(scene), None).unwrap_or_else(|all| panic!("{}", all[0]));
+    let session = Session::new(gpu(), project.sources()).unwrap();
+    (project, session)
+}
+
+fn advance(session: &mut Session, ticks: u64) {
+    (0..ticks).for_each(|_| assert_eq!(session.step().unwrap().problems, []));
+}
+
+fn drag(entity: &str, x: f32) -> Input {
+    Input::Drag { entity: entity.into(), position: vec3(x, 2.0, 0.0), rotation: Vec3::ZERO }
+}
+
+#[test]
+fn a_drag_an_undo_a_slider_and_reloads_verify_without_the_project_once_shaders_are_allowed() {
+    let script = r#"fn tick(world) { world.wind.strength = 4; }"#;
+    let (folder, elsewhere) = (Folder::with_script(script), Folder::with_script(""));
+    let scene = SCENE.replace("scripts:", "shaders: \".\", scripts:");
+    folder.write("scene.ron", &scene);
+    let (mut project, mut session) = start(&folder, "scene.ron");
+    let mut settings = project.scene().settings.clone();
+    settings.params.insert("gale".into(), 9.0);
+    let moved = Edit::Move { entity: "curtain".into(), position: Vec3::ONE, rotation: Vec3::ZERO };
+    project.edit("Move", vec![moved], None, &mut |input| session.apply(input)).unwrap();
+    advance(&mut session, 3);
+    project.undo(&mut |input| session.apply(input)).unwrap();
+    project.edit("Slide", vec![Edit::Settings(settings.into())], None, &mut |input| session.apply(input)).unwrap();
+    session.apply(&drag("curtain", 0.1)).unwrap();
+    session.apply(&drag("nothing", 0.0)).unwrap_err();
+    let shader = format!("// Edited.\n{}", halyard_shaders::built_in("sim/solve.wgsl").unwrap());
+    for (name, text) in
+        [("scene.ron", scene.replace("120", "9")), ("wind.rhai", script.replace('4', "7")), ("solve.wgsl", shader)]
+    {
+        advance(&mut session, 5);
+        folder.write(name, text);
+        assert_eq!(project.poll(|input| session.apply(input)).len(), 1, "{name}");
+    }
+    advance(&mut session, 5);
+    let camera = Camera::looking(vec3(4.0, 2.0, 6.0), Vec3::Y);
+    session.note_camera(camera);
+    session.mark(7, Some("look here".into()));
+    session.recording().save(&elsewhere.path("run.halyard")).unwrap();
+    drop(folder);
+
+    let recording = Recording::load(&elsewhere.path("run.halyard")).unwrap();
+    for allows_shaders in [true, true, false] {
+        let mut playback = Playback::new(gpu(), Recording { allows_shaders, ..recording.clone() }).unwrap();
+        while playback.step().unwrap().is_some() {}
+        assert_eq!((playback.divergence(), playback.shaders().len()), (None, allows_shaders.into()));
+        assert_eq!(playback.showing() == Showing::Simulated, allows_shaders);
+        assert!(!allows_shaders || playback.simulation().hash() == session.simulation().hash());
+    }
+    let refused = elsewhere.expect_without_gpu(2, "replay run.halyard --verify");
+    assert!(refused.errors.contains("--allow-shaders") && refused.out.contains("curtain at"), "{refused:?}");
+    let described = elsewhere.expect_without_gpu(0, "replay run.halyard --describe").out;
+    assert!(described.contains("tick 7: look here") && described.contains("wind.rhai (2 versions)"), "{described}");
+
+    let mut rig = Rig::new(SCENE);
+    rig.send(Command::Open(elsewhere.path("run.halyard")));
+    rig.until("the sender's view", |rig| rig.editor().viewport.lens.is_some_and(|lens| lens.camera == camera));
+    assert!(rig.state().frame.surfaces.is_none());
+    rig.settle();
+    rig.click("Run the sender's shaders");
+    rig.until("it is simulated", |rig| rig.state().frame.surfaces.is_some());
+}
+
+#[test]
+fn no_path_of_the_sender_is_in_the_file_and_it_unpacks_to_the_same_run() {
+    let folder = Folder::with_script("");
+    ["private/deep", "project"].iter().for_each(|name| fs::create_dir_all(folder.path(name)).unwrap());
+    let private = folder.path("private").display().to_string().replace('\\', "/");
+    folder.write("private/deep/rock.obj", format!("# From {private}/a.blend\nv 0 0 0\nv 1 0 0\nv 0 1 0\nf 1 2 3\n"));
+    folder.write("private/part.ron", r#"(entities: [(name: "rock", mesh: (path: "../private/deep/rock.obj"))])"#);
+    folder.write("private/deep/wind.rhai", "fn gale() { 5 }");
+    let script = "as it; // See ../private/notes\nfn tick(world) { world.wind.strength = it::gale(); }";
+    folder.write("private/wind.rhai", format!("import \"{private}/deep/wind\" {script}"));
+    let scene = SCENE.replace("wind.rhai", "../private/wind.rhai");
+    folder.write(
+        "project/scene.ron",
+        scene.replace("\"marker\",", &format!("\"marker\", prefab: (path: \"{private}/part.ron\"),")),
+    );
+    let hash =
+        folder.expect(0, "run project/scene.ron --ticks 12 --json --record run.halyard").report()["hash"].clone();
+    fs::remove_dir_all(folder.path("private")).unwrap();
+
+    let recording = Recording::load(&folder.path("run.halyard")).unwrap();
+    let assets = recording.start.sources.assets.values().map(|asset| String::from_utf8_lossy(asset.bytes()));
+    let all = format!("{recording:?}{}", assets.collect::<String>());
+    assert!(all.contains("a.blend") && !all.contains("private") && !all.contains("../"), "{all}");
+    folder.expect(0, "replay run.halyard --verify");
+    folder.expect_without_gpu(0, "replay run.halyard --unpack copy");
+    assert_eq!(folder.expect(0, "run copy/scene.ron --ticks 12 --json").report()["hash"], hash);
+    assert!(folder.expect_without_gpu(2, "replay run.halyard --unpack .").errors.contains("already exists"));
+    assert!(!folder.path("outside").exists());
+
+    let mut odd = recording;
+    odd.start.sources.scripts.files.insert("../escaped.rhai".into(), String::new());
+    odd.unpack(0, &folder.path("odd")).unwrap();
+    assert!(folder.path("odd/outside/escaped.rhai").exists() && !folder.path("escaped.rhai").exists());
+}
+
+#[test]
+fn recorded_inputs_fail_an_assert_that_is_added_later() {
+    let folder = Folder::with_script("");
+    let (_, mut session) = start(&folder, "scene.ron");
+    advance(&mut session, 2);
+    session.apply(&Input::Edits(vec![Edit::Remove { entity: "marker".into() }])).unwrap();
+    advance(&mut session, 2);
+    session.recording().save(&folder.path("run.halyard")).unwrap();
+    assert_eq!([2, 3].map(|tick| session.recording().sources_at(tick).scene.entities.len()), [2, 1]);
+    folder.expect(0, "replay run.halyard --against scene.ron");
+    folder.write("wind.rhai", r#"fn tick(world) { assert(world.exists("marker"), "it went"); }"#);
+    for edited in ["scene.ron", "wind.rhai"] {
+        let out = folder.expect(1, &format!("replay run.halyard --against {edited}")).out;
+        assert!(out.contains("at tick 2") && out.contains("it went"), "{out}");
+    }
+}
+
+/// The file is never made again. Nothing here depends on what today's solver makes of it.
+#[test]
+fn a_replay_of_format_1_still_shows_what_its_sender_saw() {
+    let path = concat!(env!("CARGO_MANIFEST_DIR"), "/tests/reports/format-1.halyard");
+    let mut recording = Recording::load(path.as_ref()).unwrap();
+    assert_eq!((recording.ticks(), &recording.damage), (40, &None));
+    assert!(recording.events().any(|event| event.kind == EventKind::Break && event.entity == "line"));
+    recording.timeline[0].after.hash ^= 1;
+    let mut playback = Playback::new(gpu(), recording).unwrap();
+    (0..30).for_each(|_| drop(playback.step().unwrap()));
+    assert!(playback.divergence().unwrap().cause.contains("at tick 0"));
+    let frame = playback.frame(false);
+    assert!(frame.surfaces.is_none() && !frame.strands.is_empty());
+    // Half a second of free fall from 3 m, and a hanging square metre.
+    let ball = frame.world.entities["ball"].world_from_local.translation;
+    assert!((ball.y - (3.0 - 9.81 / 8.0)).abs() < 0.03, "{ball}");
+    let area = frame.world.entities["curtain"].spec.rigid_mesh().unwrap().mesh().area();
+    assert!((area - 1.0).abs() < 0.05, "{area}");
+}
