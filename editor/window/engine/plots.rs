@@ -46,7 +46,7 @@ impl Plots {
     }
 
     /// Forgets `tick` and all after it.
-    fn cut_back(&mut self, tick: u64) {
+    pub fn cut_back(&mut self, tick: u64) {
         self.series.retain_mut(|series| {
             let kept = series.points.partition_point(|point| point.0 < tick);
             if kept < series.points.len() {

@@ -144,6 +144,7 @@ impl Worker {
     /// The recording has been replaced from `tick` on.
     pub fn forget_from(&mut self, tick: u64) {
         self.told_ticks = tick;
+        self.state.plots.cut_back(tick);
         Arc::make_mut(&mut self.state.events).retain(|event| event.tick < tick);
         self.recovery.iter_mut().for_each(Recovery::note_new_run);
     }
