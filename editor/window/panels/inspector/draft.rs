@@ -73,12 +73,12 @@ impl Draft {
         }
     }
 
-    /// As authored, or for a part of a prefab or what a script spawned, as it runs.
+    /// As authored, or for what a script spawned, as it runs.
     pub fn entities(&self, desk: &Desk) -> Vec<Arc<Entity>> {
         let authored = desk.state.document.entities.iter().filter(|entity| desk.selection.contains(&entity.name));
         let authored: BTreeMap<_, _> = authored.map(|entity| (entity.name.as_str(), entity)).collect();
         let find = |name: &Arc<str>| {
-            let running = || desk.state.frame.world.entities.get(name).map(|live| &live.spec);
+            let running = || desk.entity(name).or(desk.state.frame.world.entities.get(name).map(|live| &live.spec));
             self.entities.get(&**name).or(authored.get(&**name).copied()).or_else(running).cloned()
         };
         desk.selection.names().iter().filter_map(find).collect()
@@ -91,7 +91,9 @@ impl Draft {
     /// What an entity is drawn with, but with its sidedness as authored.
     pub fn material(&self, state: &Published, entity: &Entity) -> Material {
         let (running, name) = (&state.frame.world.settings, entity.material_name());
-        let listed = self.settings(state).materials.get(name).or(running.materials.get(name)).cloned();
+        // A prefab's materials are only in the run. Any other that the document lacks is a script's.
+        let of_prefab = running.materials.get(name).filter(|_| name.contains('/'));
+        let listed = self.settings(state).materials.get(name).or(of_prefab).cloned();
         listed.unwrap_or_else(|| Material { double_sided: None, ..running.material_of(entity) })
     }
 

@@ -76,7 +76,9 @@ impl Inspector {
             section(ui, "Wind", None, |ui| {
                 form.within(ui, "wind".into(), |form, ui| form.fields(ui, &settings.wind, |_| true));
             });
-            section(ui, "World", None, |ui| form.fields(ui, settings, |name| !["wind", "materials"].contains(&name)));
+            section(ui, "World", None, |ui| {
+                form.fields(ui, settings, |name| !["wind", "materials", "params"].contains(&name))
+            });
             materials::of_scene(ui, form, desk, &self.draft);
         });
         if desk.state.frame.world.wind != settings.wind {
