@@ -32,6 +32,7 @@ mod saving;
 mod scenes;
 mod scripting;
 mod scripts;
+mod seeking;
 mod shaders;
 mod sheets;
 mod soft;

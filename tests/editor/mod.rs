@@ -7,6 +7,7 @@ mod inspector;
 mod keys;
 mod prefabs;
 mod shell;
+mod timeline;
 mod tools;
 mod viewport;
 
