@@ -1,5 +1,6 @@
 // A soft body's elastic forces: explicit finite elements of fixed corotated material (Stomakhin et al. 2012), which
 // has the authored moduli at any strain's start, and pushes an inverted cell back out.
+#import "links.wgsl"
 #import "nudges.wgsl"
 #import "poses.wgsl"
 #import "solid.wgsl"

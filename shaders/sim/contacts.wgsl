@@ -2,6 +2,7 @@
 //
 // Each contact is a plane found where the substep began, and limits the velocity towards it. A convex shape lies
 // wholly behind that plane, so no speed gets through.
+#import "links.wgsl"
 #import "nudges.wgsl"
 #import "poses.wgsl"
 #import "shapes.wgsl"

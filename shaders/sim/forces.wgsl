@@ -1,5 +1,6 @@
 // Bending, shear, ties and air: everything soft enough to gather from neighbours without ordering the links.
 // Both ends of a link work out the same force, so momentum is kept.
+#import "links.wgsl"
 #import "wind.wgsl"
 
 const NORMAL_DRAG = 1.0;

@@ -1,5 +1,6 @@
 // Sums each body up for the CPU: first each block of particles, then each body's blocks.
 // Every sum is a tree of one fixed shape, so rounding is the same everywhere. A workgroup writes one summary.
+#import "links.wgsl"
 #import "solid.wgsl"
 
 struct Summary {

@@ -1,6 +1,7 @@
 // Lists the faces or edges that each feeler is likeliest to meet before the next search, and which side of each it is on.
 // One thread owns one feeler's list, and walks each tree in a fixed order.
 #import "faces.wgsl"
+#import "links.wgsl"
 
 // Fabric that is this share of its distance at rest away, squared, lies beside the feeler and has not folded over.
 const UNFOLDED = 0.64;

@@ -3,7 +3,7 @@
 // A particle's `area` is its volume. Its first run of links holds, in `length`, `along_u` and `along_v`, the weights
 // that sum offsets into the deformation; its link to itself holds its outward area over its volume. Its adjacent links
 // are the edges of the surface.
-#import "data.wgsl"
+#import "links.wgsl"
 
 struct Cell {
     corners: vec4u,

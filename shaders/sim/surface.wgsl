@@ -1,5 +1,5 @@
 // Writes the vertices that the main and shadow passes draw. One thread owns one vertex; particles are only read.
-#import "data.wgsl"
+#import "links.wgsl"
 #import "vertices.wgsl"
 
 struct VertexSource {
