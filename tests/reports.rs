@@ -71,7 +71,7 @@ fn a_drag_an_undo_a_slider_and_reloads_verify_without_the_project_once_shaders_a
     let described = elsewhere.expect_without_gpu(0, "replay run.halyard --describe").out;
     assert!(described.contains("tick 7: look here") && described.contains("wind.rhai (2 versions)"), "{described}");
 
-    let mut rig = Rig::new(SCENE);
+    let mut rig = Rig::new("Scene()");
     rig.send(Command::Open(elsewhere.path("run.halyard")));
     rig.until("the sender's view", |rig| rig.editor().viewport.lens.is_some_and(|lens| lens.camera == camera));
     assert!(rig.state().frame.surfaces.is_none());
@@ -116,6 +116,23 @@ fn no_path_of_the_sender_is_in_the_file_and_it_unpacks_to_the_same_run() {
 }
 
 #[test]
+fn recorded_reloads_are_played_for_the_scripts_that_were_not_edited_since() {
+    let folder = Folder::with_script(r#"fn tick(world) { print("first"); }"#);
+    let (mut project, mut session) = start(&folder, "scene.ron");
+    advance(&mut session, 2);
+    folder.write("wind.rhai", r#"fn tick(world) { print("second"); world.wind.strength = 9; }"#);
+    project.poll(|input| session.apply(input));
+    advance(&mut session, 2);
+    session.recording().save(&folder.path("run.halyard")).unwrap();
+    folder.expect_without_gpu(0, "replay run.halyard --unpack copy");
+    let same = folder.expect(0, "replay run.halyard --against copy/scene.ron");
+    assert!(same.out.contains("[2] second") && same.errors.contains("on the recorded hash"), "{same:?}");
+    folder.write("copy/wind.rhai", r#"fn tick(world) { print("mended"); }"#);
+    let mended = folder.expect(0, "replay run.halyard --against copy/scene.ron");
+    assert!(mended.out.contains("[3] mended") && mended.errors.contains("on another hash"), "{mended:?}");
+}
+
+#[test]
 fn recorded_inputs_fail_an_assert_that_is_added_later() {
     let folder = Folder::with_script("");
     let (_, mut session) = start(&folder, "scene.ron");
@@ -125,7 +142,7 @@ fn recorded_inputs_fail_an_assert_that_is_added_later() {
     session.recording().save(&folder.path("run.halyard")).unwrap();
     assert_eq!([2, 3].map(|tick| session.recording().sources_at(tick).scene.entities.len()), [2, 1]);
     folder.expect(0, "replay run.halyard --against scene.ron");
-    folder.write("wind.rhai", r#"fn tick(world) { assert(world.exists("marker"), "it went"); }"#);
+    folder.write("wind.rhai", r#"fn tick(world) { assert("marker" in world, "it went"); }"#);
     for edited in ["scene.ron", "wind.rhai"] {
         let out = folder.expect(1, &format!("replay run.halyard --against {edited}")).out;
         assert!(out.contains("at tick 2") && out.contains("it went"), "{out}");

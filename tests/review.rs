@@ -37,6 +37,8 @@ fn a_line_that_would_fail_is_found_with_what_to_write() {
         (r#"print(world["curtian"].position);"#, "`curtain`"),
         (r#"world["rail"].postion.x = 1;"#, "`position`"),
         (r#"let rope = world["line"]; print(rope.tenson);"#, "`tension`"),
+        (r#"world["curtain"].cloth.densty = 1;"#, "`density`"),
+        (r#"print(world["line"].rope.from.ofset);"#, "`offset`"),
         ("print(world.tiem);", "`time`"),
         ("world.wind.strenght = 1;", "`strength`"),
         ("let speed = 1; print(sped);", "`speed`"),

@@ -99,6 +99,7 @@ fn a_branch_keeps_the_latest_edits_and_the_future_that_it_gave_up() {
     assert_eq!((hook_height(&session), session.recorded_ticks()), (1.0, 25));
     session.apply(&Input::Cut { entity: "line".into() }).unwrap();
     assert_eq!((hook_height(&session), session.recorded_ticks(), session.take_branch()), (5.0, 10, Some(10)));
+    assert_eq!(session.recording().markers, first.markers);
     play(&mut session, 3);
     let second = session.recording().clone();
     session.seek(4).unwrap();

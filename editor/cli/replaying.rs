@@ -79,10 +79,14 @@ fn retry(
     let recorded: usize = recording.timeline.iter().map(|tick| tick.inputs.len()).sum();
     let reloads = recorded - inputs.iter().map(Vec::len).sum::<usize>();
     if reloads > 0 {
-        terminal.remark(&format!("Recorded reloads of scripts and shaders are left out: {reloads}."));
+        terminal.remark(&format!("Recorded reloads of shaders are left out: {reloads}."));
     }
     let simulation = headless.play_inputs(edited, &inputs[..ticks as usize], locate)?;
     headless.report(&simulation);
+    if let Some(last) = recording.timeline[..simulation.world().tick as usize].last() {
+        let which = if last.after.hash == simulation.hash() { "the recorded" } else { "another" };
+        terminal.remark(&format!("This run ends on {which} hash."));
+    }
     headless.recall_failure("the run");
     headless.verdict()
 }

@@ -199,7 +199,7 @@ fn status(ui: &mut Ui, desk: &Desk, layout: &mut Layout) {
             Action::Save.request(ui.ctx());
         }
     } else if !desk.can_edit() {
-        ui.colored_label(theme::NOTE, "Replay")
+        ui.colored_label(theme::NOTE, "Read-only")
             .on_hover_text("A replay plays as it was recorded, and cannot be changed");
     }
     let name = ui.add(Label::new(RichText::new(document_name(state)).weak()).truncate());

@@ -24,9 +24,9 @@ fn on_disk(rig: &Rig, name: &str) -> String {
     fs::read_to_string(rig.folder.path().join(name)).unwrap()
 }
 
-/// A click below the last line puts the cursor at the end.
 fn append(rig: &mut Rig, more: &str) {
     rig.click("Code text");
+    rig.key(Modifiers::COMMAND, Key::End);
     rig.type_text(more);
 }
 

@@ -8,6 +8,7 @@ use super::worker::Worker;
 use super::{Command, Message, replays};
 use crate::window::Opened;
 use halyard_runtime::Diagnostic;
+use halyard_runtime::project::CodeFiles;
 use halyard_runtime::replay::Recording;
 use halyard_runtime::scene::Edit;
 use std::path::Path;
@@ -78,6 +79,7 @@ impl Worker {
             Stage::Replay(replay) => {
                 let recording = replay.playback.recording();
                 state.document = Arc::new(recording.start.sources.scene.clone());
+                state.code = Arc::new(CodeFiles::of(&recording.sources_at(recording.ticks())));
                 state.replay_ticks = Some(recording.ticks());
                 origin
             }

@@ -315,7 +315,9 @@ impl Worker {
         }
         state.problems = problems;
         state.replay = self.stage.replay_status();
-        state.code = if let Stage::Live(live) = &self.stage { live.project.code().clone() } else { Arc::default() };
+        if let Stage::Live(live) = &self.stage {
+            state.code = live.project.code().clone();
+        }
         state.offers = self.recovery.as_ref().map(Recovery::offers).unwrap_or_default();
         state.slowed_to = self.pacer.slowed_to();
         if let Stage::Live(live) = &self.stage {

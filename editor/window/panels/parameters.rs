@@ -41,7 +41,8 @@ impl Parameters {
         let saved = desk.state.document.settings.params.get(&*param.name).copied();
         // The world's own value waits for the next tick, which is long in coming while paused.
         let shown = saved.unwrap_or(param.default).max(param.least).min(param.most);
-        let shown = if desk.can_edit() { shown } else { param.value };
+        let is_latest = desk.can_edit() && desk.state.frame.world.tick >= desk.state.timeline.ticks;
+        let shown = if is_latest { shown } else { param.value };
         let (mut value, mut is_reset) = (shown, false);
         ui.horizontal(|ui| {
             ui.with_layout(Layout::right_to_left(Align::Center), |ui| {

@@ -6,12 +6,14 @@ use crate::window::desk::Desk;
 use crate::window::engine::Series;
 use crate::window::theme;
 use egui::{Align, Color32, Id, Label, Layout, RichText, ScrollArea, Ui, vec2};
-use egui_plot::{Line, Plot};
+use egui_plot::{AxisHints, Line, Plot};
 use halyard_runtime::diagnostic::printable;
 use halyard_runtime::sim::TICK_SECONDS;
 
 const COLORS: [Color32; 5] = [theme::ACCENT, theme::NOTE, theme::AXES[1], theme::ERROR, theme::WARNING];
 const LEAST_WIDTH: f32 = 230.0;
+/// A lower graph has no room for times under it.
+const TIME_AXIS_HEIGHT: f32 = 80.0;
 const HEADING_HEIGHT: f32 = 18.0;
 
 pub fn plots(ui: &mut Ui, desk: &Desk) {
@@ -25,7 +27,7 @@ pub fn plots(ui: &mut Ui, desk: &Desk) {
     }
     let columns = ((ui.available_width() / LEAST_WIDTH) as usize).clamp(1, begun.len());
     let rows = begun.len().div_ceil(columns) as f32;
-    let height = (ui.available_height() / rows - HEADING_HEIGHT - 12.0).max(64.0);
+    let height = (ui.available_height() / rows - HEADING_HEIGHT - 12.0).max(36.0);
     ScrollArea::vertical().auto_shrink(false).min_scrolled_height(0.0).show(ui, |ui| {
         ui.spacing_mut().item_spacing.x = 14.0;
         ui.columns(columns, |cells| {
@@ -48,8 +50,10 @@ fn graph(ui: &mut Ui, series: &Series, color: Color32, height: f32, now: u64) {
         });
     });
     let line: Vec<_> = points.iter().map(|&(tick, value)| [seconds(tick), f64::from(value)]).collect();
-    let plot = Plot::new(&**name).height(height).include_x(0.0).include_x(seconds(now).max(1.0)).y_axis_min_width(28.0);
+    let plot = Plot::new(&**name).height(height).include_x(0.0).include_x(seconds(now).max(1.0));
     let plot = plot.allow_scroll(false).link_cursor(Id::unique("plots"), [true, false]);
     let plot = plot.x_axis_formatter(|mark, _| format!("{} s", tidy(mark.value)));
+    let values = AxisHints::new_y().label_spacing(10.0..=14.0).min_thickness(28.0);
+    let plot = plot.custom_y_axes(vec![values]).show_axes([height >= TIME_AXIS_HEIGHT, true]);
     plot.show(ui, |plot| plot.line(Line::new(printable(name), line).color(color).width(1.5)));
 }

@@ -1,6 +1,7 @@
 //! The scripts and shaders of a project, as an editor of their text needs them.
 
 use super::Project;
+use crate::Sources;
 use crate::files::normalised;
 use halyard_shaders::BUILT_IN;
 use std::collections::BTreeSet;
@@ -30,6 +31,18 @@ pub struct CodeFiles {
     /// `None` while the scene has no file.
     pub folder: Option<PathBuf>,
     pub shader_folder: Option<PathBuf>,
+}
+
+impl CodeFiles {
+    /// Those of a replay, which can only be read.
+    pub fn of(sources: &Sources) -> Self {
+        let file = |(name, text): (&String, &String)| CodeFile {
+            shown: name.clone(),
+            name: name.clone(),
+            home: Home::BuiltIn(text.clone()),
+        };
+        Self { files: sources.scripts.files.iter().chain(&sources.shaders).map(file).collect(), ..Self::default() }
+    }
 }
 
 impl Project {

@@ -8,27 +8,42 @@ use crate::sim::Input;
 use serde::Serialize;
 use serde::de::DeserializeOwned;
 use serde_json::Value;
+use std::collections::BTreeMap;
 use std::sync::Arc;
 
 impl Recording {
-    /// The inputs of each tick, for a run that starts from `edited`. Its scripts, shaders and meshes stay in force
-    /// through recorded reloads, and a recorded edit changes only the values that it changed then.
+    /// The inputs of each tick, for a run that starts from `edited`. Its shaders, and the scripts and assets that
+    /// were edited, stay in force through recorded reloads. A recorded edit changes only the values that it changed then.
     pub fn inputs_for(&self, edited: &Sources) -> Vec<Vec<Input>> {
-        let (mut then, mut now) = (self.start.sources.clone(), edited.clone());
+        let start = &self.start.sources;
+        let (mut then, mut now) = (start.clone(), edited.clone());
         let mut fitted = |recorded: &Input| {
             let mut input = recorded.clone();
             if let Input::Assets { files, .. } = &mut input {
-                files.extend(edited.assets.clone());
+                files.extend(changed(&start.assets, &edited.assets));
+            }
+            if let Input::Scripts(scripts) = &mut input {
+                scripts.files.extend(changed(&start.scripts.files, &edited.scripts.files));
+                scripts.roots.retain(|root| edited.scripts.roots.contains(root) || !start.scripts.roots.contains(root));
+                let is_added = |root: &&String| !start.scripts.roots.contains(root) && !scripts.roots.contains(root);
+                let added: Vec<_> = edited.scripts.roots.iter().filter(is_added).cloned().collect();
+                scripts.roots.extend(added);
             }
             if let Input::Edits(edits) | Input::Assets { edits, .. } = &mut input {
                 edits.iter_mut().for_each(|edit| fit(edit, &then, &now));
             }
             follow(&mut then, recorded);
             follow(&mut now, &input);
-            Some(input).filter(|input| !matches!(input, Input::Scripts(_) | Input::Shaders(_)))
+            Some(input).filter(|input| !matches!(input, Input::Shaders(_)))
         };
         self.timeline.iter().map(|tick| tick.inputs.iter().filter_map(&mut fitted).collect()).collect()
     }
+}
+
+/// The files of `edited` that are not as they were at the start.
+fn changed<T: Clone + PartialEq>(start: &BTreeMap<String, T>, edited: &BTreeMap<String, T>) -> Vec<(String, T)> {
+    let differs = |(name, file): &(&String, &T)| start.get(*name) != Some(file);
+    edited.iter().filter(differs).map(|(name, file)| (name.clone(), file.clone())).collect()
 }
 
 fn fit(edit: &mut Edit, then: &Sources, now: &Sources) {

@@ -1,5 +1,5 @@
-//! Giving up the future. Nothing is lost by it: the scene, scripts and shaders go on as they last were, and the
-//! future is kept as an earlier run.
+//! Giving up the future. Nothing is lost by it: the scene, scripts, shaders and markers go on as they last were,
+//! and the future is kept as an earlier run.
 
 use super::{Seekable, Session};
 use crate::Diagnostic;
@@ -39,9 +39,7 @@ impl Session {
         self.earlier.split(&mut self.recording, tick);
         self.recording.truncate(tick);
         self.recording.last_inputs = [taken, inputs].concat();
-        if let Some(range) = looped {
-            self.recording.markers = markers.into_iter().filter(|marker| marker.tick <= range.end).collect();
-        }
+        self.recording.markers = markers;
         self.snapshots.forget_from(tick);
         self.branched_at = Some(self.branched_at.map_or(tick, |earlier| earlier.min(tick)));
         (self.queued, self.latest, self.divergence) = (queued, None, None);

@@ -90,9 +90,7 @@ impl Code {
     pub fn show(&mut self, ui: &mut Ui, desk: &mut Desk) {
         ui.horizontal(|ui| self.bar(ui, desk));
         let Some(buffer) = self.current() else {
-            let why =
-                if desk.can_edit() { "This scene has no scripts yet." } else { "A replay's code cannot be edited." };
-            ui.weak(why);
+            ui.weak("This scene has no scripts.");
             return;
         };
         questions::notices(ui, buffer);

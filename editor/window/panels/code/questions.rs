@@ -18,7 +18,7 @@ pub enum Parting {
 /// These stand above the text and not in a dialog, so that it can be read and copied before answering.
 pub fn notices(ui: &mut Ui, buffer: &mut Buffer) {
     if buffer.path().is_none() {
-        ui.weak("This script is built in. File > Save As makes a copy to edit.");
+        ui.weak("This file can only be read. Save As copies an example's, and `halyard replay --unpack` a replay's.");
     }
     if let Some(problem) = &buffer.trouble {
         ui.colored_label(theme::ERROR, printable(&format!("{}; {}", problem.cause, problem.remedy)));

@@ -131,7 +131,7 @@ fn status(desk: &Desk) -> (String, Color32) {
     let (timeline, tick) = (&desk.state.timeline, playhead(desk.state));
     match &timeline.looped {
         Some(range) => {
-            let edits = if desk.can_edit() { "; edits play it again" } else { "" };
+            let edits = if desk.can_edit() && desk.state.playing { "; edits play it again" } else { "" };
             (format!("Loop {:.1}–{:.1} s{edits}", time(range.start), time(range.end)), theme::NOTE)
         }
         None if !desk.can_edit() => (format!("Replay of {}", seconds(timeline.ticks)), theme::MUTED),

@@ -139,13 +139,9 @@ fn marks(painter: &Painter, scale: Scale, state: &Published, pointer_x: Option<f
         painter.add(Shape::convex_polygon(corners, theme::TEXT, Stroke::NONE));
         let next_x = markers.get(index + 1).map_or(f32::MAX, |next| scale.x(next.tick) - 7.0);
         let note = painter.with_clip_rect(scale.rect.with_max_x(next_x.min(scale.rect.right())));
-        note.text(
-            pos2(x + 8.0, y),
-            Align2::LEFT_CENTER,
-            printable(&marker.note),
-            FontId::proportional(11.0),
-            theme::TEXT,
-        );
+        let is_at_end = x > scale.rect.right() - 60.0;
+        let (side, from) = if is_at_end { (Align2::RIGHT_CENTER, x - 8.0) } else { (Align2::LEFT_CENTER, x + 8.0) };
+        note.text(pos2(from, y), side, printable(&marker.note), FontId::proportional(11.0), theme::TEXT);
         told.extend(is_pointed(x).then(|| format!("Marker at {}: {}", seconds(marker.tick), marker.note)));
     }
     for event in state.events.iter() {

@@ -25,6 +25,7 @@ static BUILT_IN: LazyLock<BTreeMap<String, BTreeSet<usize>>> = LazyLock::new(|| 
 });
 
 pub fn check(unit: &Unit, hints: &Hints, findings: &mut Vec<Diagnostic>) {
+    let captured = captured_variables(unit);
     unit.ast.walk(&mut |path| {
         if let Some((call, position, is_method)) = path.last().and_then(call_in) {
             findings.extend(check_call(unit, hints, call, is_method).map(|problem| unit.place(problem, position)));
@@ -35,6 +36,7 @@ pub fn check(unit: &Unit, hints: &Hints, findings: &mut Vec<Diagnostic>) {
                 false => None,
                 // Rhai gives a slot to each variable that it saw declared. What a closure captures is a parameter.
                 true if slot.is_some() || hints.lends_variables || unit.parameters.contains(&name.as_str()) => None,
+                true if captured.contains(name.as_str()) => None,
                 true if unit.files.values().any(|file| defines(file, name)) => None,
                 true => Some(misspelt_variable(unit, name)),
             };
@@ -42,6 +44,18 @@ pub fn check(unit: &Unit, hints: &Hints, findings: &mut Vec<Diagnostic>) {
         }
         true
     });
+}
+
+/// The declared variables that closures take. Where a closure is made, Rhai names them with no slot.
+fn captured_variables(unit: &Unit) -> BTreeSet<String> {
+    let mut names = BTreeSet::new();
+    unit.ast.walk(&mut |path| {
+        if let Some(ASTNode::Stmt(Stmt::Share(shared))) = path.last() {
+            names.extend(shared.iter().filter(|(_, slot)| slot.is_some()).map(|(name, _)| name.name.to_string()));
+        }
+        true
+    });
+    names
 }
 
 fn defines(file: &File, name: &str) -> bool {

@@ -4,7 +4,7 @@
 use super::{Mention, Review, Unit};
 use crate::Diagnostic;
 use crate::diagnostic::closest;
-use crate::scene::fields::Reflect;
+use crate::scene::fields::{Reflect, Value};
 use crate::scene::{Entity, Settings, Step, Wind};
 use crate::script::engine::ENGINE;
 use crate::script::errors::{add_brackets, is_method_of, unknown_name};
@@ -45,9 +45,12 @@ pub fn check(unit: &Unit, review: &mut Review) {
         let continues = matches!(path, [.., ASTNode::Expr(outer), _]
             if next_in_chain(outer).is_some_and(|next| std::ptr::eq(next, *expression)));
         if !continues && let Some((mut kind, links)) = chain(expression, &kinds) {
-            for link in links {
-                check_link(unit, kind, &link, review);
-                let Some(next) = after(kind, &link) else { break };
+            for (index, link) in links.iter().enumerate() {
+                check_link(unit, kind, link, review);
+                if kind == Kind::Entity {
+                    review.findings.extend(check_component(unit, &links[index..]));
+                }
+                let Some(next) = after(kind, link) else { break };
                 kind = next;
             }
         }
@@ -167,6 +170,21 @@ fn check_link(unit: &Unit, kind: Kind, link: &Link, review: &mut Review) {
         Kind::Wind | Kind::Entity => unknown_name(cause, name, &known),
     };
     review.findings.push(unit.place(problem, position));
+}
+
+/// Follows fields such as `.wind_zone.strength` from an entity, for as long as each is a group of fixed names.
+fn check_component(unit: &Unit, links: &[Link]) -> Option<Diagnostic> {
+    let mut whole: &mut dyn Reflect = &mut Entity::default();
+    for pair in links.windows(2) {
+        let [Link::Property(owner, _), Link::Property(name, position)] = pair else { return None };
+        whole = whole.part_mut(&Step::Field(owner.to_string().into()))?;
+        let known = if whole.assign(&Value::Group) { fields(whole) } else { return None };
+        let known: Vec<_> = known.iter().map(String::as_str).collect();
+        if !known.is_empty() && !known.contains(name) {
+            return Some(unit.place(unknown_name(format!("`{owner}` has no `{name}`"), name, &known), *position));
+        }
+    }
+    None
 }
 
 /// The property of the world that `name` is likely a misspelling of, unless an entity's name is likelier.
