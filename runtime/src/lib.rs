@@ -31,6 +31,8 @@ pub mod shader;
 pub mod sim;
 #[doc(hidden)]
 pub mod sources;
+#[doc(hidden)]
+pub mod texture;
 
 pub use diagnostic::{Diagnostic, Location, Severity};
 pub use gpu::Gpu;

@@ -4,7 +4,8 @@ use super::fields::Referent;
 use super::fields::declaring::{choice, spec};
 use super::fields::field::{DIRECTION, SIZE};
 use super::{
-    ClothSpec, Color, JointSpec, MeshSource, PinBox, PrefabSpec, RopeSpec, SoftBodySpec, SpringSpec, WindZone,
+    CameraSpec, ClothSpec, JointSpec, Light, Material, MeshSource, PinBox, PrefabSpec, RopeSpec, Sky, SoftBodySpec,
+    SpringSpec, Sun, Terrain, WindZone,
 };
 use crate::mesh::Lattice;
 use glam::{EulerRot, Quat, Vec3, vec3};
@@ -30,6 +31,12 @@ spec! {
         air_density: f32 = 1.225 => unit("kg/m³"), amount(5.0);
         /// The wind that covers the scene, to which wind zones add.
         wind: Wind = Wind::default();
+        /// What surrounds the scene, and lights it from every side.
+        sky: Sky = Sky::default();
+        /// The one light that casts shadows.
+        sun: Sun = Sun::default();
+        /// Brightens the picture; each stop doubles the light.
+        exposure: f32 = 0.0 => unit("stops"), valid(-30.0..=30.0), slider(-4.0, 4.0);
         /// Rhai files, run in this order.
         scripts: Vec<String> = Vec::new() => names(Referent::File(&["rhai"]));
         /// A folder of shaders that take the place of the built-in ones.
@@ -42,30 +49,6 @@ spec! {
         params: BTreeMap<String, f32> = BTreeMap::new();
         /// Picks the random numbers and the noise that scripts get.
         seed: u32 = 0;
-    }
-}
-
-impl Settings {
-    /// An entity that names no material has its own: the one that bears its name, or else the default for its kind.
-    pub fn material_of(&self, entity: &Entity) -> Material {
-        let is_open = entity.cloth.is_some() || entity.rigid_mesh().is_some_and(|source| source.open_edges() > 0);
-        let mut material = self.materials.get(entity.material_name()).cloned().unwrap_or_else(|| {
-            let of = |color, roughness, metallic| Material {
-                base_color: Color(color),
-                roughness,
-                metallic,
-                double_sided: None,
-            };
-            match entity {
-                Entity { cloth: Some(_), .. } => of([0xd9, 0xcf, 0xb8], 0.9, 0.0),
-                Entity { soft_body: Some(_), .. } => of([0xd8, 0x3a, 0x4c], 0.22, 0.0),
-                Entity { rope: Some(_), .. } => of([0xb9, 0x8d, 0x52], 0.9, 0.0),
-                Entity { spring: Some(_), .. } => of([0x9a, 0xa1, 0xab], 0.4, 1.0),
-                _ => Material::default(),
-            }
-        });
-        material.double_sided.get_or_insert(is_open);
-        material
     }
 }
 
@@ -83,20 +66,6 @@ spec! {
         gust_frequency: f32 = 0.5 => unit("Hz"), amount(3.0);
         /// Typical speed of eddies, in every direction.
         turbulence: f32 = 0.0 => unit("m/s"), amount(10.0);
-    }
-}
-
-spec! {
-    #[serde(default)]
-    pub struct Material {
-        /// Its colour in white light.
-        base_color: Color = Color([0xa8, 0xa8, 0xa8]);
-        /// From 0 for polished to 1 for matt.
-        roughness: f32 = 0.7 => share();
-        /// 1 for bare metal, and 0 for anything else.
-        metallic: f32 = 0.0 => share();
-        /// Whether back faces are drawn. Left out, they are on cloth and on open meshes.
-        double_sided: Option<bool> = None => absent("automatic");
     }
 }
 
@@ -131,6 +100,12 @@ spec! {
         joint: Option<JointSpec> = None;
         /// A region that moves with it, in which the wind is different.
         wind_zone: Option<WindZone> = None;
+        /// Uneven ground, which is also solid.
+        terrain: Option<Terrain> = None;
+        /// A lamp at its origin.
+        light: Option<Light> = None;
+        /// A view from its origin, along its -Z axis.
+        camera: Option<CameraSpec> = None;
         /// Another scene file, whose entities are placed under this one.
         prefab: Option<PrefabSpec> = None;
     }
