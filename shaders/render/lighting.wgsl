@@ -5,15 +5,18 @@
 @group(1) @binding(0) var shadow_map: texture_depth_2d;
 @group(1) @binding(1) var shadow_sampler: sampler_comparison;
 
-// The share of light that passes through fabric.
-const TRANSLUCENCY = 0.3;
-
 struct Material {
     base_color: vec3f,
     roughness: f32,
     metallic: f32,
-    // 1 for cloth, 0 for anything solid.
-    fabric: f32,
+    // The share of the sky's light that arrives.
+    occlusion: f32,
+    // Linear; 1 is as bright as white paper in the default sun.
+    emissive: vec3f,
+    // From 0 to 1. Cloth has about 0.5.
+    sheen: f32,
+    // The share of scattered light that leaves by the far side. Cloth has about 0.3.
+    translucency: f32,
 }
 
 // The share of the sun that reaches a point. It is looked up a little off the surface's sunny side, whichever side is
@@ -49,22 +52,22 @@ fn glint(roughness: f32, to_half: f32, to_eye: f32, to_light: f32) -> f32 {
     return alpha * alpha / (spread * spread) * 0.5 / mix(2.0 * to_eye * to_light, to_eye + to_light, alpha);
 }
 
-// `normal` is on the side that is seen.
-fn shade(material: Material, position: vec3f, normal: vec3f) -> vec3f {
+// Both normals are on the side that is seen.
+fn shade(material: Material, position: vec3f, normal: vec3f, face_normal: vec3f, pixel: vec2f) -> vec3f {
     let eye = -normalize(position);
     let halfway = normalize(eye + view.to_sun);
     let facing = dot(normal, view.to_sun);
     let to_light = max(facing, 0.0);
     let to_eye = clamp(dot(normal, eye), 1e-3, 1.0);
     let diffuse = material.base_color * (1.0 - material.metallic);
-    let mirror = mix(vec3f(0.04 - 0.025 * material.fabric), material.base_color, material.metallic);
+    let mirror = mix(vec3f(0.04), material.base_color, material.metallic);
 
     let fresnel = mix(mirror, vec3f(1.0), fifth_power(1.0 - saturate(dot(halfway, eye))));
     let specular = fresnel * glint(material.roughness, saturate(dot(normal, halfway)), to_eye, to_light);
     // Fibres that stand off the weave catch light at its edges; light that passes through is dyed twice.
     let edge = 1.0 - to_eye;
-    let sheen = material.fabric * 0.22 * edge * edge * edge * sqrt(material.base_color);
-    let through = material.fabric * TRANSLUCENCY * diffuse * (0.6 + sqrt(diffuse));
+    let sheen = material.sheen * 0.44 * edge * edge * edge * sqrt(material.base_color);
+    let through = material.translucency * diffuse * (0.6 + sqrt(diffuse));
     let direct = (diffuse + specular + sheen) * to_light + through * max(-facing, 0.0);
 
     let bounce = reflect(-eye, normal);
@@ -74,5 +77,6 @@ fn shade(material: Material, position: vec3f, normal: vec3f) -> vec3f {
     let gloss = 1.0 - material.roughness;
     let reflected = mix(mirror, vec3f(1.0), gloss * gloss * fifth_power(edge)) * surroundings;
     let indirect = (diffuse + sheen) * ambient(normal) + 0.5 * through * ambient(-normal) + reflected;
-    return direct * SUN * sunlight(position, normal) + indirect;
+    let light = direct * SUN * sunlight(position, face_normal) + indirect * material.occlusion + material.emissive;
+    return to_screen(hazed(light, position)).rgb;
 }

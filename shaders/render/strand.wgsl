@@ -66,6 +66,6 @@ fn shade_strand(fragment: Fragment) -> @location(0) vec4f {
     let around = cross(fragment.tangent, outward);
     let normal = normalize(outward + 0.6 * strands.x * (around - fragment.tangent) + 0.25 * yarns.x * around + 1e-6);
     let color = fragment.base_color * (1.0 + 1.05 * strands.y) * (1.0 + 0.4 * yarns.y);
-    let material = Material(color, fragment.roughness_metallic.x, fragment.roughness_metallic.y, 0.0);
-    return to_screen(hazed(shade(material, fragment.position, normal), fragment.position));
+    let material = Material(color, fragment.roughness_metallic.x, fragment.roughness_metallic.y, 1.0, vec3f(0.0), 0.0, 0.0);
+    return vec4f(shade(material, fragment.position, normal, outward, fragment.clip.xy), 1.0);
 }

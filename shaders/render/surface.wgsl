@@ -32,7 +32,8 @@ fn place(vertex: Vertex, weave: Weave, instance: Instance) -> Fragment {
 
 fn material_of(fragment: Fragment) -> Material {
     let fabric = f32((fragment.flags & FABRIC) != 0u);
-    return Material(fragment.base_color, fragment.roughness_metallic.x, fragment.roughness_metallic.y, fabric);
+    let finish = fragment.roughness_metallic;
+    return Material(fragment.base_color, finish.x, finish.y, 1.0, vec3f(0.0), 0.5 * fabric, 0.3 * fabric);
 }
 
 @fragment
@@ -40,8 +41,8 @@ fn shade_surface(fragment: Fragment, @builtin(front_facing) front: bool) -> @loc
     if is_frayed_away(fragment.fray) { discard; }
     // Normals can cancel across a sharp fold.
     let normal = fragment.normal * inverseSqrt(max(dot(fragment.normal, fragment.normal), 1e-12));
-    let light = shade(material_of(fragment), fragment.position, select(-normal, normal, front));
-    return to_screen(hazed(light, fragment.position));
+    let seen = select(-normal, normal, front);
+    return vec4f(shade(material_of(fragment), fragment.position, seen, seen, fragment.clip.xy), 1.0);
 }
 
 // Cover of lines at whole coordinates, about a pixel wide. They fade before they crowd enough to shimmer.
@@ -58,7 +59,7 @@ fn shade_ground(fragment: Fragment) -> @location(0) vec4f {
     var material = material_of(fragment);
     let ink = select(0.66 * material.base_color, HIGHLIGHT * HIGHLIGHT, (fragment.flags & SELECTED) != 0u);
     material.base_color = mix(material.base_color, ink, lines);
-    return to_screen(hazed(shade(material, fragment.position, fragment.normal), fragment.position));
+    return vec4f(shade(material, fragment.position, fragment.normal, fragment.normal, fragment.clip.xy), 1.0);
 }
 
 // The ground's lines alone, for a scene with no floor.
@@ -66,5 +67,5 @@ fn shade_ground(fragment: Fragment) -> @location(0) vec4f {
 fn shade_grid(fragment: Fragment) -> @location(0) vec4f {
     let per_pixel = fwidth(fragment.grid);
     let lines = max(0.55 * grid_lines(fragment.grid, per_pixel), grid_lines(0.1 * fragment.grid, 0.1 * per_pixel));
-    return vec4f(vec3f(0.2, 0.23, 0.28), 0.5 * lines * exp(-length(fragment.position) / view.haze_distance));
+    return vec4f(GRID_INK, 0.5 * lines * exp(-length(fragment.position) / view.haze_distance));
 }

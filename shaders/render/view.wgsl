@@ -21,6 +21,8 @@ struct View {
 
 // The selection's colour, in sRGB.
 const HIGHLIGHT = vec3f(1.0, 0.69, 0.25);
+// The lines of the grid that stands in for a floor.
+const GRID_INK = vec3f(0.2, 0.23, 0.28);
 
 // Clip position of a corner of one triangle that covers the screen.
 fn screen_corner(index: u32) -> vec2f {

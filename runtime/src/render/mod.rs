@@ -9,6 +9,7 @@ mod curves;
 mod draws;
 mod layer_pipelines;
 mod layers;
+mod layouts;
 mod meshes;
 mod pick;
 mod pipelines;

@@ -3,13 +3,14 @@
 use super::Quality;
 use super::draws::Instance;
 use super::layer_pipelines::LayerPipelines;
+use super::layouts::Layouts;
 use super::targets::{COLOR, DEPTH, ID, MASK};
 use crate::sim::Vertex;
 use crate::sources::ShaderSources;
 use crate::{Diagnostic, Gpu, shader};
 use std::mem::offset_of;
 use wgpu::VertexFormat::{Float32, Float32x3};
-use wgpu::{BindingType, CompareFunction, RenderPipeline, SamplerBindingType, TextureSampleType};
+use wgpu::{CompareFunction, RenderPipeline};
 
 const SURFACE: &str = "render/surface.wgsl";
 const STRAND: &str = "render/strand.wgsl";
@@ -23,34 +24,6 @@ pub fn check_shaders(sources: &ShaderSources) -> Result<(), Diagnostic> {
     [SURFACE, STRAND, BACKGROUND, SILHOUETTE, LAYERS, OUTLINE]
         .into_iter()
         .try_for_each(|name| shader::compile(name, sources).map(drop))
-}
-
-pub struct Layouts {
-    pub view: wgpu::BindGroupLayout,
-    pub shadow: wgpu::BindGroupLayout,
-    pub mask: wgpu::BindGroupLayout,
-}
-
-impl Layouts {
-    pub fn new(device: &wgpu::Device) -> Self {
-        let layout = |types: &[BindingType]| {
-            let visibility = wgpu::ShaderStages::VERTEX_FRAGMENT;
-            let entry = |(binding, &ty)| wgpu::BindGroupLayoutEntry { binding, visibility, ty, count: None };
-            let entries: Vec<_> = (0..).zip(types).map(entry).collect();
-            device.create_bind_group_layout(&wgpu::BindGroupLayoutDescriptor { label: None, entries: &entries })
-        };
-        let sampled = |sample_type, sampler| {
-            let view_dimension = wgpu::TextureViewDimension::D2;
-            let texture = BindingType::Texture { sample_type, view_dimension, multisampled: false };
-            layout(&[texture, BindingType::Sampler(sampler)])
-        };
-        let ty = wgpu::BufferBindingType::Uniform;
-        Self {
-            view: layout(&[BindingType::Buffer { ty, has_dynamic_offset: false, min_binding_size: None }]),
-            shadow: sampled(TextureSampleType::Depth, SamplerBindingType::Comparison),
-            mask: sampled(TextureSampleType::Float { filterable: true }, SamplerBindingType::Filtering),
-        }
-    }
 }
 
 pub struct Lit {
@@ -93,7 +66,7 @@ impl Pipelines {
             samples: 1,
         };
         let lit = |quality: Quality| {
-            let groups = &[Some(&layouts.view), Some(&layouts.shadow)];
+            let groups = &[Some(&layouts.view), Some(&layouts.lighting)];
             let base = Recipe { shader: &surface, groups, vertex: "place", samples: quality.samples(), ..unlit };
             let culled = Recipe { cull_mode: Some(wgpu::Face::Back), ..base };
             let sky = Recipe { shader: &background, vertex: "cover", meshes: false, ..base };

@@ -2,8 +2,9 @@
 
 use super::draws::{Draw, Draws};
 use super::layers::{LayerTables, Layers};
+use super::layouts::Layouts;
 use super::meshes::Meshes;
-use super::pipelines::{Layouts, Pipelines};
+use super::pipelines::Pipelines;
 use super::shapes::Shapes;
 use super::targets::{self, Targets};
 use super::view::View;

@@ -1,6 +1,6 @@
 //! The textures that a picture is drawn into, for one size and quality.
 
-use super::pipelines::Layouts;
+use super::layouts::Layouts;
 use wgpu::{TextureFormat, TextureUsages};
 
 /// Holds sRGB values, which the shaders encode themselves: edges are then smoothed as the eye sees them.
@@ -66,7 +66,7 @@ impl Targets {
             picture: attachment(device, COLOR, size, 1, TextureUsages::TEXTURE_BINDING | TextureUsages::COPY_SRC),
             multisampled: (samples > 1).then(|| attachment(device, COLOR, size, samples, TextureUsages::empty())),
             depth: attachment(device, DEPTH, size, samples, TextureUsages::empty()),
-            shadow_group: sampled(&layouts.shadow, &shadow, Some(wgpu::CompareFunction::LessEqual)),
+            shadow_group: sampled(&layouts.lighting, &shadow, Some(wgpu::CompareFunction::LessEqual)),
             mask_group: sampled(&layouts.mask, &mask, None),
             shadow,
             mask,
