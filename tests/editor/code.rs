@@ -24,9 +24,9 @@ fn on_disk(rig: &Rig, name: &str) -> String {
     fs::read_to_string(rig.folder.path().join(name)).unwrap()
 }
 
+/// A click below the last line puts the cursor at the end.
 fn append(rig: &mut Rig, more: &str) {
     rig.click("Code text");
-    rig.key(Modifiers::COMMAND, Key::End);
     rig.type_text(more);
 }
 
@@ -98,10 +98,10 @@ fn scripts_and_overrides_are_started_from_the_panel() {
     assert_eq!(rig.state().document.settings.scripts, ["a.rhai", "storm.rhai"]);
     assert_eq!(text(&rig), on_disk(&rig, "storm.rhai"));
 
-    rig.menu(&["New File", "Override a Shader", "render/sky.wgsl"]);
+    rig.menu(&["New File", "Override a Shader", "render/background.wgsl"]);
     assert_eq!(rig.state().document.settings.shaders.as_deref(), Some("shaders"));
-    assert_eq!(text(&rig), halyard_shaders::built_in("render/sky.wgsl").unwrap());
-    append(&mut rig, "fn broken( {");
+    assert_eq!(text(&rig), halyard_shaders::built_in("render/background.wgsl").unwrap());
+    rig.type_text("fn broken( {");
     rig.key(Modifiers::COMMAND, Key::S);
     rig.until("the error is marked", |rig| rig.shows("Line "));
 }
