@@ -64,7 +64,7 @@ fn an_override_changes_only_what_it_names() {
     let [cloth, plain] = [one, two].map(|awning| awning.cloth.as_ref().unwrap());
     assert_eq!((cloth.density, cloth.columns, plain.density), (0.3, 4, 0.2));
     assert_eq!((one.parent.as_deref(), cloth.pins[0].to.as_deref()), (Some("one"), Some("one/post")));
-    assert_eq!([one, two].map(|awning| whole.settings.material_of(awning).roughness), [0.7, 1.0]);
+    assert_eq!([one, two].map(|awning| whole.settings.material_of(awning).roughness()), [0.7, 1.0]);
     assert_eq!(named(&whole, "one/lamp").material, named(&whole, "two/post").material);
 }
 

@@ -191,7 +191,7 @@ fn an_edit_loads_its_mesh_or_fails_whole_and_save_as_keeps_the_way_to_it() {
 fn a_renamed_entity_keeps_its_own_material() {
     let mut file = File::new(r##"(materials: {"a": (base_color: "#ff0000")}, entities: [(name: "a")])"##);
     let scene = file.edit(Edit::Rename { entity: "a".into(), to: "b".into() }).project.scene();
-    assert_eq!(scene.settings.material_of(&scene.entities[0]).base_color.0, [255, 0, 0]);
+    assert_eq!(scene.settings.material_of(&scene.entities[0]).base_color().0, [255, 0, 0]);
 }
 
 /// The test runs itself under a limit on the size of files, which stands for a full disk. Unless the limit's signal is

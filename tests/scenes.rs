@@ -46,7 +46,7 @@ fn written_values_arrive_and_the_rest_take_their_defaults() {
     let Scene { settings, entities } = parsed(YARD);
     assert_eq!((settings.gravity, settings.air_density), (vec3(0.0, -9.81, 0.0), 1.225));
     assert_eq!((settings.wind.strength, settings.wind.gust_strength), (8.0, 0.0));
-    assert_eq!(settings.materials["red"].base_color, Color([0xb0, 0x20, 0x20]));
+    assert_eq!(settings.materials["red"].base_color(), Color([0xb0, 0x20, 0x20]));
     assert_eq!(entities[0].collider, Some(Collider { shape: Shape::Plane, friction: 0.6, restitution: 0.0 }));
     let cloth = entities[2].cloth.as_ref().unwrap();
     assert_eq!((cloth.columns, cloth.width, cloth.pins[0].to.as_deref()), (6, 3.0, Some("hook")));

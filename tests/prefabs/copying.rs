@@ -30,7 +30,7 @@ fn a_plank_is_duplicated_with_its_children_and_its_rope_and_a_post_alone() {
     let rope = named(&scene, "hanger 3").rope.clone().unwrap();
     assert_eq!([rope.from, rope.to].map(|end| end.unwrap().entity), ["post", "plank 3"]);
     assert_eq!(named(&scene, "nail 2").parent.as_deref(), Some("plank 2"));
-    assert_eq!(scene.settings.material_of(named(&scene, "plank 3")).roughness, 0.1);
+    assert_eq!(scene.settings.material_of(named(&scene, "plank 3")).roughness(), 0.1);
 }
 
 #[test]
@@ -40,8 +40,8 @@ fn text_pasted_into_another_scene_brings_its_materials_and_drops_what_is_missing
     let scene = pasted(&other, &scene::parse_excerpt(&text).unwrap());
     assert_eq!(names(&scene), ["plank", "nail", "flag"]);
     assert_eq!(named(&scene, "flag").cloth.as_ref().unwrap().colliders, Some(vec!["plank".into()]));
-    assert_eq!(scene.settings.material_of(named(&scene, "plank")).roughness, 0.1);
-    assert_eq!(scene.settings.materials["plank"].roughness, 0.9);
+    assert_eq!(scene.settings.material_of(named(&scene, "plank")).roughness(), 0.1);
+    assert_eq!(scene.settings.materials["plank"].roughness(), 0.9);
     for text in ["(name: \"a\"),\r\n(name: \"b\"), // two", r#"[(name: "a"), (name: "b")]"#] {
         assert_eq!(names(&scene::parse_excerpt(text).unwrap()), ["a", "b"]);
     }

@@ -55,5 +55,5 @@ fn a_packed_selection_keeps_its_place_and_its_ties_to_the_rest() {
     assert_eq!(named(&whole, "kit").position + named(&whole, "kit/lamp").position, vec3(3.0, 1.0, 0.0));
     assert_eq!(named(&whole, "kit/awning").pins()[0].to.as_deref(), Some("post"));
     assert_eq!(named(&whole, "cord").rope.as_ref().unwrap().to.as_ref().unwrap().entity, "kit/lamp");
-    assert_eq!(whole.settings.material_of(named(&whole, "kit/awning")).roughness, 1.0);
+    assert_eq!(whole.settings.material_of(named(&whole, "kit/awning")).roughness(), 1.0);
 }

@@ -30,7 +30,11 @@ fn edit_of(scene: &Scene, (kind, one, other, value): (u8, usize, usize, f32)) ->
         8 => (entity.parent, entity.material) = (entity.parent.xor(Some(second.name.clone())), None),
         9 => entity.cloth.iter_mut().for_each(|cloth| (cloth.density, cloth.pins) = (value.abs(), Vec::new())),
         10 => (settings.wind.strength, settings.gravity.x) = (value, value * 1e-6),
-        11 => _ = settings.materials.insert(name, Material { roughness: value.abs().fract(), ..Material::default() }),
+        11 => {
+            _ = settings
+                .materials
+                .insert(name, Material { roughness: Some(value.abs().fract()), ..Material::default() })
+        }
         _ => _ = settings.materials.pop_first(),
     }
     if kind < 10 { Edit::Replace(entity.into()) } else { Edit::Settings(settings.into()) }

@@ -86,7 +86,8 @@ pub fn deck(desk: &Desk, [left, right]: [Line; 2], plank_metres: f32) -> Option<
     let settings = &desk.state.document.settings;
     if !settings.materials.contains_key(WOOD) {
         let mut settings = Box::new(settings.clone());
-        let wood = Material { base_color: Color([0xc0, 0x8f, 0x55]), roughness: 0.75, ..Material::default() };
+        let wood =
+            Material { base_color: Some(Color([0xc0, 0x8f, 0x55])), roughness: Some(0.75), ..Material::default() };
         settings.materials.insert(WOOD.into(), wood);
         additions.edits.push(Edit::Settings(settings));
     }

@@ -45,8 +45,8 @@ impl Instance {
         Self {
             rotation: Quat::IDENTITY.to_array(),
             scale: Vec3::ONE,
-            base_color: linear(material.base_color),
-            roughness_metallic: Vec2::new(material.roughness, material.metallic),
+            base_color: linear(material.base_color()),
+            roughness_metallic: Vec2::new(material.roughness(), material.metallic()),
             flags: flag(material.double_sided == Some(true), DOUBLE_SIDED) | flag(selected, SELECTED),
             id,
             ..Self::default()

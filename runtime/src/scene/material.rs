@@ -4,20 +4,22 @@ use super::fields::Referent;
 use super::fields::declaring::{choice, spec};
 use super::{Color, Entity, Settings};
 use glam::Vec2;
+use std::sync::LazyLock;
 
 const IMAGE: Referent = Referent::File(crate::texture::EXTENSIONS);
+const WHITE: Color = Color([0xff; 3]);
 
 spec! {
     #[serde(default)]
     pub struct Material {
         /// Its colour in white light. Left out, it is grey, or white under a texture.
-        base_color: Color = Color([0xa8, 0xa8, 0xa8]);
+        base_color: Option<Color> = None => implied();
         /// A picture or a canvas script, in sRGB, with its alpha.
         base_color_texture: Option<String> = None => names(IMAGE);
-        /// From 0 for polished to 1 for matt.
-        roughness: f32 = 0.7 => share();
-        /// 1 for bare metal, and 0 for anything else.
-        metallic: f32 = 0.0 => share();
+        /// From 0 for polished to 1 for matt. Left out, it is 0.7, or 1 under a texture.
+        roughness: Option<f32> = None => share(), implied();
+        /// 1 for bare metal, and 0 for anything else. Left out, it is 0, or 1 under a texture.
+        metallic: Option<f32> = None => share(), implied();
         /// Roughness in green and metal in blue.
         metallic_roughness_texture: Option<String> = None => names(IMAGE);
         /// A tangent-space normal map, with green up.
@@ -26,16 +28,16 @@ spec! {
         normal_scale: f32 = 1.0 => valid(-100.0..=100.0), slider(0.0, 3.0);
         /// In red, the share of the sky's light that arrives.
         occlusion_texture: Option<String> = None => names(IMAGE);
-        /// The colour in which it glows.
-        emissive: Color = Color([0, 0, 0]);
+        /// The colour in which it glows. Left out, it is black, or white under a texture.
+        emissive: Option<Color> = None => implied();
         /// Multiplies the glow. At 1 a white glow is as bright as white paper in the default sun.
         emissive_strength: f32 = 1.0 => amount(20.0);
         /// Where it glows, in sRGB.
         emissive_texture: Option<String> = None => names(IMAGE);
         /// Times that its textures repeat, across and down.
         tiling: Vec2 = Vec2::ONE => valid(-1e6..=1e6);
-        /// What alpha does: nothing, cut holes, or let what is behind show through.
-        alpha: Alpha = Alpha::Opaque;
+        /// What alpha does: nothing, cut holes, or let what is behind show through. Left out, an `opacity` below 1 blends.
+        alpha: Option<Alpha> = None => implied();
         /// Multiplies the texture's alpha.
         opacity: f32 = 1.0 => share();
         /// The alpha below which a cut-out has a hole.
@@ -50,34 +52,96 @@ spec! {
 }
 
 choice! {
-    #[derive(Copy, Eq, PartialOrd, Ord)]
+    #[derive(Copy, Default, Eq, PartialOrd, Ord)]
     pub enum Alpha {
+        #[default]
         Opaque,
         CutOut,
         Blend,
     }
 }
 
-impl Settings {
-    /// An entity that names no material has its own: the one that bears its name, or else the default for its kind.
-    pub fn material_of(&self, entity: &Entity) -> Material {
-        let is_open = entity.cloth.is_some() || entity.rigid_mesh().is_some_and(|source| source.open_edges() > 0);
-        let mut material = self.materials.get(entity.material_name()).cloned().unwrap_or_else(|| {
+/// The values in force. One that is left out lets its texture show as it is.
+impl Material {
+    pub fn base_color(&self) -> Color {
+        self.base_color.unwrap_or(if self.base_color_texture.is_some() { WHITE } else { Color([0xa8; 3]) })
+    }
+
+    pub fn roughness(&self) -> f32 {
+        self.roughness.unwrap_or(if self.metallic_roughness_texture.is_some() { 1.0 } else { 0.7 })
+    }
+
+    pub fn metallic(&self) -> f32 {
+        self.metallic.unwrap_or(if self.metallic_roughness_texture.is_some() { 1.0 } else { 0.0 })
+    }
+
+    pub fn emissive(&self) -> Color {
+        self.emissive.unwrap_or(if self.emissive_texture.is_some() { WHITE } else { Color([0; 3]) })
+    }
+
+    pub fn alpha(&self) -> Alpha {
+        self.alpha.unwrap_or(if self.opacity < 1.0 { Alpha::Blend } else { Alpha::Opaque })
+    }
+
+    /// With all of those written in, as the inspector and scripts show it.
+    pub fn spelled_out(&self) -> Self {
+        Self {
+            base_color: Some(self.base_color()),
+            roughness: Some(self.roughness()),
+            metallic: Some(self.metallic()),
+            emissive: Some(self.emissive()),
+            alpha: Some(self.alpha()),
+            ..self.clone()
+        }
+    }
+}
+
+impl Material {
+    /// For an entity that has no other.
+    pub(crate) fn of_kind(entity: &Entity) -> &'static Self {
+        static KINDS: LazyLock<[Material; 5]> = LazyLock::new(|| {
             let of = |color, roughness, metallic| Material {
-                base_color: Color(color),
-                roughness,
+                base_color: Some(Color(color)),
+                roughness: Some(roughness),
                 metallic,
                 ..Material::default()
             };
-            match entity {
-                Entity { cloth: Some(_), .. } => of([0xd9, 0xcf, 0xb8], 0.9, 0.0),
-                Entity { soft_body: Some(_), .. } => of([0xd8, 0x3a, 0x4c], 0.22, 0.0),
-                Entity { rope: Some(_), .. } => of([0xb9, 0x8d, 0x52], 0.9, 0.0),
-                Entity { spring: Some(_), .. } => of([0x9a, 0xa1, 0xab], 0.4, 1.0),
-                _ => Material::default(),
-            }
+            [
+                of([0xd9, 0xcf, 0xb8], 0.9, None),
+                of([0xd8, 0x3a, 0x4c], 0.22, None),
+                of([0xb9, 0x8d, 0x52], 0.9, None),
+                of([0x9a, 0xa1, 0xab], 0.4, Some(1.0)),
+                Material::default(),
+            ]
         });
-        material.double_sided.get_or_insert(is_open);
+        let [fabric, jelly, hemp, steel, plain] = &*KINDS;
+        match entity {
+            Entity { cloth: Some(_), .. } => fabric,
+            Entity { soft_body: Some(_), .. } => jelly,
+            Entity { rope: Some(_), .. } => hemp,
+            Entity { spring: Some(_), .. } => steel,
+            _ => plain,
+        }
+    }
+}
+
+impl Entity {
+    /// Whether both of its sides can be seen, so that both are drawn unless its material says otherwise.
+    pub(crate) fn is_open(&self) -> bool {
+        self.cloth.is_some() || self.rigid_mesh().is_some_and(|source| source.open_edges() > 0)
+    }
+}
+
+impl Settings {
+    /// An entity that names no material has its own: the one that bears its name, or else the default for its kind.
+    pub fn material_of(&self, entity: &Entity) -> Material {
+        let mut material = self.authored_material(entity).clone();
+        material.double_sided.get_or_insert(entity.is_open());
         material
+    }
+
+    /// The same without a copy, and so with its sidedness as it was written.
+    pub(crate) fn authored_material<'a>(&'a self, entity: &'a Entity) -> &'a Material {
+        self.materials.get(entity.material_name()).unwrap_or_else(|| Material::of_kind(entity))
     }
 }

@@ -103,11 +103,20 @@ impl FieldHandle {
 
     fn read<T>(&self, read: impl FnOnce(&dyn Reflect) -> T) -> Fallible<T> {
         on_stage(|stage| {
-            let within = |root: &dyn Reflect| fields::find(root, &self.path).map(read).or_else(refusal);
-            match &self.owner {
-                Owner::Settings => within(&*stage.world.settings),
-                Owner::Entity(name) => within(&*find(stage, name)?.1.spec),
-                Owner::MaterialOf(name) => within(&stage.world.settings.material_of(&find(stage, name)?.1.spec)),
+            let within = |root: &dyn Reflect, path: &[Step]| fields::find(root, path).map(read).or_else(refusal);
+            let settings = &*stage.world.settings;
+            match (&self.owner, &self.path[..]) {
+                (Owner::Settings, [list, name, path @ ..])
+                    if list.name() == Some("materials")
+                        && let Some(material) = name.name().and_then(|name| settings.materials.get(name)) =>
+                {
+                    within(&material.spelled_out(), path)
+                }
+                (Owner::Settings, path) => within(settings, path),
+                (Owner::Entity(name), path) => within(&*find(stage, name)?.1.spec, path),
+                (Owner::MaterialOf(name), path) => {
+                    within(&settings.material_of(&find(stage, name)?.1.spec).spelled_out(), path)
+                }
             }
         })
     }

@@ -15,7 +15,7 @@ const MOST_OFFERED: usize = 100;
 
 impl Form<'_> {
     pub fn control(&mut self, ui: &mut Ui, part: &dyn Reflect, field: &Field) {
-        let (value, fresh) = (part.value(), part.when_present());
+        let (value, fresh) = (part.value(), part.when_present().filter(|_| !field.is_implied));
         let absent = fresh.as_ref().map(|_| field.absent);
         let operation = match (fresh.clone().unwrap_or_else(|| value.clone()), field.names) {
             (Value::Choice(_), _) => {

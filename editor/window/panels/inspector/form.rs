@@ -43,8 +43,13 @@ impl Form<'_> {
 
     /// The rows of the fields that are `wanted` and have an effect.
     pub fn fields(&mut self, ui: &mut Ui, whole: &dyn Reflect, wanted: impl Fn(&str) -> bool) {
-        whole.parts(&mut |step, part, field| {
-            if let Some(field) = field.filter(|field| wanted(field.name) && !is_idle(whole, field.name)) {
+        self.fields_as(ui, whole, whole, wanted);
+    }
+
+    /// The same with the values of `shown`, which has those that `whole` only implies.
+    pub fn fields_as(&mut self, ui: &mut Ui, whole: &dyn Reflect, shown: &dyn Reflect, wanted: impl Fn(&str) -> bool) {
+        shown.parts(&mut |step, part, field| {
+            if let Some(field) = field.filter(|field| wanted(field.name) && !is_idle(shown, field.name)) {
                 let can_reset = !field.is_required && !whole.is_default(&step);
                 self.within(ui, step, |form, ui| form.field(ui, part, field, can_reset));
             }
@@ -101,6 +106,9 @@ fn is_idle(whole: &dyn Reflect, name: &str) -> bool {
         "columns" | "rows" | "width" | "height" => beside("mesh") != Value::Absent,
         "offset" => beside("along") != Value::Absent,
         "along" => beside("along") == Value::Absent,
+        "normal_scale" => beside("normal_texture") == Value::Absent,
+        "emissive_strength" => beside("emissive") == Value::Color(Default::default()),
+        "alpha_cutoff" => beside("alpha") != Value::Choice("CutOut".into()),
         "gust_frequency" => beside("gust_strength") == Value::Number(0.0),
         _ => false,
     }

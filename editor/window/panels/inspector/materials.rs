@@ -24,7 +24,7 @@ pub fn of_selection(ui: &mut Ui, form: &mut Form, desk: &mut Desk, draft: &Draft
         }
         let others = std::mem::take(&mut form.others);
         form.subject = Subject::Materials;
-        form.fields(ui, &material, |_| true);
+        form.fields_as(ui, &material, &material.spelled_out(), |_| true);
         (form.subject, form.others) = (Subject::Entities, others);
         row(ui, RichText::new(""), "", None, |ui| {
             if ui.button("New material").on_hover_text("A named copy of this one, for others to share").clicked() {
@@ -41,7 +41,7 @@ pub fn of_scene(ui: &mut Ui, form: &mut Form, desk: &mut Desk, draft: &Draft) {
                 form.within(ui, Step::Field(name.clone().into()), |form, ui| {
                     ui.collapsing(halyard_runtime::diagnostic::printable(name), |ui| {
                         name_row(ui, desk, name);
-                        form.fields(ui, material, |_| true);
+                        form.fields_as(ui, material, &material.spelled_out(), |_| true);
                         if ui.button("Delete material").clicked() {
                             rename(desk, name, None);
                         }

@@ -40,6 +40,8 @@ pub struct Field {
     pub is_required: bool,
     /// What it means to leave an optional field out, in a word or two.
     pub absent: &'static str,
+    /// An optional field that always has a value in force, which is what is shown when it is left out.
+    pub is_implied: bool,
     /// Where an optional number starts when it is switched on.
     pub typical: Option<f32>,
 }
@@ -57,6 +59,7 @@ impl Field {
             names: None,
             is_required: false,
             absent: "none",
+            is_implied: false,
             typical: None,
         }
     }
@@ -111,6 +114,10 @@ impl Field {
 
     pub const fn absent(self, absent: &'static str) -> Self {
         Self { absent, ..self }
+    }
+
+    pub const fn implied(self) -> Self {
+        Self { is_implied: true, ..self }
     }
 
     pub const fn typical(self, value: f32) -> Self {
