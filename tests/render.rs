@@ -51,7 +51,7 @@ impl Studio {
 }
 
 fn shot(target: Vec3, yaw: f32, pitch: f32) -> Shot {
-    let camera = Camera { target, yaw, pitch, distance: 7.0 };
+    let camera = Camera { target, yaw, pitch, distance: 7.0, ..Camera::default() };
     Shot::new(camera, (SIDE, SIDE))
 }
 

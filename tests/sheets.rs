@@ -58,7 +58,7 @@ fn is_red_at<const N: usize>(run: &mut Run, points: [Vec3; N]) -> [bool; N] {
     let mut renderer = Renderer::new(gpu(), &Default::default()).unwrap();
     let frame = run.simulation.frame();
     points.map(|target| {
-        let camera = Camera { target, yaw: 0.0, pitch: 0.0, distance: 3.0 };
+        let camera = Camera { target, yaw: 0.0, pitch: 0.0, distance: 3.0, ..Camera::default() };
         let pixels = renderer.pixels(&frame, &Shot { quality: Quality::Draft, ..Shot::new(camera, (33, 33)) }).unwrap();
         let middle = &pixels[(16 * 33 + 16) * 4..];
         middle[0] / 2 > middle[1].max(middle[2])

@@ -44,7 +44,7 @@ pub enum Command {
     Run(Run),
     /// Simulate a recording again, describe it, unpack it, or try its inputs on an edited scene
     Replay(Replay),
-    /// Draw one frame to a PNG file with no window
+    /// Draw one frame, or a range of them, to PNG files with no window
     Render(Render),
     /// Write the built-in shaders to a folder, to edit
     Shaders {
@@ -98,20 +98,33 @@ pub struct Render {
     #[arg(value_name = "SCENE or REPLAY")]
     pub file: PathBuf,
     /// How many ticks to run before drawing
-    #[arg(long, value_name = "N")]
-    pub tick: u64,
-    /// The picture to write
+    #[arg(long, value_name = "N", required_unless_present = "ticks")]
+    pub tick: Option<u64>,
+    /// Draw a range of this many ticks, from --tick or else from 0; 60 make a second
+    #[arg(long, value_name = "N", value_parser = clap::value_parser!(u64).range(1..))]
+    pub ticks: Option<u64>,
+    /// Draw only every Kth tick of the range; 2 gives 30 frames a second
+    #[arg(long, value_name = "K", default_value = "1", requires = "ticks", value_parser = clap::value_parser!(u64).range(1..))]
+    pub every: u64,
+    /// The picture to write; for a range, a name such as frames/f_####.png, where # stands for a digit
     #[arg(long, value_name = "FILE.png")]
     pub out: PathBuf,
     /// Width and height in pixels
     #[arg(long, value_name = "WxH", default_value = "1280x720", value_parser = size)]
     pub size: (u32, u32),
-    /// Where the camera is and what it looks at, in metres; without it, a replay's own, or one that frames the scene
-    #[arg(long, value_name = "X,Y,Z:X,Y,Z", value_parser = camera, allow_hyphen_values = true)]
-    pub camera: Option<Camera>,
+    /// A camera of the scene, or an eye and its target in metres; without it, a replay's own view, the scene's first
+    /// camera, or one that frames the scene
+    #[arg(long, value_name = "NAME or X,Y,Z:X,Y,Z", value_parser = camera, allow_hyphen_values = true)]
+    pub camera: Option<Viewpoint>,
     /// What to draw of a replay; without it, the simulation until that differs from the recording
     #[arg(long, value_name = "simulated|recorded", value_parser = showing)]
     pub show: Option<Showing>,
+}
+
+#[derive(Clone)]
+pub enum Viewpoint {
+    Named(String),
+    Placed(Camera),
 }
 
 fn showing(text: &str) -> Result<Showing, &'static str> {
@@ -122,7 +135,11 @@ fn showing(text: &str) -> Result<Showing, &'static str> {
     }
 }
 
-fn camera(text: &str) -> Result<Camera, &'static str> {
+fn camera(text: &str) -> Result<Viewpoint, &'static str> {
+    let is_number = |part: &str| part.trim().parse::<f32>().is_ok();
+    if !text.is_empty() && !(text.contains(',') && text.split([',', ':']).any(is_number)) {
+        return Ok(Viewpoint::Named(text.into()));
+    }
     let point = |text: &str| {
         let parts: Option<Vec<f32>> = text.split(',').map(|part| part.trim().parse().ok()).collect();
         Some(Vec3::from_array(parts?.try_into().ok()?)).filter(|point| point.is_finite())
@@ -130,7 +147,9 @@ fn camera(text: &str) -> Result<Camera, &'static str> {
     let points = text.split_once(':').and_then(|(eye, target)| point(eye).zip(point(target)));
     let (eye, target) = points.ok_or("write the eye and then its target, like 4,2,6:0,1,0")?;
     let in_range = Camera::DISTANCES.contains(&eye.distance(target));
-    in_range.then(|| Camera::looking(eye, target)).ok_or("put the eye between 2 cm and 1,000 km from its target")
+    in_range
+        .then(|| Viewpoint::Placed(Camera::looking(eye, target)))
+        .ok_or("put the eye between 2 cm and 1,000 km from its target")
 }
 
 fn size(text: &str) -> Result<(u32, u32), String> {

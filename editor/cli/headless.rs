@@ -15,6 +15,9 @@ use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, Ordering};
 
+/// Sees the state before the first tick and after each. Returns whether to go on.
+type Visit<'a, T> = &'a mut dyn FnMut(&mut T) -> bool;
+
 pub struct Headless<'a> {
     pub gpu: Gpu,
     terminal: &'a Terminal,
@@ -38,12 +41,22 @@ impl<'a> Headless<'a> {
         Ok(Self { gpu, terminal, is_json, report: Report::default(), failure: None, was_edited: false, interrupted })
     }
 
-    pub fn play_scene(&mut self, project: &mut Project, ticks: u64, mut watch: Option<Watch>) -> Result<Session, Stop> {
+    pub fn play_scene(&mut self, project: &mut Project, ticks: u64, watch: Option<Watch>) -> Result<Session, Stop> {
+        self.play_scene_with(project, ticks, watch, &mut |_| true)
+    }
+
+    pub fn play_scene_with(
+        &mut self,
+        project: &mut Project,
+        ticks: u64,
+        mut watch: Option<Watch>,
+        visit: Visit<Session>,
+    ) -> Result<Session, Stop> {
         let session = Session::new(&self.gpu, project.sources()).map(Session::without_snapshots);
         let mut session = session.map_err(|problem| self.refusal(project.locate(problem)))?;
         project.problems().into_iter().for_each(|warning| self.tell(0, warning));
         self.terminal.begin_progress(ticks);
-        self.outlive(&mut session, |this, session| this.play_ticks(project, session, ticks, &mut watch));
+        self.outlive(&mut session, |this, session| this.play_ticks(project, session, ticks, &mut watch, visit));
         self.terminal.end_progress();
         Ok(session)
     }
@@ -60,7 +73,17 @@ impl<'a> Headless<'a> {
         }
     }
 
-    fn play_ticks(&mut self, project: &mut Project, session: &mut Session, ticks: u64, watch: &mut Option<Watch>) {
+    fn play_ticks(
+        &mut self,
+        project: &mut Project,
+        session: &mut Session,
+        ticks: u64,
+        watch: &mut Option<Watch>,
+        visit: Visit<Session>,
+    ) {
+        if !visit(session) {
+            return;
+        }
         for tick in 0..ticks {
             if let Some(watch) = watch {
                 watch.wait_for_tick(self.terminal);
@@ -76,7 +99,7 @@ impl<'a> Headless<'a> {
                     .problems
                     .retain(|it| it.is_error() || !project.problems().contains(&project.locate(it.clone())));
             }
-            if !self.follow(tick, stepped, |problem| project.locate(problem)) {
+            if !self.follow(tick, stepped, |problem| project.locate(problem)) || !visit(session) {
                 break;
             }
         }
@@ -107,12 +130,24 @@ impl<'a> Headless<'a> {
     }
 
     pub fn play_recording(&mut self, recording: Recording, ticks: u64, verify: bool) -> Result<Playback, Stop> {
+        self.play_recording_with(recording, ticks, verify, &mut |_| true)
+    }
+
+    pub fn play_recording_with(
+        &mut self,
+        recording: Recording,
+        ticks: u64,
+        verify: bool,
+        visit: Visit<Playback>,
+    ) -> Result<Playback, Stop> {
         let mut playback = Playback::new(&self.gpu, recording).map_err(|problem| self.refusal(problem))?;
         self.terminal.begin_progress(ticks);
+        let ticks = if visit(&mut playback) { ticks } else { 0 };
         for tick in 0..ticks {
             self.was_edited |= !playback.recording().timeline[tick as usize].inputs.is_empty();
             let Some(stepped) = playback.step().transpose() else { break };
-            if !self.follow(tick, stepped, |problem| problem) || verify && playback.has_explained_divergence() {
+            let goes_on = self.follow(tick, stepped, |problem| problem) && visit(&mut playback);
+            if !goes_on || verify && playback.has_explained_divergence() {
                 break;
             }
         }
@@ -135,7 +170,7 @@ impl<'a> Headless<'a> {
         stepped: Result<TickOutcome, Diagnostic>,
         locate: impl Fn(Diagnostic) -> Diagnostic,
     ) -> bool {
-        let ending = match stepped {
+        match stepped {
             Ok(mut outcome) => {
                 for line in outcome.prints.iter().flat_map(|print| print.text.split('\n')) {
                     self.announce(&format!("[{tick}] {line}"));
@@ -148,16 +183,24 @@ impl<'a> Headless<'a> {
                     }
                 }
                 self.report.note(outcome);
-                self.terminal.advance_progress();
-                if !self.interrupted.load(Ordering::Relaxed) {
-                    return true;
-                }
-                Diagnostic::error(format!("interrupted after {} ticks", tick + 1), "the results cover those ticks")
+                self.advance(tick)
             }
-            Err(problem) => problem,
-        };
-        self.fail(tick, ending);
-        false
+            Err(problem) => {
+                self.fail(tick, problem);
+                false
+            }
+        }
+    }
+
+    /// Counts a tick as done. Returns whether to go on, which after Ctrl-C it is not.
+    pub fn advance(&mut self, tick: u64) -> bool {
+        self.terminal.advance_progress();
+        let is_interrupted = self.interrupted.load(Ordering::Relaxed);
+        if is_interrupted {
+            let cause = format!("interrupted after {} ticks", tick + 1);
+            self.fail(tick, Diagnostic::error(cause, "the results cover those ticks"));
+        }
+        !is_interrupted
     }
 
     pub fn doubt_params(&mut self, simulation: &Simulation, params: &[Setting]) {

@@ -47,10 +47,14 @@ pub fn check_replay_target(path: &Path) -> Result<(), Stop> {
 }
 
 pub fn check_picture_target(path: &Path) -> Result<(), Stop> {
+    check_picture_name(path).and_then(|()| check_target(path))
+}
+
+pub fn check_picture_name(path: &Path) -> Result<(), Stop> {
     if !path.extension().is_some_and(|extension| extension.eq_ignore_ascii_case("png")) {
         return Err(about(path, "pictures are written as PNG", "end the name with .png"));
     }
-    check_target(path)
+    Ok(())
 }
 
 fn check_target(path: &Path) -> Result<(), Stop> {

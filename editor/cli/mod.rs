@@ -8,6 +8,7 @@ mod headless;
 mod inputs;
 mod params;
 mod play;
+mod rendering;
 mod replaying;
 mod scaffold;
 mod summary;
@@ -86,7 +87,7 @@ fn dispatch(
         Command::Check { scenes } => check(&scenes, shaders, terminal),
         Command::Run(run) => play::run(&run, shaders, &params, terminal),
         Command::Replay(replay) => replaying::replay(&replay, shaders, allow_shaders, terminal),
-        Command::Render(render) => play::render(&render, shaders, allow_shaders, &params, terminal),
+        Command::Render(render) => rendering::render(&render, shaders, allow_shaders, &params, terminal),
     }
 }
 

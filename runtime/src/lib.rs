@@ -32,6 +32,8 @@ pub mod sim;
 #[doc(hidden)]
 pub mod sources;
 #[doc(hidden)]
+pub mod terrain;
+#[doc(hidden)]
 pub mod texture;
 
 pub use diagnostic::{Diagnostic, Location, Severity};

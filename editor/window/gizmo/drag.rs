@@ -140,7 +140,7 @@ mod tests {
     use halyard_runtime::render::Camera;
 
     fn lens(yaw: f32, pitch: f32) -> Lens {
-        let camera = Camera { target: Vec3::ZERO, yaw, pitch, distance: 8.0 };
+        let camera = Camera { target: Vec3::ZERO, yaw, pitch, distance: 8.0, ..Camera::default() };
         Lens { camera, rect: Rect::from_min_size(pos2(200.0, 40.0), vec2(900.0, 600.0)) }
     }
 

@@ -28,6 +28,7 @@ impl Bounds {
             (_, Some(&Shape::Sphere { radius })) => Some(Self::around(pose.translation, Vec3::splat(radius))),
             (_, shape) => shape.and_then(Shape::bounds).map(turned),
         };
+        let shape = shape.or_else(|| Some(turned(entity.spec.terrain.as_ref()?.ground().bounds())));
         let particles = match (entity.reading("min"), entity.reading("max")) {
             (Some(Reading::Vector(min)), Some(Reading::Vector(max))) => Some(Self { min, max }),
             _ => None,

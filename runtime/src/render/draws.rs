@@ -183,7 +183,8 @@ impl<'a> Draws<'a> {
             .filter(|(name, entity)| entity.world_from_local.is_finite() && !shot.hidden.contains(*name));
         let (mut imported, mut numbers) = (Vec::new(), BTreeMap::new());
         let solids = solids.filter_map(|(name, entity)| {
-            let Some(mesh) = entity.spec.rigid_mesh().map(|source| source.mesh()) else {
+            let ground = entity.spec.terrain.as_ref().map(|terrain| terrain.ground().mesh.clone());
+            let Some(mesh) = ground.as_ref().or(entity.spec.rigid_mesh().map(|source| source.mesh())) else {
                 let shape = &entity.spec.collider.as_ref()?.shape;
                 let (mesh, instance) = instance_of(name, entity).shaped(shape, entity.world_from_local, camera)?;
                 return Some((Source::Shape(mesh), shapes.range(mesh), instance));

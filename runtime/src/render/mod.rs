@@ -19,6 +19,7 @@ mod still;
 mod targets;
 mod tubes;
 mod view;
+mod viewpoint;
 
 pub use bounds::{Bounds, end_points, has_own_place};
 pub use camera::Camera;

@@ -5,7 +5,7 @@ use crate::sim::Frame;
 use crate::sources::ShaderSources;
 use crate::{Diagnostic, Gpu};
 
-/// Draws from `camera`, or else frames the whole scene. Returns rows of sRGB RGBA8, from the top.
+/// Draws from `camera`, or else as the scene opens. Returns rows of sRGB RGBA8, from the top.
 pub fn still(
     gpu: &Gpu,
     frame: &Frame,
@@ -13,7 +13,7 @@ pub fn still(
     size: (u32, u32),
     camera: Option<Camera>,
 ) -> Result<Vec<u8>, Diagnostic> {
-    let camera = camera.unwrap_or_else(|| Camera::framing(&frame.world, size.0 as f32 / size.1 as f32));
+    let camera = camera.unwrap_or_else(|| Camera::opening(&frame.world, size.0 as f32 / size.1 as f32));
     Renderer::new(gpu, shaders)?.pixels(frame, &Shot::new(camera, size))
 }
 

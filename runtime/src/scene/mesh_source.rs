@@ -86,6 +86,11 @@ impl MeshSource {
         format!("{x} × {y} × {z} m")
     }
 
+    /// Whether another source holds the same mesh.
+    pub(crate) fn is_shared(&self) -> bool {
+        self.loaded.0.as_ref().is_some_and(|imported| Arc::strong_count(imported) > 1)
+    }
+
     pub(crate) fn is_loaded(&self) -> bool {
         self.loaded.0.is_some()
     }

@@ -133,7 +133,7 @@ impl Entity {
 
     /// Whether anything of it is drawn as a surface.
     pub fn has_surface(&self) -> bool {
-        self.deforms() || self.collider.is_some() || self.mesh.is_some()
+        self.deforms() || self.is_solid() || self.mesh.is_some()
     }
 
     /// What it counts for against the scene's budget.

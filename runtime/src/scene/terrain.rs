@@ -17,6 +17,8 @@ spec! {
         craters: u32 = 0 => counts(0..=10_000), slider(0.0, 300.0);
         /// The radius of the largest. Most are far smaller.
         crater_radius: f32 = 3.0 => length();
+        /// The radius of the level ground at its centre, which is at the entity's own height.
+        clearing: f32 = 1.5 => unit("m"), amount(20.0);
         /// Picks its hills and craters.
         seed: u32 = 0;
         /// The share of its radius over which it fades out, in a circle. At 0 it is a square.

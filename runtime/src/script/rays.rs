@@ -39,7 +39,7 @@ fn cast(from: &Dynamic, direction: DVec3, reach: f32) -> Fallible<Dynamic> {
 /// A solid that the ray starts in is passed over, so that a body can look out from its own centre.
 fn nearest(stage: &Stage, ray: &Ray, reach: f32) -> Option<(Arc<str>, RayIntersection)> {
     let hits = stage.world.entities.iter().filter_map(|(name, live)| {
-        let collider = live.spec.collider.as_ref()?;
+        let collider = live.spec.solid()?;
         let built = stage.world.solids.get(name).cloned();
         let shape = built.unwrap_or_else(|| shape_of(&collider.shape, stage.host(name).is_some()));
         let hit = shape.cast_ray_and_get_normal(&stage.pose(name), ray, reach, true)?;

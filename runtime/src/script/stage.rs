@@ -129,7 +129,9 @@ impl Stage {
         let Some(live) = world.entities.get_mut(spec.name.as_str()) else { return };
         let old = std::mem::replace(&mut live.spec, spec.clone());
         world.particles = (world.particles + spec.particles()).saturating_sub(old.particles());
-        if old.collider.as_ref().map(|it| &it.shape) != spec.collider.as_ref().map(|it| &it.shape) {
+        if old.collider.as_ref().map(|it| &it.shape) != spec.collider.as_ref().map(|it| &it.shape)
+            || old.terrain != spec.terrain
+        {
             Arc::make_mut(&mut world.solids).remove(spec.name.as_str());
         }
         if (&old.parent, old.body) != (&spec.parent, spec.body) {

@@ -2,7 +2,7 @@
 
 use super::{LiveEntity, Surface, Surfaces};
 use crate::Diagnostic;
-use crate::scene::Shape;
+use crate::scene::{Shape, Terrain};
 use crate::sim::solver::records::Particle;
 use glam::Vec3;
 use rapier3d::parry::bounding_volume::Aabb;
@@ -37,9 +37,10 @@ impl Probe {
         let pose = Some(entity.world_from_local).filter(|pose| pose.is_finite())?;
         let direction = pose.rotation.inverse() * self.direction;
         let local = Self { origin: pose.inverse_transform_point(self.origin), direction };
-        if let Some(source) = entity.spec.rigid_mesh() {
-            local.meets_box(source.bounds())?;
-            let mesh = source.mesh();
+        let ground = entity.spec.terrain.as_ref().map(Terrain::ground);
+        let ground = ground.as_ref().map(|ground| (&ground.mesh, ground.bounds()));
+        if let Some((mesh, bounds)) = ground.or(entity.spec.rigid_mesh().map(|it| (it.mesh(), it.bounds()))) {
+            local.meets_box(bounds)?;
             let faces = mesh.faces().map(|face| face.map(|corner| mesh.positions[corner as usize]));
             return faces.filter_map(|face| local.meets_triangle(face)).min_by(f32::total_cmp);
         }

@@ -9,6 +9,7 @@ use super::solids::shape_of;
 use crate::scene::{self, Body, Shape};
 use glam::Vec3;
 use rapier3d::prelude::*;
+use std::borrow::Cow;
 use std::collections::{BTreeMap, BTreeSet};
 use std::sync::Arc;
 
@@ -142,14 +143,15 @@ impl RigidWorld {
             let body = parts[node.host.unwrap_or(index)].body;
             let part = &mut parts[index];
             let attached_to = part.collider.and_then(|handle| self.physics.colliders.get(handle)?.parent());
-            let is_mesh = matches!(node.spec.collider, Some(scene::Collider { shape: Shape::Mesh(_), .. }));
+            let solid = node.spec.solid().map(Cow::into_owned);
+            let is_mesh = matches!(solid, Some(scene::Collider { shape: Shape::Mesh(_), .. }));
             let was_hull = std::mem::replace(&mut part.is_hull, is_mesh && node.host.is_some());
-            let is_same = part.collider_spec == node.spec.collider && was_hull == part.is_hull;
+            let is_same = part.collider_spec == solid && was_hull == part.is_hull;
             if is_same && (part.collider_spec.is_none() || attached_to == body) {
                 continue;
             }
             self.remove_collider(part, &mut reshaped);
-            part.collider_spec.clone_from(&node.spec.collider);
+            part.collider_spec = solid;
             if let (Some(spec), Some(body)) = (&part.collider_spec, body) {
                 let build = || shape_of(&spec.shape, part.is_hull);
                 let shape = part.mesh_key().map_or_else(build, |key| built.entry(key).or_insert_with(build).clone());
@@ -200,7 +202,7 @@ impl RigidWorld {
     }
 
     fn match_body(&mut self, part: &mut Part, node: &Node, is_joined: bool, reshaped: &mut BTreeSet<(u32, u32)>) {
-        if !node.is_dynamic() && (node.host.is_some() || node.spec.collider.is_none() && !is_joined) {
+        if !node.is_dynamic() && (node.host.is_some() || !node.spec.is_solid() && !is_joined) {
             part.body.take().map(|body| self.physics.remove_body(body));
             return;
         }

@@ -81,6 +81,9 @@ impl State {
         self.adopt_settings(&scene.settings);
         let parts = scene.entities.iter().filter(|entity| entity.name.contains('/'));
         Arc::make_mut(&mut self.world).parts = Arc::new(parts.map(|part| (part.name.clone(), part.clone())).collect());
+        let mut cameras: Vec<_> = scene.entities.iter().filter(|entity| entity.camera.is_some()).collect();
+        cameras.sort_by_key(|entity| entity.name.contains('/'));
+        Arc::make_mut(&mut self.world).authored_cameras = cameras.iter().map(|it| it.name.as_str().into()).collect();
         self.authored = scene;
         self.change_entities(&changes);
     }

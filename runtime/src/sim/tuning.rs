@@ -7,14 +7,15 @@ use std::sync::Arc;
 
 impl State {
     /// Returns false, and changes nothing, if more is needed than new numbers for a cloth, a soft body, a
-    /// surface or a wind zone.
+    /// surface, a wind zone, a lamp or a camera.
     pub fn tune(&mut self, spec: &Arc<Entity>) -> bool {
         let Some(node) = self.hierarchy.find(&spec.name) else { return false };
         let old = self.hierarchy.nodes[node].spec.clone();
         let (cloth, soft_body, collider) = (old.cloth.clone(), old.soft_body.clone(), old.collider.clone());
         let is_same_shape = old.collider.as_ref().map(|it| &it.shape) == spec.collider.as_ref().map(|it| &it.shape);
+        let (wind_zone, light, camera) = (old.wind_zone, old.light, old.camera);
         let is_same_otherwise =
-            *old == Entity { cloth, soft_body, collider, wind_zone: old.wind_zone, ..Entity::clone(spec) };
+            *old == Entity { cloth, soft_body, collider, wind_zone, light, camera, ..Entity::clone(spec) };
         if !(is_same_shape && is_same_otherwise && old.deforms() == spec.deforms() && self.cloths.can_tune(spec)) {
             return false;
         }

@@ -26,6 +26,8 @@ pub struct World {
     pub entities: BTreeMap<Arc<str>, LiveEntity>,
     /// The parts of prefabs as they were authored, without what scripts have set in them.
     pub parts: Arc<BTreeMap<String, Arc<Entity>>>,
+    /// The entities that the scene gives a camera: its own in its order, and then those of its prefabs.
+    pub authored_cameras: Arc<[Arc<str>]>,
     /// Those that scripts have asked for, in the order in which they first did.
     pub params: Vec<Param>,
     /// The shapes of the colliders, by entity, for rays to be cast at.

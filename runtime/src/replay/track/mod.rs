@@ -6,7 +6,7 @@ mod cage;
 mod showing;
 mod sketching;
 
-use crate::scene::{Material, Shape};
+use crate::scene::{CameraSpec, Material, Shape, Terrain};
 use cage::Cage;
 use glam::{IVec3, Vec3};
 use serde::{Deserialize, Serialize};
@@ -50,6 +50,8 @@ pub(super) enum Form {
     Solid(Shape),
     Surface(Arc<[[u32; 3]]>),
     Strand { radius: f32, is_spring: bool },
+    Terrain(Terrain),
+    Camera(CameraSpec),
 }
 
 impl Track {

@@ -18,6 +18,12 @@ impl Track {
             let middle = points.iter().map(|point| *point - first).sum::<Vec3>() / points.len() as f32 + first;
             let spec = match &actor.form {
                 Form::Solid(shape) => solid(spec, shape, files),
+                Form::Terrain(terrain) => valid(Entity { terrain: Some(terrain.clone()), ..spec }),
+                &Form::Camera(camera) => {
+                    world.authored_cameras = world.authored_cameras.iter().chain([&actor.name]).cloned().collect();
+                    let body = world.entities.get(&actor.name).map_or(spec, |live| Entity::clone(&live.spec));
+                    valid(Entity { camera: Some(camera), ..body })
+                }
                 Form::Surface(triangles) => {
                     let positions = points.iter().map(|point| *point - middle).collect();
                     spec.mesh = surface(positions, triangles).map(MeshSource::holding);
@@ -50,7 +56,7 @@ impl Track {
         let blended = |(index, (actor, start)): (usize, (_, &[i32]))| {
             let end = to.places.get(index).filter(|_| to.actors().get(index) == Some(actor));
             let end = end.filter(|end| end.len() == start.len()).map_or(start, |end| end);
-            let is_solid = matches!(actor, &Actor { form: Form::Solid(_), .. });
+            let is_solid = matches!(actor, &Actor { form: Form::Solid(_) | Form::Terrain(_) | Form::Camera(_), .. });
             let points = unpacked(start).zip(unpacked(end)).map(|(start, end)| start.lerp(end, share.min(1.0)));
             let rotation = |numbers: &[i32]| {
                 let parts = IVec4::from_array(*numbers.last_chunk().filter(|_| is_solid)?);
@@ -68,9 +74,13 @@ fn solid(spec: Entity, shape: &Shape, files: &AssetFiles) -> Option<Arc<Entity>>
         let collider = Some(Collider { shape: shape.clone(), ..Collider::default() });
         return Some(Entity { collider, ..spec }.into());
     };
-    let alone = Scene { entities: vec![Entity { mesh: Some(source.clone()), ..spec }.into()], ..Scene::default() };
-    alone.validate().ok()?;
-    scene::load_entity(&alone.entities[0], alone.settings.particle_budget, &mut assets::reader(files)).ok()
+    let spec = valid(Entity { mesh: Some(source.clone()), ..spec })?;
+    scene::load_entity(&spec, Settings::default().particle_budget, &mut assets::reader(files)).ok()
+}
+
+fn valid(spec: Entity) -> Option<Arc<Entity>> {
+    let mut alone = Scene { entities: vec![spec.into()], ..Scene::default() };
+    alone.validate().ok().and_then(|()| alone.entities.pop())
 }
 
 fn surface(positions: Vec<Vec3>, triangles: &[[u32; 3]]) -> Option<Mesh> {

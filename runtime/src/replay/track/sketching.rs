@@ -29,12 +29,18 @@ impl Track {
             Actor { name: name.clone(), material: material.unwrap_or_default(), form }
         };
         let (mut cast, mut places) = (Vec::new(), Vec::new());
-        for (name, entity) in world.entities.iter().filter(|(_, entity)| entity.world_from_local.is_finite()) {
+        let solids = world.entities.iter().filter_map(|(name, entity)| {
             let mesh = entity.spec.rigid_mesh().map(|source| Shape::Mesh(source.options()));
-            let Some(shape) = mesh.or_else(|| Some(entity.spec.collider.as_ref()?.shape.clone())) else { continue };
-            let pose = entity.world_from_local;
+            let shape = mesh.or_else(|| Some(entity.spec.collider.as_ref()?.shape.clone()));
+            Some((name, entity.spec.terrain.clone().map(Form::Terrain).or(shape.map(Form::Solid))?))
+        });
+        let cameras = world.cameras().filter_map(|name| Some((name, Form::Camera(world.entities[name].spec.camera?))));
+        for (name, form) in solids.chain(cameras) {
+            let Some(pose) = Some(world.entities[name].world_from_local).filter(|pose| pose.is_finite()) else {
+                continue;
+            };
             let rotation = (Vec4::from(pose.rotation) * STEPS_PER_QUATERNION).round().as_ivec4();
-            cast.push(actor(name, Form::Solid(shape)));
+            cast.push(actor(name, form));
             places.push(packed([pose.translation]).chain(rotation.to_array()).collect());
         }
         for strand in simulation.strands() {

@@ -85,7 +85,7 @@ fn bodies_in_touch(scene: &Scene) -> BTreeSet<&str> {
     for entity in &scene.entities {
         let before = waiting.len();
         waiting.extend(holders_of(entity));
-        if entity.collider.is_some() || waiting.len() > before {
+        if entity.is_solid() || waiting.len() > before {
             waiting.push(&entity.name);
         }
     }

@@ -110,6 +110,16 @@ fn entity(check: &mut Checker, entity: &Entity, names: &Names) {
         let cause = "a `Plane` is endless, so it cannot be `Dynamic`";
         check.refuse_field("body", cause, "use a `Box`, or another kind of body");
     }
+    if entity.terrain.is_some() {
+        if matches!(entity.body, Body::Dynamic(_)) {
+            check.refuse_field("body", "a terrain is ground, so it cannot be `Dynamic`", "use another kind of body");
+        }
+        let others = [("collider", entity.collider.is_some()), ("mesh", entity.mesh.is_some())];
+        for (other, _) in others.into_iter().filter(|(_, is_given)| *is_given) {
+            let cause = format!("a terrain is solid and drawn already, so it cannot have a `{other}` too");
+            check.refuse_field(other, cause, format!("remove the `{other}`, or move it to an entity of its own"));
+        }
+    }
     if let Some(spec) = &entity.collider {
         check.within("collider", |check| check.within("shape", |check| shapes::shape(check, &spec.shape)));
     }
@@ -139,6 +149,7 @@ fn entity(check: &mut Checker, entity: &Entity, names: &Names) {
         check.refuse_field("prefab", "the prefab's `path` is empty", "name a scene file, as in \"stall.ron\"");
     }
     let kinds = [
+        ("terrain", entity.terrain.is_some()),
         ("cloth", entity.cloth.is_some()),
         ("soft_body", entity.soft_body.is_some()),
         ("rope", entity.rope.is_some()),

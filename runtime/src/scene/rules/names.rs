@@ -38,7 +38,7 @@ impl<'a> Names<'a> {
     /// Checks a `colliders` field.
     pub fn colliders(&self, check: &mut Checker, listed: Option<&[String]>) {
         check.each("colliders", listed.unwrap_or_default(), |check, name| {
-            if self.find(check, name).is_some_and(|entity| entity.collider.is_none()) {
+            if self.find(check, name).is_some_and(|entity| !entity.is_solid()) {
                 let cause = format!("\"{}\" has no collider", shortened(name));
                 check.refuse(cause, "give it one, or take it off this list");
             }

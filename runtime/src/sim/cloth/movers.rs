@@ -62,7 +62,7 @@ impl<'a> Movers<'a> {
     pub fn add_colliders(&mut self, index: usize, cloth: &ClothState, scenery: &mut Scenery) -> usize {
         let mut meshes = Vec::new();
         for node in self.nearby(cloth).into_iter().take(NONE as usize) {
-            let Some(collider) = &self.around.hierarchy.nodes[node].spec.collider else { continue };
+            let Some(collider) = &self.around.hierarchy.nodes[node].spec.solid() else { continue };
             let mover =
                 shaped(self.follow(index, cloth, node, [Pose::IDENTITY; 2], false), collider, cloth.spec.friction);
             if let Shape::Mesh(source) = &collider.shape {

@@ -1,11 +1,12 @@
 //! The mesh colliders that cloths and soft bodies have come near, ready for the GPU.
 
 use crate::mesh::Mesh;
-use crate::scene::Shape;
+use crate::scene::{Collider, Shape};
 use crate::sim::hierarchy::Hierarchy;
 use crate::sim::solver::records::Padded;
 use crate::sim::solver::{Rows, tree};
 use rapier3d::parry::shape::ConvexPolyhedron;
+use std::borrow::Cow;
 use std::collections::{BTreeMap, BTreeSet};
 use std::sync::Arc;
 
@@ -38,8 +39,8 @@ impl Scenery {
 
     /// Starts afresh if any of its meshes has left the scene.
     pub fn prune(&mut self, hierarchy: &Hierarchy) {
-        let shapes = hierarchy.nodes.iter().filter_map(|node| Some(&node.spec.collider.as_ref()?.shape));
-        let address = |shape: &Shape| match shape {
+        let shapes = hierarchy.nodes.iter().filter_map(|node| node.spec.solid());
+        let address = |solid: Cow<Collider>| match &solid.shape {
             Shape::Mesh(source) => Some(Arc::as_ptr(source.mesh()) as usize),
             _ => None,
         };

@@ -1,0 +1,215 @@
+//! `render`: one picture of a scene or a replay, or a numbered range of them.
+//!
+//! A run that ends early, by a failure or Ctrl-C, keeps the frames that it wrote. A single picture shows where it ended.
+
+use super::arguments::{Render, Viewpoint};
+use super::headless::Headless;
+use super::params::{self, Setting};
+use super::play::reach;
+use super::terminal::Terminal;
+use super::{Stop, inputs};
+use crate::window::Opened;
+use halyard_runtime::diagnostic::closest;
+use halyard_runtime::render::{Camera, Renderer, Shot};
+use halyard_runtime::replay::{Playback, Recording, Showing};
+use halyard_runtime::sim::{Frame, World};
+use halyard_runtime::sources::ShaderSources;
+use halyard_runtime::{Diagnostic, Gpu, files};
+use image::ImageEncoder;
+use std::path::{Path, PathBuf};
+
+pub fn render(
+    options: &Render,
+    shaders: Option<&Path>,
+    allow_shaders: bool,
+    params: &[Setting],
+    terminal: &Terminal,
+) -> Result<(), Stop> {
+    let mut opened = inputs::scene_or_replay(&options.file, shaders, allow_shaders)?;
+    params::set_in(&mut opened, params)?;
+    let last = options.last_tick();
+    if let Opened::Replay(recording) = &opened {
+        reach(recording, &options.file, Some(last))?;
+    } else if options.show.is_some() {
+        return Err(inputs::about(&options.file, "this is a scene, and `--show` is for replays", "leave it out"));
+    }
+    prepare_target(options)?;
+    let mut headless = Headless::new(terminal, false)?;
+    let mut reel = Reel::new(options, &headless.gpu);
+    match opened {
+        Opened::Project(mut project) => {
+            let shaders = project.sources().shaders;
+            let mut session = headless.play_scene_with(&mut project, last, None, &mut |session| {
+                !reel.wants(session.simulation().world().tick) || reel.add(&session.simulation_mut().frame(), &shaders)
+            })?;
+            headless.doubt_params(session.simulation(), params);
+            if reel.lacks_its_picture() {
+                reel.add(&session.simulation_mut().frame(), &shaders);
+            }
+        }
+        Opened::Replay(recording) => render_replay(recording, &mut reel, &mut headless, terminal)?,
+    }
+    let report = reel.report();
+    report.inspect(|line| terminal.say(line));
+    reel.problem.map_or_else(|| headless.verdict(), |problem| Err(headless.refusal(problem)))
+}
+
+fn render_replay(
+    recording: Recording,
+    reel: &mut Reel,
+    headless: &mut Headless,
+    terminal: &Terminal,
+) -> Result<(), Stop> {
+    let (options, last) = (reel.options, reel.options.last_tick());
+    reel.senders_camera = recording.camera;
+    let withheld = recording.withheld_shaders().inspect(|withheld| terminal.tell(withheld));
+    if withheld.is_some() || options.show == Some(Showing::Recorded) {
+        terminal.begin_progress(last - options.first_tick() + 1);
+        for tick in options.first_tick()..=last {
+            let frame = || recording.track.frame(tick, &recording.sources_at(tick).assets);
+            if reel.wants(tick) && !reel.add(&frame(), &ShaderSources::new()) || !headless.advance(tick) {
+                break;
+            }
+        }
+        terminal.end_progress();
+        return Ok(());
+    }
+    let mut has_shown_track = false;
+    let mut add = |reel: &mut Reel, playback: &mut Playback| {
+        playback.preferred = options.show;
+        has_shown_track |= playback.showing() == Showing::Recorded;
+        reel.add(&playback.frame(false), playback.shaders())
+    };
+    let mut playback = headless.play_recording_with(recording, last, false, &mut |playback| {
+        !reel.wants(playback.simulation().world().tick) || add(reel, playback)
+    })?;
+    if reel.lacks_its_picture() {
+        add(reel, &mut playback);
+    }
+    if has_shown_track {
+        terminal.remark("This is the recorded track. `--show simulated` draws this build's own run.");
+    }
+    Ok(())
+}
+
+/// Refuses what could not be written, and makes the folder of a range.
+fn prepare_target(options: &Render) -> Result<(), Stop> {
+    let (out, first) = (&options.out, options.file_at(options.first_tick()));
+    if options.ticks.is_some() {
+        if first == *out {
+            let remedy = "mark the place of the frame's number with #, as in frames/f_####.png";
+            return Err(inputs::about(out, "every frame of the range would have this one name", remedy));
+        }
+        inputs::check_picture_name(out)?;
+        let made = out.parent().map_or(Ok(()), std::fs::create_dir_all);
+        made.map_err(|error| inputs::about(out, &format!("cannot make its folder: {error}"), "choose another"))?;
+    }
+    inputs::check_picture_target(&first)
+}
+
+impl Render {
+    fn first_tick(&self) -> u64 {
+        self.tick.unwrap_or(0)
+    }
+
+    fn last_tick(&self) -> u64 {
+        self.first_tick().saturating_add(self.ticks.map_or(0, |ticks| (ticks - 1) / self.every * self.every))
+    }
+
+    /// In a range, the last run of `#` in the name becomes a number that rises by one from frame to frame.
+    fn file_at(&self, tick: u64) -> PathBuf {
+        let name = self.out.file_name().unwrap_or_default().to_string_lossy();
+        let Some((marked, end)) = name.rsplit_once('#').filter(|_| self.ticks.is_some()) else {
+            return self.out.clone();
+        };
+        let start = marked.trim_end_matches('#');
+        let digits = marked.len() - start.len() + 1;
+        self.out.with_file_name(format!("{start}{:0digits$}{end}", tick / self.every))
+    }
+}
+
+/// Draws frames and writes them, with one renderer.
+struct Reel<'a> {
+    options: &'a Render,
+    gpu: Gpu,
+    renderer: Option<(ShaderSources, Renderer)>,
+    senders_camera: Option<Camera>,
+    /// That of the last frame.
+    camera: Option<Camera>,
+    /// How many frames are written, and the tick of the last.
+    written: Option<(u64, u64)>,
+    problem: Option<Diagnostic>,
+}
+
+impl<'a> Reel<'a> {
+    fn new(options: &'a Render, gpu: &Gpu) -> Self {
+        let (renderer, senders_camera, camera, written, problem) = Default::default();
+        Self { options, gpu: gpu.clone(), renderer, senders_camera, camera, written, problem }
+    }
+
+    fn wants(&self, tick: u64) -> bool {
+        tick.checked_sub(self.options.first_tick()).is_some_and(|since| since.is_multiple_of(self.options.every))
+    }
+
+    fn lacks_its_picture(&self) -> bool {
+        self.options.ticks.is_none() && self.written.is_none() && self.problem.is_none()
+    }
+
+    /// Returns whether to go on.
+    fn add(&mut self, frame: &Frame, shaders: &ShaderSources) -> bool {
+        self.problem = self.write(frame, shaders).err();
+        self.problem.is_none()
+    }
+
+    fn write(&mut self, frame: &Frame, shaders: &ShaderSources) -> Result<(), Diagnostic> {
+        let (size, camera) = (self.options.size, self.aim(&frame.world)?);
+        self.camera = Some(camera);
+        // A replay can change its shaders as it goes.
+        let kept = self.renderer.take().filter(|(built_from, _)| built_from == shaders);
+        let (_, renderer) = self.renderer.insert(match kept {
+            Some(kept) => kept,
+            None => (shaders.clone(), Renderer::new(&self.gpu, shaders)?),
+        });
+        let (pixels, mut png) = (renderer.pixels(frame, &Shot::new(camera, size))?, Vec::new());
+        image::codecs::png::PngEncoder::new(&mut png)
+            .write_image(&pixels, size.0, size.1, image::ExtendedColorType::Rgba8)
+            .expect("pixels of a valid size encode into memory");
+        files::write_atomically(&self.options.file_at(frame.world.tick), &png)?;
+        self.written = Some((self.written.map_or(0, |(count, _)| count) + 1, frame.world.tick));
+        Ok(())
+    }
+
+    /// A view that frames the scene is found once, and one whose entity has gone stays where it was.
+    fn aim(&self, world: &World) -> Result<Camera, Diagnostic> {
+        let (width, height) = self.options.size;
+        match &self.options.camera {
+            Some(Viewpoint::Placed(camera)) => Ok(*camera),
+            Some(Viewpoint::Named(name)) => {
+                Camera::named(world, name).or(self.camera).ok_or_else(|| no_such_camera(world, name))
+            }
+            None => {
+                let own = || world.cameras().find_map(|name| Camera::named(world, name));
+                let known = self.senders_camera.or_else(own).or(self.camera);
+                Ok(known.unwrap_or_else(|| Camera::framing(world, width as f32 / height as f32)))
+            }
+        }
+    }
+
+    fn report(&self) -> Option<String> {
+        let ((count, last), first) = (self.written?, self.options.first_tick());
+        let [from, to] = [first, last].map(|tick| self.options.file_at(tick).display().to_string());
+        Some(match count {
+            1 => format!("Wrote tick {last} to {to}."),
+            _ => format!("Wrote {count} frames, of ticks {first} to {last}, to {from} … {to}."),
+        })
+    }
+}
+
+fn no_such_camera(world: &World, name: &str) -> Diagnostic {
+    let names: Vec<&str> = world.cameras().map(|name| &**name).collect();
+    let remedy = match closest(name, names.iter().copied()).or(names.first().copied()) {
+        Some(other) if other != name => format!("did you mean \"{other}\"?"),
+        _ => "give an entity `camera: ()`, or write the eye and then its target, like 4,2,6:0,1,0".into(),
+    };
+    Diagnostic::error(format!("`--camera` names \"{name}\", and tick {} has no such camera", world.tick), remedy)
+}
