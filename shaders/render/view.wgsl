@@ -3,17 +3,16 @@
 
 struct View {
     clip_from_eye: mat4x4f,
+    // In a shadow pass, that of the cascade being drawn.
     shadow_from_eye: mat4x4f,
     // The ray through clip position (x, y) is forward + x * right + y * up.
     right: vec3f,
-    // Metres over which haze hides most of a surface.
+    // Metres over which the usual haze hides most of a surface.
     haze_distance: f32,
     up: vec3f,
-    // The width of one texel of the shadow map, in metres.
+    // The width of one texel of that cascade, in metres.
     shadow_texel: f32,
     forward: vec3f,
-    // Shadow samples along each side of a square.
-    shadow_taps: u32,
     to_sun: vec3f,
 }
 
@@ -21,8 +20,9 @@ struct View {
 
 // The selection's colour, in sRGB.
 const HIGHLIGHT = vec3f(1.0, 0.69, 0.25);
-// The lines of the grid that stands in for a floor.
-const GRID_INK = vec3f(0.2, 0.23, 0.28);
+// The lines of the grid that stands in for a floor, in linear light.
+const GRID_INK = vec3f(0.025, 0.032, 0.048);
+const PI = 3.14159265;
 
 // Clip position of a corner of one triangle that covers the screen.
 fn screen_corner(index: u32) -> vec2f {

@@ -1,7 +1,7 @@
 //! The pipelines of `render/layers.wgsl`, which write no depth. Pins show through whatever they are buried in.
 
 use super::Quality;
-use super::targets::{COLOR, DEPTH};
+use super::targets::{DEPTH, PICTURE};
 use crate::sim::Vertex;
 use std::mem::offset_of;
 use wgpu::{BufferBindingType, CompareFunction, PrimitiveTopology, VertexFormat, VertexStepMode};
@@ -40,7 +40,7 @@ impl LayerPipelines {
             ("wire", PrimitiveTopology::LineList, size_of::<u32>(), VertexStepMode::Vertex, &index[..]),
             ("pin", PrimitiveTopology::TriangleStrip, size_of::<u32>(), VertexStepMode::Instance, &index[..]),
         ];
-        let target = wgpu::ColorTargetState { blend: Some(wgpu::BlendState::ALPHA_BLENDING), ..COLOR.into() };
+        let target = wgpu::ColorTargetState { blend: Some(wgpu::BlendState::ALPHA_BLENDING), ..PICTURE.into() };
         let by_quality = [Quality::Draft, Quality::Full].map(|quality| {
             kinds.map(|(kind, topology, stride, step_mode, attributes)| {
                 let compare = if kind == "pin" { CompareFunction::Always } else { CompareFunction::GreaterEqual };

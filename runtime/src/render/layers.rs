@@ -99,7 +99,7 @@ impl Table {
 pub struct LayerTables(Vec<(Table, Option<wgpu::Buffer>)>);
 
 impl LayerTables {
-    /// Records the shot's layers at the end of the lit pass.
+    /// Records the shot's layers in a pass that has the depth of the lit scene.
     pub fn record(
         &mut self,
         device: &wgpu::Device,

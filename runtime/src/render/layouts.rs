@@ -1,31 +1,87 @@
-//! The layouts of the bind groups that do not belong to a material.
+//! The layouts of the bind groups that do not belong to a material, and a short way to fill one.
 
-use wgpu::{BindingType, SamplerBindingType, TextureSampleType};
+use super::targets::{COLOR, PICTURE};
+use wgpu::{BindGroupLayout, BindingResource, BindingType, BufferBindingType, SamplerBindingType, ShaderStages};
+use wgpu::{TextureSampleType, TextureViewDimension};
 
+#[derive(Clone)]
 pub struct Layouts {
-    pub view: wgpu::BindGroupLayout,
-    pub lighting: wgpu::BindGroupLayout,
-    pub mask: wgpu::BindGroupLayout,
+    pub view: BindGroupLayout,
+    /// All that `render/lighting.wgsl` reads.
+    pub lighting: BindGroupLayout,
+    /// The uniform of `render/lights.wgsl` alone.
+    pub lights: BindGroupLayout,
+    pub prefilter: BindGroupLayout,
+    pub clusters: BindGroupLayout,
+    pub bloom: BindGroupLayout,
+    pub develop: BindGroupLayout,
+    pub develop_draft: BindGroupLayout,
+    pub mask: BindGroupLayout,
 }
 
 impl Layouts {
     pub fn new(device: &wgpu::Device) -> Self {
-        let layout = |types: &[BindingType]| {
-            let visibility = wgpu::ShaderStages::VERTEX_FRAGMENT;
-            let entry = |(binding, &ty)| wgpu::BindGroupLayoutEntry { binding, visibility, ty, count: None };
-            let entries: Vec<_> = (0..).zip(types).map(entry).collect();
+        let layout = |visibility, types: &[(u32, BindingType)]| {
+            let entry = |&(binding, ty)| wgpu::BindGroupLayoutEntry { binding, visibility, ty, count: None };
+            let entries: Vec<_> = types.iter().map(entry).collect();
             device.create_bind_group_layout(&wgpu::BindGroupLayoutDescriptor { label: None, entries: &entries })
         };
-        let sampled = |sample_type, sampler| {
-            let view_dimension = wgpu::TextureViewDimension::D2;
-            let texture = BindingType::Texture { sample_type, view_dimension, multisampled: false };
-            layout(&[texture, BindingType::Sampler(sampler)])
+        let buffer = |ty| BindingType::Buffer { ty, has_dynamic_offset: false, min_binding_size: None };
+        let uniform = buffer(BufferBindingType::Uniform);
+        let [table, marks] = [true, false].map(|read_only| buffer(BufferBindingType::Storage { read_only }));
+        let view_dimension = TextureViewDimension::D2;
+        let [image, samples] = [false, true].map(|multisampled| {
+            let sample_type = TextureSampleType::Float { filterable: !multisampled };
+            BindingType::Texture { sample_type, view_dimension, multisampled }
+        });
+        let [light, picture] = [COLOR, PICTURE].map(|format| BindingType::StorageTexture {
+            access: wgpu::StorageTextureAccess::WriteOnly,
+            format,
+            view_dimension,
+        });
+        let shadows = BindingType::Texture {
+            sample_type: TextureSampleType::Depth,
+            view_dimension: TextureViewDimension::D2Array,
+            multisampled: false,
         };
-        let ty = wgpu::BufferBindingType::Uniform;
+        let [filter, compare] =
+            [SamplerBindingType::Filtering, SamplerBindingType::Comparison].map(BindingType::Sampler);
+        let (drawing, computing) = (ShaderStages::VERTEX_FRAGMENT, ShaderStages::COMPUTE);
+        let lighting = [uniform, table, image, filter, table, image, shadows, compare];
         Self {
-            view: layout(&[BindingType::Buffer { ty, has_dynamic_offset: false, min_binding_size: None }]),
-            lighting: sampled(TextureSampleType::Depth, SamplerBindingType::Comparison),
-            mask: sampled(TextureSampleType::Float { filterable: true }, SamplerBindingType::Filtering),
+            view: layout(drawing | computing, &[(0, uniform)]),
+            lighting: layout(drawing, &(0..).zip(lighting).collect::<Vec<_>>()),
+            lights: layout(drawing | computing, &[(0, uniform)]),
+            prefilter: layout(computing, &[(0, uniform), (2, image), (3, filter), (4, light)]),
+            clusters: layout(computing, &[(0, uniform), (1, table), (4, marks)]),
+            bloom: layout(computing, &[(1, samples), (2, image), (3, image), (4, filter), (5, light)]),
+            develop: layout(computing, &[(1, samples), (2, image), (3, image), (4, filter), (6, picture)]),
+            develop_draft: layout(drawing, &[(2, image), (3, image)]),
+            mask: layout(drawing, &[(0, image), (1, filter)]),
         }
+    }
+}
+
+pub fn group<const N: usize>(
+    device: &wgpu::Device,
+    layout: &BindGroupLayout,
+    resources: [(u32, BindingResource); N],
+) -> wgpu::BindGroup {
+    let entries = resources.map(|(binding, resource)| wgpu::BindGroupEntry { binding, resource });
+    device.create_bind_group(&wgpu::BindGroupDescriptor { label: None, layout, entries: &entries })
+}
+
+/// A buffer that the queue writes.
+pub fn buffer(device: &wgpu::Device, label: &str, size: usize, usage: wgpu::BufferUsages) -> wgpu::Buffer {
+    let (size, usage) = (size as u64, usage | wgpu::BufferUsages::COPY_DST);
+    device.create_buffer(&wgpu::BufferDescriptor { label: Some(label), size, usage, mapped_at_creation: false })
+}
+
+/// Clamped at the edges.
+pub fn bilinear() -> wgpu::SamplerDescriptor<'static> {
+    wgpu::SamplerDescriptor {
+        mag_filter: wgpu::FilterMode::Linear,
+        min_filter: wgpu::FilterMode::Linear,
+        ..Default::default()
     }
 }

@@ -5,12 +5,19 @@
 
 mod bounds;
 mod camera;
+mod cascades;
 mod curves;
 mod draws;
+mod film;
+mod lamps;
 mod layer_pipelines;
 mod layers;
 mod layouts;
+mod light_pipelines;
+mod lighting;
+mod lights;
 mod meshes;
+mod panorama;
 mod pick;
 mod pipelines;
 mod renderer;

@@ -14,15 +14,14 @@ use wgpu::{CompareFunction, RenderPipeline};
 
 const SURFACE: &str = "render/surface.wgsl";
 const STRAND: &str = "render/strand.wgsl";
-const BACKGROUND: &str = "render/background.wgsl";
 const SILHOUETTE: &str = "render/silhouette.wgsl";
 const LAYERS: &str = "render/layers.wgsl";
-const OUTLINE: &str = "render/outline.wgsl";
 
 /// Checks that the render shaders compile and fit the renderer. Needs no GPU.
 pub fn check_shaders(sources: &ShaderSources) -> Result<(), Diagnostic> {
-    [SURFACE, STRAND, BACKGROUND, SILHOUETTE, LAYERS, OUTLINE]
+    [SURFACE, STRAND, SILHOUETTE, LAYERS]
         .into_iter()
+        .chain(super::light_pipelines::SHADERS)
         .try_for_each(|name| shader::compile(name, sources).map(drop))
 }
 
@@ -32,7 +31,6 @@ pub struct Lit {
     pub strand: RenderPipeline,
     pub ground: RenderPipeline,
     pub grid: RenderPipeline,
-    pub sky: RenderPipeline,
 }
 
 pub struct Pipelines {
@@ -42,7 +40,6 @@ pub struct Pipelines {
     pub strand_shadow: RenderPipeline,
     pub id: RenderPipeline,
     pub mask: RenderPipeline,
-    pub outline: RenderPipeline,
     pub layers: LayerPipelines,
 }
 
@@ -53,13 +50,11 @@ impl Pipelines {
             let module = gpu.checked(|| shader::module(gpu, name, compiled)).map_err(|cause| refused(name, &cause))?;
             Ok::<_, Diagnostic>((name, module))
         };
-        let (surface, strand, background) = (load(SURFACE)?, load(STRAND)?, load(BACKGROUND)?);
-        let (silhouette, outline) = (load(SILHOUETTE)?, load(OUTLINE)?);
+        let (surface, strand, silhouette) = (load(SURFACE)?, load(STRAND)?, load(SILHOUETTE)?);
         let unlit = Recipe {
             shader: &silhouette,
             groups: &[Some(&layouts.view)],
             vertex: "from_eye",
-            meshes: true,
             cull_mode: None,
             fragment: None,
             depth: Some(CompareFunction::GreaterEqual),
@@ -69,18 +64,14 @@ impl Pipelines {
             let groups = &[Some(&layouts.view), Some(&layouts.lighting)];
             let base = Recipe { shader: &surface, groups, vertex: "place", samples: quality.samples(), ..unlit };
             let culled = Recipe { cull_mode: Some(wgpu::Face::Back), ..base };
-            let sky = Recipe { shader: &background, vertex: "cover", meshes: false, ..base };
             Ok::<_, Diagnostic>(Lit {
                 single_sided: culled.shading("shade_surface", COLOR, None).build(gpu)?,
                 double_sided: base.shading("shade_surface", COLOR, None).build(gpu)?,
                 strand: Recipe { shader: &strand, ..culled }.shading("shade_strand", COLOR, None).build(gpu)?,
                 ground: culled.shading("shade_ground", COLOR, None).build(gpu)?,
                 grid: base.shading("shade_grid", COLOR, Some(wgpu::BlendState::ALPHA_BLENDING)).build(gpu)?,
-                sky: sky.shading("shade_sky", COLOR, None).build(gpu)?,
             })
         };
-        let groups = &[Some(&layouts.view), Some(&layouts.mask)];
-        let overlay = Recipe { shader: &outline, groups, vertex: "cover", meshes: false, depth: None, ..unlit };
         let shadow = Recipe { vertex: "from_sun", depth: Some(CompareFunction::Less), ..unlit };
         let (_, layers) = load(LAYERS)?;
         let layers = gpu.checked(|| LayerPipelines::new(&gpu.device, &layouts.view, &layers));
@@ -91,7 +82,6 @@ impl Pipelines {
             strand_shadow: Recipe { shader: &strand, ..shadow }.build(gpu)?,
             id: unlit.shading("identify", ID, None).build(gpu)?,
             mask: Recipe { depth: None, ..unlit }.shading("mark", MASK, None).build(gpu)?,
-            outline: overlay.shading("trace", COLOR, Some(wgpu::BlendState::ALPHA_BLENDING)).build(gpu)?,
         })
     }
 }
@@ -102,8 +92,6 @@ struct Recipe<'a> {
     shader: &'a (&'a str, wgpu::ShaderModule),
     groups: &'a [Option<&'a wgpu::BindGroupLayout>],
     vertex: &'a str,
-    /// Whether it draws instances of meshes, and not one triangle over the screen.
-    meshes: bool,
     cull_mode: Option<wgpu::Face>,
     fragment: Option<(&'a str, wgpu::TextureFormat, Option<wgpu::BlendState>)>,
     depth: Option<CompareFunction>,
@@ -149,12 +137,12 @@ impl<'a> Recipe<'a> {
                 module,
                 entry_point: Some(self.vertex),
                 compilation_options: Default::default(),
-                buffers: if self.meshes { &buffers } else { &[] },
+                buffers: &buffers,
             },
             primitive: wgpu::PrimitiveState { cull_mode: self.cull_mode, ..Default::default() },
             depth_stencil: self.depth.map(|compare| wgpu::DepthStencilState {
                 format: DEPTH,
-                depth_write_enabled: Some(self.meshes && !matches!(self.fragment, Some((.., Some(_))))),
+                depth_write_enabled: Some(!matches!(self.fragment, Some((.., Some(_))))),
                 depth_compare: Some(compare),
                 stencil: Default::default(),
                 bias: Default::default(),
@@ -173,7 +161,7 @@ impl<'a> Recipe<'a> {
     }
 }
 
-fn refused(name: &str, cause: &str) -> Diagnostic {
+pub fn refused(name: &str, cause: &str) -> Diagnostic {
     let remedy = "undo the last edit to this shader, or to one that it imports";
     Diagnostic::error(format!("the GPU refused this shader: {cause}"), remedy).in_file(name)
 }

@@ -1,13 +1,17 @@
-//! The passes of a picture: the sun's depth, the lit scene, the selection's outline; and the pass that picks.
+//! The passes of a picture: the sun's depth, the lit scene, the editor's layers, the tone curve and the selection's
+//! outline; and the pass that picks.
 
 use super::draws::{Draw, Draws};
+use super::film::Film;
 use super::layers::{LayerTables, Layers};
 use super::layouts::Layouts;
+use super::light_pipelines::LightPipelines;
+use super::lighting::Lighting;
 use super::meshes::Meshes;
 use super::pipelines::Pipelines;
 use super::shapes::Shapes;
-use super::targets::{self, Targets};
-use super::view::View;
+use super::targets::{self, Targets, begin, cleared};
+use super::view::{View, Views};
 use super::{Camera, Pick, Quality};
 use crate::sim::Frame;
 use crate::sources::ShaderSources;
@@ -60,10 +64,13 @@ pub struct Renderer {
     pub(super) gpu: Gpu,
     layouts: Layouts,
     pipelines: Pipelines,
+    light_pipelines: LightPipelines,
+    views: Views,
+    pub(super) lighting: Lighting,
     shapes: Shapes,
     meshes: Meshes,
     layer_tables: LayerTables,
-    targets: Option<Targets>,
+    targets: Option<(Targets, Film)>,
 }
 
 impl Renderer {
@@ -73,6 +80,9 @@ impl Renderer {
         let pipelines = Pipelines::build(gpu, &layouts, shaders)?;
         Ok(Self {
             gpu: gpu.clone(),
+            light_pipelines: LightPipelines::build(gpu, &layouts, shaders)?,
+            views: Views::new(&gpu.device, &layouts),
+            lighting: Lighting::new(&gpu.device, &layouts),
             layouts,
             pipelines,
             shapes: Shapes::new(&gpu.device),
@@ -85,45 +95,64 @@ impl Renderer {
     /// Submits the drawing, and returns the texture that will hold it: RGBA8 with sRGB values, until the next call.
     pub fn draw(&mut self, frame: &Frame, shot: &Shot) -> wgpu::TextureView {
         let device = &self.gpu.device;
-        let view = self.bind(&View::new(&frame.world, shot));
-        self.targets.take_if(|targets| (targets.size, targets.quality) != (shot.size, shot.quality));
-        let targets = self.targets.get_or_insert_with(|| Targets::new(device, &self.layouts, shot.size, shot.quality));
+        let (settings, view) = (&frame.world.settings, &self.views.groups[0]);
+        self.targets.take_if(|(targets, _)| (targets.size, targets.quality) != (shot.size, shot.quality));
+        let (targets, film) = self.targets.get_or_insert_with(|| {
+            let targets = Targets::new(device, &self.layouts, shot.size, shot.quality);
+            let film = Film::new(device, &self.layouts, &targets);
+            (targets, film)
+        });
         self.meshes.free_unused();
         let draws = Draws::new(device, (&self.shapes, &self.meshes), frame, shot, SEEN_WIDTH);
         let mut encoder = device.create_command_encoder(&Default::default());
 
-        let mut pass = begin(&mut encoder, &view, None, Some((&targets.shadow, 1.0, StoreOp::Store)));
-        draws.record(&mut pass, &self.pipelines.shadow, |draw| !draw.is_ground() && !draw.is_strand());
-        draws.record(&mut pass, &self.pipelines.strand_shadow, Draw::is_strand);
+        let seen = View::new(&frame.world, shot);
+        let mut pass = encoder.begin_compute_pass(&Default::default());
+        pass.set_bind_group(0, view, &[]);
+        let tools = (&self.gpu, &self.layouts, &self.light_pipelines);
+        let lighting = self.lighting.prepare(tools, &mut pass, (&frame.world, shot, &seen));
         drop(pass);
+        self.views.write(&self.gpu, &seen, &lighting.cascades);
 
-        let mut color = cleared(&targets.picture);
-        if let Some(multisampled) = &targets.multisampled {
-            (color.view, color.resolve_target, color.ops.store) = (multisampled, Some(color.view), StoreOp::Discard);
+        for (map, view) in lighting.maps.iter().zip(&self.views.groups) {
+            let mut pass = begin(&mut encoder, view, None, Some((map, LoadOp::Clear(1.0), StoreOp::Store)));
+            draws.record(&mut pass, &self.pipelines.shadow, |draw| !draw.is_ground() && !draw.is_strand());
+            draws.record(&mut pass, &self.pipelines.strand_shadow, Draw::is_strand);
         }
+
+        let has_layers = shot.layers != Layers::default();
+        let depth = (&targets.depth, LoadOp::Clear(0.0), if has_layers { StoreOp::Store } else { StoreOp::Discard });
         let lit = &self.pipelines.lit[shot.quality as usize];
-        let mut pass = begin(&mut encoder, &view, Some(color), Some((&targets.depth, 0.0, StoreOp::Discard)));
-        pass.set_bind_group(1, &targets.shadow_group, &[]);
+        let mut pass = begin(&mut encoder, view, Some(cleared(&targets.light)), Some(depth));
+        pass.set_bind_group(1, &lighting.group, &[]);
         // Roughly front to back, so that little is shaded twice.
         draws.record(&mut pass, &lit.strand, Draw::is_strand);
         draws.record(&mut pass, &lit.double_sided, |draw| draw.double_sided);
         draws.record(&mut pass, &lit.single_sided, |draw| !draw.double_sided && !draw.is_ground() && !draw.is_strand());
         draws.record(&mut pass, &lit.ground, Draw::is_ground);
-        pass.set_pipeline(&lit.sky);
-        pass.draw(0..3, 0..1);
+        self.light_pipelines.record_background(&mut pass, &settings.sky, shot.quality);
         draws.record_grid(&mut pass, &lit.grid);
-        self.layer_tables.record(device, &mut pass, &self.pipelines.layers, (frame, shot));
         drop(pass);
+
+        let layers = has_layers.then(|| {
+            let (layers, color) = targets.layers(device);
+            let mut pass =
+                begin(&mut encoder, view, Some(color), Some((&targets.depth, LoadOp::Load, StoreOp::Discard)));
+            self.layer_tables.record(device, &mut pass, &self.pipelines.layers, (frame, shot));
+            layers
+        });
+        let tools = (device, &self.layouts, &self.light_pipelines);
+        film.develop(tools, &mut encoder, (targets, layers), &self.lighting.lights, settings.bloom > 0.0);
 
         let outlined = |draw: &Draw| draw.selected && !draw.is_ground();
         if draws.list.iter().any(outlined) {
-            let mut pass = begin(&mut encoder, &view, Some(cleared(&targets.mask)), None);
+            let mut pass = begin(&mut encoder, view, Some(cleared(&targets.mask)), None);
             draws.record(&mut pass, &self.pipelines.mask, outlined);
             drop(pass);
             let mut color = cleared(&targets.picture);
             color.ops.load = LoadOp::Load;
-            let mut pass = begin(&mut encoder, &view, Some(color), None);
-            pass.set_pipeline(&self.pipelines.outline);
+            let mut pass = begin(&mut encoder, view, Some(color), None);
+            pass.set_pipeline(&self.light_pipelines.outline);
             pass.set_bind_group(1, &targets.mask_group, &[]);
             pass.draw(0..3, 0..1);
         }
@@ -151,8 +180,12 @@ impl Renderer {
         let depth = targets::attachment(device, targets::DEPTH, size, 1, wgpu::TextureUsages::empty());
         let draws = Draws::new(device, (&self.shapes, &self.meshes), frame, shot, PICKED_WIDTH);
         let mut encoder = device.create_command_encoder(&Default::default());
-        let mut pass =
-            begin(&mut encoder, &self.bind(&view), Some(cleared(&id)), Some((&depth, 0.0, StoreOp::Discard)));
+        let mut pass = begin(
+            &mut encoder,
+            &self.bind(&view),
+            Some(cleared(&id)),
+            Some((&depth, LoadOp::Clear(0.0), StoreOp::Discard)),
+        );
         draws.record(&mut pass, &self.pipelines.id, |_| true);
         drop(pass);
         let (answer, _) = targets::copy_out(device, &mut encoder, id.texture());
@@ -173,28 +206,4 @@ impl Renderer {
             entries: &[wgpu::BindGroupEntry { binding: 0, resource: buffer.as_entire_binding() }],
         })
     }
-}
-
-fn cleared(view: &wgpu::TextureView) -> wgpu::RenderPassColorAttachment<'_> {
-    wgpu::RenderPassColorAttachment { view, depth_slice: None, resolve_target: None, ops: Default::default() }
-}
-
-/// Starts a pass. `depth` is the attachment, the value that it is cleared to, and whether it is kept.
-fn begin<'a>(
-    encoder: &'a mut wgpu::CommandEncoder,
-    view: &wgpu::BindGroup,
-    color: Option<wgpu::RenderPassColorAttachment>,
-    depth: Option<(&wgpu::TextureView, f32, StoreOp)>,
-) -> wgpu::RenderPass<'a> {
-    let mut pass = encoder.begin_render_pass(&wgpu::RenderPassDescriptor {
-        color_attachments: color.map(Some).as_slice(),
-        depth_stencil_attachment: depth.map(|(view, farthest, store)| wgpu::RenderPassDepthStencilAttachment {
-            view,
-            depth_ops: Some(wgpu::Operations { load: LoadOp::Clear(farthest), store }),
-            stencil_ops: None,
-        }),
-        ..Default::default()
-    });
-    pass.set_bind_group(0, view, &[]);
-    pass
 }

@@ -35,7 +35,7 @@ impl Renderer {
             gpu.submit([encoder.finish()]);
             copy
         });
-        let (buffer, stride) = drawn.map_err(cannot)?;
+        let (buffer, stride) = drawn.inspect_err(|_| self.lighting.forget_sky()).map_err(cannot)?;
         let padded = gpu.read::<u8>(&buffer, buffer.size())?;
         Ok(padded.chunks(stride as usize).flat_map(|row| &row[..width as usize * 4]).copied().collect())
     }

@@ -1,17 +1,22 @@
-//! The textures that a picture is drawn into, for one size and quality.
+//! The textures that a picture is drawn into, for one size and quality, and the passes that write textures.
 
-use super::layouts::Layouts;
-use wgpu::{TextureFormat, TextureUsages};
+use super::layouts::{self, Layouts};
+use std::sync::OnceLock;
+use wgpu::{BindingResource, LoadOp, StoreOp, TextureFormat, TextureUsages};
 
-/// Holds sRGB values, which the shaders encode themselves: edges are then smoothed as the eye sees them.
-pub const COLOR: TextureFormat = TextureFormat::Rgba8Unorm;
+/// Linear light, exposed but not yet tone-mapped.
+pub const COLOR: TextureFormat = TextureFormat::Rgba16Float;
+/// Holds sRGB values, which the shaders encode themselves.
+pub const PICTURE: TextureFormat = TextureFormat::Rgba8Unorm;
 pub const DEPTH: TextureFormat = TextureFormat::Depth32Float;
 pub const MASK: TextureFormat = TextureFormat::R8Unorm;
 pub const ID: TextureFormat = TextureFormat::Rgba32Uint;
+/// For a texture that one compute pass writes and a later pass reads.
+pub const COMPUTED: TextureUsages = TextureUsages::STORAGE_BINDING.union(TextureUsages::TEXTURE_BINDING);
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Quality {
-    /// For moving pictures on a software driver: no anti-aliasing, and coarser shadows.
+    /// For moving pictures on a software driver: no anti-aliasing or bloom, and coarser shadows.
     Draft,
     Full,
 }
@@ -20,58 +25,83 @@ impl Quality {
     pub(super) fn samples(self) -> u32 {
         if self == Self::Full { 4 } else { 1 }
     }
-
-    pub(super) fn shadow_size(self) -> u32 {
-        if self == Self::Full { 2048 } else { 768 }
-    }
-
-    pub(super) fn shadow_taps(self) -> u32 {
-        if self == Self::Full { 5 } else { 1 }
-    }
 }
 
 pub struct Targets {
     pub size: (u32, u32),
     pub quality: Quality,
     pub picture: wgpu::TextureView,
-    pub multisampled: Option<wgpu::TextureView>,
+    /// What the lit pass draws, with every sample kept.
+    pub light: wgpu::TextureView,
     pub depth: wgpu::TextureView,
-    pub shadow: wgpu::TextureView,
-    pub shadow_group: wgpu::BindGroup,
     pub mask: wgpu::TextureView,
     pub mask_group: wgpu::BindGroup,
+    /// The editor's layers, and their samples if a pixel has several. Made when first needed.
+    layers: OnceLock<(wgpu::TextureView, Option<wgpu::TextureView>)>,
 }
 
 impl Targets {
     pub fn new(device: &wgpu::Device, layouts: &Layouts, size: (u32, u32), quality: Quality) -> Self {
-        let sampled = |layout, texture, compare| {
-            let sampler = device.create_sampler(&wgpu::SamplerDescriptor {
-                mag_filter: wgpu::FilterMode::Linear,
-                min_filter: wgpu::FilterMode::Linear,
-                compare,
-                ..Default::default()
-            });
-            let entries = &[
-                wgpu::BindGroupEntry { binding: 0, resource: wgpu::BindingResource::TextureView(texture) },
-                wgpu::BindGroupEntry { binding: 1, resource: wgpu::BindingResource::Sampler(&sampler) },
-            ];
-            device.create_bind_group(&wgpu::BindGroupDescriptor { label: None, layout, entries })
-        };
-        let (samples, shadow_size) = (quality.samples(), quality.shadow_size());
-        let shadow = attachment(device, DEPTH, (shadow_size, shadow_size), 1, TextureUsages::TEXTURE_BINDING);
         let mask = attachment(device, MASK, size, 1, TextureUsages::TEXTURE_BINDING);
+        let sampler = device.create_sampler(&layouts::bilinear());
+        let resources = [(0, BindingResource::TextureView(&mask)), (1, BindingResource::Sampler(&sampler))];
         Self {
             size,
             quality,
-            picture: attachment(device, COLOR, size, 1, TextureUsages::TEXTURE_BINDING | TextureUsages::COPY_SRC),
-            multisampled: (samples > 1).then(|| attachment(device, COLOR, size, samples, TextureUsages::empty())),
-            depth: attachment(device, DEPTH, size, samples, TextureUsages::empty()),
-            shadow_group: sampled(&layouts.lighting, &shadow, Some(wgpu::CompareFunction::LessEqual)),
-            mask_group: sampled(&layouts.mask, &mask, None),
-            shadow,
+            picture: attachment(device, PICTURE, size, 1, COMPUTED | TextureUsages::COPY_SRC),
+            light: attachment(device, COLOR, size, quality.samples(), TextureUsages::TEXTURE_BINDING),
+            depth: attachment(device, DEPTH, size, quality.samples(), TextureUsages::empty()),
+            mask_group: layouts::group(device, &layouts.mask, resources),
             mask,
+            layers: OnceLock::new(),
         }
     }
+
+    /// The texture that will hold the editor's layers, and the attachment that draws them.
+    pub fn layers(&self, device: &wgpu::Device) -> (&wgpu::TextureView, wgpu::RenderPassColorAttachment<'_>) {
+        let (layers, multisampled) = self.layers.get_or_init(|| {
+            let samples = self.quality.samples();
+            let multisampled = || attachment(device, PICTURE, self.size, samples, TextureUsages::empty());
+            (
+                attachment(device, PICTURE, self.size, 1, TextureUsages::TEXTURE_BINDING),
+                (samples > 1).then(multisampled),
+            )
+        });
+        let mut color = cleared(layers);
+        if let Some(multisampled) = multisampled {
+            (color.view, color.resolve_target, color.ops.store) = (multisampled, Some(layers), StoreOp::Discard);
+        }
+        (layers, color)
+    }
+}
+
+pub fn cleared(view: &wgpu::TextureView) -> wgpu::RenderPassColorAttachment<'_> {
+    wgpu::RenderPassColorAttachment { view, depth_slice: None, resolve_target: None, ops: Default::default() }
+}
+
+/// Starts a pass with group 0 bound. `depth` is the attachment, how it starts, and whether it is kept.
+pub fn begin<'a>(
+    encoder: &'a mut wgpu::CommandEncoder,
+    first_group: &wgpu::BindGroup,
+    color: Option<wgpu::RenderPassColorAttachment>,
+    depth: Option<(&wgpu::TextureView, LoadOp<f32>, StoreOp)>,
+) -> wgpu::RenderPass<'a> {
+    let mut pass = encoder.begin_render_pass(&wgpu::RenderPassDescriptor {
+        color_attachments: color.map(Some).as_slice(),
+        depth_stencil_attachment: depth.map(|(view, load, store)| wgpu::RenderPassDepthStencilAttachment {
+            view,
+            depth_ops: Some(wgpu::Operations { load, store }),
+            stencil_ops: None,
+        }),
+        ..Default::default()
+    });
+    pass.set_bind_group(0, first_group, &[]);
+    pass
+}
+
+/// Runs a thread for each texel, in workgroups of 8 by 8.
+pub fn dispatch_over(pass: &mut wgpu::ComputePass, output: &wgpu::TextureView) {
+    pass.dispatch_workgroups(output.texture().width().div_ceil(8), output.texture().height().div_ceil(8), 1);
 }
 
 pub fn attachment(

@@ -37,6 +37,8 @@ spec! {
         sun: Sun = Sun::default();
         /// Brightens the picture; each stop doubles the light.
         exposure: f32 = 0.0 => unit("stops"), valid(-30.0..=30.0), slider(-4.0, 4.0);
+        /// The glow around lanterns and other very bright things.
+        bloom: f32 = 1.0 => amount(4.0);
         /// Rhai files, run in this order.
         scripts: Vec<String> = Vec::new() => names(Referent::File(&["rhai"]));
         /// A folder of shaders that take the place of the built-in ones.

@@ -1,0 +1,31 @@
+// The layout of the texture that holds the filtered sky: a row of square tiles, each an octahedral map of the sphere.
+// The middles of a tile's outer texels lie on its edge, so that filtering meets no seam and no neighbour.
+
+// Tiles 0 to 4 are the sky as reflected at a roughness of 0.2, 0.4, and so on to 1.
+const GLOSSY_TILES = 5u;
+// What a matt white surface gives back.
+const MATT_TILE = 5u;
+// Not a map, but the shares of light that the lobes reflect, by the root of the cosine to the eye and by roughness.
+const ALBEDO_TILE = 6u;
+
+// The left edge and the width of a tile, in heights of the texture.
+fn tile_span(tile: u32) -> vec2f {
+    let left = select(1.0 + 0.25 * f32(tile), f32(tile), tile < 2u);
+    return vec2f(left, select(select(0.25, 0.5, tile == 1u || tile == ALBEDO_TILE), 1.0, tile == 0u));
+}
+
+fn folded(point: vec2f) -> vec2f {
+    return (1.0 - abs(point.yx)) * select(vec2f(-1.0), vec2f(1.0), point >= vec2f(0.0));
+}
+
+fn square_from_direction(direction: vec3f) -> vec2f {
+    let point = direction.xz / max(dot(abs(direction), vec3f(1.0)), 1e-9);
+    return 0.5 + 0.5 * select(point, folded(point), direction.y < 0.0);
+}
+
+fn direction_from_square(square: vec2f) -> vec3f {
+    let point = 2.0 * square - 1.0;
+    let height = 1.0 - abs(point.x) - abs(point.y);
+    let flat = select(point, folded(point), height < 0.0);
+    return normalize(vec3f(flat.x, height, flat.y));
+}
