@@ -176,8 +176,10 @@ fn pins_follow_another_entity_until_released() {
         pins: [(min: (-1, 0, 0), max: (-1, 0, 0)), (min: (1, 0, 0), max: (1, 0, 0), to: \"hook\")]";
     let hook = |position| format!("(name: \"hook\", position: {position})");
     let mut run = Run::new(&scene("", "", fields, &hook("(1, 0, 0)")));
-    run.save(&scene("", "", fields, &hook("(0.2, 1, 0)")));
-    assert!((run.vector("cloth", "max").y - 1.0).abs() < 1e-4, "that pin jumped with the hook");
+    // Before the first tick, an edit lays the cloth as the scene would load.
+    run.ticks(1).save(&scene("", "", fields, &hook("(0.2, 1, 0)")));
+    let top = run.vector("cloth", "max");
+    assert!((top.y - 1.0).abs() < 1e-4, "that pin jumps with the hook, but the top is at {top}");
     run.ticks(600);
     assert_near(run.vector("cloth", "pin_force").y, -0.4 * 9.81, 0.02);
     run.apply(Input::ReleasePins { entity: "cloth".into() }).ticks(60);
