@@ -10,10 +10,13 @@ mod shapes;
 mod surface;
 mod winding;
 
+pub(crate) use import::embedded_image;
 pub use import::import;
 pub use lattice::Lattice;
 
+use crate::scene::Material;
 use glam::{DVec3, Vec2, Vec3};
+use std::ops::Range;
 
 #[derive(Clone, Debug, Default, PartialEq)]
 pub struct Mesh {
@@ -23,6 +26,16 @@ pub struct Mesh {
     pub vertices: Vec<MeshVertex>,
     /// Into `vertices`. None is degenerate or repeated. They are anticlockwise, and wound alike where that can be.
     pub triangles: Vec<[u32; 3]>,
+    /// Cover the triangles in order. There are none if its file gives it no material.
+    pub parts: Vec<MeshPart>,
+}
+
+/// A run of triangles that look alike.
+#[derive(Clone, Debug, PartialEq)]
+pub struct MeshPart {
+    pub triangles: Range<u32>,
+    /// Its textures are named from the scene's folder.
+    pub material: Option<Material>,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -41,6 +54,11 @@ impl Mesh {
     /// The triangles, as indices into `positions`.
     pub fn faces(&self) -> impl Iterator<Item = [u32; 3]> + '_ {
         self.triangles.iter().map(|triangle| triangle.map(|vertex| self.vertices[vertex as usize].position))
+    }
+
+    /// That of the part with the most triangles.
+    pub fn main_material(&self) -> Option<&Material> {
+        self.parts.iter().rev().max_by_key(|part| part.triangles.len())?.material.as_ref()
     }
 
     pub fn area(&self) -> f32 {

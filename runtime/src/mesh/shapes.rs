@@ -128,7 +128,12 @@ impl Builder {
         let mut corners = Vec::new();
         for (column, row) in (0..=rows).flat_map(|row| (0..=columns).map(move |column| (column, row))) {
             let (point, normal, uv) = at(column, row);
-            corners.push(Corner { position: self.surface.positions.len() as u32, normal: Some(normal), uv: Some(uv) });
+            corners.push(Corner {
+                position: self.surface.positions.len() as u32,
+                normal: Some(normal),
+                uv: Some(uv),
+                material: None,
+            });
             self.surface.positions.push(point);
         }
         for here in (0..rows).flat_map(|row| (0..columns).map(move |column| row * (columns + 1) + column)) {

@@ -1,6 +1,7 @@
 //! A mesh in the making, in which each corner of each triangle has its own normal and UV, or lacks them.
 
-use super::{Mesh, MeshVertex};
+use super::{Mesh, MeshPart, MeshVertex};
+use crate::scene::Material;
 use glam::{DVec3, Vec2, Vec3, vec2};
 use std::collections::BTreeMap;
 
@@ -14,6 +15,8 @@ pub struct Corner {
     pub position: u32,
     pub normal: Option<Vec3>,
     pub uv: Option<Vec2>,
+    /// Into the surface's materials, and the same all round a face.
+    pub material: Option<u32>,
 }
 
 pub type Face = [Corner; 3];
@@ -22,6 +25,7 @@ pub type Face = [Corner; 3];
 pub struct Surface {
     pub positions: Vec<Vec3>,
     pub faces: Vec<Face>,
+    pub materials: BTreeMap<u32, Material>,
 }
 
 /// The same for both directions of travel.
@@ -39,7 +43,7 @@ impl Corner {
     pub fn towards(self, other: Self, share: f32, position: u32) -> Self {
         let normal = self.normal.zip(other.normal).map(|(from, to)| from * (1.0 - share) + to * share);
         let uv = self.uv.zip(other.uv).map(|(from, to)| from * (1.0 - share) + to * share);
-        Self { position, normal: normal.and_then(Vec3::try_normalize), uv }
+        Self { position, normal: normal.and_then(Vec3::try_normalize), uv, material: self.material }
     }
 }
 
@@ -47,11 +51,12 @@ impl From<&Mesh> for Surface {
     fn from(mesh: &Mesh) -> Self {
         let corner = |vertex: u32| {
             let MeshVertex { position, normal, uv, .. } = mesh.vertices[vertex as usize];
-            Corner { position, normal: Some(normal), uv: Some(uv) }
+            Corner { position, normal: Some(normal), uv: Some(uv), material: None }
         };
         Self {
             positions: mesh.positions.clone(),
             faces: mesh.triangles.iter().map(|triangle| triangle.map(corner)).collect(),
+            materials: BTreeMap::new(),
         }
     }
 }
@@ -131,7 +136,7 @@ impl Surface {
         self.complete();
         let mut mesh = Mesh::default();
         let mut renumbered = vec![None; self.positions.len()];
-        let mut shared = BTreeMap::new();
+        let (mut shared, mut materials) = (BTreeMap::new(), Vec::new());
         for face in self.faces.iter().filter(|face| self.span(face) != DVec3::ZERO) {
             let (tangent, handedness) = self.tangent(face);
             let triangle = face.map(|corner| {
@@ -150,6 +155,13 @@ impl Surface {
                 vertex
             });
             mesh.triangles.push(triangle);
+            materials.push(face[0].material);
+        }
+        // Triangles keep their order, on which the simulation depends, so a material may have several runs.
+        for run in materials.chunk_by(|a, b| a == b).filter(|_| !self.materials.is_empty()) {
+            let start = mesh.parts.last().map_or(0, |part| part.triangles.end);
+            let material = run[0].and_then(|index| self.materials.get(&index)).cloned();
+            mesh.parts.push(MeshPart { triangles: start..start + run.len() as u32, material });
         }
         for MeshVertex { normal, tangent, .. } in &mut mesh.vertices {
             let flat = Some(tangent.reject_from_normalized(*normal)).filter(|flat| flat.length() > 1e-3);

@@ -1,6 +1,8 @@
-//! Gathers the files behind a scene's meshes. A saved file that will not do is passed over for its last good version.
+//! Gathers the files behind a scene's meshes and images. A saved file that will not do is passed over for its last
+//! good version.
 
 use super::folder::Folder;
+use super::images::ImageFiles;
 use super::look::Look;
 use crate::Diagnostic;
 use crate::assets::{Asset, AssetFiles};
@@ -12,6 +14,7 @@ pub struct MeshFiles {
     pub good: AssetFiles,
     /// The scene with the meshes of `good`. It keeps them in memory for the simulation to find.
     pub loaded: Scene,
+    pub images: ImageFiles,
     /// What was last on disk, which remembers why it was refused.
     tried: AssetFiles,
 }
@@ -49,11 +52,13 @@ impl MeshFiles {
                 }
             }
             let unplaced = |problem| vec![Refusal { entity: String::new(), path: Vec::new(), problem }];
-            match loaded
-                .and_then(|loaded| accept((files != self.good).then_some(&files)).map(|()| loaded).map_err(unplaced))
-            {
-                Ok(loaded) => {
-                    (self.good, self.loaded) = (files, loaded);
+            match loaded.and_then(|loaded| {
+                let mut all = files.clone();
+                let images = self.images.gather(&loaded, (&mut all, &self.good), (folder, look));
+                accept((all != self.good).then_some(&all)).map(|()| (all, loaded, images)).map_err(unplaced)
+            }) {
+                Ok(taken) => {
+                    (self.good, self.loaded, self.images) = taken;
                     break true;
                 }
                 Err(found) => refusals.extend(found),

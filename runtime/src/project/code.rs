@@ -2,7 +2,8 @@
 
 use super::Project;
 use crate::Sources;
-use crate::files::normalised;
+use crate::files::{normalised, plain};
+use crate::texture::is_canvas;
 use halyard_shaders::BUILT_IN;
 use std::collections::BTreeSet;
 use std::path::PathBuf;
@@ -26,7 +27,7 @@ pub enum Home {
 /// Made anew whenever the project looks at the disk, so a new one means that any of the files may have changed.
 #[derive(Debug, Default)]
 pub struct CodeFiles {
-    /// The scene's scripts in order, what they import, then shaders. Those that do not compile are there too.
+    /// The scene's scripts in order, what they import, canvas scripts, then shaders, whether or not they compile.
     pub files: Vec<CodeFile>,
     /// `None` while the scene has no file.
     pub folder: Option<PathBuf>,
@@ -41,7 +42,11 @@ impl CodeFiles {
             name: name.clone(),
             home: Home::BuiltIn(text.clone()),
         };
-        Self { files: sources.scripts.files.iter().chain(&sources.shaders).map(file).collect(), ..Self::default() }
+        let canvases =
+            sources.assets.iter().filter(|(name, _)| is_canvas(name) && !sources.scripts.files.contains_key(*name));
+        let canvases = canvases.map(|(name, script)| file((name, &plain(&String::from_utf8_lossy(script.bytes())))));
+        let files = sources.scripts.files.iter().map(file).chain(canvases).chain(sources.shaders.iter().map(file));
+        Self { files: files.collect(), ..Self::default() }
     }
 }
 
@@ -51,8 +56,9 @@ impl Project {
         let listed = self.document.scene.settings.scripts.iter().map(|written| normalised(written));
         let names = listed.chain(scripts.tried.files.keys().chain(scripts.good.files.keys()).cloned());
         let (mut seen, mut files) = (BTreeSet::new(), Vec::new());
+        let names = names.chain(self.document.files.images.scripts().into_iter().cloned());
         for name in names.filter(|name| seen.insert(name.clone())) {
-            let built_in = || Home::BuiltIn(scripts.tried.files.get(&name).cloned().unwrap_or_default());
+            let built_in = || Home::BuiltIn(folder.read(&name).ok().flatten().unwrap_or_default());
             let home = folder.path_of(&name).map_or_else(built_in, Home::Disk);
             files.push(CodeFile { shown: folder.shown(&name), name, home });
         }

@@ -119,6 +119,13 @@ impl Document {
         scene::warnings(&self.shown(), text, loaded.as_ref().unwrap_or(saved))
     }
 
+    fn image_warnings(&self) -> impl Iterator<Item = Diagnostic> {
+        self.files.images.warnings.iter().map(|(way, problem)| match problem.file {
+            Some(_) => problem.clone(),
+            None => self.blame(problem.clone(), way),
+        })
+    }
+
     /// Points a problem at a value in the scene file.
     pub fn blame(&self, problem: Diagnostic, path: &[Step]) -> Diagnostic {
         scene::point_at(problem.in_file(self.shown()), &self.text, path)
@@ -189,6 +196,9 @@ impl Document {
                 // The text has just been read, and saving looks again.
                 _ = self.catch_up_with_spelling();
             }
+        }
+        if is_taken {
+            look.problems.extend(self.image_warnings());
         }
         is_taken
     }

@@ -105,10 +105,12 @@ impl Project {
 
     pub(super) fn go_to(&mut self, scene: Arc<Scene>, accept: Accept) -> Result<(), Diagnostic> {
         let (old, names) = (self.document.scene.clone(), self.document.files.good.clone());
+        let images = self.document.files.images.names();
         self.document.go_to(scene, accept)?;
         let (old, new) = (&old.settings, &self.document.scene.settings);
         let names_other_files = (&old.scripts, &old.shaders) != (&new.scripts, &new.shaders)
-            || !names.keys().eq(self.document.files.good.keys());
+            || !names.keys().eq(self.document.files.good.keys())
+            || images != self.document.files.images.names();
         // Any edit may settle a clash with the saved scene.
         if let Some(watcher) = self.watcher.as_ref().filter(|_| names_other_files || !self.problems.is_empty()) {
             watcher.alarm_now();

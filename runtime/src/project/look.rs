@@ -39,6 +39,10 @@ impl Look {
         Self { is_trusting: true, ..Self::after(Lapses::new()) }
     }
 
+    pub fn is_trusting(&self) -> bool {
+        self.is_trusting
+    }
+
     pub fn depend_on(&mut self, folder: &Folder, name: &str) {
         self.paths.extend(folder.path_of(name));
     }

@@ -10,6 +10,7 @@ mod document;
 mod editing;
 mod folder;
 mod history;
+mod images;
 mod look;
 pub(crate) mod paths;
 mod saving;
@@ -39,7 +40,7 @@ use watcher::Watcher;
 /// Whoever runs the project, with the last word on each change.
 pub type Accept<'a> = &'a mut dyn FnMut(&Input) -> Result<(), Diagnostic>;
 
-/// A scene file with its scripts, shaders and meshes.
+/// A scene file with its scripts, shaders, meshes and images.
 pub struct Project {
     path: Option<PathBuf>,
     document: Document,

@@ -1,6 +1,7 @@
 //! Every place where a scene names a file. The meshes that it passes are unloaded, as a document's are.
 
 use crate::scene::{Entity, Scene, Settings};
+use crate::texture;
 use std::sync::Arc;
 
 type Visit<'a> = &'a mut dyn FnMut(&mut String);
@@ -11,7 +12,9 @@ pub fn of_scene(scene: &mut Scene, visit: Visit) {
 }
 
 pub fn of_settings(settings: &mut Settings, visit: Visit) {
-    settings.scripts.iter_mut().chain(&mut settings.shaders).for_each(visit);
+    settings.scripts.iter_mut().chain(&mut settings.shaders).for_each(&mut *visit);
+    settings.sky.image.iter_mut().for_each(|name| texture::visit_path(name, visit));
+    settings.materials.values_mut().for_each(|material| material.file_paths_mut(&mut *visit));
 }
 
 pub fn of_entity(entity: &mut Arc<Entity>, visit: Visit) {

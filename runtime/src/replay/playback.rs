@@ -103,7 +103,12 @@ impl Playback {
     pub fn frame(&mut self, copies_particles: bool) -> Frame {
         match self.showing() {
             Showing::Simulated => self.simulation.frame_with(copies_particles),
-            Showing::Recorded => self.recording.track.frame(self.played as u64, &self.simulation.world().assets),
+            Showing::Recorded => {
+                let simulated = self.simulation.world();
+                let mut frame = self.recording.track.frame(self.played as u64, &simulated.assets);
+                std::sync::Arc::make_mut(&mut frame.world).shelf = simulated.shelf.clone();
+                frame
+            }
         }
     }
 

@@ -29,7 +29,9 @@ impl Recording {
         let Sources { mut scene, scripts, shaders, assets } = sources;
         scene.settings.shaders = (self.allows_shaders && !shaders.is_empty()).then(|| SHADER_FOLDER.into());
         let mut files: Vec<_> = assets.iter().map(|(name, asset)| (name.clone(), &**asset.bytes())).collect();
-        files.extend(scripts.files.iter().map(|(name, text)| (name.clone(), text.as_bytes())));
+        // A canvas script may import what a scene's script does.
+        let own = scripts.files.iter().filter(|(name, _)| !assets.contains_key(*name));
+        files.extend(own.map(|(name, text)| (name.clone(), text.as_bytes())));
         files.extend(shaders.iter().map(|(name, text)| (format!("{SHADER_FOLDER}/{name}"), text.as_bytes())));
         // A script that was still empty is listed, but was never taken on.
         let empty = scene.settings.scripts.iter().filter(|name| !scripts.files.contains_key(*name));

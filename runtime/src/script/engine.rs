@@ -24,23 +24,7 @@ const MAX_EXPRESSION_DEPTH: usize = 4 * MAX_DEPTH;
 const STACK_BYTES: usize = 256 << 20;
 
 pub static ENGINE: LazyLock<Engine> = LazyLock::new(|| {
-    let mut engine = Engine::new_raw();
-    StandardPackage::new().register_into_engine(&mut engine);
-    engine
-        .set_max_operations(MAX_OPERATIONS)
-        .set_max_call_levels(MAX_DEPTH)
-        .set_max_expr_depths(MAX_EXPRESSION_DEPTH, MAX_EXPRESSION_DEPTH)
-        .set_max_string_size(MAX_STRING_BYTES)
-        .set_max_array_size(MAX_ITEMS)
-        .set_max_map_size(MAX_ITEMS)
-        .set_max_modules(1000)
-        // Both the optimiser and the fast operators would compute `**` with the platform's maths.
-        .set_optimization_level(OptimizationLevel::None)
-        .set_fast_operators(false)
-        .set_module_resolver(Imports)
-        .on_print(|text| with_call(|call| call.print(text)))
-        .on_debug(|text, _, _| with_call(|call| call.print(text)));
-    remove_escapes(&mut engine);
+    let mut engine = confined();
     register_assertions(&mut engine);
     maths::register(&mut engine);
     vector::register(&mut engine);
@@ -59,6 +43,28 @@ pub static ENGINE: LazyLock<Engine> = LazyLock::new(|| {
     trace::register(&mut engine);
     engine
 });
+
+/// The language with its limits, and nothing of a scene.
+pub fn confined() -> Engine {
+    let mut engine = Engine::new_raw();
+    StandardPackage::new().register_into_engine(&mut engine);
+    engine
+        .set_max_operations(MAX_OPERATIONS)
+        .set_max_call_levels(MAX_DEPTH)
+        .set_max_expr_depths(MAX_EXPRESSION_DEPTH, MAX_EXPRESSION_DEPTH)
+        .set_max_string_size(MAX_STRING_BYTES)
+        .set_max_array_size(MAX_ITEMS)
+        .set_max_map_size(MAX_ITEMS)
+        .set_max_modules(1000)
+        // Both the optimiser and the fast operators would compute `**` with the platform's maths.
+        .set_optimization_level(OptimizationLevel::None)
+        .set_fast_operators(false)
+        .set_module_resolver(Imports)
+        .on_print(|text| with_call(|call| call.print(text)))
+        .on_debug(|text, _, _| with_call(|call| call.print(text)));
+    remove_escapes(&mut engine);
+    engine
+}
 
 /// Runs `work` on a stack that holds the deepest calls, expressions and data that the limits allow, whatever the
 /// caller's thread has left.

@@ -5,7 +5,7 @@ use super::program::{File, Files};
 use super::trace::Trace;
 use crate::Diagnostic;
 use crate::diagnostic::closest;
-use rhai::{ASTFlags, Dynamic, EvalAltResult, Map, ParseError, ParseErrorType, Position, Stmt};
+use rhai::{ASTFlags, Dynamic, Engine, EvalAltResult, Map, ParseError, ParseErrorType, Position, Stmt};
 use std::any::TypeId;
 use std::collections::BTreeSet;
 
@@ -97,7 +97,13 @@ pub fn syntax(error: &ParseError, file: &str, text: &str) -> Diagnostic {
 }
 
 /// `retrace` runs the failed call again, for those errors whose position Rhai forgets.
-pub fn explain(error: &EvalAltResult, root: &str, files: &Files, retrace: impl FnOnce() -> Trace) -> Failure {
+pub fn explain(
+    engine: &Engine,
+    error: &EvalAltResult,
+    root: &str,
+    files: &Files,
+    retrace: impl FnOnce() -> Trace,
+) -> Failure {
     let (mut error, mut file) = (error, root);
     let mut at = (root.to_owned(), error.position());
     while let EvalAltResult::ErrorInFunctionCall(_, source, inner, _) | EvalAltResult::ErrorInModule(source, inner, _) =
@@ -118,10 +124,10 @@ pub fn explain(error: &EvalAltResult, root: &str, files: &Files, retrace: impl F
         at = endless.or(trace.last_statement()).map_or(at, |(file, position)| (file.to_string(), position));
     }
     let text = files.get(&at.0).map_or("", |file| &file.text);
-    Failure { problem: place(describe(error, &at.0, files), &at.0, text, at.1), is_limit }
+    Failure { problem: place(describe(engine, error, &at.0, files), &at.0, text, at.1), is_limit }
 }
 
-fn describe(error: &EvalAltResult, file: &str, files: &Files) -> Diagnostic {
+fn describe(engine: &Engine, error: &EvalAltResult, file: &str, files: &Files) -> Diagnostic {
     match error {
         EvalAltResult::ErrorRuntime(value, _) => value.clone().try_cast().unwrap_or_else(|| {
             Diagnostic::error(format!("the script threw: {value}"), "mend what led to this `throw`, or catch it")
@@ -135,7 +141,7 @@ fn describe(error: &EvalAltResult, file: &str, files: &Files) -> Diagnostic {
             "give the recursion a way to end, or write a loop",
         ),
         EvalAltResult::ErrorDataTooLarge(..) => too_large(),
-        EvalAltResult::ErrorFunctionNotFound(signature, _) => unknown_function(signature, files),
+        EvalAltResult::ErrorFunctionNotFound(signature, _) => unknown_function(engine, signature, files),
         EvalAltResult::ErrorVariableNotFound(name, _) => unknown_variable(name, files.get(file), &[]),
         EvalAltResult::ErrorUnboundThis(_) => Diagnostic::error(
             "there is no `this` here",
@@ -193,10 +199,10 @@ pub fn too_large() -> Diagnostic {
     )
 }
 
-fn unknown_function(signature: &str, files: &Files) -> Diagnostic {
+fn unknown_function(engine: &Engine, signature: &str, files: &Files) -> Diagnostic {
     let (path, arguments) = signature.split_once(" (").unwrap_or((signature, ")"));
     let name = path.rsplit("::").next().unwrap_or(path);
-    let built_in = ENGINE.collect_fn_metadata(None, |function| Some(function.metadata.name.to_string()), true);
+    let built_in = engine.collect_fn_metadata(None, |function| Some(function.metadata.name.to_string()), true);
     let written = files.values().flat_map(|file| file.ast.iter_fn_def()).map(|function| function.name.to_string());
     let known: BTreeSet<_> = written.chain(built_in).filter(|known| !known.contains('$')).collect();
     if known.contains(name) || !name.starts_with(char::is_alphabetic) {

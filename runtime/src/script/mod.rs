@@ -5,6 +5,7 @@
 
 mod actions;
 mod call;
+mod canvas;
 mod chance;
 mod easing;
 mod engine;
@@ -31,6 +32,8 @@ mod vector;
 mod world;
 
 pub use call::is_fault;
+pub(crate) use canvas::Drawing;
+pub use canvas::FORMS as CANVAS_FORMS;
 pub use keys::key_named;
 pub use params::{check_param, unasked_param};
 pub(crate) use program::imported_name;

@@ -129,7 +129,7 @@ impl Program {
         let (call, result) = run(&self.files);
         let explain = |error: Box<EvalAltResult>| {
             let retrace = || run(&Arc::new(trace::instrumented(&self.files))).0.trace;
-            errors::explain(&error, &self.root, &self.files, retrace)
+            errors::explain(&ENGINE, &error, &self.root, &self.files, retrace)
         };
         (call, result.map_err(explain))
     }

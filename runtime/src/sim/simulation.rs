@@ -250,6 +250,7 @@ impl Simulation {
                 return Err(Diagnostic::error(cause, entity.coarsening().1));
             }
         }
+        self.state.world.shelf.tidy(&files);
         Arc::make_mut(&mut self.state.world).assets = files;
         self.state.change_entities(&reloaded);
         self.state.adopt(scene);

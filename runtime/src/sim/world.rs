@@ -4,6 +4,7 @@ use super::TICKS_PER_SECOND;
 use super::wind::WindField;
 use crate::assets::AssetFiles;
 use crate::scene::{Entity, Pose, Settings, Wind};
+use crate::texture::Shelf;
 use glam::Vec3;
 use rapier3d::prelude::SharedShape;
 use serde::Serialize;
@@ -16,6 +17,8 @@ pub struct World {
     pub tick: u64,
     pub settings: Arc<Settings>,
     pub assets: Arc<AssetFiles>,
+    /// What has been made of the images among them.
+    pub shelf: Shelf,
     /// The wind in force: the scene's, as scripts have since changed it.
     pub wind: Wind,
     pub wind_field: WindField,

@@ -1,6 +1,15 @@
 //! Pictures in memory, from files or from canvas scripts. Nothing that is simulated depends on one.
 
-use crate::sim::World;
+mod decoding;
+mod loading;
+mod naming;
+mod shelf;
+
+pub(crate) use decoding::check_size;
+pub(crate) use loading::{Texture, is_canvas};
+pub(crate) use naming::{split, visit_path};
+pub use shelf::Shelf;
+
 use std::sync::{Arc, LazyLock};
 
 /// The files that can be a texture.
@@ -35,9 +44,8 @@ impl Image {
     }
 }
 
-impl World {
-    /// The same `Arc` for as long as the file is unchanged.
-    pub fn image(&self, _name: &str) -> Arc<Image> {
-        Image::placeholder()
-    }
+/// A linear value as an sRGB byte.
+pub(crate) fn encoded(linear: f32) -> u8 {
+    let share = if linear <= 0.003_130_8 { 12.92 * linear } else { 1.055 * libm::powf(linear, 1.0 / 2.4) - 0.055 };
+    (share * 255.0).round() as u8
 }

@@ -8,6 +8,7 @@ use base64::engine::{DecodePaddingMode, GeneralPurpose, GeneralPurposeConfig};
 use gltf_json::{Accessor, Buffer, Index, Mesh, Node, buffer};
 use percent_encoding::percent_decode_str;
 use serde::Deserialize;
+use serde_json::Value;
 use std::sync::Arc;
 
 /// A required extension whose name starts with one of these leaves the triangles readable.
@@ -20,7 +21,7 @@ const BASE64: GeneralPurpose = GeneralPurpose::new(
 
 pub type Buffers = Vec<Arc<[u8]>>;
 
-/// Only the parts that hold geometry, so that a fault in a material or an animation stops nothing.
+/// Only the parts that hold geometry have types, so that a fault in a material or an animation stops nothing.
 #[derive(Default, Deserialize)]
 #[serde(default, rename_all = "camelCase")]
 pub struct Document {
@@ -31,6 +32,9 @@ pub struct Document {
     pub nodes: Vec<Node>,
     pub scene: Option<usize>,
     pub scenes: Vec<Scene>,
+    pub materials: Value,
+    pub textures: Value,
+    pub images: Value,
     extensions_required: Vec<String>,
 }
 
@@ -67,7 +71,7 @@ pub fn open(bytes: &[u8], path: &str, read: &mut Read) -> Result<(Document, Buff
         buffers.push(match buffer.uri.as_deref() {
             // Any other buffer without a source is a placeholder that an extension would fill.
             None => attached.take().unwrap_or_default().into(),
-            Some(uri) => fetch(uri, path, read)?,
+            Some(uri) => fetch("buffer", uri, path, read)?,
         });
     }
     Ok((document, buffers))
@@ -90,18 +94,18 @@ fn chunks(bytes: &[u8]) -> Result<(&[u8], Option<&[u8]>), Diagnostic> {
     Ok((json, (second < word(8)?).then(|| chunk(second)).transpose()?))
 }
 
-fn fetch(uri: &str, path: &str, read: &mut Read) -> Result<Arc<[u8]>, Diagnostic> {
+pub fn fetch(noun: &str, uri: &str, path: &str, read: &mut Read) -> Result<Arc<[u8]>, Diagnostic> {
     if let Some(data) = uri.strip_prefix("data:") {
         let decoded = data.split_once(";base64,").and_then(|(_, encoded)| BASE64.decode(encoded).ok());
-        return decoded.map(Arc::from).ok_or_else(|| damaged("an embedded buffer is not valid base64"));
+        return decoded.map(Arc::from).ok_or_else(|| damaged(format!("an embedded {noun} is not valid base64")));
     }
     let name = percent_decode_str(uri).decode_utf8_lossy();
     if name.contains(':') || name.starts_with(['/', '\\']) {
-        let cause = format!("the buffer `{name}` is not named by a relative path");
+        let cause = format!("the {noun} `{name}` is not named by a relative path");
         return Err(Diagnostic::error(cause, "keep it beside the mesh, or export one .glb file"));
     }
     read(&files::beside(path, &name)).map_err(|problem| {
-        let cause = format!("its buffer `{name}` cannot be read: {}", problem.cause);
+        let cause = format!("its {noun} `{name}` cannot be read: {}", problem.cause);
         Diagnostic::error(cause, "keep it beside the mesh, or export one .glb file")
     })
 }

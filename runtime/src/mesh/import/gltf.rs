@@ -4,7 +4,7 @@
 
 use super::accessors::Arrays;
 use super::container::{self, Document, item};
-use super::{Read, check_name, check_size, damaged};
+use super::{Read, check_name, check_size, damaged, materials};
 use crate::diagnostic::Diagnostic;
 use crate::mesh::surface::{Corner, Surface};
 use crate::scene::MeshSource;
@@ -28,6 +28,11 @@ pub fn parse(bytes: &[u8], source: &MeshSource, read: &mut Read) -> Result<Surfa
     let mut surface = Surface::default();
     for (primitive, scene_from_mesh) in primitives() {
         add(&mut surface, &arrays, primitive, scene_from_mesh)?;
+        if let Some(index) = primitive.material.map(|index| index.value())
+            && let Some(material) = materials::material(&document, index, &source.path)
+        {
+            surface.materials.insert(index as u32, material);
+        }
     }
     Ok(surface)
 }
@@ -130,6 +135,7 @@ fn add(
         position: (first + index) as u32,
         normal: normals.as_ref().map(|normals| (turn_normal * DVec3::from(normals[index])).as_vec3()),
         uv: uvs.as_ref().map(|uvs| DVec2::from(uvs[index]).as_vec2()),
+        material: primitive.material.map(|index| index.value() as u32),
     };
     let indices: Vec<usize> = match primitive.indices {
         Some(indices) => arrays.read(indices)?.into_iter().map(|[index]| index as usize).collect(),

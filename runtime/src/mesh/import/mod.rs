@@ -3,7 +3,10 @@
 mod accessors;
 mod container;
 mod gltf;
+mod materials;
 mod wavefront;
+
+pub use materials::embedded_image;
 
 use super::Mesh;
 use super::surface::Surface;

@@ -123,7 +123,12 @@ fn corner(data: &ObjData, IndexTuple(position, uv, normal): IndexTuple) -> Resul
     item(&data.position, position, "vertex")?;
     let uv = uv.map(|index| item(&data.texture, index, "UV")).transpose()?;
     let normal = normal.map(|index| item(&data.normal, index, "normal")).transpose()?;
-    Ok(Corner { position: position as u32, normal: normal.map(Vec3::from), uv: uv.map(|[u, v]| vec2(u, 1.0 - v)) })
+    Ok(Corner {
+        position: position as u32,
+        normal: normal.map(Vec3::from),
+        uv: uv.map(|[u, v]| vec2(u, 1.0 - v)),
+        material: None,
+    })
 }
 
 fn add_polygon(surface: &mut Surface, corners: &[Corner]) {

@@ -61,6 +61,7 @@ impl Names {
         if let Form::Solid(Shape::Mesh(source)) = &mut actor.form {
             source.path = self.file(&source.path);
         }
+        actor.material.file_paths_mut(|path| *path = self.file(path));
         actor
     }
 
@@ -97,8 +98,9 @@ impl Names {
     }
 
     fn settings(&mut self, settings: &mut Settings) {
-        settings.scripts.iter_mut().for_each(|path| *path = self.file(path));
-        settings.shaders.iter_mut().for_each(|folder| *folder = SHADER_FOLDER.into());
+        let shaders = settings.shaders.take();
+        crate::project::paths::of_settings(settings, &mut |path| *path = self.file(path));
+        settings.shaders = shaders.map(|_| SHADER_FOLDER.into());
         let materials = mem::take(&mut settings.materials).into_iter();
         settings.materials = materials.map(|(name, material)| (self.material(&name), material)).collect();
     }

@@ -5,6 +5,7 @@ use super::Names;
 use crate::files::{beside, normalised};
 use crate::scene::MeshSource;
 use crate::script::imported_name;
+use crate::texture;
 use percent_encoding::{AsciiSet, CONTROLS, percent_decode_str, utf8_percent_encode};
 
 const URI: &AsciiSet = &CONTROLS.add(b' ').add(b'%');
@@ -12,6 +13,7 @@ const URI: &AsciiSet = &CONTROLS.add(b' ').add(b'%');
 #[derive(Clone, Copy, PartialEq)]
 pub enum Language {
     Rhai,
+    Canvas,
     Wgsl,
     Ron,
     Gltf,
@@ -32,6 +34,7 @@ impl Names {
             "obj" | "mtl" => return Some(self.wavefront(file, bytes)),
             "gltf" => Language::Gltf,
             "ron" => Language::Ron,
+            "rhai" => Language::Canvas,
             _ => return None,
         };
         Some(self.text(file, &String::from_utf8_lossy(bytes), language).into_bytes())
@@ -68,7 +71,7 @@ impl Names {
         let key = key.strip_suffix('r').map_or(key, |key| key.trim_end_matches([' ', ':']));
         let path = || written.replace("\\\\", "/").replace("\\/", "/");
         match language {
-            Language::Rhai if key.ends_with("import") => {
+            Language::Rhai | Language::Canvas if key.ends_with("import") => {
                 let new = self.followed(file, &path(), &imported_name(file, &path()))?;
                 Some(new.strip_suffix(".rhai").filter(|_| !written.ends_with(".rhai")).unwrap_or(&new).to_owned())
             }
@@ -76,7 +79,7 @@ impl Names {
             Language::Rhai => {
                 let is_asset = |word: &str| {
                     let extension = word.rsplit('.').next().unwrap_or_default().to_lowercase();
-                    extension == "ron" || MeshSource::EXTENSIONS.contains(&&*extension)
+                    extension == "ron" || MeshSource::EXTENSIONS.contains(&&*extension) || is_image(word)
                 };
                 let renamed = |piece: &str| {
                     let path = piece.trim_end_matches(['"', '\\']);
@@ -84,6 +87,16 @@ impl Names {
                     if is_moved { self.file(path) + &piece[path.len()..] } else { piece.to_owned() }
                 };
                 Some(written.split_inclusive('"').map(renamed).collect())
+            }
+            Language::Canvas if is_image(written) => self.image(file, &path()),
+            // The start of a path that the script puts together.
+            Language::Canvas if leads_away(written) => {
+                let whole = self.image(file, &format!("{}*", path()))?;
+                Some(whole.trim_end_matches('*').to_owned())
+            }
+            Language::Canvas => None,
+            Language::Ron if key.ends_with("_texture") || key.ends_with("Some(") && is_image(written) => {
+                self.image(file, &path())
             }
             Language::Wgsl => self.followed(file, written, &beside(file, written)),
             Language::Ron if key.ends_with("path") => {
@@ -99,6 +112,12 @@ impl Names {
             }
             Language::Ron | Language::Gltf => leads_away(written).then(|| own_name(&path()).to_owned()),
         }
+    }
+
+    fn image(&mut self, file: &str, written: &str) -> Option<String> {
+        let (path, index) = written.split_at(texture::split(written).0.len());
+        let target = if is_absolute(path) { normalised(path) } else { beside(file, path) };
+        Some(self.followed(file, path, &target)? + index)
     }
 
     /// How `file` must now write the way to `target`, unless `written` still does so with no detour.
@@ -137,6 +156,12 @@ fn closing(token: &str, is_raw: bool) -> Option<usize> {
         at += if bytes[at] == b'\\' && !is_raw && bytes[0] != b'`' { 2 } else { 1 };
     }
     (bytes[0] != b'/').then_some(at)
+}
+
+fn is_image(name: &str) -> bool {
+    let (file, index) = texture::split(name);
+    let extension = file.rsplit_once('.').filter(|(stem, _)| !stem.is_empty()).map(|(_, it)| it.to_lowercase());
+    index.is_some() || extension.is_some_and(|extension| texture::EXTENSIONS.contains(&&*extension))
 }
 
 fn is_absolute(path: &str) -> bool {

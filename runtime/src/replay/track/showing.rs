@@ -40,11 +40,16 @@ impl Track {
                 }
             };
             let Some(spec) = spec else { continue };
-            settings.materials.insert(spec.name.clone(), actor.material.clone());
+            let mut material = actor.material.clone();
+            // Only solids have UVs here.
+            if !matches!(actor.form, Form::Solid(_)) {
+                material.image_slots_mut().into_iter().for_each(|slot| *slot = None);
+            }
+            settings.materials.insert(spec.name.clone(), material);
             let world_from_local = Pose::from_parts(middle, rotation);
             world.entities.insert(actor.name.clone(), LiveEntity { spec, world_from_local, readings: Vec::new() });
         }
-        world.settings = settings.into();
+        (world.settings, world.assets) = (settings.into(), files.clone().into());
         Frame { world: world.into(), surfaces: None, strands }
     }
 
@@ -95,5 +100,5 @@ fn surface(positions: Vec<Vec3>, triangles: &[[u32; 3]]) -> Option<Mesh> {
         MeshVertex { position, normal, tangent: normal.any_orthonormal_vector(), handedness: 1.0, uv: Vec2::ZERO }
     };
     let vertices = (0..).zip(normals).map(vertex).collect();
-    (!triangles.is_empty()).then(|| Mesh { positions, vertices, triangles: triangles.into() })
+    (!triangles.is_empty()).then(|| Mesh { positions, vertices, triangles: triangles.into(), parts: Vec::new() })
 }

@@ -59,7 +59,11 @@ fn expand(scene: &Scene, within: &str, library: &Library, done: &mut Expanded) -
         }
         let file = &done[&name];
         for (name, material) in &file.settings.materials {
-            whole.settings.materials.entry(material_name(prefab, name)).or_insert_with(|| material.clone());
+            whole.settings.materials.entry(material_name(prefab, name)).or_insert_with(|| {
+                let mut material = material.clone();
+                material.file_paths_mut(|path| *path = resolved(&prefab.path, path));
+                material
+            });
         }
         if let Some(prefab) = &mut Arc::make_mut(&mut whole.entities[index]).prefab {
             prefab.ignored = ignored(&file.settings);

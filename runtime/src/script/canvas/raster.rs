@@ -1,0 +1,129 @@
+//! Carries out a script's steps. Pixels are premultiplied sRGB until the end, as on a web page's canvas.
+
+use super::sheet::{Canvas, Mark, Pen, Place, STORING, Sheet, Source, Step, Work};
+use super::{Images, filters};
+use crate::Diagnostic;
+use crate::texture::{Image, Pixels, encoded};
+use std::collections::BTreeMap;
+use tiny_skia::{
+    ColorU8, FillRule, FilterQuality, Paint, PathBuilder, Pattern, Pixmap, Rect, Shader, SpreadMode, Transform,
+};
+
+/// For each pixel that an image covers.
+const SAMPLING: u64 = 4;
+
+struct Easel<'a> {
+    canvases: Vec<Pixmap>,
+    /// Each image that has been drawn, then as many halvings of it as have been needed. Those of a canvas go when it changes.
+    files: BTreeMap<&'a str, Vec<Pixmap>>,
+    copies: BTreeMap<usize, Vec<Pixmap>>,
+    work: Work,
+}
+
+pub fn paint(sheet: &Sheet, result: Canvas, images: Images) -> Result<Image, (Diagnostic, Place)> {
+    let canvases = sheet.canvases.iter().map(|(canvas, ..)| filters::blank(canvas.size)).collect();
+    let mut easel = Easel { canvases, files: BTreeMap::new(), copies: BTreeMap::new(), work: sheet.work };
+    for step in &sheet.steps {
+        easel.take(step, images).map_err(|problem| (problem, step.place.clone()))?;
+        easel.copies.remove(&step.canvas.index);
+    }
+    let pixels = Pixels::Bytes(filters::straightened(&easel.canvases[result.index]));
+    Ok(Image { size: result.size, pixels, is_placeholder: false })
+}
+
+impl<'a> Easel<'a> {
+    fn take(&mut self, Step { canvas, pen, mark, .. }: &'a Step, images: Images) -> Result<(), Diagnostic> {
+        let target = &mut self.canvases[canvas.index];
+        match mark {
+            Mark::Fill(brush) => {
+                let mut shader = Shader::clone(&brush.0);
+                shader.transform(pen.transform);
+                if let Some(whole) = Rect::from_xywh(0.0, 0.0, canvas.size.0 as f32, canvas.size.1 as f32) {
+                    let paint = Paint { anti_alias: false, ..loaded(shader, pen) };
+                    target.fill_rect(whole, &paint, Transform::identity(), None);
+                }
+            }
+            Mark::Shape(path, brush) => {
+                target.fill_path(path, &loaded(Shader::clone(&brush.0), pen), FillRule::Winding, pen.transform, None);
+            }
+            Mark::Blur(radius) => filters::blur(target, *radius),
+            Mark::Grain { size, amount } => filters::grain(target, *size, *amount),
+            Mark::Normals { heights, depth, softness } => {
+                self.canvases[canvas.index] = filters::normals(&self.canvases[heights.index], *depth, *softness);
+            }
+            Mark::Image { source, corner: [x, y], size, opacity } => {
+                self.fetch(source, images)?;
+                let levels = match source {
+                    Source::File(name) => self.files.get_mut(name.as_str()),
+                    Source::Canvas(source) => self.copies.get_mut(&source.index),
+                };
+                let levels = levels.expect("it has just been fetched");
+                let sides = |image: &Pixmap| [image.width() as f32, image.height() as f32];
+                let [width, height] = size.unwrap_or(sides(&levels[0]));
+                let (right, bottom) = (x + width, y + height);
+                let Some(place) = Rect::from_ltrb(x.min(right), y.min(bottom), x.max(right), y.max(bottom)) else {
+                    return Ok(());
+                };
+                self.work.add(canvas.covered(place, pen.transform).0 * SAMPLING)?;
+                let Transform { sx, kx, ky, sy, .. } = pen.transform;
+                let image =
+                    level_for(levels, [place.width() * libm::hypotf(sx, ky), place.height() * libm::hypotf(kx, sy)]);
+                let [columns, rows] = sides(image);
+                let fitted = Transform::from_row(width / columns, 0.0, 0.0, height / rows, *x, *y);
+                let pattern = Pattern::new(image.as_ref(), SpreadMode::Pad, FilterQuality::Bilinear, *opacity, fitted);
+                let (path, paint) = (PathBuilder::from_rect(place), loaded(pattern, pen));
+                self.canvases[canvas.index].fill_path(&path, &paint, FillRule::Winding, pen.transform, None);
+            }
+        }
+        Ok(())
+    }
+
+    fn fetch(&mut self, source: &'a Source, images: Images) -> Result<(), Diagnostic> {
+        match source {
+            Source::File(name) if !self.files.contains_key(name.as_str()) => {
+                let image = images(name)?;
+                self.work.add(u64::from(image.size.0) * u64::from(image.size.1) * STORING)?;
+                self.files.insert(name, vec![premultiplied(&image)]);
+            }
+            Source::Canvas(canvas) if !self.copies.contains_key(&canvas.index) => {
+                self.work.add(canvas.pixels() * STORING)?;
+                self.copies.insert(canvas.index, vec![self.canvases[canvas.index].clone()]);
+            }
+            _ => {}
+        }
+        Ok(())
+    }
+}
+
+fn loaded<'a>(shader: Shader<'a>, pen: &Pen) -> Paint<'a> {
+    // The faster pipeline rounds each blend the same way, which darkens what is built of many faint strokes.
+    Paint { shader, blend_mode: pen.blend, anti_alias: true, force_hq_pipeline: true }
+}
+
+/// The smallest halving that still has as many pixels as it will cover, so that sampling it misses none.
+fn level_for(levels: &mut Vec<Pixmap>, [width, height]: [f32; 2]) -> &Pixmap {
+    let mut level = 0;
+    while levels[level].width() as f32 >= 2.0 * width.max(1.0) && levels[level].height() as f32 >= 2.0 * height.max(1.0)
+    {
+        level += 1;
+        if level == levels.len() {
+            levels.push(filters::halved(&levels[level - 1]));
+        }
+    }
+    &levels[level]
+}
+
+fn premultiplied(image: &Image) -> Pixmap {
+    let mut pixmap = filters::blank(image.size);
+    for (index, pixel) in pixmap.pixels_mut().iter_mut().enumerate() {
+        let [red, green, blue, alpha] = match &image.pixels {
+            Pixels::Bytes(pixels) => pixels[index],
+            Pixels::Radiance(pixels) => {
+                let [red, green, blue] = pixels[index].map(encoded);
+                [red, green, blue, 255]
+            }
+        };
+        *pixel = ColorU8::from_rgba(red, green, blue, alpha).premultiply();
+    }
+    pixmap
+}

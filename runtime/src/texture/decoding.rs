@@ -1,0 +1,89 @@
+//! Turns a file's bytes into pixels. Its contents say what format it has, and its header is judged before its pixels.
+
+use super::{Image, Pixels};
+use crate::Diagnostic;
+use image::codecs::hdr::HdrDecoder;
+use image::{DynamicImage, ImageDecoder, ImageError, ImageFormat, ImageReader, Limits};
+use std::io::Cursor;
+
+const MOST_PIXELS_A_SIDE: u32 = 16_384;
+const MOST_BYTES: u64 = 2 << 30;
+const FORMATS: &str = "save it as a PNG, a JPEG or a Radiance .hdr";
+
+pub fn check_size((width, height): (u32, u32), bytes_a_pixel: u8) -> Result<(), Diagnostic> {
+    let fault = if width.min(height) == 0 {
+        return Err(Diagnostic::error(format!("it is {width} × {height} pixels"), "make it at least 1 × 1"));
+    } else if width.max(height) > MOST_PIXELS_A_SIDE {
+        format!("past the limit of {MOST_PIXELS_A_SIDE} a side")
+    } else if u64::from(width) * u64::from(height) * u64::from(bytes_a_pixel) > MOST_BYTES {
+        format!("which unpack to more than the limit of {} GB", MOST_BYTES >> 30)
+    } else {
+        return Ok(());
+    };
+    Err(Diagnostic::error(format!("it is {width} × {height} pixels, {fault}"), "make it smaller"))
+}
+
+pub fn decode(bytes: &[u8]) -> Result<Image, Diagnostic> {
+    let mut decoder = open(bytes)?;
+    check_size(decoder.dimensions(), decoder.color_type().bytes_per_pixel().max(4))?;
+    // A camera stores a photograph as its sensor lay.
+    let orientation = decoder.orientation();
+    let mut image = DynamicImage::from_decoder(decoder).map_err(damaged)?;
+    if let Ok(orientation) = orientation {
+        image.apply_orientation(orientation);
+    }
+    let size = (image.width(), image.height());
+    let pixels = match image {
+        DynamicImage::ImageRgb32F(image) => Pixels::Radiance(image.into_raw().as_chunks().0.into()),
+        image => Pixels::Bytes(image.into_rgba8().into_raw().as_chunks().0.into()),
+    };
+    Ok(Image { size, pixels, is_placeholder: false })
+}
+
+fn open(bytes: &[u8]) -> Result<Box<dyn ImageDecoder + '_>, Diagnostic> {
+    if bytes.is_empty() {
+        return Err(Diagnostic::error("the file is empty", "save it again"));
+    }
+    if bytes.starts_with(b"version https://git-lfs") {
+        return Err(Diagnostic::error("this is a Git LFS pointer, not the image itself", "run `git lfs pull`"));
+    }
+    // Programs sign these files `#?RADIANCE`, `#?RGBE` or with their own names.
+    if bytes.starts_with(b"#?") {
+        return Ok(Box::new(HdrDecoder::new_nonstrict(bytes).map_err(damaged)?));
+    }
+    let format = match image::guess_format(bytes) {
+        // The decoder would fill in the rest with grey.
+        Ok(ImageFormat::Jpeg) if is_cut_short(bytes) => {
+            return Err(Diagnostic::error("the file is damaged: it is cut short", "export it again"));
+        }
+        Ok(format @ (ImageFormat::Png | ImageFormat::Jpeg)) => format,
+        Ok(format) => return Err(Diagnostic::error(format!("{format:?} images cannot be read"), FORMATS)),
+        Err(_) => return Err(Diagnostic::error("the file is damaged, or is not an image", FORMATS)),
+    };
+    if let (ImageFormat::Png, Some((&[width, height], _))) = (format, bytes.get(16..24).map(<[u8]>::as_chunks)) {
+        check_size((u32::from_be_bytes(width), u32::from_be_bytes(height)), 4)?;
+    }
+    let (mut reader, mut limits) = (ImageReader::with_format(Cursor::new(bytes), format), Limits::no_limits());
+    limits.max_alloc = Some(MOST_BYTES);
+    reader.limits(limits);
+    Ok(Box::new(reader.into_decoder().map_err(damaged)?))
+}
+
+/// Whether a JPEG's first scan has no end-of-image marker after it. A thumbnail's own is skipped with its segment.
+fn is_cut_short(jpeg: &[u8]) -> bool {
+    let mut rest = &jpeg[2..];
+    while let &[0xff, marker, high, low, ..] = rest {
+        let length = match marker {
+            0xda => break,
+            0xff => 1,
+            _ => 2 + usize::from(u16::from_be_bytes([high, low])),
+        };
+        rest = rest.get(length..).unwrap_or_default();
+    }
+    !rest.windows(2).rev().any(|pair| pair == [0xff, 0xd9])
+}
+
+fn damaged(error: ImageError) -> Diagnostic {
+    let why = error.to_string();
+    Diagnostic::error(format!("the file is damaged: {}", why.trim_end()), "export it again")
+}
