@@ -36,6 +36,7 @@ mod seeking;
 mod shaders;
 mod sheets;
 mod soft;
+mod textures;
 mod wind;
 #[cfg(target_os = "linux")]
 mod window;

@@ -1,6 +1,6 @@
 //! Users' mesh files, written here with each kind of awkwardness, and the tetrahedra that fill them.
 
-mod gltf;
+pub mod gltf;
 mod lattice;
 mod playing;
 mod samples;

@@ -59,9 +59,9 @@ fn pack(file: &Path, desk: &mut Desk) -> Result<(), Diagnostic> {
     if packed.entities.is_empty() {
         return Err(Diagnostic::error("nothing selected stands on its own", "select what the ropes are tied to, too"));
     }
-    for entity in &mut packed.entities {
-        Arc::make_mut(entity).file_paths_mut(|path| *path = way(file, &scene_file.with_file_name("").join(&*path)));
-    }
+    let follow = |path: &mut String| *path = way(file, &scene_file.with_file_name("").join(&*path));
+    packed.entities.iter_mut().for_each(|entity| Arc::make_mut(entity).file_paths_mut(follow));
+    packed.settings.materials.values_mut().for_each(|material| material.file_paths_mut(follow));
     files::write_atomically(file, scene::scene_text(&packed).as_bytes())?;
     desk.edit("Save selection as prefab", edits);
     desk.selection.only(placer);

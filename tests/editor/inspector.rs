@@ -106,7 +106,7 @@ fn a_preset_gives_a_rope_its_rating() {
 }
 
 #[test]
-fn a_dropped_mesh_is_scaled_and_can_become_a_soft_body_and_an_image_is_explained() {
+fn a_dropped_mesh_is_scaled_and_can_become_a_soft_body_and_wear_a_dropped_image() {
     let mut rig = Rig::with_files(&[("scene.ron", "()"), ("giant.OBJ", GIANT), ("bark.png", "")]);
     for file in ["giant.OBJ", "bark.png"] {
         let (state, path, editor) = (rig.state(), rig.folder.path().join(file), rig.editor());
@@ -118,8 +118,9 @@ fn a_dropped_mesh_is_scaled_and_can_become_a_soft_body_and_an_image_is_explained
         );
         rig.settle();
     }
-    let says = |message: &Message| matches!(message, Message::Problem(it) if it.cause.contains("no textures"));
-    assert!(rig.state().log.lines.iter().any(|line| says(&line.message)));
+    let says = |message: &Message| matches!(message, Message::Problem(it) if it.cause.contains("the file is empty"));
+    rig.until("the image is judged", |rig| rig.state().log.lines.iter().any(|line| says(&line.message)));
+    assert_eq!(rig.state().document.settings.materials["giant"].base_color_texture.as_deref(), Some("bark.png"));
     assert!(rig.shows("1.5 × 1.5 × 1.5 m"));
     choose(&mut rig, "Use as", "Soft body");
     assert!(rig.entity("giant").soft_body.is_some() && rig.entity("giant").collider.is_none());

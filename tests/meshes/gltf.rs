@@ -10,7 +10,7 @@ const FLOAT: u32 = 5126;
 const BYTE: u32 = 5121;
 
 pub struct Model {
-    json: Value,
+    pub json: Value,
     buffer: Vec<u8>,
 }
 
@@ -47,7 +47,7 @@ impl Model {
     }
 
     /// Adds an accessor and a view of the same index, which it returns.
-    fn accessor(&mut self, bytes: &[u8], count: usize, component: u32, shape: &str) -> Value {
+    pub fn accessor(&mut self, bytes: &[u8], count: usize, component: u32, shape: &str) -> Value {
         let views = self.json["bufferViews"].as_array_mut().unwrap();
         let index = views.len();
         views.push(json!({"buffer": 0, "byteOffset": self.buffer.len(), "byteLength": bytes.len()}));

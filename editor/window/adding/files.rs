@@ -1,22 +1,24 @@
-//! Adds a mesh or a prefab from a file, and lists the files that lie beside the scene.
+//! Adds a mesh, a prefab or an image from a file, and lists the files that lie beside the scene.
 
-use super::place;
+use super::{images, place};
 use crate::window::desk::Desk;
 use crate::window::engine::{Command, Published};
 use crate::window::prefabs;
 use egui::{ScrollArea, Ui};
 use glam::{Vec3, vec3};
 use halyard_runtime::diagnostic::printable;
-use halyard_runtime::files::read_bytes;
+use halyard_runtime::files::{read_bytes, read_text};
 use halyard_runtime::scene::{Collider, Entity, MeshSource, PrefabSpec, Shape};
 use halyard_runtime::{Diagnostic, mesh};
 use std::path::{Path, PathBuf};
 
-const IMAGES: &[&str] = &["png", "jpg", "jpeg", "webp", "bmp", "tga", "gif", "tif", "tiff", "exr", "hdr", "ktx2"];
+const IMAGES: &[&str] = &["png", "jpg", "jpeg", "hdr"];
+const OTHER_IMAGES: &[&str] = &["webp", "bmp", "tga", "gif", "tif", "tiff", "exr", "ktx2", "psd", "dds"];
 /// A scene may lie in a home folder, which must not be walked to its end.
 const MOST_ENTRIES: usize = 2000;
 
-/// Adds a mesh as a fixed collider, or a scene as a prefab. The console says why any other file is not added.
+/// Adds a mesh as a fixed collider, a scene as a prefab, or an image as a texture. The console says why any other
+/// file is not added.
 pub fn add_file(desk: &mut Desk, path: &Path, at: Vec3) {
     let stem = path.file_stem().unwrap_or_default().to_string_lossy();
     let name = name_from(desk.state, path);
@@ -26,16 +28,25 @@ pub fn add_file(desk: &mut Desk, path: &Path, at: Vec3) {
         mesh_entity(desk, path, &name)
     } else if has_extension(path, &["ron"]) {
         Ok(Entity { prefab: Some(PrefabSpec::new(&name)), ..Entity::default() })
-    } else if has_extension(path, IMAGES) {
-        let cause = "this image was not added, because materials have no textures yet";
-        Err(Diagnostic::warning(cause, "set the material's colour in the inspector"))
+    } else if has_extension(path, IMAGES) || is_canvas(path) {
+        let Err(problem) = images::give(desk, path, &name) else { return };
+        Err(problem)
+    } else if has_extension(path, OTHER_IMAGES) {
+        Err(Diagnostic::error("this kind of image cannot be read", "save it as a PNG, a JPEG or a Radiance .hdr"))
     } else {
-        Err(Diagnostic::error("this kind of file cannot be added", "use an OBJ, glTF or GLB mesh, or a RON scene"))
+        Err(Diagnostic::error(
+            "this kind of file cannot be added",
+            "use an OBJ, glTF or GLB mesh, an image, or a RON scene",
+        ))
     };
     match outcome {
         Ok(entity) => place(desk, &stem, entity, at),
         Err(problem) => desk.link.send(Command::Report(problem.in_file(name))),
     }
+}
+
+fn is_canvas(path: &Path) -> bool {
+    has_extension(path, &["rhai"]) && read_text(path).ok().flatten().is_some_and(|text| text.contains("fn draw"))
 }
 
 fn mesh_entity(desk: &mut Desk, path: &Path, name: &str) -> Result<Entity, Diagnostic> {

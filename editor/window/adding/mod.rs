@@ -1,6 +1,7 @@
 //! The Add menu. Whatever it adds is valid, stands on the floor where the view looks, and is selected.
 
 pub mod files;
+mod images;
 mod joining;
 mod presets;
 

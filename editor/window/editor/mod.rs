@@ -199,7 +199,10 @@ impl Editor {
             context.input(|input| (input.raw.dropped_files.clone(), !input.raw.hovered_files.is_empty()));
         if hovering {
             let painter = context.layer_painter(egui::LayerId::new(egui::Order::Tooltip, egui::Id::unique("dropping")));
-            let (whole, told) = (context.content_rect(), "Drop a scene or a replay to open it, or a mesh to add it");
+            let (whole, told) = (
+                context.content_rect(),
+                "Drop a scene or a replay to open it, a mesh to add it, or an image for the selection",
+            );
             painter.rect_stroke(whole, 0, (3.0, theme::ACCENT), egui::StrokeKind::Inside);
             theme::caption(&painter, whole.center(), egui::Align2::CENTER_CENTER, told);
         }

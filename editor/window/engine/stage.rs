@@ -63,10 +63,12 @@ impl Stage {
     }
 
     pub fn frame(&mut self, copies_particles: bool) -> Frame {
-        match self {
+        let frame = match self {
             Self::Live(live) => live.session.simulation_mut().frame_with(copies_particles),
             Self::Replay(replay) => replay.playback.frame(copies_particles),
-        }
+        };
+        frame.world.prepare_images();
+        frame
     }
 
     pub fn replay_status(&self) -> ReplayStatus {

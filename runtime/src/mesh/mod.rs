@@ -56,6 +56,11 @@ impl Mesh {
         self.triangles.iter().map(|triangle| triangle.map(|vertex| self.vertices[vertex as usize].position))
     }
 
+    /// Whether only their materials can differ.
+    pub fn has_shape_of(&self, other: &Self) -> bool {
+        (&self.positions, &self.vertices, &self.triangles) == (&other.positions, &other.vertices, &other.triangles)
+    }
+
     /// That of the part with the most triangles.
     pub fn main_material(&self) -> Option<&Material> {
         self.parts.iter().rev().max_by_key(|part| part.triangles.len())?.material.as_ref()

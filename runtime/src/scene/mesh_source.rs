@@ -144,14 +144,15 @@ impl Imported {
     }
 }
 
-/// Part of a spec's equality, so that an entity changes when its mesh does, and not when only the file's bytes do.
+/// Part of a spec's equality, so that an entity changes when its mesh's shape does, and not when only the file's bytes
+/// or materials do.
 #[derive(Clone, Default)]
 struct Loaded(Option<Arc<Imported>>);
 
 impl PartialEq for Loaded {
     fn eq(&self, other: &Self) -> bool {
         match (&self.0, &other.0) {
-            (Some(one), Some(other)) => Arc::ptr_eq(one, other) || one.mesh == other.mesh,
+            (Some(one), Some(other)) => Arc::ptr_eq(one, other) || one.mesh.has_shape_of(&other.mesh),
             (one, other) => one.is_none() && other.is_none(),
         }
     }

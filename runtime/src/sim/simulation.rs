@@ -255,7 +255,22 @@ impl Simulation {
         self.state.change_entities(&reloaded);
         self.state.adopt(scene);
         self.state.document = document;
+        self.follow_mesh_materials();
         Ok(())
+    }
+
+    /// A file whose materials alone have changed makes no edit, so that nothing simulated is disturbed.
+    fn follow_mesh_materials(&mut self) {
+        let World { assets, settings, .. } = &*self.state.world;
+        for node in self.state.hierarchy.nodes.iter_mut().filter(|node| node.spec.meshes().next().is_some()) {
+            let looks_other = |new: &Arc<scene::Entity>| {
+                new.meshes().zip(node.spec.meshes()).any(|((_, new), (_, old))| new.mesh().parts != old.mesh().parts)
+            };
+            let new = scene::load_entity(&node.spec, settings.particle_budget, &mut assets::reader(assets)).ok();
+            if let Some(new) = new.filter(|new| looks_other(new) && *new == node.spec) {
+                node.spec = new;
+            }
+        }
     }
 
     fn catch_up(&mut self) -> Result<(), Diagnostic> {

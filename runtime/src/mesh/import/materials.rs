@@ -24,23 +24,23 @@ pub fn material(document: &Document, index: usize, path: &str) -> Option<Materia
     let sheen = &extensions["KHR_materials_sheen"]["sheenColorFactor"];
     let translucency = &extensions["KHR_materials_diffuse_transmission"]["diffuseTransmissionFactor"];
     Some(Material {
-        base_color: color(&base["baseColorFactor"], 1.0),
+        base_color: Some(color(&base["baseColorFactor"], 1.0)),
         base_color_texture: texture(&base["baseColorTexture"]),
-        roughness: share(&base["roughnessFactor"], 1.0),
-        metallic: share(&base["metallicFactor"], 1.0),
+        roughness: Some(share(&base["roughnessFactor"], 1.0)),
+        metallic: Some(share(&base["metallicFactor"], 1.0)),
         metallic_roughness_texture: texture(&base["metallicRoughnessTexture"]),
         normal_texture: texture(&written["normalTexture"]),
         normal_scale: written["normalTexture"]["scale"].as_f64().map_or(1.0, |scale| scale.clamp(-100.0, 100.0) as f32),
         occlusion_texture: texture(&written["occlusionTexture"]),
-        emissive: color(&written["emissiveFactor"], 0.0),
+        emissive: Some(color(&written["emissiveFactor"], 0.0)),
         emissive_strength: number(&extensions["KHR_materials_emissive_strength"]["emissiveStrength"], 1.0, 1e6),
         emissive_texture: texture(&written["emissiveTexture"]),
         tiling: Vec2::from([0, 1].map(|axis| scale[axis].as_f64().map_or(1.0, |it| it.clamp(-1e6, 1e6) as f32))),
-        alpha: match written["alphaMode"].as_str() {
+        alpha: Some(match written["alphaMode"].as_str() {
             Some("MASK") => Alpha::CutOut,
             Some("BLEND") => Alpha::Blend,
             _ => Alpha::Opaque,
-        },
+        }),
         opacity: share(&base["baseColorFactor"][3], 1.0),
         alpha_cutoff: share(&written["alphaCutoff"], 0.5),
         sheen: sheen.is_array().then(|| (0..3).map(|part| share(&sheen[part], 0.0)).fold(0.0, f32::max)),

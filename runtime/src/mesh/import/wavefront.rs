@@ -32,7 +32,7 @@ pub fn parse(
         other => damaged(other.to_string()),
     })?;
     let mut surface =
-        Surface { positions: data.position.iter().map(|&at| Vec3::from(at)).collect(), faces: Vec::new() };
+        Surface { positions: data.position.iter().map(|&at| Vec3::from(at)).collect(), ..Surface::default() };
     if let Some(index) = surface.positions.iter().position(|position| !position.is_finite()) {
         return Err(at(outline.vertex_lines[index], "a vertex is not a finite number"));
     }
