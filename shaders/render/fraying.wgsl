@@ -3,15 +3,9 @@
 // Threads to a unit of UV.
 const THREADS = 260.0;
 
-struct Weave {
-    @location(3) u: f32,
-    @location(13) v: f32,
-    @location(14) handedness: f32,
-}
-
-// UV, and how far into the frayed band a vertex lies.
-fn fray_of(weave: Weave) -> vec3f {
-    return vec3f(weave.u, weave.v, abs(weave.handedness) - 1.0);
+// How far into the frayed band a vertex lies.
+fn fray_of(handedness: f32) -> f32 {
+    return abs(handedness) - 1.0;
 }
 
 fn thread_noise(thread: vec2f) -> vec2f {
@@ -21,8 +15,8 @@ fn thread_noise(thread: vec2f) -> vec2f {
 }
 
 // Each thread of the warp and the weft ends at its own depth, in tufts.
-fn is_frayed_away(fray: vec3f) -> bool {
-    if fray.z < 0.5 { return false; }
-    let reach = 0.65 * thread_noise(fray.xy * THREADS) + 0.35 * thread_noise(fray.xy * (THREADS / 5.0));
-    return fray.z > 0.5 + 0.65 * max(reach.x * reach.x, reach.y * reach.y);
+fn is_frayed_away(uv: vec2f, fray: f32) -> bool {
+    if fray < 0.5 { return false; }
+    let reach = 0.65 * thread_noise(uv * THREADS) + 0.35 * thread_noise(uv * (THREADS / 5.0));
+    return fray > 0.5 + 0.65 * max(reach.x * reach.x, reach.y * reach.y);
 }

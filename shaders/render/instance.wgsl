@@ -1,26 +1,54 @@
-// Places a vertex of a built-in shape or of a simulated surface in eye space.
+// What a vertex and an instance hold, and where that puts the vertex in eye space and in its textures.
 
-const DOUBLE_SIDED = 1u;
-const FABRIC = 2u;
+// The bits of an instance's flags, as in `render/instance.rs`.
+const HIDES_BACK = 1u;
+const HIDES_FRONT = 2u;
 const SELECTED = 4u;
+const LAID = 8u;
+const STRAND = 16u;
+const GROUND = 32u;
+const RULED = 64u;
+const CUT_OUT = 128u;
+const BLENDED = 256u;
+const MULTISAMPLED = 512u;
+const HAS_BASE_COLOR = 1024u;
+const HAS_METALLIC_ROUGHNESS = 2048u;
+const HAS_NORMAL = 4096u;
+const HAS_OCCLUSION = 8192u;
+const HAS_EMISSIVE = 16384u;
+const HAS_RELIEF = 32768u;
 
 struct Vertex {
-    @location(0) position: vec3f,
-    @location(1) normal: vec3f,
+    // Each `w` is, in turn: u, v, and the handedness of the bitangent.
+    @location(0) position: vec4f,
+    @location(1) normal: vec4f,
+    @location(2) tangent: vec4f,
 }
 
 struct Instance {
-    @location(4) rotation: vec4f,
-    @location(5) translation: vec3f,
-    // How far the upper and lower halves move apart, which makes a sphere a capsule.
-    @location(6) stretch: f32,
-    @location(7) scale: vec3f,
-    @location(8) base_color: vec3f,
-    @location(9) roughness_metallic: vec2f,
-    // Where a ground's mesh is centred, within its grid's period.
-    @location(10) grid_origin: vec2f,
+    @location(3) rotation: vec4f,
+    // `w` is how far the upper and lower halves move apart, which makes a sphere a capsule.
+    @location(4) translation: vec4f,
+    @location(5) scale: vec3f,
+    // `a` is the opacity.
+    @location(6) base_color: vec4f,
+    // Roughness, metal, sheen and translucency.
+    @location(7) finish: vec4f,
+    @location(8) emissive: vec3f,
+    // The tiling, then where a ground's mesh is centred, in tiles.
+    @location(9) mapping: vec4f,
+    // The strength of the normal map along u and v, the alpha cutoff, and a terrain's fade.
+    @location(10) detail: vec4f,
     @location(11) flags: u32,
     @location(12) id: u32,
+}
+
+fn has(flags: u32, any_of: u32) -> bool {
+    return (flags & any_of) != 0u;
+}
+
+fn is_hidden_side(flags: u32, front: bool) -> bool {
+    return has(flags, select(HIDES_BACK, HIDES_FRONT, front));
 }
 
 fn rotate(rotation: vec4f, vector: vec3f) -> vec3f {
@@ -28,6 +56,16 @@ fn rotate(rotation: vec4f, vector: vec3f) -> vec3f {
 }
 
 fn eye_position(vertex: Vertex, instance: Instance) -> vec3f {
-    let local = vertex.position * instance.scale + vec3f(0.0, sign(vertex.position.y) * instance.stretch, 0.0);
-    return instance.translation + rotate(instance.rotation, local);
+    let local = vertex.position.xyz * instance.scale + vec3f(0.0, sign(vertex.position.y) * instance.translation.w, 0.0);
+    return instance.translation.xyz + rotate(instance.rotation, local);
+}
+
+// With the material's tiling in `xy`, and without it in `zw`.
+fn coordinates(vertex: Vertex, instance: Instance) -> vec4f {
+    var uv = vec2f(vertex.position.w, vertex.normal.w);
+    if has(instance.flags, GROUND) { uv = vertex.position.xz * instance.scale.xz; }
+    // A capsule's v runs evenly from pole to pole.
+    let shaft = 2.0 * instance.translation.w / (3.14159265 * instance.scale.y);
+    uv.y = (uv.y + select(0.0, shaft, vertex.position.y < 0.0)) / (1.0 + shaft);
+    return vec4f(uv * instance.mapping.xy + instance.mapping.zw, uv);
 }

@@ -117,7 +117,8 @@ impl Builder {
             let uv = if is_disc {
                 vec2(position.x, position.z * normal.y) / (2.0 * radius) + 0.5
             } else {
-                vec2(column as f32 / columns as f32, travelled[row as usize] / travelled[rows])
+                // The middle of the picture faces +Z, as on a rigid shape.
+                vec2(0.5 + column as f32 / columns as f32, travelled[row as usize] / travelled[rows])
             };
             (position, normal, uv)
         });

@@ -1,15 +1,13 @@
 //! The passes of a picture: the sun's depth, the lit scene, the editor's layers, the tone curve and the selection's
 //! outline; and the pass that picks.
 
-use super::draws::{Draw, Draws};
+use super::draws::{Draws, Stock};
 use super::film::Film;
 use super::layers::{LayerTables, Layers};
 use super::layouts::Layouts;
 use super::light_pipelines::LightPipelines;
 use super::lighting::Lighting;
-use super::meshes::Meshes;
 use super::pipelines::Pipelines;
-use super::shapes::Shapes;
 use super::targets::{self, Targets, begin, cleared};
 use super::view::{View, Views};
 use super::{Camera, Pick, Quality};
@@ -67,14 +65,13 @@ pub struct Renderer {
     light_pipelines: LightPipelines,
     views: Views,
     pub(super) lighting: Lighting,
-    shapes: Shapes,
-    meshes: Meshes,
+    stock: Stock,
     layer_tables: LayerTables,
     targets: Option<(Targets, Film)>,
 }
 
 impl Renderer {
-    /// Builds and validates every pipeline. To reload shaders, build another on any thread and swap it in.
+    /// Compiles and validates every shader. To reload shaders, build another on any thread and swap it in.
     pub fn new(gpu: &Gpu, shaders: &ShaderSources) -> Result<Self, Diagnostic> {
         let layouts = Layouts::new(&gpu.device);
         let pipelines = Pipelines::build(gpu, &layouts, shaders)?;
@@ -85,8 +82,7 @@ impl Renderer {
             lighting: Lighting::new(&gpu.device, &layouts),
             layouts,
             pipelines,
-            shapes: Shapes::new(&gpu.device),
-            meshes: Meshes::default(),
+            stock: Stock::new(gpu),
             layer_tables: LayerTables::default(),
             targets: None,
         })
@@ -102,8 +98,8 @@ impl Renderer {
             let film = Film::new(device, &self.layouts, &targets);
             (targets, film)
         });
-        self.meshes.free_unused();
-        let draws = Draws::new(device, (&self.shapes, &self.meshes), frame, shot, SEEN_WIDTH);
+        self.stock.free_unused();
+        let draws = Draws::new(device, (&self.stock, &self.pipelines.surfaces), frame, shot, SEEN_WIDTH);
         let mut encoder = device.create_command_encoder(&Default::default());
 
         let seen = View::new(&frame.world, shot);
@@ -116,22 +112,16 @@ impl Renderer {
 
         for (map, view) in lighting.maps.iter().zip(&self.views.groups) {
             let mut pass = begin(&mut encoder, view, None, Some((map, LoadOp::Clear(1.0), StoreOp::Store)));
-            draws.record(&mut pass, &self.pipelines.shadow, |draw| !draw.is_ground() && !draw.is_strand());
-            draws.record(&mut pass, &self.pipelines.strand_shadow, Draw::is_strand);
+            draws.record_shadows(&mut pass);
         }
 
         let has_layers = shot.layers != Layers::default();
         let depth = (&targets.depth, LoadOp::Clear(0.0), if has_layers { StoreOp::Store } else { StoreOp::Discard });
-        let lit = &self.pipelines.lit[shot.quality as usize];
         let mut pass = begin(&mut encoder, view, Some(cleared(&targets.light)), Some(depth));
         pass.set_bind_group(1, &lighting.group, &[]);
-        // Roughly front to back, so that little is shaded twice.
-        draws.record(&mut pass, &lit.strand, Draw::is_strand);
-        draws.record(&mut pass, &lit.double_sided, |draw| draw.double_sided);
-        draws.record(&mut pass, &lit.single_sided, |draw| !draw.double_sided && !draw.is_ground() && !draw.is_strand());
-        draws.record(&mut pass, &lit.ground, Draw::is_ground);
+        draws.record_opaque(&mut pass);
         self.light_pipelines.record_background(&mut pass, &settings.sky, shot.quality);
-        draws.record_grid(&mut pass, &lit.grid);
+        draws.record_blended(&mut pass);
         drop(pass);
 
         let layers = has_layers.then(|| {
@@ -144,10 +134,9 @@ impl Renderer {
         let tools = (device, &self.layouts, &self.light_pipelines);
         film.develop(tools, &mut encoder, (targets, layers), &self.lighting.lights, settings.bloom > 0.0);
 
-        let outlined = |draw: &Draw| draw.selected && !draw.is_ground();
-        if draws.list.iter().any(outlined) {
+        if draws.has_outlines() {
             let mut pass = begin(&mut encoder, view, Some(cleared(&targets.mask)), None);
-            draws.record(&mut pass, &self.pipelines.mask, outlined);
+            draws.record_mask(&mut pass);
             drop(pass);
             let mut color = cleared(&targets.picture);
             color.ops.load = LoadOp::Load;
@@ -178,7 +167,7 @@ impl Renderer {
         let size = (size.0.min(MOST_PICKED), size.1.min(MOST_PICKED));
         let id = targets::attachment(device, targets::ID, size, 1, wgpu::TextureUsages::COPY_SRC);
         let depth = targets::attachment(device, targets::DEPTH, size, 1, wgpu::TextureUsages::empty());
-        let draws = Draws::new(device, (&self.shapes, &self.meshes), frame, shot, PICKED_WIDTH);
+        let draws = Draws::new(device, (&self.stock, &self.pipelines.surfaces), frame, shot, PICKED_WIDTH);
         let mut encoder = device.create_command_encoder(&Default::default());
         let mut pass = begin(
             &mut encoder,
@@ -186,7 +175,7 @@ impl Renderer {
             Some(cleared(&id)),
             Some((&depth, LoadOp::Clear(0.0), StoreOp::Discard)),
         );
-        draws.record(&mut pass, &self.pipelines.id, |_| true);
+        draws.record_ids(&mut pass);
         drop(pass);
         let (answer, _) = targets::copy_out(device, &mut encoder, id.texture());
         self.gpu.submit([encoder.finish()]);

@@ -55,55 +55,61 @@ struct Builder {
 }
 
 impl Builder {
+    /// Each face shows the whole picture: upright on the sides, and on top with its foot towards +Z.
     fn cube(&mut self) {
         for normal in Vec3::AXES.into_iter().flat_map(|axis| [axis, -axis]) {
-            let across = vec3(normal.y, normal.z, normal.x);
+            let down = if normal.y == 0.0 { Vec3::NEG_Y } else { Vec3::Z * normal.y };
+            let tangent = normal.cross(down);
             self.sheet(1, 1, |column, row| {
-                let [u, v] = [column, row].map(|step| step as f32 * 2.0 - 1.0);
-                (normal + across * u + across.cross(normal) * v, normal)
+                let (u, v) = (column as f32, row as f32);
+                let position = normal + tangent * (2.0 * u - 1.0) + down * (2.0 * v - 1.0);
+                Vertex { position, u, normal, v, tangent, handedness: 1.0 }
             });
         }
     }
 
     fn sphere(&mut self) {
         let upper = (0..=HEMISPHERE_RINGS).map(|ring| {
-            let from_pole = Vec2::from_angle(FRAC_PI_2 * ring as f32 / HEMISPHERE_RINGS as f32);
-            vec2(from_pole.y, from_pole.x.max(1e-6))
+            let share = ring as f32 / HEMISPHERE_RINGS as f32;
+            let from_pole = Vec2::from_angle(FRAC_PI_2 * share);
+            (vec2(from_pole.y, from_pole.x.max(1e-6)), share / 2.0)
         });
-        let lower = upper.clone().rev().map(|point| vec2(point.x, -point.y));
-        self.lathe(SEGMENTS, &upper.chain(lower).map(|point| (point, point)).collect::<Vec<_>>());
+        let lower = upper.clone().rev().map(|(point, v)| (vec2(point.x, -point.y), 1.0 - v));
+        self.lathe(SEGMENTS, &upper.chain(lower).map(|(point, v)| (point, point, Some(v))).collect::<Vec<_>>());
     }
 
     fn cylinder(&mut self) {
         let (top, bottom) = (Vec2::ONE, vec2(1.0, -1.0));
-        self.lathe(SEGMENTS, &[(Vec2::Y, Vec2::Y), (top, Vec2::Y)]);
-        self.lathe(SEGMENTS, &[(top, Vec2::X), (bottom, Vec2::X)]);
-        self.lathe(SEGMENTS, &[(bottom, Vec2::NEG_Y), (Vec2::NEG_Y, Vec2::NEG_Y)]);
+        self.lathe(SEGMENTS, &[(Vec2::Y, Vec2::Y, None), (top, Vec2::Y, None)]);
+        self.lathe(SEGMENTS, &[(top, Vec2::X, Some(0.0)), (bottom, Vec2::X, Some(1.0))]);
+        self.lathe(SEGMENTS, &[(bottom, Vec2::NEG_Y, None), (Vec2::NEG_Y, Vec2::NEG_Y, None)]);
     }
 
     fn ground(&mut self) {
-        self.lathe(6, &[0.0, 2.0, 16.0, 128.0, 1024.0, 8192.0].map(|radius| (Vec2::X * radius, Vec2::Y)));
+        self.lathe(6, &[0.0, 2.0, 16.0, 128.0, 1024.0, 8192.0].map(|radius| (Vec2::X * radius, Vec2::Y, None)));
     }
 
-    /// Turns a profile of (radius, height) points and their normals, listed from the top, about Y.
-    fn lathe(&mut self, segments: u32, profile: &[(Vec2, Vec2)]) {
+    /// Turns a profile about Y. It lists from the top each (radius, height), its normal, and its v. The picture goes
+    /// once round with its middle towards +Z; where there is no v, it lies flat, as on the cube's top or bottom.
+    fn lathe(&mut self, segments: u32, profile: &[(Vec2, Vec2, Option<f32>)]) {
         self.sheet(segments, profile.len() as u32 - 1, |column, row| {
-            let around = Vec2::from_angle(TAU * (column % segments) as f32 / segments as f32);
-            let turned = |flat: Vec2| vec3(flat.x * around.y, flat.y, flat.x * around.x);
-            let (point, normal) = profile[row as usize];
-            (turned(point), turned(normal))
+            let around = -Vec2::from_angle(TAU * (column % segments) as f32 / segments as f32);
+            let (point, normal, v) = profile[row as usize];
+            let [position, normal] = [point, normal].map(|flat| vec3(flat.x * around.y, flat.y, flat.x * around.x));
+            let (u, v, tangent) = match v {
+                Some(v) => (column as f32 / segments as f32, v, vec3(around.x, 0.0, -around.y)),
+                None => (0.5 + position.x / 2.0, 0.5 + position.z * normal.y / 2.0, Vec3::X),
+            };
+            Vertex { position, u, normal, v, tangent, handedness: 1.0 }
         });
     }
 
-    /// Adds quads between positions and normals. Seen from outside, columns run right and rows run down.
-    fn sheet(&mut self, columns: u32, rows: u32, at: impl Fn(u32, u32) -> (Vec3, Vec3)) {
+    /// Adds quads between vertices. Seen from outside, columns run right and rows run down.
+    fn sheet(&mut self, columns: u32, rows: u32, at: impl Fn(u32, u32) -> Vertex) {
         for row in 0..=rows {
             for column in 0..=columns {
-                let (position, normal) = at(column, row);
                 let here = self.vertices.len() as u32;
-                let (u, v) = (column as f32 / columns as f32, row as f32 / rows as f32);
-                let tangent = (at(column + 1, row).0 - position).reject_from(normal).normalize_or(Vec3::X);
-                self.vertices.push(Vertex { position, u, normal, v, tangent, handedness: 1.0 });
+                self.vertices.push(at(column, row));
                 if row < rows && column < columns {
                     let below = here + columns + 1;
                     self.indices.extend([here, below, here + 1, here + 1, below, below + 1]);

@@ -1,0 +1,162 @@
+//! Lists what a frame shows, as pieces: each is one run of triangles with one material, in one place.
+
+use super::instance::{Instance, flag};
+use super::looks::{Look, Looks};
+use super::meshes::{Buffers, Meshes};
+use super::shapes::{Mesh, Shapes};
+use super::surface_pipelines::Style;
+use super::tubes::Tubes;
+use super::{Bounds, Shot};
+use crate::mesh;
+use crate::scene::{Material, Pose};
+use crate::sim::{Frame, LiveEntity};
+use glam::Vec2;
+use std::collections::BTreeMap;
+use std::ops::Range;
+use std::sync::Arc;
+
+/// The buffers that hold a piece's triangles, roughly from front to back so that little is shaded twice.
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+pub enum Source {
+    Tubes,
+    Surfaces,
+    /// One of the users' meshes of this frame.
+    Imported(usize),
+    Shape(Mesh),
+}
+
+#[derive(Clone)]
+pub struct Run {
+    pub source: Source,
+    pub indices: Range<u32>,
+    pub base_vertex: i32,
+}
+
+#[derive(Clone)]
+pub struct Piece {
+    pub style: Style,
+    /// Of its middle from the eye, if it blends.
+    pub distance: f32,
+    pub run: Run,
+    pub look: Look,
+}
+
+pub struct Gathering<'a> {
+    pub frame: &'a Frame,
+    pub shot: &'a Shot,
+    pub looks: Looks<'a>,
+    pub pieces: Vec<Piece>,
+    pub imported: Vec<Buffers>,
+    /// The entity of id `n` is at `n - 1`.
+    pub entities: Vec<Arc<str>>,
+}
+
+impl<'a> Gathering<'a> {
+    pub fn add_surfaces(&mut self) {
+        for surface in self.frame.surfaces.iter().flat_map(|surfaces| &surfaces.list) {
+            let Some(entity) = self.shown(&surface.entity) else { continue };
+            let mut look = self.looks.of(&entity.spec, self.material(entity), None);
+            look.instance.translation = self.shot.camera.to_eye(surface.origin);
+            let (indices, base_vertex) = (surface.indices.clone(), surface.base_vertex);
+            self.add(&surface.entity, entity, Run { source: Source::Surfaces, indices, base_vertex }, look);
+        }
+    }
+
+    pub fn add_strands(&mut self, tubes: &mut Tubes) {
+        for strand in &self.frame.strands {
+            let Some(entity) = self.shown(&strand.entity) else { continue };
+            let mut look = self.looks.of(&entity.spec, self.material(entity), None);
+            let is_laid = !strand.is_spring && !look.instance.has(flag::HAS_BASE_COLOR | flag::HAS_NORMAL);
+            look.instance.flags |= flag::STRAND | flag::HIDES_BACK | flag::when(is_laid, flag::LAID);
+            let run = Run { source: Source::Tubes, indices: tubes.add(strand), base_vertex: 0 };
+            self.add(&strand.entity, entity, run, look);
+        }
+    }
+
+    pub fn add_solids(&mut self, device: &wgpu::Device, shapes: &Shapes, meshes: &Meshes) {
+        let (frame, shot, mut numbers) = (self.frame, self.shot, BTreeMap::new());
+        let mut source_of = |mesh: &Arc<mesh::Mesh>, imported: &mut Vec<Buffers>| {
+            *numbers.entry(Arc::as_ptr(mesh)).or_insert_with(|| {
+                imported.push(meshes.buffers(device, mesh)?);
+                Some(Source::Imported(imported.len() - 1))
+            })
+        };
+        for (name, entity) in &frame.world.entities {
+            let (spec, pose) = (&*entity.spec, entity.world_from_local);
+            if !pose.is_finite() || shot.hidden.contains(name) {
+                continue;
+            }
+            if let Some(terrain) = &spec.terrain {
+                let ground = terrain.ground();
+                let Some(source) = source_of(&ground.mesh, &mut self.imported) else { continue };
+                let mut look = self.looks.of(spec, self.material(entity), Some(&*ground.normal_map));
+                look.instance = Instance { fade: terrain.fade, ..look.instance.placed(pose, &shot.camera) };
+                let indices = 0..3 * ground.mesh.triangles.len() as u32;
+                self.add(name, entity, Run { source, indices, base_vertex: 0 }, look);
+            } else if let Some(mesh) = spec.rigid_mesh().map(|source| source.mesh()) {
+                let Some(source) = source_of(mesh, &mut self.imported) else { continue };
+                for (triangles, material) in frame.world.settings.materials_over(spec, mesh) {
+                    let mut look = self.looks.of(spec, material, None);
+                    look.instance = look.instance.placed(pose, &shot.camera);
+                    let indices = 3 * triangles.start..3 * triangles.end;
+                    self.add(name, entity, Run { source, indices, base_vertex: 0 }, look);
+                }
+            } else if let Some(collider) = &spec.collider {
+                let mut look = self.looks.of(spec, self.material(entity), None);
+                look.instance.flags |= flag::when(shot.selection.contains(name), flag::SELECTED);
+                let Some((mesh, instance)) = look.instance.shaped(&collider.shape, pose, &shot.camera) else {
+                    continue;
+                };
+                let run = Run { source: Source::Shape(mesh), indices: shapes.range(mesh), base_vertex: 0 };
+                self.add(name, entity, run, Look { instance, ..look });
+            }
+        }
+    }
+
+    /// The grid that stands in for a floor, if one is wanted and there is none.
+    pub fn add_grid(&mut self, shapes: &Shapes) {
+        let is_floor = |piece: &Piece| piece.look.instance.has(flag::GROUND | flag::HAS_RELIEF);
+        if self.shot.grid && !self.pieces.iter().any(is_floor) {
+            let run = Run { source: Source::Shape(Mesh::Ground), indices: shapes.range(Mesh::Ground), base_vertex: 0 };
+            let instance =
+                Instance { tiling: Vec2::ONE, ..Instance::default() }.ground(Pose::IDENTITY, &self.shot.camera);
+            self.pieces.push(Piece { style: Style::Grid, distance: 0.0, run, look: Look { instance, group: 0 } });
+        }
+    }
+
+    fn shown(&self, name: &Arc<str>) -> Option<&'a LiveEntity> {
+        self.frame.world.entities.get(name).filter(|_| !self.shot.hidden.contains(name))
+    }
+
+    fn material(&self, entity: &'a LiveEntity) -> &'a Material {
+        self.frame.world.settings.authored_material(&entity.spec)
+    }
+
+    fn add(&mut self, name: &Arc<str>, entity: &LiveEntity, run: Run, mut look: Look) {
+        if self.entities.last().is_none_or(|last| !Arc::ptr_eq(last, name)) {
+            self.entities.push(name.clone());
+        }
+        let instance = &mut look.instance;
+        instance.id = self.entities.len() as u32;
+        instance.flags |= flag::when(self.shot.selection.contains(name), flag::SELECTED);
+        let style = match instance {
+            _ if instance.fade > 0.0 => Style::Fading,
+            _ if instance.has(flag::BLENDED) => Style::Blended,
+            _ if instance.has(flag::CUT_OUT) || !instance.has(flag::HIDES_BACK) => Style::Sheet,
+            _ => Style::Solid,
+        };
+        let mut piece = Piece { style, distance: 0.0, run, look };
+        if matches!(style, Style::Fading | Style::Blended) {
+            let bounds = Bounds::with_ends(&self.frame.world, entity).filter(|_| !look.instance.has(flag::GROUND));
+            piece.distance = bounds.map_or(f32::MAX, |bounds| self.shot.camera.to_eye(bounds.center()).length());
+        }
+        // Its far side is mostly its back faces, so those go first.
+        if style == Style::Blended && !look.instance.has(flag::HIDES_BACK) {
+            let mut far_side = piece.clone();
+            far_side.look.instance.flags |= flag::HIDES_FRONT;
+            piece.look.instance.flags |= flag::HIDES_BACK;
+            self.pieces.push(far_side);
+        }
+        self.pieces.push(piece);
+    }
+}
