@@ -25,11 +25,12 @@ fn explore<T: Reflect + Clone>(root: &T, way: &[Step], visit: &mut dyn FnMut(&T,
 
 #[test]
 fn every_field_is_in_the_manual() {
-    let code: Vec<_> = include_str!("../docs/scenes.md").split('`').skip(1).step_by(2).collect();
+    let pages = concat!(include_str!("../docs/scenes.md"), include_str!("../docs/materials.md"));
+    let code: Vec<_> = pages.split('`').skip(1).step_by(2).collect();
     let words: Vec<_> = code.iter().flat_map(|code| code.split(|c: char| c != '_' && !c.is_alphanumeric())).collect();
     let mut seen = 0;
     let mut check = |way: &[Step], field: &Field| {
-        assert!(words.contains(&field.name), "docs/scenes.md does not mention {way:?}");
+        assert!(words.contains(&field.name), "the manual does not mention {way:?}");
         seen += 1;
     };
     explore(&Entity::default(), &[], &mut |_, way, field| check(way, field));

@@ -17,6 +17,7 @@ mod heaps;
 mod joints;
 mod jumps;
 mod layers;
+mod materials;
 mod meshes;
 mod prefabs;
 mod recipes;

@@ -3,7 +3,9 @@
 use super::fields::Referent;
 use super::fields::declaring::{choice, spec};
 use super::{Color, Entity, Settings};
+use crate::mesh::Mesh;
 use glam::Vec2;
+use std::ops::Range;
 use std::sync::LazyLock;
 
 const IMAGE: Referent = Referent::File(crate::texture::EXTENSIONS);
@@ -36,7 +38,8 @@ spec! {
         emissive_texture: Option<String> = None => names(IMAGE);
         /// Times that its textures repeat, across and down.
         tiling: Vec2 = Vec2::ONE => valid(-1e6..=1e6);
-        /// What alpha does: nothing, cut holes, or let what is behind show through. Left out, an `opacity` below 1 blends.
+        /// What alpha does: nothing, cut holes, or let what is behind show through. Left out, an `opacity`
+        /// below 1 blends.
         alpha: Option<Alpha> = None => implied();
         /// Multiplies the texture's alpha.
         opacity: f32 = 1.0 => share();
@@ -94,9 +97,7 @@ impl Material {
             ..self.clone()
         }
     }
-}
 
-impl Material {
     /// For an entity that has no other.
     pub(crate) fn of_kind(entity: &Entity) -> &'static Self {
         static KINDS: LazyLock<[Material; 5]> = LazyLock::new(|| {
@@ -133,7 +134,8 @@ impl Entity {
 }
 
 impl Settings {
-    /// An entity that names no material has its own: the one that bears its name, or else the default for its kind.
+    /// An entity that names no material has its own: the one that bears its name, or that of the largest part of its
+    /// mesh, or else the default for its kind.
     pub fn material_of(&self, entity: &Entity) -> Material {
         let mut material = self.authored_material(entity).clone();
         material.double_sided.get_or_insert(entity.is_open());
@@ -142,6 +144,23 @@ impl Settings {
 
     /// The same without a copy, and so with its sidedness as it was written.
     pub(crate) fn authored_material<'a>(&'a self, entity: &'a Entity) -> &'a Material {
-        self.materials.get(entity.material_name()).unwrap_or_else(|| Material::of_kind(entity))
+        let of_file = || {
+            let deforming = entity.meshes().find(|(place, _)| ["cloth", "soft_body"].contains(&place[0]));
+            let source = if entity.deforms() { deforming.map(|(_, source)| source) } else { entity.rigid_mesh() };
+            source?.mesh().main_material()
+        };
+        self.materials.get(entity.material_name()).or_else(of_file).unwrap_or_else(|| Material::of_kind(entity))
+    }
+
+    /// The runs of triangles of an entity's rigid mesh, each with its material. One that the scene lists covers all.
+    pub(crate) fn materials_over<'a>(
+        &'a self,
+        entity: &'a Entity,
+        mesh: &'a Mesh,
+    ) -> impl Iterator<Item = (Range<u32>, &'a Material)> {
+        let (listed, plain) = (self.materials.get(entity.material_name()), Material::of_kind(entity));
+        let parts = if listed.is_some() { &[] } else { &mesh.parts[..] };
+        let whole = parts.is_empty().then(|| (0..mesh.triangles.len() as u32, listed.unwrap_or(plain)));
+        parts.iter().map(move |part| (part.triangles.clone(), part.material.as_ref().unwrap_or(plain))).chain(whole)
     }
 }
