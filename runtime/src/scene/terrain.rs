@@ -10,7 +10,7 @@ spec! {
         /// Points along each side.
         resolution: u32 = 129 => counts(2..=1025), slider(17.0, 513.0);
         /// The most that its hills rise or sink.
-        height: f32 = 0.6 => unit("m"), amount(10.0);
+        height: f32 = 0.6 => unit("m"), valid(0.0..=1e6), slider(0.0, 10.0);
         /// The width of its widest hills.
         wavelength: f32 = 12.0 => length();
         /// How many craters it has.
