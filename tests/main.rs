@@ -2,6 +2,7 @@
 
 mod actions;
 mod assets;
+mod cameras;
 mod cloth;
 mod commands;
 mod coupling;
@@ -11,6 +12,7 @@ mod doubts;
 pub mod editor;
 mod exactness;
 mod fields;
+mod gliding;
 mod grabbing;
 pub mod harness;
 mod heaps;
@@ -38,6 +40,7 @@ mod shaders;
 mod sheets;
 mod soft;
 mod textures;
+mod terrain;
 mod wind;
 #[cfg(target_os = "linux")]
 mod window;

@@ -164,11 +164,13 @@ impl LayerTables {
         }
         let solids = frame.world.entities.iter().filter(|_| shot.layers.wireframe || shot.layers.colliders);
         for (_, entity) in solids.filter(|(name, _)| !shot.hidden.contains(*name)) {
-            let drawn = entity.spec.rigid_mesh().filter(|_| shot.layers.wireframe).map(|source| (source, WIRE));
-            let met = match &entity.spec.collider {
-                Some(Collider { shape: Shape::Mesh(source), .. }) if shot.layers.colliders => Some((source, COLLIDER)),
+            let solid = entity.spec.solid();
+            let met = match solid.as_deref() {
+                Some(Collider { shape: Shape::Mesh(source), .. }) => Some(source),
                 _ => None,
             };
+            let drawn = entity.spec.rigid_mesh().or(met).filter(|_| shot.layers.wireframe).map(|source| (source, WIRE));
+            let met = met.filter(|_| shot.layers.colliders).map(|source| (source, COLLIDER));
             for (source, color) in drawn.into_iter().chain(met) {
                 let tables = [Table::MeshPoints, Table::MeshEdges].map(|kind| table(kind(Same(source.mesh().clone()))));
                 if let [Some(points), Some(edges)] = tables {

@@ -3,6 +3,7 @@
 //! The GPU works in eye space: the world's axes, with the camera at the origin. Large coordinates cancel on the CPU,
 //! so a scene far from the world's origin is as steady as one beside it.
 
+mod between;
 mod bounds;
 mod camera;
 mod cascades;
@@ -34,6 +35,7 @@ mod tubes;
 mod view;
 mod viewpoint;
 
+pub use between::Blender;
 pub use bounds::{Bounds, end_points, has_own_place};
 pub use camera::Camera;
 pub use layers::{Layers, SOFT_STRAIN, ramp};

@@ -16,6 +16,7 @@ pub fn check_shaders(sources: &ShaderSources) -> Result<(), Diagnostic> {
     [SURFACE, SILHOUETTE, LAYERS]
         .into_iter()
         .chain(super::light_pipelines::SHADERS)
+        .chain([super::between::SHADER])
         .try_for_each(|name| shader::compile(name, sources).map(drop))
 }
 

@@ -68,6 +68,8 @@ pub struct Renderer {
     stock: Stock,
     layer_tables: LayerTables,
     targets: Option<(Targets, Film)>,
+    /// It is here so that its shader is reloaded with the others.
+    pub blender: super::Blender,
 }
 
 impl Renderer {
@@ -84,6 +86,7 @@ impl Renderer {
             pipelines,
             stock: Stock::new(gpu),
             layer_tables: LayerTables::default(),
+            blender: super::Blender::new(gpu, shaders)?,
             targets: None,
         })
     }

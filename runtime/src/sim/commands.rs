@@ -92,10 +92,26 @@ impl State {
         self.joints.follow(&jumps, &self.hierarchy, &mut self.rigid);
         self.ropes.carry(&carried);
         self.ropes.follow(&self.hierarchy, &self.rigid);
-        self.cloths.follow(&self.with_carried_ropes(jumps, carried), &self.hierarchy);
+        let jumps = self.with_carried_ropes(jumps, carried);
+        self.cloths.follow(&jumps, &self.hierarchy);
+        self.note_jumps(&jumps);
+    }
+
+    /// Notes the nodes, and the cloths that are pinned to them.
+    pub(super) fn note_jumps(&mut self, jumps: &Jumps) {
+        if !jumps.is_empty() {
+            let pinned = self.cloths.ties(&self.hierarchy).into_iter().filter(|(_, holder)| jumps.contains_key(holder));
+            pinned.map(|(cloth, _)| cloth).chain(jumps.keys().copied()).for_each(|node| self.note_jump(node));
+        }
+    }
+
+    fn note_jump(&mut self, node: usize) {
+        let world = Arc::make_mut(&mut self.world);
+        world.last_jumps.insert(self.hierarchy.nodes[node].name.clone(), world.tick);
     }
 
     fn reset(&mut self, node: usize) {
+        self.note_jump(node);
         if self.hierarchy.nodes[node].is_dynamic() {
             self.reset_assembly(node);
         }

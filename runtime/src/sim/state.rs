@@ -125,7 +125,9 @@ impl State {
         let old_jump = |(old, new): (usize, &Option<usize>)| Some((old, *carried.get(new.as_ref()?)?));
         self.ropes.carry(&numbers.iter().enumerate().filter_map(old_jump).collect());
         self.ropes.match_nodes(&self.hierarchy, &mut self.rigid);
-        self.cloths.match_nodes(&self.hierarchy, &self.with_carried_ropes(jumps, carried), self.world.tick == 0);
+        let jumps = self.with_carried_ropes(jumps, carried);
+        self.cloths.match_nodes(&self.hierarchy, &jumps, self.world.tick == 0);
+        self.note_jumps(&jumps);
         let live = |node: &super::hierarchy::Node| LiveEntity {
             spec: node.spec.clone(),
             world_from_local: node.pose,
@@ -166,6 +168,7 @@ impl State {
     pub fn publish(&mut self) {
         let world = Arc::make_mut(&mut self.world);
         let mut cloths = self.cloths.list.iter().peekable();
+        world.last_jumps.retain(|_, tick| *tick + 1 >= world.tick);
         self.digests.clear();
         for (index, (node, live)) in self.hierarchy.nodes.iter().zip(world.entities.values_mut()).enumerate() {
             live.spec.clone_from(&node.spec);

@@ -31,6 +31,8 @@ pub struct World {
     pub parts: Arc<BTreeMap<String, Arc<Entity>>>,
     /// The entities that the scene gives a camera: its own in its order, and then those of its prefabs.
     pub authored_cameras: Arc<[Arc<str>]>,
+    /// What has just jumped or been reset, with the tick that was next when it did. No motion is drawn across that.
+    pub last_jumps: BTreeMap<Arc<str>, u64>,
     /// Those that scripts have asked for, in the order in which they first did.
     pub params: Vec<Param>,
     /// The shapes of the colliders, by entity, for rays to be cast at.
