@@ -2,6 +2,7 @@
 
 use super::theme;
 use egui::{Color32, Painter, Pos2, Response, Sense, Shape, Stroke, TextStyle, Ui, vec2};
+use halyard_runtime::scene::Entity;
 
 #[derive(Clone, Copy)]
 pub enum Icon {
@@ -31,6 +32,10 @@ pub enum Icon {
     Solid,
     Mesh,
     Ground,
+    Terrain,
+    Lamp,
+    Spot,
+    Camera,
     Point,
     Folded,
     Unfolded,
@@ -41,6 +46,11 @@ pub enum Icon {
 }
 
 impl Icon {
+    pub fn of_lamp_or_camera(entity: &Entity) -> Option<Self> {
+        let lamp = entity.light.map(|light| if light.spot_angle.is_some() { Self::Spot } else { Self::Lamp });
+        entity.camera.map(|_| Self::Camera).or(lamp)
+    }
+
     /// Fills about 12 points each way.
     pub fn paint(self, painter: &Painter, center: Pos2, color: Color32) {
         let placed = |points: &[(i8, i8)]| points.iter().map(|&(x, y)| center + vec2(x.into(), y.into())).collect();
@@ -144,6 +154,21 @@ impl Icon {
                 ring(&[(-3, 0), (3, 0), (0, 5)]);
             }
             Self::Ground => ring(&[(-3, -3), (6, -3), (3, 3), (-6, 3)]),
+            Self::Terrain => ring(&[(-7, 5), (-2, -5), (1, 1), (3, -2), (7, 5)]),
+            Self::Lamp => {
+                painter.circle_filled(center, 2.4, color);
+                for way in (0..8).map(|ray| egui::Vec2::angled(ray as f32 * std::f32::consts::FRAC_PI_4)) {
+                    painter.line_segment([center + way * 4.2, center + way * 6.6], stroke);
+                }
+            }
+            Self::Spot => {
+                fill(&[(-2, -6), (2, -6), (4, -1), (-4, -1)]);
+                [-1, 0, 1].into_iter().for_each(|way| line(&[(3 * way, 1), (5 * way, 6)]));
+            }
+            Self::Camera => {
+                ring(&[(-6, -4), (2, -4), (2, 4), (-6, 4)]);
+                fill(&[(2, 0), (7, -4), (7, 4)]);
+            }
             Self::Point => ring(&[(0, -4), (4, 0), (0, 4), (-4, 0)]),
             Self::Shown => {
                 ring(&[(-6, 0), (-3, -3), (0, -4), (3, -3), (6, 0), (3, 3), (0, 4), (-3, 3)]);

@@ -5,6 +5,7 @@ use super::desk::Desk;
 use super::engine::{Command, examples};
 use super::filing::{Filing, Leaving, document_name};
 use super::layout::{Layout, Tab};
+use super::viewport::Viewport;
 use super::{family, prefabs, theme};
 use egui::{Align, Button, Label, MenuBar, RichText, ScrollArea, Ui};
 use halyard_runtime::diagnostic::printable;
@@ -18,6 +19,7 @@ pub fn bar(
     desk: &mut Desk,
     filing: &mut Filing,
     layout: &mut Layout,
+    viewport: &mut Viewport,
     add: impl FnOnce(&mut Ui, &mut Desk),
 ) {
     MenuBar::new().ui(ui, |ui| {
@@ -26,7 +28,7 @@ pub fn bar(
         ui.menu_button("File", |ui| file(ui, desk, filing));
         ui.menu_button("Edit", |ui| edit(ui, desk));
         ui.add_enabled_ui(desk.can_edit(), |ui| ui.menu_button("Add", |ui| add(ui, desk)));
-        ui.menu_button("View", |ui| view(ui, desk));
+        ui.menu_button("View", |ui| view(ui, desk, viewport));
         ui.menu_button("Play", |ui| play(ui, desk));
         ui.menu_button("Window", |ui| window(ui, layout));
         ui.menu_button("Help", |ui| items(ui, desk, &[Action::Shortcuts]));
@@ -67,7 +69,8 @@ pub fn is_possible(action: Action, desk: &Desk) -> bool {
         | Action::ClearParent => desk.can_edit() && selected > 0,
         Action::ParentToActive => desk.can_edit() && selected > 1,
         Action::Copy | Action::Deselect | Action::Hide => selected > 0,
-        Action::Mark => desk.can_edit(),
+        Action::Mark | Action::AddCamera | Action::MoveCamera => desk.can_edit(),
+        Action::CameraView => desk.state.frame.world.cameras().next().is_some(),
         Action::ShowAll => !desk.hidden.is_empty(),
         _ => true,
     }
@@ -169,8 +172,10 @@ fn parents(ui: &mut Ui, desk: &mut Desk) {
     });
 }
 
-fn view(ui: &mut Ui, desk: &mut Desk) {
+fn view(ui: &mut Ui, desk: &mut Desk, viewport: &mut Viewport) {
     items(ui, desk, &[Action::Frame, Action::FrontView, Action::SideView, Action::TopView]);
+    ui.separator();
+    viewport.camera_menu(ui, desk);
     ui.separator();
     items(ui, desk, &[Action::Hide, Action::ShowAll]);
 }

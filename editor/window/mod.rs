@@ -13,6 +13,7 @@ pub mod engine;
 mod family;
 mod filing;
 mod gizmo;
+mod gliding;
 mod help;
 mod host;
 mod icons;

@@ -1,7 +1,8 @@
 //! The rendered scene as an egui texture, drawn again only when it would differ; and questions about what it shows.
 
 use super::desk::Desk;
-use super::engine::Published;
+use super::engine::{Published, SOFTWARE_REPAINT_DELAY};
+use super::gliding;
 use super::lens::Lens;
 use super::viewport::with_parts;
 use egui::{Pos2, Rect, TextureId, Ui};
@@ -14,8 +15,8 @@ pub struct Picture {
     gpu: Gpu,
     renderer: Renderer,
     texture: Option<TextureId>,
-    /// The shot and the revision of the frame that the texture holds.
-    drawn: Option<(Shot, u64)>,
+    /// The shot that the texture holds, with the revision and the share of its frame.
+    drawn: Option<(Shot, (u64, f32))>,
 }
 
 /// What the GPU will find. It queues behind the simulation's work, so another thread waits for it, and asks for a
@@ -48,6 +49,12 @@ impl Picture {
         (self.renderer, self.drawn) = (renderer, None);
     }
 
+    /// `state` at the moment between two ticks that is due now.
+    pub fn present(&mut self, context: &egui::Context, state: Arc<Published>) -> Arc<Published> {
+        let delay = if self.gpu.is_software() { SOFTWARE_REPAINT_DELAY } else { Default::default() };
+        gliding::present(state, &mut self.renderer.blender, || context.request_repaint_after(delay))
+    }
+
     pub fn update(
         &mut self,
         ui: &Ui,
@@ -64,11 +71,11 @@ impl Picture {
             quality: if moving && self.gpu.is_software() { Quality::Draft } else { Quality::Full },
             selection: with_parts(&state.frame.world, desk.selection.members()),
             hidden: with_parts(&state.frame.world, desk.hidden),
-            grid: true,
+            grid: state.frame.world.entities.values().all(|entity| entity.spec.terrain.is_none()),
             layers,
             ..Shot::new(lens.camera, (pixels(lens.rect.width()), pixels(lens.rect.height())))
         };
-        let wanted = (shot, state.revision);
+        let wanted = (shot, (state.revision, state.share));
         if let Some(texture) = self.texture.filter(|_| self.drawn.as_ref() == Some(&wanted)) {
             return texture;
         }
@@ -83,13 +90,13 @@ impl Picture {
 
     /// Asks what lies under a point. The sky is `None`.
     pub fn pick(&self, ui: &Ui, state: &Published, lens: &Lens, point: Pos2) -> Answer<Option<Hit>> {
-        let pick = |(shot, _): &(Shot, u64)| self.renderer.pick(&state.frame, shot, pixel_at(shot, lens, point));
+        let pick = |(shot, _): &(Shot, _)| self.renderer.pick(&state.frame, shot, pixel_at(shot, lens, point));
         Answer::of(ui, self.drawn.as_ref().map(pick), Pick::wait)
     }
 
     /// Asks which entities show within a rectangle.
     pub fn pick_within(&self, ui: &Ui, state: &Published, lens: &Lens, rect: Rect) -> Answer<BTreeSet<Arc<str>>> {
-        let pick = |(shot, _): &(Shot, u64)| {
+        let pick = |(shot, _): &(Shot, _)| {
             let [from, to] = [rect.min, rect.max].map(|point| pixel_at(shot, lens, point));
             self.renderer.pick_within(&state.frame, shot, from, (to.0 - from.0 + 1, to.1 - from.1 + 1))
         };

@@ -1,6 +1,7 @@
 //! The whole editor without a window, worked by its labels and by points in the scene. Every step waits for the engine.
 
 mod bridge;
+mod cameras;
 mod code;
 mod document;
 mod inspector;

@@ -53,7 +53,7 @@ fn rope(desk: &mut Desk, spec: RopeSpec, picked: &[&LiveEntity], ends: Option<[E
 
 fn is_hook(entity: &Entity) -> bool {
     let is_connection = entity.rope.is_some() || entity.spring.is_some() || entity.joint.is_some();
-    !entity.has_surface() && !is_connection && entity.prefab.is_none()
+    !entity.has_surface() && !is_connection && entity.prefab.is_none() && entity.camera.is_none()
 }
 
 fn joints(ui: &mut Ui, desk: &mut Desk, [from, to]: [End; 2]) {

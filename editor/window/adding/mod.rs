@@ -8,15 +8,17 @@ mod presets;
 pub use files::add_file;
 pub use presets::{CLOTHS, Preset, ROPES, SOLIDS};
 
+use super::action::Action;
 use super::desk::Desk;
 use super::placing::rounded;
 use egui::Ui;
 use glam::{Vec3, Vec3Swizzles, vec3};
+use halyard_runtime::render::Bounds;
 use halyard_runtime::scene::{
-    Body, ClothSpec, Collider, Dynamic, Edit, Entity, MeshSource, Pinning, Shape, SoftBodySpec, WindKind, WindZone,
-    ZoneShape,
+    Body, ClothSpec, Collider, Dynamic, Edit, Entity, Light, MeshSource, Pinning, Shape, SoftBodySpec, Terrain,
+    WindKind, WindZone, ZoneShape,
 };
-use halyard_runtime::sim::LiveEntity;
+use halyard_runtime::sim::{LiveEntity, Probe};
 
 /// `at` is where the view looks.
 pub fn menu(ui: &mut Ui, desk: &mut Desk, at: Vec3) {
@@ -28,6 +30,13 @@ pub fn menu(ui: &mut Ui, desk: &mut Desk, at: Vec3) {
     }
     if item(ui, "Floor", "An endless plane") {
         insert(desk, "floor", solid(Shape::Plane, Body::Fixed));
+    }
+    if item(ui, "Terrain", "Hills and craters, 40 m across. Delete any floor, which would hide its hollows") {
+        insert(
+            desk,
+            "terrain",
+            Entity { terrain: Some(Terrain { craters: 30, ..Terrain::default() }), ..Entity::default() },
+        );
     }
     if item(ui, "Post", "Fixed, and 2 m tall") {
         place(desk, "post", solid(Shape::Cylinder { radius: 0.06, height: 2.0 }, Body::Fixed), at);
@@ -42,6 +51,19 @@ pub fn menu(ui: &mut Ui, desk: &mut Desk, at: Vec3) {
     ui.menu_button("Soft body", |ui| soft_bodies(ui, desk, at));
     joining::menu(ui, desk, at);
     ui.menu_button("Wind zone", |ui| wind_zones(ui, desk, at));
+    ui.separator();
+    let spot = Light { spot_angle: Some(60.0), intensity: 12.0, ..Light::default() };
+    for (label, stem, tooltip, height, light) in [
+        ("Point light", "lamp", "Shines all round", 2.0, Light::default()),
+        ("Spot light", "spot", "Shines down in a cone", 3.0, spot),
+    ] {
+        if item(ui, label, tooltip) {
+            place(desk, stem, Entity { position: Vec3::Y * height, light: Some(light), ..Entity::default() }, at);
+        }
+    }
+    if item(ui, "Camera", "Sees what the view sees now. `halyard render` draws from the first") {
+        Action::AddCamera.request(ui.ctx());
+    }
     ui.separator();
     for (label, extensions) in [("Mesh", MeshSource::EXTENSIONS), ("Prefab", &["ron"])] {
         ui.menu_button(label, |ui| {
@@ -130,22 +152,35 @@ fn wind_zones(ui: &mut Ui, desk: &mut Desk, at: Vec3) {
 
 /// The entity's `position` is from a spot on the floor. The spot moves aside until nothing else stands on it.
 fn place(desk: &mut Desk, stem: &str, mut entity: Entity, at: Vec3) {
-    let is_plane = |live: &&LiveEntity| live.spec.collider.as_ref().is_some_and(|it| it.shape == Shape::Plane);
-    let (planes, others): (Vec<_>, Vec<_>) = desk.state.frame.world.entities.values().partition(is_plane);
-    let floors = planes.iter().map(|live| live.world_from_local).filter(|pose| (pose.rotation * Vec3::Y).y > 0.999);
-    let floor = floors.map(|pose| pose.translation.y).reduce(f32::max).unwrap_or(0.0);
-    let wanted = vec3(rounded(at.x, 0.25), floor, rounded(at.z, 0.25)) + entity.position;
+    let entities = desk.state.frame.world.entities.values();
+    let (floors, others): (Vec<_>, Vec<_>) = entities.partition(|live| live.spec.is_floor());
+    let spot_at = |step: u8| {
+        let (x, z) = (rounded(at.x, 0.25) + 0.75 * f32::from(step), rounded(at.z, 0.25));
+        let floor = floors.iter().filter_map(|floor| height_of(floor, x, z)).reduce(f32::max).unwrap_or(0.0);
+        vec3(x, floor, z) + entity.position
+    };
     let is_free = |spot: &Vec3| {
         let mut offsets =
             others.iter().map(|live| (live.spec.has_surface(), live.world_from_local.translation - *spot));
         offsets.all(|(is_seen, offset)| offset.xz().length() > 0.55 || offset.y.abs() > if is_seen { 1.0 } else { 0.1 })
     };
-    let spot = (0..8).map(|step| wanted + Vec3::X * 0.75 * step as f32).find(is_free).unwrap_or(wanted);
+    let spot = (0..8).map(spot_at).find(is_free).unwrap_or_else(|| spot_at(0));
     entity.position = spot.map(|metres| rounded(metres, 0.001));
     insert(desk, stem, entity);
 }
 
-fn insert(desk: &mut Desk, stem: &str, entity: Entity) {
+/// Of a terrain, or of a plane that is level.
+fn height_of(floor: &LiveEntity, x: f32, z: f32) -> Option<f32> {
+    let pose = floor.world_from_local;
+    if floor.spec.terrain.is_none() {
+        return ((pose.rotation * Vec3::Y).y > 0.999).then_some(pose.translation.y);
+    }
+    let probe = Probe { origin: vec3(x, Bounds::of(floor)?.max.y + 1.0, z), direction: Vec3::NEG_Y };
+    Some(probe.at(probe.meets_solid(floor)?).y)
+}
+
+/// It takes the first free name that begins with `stem`, and is selected.
+pub fn insert(desk: &mut Desk, stem: &str, entity: Entity) {
     let name = desk.free_name(stem);
     let entity = Entity { name: name.clone(), ..entity }.into();
     desk.edit(&format!("Add {name}"), vec![Edit::Insert { index: desk.state.document.entities.len(), entity }]);

@@ -78,6 +78,7 @@ impl Editor {
         if let Some(renderer) = renderer {
             self.viewport.picture.adopt(renderer);
         }
+        let state = self.viewport.picture.present(context, state);
         self.follow(&state);
         if context.memory(|memory| memory.top_modal_layer().is_none()) {
             for action in Action::take_pressed(context, self.keys_taken) {
@@ -128,7 +129,7 @@ impl Editor {
             self;
         let desk = &mut Desk { state, selection, hidden, link };
         let top = Panel::top("menus").frame(theme::bar()).show_separator_line(false);
-        top.show(ui, |ui| menus::bar(ui, desk, filing, layout, |ui, desk| adding::menu(ui, desk, at)));
+        top.show(ui, |ui| menus::bar(ui, desk, filing, layout, viewport, |ui, desk| adding::menu(ui, desk, at)));
         let pointer = egui::PopupAnchor::PointerFixed;
         let popup = Popup::new(egui::Id::unique("add"), ui.ctx().clone(), pointer, ui.layer_id()).open_memory(opening);
         let layout_of_menu = egui::Layout::top_down_justified(egui::Align::Min);

@@ -18,8 +18,10 @@ pub use origin::{examples, open_example};
 pub use plots::{Plots, Series};
 pub use recovery::{Offer, Rescue, recovery_folder};
 pub use travel::{Timeline, Travel};
+pub(super) use worker::SOFTWARE_REPAINT_DELAY;
 
 use super::Opened;
+use super::gliding::Glide;
 use glam::Vec3;
 use halyard_runtime::project::{CodeFiles, Conflict, Version};
 use halyard_runtime::render::{Camera, Renderer};
@@ -164,6 +166,10 @@ pub struct Published {
     pub events: Arc<Vec<Event>>,
     /// Grows whenever `frame` changes.
     pub revision: u64,
+    /// While motion is to be drawn between the tick before and this one.
+    pub glide: Option<Glide>,
+    /// How far `frame` has come from the tick before. The engine publishes 1.
+    pub share: f32,
     commands_done: u64,
 }
 

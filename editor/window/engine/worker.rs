@@ -4,9 +4,11 @@ use super::origin::Origin;
 use super::recovery::Recovery;
 use super::stage::Stage;
 use super::{Command, Log, Mailbox, Message, Published, Timeline};
+use crate::window::gliding::Glide;
 use halyard_runtime::project::Project;
 use halyard_runtime::render::Renderer;
 use halyard_runtime::session::Pacer;
+use halyard_runtime::sim::{Frame, TICK_SECONDS};
 use halyard_runtime::{Diagnostic, Gpu, TickOutcome};
 use parking_lot::Mutex;
 use std::panic::{AssertUnwindSafe, catch_unwind};
@@ -14,7 +16,7 @@ use std::sync::{Arc, mpsc};
 use std::time::{Duration, Instant};
 
 /// On a software driver, drawing takes the cores that ticks need, so the window is woken less often.
-const SOFTWARE_REPAINT_DELAY: Duration = Duration::from_millis(80);
+pub const SOFTWARE_REPAINT_DELAY: Duration = Duration::from_millis(80);
 /// Events that the timeline marks. The recording has them all.
 const MOST_EVENTS: usize = 4096;
 
@@ -33,6 +35,8 @@ pub struct Worker {
     is_timing_passes: bool,
     shows_particles: bool,
     pub frame_is_stale: bool,
+    /// Whether play, and not a step or a seek, made the frame stale.
+    has_just_played: bool,
     pub renderer: Option<Renderer>,
     /// Ticks before this have had their prints, events and plots told, and are silent when they run again.
     pub told_ticks: u64,
@@ -71,6 +75,8 @@ impl Worker {
             code: Arc::default(),
             events: Arc::default(),
             revision: 0,
+            glide: None,
+            share: 1.0,
             commands_done: 0,
         };
         let mut worker = Self {
@@ -85,6 +91,7 @@ impl Worker {
             is_timing_passes: false,
             shows_particles: false,
             frame_is_stale: false,
+            has_just_played: false,
             renderer: None,
             told_ticks: 0,
             shown_at: Instant::now(),
@@ -144,6 +151,7 @@ impl Worker {
                 commanded |= self.seek_further();
             } else if self.state.playing && self.take_due_tick() {
                 self.step();
+                self.has_just_played = true;
             }
             if let Some(recovery) = &mut self.recovery {
                 if commanded || self.frame_is_stale {
@@ -298,17 +306,31 @@ impl Worker {
         self.state.log.add(self.stage.simulation().world().tick, message);
     }
 
+    /// An edit between two ticks leaves the glide under way as it is.
+    fn glide_from(&mut self, earlier: Frame) -> Option<Glide> {
+        let is_same_tick = self.state.frame.world.tick == earlier.world.tick;
+        if !std::mem::take(&mut self.has_just_played) {
+            return self.state.glide.take().filter(|_| is_same_tick);
+        }
+        let period = TICK_SECONDS * self.state.timeline.slowness as f32;
+        let lags = self.pacer.slowed_to().is_some() || self.state.tick_seconds > period;
+        let span = Duration::from_secs_f32(period.max(self.state.tick_seconds));
+        (!(lags && self.gpu.is_software())).then(|| Glide { earlier, began: Instant::now(), span })
+    }
+
     fn publish(&mut self, urgent: bool) {
         match self.stage.replayed_renderer(&self.gpu) {
             Ok(renderer) => self.renderer = renderer.or(self.renderer.take()),
             Err(problem) => self.say(Message::Problem(problem)),
         }
         self.describe_timeline();
-        let state = &mut self.state;
         if std::mem::take(&mut self.frame_is_stale) {
-            state.frame = self.stage.frame(self.shows_particles);
-            state.revision += 1;
+            let earlier = std::mem::replace(&mut self.state.frame, self.stage.frame(self.shows_particles));
+            self.state.glide = self.glide_from(earlier);
+            self.state.revision += 1;
         }
+        let state = &mut self.state;
+        state.glide.take_if(|_| !state.playing || state.timeline.seeking.is_some());
         let problems = self.stage.problems();
         for new in problems.iter().filter(|problem| !state.problems.contains(problem)) {
             Message::Problem(new.clone()).echo();

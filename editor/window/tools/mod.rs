@@ -10,6 +10,7 @@ mod loads;
 mod overlays;
 mod pin_boxes;
 mod pins;
+mod reaches;
 mod rope;
 mod streaks;
 mod wires;

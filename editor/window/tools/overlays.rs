@@ -42,6 +42,7 @@ impl Overlays {
             streaks::paint(painter, lens, &desk.state.frame.world);
         }
         wires::paint_zones(painter, lens, desk, self.wind);
+        super::reaches::paint(painter, lens, desk);
         if self.loads {
             loads::paint(painter, lens, desk);
         }

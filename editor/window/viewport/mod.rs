@@ -1,5 +1,6 @@
 //! The view of the scene. The pointer goes to the first that wants it: the camera, a tool, the gizmo, then selection.
 
+mod cameras;
 mod compass;
 mod header;
 mod keyboard;
@@ -37,6 +38,9 @@ pub struct Viewport {
     selecting: Selecting,
     keyboard: keyboard::Keyboard,
     camera: Camera,
+    followed: Option<cameras::Followed>,
+    /// Whether the engine has yet to put the followed camera where the view is.
+    awaits_camera: bool,
     gesture: Option<Gesture>,
     wants_framing: bool,
     /// The last of the engine's openings that was shown.
@@ -57,6 +61,8 @@ impl Viewport {
             selecting,
             keyboard: Default::default(),
             camera,
+            followed: None,
+            awaits_camera: false,
             gesture,
             has_asked_for_particles: false,
             wants_framing: true,
@@ -103,13 +109,23 @@ impl Viewport {
             return;
         }
         let response = ui.allocate_rect(rect, Sense::CLICK | Sense::DRAG);
+        let is_opening = self.opening.replace(desk.state.openings) != Some(desk.state.openings);
+        if is_opening {
+            self.camera = Camera::default();
+        }
         if std::mem::take(&mut self.wants_framing) {
             self.frame(desk, rect.aspect_ratio());
         }
-        if self.opening.replace(desk.state.openings) != Some(desk.state.openings) {
-            self.camera = desk.state.replay.camera.unwrap_or(self.camera);
+        if is_opening {
+            let senders = desk.state.replay.camera;
+            self.camera = senders.unwrap_or(self.camera);
+            self.look_through(desk.state.frame.world.cameras().next().filter(|_| senders.is_none()).cloned());
         }
         let navigating = self.navigate(&response);
+        // A camera that is dragged while it is looked through would run away from the pointer.
+        if !self.gizmo.is_dragging() {
+            self.follow_camera(desk);
+        }
         let lens = Lens { camera: self.camera, rect };
         self.lens = Some(lens);
         desk.link.note_camera(self.camera);
@@ -139,6 +155,7 @@ impl Viewport {
         }
         self.selecting.paint(&painter);
         paint_hint(&painter, rect, self.hint(desk));
+        self.paint_camera_name(&painter, rect);
         compass::show(ui, rect, &mut self.camera);
         super::panels::replay_notice(ui, rect, desk);
     }

@@ -7,7 +7,6 @@ use crate::window::picture::{Answer, Picture};
 use crate::window::theme;
 use egui::{Modifiers, Painter, PointerButton, Pos2, Rect, Response, StrokeKind, Ui};
 use halyard_runtime::render::Hit;
-use halyard_runtime::scene::Shape;
 use halyard_runtime::sim::World;
 use std::collections::{BTreeSet, VecDeque};
 use std::sync::Arc;
@@ -115,8 +114,7 @@ impl Selecting {
 }
 
 fn is_floor(world: &World, name: &str) -> bool {
-    let collider = world.entities.get(name).and_then(|entity| entity.spec.collider.as_ref());
-    collider.is_some_and(|collider| collider.shape == Shape::Plane)
+    world.entities.get(name).is_some_and(|entity| entity.spec.is_floor())
 }
 
 fn is_placer(world: &World, name: &str) -> bool {

@@ -8,7 +8,7 @@ use halyard_runtime::scene::fields::{Field, Reflect, Value};
 use halyard_runtime::scene::{Body, ClothSpec, Collider, Entity, MeshSource, Shape, SoftBodySpec};
 
 /// An entity has at most one of these.
-const KINDS: [&str; 5] = ["cloth", "soft_body", "rope", "spring", "joint"];
+const KINDS: [&str; 6] = ["terrain", "cloth", "soft_body", "rope", "spring", "joint"];
 
 /// The optional groups among its fields.
 pub fn of(entity: &Entity) -> Vec<(&'static Field, &dyn Reflect)> {

@@ -44,7 +44,7 @@ impl Form<'_> {
         if kind == Referent::Material {
             return world.settings.materials.keys().cloned().map(Value::Text).collect();
         }
-        let suited = world.entities.values().filter(|live| kind == Referent::Entity || live.spec.collider.is_some());
+        let suited = world.entities.values().filter(|live| kind == Referent::Entity || live.spec.is_solid());
         suited.map(|live| Value::Text(live.spec.name.clone())).collect()
     }
 

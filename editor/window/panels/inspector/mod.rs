@@ -76,8 +76,14 @@ impl Inspector {
             section(ui, "Wind", None, |ui| {
                 form.within(ui, "wind".into(), |form, ui| form.fields(ui, &settings.wind, |_| true));
             });
+            section(ui, "Sun", None, |ui| {
+                form.within(ui, "sun".into(), |form, ui| form.fields(ui, &settings.sun, |_| true));
+            });
+            section(ui, "Sky", None, |ui| {
+                form.within(ui, "sky".into(), |form, ui| form.fields(ui, &settings.sky, |_| true));
+            });
             section(ui, "World", None, |ui| {
-                form.fields(ui, settings, |name| !["wind", "materials", "params"].contains(&name))
+                form.fields(ui, settings, |name| !["wind", "sun", "sky", "materials", "params"].contains(&name))
             });
             materials::of_scene(ui, form, desk, &self.draft);
         });

@@ -207,11 +207,12 @@ fn icon_of(entity: &Entity) -> Icon {
         _ if entity.rope.is_some() => Icon::Rope,
         _ if entity.spring.is_some() => Icon::Spring,
         _ if entity.joint.is_some() => Icon::Joint,
+        _ if entity.terrain.is_some() => Icon::Terrain,
         _ if entity.mesh.is_some() => Icon::Mesh,
         Some(Shape::Mesh(_)) => Icon::Mesh,
         Some(Shape::Plane) => Icon::Ground,
         Some(_) => Icon::Solid,
         None if entity.wind_zone.is_some() => Icon::Wind,
-        None => Icon::Point,
+        None => Icon::of_lamp_or_camera(entity).unwrap_or(Icon::Point),
     }
 }
