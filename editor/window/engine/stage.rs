@@ -68,6 +68,10 @@ impl Stage {
             Self::Replay(replay) => replay.playback.frame(copies_particles),
         };
         frame.world.prepare_images();
+        // Here and not in the window's thread, where it would stall a slider.
+        for terrain in frame.world.entities.values().filter_map(|entity| entity.spec.terrain.as_ref()) {
+            std::sync::LazyLock::force(&terrain.ground().normal_map);
+        }
         frame
     }
 
