@@ -6,7 +6,7 @@ use egui_kittest::kittest::Queryable;
 use glam::{Vec3, vec3};
 use halyard_editor::window::adding;
 use halyard_editor::window::desk::Desk;
-use halyard_editor::window::engine::{Command, Message};
+use halyard_editor::window::engine::Command;
 use halyard_runtime::scene::{Body, Shape};
 
 const SCENE: &str = r#"(entities: [
@@ -118,8 +118,7 @@ fn a_dropped_mesh_is_scaled_and_can_become_a_soft_body_and_wear_a_dropped_image(
         );
         rig.settle();
     }
-    let says = |message: &Message| matches!(message, Message::Problem(it) if it.cause.contains("the file is empty"));
-    rig.until("the image is judged", |rig| rig.state().log.lines.iter().any(|line| says(&line.message)));
+    rig.until("the image is judged", |rig| rig.state().problems.iter().any(|it| it.cause.contains("file is empty")));
     assert_eq!(rig.state().document.settings.materials["giant"].base_color_texture.as_deref(), Some("bark.png"));
     assert!(rig.shows("1.5 × 1.5 × 1.5 m"));
     choose(&mut rig, "Use as", "Soft body");

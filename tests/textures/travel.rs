@@ -25,11 +25,11 @@ fn images_from_elsewhere_follow_save_as_and_replays_which_hold_no_path_of_the_se
     folder.write("private/maps/green.png", png(GREEN));
     folder.write("private/maps/red.png", png(RED));
     folder.write("private/part.ron", wearing("maps/green.png"));
-    folder.write("project/shared.rhai", "fn size() { 4 }");
+    folder.write("project/shared.rhai", "fn size() { 4 } fn tick(world) { }");
     folder.write(
         "project/flag.rhai",
         format!(
-            r#"import "shared" as shared; fn draw() {{ let c = canvas(shared::size(), 2); let hue = "red";
+            r#"import "shared" as both; fn draw() {{ let c = canvas(both::size(), 2); let hue = "red";
                c.image("{private}/maps/green.png", 0, 0); c.image("../private/maps/" + hue + ".png", 0, 0); c }}"#
         ),
     );
@@ -87,4 +87,20 @@ fn built_in_scene_takes_its_canvases_along_when_it_is_saved() {
     project.save_as(&folder.path("mine.ron"), &mut |_| Ok(())).unwrap();
     let saved = Project::open(&folder.path("mine.ron"), None).unwrap();
     assert_eq!((saved.problems(), seen(saved.sources())), (Vec::new(), vec![BLUE]));
+}
+
+#[test]
+fn replay_of_a_script_that_switches_to_an_outside_image_shows_it_and_keeps_its_hashes() {
+    let folder = Folder::with_script("");
+    fs::create_dir(folder.path("project")).unwrap();
+    folder.write("green.png", png(GREEN));
+    let scene = wearing("../green.png").replace("materials: {", r#"scripts: ["it.rhai"], materials: { "spare": (),"#);
+    folder.write("project/scene.ron", scene);
+    folder
+        .write("project/it.rhai", r#"fn tick(world) { world.materials["spare"].emissive_texture = "../green.png"; }"#);
+    folder.expect(0, "run project/scene.ron --ticks 2 --record run.halyard");
+    folder.expect(0, "replay run.halyard --verify");
+    let mut run = Run::of(Recording::load(&folder.path("run.halyard")).unwrap().start.sources);
+    let world = run.ticks(1).simulation.world();
+    assert_eq!(pixel(&world.image(world.settings.materials["spare"].emissive_texture.as_ref().unwrap()), 0, 0), GREEN);
 }

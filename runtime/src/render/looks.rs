@@ -71,7 +71,7 @@ impl<'a> Looks<'a> {
             normal_scale: material.normal_scale * tiling.signum(),
             alpha_cutoff: material.alpha_cutoff,
             flags: flags
-                | flag::when(!material.double_sided.unwrap_or_else(|| entity.is_open()), flag::HIDES_BACK)
+                | flag::when(!self.world.settings.shows_both_sides(entity, material), flag::HIDES_BACK)
                 | flag::when(material.alpha() == Alpha::CutOut, flag::CUT_OUT)
                 | flag::when(material.alpha() == Alpha::Blend, flag::BLENDED)
                 | flag::when(self.quality.samples() > 1, flag::MULTISAMPLED),

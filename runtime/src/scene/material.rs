@@ -138,8 +138,14 @@ impl Settings {
     /// mesh, or else the default for its kind.
     pub fn material_of(&self, entity: &Entity) -> Material {
         let mut material = self.authored_material(entity).clone();
-        material.double_sided.get_or_insert(entity.is_open());
+        material.double_sided = Some(self.shows_both_sides(entity, &material));
         material
+    }
+
+    /// glTF is one-sided unless it says otherwise, so only a material of the scene's can hide the back of a cloth.
+    pub(crate) fn shows_both_sides(&self, entity: &Entity, material: &Material) -> bool {
+        entity.cloth.is_some() && !self.materials.contains_key(entity.material_name())
+            || material.double_sided.unwrap_or_else(|| entity.is_open())
     }
 
     /// The same without a copy, and so with its sidedness as it was written.

@@ -139,6 +139,10 @@ fn account(path: &[Step], value: &Value, written: &mut Vec<u8>) {
             Step::Index(index) => written.extend((*index as u64).to_le_bytes()),
         }
     }
+    // A replay gives other names to the files that lie outside the scene's folder.
+    if path.last().and_then(Step::name).is_some_and(|field| field == "image" || field.ends_with("_texture")) {
+        return;
+    }
     let bytes = |numbers: &[f32]| numbers.iter().flat_map(|number| number.to_le_bytes()).collect();
     written.extend(match value {
         Value::Absent => Vec::new(),
