@@ -89,7 +89,10 @@ fn a_choice_with_blanks_waits_until_they_are_filled_in() {
     rig.select(&["post"]);
     choose(&mut rig, "Shape", "Mesh");
     assert!(rig.shows("blanks") && !rig.state().modified);
-    rig.menu(&["…", "giant.obj"]);
+    // Those below it browse for the material's textures.
+    let browse = rig.ui.query_all_by_label("…").next().unwrap().rect().center();
+    rig.click_at(browse);
+    rig.click("giant.obj");
     assert!(matches!(&rig.entity("post").collider.as_ref().unwrap().shape, Shape::Mesh(it) if it.path == "giant.obj"));
     choose(&mut rig, "Body", "Dynamic");
     assert!(matches!(rig.entity("post").body, Body::Dynamic(_)));
