@@ -15,7 +15,7 @@ use std::sync::Arc;
 use xxhash_rust::xxh3::xxh3_64_with_seed;
 
 /// The settings that can change in play. The wind has a handle of its own.
-const LIVE_SETTINGS: [&str; 3] = ["gravity", "air_density", "materials"];
+const LIVE_SETTINGS: [&str; 7] = ["gravity", "air_density", "materials", "sky", "sun", "exposure", "bloom"];
 
 #[derive(Clone, Debug, PartialEq)]
 enum Owner {

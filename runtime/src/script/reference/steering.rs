@@ -38,6 +38,11 @@ pub const FIELDS: Section = Section {
         ["entity.<field>", "Any field of an entity, to read and to write", "world[\"curtain\"].cloth.stiffness = 0.3;"],
         ["world.gravity; world.air_density", "As in the scene, to read and to write", "world.gravity.y = -1.62;"],
         [
+            "world.sky; world.sun; world.exposure; world.bloom",
+            "The scene's [lighting](lighting.md), to read and to write",
+            "world.sun.elevation = 10;",
+        ],
+        [
             "world.materials; entity.<material>",
             "The scene's materials by name, and `material`, the one that an entity is drawn with",
             "world[\"crate\"].material.base_color = \"#b02020\"; print(world.materials.crate.roughness);",
