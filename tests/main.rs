@@ -19,6 +19,7 @@ mod heaps;
 mod joints;
 mod jumps;
 mod layers;
+mod lighting;
 mod materials;
 mod meshes;
 mod prefabs;

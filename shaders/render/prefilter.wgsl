@@ -58,7 +58,7 @@ fn summed(normal: vec3f, alpha: f32) -> vec3f {
             sum += vec4f(textureLoad(sky_image, vec2u(column, row), i32(level)).rgb, 1.0) * weight;
         }
     }
-    return sum.rgb / sum.a;
+    return sum.rgb / max(sum.a, 1e-9);
 }
 
 // What the facets reflect, as a factor of their colour and a part that is white; and what the fibres reflect.
