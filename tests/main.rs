@@ -40,8 +40,8 @@ mod seeking;
 mod shaders;
 mod sheets;
 mod soft;
-mod textures;
 mod terrain;
+mod textures;
 mod wind;
 #[cfg(target_os = "linux")]
 mod window;

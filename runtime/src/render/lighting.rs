@@ -12,7 +12,7 @@ use super::view::View;
 use super::{Shot, panorama};
 use crate::Gpu;
 use crate::scene::{Color, Sun};
-use crate::sim::World;
+use crate::sim::{Frame, World};
 use crate::texture::Image;
 use glam::Vec3;
 use std::sync::Arc;
@@ -137,11 +137,11 @@ impl Lighting {
         &mut self,
         (gpu, layouts, pipelines): (&Gpu, &Layouts, &LightPipelines),
         pass: &mut wgpu::ComputePass,
-        (world, shot, view): (&World, &Shot, &View),
+        (frame, shot, view): (&Frame, &Shot, &View),
     ) -> Prepared {
-        let device = &gpu.device;
+        let (device, world) = (&gpu.device, &*frame.world);
         let is_sunny = sunlight(&world.settings.sun) != Vec3::ZERO;
-        let cascades = if is_sunny { cascades::fit(world, shot, view) } else { Vec::new() };
+        let cascades = if is_sunny { cascades::fit(frame, shot, view) } else { Vec::new() };
         lamps::gather(&mut self.lamps, world, shot, view);
         let clusters = Clusters::new(&self.lamps, shot, view);
         gpu.queue.write_buffer(&self.uniform, 0, bytemuck::bytes_of(&Lights::new(world, shot, &cascades, clusters)));

@@ -109,7 +109,7 @@ impl Renderer {
         let mut pass = encoder.begin_compute_pass(&Default::default());
         pass.set_bind_group(0, view, &[]);
         let tools = (&self.gpu, &self.layouts, &self.light_pipelines);
-        let lighting = self.lighting.prepare(tools, &mut pass, (&frame.world, shot, &seen));
+        let lighting = self.lighting.prepare(tools, &mut pass, (frame, shot, &seen));
         drop(pass);
         self.views.write(&self.gpu, &seen, &lighting.cascades);
 
