@@ -11,13 +11,16 @@ use std::path::Path;
 /// Scene, ticks and hash. Each was measured alike on Mesa's software driver and on a real GPU.
 const PINNED: &[(&str, u32, &str)] = &[
     ("blasted_wall.ron", 120, "3910a5804d2b0ac3"),
+    ("brocade.ron", 10, "5901da543dcd836c"),
     ("bungee.ron", 120, "6772ac43b815d75b"),
     ("curtain.ron", 30, "09fb6b0a1b5bb19a"),
-    ("demo.ron", 120, "c984cc71f00cbd5c"),
+    ("demo.ron", 120, "ef4cf76c98521c3e"),
     ("drape.ron", 120, "1bdb23a92a2cb43d"),
     ("fragile_crate.ron", 120, "3129bcecc8102249"),
     ("hanging_curtain.ron", 60, "65242636e7138c41"),
     ("jelly_stairs.ron", 60, "d229bc16265c070e"),
+    ("market.ron", 10, "09280cbb86f1e80a"),
+    ("moon_flag.ron", 20, "49b184bda5d1505a"),
     ("rated_rope.ron", 120, "4caa1d08ece99ac2"),
     ("rope_bridge.ron", 240, "d1f3a99c113520d8"),
     ("shear_pin.ron", 120, "fa0b94d7b17e3f39"),
@@ -25,6 +28,7 @@ const PINNED: &[(&str, u32, &str)] = &[
     ("tablecloth.ron", 30, "fdad5e8565afe30f"),
     ("torn_sail.ron", 170, "65797bd25ead774e"),
     ("washing_line.ron", 60, "cf252e9a2437b661"),
+    ("whirlwind.ron", 120, "77662deab18f1c93"),
 ];
 
 #[test]

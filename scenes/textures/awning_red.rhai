@@ -1,0 +1,3 @@
+import "lib/fabric" as fabric;
+
+fn draw() { fabric::awning("#b92a26") }
