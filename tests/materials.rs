@@ -6,7 +6,8 @@ mod shapes;
 
 use easel::{BLUE, GREEN, MIDDLE, Picture, RED, SIDE, SQUARES, YELLOW, hue, showing};
 use glam::{Vec3, vec3};
-use halyard_runtime::render::Quality;
+use halyard_runtime::render::{Meaning, Mips, Quality};
+use halyard_runtime::texture::{Image, Pixels};
 use std::sync::Arc;
 
 const QUARTERS: &str = r#"base_color_texture: "quarters.png""#;
@@ -144,8 +145,12 @@ fn a_floor_repeats_each_metre_with_no_grid_however_far_out() {
 
 #[test]
 fn an_image_wider_than_the_gpu_takes_is_scaled_down() {
-    let picture = drawn("box", r#"base_color_texture: "too_wide.png""#);
-    assert_eq!(corners(&picture, 0.5), [RED, GREEN, RED, GREEN].map(Some));
+    // The software driver takes the widest file that can be read, so this gives a smaller limit.
+    let texels = (0..16 * 4).map(|at| if at % 16 < 8 { RED } else { GREEN }).collect();
+    let mips =
+        Mips::new(&Image { size: (16, 4), pixels: Pixels::Bytes(texels), is_placeholder: false }, Meaning::Color, 5);
+    assert_eq!((mips.size, mips.levels(), mips.bytes.len()), ((4, 1), 3, (4 + 2 + 1) * 4));
+    assert_eq!(mips.bytes[..16], [RED, RED, GREEN, GREEN].concat());
 }
 
 #[test]

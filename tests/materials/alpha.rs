@@ -69,7 +69,8 @@ fn the_edge_of_a_hole_is_smooth_and_takes_no_colour_from_it() {
     let (darkest, reddest) =
         edge.iter().fold((255, 0), |(least, most), color| (color[0].min(least), color[0].max(most)));
     assert!(edge.iter().filter(|color| color[0] > darkest + 20 && color[0] < reddest - 15).count() > 5);
-    assert!(edge.iter().all(|color| color[1] < darkest + 20), "{edge:?}");
+    // The hole's texels are green. All the green that may show is the white gleam, which has as much blue.
+    assert!(edge.iter().all(|[_, green, blue]| *green <= blue + 2), "{edge:?}");
 }
 
 #[test]

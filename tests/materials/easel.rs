@@ -41,7 +41,6 @@ pub fn png(size: (u32, u32), texel: impl Fn(u32, u32) -> [u8; 4]) -> Asset {
 
 fn pictures() -> Vec<(&'static str, Asset)> {
     let flat = |texel| png((2, 2), move |_, _| texel);
-    let too_wide = gpu().device.limits().max_texture_dimension_2d + 6;
     vec![
         ("quarters.png", png((32, 32), |x, y| [[RED, GREEN], [BLUE, YELLOW]][y as usize / 16][x as usize / 16])),
         ("tan.png", flat([0xc0, 0x80, 0x40, 255])),
@@ -57,7 +56,6 @@ fn pictures() -> Vec<(&'static str, Asset)> {
         ("checks.png", png((250, 250), |x, y| if (x + y) % 2 == 0 { [255; 4] } else { [0, 0, 0, 255] })),
         ("left_half.png", png((16, 16), |x, _| if x < 8 { RED } else { [0, 255, 0, 0] })),
         ("net.png", png((256, 256), |x, _| if x % 4 == 0 { RED } else { [0; 4] })),
-        ("too_wide.png", png((too_wide, 1), |x, _| if x < too_wide / 2 { RED } else { GREEN })),
     ]
 }
 

@@ -39,6 +39,7 @@ pub use between::Blender;
 pub use bounds::{Bounds, end_points, has_own_place};
 pub use camera::Camera;
 pub use layers::{Layers, SOFT_STRAIN, ramp};
+pub use mips::{Meaning, Mips};
 pub use pick::{Hit, Pick};
 pub use pipelines::check_shaders;
 pub use renderer::{Renderer, Shot};
