@@ -19,8 +19,8 @@ pub struct Rows {
     pub listed: Arc<[Row]>,
     /// What the user has folded or unfolded.
     folded: BTreeMap<Arc<str>, bool>,
-    /// These start folded, since their children only tie them to things.
-    tied: BTreeSet<Arc<str>>,
+    /// These start folded, since they are prefabs, or their children only tie them to things.
+    folded_at_first: BTreeSet<Arc<str>>,
     /// Every entity, each before its children.
     all: Vec<Row>,
     /// What `all` was made from.
@@ -44,7 +44,9 @@ impl Rows {
                     let children = specs().filter(|spec| (spec.rope.is_some() || spec.joint.is_some()) == are_ties);
                     children.filter_map(|spec| spec.parent.as_deref()).map(Arc::from).collect()
                 };
-                self.tied = &parents(true) - &parents(false);
+                self.folded_at_first = &parents(true) - &parents(false);
+                self.folded_at_first
+                    .extend(specs().filter(|spec| spec.prefab.is_some()).map(|spec| spec.name.as_str().into()));
             }
         }
         if self.search.as_deref() != Some(search) {
@@ -54,7 +56,7 @@ impl Rows {
     }
 
     pub fn is_folded(&self, name: &str) -> bool {
-        self.folded.get(name).copied().unwrap_or_else(|| self.tied.contains(name))
+        self.folded.get(name).copied().unwrap_or_else(|| self.folded_at_first.contains(name))
     }
 
     pub fn fold(&mut self, name: &str, folded: bool) {
