@@ -133,6 +133,23 @@ fn recorded_reloads_are_played_for_the_scripts_that_were_not_edited_since() {
 }
 
 #[test]
+fn the_last_picture_of_a_replay_has_the_edits_of_its_final_pause() {
+    let (folder, ball) =
+        (Folder::with_script(""), r#"(entities: [(name: "ball", collider: (shape: Sphere(radius: 1)))])"#);
+    folder.write("ball.ron", ball);
+    folder.write("empty.ron", "()");
+    let (_, mut session) = start(&folder, "ball.ron");
+    advance(&mut session, 1);
+    session.apply(&Input::Edits(vec![Edit::Remove { entity: "ball".into() }])).unwrap();
+    session.recording().save(&folder.path("run.halyard")).unwrap();
+    let pictures = ["run.halyard --tick 1", "empty.ron"].map(|what| {
+        folder.expect(0, &format!("render {what} --size 16x16 --camera 0,0,4:0,0,0 --out frame.png"));
+        fs::read(folder.path("frame.png")).unwrap()
+    });
+    assert_eq!(pictures[0], pictures[1]);
+}
+
+#[test]
 fn recorded_inputs_fail_an_assert_that_is_added_later() {
     let folder = Folder::with_script("");
     let (_, mut session) = start(&folder, "scene.ron");

@@ -1,7 +1,7 @@
 //! Image files as assets: what is read, what is refused, and how they reload and travel.
 
 mod canvas;
-mod gltf;
+pub mod gltf;
 mod travel;
 
 use crate::commands::Folder;
@@ -120,7 +120,9 @@ fn missing_image_is_a_placeholder_and_a_warning_until_it_is_made() {
     let mut studio = Studio::new(&wearing("bark.png"), &[]);
     studio.warning("scene.ron", 3, "no such file");
     assert!(studio.image("bark.png").is_placeholder);
+    studio.folder.write("barks.png", png(RED));
     let checked = studio.folder.expect_without_gpu(0, "check scene.ron").errors;
+    assert!(checked.contains("did you mean \"barks.png\""), "{checked}");
     assert!(checked.contains("scene.ron:3:") && checked.contains("bark.png"), "{checked}");
     studio.save("bark.png", &png(RED)[..40]);
     studio.warning("scene.ron", 3, "damaged");

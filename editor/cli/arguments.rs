@@ -98,9 +98,9 @@ pub struct Render {
     #[arg(value_name = "SCENE or REPLAY")]
     pub file: PathBuf,
     /// How many ticks to run before drawing
-    #[arg(long, value_name = "N", required_unless_present = "ticks")]
-    pub tick: Option<u64>,
-    /// Draw a range of this many ticks, from --tick or else from 0; 60 make a second
+    #[arg(long, value_name = "N", default_value = "0")]
+    pub tick: u64,
+    /// Draw a range of this many ticks, from --tick; 60 make a second
     #[arg(long, value_name = "N", value_parser = clap::value_parser!(u64).range(1..))]
     pub ticks: Option<u64>,
     /// Draw only every Kth tick of the range; 2 gives 30 frames a second
@@ -137,7 +137,8 @@ fn showing(text: &str) -> Result<Showing, &'static str> {
 
 fn camera(text: &str) -> Result<Viewpoint, &'static str> {
     let is_number = |part: &str| part.trim().parse::<f32>().is_ok();
-    if !text.is_empty() && !(text.contains(',') && text.split([',', ':']).any(is_number)) {
+    let has_coordinates = text.contains(',') && text.split([',', ':']).any(is_number);
+    if !text.is_empty() && !has_coordinates {
         return Ok(Viewpoint::Named(text.into()));
     }
     let point = |text: &str| {

@@ -64,8 +64,8 @@ fn render_replay(
     reel.senders_camera = recording.camera;
     let withheld = recording.withheld_shaders().inspect(|withheld| terminal.tell(withheld));
     if withheld.is_some() || options.show == Some(Showing::Recorded) {
-        terminal.begin_progress(last - options.first_tick() + 1);
-        for tick in options.first_tick()..=last {
+        terminal.begin_progress(last - options.tick + 1);
+        for tick in options.tick..=last {
             let frame = || recording.track.frame(tick, &recording.sources_at(tick).assets);
             if reel.wants(tick) && !reel.add(&frame(), &ShaderSources::new()) || !headless.advance(tick) {
                 break;
@@ -77,6 +77,9 @@ fn render_replay(
     let mut has_shown_track = false;
     let mut add = |reel: &mut Reel, playback: &mut Playback| {
         playback.preferred = options.show;
+        if playback.simulation().world().tick == playback.recording().ticks() {
+            playback.finish();
+        }
         has_shown_track |= playback.showing() == Showing::Recorded;
         reel.add(&playback.frame(false), playback.shaders())
     };
@@ -94,7 +97,7 @@ fn render_replay(
 
 /// Refuses what could not be written, and makes the folder of a range.
 fn prepare_target(options: &Render) -> Result<(), Stop> {
-    let (out, first) = (&options.out, options.file_at(options.first_tick()));
+    let (out, first) = (&options.out, options.file_at(options.tick));
     if options.ticks.is_some() {
         if first == *out {
             let remedy = "mark the place of the frame's number with #, as in frames/f_####.png";
@@ -108,12 +111,8 @@ fn prepare_target(options: &Render) -> Result<(), Stop> {
 }
 
 impl Render {
-    fn first_tick(&self) -> u64 {
-        self.tick.unwrap_or(0)
-    }
-
     fn last_tick(&self) -> u64 {
-        self.first_tick().saturating_add(self.ticks.map_or(0, |ticks| (ticks - 1) / self.every * self.every))
+        self.tick.saturating_add(self.ticks.map_or(0, |ticks| (ticks - 1) / self.every * self.every))
     }
 
     /// In a range, the last run of `#` in the name becomes a number that rises by one from frame to frame.
@@ -148,7 +147,7 @@ impl<'a> Reel<'a> {
     }
 
     fn wants(&self, tick: u64) -> bool {
-        tick.checked_sub(self.options.first_tick()).is_some_and(|since| since.is_multiple_of(self.options.every))
+        tick.checked_sub(self.options.tick).is_some_and(|since| since.is_multiple_of(self.options.every))
     }
 
     fn lacks_its_picture(&self) -> bool {
@@ -196,7 +195,7 @@ impl<'a> Reel<'a> {
     }
 
     fn report(&self) -> Option<String> {
-        let ((count, last), first) = (self.written?, self.options.first_tick());
+        let ((count, last), first) = (self.written?, self.options.tick);
         let [from, to] = [first, last].map(|tick| self.options.file_at(tick).display().to_string());
         Some(match count {
             1 => format!("Wrote tick {last} to {to}."),

@@ -147,3 +147,16 @@ fn the_add_menu_stands_things_on_the_floor_and_joins_the_selection() {
     rig.menu(&["Add", "Soft body", "Foam"]);
     assert_eq!(rig.state().document.entities.len(), 8);
 }
+
+#[test]
+fn editing_the_material_of_a_gltf_starts_from_its_own() {
+    let folder = tempfile::tempdir().unwrap();
+    std::fs::write(folder.path().join("it.glb"), crate::textures::gltf::model().glb()).unwrap();
+    let scene = r#"(entities: [(name: "it", mesh: (path: "it.glb"))])"#;
+    std::fs::write(folder.path().join("scene.ron"), scene).unwrap();
+    let mut rig = Rig::in_folder(folder);
+    rig.select(&["it"]);
+    enter(&mut rig, "Roughness", "0.125");
+    let material = &rig.state().document.settings.materials["it"];
+    assert_eq!((material.roughness, material.alpha()), (Some(0.125), halyard_runtime::scene::Alpha::Blend));
+}

@@ -1,8 +1,10 @@
 //! Where the files behind sources' names are: in a folder on disk, or built into the program.
 
 use crate::Diagnostic;
+use crate::diagnostic::closest;
 use crate::files::{beside, plain, read_bytes, read_text};
 use std::collections::BTreeMap;
+use std::collections::BTreeSet;
 use std::path::{Component, Path, PathBuf};
 
 #[derive(Clone, Debug, PartialEq)]
@@ -47,24 +49,27 @@ impl Folder {
         self.path_of(name).is_some_and(|path| path.exists())
     }
 
-    /// The remedy for a missing file, if there is one whose name differs only in letter case.
+    /// The remedy for a missing file, if there is one whose name is like it.
     pub fn suggestion(&self, name: &str) -> Option<String> {
         let (mut path, mut parts) = (self.path_of("")?, Vec::new());
         for part in name.split('/') {
-            let is_meant = |other: &String| other.to_lowercase() == part.to_lowercase();
             let found = if path.join(part).exists() {
                 part.to_owned()
             } else {
-                path.read_dir()
-                    .ok()?
-                    .filter_map(|entry| entry.ok()?.file_name().into_string().ok())
-                    .filter(is_meant)
-                    .min()?
+                let names = path.read_dir().ok()?.filter_map(|entry| entry.ok()?.file_name().into_string().ok());
+                let names: BTreeSet<_> = names.collect();
+                let [wanted, kind] = [part, part.rsplit('.').next()?].map(str::to_lowercase);
+                let of_its_kind =
+                    names.iter().map(String::as_str).filter(|other| other.to_lowercase().ends_with(&kind));
+                let same = of_its_kind.clone().find(|other| other.to_lowercase() == wanted);
+                same.or_else(|| closest(part, of_its_kind))?.to_owned()
             };
             path.push(&found);
             parts.push(found);
         }
-        Some(format!("did you mean \"{}\"? Letter case counts", parts.join("/")))
+        let likely = parts.join("/");
+        let hint = if likely.to_lowercase() == name.to_lowercase() { " Letter case counts" } else { "" };
+        Some(format!("did you mean \"{likely}\"?{hint}"))
     }
 
     /// The path that the user can open.

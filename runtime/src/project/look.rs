@@ -96,7 +96,7 @@ impl Look {
                 Ok(last.clone())
             }
             (Ok(None), None) => {
-                let remedy = "put it there, or correct the path, which starts at the scene's folder";
+                let remedy = "put it there, or correct the path, which starts at the file that names it";
                 let remedy = folder.suggestion(name).unwrap_or_else(|| remedy.into());
                 Err(Diagnostic::error("there is no such file", remedy).in_file(name))
             }

@@ -59,9 +59,7 @@ impl Playback {
     /// Runs the next tick. At the end, applies any inputs that followed the last one and returns `None`.
     pub fn step(&mut self) -> Result<Option<TickOutcome>, Diagnostic> {
         let Some(recorded) = self.recording.timeline.get(self.played).cloned() else {
-            if !mem::replace(&mut self.has_ended, true) {
-                self.recording.last_inputs.clone().into_iter().for_each(|input| self.apply(input));
-            }
+            self.finish();
             return Ok(None);
         };
         recorded.inputs.into_iter().for_each(|input| self.apply(input));
@@ -73,6 +71,13 @@ impl Playback {
         }
         self.played += 1;
         Ok(Some(outcome))
+    }
+
+    /// Applies the inputs that followed the last tick, once. For when every tick has run.
+    pub fn finish(&mut self) {
+        if !mem::replace(&mut self.has_ended, true) {
+            self.recording.last_inputs.clone().into_iter().for_each(|input| self.apply(input));
+        }
     }
 
     /// The first difference from the recording. In a large scene it names an entity only some ticks later.

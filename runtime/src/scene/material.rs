@@ -18,9 +18,9 @@ spec! {
         base_color: Option<Color> = None => implied();
         /// A picture or a canvas script, in sRGB, with its alpha.
         base_color_texture: Option<String> = None => names(IMAGE);
-        /// From 0 for polished to 1 for matt. Left out, it is 0.7, or 1 under a texture.
+        /// From 0 for polished to 1 for matt. Left out, it is 0.7, or 1 under a metallic-roughness texture.
         roughness: Option<f32> = None => share(), implied();
-        /// 1 for bare metal, and 0 for anything else. Left out, it is 0, or 1 under a texture.
+        /// 1 for bare metal, and 0 for anything else. Left out, it is 0, or 1 under a metallic-roughness texture.
         metallic: Option<f32> = None => share(), implied();
         /// Roughness in green and metal in blue.
         metallic_roughness_texture: Option<String> = None => names(IMAGE);
@@ -30,7 +30,7 @@ spec! {
         normal_scale: f32 = 1.0 => valid(-100.0..=100.0), slider(0.0, 3.0);
         /// In red, the share of the sky's light that arrives.
         occlusion_texture: Option<String> = None => names(IMAGE);
-        /// The colour in which it glows. Left out, it is black, or white under a texture.
+        /// The colour in which it glows. Left out, it is black, or white under an emissive texture.
         emissive: Option<Color> = None => implied();
         /// Multiplies the glow. At 1 a white glow is as bright as white paper in the default sun.
         emissive_strength: f32 = 1.0 => amount(20.0);
@@ -128,7 +128,7 @@ impl Material {
 
 impl Entity {
     /// Whether both of its sides can be seen, so that both are drawn unless its material says otherwise.
-    pub(crate) fn is_open(&self) -> bool {
+    pub fn is_open(&self) -> bool {
         self.cloth.is_some() || self.rigid_mesh().is_some_and(|source| source.open_edges() > 0)
     }
 }

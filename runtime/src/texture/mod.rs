@@ -36,7 +36,8 @@ impl Image {
     /// Magenta and black checks.
     pub fn placeholder() -> Arc<Self> {
         static CHECKS: LazyLock<Arc<Image>> = LazyLock::new(|| {
-            let check = |at: u32| if (at / 8 + at / 512) % 2 == 0 { [255, 0, 255, 255] } else { [0, 0, 0, 255] };
+            let check =
+                |at: u32| if (at / 8 + at / 512).is_multiple_of(2) { [255, 0, 255, 255] } else { [0, 0, 0, 255] };
             let pixels = Pixels::Bytes((0..64 * 64).map(check).collect());
             Arc::new(Image { size: (64, 64), pixels, is_placeholder: true })
         });

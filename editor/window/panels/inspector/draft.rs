@@ -94,7 +94,13 @@ impl Draft {
         // A prefab's materials are only in the run. Any other that the document lacks is a script's.
         let of_prefab = running.materials.get(name).filter(|_| name.contains('/'));
         let listed = self.settings(state).materials.get(name).or(of_prefab).cloned();
-        listed.unwrap_or_else(|| Material { double_sided: None, ..running.material_of(entity) })
+        listed.unwrap_or_else(|| {
+            // Only the run's copy holds its meshes, and so their own materials.
+            let loaded = state.frame.world.entities.get(entity.name.as_str()).map_or(entity, |live| &live.spec);
+            let drawn = running.material_of(&Entity { material: entity.material.clone(), ..loaded.clone() });
+            let has_own_sides = drawn.double_sided == Some(true) && !loaded.is_open();
+            Material { double_sided: has_own_sides.then_some(true), ..drawn }
+        })
     }
 
     pub fn submit(&mut self, ui: &Ui, desk: &mut Desk, request: &Request) {
