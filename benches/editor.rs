@@ -52,7 +52,7 @@ fn main() -> Result<(), Box<dyn Error>> {
     let mut editor = Editor::new(&gpu, link, renderer, &Preferences::default());
     frame(&mut editor, 0);
     println!("{} entities on {}", STALLS * 5, gpu.description());
-    println!("open, to the first frame  {:.0?}", started.elapsed());
+    println!("open, to the first frame  {} ms", started.elapsed().as_millis());
 
     editor.link.send(Command::TogglePlaying);
     while !editor.link.is_settled(&editor.link.latest().0) {

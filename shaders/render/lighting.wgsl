@@ -82,7 +82,9 @@ fn answer(response: Response, light: vec3f) -> vec3f {
     let to_half = saturate(dot(response.normal, halfway));
     let fresnel = mix(response.mirror, response.grazing, fifth_power(1.0 - saturate(dot(halfway, light))));
     let glint = facets(response.alpha, to_half) * unmasked(response.alpha, response.to_eye, to_light);
-    return (response.diffuse + fresnel * glint + response.sheen * fibres(to_half, response.to_eye, to_light)) * to_light;
+    var sum = response.diffuse + fresnel * glint;
+    if any(response.sheen > vec3f(0.0)) { sum += response.sheen * fibres(to_half, response.to_eye, to_light); }
+    return sum * to_light;
 }
 
 fn lamplight(response: Response, position: vec3f, pixel: vec2f) -> vec3f {
@@ -93,9 +95,10 @@ fn lamplight(response: Response, position: vec3f, pixel: vec2f) -> vec3f {
     let start = cluster_start(vec3u(vec3f(pixel / lights.cluster_pixels, slice)));
     for (var word = 0u; word < lights.cluster_words; word++) {
         for (var bits = clusters[start + word]; bits != 0u; bits &= bits - 1u) {
-            let lamp = lamps[32u * word + firstTrailingBit(bits)];
+            let lamp = &lamps[32u * word + firstTrailingBit(bits)];
             let offset = lamp.position - position;
             let square = dot(offset, offset);
+            if square >= lamp.range * lamp.range { continue; }
             let light = offset * inverseSqrt(max(square, 1e-12));
             // The inverse square, brought smoothly to nothing at the range, and held level within 10 cm of the bulb.
             let reach = square / (lamp.range * lamp.range);

@@ -7,7 +7,7 @@
 
 // The flat values are those of `Instance`.
 struct Fragment {
-    @builtin(position) clip: vec4f,
+    @builtin(position) @invariant clip: vec4f,
     @location(0) position: vec3f,
     @location(1) normal: vec3f,
     @location(2) tangent: vec4f,
@@ -37,6 +37,15 @@ fn place(vertex: Vertex, instance: Instance) -> Fragment {
         instance.flags,
     );
 }
+
+// For depth, ahead of the lit draws. It must give the same bits as `place`.
+@vertex
+fn place_alone(vertex: Vertex, instance: Instance) -> @builtin(position) @invariant vec4f {
+    return view.clip_from_eye * vec4f(eye_position(vertex, instance), 1.0);
+}
+
+@fragment
+fn shade_nothing() {}
 
 // Cover of lines at whole coordinates, about a pixel wide. They fade before they crowd enough to shimmer.
 fn grid_lines(at: vec2f, per_pixel: vec2f) -> f32 {

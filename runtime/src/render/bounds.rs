@@ -1,8 +1,8 @@
-//! Where things are now, for framing the camera and fitting the shadow map.
+//! Where things are now, for framing the camera, fitting the shadow maps and leaving out what a pass cannot see.
 
 use crate::scene::{End, Entity, Shape};
 use crate::sim::{LiveEntity, Reading, World};
-use glam::{BVec3, Mat3, Vec3};
+use glam::{BVec3, Mat3, Mat4, Vec3};
 
 /// A finite box along the world's axes.
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -48,6 +48,13 @@ impl Bounds {
 
     pub fn center(self) -> Vec3 {
         self.min.midpoint(self.max)
+    }
+
+    /// False if it lies wholly beyond one of the four sides of a projection.
+    pub(super) fn may_show_in(self, clip_from_here: &Mat4) -> bool {
+        let (center, half_size) = (self.center().extend(1.0), (self.max - self.min) / 2.0);
+        let [x, y, w] = [0, 1, 3].map(|row| clip_from_here.row(row));
+        [w + x, w - x, w + y, w - y].iter().all(|side| side.dot(center) + side.truncate().abs().dot(half_size) >= 0.0)
     }
 
     pub fn corners(self) -> [Vec3; 8] {

@@ -2,8 +2,8 @@
 //!
 //! Pieces with the same triangles and textures are one call, whatever the numbers of their materials. What blends is
 //! ordered from back to front. Every `record` method expects group 0 to be set, and the lit ones group 1 too.
+//! Each takes the projection of its pass, and leaves out the rigid things that lie outside it.
 
-use super::Shot;
 use super::gathering::{Gathering, Piece, Run, Source};
 use super::instance::flag;
 use super::looks::Looks;
@@ -12,8 +12,10 @@ use super::shapes::Shapes;
 use super::surface_pipelines::{Purpose, Style, SurfacePipelines};
 use super::textures::Textures;
 use super::tubes::Tubes;
+use super::{Bounds, Shot};
 use crate::Gpu;
 use crate::sim::{Frame, Surfaces};
+use glam::Mat4;
 use std::cmp::Reverse;
 use std::ops::Range;
 use std::sync::Arc;
@@ -63,6 +65,8 @@ pub struct Draws<'a> {
     imported: Vec<Buffers>,
     tubes: Buffers,
     instances: wgpu::Buffer,
+    /// Of each instance.
+    bounds: Vec<Option<Bounds>>,
     groups: Vec<wgpu::BindGroup>,
     samples: u32,
     list: Vec<Draw>,
@@ -88,7 +92,7 @@ impl<'a> Draws<'a> {
         gathering.add_solids(device, &stock.shapes, &stock.meshes);
         gathering.add_grid(&stock.shapes);
 
-        let batch = |Piece { style, distance, run, look }: &Piece| {
+        let batch = |Piece { style, distance, run, look, .. }: &Piece| {
             // The bits of a distance, which is never negative, are in its own order.
             let place = (*style, Reverse(distance.to_bits()), run.source);
             (place, run.indices.start, run.indices.end, run.base_vertex, look.group, look.instance.flags & TELLING)
@@ -118,6 +122,7 @@ impl<'a> Draws<'a> {
                 upload("tubes", bytemuck::cast_slice(&tubes.indices), wgpu::BufferUsages::INDEX),
             ],
             instances: upload("instances", bytemuck::cast_slice(&instances), wgpu::BufferUsages::VERTEX),
+            bounds: order.iter().map(|&(_, at)| pieces[at].bounds).collect(),
             groups: gathering.looks.groups,
             samples: shot.quality.samples(),
             list,
@@ -125,8 +130,8 @@ impl<'a> Draws<'a> {
         }
     }
 
-    pub fn record_shadows(&self, pass: &mut wgpu::RenderPass) {
-        self.record(pass, |draw| {
+    pub fn record_shadows(&self, pass: &mut wgpu::RenderPass, clip_from_eye: &Mat4) {
+        self.record(pass, clip_from_eye, |draw| {
             let has_holes = draw.flags & flag::CUT_OUT != 0 || draw.style >= Style::Fading;
             (draw.flags & flag::GROUND == 0).then_some(if has_holes {
                 Purpose::ShadowWithHoles
@@ -136,20 +141,33 @@ impl<'a> Draws<'a> {
         });
     }
 
-    /// What goes before the sky.
-    pub fn record_opaque(&self, pass: &mut wgpu::RenderPass) {
+    /// The depth of whatever is rigid and has no holes, so that what it hides is never shaded.
+    pub fn record_depth(&self, pass: &mut wgpu::RenderPass, clip_from_eye: &Mat4) {
         let samples = self.samples;
-        self.record(pass, |&Draw { style, .. }| (style < Style::Fading).then_some(Purpose::Lit { style, samples }));
+        self.record(pass, clip_from_eye, |&Draw { style, flags, ref run, .. }| {
+            let is_whole = style < Style::Fading && flags & flag::CUT_OUT == 0 && run.source.is_rigid();
+            is_whole.then_some(Purpose::Depth { style, samples })
+        });
+    }
+
+    /// What goes before the sky.
+    pub fn record_opaque(&self, pass: &mut wgpu::RenderPass, clip_from_eye: &Mat4) {
+        let samples = self.samples;
+        self.record(pass, clip_from_eye, |&Draw { style, .. }| {
+            (style < Style::Fading).then_some(Purpose::Lit { style, samples })
+        });
     }
 
     /// What goes after the sky, with the grid that stands in for a floor.
-    pub fn record_blended(&self, pass: &mut wgpu::RenderPass) {
+    pub fn record_blended(&self, pass: &mut wgpu::RenderPass, clip_from_eye: &Mat4) {
         let samples = self.samples;
-        self.record(pass, |&Draw { style, .. }| (style >= Style::Fading).then_some(Purpose::Lit { style, samples }));
+        self.record(pass, clip_from_eye, |&Draw { style, .. }| {
+            (style >= Style::Fading).then_some(Purpose::Lit { style, samples })
+        });
     }
 
-    pub fn record_ids(&self, pass: &mut wgpu::RenderPass) {
-        self.record(pass, |draw| (draw.style != Style::Grid).then_some(Purpose::Id));
+    pub fn record_ids(&self, pass: &mut wgpu::RenderPass, clip_from_eye: &Mat4) {
+        self.record(pass, clip_from_eye, |draw| (draw.style != Style::Grid).then_some(Purpose::Id));
     }
 
     pub fn has_outlines(&self) -> bool {
@@ -157,19 +175,26 @@ impl<'a> Draws<'a> {
     }
 
     /// Where the selection lies.
-    pub fn record_mask(&self, pass: &mut wgpu::RenderPass) {
-        self.record(pass, |draw| draw.is_outlined().then_some(Purpose::Mask));
+    pub fn record_mask(&self, pass: &mut wgpu::RenderPass, clip_from_eye: &Mat4) {
+        self.record(pass, clip_from_eye, |draw| draw.is_outlined().then_some(Purpose::Mask));
     }
 
     /// Records the draws that have a purpose in this pass, changing only the state that differs from one to the next.
-    fn record(&self, pass: &mut wgpu::RenderPass, purpose_of: impl Fn(&Draw) -> Option<Purpose>) {
+    fn record(&self, pass: &mut wgpu::RenderPass, clip_from_eye: &Mat4, purpose_of: impl Fn(&Draw) -> Option<Purpose>) {
         let (mut last_purpose, mut last_source, mut last_group) = (None, None, None);
+        let mut shown = Vec::new();
         for draw in &self.list {
             let Some(purpose) = purpose_of(draw) else { continue };
+            let bounds = &self.bounds[draw.instances.start as usize..draw.instances.end as usize];
+            shown.clear();
+            shown.extend(bounds.iter().map(|it| it.is_none_or(|it| it.may_show_in(clip_from_eye))));
+            if !shown.contains(&true) {
+                continue;
+            }
             if last_purpose.replace(purpose) != Some(purpose) {
                 pass.set_pipeline(self.pipelines.get(purpose));
             }
-            let group = if purpose == Purpose::Shadow { 0 } else { draw.group };
+            let group = if matches!(purpose, Purpose::Shadow | Purpose::Depth { .. }) { 0 } else { draw.group };
             if last_group.replace(group) != Some(group) {
                 pass.set_bind_group(2, &self.groups[group], &[]);
             }
@@ -184,7 +209,14 @@ impl<'a> Draws<'a> {
                 pass.set_vertex_buffer(1, self.instances.slice(..));
                 pass.set_index_buffer(indices.slice(..), wgpu::IndexFormat::Uint32);
             }
-            pass.draw_indexed(draw.run.indices.clone(), draw.run.base_vertex, draw.instances.clone());
+            let mut first = draw.instances.start;
+            for alike in shown.chunk_by(|a, b| a == b) {
+                let end = first + alike.len() as u32;
+                if alike[0] {
+                    pass.draw_indexed(draw.run.indices.clone(), draw.run.base_vertex, first..end);
+                }
+                first = end;
+            }
         }
     }
 }

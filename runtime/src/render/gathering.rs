@@ -25,6 +25,12 @@ pub enum Source {
     Shape(Mesh),
 }
 
+impl Source {
+    pub fn is_rigid(self) -> bool {
+        matches!(self, Self::Imported(_) | Self::Shape(_))
+    }
+}
+
 #[derive(Clone)]
 pub struct Run {
     pub source: Source,
@@ -37,6 +43,8 @@ pub struct Piece {
     pub style: Style,
     /// Of its middle from the eye, if it blends.
     pub distance: f32,
+    /// In eye space, if it is rigid and has an end.
+    pub bounds: Option<Bounds>,
     pub run: Run,
     pub look: Look,
 }
@@ -120,7 +128,13 @@ impl<'a> Gathering<'a> {
             let run = Run { source: Source::Shape(Mesh::Ground), indices: shapes.range(Mesh::Ground), base_vertex: 0 };
             let instance =
                 Instance { tiling: Vec2::ONE, ..Instance::default() }.ground(Pose::IDENTITY, &self.shot.camera);
-            self.pieces.push(Piece { style: Style::Grid, distance: 0.0, run, look: Look { instance, group: 0 } });
+            self.pieces.push(Piece {
+                style: Style::Grid,
+                distance: 0.0,
+                bounds: None,
+                run,
+                look: Look { instance, group: 0 },
+            });
         }
     }
 
@@ -145,7 +159,9 @@ impl<'a> Gathering<'a> {
             _ if instance.has(flag::CUT_OUT) || !instance.has(flag::HIDES_BACK) => Style::Sheet,
             _ => Style::Solid,
         };
-        let mut piece = Piece { style, distance: 0.0, run, look };
+        let bounds = Bounds::of(entity).filter(|_| run.source.is_rigid() && !look.instance.has(flag::GROUND));
+        let bounds = bounds.map(|it| Bounds::around(self.shot.camera.to_eye(it.center()), 0.51 * (it.max - it.min)));
+        let mut piece = Piece { style, distance: 0.0, bounds, run, look };
         if matches!(style, Style::Fading | Style::Blended) {
             let bounds = Bounds::with_ends(&self.frame.world, entity).filter(|_| !look.instance.has(flag::GROUND));
             piece.distance = bounds.map_or(f32::MAX, |bounds| self.shot.camera.to_eye(bounds.center()).length());

@@ -113,18 +113,21 @@ impl Renderer {
         drop(pass);
         self.views.write(&self.gpu, &seen, &lighting.cascades);
 
-        for (map, view) in lighting.maps.iter().zip(&self.views.groups) {
+        for ((map, view), cascade) in lighting.maps.iter().zip(&self.views.groups).zip(&lighting.cascades) {
             let mut pass = begin(&mut encoder, view, None, Some((map, LoadOp::Clear(1.0), StoreOp::Store)));
-            draws.record_shadows(&mut pass);
+            draws.record_shadows(&mut pass, &cascade.shadow_from_eye);
         }
 
         let has_layers = shot.layers != Layers::default();
         let depth = (&targets.depth, LoadOp::Clear(0.0), if has_layers { StoreOp::Store } else { StoreOp::Discard });
         let mut pass = begin(&mut encoder, view, Some(cleared(&targets.light)), Some(depth));
         pass.set_bind_group(1, &lighting.group, &[]);
-        draws.record_opaque(&mut pass);
+        if shot.quality == Quality::Full {
+            draws.record_depth(&mut pass, &seen.clip_from_eye);
+        }
+        draws.record_opaque(&mut pass, &seen.clip_from_eye);
         self.light_pipelines.record_background(&mut pass, &settings.sky, shot.quality);
-        draws.record_blended(&mut pass);
+        draws.record_blended(&mut pass, &seen.clip_from_eye);
         drop(pass);
 
         let layers = has_layers.then(|| {
@@ -139,7 +142,7 @@ impl Renderer {
 
         if draws.has_outlines() {
             let mut pass = begin(&mut encoder, view, Some(cleared(&targets.mask)), None);
-            draws.record_mask(&mut pass);
+            draws.record_mask(&mut pass, &seen.clip_from_eye);
             drop(pass);
             let mut color = cleared(&targets.picture);
             color.ops.load = LoadOp::Load;
@@ -178,7 +181,7 @@ impl Renderer {
             Some(cleared(&id)),
             Some((&depth, LoadOp::Clear(0.0), StoreOp::Discard)),
         );
-        draws.record_ids(&mut pass);
+        draws.record_ids(&mut pass, &view.clip_from_eye);
         drop(pass);
         let (answer, _) = targets::copy_out(device, &mut encoder, id.texture());
         self.gpu.submit([encoder.finish()]);

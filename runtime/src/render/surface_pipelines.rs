@@ -29,6 +29,7 @@ pub enum Style {
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
 pub enum Purpose {
     Lit { style: Style, samples: u32 },
+    Depth { style: Style, samples: u32 },
     Shadow,
     ShadowWithHoles,
     Id,
@@ -53,8 +54,10 @@ impl SurfacePipelines {
         };
         let styles = [Style::Sheet, Style::Solid, Style::Fading, Style::Grid, Style::Blended];
         let lit = |quality: Quality| styles.map(|style| Purpose::Lit { style, samples: quality.samples() });
+        let depth =
+            [Style::Sheet, Style::Solid].map(|style| Purpose::Depth { style, samples: Quality::Full.samples() });
         let unlit = [Purpose::Shadow, Purpose::ShadowWithHoles, Purpose::Id, Purpose::Mask];
-        let purposes = [Quality::Draft, Quality::Full].into_iter().flat_map(lit).chain(unlit);
+        let purposes = [Quality::Draft, Quality::Full].into_iter().flat_map(lit).chain(depth).chain(unlit);
         Self {
             device: gpu.device.clone(),
             lit: (surface, layout(Some(&layouts.lighting))),
@@ -65,7 +68,8 @@ impl SurfacePipelines {
 
     /// Builds those of the lit shader, or those of the other.
     pub fn build_now(&self, lit: bool) {
-        let purposes = self.built.keys().filter(|purpose| matches!(purpose, Purpose::Lit { .. }) == lit);
+        let purposes =
+            self.built.keys().filter(|purpose| matches!(purpose, Purpose::Lit { .. } | Purpose::Depth { .. }) == lit);
         purposes.for_each(|&purpose| _ = self.get(purpose));
     }
 
@@ -75,20 +79,23 @@ impl SurfacePipelines {
 
     fn build(&self, purpose: Purpose) -> RenderPipeline {
         let (style, samples, (module, layout)) = match purpose {
-            Purpose::Lit { style, samples } => (Some(style), samples, &self.lit),
+            Purpose::Lit { style, samples } | Purpose::Depth { style, samples } => (Some(style), samples, &self.lit),
             _ => (None, 1, &self.unlit),
         };
         let nearer = Some(CompareFunction::GreaterEqual);
         let (vertex, fragment, format, depth) = match purpose {
             Purpose::Lit { style: Style::Grid, .. } => ("place", Some("shade_grid"), Some(COLOR), nearer),
             Purpose::Lit { .. } => ("place", Some("shade_surface"), Some(COLOR), nearer),
+            Purpose::Depth { .. } => ("place_alone", Some("shade_nothing"), Some(COLOR), nearer),
             Purpose::Shadow => ("from_sun", None, None, Some(CompareFunction::Less)),
             Purpose::ShadowWithHoles => ("from_sun_with_holes", Some("leave_holes"), None, Some(CompareFunction::Less)),
             Purpose::Id => ("from_eye", Some("identify"), Some(ID), nearer),
             Purpose::Mask => ("from_eye", Some("mark"), Some(MASK), None),
         };
         let blend = (style >= Some(Style::Fading)).then_some(wgpu::BlendState::ALPHA_BLENDING);
-        let target = format.map(|format| Some(wgpu::ColorTargetState { blend, ..format.into() }));
+        let is_depth = matches!(purpose, Purpose::Depth { .. });
+        let write_mask = if is_depth { wgpu::ColorWrites::empty() } else { wgpu::ColorWrites::ALL };
+        let target = format.map(|format| Some(wgpu::ColorTargetState { format, blend, write_mask }));
         let buffer = |stride: usize, step_mode, attributes| {
             Some(wgpu::VertexBufferLayout { array_stride: stride as u64, step_mode, attributes })
         };
@@ -118,7 +125,7 @@ impl SurfacePipelines {
             }),
             multisample: wgpu::MultisampleState {
                 count: samples,
-                alpha_to_coverage_enabled: samples > 1 && style == Some(Style::Sheet),
+                alpha_to_coverage_enabled: samples > 1 && !is_depth && style == Some(Style::Sheet),
                 ..Default::default()
             },
             fragment: fragment.map(|entry| wgpu::FragmentState {
