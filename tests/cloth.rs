@@ -181,6 +181,7 @@ fn pins_follow_another_entity_until_released() {
     let top = run.vector("cloth", "max");
     assert!((top.y - 1.0).abs() < 1e-4, "that pin jumps with the hook, but the top is at {top}");
     run.ticks(600);
+    assert!(run.center().y < 0.5, "a flat sheet must buckle, and not balance above its pins");
     assert_near(run.vector("cloth", "pin_force").y, -0.4 * 9.81, 0.02);
     run.apply(Input::ReleasePins { entity: "cloth".into() }).ticks(60);
     assert!(run.vector("cloth", "max").y < -0.5);

@@ -6,7 +6,7 @@
 
 // Metres beyond its own travel that links may yank a particle in a tick.
 const YANK = 0.3;
-// Share of its speed by which a particle near a collider is sent astray.
+// Share of its speed by which a particle that is held, or near a collider, is sent astray.
 const FLAW = 0.001;
 
 // Draws a particle within reach of pins that have jumped, without giving it the speed of the jump.
@@ -80,9 +80,10 @@ fn begin(@builtin(workgroup_id) group: vec3u, @builtin(local_invocation_index) l
         me.velocity += normalize(outward) * (body.blast_speed * max(1.0 - length(outward) / body.blast.w, 0.0));
     }
     let nearby = nearby_colliders(me, pin, rest.longest_edge);
-    // No real sheet is flat enough to land on its edge and stand there.
+    // No real sheet is flat enough to stand on its edge, whether it has landed there or its pins hold it so.
     let may_land = nearby.x != NONE || body.mesh_count > 0u || me.position.y < body.ground + YANK;
-    if may_land && body.substeps > 0u && body.cell_count == 0u && pin.anchor == NOBODY {
+    let is_held = pin.first_hold != pin.end_hold;
+    if (may_land || is_held) && body.substeps > 0u && body.cell_count == 0u && pin.anchor == NOBODY {
         me.velocity += lattice(vec3i(vec3u(own, own >> 8u, own >> 16u))) * (FLAW * length(me.velocity));
     }
     particles[index] = me;
