@@ -1,15 +1,53 @@
-//! What the tests share: one GPU, and a scene played from its text.
+//! What the tests share: GPUs, a renderer, and a scene played from its text.
 
 use glam::Vec3;
+use halyard_runtime::render::Renderer;
 use halyard_runtime::scene::{self, Scene};
 use halyard_runtime::sim::{Input, Reading};
 use halyard_runtime::{Gpu, Simulation, Snapshot, Sources};
-use std::sync::LazyLock;
+use parking_lot::{Mutex, MutexGuard};
+use std::collections::BTreeMap;
 
+/// A device that a thread has to itself until it ends.
+struct Loan(&'static Gpu);
+
+static SPARE_GPUS: Mutex<Vec<&'static Gpu>> = Mutex::new(Vec::new());
+
+impl Drop for Loan {
+    fn drop(&mut self) {
+        SPARE_GPUS.lock().push(self.0);
+    }
+}
+
+/// A software driver runs each device's work on one thread, so tests that shared one would wait in line.
 /// With no adapter, every test that needs one fails.
 pub fn gpu() -> &'static Gpu {
-    static GPU: LazyLock<Gpu> = LazyLock::new(|| Gpu::headless().unwrap_or_else(|problem| panic!("{problem}")));
-    &GPU
+    thread_local! {
+        static LOAN: Loan = {
+            let spare = SPARE_GPUS.lock().pop();
+            Loan(spare.unwrap_or_else(|| Box::leak(Gpu::headless().unwrap_or_else(|it| panic!("{it}")).into())))
+        };
+    }
+    LOAN.with(|loan| loan.0)
+}
+
+/// Something that is made once for each device.
+pub struct PerGpu<T: 'static>(Mutex<BTreeMap<usize, &'static T>>);
+
+impl<T> PerGpu<T> {
+    pub const fn new() -> Self {
+        Self(Mutex::new(BTreeMap::new()))
+    }
+
+    pub fn get(&self, make: impl FnOnce() -> T) -> &'static T {
+        self.0.lock().entry(std::ptr::from_ref(gpu()).addr()).or_insert_with(|| Box::leak(make().into()))
+    }
+}
+
+/// With the built-in shaders.
+pub fn renderer() -> MutexGuard<'static, Renderer> {
+    static RENDERER: PerGpu<Mutex<Renderer>> = PerGpu::new();
+    RENDERER.get(|| Renderer::new(gpu(), &Default::default()).unwrap().into()).lock()
 }
 
 pub fn parse(text: &str) -> Scene {

@@ -4,13 +4,10 @@ mod lamps;
 mod shadows;
 mod sky;
 
-use crate::harness::{Run, gpu};
+use crate::harness::{Run, renderer};
 use glam::{Vec2, Vec3};
-use halyard_runtime::render::{Camera, Quality, Renderer, Shot};
+use halyard_runtime::render::{Camera, Quality, Shot};
 use halyard_runtime::sim::Frame;
-use halyard_runtime::sources::ShaderSources;
-use parking_lot::Mutex;
-use std::sync::LazyLock;
 
 const SIDE: u32 = 96;
 /// What a matt white surface gives back when it faces a light of intensity 1.
@@ -48,9 +45,7 @@ struct Picture {
 }
 
 fn take(frame: &Frame, shot: &Shot) -> Picture {
-    static RENDERER: LazyLock<Mutex<Renderer>> =
-        LazyLock::new(|| Mutex::new(Renderer::new(gpu(), &ShaderSources::new()).unwrap()));
-    let bytes = RENDERER.lock().pixels(frame, shot).unwrap();
+    let bytes = renderer().pixels(frame, shot).unwrap();
     let linear = |byte: u8| match f32::from(byte) / 255.0 {
         value if value <= 0.04045 => value / 12.92,
         value => Vec2::splat((value + 0.055) / 1.055).powf(2.4).x,

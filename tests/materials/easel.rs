@@ -1,14 +1,13 @@
-//! One renderer, one set of pictures and one run of each subject, which the tests paint with different materials.
+//! One set of pictures and one run of each subject, which the tests paint with different materials.
 
-use crate::harness::{Run, gpu, parse, sources};
+use crate::harness::{PerGpu, Run, parse, renderer, sources};
 use glam::{Vec3, vec3};
 use halyard_runtime::assets::Asset;
-use halyard_runtime::render::{Camera, Renderer, Shot};
+use halyard_runtime::render::{Camera, Shot};
 use halyard_runtime::sim::Frame;
-use halyard_runtime::sources::ShaderSources;
 use image::{ImageFormat, Rgba, RgbaImage};
 use std::io::Cursor;
-use std::sync::{Arc, LazyLock, Mutex, MutexGuard, PoisonError};
+use std::sync::Arc;
 
 pub const SIDE: u32 = 64;
 /// Of the cloth and of the box's front, which are both 2 m square and face +Z.
@@ -59,12 +58,6 @@ fn pictures() -> Vec<(&'static str, Asset)> {
     ]
 }
 
-pub fn renderer() -> MutexGuard<'static, Renderer> {
-    static RENDERER: LazyLock<Mutex<Renderer>> =
-        LazyLock::new(|| Renderer::new(gpu(), &ShaderSources::new()).unwrap().into());
-    RENDERER.lock().unwrap_or_else(PoisonError::into_inner)
-}
-
 #[derive(Clone)]
 pub struct Easel {
     pub frame: Frame,
@@ -73,12 +66,13 @@ pub struct Easel {
 
 /// These entities alone, each with these fields of a material, seen from +Z.
 pub fn showing(subjects: &[(&str, &str)]) -> Easel {
-    static FRAME: LazyLock<Frame> = LazyLock::new(|| {
+    static FRAME: PerGpu<Frame> = PerGpu::new();
+    let frame = FRAME.get(|| {
         let mut sources = sources(SCENE, "");
         sources.assets.extend(pictures().into_iter().map(|(name, file)| (name.into(), file)));
         Run::of(sources).simulation.frame()
     });
-    let mut easel = Easel::of(FRAME.clone());
+    let mut easel = Easel::of(frame.clone());
     let listed: Vec<_> = subjects.iter().map(|(name, fields)| format!("\"{name}\": ({fields})")).collect();
     let world = Arc::make_mut(&mut easel.frame.world);
     let materials = parse(&format!("Scene(materials: {{{}}})", listed.join(", "))).settings.materials;
