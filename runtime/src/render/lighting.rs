@@ -99,6 +99,7 @@ pub struct Prepared {
     pub cascades: Vec<Cascade>,
     /// The map that each cascade is to be drawn into.
     pub maps: Vec<wgpu::TextureView>,
+    pub has_lamps: bool,
     /// Group 1 of the lit pass.
     pub group: wgpu::BindGroup,
 }
@@ -165,7 +166,7 @@ impl Lighting {
         ];
         let group = group(device, &layouts.lighting, resources);
         self.sky = Some(sky);
-        Prepared { maps: shadows.each[..cascades.len()].to_vec(), cascades, group }
+        Prepared { has_lamps: !self.lamps.is_empty(), maps: shadows.each[..cascades.len()].to_vec(), cascades, group }
     }
 
     fn sort_lamps(

@@ -122,7 +122,8 @@ impl Renderer {
         let depth = (&targets.depth, LoadOp::Clear(0.0), if has_layers { StoreOp::Store } else { StoreOp::Discard });
         let mut pass = begin(&mut encoder, view, Some(cleared(&targets.light)), Some(depth));
         pass.set_bind_group(1, &lighting.group, &[]);
-        if shot.quality == Quality::Full {
+        // Without lamps, shading a pixel twice costs less than drawing everything twice.
+        if lighting.has_lamps && shot.quality == Quality::Full {
             draws.record_depth(&mut pass, &seen.clip_from_eye);
         }
         draws.record_opaque(&mut pass, &seen.clip_from_eye);
