@@ -32,7 +32,9 @@ fn carry(@builtin(workgroup_id) group: vec3u, @builtin(local_invocation_index) l
     }
     // Under a heavy body, cloth is a spring with next to no loss. Letting the force run ahead of itself damps that
     // spring as Kelvin and Voigt's does: a steady force and the whole impulse of a blow stay as they were.
-    let gain = clamp(0.25 / max(sums[6], 0.01) - 1.0, 0.0, MOST_LEAD);
+    // A peg, which cannot turn, keeps no lead from one tick to the next, and so would never pay it back.
+    let most_lead = select(MOST_LEAD, 0.0, all(proxy.turning == vec3f(0.0)));
+    let gain = clamp(0.25 / max(sums[6], 0.01) - 1.0, 0.0, most_lead);
     let is_due = substep >= proxy.first_round && substep < proxy.first_round + proxy.substeps;
     let fading = select(0.0, min(proxy.step * (1.0 / LEAD_SECONDS), 1.0), is_due);
     let lent = kick * gain - proxy.lead * fading;
