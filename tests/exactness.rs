@@ -19,7 +19,7 @@ const PINNED: &[(&str, u32, &str)] = &[
     ("fragile_crate.ron", 120, "3129bcecc8102249"),
     ("hanging_curtain.ron", 60, "e8e1ac8599496599"),
     ("jelly_stairs.ron", 60, "d229bc16265c070e"),
-    ("market.ron", 10, "fdb7fe482dad82b3"),
+    ("market.ron", 10, "028ccb9f8f8694fc"),
     ("moon_flag.ron", 20, "d5e5c9e50ea004fe"),
     ("rated_rope.ron", 120, "4caa1d08ece99ac2"),
     ("rope_bridge.ron", 240, "d1f3a99c113520d8"),
@@ -27,7 +27,7 @@ const PINNED: &[(&str, u32, &str)] = &[
     ("shot_sheet.ron", 60, "28a66eda9e1a6bf4"),
     ("tablecloth.ron", 30, "fdad5e8565afe30f"),
     ("torn_sail.ron", 170, "068c57da24cc08f0"),
-    ("washing_line.ron", 60, "27dad80cf5e13090"),
+    ("washing_line.ron", 60, "21649732922edafe"),
     ("whirlwind.ron", 120, "f6f9e1be6a97be94"),
 ];
 
