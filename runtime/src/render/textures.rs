@@ -44,6 +44,7 @@ struct Cache {
 
 pub struct Textures {
     gpu: Gpu,
+    is_software: bool,
     layout: wgpu::BindGroupLayout,
     /// Fills the slots that a material leaves empty.
     blank: wgpu::TextureView,
@@ -67,11 +68,13 @@ impl Textures {
 
     pub fn new(gpu: &Gpu) -> Self {
         let (layout, blank) = (Self::layout(&gpu.device), upload(gpu, &Mips::white()));
-        Self { gpu: gpu.clone(), layout, blank, cache: Mutex::default() }
+        Self { gpu: gpu.clone(), is_software: gpu.is_software(), layout, blank, cache: Mutex::default() }
     }
 
     pub fn group(&self, slots: &Slots, sampling: Sampling) -> wgpu::BindGroup {
         let device = &self.gpu.device;
+        // Mesa 22 visits every texel under a pixel, which takes minutes for a floor that reaches the horizon.
+        let sampling = Sampling { is_anisotropic: sampling.is_anisotropic && !self.is_software, ..sampling };
         let Cache { pictures, textures, samplers, groups } = &mut *self.cache.lock();
         let keys = slots.each_ref().map(|slot| {
             let (image, meaning) = slot.as_ref()?;
