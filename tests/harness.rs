@@ -32,7 +32,7 @@ pub fn gpu() -> &'static Gpu {
 }
 
 /// Something that is made once for each device.
-pub struct PerGpu<T: 'static>(Mutex<BTreeMap<usize, &'static T>>);
+pub(crate) struct PerGpu<T: 'static>(Mutex<BTreeMap<usize, &'static T>>);
 
 impl<T> PerGpu<T> {
     pub const fn new() -> Self {
