@@ -8,7 +8,7 @@ use super::screen::Screen;
 use super::{Opened, WindowError, theme};
 use halyard_runtime::Diagnostic;
 use std::sync::Arc;
-use std::time::Instant;
+use std::time::{Duration, Instant};
 use winit::application::ApplicationHandler;
 use winit::dpi::LogicalSize;
 use winit::event::WindowEvent;
@@ -18,6 +18,7 @@ use winit::window::{Theme, Window, WindowId};
 /// The most of a monitor that the window takes, which leaves room for its title bar and the desktop's own bars.
 const WIDTH_SHARE: f64 = 0.95;
 const HEIGHT_SHARE: f64 = 0.86;
+const LONGEST_REST: Duration = Duration::from_millis(400);
 
 /// Opens the window, playing, and returns when it is closed.
 pub fn run(opened: Opened) -> Result<(), WindowError> {
@@ -30,8 +31,15 @@ pub fn run(opened: Opened) -> Result<(), WindowError> {
             _ = proxy.send_event(due);
         }
     });
-    let mut host =
-        Host { context, opened: Some(opened), open: None, title: String::new(), repaint_due: None, outcome: Ok(()) };
+    let mut host = Host {
+        context,
+        opened: Some(opened),
+        open: None,
+        title: String::new(),
+        repaint_due: None,
+        rests_until: Instant::now(),
+        outcome: Ok(()),
+    };
     event_loop.run_app(&mut host).map_err(|error| {
         WindowError::Failed(Diagnostic::error(format!("the window failed: {error}"), "start Halyard again"))
     })?;
@@ -55,6 +63,8 @@ struct Host {
     open: Option<(Screen, Editor)>,
     title: String,
     repaint_due: Option<Instant>,
+    /// Before this, only input brings a repaint.
+    rests_until: Instant,
     outcome: Result<(), WindowError>,
 }
 
@@ -84,12 +94,16 @@ impl Host {
 
     fn paint(&mut self, event_loop: &ActiveEventLoop) {
         let Some((screen, editor)) = &mut self.open else { return };
+        let began = Instant::now();
         if let Err(problem) = screen.paint(|ui, textures| editor.show(ui, textures)) {
             // Nothing more can be shown, so the next editor offers the work.
             editor.link.send(Command::Abandon);
             self.outcome = Err(WindowError::Failed(problem));
             event_loop.exit();
         }
+        // A software driver paints and simulates on the same cores, so the simulation gets as long as painting took.
+        let is_sharing = screen.gpu.is_software() && editor.link.is_playing();
+        self.rests_until = Instant::now() + if is_sharing { began.elapsed().min(LONGEST_REST) } else { Duration::ZERO };
         if self.title != editor.title {
             self.title.clone_from(&editor.title);
             screen.window.set_title(&self.title);
@@ -133,11 +147,13 @@ impl ApplicationHandler<Instant> for Host {
 
     fn about_to_wait(&mut self, event_loop: &ActiveEventLoop) {
         if let Some((screen, _)) = &self.open
-            && self.repaint_due.take_if(|due| *due <= Instant::now()).is_some()
+            && self.repaint_due.take_if(|due| self.rests_until.max(*due) <= Instant::now()).is_some()
         {
             screen.window.request_redraw();
         }
-        event_loop.set_control_flow(self.repaint_due.map_or(ControlFlow::Wait, ControlFlow::WaitUntil));
+        event_loop.set_control_flow(
+            self.repaint_due.map_or(ControlFlow::Wait, |due| ControlFlow::WaitUntil(due.max(self.rests_until))),
+        );
     }
 
     fn exiting(&mut self, _: &ActiveEventLoop) {

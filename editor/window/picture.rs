@@ -11,6 +11,9 @@ use halyard_runtime::{Diagnostic, Gpu};
 use std::collections::BTreeSet;
 use std::sync::{Arc, mpsc};
 
+/// The share of the viewport's pixels, each way, that is drawn while a software driver is far behind.
+const STRUGGLING_DENSITY: f32 = 0.6;
+
 pub struct Picture {
     gpu: Gpu,
     renderer: Renderer,
@@ -63,9 +66,10 @@ impl Picture {
         desk: &Desk,
     ) -> TextureId {
         let (device, state) = (&self.gpu.device, desk.state);
-        let pixels = |points: f32| {
-            ((points * ui.pixels_per_point()).round() as u32).clamp(1, device.limits().max_texture_dimension_2d)
-        };
+        let is_struggling = state.playing && self.gpu.is_software() && state.slowed_to.is_some_and(|share| share < 0.5);
+        let density = ui.pixels_per_point() * if is_struggling { STRUGGLING_DENSITY } else { 1.0 };
+        let pixels =
+            |points: f32| ((points * density).round() as u32).clamp(1, device.limits().max_texture_dimension_2d);
         let moving = state.playing || ui.ctx().dragged_id().is_some() || ui.input(|input| input.is_scrolling());
         let shot = Shot {
             quality: if moving && self.gpu.is_software() { Quality::Draft } else { Quality::Full },
@@ -81,7 +85,7 @@ impl Picture {
         }
         let view = self.renderer.draw(&state.frame, &wanted.0);
         self.drawn = Some(wanted);
-        let filter = wgpu::FilterMode::Nearest;
+        let filter = if is_struggling { wgpu::FilterMode::Linear } else { wgpu::FilterMode::Nearest };
         if let Some(texture) = self.texture {
             textures.update_egui_texture_from_wgpu_texture(device, &view, filter, texture);
         }

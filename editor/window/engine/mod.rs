@@ -236,6 +236,10 @@ impl Link {
         (mailbox.published.clone(), mailbox.renderer.take())
     }
 
+    pub fn is_playing(&self) -> bool {
+        self.mailbox.lock().published.playing
+    }
+
     /// Whether `state` shows the effect of every command sent so far.
     pub fn is_settled(&self, state: &Published) -> bool {
         state.commands_done == self.commands_sent && state.timeline.seeking.is_none()
