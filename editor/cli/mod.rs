@@ -56,7 +56,13 @@ impl From<Diagnostic> for Stop {
 
 pub fn main() -> ExitCode {
     let terminal = Terminal::default();
-    match dispatch(Arguments::parse(), &terminal).and_then(|()| terminal.delivered()) {
+    let arguments = Arguments::parse();
+    // A window's events must be met on the thread's own stack.
+    let outcome = match arguments.command {
+        Some(_) => halyard_runtime::script::with_room(|| dispatch(arguments, &terminal)),
+        None => dispatch(arguments, &terminal),
+    };
+    match outcome.and_then(|()| terminal.delivered()) {
         Ok(()) => ExitCode::SUCCESS,
         Err(stop) => {
             stop.problems.iter().for_each(|problem| terminal.tell(problem));

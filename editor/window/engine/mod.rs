@@ -206,11 +206,11 @@ impl Link {
         let (stage, renderer) = stage::Stage::open(gpu, opened)?;
         let worker = Worker::new(gpu, stage, commands.clone(), context.clone());
         let mailbox = worker.mailbox.clone();
-        // Scripts recurse on this stack, so it is as deep as a main thread's.
-        let builder = std::thread::Builder::new().name("simulation".into()).stack_size(16 << 20);
-        let thread = builder.spawn(move || worker.run(&received)).map_err(|error| {
-            Diagnostic::error(format!("cannot start the simulation's thread: {error}"), "close some programs")
-        })?;
+        let builder = std::thread::Builder::new().name("simulation".into());
+        let thread =
+            builder.spawn(move || halyard_runtime::script::with_room(|| worker.run(&received))).map_err(|error| {
+                Diagnostic::error(format!("cannot start the simulation's thread: {error}"), "close some programs")
+            })?;
         Ok((Self { commands, commands_sent: 0, mailbox, thread: Some(thread) }, renderer))
     }
 

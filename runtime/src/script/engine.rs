@@ -22,6 +22,8 @@ pub const MAX_ITEMS: usize = 20_000;
 const MAX_EXPRESSION_DEPTH: usize = 4 * MAX_DEPTH;
 /// Only the pages that are touched cost memory.
 const STACK_BYTES: usize = 256 << 20;
+/// What the callers of scripts may take of such a stack.
+const CALLER_STACK_BYTES: usize = 16 << 20;
 
 pub static ENGINE: LazyLock<Engine> = LazyLock::new(|| {
     let mut engine = confined();
@@ -67,9 +69,9 @@ pub fn confined() -> Engine {
 }
 
 /// Runs `work` on a stack that holds the deepest calls, expressions and data that the limits allow, whatever the
-/// caller's thread has left.
+/// caller's thread has left. Making one costs more than most scripts do, so a loop of ticks should run within this.
 pub fn with_room<T>(work: impl FnOnce() -> T) -> T {
-    stacker::grow(STACK_BYTES, work)
+    stacker::maybe_grow(STACK_BYTES, STACK_BYTES + CALLER_STACK_BYTES, work)
 }
 
 fn remove_escapes(engine: &mut Engine) {

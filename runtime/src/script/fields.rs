@@ -11,7 +11,7 @@ use super::world::{EntityHandle, WorldHandle, find, on_stage};
 use crate::scene::fields::{self, Reflect, Value};
 use crate::scene::{Entity, Scene, Settings, Step};
 use rhai::{Dynamic, Engine, EvalAltResult, Position};
-use std::sync::Arc;
+use std::sync::{Arc, LazyLock};
 use xxhash_rust::xxh3::xxh3_64_with_seed;
 
 /// The settings that can change in play. The wind has a handle of its own.
@@ -87,7 +87,8 @@ pub fn of_entity(entity: &Arc<str>, name: &str) -> Option<FieldHandle> {
     if name == "material" {
         return Some(FieldHandle { owner: Owner::MaterialOf(entity.clone()), path: Vec::new() });
     }
-    let is_field = names_in(&Entity::default()).contains(&name);
+    static FIELDS: LazyLock<Vec<&str>> = LazyLock::new(|| names_in(&Entity::default()));
+    let is_field = FIELDS.contains(&name);
     is_field.then(|| FieldHandle { owner: Owner::Entity(entity.clone()), path: vec![word(name)] })
 }
 

@@ -2,11 +2,12 @@
 
 use super::keys::Keys;
 use super::ledger::Ledger;
+use super::places::Places;
 use crate::scene::{self, Body, End, Entity, Pose, Settings, Side, Wind};
 use crate::sim::{LiveEntity, PinOrder, Reading, World};
 use glam::{Quat, Vec3, vec3};
 use std::collections::{BTreeMap, BTreeSet};
-use std::sync::{Arc, OnceLock};
+use std::sync::Arc;
 
 /// What a script asks of the simulation. The entity exists, and every number is finite.
 #[derive(Clone, Debug, PartialEq)]
@@ -91,7 +92,8 @@ pub enum Command {
     },
 }
 
-type Followers = BTreeMap<String, Vec<Arc<str>>>;
+/// By parent.
+type Children = BTreeMap<String, BTreeSet<Arc<str>>>;
 
 #[derive(Clone)]
 pub struct Stage {
@@ -102,19 +104,18 @@ pub struct Stage {
     pub plots: Vec<(Arc<str>, f32)>,
     /// That of the script whose hook is running.
     pub ledger: Option<Ledger>,
-    /// With the angles as they were written, if they were, since many triples give one rotation.
-    placed: BTreeMap<Arc<str>, (Pose, Option<Vec3>)>,
+    places: Places,
     written: BTreeMap<(Arc<str>, &'static str), Reading>,
     /// Spawned in this tick, and so not yet measured.
     newborn: BTreeSet<Arc<str>>,
-    /// By parent, the children that go where it goes. Found at a tick's first move.
-    followers: Arc<OnceLock<Followers>>,
+    /// Found when they are first needed in a tick, and then kept up.
+    children: Option<Arc<Children>>,
 }
 
 impl Stage {
     pub fn new(world: Arc<World>) -> Self {
-        let (commands, placed, written, newborn, followers, keys, plots) = Default::default();
-        Self { wind: world.wind, world, commands, placed, written, newborn, followers, keys, plots, ledger: None }
+        let (commands, places, written, newborn, children, keys, plots) = Default::default();
+        Self { wind: world.wind, world, commands, places, written, newborn, children, keys, plots, ledger: None }
     }
 
     pub fn settle(&mut self, settings: Arc<Settings>) {
@@ -125,6 +126,13 @@ impl Stage {
 
     /// Gives new fields to the entity of the same name.
     pub fn revise(&mut self, spec: Arc<Entity>) {
+        let Some((name, live)) = self.world.entities.get_key_value(spec.name.as_str()) else { return };
+        if (&live.spec.parent, live.spec.body) != (&spec.parent, spec.body) {
+            let (name, parent) = (name.clone(), live.spec.parent.clone());
+            let family = self.family(name.clone());
+            self.places.settle(&self.world, family);
+            self.reparent(&name, parent.as_deref(), spec.parent.as_deref());
+        }
         let world = Arc::make_mut(&mut self.world);
         let Some(live) = world.entities.get_mut(spec.name.as_str()) else { return };
         let old = std::mem::replace(&mut live.spec, spec.clone());
@@ -133,9 +141,6 @@ impl Stage {
             || old.terrain != spec.terrain
         {
             Arc::make_mut(&mut world.solids).remove(spec.name.as_str());
-        }
-        if (&old.parent, old.body) != (&spec.parent, spec.body) {
-            self.followers = Arc::default();
         }
         self.commands.pop_if(|last| matches!(last, Command::Revise(earlier) if earlier.name == spec.name));
         self.commands.push(Command::Revise(spec));
@@ -182,75 +187,79 @@ impl Stage {
         }
         let world = Arc::make_mut(&mut self.world);
         world.particles += spec.particles();
-        let live = LiveEntity { spec: spec.clone(), world_from_local: parent * spec.parent_from_local(), readings };
-        world.entities.insert(name.clone(), live);
+        let world_from_local = parent * spec.parent_from_local();
+        world.entities.insert(name.clone(), LiveEntity { spec: spec.clone(), world_from_local, readings });
+        self.places.note(name.clone(), world_from_local, None);
         self.newborn.insert(name.clone());
-        self.followers = Arc::default();
+        self.reparent(&name, None, spec.parent.as_deref());
         self.commands.push(Command::Spawn(spec));
         name
     }
 
     /// Removes an entity with all its descendants.
     pub fn remove(&mut self, entity: Arc<str>) {
-        let mut doomed = vec![entity];
-        while let Some(entity) = doomed.pop() {
+        for entity in self.family(entity) {
             let world = Arc::make_mut(&mut self.world);
-            if let Some(Reading::Count(count)) = world.entities.remove(&entity).and_then(|e| e.reading("particles")) {
+            let Some(live) = world.entities.remove(&entity) else { continue };
+            if let Some(Reading::Count(count)) = live.reading("particles") {
                 world.particles = world.particles.saturating_sub(count.into());
             }
-            let children = world.entities.iter().filter(|(_, live)| live.spec.parent.as_deref() == Some(&entity));
-            doomed.extend(children.map(|(name, _)| name.clone()));
             Arc::make_mut(&mut world.solids).remove(&entity);
-            self.placed.remove(&entity);
-            self.written.retain(|(name, _), _| *name != entity);
+            self.reparent(&entity, live.spec.parent.as_deref(), None);
+            self.places.forget(&entity);
+            let own = self.written.range((entity.clone(), "")..).take_while(|((other, _), _)| *other == entity);
+            own.map(|(key, _)| key.clone()).collect::<Vec<_>>().iter().for_each(|key| _ = self.written.remove(key));
             self.commands.push(Command::Remove { entity });
         }
-        self.followers = Arc::default();
+    }
+
+    /// An entity, then its descendants.
+    fn family(&mut self, entity: Arc<str>) -> Vec<Arc<str>> {
+        let children = self.children.get_or_insert_with(|| Arc::new(find_children(&self.world)));
+        let (mut family, mut waiting) = (Vec::new(), vec![entity]);
+        while let Some(entity) = waiting.pop() {
+            waiting.extend(children.get(&*entity).into_iter().flatten().cloned());
+            family.push(entity);
+        }
+        family
+    }
+
+    fn reparent(&mut self, entity: &Arc<str>, old: Option<&str>, new: Option<&str>) {
+        let Some(children) = self.children.as_mut().filter(|_| old != new).map(Arc::make_mut) else { return };
+        old.and_then(|old| children.get_mut(old)).map(|siblings| siblings.remove(entity));
+        new.map(|new| children.entry(new.to_owned()).or_default().insert(entity.clone()));
     }
 
     pub fn pose(&self, entity: &str) -> Pose {
-        self.placed.get(entity).map_or_else(|| self.world.entities[entity].world_from_local, |(pose, _)| *pose)
+        self.places.of(&self.world, entity).0
     }
 
     pub fn degrees(&self, entity: &str) -> Vec3 {
-        self.written_degrees(entity).unwrap_or_else(|| {
-            let (rotation, authored) = (self.pose(entity).rotation, self.world.entities[entity].spec.rotation);
+        let (Pose { rotation, .. }, written) = self.places.of(&self.world, entity);
+        written.unwrap_or_else(|| {
+            let authored = self.world.entities[entity].spec.rotation;
             if scene::rotation_from_degrees(authored) == rotation { authored } else { plainest_degrees(rotation) }
         })
     }
 
-    fn written_degrees(&self, entity: &str) -> Option<Vec3> {
-        self.placed.get(entity)?.1
-    }
-
     /// Notes a new position or rotation, and returns the whole pose.
     pub fn place(&mut self, entity: &Arc<str>, position: Option<Vec3>, degrees: Option<Vec3>) -> Pose {
-        let before = self.pose(entity);
+        let (before, written) = self.places.of(&self.world, entity);
         let rotation = degrees.map_or(before.rotation, scene::rotation_from_degrees);
         let after = Pose::from_parts(position.unwrap_or(before.translation), rotation);
-        self.placed.insert(entity.clone(), (after, degrees.or(self.written_degrees(entity))));
-
-        let followers = self.followers.clone();
-        let followers = followers.get_or_init(|| find_followers(&self.world));
-        let mut parents = vec![entity];
-        while let Some(parent) = parents.pop() {
-            for child in followers.get(&**parent).into_iter().flatten() {
-                self.placed.insert(child.clone(), (after * (before.inverse() * self.pose(child)), None));
-                parents.push(child);
-            }
-        }
+        self.places.shift(entity, [before, after], degrees.or(written));
         after
     }
 }
 
-fn find_followers(world: &World) -> Followers {
-    let mut followers = Followers::new();
+fn find_children(world: &World) -> Children {
+    let mut children = Children::new();
     for (name, entity) in &world.entities {
-        if let (Some(parent), Body::Fixed | Body::Kinematic) = (&entity.spec.parent, entity.spec.body) {
-            followers.entry(parent.clone()).or_default().push(name.clone());
+        if let Some(parent) = &entity.spec.parent {
+            children.entry(parent.clone()).or_default().insert(name.clone());
         }
     }
-    followers
+    children
 }
 
 /// Of the two triples of angles that give `rotation`, the smaller. So a turn about Y reads (0, 120, 0) and not
