@@ -6,6 +6,7 @@ mod cameras;
 mod cloth;
 mod commands;
 mod coupling;
+mod crowds;
 #[cfg(target_os = "linux")]
 mod desktop;
 mod doubts;

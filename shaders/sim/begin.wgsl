@@ -32,12 +32,23 @@ fn is_held_inside(mover: Mover, pin: Pin, longest_edge: f32) -> bool {
     return depth > 0.5 * body.thickness && hold.length < depth + longest_edge;
 }
 
+// At most the least gap that `nearby_colliders` could find to any member of a cluster.
+fn gap_to_cluster(cluster: Mover, me: Particle) -> f32 {
+    let away = nearest_on_box(cluster.half_size, me.position - cluster.position).distance;
+    let kept = 1.0 - 1.5 * TICK * cluster.spin.x;
+    return select(-1e30, away * kept - 1.5 * TICK * (length(me.velocity) + cluster.velocity.x), away > 0.0 && kept > 0.0);
+}
+
 // The four nearest, nearest first.
 fn nearby_colliders(me: Particle, pin: Pin, longest_edge: f32) -> vec4u {
     var found = vec4u(NONE);
     var gaps = vec4f(YANK + longest_edge + body.thickness);
     for (var index = body.anchor_count; index < body.mover_count; index++) {
         let mover = movers[body.first_mover + index];
+        if mover.shape == CLUSTER {
+            if gap_to_cluster(mover, me) >= gaps.w { index += mover.first_scenery; }
+            continue;
+        }
         let offset = me.position - mover.position;
         let closing = length(me.velocity - mover.velocity - cross(mover.spin, offset));
         let gap = nearest_on(mover, into_mover(mover, me.position)).distance - 1.5 * TICK * closing;

@@ -6,6 +6,8 @@ const PLANE = 0u;
 const ROUNDED_BOX = 1u;
 const CYLINDER = 2u;
 const MESH = 3u;
+// No collider, but a box around the next `first_scenery` movers. It has their greatest speed and spin, each in `x`.
+const CLUSTER = 4u;
 
 // The pass for meshes sets these: a triangle's first corner and its sides from there, which stands for the collider.
 var<private> is_on_triangles = false;

@@ -15,9 +15,22 @@ impl State {
         let mut changes = Changes::new();
         // A run of teleports is one jump, so that a load goes along when each of its supports is sent the same way.
         let mut jumps = Jumps::new();
+        // Blows and speeds wait for the run to end while it only adds entities, on which they have no bearing.
+        let mut waiting = Vec::new();
         for command in commands {
             if !matches!(command, Command::Teleport { .. }) {
                 self.finish_jump(std::mem::take(&mut jumps));
+            }
+            match &command {
+                Command::SetVelocity { .. } | Command::SetSpin { .. } | Command::Strike { .. }
+                    if !changes.is_empty() =>
+                {
+                    waiting.push(command);
+                    continue;
+                }
+                Command::Spawn(spec) if spec.parent.is_none() && !changes.contains_key(spec.name.as_str()) => {}
+                _ if !waiting.is_empty() => self.finish_changes(&mut changes, &mut waiting),
+                _ => {}
             }
             let (name, spec) = match command {
                 Command::Revise(spec) if !changes.contains_key(spec.name.as_str()) && self.tune(&spec) => continue,
@@ -35,7 +48,12 @@ impl State {
             changes.insert(name, spec);
         }
         self.finish_jump(jumps);
-        self.change_entities(&changes);
+        self.finish_changes(&mut changes, &mut waiting);
+    }
+
+    fn finish_changes(&mut self, changes: &mut Changes, waiting: &mut Vec<Command>) {
+        self.change_entities(&std::mem::take(changes));
+        waiting.drain(..).for_each(|command| _ = self.act(command, &mut Jumps::new()));
     }
 
     fn act(&mut self, command: Command, jumps: &mut Jumps) -> Option<()> {
@@ -93,14 +111,14 @@ impl State {
         self.ropes.carry(&carried);
         self.ropes.follow(&self.hierarchy, &self.rigid);
         let jumps = self.with_carried_ropes(jumps, carried);
-        self.cloths.follow(&jumps, &self.hierarchy);
+        self.cloths.follow(&jumps);
         self.note_jumps(&jumps);
     }
 
     /// Notes the nodes, and the cloths that are pinned to them.
     pub(super) fn note_jumps(&mut self, jumps: &Jumps) {
         if !jumps.is_empty() {
-            let pinned = self.cloths.ties(&self.hierarchy).into_iter().filter(|(_, holder)| jumps.contains_key(holder));
+            let pinned = self.cloths.ties().into_iter().filter(|(_, holder)| jumps.contains_key(holder));
             pinned.map(|(cloth, _)| cloth).chain(jumps.keys().copied()).for_each(|node| self.note_jump(node));
         }
     }

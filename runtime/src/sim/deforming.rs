@@ -1,6 +1,5 @@
 //! The GPU's share of a tick, and keeping the GPU in line with changes made between ticks.
 
-use super::Event;
 use super::cloth::{ClothState, Coupling, Surroundings};
 use super::solver::{Batch, Solver};
 use super::state::State;
@@ -24,7 +23,9 @@ impl State {
             self.arrange(solver);
             blown_up.extend(self.run_solver(solver, false)?);
         }
-        blown_up.extend(self.open_cloths(solver)?);
+        if rearranged {
+            blown_up.extend(self.open_cloths(solver)?);
+        }
         while !self.cloths.blasts.is_empty() {
             blown_up.extend(self.run_solver(solver, false)?);
         }
@@ -34,25 +35,27 @@ impl State {
 
     /// Returns the names of bodies that blew up.
     pub fn run_deforming(&mut self, solver: &mut Solver) -> Result<Vec<Arc<str>>, Diagnostic> {
-        self.cloths.list.iter_mut().for_each(|cloth| cloth.recentre(&self.hierarchy));
-        self.cloths.list.iter_mut().for_each(|cloth| cloth.steer_tacks(&self.hierarchy));
+        for cloth in &mut self.cloths.list {
+            cloth.recentre(&self.hierarchy);
+            cloth.steer_tacks(&self.hierarchy);
+        }
         let mut blown_up = self.run_solver(solver, true)?;
         blown_up.extend(self.open_cloths(solver)?);
-        let (tick, events) =
-            (self.world.tick, self.cloths.list.iter_mut().flat_map(|cloth| cloth.damage.events.drain(..)));
-        self.news.events.extend(events.map(|event| Event { tick, ..event }));
         Ok(blown_up)
     }
 
     /// Carries out cuts, and the tears of a tick just run. Returns the names of bodies that blew up.
     fn open_cloths(&mut self, solver: &mut Solver) -> Result<Vec<Arc<str>>, Diagnostic> {
-        let mut opened = Vec::new();
+        let (mut opened, mut taken) = (Vec::new(), None);
         for index in 0..self.cloths.list.len() {
             if self.cloths.list[index].may_open() {
-                let taken: u64 = self.cloths.list.iter().map(ClothState::cost).sum();
+                let taken: &mut u64 = taken.get_or_insert_with(|| self.cloths.list.iter().map(ClothState::cost).sum());
                 let cloth = &mut self.cloths.list[index];
-                let room = solver.capacity().saturating_sub(taken - cloth.cost());
+                let others = *taken - cloth.cost();
+                let room = solver.capacity().saturating_sub(others);
                 let particles = cloth.open(solver.read_body(index)?, self.world.tick, room, &self.hierarchy);
+                *taken = others + cloth.cost();
+                self.cloths.has_damage_to_tell = true;
                 opened.extend(particles.map(|particles| (index, particles)));
             }
             self.cloths.list[index].damage.cuts.clear();

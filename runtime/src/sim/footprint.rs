@@ -43,6 +43,7 @@ impl State {
         let own_bytes = size_of::<Self>() + self.scripts.bytes();
         let mut footprint = Footprint { own_bytes, ..Footprint::default() };
         footprint.own(&self.hierarchy.nodes);
+        footprint.own(&self.published);
         footprint.own(&self.digests);
         footprint.own(&self.news.events);
         footprint.own(&self.news.contacts);

@@ -30,7 +30,7 @@ impl Thing {
 
 impl State {
     pub fn ties(&self) -> Vec<Tie> {
-        let soft = self.ropes.ties().into_iter().chain(self.cloths.ties(&self.hierarchy)).map(|(node, holder)| {
+        let soft = self.ropes.ties().into_iter().chain(self.cloths.ties()).map(|(node, holder)| {
             let is_rope = holder != node && self.hierarchy.nodes[holder].spec.rope.is_some();
             [Thing::Soft(node), if is_rope { Thing::Soft(holder) } else { Thing::Frame(holder) }]
         });
@@ -43,7 +43,7 @@ impl State {
 pub fn carry_along(ties: &[Tie], hierarchy: &mut Hierarchy, jumps: &mut Jumps) -> Jumps {
     let mut soft = Jumps::new();
     // A carried body takes its children with it, and more may hang from those.
-    while !jumps.is_empty() {
+    while !jumps.is_empty() && !ties.is_empty() {
         let mut bodies = BTreeMap::new();
         for (thing, jump) in loads(ties, hierarchy, jumps) {
             match thing {

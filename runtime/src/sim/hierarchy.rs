@@ -1,17 +1,25 @@
 //! Where every entity is: parents, moves through a tick, and jumps.
 //!
 //! Nodes are sorted by name, so their order never depends on the scene file's. A dynamic body lives in world space;
-//! anything else follows its parent.
+//! anything else follows its parent. A tick visits only the lively nodes: for the rest, `start` is `pose`.
 
+use super::descent::Descent;
+use super::digest::Digest;
 use super::rigid::ROUNDS;
 use crate::scene::{Body, Entity, Pose, is_under};
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 use std::sync::Arc;
 
 #[derive(Clone)]
 pub struct Node {
     pub name: Arc<str>,
+    /// Of the name.
+    pub digest: Digest,
+    /// Changed through [`Hierarchy::change`] or [`Hierarchy::retouch`].
     pub spec: Arc<Entity>,
+    is_dynamic: bool,
+    /// A rope, a spring or a joint.
+    pub is_connection: bool,
     pub parent: Option<usize>,
     /// The dynamic body that this is, or is a part of.
     pub host: Option<usize>,
@@ -27,7 +35,7 @@ pub struct Node {
 
 impl Node {
     pub fn is_dynamic(&self) -> bool {
-        matches!(self.spec.body, Body::Dynamic(_))
+        self.is_dynamic
     }
 
     /// Where an entity that is moved from outside is after a round of this tick, counted from 1.
@@ -73,12 +81,35 @@ pub type Changes = BTreeMap<Arc<str>, Option<Arc<Entity>>>;
 #[derive(Clone, Default)]
 pub struct Hierarchy {
     pub nodes: Vec<Node>,
-    parents_first: Vec<usize>,
+    /// The nodes that are dynamic, in order.
+    pub bodies: Vec<usize>,
+    /// The nodes that have wind zones.
+    pub zones: BTreeSet<usize>,
+    /// In order, the nodes that may move in the current or last tick, or that jumped just before it.
+    pub lively: Vec<usize>,
+    /// The same, parents first.
+    following: Vec<usize>,
+    /// Steered, added or sent elsewhere since the last tick began.
+    stirred: Vec<usize>,
+    /// By node: its pose or its fields may have changed since they were published.
+    stale: Vec<bool>,
+    descent: Descent,
 }
 
 impl Hierarchy {
     pub fn find(&self, name: &str) -> Option<usize> {
         self.nodes.binary_search_by(|node| (*node.name).cmp(name)).ok()
+    }
+
+    /// Gives a node new fields, of the same parent and kind of body, and leaves it where it is.
+    pub fn retouch(&mut self, index: usize, spec: Arc<Entity>) {
+        _ = if spec.wind_zone.is_some() { self.zones.insert(index) } else { self.zones.remove(&index) };
+        self.nodes[index].spec = spec;
+        self.stale[index] = true;
+    }
+
+    pub fn take_stale(&mut self, index: usize) -> bool {
+        std::mem::take(&mut self.stale[index])
     }
 
     /// Adds, replaces and removes entities. Those whose authored place changed jump there.
@@ -101,16 +132,16 @@ impl Hierarchy {
         let fallen: Vec<_> = nodes.values().map(|node| node.host.is_some()).collect();
         self.nodes = nodes.into_values().collect();
         self.link();
-        let mut roots = vec![false; self.nodes.len()];
-        placed.iter().chain(&added).filter_map(|name| self.find(name)).for_each(|index| roots[index] = true);
-        for index in (0..roots.len()).filter(|&index| !roots[index]) {
+        let roots: BTreeSet<_> = placed.iter().chain(&added).filter_map(|name| self.find(name)).collect();
+        for index in 0..self.nodes.len() {
             // A body that is no longer dynamic stays where it fell, and an orphan where its parent left it.
             let node = &self.nodes[index];
             let orphaned = node.parent.is_none() && node.spec.parent.is_some();
-            if orphaned || fallen[index] && node.host.is_none() {
+            if (orphaned || fallen[index] && node.host.is_none()) && !roots.contains(&index) {
                 self.nodes[index].parent_from_local = self.parent_pose(index).inv_mul(&node.pose);
             }
         }
+        (0..self.following.len()).for_each(|order| self.place_on_host(self.following[order]));
         let mut jumps = self.jump(&roots, &BTreeMap::new());
         added.iter().filter_map(|name| self.find(name)).for_each(|index| _ = jumps.remove(&index));
         jumps
@@ -118,20 +149,18 @@ impl Hierarchy {
 
     /// Puts entities at world poses at once.
     pub fn teleport(&mut self, places: &[(usize, Pose)]) -> Jumps {
-        let mut roots = vec![false; self.nodes.len()];
         for &(index, pose) in places {
             self.nodes[index].parent_from_local = self.parent_pose(index).inv_mul(&pose);
-            roots[index] = true;
         }
         let bodies = places.iter().copied().filter(|&(index, _)| self.nodes[index].is_dynamic()).collect();
-        self.jump(&roots, &bodies)
+        self.jump(&places.iter().map(|(index, _)| *index).collect(), &bodies)
     }
 
     /// Puts dynamic bodies at world poses, and adds them and their children to `jumps`. What has jumped stays put.
     pub fn place_bodies(&mut self, mut bodies: BTreeMap<usize, Pose>, jumps: &mut Jumps) {
         bodies
             .extend(jumps.iter().filter(|(index, _)| self.nodes[**index].is_dynamic()).map(|(i, jump)| (*i, jump.to)));
-        for (index, jump) in self.jump(&vec![false; self.nodes.len()], &bodies) {
+        for (index, jump) in self.jump(&BTreeSet::new(), &bodies) {
             jumps.entry(index).or_insert(jump).to = jump.to;
         }
     }
@@ -139,7 +168,7 @@ impl Hierarchy {
     /// Where dynamic bodies, given in order, were authored. One under another of them goes by that one's authored place.
     pub fn authored_poses(&self, bodies: &[usize]) -> Vec<(usize, Pose)> {
         let mut poses: Vec<_> = self.nodes.iter().map(|node| node.pose).collect();
-        for &index in &self.parents_first {
+        for &index in &self.descent.parents_first {
             let node = &self.nodes[index];
             let parent = node.parent.map_or(Pose::IDENTITY, |parent| poses[parent]);
             if bodies.binary_search(&index).is_ok() {
@@ -161,6 +190,7 @@ impl Hierarchy {
         let node = &mut self.nodes[index];
         node.parent_from_local = parent_from_local;
         node.steered_to = node.is_dynamic().then_some(goal);
+        self.stirred.push(index);
     }
 
     /// Steers an entity together with the dynamic parts of any prefab that it, or something under it, places.
@@ -177,8 +207,8 @@ impl Hierarchy {
                 is_placed && above == index
             })
         };
-        let is_loose_part = |part: &usize| self.nodes[*part].is_dynamic() && self.nodes[*part].name.contains('/');
-        let parts = (0..self.nodes.len()).filter(is_loose_part).filter(|&part| comes_along(&self.nodes[part]));
+        let is_loose_part = |part: &usize| self.nodes[*part].name.contains('/');
+        let parts = self.bodies.iter().copied().filter(is_loose_part).filter(|&part| comes_along(&self.nodes[part]));
         for part in parts.collect::<Vec<_>>() {
             self.nodes[part].steered_to = Some(jump.carry(goal(&self.nodes[part])));
         }
@@ -187,16 +217,31 @@ impl Hierarchy {
 
     /// Notes where everything is, then gives steered entities the poses that they must reach.
     pub fn begin_tick(&mut self) {
-        for node in &mut self.nodes {
-            node.start = node.pose;
+        self.lively.iter().for_each(|&index| self.nodes[index].start = self.nodes[index].pose);
+        let following = self.descent.under(self.stirred.drain(..).chain(self.bodies.iter().copied()));
+        if following != self.following {
+            self.lively.clone_from(&following);
+            self.lively.sort_unstable();
+            self.following = following;
+        }
+        for &index in &self.lively {
+            let node = &mut self.nodes[index];
             node.pose = node.steered_to.unwrap_or(node.pose);
+            self.stale[index] = true;
         }
         self.follow_parents();
     }
 
-    pub fn follow_parents(&mut self) {
-        for order in 0..self.nodes.len() {
-            let index = self.parents_first[order];
+    /// Brings what is under dynamic bodies after them.
+    pub fn follow_hosts(&mut self) {
+        if !self.bodies.is_empty() {
+            self.follow_parents();
+        }
+    }
+
+    fn follow_parents(&mut self) {
+        for order in 0..self.following.len() {
+            let index = self.following[order];
             if !self.nodes[index].is_dynamic() {
                 self.nodes[index].pose = self.followed_pose(index);
             }
@@ -205,16 +250,17 @@ impl Hierarchy {
     }
 
     /// `roots` go to their places under their parents, `bodies` to the poses given, and their children along with them.
-    fn jump(&mut self, roots: &[bool], bodies: &BTreeMap<usize, Pose>) -> Jumps {
+    fn jump(&mut self, roots: &BTreeSet<usize>, bodies: &BTreeMap<usize, Pose>) -> Jumps {
         let mut jumps = Jumps::new();
-        for order in 0..self.nodes.len() {
-            let index = self.parents_first[order];
+        let tops = roots.iter().chain(bodies.keys()).copied();
+        self.stirred.extend(tops.clone());
+        for index in self.descent.under(tops) {
+            self.stale[index] = true;
             self.place_on_host(index);
             let node = &self.nodes[index];
             let to = match node.parent.and_then(|parent| jumps.get(&parent)) {
                 _ if bodies.contains_key(&index) => bodies[&index],
-                Some(jump) if node.is_dynamic() && !roots[index] => jump.carry(node.pose),
-                None if !roots[index] => continue,
+                Some(jump) if node.is_dynamic() && !roots.contains(&index) => jump.carry(node.pose),
                 _ => self.followed_pose(index),
             };
             jumps.insert(index, Jump { from: node.pose, to });
@@ -257,21 +303,23 @@ impl Hierarchy {
         goal
     }
 
+    /// Works out all that follows from the nodes' fields. Every node is then lively for a tick.
     fn link(&mut self) {
-        let mut children = vec![Vec::new(); self.nodes.len()];
-        self.parents_first.clear();
-        for index in 0..self.nodes.len() {
-            let parent = self.nodes[index].spec.parent.as_deref().and_then(|name| self.find(name));
-            self.nodes[index].parent = parent;
-            parent.map_or(&mut self.parents_first, |parent| &mut children[parent]).push(index);
+        let parents: Vec<_> = self.nodes.iter().map(|node| self.find(node.spec.parent.as_deref()?)).collect();
+        self.descent = Descent::new(&parents);
+        for &index in &self.descent.parents_first {
+            let inherited = parents[index].and_then(|parent| self.nodes[parent].host);
+            let node = &mut self.nodes[index];
+            node.parent = parents[index];
+            node.is_dynamic = matches!(node.spec.body, Body::Dynamic(_));
+            node.is_connection = node.spec.rope.is_some() || node.spec.spring.is_some() || node.spec.joint.is_some();
+            node.host = if node.is_dynamic { Some(index) } else { inherited };
         }
-        let mut order = 0;
-        while let Some(&index) = self.parents_first.get(order) {
-            let inherited = self.nodes[index].parent.and_then(|parent| self.nodes[parent].host);
-            self.nodes[index].host = if self.nodes[index].is_dynamic() { Some(index) } else { inherited };
-            self.parents_first.append(&mut children[index]);
-            order += 1;
-        }
+        let all = 0..self.nodes.len();
+        self.bodies = all.clone().filter(|&index| self.nodes[index].is_dynamic).collect();
+        self.zones = all.clone().filter(|&index| self.nodes[index].spec.wind_zone.is_some()).collect();
+        (self.lively, self.stirred, self.stale) = (all.clone().collect(), all.clone().collect(), vec![true; all.end]);
+        self.following.clone_from(&self.descent.parents_first);
     }
 }
 
@@ -280,7 +328,10 @@ impl Node {
         let pose = spec.parent_from_local();
         Self {
             name: name.clone(),
+            digest: Digest::default().bytes(name.as_bytes()),
             spec: spec.clone(),
+            is_dynamic: false,
+            is_connection: false,
             parent: None,
             host: None,
             host_from_local: Pose::IDENTITY,

@@ -15,17 +15,21 @@ impl State {
             rope_loads.extend(hand.haul_rope(hierarchy, ropes));
         }
         hierarchy.begin_tick();
-        let driven = rigid.take_hold(&hierarchy.nodes);
+        let driven = rigid.take_hold(hierarchy);
         joints.begin_tick(hierarchy, rigid);
         let air = Air::of_tick(world, hierarchy);
         let windage = Windage::new(&air, hierarchy, rigid);
         ropes.begin_tick(hierarchy, rigid, &air, &rope_loads);
-        let mut blown_up = Vec::new();
+        let (mut blown_up, mut before) = (Vec::new(), Vec::new());
         for round in 1..=ROUNDS {
             rigid.begin_round(round, &hierarchy.nodes, &driven, &body_loads);
             windage.blow(rigid);
             ropes.before_round(round, hierarchy, rigid);
-            let (before, joint_round) = (rigid.motions(), joints.before_round(hierarchy.nodes.len(), rigid));
+            if rigid.is_still() {
+                continue;
+            }
+            rigid.note_motions(hierarchy, &mut before);
+            let joint_round = joints.before_round(hierarchy.nodes.len(), rigid);
             rigid.step_round(&mut blown_up);
             contacts.after_round(world.tick, &before, hierarchy, rigid, &mut news.contacts);
             ropes.after_round(rigid);

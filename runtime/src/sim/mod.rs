@@ -1,10 +1,12 @@
 //! What is running. Only an [`Input`] changes it, between ticks, and `step` is the only way forward.
 
 mod blast;
+mod broad_phase;
 mod cloth;
 mod commands;
 mod contacts;
 mod deforming;
+mod descent;
 mod digest;
 mod footprint;
 mod frame;
@@ -17,6 +19,7 @@ mod joints;
 mod mechanics;
 mod outcome;
 mod probe;
+mod publishing;
 mod rigid;
 mod ropes;
 mod simulation;

@@ -26,6 +26,9 @@ const JOINT_SWEEPS: usize = 16;
 /// The share of rapier's sleeping speeds for a body that a joint lets move. They would stop a slow pendulum in mid-swing.
 const LIGHT_SLEEP: f32 = 0.01;
 
+/// Ticks for which rapier runs on after any change: one to take it in, and one to see driven bodies stop.
+const SETTLING_TICKS: u8 = 2;
+
 /// How joints hold a node.
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
 pub enum Joined {
@@ -71,6 +74,8 @@ pub struct RigidWorld {
     nodes_by_collider: BTreeMap<u32, usize>,
     /// Bodies that forces were added to in the last round.
     loaded: Vec<RigidBodyHandle>,
+    /// Ticks, this one included, in which a step could still change anything.
+    restless: u8,
 }
 
 impl Default for RigidWorld {
@@ -79,7 +84,7 @@ impl Default for RigidWorld {
         physics.integration_parameters.dt = ROUND_SECONDS;
         physics.integration_parameters.num_solver_iterations = 1;
         physics.integration_parameters.normalized_allowed_linear_error = 0.001;
-        Self { physics, parts: Vec::new(), nodes_by_collider: BTreeMap::new(), loaded: Vec::new() }
+        Self { physics, parts: Vec::new(), nodes_by_collider: BTreeMap::new(), loaded: Vec::new(), restless: 0 }
     }
 }
 
@@ -103,6 +108,7 @@ impl Clone for RigidWorld {
             parts: self.parts.clone(),
             nodes_by_collider: self.nodes_by_collider.clone(),
             loaded: self.loaded.clone(),
+            restless: self.restless,
         }
     }
 }
@@ -177,6 +183,7 @@ impl RigidWorld {
             parts.iter().enumerate().filter_map(|(index, part)| Some((part.collider?.into_raw_parts().0, index)));
         self.nodes_by_collider = colliders.collect();
         self.parts = parts;
+        self.restless = SETTLING_TICKS;
     }
 
     fn suit_joints(&mut self, handle: RigidBodyHandle, joined: Joined) {
@@ -276,6 +283,7 @@ impl RigidWorld {
     /// Gives a collider the friction and bounce of `spec`, whose shape it already has.
     pub fn resurface(&mut self, index: usize, spec: &scene::Collider) {
         let Some(handle) = self.parts[index].collider else { return };
+        self.restless = SETTLING_TICKS;
         self.parts[index].collider_spec = Some(spec.clone());
         self.physics.colliders[handle].set_friction(spec.friction);
         self.physics.colliders[handle].set_restitution(spec.restitution);
@@ -312,6 +320,11 @@ impl RigidWorld {
         self.loaded.push(handle);
     }
 
+    /// Whether this tick's steps can be left out, since nothing is dynamic and nothing has lately moved.
+    pub fn is_still(&self) -> bool {
+        self.restless == 0
+    }
+
     /// Adds the nodes whose bodies went non-finite, and were set aside, to `blown_up`.
     pub fn step_round(&mut self, blown_up: &mut Vec<usize>) {
         self.physics.step();
@@ -321,7 +334,8 @@ impl RigidWorld {
     }
 
     pub fn end_tick(&mut self, hierarchy: &mut Hierarchy) {
-        for (index, node) in hierarchy.nodes.iter_mut().enumerate().filter(|(_, node)| node.is_dynamic()) {
+        for &index in &hierarchy.bodies {
+            let node = &mut hierarchy.nodes[index];
             let Some(handle) = self.parts[index].body else { continue };
             node.pose = *self.physics.bodies[handle].position();
             if node.steered_to.take().is_some() {
@@ -329,13 +343,15 @@ impl RigidWorld {
                 self.set_motion(index, Vec3::ZERO);
             }
         }
-        hierarchy.follow_parents();
+        hierarchy.follow_hosts();
+        self.restless = self.restless.saturating_sub(1);
     }
 
     /// Makes kinematic, and returns, the bodies that are moved from outside in this tick.
-    pub fn take_hold(&mut self, nodes: &[Node]) -> Vec<(usize, RigidBodyHandle)> {
+    pub fn take_hold(&mut self, hierarchy: &Hierarchy) -> Vec<(usize, RigidBodyHandle)> {
         let mut driven = Vec::new();
-        for (index, (node, part)) in nodes.iter().zip(&self.parts).enumerate() {
+        for &index in &hierarchy.lively {
+            let (node, part) = (&hierarchy.nodes[index], &self.parts[index]);
             if let Some(collider) = part.collider
                 && self.physics.colliders[collider].position_wrt_parent() != Some(&node.host_from_local)
             {
@@ -347,12 +363,18 @@ impl RigidWorld {
                 driven.push((index, handle));
             }
         }
+        if !driven.is_empty() || !hierarchy.bodies.is_empty() {
+            self.restless = SETTLING_TICKS;
+        }
         driven
     }
 
-    /// By node; at rest for all but dynamic bodies.
-    pub fn motions(&self) -> Vec<Motion> {
-        (0..self.parts.len()).map(|index| self.motion(index).unwrap_or_default()).collect()
+    /// Fills in `motions`, by node, for the dynamic bodies. It stays empty if there are none.
+    pub fn note_motions(&self, hierarchy: &Hierarchy, motions: &mut Vec<Motion>) {
+        for &index in &hierarchy.bodies {
+            motions.resize(self.parts.len(), Motion::default());
+            motions[index] = self.motion(index).unwrap_or_default();
+        }
     }
 
     /// The pairs of colliders that the last step found touching or about to, with their nodes.
@@ -397,6 +419,8 @@ impl RigidWorld {
     }
 
     pub fn body_mut(&mut self, index: usize) -> Option<&mut RigidBody> {
-        self.physics.bodies.get_mut(self.parts[index].body?)
+        let handle = self.parts[index].body?;
+        self.restless = SETTLING_TICKS;
+        self.physics.bodies.get_mut(handle)
     }
 }

@@ -110,7 +110,7 @@ impl Simulation {
         let set_aside = self.state.run_deforming(&mut self.solver)?;
         self.report_blown_up(set_aside);
 
-        self.problems.extend(self.state.cloths.list.iter_mut().filter_map(|cloth| cloth.damage.problem.take()));
+        self.state.cloths.tell_of_damage(tick, &mut self.state.news.events, &mut self.problems);
 
         self.state.news.sort();
         let world = Arc::make_mut(&mut self.state.world);
@@ -262,13 +262,17 @@ impl Simulation {
     /// A file whose materials alone have changed makes no edit, so that nothing simulated is disturbed.
     fn follow_mesh_materials(&mut self) {
         let World { assets, settings, .. } = &*self.state.world;
-        for node in self.state.hierarchy.nodes.iter_mut().filter(|node| node.spec.meshes().next().is_some()) {
+        let hierarchy = &mut self.state.hierarchy;
+        for index in 0..hierarchy.nodes.len() {
+            let Some(node) = hierarchy.nodes.get(index).filter(|node| node.spec.meshes().next().is_some()) else {
+                continue;
+            };
             let looks_other = |new: &Arc<scene::Entity>| {
                 new.meshes().zip(node.spec.meshes()).any(|((_, new), (_, old))| new.mesh().parts != old.mesh().parts)
             };
             let new = scene::load_entity(&node.spec, settings.particle_budget, &mut assets::reader(assets)).ok();
             if let Some(new) = new.filter(|new| looks_other(new) && *new == node.spec) {
-                node.spec = new;
+                hierarchy.retouch(index, new);
             }
         }
     }

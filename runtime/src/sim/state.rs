@@ -3,17 +3,16 @@
 
 use super::cloth::Cloths;
 use super::contacts::Contacts;
-use super::digest::Digest;
 use super::hand::Hand;
 use super::hanging::carry_along;
 use super::hierarchy::{Changes, Hierarchy, Jumps};
 use super::joints::{Joints, joined_nodes};
+use super::publishing::Published;
 use super::rigid::RigidWorld;
 use super::ropes::Ropes;
-use super::{LiveEntity, News, Reading, World};
-use crate::scene::{Body, Entity, Scene, Settings, Wind};
+use super::{LiveEntity, News, World};
+use crate::scene::{Entity, Scene, Settings, Wind};
 use crate::script::Scripts;
-use glam::Vec3;
 use std::collections::BTreeSet;
 use std::sync::Arc;
 
@@ -34,13 +33,16 @@ pub struct State {
     pub scripts: Scripts,
     /// Of the tick that is running, or else of the last. Any stage of a tick may add to it.
     pub news: News,
+    /// By node.
+    pub published: Vec<Published>,
+    /// By node, then of the wind and the scripts.
     pub digests: Vec<(Arc<str>, u64)>,
     pub hash: u64,
 }
 
 impl State {
     pub fn empty(scripts: Scripts) -> Self {
-        Self {
+        let mut state = Self {
             document: Scene::default(),
             authored: Scene::default(),
             world: Arc::default(),
@@ -53,9 +55,12 @@ impl State {
             hand: None,
             scripts,
             news: News::default(),
+            published: Vec::new(),
             digests: Vec::new(),
             hash: 0,
-        }
+        };
+        state.renumber_digests();
+        state
     }
 
     /// Follows the document to `scene`. Whatever is the same in both is left as play has made it.
@@ -139,6 +144,7 @@ impl State {
         let world = Arc::make_mut(&mut self.world);
         world.solids = Arc::new(self.hierarchy.nodes.iter().enumerate().filter_map(solid).collect());
         world.entities = self.hierarchy.nodes.iter().map(|node| (node.name.clone(), live(node))).collect();
+        self.renumber_digests();
     }
 
     /// Moves an entity through the next tick to the place that the document now gives it.
@@ -149,9 +155,9 @@ impl State {
                 *part = spec.clone();
             }
             // Its other fields stay as scripts have set them.
-            let live = &mut self.hierarchy.nodes[index].spec;
+            let live = &self.hierarchy.nodes[index].spec;
             let moved = Entity { position: spec.position, rotation: spec.rotation, ..Entity::clone(live) };
-            *live = if moved == **spec { spec.clone() } else { Arc::new(moved) };
+            self.hierarchy.retouch(index, if moved == **spec { spec.clone() } else { Arc::new(moved) });
             self.hierarchy.drag(index, spec.parent_from_local());
         }
     }
@@ -162,46 +168,5 @@ impl State {
         jumps.retain(|node, _| !is_rope(node));
         jumps.extend(carried.into_iter().filter(|(node, _)| is_rope(node)));
         jumps
-    }
-
-    /// Brings the shared view, the digests and the hash up to date.
-    pub fn publish(&mut self) {
-        let world = Arc::make_mut(&mut self.world);
-        let mut cloths = self.cloths.list.iter().peekable();
-        world.last_jumps.retain(|_, tick| *tick + 1 >= world.tick);
-        self.digests.clear();
-        for (index, (node, live)) in self.hierarchy.nodes.iter().zip(world.entities.values_mut()).enumerate() {
-            live.spec.clone_from(&node.spec);
-            live.world_from_local = node.pose;
-            live.readings.clear();
-            let mut digest = Digest::default().bytes(node.name.as_bytes()).pose(&node.pose);
-            if let Some((velocity, spin)) = self.rigid.motion(index) {
-                let degrees = Vec3::map(spin, f32::to_degrees);
-                live.readings
-                    .extend([("velocity", Reading::Vector(velocity)), ("angular_velocity", Reading::Vector(degrees))]);
-                digest = digest.vector(velocity).vector(spin);
-            }
-            if let (Body::Dynamic(body), false, None) = (node.spec.body, node.spec.deforms(), &node.spec.rope) {
-                live.readings.push(("mass", Reading::Number(body.mass)));
-            }
-            if let Some(cloth) = cloths.next_if(|cloth| cloth.name == node.name) {
-                live.readings.extend(cloth.readings());
-                digest = cloth.digest(digest);
-            }
-            digest = self.ropes.describe(index, &mut live.readings, digest);
-            digest = self.joints.describe(index, &mut live.readings, digest);
-            if let Some(hand) = self.hand.as_ref().filter(|hand| hand.entity == node.name) {
-                digest = hand.digest(digest);
-            }
-            self.digests.push((node.name.clone(), digest.0));
-        }
-        world.particles = self.cloths.list.iter().map(|cloth| u64::from(cloth.particle_count())).sum();
-        world.particles += self.ropes.particles();
-        world.params = self.scripts.params(&world.settings);
-        let Wind { direction, strength, gust_strength, gust_frequency, turbulence } = world.wind;
-        let wind = Digest::default().vector(direction).numbers([strength, gust_strength, gust_frequency, turbulence]);
-        self.digests.push(("(wind)".into(), wind.numbers(world.wind_field.phases()).0));
-        self.digests.push(("(scripts)".into(), self.news.digest(Digest(self.scripts.digest())).0));
-        self.hash = self.digests.iter().fold(Digest(world.tick), |hash, (_, digest)| hash.word(*digest)).0;
     }
 }

@@ -19,7 +19,7 @@ impl State {
         if !(is_same_shape && is_same_otherwise && old.deforms() == spec.deforms() && self.cloths.can_tune(spec)) {
             return false;
         }
-        self.hierarchy.nodes[node].spec = spec.clone();
+        self.hierarchy.retouch(node, spec.clone());
         self.cloths.tune(node, &self.hierarchy);
         if let Some(collider) = spec.collider.as_ref().filter(|_| old.collider != spec.collider) {
             self.rigid.resurface(node, collider);

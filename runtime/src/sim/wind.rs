@@ -2,7 +2,7 @@
 
 use super::hierarchy::Hierarchy;
 use super::solver::records::WindRecord;
-use super::zones::{self, Zone};
+use super::zones::{Zone, Zones};
 use super::{TICK_SECONDS, World};
 use crate::scene::Wind;
 use glam::{DVec3, Vec3, dvec3};
@@ -27,7 +27,7 @@ pub struct Air {
     pub wind: Wind,
     pub density: f32,
     pub(super) field: WindField,
-    pub(super) zones: Vec<Zone>,
+    pub(super) zones: Zones,
 }
 
 impl World {
@@ -39,12 +39,18 @@ impl World {
 
 impl Air {
     fn new(world: &World, zones: impl Iterator<Item = Zone>) -> Self {
-        Self { wind: world.wind, density: world.settings.air_density, field: world.wind_field, zones: zones.collect() }
+        Self {
+            wind: world.wind,
+            density: world.settings.air_density,
+            field: world.wind_field,
+            zones: Zones::new(zones.collect()),
+        }
     }
 
     /// Of a tick that has begun. Like the particles that sample it, zones stand where they did at its start.
     pub(super) fn of_tick(world: &World, hierarchy: &Hierarchy) -> Self {
-        Self::new(world, hierarchy.nodes.iter().filter_map(|node| Zone::of(&node.spec, node.start)))
+        let nodes = hierarchy.zones.iter().map(|&index| &hierarchy.nodes[index]);
+        Self::new(world, nodes.filter_map(|node| Zone::of(&node.spec, node.start)))
     }
 
     /// Whether the scene has any wind, or any zone.
@@ -60,7 +66,7 @@ impl Air {
 
     /// The wind that `sim/wind.wgsl` gives cloth at the same place.
     pub(crate) fn velocity_at(&self, point: DVec3) -> DVec3 {
-        zones::through(&self.zones, point, self.ambient_at(point))
+        self.zones.through(point, self.ambient_at(point))
     }
 
     fn ambient_at(&self, point: DVec3) -> DVec3 {
@@ -84,6 +90,15 @@ impl Air {
 fn split(number: f64) -> (i64, f64) {
     let whole = (number as i64).saturating_sub(i64::from(number < 0.0));
     (whole, (number - whole as f64).clamp(0.0, 1.0))
+}
+
+/// The remainder by the period, as `rem_euclid` gives it but several times sooner.
+fn wrapped(number: f64) -> f64 {
+    if number.abs() > 1e18 {
+        return number.rem_euclid(PERIOD);
+    }
+    let rest = number - (number / PERIOD) as i64 as f64 * PERIOD;
+    if rest < 0.0 { rest + PERIOD } else { rest }
 }
 
 fn swell(turns: f64) -> f64 {
@@ -129,11 +144,11 @@ impl WindField {
     }
 
     pub fn phase_at(&self, wind: &Wind, point: Vec3) -> WindPhase {
-        let wrap = |cells: DVec3| cells.rem_euclid(DVec3::splat(PERIOD)).as_vec3();
+        let wrap = |cells: DVec3| cells.map(wrapped).as_vec3();
         let point = point.as_dvec3();
         let gusts_downwind = point.dot(direction(wind).as_dvec3()) * f64::from(wind.gust_frequency / GUST_SPEED);
         WindPhase {
-            gust: (self.gust_turns - gusts_downwind).rem_euclid(PERIOD) as f32,
+            gust: wrapped(self.gust_turns - gusts_downwind) as f32,
             broad_eddies: wrap((point - self.broad_drift) * BROAD),
             fine_eddies: wrap((point - self.fine_drift) * FINE),
         }

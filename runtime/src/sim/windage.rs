@@ -34,8 +34,11 @@ pub struct Windage(BTreeMap<usize, Vec<Vane>>);
 
 impl Windage {
     pub fn new(air: &Air, hierarchy: &Hierarchy, rigid: &RigidWorld) -> Self {
+        if hierarchy.bodies.is_empty() {
+            return Self(BTreeMap::new());
+        }
         let parts = || {
-            let nodes = hierarchy.nodes.iter().enumerate();
+            let nodes = hierarchy.lively.iter().map(|&index| (index, &hierarchy.nodes[index]));
             nodes.filter_map(|(index, node)| Some((index, node, node.host?, &node.spec.collider.as_ref()?.shape)))
         };
         let mut areas = Vec::new();

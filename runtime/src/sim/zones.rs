@@ -1,9 +1,11 @@
 //! What wind zones do to the wind, as `sim/zones.wgsl` works it out for cloth.
 //! Flows add up and shelters multiply, so no zone comes before another.
 
+use super::broad_phase::{BroadPhase, HANDFUL};
 use super::solver::records::ZoneRecord;
 use crate::scene::{Entity, Pose, WindKind, WindZone, ZoneShape};
 use glam::{DVec3, Vec3, vec3};
+use rapier3d::parry::bounding_volume::Aabb;
 
 /// The share of its half width within which a vortex turns as a solid does, and a radial zone dies away.
 const EYE: f32 = 0.2;
@@ -28,7 +30,7 @@ impl Zone {
         Some(Self { spec, world_from_local, half_size, reach })
     }
 
-    pub fn may_touch(&self, [least, most]: [Vec3; 2]) -> bool {
+    fn may_touch(&self, [least, most]: [Vec3; 2]) -> bool {
         let center = self.world_from_local.translation;
         (least - center).cmple(self.reach).all() && (center - most).cmple(self.reach).all()
     }
@@ -94,22 +96,59 @@ impl Zone {
     }
 }
 
-/// `velocity` is the wind that there would be with no zones.
-pub fn through(zones: &[Zone], point: DVec3, mut velocity: DVec3) -> DVec3 {
-    let mut open = 1.0;
-    for zone in zones {
-        let Pose { translation, rotation, .. } = zone.world_from_local;
-        let offset = (point - translation.as_dvec3()).as_vec3();
-        if !offset.abs().cmple(zone.reach).all() {
-            continue;
-        }
-        let local = rotation.inverse() * offset;
-        let weight = zone.weight(local);
-        if zone.spec.kind == WindKind::Shelter {
-            open *= 1.0 - weight * (1.0 - zone.spec.porosity);
-        } else {
-            velocity += (rotation * zone.flow(local) * weight).as_dvec3();
-        }
+/// All of a scene's zones.
+pub struct Zones {
+    list: Vec<Zone>,
+    /// Over the list, if that is long.
+    tree: Option<BroadPhase>,
+}
+
+impl Zones {
+    pub fn new(list: Vec<Zone>) -> Self {
+        // With room for rounding, so that only a zone's own test decides.
+        let bounds = |Zone { world_from_local: Pose { translation, .. }, reach, .. }: &Zone| {
+            Aabb::from_half_extents(*translation, *reach + (*reach + translation.abs()) * 1e-5)
+        };
+        let tree = (list.len() > HANDFUL).then(|| BroadPhase::new(list.iter().map(bounds).enumerate().collect()));
+        Self { list, tree }
     }
-    velocity * f64::from(open)
+
+    pub fn is_empty(&self) -> bool {
+        self.list.is_empty()
+    }
+
+    /// In order, those whose bounds meet a box.
+    pub fn touching(&self, bounds: [Vec3; 2]) -> impl Iterator<Item = &Zone> {
+        self.around(bounds).filter(move |zone| zone.may_touch(bounds))
+    }
+
+    /// `velocity` is the wind that there would be with no zones.
+    pub fn through(&self, point: DVec3, mut velocity: DVec3) -> DVec3 {
+        let mut open = 1.0;
+        for zone in self.around([point.as_vec3(); 2]) {
+            let Pose { translation, rotation, .. } = zone.world_from_local;
+            let offset = (point - translation.as_dvec3()).as_vec3();
+            if !offset.abs().cmple(zone.reach).all() {
+                continue;
+            }
+            let local = rotation.inverse() * offset;
+            let weight = zone.weight(local);
+            if zone.spec.kind == WindKind::Shelter {
+                open *= 1.0 - weight * (1.0 - zone.spec.porosity);
+            } else {
+                velocity += (rotation * zone.flow(local) * weight).as_dvec3();
+            }
+        }
+        velocity * f64::from(open)
+    }
+
+    /// In order, at least those whose bounds meet a box.
+    fn around(&self, [least, most]: [Vec3; 2]) -> impl Iterator<Item = &Zone> {
+        let (mut found, mut all) = (Vec::new(), &self.list[..]);
+        if let Some(tree) = &self.tree {
+            (found, all) = (tree.meeting(Aabb::new(least, most)).collect(), &[]);
+            found.sort_unstable();
+        }
+        all.iter().chain(found.into_iter().map(|index| &self.list[index]))
+    }
 }

@@ -33,7 +33,7 @@ pub struct Surroundings<'a> {
 impl Cloths {
     /// With `ticking` false no time passes: the GPU only carries out jumps, resets and one blast, and measures.
     pub fn batch(&mut self, around: &Surroundings, ticking: bool) -> (Batch, Vec<Coupling>) {
-        let mut movers = Movers::new(around, ticking);
+        let mut movers = Movers::new(around, ticking, self.list.len());
         let mut ranges = Vec::with_capacity(self.list.len());
         for (index, cloth) in self.list.iter().enumerate() {
             let first = movers.list.len();
@@ -136,7 +136,7 @@ impl Cloths {
 /// `zones` opens with the empty list.
 fn add_zones(zones: &mut Vec<ZoneRecord>, cloth: &ClothState, air: &Air) -> u32 {
     let (first, bounds) = (zones.len(), [cloth.summary.low, cloth.summary.high].map(|corner| cloth.origin + corner));
-    zones.extend(air.zones.iter().filter(|zone| zone.may_touch(bounds)).map(|zone| zone.record(cloth.origin)));
+    zones.extend(air.zones.touching(bounds).map(|zone| zone.record(cloth.origin)));
     if zones.len() == first {
         return 0;
     }

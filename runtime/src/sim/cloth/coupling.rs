@@ -82,25 +82,21 @@ impl Cloths {
         let on_bodies = self.expected.iter().filter_map(|(name, &Expected { force, torque, .. })| {
             Some(BodyLoad { node: hierarchy.find(name)?, force, torque })
         });
-        let on_ropes = self.list.iter().filter(|cloth| !cloth.set_aside).flat_map(|cloth| {
-            cloth.moorings.pegs.iter().filter_map(|peg| {
-                Some(RopeLoad {
-                    rope: hierarchy.find(&peg.rope)?,
-                    along: peg.along?,
-                    force: peg.force,
-                    inert_mass: peg_mass(cloth),
+        let on_ropes =
+            self.list.iter().filter(|cloth| !cloth.moorings.pegs.is_empty() && !cloth.set_aside).flat_map(|cloth| {
+                cloth.moorings.pegs.iter().filter_map(|peg| {
+                    Some(RopeLoad { rope: peg.node?, along: peg.along?, force: peg.force, inert_mass: peg_mass(cloth) })
                 })
-            })
-        });
+            });
         (on_bodies.collect(), on_ropes.collect())
     }
 
     /// Call before the CPU's share of a tick.
     pub fn note_velocities(&mut self, hierarchy: &Hierarchy, rigid: &RigidWorld) {
-        self.starting_velocities.clear();
-        if !self.list.is_empty() {
-            let motion = |node| rigid.body(node).map(|body| [body.linvel(), body.angvel()]).unwrap_or_default();
-            self.starting_velocities.extend((0..hierarchy.nodes.len()).map(motion));
+        for &node in hierarchy.bodies.iter().filter(|_| !self.list.is_empty()) {
+            self.starting_velocities.resize(hierarchy.nodes.len(), [Vec3::ZERO; 2]);
+            self.starting_velocities[node] =
+                rigid.body(node).map(|body| [body.linvel(), body.angvel()]).unwrap_or_default();
         }
     }
 
@@ -176,9 +172,9 @@ impl Cloths {
                     let impulse = proxy.velocity * peg_mass(&self.list[cloth]);
                     let peg = &mut self.list[cloth].moorings.pegs[peg];
                     // The rope cannot be put there, so the peg finds its way back to it through the next tick.
-                    peg.position = peg.place(hierarchy, ropes).unwrap_or(peg.position) + proxy.shift;
+                    peg.position = peg.place(ropes).unwrap_or(peg.position) + proxy.shift;
                     peg.force += impulse * (LEARNING / TICK_SECONDS);
-                    if let (Some(rope), Some(along)) = (hierarchy.find(&peg.rope), peg.along) {
+                    if let (Some(rope), Some(along)) = (peg.node, peg.along) {
                         ropes.push(rope, along, impulse);
                     }
                 }
@@ -225,7 +221,7 @@ impl Cloths {
             }
         }
         if !drifts.is_empty() {
-            hierarchy.follow_parents();
+            hierarchy.follow_hosts();
         }
     }
 }

@@ -5,6 +5,7 @@ use super::patches::Patches;
 use super::sheet::{Pattern, Sheet};
 use crate::mesh::{Lattice, Mesh};
 use crate::scene::{Shape, SoftBodySpec};
+use crate::sim::digest::Digest;
 use crate::sim::groups::Groups;
 use crate::sim::solver::Rows;
 use crate::sim::solver::records::{Cell, Link, Padded, Rest, SkinVertex};
@@ -19,6 +20,11 @@ pub struct Mould {
 impl Mould {
     pub fn of(spec: &SoftBodySpec) -> Self {
         Self { shape: spec.shape.clone(), cell_size: spec.cell_size() }
+    }
+
+    /// The same for equal moulds, and seldom for others.
+    pub fn digest(&self) -> Digest {
+        self.shape.bounds().into_iter().flatten().fold(Digest::default().numbers([self.cell_size]), Digest::vector)
     }
 }
 

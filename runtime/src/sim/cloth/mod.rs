@@ -2,6 +2,7 @@
 
 mod batch;
 mod blade;
+mod clusters;
 mod coupling;
 mod crumbs;
 mod damage;
@@ -11,6 +12,7 @@ mod figure;
 mod flesh;
 mod footprint;
 mod grid;
+mod kin;
 mod meetings;
 mod moorings;
 mod movers;
@@ -39,11 +41,14 @@ pub use figure::Figure;
 pub use state::ClothState;
 pub use tacks::PinOrder;
 
+use super::Event;
 use super::hierarchy::{Hierarchy, Jumps};
 use super::solver::Topology;
 use super::solver::records::ANCHOR_JUMPED;
+use crate::Diagnostic;
 use crate::scene::{ClothSpec, Entity};
 use glam::Vec3;
+use kin::Kin;
 use std::collections::{BTreeMap, VecDeque};
 use std::sync::Arc;
 
@@ -69,14 +74,18 @@ pub struct Cloths {
     pub rearranged: bool,
     /// The particles, or what is known of them, are out of date.
     pub disturbed: bool,
+    /// Some cloth may have an event or a problem waiting.
+    pub has_damage_to_tell: bool,
+    has_pin_orders: bool,
 }
 
 impl Cloths {
     /// Builds, revises and drops cloths to match the nodes. Only a new size or resolution starts one afresh.
     pub fn match_nodes(&mut self, hierarchy: &Hierarchy, jumps: &Jumps, is_start: bool) {
-        self.follow(jumps, hierarchy);
+        self.list.iter_mut().for_each(|cloth| cloth.moorings.renumber(hierarchy));
+        self.follow(jumps);
         let mut old: BTreeMap<_, _> = self.list.drain(..).map(|cloth| (cloth.name.clone(), cloth)).collect();
-        let mut changed = false;
+        let (mut changed, mut kin) = (false, Kin::default());
         for (index, node) in hierarchy.nodes.iter().enumerate() {
             let soft_body = node.spec.soft_body.as_ref();
             let shared = soft_body.map(solid::as_cloth);
@@ -92,12 +101,14 @@ impl Cloths {
                 _ => {
                     changed = true;
                     self.next_serial += 1;
-                    ClothState::new(self.next_serial, index, spec, hierarchy, &self.list)
+                    kin.meet(&self.list);
+                    ClothState::new(self.next_serial, index, spec, hierarchy, &kin)
                 }
             };
+            cloth.node = index;
             if cloth.moorings.has_lost_an_anchor(hierarchy) {
                 changed = true;
-                cloth.pin(hierarchy, &[]);
+                cloth.pin(hierarchy);
             }
             self.list.push(cloth);
         }
@@ -107,7 +118,7 @@ impl Cloths {
 
     /// Whether the entity, if it deforms, would keep its particles and pins with these fields.
     pub fn can_tune(&self, entity: &Entity) -> bool {
-        let cloth = self.list.iter().find(|cloth| *cloth.name == *entity.name);
+        let cloth = self.index_of(&entity.name).map(|index| &self.list[index]);
         cloth.zip(cloth_of(entity)).is_none_or(|(cloth, spec)| {
             (cloth.spec.pinning, &cloth.spec.pins) == (spec.pinning, &spec.pins)
                 && cloth.keeps_particles_under(&spec, entity.soft_body.as_ref())
@@ -117,7 +128,7 @@ impl Cloths {
     /// Takes on a node's fields, which have passed [`Self::can_tune`].
     pub fn tune(&mut self, node: usize, hierarchy: &Hierarchy) {
         let entity = &hierarchy.nodes[node].spec;
-        let cloth = self.list.iter_mut().find(|cloth| *cloth.name == *entity.name);
+        let cloth = self.index_of(&entity.name).map(|index| &mut self.list[index]);
         let Some((cloth, spec)) = cloth.zip(cloth_of(entity)) else { return };
         let (weave, met_itself) = (cloth.weave.clone(), cloth.spec.self_collision);
         cloth.revise(node, &spec, hierarchy);
@@ -129,9 +140,9 @@ impl Cloths {
         self.list.iter().map(|cloth| cloth.topology(&self.faces)).collect()
     }
 
-    pub fn follow(&mut self, jumps: &Jumps, hierarchy: &Hierarchy) {
+    pub fn follow(&mut self, jumps: &Jumps) {
         if !jumps.is_empty() {
-            self.list.iter_mut().for_each(|cloth| self.disturbed |= cloth.follow(jumps, hierarchy));
+            self.list.iter_mut().for_each(|cloth| self.disturbed |= cloth.follow(jumps));
         }
     }
 
@@ -141,18 +152,32 @@ impl Cloths {
     }
 
     /// Each cloth's node, with each node that it is pinned to.
-    pub fn ties(&self, hierarchy: &Hierarchy) -> Vec<(usize, usize)> {
+    pub fn ties(&self) -> Vec<(usize, usize)> {
         let ties = self.list.iter().flat_map(|cloth| {
             cloth.moorings.anchors.iter().filter(|anchor| anchor.holds_pins).map(move |anchor| (cloth, anchor))
         });
-        ties.filter_map(|(cloth, anchor)| hierarchy.find(&cloth.name).zip(hierarchy.find(&anchor.entity))).collect()
+        ties.filter_map(|(cloth, anchor)| Some((cloth.node, anchor.node?))).collect()
     }
 
     /// The cloth of that name, to be changed in any way.
     pub fn alter(&mut self, name: &str) -> Option<&mut ClothState> {
-        let index = self.list.binary_search_by(|cloth| (*cloth.name).cmp(name)).ok()?;
+        let index = self.index_of(name)?;
         self.rearranged = true;
         Some(&mut self.list[index])
+    }
+
+    /// Hands over what tears and cuts have left to tell.
+    pub fn tell_of_damage(&mut self, tick: u64, events: &mut Vec<Event>, problems: &mut Vec<Diagnostic>) {
+        if std::mem::take(&mut self.has_damage_to_tell) {
+            for cloth in &mut self.list {
+                events.extend(cloth.damage.events.drain(..).map(|event| Event { tick, ..event }));
+                problems.extend(cloth.damage.problem.take());
+            }
+        }
+    }
+
+    fn index_of(&self, name: &str) -> Option<usize> {
+        self.list.binary_search_by(|cloth| (*cloth.name).cmp(name)).ok()
     }
 }
 

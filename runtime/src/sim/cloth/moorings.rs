@@ -1,5 +1,6 @@
 //! What a body's pins follow: entities, and pegs on ropes.
 
+use super::kin::Kin;
 use super::pinning::Pins;
 use super::sheet::Sheet;
 use super::tacks::{self, PinOrder, Tack};
@@ -15,6 +16,8 @@ use std::sync::Arc;
 #[derive(Clone)]
 pub struct Anchor {
     pub entity: Arc<str>,
+    /// The entity's, while it is there.
+    pub node: Option<usize>,
     pub anchor_from_cloth: Pose,
     pub holds_pins: bool,
     /// The one particle that it holds, if a script made it.
@@ -25,6 +28,8 @@ pub struct Anchor {
 #[derive(Clone)]
 pub struct Peg {
     pub rope: Arc<str>,
+    /// The rope's, while it is there.
+    pub node: Option<usize>,
     pub rest_position: Vec3,
     /// The share of the rope's length at which it sits; `None` until [`Moorings::hang`].
     pub along: Option<f32>,
@@ -37,8 +42,8 @@ pub struct Peg {
 }
 
 impl Peg {
-    pub fn place(&self, hierarchy: &Hierarchy, ropes: &Ropes) -> Option<Vec3> {
-        Some(ropes.point(hierarchy.find(&self.rope)?, self.along?)? + self.offset)
+    pub fn place(&self, ropes: &Ropes) -> Option<Vec3> {
+        Some(ropes.point(self.node?, self.along?)? + self.offset)
     }
 }
 
@@ -57,6 +62,12 @@ pub struct Moorings {
 }
 
 impl Moorings {
+    /// To be called whenever the nodes have changed.
+    pub fn renumber(&mut self, hierarchy: &Hierarchy) {
+        self.anchors.iter_mut().for_each(|anchor| anchor.node = hierarchy.find(&anchor.entity));
+        self.pegs.iter_mut().for_each(|peg| peg.node = hierarchy.find(&peg.rope));
+    }
+
     /// An entity that already holds the cloth keeps its grip; a new one takes hold where it now stands.
     pub fn bind(&mut self, node: usize, spec: &ClothSpec, hierarchy: &Hierarchy) {
         let own = &hierarchy.nodes[node];
@@ -66,7 +77,13 @@ impl Moorings {
                 target.map_or(Pose::IDENTITY, |target| hierarchy.nodes[target].pose.inv_mul(&own.pose));
             let entity = to.map_or(own.name.clone(), Arc::from);
             let held = self.anchors.iter().find(|anchor| anchor.entity == entity && anchor.tack.is_none()).cloned();
-            held.unwrap_or(Anchor { entity, anchor_from_cloth, holds_pins: false, tack: None })
+            held.unwrap_or(Anchor {
+                node: hierarchy.find(&entity),
+                entity,
+                anchor_from_cloth,
+                holds_pins: false,
+                tack: None,
+            })
         };
         let authored = std::iter::once(None).chain(spec.pins.iter().map(|pins| pins.to.as_deref())).map(bind);
         self.anchors = authored.chain(self.anchors.iter().filter(|anchor| anchor.tack.is_some()).cloned()).collect();
@@ -82,19 +99,12 @@ impl Moorings {
     }
 
     /// Works out the pins from the anchors that are left. Where boxes overlap, or cover the cloth's own pinning, the
-    /// last one wins. `alike` are pins on the same sheet, which may be shared.
-    pub fn pin<'a>(
-        &mut self,
-        sheet: &Sheet,
-        spec: &ClothSpec,
-        hierarchy: &Hierarchy,
-        mut alike: impl Iterator<Item = &'a Arc<Pins>>,
-    ) {
-        self.anchors.retain(|anchor| anchor.tack.is_none() || hierarchy.find(&anchor.entity).is_some());
+    /// last one wins.
+    pub fn pin(&mut self, sheet: &Arc<Sheet>, spec: &ClothSpec, hierarchy: &Hierarchy, kin: &Kin) {
+        self.anchors.retain(|anchor| anchor.tack.is_none() || anchor.node.is_some());
         let tack = |(index, anchor): (usize, &Anchor)| Some((tacks::key(anchor.tack.as_ref()?.rest_position), index));
         let tacked: BTreeMap<_, _> = self.anchors.iter().enumerate().filter_map(tack).collect();
-        let holder =
-            |anchor: &Anchor| hierarchy.find(&anchor.entity).filter(|_| !self.released || anchor.tack.is_some());
+        let holder = |anchor: &Anchor| anchor.node.filter(|_| !self.released || anchor.tack.is_some());
         let holders: Vec<_> = self.anchors.iter().map(holder).collect();
         let pinned = sheet.pinned_by(spec.pinning());
         let anchor_of = |(particle, position): (usize, &Vec3)| {
@@ -117,29 +127,36 @@ impl Moorings {
             anchor.holds_pins = true;
             if holders[*mover as usize].is_some_and(|node| hierarchy.nodes[node].spec.rope.is_some()) {
                 *mover = (first_peg + self.pegs.len()) as u32;
-                let (rope, zero) = (anchor.entity.clone(), Vec3::ZERO);
-                self.pegs.push(Peg { rope, rest_position, along: None, offset: zero, position: zero, force: zero });
+                let (rope, node, zero) = (anchor.entity.clone(), anchor.node, Vec3::ZERO);
+                self.pegs.push(Peg {
+                    rope,
+                    node,
+                    rest_position,
+                    along: None,
+                    offset: zero,
+                    position: zero,
+                    force: zero,
+                });
             }
         }
-        let old_peg =
-            |peg: &Peg| old_pegs.iter().find(|old| (&old.rope, old.rest_position) == (&peg.rope, peg.rest_position));
-        if let Some(kept) = self.pegs.iter().map(|peg| old_peg(peg).cloned()).collect() {
+        let place = |peg: &Peg| (peg.rope.clone(), tacks::key(peg.rest_position));
+        let old_pegs: BTreeMap<_, _> = old_pegs.iter().rev().map(|peg| (place(peg), peg)).collect();
+        if let Some(kept) = self.pegs.iter().map(|peg| old_pegs.get(&place(peg)).copied().cloned()).collect() {
             self.pegs = kept;
         }
-        let known = std::iter::once(&self.pins)
-            .find(|pins| pins.has_movers(&movers))
-            .or_else(|| alike.find(|pins| pins.has_movers(&movers)));
-        self.pins = known.cloned().unwrap_or_else(|| Arc::new(Pins::new(sheet, &groups, &movers)));
+        if !self.pins.has_movers(&movers) {
+            self.pins = kin.pins(sheet, &groups, &movers);
+        }
     }
 
     /// Puts new pegs on the stretch of their rope that is nearest, as far apart as they are on the fabric.
     /// Returns how far the last such stretch is from where its pegs were authored.
-    pub fn hang(&mut self, world_from_cloth: Pose, hierarchy: &Hierarchy, ropes: &Ropes) -> Option<Vec3> {
+    pub fn hang(&mut self, world_from_cloth: Pose, ropes: &Ropes) -> Option<Vec3> {
         let mut gap = None;
         for anchor in &self.anchors {
             let is_loose = |peg: &&mut Peg| peg.along.is_none() && peg.rope == anchor.entity;
             let pegs: Vec<_> = self.pegs.iter_mut().filter(is_loose).collect();
-            let Some(rope) = hierarchy.find(&anchor.entity).filter(|_| !pegs.is_empty()) else { continue };
+            let Some(rope) = anchor.node.filter(|_| !pegs.is_empty()) else { continue };
             let authored = |peg: &Peg| world_from_cloth.transform_point(peg.rest_position);
             let middle = pegs.iter().map(|peg| authored(peg)).sum::<Vec3>() / pegs.len() as f32;
             let Some((along, length)) = ropes.nearest(rope, middle) else { continue };
@@ -153,7 +170,7 @@ impl Moorings {
                 let arm = authored(peg) - middle;
                 peg.along = Some((along + arm.dot(way) / length).clamp(0.0, 1.0));
                 peg.offset = arm - way * arm.dot(way);
-                peg.position = peg.place(hierarchy, ropes).unwrap_or(middle);
+                peg.position = peg.place(ropes).unwrap_or(middle);
             }
             gap = Some(point(along) - middle);
         }
@@ -161,17 +178,17 @@ impl Moorings {
     }
 
     pub fn has_lost_an_anchor(&self, hierarchy: &Hierarchy) -> bool {
-        let is_rope = |name: &str| hierarchy.find(name).is_some_and(|node| hierarchy.nodes[node].spec.rope.is_some());
-        self.anchors.iter().any(|anchor| anchor.holds_pins && hierarchy.find(&anchor.entity).is_none())
-            || self.pegs.iter().any(|peg| !is_rope(&peg.rope))
+        let is_rope = |peg: &Peg| peg.node.is_some_and(|node| hierarchy.nodes[node].spec.rope.is_some());
+        self.anchors.iter().any(|anchor| anchor.holds_pins && anchor.node.is_none())
+            || self.pegs.iter().any(|peg| !is_rope(peg))
     }
 
     /// The nodes that it hangs from; with no pins, its own.
-    pub fn supports(&self, hierarchy: &Hierarchy) -> Vec<(usize, &Anchor)> {
+    pub fn supports(&self) -> Vec<(usize, &Anchor)> {
         let pinned = self.anchors.iter().any(|anchor| anchor.holds_pins);
         let anchors =
             self.anchors.iter().enumerate().filter(|(index, anchor)| anchor.holds_pins || !pinned && *index == 0);
-        anchors.filter_map(|(_, anchor)| Some((hierarchy.find(&anchor.entity)?, anchor))).collect()
+        anchors.filter_map(|(_, anchor)| Some((anchor.node?, anchor))).collect()
     }
 
     /// Whether any pin follows another entity than this.

@@ -1,25 +1,35 @@
 //! The anchors and colliders that each cloth meets in a tick, as the GPU sees them.
 
 use super::batch::Surroundings;
+use super::clusters;
 use super::coupling::{Coupling, Partner};
 use super::scenery::Scenery;
 use super::sheet::Pattern;
 use super::state::ClothState;
 use crate::scene::{Collider, Pose, Shape};
 use crate::sim::TICK_SECONDS;
+use crate::sim::broad_phase::BroadPhase;
 use crate::sim::solver::records::{Mover, NOBODY, NONE};
 use glam::{Vec3, vec3};
-use rapier3d::parry::bounding_volume::{Aabb, BoundingVolume};
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 
 /// Metres around a cloth's own travel in which colliders are considered.
 const MARGIN: f32 = 0.35;
+
+// The values of `Mover.shape` in `sim/shapes.wgsl`.
+pub const PLANE: u32 = 0;
+const ROUNDED_BOX: u32 = 1;
+const CYLINDER: u32 = 2;
+const MESH: u32 = 3;
+pub const CLUSTER: u32 = 4;
 
 pub struct Movers<'a> {
     around: &'a Surroundings<'a>,
     ticking: bool,
     /// Colliders that move in this tick, with their paths: rapier's broad phase knows only where they end.
-    swept: Vec<(usize, Aabb)>,
+    swept: BroadPhase,
+    /// Room for one cloth's colliders after another's.
+    nearby: Vec<usize>,
     proxies: BTreeMap<Partner, usize>,
     pub couplings: Vec<Coupling>,
     pub list: Vec<Mover>,
@@ -27,31 +37,32 @@ pub struct Movers<'a> {
 }
 
 impl<'a> Movers<'a> {
-    pub fn new(around: &'a Surroundings<'a>, ticking: bool) -> Self {
-        let moved = around.hierarchy.nodes.iter().enumerate().filter(|(_, node)| ticking && node.has_moved());
+    pub fn new(around: &'a Surroundings<'a>, ticking: bool, cloths: usize) -> Self {
+        let moved = around.hierarchy.lively.iter().map(|&index| (index, &around.hierarchy.nodes[index]));
+        let moved = moved.filter(|(_, node)| ticking && node.has_moved());
         let swept = moved.filter_map(|(index, node)| Some((index, around.rigid.swept_bounds(index, node)?))).collect();
         Self {
             around,
             ticking,
-            swept,
+            swept: BroadPhase::new(swept),
+            nearby: Vec::new(),
             proxies: BTreeMap::new(),
             couplings: Vec::new(),
-            list: Vec::new(),
+            list: Vec::with_capacity(3 * cloths),
             has_sharp_colliders: false,
         }
     }
 
     pub fn add_anchors(&mut self, index: usize, cloth: &ClothState) {
         for anchor in &cloth.moorings.anchors {
-            let node = self.around.hierarchy.find(&anchor.entity).filter(|_| anchor.holds_pins);
+            let node = anchor.node.filter(|_| anchor.holds_pins);
             let start =
                 anchor.tack.as_ref().filter(|_| self.ticking).map_or(anchor.anchor_from_cloth, |tack| tack.start);
             let mover = node.map(|node| self.follow(index, cloth, node, [start, anchor.anchor_from_cloth], true));
             self.list.push(mover.unwrap_or_default());
         }
         for (number, peg) in cloth.moorings.pegs.iter().enumerate() {
-            let end =
-                peg.place(self.around.hierarchy, self.around.ropes).filter(|_| self.ticking).unwrap_or(peg.position);
+            let end = peg.place(self.around.ropes).filter(|_| self.ticking).unwrap_or(peg.position);
             let poses = [peg.position, end].map(|position| Pose::from_translation(position - cloth.origin));
             let proxy = self.couple(Partner::Peg { cloth: index, peg: number }, index, cloth, true);
             self.list.push(Mover { pivot: peg.rest_position, proxy, ..between(poses, Vec3::ZERO) });
@@ -60,8 +71,9 @@ impl<'a> Movers<'a> {
 
     /// Meshes go last. Returns how many they are.
     pub fn add_colliders(&mut self, index: usize, cloth: &ClothState, scenery: &mut Scenery) -> usize {
-        let mut meshes = Vec::new();
-        for node in self.nearby(cloth).into_iter().take(NONE as usize) {
+        let (first, mut meshes, mut nearby) = (self.list.len(), Vec::new(), std::mem::take(&mut self.nearby));
+        self.find_nearby(cloth, &mut nearby);
+        for &node in nearby.iter().take(NONE as usize) {
             let Some(collider) = &self.around.hierarchy.nodes[node].spec.solid() else { continue };
             let mover =
                 shaped(self.follow(index, cloth, node, [Pose::IDENTITY; 2], false), collider, cloth.spec.friction);
@@ -78,21 +90,27 @@ impl<'a> Movers<'a> {
                 self.list.push(mover);
             }
         }
+        self.nearby = nearby;
+        clusters::gather(&mut self.list, first);
         self.list.extend(&meshes);
         meshes.len()
     }
 
     /// Node indices, in order.
-    fn nearby(&self, cloth: &ClothState) -> Vec<usize> {
+    fn find_nearby(&self, cloth: &ClothState, found: &mut Vec<usize>) {
+        found.clear();
+        if cloth.spec.colliders.as_ref().is_some_and(Vec::is_empty) {
+            return;
+        }
         let bounds = cloth.reach(MARGIN);
-        let mut found: Vec<_> = self.around.rigid.colliders_in(bounds).collect();
-        found.extend(self.swept.iter().filter(|(_, path)| path.intersects(&bounds)).map(|(index, _)| index));
+        found.extend(self.around.rigid.colliders_in(bounds));
+        found.extend(self.swept.meeting(bounds));
         found.sort_unstable();
         found.dedup();
-        if let Some(names) = &cloth.spec.colliders {
-            found.retain(|&index| names.iter().any(|name| **name == *self.around.hierarchy.nodes[index].name));
+        if let Some(names) = cloth.spec.colliders.as_ref().filter(|_| !found.is_empty()) {
+            let named: BTreeSet<_> = names.iter().filter_map(|name| self.around.hierarchy.find(name)).collect();
+            found.retain(|index| named.contains(index));
         }
-        found
     }
 
     /// A frame in a node's space, at the start and the end of the tick. It turns about the centre of mass of a dynamic
@@ -145,11 +163,6 @@ fn between([start, end]: [Pose; 2], pivot: Vec3) -> Mover {
 }
 
 fn shaped(motion: Mover, collider: &Collider, friction: f32) -> Mover {
-    // The values of `Mover.shape` in `sim/shapes.wgsl`.
-    const PLANE: u32 = 0;
-    const ROUNDED_BOX: u32 = 1;
-    const CYLINDER: u32 = 2;
-    const MESH: u32 = 3;
     let (shape, half_size, radius) = match collider.shape {
         Shape::Plane => (PLANE, Vec3::ZERO, 0.0),
         Shape::Mesh(_) => (MESH, Vec3::ZERO, 0.0),

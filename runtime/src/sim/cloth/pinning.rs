@@ -12,14 +12,24 @@ use crate::sim::solver::records::{Hold, NOBODY, Pin};
 pub struct Pins {
     pub pins: Rows<Pin>,
     pub holds: Rows<Hold>,
+    pub fingerprint: u64,
+}
+
+/// The same for the same movers.
+pub fn fingerprint(movers: &[u32]) -> u64 {
+    xxhash_rust::xxh3::xxh3_64(bytemuck::cast_slice(movers))
 }
 
 impl Pins {
     /// `anchors` gives each particle's anchor, and `movers` what it follows; or [`NOBODY`].
     pub fn new(sheet: &Sheet, anchors: &[u32], movers: &[u32]) -> Self {
+        if anchors.iter().all(|&anchor| anchor == NOBODY) {
+            let pins = vec![Pin { anchor: NOBODY, first_hold: 0, end_hold: 0 }; anchors.len()];
+            return Self { pins: pins.into(), holds: Rows::default(), fingerprint: fingerprint(movers) };
+        }
         let adjacency = Adjacency::new(anchors.len(), &sheet.edges);
         let tethers = nearest_pins(sheet, &adjacency, anchors);
-        let mut holds = Vec::new();
+        let mut holds = Vec::with_capacity(anchors.len());
         let pin = |(particle, &anchor): (usize, &u32)| {
             let first_hold = holds.len() as u32;
             if anchor == NOBODY {
@@ -37,7 +47,11 @@ impl Pins {
             }
             Pin { anchor: movers[particle], first_hold, end_hold: holds.len() as u32 }
         };
-        Self { pins: Rows::new(anchors.iter().enumerate().map(pin).collect()), holds: holds.into() }
+        Self {
+            pins: Rows::new(anchors.iter().enumerate().map(pin).collect()),
+            holds: holds.into(),
+            fingerprint: fingerprint(movers),
+        }
     }
 
     pub fn has_movers(&self, movers: &[u32]) -> bool {

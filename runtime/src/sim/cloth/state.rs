@@ -2,6 +2,7 @@
 
 use super::damage::Damage;
 use super::fabric::Fabric;
+use super::kin::Kin;
 use super::meetings::Faces;
 use super::moorings::Moorings;
 use super::sheet::{Pattern, Sheet};
@@ -22,6 +23,7 @@ use std::sync::Arc;
 #[derive(Clone)]
 pub struct ClothState {
     pub name: Arc<str>,
+    pub node: usize,
     pub spec: ClothSpec,
     pub soft_body: Option<SoftBodySpec>,
     pub solid: Option<Solid>,
@@ -45,24 +47,19 @@ pub struct ClothState {
     pub damage: Damage,
 }
 
-/// Cloths whose sheets, weaves and pins a new one may share.
-pub type Kin<'a> = &'a [ClothState];
-
 impl ClothState {
-    pub fn new(serial: u64, node: usize, spec: &ClothSpec, hierarchy: &Hierarchy, kin: Kin) -> Self {
+    pub fn new(serial: u64, node: usize, spec: &ClothSpec, hierarchy: &Hierarchy, kin: &Kin) -> Self {
         let soft_body = hierarchy.nodes[node].spec.soft_body.clone();
-        let pattern = Pattern::of(spec, soft_body.as_ref());
-        let sheet =
-            kin.iter().map(|other| &other.sheet).find(|sheet| sheet.pattern == pattern && !sheet.is_split).cloned();
-        let sheet = sheet.unwrap_or_else(|| Arc::new(Sheet::new(pattern)));
+        let sheet = kin.sheet(Pattern::of(spec, soft_body.as_ref()));
         let substeps = Substeps::of(spec, &sheet);
         let mut cloth = Self {
             name: hierarchy.nodes[node].name.clone(),
+            node,
             spec: spec.clone(),
             solid: soft_body.as_ref().and_then(|soft_body| Solid::of(soft_body, &sheet)),
             soft_body,
             serial,
-            weave: weave_for(&sheet, Fabric::of(spec), substeps.least, kin),
+            weave: kin.weave(&sheet, Fabric::of(spec), substeps.least),
             sheet,
             moorings: Moorings::default(),
             substeps,
@@ -76,7 +73,7 @@ impl ClothState {
             damage: Damage::default(),
         };
         cloth.moorings.bind(node, spec, hierarchy);
-        cloth.pin(hierarchy, kin);
+        cloth.moorings.pin(&cloth.sheet, spec, hierarchy, kin);
         cloth.lay_at(hierarchy.nodes[node].pose);
         cloth
     }
@@ -92,30 +89,32 @@ impl ClothState {
         self.soft_body.clone_from(&hierarchy.nodes[node].spec.soft_body);
         self.solid = self.soft_body.as_ref().and_then(|soft_body| Solid::of(soft_body, &self.sheet));
         self.substeps = Substeps::of(spec, &self.sheet).continue_from(&self.substeps);
-        self.weave = weave_for(&self.sheet, Fabric::of(spec), self.substeps.least, std::slice::from_ref(self));
+        let (fabric, substeps) = (Fabric::of(spec), self.substeps.least);
+        if (self.weave.fabric, self.weave.substeps) != (fabric, substeps) {
+            self.weave = Arc::new(Weave::new(&self.sheet, fabric, substeps));
+        }
         if pins_changed {
             self.moorings.bind(node, spec, hierarchy);
-            self.pin(hierarchy, &[]);
+            self.pin(hierarchy);
         }
     }
 
     pub fn release_pins(&mut self, hierarchy: &Hierarchy) {
         self.moorings.released = true;
         self.moorings.forget_tacks();
-        self.pin(hierarchy, &[]);
+        self.pin(hierarchy);
     }
 
-    pub fn pin(&mut self, hierarchy: &Hierarchy, kin: Kin) {
-        let alike = kin.iter().filter(|other| Arc::ptr_eq(&other.sheet, &self.sheet)).map(|other| &other.moorings.pins);
-        self.moorings.pin(&self.sheet, &self.spec, hierarchy, alike);
+    pub fn pin(&mut self, hierarchy: &Hierarchy) {
+        self.moorings.pin(&self.sheet, &self.spec, hierarchy, &Kin::default());
     }
 
     /// Takes another sheet of the same pattern.
     pub(super) fn wear(&mut self, sheet: Sheet, hierarchy: &Hierarchy) {
         self.sheet = Arc::new(sheet);
-        self.weave = weave_for(&self.sheet, self.weave.fabric, self.substeps.least, &[]);
+        self.weave = Arc::new(Weave::new(&self.sheet, self.weave.fabric, self.substeps.least));
         self.moorings.pins = Arc::default();
-        self.pin(hierarchy, &[]);
+        self.pin(hierarchy);
     }
 
     /// Whole again, back to the rest pose and onto its pins, wherever they now are.
@@ -128,8 +127,8 @@ impl ClothState {
             self.wear(Sheet::new(self.sheet.pattern.clone()), hierarchy);
         }
         self.substeps = Substeps::of(&self.spec, &self.sheet);
-        self.pin(hierarchy, &[]);
-        if let Some(&(node, anchor)) = self.moorings.supports(hierarchy).first() {
+        self.pin(hierarchy);
+        if let Some(&(node, anchor)) = self.moorings.supports().first() {
             self.lay_at(hierarchy.nodes[node].pose * anchor.anchor_from_cloth);
         }
         self.flags |= ANCHOR_JUMPED;
@@ -137,15 +136,18 @@ impl ClothState {
 
     /// Puts the pegs on their ropes, after any change between ticks. Fresh washing is hung right on the line.
     pub fn hang(&mut self, hierarchy: &Hierarchy, ropes: &Ropes) {
-        let Some(node) = hierarchy.find(&self.name).filter(|_| !self.moorings.pegs.is_empty()) else { return };
-        let gap = self.moorings.hang(hierarchy.nodes[node].pose, hierarchy, ropes);
+        if self.moorings.pegs.is_empty() {
+            return;
+        }
+        let pose = hierarchy.nodes[self.node].pose;
+        let gap = self.moorings.hang(pose, ropes);
         if let Some(gap) = gap.filter(|_| self.flags & FROM_REST != 0 && self.moorings.is_on_ropes_alone()) {
-            self.lay_at(hierarchy.nodes[node].pose.append_translation(gap));
+            self.lay_at(pose.append_translation(gap));
         }
         if self.flags != 0 {
             self.flags |= ANCHOR_JUMPED;
             for peg in &mut self.moorings.pegs {
-                peg.position = peg.place(hierarchy, ropes).unwrap_or(peg.position);
+                peg.position = peg.place(ropes).unwrap_or(peg.position);
             }
         }
     }
@@ -158,8 +160,8 @@ impl ClothState {
     }
 
     /// Goes along if all that it hangs from jumped as one; else only its pins do. Returns whether any did.
-    pub fn follow(&mut self, jumps: &Jumps, hierarchy: &Hierarchy) -> bool {
-        let supports: Vec<_> = self.moorings.supports(hierarchy).iter().map(|(node, _)| jumps.get(node)).collect();
+    pub fn follow(&mut self, jumps: &Jumps) -> bool {
+        let supports: Vec<_> = self.moorings.supports().iter().map(|(node, _)| jumps.get(node)).collect();
         let Some(first) = supports.iter().flatten().next() else { return false };
         if supports.iter().all(|jump| jump.is_some_and(|jump| first.agrees_with(jump))) {
             self.carry_by(first);
@@ -186,8 +188,7 @@ impl ClothState {
     pub fn recentre(&mut self, hierarchy: &Hierarchy) {
         let mut middle = (self.summary.low + self.summary.high) / 2.0;
         if self.sheet.pieces > 1
-            && let Some((node, anchor)) =
-                self.moorings.supports(hierarchy).first().filter(|(_, anchor)| anchor.holds_pins)
+            && let Some((node, anchor)) = self.moorings.supports().first().filter(|(_, anchor)| anchor.holds_pins)
         {
             let world_from_cloth = hierarchy.nodes[*node].pose * anchor.anchor_from_cloth;
             let held = world_from_cloth.transform_point(self.sheet.bounds[0].midpoint(self.sheet.bounds[1]));
@@ -242,16 +243,10 @@ impl ClothState {
         Aabb::new(self.origin + self.summary.low, self.origin + self.summary.high).loosened(margin)
     }
 
-    pub fn readings(&self) -> impl Iterator<Item = (&'static str, Reading)> {
+    pub fn read(&self, readings: &mut Vec<(&'static str, Reading)>) {
         let summary = &self.summary;
-        let of_its_kind = match self.solid {
-            Some(_) => vec![
-                ("volume", Reading::Number(summary.volume)),
-                ("inverted_cells", Reading::Count(summary.inverted_cells)),
-            ],
-            None => vec![("max_strain", Reading::Number(summary.strain))],
-        };
-        let common = [
+        readings.reserve_exact(10);
+        readings.extend([
             ("particles", Reading::Count(self.particle_count())),
             ("mass", Reading::Number(self.mass())),
             ("center", Reading::Vector(self.origin + summary.moment / self.sheet.area)),
@@ -260,8 +255,14 @@ impl ClothState {
             ("pieces", Reading::Count(self.sheet.pieces)),
             ("pin_force", Reading::Vector(summary.pin_impulse / TICK_SECONDS)),
             ("substeps", Reading::Count(self.substep_count())),
-        ];
-        common.into_iter().chain(of_its_kind)
+        ]);
+        match self.solid {
+            Some(_) => readings.extend([
+                ("volume", Reading::Number(summary.volume)),
+                ("inverted_cells", Reading::Count(summary.inverted_cells)),
+            ]),
+            None => readings.push(("max_strain", Reading::Number(summary.strain))),
+        }
     }
 
     pub fn digest(&self, digest: Digest) -> Digest {
@@ -290,10 +291,4 @@ impl ClothState {
             edge_count,
         }
     }
-}
-
-fn weave_for(sheet: &Arc<Sheet>, fabric: Fabric, substeps: u32, kin: Kin) -> Arc<Weave> {
-    let mut weaves = kin.iter().filter(|other| Arc::ptr_eq(&other.sheet, sheet)).map(|other| &other.weave);
-    let alike = weaves.find(|weave| (weave.fabric, weave.substeps) == (fabric, substeps));
-    alike.cloned().unwrap_or_else(|| Arc::new(Weave::new(sheet, fabric, substeps)))
 }

@@ -43,13 +43,17 @@ enum Goal {
 
 impl Cloths {
     pub fn order_pin(&mut self, name: &str, spot: Vec3, order: PinOrder) {
-        if let Ok(index) = self.list.binary_search_by(|cloth| (*cloth.name).cmp(name)) {
+        if let Some(index) = self.index_of(name) {
+            self.has_pin_orders = true;
             self.list[index].moorings.orders.push((spot, order));
         }
     }
 
     /// Needs the particles on the GPU to be up to date. Returns whether any particle was taken or let go.
     pub fn carry_out_pin_orders(&mut self, hierarchy: &Hierarchy, solver: &Solver) -> Result<bool, Diagnostic> {
+        if !std::mem::take(&mut self.has_pin_orders) {
+            return Ok(false);
+        }
         let mut any_changed = false;
         for (index, cloth) in self.list.iter_mut().enumerate() {
             let (mut particles, mut changed) = (None, false);
@@ -82,6 +86,7 @@ impl Cloths {
                 cloth.free(rest_position);
                 cloth.moorings.anchors.push(Anchor {
                     entity: holder,
+                    node: Some(node),
                     anchor_from_cloth: start,
                     holds_pins: true,
                     tack,
@@ -89,7 +94,7 @@ impl Cloths {
                 changed = true;
             }
             if changed {
-                cloth.pin(hierarchy, &[]);
+                cloth.pin(hierarchy);
             }
             any_changed |= changed;
         }
@@ -116,7 +121,7 @@ impl ClothState {
         for anchor in &mut self.moorings.anchors {
             let Some(tack) = &mut anchor.tack else { continue };
             tack.start = anchor.anchor_from_cloth;
-            let offset = match tack.goal.take().zip(hierarchy.find(&anchor.entity)) {
+            let offset = match tack.goal.take().zip(anchor.node) {
                 Some((Goal::Offset(offset), _)) => offset,
                 Some((Goal::World(point), node)) => hierarchy.nodes[node].pose.inverse_transform_point(point),
                 None => continue,

@@ -25,8 +25,14 @@ struct Search<'a> {
     anchors: &'a [u32],
     islands: Vec<u32>,
     found: Vec<[Tether; MOST_TETHERS]>,
-    /// Length, particle and pin. Lengths are never negative, so their bits sort as they do.
-    queue: BinaryHeap<Reverse<(u32, u32, u32)>>,
+    /// By particle, the last tether that was queued for it.
+    offered: Vec<Tether>,
+    queue: BinaryHeap<Reverse<u128>>,
+}
+
+/// Sorts by length, particle and pin. Lengths are never negative, so their bits sort as they do.
+fn packed(particle: u32, Tether { pin, length }: Tether) -> Reverse<u128> {
+    Reverse(u128::from(length.to_bits()) << 64 | u128::from(particle) << 32 | u128::from(pin))
 }
 
 /// Nearest first.
@@ -37,10 +43,12 @@ pub fn nearest_pins(sheet: &Sheet, adjacency: &Adjacency, anchors: &[u32]) -> Ve
         anchors,
         islands: islands(adjacency, anchors),
         found: vec![[Tether { pin: NOBODY, length: 0.0 }; MOST_TETHERS]; anchors.len()],
-        queue: pins.map(|pin| Reverse((0, pin, pin))).collect(),
+        offered: vec![Tether { pin: NOBODY, length: 0.0 }; anchors.len()],
+        queue: pins.map(|pin| packed(pin, Tether { pin, length: 0.0 })).collect(),
     };
     let fans = sheet.faces.as_ref().map(fans);
-    while let Some(Reverse((length, particle, pin))) = search.queue.pop() {
+    while let Some(Reverse(bits)) = search.queue.pop() {
+        let (length, particle, pin) = ((bits >> 64) as u32, (bits >> 32) as u32, bits as u32);
         let Some(slot) = search.vacancy(particle, pin) else { continue };
         let tether = Tether { pin, length: f32::from_bits(length) };
         search.found[particle as usize][slot] = tether;
@@ -54,7 +62,7 @@ pub fn nearest_pins(sheet: &Sheet, adjacency: &Adjacency, anchors: &[u32]) -> Ve
         } else {
             for &(other, _) in adjacency.of(particle) {
                 if search.is_open(other, pin) {
-                    search.queue.push(Reverse((search.straight(pin, other).to_bits(), other, pin)));
+                    search.offer(other, Tether { pin, length: search.straight(pin, other) });
                 }
             }
         }
@@ -91,6 +99,16 @@ impl Search<'_> {
         self.anchors[particle as usize] == NOBODY && self.vacancy(particle, pin).is_some()
     }
 
+    /// Queues a tether, unless one from the same island is known to come before it.
+    fn offer(&mut self, particle: u32, tether: Tether) {
+        let last = self.offered[particle as usize];
+        let is_rival = last.pin != NOBODY && self.islands[last.pin as usize] == self.islands[tether.pin as usize];
+        if !is_rival || packed(particle, tether).0 < packed(particle, last).0 {
+            self.offered[particle as usize] = tether;
+            self.queue.push(packed(particle, tether));
+        }
+    }
+
     /// Offers `to` a tether by way of a triangle, whose corner `from` has just been reached.
     fn cross(&mut self, tether: Tether, from: u32, beside: u32, to: u32) {
         if !self.is_open(to, tether.pin) {
@@ -111,7 +129,7 @@ impl Search<'_> {
                 }
             }
         }
-        self.queue.push(Reverse((best.length.max(self.straight(best.pin, to)).to_bits(), to, best.pin)));
+        self.offer(to, Tether { length: best.length.max(self.straight(best.pin, to)), ..best });
     }
 }
 

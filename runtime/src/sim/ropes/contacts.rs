@@ -8,6 +8,7 @@ use super::obstacle::{Obstacle, Probe};
 use super::rope::{Rope, Target};
 use super::{ROUND_SECONDS, Ropes};
 use crate::sim::TICK_SECONDS;
+use crate::sim::broad_phase::BroadPhase;
 use crate::sim::hierarchy::Hierarchy;
 use crate::sim::rigid::RigidWorld;
 use glam::{DVec3, Vec3};
@@ -49,16 +50,17 @@ impl Ropes {
         // rapier's broad phase is as of its last step: it knows neither what is new nor where things are going.
         let everything = std::mem::take(&mut self.colliders_changed);
         let mut unlisted = Vec::new();
-        let mut travels = vec![0.0; hierarchy.nodes.len()];
-        for (index, node) in hierarchy.nodes.iter().enumerate() {
+        let travel_of = |node: usize| surface_speed(node, hierarchy, rigid) * f64::from(TICK_SECONDS);
+        for &index in &hierarchy.lively {
             let Some(collider) = rigid.collider(index) else { continue };
-            travels[index] = surface_speed(index, hierarchy, rigid) * f64::from(TICK_SECONDS);
+            let (node, travel) = (&hierarchy.nodes[index], travel_of(index));
             let has_jumped = !collider.position().translation.abs_diff_eq(node.start.translation, MARGIN as f32)
                 || collider.position().rotation.dot(node.start.rotation).abs() < 0.9999;
-            if everything || has_jumped || travels[index] > MARGIN {
-                unlisted.push((index, collider.shape().compute_aabb(&node.start).loosened(travels[index] as f32)));
+            if everything || has_jumped || travel > MARGIN {
+                unlisted.push((index, collider.shape().compute_aabb(&node.start).loosened(travel as f32)));
             }
         }
+        let unlisted = BroadPhase::new(unlisted);
         for rope in &mut self.list {
             let mut nearby = std::mem::take(&mut rope.nearby);
             nearby.clear();
@@ -68,13 +70,13 @@ impl Ropes {
                 let reach = rope.material.contact_radius() + 2.0 * MARGIN + travel;
                 let bounds = Aabb::new((min - reach).as_vec3(), (max + reach).as_vec3());
                 nearby.extend(rigid.colliders_in(bounds));
-                nearby.extend(unlisted.iter().filter(|(_, swept)| swept.intersects(&bounds)).map(|(node, _)| node));
+                nearby.extend(unlisted.meeting(bounds));
                 nearby.sort_unstable();
                 nearby.dedup();
                 // A plane's bounds hold everything.
                 let is_close = |node: usize| {
                     let obstacle = Obstacle::at(node, hierarchy.nodes[node].start, rigid);
-                    let reach = 0.5 * min.distance(max) + reach + travels[node];
+                    let reach = 0.5 * min.distance(max) + reach + travel_of(node);
                     obstacle.is_some_and(|obstacle| obstacle.probe(0.5 * (min + max)).distance < reach)
                 };
                 let is_threaded = |node: usize| {

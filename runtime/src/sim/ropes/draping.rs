@@ -8,9 +8,11 @@ use super::catenary::{Upright, bisect};
 use super::following::PoseOf;
 use super::obstacle::Obstacle;
 use super::rope::{Rope, Target};
+use crate::sim::broad_phase::BroadPhase;
 use crate::sim::hierarchy::Hierarchy;
 use crate::sim::rigid::RigidWorld;
 use glam::{DVec2, DVec3, dvec2};
+use rapier3d::prelude::Aabb;
 
 const SAMPLES: usize = 96;
 /// Metres, for a rope that leaves its `segments` out.
@@ -24,6 +26,8 @@ impl Ropes {
         }
         let place = |node: usize| Obstacle::at(node, pose_of(&hierarchy.nodes[node]), rigid);
         let obstacles: Vec<_> = (0..hierarchy.nodes.len()).filter_map(place).collect();
+        let bounds = |obstacle: &Obstacle| obstacle.collider.shape().compute_aabb(&obstacle.pose);
+        let tree = BroadPhase::new(obstacles.iter().map(bounds).enumerate().collect());
         for rope in self.list.iter_mut().filter(|rope| rope.needs_draping && !rope.is_set_aside) {
             rope.needs_draping = false;
             let is_loose = |target: &Option<Target>| matches!(target, Some(Target::Node(node)) if hierarchy.nodes[*node].host.is_some());
@@ -34,7 +38,16 @@ impl Ropes {
                     && !(rope.has_riders && node.host.is_some())
                     && obstacle.probe(rope.particles[0].position).distance < rope.authored_length()
             };
-            let near: Vec<_> = obstacles.iter().filter(is_near).map(|obstacle| obstacle.beside(rope)).collect();
+            let (start, reach) = (rope.particles[0].position, 1.01 * rope.authored_length());
+            let mut found: Vec<_> =
+                tree.meeting(Aabb::new((start - reach).as_vec3(), (start + reach).as_vec3())).collect();
+            found.sort_unstable();
+            let near: Vec<_> = found
+                .into_iter()
+                .map(|index| &obstacles[index])
+                .filter(is_near)
+                .map(|obstacle| obstacle.beside(rope))
+                .collect();
             rope.drape(&near.iter().collect::<Vec<_>>(), loose_ends, self.gravity, hierarchy);
         }
         self.follow_ends(hierarchy, pose_of, |rope| !rope.has_run);

@@ -29,7 +29,7 @@ pub struct Jointed {
 impl Ropes {
     pub(super) fn gather(&mut self, hierarchy: &Hierarchy, rigid: &RigidWorld) -> Members {
         let Self { list, bodies: copies, gravity, .. } = self;
-        let (mut groups, mut bodies) = (Groups::new(list.len() + hierarchy.nodes.len()), Vec::new());
+        let (mut groups, mut bodies) = (Groups::new(list.len() + hierarchy.bodies.len()), Vec::new());
         copies.values_mut().for_each(|copy| copy.member = None);
         let mut enrol = |node: usize, bodies: &mut Vec<usize>| {
             let (host, body) = free_body(node, hierarchy, rigid)?;
@@ -57,7 +57,7 @@ impl Ropes {
         let mut node_of = |handle: RigidBodyHandle| {
             let keyed = |node| Some((rigid.handle(node)?.into_raw_parts(), node));
             let nodes: &BTreeMap<_, _> =
-                nodes.get_or_insert_with(|| (0..hierarchy.nodes.len()).filter_map(keyed).collect());
+                nodes.get_or_insert_with(|| hierarchy.bodies.iter().copied().filter_map(keyed).collect());
             nodes.get(&handle.into_raw_parts()).copied()
         };
         while let Some(&node) = bodies.get(next) {

@@ -93,6 +93,9 @@ impl Ropes {
 
     /// Solves one round, counted from 1, and adds the forces to rapier's bodies.
     pub fn before_round(&mut self, round: u32, hierarchy: &Hierarchy, rigid: &mut RigidWorld) {
+        if self.list.is_empty() {
+            return self.bodies.clear();
+        }
         let starts: Vec<_> = self.list.iter().map(|rope| rope.places_by_meshes(rigid)).collect();
         for rope in self.list.iter_mut().filter(|rope| !rope.is_set_aside) {
             rope.spread_heaps();
