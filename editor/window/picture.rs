@@ -49,7 +49,8 @@ impl Picture {
     }
 
     pub fn adopt(&mut self, renderer: Renderer) {
-        (self.renderer, self.drawn) = (renderer, None);
+        self.renderer.adopt(renderer);
+        self.drawn = None;
     }
 
     /// `state` at the moment between two ticks that is due now.

@@ -17,6 +17,7 @@ pub struct Gpu {
     pub queue: wgpu::Queue,
     #[doc(hidden)]
     pub adapter: wgpu::Adapter,
+    pub(crate) shaders: Arc<crate::shader::Loaded>,
     submitting: Arc<Mutex<()>>,
     failure: Arc<OnceLock<String>>,
 }
@@ -61,7 +62,7 @@ impl Gpu {
         let (lost, uncaptured) = (failure.clone(), failure.clone());
         device.set_device_lost_callback(move |_, message| _ = lost.set(format!("the device was lost: {message}")));
         device.on_uncaptured_error(Arc::new(move |error| _ = uncaptured.set(error.to_string())));
-        Ok(Self { device, queue, adapter, submitting: Arc::default(), failure })
+        Ok(Self { device, queue, adapter, shaders: Arc::default(), submitting: Arc::default(), failure })
     }
 
     /// The adapter, its backend and its driver.
@@ -86,6 +87,11 @@ impl Gpu {
     #[doc(hidden)]
     pub fn health(&self) -> Result<(), Diagnostic> {
         self.failure.get().map_or(Ok(()), |reason| Err(gpu_failed(reason)))
+    }
+
+    /// For an error that a scope caught, and that there is no one to return to.
+    pub(crate) fn fail(&self, reason: String) {
+        _ = self.failure.set(reason);
     }
 
     /// Runs `build`, and returns wgpu's complaint if it has one.

@@ -11,6 +11,7 @@ pub mod files;
 mod gpu;
 #[doc(hidden)]
 pub mod mesh;
+mod parallel;
 #[doc(hidden)]
 pub mod project;
 #[doc(hidden)]

@@ -25,14 +25,10 @@ struct File {
 
 impl Composed {
     pub fn new(root: &str, overrides: &BTreeMap<String, String>) -> Result<Self, ShaderError> {
-        let find = |name: &str| {
-            let text = overrides.get(name).map(String::as_str).or_else(|| built_in(name))?;
-            Some(text.trim_start_matches('\u{feff}'))
-        };
         let missing = |offset, name: &str| {
             Refusal::at(offset, format!("there is no shader `{name}`"), "check the name, or add the file to the folder")
         };
-        let text = find(root).ok_or_else(|| ShaderError::new(root, "", missing(0, root)))?;
+        let text = find(root, overrides).ok_or_else(|| ShaderError::new(root, "", missing(0, root)))?;
         let mut composed = Self { code: String::new(), files: Vec::new() };
         let mut seen = BTreeSet::from([root.to_owned()]);
         let mut waiting = VecDeque::from([(root.to_owned(), text)]);
@@ -41,7 +37,7 @@ impl Composed {
             let (code, imports) = split_imports(text).map_err(refuse)?;
             for (offset, path) in imports {
                 let imported = resolve(&name, &path);
-                let text = find(&imported).ok_or_else(|| refuse(missing(offset, &imported)))?;
+                let text = find(&imported, overrides).ok_or_else(|| refuse(missing(offset, &imported)))?;
                 if seen.insert(imported.clone()) {
                     waiting.push_back((imported, text));
                 }
@@ -54,6 +50,10 @@ impl Composed {
         Ok(composed)
     }
 
+    pub fn is_from(&self, overrides: &BTreeMap<String, String>) -> bool {
+        self.files.iter().all(|file| find(&file.name, overrides) == Some(&file.text))
+    }
+
     pub fn locate(&self, mut refusal: Refusal) -> ShaderError {
         let file = &self.files[self.files.partition_point(|file| file.start <= refusal.offset) - 1];
         refusal.remedy = dialect::remedy(&self.code, refusal.offset, &refusal.cause).unwrap_or(refusal.remedy);
@@ -64,6 +64,11 @@ impl Composed {
         }
         ShaderError::new(&file.name, &file.text, refusal)
     }
+}
+
+fn find<'a>(name: &str, overrides: &'a BTreeMap<String, String>) -> Option<&'a str> {
+    let text = overrides.get(name).map(String::as_str).or_else(|| built_in(name))?;
+    Some(text.trim_start_matches('\u{feff}'))
 }
 
 /// A file's code, and the offset and path of each of its imports.

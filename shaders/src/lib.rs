@@ -36,13 +36,17 @@ pub struct Compiled {
     /// What validation found out about it.
     pub info: ModuleInfo,
     source: Composed,
-    among_built_ins: bool,
 }
 
 impl Compiled {
-    /// Whether every override that was on offer, for this shader or another, had the built-in text.
-    pub fn is_among_built_ins(&self) -> bool {
-        self.among_built_ins
+    /// Whether it and all that it imports have the built-in text.
+    pub fn is_built_in(&self) -> bool {
+        self.is_from(&BTreeMap::new())
+    }
+
+    /// Whether compiling with `overrides` would give this again.
+    pub fn is_from(&self, overrides: &BTreeMap<String, String>) -> bool {
+        self.source.is_from(overrides)
     }
 
     /// An error at a span of [`Self::module`]. An undefined span stands for the top of the file.
@@ -78,8 +82,7 @@ pub fn compile(name: &str, overrides: &BTreeMap<String, String>) -> Result<Compi
         }
     });
     let (module, info) = built.map_err(|refusal| source.locate(refusal))?;
-    let among_built_ins = overrides.iter().all(|(name, text)| built_in(name) == Some(text));
-    Ok(Compiled { module, info, source, among_built_ins })
+    Ok(Compiled { module, info, source })
 }
 
 fn build(code: &str, exact: bool) -> Fault<(naga::Module, ModuleInfo)> {

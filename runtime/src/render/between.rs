@@ -3,9 +3,10 @@
 //! Whatever jumped, was reset or was rebuilt in between is shown as the later frame has it.
 
 use crate::scene::{CameraSpec, Entity, Light, Pose};
+use crate::shader::Shader;
 use crate::sim::{Frame, Strand, Surface, Surfaces, Vertex, World};
 use crate::sources::ShaderSources;
-use crate::{Diagnostic, Gpu, shader};
+use crate::{Diagnostic, Gpu};
 use glam::FloatExt;
 use std::sync::Arc;
 use wgpu::BufferUsages;
@@ -25,24 +26,17 @@ pub struct Blender {
 
 impl Blender {
     pub fn new(gpu: &Gpu, sources: &ShaderSources) -> Result<Self, Diagnostic> {
-        let compiled = shader::compile(SHADER, sources)?;
-        let pipeline = gpu.checked(|| {
+        let pipeline = Shader::load(gpu, SHADER, sources)?.make("blend", |module| {
             gpu.device.create_compute_pipeline(&wgpu::ComputePipelineDescriptor {
                 label: Some(SHADER),
                 layout: None,
-                module: &shader::module(gpu, SHADER, compiled),
+                module,
                 entry_point: Some("blend_vertices"),
                 compilation_options: Default::default(),
                 cache: None,
             })
-        });
-        let refused =
-            |cause| Diagnostic::error(format!("the GPU refuses this shader: {cause}"), "undo the last change");
-        Ok(Self {
-            gpu: gpu.clone(),
-            pipeline: pipeline.map_err(|cause| refused(cause).in_file(SHADER))?,
-            pool: Vec::new(),
-        })
+        })?;
+        Ok(Self { gpu: gpu.clone(), pipeline, pool: Vec::new() })
     }
 
     /// `share` is 0 at `earlier` and 1 at `later`. Unless `later` is the very next tick, it is returned as it is; and so

@@ -192,7 +192,8 @@ impl<'a> Draws<'a> {
                 continue;
             }
             if last_purpose.replace(purpose) != Some(purpose) {
-                pass.set_pipeline(self.pipelines.get(purpose));
+                let Some(pipeline) = self.pipelines.get(purpose) else { return };
+                pass.set_pipeline(pipeline);
             }
             let group = if matches!(purpose, Purpose::Shadow | Purpose::Depth { .. }) { 0 } else { draw.group };
             if last_group.replace(group) != Some(group) {

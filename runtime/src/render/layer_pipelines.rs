@@ -6,6 +6,7 @@ use crate::sim::Vertex;
 use std::mem::offset_of;
 use wgpu::{BufferBindingType, CompareFunction, PrimitiveTopology, VertexFormat, VertexStepMode};
 
+#[derive(Clone)]
 pub struct LayerPipelines {
     pub layout: wgpu::BindGroupLayout,
     /// Strain, wires and pins.

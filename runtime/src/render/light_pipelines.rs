@@ -2,11 +2,11 @@
 
 use super::Quality;
 use super::layouts::Layouts;
-use super::pipelines::refused;
 use super::targets::{COLOR, DEPTH, PICTURE};
 use crate::scene::Sky;
+use crate::shader::Shader;
 use crate::sources::ShaderSources;
-use crate::{Diagnostic, Gpu, shader};
+use crate::{Diagnostic, Gpu};
 use wgpu::{BindGroupLayout, BlendState, ComputePipeline, RenderPipeline};
 
 const BACKGROUND: &str = "render/background.wgsl";
@@ -31,7 +31,7 @@ pub struct LightPipelines {
 
 impl LightPipelines {
     pub fn build(gpu: &Gpu, layouts: &Layouts, sources: &ShaderSources) -> Result<Self, Diagnostic> {
-        let [background, clusters, develop, outline, prefilter] = SHADERS.map(|name| Shader::load(gpu, name, sources));
+        let [background, clusters, develop, outline, prefilter] = SHADERS.map(|name| Maker::load(gpu, name, sources));
         let (background, develop) = (background?, develop?);
         let behind = |quality: Quality| {
             let (groups, samples) = ([&layouts.view, &layouts.lighting], Some(quality.samples()));
@@ -68,17 +68,14 @@ impl LightPipelines {
     }
 }
 
-struct Shader<'a> {
+struct Maker<'a> {
     gpu: &'a Gpu,
-    name: &'a str,
-    module: wgpu::ShaderModule,
+    shader: Shader,
 }
 
-impl<'a> Shader<'a> {
-    fn load(gpu: &'a Gpu, name: &'a str, sources: &ShaderSources) -> Result<Self, Diagnostic> {
-        let compiled = shader::compile(name, sources)?;
-        let module = gpu.checked(|| shader::module(gpu, name, compiled)).map_err(|cause| refused(name, &cause))?;
-        Ok(Self { gpu, name, module })
+impl<'a> Maker<'a> {
+    fn load(gpu: &'a Gpu, name: &'static str, sources: &ShaderSources) -> Result<Self, Diagnostic> {
+        Ok(Self { gpu, shader: Shader::load(gpu, name, sources)? })
     }
 
     fn layout(&self, groups: [&BindGroupLayout; 2]) -> wgpu::PipelineLayout {
@@ -87,16 +84,16 @@ impl<'a> Shader<'a> {
     }
 
     fn computing(&self, groups: [&BindGroupLayout; 2], entry: &str) -> Result<ComputePipeline, Diagnostic> {
-        let descriptor = wgpu::ComputePipelineDescriptor {
-            label: Some(entry),
-            layout: Some(&self.layout(groups)),
-            module: &self.module,
-            entry_point: Some(entry),
-            compilation_options: Default::default(),
-            cache: None,
-        };
-        let built = self.gpu.checked(|| self.gpu.device.create_compute_pipeline(&descriptor));
-        built.map_err(|cause| refused(self.name, &cause))
+        self.shader.make(entry, |module| {
+            self.gpu.device.create_compute_pipeline(&wgpu::ComputePipelineDescriptor {
+                label: Some(entry),
+                layout: Some(&self.layout(groups)),
+                module,
+                entry_point: Some(entry),
+                compilation_options: Default::default(),
+                cache: None,
+            })
+        })
     }
 
     /// With `lit_samples` it draws in the lit pass, behind everything. Without, it draws on the finished picture.
@@ -107,35 +104,39 @@ impl<'a> Shader<'a> {
         blend: Option<BlendState>,
         lit_samples: Option<u32>,
     ) -> Result<RenderPipeline, Diagnostic> {
-        let (module, format) = (&self.module, if lit_samples.is_some() { COLOR } else { PICTURE });
-        let descriptor = wgpu::RenderPipelineDescriptor {
-            label: Some(fragment),
-            layout: Some(&self.layout(groups)),
-            vertex: wgpu::VertexState {
-                module,
-                entry_point: Some(vertex),
-                compilation_options: Default::default(),
-                buffers: &[],
-            },
-            primitive: wgpu::PrimitiveState { topology: wgpu::PrimitiveTopology::TriangleStrip, ..Default::default() },
-            depth_stencil: lit_samples.map(|_| wgpu::DepthStencilState {
-                format: DEPTH,
-                depth_write_enabled: Some(false),
-                depth_compare: Some(wgpu::CompareFunction::GreaterEqual),
-                stencil: Default::default(),
-                bias: Default::default(),
-            }),
-            multisample: wgpu::MultisampleState { count: lit_samples.unwrap_or(1), ..Default::default() },
-            fragment: Some(wgpu::FragmentState {
-                module,
-                entry_point: Some(fragment),
-                compilation_options: Default::default(),
-                targets: &[Some(wgpu::ColorTargetState { blend, ..format.into() })],
-            }),
-            multiview_mask: None,
-            cache: None,
-        };
-        let built = self.gpu.checked(|| self.gpu.device.create_render_pipeline(&descriptor));
-        built.map_err(|cause| refused(self.name, &cause))
+        let format = if lit_samples.is_some() { COLOR } else { PICTURE };
+        let label = format!("{fragment} {lit_samples:?}");
+        self.shader.make(&label, |module| {
+            self.gpu.device.create_render_pipeline(&wgpu::RenderPipelineDescriptor {
+                label: Some(fragment),
+                layout: Some(&self.layout(groups)),
+                vertex: wgpu::VertexState {
+                    module,
+                    entry_point: Some(vertex),
+                    compilation_options: Default::default(),
+                    buffers: &[],
+                },
+                primitive: wgpu::PrimitiveState {
+                    topology: wgpu::PrimitiveTopology::TriangleStrip,
+                    ..Default::default()
+                },
+                depth_stencil: lit_samples.map(|_| wgpu::DepthStencilState {
+                    format: DEPTH,
+                    depth_write_enabled: Some(false),
+                    depth_compare: Some(wgpu::CompareFunction::GreaterEqual),
+                    stencil: Default::default(),
+                    bias: Default::default(),
+                }),
+                multisample: wgpu::MultisampleState { count: lit_samples.unwrap_or(1), ..Default::default() },
+                fragment: Some(wgpu::FragmentState {
+                    module,
+                    entry_point: Some(fragment),
+                    compilation_options: Default::default(),
+                    targets: &[Some(wgpu::ColorTargetState { blend, ..format.into() })],
+                }),
+                multiview_mask: None,
+                cache: None,
+            })
+        })
     }
 }

@@ -5,7 +5,6 @@ use super::draws::{Draws, Stock};
 use super::film::Film;
 use super::layers::{LayerTables, Layers};
 use super::layouts::Layouts;
-use super::light_pipelines::LightPipelines;
 use super::lighting::Lighting;
 use super::pipelines::Pipelines;
 use super::targets::{self, Targets, begin, cleared};
@@ -62,7 +61,6 @@ pub struct Renderer {
     pub(super) gpu: Gpu,
     layouts: Layouts,
     pipelines: Pipelines,
-    light_pipelines: LightPipelines,
     views: Views,
     pub(super) lighting: Lighting,
     stock: Stock,
@@ -73,13 +71,12 @@ pub struct Renderer {
 }
 
 impl Renderer {
-    /// Compiles and validates every shader. To reload shaders, build another on any thread and swap it in.
+    /// Compiles and validates every shader. To reload shaders, build another on any thread and [`Self::adopt`] it.
     pub fn new(gpu: &Gpu, shaders: &ShaderSources) -> Result<Self, Diagnostic> {
         let layouts = Layouts::new(&gpu.device);
         let pipelines = Pipelines::build(gpu, &layouts, shaders)?;
         Ok(Self {
             gpu: gpu.clone(),
-            light_pipelines: LightPipelines::build(gpu, &layouts, shaders)?,
             views: Views::new(&gpu.device, &layouts),
             lighting: Lighting::new(&gpu.device, &layouts),
             layouts,
@@ -89,6 +86,14 @@ impl Renderer {
             blender: super::Blender::new(gpu, shaders)?,
             targets: None,
         })
+    }
+
+    /// Goes over to the shaders of `other`. Meshes and textures stay on the GPU, so the next picture is no slower.
+    pub fn adopt(&mut self, other: Self) {
+        if self.pipelines.lights.prefilter != other.pipelines.lights.prefilter {
+            self.lighting.forget_sky();
+        }
+        (self.pipelines, self.blender) = (other.pipelines, other.blender);
     }
 
     /// Submits the drawing, and returns the texture that will hold it: RGBA8 with sRGB values, until the next call.
@@ -108,7 +113,7 @@ impl Renderer {
         let seen = View::new(&frame.world, shot);
         let mut pass = encoder.begin_compute_pass(&Default::default());
         pass.set_bind_group(0, view, &[]);
-        let tools = (&self.gpu, &self.layouts, &self.light_pipelines);
+        let tools = (&self.gpu, &self.layouts, &self.pipelines.lights);
         let lighting = self.lighting.prepare(tools, &mut pass, (frame, shot, &seen));
         drop(pass);
         self.views.write(&self.gpu, &seen, &lighting.cascades);
@@ -127,7 +132,7 @@ impl Renderer {
             draws.record_depth(&mut pass, &seen.clip_from_eye);
         }
         draws.record_opaque(&mut pass, &seen.clip_from_eye);
-        self.light_pipelines.record_background(&mut pass, &settings.sky, shot.quality);
+        self.pipelines.lights.record_background(&mut pass, &settings.sky, shot.quality);
         draws.record_blended(&mut pass, &seen.clip_from_eye);
         drop(pass);
 
@@ -138,7 +143,7 @@ impl Renderer {
             self.layer_tables.record(device, &mut pass, &self.pipelines.layers, (frame, shot));
             layers
         });
-        let tools = (device, &self.layouts, &self.light_pipelines);
+        let tools = (device, &self.layouts, &self.pipelines.lights);
         film.develop(tools, &mut encoder, (targets, layers), &self.lighting.lights, settings.bloom > 0.0);
 
         if draws.has_outlines() {
@@ -148,7 +153,7 @@ impl Renderer {
             let mut color = cleared(&targets.picture);
             color.ops.load = LoadOp::Load;
             let mut pass = begin(&mut encoder, view, Some(color), None);
-            pass.set_pipeline(&self.light_pipelines.outline);
+            pass.set_pipeline(&self.pipelines.lights.outline);
             pass.set_bind_group(1, &targets.mask_group, &[]);
             pass.draw(0..3, 0..1);
         }

@@ -8,11 +8,16 @@ use super::instance::Instance;
 use super::layouts::Layouts;
 use super::targets::{COLOR, DEPTH, ID, MASK};
 use super::textures::Textures;
-use crate::Gpu;
+use crate::shader::Shader;
 use crate::sim::Vertex;
+use crate::sources::ShaderSources;
+use crate::{Diagnostic, Gpu, parallel};
 use std::collections::BTreeMap;
 use std::sync::OnceLock;
 use wgpu::{CompareFunction, RenderPipeline};
+
+pub const SURFACE: &str = "render/surface.wgsl";
+pub const SILHOUETTE: &str = "render/silhouette.wgsl";
 
 /// In the order in which they are drawn.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
@@ -26,7 +31,7 @@ pub enum Style {
     Blended,
 }
 
-#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub enum Purpose {
     Lit { style: Style, samples: u32 },
     Depth { style: Style, samples: u32 },
@@ -36,15 +41,25 @@ pub enum Purpose {
     Mask,
 }
 
+impl Purpose {
+    fn is_lit(self) -> bool {
+        matches!(self, Self::Lit { .. } | Self::Depth { .. })
+    }
+
+    fn label(self) -> String {
+        format!("{self:?}")
+    }
+}
+
 pub struct SurfacePipelines {
-    device: wgpu::Device,
-    lit: (wgpu::ShaderModule, wgpu::PipelineLayout),
-    unlit: (wgpu::ShaderModule, wgpu::PipelineLayout),
-    built: BTreeMap<Purpose, OnceLock<RenderPipeline>>,
+    gpu: Gpu,
+    lit: (Shader, wgpu::PipelineLayout),
+    unlit: (Shader, wgpu::PipelineLayout),
+    built: BTreeMap<Purpose, OnceLock<Option<RenderPipeline>>>,
 }
 
 impl SurfacePipelines {
-    pub fn new(gpu: &Gpu, layouts: &Layouts, surface: wgpu::ShaderModule, silhouette: wgpu::ShaderModule) -> Self {
+    pub fn new(gpu: &Gpu, layouts: &Layouts, sources: &ShaderSources) -> Result<Self, Diagnostic> {
         let material = Textures::layout(&gpu.device);
         let layout = |lighting| {
             gpu.device.create_pipeline_layout(&wgpu::PipelineLayoutDescriptor {
@@ -58,29 +73,40 @@ impl SurfacePipelines {
             [Style::Sheet, Style::Solid].map(|style| Purpose::Depth { style, samples: Quality::Full.samples() });
         let unlit = [Purpose::Shadow, Purpose::ShadowWithHoles, Purpose::Id, Purpose::Mask];
         let purposes = [Quality::Draft, Quality::Full].into_iter().flat_map(lit).chain(depth).chain(unlit);
-        Self {
-            device: gpu.device.clone(),
-            lit: (surface, layout(Some(&layouts.lighting))),
-            unlit: (silhouette, layout(None)),
+        Ok(Self {
+            gpu: gpu.clone(),
+            lit: (Shader::load(gpu, SURFACE, sources)?, layout(Some(&layouts.lighting))),
+            unlit: (Shader::load(gpu, SILHOUETTE, sources)?, layout(None)),
             built: purposes.map(|purpose| (purpose, OnceLock::new())).collect(),
-        }
+        })
     }
 
-    /// Builds those of the lit shader, or those of the other.
-    pub fn build_now(&self, lit: bool) {
-        let purposes =
-            self.built.keys().filter(|purpose| matches!(purpose, Purpose::Lit { .. } | Purpose::Depth { .. }) == lit);
-        purposes.for_each(|&purpose| _ = self.get(purpose));
+    /// Builds those that are not to wait for their first use. `sources` are those that this was made from.
+    pub fn build_due(&self, sources: &ShaderSources) -> Result<(), Diagnostic> {
+        let builds_all = !self.gpu.is_software();
+        let is_due = |purpose: &Purpose| {
+            let file = if purpose.is_lit() { SURFACE } else { SILHOUETTE };
+            builds_all || Shader::is_due(&self.gpu, file, &purpose.label(), sources)
+        };
+        let due: Vec<_> = self.built.keys().copied().filter(is_due).collect();
+        parallel::try_each(&due, |&purpose| self.make(purpose).map(drop))
     }
 
-    pub fn get(&self, purpose: Purpose) -> &RenderPipeline {
-        self.built[&purpose].get_or_init(|| self.build(purpose))
+    /// `None` if the device could not build it, which is then the device's failure.
+    pub fn get(&self, purpose: Purpose) -> Option<&RenderPipeline> {
+        let made = || self.make(purpose).map_err(|problem| self.gpu.fail(problem.cause)).ok();
+        self.built[&purpose].get_or_init(made).as_ref()
     }
 
-    fn build(&self, purpose: Purpose) -> RenderPipeline {
-        let (style, samples, (module, layout)) = match purpose {
-            Purpose::Lit { style, samples } | Purpose::Depth { style, samples } => (Some(style), samples, &self.lit),
-            _ => (None, 1, &self.unlit),
+    fn make(&self, purpose: Purpose) -> Result<RenderPipeline, Diagnostic> {
+        let (shader, layout) = if purpose.is_lit() { &self.lit } else { &self.unlit };
+        shader.make(&purpose.label(), |module| self.build(purpose, module, layout))
+    }
+
+    fn build(&self, purpose: Purpose, module: &wgpu::ShaderModule, layout: &wgpu::PipelineLayout) -> RenderPipeline {
+        let (style, samples) = match purpose {
+            Purpose::Lit { style, samples } | Purpose::Depth { style, samples } => (Some(style), samples),
+            _ => (None, 1),
         };
         let nearer = Some(CompareFunction::GreaterEqual);
         let (vertex, fragment, format, depth) = match purpose {
@@ -100,7 +126,7 @@ impl SurfacePipelines {
             Some(wgpu::VertexBufferLayout { array_stride: stride as u64, step_mode, attributes })
         };
         let attributes = wgpu::vertex_attr_array![0 => Float32x4, 1 => Float32x4, 2 => Float32x4];
-        self.device.create_render_pipeline(&wgpu::RenderPipelineDescriptor {
+        self.gpu.device.create_render_pipeline(&wgpu::RenderPipelineDescriptor {
             label: fragment.or(Some(vertex)),
             layout: Some(layout),
             vertex: wgpu::VertexState {

@@ -1,31 +1,69 @@
 //! Compiles shaders for the host: an override must be valid, and must still fit the code that binds and runs it.
+//!
+//! A version of a shader is compiled once, by whichever thread first asks for it.
 
 mod interface;
+mod loading;
+
+pub use halyard_shaders::Compiled;
+pub(crate) use loading::{Loaded, Shader};
 
 use crate::sources::ShaderSources;
-use crate::{Diagnostic, Gpu, Location};
-pub use halyard_shaders::Compiled;
-use halyard_shaders::ShaderError;
-use std::borrow::Cow;
+use crate::{Diagnostic, Location, parallel};
+use halyard_shaders::{BUILT_IN, ShaderError};
+use parking_lot::Mutex;
+use std::collections::BTreeMap;
+use std::sync::{Arc, OnceLock};
+
+/// Of one shader: the one in force, the one being tried, and one to go back to.
+const KEPT_VERSIONS: usize = 3;
+
+type Outcome = Result<Arc<Compiled>, ShaderError>;
+
+static ORIGINALS: [OnceLock<Outcome>; BUILT_IN.len()] = [const { OnceLock::new() }; BUILT_IN.len()];
+/// Most recently used first.
+static EDITED: Mutex<BTreeMap<String, Vec<Arc<Compiled>>>> = Mutex::new(BTreeMap::new());
 
 /// Compiles a shader such as `sim/solve.wgsl`, and checks it against the built-in one of that name. Needs no GPU.
-pub fn compile(name: &str, overrides: &ShaderSources) -> Result<Compiled, Diagnostic> {
-    let compiled = halyard_shaders::compile(name, overrides)?;
-    if !compiled.is_among_built_ins() && halyard_shaders::built_in(name).is_some() {
-        interface::check(&compiled, &halyard_shaders::compile(name, &ShaderSources::new())?)?;
+pub fn compile(name: &str, overrides: &ShaderSources) -> Result<Arc<Compiled>, Diagnostic> {
+    let original = original(name).transpose()?;
+    if let Some(original) = original.as_ref().filter(|original| original.is_from(overrides)) {
+        return Ok(original.clone());
     }
-    Ok(compiled)
+    if let Some(known) = EDITED.lock().get_mut(name).and_then(|versions| recall(versions, |it| it.is_from(overrides))) {
+        return Ok(known);
+    }
+    let compiled = Arc::new(halyard_shaders::compile(name, overrides)?);
+    original.map_or(Ok(()), |original| interface::check(&compiled, &original))?;
+    Ok(keep(EDITED.lock().entry(name.to_owned()).or_default(), compiled))
 }
 
-pub fn module(gpu: &Gpu, name: &str, compiled: Compiled) -> wgpu::ShaderModule {
-    let force_loop_bounding = !compiled.is_among_built_ins();
-    let checks = wgpu::ShaderRuntimeChecks { force_loop_bounding, ..wgpu::ShaderRuntimeChecks::checked() };
-    let source = wgpu::ShaderSource::Naga(Cow::Owned(compiled.module));
-    // SAFETY: the only check ever left out is the counter that makes each loop finite. The built-in shaders' loops
-    // end by themselves, and the counter is back as soon as any override could write to the buffers that they read.
-    unsafe {
-        gpu.device.create_shader_module_trusted(wgpu::ShaderModuleDescriptor { label: Some(name), source }, checks)
+/// Compiles several at once. A name may be given more than once.
+pub(crate) fn check<'a>(names: impl IntoIterator<Item = &'a str>, overrides: &ShaderSources) -> Result<(), Diagnostic> {
+    let mut distinct = Vec::new();
+    for name in names {
+        if !distinct.contains(&name) {
+            distinct.push(name);
+        }
     }
+    parallel::try_each(&distinct, |name| compile(name, overrides).map(drop))
+}
+
+fn original(name: &str) -> Option<Outcome> {
+    let index = BUILT_IN.iter().position(|(known, _)| *known == name)?;
+    Some(ORIGINALS[index].get_or_init(|| halyard_shaders::compile(name, &ShaderSources::new()).map(Arc::new)).clone())
+}
+
+fn recall<T>(versions: &mut [Arc<T>], is_it: impl Fn(&T) -> bool) -> Option<Arc<T>> {
+    let place = versions.iter().position(|version| is_it(version))?;
+    versions[..=place].rotate_right(1);
+    Some(versions[0].clone())
+}
+
+fn keep<T>(versions: &mut Vec<Arc<T>>, newest: Arc<T>) -> Arc<T> {
+    versions.insert(0, newest.clone());
+    versions.truncate(KEPT_VERSIONS);
+    newest
 }
 
 impl From<ShaderError> for Diagnostic {

@@ -43,7 +43,7 @@ pub use probe::Probe;
 pub use simulation::{Simulation, Snapshot};
 pub(crate) use solids::shape_of;
 pub(crate) use solver::Fetch;
-pub use solver::{PassTime, check_shaders};
+pub use solver::{PassTime, check_shaders, prepare_shaders};
 #[doc(hidden)]
 pub use wind::{Air, WindField};
 pub use world::{LiveEntity, Param, Reading, World};

@@ -11,7 +11,7 @@ mod table;
 pub mod tree;
 
 pub use fetch::Fetch;
-pub use passes::{Passes, check_shaders, simulation_sources};
+pub use passes::{Passes, check_shaders, prepare_shaders, simulation_sources};
 pub use stopwatch::{PassTime, Stopwatch};
 pub use storage::Topology;
 pub use table::Rows;

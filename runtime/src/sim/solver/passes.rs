@@ -1,7 +1,8 @@
 //! The solver's compute pipelines. An edited set is built and validated whole before anything uses it.
 
+use crate::shader::{self, Shader};
 use crate::sources::ShaderSources;
-use crate::{Diagnostic, Gpu, shader};
+use crate::{Diagnostic, Gpu, parallel};
 use halyard_shaders::Compiled;
 use std::sync::OnceLock;
 
@@ -70,6 +71,7 @@ impl Stage {
     }
 }
 
+#[derive(Clone)]
 pub struct Pass {
     pub pipeline: wgpu::ComputePipeline,
     pub layout: wgpu::BindGroupLayout,
@@ -88,7 +90,12 @@ pub struct Passes {
 
 /// Compiles the simulation's shaders with `overrides` in place, with no GPU.
 pub fn check_shaders(overrides: &ShaderSources) -> Result<(), Diagnostic> {
-    STAGES.iter().try_for_each(|(file, ..)| shader::compile(file, overrides).map(drop))
+    shader::check(STAGES.iter().map(|(file, ..)| *file), overrides)
+}
+
+/// Builds what a simulation on `gpu` needs to take on `overrides` without waiting. Any thread may call it.
+pub fn prepare_shaders(gpu: &Gpu, overrides: &ShaderSources) -> Result<(), Diagnostic> {
+    Passes::build(gpu, overrides).map(drop)
 }
 
 /// The overrides that can bear on the simulation.
@@ -107,12 +114,12 @@ pub fn round_layout(gpu: &Gpu) -> wgpu::BindGroupLayout {
 }
 
 impl Passes {
-    /// Edited shaders are built at once, so that a bad one is refused. Built-in ones wait until a scene needs them.
+    /// Edited shaders are built at once, so that a bad one is refused. The rest wait until a scene needs them.
     pub fn build(gpu: &Gpu, overrides: &ShaderSources) -> Result<Self, Diagnostic> {
         let passes = Self { sources: simulation_sources(overrides), gpu: gpu.clone(), list: Default::default() };
-        if !passes.sources.is_empty() {
-            (0..STAGES.len()).try_for_each(|index| passes.built(index).map(drop))?;
-        }
+        let is_due = |&index: &usize| Shader::is_due(gpu, STAGES[index].0, &index.to_string(), &passes.sources);
+        let due: Vec<_> = (0..STAGES.len()).filter(is_due).collect();
+        parallel::try_each(&due, |&index| passes.built(index).map(drop))?;
         Ok(passes)
     }
 
@@ -125,11 +132,9 @@ impl Passes {
             return Ok(pass);
         }
         let (gpu, (file, entry_point, work)) = (&self.gpu, STAGES[index]);
-        let compiled = shader::compile(file, &self.sources)?;
-        let entries = used_bindings(&compiled, entry_point);
-        let built = gpu.checked(|| Pass::new(gpu, &shader::module(gpu, file, compiled), entry_point, &entries, work));
-        let pass =
-            built.map_err(|cause| Diagnostic::error(cause, "undo the last change to this shader").in_file(file))?;
+        let shader = Shader::load(gpu, file, &self.sources)?;
+        let entries = used_bindings(shader.compiled(), entry_point);
+        let pass = shader.make(&index.to_string(), |module| Pass::new(gpu, module, entry_point, &entries, work))?;
         Ok(self.list[index].get_or_init(|| pass))
     }
 }
