@@ -3,7 +3,7 @@
 use crate::harness::{Run, gpu};
 use glam::{Vec3, vec3};
 use halyard_runtime::project::Project;
-use halyard_runtime::render::{Bounds, Camera, Quality, Renderer, Shot, still};
+use halyard_runtime::render::{Bounds, Camera, Quality, Renderer, Shot};
 use halyard_runtime::sim::{Frame, Input, Strand};
 use halyard_runtime::sources::ShaderSources;
 use std::fs;
@@ -311,7 +311,8 @@ fn the_default_view_holds_a_rope_and_not_the_origin_that_it_was_never_at() {
 
 #[test]
 fn an_empty_scene_is_drawn_and_an_impossible_size_is_refused() {
-    let draw = |size| still(gpu(), &after("", 0), &ShaderSources::new(), size, None);
+    let (mut studio, frame) = (Studio::new(), after("", 0));
+    let mut draw = |size| studio.renderer.pixels(&frame, &Shot::new(Camera::opening(&frame.world, 0.6), size));
     assert_eq!(draw((3, 5)).unwrap().len(), 3 * 5 * 4);
     assert!(draw((1_000_000, 5)).unwrap_err().cause.contains("1000000x5"));
     assert!(draw((0, 5)).is_err());
@@ -331,7 +332,7 @@ fn a_broken_render_shader_keeps_the_last_good_one() {
         fs::write(shaders.join("render/background.wgsl"), built_in.replace("sky(direction)", sky)).unwrap();
         project.poll(|input| {
             let Input::Shaders(shaders) = input else { panic!("only a shader changed") };
-            Renderer::new(gpu(), shaders).map(|built| studio.renderer = built)
+            Renderer::new(gpu(), shaders).map(|built| studio.renderer.adopt(built))
         });
         (is_red(studio.take(&frame, shot(MIDDLE, 0.0, 0.0)).at(MIDDLE)), project.problems())
     };

@@ -10,7 +10,7 @@ use crate::scene::{Refusal, Scene};
 use std::collections::{BTreeMap, BTreeSet};
 
 #[derive(Default)]
-pub struct MeshFiles {
+pub struct SceneAssets {
     pub good: AssetFiles,
     /// The scene with the meshes of `good`. It keeps them in memory for the simulation to find.
     pub loaded: Scene,
@@ -19,7 +19,7 @@ pub struct MeshFiles {
     tried: AssetFiles,
 }
 
-impl MeshFiles {
+impl SceneAssets {
     /// Takes on `scene` with as many saved files as it and `accept` allow, or fails and changes nothing.
     /// `accept` is given the files if they are new. Also returns why anything was passed over.
     pub fn advance(

@@ -1,6 +1,6 @@
 //! The scene as authored, beside the version of it that is on disk. What differs between them is unsaved work.
 
-use super::assets::MeshFiles;
+use super::assets::SceneAssets;
 use super::conflict::{self, Conflict, Version};
 use super::folder::Folder;
 use super::look::Look;
@@ -27,7 +27,7 @@ pub struct Document {
     text: String,
     /// What is doubtful in it.
     pub warnings: Vec<Diagnostic>,
-    pub files: MeshFiles,
+    pub files: SceneAssets,
     pub folder: Folder,
     /// The scene file's name in that folder.
     pub name: String,

@@ -3,8 +3,7 @@
 use crate::Diagnostic;
 use crate::diagnostic::closest;
 use crate::files::{beside, plain, read_bytes, read_text};
-use std::collections::BTreeMap;
-use std::collections::BTreeSet;
+use std::collections::{BTreeMap, BTreeSet};
 use std::path::{Component, Path, PathBuf};
 
 #[derive(Clone, Debug, PartialEq)]

@@ -2,7 +2,7 @@
 
 use crate::scene::{End, Entity, Shape};
 use crate::sim::{LiveEntity, Reading, World};
-use glam::{BVec3, Mat3, Mat4, Vec3};
+use glam::{BVec3, Mat3, Mat4, Vec3, Vec4};
 
 /// A finite box along the world's axes.
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -38,8 +38,11 @@ impl Bounds {
 
     /// As [`Self::of`], and around the ends of a spring or a joint, which have no particles.
     pub fn with_ends(world: &World, entity: &LiveEntity) -> Option<Self> {
-        let ends = end_points(world, entity).map(|point| Self::around(point, Vec3::splat(0.1)));
-        ends.chain(Self::of(entity)).reduce(Self::union)
+        Self::of_ends(world, entity).chain(Self::of(entity)).reduce(Self::union)
+    }
+
+    pub(super) fn of_ends<'a>(world: &'a World, entity: &'a LiveEntity) -> impl Iterator<Item = Self> + 'a {
+        end_points(world, entity).map(|point| Self::around(point, Vec3::splat(0.1)))
     }
 
     pub fn union(self, other: Self) -> Self {
@@ -50,17 +53,31 @@ impl Bounds {
         self.min.midpoint(self.max)
     }
 
-    /// False if it lies wholly beyond one of the four sides of a projection.
-    pub(super) fn may_show_in(self, clip_from_here: &Mat4) -> bool {
-        let (center, half_size) = (self.center().extend(1.0), (self.max - self.min) / 2.0);
-        let [x, y, w] = [0, 1, 3].map(|row| clip_from_here.row(row));
-        [w + x, w - x, w + y, w - y].iter().all(|side| side.dot(center) + side.truncate().abs().dot(half_size) >= 0.0)
-    }
-
     pub fn corners(self) -> [Vec3; 8] {
         std::array::from_fn(|bits| {
             Vec3::select(BVec3::new(bits & 1 != 0, bits & 2 != 0, bits & 4 != 0), self.max, self.min)
         })
+    }
+}
+
+/// The four sides of a projection, one to a lane.
+pub(super) struct Sides {
+    planes: Mat4,
+    /// Of each axis along each side's normal.
+    reaches: Mat4,
+}
+
+impl Sides {
+    pub fn of(clip_from_here: &Mat4) -> Self {
+        let [x, y, w] = [0, 1, 3].map(|row| clip_from_here.row(row));
+        let planes = Mat4::from_cols(w + x, w - x, w + y, w - y).transpose();
+        Self { planes, reaches: planes.abs() }
+    }
+
+    /// False if the box lies wholly beyond one of them.
+    pub fn may_show(&self, bounds: Bounds) -> bool {
+        let (center, half_size) = (bounds.center().extend(1.0), ((bounds.max - bounds.min) / 2.0).extend(0.0));
+        (self.planes * center + self.reaches * half_size).cmpge(Vec4::ZERO).all()
     }
 }
 

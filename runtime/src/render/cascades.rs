@@ -5,7 +5,6 @@
 
 use super::view::View;
 use super::{Bounds, Quality, Shot};
-use crate::sim::Frame;
 use glam::{Mat3, Mat4, Vec3, vec3};
 
 pub const MOST_CASCADES: usize = 4;
@@ -32,14 +31,14 @@ pub fn maps(shot: &Shot) -> (u32, u32) {
 }
 
 /// From the finest to the widest. There are none where nothing casts a shadow.
-pub fn fit(frame: &Frame, shot: &Shot, view: &View) -> Vec<Cascade> {
+pub fn fit(casters: &[Bounds], shot: &Shot, view: &View) -> Vec<Cascade> {
     let camera = &shot.camera;
     let right = Vec3::Y.cross(view.to_sun).normalize_or(Vec3::X);
     let sun_from_eye = Mat3::from_cols(right, view.to_sun.cross(right), view.to_sun).transpose();
     // How far shadows are seen, and how much deeper each slice ends than the one before.
     let (least_reach, ratio) = if shot.quality == Quality::Full { (150.0, 3.0) } else { (60.0, 4.0) };
     let reach = stepped((6.0 * camera.distance).max(least_reach));
-    let Some(Casters { seen, nearest, farthest }) = Casters::of(frame, shot, sun_from_eye, reach) else {
+    let Some(Casters { seen, nearest, farthest }) = Casters::of(casters, shot, sun_from_eye, reach) else {
         return Vec::new();
     };
 
@@ -93,17 +92,9 @@ struct Casters {
 }
 
 impl Casters {
-    fn of(frame: &Frame, shot: &Shot, sun_from_eye: Mat3, reach: f32) -> Option<Self> {
+    fn of(casters: &[Bounds], shot: &Shot, sun_from_eye: Mat3, reach: f32) -> Option<Self> {
         let region = Bounds { min: Vec3::splat(-reach), max: vec3(reach, reach, 30.0 * reach) };
-        let shown = frame.world.entities.iter().filter(|(name, _)| !shot.hidden.contains(*name));
-        let bodies = shown.filter_map(|(_, entity)| Bounds::with_ends(&frame.world, entity));
-        // A spring that is tied along a rope has no bounds but those of its strand.
-        let strands =
-            frame.strands.iter().filter(|strand| !shot.hidden.contains(&strand.entity)).filter_map(|strand| {
-                let points = strand.points.iter().filter(|(point, _)| point.is_finite());
-                points.map(|(point, _)| Bounds::around(*point, Vec3::splat(strand.radius))).reduce(Bounds::union)
-            });
-        let each = bodies.chain(strands).filter_map(|bounds| {
+        let each = casters.iter().filter_map(|bounds| {
             let (center, half_size) = (shot.camera.to_eye(bounds.center()), (bounds.max - bounds.min) / 2.0);
             let seen = Bounds::around(sun_from_eye * center, sun_from_eye.abs() * half_size);
             let seen = Bounds { min: seen.min.max(region.min), max: seen.max.min(region.max) };

@@ -4,6 +4,7 @@
 //! ordered from back to front. Every `record` method expects group 0 to be set, and the lit ones group 1 too.
 //! Each takes the projection of its pass, and leaves out the rigid things that lie outside it.
 
+use super::bounds::Sides;
 use super::gathering::{Gathering, Piece, Run, Source};
 use super::instance::flag;
 use super::looks::Looks;
@@ -70,6 +71,8 @@ pub struct Draws<'a> {
     groups: Vec<wgpu::BindGroup>,
     samples: u32,
     list: Vec<Draw>,
+    /// In the world.
+    pub casters: Vec<Bounds>,
     /// The entity of id `n` is at `n - 1`; 0 is the sky.
     pub entities: Vec<Arc<str>>,
 }
@@ -84,8 +87,8 @@ impl<'a> Draws<'a> {
         least_width: f32,
     ) -> Self {
         let looks = Looks::new(&frame.world, &stock.textures, shot.quality);
-        let (pieces, imported, entities) = Default::default();
-        let mut gathering = Gathering { frame, shot, looks, pieces, imported, entities };
+        let (pieces, imported, casters, entities) = Default::default();
+        let mut gathering = Gathering { frame, shot, looks, pieces, imported, casters, entities };
         let mut tubes = Tubes::new(shot, least_width, device.limits().max_buffer_size);
         gathering.add_surfaces();
         gathering.add_strands(&mut tubes);
@@ -126,6 +129,7 @@ impl<'a> Draws<'a> {
             groups: gathering.looks.groups,
             samples: shot.quality.samples(),
             list,
+            casters: gathering.casters,
             entities: gathering.entities,
         }
     }
@@ -182,14 +186,17 @@ impl<'a> Draws<'a> {
     /// Records the draws that have a purpose in this pass, changing only the state that differs from one to the next.
     fn record(&self, pass: &mut wgpu::RenderPass, clip_from_eye: &Mat4, purpose_of: impl Fn(&Draw) -> Option<Purpose>) {
         let (mut last_purpose, mut last_source, mut last_group) = (None, None, None);
-        let mut shown = Vec::new();
+        let (sides, mut shown) = (Sides::of(clip_from_eye), Vec::new());
         for draw in &self.list {
             let Some(purpose) = purpose_of(draw) else { continue };
             let bounds = &self.bounds[draw.instances.start as usize..draw.instances.end as usize];
             shown.clear();
-            shown.extend(bounds.iter().map(|it| it.is_none_or(|it| it.may_show_in(clip_from_eye))));
+            shown.extend(bounds.iter().map(|it| it.is_none_or(|it| sides.may_show(it))));
             if !shown.contains(&true) {
                 continue;
+            }
+            if last_purpose.is_none() {
+                pass.set_vertex_buffer(1, self.instances.slice(..));
             }
             if last_purpose.replace(purpose) != Some(purpose) {
                 let Some(pipeline) = self.pipelines.get(purpose) else { return };
@@ -207,7 +214,6 @@ impl<'a> Draws<'a> {
                     _ => (&self.shapes.vertices, &self.shapes.indices),
                 };
                 pass.set_vertex_buffer(0, vertices.slice(..));
-                pass.set_vertex_buffer(1, self.instances.slice(..));
                 pass.set_index_buffer(indices.slice(..), wgpu::IndexFormat::Uint32);
             }
             let mut first = draw.instances.start;

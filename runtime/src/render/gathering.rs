@@ -10,7 +10,7 @@ use super::{Bounds, Shot};
 use crate::mesh;
 use crate::scene::{Material, Pose};
 use crate::sim::{Frame, LiveEntity};
-use glam::Vec2;
+use glam::{Vec2, Vec3};
 use std::collections::BTreeMap;
 use std::ops::Range;
 use std::sync::Arc;
@@ -55,6 +55,8 @@ pub struct Gathering<'a> {
     pub looks: Looks<'a>,
     pub pieces: Vec<Piece>,
     pub imported: Vec<Buffers>,
+    /// In the world, of all that is shown and so may cast a shadow.
+    pub casters: Vec<Bounds>,
     /// The entity of id `n` is at `n - 1`.
     pub entities: Vec<Arc<str>>,
 }
@@ -66,7 +68,7 @@ impl<'a> Gathering<'a> {
             let mut look = self.looks.of(&entity.spec, self.material(entity), None);
             look.instance.translation = self.shot.camera.to_eye(surface.origin);
             let (indices, base_vertex) = (surface.indices.clone(), surface.base_vertex);
-            self.add(&surface.entity, entity, Run { source: Source::Surfaces, indices, base_vertex }, look);
+            self.add(&surface.entity, entity, None, Run { source: Source::Surfaces, indices, base_vertex }, look);
         }
     }
 
@@ -77,7 +79,11 @@ impl<'a> Gathering<'a> {
             let is_laid = !strand.is_spring && !look.instance.has(flag::HAS_BASE_COLOR | flag::HAS_NORMAL);
             look.instance.flags |= flag::STRAND | flag::HIDES_BACK | flag::when(is_laid, flag::LAID);
             let run = Run { source: Source::Tubes, indices: tubes.add(strand), base_vertex: 0 };
-            self.add(&strand.entity, entity, run, look);
+            self.add(&strand.entity, entity, None, run, look);
+            // A spring that is tied along a rope has no bounds but those of its strand.
+            let points = strand.points.iter().filter(|(point, _)| point.is_finite());
+            let points = points.map(|(point, _)| Bounds::around(*point, Vec3::splat(strand.radius)));
+            self.casters.extend(points.reduce(Bounds::union));
         }
     }
 
@@ -91,7 +97,12 @@ impl<'a> Gathering<'a> {
         };
         for (name, entity) in &frame.world.entities {
             let (spec, pose) = (&*entity.spec, entity.world_from_local);
-            if !pose.is_finite() || shot.hidden.contains(name) {
+            if shot.hidden.contains(name) {
+                continue;
+            }
+            let bounds = Bounds::of(entity);
+            self.casters.extend(Bounds::of_ends(&frame.world, entity).chain(bounds).reduce(Bounds::union));
+            if !pose.is_finite() {
                 continue;
             }
             if let Some(terrain) = &spec.terrain {
@@ -100,14 +111,14 @@ impl<'a> Gathering<'a> {
                 let mut look = self.looks.of(spec, self.material(entity), Some(&*ground.normal_map));
                 look.instance = Instance { fade: terrain.fade, ..look.instance.placed(pose, &shot.camera) };
                 let indices = 0..3 * ground.mesh.triangles.len() as u32;
-                self.add(name, entity, Run { source, indices, base_vertex: 0 }, look);
+                self.add(name, entity, bounds, Run { source, indices, base_vertex: 0 }, look);
             } else if let Some(mesh) = spec.rigid_mesh().map(|source| source.mesh()) {
                 let Some(source) = source_of(mesh, &mut self.imported) else { continue };
                 for (triangles, material) in frame.world.settings.materials_over(spec, mesh) {
                     let mut look = self.looks.of(spec, material, None);
                     look.instance = look.instance.placed(pose, &shot.camera);
                     let indices = 3 * triangles.start..3 * triangles.end;
-                    self.add(name, entity, Run { source, indices, base_vertex: 0 }, look);
+                    self.add(name, entity, bounds, Run { source, indices, base_vertex: 0 }, look);
                 }
             } else if let Some(collider) = &spec.collider {
                 let mut look = self.looks.of(spec, self.material(entity), None);
@@ -116,7 +127,7 @@ impl<'a> Gathering<'a> {
                     continue;
                 };
                 let run = Run { source: Source::Shape(mesh), indices: shapes.range(mesh), base_vertex: 0 };
-                self.add(name, entity, run, Look { instance, ..look });
+                self.add(name, entity, bounds, run, Look { instance, ..look });
             }
         }
     }
@@ -146,7 +157,8 @@ impl<'a> Gathering<'a> {
         self.frame.world.settings.authored_material(&entity.spec)
     }
 
-    fn add(&mut self, name: &Arc<str>, entity: &LiveEntity, run: Run, mut look: Look) {
+    /// `rigid_bounds` are in the world.
+    fn add(&mut self, name: &Arc<str>, entity: &LiveEntity, rigid_bounds: Option<Bounds>, run: Run, mut look: Look) {
         if self.entities.last().is_none_or(|last| !Arc::ptr_eq(last, name)) {
             self.entities.push(name.clone());
         }
@@ -159,7 +171,7 @@ impl<'a> Gathering<'a> {
             _ if instance.has(flag::CUT_OUT) || !instance.has(flag::HIDES_BACK) => Style::Sheet,
             _ => Style::Solid,
         };
-        let bounds = Bounds::of(entity).filter(|_| run.source.is_rigid() && !look.instance.has(flag::GROUND));
+        let bounds = rigid_bounds.filter(|_| !look.instance.has(flag::GROUND));
         let bounds = bounds.map(|it| Bounds::around(self.shot.camera.to_eye(it.center()), 0.51 * (it.max - it.min)));
         let mut piece = Piece { style, distance: 0.0, bounds, run, look };
         if matches!(style, Style::Fading | Style::Blended) {

@@ -1,6 +1,7 @@
 //! The point and spot lights that a shot can see, and the grid of clusters into which `render/clusters.wgsl` sorts them.
 
-use super::lights::{SUNLIGHT, linear};
+use super::lights::SUNLIGHT;
+use super::mips::linear;
 use super::view::View;
 use super::{Quality, Shot};
 use crate::scene::Light;

@@ -9,10 +9,10 @@ use super::light_pipelines::LightPipelines;
 use super::lights::{Lights, sunlight};
 use super::targets::{self, COLOR, DEPTH};
 use super::view::View;
-use super::{Shot, panorama};
+use super::{Bounds, Shot, panorama};
 use crate::Gpu;
 use crate::scene::{Color, Sun};
-use crate::sim::{Frame, World};
+use crate::sim::World;
 use crate::texture::Image;
 use glam::Vec3;
 use std::sync::Arc;
@@ -138,11 +138,12 @@ impl Lighting {
         &mut self,
         (gpu, layouts, pipelines): (&Gpu, &Layouts, &LightPipelines),
         pass: &mut wgpu::ComputePass,
-        (frame, shot, view): (&Frame, &Shot, &View),
+        (world, shot, view): (&World, &Shot, &View),
+        casters: &[Bounds],
     ) -> Prepared {
-        let (device, world) = (&gpu.device, &*frame.world);
+        let device = &gpu.device;
         let is_sunny = sunlight(&world.settings.sun) != Vec3::ZERO;
-        let cascades = if is_sunny { cascades::fit(frame, shot, view) } else { Vec::new() };
+        let cascades = if is_sunny { cascades::fit(casters, shot, view) } else { Vec::new() };
         lamps::gather(&mut self.lamps, world, shot, view);
         let clusters = Clusters::new(&self.lamps, shot, view);
         gpu.queue.write_buffer(&self.uniform, 0, bytemuck::bytes_of(&Lights::new(world, shot, &cascades, clusters)));

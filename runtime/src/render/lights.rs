@@ -2,8 +2,9 @@
 
 use super::cascades::{Cascade, MOST_CASCADES};
 use super::lamps::Clusters;
+use super::mips::linear;
 use super::{Quality, Shot};
-use crate::scene::{Color, Sun};
+use crate::scene::Sun;
 use crate::sim::World;
 use glam::{Vec2, Vec3, vec2};
 
@@ -70,14 +71,4 @@ impl Lights {
 
 pub fn sunlight(sun: &Sun) -> Vec3 {
     linear(sun.color) * (sun.intensity * SUNLIGHT * (1.0 + sun.elevation / DUSK).clamp(0.0, 1.0))
-}
-
-pub fn linear(Color(bytes): Color) -> Vec3 {
-    static LEVELS: std::sync::LazyLock<[f32; 256]> = std::sync::LazyLock::new(|| {
-        std::array::from_fn(|byte| {
-            let value = byte as f32 / 255.0;
-            if value <= 0.04045 { value / 12.92 } else { libm::powf((value + 0.055) / 1.055, 2.4) }
-        })
-    });
-    Vec3::from(bytes.map(|byte| LEVELS[usize::from(byte)]))
 }

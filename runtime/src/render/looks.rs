@@ -4,9 +4,9 @@
 
 use super::Quality;
 use super::instance::{Instance, flag};
-use super::mips::{LIGHT, Meaning};
+use super::mips::{Meaning, linear};
 use super::textures::{Sampling, Slots, Textures};
-use crate::scene::{Alpha, Color, Entity, Material, Shape};
+use crate::scene::{Alpha, Entity, Material, Shape};
 use crate::sim::World;
 use crate::texture::Image;
 use glam::{Quat, Vec2, Vec3};
@@ -135,9 +135,4 @@ fn repeats(entity: &Entity, tiling: Vec2) -> [bool; 2] {
         _ => [entity.terrain.is_some() && entity.mesh.is_none(); 2],
     };
     [0, 1].map(|axis| !(has_edges[axis] && (0.0..=1.0).contains(&tiling[axis])))
-}
-
-fn linear(Color([red, green, blue]): Color) -> Vec3 {
-    let light = &*LIGHT;
-    Vec3::new(light[usize::from(red)], light[usize::from(green)], light[usize::from(blue)])
 }

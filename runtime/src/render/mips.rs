@@ -1,6 +1,8 @@
 //! Turns an image into the texels of a texture and of its mip levels. Colours are averaged as light, not as bytes.
 
-use crate::texture::{Image, Pixels};
+use crate::scene::Color;
+use crate::texture::{Image, Pixels, encoded};
+use glam::Vec3;
 use half::f16;
 use std::borrow::Cow;
 use std::sync::LazyLock;
@@ -30,18 +32,20 @@ pub struct Mips {
 }
 
 /// By sRGB byte.
-pub static LIGHT: LazyLock<[f32; 256]> = LazyLock::new(|| {
+static LIGHT: LazyLock<[f32; 256]> = LazyLock::new(|| {
     std::array::from_fn(|byte| {
         let value = byte as f32 / 255.0;
         if value <= 0.04045 { value / 12.92 } else { libm::powf((value + 0.055) / 1.055, 2.4) }
     })
 });
 
-static SRGB: LazyLock<Vec<u8>> = LazyLock::new(|| {
-    let encode =
-        |light: f32| if light <= 0.0031308 { 12.92 * light } else { 1.055 * libm::powf(light, 1.0 / 2.4) - 0.055 };
-    (0..=LIGHT_STEPS).map(|step| (encode(step as f32 / LIGHT_STEPS as f32) * 255.0 + 0.5) as u8).collect()
-});
+static SRGB: LazyLock<Vec<u8>> =
+    LazyLock::new(|| (0..=LIGHT_STEPS).map(|step| encoded(step as f32 / LIGHT_STEPS as f32)).collect());
+
+pub fn linear(Color([red, green, blue]): Color) -> Vec3 {
+    let light = &*LIGHT;
+    Vec3::new(light[usize::from(red)], light[usize::from(green)], light[usize::from(blue)])
+}
 
 impl Mips {
     /// Levels with a side over `longest_side` are left out.

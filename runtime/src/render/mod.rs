@@ -43,5 +43,4 @@ pub use mips::{Meaning, Mips};
 pub use pick::{Hit, Pick};
 pub use pipelines::check_shaders;
 pub use renderer::{Renderer, Shot};
-pub use still::still;
 pub use targets::Quality;

@@ -1,6 +1,6 @@
 //! Uploads the sky's image as half floats, with mipmaps that keep its total light.
 
-use super::lights::linear;
+use super::mips::linear;
 use super::targets::COLOR;
 use crate::Gpu;
 use crate::scene::Color;

@@ -114,7 +114,7 @@ impl Renderer {
         let mut pass = encoder.begin_compute_pass(&Default::default());
         pass.set_bind_group(0, view, &[]);
         let tools = (&self.gpu, &self.layouts, &self.pipelines.lights);
-        let lighting = self.lighting.prepare(tools, &mut pass, (frame, shot, &seen));
+        let lighting = self.lighting.prepare(tools, &mut pass, (&frame.world, shot, &seen), &draws.casters);
         drop(pass);
         self.views.write(&self.gpu, &seen, &lighting.cascades);
 

@@ -1,21 +1,8 @@
 //! Pictures that are read back, with no window.
 
-use super::{Camera, Renderer, Shot, targets};
+use super::{Renderer, Shot, targets};
+use crate::Diagnostic;
 use crate::sim::Frame;
-use crate::sources::ShaderSources;
-use crate::{Diagnostic, Gpu};
-
-/// Draws from `camera`, or else as the scene opens. Returns rows of sRGB RGBA8, from the top.
-pub fn still(
-    gpu: &Gpu,
-    frame: &Frame,
-    shaders: &ShaderSources,
-    size: (u32, u32),
-    camera: Option<Camera>,
-) -> Result<Vec<u8>, Diagnostic> {
-    let camera = camera.unwrap_or_else(|| Camera::opening(&frame.world, size.0 as f32 / size.1 as f32));
-    Renderer::new(gpu, shaders)?.pixels(frame, &Shot::new(camera, size))
-}
 
 impl Renderer {
     /// Draws, and waits for the rows of sRGB RGBA8.
