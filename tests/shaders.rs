@@ -46,6 +46,16 @@ fn an_override_may_import_a_file_of_its_own() {
 }
 
 #[test]
+fn an_edit_compiles_again_only_the_shaders_that_it_reaches() {
+    let is_kept = |name, overrides: &_| {
+        let [before, after] = [&Default::default(), overrides].map(|sources| shader::compile(name, sources).unwrap());
+        std::sync::Arc::ptr_eq(&before, &after)
+    };
+    let overrides = appended(DATA, "const MINE = 1.0;");
+    assert!(is_kept(SURFACE, &overrides) && !is_kept(SOLVE, &overrides));
+}
+
+#[test]
 fn a_syntax_error_is_refused_in_the_file_that_has_it() {
     for file in [SOLVE, DATA] {
         refusal(SOLVE, &appended(file, "const BROKEN = ;"), "BROKEN");

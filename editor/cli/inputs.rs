@@ -5,18 +5,18 @@ use crate::window::Opened;
 use crate::window::engine::open_example;
 use halyard_runtime::project::Project;
 use halyard_runtime::replay::Recording;
-use halyard_runtime::{Diagnostic, Gpu, render, sim};
+use halyard_runtime::{Diagnostic, Gpu};
 use std::path::Path;
 
 pub fn demo(shaders: Option<&Path>) -> Result<Project, Stop> {
-    with_sound_shaders(open_example("demo", shaders)?)
+    Ok(open_example("demo", shaders)?)
 }
 
 pub fn scene(path: &Path, shaders: Option<&Path>) -> Result<Project, Stop> {
     if Recording::is_replay(path) {
         return Err(about(path, "this is a replay, not a scene", "play it with `halyard replay`"));
     }
-    with_sound_shaders(Project::open(path, shaders)?)
+    Ok(Project::open(path, shaders)?)
 }
 
 pub fn replay(path: &Path, shaders: Option<&Path>, allows_shaders: bool) -> Result<Recording, Stop> {
@@ -65,15 +65,6 @@ fn check_target(path: &Path) -> Result<(), Stop> {
         return Err(about(path, "the folder of this file does not exist", "create it first"));
     }
     Ok(())
-}
-
-fn with_sound_shaders(project: Project) -> Result<Project, Stop> {
-    let shaders = project.sources().shaders;
-    if !shaders.is_empty() {
-        let checked = sim::check_shaders(&shaders).and_then(|()| render::check_shaders(&shaders));
-        checked.map_err(|problem| project.locate(problem))?;
-    }
-    Ok(project)
 }
 
 pub fn about(path: &Path, cause: &str, remedy: &str) -> Stop {

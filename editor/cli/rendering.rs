@@ -25,6 +25,7 @@ pub fn render(
     params: &[Setting],
     terminal: &Terminal,
 ) -> Result<(), Stop> {
+    halyard_runtime::shader::compile_ahead();
     let mut opened = inputs::scene_or_replay(&options.file, shaders, allow_shaders)?;
     params::set_in(&mut opened, params)?;
     let last = options.last_tick();

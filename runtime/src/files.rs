@@ -23,7 +23,8 @@ fn without_mark(text: &str) -> &str {
 
 /// The one form of a source's text, whichever editor saved it.
 pub fn plain(text: &str) -> String {
-    without_mark(text).replace("\r\n", "\n").replace('\r', "\n")
+    let text = without_mark(text);
+    if text.as_bytes().contains(&b'\r') { text.replace("\r\n", "\n").replace('\r', "\n") } else { text.to_owned() }
 }
 
 /// The [`plain`] text of a source file, or `None` if there is no such file.

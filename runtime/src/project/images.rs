@@ -7,7 +7,8 @@ use crate::assets::{Asset, AssetFiles};
 use crate::files::normalised;
 use crate::scene::{Scene, Step, is_under};
 use crate::texture::{Texture, is_canvas};
-use crate::{Diagnostic, Severity};
+use crate::{Diagnostic, Severity, parallel};
+use parking_lot::Mutex;
 use std::collections::{BTreeMap, BTreeSet};
 use std::sync::Arc;
 
@@ -42,6 +43,10 @@ impl ImageFiles {
             };
             on_disk.entry(name.to_owned()).or_insert_with(&mut saved).clone()
         };
+        // New images are made side by side, and held until the loop has found them.
+        let unseen: Vec<_> = places.keys().filter(|name| !self.shown.contains_key(*name)).collect();
+        let shared = Mutex::new(|file: &str| read(file, &BTreeSet::new()));
+        let _made = parallel::map(&unseen, |name| Texture::load(name, &mut |file| (*shared.lock())(file)));
         // Canvas scripts share files, so passing one over can change what others make.
         loop {
             let count = passed_over.len();

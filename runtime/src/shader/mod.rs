@@ -14,6 +14,7 @@ use halyard_shaders::{BUILT_IN, ShaderError};
 use parking_lot::Mutex;
 use std::collections::BTreeMap;
 use std::sync::{Arc, OnceLock};
+use std::thread;
 
 /// Of one shader: the one in force, the one being tried, and one to go back to.
 const KEPT_VERSIONS: usize = 3;
@@ -36,6 +37,19 @@ pub fn compile(name: &str, overrides: &ShaderSources) -> Result<Arc<Compiled>, D
     let compiled = Arc::new(halyard_shaders::compile(name, overrides)?);
     original.map_or(Ok(()), |original| interface::check(&compiled, &original))?;
     Ok(keep(EDITED.lock().entry(name.to_owned()).or_default(), compiled))
+}
+
+/// Starts compiling the built-in shaders on other threads, for a program that has files to read and a GPU to open first.
+pub fn compile_ahead() {
+    let has_cores_to_spare = thread::available_parallelism().is_ok_and(|cores| cores.get() >= 4);
+    // Whoever needs a shader meets its errors, and compiles it if no thread has.
+    _ = thread::Builder::new().spawn(move || {
+        // Few scenes need all of the simulation's.
+        if has_cores_to_spare {
+            _ = crate::sim::check_shaders(&ShaderSources::new());
+        }
+        _ = crate::render::check_shaders(&ShaderSources::new());
+    });
 }
 
 /// Compiles several at once. A name may be given more than once.

@@ -8,6 +8,7 @@ use crate::scene::MeshSource;
 use earcut::Earcut;
 use glam::{DVec3, Vec3, vec2};
 use obj::{IndexTuple, ObjData, ObjError};
+use std::borrow::Cow;
 use std::collections::BTreeSet;
 
 pub fn parse(
@@ -20,7 +21,7 @@ pub fn parse(
         return Err(damaged("this is not an OBJ file, which is UTF-8 or ASCII text"));
     }
     // Old exporters write names and comments in other encodings, and end lines with a bare CR.
-    let text = String::from_utf8_lossy(bytes).replace("\r\n", "\n").replace('\r', "\n");
+    let text = files::plain(&String::from_utf8_lossy(bytes));
     let at = |line: usize, cause: &str| damaged(cause).at(&text, line + 1, 1);
     let outline = Outline::of(&text, source.node.as_deref());
     check_name(source, outline.names.iter().map(String::as_str))?;
@@ -74,26 +75,26 @@ impl Outline {
         let (mut in_object, mut in_group) = (wanted.is_none(), false);
         let mut lines = text.lines().enumerate();
         while let Some((first, line)) = lines.next() {
-            let (mut statement, mut last) = (line.trim().to_owned(), first);
+            let (mut statement, mut last) = (Cow::from(line.trim()), first);
             while statement.ends_with('\\') && !statement.contains('#') {
-                statement.pop();
+                statement.to_mut().pop();
                 let Some((index, more)) = lines.next() else { break };
-                statement.extend([" ", more.trim()]);
+                statement.to_mut().extend([" ", more.trim()]);
                 last = index;
             }
             let (keyword, rest) = statement.split_once(char::is_whitespace).unwrap_or((&statement, ""));
             let (name, values) = (rest.trim(), rest.split('#').next().unwrap_or_default());
-            let count = values.split_whitespace().count() as u64;
+            let count = || values.split_whitespace().count() as u64;
             match keyword {
                 "v" => {
                     outline.vertex_lines.push(first);
                     outline.geometry.extend(["v ", values]);
                 }
-                "vt" => outline.geometry.extend(["vt ", values, if count == 1 { " 0" } else { "" }]),
+                "vt" => outline.geometry.extend(["vt ", values, if count() == 1 { " 0" } else { "" }]),
                 "vn" => outline.geometry.extend(["vn ", values]),
                 "f" if in_object || in_group => {
                     outline.face_lines.push(first);
-                    outline.triangles += count.saturating_sub(2);
+                    outline.triangles += count().saturating_sub(2);
                     outline.geometry.extend(["f ", values]);
                 }
                 "o" => {
