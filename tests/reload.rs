@@ -79,6 +79,18 @@ fn a_file_that_is_empty_in_mid_save_keeps_its_old_version() {
 }
 
 #[test]
+fn a_saved_script_leaves_the_scenes_warnings_standing() {
+    let scene = SCENE.replace("scripts:", "materials: { \"ball\": (base_color_texture: \"late.rhai\") }, scripts:");
+    let mut desk = Desk::new(&[("scene.ron", &scene), ("wind.rhai", &counting(1))]);
+    let warnings = desk.project.problems();
+    assert!(warnings[0].cause.contains("late.rhai"), "{warnings:?}");
+    desk.write("wind.rhai", &counting(2));
+    assert_eq!((desk.next_reload(), desk.project.problems()), (vec!["wind.rhai".to_owned()], warnings));
+    desk.write("late.rhai", "fn draw() { canvas(2, 2) }");
+    assert_eq!((desk.next_reload(), desk.project.problems()), (vec!["late.rhai".to_owned()], vec![]));
+}
+
+#[test]
 fn a_file_that_stays_away_is_reported_until_it_is_back() {
     let mut desk = Desk::standard();
     fs::remove_file(desk.path("wind.rhai")).unwrap();

@@ -8,8 +8,8 @@ use super::params::{self, Setting};
 use super::terminal::Terminal;
 use super::watch::Watch;
 use super::{Stop, inputs};
-use halyard_runtime::Diagnostic;
 use halyard_runtime::replay::Recording;
+use halyard_runtime::{Diagnostic, sim};
 use std::path::Path;
 
 pub fn run(options: &Run, shaders: Option<&Path>, params: &[Setting], terminal: &Terminal) -> Result<(), Stop> {
@@ -18,6 +18,8 @@ pub fn run(options: &Run, shaders: Option<&Path>, params: &[Setting], terminal: 
     options.record.as_deref().map(inputs::check_replay_target).transpose()?;
     let watch = options.watch.then(|| Watch::new(&mut project)).transpose()?;
     let mut headless = Headless::new(terminal, options.json)?;
+    let gpu = headless.gpu.clone();
+    project.prepare_shaders_with(move |shaders| sim::prepare_shaders(&gpu, shaders));
     let session = headless.play_scene(&mut project, options.ticks, watch)?;
     headless.doubt_params(session.simulation(), params);
     let saved = options.record.as_deref().map(|path| session.recording().save(path));

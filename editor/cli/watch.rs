@@ -1,10 +1,9 @@
 //! `run --watch`: keeps real time, and feeds saved files to the session between ticks.
 
 use super::terminal::Terminal;
+use halyard_runtime::Diagnostic;
 use halyard_runtime::project::Project;
 use halyard_runtime::session::{Pacer, Session};
-use halyard_runtime::sim::Input;
-use halyard_runtime::{Diagnostic, render};
 use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, Ordering};
 use std::time::Instant;
@@ -52,13 +51,7 @@ impl Watch {
         if !self.has_changes.swap(false, Ordering::Acquire) {
             return Vec::new();
         }
-        let reloaded = project.poll(|input| {
-            // Nothing is drawn here, but the recording may be.
-            if let Input::Shaders(shaders) = input {
-                render::check_shaders(shaders)?;
-            }
-            session.apply(input)
-        });
+        let reloaded = project.poll(|input| session.apply(input));
         for file in reloaded {
             terminal.remark(&format!("reloaded {file} at tick {}", session.recording().ticks()));
         }

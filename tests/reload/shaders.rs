@@ -1,8 +1,11 @@
 //! Which files of a shader folder are overrides, and when.
 
 use super::desk::{Desk, SCENE, counting};
+use halyard_runtime::Diagnostic;
 use halyard_shaders::{BUILT_IN, built_in};
+use parking_lot::Mutex;
 use std::fs;
+use std::sync::mpsc;
 use std::time::Duration;
 
 /// A project whose `wgsl` folder holds every built-in shader, as a Windows editor would save it.
@@ -85,4 +88,29 @@ fn a_broken_shader_holds_up_nothing_else() {
     desk.write("wind.rhai", &counting(2));
     assert_eq!(desk.next_reload(), ["wind.rhai"]);
     assert_eq!((overrides(&desk), desk.project.problems().len()), (vec!["render/view.wgsl".to_owned()], 1));
+}
+
+#[test]
+fn scripts_reload_while_a_shader_is_being_built_and_the_last_save_wins() {
+    let mut desk = with_shader_folder();
+    let ((began, builds), (finish, verdicts)) = (mpsc::channel(), mpsc::channel());
+    let verdicts = Mutex::new(verdicts);
+    desk.project.prepare_shaders_with(move |_| {
+        began.send(()).unwrap();
+        verdicts.lock().recv_timeout(Duration::from_secs(30)).unwrap()
+    });
+    let sky = |line: &str| extended("render/sky.wgsl", line);
+    for (round, line) in [(2, "// First."), (3, "// Skipped."), (4, "// Last.")] {
+        desk.write("wgsl/render/sky.wgsl", &sky(line));
+        desk.write("wind.rhai", &counting(round));
+        assert_eq!(desk.next_reload(), ["wind.rhai"]);
+    }
+    assert!(overrides(&desk).is_empty());
+    finish.send(Err(Diagnostic::error("the driver refuses it", "undo it"))).unwrap();
+    assert_eq!(desk.next_problem().cause, "the driver refuses it");
+    assert!(overrides(&desk).is_empty());
+    finish.send(Ok(())).unwrap();
+    assert_eq!(desk.next_reload(), ["sky.wgsl"]);
+    assert_eq!(desk.project.sources().shaders["render/sky.wgsl"], sky("// Last."));
+    assert_eq!((builds.try_iter().count(), desk.project.problems()), (2, vec![]));
 }

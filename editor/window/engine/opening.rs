@@ -71,7 +71,7 @@ impl Worker {
     /// Starts following a stage that has just been opened.
     pub fn introduce(&mut self, origin: Option<Origin>) {
         let (commands, state) = (self.commands.clone(), &mut self.state);
-        self.stage.watch(move || _ = commands.send(Command::Poll), &mut state.log);
+        self.stage.watch(&self.gpu, move || _ = commands.send(Command::Poll), &mut state.log);
         (state.undo, state.redo, state.conflict, state.replay_ticks, state.modified) = Default::default();
         (state.earlier_runs, state.pass_times) = Default::default();
         let origin = match &self.stage {

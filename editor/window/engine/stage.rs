@@ -6,7 +6,7 @@ use crate::window::Opened;
 use halyard_runtime::render::Renderer;
 use halyard_runtime::replay::Playback;
 use halyard_runtime::session::Seekable;
-use halyard_runtime::sim::{Frame, Simulation, TickOutcome};
+use halyard_runtime::sim::{Frame, Simulation, TickOutcome, prepare_shaders};
 use halyard_runtime::sources::ShaderSources;
 use halyard_runtime::{Diagnostic, Gpu};
 
@@ -25,9 +25,14 @@ impl Stage {
     pub fn open(gpu: &Gpu, opened: Opened) -> Result<(Self, Renderer), Diagnostic> {
         match opened {
             Opened::Project(project) => {
-                let renderer =
-                    Renderer::new(gpu, &project.sources().shaders).map_err(|problem| project.locate(problem))?;
-                Ok((Self::Live(Box::new(Live::new(gpu, project)?)), renderer))
+                let shaders = project.sources().shaders;
+                let (live, renderer) = std::thread::scope(|scope| {
+                    let building = scope.spawn(|| Renderer::new(gpu, &shaders));
+                    (Live::new(gpu, project), building.join().unwrap_or_else(|cause| std::panic::resume_unwind(cause)))
+                });
+                let live = live?;
+                let renderer = renderer.map_err(|problem| live.project.locate(problem))?;
+                Ok((Self::Live(Box::new(live)), renderer))
             }
             Opened::Replay(recording) => {
                 let playback = Playback::new(gpu, recording)?;
@@ -38,9 +43,12 @@ impl Stage {
         }
     }
 
-    pub fn watch(&mut self, wake: impl Fn() + Send + Sync + 'static, log: &mut Log) {
+    pub fn watch(&mut self, gpu: &Gpu, wake: impl Fn() + Send + Sync + 'static, log: &mut Log) {
         let Self::Live(live) = self else { return };
-        let watching = live.project.watch(wake);
+        let (gpu, watching) = (gpu.clone(), live.project.watch(wake));
+        live.project.prepare_shaders_with(move |shaders| {
+            prepare_shaders(&gpu, shaders).and_then(|()| Renderer::new(&gpu, shaders).map(drop))
+        });
         let note = match live.project.path() {
             Some(path) => format!("Playing {}. Saved scenes, scripts and shaders take effect at once.", path.display()),
             None => "This scene has no file yet. Save As gives it one.".into(),

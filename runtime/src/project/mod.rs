@@ -1,9 +1,11 @@
 //! A scene with the files that it uses, kept in step with the disk.
 //!
 //! A project only ever holds versions that passed their checks and that the simulation accepted, so a bad save
-//! changes nothing but the list of problems. Changes are found by comparing contents; file events only say when to look.
+//! changes nothing but the list of problems. Changes are found by comparing contents; file events only say when
+//! and where to look.
 
 mod assets;
+mod burst;
 mod code;
 mod conflict;
 mod document;
@@ -18,12 +20,14 @@ mod scripts;
 mod shaders;
 mod versions;
 mod watcher;
+mod workshop;
 
 pub use code::{CodeFile, CodeFiles, Home};
 pub use conflict::{Conflict, Version};
 
 use crate::scene::Scene;
 use crate::sim::Input;
+use crate::sources::ShaderSources;
 use crate::{Diagnostic, Severity, Sources};
 use document::Document;
 use folder::Folder;
@@ -35,7 +39,8 @@ use std::collections::BTreeSet;
 use std::mem;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
-use watcher::Watcher;
+use watcher::{News, Watcher};
+use workshop::Workshop;
 
 /// Whoever runs the project, with the last word on each change.
 pub type Accept<'a> = &'a mut dyn FnMut(&Input) -> Result<(), Diagnostic>;
@@ -53,6 +58,8 @@ pub struct Project {
     paths: BTreeSet<PathBuf>,
     lapses: Lapses,
     problems: Vec<Diagnostic>,
+    /// The paths and problems that came of the scene and its assets, unless one of those was in the middle of a save.
+    of_document: Option<(BTreeSet<PathBuf>, Vec<Diagnostic>)>,
 }
 
 impl Project {
@@ -116,13 +123,30 @@ impl Project {
         Ok(())
     }
 
+    /// While watching, saved shaders are then checked and given to `prepare` on another thread. A later
+    /// [`Self::poll`] offers those that passed.
+    pub fn prepare_shaders_with(
+        &mut self,
+        prepare: impl Fn(&ShaderSources) -> Result<(), Diagnostic> + Send + Sync + 'static,
+    ) {
+        self.shaders.workshop = Some(Workshop::new(Arc::new(prepare)));
+    }
+
     /// Offers each change on disk to `accept`, takes on those that it accepts, and returns the files reloaded.
     /// While watching, this costs nothing until something has happened; otherwise it reads every file.
     pub fn poll(&mut self, mut accept: impl FnMut(&Input) -> Result<(), Diagnostic>) -> Vec<String> {
-        if self.watcher.as_ref().is_some_and(|watcher| !watcher.take_alarm()) {
+        let Some(news) = self.watcher.as_ref().map_or(Some(News::Anything), Watcher::take_alarm) else {
             return Vec::new();
+        };
+        match (news, &self.of_document) {
+            // A saved script does not wait for every mesh to be read and every prefab to be placed again.
+            (News::Only(changed), Some((paths, problems))) if changed.is_disjoint(paths) => {
+                let mut look = Look::after(mem::take(&mut self.lapses));
+                (look.paths, look.problems) = (paths.clone(), problems.clone());
+                self.reload_named_files(look, &mut accept)
+            }
+            _ => self.look(None, &mut accept),
         }
-        self.look(None, &mut accept)
     }
 
     fn look(&mut self, preferred: Option<Version>, accept: Accept) -> Vec<String> {
@@ -178,6 +202,7 @@ impl Project {
             paths: BTreeSet::new(),
             lapses: Lapses::new(),
             problems: Vec::new(),
+            of_document: None,
         };
         project.shaders.chosen = shaders.map(Folder::on_disk);
         project.reload_named_files(look, &mut |_| Ok(()));
@@ -186,8 +211,9 @@ impl Project {
     }
 
     fn reload_named_files(&mut self, mut look: Look, accept: Accept) -> Vec<String> {
+        self.of_document = look.lapses.is_empty().then(|| (look.paths.clone(), look.problems.clone()));
         let mut reloaded = self.scripts.reload(&self.document, &mut look, accept);
-        reloaded.extend(self.shaders.reload(&self.document, &mut look, accept));
+        reloaded.extend(self.shaders.reload(&self.document, &mut look, self.watcher.as_ref(), accept));
         if let Some(watcher) = &self.watcher {
             if look.paths != self.paths {
                 watcher.follow(look.paths.clone());

@@ -7,6 +7,8 @@ use super::document::Document;
 use super::folder::Folder;
 use super::look::Look;
 use super::versions::{Offer, Versions};
+use super::watcher::Watcher;
+use super::workshop::{Prepare, Workshop};
 use crate::files::{beside, plain};
 use crate::sim::{self, Input};
 use crate::sources::ShaderSources;
@@ -14,6 +16,7 @@ use crate::{Diagnostic, render};
 use halyard_shaders::{BUILT_IN, built_in};
 use std::collections::BTreeSet;
 use std::path::PathBuf;
+use std::sync::LazyLock;
 
 #[derive(Default)]
 pub struct ShaderFiles {
@@ -22,35 +25,64 @@ pub struct ShaderFiles {
     pub chosen: Option<Folder>,
     /// Where the overrides in force were found.
     pub folder: Option<Folder>,
+    pub workshop: Option<Workshop>,
 }
 
 impl ShaderFiles {
     /// Returns the files that were taken on or given up.
-    pub fn reload(&mut self, document: &Document, look: &mut Look, accept: Accept) -> Vec<String> {
+    pub fn reload(
+        &mut self,
+        document: &Document,
+        look: &mut Look,
+        watcher: Option<&Watcher>,
+        accept: Accept,
+    ) -> Vec<String> {
+        let mut offer = |sources: &ShaderSources| accept(&Input::Shaders(sources.clone()));
+        let old = self.versions.good.clone();
+        if let Some(mut verdict) = self.workshop.as_mut().and_then(Workshop::take_verdict) {
+            if verdict.good != old
+                && let Err(problem) = offer(&verdict.good)
+            {
+                verdict.problems.push(problem);
+                verdict.good = old.clone();
+            }
+            self.versions = verdict;
+        }
+        if let Some(whole) = self.read(document, look).filter(|whole| *whole != self.versions.tried)
+            && !watcher.is_some_and(|watcher| self.hand_over(&whole, watcher))
+        {
+            judge(&mut self.versions, whole, offer);
+        }
+        let changed = differing(&old, &self.versions.good);
+        changed.into_iter().map(|name| self.shown(&name).unwrap_or(name)).collect()
+    }
+
+    /// `None` while the folder is missing.
+    fn read(&mut self, document: &Document, look: &mut Look) -> Option<ShaderSources> {
         let named = document.scene.settings.shaders.as_deref().and_then(|name| document.folder.inner(name));
         let folder = self.chosen.clone().or(named);
         let whole = match &folder {
             None => ShaderSources::new(),
             Some(missing) if !missing.path_of("").is_some_and(|path| path.is_dir()) => {
                 self.report_missing(missing, document, look);
-                return Vec::new();
+                return None;
             }
             Some(same) if folder == self.folder => gather(same, &self.versions.good, look),
             Some(other) => gather(other, &ShaderSources::new(), look),
         };
         self.folder = folder;
+        Some(whole)
+    }
 
-        // A new module is harmless until something imports it, so it needs no turn of its own.
-        let with = |good: &ShaderSources, taken: &BTreeSet<&str>| {
-            let is_new_module = |name: &str| built_in(name).is_none() && !good.contains_key(name);
-            let is_taken = |name: &str| taken.contains(name) || is_new_module(name);
-            let newest = |name: &str| whole.get(name).or(module(good, name)).cloned();
-            with_imports(|name| if is_taken(name) { newest(name) } else { good.get(name).cloned() })
+    /// Returns whether the workshop will see to it. A busy one rings when it is done, and the files are read again then.
+    fn hand_over(&mut self, whole: &ShaderSources, watcher: &Watcher) -> bool {
+        let Some(workshop) = &mut self.workshop else { return false };
+        let (mut versions, whole) = (self.versions.clone(), whole.clone());
+        let job = move |prepare: &Prepare| {
+            judge(&mut versions, whole, prepare);
+            versions
         };
-        let offer = Offer { changed: differing(&self.versions.good, &whole), whole: whole.clone() };
-        let replaced = self.versions.advance(offer, with, check, |sources| accept(&Input::Shaders(sources.clone())));
-        let changed = replaced.map_or(Vec::new(), |old| differing(&old, &self.versions.good));
-        changed.into_iter().map(|name| self.shown(&name).unwrap_or(name)).collect()
+        workshop.is_busy() || workshop.start(job, watcher.bell())
     }
 
     /// The file in the folder that stands for a shader, if there is one.
@@ -74,6 +106,22 @@ impl ShaderFiles {
         let problem = Diagnostic::error(cause, "correct the path, or fill that folder with `halyard shaders DIR`");
         look.problems.push(if self.chosen.is_some() { problem } else { document.blame(problem, &["shaders".into()]) });
     }
+}
+
+fn judge(
+    versions: &mut Versions<ShaderSources>,
+    whole: ShaderSources,
+    accept: impl FnOnce(&ShaderSources) -> Result<(), Diagnostic>,
+) {
+    // A new module is harmless until something imports it, so it needs no turn of its own.
+    let with = |good: &ShaderSources, taken: &BTreeSet<&str>| {
+        let is_new_module = |name: &str| built_in(name).is_none() && !good.contains_key(name);
+        let is_taken = |name: &str| taken.contains(name) || is_new_module(name);
+        let newest = |name: &str| whole.get(name).or(module(good, name)).cloned();
+        with_imports(|name| if is_taken(name) { newest(name) } else { good.get(name).cloned() })
+    };
+    let offer = Offer { changed: differing(&versions.good, &whole), whole: whole.clone() };
+    versions.advance(offer, with, check, accept);
 }
 
 /// Built-in shaders import only from their own folder, so a folder with no override needs no check.
@@ -102,19 +150,19 @@ fn bare(name: &str) -> &str {
     name.strip_prefix("sim/").or(name.strip_prefix("render/")).unwrap_or(name)
 }
 
-fn is_ambiguous(file: &str) -> bool {
-    BUILT_IN.iter().filter(|(name, _)| bare(name) == file).count() > 1
-}
+/// The bare names that a simulation shader and a render shader share.
+static AMBIGUOUS: LazyLock<BTreeSet<&str>> = LazyLock::new(|| {
+    let mut seen = BTreeSet::new();
+    BUILT_IN.iter().map(|(name, _)| bare(name)).filter(|file| !seen.insert(*file)).collect()
+});
 
 /// Where in the folder a shader may be, best first.
 fn places(name: &str) -> impl Iterator<Item = &str> {
-    [name].into_iter().chain(Some(bare(name)).filter(|file| !is_ambiguous(file)))
+    [name].into_iter().chain(Some(bare(name)).filter(|file| !AMBIGUOUS.contains(*file)))
 }
 
 fn gather(folder: &Folder, good: &ShaderSources, look: &mut Look) -> ShaderSources {
-    let ambiguous: BTreeSet<_> =
-        BUILT_IN.iter().map(|(name, _)| bare(name)).filter(|file| is_ambiguous(file)).collect();
-    for file in ambiguous {
+    for file in &*AMBIGUOUS {
         look.depend_on(folder, file);
         if folder.holds(file) {
             let cause = "this file is ignored, because a simulation shader and a render shader both have its name";

@@ -3,7 +3,7 @@
 use crate::Diagnostic;
 use std::collections::BTreeSet;
 
-#[derive(Default)]
+#[derive(Clone, Default)]
 pub struct Versions<T> {
     pub good: T,
     /// What was last on disk. It is judged once, however often other files are saved.

@@ -4,34 +4,39 @@
 //! watches are always in place before the alarm that makes the owner read.
 #![expect(clippy::disallowed_methods, reason = "the clock decides only when an input is offered")]
 
+use super::burst::Burst;
 use notify::{Config, Event, EventKindMask, RecommendedWatcher, RecursiveMode, Watcher as _};
-use std::collections::BTreeSet;
+use parking_lot::Mutex;
+use std::collections::{BTreeMap, BTreeSet};
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
-use std::sync::atomic::{AtomicBool, Ordering};
 use std::sync::mpsc::{self, Receiver, RecvTimeoutError, Sender};
 use std::time::{Duration, Instant, SystemTime};
 use std::{fs, thread};
 
-/// A save is over when its files have been still for this long.
-const QUIET: Duration = Duration::from_millis(20);
-/// A file that is never still is read this often all the same.
-const LONGEST_BURST: Duration = Duration::from_millis(500);
 /// How often times and sizes are compared, for network drives and containers that deliver no events.
 const ROUNDS: Duration = Duration::from_secs(1);
 /// Links followed for one path, so that a loop of them ends.
 const MOST_LINKS: usize = 40;
 
+/// What may have changed.
+pub enum News {
+    /// Of the followed paths.
+    Only(BTreeSet<PathBuf>),
+    Anything,
+}
+
 enum Message {
     Event(notify::Result<Event>),
     Follow(BTreeSet<PathBuf>),
     AlarmAt(Instant),
+    Ring,
     Stop,
 }
 
 pub struct Watcher {
     messages: Sender<Message>,
-    alarm: Arc<AtomicBool>,
+    alarm: Arc<Mutex<Option<News>>>,
 }
 
 impl Watcher {
@@ -39,21 +44,33 @@ impl Watcher {
         let (messages, inbox) = mpsc::channel();
         let events = messages.clone();
         // Without reads, or every look at a file would call for another.
-        let config = Config::default().with_event_kinds(EventKindMask::CORE);
+        let config = Config::default().with_event_kinds(EventKindMask::CORE | EventKindMask::ACCESS_CLOSE);
         let system = RecommendedWatcher::new(move |event| _ = events.send(Message::Event(event)), config)?;
-        let alarm = Arc::new(AtomicBool::new(false));
+        let alarm = Arc::new(Mutex::new(None));
         let raised = alarm.clone();
-        let raise = move || {
-            raised.store(true, Ordering::SeqCst);
+        let raise = move |news| {
+            let mut raised = raised.lock();
+            *raised = Some(match (raised.take(), news) {
+                (None, news) => news,
+                (Some(News::Only(earlier)), News::Only(later)) => News::Only(&earlier | &later),
+                _ => News::Anything,
+            });
+            drop(raised);
             wake();
         };
-        let guard = Guard { system, paths, route: Route::default(), stamps: Vec::new() };
+        let guard = Guard { system, paths, route: Route::default(), stamps: BTreeMap::new() };
         thread::Builder::new().name("file watcher".into()).spawn(move || guard.run(&inbox, raise))?;
         Ok(Self { messages, alarm })
     }
 
-    pub fn take_alarm(&self) -> bool {
-        self.alarm.swap(false, Ordering::SeqCst)
+    pub fn take_alarm(&self) -> Option<News> {
+        self.alarm.lock().take()
+    }
+
+    /// Raises the alarm from another thread, with no file changed.
+    pub fn bell(&self) -> impl FnOnce() + Send + 'static {
+        let messages = self.messages.clone();
+        move || _ = messages.send(Message::Ring)
     }
 
     pub fn follow(&self, paths: BTreeSet<PathBuf>) {
@@ -75,44 +92,69 @@ impl Drop for Watcher {
     }
 }
 
+type Stamp = Option<(SystemTime, u64)>;
+
+fn stamp(path: &Path) -> Stamp {
+    fs::metadata(path).and_then(|about| Ok((about.modified()?, about.len()))).ok()
+}
+
 struct Guard {
     system: RecommendedWatcher,
     paths: BTreeSet<PathBuf>,
     route: Route,
-    stamps: Vec<Option<(SystemTime, u64)>>,
+    stamps: BTreeMap<PathBuf, Stamp>,
 }
 
 impl Guard {
-    fn run(mut self, inbox: &Receiver<Message>, raise: impl Fn()) {
+    fn run(mut self, inbox: &Receiver<Message>, raise: impl Fn(News)) {
         // The first alarm covers whatever was saved before there were watches.
         let mut asked = Some(Instant::now());
-        let mut burst: Option<(Instant, Instant)> = None;
+        let mut burst: Option<Burst> = None;
         let mut next_round = Instant::now() + ROUNDS;
         loop {
             let now = Instant::now();
             if now >= next_round {
                 next_round = now + ROUNDS;
-                burst = burst.or_else(|| (self.current_stamps() != self.stamps).then_some((now, now)));
+                if burst.is_none() && self.stamps.iter().any(|(path, known)| stamp(path) != *known) {
+                    burst.insert(Burst::new(now)).add_unknown(now);
+                }
             }
             // During a save, no other reason is good enough to read.
-            let due = burst.map(|(first, last)| (last + QUIET).min(first + LONGEST_BURST)).or(asked);
+            let due = burst.as_ref().map(Burst::end).or(asked);
             if due.is_some_and(|due| due <= now) {
-                (burst, asked) = (None, asked.filter(|asked| *asked > now));
-                self.renew_watches();
-                raise();
+                let was_asked = asked.take_if(|asked| *asked <= now).is_some();
+                raise(self.catch_up(burst.take().filter(|_| !was_asked).and_then(Burst::plain_files)));
                 continue;
             }
-            match inbox.recv_timeout(due.map_or(next_round, |due| due.min(next_round)) - now) {
-                Ok(Message::Event(Ok(event))) if !self.route.is_touched_by(&event) => {}
-                Ok(Message::Event(_)) => {
-                    burst = Some((burst.map_or_else(Instant::now, |burst| burst.0), Instant::now()))
+            let message = inbox.recv_timeout(due.map_or(next_round, |due| due.min(next_round)) - now);
+            let (now, matters) = (Instant::now(), |path: &Path| self.route.entries.contains_key(path));
+            match message {
+                Ok(Message::Event(Ok(event))) if !event.need_rescan() => {
+                    if event.paths.iter().any(|path| matters(path)) {
+                        burst.get_or_insert(Burst::new(now)).add(now, &event, matters);
+                    }
                 }
+                Ok(Message::Event(_)) => burst.get_or_insert(Burst::new(now)).add_unknown(now),
+                Ok(Message::Ring) => _ = burst.get_or_insert(Burst::new(now)),
                 Ok(Message::Follow(paths)) => (self.paths, asked) = (paths, Some(now)),
                 Ok(Message::AlarmAt(time)) => asked = Some(asked.map_or(time, |asked| asked.min(time))),
                 Ok(Message::Stop) | Err(RecvTimeoutError::Disconnected) => return,
                 Err(RecvTimeoutError::Timeout) => {}
             }
         }
+    }
+
+    /// `files` are the real places of all that changed, if those are known. Any other path keeps its old stamp, so
+    /// the rounds still find a change that sent no event.
+    fn catch_up(&mut self, files: Option<Vec<PathBuf>>) -> News {
+        let Some(files) = files else {
+            self.renew_watches();
+            return News::Anything;
+        };
+        let paths: BTreeSet<_> =
+            files.iter().filter_map(|file| self.route.entries.get(file)).flatten().cloned().collect();
+        self.stamps.extend(paths.iter().map(|path| (path.clone(), stamp(path))));
+        News::Only(paths)
     }
 
     /// A folder may be a new one of the same name, so no watch is kept. One that cannot be set is left to the rounds.
@@ -122,30 +164,26 @@ impl Guard {
         }
         self.route = Route::default();
         for path in &self.paths {
-            self.route.trace(path, &mut { MOST_LINKS });
+            self.route.trace(path, path, &mut { MOST_LINKS });
         }
         for folder in &self.route.folders {
             _ = self.system.watch(folder, RecursiveMode::NonRecursive);
         }
-        self.stamps = self.current_stamps();
-    }
-
-    fn current_stamps(&self) -> Vec<Option<(SystemTime, u64)>> {
-        let stamp = |path| fs::metadata(path).and_then(|about| Ok((about.modified()?, about.len()))).ok();
-        self.paths.iter().map(stamp).collect()
+        self.stamps = self.paths.iter().map(|path| (path.clone(), stamp(path))).collect();
     }
 }
 
 /// The real places that lie on the way to the paths.
 #[derive(Default)]
 struct Route {
-    entries: BTreeSet<PathBuf>,
+    /// Each with the paths that lead through it.
+    entries: BTreeMap<PathBuf, BTreeSet<PathBuf>>,
     /// Those that hold a file, its folder, a link, or the first thing that is missing.
     folders: BTreeSet<PathBuf>,
 }
 
 impl Route {
-    fn trace(&mut self, path: &Path, links_left: &mut usize) {
+    fn trace(&mut self, followed: &Path, path: &Path, links_left: &mut usize) {
         for (height, step) in path.ancestors().enumerate() {
             let folder = step.parent().and_then(|folder| folder.canonicalize().ok());
             let (Some(folder), Some(name)) = (folder, step.file_name()) else { continue };
@@ -153,16 +191,12 @@ impl Route {
             let link = fs::read_link(&entry).ok();
             if let Some(target) = link.as_ref().filter(|_| *links_left > 0) {
                 *links_left -= 1;
-                self.trace(&folder.join(target), links_left);
+                self.trace(followed, &folder.join(target), links_left);
             }
             if height < 2 || link.is_some() || !entry.exists() {
                 self.folders.insert(folder);
             }
-            self.entries.insert(entry);
+            self.entries.entry(entry).or_default().insert(followed.to_owned());
         }
-    }
-
-    fn is_touched_by(&self, event: &Event) -> bool {
-        event.need_rescan() || event.paths.iter().any(|path| self.entries.contains(path))
     }
 }
