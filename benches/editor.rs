@@ -2,11 +2,11 @@
 //! the scene is not the panels' cost, so the camera stays still and the run is paused.
 #![expect(clippy::disallowed_methods, reason = "this measures time")]
 
-use halyard_editor::window::editor::Editor;
-use halyard_editor::window::engine::{Command, Link};
-use halyard_editor::window::preferences::Preferences;
-use halyard_editor::window::{Opened, theme};
+mod offscreen;
+
+use halyard_editor::window::engine::Command;
 use halyard_runtime::{Gpu, Project};
+use offscreen::Offscreen;
 use std::error::Error;
 use std::time::{Duration, Instant};
 use std::{fs, thread};
@@ -30,41 +30,33 @@ fn scene() -> String {
 }
 
 fn main() -> Result<(), Box<dyn Error>> {
-    let (folder, gpu, context) = (tempfile::tempdir()?, Gpu::headless()?, egui::Context::default());
-    theme::install(&context);
+    let (folder, gpu) = (tempfile::tempdir()?, Gpu::headless()?);
     let path = folder.path().join("scene.ron");
     fs::write(&path, scene())?;
-    let mut textures = egui_wgpu::Renderer::new(&gpu.device, wgpu::TextureFormat::Rgba8Unorm, Default::default());
-    let mut frame = |editor: &mut Editor, number: usize| {
-        let screen_rect = Some(egui::Rect::from_min_size(egui::Pos2::ZERO, egui::vec2(1600.0, 1000.0)));
+    let frame = |window: &mut Offscreen, number: usize| {
+        let started = Instant::now();
         // The pointer runs down the outliner.
-        let events = vec![egui::Event::PointerMoved(egui::pos2(100.0, 120.0 + number as f32 * 3.0))];
-        let (input, started) = (egui::RawInput { screen_rect, events, ..Default::default() }, Instant::now());
-        let mut output = context.run_ui(input, |ui| editor.show(ui, &mut textures));
-        output.textures_delta.clear();
-        std::hint::black_box(context.tessellate(output.shapes, output.pixels_per_point));
+        window.pass(vec![egui::Event::PointerMoved(egui::pos2(100.0, 120.0 + number as f32 * 3.0))]);
         started.elapsed()
     };
 
     let started = Instant::now();
-    let project = Project::open(&path, None).map_err(|mut all| all.remove(0))?;
-    let (link, renderer) = Link::start(&gpu, Opened::Project(project), &context)?;
-    let mut editor = Editor::new(&gpu, link, renderer, &Preferences::default());
-    frame(&mut editor, 0);
+    let mut window = Offscreen::open(&gpu, Project::open(&path, None).map_err(|mut all| all.remove(0))?)?;
+    frame(&mut window, 0);
     println!("{} entities on {}", STALLS * 5, gpu.description());
     println!("open, to the first frame  {} ms", started.elapsed().as_millis());
 
-    editor.link.send(Command::TogglePlaying);
-    while !editor.link.is_settled(&editor.link.latest().0) {
+    window.editor.link.send(Command::TogglePlaying);
+    while !window.editor.link.is_settled(&window.editor.link.latest().0) {
         thread::sleep(Duration::from_millis(5));
     }
-    let names: Vec<_> = editor.link.latest().0.frame.world.entities.keys().cloned().collect();
+    let names: Vec<_> = window.editor.link.latest().0.frame.world.entities.keys().cloned().collect();
     for (case, count) in [("none", 0), ("one", 1), ("all", names.len())] {
-        editor.selection.set(names.iter().rev().take(count).cloned());
-        frame(&mut editor, 0);
+        window.editor.selection.set(names.iter().rev().take(count).cloned());
+        frame(&mut window, 0);
         // A software driver would otherwise still be drawing on these cores.
         gpu.device.poll(wgpu::PollType::wait_indefinitely())?;
-        let mut times: Vec<_> = (0..FRAMES).map(|number| frame(&mut editor, number)).collect();
+        let mut times: Vec<_> = (0..FRAMES).map(|number| frame(&mut window, number)).collect();
         times.sort();
         println!(
             "a frame, {case:<4} selected    median {:.2?}, 99th {:.2?}",
