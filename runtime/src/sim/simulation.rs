@@ -196,6 +196,13 @@ impl Simulation {
         self.solver.stopwatch.as_ref().map_or(&[], |stopwatch| &stopwatch.times)
     }
 
+    /// What cloths and soft bodies take on the GPU, with their indices and the vertices of as many frames as have been
+    /// held at once.
+    #[doc(hidden)]
+    pub fn gpu_bytes(&self) -> u64 {
+        self.solver.bytes()
+    }
+
     /// Saves this moment.
     pub fn snapshot(&self) -> Result<Snapshot, Diagnostic> {
         let (state, passes) = (self.state.clone(), self.solver.passes().clone());

@@ -116,6 +116,12 @@ impl Solver {
         limits.max_storage_buffer_binding_size.min(limits.max_buffer_size) / storage::BYTES_PER_PARTICLE
     }
 
+    /// Of every buffer that grows with the scene.
+    pub fn bytes(&self) -> u64 {
+        let shown = self.vertex_pool.iter().chain(&self.particle_pool).map(|buffer| buffer.size());
+        self.storage.bytes() + self.readback.size() + shown.sum::<u64>()
+    }
+
     pub fn passes(&self) -> &Arc<Passes> {
         &self.passes
     }

@@ -9,6 +9,8 @@ use std::collections::BTreeMap;
 
 /// The most that any one buffer takes for a particle.
 pub const BYTES_PER_PARTICLE: u64 = 64;
+/// No binding of group 0 has so high a number.
+const BINDINGS: u32 = 64;
 const PARTICLE_BYTES: u64 = size_of::<Particle>() as u64;
 const SUMMARY_BYTES: u64 = size_of::<Summary>() as u64;
 
@@ -258,6 +260,16 @@ impl Storage {
 
     pub fn job_count(&self, work: Work) -> u32 {
         self.jobs.get(work as usize).map_or(0, |(_, length)| *length)
+    }
+
+    /// Of all its buffers, with the room that they have to spare.
+    pub fn bytes(&self) -> u64 {
+        let bound = (0..BINDINGS).filter_map(|binding| match self.resource(binding, Work::Proxies)? {
+            wgpu::BindingResource::Buffer(bound) => Some(bound.buffer),
+            _ => None,
+        });
+        let jobs = self.jobs.iter().map(|(buffer, _)| buffer);
+        bound.chain(jobs).chain([&self.indices.buffer]).map(wgpu::Buffer::size).sum()
     }
 
     /// What a pass over `work` sees at a binding of group 0. Vertices go to a buffer that the caller picks.
