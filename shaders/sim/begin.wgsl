@@ -76,8 +76,11 @@ fn begin(@builtin(workgroup_id) group: vec3u, @builtin(local_invocation_index) l
     if (body.flags & FROM_REST) != 0u {
         me = Particle(rest.position, 0.0, vec3f(0.0), 0.0);
     }
-    me.position = body.carry_shift + rotate(body.carry_rotation, me.position);
-    me.velocity = rotate(body.carry_rotation, me.velocity);
+    if any(body.carry_rotation.xyz != vec3f(0.0)) {
+        me.position = rotate(body.carry_rotation, me.position);
+        me.velocity = rotate(body.carry_rotation, me.velocity);
+    }
+    me.position += body.carry_shift;
     me.inverse_mass = select(0.0, 1.0 / (rest.area * body.density), pin.anchor == NOBODY);
     if (body.flags & ANCHOR_JUMPED) != 0u {
         if pin.anchor == NOBODY {

@@ -1,60 +1,36 @@
-// Sums each body up for the CPU: first each block of particles, then each body's blocks.
-// Every sum is a tree of one fixed shape, so rounding is the same everywhere. A workgroup writes one summary.
+// Sums up runs of a body's particles, one run to a workgroup. The CPU adds each body's runs together.
+// The order of every sum depends on the scene alone, so rounding is the same everywhere.
 #import "links.wgsl"
 #import "solid.wgsl"
 
-struct Summary {
-    // Position times area.
-    moment: vec3f,
-    strain: f32,
+// The words of a tally, which `solver/tally.rs` names. The first are the greatest of floats, then come two sums of
+// integers, and the rest are sums of floats. A cloth needs only some.
+const FIRST_HASH = 10u;
+const FIRST_SUM = 12u;
+const CLOTH_WORDS = 18u;
+const WORDS = 32u;
+// Threads that share the sum of one word.
+const TEAM = BLOCK / WORDS;
+// Each word's row is padded, so that the teams read from different banks.
+const PITCH = BLOCK + TEAM;
+
+@group(0) @binding(14) var<storage, read_write> tallies: array<array<u32, WORDS>>;
+
+var<workgroup> rows: array<u32, WORDS * PITCH>;
+
+// Of one thread's particles.
+struct Sums {
     low: vec3f,
-    speed_squared: f32,
     high: vec3f,
-    blown_up: u32,
-    pin_impulse: vec3f,
-    // Before the strain limit had the last word; or a soft body's greatest squeeze.
-    raw_strain: f32,
+    speed_squared: f32,
+    // The squared length of the most stretched link, and at rest: as it is, and before the strain limit had the last word.
+    spans: vec2f,
+    rest_spans: vec2f,
+    // The greatest exponent of anything, since some drivers assume that no float is infinite.
+    exponent: u32,
     hash: vec2u,
-    // The rest is for soft bodies.
-    volume: f32,
-    inverted_cells: u32,
-    // Of unit density, about the origin: momentum, angular momentum, and the second moments xx, yy, zz and xy, yz, zx.
-    motion: mat4x3f,
-}
-
-@group(0) @binding(14) var<storage, read_write> block_summaries: array<Summary>;
-@group(0) @binding(15) var<storage, read_write> body_summaries: array<Summary>;
-
-var<workgroup> partial: array<Summary, BLOCK>;
-
-const NOTHING = Summary(vec3f(0.0), 0.0, vec3f(1e30), 0.0, vec3f(-1e30), 0u, vec3f(0.0), 0.0, vec2u(0u), 0.0, 0u, mat4x3f());
-
-fn combine(a: Summary, b: Summary) -> Summary {
-    return Summary(
-        a.moment + b.moment,
-        max(a.strain, b.strain),
-        min(a.low, b.low),
-        max(a.speed_squared, b.speed_squared),
-        max(a.high, b.high),
-        a.blown_up | b.blown_up,
-        a.pin_impulse + b.pin_impulse,
-        max(a.raw_strain, b.raw_strain),
-        a.hash + b.hash,
-        a.volume + b.volume,
-        a.inverted_cells + b.inverted_cells,
-        a.motion + b.motion,
-    );
-}
-
-// Leaves the sum over the workgroup in `partial[0]`, for lane 0 to read.
-fn combine_lanes(lane: u32, own: Summary) {
-    partial[lane] = own;
-    for (var stride = BLOCK / 2u; stride > 0u; stride /= 2u) {
-        workgroupBarrier();
-        if lane < stride {
-            partial[lane] = combine(partial[lane], partial[lane + stride]);
-        }
-    }
+    moment: vec3f,
+    pin_impulse: vec3f,
 }
 
 fn stir(hash: vec2u, values: vec3f) -> vec2u {
@@ -68,92 +44,127 @@ fn stir(hash: vec2u, values: vec3f) -> vec2u {
     return stirred;
 }
 
-// By exponent, since some drivers assume that no float is infinite. Beyond 2^30, squares soon would be.
-fn is_wild(values: vec3f) -> bool {
-    return any((bitcast<vec3u>(values) & vec3u(0x7f800000u)) > vec3u(0x4e800000u));
+fn exponent_of(values: vec3f) -> u32 {
+    let exponents = bitcast<vec3u>(values) & vec3u(0x7f800000u);
+    return max(max(exponents.x, exponents.y), exponents.z);
 }
 
-fn summarise(own: u32) -> Summary {
+fn with_particle(before: Sums, own: u32) -> Sums {
+    var sums = before;
     let index = body.first_particle + own;
     let me = particles[index];
+    let raw_position = solved[index].position;
+    let pin_impulse = exposures[index].pin_impulse;
     let rest = rests[body.first_rest + own];
     let runs = runs_of(rest);
-    // Squared length over squared rest length: as it is, and as it was.
-    var stretch = vec2f(1.0);
-    for (var link = runs.adjacent; link < runs.shear; link++) {
-        if links[link].offset > 0 {
-            let now = particles[neighbour(index, link)].position - me.position;
-            let raw = solved[neighbour(index, link)].position - solved[index].position;
-            stretch = max(stretch, vec2f(dot(now, now), dot(raw, raw)) / (links[link].length * links[link].length));
+    for (var four = runs.adjacent; four < runs.shear && body.cell_count == 0u; four += 4u) {
+        let offsets = vec4i(links[four].offset, links[four + 1u].offset, links[four + 2u].offset, links[four + 3u].offset);
+        for (var k = 0u; k < 4u; k++) {
+            if offsets[k] > 0 {
+                let now = particles[index + u32(offsets[k])].position - me.position;
+                let raw = solved[index + u32(offsets[k])].position - raw_position;
+                let spans = vec2f(dot(now, now), dot(raw, raw));
+                let rest_span = links[four + k].length * links[four + k].length;
+                let is_worse = spans * sums.rest_spans > sums.spans * rest_span;
+                sums.spans = select(sums.spans, spans, is_worse);
+                sums.rest_spans = select(sums.rest_spans, vec2f(rest_span), is_worse);
+            }
         }
     }
-    let strain = sqrt(stretch) - 1.0;
-    let pin_impulse = exposures[index].pin_impulse;
-    return Summary(
-        me.position * rest.area,
-        strain.x,
-        me.position,
-        dot(me.velocity, me.velocity),
-        me.position,
-        u32(is_wild(me.position) || is_wild(me.velocity) || is_wild(pin_impulse)),
-        pin_impulse,
-        strain.y,
-        stir(stir(vec2u(own + 1u) * vec2u(0xc2b2ae3du, 0x27d4eb2fu), me.position), me.velocity),
-        0.0,
-        0u,
-        mat4x3f(),
-    );
+    sums.low = min(sums.low, me.position);
+    sums.high = max(sums.high, me.position);
+    sums.speed_squared = max(sums.speed_squared, dot(me.velocity, me.velocity));
+    sums.exponent = max(max(sums.exponent, exponent_of(pin_impulse)), max(exponent_of(me.position), exponent_of(me.velocity)));
+    sums.hash += stir(stir(vec2u(own + 1u) * vec2u(0xc2b2ae3du, 0x27d4eb2fu), me.position), me.velocity);
+    sums.moment += me.position * rest.area;
+    sums.pin_impulse += pin_impulse;
+    return sums;
 }
 
-// Each particle also answers for an equal share of the cells.
-fn summarise_solid(own: u32, start: Summary) -> Summary {
-    var summary = start;
-    let me = particles[body.first_particle + own];
-    let moment = me.position * rests[body.first_rest + own].area;
-    let momentum = me.velocity * rests[body.first_rest + own].area;
-    summary.motion = mat4x3f(momentum, cross(moment, me.velocity), moment * me.position, moment * me.position.yzx);
-    summary.raw_strain = 0.0;
-    for (var index = own; index < body.cell_count; index += body.particle_count) {
-        let cell = cells[body.first_cell + index];
-        let deformation = cell_deformation(cell, 0.0);
-        let areas = cofactor(deformation);
-        let volume = dot(deformation[0], areas[0]);
-        summary.volume += volume * cell.volume;
-        summary.inverted_cells += u32(volume <= 0.0);
-        summary.raw_strain = max(summary.raw_strain, squeeze_of(areas));
+fn put(word: u32, lane: u32, values: vec3f) {
+    rows[word * PITCH + lane] = bitcast<u32>(values.x);
+    rows[(word + 1u) * PITCH + lane] = bitcast<u32>(values.y);
+    rows[(word + 2u) * PITCH + lane] = bitcast<u32>(values.z);
+}
+
+// Puts the words that only a soft body has, and returns the greatest squeeze. Its threads have one particle each, which
+// answers for an equal share of the cells.
+fn put_solid(own: u32, lane: u32) -> f32 {
+    var motion = mat4x3f();
+    var volume = 0.0;
+    var inverted_cells = 0u;
+    var squeeze = 0.0;
+    if own < body.particle_count {
+        let me = particles[body.first_particle + own];
+        let moment = me.position * rests[body.first_rest + own].area;
+        let momentum = me.velocity * rests[body.first_rest + own].area;
+        motion = mat4x3f(momentum, cross(moment, me.velocity), moment * me.position, moment * me.position.yzx);
+        for (var index = own; index < body.cell_count; index += body.particle_count) {
+            let cell = cells[body.first_cell + index];
+            let deformation = cell_deformation(cell, 0.0);
+            let areas = cofactor(deformation);
+            let swelling = dot(deformation[0], areas[0]);
+            volume += swelling * cell.volume;
+            inverted_cells += u32(swelling <= 0.0);
+            squeeze = max(squeeze, squeeze_of(areas));
+        }
     }
-    return summary;
+    for (var column = 0u; column < 4u; column++) {
+        put(CLOTH_WORDS + 3u * column, lane, motion[column]);
+    }
+    rows[(WORDS - 2u) * PITCH + lane] = bitcast<u32>(volume);
+    rows[(WORDS - 1u) * PITCH + lane] = bitcast<u32>(f32(inverted_cells));
+    return squeeze;
+}
+
+// Brings together `count` entries of a word's row, `stride` apart.
+fn gather(word: u32, first: u32, stride: u32, count: u32) -> u32 {
+    var integers = rows[word * PITCH + first];
+    var greatest = bitcast<f32>(integers);
+    var sum = greatest;
+    for (var entry = 1u; entry < count; entry++) {
+        let bits = rows[word * PITCH + first + entry * stride];
+        integers += bits;
+        greatest = max(greatest, bitcast<f32>(bits));
+        sum += bitcast<f32>(bits);
+    }
+    return select(select(bitcast<u32>(sum), integers, word < FIRST_SUM), bitcast<u32>(greatest), word < FIRST_HASH);
 }
 
 @compute @workgroup_size(BLOCK)
-fn measure_blocks(@builtin(workgroup_id) group: vec3u, @builtin(local_invocation_index) lane: u32) {
+fn measure(@builtin(workgroup_id) group: vec3u, @builtin(local_invocation_index) lane: u32) {
     if job_index(group) >= arrayLength(&jobs) { return; }
     let job = jobs[job_index(group)];
+    let next = jobs[min(job_index(group) + 1u, arrayLength(&jobs) - 1u)];
     body = bodies[job.body];
-    var own = NOTHING;
-    if job.first + lane < body.particle_count {
-        own = summarise(job.first + lane);
-        if body.cell_count > 0u {
-            own = summarise_solid(job.first + lane, own);
-        }
-    }
-    combine_lanes(lane, own);
-    if lane == 0u {
-        block_summaries[job_index(group)] = partial[0];
-    }
-}
+    let end = select(body.particle_count, next.first, next.first > job.first);
 
-// Here a job's `first` is the body's first block.
-@compute @workgroup_size(BLOCK)
-fn measure_bodies(@builtin(workgroup_id) group: vec3u, @builtin(local_invocation_index) lane: u32) {
-    if job_index(group) >= arrayLength(&jobs) { return; }
-    let job = jobs[job_index(group)];
-    var own = NOTHING;
-    for (var block = lane; block * BLOCK < bodies[job.body].particle_count; block += BLOCK) {
-        own = combine(own, block_summaries[job.first + block]);
+    var sums = Sums(vec3f(1e30), vec3f(-1e30), 0.0, vec2f(1.0), vec2f(1.0), 0u, vec2u(0u), vec3f(0.0), vec3f(0.0));
+    for (var own = job.first + lane; own < end; own += BLOCK) {
+        sums = with_particle(sums, own);
     }
-    combine_lanes(lane, own);
-    if lane == 0u {
-        body_summaries[job.body] = partial[0];
+    var stretch = sums.spans / sums.rest_spans;
+    if body.cell_count > 0u {
+        stretch.y = put_solid(job.first + lane, lane);
+    }
+    put(0u, lane, -sums.low);
+    put(3u, lane, sums.high);
+    put(6u, lane, vec3f(sums.speed_squared, stretch));
+    // Beyond 2^30, squares would soon be infinite.
+    rows[9u * PITCH + lane] = bitcast<u32>(f32(sums.exponent > 0x4e800000u));
+    rows[FIRST_HASH * PITCH + lane] = sums.hash.x;
+    rows[(FIRST_HASH + 1u) * PITCH + lane] = sums.hash.y;
+    put(FIRST_SUM, lane, sums.moment);
+    put(FIRST_SUM + 3u, lane, sums.pin_impulse);
+
+    let words = select(CLOTH_WORDS, WORDS, body.cell_count > 0u);
+    workgroupBarrier();
+    // Each thread writes over an entry that it alone has read.
+    if lane < words * TEAM {
+        rows[lane / TEAM * PITCH + lane % TEAM] = gather(lane / TEAM, lane % TEAM, TEAM, BLOCK / TEAM);
+    }
+    workgroupBarrier();
+    if lane < WORDS {
+        tallies[job_index(group)][lane] = select(0u, gather(lane, 0u, 1u, TEAM), lane < words);
     }
 }

@@ -18,27 +18,33 @@ struct Wind {
 const BROAD = 0.4;
 const FINE = 1.3;
 
-// Three values in [-1, 1] for a corner of a lattice that repeats every 256 cells.
-fn lattice(corner: vec3i) -> vec3f {
+// Three values from 0 to 1023 for a corner of a lattice that repeats every 256 cells.
+fn lattice_steps(corner: vec3i) -> vec3u {
     let cell = bitcast<vec3u>(corner) & vec3u(255u);
     var bits = (cell.x | (cell.y << 8u) | (cell.z << 16u)) * 0x9e3779b1u + 0x7f4a7c15u;
     bits = (bits ^ (bits >> 15u)) * 0x85ebca6bu;
     bits = (bits ^ (bits >> 13u)) * 0xc2b2ae35u;
     bits ^= bits >> 16u;
-    return (vec3f(vec3u(bits, bits >> 10u, bits >> 20u) & vec3u(1023u)) - 511.5) * (1.0 / 512.0);
+    return vec3u(bits, bits >> 10u, bits >> 20u) & vec3u(1023u);
 }
 
+// The same, in [-1, 1].
+fn lattice(corner: vec3i) -> vec3f {
+    return (vec3f(lattice_steps(corner)) - 511.5) * (1.0 / 512.0);
+}
+
+// Blended in integers, which need no fence: a cell is 2^15 wide, and the eight shares add up to 2^21.
 fn noise(at: vec3f) -> vec3f {
-    let low = floor(at);
-    let part = at - low;
-    let blend = part * part * (3.0 - 2.0 * part);
-    var sum = vec3f(0.0);
+    let place = vec3i(floor(at * 0x1p15));
+    let part = bitcast<vec3u>(place) & vec3u(0x7fffu);
+    let blend = (((part * part) >> vec3u(15u)) * (0x18000u - 2u * part)) >> vec3u(15u);
+    var sum = vec3u(0u);
     for (var index = 0; index < 8; index++) {
         let corner = vec3i(index, index >> 1u, index >> 2u) & vec3i(1);
-        let share = select(1.0 - blend, blend, corner == vec3i(1));
-        sum += lattice(vec3i(low) + corner) * (share.x * share.y * share.z);
+        let share = select(0x8000u - blend, blend, corner == vec3i(1));
+        sum += lattice_steps((place >> vec3u(15u)) + corner) * ((((share.x * share.y) >> 14u) * share.z) >> 10u);
     }
-    return sum;
+    return vec3f(bitcast<vec3i>(sum) - (1023 << 20u)) * 0x1p-30;
 }
 
 // One swell a turn, in [-1, 1].

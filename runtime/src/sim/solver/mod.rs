@@ -8,6 +8,7 @@ pub mod records;
 mod stopwatch;
 mod storage;
 mod table;
+mod tally;
 pub mod tree;
 
 pub use fetch::Fetch;
@@ -170,7 +171,7 @@ impl Solver {
                 self.groups.insert(stage, self.bind(self.passes.get(stage)?, &self.storage.solved));
             }
         }
-        let (summary_bytes, proxy_bytes) = (self.storage.summary_bytes(), size_of_val(&batch.proxies[..]) as u64);
+        let (summary_bytes, proxy_bytes) = (self.storage.tally_bytes(), size_of_val(&batch.proxies[..]) as u64);
         if self.readback.size() < summary_bytes + proxy_bytes {
             self.readback =
                 table::buffer(&self.gpu, "readback", 2 * (summary_bytes + proxy_bytes), self.readback.usage());
@@ -196,7 +197,7 @@ impl Solver {
                 }
             }
             if submissions.peek().is_none() {
-                encoder.copy_buffer_to_buffer(&self.storage.body_summaries, 0, &self.readback, 0, summary_bytes);
+                encoder.copy_buffer_to_buffer(&self.storage.tallies, 0, &self.readback, 0, summary_bytes);
                 encoder.copy_buffer_to_buffer(&self.storage.proxies, 0, &self.readback, summary_bytes, proxy_bytes);
             }
             self.gpu.submit([encoder.finish()]);
@@ -206,10 +207,7 @@ impl Solver {
             stopwatch.stop(&self.gpu, &plan)?;
         }
         let (summaries, proxies) = bytes.split_at(summary_bytes as usize);
-        Ok(Answer {
-            summaries: bytemuck::pod_collect_to_vec(summaries),
-            proxies: bytemuck::pod_collect_to_vec(proxies),
-        })
+        Ok(Answer { summaries: self.storage.summaries(summaries), proxies: bytemuck::pod_collect_to_vec(proxies) })
     }
 
     /// Writes vertices to a buffer that no frame holds. `bodies` gives each one's name, origin and figure, or `None` to hide it.

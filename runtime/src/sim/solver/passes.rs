@@ -19,6 +19,8 @@ pub enum Work {
     Skin,
     Leaves,
     Feelers,
+    /// Of particles that are summed up together.
+    Runs,
     /// This has no list of jobs.
     Proxies,
 }
@@ -38,14 +40,13 @@ pub enum Stage {
     Touch,
     Meshes,
     Limit,
-    MeasureBlocks,
-    MeasureBodies,
+    Measure,
     Surface,
     Skin,
 }
 
 /// By [`Stage`]: file, entry point and work.
-const STAGES: [(&str, &str, Work); 17] = [
+const STAGES: [(&str, &str, Work); 16] = [
     ("sim/begin.wgsl", "begin", Work::Particles),
     ("sim/advance.wgsl", "advance", Work::Particles),
     ("sim/advance.wgsl", "advance_plainly", Work::Particles),
@@ -59,8 +60,7 @@ const STAGES: [(&str, &str, Work); 17] = [
     ("sim/touch.wgsl", "touch", Work::Feelers),
     ("sim/meshes.wgsl", "meet_meshes", Work::Particles),
     ("sim/limit.wgsl", "limit", Work::Patches),
-    ("sim/measure.wgsl", "measure_blocks", Work::Particles),
-    ("sim/measure.wgsl", "measure_bodies", Work::Bodies),
+    ("sim/measure.wgsl", "measure", Work::Runs),
     ("sim/surface.wgsl", "write_vertices", Work::Vertices),
     ("sim/skin.wgsl", "write_skin", Work::Skin),
 ];

@@ -45,6 +45,6 @@ pub fn plan(batch: &Batch) -> Vec<(Stage, u32)> {
         ];
         plan.extend(stages.into_iter().filter(|(_, rounds)| *rounds > 0).map(|(stage, _)| (stage, LIMIT_ROUND)));
     }
-    plan.extend([(Stage::MeasureBlocks, 0), (Stage::MeasureBodies, 0)]);
+    plan.push((Stage::Measure, 0));
     plan
 }

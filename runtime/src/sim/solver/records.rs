@@ -237,9 +237,10 @@ pub struct ZoneRecord {
     pub padding: [u32; 3],
 }
 
-#[repr(C)]
-#[derive(Clone, Copy, Default, Pod, Zeroable)]
+/// What a body's tallies add up to.
+#[derive(Clone, Copy, Default)]
 pub struct Summary {
+    /// Position times area.
     pub moment: Vec3,
     pub strain: f32,
     pub low: Vec3,
@@ -247,10 +248,13 @@ pub struct Summary {
     pub high: Vec3,
     pub blown_up: u32,
     pub pin_impulse: Vec3,
+    /// Before the strain limit had the last word; or a soft body's greatest squeeze.
     pub raw_strain: f32,
     pub hash: [u32; 2],
+    /// The rest is for soft bodies.
     pub volume: f32,
     pub inverted_cells: u32,
+    /// Of unit density, about the origin: momentum, angular momentum, and the second moments xx, yy, zz and xy, yz, zx.
     pub motion: [Padded; 4],
 }
 

@@ -3,6 +3,7 @@
 use super::passes::Work;
 use super::records::*;
 use super::table::{self, Rows, Table};
+use super::tally::{self, Tally};
 use super::{Batch, tree};
 use crate::Gpu;
 use std::collections::BTreeMap;
@@ -12,7 +13,6 @@ pub const BYTES_PER_PARTICLE: u64 = 64;
 /// No binding of group 0 has so high a number.
 const BINDINGS: u32 = 64;
 const PARTICLE_BYTES: u64 = size_of::<Particle>() as u64;
-const SUMMARY_BYTES: u64 = size_of::<Summary>() as u64;
 
 /// Everything about a body that lasts from tick to tick.
 pub struct Topology<'a> {
@@ -40,6 +40,7 @@ pub struct Resident {
     serial: u64,
     pub placement: Placement,
     pub indices: std::ops::Range<u32>,
+    tallies: std::ops::Range<usize>,
 }
 
 fn end_of_feelers(placement: &Placement) -> u32 {
@@ -60,8 +61,7 @@ pub struct Storage {
     candidates: wgpu::Buffer,
     boxes: wgpu::Buffer,
     pub partners: wgpu::Buffer,
-    block_summaries: wgpu::Buffer,
-    pub body_summaries: wgpu::Buffer,
+    pub tallies: wgpu::Buffer,
     pub bodies: wgpu::Buffer,
     pub movers: wgpu::Buffer,
     pub proxies: wgpu::Buffer,
@@ -98,8 +98,7 @@ impl Storage {
             candidates: empty(),
             boxes: empty(),
             partners: empty(),
-            block_summaries: empty(),
-            body_summaries: empty(),
+            tallies: empty(),
             bodies: empty(),
             movers: empty(),
             proxies: empty(),
@@ -137,6 +136,7 @@ impl Storage {
         let faces = self.faces.place(gpu, bodies.iter().map(|body| &body.faces));
 
         let mut jobs: [Vec<Job>; Work::Proxies as usize] = Default::default();
+        let run_length = tally::run_length(bodies.iter().map(|body| body.rests.len()).sum());
         let mut residents: Vec<Resident> = Vec::with_capacity(bodies.len());
         for (index, body) in bodies.iter().enumerate() {
             let previous = residents.last().map(|resident| resident.placement).unwrap_or_default();
@@ -162,12 +162,13 @@ impl Storage {
                 first_box: end_of_boxes(&previous),
             };
             let job = |first| Job { body: index as u32, first };
-            let first_block = jobs[Work::Particles as usize].len() as u32;
-            jobs[Work::Bodies as usize].push(job(first_block));
+            let first_tally = jobs[Work::Runs as usize].len();
+            jobs[Work::Bodies as usize].push(job(0));
             jobs[Work::Patches as usize].extend(body.patch_starts.iter().copied().map(job));
             let nodes = if body.cells.is_empty() { 0 } else { body.rests.len() };
             for (work, count, each) in [
                 (Work::Particles, body.rests.len(), BLOCK),
+                (Work::Runs, body.rests.len(), if body.cells.is_empty() { run_length } else { BLOCK }),
                 (Work::Vertices, body.sources.len(), BLOCK),
                 (Work::Cells, body.cells.len(), BLOCK),
                 (Work::Nodes, nodes, BLOCK),
@@ -178,11 +179,15 @@ impl Storage {
                 jobs[work as usize].extend((0..count as u32).step_by(each as usize).map(job));
             }
             let indices = indices[index]..indices[index] + body.indices.len() as u32;
-            residents.push(Resident { serial: body.serial, placement, indices });
+            let tallies = first_tally..jobs[Work::Runs as usize].len();
+            residents.push(Resident { serial: body.serial, placement, indices, tallies });
         }
         for ((buffer, length), list) in self.jobs.iter_mut().zip(&jobs) {
             table::upload(gpu, buffer, list);
             *length = list.len() as u32;
+        }
+        if self.tallies.size() < self.tally_bytes() {
+            self.tallies = table::storage(gpu, "tallies", self.tally_bytes());
         }
         let old = std::mem::replace(&mut self.residents, residents);
         let key = |resident: &Resident| (resident.serial, resident.placement.particle_count);
@@ -224,9 +229,6 @@ impl Storage {
         let old_particles = std::mem::replace(&mut self.particles, table::storage(gpu, "particles", bytes));
         self.solved = table::storage(gpu, "solved", bytes);
         self.exposures = table::storage(gpu, "exposures", bytes / PARTICLE_BYTES * SCRATCH_BYTES);
-        self.block_summaries =
-            table::storage(gpu, "blocks", u64::from(self.job_count(Work::Particles)) * SUMMARY_BYTES);
-        self.body_summaries = table::storage(gpu, "summaries", self.summary_bytes());
 
         let old: BTreeMap<_, _> = old.iter().map(|resident| (resident.serial, resident.placement)).collect();
         let mut encoder = gpu.device.create_command_encoder(&Default::default());
@@ -254,8 +256,15 @@ impl Storage {
         last.first_vertex + last.vertex_count
     }
 
-    pub fn summary_bytes(&self) -> u64 {
-        self.residents.len() as u64 * SUMMARY_BYTES
+    pub fn tally_bytes(&self) -> u64 {
+        u64::from(self.job_count(Work::Runs)) * size_of::<Tally>() as u64
+    }
+
+    /// One for each body, from the bytes of its tallies.
+    pub fn summaries(&self, tallies: &[u8]) -> Vec<Summary> {
+        let tallies: Vec<Tally> = bytemuck::pod_collect_to_vec(tallies);
+        let summary = |body: &Resident| tally::summary(&tallies[body.tallies.clone()], body.placement.cell_count > 0);
+        self.residents.iter().map(summary).collect()
     }
 
     pub fn job_count(&self, work: Work) -> u32 {
@@ -294,8 +303,7 @@ impl Storage {
             11 => &self.wind,
             12 => &self.patch_words.buffer,
             13 => &self.patch_links.buffer,
-            14 => &self.block_summaries,
-            15 => &self.body_summaries,
+            14 => &self.tallies,
             16 => &self.sources.buffer,
             18 => &self.proxies,
             19 => &self.nudges,
