@@ -22,6 +22,7 @@ mod jumps;
 mod layers;
 mod lighting;
 mod materials;
+mod memory;
 mod meshes;
 mod prefabs;
 mod recipes;

@@ -85,6 +85,11 @@ struct Body {
     first_box: u32,
     edge_count: u32,
     first_feeler: u32,
+    // Particles each way, and the step in UV between them. All are zero but for a whole grid.
+    columns: u32,
+    rows: u32,
+    u_step: f32,
+    v_step: f32,
     blast_speed: f32,
     first_zone: u32,
 }

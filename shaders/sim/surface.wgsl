@@ -1,4 +1,5 @@
 // Writes the vertices that the main and shadow passes draw. One thread owns one vertex; particles are only read.
+#import "neighbours.wgsl"
 #import "links.wgsl"
 #import "vertices.wgsl"
 
@@ -19,13 +20,17 @@ fn signed_bytes(word: u32) -> vec4f {
     return vec4f((vec4i(bitcast<i32>(word)) << vec4u(24u, 16u, 8u, 0u)) >> vec4u(24u));
 }
 
-@compute @workgroup_size(BLOCK)
-fn write_vertices(@builtin(workgroup_id) group: vec3u, @builtin(local_invocation_index) lane: u32) {
-    if job_index(group) >= arrayLength(&jobs) { return; }
-    let job = jobs[job_index(group)];
-    body = bodies[job.body];
-    let own = job.first + lane;
-    if own >= body.vertex_count { return; }
+// A whole grid has a vertex for each particle, and needs no table.
+fn grid_vertex(own: u32) -> Vertex {
+    let index = body.first_particle + own;
+    let around = index + grid_steps(own);
+    let along_u = particles[around.y].position - particles[around.x].position;
+    let along_v = particles[around.z].position - particles[around.w].position;
+    let uv = vec2f(grid_cell(own)) * vec2f(body.u_step, body.v_step) * body.tiling;
+    return Vertex(particles[index].position, uv.x, normalize(cross(along_u, along_v)), uv.y, normalize(along_u), 1.0);
+}
+
+fn sourced_vertex(own: u32) -> Vertex {
     let source = sources[body.first_source + own];
     let index = body.first_particle + source.particle;
     let position = particles[index].position;
@@ -43,7 +48,7 @@ fn write_vertices(@builtin(workgroup_id) group: vec3u, @builtin(local_invocation
     let normal = signed_bytes(source.normal);
     let tangent = signed_bytes(source.tangent);
     let shift = bitcast<vec2f>(vec2u(source.shift << 16u, source.shift & 0xffff0000u));
-    vertices[body.first_vertex + own] = Vertex(
+    return Vertex(
         position + along_u * shift.x + along_v * shift.y,
         uv.x,
         normalize(frame * normal.xyz),
@@ -51,4 +56,18 @@ fn write_vertices(@builtin(workgroup_id) group: vec3u, @builtin(local_invocation
         normalize(frame * tangent.xyz),
         sign(tangent.w) * (1.0 + normal.w * (1.0 / 127.0)),
     );
+}
+
+@compute @workgroup_size(BLOCK)
+fn write_vertices(@builtin(workgroup_id) group: vec3u, @builtin(local_invocation_index) lane: u32) {
+    if job_index(group) >= arrayLength(&jobs) { return; }
+    let job = jobs[job_index(group)];
+    body = bodies[job.body];
+    let own = job.first + lane;
+    if own >= body.vertex_count { return; }
+    if body.columns > 0u {
+        vertices[body.first_vertex + own] = grid_vertex(own);
+    } else {
+        vertices[body.first_vertex + own] = sourced_vertex(own);
+    }
 }

@@ -78,6 +78,13 @@ impl Sheet {
         }
     }
 
+    pub fn whole_grid(&self) -> Option<Grid> {
+        match (&self.pattern, &self.faces) {
+            (Pattern::Grid(grid), None) => Some(*grid),
+            _ => None,
+        }
+    }
+
     /// Its right and its up. One that lies flat is seen from above, and one that is edge on from +X.
     pub fn axes(&self) -> [Vec3; 2] {
         let size = self.bounds[1] - self.bounds[0];

@@ -283,6 +283,7 @@ impl ClothState {
             patch_starts: &self.sheet.patches.starts,
             patch_words: &self.sheet.patches.words,
             patch_links: &self.sheet.patches.links,
+            grid: self.sheet.whole_grid().map(|grid| grid.counts),
             sources: &self.sheet.vertices,
             indices: &self.sheet.indices,
             cells: flesh.map(|flesh| flesh.cells.clone()).unwrap_or_default(),

@@ -94,6 +94,9 @@ pub struct Placement {
     pub first_box: u32,
     pub edge_count: u32,
     pub first_feeler: u32,
+    pub columns: u32,
+    pub rows: u32,
+    pub uv_step: Vec2,
 }
 
 #[repr(C)]

@@ -6,6 +6,7 @@ use super::table::{self, Rows, Table};
 use super::tally::{self, Tally};
 use super::{Batch, tree};
 use crate::Gpu;
+use glam::{UVec2, Vec2};
 use std::collections::BTreeMap;
 
 /// The most that any one buffer takes for a particle.
@@ -25,6 +26,8 @@ pub struct Topology<'a> {
     pub patch_starts: &'a [u32],
     pub patch_words: &'a Rows<u32>,
     pub patch_links: &'a Rows<PatchLink>,
+    /// Particles each way, if it is a whole grid. Its `sources` then need not go to the GPU.
+    pub grid: Option<UVec2>,
     pub sources: &'a Rows<VertexSource>,
     pub indices: &'a Rows<u32>,
     /// Empty for a cloth.
@@ -129,7 +132,8 @@ impl Storage {
         let holds = self.holds.place(gpu, bodies.iter().map(|body| body.holds));
         let patch_words = self.patch_words.place(gpu, bodies.iter().map(|body| body.patch_words));
         let patch_links = self.patch_links.place(gpu, bodies.iter().map(|body| body.patch_links));
-        let sources = self.sources.place(gpu, bodies.iter().map(|body| body.sources));
+        let none = Rows::default();
+        let sources = self.sources.place(gpu, bodies.iter().map(|body| body.grid.map_or(body.sources, |_| &none)));
         let indices = self.indices.place(gpu, bodies.iter().map(|body| body.indices));
         let cells = self.cells.place(gpu, bodies.iter().map(|body| &body.cells));
         let skins = self.skins.place(gpu, bodies.iter().map(|body| &body.skins));
@@ -160,6 +164,9 @@ impl Storage {
                 edge_count: body.edge_count,
                 first_feeler: end_of_feelers(&previous),
                 first_box: end_of_boxes(&previous),
+                columns: body.grid.map_or(0, |counts| counts.x),
+                rows: body.grid.map_or(0, |counts| counts.y),
+                uv_step: body.grid.map_or(Vec2::ZERO, |counts| (counts - 1).as_vec2().recip()),
             };
             let job = |first| Job { body: index as u32, first };
             let first_tally = jobs[Work::Runs as usize].len();

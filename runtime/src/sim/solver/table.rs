@@ -53,7 +53,9 @@ impl<T: Pod> Table<T> {
         let missing: u64 = sizes.iter().filter(|(key, _)| !self.resident.contains_key(key)).map(|(_, size)| size).sum();
         if Self::bytes(self.length as usize) + missing > self.buffer.size() {
             let needed: u64 = sizes.values().sum();
-            let roomy = (needed + needed / 8).min(gpu.device.limits().max_storage_buffer_binding_size) & !3;
+            // Most tables are filled once. One that has had to grow is likely to again.
+            let spare = if self.length == 0 { 0 } else { needed / 8 };
+            let roomy = (needed + spare).min(gpu.device.limits().max_storage_buffer_binding_size) & !3;
             self.buffer = buffer(gpu, "table", roomy.max(needed), self.buffer.usage());
             self.resident.clear();
             self.length = 0;
