@@ -1,10 +1,28 @@
 // Fits each body's tree of boxes around the paths of its faces. The tree's shape never changes.
 // One thread writes one box, and a barrier stands between levels.
 #import "faces.wgsl"
+#import "facing.wgsl"
 
 // A workgroup fits this many leaves, and the three levels above them.
 const LEAVES = 64u;
 const LOWER_LEVELS = 3u;
+
+fn leaf_bounds(leaf: u32) -> Bounds {
+    var bounds = Bounds(vec3f(1e30), 0u, vec3f(-1e30), 0u);
+    var least_normal = vec3f(1.0);
+    var most_normal = vec3f(-1.0);
+    for (var face = 0u; face < 4u; face++) {
+        let corners = body.first_particle + faces[body.first_face + min(4u * leaf + face, body.face_count - 1u)].xyz;
+        bounds = around_both(around_both(bounds, path_of(corners.x)), around_both(path_of(corners.y), path_of(corners.z)));
+        bounds.landmark = corners.x - body.first_particle;
+        let at = positions_of(corners);
+        let normal = normalize(cross(at[1] - at[0], at[2] - at[0]));
+        least_normal = min(least_normal, normal);
+        most_normal = max(most_normal, normal);
+    }
+    bounds.ways = select(0u, ways_faced(least_normal, most_normal), body.columns > 0u);
+    return bounds;
+}
 
 // Fits one box of the level above `level`, which starts at `first`.
 fn fit_branch(level: u32, first: u32, node: u32) {
@@ -26,12 +44,7 @@ fn fit_leaves(@builtin(workgroup_id) group: vec3u, @builtin(local_invocation_ind
     let is_due = is_searching();
     let leaf = job.first + lane;
     if is_due && 4u * leaf < body.face_count {
-        var bounds = Bounds(vec3f(1e30), vec3f(-1e30));
-        for (var face = 0u; face < 4u; face++) {
-            let corners = body.first_particle + faces[body.first_face + min(4u * leaf + face, body.face_count - 1u)];
-            bounds = around_both(around_both(bounds, path_of(corners.x)), around_both(path_of(corners.y), path_of(corners.z)));
-        }
-        boxes[body.first_box + leaf] = bounds;
+        boxes[body.first_box + leaf] = leaf_bounds(leaf);
     }
     var first = body.first_box;
     for (var level = 0u; level < LOWER_LEVELS; level++) {

@@ -6,7 +6,11 @@
 
 struct Bounds {
     low: vec3f,
+    // Those that all its faces face, as in `facing.wgsl`; none but in a whole grid.
+    ways: u32,
     high: vec3f,
+    // One of its particles.
+    landmark: u32,
 }
 
 // A body that this one may meet in this tick, which may be itself.
@@ -23,7 +27,6 @@ struct Partner {
 
 // A candidate is a face's number in its body, or four times that plus the number of one of its sides; then the
 // partner's number; then the side on which the feeler belongs, if that is known.
-const CANDIDATES = 8u;
 const TARGET_BITS = 0x7fffffu;
 const PARTNER_SHIFT = 23u;
 const PARTNER_BITS = 0x7fu;
@@ -36,7 +39,7 @@ const BEHIND = 0x80000000u;
 @group(0) @binding(23) var<storage, read_write> boxes: array<Bounds>;
 @group(0) @binding(24) var<storage> partners: array<Partner>;
 // NOBODY ends a feeler's list.
-@group(0) @binding(25) var<storage, read_write> candidates: array<array<u32, CANDIDATES>>;
+@group(0) @binding(25) var<storage, read_write> candidates: array<array<vec4u, 2>>;
 
 // The two ends of an edge, or one particle twice.
 fn feeler_of(number: u32) -> vec2u {
@@ -95,13 +98,17 @@ fn is_searching() -> bool {
     return body.partner_count > 0u && current_round.index < body.substeps && current_round.index % body.search_every == 0u;
 }
 
+fn search_seconds() -> f32 {
+    return f32(body.search_every) * body.step;
+}
+
 // Around where a particle is, and where it will be by the next search if nothing stops it.
 fn path_of(index: u32) -> Bounds {
     let start = solved[index].position;
-    let end = start + solved[index].velocity * (f32(body.search_every) * body.step);
-    return Bounds(min(start, end), max(start, end));
+    let end = start + solved[index].velocity * search_seconds();
+    return Bounds(min(start, end), 0u, max(start, end), 0u);
 }
 
 fn around_both(first: Bounds, second: Bounds) -> Bounds {
-    return Bounds(min(first.low, second.low), max(first.high, second.high));
+    return Bounds(min(first.low, second.low), first.ways & second.ways, max(first.high, second.high), first.landmark);
 }

@@ -20,10 +20,25 @@ struct Touch {
     weights: vec4f,
 }
 
-fn probe(own_body: u32, feeler: vec2u, candidate: u32) -> Touch {
+// A candidate, with what it stands for.
+struct Target {
+    candidate: u32,
+    face: vec4u,
+}
+
+fn partner_of(candidate: u32) -> u32 {
+    return body.first_partner + ((candidate >> PARTNER_SHIFT) & PARTNER_BITS);
+}
+
+fn target_of(candidate: u32, is_edge: bool) -> Target {
+    if candidate == NOBODY { return Target(NOBODY, vec4u(0u)); }
+    let face = (candidate & TARGET_BITS) >> select(0u, 2u, is_edge);
+    return Target(candidate, faces[partners[partner_of(candidate)].first_face + face]);
+}
+
+fn probe(own_body: u32, feeler: vec2u, candidate: u32, face: vec4u) -> Touch {
     let is_edge = feeler.x != feeler.y;
-    let partner = partners[body.first_partner + ((candidate >> PARTNER_SHIFT) & PARTNER_BITS)];
-    let face = faces[partner.first_face + ((candidate & TARGET_BITS) >> select(0u, 2u, is_edge))];
+    let partner = partners[partner_of(candidate)];
     let corners = select(face.xyz, side_of(face, candidate & 3u).xyx, is_edge);
     let ends = body.first_particle + feeler;
     let others = partner.first_particle + corners;
@@ -53,7 +68,10 @@ fn probe(own_body: u32, feeler: vec2u, candidate: u32) -> Touch {
     if closing <= (distance - separation) * body.rate { return Touch(); }
     if partner.body == own_body {
         // Near a fold, layers can be no further apart than the fabric between them allows.
-        separation = min(separation, 0.5 * length(apart_at_rest(feeler, corners, near)));
+        let at_rest = apart_at_rest(feeler, corners, near);
+        if dot(at_rest, at_rest) < 4.0 * separation * separation {
+            separation = 0.5 * length(at_rest);
+        }
     }
     // The strain limit's move takes no time, so it is only blocked.
     let time_passes = current_round.index != LIMIT_ROUND;
@@ -95,15 +113,20 @@ fn touch(@builtin(workgroup_id) group: vec3u, @builtin(local_invocation_index) l
     body = bodies[job.body];
     let own = job.first + lane;
     if own >= body.particle_count + body.edge_count || body.partner_count == 0u || !is_solving() { return; }
+    var list = candidates[body.first_feeler + own];
+    if list[0].x == NOBODY { return; }
     let feeler = feeler_of(own);
 
     // The most pressing from each of two opposite sides.
     var one = Touch();
     var other = Touch();
-    for (var slot = 0u; slot < CANDIDATES; slot++) {
-        let candidate = candidates[body.first_feeler + own][slot];
-        if candidate == NOBODY { break; }
-        let next = probe(job.body, feeler, candidate);
+    // Each face is fetched a turn ahead, so that waiting for it costs nothing.
+    var ahead = target_of(list[0].x, feeler.x != feeler.y);
+    while ahead.candidate != NOBODY {
+        let present = ahead;
+        list = array(vec4u(list[0].yzw, list[1].x), vec4u(list[1].yzw, NOBODY));
+        ahead = target_of(list[0].x, feeler.x != feeler.y);
+        let next = probe(job.body, feeler, present.candidate, present.face);
         if dot(next.normal, one.normal) >= 0.0 {
             if next.excess > one.excess { one = next; }
         } else if next.excess > other.excess {
