@@ -2,6 +2,8 @@
 //! Nothing here is a stable interface: embed `halyard-runtime` instead.
 
 #[doc(hidden)]
+pub mod bench;
+#[doc(hidden)]
 pub mod cli;
 #[doc(hidden)]
 pub mod window;

@@ -2,6 +2,7 @@
 
 mod actions;
 mod assets;
+mod bench;
 mod cameras;
 mod cloth;
 mod commands;

@@ -46,6 +46,8 @@ pub enum Command {
     Replay(Replay),
     /// Draw one frame, or a range of them, to PNG files with no window
     Render(Render),
+    /// Time scenes and measure their stretch, beside two baseline solvers
+    Bench(Bench),
     /// Write the built-in shaders to a folder, to edit
     Shaders {
         #[arg(value_name = "DIR")]
@@ -119,6 +121,36 @@ pub struct Render {
     /// What to draw of a replay; without it, the simulation until that differs from the recording
     #[arg(long, value_name = "simulated|recorded", value_parser = showing)]
     pub show: Option<Showing>,
+}
+
+#[derive(Args)]
+pub struct Bench {
+    /// Benchmarks that --list names, or scene files; without any, the standard set
+    #[arg(value_name = "NAME or SCENE")]
+    pub names: Vec<PathBuf>,
+    /// Print the results as JSON
+    #[arg(long)]
+    pub json: bool,
+    /// List the benchmarks; needs no GPU
+    #[arg(long, conflicts_with_all = ["names", "ticks", "warm_up", "no_baselines", "allowance"])]
+    pub list: bool,
+    /// How many ticks to run, with the warm-up
+    #[arg(long, value_name = "N", default_value = "600", value_parser = clap::value_parser!(u64).range(1..=1_000_000))]
+    pub ticks: u64,
+    /// How many of those go untimed; without it, a fifth
+    #[arg(long, value_name = "N")]
+    pub warm_up: Option<u64>,
+    /// Time Halyard alone
+    #[arg(long)]
+    pub no_baselines: bool,
+    /// The longest that each baseline may search on each scene; without it, as --list says
+    #[arg(long, value_name = "SECONDS", conflicts_with = "no_baselines", value_parser = seconds)]
+    pub allowance: Option<f64>,
+}
+
+fn seconds(text: &str) -> Result<f64, &'static str> {
+    let seconds = text.parse().ok().filter(|seconds: &f64| seconds.is_finite() && *seconds > 0.0);
+    seconds.ok_or("write a number of seconds above 0")
 }
 
 #[derive(Clone)]

@@ -30,14 +30,20 @@ pub struct Headless<'a> {
     interrupted: Arc<AtomicBool>,
 }
 
+/// A flag that Ctrl-C sets.
+pub fn catch_interrupts() -> Arc<AtomicBool> {
+    let interrupted = Arc::new(AtomicBool::new(false));
+    for signal in [SIGINT, SIGTERM] {
+        // In this order, the first signal sets the flag and a second ends the process. Without them, the first does.
+        _ = signal_hook::flag::register_conditional_default(signal, interrupted.clone());
+        _ = signal_hook::flag::register(signal, interrupted.clone());
+    }
+    interrupted
+}
+
 impl<'a> Headless<'a> {
     pub fn new(terminal: &'a Terminal, is_json: bool) -> Result<Self, Stop> {
-        let (gpu, interrupted) = (inputs::gpu()?, Arc::new(AtomicBool::new(false)));
-        for signal in [SIGINT, SIGTERM] {
-            // In this order, the first signal sets the flag and a second ends the process. Without them, the first does.
-            _ = signal_hook::flag::register_conditional_default(signal, interrupted.clone());
-            _ = signal_hook::flag::register(signal, interrupted.clone());
-        }
+        let (gpu, interrupted) = (inputs::gpu()?, catch_interrupts());
         Ok(Self { gpu, terminal, is_json, report: Report::default(), failure: None, was_edited: false, interrupted })
     }
 

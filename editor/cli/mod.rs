@@ -3,6 +3,7 @@
 //! Files are checked before a GPU is sought, so bad input is reported as such on any machine.
 
 mod arguments;
+mod benching;
 mod describing;
 mod headless;
 mod inputs;
@@ -91,6 +92,7 @@ fn dispatch(
         Command::New { folder } => scaffold::project(&folder, terminal),
         Command::Shaders { folder } => scaffold::shaders(&folder, terminal),
         Command::Check { scenes } => check(&scenes, shaders, terminal),
+        Command::Bench(bench) => benching::bench(&bench, shaders, terminal),
         Command::Run(run) => play::run(&run, shaders, &params, terminal),
         Command::Replay(replay) => replaying::replay(&replay, shaders, allow_shaders, terminal),
         Command::Render(render) => rendering::render(&render, shaders, allow_shaders, &params, terminal),

@@ -54,6 +54,7 @@ impl Terminal {
     pub fn begin_progress(&self, ticks: u64) {
         let style = ProgressStyle::with_template("{wide_bar} tick {pos} of {len}, {eta} left");
         self.progress.set_style(style.expect("the template is well formed"));
+        self.progress.reset();
         self.progress.set_length(ticks);
         self.progress.set_draw_target(ProgressDrawTarget::stderr());
     }

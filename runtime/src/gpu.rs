@@ -128,7 +128,8 @@ impl Gpu {
     }
 
     /// Waits for a copy of some bytes of a buffer that cannot be mapped.
-    pub(crate) fn download<T: bytemuck::Pod>(
+    #[doc(hidden)]
+    pub fn download<T: bytemuck::Pod>(
         &self,
         buffer: &wgpu::Buffer,
         bytes: std::ops::Range<u64>,

@@ -56,6 +56,9 @@ impl Probe {
 }
 
 impl Surfaces {
+    /// From one of `particles` to the next. Each begins with its position.
+    pub const PARTICLE_BYTES: usize = size_of::<Particle>();
+
     /// Waits for the places in the world of one body's particles. `None` if the frame has no copy of them.
     pub fn read_particles(&self, surface: &Surface) -> Result<Option<Vec<Vec3>>, Diagnostic> {
         let Some(copy) = &self.particles else { return Ok(None) };

@@ -1,0 +1,175 @@
+//! rapier's own cloth and soft bodies, on one core.
+//!
+//! It is charged for `PhysicsWorld::step` alone. It has no air, so Halyard's wind and drag are worked out for it
+//! before each tick, untimed, and handed over as forces on the cloth's particles.
+
+use super::stage::{Feature, Grid};
+use super::{Baseline, NORMAL_DRAG, SKIN_FRICTION, Solver, Stage};
+use crate::bench::gauge::{Gauge, Link, Stretch};
+use crate::bench::results::Setting;
+use crate::bench::timed;
+use glam::{UVec2, Vec2, Vec3, vec2};
+use halyard_runtime::Diagnostic;
+use halyard_runtime::scene::{Pose, SoftBodySpec};
+use halyard_runtime::sim::{Air, TICK_SECONDS, World};
+use rapier3d::prelude::{
+    ColliderBuilder, Group, InteractionGroups, PhysicsWorld, SharedShape, SoftBody, SoftBodyBuilder, SoftBodyCellModel,
+    SoftBodyHandle, SpringCoefficients,
+};
+
+pub const RAPIER: Baseline = Baseline {
+    name: "rapier",
+    features: &[Feature::SelfCollision, Feature::OtherColliders, Feature::WindZones, Feature::SoftBlocks],
+    passes: &[1, 2, 4, 8],
+    most_substeps: 256,
+    substep_cost: 2,
+    start: |_, stage, setting| Box::new(Rapier::new(stage, setting)),
+};
+
+/// Hz. Far above the rate of substeps, rapier makes a link as stiff as it can.
+const RIGID: f32 = 1e4;
+
+/// Bodies meet each other only if one of them is among those that meet themselves, as in Halyard.
+const SCENERY: Group = Group::GROUP_1;
+const ALOOF: Group = Group::GROUP_2;
+const MEETING: Group = Group::GROUP_3;
+
+struct Rapier {
+    physics: PhysicsWorld,
+    /// Only its wind moves on.
+    world: World,
+    grids: Vec<Grid>,
+    /// Those of `grids`, or else blocks.
+    bodies: Vec<SoftBodyHandle>,
+}
+
+impl Rapier {
+    fn new(stage: &Stage, setting: Setting) -> Self {
+        let (mut physics, world) = (PhysicsWorld::new(), World::clone(&stage.world));
+        physics.gravity = world.settings.gravity;
+        physics.integration_parameters.dt = TICK_SECONDS;
+        physics.integration_parameters.num_solver_iterations = setting.substeps as usize;
+        physics.integration_parameters.num_internal_pgs_iterations = setting.passes as usize;
+
+        let mut add_scenery = |shape, pose, friction| {
+            let collider = ColliderBuilder::new(shape).position(pose).friction(friction);
+            physics.insert_collider(collider.collision_groups(groups(SCENERY, Group::ALL)), None);
+        };
+        for (name, shape) in world.solids.iter() {
+            let live = &world.entities[name];
+            add_scenery(
+                shape.clone(),
+                live.world_from_local,
+                live.spec.collider.as_ref().map_or(0.5, |it| it.friction),
+            );
+        }
+        // The lowest serves for all, so that none is stopped where it would not be.
+        if let Some(height) = stage.grids.iter().filter_map(|grid| grid.spec.ground_height).reduce(f32::min) {
+            add_scenery(SharedShape::halfspace(Vec3::Y), Pose::from_translation(Vec3::Y * height), 0.5);
+        }
+
+        let collides = !physics.colliders.is_empty() || stage.needs.contains(&Feature::SelfCollision);
+        let blocks = world.entities.values();
+        let blocks = blocks.filter_map(|live| block(live.spec.soft_body.as_ref()?, live.world_from_local));
+        let insert = |body: SoftBodyBuilder| {
+            let body = body.can_sleep(false).additional_pgs_iterations(0);
+            physics.insert_soft_body(if collides { body } else { body.no_surface_collider() })
+        };
+        let bodies = stage.grids.iter().map(cloth).chain(blocks).map(insert).collect();
+        Self { physics, world, grids: stage.grids.clone(), bodies }
+    }
+}
+
+fn groups(memberships: Group, filter: Group) -> InteractionGroups {
+    InteractionGroups::all().with_memberships(memberships).with_filter(filter)
+}
+
+fn with_contacts(body: SoftBodyBuilder, radius: f32, friction: f32, meets_itself: bool) -> SoftBodyBuilder {
+    let groups = if meets_itself { groups(MEETING, Group::ALL) } else { groups(ALOOF, SCENERY | MEETING) };
+    // Only the template's material and groups are used.
+    let collider = ColliderBuilder::ball(1.0).friction(friction).collision_groups(groups);
+    // rapier's own radius is half the spacing, past which neighbours would touch at rest.
+    let radius = radius.min(body.particle_radius);
+    body.particle_radius(radius).surface_collider(collider).self_contacts(meets_itself)
+}
+
+fn particle_mass(grid: &Grid, cell: UVec2) -> f32 {
+    let on_border = cell.cmpeq(UVec2::ZERO) | cell.cmpeq(grid.counts - 1);
+    grid.spec.density * Vec2::select(on_border, grid.spacing / 2.0, grid.spacing).element_product()
+}
+
+fn cloth(grid: &Grid) -> SoftBodyBuilder {
+    let (pose, spec) = (grid.world_from_local, &grid.spec);
+    let corner = pose.transform_point(grid.rest_position(UVec2::ZERO));
+    let [down, across] = [Vec3::NEG_Y * grid.spacing.y, Vec3::X * grid.spacing.x].map(|side| pose.rotation * side);
+    let mut body = SoftBodyBuilder::cloth(corner, down, across, spec.rows as usize, spec.columns as usize)
+        .masses(grid.cells().map(|cell| particle_mass(grid, cell)).collect())
+        .pinned_particles(grid.pinned.iter().copied())
+        .linear_damping(grid.damping_rate());
+    body.material.edge_softness = SpringCoefficients::new(RIGID, 1.0);
+    with_contacts(body, spec.thickness, spec.friction, spec.self_collision)
+}
+
+fn block(spec: &SoftBodySpec, pose: Pose) -> Option<SoftBodyBuilder> {
+    let [_, half] = spec.shape.bounds()?;
+    let [x, y, z] = (2.0 * half / spec.cell_size()).round().to_array().map(|cells| cells as usize + 1);
+    let mut body = SoftBodyBuilder::cuboid(Vec3::ZERO, half, x, y, z)
+        .cell_model(SoftBodyCellModel::Corotational)
+        .mass(spec.density * 8.0 * half.element_product());
+    body.positions.iter_mut().for_each(|place| *place = pose.transform_point(*place));
+    (body.material.young_modulus, body.material.poisson_ratio) = (spec.young_modulus, spec.poisson_ratio);
+    Some(with_contacts(body, spec.thickness, spec.friction, spec.self_collision))
+}
+
+/// Sets the forces of the air, and of any gravity of the cloth's own, for the next tick.
+fn blow(body: &mut SoftBody, grid: &Grid, air: &Air, scene_gravity: Vec3) {
+    let places: Vec<_> = body.particle_positions().collect();
+    let at = |cell: UVec2| places[(cell.y * grid.counts.x + cell.x) as usize];
+    let extra_gravity = grid.spec.gravity.map_or(Vec3::ZERO, |own| own - scene_gravity);
+    let drag = vec2(NORMAL_DRAG, SKIN_FRICTION) * (0.5 * air.density / grid.spec.density);
+    body.reset_forces(false);
+    for (particle, cell) in grid.cells().enumerate() {
+        let side = |axis: UVec2| at((cell + axis).min(grid.counts - 1)) - at(cell.saturating_sub(axis));
+        let normal = side(UVec2::X).cross(side(UVec2::Y)).normalize_or_zero();
+        let airflow = air.wind_at(places[particle]) * grid.spec.wind_response - body.particle_velocity(particle);
+        // The force lasts a whole tick, in which it must not take the particle past the wind.
+        let rate = (drag * airflow.length()).min(Vec2::splat(1.0 / TICK_SECONDS));
+        let across = normal * airflow.dot(normal);
+        let acceleration = across * rate.x + (airflow - across) * rate.y + extra_gravity;
+        body.add_particle_force(particle, acceleration * particle_mass(grid, cell), false);
+    }
+}
+
+impl Solver for Rapier {
+    fn links(&self) -> Vec<Link> {
+        let (mut links, mut first) = (Grid::links(&self.grids), 0);
+        for block in self.bodies[self.grids.len()..].iter().map(|&body| &self.physics.soft_bodies[body]) {
+            let sides = block.boundary().iter().flat_map(|&[a, b, c]| [[a, b], [b, c], [c, a]]);
+            let rest: Vec<_> = block.particles().iter().map(|particle| particle.rest_position()).collect();
+            links.extend(Link::along(sides.filter(|[from, to]| from < to), &rest, first));
+            first += rest.len() as u32;
+        }
+        links
+    }
+
+    fn tick(&mut self) -> Result<f64, Diagnostic> {
+        let air = self.world.air();
+        for (grid, &body) in self.grids.iter().zip(&self.bodies) {
+            blow(&mut self.physics.soft_bodies[body], grid, &air, self.physics.gravity);
+        }
+        self.world.wind_field.advance(&self.world.wind);
+        Ok(timed(|| self.physics.step()).1)
+    }
+
+    fn stretch(&self, gauge: &Gauge) -> Result<Stretch, Diagnostic> {
+        gauge.read_places(&self.places()?)
+    }
+
+    /// rapier stops a body that blows up where it last was, which must not pass for holding.
+    fn places(&self) -> Result<Vec<Vec3>, Diagnostic> {
+        let bodies = self.bodies.iter().map(|&body| &self.physics.soft_bodies[body]);
+        let places = bodies
+            .flat_map(|body| body.particle_positions().map(|place| if body.is_enabled() { place } else { Vec3::NAN }));
+        Ok(places.collect())
+    }
+}

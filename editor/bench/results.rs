@@ -1,0 +1,135 @@
+//! What a run of benchmarks found. The names here are those of `--json`, which the manual promises.
+
+use super::gauge::{Rule, Stretch};
+use serde::Serialize;
+
+#[derive(Serialize)]
+pub struct Results {
+    pub version: &'static str,
+    /// `release` or `dev`.
+    pub build: &'static str,
+    pub adapter: String,
+    pub ticks: u64,
+    pub warm_up_ticks: u64,
+    pub stretch_limit: f32,
+    pub benchmarks: Vec<Measurement>,
+}
+
+#[derive(Serialize)]
+pub struct Measurement {
+    pub name: String,
+    pub particles: u64,
+    pub links: u32,
+    pub load_ms: f64,
+    pub warm_up_ms: f64,
+    pub tick_ms: Times,
+    /// The part of a tick that writes the frame's vertices.
+    pub vertices_ms: Times,
+    pub stretch: Stretch,
+    pub stretch_rule: Rule,
+    pub holds: bool,
+    pub substeps: Count,
+    /// `None` if the adapter cannot time passes, which is also how they are counted.
+    pub dispatches: Option<Count>,
+    pub passes: Vec<PassCost>,
+    pub memory: Memory,
+    pub hash: String,
+    pub baselines: Vec<Comparison>,
+}
+
+#[derive(Clone, Copy, Debug, Serialize)]
+pub struct Times {
+    pub median: f64,
+    pub p99: f64,
+}
+
+impl Times {
+    /// By nearest rank, of one time or more.
+    pub fn of(times: &[f64]) -> Self {
+        let mut sorted = times.to_vec();
+        sorted.sort_by(f64::total_cmp);
+        let percentile = |percent: usize| sorted[(sorted.len() * percent).div_ceil(100) - 1];
+        Self { median: percentile(50), p99: percentile(99) }
+    }
+}
+
+/// Of something in each tick.
+#[derive(Clone, Copy, Serialize)]
+pub struct Count {
+    pub mean: f64,
+    pub max: u32,
+}
+
+impl Count {
+    pub fn of(counts: &[u32]) -> Self {
+        let sum: f64 = counts.iter().copied().map(f64::from).sum();
+        Self { mean: sum / counts.len().max(1) as f64, max: counts.iter().copied().max().unwrap_or(0) }
+    }
+}
+
+/// Means for a tick.
+#[derive(Serialize)]
+pub struct PassCost {
+    pub name: &'static str,
+    pub dispatches: f64,
+    pub gpu_ms: f64,
+}
+
+#[derive(Serialize)]
+pub struct Memory {
+    pub gpu_bytes: u64,
+    pub gpu_bytes_per_particle: Option<f64>,
+    pub process_bytes: Option<usize>,
+}
+
+/// How one baseline fared on one scene.
+#[derive(Debug, Serialize)]
+pub struct Comparison {
+    pub name: &'static str,
+    pub verdict: Verdict,
+    /// What the scene has that the baseline does not.
+    pub lacks: Vec<&'static str>,
+    /// The quickest attempt that held, or else the one that came nearest.
+    pub best: Option<Attempt>,
+    pub attempts: Vec<Attempt>,
+    pub search_seconds: f64,
+    pub allowance_seconds: f64,
+    pub ended_by_allowance: bool,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Serialize)]
+#[serde(rename_all = "snake_case")]
+pub enum Verdict {
+    Holds,
+    NoneHolds,
+    /// The allowance ended before any setting had held to the last tick.
+    OutOfTime,
+    Unsupported,
+}
+
+/// A baseline's measure of effort.
+#[derive(Clone, Copy, Debug, PartialEq, Serialize)]
+pub struct Setting {
+    pub substeps: u32,
+    /// Over the links, in each substep.
+    pub passes: u32,
+}
+
+/// One run at one setting. Its figures cover the timed ticks, or the warm-up if it got no further.
+#[derive(Clone, Copy, Debug, Serialize)]
+pub struct Attempt {
+    #[serde(flatten)]
+    pub setting: Setting,
+    pub outcome: Outcome,
+    pub ticks: u64,
+    pub tick_ms: Times,
+    pub stretch: Stretch,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Serialize)]
+#[serde(rename_all = "snake_case")]
+pub enum Outcome {
+    Held,
+    Breached,
+    Unfinished,
+}
