@@ -18,12 +18,13 @@ fn pixels_mut(pixmap: &mut Pixmap) -> &mut [[u8; 4]] {
 }
 
 fn widened(pixel: [u8; 4]) -> Vec4 {
-    pixel.map(f32::from).into()
+    Vec4::new(pixel[0].into(), pixel[1].into(), pixel[2].into(), pixel[3].into())
 }
 
 /// No part of a premultiplied colour may pass its alpha.
 fn narrowed(color: Vec4) -> [u8; 4] {
-    color.min(Vec4::splat(color.w)).to_array().map(|part| (part + 0.5) as u8)
+    let [red, green, blue, alpha] = (color.min(Vec4::splat(color.w)) + 0.5).to_array();
+    [red as u8, green as u8, blue as u8, alpha as u8]
 }
 
 pub fn halved(whole: &Pixmap) -> Pixmap {
@@ -122,5 +123,11 @@ pub fn straightened(pixmap: &Pixmap) -> Vec<[u8; 4]> {
         let color = near.find(|pixel| pixel.alpha() > 0).unwrap_or(&source[index]).demultiply();
         [color.red(), color.green(), color.blue(), source[index].alpha()]
     };
-    (0..source.len()).map(straight).collect()
+    let mut texels = pixels(pixmap).to_vec();
+    for (index, texel) in texels.iter_mut().enumerate() {
+        if texel[3] < 255 {
+            *texel = straight(index);
+        }
+    }
+    texels
 }
