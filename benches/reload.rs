@@ -99,8 +99,13 @@ fn play(gpu: &Gpu, window: &mut Offscreen, is_awaited: bool) -> Outcome<String> 
         }
         frames_left -= usize::from(live.is_some());
     }
-    let live = live.filter(|_| is_awaited).map(|live| format!("; live after {live:.0?}")).unwrap_or_default();
-    Ok(format!("at most {frame_gap:.0?} between frames and {tick_gap:.0?} between new ticks{live}"))
+    let live =
+        live.filter(|_| is_awaited).map(|live| format!("; live after {} ms", live.as_millis())).unwrap_or_default();
+    Ok(format!(
+        "at most {} ms between frames and {} ms between new ticks{live}",
+        frame_gap.as_millis(),
+        tick_gap.as_millis()
+    ))
 }
 
 fn shaders(gpu: &Gpu, folder: &Path) -> Outcome<()> {

@@ -19,7 +19,7 @@ pub fn run(options: &Run, shaders: Option<&Path>, params: &[Setting], terminal: 
     let watch = options.watch.then(|| Watch::new(&mut project)).transpose()?;
     let mut headless = Headless::new(terminal, options.json)?;
     let gpu = headless.gpu.clone();
-    project.prepare_shaders_with(move |shaders| sim::prepare_shaders(&gpu, shaders));
+    project.prepare_shaders_with(move |sources| sim::prepare_shaders(&gpu, &sources.shaders));
     let session = headless.play_scene(&mut project, options.ticks, watch)?;
     headless.doubt_params(session.simulation(), params);
     let saved = options.record.as_deref().map(|path| session.recording().save(path));

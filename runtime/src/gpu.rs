@@ -50,7 +50,16 @@ impl Gpu {
     /// Opens the best adapter of `instance` that can draw to `surface`.
     #[doc(hidden)]
     pub fn open(instance: &wgpu::Instance, surface: Option<&wgpu::Surface>) -> Result<Self, Diagnostic> {
-        let adapter = pollster::block_on(choose_adapter(instance, surface))?;
+        Self::on(pollster::block_on(choose_adapter(instance, surface))?)
+    }
+
+    /// A second device on the same adapter, which shares nothing with this one.
+    #[doc(hidden)]
+    pub fn another(&self) -> Result<Self, Diagnostic> {
+        Self::on(self.adapter.clone())
+    }
+
+    fn on(adapter: wgpu::Adapter) -> Result<Self, Diagnostic> {
         let descriptor = wgpu::DeviceDescriptor {
             required_limits: Self::required_limits(&adapter),
             required_features: adapter.features() & wgpu::Features::TIMESTAMP_QUERY,

@@ -8,6 +8,7 @@ mod opening;
 mod origin;
 mod plots;
 mod recovery;
+mod rehearsal;
 mod replays;
 mod stage;
 mod travel;

@@ -1,12 +1,13 @@
 //! What is being run: a project, which records itself and takes changes, or a replay, which only plays.
 
 use super::live::Live;
+use super::rehearsal::Rehearsal;
 use super::{Log, Message, ReplayStatus};
 use crate::window::Opened;
 use halyard_runtime::render::Renderer;
 use halyard_runtime::replay::Playback;
 use halyard_runtime::session::Seekable;
-use halyard_runtime::sim::{Frame, Simulation, TickOutcome, prepare_shaders};
+use halyard_runtime::sim::{Frame, Simulation, TickOutcome};
 use halyard_runtime::sources::ShaderSources;
 use halyard_runtime::{Diagnostic, Gpu};
 
@@ -45,10 +46,8 @@ impl Stage {
 
     pub fn watch(&mut self, gpu: &Gpu, wake: impl Fn() + Send + Sync + 'static, log: &mut Log) {
         let Self::Live(live) = self else { return };
-        let (gpu, watching) = (gpu.clone(), live.project.watch(wake));
-        live.project.prepare_shaders_with(move |shaders| {
-            prepare_shaders(&gpu, shaders).and_then(|()| Renderer::new(&gpu, shaders).map(drop))
-        });
+        let (rehearsal, watching) = (Rehearsal::new(gpu), live.project.watch(wake));
+        live.project.prepare_shaders_with(move |sources| rehearsal.prepare(sources));
         let note = match live.project.path() {
             Some(path) => format!("Playing {}. Saved scenes, scripts and shaders take effect at once.", path.display()),
             None => "This scene has no file yet. Save As gives it one.".into(),

@@ -27,7 +27,6 @@ pub use conflict::{Conflict, Version};
 
 use crate::scene::Scene;
 use crate::sim::Input;
-use crate::sources::ShaderSources;
 use crate::{Diagnostic, Severity, Sources};
 use document::Document;
 use folder::Folder;
@@ -123,11 +122,11 @@ impl Project {
         Ok(())
     }
 
-    /// While watching, saved shaders are then checked and given to `prepare` on another thread. A later
-    /// [`Self::poll`] offers those that passed.
+    /// While watching, saved shaders are then checked and given to `prepare` on another thread, with the scene but
+    /// not its scripts. A later [`Self::poll`] offers those that passed.
     pub fn prepare_shaders_with(
         &mut self,
-        prepare: impl Fn(&ShaderSources) -> Result<(), Diagnostic> + Send + Sync + 'static,
+        prepare: impl Fn(&Sources) -> Result<(), Diagnostic> + Send + Sync + 'static,
     ) {
         self.shaders.workshop = Some(Workshop::new(Arc::new(prepare)));
     }

@@ -10,9 +10,10 @@ use super::versions::{Offer, Versions};
 use super::watcher::Watcher;
 use super::workshop::{Prepare, Workshop};
 use crate::files::{beside, plain};
+use crate::scene::Scene;
 use crate::sim::{self, Input};
 use crate::sources::ShaderSources;
-use crate::{Diagnostic, render};
+use crate::{Diagnostic, Sources, render};
 use halyard_shaders::{BUILT_IN, built_in};
 use std::collections::BTreeSet;
 use std::path::PathBuf;
@@ -49,7 +50,7 @@ impl ShaderFiles {
             self.versions = verdict;
         }
         if let Some(whole) = self.read(document, look).filter(|whole| *whole != self.versions.tried)
-            && !watcher.is_some_and(|watcher| self.hand_over(&whole, watcher))
+            && !watcher.is_some_and(|watcher| self.hand_over(&whole, document, watcher))
         {
             judge(&mut self.versions, whole, offer);
         }
@@ -75,11 +76,14 @@ impl ShaderFiles {
     }
 
     /// Returns whether the workshop will see to it. A busy one rings when it is done, and the files are read again then.
-    fn hand_over(&mut self, whole: &ShaderSources, watcher: &Watcher) -> bool {
+    fn hand_over(&mut self, whole: &ShaderSources, document: &Document, watcher: &Watcher) -> bool {
         let Some(workshop) = &mut self.workshop else { return false };
         let (mut versions, whole) = (self.versions.clone(), whole.clone());
+        let (scene, assets) = (Scene::clone(&document.scene), document.files.good.clone());
         let job = move |prepare: &Prepare| {
-            judge(&mut versions, whole, prepare);
+            judge(&mut versions, whole, |shaders| {
+                prepare(&Sources { scene, assets, shaders: shaders.clone(), ..Sources::default() })
+            });
             versions
         };
         workshop.is_busy() || workshop.start(job, watcher.bell())

@@ -2,12 +2,12 @@
 
 use super::versions::Versions;
 use crate::sources::ShaderSources;
-use crate::{Diagnostic, parallel};
+use crate::{Diagnostic, Sources, parallel};
 use std::sync::Arc;
 use std::sync::mpsc::{self, Receiver, TryRecvError};
 use std::thread::{self, JoinHandle};
 
-pub type Prepare = dyn Fn(&ShaderSources) -> Result<(), Diagnostic> + Send + Sync;
+pub type Prepare = dyn Fn(&Sources) -> Result<(), Diagnostic> + Send + Sync;
 type Verdict = Versions<ShaderSources>;
 
 pub struct Workshop {

@@ -1,0 +1,49 @@
+//! Gets saved shaders ready, on a thread that neither draws nor simulates.
+//!
+//! A software driver makes machine code only when a pipeline first runs, on the one thread that does all of a device's
+//! work, so the window would wait for it. There the scene is first run on a spare device, which leaves that code in
+//! the driver's cache.
+
+use halyard_runtime::render::{Camera, Quality, Renderer, Shot};
+use halyard_runtime::{Diagnostic, Gpu, Simulation, Sources, sim};
+use std::sync::OnceLock;
+
+const SIZE: (u32, u32) = (64, 40);
+
+pub struct Rehearsal {
+    gpu: Gpu,
+    spare: OnceLock<Option<Gpu>>,
+}
+
+impl Rehearsal {
+    pub fn new(gpu: &Gpu) -> Self {
+        Self { gpu: gpu.clone(), spare: OnceLock::new() }
+    }
+
+    pub fn prepare(&self, sources: &Sources) -> Result<(), Diagnostic> {
+        sim::prepare_shaders(&self.gpu, &sources.shaders)?;
+        Renderer::new(&self.gpu, &sources.shaders)?;
+        if let Some(spare) = self.spare.get_or_init(|| self.gpu.is_software().then(|| self.gpu.another().ok())?) {
+            // A failure here only brings the wait back.
+            _ = rehearse(spare, sources);
+        }
+        Ok(())
+    }
+}
+
+fn rehearse(gpu: &Gpu, sources: &Sources) -> Result<(), Diagnostic> {
+    let overrides = |folder| sources.shaders.keys().any(|name| name.starts_with(folder));
+    let mut simulation = Simulation::new(gpu, sources)?;
+    let frame = simulation.frame();
+    if overrides("sim/") {
+        simulation.step()?;
+    }
+    if overrides("render/") {
+        let mut renderer = Renderer::new(gpu, &sources.shaders)?;
+        let camera = Camera::opening(&frame.world, SIZE.0 as f32 / SIZE.1 as f32);
+        for quality in [Quality::Draft, Quality::Full] {
+            renderer.pixels(&frame, &Shot { quality, grid: true, ..Shot::new(camera, SIZE) })?;
+        }
+    }
+    Ok(())
+}
