@@ -64,7 +64,7 @@ fn advance_particle(group: vec3u, lane: u32) {
         var change = body.gravity * body.step;
         if body.cell_count == 0u {
             let load = fabric_load(index, rest, start, lag);
-            change = (body.gravity + load.force * (1.0 / mass)) * body.step;
+            change = (body.gravity + load.force * reciprocal(mass)) * body.step;
             change += air_push(exposures[index].wind - me.velocity, load.normal, is_free);
         }
         if is_free {

@@ -108,7 +108,7 @@ fn meet_convex(index: u32, rest: Rest, start: Particle, arriving: vec3f, lifted:
     if !is_plain && mover.shape != PLANE && !is_round && gap < rest.longest_edge + length(me.velocity - carried) * body.step {
         let runs = runs_of(rest);
         var edge_lift = vec3f(0.0);
-        for (var link = runs.adjacent; link < runs.ties; link++) {
+        for (var link = runs.adjacent; link < runs.end; link++) {
             let response = meet_edge(mover, me, solved[neighbour(index, link)], local, near);
             me.velocity += response.velocity;
             moment += cross(response.arm, response.velocity);

@@ -37,6 +37,12 @@ struct Body {
     whirl: vec3f,
     // The most that a cell may stiffen under pressure before this substep would be too long for it.
     most_squeeze: f32,
+    // Metres between the particles of a row, and of a column.
+    yarn_gaps: vec2f,
+    // As `compliance`, beyond `reach`.
+    locked_compliance: f32,
+    // Times that a substep finds a yarn's tensions. Zero unless `yarns.wgsl` solves this body.
+    tension_rounds: u32,
     tiling: vec2f,
     // Twice the shear modulus, and Lamé's other modulus, each times the substep over the density.
     shear_kick: f32,
@@ -98,6 +104,8 @@ struct Body {
 const FROM_REST = 1u;
 const ANCHOR_JUMPED = 2u;
 const PINNED_TO_PROXY = 4u;
+// Some tether does more than a yarn that runs the same way.
+const TETHERED = 8u;
 
 struct Particle {
     position: vec3f,
@@ -108,22 +116,22 @@ struct Particle {
     crowd: f32,
 }
 
-// A particle's links lie together, in four runs: far bending, adjacent, shear, ties. Links to itself pad each run to a
+// A particle's links lie together, in three runs: far bending, adjacent, shear. Links to itself pad each run to a
 // multiple of four, so that a GPU can fetch four neighbours at once.
 struct Rest {
     position: vec3f,
     area: f32,
     first_link: u32,
-    // Where the four runs end, 16 bits each.
+    // Where the first two runs end, 16 bits each; and the third.
     bend_ends: u32,
-    spring_ends: u32,
+    shear_end: u32,
     longest_edge: f32,
 }
 
 struct Link {
     // From this particle's index to the other's. Particles with like neighbourhoods share their links.
     offset: i32,
-    // N/m; for a tie, kg, to be divided by the substep squared.
+    // N/m.
     stiffness: f32,
     length: f32,
     // Weights that sum the offsets to adjacent particles into the surface's two tangents.
@@ -191,8 +199,8 @@ struct Round {
 // None is a uniform buffer: Mesa 22 may specialise a shader on those again at every dispatch.
 @group(0) @binding(1) var<storage> bodies: array<Body>;
 @group(0) @binding(2) var<storage> jobs: array<Job>;
-// Within a tick, both hold positions from the start of a substep: `particles` with the velocity that forces give,
-// `solved` with the velocity that links allow.
+// Within a tick, both hold positions from the start of a substep: `particles` with the velocity that forces give
+// (and then a grid's rows), `solved` with the velocity that links allow.
 @group(0) @binding(3) var<storage, read_write> particles: array<Particle>;
 @group(0) @binding(4) var<storage, read_write> solved: array<Particle>;
 @group(0) @binding(5) var<storage, read_write> exposures: array<Exposure>;
@@ -218,10 +226,12 @@ fn is_solving() -> bool {
     return current_round.index < body.substeps || (current_round.index == LIMIT_ROUND && body.substeps > 0u);
 }
 
-// Of a positive number. It is far cheaper than an exact division.
+// Of a positive number, by an integer guess and three Newton steps. It is cheaper than an exact division.
 fn reciprocal(number: f32) -> f32 {
-    let root = inverseSqrt(number);
-    return root * root;
+    let guess = bitcast<f32>(0x7ef311c7u - bitcast<u32>(number));
+    let rough = guess * (2.0 - number * guess);
+    let close = rough * (2.0 - number * rough);
+    return close * (2.0 - number * close);
 }
 
 fn rotate(rotation: vec4f, vector: vec3f) -> vec3f {

@@ -1,4 +1,4 @@
-// Bending, shear, ties and air: everything soft enough to gather from neighbours without ordering the links.
+// Bending, shear and air: everything soft enough to gather from neighbours without ordering the links.
 // Both ends of a link work out the same force, so momentum is kept.
 #import "links.wgsl"
 #import "wind.wgsl"
@@ -45,31 +45,23 @@ fn fabric_load(index: u32, rest: Rest, me: Particle, lag: f32) -> Load {
             along_v += apart * links[four + k].along_v;
         }
     }
-    for (var four = runs.shear; four < runs.ties; four += 4u) {
+    for (var four = runs.shear; four < runs.end; four += 4u) {
         for (var k = 0u; k < 4u; k++) {
             let apart = apart_at(index, four + k, me, lag + body.step);
             force += apart * (overreach(apart, links[four + k].length) * links[four + k].stiffness);
         }
     }
-    // A tie spans several links and pulls only once they are all taut. It carries tension that many times further
-    // in a substep than they do.
-    var tied = vec3f(0.0);
-    for (var four = runs.ties; four < runs.end; four += 4u) {
-        for (var k = 0u; k < 4u; k++) {
-            let apart = apart_at(index, four + k, me, lag + body.step);
-            tied += apart * (max(overreach(apart, links[four + k].length * body.reach), 0.0) * links[four + k].stiffness);
-        }
-    }
-    return Load(force + tied * (body.rate * body.rate), normalize(cross(along_u, along_v)));
+    return Load(force, normalize(cross(along_u, along_v)));
 }
 
 // The change of velocity that the air makes in a substep. A free particle yields as it is pushed, so it never
 // overtakes the wind however light it is.
 fn air_push(airflow: vec3f, normal: vec3f, is_free: bool) -> vec3f {
-    let swept = 0.5 * wind.air_density * length(airflow) * body.step / body.density;
+    let squared = max(dot(airflow, airflow), 1e-16);
+    let swept = 0.5 * wind.air_density * squared * inverseSqrt(squared) * body.step * reciprocal(body.density);
     var share = vec2f(NORMAL_DRAG, SKIN_FRICTION) * swept;
     if is_free {
-        share /= 1.0 + share;
+        share *= reciprocal((1.0 + share.x) * (1.0 + share.y)) * (1.0 + share.yx);
     }
     let across = normal * dot(airflow, normal);
     return across * share.x + (airflow - across) * share.y;

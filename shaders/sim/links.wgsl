@@ -5,7 +5,6 @@ struct Runs {
     first: u32,
     adjacent: u32,
     shear: u32,
-    ties: u32,
     end: u32,
 }
 
@@ -15,8 +14,7 @@ fn runs_of(rest: Rest) -> Runs {
         first,
         first + (rest.bend_ends & 0xffffu),
         first + (rest.bend_ends >> 16u),
-        first + (rest.spring_ends & 0xffffu),
-        first + (rest.spring_ends >> 16u),
+        first + rest.shear_end,
     );
 }
 

@@ -3,12 +3,14 @@
 #import "links.wgsl"
 #import "solid.wgsl"
 
-// The words of a tally, which `solver/tally.rs` names. The first are the greatest of floats, then come two sums of
+// The words of a tally, which `solver/tally.rs` names. The first are the greatest of floats, then come three sums of
 // integers, and the rest are sums of floats. A cloth needs only some.
-const FIRST_HASH = 10u;
+const FIRST_INTEGER = 9u;
 const FIRST_SUM = 12u;
 const CLOTH_WORDS = 18u;
 const WORDS = 32u;
+// Stands for the squared speed of a body that has blown up.
+const BLOWN_UP = 1e30;
 // Threads that share the sum of one word.
 const TEAM = BLOCK / WORDS;
 // Each word's row is padded, so that the teams read from different banks.
@@ -28,6 +30,7 @@ struct Sums {
     rest_spans: vec2f,
     // The greatest exponent of anything, since some drivers assume that no float is infinite.
     exponent: u32,
+    overstretched: u32,
     hash: vec2u,
     moment: vec3f,
     pin_impulse: vec3f,
@@ -65,6 +68,7 @@ fn with_particle(before: Sums, own: u32) -> Sums {
                 let raw = solved[index + u32(offsets[k])].position - raw_position;
                 let spans = vec2f(dot(now, now), dot(raw, raw));
                 let rest_span = links[four + k].length * links[four + k].length;
+                sums.overstretched += u32(spans.x > rest_span * (body.strain_limit * body.strain_limit));
                 let is_worse = spans * sums.rest_spans > sums.spans * rest_span;
                 sums.spans = select(sums.spans, spans, is_worse);
                 sums.rest_spans = select(sums.rest_spans, vec2f(rest_span), is_worse);
@@ -128,7 +132,7 @@ fn gather(word: u32, first: u32, stride: u32, count: u32) -> u32 {
         greatest = max(greatest, bitcast<f32>(bits));
         sum += bitcast<f32>(bits);
     }
-    return select(select(bitcast<u32>(sum), integers, word < FIRST_SUM), bitcast<u32>(greatest), word < FIRST_HASH);
+    return select(select(bitcast<u32>(sum), integers, word < FIRST_SUM), bitcast<u32>(greatest), word < FIRST_INTEGER);
 }
 
 @compute @workgroup_size(BLOCK)
@@ -139,7 +143,7 @@ fn measure(@builtin(workgroup_id) group: vec3u, @builtin(local_invocation_index)
     body = bodies[job.body];
     let end = select(body.particle_count, next.first, next.first > job.first);
 
-    var sums = Sums(vec3f(1e30), vec3f(-1e30), 0.0, vec2f(1.0), vec2f(1.0), 0u, vec2u(0u), vec3f(0.0), vec3f(0.0));
+    var sums = Sums(vec3f(1e30), vec3f(-1e30), 0.0, vec2f(1.0), vec2f(1.0), 0u, 0u, vec2u(0u), vec3f(0.0), vec3f(0.0));
     for (var own = job.first + lane; own < end; own += BLOCK) {
         sums = with_particle(sums, own);
     }
@@ -149,11 +153,11 @@ fn measure(@builtin(workgroup_id) group: vec3u, @builtin(local_invocation_index)
     }
     put(0u, lane, -sums.low);
     put(3u, lane, sums.high);
-    put(6u, lane, vec3f(sums.speed_squared, stretch));
     // Beyond 2^30, squares would soon be infinite.
-    rows[9u * PITCH + lane] = bitcast<u32>(f32(sums.exponent > 0x4e800000u));
-    rows[FIRST_HASH * PITCH + lane] = sums.hash.x;
-    rows[(FIRST_HASH + 1u) * PITCH + lane] = sums.hash.y;
+    put(6u, lane, vec3f(select(sums.speed_squared, BLOWN_UP, sums.exponent > 0x4e800000u), stretch));
+    rows[FIRST_INTEGER * PITCH + lane] = sums.overstretched;
+    rows[(FIRST_INTEGER + 1u) * PITCH + lane] = sums.hash.x;
+    rows[(FIRST_INTEGER + 2u) * PITCH + lane] = sums.hash.y;
     put(FIRST_SUM, lane, sums.moment);
     put(FIRST_SUM + 3u, lane, sums.pin_impulse);
 

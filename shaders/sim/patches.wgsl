@@ -14,7 +14,8 @@ struct PatchLink {
     compliance: f32,
 }
 
-// A patch is: owned slots, all slots, colours, where each colour's links start and the last ends, each slot's particle.
+// A patch is five words: owned slots, all slots, colours, where its lists are, and its base. The lists are where each
+// colour's links start and the last ends, then each slot's particle.
 @group(0) @binding(12) var<storage> patch_words: array<u32>;
 @group(0) @binding(13) var<storage> patch_links: array<PatchLink>;
 
@@ -27,10 +28,19 @@ struct Patch {
     colours: u32,
     first_colour: u32,
     first_member: u32,
+    // Added to every member, so that like patches share their lists.
+    base: u32,
 }
 
 fn patch_of(job: Job) -> Patch {
-    let header = bodies[job.body].first_patch_word + job.first;
+    let first = bodies[job.body].first_patch_word;
+    let header = first + job.first;
     let colours = patch_words[header + 2u];
-    return Patch(patch_words[header], patch_words[header + 1u], colours, header + 3u, header + 4u + colours);
+    let lists = first + patch_words[header + 3u];
+    return Patch(patch_words[header], patch_words[header + 1u], colours, lists, lists + colours + 1u, patch_words[header + 4u]);
+}
+
+// The particle in a slot, among its body's.
+fn member(part: Patch, slot: u32) -> u32 {
+    return part.base + patch_words[part.first_member + slot];
 }

@@ -2,6 +2,7 @@
 
 use super::Cloths;
 use super::coupling::{Coupling, Partner};
+use super::fabric::LOCKED_STIFFNESS;
 use super::meetings;
 use super::movers::Movers;
 use super::state::ClothState;
@@ -12,12 +13,14 @@ use crate::sim::hand::Hand;
 use crate::sim::hierarchy::Hierarchy;
 use crate::sim::rigid::RigidWorld;
 use crate::sim::ropes::Ropes;
-use crate::sim::solver::records::{BodyRecord, NOBODY, PINNED_TO_PROXY, ZoneRecord};
+use crate::sim::solver::records::{BodyRecord, NOBODY, PINNED_TO_PROXY, TETHERED, ZoneRecord};
 use crate::sim::solver::{Batch, MOST_SUBSTEPS};
 use crate::sim::wind::{self, Air};
 
 /// Stands for a ground that nothing reaches.
 const NO_GROUND: f32 = -1e12;
+/// Each round locks the links that the last one drew past their reach, and so hands the pull on to the next.
+const LOCKING_ROUNDS: u32 = 3;
 /// m/s. Air that moves cloth faster than this is beyond the solver.
 const FASTEST_BLAST: f32 = 30.0;
 
@@ -64,7 +67,7 @@ impl Cloths {
                 meetings::stray(cloth, others, &movers[first..end + meshes], body.search_every as f32 * body.step);
             partners.extend(meeting[index].iter().map(|&other| meetings::record(cloth, other, &self.list[other])));
             if movers[first..colliders].iter().any(|mover| mover.proxy != NOBODY) {
-                body.flags |= PINNED_TO_PROXY;
+                body.flags |= PINNED_TO_PROXY | TETHERED;
             }
             if body.substeps > 0 {
                 body.first_zone = add_zones(&mut zones, cloth, around.air);
@@ -174,6 +177,14 @@ fn record(cloth: &ClothState, around: &Surroundings, substeps: u32) -> BodyRecor
         ground: spec.ground_height.map_or(NO_GROUND, |height| height - cloth.origin.y),
         ..BodyRecord::default()
     };
+    if let Some(grid) = cloth.yarns() {
+        body.yarn_gaps = grid.spacing();
+        body.locked_compliance = fabric.density / (LOCKED_STIFFNESS * step * step);
+        body.tension_rounds = if fabric.locks_readily(spec.strain_limit) { LOCKING_ROUNDS } else { 1 };
+    }
+    if cloth.moorings.pins.has_slanting_tethers {
+        body.flags |= TETHERED;
+    }
     around.hand.and_then(|hand| cloth.pinch(hand, &mut body));
     if let Some(solid) = &cloth.solid {
         let [velocity, spin] = cloth.motion;

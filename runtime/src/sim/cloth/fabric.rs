@@ -4,6 +4,8 @@ use crate::scene::ClothSpec;
 
 /// N/m at which a fabric's crimp is pulled straight and it gives no further.
 const LOCKING_TENSION: f32 = 140.0;
+/// N/m per unit strain of a whole grid's fabric beyond that.
+pub const LOCKED_STIFFNESS: f32 = 4e5;
 /// Strain kept in hand below the limit, for what a substep leaves unsolved.
 const HEADROOM: f32 = 0.025;
 
@@ -34,7 +36,12 @@ impl Fabric {
         }
     }
 
-    /// Length over rest length at which links, ties and tethers turn rigid.
+    /// Whether it would pass the strain limit at less than twice the tension that locks a fabric.
+    pub fn locks_readily(&self, strain_limit: f32) -> bool {
+        self.stretch * (strain_limit - 1.0) < 2.0 * LOCKING_TENSION
+    }
+
+    /// Length over rest length at which links and tethers turn rigid.
     pub fn reach(&self, strain_limit: f32) -> f32 {
         let allowed = strain_limit - 1.0;
         1.0 + (allowed - HEADROOM).max(allowed / 2.0).min(LOCKING_TENSION / self.stretch)

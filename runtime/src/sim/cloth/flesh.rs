@@ -108,7 +108,7 @@ fn add_links(own: usize, node: &Node, positions: &[Vec3], volume: f32, links: &m
         position: positions[own],
         area: volume,
         first_link: first as u32,
-        run_ends: [node.gradients.len() as u16, end, end, end],
+        run_ends: [node.gradients.len() as u16, end, end, 0],
         longest_edge: node.on_surface.iter().map(|&other| length(other)).fold(0.0, f32::max),
     }
 }

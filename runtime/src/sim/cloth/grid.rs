@@ -42,6 +42,12 @@ impl Grid {
         self.extent(cell).element_product()
     }
 
+    /// The link from a particle to the next along an axis.
+    pub fn edge(&self, cell: UVec2, axis: usize) -> Edge {
+        let ends = [self.index(cell), self.index(cell + UVec2::AXES[axis])];
+        Edge { ends, length: self.spacing()[axis], width: self.extent(cell)[1 - axis] }
+    }
+
     /// The particles of each quad, anticlockwise from the diagonal that it is drawn with.
     pub fn quads(self) -> impl Iterator<Item = [u32; 4]> {
         self.cells().filter(move |cell| (*cell + 1).cmplt(self.counts).all()).map(move |cell| {
@@ -62,14 +68,9 @@ impl Sheet {
         let positions: Vec<_> = grid.cells().map(position).collect();
         let areas: Vec<_> = grid.cells().map(|cell| grid.area(cell)).collect();
         let mut edges = Vec::with_capacity(2 * positions.len());
-        // In this order, colouring them greedily takes four colours.
         for (parity, axis) in [(0, 0), (1, 0), (0, 1), (1, 1)] {
             let starts = grid.cells().filter(|cell| cell[axis] % 2 == parity && cell[axis] + 1 < grid.counts[axis]);
-            edges.extend(starts.map(|cell| Edge {
-                ends: [grid.index(cell), grid.index(cell + UVec2::AXES[axis])],
-                length: grid.spacing()[axis],
-                width: grid.extent(cell)[1 - axis],
-            }));
+            edges.extend(starts.map(|cell| grid.edge(cell, axis)));
         }
         let vertices = grid.cells().map(|cell| VertexSource::flat(grid.index(cell), grid.uv(cell)));
         let indices = grid.quads().flat_map(|[a, b, c, d]| [a, b, c, a, c, d]);
@@ -82,7 +83,7 @@ impl Sheet {
             pieces: 1,
             faces: None,
             is_split: false,
-            patches: Patches::new(&positions, &areas, &edges),
+            patches: Patches::of_grid(grid),
             vertices: Rows::new(vertices.collect()),
             indices: Rows::new(indices.collect()),
             flesh: None,

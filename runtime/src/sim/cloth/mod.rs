@@ -30,6 +30,7 @@ mod tacks;
 mod tailoring;
 mod tearing;
 mod tethers;
+mod tiles;
 mod trim;
 mod weave;
 

@@ -1,4 +1,4 @@
-//! Cuts any graph of structural links into patches that fit in workgroup memory, for `sim/solve.wgsl`.
+//! Cuts any graph of structural links into patches that fit in workgroup memory, for `sim/patches.wgsl`.
 //!
 //! Links are coloured once for the whole cloth. A patch takes every link that can reach one of its own particles by
 //! the end of the sweep, so how the cloth is cut never shows in the result.
@@ -20,11 +20,61 @@ pub struct Patches {
     pub links: Rows<PatchLink>,
 }
 
+/// A patch but for its base: owned slots, all slots, colours, and where its lists start.
+#[derive(Clone, Copy)]
+pub struct Lists([u32; 4]);
+
+/// Writes patches as `sim/patches.wgsl` reads them.
+#[derive(Default)]
+pub struct PatchesBuilder {
+    starts: Vec<u32>,
+    words: Vec<u32>,
+    links: Vec<PatchLink>,
+}
+
+impl PatchesBuilder {
+    /// The first `owned` of `members` are the patch's own. `colours` are in the order of the sweep.
+    pub fn lists(
+        &mut self,
+        owned: usize,
+        members: impl ExactSizeIterator<Item = u32>,
+        colours: impl IntoIterator<Item = Vec<PatchLink>>,
+    ) -> Lists {
+        let start = self.words.len();
+        self.words.push(self.links.len() as u32);
+        for links in colours.into_iter().filter(|links| !links.is_empty()) {
+            self.links.extend(links);
+            self.words.push(self.links.len() as u32);
+        }
+        let lists = Lists([owned, members.len(), self.words.len() - start - 1, start].map(|word| word as u32));
+        self.words.extend(members);
+        lists
+    }
+
+    /// `base` is added to each member.
+    pub fn add(&mut self, Lists(header): Lists, base: u32) {
+        self.starts.push(self.words.len() as u32);
+        self.words.extend(header.into_iter().chain([base]));
+    }
+
+    pub fn finish(self) -> Patches {
+        Patches { starts: self.starts, words: self.words.into(), links: self.links.into() }
+    }
+}
+
+impl PatchLink {
+    /// `ends` are slots, and `areas` those of the particles in them.
+    pub(super) fn of(edge: &Edge, ends: [u16; 2], areas: [f32; 2]) -> Self {
+        let [first, second] = areas.map(|area| 1.0 / area);
+        Self { ends, length: edge.length, share: first / (first + second), compliance: edge.compliance(first + second) }
+    }
+}
+
 impl Patches {
     pub fn new(positions: &[Vec3], areas: &[f32], edges: &[Edge]) -> Self {
         let adjacency = Adjacency::new(positions.len(), edges);
         let colours = colour(edges, &adjacency);
-        let mut builder = Builder {
+        let mut cutter = Cutter {
             positions,
             areas,
             edges,
@@ -32,12 +82,10 @@ impl Patches {
             colour_count: colours.iter().max().map_or(0, |last| last + 1),
             colours,
             slots: vec![UNUSED; positions.len()],
-            starts: Vec::new(),
-            words: Vec::new(),
-            links: Vec::new(),
+            patches: PatchesBuilder::default(),
         };
-        builder.cover(&mut (0..positions.len() as u32).collect::<Vec<_>>());
-        Self { starts: builder.starts, words: builder.words.into(), links: builder.links.into() }
+        cutter.cover(&mut (0..positions.len() as u32).collect::<Vec<_>>());
+        cutter.patches.finish()
     }
 }
 
@@ -55,7 +103,7 @@ fn colour(edges: &[Edge], adjacency: &Adjacency) -> Vec<u32> {
     colours
 }
 
-struct Builder<'a> {
+struct Cutter<'a> {
     positions: &'a [Vec3],
     areas: &'a [f32],
     edges: &'a [Edge],
@@ -64,12 +112,10 @@ struct Builder<'a> {
     colour_count: u32,
     /// Each particle's slot in the patch being built.
     slots: Vec<u16>,
-    starts: Vec<u32>,
-    words: Vec<u32>,
-    links: Vec<PatchLink>,
+    patches: PatchesBuilder,
 }
 
-impl Builder<'_> {
+impl Cutter<'_> {
     /// Splits `particles` across their longest extent until each part fits a patch.
     fn cover(&mut self, particles: &mut [u32]) {
         if particles.len() <= PATCH_SLOTS && self.add_patch(particles) {
@@ -112,30 +158,20 @@ impl Builder<'_> {
                     links.push(self.link(&self.edges[edge as usize]));
                 }
             }
-            by_colour.extend((!links.is_empty()).then_some(links));
+            by_colour.push(links);
         }
         members.iter().for_each(|&particle| self.slots[particle as usize] = UNUSED);
         // A lone particle cannot be split further, so it goes without its farthest influences.
         if !fits && owned.len() > 1 {
             return false;
         }
-        self.starts.push(self.words.len() as u32);
-        self.words.extend([owned.len(), members.len(), by_colour.len(), self.links.len()].map(|count| count as u32));
-        for links in by_colour.into_iter().rev() {
-            self.links.extend(links);
-            self.words.push(self.links.len() as u32);
-        }
-        self.words.extend(members);
+        let lists = self.patches.lists(owned.len(), members.into_iter(), by_colour.into_iter().rev());
+        self.patches.add(lists, 0);
         true
     }
 
     fn link(&self, edge: &Edge) -> PatchLink {
-        let [first, second] = edge.ends.map(|end| 1.0 / self.areas[end as usize]);
-        PatchLink {
-            ends: edge.ends.map(|end| self.slots[end as usize]),
-            length: edge.length,
-            share: first / (first + second),
-            compliance: edge.compliance(first + second),
-        }
+        let ends = edge.ends.map(|end| end as usize);
+        PatchLink::of(edge, ends.map(|end| self.slots[end]), ends.map(|end| self.areas[end]))
     }
 }

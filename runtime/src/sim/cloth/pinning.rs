@@ -7,12 +7,15 @@ use super::sheet::{Adjacency, Sheet};
 use super::tethers::{Tether, nearest_pins};
 use crate::sim::solver::Rows;
 use crate::sim::solver::records::{Hold, NOBODY, Pin};
+use glam::Vec3;
 
 #[derive(Default)]
 pub struct Pins {
     pub pins: Rows<Pin>,
     pub holds: Rows<Hold>,
     pub fingerprint: u64,
+    /// Some particle is tethered to a pin that is in neither its row nor its column.
+    pub has_slanting_tethers: bool,
 }
 
 /// The same for the same movers.
@@ -25,7 +28,7 @@ impl Pins {
     pub fn new(sheet: &Sheet, anchors: &[u32], movers: &[u32]) -> Self {
         if anchors.iter().all(|&anchor| anchor == NOBODY) {
             let pins = vec![Pin { anchor: NOBODY, first_hold: 0, end_hold: 0 }; anchors.len()];
-            return Self { pins: pins.into(), holds: Rows::default(), fingerprint: fingerprint(movers) };
+            return Self { pins: pins.into(), fingerprint: fingerprint(movers), ..Self::default() };
         }
         let adjacency = Adjacency::new(anchors.len(), &sheet.edges);
         let tethers = nearest_pins(sheet, &adjacency, anchors);
@@ -47,11 +50,13 @@ impl Pins {
             }
             Pin { anchor: movers[particle], first_hold, end_hold: holds.len() as u32 }
         };
-        Self {
-            pins: Rows::new(anchors.iter().enumerate().map(pin).collect()),
-            holds: holds.into(),
-            fingerprint: fingerprint(movers),
-        }
+        let pins: Vec<_> = anchors.iter().enumerate().map(pin).collect();
+        let slants = |(pin, at): (&Pin, &Vec3)| {
+            let own = &holds[pin.first_hold as usize..pin.end_hold as usize];
+            own.iter().map(|hold| sheet.positions[hold.pin as usize]).any(|pin| pin.x != at.x && pin.y != at.y)
+        };
+        let has_slanting_tethers = pins.iter().zip(&sheet.positions).any(slants);
+        Self { pins: pins.into(), holds: holds.into(), fingerprint: fingerprint(movers), has_slanting_tethers }
     }
 
     pub fn has_movers(&self, movers: &[u32]) -> bool {

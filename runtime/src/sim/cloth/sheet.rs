@@ -5,8 +5,8 @@ use super::flesh::{Flesh, Mould};
 use super::grid::Grid;
 use super::patches::Patches;
 use crate::scene::{ClothSpec, MeshSource, Pinning, SoftBodySpec};
-use crate::sim::solver::Rows;
 use crate::sim::solver::records::VertexSource;
+use crate::sim::solver::{LONGEST_YARN, Rows};
 use glam::{Vec2, Vec3, vec2};
 
 /// Share of the spacing within which a particle counts as lying on a side of the bounds.
@@ -117,6 +117,11 @@ impl Sheet {
             pinned.iter_mut().zip(distances).for_each(|(pinned, distance)| *pinned |= distance <= reach);
         }
         pinned
+    }
+
+    /// Its grid, if its rows and columns are solved as whole yarns. Tearing needs each link on its own.
+    pub fn yarns(&self, can_tear: bool) -> Option<Grid> {
+        self.whole_grid().filter(|grid| !can_tear && grid.counts.max_element() <= LONGEST_YARN)
     }
 
     pub fn is_loose(&self, particle: usize) -> bool {

@@ -2,6 +2,7 @@
 
 use super::damage::Damage;
 use super::fabric::Fabric;
+use super::grid::Grid;
 use super::kin::Kin;
 use super::meetings::Faces;
 use super::moorings::Moorings;
@@ -112,6 +113,9 @@ impl ClothState {
     /// Takes another sheet of the same pattern.
     pub(super) fn wear(&mut self, sheet: Sheet, hierarchy: &Hierarchy) {
         self.sheet = Arc::new(sheet);
+        if self.weave.fabric.strength.is_none() {
+            self.substeps = Substeps::of(&self.spec, &self.sheet).continue_from(&self.substeps);
+        }
         self.weave = Arc::new(Weave::new(&self.sheet, self.weave.fabric, self.substeps.least));
         self.moorings.pins = Arc::default();
         self.pin(hierarchy);
@@ -220,13 +224,17 @@ impl ClothState {
             self.velocity = (summary.moment - before.moment) / (self.sheet.area * TICK_SECONDS);
             let reach = self.weave.fabric.reach(self.spec.strain_limit);
             let share = |strain: f32| (1.0 + strain - reach) / (self.spec.strain_limit - reach).max(0.002);
-            self.substeps.adapt(share(summary.raw_strain), share(summary.strain));
+            self.substeps.adapt(share(summary.raw_strain), share(summary.strain), summary.overstretched);
         }
         false
     }
 
     pub fn particle_count(&self) -> u32 {
         self.sheet.positions.len() as u32
+    }
+
+    pub fn yarns(&self) -> Option<Grid> {
+        self.sheet.yarns(self.weave.fabric.strength.is_some())
     }
 
     pub fn mass(&self) -> f32 {
@@ -280,6 +288,7 @@ impl ClothState {
             links: &self.weave.links,
             pins: &self.moorings.pins.pins,
             holds: &self.moorings.pins.holds,
+            yarn_counts: self.yarns().map(|grid| grid.counts.to_array()),
             patch_starts: &self.sheet.patches.starts,
             patch_words: &self.sheet.patches.words,
             patch_links: &self.sheet.patches.links,

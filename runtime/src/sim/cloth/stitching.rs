@@ -1,4 +1,4 @@
-//! The weave of a sheet of faces. Across quads it is the grid's own, without ties.
+//! The weave of a sheet of faces. Across quads it is the grid's own.
 //!
 //! Faces differ in size, so each bend is softened to what the lightest of its particles can bear.
 
@@ -68,7 +68,7 @@ impl Weave {
                 position,
                 area: sheet.areas[particle],
                 first_link: first as u32,
-                run_ends: [far_end, adjacent_end, end, end],
+                run_ends: [far_end, adjacent_end, end, 0],
                 longest_edge: links[first + usize::from(far_end)..].iter().map(|link| link.length).fold(0.0, f32::max),
             }
         };

@@ -11,7 +11,7 @@ use crate::scene::ClothSpec;
 use crate::sim::TICK_SECONDS;
 
 const MOST: u32 = 160;
-/// The same for cloth that can tear, which has no ties or tethers to help.
+/// The same for cloth that can tear, which has no tethers to help.
 const MOST_TEARABLE: u32 = 640;
 /// The strain that a substep may leave unsolved at the tension that tears.
 const TEARING_STRAIN: f32 = 0.035;
@@ -19,9 +19,15 @@ const TEARING_STRAIN: f32 = 0.035;
 const BEARING_THREADS: f32 = 4.0;
 /// The count in calm air, for particles a metre apart.
 const CALM_COUNT: f32 = 2.4;
+/// The same for a grid of yarns, whose stretch does not depend on it. This keeps its bending and shear.
+const YARN_COUNT: f32 = 1.6;
+/// Yarns of more particles than this are judged by how many links pass the limit. Some link or other is always snapping.
+const MANY_PARTICLES: usize = 1 << 14;
+/// The share of those links that may pass it.
+const STRAY_LINKS: f32 = 4e-4;
 /// The most strain that may last. Below it, `sim/limit.wgsl` leaves a cloth at rest alone.
 const LASTING_STRAIN: f32 = 0.55;
-/// With no ties, cloth bounces at each change of count, and that hides lasting strain. So it sinks only below this.
+/// A sheet of faces bounces at each change of count, and that hides lasting strain. So it sinks only below this.
 const CALM_STRAIN: f32 = 0.33;
 /// The most strain that a snap should bring to that pass.
 const SNAP_STRAIN: f32 = 2.5;
@@ -51,6 +57,8 @@ pub struct Substeps {
     calm_strain: f32,
     /// A body bears on it in this tick.
     is_loaded: bool,
+    /// How many links may pass the limit, if any may.
+    stray_links: Option<f32>,
 }
 
 /// No link of a tearable cloth carries more than its strength, so no more substeps than that takes are of any use.
@@ -62,7 +70,8 @@ fn most_for(spec: &ClothSpec, spacing: f32) -> u32 {
 impl Substeps {
     pub fn of(spec: &ClothSpec, sheet: &Sheet) -> Self {
         let spacing = sheet.spacing;
-        let by_spacing = (CALM_COUNT / spacing.min_element().sqrt()).ceil() as u32;
+        let by_yarns = sheet.yarns(spec.tear_strength.is_some()).is_some();
+        let by_spacing = (if by_yarns { YARN_COUNT } else { CALM_COUNT } / spacing.min_element().sqrt()).ceil() as u32;
         let least = spec.substeps.unwrap_or(by_spacing.clamp(6, 48)) * spec.solver_iterations.unwrap_or(1);
         let most = if spec.substeps.is_some() { least } else { most_for(spec, spacing.min_element()).max(least) };
         Self {
@@ -72,6 +81,8 @@ impl Substeps {
             lasting: 0.0,
             steady: (0.0, 0),
             is_loaded: false,
+            stray_links: (by_yarns && sheet.positions.len() > MANY_PARTICLES)
+                .then_some(STRAY_LINKS * sheet.edges.len() as f32),
             calm_strain: if sheet.faces.is_some() { CALM_STRAIN } else { f32::MAX },
             tearing_mass: spec.tear_strength.map(|strength| strength * BEARING_THREADS * spacing.min_element() / 9.81),
             heft: spec.density * spacing.element_product() * spacing.min_element(),
@@ -105,14 +116,17 @@ impl Substeps {
         }
     }
 
-    /// Takes the strain before the last pass of the tick, and after.
-    pub fn adapt(&mut self, raw: f32, left: f32) {
+    /// Takes the strain before the last pass of the tick, and after, with the links then left past the limit.
+    pub fn adapt(&mut self, raw: f32, left: f32, overstretched: u32) {
         let (last, ticks) = self.steady;
         self.steady = (raw, if (raw - last).abs() < 0.04 * raw { ticks + 1 } else { 0 });
         self.lasting =
             if self.steady.1 >= STEADY_TICKS { raw } else { raw.min(self.lasting + (raw - self.lasting) * RISE) };
         let beaten = if left > 0.9 { 2.0 * left } else { 0.0 };
-        let pressure = (self.lasting / LASTING_STRAIN).max(raw / SNAP_STRAIN).max(beaten);
+        let pressure = match self.stray_links.filter(|_| self.steady.1 < STEADY_TICKS && !self.is_loaded) {
+            Some(allowed) => (overstretched as f32 / allowed).sqrt(),
+            None => (self.lasting / LASTING_STRAIN).max(raw / SNAP_STRAIN).max(beaten),
+        };
         let count = self.count() as f32;
         // More substeps make a stiffer spring, and stiffening one that a body has stretched throws that body.
         // For the same reason the count must not hunt up and down under a load.

@@ -1,4 +1,4 @@
-//! The links that each particle gathers from in `sim/forces.wgsl`: bending, shear and ties.
+//! The links that each particle gathers from in `sim/forces.wgsl`: bending and shear.
 //!
 //! These are not ordered, so together they must be soft enough for the longest substep: each kind gets a share of
 //! the stiffness at which the stiffest motion of the grid would overshoot.
@@ -14,11 +14,9 @@ use std::collections::BTreeMap;
 
 pub const BENDING_SHARE: f32 = 0.5;
 pub const SHEAR_SHARE: f32 = 0.3;
-const TIE_SHARE: f32 = 1.0;
-/// Links that a tie spans. Odd numbers join particles of different colours.
-const TIE_SPANS: [i32; 3] = [7, 29, 117];
-/// Metres.
-const LONGEST_TIE: f32 = 0.4;
+/// Yarns leave no link soft enough to add to those motions, so a grid of them can take more.
+const YARN_BENDING_SHARE: f32 = 0.56;
+const YARN_SHEAR_SHARE: f32 = 0.675;
 /// Seconds over which bending is damped.
 pub const BEND_DELAY: f32 = 0.02;
 
@@ -34,12 +32,9 @@ pub struct Weave {
 /// Stiffnesses of one grid.
 struct Loom {
     grid: Grid,
-    density: f32,
     /// Of three particles in a line along each axis, per metre of width.
     bending: [f32; 2],
     shear: f32,
-    /// Links that ties span, along each axis.
-    spans: [Vec<i32>; 2],
 }
 
 impl Weave {
@@ -62,23 +57,22 @@ impl Weave {
         // A zigzag along an axis meets 16 times the stiffness of one bend.
         let zigzag =
             |axis: usize| 16.0 * fabric.bending * spacing[1 - axis] / (spacing[axis] * spacing[axis] * spacing[axis]);
-        let longest_delay = BENDING_SHARE * cell_mass / ((zigzag(0) + zigzag(1)) * step);
-        let bend_delay = longest_delay.min(BEND_DELAY).max(2.0 * step);
+        let (bending_share, shear_share, least_delay) = match sheet.yarns(fabric.strength.is_some()) {
+            Some(_) => (YARN_BENDING_SHARE, YARN_SHEAR_SHARE, step),
+            None => (BENDING_SHARE, SHEAR_SHARE, 2.0 * step),
+        };
+        let longest_delay = bending_share * cell_mass / ((zigzag(0) + zigzag(1)) * step);
+        let bend_delay = longest_delay.min(BEND_DELAY).max(least_delay);
         let softening = (longest_delay / bend_delay).min(1.0);
         let diagonal = fabric.shear * spacing.length_squared() / (2.0 * spacing.element_product());
         let loom = Loom {
             grid,
-            density: fabric.density,
             bending: [0, 1].map(|axis| zigzag(axis) / 16.0 * softening / spacing[1 - axis]),
-            shear: diagonal.min(SHEAR_SHARE * cell_mass / (8.0 * step * step)),
-            // Ties would carry load past the links, which could then not tear.
-            spans: [0, 1].map(|axis| {
-                if fabric.strength.is_some() { Vec::new() } else { tie_spans(grid.counts[axis], spacing[axis]) }
-            }),
+            shear: diagonal.min(shear_share * cell_mass / (8.0 * step * step)),
         };
 
         // Particles further than any link from every border are all alike.
-        let depth = UVec2::from(loom.spans.each_ref().map(|spans| spans.last().map_or(2, |&span| span as u32) + 1));
+        let depth = UVec2::splat(3);
         let mut links = Vec::new();
         let mut stencils = BTreeMap::new();
         let rest = |(cell, &position): (UVec2, _)| {
@@ -89,13 +83,6 @@ impl Weave {
         let rests = Rows::new(grid.cells().zip(&sheet.positions).map(rest).collect());
         Self { fabric, substeps, bend_delay, rests, links: links.into() }
     }
-}
-
-/// A fine grid gets longer ties as well, up to a length over which taut cloth is still straight.
-fn tie_spans(particles: u32, spacing: f32) -> Vec<i32> {
-    let fits =
-        |span: i32| 2 * span <= particles as i32 && (span == TIE_SPANS[0] || span as f32 * spacing <= LONGEST_TIE);
-    TIE_SPANS.into_iter().filter(|&span| fits(span)).collect()
 }
 
 /// Pads a run of links to a multiple of four, and returns where it ends.
@@ -126,16 +113,6 @@ impl Loom {
         let diagonals = [ivec2(-1, -1), ivec2(1, 1), ivec2(1, -1), ivec2(-1, 1)];
         links.extend(diagonals.into_iter().filter_map(|step| self.link(cell, step, self.shear)));
         run_ends[2] = end_run(links, first);
-
-        for (axis, side) in sides() {
-            let gain = TIE_SHARE / (4.0 * self.spans[axis].len() as f32);
-            links.extend(self.spans[axis].iter().filter_map(|span| {
-                let step = IVec2::AXES[axis] * side * span;
-                let lighter = self.grid.area(cell).min(self.grid.area(self.reached(cell, step)?));
-                self.link(cell, step, gain * lighter * self.density)
-            }));
-        }
-        run_ends[3] = end_run(links, first);
         (first as u32, run_ends)
     }
 

@@ -11,6 +11,9 @@ use std::sync::OnceLock;
 pub enum Work {
     Particles,
     Patches,
+    /// Of grids; and the columns too of a grid that one workgroup holds.
+    Rows,
+    Columns,
     Bodies,
     Vertices,
     Cells,
@@ -30,6 +33,10 @@ pub enum Stage {
     Begin,
     Advance,
     AdvancePlainly,
+    Rows,
+    Columns,
+    WideRows,
+    WideColumns,
     Solve,
     Stress,
     Spring,
@@ -46,10 +53,14 @@ pub enum Stage {
 }
 
 /// By [`Stage`]: file, entry point and work.
-const STAGES: [(&str, &str, Work); 16] = [
+const STAGES: [(&str, &str, Work); 20] = [
     ("sim/begin.wgsl", "begin", Work::Particles),
     ("sim/advance.wgsl", "advance", Work::Particles),
     ("sim/advance.wgsl", "advance_plainly", Work::Particles),
+    ("sim/yarns.wgsl", "tighten", Work::Rows),
+    ("sim/yarns.wgsl", "tighten", Work::Columns),
+    ("sim/yarns.wgsl", "tighten_widely", Work::Rows),
+    ("sim/yarns.wgsl", "tighten_widely", Work::Columns),
     ("sim/solve.wgsl", "solve", Work::Patches),
     ("sim/cells.wgsl", "stress", Work::Cells),
     ("sim/cells.wgsl", "spring", Work::Nodes),
@@ -67,7 +78,11 @@ const STAGES: [(&str, &str, Work); 16] = [
 
 impl Stage {
     pub fn name(self) -> &'static str {
-        STAGES[self as usize].1
+        match STAGES[self as usize] {
+            (.., Work::Rows) => "tighten_rows",
+            (.., Work::Columns) => "tighten_columns",
+            (_, entry_point, _) => entry_point,
+        }
     }
 }
 

@@ -1,15 +1,21 @@
 //! Which passes a tick needs, in order. A pass that no body needs is left out.
 
-use super::passes::Stage;
+use super::passes::{Stage, Work};
 use super::records::BodyRecord;
+use super::storage::Storage;
 use super::{Batch, LIMIT_ROUND};
 
 /// The dispatches of a tick, each with its round.
-pub fn plan(batch: &Batch) -> Vec<(Stage, u32)> {
+pub fn plan(batch: &Batch, storage: &Storage) -> Vec<(Stage, u32)> {
     let most = |is_served: fn(&BodyRecord) -> bool| {
         batch.bodies.iter().filter(|body| is_served(body)).map(|body| body.substeps).max().unwrap_or(0)
     };
     let woven = most(|body| body.placement.cell_count == 0);
+    let by_yarns = most(|body| body.tension_rounds > 0);
+    let by_patches = most(|body| body.placement.cell_count == 0 && body.tension_rounds == 0);
+    let by_columns = if storage.job_count(Work::Columns) > 0 { by_yarns } else { 0 };
+    let (rows, columns) =
+        if storage.yarns.is_wide { (Stage::WideRows, Stage::WideColumns) } else { (Stage::Rows, Stage::Columns) };
     let solid = most(|body| body.placement.cell_count > 0);
     let meeting = most(|body| body.partner_count > 0);
     let on_meshes = most(|body| body.mesh_count > 0);
@@ -23,7 +29,9 @@ pub fn plan(batch: &Batch) -> Vec<(Stage, u32)> {
         let searching = if round % search_every == 0 { meeting } else { 0 };
         let stages = [
             (advance, substeps + 1),
-            (Stage::Solve, woven),
+            (rows, by_yarns),
+            (columns, by_columns),
+            (Stage::Solve, by_patches),
             (Stage::Stress, solid),
             (Stage::Spring, solid),
             (Stage::Carry, carried),

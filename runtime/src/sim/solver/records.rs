@@ -18,6 +18,7 @@ pub const NOBODY: u32 = u32::MAX;
 pub const PINNED_TO_PROXY: u32 = 4;
 pub const FROM_REST: u32 = 1;
 pub const ANCHOR_JUMPED: u32 = 2;
+pub const TETHERED: u32 = 8;
 
 #[repr(C)]
 #[derive(Clone, Copy, Default, Pod, Zeroable)]
@@ -42,6 +43,9 @@ pub struct BodyRecord {
     pub calming: f32,
     pub whirl: Vec3,
     pub most_squeeze: f32,
+    pub yarn_gaps: Vec2,
+    pub locked_compliance: f32,
+    pub tension_rounds: u32,
     pub tiling: Vec2,
     pub shear_kick: f32,
     pub bulk_kick: f32,
@@ -114,6 +118,7 @@ pub struct Rest {
     pub position: Vec3,
     pub area: f32,
     pub first_link: u32,
+    /// The last is zero.
     pub run_ends: [u16; 4],
     pub longest_edge: f32,
 }
@@ -253,6 +258,8 @@ pub struct Summary {
     pub pin_impulse: Vec3,
     /// Before the strain limit had the last word; or a soft body's greatest squeeze.
     pub raw_strain: f32,
+    /// Links that are left longer than the strain limit.
+    pub overstretched: u32,
     pub hash: [u32; 2],
     /// The rest is for soft bodies.
     pub volume: f32,

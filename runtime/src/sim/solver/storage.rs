@@ -4,6 +4,7 @@ use super::passes::Work;
 use super::records::*;
 use super::table::{self, Rows, Table};
 use super::tally::{self, Tally};
+use super::yarns::Yarns;
 use super::{Batch, tree};
 use crate::Gpu;
 use glam::{UVec2, Vec2};
@@ -23,6 +24,8 @@ pub struct Topology<'a> {
     pub links: &'a Rows<Link>,
     pub pins: &'a Rows<Pin>,
     pub holds: &'a Rows<Hold>,
+    /// The columns and rows of a grid that is solved as whole yarns.
+    pub yarn_counts: Option<[u32; 2]>,
     pub patch_starts: &'a [u32],
     pub patch_words: &'a Rows<u32>,
     pub patch_links: &'a Rows<PatchLink>,
@@ -56,6 +59,7 @@ fn end_of_boxes(placement: &Placement) -> u32 {
 
 pub struct Storage {
     pub residents: Vec<Resident>,
+    pub yarns: Yarns,
     pub particles: wgpu::Buffer,
     pub solved: wgpu::Buffer,
     exposures: wgpu::Buffer,
@@ -94,6 +98,7 @@ impl Storage {
         table::upload(gpu, &mut fence, &halyard_shaders::FENCE_WORDS);
         Self {
             residents: Vec::new(),
+            yarns: Yarns::default(),
             particles: empty(),
             solved: empty(),
             exposures: empty(),
@@ -139,6 +144,7 @@ impl Storage {
         let skins = self.skins.place(gpu, bodies.iter().map(|body| &body.skins));
         let faces = self.faces.place(gpu, bodies.iter().map(|body| &body.faces));
 
+        self.yarns = Yarns::of(bodies.iter().filter_map(|body| body.yarn_counts));
         let mut jobs: [Vec<Job>; Work::Proxies as usize] = Default::default();
         let run_length = tally::run_length(bodies.iter().map(|body| body.rests.len()).sum());
         let mut residents: Vec<Resident> = Vec::with_capacity(bodies.len());
@@ -172,6 +178,10 @@ impl Storage {
             let first_tally = jobs[Work::Runs as usize].len();
             jobs[Work::Bodies as usize].push(job(0));
             jobs[Work::Patches as usize].extend(body.patch_starts.iter().copied().map(job));
+            let [rows, columns] =
+                body.yarn_counts.map(|counts| self.yarns.jobs(index as u32, counts)).unwrap_or_default();
+            jobs[Work::Rows as usize].extend(rows);
+            jobs[Work::Columns as usize].extend(columns);
             let nodes = if body.cells.is_empty() { 0 } else { body.rests.len() };
             for (work, count, each) in [
                 (Work::Particles, body.rests.len(), BLOCK),

@@ -29,6 +29,16 @@ pub fn upload<T: Pod>(gpu: &Gpu, target: &mut wgpu::Buffer, records: &[T]) -> bo
     grows
 }
 
+/// As [`upload`], unless the buffer has these records already. `sent` is a copy of what it has.
+pub fn update<T: Pod>(gpu: &Gpu, target: &mut wgpu::Buffer, sent: &mut Vec<u8>, records: &[T]) -> bool {
+    let bytes: &[u8] = bytemuck::cast_slice(records);
+    if bytes == sent {
+        return false;
+    }
+    bytes.clone_into(sent);
+    upload(gpu, target, records)
+}
+
 /// Records that never change, shared by bodies that are alike.
 pub type Rows<T> = Arc<Vec<T>>;
 

@@ -7,6 +7,8 @@ use glam::{Vec2, Vec3};
 /// Runs that keep a GPU busy. Beyond that many, longer ones leave less to read back and add up.
 const ENOUGH_RUNS: usize = 128;
 const MOST_PARTICLES_A_THREAD: usize = 8;
+/// As in the shader.
+const BLOWN_UP: f32 = 1e30;
 
 #[repr(C)]
 #[derive(Clone, Copy, Pod, Zeroable)]
@@ -16,8 +18,7 @@ pub struct Tally {
     speed_squared: f32,
     /// Squared length over squared rest length, after the strain limit and before. A soft body's second is its squeeze.
     stretch: Vec2,
-    /// One or zero.
-    blown_up: f32,
+    overstretched: u32,
     hash: [u32; 2],
     moment: Vec3,
     pin_impulse: Vec3,
@@ -39,7 +40,7 @@ pub fn summary(runs: &[Tally], is_solid: bool) -> Summary {
         all.high = all.high.max(run.high);
         all.speed_squared = all.speed_squared.max(run.speed_squared);
         all.stretch = all.stretch.max(run.stretch);
-        all.blown_up += run.blown_up;
+        all.overstretched += run.overstretched;
         all.hash = [all.hash[0].wrapping_add(run.hash[0]), all.hash[1].wrapping_add(run.hash[1])];
         all.moment += run.moment;
         all.pin_impulse += run.pin_impulse;
@@ -55,7 +56,8 @@ pub fn summary(runs: &[Tally], is_solid: bool) -> Summary {
         low: Vec3::ZERO - all.negated_low,
         speed_squared: all.speed_squared,
         high: all.high,
-        blown_up: u32::from(all.blown_up > 0.0),
+        blown_up: u32::from(all.speed_squared >= BLOWN_UP),
+        overstretched: all.overstretched,
         pin_impulse: all.pin_impulse,
         raw_strain: if is_solid { all.stretch.y } else { all.stretch.y.sqrt() - 1.0 },
         hash: all.hash,
