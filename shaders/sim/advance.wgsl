@@ -45,10 +45,10 @@ fn advance_particle(group: vec3u, lane: u32) {
     time_passes = substep != LIMIT_ROUND;
     var lift = vec3f(0.0);
     if body.partner_count + body.mesh_count > 0u {
-        me.velocity += take_nudge(index);
-        lift = nudges[index].lift;
-        nudges[index].lift = vec3f(0.0);
-        me.crowd = max(f32(atomicExchange(&nudges[index].crowd, 0)) * (1.0 / NUDGE_UNIT), me.crowd * CROWD_KEPT);
+        let met = take_meetings(index);
+        me.velocity += met.velocity;
+        lift = met.lift;
+        me.crowd = max(met.crowd, me.crowd * CROWD_KEPT);
     }
     if !time_passes && all(me.velocity == vec3f(0.0)) { return; }
     if substep > 0u {

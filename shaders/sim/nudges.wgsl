@@ -40,3 +40,23 @@ fn take_nudge(index: u32) -> vec3f {
     if f32(units.w) > NUDGE_UNIT { return vec3f(units.xyz) * reciprocal(f32(units.w)); }
     return vec3f(units.xyz) * (1.0 / NUDGE_UNIT);
 }
+
+// All that other layers and mesh colliders have done to a particle.
+struct Meetings {
+    velocity: vec3f,
+    lift: vec3f,
+    crowd: f32,
+}
+
+// Most particles have met nothing, and then nothing is written.
+fn take_meetings(index: u32) -> Meetings {
+    let crowd = atomicLoad(&nudges[index].crowd);
+    var lift = vec3f(0.0);
+    if body.mesh_count > 0u {
+        lift = nudges[index].lift;
+        nudges[index].lift = vec3f(0.0);
+    }
+    let velocity = take_nudge(index);
+    if crowd != 0 { atomicStore(&nudges[index].crowd, 0); }
+    return Meetings(velocity, lift, f32(crowd) * (1.0 / NUDGE_UNIT));
+}

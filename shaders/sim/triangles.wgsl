@@ -20,17 +20,23 @@ fn foot_on(second: vec3f, third: vec3f, point: vec3f) -> Foot {
     let along = vec2f(dot(cross(point, third), normal), dot(cross(second, point), normal)) * inverse;
     var weights = vec3f(1.0 - along.x - along.y, along);
     if any(weights < vec3f(0.0)) || inverse > 1e13 {
-        // The three sides at once, each from the corner of its own lane.
+        // Each lane is the side that starts at its corner. The point lies beyond one side or two, and of two it is
+        // nearest to the later unless it is short of that one's start.
         let sides = mat3x3f(second, third - second, -third);
-        let arms = mat3x3f(point, point - second, point - third);
-        let lengths = vec3f(dot(second, second), dot(sides[1], sides[1]), dot(third, third));
-        let reached = vec3f(dot(arms[0], sides[0]), dot(arms[1], sides[1]), dot(arms[2], sides[2]));
-        let scale = inverseSqrt(max(lengths, vec3f(1e-20)));
-        let share = saturate(reached * scale * scale);
-        let gaps = vec3f(dot(point, point), dot(arms[1], arms[1]), dot(arms[2], arms[2])) + share * (share * lengths - 2.0 * reached);
-        weights = vec3f(1.0 - share.x, share.x, 0.0);
-        if gaps.y < gaps.x { weights = vec3f(0.0, 1.0 - share.y, share.y); }
-        if gaps.z < min(gaps.x, gaps.y) { weights = vec3f(share.z, 0.0, 1.0 - share.z); }
+        let reached = vec3f(dot(point, second), dot(point - second, sides[1]), dot(point - third, sides[2]));
+        let is_beyond = weights.zxy < vec3f(0.0);
+        let is_fit = is_beyond & ((reached > vec3f(0.0)) | !is_beyond.zxy);
+        var is_nearest = is_fit & !is_fit.yzx;
+        if inverse > 1e13 {
+            // With no area, the longest side covers the others.
+            let lengths = vec3f(dot(second, second), dot(sides[1], sides[1]), dot(third, third));
+            is_nearest = lengths >= max(lengths.yzx, lengths.zxy);
+        }
+        let side = select(select(sides[2], sides[1], is_nearest.y), sides[0], is_nearest.x);
+        let reach = select(select(reached.z, reached.y, is_nearest.y), reached.x, is_nearest.x);
+        let share = saturate(reach * reciprocal(max(dot(side, side), 1e-20)));
+        let ends = vec3f(1.0 - share, share, 0.0);
+        weights = select(select(ends.yzx, ends.zxy, is_nearest.y), ends, is_nearest.x);
     }
     return Foot(weights, point - second * weights.y - third * weights.z, normal);
 }
