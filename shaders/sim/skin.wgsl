@@ -43,5 +43,5 @@ fn write_skin(@builtin(workgroup_id) group: vec3u, @builtin(local_invocation_ind
     }
     let normal = normalize(cofactor(deformation) * skin.normal);
     let tangent = normalize(deformation * skin.tangent);
-    vertices[body.first_vertex + own] = Vertex(position, skin.u, normal, skin.v, tangent, skin.handedness);
+    put_vertex(body.first_vertex + own, Vertex(position, skin.u, normal, skin.v, tangent, skin.handedness));
 }

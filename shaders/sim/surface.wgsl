@@ -66,8 +66,8 @@ fn write_vertices(@builtin(workgroup_id) group: vec3u, @builtin(local_invocation
     let own = job.first + lane;
     if own >= body.vertex_count { return; }
     if body.columns > 0u {
-        vertices[body.first_vertex + own] = grid_vertex(own);
+        put_vertex(body.first_vertex + own, grid_vertex(own));
     } else {
-        vertices[body.first_vertex + own] = sourced_vertex(own);
+        put_vertex(body.first_vertex + own, sourced_vertex(own));
     }
 }

@@ -9,4 +9,10 @@ struct Vertex {
     handedness: f32,
 }
 
-@group(0) @binding(17) var<storage, read_write> vertices: array<Vertex>;
+// Whole vectors are written at once, where a `vec3f` and the word after it would go in pieces.
+@group(0) @binding(17) var<storage, read_write> vertices: array<array<vec4f, 3>>;
+
+fn put_vertex(index: u32, vertex: Vertex) {
+    vertices[index] =
+        array(vec4f(vertex.position, vertex.u), vec4f(vertex.normal, vertex.v), vec4f(vertex.tangent, vertex.handedness));
+}
