@@ -13,7 +13,8 @@ fn leaf_bounds(leaf: u32) -> Bounds {
     var most_normal = vec3f(-1.0);
     for (var face = 0u; face < 4u; face++) {
         let corners = body.first_particle + faces[body.first_face + min(4u * leaf + face, body.face_count - 1u)].xyz;
-        bounds = around_both(around_both(bounds, path_of(corners.x)), around_both(path_of(corners.y), path_of(corners.z)));
+        bounds = around_both(bounds, path_of(corners.x, body.drift));
+        bounds = around_both(bounds, around_both(path_of(corners.y, body.drift), path_of(corners.z, body.drift)));
         bounds.landmark = corners.x - body.first_particle;
         let at = positions_of(corners);
         let normal = normalize(cross(at[1] - at[0], at[2] - at[0]));

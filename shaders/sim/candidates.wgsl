@@ -66,7 +66,12 @@ fn consider(corners: vec3u, candidate: u32, partner: Partner, is_solid: bool) {
     }
     let side = select(0u, select(BEHIND, IN_FRONT, height > 0.0), abs(height) > SQUARELY);
     let travel = max(dot(relative, near.apart) * inverse, 0.0) * search_seconds();
-    if squared * inverse - travel < partner.separation + body.stray {
-        insert(candidate | side, squared * inverse - 0.5 * travel);
+    let clearance = squared * inverse - travel - partner.separation;
+    if clearance >= body.stray { return; }
+    // A face that the particle can neither touch as it goes nor slide over is left to the faces beside it.
+    if !is_edge && clearance > 0.02 * partner.separation {
+        let slide = RIM * partner.separation + body.stray + length(relative) * search_seconds();
+        if squared * (1.0 - height * height) > slide * slide { return; }
     }
+    insert(candidate | side, squared * inverse - 0.5 * travel);
 }

@@ -31,7 +31,7 @@ struct Body {
     pinch_kick: f32,
     pinch_goal: vec3f,
     pinched: u32,
-    // A soft body's motion as a whole: the velocity at the origin, and the spin. It loses this share of all other motion.
+    // Its motion as a whole: the velocity at the origin, and the spin. A soft body loses this share of all other motion.
     drift: vec3f,
     calming: f32,
     whirl: vec3f,

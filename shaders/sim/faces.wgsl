@@ -4,6 +4,9 @@
 // those, and they meet edges.
 #import "triangles.wgsl"
 
+// Share of the separation by which a target is widened, so that nothing slips along a line between two.
+const RIM = 0.3;
+
 struct Bounds {
     low: vec3f,
     // Those that all its faces face, as in `facing.wgsl`; none but in a whole grid.
@@ -102,10 +105,11 @@ fn search_seconds() -> f32 {
     return f32(body.search_every) * body.step;
 }
 
-// Around where a particle is, and where it will be by the next search if nothing stops it.
-fn path_of(index: u32) -> Bounds {
+// Around where a particle is, and where it will be by the next search if nothing stops it. A tree's boxes move with its
+// body's `drift`, which keeps them small in a fall.
+fn path_of(index: u32, drift: vec3f) -> Bounds {
     let start = solved[index].position;
-    let end = start + solved[index].velocity * search_seconds();
+    let end = start + (solved[index].velocity - drift) * search_seconds();
     return Bounds(min(start, end), 0u, max(start, end), 0u);
 }
 

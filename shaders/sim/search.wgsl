@@ -104,7 +104,7 @@ fn search_partner(number: u32) {
     let ends = body.first_particle + feeler.ends;
     feeler.start = solved[ends.x].position - partner.shift;
     feeler.end = solved[ends.y].position - partner.shift;
-    var path = around_both(path_of(ends.x), path_of(ends.y));
+    var path = around_both(path_of(ends.x, other.drift), path_of(ends.y, other.drift));
     path = Bounds(path.low - partner.shift, 0u, path.high - partner.shift, 0u);
     // Only in a whole grid is fabric that is near at rest sure to be joined.
     if partner.first_particle == body.first_particle && body.columns > 0u {

@@ -6,8 +6,6 @@
 
 // Below one, this leaves room for more contacts than the last substep had.
 const RELAXATION = 0.75;
-// Share of the separation by which a target is widened, so that nothing slips along a line between two.
-const RIM = 0.3;
 
 struct Touch {
     normal: vec3f,

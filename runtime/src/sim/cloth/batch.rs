@@ -161,6 +161,7 @@ fn record(cloth: &ClothState, around: &Surroundings, substeps: u32) -> BodyRecor
         gust_phase: phase.gust,
         fine_eddies: phase.fine_eddies,
         wind_response: spec.wind_response,
+        drift: cloth.velocity,
         tear_pull: fabric.strength.map_or(0.0, |strength| (strength * step * step / fabric.density).max(1e-20)),
         spacing: cloth.sheet.spacing.min_element(),
         tiling: spec.texture_tiling,
