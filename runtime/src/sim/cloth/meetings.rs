@@ -21,6 +21,8 @@ const THICKNESSES_PER_SEARCH: f32 = 3.0;
 const MOST_SEARCHES: u32 = 16;
 /// The most substeps that are taken only so that no layer crosses its separation within one.
 const MOST_FOR_SPEED: f32 = 64.0;
+/// A contact gives with the square of the substep. With fewer, one soft body's weight can push its corner into another.
+const LEAST_FOR_SOLIDS: u32 = 6;
 /// Edges longer than this many thicknesses can cross with every particle clear of every face.
 const COARSE: f32 = 2.0;
 /// The most faces whose sides a candidate can number.
@@ -137,8 +139,8 @@ pub fn stray<'a>(
 }
 
 pub fn substeps_for_speed(cloth: &ClothState) -> u32 {
-    (SUBSTEPS_PER_THICKNESS * travel(cloth) / cloth.spec.thickness.max(LEAST_SEPARATION)).min(MOST_FOR_SPEED).ceil()
-        as u32
+    let wanted = SUBSTEPS_PER_THICKNESS * travel(cloth) / cloth.spec.thickness.max(LEAST_SEPARATION);
+    (wanted.min(MOST_FOR_SPEED).ceil() as u32).max(cloth.solid.map_or(0, |_| LEAST_FOR_SOLIDS))
 }
 
 /// Substeps for which a list of candidates stays good.
