@@ -5,6 +5,7 @@ use halyard_runtime::{Diagnostic, shader};
 
 const SOLVE: &str = "sim/solve.wgsl";
 const DATA: &str = "sim/data.wgsl";
+const BODY: &str = "sim/body.wgsl";
 const SURFACE: &str = "render/surface.wgsl";
 const INSTANCE: &str = "render/instance.wgsl";
 
@@ -97,7 +98,9 @@ fn a_binding_with_other_access_is_refused() {
 
 #[test]
 fn reordered_fields_are_refused_in_uniform_and_storage_buffers() {
-    for (name, file, opening) in [(SURFACE, "render/view.wgsl", "struct View {"), (SOLVE, DATA, "struct Body {")] {
+    for (name, file, opening) in
+        [(SURFACE, "render/view.wgsl", "struct View {"), (SOLVE, BODY, "struct Body {")]
+    {
         let (_, rest) = halyard_shaders::built_in(file).unwrap().split_once(opening).unwrap();
         let fields = rest.split_once('}').unwrap().0;
         let reversed = fields.split('\n').rev().collect::<Vec<_>>().join("\n");
@@ -108,9 +111,9 @@ fn reordered_fields_are_refused_in_uniform_and_storage_buffers() {
 
 #[test]
 fn a_struct_that_has_grown_is_refused() {
-    let (_, rest) = halyard_shaders::built_in(DATA).unwrap().split_once("struct Body {").unwrap();
+    let (_, rest) = halyard_shaders::built_in(BODY).unwrap().split_once("struct Body {").unwrap();
     let fields = rest.split_once('}').unwrap().0;
-    refusal(SOLVE, &edited(DATA, fields, &format!("{fields} mine: vec4f,")), "struct Body");
+    refusal(SOLVE, &edited(BODY, fields, &format!("{fields} mine: vec4f,")), "struct Body");
 }
 
 #[test]

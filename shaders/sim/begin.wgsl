@@ -9,10 +9,7 @@ const YANK = 0.3;
 // Share of its speed by which a particle that is held, or near a collider, is sent astray.
 const FLAW = 0.001;
 
-// The same buffers as `particles`, `solved` and `exposures`. NVIDIA's driver moves a `vec3f` and the word after it in
-// pieces, and a whole vector at once, which makes this pass over a quarter quicker.
-@group(0) @binding(3) var<storage, read_write> particle_vectors: array<array<vec4f, 2>>;
-@group(0) @binding(4) var<storage, read_write> solved_vectors: array<array<vec4f, 2>>;
+// The same buffer as `exposures`, to be written in whole vectors as particles are.
 @group(0) @binding(5) var<storage, read_write> exposure_vectors: array<array<vec4u, 2>>;
 
 // Draws a particle within reach of pins that have jumped, without giving it the speed of the jump.
@@ -78,8 +75,7 @@ fn begin(@builtin(workgroup_id) group: vec3u, @builtin(local_invocation_index) l
     let rest = rests[body.first_rest + own];
     let pin = pins[body.first_pin + own];
 
-    let stored = particle_vectors[index];
-    var me = Particle(stored[0].xyz, stored[0].w, stored[1].xyz, stored[1].w);
+    var me = particle_at(index);
     if (body.flags & FROM_REST) != 0u {
         me = Particle(rest.position, 0.0, vec3f(0.0), 0.0);
     }
@@ -107,9 +103,8 @@ fn begin(@builtin(workgroup_id) group: vec3u, @builtin(local_invocation_index) l
     if (may_land || is_held) && body.substeps > 0u && body.cell_count == 0u && pin.anchor == NOBODY {
         me.velocity += lattice(vec3i(vec3u(own, own >> 8u, own >> 16u))) * (FLAW * length(me.velocity));
     }
-    let vectors = array(vec4f(me.position, me.inverse_mass), vec4f(me.velocity, me.crowd));
-    particle_vectors[index] = vectors;
-    solved_vectors[index] = vectors;
+    particles[index] = packed(me);
+    solved[index] = packed(me);
     let air = bitcast<vec3u>(wind_at(me.position) * body.wind_response);
     exposure_vectors[index] = array(vec4u(air, nearby.x | (nearby.y << 16u)), vec4u(vec3u(0u), nearby.z | (nearby.w << 16u)));
 }

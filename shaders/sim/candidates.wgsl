@@ -37,7 +37,7 @@ fn insert(candidate: u32, gap: f32) {
 
 // Between the feeler's start and another particle of its body.
 fn is_unfolded(other: u32) -> bool {
-    let apart = feeler.start - solved[body.first_particle + other].position;
+    let apart = feeler.start - solved_at(body.first_particle + other).position;
     let at_rest = feeler.at_rest - rests[body.first_rest + other].position;
     return dot(apart, apart) >= UNFOLDED * dot(at_rest, at_rest);
 }
@@ -47,7 +47,7 @@ fn consider(corners: vec3u, candidate: u32, partner: Partner, is_solid: bool) {
     let is_edge = feeler.ends.x != feeler.ends.y;
     let others = partner.first_particle + corners;
     if is_self && (any(corners == feeler.ends.xxx) || any(corners == feeler.ends.yyy)) { return; }
-    let relative = solved[others.x].velocity - feeler.velocity;
+    let relative = solved_at(others.x).velocity - feeler.velocity;
     let near = approach(feeler.start, feeler.end, positions_of(others), is_edge);
     let squared = max(dot(near.apart, near.apart), 1e-16);
     if near.mine.x + near.mine.y == 0.0 { return; }

@@ -76,7 +76,7 @@ fn spring(@builtin(workgroup_id) group: vec3u, @builtin(local_invocation_index) 
     if own >= body.particle_count || !is_solving() { return; }
     let index = body.first_particle + own;
 
-    var me = particles[index];
+    var me = particle_at(index);
     var change = take_nudge(index);
     if current_round.index == 0u {
         exposures[index].wind = drag(own, me);
@@ -94,5 +94,5 @@ fn spring(@builtin(workgroup_id) group: vec3u, @builtin(local_invocation_index) 
         exposures[index].pin_impulse += change * mass;
         push_anchor(own, change * mass, mass);
     }
-    solved[index] = me;
+    solved[index] = packed(me);
 }

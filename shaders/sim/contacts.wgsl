@@ -109,7 +109,7 @@ fn meet_convex(index: u32, rest: Rest, start: Particle, arriving: vec3f, lifted:
         let runs = runs_of(rest);
         var edge_lift = vec3f(0.0);
         for (var link = runs.adjacent; link < runs.end; link++) {
-            let response = meet_edge(mover, me, solved[neighbour(index, link)], local, near);
+            let response = meet_edge(mover, me, solved_at(neighbour(index, link)), local, near);
             me.velocity += response.velocity;
             moment += cross(response.arm, response.velocity);
             if dot(response.lift, response.lift) > dot(edge_lift, edge_lift) {
@@ -131,12 +131,14 @@ fn meet_convex(index: u32, rest: Rest, start: Particle, arriving: vec3f, lifted:
 }
 
 // Ends the substep that began at `time`: returns the particle moved on by the velocity that contacts leave it.
-fn settle(index: u32, rest: Rest, start: Particle, lifted: vec3f, time: f32) -> Particle {
+fn settle(own: u32, start: Particle, lifted: vec3f, time: f32) -> Particle {
     var me = start;
     var lift = lifted;
+    let index = body.first_particle + own;
     let near_colliders = exposures[index].near_colliders;
     if (near_colliders & NONE) != NONE && me.inverse_mass != 0.0 {
         let nearby = vec2u(near_colliders, exposures[index].far_colliders);
+        let rest = rests[body.first_rest + own];
         // The nearest has the last word.
         for (var slot = 3; slot >= 0; slot--) {
             let collider = (nearby[slot >> 1u] >> (16u * u32(slot & 1))) & NONE;

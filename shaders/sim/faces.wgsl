@@ -86,7 +86,7 @@ fn approach(start: vec3f, end: vec3f, corners: mat3x3f, is_edge: bool) -> Approa
 }
 
 fn positions_of(corners: vec3u) -> mat3x3f {
-    return mat3x3f(solved[corners.x].position, solved[corners.y].position, solved[corners.z].position);
+    return mat3x3f(solved_at(corners.x).position, solved_at(corners.y).position, solved_at(corners.z).position);
 }
 
 // How far apart the nearest points of a body's own feeler and target are at rest.
@@ -108,8 +108,8 @@ fn search_seconds() -> f32 {
 // Around where a particle is, and where it will be by the next search if nothing stops it. A tree's boxes move with its
 // body's `drift`, which keeps them small in a fall.
 fn path_of(index: u32, drift: vec3f) -> Bounds {
-    let start = solved[index].position;
-    let end = start + (solved[index].velocity - drift) * search_seconds();
+    let start = solved_at(index).position;
+    let end = start + (solved_at(index).velocity - drift) * search_seconds();
     return Bounds(min(start, end), 0u, max(start, end), 0u);
 }
 

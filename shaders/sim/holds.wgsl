@@ -35,7 +35,7 @@ fn pull_of_pins(own: u32, start: vec3f, inverse_mass: f32) -> vec3f {
     let end = pins[body.first_pin + own].end_hold;
     for (var index = pins[body.first_pin + own].first_hold; index < end; index++) {
         let hold = holds[body.first_hold + index];
-        let apart = heading(particles[body.first_particle + hold.pin]) - start - pull;
+        let apart = heading(particle_at(body.first_particle + hold.pin)) - start - pull;
         let is_link = has_links && hold.compliance != 0.0;
         let reach = select(hold.length * body.reach, hold.length, is_link);
         // A tether would carry load past links that should tear.

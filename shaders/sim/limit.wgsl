@@ -59,7 +59,7 @@ fn limit(@builtin(workgroup_id) group: vec3u, @builtin(local_invocation_index) l
     let part = patch_of(job);
 
     for (var slot = lane; slot < part.slot_count; slot += THREADS) {
-        let particle = particles[body.first_particle + member(part, slot)];
+        let particle = particle_at(body.first_particle + member(part, slot));
         slots[slot] = vec4f(particle.position, particle.inverse_mass);
         starts[slot] = particle.position;
     }
@@ -76,6 +76,6 @@ fn limit(@builtin(workgroup_id) group: vec3u, @builtin(local_invocation_index) l
     }
     for (var slot = lane; slot < part.owned; slot += THREADS) {
         let index = body.first_particle + member(part, slot);
-        solved[index] = Particle(starts[slot], slots[slot].w, (slots[slot].xyz - starts[slot]) * body.rate, particles[index].crowd);
+        solved[index] = packed(Particle(starts[slot], slots[slot].w, (slots[slot].xyz - starts[slot]) * body.rate, particle_at(index).crowd));
     }
 }

@@ -55,8 +55,8 @@ fn exponent_of(values: vec3f) -> u32 {
 fn with_particle(before: Sums, own: u32) -> Sums {
     var sums = before;
     let index = body.first_particle + own;
-    let me = particles[index];
-    let raw_position = solved[index].position;
+    let me = particle_at(index);
+    let raw_position = solved_at(index).position;
     let pin_impulse = exposures[index].pin_impulse;
     let rest = rests[body.first_rest + own];
     let runs = runs_of(rest);
@@ -64,8 +64,8 @@ fn with_particle(before: Sums, own: u32) -> Sums {
         let offsets = vec4i(links[four].offset, links[four + 1u].offset, links[four + 2u].offset, links[four + 3u].offset);
         for (var k = 0u; k < 4u; k++) {
             if offsets[k] > 0 {
-                let now = particles[index + u32(offsets[k])].position - me.position;
-                let raw = solved[index + u32(offsets[k])].position - raw_position;
+                let now = particle_at(index + u32(offsets[k])).position - me.position;
+                let raw = solved_at(index + u32(offsets[k])).position - raw_position;
                 let spans = vec2f(dot(now, now), dot(raw, raw));
                 let rest_span = links[four + k].length * links[four + k].length;
                 sums.overstretched += u32(spans.x > rest_span * (body.strain_limit * body.strain_limit));
@@ -99,7 +99,7 @@ fn put_solid(own: u32, lane: u32) -> f32 {
     var inverted_cells = 0u;
     var squeeze = 0.0;
     if own < body.particle_count {
-        let me = particles[body.first_particle + own];
+        let me = particle_at(body.first_particle + own);
         let moment = me.position * rests[body.first_rest + own].area;
         let momentum = me.velocity * rests[body.first_rest + own].area;
         motion = mat4x3f(momentum, cross(moment, me.velocity), moment * me.position, moment * me.position.yzx);

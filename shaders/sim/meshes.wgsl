@@ -78,7 +78,7 @@ fn meet_meshes(@builtin(workgroup_id) group: vec3u, @builtin(local_invocation_in
     let own = job.first + lane;
     if own >= body.particle_count || body.mesh_count == 0u || !is_solving() { return; }
     let index = body.first_particle + own;
-    var me = solved[index];
+    var me = solved_at(index);
     if me.inverse_mass == 0.0 { return; }
 
     body.thickness = max(body.thickness, LEAST_THICKNESS);
@@ -93,8 +93,8 @@ fn meet_meshes(@builtin(workgroup_id) group: vec3u, @builtin(local_invocation_in
         me.velocity = response.velocity;
         lift += response.lift;
     }
-    if any(me.velocity != solved[index].velocity) {
-        nudge(index, me.velocity - solved[index].velocity);
+    if any(me.velocity != solved_at(index).velocity) {
+        nudge(index, me.velocity - solved_at(index).velocity);
     }
     nudges[index].lift = lift;
 }

@@ -23,8 +23,8 @@ struct Descent {
 
 fn ways_of_particle(own: u32) -> u32 {
     let around = body.first_particle + own + grid_steps(own);
-    let along_u = solved[around.y].position - solved[around.x].position;
-    let normal = normalize(cross(along_u, solved[around.z].position - solved[around.w].position));
+    let along_u = solved_at(around.y).position - solved_at(around.x).position;
+    let normal = normalize(cross(along_u, solved_at(around.z).position - solved_at(around.w).position));
     return ways_faced(normal, normal);
 }
 
@@ -68,7 +68,7 @@ fn descend(before: Descent, reach: Bounds) -> Descent {
 // Whether the box of a face comes within `margin` of the feeler's before the next search.
 fn may_come_near(corners: vec3u, margin: f32) -> bool {
     let at = positions_of(corners);
-    let travel = (solved[corners.x].velocity - feeler.velocity) * search_seconds();
+    let travel = (solved_at(corners.x).velocity - feeler.velocity) * search_seconds();
     let low = min(min(at[0], at[1]), at[2]) + min(travel, vec3f(0.0));
     let high = max(max(at[0], at[1]), at[2]) + max(travel, vec3f(0.0));
     let outside = max(max(low - max(feeler.start, feeler.end), min(feeler.start, feeler.end) - high), vec3f(0.0));
@@ -102,8 +102,8 @@ fn search_partner(number: u32) {
     let is_edge = feeler.ends.x != feeler.ends.y;
     if is_edge && other.edge_count == 0u { return; }
     let ends = body.first_particle + feeler.ends;
-    feeler.start = solved[ends.x].position - partner.shift;
-    feeler.end = solved[ends.y].position - partner.shift;
+    feeler.start = solved_at(ends.x).position - partner.shift;
+    feeler.end = solved_at(ends.y).position - partner.shift;
     var path = around_both(path_of(ends.x, other.drift), path_of(ends.y, other.drift));
     path = Bounds(path.low - partner.shift, 0u, path.high - partner.shift, 0u);
     // Only in a whole grid is fabric that is near at rest sure to be joined.
@@ -146,7 +146,7 @@ fn search(@builtin(workgroup_id) group: vec3u, @builtin(local_invocation_index) 
     feeler.ends = feeler_of(own);
     let rest = rests[body.first_rest + feeler.ends.x];
     feeler.at_rest = rest.position;
-    feeler.velocity = solved[body.first_particle + feeler.ends.x].velocity;
+    feeler.velocity = solved_at(body.first_particle + feeler.ends.x).velocity;
 
     gaps = array(vec4f(1e30), vec4f(1e30));
     found = array(vec4u(NOBODY), vec4u(NOBODY));

@@ -33,7 +33,7 @@ fn squared_norm(matrix: mat3x3f) -> f32 {
 
 fn ahead_of(particle: u32, seconds: f32) -> vec3f {
     let index = body.first_particle + particle;
-    return particles[index].position + particles[index].velocity * seconds;
+    return particle_at(index).position + particle_at(index).velocity * seconds;
 }
 
 // The deformation gradient that a cell will have in `seconds`.
@@ -59,7 +59,7 @@ fn deformation_at(own: u32) -> mat3x3f {
     let runs = runs_of(rests[body.first_rest + own]);
     var sum = mat3x3f();
     for (var link = runs.first + 1u; link < runs.adjacent; link++) {
-        sum += outer(particles[neighbour(index, link)].position - particles[index].position, weights_of(link));
+        sum += outer(particle_at(neighbour(index, link)).position - particle_at(index).position, weights_of(link));
     }
     return sum;
 }

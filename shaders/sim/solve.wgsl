@@ -38,7 +38,7 @@ fn solve(@builtin(workgroup_id) group: vec3u, @builtin(local_invocation_index) l
     // Each link is fetched a colour ahead, since waiting for memory is most of the time here.
     var next = fetch_link(part, 0u, lane);
     for (var slot = lane; slot < part.slot_count; slot += THREADS) {
-        let particle = particles[body.first_particle + member(part, slot)];
+        let particle = particle_at(body.first_particle + member(part, slot));
         slots[slot] = vec4f(heading(particle), particle.inverse_mass);
     }
     workgroupBarrier();
@@ -53,11 +53,11 @@ fn solve(@builtin(workgroup_id) group: vec3u, @builtin(local_invocation_index) l
     for (var slot = lane; slot < part.owned; slot += THREADS) {
         let own = member(part, slot);
         let index = body.first_particle + own;
-        var me = particles[index];
+        var me = particle_at(index);
         if me.inverse_mass != 0.0 {
             let pull = pull_of_pins(own, slots[slot].xyz, me.inverse_mass);
             me.velocity += (slots[slot].xyz - heading(me) + pull) * body.rate;
         }
-        solved[index] = me;
+        solved[index] = packed(me);
     }
 }

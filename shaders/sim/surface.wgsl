@@ -24,21 +24,21 @@ fn signed_bytes(word: u32) -> vec4f {
 fn grid_vertex(own: u32) -> Vertex {
     let index = body.first_particle + own;
     let around = index + grid_steps(own);
-    let along_u = particles[around.y].position - particles[around.x].position;
-    let along_v = particles[around.z].position - particles[around.w].position;
+    let along_u = particle_at(around.y).position - particle_at(around.x).position;
+    let along_v = particle_at(around.z).position - particle_at(around.w).position;
     let uv = vec2f(grid_cell(own)) * vec2f(body.u_step, body.v_step) * body.tiling;
-    return Vertex(particles[index].position, uv.x, normalize(cross(along_u, along_v)), uv.y, normalize(along_u), 1.0);
+    return Vertex(particle_at(index).position, uv.x, normalize(cross(along_u, along_v)), uv.y, normalize(along_u), 1.0);
 }
 
 fn sourced_vertex(own: u32) -> Vertex {
     let source = sources[body.first_source + own];
     let index = body.first_particle + source.particle;
-    let position = particles[index].position;
+    let position = particle_at(index).position;
     let runs = runs_of(rests[body.first_rest + source.particle]);
     var along_u = vec3f(0.0);
     var along_v = vec3f(0.0);
     for (var link = runs.adjacent; link < runs.shear; link++) {
-        let apart = particles[neighbour(index, link)].position - position;
+        let apart = particle_at(neighbour(index, link)).position - position;
         along_u += apart * links[link].along_u;
         along_v += apart * links[link].along_v;
     }

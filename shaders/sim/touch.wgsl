@@ -43,9 +43,9 @@ fn probe(own_body: u32, feeler: vec2u, candidate: u32, face: vec4u) -> Touch {
     let members = select(vec4u(ends.x, others), vec4u(ends, others.xy), is_edge);
     // Fetched beside the positions, so that the two waits for memory are one.
     let velocities =
-        mat4x3f(solved[members.x].velocity, solved[members.y].velocity, solved[members.z].velocity, solved[members.w].velocity);
-    let start = solved[ends.x].position - partner.shift;
-    let near = approach(start, solved[ends.y].position - partner.shift, positions_of(others), is_edge);
+        mat4x3f(solved_at(members.x).velocity, solved_at(members.y).velocity, solved_at(members.z).velocity, solved_at(members.w).velocity);
+    let start = solved_at(ends.x).position - partner.shift;
+    let near = approach(start, solved_at(ends.y).position - partner.shift, positions_of(others), is_edge);
 
     let height = dot(near.apart, near.normal);
     let is_behind = height < 0.0;
@@ -87,10 +87,10 @@ fn give(member: u32, change: vec3f, share: f32, weight: f32) {
 
 fn resolve(touch: Touch) {
     if touch.excess <= 0.0 { return; }
-    let a = &solved[touch.members.x];
-    let b = &solved[touch.members.y];
-    let c = &solved[touch.members.z];
-    let d = &solved[touch.members.w];
+    let a = solved_at(touch.members.x);
+    let b = solved_at(touch.members.y);
+    let c = solved_at(touch.members.z);
+    let d = solved_at(touch.members.w);
     let yielding = touch.weights * vec4f(a.inverse_mass, b.inverse_mass, c.inverse_mass, d.inverse_mass);
     let sum = dot(abs(yielding), max(vec4f(a.crowd, b.crowd, c.crowd, d.crowd), vec4f(1.0)));
     if sum == 0.0 { return; }

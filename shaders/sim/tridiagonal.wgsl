@@ -2,7 +2,7 @@
 //
 // A lane eliminates its last three unknowns, and the first ones of all lanes are found by parallel cyclic reduction
 // (Hockney and Jesshope 1981). Systems lie side by side with no coupling between them, so a lane may read past the end
-// of its own. Each lane writes only its own slot, in the two halves of the arrays by turns.
+// of its own. Each lane writes only its own slot, in the two halves of `notes` by turns.
 #import "data.wgsl"
 
 const MOST_LANES = 256u;
@@ -24,37 +24,43 @@ struct Seat {
     stride: u32,
 }
 
-// A number, and the x of a vector, go in the first two. Only vector systems pay for the rest.
-var<workgroup> numbers: array<vec4f, 2u * MOST_LANES>;
-var<workgroup> remainders: array<vec2f, 2u * MOST_LANES>;
+// What lanes tell each other: three numbers and a vector. Each word costs a software driver dearly, so only those that
+// are needed are written and read.
+var<workgroup> notes: array<array<f32, 2u * MOST_LANES>, 6>;
 var<private> half_in_use = 0u;
+// Only the x of each vector counts.
 var<private> is_scalar = false;
 
-struct Note {
-    numbers: vec3f,
-    vector: vec3f,
-}
-
-// Every lane of the workgroup must call this together.
-fn post(seat: Seat, note: Note) {
+// Starts a round of notes. Lanes that are still reading the last are not disturbed.
+fn turn_page() {
     half_in_use ^= MOST_LANES;
-    numbers[half_in_use + seat.lane] = vec4f(note.numbers, note.vector.x);
+}
+
+fn write_vector(seat: Seat, vector: vec3f) {
+    let slot = slot_of(seat, 0);
+    notes[3][slot] = vector.x;
     if !is_scalar {
-        remainders[half_in_use + seat.lane] = note.vector.yz;
+        notes[4][slot] = vector.y;
+        notes[5][slot] = vector.z;
     }
+}
+
+fn read_vector(slot: u32) -> vec3f {
+    if is_scalar { return vec3f(notes[3][slot], 0.0, 0.0); }
+    return vec3f(notes[3][slot], notes[4][slot], notes[5][slot]);
+}
+
+// Of the lane this many places further along its system.
+fn slot_of(seat: Seat, places: i32) -> u32 {
+    return half_in_use + ((seat.lane + bitcast<u32>(places) * seat.stride) & (seat.width - 1u));
+}
+
+// Gives each lane the vector of the next. Every lane of the workgroup must call this together.
+fn pass_back(seat: Seat, vector: vec3f) -> vec3f {
+    turn_page();
+    write_vector(seat, vector);
     workgroupBarrier();
-}
-
-fn lane_at(seat: Seat, places: i32) -> u32 {
-    return (seat.lane + bitcast<u32>(places) * seat.stride) & (seat.width - 1u);
-}
-
-// What the lane this many places further along has last posted.
-fn note_from(seat: Seat, places: i32) -> Note {
-    let slot = half_in_use + lane_at(seat, places);
-    let first = numbers[slot];
-    if is_scalar { return Note(first.xyz, vec3f(first.w, 0.0, 0.0)); }
-    return Note(first.xyz, vec3f(first.w, remainders[slot]));
+    return read_vector(slot_of(seat, 1));
 }
 
 // Rounding could bring the diagonal of a nearly singular system to nothing.
@@ -68,18 +74,23 @@ fn reduce(seat: Seat, lanes: u32, start: f32, couplings: vec2f, start_known: vec
     var sides = couplings;
     var known = start_known;
     for (var places = 1; u32(places) < lanes; places *= 2) {
-        post(seat, Note(vec3f(sides, pivot(diagonal)), known));
-        let before = note_from(seat, -places);
-        let after = note_from(seat, places);
-        let shares = sides * vec2f(before.numbers.z, after.numbers.z);
+        turn_page();
+        notes[0][slot_of(seat, 0)] = sides.x;
+        notes[1][slot_of(seat, 0)] = sides.y;
+        notes[2][slot_of(seat, 0)] = pivot(diagonal);
+        write_vector(seat, known);
+        workgroupBarrier();
+        let before = slot_of(seat, -places);
+        let after = slot_of(seat, places);
+        let shares = sides * vec2f(notes[2][before], notes[2][after]);
         diagonal -= dot(shares, sides);
-        known += before.vector * shares.x + after.vector * shares.y;
-        sides = shares * vec2f(before.numbers.x, after.numbers.y);
+        known += read_vector(before) * shares.x + read_vector(after) * shares.y;
+        sides = shares * vec2f(notes[0][before], notes[1][after]);
     }
     return known * pivot(diagonal);
 }
 
-// `lanes` is how many a system takes, the same for the whole workgroup.
+// `lanes` is how far one unknown can bear on another, and is the same for the whole workgroup.
 fn solve_rows(seat: Seat, lanes: u32, rows: Rows) -> mat4x3f {
     let coupling = rows.coupling;
     let odd = vec2f(pivot(rows.diagonal.y), pivot(rows.diagonal.w));
@@ -93,19 +104,21 @@ fn solve_rows(seat: Seat, lanes: u32, rows: Rows) -> mat4x3f {
     let ends_lost = lost.xw + middle_shares * middle_sides;
     let onward = middle_shares.x * middle_sides.y;
 
-    let spilt = rows.next_known + rows.known[3] * shares.w + middle_known * middle_shares.y;
-    post(seat, Note(vec3f(rows.next_diagonal - ends_lost.y, onward, 0.0), spilt));
-    let before = note_from(seat, -1);
+    turn_page();
+    notes[0][slot_of(seat, 0)] = rows.next_diagonal - ends_lost.y;
+    notes[1][slot_of(seat, 0)] = onward;
+    write_vector(seat, rows.next_known + rows.known[3] * shares.w + middle_known * middle_shares.y);
+    workgroupBarrier();
+    let before = slot_of(seat, -1);
     let first = reduce(
         seat,
         lanes,
-        rows.diagonal.x - ends_lost.x + before.numbers.x,
-        vec2f(before.numbers.y, onward),
-        rows.known[0] + rows.known[1] * shares.x + middle_known * middle_shares.x + before.vector,
+        rows.diagonal.x - ends_lost.x + notes[0][before],
+        vec2f(notes[1][before], onward),
+        rows.known[0] + rows.known[1] * shares.x + middle_known * middle_shares.x + read_vector(before),
     );
 
-    post(seat, Note(vec3f(0.0), first));
-    let next = note_from(seat, 1).vector;
+    let next = pass_back(seat, first);
     let third = middle_known * middle + first * middle_shares.x + next * middle_shares.y;
     return mat4x3f(
         first,

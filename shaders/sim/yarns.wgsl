@@ -20,13 +20,16 @@ const IMMOVABLE = 1e9;
 const ALONG_ROWS = 1u;
 const ALONG_COLUMNS = 2u;
 
-// The inverse mass of each lane's first particle.
-var<workgroup> first_lightness: array<f32, MOST_LANES>;
+// The bits of the greatest force density in the workgroup.
+var<workgroup> tautest: atomic<u32>;
 
 // A lane's part of a yarn.
 struct Span {
     seat: Seat,
     own: vec4u,
+    // The first particle of the next lane, and whether it ends the yarn.
+    next: u32,
+    is_next_end: bool,
     is_present: vec4<bool>,
     is_linked: vec4<bool>,
     is_end: vec4<bool>,
@@ -47,15 +50,23 @@ fn span_of(lane: u32, width: u32, first_yarn: u32, is_column: bool) -> Span {
     let count = select(0u, counts.x, place.y < together && yarn < counts.y);
     let along = 4u * place.x + vec4u(0u, 1u, 2u, 3u);
     let steps = select(vec2u(1u, counts.x), vec2u(counts.y, 1u), is_column);
+    let start = min(yarn, counts.y - 1u) * steps.y;
     return Span(
         Seat(lane, width, select(1u, together, is_column)),
-        min(along, vec4u(counts.x - 1u)) * steps.x + min(yarn, counts.y - 1u) * steps.y,
+        min(along, vec4u(counts.x - 1u)) * steps.x + start,
+        min(along.w + 1u, counts.x - 1u) * steps.x + start,
+        along.w + 2u == count,
         along < vec4u(count),
         along + 1u < vec4u(count),
         (along == vec4u(0u)) | (along + 1u == vec4u(count)),
         select(body.yarn_gaps.x, body.yarn_gaps.y, is_column),
         body.density * body.yarn_gaps.x * body.yarn_gaps.y * select(1.0, 0.5, yarn == 0u || yarn + 1u == counts.y),
     );
+}
+
+fn fetch(own: u32, is_column: bool) -> Particle {
+    if is_column { return solved_at(body.first_particle + own); }
+    return particle_at(body.first_particle + own);
 }
 
 fn squares(vectors: mat4x3f) -> vec4f {
@@ -70,6 +81,12 @@ fn differences(points: mat4x3f, next: vec3f) -> mat4x3f {
     return mat4x3f(points[1], points[2], points[3], next) - points;
 }
 
+// A push on one particle fades by a factor of e within the root of the force density, in links. Beyond this many lanes,
+// less than a millionth is left.
+fn lanes_moved(density: f32) -> u32 {
+    return select(u32(min(3.5 * density * inverseSqrt(density), 256.0)) + 2u, 1u, density < 0.03);
+}
+
 fn store(span: Span, slot: u32, particle: Particle, shift: vec3f, is_column: bool) {
     if !span.is_present[slot] { return; }
     let index = body.first_particle + span.own[slot];
@@ -80,9 +97,9 @@ fn store(span: Span, slot: u32, particle: Particle, shift: vec3f, is_column: boo
         exposures[index].pin_impulse += shift * (IMMOVABLE * span.unit_mass * body.rate);
     }
     if is_column {
-        solved[index] = me;
+        solved[index].motion = vec4f(me.velocity, me.crowd);
     } else {
-        particles[index].velocity = me.velocity;
+        solved[index] = packed(me);
     }
 }
 
@@ -90,23 +107,21 @@ fn store(span: Span, slot: u32, particle: Particle, shift: vec3f, is_column: boo
 fn tighten_span(span: Span, lanes: u32, rounds: u32, is_column: bool) {
     let seat = span.seat;
     let own = array(
-        particles[body.first_particle + span.own.x],
-        particles[body.first_particle + span.own.y],
-        particles[body.first_particle + span.own.z],
-        particles[body.first_particle + span.own.w],
+        fetch(span.own.x, is_column),
+        fetch(span.own.y, is_column),
+        fetch(span.own.z, is_column),
+        fetch(span.own.w, is_column),
     );
     let is_free = vec4f(own[0].inverse_mass, own[1].inverse_mass, own[2].inverse_mass, own[3].inverse_mass) != vec4f(0.0);
     let lightness = select(vec4f(0.0), select(vec4f(1.0), vec4f(2.0), span.is_end), is_free);
 
-    is_scalar = false;
-    first_lightness[seat.lane] = lightness.x;
-    post(seat, Note(own[0].position, own[0].velocity));
-    let next = note_from(seat, 1);
-    let was_apart = differences(mat4x3f(own[0].position, own[1].position, own[2].position, own[3].position), next.numbers);
-    let parting = differences(mat4x3f(own[0].velocity, own[1].velocity, own[2].velocity, own[3].velocity), next.vector);
+    // Its own lane changes it only by what this one has made of it.
+    let next = fetch(span.next, is_column);
+    let was_apart = differences(mat4x3f(own[0].position, own[1].position, own[2].position, own[3].position), next.position);
+    let parting = differences(mat4x3f(own[0].velocity, own[1].velocity, own[2].velocity, own[3].velocity), next.velocity);
     let apart = was_apart + parting * body.step;
     let squared = max(squares(apart), vec4f(1e-16));
-    let far_lightness = vec4f(lightness.yzw, first_lightness[lane_at(seat, 1)]);
+    let far_lightness = vec4f(lightness.yzw, select(0.0, select(1.0, 2.0, span.is_next_end), next.inverse_mass != 0.0));
     // A proxy could not answer a whole yarn, so `pull_of_pins` has the links to its pins.
     let is_slighted = (body.flags & PINNED_TO_PROXY) != 0u;
     let held = select(max(lightness, far_lightness), min(lightness, far_lightness), is_slighted) != vec4f(0.0);
@@ -114,9 +129,9 @@ fn tighten_span(span: Span, lanes: u32, rounds: u32, is_column: bool) {
     // Zero for a link that is left out, which parts it from its neighbours.
     let inverse = select(vec4f(0.0), inverseSqrt(squared), is_solved);
 
-    is_scalar = true;
-    post(seat, Note(apart[0] * inverse.x, vec3f(0.0)));
-    let onward = mat4x3f(apart[1], apart[2], apart[3], note_from(seat, 1).numbers);
+    if seat.lane == 0u { atomicStore(&tautest, 0u); }
+    is_scalar = false;
+    let onward = mat4x3f(apart[1], apart[2], apart[3], pass_back(seat, apart[0] * inverse.x));
     let cosines = dots(apart, onward) * inverse * vec4f(inverse.yzw, 1.0);
 
     // The fabric gives up to its reach, and hardly at all beyond.
@@ -129,6 +144,7 @@ fn tighten_span(span: Span, lanes: u32, rounds: u32, is_column: bool) {
     var compliance: vec4f;
     var unloaded: vec4f;
     var tension: vec4f;
+    is_scalar = true;
     for (var round = 0u; round < rounds; round++) {
         compliance = select(vec4f(soft), vec4f(hard), is_locked);
         unloaded = select(vec4f(span.rest_length), vec4f(reach - locking_tension * hard), is_locked);
@@ -146,8 +162,9 @@ fn tighten_span(span: Span, lanes: u32, rounds: u32, is_column: bool) {
     let density = pull * vec4f(reciprocal(loaded.x), reciprocal(loaded.y), reciprocal(loaded.z), reciprocal(loaded.w));
     let share = density + clamp(tension, vec4f(-MOST_PUSH * span.rest_length), vec4f(0.0)) * inverse;
     let forces = mat4x3f(apart[0] * share.x, apart[1] * share.y, apart[2] * share.z, apart[3] * share.w);
+    atomicMax(&tautest, bitcast<u32>(max(max(density.x, density.y), max(density.z, density.w))));
     is_scalar = false;
-    let shifts = solve_rows(seat, lanes, Rows(
+    let shifts = solve_rows(seat, min(lanes, lanes_moved(bitcast<f32>(workgroupUniformLoad(&tautest)))), Rows(
         select(vec4f(IMMOVABLE), select(vec4f(1.0), vec4f(0.5), span.is_end), is_free) + density + vec4f(0.0, density.xyz),
         density,
         mat4x3f(forces[0], forces[1] - forces[0], forces[2] - forces[1], forces[3] - forces[2]),
@@ -163,11 +180,11 @@ fn tighten_span(span: Span, lanes: u32, rounds: u32, is_column: bool) {
 fn tether_span(span: Span) {
     for (var slot = 0u; slot < 4u; slot++) {
         let index = body.first_particle + span.own[slot];
-        let me = solved[index];
+        let me = solved_at(index);
         if span.is_present[slot] && me.inverse_mass != 0.0 {
             let pull = pull_of_pins(span.own[slot], heading(me), me.inverse_mass);
             if any(pull != vec3f(0.0)) {
-                solved[index].velocity = me.velocity + pull * body.rate;
+                solved[index].motion = vec4f(me.velocity + pull * body.rate, me.crowd);
             }
         }
     }

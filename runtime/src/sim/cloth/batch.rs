@@ -13,9 +13,10 @@ use crate::sim::hand::Hand;
 use crate::sim::hierarchy::Hierarchy;
 use crate::sim::rigid::RigidWorld;
 use crate::sim::ropes::Ropes;
-use crate::sim::solver::records::{BodyRecord, NOBODY, PINNED_TO_PROXY, TETHERED, ZoneRecord};
+use crate::sim::solver::records::{ANCHORS_STILL, BodyRecord, NOBODY, PINNED_TO_PROXY, TETHERED, ZoneRecord};
 use crate::sim::solver::{Batch, MOST_SUBSTEPS};
 use crate::sim::wind::{self, Air};
+use glam::Vec3;
 
 /// Stands for a ground that nothing reaches.
 const NO_GROUND: f32 = -1e12;
@@ -68,6 +69,11 @@ impl Cloths {
             partners.extend(meeting[index].iter().map(|&other| meetings::record(cloth, other, &self.list[other])));
             if movers[first..colliders].iter().any(|mover| mover.proxy != NOBODY) {
                 body.flags |= PINNED_TO_PROXY | TETHERED;
+            } else if movers[first..colliders]
+                .iter()
+                .all(|it| it.velocity == Vec3::ZERO && it.rotation == it.end_rotation)
+            {
+                body.flags |= ANCHORS_STILL;
             }
             if body.substeps > 0 {
                 body.first_zone = add_zones(&mut zones, cloth, around.air);
@@ -172,6 +178,7 @@ fn record(cloth: &ClothState, around: &Surroundings, substeps: u32) -> BodyRecor
         compliance: fabric.density / (fabric.stretch * step * step),
         reach: fabric.reach(spec.strain_limit),
         strain_limit: spec.strain_limit,
+        stencil: cloth.weave.stencil,
         bend_delay: cloth.weave.bend_delay,
         thickness: spec.thickness,
         friction: spec.friction,

@@ -73,7 +73,7 @@ impl Weave {
             }
         };
         let rests: Vec<_> = faces.slopes().into_iter().enumerate().map(rest).collect();
-        Self { fabric, substeps, bend_delay, rests: rests.into(), links: links.into() }
+        Self { fabric, substeps, bend_delay, stencil: Default::default(), rests: rests.into(), links: links.into() }
     }
 }
 

@@ -31,6 +31,8 @@ const LASTING_STRAIN: f32 = 0.55;
 const CALM_STRAIN: f32 = 0.33;
 /// The most strain that a snap should bring to that pass.
 const SNAP_STRAIN: f32 = 2.5;
+/// The same for yarns, whose snaps are of a few links only.
+const YARN_SNAP_STRAIN: f32 = 7.0;
 /// Share of a rise in strain that counts as lasting after one tick.
 const RISE: f32 = 0.012;
 /// Metres: the distance in which a cloth stops a body, times the strain that its links may show meanwhile.
@@ -57,6 +59,7 @@ pub struct Substeps {
     calm_strain: f32,
     /// A body bears on it in this tick.
     is_loaded: bool,
+    by_yarns: bool,
     /// How many links may pass the limit, if any may.
     stray_links: Option<f32>,
 }
@@ -81,6 +84,7 @@ impl Substeps {
             lasting: 0.0,
             steady: (0.0, 0),
             is_loaded: false,
+            by_yarns,
             stray_links: (by_yarns && sheet.positions.len() > MANY_PARTICLES)
                 .then_some(STRAY_LINKS * sheet.edges.len() as f32),
             calm_strain: if sheet.faces.is_some() { CALM_STRAIN } else { f32::MAX },
@@ -123,8 +127,10 @@ impl Substeps {
         self.lasting =
             if self.steady.1 >= STEADY_TICKS { raw } else { raw.min(self.lasting + (raw - self.lasting) * RISE) };
         let beaten = if left > 0.9 { 2.0 * left } else { 0.0 };
-        let pressure = match self.stray_links.filter(|_| self.steady.1 < STEADY_TICKS && !self.is_loaded) {
+        let is_passing = self.steady.1 < STEADY_TICKS && !self.is_loaded;
+        let pressure = match self.stray_links.filter(|_| is_passing) {
             Some(allowed) => (overstretched as f32 / allowed).sqrt(),
+            None if self.by_yarns && is_passing => (raw / YARN_SNAP_STRAIN).max(beaten),
             None => (self.lasting / LASTING_STRAIN).max(raw / SNAP_STRAIN).max(beaten),
         };
         let count = self.count() as f32;

@@ -8,8 +8,8 @@ use super::grid::Grid;
 use super::sheet::{Pattern, Sheet};
 use crate::sim::TICK_SECONDS;
 use crate::sim::solver::Rows;
-use crate::sim::solver::records::{Link, Rest};
-use glam::{IVec2, UVec2, ivec2};
+use crate::sim::solver::records::{Link, Rest, Stencil};
+use glam::{IVec2, UVec2};
 use std::collections::BTreeMap;
 
 pub const BENDING_SHARE: f32 = 0.5;
@@ -25,16 +25,10 @@ pub struct Weave {
     /// The fewest that it is stable at.
     pub substeps: u32,
     pub bend_delay: f32,
+    /// A whole grid's links hold no stiffness, since all are alike.
+    pub stencil: Stencil,
     pub rests: Rows<Rest>,
     pub links: Rows<Link>,
-}
-
-/// Stiffnesses of one grid.
-struct Loom {
-    grid: Grid,
-    /// Of three particles in a line along each axis, per metre of width.
-    bending: [f32; 2],
-    shear: f32,
 }
 
 impl Weave {
@@ -45,7 +39,14 @@ impl Weave {
             (None, Pattern::Mesh(_)) => unreachable!("a mesh has faces"),
             (None, Pattern::Mould(_)) => {
                 let flesh = sheet.flesh.as_ref().expect("a mould gives flesh");
-                Self { fabric, substeps, bend_delay: 0.0, rests: flesh.rests.clone(), links: flesh.links.clone() }
+                Self {
+                    fabric,
+                    substeps,
+                    bend_delay: 0.0,
+                    stencil: Stencil::default(),
+                    rests: flesh.rests.clone(),
+                    links: flesh.links.clone(),
+                }
             }
         }
     }
@@ -65,23 +66,22 @@ impl Weave {
         let bend_delay = longest_delay.min(BEND_DELAY).max(least_delay);
         let softening = (longest_delay / bend_delay).min(1.0);
         let diagonal = fabric.shear * spacing.length_squared() / (2.0 * spacing.element_product());
-        let loom = Loom {
-            grid,
-            bending: [0, 1].map(|axis| zigzag(axis) / 16.0 * softening / spacing[1 - axis]),
+        let stencil = Stencil {
+            bending: [0, 1].map(|axis| zigzag(axis) / 16.0 * softening),
             shear: diagonal.min(shear_share * cell_mass / (8.0 * step * step)),
+            diagonal: spacing.length(),
         };
 
-        // Particles further than any link from every border are all alike.
-        let depth = UVec2::splat(3);
         let mut links = Vec::new();
-        let mut stencils = BTreeMap::new();
+        let mut known = BTreeMap::new();
         let rest = |(cell, &position): (UVec2, _)| {
-            let borders = [cell.min(depth).to_array(), (grid.counts - 1 - cell).min(depth).to_array()];
-            let (first_link, run_ends) = *stencils.entry(borders).or_insert_with(|| loom.add_stencil(cell, &mut links));
-            Rest { position, area: grid.area(cell), first_link, run_ends, longest_edge: spacing.length() }
+            let borders = [cell, grid.counts - 1 - cell].map(|away| away.cmpeq(UVec2::ZERO).bitmask());
+            let (first_link, run_ends) =
+                *known.entry(borders).or_insert_with(|| add_neighbours(grid, cell, &mut links));
+            Rest { position, area: grid.area(cell), first_link, run_ends, longest_edge: stencil.diagonal }
         };
         let rests = Rows::new(grid.cells().zip(&sheet.positions).map(rest).collect());
-        Self { fabric, substeps, bend_delay, rests, links: links.into() }
+        Self { fabric, substeps, bend_delay, stencil, rests, links: links.into() }
     }
 }
 
@@ -91,38 +91,17 @@ pub fn end_run(links: &mut Vec<Link>, first: usize) -> u16 {
     (links.len() - first) as u16
 }
 
-impl Loom {
-    fn add_stencil(&self, cell: UVec2, links: &mut Vec<Link>) -> (u32, [u16; 4]) {
-        let first = links.len();
-        let sides = || [(0, -1), (0, 1), (1, -1), (1, 1)].into_iter();
-        let bend = |axis: usize| self.bending[axis] * self.grid.extent(cell)[1 - axis];
-        let mut run_ends = [0; 4];
-
-        // The energy of a bend over a, b, c is that of springs of no length: 2 on ab, 2 on bc, and -1 on ac.
-        links.extend(sides().filter_map(|(axis, side)| self.link(cell, IVec2::AXES[axis] * 2 * side, -bend(axis))));
-        run_ends[0] = end_run(links, first);
-
-        links.extend(sides().filter_map(|(axis, side)| {
-            let way = IVec2::AXES[axis] * side;
-            let bends = [-way, 2 * way].iter().filter(|&&step| self.reached(cell, step).is_some()).count();
-            let link = self.link(cell, way, 2.0 * bends as f32 * bend(axis))?;
-            Some(Link { along_u: way.x as f32 / link.length, along_v: -way.y as f32 / link.length, ..link })
-        }));
-        run_ends[1] = end_run(links, first);
-
-        let diagonals = [ivec2(-1, -1), ivec2(1, 1), ivec2(1, -1), ivec2(-1, 1)];
-        links.extend(diagonals.into_iter().filter_map(|step| self.link(cell, step, self.shear)));
-        run_ends[2] = end_run(links, first);
-        (first as u32, run_ends)
-    }
-
-    fn reached(&self, cell: UVec2, step: IVec2) -> Option<UVec2> {
-        cell.checked_add_signed(step).filter(|other| other.cmplt(self.grid.counts).all())
-    }
-
-    fn link(&self, cell: UVec2, step: IVec2, stiffness: f32) -> Option<Link> {
-        self.reached(cell, step)?;
-        let offset = step.y * self.grid.counts.x as i32 + step.x;
-        Some(Link { offset, stiffness, length: (step.as_vec2() * self.grid.spacing()).length(), ..Link::default() })
-    }
+/// Lists the particles around one of a grid, for contacts and for measuring strain.
+fn add_neighbours(grid: Grid, cell: UVec2, links: &mut Vec<Link>) -> (u32, [u16; 4]) {
+    let first = links.len();
+    let link = |step: (i32, i32)| {
+        let step = IVec2::from(step);
+        cell.checked_add_signed(step).filter(|other| other.cmplt(grid.counts).all())?;
+        let offset = step.y * grid.counts.x as i32 + step.x;
+        Some(Link { offset, length: (step.as_vec2() * grid.spacing()).length(), ..Link::default() })
+    };
+    links.extend([(-1, 0), (1, 0), (0, -1), (0, 1)].into_iter().filter_map(link));
+    let adjacent_end = end_run(links, first);
+    links.extend([(-1, -1), (1, 1), (1, -1), (-1, 1)].into_iter().filter_map(link));
+    (first as u32, [0, adjacent_end, end_run(links, first), 0])
 }

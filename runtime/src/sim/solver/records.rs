@@ -19,6 +19,7 @@ pub const PINNED_TO_PROXY: u32 = 4;
 pub const FROM_REST: u32 = 1;
 pub const ANCHOR_JUMPED: u32 = 2;
 pub const TETHERED: u32 = 8;
+pub const ANCHORS_STILL: u32 = 16;
 
 #[repr(C)]
 #[derive(Clone, Copy, Default, Pod, Zeroable)]
@@ -43,6 +44,7 @@ pub struct BodyRecord {
     pub calming: f32,
     pub whirl: Vec3,
     pub most_squeeze: f32,
+    pub stencil: Stencil,
     pub yarn_gaps: Vec2,
     pub locked_compliance: f32,
     pub tension_rounds: u32,
@@ -74,6 +76,14 @@ pub struct BodyRecord {
 }
 
 const _: () = assert!(size_of::<BodyRecord>().is_multiple_of(16), "WGSL pads it to this");
+
+#[repr(C)]
+#[derive(Clone, Copy, Default, Pod, Zeroable)]
+pub struct Stencil {
+    pub bending: [f32; 2],
+    pub shear: f32,
+    pub diagonal: f32,
+}
 
 /// Where a body lies in the shared buffers.
 #[repr(C)]
