@@ -6,6 +6,9 @@
 #import "data.wgsl"
 
 const MOST_LANES = 256u;
+// A coupling weaker than this is dropped. Further steps then change no bit, so a system's answer is the same however
+// many steps the others in its workgroup need.
+const LEAST_SHARE = 1e-5;
 
 // Row i is: diagonal[i] u[i] = known[i] + coupling[i - 1] u[i - 1] + coupling[i] u[i + 1].
 struct Rows {
@@ -82,7 +85,8 @@ fn reduce(seat: Seat, lanes: u32, start: f32, couplings: vec2f, start_known: vec
         workgroupBarrier();
         let before = slot_of(seat, -places);
         let after = slot_of(seat, places);
-        let shares = sides * vec2f(notes[2][before], notes[2][after]);
+        let exact_shares = sides * vec2f(notes[2][before], notes[2][after]);
+        let shares = select(exact_shares, vec2f(0.0), abs(exact_shares) < vec2f(LEAST_SHARE));
         diagonal -= dot(shares, sides);
         known += read_vector(before) * shares.x + read_vector(after) * shares.y;
         sides = shares * vec2f(notes[0][before], notes[1][after]);
