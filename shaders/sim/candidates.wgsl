@@ -68,8 +68,8 @@ fn consider(corners: vec3u, candidate: u32, partner: Partner, is_solid: bool) {
     let travel = max(dot(relative, near.apart) * inverse, 0.0) * search_seconds();
     let clearance = squared * inverse - travel - partner.separation;
     if clearance >= body.stray { return; }
-    // A face that the particle can neither touch as it goes nor slide over is left to the faces beside it.
-    if !is_edge && clearance > 0.02 * partner.separation {
+    // A target that the feeler cannot slide over is left to those beside it. Only a particle is stopped from the side.
+    if is_edge || clearance > 0.02 * partner.separation {
         let slide = RIM * partner.separation + body.stray + length(relative) * search_seconds();
         if squared * (1.0 - height * height) > slide * slide { return; }
     }

@@ -17,12 +17,16 @@ const MARGIN: f32 = 0.1;
 const LEAST_SPEED: f32 = 0.3;
 /// For each thickness that the quickest particle travels. A buckling sheet needs this many.
 const SUBSTEPS_PER_THICKNESS: f32 = 3.5;
+/// The same for a coarse cloth, whose pleats meet point to point.
+const COARSE_SUBSTEPS_PER_THICKNESS: f32 = 5.0;
 const THICKNESSES_PER_SEARCH: f32 = 3.0;
 const MOST_SEARCHES: u32 = 16;
 /// The most substeps that are taken only so that no layer crosses its separation within one.
 const MOST_FOR_SPEED: f32 = 64.0;
 /// A contact gives with the square of the substep. With fewer, one soft body's weight can push its corner into another.
 const LEAST_FOR_SOLIDS: u32 = 6;
+/// Likewise for the weight of a heap of coarse cloth, which rests on a few points.
+const LEAST_FOR_COARSE_CLOTH: u32 = 10;
 /// Edges longer than this many thicknesses can cross with every particle clear of every face.
 const COARSE: f32 = 2.0;
 /// The most faces whose sides a candidate can number.
@@ -40,8 +44,12 @@ struct Outline {
 #[derive(Clone, Default)]
 pub struct Faces(BTreeMap<(usize, bool), Outline>);
 
+fn is_coarse(cloth: &ClothState) -> bool {
+    cloth.sheet.spacing.max_element() > COARSE * cloth.spec.thickness
+}
+
 fn key(cloth: &ClothState) -> (usize, bool) {
-    (Arc::as_ptr(&cloth.sheet) as usize, cloth.sheet.spacing.max_element() > COARSE * cloth.spec.thickness)
+    (Arc::as_ptr(&cloth.sheet) as usize, is_coarse(cloth))
 }
 
 impl Faces {
@@ -139,8 +147,13 @@ pub fn stray<'a>(
 }
 
 pub fn substeps_for_speed(cloth: &ClothState) -> u32 {
-    let wanted = SUBSTEPS_PER_THICKNESS * travel(cloth) / cloth.spec.thickness.max(LEAST_SEPARATION);
-    (wanted.min(MOST_FOR_SPEED).ceil() as u32).max(cloth.solid.map_or(0, |_| LEAST_FOR_SOLIDS))
+    let (per_thickness, least) = match (cloth.solid, is_coarse(cloth)) {
+        (Some(_), _) => (SUBSTEPS_PER_THICKNESS, LEAST_FOR_SOLIDS),
+        (None, true) => (COARSE_SUBSTEPS_PER_THICKNESS, LEAST_FOR_COARSE_CLOTH),
+        (None, false) => (SUBSTEPS_PER_THICKNESS, 0),
+    };
+    let wanted = per_thickness * travel(cloth) / cloth.spec.thickness.max(LEAST_SEPARATION);
+    (wanted.min(MOST_FOR_SPEED).ceil() as u32).max(least)
 }
 
 /// Substeps for which a list of candidates stays good.
