@@ -2,6 +2,7 @@
 
 use crate::harness::{Run, assert_near};
 use glam::{Vec3, vec3};
+use halyard_runtime::sim::Input;
 
 /// A level square of 144 touching balls, 1.2 m across, with their tops at 0.05 m.
 fn pebbles(parent: &str) -> String {
@@ -96,4 +97,31 @@ fn script_reads_children_where_its_own_moves_have_left_them() {
         print(["boom", "flag", "tip", "lamp"].map(|name| name in world));
     }"#;
     assert_eq!(Run::scripted(scene, script).listen(1).1, ["[false, false, true, true]"]);
+}
+
+/// Any input makes the next tick run its scripts itself, and this one changes nothing else.
+#[test]
+fn scripts_that_run_while_the_gpu_works_see_what_they_would_have_seen_after_it() {
+    let scene = r#"Scene(wind: (strength: 3, turbulence: 1), entities: [
+        (name: "hook", position: (0, 2, 0)),
+        (name: "flag", parent: "hook", cloth: (columns: 6, rows: 6, width: 1, height: 1)),
+        (name: "ball", position: (0, 1.6, 0.7), body: Dynamic(velocity: (0, 0, -6)), collider: (shape: Sphere(radius: 0.2))),
+    ])"#;
+    let sights = ["world.wind_at(world.hook.position)", "world.flag.center", "world.ball.position", "world.particles"];
+    for sight in sights {
+        let scene = if sight.contains("ball") { scene.into() } else { scene.replace("-6", "6") };
+        let script = format!(
+            "fn tick(world) {{
+                print({sight});
+                world.hook.position += vec3(0.01, 0, 0);
+                if world.tick == 12 {{ world.flag.cut(); }}
+            }}
+            fn on_break(world, event) {{ print(event.tick); }}"
+        );
+        let (mut ahead, mut after) = (Run::scripted(&scene, &script), Run::scripted(&scene, &script));
+        for _ in 0..15 {
+            assert_eq!(ahead.listen(1), after.apply(Input::Release).listen(1), "{sight}");
+            assert_eq!(ahead.simulation.hash(), after.simulation.hash(), "{sight}");
+        }
+    }
 }

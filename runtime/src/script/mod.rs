@@ -67,6 +67,8 @@ pub struct ScriptOutput {
     pub prints: Vec<String>,
     pub plots: Vec<(Arc<str>, f32)>,
     pub problems: Vec<Diagnostic>,
+    /// Whether any call, even one that failed, asked for a reading.
+    pub took_readings: bool,
 }
 
 /// Compiles every script, and runs its top level and its `state`.
@@ -99,10 +101,15 @@ impl Scripts {
             let mut stage = Stage::new(world.clone());
             stage.keys = self.keys.clone();
             engine::with_room(|| self.scripts.iter_mut().for_each(|script| script.run(&mut stage, news, &mut output)));
+            output.took_readings = stage.took_readings();
             output.plots = stage.plots;
         }
         Arc::make_mut(&mut self.keys).strokes.clear();
         output
+    }
+
+    pub fn is_empty(&self) -> bool {
+        self.scripts.is_empty()
     }
 
     /// A key goes down or comes up before the next tick.

@@ -8,6 +8,7 @@ use crate::sim::{LiveEntity, PinOrder, Reading, World};
 use glam::{Quat, Vec3, vec3};
 use std::collections::{BTreeMap, BTreeSet};
 use std::sync::Arc;
+use std::sync::atomic::{AtomicBool, Ordering};
 
 /// What a script asks of the simulation. The entity exists, and every number is finite.
 #[derive(Clone, Debug, PartialEq)]
@@ -106,6 +107,8 @@ pub struct Stage {
     pub ledger: Option<Ledger>,
     places: Places,
     written: BTreeMap<(Arc<str>, &'static str), Reading>,
+    /// Shared with every copy. A run ahead of the GPU is void once this is set, so all readings must set it.
+    took_readings: Arc<AtomicBool>,
     /// Spawned in this tick, and so not yet measured.
     newborn: BTreeSet<Arc<str>>,
     /// Found when they are first needed in a tick, and then kept up.
@@ -114,8 +117,20 @@ pub struct Stage {
 
 impl Stage {
     pub fn new(world: Arc<World>) -> Self {
-        let (commands, places, written, newborn, children, keys, plots) = Default::default();
-        Self { wind: world.wind, world, commands, places, written, newborn, children, keys, plots, ledger: None }
+        let (commands, places, written, took_readings, newborn, children, keys, plots) = Default::default();
+        Self {
+            wind: world.wind,
+            world,
+            commands,
+            places,
+            written,
+            took_readings,
+            newborn,
+            children,
+            keys,
+            plots,
+            ledger: None,
+        }
     }
 
     pub fn settle(&mut self, settings: Arc<Settings>) {
@@ -147,9 +162,14 @@ impl Stage {
     }
 
     pub fn reading(&self, entity: &Arc<str>, name: &str) -> Option<Reading> {
+        self.took_readings.store(true, Ordering::Relaxed);
         let mut written = self.written.range((entity.clone(), "")..).take_while(|((other, _), _)| other == entity);
         let written = written.find(|((_, known), _)| *known == name).map(|(_, reading)| *reading);
         written.or_else(|| self.world.entities.get(entity)?.reading(name))
+    }
+
+    pub fn took_readings(&self) -> bool {
+        self.took_readings.load(Ordering::Relaxed)
     }
 
     pub fn write(&mut self, entity: Arc<str>, name: &'static str, reading: Reading) {
@@ -198,6 +218,7 @@ impl Stage {
 
     /// Removes an entity with all its descendants.
     pub fn remove(&mut self, entity: Arc<str>) {
+        self.took_readings.store(true, Ordering::Relaxed);
         for entity in self.family(entity) {
             let world = Arc::make_mut(&mut self.world);
             let Some(live) = world.entities.remove(&entity) else { continue };

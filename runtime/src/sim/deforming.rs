@@ -1,6 +1,7 @@
 //! The GPU's share of a tick, and keeping the GPU in line with changes made between ticks.
 
 use super::cloth::{ClothState, Coupling, Surroundings};
+use super::foresight::Foresight;
 use super::solver::{Batch, Solver};
 use super::state::State;
 use super::wind::Air;
@@ -17,29 +18,33 @@ impl State {
         let mut blown_up = Vec::new();
         if std::mem::take(&mut self.cloths.disturbed) || rearranged {
             self.cloths.list.iter_mut().for_each(|cloth| cloth.hang(&self.hierarchy, &self.ropes));
-            blown_up = self.run_solver(solver, false)?;
+            blown_up = self.run_solver(solver, None)?;
         }
         if self.cloths.carry_out_pin_orders(&self.hierarchy, solver)? {
             self.arrange(solver);
-            blown_up.extend(self.run_solver(solver, false)?);
+            blown_up.extend(self.run_solver(solver, None)?);
         }
         if rearranged {
             blown_up.extend(self.open_cloths(solver)?);
         }
         while !self.cloths.blasts.is_empty() {
-            blown_up.extend(self.run_solver(solver, false)?);
+            blown_up.extend(self.run_solver(solver, None)?);
         }
         self.cloths.note_velocities(&self.hierarchy, &self.rigid);
         Ok(blown_up)
     }
 
     /// Returns the names of bodies that blew up.
-    pub fn run_deforming(&mut self, solver: &mut Solver) -> Result<Vec<Arc<str>>, Diagnostic> {
+    pub fn run_deforming(
+        &mut self,
+        solver: &mut Solver,
+        foresight: &mut Foresight,
+    ) -> Result<Vec<Arc<str>>, Diagnostic> {
         for cloth in &mut self.cloths.list {
             cloth.recentre(&self.hierarchy);
             cloth.steer_tacks(&self.hierarchy);
         }
-        let mut blown_up = self.run_solver(solver, true)?;
+        let mut blown_up = self.run_solver(solver, Some(foresight))?;
         blown_up.extend(self.open_cloths(solver)?);
         Ok(blown_up)
     }
@@ -65,7 +70,7 @@ impl State {
         }
         self.arrange(solver);
         opened.iter().for_each(|(index, particles)| solver.write_body(*index, particles));
-        self.run_solver(solver, false)
+        self.run_solver(solver, None)
     }
 
     /// Readies a solver that was running something else.
@@ -84,9 +89,15 @@ impl State {
         cloths.batch(&Surroundings { settings: &world.settings, air, hierarchy, rigid, ropes, hand }, ticking)
     }
 
-    fn run_solver(&mut self, solver: &mut Solver, ticking: bool) -> Result<Vec<Arc<str>>, Diagnostic> {
+    /// Time passes only in a run that is given the `foresight` to fill its wait with.
+    fn run_solver(
+        &mut self,
+        solver: &mut Solver,
+        foresight: Option<&mut Foresight>,
+    ) -> Result<Vec<Arc<str>>, Diagnostic> {
+        let ticking = foresight.is_some();
         let (batch, couplings) = self.batch(ticking);
-        let answer = solver.run(batch)?;
+        let answer = solver.run(batch, || foresight.into_iter().for_each(|foresight| foresight.look_ahead(self)))?;
         let cloths = self.cloths.list.iter_mut().zip(answer.summaries);
         let blown_up =
             cloths.filter_map(|(cloth, summary)| cloth.absorb(summary, ticking).then(|| cloth.name.clone())).collect();

@@ -227,7 +227,6 @@ impl Hierarchy {
         for &index in &self.lively {
             let node = &mut self.nodes[index];
             node.pose = node.steered_to.unwrap_or(node.pose);
-            self.stale[index] = true;
         }
         self.follow_parents();
     }
@@ -242,6 +241,7 @@ impl Hierarchy {
     fn follow_parents(&mut self) {
         for order in 0..self.following.len() {
             let index = self.following[order];
+            self.stale[index] = true;
             if !self.nodes[index].is_dynamic() {
                 self.nodes[index].pose = self.followed_pose(index);
             }

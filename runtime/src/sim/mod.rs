@@ -9,6 +9,7 @@ mod deforming;
 mod descent;
 mod digest;
 mod footprint;
+mod foresight;
 mod frame;
 mod groups;
 mod hand;

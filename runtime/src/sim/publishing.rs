@@ -1,9 +1,9 @@
 //! Brings the shared view, the digests and the hash up to date, with no work for an entity that has not changed.
 
-use super::Reading;
 use super::digest::Digest;
 use super::hierarchy::Node;
 use super::state::State;
+use super::{LiveEntity, Reading};
 use crate::scene::{Body, Wind};
 use glam::Vec3;
 use std::sync::Arc;
@@ -21,7 +21,12 @@ pub struct Published {
 }
 
 impl Published {
-    fn of(node: &Node) -> Self {
+    /// Brings `live` to where the node is.
+    fn place(node: &Node, live: &mut LiveEntity) -> Self {
+        if !Arc::ptr_eq(&live.spec, &node.spec) {
+            live.spec = node.spec.clone();
+        }
+        live.world_from_local = node.pose;
         Self {
             placed: node.digest.pose(&node.pose),
             is_body: node.is_dynamic(),
@@ -39,6 +44,16 @@ impl State {
         self.published.resize(self.hierarchy.nodes.len(), Published::default());
     }
 
+    /// The part of [`Self::publish`] that takes no reading, and so need not wait for the GPU.
+    pub fn publish_places(&mut self) {
+        let entities = Arc::make_mut(&mut self.world).entities.values_mut();
+        for (index, (live, published)) in entities.zip(&mut self.published).enumerate() {
+            if self.hierarchy.take_stale(index) {
+                *published = Published::place(&self.hierarchy.nodes[index], live);
+            }
+        }
+    }
+
     pub fn publish(&mut self) {
         let world = Arc::make_mut(&mut self.world);
         world.last_jumps.retain(|_, tick| *tick + 1 >= world.tick);
@@ -49,12 +64,7 @@ impl State {
         let kept = self.published.iter_mut().zip(&mut self.digests);
         for (index, (live, (published, (_, told)))) in world.entities.values_mut().zip(kept).enumerate() {
             if self.hierarchy.take_stale(index) {
-                let node = &self.hierarchy.nodes[index];
-                if !Arc::ptr_eq(&live.spec, &node.spec) {
-                    live.spec = node.spec.clone();
-                }
-                live.world_from_local = node.pose;
-                *published = Published::of(node);
+                *published = Published::place(&self.hierarchy.nodes[index], live);
             }
             let cloth = cloths.next_if(|cloth| cloth.node == index);
             let hand = held.filter(|(node, _)| *node == index);

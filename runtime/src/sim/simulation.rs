@@ -3,6 +3,7 @@
 //! Whatever the GPU hands back is taken in before anything else happens, so results never depend on timing.
 
 use super::cloth;
+use super::foresight::Foresight;
 use super::hand::Hand;
 use super::hierarchy::Changes;
 use super::solver::records::Particle;
@@ -21,6 +22,7 @@ pub struct Simulation {
     gpu: Gpu,
     state: State,
     solver: Solver,
+    foresight: Foresight,
     /// Found between ticks, and told with the next.
     problems: Vec<Diagnostic>,
 }
@@ -47,7 +49,8 @@ impl Simulation {
         let mut state = State::empty(Scripts::new(&sources.scripts)?);
         let solver = Solver::new(gpu, Arc::new(Passes::build(gpu, &sources.shaders)?));
         Arc::make_mut(&mut state.world).particle_capacity = Some(solver.capacity());
-        let mut simulation = Self { gpu: gpu.clone(), state, solver, problems: Vec::new() };
+        let mut simulation =
+            Self { gpu: gpu.clone(), state, solver, foresight: Foresight::default(), problems: Vec::new() };
         simulation.adopt(sources.scene.clone(), sources.assets.clone().into())?;
         simulation.catch_up()?;
         simulation.state.publish();
@@ -57,6 +60,7 @@ impl Simulation {
     /// Applies an input whole, or refuses it and changes nothing.
     #[doc(hidden)]
     pub fn apply(&mut self, input: &Input) -> Result<(), Diagnostic> {
+        self.foresight.forget();
         match input {
             Input::Edits(edits) => self.edit(edits, self.state.world.assets.clone())?,
             Input::Assets { files, edits } => self.edit(edits, files.clone().into())?,
@@ -100,22 +104,19 @@ impl Simulation {
     /// Runs one tick and waits for it. Fails only if the GPU does; what goes wrong in the scene is in the outcome.
     pub fn step(&mut self) -> Result<TickOutcome, Diagnostic> {
         let tick = self.state.world.tick;
-        let output = self.state.scripts.run(&self.state.world, &std::mem::take(&mut self.state.news));
+        let output = self.foresight.run_scripts(&mut self.state);
         self.problems.extend(output.problems);
         self.state.obey(output.commands);
         self.catch_up()?;
 
         let set_aside = self.state.run_mechanics();
         self.report_blown_up(set_aside.iter().map(|&node| self.state.hierarchy.nodes[node].name.clone()).collect());
-        let set_aside = self.state.run_deforming(&mut self.solver)?;
+        let set_aside = self.state.run_deforming(&mut self.solver, &mut self.foresight)?;
         self.report_blown_up(set_aside);
 
         self.state.cloths.tell_of_damage(tick, &mut self.state.news.events, &mut self.problems);
 
-        self.state.news.sort();
-        let world = Arc::make_mut(&mut self.state.world);
-        world.wind_field.advance(&world.wind);
-        world.tick += 1;
+        self.state.close_tick();
         self.state.publish();
         Ok(TickOutcome {
             tick,
@@ -213,6 +214,7 @@ impl Simulation {
     pub fn restore(&mut self, snapshot: &Snapshot) -> Result<(), Diagnostic> {
         self.state = snapshot.state.clone();
         self.problems.clear();
+        self.foresight.forget();
         self.solver.adopt(snapshot.passes.clone());
         self.state.reload(&mut self.solver);
         self.solver.write_particles(&snapshot.particles);

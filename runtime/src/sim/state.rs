@@ -162,6 +162,14 @@ impl State {
         }
     }
 
+    /// Moves the clock and the wind on to the next tick, and puts the news in order for it.
+    pub fn close_tick(&mut self) {
+        self.news.sort();
+        let world = Arc::make_mut(&mut self.world);
+        world.wind_field.advance(&world.wind);
+        world.tick += 1;
+    }
+
     /// The jumps as cloths see them: pins along a rope go where the rope goes, and not where its entity does.
     pub fn with_carried_ropes(&self, mut jumps: Jumps, carried: Jumps) -> Jumps {
         let is_rope = |node: &usize| self.hierarchy.nodes[*node].spec.rope.is_some();

@@ -3,9 +3,9 @@
 use super::sheet::Sheet;
 use super::state::ClothState;
 use crate::sim::TICK_SECONDS;
+use crate::sim::broad_phase::BroadPhase;
 use crate::sim::solver::records::{Face, MOST_PARTNERS, Mover, PartnerRecord};
 use crate::sim::solver::{Rows, tree};
-use rapier3d::parry::bounding_volume::BoundingVolume;
 use std::collections::{BTreeMap, BTreeSet};
 use std::sync::Arc;
 
@@ -107,11 +107,14 @@ pub fn partners(cloths: &[ClothState]) -> Vec<Vec<usize>> {
     let present = cloths.iter().enumerate().filter(|(_, cloth)| !cloth.set_aside);
     let mut sweep: Vec<_> = present.map(|(index, cloth)| (index, cloth.reach(MARGIN))).collect();
     sweep.sort_by(|(_, first), (_, second)| first.mins.x.total_cmp(&second.mins.x));
+    let tree = BroadPhase::new(sweep.iter().map(|(_, bounds)| *bounds).enumerate().collect());
     for (place, (index, bounds)) in sweep.iter().enumerate() {
-        for (other, theirs) in sweep[place..].iter().take_while(|(_, theirs)| theirs.mins.x <= bounds.maxs.x) {
+        let mut later: Vec<_> = tree.meeting(*bounds).filter(|&other| other >= place).collect();
+        later.sort_unstable();
+        for (other, _) in later.into_iter().map(|place| &sweep[place]) {
             let is_asked = cloths[*index].spec.self_collision || cloths[*other].spec.self_collision;
             let has_room = [*index, *other].iter().all(|&body| partners[body].len() < MOST_PARTNERS);
-            if is_asked && has_room && bounds.intersects(theirs) {
+            if is_asked && has_room {
                 partners[*index].push(*other);
                 partners[*other].extend((other != index).then_some(*index));
             }

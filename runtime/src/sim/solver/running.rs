@@ -33,7 +33,8 @@ impl Schedule {
 
 impl Solver {
     /// Takes each body through its substeps, which may be none, and waits for the answer.
-    pub fn run(&mut self, mut batch: Batch) -> Result<Answer, Diagnostic> {
+    /// `meanwhile` is called while the GPU works, if there is any body.
+    pub fn run(&mut self, mut batch: Batch, meanwhile: impl FnOnce()) -> Result<Answer, Diagnostic> {
         if batch.bodies.is_empty() {
             return Ok(Answer::default());
         }
@@ -58,6 +59,7 @@ impl Solver {
         } else if let Some(stopwatch) = &mut self.stopwatch {
             stopwatch.stop(&self.gpu, &schedule.dispatches)?;
         }
+        meanwhile();
         let bytes: Vec<u8> = self.gpu.read(&self.readback, bytes)?;
         let (tallies, proxies) = bytes.split_at(self.storage.tally_bytes() as usize);
         Ok(Answer { summaries: self.storage.summaries(tallies), proxies: bytemuck::pod_collect_to_vec(proxies) })
