@@ -1,4 +1,4 @@
-//! Times whole ticks of scenes that hold only ropes and rigid bodies, which all run on one core.
+//! Times whole ticks of a bridge of ropes and rigid bodies, which all run on one core.
 #![expect(clippy::disallowed_methods, reason = "this measures time")]
 
 #[path = "../tests/ropes/bridge_scene.rs"]
@@ -13,38 +13,23 @@ const TICKS: usize = 300;
 /// Every run gives the same bits, so a tick's least time over them is its cost on an idle machine.
 const RUNS: usize = 5;
 
-fn lines_in_a_wind() -> String {
-    let line = |z: u32| {
-        format!(
-            r#"(name: "line {z}", position: (0, 3, {z}),
-                rope: (to: (entity: "wall", offset: (4, 3, {z})), length: 4.4, segments: 32)),"#
-        )
-    };
-    let lines: String = (0..200).map(line).collect();
-    format!(
-        r#"Scene(wind: (direction: (0, 0, 1), strength: 8, gust_strength: 4, turbulence: 1.5),
-            entities: [(name: "floor", collider: (shape: Plane)), (name: "wall"), {lines}])"#
-    )
-}
-
 fn main() -> Result<(), Box<dyn Error>> {
     let gpu = Gpu::headless()?;
-    for (name, text) in [("bridge", bridge_scene::bridge(80.0, 1e6)), ("200 ropes", lines_in_a_wind())] {
-        let mut sources = Sources::default();
-        sources.scene = scene::parse(name, &text).map_err(|mut problems| problems.remove(0))?;
-        let mut times = [f64::INFINITY; TICKS];
-        for _ in 0..RUNS {
-            let mut simulation = Simulation::new(&gpu, &sources)?;
-            for time in &mut times {
-                let start = Instant::now();
-                simulation.step()?;
-                *time = time.min(start.elapsed().as_secs_f64() * 1e3);
-            }
+    let mut sources = Sources::default();
+    sources.scene =
+        scene::parse("bridge", &bridge_scene::bridge(80.0, 1e6)).map_err(|mut problems| problems.remove(0))?;
+    let mut times = [f64::INFINITY; TICKS];
+    for _ in 0..RUNS {
+        let mut simulation = Simulation::new(&gpu, &sources)?;
+        for time in &mut times {
+            let start = Instant::now();
+            simulation.step()?;
+            *time = time.min(start.elapsed().as_secs_f64() * 1e3);
         }
-        let times = &mut times[WARM_UP..];
-        times.sort_by(f64::total_cmp);
-        let (median, slow) = (times[times.len() / 2], times[times.len() * 99 / 100]);
-        println!("{name}: median {median:.3} ms, 99th percentile {slow:.3} ms");
     }
+    let times = &mut times[WARM_UP..];
+    times.sort_by(f64::total_cmp);
+    let (median, slow) = (times[times.len() / 2], times[times.len() * 99 / 100]);
+    println!("median {median:.3} ms, 99th percentile {slow:.3} ms");
     Ok(())
 }
