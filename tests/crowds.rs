@@ -65,12 +65,13 @@ fn bodies_spawned_in_one_loop_each_keep_the_speed_that_it_gave_them() {
         for number in 0..5 {
             let ball = world.spawn(#{ name: `ball ${number}`, position: vec3(0, number, 0), body: #{ Dynamic: #{ mass: 2 } } });
             ball.velocity = vec3(number, 0, 0);
+            world.marker.position = vec3(number, 0, 0);
         }
         world["ball 4"].remove();
         world.spawn(#{ name: "ball 4", body: #{ Dynamic: #{ mass: 2 } } });
     }"#;
-    let mut run = Run::scripted("Scene(gravity: (0, 0, 0))", script);
-    run.ticks(1);
+    let mut run = Run::scripted(r#"Scene(gravity: (0, 0, 0), entities: [(name: "marker")])"#, script);
+    assert_eq!(run.ticks(1).position("marker"), Vec3::X * 4.0);
     for (number, speed) in [0.0, 1.0, 2.0, 3.0, 0.0].into_iter().enumerate() {
         assert_near(run.vector(&format!("ball {number}"), "velocity").distance(vec3(speed, 0.0, 0.0)), 0.0, 0.01);
     }

@@ -98,9 +98,7 @@ fn a_binding_with_other_access_is_refused() {
 
 #[test]
 fn reordered_fields_are_refused_in_uniform_and_storage_buffers() {
-    for (name, file, opening) in
-        [(SURFACE, "render/view.wgsl", "struct View {"), (SOLVE, BODY, "struct Body {")]
-    {
+    for (name, file, opening) in [(SURFACE, "render/view.wgsl", "struct View {"), (SOLVE, BODY, "struct Body {")] {
         let (_, rest) = halyard_shaders::built_in(file).unwrap().split_once(opening).unwrap();
         let fields = rest.split_once('}').unwrap().0;
         let reversed = fields.split('\n').rev().collect::<Vec<_>>().join("\n");

@@ -15,22 +15,34 @@ impl State {
         let mut changes = Changes::new();
         // A run of teleports is one jump, so that a load goes along when each of its supports is sent the same way.
         let mut jumps = Jumps::new();
-        // Blows and speeds wait for the run to end while it only adds entities, on which they have no bearing.
-        let mut waiting = Vec::new();
+        // What only sets things going waits for the end of a run of spawns and removals, and does not break it up.
+        let (mut waiting, mut is_blow_waiting) = (Vec::new(), false);
         for command in commands {
             if !matches!(command, Command::Teleport { .. }) {
                 self.finish_jump(std::mem::take(&mut jumps));
             }
-            match &command {
-                Command::SetVelocity { .. } | Command::SetSpin { .. } | Command::Strike { .. }
+            // The speed that a blow gives depends on the parts that its body has.
+            let bears_on_waiting = match &command {
+                Command::Move { .. }
+                | Command::SetWind(_)
+                | Command::SetVelocity { .. }
+                | Command::SetSpin { .. }
+                | Command::Strike { .. }
                     if !changes.is_empty() =>
                 {
+                    is_blow_waiting |= matches!(command, Command::Strike { .. });
                     waiting.push(command);
                     continue;
                 }
-                Command::Spawn(spec) if spec.parent.is_none() && !changes.contains_key(spec.name.as_str()) => {}
-                _ if !waiting.is_empty() => self.finish_changes(&mut changes, &mut waiting),
-                _ => {}
+                Command::Spawn(spec) => {
+                    changes.contains_key(spec.name.as_str()) || is_blow_waiting && spec.parent.is_some()
+                }
+                Command::Remove { entity } => changes.contains_key(entity) || is_blow_waiting,
+                _ => true,
+            };
+            if bears_on_waiting && !waiting.is_empty() {
+                self.finish_changes(&mut changes, &mut waiting);
+                is_blow_waiting = false;
             }
             let (name, spec) = match command {
                 Command::Revise(spec) if !changes.contains_key(spec.name.as_str()) && self.tune(&spec) => continue,

@@ -75,7 +75,7 @@ impl Cloths {
             {
                 body.flags |= ANCHORS_STILL;
             }
-            if body.substeps > 0 {
+            if body.substeps > 0 && !around.air.zones.is_empty() {
                 body.first_zone = add_zones(&mut zones, cloth, around.air);
             }
             if let Some(blast) = &blast {
@@ -88,7 +88,11 @@ impl Cloths {
         };
         let bodies: Vec<_> = self.list.iter().enumerate().map(body).collect();
         for (cloth, body) in self.list.iter_mut().zip(&bodies) {
-            cloth.damage.strained = (body.substeps > 0 && body.tear_pull > 0.0).then_some(*body);
+            if body.substeps > 0 && body.tear_pull > 0.0 {
+                cloth.damage.strained = Some(Box::new(*body));
+            } else {
+                cloth.damage.strained = None;
+            }
         }
         let proxy =
             |coupling: &Coupling| self.proxy(coupling, substeps[coupling.cloths[0]], around.hierarchy, around.rigid);

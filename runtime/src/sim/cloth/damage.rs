@@ -24,7 +24,7 @@ pub struct Damage {
     /// Yet to be carried out.
     pub cuts: Vec<Blade>,
     /// As the GPU was told of the tick just run, until that has been looked over for tears.
-    pub strained: Option<BodyRecord>,
+    pub strained: Option<Box<BodyRecord>>,
     /// Yet to be told.
     pub events: Vec<Event>,
     pub problem: Option<Diagnostic>,
