@@ -10,23 +10,17 @@ pub struct Benchmark {
     pub about: &'static str,
     /// Whether it runs when none is named.
     pub standard: bool,
-    /// For each baseline's search. Those of the standard set keep a whole run to about three minutes on a fast GPU.
-    pub allowance_seconds: f64,
     /// Whether it is one of the examples, which are small enough for a software driver.
     #[serde(skip)]
     pub is_example: bool,
 }
 
-/// For a scene of the user's own, and for most others.
-pub const ALLOWANCE_SECONDS: f64 = 12.0;
-
 const fn standard(name: &'static str, about: &'static str) -> Benchmark {
-    Benchmark { name, about, standard: true, allowance_seconds: ALLOWANCE_SECONDS, is_example: false }
+    Benchmark { name, about, standard: true, is_example: false }
 }
 
 pub static BENCHMARKS: [Benchmark; 9] = [
-    // On this one alone, rapier has a chance to finish.
-    Benchmark { allowance_seconds: 60.0, is_example: true, ..standard("curtain", "A curtain of 128 × 96") },
+    Benchmark { is_example: true, ..standard("curtain", "A curtain of 128 × 96") },
     standard("curtain_512", "A 4 m curtain of 512 × 512"),
     standard("curtain_1024", "A 4 m curtain of 1024 × 1024"),
     standard("flags", "1,024 flags of 32 × 32"),

@@ -9,7 +9,7 @@ use halyard_runtime::sim::{Figure, Frame, PassTime, Reading, Surface, Surfaces, 
 use halyard_runtime::{Diagnostic, Gpu, Simulation, Sources, TickOutcome};
 use std::time::Instant;
 
-/// Seconds into a run at which its cost is told, if it has [`LONG_WAIT`] more to go.
+/// Seconds into a run after which its cost is told, if it has [`LONG_WAIT`] more to go.
 const FORECAST_AFTER: f64 = 2.0;
 const LONG_WAIT: f64 = 30.0;
 
@@ -100,16 +100,17 @@ impl Timing {
             draw(&mut simulation).map(|()| simulation)
         });
         let (mut simulation, mut ticks, mut vertices) = (loaded?, Vec::new(), Vec::new());
-        let mut forecast_from = Some(Instant::now());
+        let (start, mut is_forecast) = (Instant::now(), false);
         for tick in 0..span.ticks {
             let (outcome, step_ms) = timed(|| simulation.step());
             let (drawn, vertices_ms) = timed(|| draw(&mut simulation));
             sound(outcome?).and(drawn)?;
             ticks.push(step_ms + vertices_ms);
             vertices.push(vertices_ms);
-            // The first tick also builds the pipelines.
-            if forecast_from.take_if(|start| tick > 0 && start.elapsed().as_secs_f64() > FORECAST_AFTER).is_some() {
-                forecast(Times::of(&ticks).median, 2 * span.ticks - tick - 1, progress);
+            // The first tick also builds the pipelines, and ticks grow dearer as the wind takes hold.
+            if !is_forecast && tick > 1 && start.elapsed().as_secs_f64() > FORECAST_AFTER {
+                let lately = Times::of(&ticks[ticks.len().saturating_sub(9)..]).median;
+                is_forecast = forecast(lately, 2 * span.ticks - tick - 1, progress);
             }
             progress.advance()?;
         }
@@ -118,12 +119,14 @@ impl Timing {
     }
 }
 
-fn forecast(tick_ms: f64, ticks_left: u64, progress: &dyn Progress) {
+/// Returns whether the wait was long enough to tell.
+fn forecast(tick_ms: f64, ticks_left: u64, progress: &dyn Progress) -> bool {
     let seconds = tick_ms * ticks_left as f64 / 1e3;
     if seconds > LONG_WAIT {
         let wait = if seconds < 120.0 { format!("{seconds:.0} s") } else { format!("{:.0} minutes", seconds / 60.0) };
         progress.remark(&format!("  at {tick_ms:.0} ms a tick, this has about {wait} to go; `--ticks` shortens it"));
     }
+    seconds > LONG_WAIT
 }
 
 /// The second run.

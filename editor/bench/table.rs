@@ -68,12 +68,16 @@ fn row(scene: &str, solver: &str, figures: Option<(Times, Stretch)>, verdict: St
 }
 
 fn conclusion(baseline: &Comparison, scene: &Measurement) -> String {
-    let allowance = format!("the {} s allowance ended the search", baseline.allowance_seconds);
+    let allowance = format!("the {} s allowance was too short", baseline.allowance_seconds);
     match (baseline.verdict, baseline.best) {
-        (Verdict::Unsupported, _) => format!("this baseline has no {}", baseline.lacks.join(", ")),
+        (Verdict::Unsupported, _) => format!("this baseline has no {}", baseline.lacks.join(", no ")),
         (Verdict::Holds, Some(best)) => {
             let ratio = best.tick_ms.median / scene.tick_ms.median;
-            let but = if baseline.ended_by_allowance { format!("; {allowance} for a cheaper one") } else { "".into() };
+            let but = if baseline.ended_by_allowance {
+                format!("; {allowance} to rule out a cheaper one")
+            } else {
+                "".into()
+            };
             format!("holds at {}, in {ratio:.2} times Halyard's time{but}", best.setting)
         }
         (Verdict::NoneHolds, Some(best)) => format!("no setting holds; the best, {best}"),

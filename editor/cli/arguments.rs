@@ -143,9 +143,9 @@ pub struct Bench {
     /// Time Halyard alone
     #[arg(long)]
     pub no_baselines: bool,
-    /// The longest that each baseline may search on each scene; without it, as --list says
-    #[arg(long, value_name = "SECONDS", conflicts_with = "no_baselines", value_parser = seconds)]
-    pub allowance: Option<f64>,
+    /// The longest that each baseline may search on each scene
+    #[arg(long, value_name = "SECONDS", default_value = "40", conflicts_with = "no_baselines", value_parser = seconds)]
+    pub allowance: f64,
 }
 
 fn seconds(text: &str) -> Result<f64, &'static str> {

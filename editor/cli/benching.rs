@@ -4,7 +4,7 @@ use super::arguments::Bench;
 use super::terminal::Terminal;
 use super::{Status, Stop, headless, inputs};
 use crate::bench::baselines::{self, BASELINES, Terms};
-use crate::bench::catalogue::{ALLOWANCE_SECONDS, BENCHMARKS, Benchmark};
+use crate::bench::catalogue::{BENCHMARKS, Benchmark};
 use crate::bench::results::{Measurement, Results};
 use crate::bench::{self, Progress, Span, gauge, measuring, table};
 use crate::window::engine::open_example;
@@ -59,10 +59,9 @@ fn list(is_json: bool, terminal: &Terminal) {
     if is_json {
         return terminal.output(&serde_json::to_string_pretty(&BENCHMARKS).expect("they have only text for keys"));
     }
-    terminal.say("name             allowance  scene");
-    for Benchmark { name, about, standard, allowance_seconds, .. } in &BENCHMARKS {
+    for Benchmark { name, about, standard, .. } in &BENCHMARKS {
         let but = if *standard { "" } else { " (only when named)" };
-        terminal.say(&format!("{name:17}{allowance_seconds:7} s  {about}{but}"));
+        terminal.say(&format!("{name:17}{about}{but}"));
     }
 }
 
@@ -71,7 +70,6 @@ struct Subject {
     name: String,
     project: Project,
     open_ms: f64,
-    allowance_seconds: f64,
     is_small: bool,
 }
 
@@ -87,9 +85,8 @@ impl Subject {
             Some(benchmark) => Ok(open_example(&benchmark.scene(), shaders)?),
             None => inputs::scene(path, shaders),
         });
-        let allowance_seconds = benchmark.map_or(ALLOWANCE_SECONDS, |benchmark| benchmark.allowance_seconds);
         let is_small = benchmark.is_some_and(|benchmark| benchmark.is_example);
-        Ok(Self { name, project: project?, open_ms, allowance_seconds, is_small })
+        Ok(Self { name, project: project?, open_ms, is_small })
     }
 }
 
@@ -118,7 +115,7 @@ impl Run<'_> {
             }
         }
         'scenes: for (subject, measurement, stage) in measured.iter_mut().filter(|_| !options.no_baselines) {
-            let allowance_seconds = options.allowance.unwrap_or(subject.allowance_seconds);
+            let allowance_seconds = options.allowance;
             let terms = Terms { span, rule: measurement.stretch_rule, allowance_seconds };
             for baseline in BASELINES {
                 if self.must_stop(gpu) {

@@ -51,6 +51,11 @@ impl Rapier {
         physics.integration_parameters.num_solver_iterations = setting.substeps as usize;
         physics.integration_parameters.num_internal_pgs_iterations = setting.passes as usize;
 
+        let has_self_collision = stage.needs.contains(&Feature::SelfCollision);
+        // Without self-collision, nothing uses what these sweeps find.
+        let recovery = &mut physics.integration_parameters.soft_bodies.recovery;
+        (recovery.self_crossing_detection, recovery.cross_body_detection) = (has_self_collision, has_self_collision);
+
         let mut add_scenery = |shape, pose, friction| {
             let collider = ColliderBuilder::new(shape).position(pose).friction(friction);
             physics.insert_collider(collider.collision_groups(groups(SCENERY, Group::ALL)), None);
@@ -68,7 +73,7 @@ impl Rapier {
             add_scenery(SharedShape::halfspace(Vec3::Y), Pose::from_translation(Vec3::Y * height), 0.5);
         }
 
-        let collides = !physics.colliders.is_empty() || stage.needs.contains(&Feature::SelfCollision);
+        let collides = !physics.colliders.is_empty() || has_self_collision;
         let blocks = world.entities.values();
         let blocks = blocks.filter_map(|live| block(live.spec.soft_body.as_ref()?, live.world_from_local));
         let insert = |body: SoftBodyBuilder| {

@@ -16,6 +16,8 @@ use std::time::Instant;
 const HOPELESS_STRAIN: f32 = 5.0 * LIMIT;
 const HOPELESS_TICKS: u32 = 10;
 const RUINED_STRAIN: f32 = 10.0;
+/// The share of the allowance in which runs that are too slow to finish go on, to show what does not hold.
+const SCOUTING_SHARE: f64 = 0.25;
 
 /// What Halyard's run was held to, and the time that a baseline has to match it.
 #[derive(Clone, Copy)]
@@ -102,7 +104,7 @@ impl Search<'_> {
 
     fn holds(&mut self, setting: Setting) -> Result<bool, End> {
         // Something is always tried, so that there is a figure to give.
-        if !self.attempts.is_empty() && self.is_out_of_time() {
+        if !self.attempts.is_empty() && self.is_out_of_time(0.0) {
             return Err(End::OutOfTime);
         }
         let attempt = self.attempt(setting).map_err(End::Failed)?;
@@ -125,11 +127,12 @@ impl Search<'_> {
             gauge
         });
         let (mut times, mut stretch, mut ticks, mut hopeless_ticks) = (Vec::new(), Stretch::default(), 0, 0);
+        let mut quickest = f64::MAX;
         let outcome = loop {
             if ticks == span.warm_up {
                 (times, stretch) = Default::default();
             }
-            times.push(solver.tick()?);
+            quickest = quickest.min(*times.push_mut(solver.tick()?));
             let now = solver.stretch(&gauge)?;
             (stretch, ticks) = (stretch.max(now), ticks + 1);
             self.progress.advance()?;
@@ -139,7 +142,7 @@ impl Search<'_> {
                 break Outcome::Breached;
             } else if ticks == span.ticks {
                 break Outcome::Held;
-            } else if self.is_out_of_time() {
+            } else if self.is_out_of_time(if ticks > 1 { quickest * (span.ticks - ticks) as f64 } else { 0.0 }) {
                 break Outcome::Unfinished;
             }
         };
@@ -147,8 +150,9 @@ impl Search<'_> {
         Ok(Attempt { setting, outcome, ticks, tick_ms: Times::of(&times), stretch })
     }
 
-    fn is_out_of_time(&self) -> bool {
-        self.start.elapsed().as_secs_f64() > self.terms.allowance_seconds
+    fn is_out_of_time(&self, needed_ms: f64) -> bool {
+        let (spent, allowance) = (self.start.elapsed().as_secs_f64(), self.terms.allowance_seconds);
+        spent > SCOUTING_SHARE * allowance && spent + needed_ms / 1e3 > allowance
     }
 
     /// Of those that did not hold, it is the one that lasted longest, and then the one that stretched least.

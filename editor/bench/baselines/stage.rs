@@ -33,7 +33,7 @@ impl Feature {
             Self::MeshCloth => "cloth from meshes",
             Self::Tearing => "tearing",
             Self::SelfCollision => "self-collision",
-            Self::OtherColliders => "colliders but planes and spheres",
+            Self::OtherColliders => "colliders beyond planes and spheres",
             Self::ColliderLists => "lists of colliders",
             Self::WindZones => "wind zones",
             Self::SoftBlocks => "soft bodies",
