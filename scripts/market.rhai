@@ -1,7 +1,7 @@
 // Raises a storm out of an evening breeze, lets it die, and starts again.
 
 fn tick(world) {
-    let breeze = world.param("breeze", 2, 0, 6);        // m/s
+    let breeze = world.param("breeze", 2, 0, 12);       // m/s
     let storm = world.param("storm", 6, 0, 12);         // m/s
     let gusts = world.param("gustiness", 0.4, 0, 1);    // a share of the wind
     let period = world.param("period", 24, 8, 120);     // seconds from one storm to the next

@@ -74,7 +74,9 @@ fn stiff_fabric_stretches_by_its_modulus_however_few_the_substeps() {
     // Halfway from 40 to 40,000 N/m.
     let modulus = 40.0 * 1000.0_f32.sqrt();
     for (rows, substeps) in [(20, ""), (301, "substeps: 4")] {
-        let fields = format!("columns: 3, rows: {rows}, width: 0.1, height: 2, density: 1, stiffness: 0.5, damping: 0.9, {substeps}");
+        let fields = format!(
+            "columns: 3, rows: {rows}, width: 0.1, height: 2, density: 1, stiffness: 0.5, damping: 0.9, {substeps}"
+        );
         let mut run = Run::new(&scene("", "", &fields, ""));
         assert_near(-run.ticks(60).lowest() - 2.0, 9.81 * 4.0 / (2.0 * modulus), 0.02);
         assert_near(run.vector("cloth", "pin_force").y, -0.2 * 9.81, 0.02);
@@ -85,7 +87,8 @@ fn stiff_fabric_stretches_by_its_modulus_however_few_the_substeps() {
 fn cloth_moves_the_same_whatever_other_cloth_shares_the_solver() {
     let flown = |others| {
         let wind = "wind: (direction: (1, 0, 0), strength: 20, turbulence: 3),";
-        let mut run = Run::new(&scene(wind, "", "columns: 41, rows: 9, width: 1, height: 0.3, pinning: LeftEdge", others));
+        let mut run =
+            Run::new(&scene(wind, "", "columns: 41, rows: 9, width: 1, height: 0.3, pinning: LeftEdge", others));
         ["min", "max"].map(|corner| run.ticks(15).vector("cloth", corner))
     };
     assert_eq!(flown(""), flown("(name: \"long\", position: (9, 0, 0), cloth: (columns: 300, rows: 2, substeps: 1))"));

@@ -13,10 +13,13 @@ pub struct Benchmark {
     /// Whether it is one of the examples, which are small enough for a software driver.
     #[serde(skip)]
     pub is_example: bool,
+    /// For its scripts.
+    #[serde(skip)]
+    pub params: &'static [(&'static str, f32)],
 }
 
 const fn standard(name: &'static str, about: &'static str) -> Benchmark {
-    Benchmark { name, about, standard: true, is_example: false }
+    Benchmark { name, about, standard: true, is_example: false, params: &[] }
 }
 
 pub static BENCHMARKS: [Benchmark; 9] = [
@@ -26,7 +29,11 @@ pub static BENCHMARKS: [Benchmark; 9] = [
     standard("flags", "1,024 flags of 32 × 32"),
     standard("dropped_sheet", "256 × 256 with self-collision, dropped over a ball in still air"),
     standard("tetrahedra", "A jelly of 109,760 tetrahedra, dropped on a floor"),
-    Benchmark { is_example: true, ..standard("market", "A street of cloths and ropes, in its script's own storm") },
+    Benchmark {
+        is_example: true,
+        params: &[("breeze", 8.0), ("storm", 8.0), ("gustiness", 0.5)],
+        ..standard("market", "A street of cloths and ropes, with its script")
+    },
     Benchmark { standard: false, ..standard("blown_sheet", "The dropped sheet, blown off its ball") },
     Benchmark { standard: false, ..standard("folding_curtain", "A curtain of 256 × 256 with self-collision") },
 ];

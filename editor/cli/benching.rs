@@ -1,6 +1,7 @@
 //! `halyard bench`. Every scene is timed in Halyard before any baseline runs, so that they leave no mark on its memory.
 
 use super::arguments::Bench;
+use super::params::{self, Setting};
 use super::terminal::Terminal;
 use super::{Status, Stop, headless, inputs};
 use crate::bench::baselines::{self, BASELINES, Terms};
@@ -13,7 +14,7 @@ use std::path::Path;
 use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, Ordering};
 
-pub fn bench(options: &Bench, shaders: Option<&Path>, terminal: &Terminal) -> Result<(), Stop> {
+pub fn bench(options: &Bench, shaders: Option<&Path>, params: &[Setting], terminal: &Terminal) -> Result<(), Stop> {
     if options.list {
         list(options.json, terminal);
         return Ok(());
@@ -25,7 +26,7 @@ pub fn bench(options: &Bench, shaders: Option<&Path>, terminal: &Terminal) -> Re
     }
     let standard = BENCHMARKS.iter().filter(|it| it.standard && options.names.is_empty()).map(|it| Path::new(it.name));
     let names = options.names.iter().map(AsRef::as_ref).chain(standard);
-    let mut subjects: Vec<_> = names.map(|name| Subject::open(name, shaders)).collect::<Result<_, _>>()?;
+    let mut subjects: Vec<_> = names.map(|name| Subject::open(name, shaders, params)).collect::<Result<_, _>>()?;
 
     let gpu = inputs::gpu()?;
     if options.names.is_empty() && gpu.is_software() {
@@ -74,7 +75,7 @@ struct Subject {
 }
 
 impl Subject {
-    fn open(path: &Path, shaders: Option<&Path>) -> Result<Self, Stop> {
+    fn open(path: &Path, shaders: Option<&Path>, given: &[Setting]) -> Result<Self, Stop> {
         let name = path.display().to_string();
         let benchmark = match Benchmark::named(&name) {
             Ok(benchmark) => Some(benchmark),
@@ -86,7 +87,10 @@ impl Subject {
             None => inputs::scene(path, shaders),
         });
         let is_small = benchmark.is_some_and(|benchmark| benchmark.is_example);
-        Ok(Self { name, project: project?, open_ms, is_small })
+        let own = benchmark.iter().flat_map(|benchmark| benchmark.params).map(|&(name, value)| (name.into(), value));
+        let mut project = project?;
+        params::set(&mut project, &own.chain(given.iter().cloned()).collect::<Vec<_>>())?;
+        Ok(Self { name, project, open_ms, is_small })
     }
 }
 

@@ -82,7 +82,7 @@ fn dispatch(
         let cause = format!("\"{}\" stands before the command", file.display());
         return Err(Diagnostic::error(cause, "write the command first, as in `halyard check scene.ron`").into());
     }
-    if !matches!(command, Command::Run(_) | Command::Render(_)) {
+    if !matches!(command, Command::Run(_) | Command::Render(_) | Command::Bench(_)) {
         params::refuse_for("this command", &params)?;
     }
     match command {
@@ -92,7 +92,7 @@ fn dispatch(
         Command::New { folder } => scaffold::project(&folder, terminal),
         Command::Shaders { folder } => scaffold::shaders(&folder, terminal),
         Command::Check { scenes } => check(&scenes, shaders, terminal),
-        Command::Bench(bench) => benching::bench(&bench, shaders, terminal),
+        Command::Bench(bench) => benching::bench(&bench, shaders, &params, terminal),
         Command::Run(run) => play::run(&run, shaders, &params, terminal),
         Command::Replay(replay) => replaying::replay(&replay, shaders, allow_shaders, terminal),
         Command::Render(render) => rendering::render(&render, shaders, allow_shaders, &params, terminal),

@@ -37,8 +37,11 @@ pub fn refuse_for(what: &str, params: &[Setting]) -> Result<(), Stop> {
     if params.is_empty() {
         return Ok(());
     }
-    Err(Diagnostic::error(format!("{what} has no use for `--param`"), "give it with a scene to run, render or edit")
-        .into())
+    Err(Diagnostic::error(
+        format!("{what} has no use for `--param`"),
+        "give it with a scene to run, render, time or edit",
+    )
+    .into())
 }
 
 /// Of values that a run has not used as they were given.
