@@ -133,11 +133,11 @@ impl Hierarchy {
         self.nodes = nodes.into_values().collect();
         self.link();
         let roots: BTreeSet<_> = placed.iter().chain(&added).filter_map(|name| self.find(name)).collect();
-        for index in 0..self.nodes.len() {
+        for (index, was_carried) in fallen.into_iter().enumerate() {
             // A body that is no longer dynamic stays where it fell, and an orphan where its parent left it.
             let node = &self.nodes[index];
             let orphaned = node.parent.is_none() && node.spec.parent.is_some();
-            if (orphaned || fallen[index] && node.host.is_none()) && !roots.contains(&index) {
+            if (orphaned || was_carried && node.host.is_none()) && !roots.contains(&index) {
                 self.nodes[index].parent_from_local = self.parent_pose(index).inv_mul(&node.pose);
             }
         }
