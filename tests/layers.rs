@@ -52,6 +52,7 @@ fn sheet_dropped_edge_first_folds_without_passing_through_itself() {
         let mut run = dropped_edge_first(columns, true);
         assert_eq!((0..6).map(|_| crossings(run.ticks(15), &["sheet"])).collect::<Vec<_>>(), [0; 6]);
         assert!(run.vector("sheet", "max").y < 0.3, "it lies in a heap");
+        assert!(run.number("sheet", "substeps") > 15.0, "the heap's weight must not press its layers through");
     }
 }
 

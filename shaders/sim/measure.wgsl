@@ -1,13 +1,16 @@
 // Sums up runs of a body's particles, one run to a workgroup. The CPU adds each body's runs together.
 // The order of every sum depends on the scene alone, so rounding is the same everywhere.
 #import "links.wgsl"
+#import "nudges.wgsl"
 #import "solid.wgsl"
 
 // The words of a tally, which `solver/tally.rs` names. The first are the greatest of floats, then come three sums of
 // integers, and the rest are sums of floats. A cloth needs only some.
 const FIRST_INTEGER = 9u;
 const FIRST_SUM = 12u;
-const CLOTH_WORDS = 18u;
+const FIRST_OF_SOLID = 18u;
+// A cloth's last word is the overlap of its layers, which its first run alone gives.
+const CLOTH_WORDS = 19u;
 const WORDS = 32u;
 // Stands for the squared speed of a body that has blown up.
 const BLOWN_UP = 1e30;
@@ -114,7 +117,7 @@ fn put_solid(own: u32, lane: u32) -> f32 {
         }
     }
     for (var column = 0u; column < 4u; column++) {
-        put(CLOTH_WORDS + 3u * column, lane, motion[column]);
+        put(FIRST_OF_SOLID + 3u * column, lane, motion[column]);
     }
     rows[(WORDS - 2u) * PITCH + lane] = bitcast<u32>(volume);
     rows[(WORDS - 1u) * PITCH + lane] = bitcast<u32>(f32(inverted_cells));
@@ -148,6 +151,11 @@ fn measure(@builtin(workgroup_id) group: vec3u, @builtin(local_invocation_index)
         sums = with_particle(sums, own);
     }
     var stretch = sums.spans / sums.rest_spans;
+    var overlap = 0u;
+    if body.partner_count > 0u && job.first + lane == 0u {
+        overlap = atomicExchange(&overlaps[job.body], 0u);
+    }
+    rows[FIRST_OF_SOLID * PITCH + lane] = overlap;
     if body.cell_count > 0u {
         stretch.y = put_solid(job.first + lane, lane);
     }

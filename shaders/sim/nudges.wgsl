@@ -15,6 +15,8 @@ struct Nudge {
 }
 
 @group(0) @binding(19) var<storage, read_write> nudges: array<Nudge>;
+// By body, as the bits of a float: the greatest share of their separation that its layers have lost in this tick.
+@group(0) @binding(28) var<storage, read_write> overlaps: array<atomic<u32>>;
 
 fn nudge(index: u32, change: vec3f) {
     let units = vec3i(round(clamp(change * NUDGE_UNIT, vec3f(-1e9), vec3f(1e9))));

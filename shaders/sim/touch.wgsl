@@ -6,6 +6,8 @@
 
 // Below one, this leaves room for more contacts than the last substep had.
 const RELAXATION = 0.75;
+// Less is not worth telling. Only a body that feels with its edges tells any, since it rests on so few points.
+const LEAST_OVERLAP = 0.1;
 
 struct Touch {
     normal: vec3f,
@@ -16,6 +18,8 @@ struct Touch {
     // The feeler's particles and then the target's, with weights of opposite signs.
     members: vec4u,
     weights: vec4f,
+    // The share of their separation that they have lost; zero once they have crossed.
+    overlap: f32,
 }
 
 // A candidate, with what it stands for.
@@ -74,7 +78,9 @@ fn probe(own_body: u32, feeler: vec2u, candidate: u32, face: vec4u) -> Touch {
     // The strain limit's move takes no time, so it is only blocked.
     let time_passes = current_round.index != LIMIT_ROUND;
     let gap = max(distance - separation, select(0.0, -1.5 * separation, time_passes));
-    return Touch(normal, closing - gap * body.rate, relative, select(0.0, partner.friction, time_passes), members, weights);
+    let overlap = select(1.0 - distance * reciprocal(separation), 0.0, has_crossed || separation < partner.separation);
+    let friction = select(0.0, partner.friction, time_passes);
+    return Touch(normal, closing - gap * body.rate, relative, friction, members, weights, overlap);
 }
 
 fn give(member: u32, change: vec3f, share: f32, weight: f32) {
@@ -130,6 +136,10 @@ fn touch(@builtin(workgroup_id) group: vec3u, @builtin(local_invocation_index) l
         } else if next.excess > other.excess {
             other = next;
         }
+    }
+    let overlap = max(one.overlap, other.overlap);
+    if overlap > LEAST_OVERLAP && body.edge_count > 0u {
+        atomicMax(&overlaps[job.body], bitcast<u32>(overlap));
     }
     resolve(one);
     resolve(other);

@@ -88,6 +88,9 @@ impl Cloths {
         };
         let bodies: Vec<_> = self.list.iter().enumerate().map(body).collect();
         for (cloth, body) in self.list.iter_mut().zip(&bodies) {
+            if body.substeps > 0 {
+                cloth.substeps.taken = body.substeps;
+            }
             if body.substeps > 0 && body.tear_pull > 0.0 {
                 cloth.damage.strained = Some(Box::new(*body));
             } else {

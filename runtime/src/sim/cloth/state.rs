@@ -224,7 +224,12 @@ impl ClothState {
             self.velocity = (summary.moment - before.moment) / (self.sheet.area * TICK_SECONDS);
             let reach = self.weave.fabric.reach(self.spec.strain_limit);
             let share = |strain: f32| (1.0 + strain - reach) / (self.spec.strain_limit - reach).max(0.002);
-            self.substeps.adapt(share(summary.raw_strain), share(summary.strain), summary.overstretched);
+            self.substeps.adapt(
+                share(summary.raw_strain),
+                share(summary.strain),
+                summary.overstretched,
+                summary.overlap,
+            );
         }
         false
     }
@@ -262,7 +267,7 @@ impl ClothState {
             ("max", Reading::Vector(self.origin + summary.high)),
             ("pieces", Reading::Count(self.sheet.pieces)),
             ("pin_force", Reading::Vector(summary.pin_impulse / TICK_SECONDS)),
-            ("substeps", Reading::Count(self.substep_count())),
+            ("substeps", Reading::Count(self.substep_count().max(self.substeps.taken))),
         ]);
         match self.solid {
             Some(_) => readings.extend([

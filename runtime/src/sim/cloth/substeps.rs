@@ -39,6 +39,10 @@ const RISE: f32 = 0.012;
 const STOPPING_GIVE: f32 = 0.005;
 /// Ticks after which a steady strain counts as lasting, whole.
 const STEADY_TICKS: u32 = 6;
+/// A contact gives with the square of the substep. Layers may lose this share of their separation under a heap.
+const MOST_OVERLAP: f32 = 0.25;
+/// The most substeps that are taken for that alone.
+const MOST_FOR_OVERLAP: f32 = 96.0;
 /// Share of the count that is kept through a calm tick.
 const SINK: f32 = 0.99;
 
@@ -60,6 +64,8 @@ pub struct Substeps {
     /// A body bears on it in this tick.
     is_loaded: bool,
     by_yarns: bool,
+    /// In the last tick. Speed, and what it meets, can call for more than it wants itself.
+    pub taken: u32,
     /// How many links may pass the limit, if any may.
     stray_links: Option<f32>,
 }
@@ -85,6 +91,7 @@ impl Substeps {
             steady: (0.0, 0),
             is_loaded: false,
             by_yarns,
+            taken: 0,
             stray_links: (by_yarns && sheet.positions.len() > MANY_PARTICLES)
                 .then_some(STRAY_LINKS * sheet.edges.len() as f32),
             calm_strain: if sheet.faces.is_some() { CALM_STRAIN } else { f32::MAX },
@@ -102,6 +109,7 @@ impl Substeps {
             wanted: old.wanted.clamp(self.least as f32, self.most as f32),
             lasting: old.lasting,
             steady: old.steady,
+            taken: old.taken,
             ..self
         }
     }
@@ -120,8 +128,9 @@ impl Substeps {
         }
     }
 
-    /// Takes the strain before the last pass of the tick, and after, with the links then left past the limit.
-    pub fn adapt(&mut self, raw: f32, left: f32, overstretched: u32) {
+    /// Takes the strain before the last pass of the tick, and after, with the links then left past the limit and the
+    /// overlap of its layers.
+    pub fn adapt(&mut self, raw: f32, left: f32, overstretched: u32, overlap: f32) {
         let (last, ticks) = self.steady;
         self.steady = (raw, if (raw - last).abs() < 0.04 * raw { ticks + 1 } else { 0 });
         self.lasting =
@@ -143,8 +152,12 @@ impl Substeps {
         if pressure > 1.0 {
             self.wanted = (count * pressure.sqrt().min(steepest)).min(self.most as f32);
             self.lasting *= count * count / (self.wanted * self.wanted);
-        } else if pressure < slack && raw < self.calm_strain {
+        } else if pressure < slack && raw < self.calm_strain && overlap < 0.6 * MOST_OVERLAP {
             self.wanted = (self.wanted * SINK).max(self.least as f32);
+        }
+        if overlap > MOST_OVERLAP {
+            let needed = self.taken as f32 * (overlap / MOST_OVERLAP).sqrt();
+            self.wanted = self.wanted.max(needed.min(MOST_FOR_OVERLAP).min(self.most as f32));
         }
     }
 }

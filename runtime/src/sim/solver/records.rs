@@ -270,6 +270,8 @@ pub struct Summary {
     pub raw_strain: f32,
     /// Links that are left longer than the strain limit.
     pub overstretched: u32,
+    /// The greatest share of their separation that a coarse cloth's layers lost.
+    pub overlap: f32,
     pub hash: [u32; 2],
     /// The rest is for soft bodies.
     pub volume: f32,

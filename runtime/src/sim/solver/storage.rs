@@ -63,8 +63,9 @@ pub struct Storage {
     pub particles: wgpu::Buffer,
     pub solved: wgpu::Buffer,
     exposures: wgpu::Buffer,
-    /// These three grow only when a tick needs them, and hold nothing between ticks.
+    /// These four grow only when a tick needs them, and hold nothing between ticks.
     nudges: wgpu::Buffer,
+    overlaps: wgpu::Buffer,
     candidates: wgpu::Buffer,
     boxes: wgpu::Buffer,
     pub partners: wgpu::Buffer,
@@ -103,6 +104,7 @@ impl Storage {
             solved: empty(),
             exposures: empty(),
             nudges: empty(),
+            overlaps: empty(),
             candidates: empty(),
             boxes: empty(),
             partners: empty(),
@@ -229,6 +231,7 @@ impl Storage {
         let is_nudged = is_meeting || !starts.is_empty() || self.job_count(Work::Cells) > 0;
         for (buffer, is_needed, records) in [
             (&mut self.nudges, is_nudged, particles),
+            (&mut self.overlaps, is_meeting, self.residents.len() as u32),
             (&mut self.candidates, is_meeting, end_of_feelers(&last)),
             (&mut self.boxes, is_meeting, end_of_boxes(&last)),
         ] {
@@ -332,6 +335,7 @@ impl Storage {
             25 => &self.candidates,
             26 => &self.scenery.buffer,
             27 => &self.zones,
+            28 => &self.overlaps,
             _ => return None,
         };
         Some(buffer.as_entire_binding())

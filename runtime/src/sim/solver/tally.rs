@@ -22,6 +22,7 @@ pub struct Tally {
     hash: [u32; 2],
     moment: Vec3,
     pin_impulse: Vec3,
+    /// Of a cloth, the first word is the overlap of its layers.
     motion: [Vec3; 4],
     volume: f32,
     inverted_cells: f32,
@@ -58,6 +59,7 @@ pub fn summary(runs: &[Tally], is_solid: bool) -> Summary {
         high: all.high,
         blown_up: u32::from(all.speed_squared >= BLOWN_UP),
         overstretched: all.overstretched,
+        overlap: if is_solid { 0.0 } else { all.motion[0].x },
         pin_impulse: all.pin_impulse,
         raw_strain: if is_solid { all.stretch.y } else { all.stretch.y.sqrt() - 1.0 },
         hash: all.hash,
