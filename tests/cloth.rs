@@ -75,11 +75,11 @@ fn stiff_fabric_stretches_by_its_modulus_however_few_the_substeps() {
     let modulus = 40.0 * 1000.0_f32.sqrt();
     for (rows, substeps) in [(20, ""), (301, "substeps: 4")] {
         let fields = format!(
-            "columns: 3, rows: {rows}, width: 0.1, height: 2, density: 1, stiffness: 0.5, damping: 0.9, {substeps}"
+            "columns: 3, rows: {rows}, width: 0.3, height: 2, density: 1, stiffness: 0.5, damping: 0.9, {substeps}"
         );
         let mut run = Run::new(&scene("", "", &fields, ""));
         assert_near(-run.ticks(60).lowest() - 2.0, 9.81 * 4.0 / (2.0 * modulus), 0.02);
-        assert_near(run.vector("cloth", "pin_force").y, -0.2 * 9.81, 0.02);
+        assert_near(run.vector("cloth", "pin_force").y, -0.6 * 9.81, 0.02);
     }
 }
 

@@ -4,13 +4,24 @@ use super::gauge::{Rule, Stretch};
 use super::results::{Attempt, Comparison, Measurement, Outcome, Results, Setting, Times, Verdict};
 use std::fmt;
 
+/// Ticks of warm-up with fewer than which the figures are not to be trusted.
+const TELLING_WARM_UP: u64 = 30;
+
 pub fn lines(results: &Results) -> Vec<String> {
     let Results { version, build, adapter, ticks, warm_up_ticks, stretch_limit, benchmarks } = results;
     let mut lines = vec![
         format!("Halyard {version} ({build} build) on {adapter}"),
-        format!("Ticks {warm_up_ticks} to {ticks}, with stretch to be held within {:.0}%", stretch_limit * 100.0),
+        format!(
+            "{} ticks timed after {warm_up_ticks} of warm-up; stretch must stay within {:.0}%",
+            ticks - warm_up_ticks,
+            stretch_limit * 100.0
+        ),
     ];
-    let mut rows = vec![["scene", "solver", "median", "99th", "worst link", "99.9%", "verdict"].map(String::from)];
+    if *warm_up_ticks < TELLING_WARM_UP {
+        lines.push("So short a run says little: cloth has hardly moved, and its first ticks build shaders.".into());
+    }
+    let mut rows =
+        vec![["scene", "solver", "median", "slowest 1%", "worst link", "99.9% of links", "verdict"].map(String::from)];
     for scene in benchmarks {
         lines.push(String::new());
         lines.extend(details(scene));
@@ -51,7 +62,7 @@ fn details(scene: &Measurement) -> Vec<String> {
     if !scene.passes.is_empty() {
         let mut rows = vec![["pass", "dispatches", "each", "GPU time"].map(String::from)];
         rows.extend(scene.passes.iter().map(|pass| {
-            let each = format!("{:.1} µs", pass.gpu_ms * 1e3 / pass.dispatches);
+            let each = time(pass.gpu_ms / pass.dispatches);
             [pass.name.into(), format!("{:.1}", pass.dispatches), each, time(pass.gpu_ms)]
         }));
         lines.extend(aligned(&rows, 1..4).map(|line| format!("    {line}")));
@@ -80,8 +91,8 @@ fn conclusion(baseline: &Comparison, scene: &Measurement) -> String {
             };
             format!("holds at {}, in {ratio:.2} times Halyard's time{but}", best.setting)
         }
-        (Verdict::NoneHolds, Some(best)) => format!("no setting holds; the best, {best}"),
-        (_, Some(best)) => format!("none found: {allowance}; the best, {best}"),
+        (Verdict::NoneHolds, Some(best)) => format!("no setting holds; longest run: {best}"),
+        (_, Some(best)) => format!("none found: {allowance}; longest run: {best}"),
         (_, None) => format!("none found: {allowance}"),
     }
 }

@@ -144,7 +144,7 @@ pub struct Bench {
     #[arg(long)]
     pub no_baselines: bool,
     /// The longest that each baseline may search on each scene
-    #[arg(long, value_name = "SECONDS", default_value = "40", conflicts_with = "no_baselines", value_parser = seconds)]
+    #[arg(long, value_name = "SECONDS", default_value = "40", conflicts_with = "no_baselines", value_parser = seconds, allow_negative_numbers = true)]
     pub allowance: f64,
 }
 

@@ -111,7 +111,10 @@ impl Run<'_> {
             if let Some((mut measurement, stage)) = self.outlive(subject, work) {
                 measurement.load_ms += subject.open_ms;
                 let strain = table::percent(measurement.stretch_rule.strain(measurement.stretch));
-                self.remark(&format!("  halyard: {}, {strain}", table::time(measurement.tick_ms.median)));
+                self.remark(&format!(
+                    "  halyard: {} a tick, {strain} stretch",
+                    table::time(measurement.tick_ms.median)
+                ));
                 measured.push((subject, measurement, stage));
             }
             if self.must_stop(gpu) {

@@ -33,9 +33,11 @@ impl Yarns {
     /// For grids with these counts of columns and rows.
     pub fn of(grids: impl Iterator<Item = [u32; 2]> + Clone) -> Self {
         let particles: u64 = grids.clone().map(|[columns, rows]| u64::from(columns * rows)).sum();
-        let all_fit = |width| grids.clone().all(|counts| fits(width, counts));
+        let all_fit = grids.clone().all(|counts| fits(WIDE, counts));
+        // One dispatch is then enough, but idle lanes cost a small GPU as much as busy ones.
+        let would_be_full = particles >= grids.clone().count() as u64 * u64::from(3 * WIDE);
         let is_long = grids.clone().flatten().any(|count| count > 4 * NARROW);
-        Self { is_wide: is_long || particles >= CROWD || (all_fit(WIDE) && !all_fit(NARROW)) }
+        Self { is_wide: is_long || particles >= CROWD || (all_fit && would_be_full) }
     }
 
     /// A body's jobs in the first dispatch of a substep, and in the second.
