@@ -217,7 +217,7 @@ fn the_default_view_holds_the_whole_scene_at_any_shape_of_picture() {
 fn strand_through(others: &str, points: &[Vec3], radius: f32, stretch: f32) -> Frame {
     let mut frame = after(&format!(r#"{others}(name: "red", position: (0, 2, 0))"#), 0);
     let points = points.iter().map(|&point| (point, point.distance(points[0]) / stretch)).collect();
-    frame.strands = vec![Strand { entity: "red".into(), is_spring: false, radius, points, frayed: [false; 2] }];
+    frame.strands = vec![Strand::whole_rope("red", radius, points)];
     frame
 }
 

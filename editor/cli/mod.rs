@@ -18,7 +18,7 @@ mod watch;
 
 use crate::window::{self, Opened, WindowError};
 use arguments::{Arguments, Command};
-use clap::Parser;
+use clap::{CommandFactory, Parser};
 use halyard_runtime::Diagnostic;
 use std::path::{Path, PathBuf};
 use std::process::ExitCode;
@@ -86,17 +86,28 @@ fn dispatch(
         params::refuse_for("this command", &params)?;
     }
     match command {
-        Command::New { .. } | Command::Shaders { .. } if shaders.is_some() => {
+        Command::New { .. } | Command::Shaders { .. } | Command::Completions { .. } if shaders.is_some() => {
             Err(Diagnostic::error("this command has no use for `--shaders`", "leave it out").into())
         }
         Command::New { folder } => scaffold::project(&folder, terminal),
         Command::Shaders { folder } => scaffold::shaders(&folder, terminal),
+        Command::Completions { shell } => {
+            terminal.output(completions(shell).trim_end());
+            Ok(())
+        }
         Command::Check { scenes } => check(&scenes, shaders, terminal),
         Command::Bench(bench) => benching::bench(&bench, shaders, &params, terminal),
         Command::Run(run) => play::run(&run, shaders, &params, terminal),
         Command::Replay(replay) => replaying::replay(&replay, shaders, allow_shaders, terminal),
         Command::Render(render) => rendering::render(&render, shaders, allow_shaders, &params, terminal),
     }
+}
+
+/// Made in memory, since the generator panics if its reader goes away.
+fn completions(shell: clap_complete::Shell) -> String {
+    let mut script = Vec::new();
+    clap_complete::generate(shell, &mut Arguments::command(), "halyard", &mut script);
+    String::from_utf8_lossy(&script).into_owned()
 }
 
 fn edit(

@@ -37,6 +37,7 @@ pub fn shown(reading: Reading) -> String {
         Reading::Count(count) => count.to_string(),
         Reading::Flag(flag) => flag.to_string(),
         Reading::Vector(vector) => format!("({})", vector.to_array().map(number).join(", ")),
+        other => format!("{other:?}"),
     }
 }
 

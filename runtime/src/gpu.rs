@@ -28,6 +28,23 @@ pub const WORKGROUP_BYTES: u32 = 32768;
 const EAGER_POLLS: u64 = 2000;
 
 impl Gpu {
+    /// Shares the caller's own device, which must have been asked for [`Self::required_limits`]. It needs no features.
+    ///
+    /// The device's handlers for errors and for its loss are left as they are. Halyard submits to `queue` and polls
+    /// `device`, but only during a call, and on the thread that made it.
+    pub fn new(adapter: &wgpu::Adapter, device: &wgpu::Device, queue: &wgpu::Queue) -> Result<Self, Diagnostic> {
+        let shortfalls = shortfalls(&device.limits());
+        if shortfalls.is_empty() {
+            return Ok(Self::sharing(adapter.clone(), device.clone(), queue.clone()));
+        }
+        let remedy = if self::shortfalls(&adapter.limits()).is_empty() {
+            "request the device with `required_limits: Gpu::required_limits(&adapter)`"
+        } else {
+            "choose another adapter: this one cannot offer them"
+        };
+        Err(Diagnostic::error(format!("the device's limits are too low: {}", shortfalls.join("; ")), remedy))
+    }
+
     /// Opens the best adapter with no window. wgpu's environment variables choose another.
     pub fn headless() -> Result<Self, Diagnostic> {
         Self::open(&wgpu::Instance::new(wgpu::InstanceDescriptor::new_without_display_handle_from_env()), None)
@@ -37,13 +54,9 @@ impl Gpu {
     pub fn required_limits(adapter: &wgpu::Adapter) -> wgpu::Limits {
         let offered = adapter.limits();
         wgpu::Limits {
-            max_compute_invocations_per_workgroup: 256,
-            max_compute_workgroup_size_x: 256,
-            max_compute_workgroup_storage_size: WORKGROUP_BYTES,
-            max_storage_buffers_per_shader_stage: 16,
             max_buffer_size: offered.max_buffer_size,
             max_storage_buffer_binding_size: offered.max_storage_buffer_binding_size,
-            ..wgpu::Limits::default().using_resolution(offered)
+            ..least_limits().using_resolution(offered)
         }
     }
 
@@ -67,11 +80,20 @@ impl Gpu {
         };
         let (device, queue) = pollster::block_on(adapter.request_device(&descriptor))
             .map_err(|error| no_adapter(format!("{} cannot run Halyard: {error}", adapter.get_info().name)))?;
-        let failure = Arc::new(OnceLock::new());
-        let (lost, uncaptured) = (failure.clone(), failure.clone());
-        device.set_device_lost_callback(move |_, message| _ = lost.set(format!("the device was lost: {message}")));
-        device.on_uncaptured_error(Arc::new(move |error| _ = uncaptured.set(error.to_string())));
-        Ok(Self { device, queue, adapter, shaders: Arc::default(), submitting: Arc::default(), failure })
+        let gpu = Self::sharing(adapter, device, queue);
+        let (lost, uncaptured) = (gpu.failure.clone(), gpu.failure.clone());
+        gpu.device.set_device_lost_callback(move |_, message| _ = lost.set(format!("the device was lost: {message}")));
+        gpu.device.on_uncaptured_error(Arc::new(move |error| _ = uncaptured.set(error.to_string())));
+        Ok(gpu)
+    }
+
+    fn sharing(adapter: wgpu::Adapter, device: wgpu::Device, queue: wgpu::Queue) -> Self {
+        Self { device, queue, adapter, shaders: Arc::default(), submitting: Arc::default(), failure: Arc::default() }
+    }
+
+    /// Whether one is a clone of the other.
+    pub(crate) fn is(&self, other: &Self) -> bool {
+        Arc::ptr_eq(&self.submitting, &other.submitting)
     }
 
     /// The adapter, its backend and its driver.
@@ -159,6 +181,25 @@ impl Gpu {
     pub fn is_software(&self) -> bool {
         self.adapter.get_info().device_type == wgpu::DeviceType::Cpu
     }
+}
+
+/// Larger buffers only make room for more particles.
+fn least_limits() -> wgpu::Limits {
+    wgpu::Limits {
+        max_compute_invocations_per_workgroup: 256,
+        max_compute_workgroup_size_x: 256,
+        max_compute_workgroup_storage_size: WORKGROUP_BYTES,
+        max_storage_buffers_per_shader_stage: 16,
+        ..wgpu::Limits::default()
+    }
+}
+
+fn shortfalls(limits: &wgpu::Limits) -> Vec<String> {
+    let mut found = Vec::new();
+    least_limits().check_limits_with_fail_fn(limits, false, |name, needed, given| {
+        found.push(format!("{name} is {given}, and Halyard needs {needed}"));
+    });
+    found
 }
 
 async fn choose_adapter(

@@ -1,6 +1,34 @@
-//! Cloth on wgpu, with rigid bodies, Rhai scripts, hot reload, and replays that give the same bits on any GPU.
+//! Cloth, ropes and soft bodies on wgpu, with rigid bodies and Rhai scripts: the simulation of the Halyard editor, for
+//! a game to embed. It opens no window and draws nothing; it leaves vertex buffers on the caller's own device.
 //!
-//! The items listed here are the supported API. Hidden modules serve the editor and may change in any release.
+//! ```no_run
+//! use halyard_runtime::{Gpu, Project};
+//!
+//! # fn main() -> Result<(), halyard_runtime::Diagnostic> {
+//! let gpu = Gpu::headless()?; // or `Gpu::new(&adapter, &device, &queue)?`
+//! let project = Project::open("scene.ron".as_ref(), None).map_err(|mut problems| problems.remove(0))?;
+//! let mut simulation = project.start(&gpu)?;
+//! for _ in 0..60 {
+//!     for event in simulation.step()?.events {
+//!         println!("{:?} of {}", event.kind, event.entity);
+//!     }
+//! }
+//! if let Some(surfaces) = simulation.frame().surfaces {
+//!     println!("{} bytes of vertices", surfaces.vertex_buffer().size());
+//! }
+//! # Ok(())
+//! # }
+//! ```
+//!
+//! Units are metres, kilograms, seconds and newtons. Y is up, and a tick is [`TICK_SECONDS`].
+//!
+//! # Stability
+//!
+//! What is documented here follows semantic versioning. Whatever is `#[doc(hidden)]` serves the editor, and may change
+//! in any release. The API is tied to **wgpu 30** and **glam 0.33**, which are re-exported; moving to another version
+//! of either is a breaking release. Hashes agree between GPUs, but not between versions of this crate.
+
+#![warn(missing_docs)]
 
 #[doc(hidden)]
 pub mod assets;
@@ -40,5 +68,8 @@ pub mod texture;
 pub use diagnostic::{Diagnostic, Location, Severity};
 pub use gpu::Gpu;
 pub use project::Project;
-pub use sim::{Simulation, Snapshot, TickOutcome};
+pub use sim::{Event, EventKind, Print, Reading, Simulation, Snapshot, TICK_SECONDS, TickOutcome};
+pub use sim::{Frame, Strand, Surface, Surfaces, Vertex};
+#[doc(hidden)]
 pub use sources::Sources;
+pub use {glam, wgpu};

@@ -12,14 +12,11 @@ use std::collections::BTreeMap;
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 #[serde(default)]
 #[non_exhaustive]
+#[doc(hidden)]
 pub struct Sources {
-    #[doc(hidden)]
     pub scene: Scene,
-    #[doc(hidden)]
     pub scripts: ScriptSources,
-    #[doc(hidden)]
     pub shaders: ShaderSources,
-    #[doc(hidden)]
     pub assets: AssetFiles,
 }
 

@@ -81,6 +81,7 @@ fn describe(name: &str, reading: Reading) -> String {
         Reading::Count(count) => count.to_string(),
         Reading::Flag(flag) => flag.to_string(),
         Reading::Vector(value) => vector(value) + unit,
+        other => format!("{other:?}"),
     }
 }
 

@@ -50,6 +50,7 @@ impl CodeFiles {
     }
 }
 
+#[doc(hidden)]
 impl Project {
     pub(super) fn list_code(&self) -> CodeFiles {
         let (folder, scripts) = (&self.document.folder, &self.scripts.versions);

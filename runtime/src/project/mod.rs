@@ -27,7 +27,7 @@ pub use conflict::{Conflict, Version};
 
 use crate::scene::Scene;
 use crate::sim::Input;
-use crate::{Diagnostic, Severity, Sources};
+use crate::{Diagnostic, Gpu, Severity, Simulation, Sources};
 use document::Document;
 use folder::Folder;
 use history::{History, Step};
@@ -63,12 +63,25 @@ pub struct Project {
 
 impl Project {
     /// Reads and checks a scene and the files that it uses. A `shaders` folder is used in place of the scene's own.
+    ///
+    /// It needs no GPU. A refusal lists every problem that was found, of which at least one is an error.
     pub fn open(scene: &Path, shaders: Option<&Path>) -> Result<Self, Vec<Diagnostic>> {
         let (folder, name) = split(scene).map_err(|problem| vec![problem])?;
         Ok(Self { path: Some(scene.to_owned()), ..Self::load(folder, name, shaders)? })
     }
 
+    /// Starts a simulation at tick 0. It reads no file, and is independent of this project and of any other.
+    pub fn start(&self, gpu: &Gpu) -> Result<Simulation, Diagnostic> {
+        Simulation::new(gpu, &self.sources()).map_err(|problem| self.locate(problem))
+    }
+
+    /// What is doubtful in the files, but did not keep them from opening.
+    pub fn warnings(&self) -> Vec<Diagnostic> {
+        self.problems().into_iter().filter(|problem| !problem.is_error()).collect()
+    }
+
     /// The last good version of everything, which is what a simulation starts from.
+    #[doc(hidden)]
     pub fn sources(&self) -> Sources {
         Sources {
             scene: Scene::clone(&self.document.scene),

@@ -125,7 +125,6 @@ impl SurfacePipelines {
         let buffer = |stride: usize, step_mode, attributes| {
             Some(wgpu::VertexBufferLayout { array_stride: stride as u64, step_mode, attributes })
         };
-        let attributes = wgpu::vertex_attr_array![0 => Float32x4, 1 => Float32x4, 2 => Float32x4];
         self.gpu.device.create_render_pipeline(&wgpu::RenderPipelineDescriptor {
             label: fragment.or(Some(vertex)),
             layout: Some(layout),
@@ -134,7 +133,7 @@ impl SurfacePipelines {
                 entry_point: Some(vertex),
                 compilation_options: Default::default(),
                 buffers: &[
-                    buffer(size_of::<Vertex>(), wgpu::VertexStepMode::Vertex, &attributes[..]),
+                    Some(Vertex::LAYOUT),
                     buffer(size_of::<Instance>(), wgpu::VertexStepMode::Instance, &Instance::ATTRIBUTES),
                 ],
             },

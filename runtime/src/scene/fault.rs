@@ -101,6 +101,7 @@ pub fn shortened(text: &str) -> String {
     }
 }
 
+#[doc(hidden)]
 impl From<Fault> for Diagnostic {
     fn from(fault: Fault) -> Self {
         Diagnostic::error(fault.cause, fault.remedy)

@@ -58,6 +58,7 @@ use std::sync::Arc;
 pub struct Scripts {
     scripts: Vec<Script>,
     keys: Arc<Keys>,
+    sources: Arc<ScriptSources>,
 }
 
 #[derive(Debug, Default)]
@@ -91,7 +92,12 @@ impl Scripts {
             None => Program::load(root, sources).map(Script::new),
         };
         self.scripts = engine::with_room(|| sources.roots.iter().map(updated).collect::<Result<_, _>>())?;
+        self.sources = Arc::new(sources.clone());
         Ok(())
+    }
+
+    pub fn sources(&self) -> &ScriptSources {
+        &self.sources
     }
 
     /// Calls, script by script, `start` if it is due, the hook of each item of the last tick's `news`, and `tick`.

@@ -80,6 +80,7 @@ fn keep<T>(versions: &mut Vec<Arc<T>>, newest: Arc<T>) -> Arc<T> {
     newest
 }
 
+#[doc(hidden)]
 impl From<ShaderError> for Diagnostic {
     fn from(error: ShaderError) -> Self {
         let location = Location { line: error.line, column: error.column, excerpt: error.excerpt };

@@ -8,6 +8,7 @@ mod contacts;
 mod deforming;
 mod descent;
 mod digest;
+mod embedding;
 mod footprint;
 mod foresight;
 mod frame;
@@ -50,4 +51,5 @@ pub use wind::{Air, WindField};
 pub use world::{LiveEntity, Param, Reading, World};
 
 pub const TICKS_PER_SECOND: u32 = 60;
+/// The time that one [`Simulation::step`] covers: a sixtieth of a second.
 pub const TICK_SECONDS: f32 = 1.0 / TICKS_PER_SECOND as f32;

@@ -6,6 +6,7 @@ use glam::Vec3;
 use serde::{Deserialize, Serialize};
 use std::sync::Arc;
 
+/// What happened in one tick.
 #[derive(Clone, Debug, Default)]
 #[non_exhaustive]
 pub struct TickOutcome {
@@ -13,40 +14,56 @@ pub struct TickOutcome {
     pub tick: u64,
     /// Covers the whole simulated state after it.
     pub hash: u64,
+    /// What broke, yielded or tore, in order of entity name.
     pub events: Vec<Event>,
+    /// What scripts printed.
     pub prints: Vec<Print>,
     /// What scripts gave to `plot`: the last value of each name, in the order of first use.
+    #[doc(hidden)]
     pub plots: Vec<(Arc<str>, f32)>,
     /// Failed assertions, script errors and bodies that blew up. Each is told once.
     pub problems: Vec<Diagnostic>,
 }
 
+/// Damage to a cloth, a rope, a spring or a joint.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 #[non_exhaustive]
 pub struct Event {
+    /// The tick in which it happened.
     pub tick: u64,
+    /// What happened.
     pub kind: EventKind,
+    /// The name of what it happened to.
     pub entity: String,
+    /// The load at that moment, in newtons.
     pub force: f32,
     /// About the pivot. Only a joint has one.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub torque: Option<f32>,
+    /// Where, in the world.
     pub position: Vec3,
 }
 
+/// What an [`Event`] tells of.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(rename_all = "lowercase")]
 #[non_exhaustive]
 pub enum EventKind {
+    /// Something parted, or was cut.
     Break,
+    /// A rope or a spring began to stretch for good.
     Yield,
+    /// A cloth tore.
     Tear,
 }
 
+/// One call of `print` in a script.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 #[non_exhaustive]
 pub struct Print {
+    /// The tick in which it was made.
     pub tick: u64,
+    /// What was printed.
     pub text: String,
 }
 

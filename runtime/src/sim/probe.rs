@@ -55,6 +55,7 @@ impl Probe {
     }
 }
 
+#[doc(hidden)]
 impl Surfaces {
     /// From one of `particles` to the next. Each begins with its position.
     pub const PARTICLE_BYTES: usize = size_of::<Particle>();

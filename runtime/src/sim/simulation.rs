@@ -17,7 +17,7 @@ use crate::{Diagnostic, Gpu, Sources};
 use std::collections::BTreeSet;
 use std::sync::Arc;
 
-/// A running scene.
+/// A running scene, from [`Project::start`](crate::Project::start). The same files and calls give the same bits.
 pub struct Simulation {
     gpu: Gpu,
     state: State,
@@ -30,6 +30,7 @@ pub struct Simulation {
 /// All of a [`Simulation`] at one moment, with the scene, scripts and shaders then in force.
 #[derive(Clone)]
 pub struct Snapshot {
+    gpu: Gpu,
     state: State,
     particles: Vec<Particle>,
     passes: Arc<Passes>,
@@ -45,6 +46,7 @@ impl Snapshot {
 
 impl Simulation {
     /// Starts `sources` at tick 0.
+    #[doc(hidden)]
     pub fn new(gpu: &Gpu, sources: &Sources) -> Result<Self, Diagnostic> {
         let mut state = State::empty(Scripts::new(&sources.scripts)?);
         let solver = Solver::new(gpu, Arc::new(Passes::build(gpu, &sources.shaders)?));
@@ -143,6 +145,10 @@ impl Simulation {
         &self.state.document
     }
 
+    pub(super) fn scripts(&self) -> &Scripts {
+        &self.state.scripts
+    }
+
     /// Run-time errors that stand until their script is reloaded.
     #[doc(hidden)]
     pub fn script_faults(&self) -> impl Iterator<Item = &Diagnostic> {
@@ -155,8 +161,7 @@ impl Simulation {
         &self.state.digests
     }
 
-    /// Writes the vertices of this moment, and returns them with the poses that go with them.
-    #[doc(hidden)]
+    /// What there is to draw of this moment. It waits for nothing: what is submitted later sees the vertices written.
     pub fn frame(&mut self) -> Frame {
         self.frame_with(false)
     }
@@ -204,14 +209,18 @@ impl Simulation {
         self.solver.bytes()
     }
 
-    /// Saves this moment.
+    /// Saves this moment in memory. It waits for a copy of every particle.
     pub fn snapshot(&self) -> Result<Snapshot, Diagnostic> {
         let (state, passes) = (self.state.clone(), self.solver.passes().clone());
-        Ok(Snapshot { state, passes, particles: self.solver.read_particles()? })
+        Ok(Snapshot { gpu: self.gpu.clone(), state, passes, particles: self.solver.read_particles()? })
     }
 
     /// Goes back, or forward, to a moment saved on the same [`Gpu`].
     pub fn restore(&mut self, snapshot: &Snapshot) -> Result<(), Diagnostic> {
+        if !self.gpu.is(&snapshot.gpu) {
+            let remedy = "start both simulations from one `Gpu`, or from clones of it";
+            return Err(Diagnostic::error("this snapshot was saved on another `Gpu`", remedy));
+        }
         self.state = snapshot.state.clone();
         self.problems.clear();
         self.foresight.forget();

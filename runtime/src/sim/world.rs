@@ -70,11 +70,17 @@ impl LiveEntity {
     }
 }
 
+/// One measurement of an entity.
 #[derive(Clone, Copy, Debug, PartialEq, Serialize)]
 #[serde(untagged)]
+#[non_exhaustive]
 pub enum Reading {
+    /// Such as `tension` or `max_strain`.
     Number(f32),
+    /// Such as `particles` or `pieces`.
     Count(u32),
+    /// Such as `broken`.
     Flag(bool),
+    /// Such as `center` or `pin_force`, along the world's axes.
     Vector(Vec3),
 }
