@@ -4,6 +4,10 @@ use std::path::Path;
 use std::{env, fs, io};
 
 fn main() -> io::Result<()> {
+    // The window runs on the main thread, to which Windows gives 1 MB of stack where the others give 8.
+    if env::var("CARGO_CFG_TARGET_ENV").is_ok_and(|abi| abi == "msvc") {
+        println!("cargo::rustc-link-arg-bins=/STACK:{}", 8 << 20);
+    }
     let mut names = Vec::new();
     for folder in ["scenes", "scripts"] {
         println!("cargo::rerun-if-changed={folder}");

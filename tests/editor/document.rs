@@ -67,7 +67,9 @@ fn a_conflict_is_asked_about() {
 
 fn copy_files(from: &Path, to: &Path) {
     fs::create_dir_all(to).unwrap();
-    for name in ["lock", "work.json", "run.halyard"] {
+    // Windows lets nobody read a file that is locked.
+    fs::write(to.join("lock"), "").unwrap();
+    for name in ["work.json", "run.halyard"] {
         fs::copy(from.join(name), to.join(name)).unwrap();
     }
 }
