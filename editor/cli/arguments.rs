@@ -46,6 +46,8 @@ pub enum Command {
     Replay(Replay),
     /// Draw one frame, or a range of them, to PNG files with no window
     Render(Render),
+    /// Bake a pose or a range of ticks to OBJ, GLB or PC2, or its events to JSON
+    Export(Export),
     /// Time scenes and measure their stretch, beside two baseline solvers
     Bench(Bench),
     /// Write the built-in shaders to a folder, to edit
@@ -121,6 +123,27 @@ pub struct Render {
     #[arg(long, value_name = "NAME or X,Y,Z:X,Y,Z", value_parser = camera, allow_hyphen_values = true)]
     pub camera: Option<Viewpoint>,
     /// What to draw of a replay; without it, the simulation until that differs from the recording
+    #[arg(long, value_name = "simulated|recorded", value_parser = showing)]
+    pub show: Option<Showing>,
+}
+
+#[derive(Args)]
+pub struct Export {
+    #[arg(value_name = "SCENE or REPLAY")]
+    pub file: PathBuf,
+    /// The file to write: .obj for a pose, .glb for a pose or an animation, .pc2 for a point cache, .json for events
+    #[arg(long, value_name = "FILE")]
+    pub out: PathBuf,
+    /// How many ticks to run before the first frame
+    #[arg(long, value_name = "N", default_value = "0")]
+    pub from_tick: u64,
+    /// How many more to run, with a frame after each; 60 make a second. Without it, one still pose
+    #[arg(long, value_name = "N")]
+    pub ticks: Option<u64>,
+    /// Take a frame only after every Kth tick; 2 gives 30 frames a second
+    #[arg(long, value_name = "K", default_value = "1", requires = "ticks", value_parser = clap::value_parser!(u64).range(1..))]
+    pub every: u64,
+    /// What to export of a replay; without it, the simulation until that differs from the recording
     #[arg(long, value_name = "simulated|recorded", value_parser = showing)]
     pub show: Option<Showing>,
 }

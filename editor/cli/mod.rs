@@ -5,6 +5,7 @@
 mod arguments;
 mod benching;
 mod describing;
+mod exporting;
 mod headless;
 mod inputs;
 mod params;
@@ -82,7 +83,7 @@ fn dispatch(
         let cause = format!("\"{}\" stands before the command", file.display());
         return Err(Diagnostic::error(cause, "write the command first, as in `halyard check scene.ron`").into());
     }
-    if !matches!(command, Command::Run(_) | Command::Render(_) | Command::Bench(_)) {
+    if !matches!(command, Command::Run(_) | Command::Render(_) | Command::Export(_) | Command::Bench(_)) {
         params::refuse_for("this command", &params)?;
     }
     match command {
@@ -99,6 +100,7 @@ fn dispatch(
         Command::Bench(bench) => benching::bench(&bench, shaders, &params, terminal),
         Command::Run(run) => play::run(&run, shaders, &params, terminal),
         Command::Replay(replay) => replaying::replay(&replay, shaders, allow_shaders, terminal),
+        Command::Export(export) => exporting::export(&export, shaders, allow_shaders, &params, terminal),
         Command::Render(render) => rendering::render(&render, shaders, allow_shaders, &params, terminal),
     }
 }

@@ -35,6 +35,8 @@ pub mod assets;
 #[doc(hidden)]
 pub mod diagnostic;
 #[doc(hidden)]
+pub mod export;
+#[doc(hidden)]
 pub mod files;
 mod gpu;
 #[doc(hidden)]

@@ -22,8 +22,8 @@ pub fn heading(line: &[Station], index: usize) -> Option<Vec3> {
 }
 
 /// A Hermite spline through `points`. A stretch bows only as far as both of its ends agree, so that a taut rope stays
-/// straight up to the kink at which a load hangs.
-pub fn spline(points: &[Station]) -> Vec<Station> {
+/// straight up to the kink at which a load hangs. Each stretch takes `steps`, or else as many as its bend needs.
+pub fn spline(points: &[Station], steps: Option<f32>) -> Vec<Station> {
     let mut line = Vec::with_capacity(2 * points.len());
     for (index, pair) in points.windows(2).enumerate() {
         let ((start, from), (end, to)) = (pair[0], pair[1]);
@@ -31,7 +31,7 @@ pub fn spline(points: &[Station]) -> Vec<Station> {
         let [leaving, arriving] = [index, index + 1].map(|at| heading(points, at).map_or(Vec3::ZERO, |it| it - chord));
         let most = 2.0 * leaving.length().min(arriving.length());
         let [leaving, arriving] = [leaving, arriving].map(|bow| bow.clamp_length_max(most));
-        let steps = ((leaving.length() + arriving.length()) / SMOOTH_TURN).ceil().clamp(1.0, 12.0);
+        let steps = steps.unwrap_or(((leaving.length() + arriving.length()) / SMOOTH_TURN).ceil().clamp(1.0, 12.0));
         line.extend((0..steps as u32).map(|step| {
             let share = step as f32 / steps;
             let bow = (leaving * (1.0 - share) - arriving * share) * (share * (1.0 - share) * length);

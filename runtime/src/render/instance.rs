@@ -3,7 +3,7 @@
 use super::Camera;
 use super::shapes::Mesh;
 use crate::scene::{Pose, Shape};
-use glam::{DVec2, Vec2, Vec3, Vec3Swizzles, vec3};
+use glam::{DVec2, Vec2, Vec3, Vec3Swizzles};
 
 /// The bits of [`Instance::flags`].
 pub mod flag {
@@ -72,19 +72,11 @@ impl Instance {
 
     /// For the shapes that are built in.
     pub fn shaped(self, shape: &Shape, pose: Pose, camera: &Camera) -> Option<(Mesh, Self)> {
-        let placed = self.placed(pose, camera);
-        Some(match *shape {
-            Shape::Box { size } => (Mesh::Cube, Self { scale: size / 2.0, ..placed }),
-            Shape::Mesh(_) => return None,
-            Shape::Sphere { radius } => (Mesh::Sphere, Self { scale: Vec3::splat(radius), ..placed }),
-            Shape::Capsule { radius, height } => {
-                (Mesh::Sphere, Self { scale: Vec3::splat(radius), stretch: (height / 2.0 - radius).max(0.0), ..placed })
-            }
-            Shape::Cylinder { radius, height } => {
-                (Mesh::Cylinder, Self { scale: vec3(radius, height / 2.0, radius), ..placed })
-            }
-            Shape::Plane => (Mesh::Ground, self.ground(pose, camera)),
-        })
+        if *shape == Shape::Plane {
+            return Some((Mesh::Ground, self.ground(pose, camera)));
+        }
+        let (mesh, scale, stretch) = Mesh::of(shape)?;
+        Some((mesh, Self { scale, stretch, ..self.placed(pose, camera) }))
     }
 
     /// The mesh follows the camera, and its pattern stays behind. It is drawn a hair low, under what lies on it.

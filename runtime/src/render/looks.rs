@@ -122,7 +122,7 @@ impl<'a> Looks<'a> {
 }
 
 /// Whether an entity's texture coordinates may leave the picture, or meet themselves at a seam, along u and v.
-fn repeats(entity: &Entity, tiling: Vec2) -> [bool; 2] {
+pub fn repeats(entity: &Entity, tiling: Vec2) -> [bool; 2] {
     let of_shape = |shape: &Shape| match shape {
         Shape::Box { .. } => [true; 2],
         Shape::Sphere { .. } | Shape::Capsule { .. } | Shape::Cylinder { .. } => [false, true],

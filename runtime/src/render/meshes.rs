@@ -29,7 +29,7 @@ impl Meshes {
     }
 }
 
-fn upload(device: &wgpu::Device, mesh: &Mesh) -> Buffers {
+pub fn vertices_of(mesh: &Mesh) -> Vec<Vertex> {
     let vertex = |&MeshVertex { position, normal, tangent, handedness, uv }: &MeshVertex| Vertex {
         position: mesh.positions[position as usize],
         u: uv.x,
@@ -38,7 +38,11 @@ fn upload(device: &wgpu::Device, mesh: &Mesh) -> Buffers {
         tangent,
         handedness,
     };
-    let vertices: Vec<_> = mesh.vertices.iter().map(vertex).collect();
+    mesh.vertices.iter().map(vertex).collect()
+}
+
+fn upload(device: &wgpu::Device, mesh: &Mesh) -> Buffers {
+    let vertices = vertices_of(mesh);
     let upload =
         |contents, usage| device.create_buffer_init(&BufferInitDescriptor { label: Some("mesh"), contents, usage });
     [

@@ -1,8 +1,9 @@
 //! Meshes of the collider shapes, each reaching from -1 to 1, in one pair of buffers laid out as the solver's are.
 
+use crate::scene::Shape;
 use crate::sim::Vertex;
 use glam::{Vec2, Vec3, vec2, vec3};
-use std::f32::consts::{FRAC_PI_2, TAU};
+use std::f32::consts::{FRAC_PI_2, PI, TAU};
 use std::ops::Range;
 use wgpu::util::{BufferInitDescriptor, DeviceExt};
 
@@ -19,6 +20,35 @@ pub enum Mesh {
     Ground,
 }
 
+impl Mesh {
+    /// The mesh of a built-in shape that has an end, its scale, and how far its halves move apart.
+    pub fn of(shape: &Shape) -> Option<(Self, Vec3, f32)> {
+        Some(match *shape {
+            Shape::Box { size } => (Self::Cube, size / 2.0, 0.0),
+            Shape::Sphere { radius } => (Self::Sphere, Vec3::splat(radius), 0.0),
+            Shape::Capsule { radius, height } => (Self::Sphere, Vec3::splat(radius), (height / 2.0 - radius).max(0.0)),
+            Shape::Cylinder { radius, height } => (Self::Cylinder, vec3(radius, height / 2.0, radius), 0.0),
+            Shape::Mesh(_) | Shape::Plane => return None,
+        })
+    }
+}
+
+/// The vertices and indices of such a shape at its true size, as `render/instance.wgsl` places them.
+pub fn sized(shape: &Shape) -> Option<(Vec<Vertex>, Vec<u32>)> {
+    let ((mesh, scale, stretch), mut builder) = (Mesh::of(shape)?, Builder::default());
+    BUILDERS[mesh as usize](&mut builder);
+    let shaft = 2.0 * stretch / (PI * scale.y);
+    for vertex in &mut builder.vertices {
+        let is_below = vertex.position.y < 0.0;
+        vertex.position = vertex.position * scale + Vec3::Y * if is_below { -stretch } else { stretch };
+        vertex.v = (vertex.v + if is_below { shaft } else { 0.0 }) / (1.0 + shaft);
+    }
+    Some((builder.vertices, builder.indices))
+}
+
+/// In the order of [`Mesh`].
+const BUILDERS: [fn(&mut Builder); 4] = [Builder::cube, Builder::sphere, Builder::cylinder, Builder::ground];
+
 pub struct Shapes {
     pub vertices: wgpu::Buffer,
     pub indices: wgpu::Buffer,
@@ -28,7 +58,7 @@ pub struct Shapes {
 impl Shapes {
     pub fn new(device: &wgpu::Device) -> Self {
         let mut builder = Builder::default();
-        let ranges = [Builder::cube, Builder::sphere, Builder::cylinder, Builder::ground].map(|add| {
+        let ranges = BUILDERS.map(|add| {
             let start = builder.indices.len() as u32;
             add(&mut builder);
             start..builder.indices.len() as u32

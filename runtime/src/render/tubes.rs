@@ -1,4 +1,5 @@
-//! Meshes of ropes and springs, built in eye space for each picture and as finely as it can show them.
+//! Meshes of ropes and springs, built in eye space for each picture and as finely as it can show them, or
+//! steadily for an export.
 
 use super::curves::{self, Station};
 use super::{Camera, Shot};
@@ -7,10 +8,14 @@ use glam::{Vec2, Vec3};
 use std::f32::consts::TAU;
 use std::ops::Range;
 
+pub const STEADY_SIDES: u32 = 8;
+const STEADY_STEPS: f32 = 2.0;
+
 pub struct Tubes {
     pub vertices: Vec<Vertex>,
     pub indices: Vec<u32>,
-    camera: Camera,
+    /// With none, the tubes are steady.
+    camera: Option<Camera>,
     /// The dot product of this and a point is the width of a pixel there.
     pixel_gradient: Vec3,
     /// In pixels.
@@ -27,24 +32,35 @@ impl Tubes {
         Self {
             vertices,
             indices,
-            camera: shot.camera,
+            camera: Some(shot.camera),
             pixel_gradient: forward * pixel,
             least_radius: least_width / 2.0,
             most_vertices: (most_bytes.min(1 << 30) as usize) / size_of::<Vertex>(),
         }
     }
 
+    /// Tubes about the world's origin whose vertices do not depend in number on how they bend, in rings of
+    /// [`STEADY_SIDES`] and one more. They have no tufts.
+    pub fn steady() -> Self {
+        let (vertices, indices, camera, pixel_gradient, least_radius) = Default::default();
+        Self { vertices, indices, camera, pixel_gradient, least_radius, most_vertices: u32::MAX as usize }
+    }
+
     /// Returns the indices that draw it.
     pub fn add(&mut self, strand: &Strand) -> Range<u32> {
         let first = self.indices.len() as u32;
-        let points: Vec<_> = strand.points.iter().map(|&(point, along)| (self.camera.to_eye(point), along)).collect();
+        let seen = |point| self.camera.map_or(point, |camera| camera.to_eye(point));
+        let points: Vec<_> = strand.points.iter().map(|&(point, along)| (seen(point), along)).collect();
         let ([start, .., end], true) = (&points[..], points.iter().all(|(point, _)| point.is_finite())) else {
             return first..first;
         };
-        let line = if strand.is_spring { curves::helix(*start, *end, strand.radius) } else { curves::spline(&points) };
+        let steps = self.camera.is_none().then_some(STEADY_STEPS);
+        let has_tufts = self.camera.is_some() && !strand.is_spring;
+        let line =
+            if strand.is_spring { curves::helix(*start, *end, strand.radius) } else { curves::spline(&points, steps) };
         self.sweep(&line, strand.radius, |_| 1.0);
         for (is_frayed, (index, sign)) in strand.frayed.into_iter().zip([(0, -1.0), (line.len() - 1, 1.0)]) {
-            if let Some(heading) = curves::heading(&line, index).filter(|_| is_frayed && !strand.is_spring) {
+            if let Some(heading) = curves::heading(&line, index).filter(|_| is_frayed && has_tufts) {
                 let radius = self.seen_radius(line[index].0, strand.radius);
                 for (yarn, share) in curves::tuft(line[index], heading * sign, radius) {
                     self.sweep(&yarn, strand.radius, |out| share * (1.0 - 0.7 * out * out));
@@ -62,7 +78,7 @@ impl Tubes {
     /// circumferences along the material, `v` goes once round, and the tangent runs along the line.
     fn sweep(&mut self, line: &[Station], radius: f32, taper: impl Fn(f32) -> f32) {
         let finest = line.iter().map(|(point, _)| self.pixel_gradient.dot(*point).abs()).fold(f32::MAX, f32::min);
-        let sides = (4.0 + 1.5 * radius / finest).clamp(6.0, 20.0) as u32;
+        let sides = self.camera.map_or(STEADY_SIDES, |_| (4.0 + 1.5 * radius / finest).clamp(6.0, 20.0) as u32);
         if self.vertices.len() + (line.len() + 2) * (sides as usize + 1) > self.most_vertices {
             return;
         }

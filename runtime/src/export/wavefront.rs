@@ -1,0 +1,140 @@
+//! OBJ: each actor as it first appears, in world space, with a material library and its pictures beside it.
+//!
+//! Vertices are written in the actors' order and never merged, which is what a point cache relies on.
+
+use super::Drafts;
+use super::actor::{Actor, unit_normal};
+use super::finish::{Finish, Picture, Slot, enlist};
+use super::target::{SIGNATURE, beside, library_of, word};
+use crate::Diagnostic;
+use crate::files::Draft;
+use crate::render::linear;
+use crate::scene::Alpha;
+use glam::{DVec3, Vec2, Vec3, vec2};
+use std::collections::BTreeSet;
+use std::io::{self, Write};
+use std::path::{Path, PathBuf};
+
+/// With `is_one_object`, actors are groups, which importers leave in one mesh.
+pub fn write(out: &Path, actors: &[&Actor], is_one_object: bool) -> Result<Drafts, Diagnostic> {
+    let (library, mut finishes, mut pictures) = (library_of(out), Vec::new(), Vec::new());
+    let mesh = Draft::write(out, |file| {
+        writeln!(file, "{SIGNATURE}. Metres, with Y up.\nmtllib {}", name_of(&library))?;
+        if is_one_object {
+            writeln!(file, "o {}", name_of(&beside(out, "")))?;
+        }
+        write_actors(file, actors, if is_one_object { 'g' } else { 'o' }, &mut finishes)
+    })?;
+    let materials = Draft::write(&library, |file| {
+        writeln!(file, "{SIGNATURE}.")?;
+        let mut file_of = |picture: &Picture| name_of(&picture_file(out, enlist(&mut pictures, picture).0));
+        finishes.iter().try_for_each(|(finish, name)| write_material(file, finish, name, &mut file_of))
+    })?;
+    let mut drafts = vec![(out.to_owned(), mesh), (library, materials)];
+    for (number, picture) in pictures.iter().enumerate() {
+        let path = picture_file(out, number);
+        drafts.push((path.clone(), Draft::write(&path, |file| picture.write_png(file))?));
+    }
+    Ok(drafts)
+}
+
+fn picture_file(out: &Path, number: usize) -> PathBuf {
+    beside(out, &format!(".texture{}.png", number + 1))
+}
+
+fn name_of(path: &Path) -> String {
+    path.file_name().unwrap_or_default().to_string_lossy().into_owned()
+}
+
+/// Importers merge what has one name.
+fn unique(taken: &mut BTreeSet<String>, name: &str) -> String {
+    let (stem, mut number) = (word(name), 1);
+    let mut name = stem.clone();
+    while !taken.insert(name.clone()) {
+        number += 1;
+        name = format!("{stem}.{number}");
+    }
+    name
+}
+
+fn write_actors<'a>(
+    file: &mut dyn Write,
+    actors: &[&'a Actor],
+    keyword: char,
+    finishes: &mut Vec<(&'a Finish, String)>,
+) -> io::Result<()> {
+    let (mut names, mut material_names) = (BTreeSet::new(), BTreeSet::new());
+    let (mut first_vertex, mut next_uv) = (1, 1);
+    for actor in actors {
+        let (vertices, moment) = (&actor.base.vertices, actor.moments[0]);
+        writeln!(file, "{keyword} {}", unique(&mut names, &actor.name))?;
+        for DVec3 { x, y, z } in vertices.iter().map(|vertex| moment.in_world(vertex.position)) {
+            writeln!(file, "v {x:.6} {y:.6} {z:.6}")?;
+        }
+        for Vec3 { x, y, z } in vertices.iter().map(|vertex| moment.world_from_local.rotation * unit_normal(vertex)) {
+            writeln!(file, "vn {x:.4} {y:.4} {z:.4}")?;
+        }
+        let (mut tiled, mut first_uv) = (None, next_uv);
+        for part in &actor.parts {
+            let tiling = part.finish.material.tiling;
+            if tiled.replace(tiling) != Some(tiling) {
+                (first_uv, next_uv) = (next_uv, next_uv + vertices.len());
+                for uv in vertices.iter().map(|vertex| vec2(vertex.u, vertex.v) * tiling) {
+                    // Here v runs up.
+                    writeln!(file, "vt {:.6} {:.6}", uv.x, 1.0 - uv.y)?;
+                }
+            }
+            let known = finishes.iter().position(|(finish, _)| **finish == part.finish).unwrap_or_else(|| {
+                finishes.push((&part.finish, unique(&mut material_names, &part.finish.name)));
+                finishes.len() - 1
+            });
+            writeln!(file, "usemtl {}\ns 1", finishes[known].1)?;
+            for triangle in actor.base.indices[part.indices.clone()].as_chunks::<3>().0 {
+                let [(a, a_uv), (b, b_uv), (c, c_uv)] =
+                    triangle.map(|it| (first_vertex + it as usize, first_uv + it as usize));
+                writeln!(file, "f {a}/{a_uv}/{a} {b}/{b_uv}/{b} {c}/{c_uv}/{c}")?;
+            }
+        }
+        first_vertex += vertices.len();
+    }
+    Ok(())
+}
+
+/// With the PBR extension's `Pr`, `Pm` and `Ke`, and the shininess that older readers take in place of roughness.
+fn write_material(
+    file: &mut dyn Write,
+    finish: &Finish,
+    name: &str,
+    file_of: &mut impl FnMut(&Picture) -> String,
+) -> io::Result<()> {
+    let material = &finish.material;
+    let (roughness, is_opaque) = (material.roughness(), material.alpha() == Alpha::Opaque);
+    writeln!(file, "\nnewmtl {name}")?;
+    let glow = linear(material.emissive()) * material.emissive_strength;
+    for (key, Vec3 { x, y, z }) in [("Kd", linear(material.base_color())), ("Ks", Vec3::splat(0.5)), ("Ke", glow)] {
+        writeln!(file, "{key} {x:.6} {y:.6} {z:.6}")?;
+    }
+    writeln!(
+        file,
+        "Ns {:.1}\nPr {roughness}\nPm {}",
+        1000.0 * (1.0 - roughness) * (1.0 - roughness),
+        material.metallic()
+    )?;
+    writeln!(file, "d {}\nillum 2", if is_opaque { 1.0 } else { material.opacity })?;
+    for (slot, picture) in &finish.pictures {
+        match slot {
+            Slot::BaseColor if is_opaque => writeln!(file, "map_Kd {}", file_of(picture))?,
+            Slot::BaseColor => writeln!(file, "map_Kd {0}\nmap_d {0}", file_of(picture))?,
+            Slot::MetallicRoughness => {
+                writeln!(file, "map_Pr {}\nmap_Pm {}", file_of(&picture.channel(1)), file_of(&picture.channel(2)))?;
+            }
+            Slot::Normal => writeln!(file, "map_Bump -bm {} {}", material.normal_scale, file_of(picture))?,
+            Slot::Occlusion => writeln!(file, "map_Ka {}", file_of(&picture.channel(0)))?,
+            Slot::Emissive => writeln!(file, "map_Ke {}", file_of(picture))?,
+            // There is one set of UVs, and that is tiled.
+            Slot::Relief if material.tiling != Vec2::ONE => {}
+            Slot::Relief => writeln!(file, "map_Bump -bm 1 {}", file_of(picture))?,
+        }
+    }
+    Ok(())
+}
