@@ -13,6 +13,7 @@ mod desktop;
 mod doubts;
 pub mod editor;
 mod exactness;
+mod export;
 mod fields;
 mod gliding;
 mod grabbing;

@@ -1,0 +1,113 @@
+//! `halyard export` as a user runs it.
+
+use super::assert_alike;
+use super::reading::{Glb, Obj, bounds, point_cache};
+use crate::commands::Folder;
+use glam::{Vec3, vec3};
+use serde_json::Value;
+use std::fs;
+
+const KITE: &str = "v 0 0 0\nv 0.5 0 0.1\nv 0.5 0.1 0.6\nv 0 0 0.5\nf 1 3 2\nf 1 4 3\n";
+
+#[test]
+fn the_first_frame_is_the_input_mesh_and_the_last_is_the_report() {
+    let folder = Folder::with_script("");
+    folder.write("kite.obj", KITE);
+    let scene = r#"Scene(wind: (strength: 5), entities: [
+        (name: "kite", position: (1, 2, 3), cloth: (mesh: (path: "kite.obj"), substeps: 2)),
+        (name: "stone", position: (5, 2, 0), body: Dynamic(mass: 1), collider: (shape: Box(size: (1, 1, 1)))),
+        (name: "wall", position: (-5, 0, 0), collider: (shape: Box(size: (1, 1, 1)))),
+    ])"#;
+    folder.write("scene.ron", scene);
+    let report = folder.expect(0, "run scene.ron --ticks 6 --json --record run.halyard").report();
+    let reading =
+        |name: &str, field: &str| serde_json::from_value::<Vec3>(report["entities"][name][field].clone()).unwrap();
+    assert!(folder.expect(0, "export scene.ron --ticks 6 --every 2 --out a.glb").out.contains("4 frames"));
+    folder.expect(0, "export run.halyard --ticks 6 --out a.pc2");
+
+    let (glb, base, cache) =
+        (Glb::read(&folder.path("a.glb")), Obj::read(&folder.path("a.obj")), point_cache(&folder.path("a.pc2")));
+    let input = Obj::read(&folder.path("kite.obj"));
+    let input: Vec<_> = input.corners.iter().map(|&vertex| input.points[vertex] + vec3(1.0, 2.0, 3.0)).collect();
+    assert_alike(&glb.corners("kite", 0), &input, 1e-6);
+    assert_alike(&base.corners[..6].iter().map(|&vertex| cache[0][vertex]).collect::<Vec<_>>(), &input, 1e-6);
+    assert_alike(&cache[0], &base.points, 2e-6);
+
+    // The wall is scenery, so the cache ends with the stone.
+    let (kite, stone) = cache.last().unwrap().split_at(base.points.len() - 24);
+    for (kite, stone) in [(kite, stone), (&glb.points("kite", 3), &glb.points("stone", 3))] {
+        assert_alike(&bounds(kite), &[reading("kite", "min"), reading("kite", "max")], 1e-5);
+        assert_alike(&bounds(stone), &[-0.5, 0.5].map(|half| reading("stone", "position") + half), 1e-5);
+    }
+    assert!(cache.len() == 7 && reading("kite", "min").y < 1.99);
+    assert_eq!(
+        glb.values::<f32>(&glb.json["animations"][0]["samplers"][0]["input"]),
+        [0.0, 2.0, 4.0, 6.0].map(|tick| tick / 60.0)
+    );
+}
+
+#[test]
+fn events_are_those_of_the_report_within_the_range() {
+    let folder = Folder::with_script(r#"fn tick(world) { if world.tick in 1..4 { world[`r${world.tick}`].cut(); } }"#);
+    let ropes =
+        [1, 2, 3].map(|it| format!(r#"(name: "r{it}", rope: (from: (entity: "hook"), length: 1, segments: 2))"#));
+    folder.write(
+        "scene.ron",
+        format!(r#"Scene(scripts: ["wind.rhai"], entities: [(name: "hook"), {}])"#, ropes.join(",")),
+    );
+    let report = folder.expect(0, "run scene.ron --ticks 5 --json --record run.halyard").report();
+    let events = |line: &str| {
+        folder.expect(0, line);
+        serde_json::from_slice::<Value>(&fs::read(folder.path("e.json")).unwrap()).unwrap()["events"].clone()
+    };
+    assert_eq!(report["events"].as_array().unwrap().len(), 3);
+    assert_eq!(events("export run.halyard --out e.json"), report["events"]);
+    assert_eq!(
+        events("export scene.ron --from-tick 2 --ticks 1 --out e.json"),
+        Value::from(vec![report["events"][1].clone()])
+    );
+}
+
+#[test]
+fn what_cannot_be_exported_is_refused_at_once_and_old_files_stay_whole() {
+    let folder = Folder::with_script("");
+    folder.write("kite.obj", KITE);
+    folder.write("old.glb", "old");
+    fs::create_dir(folder.path("folder.glb")).unwrap();
+    for (options, cause) in [
+        ("--out a.fbx", ".pc2"),
+        ("--out missing/a.glb", "folder exists"),
+        ("--out folder.glb", "not a file"),
+        ("--out kite.pc2", "would overwrite"),
+        ("--out a.json", "--ticks"),
+        ("--out a.glb --ticks 2 --every 3", "no second frame"),
+    ] {
+        let errors = folder.expect_without_gpu(2, &format!("export scene.ron {options}")).errors;
+        assert!(errors.contains(cause), "{options}: {errors}");
+    }
+    assert!(
+        folder.expect(2, "export scene.ron --ticks 99999999 --out old.glb").errors.contains("limit of a GLB is 4 GB")
+    );
+    assert_eq!(["old.glb", "kite.obj"].map(|name| fs::read_to_string(folder.path(name)).unwrap()), ["old", KITE]);
+    assert_eq!(fs::read_dir(folder.path("")).unwrap().count(), 5);
+}
+
+#[cfg(unix)]
+#[test]
+fn ctrl_c_or_a_kill_leaves_the_old_file_and_no_other() {
+    use std::io::{BufRead, BufReader};
+    use std::process::{Command, Stdio};
+    let folder = Folder::with_script(r#"fn tick(world) { if world.tick == 2 { print("under way"); } }"#);
+    folder.write("scene.ron", r#"Scene(scripts: ["wind.rhai"], entities: [(name: "a", rope: (from: (entity: "b"), length: 1)), (name: "b")])"#);
+    folder.write("old.pc2", "old");
+    for (signal, status) in [("-INT", Some(1)), ("-KILL", None)] {
+        let mut command = Command::new(env!("CARGO_BIN_EXE_halyard"));
+        command.args("export scene.ron --ticks 1000000 --out old.pc2".split(' ')).current_dir(folder.path(""));
+        let mut child = command.stdout(Stdio::piped()).stderr(Stdio::null()).spawn().unwrap();
+        assert!(BufReader::new(child.stdout.as_mut().unwrap()).lines().next().unwrap().unwrap().contains("under way"));
+        Command::new("sh").args(["-c", &format!("kill {signal} {}", child.id())]).status().unwrap();
+        assert_eq!(child.wait().unwrap().code(), status);
+        assert_eq!(fs::read(folder.path("old.pc2")).unwrap(), b"old");
+        assert_eq!(fs::read_dir(folder.path("")).unwrap().count(), 3);
+    }
+}
