@@ -83,7 +83,7 @@ fn take_replay(
         let tick = playback.simulation().world().tick;
         playback.preferred = show;
         if tick == playback.recording().ticks() {
-            playback.finish();
+            playback.take_inputs();
         }
         has_taken_track |= span.wants(tick) && playback.showing() == Showing::Recorded;
         !span.wants(tick) || taker.add(&playback.frame(false))

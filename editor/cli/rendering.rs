@@ -79,7 +79,7 @@ fn render_replay(
     let mut add = |reel: &mut Reel, playback: &mut Playback| {
         playback.preferred = options.show;
         if playback.simulation().world().tick == playback.recording().ticks() {
-            playback.finish();
+            playback.take_inputs();
         }
         has_shown_track |= playback.showing() == Showing::Recorded;
         reel.add(&playback.frame(false), playback.shaders())

@@ -9,6 +9,7 @@ pub enum Action {
     Open,
     SaveAs,
     Import,
+    Export,
     Quit,
     Cut,
     Copy,
@@ -75,6 +76,7 @@ pub const TABLE: &[(Action, &str, &[KeyboardShortcut])] = &[
     (Action::Save, "Save", &[command(Key::S)]),
     (Action::SaveAs, "Save As…", &[command_shift(Key::S)]),
     (Action::Import, "Import a Mesh…", &[]),
+    (Action::Export, "Export…", &[command_shift(Key::E)]),
     (Action::SaveReplay, "Save Replay", &[command_shift(Key::R)]),
     (Action::Quit, "Quit", &[command(Key::Q)]),
     (Action::Shortcuts, "Shortcuts", &[plain(Key::F1)]),
@@ -183,6 +185,9 @@ impl Action {
 
     /// Such keys mean nothing to a text field, so they work there too.
     fn is_for_files(self) -> bool {
-        matches!(self, Self::New | Self::Open | Self::Save | Self::SaveAs | Self::SaveReplay | Self::Quit)
+        matches!(
+            self,
+            Self::New | Self::Open | Self::Save | Self::SaveAs | Self::Export | Self::SaveReplay | Self::Quit
+        )
     }
 }

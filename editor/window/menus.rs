@@ -99,7 +99,10 @@ fn file(ui: &mut Ui, desk: &mut Desk, filing: &mut Filing) {
         }
     });
     ui.separator();
-    items(ui, desk, &[Action::Save, Action::SaveAs, Action::Import]);
+    items(ui, desk, &[Action::Save, Action::SaveAs]);
+    ui.separator();
+    items(ui, desk, &[Action::Import]);
+    ui.add_enabled_ui(!filing.export.is_running(), |ui| items(ui, desk, &[Action::Export]));
     ui.separator();
     items(ui, desk, &[Action::SaveReplay]);
     ui.add_enabled_ui(!desk.state.earlier_runs.is_empty(), |ui| {

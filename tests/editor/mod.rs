@@ -4,6 +4,7 @@ mod bridge;
 mod cameras;
 mod code;
 mod document;
+mod export;
 mod inspector;
 mod keys;
 mod prefabs;

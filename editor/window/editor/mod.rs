@@ -59,7 +59,7 @@ impl Editor {
             timeline: TimelinePanel::default(),
             code: Code::default(),
             parameters: Parameters::default(),
-            filing: Filing::new(preferences),
+            filing: Filing::new(gpu, preferences),
             adapter: gpu.description(),
             openings: 0,
             times_passes: false,
@@ -156,6 +156,9 @@ impl Editor {
         self.timeline.ask_for_note(context, &mut self.link);
         let Self { link, selection, hidden, filing, .. } = self;
         let desk = &mut Desk { state, selection, hidden, link };
+        if filing.export.show(context, desk) {
+            self.layout.reveal(Tab::Console);
+        }
         let parting = self.code.dialogs(context, desk, filing.is_leaving());
         if parting == Parting::Stay {
             filing.stay();

@@ -27,6 +27,7 @@ impl Editor {
             Action::Save => filing.save(desk),
             Action::SaveAs => filing.choose(Purpose::SaveAs, state),
             Action::Import => filing.choose(Purpose::Import, state),
+            Action::Export => filing.export.open(state),
             Action::SaveReplay => desk.link.send(Command::SaveReplay),
             Action::Quit => filing.leave(Leaving::Quit),
             Action::Shortcuts => self.shows_help = true,

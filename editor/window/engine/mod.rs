@@ -26,7 +26,7 @@ use super::gliding::Glide;
 use glam::Vec3;
 use halyard_runtime::project::{CodeFiles, Conflict, Version};
 use halyard_runtime::render::{Camera, Renderer};
-use halyard_runtime::replay::Showing;
+use halyard_runtime::replay::{Recording, Showing};
 use halyard_runtime::scene::{Edit, Scene};
 use halyard_runtime::sim::{Event, Frame, Input, PassTime};
 use halyard_runtime::{Diagnostic, Gpu};
@@ -52,6 +52,8 @@ pub enum Command {
     Restart,
     Travel(Travel),
     SaveReplay,
+    /// Asks for the run so far, to be played elsewhere.
+    CopyRecording(mpsc::Sender<Recording>),
     /// Opens the replay again with the shaders that its sender changed.
     AllowShaders,
     /// What to show of a replay.
@@ -88,6 +90,7 @@ pub enum Command {
     ClearConsole,
     /// Puts a problem that a panel met in the console.
     Report(Diagnostic),
+    Note(String),
     /// Files have changed on disk.
     Poll,
     Quit,

@@ -5,7 +5,7 @@ use super::rehearsal::Rehearsal;
 use super::{Log, Message, ReplayStatus};
 use crate::window::Opened;
 use halyard_runtime::render::Renderer;
-use halyard_runtime::replay::Playback;
+use halyard_runtime::replay::{Playback, Recording};
 use halyard_runtime::session::Seekable;
 use halyard_runtime::sim::{Frame, Simulation, TickOutcome};
 use halyard_runtime::sources::ShaderSources;
@@ -66,6 +66,13 @@ impl Stage {
         match self {
             Self::Live(live) => &mut live.session,
             Self::Replay(replay) => &mut replay.playback,
+        }
+    }
+
+    pub fn recording(&self) -> &Recording {
+        match self {
+            Self::Live(live) => live.session.recording(),
+            Self::Replay(replay) => replay.playback.recording(),
         }
     }
 

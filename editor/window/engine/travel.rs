@@ -151,10 +151,7 @@ impl Worker {
 
     pub fn describe_timeline(&mut self) {
         let timeline = &mut self.state.timeline;
-        let recording = match &self.stage {
-            Stage::Live(live) => live.session.recording(),
-            Stage::Replay(replay) => replay.playback.recording(),
-        };
+        let recording = self.stage.recording();
         timeline.ticks = recording.ticks();
         timeline.markers.clone_from(&recording.markers);
         let snapshots = self.stage.seekable().snapshots();

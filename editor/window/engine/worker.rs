@@ -207,6 +207,8 @@ impl Worker {
                 self.report(restarted);
             }
             (Command::Report(problem), _) => self.report(Err(problem)),
+            (Command::Note(note), _) => self.report(Ok(note)),
+            (Command::CopyRecording(to), stage) => _ = to.send(stage.recording().clone()),
             (Command::ClearConsole, _) => self.state.log = Log::default(),
             (Command::LetGo, Stage::Live(live)) => live.let_go(),
             (Command::SaveReplay, Stage::Live(live)) => {

@@ -5,6 +5,7 @@ use crate::window::theme;
 use egui::text::{CCursor, CCursorRange};
 use egui::{Button, Context, Frame, Key, RichText, ScrollArea, TextEdit, Ui};
 use halyard_runtime::diagnostic::printable;
+use halyard_runtime::export::{Format, base_mesh_of};
 use halyard_runtime::replay::Recording;
 use std::path::{MAIN_SEPARATOR, Path, PathBuf};
 use std::sync::mpsc;
@@ -20,6 +21,8 @@ pub enum Purpose {
     SaveAs,
     Prefab,
     Import,
+    /// With the extensions that it may have.
+    Export(&'static [&'static str]),
 }
 
 impl Purpose {
@@ -30,11 +33,12 @@ impl Purpose {
             Self::SaveAs => ("Save the scene as", "Save", &["ron"]),
             Self::Prefab => ("Save the selection as a prefab", "Save", &["ron"]),
             Self::Import => ("Import a mesh", "Import", &["obj", "gltf", "glb"]),
+            Self::Export(extensions) => ("Export to", "Export", extensions),
         }
     }
 
     fn writes(self) -> bool {
-        matches!(self, Self::SaveAs | Self::Prefab)
+        matches!(self, Self::SaveAs | Self::Prefab | Self::Export(_))
     }
 
     pub fn accepts(self, path: &Path) -> bool {
@@ -73,11 +77,14 @@ impl Chooser {
         let near = near.and_then(|near| std::path::absolute(near).ok());
         let folder = near.as_deref().and_then(Path::parent).filter(|folder| folder.is_dir()).map(Path::to_owned);
         let start = folder.or_else(|| std::env::current_dir().ok()).unwrap_or_default();
+        let exported = near.as_deref().and_then(Path::file_name).map_or(Path::new("untitled"), Path::new);
+        let exported = exported.with_extension(purpose.words().2[0]);
         let name = match purpose {
             Purpose::SaveAs => {
                 near.as_deref().filter(|_| is_open).and_then(Path::file_name).or(Some("untitled.ron".as_ref()))
             }
             Purpose::Prefab => Some("prefab.ron".as_ref()),
+            Purpose::Export(_) => Some(exported.as_os_str()),
             _ => None,
         };
         let typed = start.join(name.unwrap_or_default()).display().to_string();
@@ -227,10 +234,16 @@ impl Chooser {
             return None;
         }
         if !self.purpose.accepts(&path) {
-            path.add_extension("ron");
+            path.add_extension(self.purpose.words().2[0]);
         }
-        if path.exists() && self.replacing.as_ref() != Some(&path) {
-            (self.notice, self.replacing) = (Some("A file of that name is already there. Replace it?"), Some(path));
+        let question = if path.exists() {
+            Some("A file of that name is already there. Replace it?")
+        } else {
+            let has_base_mesh = Format::of(&path) == Ok(Format::Pc2) && base_mesh_of(&path).exists();
+            has_base_mesh.then_some("The base mesh takes the name of an OBJ that is already there. Replace it?")
+        };
+        if question.is_some() && self.replacing.as_ref() != Some(&path) {
+            (self.notice, self.replacing) = (question, Some(path));
             return None;
         }
         // If the folder cannot be made, saving says so.

@@ -2,6 +2,7 @@
 //! work, or the user has given that work up; so a save that fails loses nothing.
 
 mod chooser;
+mod export;
 mod recent;
 
 pub use chooser::Purpose;
@@ -12,6 +13,8 @@ use super::preferences::Preferences;
 use super::{prefabs, theme};
 use chooser::{Choice, Chooser};
 use egui::{Context, Key, RichText};
+use export::Export;
+use halyard_runtime::Gpu;
 use halyard_runtime::diagnostic::printable;
 use recent::Recent;
 use std::path::{Path, PathBuf};
@@ -33,6 +36,7 @@ enum Awaited {
 
 pub struct Filing {
     pub recent: Recent,
+    pub export: Export,
     /// The window may close.
     pub has_quit: bool,
     leaving: Option<Leaving>,
@@ -47,13 +51,14 @@ pub fn document_name(state: &Published) -> String {
 }
 
 impl Filing {
-    pub fn new(preferences: &Preferences) -> Self {
-        let recent = Recent::load(preferences);
-        Self { recent, has_quit: false, leaving: None, awaited: None, chooser: None, failure: None }
+    pub fn new(gpu: &Gpu, preferences: &Preferences) -> Self {
+        let (recent, export) = (Recent::load(preferences), Export::new(gpu));
+        Self { recent, export, has_quit: false, leaving: None, awaited: None, chooser: None, failure: None }
     }
 
     pub fn leave(&mut self, leaving: Leaving) {
         (self.leaving, self.chooser, self.failure) = (Some(leaving), None, None);
+        self.export.close();
     }
 
     pub fn is_leaving(&self) -> bool {
@@ -101,7 +106,7 @@ impl Filing {
             self.chooser = None;
             context.request_repaint();
             match (choice, purpose) {
-                (Choice::Cancelled, _) => self.leaving = None,
+                (Choice::Cancelled, _) | (_, Purpose::Export(_)) => self.leaving = None,
                 (Choice::File(path), Purpose::Import) => return Some(path),
                 (Choice::File(path), Purpose::Prefab) => prefabs::save_selection(&path, desk),
                 (Choice::File(path), Purpose::Open) => self.leave(Leaving::Open(path)),
@@ -110,6 +115,8 @@ impl Filing {
                     self.awaited = Some(Awaited::Save(Some(path)));
                 }
             }
+        } else if matches!(self.leaving, Some(Leaving::Quit)) && self.export.is_running() {
+            self.wait_for_export(context);
         } else if self.leaving.is_some() && self.awaited.is_none() {
             match (desk.state.modified, settled) {
                 (true, _) => self.ask(context, desk),
@@ -158,6 +165,21 @@ impl Filing {
                 }
                 if ui.button("Don't Save").clicked() {
                     self.go(desk);
+                }
+            });
+        });
+        self.leaving.take_if(|_| dismissed);
+    }
+
+    fn wait_for_export(&mut self, context: &Context) {
+        let dismissed = theme::dialog(context, "An export is under way", 400.0, |ui| {
+            ui.weak("Halyard will quit when it has finished.");
+            theme::dialog_buttons(ui, |ui| {
+                if theme::main_button(ui, "Don't Quit").clicked() {
+                    self.leaving = None;
+                }
+                if ui.button("Stop It and Quit").clicked() {
+                    self.export.cancel();
                 }
             });
         });

@@ -14,7 +14,7 @@ mod take;
 mod target;
 mod wavefront;
 
-pub use target::{Format, check_target};
+pub use target::{Format, base_mesh_of, check_target};
 
 use crate::files::Draft;
 use crate::sim::{Event, Frame, TICKS_PER_SECOND};

@@ -27,7 +27,7 @@ pub struct Playback {
     shaders: ShaderSources,
     witness: Witness,
     played: usize,
-    has_ended: bool,
+    has_taken_inputs: bool,
     snapshots: crate::session::Snapshots,
     divergence: Option<Diagnostic>,
     /// The first tick that differed, while the entity at fault is still sought.
@@ -49,7 +49,7 @@ impl Playback {
             recording,
             witness: Witness::default(),
             played: 0,
-            has_ended: false,
+            has_taken_inputs: false,
             snapshots: Default::default(),
             divergence: None,
             unexplained: None,
@@ -58,25 +58,26 @@ impl Playback {
 
     /// Runs the next tick. At the end, applies any inputs that followed the last one and returns `None`.
     pub fn step(&mut self) -> Result<Option<TickOutcome>, Diagnostic> {
-        let Some(recorded) = self.recording.timeline.get(self.played).cloned() else {
-            self.finish();
-            return Ok(None);
-        };
-        recorded.inputs.into_iter().for_each(|input| self.apply(input));
+        self.take_inputs();
+        let Some(recorded) = self.recording.timeline.get(self.played).cloned() else { return Ok(None) };
         let mut outcome = self.simulation.step()?;
         if self.withheld.is_some() {
             outcome = TickOutcome { tick: outcome.tick, events: recorded.events, ..TickOutcome::default() };
         } else {
             self.compare(&outcome, &recorded.after);
         }
-        self.played += 1;
+        (self.played, self.has_taken_inputs) = (self.played + 1, false);
         Ok(Some(outcome))
     }
 
-    /// Applies the inputs that followed the last tick, once. For when every tick has run.
-    pub fn finish(&mut self) {
-        if !mem::replace(&mut self.has_ended, true) {
-            self.recording.last_inputs.clone().into_iter().for_each(|input| self.apply(input));
+    /// Applies the inputs that were taken at this tick, once. Left alone, the next step does it.
+    pub fn take_inputs(&mut self) {
+        if !mem::replace(&mut self.has_taken_inputs, true) {
+            let next = self.recording.timeline.get(self.played);
+            next.map_or(&self.recording.last_inputs, |tick| &tick.inputs)
+                .clone()
+                .into_iter()
+                .for_each(|input| self.apply(input));
         }
     }
 

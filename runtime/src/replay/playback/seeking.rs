@@ -20,7 +20,8 @@ impl Seekable for Playback {
 
     fn leap_towards(&mut self, tick: u64) -> Result<(), Diagnostic> {
         if self.snapshots.restore(tick, &mut self.simulation, &mut self.witness)? {
-            (self.played, self.has_ended, self.unexplained) = (self.simulation.world().tick as usize, false, None);
+            (self.played, self.has_taken_inputs, self.unexplained) =
+                (self.simulation.world().tick as usize, false, None);
             let inputs = self.recording.timeline[..self.played].iter().flat_map(|tick| &tick.inputs);
             let last = inputs.rev().find_map(|input| if let Input::Shaders(last) = input { Some(last) } else { None });
             self.shaders = last.unwrap_or(&self.recording.start.sources.shaders).clone();
@@ -29,7 +30,7 @@ impl Seekable for Playback {
     }
 
     fn retrace(&mut self) -> Result<Option<TickOutcome>, Diagnostic> {
-        if !self.has_ended {
+        if !self.has_taken_inputs {
             self.snapshots.offer(&self.simulation, &self.witness)?;
         }
         self.step()

@@ -1,0 +1,153 @@
+//! An export's thread. It plays a copy of the recording on a device of its own, so the run in the window neither
+//! waits for it nor changes. One that is cancelled or fails writes nothing.
+
+use halyard_runtime::export::{Bake, Baked};
+use halyard_runtime::replay::{Playback, Recording, Showing};
+use halyard_runtime::sim::Frame;
+use halyard_runtime::{Diagnostic, Gpu, script};
+use std::path::{Path, PathBuf};
+use std::sync::atomic::Ordering::Relaxed;
+use std::sync::atomic::{AtomicBool, AtomicU64};
+use std::sync::{Arc, mpsc};
+use std::thread::JoinHandle;
+
+pub enum Subject {
+    Pose(Frame),
+    /// Ticks beyond the recording run with no input.
+    Run {
+        recording: mpsc::Receiver<Recording>,
+        span: Span,
+    },
+}
+
+/// Frames are taken at `first`, at `last`, and each `every` ticks between.
+#[derive(Clone, Copy)]
+pub struct Span {
+    pub first: u64,
+    pub last: u64,
+    pub every: u64,
+    /// What the window shows of a replay that differs here.
+    pub showing: Option<Showing>,
+}
+
+impl Span {
+    pub fn frames(self) -> u64 {
+        (self.last - self.first) / self.every + 1
+    }
+}
+
+#[derive(Default)]
+struct Progress {
+    tick: AtomicU64,
+    is_cancelled: AtomicBool,
+}
+
+/// `None` if it was cancelled.
+type Outcome = Result<Option<Baked>, Diagnostic>;
+
+pub struct Job {
+    pub path: PathBuf,
+    last_tick: u64,
+    progress: Arc<Progress>,
+    thread: Option<JoinHandle<Outcome>>,
+}
+
+impl Job {
+    pub fn start(gpu: &Gpu, subject: Subject, path: &Path) -> Result<Self, Diagnostic> {
+        let last_tick = if let Subject::Run { span, .. } = &subject { span.last } else { 0 };
+        let progress = Arc::<Progress>::default();
+        let (gpu, out, shared) = (gpu.clone(), path.to_owned(), progress.clone());
+        let work = move || match subject {
+            Subject::Pose(frame) => {
+                let mut bake = Bake::new(&gpu, &out)?;
+                bake.add(&frame, &[])?;
+                bake.finish().map(Some)
+            }
+            Subject::Run { recording, span } => match recording.recv() {
+                Ok(recording) => bake_run(&gpu.another()?, recording, span, &out, &shared),
+                Err(_) => Ok(None),
+            },
+        };
+        let thread = std::thread::Builder::new().name("export".into()).spawn(|| script::with_room(work));
+        let thread = thread
+            .map_err(|error| Diagnostic::error(format!("cannot start the export: {error}"), "close some programs"))?;
+        Ok(Self { path: path.into(), last_tick, progress, thread: Some(thread) })
+    }
+
+    /// The share that is done, and what it is doing.
+    pub fn progress(&self) -> (f32, String) {
+        let (tick, last) = (self.progress.tick.load(Relaxed), self.last_tick);
+        let doing = match self.progress.is_cancelled.load(Relaxed) {
+            _ if tick == last => "Writing…".into(),
+            true => "Stopping…".into(),
+            false => format!("Tick {tick} of {last}"),
+        };
+        ((tick + 1) as f32 / (last + 1) as f32, doing)
+    }
+
+    pub fn can_cancel(&self) -> bool {
+        self.progress.tick.load(Relaxed) < self.last_tick && !self.progress.is_cancelled.load(Relaxed)
+    }
+
+    pub fn cancel(&self) {
+        self.progress.is_cancelled.store(true, Relaxed);
+    }
+
+    pub fn has_ended(&self) -> bool {
+        self.thread.as_ref().is_none_or(JoinHandle::is_finished)
+    }
+
+    /// Waits for the end, and returns the lines for the console.
+    pub fn outcome(mut self) -> Vec<Result<String, Diagnostic>> {
+        let Some(thread) = self.thread.take() else { return Vec::new() };
+        match thread.join() {
+            Ok(Ok(Some(Baked { files, warnings, .. }))) => {
+                let files: Vec<_> = files.iter().map(|file| file.display().to_string()).collect();
+                warnings.into_iter().map(Err).chain([Ok(format!("Exported {}", files.join(", ")))]).collect()
+            }
+            Ok(Ok(None)) => vec![Ok("The export was cancelled, and nothing was written.".into())],
+            Ok(Err(problem)) => vec![Err(problem)],
+            Err(panic) => {
+                let remedy = "only the export has stopped; report this with a replay";
+                vec![Err(Diagnostic::error(crate::panic_cause(&*panic), remedy))]
+            }
+        }
+    }
+}
+
+impl Drop for Job {
+    /// Waits, so that files which are being written are finished.
+    fn drop(&mut self) {
+        self.cancel();
+        _ = self.thread.take().map(JoinHandle::join);
+    }
+}
+
+fn bake_run(gpu: &Gpu, recording: Recording, span: Span, out: &Path, progress: &Progress) -> Outcome {
+    let (mut bake, mut playback) = (Bake::new(gpu, out)?, Playback::new(gpu, recording)?);
+    bake.plan(span.frames());
+    playback.preferred = span.showing;
+    let (mut events, mut has_taken_track) = (Vec::new(), false);
+    for tick in 0..=span.last {
+        if tick > 0 {
+            let outcome = playback.step()?.map_or_else(|| playback.simulation_mut().step(), Ok)?;
+            events.extend(outcome.events.into_iter().filter(|_| tick > span.first));
+        }
+        // An edit made while paused was seen at that tick. All of a scene that was built before Play is such edits.
+        playback.take_inputs();
+        if tick.checked_sub(span.first).is_some_and(|since| since.is_multiple_of(span.every)) {
+            has_taken_track |= playback.showing() == Showing::Recorded;
+            bake.add(&playback.frame(false), &std::mem::take(&mut events))?;
+        }
+        if progress.is_cancelled.load(Relaxed) {
+            return Ok(None);
+        }
+        progress.tick.store(tick, Relaxed);
+    }
+    let mut baked = bake.finish()?;
+    if let Some(reason) = playback.withheld_shaders().or(playback.divergence()) {
+        let held = if has_taken_track { "the coarse recorded track" } else { "the run made here" };
+        baked.warnings.push(Diagnostic::warning(format!("the export holds {held}: {}", reason.cause), &reason.remedy));
+    }
+    Ok(Some(baked))
+}

@@ -1,0 +1,61 @@
+//! File > Export.
+
+use super::Rig;
+use egui::{Key, Modifiers};
+use glam::Vec3;
+use halyard_editor::window::engine::{Change, Command, Message, Travel};
+use halyard_runtime::scene::Edit;
+use std::fs;
+
+const SCENE: &str = r#"(scripts: ["cut.rhai"], entities: [
+    (name: "crate", collider: (shape: Box(size: (1, 1, 1)))),
+    (name: "line", position: (9, 0, 0), rope: (length: 1, segments: 4)),
+])"#;
+const SCRIPT: &str =
+    r#"fn tick(world) { if world.tick == 7 && world["crate"].position.y > 4.0 { world["line"].cut(); } }"#;
+
+fn export(rig: &mut Rig, kind: &str, name: &str) {
+    rig.send(Command::ClearConsole);
+    rig.menu(&["File", "Export…"]);
+    rig.click(kind);
+    rig.click("Export…");
+    rig.type_text(name);
+    rig.key(Modifiers::NONE, Key::Enter);
+}
+
+fn wait_for_note(rig: &mut Rig, start: &str) {
+    rig.until(start, |rig| {
+        rig.state().log.lines.iter().any(|line| match &*line.message {
+            Message::Problem(problem) if problem.is_error() => panic!("{problem}"),
+            message => matches!(message, Message::Note(note) if note.starts_with(start)),
+        })
+    });
+}
+
+#[test]
+fn an_export_plays_the_edits_again_and_leaves_the_run_alone() {
+    let mut rig = Rig::with_files(&[("scene.ron", SCENE), ("cut.rhai", SCRIPT)]);
+    let out = rig.folder.path().join("shot.json");
+    (0..3).for_each(|_| rig.editor().link.send(Command::Step));
+    let edits = vec![Edit::Move { entity: "crate".into(), position: Vec3::Y * 5.0, rotation: Vec3::ZERO }];
+    rig.send(Command::Change(Change::Edit { label: "Lift".into(), edits, gesture: None }));
+    // The rope is cut only if the crate was lifted, and at a tick that has not been played.
+    rig.send(Command::Travel(Travel::Loop(Some(2..10))));
+    fs::write(&out, "older").unwrap();
+
+    export(&mut rig, "Events", "shot");
+    assert!(rig.shows("already there") && fs::read_to_string(&out).unwrap() == "older");
+    rig.click("Replace");
+    wait_for_note(&mut rig, "Exported");
+    let written = fs::read_to_string(&out).unwrap();
+    assert!(written.contains("\"line\""), "{written}");
+
+    rig.send(Command::Travel(Travel::Loop(Some(2..200_000))));
+    export(&mut rig, "Events", "shot");
+    rig.click("Replace");
+    rig.click("Cancel");
+    wait_for_note(&mut rig, "The export was cancelled");
+    assert_eq!(fs::read_to_string(&out).unwrap(), written);
+    let state = rig.state();
+    assert_eq!((state.frame.world.tick, state.timeline.ticks, state.events.len()), (3, 3, 0));
+}
