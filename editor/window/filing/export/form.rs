@@ -4,7 +4,7 @@
 use super::job::Span;
 use crate::window::engine::Published;
 use crate::window::theme;
-use egui::{Align, ComboBox, Context, DragValue, Frame, Grid, Key, Layout, RichText, Ui};
+use egui::{Align, Button, ComboBox, Context, DragValue, Frame, Grid, Key, Layout, RichText, Ui};
 use halyard_runtime::sim::{Frame as Pose, TICK_SECONDS, TICKS_PER_SECOND};
 
 /// An hour. A live run may be exported this far beyond what has been played.
@@ -128,7 +128,7 @@ impl Form {
         for (label, range) in [("Whole run", (self.recorded > 0).then_some((0, self.recorded))), ("Loop", self.looped)]
         {
             if let Some(range) = range
-                && ui.selectable_label((self.first, self.last) == range, label).clicked()
+                && ui.add(Button::new(label).selected((self.first, self.last) == range)).clicked()
             {
                 (self.first, self.last) = range;
             }
