@@ -14,7 +14,9 @@ use halyard_runtime::diagnostic::printable;
 use halyard_runtime::export::{self, Bake, Format};
 use halyard_runtime::replay::{Recording, Showing};
 use halyard_runtime::sim::{Event, Frame};
+use halyard_runtime::texture::Shelf;
 use std::path::Path;
+use std::sync::Arc;
 
 pub fn export(
     options: &Export,
@@ -27,6 +29,7 @@ pub fn export(
     params::set_in(&mut opened, params)?;
     let span = Span::of(options, &opened)?;
     export::check_target(&options.out)?;
+    spare_assets(options, &opened)?;
     let mut headless = Headless::new(terminal, false)?;
     let mut bake = Bake::new(&headless.gpu, &options.out)?;
     bake.plan(span.frames());
@@ -57,6 +60,16 @@ pub fn export(
     headless.verdict()
 }
 
+/// A scene and its mesh often share a name, and one slip would bake the result over the original.
+fn spare_assets(options: &Export, opened: &Opened) -> Result<(), Stop> {
+    let (Opened::Project(project), Ok(out)) = (opened, options.out.canonicalize()) else { return Ok(()) };
+    let is_target = |name: &String| options.file.with_file_name("").join(name).canonicalize().is_ok_and(|it| it == out);
+    if project.sources().assets.keys().any(is_target) {
+        return Err(inputs::about(&options.out, "the scene is made from this file", "export under another name"));
+    }
+    Ok(())
+}
+
 fn take_replay(
     recording: Recording,
     show: Option<Showing>,
@@ -67,10 +80,16 @@ fn take_replay(
     let (span, wants_events) = (taker.span, taker.span.format == Format::Events);
     let withheld = recording.withheld_shaders().filter(|_| !wants_events).inspect(|withheld| terminal.tell(withheld));
     if wants_events || withheld.is_some() || show == Some(Showing::Recorded) {
+        // With a shelf of its own, every frame would decode and paint its textures again.
+        let shelf = Shelf::default();
         terminal.begin_progress(span.last - span.first + 1);
         for tick in span.first..=span.last {
             taker.listen(tick, &recording);
-            let frame = || recording.track.frame(tick, &recording.sources_at(tick).assets);
+            let frame = || {
+                let mut frame = recording.track.frame(tick, &recording.sources_at(tick).assets);
+                Arc::make_mut(&mut frame.world).shelf = shelf.clone();
+                frame
+            };
             if span.wants(tick) && !taker.add(&frame()) || tick < span.last && !headless.advance(tick) {
                 break;
             }

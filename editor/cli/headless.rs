@@ -204,7 +204,7 @@ impl<'a> Headless<'a> {
         let is_interrupted = self.interrupted.load(Ordering::Relaxed);
         if is_interrupted {
             let cause = format!("interrupted after {} ticks", tick + 1);
-            self.fail(tick, Diagnostic::error(cause, "the results cover those ticks"));
+            self.fail(tick, Diagnostic::error(cause, "any results cover those ticks"));
         }
         !is_interrupted
     }

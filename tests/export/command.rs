@@ -25,6 +25,8 @@ fn the_first_frame_is_the_input_mesh_and_the_last_is_the_report() {
     assert!(folder.expect(0, "export scene.ron --ticks 6 --every 2 --out a.glb").out.contains("4 frames"));
     folder.expect(0, "export run.halyard --ticks 6 --out a.pc2");
 
+    assert!(folder.expect_without_gpu(2, "export scene.ron --out kite.obj").errors.contains("made from this file"));
+
     let (glb, base, cache) =
         (Glb::read(&folder.path("a.glb")), Obj::read(&folder.path("a.obj")), point_cache(&folder.path("a.pc2")));
     let input = Obj::read(&folder.path("kite.obj"));
