@@ -101,9 +101,7 @@ fn take_replay(
     headless.play_recording_with(recording, span.last, false, &mut |playback| {
         let tick = playback.simulation().world().tick;
         playback.preferred = show;
-        if tick == playback.recording().ticks() {
-            playback.take_inputs();
-        }
+        playback.take_inputs();
         has_taken_track |= span.wants(tick) && playback.showing() == Showing::Recorded;
         !span.wants(tick) || taker.add(&playback.frame(false))
     })?;

@@ -78,9 +78,7 @@ fn render_replay(
     let mut has_shown_track = false;
     let mut add = |reel: &mut Reel, playback: &mut Playback| {
         playback.preferred = options.show;
-        if playback.simulation().world().tick == playback.recording().ticks() {
-            playback.take_inputs();
-        }
+        playback.take_inputs();
         has_shown_track |= playback.showing() == Showing::Recorded;
         reel.add(&playback.frame(false), playback.shaders())
     };

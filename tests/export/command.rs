@@ -3,7 +3,11 @@
 use super::assert_alike;
 use super::reading::{Glb, Obj, bounds, point_cache};
 use crate::commands::Folder;
+use crate::harness::{gpu, sources};
 use glam::{Vec3, vec3};
+use halyard_runtime::scene::Edit;
+use halyard_runtime::session::Session;
+use halyard_runtime::sim::Input;
 use serde_json::Value;
 use std::fs;
 
@@ -46,6 +50,19 @@ fn the_first_frame_is_the_input_mesh_and_the_last_is_the_report() {
         glb.values::<f32>(&glb.json["animations"][0]["samplers"][0]["input"]),
         [0.0, 2.0, 4.0, 6.0].map(|tick| tick / 60.0)
     );
+}
+
+#[test]
+fn the_first_frame_of_a_replay_has_the_edits_made_before_play() {
+    let scene = r#"Scene(entities: [(name: "wall", collider: (shape: Box(size: (1, 1, 1))))])"#;
+    let mut session = Session::new(gpu(), sources(scene, "")).unwrap();
+    let position = vec3(7.0, 0.0, 0.0);
+    session.apply(&Input::Edits(vec![Edit::Move { entity: "wall".into(), position, rotation: Vec3::ZERO }])).unwrap();
+    session.step().unwrap();
+    let folder = Folder::with_script("");
+    session.recording().save(&folder.path("run.halyard")).unwrap();
+    folder.expect(0, "export run.halyard --out a.obj");
+    assert_alike(&bounds(&Obj::read(&folder.path("a.obj")).points), &[position - 0.5, position + 0.5], 1e-6);
 }
 
 #[test]

@@ -71,6 +71,7 @@ impl Playback {
     }
 
     /// Applies the inputs that were taken at this tick, once. Left alone, the next step does it.
+    /// A frame needs them: an edit made while paused was seen at that tick, as is all that was built before Play.
     pub fn take_inputs(&mut self) {
         if !mem::replace(&mut self.has_taken_inputs, true) {
             let next = self.recording.timeline.get(self.played);

@@ -133,7 +133,6 @@ fn bake_run(gpu: &Gpu, recording: Recording, span: Span, out: &Path, progress: &
             let outcome = playback.step()?.map_or_else(|| playback.simulation_mut().step(), Ok)?;
             events.extend(outcome.events.into_iter().filter(|_| tick > span.first));
         }
-        // An edit made while paused was seen at that tick. All of a scene that was built before Play is such edits.
         playback.take_inputs();
         if tick.checked_sub(span.first).is_some_and(|since| since.is_multiple_of(span.every)) {
             has_taken_track |= playback.showing() == Showing::Recorded;
