@@ -48,8 +48,11 @@ pub fn read_text(path: &Path) -> Result<Option<String>, Diagnostic> {
 /// The bytes of an asset, or `None` if there is no such file.
 pub fn read_bytes(path: &Path) -> Result<Option<Vec<u8>>, Diagnostic> {
     let mut bytes = Vec::new();
+    // Prefabs and canvas scripts are assets too.
+    let is_text = path.extension().is_some_and(|it| it.eq_ignore_ascii_case("ron") || it.eq_ignore_ascii_case("rhai"));
     let read = match fs::metadata(path) {
         Ok(about) if !about.is_file() => return Err(Diagnostic::error("this is not a file", "name a file")),
+        Ok(about) if is_text && about.len() > TEXT_LIMIT => return Err(too_large()),
         Ok(about) if about.len() > ASSET_LIMIT => {
             let cause = format!("the file is larger than the limit of {} GB", ASSET_LIMIT >> 30);
             return Err(Diagnostic::error(cause, "check that it is the right file, or make it smaller"));

@@ -15,6 +15,7 @@ mod keys;
 mod ledger;
 mod maths;
 mod memory;
+mod nesting;
 mod params;
 mod pins;
 mod places;

@@ -186,6 +186,7 @@ fn compile_with_imports(
         Diagnostic::error(format!("there is no script \"{name}\""), "a path is relative to the file that it stands in")
     };
     let text = sources.files.get(name).ok_or_else(|| missing(name))?;
+    super::nesting::check(text).map_err(|problem| problem.in_file(name))?;
     let mut ast = ENGINE.compile(text).map_err(|error| errors::syntax(&error, name, text))?;
     ast.set_source(name);
     importers.push(name.to_owned());
