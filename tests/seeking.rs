@@ -115,6 +115,19 @@ fn a_branch_keeps_the_latest_edits_and_the_future_that_it_gave_up() {
 }
 
 #[test]
+fn only_the_latest_earlier_runs_are_kept() {
+    let mut session = Session::new(gpu(), sources("(entities: [(name: \"hook\")])", "")).unwrap();
+    for round in 1..=40 {
+        play(&mut session, 2);
+        session.seek(round).unwrap();
+        session.apply(&hook_at(round as f32)).unwrap();
+    }
+    assert_eq!(session.earlier_runs(), Vec::from_iter(10..=41));
+    let oldest = session.earlier_run(0).unwrap();
+    assert_eq!(replayed(oldest.clone()), hashes(&oldest)[9]);
+}
+
+#[test]
 fn a_loop_plays_the_same_seconds_and_the_same_cut_with_a_new_script() {
     let (cut, new) = (Input::Cut { entity: "line".into() }, Input::Scripts(sources(YARD, &script(2)).scripts));
     let mut session = Session::new(gpu(), yard()).unwrap();

@@ -4,6 +4,9 @@
 use crate::replay::Recording;
 use std::mem;
 
+/// Tuning in a loop leaves a run behind at every round, each with a track of its own.
+const KEPT_RUNS: usize = 32;
+
 struct Run {
     shared_ticks: usize,
     /// Its timeline starts after the shared ticks.
@@ -28,6 +31,8 @@ impl EarlierRuns {
             _ if length == 0 => {}
             _ => self.0.push(Run { shared_ticks: shared.len(), rest: Recording { timeline, ..current.clone() } }),
         }
+        // A run is rebuilt from later ones alone, so the oldest can go.
+        self.0.drain(..self.0.len().saturating_sub(KEPT_RUNS));
         current.timeline = shared;
     }
 
