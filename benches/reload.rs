@@ -3,6 +3,7 @@
 //! With no argument it does both.
 #![expect(clippy::disallowed_methods, reason = "this measures time")]
 
+mod examples;
 mod offscreen;
 
 use halyard_editor::window::engine::Message;
@@ -21,16 +22,6 @@ const PATIENCE: Duration = Duration::from_secs(120);
 const FRAME: Duration = Duration::from_micros(16_667);
 /// Frames that are watched after a reload, since a driver may finish a pipeline only when it is first used.
 const LATER_FRAMES: usize = 20;
-
-fn copy(from: &Path, to: &Path) -> Outcome<()> {
-    fs::create_dir_all(to)?;
-    for entry in fs::read_dir(from)? {
-        let entry = entry?;
-        let (from, to) = (entry.path(), to.join(entry.file_name()));
-        if from.is_dir() { copy(&from, &to)? } else { _ = fs::copy(from, to)? }
-    }
-    Ok(())
-}
 
 fn open(scene: &Path, shaders: Option<&Path>) -> Outcome<Project> {
     Ok(Project::open(scene, shaders).map_err(|mut all| all.remove(0))?)
@@ -132,9 +123,8 @@ fn shaders(gpu: &Gpu, folder: &Path) -> Outcome<()> {
 }
 
 fn main() -> Outcome<()> {
-    let (gpu, folder) = (Gpu::headless()?, tempfile::tempdir()?);
+    let (gpu, folder) = (Gpu::headless()?, examples::copied()?);
     println!("{}", gpu.description());
-    ["scenes", "scripts"].into_iter().try_for_each(|part| copy(part.as_ref(), &folder.path().join(part)))?;
     let is_asked = |part: &str| env::args().any(|argument| argument == part);
     if !is_asked("shaders") {
         files(&gpu, folder.path(), ["scenes/demo.ron", "scenes/demo.ron", "turbulence: 0.6"])?;

@@ -25,9 +25,12 @@ mod jumps;
 mod layers;
 mod library;
 mod lighting;
+#[cfg(target_os = "linux")]
+mod limits;
 mod materials;
 mod memory;
 mod meshes;
+mod mutations;
 mod prefabs;
 mod recipes;
 mod reference;

@@ -1,0 +1,128 @@
+//! Plays a copy of the market as the editor does, with seeded edits, undo, seeks and saves, and prints its memory.
+//! The arguments are a count of ticks, an hour's by default, and another scene in `scenes/`.
+
+use glam::Vec3;
+use halyard_runtime::render::{Camera, Renderer, Shot};
+use halyard_runtime::replay::Journal;
+use halyard_runtime::scene::Edit;
+use halyard_runtime::session::{Seekable, Session};
+use halyard_runtime::sim::Input;
+use halyard_runtime::{Gpu, Project};
+use std::collections::VecDeque;
+use std::path::Path;
+use std::{env, fs};
+
+mod examples;
+
+type Outcome<T> = Result<T, Box<dyn std::error::Error>>;
+
+const HOUR: u64 = 60 * 60 * 60;
+const TICKS_BETWEEN_CHANGES: u64 = 60;
+const LINES: u64 = 24;
+
+#[derive(Clone, Copy)]
+enum Change {
+    Move,
+    Undo,
+    Save,
+    SaveElsewhere,
+    Script,
+    Texture,
+    Shader,
+    Branch,
+}
+
+const CHANGES: [Change; 8] = {
+    use Change::*;
+    [Move, Undo, Save, SaveElsewhere, Script, Texture, Shader, Branch]
+};
+
+fn append(path: &Path, line: &str) -> Outcome<()> {
+    let text = fs::read_to_string(path)?;
+    let kept = text.split("\n// soak\n").next().unwrap_or_default();
+    Ok(fs::write(path, format!("{kept}\n// soak\n{line}\n"))?)
+}
+
+/// `chance` is the one random number that a change is made of.
+fn change(kind: Change, chance: u64, folder: &Path, project: &mut Project, session: &mut Session) -> Outcome<()> {
+    let scene = project.scene().clone();
+    let path = project.path().ok_or("the scene has no file")?.to_owned();
+    let share = (chance % 1_000_000) as f32 / 1e6;
+    if matches!(kind, Change::Branch) {
+        session.seek(session.tick().saturating_sub(TICKS_BETWEEN_CHANGES / 4))?;
+    }
+    let accept = &mut |input: &Input| session.apply(input);
+    match kind {
+        Change::Move | Change::Branch => {
+            let it = &scene.entities[chance as usize % scene.entities.len()];
+            let position = it.position + Vec3::X * (share - 0.5) * 0.02;
+            let edit = Edit::Move { entity: it.name.clone(), position, rotation: it.rotation };
+            return Ok(project.edit("Move", vec![edit], None, accept)?);
+        }
+        Change::Undo => return Ok(project.undo(accept)?),
+        Change::Save => return Ok(project.save(accept)?),
+        Change::SaveElsewhere => {
+            project.save(accept)?;
+            let mut new = (**project.scene()).clone();
+            new.settings.exposure = share;
+            fs::write(&path, halyard_runtime::scene::scene_text(&new))?;
+        }
+        Change::Script => {
+            let name = scene.settings.scripts.first().ok_or("the scene has no script")?;
+            append(&path.with_file_name(name), &format!("fn soak() {{ {chance} % 2 }}"))?;
+        }
+        Change::Texture => {
+            let mut images = scene.settings.materials.values().flat_map(|material| material.images());
+            let (_, name) = images.find(|(_, name)| name.ends_with(".rhai")).ok_or("the scene draws no texture")?;
+            append(&path.with_file_name(name), &format!("fn soak() {{ {chance} % 2 }}"))?;
+        }
+        Change::Shader => {
+            let text = halyard_shaders::built_in("sim/wind.wgsl").ok_or("there is no wind shader")?;
+            let wrapper = format!("fn wind_at(at: vec3f) -> vec3f {{ return usual(at) * {:?}; }}", 1.0 + share / 10.0);
+            fs::write(folder.join("shaders/sim/wind.wgsl"), text.replace("fn wind_at(", "fn usual(") + &*wrapper)?;
+        }
+    }
+    if project.poll(accept).is_empty() {
+        return Err(format!("a save was not reloaded: {:?}", project.problems()).into());
+    }
+    Ok(())
+}
+
+fn main() -> Outcome<()> {
+    let mut arguments = env::args().skip(1).filter(|argument| !argument.starts_with("--"));
+    let ticks = arguments.next().map_or(Ok(HOUR), |count| count.parse())?;
+    let scene = arguments.next().unwrap_or("market.ron".into());
+    let (gpu, copy) = (Gpu::headless()?, examples::copied()?);
+    let folder = copy.path();
+    fs::create_dir_all(folder.join("shaders/sim"))?;
+    let opened = Project::open(&folder.join("scenes").join(&scene), Some(&folder.join("shaders")));
+    let mut project = opened.map_err(|mut all| all.remove(0))?;
+    let mut session = Session::new(&gpu, project.sources())?;
+    let mut renderer = Renderer::new(&gpu, &Default::default())?;
+    let (mut journal, mut frames) = (Journal::default(), VecDeque::new());
+
+    println!("{scene} on {}, in MB", gpu.description());
+    println!("{:>8} {:>10} {:>10} {:>10} {:>10} {:>10}", "ticks", "process", "snapshots", "the rest", "GPU", "solver");
+    for done in 1..=ticks {
+        if let Some(problem) = session.step()?.problems.pop() {
+            eprintln!("{problem}");
+        }
+        frames.truncate(1);
+        frames.push_front(session.simulation_mut().frame());
+        if done.is_multiple_of(TICKS_BETWEEN_CHANGES) {
+            let kind = CHANGES[(done / TICKS_BETWEEN_CHANGES - 1) as usize % CHANGES.len()];
+            change(kind, xxhash_rust::xxh3::xxh3_64(&done.to_le_bytes()) >> 1, folder, &mut project, &mut session)?;
+            journal.keep(session.recording(), &folder.join("run.halyard"))?;
+            let frame = session.simulation_mut().frame();
+            renderer.pixels(&frame, &Shot::new(Camera::opening(&frame.world, 1.6), (160, 100)))?;
+        }
+        if done.is_multiple_of(ticks.div_ceil(LINES)) {
+            let process = memory_stats::memory_stats().ok_or("the system does not report memory")?.physical_mem as f64;
+            let snapshots = session.snapshots().bytes() as f64;
+            let device = gpu.device.generate_allocator_report().map_or(f64::NAN, |it| it.total_allocated_bytes as f64);
+            let sizes = [process, snapshots, process - snapshots, device, session.simulation().gpu_bytes() as f64];
+            println!("{done:>8} {}", sizes.map(|bytes| format!("{:>10.1}", bytes / 1e6)).join(" "));
+        }
+    }
+    Ok(session.divergence().cloned().map_or(Ok(()), Err)?)
+}
