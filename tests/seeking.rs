@@ -115,6 +115,23 @@ fn a_branch_keeps_the_latest_edits_and_the_future_that_it_gave_up() {
 }
 
 #[test]
+fn a_snapshot_brings_back_the_shaders_of_its_time() {
+    let mut run = crate::harness::Run::new(&YARD.replace("Scene(", "Scene(wind: (strength: 5),"));
+    let start = run.snapshot();
+    let usual = run.ticks(2).simulation.hash();
+    let wind = halyard_shaders::built_in("sim/wind.wgsl").unwrap().replace("fn wind_at(", "fn usual(");
+    let wind = wind + "fn wind_at(at: vec3f) -> vec3f { return usual(at) * 2.0; }";
+    run.restore(&start);
+    let edited = run.apply(Input::Shaders([("sim/wind.wgsl".into(), wind)].into())).snapshot();
+    let stormy = run.ticks(2).simulation.hash();
+    assert_ne!(usual, stormy);
+    for (snapshot, hash) in [(start, usual), (edited, stormy)] {
+        run.restore(&snapshot);
+        assert_eq!(run.ticks(2).simulation.hash(), hash);
+    }
+}
+
+#[test]
 fn only_the_latest_earlier_runs_are_kept() {
     let mut session = Session::new(gpu(), sources("(entities: [(name: \"hook\")])", "")).unwrap();
     for round in 1..=40 {

@@ -13,6 +13,7 @@ use super::{Frame, Input, Print, TickOutcome, World};
 use crate::assets::{self, AssetFiles};
 use crate::scene::{self, Edit, Scene};
 use crate::script::{Command, Scripts};
+use crate::sources::ShaderSources;
 use crate::{Diagnostic, Gpu, Sources};
 use std::collections::BTreeSet;
 use std::sync::Arc;
@@ -33,7 +34,8 @@ pub struct Snapshot {
     gpu: Gpu,
     state: State,
     particles: Vec<Particle>,
-    passes: Arc<Passes>,
+    /// Not their pipelines, which can take tens of megabytes for each save of a shader.
+    shaders: Arc<ShaderSources>,
 }
 
 impl Snapshot {
@@ -77,7 +79,7 @@ impl Simulation {
                 self.state.drag(entity);
             }
             Input::Scripts(sources) => self.state.scripts.reload(sources)?,
-            Input::Shaders(sources) if simulation_sources(sources) == self.solver.passes().sources => {}
+            Input::Shaders(sources) if simulation_sources(sources) == *self.solver.passes().sources => {}
             Input::Shaders(sources) => self.solver.adopt(Arc::new(Passes::build(&self.gpu, sources)?)),
             Input::ReleasePins { entity } => self.state.obey([Command::ReleasePins { entity: entity.as_str().into() }]),
             Input::Reset { entity } => self.state.obey([Command::Reset { entity: entity.as_str().into() }]),
@@ -211,8 +213,8 @@ impl Simulation {
 
     /// Saves this moment in memory. It waits for a copy of every particle.
     pub fn snapshot(&self) -> Result<Snapshot, Diagnostic> {
-        let (state, passes) = (self.state.clone(), self.solver.passes().clone());
-        Ok(Snapshot { gpu: self.gpu.clone(), state, passes, particles: self.solver.read_particles()? })
+        let (state, shaders) = (self.state.clone(), self.solver.passes().sources.clone());
+        Ok(Snapshot { gpu: self.gpu.clone(), state, shaders, particles: self.solver.read_particles()? })
     }
 
     /// Goes back, or forward, to a moment saved on the same [`Gpu`].
@@ -221,10 +223,14 @@ impl Simulation {
             let remedy = "start both simulations from one `Gpu`, or from clones of it";
             return Err(Diagnostic::error("this snapshot was saved on another `Gpu`", remedy));
         }
+        let passes = match self.solver.passes() {
+            passes if passes.sources == snapshot.shaders => passes.clone(),
+            _ => Arc::new(Passes::build(&self.gpu, &snapshot.shaders)?),
+        };
         self.state = snapshot.state.clone();
         self.problems.clear();
         self.foresight.forget();
-        self.solver.adopt(snapshot.passes.clone());
+        self.solver.adopt(passes);
         self.state.reload(&mut self.solver);
         self.solver.write_particles(&snapshot.particles);
         self.gpu.health()

@@ -4,7 +4,7 @@ use crate::shader::{self, Shader};
 use crate::sources::ShaderSources;
 use crate::{Diagnostic, Gpu, parallel};
 use halyard_shaders::Compiled;
-use std::sync::OnceLock;
+use std::sync::{Arc, OnceLock};
 
 /// What one workgroup of a pass serves.
 #[derive(Clone, Copy)]
@@ -97,7 +97,7 @@ pub struct Pass {
 
 pub struct Passes {
     /// The simulation's share of the overrides that these were built from.
-    pub sources: ShaderSources,
+    pub sources: Arc<ShaderSources>,
     gpu: Gpu,
     /// By [`Stage`].
     list: [OnceLock<Pass>; STAGES.len()],
@@ -131,7 +131,7 @@ pub fn round_layout(gpu: &Gpu) -> wgpu::BindGroupLayout {
 impl Passes {
     /// Edited shaders are built at once, so that a bad one is refused. The rest wait until a scene needs them.
     pub fn build(gpu: &Gpu, overrides: &ShaderSources) -> Result<Self, Diagnostic> {
-        let passes = Self { sources: simulation_sources(overrides), gpu: gpu.clone(), list: Default::default() };
+        let passes = Self { sources: simulation_sources(overrides).into(), gpu: gpu.clone(), list: Default::default() };
         let is_due = |&index: &usize| Shader::is_due(gpu, STAGES[index].0, &index.to_string(), &passes.sources);
         let due: Vec<_> = (0..STAGES.len()).filter(is_due).collect();
         parallel::try_each(&due, |&index| passes.built(index).map(drop))?;
