@@ -1,5 +1,5 @@
 //! Lists, reads and sets the fields of a scene by path, for whatever must reach all of them: the range rules, the
-//! inspector and scripts. A field is declared once, in [`spec!`] or [`choice!`], and nothing here knows any by name.
+//! inspector and scripts. A field is declared once, in `spec!` or `choice!`, and nothing here knows any by name.
 //!
 //! Setting checks a value's type and no more. Its range is for the rules to judge, as in a file.
 
