@@ -8,7 +8,7 @@ use super::splitting::Claim;
 use crate::sim::solver::records::{BodyRecord, Particle};
 use glam::Vec3;
 
-/// The stretch over which a link lets go, as a share of its length or of the spacing. As in `sim/solve.wgsl`.
+/// The stretch over which a link lets go, as a share of its length or of the spacing. As in `sim/holds.wgsl`.
 const OPENING: f32 = 0.5;
 /// Share of that stretch from which there is no way back.
 const PARTED: f32 = 0.6;
