@@ -4,6 +4,7 @@ mod actions;
 mod assets;
 mod bench;
 mod cameras;
+mod capacity;
 mod cloth;
 mod commands;
 mod coupling;

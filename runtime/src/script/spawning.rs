@@ -4,6 +4,7 @@ use super::errors::{Fallible, refuse, type_of};
 use super::stage::Stage;
 use super::world::{EntityHandle, WorldHandle, find, on_stage};
 use crate::scene::{self, Entity};
+use crate::sim::capacity;
 use crate::{Diagnostic, assets};
 use glam::DVec3;
 use rhai::{Array, Dynamic, Engine, Map, Token};
@@ -71,14 +72,19 @@ pub fn vet(stage: &Stage, entity: Entity, old: Option<&Entity>) -> Result<Arc<En
     }
     let added = entity.particles().saturating_sub(old.map_or(0, Entity::particles));
     let (particles, budget) = (world.particles.saturating_add(added), u64::from(world.settings.particle_budget));
-    let (limit, remedy) = match world.particle_capacity {
-        _ if added == 0 => return Ok(entity),
-        _ if particles > budget => (format!("its `particle_budget` of {budget}"), ", or raise `particle_budget`"),
-        Some(capacity) if particles > capacity => (format!("the {capacity} that this GPU's buffers hold"), ""),
-        _ => return Ok(entity),
-    };
-    let cause = format!("\"{}\" brings the scene to {particles} particles, past {limit}", entity.name);
-    Err(Diagnostic::error(cause, format!("make it coarser, or remove something first{remedy}")))
+    if added > 0 && particles > budget {
+        let cause = format!(
+            "\"{}\" brings the scene to {particles} particles, past its `particle_budget` of {budget}",
+            entity.name
+        );
+        return Err(Diagnostic::error(cause, "make it coarser, or remove something first, or raise `particle_budget`"));
+    }
+    let has_grown = added > 0 || entity.has_self_collision() && !old.is_some_and(Entity::has_self_collision);
+    if let Some(capacity) = world.particle_capacity.filter(|_| entity.deforms() && has_grown) {
+        let others = world.entities.values().map(|live| &live.spec).filter(|other| other.name != entity.name);
+        capacity::check(others.chain([&entity]), capacity)?;
+    }
+    Ok(entity)
 }
 
 fn fields_text(fields: &Map) -> Fallible<String> {

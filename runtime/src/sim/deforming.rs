@@ -1,6 +1,6 @@
 //! The GPU's share of a tick, and keeping the GPU in line with changes made between ticks.
 
-use super::cloth::{ClothState, Coupling, Surroundings};
+use super::cloth::{Coupling, Surroundings};
 use super::foresight::Foresight;
 use super::solver::{Batch, Solver};
 use super::state::State;
@@ -54,12 +54,15 @@ impl State {
         let (mut opened, mut taken) = (Vec::new(), None);
         for index in 0..self.cloths.list.len() {
             if self.cloths.list[index].may_open() {
-                let taken: &mut u64 = taken.get_or_insert_with(|| self.cloths.list.iter().map(ClothState::cost).sum());
+                let (taken, may_meet) = taken.get_or_insert_with(|| {
+                    let may_meet = self.cloths.list.iter().any(|cloth| cloth.spec.self_collision);
+                    (self.cloths.list.iter().map(|cloth| cloth.cost(may_meet)).sum::<u64>(), may_meet)
+                });
                 let cloth = &mut self.cloths.list[index];
-                let others = *taken - cloth.cost();
+                let others = *taken - cloth.cost(*may_meet);
                 let room = solver.capacity().saturating_sub(others);
                 let particles = cloth.open(solver.read_body(index)?, self.world.tick, room, &self.hierarchy);
-                *taken = others + cloth.cost();
+                *taken = others + cloth.cost(*may_meet);
                 self.cloths.has_damage_to_tell = true;
                 opened.extend(particles.map(|particles| (index, particles)));
             }

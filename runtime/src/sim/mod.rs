@@ -2,6 +2,7 @@
 
 mod blast;
 mod broad_phase;
+pub(crate) mod capacity;
 mod cloth;
 mod commands;
 mod contacts;

@@ -2,7 +2,6 @@
 //!
 //! Whatever the GPU hands back is taken in before anything else happens, so results never depend on timing.
 
-use super::cloth;
 use super::foresight::Foresight;
 use super::hand::Hand;
 use super::hierarchy::Changes;
@@ -10,6 +9,7 @@ use super::solver::records::Particle;
 use super::solver::{PassTime, Passes, Solver, Stopwatch, simulation_sources};
 use super::state::State;
 use super::{Frame, Input, Print, TickOutcome, World};
+use super::{capacity, cloth};
 use crate::assets::{self, AssetFiles};
 use crate::scene::{self, Edit, Scene};
 use crate::script::{Command, Scripts};
@@ -257,23 +257,7 @@ impl Simulation {
             reloaded.extend(new.iter().map(|new| (new.name.as_str().into(), Some(new.clone()))));
             spawned.push(new.unwrap_or_else(|| old.clone()));
         }
-        let (mut particles, capacity) = (0_u64, self.solver.capacity());
-        for entity in spawned.iter().chain(&scene.entities).filter(|entity| entity.deforms()) {
-            let has_faces = entity.cloth.as_ref().is_some_and(|cloth| cloth.mesh.is_some());
-            particles = particles.saturating_add(entity.particles().saturating_mul(if has_faces {
-                cloth::FACES_COST
-            } else {
-                1
-            }));
-            if particles > capacity {
-                let weighting = if has_faces { ", with each of a mesh counted as six" } else { "" };
-                let cause = format!(
-                    "\"{}\" brings the scene to {particles} particles{weighting}, and this GPU's buffers hold {capacity}",
-                    entity.name
-                );
-                return Err(Diagnostic::error(cause, entity.coarsening().1));
-            }
-        }
+        capacity::check(spawned.iter().chain(&scene.entities), self.solver.capacity())?;
         self.state.world.shelf.tidy(&files);
         Arc::make_mut(&mut self.state.world).assets = files;
         self.state.change_entities(&reloaded);

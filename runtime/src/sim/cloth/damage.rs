@@ -8,7 +8,7 @@ use super::tearing::{self, TELLING_STRAIN, Tear};
 use crate::Diagnostic;
 use crate::sim::hierarchy::Hierarchy;
 use crate::sim::solver::records::{BodyRecord, Particle};
-use crate::sim::{Event, EventKind};
+use crate::sim::{Event, EventKind, capacity};
 use glam::Vec3;
 use std::borrow::Cow;
 
@@ -16,8 +16,6 @@ use std::borrow::Cow;
 const PAUSE: u64 = 120;
 /// Ticks within which rips that start apart count as one.
 const MOMENT: u64 = 12;
-/// The particles of a whole grid that take as much of the GPU's largest buffer as one of any other sheet.
-pub const FACES_COST: u64 = 6;
 
 #[derive(Clone, Default)]
 pub struct Damage {
@@ -41,8 +39,8 @@ impl ClothState {
     }
 
     /// Its share of the solver's capacity.
-    pub fn cost(&self) -> u64 {
-        u64::from(self.particle_count()) * if self.sheet.faces.is_some() { FACES_COST } else { 1 }
+    pub fn cost(&self, may_meet: bool) -> u64 {
+        u64::from(self.particle_count()) * capacity::weight(self.solid.is_some(), self.sheet.faces.is_some(), may_meet)
     }
 
     /// Takes its particles as they are, and returns those of the new sheet if there is one, which costs at most `room`.
@@ -81,7 +79,7 @@ impl ClothState {
         if !is_changed {
             return None;
         }
-        if particles.len() as u64 * FACES_COST > room {
+        if particles.len() as u64 * capacity::FACES > room {
             let cause = format!("\"{}\" cannot tear or be cut further: this GPU's buffers are full", self.name);
             self.damage.problem = Some(Diagnostic::error(cause, "give the scene's cloth fewer particles"));
             self.damage.has_no_room = true;

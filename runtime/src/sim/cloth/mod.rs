@@ -37,7 +37,6 @@ mod weave;
 pub use batch::Surroundings;
 pub use blade::Blade;
 pub use coupling::Coupling;
-pub use damage::FACES_COST;
 pub use figure::Figure;
 pub use state::ClothState;
 pub use tacks::PinOrder;

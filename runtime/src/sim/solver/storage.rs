@@ -24,13 +24,13 @@ pub struct Topology<'a> {
     pub links: &'a Rows<Link>,
     pub pins: &'a Rows<Pin>,
     pub holds: &'a Rows<Hold>,
-    /// The columns and rows of a grid that is solved as whole yarns.
-    pub yarn_counts: Option<[u32; 2]>,
     pub patch_starts: &'a [u32],
     pub patch_words: &'a Rows<u32>,
     pub patch_links: &'a Rows<PatchLink>,
     /// Particles each way, if it is a whole grid. Its `sources` then need not go to the GPU.
     pub grid: Option<UVec2>,
+    /// Whether that grid is solved as whole yarns.
+    pub has_yarns: bool,
     pub sources: &'a Rows<VertexSource>,
     pub indices: &'a Rows<u32>,
     /// Empty for a cloth.
@@ -40,6 +40,12 @@ pub struct Topology<'a> {
     pub faces: Rows<Face>,
     /// How many of those, at the end, are edges.
     pub edge_count: u32,
+}
+
+impl Topology<'_> {
+    fn yarn_counts(&self) -> Option<[u32; 2]> {
+        self.grid.filter(|_| self.has_yarns).map(Into::into)
+    }
 }
 
 pub struct Resident {
@@ -146,7 +152,7 @@ impl Storage {
         let skins = self.skins.place(gpu, bodies.iter().map(|body| &body.skins));
         let faces = self.faces.place(gpu, bodies.iter().map(|body| &body.faces));
 
-        self.yarns = Yarns::of(bodies.iter().filter_map(|body| body.yarn_counts));
+        self.yarns = Yarns::of(bodies.iter().filter_map(Topology::yarn_counts));
         let mut jobs: [Vec<Job>; Work::Proxies as usize] = Default::default();
         let run_length = tally::run_length(bodies.iter().map(|body| body.rests.len()).sum());
         let mut residents: Vec<Resident> = Vec::with_capacity(bodies.len());
@@ -181,7 +187,7 @@ impl Storage {
             jobs[Work::Bodies as usize].push(job(0));
             jobs[Work::Patches as usize].extend(body.patch_starts.iter().copied().map(job));
             let [rows, columns] =
-                body.yarn_counts.map(|counts| self.yarns.jobs(index as u32, counts)).unwrap_or_default();
+                body.yarn_counts().map(|counts| self.yarns.jobs(index as u32, counts)).unwrap_or_default();
             jobs[Work::Rows as usize].extend(rows);
             jobs[Work::Columns as usize].extend(columns);
             let nodes = if body.cells.is_empty() { 0 } else { body.rests.len() };

@@ -1,0 +1,72 @@
+//! What a scene asks of the GPU's largest buffer. It is judged from specs, so a refusal comes before anything is built.
+//!
+//! A capacity is counted in particles of a plain grid, and every other particle weighs as many of those as it may take.
+
+use crate::Diagnostic;
+use crate::scene::{Entity, Shape};
+use std::collections::BTreeSet;
+use std::sync::Arc;
+
+/// A grid's particle and its three edges each have a list of what they may meet.
+const MEETING_GRID: u64 = 2;
+/// A particle of a mesh, or of a grid that has been torn or cut, has its own links.
+pub const FACES: u64 = 6;
+/// A soft body has up to six cells for each particle.
+const SOLID: u64 = 8;
+
+/// Of one particle. `may_meet` is whether any body in the scene has `self_collision`.
+pub fn weight(is_solid: bool, has_faces: bool, may_meet: bool) -> u64 {
+    match (is_solid, has_faces, may_meet) {
+        (true, ..) => SOLID,
+        (_, true, _) => FACES,
+        (.., true) => MEETING_GRID,
+        _ => 1,
+    }
+}
+
+/// Refuses the entity that takes the scene past `capacity`. Their meshes must be loaded.
+pub fn check<'a>(entities: impl Iterator<Item = &'a Arc<Entity>> + Clone, capacity: u64) -> Result<(), Diagnostic> {
+    let bodies = entities.clone().filter(|entity| entity.deforms());
+    let may_meet = bodies.clone().any(|body| body.has_self_collision());
+    let mut taken = 0_u64;
+    for body in bodies {
+        let mesh = match (&body.cloth, &body.soft_body) {
+            (Some(cloth), _) => cloth.mesh.as_ref(),
+            (_, solid) => solid.as_ref().and_then(|it| if let Shape::Mesh(it) = &it.shape { Some(it) } else { None }),
+        };
+        let weight = weight(body.cloth.is_none(), mesh.is_some(), may_meet);
+        let vertices = mesh.map_or(0, |source| source.mesh().vertices.len() as u64);
+        taken = taken.saturating_add(body.particles().saturating_mul(weight).max(vertices));
+        if taken > capacity {
+            let weighting =
+                if weight > 1 { format!(", with each of its own counted as {weight}") } else { String::new() };
+            let cause = format!(
+                "\"{}\" brings the scene to {taken} particles{weighting}, and this GPU's buffers hold {capacity}",
+                body.name
+            );
+            return Err(Diagnostic::error(cause, body.coarsening().1));
+        }
+    }
+    if taken == 0 { Ok(()) } else { check_colliders(entities, capacity) }
+}
+
+/// Mesh colliders share a buffer of their own, in which a triangle takes less than a particle does in any.
+fn check_colliders<'a>(entities: impl Iterator<Item = &'a Arc<Entity>>, capacity: u64) -> Result<(), Diagnostic> {
+    let (mut seen, mut triangles) = (BTreeSet::new(), 0);
+    for entity in entities {
+        let Some(solid) = entity.solid() else { continue };
+        let Shape::Mesh(source) = &solid.shape else { continue };
+        if seen.insert(Arc::as_ptr(source.mesh())) {
+            triangles += source.mesh().triangles.len() as u64;
+        }
+        if triangles > capacity {
+            let cause = format!(
+                "\"{}\" brings the colliders that cloth can meet to {triangles} triangles, \
+                 and this GPU's buffers hold {capacity}",
+                entity.name
+            );
+            return Err(Diagnostic::error(cause, "collide with a coarser mesh, or lower a terrain's `resolution`"));
+        }
+    }
+    Ok(())
+}
