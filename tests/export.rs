@@ -5,17 +5,23 @@ mod reading;
 
 use crate::harness::{Run, gpu};
 use glam::{Vec2, Vec3, vec2, vec3};
-use halyard_runtime::export::{Bake, Baked};
+use halyard_runtime::export::{Bake, Baked, Span, Target};
 use reading::{Glb, Obj, bounds, point_cache};
 use std::path::Path;
 use tempfile::TempDir;
 
-/// Bakes the present frame and `ticks` more to each of `names`.
+fn begin(out: &Path, ticks: u32) -> Bake {
+    let target = Target::new(out, None, &Default::default()).unwrap();
+    let span = Span::new(target.format(), 0, ticks.into(), 1);
+    Bake::new(gpu(), target, span).unwrap()
+}
+
+/// Bakes the first frame and `ticks` more to each of `names`.
 fn bake<const N: usize>(run: &mut Run, ticks: u32, folder: &Path, names: [&str; N]) -> [Baked; N] {
-    let mut bakes = names.map(|name| Bake::new(gpu(), &folder.join(name)).unwrap());
+    let mut bakes = names.map(|name| begin(&folder.join(name), ticks));
     for tick in 0..=ticks {
         let frame = run.ticks(tick.min(1)).simulation.frame();
-        bakes.iter_mut().for_each(|bake| bake.add(&frame, &[]).unwrap());
+        bakes.iter_mut().for_each(|bake| bake.offer(tick.into(), &[], || frame.clone()).unwrap());
     }
     bakes.map(|bake| bake.finish().unwrap())
 }
@@ -40,11 +46,11 @@ fn a_cut_cloth_and_a_parted_rope_keep_one_vertex_order_and_every_frame() {
         if world.tick == 5 { world["cloth"].cut(vec3(0, 0, 0), vec3(0, 3, 0)); }
     }"#;
     let (mut run, folder) = (Run::scripted(scene, script), TempDir::new().unwrap());
-    let mut bakes = ["a.glb", "a.pc2"].map(|name| Bake::new(gpu(), &folder.path().join(name)).unwrap());
+    let mut bakes = ["a.glb", "a.pc2"].map(|name| begin(&folder.path().join(name), 10));
     let mut drawn = Vec::new();
     for tick in 0..=10 {
         let frame = run.ticks(tick.min(1)).simulation.frame();
-        bakes.iter_mut().for_each(|bake| bake.add(&frame, &[]).unwrap());
+        bakes.iter_mut().for_each(|bake| bake.offer(tick.into(), &[], || frame.clone()).unwrap());
         drawn.push(run.triangles("cloth").into_flattened());
     }
     assert!(bakes.into_iter().all(|bake| bake.finish().unwrap().warnings.is_empty()));

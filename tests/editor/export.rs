@@ -59,3 +59,20 @@ fn an_export_plays_the_edits_again_and_leaves_the_run_alone() {
     let state = rig.state();
     assert_eq!((state.frame.world.tick, state.timeline.ticks, state.events.len()), (3, 3, 0));
 }
+
+#[test]
+fn an_export_spares_the_mesh_that_the_scene_is_made_from() {
+    let kite = "v 0 0 0\nv 1 0 0\nv 0 1 0\nf 1 2 3\n";
+    let scene = r#"(entities: [(name: "kite", mesh: (path: "kite.obj"))])"#;
+    let mut rig = Rig::with_files(&[("scene.ron", scene), ("kite.obj", kite)]);
+    rig.menu(&["File", "Export…"]);
+    ["This pose", "OBJ", "Export…"].into_iter().for_each(|label| rig.click(label));
+    rig.type_text("kite");
+    rig.key(Modifiers::NONE, Key::Enter);
+    rig.click("Replace");
+    rig.until("the refusal", |rig| {
+        let refuses = |message: &Message| matches!(message, Message::Problem(it) if it.cause.contains("made from"));
+        rig.state().log.lines.iter().any(|line| refuses(&line.message))
+    });
+    assert_eq!(fs::read_to_string(rig.folder.path().join("kite.obj")).unwrap(), kite);
+}

@@ -29,8 +29,6 @@ fn the_first_frame_is_the_input_mesh_and_the_last_is_the_report() {
     assert!(folder.expect(0, "export scene.ron --ticks 6 --every 2 --out a.glb").out.contains("4 frames"));
     folder.expect(0, "export run.halyard --ticks 6 --out a.pc2");
 
-    assert!(folder.expect_without_gpu(2, "export scene.ron --out kite.obj").errors.contains("made from this file"));
-
     let (glb, base, cache) =
         (Glb::read(&folder.path("a.glb")), Obj::read(&folder.path("a.obj")), point_cache(&folder.path("a.pc2")));
     let input = Obj::read(&folder.path("kite.obj"));
@@ -50,6 +48,26 @@ fn the_first_frame_is_the_input_mesh_and_the_last_is_the_report() {
         glb.values::<f32>(&glb.json["animations"][0]["samplers"][0]["input"]),
         [0.0, 2.0, 4.0, 6.0].map(|tick| tick / 60.0)
     );
+}
+
+#[test]
+fn no_file_that_the_scene_uses_is_overwritten() {
+    let folder = Folder::with_script("");
+    // An export can be the next scene's mesh or texture, so bearing Halyard's signature makes no file fair game.
+    let kite = format!("# Exported by Halyard\n{KITE}");
+    folder.write("kite.obj", &kite);
+    image::RgbaImage::new(1, 1).save(folder.path("pose.texture1.png")).unwrap();
+    let scene = r#"Scene(materials: { "kite": (base_color_texture: "pose.texture1.png") },
+        entities: [(name: "kite", mesh: (path: "kite.obj"))])"#;
+    folder.write("scene.ron", scene);
+    folder.expect(0, "run scene.ron --ticks 1 --record run.halyard");
+    for source in ["scene.ron", "run.halyard"] {
+        for out in ["kite.obj", "./kite.pc2", "pose.obj"] {
+            let errors = folder.expect_without_gpu(2, &format!("export {source} --out {out}")).errors;
+            assert!(errors.contains("made from this file"), "{source} to {out}: {errors}");
+        }
+    }
+    assert_eq!(fs::read_to_string(folder.path("kite.obj")).unwrap(), kite);
 }
 
 #[test]

@@ -9,12 +9,14 @@ mod glb;
 mod lineage;
 mod point_cache;
 mod sighting;
+mod span;
 mod spool;
 mod take;
 mod target;
 mod wavefront;
 
-pub use target::{Format, base_mesh_of, check_target};
+pub use span::Span;
+pub use target::{Format, Target, base_mesh_of};
 
 use crate::files::Draft;
 use crate::sim::{Event, Frame, TICKS_PER_SECOND};
@@ -25,11 +27,10 @@ use take::Take;
 /// An export in the making. Dropping it writes nothing.
 pub struct Bake {
     gpu: Gpu,
-    out: PathBuf,
-    format: Format,
+    target: Target,
     take: Take,
     events: Vec<Event>,
-    planned_frames: u64,
+    is_whole: bool,
 }
 
 #[derive(Debug)]
@@ -43,40 +44,44 @@ pub struct Baked {
 type Drafts = Vec<(PathBuf, Draft)>;
 
 impl Bake {
-    /// Refuses a file that could not be written.
-    pub fn new(gpu: &Gpu, out: &Path) -> Result<Self, Diagnostic> {
-        let format = check_target(out)?;
-        let take = Take::new(out, format)?;
-        Ok(Self { gpu: gpu.clone(), out: out.to_owned(), format, take, events: Vec::new(), planned_frames: 1 })
+    pub fn new(gpu: &Gpu, target: Target, span: Span) -> Result<Self, Diagnostic> {
+        let take = Take::new(&target, span)?;
+        Ok(Self { gpu: gpu.clone(), target, take, events: Vec::new(), is_whole: false })
     }
 
-    /// Says how many frames will come, so that a range too large for its format is refused at the first.
-    pub fn plan(&mut self, frames: u64) {
-        self.planned_frames = frames;
+    /// Is told of each count of `ticks` in turn, with the `events` of the last of them, and takes what its span covers.
+    /// A range too large for its format is refused at the first frame.
+    pub fn offer(&mut self, ticks: u64, events: &[Event], frame: impl FnOnce() -> Frame) -> Result<(), Diagnostic> {
+        let (span, format) = (self.take.span, self.target.format);
+        if format == Format::Events {
+            self.events.extend(events.iter().filter(|_| span.first < ticks && ticks <= span.last).cloned());
+        } else if span.has_frame_at(ticks) {
+            self.take.add(&self.gpu, &frame())?;
+            let fits = match format {
+                Format::Glb => glb::check_size(&self.take, span.frames()),
+                Format::Pc2 => point_cache::check_length(span.frames()),
+                Format::Obj | Format::Events => Ok(()),
+            };
+            fits.map_err(|problem| blame(&self.target.path, problem))?;
+        }
+        self.is_whole |= ticks == span.last;
+        Ok(())
     }
 
-    /// Takes the next frame, with the events since the last. Frames are evenly spaced. An OBJ keeps the last alone.
-    pub fn add(&mut self, frame: &Frame, events: &[Event]) -> Result<(), Diagnostic> {
-        if self.format == Format::Obj && !self.take.ticks.is_empty() {
-            self.take = Take::new(&self.out, self.format)?;
-        }
-        self.take.count(frame.world.tick).map_err(|problem| blame(&self.out, problem))?;
-        if self.format == Format::Events {
-            self.events.extend_from_slice(events);
-            return Ok(());
-        }
-        self.take.add(&self.gpu, frame)?;
-        let frames = self.planned_frames.max(self.take.ticks.len() as u64);
-        match self.format {
-            Format::Glb => glb::check_size(&self.take, frames).map_err(|problem| blame(&self.out, problem)),
-            Format::Pc2 => point_cache::check_length(frames).map_err(|problem| blame(&self.out, problem)),
-            Format::Obj | Format::Events => Ok(()),
-        }
+    /// Whether it has been offered the last tick of its span.
+    pub fn is_whole(&self) -> bool {
+        self.is_whole
     }
 
+    /// Writes nothing unless it is whole, so that a short file never passes for a whole one.
     pub fn finish(self) -> Result<Baked, Diagnostic> {
-        let Self { out, format, mut take, events, .. } = self;
-        if take.ticks.is_empty() || take.actors.is_empty() && format != Format::Events {
+        let Self { target: Target { path: out, format }, mut take, events, is_whole, .. } = self;
+        if !is_whole {
+            let cause = format!("nothing was written, because the run ended before tick {}", take.span.last);
+            let remedy = "any earlier file is as it was; export again, or export fewer ticks";
+            return Err(blame(&out, Diagnostic::error(cause, remedy)));
+        }
+        if take.actors.is_empty() && format != Format::Events {
             let remedy = "give the scene a cloth, a soft body, a rope, a shape or a mesh";
             return Err(blame(&out, Diagnostic::error("there is nothing to export", remedy)));
         }
@@ -85,7 +90,7 @@ impl Bake {
             Format::Obj => wavefront::write(&out, &take.actors.iter().collect::<Vec<_>>(), false)?,
             Format::Glb => vec![(out.clone(), glb::write(&out, &take)?)],
             Format::Pc2 => point_cache::write(&out, &take)?,
-            Format::Events => vec![(out.clone(), write_events(&out, &take.ticks, &events)?)],
+            Format::Events => vec![(out.clone(), write_events(&out, take.span, &events)?)],
         };
         let files = drafts.iter().map(|(path, _)| path.clone()).collect();
         // A file takes its name after those that it refers to.
@@ -94,7 +99,7 @@ impl Bake {
     }
 }
 
-fn write_events(out: &Path, ticks: &[u64], events: &[Event]) -> Result<Draft, Diagnostic> {
+fn write_events(out: &Path, span: Span, events: &[Event]) -> Result<Draft, Diagnostic> {
     #[derive(serde::Serialize)]
     struct Events<'a> {
         from_tick: u64,
@@ -102,7 +107,7 @@ fn write_events(out: &Path, ticks: &[u64], events: &[Event]) -> Result<Draft, Di
         ticks_per_second: u32,
         events: &'a [Event],
     }
-    let (from_tick, ticks) = (ticks[0], ticks[ticks.len() - 1] - ticks[0]);
+    let (from_tick, ticks) = (span.first, span.last - span.first);
     Draft::write(out, |file| {
         serde_json::to_writer_pretty(
             &mut *file,

@@ -1,25 +1,24 @@
 //! The frames of an export, sorted into actors. An entity that comes back, or is rebuilt as another mesh, is a new one.
 
-use super::Format;
 use super::actor::Actor;
 use super::sighting::{Kind, Lookout, Sighting};
 use super::spool::Spool;
+use super::{Format, Span, Target};
 use crate::files::cannot_write;
 use crate::sim::Frame;
 use crate::{Diagnostic, Gpu};
 use std::collections::{BTreeMap, BTreeSet};
-use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 pub struct Take {
-    /// Of each frame. They rise by equal steps.
+    pub span: Span,
+    /// Of each frame so far.
     pub ticks: Vec<u64>,
     /// In the order in which they appeared, and then by name.
     pub actors: Vec<Actor>,
     pub spool: Spool,
     pub warnings: Vec<Diagnostic>,
-    out: PathBuf,
-    format: Format,
+    target: Target,
     lookout: Lookout,
     /// The actors of the last frame.
     present: BTreeMap<(Arc<str>, Kind), usize>,
@@ -27,30 +26,14 @@ pub struct Take {
 }
 
 impl Take {
-    pub fn new(out: &Path, format: Format) -> Result<Self, Diagnostic> {
-        let spool = Spool::beside(out).map_err(|error| cannot_write(out, &error))?;
+    pub fn new(target: &Target, span: Span) -> Result<Self, Diagnostic> {
+        let spool = Spool::beside(&target.path).map_err(|error| cannot_write(&target.path, &error))?;
         let (ticks, actors, warnings, lookout, present, told) = Default::default();
-        Ok(Self { ticks, actors, spool, warnings, out: out.to_owned(), format, lookout, present, told })
+        Ok(Self { span, ticks, actors, spool, warnings, target: target.clone(), lookout, present, told })
     }
 
-    /// Ticks from one frame to the next.
-    pub fn step(&self) -> u64 {
-        self.ticks.get(1).map_or(1, |second| second - self.ticks[0])
-    }
-
-    /// Begins a frame.
-    pub fn count(&mut self, tick: u64) -> Result<(), Diagnostic> {
-        let is_out_of_step = |last: &&u64| tick <= **last || self.ticks.len() > 1 && tick - **last != self.step();
-        if let Some(last) = self.ticks.last().filter(is_out_of_step) {
-            let cause = format!("tick {tick} cannot be the frame after tick {last}");
-            return Err(Diagnostic::error(cause, "export ticks in order, and evenly spaced"));
-        }
-        self.ticks.push(tick);
-        Ok(())
-    }
-
-    /// Fills the frame that was begun last.
     pub fn add(&mut self, gpu: &Gpu, frame: &Frame) -> Result<(), Diagnostic> {
+        self.ticks.push(frame.world.tick);
         let before = std::mem::take(&mut self.present);
         for seen in self.lookout.sightings(gpu, frame)? {
             let (key, name) = ((seen.name.clone(), seen.kind), seen.name.clone());
@@ -61,7 +44,7 @@ impl Take {
             }
             if let Some(&known) = before.get(&key) {
                 let actor = &mut self.actors[known];
-                if actor.follow(&seen, &mut self.spool).map_err(|error| cannot_write(&self.out, &error))? {
+                if actor.follow(&seen, &mut self.spool).map_err(|error| cannot_write(&self.target.path, &error))? {
                     if !actor
                         .parts
                         .iter()
@@ -88,7 +71,7 @@ impl Take {
                 );
             }
             self.present.insert(key, self.actors.len());
-            self.actors.push(Actor::new(seen, self.ticks.len() - 1, self.format == Format::Glb));
+            self.actors.push(Actor::new(seen, self.ticks.len() - 1, self.target.format == Format::Glb));
         }
         Ok(())
     }
@@ -97,7 +80,7 @@ impl Take {
     pub fn settle(&mut self) {
         self.actors.iter_mut().for_each(Actor::settle);
         let passing = self.actors.iter().find(|actor| actor.moments.len() < self.ticks.len());
-        if let Some(Actor { name, .. }) = passing.filter(|_| self.format == Format::Pc2) {
+        if let Some(Actor { name, .. }) = passing.filter(|_| self.target.format == Format::Pc2) {
             let cause =
                 format!("a point cache cannot hide what comes or goes, as \"{name}\" does, so that shrinks to a point");
             self.warn(cause, "export a .glb to keep entities apart");

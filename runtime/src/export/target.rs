@@ -2,7 +2,9 @@
 
 use super::blame;
 use crate::Diagnostic;
+use crate::assets::AssetFiles;
 use crate::files::Draft;
+use std::collections::BTreeSet;
 use std::fs::File;
 use std::io::Read;
 use std::path::{Path, PathBuf};
@@ -34,21 +36,50 @@ impl Format {
     }
 }
 
-/// Refuses, with no GPU and before any tick is run, what could not be written at the end.
-pub fn check_target(out: &Path) -> Result<Format, Diagnostic> {
-    let format = Format::of(out)?;
-    let companions = match format {
-        Format::Obj => vec![library_of(out)],
-        Format::Pc2 => vec![base_mesh_of(out), library_of(out)],
-        Format::Glb | Format::Events => Vec::new(),
-    };
-    // The user did not name these, and one may well be the mesh that the scene was made from.
-    if let Some(taken) = companions.iter().find(|path| path.exists() && !is_exported(path)) {
-        let cause = "the export needs this name, and would overwrite a file that Halyard did not export";
-        return Err(blame(taken, Diagnostic::error(cause, "export under another name, or move this file")));
+/// A file that an export may be written to.
+#[derive(Clone, Debug)]
+pub struct Target {
+    pub(super) path: PathBuf,
+    pub(super) format: Format,
+}
+
+impl Target {
+    /// Refuses, with no GPU and before any tick is run, what could not be written at the end. `assets` are those of the
+    /// scene or replay in the file `source`, and none of them may be replaced.
+    pub fn new(out: &Path, source: Option<&Path>, assets: &AssetFiles) -> Result<Self, Diagnostic> {
+        let format = Format::of(out)?;
+        let companions = match format {
+            Format::Obj => vec![library_of(out)],
+            Format::Pc2 => vec![base_mesh_of(out), library_of(out)],
+            Format::Glb | Format::Events => Vec::new(),
+        };
+        let pictures = (0..).map(|number| picture_of(out, number));
+        let pictures = pictures.take_while(|path| !companions.is_empty() && path.exists());
+
+        // A scene and its mesh often share a name, and one slip would bake the result over the original.
+        let folder = source.and_then(Path::parent).unwrap_or(Path::new(""));
+        let used: BTreeSet<_> = assets.keys().filter_map(|name| folder.join(name).canonicalize().ok()).collect();
+        let mut written = [out.to_owned()].into_iter().chain(companions.clone()).chain(pictures);
+        if let Some(original) = written.find(|path| path.canonicalize().is_ok_and(|real| used.contains(&real))) {
+            let cause = "the scene is made from this file, and the export would overwrite it";
+            return Err(blame(&original, Diagnostic::error(cause, "export under another name")));
+        }
+        // The user did not name these.
+        if let Some(taken) = companions.iter().find(|path| path.exists() && !is_exported(path)) {
+            let cause = "the export needs this name, and would overwrite a file that Halyard did not export";
+            return Err(blame(taken, Diagnostic::error(cause, "export under another name, or move this file")));
+        }
+        Draft::write(out, |_| Ok(()))?;
+        Ok(Self { path: out.to_owned(), format })
     }
-    Draft::write(out, |_| Ok(()))?;
-    Ok(format)
+
+    pub fn path(&self) -> &Path {
+        &self.path
+    }
+
+    pub fn format(&self) -> Format {
+        self.format
+    }
 }
 
 fn is_exported(path: &Path) -> bool {
@@ -63,6 +94,10 @@ pub fn base_mesh_of(out: &Path) -> PathBuf {
 
 pub fn library_of(out: &Path) -> PathBuf {
     beside(out, ".mtl")
+}
+
+pub fn picture_of(out: &Path, number: usize) -> PathBuf {
+    beside(out, &format!(".texture{}.png", number + 1))
 }
 
 /// A file that an OBJ can name: `ending` after the stem of `out`.

@@ -5,7 +5,7 @@
 use super::Drafts;
 use super::actor::{Actor, unit_normal};
 use super::finish::{Finish, Picture, Slot, enlist};
-use super::target::{SIGNATURE, beside, library_of, word};
+use super::target::{SIGNATURE, beside, library_of, picture_of, word};
 use crate::Diagnostic;
 use crate::files::Draft;
 use crate::render::linear;
@@ -13,7 +13,7 @@ use crate::scene::Alpha;
 use glam::{DVec3, Vec2, Vec3, vec2};
 use std::collections::BTreeSet;
 use std::io::{self, Write};
-use std::path::{Path, PathBuf};
+use std::path::Path;
 
 /// With `is_one_object`, actors are groups, which importers leave in one mesh.
 pub fn write(out: &Path, actors: &[&Actor], is_one_object: bool) -> Result<Drafts, Diagnostic> {
@@ -27,19 +27,15 @@ pub fn write(out: &Path, actors: &[&Actor], is_one_object: bool) -> Result<Draft
     })?;
     let materials = Draft::write(&library, |file| {
         writeln!(file, "{SIGNATURE}.")?;
-        let mut file_of = |picture: &Picture| name_of(&picture_file(out, enlist(&mut pictures, picture).0));
+        let mut file_of = |picture: &Picture| name_of(&picture_of(out, enlist(&mut pictures, picture).0));
         finishes.iter().try_for_each(|(finish, name)| write_material(file, finish, name, &mut file_of))
     })?;
     let mut drafts = vec![(out.to_owned(), mesh), (library, materials)];
     for (number, picture) in pictures.iter().enumerate() {
-        let path = picture_file(out, number);
+        let path = picture_of(out, number);
         drafts.push((path.clone(), Draft::write(&path, |file| picture.write_png(file))?));
     }
     Ok(drafts)
-}
-
-fn picture_file(out: &Path, number: usize) -> PathBuf {
-    beside(out, &format!(".texture{}.png", number + 1))
 }
 
 fn name_of(path: &Path) -> String {

@@ -112,6 +112,12 @@ impl Recording {
         self.timeline.iter().flat_map(|tick| &tick.events)
     }
 
+    /// Those of the tick that brought the count to `ticks`.
+    pub fn events_before(&self, ticks: u64) -> &[Event] {
+        let last = ticks.checked_sub(1).and_then(|tick| self.timeline.get(tick as usize));
+        last.map_or(&[], |tick| &tick.events)
+    }
+
     /// The shaders that its sender had changed at any time.
     pub fn changed_shaders(&self) -> BTreeSet<&str> {
         let reloads = self.inputs().filter_map(|input| if let Input::Shaders(new) = input { Some(new) } else { None });

@@ -1,10 +1,10 @@
 //! The dialog that asks what to export, and which ticks. The pose and the length of the run are those of the moment
 //! when it opened, since the scene may play on behind it.
 
-use super::job::Span;
 use crate::window::engine::Published;
 use crate::window::theme;
 use egui::{Align, Button, ComboBox, Context, DragValue, Frame, Grid, Key, Layout, RichText, Ui};
+use halyard_runtime::export::{Format, Span};
 use halyard_runtime::sim::{Frame as Pose, TICK_SECONDS, TICKS_PER_SECOND};
 
 /// An hour. A live run may be exported this far beyond what has been played.
@@ -52,9 +52,13 @@ impl Form {
     }
 
     pub fn span(&self) -> Span {
-        let (first, ticks) = (self.first, self.last - self.first);
-        let every = if self.kind == Kind::Events { ticks.max(1) } else { self.every };
-        Span { first, last: first + ticks / every * every, every, showing: None }
+        let format = match self.kind {
+            Kind::Pose => return Span::pose(self.pose.world.tick),
+            Kind::Animation => Format::Glb,
+            Kind::PointCache => Format::Pc2,
+            Kind::Events => Format::Events,
+        };
+        Span::new(format, self.first, self.last - self.first, self.every)
     }
 
     pub fn extensions(&self) -> &'static [&'static str] {
@@ -134,7 +138,7 @@ impl Form {
             }
         }
         let span = self.span();
-        let mut length = format!("{:.2} s", (span.last - span.first) as f32 * TICK_SECONDS);
+        let mut length = format!("{:.2} s", (span.last() - span.first()) as f32 * TICK_SECONDS);
         if self.kind != Kind::Events {
             ui.with_layout(Layout::right_to_left(Align::Center), |ui| self.rates(ui));
             length += &format!(" in {} frame{}", span.frames(), if span.frames() == 1 { "" } else { "s" });

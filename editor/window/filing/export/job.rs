@@ -1,11 +1,11 @@
 //! An export's thread. It plays a copy of the recording on a device of its own, so the run in the window neither
 //! waits for it nor changes. One that is cancelled or fails writes nothing.
 
-use halyard_runtime::export::{Bake, Baked};
+use halyard_runtime::export::{Bake, Baked, Span, Target};
 use halyard_runtime::replay::{Playback, Recording, Showing};
 use halyard_runtime::sim::Frame;
 use halyard_runtime::{Diagnostic, Gpu, script};
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 use std::sync::atomic::Ordering::Relaxed;
 use std::sync::atomic::{AtomicBool, AtomicU64};
 use std::sync::{Arc, mpsc};
@@ -17,23 +17,9 @@ pub enum Subject {
     Run {
         recording: mpsc::Receiver<Recording>,
         span: Span,
+        /// What the window shows of a replay that differs here.
+        showing: Option<Showing>,
     },
-}
-
-/// Frames are taken at `first`, at `last`, and each `every` ticks between.
-#[derive(Clone, Copy)]
-pub struct Span {
-    pub first: u64,
-    pub last: u64,
-    pub every: u64,
-    /// What the window shows of a replay that differs here.
-    pub showing: Option<Showing>,
-}
-
-impl Span {
-    pub fn frames(self) -> u64 {
-        (self.last - self.first) / self.every + 1
-    }
 }
 
 #[derive(Default)]
@@ -53,25 +39,30 @@ pub struct Job {
 }
 
 impl Job {
-    pub fn start(gpu: &Gpu, subject: Subject, path: &Path) -> Result<Self, Diagnostic> {
-        let last_tick = if let Subject::Run { span, .. } = &subject { span.last } else { 0 };
+    pub fn start(gpu: &Gpu, subject: Subject, target: Target) -> Result<Self, Diagnostic> {
+        let last_tick = if let Subject::Run { span, .. } = &subject { span.last() } else { 0 };
         let progress = Arc::<Progress>::default();
-        let (gpu, out, shared) = (gpu.clone(), path.to_owned(), progress.clone());
+        let (gpu, path, shared) = (gpu.clone(), target.path().to_owned(), progress.clone());
         let work = move || match subject {
             Subject::Pose(frame) => {
-                let mut bake = Bake::new(&gpu, &out)?;
-                bake.add(&frame, &[])?;
+                let mut bake = Bake::new(&gpu, target, Span::pose(frame.world.tick))?;
+                bake.offer(frame.world.tick, &[], || frame)?;
                 bake.finish().map(Some)
             }
-            Subject::Run { recording, span } => match recording.recv() {
-                Ok(recording) => bake_run(&gpu.another()?, recording, span, &out, &shared),
+            Subject::Run { recording, span, showing } => match recording.recv() {
+                Ok(recording) => {
+                    let gpu = gpu.another()?;
+                    let mut playback = Playback::new(&gpu, recording)?;
+                    playback.preferred = showing;
+                    bake_run(Bake::new(&gpu, target, span)?, playback, span.last(), &shared)
+                }
                 Err(_) => Ok(None),
             },
         };
         let thread = std::thread::Builder::new().name("export".into()).spawn(|| script::with_room(work));
         let thread = thread
             .map_err(|error| Diagnostic::error(format!("cannot start the export: {error}"), "close some programs"))?;
-        Ok(Self { path: path.into(), last_tick, progress, thread: Some(thread) })
+        Ok(Self { path, last_tick, progress, thread: Some(thread) })
     }
 
     /// The share that is done, and what it is doing.
@@ -123,21 +114,17 @@ impl Drop for Job {
     }
 }
 
-fn bake_run(gpu: &Gpu, recording: Recording, span: Span, out: &Path, progress: &Progress) -> Outcome {
-    let (mut bake, mut playback) = (Bake::new(gpu, out)?, Playback::new(gpu, recording)?);
-    bake.plan(span.frames());
-    playback.preferred = span.showing;
+fn bake_run(mut bake: Bake, mut playback: Playback, last_tick: u64, progress: &Progress) -> Outcome {
     let (mut events, mut has_taken_track) = (Vec::new(), false);
-    for tick in 0..=span.last {
+    for tick in 0..=last_tick {
         if tick > 0 {
-            let outcome = playback.step()?.map_or_else(|| playback.simulation_mut().step(), Ok)?;
-            events.extend(outcome.events.into_iter().filter(|_| tick > span.first));
+            events = playback.step()?.map_or_else(|| playback.simulation_mut().step(), Ok)?.events;
         }
         playback.take_inputs();
-        if tick.checked_sub(span.first).is_some_and(|since| since.is_multiple_of(span.every)) {
+        bake.offer(tick, &events, || {
             has_taken_track |= playback.showing() == Showing::Recorded;
-            bake.add(&playback.frame(false), &std::mem::take(&mut events))?;
-        }
+            playback.frame(false)
+        })?;
         if progress.is_cancelled.load(Relaxed) {
             return Ok(None);
         }

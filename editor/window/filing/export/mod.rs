@@ -12,7 +12,8 @@ use egui::{Align, Align2, Area, Context, Frame, Id, Label, Layout, Order, Progre
 use form::{Form, Kind};
 use halyard_runtime::Gpu;
 use halyard_runtime::diagnostic::printable;
-use job::{Job, Span, Subject};
+use halyard_runtime::export::Target;
+use job::{Job, Subject};
 use std::path::{Path, PathBuf};
 use std::sync::mpsc;
 use std::time::Duration;
@@ -95,15 +96,19 @@ impl Export {
 
     fn start(&mut self, path: &Path, desk: &mut Desk) {
         let Some(form) = self.form.take() else { return };
+        let target = match Target::new(path, desk.state.path.as_deref(), &desk.state.frame.world.assets) {
+            Ok(target) => target,
+            Err(problem) => return desk.link.report(problem),
+        };
         (self.last_kind, self.last_file) = (form.kind, Some((path.into(), desk.state.openings)));
         let subject = if form.kind == Kind::Pose {
             Subject::Pose(form.pose)
         } else {
             let (sender, recording) = mpsc::channel();
             desk.link.send(Command::CopyRecording(sender));
-            Subject::Run { recording, span: Span { showing: desk.state.replay.showing, ..form.span() } }
+            Subject::Run { recording, span: form.span(), showing: desk.state.replay.showing }
         };
-        self.job = Job::start(&self.gpu, subject, path).map_err(|problem| desk.link.report(problem)).ok();
+        self.job = Job::start(&self.gpu, subject, target).map_err(|problem| desk.link.report(problem)).ok();
     }
 }
 

@@ -80,7 +80,7 @@ fn describe(out: &Path, take: &Take) -> io::Result<(Vec<u8>, Spool)> {
     }
     let name = out.file_stem().unwrap_or_default().to_string_lossy();
     animation.finish(&mut document, &name);
-    let extras = json!({ "from_tick": take.ticks[0], "frames": take.ticks.len(), "ticks_per_frame": take.step() });
+    let extras = json!({ "from_tick": take.ticks[0], "frames": take.ticks.len(), "ticks_per_frame": take.span.every });
     document.push("scenes", json!({ "name": name, "nodes": nodes, "extras": extras }));
     document.finish()
 }
