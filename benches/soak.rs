@@ -1,6 +1,6 @@
 //! Plays a copy of the market as the editor does, with seeded edits, undo, seeks and saves, and prints its memory.
-//! The arguments are a count of ticks, an hour's by default, and another scene in `scenes/`.
 
+use clap::Parser;
 use glam::Vec3;
 use halyard_runtime::render::{Camera, Renderer, Shot};
 use halyard_runtime::replay::Journal;
@@ -9,16 +9,37 @@ use halyard_runtime::session::{Seekable, Session};
 use halyard_runtime::sim::Input;
 use halyard_runtime::{Gpu, Project};
 use std::collections::VecDeque;
+use std::fs;
 use std::path::Path;
-use std::{env, fs};
+use std::sync::Arc;
+use std::time::Instant;
 
 mod examples;
 
 type Outcome<T> = Result<T, Box<dyn std::error::Error>>;
 
 const HOUR: u64 = 60 * 60 * 60;
-const TICKS_BETWEEN_CHANGES: u64 = 60;
+/// How far a branch goes back.
+const TICKS_GIVEN_UP: u64 = 15;
 const LINES: u64 = 24;
+
+#[derive(Parser)]
+struct Options {
+    /// A scene in `scenes/`
+    #[arg(default_value = "market.ron")]
+    scene: String,
+    #[arg(long, default_value_t = HOUR)]
+    ticks: u64,
+    /// Ticks between changes
+    #[arg(long, default_value_t = 60)]
+    every: u64,
+    /// Gives every cloth this many, so that a software driver can last the hour
+    #[arg(long)]
+    substeps: Option<u32>,
+    /// Cargo passes this to every benchmark
+    #[arg(long, hide = true)]
+    bench: bool,
+}
 
 #[derive(Clone, Copy)]
 enum Change {
@@ -49,7 +70,7 @@ fn change(kind: Change, chance: u64, folder: &Path, project: &mut Project, sessi
     let path = project.path().ok_or("the scene has no file")?.to_owned();
     let share = (chance % 1_000_000) as f32 / 1e6;
     if matches!(kind, Change::Branch) {
-        session.seek(session.tick().saturating_sub(TICKS_BETWEEN_CHANGES / 4))?;
+        session.seek(session.tick().saturating_sub(TICKS_GIVEN_UP))?;
     }
     let accept = &mut |input: &Input| session.apply(input);
     match kind {
@@ -88,29 +109,40 @@ fn change(kind: Change, chance: u64, folder: &Path, project: &mut Project, sessi
     Ok(())
 }
 
+fn set_substeps(substeps: u32, project: &mut Project) -> Outcome<()> {
+    let edits = project.scene().entities.iter().filter_map(|entity| {
+        let mut entity = (**entity).clone();
+        entity.cloth.as_mut()?.substeps = Some(substeps);
+        Some(Edit::Replace(Arc::new(entity)))
+    });
+    Ok(project.edit("Substeps", edits.collect(), None, &mut |_| Ok(()))?)
+}
+
+#[expect(clippy::disallowed_methods, reason = "the clock is only printed")]
 fn main() -> Outcome<()> {
-    let mut arguments = env::args().skip(1).filter(|argument| !argument.starts_with("--"));
-    let ticks = arguments.next().map_or(Ok(HOUR), |count| count.parse())?;
-    let scene = arguments.next().unwrap_or("market.ron".into());
+    let Options { scene, ticks, every, substeps, .. } = Options::parse();
     let (gpu, copy) = (Gpu::headless()?, examples::copied()?);
     let folder = copy.path();
     fs::create_dir_all(folder.join("shaders/sim"))?;
     let opened = Project::open(&folder.join("scenes").join(&scene), Some(&folder.join("shaders")));
     let mut project = opened.map_err(|mut all| all.remove(0))?;
+    substeps.map_or(Ok(()), |substeps| set_substeps(substeps, &mut project))?;
     let mut session = Session::new(&gpu, project.sources())?;
     let mut renderer = Renderer::new(&gpu, &Default::default())?;
     let (mut journal, mut frames) = (Journal::default(), VecDeque::new());
 
     println!("{scene} on {}, in MB", gpu.description());
-    println!("{:>8} {:>10} {:>10} {:>10} {:>10} {:>10}", "ticks", "process", "snapshots", "the rest", "GPU", "solver");
+    let headings = ["ticks", "seconds", "process", "snapshots", "the rest", "GPU", "solver"];
+    println!("{}", headings.map(|heading| format!("{heading:>10}")).concat());
+    let started = Instant::now();
     for done in 1..=ticks {
         if let Some(problem) = session.step()?.problems.pop() {
             eprintln!("{problem}");
         }
         frames.truncate(1);
         frames.push_front(session.simulation_mut().frame());
-        if done.is_multiple_of(TICKS_BETWEEN_CHANGES) {
-            let kind = CHANGES[(done / TICKS_BETWEEN_CHANGES - 1) as usize % CHANGES.len()];
+        if done.is_multiple_of(every) {
+            let kind = CHANGES[(done / every - 1) as usize % CHANGES.len()];
             change(kind, xxhash_rust::xxh3::xxh3_64(&done.to_le_bytes()) >> 1, folder, &mut project, &mut session)?;
             journal.keep(session.recording(), &folder.join("run.halyard"))?;
             let frame = session.simulation_mut().frame();
@@ -121,7 +153,8 @@ fn main() -> Outcome<()> {
             let snapshots = session.snapshots().bytes() as f64;
             let device = gpu.device.generate_allocator_report().map_or(f64::NAN, |it| it.total_allocated_bytes as f64);
             let sizes = [process, snapshots, process - snapshots, device, session.simulation().gpu_bytes() as f64];
-            println!("{done:>8} {}", sizes.map(|bytes| format!("{:>10.1}", bytes / 1e6)).join(" "));
+            let sizes = sizes.map(|bytes| format!("{:>10.1}", bytes / 1e6)).concat();
+            println!("{done:>10}{:>10}{sizes}", started.elapsed().as_secs());
         }
     }
     Ok(session.divergence().cloned().map_or(Ok(()), Err)?)
