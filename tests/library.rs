@@ -25,13 +25,18 @@ struct Game {
     gpu: Gpu,
 }
 
-static GAME: LazyLock<Game> = LazyLock::new(|| {
-    let instance = wgpu::Instance::new(wgpu::InstanceDescriptor::new_without_display_handle_from_env());
-    let adapter = pollster::block_on(instance.request_adapter(&Default::default())).unwrap();
-    let descriptor = wgpu::DeviceDescriptor { required_limits: Gpu::required_limits(&adapter), ..Default::default() };
-    let (device, queue) = pollster::block_on(adapter.request_device(&descriptor)).unwrap();
-    Game { gpu: Gpu::new(&adapter, &device, &queue).unwrap(), adapter, device, queue }
-});
+impl Game {
+    fn new() -> Self {
+        let instance = wgpu::Instance::new(wgpu::InstanceDescriptor::new_without_display_handle_from_env());
+        let adapter = pollster::block_on(instance.request_adapter(&Default::default())).unwrap();
+        let required_limits = Gpu::required_limits(&adapter);
+        let descriptor = wgpu::DeviceDescriptor { required_limits, ..Default::default() };
+        let (device, queue) = pollster::block_on(adapter.request_device(&descriptor)).unwrap();
+        Self { gpu: Gpu::new(&adapter, &device, &queue).unwrap(), adapter, device, queue }
+    }
+}
+
+static GAME: LazyLock<Game> = LazyLock::new(Game::new);
 
 fn project(scene: &str) -> Result<Project, Vec<halyard_runtime::Diagnostic>> {
     let folder = tempfile::tempdir().unwrap();
@@ -138,4 +143,18 @@ fn a_refused_call_says_why_and_changes_nothing() {
     assert!(simulation.restore(&foreign).unwrap_err().cause.contains("another `Gpu`"));
     assert_eq!((simulation.pose("nobody"), simulation.reading("hook", "tension")), (None, None));
     assert_eq!((simulation.hash(), simulation.step().unwrap().hash), (hash, start().step().unwrap().hash));
+}
+
+#[test]
+fn losing_the_device_is_an_error_and_no_panic() {
+    let game = Game::new();
+    let mut simulation = project(SCENE).unwrap().start(&game.gpu).unwrap();
+    simulation.step().unwrap();
+    game.device.destroy();
+    for _ in 0..2 {
+        assert!(simulation.step().unwrap_err().cause.contains("the GPU failed"));
+        assert_eq!(simulation.frame().strands.len(), 1);
+    }
+    assert!(simulation.snapshot().is_err());
+    assert!(project(SCENE).unwrap().start(&game.gpu).and_then(|mut other| other.step()).is_err());
 }

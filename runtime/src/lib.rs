@@ -24,9 +24,9 @@
 //!
 //! # Stability
 //!
-//! What is documented here follows semantic versioning. Whatever is `#[doc(hidden)]` serves the editor, and may change
-//! in any release. The API is tied to **wgpu 30** and **glam 0.33**, which are re-exported; moving to another version
-//! of either is a breaking release. Hashes agree between GPUs, but not between versions of this crate.
+//! What is documented here keeps working in every later release. Whatever is `#[doc(hidden)]` serves the editor, and
+//! may change in any. The API is tied to **wgpu 30** and **glam 0.33**, which are re-exported, and which later releases
+//! keep by default. Hashes agree between GPUs, but not between versions of this crate.
 
 #![warn(missing_docs)]
 
