@@ -19,7 +19,7 @@ fn main() -> Result<(), Box<dyn Error>> {
         scenes.push("scenes/market.ron".into());
     }
     for scene in scenes {
-        let sources = Project::open(Path::new(&scene), None).map_err(|mut problems| problems.remove(0))?.sources();
+        let sources = Project::open(&scene)?.sources();
         let mut simulation = Simulation::new(&gpu, &sources)?;
         for _ in 0..TICKS {
             simulation.step()?;

@@ -41,7 +41,7 @@ fn main() -> Result<(), Box<dyn Error>> {
     };
 
     let started = Instant::now();
-    let mut window = Offscreen::open(&gpu, Project::open(&path, None).map_err(|mut all| all.remove(0))?)?;
+    let mut window = Offscreen::open(&gpu, Project::open(&path)?)?;
     frame(&mut window, 0);
     println!("{} entities on {}", STALLS * 5, gpu.description());
     println!("open, to the first frame  {} ms", started.elapsed().as_millis());

@@ -24,7 +24,7 @@ const FRAME: Duration = Duration::from_micros(16_667);
 const LATER_FRAMES: usize = 20;
 
 fn open(scene: &Path, shaders: Option<&Path>) -> Outcome<Project> {
-    Ok(Project::open(scene, shaders).map_err(|mut all| all.remove(0))?)
+    Ok(Project::open_with_shaders(scene, shaders).map_err(|mut all| all.remove(0))?)
 }
 
 /// Each save puts another number after the first `mark` in `file`.

@@ -123,7 +123,7 @@ fn save(case: &Case, count: usize, scene: &Path) -> Fallible<()> {
 }
 
 fn load(simulation: &mut Simulation, scene: &Path) -> Fallible<()> {
-    let sources = Project::open(scene, None).map_err(|mut problems| problems.remove(0))?.sources();
+    let sources = Project::open(scene)?.sources();
     let entities = sources.scene.entities.into_iter().map(|entity| Edit::Insert { index: usize::MAX, entity });
     let edits = entities.chain([Edit::Settings(sources.scene.settings.into())]).collect();
     simulation.apply(&Input::Edits(edits))?;

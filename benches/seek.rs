@@ -15,7 +15,7 @@ fn main() -> Result<(), Box<dyn Error>> {
     println!("{}", gpu.description());
     let seconds = std::env::args().find_map(|argument| argument.parse().ok()).unwrap_or(300_u64);
     let ticks = seconds * u64::from(TICKS_PER_SECOND);
-    let project = Project::open(Path::new("scenes/demo.ron"), None).map_err(|mut all| all.remove(0))?;
+    let project = Project::open("scenes/demo.ron")?;
     let mut session = Session::new(&gpu, project.sources())?;
     let started = Instant::now();
     for _ in 0..ticks {

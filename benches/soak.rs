@@ -124,7 +124,7 @@ fn main() -> Outcome<()> {
     let (gpu, copy) = (Gpu::headless()?, examples::copied()?);
     let folder = copy.path();
     fs::create_dir_all(folder.join("shaders/sim"))?;
-    let opened = Project::open(&folder.join("scenes").join(&scene), Some(&folder.join("shaders")));
+    let opened = Project::open_with_shaders(&folder.join("scenes").join(&scene), Some(&folder.join("shaders")));
     let mut project = opened.map_err(|mut all| all.remove(0))?;
     substeps.map_or(Ok(()), |substeps| set_substeps(substeps, &mut project))?;
     let mut session = Session::new(&gpu, project.sources())?;

@@ -140,7 +140,7 @@ fn a_file_named_in_the_wrong_case_is_suggested() {
     folder.write("Fox.obj", cube(1.0));
     folder.write("scene.ron", r#"(entities: [(name: "fox", mesh: (path: "fox.obj"))])"#);
     // Some file systems find it as it is.
-    match Project::open(&folder.path("scene.ron"), None) {
+    match Project::open(folder.path("scene.ron")) {
         Ok(_) => assert!(folder.path("fox.obj").exists()),
         Err(problems) => assert!(problems[0].remedy.contains(r#"did you mean "Fox.obj""#), "{}", problems[0]),
     }

@@ -41,7 +41,7 @@ fn shipped_scenes_give_their_pinned_hashes_and_keep_their_claims() {
     assert_eq!(shipped, PINNED.iter().map(|(name, ..)| *name).collect::<Vec<_>>());
 
     let play = |&(name, ticks, _): &(&'static str, u32, &str)| {
-        let project = Project::open(&folder.join(name), None).unwrap();
+        let project = Project::open(folder.join(name)).unwrap();
         let mut simulation = Simulation::new(gpu(), &project.sources()).unwrap();
         (0..ticks).for_each(|_| assert_eq!(simulation.step().unwrap().problems, [], "{name}"));
         format!("{name} {ticks} {:016x}", simulation.hash())

@@ -38,11 +38,11 @@ impl Game {
 
 static GAME: LazyLock<Game> = LazyLock::new(Game::new);
 
-fn project(scene: &str) -> Result<Project, Vec<halyard_runtime::Diagnostic>> {
+fn project(scene: &str) -> Result<Project, halyard_runtime::Diagnostics> {
     let folder = tempfile::tempdir().unwrap();
     fs::write(folder.path().join("scene.ron"), scene).unwrap();
     fs::write(folder.path().join("game.rhai"), SCRIPT).unwrap();
-    Project::open(&folder.path().join("scene.ron"), None)
+    Project::open(folder.path().join("scene.ron"))
 }
 
 fn start() -> Simulation {

@@ -40,7 +40,7 @@ fn assert_explained(problems: &[Diagnostic]) {
 }
 
 fn open(scene: &Path, shaders: Option<&Path>) -> Option<Project> {
-    let opened = Project::open(scene, shaders);
+    let opened = Project::open_with_shaders(scene, shaders);
     let problems = opened.as_ref().map_or_else(Vec::clone, Project::problems);
     assert_explained(&problems);
     assert!(opened.is_ok() || problems.iter().any(|it| it.is_error() && it.file.is_some()), "{problems:?}");
@@ -71,7 +71,7 @@ fn assert_saves(project: &mut Project, path: &Path) {
     }
     let afresh = write(path.parent().unwrap(), "afresh.ron", scene::scene_text(project.scene()));
     for path in [path, &afresh] {
-        assert_eq!(Project::open(path, None).unwrap().scene(), project.scene());
+        assert_eq!(Project::open(path).unwrap().scene(), project.scene());
     }
 }
 

@@ -128,7 +128,7 @@ fn a_saved_prefab_changes_only_its_changed_parts_and_is_replayed() {
     folder.write("scene.ron", market(""));
     let falling = STALL.replace(r#"rope: (to: (entity: "lamp"), segments: 2)"#, "");
     folder.write("stall.ron", &falling);
-    let mut project = Project::open(&folder.path("scene.ron"), None).unwrap();
+    let mut project = Project::open(folder.path("scene.ron")).unwrap();
     let mut session = Session::new(gpu(), project.sources()).unwrap();
     let place =
         |session: &Session, name: &str| session.simulation().world().entities[name].world_from_local.translation;

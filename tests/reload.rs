@@ -117,7 +117,7 @@ fn a_bad_scene_is_reported_until_it_is_fixed() {
 #[test]
 fn a_refused_change_is_not_taken_on() {
     let desk = Desk::standard();
-    let mut project = Project::open(&desk.path("scene.ron"), None).unwrap();
+    let mut project = Project::open(desk.path("scene.ron")).unwrap();
     let before = project.sources();
     desk.write("scene.ron", &SCENE.replace("(9, 5, 0)", "(0, 0, 0)"));
     desk.write("wind.rhai", &counting(2));
@@ -147,7 +147,7 @@ fn a_script_may_be_listed_before_it_exists() {
     let mut desk = Desk::standard();
     desk.write("scene.ron", &SCENE.replace("\"wind.rhai\"", "\"wind.rhai\", \"new/deep/late.rhai\""));
     assert!(desk.next_problem().place().unwrap().ends_with("scene.ron:2:28"));
-    assert_eq!(Project::open(&desk.path("scene.ron"), None).err(), Some(desk.project.problems()));
+    assert_eq!(*Project::open(desk.path("scene.ron")).unwrap_err(), desk.project.problems());
     desk.write("new/deep/late.rhai", &counting(2));
     desk.until(|desk| desk.project.problems().is_empty());
     assert_eq!(desk.script("new/deep/late.rhai"), counting(2));
@@ -201,7 +201,7 @@ fn sources_hold_no_absolute_path() {
     let desk = Desk::standard();
     let absolute = desk.path("wind.rhai").display().to_string().replace('\\', "/");
     desk.write("inner/scene.ron", &SCENE.replace("wind.rhai", &absolute));
-    let sources = Project::open(&desk.path("inner/scene.ron"), None).unwrap().sources();
+    let sources = Project::open(desk.path("inner/scene.ron")).unwrap().sources();
     assert_eq!(sources.scripts.roots, ["../wind.rhai"]);
     assert_eq!(sources.scene.settings.scripts, ["../wind.rhai"]);
 }
@@ -237,7 +237,7 @@ fn a_file_that_cannot_be_opened_is_named() {
     for (name, words) in
         [("latin.ron", "UTF-8"), ("huge.ron", "64 MB"), ("folder.ron", "not a file"), ("no.ron", "no such")]
     {
-        let problem = Project::open(&desk.path(name), None).err().unwrap().remove(0);
+        let problem = Project::open(desk.path(name)).unwrap_err()[0].clone();
         assert!(problem.cause.contains(words) && problem.file.as_ref().unwrap().ends_with(name), "{problem}");
     }
 }

@@ -326,7 +326,7 @@ fn a_broken_render_shader_keeps_the_last_good_one() {
     let (path, shaders) = (folder.path().join("scene.ron"), folder.path().join("shaders"));
     fs::write(&path, scene("")).unwrap();
     fs::create_dir_all(shaders.join("render")).unwrap();
-    let mut project = Project::open(&path, Some(&shaders)).unwrap();
+    let mut project = Project::open_with_shaders(&path, Some(&shaders)).unwrap();
     let mut save = |sky: &str| {
         let built_in = halyard_shaders::built_in("render/background.wgsl").unwrap();
         fs::write(shaders.join("render/background.wgsl"), built_in.replace("sky(direction)", sky)).unwrap();

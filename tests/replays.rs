@@ -16,7 +16,7 @@ const SCRIPT: &str =
     "fn state() { #{ n: 0 } }\nfn tick(world) { this.n += 1; world.wind.strength = 4 + sin(this.n * 0.1); }";
 
 fn session_in(folder: &Folder) -> Session {
-    Session::new(gpu(), Project::open(&folder.path("scene.ron"), None).unwrap().sources()).unwrap()
+    Session::new(gpu(), Project::open(folder.path("scene.ron")).unwrap().sources()).unwrap()
 }
 
 fn advance(session: &mut Session, ticks: u64) {

@@ -14,7 +14,7 @@ use halyard_runtime::sim::{EventKind, Input};
 use std::fs;
 
 fn start(folder: &Folder, scene: &str) -> (Project, Session) {
-    let project = Project::open(&folder.path(scene), None).unwrap_or_else(|all| panic!("{}", all[0]));
+    let project = Project::open(folder.path(scene)).unwrap();
     let session = Session::new(gpu(), project.sources()).unwrap();
     (project, session)
 }

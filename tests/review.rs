@@ -101,7 +101,7 @@ fn sound_scripts_draw_no_remark() {
     for file in fs::read_dir(concat!(env!("CARGO_MANIFEST_DIR"), "/scenes")).unwrap() {
         let path = file.unwrap().path();
         if fs::read_to_string(&path).is_ok_and(|text| text.contains("scripts:")) {
-            assert_eq!(Project::open(&path, None).unwrap().script_mistakes(), []);
+            assert_eq!(Project::open(&path).unwrap().script_mistakes(), []);
         }
     }
 }

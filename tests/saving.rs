@@ -53,7 +53,7 @@ impl File {
         let folder = TempDir::new().unwrap();
         let path = folder.path().join("scene.ron");
         fs::write(&path, text).unwrap();
-        Self { project: Project::open(&path, None).unwrap(), path, folder }
+        Self { project: Project::open(&path).unwrap(), path, folder }
     }
 
     fn edit(&mut self, edit: Edit) -> &mut Self {
@@ -184,7 +184,7 @@ fn an_edit_loads_its_mesh_or_fails_whole_and_save_as_keeps_the_way_to_it() {
     file.path = file.folder.path().join("inner/copy.ron");
     file.project.save_as(&file.path, &mut agree).unwrap();
     assert!(file.undo().saved().contains("\"../sail.obj\""));
-    assert_eq!(Project::open(&file.path, None).unwrap().scene(), file.project.scene());
+    assert_eq!(Project::open(&file.path).unwrap().scene(), file.project.scene());
 }
 
 #[test]
@@ -201,7 +201,7 @@ fn a_renamed_entity_keeps_its_own_material() {
 fn a_full_disk_or_a_kill_while_saving_leaves_the_old_file_whole() {
     const SAVED: &str = "HALYARD_TEST_SAVED_SCENE";
     if let Some(path) = std::env::var_os(SAVED) {
-        let mut project = Project::open(path.as_ref(), None).unwrap();
+        let mut project = Project::open(&path).unwrap();
         project.edit("Edit", vec![moved("hook", Vec3::ONE)], None, &mut agree).unwrap();
         assert!(project.save(&mut agree).unwrap_err().cause.contains("cannot write") && project.is_modified());
         return;

@@ -64,7 +64,7 @@ impl Studio {
             fs::create_dir_all(folder.path(name).parent().unwrap()).unwrap();
             folder.write(name, bytes);
         }
-        let project = Project::open(&folder.path("scene.ron"), None).unwrap_or_else(|all| panic!("{}", all[0]));
+        let project = Project::open(folder.path("scene.ron")).unwrap();
         Self { folder, project }
     }
 

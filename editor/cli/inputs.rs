@@ -16,7 +16,7 @@ pub fn scene(path: &Path, shaders: Option<&Path>) -> Result<Project, Stop> {
     if Recording::is_replay(path) {
         return Err(about(path, "this is a replay, not a scene", "play it with `halyard replay`"));
     }
-    Ok(Project::open(path, shaders)?)
+    Ok(Project::open_with_shaders(path, shaders)?)
 }
 
 pub fn replay(path: &Path, shaders: Option<&Path>, allows_shaders: bool) -> Result<Recording, Stop> {

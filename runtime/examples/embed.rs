@@ -1,8 +1,13 @@
 //! Plays a scene on a device of our own: `cargo run -p halyard-runtime --example embed scenes/demo.ron`.
 
 use halyard_runtime::{Gpu, Project, Vertex, wgpu};
+use std::process::ExitCode;
 
-fn main() -> Result<(), Box<dyn std::error::Error>> {
+fn main() -> ExitCode {
+    play().inspect_err(|error| eprintln!("{error}")).map_or(ExitCode::FAILURE, |()| ExitCode::SUCCESS)
+}
+
+fn play() -> Result<(), Box<dyn std::error::Error>> {
     // A game has these already. All that Halyard asks of them is its limits.
     let instance = wgpu::Instance::new(wgpu::InstanceDescriptor::new_without_display_handle_from_env());
     let adapter = pollster::block_on(instance.request_adapter(&Default::default()))?;
@@ -11,10 +16,8 @@ fn main() -> Result<(), Box<dyn std::error::Error>> {
     let gpu = Gpu::new(&adapter, &device, &queue)?;
 
     let scene = std::env::args_os().nth(1).ok_or("name a scene file")?;
-    let project = Project::open(scene.as_ref(), None).map_err(|problems| {
-        problems.iter().for_each(|problem| eprintln!("{problem}"));
-        "the scene did not open"
-    })?;
+    let project = Project::open(scene)?;
+    project.warnings().iter().for_each(|warning| eprintln!("{warning}"));
     let mut simulation = project.start(&gpu)?;
 
     for _ in 0..60 {

@@ -5,6 +5,7 @@
 
 use crate::Diagnostic;
 use parking_lot::Mutex;
+use std::fmt;
 use std::sync::{Arc, OnceLock, mpsc};
 use std::time::Duration;
 
@@ -20,6 +21,12 @@ pub struct Gpu {
     pub(crate) shaders: Arc<crate::shader::Loaded>,
     submitting: Arc<Mutex<()>>,
     failure: Arc<OnceLock<String>>,
+}
+
+impl fmt::Debug for Gpu {
+    fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
+        f.debug_tuple("Gpu").field(&self.description()).finish()
+    }
 }
 
 /// The workgroup memory that every adapter must offer.

@@ -4,9 +4,9 @@
 //! ```no_run
 //! use halyard_runtime::{Gpu, Project};
 //!
-//! # fn main() -> Result<(), halyard_runtime::Diagnostic> {
+//! # fn main() -> Result<(), Box<dyn std::error::Error>> {
 //! let gpu = Gpu::headless()?; // or `Gpu::new(&adapter, &device, &queue)?`
-//! let project = Project::open("scene.ron".as_ref(), None).map_err(|mut problems| problems.remove(0))?;
+//! let project = Project::open("scene.ron")?;
 //! let mut simulation = project.start(&gpu)?;
 //! for _ in 0..60 {
 //!     for event in simulation.step()?.events {
@@ -26,7 +26,8 @@
 //!
 //! What is documented here keeps working in every later release. Whatever is `#[doc(hidden)]` serves the editor, and
 //! may change in any. The API is tied to **wgpu 30** and **glam 0.33**, which are re-exported, and which later releases
-//! keep by default. Hashes agree between GPUs, but not between versions of this crate.
+//! keep by default. [`Vertex`] is `Pod` for bytemuck 1, and readings, events and prints are `Serialize` for serde 1.
+//! Hashes agree between GPUs, but not between versions of this crate.
 
 #![warn(missing_docs)]
 
@@ -67,7 +68,7 @@ pub mod terrain;
 #[doc(hidden)]
 pub mod texture;
 
-pub use diagnostic::{Diagnostic, Location, Severity};
+pub use diagnostic::{Diagnostic, Diagnostics, Location, Severity};
 pub use gpu::Gpu;
 pub use project::Project;
 pub use sim::{Event, EventKind, Print, Reading, Simulation, Snapshot, TICK_SECONDS, TickOutcome};

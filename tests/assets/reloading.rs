@@ -30,7 +30,7 @@ impl Bench {
         folder.write("scene.ron", SCENE);
         folder.write("plinth.obj", cube(2.0));
         folder.write("stone.obj", cube(0.2));
-        let project = Project::open(&folder.path("scene.ron"), None).unwrap();
+        let project = Project::open(folder.path("scene.ron")).unwrap();
         let mut bench = Self { session: Session::new(gpu(), project.sources()).unwrap(), project, folder };
         bench.ticks(2);
         bench
@@ -120,7 +120,7 @@ fn watcher_follows_the_side_file_of_a_gltf() {
     folder.write("scene.ron", r#"Scene(entities: [(name: "sail", mesh: (path: "art/sail.gltf"))])"#);
     folder.write("art/sail.gltf", gltf);
     folder.write("art/sail.bin", triangle(1.0));
-    let mut project = Project::open(&folder.path("scene.ron"), None).unwrap();
+    let mut project = Project::open(folder.path("scene.ron")).unwrap();
     let mut simulation = Simulation::new(gpu(), &project.sources()).unwrap();
     let (wake, wakes) = std::sync::mpsc::channel();
     project.watch(move || _ = wake.send(())).unwrap();

@@ -50,7 +50,7 @@ fn opening_replaces_the_work_only_if_it_succeeds() {
     let state = rig.state();
     assert_eq!((state.modified, state.openings, &state.path, &state.undo), (false, 1, &None, &None));
     rig.send(Command::SaveAs(rig.path()));
-    assert_eq!(Project::open(&rig.path(), None).unwrap().scene(), &state.document);
+    assert_eq!(Project::open(rig.path()).unwrap().scene(), &state.document);
     assert_eq!(rig.state().path, Some(rig.path()));
 }
 
@@ -119,7 +119,7 @@ fn a_lost_device_or_a_panic_leaves_the_work_for_the_next_editor() {
         let (data, folder, gpu) =
             (tempfile::tempdir().unwrap(), tempfile::tempdir().unwrap(), Gpu::headless().unwrap());
         fs::write(folder.path().join("scene.ron"), SCENE).unwrap();
-        let opened = Opened::Project(Project::open(&folder.path().join("scene.ron"), None).unwrap());
+        let opened = Opened::Project(Project::open(folder.path().join("scene.ron")).unwrap());
         let (mut link, _) = Link::start(&gpu, opened, &egui::Context::default()).unwrap();
         for command in [Command::KeepWorkIn(data.path().into()), Command::Step, drag(1.0), Command::Step] {
             link.send(command);

@@ -52,7 +52,7 @@ impl Rig {
     }
 
     pub fn in_folder(folder: TempDir) -> Self {
-        let project = Project::open(&folder.path().join("scene.ron"), None).unwrap_or_else(|all| panic!("{}", all[0]));
+        let project = Project::open(folder.path().join("scene.ron")).unwrap();
         let (mut link, renderer) = Link::start(gpu(), Opened::Project(project), &egui::Context::default()).unwrap();
         link.send(Command::TogglePlaying);
         let mut textures = egui_wgpu::Renderer::new(&gpu().device, wgpu::TextureFormat::Rgba8Unorm, Default::default());

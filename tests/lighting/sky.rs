@@ -22,7 +22,7 @@ fn under(radiance: impl Fn(u32, u32) -> [f32; 3], fields: &str, entities: &str) 
         .unwrap();
     let path = folder.path().join("scene.ron");
     fs::write(&path, scene(&format!(r#"{NO_SUN} sky: (image: "sky.hdr", haze: 0, {fields}),"#), entities)).unwrap();
-    Run::of(Project::open(&path, None).unwrap().sources()).simulation.frame()
+    Run::of(Project::open(&path).unwrap().sources()).simulation.frame()
 }
 
 #[test]

@@ -19,7 +19,7 @@ fn record(scene: &str) -> Vec<u8> {
     let folder = tempfile::tempdir().unwrap();
     let scene = scene.replace("particle_budget", "scripts: [\"wind.rhai\"], particle_budget");
     write(folder.path(), "wind.rhai", "fn tick(world) { world.wind.strength = world.tick; }");
-    let sources = Project::open(&super::write_scene(folder.path(), &scene), None).unwrap().sources();
+    let sources = Project::open(super::write_scene(folder.path(), &scene)).unwrap().sources();
     let mut session = Session::new(gpu(), sources.clone()).unwrap().without_snapshots();
     let [first, last] = [0, sources.scene.entities.len() - 1].map(|at| sources.scene.entities[at].name.clone());
     let second = sources.scene.entities[1].name.clone();

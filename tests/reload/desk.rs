@@ -38,7 +38,7 @@ impl Desk {
         for (name, text) in files {
             write(&folder.path().join(name), text);
         }
-        let mut project = Project::open(&folder.path().join(files[0].0), None).unwrap();
+        let mut project = Project::open(folder.path().join(files[0].0)).unwrap();
         let (wake, wakes) = mpsc::channel();
         project.watch(move || _ = wake.send(())).unwrap();
         let mut desk = Self { project, inputs: Vec::new(), reloaded: Vec::new(), wakes, folder };

@@ -45,7 +45,7 @@ fn the_form_of_the_files_does_not_change_the_hash() {
     let mut twins = Twins::new(Desk::standard());
     desk.write("scene.ron", &windows(&SCENE.replace("rows: 6", "rows: 6.0").replace("Dynamic", "Dynamic(mass: 1)")));
     desk.write("wind.rhai", &windows(&counting(1)));
-    twins.edited = Simulation::new(gpu(), &Project::open(&desk.path("scene.ron"), None).unwrap().sources()).unwrap();
+    twins.edited = Simulation::new(gpu(), &Project::open(desk.path("scene.ron")).unwrap().sources()).unwrap();
     twins.ticks(5);
     assert_eq!(twins.edited.hash(), twins.untouched.hash());
 }

@@ -59,7 +59,7 @@ proptest! {
             original = format!("\u{feff}{}", original.replace('\n', "\r\n").replace("    ", "\t"));
             fs::write(&path, &original).unwrap();
         }
-        let mut project = Project::open(&path, None).unwrap();
+        let mut project = Project::open(&path).unwrap();
         for (count, choice) in choices.into_iter().enumerate() {
             _ = project.edit("Edit", vec![edit_of(project.scene(), choice)], None, &mut agree);
             if count % 4 == 3 {
@@ -67,7 +67,7 @@ proptest! {
             }
         }
         project.save(&mut agree).unwrap();
-        let (loaded, text) = (Project::open(&path, None).unwrap(), fs::read_to_string(&path).unwrap());
+        let (loaded, text) = (Project::open(&path).unwrap(), fs::read_to_string(&path).unwrap());
         prop_assert_eq!(loaded.scene(), project.scene());
         prop_assert_eq!(text.matches("\r\n").count(), if is_from_windows { text.matches('\n').count() } else { 0 });
 
@@ -93,7 +93,7 @@ fn every_example_saves_with_its_files_and_never_over_a_different_one() {
         let (mut project, path) = (open_example(example, None).unwrap(), folder.path().join(format!("{example}.ron")));
         let scripts: Vec<_> = project.sources().scripts.files.into_values().collect();
         project.save_as(&path, &mut agree).unwrap();
-        let reopened = Project::open(&path, None).unwrap().sources();
+        let reopened = Project::open(&path).unwrap().sources();
         assert_eq!(reopened, project.sources());
         assert_eq!(reopened.scripts.files.into_values().collect::<Vec<_>>(), scripts);
     }

@@ -50,7 +50,7 @@ fn images_from_elsewhere_follow_save_as_and_replays_which_hold_no_path_of_the_se
         colors
     };
     let expected = [[BLUE; 2].as_slice(), &[GREEN; 4], &[RED; 3]].concat();
-    let mut project = Project::open(&folder.path("project/scene.ron"), None).unwrap();
+    let mut project = Project::open(folder.path("project/scene.ron")).unwrap();
     project.save_as(&folder.path("project/deep/moved.ron"), &mut |_| Ok(())).unwrap();
     assert_eq!((project.problems(), sorted(project.sources())), (Vec::new(), expected.clone()));
 
@@ -61,7 +61,7 @@ fn images_from_elsewhere_follow_save_as_and_replays_which_hold_no_path_of_the_se
     let all = format!("{recording:?}{}", assets.collect::<String>());
     assert!(!all.contains("private"), "{all}");
     assert_eq!(sorted(recording.start.sources.clone()), expected);
-    let copy = Project::open(&recording.unpack(0, &folder.path("copy")).unwrap(), None).unwrap();
+    let copy = Project::open(recording.unpack(0, &folder.path("copy")).unwrap()).unwrap();
     assert_eq!((copy.problems(), sorted(copy.sources())), (Vec::new(), expected));
 }
 
@@ -85,7 +85,7 @@ fn built_in_scene_takes_its_canvases_along_when_it_is_saved() {
     assert_eq!(pixel(&world_of(&project).image("../scripts/art/flag.rhai"), 0, 0), BLUE);
     let folder = Folder::with_script("");
     project.save_as(&folder.path("mine.ron"), &mut |_| Ok(())).unwrap();
-    let saved = Project::open(&folder.path("mine.ron"), None).unwrap();
+    let saved = Project::open(folder.path("mine.ron")).unwrap();
     assert_eq!((saved.problems(), seen(saved.sources())), (Vec::new(), vec![BLUE]));
 }
 

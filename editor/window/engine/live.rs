@@ -210,7 +210,7 @@ mod tests {
         let (scene, replays) = (folder.path().join("scene.ron"), folder.path().join("replays"));
         fs::write(&scene, r#"Scene(entities: [(name: "hook")])"#).unwrap();
         let gpu = Gpu::headless().unwrap();
-        let mut live = Live::new(&gpu, Project::open(&scene, None).unwrap()).unwrap();
+        let mut live = Live::new(&gpu, Project::open(&scene).unwrap()).unwrap();
         let closed = |live: &mut Live| -> Vec<_> {
             let path = |said: String| said.split_once(" as ").unwrap().1.to_owned();
             live.save_on_closing().into_iter().map(|saved| path(saved.unwrap())).collect()

@@ -60,7 +60,7 @@ impl Origin {
             Self::File(path) if Recording::is_replay(path) => {
                 return Recording::load(path).map(Opened::Replay).map_err(|problem| vec![problem]);
             }
-            Self::File(path) => Project::open(path, None)?,
+            Self::File(path) => Project::open(path).map_err(|problems| problems.to_vec())?,
             Self::Example(name) => open_example(name, None)?,
             Self::New => Project::embedded("untitled.ron", &[("untitled.ron", NEW_SCENE)], None)?,
         }))

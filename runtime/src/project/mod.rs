@@ -27,7 +27,7 @@ pub use conflict::{Conflict, Version};
 
 use crate::scene::Scene;
 use crate::sim::Input;
-use crate::{Diagnostic, Gpu, Severity, Simulation, Sources};
+use crate::{Diagnostic, Diagnostics, Gpu, Severity, Simulation, Sources};
 use document::Document;
 use folder::Folder;
 use history::{History, Step};
@@ -35,9 +35,9 @@ use look::{Lapses, Look};
 use scripts::ScriptFiles;
 use shaders::ShaderFiles;
 use std::collections::BTreeSet;
-use std::mem;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
+use std::{fmt, mem};
 use watcher::{News, Watcher};
 use workshop::Workshop;
 
@@ -61,13 +61,18 @@ pub struct Project {
     of_document: Option<(BTreeSet<PathBuf>, Vec<Diagnostic>)>,
 }
 
+impl fmt::Debug for Project {
+    fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
+        f.debug_struct("Project").field("path", &self.path).finish_non_exhaustive()
+    }
+}
+
 impl Project {
-    /// Reads and checks a scene and the files that it uses. A `shaders` folder is used in place of the scene's own.
+    /// Reads and checks a scene and the files that it uses.
     ///
     /// It needs no GPU. A refusal lists every problem that was found, of which at least one is an error.
-    pub fn open(scene: &Path, shaders: Option<&Path>) -> Result<Self, Vec<Diagnostic>> {
-        let (folder, name) = split(scene).map_err(|problem| vec![problem])?;
-        Ok(Self { path: Some(scene.to_owned()), ..Self::load(folder, name, shaders)? })
+    pub fn open(scene: impl AsRef<Path>) -> Result<Self, Diagnostics> {
+        Self::open_with_shaders(scene.as_ref(), None).map_err(Diagnostics)
     }
 
     /// Starts a simulation at tick 0. It reads no file, and is independent of this project and of any other.
@@ -94,6 +99,12 @@ impl Project {
 
 #[doc(hidden)]
 impl Project {
+    /// A `shaders` folder is used in place of the scene's own.
+    pub fn open_with_shaders(scene: &Path, shaders: Option<&Path>) -> Result<Self, Vec<Diagnostic>> {
+        let (folder, name) = split(scene).map_err(|problem| vec![problem])?;
+        Ok(Self { path: Some(scene.to_owned()), ..Self::load(folder, name, shaders)? })
+    }
+
     /// A project that is built into the program. `scene` is the name of one of `files`.
     pub fn embedded(scene: &str, files: &[(&str, &str)], shaders: Option<&Path>) -> Result<Self, Vec<Diagnostic>> {
         Self::load(Folder::embedded(scene, files), scene.rsplit('/').next().unwrap_or(scene), shaders)

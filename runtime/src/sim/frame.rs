@@ -3,6 +3,7 @@
 use super::{Figure, World};
 use crate::{Diagnostic, Gpu};
 use glam::Vec3;
+use std::fmt;
 use std::ops::Range;
 use std::sync::Arc;
 
@@ -16,6 +17,15 @@ pub struct Frame {
     pub surfaces: Option<Surfaces>,
     /// Ropes and springs.
     pub strands: Vec<Strand>,
+}
+
+impl fmt::Debug for Frame {
+    fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
+        f.debug_struct("Frame")
+            .field("surfaces", &self.surfaces)
+            .field("strands", &self.strands)
+            .finish_non_exhaustive()
+    }
 }
 
 /// One unbroken piece of a rope or a spring.
@@ -46,7 +56,7 @@ impl Strand {
 ///
 /// Hold it until the draw is submitted: once every clone is dropped, a later tick writes over its vertices. Either
 /// buffer may be another in the next frame, and may be longer than what is in use.
-#[derive(Clone)]
+#[derive(Clone, Debug)]
 #[non_exhaustive]
 pub struct Surfaces {
     /// The buffer is used again once every clone is dropped.

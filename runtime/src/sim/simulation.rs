@@ -16,6 +16,7 @@ use crate::script::{Command, Scripts};
 use crate::sources::ShaderSources;
 use crate::{Diagnostic, Gpu, Sources};
 use std::collections::BTreeSet;
+use std::fmt;
 use std::sync::Arc;
 
 /// A running scene, from [`Project::start`](crate::Project::start). The same files and calls give the same bits.
@@ -36,6 +37,18 @@ pub struct Snapshot {
     particles: Vec<Particle>,
     /// Not their pipelines, which can take tens of megabytes for each save of a shader.
     shaders: Arc<ShaderSources>,
+}
+
+impl fmt::Debug for Simulation {
+    fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
+        f.debug_struct("Simulation").field("tick", &self.state.world.tick).finish_non_exhaustive()
+    }
+}
+
+impl fmt::Debug for Snapshot {
+    fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
+        f.debug_struct("Snapshot").field("tick", &self.state.world.tick).finish_non_exhaustive()
+    }
 }
 
 impl Snapshot {
