@@ -5,12 +5,14 @@ use crate::editor::Rig;
 use crate::harness::gpu;
 use glam::{Vec3, vec3};
 use halyard_editor::window::engine::Command;
+use halyard_runtime::assets::Asset;
 use halyard_runtime::project::Project;
 use halyard_runtime::render::Camera;
 use halyard_runtime::replay::{Playback, Recording, Showing};
 use halyard_runtime::scene::Edit;
 use halyard_runtime::session::Session;
-use halyard_runtime::sim::{EventKind, Input};
+use halyard_runtime::sim::{EventKind, Input, Spot};
+use halyard_runtime::sources::ScriptSources;
 use std::fs;
 
 fn start(folder: &Folder, scene: &str) -> (Project, Session) {
@@ -184,4 +186,43 @@ fn a_replay_of_format_1_still_shows_what_its_sender_saw() {
     assert!((ball.y - (3.0 - 9.81 / 8.0)).abs() < 0.03, "{ball}");
     let area = frame.world.entities["curtain"].spec.rigid_mesh().unwrap().mesh().area();
     assert!((area - 1.0).abs() < 0.05, "{area}");
+}
+
+/// One of each kind that format 1 began with.
+fn every_input() -> Vec<Input> {
+    let (entity, point) = (|| "it".to_owned(), vec3(1.0, 2.0, 3.0));
+    let scene = crate::harness::sources(r#"Scene(seed: 7, entities: [(name: "it", cloth: (rows: 5))])"#, "").scene;
+    let edits = vec![
+        Edit::Insert { index: 1, entity: scene.entities[0].clone() },
+        Edit::Remove { entity: entity() },
+        Edit::Replace(scene.entities[0].clone()),
+        Edit::Move { entity: entity(), position: point, rotation: -point },
+        Edit::Settings(scene.settings.clone().into()),
+        Edit::Rename { entity: entity(), to: "other".into() },
+        Edit::Reorder { entity: entity(), index: 2 },
+    ];
+    let grabs = [Spot::Offset(point), Spot::Along(0.5), Spot::Rest(point)];
+    let others = [
+        Input::Edits(edits),
+        Input::Drag { entity: entity(), position: point, rotation: -point },
+        Input::Assets { files: [("a.obj".into(), Asset::new(&b"v 0 0 0"[..]))].into(), edits: Vec::new() },
+        Input::Scripts(ScriptSources { roots: vec!["a.rhai".into()], files: [("a.rhai".into(), "1".into())].into() }),
+        Input::Shaders([("sim/a.wgsl".into(), "const A = 1;".into())].into()),
+        Input::ReleasePins { entity: entity() },
+        Input::Reset { entity: entity() },
+        Input::Cut { entity: entity() },
+        Input::Slash { entity: entity(), blade: Vec3::AXES },
+        Input::Sever { entity: entity(), along: 0.25 },
+        Input::Release,
+        Input::Key { key: "J".into(), is_down: true },
+    ];
+    grabs.map(|spot| Input::Grab { entity: entity(), spot, goal: -point }).into_iter().chain(others).collect()
+}
+
+/// Nor is this file made again, so it fails if a name in the format changes.
+#[test]
+fn every_input_of_format_1_is_still_read() {
+    let path = concat!(env!("CARGO_MANIFEST_DIR"), "/tests/reports/format-1-inputs.halyard");
+    let recording = Recording::load(path.as_ref()).unwrap();
+    assert_eq!((recording.last_inputs, recording.damage), (every_input(), None));
 }

@@ -1,4 +1,6 @@
 //! Everything that can change a simulation from outside. A recording stores these, so it cannot miss anything.
+//!
+//! The names of the variants and fields here, and in [`Edit`] and [`Spot`], are part of the replay format.
 
 use super::Spot;
 use crate::assets::AssetFiles;
