@@ -2,6 +2,7 @@
 
 use clap::Parser;
 use glam::Vec3;
+use halyard_runtime::assets::reader;
 use halyard_runtime::render::{Camera, Renderer, Shot};
 use halyard_runtime::replay::Journal;
 use halyard_runtime::scene::Edit;
@@ -33,9 +34,9 @@ struct Options {
     /// Ticks between changes
     #[arg(long, default_value_t = 60)]
     every: u64,
-    /// Gives every cloth this many, so that a software driver can last the hour
+    /// Gives every cloth one substep and a loose strain limit, so that a software driver can last the hour
     #[arg(long)]
-    substeps: Option<u32>,
+    coarse: bool,
     /// Cargo passes this to every benchmark
     #[arg(long, hide = true)]
     bench: bool,
@@ -109,24 +110,28 @@ fn change(kind: Change, chance: u64, folder: &Path, project: &mut Project, sessi
     Ok(())
 }
 
-fn set_substeps(substeps: u32, project: &mut Project) -> Outcome<()> {
-    let edits = project.scene().entities.iter().filter_map(|entity| {
+fn coarsen(project: &mut Project) -> Outcome<()> {
+    let whole = project.scene().expanded(&mut reader(&project.sources().assets)).or(Err("a prefab is missing"))?;
+    let edits = whole.entities.iter().filter_map(|entity| {
         let mut entity = (**entity).clone();
-        entity.cloth.as_mut()?.substeps = Some(substeps);
+        let cloth = entity.cloth.as_mut()?;
+        (cloth.substeps, cloth.strain_limit) = (Some(1), 1.5);
         Some(Edit::Replace(Arc::new(entity)))
     });
-    Ok(project.edit("Substeps", edits.collect(), None, &mut |_| Ok(()))?)
+    Ok(project.edit("Coarsen", edits.collect(), None, &mut |_| Ok(()))?)
 }
 
 #[expect(clippy::disallowed_methods, reason = "the clock is only printed")]
 fn main() -> Outcome<()> {
-    let Options { scene, ticks, every, substeps, .. } = Options::parse();
+    let Options { scene, ticks, every, coarse, .. } = Options::parse();
     let (gpu, copy) = (Gpu::headless()?, examples::copied()?);
     let folder = copy.path();
     fs::create_dir_all(folder.join("shaders/sim"))?;
     let opened = Project::open_with_shaders(&folder.join("scenes").join(&scene), Some(&folder.join("shaders")));
     let mut project = opened.map_err(|mut all| all.remove(0))?;
-    substeps.map_or(Ok(()), |substeps| set_substeps(substeps, &mut project))?;
+    if coarse {
+        coarsen(&mut project)?;
+    }
     let mut session = Session::new(&gpu, project.sources())?;
     let mut renderer = Renderer::new(&gpu, &Default::default())?;
     let (mut journal, mut frames) = (Journal::default(), VecDeque::new());
