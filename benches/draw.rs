@@ -4,7 +4,6 @@
 use halyard_runtime::render::{Camera, Renderer, Shot};
 use halyard_runtime::{Gpu, Project, Simulation};
 use std::error::Error;
-use std::path::Path;
 use std::time::Instant;
 
 const SIZE: (u32, u32) = (1920, 1080);

@@ -5,7 +5,6 @@ use halyard_runtime::session::{Seekable, Session};
 use halyard_runtime::sim::TICKS_PER_SECOND;
 use halyard_runtime::{Gpu, Project};
 use std::error::Error;
-use std::path::Path;
 use std::time::Instant;
 
 const SEEKS: usize = 200;

@@ -81,7 +81,7 @@ fn a_device_with_low_limits_is_refused_by_name() {
 
 #[test]
 fn a_bad_scene_is_refused_and_a_doubtful_one_warned_of() {
-    let problem = project(&SCENE.replace("columns", "colums")).err().unwrap().remove(0);
+    let problem = project(&SCENE.replace("columns", "colums")).unwrap_err()[0].clone();
     assert_eq!((problem.severity, problem.location.unwrap().line), (Severity::Error, 4));
     let warnings = project("(entities: [\n(name: \"ghost\", body: Dynamic)])").unwrap().warnings();
     assert_eq!(warnings[0].location.as_ref().unwrap().line, 2);

@@ -2,7 +2,7 @@
 
 use crate::window::engine::Placement;
 use glam::{Vec3, vec3};
-use halyard_runtime::scene::{Body, Pose, degrees_from_rotation};
+use halyard_runtime::scene::{Pose, degrees_from_rotation};
 use halyard_runtime::sim::{LiveEntity, World};
 
 const METRES_STEP: f64 = 1e-4;
@@ -20,7 +20,7 @@ pub fn placement(world: &World, entity: &LiveEntity, world_from_local: Pose) -> 
     // A parent far from the origin leaves its rounding in the difference.
     let rounding = 2.0 * f32::EPSILON * world_from_local.translation.abs().max_element();
     // A body at rest has settled a little from where it was authored.
-    let (metres, degrees) = if matches!(spec.body, Body::Dynamic(_)) { (1e-3, 0.05) } else { (1e-5, 5e-3) };
+    let (metres, degrees) = if spec.is_dynamic() { (1e-3, 0.05) } else { (1e-5, 5e-3) };
     Placement {
         entity: spec.name.clone(),
         position: tidied(local.translation, spec.position, rounding + metres, METRES_STEP),

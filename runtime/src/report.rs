@@ -1,7 +1,7 @@
 //! What a run has to show at its end, in the shape of the `--json` report.
 
 use crate::Diagnostic;
-use crate::script::plainest_degrees;
+use crate::scene::plainest_degrees;
 use crate::sim::{Event, LiveEntity, Print, Reading, Simulation, TickOutcome};
 use serde::{Serialize, Serializer};
 use std::collections::BTreeMap;

@@ -2,7 +2,7 @@
 
 use crate::bench::gauge::Link;
 use glam::{UVec2, Vec2, Vec3, uvec2, vec2};
-use halyard_runtime::scene::{Body, ClothSpec, Entity, Pose, Shape, SoftBodySpec};
+use halyard_runtime::scene::{ClothSpec, Entity, Pose, Shape, SoftBodySpec};
 use halyard_runtime::sim::{Figure, Frame, World};
 use std::collections::BTreeSet;
 use std::sync::Arc;
@@ -51,7 +51,7 @@ impl Feature {
         let has_list = cloth.is_some_and(|it| it.colliders.is_some()) || soft.is_some_and(|it| it.colliders.is_some());
         let needs = [
             (Self::Connections, entity.rope.is_some() || entity.spring.is_some() || entity.joint.is_some()),
-            (Self::DynamicBodies, matches!(entity.body, Body::Dynamic(_))),
+            (Self::DynamicBodies, entity.is_dynamic()),
             (Self::MeshCloth, cloth.is_some_and(|cloth| cloth.mesh.is_some())),
             (Self::Tearing, cloth.is_some_and(|cloth| cloth.tear_strength.is_some())),
             (Self::SelfCollision, meets_itself),

@@ -3,7 +3,7 @@
 
 use super::Placement;
 use crate::window::placing::placement;
-use halyard_runtime::scene::{Body, Pose, rotation_from_degrees};
+use halyard_runtime::scene::{Pose, rotation_from_degrees};
 use halyard_runtime::sim::World;
 
 /// Short enough to feel direct.
@@ -32,7 +32,7 @@ impl Hold {
         self.ticks_left = stages.saturating_sub(1);
         if stages <= 1 {
             // A dynamic body would fall out of a hand that keeps still.
-            let falls = self.gripped && matches!(entity.spec.body, Body::Dynamic(_));
+            let falls = self.gripped && entity.spec.is_dynamic();
             return (stages == 1 || falls).then(|| self.goal.clone());
         }
         let parent = entity.spec.parent.as_deref().and_then(|parent| world.entities.get(parent));

@@ -8,7 +8,6 @@ use crate::window::lens::Lens;
 use crate::window::theme;
 use egui::{Painter, Pos2};
 use glam::Vec3;
-use halyard_runtime::scene::Body;
 use halyard_runtime::sim::{Input, Spot, World};
 
 struct Held {
@@ -78,5 +77,5 @@ fn nearest(lens: &Lens, desk: &Desk, at: Pos2) -> Option<Hit> {
 fn can_move(world: &World, hit: &Hit) -> bool {
     let entity = world.entities.get(&hit.entity);
     let mut line = std::iter::successors(entity, |entity| world.entities.get(entity.spec.parent.as_deref()?));
-    !matches!(hit.spot, Spot::Offset(_)) || line.any(|entity| matches!(entity.spec.body, Body::Dynamic(_)))
+    !matches!(hit.spot, Spot::Offset(_)) || line.any(|entity| entity.spec.is_dynamic())
 }

@@ -4,7 +4,7 @@
 
 use super::reader::Reader;
 use super::syntax::{Kind, Node};
-use super::{Body, Edit, Entity, Material, Scene, Settings, is_under};
+use super::{Edit, Entity, Material, Scene, Settings, is_under};
 use crate::Diagnostic;
 use crate::files::plain;
 use serde::Deserialize;
@@ -33,7 +33,7 @@ impl Scene {
     pub fn excerpt(&self, names: &BTreeSet<String>, ties: Ties) -> Scene {
         let by_name = self.by_name();
         let with_children = |names| self.dependants(names, |entity, name| entity.parent.as_deref() == Some(name));
-        let is_dynamic = |name: &str| by_name.get(name).is_some_and(|(_, it)| matches!(it.body, Body::Dynamic(_)));
+        let is_dynamic = |name: &str| by_name.get(name).is_some_and(|(_, it)| it.is_dynamic());
         let mut chosen = with_children(names.clone());
         loop {
             let comes = |tie: &&Arc<Entity>| {

@@ -127,6 +127,11 @@ impl Entity {
         self.cloth.is_some() || self.soft_body.is_some()
     }
 
+    /// Whether forces move it.
+    pub fn is_dynamic(&self) -> bool {
+        matches!(self.body, Body::Dynamic(_))
+    }
+
     pub(crate) fn has_self_collision(&self) -> bool {
         let cloth = self.cloth.as_ref().map(|cloth| cloth.self_collision);
         cloth.or(self.soft_body.as_ref().map(|body| body.self_collision)).unwrap_or(false)
@@ -180,6 +185,16 @@ pub fn rotation_from_degrees(degrees: Vec3) -> Quat {
 
 pub fn degrees_from_rotation(rotation: Quat) -> Vec3 {
     Vec3::from(rotation.to_euler(EulerRot::XYZEx)).map(f32::to_degrees)
+}
+
+/// Of the two triples of angles that give `rotation`, the smaller. So a turn about Y reads (0, 120, 0) and not
+/// (180, 60, 180), and `rotation.y += 1` keeps turning past a right angle.
+pub fn plainest_degrees(rotation: Quat) -> Vec3 {
+    let first = degrees_from_rotation(rotation);
+    let opposite = |angle: f32| if angle > 0.0 { angle - 180.0 } else { angle + 180.0 };
+    let second = Vec3::new(opposite(first.x), -opposite(first.y), opposite(first.z));
+    // Adding zero clears a negative zero.
+    Vec3::ZERO + if second.abs().element_sum() < first.abs().element_sum() { second } else { first }
 }
 
 choice! {

@@ -5,7 +5,7 @@ use super::maths::{self, number};
 use super::stage::Command;
 use super::vector;
 use super::world::{EntityHandle, WorldHandle, find, on_stage};
-use crate::scene::{Body, End, Side};
+use crate::scene::{End, Side};
 use crate::sim::{LiveEntity, Reading};
 use glam::{DVec3, Vec3};
 use rhai::{Dynamic, Engine};
@@ -65,7 +65,7 @@ pub fn register(engine: &mut Engine) {
 }
 
 fn is_dynamic(live: &LiveEntity) -> bool {
-    matches!(live.spec.body, Body::Dynamic(_))
+    live.spec.is_dynamic()
 }
 
 fn is_cloth(live: &LiveEntity) -> bool {

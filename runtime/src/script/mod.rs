@@ -42,7 +42,7 @@ pub use params::{check_param, unasked_param};
 pub(crate) use program::imported_name;
 pub use program::imports;
 pub use review::{READINGS, Review};
-pub use stage::{Command, plainest_degrees};
+pub use stage::Command;
 
 use crate::Diagnostic;
 use crate::scene::Settings;

@@ -1,7 +1,7 @@
 //! Where this tick's scripts have put entities. What is under a moved one is worked out only when it is asked for, so
 //! a move costs the same however much it carries.
 
-use crate::scene::{Body, Pose};
+use crate::scene::Pose;
 use crate::sim::{LiveEntity, World};
 use glam::Vec3;
 use std::collections::BTreeMap;
@@ -74,6 +74,6 @@ impl Places {
 
 /// The parent, if the entity goes where that goes.
 fn leader<'a>(world: &'a World, live: &LiveEntity) -> Option<(&'a Arc<str>, &'a LiveEntity)> {
-    let parent = live.spec.parent.as_deref().filter(|_| !matches!(live.spec.body, Body::Dynamic(_)))?;
+    let parent = live.spec.parent.as_deref().filter(|_| !live.spec.is_dynamic())?;
     world.entities.get_key_value(parent)
 }

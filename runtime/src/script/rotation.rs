@@ -3,10 +3,10 @@
 
 use super::errors::{Fallible, refuse};
 use super::maths::number;
-use super::stage::plainest_degrees;
 use super::vector::{self, checked};
 use super::world::{EntityHandle, find, on_stage};
 use crate::scene::Pose;
+use crate::scene::plainest_degrees;
 use glam::{DMat3, DQuat, DVec3, EulerRot};
 use rhai::{Dynamic, Engine};
 

@@ -5,7 +5,7 @@ use super::ledger::Ledger;
 use super::places::Places;
 use crate::scene::{self, Body, End, Entity, Pose, Settings, Side, Wind};
 use crate::sim::{LiveEntity, PinOrder, Reading, World};
-use glam::{Quat, Vec3, vec3};
+use glam::Vec3;
 use std::collections::{BTreeMap, BTreeSet};
 use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, Ordering};
@@ -259,7 +259,11 @@ impl Stage {
         let (Pose { rotation, .. }, written) = self.places.of(&self.world, entity);
         written.unwrap_or_else(|| {
             let authored = self.world.entities[entity].spec.rotation;
-            if scene::rotation_from_degrees(authored) == rotation { authored } else { plainest_degrees(rotation) }
+            if scene::rotation_from_degrees(authored) == rotation {
+                authored
+            } else {
+                scene::plainest_degrees(rotation)
+            }
         })
     }
 
@@ -281,14 +285,4 @@ fn find_children(world: &World) -> Children {
         }
     }
     children
-}
-
-/// Of the two triples of angles that give `rotation`, the smaller. So a turn about Y reads (0, 120, 0) and not
-/// (180, 60, 180), and `rotation.y += 1` keeps turning past a right angle.
-pub fn plainest_degrees(rotation: Quat) -> Vec3 {
-    let first = scene::degrees_from_rotation(rotation);
-    let opposite = |angle: f32| if angle > 0.0 { angle - 180.0 } else { angle + 180.0 };
-    let second = vec3(opposite(first.x), -opposite(first.y), opposite(first.z));
-    // Adding zero clears a negative zero.
-    Vec3::ZERO + if second.abs().element_sum() < first.abs().element_sum() { second } else { first }
 }

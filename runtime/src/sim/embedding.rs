@@ -3,7 +3,8 @@
 use super::{Input, Reading, Simulation};
 use crate::Diagnostic;
 use crate::scene::Edit;
-use crate::script::{check_param, plainest_degrees};
+use crate::scene::plainest_degrees;
+use crate::script::check_param;
 use glam::{Quat, Vec3};
 
 impl Simulation {

@@ -7,6 +7,7 @@ use super::hierarchy::Hierarchy;
 use super::rigid::{BodyLoad, RigidWorld};
 use super::ropes::{RopeLoad, Ropes};
 use crate::Diagnostic;
+use crate::scene::FARTHEST;
 use glam::{Mat3, Vec3};
 use serde::{Deserialize, Serialize};
 use std::sync::Arc;
@@ -21,8 +22,6 @@ const STRENGTH: f32 = 80.0;
 const SPIN_KEPT: f32 = 0.9;
 /// Kilograms that the hand adds to a rope, without which it could not lift the rope's load.
 const FIST_MASS: f32 = 8.0;
-/// Metres from the world's origin.
-const FARTHEST: f32 = 1e7;
 
 /// A place that stays with an entity however it moves.
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]

@@ -6,7 +6,7 @@
 use super::descent::Descent;
 use super::digest::Digest;
 use super::rigid::ROUNDS;
-use crate::scene::{Body, Entity, Pose, is_under};
+use crate::scene::{Entity, Pose, is_under};
 use std::collections::{BTreeMap, BTreeSet};
 use std::sync::Arc;
 
@@ -311,7 +311,7 @@ impl Hierarchy {
             let inherited = parents[index].and_then(|parent| self.nodes[parent].host);
             let node = &mut self.nodes[index];
             node.parent = parents[index];
-            node.is_dynamic = matches!(node.spec.body, Body::Dynamic(_));
+            node.is_dynamic = node.spec.is_dynamic();
             node.is_connection = node.spec.rope.is_some() || node.spec.spring.is_some() || node.spec.joint.is_some();
             node.host = if node.is_dynamic { Some(index) } else { inherited };
         }

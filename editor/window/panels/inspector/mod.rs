@@ -170,7 +170,7 @@ fn run_buttons(ui: &mut Ui, desk: &mut Desk, selected: &[Arc<Entity>]) {
         button("Release pins", "Let it fall, in this run", &Entity::deforms, |entity| Input::ReleasePins { entity });
         let can_cut = |it: &Entity| can_part(it) || it.cloth.is_some();
         button("Cut", "Break it now; Reset makes it whole", &can_cut, |entity| Input::Cut { entity });
-        let moves = |it: &Entity| it.deforms() || can_part(it) || matches!(it.body, Body::Dynamic(_));
+        let moves = |it: &Entity| it.deforms() || can_part(it) || it.is_dynamic();
         button("Reset", "Put this entity alone back as it started", &moves, |entity| Input::Reset { entity });
     });
 }

@@ -1,6 +1,5 @@
 //! Doubts about ropes, springs and joints, which depend on where their ends stand and on what can move them.
 
-use super::is_dynamic;
 use crate::scene::checker::Checker;
 use crate::scene::fault::shortened;
 use crate::scene::{End, Entity, JointSpec, Pose, Scene};
@@ -28,7 +27,7 @@ pub fn places(scene: &Scene) -> Places<'_> {
         for entity in unplaced.into_iter().rev() {
             let parent = entity.parent.as_deref().map_or_else(Place::default, |name| places[name]);
             let world_from_local = parent.world_from_local * entity.parent_from_local();
-            let is_moved_by_forces = parent.is_moved_by_forces || is_dynamic(entity);
+            let is_moved_by_forces = parent.is_moved_by_forces || entity.is_dynamic();
             places.insert(&entity.name, Place { world_from_local, is_moved_by_forces });
         }
     }

@@ -6,7 +6,7 @@ mod meshes;
 use super::checker::Checker;
 use super::fault::{Fault, Step, shortened};
 use super::newcomer::holders_of;
-use super::{Body, ClothSpec, Entity, PinBox, Scene, SoftBodySpec};
+use super::{ClothSpec, Entity, PinBox, Scene, SoftBodySpec};
 use crate::diagnostic::closest;
 use glam::{Vec3, uvec2, vec2, vec3};
 use std::collections::{BTreeMap, BTreeSet};
@@ -27,7 +27,7 @@ pub fn find(scene: &Scene) -> Vec<(Vec<Step>, Fault)> {
     stray_materials(&mut check, scene);
     check.each("entities", &scene.entities, |check, entity| {
         check.entity = Some(&entity.name);
-        if is_dynamic(entity) && !in_touch.contains(entity.name.as_str()) {
+        if entity.is_dynamic() && !in_touch.contains(entity.name.as_str()) {
             let (cause, remedy) = match **entity {
                 Entity { cloth: None, soft_body: None, rope: None, .. } => (
                     "the `Dynamic` body has no collider and is tied to nothing, so it falls through everything",
@@ -74,10 +74,6 @@ fn too_stiff(check: &mut Checker, spec: &SoftBodySpec) {
     }
 }
 
-fn is_dynamic(entity: &Entity) -> bool {
-    matches!(entity.body, Body::Dynamic(_))
-}
-
 /// Entities that have a collider or are tied to something, and their parents up to the body that they are a part of.
 fn bodies_in_touch(scene: &Scene) -> BTreeSet<&str> {
     let by_name: BTreeMap<_, _> = scene.entities.iter().map(|entity| (entity.name.as_str(), entity)).collect();
@@ -91,7 +87,7 @@ fn bodies_in_touch(scene: &Scene) -> BTreeSet<&str> {
     }
     let mut found = BTreeSet::new();
     while let Some(name) = waiting.pop() {
-        if found.insert(name) && !is_dynamic(by_name[name]) {
+        if found.insert(name) && !by_name[name].is_dynamic() {
             waiting.extend(by_name[name].parent.as_deref());
         }
     }

@@ -9,7 +9,7 @@ mod soft_body;
 
 use super::checker::Checker;
 use super::fault::{Fault, Step, shortened};
-use super::{Body, Entity, Scene, Settings, Shape};
+use super::{Entity, Scene, Settings, Shape};
 use crate::Diagnostic;
 use crate::files::normalised;
 use names::Names;
@@ -106,12 +106,12 @@ fn entity(check: &mut Checker, entity: &Entity, names: &Names) {
         check.within("material", |check| check.unknown("material", material, materials.keys().map(String::as_str)));
     }
     let is_plane = entity.collider.as_ref().is_some_and(|collider| collider.shape == Shape::Plane);
-    if is_plane && matches!(entity.body, Body::Dynamic(_)) {
+    if is_plane && entity.is_dynamic() {
         let cause = "a `Plane` is endless, so it cannot be `Dynamic`";
         check.refuse_field("body", cause, "use a `Box`, or another kind of body");
     }
     if entity.terrain.is_some() {
-        if matches!(entity.body, Body::Dynamic(_)) {
+        if entity.is_dynamic() {
             check.refuse_field("body", "a terrain is ground, so it cannot be `Dynamic`", "use another kind of body");
         }
         let others = [("collider", entity.collider.is_some()), ("mesh", entity.mesh.is_some())];

@@ -1,6 +1,6 @@
 //! What tools and overlays may know of a cloth's or a soft body's particles: all but where they now are.
 
-use super::pinning::Pins;
+use super::pins::pinning::Pins;
 use super::sheet::{Adjacency, Sheet};
 use super::state::ClothState;
 use crate::scene::Pinning;

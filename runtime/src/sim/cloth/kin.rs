@@ -1,7 +1,7 @@
 //! The sheets, weaves and pins that a new cloth may share with those before it. Sharing changes no result.
 
 use super::fabric::Fabric;
-use super::pinning::{Pins, fingerprint};
+use super::pins::pinning::{Pins, fingerprint};
 use super::sheet::{Pattern, Sheet};
 use super::state::ClothState;
 use super::weave::Weave;

@@ -1,45 +1,35 @@
 //! All the cloths and soft bodies of a scene, in name order, which is also their order on the GPU.
 
 mod batch;
-mod blade;
 mod clusters;
 mod coupling;
-mod crumbs;
-mod damage;
 mod fabric;
 mod faces;
 mod figure;
-mod flesh;
 mod footprint;
 mod grid;
 mod kin;
 mod meetings;
-mod moorings;
 mod movers;
 mod patches;
-mod pinch;
-mod pinning;
+mod pins;
+mod rips;
 mod scenery;
 mod sheet;
-mod solid;
-mod splitting;
+mod soft;
 mod state;
 mod stitching;
 mod substeps;
-mod tacks;
 mod tailoring;
-mod tearing;
-mod tethers;
 mod tiles;
-mod trim;
 mod weave;
 
 pub use batch::Surroundings;
-pub use blade::Blade;
 pub use coupling::Coupling;
 pub use figure::Figure;
+pub use pins::tacks::PinOrder;
+pub use rips::blade::Blade;
 pub use state::ClothState;
-pub use tacks::PinOrder;
 
 use super::Event;
 use super::hierarchy::{Hierarchy, Jumps};
@@ -88,7 +78,7 @@ impl Cloths {
         let (mut changed, mut kin) = (false, Kin::default());
         for (index, node) in hierarchy.nodes.iter().enumerate() {
             let soft_body = node.spec.soft_body.as_ref();
-            let shared = soft_body.map(solid::as_cloth);
+            let shared = soft_body.map(soft::solid::as_cloth);
             let Some(spec) = node.spec.cloth.as_ref().or(shared.as_ref()) else { continue };
             // Before the first tick, a cloth whose supports have moved apart shows what the scene would load as.
             let mut cloth = match old.remove(&node.name).filter(|cloth| !is_start || cloth.flags & ANCHOR_JUMPED == 0) {
@@ -182,5 +172,5 @@ impl Cloths {
 }
 
 fn cloth_of(entity: &Entity) -> Option<ClothSpec> {
-    entity.cloth.clone().or_else(|| entity.soft_body.as_ref().map(solid::as_cloth))
+    entity.cloth.clone().or_else(|| entity.soft_body.as_ref().map(soft::solid::as_cloth))
 }

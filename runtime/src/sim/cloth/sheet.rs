@@ -1,9 +1,9 @@
 //! A body's geometry: particles, structural edges and triangles. Nothing here depends on the fabric.
 
 use super::faces::Faces;
-use super::flesh::{Flesh, Mould};
 use super::grid::Grid;
 use super::patches::Patches;
+use super::soft::flesh::{Flesh, Mould};
 use crate::scene::{ClothSpec, MeshSource, Pinning, SoftBodySpec};
 use crate::sim::solver::records::VertexSource;
 use crate::sim::solver::{LONGEST_YARN, Rows};

@@ -1,13 +1,13 @@
 //! One cloth or soft body as the CPU knows it. Its particles are on the GPU, as offsets from `origin`.
 
-use super::damage::Damage;
 use super::fabric::Fabric;
 use super::grid::Grid;
 use super::kin::Kin;
 use super::meetings::Faces;
-use super::moorings::Moorings;
+use super::pins::moorings::Moorings;
+use super::rips::damage::Damage;
 use super::sheet::{Pattern, Sheet};
-use super::solid::{self, Solid};
+use super::soft::solid::{self, Solid};
 use super::substeps::Substeps;
 use super::weave::Weave;
 use crate::scene::{ClothSpec, Pose, SoftBodySpec};

@@ -2,8 +2,8 @@
 
 use super::faces::{Faces, Side, scatter};
 use super::patches::Patches;
+use super::rips::trim;
 use super::sheet::{Edge, Pattern, Sheet};
-use super::trim;
 use crate::mesh::Mesh;
 use crate::sim::groups::Groups;
 use glam::{Vec2, Vec3};

@@ -25,16 +25,16 @@ mod obstacle;
 mod readings;
 mod rope;
 
+use super::Event;
 use super::hierarchy::Hierarchy;
-use super::rigid::{ROUNDS, RigidWorld};
+use super::rigid::RigidWorld;
 use super::wind::Air;
-use super::{Event, TICK_SECONDS};
 use glam::{DVec3, Vec3};
 use std::collections::BTreeMap;
 use std::sync::Arc;
 
 /// rapier's step, to the bit.
-const ROUND_SECONDS: f64 = (TICK_SECONDS / ROUNDS as f32) as f64;
+const ROUND_SECONDS: f64 = super::rigid::ROUND_SECONDS as f64;
 
 /// What something that hangs on a rope does to it through a tick.
 #[derive(Clone, Copy)]

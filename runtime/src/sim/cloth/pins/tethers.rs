@@ -4,8 +4,8 @@
 //! reaches a particle once. Where the way may bend, round a cut or over a curve, it is measured by unfolding each
 //! triangle on to the last. That errs on the long side, which only leaves a tether slack.
 
-use super::faces::Faces;
-use super::sheet::{Adjacency, Sheet};
+use crate::sim::cloth::faces::Faces;
+use crate::sim::cloth::sheet::{Adjacency, Sheet};
 use crate::sim::solver::records::NOBODY;
 use glam::{DVec2, dvec2};
 use std::cmp::Reverse;

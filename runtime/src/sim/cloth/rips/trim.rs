@@ -3,7 +3,7 @@
 //! Cloth parts along the sides of faces. So that this does not show as stairs, a vertex on a rim is drawn a little way
 //! from its particle: on the blade's path, or on a ragged line through the middle of the steps.
 
-use super::faces::{Corner, Faces, Rim, scatter};
+use crate::sim::cloth::faces::{Corner, Faces, Rim, scatter};
 use crate::sim::solver::records::VertexSource;
 use glam::{Mat2, Mat3, Vec2, Vec3, vec2};
 

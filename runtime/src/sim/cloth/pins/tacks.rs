@@ -3,11 +3,11 @@
 //! Each is an anchor of its own with one particle, so jumps, loads and lost holders work as for any pin. Particles are
 //! named by their rest positions, which outlast a tear. Moving a tack leaves the GPU's tables as they are.
 
-use super::Cloths;
 use super::moorings::Anchor;
-use super::state::ClothState;
 use crate::Diagnostic;
 use crate::scene::Pose;
+use crate::sim::cloth::Cloths;
+use crate::sim::cloth::state::ClothState;
 use crate::sim::digest::Digest;
 use crate::sim::hierarchy::Hierarchy;
 use crate::sim::solver::Solver;
@@ -131,7 +131,7 @@ impl ClothState {
     }
 
     /// Adds nothing for a body that has neither tacks nor freed particles.
-    pub(super) fn digest_tacks(&self, digest: Digest) -> Digest {
+    pub(in crate::sim::cloth) fn digest_tacks(&self, digest: Digest) -> Digest {
         let digest = digest.numbers(self.moorings.freed.iter().flatten().copied());
         let tacks = self.moorings.anchors.iter().filter(|anchor| anchor.tack.is_some());
         tacks.fold(digest, |digest, anchor| digest.bytes(anchor.entity.as_bytes()).pose(&anchor.anchor_from_cloth))

@@ -1,6 +1,6 @@
 //! Keeps a tear from shedding crumbs. Where rips run side by side, the few faces between them stay on as a tatter.
 
-use super::faces::{Corner, Faces};
+use crate::sim::cloth::faces::{Corner, Faces};
 use crate::sim::groups::Groups;
 use crate::sim::solver::records::Particle;
 use glam::Vec3;

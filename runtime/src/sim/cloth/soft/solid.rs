@@ -2,9 +2,9 @@
 //!
 //! To everything else a soft body is a cloth with no links, whose density is in kg/m³.
 
-use super::sheet::Sheet;
 use crate::scene::{ClothSpec, Pinning, SoftBodySpec};
 use crate::sim::TICK_SECONDS;
+use crate::sim::cloth::sheet::Sheet;
 use crate::sim::solver::records::{BodyRecord, Summary};
 use glam::{DMat3, DVec3, Vec3};
 use std::f32::consts::FRAC_PI_2;

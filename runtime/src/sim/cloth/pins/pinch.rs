@@ -1,6 +1,6 @@
 //! The patch of particles by which a hand holds a cloth or a soft body, and how hard it may pull them.
 
-use super::state::ClothState;
+use crate::sim::cloth::state::ClothState;
 use crate::sim::hand::{Hand, Spot};
 use crate::sim::solver::records::BodyRecord;
 use std::f32::consts::PI;
@@ -10,7 +10,7 @@ const STRENGTH: f32 = 50.0;
 
 impl ClothState {
     /// Tells the GPU of the hand, if it holds this body.
-    pub(super) fn pinch(&self, hand: &Hand, body: &mut BodyRecord) -> Option<()> {
+    pub(in crate::sim::cloth) fn pinch(&self, hand: &Hand, body: &mut BodyRecord) -> Option<()> {
         let (Spot::Rest(spot), true) = (hand.spot, hand.entity == self.name) else { return None };
         let sheet = &self.sheet;
         let distances = sheet.positions.iter().map(|position| position.distance_squared(spot));

@@ -3,8 +3,8 @@
 //! A free particle is tethered to the nearest pin of each of its nearest few islands of pins, so a load between several
 //! supports is carried by them all.
 
-use super::sheet::{Adjacency, Sheet};
 use super::tethers::{Tether, nearest_pins};
+use crate::sim::cloth::sheet::{Adjacency, Sheet};
 use crate::sim::solver::Rows;
 use crate::sim::solver::records::{Hold, NOBODY, Pin};
 use glam::Vec3;

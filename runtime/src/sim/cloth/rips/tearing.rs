@@ -2,9 +2,9 @@
 //! further. Here the links that have all but let go are found, and the sheet is opened there.
 
 use super::crumbs;
-use super::faces::{Faces, Rim};
-use super::sheet::{Edge, Sheet};
 use super::splitting::Claim;
+use crate::sim::cloth::faces::{Faces, Rim};
+use crate::sim::cloth::sheet::{Edge, Sheet};
 use crate::sim::solver::records::{BodyRecord, Particle};
 use glam::Vec3;
 

@@ -1,11 +1,11 @@
 //! Carries out a cloth's tears and cuts, between runs of the GPU, and tells of them.
 
 use super::blade::Blade;
-use super::faces::Faces;
-use super::sheet::{Pattern, Sheet};
-use super::state::ClothState;
 use super::tearing::{self, TELLING_STRAIN, Tear};
 use crate::Diagnostic;
+use crate::sim::cloth::faces::Faces;
+use crate::sim::cloth::sheet::{Pattern, Sheet};
+use crate::sim::cloth::state::ClothState;
 use crate::sim::hierarchy::Hierarchy;
 use crate::sim::solver::records::{BodyRecord, Particle};
 use crate::sim::{Event, EventKind, capacity};

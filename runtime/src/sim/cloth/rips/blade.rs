@@ -1,8 +1,8 @@
 //! Cuts: a blade is part of a plane, and severs every edge that passes through it.
 
-use super::faces::{Faces, Rim};
-use super::sheet::Sheet;
 use super::splitting::{Claim, Split};
+use crate::sim::cloth::faces::{Faces, Rim};
+use crate::sim::cloth::sheet::Sheet;
 use crate::sim::solver::records::Particle;
 use glam::Vec3;
 

@@ -1,10 +1,10 @@
 //! What a body's pins follow: entities, and pegs on ropes.
 
-use super::kin::Kin;
 use super::pinning::Pins;
-use super::sheet::Sheet;
 use super::tacks::{self, PinOrder, Tack};
 use crate::scene::{ClothSpec, Pose};
+use crate::sim::cloth::kin::Kin;
+use crate::sim::cloth::sheet::Sheet;
 use crate::sim::hierarchy::Hierarchy;
 use crate::sim::ropes::Ropes;
 use crate::sim::solver::records::NOBODY;

@@ -1,10 +1,10 @@
 //! A soft body's geometry, as `sim/solid.wgsl` reads it: cells, the links of each particle, and the skin that they
 //! carry. Nothing here depends on the material.
 
-use super::patches::Patches;
-use super::sheet::{Pattern, Sheet};
 use crate::mesh::{Lattice, Mesh};
 use crate::scene::{Shape, SoftBodySpec};
+use crate::sim::cloth::patches::Patches;
+use crate::sim::cloth::sheet::{Pattern, Sheet};
 use crate::sim::digest::Digest;
 use crate::sim::groups::Groups;
 use crate::sim::solver::Rows;

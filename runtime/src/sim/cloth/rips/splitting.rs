@@ -3,7 +3,7 @@
 //! A face with severed sides stays with some of its corners and lets go of the rest. Each fan of faces that is still
 //! joined by edges around a particle then gets a particle of its own.
 
-use super::faces::{Faces, Rim};
+use crate::sim::cloth::faces::{Faces, Rim};
 use crate::sim::groups::Groups;
 use std::cmp::Reverse;
 use std::ops::Range;
