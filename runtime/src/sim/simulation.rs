@@ -63,6 +63,7 @@ impl Simulation {
     /// Starts `sources` at tick 0.
     #[doc(hidden)]
     pub fn new(gpu: &Gpu, sources: &Sources) -> Result<Self, Diagnostic> {
+        let shield = gpu.shield();
         let mut state = State::empty(Scripts::new(&sources.scripts)?);
         let solver = Solver::new(gpu, Arc::new(Passes::build(gpu, &sources.shaders)?));
         Arc::make_mut(&mut state.world).particle_capacity = Some(solver.capacity());
@@ -71,12 +72,13 @@ impl Simulation {
         simulation.adopt(sources.scene.clone(), sources.assets.clone().into())?;
         simulation.catch_up()?;
         simulation.state.publish();
-        Ok(simulation)
+        shield.lower().map(|()| simulation)
     }
 
     /// Applies an input whole, or refuses it and changes nothing.
     #[doc(hidden)]
     pub fn apply(&mut self, input: &Input) -> Result<(), Diagnostic> {
+        let shield = self.gpu.shield();
         self.foresight.forget();
         match input {
             Input::Edits(edits) => self.edit(edits, self.state.world.assets.clone())?,
@@ -115,11 +117,12 @@ impl Simulation {
         }
         self.catch_up()?;
         self.state.publish();
-        Ok(())
+        shield.lower()
     }
 
     /// Runs one tick and waits for it. Fails only if the GPU does; what goes wrong in the scene is in the outcome.
     pub fn step(&mut self) -> Result<TickOutcome, Diagnostic> {
+        let shield = self.gpu.shield();
         let tick = self.state.world.tick;
         let output = self.foresight.run_scripts(&mut self.state);
         self.problems.extend(output.problems);
@@ -129,6 +132,7 @@ impl Simulation {
         let set_aside = self.state.run_mechanics();
         self.report_blown_up(set_aside.iter().map(|&node| self.state.hierarchy.nodes[node].name.clone()).collect());
         let set_aside = self.state.run_deforming(&mut self.solver, &mut self.foresight)?;
+        shield.lower()?;
         self.report_blown_up(set_aside);
 
         self.state.cloths.tell_of_damage(tick, &mut self.state.news.events, &mut self.problems);
@@ -184,6 +188,7 @@ impl Simulation {
     /// The same, with a copy of the particles if overlays or tools want one.
     #[doc(hidden)]
     pub fn frame_with(&mut self, copies_particles: bool) -> Frame {
+        let _shield = self.gpu.shield();
         Frame {
             world: self.state.world.clone(),
             strands: self.state.ropes.strands(),
@@ -226,8 +231,10 @@ impl Simulation {
 
     /// Saves this moment in memory. It waits for a copy of every particle.
     pub fn snapshot(&self) -> Result<Snapshot, Diagnostic> {
+        let shield = self.gpu.shield();
         let (state, shaders) = (self.state.clone(), self.solver.passes().sources.clone());
-        Ok(Snapshot { gpu: self.gpu.clone(), state, shaders, particles: self.solver.read_particles()? })
+        let particles = self.solver.read_particles()?;
+        shield.lower().map(|()| Snapshot { gpu: self.gpu.clone(), state, shaders, particles })
     }
 
     /// Goes back, or forward, to a moment saved on the same [`Gpu`].
@@ -236,6 +243,7 @@ impl Simulation {
             let remedy = "start both simulations from one `Gpu`, or from clones of it";
             return Err(Diagnostic::error("this snapshot was saved on another `Gpu`", remedy));
         }
+        let shield = self.gpu.shield();
         let passes = match self.solver.passes() {
             passes if passes.sources == snapshot.shaders => passes.clone(),
             _ => Arc::new(Passes::build(&self.gpu, &snapshot.shaders)?),
@@ -246,7 +254,7 @@ impl Simulation {
         self.solver.adopt(passes);
         self.state.reload(&mut self.solver);
         self.solver.write_particles(&snapshot.particles);
-        self.gpu.health()
+        shield.lower()
     }
 
     fn edit(&mut self, edits: &[Edit], files: Arc<AssetFiles>) -> Result<(), Diagnostic> {

@@ -3,8 +3,11 @@
 //! Configuring a surface fails while another thread submits, and a blocking poll holds up `present`. So submissions
 //! and surface configuration take one lock, and waiting never blocks inside wgpu.
 
+mod scopes;
+
 use crate::Diagnostic;
 use parking_lot::Mutex;
+use scopes::{Scopes, Shield};
 use std::fmt;
 use std::sync::{Arc, OnceLock, mpsc};
 use std::time::Duration;
@@ -135,11 +138,15 @@ impl Gpu {
     /// Runs `build`, and returns wgpu's complaint if it has one.
     #[doc(hidden)]
     pub fn checked<T>(&self, build: impl FnOnce() -> T) -> Result<T, String> {
-        use wgpu::ErrorFilter::{Internal, OutOfMemory, Validation};
-        let scopes = [OutOfMemory, Internal, Validation].map(|filter| self.device.push_error_scope(filter));
+        let mut scopes = Scopes::open(&self.device);
         let built = build();
-        let errors: Vec<_> = scopes.into_iter().rev().filter_map(|scope| pollster::block_on(scope.pop())).collect();
-        errors.last().map_or(Ok(built), |error| Err(error.to_string().split_whitespace().collect::<Vec<_>>().join(" ")))
+        scopes.close().map_or(Ok(built), Err)
+    }
+
+    /// While this is held, what wgpu complains of on this thread is a failure, and never reaches the device's handler.
+    /// On a caller's device that handler may panic, and once a device is lost, every use of a buffer is a complaint.
+    pub(crate) fn shield(&self) -> Shield {
+        Shield { scopes: Scopes::open(&self.device), gpu: self.clone() }
     }
 
     /// Waits for the submitted work that fills a `MAP_READ` buffer, and returns its first `size` bytes.
