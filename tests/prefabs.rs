@@ -163,3 +163,16 @@ fn dynamic_parts_follow_a_jump_and_a_drag_and_scripts_can_name_them() {
     run.apply(Input::Drag { entity: "one/post".into(), position: vec3(1.0, 1.1, 0.0), rotation: Vec3::ZERO }).ticks(1);
     assert_eq!(run.apply(Input::Edits(Vec::new())).position("one/post").y, 1.1);
 }
+
+/// Otherwise the snapshots of a long editing run would each hold a copy of every part.
+#[test]
+fn an_edit_copies_no_part_that_it_leaves_alone() {
+    let folder = Folder::with_script("");
+    folder.write("scene.ron", market(""));
+    folder.write("stall.ron", STALL);
+    let mut session = Session::new(gpu(), Project::open(folder.path("scene.ron")).unwrap().sources()).unwrap();
+    let before = session.simulation().world().parts.clone();
+    session.apply(&Input::Edits(vec![Edit::Remove { entity: "line".into() }])).unwrap();
+    let after = &session.simulation().world().parts;
+    assert!(after.len() == 8 && after.iter().all(|(name, part)| std::sync::Arc::ptr_eq(part, &before[name])));
+}

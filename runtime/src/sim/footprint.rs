@@ -13,6 +13,8 @@ use std::sync::Arc;
 const ALLOCATION: usize = 32;
 /// An entity's entries in the scene's lists, the rigid world's parts and the tree of the broad phase.
 const BOOKKEEPING: usize = 512;
+/// An entry in a tree by name.
+const NAMED_ENTRY: usize = 128;
 /// The points of a manifold, and what the solver keeps for them.
 const CONTACT_POINTS: usize = 768;
 
@@ -57,6 +59,10 @@ impl State {
                 footprint.share(mesh, size_of_val(&mesh.vertices[..]) + 12 * size_of_val(&mesh.triangles[..]));
             }
         }
+        let authored = self.authored.entities.iter().chain(&self.document.entities);
+        authored.for_each(|spec| footprint.share(spec, size_of::<Entity>() / 4));
+        footprint.share(&self.world.parts, self.world.parts.len() * NAMED_ENTRY);
+        footprint.share(&self.world.solids, self.world.solids.len() * NAMED_ENTRY);
         self.world.assets.values().for_each(|asset| footprint.share(asset.bytes(), 0));
         let physics = &self.rigid.physics;
         let pairs = physics.narrow_phase.contact_pairs().map(|pair| {

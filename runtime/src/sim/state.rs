@@ -64,8 +64,15 @@ impl State {
     }
 
     /// Follows the document to `scene`. Whatever is the same in both is left as play has made it.
-    pub fn adopt(&mut self, scene: Scene) {
-        let (old, new) = (self.authored.by_name(), scene.by_name());
+    pub fn adopt(&mut self, mut scene: Scene) {
+        let old = self.authored.by_name();
+        // Every edit places the prefabs anew. Were their parts not shared, each snapshot would hold its own copy.
+        for entity in &mut scene.entities {
+            if let Some((_, twin)) = old.get(entity.name.as_str()).filter(|(_, old)| are_twins(old, entity)) {
+                *entity = Arc::clone(twin);
+            }
+        }
+        let new = scene.by_name();
         let gone = old.keys().filter(|name| !new.contains_key(*name));
         let mut changes: Changes = gone.map(|&name| (name.into(), None)).collect();
         let is_edited = |entity: &&Arc<Entity>| old.get(entity.name.as_str()).is_none_or(|(_, old)| old != entity);
@@ -177,4 +184,9 @@ impl State {
         jumps.extend(carried.into_iter().filter(|(node, _)| is_rope(node)));
         jumps
     }
+}
+
+/// Equal specs can still differ in the materials of their meshes' files.
+fn are_twins(one: &Arc<Entity>, other: &Arc<Entity>) -> bool {
+    one == other && one.meshes().zip(other.meshes()).all(|((_, one), (_, other))| Arc::ptr_eq(one.mesh(), other.mesh()))
 }
