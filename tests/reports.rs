@@ -159,13 +159,37 @@ fn recorded_inputs_fail_an_assert_that_is_added_later() {
     session.apply(&Input::Edits(vec![Edit::Remove { entity: "marker".into() }])).unwrap();
     advance(&mut session, 2);
     session.recording().save(&folder.path("run.halyard")).unwrap();
-    assert_eq!([2, 3].map(|tick| session.recording().sources_at(tick).scene.entities.len()), [2, 1]);
+    assert_eq!([1, 2].map(|tick| session.recording().sources_at(tick).scene.entities.len()), [2, 1]);
     folder.expect(0, "replay run.halyard --against scene.ron");
     folder.write("wind.rhai", r#"fn tick(world) { assert("marker" in world, "it went"); }"#);
     for edited in ["scene.ron", "wind.rhai"] {
         let out = folder.expect(1, &format!("replay run.halyard --against {edited}")).out;
         assert!(out.contains("at tick 2") && out.contains("it went"), "{out}");
     }
+}
+
+#[test]
+fn what_was_built_before_play_is_unpacked_and_tried_again() {
+    let folder = Folder::with_script("fn tick(world) { world.wind.strength = 4; }");
+    folder.write("empty.ron", "()");
+    let (mut project, mut session) = start(&folder, "empty.ron");
+    folder.write("empty.ron", SCENE);
+    project.poll(|input| session.apply(input));
+    advance(&mut session, 2);
+    folder.write("wind.rhai", "fn tick(world) { world.wind.strength = 9; }");
+    project.poll(|input| session.apply(input));
+    advance(&mut session, 2);
+    session.recording().save(&folder.path("run.halyard")).unwrap();
+
+    folder.expect_without_gpu(0, "replay run.halyard --unpack copy");
+    assert!(fs::read_to_string(folder.path("copy/wind.rhai")).unwrap().contains("= 4"));
+    folder.write("empty.ron", "()");
+    for scene in ["copy/scene.ron", "empty.ron"] {
+        let errors = folder.expect(0, &format!("replay run.halyard --against {scene}")).errors;
+        assert!(errors.contains("on the recorded hash") && !errors.contains("passed over"), "{errors}");
+    }
+    folder.write("copy/wind.rhai", r#"fn tick(world) { assert(!("curtain" in world), "it is there"); }"#);
+    assert!(folder.expect(1, "replay run.halyard --against copy/scene.ron").out.contains("it is there"));
 }
 
 /// The file is never made again. Nothing here depends on what today's solver makes of it.

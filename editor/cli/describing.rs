@@ -9,7 +9,7 @@ use std::collections::{BTreeMap, BTreeSet};
 
 pub fn describe(recording: &Recording, is_json: bool, terminal: &Terminal) {
     let (start, ticks, files, inputs) = (&recording.start, recording.ticks(), versions(recording), kinds(recording));
-    let (entities, shaders) = (start.sources.scene.entities.len(), recording.changed_shaders());
+    let (entities, shaders) = (recording.sources_at(0).scene.entities.len(), recording.changed_shaders());
     if is_json {
         let description = json!({
             "build": start.build, "adapter": start.adapter, "ticks": ticks, "entities": entities, "files": files,

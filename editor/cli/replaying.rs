@@ -6,6 +6,7 @@ use super::play::reach;
 use super::terminal::Terminal;
 use super::{Stop, describing, inputs};
 use halyard_runtime::replay::Recording;
+use halyard_runtime::sim::Input;
 use halyard_runtime::{Diagnostic, Sources, files, script};
 use std::path::Path;
 
@@ -75,13 +76,12 @@ fn retry(
     (ticks, is_json): (u64, bool),
     terminal: &Terminal,
 ) -> Result<(), Stop> {
-    let (mut headless, inputs) = (Headless::new(terminal, is_json)?, recording.inputs_for(edited));
-    let recorded: usize = recording.timeline.iter().map(|tick| tick.inputs.len()).sum();
-    let reloads = recorded - inputs.iter().map(Vec::len).sum::<usize>();
+    let (mut headless, (start, inputs)) = (Headless::new(terminal, is_json)?, recording.retrial(edited));
+    let reloads = recording.inputs().filter(|input| matches!(input, Input::Shaders(_))).count();
     if reloads > 0 {
         terminal.remark(&format!("Recorded reloads of shaders are left out: {reloads}."));
     }
-    let simulation = headless.play_inputs(edited, &inputs[..ticks as usize], locate)?;
+    let simulation = headless.play_inputs(&start, &inputs[..ticks as usize], locate)?;
     headless.report(&simulation);
     if let Some(last) = recording.timeline[..simulation.world().tick as usize].last() {
         let which = if last.after.hash == simulation.hash() { "the recorded" } else { "another" };
@@ -95,7 +95,7 @@ fn retry(
 fn with_script(recording: &Recording, path: &Path) -> Result<Sources, Stop> {
     let text =
         files::read_text(path)?.ok_or_else(|| inputs::about(path, "there is no such script", "check its path"))?;
-    let (mut sources, own) = (recording.start.sources.clone(), path.file_name().unwrap_or_default().to_string_lossy());
+    let (mut sources, own) = (recording.sources_at(0), path.file_name().unwrap_or_default().to_string_lossy());
     let scripts = &mut sources.scripts;
     let known = scripts.roots.iter().chain(scripts.files.keys()).find(|name| name.rsplit('/').next() == Some(&own));
     let name = known.cloned().unwrap_or_else(|| scripts.roots.push_mut(own.into()).clone());

@@ -1,7 +1,7 @@
 //! What a recording's user did, made to fit other sources, so that a bug can be tried against its fix.
 
-use super::Recording;
 use super::unpacking::follow;
+use super::{RecordedTick, Recording};
 use crate::Sources;
 use crate::scene::Edit;
 use crate::sim::Input;
@@ -12,32 +12,51 @@ use std::collections::BTreeMap;
 use std::sync::Arc;
 
 impl Recording {
-    /// The inputs of each tick, for a run that starts from `edited`. Its shaders, and the scripts and assets that
-    /// were edited, stay in force through recorded reloads. A recorded edit changes only the values that it changed then.
-    pub fn inputs_for(&self, edited: &Sources) -> Vec<Vec<Input>> {
-        let start = &self.start.sources;
-        let (mut then, mut now) = (start.clone(), edited.clone());
-        let mut fitted = |recorded: &Input| {
-            let mut input = recorded.clone();
-            if let Input::Assets { files, .. } = &mut input {
-                files.extend(changed(&start.assets, &edited.assets));
-            }
-            if let Input::Scripts(scripts) = &mut input {
-                scripts.files.extend(changed(&start.scripts.files, &edited.scripts.files));
-                scripts.roots.retain(|root| edited.scripts.roots.contains(root) || !start.scripts.roots.contains(root));
-                let is_added = |root: &&String| !start.scripts.roots.contains(root) && !scripts.roots.contains(root);
-                let added: Vec<_> = edited.scripts.roots.iter().filter(is_added).cloned().collect();
-                scripts.roots.extend(added);
-            }
-            if let Input::Edits(edits) | Input::Assets { edits, .. } = &mut input {
-                edits.iter_mut().for_each(|edit| fit(edit, &then, &now));
-            }
-            follow(&mut then, recorded);
-            follow(&mut now, &input);
-            Some(input).filter(|input| !matches!(input, Input::Shaders(_)))
+    /// What to start from, and the inputs of each tick, to play this run on `edited`. Its shaders, and the scripts and
+    /// assets that were edited, stay in force through recorded reloads. A recorded edit changes only the values that it
+    /// changed then.
+    pub fn retrial(&self, edited: &Sources) -> (Sources, Vec<Vec<Input>>) {
+        let (opened, built) = (&self.start.sources, self.sources_at(0));
+        let lacks_what_was_built = edited.scene.is_same_as(&opened.scene) && !built.scene.is_same_as(&opened.scene);
+        let Some((first, later)) = self.timeline.split_first().filter(|_| built != *opened && !lacks_what_was_built)
+        else {
+            return (edited.clone(), fitted(&self.timeline, opened, edited));
         };
-        self.timeline.iter().map(|tick| tick.inputs.iter().filter_map(&mut fitted).collect()).collect()
+        // What was built before Play is built again in the same steps, so that an untouched copy gives the same bits.
+        let mut building: Vec<_> = first.inputs.iter().filter(|it| !matches!(it, Input::Shaders(_))).cloned().collect();
+        let edits = built.scene.edits_to(&edited.scene);
+        if !edits.is_empty() || built.assets != edited.assets {
+            building.push(Input::Assets { files: edited.assets.clone(), edits });
+        }
+        building.extend((built.scripts != edited.scripts).then(|| Input::Scripts(edited.scripts.clone())));
+        let inputs = [building].into_iter().chain(fitted(later, &built, edited)).collect();
+        (Sources { shaders: edited.shaders.clone(), ..opened.clone() }, inputs)
     }
+}
+
+/// The inputs of `ticks`, which followed `start`, made to follow `edited`.
+fn fitted(ticks: &[RecordedTick], start: &Sources, edited: &Sources) -> Vec<Vec<Input>> {
+    let (mut then, mut now) = (start.clone(), edited.clone());
+    let mut fitted = |recorded: &Input| {
+        let mut input = recorded.clone();
+        if let Input::Assets { files, .. } = &mut input {
+            files.extend(changed(&start.assets, &edited.assets));
+        }
+        if let Input::Scripts(scripts) = &mut input {
+            scripts.files.extend(changed(&start.scripts.files, &edited.scripts.files));
+            scripts.roots.retain(|root| edited.scripts.roots.contains(root) || !start.scripts.roots.contains(root));
+            let is_added = |root: &&String| !start.scripts.roots.contains(root) && !scripts.roots.contains(root);
+            let added: Vec<_> = edited.scripts.roots.iter().filter(is_added).cloned().collect();
+            scripts.roots.extend(added);
+        }
+        if let Input::Edits(edits) | Input::Assets { edits, .. } = &mut input {
+            edits.iter_mut().for_each(|edit| fit(edit, &then, &now));
+        }
+        follow(&mut then, recorded);
+        follow(&mut now, &input);
+        Some(input).filter(|input| !matches!(input, Input::Shaders(_)))
+    };
+    ticks.iter().map(|tick| tick.inputs.iter().filter_map(&mut fitted).collect()).collect()
 }
 
 /// The files of `edited` that are not as they were at the start.

@@ -12,12 +12,11 @@ use std::path::{Path, PathBuf};
 const SCENE: &str = "scene.ron";
 
 impl Recording {
-    /// The scene and the files that were in force once `ticks` ticks had run.
+    /// The scene and the files that were in force once `ticks` ticks had run, with the edits made before the next.
     pub fn sources_at(&self, ticks: u64) -> Sources {
         let mut sources = self.start.sources.clone();
-        let inputs = self.timeline.iter().take(ticks as usize).flat_map(|tick| &tick.inputs);
-        let last = self.last_inputs.iter().filter(|_| ticks >= self.ticks());
-        inputs.chain(last).for_each(|input| follow(&mut sources, input));
+        let inputs = self.timeline.iter().map(|tick| &tick.inputs).chain([&self.last_inputs]);
+        inputs.take(ticks.saturating_add(1) as usize).flatten().for_each(|input| follow(&mut sources, input));
         sources
     }
 
