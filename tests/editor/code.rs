@@ -130,3 +130,19 @@ fn a_slider_is_one_undo_step_and_its_plot_is_cut_back() {
     rig.send(Command::Restart);
     assert!(!rig.shows("gale"));
 }
+
+#[test]
+fn a_save_takes_what_was_typed_in_the_same_pass() {
+    let mut rig = open("// One.", Tab::Code);
+    rig.click("Code text");
+    let save = egui::Event::Key {
+        key: Key::S,
+        physical_key: None,
+        pressed: true,
+        repeat: false,
+        modifiers: Modifiers::COMMAND,
+    };
+    rig.ui.input_mut().events.extend([egui::Event::Text(" Two.".into()), save]);
+    rig.settle();
+    assert_eq!(on_disk(&rig, "a.rhai"), "// One. Two.");
+}

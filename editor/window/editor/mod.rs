@@ -82,7 +82,11 @@ impl Editor {
         self.follow(&state);
         if context.memory(|memory| memory.top_modal_layer().is_none()) {
             for action in Action::take_pressed(context, self.keys_taken) {
-                self.perform(action, context, &state);
+                match action {
+                    // What was typed in this same pass must reach its field first.
+                    Action::Save => action.request(context),
+                    _ => self.perform(action, context, &state),
+                }
             }
             self.take_clipboard_keys(context, &state);
             self.take_dropped_files(context, &state);
