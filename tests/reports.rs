@@ -101,7 +101,7 @@ fn no_path_of_the_sender_is_in_the_file_and_it_unpacks_to_the_same_run() {
         folder.expect(0, "run project/scene.ron --ticks 12 --json --record run.halyard").report()["hash"].clone();
     fs::remove_dir_all(folder.path("private")).unwrap();
 
-    let recording = Recording::load(&folder.path("run.halyard")).unwrap();
+    let recording = Recording { file: None, ..Recording::load(&folder.path("run.halyard")).unwrap() };
     let assets = recording.start.sources.assets.values().map(|asset| String::from_utf8_lossy(asset.bytes()));
     let all = format!("{recording:?}{}", assets.collect::<String>());
     assert!(all.contains("a.blend") && !all.contains("private") && !all.contains("../"), "{all}");

@@ -137,7 +137,8 @@ pub struct Export {
     /// How many ticks to run before the first frame
     #[arg(long, value_name = "N", default_value = "0")]
     pub from_tick: u64,
-    /// How many more to run, with a frame after each; 60 make a second. Without it, one still pose
+    /// How many more to run, with a frame after each; 60 make a second. Without it, one still pose; but a
+    /// point cache or the events of a replay take all the rest
     #[arg(long, value_name = "N")]
     pub ticks: Option<u64>,
     /// Take a frame only after every Kth tick; 2 gives 30 frames a second

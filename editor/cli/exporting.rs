@@ -109,7 +109,7 @@ fn span_of(options: &Export, opened: &Opened) -> Result<Span, Stop> {
     let (format, first, every) = (Format::of(&options.out)?, options.from_tick, options.every);
     let ticks = match (options.ticks, format, opened) {
         (Some(ticks), ..) => ticks,
-        (None, Format::Events, Opened::Replay(recording)) => recording.ticks().saturating_sub(first),
+        (None, Format::Events | Format::Pc2, Opened::Replay(recording)) => recording.ticks().saturating_sub(first),
         (None, Format::Events, Opened::Project(_)) => {
             return Err(inputs::about(&options.out, "a still pose has no events", "give `--ticks N`"));
         }

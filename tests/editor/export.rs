@@ -76,3 +76,22 @@ fn an_export_spares_the_mesh_that_the_scene_is_made_from() {
     });
     assert_eq!(fs::read_to_string(rig.folder.path().join("kite.obj")).unwrap(), kite);
 }
+
+#[test]
+fn a_replay_lends_its_name_and_a_pose_spares_the_base_mesh() {
+    let mut rig = Rig::new(r#"(entities: [(name: "line", rope: (length: 1, segments: 4))])"#);
+    (0..2).for_each(|_| rig.send(Command::Step));
+    let (sender, recording) = std::sync::mpsc::channel();
+    rig.send(Command::CopyRecording(sender));
+    let path = rig.folder.path().join("bug.halyard");
+    recording.recv().unwrap().save(&path).unwrap();
+    rig.send(Command::Open(path));
+    for choices in [&["Point cache"][..], &["This pose", "OBJ"]] {
+        rig.send(Command::ClearConsole);
+        rig.menu(&["File", "Export…"]);
+        choices.iter().chain(&["Export…"]).for_each(|label| rig.click(label));
+        rig.key(Modifiers::NONE, Key::Enter);
+        wait_for_note(&mut rig, "Exported");
+    }
+    assert!(["bug.pc2", "bug.obj", "bug.pose.obj"].iter().all(|name| rig.folder.path().join(name).exists()));
+}

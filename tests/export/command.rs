@@ -27,7 +27,7 @@ fn the_first_frame_is_the_input_mesh_and_the_last_is_the_report() {
     let reading =
         |name: &str, field: &str| serde_json::from_value::<Vec3>(report["entities"][name][field].clone()).unwrap();
     assert!(folder.expect(0, "export scene.ron --ticks 6 --every 2 --out a.glb").out.contains("4 frames"));
-    folder.expect(0, "export run.halyard --ticks 6 --out a.pc2");
+    folder.expect(0, "export run.halyard --out a.pc2");
 
     let (glb, base, cache) =
         (Glb::read(&folder.path("a.glb")), Obj::read(&folder.path("a.obj")), point_cache(&folder.path("a.pc2")));

@@ -42,7 +42,7 @@ impl Worker {
         self.state.openings += 1;
         self.forget_from(0);
         self.state.timeline = Default::default();
-        self.introduce(Some(origin));
+        self.introduce();
         self.set_playing(plays);
         true
     }
@@ -53,7 +53,7 @@ impl Worker {
         match Stage::open(&self.gpu, Opened::Replay(recording)) {
             Ok((stage, renderer)) => {
                 (self.stage, self.renderer, self.frame_is_stale) = (stage, Some(renderer), true);
-                self.introduce(self.origin.clone());
+                self.introduce();
                 self.set_playing(true);
             }
             Err(problem) => self.say(Message::Problem(problem)),
@@ -69,7 +69,7 @@ impl Worker {
     }
 
     /// Starts following a stage that has just been opened.
-    pub fn introduce(&mut self, origin: Option<Origin>) {
+    pub fn introduce(&mut self) {
         let (commands, state) = (self.commands.clone(), &mut self.state);
         self.stage.watch(&self.gpu, move || _ = commands.send(Command::Poll), &mut state.log);
         (state.undo, state.redo, state.conflict, state.replay_ticks, state.modified) = Default::default();
@@ -81,7 +81,7 @@ impl Worker {
                 state.document = Arc::new(recording.start.sources.scene.clone());
                 state.code = Arc::new(CodeFiles::of(&recording.sources_at(recording.ticks())));
                 state.replay_ticks = Some(recording.ticks());
-                origin
+                recording.file.as_deref().map(Origin::file)
             }
         };
         self.name(origin);

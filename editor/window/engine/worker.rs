@@ -99,7 +99,7 @@ impl Worker {
             paced_at: Instant::now(),
             ticks_due: 0,
         };
-        worker.introduce(None);
+        worker.introduce();
         worker.publish(true);
         worker
     }

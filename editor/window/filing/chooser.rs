@@ -78,7 +78,11 @@ impl Chooser {
         let folder = near.as_deref().and_then(Path::parent).filter(|folder| folder.is_dir()).map(Path::to_owned);
         let start = folder.or_else(|| std::env::current_dir().ok()).unwrap_or_default();
         let exported = near.as_deref().and_then(Path::file_name).map_or(Path::new("untitled"), Path::new);
-        let exported = exported.with_extension(purpose.words().2[0]);
+        let mut exported = exported.with_extension(purpose.words().2[0]);
+        if start.join(&exported).with_extension("pc2").exists() && Format::of(&exported) == Ok(Format::Obj) {
+            // That name is the point cache's base mesh.
+            exported.set_extension("pose.obj");
+        }
         let name = match purpose {
             Purpose::SaveAs => {
                 near.as_deref().filter(|_| is_open).and_then(Path::file_name).or(Some("untitled.ron".as_ref()))

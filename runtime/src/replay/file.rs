@@ -100,7 +100,7 @@ impl Recording {
     pub fn load(path: &Path) -> Result<Self, Diagnostic> {
         let blame = |problem: Diagnostic| problem.in_file(path.display().to_string());
         let recording = read_replay(path).and_then(|chunks| Self::decode(&chunks)).map_err(blame)?;
-        Ok(Self { damage: recording.damage.map(blame), ..recording })
+        Ok(Self { damage: recording.damage.map(blame), file: Some(path.into()), ..recording })
     }
 
     fn encode(&self) -> Result<Vec<u8>, Diagnostic> {

@@ -22,6 +22,7 @@ use crate::{Diagnostic, Sources};
 use serde::{Deserialize, Serialize};
 use std::collections::BTreeSet;
 use std::mem;
+use std::path::PathBuf;
 
 #[derive(Clone, Debug)]
 pub struct Recording {
@@ -40,6 +41,8 @@ pub struct Recording {
     pub allows_shaders: bool,
     /// Why the timeline ends early, if its file was cut short or damaged.
     pub damage: Option<Diagnostic>,
+    /// What it was loaded from. This is never stored.
+    pub file: Option<PathBuf>,
 }
 
 #[derive(Clone, Debug, Serialize, Deserialize)]
@@ -75,8 +78,8 @@ impl Recording {
     }
 
     fn starting(start: Start) -> Self {
-        let (timeline, last_inputs, markers, track, camera, crash, damage) = Default::default();
-        Self { start, timeline, last_inputs, markers, track, camera, crash, allows_shaders: false, damage }
+        let (timeline, last_inputs, markers, track, camera, crash, damage, file) = Default::default();
+        Self { start, timeline, last_inputs, markers, track, camera, crash, allows_shaders: false, damage, file }
     }
 
     /// Runs the next tick and records it.

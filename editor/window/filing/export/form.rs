@@ -36,19 +36,40 @@ pub struct Form {
     last: u64,
     /// Ticks from one frame to the next.
     every: u64,
+    openings: u64,
     recorded: u64,
     looped: Option<(u64, u64)>,
     /// The last tick that can be asked for.
     end: u64,
 }
 
+/// What a form leaves for the next.
+#[derive(Clone, Copy)]
+pub struct Answers {
+    kind: Kind,
+    every: u64,
+    range: (u64, u64),
+    /// The opening, the length and the loop that the range was chosen for.
+    run: (u64, u64, Option<(u64, u64)>),
+}
+
 impl Form {
-    pub fn new(kind: Kind, state: &Published) -> Self {
+    /// It starts as the `last` was left. So does its range, unless the run or the loop has changed since.
+    pub fn new(last: Option<Answers>, state: &Published) -> Self {
         let recorded = state.timeline.ticks;
         let looped = state.timeline.looped.as_ref().map(|range| (range.start, range.end));
         let end = state.replay_ticks.unwrap_or(recorded + MOST_TICKS_AHEAD);
-        let (first, last) = looped.unwrap_or((0, if recorded == 0 { UNPLAYED_TICKS.min(end) } else { recorded }));
-        Self { kind, pose: state.frame.clone(), pose_extension: &["glb"], first, last, every: 1, recorded, looped, end }
+        let whole = (0, if recorded == 0 { UNPLAYED_TICKS.min(end) } else { recorded });
+        let run = (state.openings, recorded, looped);
+        let (kind, every) = last.map_or((Kind::default(), 1), |last| (last.kind, last.every));
+        let (first, last) = last.filter(|last| last.run == run).map(|last| last.range).or(looped).unwrap_or(whole);
+        let (pose, openings) = (state.frame.clone(), state.openings);
+        Self { kind, pose, pose_extension: &["glb"], first, last, every, openings, recorded, looped, end }
+    }
+
+    pub fn answers(&self) -> Answers {
+        let run = (self.openings, self.recorded, self.looped);
+        Answers { kind: self.kind, every: self.every, range: (self.first, self.last), run }
     }
 
     pub fn span(&self) -> Span {
@@ -152,10 +173,11 @@ impl Form {
 
     fn rates(&mut self, ui: &mut Ui) {
         let rate = |every: u64| format!("{} fps", u64::from(TICKS_PER_SECOND) / every);
-        ComboBox::from_id_salt("rate").width(70.0).selected_text(rate(self.every)).show_ui(ui, |ui| {
+        let rates = ComboBox::from_id_salt("rate").width(70.0).selected_text(rate(self.every)).show_ui(ui, |ui| {
             for every in [1, 2, 3, 4, 6] {
                 ui.selectable_value(&mut self.every, every, rate(every));
             }
         });
+        rates.response.on_hover_text("A frame is a whole number of ticks. Set Blender to this rate before importing");
     }
 }

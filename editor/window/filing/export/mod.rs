@@ -9,7 +9,7 @@ use crate::window::desk::Desk;
 use crate::window::engine::{Command, Published};
 use crate::window::theme;
 use egui::{Align, Align2, Area, Context, Frame, Id, Label, Layout, Order, ProgressBar, Ui, vec2};
-use form::{Form, Kind};
+use form::{Answers, Form, Kind};
 use halyard_runtime::Gpu;
 use halyard_runtime::diagnostic::printable;
 use halyard_runtime::export::Target;
@@ -26,14 +26,14 @@ pub struct Export {
     /// In front of the form, which comes back if it is cancelled.
     chooser: Option<Chooser>,
     job: Option<Job>,
-    last_kind: Kind,
+    answers: Option<Answers>,
     /// The last file written, and the [`Published::openings`] that it came from.
     last_file: Option<(PathBuf, u64)>,
 }
 
 impl Export {
     pub fn new(gpu: &Gpu) -> Self {
-        Self { gpu: gpu.clone(), form: None, chooser: None, job: None, last_kind: Kind::default(), last_file: None }
+        Self { gpu: gpu.clone(), form: None, chooser: None, job: None, answers: None, last_file: None }
     }
 
     pub fn is_running(&self) -> bool {
@@ -42,7 +42,7 @@ impl Export {
 
     pub fn open(&mut self, state: &Published) {
         if !self.is_running() {
-            self.form = Some(Form::new(self.last_kind, state));
+            self.form = Some(Form::new(self.answers, state));
         }
     }
 
@@ -100,7 +100,7 @@ impl Export {
             Ok(target) => target,
             Err(problem) => return desk.link.report(problem),
         };
-        (self.last_kind, self.last_file) = (form.kind, Some((path.into(), desk.state.openings)));
+        (self.answers, self.last_file) = (Some(form.answers()), Some((path.into(), desk.state.openings)));
         let subject = if form.kind == Kind::Pose {
             Subject::Pose(form.pose)
         } else {
