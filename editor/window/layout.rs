@@ -48,8 +48,8 @@ enum Pane {
 impl Pane {
     fn usual() -> Self {
         let tabs = |tabs: &[Tab]| Self::Tabs { tabs: tabs.into(), front: 0 };
-        let foot = Self::Above(0.44, [tabs(&[Tab::Timeline]), tabs(&[Tab::Console, Tab::Plots])].into());
-        let middle = Self::Above(0.71, [tabs(&[Tab::Viewport]), foot].into());
+        let foot = Self::Above(0.4, [tabs(&[Tab::Timeline]), tabs(&[Tab::Console, Tab::Plots])].into());
+        let middle = Self::Above(0.68, [tabs(&[Tab::Viewport]), foot].into());
         let rest = Self::Beside(0.705, [middle, tabs(&[Tab::Inspector, Tab::Parameters, Tab::Statistics])].into());
         Self::Beside(0.165, [tabs(&[Tab::Outliner]), rest].into())
     }

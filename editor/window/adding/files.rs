@@ -55,7 +55,9 @@ fn mesh_entity(desk: &mut Desk, path: &Path, name: &str) -> Result<Entity, Diagn
         Ok(read_bytes(&path.with_file_name(file))?.ok_or_else(missing)?.into())
     };
     let alone = MeshSource::new(&path.file_name().unwrap_or_default().to_string_lossy());
-    let [least, most] = mesh::import(&alone, &mut read)?.0.bounds();
+    let (mesh, warnings) = mesh::import(&alone, &mut read)?;
+    warnings.into_iter().for_each(|warning| desk.link.report(warning));
+    let [least, most] = mesh.bounds();
     let size = (most - least).max_element();
     let mut source = MeshSource::new(name);
     if let Some(scale) = handy_scale(size) {

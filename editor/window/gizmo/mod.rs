@@ -144,12 +144,12 @@ impl Gizmo {
         Some(match self.tool {
             Tool::Select => return None,
             Tool::Size if sizing::Extent::of_active(desk).is_none() => "Select a shape, a cloth or a mesh to resize it",
-            Tool::Size => "Drag a square to resize  ·  Shift keeps the centre  ·  Ctrl snaps  ·  Esc cancels",
+            Tool::Size => "Drag a square to resize  ·  Shift keeps the centre  ·  Ctrl flips Snap  ·  Esc cancels",
             _ if Group::new(desk, false).is_none() => "To move this, move what it is tied to",
             Tool::Move => {
-                "Drag an arrow, a square or the dot to move  ·  Ctrl snaps  ·  Esc cancels  ·  Alt drag orbits"
+                "Drag an arrow, a square or the dot to move  ·  Ctrl flips Snap  ·  Esc cancels  ·  Alt drag orbits"
             }
-            Tool::Rotate => "Drag a ring to rotate  ·  Ctrl snaps  ·  Esc cancels  ·  Alt drag orbits",
+            Tool::Rotate => "Drag a ring to rotate  ·  Ctrl flips Snap  ·  Esc cancels  ·  Alt drag orbits",
         })
     }
 }

@@ -12,6 +12,8 @@ use std::sync::Arc;
 /// Characters of one print that are laid out. Standard error has the rest.
 const LONGEST_PRINT: usize = 2000;
 const MOST_STANDING: usize = 20;
+/// With fewer points of height than this, a standing problem has one line.
+const ROOMY: f32 = 110.0;
 const TICK_COLUMNS: usize = 7;
 const KINDS: [(&str, Color32); 4] =
     [("Prints", theme::TEXT), ("Notes", theme::NOTE), ("Warnings", theme::WARNING), ("Errors", theme::ERROR)];
@@ -47,10 +49,12 @@ impl Console {
         let standing = state.problems.iter().filter(|problem| !self.filter.muted[kind_of_problem(problem)]);
         let standing: Vec<_> = standing.take(MOST_STANDING).collect();
         if !standing.is_empty() {
+            let is_brief = ui.available_height() < ROOMY;
             let area = ScrollArea::vertical().id_salt("problems").min_scrolled_height(0.0);
             area.max_height(ui.available_height() - 20.0).show(ui, |ui| {
+                ui.spacing_mut().item_spacing.y = 2.0;
                 for problem in standing {
-                    plate(ui, problem, state, &mut self.wanted);
+                    link(plate(ui, problem, is_brief), problem, state, &mut self.wanted);
                 }
             });
         }
@@ -163,15 +167,22 @@ fn link(label: egui::Response, problem: &Diagnostic, state: &Published, wanted: 
     }
 }
 
-fn plate(ui: &mut Ui, problem: &Diagnostic, state: &Published, wanted: &mut Option<Diagnostic>) {
-    // A short console shows only the first lines, so the excerpt goes after the remedy.
-    let told = problem.to_string();
-    let mut lines: Vec<_> = told.lines().collect();
-    lines[1..].rotate_right(1);
+/// A brief one leaves out the folders and the excerpt, which its tooltip has.
+fn plate(ui: &mut Ui, problem: &Diagnostic, is_brief: bool) -> egui::Response {
     let color = KINDS[kind_of_problem(problem)].1;
-    Frame::new().fill(color.gamma_multiply(0.1)).corner_radius(4).inner_margin(4).show(ui, |ui| {
+    let frame = Frame::new().fill(color.gamma_multiply(0.1)).corner_radius(4);
+    let shown = frame.inner_margin(egui::Margin::symmetric(4, if is_brief { 1 } else { 4 })).show(ui, |ui| {
         ui.set_width(ui.available_width());
-        let label = Label::new(RichText::new(lines.join("\n")).monospace().color(color));
-        link(ui.add(label.wrap().selectable(true)), problem, state, wanted);
+        let label = |text: String| Label::new(RichText::new(text).monospace().color(color)).selectable(true);
+        if !is_brief {
+            return ui.add(label(problem.to_string()).wrap());
+        }
+        let place = problem.place().unwrap_or_default();
+        let name = place.rsplit(['/', '\\']).next().unwrap_or_default();
+        let gap = if name.is_empty() { "" } else { ": " };
+        let line = label(printable(&format!("{name}{gap}{}; {}", problem.cause, problem.remedy)));
+        let line = ui.add(line.truncate().show_tooltip_when_elided(false));
+        line.on_hover_text(RichText::new(problem.to_string()).monospace())
     });
+    shown.inner
 }

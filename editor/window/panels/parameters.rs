@@ -23,6 +23,9 @@ impl Parameters {
         let params = &desk.state.frame.world.params;
         if params.is_empty() {
             invitation(ui, "A script asks for a slider here with", "world.param(\"storm\", 5, 0, 30)");
+            if !desk.state.playing && !desk.state.document.settings.scripts.is_empty() {
+                ui.weak("It appears once that line has run, so play or step.");
+            }
         }
         ScrollArea::vertical().auto_shrink(false).show(ui, |ui| {
             if !desk.can_edit() {

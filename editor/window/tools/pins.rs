@@ -4,6 +4,7 @@ use super::aim::{self, Lying};
 use super::pin_boxes::{self, Holder};
 use super::{Pointer, mark};
 use crate::window::desk::Desk;
+use crate::window::engine::Command;
 use crate::window::lens::Lens;
 use crate::window::theme;
 use egui::{Painter, Pos2, Rect, StrokeKind, Ui};
@@ -123,6 +124,8 @@ impl Pins {
         let (surface, particles) = self.to_attach(desk)?;
         let hit = aim::rigid_or_rope(lens, desk, at).filter(|hit| desk.entity(&hit.entity).is_some())?;
         hold(desk, "Attach pins", &surface, &particles, Holder::Other(&hit.entity));
+        let note = format!("Attached {} of {} to {}", counted(particles.len()), surface.entity, hit.entity);
+        desk.link.send(Command::Note(note));
         self.chosen = None;
         Some(())
     }
@@ -147,8 +150,10 @@ impl Pins {
             }
         } else if let Some(hit) = is_attaching.then(|| aim::rigid_or_rope(lens, desk, at)).flatten() {
             let words = match self.to_attach(desk).map(|(_, particles)| particles.len()) {
-                Some(1) => format!("Attach 1 pin to {}", hit.entity),
-                Some(count) => format!("Attach {count} pins to {}", hit.entity),
+                Some(count @ 2..) if self.chosen.is_none() => {
+                    format!("Click one pin, or attach all {count} to {}", hit.entity)
+                }
+                Some(count) => format!("Attach {} to {}", counted(count), hit.entity),
                 None => "First click a pin".into(),
             };
             mark(painter, at, &words);
@@ -156,6 +161,10 @@ impl Pins {
             mark(painter, at, "");
         }
     }
+}
+
+fn counted(pins: usize) -> String {
+    format!("{pins} pin{}", if pins == 1 { "" } else { "s" })
 }
 
 fn selected<'a>(desk: &'a Desk) -> Option<&'a Surface> {

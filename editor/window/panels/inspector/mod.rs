@@ -75,6 +75,13 @@ impl Inspector {
         ui.add_enabled_ui(desk.can_edit(), |ui| {
             section(ui, "Wind", None, |ui| {
                 form.within(ui, "wind".into(), |form, ui| form.fields(ui, &settings.wind, |_| true));
+                let live = desk.state.frame.world.wind;
+                if live != settings.wind {
+                    note(
+                        ui,
+                        &format!("A script has set the wind to {:.1} m/s. See Wind in force, below.", live.strength),
+                    );
+                }
             });
             section(ui, "Sun", None, |ui| {
                 form.within(ui, "sun".into(), |form, ui| form.fields(ui, &settings.sun, |_| true));
