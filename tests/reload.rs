@@ -154,6 +154,20 @@ fn a_script_may_be_listed_before_it_exists() {
 }
 
 #[test]
+fn an_edit_awaits_the_files_that_it_names_and_no_others() {
+    let mut desk = Desk::standard();
+    desk.write("storm.rhai", &counting(2));
+    desk.project.edit("Move", vec![moved("hook", Vec3::ONE)], None, &mut |_| Ok(())).unwrap();
+    assert!(!desk.project.awaits_files());
+    let mut settings = desk.project.scene().settings.clone();
+    settings.scripts.push("storm.rhai".into());
+    desk.project.edit("Add", vec![Edit::Settings(settings.into())], None, &mut |_| Ok(())).unwrap();
+    assert!(desk.project.awaits_files());
+    desk.until(|desk| !desk.project.awaits_files());
+    assert_eq!(desk.project.sources().scripts.roots, ["wind.rhai", "storm.rhai"]);
+}
+
+#[test]
 fn edits_arrive_from_imports_odd_paths_and_restored_folders() {
     let (root, module) = ("été 2/scripts/wind.rhai", "été 2/scripts/lib/gusts.rhai");
     let (importer, peak) = ("import \"lib/gusts\" as gusts;", |speed: u32| format!("fn peak() {{ {speed} }}"));

@@ -175,6 +175,8 @@ pub struct Published {
     /// How far `frame` has come from the tick before. The engine publishes 1.
     pub share: f32,
     commands_done: u64,
+    /// An edit has named files that are still to be read.
+    awaits_files: bool,
 }
 
 /// All empty in a live run.
@@ -246,7 +248,7 @@ impl Link {
 
     /// Whether `state` shows the effect of every command sent so far.
     pub fn is_settled(&self, state: &Published) -> bool {
-        state.commands_done == self.commands_sent && state.timeline.seeking.is_none()
+        state.commands_done == self.commands_sent && !state.awaits_files && state.timeline.seeking.is_none()
     }
 }
 

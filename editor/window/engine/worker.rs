@@ -78,6 +78,7 @@ impl Worker {
             glide: None,
             share: 1.0,
             commands_done: 0,
+            awaits_files: false,
         };
         let mut worker = Self {
             mailbox: Arc::new(Mutex::new(Mailbox { camera: None, published: Arc::new(state.clone()), renderer: None })),
@@ -339,12 +340,11 @@ impl Worker {
         }
         state.problems = problems;
         state.replay = self.stage.replay_status();
-        if let Stage::Live(live) = &self.stage {
-            state.code = live.project.code().clone();
-        }
+        state.awaits_files = matches!(&self.stage, Stage::Live(live) if live.project.awaits_files());
         state.offers = self.recovery.as_ref().map(Recovery::offers).unwrap_or_default();
         state.slowed_to = self.pacer.slowed_to();
         if let Stage::Live(live) = &self.stage {
+            state.code = live.project.code().clone();
             state.document = live.project.scene().clone();
             state.undo = live.project.undo_label().map(Into::into);
             state.redo = live.project.redo_label().map(Into::into);

@@ -114,6 +114,7 @@ impl Project {
         // Any edit may settle a clash with the saved scene.
         if let Some(watcher) = self.watcher.as_ref().filter(|_| names_other_files || !self.problems.is_empty()) {
             watcher.alarm_now();
+            self.awaits_files |= names_other_files;
         }
         Ok(())
     }

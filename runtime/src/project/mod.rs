@@ -53,6 +53,7 @@ pub struct Project {
     shaders: ShaderFiles,
     code: Arc<CodeFiles>,
     watcher: Option<Watcher>,
+    awaits_files: bool,
     /// What the last look at the files found.
     paths: BTreeSet<PathBuf>,
     lapses: Lapses,
@@ -155,6 +156,12 @@ impl Project {
         self.shaders.workshop = Some(Workshop::new(Arc::new(prepare)));
     }
 
+    /// While watching, whether an edit has named other files and no [`Self::poll`] has read them yet. They wait for the
+    /// watcher, which knows whether one is in the middle of a save.
+    pub fn awaits_files(&self) -> bool {
+        self.awaits_files
+    }
+
     /// Offers each change on disk to `accept`, takes on those that it accepts, and returns the files reloaded.
     /// While watching, this costs nothing until something has happened; otherwise it reads every file.
     pub fn poll(&mut self, mut accept: impl FnMut(&Input) -> Result<(), Diagnostic>) -> Vec<String> {
@@ -174,6 +181,7 @@ impl Project {
 
     fn look(&mut self, preferred: Option<Version>, accept: Accept) -> Vec<String> {
         let (mut look, before) = (Look::after(mem::take(&mut self.lapses)), self.document.scene.clone());
+        self.awaits_files = false;
         // The scene goes first, since it names the other files and a script may name its new entities.
         let mut reloaded = self.document.reload(&mut look, preferred, accept);
         if !before.is_same_as(&self.document.scene) {
@@ -222,6 +230,7 @@ impl Project {
             shaders: ShaderFiles::default(),
             code: Arc::default(),
             watcher: None,
+            awaits_files: false,
             paths: BTreeSet::new(),
             lapses: Lapses::new(),
             problems: Vec::new(),
