@@ -1,41 +1,99 @@
-//! What the adapter's buffers hold, just past the edge. Nothing so large is built, so these are quick.
+//! What a device's buffers hold, just past the edge. No body so large is built, so these are quick.
 
-use crate::harness::{Run, gpu, sources};
-use halyard_runtime::Simulation;
+use crate::harness::sources;
+use halyard_runtime::assets::Asset;
+use halyard_runtime::{Diagnostic, Gpu, Simulation};
+use std::sync::LazyLock;
 
-/// Of particles in a plain grid.
-fn capacity() -> f64 {
-    Run::new("Scene()").simulation.world().particle_capacity.unwrap() as f64
+/// Of particles in a plain grid, and of triangles, on [`SMALL`].
+const CAPACITY: u32 = 2_097_152;
+const FLAG: &str = r#"(name: "flag", cloth: (columns: 2, rows: 2))"#;
+/// It has two triangles.
+const TILE: &str = r#"(name: "tile", collider: (shape: Mesh(path: "it.obj")))"#;
+
+/// With the least buffers that Halyard accepts, whatever the adapter offers.
+static SMALL: LazyLock<Gpu> = LazyLock::new(|| {
+    let instance = wgpu::Instance::new(wgpu::InstanceDescriptor::new_without_display_handle_from_env());
+    let adapter = pollster::block_on(instance.request_adapter(&Default::default())).unwrap();
+    let wgpu::Limits { max_storage_buffer_binding_size, .. } = Default::default();
+    let required_limits = wgpu::Limits { max_storage_buffer_binding_size, ..Gpu::required_limits(&adapter) };
+    let descriptor = wgpu::DeviceDescriptor { required_limits, ..Default::default() };
+    let (device, queue) = pollster::block_on(adapter.request_device(&descriptor)).unwrap();
+    Gpu::new(&adapter, &device, &queue).unwrap()
+});
+
+fn start(entities: &str, script: &str) -> Result<Simulation, Diagnostic> {
+    let mut sources = sources(&format!("Scene(particle_budget: 100000000, entities: [{entities}])"), script);
+    sources.assets.insert("it.obj".into(), Asset::new(crate::assets::square().as_bytes()));
+    Simulation::new(&SMALL, &sources)
 }
 
-/// The fields of each kind of body, at the least size that does not fit.
-fn too_large() -> [String; 3] {
-    let side = |weight: f64| (capacity() / weight).sqrt() as u32 + 1;
+/// Why a script's `start` fails. None of it takes effect, and the run goes on.
+fn refusal(entities: &str, body: &str) -> Diagnostic {
+    let mut simulation = start(entities, &format!("fn start(world) {{ {body} }}")).unwrap();
+    let count = simulation.entities().count();
+    let problem = simulation.step().unwrap().problems.remove(0);
+    assert_eq!((simulation.step().unwrap().problems, simulation.entities().count()), (vec![], count));
+    problem
+}
+
+fn assert_blames(problem: Diagnostic, name: &str) {
+    let cause = problem.cause;
+    let is_told = cause.contains(&format!("\"{name}\" brings")) && cause.contains(&format!("buffers hold {CAPACITY}"));
+    assert!(is_told, "{name}: {cause}");
+}
+
+/// Each kind of body, at the least size that does not fit.
+fn too_large() -> [String; 4] {
+    let side = |weight: u32| (CAPACITY / weight).isqrt() + 1;
     // The cubes along a side of 1 m are one fewer than its particles.
-    let cubes = (1..).take_while(|side: &u64| 8 * side.pow(3) <= capacity() as u64).last().unwrap() as f64;
-    [
-        format!("cloth: (columns: {0}, rows: {0})", side(1.0)),
-        format!("cloth: (columns: {0}, rows: {0}, self_collision: true)", side(2.0)),
-        format!("soft_body: (cell_size: {})", 1.0 / cubes),
-    ]
+    let cubes = (1..).take_while(|side: &u32| 8 * side.pow(3) <= CAPACITY).last().unwrap();
+    let fields = [
+        format!("cloth: (columns: {0}, rows: {0})", side(1)),
+        format!("cloth: (columns: {0}, rows: {0}, self_collision: true)", side(2)),
+        format!("soft_body: (cell_size: {})", 1.0 / f64::from(cubes)),
+        r#"cloth: (mesh: (path: "it.obj", subdivide: 10))"#.into(),
+    ];
+    fields.map(|fields| format!("(name: \"giant\", {fields})"))
 }
 
 #[test]
 fn a_body_too_large_for_the_buffers_is_refused_by_name() {
-    for fields in too_large() {
-        let scene = format!("Scene(particle_budget: 100000000, entities: [(name: \"giant\", {fields})])");
-        let cause = Simulation::new(gpu(), &sources(&scene, "")).err().unwrap().cause;
-        assert!(cause.contains("\"giant\"") && cause.contains(&format!("buffers hold {}", capacity())), "{cause}");
+    for giant in too_large() {
+        assert_blames(start(&giant, "").unwrap_err(), "giant");
     }
 }
 
 #[test]
-fn a_script_cannot_spawn_such_a_body_and_the_run_goes_on() {
-    for fields in too_large() {
-        let script = format!("fn start(world) {{ world.spawn(`(name: \"giant\", {fields})`); }}");
-        let mut run = Run::scripted("Scene(particle_budget: 100000000)", &script);
-        let problems = run.simulation.step().unwrap().problems;
-        assert!(problems[0].cause.contains("\"giant\"") && problems[0].cause.contains("buffers hold"), "{problems:?}");
-        assert_eq!(run.ticks(1).simulation.entities().count(), 0);
+fn a_script_cannot_spawn_such_a_body() {
+    for giant in too_large() {
+        assert_blames(refusal("", &format!("world.spawn(`{giant}`);")), "giant");
+    }
+}
+
+#[test]
+fn what_a_script_adds_in_one_tick_is_summed_and_what_it_removes_makes_room() {
+    let side = (CAPACITY * 2 / 5).isqrt();
+    let spawn = |name| format!("world.spawn(`(name: \"{name}\", cloth: (columns: {side}, rows: {side}))`);");
+    let [a, b, c, d] = ["a", "b", "c", "d"].map(spawn);
+    for (body, blamed) in [
+        (format!("{a} {b} {c}"), "c"),
+        (format!("{a} {b} world.a.remove(); {c} {d}"), "d"),
+        (format!("{a} {b} world.a.cloth.rows = 2; {c} world.a.cloth.rows = {side};"), "a"),
+        (format!("{a} {b} world.b.cloth.self_collision = true;"), "b"),
+    ] {
+        assert_blames(refusal("", &body), blamed);
+    }
+}
+
+#[test]
+fn colliders_with_more_triangles_than_cloth_can_meet_are_refused() {
+    // Each fills the buffer by itself.
+    for fields in ["terrain: (resolution: 1025)", r#"collider: (shape: Mesh(path: "it.obj", subdivide: 10))"#] {
+        let (others, vast) = (format!("{FLAG}, {TILE}"), format!("(name: \"vast\", {fields})"));
+        assert_blames(start(&format!("{others}, {vast}"), "").unwrap_err(), "vast");
+        let spawn = format!("world.spawn(`{vast}`);");
+        assert_blames(refusal(&others, &spawn), "vast");
+        assert_blames(refusal(TILE, &format!("{spawn} world.spawn(`{FLAG}`);")), "vast");
     }
 }

@@ -4,7 +4,7 @@ use super::errors::{Fallible, refuse, type_of};
 use super::stage::Stage;
 use super::world::{EntityHandle, WorldHandle, find, on_stage};
 use crate::scene::{self, Entity};
-use crate::sim::capacity;
+use crate::sim::capacity::{self, Demand};
 use crate::{Diagnostic, assets};
 use glam::DVec3;
 use rhai::{Array, Dynamic, Engine, Map, Token};
@@ -39,7 +39,7 @@ fn spawn(text: &str) -> Fallible<EntityHandle> {
     spawned.or_else(|problem| refuse(problem.cause, problem.remedy))
 }
 
-fn admit(stage: &Stage, mut entity: Entity) -> Result<Arc<Entity>, Diagnostic> {
+fn admit(stage: &mut Stage, mut entity: Entity) -> Result<Arc<Entity>, Diagnostic> {
     let world = &stage.world;
     if entity.name.is_empty() {
         let mut names = (world.entities.len()..).map(|number| format!("spawned {}.{number}", world.tick));
@@ -53,7 +53,7 @@ fn admit(stage: &Stage, mut entity: Entity) -> Result<Arc<Entity>, Diagnostic> {
 }
 
 /// Holds an entity to the scene's rules and limits, and loads its meshes. It may take the place of an `old` one.
-pub fn vet(stage: &Stage, entity: Entity, old: Option<&Entity>) -> Result<Arc<Entity>, Diagnostic> {
+pub fn vet(stage: &mut Stage, entity: Entity, old: Option<&Entity>) -> Result<Arc<Entity>, Diagnostic> {
     let world = &stage.world;
     let check = |entity: &Arc<Entity>| {
         let known = |name: &str| Some(&world.entities.get(name)?.spec);
@@ -79,12 +79,23 @@ pub fn vet(stage: &Stage, entity: Entity, old: Option<&Entity>) -> Result<Arc<En
         );
         return Err(Diagnostic::error(cause, "make it coarser, or remove something first, or raise `particle_budget`"));
     }
-    let has_grown = added > 0 || entity.has_self_collision() && !old.is_some_and(Entity::has_self_collision);
-    if let Some(capacity) = world.particle_capacity.filter(|_| entity.deforms() && has_grown) {
-        let others = world.entities.values().map(|live| &live.spec).filter(|other| other.name != entity.name);
-        capacity::check(others.chain([&entity]), capacity)?;
+    if !Demand::of([&*entity]).is_same_as(&Demand::of(old)) {
+        find_room(stage, &entity)?;
     }
     Ok(entity)
+}
+
+/// In the GPU's buffers, for an entity that takes the place of any of its name.
+fn find_room(stage: &mut Stage, entity: &Arc<Entity>) -> Result<(), Diagnostic> {
+    let Some(capacity) = stage.world.particle_capacity else { return Ok(()) };
+    let others = stage.world.entities.values().map(|live| &live.spec).filter(|other| other.name != entity.name);
+    let demand = Arc::make_mut(stage.demand.get_or_insert_with(|| Demand::of(others.clone().map(|it| &**it)).into()));
+    demand.add(entity);
+    if demand.surely_fits(capacity) {
+        return Ok(());
+    }
+    stage.demand = None;
+    capacity::check(others.chain([entity]), capacity)
 }
 
 fn fields_text(fields: &Map) -> Fallible<String> {

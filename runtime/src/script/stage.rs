@@ -4,6 +4,7 @@ use super::keys::Keys;
 use super::ledger::Ledger;
 use super::places::Places;
 use crate::scene::{self, Body, End, Entity, Pose, Settings, Side, Wind};
+use crate::sim::capacity::Demand;
 use crate::sim::{LiveEntity, PinOrder, Reading, World};
 use glam::Vec3;
 use std::collections::{BTreeMap, BTreeSet};
@@ -105,6 +106,8 @@ pub struct Stage {
     pub plots: Vec<(Arc<str>, f32)>,
     /// That of the script whose hook is running.
     pub ledger: Option<Ledger>,
+    /// Made when it is first needed in a tick. What is removed after that stays in it.
+    pub demand: Option<Arc<Demand>>,
     places: Places,
     written: BTreeMap<(Arc<str>, &'static str), Reading>,
     /// Shared with every copy. A run ahead of the GPU is void once this is set, so all readings must set it.
@@ -130,6 +133,7 @@ impl Stage {
             keys,
             plots,
             ledger: None,
+            demand: None,
         }
     }
 
