@@ -2,7 +2,7 @@
 //! The scene is drawn and the panels are tessellated. Nothing is presented.
 
 use halyard_editor::window::editor::Editor;
-use halyard_editor::window::engine::Link;
+use halyard_editor::window::engine::{Command, Link};
 use halyard_editor::window::preferences::Preferences;
 use halyard_editor::window::{Opened, theme};
 use halyard_runtime::{Diagnostic, Gpu, Project};
@@ -19,7 +19,8 @@ impl Offscreen {
         let context = egui::Context::default();
         theme::install(&context);
         let textures = egui_wgpu::Renderer::new(&gpu.device, wgpu::TextureFormat::Rgba8Unorm, Default::default());
-        let (link, renderer) = Link::start(gpu, Opened::Project(project), &context)?;
+        let (mut link, renderer) = Link::start(gpu, Opened::Project(project), &context)?;
+        link.send(Command::TogglePlaying);
         Ok(Self { editor: Editor::new(gpu, link, renderer, &Preferences::default()), context, textures })
     }
 

@@ -88,6 +88,7 @@ impl Host {
         let screen = Screen::new(event_loop, window, &self.context).map_err(WindowError::NoAdapter)?;
         let (mut link, renderer) = Link::start(&screen.gpu, opened, &self.context).map_err(WindowError::BadInput)?;
         recovery_folder().into_iter().for_each(|folder| link.send(Command::KeepWorkIn(folder)));
+        link.send(Command::TogglePlaying);
         let editor = Editor::new(&screen.gpu, link, renderer, &Preferences::of_user());
         Ok((screen, editor))
     }

@@ -53,8 +53,7 @@ impl Rig {
 
     pub fn in_folder(folder: TempDir) -> Self {
         let project = Project::open(folder.path().join("scene.ron")).unwrap();
-        let (mut link, renderer) = Link::start(gpu(), Opened::Project(project), &egui::Context::default()).unwrap();
-        link.send(Command::TogglePlaying);
+        let (link, renderer) = Link::start(gpu(), Opened::Project(project), &egui::Context::default()).unwrap();
         let mut textures = egui_wgpu::Renderer::new(&gpu().device, wgpu::TextureFormat::Rgba8Unorm, Default::default());
         let preferences = Preferences { folder: Some(folder.path().join(".config")) };
         let builder = Harness::builder().with_size((1280.0, 800.0)).with_step_dt(0.02).with_max_steps(1000);
@@ -64,9 +63,6 @@ impl Rig {
         let mut rig =
             Self { ui: builder.build_ui_state(show, Editor::new(gpu(), link, renderer, &preferences)), folder };
         rig.settle();
-        if rig.state().frame.world.tick > 0 {
-            rig.send(Command::Restart);
-        }
         rig
     }
 

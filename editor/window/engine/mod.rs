@@ -206,7 +206,7 @@ pub struct Link {
 }
 
 impl Link {
-    /// Starts playing. The thread asks `context` for a repaint whenever it publishes.
+    /// Starts paused at tick 0. The thread asks `context` for a repaint whenever it publishes.
     pub fn start(gpu: &Gpu, opened: Opened, context: &egui::Context) -> Result<(Self, Renderer), Diagnostic> {
         let (commands, received) = mpsc::channel();
         let (stage, renderer) = stage::Stage::open(gpu, opened)?;

@@ -62,7 +62,7 @@ impl Worker {
             redo: None,
             pass_times: Vec::new(),
             tick_seconds: 0.0,
-            playing: true,
+            playing: false,
             timeline: Timeline::default(),
             slowed_to: None,
             replay_ticks: None,
