@@ -129,6 +129,15 @@ fn a_dropped_mesh_is_scaled_and_can_become_a_soft_body_and_wear_a_dropped_image(
 }
 
 #[test]
+fn a_wind_that_a_script_has_set_is_pointed_out() {
+    let script = "fn tick(world) { world.wind.strength = 12.5; }";
+    let mut rig = Rig::with_files(&[("scene.ron", r#"(scripts: ["storm.rhai"])"#), ("storm.rhai", script)]);
+    assert!(!rig.shows("A script has set the wind"));
+    rig.send(Command::Step);
+    assert!(rig.shows("A script has set the wind to 12.5 m/s"));
+}
+
+#[test]
 fn the_add_menu_stands_things_on_the_floor_and_joins_the_selection() {
     let mut rig = Rig::new(r#"(entities: [(name: "ground", position: (0, -3, 0), collider: (shape: Plane))])"#);
     rig.hover(Pos2::new(500.0, 200.0));
@@ -146,6 +155,18 @@ fn the_add_menu_stands_things_on_the_floor_and_joins_the_selection() {
     rig.menu(&["Add", "Cloth", "Awning"]);
     rig.menu(&["Add", "Soft body", "Foam"]);
     assert_eq!(rig.state().document.entities.len(), 8);
+}
+
+#[test]
+fn new_things_stand_clear_of_each_other_and_in_view() {
+    let mut rig = Rig::new(r#"(entities: [(name: "ground", collider: (shape: Plane))])"#);
+    (0..12).for_each(|_| rig.menu(&["Add", "Post"]));
+    let places: Vec<_> = rig.state().document.entities[1..].iter().map(|post| post.position).collect();
+    for (index, place) in places.iter().enumerate() {
+        assert!(places[..index].iter().all(|earlier| earlier.distance(*place) >= 0.75), "{places:?}");
+        assert!(place.distance(places[0]) <= 1.5, "{places:?}");
+    }
+    assert_eq!(places.len(), 12);
 }
 
 #[test]

@@ -20,6 +20,9 @@ use halyard_runtime::scene::{
 };
 use halyard_runtime::sim::{LiveEntity, Probe};
 
+/// How far a new thing may stand aside, each way. Any further, and it could be out of view.
+const STEPS: [i8; 5] = [0, 1, -1, 2, -2];
+
 /// `at` is where the view looks.
 pub fn menu(ui: &mut Ui, desk: &mut Desk, at: Vec3) {
     if !desk.can_edit() {
@@ -150,12 +153,12 @@ fn wind_zones(ui: &mut Ui, desk: &mut Desk, at: Vec3) {
     }
 }
 
-/// The entity's `position` is from a spot on the floor. The spot moves aside until nothing else stands on it.
+/// The entity's `position` is from a spot on the floor. It is the nearest on which nothing else stands.
 fn place(desk: &mut Desk, stem: &str, mut entity: Entity, at: Vec3) {
     let entities = desk.state.frame.world.entities.values();
     let (floors, others): (Vec<_>, Vec<_>) = entities.partition(|live| live.spec.is_floor());
-    let spot_at = |step: u8| {
-        let (x, z) = (rounded(at.x, 0.25) + 0.75 * f32::from(step), rounded(at.z, 0.25));
+    let spot_at = |&(across, along): &(i8, i8)| {
+        let (x, z) = (rounded(at.x, 0.25) + 0.75 * f32::from(across), rounded(at.z, 0.25) + 0.75 * f32::from(along));
         let floor = floors.iter().filter_map(|floor| height_of(floor, x, z)).reduce(f32::max).unwrap_or(0.0);
         vec3(x, floor, z) + entity.position
     };
@@ -164,7 +167,9 @@ fn place(desk: &mut Desk, stem: &str, mut entity: Entity, at: Vec3) {
             others.iter().map(|live| (live.spec.has_surface(), live.world_from_local.translation - *spot));
         offsets.all(|(is_seen, offset)| offset.xz().length() > 0.55 || offset.y.abs() > if is_seen { 1.0 } else { 0.1 })
     };
-    let spot = (0..8).map(spot_at).find(is_free).unwrap_or_else(|| spot_at(0));
+    let mut steps: Vec<_> = STEPS.into_iter().flat_map(|along| STEPS.map(|across| (across, along))).collect();
+    steps.sort_by_key(|(across, along)| across * across + along * along);
+    let spot = steps.iter().map(spot_at).find(is_free).unwrap_or_else(|| spot_at(&(0, 0)));
     entity.position = spot.map(|metres| rounded(metres, 0.001));
     insert(desk, stem, entity);
 }
