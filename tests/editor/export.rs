@@ -2,6 +2,7 @@
 
 use super::Rig;
 use egui::{Key, Modifiers};
+use egui_kittest::kittest::Queryable;
 use glam::Vec3;
 use halyard_editor::window::engine::{Change, Command, Message, Travel};
 use halyard_runtime::scene::Edit;
@@ -58,6 +59,29 @@ fn an_export_plays_the_edits_again_and_leaves_the_run_alone() {
     assert_eq!(fs::read_to_string(&out).unwrap(), written);
     let state = rig.state();
     assert_eq!((state.frame.world.tick, state.timeline.ticks, state.events.len()), (3, 3, 0));
+}
+
+#[test]
+fn the_dialog_keeps_its_rate_and_keeps_its_range_until_the_run_changes() {
+    let mut rig = Rig::new(r#"(entities: [(name: "line", rope: (length: 1, segments: 4))])"#);
+    let summary_is = |rig: &mut Rig, summary: &str| {
+        rig.menu(&["File", "Export…"]);
+        assert!(rig.shows(summary), "{summary}");
+    };
+    summary_is(&mut rig, "5.00 s in 301 frames");
+    rig.click_at(rig.ui.get_by_value("60 fps").rect().center());
+    rig.click("30 fps");
+    rig.click_at(rig.ui.get_by_role_and_label(egui::Role::SpinButton, "to").rect().center());
+    rig.type_text("120");
+    rig.key(Modifiers::NONE, Key::Enter);
+    rig.click("Export…");
+    rig.type_text("shot");
+    rig.key(Modifiers::NONE, Key::Enter);
+    wait_for_note(&mut rig, "Exported");
+    summary_is(&mut rig, "2.00 s in 61 frames");
+    rig.click("Cancel");
+    (0..6).for_each(|_| rig.send(Command::Step));
+    summary_is(&mut rig, "0.10 s in 4 frames");
 }
 
 #[test]

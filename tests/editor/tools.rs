@@ -111,6 +111,7 @@ fn pins_are_added_removed_and_attached_by_click_and_box() {
     click(&mut rig, vec3(2.0, 1.0, 0.2));
     let pins = rig.entity("sheet").pins()[2].clone();
     assert_eq!((pins.min, pins.max, pins.to), (vec3(0.5, -2.0, 0.0), vec3(1.0, -1.5, 0.0), Some("post".into())));
+    assert!(rig.shows("Attached 4 pins of sheet to post"));
     rig.click("Unpin");
     click(&mut rig, vec3(0.5, 0.5, 0.0));
     assert_eq!(pinned(&rig), [0, 1, 3, 4, 19, 23, 24]);
