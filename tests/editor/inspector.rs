@@ -170,6 +170,23 @@ fn new_things_stand_clear_of_each_other_and_in_view() {
 }
 
 #[test]
+fn new_cloth_starts_clear_of_solids_and_other_cloth_even_in_a_room() {
+    let scene = r#"(entities: [(name: "room", mesh: (path: "room.obj"))])"#;
+    let room = "v -9 0 -9\nv 9 0 -9\nv 9 4 9\nf 1 2 3\n";
+    let mut rig = Rig::with_files(&[("scene.ron", scene), ("room.obj", room)]);
+    for items in [&["Add", "Post"][..], &["Add", "Post"], &["Add", "Cloth", "Curtain"], &["Add", "Cloth", "Curtain"]] {
+        rig.menu(items);
+    }
+    rig.menu(&["Add", "Post"]);
+    for curtain in ["curtain", "curtain 2"] {
+        for (other, reach) in [("post", 1.06), ("post 2", 1.06), ("post 3", 1.06), ("curtain", 2.0)] {
+            let apart = (rig.entity(other).position - rig.entity(curtain).position).abs();
+            assert!(other == curtain || apart.x > reach || apart.z > 0.1, "{other} is {apart} from {curtain}");
+        }
+    }
+}
+
+#[test]
 fn editing_the_material_of_a_gltf_starts_from_its_own() {
     let folder = tempfile::tempdir().unwrap();
     std::fs::write(folder.path().join("it.glb"), crate::textures::gltf::model().glb()).unwrap();

@@ -1,6 +1,7 @@
 //! Adds a mesh, a prefab or an image from a file, and lists the files that lie beside the scene.
 
-use super::{images, place};
+use super::images;
+use super::standing::place_with_extent;
 use crate::window::desk::Desk;
 use crate::window::engine::{Command, Published};
 use crate::window::prefabs;
@@ -16,6 +17,8 @@ const IMAGES: &[&str] = &["png", "jpg", "jpeg", "hdr"];
 const OTHER_IMAGES: &[&str] = &["webp", "bmp", "tga", "gif", "tif", "tiff", "exr", "ktx2", "psd", "dds"];
 /// A scene may lie in a home folder, which must not be walked to its end.
 const MOST_ENTRIES: usize = 2000;
+/// A prefab's size is not known until it has been loaded.
+const PREFAB_EXTENT: [Vec3; 2] = [vec3(-0.5, 0.0, -0.5), vec3(0.5, 1.0, 0.5)];
 
 /// Adds a mesh as a fixed collider, a scene as a prefab, or an image as a texture. The console says why any other
 /// file is not added.
@@ -27,7 +30,7 @@ pub fn add_file(desk: &mut Desk, path: &Path, at: Vec3) {
     } else if has_extension(path, MeshSource::EXTENSIONS) {
         mesh_entity(desk, path, &name)
     } else if has_extension(path, &["ron"]) {
-        Ok(Entity { prefab: Some(PrefabSpec::new(&name)), ..Entity::default() })
+        Ok((Entity { prefab: Some(PrefabSpec::new(&name)), ..Entity::default() }, PREFAB_EXTENT))
     } else if has_extension(path, IMAGES) || is_canvas(path) {
         let Err(problem) = images::give(desk, path, &name) else { return };
         Err(problem)
@@ -40,7 +43,7 @@ pub fn add_file(desk: &mut Desk, path: &Path, at: Vec3) {
         ))
     };
     match outcome {
-        Ok(entity) => place(desk, &stem, entity, at),
+        Ok((entity, extent)) => place_with_extent(desk, &stem, entity, extent, at),
         Err(problem) => desk.link.send(Command::Report(problem.in_file(name))),
     }
 }
@@ -49,7 +52,8 @@ fn is_canvas(path: &Path) -> bool {
     has_extension(path, &["rhai"]) && read_text(path).ok().flatten().is_some_and(|text| text.contains("fn draw"))
 }
 
-fn mesh_entity(desk: &mut Desk, path: &Path, name: &str) -> Result<Entity, Diagnostic> {
+/// With the least and the most corner of its mesh.
+fn mesh_entity(desk: &mut Desk, path: &Path, name: &str) -> Result<(Entity, [Vec3; 2]), Diagnostic> {
     let mut read = |file: &str| {
         let missing = || Diagnostic::error(format!("\"{file}\" is missing"), "put it beside the mesh");
         Ok(read_bytes(&path.with_file_name(file))?.ok_or_else(missing)?.into())
@@ -67,8 +71,9 @@ fn mesh_entity(desk: &mut Desk, path: &Path, name: &str) -> Result<Entity, Diagn
         desk.link.send(Command::Report(note.in_file(name)));
     }
     let position = -vec3((least.x + most.x) / 2.0, least.y, (least.z + most.z) / 2.0) * source.scale;
+    let extent = [least, most].map(|corner| corner * source.scale);
     let collider = Some(Collider { shape: Shape::Mesh(source), ..Collider::default() });
-    Ok(Entity { position, collider, ..Entity::default() })
+    Ok((Entity { position, collider, ..Entity::default() }, extent))
 }
 
 /// For a size that suggests other units than metres, the power of ten that brings it to between 0.3 and 3.

@@ -4,24 +4,20 @@ pub mod files;
 mod images;
 mod joining;
 mod presets;
+mod standing;
 
 pub use files::add_file;
 pub use presets::{CLOTHS, Preset, ROPES, SOLIDS};
 
 use super::action::Action;
 use super::desk::Desk;
-use super::placing::rounded;
 use egui::Ui;
-use glam::{Vec3, Vec3Swizzles, vec3};
-use halyard_runtime::render::Bounds;
+use glam::{Vec3, vec3};
 use halyard_runtime::scene::{
     Body, ClothSpec, Collider, Dynamic, Edit, Entity, Light, MeshSource, Pinning, Shape, SoftBodySpec, Terrain,
     WindKind, WindZone, ZoneShape,
 };
-use halyard_runtime::sim::{LiveEntity, Probe};
-
-/// How far a new thing may stand aside, each way. Any further, and it could be out of view.
-const STEPS: [i8; 5] = [0, 1, -1, 2, -2];
+use standing::place;
 
 /// `at` is where the view looks.
 pub fn menu(ui: &mut Ui, desk: &mut Desk, at: Vec3) {
@@ -151,37 +147,6 @@ fn wind_zones(ui: &mut Ui, desk: &mut Desk, at: Vec3) {
             place(desk, stem, Entity { position: Vec3::Y * 1.5, wind_zone: Some(zone), ..Entity::default() }, at);
         }
     }
-}
-
-/// The entity's `position` is from a spot on the floor. It is the nearest on which nothing else stands.
-fn place(desk: &mut Desk, stem: &str, mut entity: Entity, at: Vec3) {
-    let entities = desk.state.frame.world.entities.values();
-    let (floors, others): (Vec<_>, Vec<_>) = entities.partition(|live| live.spec.is_floor());
-    let spot_at = |&(across, along): &(i8, i8)| {
-        let (x, z) = (rounded(at.x, 0.25) + 0.75 * f32::from(across), rounded(at.z, 0.25) + 0.75 * f32::from(along));
-        let floor = floors.iter().filter_map(|floor| height_of(floor, x, z)).reduce(f32::max).unwrap_or(0.0);
-        vec3(x, floor, z) + entity.position
-    };
-    let is_free = |spot: &Vec3| {
-        let mut offsets =
-            others.iter().map(|live| (live.spec.has_surface(), live.world_from_local.translation - *spot));
-        offsets.all(|(is_seen, offset)| offset.xz().length() > 0.55 || offset.y.abs() > if is_seen { 1.0 } else { 0.1 })
-    };
-    let mut steps: Vec<_> = STEPS.into_iter().flat_map(|along| STEPS.map(|across| (across, along))).collect();
-    steps.sort_by_key(|(across, along)| across * across + along * along);
-    let spot = steps.iter().map(spot_at).find(is_free).unwrap_or_else(|| spot_at(&(0, 0)));
-    entity.position = spot.map(|metres| rounded(metres, 0.001));
-    insert(desk, stem, entity);
-}
-
-/// Of a terrain, or of a plane that is level.
-fn height_of(floor: &LiveEntity, x: f32, z: f32) -> Option<f32> {
-    let pose = floor.world_from_local;
-    if floor.spec.terrain.is_none() {
-        return ((pose.rotation * Vec3::Y).y > 0.999).then_some(pose.translation.y);
-    }
-    let probe = Probe { origin: vec3(x, Bounds::of(floor)?.max.y + 1.0, z), direction: Vec3::NEG_Y };
-    Some(probe.at(probe.meets_solid(floor)?).y)
 }
 
 /// It takes the first free name that begins with `stem`, and is selected.
