@@ -19,6 +19,8 @@ use std::sync::mpsc;
 use std::time::Duration;
 
 const PROGRESS_DELAY: Duration = Duration::from_millis(250);
+/// A software driver paints on the cores that the export needs, and all but stops it meanwhile.
+const SOFTWARE_PROGRESS_DELAY: Duration = Duration::from_secs(2);
 
 pub struct Export {
     gpu: Gpu,
@@ -66,7 +68,11 @@ impl Export {
             area.anchor(Align2::RIGHT_BOTTOM, vec2(-14.0, -14.0)).show(context, |ui| {
                 Frame::popup(ui.style()).inner_margin(12).corner_radius(8).show(ui, |ui| progress(ui, job));
             });
-            context.request_repaint_after(PROGRESS_DELAY);
+            context.request_repaint_after(if self.gpu.is_software() {
+                SOFTWARE_PROGRESS_DELAY
+            } else {
+                PROGRESS_DELAY
+            });
         }
         false
     }
