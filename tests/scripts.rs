@@ -93,6 +93,23 @@ fn reload_keeps_state_adds_new_keys_and_does_not_start_again() {
 }
 
 #[test]
+fn a_start_that_is_first_written_in_mid_run_runs_once() {
+    let with_start = |body: &str| format!("fn start(world) {{ {body} }} fn tick(world) {{ print(\"new\"); }}");
+    let without = r#"fn tick(world) { print("old"); }"#;
+    let mut bench = Bench::new(without);
+    bench.run(2);
+    bench.reload(&with_start(r#"world["no such thing"].reset();"#));
+    let failed = bench.run(2);
+    assert_eq!((failed.prints, failed.problems.len()), (vec!["old".to_owned(); 2], 1));
+    bench.reload(&with_start(r#"print("start");"#));
+    assert_eq!(bench.run(2).prints, ["start", "new", "new"]);
+    bench.reload(without);
+    bench.run(1);
+    bench.reload(&with_start(r#"print("again");"#));
+    assert_eq!(bench.run(1).prints, ["new"]);
+}
+
+#[test]
 fn integers_serve_as_numbers() {
     let holding = [
         "vec3(0, 1.5, 2) == vec3(0.0, 1.5, 2.0)",

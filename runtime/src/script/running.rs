@@ -26,6 +26,7 @@ pub struct Script {
     fallback: Option<Version>,
     memory: Memory,
     ledger: Ledger,
+    /// Whether the `start` of some version has run to its end.
     started: bool,
     halted: bool,
     /// Whether what the newest text had to say on loading has been passed on.
@@ -105,9 +106,10 @@ impl Script {
                 self.tell(problem, output);
             }
         }
-        if !self.started {
-            self.started = self.call(Hook::START, None, stage, output);
-            self.halted = !self.started;
+        if !self.started && self.running.program.defines(Hook::START) {
+            self.halted = !self.call(Hook::START, None, stage, output);
+            // A version with no `start` may have taken over.
+            self.started = !self.halted && self.running.program.defines(Hook::START);
         }
         for event in &news.events {
             let hook = match event.kind {

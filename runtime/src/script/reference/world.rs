@@ -13,7 +13,7 @@ pub const HOOKS: Section = Section {
         ],
         [
             "fn start(world)",
-            "Once, before the script's first tick. A reload does not repeat it",
+            "Once, before the script's first tick, or after the save that first gives it one. A reload does not repeat it, but Reset does",
             "fn start(world) { world.wind.strength = 4; }",
         ],
         [
