@@ -142,7 +142,7 @@ pub struct Export {
     #[arg(long, value_name = "N")]
     pub ticks: Option<u64>,
     /// Take a frame only after every Kth tick; 2 gives 30 frames a second
-    #[arg(long, value_name = "K", default_value = "1", requires = "ticks", value_parser = clap::value_parser!(u64).range(1..))]
+    #[arg(long, value_name = "K", default_value = "1", value_parser = clap::value_parser!(u64).range(1..))]
     pub every: u64,
     /// What to export of a replay; without it, the simulation until that differs from the recording
     #[arg(long, value_name = "simulated|recorded", value_parser = showing)]

@@ -113,6 +113,9 @@ fn span_of(options: &Export, opened: &Opened) -> Result<Span, Stop> {
         (None, Format::Events, Opened::Project(_)) => {
             return Err(inputs::about(&options.out, "a still pose has no events", "give `--ticks N`"));
         }
+        (None, ..) if every > 1 => {
+            return Err(inputs::about(&options.out, "`--every` does nothing to a still pose", "give `--ticks N`"));
+        }
         (None, ..) => 0,
     };
     let span = Span::new(format, first, ticks, every);

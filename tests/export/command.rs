@@ -27,6 +27,7 @@ fn the_first_frame_is_the_input_mesh_and_the_last_is_the_report() {
     let reading =
         |name: &str, field: &str| serde_json::from_value::<Vec3>(report["entities"][name][field].clone()).unwrap();
     assert!(folder.expect(0, "export scene.ron --ticks 6 --every 2 --out a.glb").out.contains("4 frames"));
+    assert!(folder.expect(0, "export run.halyard --every 3 --out b.pc2").out.contains("3 frames"));
     folder.expect(0, "export run.halyard --out a.pc2");
 
     let (glb, base, cache) =
@@ -117,6 +118,7 @@ fn what_cannot_be_exported_is_refused_at_once_and_old_files_stay_whole() {
         ("--out folder.glb", "not a file"),
         ("--out kite.pc2", "would overwrite"),
         ("--out a.json", "--ticks"),
+        ("--out a.glb --every 2", "--ticks"),
         ("--out a.glb --ticks 2 --every 3", "no second frame"),
     ] {
         let errors = folder.expect_without_gpu(2, &format!("export scene.ron {options}")).errors;
