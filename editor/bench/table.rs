@@ -34,7 +34,11 @@ pub fn lines(results: &Results) -> Vec<String> {
         rows.push(row(&scene.name, "halyard", Some((scene.tick_ms, scene.stretch)), verdict));
         rows.extend(scene.baselines.iter().map(|baseline| {
             let figures = baseline.best.map(|best| (best.tick_ms, best.stretch));
-            row("", baseline.name, figures, conclusion(baseline, scene))
+            let mut row = row("", baseline.name, figures, conclusion(baseline, scene));
+            if figures.is_some() && baseline.verdict != Verdict::Holds {
+                row[2..4].iter_mut().for_each(|time| *time = format!("({time})"));
+            }
+            row
         }));
     }
     lines.push(String::new());
@@ -81,7 +85,7 @@ fn row(scene: &str, solver: &str, figures: Option<(Times, Stretch)>, verdict: St
 fn conclusion(baseline: &Comparison, scene: &Measurement) -> String {
     let allowance = format!("the {} s allowance was too short", baseline.allowance_seconds);
     match (baseline.verdict, baseline.best) {
-        (Verdict::Unsupported, _) => format!("this baseline has no {}", baseline.lacks.join(", no ")),
+        (Verdict::Unsupported, _) => format!("not run: this baseline has no {}", baseline.lacks.join(", no ")),
         (Verdict::Holds, Some(best)) => {
             let ratio = best.tick_ms.median / scene.tick_ms.median;
             let but = if baseline.ended_by_allowance {

@@ -138,7 +138,9 @@ impl Gizmo {
 
     /// What can be done now, unless that is only to select.
     pub fn hint(&self, desk: &Desk) -> Option<&'static str> {
-        if desk.selection.is_empty() || !desk.can_edit() {
+        // A new entity is selected before the simulation has it.
+        let has_arrived = desk.selection.names().iter().any(|name| desk.state.frame.world.entities.contains_key(name));
+        if !has_arrived || !desk.can_edit() {
             return None;
         }
         Some(match self.tool {

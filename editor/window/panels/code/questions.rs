@@ -18,7 +18,9 @@ pub enum Parting {
 /// These stand above the text and not in a dialog, so that it can be read and copied before answering.
 pub fn notices(ui: &mut Ui, buffer: &mut Buffer) {
     if buffer.path().is_none() {
-        ui.weak("This file can only be read. Save As copies an example's, and `halyard replay --unpack` a replay's.");
+        ui.weak(
+            "This file is read-only. To edit it, Save As the example, or run `halyard replay --unpack` on the replay.",
+        );
     }
     if let Some(problem) = &buffer.trouble {
         ui.colored_label(theme::ERROR, printable(&format!("{}; {}", problem.cause, problem.remedy)));
@@ -78,15 +80,16 @@ impl Code {
         let (mut is_chosen, mut is_cancelled) = (false, false);
         let dismissed = theme::dialog(context, "New script", 360.0, |ui| {
             ui.weak("It goes in the scene's folder, and runs after the other scripts.");
-            let field = ui.add(TextEdit::singleline(name).hint_text("storm").desired_width(f32::INFINITY));
+            let field = ui.add(TextEdit::singleline(name).hint_text("Type a name").desired_width(f32::INFINITY));
             ui.ctx().accesskit_node_builder(field.id, |node| node.set_label("Script name"));
             field.request_focus();
             theme::dialog_buttons(ui, |ui| {
-                is_chosen = theme::main_button(ui, "Create").clicked() || ui.input(|it| it.key_pressed(Key::Enter));
+                let create = ui.add_enabled_ui(!name.trim().is_empty(), |ui| theme::main_button(ui, "Create")).inner;
+                is_chosen = create.clicked() || create.enabled() && ui.input(|it| it.key_pressed(Key::Enter));
                 is_cancelled = ui.button("Cancel").clicked();
             });
         });
-        if is_chosen && !name.trim().is_empty() {
+        if is_chosen {
             self.awaited = starting::script(name, folder, desk).map_err(|problem| desk.link.report(problem)).ok();
             self.naming = None;
         }
