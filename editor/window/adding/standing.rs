@@ -5,7 +5,7 @@ use crate::window::desk::Desk;
 use crate::window::placing::rounded;
 use glam::{Vec3, vec3};
 use halyard_runtime::render::{Bounds, has_own_place};
-use halyard_runtime::scene::{Entity, Pose};
+use halyard_runtime::scene::{ClothSpec, Entity};
 use halyard_runtime::sim::{LiveEntity, Probe};
 
 /// Metres from one spot to the next, and how many are tried each way.
@@ -26,8 +26,8 @@ pub fn place(desk: &mut Desk, stem: &str, entity: Entity, at: Vec3) {
 pub fn place_with_extent(desk: &mut Desk, stem: &str, mut entity: Entity, extent: [Vec3; 2], at: Vec3) {
     let entities = desk.state.frame.world.entities.values().filter(|live| has_own_place(&live.spec));
     let (floors, others): (Vec<_>, Vec<_>) = entities.partition(|live| live.spec.is_floor());
-    let (taken, own): (Vec<_>, _) =
-        (others.into_iter().map(room_of).collect(), posed(extent, entity.parent_from_local()));
+    let taken: Vec<_> = others.into_iter().map(room_of).collect();
+    let own = Bounds::posed(extent, entity.parent_from_local());
     let spots =
         (-STRIDES..=STRIDES).rev().flat_map(|along| (-STRIDES..=STRIDES).rev().map(move |across| (across, along)));
     let tried = spots.map(|(across, along)| {
@@ -46,23 +46,14 @@ pub fn place_with_extent(desk: &mut Desk, stem: &str, mut entity: Entity, extent
 
 /// The least and the most corner at rest, in the entity's own space. What has no shape is a point.
 fn extent_of(entity: &Entity) -> [Vec3; 2] {
-    let cloth = entity.cloth.as_ref().map(|cloth| match &cloth.mesh {
-        Some(source) => source.bounds(),
-        None => [vec3(-cloth.width / 2.0, -cloth.height, 0.0), Vec3::X * cloth.width / 2.0],
-    });
     let solid = entity.soft_body.as_ref().map(|body| &body.shape).or(entity.collider.as_ref().map(|it| &it.shape));
-    cloth.or_else(|| solid?.bounds()).unwrap_or_default()
+    entity.cloth.as_ref().map(ClothSpec::bounds).or_else(|| solid?.bounds()).unwrap_or_default()
 }
 
 /// Where it is now, and where a reset would put its particles.
 fn room_of(live: &LiveEntity) -> Bounds {
-    let at_rest = posed(extent_of(&live.spec), live.world_from_local);
+    let at_rest = Bounds::posed(extent_of(&live.spec), live.world_from_local);
     Bounds::of(live).map_or(at_rest, |now| now.union(at_rest))
-}
-
-fn posed([min, max]: [Vec3; 2], pose: Pose) -> Bounds {
-    let points = Bounds { min, max }.corners().map(|corner| Bounds::around(pose.transform_point(corner), Vec3::ZERO));
-    points.into_iter().fold(points[0], Bounds::union)
 }
 
 /// Of a terrain, or of a plane that is level.

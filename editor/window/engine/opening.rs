@@ -81,6 +81,7 @@ impl Worker {
                 state.document = Arc::new(recording.start.sources.scene.clone());
                 state.code = Arc::new(CodeFiles::of(&recording.sources_at(recording.ticks())));
                 state.replay_ticks = Some(recording.ticks());
+                state.log.add(0, Message::Note(format!("Playing a replay, which ends at tick {}.", recording.ticks())));
                 recording.file.as_deref().map(Origin::file)
             }
         };

@@ -45,13 +45,7 @@ impl Stage {
     }
 
     pub fn watch(&mut self, gpu: &Gpu, wake: impl Fn() + Send + Sync + 'static, log: &mut Log) {
-        let live = match self {
-            Self::Live(live) => live,
-            Self::Replay(replay) => {
-                let ticks = replay.playback.recording().ticks();
-                return log.add(0, Message::Note(format!("Playing a replay, which ends at tick {ticks}.")));
-            }
-        };
+        let Self::Live(live) = self else { return };
         let (rehearsal, watching) = (Rehearsal::new(gpu), live.project.watch(wake));
         live.project.prepare_shaders_with(move |sources| rehearsal.prepare(sources));
         let note = match live.project.path() {

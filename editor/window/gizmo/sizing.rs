@@ -42,9 +42,7 @@ impl Extent {
         let mesh = spec.mesh.as_ref().or(spec.cloth.as_ref().and_then(|cloth| cloth.mesh.as_ref()));
         let (corners, form) = match (mesh, &spec.cloth, shape) {
             (Some(mesh), ..) => (mesh.bounds(), Form::Uniform),
-            (_, Some(cloth), _) => {
-                ([vec3(-cloth.width / 2.0, -cloth.height, 0.0), Vec3::X * cloth.width / 2.0], Form::Free)
-            }
+            (_, Some(cloth), _) => (cloth.bounds(), Form::Free),
             (.., Some(shape @ Shape::Box { .. })) => (shape.bounds()?, Form::Free),
             (.., Some(shape @ (Shape::Capsule { .. } | Shape::Cylinder { .. }))) => (shape.bounds()?, Form::Round),
             (.., shape) => (shape?.bounds()?, Form::Uniform),

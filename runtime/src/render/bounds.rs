@@ -1,6 +1,6 @@
 //! Where things are now, for framing the camera, fitting the shadow maps and leaving out what a pass cannot see.
 
-use crate::scene::{End, Entity, Shape};
+use crate::scene::{End, Entity, Pose, Shape};
 use crate::sim::{LiveEntity, Reading, World};
 use glam::{BVec3, Mat3, Mat4, Vec3, Vec4};
 
@@ -16,13 +16,16 @@ impl Bounds {
         Self { min: center - half_size, max: center + half_size }
     }
 
+    /// Around a box that is given by its corners in the space of `pose`.
+    pub fn posed([least, most]: [Vec3; 2], pose: Pose) -> Self {
+        let half_size = Mat3::from_quat(pose.rotation).abs() * (most - least) / 2.0;
+        Self::around(pose.transform_point(least.midpoint(most)), half_size)
+    }
+
     /// What is drawn of an entity. A plane has no bounds, nor has an entity with nothing to draw.
     pub fn of(entity: &LiveEntity) -> Option<Self> {
         let pose = entity.world_from_local;
-        let turned = |[least, most]: [Vec3; 2]| {
-            let half_size = Mat3::from_quat(pose.rotation).abs() * (most - least) / 2.0;
-            Self::around(pose.transform_point(least.midpoint(most)), half_size)
-        };
+        let turned = |corners| Self::posed(corners, pose);
         let shape = match (&entity.spec.mesh, entity.spec.collider.as_ref().map(|collider| &collider.shape)) {
             (Some(source), _) => Some(turned(source.bounds())),
             (_, Some(&Shape::Sphere { radius })) => Some(Self::around(pose.translation, Vec3::splat(radius))),

@@ -58,6 +58,12 @@ spec! {
 }
 
 impl ClothSpec {
+    /// The least and the most corner at rest, in its entity's own space.
+    pub fn bounds(&self) -> [Vec3; 2] {
+        let grid = [Vec3::new(-self.width / 2.0, -self.height, 0.0), Vec3::X * self.width / 2.0];
+        self.mesh.as_ref().map_or(grid, MeshSource::bounds)
+    }
+
     pub fn pinning(&self) -> Pinning {
         self.pinning.unwrap_or(if self.mesh.is_some() { Pinning::None } else { Pinning::TopRow })
     }
