@@ -2,6 +2,9 @@
 
 use crate::harness::sources;
 use halyard_runtime::assets::Asset;
+use halyard_runtime::replay::{Playback, Showing};
+use halyard_runtime::session::Session;
+use halyard_runtime::sim::Input;
 use halyard_runtime::{Diagnostic, Gpu, Simulation};
 use std::sync::LazyLock;
 
@@ -96,4 +99,36 @@ fn colliders_with_more_triangles_than_cloth_can_meet_are_refused() {
         assert_blames(refusal(&others, &spawn), "vast");
         assert_blames(refusal(TILE, &format!("{spawn} world.spawn(`{FLAG}`);")), "vast");
     }
+}
+
+/// Nothing so large as a real limit is built: the recording is made to say that its GPU had another.
+#[test]
+fn a_replay_keeps_to_the_room_that_its_sender_had() {
+    let spawn = "fn start(world) { try { world.spawn(#{ cloth: #{ columns: 5, rows: 5 } }); } catch { } }";
+    let mut session = Session::new(&SMALL, sources(&format!("(entities: [{FLAG}])"), spawn)).unwrap();
+    session.step().unwrap();
+    let mut recording = session.recording().clone();
+    assert_eq!(recording.start.capacity, Some(CAPACITY.into()));
+    recording.start.capacity = Some(10);
+    let mut playback = Playback::new(&SMALL, recording).unwrap();
+    playback.step().unwrap();
+    assert_eq!([session.simulation(), playback.simulation()].map(|run| run.entities().count()), [2, 1]);
+}
+
+#[test]
+fn a_replay_that_cuts_more_than_the_buffers_hold_is_refused_and_shows_its_track() {
+    let side = (CAPACITY / 6).isqrt() + 1;
+    let scene = format!(r#"(entities: [(name: "sail", cloth: (columns: {side}, rows: {side}, substeps: 1))])"#);
+    let mut session = Session::new(&SMALL, sources(&scene, "")).unwrap().without_snapshots();
+    session.apply(&Input::Cut { entity: "sail".into() }).unwrap();
+    assert!(session.step().unwrap().problems[0].cause.contains(&CAPACITY.to_string()));
+    // On a larger GPU the cut is made, and the hash is another.
+    let mut recording = session.recording().clone();
+    recording.start.capacity = Some(16 * u64::from(CAPACITY));
+    recording.timeline[0].after.hash ^= 1;
+    let mut playback = Playback::new(&SMALL, recording).unwrap();
+    playback.preferred = Some(Showing::Simulated);
+    playback.step().unwrap();
+    assert!(playback.lack_of_room().unwrap().cause.contains(&format!("{CAPACITY} particles")));
+    assert_eq!(playback.showing(), Showing::Recorded);
 }

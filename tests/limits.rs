@@ -129,3 +129,14 @@ fn replays_past_2_gb_are_refused() {
     let project = project.with("run.halyard", [REPLAY_HEADER, &packed(b"{}", 2 << 30), &packed(b"{}", 1)].concat());
     project.assert_says("replay run.halyard", 2, &["run.halyard", "2 GB"]);
 }
+
+#[test]
+fn small_replays_that_would_fill_the_memory_are_refused() {
+    let chunk = |json: String| packed(json.as_bytes(), json.len() as u32);
+    let inputs = |input: &str, count| chunk(format!(r#"{{"last_inputs":[{}"Release"]}}"#, input.repeat(count)));
+    let entities = r#"{"Edits":[{"Replace":{"name":""}}]},"#;
+    for (chunk, limit) in [(inputs(r#""Release","#, 27 << 20), "256 MB"), (inputs(entities, 1 << 20), "768 MB")] {
+        let project = Project::new("", "").with("run.halyard", [REPLAY_HEADER, &chunk].concat());
+        project.assert_says("replay run.halyard --describe", 2, &["run.halyard", limit]);
+    }
+}

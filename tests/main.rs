@@ -24,6 +24,7 @@ mod installed;
 mod joints;
 mod jumps;
 mod layers;
+mod layouts;
 mod library;
 mod lighting;
 #[cfg(target_os = "linux")]

@@ -104,7 +104,8 @@ fn no_path_of_the_sender_is_in_the_file_and_it_unpacks_to_the_same_run() {
     let recording = Recording { file: None, ..Recording::load(&folder.path("run.halyard")).unwrap() };
     let assets = recording.start.sources.assets.values().map(|asset| String::from_utf8_lossy(asset.bytes()));
     let all = format!("{recording:?}{}", assets.collect::<String>());
-    assert!(all.contains("a.blend") && !all.contains("private") && !all.contains("../"), "{all}");
+    assert!(all.contains("a.blend") && !all.contains("private"), "{all}");
+    assert!(recording.file_names().iter().all(|name| name.starts_with("outside/") && !name.contains("..")));
     folder.expect(0, "replay run.halyard --verify");
     folder.expect_without_gpu(0, "replay run.halyard --unpack copy");
     assert_eq!(folder.expect(0, "run copy/scene.ron --ticks 12 --json").report()["hash"], hash);
@@ -114,7 +115,7 @@ fn no_path_of_the_sender_is_in_the_file_and_it_unpacks_to_the_same_run() {
     let mut odd = recording;
     odd.start.sources.scripts.files.insert("../escaped.rhai".into(), String::new());
     odd.unpack(0, &folder.path("odd")).unwrap();
-    assert!(folder.path("odd/outside/escaped.rhai").exists() && !folder.path("escaped.rhai").exists());
+    assert!(folder.path("odd/outside/up-1/escaped.rhai").exists() && !folder.path("escaped.rhai").exists());
 }
 
 #[test]
@@ -165,6 +166,19 @@ fn recorded_inputs_fail_an_assert_that_is_added_later() {
     for edited in ["scene.ron", "wind.rhai"] {
         let out = folder.expect(1, &format!("replay run.halyard --against {edited}")).out;
         assert!(out.contains("at tick 2") && out.contains("it went"), "{out}");
+    }
+}
+
+#[test]
+fn a_script_that_only_asserts_ends_on_the_recorded_hash() {
+    let folder = Folder::with_script("fn tick(world) { world.wind.strength = random(1, 5); }");
+    let hash = folder.expect(0, "run scene.ron --ticks 4 --json --record run.halyard").report()["hash"].clone();
+    folder
+        .write("check.rhai", "fn state() { #{ n: 0 } } fn tick(world) { assert(this.n == world.tick); this.n += 1; }");
+    folder.write("checked.ron", SCENE.replace("[\"wind.rhai", "[\"check.rhai\", \"wind.rhai"));
+    for edited in ["check.rhai", "checked.ron"] {
+        let tried = folder.expect(0, &format!("replay run.halyard --against {edited} --json"));
+        assert!(tried.report()["hash"] == hash && tried.errors.contains("on the recorded hash"), "{tried:?}");
     }
 }
 
@@ -230,7 +244,11 @@ fn every_input() -> Vec<Input> {
         Input::Edits(edits),
         Input::Drag { entity: entity(), position: point, rotation: -point },
         Input::Assets { files: [("a.obj".into(), Asset::new(&b"v 0 0 0"[..]))].into(), edits: Vec::new() },
-        Input::Scripts(ScriptSources { roots: vec!["a.rhai".into()], files: [("a.rhai".into(), "1".into())].into() }),
+        Input::Scripts(ScriptSources {
+            roots: vec!["a.rhai".into()],
+            files: [("a.rhai".into(), "1".into())].into(),
+            ..Default::default()
+        }),
         Input::Shaders([("sim/a.wgsl".into(), "const A = 1;".into())].into()),
         Input::ReleasePins { entity: entity() },
         Input::Reset { entity: entity() },

@@ -17,7 +17,8 @@ const SCENE: &str = r#"Scene(entities: [
 /// Files in `lib/` are only imported.
 fn sources(files: &[(&str, &str)]) -> ScriptSources {
     let roots = files.iter().filter(|(name, _)| !name.starts_with("lib/")).map(|(name, _)| name.to_string()).collect();
-    ScriptSources { roots, files: files.iter().map(|(name, text)| (name.to_string(), text.to_string())).collect() }
+    let files = files.iter().map(|(name, text)| (name.to_string(), text.to_string())).collect();
+    ScriptSources { roots, files, ..Default::default() }
 }
 
 #[derive(Clone)]

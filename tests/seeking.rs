@@ -91,6 +91,7 @@ fn a_branch_keeps_the_latest_edits_and_the_future_that_it_gave_up() {
     play(&mut session, 20);
     session.apply(&hook_at(5.0)).unwrap();
     play(&mut session, 5);
+    session.mark(3, Some("early".into()));
     session.mark(24, Some("late".into()));
     let first = session.recording().clone();
 
@@ -99,7 +100,7 @@ fn a_branch_keeps_the_latest_edits_and_the_future_that_it_gave_up() {
     assert_eq!((hook_height(&session), session.recorded_ticks()), (1.0, 25));
     session.apply(&Input::Cut { entity: "line".into() }).unwrap();
     assert_eq!((hook_height(&session), session.recorded_ticks(), session.take_branch()), (5.0, 10, Some(10)));
-    assert_eq!(session.recording().markers, first.markers);
+    assert_eq!(session.recording().markers, first.markers[..1], "a marker past the end goes with its run");
     play(&mut session, 3);
     let second = session.recording().clone();
     session.seek(4).unwrap();

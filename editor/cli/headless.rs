@@ -152,6 +152,10 @@ impl<'a> Headless<'a> {
         for tick in 0..ticks {
             self.was_edited |= !playback.recording().timeline[tick as usize].inputs.is_empty();
             let Some(stepped) = playback.step().transpose() else { break };
+            if let Some(refusal) = playback.lack_of_room() {
+                self.terminal.end_progress();
+                return Err(self.refusal(refusal.clone()));
+            }
             let goes_on = self.follow(tick, stepped, |problem| problem) && visit(&mut playback);
             if !goes_on || verify && playback.has_explained_divergence() {
                 break;

@@ -28,7 +28,9 @@ pub fn run(options: &Run, shaders: Option<&Path>, params: &[Setting], terminal: 
     if !options.json {
         headless.recall_failure("the run");
     }
-    saved.transpose()?;
+    if saved.transpose()?.is_some() {
+        project.outside_files_note(session.recording()).iter().for_each(|note| terminal.remark(note));
+    }
     headless.verdict()
 }
 

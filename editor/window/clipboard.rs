@@ -4,7 +4,7 @@
 
 use super::desk::Desk;
 use halyard_runtime::assets;
-use halyard_runtime::scene::{self, Edit, Pasted, Scene, Ties};
+use halyard_runtime::scene::{self, Edit, Pasted, Renaming, Scene, Ties};
 use std::collections::BTreeSet;
 
 pub fn duplicate(desk: &mut Desk) {
@@ -41,7 +41,9 @@ pub fn delete(desk: &mut Desk) {
 /// The document with the parts of its prefabs.
 pub(super) fn whole(desk: &Desk) -> Scene {
     let (document, files) = (&desk.state.document, &desk.state.frame.world.assets);
-    document.expanded(&mut assets::reader(files)).unwrap_or_else(|_| Scene::clone(document))
+    let mut whole = document.expanded(&mut assets::reader(files)).unwrap_or_else(|_| Scene::clone(document));
+    Renaming::to_paths().scene(&mut whole);
+    whole
 }
 
 pub(super) fn selected(desk: &Desk) -> BTreeSet<String> {

@@ -2,11 +2,10 @@
 
 use super::clipboard::{selected, whole};
 use super::desk::Desk;
-use halyard_runtime::scene::{self, Scene};
-use halyard_runtime::{Diagnostic, files};
+use halyard_runtime::scene::{self, Renaming, Scene};
+use halyard_runtime::{Diagnostic, files, names};
 use std::collections::{BTreeMap, BTreeSet};
 use std::path::{Component, Path};
-use std::sync::Arc;
 
 /// Whether the selection holds a prefab or a part of one.
 pub fn is_selected(desk: &Desk) -> bool {
@@ -46,7 +45,7 @@ fn pack(file: &Path, desk: &mut Desk) -> Result<(), Diagnostic> {
     let unsaved = || Diagnostic::error("a prefab is found from the scene's folder, and it has none", "save the scene");
     let scene_file = desk.state.path.as_deref().ok_or_else(unsaved)?;
     let path = way(scene_file, file);
-    if path == way(scene_file, scene_file) || world.assets.contains_key(&path) {
+    if path == way(scene_file, scene_file) || world.assets.contains_key(&names::of(&path)) {
         return Err(Diagnostic::error(format!("\"{path}\" is in use in this scene"), "choose another name"));
     }
     let placer_or_self = |name: String| document.placer_of(&name).map_or(name, |placer| placer.name.clone());
@@ -59,9 +58,7 @@ fn pack(file: &Path, desk: &mut Desk) -> Result<(), Diagnostic> {
     if packed.entities.is_empty() {
         return Err(Diagnostic::error("nothing selected stands on its own", "select what the ropes are tied to, too"));
     }
-    let follow = |path: &mut String| *path = way(file, &scene_file.with_file_name("").join(&*path));
-    packed.entities.iter_mut().for_each(|entity| Arc::make_mut(entity).file_paths_mut(follow));
-    packed.settings.materials.values_mut().for_each(|material| material.file_paths_mut(follow));
+    Renaming::of_paths(|path| way(file, &scene_file.with_file_name("").join(path))).scene(&mut packed);
     files::write_atomically(file, scene::scene_text(&packed).as_bytes())?;
     desk.edit("Save selection as prefab", edits);
     desk.selection.only(placer);

@@ -2,9 +2,8 @@
 //!
 //! A version of a file remembers what was made of it, so all who share it share one mesh for each set of options.
 
-use crate::files::normalised;
 use crate::scene::{self, Imported, MeshSource, Scene};
-use crate::{Diagnostic, mesh};
+use crate::{Diagnostic, mesh, names};
 use parking_lot::Mutex;
 use serde::{Deserialize, Serialize};
 use std::collections::BTreeMap;
@@ -108,7 +107,7 @@ pub(crate) fn import(source: &MeshSource, read: Read) -> Result<Arc<Imported>, D
     }
     let mut inputs = Vec::new();
     let outcome = mesh::import(&options, &mut |name| {
-        let name = normalised(name);
+        let name = names::of(name);
         let file = read(&name);
         inputs.push((name, file.as_ref().ok().map(|file| file.digest.clone())));
         file.map(|file| file.bytes)

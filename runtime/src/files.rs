@@ -1,4 +1,4 @@
-//! Reading and writing users' files, and the portable names by which sources refer to each other.
+//! Reading and writing users' files.
 
 use crate::Diagnostic;
 use std::fs::{self, File};
@@ -118,22 +118,4 @@ pub(crate) fn folder_of(path: &Path) -> &Path {
 pub(crate) fn cannot_write(path: &Path, error: &io::Error) -> Diagnostic {
     let remedy = "check that its folder exists, can be written to and has room";
     Diagnostic::error(format!("cannot write the file: {error}"), remedy).in_file(path.display().to_string())
-}
-
-/// A path with forward slashes, no `.`, and `..` only at its start.
-pub fn normalised(path: &str) -> String {
-    let mut parts = Vec::new();
-    for part in path.split(['/', '\\']) {
-        match part {
-            "" | "." => {}
-            ".." if parts.last().is_some_and(|last| *last != "..") => _ = parts.pop(),
-            _ => parts.push(part),
-        }
-    }
-    format!("{}{}", if path.starts_with(['/', '\\']) { "/" } else { "" }, parts.join("/"))
-}
-
-/// The name of the file that `file` means when it writes `path`.
-pub fn beside(file: &str, path: &str) -> String {
-    normalised(&format!("{file}/../{path}"))
 }

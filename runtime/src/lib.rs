@@ -42,9 +42,12 @@ pub mod files;
 mod gpu;
 #[doc(hidden)]
 pub mod mesh;
+#[doc(hidden)]
+pub mod names;
 mod parallel;
 #[doc(hidden)]
 pub mod project;
+mod redaction;
 #[doc(hidden)]
 pub mod render;
 #[doc(hidden)]

@@ -1,12 +1,18 @@
 //! Everything that a simulation starts from, held in memory. Nothing past this point reads a file, so a replay that
 //! stores these needs no project.
 //!
-//! File names are relative to the scene's folder, with forward slashes. Text has no byte order mark.
+//! Files go by their [names](crate::names). Text is redacted, and has no byte order mark.
 
 use crate::assets::AssetFiles;
 use crate::scene::Scene;
 use serde::{Deserialize, Serialize};
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
+
+/// What a scene in a run calls its shader folder, wherever that is.
+pub const SHADER_FOLDER: &str = "shaders";
+
+/// The file that marks a folder as unpacked from a replay. A scene under that folder reads nothing outside it.
+pub const UNPACKED_MARK: &str = "halyard-unpacked.txt";
 
 /// A valid scene with its scripts, shaders and meshes.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
@@ -27,6 +33,9 @@ pub struct ScriptSources {
     pub roots: Vec<String>,
     /// The text of those scripts and of everything that they import.
     pub files: BTreeMap<String, String>,
+    /// The roots that were added to a recorded run to check it. What they remember is left out of the hash.
+    #[serde(skip)]
+    pub observers: BTreeSet<String>,
 }
 
 /// Replacements for built-in shaders, and modules that they import, by names such as `sim/solve.wgsl`.

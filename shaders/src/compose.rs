@@ -66,6 +66,12 @@ impl Composed {
     }
 }
 
+/// The names of the files that a shader imports. Where it has a mistake there are none, and compiling tells of it.
+pub fn imports(name: &str, text: &str) -> Vec<String> {
+    let imports = split_imports(text).map(|(_, imports)| imports).unwrap_or_default();
+    imports.iter().map(|(_, path)| resolve(name, path)).collect()
+}
+
 fn find<'a>(name: &str, overrides: &'a BTreeMap<String, String>) -> Option<&'a str> {
     let text = overrides.get(name).map(String::as_str).or_else(|| built_in(name))?;
     Some(text.trim_start_matches('\u{feff}'))

@@ -13,6 +13,8 @@ mod text;
 
 use compose::Composed;
 #[doc(hidden)]
+pub use compose::imports;
+#[doc(hidden)]
 pub use error::ShaderError;
 use error::{Fault, Refusal};
 use naga::valid::{Capabilities, ModuleInfo, ValidationFlags, Validator};

@@ -189,7 +189,8 @@ impl Live {
         let recording = earlier.as_ref().unwrap_or(self.session.recording());
         let path = replays::save(recording, self.project.path(), folder)?;
         self.owed.remove(&run);
-        Ok(format!("Saved the run up to tick {} as {}", recording.ticks(), path.display()))
+        let note = self.project.outside_files_note(recording).map(|note| format!("\n{note}")).unwrap_or_default();
+        Ok(format!("Saved the run up to tick {} as {}{note}", recording.ticks(), path.display()))
     }
 }
 

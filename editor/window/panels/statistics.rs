@@ -14,7 +14,9 @@ pub fn statistics(ui: &mut Ui, desk: &mut Desk, adapter: &str) {
         let budget = u64::from(world.settings.particle_budget);
         row(ui, "Particles", format!("{} of {}", grouped(world.particles), grouped(budget)));
         limit(ui, world.particles as f32 / budget.max(1) as f32);
-        if let Some(capacity) = world.particle_capacity.filter(|&capacity| capacity < budget) {
+        if let Some(capacity) =
+            world.capacity.as_ref().map(|capacity| capacity.particles).filter(|&capacity| capacity < budget)
+        {
             row(ui, "This GPU holds", grouped(capacity));
         }
 

@@ -1,9 +1,9 @@
 //! The scripts and shaders of a project, as an editor of their text needs them.
 
 use super::Project;
-use crate::Sources;
-use crate::files::{normalised, plain};
+use crate::files::plain;
 use crate::texture::is_canvas;
+use crate::{Sources, names};
 use halyard_shaders::BUILT_IN;
 use std::collections::BTreeSet;
 use std::path::PathBuf;
@@ -54,14 +54,14 @@ impl CodeFiles {
 impl Project {
     pub(super) fn list_code(&self) -> CodeFiles {
         let (folder, scripts) = (&self.document.folder, &self.scripts.versions);
-        let listed = self.document.scene.settings.scripts.iter().map(|written| normalised(written));
+        let listed = self.document.scene.settings.scripts.iter().map(|written| names::of(written));
         let names = listed.chain(scripts.tried.files.keys().chain(scripts.good.files.keys()).cloned());
         let (mut seen, mut files) = (BTreeSet::new(), Vec::new());
         let names = names.chain(self.document.files.images.scripts().into_iter().cloned());
         for name in names.filter(|name| seen.insert(name.clone())) {
             let built_in = || Home::BuiltIn(folder.read(&name).ok().flatten().unwrap_or_default());
             let home = folder.path_of(&name).map_or_else(built_in, Home::Disk);
-            files.push(CodeFile { shown: folder.shown(&name), name, home });
+            files.push(CodeFile { shown: folder.shown(&name), name: folder.as_paths(&name), home });
         }
         let modules = self.shaders.versions.tried.keys().map(String::as_str);
         for name in BTreeSet::from_iter(BUILT_IN.iter().map(|(name, _)| *name).chain(modules)) {

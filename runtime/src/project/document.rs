@@ -1,15 +1,16 @@
 //! The scene as authored, beside the version of it that is on disk. What differs between them is unsaved work.
 
+use super::Accept;
 use super::assets::SceneAssets;
 use super::conflict::{self, Conflict, Version};
 use super::folder::Folder;
 use super::look::Look;
-use super::{Accept, paths};
 use crate::Diagnostic;
 use crate::assets;
 use crate::files::plain;
-use crate::scene::{self, Edit, Refusal, Scene, Step};
+use crate::scene::{self, Edit, Refusal, Renaming, Scene, Step};
 use crate::sim::Input;
+use crate::sources::SHADER_FOLDER;
 use std::sync::Arc;
 
 pub struct Document {
@@ -73,9 +74,29 @@ impl Document {
         !self.scene.is_same_as(&self.saved)
     }
 
+    /// The scene as a simulation is given it, with a name in place of each path that leads out of its folder.
+    pub fn scene_for_run(&self) -> Scene {
+        let mut scene = Scene::clone(&self.scene);
+        Renaming::to_names().scene(&mut scene);
+        hide_shader_folder(&mut scene.settings);
+        scene
+    }
+
+    /// The edits that take a simulation from this scene to `scene`.
+    fn edits_for_run(&self, scene: &Scene) -> Vec<Edit> {
+        let (mut edits, renaming) = (self.scene.edits_to(scene), Renaming::to_names());
+        for edit in &mut edits {
+            renaming.edit(edit);
+            if let Edit::Settings(settings) = edit {
+                hide_shader_folder(settings);
+            }
+        }
+        edits
+    }
+
     /// Goes over to an edited scene, reading the files that it newly names, or fails and changes nothing.
     pub fn go_to(&mut self, scene: Arc<Scene>, accept: Accept) -> Result<(), Diagnostic> {
-        let edits = self.scene.edits_to(&scene);
+        let edits = self.edits_for_run(&scene);
         if edits.is_empty() {
             return Ok(());
         }
@@ -89,7 +110,7 @@ impl Document {
                 None => accept(&Input::Edits(edits.clone())),
             });
             if !is_taken {
-                return Err(refusals.remove(0).problem);
+                return Err(self.folder.explain(refusals.remove(0).problem));
             }
         }
         self.scene = scene;
@@ -168,7 +189,7 @@ impl Document {
 
     /// Goes over to `scene` and its meshes, if they will do. `new` is the saved version, and its text, that it came of.
     fn take(&mut self, scene: Arc<Scene>, new: Option<(Arc<Scene>, String)>, look: &mut Look, accept: Accept) -> bool {
-        let (edits, mut is_changed) = (self.scene.edits_to(&scene), new.is_some());
+        let (edits, mut is_changed) = (self.edits_for_run(&scene), new.is_some());
         let (is_taken, refusals) = self.files.advance(&scene, (&self.folder, look), |files| {
             is_changed |= files.is_some();
             match files {
@@ -204,9 +225,13 @@ impl Document {
     }
 }
 
+fn hide_shader_folder(settings: &mut scene::Settings) {
+    settings.shaders.iter_mut().for_each(|folder| *folder = SHADER_FOLDER.into());
+}
+
 pub fn parse(folder: &Folder, name: &str, text: &str) -> Result<Scene, Vec<Diagnostic>> {
     let mut scene = scene::parse(&folder.shown(name), text)?;
-    paths::of_scene(&mut scene, &mut |path| folder.make_relative(path));
+    Renaming::of_paths(|path| folder.relative(path)).scene(&mut scene);
     // Two spellings of a path may have become one.
     scene.validate().map_err(|problem| vec![problem.in_file(folder.shown(name))])?;
     Ok(scene)

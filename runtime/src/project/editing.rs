@@ -1,8 +1,8 @@
 //! Edits, gestures, undo and redo. Each reaches the document and whoever runs it, or neither.
 
-use super::{Accept, Project, paths};
+use super::{Accept, Project};
 use crate::Diagnostic;
-use crate::scene::{Edit, Scene};
+use crate::scene::{Edit, Renaming, Scene};
 use crate::sim::Input;
 use std::sync::Arc;
 
@@ -23,15 +23,24 @@ impl Project {
         let is_move = |edit: &Edit| matches!(edit, Edit::Move { .. });
         let is_of_part = |edit: &Edit| matches!(edit, Edit::Move { entity, .. } if before.placer_of(entity).is_some());
         let moves = (edits.iter().all(is_move) && edits.iter().any(is_of_part)).then(|| Input::Edits(edits.clone()));
+        let folder = &self.document.folder;
         for mut edit in edits {
-            let relative = &mut |path: &mut String| self.document.folder.make_relative(path);
+            Renaming::of_paths(|path| folder.relative(path)).edit(&mut edit);
             match &mut edit {
-                Edit::Insert { entity, .. } | Edit::Replace(entity) => paths::of_entity(entity, relative),
-                Edit::Settings(settings) => paths::of_settings(settings, relative),
+                Edit::Insert { entity, .. } | Edit::Replace(entity) => {
+                    // What is copied from the run has its meshes loaded, as a document's never are.
+                    Arc::make_mut(entity).meshes_mut().for_each(|source| *source = source.at(source.path.clone()));
+                    // A part is compared with its prefab's, which holds names.
+                    if scene.placer_of(&entity.name).is_some() {
+                        Renaming::to_names().entity(entity);
+                    }
+                }
                 Edit::Rename { entity, to } => renames.push((entity.clone(), to.clone())),
                 _ => {}
             }
-            scene.apply(scene.authored_edit(edit, &self.document.files.good)?)?;
+            let mut edit = scene.authored_edit(edit, &self.document.files.good)?;
+            Renaming::new(|name| folder.as_paths(name), |name| folder.as_paths(name)).edit(&mut edit);
+            scene.apply(edit)?;
         }
         self.go_to(scene.into(), &mut |input| match (input, &moves) {
             (Input::Edits(_), Some(moves)) => accept(moves),

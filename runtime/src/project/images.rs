@@ -4,10 +4,9 @@
 use super::folder::Folder;
 use super::look::Look;
 use crate::assets::{Asset, AssetFiles};
-use crate::files::normalised;
 use crate::scene::{Scene, Step, is_under};
 use crate::texture::{Texture, is_canvas};
-use crate::{Diagnostic, Severity, parallel};
+use crate::{Diagnostic, Severity, names, parallel};
 use parking_lot::Mutex;
 use std::collections::{BTreeMap, BTreeSet};
 use std::sync::Arc;
@@ -118,12 +117,12 @@ fn places(scene: &Scene) -> BTreeMap<String, Vec<Step>> {
     let mut places = BTreeMap::new();
     for (way, name) in scene.settings.images() {
         let material = way[1].name().unwrap_or_default();
-        let placer = prefabs().find(|(.., prefab)| is_under(material, &normalised(&prefab.path)));
-        places.entry(normalised(name)).or_insert(placer.map_or(way, |(index, ..)| of_entity(index, &["prefab"])));
+        let placer = prefabs().find(|(.., prefab)| is_under(material, &names::of(&prefab.path)));
+        places.entry(names::of(name)).or_insert(placer.map_or(way, |(index, ..)| of_entity(index, &["prefab"])));
     }
     for (index, entity) in scene.entities.iter().enumerate() {
         for (fields, name) in entity.images() {
-            places.entry(normalised(name)).or_insert_with(|| {
+            places.entry(names::of(name)).or_insert_with(|| {
                 let placer = prefabs().find(|(_, placer, _)| is_under(&entity.name, &placer.name));
                 placer.map_or_else(|| of_entity(index, fields), |(index, ..)| of_entity(index, &["prefab"]))
             });

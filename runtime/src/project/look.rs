@@ -3,8 +3,8 @@
 //! Editors empty, move or delete a file before they write it, so such a lapse is no news until it has lasted.
 
 use super::folder::Folder;
-use crate::Diagnostic;
 use crate::assets::Asset;
+use crate::{Diagnostic, redaction};
 use std::collections::{BTreeMap, BTreeSet};
 use std::path::PathBuf;
 use std::time::{Duration, Instant};
@@ -78,7 +78,7 @@ impl Look {
         text
     }
 
-    /// A file's bytes, or else `last`, the version in force.
+    /// A file's redacted bytes, or else `last`, the version in force.
     pub fn read_asset(&mut self, folder: &Folder, name: &str, last: Option<&Asset>) -> Result<Asset, Diagnostic> {
         if let Some(last) = last.filter(|_| self.is_trusting) {
             return Ok(last.clone());
@@ -90,7 +90,7 @@ impl Look {
                 self.warn_if_lasting(&shown, "the file is empty", "save it again");
                 Ok(last.clone())
             }
-            (Ok(Some(bytes)), _) => Ok(Asset::new(bytes)),
+            (Ok(Some(bytes)), _) => Ok(Asset::new(redaction::asset(name, bytes, &|name| folder.holds(name)))),
             (Ok(None), Some(last)) => {
                 self.warn_if_lasting(&shown, "the file is gone", "put it back");
                 Ok(last.clone())

@@ -14,7 +14,6 @@ mod folder;
 mod history;
 mod images;
 mod look;
-pub(crate) mod paths;
 mod saving;
 mod scripts;
 mod shaders;
@@ -25,6 +24,7 @@ mod workshop;
 pub use code::{CodeFile, CodeFiles, Home};
 pub use conflict::{Conflict, Version};
 
+use crate::replay::Recording;
 use crate::scene::Scene;
 use crate::sim::Input;
 use crate::{Diagnostic, Diagnostics, Gpu, Severity, Simulation, Sources};
@@ -90,7 +90,7 @@ impl Project {
     #[doc(hidden)]
     pub fn sources(&self) -> Sources {
         Sources {
-            scene: Scene::clone(&self.document.scene),
+            scene: self.document.scene_for_run(),
             scripts: self.scripts.versions.good.clone(),
             shaders: self.shaders.versions.good.clone(),
             assets: self.document.files.good.clone(),
@@ -197,7 +197,8 @@ impl Project {
         let refusals = refusals.map(|problem| self.locate(problem.clone()));
         let warnings = self.document.warnings.iter().cloned().chain(self.script_mistakes());
         let warnings = warnings.map(|problem| Diagnostic { severity: Severity::Warning, ..problem });
-        self.problems.iter().cloned().chain(refusals).chain(warnings).collect()
+        let problems = self.problems.iter().cloned().chain(refusals).chain(warnings);
+        problems.map(|problem| self.document.folder.explain(problem)).collect()
     }
 
     /// What can be told of the scripts without running them. An error is a line that would fail. None of it stops a
@@ -217,14 +218,32 @@ impl Project {
             Some(name) => self.shaders.shown(name),
             None => None,
         };
-        if let Some(path) = path { problem.in_file(path) } else { problem }
+        self.document.folder.explain(if let Some(path) = path { problem.in_file(path) } else { problem })
+    }
+
+    /// Tells which files in a recording of this project came from outside the scene's folder, if any did.
+    pub fn outside_files_note(&self, recording: &Recording) -> Option<String> {
+        let real = |path: PathBuf| path.canonicalize().unwrap_or(path);
+        let folder = &self.document.folder;
+        let home = folder.path_of("").map(real);
+        let own =
+            recording.file_names().into_iter().filter_map(|name| Some((folder.path_of(name)?, folder.shown(name))));
+        let shaders = recording.changed_shaders().into_iter();
+        let shaders = shaders.filter_map(|name| self.shaders.path_of(name).zip(self.shaders.shown(name)));
+        let is_outside = |path: PathBuf| home.as_ref().is_none_or(|home| !real(path).starts_with(home));
+        let outside: Vec<_> =
+            own.chain(shaders).filter_map(|(path, shown)| is_outside(path).then_some(shown)).collect();
+        (!outside.is_empty())
+            .then(|| format!("The replay holds files from outside the scene's folder: {}", outside.join(", ")))
     }
 
     fn load(folder: Folder, name: &str, shaders: Option<&Path>) -> Result<Self, Vec<Diagnostic>> {
         let mut look = Look::after(Lapses::new());
+        let explain =
+            |problems: Vec<_>| problems.into_iter().map(|problem| folder.explain(problem)).collect::<Vec<_>>();
         let mut project = Self {
             path: None,
-            document: Document::open(folder, name, &mut look)?,
+            document: Document::open(folder.clone(), name, &mut look).map_err(explain)?,
             history: History::default(),
             scripts: ScriptFiles::default(),
             shaders: ShaderFiles::default(),

@@ -2,10 +2,10 @@
 //! nothing that someone else saved is written over.
 
 use super::folder::Folder;
-use super::{Accept, Project, document, paths};
-use crate::Diagnostic;
-use crate::files::{normalised, read_bytes, write_atomically};
-use crate::scene::{Scene, spliced};
+use super::{Accept, Project, document};
+use crate::files::{read_bytes, write_atomically};
+use crate::scene::{Renaming, Scene, spliced};
+use crate::{Diagnostic, names};
 use std::path::Path;
 use std::sync::Arc;
 
@@ -48,16 +48,18 @@ impl Project {
         let is_same_folder = is_same("", "");
         let prefix = self.write_built_in_files(&folder, name)?;
         let here = here.clone();
+        let moved_path = |path: &str| match here.path_of(path) {
+            _ if is_same_folder => path.to_owned(),
+            Some(whole) => folder.relative(&whole.to_string_lossy()),
+            None => exported(&prefix, path),
+        };
+        let moved_material = |name: &str| match name.split_once(".ron/") {
+            Some((prefab, own)) => format!("{}/{own}", moved_path(&format!("{prefab}.ron"))),
+            None => name.to_owned(),
+        };
         let moved = |scene: &Scene| {
             let mut scene = scene.clone();
-            paths::of_scene(&mut scene, &mut |path| match here.path_of(path) {
-                _ if is_same_folder => {}
-                Some(whole) => {
-                    *path = whole.to_string_lossy().into();
-                    folder.make_relative(path);
-                }
-                None => *path = exported(&prefix, path),
-            });
+            Renaming::new(moved_path, moved_material).scene(&mut scene);
             Arc::new(scene)
         };
         let scene = moved(&self.document.scene);
@@ -88,15 +90,15 @@ impl Project {
 
     /// Writes them beside the scene if no different file is in the way, or else in a folder of their own, which it names.
     fn write_built_in_files(&self, folder: &Folder, scene: &str) -> Result<String, Diagnostic> {
-        let scripts = self.scripts.versions.good.files.iter().map(|(name, text)| (name, text.as_bytes()));
-        let assets = self.document.files.good.iter().map(|(name, file)| (name, &**file.bytes()));
-        let files: Vec<_> =
-            scripts.chain(assets).filter(|(name, _)| self.document.folder.path_of(name).is_none()).collect();
+        let here = &self.document.folder;
+        let names = self.scripts.versions.good.files.keys().chain(self.document.files.good.keys());
+        let built_in = names.filter(|name| here.path_of(name).is_none());
+        let files: Vec<_> = built_in.filter_map(|name| Some((name, here.read_bytes(name).ok()??))).collect();
         let stem = scene.rsplit_once('.').map_or(scene, |split| split.0);
         let is_free = |prefix: &String| {
             files.iter().all(|(name, bytes)| {
                 let name = exported(prefix, name);
-                !folder.holds(&name) || folder.read_bytes(&name).is_ok_and(|old| old.as_deref() == Some(bytes))
+                !folder.holds(&name) || folder.read_bytes(&name).is_ok_and(|old| old.as_ref() == Some(bytes))
             })
         };
         let numbered = (2..).map(|number| format!("{stem}-files-{number}/"));
@@ -106,7 +108,7 @@ impl Project {
             if let Some(path) = folder.path_of(&exported(&prefix, name)).filter(|path| !path.exists()) {
                 // If the folder cannot be made, writing says so.
                 _ = path.parent().map(std::fs::create_dir_all);
-                write_atomically(&path, bytes)?;
+                write_atomically(&path, &bytes)?;
             }
         }
         Ok(prefix)
@@ -115,5 +117,5 @@ impl Project {
 
 /// The name of a built-in file once it is written out, which is never above the scene's folder.
 fn exported(prefix: &str, name: &str) -> String {
-    format!("{prefix}{}", normalised(name).trim_start_matches("../"))
+    format!("{prefix}{}", names::as_paths(&names::tidy(name), |_| false).trim_start_matches("../"))
 }

@@ -4,10 +4,9 @@ use super::Accept;
 use super::document::Document;
 use super::look::Look;
 use super::versions::{Offer, Versions};
-use crate::files::normalised;
 use crate::sim::Input;
 use crate::sources::ScriptSources;
-use crate::{Diagnostic, script};
+use crate::{Diagnostic, names, redaction, script};
 use std::collections::BTreeSet;
 
 #[derive(Default)]
@@ -21,11 +20,14 @@ impl ScriptFiles {
     /// Returns the files that were taken on.
     pub fn reload(&mut self, document: &Document, look: &mut Look, accept: Accept) -> Vec<String> {
         let (good, folder) = (&self.versions.good, &document.folder);
-        let read = |look: &mut Look, name: &str| look.read(folder, name, good.files.get(name).map(String::as_str));
+        let read = |look: &mut Look, name: &str, good: &ScriptSources| {
+            let text = look.read(folder, name, good.files.get(name).map(String::as_str))?;
+            Some(redaction::script(name, &text, &|name| folder.holds(name)))
+        };
         let mut roots = Vec::new();
         for (index, written) in document.scene.settings.scripts.iter().enumerate() {
-            let name = normalised(written);
-            if let Some(text) = read(look, &name) {
+            let name = names::of(written);
+            if let Some(text) = read(look, &name, good) {
                 // Only a script that never had any text reads as empty. It joins in, `start` and all, once it has.
                 roots.extend((!text.trim().is_empty()).then_some(name));
             } else if !look.blames(&folder.shown(&name)) {
@@ -35,7 +37,7 @@ impl ScriptFiles {
                 look.problems.push(document.blame(problem, &["scripts".into(), index.into()]));
             }
         }
-        let whole = gather(roots.clone(), |name| read(look, name));
+        let whole = gather(roots.clone(), |name| read(look, name, good));
         let edited =
             whole.files.keys().filter(|name| good.files.get(*name).is_some_and(|old| *old != whole.files[*name]));
         let changed = edited.chain(roots.iter().filter(|root| !good.roots.contains(root))).cloned().collect();
@@ -44,7 +46,7 @@ impl ScriptFiles {
             let running = roots.iter().filter(|root| good.roots.contains(root) || taken.contains(root.as_str()));
             gather(running.cloned().collect(), |name| match good.files.get(name) {
                 Some(old) if !taken.contains(name) => Some(old.clone()),
-                old => look.read(folder, name, old.map(String::as_str)),
+                _ => read(look, name, good),
             })
         };
         let offer = |sources: &ScriptSources| accept(&Input::Scripts(sources.clone()));

@@ -9,12 +9,12 @@ use super::look::Look;
 use super::versions::{Offer, Versions};
 use super::watcher::Watcher;
 use super::workshop::{Prepare, Workshop};
-use crate::files::{beside, plain};
+use crate::files::plain;
 use crate::scene::Scene;
 use crate::sim::{self, Input};
 use crate::sources::ShaderSources;
-use crate::{Diagnostic, Sources, render};
-use halyard_shaders::{BUILT_IN, built_in};
+use crate::{Diagnostic, Sources, redaction, render};
+use halyard_shaders::{BUILT_IN, built_in, imports};
 use std::collections::BTreeSet;
 use std::path::PathBuf;
 use std::sync::LazyLock;
@@ -183,7 +183,7 @@ fn gather(folder: &Folder, good: &ShaderSources, look: &mut Look) -> ShaderSourc
         };
         let original = built_in(name).map(plain);
         let text = look.read(folder, place, last.or(original.as_deref()));
-        text.filter(|text| original.as_ref() != Some(text))
+        text.filter(|text| original.as_ref() != Some(text)).map(|text| redaction::shader(name, &text))
     })
 }
 
@@ -194,9 +194,7 @@ fn with_imports(mut text_of: impl FnMut(&str) -> Option<String>) -> ShaderSource
     let mut asked: BTreeSet<String> = waiting.iter().cloned().collect();
     while let Some(name) = waiting.pop() {
         let Some(text) = text_of(&name) else { continue };
-        let paths =
-            text.split("#import").skip(1).filter_map(|rest| rest.trim_start().strip_prefix('"')?.split('"').next());
-        waiting.extend(paths.map(|path| beside(&name, path)).filter(|imported| asked.insert(imported.clone())));
+        waiting.extend(imports(&name, &text).into_iter().filter(|imported| asked.insert(imported.clone())));
         found.insert(name, text);
     }
     found

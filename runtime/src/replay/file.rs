@@ -4,6 +4,7 @@
 //! Unknown keys of a chunk are ignored, so a later release can add to a format without raising its version. Every
 //! version that was ever written must stay readable. Damage loses only the chunks from there on.
 
+mod budget;
 mod encoder;
 
 pub(super) use encoder::Encoder;
@@ -14,10 +15,11 @@ use crate::assets::{Asset, AssetFiles};
 use crate::render::Camera;
 use crate::sim::Input;
 use crate::{Diagnostic, files};
+use budget::Budget;
 use serde::{Deserialize, Serialize};
 use std::collections::BTreeMap;
 use std::fs::{self, File};
-use std::io::{self, Read};
+use std::io::{self, BufRead, BufReader, Read};
 use std::path::Path;
 use std::sync::Arc;
 use xxhash_rust::xxh3::xxh3_64;
@@ -25,6 +27,12 @@ use xxhash_rust::xxh3::xxh3_64;
 const SIGNATURE: &[u8; 8] = b"HALYARD\0";
 const VERSION: u32 = 1;
 const UNPACKED_LIMIT: u64 = 2 << 30;
+/// Bytes of JSON in one chunk.
+const JSON_LIMIT: usize = 256 << 20;
+/// The memory that a file may take once it is read: this much, and more for each of its bytes. A tick's hash does not
+/// compress, so a real recording stays within it at any length.
+const MEMORY_ALLOWANCE: usize = 768 << 20;
+const MEMORY_PER_BYTE: usize = 64;
 
 #[derive(Default, Serialize, Deserialize)]
 #[serde(default)]
@@ -109,10 +117,11 @@ impl Recording {
     }
 
     fn decode(mut bytes: &[u8]) -> Result<Self, Diagnostic> {
+        let budget = Budget::new(MEMORY_ALLOWANCE.saturating_add(bytes.len().saturating_mul(MEMORY_PER_BYTE)));
         let intact: Vec<_> = std::iter::from_fn(|| next_chunk(&mut bytes)).collect();
         check_size(intact.iter().map(|(size, _)| u64::from(*size)).sum())?;
         let mut stored = BTreeMap::new();
-        let chunks = intact.into_iter().filter_map(|(size, packed)| match unpack(size, packed) {
+        let chunks = intact.into_iter().filter_map(|(size, packed)| match unpack(size as usize, packed, &budget) {
             Ok(Chunk { asset: Some(asset), .. }) => {
                 stored.insert(asset.digest().clone(), asset);
                 None
@@ -144,6 +153,7 @@ impl Recording {
 
 fn pack(chunk: &Chunk, unpacked: &mut u64) -> Result<Vec<u8>, Diagnostic> {
     let mut plain = serde_json::to_vec(chunk).expect("a chunk has only text for keys");
+    check_json_size(plain.len())?;
     if let Some(asset) = &chunk.asset {
         plain.push(0);
         plain.extend_from_slice(asset.bytes());
@@ -196,16 +206,45 @@ fn next_chunk<'a>(bytes: &mut &'a [u8]) -> Option<(u32, &'a [u8])> {
     (xxh3_64(body) == u64::from_le_bytes(*checksum)).then_some((u32::from_le_bytes(*size), packed))
 }
 
-fn unpack(size: u32, packed: &[u8]) -> Result<Chunk, Diagnostic> {
-    let chunk = zstd::bulk::decompress(packed, size as usize).and_then(|body| {
-        let mut parts = body.splitn(2, |&byte| byte == 0);
-        let chunk = serde_json::from_slice(parts.next().unwrap_or_default())?;
-        Ok(Chunk { asset: parts.next().map(Asset::new), ..chunk })
-    });
-    chunk.map_err(|error| {
+/// A chunk is unpacked as it is read, so one that is past a limit is refused before it fills the memory.
+fn unpack(size: usize, packed: &[u8], budget: &Budget) -> Result<Chunk, Diagnostic> {
+    let unreadable = |error: io::Error| {
+        if budget.is_spent() {
+            let cause = format!(
+                "the replay is past the limit on memory: {} MB, and {MEMORY_PER_BYTE} times its own size",
+                MEMORY_ALLOWANCE >> 20
+            );
+            return Diagnostic::error(cause, "record a shorter run");
+        }
         let remedy = "it may use a feature of a later release: install a newer Halyard";
         Diagnostic::error(format!("this replay holds something that cannot be read: {error}"), remedy)
-    })
+    };
+    let mut body = BufReader::new(zstd::Decoder::with_buffer(packed).map_err(unreadable)?.take(size as u64));
+    let mut json = Vec::with_capacity(size.min(JSON_LIMIT + 1));
+    (&mut body).take(JSON_LIMIT as u64 + 1).read_until(0, &mut json).map_err(unreadable)?;
+    let has_asset = json.pop_if(|last| *last == 0).is_some();
+    check_json_size(json.len())?;
+    let chunk = Chunk::deserialize(budget.meter(&mut serde_json::Deserializer::from_slice(&json)));
+    let chunk = chunk.map_err(|error| unreadable(error.into()))?;
+    if !has_asset {
+        return Ok(chunk);
+    }
+    let length = size - json.len() - 1;
+    // The bytes are held twice while they become an asset.
+    if !budget.spend(length.saturating_mul(2)) {
+        return Err(unreadable(io::ErrorKind::OutOfMemory.into()));
+    }
+    let mut bytes = Vec::with_capacity(length);
+    body.read_to_end(&mut bytes).map_err(unreadable)?;
+    Ok(Chunk { asset: Some(Asset::new(bytes)), ..chunk })
+}
+
+fn check_json_size(bytes: usize) -> Result<(), Diagnostic> {
+    if bytes <= JSON_LIMIT {
+        return Ok(());
+    }
+    let cause = format!("one chunk of the replay is past the limit of {} MB unpacked", JSON_LIMIT >> 20);
+    Err(Diagnostic::error(cause, "record a scene with fewer entities, or place them as prefabs"))
 }
 
 fn check_size(bytes: u64) -> Result<(), Diagnostic> {

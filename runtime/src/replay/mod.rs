@@ -5,7 +5,6 @@
 mod evidence;
 mod file;
 mod journal;
-mod names;
 mod playback;
 mod retrial;
 mod track;
@@ -50,6 +49,9 @@ pub struct Start {
     /// The version of Halyard that recorded it, and the platform.
     pub build: String,
     pub adapter: String,
+    /// The particles that the adapter's buffers held, if that was noted.
+    #[serde(default)]
+    pub capacity: Option<u64>,
     pub sources: Sources,
 }
 
@@ -73,8 +75,9 @@ pub struct Marker {
 impl Recording {
     pub const EXTENSION: &str = "halyard";
 
-    pub(crate) fn new(sources: Sources, adapter: String) -> Self {
-        Self { allows_shaders: true, ..Self::starting(Start { build: this_build(), adapter, sources }) }
+    pub(crate) fn new(sources: Sources, adapter: String, capacity: u64) -> Self {
+        let start = Start { build: this_build(), adapter, capacity: Some(capacity), sources };
+        Self { allows_shaders: true, ..Self::starting(start) }
     }
 
     fn starting(start: Start) -> Self {
@@ -125,6 +128,20 @@ impl Recording {
     pub fn changed_shaders(&self) -> BTreeSet<&str> {
         let reloads = self.inputs().filter_map(|input| if let Input::Shaders(new) = input { Some(new) } else { None });
         reloads.chain([&self.start.sources.shaders]).flat_map(|shaders| shaders.keys()).map(String::as_str).collect()
+    }
+
+    /// The names of its scripts and assets, at any time.
+    pub fn file_names(&self) -> BTreeSet<&str> {
+        let Sources { scripts, assets, .. } = &self.start.sources;
+        let mut names: BTreeSet<_> = scripts.files.keys().chain(assets.keys()).collect();
+        for input in self.inputs() {
+            match input {
+                Input::Scripts(scripts) => names.extend(scripts.files.keys()),
+                Input::Assets { files, .. } => names.extend(files.keys()),
+                _ => {}
+            }
+        }
+        names.into_iter().map(String::as_str).collect()
     }
 
     /// Says why it cannot be simulated as it was recorded, if it has shaders that are not allowed.

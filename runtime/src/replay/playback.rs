@@ -22,6 +22,7 @@ pub struct Playback {
     /// While shaders are withheld the built-in ones run, and nothing that they give is shown or compared.
     withheld: Option<Diagnostic>,
     differs_from: Option<u64>,
+    lacks_room: bool,
     simulation: Simulation,
     recording: Recording,
     shaders: ShaderSources,
@@ -41,11 +42,12 @@ impl Playback {
         let sources = &Sources { shaders, ..recording.start.sources.clone() };
         sources.scene.validate()?;
         Ok(Self {
-            simulation: Simulation::new(gpu, sources)?,
+            simulation: Simulation::with_capacity(gpu, sources, recording.start.capacity.unwrap_or(u64::MAX))?,
             shaders: sources.shaders.clone(),
             preferred: None,
             withheld,
             differs_from: None,
+            lacks_room: false,
             recording,
             witness: Witness::default(),
             played: 0,
@@ -92,6 +94,12 @@ impl Playback {
         self.divergence.is_some() && self.unexplained.is_none()
     }
 
+    /// The divergence, if it came of this GPU having less room than the sender's. From there on, nothing that is
+    /// simulated is the recorded run.
+    pub fn lack_of_room(&self) -> Option<&Diagnostic> {
+        self.divergence.as_ref().filter(|_| self.lacks_room)
+    }
+
     /// Why only the recorded track can be shown.
     pub fn withheld_shaders(&self) -> Option<&Diagnostic> {
         self.withheld.as_ref()
@@ -101,6 +109,7 @@ impl Playback {
         let differs = self.differs_from.is_some_and(|tick| tick < self.played as u64);
         match self.preferred {
             _ if self.withheld.is_some() => Showing::Recorded,
+            _ if differs && self.lacks_room => Showing::Recorded,
             Some(preferred) => preferred,
             None if differs && self.recording.track.end().is_some() => Showing::Recorded,
             None => Showing::Simulated,
@@ -169,8 +178,19 @@ impl Playback {
     }
 
     fn diverge(&mut self, tick: u64, detail: &str) {
-        self.differs_from = Some(tick);
-        let start = &self.recording.start;
+        let (start, capacity) = (&self.recording.start, self.simulation.capacity());
+        if self.differs_from.replace(tick).is_none() {
+            self.lacks_room = capacity.has_refused() && start.capacity != Some(capacity.particles);
+        }
+        if self.lacks_room {
+            let cause = format!(
+                "the replay cannot be played from tick {tick}: it needs more than the {} particles that this GPU's buffers hold",
+                capacity.particles
+            );
+            let remedy = format!("play it on a GPU with larger buffers, such as {}", start.adapter);
+            self.divergence = Some(Diagnostic::error(cause, remedy));
+            return;
+        }
         let remedy = format!(
             "it was recorded by {} on {}, and this is {}. If the versions match and the file was not edited, \
              report this with the file",

@@ -17,6 +17,10 @@ impl Recording {
     /// changed then.
     pub fn retrial(&self, edited: &Sources) -> (Sources, Vec<Vec<Input>>) {
         let (opened, built) = (&self.start.sources, self.sources_at(0));
+        let (recorded, mut edited) = (self.file_names(), edited.clone());
+        let added = edited.scripts.roots.iter().filter(|root| !recorded.contains(root.as_str()));
+        edited.scripts.observers = added.cloned().collect();
+        let edited = &edited;
         let lacks_what_was_built = edited.scene.is_same_as(&opened.scene) && !built.scene.is_same_as(&opened.scene);
         let Some((first, later)) = self.timeline.split_first().filter(|_| built != *opened && !lacks_what_was_built)
         else {
@@ -48,6 +52,7 @@ fn fitted(ticks: &[RecordedTick], start: &Sources, edited: &Sources) -> Vec<Vec<
             let is_added = |root: &&String| !start.scripts.roots.contains(root) && !scripts.roots.contains(root);
             let added: Vec<_> = edited.scripts.roots.iter().filter(is_added).cloned().collect();
             scripts.roots.extend(added);
+            scripts.observers.clone_from(&edited.scripts.observers);
         }
         if let Input::Edits(edits) | Input::Assets { edits, .. } = &mut input {
             edits.iter_mut().for_each(|edit| fit(edit, &then, &now));

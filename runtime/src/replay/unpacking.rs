@@ -1,15 +1,18 @@
 //! Turns a recording back into a project. Nothing is written outside the given folder, and no file is replaced.
 
 use super::Recording;
-use super::names::{Names, SHADER_FOLDER, stays_inside};
-use crate::scene::{self, Edit};
+use crate::scene::{self, Edit, Renaming};
 use crate::sim::Input;
-use crate::{Diagnostic, Sources};
+use crate::sources::{SHADER_FOLDER, UNPACKED_MARK};
+use crate::{Diagnostic, Sources, names};
+use std::collections::BTreeMap;
 use std::fs::{self, File};
 use std::io::Write;
-use std::path::{Path, PathBuf};
+use std::path::{Component, Path, PathBuf};
 
 const SCENE: &str = "scene.ron";
+const MARK_TEXT: &str =
+    "This folder was unpacked from a replay. While this file is here, its scenes read nothing outside it.\n";
 
 impl Recording {
     /// The scene and the files that were in force once `ticks` ticks had run, with the edits made before the next.
@@ -23,18 +26,19 @@ impl Recording {
     /// Writes all of the project or none of it, and returns its scene file. The scene names the sender's shaders only
     /// if they are allowed.
     pub fn unpack(&self, ticks: u64, folder: &Path) -> Result<PathBuf, Diagnostic> {
-        let mut sources = self.sources_at(ticks);
-        Names::default().sources(&mut sources);
-        let Sources { mut scene, scripts, shaders, assets } = sources;
+        let Sources { mut scene, scripts, shaders, assets } = self.sources_at(ticks);
+        // A file that Halyard did not write may hold any path where a name should be.
+        Renaming::to_names().scene(&mut scene);
         scene.settings.shaders = (self.allows_shaders && !shaders.is_empty()).then(|| SHADER_FOLDER.into());
-        let mut files: Vec<_> = assets.iter().map(|(name, asset)| (name.clone(), &**asset.bytes())).collect();
-        // A canvas script may import what a scene's script does.
-        let own = scripts.files.iter().filter(|(name, _)| !assets.contains_key(*name));
-        files.extend(own.map(|(name, text)| (name.clone(), text.as_bytes())));
-        files.extend(shaders.iter().map(|(name, text)| (format!("{SHADER_FOLDER}/{name}"), text.as_bytes())));
         // A script that was still empty is listed, but was never taken on.
-        let empty = scene.settings.scripts.iter().filter(|name| !scripts.files.contains_key(*name));
-        files.extend(empty.map(|name| (name.clone(), &[][..])));
+        let mut files: BTreeMap<_, _> = scene.settings.scripts.iter().map(|name| (names::of(name), &[][..])).collect();
+        files.extend(assets.iter().map(|(name, asset)| (names::of(name), &**asset.bytes())));
+        files.extend(scripts.files.iter().map(|(name, text)| (names::of(name), text.as_bytes())));
+        files.extend(
+            shaders.iter().map(|(name, text)| (format!("{SHADER_FOLDER}/{}", names::of(name)), text.as_bytes())),
+        );
+        files.insert(UNPACKED_MARK.into(), MARK_TEXT.as_bytes());
+        let mut files = Vec::from_iter(files);
         let mut names = [SCENE.to_owned()].into_iter().chain((2..).map(|number| format!("scene-{number}.ron")));
         let name = names.find(|name| files.iter().all(|(taken, _)| taken != name)).unwrap_or_default();
         let text = scene::scene_text(&scene);
@@ -72,7 +76,9 @@ pub(super) fn follow(sources: &mut Sources, input: &Input) {
 }
 
 fn check_free(folder: &Path, name: &str) -> Result<(), Diagnostic> {
-    if !stays_inside(name) {
+    // Windows drops dots and spaces from the end of a name, and takes a colon for a drive or a stream.
+    let is_odd = |part: &str| part.trim_matches(['.', ' ']).is_empty() || cfg!(windows) && part.contains(':');
+    if name.split('/').any(is_odd) || !Path::new(name).components().all(|part| matches!(part, Component::Normal(_))) {
         return Err(Diagnostic::error(format!("\"{name}\" is no name for a file"), "ask for the replay again"));
     }
     // A link on the way could lead out of the folder.

@@ -3,9 +3,8 @@
 use super::fields::Referent;
 use super::fields::declaring::{choice, spec};
 use super::fields::field::SIZE;
-use crate::Diagnostic;
-use crate::files::normalised;
 use crate::mesh::Mesh;
+use crate::{Diagnostic, names};
 use glam::Vec3;
 use std::fmt;
 use std::sync::{Arc, LazyLock};
@@ -101,7 +100,12 @@ impl MeshSource {
 
     /// What decides the mesh, given the files.
     pub(crate) fn options(&self) -> Self {
-        Self { path: normalised(&self.path), loaded: Loaded::default(), ..self.clone() }
+        self.at(names::of(&self.path))
+    }
+
+    /// These options for another file, which is not loaded.
+    pub(crate) fn at(&self, path: String) -> Self {
+        Self { path, loaded: Loaded::default(), ..self.clone() }
     }
 
     pub(super) fn undivided(&self) -> Self {

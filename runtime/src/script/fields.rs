@@ -8,6 +8,7 @@ use super::spawning::vet;
 use super::stage::Stage;
 use super::values::{self, refusal};
 use super::world::{EntityHandle, WorldHandle, find, on_stage};
+use crate::names;
 use crate::scene::fields::{self, Reflect, Value};
 use crate::scene::{Entity, Scene, Settings, Step};
 use rhai::{Dynamic, Engine, EvalAltResult, Position};
@@ -93,7 +94,12 @@ pub fn of_entity(entity: &Arc<str>, name: &str) -> Option<FieldHandle> {
 }
 
 impl FieldHandle {
-    fn part(&self, step: Step) -> Self {
+    fn part(&self, mut step: Step) -> Self {
+        if let (Owner::Settings, [list], Some(name)) = (&self.owner, &self.path[..], step.name())
+            && list.name() == Some("materials")
+        {
+            step = word(&names::material("", name));
+        }
         Self { owner: self.owner.clone(), path: self.path.iter().cloned().chain([step]).collect() }
     }
 

@@ -6,7 +6,7 @@ use super::world::on_stage;
 use crate::sim::Param;
 use std::collections::BTreeMap;
 use std::sync::Arc;
-use xxhash_rust::xxh3::{xxh3_64, xxh3_64_with_seed};
+use xxhash_rust::xxh3::xxh3_64_with_seed;
 
 #[derive(Clone, Default)]
 pub struct Ledger {
@@ -21,9 +21,13 @@ pub struct Ledger {
 }
 
 impl Ledger {
-    /// The stream goes by the file's name alone, so that moving a script to another folder changes no run.
-    pub fn new(script: &str) -> Self {
-        Self { stream: xxh3_64(script.rsplit('/').next().unwrap_or(script).as_bytes()), ..Self::default() }
+    /// The stream goes by the file's own name, so that moving a script to another folder changes no run. Of the scene's
+    /// `scripts`, those that share a file name are told apart by their order.
+    pub fn new(script: &str, scripts: &[String]) -> Self {
+        let own_name = |name: &str| name.rsplit('/').next().unwrap_or(name).to_owned();
+        let earlier = scripts.iter().take_while(|other| *other != script);
+        let namesakes = earlier.filter(|other| own_name(other) == own_name(script)).count();
+        Self { stream: xxh3_64_with_seed(own_name(script).as_bytes(), namesakes as u64), ..Self::default() }
     }
 
     /// Takes out the first, by name, of the timers that are due.

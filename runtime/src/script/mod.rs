@@ -39,7 +39,6 @@ pub use canvas::FORMS as CANVAS_FORMS;
 pub use engine::with_room;
 pub use keys::key_named;
 pub use params::{check_param, unasked_param};
-pub(crate) use program::imported_name;
 pub use program::imports;
 pub use review::{READINGS, Review};
 pub use stage::Command;
@@ -49,6 +48,7 @@ use crate::scene::Settings;
 use crate::sim::{News, Param, World};
 use crate::sources::ScriptSources;
 use keys::Keys;
+use ledger::Ledger;
 use program::Program;
 use running::Script;
 use stage::Stage;
@@ -90,7 +90,7 @@ impl Scripts {
         let updated = |root: &String| match self.scripts.iter().find(|script| script.name() == root) {
             Some(script) if script.is_from(sources) => Ok(script.clone()),
             Some(script) => Ok(script.clone().with_version(Program::load(root, sources)?)),
-            None => Program::load(root, sources).map(Script::new),
+            None => Program::load(root, sources).map(|program| Script::new(program, Ledger::new(root, &sources.roots))),
         };
         self.scripts = engine::with_room(|| sources.roots.iter().map(updated).collect::<Result<_, _>>())?;
         self.sources = Arc::new(sources.clone());
@@ -148,7 +148,8 @@ impl Scripts {
 
     /// Covers the keys and what each script remembers. Not its text, so a comment or a line ending changes no hash.
     pub fn digest(&self) -> u64 {
-        let digests: Vec<u8> = self.scripts.iter().flat_map(|script| script.digest().to_le_bytes()).collect();
+        let hashed = self.scripts.iter().filter(|script| !self.sources.observers.contains(script.name()));
+        let digests: Vec<u8> = hashed.flat_map(|script| script.digest().to_le_bytes()).collect();
         self.keys.digest(xxhash_rust::xxh3::xxh3_64(&digests))
     }
 }

@@ -9,7 +9,7 @@ use super::memory::Memory;
 use super::stage::Stage;
 use super::trace;
 use crate::sources::ScriptSources;
-use crate::{Diagnostic, files};
+use crate::{Diagnostic, names};
 use rhai::{AST, ASTNode, CallFnOptions, Dynamic, EvalAltResult, Expr, Map, Position, Scope, Stmt};
 use std::collections::BTreeMap;
 use std::sync::Arc;
@@ -152,7 +152,7 @@ pub fn imports(file: &str, text: &str) -> Vec<String> {
 /// The file that `import "path"` means in the file `importer`.
 pub fn imported_name(importer: &str, path: &str) -> String {
     let path = if path.ends_with(".rhai") { path.to_owned() } else { format!("{path}.rhai") };
-    if path.starts_with(['/', '\\']) { files::normalised(&path) } else { files::beside(importer, &path) }
+    names::beside(importer, &path)
 }
 
 /// The path of each `import`, or `None` where it is computed.

@@ -52,13 +52,13 @@ impl Version {
 }
 
 impl Script {
-    pub fn new(program: Program) -> Self {
+    pub fn new(program: Program, ledger: Ledger) -> Self {
         let newest = Arc::new(program);
         Self {
             running: Version::new(&newest),
             fallback: None,
             memory: newest.defaults.clone(),
-            ledger: Ledger::new(&newest.root),
+            ledger,
             started: false,
             halted: false,
             greeted: false,
@@ -72,7 +72,7 @@ impl Script {
         // Those that `start` asked for will not be asked for again.
         Arc::make_mut(&mut self.ledger.params).retain(|param| program.names_param(&param.name));
         let fallback = if self.running.has_run_well && !self.halted { Some(self.running) } else { self.fallback };
-        Self { fallback, memory: self.memory, ledger: self.ledger, started: self.started, ..Self::new(program) }
+        Self { fallback, memory: self.memory, started: self.started, ..Self::new(program, self.ledger) }
     }
 
     pub fn name(&self) -> &str {

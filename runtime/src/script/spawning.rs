@@ -5,7 +5,7 @@ use super::stage::Stage;
 use super::world::{EntityHandle, WorldHandle, find, on_stage};
 use crate::scene::{self, Entity};
 use crate::sim::capacity::{self, Demand};
-use crate::{Diagnostic, assets};
+use crate::{Diagnostic, assets, names};
 use glam::DVec3;
 use rhai::{Array, Dynamic, Engine, Map, Token};
 use std::sync::Arc;
@@ -53,7 +53,8 @@ fn admit(stage: &mut Stage, mut entity: Entity) -> Result<Arc<Entity>, Diagnosti
 }
 
 /// Holds an entity to the scene's rules and limits, and loads its meshes. It may take the place of an `old` one.
-pub fn vet(stage: &mut Stage, entity: Entity, old: Option<&Entity>) -> Result<Arc<Entity>, Diagnostic> {
+pub fn vet(stage: &mut Stage, mut entity: Entity, old: Option<&Entity>) -> Result<Arc<Entity>, Diagnostic> {
+    entity.material = entity.material.map(|written| names::material("", &written));
     let world = &stage.world;
     let check = |entity: &Arc<Entity>| {
         let known = |name: &str| Some(&world.entities.get(name)?.spec);
@@ -87,11 +88,11 @@ pub fn vet(stage: &mut Stage, entity: Entity, old: Option<&Entity>) -> Result<Ar
 
 /// In the GPU's buffers, for an entity that takes the place of any of its name.
 fn find_room(stage: &mut Stage, entity: &Arc<Entity>) -> Result<(), Diagnostic> {
-    let Some(capacity) = stage.world.particle_capacity else { return Ok(()) };
+    let Some(capacity) = &stage.world.capacity else { return Ok(()) };
     let others = stage.world.entities.values().map(|live| &live.spec).filter(|other| other.name != entity.name);
     let demand = Arc::make_mut(stage.demand.get_or_insert_with(|| Demand::of(others.clone().map(|it| &**it)).into()));
     demand.add(entity);
-    if demand.surely_fits(capacity) {
+    if demand.surely_fits(capacity.particles) {
         return Ok(());
     }
     stage.demand = None;

@@ -1,5 +1,5 @@
-//! Giving up the future. Nothing is lost by it: the scene, scripts, shaders and markers go on as they last were,
-//! and the future is kept as an earlier run.
+//! Giving up the future. Nothing is lost by it: the scene, scripts and shaders go on as they last were, and the
+//! future is kept, with its markers, as an earlier run.
 
 use super::{Seekable, Session};
 use crate::Diagnostic;
@@ -35,11 +35,10 @@ impl Session {
                 actions.for_each(|action| queued.entry(later).or_insert_with(Vec::new).push(action.clone()));
             }
         }
-        let (taken, markers) = (self.inputs_at(tick).to_vec(), self.recording.markers.clone());
+        let taken = self.inputs_at(tick).to_vec();
         self.earlier.split(&mut self.recording, tick);
         self.recording.truncate(tick);
         self.recording.last_inputs = [taken, inputs].concat();
-        self.recording.markers = markers;
         self.snapshots.forget_from(tick);
         self.branched_at = Some(self.branched_at.map_or(tick, |earlier| earlier.min(tick)));
         (self.queued, self.latest, self.divergence) = (queued, None, None);

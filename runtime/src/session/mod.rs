@@ -40,9 +40,10 @@ pub struct Session {
 
 impl Session {
     pub fn new(gpu: &Gpu, sources: Sources) -> Result<Self, Diagnostic> {
+        let simulation = Simulation::new(gpu, &sources)?;
         Ok(Self {
-            simulation: Simulation::new(gpu, &sources)?,
-            recording: Recording::new(sources, gpu.description()),
+            recording: Recording::new(sources, gpu.description(), simulation.capacity().particles),
+            simulation,
             witness: Witness::default(),
             snapshots: Snapshots::default(),
             earlier: EarlierRuns::default(),

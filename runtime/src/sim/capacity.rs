@@ -6,7 +6,33 @@ use crate::Diagnostic;
 use crate::mesh::Mesh;
 use crate::scene::{Entity, MeshSource, Shape};
 use std::collections::{BTreeMap, BTreeSet};
+use std::sync::atomic::{AtomicBool, Ordering};
 use std::sync::{Arc, Weak};
+
+/// The most particles that a run may have. It differs between GPUs, so a run that it stops is not the same on all.
+#[derive(Clone, Debug)]
+pub struct Capacity {
+    pub particles: u64,
+    /// Shared by all copies, since a script can catch a refusal and leave no other trace of it.
+    has_refused: Arc<AtomicBool>,
+}
+
+impl Capacity {
+    pub fn new(particles: u64) -> Self {
+        Self { particles, has_refused: Arc::default() }
+    }
+
+    /// Whether anything has been refused for want of room.
+    pub fn has_refused(&self) -> bool {
+        self.has_refused.load(Ordering::Relaxed)
+    }
+
+    /// Whether so many particles fit. If not, that is noted as a refusal.
+    pub fn admits(&self, particles: u64) -> bool {
+        self.has_refused.fetch_or(particles > self.particles, Ordering::Relaxed);
+        particles <= self.particles
+    }
+}
 
 /// A grid's particle and its three edges each have a list of what they may meet.
 const MEETING_GRID: u64 = 2;
@@ -88,19 +114,22 @@ impl Demand {
 }
 
 /// Refuses the entity that takes the scene past `capacity`. Their meshes must be loaded.
-pub fn check<'a>(entities: impl Iterator<Item = &'a Arc<Entity>> + Clone, capacity: u64) -> Result<(), Diagnostic> {
+pub fn check<'a>(
+    entities: impl Iterator<Item = &'a Arc<Entity>> + Clone,
+    capacity: &Capacity,
+) -> Result<(), Diagnostic> {
     let bodies = entities.clone().filter(|entity| entity.deforms());
     let may_meet = bodies.clone().any(|body| body.has_self_collision());
     let mut taken = 0_u64;
     for body in bodies {
         let (weight, cost) = weigh(body, may_meet);
         taken = taken.saturating_add(cost);
-        if taken > capacity {
+        if !capacity.admits(taken) {
             let weighting =
                 if weight > 1 { format!(", with each of its own counted as {weight}") } else { String::new() };
             let cause = format!(
-                "\"{}\" brings the scene to {taken} particles{weighting}, and this GPU's buffers hold {capacity}",
-                body.name
+                "\"{}\" brings the scene to {taken} particles{weighting}, and this GPU's buffers hold {}",
+                body.name, capacity.particles
             );
             return Err(Diagnostic::error(cause, body.coarsening().1));
         }
@@ -109,7 +138,7 @@ pub fn check<'a>(entities: impl Iterator<Item = &'a Arc<Entity>> + Clone, capaci
 }
 
 /// Mesh colliders share a buffer of their own, in which a triangle takes less than a particle does in any.
-fn check_colliders<'a>(entities: impl Iterator<Item = &'a Arc<Entity>>, capacity: u64) -> Result<(), Diagnostic> {
+fn check_colliders<'a>(entities: impl Iterator<Item = &'a Arc<Entity>>, capacity: &Capacity) -> Result<(), Diagnostic> {
     let (mut seen, mut triangles) = (BTreeSet::new(), 0);
     for entity in entities {
         let Some(solid) = entity.solid() else { continue };
@@ -117,11 +146,11 @@ fn check_colliders<'a>(entities: impl Iterator<Item = &'a Arc<Entity>>, capacity
         if seen.insert(Arc::as_ptr(source.mesh())) {
             triangles += source.mesh().triangles.len() as u64;
         }
-        if triangles > capacity {
+        if !capacity.admits(triangles) {
             let cause = format!(
                 "\"{}\" brings the colliders that cloth can meet to {triangles} triangles, \
-                 and this GPU's buffers hold {capacity}",
-                entity.name
+                 and this GPU's buffers hold {}",
+                entity.name, capacity.particles
             );
             return Err(Diagnostic::error(cause, "collide with a coarser mesh, or lower a terrain's `resolution`"));
         }

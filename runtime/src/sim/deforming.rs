@@ -1,5 +1,6 @@
 //! The GPU's share of a tick, and keeping the GPU in line with changes made between ticks.
 
+use super::capacity::Capacity;
 use super::cloth::{Coupling, Surroundings};
 use super::foresight::Foresight;
 use super::solver::{Batch, Solver};
@@ -9,6 +10,10 @@ use crate::Diagnostic;
 use std::sync::Arc;
 
 impl State {
+    pub fn capacity(&self) -> &Capacity {
+        self.world.capacity.as_ref().expect("a simulation sets it as it starts")
+    }
+
     /// Carries out jumps, resets, rebuilds and blasts. Returns the names of bodies that blew up.
     pub fn catch_up(&mut self, solver: &mut Solver) -> Result<Vec<Arc<str>>, Diagnostic> {
         let rearranged = std::mem::take(&mut self.cloths.rearranged);
@@ -58,10 +63,11 @@ impl State {
                     let may_meet = self.cloths.list.iter().any(|cloth| cloth.spec.self_collision);
                     (self.cloths.list.iter().map(|cloth| cloth.cost(may_meet)).sum::<u64>(), may_meet)
                 });
+                let capacity = self.capacity().clone();
                 let cloth = &mut self.cloths.list[index];
                 let others = *taken - cloth.cost(*may_meet);
-                let room = solver.capacity().saturating_sub(others);
-                let particles = cloth.open(solver.read_body(index)?, self.world.tick, room, &self.hierarchy);
+                let particles =
+                    cloth.open(solver.read_body(index)?, self.world.tick, (&capacity, others), &self.hierarchy);
                 *taken = others + cloth.cost(*may_meet);
                 self.cloths.has_damage_to_tell = true;
                 opened.extend(particles.map(|particles| (index, particles)));

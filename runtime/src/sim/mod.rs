@@ -2,7 +2,7 @@
 
 mod blast;
 mod broad_phase;
-pub(crate) mod capacity;
+pub mod capacity;
 mod cloth;
 mod commands;
 mod contacts;

@@ -2,6 +2,7 @@
 //!
 //! Whatever the GPU hands back is taken in before anything else happens, so results never depend on timing.
 
+use super::capacity::Capacity;
 use super::foresight::Foresight;
 use super::hand::Hand;
 use super::hierarchy::Changes;
@@ -63,10 +64,15 @@ impl Simulation {
     /// Starts `sources` at tick 0.
     #[doc(hidden)]
     pub fn new(gpu: &Gpu, sources: &Sources) -> Result<Self, Diagnostic> {
+        Self::with_capacity(gpu, sources, u64::MAX)
+    }
+
+    /// The same, as on a GPU whose buffers hold no more than so many particles.
+    pub(crate) fn with_capacity(gpu: &Gpu, sources: &Sources, particles: u64) -> Result<Self, Diagnostic> {
         let shield = gpu.shield();
         let mut state = State::empty(Scripts::new(&sources.scripts)?);
         let solver = Solver::new(gpu, Arc::new(Passes::build(gpu, &sources.shaders)?));
-        Arc::make_mut(&mut state.world).particle_capacity = Some(solver.capacity());
+        Arc::make_mut(&mut state.world).capacity = Some(Capacity::new(particles.min(solver.capacity())));
         let mut simulation =
             Self { gpu: gpu.clone(), state, solver, foresight: Foresight::default(), problems: Vec::new() };
         simulation.adopt(sources.scene.clone(), sources.assets.clone().into())?;
@@ -157,6 +163,10 @@ impl Simulation {
     #[doc(hidden)]
     pub fn world(&self) -> &Arc<World> {
         &self.state.world
+    }
+
+    pub(crate) fn capacity(&self) -> &Capacity {
+        self.state.capacity()
     }
 
     /// As inputs have left it.
@@ -278,7 +288,7 @@ impl Simulation {
             reloaded.extend(new.iter().map(|new| (new.name.as_str().into(), Some(new.clone()))));
             spawned.push(new.unwrap_or_else(|| old.clone()));
         }
-        capacity::check(spawned.iter().chain(&scene.entities), self.solver.capacity())?;
+        capacity::check(spawned.iter().chain(&scene.entities), self.capacity())?;
         self.state.world.shelf.tidy(&files);
         Arc::make_mut(&mut self.state.world).assets = files;
         self.state.change_entities(&reloaded);

@@ -24,7 +24,7 @@ pub struct World {
     pub wind_field: WindField,
     pub particles: u64,
     /// The most that the GPU's buffers hold, where there is one.
-    pub particle_capacity: Option<u64>,
+    pub capacity: Option<super::capacity::Capacity>,
     /// By name, so that the order in a scene file changes nothing.
     pub entities: BTreeMap<Arc<str>, LiveEntity>,
     /// The parts of prefabs as they were authored, without what scripts have set in them.

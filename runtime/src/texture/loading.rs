@@ -7,7 +7,7 @@ use crate::assets::{Asset, Read};
 use crate::files::{self, plain};
 use crate::script::{self, Drawing};
 use crate::sources::ScriptSources;
-use crate::{Diagnostic, mesh};
+use crate::{Diagnostic, mesh, names};
 use parking_lot::Mutex;
 use std::collections::BTreeMap;
 use std::sync::{Arc, Weak};
@@ -32,7 +32,7 @@ pub struct Texture {
 impl Texture {
     /// `read` is asked for all of its `inputs`, and may be asked for those of other versions.
     pub fn load(name: &str, read: Read) -> Arc<Self> {
-        load(&files::normalised(name), read, &[])
+        load(&names::of(name), read, &[])
     }
 
     pub fn image(&self) -> Arc<Image> {

@@ -2,16 +2,16 @@
 
 use crate::window::desk::Desk;
 use halyard_runtime::scene::Edit;
-use halyard_runtime::{Diagnostic, files};
+use halyard_runtime::sources::SHADER_FOLDER;
+use halyard_runtime::{Diagnostic, files, names};
 use std::path::{Path, PathBuf};
 
 const SCRIPT: &str =
     "// Runs before every tick, 60 times a second. Saving takes effect at once.\nfn tick(world) {\n    \n}\n";
-const SHADER_FOLDER: &str = "shaders";
 
 /// Returns the file's path, as does [`shader`].
 pub fn script(typed: &str, folder: &Path, desk: &mut Desk) -> Result<PathBuf, Diagnostic> {
-    let name = files::normalised(typed.trim());
+    let name = names::tidy(typed.trim());
     if name.is_empty() || name.starts_with('/') || name.contains(|it: char| it.is_control() || "<>:\"|?*".contains(it))
     {
         let remedy = "give a name such as `storm`, or a path from the scene's folder such as `scripts/storm`";
@@ -21,7 +21,7 @@ pub fn script(typed: &str, folder: &Path, desk: &mut Desk) -> Result<PathBuf, Di
     let path = folder.join(&name);
     create(&path, SCRIPT)?;
     let mut settings = desk.state.document.settings.clone();
-    if settings.scripts.iter().all(|listed| files::normalised(listed) != name) {
+    if settings.scripts.iter().all(|listed| names::tidy(listed) != name) {
         settings.scripts.push(name.clone());
         desk.edit(&format!("Add {name}"), vec![Edit::Settings(settings.into())]);
     }

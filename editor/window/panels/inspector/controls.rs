@@ -7,6 +7,7 @@ use crate::window::adding::files;
 use crate::window::theme;
 use egui::{ComboBox, Key, TextEdit, Ui};
 use halyard_runtime::diagnostic::printable;
+use halyard_runtime::names;
 use halyard_runtime::scene::Color;
 use halyard_runtime::scene::fields::{Field, Referent, Reflect, Value};
 
@@ -42,7 +43,7 @@ impl Form<'_> {
     fn names(&self, kind: Referent) -> Vec<Value> {
         let world = &self.state.frame.world;
         if kind == Referent::Material {
-            return world.settings.materials.keys().cloned().map(Value::Text).collect();
+            return world.settings.materials.keys().map(|name| Value::Text(names::as_paths(name, |_| false))).collect();
         }
         let suited = world.entities.values().filter(|live| kind == Referent::Entity || live.spec.is_solid());
         suited.map(|live| Value::Text(live.spec.name.clone())).collect()

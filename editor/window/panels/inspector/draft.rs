@@ -5,8 +5,8 @@ use super::request::{Request, Subject};
 use crate::window::desk::Desk;
 use crate::window::engine::{Change, Command, Message, Published};
 use egui::{Id, Key, Ui};
-use halyard_runtime::Diagnostic;
-use halyard_runtime::scene::{Edit, Entity, Material, Scene, Settings, Step};
+use halyard_runtime::scene::{Edit, Entity, Material, Renaming, Scene, Settings, Step};
+use halyard_runtime::{Diagnostic, names};
 use std::collections::BTreeMap;
 use std::sync::Arc;
 
@@ -78,8 +78,12 @@ impl Draft {
         let authored = desk.state.document.entities.iter().filter(|entity| desk.selection.contains(&entity.name));
         let authored: BTreeMap<_, _> = authored.map(|entity| (entity.name.as_str(), entity)).collect();
         let find = |name: &Arc<str>| {
-            let running = || desk.entity(name).or(desk.state.frame.world.entities.get(name).map(|live| &live.spec));
-            self.entities.get(&**name).or(authored.get(&**name).copied()).or_else(running).cloned()
+            self.entities.get(&**name).or(authored.get(&**name).copied()).cloned().or_else(|| {
+                let live = || desk.state.frame.world.entities.get(name).map(|live| &live.spec);
+                let mut running = desk.entity(name).or_else(live)?.clone();
+                Renaming::to_paths().entity(&mut running);
+                Some(running)
+            })
         };
         desk.selection.names().iter().filter_map(find).collect()
     }
@@ -92,15 +96,19 @@ impl Draft {
     pub fn material(&self, state: &Published, entity: &Entity) -> Material {
         let (running, name) = (&state.frame.world.settings, entity.material_name());
         // A prefab's materials are only in the run. Any other that the document lacks is a script's.
-        let of_prefab = running.materials.get(name).filter(|_| name.contains('/'));
-        let listed = self.settings(state).materials.get(name).or(of_prefab).cloned();
-        listed.unwrap_or_else(|| {
+        let of_prefab = running.materials.get(&names::material("", name)).filter(|_| name.contains('/'));
+        if let Some(listed) = self.settings(state).materials.get(name) {
+            return listed.clone();
+        }
+        let mut material = of_prefab.cloned().unwrap_or_else(|| {
             // Only the run's copy holds its meshes, and so their own materials.
             let loaded = state.frame.world.entities.get(entity.name.as_str()).map_or(entity, |live| &live.spec);
             let drawn = running.material_of(&Entity { material: entity.material.clone(), ..loaded.clone() });
             let has_own_sides = drawn.double_sided == Some(true) && !loaded.is_open();
             Material { double_sided: has_own_sides.then_some(true), ..drawn }
-        })
+        });
+        material.file_paths_mut(|path| *path = names::as_paths(path, |_| false));
+        material
     }
 
     pub fn submit(&mut self, ui: &Ui, desk: &mut Desk, request: &Request) {
@@ -160,10 +168,12 @@ impl Draft {
             all.extend(entities.iter().map(|entity| (entity.name.as_str(), entity)));
             let mut materials = world.settings.materials.clone();
             materials.extend(settings.materials.clone());
-            Scene {
+            let mut scene = Scene {
                 settings: Settings { materials, ..settings.clone() },
                 entities: all.into_values().cloned().collect(),
-            }
+            };
+            Renaming::new(str::to_owned, |name| names::material("", name)).scene(&mut scene);
+            scene
         };
         let problem = scene(entities, settings.unwrap_or(self.settings(state))).validate().err()?;
         // A script may have left the run in a state that no file could have, which is not this change's fault.

@@ -2,7 +2,7 @@
 
 use super::{Read, damaged};
 use crate::diagnostic::Diagnostic;
-use crate::files;
+use crate::names;
 use base64::Engine;
 use base64::engine::{DecodePaddingMode, GeneralPurpose, GeneralPurposeConfig};
 use gltf_json::{Accessor, Buffer, Index, Mesh, Node, buffer};
@@ -104,7 +104,7 @@ pub fn fetch(noun: &str, uri: &str, path: &str, read: &mut Read) -> Result<Arc<[
         let cause = format!("the {noun} `{name}` is not named by a relative path");
         return Err(Diagnostic::error(cause, "keep it beside the mesh, or export one .glb file"));
     }
-    read(&files::beside(path, &name)).map_err(|problem| {
+    read(&names::beside(path, &name)).map_err(|problem| {
         let cause = format!("its {noun} `{name}` cannot be read: {}", problem.cause);
         Diagnostic::error(cause, "keep it beside the mesh, or export one .glb file")
     })

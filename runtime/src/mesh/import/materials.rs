@@ -3,7 +3,7 @@
 use super::container::{self, Document, item};
 use super::{Read, damaged};
 use crate::diagnostic::Diagnostic;
-use crate::files;
+use crate::names;
 use crate::scene::{Alpha, Color, Material};
 use crate::texture::encoded;
 use glam::Vec2;
@@ -60,7 +60,7 @@ fn texture(document: &Document, slot: &Value, path: &str) -> Option<String> {
     let image = index(&texture["source"]).or_else(extended)?;
     let uri = document.images[image]["uri"].as_str().map(|uri| percent_decode_str(uri).decode_utf8_lossy());
     Some(match uri.filter(|uri| !uri.contains(':') && !uri.starts_with(['/', '\\'])) {
-        Some(uri) => files::beside(path, &uri),
+        Some(uri) => names::beside(path, &uri),
         None => format!("{path}#{image}"),
     })
 }

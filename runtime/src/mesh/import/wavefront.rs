@@ -48,7 +48,7 @@ pub fn parse(
     }
     for library in &outline.libraries {
         // One line may name one file with spaces, or several files.
-        let mut exists = |name: &str| read(&files::beside(&source.path, name)).is_ok();
+        let mut exists = |name: &str| read(&crate::names::beside(&source.path, name)).is_ok();
         if !exists(library) && !library.split(' ').all(exists) {
             let remedy = "the mesh is used without it; put it beside the mesh, or remove the `mtllib` line";
             warnings.push(Diagnostic::warning(format!("the material file `{library}` is missing"), remedy));

@@ -1,11 +1,11 @@
-//! Encodes a recording as it grows. Every byte of a replay passes here, and so loses the sender's paths.
+//! Encodes a recording as it grows. Its sources and inputs are stored just as the simulation was given them.
 
-use super::{Chunk, Notes, SIGNATURE, VERSION, pack};
+use super::{Chunk, JSON_LIMIT, Notes, SIGNATURE, VERSION, pack};
 use crate::Diagnostic;
+use crate::redaction::without_paths;
 use crate::render::Camera;
-use crate::replay::names::{Names, without_paths};
 use crate::replay::track::Sketch;
-use crate::replay::{Marker, Recording};
+use crate::replay::{Marker, RecordedTick, Recording};
 use std::collections::BTreeSet;
 use std::sync::Arc;
 
@@ -17,7 +17,6 @@ pub(in crate::replay) struct Encoder {
     ticks: Option<usize>,
     last_hash: Option<u64>,
     last_sketch: Option<Sketch>,
-    names: Names,
     stored: BTreeSet<Arc<str>>,
     unpacked: u64,
 }
@@ -45,11 +44,12 @@ impl Encoder {
         }
         let done = self.ticks.replace(recording.timeline.len()).unwrap_or(0);
         self.last_hash = recording.timeline.last().map(|tick| tick.after.hash);
-        for (first_tick, ticks) in
-            (done..).step_by(TICKS_PER_CHUNK).zip(recording.timeline[done..].chunks(TICKS_PER_CHUNK))
-        {
+        let mut first_tick = done;
+        while first_tick < recording.timeline.len() {
+            let ticks = next_ticks(&recording.timeline[first_tick..]);
             let track = recording.track.between(first_tick as u64, (first_tick + ticks.len()) as u64).into();
             self.append(Chunk { first_tick, ticks: ticks.into(), track, ..Chunk::default() }, &mut bytes)?;
+            first_tick += ticks.len();
         }
         let (first_tick, last_inputs) = (recording.timeline.len(), Some(recording.last_inputs.clone()));
         let last = self.prepare(Chunk { first_tick, last_inputs, notes, ..Chunk::default() }, &mut bytes)?;
@@ -63,15 +63,11 @@ impl Encoder {
         Ok(())
     }
 
-    /// Renames the files in a chunk, and appends those that are not stored yet.
+    /// Leaves out of a chunk what the one before it holds, and appends the files that are not stored yet.
     fn prepare(&mut self, mut chunk: Chunk, bytes: &mut Vec<u8>) -> Result<Chunk, Diagnostic> {
-        chunk.start.iter_mut().for_each(|start| self.names.sources(&mut start.sources));
-        let inputs = chunk.ticks.iter_mut().map(|tick| &mut tick.inputs).chain(&mut chunk.last_inputs);
-        inputs.flatten().for_each(|input| self.names.input(input));
         for sketch in &mut chunk.track {
             let is_repeated = self.last_sketch.replace(sketch.clone()).is_some_and(|last| last.has_cast_of(sketch));
-            let cast = sketch.cast.take().filter(|_| !is_repeated);
-            sketch.cast = cast.map(|cast| cast.iter().map(|actor| self.names.actor(actor.clone())).collect());
+            sketch.cast.take_if(|_| is_repeated);
         }
         for asset in chunk.files().flat_map(|files| files.values()) {
             if self.stored.insert(asset.digest().clone()) {
@@ -80,4 +76,14 @@ impl Encoder {
         }
         Ok(chunk)
     }
+}
+
+/// The first of `ticks`, as many as go in one chunk. Only inputs can make them large.
+fn next_ticks(ticks: &[RecordedTick]) -> &[RecordedTick] {
+    let mut bytes = 0;
+    let fits = |tick: &&RecordedTick| {
+        bytes += serde_json::to_vec(&tick.inputs).map_or(0, |json| json.len());
+        bytes <= JSON_LIMIT / 2
+    };
+    &ticks[..ticks.iter().take(TICKS_PER_CHUNK).take_while(fits).count().max(1)]
 }

@@ -143,10 +143,4 @@ impl Entity {
         }
         placer
     }
-
-    /// The path of each mesh and prefab that it names.
-    pub fn file_paths_mut(&mut self, mut change: impl FnMut(&mut String)) {
-        self.meshes_mut().for_each(|source| change(&mut source.path));
-        self.prefab.iter_mut().for_each(|prefab| change(&mut prefab.path));
-    }
 }

@@ -1,11 +1,10 @@
 //! Reads the prefab files of one scene, each once, and measures what they would make before anything is made.
 
 use crate::assets::{self, Read};
-use crate::files::{beside, normalised};
+use crate::names;
 use crate::scene::fault::{Fault, shortened};
 use crate::scene::{Entity, Scene};
 use std::collections::BTreeMap;
-use std::path::Path;
 use std::sync::Arc;
 
 const MOST_PARTS: u64 = 100_000;
@@ -32,10 +31,10 @@ impl<'a> Library<'a> {
         Self { read, files: BTreeMap::new(), open: Vec::new() }
     }
 
-    /// Adds to `total` what an entity of the file `within` places.
+    /// Adds to `total` what an entity of the file `within` places. The outermost scene has the empty name.
     pub fn measure(&mut self, placer: &Entity, within: &str, total: &mut Extent) -> Result<(), Fault> {
         let Some(prefab) = &placer.prefab else { return Ok(()) };
-        let extent = self.extent(&resolved(within, &prefab.path)).map_err(|fault| {
+        let extent = self.extent(&names::beside(within, &prefab.path)).map_err(|fault| {
             let cause = format!("the prefab \"{}\" cannot be used: {}", shortened(&prefab.path), fault.cause);
             Fault::new(cause, fault.remedy)
         })?;
@@ -73,9 +72,4 @@ impl<'a> Library<'a> {
         self.files.insert(name.to_owned(), (scene, extent));
         Ok(extent)
     }
-}
-
-/// The file that `within` means by `path`. The outermost scene has the empty name.
-pub fn resolved(within: &str, path: &str) -> String {
-    if within.is_empty() || Path::new(path).has_root() { normalised(path) } else { beside(within, path) }
 }

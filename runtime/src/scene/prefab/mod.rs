@@ -52,7 +52,7 @@ impl Verbatim {
     pub(super) const NAME: &str = "Verbatim";
 
     /// Replaces the texts that these fields hold, at any depth.
-    pub(super) fn rename(&mut self, fields: &[&str], renamed: &dyn Fn(&str) -> Option<String>) {
+    pub(in crate::scene) fn rename(&mut self, fields: &[&str], renamed: &dyn Fn(&str) -> Option<String>) {
         fn find<'a>(text: &str, node: &'a Node, field: &str, fields: &[&str], found: &mut Vec<&'a Node>) {
             match node.pair() {
                 Some((key, value)) => find(text, value, &key.string(text), fields, found),

@@ -1,16 +1,16 @@
 //! Makes the parts of a scene's prefabs. They follow its own entities, which keep their places in the list.
 
-use super::library::{Extent, Library, resolved};
+use super::library::{Extent, Library};
 use super::{PrefabSpec, is_under};
 use crate::assets::Read;
 use crate::diagnostic::closest;
-use crate::files::normalised;
+use crate::names;
 use crate::scene::fault::{Fault, MOST_FAULTS, Step, shortened};
-use crate::scene::{Entity, Refusal, Scene, Settings};
+use crate::scene::{Entity, Refusal, Renaming, Scene, Settings};
 use std::collections::BTreeMap;
 use std::sync::Arc;
 
-/// Each file with its own prefabs placed.
+/// Each file with its own prefabs placed, and with its paths made to start at the outermost scene's folder.
 type Expanded = BTreeMap<String, Arc<Scene>>;
 
 impl Scene {
@@ -45,10 +45,17 @@ fn refusal(placer: &Entity, path: Vec<Step>, fault: Fault) -> Refusal {
 }
 
 fn expand(scene: &Scene, within: &str, library: &Library, done: &mut Expanded) -> Result<Scene, Vec<Refusal>> {
+    let (written, mut scene) = (scene, scene.clone());
+    // The outermost scene's paths stay as they are written, for its messages.
+    let path = |path: &str| if within.is_empty() { path.to_owned() } else { names::beside(within, path) };
+    Renaming::new(path, |name| names::material(within, name)).scene(&mut scene);
     let (mut whole, mut refusals) = (scene.clone(), Vec::new());
-    for (index, placer) in scene.entities.iter().enumerate() {
-        let Some(prefab) = &placer.prefab else { continue };
-        let name = resolved(within, &prefab.path);
+    for (index, (placer, written)) in scene.entities.iter().zip(&written.entities).enumerate() {
+        let (Some(prefab), Some(PrefabSpec { path, .. })) = (&placer.prefab, &written.prefab) else { continue };
+        let name = names::of(&prefab.path);
+        // Materials go by the file and not by what places it, so that all placings share them.
+        let prefix = names::anonymous(within, path).unwrap_or_else(|| names::tidy(path));
+        let material_name = |name: &str| format!("{prefix}/{name}");
         if !done.contains_key(&name) {
             let inner = expand(&library.files[&name].0, &name, library, done).map_err(|mut inner| {
                 let (path, problem) = (shortened(&prefab.path), inner.remove(0).problem);
@@ -59,11 +66,7 @@ fn expand(scene: &Scene, within: &str, library: &Library, done: &mut Expanded) -
         }
         let file = &done[&name];
         for (name, material) in &file.settings.materials {
-            whole.settings.materials.entry(material_name(prefab, name)).or_insert_with(|| {
-                let mut material = material.clone();
-                material.file_paths_mut(|path| *path = resolved(&prefab.path, path));
-                material
-            });
+            whole.settings.materials.entry(material_name(name)).or_insert_with(|| material.clone());
         }
         if let Some(prefab) = &mut Arc::make_mut(&mut whole.entities[index]).prefab {
             prefab.ignored = ignored(&file.settings);
@@ -80,7 +83,7 @@ fn expand(scene: &Scene, within: &str, library: &Library, done: &mut Expanded) -
             }
         }
         for original in &file.entities {
-            let part = part(original, placer, prefab, (&file.settings, &scene.settings));
+            let part = part(original, placer, &material_name, (&file.settings, &scene.settings));
             match prefab.overrides.get(&original.name).map(|written| written.over(&part)) {
                 None => whole.entities.push(part.into()),
                 Some(Ok(None)) => {}
@@ -89,7 +92,7 @@ fn expand(scene: &Scene, within: &str, library: &Library, done: &mut Expanded) -
                         !scene.settings.materials.contains_key(*name) && file.settings.materials.contains_key(*name)
                     };
                     if let Some(name) = part.material.as_mut().filter(is_its_own) {
-                        *name = material_name(prefab, name);
+                        *name = material_name(name);
                     }
                     whole.entities.push(part.into());
                 }
@@ -106,21 +109,20 @@ fn expand(scene: &Scene, within: &str, library: &Library, done: &mut Expanded) -
 }
 
 /// An entity of a prefab's file as the placing scene knows it, before any override.
-fn part(original: &Entity, placer: &Entity, prefab: &PrefabSpec, (inner, outer): (&Settings, &Settings)) -> Entity {
+fn part(
+    original: &Entity,
+    placer: &Entity,
+    material_name: &dyn Fn(&str) -> String,
+    (inner, outer): (&Settings, &Settings),
+) -> Entity {
     let placed = |name: &str| format!("{}/{name}", placer.name);
     let mut part = Entity { name: placed(&original.name), prefab: None, ..original.clone() };
     part.references_mut().for_each(|name| *name = placed(name));
     part.parent.get_or_insert_with(|| placer.name.clone());
-    part.meshes_mut().for_each(|source| source.path = resolved(&prefab.path, &source.path));
     let has_material = original.material.is_some() || inner.materials.contains_key(&original.name);
     let is_dressed_outside = outer.materials.contains_key(&part.name);
-    part.material = (has_material && !is_dressed_outside).then(|| material_name(prefab, original.material_name()));
+    part.material = (has_material && !is_dressed_outside).then(|| material_name(original.material_name()));
     part
-}
-
-/// It goes by the file and not by what places it, so that all placings share it.
-fn material_name(prefab: &PrefabSpec, name: &str) -> String {
-    format!("{}/{name}", normalised(&prefab.path))
 }
 
 fn ignored(settings: &Settings) -> Vec<&'static str> {

@@ -11,7 +11,7 @@ use super::checker::Checker;
 use super::fault::{Fault, Step, shortened};
 use super::{Entity, Scene, Settings, Shape};
 use crate::Diagnostic;
-use crate::files::normalised;
+use crate::names as file_names;
 use names::Names;
 use std::collections::BTreeSet;
 
@@ -89,7 +89,7 @@ fn settings(check: &mut Checker, settings: &Settings) {
     check.each("scripts", &settings.scripts, |check, script| {
         if script.trim().is_empty() {
             check.refuse("this script's path is empty", "name a file, as in \"wind.rhai\"");
-        } else if !listed.insert(normalised(script)) {
+        } else if !listed.insert(file_names::of(script)) {
             check.refuse(format!("the script \"{}\" is listed twice", shortened(script)), "remove one of the two");
         }
     });

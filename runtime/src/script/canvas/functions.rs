@@ -3,7 +3,7 @@
 use super::brush::{Brush, numbers};
 use super::outline;
 use super::sheet::{Canvas, FILTERING, Mark, Pen, STORING, Sheet, Source, Step};
-use crate::files::{beside, normalised};
+use crate::names;
 use crate::script::errors::{Fallible, refuse, refuse_name, type_of};
 use crate::script::values::refusal;
 use crate::texture;
@@ -238,8 +238,7 @@ impl At<'_> {
     fn image(&self, source: Dynamic, corner: [f32; 2], size: Option<[f32; 2]>, opacity: f32) -> Fallible<()> {
         let source = match (source.clone().try_cast(), source.as_immutable_string_ref()) {
             (Some(canvas), _) => Source::Canvas(canvas),
-            (_, Ok(path)) if std::path::Path::new(path.as_str()).has_root() => Source::File(normalised(&path)),
-            (_, Ok(path)) => Source::File(beside(self.file(), &path)),
+            (_, Ok(path)) => Source::File(names::beside(self.file(), &path)),
             _ => return refuse(format!("an image cannot be {}", type_of(&source)), "give a file's path, or a canvas"),
         };
         let name = if let Source::File(name) = &source { name.len() as u64 } else { 0 };

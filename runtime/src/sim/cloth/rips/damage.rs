@@ -43,12 +43,13 @@ impl ClothState {
         u64::from(self.particle_count()) * capacity::weight(self.solid.is_some(), self.sheet.faces.is_some(), may_meet)
     }
 
-    /// Takes its particles as they are, and returns those of the new sheet if there is one, which costs at most `room`.
+    /// Takes its particles as they are, and returns those of the new sheet if there is one.
+    /// It must fit in `capacity` beside what is `taken` by other bodies.
     pub fn open(
         &mut self,
         mut particles: Vec<Particle>,
         tick: u64,
-        room: u64,
+        (capacity, taken): (&capacity::Capacity, u64),
         hierarchy: &Hierarchy,
     ) -> Option<Vec<Particle>> {
         let sheet = self.sheet.clone();
@@ -79,8 +80,13 @@ impl ClothState {
         if !is_changed {
             return None;
         }
-        if particles.len() as u64 * capacity::FACES > room {
-            let cause = format!("\"{}\" cannot tear or be cut further: this GPU's buffers are full", self.name);
+        if !capacity.admits(taken + particles.len() as u64 * capacity::FACES) {
+            let cause = format!(
+                "\"{}\" cannot tear or be cut further: this GPU's buffers hold {} particles, with each of its own counted as {}",
+                self.name,
+                capacity.particles,
+                capacity::FACES
+            );
             self.damage.problem = Some(Diagnostic::error(cause, "give the scene's cloth fewer particles"));
             self.damage.has_no_room = true;
             return None;

@@ -1,0 +1,26 @@
+//! Paths that are only mentioned, in comments and notes.
+
+/// Whether it is absolute, or climbs out of the folder that it starts in.
+pub fn leads_away(path: &str) -> bool {
+    let has_drive = matches!(path.as_bytes(), [letter, b':', b'/' | b'\\', ..] if letter.is_ascii_alphabetic());
+    let is_rooted = path.starts_with(['/', '\\']) && path.trim_start_matches(['/', '\\']).contains(['/', '\\']);
+    has_drive || is_rooted || ["file:/", "~/", "../", "..\\", "./../"].iter().any(|start| path.starts_with(start))
+}
+
+pub fn last_part(path: &str) -> &str {
+    path.rsplit(['/', '\\']).next().unwrap_or_default()
+}
+
+/// Prose in which each path that leads out of the project is cut down to its last part.
+pub fn without_paths(text: &str) -> String {
+    let mut new = String::with_capacity(text.len());
+    for mut phrase in text.split_inclusive(['\n', '"', '\'', '`', '(', ')', '=', ',', '<', '>']) {
+        // A folder's name may have spaces, so a path runs to the phrase's last slash.
+        while let Some(word) = phrase.split_inclusive(char::is_whitespace).next() {
+            let is_path = leads_away(word) || word.contains("../") || word.contains("..\\");
+            new.push_str(if is_path { last_part(phrase) } else { word });
+            phrase = if is_path { "" } else { &phrase[word.len()..] };
+        }
+    }
+    new
+}
