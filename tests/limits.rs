@@ -106,6 +106,40 @@ fn a_hook_past_five_million_operations_is_stopped() {
 }
 
 #[test]
+fn scripts_that_copy_or_hoard_large_values_are_stopped_at_their_line() {
+    for (code, limit) in [
+        ("loop { s.to_upper(); }", "1000000000 bytes of work"),
+        ("let f = || 0; loop { let g = f; let t = s + `b`; f = || [g, t]; }", "1000000000 bytes of work"),
+        ("let m = #{}; for i in 0..19000 { m[s + i] = 1; }", "256000000 bytes of memory"),
+        ("let a = []; a.pad(19000, 0); a.map(|x| s + x);", "256000000 bytes of memory"),
+        ("s.replace(`a`, s);", "1000000 bytes of text"),
+        ("blob(1 << 40);", "20000 items"),
+        ("[0].pad(1 << 40, 0);", "20000 items"),
+    ] {
+        let script = format!("let s = ``; s.pad(900000, `a`);\n{code}\nfn tick(world) {{}}");
+        Project::new("scripts: [\"a.rhai\"],", "").with("a.rhai", script).assert_refused(&["a.rhai:2:", limit]);
+    }
+}
+
+#[test]
+fn closures_that_capture_themselves_are_freed_after_each_call() {
+    // Each script's top level leaves 200 MB behind if they are not.
+    let script = "for i in 0..200 { let s = ``; s.pad(999999, `a`); let f; f = || [f, s]; }\nfn tick(world) {}";
+    let names: Vec<_> = (0..8).map(|number| format!("{number}.rhai")).collect();
+    let project = Project::new(&format!("scripts: {names:?},"), "");
+    names.iter().fold(project, |project, name| project.with(name, script)).assert_says("check scene.ron", 0, &[]);
+}
+
+#[test]
+fn canvases_past_600_mb_are_refused() {
+    let project = Project::new("materials: { \"thing\": (base_color_texture: \"a.rhai\") },", "");
+    for code in ["canvas(16384, 16384)", "let c = canvas(7000, 7000); c.blur(1); c"] {
+        fs::write(project.0.path().join("a.rhai"), format!("fn draw() {{\n{code}\n}}")).unwrap();
+        project.assert_says("check scene.ron", 0, &["a.rhai:2:", "600000000 bytes of pixels"]);
+    }
+}
+
+#[test]
 fn meshes_and_images_past_2_gb_are_refused() {
     let project = Project::new("", "mesh: (path: \"big.glb\")").with_long("big.glb", "glTF", (2 << 30) + 1);
     project.assert_refused(&["big.glb", "2 GB"]);

@@ -7,6 +7,7 @@ mod cameras;
 mod capacity;
 mod cloth;
 mod commands;
+mod control_characters;
 mod coupling;
 mod crowds;
 #[cfg(target_os = "linux")]

@@ -1,5 +1,8 @@
 //! Scripts against a world that stands still, so none of this needs a GPU.
 
+mod determinism;
+mod metering;
+
 use glam::{Vec3, vec3};
 use halyard_runtime::Diagnostic;
 use halyard_runtime::scene;

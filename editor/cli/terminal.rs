@@ -2,7 +2,7 @@
 
 use super::{Status, Stop};
 use halyard_runtime::Diagnostic;
-use halyard_runtime::diagnostic::printable;
+use halyard_runtime::diagnostic::{printable, printable_json};
 use indicatif::{ProgressBar, ProgressDrawTarget, ProgressStyle};
 use std::cell::OnceCell;
 use std::io::{self, Write};
@@ -24,8 +24,9 @@ impl Terminal {
         self.output(&printable(line));
     }
 
-    /// Text for standard output that is already escaped.
+    /// JSON, or text that is already escaped, for standard output.
     pub fn output(&self, text: &str) {
+        let text = printable_json(text);
         let written = self.progress.suspend(|| writeln!(io::stdout(), "{text}"));
         // A reader that has seen enough, such as `head`, is no failure.
         if let Some(error) = written.err().filter(|error| error.kind() != io::ErrorKind::BrokenPipe) {

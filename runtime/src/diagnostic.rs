@@ -98,6 +98,19 @@ pub fn printable(text: &str) -> String {
     shown
 }
 
+/// JSON with DEL and the C1 controls escaped too. `serde_json` leaves those raw, and a terminal may obey them.
+#[doc(hidden)]
+pub fn printable_json(json: &str) -> String {
+    let mut shown = String::with_capacity(json.len());
+    for character in json.chars() {
+        match character {
+            '\u{7f}'..='\u{9f}' => shown.push_str(&format!("\\u{:04x}", u32::from(character))),
+            _ => shown.push(character),
+        }
+    }
+    shown
+}
+
 /// The candidate that `written` is most likely a misspelling of.
 #[doc(hidden)]
 pub fn closest<'a>(written: &str, candidates: impl IntoIterator<Item = &'a str>) -> Option<&'a str> {

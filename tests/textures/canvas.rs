@@ -98,6 +98,8 @@ fn mistakes_and_limits_are_warnings_at_their_lines() {
         ("canvas(0, 1)", "at least 1"),
         ("let big = canvas(16384, 16384); loop { big.fill(grey(0)); }", "pixels of work"),
         ("loop { }", "5000000 operations"),
+        ("let big = canvas(16384, 16384); try { loop { big.fill(grey(0)); } } catch { }", "pixels of work"),
+        ("let s = ``; s.pad(900000, `a`); loop { s.to_upper(); }", "bytes of work"),
     ] {
         let studio = studio(&script(body));
         studio.warning("it.rhai", 2, phrase);

@@ -109,11 +109,9 @@ fn write_events(out: &Path, span: Span, events: &[Event]) -> Result<Draft, Diagn
     }
     let (from_tick, ticks) = (span.first, span.last - span.first);
     Draft::write(out, |file| {
-        serde_json::to_writer_pretty(
-            &mut *file,
-            &Events { from_tick, ticks, ticks_per_second: TICKS_PER_SECOND, events },
-        )?;
-        writeln!(file)
+        let json =
+            serde_json::to_string_pretty(&Events { from_tick, ticks, ticks_per_second: TICKS_PER_SECOND, events })?;
+        writeln!(file, "{}", crate::diagnostic::printable_json(&json))
     })
 }
 

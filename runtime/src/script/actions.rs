@@ -153,6 +153,6 @@ fn blast(_: WorldHandle, center: Dynamic, radius: Dynamic, strength: Dynamic) ->
     let center = vector::point(&center, "a blast's centre")?;
     let radius = within(&radius, "a blast's radius", LENGTH)?;
     let strength = within(&strength, "a blast's strength", -1e9..=1e9)?;
-    on_stage(|stage| stage.commands.push(Command::Blast { center, radius, strength }));
+    on_stage(|stage| stage.push(Command::Blast { center, radius, strength }));
     Ok(())
 }

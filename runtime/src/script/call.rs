@@ -1,6 +1,7 @@
 //! The call that is under way on this thread. All scripts share one engine, whose functions find their context here.
 
-use super::errors;
+use super::errors::{self, Fallible};
+use super::meter;
 use super::program::Files;
 use super::stage::Stage;
 use super::trace::Trace;
@@ -12,6 +13,9 @@ use std::sync::Arc;
 
 /// The most lines that one call may print, and the most characters in each.
 const PRINT_LIMIT: usize = 10_000;
+
+/// The work of escaping and showing one byte.
+const PRINTING: u64 = 7;
 
 const ASSERTION_FAILED: &str = "assertion failed";
 
@@ -43,13 +47,22 @@ impl Call {
         Self { files, stage, prints: Vec::new(), failed_assertions: BTreeMap::new(), trace: Trace::default() }
     }
 
-    pub fn during<T>(self, work: impl FnOnce() -> T) -> (Self, T) {
+    /// Runs script code under the meter, and adds its work to the stage's.
+    pub fn during<T>(self, code: impl FnOnce() -> Fallible<T>) -> (Self, Fallible<T>) {
+        let work_done = self.stage.work + self.stage.work_to_copy();
         CURRENT.set(Some(self));
-        let result = work();
-        (CURRENT.take().expect("calls do not nest"), result)
+        let (result, work) = meter::run(work_done, code);
+        let mut call = CURRENT.take().expect("calls do not nest");
+        call.stage.work = work;
+        (call, result)
     }
 
     pub fn print(&mut self, text: &str) {
+        if self.prints.len() < PRINT_LIMIT {
+            let bytes = text.len().min(4 * PRINT_LIMIT) as u64;
+            meter::retain(meter::OPERATION + bytes);
+            meter::work(PRINTING * (meter::OPERATION + bytes));
+        }
         match self.prints.len() {
             ..PRINT_LIMIT => self.prints.push(match text.char_indices().nth(PRINT_LIMIT) {
                 Some((end, _)) => format!("{} (cut short)", &text[..end]),
@@ -64,8 +77,12 @@ impl Call {
         self.failed_assertions.entry((file.to_owned(), position)).or_insert_with(|| {
             let message = message.map(|message| format!(": {message}")).unwrap_or_default();
             let cause = format!("{ASSERTION_FAILED} at tick {}{message}", self.stage.world.tick);
+            let text = self.files.get(file).map_or("", |file| &file.text);
             let problem = Diagnostic::error(cause, "mend the scene, or what the script expects of it");
-            errors::place(problem, file, self.files.get(file).map_or("", |file| &file.text), position)
+            let problem = errors::place(problem, file, text, position);
+            meter::retain((problem.cause.len() + problem.location.as_ref().map_or(0, |at| at.excerpt.len())) as u64);
+            meter::work(text.len() as u64);
+            problem
         });
     }
 }

@@ -1,9 +1,9 @@
 //! Random numbers and noise. Both are hashes of the scene's seed, so the only state is a script's count of draws.
 
-use super::engine::MAX_ITEMS;
 use super::errors::{Fallible, refuse};
 use super::ledger::with_ledger;
 use super::maths::number;
+use super::meter::MAX_ITEMS;
 use super::world::on_stage;
 use glam::{DVec3, dvec3};
 use rhai::{Array, Dynamic, Engine};

@@ -3,21 +3,20 @@
 use super::call::with_call;
 use super::errors::{Fallible, refuse};
 use super::{
-    actions, chance, easing, fields, keys, maths, params, pins, program, rays, rotation, spawning, timers, trace,
-    vector, world,
+    actions, chance, easing, fields, keys, maths, meter, params, pins, program, rays, rotation, spawning, timers,
+    tokens, trace, vector, world,
 };
-use rhai::packages::{Package, StandardPackage};
 use rhai::{
     Dynamic, Engine, EvalAltResult, GlobalRuntimeState, ImmutableString, Module, ModuleResolver, NativeCallContext,
     OptimizationLevel, Position, Scope, Shared,
 };
 use std::sync::LazyLock;
 
-pub const MAX_OPERATIONS: u64 = 5_000_000;
 pub const MAX_DEPTH: usize = 64;
-pub const MAX_STRING_BYTES: usize = 1_000_000;
-/// Rhai measures a whole array at each `push`, so an endless one takes the square of this to be stopped.
-pub const MAX_ITEMS: usize = 20_000;
+/// In one file. The parser searches them for each variable.
+pub const MAX_FUNCTIONS: usize = 5000;
+/// Imports carried out in one call.
+pub const MAX_IMPORTS: usize = 1000;
 /// Rhai counts about three levels for each block or call that a person would count as one.
 const MAX_EXPRESSION_DEPTH: usize = 4 * MAX_DEPTH;
 /// Only the pages that are touched cost memory.
@@ -27,6 +26,7 @@ const CALLER_STACK_BYTES: usize = 16 << 20;
 
 pub static ENGINE: LazyLock<Engine> = LazyLock::new(|| {
     let mut engine = confined();
+    tokens::register(&mut engine);
     register_assertions(&mut engine);
     maths::register(&mut engine);
     vector::register(&mut engine);
@@ -49,15 +49,14 @@ pub static ENGINE: LazyLock<Engine> = LazyLock::new(|| {
 /// The language with its limits, and nothing of a scene.
 pub fn confined() -> Engine {
     let mut engine = Engine::new_raw();
-    StandardPackage::new().register_into_engine(&mut engine);
+    engine.register_global_module(meter::standard_library());
+    // Rhai's own limits on size stay off: they walk a whole value at each call, and count that as one operation.
+    meter::register(&mut engine);
     engine
-        .set_max_operations(MAX_OPERATIONS)
         .set_max_call_levels(MAX_DEPTH)
         .set_max_expr_depths(MAX_EXPRESSION_DEPTH, MAX_EXPRESSION_DEPTH)
-        .set_max_string_size(MAX_STRING_BYTES)
-        .set_max_array_size(MAX_ITEMS)
-        .set_max_map_size(MAX_ITEMS)
-        .set_max_modules(1000)
+        .set_max_functions(MAX_FUNCTIONS)
+        .set_max_modules(MAX_IMPORTS)
         // Both the optimiser and the fast operators would compute `**` with the platform's maths.
         .set_optimization_level(OptimizationLevel::None)
         .set_fast_operators(false)
@@ -81,7 +80,7 @@ fn remove_escapes(engine: &mut Engine) {
     fn no_listing() -> Fallible<()> {
         refuse("functions cannot be listed, since their order differs from run to run", "name them in an array")
     }
-    // Curried arguments are not counted against the limits on size.
+    // Text that is evaluated would not be instrumented, and the meter takes any `curry` to be a closure's.
     engine.disable_symbol("eval").disable_symbol("curry");
     engine
         .register_fn("sleep", |_: i64| no_clock())
@@ -128,7 +127,8 @@ impl ModuleResolver for Imports {
         let name = program::imported_name(global.source().unwrap_or_default(), path);
         let files = with_call(|call| call.files.clone());
         let file = files.get(&name).ok_or_else(|| EvalAltResult::ErrorModuleNotFound(name.clone(), at))?;
-        let module = Module::eval_ast_as_new_raw(engine, &mut Scope::new(), global, &file.ast);
+        meter::work_each(file.runnable.iter_fn_def().count(), 8 * meter::OPERATION);
+        let module = Module::eval_ast_as_new_raw(engine, &mut Scope::new(), global, &file.runnable);
         Ok(module.map_err(|error| EvalAltResult::ErrorInModule(name, error, at))?.into())
     }
 }

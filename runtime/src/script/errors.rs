@@ -1,11 +1,13 @@
 //! Turns Rhai's errors into diagnostics with a file, a line and a remedy.
 
-use super::engine::{ENGINE, MAX_DEPTH, MAX_ITEMS, MAX_OPERATIONS, MAX_STRING_BYTES};
+use super::costs;
+use super::engine::{ENGINE, MAX_DEPTH, MAX_FUNCTIONS, MAX_IMPORTS};
+use super::meter::{self, Limit};
 use super::program::{File, Files};
 use super::trace::Trace;
 use crate::Diagnostic;
 use crate::diagnostic::closest;
-use rhai::{ASTFlags, Dynamic, Engine, EvalAltResult, Map, ParseError, ParseErrorType, Position, Stmt};
+use rhai::{ASTFlags, Dynamic, Engine, EvalAltResult, LexError, Map, ParseError, ParseErrorType, Position, Stmt};
 use std::any::TypeId;
 use std::collections::BTreeSet;
 
@@ -25,6 +27,9 @@ pub fn refuse<T>(cause: impl Into<String>, remedy: impl Into<String>) -> Fallibl
 }
 
 pub fn refuse_name<T>(cause: String, written: &str, known: &[&str]) -> Fallible<T> {
+    // Comparing two names takes the product of their lengths.
+    known.iter().for_each(|name| meter::work(meter::OPERATION + name.len() as u64 * written.len() as u64));
+    meter::check()?;
     let Diagnostic { cause, remedy, .. } = unknown_name(cause, written, known);
     refuse(cause, remedy)
 }
@@ -60,6 +65,7 @@ pub fn unknown_variable(name: &str, file: Option<&File>, declared: &[String]) ->
 }
 
 pub fn is_method_of<T: 'static>(name: &str) -> bool {
+    meter::work(costs::DIAGNOSIS);
     receivers_of(name).contains(&TypeId::of::<T>())
 }
 
@@ -90,10 +96,14 @@ pub fn place(problem: Diagnostic, file: &str, text: &str, position: Position) ->
 pub fn syntax(error: &ParseError, file: &str, text: &str) -> Diagnostic {
     let remedy = match error.err_type() {
         ParseErrorType::ExprTooDeep => "split it up with variables or functions",
-        ParseErrorType::LiteralTooLarge(..) => "make it smaller",
+        ParseErrorType::BadInput(LexError::Runtime(_)) | ParseErrorType::TooManyFunctions => "make it smaller",
         _ => "mend the script here or just before",
     };
-    place(Diagnostic::error(error.err_type().to_string(), remedy), file, text, error.position())
+    let cause = match error.err_type() {
+        ParseErrorType::TooManyFunctions => format!("the file is past the limit of {MAX_FUNCTIONS} functions"),
+        other => other.to_string(),
+    };
+    place(Diagnostic::error(cause, remedy), file, text, error.position())
 }
 
 /// `retrace` runs the failed call again, for those errors whose position Rhai forgets.
@@ -120,7 +130,8 @@ pub fn explain(
     let is_limit = error.is_system_exception();
     if is_limit {
         let trace = retrace();
-        let endless = trace.longest_loop().filter(|_| matches!(error, EvalAltResult::ErrorTooManyOperations(_)));
+        let endless =
+            trace.longest_loop().filter(|_| matches!(Limit::of(error), Some(Limit::Operations | Limit::Work)));
         at = endless.or(trace.last_statement()).map_or(at, |(file, position)| (file.to_string(), position));
     }
     let text = files.get(&at.0).map_or("", |file| &file.text);
@@ -132,15 +143,15 @@ fn describe(engine: &Engine, error: &EvalAltResult, file: &str, files: &Files) -
         EvalAltResult::ErrorRuntime(value, _) => value.clone().try_cast().unwrap_or_else(|| {
             Diagnostic::error(format!("the script threw: {value}"), "mend what led to this `throw`, or catch it")
         }),
-        EvalAltResult::ErrorTooManyOperations(_) => Diagnostic::error(
-            format!("the script went past the limit of {MAX_OPERATIONS} operations in one call"),
-            "make this loop end, or spread the work over several ticks",
+        _ if let Some(limit) = Limit::of(error) => limit.problem(),
+        EvalAltResult::ErrorTooManyModules(_) => Diagnostic::error(
+            format!("the script went past the limit of {MAX_IMPORTS} imports in one call"),
+            "import each file once, at the top level",
         ),
         EvalAltResult::ErrorStackOverflow(_) => Diagnostic::error(
             format!("calls are nested past the limit of {MAX_DEPTH}"),
             "give the recursion a way to end, or write a loop",
         ),
-        EvalAltResult::ErrorDataTooLarge(..) => too_large(),
         EvalAltResult::ErrorFunctionNotFound(signature, _) => unknown_function(engine, signature, files),
         EvalAltResult::ErrorVariableNotFound(name, _) => unknown_variable(name, files.get(file), &[]),
         EvalAltResult::ErrorUnboundThis(_) => Diagnostic::error(
@@ -190,13 +201,6 @@ pub fn blame_missing_key(problem: &mut Diagnostic, this: &Map) {
         Some(likely) => format!("did you mean `this.{likely}`? If not, {advice}"),
         None => advice,
     };
-}
-
-pub fn too_large() -> Diagnostic {
-    Diagnostic::error(
-        format!("a value grew past the limit of {MAX_STRING_BYTES} bytes of text or {MAX_ITEMS} items"),
-        "keep less in it",
-    )
 }
 
 fn unknown_function(engine: &Engine, signature: &str, files: &Files) -> Diagnostic {

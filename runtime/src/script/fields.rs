@@ -9,6 +9,7 @@ use super::stage::Stage;
 use super::values::{self, refusal};
 use super::world::{EntityHandle, WorldHandle, find, on_stage};
 use crate::names;
+use super::{costs, meter};
 use crate::scene::fields::{self, Reflect, Value};
 use crate::scene::{Entity, Scene, Settings, Step};
 use rhai::{Dynamic, Engine, EvalAltResult, Position};
@@ -129,12 +130,14 @@ impl FieldHandle {
     }
 
     pub fn get(&self) -> Fallible<Dynamic> {
-        Ok(self.read(values::leaf)?.unwrap_or_else(|| Dynamic::from(self.clone())))
+        let value = self.read(values::leaf)?.unwrap_or_else(|| Dynamic::from(self.clone()));
+        meter::copy(&value).map(|()| value)
     }
 
     /// A copy in maps and arrays.
     pub fn contents(&self) -> Fallible<Dynamic> {
-        self.read(values::whole)
+        let contents = self.read(values::whole)?;
+        meter::copy(&contents).map(|()| contents)
     }
 
     fn length(&self) -> Fallible<i64> {
@@ -159,11 +162,13 @@ impl FieldHandle {
         }
         let value = values::without_handles(value)?;
         on_stage(|stage| {
+            costs::settings(&stage.world.settings);
             let mut written = Vec::new();
             let mut write = |root: &mut dyn Reflect| values::write(root, &mut self.path.clone(), &value, &mut written);
             let has_changed = match &self.owner {
                 Owner::Entity(name) => {
                     let mut spec = Entity::clone(&find(stage, name)?.1.spec);
+                    costs::entity(&spec);
                     write(&mut spec)?;
                     revise(stage, name, spec)?
                 }

@@ -2,6 +2,7 @@
 //! A call works on a copy, so a failed one draws no number and sets no timer.
 
 use super::errors::{Fallible, refuse};
+use super::meter;
 use super::world::on_stage;
 use crate::sim::Param;
 use std::collections::BTreeMap;
@@ -28,6 +29,14 @@ impl Ledger {
         let earlier = scripts.iter().take_while(|other| *other != script);
         let namesakes = earlier.filter(|other| own_name(other) == own_name(script)).count();
         Self { stream: xxh3_64_with_seed(own_name(script).as_bytes(), namesakes as u64), ..Self::default() }
+    }
+
+    /// The first change in each call copies them, since the script keeps its own in case the call fails.
+    pub fn timers_mut(&mut self) -> &mut BTreeMap<String, u64> {
+        if Arc::strong_count(&self.timers) > 1 {
+            self.timers.keys().for_each(|name| meter::work(meter::OPERATION + name.len() as u64));
+        }
+        Arc::make_mut(&mut self.timers)
     }
 
     /// Takes out the first, by name, of the timers that are due.

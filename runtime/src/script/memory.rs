@@ -1,7 +1,8 @@
 //! A script's `this`. It holds plain data alone, so that a copy is independent and its digest tells all.
 
-use super::engine::{ENGINE, MAX_DEPTH};
-use super::errors::{too_large, type_of};
+use super::engine::MAX_DEPTH;
+use super::errors::type_of;
+use super::meter::Size;
 use super::world::EntityHandle;
 use crate::Diagnostic;
 use glam::DVec3;
@@ -13,6 +14,8 @@ use xxhash_rust::xxh3::Xxh3Default;
 pub struct Memory {
     values: Map,
     digest: u64,
+    /// As the meter counts it, which unlike [`Self::bytes`] is the same on every platform.
+    metered_bytes: u64,
 }
 
 impl Memory {
@@ -20,14 +23,20 @@ impl Memory {
         let this = this.flatten();
         let mut hasher = Hasher::default();
         hasher.value(&this, 0)?;
-        ENGINE.ensure_data_size_within_limits(&this).map_err(|_| too_large())?;
+        let size = Size::of(&this);
+        size.problem().map_or(Ok(()), Err)?;
         let cause = format!("`this` must be a map, not {}", type_of(&this));
         let values: Map = this.try_cast().ok_or(Diagnostic::error(cause, "write `fn state() { #{ count: 0 } }`"))?;
-        Ok(Self { digest: if values.is_empty() { 0 } else { hasher.0.digest() }, values })
+        Ok(Self { digest: if values.is_empty() { 0 } else { hasher.0.digest() }, values, metered_bytes: size.bytes })
     }
 
     pub fn digest(&self) -> u64 {
         self.digest
+    }
+
+    /// The work of copying it for a call and hashing it afterwards.
+    pub fn work(&self) -> u64 {
+        2 * self.metered_bytes
     }
 
     pub fn bytes(&self) -> usize {
@@ -84,8 +93,7 @@ impl Hasher {
         } else if let Ok(integer) = value.as_int() {
             self.words(b'i', [integer as u64]);
         } else if let Ok(number) = value.as_float() {
-            // The bits of a NaN differ between processors.
-            self.words(b'f', [if number.is_nan() { u64::MAX } else { number.to_bits() }]);
+            self.words(b'f', [canonical_bits(number)]);
         } else if let Ok(character) = value.as_char() {
             self.words(b'c', [u64::from(character)]);
         } else if let Some(text) = value.read_lock::<ImmutableString>() {
@@ -93,7 +101,7 @@ impl Hasher {
         } else if let Some(blob) = value.read_lock::<Blob>() {
             self.bytes(b'x', &blob);
         } else if let Some(vector) = value.read_lock::<DVec3>() {
-            self.words(b'v', vector.to_array().map(f64::to_bits));
+            self.words(b'v', vector.to_array().map(canonical_bits));
         } else if let Some(entity) = value.read_lock::<EntityHandle>() {
             self.bytes(b'e', entity.0.as_bytes());
         } else if let Some(range) = value.read_lock::<Range<i64>>() {
@@ -124,6 +132,11 @@ impl Hasher {
         self.words(kind, [bytes.len() as u64]);
         self.0.update(bytes);
     }
+}
+
+/// The bits of a NaN differ between processors, and Rust leaves the sign of `min(0.0, -0.0)` open.
+fn canonical_bits(number: f64) -> u64 {
+    if number.is_nan() { u64::MAX } else { (number + 0.0).to_bits() }
 }
 
 fn not_data(what: &str) -> Diagnostic {

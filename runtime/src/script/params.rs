@@ -3,6 +3,8 @@
 use super::errors::{Fallible, refuse};
 use super::ledger::with_ledger;
 use super::maths::{self, number};
+use super::meter;
+use super::values::refusal;
 use super::world::{WorldHandle, on_stage};
 use crate::Diagnostic;
 use crate::diagnostic::closest;
@@ -23,6 +25,7 @@ fn too_many<T>(what: &str) -> Fallible<T> {
 }
 
 fn param(_: WorldHandle, name: &str, default: Dynamic, least: Dynamic, most: Dynamic) -> Fallible<f64> {
+    meter::check_name(name).or_else(refusal)?;
     let what = "an argument of `param`";
     let (default, least, most) = (number(&default, what)?, number(&least, what)?, number(&most, what)?);
     if !(least..=most).contains(&default) {
@@ -35,6 +38,7 @@ fn param(_: WorldHandle, name: &str, default: Dynamic, least: Dynamic, most: Dyn
     let (default, least, most) = (narrow(default)?, narrow(least)?, narrow(most)?);
     let asked = Param { name: name.into(), default, least, most, value: default };
     with_ledger("param", |ledger| {
+        meter::work_each(ledger.params.len(), 4);
         match ledger.params.iter().position(|known| known.name == asked.name) {
             Some(index) if ledger.params[index] == asked => {}
             Some(index) => Arc::make_mut(&mut ledger.params)[index] = asked,
@@ -46,9 +50,11 @@ fn param(_: WorldHandle, name: &str, default: Dynamic, least: Dynamic, most: Dyn
 }
 
 fn plot(name: &str, value: Dynamic) -> Fallible<()> {
+    meter::check_name(name).or_else(refusal)?;
     let what = "a plotted value";
     let value = value.as_bool().map(f32::from).or_else(|_| maths::narrow(number(&value, what)?, what))?;
     on_stage(|stage| {
+        meter::work_each(stage.plots.len(), 4);
         match stage.plots.iter().position(|(known, _)| **known == *name) {
             Some(index) => stage.plots[index].1 = value,
             None if stage.plots.len() == MOST_NAMES => return too_many("plots"),

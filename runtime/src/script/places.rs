@@ -1,6 +1,7 @@
 //! Where this tick's scripts have put entities. What is under a moved one is worked out only when it is asked for, so
 //! a move costs the same however much it carries.
 
+use super::{costs, meter};
 use crate::scene::Pose;
 use crate::sim::{LiveEntity, World};
 use glam::Vec3;
@@ -25,6 +26,11 @@ pub struct Places {
 }
 
 impl Places {
+    /// How many places and moves it holds, at most.
+    pub fn len(&self) -> usize {
+        self.places.len() + self.turn
+    }
+
     /// An entity's world pose, with its angles if they were written and nothing has carried it since.
     pub fn of(&self, world: &World, entity: &str) -> (Pose, Option<Vec3>) {
         let live = &world.entities[entity];
@@ -40,7 +46,9 @@ impl Places {
             let moves = self.moves.get(name).map_or(&[][..], Vec::as_slice);
             carrying.extend(&moves[moves.partition_point(|(made, _)| *made <= turn)..]);
             above = leader(world, live);
+            meter::work(costs::VISIT);
         }
+        meter::work_each(carrying.len(), costs::VISIT);
         carrying.sort_unstable_by_key(|(made, _): &&(usize, [Pose; 2])| *made);
         let carried = carrying.iter().fold(pose, |pose, (_, [before, after])| *after * (before.inverse() * pose));
         (carried, degrees.filter(|_| carrying.is_empty()))

@@ -7,7 +7,7 @@ use super::engine::ENGINE;
 use super::errors::{self, Failure};
 use super::memory::Memory;
 use super::stage::Stage;
-use super::trace;
+use super::{meter, tokens, trace};
 use crate::sources::ScriptSources;
 use crate::{Diagnostic, names};
 use rhai::{AST, ASTNode, CallFnOptions, Dynamic, EvalAltResult, Expr, Map, Position, Scope, Stmt};
@@ -43,7 +43,18 @@ impl Hook {
 
 pub struct File {
     pub text: String,
+    /// As it was written, for checks and messages.
     pub ast: AST,
+    /// What runs: the same, instrumented for the meter.
+    pub runnable: AST,
+    /// Its place in the order in which its program's files were compiled.
+    pub number: usize,
+}
+
+impl File {
+    pub fn new(text: &str, ast: AST, number: usize) -> Self {
+        Self { text: text.to_owned(), runnable: meter::instrumented(&ast, number), ast, number }
+    }
 }
 
 pub type Files = BTreeMap<String, File>;
@@ -125,7 +136,8 @@ impl Program {
         stage: &Stage,
         work: impl Fn(&AST) -> Result<T, Box<EvalAltResult>>,
     ) -> (Call, Result<T, Failure>) {
-        let run = |files: &Arc<Files>| Call::new(files.clone(), stage.clone()).during(|| work(&files[&self.root].ast));
+        let run =
+            |files: &Arc<Files>| Call::new(files.clone(), stage.clone()).during(|| work(&files[&self.root].runnable));
         let (call, result) = run(&self.files);
         let explain = |error: Box<EvalAltResult>| {
             let retrace = || run(&Arc::new(trace::instrumented(&self.files))).0.trace;
@@ -145,7 +157,7 @@ impl Program {
 
 /// The names of the files that `text` imports; none if it does not parse.
 pub fn imports(file: &str, text: &str) -> Vec<String> {
-    let found = super::engine::with_room(|| ENGINE.compile(text).map(|ast| import_statements(&ast)));
+    let found = super::engine::with_room(|| tokens::compile(text).map(|ast| import_statements(&ast)));
     found.into_iter().flatten().filter_map(|(path, _)| Some(imported_name(file, &path?))).collect()
 }
 
@@ -187,7 +199,7 @@ fn compile_with_imports(
     };
     let text = sources.files.get(name).ok_or_else(|| missing(name))?;
     super::nesting::check(text).map_err(|problem| problem.in_file(name))?;
-    let mut ast = ENGINE.compile(text).map_err(|error| errors::syntax(&error, name, text))?;
+    let mut ast = tokens::compile(text).map_err(|error| errors::syntax(&error, name, text))?;
     ast.set_source(name);
     importers.push(name.to_owned());
     for (path, position) in import_statements(&ast) {
@@ -207,7 +219,7 @@ fn compile_with_imports(
         }
     }
     importers.pop();
-    files.insert(name.to_owned(), File { text: text.clone(), ast });
+    files.insert(name.to_owned(), File::new(text, ast, files.len()));
     Ok(())
 }
 
@@ -216,7 +228,7 @@ fn position_of(ast: &AST, function: &str) -> Option<Position> {
 }
 
 /// Refuses a hook with the wrong parameters, and returns a warning for each function that looks like a misspelt one.
-pub fn check_hooks(name: &str, File { text, ast }: &File) -> Result<Vec<Diagnostic>, Diagnostic> {
+pub fn check_hooks(name: &str, File { text, ast, .. }: &File) -> Result<Vec<Diagnostic>, Diagnostic> {
     let mut functions: Vec<_> = ast.iter_fn_def().collect();
     functions.sort_by_key(|function| function.body.start_position());
     let mut warnings = Vec::new();

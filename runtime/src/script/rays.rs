@@ -3,14 +3,17 @@
 use super::errors::{Fallible, refuse};
 use super::maths::{self, number};
 use super::stage::Stage;
-use super::vector;
 use super::world::{WorldHandle, on_stage};
+use super::{costs, meter, vector};
 use crate::scene::FARTHEST;
 use crate::sim::shape_of;
 use glam::DVec3;
 use rapier3d::parry::query::{Ray, RayIntersection};
 use rhai::{Dynamic, Engine, Map};
 use std::sync::Arc;
+
+/// The map that describes a hit.
+const HIT_BYTES: u64 = 1024;
 
 pub fn register(engine: &mut Engine) {
     engine
@@ -27,6 +30,7 @@ fn cast(from: &Dynamic, direction: DVec3, reach: f32) -> Fallible<Dynamic> {
     let direction = vector::unit(direction, "a ray's direction")?.as_vec3();
     let ray = Ray::new(vector::point(from, "the start of a ray")?, direction);
     let Some((entity, hit)) = on_stage(|stage| nearest(stage, &ray, reach)) else { return Ok(Dynamic::UNIT) };
+    meter::allocate(HIT_BYTES + entity.len() as u64);
     let normal = hit.normal.normalize_or(-direction);
     Ok(Dynamic::from_map(Map::from([
         ("entity".into(), (*entity).into()),
@@ -38,9 +42,14 @@ fn cast(from: &Dynamic, direction: DVec3, reach: f32) -> Fallible<Dynamic> {
 
 /// A solid that the ray starts in is passed over, so that a body can look out from its own centre.
 fn nearest(stage: &Stage, ray: &Ray, reach: f32) -> Option<(Arc<str>, RayIntersection)> {
+    meter::work_each(stage.world.entities.len(), costs::VISIT);
     let hits = stage.world.entities.iter().filter_map(|(name, live)| {
         let collider = live.spec.solid()?;
         let built = stage.world.solids.get(name).cloned();
+        if built.is_none() {
+            costs::meshes(&live.spec);
+        }
+        meter::check().ok()?;
         let shape = built.unwrap_or_else(|| shape_of(&collider.shape, stage.host(name).is_some()));
         let hit = shape.cast_ray_and_get_normal(&stage.pose(name), ray, reach, true)?;
         (hit.time_of_impact > 0.0).then_some((name, hit))

@@ -4,12 +4,12 @@
 //! ticks, unless its `start` failed or it ran into a limit, which would stall every tick: then it waits for a reload.
 
 use super::ScriptOutput;
-use super::keys;
 use super::ledger::Ledger;
 use super::memory::Memory;
 use super::program::{Hook, Program};
 use super::stage::Stage;
 use super::world::{self, WorldHandle};
+use super::{costs, keys};
 use crate::Diagnostic;
 use crate::sim::{EventKind, News, Param};
 use crate::sources::ScriptSources;
@@ -100,6 +100,7 @@ impl Script {
     }
 
     pub fn run(&mut self, stage: &mut Stage, news: &News, output: &mut ScriptOutput) {
+        stage.work = 0;
         if !mem::replace(&mut self.greeted, true) {
             output.prints.extend_from_slice(&self.newest.greeting);
             for problem in self.newest.remarks.clone() {
@@ -143,6 +144,7 @@ impl Script {
             let this = self.memory.to_this((!self.running.has_added_keys).then_some(&program.defaults));
             let arguments = [Dynamic::from(WorldHandle)].into_iter().chain(event.clone()).collect();
             stage.ledger = Some(self.ledger.clone());
+            stage.work += self.memory.work();
             let (call, result) = program.call(hook, this, arguments, stage);
             output.prints.extend(call.prints);
             for problem in call.failed_assertions.into_values() {
@@ -157,6 +159,8 @@ impl Script {
                     return true;
                 }
                 Err(failure) => {
+                    // The version that takes over after a limit needs a budget of its own.
+                    stage.work = if failure.is_limit { 0 } else { call.stage.work + costs::DIAGNOSIS };
                     if Arc::ptr_eq(&program, &self.newest) && !self.told.contains(&failure.problem.place()) {
                         self.faults.push(failure.problem.clone());
                     }

@@ -3,22 +3,21 @@
 use super::errors::{Fallible, refuse, type_of};
 use super::stage::Stage;
 use super::world::{EntityHandle, WorldHandle, find, on_stage};
+use super::{costs, meter};
 use crate::scene::{self, Entity};
 use crate::sim::capacity::{self, Demand};
 use crate::{Diagnostic, assets, names};
 use glam::DVec3;
-use rhai::{Array, Dynamic, Engine, Map, Token};
+use rhai::{Array, Dynamic, Engine, Map};
 use std::sync::Arc;
 
 /// The fields whose value is one of several choices, such as `Fixed` or `Box(...)`.
 const CHOICES: [&str; 5] = ["body", "shape", "kind", "pinning", "up"];
 
+/// Scripts may add to a scene in every tick, so the total needs a bound of its own.
+const MAX_ENTITIES: usize = 100_000;
+
 pub fn register(engine: &mut Engine) {
-    #[expect(deprecated, reason = "Rhai marks this as liable to change, and has no other way to free a reserved word")]
-    engine.on_parse_token(|token, _, _| match token {
-        Token::Reserved(word) if *word == "spawn" => Token::Identifier(word),
-        token => token,
-    });
     engine
         .register_fn("spawn", |_: WorldHandle, text: &str| spawn(text))
         .register_fn("spawn", |_: WorldHandle, fields: Map| {
@@ -34,6 +33,8 @@ pub fn register(engine: &mut Engine) {
 }
 
 fn spawn(text: &str) -> Fallible<EntityHandle> {
+    meter::work_each(text.len(), meter::OPERATION);
+    meter::check()?;
     let spawned = scene::parse_entity(text)
         .and_then(|entity| on_stage(|stage| admit(stage, entity).map(|entity| EntityHandle(stage.spawn(entity)))));
     spawned.or_else(|problem| refuse(problem.cause, problem.remedy))
@@ -41,8 +42,14 @@ fn spawn(text: &str) -> Fallible<EntityHandle> {
 
 fn admit(stage: &mut Stage, mut entity: Entity) -> Result<Arc<Entity>, Diagnostic> {
     let world = &stage.world;
+    if world.entities.len() >= MAX_ENTITIES {
+        let cause = format!("the scene is at the limit of {MAX_ENTITIES} entities for `spawn`");
+        return Err(Diagnostic::error(cause, "remove some first"));
+    }
+    meter::check_name(&entity.name)?;
     if entity.name.is_empty() {
-        let mut names = (world.entities.len()..).map(|number| format!("spawned {}.{number}", world.tick));
+        let numbers = (world.entities.len()..).inspect(|_| meter::work(costs::VISIT));
+        let mut names = numbers.map(|number| format!("spawned {}.{number}", world.tick));
         entity.name = names.find(|name| !world.entities.contains_key(name.as_str())).unwrap_or_default();
     }
     if world.entities.contains_key(entity.name.as_str()) {
@@ -57,8 +64,11 @@ pub fn vet(stage: &mut Stage, mut entity: Entity, old: Option<&Entity>) -> Resul
     entity.material = entity.material.map(|written| names::material("", &written));
     let world = &stage.world;
     let check = |entity: &Arc<Entity>| {
-        let known = |name: &str| Some(&world.entities.get(name)?.spec);
+        costs::settings(&world.settings);
+        let known = |name: &str| Some(&world.entities.get(name)?.spec).inspect(|_| meter::work(costs::REBUILD));
         let others = world.entities.values().map(|live| &live.spec).filter(|other| other.name != entity.name);
+        // Only a refusal goes through them.
+        let others = others.inspect(|other| costs::entity(other));
         // One that is already running has placed its prefab.
         let placed =
             old.and(entity.prefab.as_ref()).map(|_| Arc::new(Entity { prefab: None, ..Entity::clone(entity) }));
@@ -69,6 +79,7 @@ pub fn vet(stage: &mut Stage, mut entity: Entity, old: Option<&Entity>) -> Resul
     if entity.meshes().next().is_some() && old.is_none_or(|old| !old.meshes().eq(entity.meshes())) {
         let loaded = scene::load_entity(&entity, world.settings.particle_budget, &mut assets::reader(&world.assets));
         entity = loaded.map_err(|refusal| refusal.problem)?;
+        costs::meshes(&entity);
         check(&entity)?;
     }
     let added = entity.particles().saturating_sub(old.map_or(0, Entity::particles));

@@ -1,7 +1,9 @@
 //! The world as this tick's scripts have left it so far. Writes become commands, and are noted so that reads see them.
 
+use super::costs::{self, Batch};
 use super::keys::Keys;
 use super::ledger::Ledger;
+use super::meter;
 use super::places::Places;
 use crate::scene::{self, Body, End, Entity, Pose, Settings, Side, Wind};
 use crate::sim::capacity::Demand;
@@ -108,6 +110,9 @@ pub struct Stage {
     pub ledger: Option<Ledger>,
     /// Made when it is first needed in a tick. What is removed after that stays in it.
     pub demand: Option<Arc<Demand>>,
+    /// What that script has done in this tick so far, as the meter counts it.
+    pub work: u64,
+    batch: Arc<Batch>,
     places: Places,
     written: BTreeMap<(Arc<str>, &'static str), Reading>,
     /// Shared with every copy. A run ahead of the GPU is void once this is set, so all readings must set it.
@@ -134,13 +139,33 @@ impl Stage {
             plots,
             ledger: None,
             demand: None,
+            work: 0,
+            batch: Arc::default(),
         }
     }
 
+    /// Each call works on a copy of the stage.
+    pub fn work_to_copy(&self) -> u64 {
+        (self.places.len() + self.written.len() + self.newborn.len() + self.plots.len()) as u64 * costs::VISIT
+    }
+
+    pub fn push(&mut self, command: Command) {
+        Arc::make_mut(&mut self.batch).charge(&command, &self.world);
+        self.commands.push(command);
+    }
+
+    /// The first change in each call copies the world, since the stage that the call started from holds it too.
+    fn world_mut(&mut self) -> &mut World {
+        if Arc::strong_count(&self.world) > 1 {
+            meter::work_each(self.world.entities.len(), costs::REBUILD);
+        }
+        Arc::make_mut(&mut self.world)
+    }
+
     pub fn settle(&mut self, settings: Arc<Settings>) {
-        Arc::make_mut(&mut self.world).settings = settings.clone();
+        self.world_mut().settings = settings.clone();
         self.commands.pop_if(|last| matches!(last, Command::SetSettings(_)));
-        self.commands.push(Command::SetSettings(settings));
+        self.push(Command::SetSettings(settings));
     }
 
     /// Gives new fields to the entity of the same name.
@@ -152,7 +177,7 @@ impl Stage {
             self.places.settle(&self.world, family);
             self.reparent(&name, parent.as_deref(), spec.parent.as_deref());
         }
-        let world = Arc::make_mut(&mut self.world);
+        let world = self.world_mut();
         let Some(live) = world.entities.get_mut(spec.name.as_str()) else { return };
         let old = std::mem::replace(&mut live.spec, spec.clone());
         world.particles = (world.particles + spec.particles()).saturating_sub(old.particles());
@@ -162,7 +187,7 @@ impl Stage {
             Arc::make_mut(&mut world.solids).remove(spec.name.as_str());
         }
         self.commands.pop_if(|last| matches!(last, Command::Revise(earlier) if earlier.name == spec.name));
-        self.commands.push(Command::Revise(spec));
+        self.push(Command::Revise(spec));
     }
 
     pub fn reading(&self, entity: &Arc<str>, name: &str) -> Option<Reading> {
@@ -196,6 +221,7 @@ impl Stage {
     pub fn lineage(&self, entity: &str) -> impl Iterator<Item = (&Arc<str>, &LiveEntity)> {
         let entities = &self.world.entities;
         std::iter::successors(entities.get_key_value(entity), |(_, live)| {
+            meter::work(costs::VISIT);
             entities.get_key_value(live.spec.parent.as_deref()?)
         })
     }
@@ -209,14 +235,14 @@ impl Stage {
             readings.extend([("velocity", Reading::Vector(body.velocity)), ("mass", Reading::Number(body.mass))]);
             readings.push(("angular_velocity", Reading::Vector(Vec3::ZERO)));
         }
-        let world = Arc::make_mut(&mut self.world);
+        let world = self.world_mut();
         world.particles += spec.particles();
         let world_from_local = parent * spec.parent_from_local();
         world.entities.insert(name.clone(), LiveEntity { spec: spec.clone(), world_from_local, readings });
         self.places.note(name.clone(), world_from_local, None);
         self.newborn.insert(name.clone());
         self.reparent(&name, None, spec.parent.as_deref());
-        self.commands.push(Command::Spawn(spec));
+        self.push(Command::Spawn(spec));
         name
     }
 
@@ -224,7 +250,7 @@ impl Stage {
     pub fn remove(&mut self, entity: Arc<str>) {
         self.took_readings.store(true, Ordering::Relaxed);
         for entity in self.family(entity) {
-            let world = Arc::make_mut(&mut self.world);
+            let world = self.world_mut();
             let Some(live) = world.entities.remove(&entity) else { continue };
             if let Some(Reading::Count(count)) = live.reading("particles") {
                 world.particles = world.particles.saturating_sub(count.into());
@@ -234,7 +260,7 @@ impl Stage {
             self.places.forget(&entity);
             let own = self.written.range((entity.clone(), "")..).take_while(|((other, _), _)| *other == entity);
             own.map(|(key, _)| key.clone()).collect::<Vec<_>>().iter().for_each(|key| _ = self.written.remove(key));
-            self.commands.push(Command::Remove { entity });
+            self.push(Command::Remove { entity });
         }
     }
 
@@ -245,6 +271,7 @@ impl Stage {
         while let Some(entity) = waiting.pop() {
             waiting.extend(children.get(&*entity).into_iter().flatten().cloned());
             family.push(entity);
+            meter::work(costs::VISIT);
         }
         family
     }

@@ -1,13 +1,13 @@
 //! Timers. They count ticks, and hold a name in place of a closure, so a snapshot can keep them.
 
-use super::engine::MAX_ITEMS;
 use super::errors::{Fallible, refuse};
 use super::ledger::with_ledger;
 use super::maths::number;
+use super::meter::{self, MAX_ITEMS};
+use super::values::refusal;
 use super::world::{WorldHandle, on_stage};
 use crate::sim::TICKS_PER_SECOND;
 use rhai::{Dynamic, Engine};
-use std::sync::Arc;
 
 const RATE: f64 = TICKS_PER_SECOND as f64;
 /// Of a tick. It keeps 0.1 s at six ticks, whichever way its product rounds.
@@ -18,7 +18,7 @@ pub fn register(engine: &mut Engine) {
         .register_fn("every", every)
         .register_fn("start_timer", start)
         .register_fn("stop_timer", |_: WorldHandle, name: &str| {
-            with_ledger("stop_timer", |ledger| Ok(_ = Arc::make_mut(&mut ledger.timers).remove(name)))
+            with_ledger("stop_timer", |ledger| Ok(_ = ledger.timers_mut().remove(name)))
         })
         .register_fn("time_left", |_: WorldHandle, name: &str| {
             let now = now();
@@ -46,9 +46,10 @@ fn start(_: WorldHandle, name: &str, seconds: Dynamic) -> Fallible<()> {
     if seconds < 0.0 {
         return refuse(format!("a timer's delay cannot be {seconds}"), "give 0 or more seconds");
     }
+    meter::check_name(name).or_else(refusal)?;
     let due = now().saturating_add(((seconds * RATE - SLACK).ceil() as u64).max(1));
     with_ledger("start_timer", |ledger| {
-        Arc::make_mut(&mut ledger.timers).insert(name.to_owned(), due);
+        ledger.timers_mut().insert(name.to_owned(), due);
         if ledger.timers.len() > MAX_ITEMS {
             return refuse(format!("a script's timers are past the limit of {MAX_ITEMS}"), "use fewer names");
         }

@@ -4,8 +4,8 @@
 //! failed one is run again on a copy of the program in which statements report themselves. Healthy calls pay nothing.
 
 use super::call::with_call;
-use super::engine::ENGINE;
 use super::program::{File, Files};
+use super::tokens;
 use rhai::{ASTNode, Engine, ImmutableString, NativeCallContext, Position, Stmt};
 use std::collections::BTreeMap;
 
@@ -55,15 +55,15 @@ pub fn register(engine: &mut Engine) {
 
 pub fn instrumented(files: &Files) -> Files {
     let instrument = |(name, file): (&String, &File)| {
-        // The reports can push a file past the limit on depth. It then runs without them.
-        let mut ast = ENGINE.compile(with_reports(file)).unwrap_or_else(|_| file.ast.clone());
+        // The reports can push a file past the limit on depth or tokens. It then runs without them.
+        let mut ast = tokens::compile(&with_reports(file)).unwrap_or_else(|_| file.ast.clone());
         ast.set_source(name);
-        (name.clone(), File { text: file.text.clone(), ast })
+        (name.clone(), File::new(&file.text, ast, file.number))
     };
     files.iter().map(instrument).collect()
 }
 
-fn with_reports(File { text, ast }: &File) -> String {
+fn with_reports(File { text, ast, .. }: &File) -> String {
     let line_starts: Vec<_> = [0].into_iter().chain(text.match_indices('\n').map(|(end, _)| end + 1)).collect();
     let offset_of = |position: Position| {
         let start = *line_starts.get(position.line()? - 1)?;

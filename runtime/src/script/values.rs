@@ -4,8 +4,8 @@ use super::engine::MAX_DEPTH;
 use super::errors::{Fallible, refuse, type_of};
 use super::fields::FieldHandle;
 use super::maths::{self, number};
-use super::vector;
 use super::world::EntityHandle;
+use super::{meter, vector};
 use crate::Diagnostic;
 use crate::scene::fields::{self, Reflect, Value};
 use crate::scene::{Color, Step};
@@ -76,6 +76,12 @@ pub fn without_handles(mut value: Dynamic) -> Fallible<Dynamic> {
 
 /// A map sets the fields that it names and leaves the rest. `written` gains an account of it all, for the hash.
 pub fn write(root: &mut dyn Reflect, path: &mut Vec<Step>, value: &Dynamic, written: &mut Vec<u8>) -> Fallible<()> {
+    meter::work(8 * meter::OPERATION);
+    meter::check()?;
+    // These stay in the scene, as the names of materials, entities and files.
+    let text = value.as_immutable_string_ref().ok();
+    let names = path.last().and_then(Step::name).into_iter().chain(text.as_deref().map(|text| text.as_str()));
+    names.into_iter().try_for_each(meter::check_name).or_else(refusal)?;
     let target = fields::find(root, path).or_else(refusal)?;
     let (kind, is_choice) = (target.when_present().unwrap_or_else(|| target.value()), !target.choices().is_empty());
     let named = |map: &Map| map.iter().map(|(key, part)| (Step::Field(key.to_string().into()), part.clone())).collect();
@@ -143,7 +149,8 @@ fn account(path: &[Step], value: &Value, written: &mut Vec<u8>) {
     if path.last().and_then(Step::name).is_some_and(|field| field == "image" || field.ends_with("_texture")) {
         return;
     }
-    let bytes = |numbers: &[f32]| numbers.iter().flat_map(|number| number.to_le_bytes()).collect();
+    // Adding zero drops the sign of a zero, as the digest of the simulation does.
+    let bytes = |numbers: &[f32]| numbers.iter().flat_map(|number| (number + 0.0).to_le_bytes()).collect();
     written.extend(match value {
         Value::Absent => Vec::new(),
         Value::Group => vec![b'{'],

@@ -6,7 +6,7 @@ use super::call::with_call;
 use super::errors::{Fallible, add_brackets, is_method_of, refuse, refuse_name};
 use super::maths::{self, number};
 use super::stage::{Command, Stage};
-use super::{fields, vector};
+use super::{costs, fields, meter, vector};
 use crate::scene::Wind;
 use crate::sim::{Contact, Event, EventKind, LiveEntity, Reading};
 use glam::Vec3;
@@ -65,6 +65,7 @@ pub fn on_stage<T>(work: impl FnOnce(&mut Stage) -> T) -> T {
 
 pub fn find<'a>(stage: &'a Stage, name: &str) -> Fallible<(&'a Arc<str>, &'a LiveEntity)> {
     let entities = &stage.world.entities;
+    meter::work(name.len() as u64);
     entities.get_key_value(name).map(Ok).unwrap_or_else(|| {
         let known: Vec<_> = entities.keys().map(|name| &**name).collect();
         refuse_name(format!("there is no entity named \"{name}\""), name, &known)
@@ -89,6 +90,7 @@ fn register_world(engine: &mut Engine) {
                 return setting.get();
             }
             on_stage(|stage| match find(stage, name) {
+                Err(error) if meter::check().is_err() => Err(error),
                 // `world.name` comes here too.
                 Err(_) if is_method_of::<WorldHandle>(name) => refuse(
                     format!("there is no entity named \"{name}\", but `world` has such a method"),
@@ -119,7 +121,7 @@ fn change_wind(change: impl FnOnce(&mut Wind)) {
     on_stage(|stage| {
         change(&mut stage.wind);
         stage.commands.pop_if(|last| matches!(last, Command::SetWind(_)));
-        stage.commands.push(Command::SetWind(stage.wind));
+        stage.push(Command::SetWind(stage.wind));
     });
 }
 
@@ -127,7 +129,10 @@ fn register_wind(engine: &mut Engine) {
     engine.register_type_with_name::<WindHandle>("the wind");
     engine.register_fn("wind_at", |_: WorldHandle, position: Dynamic| -> Fallible<_> {
         let point = vector::point(&position, "the position for `wind_at`")?;
-        let (mut air, wind) = on_stage(|stage| (stage.world.air(), stage.wind));
+        let (mut air, wind) = on_stage(|stage| {
+            meter::work_each(stage.world.entities.len(), costs::VISIT / 4);
+            (stage.world.air(), stage.wind)
+        });
         air.wind = wind;
         Ok(vector::widen(air.wind_at(point)))
     });
@@ -171,7 +176,7 @@ impl EntityHandle {
         on_stage(|stage| {
             find(stage, &self.0)?;
             let command = make(stage, self.0.clone());
-            stage.commands.push(command);
+            stage.push(command);
             Ok(())
         })
     }
@@ -242,7 +247,10 @@ fn register_entity(engine: &mut Engine) {
         .register_type_with_name::<EntityHandle>("entity")
         .register_fn("==", |a: EntityHandle, b: EntityHandle| a.0 == b.0)
         .register_fn("!=", |a: EntityHandle, b: EntityHandle| a.0 != b.0)
-        .register_get("name", |entity: &mut EntityHandle| entity.0.to_string())
+        .register_get("name", |entity: &mut EntityHandle| {
+            meter::allocate(entity.0.len() as u64);
+            entity.0.to_string()
+        })
         .register_get("position", |entity: &mut EntityHandle| {
             entity.read(|stage, _| Ok(vector::widen(stage.pose(&entity.0).translation)))
         })

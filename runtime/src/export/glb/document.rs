@@ -96,6 +96,6 @@ impl Document {
         let generator = concat!("Halyard ", env!("CARGO_PKG_VERSION"));
         let mut root = json!({ "asset": { "version": "2.0", "generator": generator }, "scene": 0 });
         self.lists.into_iter().for_each(|(name, list)| root[name] = list.into());
-        Ok((serde_json::to_vec(&root)?, self.binary))
+        Ok((crate::diagnostic::printable_json(&root.to_string()).into_bytes(), self.binary))
     }
 }

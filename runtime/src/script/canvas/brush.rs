@@ -104,6 +104,8 @@ fn stops(written: &Array) -> Fallible<Vec<GradientStop>> {
         let cause = format!("a gradient has 2 to {MOST_STOPS} colours, not {}", written.len());
         return refuse(cause, "write [\"#000000\", \"#ffffff\"], or [[0, \"#000000\"], [0.8, \"#ffffff\"]]");
     }
+    // The meter cannot see inside a gradient.
+    crate::script::meter::retain(128 + 20 * written.len() as u64);
     let stop = |(index, stop): (usize, &Dynamic)| match stop.read_lock::<Array>().as_deref().map(Vec::as_slice) {
         Some([share, written]) => Ok(GradientStop::new(numbers("gradient", [share])?[0], color(written)?)),
         _ => Ok(GradientStop::new(index as f32 / (written.len() - 1) as f32, color(stop)?)),

@@ -5,6 +5,7 @@ use super::outline;
 use super::sheet::{Canvas, FILTERING, Mark, Pen, STORING, Sheet, Source, Step};
 use crate::names;
 use crate::script::errors::{Fallible, refuse, refuse_name, type_of};
+use crate::script::meter;
 use crate::script::values::refusal;
 use crate::texture;
 use glam::vec2;
@@ -62,8 +63,9 @@ const BLENDS: [(&str, BlendMode); 8] = [
 
 /// The inner radius at which the sides of a five-pointed star are in line.
 const PENTAGRAM: f32 = 0.381_966;
-/// The work of keeping one point of an outline, which bounds the memory of them all.
+/// The work of keeping one point of an outline.
 const POINT: u64 = 64;
+const STEP_BYTES: u64 = 160;
 
 /// Registers a method whose first arguments are numbers, and whose last may be a paint.
 macro_rules! method {
@@ -80,7 +82,9 @@ pub fn register(engine: &mut Engine) {
         .register_type_with_name::<Canvas>("canvas")
         .register_get("width", |canvas: &mut Canvas| i64::from(canvas.size.0))
         .register_get("height", |canvas: &mut Canvas| i64::from(canvas.size.1))
-        .register_fn("canvas", |width: Dynamic, height: Dynamic| new(numbers("canvas", [&width, &height])?));
+        .register_fn("canvas", |context: Context, width: Dynamic, height: Dynamic| {
+            new(&context, numbers("canvas", [&width, &height])?)
+        });
     register_shapes(engine);
     register_images(engine);
     register_pen(engine);
@@ -162,7 +166,10 @@ fn register_pen(engine: &mut Engine) {
         Sheet::pen(canvas, |pen, _| pen.blend = blend);
         Ok(())
     });
-    engine.register_fn("save", |canvas: Canvas| Sheet::pen(canvas, |pen, saved| saved.push(*pen)));
+    engine.register_fn("save", |canvas: Canvas| {
+        meter::retain(meter::OPERATION);
+        Sheet::pen(canvas, |pen, saved| saved.push(*pen));
+    });
     engine.register_fn("restore", |canvas: Canvas| {
         let restored = Sheet::pen(canvas, |pen, saved| saved.pop().map(|old| *pen = old));
         restored.map_or_else(|| refuse("`restore` has no `save` to go back to", "call `save` first"), Ok)
@@ -179,12 +186,12 @@ fn parsed(data: &str) -> Fallible<Option<Path>> {
     outline::parse(data).or_else(|why| refuse(format!("the path cannot be read: {why}"), remedy))
 }
 
-fn new(size: [f32; 2]) -> Fallible<Canvas> {
+fn new(context: &Context, size: [f32; 2]) -> Fallible<Canvas> {
     let size = (size[0].round() as u32, size[1].round() as u32);
     texture::check_size(size, 4).or_else(refusal)?;
     let canvas = Canvas { index: Sheet::with(|sheet| sheet.canvases.len()), size };
-    Sheet::charge(canvas.pixels() * STORING + POINT)?;
     Sheet::with(|sheet| sheet.canvases.push((canvas, Pen::default(), Vec::new())));
+    At(context, canvas).record(canvas.pixels() * STORING, Mark::New)?;
     Ok(canvas)
 }
 
@@ -202,6 +209,7 @@ impl At<'_> {
 
     fn record(&self, work: u64, mark: Mark) -> Fallible<()> {
         Sheet::charge(work + POINT)?;
+        meter::retain(STEP_BYTES + mark.heap_bytes());
         let step = Step { canvas: self.1, pen: self.pen(), mark, place: (self.file().into(), self.0.call_position()) };
         Sheet::with(|sheet| sheet.steps.push(step));
         Ok(())
@@ -231,7 +239,9 @@ impl At<'_> {
     fn stroke(&self, path: Option<Path>, width: f32, paint: &Dynamic) -> Fallible<()> {
         let stroke = Stroke { width, line_cap: LineCap::Round, line_join: LineJoin::Round, ..Stroke::default() };
         let fineness = PathStroker::compute_resolution_scale(&self.pen().transform);
-        self.shape(path.and_then(|path| path.stroke(&stroke, fineness)), paint)
+        let outline = path.and_then(|path| path.stroke(&stroke, fineness));
+        meter::work_each(outline.as_ref().map_or(0, |outline| outline.points().len()), meter::OPERATION);
+        self.shape(outline, paint)
     }
 
     /// What it covers is charged when its size is known.
@@ -250,7 +260,7 @@ impl At<'_> {
     }
 
     fn normal_map(&self, depth: f32, softness: f32) -> Fallible<Canvas> {
-        let map = new([self.1.size.0 as f32, self.1.size.1 as f32])?;
+        let map = new(self.0, [self.1.size.0 as f32, self.1.size.1 as f32])?;
         At(self.0, map).filter(Mark::Normals { heights: self.1, depth, softness })?;
         Ok(map)
     }

@@ -14,6 +14,7 @@ pub use functions::FORMS;
 
 use super::call::Call;
 use super::ledger::Ledger;
+use super::meter::Limit;
 use super::program::{self, Files};
 use super::stage::Stage;
 use super::{chance, easing, engine, errors, maths, trace, vector};
@@ -80,7 +81,7 @@ fn run(root: &str, files: &Arc<Files>) -> (Call, Sheet, Result<Dynamic, Box<Eval
     let mut stage = Stage::new(Arc::default());
     // Not by the file's name, so that a colour map and a height map which share their code match.
     stage.ledger = Some(Ledger::default());
-    let draw = || ENGINE.call_fn(&mut Scope::new(), &files[root].ast, "draw", ());
+    let draw = || ENGINE.call_fn(&mut Scope::new(), &files[root].runnable, "draw", ());
     let (call, result) = Call::new(files.clone(), stage).during(draw);
     (call, Sheet::take(), result)
 }
@@ -89,7 +90,7 @@ fn explain(error: &EvalAltResult, root: &str, files: &Arc<Files>) -> Diagnostic 
     let retrace = || run(root, &Arc::new(trace::instrumented(files))).0.trace;
     let mut problem = errors::explain(&ENGINE, error, root, files, retrace).problem;
     match error.unwrap_inner() {
-        EvalAltResult::ErrorTooManyOperations(_) => {
+        _ if matches!(Limit::of(error), Some(Limit::Operations)) => {
             problem.remedy = "make this loop end, or draw a small canvas once and repeat it with `image`".into();
         }
         EvalAltResult::ErrorFunctionNotFound(signature, _) => {

@@ -11,6 +11,14 @@ use tiny_skia::{
 
 /// For each pixel that an image covers.
 const SAMPLING: u64 = 4;
+/// Of all the pixels that are held at once.
+const MAX_BYTES: u64 = 600_000_000;
+const PIXEL_BYTES: u64 = 4;
+/// An image that is drawn, with its halvings.
+const SOURCE_PIXEL_BYTES: u64 = 6;
+/// A blur works on four floats for each pixel, and a normal map on one and a second canvas.
+const BLUR_PIXEL_BYTES: u64 = 16;
+const NORMALS_PIXEL_BYTES: u64 = 8;
 
 struct Easel<'a> {
     canvases: Vec<Pixmap>,
@@ -18,14 +26,20 @@ struct Easel<'a> {
     files: BTreeMap<&'a str, Vec<Pixmap>>,
     copies: BTreeMap<usize, Vec<Pixmap>>,
     work: Work,
+    held_bytes: u64,
 }
 
 pub fn paint(sheet: &Sheet, result: Canvas, images: Images) -> Result<Image, (Diagnostic, Place)> {
-    let canvases = sheet.canvases.iter().map(|(canvas, ..)| filters::blank(canvas.size)).collect();
-    let mut easel = Easel { canvases, files: BTreeMap::new(), copies: BTreeMap::new(), work: sheet.work };
+    let (canvases, files, copies, held_bytes) = Default::default();
+    let mut easel = Easel { canvases, files, copies, work: sheet.work, held_bytes };
     for step in &sheet.steps {
         easel.take(step, images).map_err(|problem| (problem, step.place.clone()))?;
-        easel.copies.remove(&step.canvas.index);
+        if easel.copies.remove(&step.canvas.index).is_some() {
+            easel.held_bytes -= step.canvas.pixels() * SOURCE_PIXEL_BYTES;
+        }
+    }
+    if let Some(made) = sheet.steps.iter().find(|step| step.canvas.index == result.index) {
+        easel.hold(result.pixels() * PIXEL_BYTES).map_err(|problem| (problem, made.place.clone()))?;
     }
     let pixels = Pixels::Bytes(filters::straightened(&easel.canvases[result.index]));
     Ok(Image { size: result.size, pixels, is_placeholder: false })
@@ -33,8 +47,18 @@ pub fn paint(sheet: &Sheet, result: Canvas, images: Images) -> Result<Image, (Di
 
 impl<'a> Easel<'a> {
     fn take(&mut self, Step { canvas, pen, mark, .. }: &'a Step, images: Images) -> Result<(), Diagnostic> {
+        match mark {
+            Mark::New => {
+                self.hold(canvas.pixels() * PIXEL_BYTES)?;
+                self.canvases.push(filters::blank(canvas.size));
+            }
+            Mark::Blur(_) => self.find_room(canvas.pixels() * BLUR_PIXEL_BYTES)?,
+            Mark::Normals { .. } => self.find_room(canvas.pixels() * NORMALS_PIXEL_BYTES)?,
+            _ => {}
+        }
         let target = &mut self.canvases[canvas.index];
         match mark {
+            Mark::New => {}
             Mark::Fill(brush) => {
                 let mut shader = Shader::clone(&brush.0);
                 shader.transform(pen.transform);
@@ -78,15 +102,30 @@ impl<'a> Easel<'a> {
         Ok(())
     }
 
+    fn find_room(&self, bytes: u64) -> Result<(), Diagnostic> {
+        if self.held_bytes + bytes > MAX_BYTES {
+            let cause = format!("the drawing went past the limit of {MAX_BYTES} bytes of pixels");
+            return Err(Diagnostic::error(cause, "use fewer or smaller canvases and images"));
+        }
+        Ok(())
+    }
+
+    fn hold(&mut self, bytes: u64) -> Result<(), Diagnostic> {
+        self.find_room(bytes).map(|()| self.held_bytes += bytes)
+    }
+
     fn fetch(&mut self, source: &'a Source, images: Images) -> Result<(), Diagnostic> {
         match source {
             Source::File(name) if !self.files.contains_key(name.as_str()) => {
                 let image = images(name)?;
-                self.work.add(u64::from(image.size.0) * u64::from(image.size.1) * STORING)?;
+                let pixels = u64::from(image.size.0) * u64::from(image.size.1);
+                self.work.add(pixels * STORING)?;
+                self.hold(pixels * SOURCE_PIXEL_BYTES)?;
                 self.files.insert(name, vec![premultiplied(&image)]);
             }
             Source::Canvas(canvas) if !self.copies.contains_key(&canvas.index) => {
                 self.work.add(canvas.pixels() * STORING)?;
+                self.hold(canvas.pixels() * SOURCE_PIXEL_BYTES)?;
                 self.copies.insert(canvas.index, vec![self.canvases[canvas.index].clone()]);
             }
             _ => {}

@@ -3,14 +3,14 @@
 use super::brush::Brush;
 use crate::Diagnostic;
 use crate::script::errors::Fallible;
-use crate::script::values::refusal;
+use crate::script::meter;
 use rhai::{ImmutableString, Position};
 use std::cell::RefCell;
 use tiny_skia::{BlendMode, Path, Rect, Transform};
 
 /// In pixels painted. It takes a few seconds.
 const MOST_WORK: u64 = 1_000_000_000;
-/// For each pixel that is held in memory, so that all of them stay within 2 GB.
+/// For each pixel that is cleared or copied.
 pub const STORING: u64 = 2;
 /// For each pixel of a step that works in floats.
 pub const FILTERING: u64 = 16;
@@ -49,6 +49,8 @@ pub enum Source {
 }
 
 pub enum Mark {
+    /// Makes the canvas.
+    New,
     Fill(Brush),
     Shape(Path, Brush),
     /// With no size, it has its own.
@@ -68,6 +70,16 @@ pub enum Mark {
         depth: f32,
         softness: f32,
     },
+}
+
+impl Mark {
+    pub fn heap_bytes(&self) -> u64 {
+        match self {
+            Self::Shape(path, _) => 64 + 9 * path.points().len() as u64,
+            Self::Image { source: Source::File(name), .. } => name.len() as u64,
+            _ => 0,
+        }
+    }
 }
 
 pub type Place = (ImmutableString, Position);
@@ -116,7 +128,7 @@ impl Sheet {
     }
 
     pub fn charge(pixels: u64) -> Fallible<()> {
-        Self::with(|sheet| sheet.work.add(pixels)).or_else(refusal)
+        Self::with(|sheet| sheet.work.add(pixels)).or_else(meter::stop)
     }
 
     pub fn pen<T>(canvas: Canvas, work: impl FnOnce(&mut Pen, &mut Vec<Pen>) -> T) -> T {

@@ -1,0 +1,93 @@
+//! Takes dropped values out of the count of memory, which otherwise only rises.
+//!
+//! At the top of a loop's body, whatever was made since its first turn and is still alive is reachable from the
+//! function's variables, from `this` or from a captured variable. So the memory in use is at most the count at the first
+//! turn plus the size of those roots. They are measured only after twice their size has been allocated, as a tracing
+//! garbage collector paces itself.
+
+use super::COUNTS;
+use super::size::{BOX, Size};
+use rhai::{Dynamic, EvalContext};
+use std::cell::RefCell;
+use std::sync::{Arc, RwLock, Weak};
+
+const MIN_BYTES_BETWEEN_MEASUREMENTS: u64 = 1 << 18;
+
+/// The depth of calls, then of loops within the function. A running loop is less than any loop that runs within it.
+pub type LoopDepth = (usize, usize);
+
+struct Loop {
+    depth: LoopDepth,
+    memory_at_first_turn: u64,
+    memory_when_measured: u64,
+}
+
+#[derive(Default)]
+struct Heap {
+    /// Outermost first. One that has ended stays until another at its depth starts, or one outside it turns.
+    loops: Vec<Loop>,
+    captures: Vec<Weak<RwLock<Dynamic>>>,
+    root_bytes: u64,
+}
+
+thread_local! {
+    static HEAP: RefCell<Heap> = RefCell::default();
+}
+
+pub fn enter_loop(depth: LoopDepth) {
+    HEAP.with_borrow_mut(|heap| while heap.loops.pop_if(|last| last.depth >= depth).is_some() {});
+}
+
+pub fn turn_loop(depth: LoopDepth, context: &EvalContext) {
+    let memory = COUNTS.with(|counts| counts.memory.get());
+    HEAP.with_borrow_mut(|Heap { loops, captures, root_bytes }| {
+        while loops.pop_if(|last| last.depth > depth).is_some() {}
+        let Some(current) = loops.last_mut().filter(|last| last.depth == depth) else {
+            return loops.push(Loop { depth, memory_at_first_turn: memory, memory_when_measured: memory });
+        };
+        if memory < current.memory_when_measured + MIN_BYTES_BETWEEN_MEASUREMENTS.max(2 * *root_bytes) {
+            return;
+        }
+        current.memory_when_measured = memory;
+        if let Some(bytes) = measure_roots(captures, context) {
+            *root_bytes = bytes;
+            current.memory_when_measured = memory.min(current.memory_at_first_turn + bytes);
+            COUNTS.with(|counts| counts.memory.set(current.memory_when_measured));
+        }
+    });
+}
+
+/// `None` if some of them are out of reach.
+fn measure_roots(captures: &mut Vec<Weak<RwLock<Dynamic>>>, context: &EvalContext) -> Option<u64> {
+    super::work_each(captures.len() + context.scope().len(), BOX);
+    captures.retain(|capture| capture.strong_count() > 0);
+    let alive: Vec<_> = captures.iter().filter_map(Weak::upgrade).collect();
+    // One is locked while a method of it, such as `map`, runs its callback.
+    let unlocked: Vec<_> = alive.iter().map(|capture| capture.try_read().ok()).collect::<Option<_>>()?;
+    let mut size = Size::of_heap();
+    unlocked.iter().for_each(|value| size.add_captured(value, 0));
+    let variables = context.scope().iter_raw().map(|(.., value)| value);
+    variables.chain(context.this_ptr()).for_each(|value| size.add(value, 0));
+    super::work(size.bytes);
+    size.is_whole().then_some(size.bytes)
+}
+
+/// Shares a variable that a closure is about to capture, as Rhai would, and keeps track of it.
+pub fn capture(variable: &mut Dynamic) {
+    if !variable.is_shared() {
+        let shared = Arc::new(RwLock::new(variable.take()));
+        HEAP.with_borrow_mut(|heap| heap.captures.push(Arc::downgrade(&shared)));
+        *variable = shared.into();
+        super::allocate(2 * BOX);
+    }
+}
+
+/// Empties every captured variable at the end of a call, since a closure that has captured itself is never freed.
+pub fn clear() {
+    let captures: Vec<_> = HEAP.take().captures.iter().filter_map(Weak::upgrade).collect();
+    for capture in &captures {
+        if let Ok(mut value) = capture.write() {
+            *value = Dynamic::UNIT;
+        }
+    }
+}
