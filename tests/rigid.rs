@@ -1,8 +1,28 @@
 //! Rigid bodies, parents, moves and jumps.
 
+mod far;
+mod mass_ratios;
+mod sleeping;
+mod speed;
+mod tunnelling;
+
 use crate::harness::{Run, assert_near};
 use glam::{Vec3, vec3};
 use halyard_runtime::sim::Input;
+
+const GRAVITY: f32 = 9.81;
+
+fn weightless(entities: &str) -> String {
+    format!("Scene(gravity: (0, 0, 0), entities: [{entities}])")
+}
+
+/// Sleep zeroes a body's velocities and fixes its pose, which the solver's rounding alone never does.
+fn is_asleep(run: &mut Run, entity: &str) -> bool {
+    let state =
+        |run: &Run| (run.position(entity), run.vector(entity, "velocity"), run.vector(entity, "angular_velocity"));
+    let asleep = (run.position(entity), Vec3::ZERO, Vec3::ZERO);
+    (0..5).all(|_| state(run.ticks(1)) == asleep)
+}
 
 fn on_a_floor(entities: &str) -> String {
     format!("Scene(entities: [(name: \"floor\", collider: (shape: Plane)), {entities}])")

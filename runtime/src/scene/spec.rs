@@ -9,7 +9,7 @@ use super::{
 };
 use crate::mesh::Lattice;
 use glam::{EulerRot, Quat, Vec3, vec3};
-pub use rapier3d::math::Pose;
+pub use parry3d::math::Pose;
 use serde::{Deserialize, Serialize};
 use std::collections::BTreeMap;
 use std::sync::Arc;

@@ -6,9 +6,9 @@ use super::stage::Stage;
 use super::world::{WorldHandle, on_stage};
 use super::{costs, meter, vector};
 use crate::scene::FARTHEST;
-use crate::sim::shape_of;
+use crate::sim::{shape_of, widen_pose};
 use glam::DVec3;
-use rapier3d::parry::query::{Ray, RayIntersection};
+use rapier3d_f64::parry::query::{Ray, RayIntersection};
 use rhai::{Dynamic, Engine, Map};
 use std::sync::Arc;
 
@@ -27,21 +27,24 @@ pub fn register(engine: &mut Engine) {
 }
 
 fn cast(from: &Dynamic, direction: DVec3, reach: f32) -> Fallible<Dynamic> {
-    let direction = vector::unit(direction, "a ray's direction")?.as_vec3();
-    let ray = Ray::new(vector::point(from, "the start of a ray")?, direction);
-    let Some((entity, hit)) = on_stage(|stage| nearest(stage, &ray, reach)) else { return Ok(Dynamic::UNIT) };
+    let direction = vector::unit(direction, "a ray's direction")?;
+    let ray = Ray::new(vector::point(from, "the start of a ray")?.as_dvec3(), direction);
+    let Some((entity, hit)) = on_stage(|stage| nearest(stage, &ray, reach.into())) else { return Ok(Dynamic::UNIT) };
     meter::allocate(HIT_BYTES + entity.len() as u64);
     let normal = hit.normal.normalize_or(-direction);
     Ok(Dynamic::from_map(Map::from([
         ("entity".into(), (*entity).into()),
-        ("position".into(), Dynamic::from(vector::widen(ray.point_at(hit.time_of_impact)))),
-        ("normal".into(), Dynamic::from(vector::widen(if normal.dot(direction) > 0.0 { -normal } else { normal }))),
-        ("distance".into(), maths::widen(hit.time_of_impact).into()),
+        ("position".into(), Dynamic::from(vector::widen(ray.point_at(hit.time_of_impact).as_vec3()))),
+        (
+            "normal".into(),
+            Dynamic::from(vector::widen(if normal.dot(direction) > 0.0 { -normal } else { normal }.as_vec3())),
+        ),
+        ("distance".into(), maths::widen(hit.time_of_impact as f32).into()),
     ])))
 }
 
 /// A solid that the ray starts in is passed over, so that a body can look out from its own centre.
-fn nearest(stage: &Stage, ray: &Ray, reach: f32) -> Option<(Arc<str>, RayIntersection)> {
+fn nearest(stage: &Stage, ray: &Ray, reach: f64) -> Option<(Arc<str>, RayIntersection)> {
     meter::work_each(stage.world.entities.len(), costs::VISIT);
     let hits = stage.world.entities.iter().filter_map(|(name, live)| {
         let collider = live.spec.solid()?;
@@ -51,7 +54,7 @@ fn nearest(stage: &Stage, ray: &Ray, reach: f32) -> Option<(Arc<str>, RayInterse
         }
         meter::check().ok()?;
         let shape = built.unwrap_or_else(|| shape_of(&collider.shape, stage.host(name).is_some()));
-        let hit = shape.cast_ray_and_get_normal(&stage.pose(name), ray, reach, true)?;
+        let hit = shape.cast_ray_and_get_normal(&widen_pose(stage.pose(name)), ray, reach, true)?;
         (hit.time_of_impact > 0.0).then_some((name, hit))
     });
     let (name, hit) = hits.min_by(|first, second| first.1.time_of_impact.total_cmp(&second.1.time_of_impact))?;

@@ -1,11 +1,12 @@
 //! A blast: an impulse on each square metre that faces its centre, fading evenly to nothing at its radius.
 //! Nothing shelters anything from it.
 
+use super::precision::DPose;
 use super::rigid::BARE_RADIUS;
 use super::state::State;
-use crate::scene::{Pose, Shape};
-use glam::Vec3;
-use rapier3d::parry::shape::{ConvexPolyhedron, Shape as _};
+use crate::scene::Shape;
+use glam::{DVec3, Vec3};
+use rapier3d_f64::parry::shape::{ConvexPolyhedron, Shape as _};
 use std::f32::consts::PI;
 
 impl State {
@@ -24,8 +25,8 @@ impl State {
                 None => continue,
             };
             let hull = self.rigid.collider(index).and_then(|collider| collider.shape().as_convex_polyhedron());
-            let middle = middle(node.pose, hull);
-            let (direction, strength) = at(middle);
+            let middle = middle(node.precise_pose, hull);
+            let (direction, strength) = at(middle.as_vec3());
             let impulse = direction * strength * silhouette(shape, hull, node.pose.rotation.inverse() * direction);
             if impulse != Vec3::ZERO {
                 self.rigid.strike(host, impulse, Some(middle));
@@ -40,7 +41,7 @@ impl State {
 }
 
 /// Of a collider. A mesh may lie anywhere about its origin.
-pub fn middle(pose: Pose, hull: Option<&ConvexPolyhedron>) -> Vec3 {
+pub fn middle(pose: DPose, hull: Option<&ConvexPolyhedron>) -> DVec3 {
     hull.map_or(pose.translation, |hull| pose.transform_point(hull.mass_properties(1.0).local_com))
 }
 
@@ -51,7 +52,7 @@ pub fn silhouette(shape: &Shape, hull: Option<&ConvexPolyhedron>, direction: Vec
         Shape::Plane => 0.0,
         Shape::Mesh(ref source) => hull.map_or(source.mesh().area() / 4.0, |hull| {
             let (corners, faces) = hull.to_trimesh();
-            let faces = faces.iter().map(|face| face.map(|corner| corners[corner as usize]));
+            let faces = faces.iter().map(|face| face.map(|corner| corners[corner as usize].as_vec3()));
             // Its front and its back each cover the silhouette once.
             faces.map(|[a, b, c]| (b - a).cross(c - a).dot(direction).abs()).sum::<f32>() / 4.0
         }),

@@ -3,7 +3,7 @@
 //! The tree is a flat list, in which each cluster comes just before its members and counts them. So a search needs no
 //! stack, and the GPU walks the same list. Its shape depends on the boxes alone.
 
-use rapier3d::parry::bounding_volume::{Aabb, BoundingVolume};
+use parry3d::bounding_volume::{Aabb, BoundingVolume};
 
 /// This many boxes or fewer are searched one by one.
 pub const HANDFUL: usize = 8;

@@ -98,13 +98,17 @@ impl State {
             Command::Detach { entity, side } => ropes.detach(hierarchy.find(&entity)?, side),
             Command::SetRestLength { entity, metres } => ropes.set_rest_length(hierarchy.find(&entity)?, metres),
             Command::Strike { entity, impulse, point } => {
-                rigid.strike(hierarchy.nodes[hierarchy.find(&entity)?].host?, impulse, point);
+                rigid.strike(
+                    hierarchy.nodes[hierarchy.find(&entity)?].host?,
+                    impulse,
+                    point.map(|point| point.as_dvec3()),
+                );
             }
             Command::SetVelocity { entity, velocity } => {
-                rigid.body_mut(hierarchy.find(&entity)?)?.set_linvel(velocity, true);
+                rigid.body_mut(hierarchy.find(&entity)?)?.set_linvel(velocity.as_dvec3(), true);
             }
             Command::SetSpin { entity, degrees } => {
-                rigid.body_mut(hierarchy.find(&entity)?)?.set_angvel(degrees.map(f32::to_radians), true);
+                rigid.body_mut(hierarchy.find(&entity)?)?.set_angvel(degrees.as_dvec3().map(f64::to_radians), true);
             }
             Command::Blast { center, radius, strength } => self.blast(center, radius, strength),
             Command::Spawn(_) | Command::Revise(_) | Command::Remove { .. } => unreachable!("`obey` gathers these"),
@@ -118,7 +122,7 @@ impl State {
             return;
         }
         let carried = super::hanging::carry_along(&self.ties(), &mut self.hierarchy, &mut jumps);
-        self.rigid.jump(&jumps);
+        self.rigid.jump(&jumps, &self.hierarchy.nodes);
         self.joints.follow(&jumps, &self.hierarchy, &mut self.rigid);
         self.ropes.carry(&carried);
         self.ropes.follow(&self.hierarchy, &self.rigid);

@@ -4,13 +4,13 @@
 
 use super::Contact;
 use super::hierarchy::Hierarchy;
-use super::rigid::{Motion, ROUND_SECONDS, RigidWorld};
-use glam::Vec3;
-use rapier3d::prelude::ContactPair;
+use super::rigid::{RigidWorld, StepStart};
+use glam::DVec3;
+use rapier3d_f64::prelude::ContactPair;
 use std::collections::BTreeSet;
 
 /// Wider than the rattle of a body that is coming to rest.
-const PARTING_GAP: f32 = 0.005;
+const PARTING_GAP: f64 = 0.005;
 
 #[derive(Clone, Default)]
 pub struct Contacts {
@@ -19,11 +19,10 @@ pub struct Contacts {
 }
 
 impl Contacts {
-    /// `before` holds the motions that the round began with.
-    pub fn after_round(
+    pub fn after_step(
         &mut self,
         tick: u64,
-        before: &[Motion],
+        start: &StepStart,
         hierarchy: &Hierarchy,
         rigid: &RigidWorld,
         begun: &mut Vec<Contact>,
@@ -37,7 +36,7 @@ impl Contacts {
                 touching.push(key);
             }
             if pushes && !touched {
-                begun.extend(describe(tick, nodes, pair, before, hierarchy, rigid));
+                begun.extend(describe(tick, nodes, pair, start, hierarchy, rigid));
             }
         }
         self.touching = touching.into_iter().collect();
@@ -45,10 +44,10 @@ impl Contacts {
 }
 
 struct Point {
-    position: Vec3,
+    position: DVec3,
     /// From the pair's first collider to its second.
-    normal: Vec3,
-    gap: f32,
+    normal: DVec3,
+    gap: f64,
 }
 
 fn points<'a>(pair: &'a ContactPair, rigid: &'a RigidWorld) -> impl Iterator<Item = Point> + 'a {
@@ -65,23 +64,24 @@ fn describe(
     tick: u64,
     nodes: [usize; 2],
     pair: &ContactPair,
-    before: &[Motion],
+    start: &StepStart,
     hierarchy: &Hierarchy,
     rigid: &RigidWorld,
 ) -> Option<Contact> {
     let nearest = points(pair, rigid).min_by(|first, second| first.gap.total_cmp(&second.gap))?;
     // A face that lands flat strikes with its middle.
     let met = || points(pair, rigid).filter(|point| point.gap <= nearest.gap + PARTING_GAP);
-    let position = met().map(|point| point.position).sum::<Vec3>() / met().count() as f32;
+    let position = met().map(|point| point.position).sum::<DVec3>() / met().count() as f64;
     let velocity = |node: usize| {
         let host = hierarchy.nodes[node].host.unwrap_or(node);
         let body = rigid.body(host)?;
-        let (velocity, spin) = if body.is_dynamic() { before[host] } else { (body.linvel(), body.angvel()) };
-        Some(if body.is_fixed() { Vec3::ZERO } else { velocity + spin.cross(position - body.center_of_mass()) })
+        let (velocity, spin) = start.of(rigid.handle(host)?, &rigid.physics.bodies).motion;
+        Some(if body.is_fixed() { DVec3::ZERO } else { velocity + spin.cross(position - body.center_of_mass()) })
     };
     let closing = (velocity(nodes[0])? - velocity(nodes[1])?).dot(nearest.normal);
-    // What was already on its way falls through this round too.
-    let fall = |node: usize| hierarchy.nodes[node].host.map_or(Vec3::ZERO, |_| rigid.physics.gravity * ROUND_SECONDS);
+    // What was already on its way falls through this step too.
+    let fall =
+        |node: usize| hierarchy.nodes[node].host.map_or(DVec3::ZERO, |_| rigid.physics.gravity * rigid.step_seconds());
     let gained = (fall(nodes[0]) - fall(nodes[1])).dot(nearest.normal);
     let speed = if closing > 0.0 { (closing + gained).max(0.0) } else { 0.0 };
     let [first, second] = nodes.map(|node| &hierarchy.nodes[node]);
@@ -94,8 +94,8 @@ fn describe(
         tick,
         entity: entity.name.clone(),
         other: other.name.clone(),
-        position,
-        normal: normal + 0.0,
-        speed,
+        position: position.as_vec3(),
+        normal: normal.as_vec3() + 0.0,
+        speed: speed as f32,
     })
 }

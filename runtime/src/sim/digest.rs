@@ -1,5 +1,6 @@
 //! Hashing of simulated values, the same on every machine.
 
+use super::precision::DPose;
 use crate::scene::Pose;
 use glam::Vec3;
 use xxhash_rust::xxh3::xxh3_64_with_seed;
@@ -23,6 +24,10 @@ impl Digest {
 
     pub fn vector(self, vector: Vec3) -> Self {
         self.numbers(vector.to_array())
+    }
+
+    pub fn precise_pose(self, pose: &DPose) -> Self {
+        self.numbers(pose.translation.to_array()).numbers(pose.rotation.to_array())
     }
 
     pub fn pose(self, pose: &Pose) -> Self {

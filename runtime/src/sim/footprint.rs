@@ -5,7 +5,7 @@
 use super::state::State;
 use super::{LiveEntity, Reading};
 use crate::scene::Entity;
-use rapier3d::prelude::{Collider, ContactManifold, ContactPair, ImpulseJoint, RigidBody};
+use rapier3d_f64::prelude::{Collider, ContactManifold, ContactPair, ImpulseJoint, RigidBody};
 use std::collections::BTreeMap;
 use std::sync::Arc;
 

@@ -8,7 +8,7 @@ use super::rigid::{BodyLoad, RigidWorld};
 use super::ropes::{RopeLoad, Ropes};
 use crate::Diagnostic;
 use crate::scene::FARTHEST;
-use glam::{Mat3, Vec3};
+use glam::{DMat3, DVec3, Vec3};
 use serde::{Deserialize, Serialize};
 use std::sync::Arc;
 
@@ -19,7 +19,7 @@ const FASTEST: f32 = 20.0;
 /// Newtons for each kilogram held.
 const STRENGTH: f32 = 80.0;
 /// The share of a held body's spin that outlasts a tick.
-const SPIN_KEPT: f32 = 0.9;
+const SPIN_KEPT: f64 = 0.9;
 /// Kilograms that the hand adds to a rope, without which it could not lift the rope's load.
 const FIST_MASS: f32 = 8.0;
 
@@ -54,15 +54,16 @@ impl Hand {
         Ok(Self { entity: entity.into(), spot, goal })
     }
 
-    fn wanted_velocity(&self, position: Vec3) -> Vec3 {
-        ((self.goal - position) * (EAGERNESS / TICK_SECONDS)).clamp_length_max(FASTEST)
+    fn wanted_velocity(&self, position: DVec3) -> Vec3 {
+        ((self.goal.as_dvec3() - position).as_vec3() * (EAGERNESS / TICK_SECONDS)).clamp_length_max(FASTEST)
     }
 
     /// Steadies a dynamic body, and gives the load that brings its held point to the wanted velocity in a tick.
     pub fn haul_body(&self, hierarchy: &Hierarchy, rigid: &mut RigidWorld) -> Option<BodyLoad> {
         let Spot::Offset(offset) = self.spot else { return None };
         let held = &hierarchy.nodes[hierarchy.find(&self.entity)?];
-        let (node, point, gravity) = (held.host?, held.pose.transform_point(offset), rigid.physics.gravity);
+        let (node, point, gravity) =
+            (held.host?, held.precise_pose.transform_point(offset.as_dvec3()), rigid.physics.gravity);
         let body = rigid.dynamic_body_mut(node).filter(|body| body.is_enabled())?;
         // About the held point, as a wrist would.
         let (arm, lost) = (point - body.center_of_mass(), body.angvel() * (1.0 - SPIN_KEPT));
@@ -70,13 +71,15 @@ impl Hand {
         body.set_linvel(body.linvel() + lost.cross(arm), true);
         let local = &body.mass_properties().local_mprops;
         let axes = *body.rotation() * local.principal_inertia_local_frame;
-        let answer = |impulse: Vec3| {
+        let answer = |impulse: DVec3| {
             let spin = axes * (local.inv_principal_inertia * (axes.inverse() * arm.cross(impulse)));
             impulse + spin.cross(arm) * body.mass()
         };
-        let mobility = Mat3::from_cols(answer(Vec3::X), answer(Vec3::Y), answer(Vec3::Z));
-        let change = self.wanted_velocity(point) - body.velocity_at_point(point);
-        let force = (mobility.inverse() * (change / TICK_SECONDS - gravity)).clamp_length_max(STRENGTH) * body.mass();
+        let mobility = DMat3::from_cols(answer(DVec3::X), answer(DVec3::Y), answer(DVec3::Z));
+        let change = self.wanted_velocity(point).as_dvec3() - body.velocity_at_point(point);
+        let force = (mobility.inverse() * (change / f64::from(TICK_SECONDS) - gravity))
+            .clamp_length_max(STRENGTH.into())
+            * body.mass();
         force.is_finite().then(|| BodyLoad { node, force, torque: arm.cross(force) })
     }
 
@@ -84,7 +87,8 @@ impl Hand {
         let Spot::Along(along) = self.spot else { return None };
         let rope = hierarchy.find(&self.entity).filter(|&node| hierarchy.nodes[node].spec.rope.is_some())?;
         let (velocity, mass) = ropes.velocity_and_mass(rope, along)?;
-        let (change, inert_mass) = (self.wanted_velocity(ropes.point(rope, along)?) - velocity, FIST_MASS + mass);
+        let (change, inert_mass) =
+            (self.wanted_velocity(ropes.point(rope, along)?.as_dvec3()) - velocity, FIST_MASS + mass);
         let force = (change / TICK_SECONDS).clamp_length_max(STRENGTH) * inert_mass;
         Some(RopeLoad { rope, along, force, inert_mass })
     }

@@ -5,9 +5,9 @@ use crate::Diagnostic;
 use crate::scene::{Shape, Terrain};
 use crate::sim::solver::records::Particle;
 use glam::Vec3;
-use rapier3d::parry::bounding_volume::Aabb;
-use rapier3d::parry::query::{Ray, RayCast};
-use rapier3d::parry::shape::{Ball, Capsule, Cuboid, Cylinder, Triangle};
+use parry3d::bounding_volume::Aabb;
+use parry3d::query::{Ray, RayCast};
+use parry3d::shape::{Ball, Capsule, Cuboid, Cylinder, Triangle};
 
 #[derive(Clone, Copy)]
 pub struct Probe {

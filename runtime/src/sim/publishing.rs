@@ -5,7 +5,6 @@ use super::hierarchy::Node;
 use super::state::State;
 use super::{LiveEntity, Reading};
 use crate::scene::{Body, Wind};
-use glam::Vec3;
 use std::sync::Arc;
 
 /// What is kept of a node until the hierarchy finds it stale.
@@ -28,7 +27,7 @@ impl Published {
         }
         live.world_from_local = node.pose;
         Self {
-            placed: node.digest.pose(&node.pose),
+            placed: node.digest.precise_pose(&node.precise_pose),
             is_body: node.is_dynamic(),
             is_connection: node.is_connection,
             is_described: true,
@@ -74,9 +73,9 @@ impl State {
                 readings.clear();
                 if published.is_body {
                     if let Some((velocity, spin)) = self.rigid.motion(index) {
-                        readings.push(("velocity", Reading::Vector(velocity)));
-                        readings.push(("angular_velocity", Reading::Vector(Vec3::map(spin, f32::to_degrees))));
-                        digest = digest.vector(velocity).vector(spin);
+                        readings.push(("velocity", Reading::Vector(velocity.as_vec3())));
+                        readings.push(("angular_velocity", Reading::Vector(spin.map(f64::to_degrees).as_vec3())));
+                        digest = digest.numbers(velocity.to_array()).numbers(spin.to_array());
                     }
                     if let (Body::Dynamic(body), false, None) = (live.spec.body, live.spec.deforms(), &live.spec.rope) {
                         readings.push(("mass", Reading::Number(body.mass)));

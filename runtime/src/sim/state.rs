@@ -130,7 +130,7 @@ impl State {
             ties.iter().filter_map(|[one, other]| Some([one.renumbered(&numbers)?, other.renumbered(&numbers)?]));
         let carried = carry_along(&ties.collect::<Vec<_>>(), &mut self.hierarchy, &mut jumps);
         self.rigid.match_nodes(&self.hierarchy.nodes, &joined_nodes(&self.hierarchy));
-        self.rigid.jump(&jumps);
+        self.rigid.jump(&jumps, &self.hierarchy.nodes);
         self.joints.match_nodes(&self.hierarchy, &mut self.rigid);
         self.joints.follow(&jumps, &self.hierarchy, &mut self.rigid);
         // Ropes go by their old numbers until they are matched, and one that is laid afresh must not be moved again.

@@ -5,28 +5,29 @@
 
 use super::blast::{middle, silhouette};
 use super::hierarchy::Hierarchy;
+use super::precision::widen_pose;
 use super::rigid::{ROUND_SECONDS, RigidWorld};
 use super::wind::Air;
 use crate::scene::{Body, Shape};
-use glam::Vec3;
+use glam::{DVec3, Vec3};
 use std::collections::BTreeMap;
 
 /// kg for each square metre of its broadest side. A beach ball has 0.5, a football 11 and a full crate hundreds.
 const LIGHT: f32 = 5.0;
 /// The share of its weight that wakes a body. A ball rolls for little more.
-const WAKING: f32 = 0.02;
+const WAKING: f64 = 0.02;
 /// The most of its speed through the air that a body loses in a round, which keeps the lightest stable.
-const MOST_LOSS: f32 = 0.5;
+const MOST_LOSS: f64 = 0.5;
 /// m/s. A faster wind would overflow.
 const FASTEST_WIND: f32 = 1e4;
 
 /// One collider, through one tick.
 struct Vane {
     /// In its body's space.
-    middle: Vec3,
-    wind: Vec3,
+    middle: DVec3,
+    wind: DVec3,
     /// Newtons at 1 m/s.
-    drag: f32,
+    drag: f64,
 }
 
 /// By the node of their body.
@@ -53,12 +54,13 @@ impl Windage {
             let response = spec.wind_response.unwrap_or(f32::from(is_light));
             let Some(body) = rigid.body(host).filter(|_| response > 0.0 && air.density > 0.0) else { continue };
             let hull = rigid.collider(index).and_then(|collider| collider.shape().as_convex_polyhedron());
-            let (pose, point) = (body.position(), middle(*body.position() * node.host_from_local, hull));
-            let wind = (air.velocity_at(point.as_dvec3()) * f64::from(response)).clamp_length_max(FASTEST_WIND.into());
-            let heading = (wind.as_vec3() - body.velocity_at_point(point)).normalize_or(Vec3::Y);
-            let area = silhouette(shape, hull, (pose.rotation * node.host_from_local.rotation).inverse() * heading);
+            let (pose, point) = (body.position(), middle(*body.position() * widen_pose(node.host_from_local), hull));
+            let wind = (air.velocity_at(point) * f64::from(response)).clamp_length_max(FASTEST_WIND.into());
+            let heading = (wind - body.velocity_at_point(point)).normalize_or(DVec3::Y).as_vec3();
+            let area =
+                silhouette(shape, hull, (pose.rotation.as_quat() * node.host_from_local.rotation).inverse() * heading);
             let drag = 0.5 * air.density * drag_coefficient(shape) * area;
-            let vane = Vane { middle: pose.inverse_transform_point(point), wind: wind.as_vec3(), drag };
+            let vane = Vane { middle: pose.inverse_transform_point(point), wind, drag: drag.into() };
             vanes.entry(host).or_default().push(vane);
         }
         Self(vanes)
@@ -69,7 +71,7 @@ impl Windage {
         let gravity = rigid.physics.gravity.length();
         for (&host, vanes) in &self.0 {
             let Some(body) = rigid.body(host).filter(|body| body.is_dynamic()) else { continue };
-            let (mut force, mut torque, mut loss) = (Vec3::ZERO, Vec3::ZERO, 0.0);
+            let (mut force, mut torque, mut loss) = (DVec3::ZERO, DVec3::ZERO, 0.0);
             for vane in vanes {
                 let point = body.position().transform_point(vane.middle);
                 let (arm, airflow) = (point - body.center_of_mass(), vane.wind - body.velocity_at_point(point));
@@ -80,7 +82,7 @@ impl Windage {
                 (force, torque) = (force + push, torque + arm.cross(push));
                 loss += vane.drag * speed * (body.mass().recip() + turning) * ROUND_SECONDS;
             }
-            let seconds = ROUND_SECONDS * MOST_LOSS / f32::max(loss, MOST_LOSS);
+            let seconds = ROUND_SECONDS * MOST_LOSS / f64::max(loss, MOST_LOSS);
             let is_asleep = body.is_sleeping();
             let is_felt = !is_asleep || force.length() > WAKING * body.mass() * gravity;
             if is_felt

@@ -6,7 +6,7 @@ use crate::assets::AssetFiles;
 use crate::scene::{Entity, Pose, Settings, Wind};
 use crate::texture::Shelf;
 use glam::Vec3;
-use rapier3d::prelude::SharedShape;
+use rapier3d_f64::prelude::SharedShape;
 use serde::Serialize;
 use std::collections::BTreeMap;
 use std::sync::Arc;

@@ -5,7 +5,7 @@ use super::broad_phase::{BroadPhase, HANDFUL};
 use super::solver::records::ZoneRecord;
 use crate::scene::{Entity, Pose, WindKind, WindZone, ZoneShape};
 use glam::{DVec3, Vec3, vec3};
-use rapier3d::parry::bounding_volume::Aabb;
+use parry3d::bounding_volume::Aabb;
 
 /// The share of its half width within which a vortex turns as a solid does, and a radial zone dies away.
 const EYE: f32 = 0.2;

@@ -2,8 +2,8 @@
 
 use super::grid::Grid;
 use glam::{IVec3, Vec3};
-use rapier3d::parry::query::PointQuery;
-use rapier3d::parry::shape::TriMesh;
+use parry3d::query::PointQuery;
+use parry3d::shape::TriMesh;
 
 /// Lines are scanned this many to a cube, which puts one through every node and the centre of every cell.
 pub const QUARTERS: i32 = 4;

@@ -124,8 +124,9 @@ impl Cloths {
             {
                 for &cloth in &coupling.cloths {
                     let cloth = &mut self.list[cloth];
-                    cloth.substeps.bear(body.mass());
-                    cloth.substeps.brace(0.5 * body.mass() * body.linvel().distance_squared(cloth.velocity));
+                    let (mass, velocity) = (body.mass() as f32, body.linvel().as_vec3());
+                    cloth.substeps.bear(mass);
+                    cloth.substeps.brace(0.5 * mass * velocity.distance_squared(cloth.velocity));
                 }
             }
         }

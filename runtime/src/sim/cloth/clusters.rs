@@ -6,7 +6,7 @@ use super::movers::{CLUSTER, PLANE};
 use crate::sim::broad_phase::{BroadPhase, Kind};
 use crate::sim::solver::records::{Mover, NOBODY, NONE};
 use glam::{Mat3, Quat, Vec3};
-use rapier3d::parry::bounding_volume::Aabb;
+use parry3d::bounding_volume::Aabb;
 
 /// This many are quicker to try than to sort.
 const FEW: usize = 16;

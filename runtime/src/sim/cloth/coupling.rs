@@ -7,14 +7,13 @@
 
 use super::Cloths;
 use super::state::ClothState;
-use crate::scene::Pose;
 use crate::sim::TICK_SECONDS;
 use crate::sim::hierarchy::Hierarchy;
-use crate::sim::rigid::{BodyLoad, ROUNDS, RigidWorld};
+use crate::sim::rigid::{BodyLoad, ROUNDS, RigidWorld, inertia_at};
 use crate::sim::ropes::{RopeLoad, Ropes};
 use crate::sim::solver::records::ProxyRecord;
 use glam::{Mat3, Quat, Vec3};
-use rapier3d::prelude::RigidBody;
+use rapier3d_f64::prelude::RigidBody;
 
 /// Share of a tick's drift that is added to the expected force.
 const LEARNING: f32 = 0.3;
@@ -62,25 +61,33 @@ fn peg_mass(cloth: &ClothState) -> f32 {
 }
 
 fn principal_axes(body: &RigidBody) -> Quat {
-    *body.rotation() * body.mass_properties().local_mprops.principal_inertia_local_frame
+    (*body.rotation() * body.mass_properties().local_mprops.principal_inertia_local_frame).as_quat()
 }
 
 fn inertia(body: &RigidBody) -> Mat3 {
-    let axes = Mat3::from_quat(principal_axes(body));
-    axes * Mat3::from_diagonal(body.mass_properties().local_mprops.principal_inertia()) * axes.transpose()
+    inertia_at(body, body.position()).as_mat3()
+}
+
+fn body_mass(body: &RigidBody) -> f32 {
+    body.mass() as f32
+}
+
+/// Velocity and spin.
+fn motion(body: &RigidBody) -> [Vec3; 2] {
+    [body.linvel().as_vec3(), body.angvel().as_vec3()]
 }
 
 /// The change of spin in a tick, for a body that dents the fabric as it rolls.
 fn rolling_resistance(body: &RigidBody, force: Vec3, spin: Vec3) -> Vec3 {
-    let moment = body.mass_properties().local_mprops.principal_inertia().element_sum() / 3.0;
-    -spin.clamp_length_max(ROLLING_RESISTANCE * force.length() * TICK_SECONDS / (moment * body.mass()).sqrt())
+    let moment = body.mass_properties().local_mprops.principal_inertia().element_sum() as f32 / 3.0;
+    -spin.clamp_length_max(ROLLING_RESISTANCE * force.length() * TICK_SECONDS / (moment * body_mass(body)).sqrt())
 }
 
 impl Cloths {
     /// What the cloths are expected to do to bodies and ropes through the next tick.
     pub fn loads(&self, hierarchy: &Hierarchy) -> (Vec<BodyLoad>, Vec<RopeLoad>) {
         let on_bodies = self.expected.iter().filter_map(|(name, &Expected { force, torque, .. })| {
-            Some(BodyLoad { node: hierarchy.find(name)?, force, torque })
+            Some(BodyLoad { node: hierarchy.find(name)?, force: force.as_dvec3(), torque: torque.as_dvec3() })
         });
         let on_ropes =
             self.list.iter().filter(|cloth| !cloth.moorings.pegs.is_empty() && !cloth.set_aside).flat_map(|cloth| {
@@ -95,15 +102,13 @@ impl Cloths {
     pub fn note_velocities(&mut self, hierarchy: &Hierarchy, rigid: &RigidWorld) {
         for &node in hierarchy.bodies.iter().filter(|_| !self.list.is_empty()) {
             self.starting_velocities.resize(hierarchy.nodes.len(), [Vec3::ZERO; 2]);
-            self.starting_velocities[node] =
-                rigid.body(node).map(|body| [body.linvel(), body.angvel()]).unwrap_or_default();
+            self.starting_velocities[node] = rigid.body(node).map(motion).unwrap_or_default();
         }
     }
 
     /// The velocity and spin that the CPU's share of this tick gave a body.
     fn gain(&self, node: usize, body: &RigidBody) -> [Vec3; 2] {
-        let [velocity, spin] = self.starting_velocities[node];
-        [body.linvel() - velocity, body.angvel() - spin]
+        [0, 1].map(|part| motion(body)[part] - self.starting_velocities[node][part])
     }
 
     pub(super) fn proxy(
@@ -128,11 +133,12 @@ impl Cloths {
                 let Expected { force, torque, lead, spin_lead, work, crowd } =
                     self.expected.get(&hierarchy.nodes[node].name).copied().unwrap_or_default();
                 let (axes, inverse_moments) =
-                    (principal_axes(body), body.mass_properties().local_mprops.inv_principal_inertia);
+                    (principal_axes(body), body.mass_properties().local_mprops.inv_principal_inertia.as_vec3());
                 (proxy.lead, proxy.spin_lead, proxy.work, proxy.crowd) = (lead, spin_lead, work, crowd);
                 let placed = &hierarchy.nodes[node];
                 let cloths = || coupling.cloths.iter().map(|&cloth| &self.list[cloth]);
-                proxy.cruise = (placed.pose.translation - placed.start.translation) / TICK_SECONDS
+                proxy.cruise = (placed.precise_pose.translation - placed.precise_start.translation).as_vec3()
+                    / TICK_SECONDS
                     - cloths().map(|cloth| cloth.velocity).sum::<Vec3>() / coupling.cloths.len() as f32;
                 // What is withheld from the body goes to the pins, so loose cloth can withhold nothing.
                 if cloths().all(|cloth| cloth.moorings.is_held_apart_from(&placed.name)) {
@@ -140,12 +146,12 @@ impl Cloths {
                     proxy.resilience = (restitution * restitution).clamp(RESILIENCE, 1.0);
                 }
                 proxy.rotation = axes.to_array();
-                proxy.turning = inverse_moments * body.mass();
+                proxy.turning = inverse_moments * body_mass(body);
                 let [gained, spun] = self.gain(node, body);
                 (proxy.velocity, proxy.spin) = (-MEAN_SHARE * gained, -MEAN_SHARE * spun);
                 proxy.acceleration = gained / TICK_SECONDS;
                 proxy.spin_rate = spun / TICK_SECONDS - axes * (inverse_moments * (axes.inverse() * torque));
-                (body.mass(), force)
+                (body_mass(body), force)
             }
         };
         proxy.acceleration -= force / mass;
@@ -188,7 +194,7 @@ impl Cloths {
                     let (mut kick, mut twist) = (proxy.velocity - gained, proxy.spin - spun);
                     if proxy.touched != 0 {
                         let old = old.copied().unwrap_or_default();
-                        let force = old.force + kick * body.mass() * (LEARNING / TICK_SECONDS);
+                        let force = old.force + kick * body_mass(body) * (LEARNING / TICK_SECONDS);
                         let torque = old.torque + inertia(body) * twist * (LEARNING / TICK_SECONDS);
                         self.expected.insert(
                             node.name.clone(),
@@ -204,19 +210,19 @@ impl Cloths {
                         if !coupling.is_pinned_to
                             && coupling.cloths.iter().any(|&cloth| self.list[cloth].solid.is_none())
                         {
-                            twist += rolling_resistance(body, force, body.angvel() + twist);
+                            twist += rolling_resistance(body, force, body.angvel().as_vec3() + twist);
                         }
                     } else {
                         kick -= proxy.lead;
                         twist -= proxy.spin_lead;
                     }
-                    let turn = Quat::from_vec4((proxy.turn / 2.0).extend(1.0)).normalize();
-                    let arm = node.pose.rotation * body.local_center_of_mass();
-                    let position = node.pose.translation + (proxy.shift + (arm - turn * arm));
-                    node.pose = Pose::from_parts(position, (turn * node.pose.rotation).normalize());
-                    body.set_position(node.pose, true);
-                    body.set_linvel(body.linvel() + kick, true);
-                    body.set_angvel(body.angvel() + twist, true);
+                    body.set_linvel(body.linvel() + kick.as_dvec3(), true);
+                    body.set_angvel(body.angvel() + twist.as_dvec3(), true);
+                    // The proxy's turn is linearised, as in the shader.
+                    let turn = Quat::from_vec4((proxy.turn / 2.0).extend(1.0)).as_dquat().normalize().to_scaled_axis();
+                    if let Some(pose) = rigid.displace(index, proxy.shift.as_dvec3(), turn) {
+                        node.set_pose(pose);
+                    }
                 }
             }
         }

@@ -9,6 +9,7 @@ use super::state::ClothState;
 use crate::scene::{Collider, Pose, Shape};
 use crate::sim::TICK_SECONDS;
 use crate::sim::broad_phase::BroadPhase;
+use crate::sim::precision::{DPose, widen_bounds};
 use crate::sim::solver::records::{Mover, NOBODY, NONE};
 use glam::{Vec3, vec3};
 use std::collections::{BTreeMap, BTreeSet};
@@ -103,7 +104,7 @@ impl<'a> Movers<'a> {
             return;
         }
         let bounds = cloth.reach(MARGIN);
-        found.extend(self.around.rigid.colliders_in(bounds));
+        found.extend(self.around.rigid.colliders_in(widen_bounds(bounds)));
         found.extend(self.swept.meeting(bounds));
         found.sort_unstable();
         found.dedup();
@@ -119,10 +120,12 @@ impl<'a> Movers<'a> {
         let node = &self.around.hierarchy.nodes[node];
         let host =
             node.host.and_then(|host| Some((host, self.around.rigid.body(host).filter(|body| body.is_enabled())?)));
-        let centre = host
-            .map_or(Vec3::ZERO, |(_, body)| node.host_from_local.inverse_transform_point(body.local_center_of_mass()));
-        let poses = [if self.ticking { node.start } else { node.pose }, node.pose];
-        let poses = [0, 1].map(|end| poses[end].append_translation(-cloth.origin) * frames[end]);
+        let centre = host.map_or(Vec3::ZERO, |(_, body)| {
+            node.host_from_local.inverse_transform_point(body.local_center_of_mass().as_vec3())
+        });
+        let poses = [if self.ticking { node.precise_start } else { node.precise_pose }, node.precise_pose];
+        let near_cloth = |pose: DPose| Pose::from(pose.append_translation(-cloth.origin.as_dvec3()));
+        let poses = [0, 1].map(|end| near_cloth(poses[end]) * frames[end]);
         let proxy = host.map_or(NOBODY, |(host, _)| self.couple(Partner::Body(host), index, cloth, pins));
         Mover { proxy, ..between(poses, frames[1].inverse_transform_point(centre)) }
     }

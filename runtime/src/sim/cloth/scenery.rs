@@ -5,7 +5,7 @@ use crate::scene::{Collider, Shape};
 use crate::sim::hierarchy::Hierarchy;
 use crate::sim::solver::records::Padded;
 use crate::sim::solver::{Rows, tree};
-use rapier3d::parry::shape::ConvexPolyhedron;
+use rapier3d_f64::parry::shape::ConvexPolyhedron;
 use std::borrow::Cow;
 use std::collections::{BTreeMap, BTreeSet};
 use std::sync::Arc;
@@ -29,8 +29,10 @@ impl Scenery {
     /// Returns the mesh's number in the list, and its count of triangles.
     pub fn prepare(&mut self, mesh: &Arc<Mesh>, hull: Option<&ConvexPolyhedron>) -> (u32, u32) {
         let prepared = self.prepared.entry((Arc::as_ptr(mesh) as usize, hull.is_some())).or_insert_with(|| {
-            let (positions, triangles) =
-                hull.map_or_else(|| (mesh.positions.clone(), mesh.faces().collect()), ConvexPolyhedron::to_trimesh);
+            let (positions, triangles) = match hull.map(ConvexPolyhedron::to_trimesh) {
+                Some((corners, faces)) => (corners.iter().map(|corner| corner.as_vec3()).collect(), faces),
+                None => (mesh.positions.clone(), mesh.faces().collect()),
+            };
             self.list.push(tree::scenery(&positions, triangles.iter().copied()).into());
             Prepared { _mesh: mesh.clone(), number: self.list.len() as u32 - 1, triangles: triangles.len() as u32 }
         });

@@ -18,7 +18,7 @@ use crate::sim::solver::Topology;
 use crate::sim::solver::records::{ANCHOR_JUMPED, FROM_REST, Summary};
 use crate::sim::{Reading, TICK_SECONDS};
 use glam::Vec3;
-use rapier3d::parry::bounding_volume::{Aabb, BoundingVolume};
+use parry3d::bounding_volume::{Aabb, BoundingVolume};
 use std::sync::Arc;
 
 #[derive(Clone)]

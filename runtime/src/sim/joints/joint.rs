@@ -1,16 +1,17 @@
 //! One joint: where it holds its two ends, and the load that it has lately carried.
 
 use super::rows::Screw;
-use crate::scene::{JointKind, JointSpec, Pose};
+use crate::scene::{JointKind, JointSpec};
 use crate::sim::digest::Digest;
 use crate::sim::hierarchy::Hierarchy;
+use crate::sim::precision::{DPose, widen_pose};
 use crate::sim::rigid::{ROUNDS, RigidWorld};
-use glam::{Quat, Vec3};
-use rapier3d::prelude::{GenericJoint, ImpulseJointHandle, JointAxesMask, SpringCoefficients};
+use glam::{DQuat, DVec3, Vec3};
+use rapier3d_f64::prelude::{GenericJoint, ImpulseJointHandle, JointAxesMask, SpringCoefficients};
 use std::sync::Arc;
 
 /// Rigid to a few parts in a million, but closes a fifth of a gap in a round, since closing it all overshoots.
-const SOFTNESS: SpringCoefficients<f32> = SpringCoefficients { natural_frequency: 1e4, damping_ratio: 520.0 };
+const SOFTNESS: SpringCoefficients<f64> = SpringCoefficients { natural_frequency: 1e4, damping_ratio: 520.0 };
 
 #[derive(Clone)]
 pub struct Joint {
@@ -32,7 +33,7 @@ pub struct Grip {
     pub ends: [usize; 2],
     pub bodies: [usize; 2],
     /// The pivot in each end's space, with X along the axis.
-    frames: [Pose; 2],
+    frames: [DPose; 2],
     /// `None` while both ends are parts of one body.
     pub handle: Option<ImpulseJointHandle>,
 }
@@ -54,12 +55,12 @@ impl Joint {
         self.let_go(rigid);
         let Some(ends) = self.find_ends(hierarchy) else { return };
         let along = match self.spec.kind {
-            JointKind::Hinge { axis } | JointKind::Slider { axis } => axis.try_normalize(),
+            JointKind::Hinge { axis } | JointKind::Slider { axis } => axis.as_dvec3().try_normalize(),
             JointKind::Fixed | JointKind::Ball => None,
         };
-        let turn = along.map_or(Quat::IDENTITY, |axis| Quat::from_rotation_arc(Vec3::X, axis));
-        let frame = Pose::from_parts(self.spec.from.offset, turn);
-        let [from, to] = ends.map(|end| hierarchy.nodes[end].pose);
+        let turn = along.map_or(DQuat::IDENTITY, |axis| DQuat::from_rotation_arc(DVec3::X, axis));
+        let frame = DPose::from_parts(self.spec.from.offset.as_dvec3(), turn);
+        let [from, to] = ends.map(|end| hierarchy.nodes[end].precise_pose);
         self.grip = Some(Grip { ends, bodies: ends, frames: [frame, to.inv_mul(&from) * frame], handle: None });
         self.fit(hierarchy, rigid);
     }
@@ -85,7 +86,8 @@ impl Joint {
     pub fn fit(&mut self, hierarchy: &Hierarchy, rigid: &mut RigidWorld) {
         let Some(grip) = &mut self.grip else { return };
         grip.bodies = grip.ends.map(|end| hierarchy.nodes[end].host.unwrap_or(end));
-        let frames = [0, 1].map(|side| hierarchy.nodes[grip.ends[side]].host_from_local * grip.frames[side]);
+        let frames =
+            [0, 1].map(|side| widen_pose(hierarchy.nodes[grip.ends[side]].host_from_local) * grip.frames[side]);
         let [Some(from), Some(to)] = grip.bodies.map(|node| rigid.handle(node)) else { return };
         let joints = &mut rigid.physics.impulse_joints;
         let held = grip.handle.and_then(|handle| joints.get(handle));
@@ -100,7 +102,7 @@ impl Joint {
 
     pub fn pivot(&self, hierarchy: &Hierarchy) -> Option<Vec3> {
         let grip = self.grip.as_ref()?;
-        Some(hierarchy.nodes[grip.ends[1]].pose.transform_point(grip.frames[1].translation))
+        Some(hierarchy.nodes[grip.ends[1]].precise_pose.transform_point(grip.frames[1].translation).as_vec3())
     }
 
     /// The mean over the last tick's worth of rounds.
@@ -132,7 +134,7 @@ impl Joint {
     pub fn digest(&self, digest: Digest) -> Digest {
         let Some(grip) = &self.grip else { return digest.word(0) };
         let loads = self.loads.iter().flat_map(|load| [load.linear, load.angular]).flat_map(|part| part.to_array());
-        digest.word(1 + self.spared as u64).pose(&grip.frames[0]).pose(&grip.frames[1]).numbers(loads)
+        digest.word(1 + self.spared as u64).precise_pose(&grip.frames[0]).precise_pose(&grip.frames[1]).numbers(loads)
     }
 }
 
@@ -140,7 +142,7 @@ fn mean(loads: impl IntoIterator<Item = Screw>) -> Screw {
     loads.into_iter().fold(Screw::default(), |sum, load| sum + load) * f64::from(ROUNDS).recip()
 }
 
-fn constraint(kind: JointKind, [local_frame1, local_frame2]: [Pose; 2]) -> GenericJoint {
+fn constraint(kind: JointKind, [local_frame1, local_frame2]: [DPose; 2]) -> GenericJoint {
     let locked = match kind {
         JointKind::Fixed => JointAxesMask::LOCKED_FIXED_AXES,
         JointKind::Hinge { .. } => JointAxesMask::LOCKED_REVOLUTE_AXES,

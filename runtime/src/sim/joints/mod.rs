@@ -9,9 +9,8 @@ mod rows;
 
 use super::digest::Digest;
 use super::hierarchy::{Hierarchy, Jumps, Node};
-use super::rigid::{Joined, RigidWorld};
+use super::rigid::RigidWorld;
 use super::{Event, EventKind, Reading};
-use crate::scene::JointKind;
 use joint::Joint;
 use std::collections::BTreeMap;
 
@@ -22,13 +21,12 @@ pub struct Joints {
     breaks: Vec<Event>,
 }
 
-/// By node, the freest joint that names it.
-pub fn joined_nodes(hierarchy: &Hierarchy) -> Vec<Joined> {
-    let mut joined = vec![Joined::No; hierarchy.nodes.len()];
+/// By node, whether a joint names it.
+pub fn joined_nodes(hierarchy: &Hierarchy) -> Vec<bool> {
+    let mut joined = vec![false; hierarchy.nodes.len()];
     for spec in hierarchy.nodes.iter().flat_map(|node| &node.spec.joint) {
-        let how = if spec.kind == JointKind::Fixed { Joined::Rigidly } else { Joined::Movably };
         for node in [&spec.from, &spec.to].into_iter().filter_map(|end| hierarchy.find(&end.entity)) {
-            joined[node] = joined[node].max(how);
+            joined[node] = true;
         }
     }
     joined

@@ -1,4 +1,4 @@
-//! The joints' part in one round: a first guess before rapier's step, then the loads, and the breaks that they cause.
+//! The joints' part in one round: a first guess before each of rapier's steps, then the loads, and the breaks that they cause.
 //!
 //! A joint passes on no more than its rating. So the weakest of a chain protects the rest, and what breaks free
 //! keeps the speed that its joint could not take from it.
@@ -10,26 +10,34 @@ use super::rows::{Rows, Screw, free_motion};
 use crate::sim::groups::Groups;
 use crate::sim::hierarchy::Hierarchy;
 use crate::sim::rigid::{Motion, ROUND_SECONDS, RigidWorld};
-use rapier3d::prelude::{ImpulseJoint, RigidBody};
+use rapier3d_f64::prelude::{ImpulseJoint, RigidBody};
 use std::collections::BTreeMap;
 
 /// How near to the first to fail a joint must be to fail with it, by the rounds for which it has been spared.
 /// Without this, a wall would come apart at one joint a round.
 const NEARNESS: [f64; 5] = [0.999, 0.9, 0.7, 0.4, 0.0];
 
-/// What a round's second half needs of its first.
-pub struct Round {
+/// What a step's second half needs of its first.
+pub struct Step {
     /// By joint, if it was awake.
     rows: Vec<Option<Rows>>,
     /// By joint and axis, the impulses that were given ahead of rapier's.
     guesses: Vec<[f64; 6]>,
-    /// The nodes whose bodies they were given to.
-    pushed: Vec<usize>,
+    /// The nodes whose bodies they were given to, with the loads that those had before.
+    pushed: Vec<(usize, Screw)>,
 }
 
+/// By joint, the mean load over the round so far, if it has been awake.
+pub struct RoundLoads(Vec<Option<Screw>>);
+
 impl Joints {
+    pub fn begin_round(&self) -> RoundLoads {
+        RoundLoads(vec![None; self.list.len()])
+    }
+
     /// To be called once all other forces are on the bodies.
-    pub fn before_round(&self, nodes: usize, rigid: &mut RigidWorld) -> Round {
+    pub fn before_step(&self, nodes: usize, rigid: &mut RigidWorld) -> Step {
+        let seconds = rigid.step_seconds();
         let rows: Vec<_> =
             self.list.iter().map(|joint| awake(joint, rigid).map(|(held, ends)| Rows::new(&held.data, ends))).collect();
         let (mut guesses, mut pushed) = (vec![[0.0; 6]; rows.len()], Vec::new());
@@ -44,24 +52,24 @@ impl Joints {
                 placed.extend(rows.list.iter().map(|row| (row, places)));
                 owners.resize(placed.len(), index);
             }
-            let motion = |&node: &usize| rigid.body(node).map(|body| free_motion(body, rigid.physics.gravity));
+            let motion = |&node: &usize| rigid.body(node).map(|body| free_motion(body, rigid.physics.gravity, seconds));
             let motions: Vec<_> = bodies.iter().map(|node| motion(node).unwrap_or_default()).collect();
             let mut loads = vec![Screw::default(); bodies.len()];
             for (((row, places), owner), impulse) in placed.iter().zip(owners).zip(assembly::solve(&placed, &motions)) {
                 guesses[owner][row.axis] = impulse;
                 for (&place, push) in places.iter().zip(row.push) {
-                    loads[place] = loads[place] + push * (impulse / f64::from(ROUND_SECONDS));
+                    loads[place] = loads[place] + push * (impulse / seconds);
                 }
             }
             for (node, load) in bodies.into_iter().zip(loads) {
                 if let Some(body) = rigid.dynamic_body_mut(node) {
-                    body.add_force(load.linear.as_vec3(), false);
-                    body.add_torque(load.angular.as_vec3(), false);
-                    pushed.push(node);
+                    pushed.push((node, Screw { linear: body.user_force(), angular: body.user_torque() }));
+                    body.add_force(load.linear, false);
+                    body.add_torque(load.angular, false);
                 }
             }
         }
-        Round { rows, guesses, pushed }
+        Step { rows, guesses, pushed }
     }
 
     /// The awake joints that dynamic bodies link, each with its number, rows and bodies.
@@ -93,20 +101,37 @@ impl Joints {
         groups
     }
 
-    /// `before` holds the motions that the round began with.
-    pub fn after_round(&mut self, round: Round, before: &[Motion], hierarchy: &Hierarchy, rigid: &mut RigidWorld) {
-        for node in round.pushed {
+    /// Takes the guesses off the bodies again, and adds the step's impulses to `loads`.
+    pub fn after_step(&self, step: Step, loads: &mut RoundLoads, rigid: &mut RigidWorld) {
+        for (node, load) in step.pushed {
             if let Some(body) = rigid.body_mut(node) {
                 body.reset_forces(false);
                 body.reset_torques(false);
+                body.add_force(load.linear, false);
+                body.add_torque(load.angular, false);
             }
         }
-        let mut overloaded = BTreeMap::new();
-        for (index, (joint, rows)) in self.list.iter_mut().zip(round.rows).enumerate() {
+        for (((joint, rows), guess), sum) in self.list.iter().zip(step.rows).zip(step.guesses).zip(&mut loads.0) {
             let Some((held, ends)) = awake(joint, rigid) else { continue };
             // Something may have struck it awake within the step.
             let rows = rows.unwrap_or_else(|| Rows::new(&held.data, ends));
-            joint.carry(rows.load(|row| round.guesses[index][row.axis] + f64::from(held.impulses[row.axis])));
+            let load = match joint.grip.as_ref().and_then(|grip| rigid.direct_impulse(grip.handle?)) {
+                Some([linear, angular]) => {
+                    rows.load(|row| guess[row.axis]) + Screw { linear, angular } * ROUND_SECONDS.recip()
+                }
+                None => rows.load(|row| guess[row.axis] + held.impulses[row.axis]),
+            };
+            *sum = Some(sum.unwrap_or_default() + load);
+        }
+    }
+
+    /// `before` holds the motions that the round began with.
+    pub fn after_round(&mut self, loads: RoundLoads, before: &[Motion], hierarchy: &Hierarchy, rigid: &mut RigidWorld) {
+        let mut overloaded = BTreeMap::new();
+        for (index, (joint, load)) in self.list.iter_mut().zip(loads.0).enumerate() {
+            // One that fell asleep in the round keeps the load that it last bore through a whole one.
+            let Some(load) = load.filter(|_| awake(joint, rigid).is_some()) else { continue };
+            joint.carry(load);
             match joint.bearable_share() {
                 Some(share) => _ = overloaded.insert(index, share),
                 None => joint.spared = 0,
@@ -140,8 +165,8 @@ impl Joints {
             if let Some(&share) = firsts.get(&Some(heaps.of(node)))
                 && let Some(body) = rigid.dynamic_body_mut(node)
             {
-                body.set_linvel(velocity.lerp(body.linvel(), share as f32), true);
-                body.set_angvel(spin.lerp(body.angvel(), share as f32), true);
+                body.set_linvel(velocity.lerp(body.linvel(), share), true);
+                body.set_angvel(spin.lerp(body.angvel(), share), true);
             }
         }
         for (index, heap) in heap_of.iter().enumerate() {

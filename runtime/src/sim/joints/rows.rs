@@ -3,10 +3,10 @@
 //! rapier reports impulses along rows that it has made orthogonal, so they are forces and torques only to one who
 //! builds the same rows, in the same order.
 
-use crate::sim::rigid::ROUND_SECONDS;
-use glam::{DMat3, DVec3, Vec3};
-use rapier3d::prelude::{GenericJoint, RigidBody};
-use rapier3d::utils::RotationOps;
+use crate::sim::rigid::{ROUND_SECONDS, velocities};
+use glam::{DMat3, DVec3};
+use rapier3d_f64::prelude::{GenericJoint, RigidBody};
+use rapier3d_f64::utils::RotationOps;
 use std::ops::{Add, Mul};
 
 /// A linear part and an angular one: a force and a torque, or a velocity and a spin.
@@ -66,15 +66,15 @@ impl Rows {
     pub fn new(joint: &GenericJoint, bodies: [&RigidBody; 2]) -> Self {
         let frames = [bodies[0].position() * joint.local_frame1, bodies[1].position() * joint.local_frame2];
         let [from, to] = frames.map(|frame| frame.rotation);
-        let turning = from.diff_conj1_2_tr(&to) * 1.0_f32.copysign(from.dot(to));
-        let arms = bodies.map(|body| frames[1].translation.as_dvec3() - center(body).as_dvec3());
+        let turning = from.diff_conj1_2_tr(&to) * 1.0_f64.copysign(from.dot(to));
+        let arms = bodies.map(|body| frames[1].translation - center(body));
         let inverses = bodies.map(InverseMass::of);
         let mut list: Vec<Row> = Vec::with_capacity(6);
         for axis in [3, 4, 5, 0, 1, 2].into_iter().filter(|axis| joint.locked_axes.bits() & (1 << axis) != 0) {
             let about = |arm: DVec3| match axis {
-                3.. => Screw { linear: DVec3::ZERO, angular: turning.col(axis - 3).as_dvec3() },
+                3.. => Screw { linear: DVec3::ZERO, angular: turning.col(axis - 3) },
                 _ => {
-                    let linear = (from * Vec3::AXES[axis]).as_dvec3();
+                    let linear = from * DVec3::AXES[axis];
                     Screw { linear, angular: arm.cross(linear) }
                 }
             };
@@ -92,33 +92,22 @@ impl Rows {
         Self { list, arm: arms[1] }
     }
 
-    /// The force, and the torque about the pivot, that a round's impulses along the rows come to.
+    /// The force, and the torque about the pivot, that a step's impulses along the rows come to over a round.
     pub fn load(&self, impulse: impl Fn(&Row) -> f64) -> Screw {
         let sum = self.list.iter().fold(Screw::default(), |sum, row| sum + row.push[1] * impulse(row));
-        Screw { angular: sum.angular - self.arm.cross(sum.linear), ..sum } * f64::from(ROUND_SECONDS).recip()
+        Screw { angular: sum.angular - self.arm.cross(sum.linear), ..sum } * ROUND_SECONDS.recip()
     }
 }
 
-/// How a body would move at the end of this round if nothing held or touched it.
-pub fn free_motion(body: &RigidBody, gravity: Vec3) -> Screw {
-    let seconds = f64::from(ROUND_SECONDS);
-    if body.is_dynamic() {
-        let load = Screw { linear: body.user_force().as_dvec3(), angular: body.user_torque().as_dvec3() };
-        let motion =
-            Screw { linear: (body.linvel() + gravity * ROUND_SECONDS).as_dvec3(), angular: body.angvel().as_dvec3() };
-        return motion + InverseMass::of(body).times(load) * seconds;
-    }
-    let (now, next) = (body.position(), body.next_position());
-    if now == next {
-        return Screw::default();
-    }
-    let travel = next.transform_point(body.local_center_of_mass()) - center(body);
-    let turn = next.rotation * now.rotation.inverse();
-    let turn = if turn.w < 0.0 { -turn } else { turn }.to_scaled_axis();
-    Screw { linear: travel.as_dvec3(), angular: turn.as_dvec3() } * seconds.recip()
+/// How a body would move at the end of a step if nothing held or touched it.
+pub fn free_motion(body: &RigidBody, gravity: DVec3, seconds: f64) -> Screw {
+    let (linear, angular) = velocities(body, seconds);
+    let fall = if body.is_dynamic() { gravity * seconds } else { DVec3::ZERO };
+    let load = Screw { linear: body.user_force(), angular: body.user_torque() };
+    Screw { linear: linear + fall, angular } + InverseMass::of(body).times(load) * seconds
 }
 
-fn center(body: &RigidBody) -> Vec3 {
+fn center(body: &RigidBody) -> DVec3 {
     body.position().transform_point(body.local_center_of_mass())
 }
 
@@ -133,9 +122,9 @@ impl InverseMass {
             return Self { linear: 0.0, angular: DMat3::ZERO };
         }
         let mass = &body.mass_properties().local_mprops;
-        let axes = DMat3::from_quat((*body.rotation() * mass.principal_inertia_local_frame).as_dquat());
-        let angular = axes * DMat3::from_diagonal(mass.inv_principal_inertia.as_dvec3()) * axes.transpose();
-        Self { linear: mass.inv_mass.into(), angular }
+        let axes = DMat3::from_quat(*body.rotation() * mass.principal_inertia_local_frame);
+        let angular = axes * DMat3::from_diagonal(mass.inv_principal_inertia) * axes.transpose();
+        Self { linear: mass.inv_mass, angular }
     }
 
     fn times(&self, impulse: Screw) -> Screw {

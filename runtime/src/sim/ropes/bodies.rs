@@ -5,9 +5,9 @@
 
 use super::ROUND_SECONDS;
 use crate::sim::hierarchy::Hierarchy;
-use crate::sim::rigid::RigidWorld;
+use crate::sim::rigid::{RigidWorld, inertia_at};
 use glam::{DMat3, DVec3};
-use rapier3d::prelude::RigidBody;
+use rapier3d_f64::prelude::RigidBody;
 
 /// The share of each round's measurement that goes into the running mean.
 const FEEDBACK: f64 = 0.02;
@@ -41,23 +41,21 @@ pub fn free_body<'a>(node: usize, hierarchy: &Hierarchy, rigid: &'a RigidWorld) 
 
 impl BodyCopy {
     pub fn read(&mut self, body: &RigidBody, gravity: DVec3) {
-        let local = &body.mass_properties().local_mprops;
-        let axes = DMat3::from_quat((*body.rotation() * local.principal_inertia_local_frame).as_dquat());
-        self.mass = body.mass().into();
+        self.mass = body.mass();
         self.jointed_mass = self.mass;
-        self.inertia = axes * DMat3::from_diagonal(local.principal_inertia().as_dvec3()) * axes.transpose();
-        self.center = body.position().transform_point(local.local_com).as_dvec3();
-        (self.velocity, self.spin) = (body.linvel().as_dvec3(), body.angvel().as_dvec3());
-        self.force = gravity * self.mass + body.user_force().as_dvec3() + self.felt_force;
+        self.inertia = inertia_at(body, body.position());
+        self.center = body.position().transform_point(body.local_center_of_mass());
+        (self.velocity, self.spin) = (body.linvel(), body.angvel());
+        self.force = gravity * self.mass + body.user_force() + self.felt_force;
         self.foreseen = [DVec3::ZERO; 2];
-        self.torque = body.user_torque().as_dvec3() + self.felt_torque;
+        self.torque = body.user_torque() + self.felt_torque;
     }
 
     /// Takes in what rapier did beyond what was foreseen.
     pub fn feel(&mut self, body: &RigidBody, gravity: DVec3) {
-        let undamped = |damping: f32| 1.0 + ROUND_SECONDS * f64::from(damping);
-        let gained = body.linvel().as_dvec3() * undamped(body.linear_damping()) - self.velocity;
-        let spun = body.angvel().as_dvec3() * undamped(body.angular_damping()) - self.spin;
+        let undamped = |damping: f64| 1.0 + ROUND_SECONDS * damping;
+        let gained = body.linvel() * undamped(body.linear_damping()) - self.velocity;
+        let spun = body.angvel() * undamped(body.angular_damping()) - self.spin;
         let force = (gained / ROUND_SECONDS - gravity) * self.mass - self.foreseen[0];
         let torque = self.inertia * spun / ROUND_SECONDS - self.foreseen[1];
         // A load's inertia comes back late, which feeds a bounce unless the share is below the ratio of the masses.

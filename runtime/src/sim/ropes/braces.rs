@@ -3,9 +3,9 @@
 //! A brace only foretells what a joint will do. Its forces are never given to rapier, which works them out itself.
 
 use super::ROUND_SECONDS;
-use super::matrix::{Matrix, Pattern, crossing, directed};
+use crate::sim::matrix::{Matrix, Pattern, crossing, directed};
 use glam::{DMat3, DVec3};
-use rapier3d::prelude::{GenericJoint, JointAxesMask, RigidBody};
+use rapier3d_f64::prelude::{GenericJoint, JointAxesMask, RigidBody};
 
 /// Times the stiffness that the bodies' own inertia has in a round.
 const RIGIDITY: f64 = 1e5;
@@ -31,19 +31,19 @@ impl Brace {
         let (mut terms, mut driven, mut mass) = (Vec::new(), [DVec3::ZERO; 2], 0.0);
         for ((body, block), sign) in bodies.into_iter().zip(blocks).zip([-1.0, 1.0]) {
             if let Some(block) = block {
-                let center = body.position().transform_point(body.local_center_of_mass()).as_dvec3();
-                let (whole, lever) = (DMat3::IDENTITY * sign, crossing(center - pivot.as_dvec3()) * sign);
+                let center = body.position().transform_point(body.local_center_of_mass());
+                let (whole, lever) = (DMat3::IDENTITY * sign, crossing(center - pivot) * sign);
                 terms.extend([(block, center, [whole, DMat3::ZERO]), (block + 1, DVec3::ZERO, [lever, whole])]);
-                mass += f64::from(body.mass());
+                mass += body.mass();
             } else if body.is_kinematic() {
                 let (now, next) = (body.position(), body.next_position());
                 let local = now.inverse_transform_point(pivot);
                 let turn = next.rotation * now.rotation.inverse();
-                driven = [next.transform_point(local) - now.transform_point(local), turn.xyz() * 2f32.copysign(turn.w)]
-                    .map(|motion| motion.as_dvec3() * sign);
+                driven = [next.transform_point(local) - now.transform_point(local), turn.xyz() * 2f64.copysign(turn.w)]
+                    .map(|motion| motion * sign);
             }
         }
-        let axes = DMat3::from_quat(frames[0].rotation.as_dquat().normalize());
+        let axes = DMat3::from_quat(frames[0].rotation.normalize());
         let stiffness = RIGIDITY * mass / (ROUND_SECONDS * ROUND_SECONDS);
         let held = |masks: [JointAxesMask; 3]| {
             let locked = (0..3).filter(|&axis| joint.locked_axes.contains(masks[axis]));

@@ -15,7 +15,7 @@ pub const LASHING: f64 = 0.25;
 impl Ropes {
     /// Builds, revises and drops ropes and springs to match the nodes.
     pub fn match_nodes(&mut self, hierarchy: &Hierarchy, rigid: &mut RigidWorld) {
-        self.gravity = rigid.physics.gravity.as_dvec3();
+        self.gravity = rigid.physics.gravity;
         let mut old: BTreeMap<_, _> = self.list.drain(..).map(|rope| (rope.name.clone(), rope)).collect();
         let renumber = |node: usize| hierarchy.find(self.names.get(node)?);
         for (index, node) in hierarchy.nodes.iter().enumerate() {
@@ -47,7 +47,7 @@ impl Ropes {
             }
         }
         if self.list.iter().any(|rope| rope.particles.is_empty()) {
-            self.follow_ends(hierarchy, |node| node.pose, |rope| !rope.has_run);
+            self.follow_ends(hierarchy, |node| node.precise_pose, |rope| !rope.has_run);
         }
         self.list.iter_mut().for_each(|rope| (rope.has_riders, rope.lashed) = (false, Vec::new()));
         for index in 0..self.list.len() {

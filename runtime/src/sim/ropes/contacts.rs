@@ -10,9 +10,10 @@ use super::{ROUND_SECONDS, Ropes};
 use crate::sim::TICK_SECONDS;
 use crate::sim::broad_phase::BroadPhase;
 use crate::sim::hierarchy::Hierarchy;
+use crate::sim::precision::{narrow_bounds, widen_pose};
 use crate::sim::rigid::RigidWorld;
-use glam::{DVec3, Vec3};
-use rapier3d::prelude::{Aabb, BoundingVolume};
+use glam::DVec3;
+use rapier3d_f64::prelude::{Aabb, BoundingVolume};
 use std::ops::Range;
 
 /// Metres that a rope may move in a round, beyond what its speed foretells.
@@ -54,10 +55,11 @@ impl Ropes {
         for &index in &hierarchy.lively {
             let Some(collider) = rigid.collider(index) else { continue };
             let (node, travel) = (&hierarchy.nodes[index], travel_of(index));
-            let has_jumped = !collider.position().translation.abs_diff_eq(node.start.translation, MARGIN as f32)
-                || collider.position().rotation.dot(node.start.rotation).abs() < 0.9999;
+            let has_jumped = !collider.position().translation.abs_diff_eq(node.precise_start.translation, MARGIN)
+                || collider.position().rotation.dot(node.precise_start.rotation).abs() < 0.9999;
             if everything || has_jumped || travel > MARGIN {
-                unlisted.push((index, collider.shape().compute_aabb(&node.start).loosened(travel as f32)));
+                unlisted
+                    .push((index, narrow_bounds(collider.shape().compute_aabb(&node.precise_start).loosened(travel))));
             }
         }
         let unlisted = BroadPhase::new(unlisted);
@@ -68,19 +70,19 @@ impl Ropes {
                 let (min, max) = rope.bounds();
                 let travel = 1.5 * rope.top_speed() * f64::from(TICK_SECONDS);
                 let reach = rope.material.contact_radius() + 2.0 * MARGIN + travel;
-                let bounds = Aabb::new((min - reach).as_vec3(), (max + reach).as_vec3());
+                let bounds = Aabb::new(min - reach, max + reach);
                 nearby.extend(rigid.colliders_in(bounds));
-                nearby.extend(unlisted.meeting(bounds));
+                nearby.extend(unlisted.meeting(narrow_bounds(bounds)));
                 nearby.sort_unstable();
                 nearby.dedup();
                 // A plane's bounds hold everything.
                 let is_close = |node: usize| {
-                    let obstacle = Obstacle::at(node, hierarchy.nodes[node].start, rigid);
+                    let obstacle = Obstacle::at(node, hierarchy.nodes[node].precise_start, rigid);
                     let reach = 0.5 * min.distance(max) + reach + travel_of(node);
                     obstacle.is_some_and(|obstacle| obstacle.probe(0.5 * (min + max)).distance < reach)
                 };
                 let is_threaded = |node: usize| {
-                    let obstacle = Obstacle::at(node, hierarchy.nodes[node].start, rigid);
+                    let obstacle = Obstacle::at(node, hierarchy.nodes[node].precise_start, rigid);
                     obstacle.is_some_and(|obstacle| rope.is_threaded_through(&obstacle, hierarchy))
                 };
                 nearby.retain(|&node| rope.meets(node, hierarchy) && is_close(node) && !is_threaded(node));
@@ -164,18 +166,18 @@ impl Rope {
         for &index in &self.nearby {
             let node = &hierarchy.nodes[index];
             let (pose, next) = match super::bodies::free_body(index, hierarchy, rigid) {
-                Some((_, body)) => (*body.position() * node.host_from_local, None),
+                Some((_, body)) => (*body.position() * widen_pose(node.host_from_local), None),
                 None => (node.pose_after(round - 1), node.has_moved().then(|| node.pose_after(round))),
             };
             let Some(obstacle) = Obstacle::at(index, pose, rigid).map(|obstacle| obstacle.beside(self)) else {
                 continue;
             };
             let reach = radius + MARGIN + 1.5 * (speed + surface_speed(index, hierarchy, rigid)) * ROUND_SECONDS;
-            let friction = 0.5 * (self.material.friction + f64::from(obstacle.collider.friction()));
+            let friction = 0.5 * (self.material.friction + obstacle.collider.friction());
             self.touch(&obstacle, reach, |particle, share, Probe { point, distance, normal }| {
-                let local = pose.inverse_transform_point((point - normal * distance).as_vec3());
-                let travel = next.map_or(Vec3::ZERO, |next| next.transform_point(local) - pose.transform_point(local));
-                let (gap, travel, grip) = (distance - radius, travel.as_dvec3(), DVec3::ZERO);
+                let local = pose.inverse_transform_point(point - normal * distance);
+                let travel = next.map_or(DVec3::ZERO, |next| next.transform_point(local) - pose.transform_point(local));
+                let (gap, grip) = (distance - radius, DVec3::ZERO);
                 let mut contact =
                     Contact { node: index, particle, share, normal, gap, travel, friction, push: 0.0, grip };
                 // A mesh can touch one place with several planes. Each takes over from the one most like it.
@@ -227,17 +229,20 @@ impl Rope {
 /// A bound on the speed of any point of a collider, in m/s.
 fn surface_speed(index: usize, hierarchy: &Hierarchy, rigid: &RigidWorld) -> f64 {
     /// Metres from its origin beyond which a plane is not expected to meet ropes.
-    const WIDEST: f32 = 20.0;
+    const WIDEST: f64 = 20.0;
     let node = &hierarchy.nodes[index];
     let (speed, spin) = match super::bodies::free_body(index, hierarchy, rigid) {
-        Some((_, body)) => (body.velocity_at_point(node.start.translation).length(), body.angvel().length()),
+        Some((_, body)) => (body.velocity_at_point(node.precise_start.translation).length(), body.angvel().length()),
         None if node.has_moved() => {
-            let turn = 2.0 * (node.pose.rotation * node.start.rotation.inverse()).xyz().length();
-            (node.start.translation.distance(node.pose.translation) / TICK_SECONDS, turn / TICK_SECONDS)
+            let turn = 2.0 * (node.precise_pose.rotation * node.precise_start.rotation.inverse()).xyz().length();
+            (
+                node.precise_start.translation.distance(node.precise_pose.translation) / f64::from(TICK_SECONDS),
+                turn / f64::from(TICK_SECONDS),
+            )
         }
         None => return 0.0,
     };
     let bounds = rigid.collider(index).map(|collider| collider.shape().compute_local_aabb());
     let size = bounds.map_or(0.0, |bounds| bounds.mins.abs().max(bounds.maxs.abs()).length().min(WIDEST));
-    f64::from(speed + spin * size)
+    speed + spin * size
 }

@@ -10,9 +10,9 @@ use super::obstacle::Obstacle;
 use super::rope::{Rope, Target};
 use crate::sim::broad_phase::BroadPhase;
 use crate::sim::hierarchy::Hierarchy;
+use crate::sim::precision::{DAabb, narrow_bounds};
 use crate::sim::rigid::RigidWorld;
 use glam::{DVec2, DVec3, dvec2};
-use rapier3d::prelude::Aabb;
 
 const SAMPLES: usize = 96;
 /// Metres, for a rope that leaves its `segments` out.
@@ -26,7 +26,7 @@ impl Ropes {
         }
         let place = |node: usize| Obstacle::at(node, pose_of(&hierarchy.nodes[node]), rigid);
         let obstacles: Vec<_> = (0..hierarchy.nodes.len()).filter_map(place).collect();
-        let bounds = |obstacle: &Obstacle| obstacle.collider.shape().compute_aabb(&obstacle.pose);
+        let bounds = |obstacle: &Obstacle| narrow_bounds(obstacle.collider.shape().compute_aabb(&obstacle.pose));
         let tree = BroadPhase::new(obstacles.iter().map(bounds).enumerate().collect());
         for rope in self.list.iter_mut().filter(|rope| rope.needs_draping && !rope.is_set_aside) {
             rope.needs_draping = false;
@@ -39,8 +39,7 @@ impl Ropes {
                     && obstacle.probe(rope.particles[0].position).distance < rope.authored_length()
             };
             let (start, reach) = (rope.particles[0].position, 1.01 * rope.authored_length());
-            let mut found: Vec<_> =
-                tree.meeting(Aabb::new((start - reach).as_vec3(), (start + reach).as_vec3())).collect();
+            let mut found: Vec<_> = tree.meeting(narrow_bounds(DAabb::new(start - reach, start + reach))).collect();
             found.sort_unstable();
             let near: Vec<_> = found
                 .into_iter()

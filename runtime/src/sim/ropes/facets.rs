@@ -9,9 +9,9 @@ use super::rope::Rope;
 use crate::sim::hierarchy::Hierarchy;
 use crate::sim::rigid::RigidWorld;
 use glam::DVec3;
-use rapier3d::parry::query::{PointQuery, RayCast};
-use rapier3d::parry::shape::{TriMesh, Triangle};
-use rapier3d::prelude::{Aabb, BoundingVolume, Ray};
+use rapier3d_f64::parry::query::{PointQuery, RayCast};
+use rapier3d_f64::parry::shape::{TriMesh, Triangle};
+use rapier3d_f64::prelude::{Aabb, BoundingVolume, Ray};
 
 /// How far, in radii of the rope, the surface may rise through a plane and still count as guarded by it.
 const SLACK: f64 = 0.25;
@@ -69,14 +69,14 @@ impl Rope {
                 let (particle, start) = (&mut self.particles[index], starts[index]);
                 let ray = Ray::new(before.local(start), after.local(particle.position) - before.local(start));
                 // One that stops on the very surface would not know its side.
-                let reach = 1.0 + (SLACK * radius) as f32 / ray.dir.length().max(1e-6);
+                let reach = 1.0 + SLACK * radius / ray.dir.length().max(1e-6);
                 let hit = mesh.cast_local_ray_and_get_normal(&ray, reach, false);
                 let Some(hit) = hit.filter(|_| before.probe(start).distance > 0.0) else { continue };
-                let normal = (after.pose.rotation * hit.normal).as_dvec3();
+                let normal = after.pose.rotation * hit.normal;
                 // Back along its own way, which is known to be clear.
-                let depth = f64::from(-hit.normal.dot(ray.dir));
-                let share = (f64::from(hit.time_of_impact) - radius / depth).clamp(0.0, 1.0);
-                particle.position -= after.pose.rotation.as_dquat() * ray.dir.as_dvec3() * (1.0 - share);
+                let depth = -hit.normal.dot(ray.dir);
+                let share = (hit.time_of_impact - radius / depth).clamp(0.0, 1.0);
+                particle.position -= after.pose.rotation * ray.dir * (1.0 - share);
                 particle.velocity += normal * (depth / ROUND_SECONDS);
             }
         }
@@ -103,14 +103,13 @@ impl Facets<'_> {
         let point = self.obstacle.local(here.point);
         let offered = self.near(Aabb::new(point, point)).filter_map(|triangle| {
             let nearest = triangle.project_local_point(point, true).point;
-            Some((self.plane(here.point, (point - nearest).as_dvec3())?, triangle))
+            Some((self.plane(here.point, point - nearest)?, triangle))
         });
         let mut offered: Vec<_> = offered.collect();
         offered.sort_by(|a, b| a.0.distance.total_cmp(&b.0.distance));
         let mut planes: Vec<Probe> = Vec::new();
         for (nearest, triangle) in offered {
-            let corners =
-                triangle.vertices().map(|corner| self.obstacle.pose.rotation.as_dquat() * (corner - point).as_dvec3());
+            let corners = triangle.vertices().map(|corner| self.obstacle.pose.rotation * (corner - point));
             let rise = |plane: &Probe| {
                 corners.iter().map(|&corner| plane.normal.dot(corner)).fold(f64::MIN, f64::max) + plane.distance
             };
@@ -128,7 +127,7 @@ impl Facets<'_> {
             let face = triangle
                 .normal()
                 .filter(|_| is_ramp)
-                .and_then(|normal| self.plane(here.point, (normal * normal.dot(point - triangle.a)).as_dvec3()));
+                .and_then(|normal| self.plane(here.point, normal * normal.dot(point - triangle.a)));
             let mut plane = face.filter(|face| face.distance > (1.0 - SLACK) * self.radius).unwrap_or(nearest);
             // Two planes that are nearly one would wedge a sliding particle, so the second is set back as a last resort.
             if planes.iter().any(|other| other.normal.dot(plane.normal) > NEARLY_PARALLEL) {
@@ -163,7 +162,7 @@ impl Facets<'_> {
         };
         let edges = triangles.iter().flat_map(|one| [[one.a, one.b], [one.b, one.c], [one.c, one.a]]);
         let offered = edges.filter_map(|edge| {
-            let (share, away) = closest([from, to].map(DVec3::from), edge.map(DVec3::from))?;
+            let (share, away) = closest([from, to], edge)?;
             Some((share, self.plane(ends[0].point + span * share, away).filter(|plane| !is_guarded(plane))?))
         });
         let mut offered: Vec<_> = offered.collect();
@@ -178,13 +177,13 @@ impl Facets<'_> {
     }
 
     fn near(&self, bounds: Aabb) -> impl Iterator<Item = Triangle> {
-        let found: Vec<_> = self.mesh.bvh().intersect_aabb(&bounds.loosened(self.reach as f32)).collect();
+        let found: Vec<_> = self.mesh.bvh().intersect_aabb(&bounds.loosened(self.reach)).collect();
         found.into_iter().map(|index| self.mesh.triangle(index))
     }
 
     /// `away` leads from the surface to `point`, in the mesh's space.
     fn plane(&self, point: DVec3, away: DVec3) -> Option<Probe> {
-        let (normal, distance) = (self.obstacle.pose.rotation.as_dquat() * away).normalize_and_length();
+        let (normal, distance) = (self.obstacle.pose.rotation * away).normalize_and_length();
         (1e-7..self.reach).contains(&distance).then_some(Probe { point, distance, normal })
     }
 

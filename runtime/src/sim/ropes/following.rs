@@ -4,8 +4,8 @@
 
 use super::Ropes;
 use super::rope::{Rope, Target};
-use crate::scene::Pose;
 use crate::sim::hierarchy::{Hierarchy, Jumps, Node};
+use crate::sim::precision::DPose;
 use glam::DVec3;
 
 /// Metres for a rope with one end and no length.
@@ -16,7 +16,7 @@ const LEAST_JUMP: f64 = 2e-3;
 const MOST_PASSES: usize = 12;
 
 /// Which of a node's poses is the present one.
-pub type PoseOf = fn(&Node) -> Pose;
+pub type PoseOf = fn(&Node) -> DPose;
 
 impl Ropes {
     /// Moves the ropes, by node, that jump along with what they hang from.
@@ -37,8 +37,8 @@ impl Ropes {
 
     /// Brings ropes after ends that have jumped. The next tick would too, but a paused scene shows it at once.
     pub fn follow(&mut self, hierarchy: &Hierarchy, rigid: &crate::sim::rigid::RigidWorld) {
-        self.follow_ends(hierarchy, |node| node.pose, |_| true);
-        self.drape(hierarchy, rigid, |node| node.pose);
+        self.follow_ends(hierarchy, |node| node.precise_pose, |_| true);
+        self.drape(hierarchy, rigid, |node| node.precise_pose);
     }
 
     pub(super) fn follow_ends(&mut self, hierarchy: &Hierarchy, pose_of: PoseOf, chosen: fn(&Rope) -> bool) {
@@ -63,7 +63,7 @@ impl Ropes {
             for index in self.ridden_first() {
                 if is_astray(self, index) {
                     let ends = [0, 1].map(|side| self.end_point(&self.list[index], side, hierarchy, pose_of));
-                    let home = pose_of(&hierarchy.nodes[self.list[index].node]).translation.as_dvec3();
+                    let home = pose_of(&hierarchy.nodes[self.list[index].node]).translation;
                     self.list[index].go_to(ends, home, &stations[index], self.gravity);
                 }
             }
@@ -74,9 +74,9 @@ impl Ropes {
     pub(super) fn end_point(&self, rope: &Rope, side: usize, hierarchy: &Hierarchy, pose_of: PoseOf) -> Option<DVec3> {
         let tie = rope.ties[side].as_ref()?;
         Some(match tie.target {
-            Target::Node(node) => pose_of(&hierarchy.nodes[node]).transform_point(tie.end.offset).as_dvec3(),
+            Target::Node(node) => pose_of(&hierarchy.nodes[node]).transform_point(tie.end.offset.as_dvec3()),
             Target::Rope { index, along } => match &self.list[index] {
-                ridden if ridden.particles.is_empty() => pose_of(&hierarchy.nodes[ridden.node]).translation.as_dvec3(),
+                ridden if ridden.particles.is_empty() => pose_of(&hierarchy.nodes[ridden.node]).translation,
                 ridden => ridden.between(ridden.locate_along(along)).position,
             },
         })

@@ -3,11 +3,11 @@
 use super::bodies::free_body;
 use super::braces::Brace;
 use super::links::{Kind, Link, Separation};
-use super::matrix::Pattern;
 use super::members::Members;
 use super::rope::{Rope, Target};
 use super::{ROUND_SECONDS, Ropes};
 use crate::sim::hierarchy::Hierarchy;
+use crate::sim::matrix::Pattern;
 use crate::sim::rigid::{BodyLoad, RigidWorld};
 use glam::DVec3;
 
@@ -84,7 +84,7 @@ impl Ropes {
                 self.bodies.entry(node).and_modify(|copy| copy.foreseen = braced[index]);
                 // Rounding alone must not wake a body that a rope only passes by.
                 if force.abs().max(torque.abs()).max_element() > 1e-4 * system.bodies[index].mass {
-                    rigid.load(&BodyLoad { node, force: force.as_vec3(), torque: torque.as_vec3() });
+                    rigid.load(&BodyLoad { node, force, torque });
                 }
             }
         }
@@ -119,12 +119,13 @@ impl Ropes {
                 }
                 Target::Node(node) => match (free_body(node, hierarchy, rigid), &hierarchy.nodes[node]) {
                     (Some((host, body)), node) => {
-                        let local = node.host_from_local.transform_point(tie.end.offset) - body.local_center_of_mass();
-                        let arm = body.rotation().as_dquat() * local.as_dvec3();
+                        let local = node.host_from_local.transform_point(tie.end.offset).as_dvec3()
+                            - body.local_center_of_mass();
+                        let arm = *body.rotation() * local;
                         separation = less_body(separation, host, self.bodies[&host].center + arm);
                     }
                     (None, node) => {
-                        separation.constant = -node.pose_after(round).transform_point(tie.end.offset).as_dvec3()
+                        separation.constant = -node.pose_after(round).transform_point(tie.end.offset.as_dvec3())
                     }
                 },
             }

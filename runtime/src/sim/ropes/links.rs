@@ -4,7 +4,7 @@
 //! stiffness would turn what the model leaves out into noise.
 
 use super::contacts::Contact;
-use super::matrix::{Matrix, Pattern, crossing, directed, uniform};
+use crate::sim::matrix::{Matrix, Pattern, crossing, directed, uniform};
 use glam::{DQuat, DVec3};
 
 /// Metres that a rope may be found inside a surface, in a solve that counts as settled.

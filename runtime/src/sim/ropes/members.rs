@@ -6,7 +6,7 @@ use super::rope::Target;
 use crate::sim::groups::Groups;
 use crate::sim::hierarchy::Hierarchy;
 use crate::sim::rigid::RigidWorld;
-use rapier3d::prelude::{ImpulseJointHandle, RigidBodyHandle};
+use rapier3d_f64::prelude::{ImpulseJointHandle, RigidBodyHandle};
 use std::collections::BTreeMap;
 
 /// Members are the ropes, by their places in the list, and then the bodies.

@@ -18,7 +18,6 @@ mod heaping;
 mod islands;
 mod links;
 mod material;
-mod matrix;
 mod members;
 mod newton;
 mod obstacle;
@@ -27,14 +26,11 @@ mod rope;
 
 use super::Event;
 use super::hierarchy::Hierarchy;
-use super::rigid::RigidWorld;
+use super::rigid::{ROUND_SECONDS, RigidWorld};
 use super::wind::Air;
 use glam::{DVec3, Vec3};
 use std::collections::BTreeMap;
 use std::sync::Arc;
-
-/// rapier's step, to the bit.
-const ROUND_SECONDS: f64 = super::rigid::ROUND_SECONDS as f64;
 
 /// What something that hangs on a rope does to it through a tick.
 #[derive(Clone, Copy)]
@@ -73,9 +69,9 @@ impl Ropes {
         if self.list.is_empty() {
             return;
         }
-        self.gravity = rigid.physics.gravity.as_dvec3();
-        self.follow_ends(hierarchy, |node| node.start, |_| true);
-        self.drape(hierarchy, rigid, |node| node.start);
+        self.gravity = rigid.physics.gravity;
+        self.follow_ends(hierarchy, |node| node.precise_start, |_| true);
+        self.drape(hierarchy, rigid, |node| node.precise_start);
         for rope in self.list.iter_mut().filter(|rope| !rope.is_set_aside) {
             (rope.has_run, rope.needs_draping) = (true, false);
             rope.take_up();
@@ -109,8 +105,8 @@ impl Ropes {
         self.list.iter_mut().for_each(rope::Rope::suffer);
         for (&node, copy) in &mut self.bodies {
             let Some(body) = rigid.body(node) else { continue };
-            copy.foreseen[0] += body.user_force().as_dvec3();
-            copy.foreseen[1] += body.user_torque().as_dvec3();
+            copy.foreseen[0] += body.user_force();
+            copy.foreseen[1] += body.user_torque();
         }
     }
 
@@ -124,7 +120,7 @@ impl Ropes {
     pub fn end_tick(&mut self, tick: u64, hierarchy: &Hierarchy, events: &mut Vec<Event>) -> Vec<usize> {
         events.extend(self.cuts.drain(..).map(|cut| Event { tick, ..cut }));
         for index in 0..self.list.len() {
-            let ends = [0, 1].map(|side| self.end_point(&self.list[index], side, hierarchy, |node| node.pose));
+            let ends = [0, 1].map(|side| self.end_point(&self.list[index], side, hierarchy, |node| node.precise_pose));
             let rope = &mut self.list[index];
             for (tie, end) in rope.ties.iter_mut().zip(ends) {
                 tie.iter_mut().zip(end).for_each(|(tie, end)| tie.seen = end);

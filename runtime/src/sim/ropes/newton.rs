@@ -8,8 +8,8 @@ use super::bodies::BodyCopy;
 use super::braces::Brace;
 use super::forces::Damping;
 use super::links::Link;
-use super::matrix::{Matrix, Pattern, directed, uniform};
 use super::rope::{Rope, SHORTEST};
+use crate::sim::matrix::{Matrix, Pattern, directed, uniform};
 use glam::{DMat3, DVec3};
 
 const MOST_ITERATIONS: usize = 24;

@@ -1,15 +1,15 @@
 //! A collider as a rope sees it, through the point and ray queries that every shape answers.
 
 use super::rope::Rope;
-use crate::scene::Pose;
+use crate::sim::precision::DPose;
 use crate::sim::rigid::RigidWorld;
-use glam::{DVec3, Vec3};
-use rapier3d::prelude::{Collider, Ray};
+use glam::DVec3;
+use rapier3d_f64::prelude::{Collider, Ray};
 
 #[derive(Clone, Copy)]
 pub struct Obstacle<'a> {
     pub node: usize,
-    pub pose: Pose,
+    pub pose: DPose,
     pub collider: &'a Collider,
     /// A closed mesh that the rope is in, as in a room: only its walls are solid.
     is_hollow: bool,
@@ -24,7 +24,7 @@ pub struct Probe {
 }
 
 impl<'a> Obstacle<'a> {
-    pub fn at(node: usize, pose: Pose, rigid: &'a RigidWorld) -> Option<Self> {
+    pub fn at(node: usize, pose: DPose, rigid: &'a RigidWorld) -> Option<Self> {
         Some(Self { node, pose, collider: rigid.collider(node)?, is_hollow: false })
     }
 
@@ -38,18 +38,18 @@ impl<'a> Obstacle<'a> {
         }
     }
 
-    pub fn local(&self, point: DVec3) -> Vec3 {
-        self.pose.rotation.inverse() * (point - self.pose.translation.as_dvec3()).as_vec3()
+    pub fn local(&self, point: DVec3) -> DVec3 {
+        self.pose.rotation.inverse() * (point - self.pose.translation)
     }
 
     pub fn probe(&self, point: DVec3) -> Probe {
         let local = self.local(point);
         let nearest = self.collider.shape().project_local_point(local, false);
         let sign = if nearest.is_inside && !self.is_hollow { -1.0 } else { 1.0 };
-        let away = (self.pose.rotation * (local - nearest.point)).as_dvec3();
+        let away = self.pose.rotation * (local - nearest.point);
         let distance = away.length();
         // On the surface itself, the collider's own up is right for a floor, and as good a guess as any elsewhere.
-        let normal = if distance > 1e-7 { away * (sign / distance) } else { (self.pose.rotation * Vec3::Y).as_dvec3() };
+        let normal = if distance > 1e-7 { away * (sign / distance) } else { self.pose.rotation * DVec3::Y };
         Probe { point, distance: distance * sign, normal }
     }
 
@@ -87,17 +87,17 @@ impl<'a> Obstacle<'a> {
 
     /// The point and normal where a ray from outside first meets it, within `reach` times `direction`.
     pub fn cast(&self, origin: DVec3, direction: DVec3, reach: f64) -> Option<(DVec3, DVec3)> {
-        let ray = Ray::new(origin.as_vec3(), direction.as_vec3());
-        let hit = self.collider.shape().cast_ray_and_get_normal(&self.pose, &ray, reach as f32, true)?;
-        (hit.time_of_impact > 0.0).then(|| (origin + direction * f64::from(hit.time_of_impact), hit.normal.as_dvec3()))
+        let ray = Ray::new(origin, direction);
+        let hit = self.collider.shape().cast_ray_and_get_normal(&self.pose, &ray, reach, true)?;
+        (hit.time_of_impact > 0.0).then(|| (origin + direction * hit.time_of_impact, hit.normal))
     }
 
     /// Bounds on how far it lies from `origin` along a unit direction.
     pub fn extent(&self, origin: DVec3, direction: DVec3) -> (f64, f64) {
         let bounds = self.collider.shape().compute_local_aabb();
-        let (min, max) = (bounds.mins.as_dvec3(), bounds.maxs.as_dvec3());
-        let local = self.pose.rotation.inverse().as_dquat() * direction;
-        let middle = (self.pose.translation.as_dvec3() - origin).dot(direction) + (0.5 * (min + max)).dot(local);
+        let (min, max) = (bounds.mins, bounds.maxs);
+        let local = self.pose.rotation.inverse() * direction;
+        let middle = (self.pose.translation - origin).dot(direction) + (0.5 * (min + max)).dot(local);
         let half = (0.5 * (max - min)).dot(local.abs());
         (middle - half, middle + half)
     }

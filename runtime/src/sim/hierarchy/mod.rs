@@ -3,74 +3,14 @@
 //! Nodes are sorted by name, so their order never depends on the scene file's. A dynamic body lives in world space;
 //! anything else follows its parent. A tick visits only the lively nodes: for the rest, `start` is `pose`.
 
+mod node;
+
 use super::descent::Descent;
-use super::digest::Digest;
-use super::rigid::ROUNDS;
+use super::precision::{DPose, widen_pose};
 use crate::scene::{Entity, Pose, is_under};
+pub use node::{Jump, Node};
 use std::collections::{BTreeMap, BTreeSet};
 use std::sync::Arc;
-
-#[derive(Clone)]
-pub struct Node {
-    pub name: Arc<str>,
-    /// Of the name.
-    pub digest: Digest,
-    /// Changed through [`Hierarchy::change`] or [`Hierarchy::retouch`].
-    pub spec: Arc<Entity>,
-    is_dynamic: bool,
-    /// A rope, a spring or a joint.
-    pub is_connection: bool,
-    pub parent: Option<usize>,
-    /// The dynamic body that this is, or is a part of.
-    pub host: Option<usize>,
-    pub host_from_local: Pose,
-    parent_from_local: Pose,
-    /// World pose when the current or last tick began.
-    pub start: Pose,
-    /// World pose.
-    pub pose: Pose,
-    /// Where a dynamic body is being moved to in this tick, against all forces.
-    pub steered_to: Option<Pose>,
-}
-
-impl Node {
-    pub fn is_dynamic(&self) -> bool {
-        self.is_dynamic
-    }
-
-    /// Where an entity that is moved from outside is after a round of this tick, counted from 1.
-    pub fn pose_after(&self, round: u32) -> Pose {
-        if round == ROUNDS || !self.has_moved() {
-            self.pose
-        } else {
-            self.start.lerp(&self.pose, round as f32 / ROUNDS as f32)
-        }
-    }
-
-    pub fn has_moved(&self) -> bool {
-        self.start != self.pose
-    }
-}
-
-/// One entity's jump.
-#[derive(Clone, Copy)]
-pub struct Jump {
-    pub from: Pose,
-    pub to: Pose,
-}
-
-impl Jump {
-    pub fn carry(&self, pose: Pose) -> Pose {
-        normalized(self.to * self.from.inv_mul(&pose))
-    }
-
-    /// Whether both are the same rigid motion, to within what typed values can tell apart.
-    pub fn agrees_with(&self, other: &Jump) -> bool {
-        let carried = self.carry(other.from);
-        carried.translation.abs_diff_eq(other.to.translation, 1e-3)
-            && carried.rotation.dot(other.to.rotation).abs() > 1.0 - 1e-6
-    }
-}
 
 /// By node index.
 pub type Jumps = BTreeMap<usize, Jump>;
@@ -217,7 +157,10 @@ impl Hierarchy {
 
     /// Notes where everything is, then gives steered entities the poses that they must reach.
     pub fn begin_tick(&mut self) {
-        self.lively.iter().for_each(|&index| self.nodes[index].start = self.nodes[index].pose);
+        for &index in &self.lively {
+            let node = &mut self.nodes[index];
+            (node.start, node.precise_start) = (node.pose, node.precise_pose);
+        }
         let following = self.descent.under(self.stirred.drain(..).chain(self.bodies.iter().copied()));
         if following != self.following {
             self.lively.clone_from(&following);
@@ -226,7 +169,9 @@ impl Hierarchy {
         }
         for &index in &self.lively {
             let node = &mut self.nodes[index];
-            node.pose = node.steered_to.unwrap_or(node.pose);
+            if let Some(goal) = node.steered_to {
+                (node.pose, node.precise_pose) = (goal, widen_pose(goal));
+            }
         }
         self.follow_parents();
     }
@@ -243,7 +188,7 @@ impl Hierarchy {
             let index = self.following[order];
             self.stale[index] = true;
             if !self.nodes[index].is_dynamic() {
-                self.nodes[index].pose = self.followed_pose(index);
+                (self.nodes[index].pose, self.nodes[index].precise_pose) = self.followed_pose(index);
             }
             self.place_on_host(index);
         }
@@ -258,14 +203,16 @@ impl Hierarchy {
             self.stale[index] = true;
             self.place_on_host(index);
             let node = &self.nodes[index];
-            let to = match node.parent.and_then(|parent| jumps.get(&parent)) {
-                _ if bodies.contains_key(&index) => bodies[&index],
-                Some(jump) if node.is_dynamic() && !roots.contains(&index) => jump.carry(node.pose),
+            let given = |pose: Pose| (pose, widen_pose(pose));
+            let (to, precise) = match node.parent.and_then(|parent| jumps.get(&parent)) {
+                _ if bodies.contains_key(&index) => given(bodies[&index]),
+                Some(jump) if node.is_dynamic() && !roots.contains(&index) => given(jump.carry(node.pose)),
                 _ => self.followed_pose(index),
             };
             jumps.insert(index, Jump { from: node.pose, to });
             let node = &mut self.nodes[index];
             (node.start, node.pose, node.steered_to) = (to, to, None);
+            (node.precise_start, node.precise_pose) = (precise, precise);
         }
         jumps
     }
@@ -280,9 +227,11 @@ impl Hierarchy {
         };
     }
 
-    fn followed_pose(&self, index: usize) -> Pose {
+    fn followed_pose(&self, index: usize) -> (Pose, DPose) {
         let node = &self.nodes[index];
-        node.parent.map_or(node.parent_from_local, |parent| self.nodes[parent].pose * node.parent_from_local)
+        let (local, precise) = (node.parent_from_local, widen_pose(node.parent_from_local));
+        let parent = node.parent.map(|parent| &self.nodes[parent]);
+        parent.map_or((local, precise), |parent| (parent.pose * local, parent.precise_pose * precise))
     }
 
     fn parent_pose(&self, index: usize) -> Pose {
@@ -321,28 +270,4 @@ impl Hierarchy {
         (self.lively, self.stirred, self.stale) = (all.clone().collect(), all.clone().collect(), vec![true; all.end]);
         self.following.clone_from(&self.descent.parents_first);
     }
-}
-
-impl Node {
-    fn new(name: &Arc<str>, spec: &Arc<Entity>) -> Self {
-        let pose = spec.parent_from_local();
-        Self {
-            name: name.clone(),
-            digest: Digest::default().bytes(name.as_bytes()),
-            spec: spec.clone(),
-            is_dynamic: false,
-            is_connection: false,
-            parent: None,
-            host: None,
-            host_from_local: Pose::IDENTITY,
-            parent_from_local: pose,
-            start: pose,
-            pose,
-            steered_to: None,
-        }
-    }
-}
-
-fn normalized(pose: Pose) -> Pose {
-    Pose::from_parts(pose.translation, pose.rotation.normalize())
 }

@@ -1,0 +1,101 @@
+//! Solves again, directly, the islands that rapier's Gauss-Seidel sweeps get wrong, and replaces rapier's result.
+//!
+//! A sweep passes on only a light body's share of a heavy load, so the heavy one sinks through it. And rapier takes a
+//! contact point to ride on its body, so a fast-rolling ball seems to lift off. rapier's contacts are used as they are.
+
+mod assembly;
+mod constraint;
+mod islands;
+mod newton;
+
+use super::stepping::StepStart;
+use super::{place, spin};
+use assembly::{Assembly, Source};
+use glam::DVec3;
+use rapier3d_f64::prelude::{ImpulseJointHandle, PhysicsWorld, RigidBodyHandle};
+use std::collections::{BTreeMap, BTreeSet};
+
+/// m/s. When no constraint asks for more than this to close a gap or an overlap, one solve serves for both passes.
+const NEGLIGIBLE_BIAS: f64 = 1e-5;
+
+/// What the last step left.
+#[derive(Clone, Default)]
+pub struct DirectSolver {
+    /// Each constraint's impulse, which is the next step's first guess.
+    impulses: BTreeMap<Source, DVec3>,
+    seconds: f64,
+    /// The bodies of the solved islands that no rope, cloth or hand keeps awake.
+    unloaded: BTreeSet<(u32, u32)>,
+}
+
+impl DirectSolver {
+    /// Call after rapier's step, which began at `start`.
+    pub fn solve(
+        &mut self,
+        physics: &mut PhysicsWorld,
+        movable: &[RigidBodyHandle],
+        loaded: &[RigidBodyHandle],
+        start: &StepStart,
+    ) {
+        let last = std::mem::take(self);
+        self.seconds = physics.integration_parameters.dt;
+        let guess = |source: &Source| {
+            last.impulses.get(source).map_or(DVec3::ZERO, |&impulse| impulse * (self.seconds / last.seconds).min(1.0))
+        };
+        let islands = islands::ill_conditioned(physics, movable, start);
+        let assemblies: Vec<_> = islands.iter().map(|island| Assembly::new(physics, island, start, guess)).collect();
+        let islands: Vec<_> = islands.into_iter().map(|island| island.bodies).collect();
+        for (bodies, assembly) in islands.iter().zip(assemblies) {
+            if self.advance(physics, bodies, assembly, start) && !bodies.iter().any(|body| loaded.contains(body)) {
+                self.unloaded.extend(bodies.iter().map(|body| body.into_raw_parts()));
+            }
+        }
+    }
+
+    /// Returns whether the result was finite, and so was used.
+    fn advance(
+        &mut self,
+        physics: &mut PhysicsWorld,
+        bodies: &[RigidBodyHandle],
+        Assembly { mut system, sources, rebounds }: Assembly,
+        start: &StepStart,
+    ) -> bool {
+        // The first pass moves the bodies. The second leaves out the push that undid overlaps, and adds bounces.
+        system.solve();
+        let moves = system.velocities.clone();
+        let mut change: f64 = 0.0;
+        for (constraint, rebound) in system.constraints.iter_mut().zip(rebounds) {
+            change = change.max(constraint.aim_after_move(&moves, rebound));
+        }
+        if change > NEGLIGIBLE_BIAS {
+            system.solve();
+        }
+        if !moves.iter().chain(&system.velocities).all(|velocity| velocity.is_finite()) {
+            return false;
+        }
+        for (index, &handle) in bodies.iter().enumerate() {
+            let before = start.of(handle, &physics.bodies).pose;
+            let body = &mut physics.bodies[handle];
+            let damped = |block: usize, damping: f64| system.velocities[block] / (1.0 + self.seconds * damping);
+            body.set_linvel(damped(2 * index, body.linear_damping()), false);
+            body.set_angvel(damped(2 * index + 1, body.angular_damping()), false);
+            let local_center = body.local_center_of_mass();
+            let center = before.transform_point(local_center) + moves[2 * index] * self.seconds;
+            let pose = spin::turned_about(center, local_center, moves[2 * index + 1] * self.seconds, before.rotation);
+            place(physics, handle, pose);
+        }
+        self.impulses.extend(sources.into_iter().zip(system.constraints.iter().map(|constraint| constraint.impulse)));
+        true
+    }
+
+    /// The linear and angular impulses on a joint's second body, at the pivot, if the last step solved it here.
+    pub fn joint_impulse(&self, joint: ImpulseJointHandle) -> Option<[DVec3; 2]> {
+        let impulse = |is_angular| self.impulses.get(&Source::Joint { handle: joint.into_raw_parts(), is_angular });
+        Some([*impulse(false)?, *impulse(true)?])
+    }
+
+    /// Whether the last step placed this body, in an island that could sleep.
+    pub fn placed_unloaded(&self, body: RigidBodyHandle) -> bool {
+        self.unloaded.contains(&body.into_raw_parts())
+    }
+}
