@@ -11,7 +11,7 @@ use std::path::Path;
 use tempfile::TempDir;
 
 fn begin(out: &Path, ticks: u32) -> Bake {
-    let target = Target::new(out, None, &Default::default()).unwrap();
+    let target = Target::new(out, Default::default()).unwrap();
     let span = Span::new(target.format(), 0, ticks.into(), 1);
     Bake::new(gpu(), target, span).unwrap()
 }

@@ -34,6 +34,7 @@ mod materials;
 mod memory;
 mod meshes;
 mod mutations;
+mod outputs;
 mod prefabs;
 mod recipes;
 mod reference;

@@ -26,11 +26,7 @@ pub fn export(
     let mut opened = inputs::scene_or_replay(&options.file, shaders, allow_shaders)?;
     params::set_in(&mut opened, params)?;
     let span = span_of(options, &opened)?;
-    let assets = match &opened {
-        Opened::Project(project) => project.sources().assets,
-        Opened::Replay(recording) => recording.sources_at(recording.ticks()).assets,
-    };
-    let target = Target::new(&options.out, Some(&options.file), &assets)?;
+    let target = Target::new(&options.out, opened.input_files().into())?;
     let (format, mut headless) = (target.format(), Headless::new(terminal, false)?);
     let mut taker = Taker { bake: Bake::new(&headless.gpu, target, span)?, problem: None };
     match opened {

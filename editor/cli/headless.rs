@@ -47,10 +47,6 @@ impl<'a> Headless<'a> {
         Ok(Self { gpu, terminal, is_json, report: Report::default(), failure: None, was_edited: false, interrupted })
     }
 
-    pub fn play_scene(&mut self, project: &mut Project, ticks: u64, watch: Option<Watch>) -> Result<Session, Stop> {
-        self.play_scene_with(project, ticks, watch, &mut |_| true)
-    }
-
     pub fn play_scene_with(
         &mut self,
         project: &mut Project,

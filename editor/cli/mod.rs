@@ -10,6 +10,7 @@ mod headless;
 mod inputs;
 mod params;
 mod play;
+mod recording;
 mod rendering;
 mod replaying;
 mod scaffold;

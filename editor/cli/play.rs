@@ -5,6 +5,7 @@
 use super::arguments::Run;
 use super::headless::Headless;
 use super::params::{self, Setting};
+use super::recording::Recorder;
 use super::terminal::Terminal;
 use super::watch::Watch;
 use super::{Stop, inputs};
@@ -15,14 +16,17 @@ use std::path::Path;
 pub fn run(options: &Run, shaders: Option<&Path>, params: &[Setting], terminal: &Terminal) -> Result<(), Stop> {
     let mut project = inputs::scene(&options.scene, shaders)?;
     params::set(&mut project, params)?;
-    options.record.as_deref().map(inputs::check_replay_target).transpose()?;
+    let mut recorder = options.record.as_deref().map(|path| Recorder::new(path, &project)).transpose()?;
     let watch = options.watch.then(|| Watch::new(&mut project)).transpose()?;
     let mut headless = Headless::new(terminal, options.json)?;
     let gpu = headless.gpu.clone();
     project.prepare_shaders_with(move |sources| sim::prepare_shaders(&gpu, &sources.shaders));
-    let session = headless.play_scene(&mut project, options.ticks, watch)?;
+    let session = headless.play_scene_with(&mut project, options.ticks, watch, &mut |session| {
+        recorder.iter_mut().for_each(|recorder| recorder.update(session.recording(), terminal));
+        true
+    })?;
     headless.doubt_params(session.simulation(), params);
-    let saved = options.record.as_deref().map(|path| session.recording().save(path));
+    let saved = recorder.map(|recorder| recorder.finish(session.recording()));
     headless.report(session.simulation());
     // Beside JSON, the problems are the last thing on standard error already.
     if !options.json {

@@ -10,6 +10,7 @@ use super::terminal::Terminal;
 use super::{Stop, inputs};
 use crate::window::Opened;
 use halyard_runtime::diagnostic::closest;
+use halyard_runtime::outputs::{InputFiles, Signature, check_writable, numbers_in_use};
 use halyard_runtime::render::{Camera, Renderer, Shot};
 use halyard_runtime::replay::{Playback, Recording, Showing};
 use halyard_runtime::sim::{Frame, World};
@@ -34,9 +35,10 @@ pub fn render(
     } else if options.show.is_some() {
         return Err(inputs::about(&options.file, "this is a scene, and `--show` is for replays", "leave it out"));
     }
-    prepare_target(options)?;
+    let input_files = opened.input_files();
+    prepare_target(options, &input_files)?;
     let mut headless = Headless::new(terminal, false)?;
-    let mut reel = Reel::new(options, &headless.gpu);
+    let mut reel = Reel::new(options, input_files, &headless.gpu);
     match opened {
         Opened::Project(mut project) => {
             let shaders = project.sources().shaders;
@@ -95,18 +97,26 @@ fn render_replay(
 }
 
 /// Refuses what could not be written, and makes the folder of a range.
-fn prepare_target(options: &Render) -> Result<(), Stop> {
-    let (out, first) = (&options.out, options.file_at(options.tick));
-    if options.ticks.is_some() {
-        if first == *out {
-            let remedy = "mark the place of the frame's number with #, as in frames/f_####.png";
-            return Err(inputs::about(out, "every frame of the range would have this one name", remedy));
-        }
-        inputs::check_picture_name(out)?;
-        let made = out.parent().map_or(Ok(()), std::fs::create_dir_all);
-        made.map_err(|error| inputs::about(out, &format!("cannot make its folder: {error}"), "choose another"))?;
+fn prepare_target(options: &Render, input_files: &InputFiles) -> Result<(), Stop> {
+    let out = &options.out;
+    if !out.extension().is_some_and(|extension| extension.eq_ignore_ascii_case("png")) {
+        return Err(inputs::about(out, "pictures are written as PNG", "end the name with .png"));
     }
-    inputs::check_picture_target(&first)
+    if options.ticks.is_none() {
+        return Ok(input_files.check_named(out, "png")?);
+    }
+    let Some((prefix, _, suffix)) = options.pattern() else {
+        let remedy = "mark the place of the frame's number with #, as in frames/f_####.png";
+        return Err(inputs::about(out, "every frame of the range would have this one name", remedy));
+    };
+    let made = out.parent().map_or(Ok(()), std::fs::create_dir_all);
+    made.map_err(|error| inputs::about(out, &format!("cannot make its folder: {error}"), "choose another"))?;
+    let (first, last) = (options.tick / options.every, options.last_tick() / options.every);
+    // The last name is the longest, which the file system may refuse.
+    for number in numbers_in_use(out, &prefix, &suffix).range(first..=last).chain([&last]) {
+        input_files.check_derived(&options.file_at(number * options.every), Signature::Frame)?;
+    }
+    Ok(check_writable(&options.file_at(options.tick))?)
 }
 
 impl Render {
@@ -114,21 +124,25 @@ impl Render {
         self.tick.saturating_add(self.ticks.map_or(0, |ticks| (ticks - 1) / self.every * self.every))
     }
 
-    /// In a range, the last run of `#` in the name becomes a number that rises by one from frame to frame.
+    /// For a range: what comes before the last run of `#` in the name, the length of that run, and what comes after.
+    fn pattern(&self) -> Option<(String, usize, String)> {
+        let name = self.out.file_name().filter(|_| self.ticks.is_some())?.to_string_lossy();
+        let (marked, suffix) = name.rsplit_once('#')?;
+        let prefix = marked.trim_end_matches('#');
+        Some((prefix.into(), marked.len() - prefix.len() + 1, suffix.into()))
+    }
+
+    /// In a range, the number rises by one from frame to frame.
     fn file_at(&self, tick: u64) -> PathBuf {
-        let name = self.out.file_name().unwrap_or_default().to_string_lossy();
-        let Some((marked, end)) = name.rsplit_once('#').filter(|_| self.ticks.is_some()) else {
-            return self.out.clone();
-        };
-        let start = marked.trim_end_matches('#');
-        let digits = marked.len() - start.len() + 1;
-        self.out.with_file_name(format!("{start}{:0digits$}{end}", tick / self.every))
+        let Some((prefix, digits, suffix)) = self.pattern() else { return self.out.clone() };
+        self.out.with_file_name(format!("{prefix}{:0digits$}{suffix}", tick / self.every))
     }
 }
 
 /// Draws frames and writes them, with one renderer.
 struct Reel<'a> {
     options: &'a Render,
+    input_files: InputFiles,
     gpu: Gpu,
     renderer: Option<(ShaderSources, Renderer)>,
     senders_camera: Option<Camera>,
@@ -140,9 +154,9 @@ struct Reel<'a> {
 }
 
 impl<'a> Reel<'a> {
-    fn new(options: &'a Render, gpu: &Gpu) -> Self {
+    fn new(options: &'a Render, input_files: InputFiles, gpu: &Gpu) -> Self {
         let (renderer, senders_camera, camera, written, problem) = Default::default();
-        Self { options, gpu: gpu.clone(), renderer, senders_camera, camera, written, problem }
+        Self { options, input_files, gpu: gpu.clone(), renderer, senders_camera, camera, written, problem }
     }
 
     fn wants(&self, tick: u64) -> bool {
@@ -172,7 +186,13 @@ impl<'a> Reel<'a> {
         image::codecs::png::PngEncoder::new(&mut png)
             .write_image(&pixels, size.0, size.1, image::ExtendedColorType::Rgba8)
             .expect("pixels of a valid size encode into memory");
-        files::write_atomically(&self.options.file_at(frame.world.tick), &png)?;
+        Signature::Frame.add_to_png(&mut png);
+        let path = self.options.file_at(frame.world.tick);
+        if self.options.ticks.is_some() {
+            // A file may have appeared since the run began.
+            self.input_files.check_derived(&path, Signature::Frame)?;
+        }
+        files::write_atomically(&path, &png)?;
         self.written = Some((self.written.map_or(0, |(count, _)| count) + 1, frame.world.tick));
         Ok(())
     }

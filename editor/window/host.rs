@@ -22,7 +22,12 @@ const LONGEST_REST: Duration = Duration::from_millis(400);
 
 /// Opens the window, playing, and returns when it is closed.
 pub fn run(opened: Opened) -> Result<(), WindowError> {
-    let event_loop = EventLoop::with_user_event().build().map_err(no_display)?;
+    let mut builder = EventLoop::with_user_event();
+    // The default menu takes Cmd+Q and ends the process with no close request. Without it, the keys reach the editor's
+    // own Quit, which asks about unsaved work.
+    #[cfg(target_os = "macos")]
+    winit::platform::macos::EventLoopBuilderExtMacOS::with_default_menu(&mut builder, false);
+    let event_loop = builder.build().map_err(no_display)?;
     let context = egui::Context::default();
     theme::install(&context);
     let proxy = event_loop.create_proxy();

@@ -32,6 +32,7 @@ pub mod tools;
 pub mod viewport;
 
 use halyard_runtime::Diagnostic;
+use halyard_runtime::outputs::InputFiles;
 use halyard_runtime::project::Project;
 use halyard_runtime::replay::Recording;
 
@@ -42,6 +43,15 @@ pub use host::run;
 pub enum Opened {
     Project(Project),
     Replay(Recording),
+}
+
+impl Opened {
+    pub fn input_files(&self) -> InputFiles {
+        match self {
+            Self::Project(project) => InputFiles::of_project(project),
+            Self::Replay(recording) => InputFiles::of_replay(recording),
+        }
+    }
 }
 
 #[derive(Debug)]

@@ -48,6 +48,7 @@ fn pack(file: &Path, desk: &mut Desk) -> Result<(), Diagnostic> {
     if path == way(scene_file, scene_file) || world.assets.contains_key(&names::of(&path)) {
         return Err(Diagnostic::error(format!("\"{path}\" is in use in this scene"), "choose another name"));
     }
+    desk.state.input_files.check_named(file, "ron")?;
     let placer_or_self = |name: String| document.placer_of(&name).map_or(name, |placer| placer.name.clone());
     let names: BTreeSet<_> = selected(desk).into_iter().map(placer_or_self).collect();
     let (stem, taken) = (file.file_stem().unwrap_or_default().to_string_lossy(), whole(desk));

@@ -1,9 +1,14 @@
 //! Reading and writing users' files.
 
+mod writing;
+
+pub use writing::write_atomically;
+pub(crate) use writing::{Draft, cannot_write, folder_of, resolve_symlinks};
+
 use crate::Diagnostic;
 use std::fs::{self, File};
-use std::io::{self, Read, Write};
-use std::path::{Path, PathBuf};
+use std::io::{self, Read};
+use std::path::Path;
 
 /// Bytes in a scene, script or shader.
 pub const TEXT_LIMIT: u64 = 64 << 20;
@@ -66,56 +71,4 @@ pub fn read_bytes(path: &Path) -> Result<Option<Vec<u8>>, Diagnostic> {
             Err(Diagnostic::error(format!("cannot read the file: {error}"), "check its path and permissions"))
         }
     }
-}
-
-/// Replaces a file whole or leaves it as it was, even if the process dies. Links and permissions are kept.
-pub fn write_atomically(path: &Path, bytes: &[u8]) -> Result<(), Diagnostic> {
-    Draft::write(path, |file| file.write_all(bytes))?.keep()
-}
-
-/// The whole of a file's next contents, on the disk beside it. Dropping it leaves the file as it was.
-pub(crate) struct Draft {
-    file: tempfile::TempPath,
-    named: PathBuf,
-    /// With links followed.
-    target: PathBuf,
-}
-
-impl Draft {
-    pub fn write(path: &Path, fill: impl FnOnce(&mut dyn Write) -> io::Result<()>) -> Result<Self, Diagnostic> {
-        let target = fs::canonicalize(path).unwrap_or_else(|_| path.to_owned());
-        let file = filled(&target, fill).map_err(|error| cannot_write(path, &error))?;
-        Ok(Self { file, named: path.to_owned(), target })
-    }
-
-    /// Puts it in the file's place.
-    pub fn keep(self) -> Result<(), Diagnostic> {
-        self.file.persist(&self.target).map_err(|failure| cannot_write(&self.named, &failure.error))
-    }
-}
-
-fn filled(path: &Path, fill: impl FnOnce(&mut dyn Write) -> io::Result<()>) -> io::Result<tempfile::TempPath> {
-    let old = fs::metadata(path).ok();
-    if old.as_ref().is_some_and(|old| !old.is_file()) {
-        return Err(io::Error::other("something that is not a file has that name"));
-    }
-    // Created as any file is, because a temporary file's own permissions would hide the result from other users.
-    let draft = tempfile::Builder::new().prefix(".halyard").make_in(folder_of(path), |path| File::create_new(path))?;
-    let mut buffered = io::BufWriter::new(draft.as_file());
-    fill(&mut buffered)?;
-    buffered.into_inner()?;
-    if let Some(old) = old {
-        draft.as_file().set_permissions(old.permissions())?;
-    }
-    draft.as_file().sync_all()?;
-    Ok(draft.into_temp_path())
-}
-
-pub(crate) fn folder_of(path: &Path) -> &Path {
-    path.parent().filter(|folder| !folder.as_os_str().is_empty()).unwrap_or(Path::new("."))
-}
-
-pub(crate) fn cannot_write(path: &Path, error: &io::Error) -> Diagnostic {
-    let remedy = "check that its folder exists, can be written to and has room";
-    Diagnostic::error(format!("cannot write the file: {error}"), remedy).in_file(path.display().to_string())
 }

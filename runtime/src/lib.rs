@@ -44,6 +44,8 @@ mod gpu;
 pub mod mesh;
 #[doc(hidden)]
 pub mod names;
+#[doc(hidden)]
+pub mod outputs;
 mod parallel;
 #[doc(hidden)]
 pub mod project;

@@ -8,6 +8,7 @@ mod export;
 mod inspector;
 mod keys;
 mod prefabs;
+mod recovery;
 mod shell;
 mod timeline;
 mod tools;

@@ -160,6 +160,18 @@ fn save_as_asks_before_replacing_and_recent_leads_back() {
 }
 
 #[test]
+fn save_as_spares_a_prefab_that_the_scene_uses() {
+    let (scene, part) = (r#"(entities: [(name: "a", prefab: (path: "part.ron"))])"#, r#"(entities: [(name: "b")])"#);
+    let mut rig = Rig::with_files(&[("scene.ron", scene), ("part.ron", part)]);
+    rig.menu(&["File", "Save As…"]);
+    rig.type_text("part");
+    rig.key(Modifiers::NONE, Key::Enter);
+    rig.click("Replace");
+    assert!(rig.shows("Not saved") && rig.shows("made from this file"));
+    assert_eq!(fs::read_to_string(rig.folder.path().join("part.ron")).unwrap(), part);
+}
+
+#[test]
 fn the_layout_is_remembered_and_a_damaged_one_is_forgotten() {
     let mut rig = Rig::new(SCENE);
     let preferences = Preferences { folder: Some(rig.folder.path().join(".config")) };

@@ -100,8 +100,9 @@ impl Editor {
             self.perform(action, context, &state);
             context.request_repaint();
         }
-        super::panels::document_questions(context, &state, &mut self.link);
+        super::panels::document_questions(context, &state, self.code.is_modified(), &mut self.link);
         self.dialogs(context, &state);
+        self.code.back_up(&mut self.link);
         if self.times_passes != self.layout.is_in_sight(Tab::Statistics) {
             self.times_passes ^= true;
             self.link.send(Command::TimePasses(self.times_passes));
@@ -122,6 +123,9 @@ impl Editor {
             self.hidden.retain(|name| state.frame.world.entities.contains_key(name));
         }
         self.code.follow(state);
+        if self.code.restore(state) {
+            self.layout.reveal(Tab::Code);
+        }
         let is_modified = state.modified || self.code.is_modified();
         self.title = format!("{}{} - Halyard", if is_modified { "*" } else { "" }, document_name(state));
     }

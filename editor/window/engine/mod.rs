@@ -17,13 +17,14 @@ mod worker;
 pub use log::{Line, Log, Message};
 pub use origin::{examples, open_example};
 pub use plots::{Plots, Series};
-pub use recovery::{Offer, Rescue, recovery_folder};
+pub use recovery::{Offer, Rescue, UnsavedText, recovery_folder};
 pub use travel::{Timeline, Travel};
 pub(super) use worker::SOFTWARE_REPAINT_DELAY;
 
 use super::Opened;
 use super::gliding::Glide;
 use glam::Vec3;
+use halyard_runtime::outputs::InputFiles;
 use halyard_runtime::project::{CodeFiles, Conflict, Version};
 use halyard_runtime::render::{Camera, Renderer};
 use halyard_runtime::replay::{Recording, Showing};
@@ -85,7 +86,11 @@ pub enum Command {
     KeepWorkIn(PathBuf),
     /// By [`Offer::number`].
     Rescue(usize, Rescue),
-    /// The editor is ending against the user's will, so its work is left for the next one.
+    /// All that is unsaved in the Code panel now, to be kept with the rest of the work.
+    KeepCode(Vec<UnsavedText>),
+    /// Ends the thread without the user's say, so the work is left for the next editor.
+    Close,
+    /// The same after a crash, which also saves a replay.
     Abandon,
     ClearConsole,
     /// Puts a problem that a panel met in the console.
@@ -93,6 +98,7 @@ pub enum Command {
     Note(String),
     /// Files have changed on disk.
     Poll,
+    /// Ends the thread and removes the recovery files. See [`Link::confirm_quit`].
     Quit,
 }
 
@@ -141,6 +147,8 @@ pub struct Published {
     pub refused_saves: u64,
     /// Work that was not saved when an editor died.
     pub offers: Vec<Offer>,
+    /// Made anew whenever an offer's code is restored, for the Code panel to take up.
+    pub restored_code: Arc<Vec<UnsavedText>>,
     /// Grows whenever another scene or replay is opened.
     pub openings: u64,
     /// The labels of the steps that Undo and Redo would take.
@@ -166,6 +174,8 @@ pub struct Published {
     pub plots: Plots,
     /// Empty in a replay.
     pub code: Arc<CodeFiles>,
+    /// What no export or prefab may be written over.
+    pub input_files: Arc<InputFiles>,
     /// The breaks, yields and tears of this run, oldest first.
     pub events: Arc<Vec<Event>>,
     /// Grows whenever `frame` changes.
@@ -203,6 +213,7 @@ pub struct Link {
     commands_sent: u64,
     mailbox: Arc<Mutex<Mailbox>>,
     thread: Option<JoinHandle<()>>,
+    is_quit_confirmed: bool,
 }
 
 impl Link {
@@ -217,7 +228,12 @@ impl Link {
             builder.spawn(move || halyard_runtime::script::with_room(|| worker.run(&received))).map_err(|error| {
                 Diagnostic::error(format!("cannot start the simulation's thread: {error}"), "close some programs")
             })?;
-        Ok((Self { commands, commands_sent: 0, mailbox, thread: Some(thread) }, renderer))
+        Ok((Self { commands, commands_sent: 0, mailbox, thread: Some(thread), is_quit_confirmed: false }, renderer))
+    }
+
+    /// The user has saved or given up all work. Unless this is called, dropping the link leaves the recovery files.
+    pub fn confirm_quit(&mut self) {
+        self.is_quit_confirmed = true;
     }
 
     pub fn report(&mut self, problem: Diagnostic) {
@@ -255,7 +271,8 @@ impl Link {
 impl Drop for Link {
     /// Waits for the commands already sent, since one may be saving a replay.
     fn drop(&mut self) {
-        self.send(if std::thread::panicking() { Command::Abandon } else { Command::Quit });
+        let last = if self.is_quit_confirmed { Command::Quit } else { Command::Close };
+        self.send(if std::thread::panicking() { Command::Abandon } else { last });
         _ = self.thread.take().map(JoinHandle::join);
     }
 }

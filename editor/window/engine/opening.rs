@@ -2,12 +2,13 @@
 //! Whatever fails leaves the current work as it was.
 
 use super::origin::Origin;
-use super::recovery::{Recovery, Rescue};
+use super::recovery::{Recovery, Rescue, Work};
 use super::stage::Stage;
 use super::worker::Worker;
 use super::{Command, Message, replays};
 use crate::window::Opened;
 use halyard_runtime::Diagnostic;
+use halyard_runtime::outputs::InputFiles;
 use halyard_runtime::project::CodeFiles;
 use halyard_runtime::replay::Recording;
 use halyard_runtime::scene::Edit;
@@ -80,6 +81,7 @@ impl Worker {
                 let recording = replay.playback.recording();
                 state.document = Arc::new(recording.start.sources.scene.clone());
                 state.code = Arc::new(CodeFiles::of(&recording.sources_at(recording.ticks())));
+                state.input_files = Arc::new(InputFiles::of_replay(recording));
                 state.replay_ticks = Some(recording.ticks());
                 state.log.add(0, Message::Note(format!("Playing a replay, which ends at tick {}.", recording.ticks())));
                 recording.file.as_deref().map(Origin::file)
@@ -131,12 +133,28 @@ impl Worker {
         problem.map(|problem| self.say(Message::Problem(problem))).is_none()
     }
 
+    /// The code comes back even if the scene does not open, as it will not while a script on disk has a mistake.
+    fn restore(&mut self, number: usize, Work { origin, edits, code }: Work) {
+        let is_open = self.open_with(origin, edits);
+        if !code.is_empty() {
+            self.recovery.iter_mut().for_each(|recovery| recovery.note_code(code.clone()));
+            self.state.restored_code = Arc::new(code);
+        }
+        self.keep_work();
+        // The old copy goes only once this editor has its own.
+        match self.recovery.as_mut().filter(|recovery| !recovery.is_failing()) {
+            Some(recovery) if is_open => recovery.settle(number, Rescue::Edits),
+            Some(recovery) => recovery.settle_code(number),
+            None => self.recovery.iter_mut().for_each(|recovery| recovery.settle(number, Rescue::Later)),
+        }
+    }
+
     pub fn rescue(&mut self, number: usize, rescue: Rescue) {
         let Some(remains) = self.recovery.as_ref().and_then(|recovery| recovery.remains(number)) else { return };
         let is_done = match rescue {
             Rescue::Edits => {
-                let (origin, edits) = (remains.work.origin.clone(), remains.work.edits.clone());
-                self.open_with(origin, edits) && self.keep_work()
+                let work = remains.work.clone();
+                return self.restore(number, work);
             }
             Rescue::Recording => {
                 let saved: Result<_, Diagnostic> = remains.recording().and_then(|recording| {

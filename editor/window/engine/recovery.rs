@@ -1,4 +1,5 @@
-//! Keeps unsaved edits and the recording on disk while the editor runs, and finds those of editors that died.
+//! Keeps unsaved edits, unsaved code and the recording on disk while the editor runs, and finds those of editors that
+//! ended in any way but a confirmed quit.
 //!
 //! Each editor has a folder of its own and holds a lock in it, which the system lets go however the process ends.
 //! So a folder whose lock can be taken has no owner, and whoever takes it is alone in offering what is there.
@@ -7,7 +8,7 @@ use super::live::Live;
 use super::origin::Origin;
 use etcetera::BaseStrategy;
 use halyard_runtime::Diagnostic;
-use halyard_runtime::files::write_atomically;
+use halyard_runtime::files::{read_text, write_atomically};
 use halyard_runtime::replay::{Journal, Recording};
 use halyard_runtime::scene::Edit;
 use serde::{Deserialize, Serialize};
@@ -17,8 +18,10 @@ use std::io::{self, ErrorKind};
 use std::path::{Path, PathBuf};
 use std::time::{Duration, Instant};
 
-/// The most work that a kill can lose.
-const DELAY: Duration = Duration::from_secs(1);
+/// The most that a kill can lose of a finished edit or of typing.
+pub const EDIT_DELAY: Duration = Duration::from_millis(250);
+/// The same for play and drags, which frequent writes would make stutter.
+pub const PLAY_DELAY: Duration = Duration::from_secs(1);
 const LOCK: &str = "lock";
 const WORK: &str = "work.json";
 const RUN: &str = "run.halyard";
@@ -36,13 +39,15 @@ pub struct Offer {
     /// The scene's path, or its name if it had none.
     pub scene: String,
     pub has_edits: bool,
+    /// The names of the scripts and shaders that had unsaved text.
+    pub code: Vec<String>,
     /// Of the recording; zero if there is none.
     pub ticks: u64,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub enum Rescue {
-    /// Opens the scene with its unsaved edits.
+    /// Opens the scene with its unsaved edits and code.
     Edits,
     /// Saves the recording as a replay.
     Recording,
@@ -55,6 +60,19 @@ pub enum Rescue {
 pub struct Work {
     pub origin: Origin,
     pub edits: Vec<Edit>,
+    #[serde(default)]
+    pub code: Vec<UnsavedText>,
+}
+
+/// A file that has been changed in the Code panel.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct UnsavedText {
+    pub path: PathBuf,
+    /// As the scene or an import names it.
+    pub name: String,
+    /// What the file held when the editing began, which tells whether another program has saved it since.
+    pub base: String,
+    pub text: String,
 }
 
 /// What an editor left.
@@ -68,6 +86,7 @@ pub struct Remains {
 pub struct Recovery {
     folder: PathBuf,
     lock: File,
+    code: Vec<UnsavedText>,
     kept: Option<Work>,
     journal: Journal,
     due: Option<Instant>,
@@ -101,11 +120,24 @@ impl Recovery {
         };
         let lock = File::create(folder.join(LOCK))?;
         lock.lock()?;
-        Ok(Self { folder, lock, kept: None, journal: Journal::default(), due: None, is_failing: false, found })
+        let (code, kept, journal, due, is_failing) = Default::default();
+        Ok(Self { folder, lock, code, kept, journal, due, is_failing, found })
     }
 
-    pub fn note_change(&mut self) {
-        self.due.get_or_insert_with(|| Instant::now() + DELAY);
+    /// Asks for a write within `delay`.
+    pub fn note_change(&mut self, delay: Duration) {
+        let due = Instant::now() + delay;
+        self.due = Some(self.due.map_or(due, |earlier| earlier.min(due)));
+    }
+
+    pub fn note_code(&mut self, code: Vec<UnsavedText>) {
+        self.code = code;
+        self.note_change(EDIT_DELAY);
+    }
+
+    /// Whether the last write failed.
+    pub fn is_failing(&self) -> bool {
+        self.is_failing
     }
 
     pub fn note_new_run(&mut self) {
@@ -121,14 +153,17 @@ impl Recovery {
     pub fn keep(&mut self, open: Option<(&Origin, &Live)>) -> Option<Diagnostic> {
         self.due = None;
         let edits = open.map(|(_, live)| live.project.unsaved_edits()).unwrap_or_default();
-        let work = Work { origin: open.map_or(Origin::New, |open| open.0.clone()), edits };
+        let work = Work { origin: open.map_or(Origin::New, |open| open.0.clone()), edits, code: self.code.clone() };
         let mut outcome = if self.kept.as_ref() == Some(&work) { Ok(()) } else { work.write(&self.folder) };
         self.kept = outcome.is_ok().then_some(work);
         match open {
             Some((_, live)) => {
                 outcome = outcome.and(self.journal.keep(live.session.recording(), &self.folder.join(RUN)))
             }
-            None => _ = fs::remove_file(self.folder.join(RUN)),
+            None => {
+                self.note_new_run();
+                _ = fs::remove_file(self.folder.join(RUN));
+            }
         }
         let was_failing = std::mem::replace(&mut self.is_failing, outcome.is_err());
         outcome.err().filter(|_| !was_failing).map(|mut problem| {
@@ -137,21 +172,33 @@ impl Recovery {
         })
     }
 
-    /// For a clean quit.
+    /// For a confirmed quit.
     pub fn remove(self) {
+        drop(self.journal);
         remove(&self.folder, self.lock);
     }
 
     pub fn offers(&self) -> Vec<Offer> {
         let offer = |(&number, Remains { work, ticks, .. }): (&usize, &Remains)| {
             let scene = work.origin.path().map_or_else(|| work.origin.title(), |path| path.display().to_string());
-            Offer { number, scene, has_edits: !work.edits.is_empty(), ticks: *ticks }
+            let code = work.code.iter().map(|text| text.name.clone()).collect();
+            Offer { number, scene, has_edits: !work.edits.is_empty(), code, ticks: *ticks }
         };
         self.found.iter().map(offer).collect()
     }
 
     pub fn remains(&self, number: usize) -> Option<&Remains> {
         self.found.get(&number)
+    }
+
+    /// Stops offering the code, for when the scene could not be restored with it.
+    pub fn settle_code(&mut self, number: usize) {
+        let Some(remains) = self.found.get_mut(&number) else { return };
+        remains.work.code.clear();
+        _ = remains.work.write(&remains.folder);
+        if remains.is_spent() {
+            self.settle(number, Rescue::Discard);
+        }
     }
 
     /// Stops offering what `rescue` has dealt with.
@@ -163,6 +210,7 @@ impl Recovery {
             Rescue::Discard => return remains.remove(),
             Rescue::Edits => {
                 remains.work.edits.clear();
+                remains.work.code.clear();
                 _ = remains.work.write(&remains.folder);
             }
             Rescue::Recording => {
@@ -187,7 +235,9 @@ impl Remains {
     fn take(folder: PathBuf) -> Option<Self> {
         let lock = folder.join(WORK).exists().then(|| File::options().write(true).open(folder.join(LOCK)))?.ok()?;
         lock.try_lock().ok()?;
-        let work = serde_json::from_slice(&fs::read(folder.join(WORK)).ok()?).ok()?;
+        let mut work: Work = serde_json::from_slice(&fs::read(folder.join(WORK)).ok()?).ok()?;
+        // The editor may have died just after saving.
+        work.code.retain(|unsaved| read_text(&unsaved.path).ok().flatten().as_ref() != Some(&unsaved.text));
         let ticks = Recording::load(&folder.join(RUN)).map_or(0, |recording| recording.ticks());
         Some(Self { work, ticks, folder, lock })
     }
@@ -198,7 +248,7 @@ impl Remains {
     }
 
     fn is_spent(&self) -> bool {
-        self.work.edits.is_empty() && self.ticks == 0
+        self.work.edits.is_empty() && self.work.code.is_empty() && self.ticks == 0
     }
 
     fn remove(self) {

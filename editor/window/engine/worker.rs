@@ -1,10 +1,11 @@
 //! The simulation thread's loop: commands, then at most one tick, then publish. Paused, it sleeps until a command.
 
 use super::origin::Origin;
-use super::recovery::Recovery;
+use super::recovery::{EDIT_DELAY, PLAY_DELAY, Recovery};
 use super::stage::Stage;
 use super::{Command, Log, Mailbox, Message, Published, Timeline};
 use crate::window::gliding::Glide;
+use halyard_runtime::outputs::InputFiles;
 use halyard_runtime::project::Project;
 use halyard_runtime::render::Renderer;
 use halyard_runtime::session::Pacer;
@@ -57,6 +58,7 @@ impl Worker {
             conflict: None,
             refused_saves: 0,
             offers: Vec::new(),
+            restored_code: Arc::default(),
             openings: 0,
             undo: None,
             redo: None,
@@ -73,6 +75,7 @@ impl Worker {
             log: Log::default(),
             plots: super::Plots::default(),
             code: Arc::default(),
+            input_files: Arc::default(),
             events: Arc::default(),
             revision: 0,
             glide: None,
@@ -141,7 +144,7 @@ impl Worker {
             while let Some(command) = batch.next() {
                 self.state.commands_done += u64::from(!matches!(command, Command::Poll));
                 match (command, batch.peek()) {
-                    (last @ (Command::Quit | Command::Abandon), _) => return last,
+                    (last @ (Command::Quit | Command::Close | Command::Abandon), _) => return last,
                     (Command::Change(change), Some(Command::Change(next))) if next.replaces(&change) => {}
                     (command, _) => self.obey(command),
                 }
@@ -156,7 +159,8 @@ impl Worker {
             }
             if let Some(recovery) = &mut self.recovery {
                 if commanded || self.frame_is_stale {
-                    recovery.note_change();
+                    let is_dragging = matches!(&self.stage, Stage::Live(live) if live.is_gesturing);
+                    recovery.note_change(if commanded && !is_dragging { EDIT_DELAY } else { PLAY_DELAY });
                 }
                 if recovery.until_due() == Some(Duration::ZERO) {
                     commanded |= !self.keep_work();
@@ -183,7 +187,7 @@ impl Worker {
 
     fn obey(&mut self, command: Command) {
         use Command::{Poll, Resolve, Save, SaveAs, Step, TogglePlaying};
-        if !matches!(command, Command::Travel(_)) {
+        if !matches!(command, Command::Travel(_) | Command::KeepCode(_)) {
             self.finish_live_seek();
         }
         if let (TogglePlaying | Step | Poll | Save | SaveAs(_) | Resolve(_), Stage::Live(live)) =
@@ -255,7 +259,8 @@ impl Worker {
             (Command::ShowParticles(is_on), _) => (self.shows_particles, self.frame_is_stale) = (is_on, true),
             (Command::KeepWorkIn(folder), _) => self.keep_work_in(&folder),
             (Command::Rescue(number, rescue), _) => self.rescue(number, rescue),
-            (Command::Quit | Command::Abandon, _) | (_, Stage::Replay(_)) => {}
+            (Command::KeepCode(code), _) => self.recovery.iter_mut().for_each(|it| it.note_code(code.clone())),
+            (Command::Quit | Command::Close | Command::Abandon, _) | (_, Stage::Replay(_)) => {}
         }
     }
 
@@ -344,7 +349,11 @@ impl Worker {
         state.offers = self.recovery.as_ref().map(Recovery::offers).unwrap_or_default();
         state.slowed_to = self.pacer.slowed_to();
         if let Stage::Live(live) = &self.stage {
-            state.code = live.project.code().clone();
+            // The list of code is made anew whenever the project has looked at the disk.
+            if !Arc::ptr_eq(&state.code, live.project.code()) {
+                state.code = live.project.code().clone();
+                state.input_files = Arc::new(InputFiles::of_project(&live.project));
+            }
             state.document = live.project.scene().clone();
             state.undo = live.project.undo_label().map(Into::into);
             state.redo = live.project.redo_label().map(Into::into);

@@ -143,7 +143,10 @@ impl Filing {
     fn go(&mut self, desk: &mut Desk) {
         let Some(leaving) = self.leaving.take() else { return };
         desk.link.send(match leaving {
-            Leaving::Quit => return self.has_quit = true,
+            Leaving::Quit => {
+                desk.link.confirm_quit();
+                return self.has_quit = true;
+            }
             Leaving::New => Command::New,
             Leaving::Open(path) => Command::Open(path),
             Leaving::Example(name) => Command::OpenExample(name),

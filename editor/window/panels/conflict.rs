@@ -10,14 +10,16 @@ use halyard_runtime::sim::TICK_SECONDS;
 const MOST_ROWS: usize = 50;
 
 /// Shows whichever question is waiting.
-pub fn document_questions(context: &Context, state: &Published, link: &mut Link) {
+pub fn document_questions(context: &Context, state: &Published, has_unsaved_code: bool, link: &mut Link) {
     let id = Id::unique("conflict put off");
     let mut put_off = context.data(|data| data.get_temp::<Option<(Conflict, u64)>>(id)).flatten();
     // A refused save is a reason to ask again.
     let current = state.conflict.clone().map(|conflict| (conflict, state.refused_saves));
     put_off.take_if(|put_off| current.as_ref() != Some(put_off));
     let answer = match (state.offers.first(), &state.conflict) {
-        (Some(offer), _) => offered(context, offer, state.modified).map(|it| Command::Rescue(offer.number, it)),
+        (Some(offer), _) => {
+            offered(context, offer, state.modified || has_unsaved_code).map(|it| Command::Rescue(offer.number, it))
+        }
         (None, Some(conflict)) if put_off.is_none() => {
             let (choice, is_dismissed) = conflicting(context, conflict, &state.title);
             put_off = current.filter(|_| is_dismissed);
@@ -69,16 +71,15 @@ fn conflicting(context: &Context, conflict: &Conflict, title: &str) -> (Option<V
 fn offered(context: &Context, offer: &Offer, is_modified: bool) -> Option<Rescue> {
     let mut choice = None;
     let is_dismissed = theme::dialog(context, "Halyard did not close properly", 500.0, |ui| {
-        let run = format!("a recording of {:.1} s", offer.ticks as f32 * TICK_SECONDS);
-        ui.label(match (offer.has_edits, offer.ticks > 0) {
-            (true, true) => format!("It kept your unsaved edits and {run} from"),
-            (true, false) => "It kept your unsaved edits to".into(),
-            (false, _) => format!("It kept {run} from"),
-        });
+        ui.label("It kept your work on");
         ui.label(RichText::new(printable(&offer.scene)).color(theme::NOTE));
+        let edits = offer.has_edits.then(|| "Unsaved edits to the scene".to_owned());
+        let code = (!offer.code.is_empty()).then(|| format!("Unsaved text in {}", printable(&offer.code.join(", "))));
+        let run = (offer.ticks > 0).then(|| format!("A recording of {:.1} s", offer.ticks as f32 * TICK_SECONDS));
+        [edits, code, run].into_iter().flatten().for_each(|item| _ = ui.label(format!("•  {item}")));
         theme::dialog_buttons(ui, |ui| {
             let mut button = |clicked: bool, rescue| choice = choice.or(clicked.then_some(rescue));
-            if offer.has_edits {
+            if offer.has_edits || !offer.code.is_empty() {
                 let restore = ui.add_enabled_ui(!is_modified, |ui| theme::main_button(ui, "Restore the edits")).inner;
                 let why_not = "The open scene has unsaved edits of its own. These are offered again at the next start";
                 button(restore.on_disabled_hover_text(why_not).clicked(), Rescue::Edits);

@@ -75,7 +75,8 @@ impl Bake {
 
     /// Writes nothing unless it is whole, so that a short file never passes for a whole one.
     pub fn finish(self) -> Result<Baked, Diagnostic> {
-        let Self { target: Target { path: out, format }, mut take, events, is_whole, .. } = self;
+        let Self { target, mut take, events, is_whole, .. } = self;
+        let (out, format) = (target.path.clone(), target.format);
         if !is_whole {
             let cause = format!("nothing was written, because the run ended before tick {}", take.span.last);
             let remedy = "any earlier file is as it was; export again, or export fewer ticks";
@@ -93,8 +94,10 @@ impl Bake {
             Format::Events => vec![(out.clone(), write_events(&out, take.span, &events)?)],
         };
         let files = drafts.iter().map(|(path, _)| path.clone()).collect();
+        // Files may have appeared during the run.
+        target.check()?;
         // A file takes its name after those that it refers to.
-        drafts.into_iter().rev().try_for_each(|(_, draft)| draft.keep())?;
+        drafts.into_iter().rev().try_for_each(|(_, draft)| draft.keep().map(drop))?;
         Ok(Baked { files, warnings: take.warnings })
     }
 }

@@ -1,6 +1,6 @@
 //! A file with no name that holds what is too large for memory. The system removes it however the process ends.
 
-use crate::files::folder_of;
+use crate::files::{folder_of, resolve_symlinks};
 use bytemuck::Pod;
 use std::fs::File;
 use std::io::{self, Read, Seek, SeekFrom, Write};
@@ -14,8 +14,7 @@ pub struct Spool {
 impl Spool {
     /// On the disk that `out` will be on, since the system's temporary folder may be memory.
     pub fn beside(out: &Path) -> io::Result<Self> {
-        let out = out.canonicalize().unwrap_or_else(|_| out.to_owned());
-        Ok(Self { file: tempfile::tempfile_in(folder_of(&out))?, bytes: 0 })
+        Ok(Self { file: tempfile::tempfile_in(folder_of(&resolve_symlinks(out)))?, bytes: 0 })
     }
 
     /// Returns where they start.

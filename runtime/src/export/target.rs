@@ -2,15 +2,11 @@
 
 use super::blame;
 use crate::Diagnostic;
-use crate::assets::AssetFiles;
-use crate::files::Draft;
-use std::collections::BTreeSet;
-use std::fs::File;
-use std::io::Read;
+use crate::outputs::{InputFiles, Signature, numbers_in_use};
 use std::path::{Path, PathBuf};
+use std::sync::Arc;
 
-/// Opens each text file of an export, and so tells it from a user's own.
-pub const SIGNATURE: &str = "# Exported by Halyard";
+const TEXTURE_INFIX: &str = ".texture";
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Format {
@@ -34,6 +30,15 @@ impl Format {
             }
         }
     }
+
+    fn extension(self) -> &'static str {
+        match self {
+            Self::Obj => "obj",
+            Self::Glb => "glb",
+            Self::Pc2 => "pc2",
+            Self::Events => "json",
+        }
+    }
 }
 
 /// A file that an export may be written to.
@@ -41,36 +46,32 @@ impl Format {
 pub struct Target {
     pub(super) path: PathBuf,
     pub(super) format: Format,
+    inputs: Arc<InputFiles>,
 }
 
 impl Target {
-    /// Refuses, with no GPU and before any tick is run, what could not be written at the end. `assets` are those of the
-    /// scene or replay in the file `source`, and none of them may be replaced.
-    pub fn new(out: &Path, source: Option<&Path>, assets: &AssetFiles) -> Result<Self, Diagnostic> {
-        let format = Format::of(out)?;
-        let companions = match format {
-            Format::Obj => vec![library_of(out)],
-            Format::Pc2 => vec![base_mesh_of(out), library_of(out)],
-            Format::Glb | Format::Events => Vec::new(),
-        };
-        let pictures = (0..).map(|number| picture_of(out, number));
-        let pictures = pictures.take_while(|path| !companions.is_empty() && path.exists());
+    /// Refuses, with no GPU and before any tick is run, what could not be written at the end.
+    pub fn new(out: &Path, inputs: Arc<InputFiles>) -> Result<Self, Diagnostic> {
+        let target = Self { path: out.to_owned(), format: Format::of(out)?, inputs };
+        target.check().map(|()| target)
+    }
 
-        // A scene and its mesh often share a name, and one slip would bake the result over the original.
-        let folder = source.and_then(Path::parent).unwrap_or(Path::new(""));
-        let used: BTreeSet<_> = assets.keys().filter_map(|name| folder.join(name).canonicalize().ok()).collect();
-        let mut written = [out.to_owned()].into_iter().chain(companions.clone()).chain(pictures);
-        if let Some(original) = written.find(|path| path.canonicalize().is_ok_and(|real| used.contains(&real))) {
-            let cause = "the scene is made from this file, and the export would overwrite it";
-            return Err(blame(&original, Diagnostic::error(cause, "export under another name")));
+    pub(super) fn check(&self) -> Result<(), Diagnostic> {
+        let (out, inputs) = (&self.path, &self.inputs);
+        inputs.check_named(out, self.format.extension())?;
+        if self.format == Format::Pc2 {
+            inputs.check_derived(&base_mesh_of(out), Signature::Text)?;
         }
-        // The user did not name these.
-        if let Some(taken) = companions.iter().find(|path| path.exists() && !is_exported(path)) {
-            let cause = "the export needs this name, and would overwrite a file that Halyard did not export";
-            return Err(blame(taken, Diagnostic::error(cause, "export under another name, or move this file")));
+        if matches!(self.format, Format::Obj | Format::Pc2) {
+            inputs.check_derived(&library_of(out), Signature::Text)?;
+            // A script can add materials, so the count of textures is not known before the run: every number is claimed.
+            let prefix = beside(out, TEXTURE_INFIX);
+            let numbers = numbers_in_use(out, &prefix.file_name().unwrap_or_default().to_string_lossy(), ".png");
+            for index in numbers.into_iter().filter_map(|number| usize::try_from(number).ok()?.checked_sub(1)) {
+                inputs.check_derived(&picture_of(out, index), Signature::Texture)?;
+            }
         }
-        Draft::write(out, |_| Ok(()))?;
-        Ok(Self { path: out.to_owned(), format })
+        Ok(())
     }
 
     pub fn path(&self) -> &Path {
@@ -82,12 +83,6 @@ impl Target {
     }
 }
 
-fn is_exported(path: &Path) -> bool {
-    let mut start = [0; SIGNATURE.len()];
-    let mut read = || File::open(path).and_then(|mut file| file.read_exact(&mut start));
-    path.is_file() && read().is_ok() && start == SIGNATURE.as_bytes()
-}
-
 pub fn base_mesh_of(out: &Path) -> PathBuf {
     out.with_extension("obj")
 }
@@ -97,7 +92,7 @@ pub fn library_of(out: &Path) -> PathBuf {
 }
 
 pub fn picture_of(out: &Path, number: usize) -> PathBuf {
-    beside(out, &format!(".texture{}.png", number + 1))
+    beside(out, &format!("{TEXTURE_INFIX}{}.png", number + 1))
 }
 
 /// A file that an OBJ can name: `ending` after the stem of `out`.

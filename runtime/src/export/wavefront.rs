@@ -5,9 +5,10 @@
 use super::Drafts;
 use super::actor::{Actor, unit_normal};
 use super::finish::{Finish, Picture, Slot, enlist};
-use super::target::{SIGNATURE, beside, library_of, picture_of, word};
+use super::target::{beside, library_of, picture_of, word};
 use crate::Diagnostic;
 use crate::files::Draft;
+use crate::outputs::{Signature, TEXT_HEADER, write_signed_text};
 use crate::render::linear;
 use crate::scene::Alpha;
 use glam::{DVec3, Vec2, Vec3, vec2};
@@ -15,27 +16,43 @@ use std::collections::BTreeSet;
 use std::io::{self, Write};
 use std::path::Path;
 
+/// Well below the 256 open files that macOS allows a process.
+const MAX_OPEN_DRAFTS: usize = 64;
+
 /// With `is_one_object`, actors are groups, which importers leave in one mesh.
 pub fn write(out: &Path, actors: &[&Actor], is_one_object: bool) -> Result<Drafts, Diagnostic> {
     let (library, mut finishes, mut pictures) = (library_of(out), Vec::new(), Vec::new());
-    let mesh = Draft::write(out, |file| {
-        writeln!(file, "{SIGNATURE}. Metres, with Y up.\nmtllib {}", name_of(&library))?;
+    let mesh = signed_draft(out, |file| {
+        writeln!(file, "{TEXT_HEADER}. Metres, with Y up.\nmtllib {}", name_of(&library))?;
         if is_one_object {
             writeln!(file, "o {}", name_of(&beside(out, "")))?;
         }
         write_actors(file, actors, if is_one_object { 'g' } else { 'o' }, &mut finishes)
     })?;
-    let materials = Draft::write(&library, |file| {
-        writeln!(file, "{SIGNATURE}.")?;
+    let materials = signed_draft(&library, |file| {
+        writeln!(file, "{TEXT_HEADER}.")?;
         let mut file_of = |picture: &Picture| name_of(&picture_of(out, enlist(&mut pictures, picture).0));
         finishes.iter().try_for_each(|(finish, name)| write_material(file, finish, name, &mut file_of))
     })?;
     let mut drafts = vec![(out.to_owned(), mesh), (library, materials)];
     for (number, picture) in pictures.iter().enumerate() {
         let path = picture_of(out, number);
-        drafts.push((path.clone(), Draft::write(&path, |file| picture.write_png(file))?));
+        let mut draft = Draft::write(&path, |file| {
+            let mut png = Vec::new();
+            picture.write_png(&mut png)?;
+            Signature::Texture.add_to_png(&mut png);
+            file.write_all(&png)
+        })?;
+        if drafts.len() >= MAX_OPEN_DRAFTS {
+            draft.close()?;
+        }
+        drafts.push((path, draft));
     }
     Ok(drafts)
+}
+
+fn signed_draft(path: &Path, fill: impl FnOnce(&mut dyn Write) -> io::Result<()>) -> Result<Draft, Diagnostic> {
+    Draft::write(path, |file| write_signed_text(file, fill))
 }
 
 fn name_of(path: &Path) -> String {

@@ -119,6 +119,12 @@ impl Project {
         self.path.as_deref()
     }
 
+    /// Every file on disk that the project is read from: the scene, and its scripts, shaders, prefabs, meshes and
+    /// images with all that they refer to. Some may not exist.
+    pub fn input_paths(&self) -> Vec<PathBuf> {
+        self.paths.iter().cloned().collect()
+    }
+
     /// Whether the document differs from the scene file.
     pub fn is_modified(&self) -> bool {
         self.document.is_modified()

@@ -4,6 +4,7 @@
 use super::folder::Folder;
 use super::{Accept, Project, document};
 use crate::files::{read_bytes, write_atomically};
+use crate::outputs::InputFiles;
 use crate::scene::{Renaming, Scene, spliced};
 use crate::{Diagnostic, names};
 use std::path::Path;
@@ -45,6 +46,7 @@ impl Project {
         if is_same(&self.document.name, name) {
             return self.save(accept);
         }
+        InputFiles::of_project(self).check_named(path, "ron")?;
         let is_same_folder = is_same("", "");
         let prefix = self.write_built_in_files(&folder, name)?;
         let here = here.clone();

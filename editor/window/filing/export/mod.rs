@@ -56,9 +56,14 @@ impl Export {
         self.job.iter().for_each(Job::cancel);
     }
 
-    /// Returns whether an export has just ended.
+    /// Returns whether an export has just ended or been refused.
     pub fn show(&mut self, context: &Context, desk: &mut Desk) -> bool {
-        self.ask(context, desk);
+        if let Some(path) = self.ask(context, desk) {
+            self.start(&path, desk);
+            if !self.is_running() {
+                return true;
+            }
+        }
         if let Some(job) = self.job.take_if(|job| job.has_ended()) {
             job.outcome().into_iter().for_each(|told| desk.link.send(told.map_or_else(Command::Report, Command::Note)));
             return true;
@@ -77,32 +82,29 @@ impl Export {
         false
     }
 
-    fn ask(&mut self, context: &Context, desk: &mut Desk) {
-        let Some(form) = &mut self.form else { return };
+    /// Returns the file to write, once it has been chosen.
+    fn ask(&mut self, context: &Context, desk: &Desk) -> Option<PathBuf> {
+        let form = self.form.as_mut()?;
         let Some(chooser) = &mut self.chooser else {
-            match form.show(context) {
-                Some(true) => {
-                    let earlier = self.last_file.as_ref().filter(|(_, openings)| *openings == desk.state.openings);
-                    let near = earlier.map(|(path, _)| path).or(desk.state.path.as_ref());
-                    self.chooser =
-                        Some(Chooser::new(Purpose::Export(form.extensions()), near.map(PathBuf::as_path), true));
-                }
-                Some(false) => self.form = None,
-                None => return,
+            if form.show(context)? {
+                let earlier = self.last_file.as_ref().filter(|(_, openings)| *openings == desk.state.openings);
+                let near = earlier.map(|(path, _)| path).or(desk.state.path.as_ref());
+                self.chooser = Some(Chooser::new(Purpose::Export(form.extensions()), near.map(PathBuf::as_path), true));
+            } else {
+                self.form = None;
             }
-            return context.request_repaint();
+            context.request_repaint();
+            return None;
         };
-        let Some(choice) = chooser.show(context) else { return };
+        let choice = chooser.show(context)?;
         self.chooser = None;
-        if let Choice::File(path) = choice {
-            self.start(&path, desk);
-        }
         context.request_repaint();
+        if let Choice::File(path) = choice { Some(path) } else { None }
     }
 
     fn start(&mut self, path: &Path, desk: &mut Desk) {
         let Some(form) = self.form.take() else { return };
-        let target = match Target::new(path, desk.state.path.as_deref(), &desk.state.frame.world.assets) {
+        let target = match Target::new(path, desk.state.input_files.clone()) {
             Ok(target) => target,
             Err(problem) => return desk.link.report(problem),
         };

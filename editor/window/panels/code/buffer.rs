@@ -1,6 +1,7 @@
 //! One file's text as it is being edited. Neither what is typed here nor what another program saved is ever replaced
 //! without asking.
 
+use crate::window::engine::UnsavedText;
 use halyard_runtime::project::{CodeFile, Home};
 use halyard_runtime::{Diagnostic, files};
 use std::path::Path;
@@ -26,6 +27,22 @@ impl Buffer {
 
     pub fn path(&self) -> Option<&Path> {
         if let Home::Disk(path) = &self.file.home { Some(path) } else { None }
+    }
+
+    /// A file on disk is known by its path, since its other names change with the way that the scene was opened.
+    pub fn is_of(&self, file: &CodeFile) -> bool {
+        self.file == *file || self.path().is_some() && self.file.home == file.home
+    }
+
+    pub fn unsaved(&self) -> Option<UnsavedText> {
+        let path = self.path().filter(|_| self.is_modified())?.to_owned();
+        Some(UnsavedText { path, name: self.file.name.clone(), base: self.base.clone(), text: self.text.clone() })
+    }
+
+    /// If the file has changed since the text was typed, the user is asked which to keep.
+    pub fn restore(&mut self, unsaved: &UnsavedText) {
+        (self.base, self.text) = (unsaved.base.clone(), unsaved.text.clone());
+        self.look();
     }
 
     pub fn is_modified(&self) -> bool {

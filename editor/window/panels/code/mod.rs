@@ -5,12 +5,13 @@ mod buffer;
 mod colors;
 mod page;
 mod questions;
+mod recovery;
 mod starting;
 
 pub use questions::Parting;
 
 use crate::window::desk::Desk;
-use crate::window::engine::Published;
+use crate::window::engine::{Published, UnsavedText};
 use crate::window::theme;
 use buffer::Buffer;
 use egui::{Align, Button, ComboBox, Context, Frame, Label, Layout, Panel, RichText, ScrollArea, Sense, Ui};
@@ -37,21 +38,27 @@ pub struct Code {
     is_given_up: bool,
     was_leaving: bool,
     openings: u64,
+    /// What the engine was last given for the recovery files.
+    backed_up: Vec<UnsavedText>,
+    /// The last of [`Published::restored_code`] that was taken up.
+    restored: Arc<Vec<UnsavedText>>,
 }
 
 impl Code {
     /// To be called in every pass, in sight or not.
     pub fn follow(&mut self, state: &Published) {
         if std::mem::replace(&mut self.openings, state.openings) != state.openings && self.is_given_up {
-            *self = Self { openings: state.openings, ..Self::default() };
+            let (backed_up, restored) = (std::mem::take(&mut self.backed_up), self.restored.clone());
+            *self = Self { openings: state.openings, backed_up, restored, ..Self::default() };
         }
         if !Arc::ptr_eq(&self.listed, &state.code) {
             self.listed = state.code.clone();
             let mut old = std::mem::take(&mut self.buffers);
             old.iter_mut().for_each(Buffer::look);
             for file in &state.code.files {
-                let kept = old.iter().position(|buffer| buffer.file == *file).map(|index| old.remove(index));
-                self.buffers.push(kept.unwrap_or_else(|| Buffer::open(file.clone())));
+                let kept = old.iter().position(|buffer| buffer.is_of(file)).map(|index| old.remove(index));
+                let buffer = self.buffers.push_mut(kept.unwrap_or_else(|| Buffer::open(file.clone())));
+                buffer.file.clone_from(file);
             }
             self.buffers.extend(old.into_iter().filter(Buffer::is_modified));
         }
