@@ -17,7 +17,7 @@ fn begin(out: &Path, ticks: u32) -> Bake {
 }
 
 /// Bakes the first frame and `ticks` more to each of `names`.
-fn bake<const N: usize>(run: &mut Run, ticks: u32, folder: &Path, names: [&str; N]) -> [Baked; N] {
+pub fn bake<const N: usize>(run: &mut Run, ticks: u32, folder: &Path, names: [&str; N]) -> [Baked; N] {
     let mut bakes = names.map(|name| begin(&folder.join(name), ticks));
     for tick in 0..=ticks {
         let frame = run.ticks(tick.min(1)).simulation.frame();

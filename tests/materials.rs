@@ -1,7 +1,7 @@
 //! What materials and their textures do to a picture. Most tests compare a texture with the plain value that it equals.
 
 mod alpha;
-mod easel;
+pub mod easel;
 mod shapes;
 
 use easel::{BLUE, GREEN, MIDDLE, Picture, RED, SIDE, SQUARES, YELLOW, hue, showing};

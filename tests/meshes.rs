@@ -1,8 +1,13 @@
 //! Users' mesh files, written here with each kind of awkwardness, and the tetrahedra that fill them.
 
+mod appearance;
+mod compression;
+mod drawing;
 pub mod gltf;
 mod lattice;
+mod mtl;
 mod playing;
+mod posing;
 mod samples;
 mod wavefront;
 
@@ -72,6 +77,9 @@ fn assert_sound(mesh: &Mesh) {
     for [a, b, c] in mesh.faces().map(|face| face.map(|corner| mesh.positions[corner as usize].as_dvec3())) {
         assert!((b - a).cross(c - a).length() > 0.0);
     }
+    let mesh::VertexAttributes { colors, slot_uvs } = &*mesh.attributes;
+    assert!([colors.len(), slot_uvs.len()].iter().all(|count| [0, mesh.vertices.len()].contains(count)));
+    assert!(colors.iter().all(|color| color.is_finite()) && slot_uvs.as_flattened().iter().all(|uv| uv.is_finite()));
     for vertex in &mesh.vertices {
         assert!(vertex.normal.is_normalized() && vertex.tangent.is_normalized() && vertex.uv.is_finite(), "{vertex:?}");
         assert!(vertex.normal.dot(vertex.tangent).abs() < 1e-3 && vertex.handedness.abs() == 1.0, "{vertex:?}");

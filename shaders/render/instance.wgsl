@@ -17,6 +17,8 @@ const HAS_NORMAL = 4096u;
 const HAS_OCCLUSION = 8192u;
 const HAS_EMISSIVE = 16384u;
 const HAS_RELIEF = 32768u;
+const HAS_VERTEX_COLORS = 65536u;
+const HAS_SLOT_UVS = 131072u;
 
 struct Vertex {
     // Each `w` is, in turn: u, v, and the handedness of the bitangent.

@@ -1,5 +1,6 @@
 // The unlit passes: depth from the sun, which entity a pixel shows, and where the selection lies.
 
+#import "attributes.wgsl"
 #import "textures.wgsl"
 #import "view.wgsl"
 
@@ -12,9 +13,10 @@ struct Fragment {
     @location(4) @interpolate(flat) detail: vec4f,
     @location(5) @interpolate(flat) flags: u32,
     @location(6) @interpolate(flat) id: u32,
+    @location(7) vertex_alpha: f32,
 }
 
-fn fragment_at(clip: vec4f, vertex: Vertex, instance: Instance) -> Fragment {
+fn fragment_at(clip: vec4f, vertex: Vertex, instance: Instance, index: u32) -> Fragment {
     return Fragment(
         clip,
         eye_position(vertex, instance),
@@ -24,6 +26,7 @@ fn fragment_at(clip: vec4f, vertex: Vertex, instance: Instance) -> Fragment {
         instance.detail,
         instance.flags,
         instance.id,
+        vertex_color(index, instance).a,
     );
 }
 
@@ -39,17 +42,18 @@ fn from_sun(vertex: Vertex, instance: Instance) -> @builtin(position) vec4f {
 }
 
 @vertex
-fn from_sun_with_holes(vertex: Vertex, instance: Instance) -> Fragment {
-    return fragment_at(seen_by_sun(vertex, instance), vertex, instance);
+fn from_sun_with_holes(vertex: Vertex, instance: Instance, @builtin(vertex_index) index: u32) -> Fragment {
+    return fragment_at(seen_by_sun(vertex, instance), vertex, instance, index);
 }
 
 @vertex
-fn from_eye(vertex: Vertex, instance: Instance) -> Fragment {
-    return fragment_at(view.clip_from_eye * vec4f(eye_position(vertex, instance), 1.0), vertex, instance);
+fn from_eye(vertex: Vertex, instance: Instance, @builtin(vertex_index) index: u32) -> Fragment {
+    return fragment_at(view.clip_from_eye * vec4f(eye_position(vertex, instance), 1.0), vertex, instance, index);
 }
 
 fn cover_of(fragment: Fragment) -> f32 {
-    return paint(fragment.uv, fragment.flags, fragment.opacity, fragment.detail).a;
+    let alpha = select(1.0, fragment.vertex_alpha, has(fragment.flags, HAS_VERTEX_COLORS));
+    return paint(fragment.uv, fragment.flags, fragment.opacity * alpha, fragment.detail).a;
 }
 
 // What is partly clear leaves out that share of the shadow's texels, in a pattern fine enough for the filter to hide.

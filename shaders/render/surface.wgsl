@@ -1,5 +1,6 @@
 // The lit pass: gathers the material at a pixel of any shape, mesh, cloth, rope or ground, and hands it to `shade`.
 
+#import "attributes.wgsl"
 #import "fraying.wgsl"
 #import "lighting.wgsl"
 #import "strand.wgsl"
@@ -18,23 +19,32 @@ struct Fragment {
     @location(7) @interpolate(flat) emissive: vec3f,
     @location(8) @interpolate(flat) detail: vec4f,
     @location(9) @interpolate(flat) flags: u32,
+    @location(10) color: vec4f,
+    // As in `SlotUvs`.
+    @location(11) first_uvs: vec4f,
+    @location(12) second_uvs: vec4f,
 }
 
 @vertex
-fn place(vertex: Vertex, instance: Instance) -> Fragment {
+fn place(vertex: Vertex, instance: Instance, @builtin(vertex_index) index: u32) -> Fragment {
     let position = eye_position(vertex, instance);
+    let uv = coordinates(vertex, instance);
+    let uvs = slot_uvs(index, instance, uv.xy);
     return Fragment(
         view.clip_from_eye * vec4f(position, 1.0),
         position,
         rotate(instance.rotation, vertex.normal.xyz),
         vec4f(rotate(instance.rotation, vertex.tangent.xyz), vertex.tangent.w),
-        coordinates(vertex, instance),
+        uv,
         fray_of(vertex.tangent.w),
         instance.base_color,
         instance.finish,
         instance.emissive,
         instance.detail,
         instance.flags,
+        vertex_color(index, instance),
+        uvs.first,
+        uvs.second,
     );
 }
 
@@ -66,12 +76,16 @@ fn material_at(fragment: Fragment, painted: vec3f) -> Material {
     let finish = fragment.finish;
     var material = Material(fragment.base_color.rgb * painted, finish.x, finish.y, 1.0, fragment.emissive, finish.z, finish.w);
     if has(flags, HAS_METALLIC_ROUGHNESS) {
-        let texel = textureSample(metallic_roughness_map, map_sampler, uv);
+        let texel = textureSample(metallic_roughness_map, metallic_roughness_sampler, fragment.first_uvs.xy);
         material.roughness *= saturate(texel.g);
         material.metallic *= saturate(texel.b);
     }
-    if has(flags, HAS_OCCLUSION) { material.occlusion = saturate(textureSample(occlusion_map, map_sampler, uv).r); }
-    if has(flags, HAS_EMISSIVE) { material.emissive *= textureSample(emissive_map, map_sampler, uv).rgb; }
+    if has(flags, HAS_OCCLUSION) {
+        material.occlusion = saturate(textureSample(occlusion_map, occlusion_sampler, fragment.second_uvs.xy).r);
+    }
+    if has(flags, HAS_EMISSIVE) {
+        material.emissive *= textureSample(emissive_map, emissive_sampler, fragment.second_uvs.zw).rgb;
+    }
     if has(flags, RULED) {
         let ink = select(0.66 * material.base_color, HIGHLIGHT * HIGHLIGHT, has(flags, SELECTED));
         material.base_color = mix(material.base_color, ink, grid(uv));
@@ -83,8 +97,10 @@ fn material_at(fragment: Fragment, painted: vec3f) -> Material {
 @fragment
 fn shade_surface(fragment: Fragment, @builtin(front_facing) front: bool) -> @location(0) vec4f {
     let flags = fragment.flags;
-    let painted = paint(fragment.uv, flags, fragment.base_color.a, fragment.detail);
-    var material = material_at(fragment, painted.rgb);
+    // Multisampling extrapolates past the edge of a triangle.
+    let color = select(vec4f(1.0), saturate(fragment.color), has(flags, HAS_VERTEX_COLORS));
+    let painted = paint(fragment.uv, flags, fragment.base_color.a * color.a, fragment.detail);
+    var material = material_at(fragment, painted.rgb * color.rgb);
 
     let face = unit(fragment.normal);
     var normal = face;
@@ -100,7 +116,7 @@ fn shade_surface(fragment: Fragment, @builtin(front_facing) front: bool) -> @loc
         normal = tilted(normal, fragment.tangent, texel.rgb, vec2f(1.0));
     }
     if has(flags, HAS_NORMAL) {
-        let texel = textureSample(normal_map, map_sampler, fragment.uv.xy);
+        let texel = textureSample(normal_map, normal_sampler, fragment.first_uvs.zw);
         normal = tilted(normal, fragment.tangent, texel.rgb, fragment.detail.xy);
     }
 

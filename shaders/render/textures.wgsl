@@ -13,7 +13,12 @@
 @group(2) @binding(5) var relief_map: texture_2d<f32>;
 // For a cut-out, the share of each texel that is no hole.
 @group(2) @binding(6) var cover_map: texture_2d<f32>;
+// For the base colour, and for the two maps that are no slot of the material.
 @group(2) @binding(7) var map_sampler: sampler;
+@group(2) @binding(8) var metallic_roughness_sampler: sampler;
+@group(2) @binding(9) var normal_sampler: sampler;
+@group(2) @binding(10) var occlusion_sampler: sampler;
+@group(2) @binding(11) var emissive_sampler: sampler;
 
 // The base colour's texture, and in `a` the share of the pixel that is covered.
 fn paint(uv: vec4f, flags: u32, opacity: f32, detail: vec4f) -> vec4f {

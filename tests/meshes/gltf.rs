@@ -7,16 +7,17 @@ use halyard_runtime::scene::MeshSource;
 use serde_json::{Value, json};
 
 const FLOAT: u32 = 5126;
-const BYTE: u32 = 5121;
+pub const BYTE: u32 = 5121;
+pub const SQUARE: [Vec3; 4] = [Vec3::ZERO, Vec3::X, vec3(1.0, 1.0, 0.0), Vec3::Y];
 
 pub struct Model {
     pub json: Value,
-    buffer: Vec<u8>,
+    pub buffer: Vec<u8>,
 }
 
 impl Model {
     /// One node, with a mesh that has only these positions.
-    fn of(positions: &[Vec3]) -> Self {
+    pub fn of(positions: &[Vec3]) -> Self {
         let json = json!({
             "asset": {"version": "2.0"}, "scenes": [{"nodes": [0]}], "nodes": [{"mesh": 0}],
             "meshes": [{"primitives": [{"attributes": {}}]}], "accessors": [], "bufferViews": [], "buffers": [{}],
@@ -24,6 +25,17 @@ impl Model {
         let mut model = Self { json, buffer: Vec::new() };
         model.primitive()["attributes"]["POSITION"] = model.vectors(positions);
         model
+    }
+
+    pub fn square() -> Self {
+        let mut model = Self::of(&SQUARE);
+        model.primitive()["indices"] = model.accessor(&[0, 1, 2, 0, 2, 3], 6, BYTE, "SCALAR");
+        model
+    }
+
+    pub fn from_glb(bytes: &[u8]) -> Self {
+        let (text, rest) = bytes[20..].split_at(u32::from_le_bytes(*bytes[12..].first_chunk().unwrap()) as usize);
+        Self { json: serde_json::from_slice(text).unwrap(), buffer: rest[8..].into() }
     }
 
     /// A unit cube, with four vertices to a side.
@@ -37,13 +49,23 @@ impl Model {
         model
     }
 
-    fn primitive(&mut self) -> &mut Value {
+    pub fn primitive(&mut self) -> &mut Value {
         &mut self.json["meshes"][0]["primitives"][0]
     }
 
-    fn vectors(&mut self, vectors: &[Vec3]) -> Value {
-        let bytes: Vec<_> = vectors.iter().flat_map(Vec3::to_array).flat_map(f32::to_le_bytes).collect();
-        self.accessor(&bytes, vectors.len(), FLOAT, "VEC3")
+    pub fn vectors(&mut self, vectors: &[Vec3]) -> Value {
+        self.floats(bytemuck::cast_slice(vectors), "VEC3")
+    }
+
+    pub fn floats(&mut self, numbers: &[f32], shape: &str) -> Value {
+        let width = if shape == "MAT4" { 16 } else { shape[3..].parse().unwrap() };
+        self.accessor(bytemuck::cast_slice(numbers), numbers.len() / width, FLOAT, shape)
+    }
+
+    pub fn normalized(&mut self, bytes: &[u8], count: usize, shape: &str) -> Value {
+        let index = self.accessor(bytes, count, BYTE, shape);
+        self.json["accessors"][index.as_u64().unwrap() as usize]["normalized"] = true.into();
+        index
     }
 
     /// Adds an accessor and a view of the same index, which it returns.
@@ -68,7 +90,7 @@ impl Model {
     }
 
     #[track_caller]
-    fn mesh(&self) -> Mesh {
+    pub fn mesh(&self) -> Mesh {
         clean(&MeshSource::new("model.glb"), self.glb())
     }
 }
@@ -115,7 +137,7 @@ fn nodes_move_turn_stretch_and_mirror_their_meshes() {
 }
 
 #[test]
-fn a_skinned_mesh_without_indices_or_normals_is_taken_in_its_bind_pose() {
+fn a_skinned_mesh_without_indices_normals_or_joints_is_taken_as_it_is_stored() {
     let corners = CUBE_SIDES.iter().flat_map(|side| [0, 1, 2, 0, 2, 3].map(|corner| cube_corner(side[corner])));
     let mut model = Model::of(&corners.collect::<Vec<_>>());
     model.json["nodes"] = json!([{"mesh": 0, "skin": 0, "scale": [9, 9, 9]}, {"translation": [4, 0, 0]}]);
@@ -180,6 +202,6 @@ fn damage_is_refused_with_its_cause() {
     for length in 4..whole.len() {
         assert_refused(&source, &whole[..length], "cut short");
     }
-    model.json["extensionsRequired"] = json!(["KHR_draco_mesh_compression"]);
-    assert_refused(&source, model.glb(), "needs the extension `KHR_draco_mesh_compression`");
+    model.json["extensionsRequired"] = json!(["EXT_mesh_gpu_instancing"]);
+    assert_refused(&source, model.glb(), "needs the extension `EXT_mesh_gpu_instancing`");
 }

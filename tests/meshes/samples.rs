@@ -39,6 +39,20 @@ fn real_files_give_their_known_figures() {
     assert_near(cube.volume(), 0.12417, 1e-4);
     assert_near(fill(&cube, 0.0625).volume, 0.12417, 0.02);
 
+    let (knight, warnings) = load("Knight.glb");
+    assert_near(knight.bounds()[1].y - knight.bounds()[0].y, 2.47, 0.01);
+    assert!(warnings[0].cause.contains("76 animations"), "{warnings:?}");
+
+    let (colored, _) = load("BoxVertexColors.gltf");
+    for (index, vertex) in colored.vertices.iter().enumerate() {
+        assert_eq!(colored.attributes.colors[index].truncate(), colored.positions[vertex.position as usize]);
+    }
+
+    let library = sample("banner_patternA_red.mtl").unwrap();
+    let (name, beside) = ("banner_patternA_red.obj", [("banner_patternA_red.mtl", &library[..])]);
+    let (banner, _) = import(&MeshSource::new(name), sample(name).unwrap(), &beside).unwrap();
+    assert_eq!(banner.main_material().unwrap().base_color_texture.as_deref(), Some("dungeon_texture.png"));
+
     let (fox, _) = load("Fox.glb");
     assert_eq!((counts(&fox), fox.open_edges()), ((290, 1), 0));
     for cells_along in [8.0, 12.0, 16.0, 24.0, 40.0] {

@@ -80,11 +80,27 @@ fn how_a_file_is_typed_does_not_change_the_mesh() {
         format!("\u{feff}{}", plain.replace('\n', "\r\n")).into_bytes(),
         plain.replace('\n', "\r").into_bytes(),
         plain.replace('\n', " # note\n\n  ").replace(' ', "\t").into_bytes(),
-        plain.replace(" 2/2/1", " \\\n2/2/1").replace("v 2 0 0", "v 2.0 +0 0e0 0.5 0.5 0.5 1").into_bytes(),
-        [b"# caf\xe9\ns off\nusemtl red\n", plain.as_bytes(), b"l 1 2\np 1\ncstype bezier"].concat(),
+        plain.replace(" 2/2/1", " \\\n2/2/1").replace("v 2 0 0", "v 2.0 +0 0e0 1").into_bytes(),
+        [b"# caf\xe9\ns off\nusemtl (null)\n", plain.as_bytes()].concat(),
     ];
     for bytes in variants {
         assert_eq!(clean(&MeshSource::new("MODEL.OBJ"), bytes), obj(plain));
+    }
+}
+
+#[test]
+fn what_is_not_a_face_is_left_out_and_named() {
+    let text = format!("{TEXTURED_QUADS}l 1 2\np 1\ncstype bezier\nlod 3");
+    assert_eq!(mended(&text, "`lod` statements, free-form curves and surfaces, points and lines"), obj(TEXTURED_QUADS));
+    assert_eq!(mended(&format!("usemtl red\n{}", cube()), "no material file defines `red`"), obj(&cube()));
+    mended(&format!("s 1\n{}", cube()), "smoothing groups");
+}
+
+#[test]
+fn a_normal_that_windows_prints_as_no_number_is_worked_out() {
+    for nan in ["-nan(ind)", "nan(snan)", "-1.#IND00", "1.#QNAN0", "1.#INF"] {
+        let text = format!("v 0 0 0\nv 1 0 0\nv 1 1 0\nvn {nan} {nan} {nan}#note\nf 1//1 2//1 3//1");
+        assert_eq!(mended(&text, "normal or UV of 3 corners").vertices[0].normal, Vec3::Z);
     }
 }
 
@@ -188,9 +204,10 @@ fn a_normal_that_is_not_a_number_is_worked_out_afresh() {
 
 #[test]
 fn a_missing_material_file_is_only_a_warning() {
-    let text = format!("mtllib my paint.mtl\n{}", cube());
+    let text = format!("mtllib my paint.mtl\nusemtl red\n{}", cube());
     assert_solid(&mended(&text, "`my paint.mtl` is missing"), 1.0);
-    let (_, warnings) = import(&MeshSource::new("art/model.obj"), text, &[("art/my paint.mtl", b"")]).unwrap();
+    let (_, warnings) =
+        import(&MeshSource::new("art/model.obj"), text, &[("art/my paint.mtl", b"newmtl red")]).unwrap();
     assert_eq!(warnings, []);
 }
 

@@ -94,8 +94,12 @@ impl Actor {
         }
         if let Some(origins) = self.splits.first() {
             let indices = self.latest.0.indices.clone();
-            self.parts[0].indices = 0..indices.len();
-            self.base = Geometry { vertices: picked(&self.base.vertices, origins), indices }.into();
+            // A rope that parts gains triangles. A cloth, which alone can have several parts, keeps its own.
+            if let [whole] = &mut self.parts[..] {
+                whole.indices = 0..indices.len();
+            }
+            let attributes = self.base.attributes.picked(origins).into();
+            self.base = Geometry { vertices: picked(&self.base.vertices, origins), attributes, indices }.into();
         }
     }
 

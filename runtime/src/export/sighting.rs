@@ -1,9 +1,9 @@
 //! What one frame shows, as plain triangles: all that the renderer draws of its entities.
 
 use super::finish::Finish;
-use crate::mesh::Mesh;
+use crate::mesh::{DrawnPart, Mesh, Samplers, VertexAttributes};
 use crate::render::{Bounds, Tubes, sized, vertices_of};
-use crate::scene::{Body, Material, Pose, Shape};
+use crate::scene::{Body, Entity, Pose, Shape};
 use crate::sim::{Frame, LiveEntity, Strand, Vertex, World};
 use crate::{Diagnostic, Gpu};
 use glam::{Quat, Vec3, Vec3Swizzles, vec3};
@@ -26,13 +26,34 @@ pub enum Kind {
 #[derive(Clone)]
 pub struct Geometry {
     pub vertices: Vec<Vertex>,
+    pub attributes: Arc<VertexAttributes>,
     pub indices: Vec<u32>,
+}
+
+impl Geometry {
+    fn plain(vertices: Vec<Vertex>, indices: Vec<u32>) -> Self {
+        Self { vertices, attributes: Arc::default(), indices }
+    }
 }
 
 #[derive(Clone, PartialEq)]
 pub struct Part {
     pub indices: Range<usize>,
     pub finish: Finish,
+    pub samplers: Samplers,
+}
+
+impl Part {
+    fn of(world: &World, entity: &Entity, DrawnPart { triangles, material, samplers }: DrawnPart) -> Self {
+        let (indices, finish) =
+            (3 * triangles.start as usize..3 * triangles.end as usize, Finish::of(world, entity, material));
+        Self { indices, samplers: samplers.map(|sampler| sampler.repeating(finish.repeats)), finish }
+    }
+
+    fn whole(world: &World, entity: &Entity, geometry: &Geometry) -> Self {
+        let (triangles, material) = (0..geometry.indices.len() as u32 / 3, world.settings.authored_material(entity));
+        Self::of(world, entity, DrawnPart { triangles, material, samplers: Samplers::default() })
+    }
 }
 
 pub struct Sighting {
@@ -62,21 +83,23 @@ impl Lookout {
         if let Some(surfaces) = &frame.surfaces {
             let (vertices, indices) = surfaces.read(gpu)?;
             for surface in &surfaces.list {
+                let Some(LiveEntity { spec, .. }) = world.entities.get(&surface.entity) else { continue };
                 let indices = indices[surface.indices.start as usize..surface.indices.end as usize].to_vec();
                 let count = indices.iter().max().map_or(0, |last| *last as usize + 1);
                 let vertices = vertices[surface.base_vertex as usize..][..count].to_vec();
-                seen.extend(deforming(
-                    world,
-                    &surface.entity,
-                    Kind::Surface,
-                    surface.origin,
-                    Geometry { vertices, indices },
-                ));
+                let attributes = surface.figure.attributes().clone();
+                let parts = surface.parts(&world.settings, spec).into_iter().filter(|part| !part.triangles.is_empty());
+                let parts = parts.map(|part| Part::of(world, spec, part)).collect();
+                let geometry = Geometry { vertices, attributes, indices };
+                seen.push(deforming(&surface.entity, Kind::Surface, surface.origin, geometry, parts));
             }
         }
         for pieces in frame.strands.chunk_by(|one, other| one.entity == other.entity) {
             let origin = pieces[0].points.first().map_or(Vec3::ZERO, |(point, _)| *point);
-            seen.extend(deforming(world, &pieces[0].entity, Kind::Strand, origin, tubes(pieces, origin)));
+            let Some(LiveEntity { spec, .. }) = world.entities.get(&pieces[0].entity) else { continue };
+            let geometry = tubes(pieces, origin);
+            let parts = vec![Part::whole(world, spec, &geometry)];
+            seen.push(deforming(&pieces[0].entity, Kind::Strand, origin, geometry, parts));
         }
         self.0.retain(|name, _| world.entities.contains_key(name));
         seen.extend(world.entities.iter().filter_map(|(name, entity)| self.solid(world, name, entity)));
@@ -96,18 +119,20 @@ impl Lookout {
             (Some((Source::Mesh(old), kept)), Source::Mesh(mesh)) if Arc::ptr_eq(old, mesh) => kept.clone(),
             (Some((Source::Shape(old), kept)), Source::Shape(shape)) if old == shape => kept.clone(),
             (_, Source::Mesh(mesh)) => {
-                Geometry { vertices: vertices_of(mesh), indices: mesh.triangles.as_flattened().to_vec() }.into()
+                let indices = mesh.triangles.as_flattened().to_vec();
+                Geometry { vertices: vertices_of(mesh), attributes: mesh.attributes.clone(), indices }.into()
             }
             (_, Source::Shape(Shape::Plane)) => floor(world, world_from_local).into(),
-            (_, Source::Shape(shape)) => sized(shape).map(|(vertices, indices)| Geometry { vertices, indices })?.into(),
+            (_, Source::Shape(shape)) => {
+                sized(shape).map(|(vertices, indices)| Geometry::plain(vertices, indices))?.into()
+            }
         };
-        let part = |indices, material: &Material| Part { indices, finish: Finish::of(world, spec, material) };
         let parts = match &source {
             Source::Mesh(mesh) if spec.terrain.is_none() => {
-                let runs = world.settings.materials_over(spec, mesh).filter(|(run, _)| !run.is_empty());
-                runs.map(|(run, material)| part(3 * run.start as usize..3 * run.end as usize, material)).collect()
+                let parts = world.settings.drawn_parts(spec, mesh).filter(|part| !part.triangles.is_empty());
+                parts.map(|part| Part::of(world, spec, part)).collect()
             }
-            _ => vec![part(0..geometry.indices.len(), world.settings.authored_material(spec))],
+            _ => vec![Part::whole(world, spec, &geometry)],
         };
         self.0.insert(name.clone(), (source, geometry.clone()));
         let is_free = !matches!(spec.body, Body::Fixed);
@@ -115,17 +140,9 @@ impl Lookout {
     }
 }
 
-fn deforming(world: &World, name: &Arc<str>, kind: Kind, origin: Vec3, geometry: Geometry) -> Option<Sighting> {
-    let spec = &world.entities.get(name)?.spec;
-    let finish = Finish::of(world, spec, world.settings.authored_material(spec));
-    Some(Sighting {
-        name: name.clone(),
-        kind,
-        is_free: true,
-        world_from_local: Pose::from_parts(origin, Quat::IDENTITY),
-        parts: vec![Part { indices: 0..geometry.indices.len(), finish }],
-        geometry: geometry.into(),
-    })
+fn deforming(name: &Arc<str>, kind: Kind, origin: Vec3, geometry: Geometry, parts: Vec<Part>) -> Sighting {
+    let world_from_local = Pose::from_parts(origin, Quat::IDENTITY);
+    Sighting { name: name.clone(), kind, is_free: true, world_from_local, geometry: geometry.into(), parts }
 }
 
 fn tubes(pieces: &[Strand], origin: Vec3) -> Geometry {
@@ -134,7 +151,7 @@ fn tubes(pieces: &[Strand], origin: Vec3) -> Geometry {
         let points = piece.points.iter().map(|&(point, along)| (point - origin, along)).collect();
         tubes.add(&Strand { points, entity: piece.entity.clone(), ..*piece });
     }
-    Geometry { vertices: tubes.vertices, indices: tubes.indices }
+    Geometry::plain(tubes.vertices, tubes.indices)
 }
 
 /// A plane has no end, so a square of it is taken, under the rest of the scene and well past it.
@@ -151,5 +168,5 @@ fn floor(world: &World, world_from_local: Pose) -> Geometry {
         Vertex { position, u, normal: Vec3::Y, v, tangent: Vec3::X, handedness: 1.0 }
     };
     let vertices = [(-1.0, -1.0), (1.0, -1.0), (-1.0, 1.0), (1.0, 1.0)].map(corner).into();
-    Geometry { vertices, indices: vec![0, 2, 1, 1, 2, 3] }
+    Geometry::plain(vertices, vec![0, 2, 1, 1, 2, 3])
 }

@@ -70,6 +70,10 @@ impl Take {
                     "mend it and export again",
                 );
             }
+            if self.target.format != Format::Glb && !seen.geometry.attributes.slot_uvs.is_empty() {
+                let cause = format!("OBJ has one set of UVs, so every texture of \"{name}\" gets the base colour's");
+                self.warn(cause, "export a .glb to keep the others");
+            }
             self.present.insert(key, self.actors.len());
             self.actors.push(Actor::new(seen, self.ticks.len() - 1, self.target.format == Format::Glb));
         }

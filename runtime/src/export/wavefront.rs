@@ -4,13 +4,16 @@
 
 use super::Drafts;
 use super::actor::{Actor, unit_normal};
-use super::finish::{Finish, Picture, Slot, enlist};
+use super::finish::{Picture, Slot, enlist};
+use super::sighting::Part;
 use super::target::{beside, library_of, picture_of, word};
 use crate::Diagnostic;
 use crate::files::Draft;
+use crate::mesh::Wrap;
 use crate::outputs::{Signature, TEXT_HEADER, write_signed_text};
 use crate::render::linear;
 use crate::scene::Alpha;
+use crate::texture::encoded;
 use glam::{DVec3, Vec2, Vec3, vec2};
 use std::collections::BTreeSet;
 use std::io::{self, Write};
@@ -32,7 +35,7 @@ pub fn write(out: &Path, actors: &[&Actor], is_one_object: bool) -> Result<Draft
     let materials = signed_draft(&library, |file| {
         writeln!(file, "{TEXT_HEADER}.")?;
         let mut file_of = |picture: &Picture| name_of(&picture_of(out, enlist(&mut pictures, picture).0));
-        finishes.iter().try_for_each(|(finish, name)| write_material(file, finish, name, &mut file_of))
+        finishes.iter().try_for_each(|(part, name)| write_material(file, part, name, &mut file_of))
     })?;
     let mut drafts = vec![(out.to_owned(), mesh), (library, materials)];
     for (number, picture) in pictures.iter().enumerate() {
@@ -74,15 +77,22 @@ fn write_actors<'a>(
     file: &mut dyn Write,
     actors: &[&'a Actor],
     keyword: char,
-    finishes: &mut Vec<(&'a Finish, String)>,
+    finishes: &mut Vec<(&'a Part, String)>,
 ) -> io::Result<()> {
     let (mut names, mut material_names) = (BTreeSet::new(), BTreeSet::new());
     let (mut first_vertex, mut next_uv) = (1, 1);
     for actor in actors {
         let (vertices, moment) = (&actor.base.vertices, actor.moments[0]);
         writeln!(file, "{keyword} {}", unique(&mut names, &actor.name))?;
-        for DVec3 { x, y, z } in vertices.iter().map(|vertex| moment.in_world(vertex.position)) {
-            writeln!(file, "v {x:.6} {y:.6} {z:.6}")?;
+        for (index, vertex) in vertices.iter().enumerate() {
+            let DVec3 { x, y, z } = moment.in_world(vertex.position);
+            write!(file, "v {x:.6} {y:.6} {z:.6}")?;
+            // Importers take these as sRGB.
+            for channel in actor.base.attributes.colors.get(index).iter().flat_map(|color| color.truncate().to_array())
+            {
+                write!(file, " {:.4}", f32::from(encoded(channel)) / 255.0)?;
+            }
+            writeln!(file)?;
         }
         for Vec3 { x, y, z } in vertices.iter().map(|vertex| moment.world_from_local.rotation * unit_normal(vertex)) {
             writeln!(file, "vn {x:.4} {y:.4} {z:.4}")?;
@@ -97,8 +107,9 @@ fn write_actors<'a>(
                     writeln!(file, "vt {:.6} {:.6}", uv.x, 1.0 - uv.y)?;
                 }
             }
-            let known = finishes.iter().position(|(finish, _)| **finish == part.finish).unwrap_or_else(|| {
-                finishes.push((&part.finish, unique(&mut material_names, &part.finish.name)));
+            let is_alike = |other: &Part| other.finish == part.finish && other.samplers == part.samplers;
+            let known = finishes.iter().position(|(other, _)| is_alike(other)).unwrap_or_else(|| {
+                finishes.push((part, unique(&mut material_names, &part.finish.name)));
                 finishes.len() - 1
             });
             writeln!(file, "usemtl {}\ns 1", finishes[known].1)?;
@@ -116,7 +127,7 @@ fn write_actors<'a>(
 /// With the PBR extension's `Pr`, `Pm` and `Ke`, and the shininess that older readers take in place of roughness.
 fn write_material(
     file: &mut dyn Write,
-    finish: &Finish,
+    Part { finish, samplers, .. }: &Part,
     name: &str,
     file_of: &mut impl FnMut(&Picture) -> String,
 ) -> io::Result<()> {
@@ -135,6 +146,11 @@ fn write_material(
     )?;
     writeln!(file, "d {}\nillum 2", if is_opaque { 1.0 } else { material.opacity })?;
     for (slot, picture) in &finish.pictures {
+        // A shape's own UVs stay inside its picture, so only a mesh's sampler needs the option.
+        let is_clamped =
+            finish.repeats == [true; 2] && samplers.get(*slot as usize).is_some_and(|it| it.wrap == [Wrap::Clamp; 2]);
+        let mut file_of =
+            |picture: &Picture| format!("{}{}", if is_clamped { "-clamp on " } else { "" }, file_of(picture));
         match slot {
             Slot::BaseColor if is_opaque => writeln!(file, "map_Kd {}", file_of(picture))?,
             Slot::BaseColor => writeln!(file, "map_Kd {0}\nmap_d {0}", file_of(picture))?,

@@ -24,12 +24,13 @@ impl Surface {
         !midpoints.is_empty()
     }
 
-    fn divide(&self, face: Face, middles: [Option<u32>; 3], divided: &mut Vec<Face>) {
+    fn divide(&mut self, face: Face, middles: [Option<u32>; 3], divided: &mut Vec<Face>) {
         // Turned so that the sides which split come first.
         let first = (0..3).find(|&side| middles[side].is_some() && middles[(side + 2) % 3].is_none()).unwrap_or(0);
         let turned = [0, 1, 2].map(|step| (first + step) % 3);
         let [a, b, c] = turned.map(|corner| face[corner]);
-        match turned.map(|side| middles[side].map(|middle| face[side].towards(face[(side + 1) % 3], 0.5, middle))) {
+        let halfway = |side: usize| Some(self.corner_between(face[side], face[(side + 1) % 3], 0.5, middles[side]?));
+        match turned.map(halfway) {
             [Some(ab), Some(bc), Some(ca)] => divided.extend([[a, ab, ca], [ab, b, bc], [ca, bc, c], [ab, bc, ca]]),
             [Some(ab), Some(bc), None] => {
                 let [from_a, from_c] =

@@ -72,7 +72,7 @@ impl Surface {
             let ([a, b, c], middle) = ([0, 1, 2].map(|step| face[(side + step) % 3]), middles[&edges[side]]);
             let start = self.at(a.position);
             let share = start.distance(self.at(middle)) / start.distance(self.at(b.position));
-            let between = a.towards(b, share as f32, middle);
+            let between = self.corner_between(a, b, share as f32, middle);
             waiting.extend([[between, b, c], [a, between, c]].iter().filter(|part| self.span(part) != DVec3::ZERO));
         }
     }

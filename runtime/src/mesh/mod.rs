@@ -2,47 +2,44 @@
 //!
 //! The same bytes give the same mesh, bit for bit, on every platform.
 
+mod attributes;
 mod dividing;
 mod import;
 mod lattice;
 mod mending;
+mod parts;
 mod shapes;
 mod surface;
 mod winding;
 
+pub use attributes::VertexAttributes;
 pub(crate) use import::embedded_image;
 pub use import::import;
 pub use lattice::Lattice;
+pub(crate) use parts::{DrawnPart, MeshMaterial};
+pub use parts::{Filter, MeshPart, Sampler, Samplers, Wrap};
 
-use crate::scene::Material;
 use glam::{DVec3, Vec2, Vec3};
-use std::ops::Range;
+use std::sync::Arc;
 
 #[derive(Clone, Debug, Default, PartialEq)]
 pub struct Mesh {
     /// Welded, scaled and Y up. Every one is used.
     pub positions: Vec<Vec3>,
-    /// Split at UV seams and hard normals.
+    /// Split at UV seams, hard normals and changes of colour.
     pub vertices: Vec<MeshVertex>,
+    pub attributes: Arc<VertexAttributes>,
     /// Into `vertices`. None is degenerate or repeated. They are anticlockwise, and wound alike where that can be.
     pub triangles: Vec<[u32; 3]>,
     /// Cover the triangles in order. There are none if its file gives it no material.
     pub parts: Vec<MeshPart>,
 }
 
-/// A run of triangles that look alike.
-#[derive(Clone, Debug, PartialEq)]
-pub struct MeshPart {
-    pub triangles: Range<u32>,
-    /// Its textures are named from the scene's folder.
-    pub material: Option<Material>,
-}
-
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub struct MeshVertex {
     pub position: u32,
     pub normal: Vec3,
-    /// The way that u grows.
+    /// The way that the normal map's u grows.
     pub tangent: Vec3,
     /// `normal.cross(tangent) * handedness` points up the texture, as in glTF.
     pub handedness: f32,
@@ -58,12 +55,10 @@ impl Mesh {
 
     /// Whether only their materials can differ.
     pub fn has_shape_of(&self, other: &Self) -> bool {
+        let later_parts = |mesh: &Self| Vec::from_iter(mesh.parts.iter().skip(1).map(|part| part.triangles.start));
         (&self.positions, &self.vertices, &self.triangles) == (&other.positions, &other.vertices, &other.triangles)
-    }
-
-    /// That of the part with the most triangles.
-    pub fn main_material(&self) -> Option<&Material> {
-        self.parts.iter().rev().max_by_key(|part| part.triangles.len())?.material.as_ref()
+            && self.attributes == other.attributes
+            && later_parts(self) == later_parts(other)
     }
 
     pub fn area(&self) -> f32 {

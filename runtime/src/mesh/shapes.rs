@@ -133,6 +133,7 @@ impl Builder {
                 position: self.surface.positions.len() as u32,
                 normal: Some(normal),
                 uv: Some(uv),
+                attributes: None,
                 material: None,
             });
             self.surface.positions.push(point);

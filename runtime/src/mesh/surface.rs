@@ -1,8 +1,9 @@
 //! A mesh in the making, in which each corner of each triangle has its own normal and UV, or lacks them.
 
-use super::{Mesh, MeshPart, MeshVertex};
-use crate::scene::Material;
-use glam::{DVec3, Vec2, Vec3, vec2};
+use super::attributes::CornerAttributes;
+use super::{Mesh, MeshMaterial, MeshPart, MeshVertex, VertexAttributes};
+use crate::scene::{Color, Material};
+use glam::{DVec3, Vec2, Vec3, Vec4, vec2};
 use std::collections::BTreeMap;
 
 /// Where a file gives no normals, faces are shaded as one if the cosine between them is over this: about 50°.
@@ -15,6 +16,8 @@ pub struct Corner {
     pub position: u32,
     pub normal: Option<Vec3>,
     pub uv: Option<Vec2>,
+    /// Into the surface's attributes.
+    pub attributes: Option<u32>,
     /// Into the surface's materials, and the same all round a face.
     pub material: Option<u32>,
 }
@@ -25,7 +28,8 @@ pub type Face = [Corner; 3];
 pub struct Surface {
     pub positions: Vec<Vec3>,
     pub faces: Vec<Face>,
-    pub materials: BTreeMap<u32, Material>,
+    pub attributes: Vec<CornerAttributes>,
+    pub materials: BTreeMap<u32, MeshMaterial>,
 }
 
 /// The same for both directions of travel.
@@ -38,30 +42,52 @@ pub fn sides(face: &Face) -> [[u32; 2]; 3] {
     [0, 1, 2].map(|side| edge(face[side].position, face[(side + 1) % 3].position))
 }
 
-impl Corner {
-    /// A corner at `position`, which is `share` of the way to `other`. Halfway gives the same bits from either end.
-    pub fn towards(self, other: Self, share: f32, position: u32) -> Self {
-        let normal = self.normal.zip(other.normal).map(|(from, to)| from * (1.0 - share) + to * share);
-        let uv = self.uv.zip(other.uv).map(|(from, to)| from * (1.0 - share) + to * share);
-        Self { position, normal: normal.and_then(Vec3::try_normalize), uv, material: self.material }
-    }
-}
-
 impl From<&Mesh> for Surface {
+    /// Each part has a material of its own, so that the parts come back one for one.
     fn from(mesh: &Mesh) -> Self {
-        let corner = |vertex: u32| {
-            let MeshVertex { position, normal, uv, .. } = mesh.vertices[vertex as usize];
-            Corner { position, normal: Some(normal), uv: Some(uv), material: None }
+        let VertexAttributes { colors, slot_uvs } = &*mesh.attributes;
+        let attributes = (0..colors.len().max(slot_uvs.len())).map(|vertex| CornerAttributes {
+            color: colors.get(vertex).copied().unwrap_or(Vec4::ONE),
+            slot_uvs: slot_uvs.get(vertex).copied(),
+        });
+        let face = |(index, triangle): (u32, &[u32; 3])| {
+            let material = Some(mesh.parts.partition_point(|part| part.triangles.end <= index) as u32);
+            triangle.map(|vertex| {
+                let MeshVertex { position, normal, uv, .. } = mesh.vertices[vertex as usize];
+                let attributes = (!mesh.attributes.is_empty()).then_some(vertex);
+                Corner { position, normal: Some(normal), uv: Some(uv), attributes, material }
+            })
+        };
+        let material = |(number, part): (u32, &MeshPart)| {
+            Some((number, MeshMaterial { material: part.material.clone()?, samplers: part.samplers }))
         };
         Self {
             positions: mesh.positions.clone(),
-            faces: mesh.triangles.iter().map(|triangle| triangle.map(corner)).collect(),
-            materials: BTreeMap::new(),
+            faces: (0..).zip(&mesh.triangles).map(face).collect(),
+            attributes: attributes.collect(),
+            materials: (0..).zip(&mesh.parts).filter_map(material).collect(),
         }
     }
 }
 
 impl Surface {
+    /// A corner at `position`, which is `share` of the way to `to`. Halfway gives the same bits from either end.
+    pub fn corner_between(&mut self, from: Corner, to: Corner, share: f32, position: u32) -> Corner {
+        let normal = from.normal.zip(to.normal).map(|(from, to)| from * (1.0 - share) + to * share);
+        let uv = from.uv.zip(to.uv).map(|(from, to)| from * (1.0 - share) + to * share);
+        let attributes = self.attributes_between(&from, &to, share);
+        Corner { position, normal: normal.and_then(Vec3::try_normalize), uv, attributes, material: from.material }
+    }
+
+    /// The number of a white material, for faces that have vertex colours and no material. Any other would tint them.
+    pub fn vertex_color_material(&mut self) -> u32 {
+        self.materials.entry(u32::MAX).or_insert_with(|| MeshMaterial {
+            material: Material { base_color: Some(Color([0xff; 3])), ..Material::default() },
+            samplers: Default::default(),
+        });
+        u32::MAX
+    }
+
     pub fn at(&self, position: u32) -> DVec3 {
         self.positions[position as usize].as_dvec3()
     }
@@ -137,6 +163,10 @@ impl Surface {
         let mut mesh = Mesh::default();
         let mut renumbered = vec![None; self.positions.len()];
         let (mut shared, mut materials) = (BTreeMap::new(), Vec::new());
+        let corners = || self.faces.iter().flatten();
+        let has_colors = corners().any(|corner| self.color(corner) != Vec4::ONE);
+        let has_slot_uvs = corners().any(|corner| self.slot_uvs(corner) != [corner.uv.unwrap_or_default(); 4]);
+        let (mut attributes, mut attribute_ids) = (VertexAttributes::default(), BTreeMap::new());
         for face in self.faces.iter().filter(|face| self.span(face) != DVec3::ZERO) {
             let (tangent, handedness) = self.tangent(face);
             let triangle = face.map(|corner| {
@@ -147,7 +177,16 @@ impl Surface {
                 // Adding zero turns -0 into 0.
                 let (normal, uv) = (corner.normal.unwrap_or(Vec3::Y) + 0.0, corner.uv.unwrap_or_default() + 0.0);
                 let look = [normal.x, normal.y, normal.z, uv.x, uv.y, handedness].map(f32::to_bits);
-                let vertex = *shared.entry((position, look)).or_insert_with(|| {
+                let (color, slot_uvs) = (self.color(&corner) + 0.0, self.slot_uvs(&corner).map(|uv| uv + 0.0));
+                // A number stands for the attributes in the key, which keeps it small for the meshes that have none.
+                let id = (has_colors || has_slot_uvs).then(|| {
+                    let bits: ([u32; 4], [u32; 8]) = (bytemuck::cast(color), bytemuck::cast(slot_uvs));
+                    let next = attribute_ids.len() as u32;
+                    *attribute_ids.entry(bits).or_insert(next)
+                });
+                let vertex = *shared.entry((position, look, id)).or_insert_with(|| {
+                    attributes.colors.extend(has_colors.then_some(color));
+                    attributes.slot_uvs.extend(has_slot_uvs.then_some(slot_uvs));
                     mesh.vertices.push(MeshVertex { position, normal, tangent: Vec3::ZERO, handedness, uv });
                     mesh.vertices.len() as u32 - 1
                 });
@@ -157,11 +196,16 @@ impl Surface {
             mesh.triangles.push(triangle);
             materials.push(face[0].material);
         }
+        mesh.attributes = attributes.into();
         // Triangles keep their order, on which the simulation depends, so a material may have several runs.
         for run in materials.chunk_by(|a, b| a == b).filter(|_| !self.materials.is_empty()) {
             let start = mesh.parts.last().map_or(0, |part| part.triangles.end);
-            let material = run[0].and_then(|index| self.materials.get(&index)).cloned();
-            mesh.parts.push(MeshPart { triangles: start..start + run.len() as u32, material });
+            let material = run[0].and_then(|index| self.materials.get(&index));
+            mesh.parts.push(MeshPart {
+                triangles: start..start + run.len() as u32,
+                material: material.map(|it| it.material.clone()),
+                samplers: material.map(|it| it.samplers).unwrap_or_default(),
+            });
         }
         for MeshVertex { normal, tangent, .. } in &mut mesh.vertices {
             let flat = Some(tangent.reject_from_normalized(*normal)).filter(|flat| flat.length() > 1e-3);
@@ -170,10 +214,10 @@ impl Surface {
         mesh
     }
 
-    /// The way that u grows across the face, and the handedness.
+    /// The way that the normal map's u grows across the face, and the handedness.
     fn tangent(&self, face: &Face) -> (Vec3, f32) {
         let [a, b, c] = self.points(face);
-        let [uv_a, uv_b, uv_c] = face.map(|corner| corner.uv.unwrap_or_default().as_dvec2());
+        let [uv_a, uv_b, uv_c] = face.map(|corner| self.slot_uvs(&corner)).map(|[_, normal, ..]| normal.as_dvec2());
         let (to_b, to_c) = (uv_b - uv_a, uv_c - uv_a);
         // As v runs down, a texture that is not mirrored turns clockwise.
         let handedness = if to_b.perp_dot(to_c) > 0.0 { -1.0 } else { 1.0 };

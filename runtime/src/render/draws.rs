@@ -4,6 +4,7 @@
 //! ordered from back to front. Every `record` method expects group 0 to be set, and the lit ones group 1 too.
 //! Each takes the projection of its pass, and leaves out the rigid things that lie outside it.
 
+use super::attributes::Attributes;
 use super::bounds::Sides;
 use super::gathering::{Gathering, Piece, Run, Source};
 use super::instance::flag;
@@ -15,7 +16,7 @@ use super::textures::Textures;
 use super::tubes::Tubes;
 use super::{Bounds, Shot};
 use crate::Gpu;
-use crate::sim::{Frame, Surfaces};
+use crate::sim::{Frame, Surfaces, Vertex};
 use glam::Mat4;
 use std::cmp::Reverse;
 use std::ops::Range;
@@ -29,17 +30,24 @@ const TELLING: u32 = flag::SELECTED | flag::GROUND | flag::CUT_OUT;
 pub struct Stock {
     shapes: Shapes,
     meshes: Meshes,
+    attributes: Attributes,
     textures: Textures,
 }
 
 impl Stock {
     pub fn new(gpu: &Gpu) -> Self {
-        Self { shapes: Shapes::new(&gpu.device), meshes: Meshes::default(), textures: Textures::new(gpu) }
+        Self {
+            shapes: Shapes::new(&gpu.device),
+            meshes: Meshes::default(),
+            attributes: Attributes::new(&gpu.device),
+            textures: Textures::new(gpu),
+        }
     }
 
     /// To be called once for each picture.
     pub fn free_unused(&self) {
         self.meshes.free_unused();
+        self.attributes.free_unused();
         self.textures.free_unused();
     }
 }
@@ -69,6 +77,7 @@ pub struct Draws<'a> {
     /// Of each instance.
     bounds: Vec<Option<Bounds>>,
     groups: Vec<wgpu::BindGroup>,
+    no_attributes: &'a wgpu::BindGroup,
     samples: u32,
     list: Vec<Draw>,
     /// In the world.
@@ -88,7 +97,8 @@ impl<'a> Draws<'a> {
     ) -> Self {
         let looks = Looks::new(&frame.world, &stock.textures, shot.quality);
         let (pieces, imported, casters, entities) = Default::default();
-        let mut gathering = Gathering { frame, shot, looks, pieces, imported, casters, entities };
+        let attributes = &stock.attributes;
+        let mut gathering = Gathering { frame, shot, looks, attributes, pieces, imported, casters, entities };
         let mut tubes = Tubes::new(shot, least_width, device.limits().max_buffer_size);
         gathering.add_surfaces();
         gathering.add_strands(&mut tubes);
@@ -127,6 +137,7 @@ impl<'a> Draws<'a> {
             instances: upload("instances", bytemuck::cast_slice(&instances), wgpu::BufferUsages::VERTEX),
             bounds: order.iter().map(|&(_, at)| pieces[at].bounds).collect(),
             groups: gathering.looks.groups,
+            no_attributes: &attributes.blank,
             samples: shot.quality.samples(),
             list,
             casters: gathering.casters,
@@ -185,7 +196,7 @@ impl<'a> Draws<'a> {
 
     /// Records the draws that have a purpose in this pass, changing only the state that differs from one to the next.
     fn record(&self, pass: &mut wgpu::RenderPass, clip_from_eye: &Mat4, purpose_of: impl Fn(&Draw) -> Option<Purpose>) {
-        let (mut last_purpose, mut last_source, mut last_group) = (None, None, None);
+        let (mut last_purpose, mut last_source, mut last_group, mut last_attributes) = (None, None, None, None);
         let (sides, mut shown) = (Sides::of(clip_from_eye), Vec::new());
         for draw in &self.list {
             let Some(purpose) = purpose_of(draw) else { continue };
@@ -206,21 +217,27 @@ impl<'a> Draws<'a> {
             if last_group.replace(group) != Some(group) {
                 pass.set_bind_group(2, &self.groups[group], &[]);
             }
-            if last_source.replace(draw.run.source) != Some(draw.run.source) {
+            let attributes = draw.run.attributes.as_ref().map_or(self.no_attributes, |attributes| &attributes.group);
+            if last_attributes.replace(attributes) != Some(attributes) {
+                pass.set_bind_group(3, attributes, &[]);
+            }
+            // The shader finds attributes by vertex index, so that must count from the body's own first vertex.
+            let skipped = if draw.run.attributes.is_some() { draw.run.base_vertex } else { 0 };
+            if last_source.replace((draw.run.source, skipped)) != Some((draw.run.source, skipped)) {
                 let (vertices, indices) = match (draw.run.source, self.surfaces) {
                     (Source::Surfaces, Some(surfaces)) => (&*surfaces.vertices, &surfaces.indices),
                     (Source::Imported(number), _) => (&self.imported[number][0], &self.imported[number][1]),
                     (Source::Tubes, _) => (&self.tubes[0], &self.tubes[1]),
                     _ => (&self.shapes.vertices, &self.shapes.indices),
                 };
-                pass.set_vertex_buffer(0, vertices.slice(..));
+                pass.set_vertex_buffer(0, vertices.slice(skipped as u64 * Vertex::LAYOUT.array_stride..));
                 pass.set_index_buffer(indices.slice(..), wgpu::IndexFormat::Uint32);
             }
             let mut first = draw.instances.start;
             for alike in shown.chunk_by(|a, b| a == b) {
                 let end = first + alike.len() as u32;
                 if alike[0] {
-                    pass.draw_indexed(draw.run.indices.clone(), draw.run.base_vertex, first..end);
+                    pass.draw_indexed(draw.run.indices.clone(), draw.run.base_vertex - skipped, first..end);
                 }
                 first = end;
             }

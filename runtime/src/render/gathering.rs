@@ -1,5 +1,6 @@
 //! Lists what a frame shows, as pieces: each is one run of triangles with one material, in one place.
 
+use super::attributes::{AttributeGroup, Attributes};
 use super::instance::{Instance, flag};
 use super::looks::{Look, Looks};
 use super::meshes::{Buffers, Meshes};
@@ -36,6 +37,13 @@ pub struct Run {
     pub source: Source,
     pub indices: Range<u32>,
     pub base_vertex: i32,
+    pub attributes: Option<AttributeGroup>,
+}
+
+impl Run {
+    fn plain(source: Source, indices: Range<u32>) -> Self {
+        Self { source, indices, base_vertex: 0, attributes: None }
+    }
 }
 
 #[derive(Clone)]
@@ -53,6 +61,7 @@ pub struct Gathering<'a> {
     pub frame: &'a Frame,
     pub shot: &'a Shot,
     pub looks: Looks<'a>,
+    pub attributes: &'a Attributes,
     pub pieces: Vec<Piece>,
     pub imported: Vec<Buffers>,
     /// In the world, of all that is shown and so may cast a shadow.
@@ -65,10 +74,15 @@ impl<'a> Gathering<'a> {
     pub fn add_surfaces(&mut self) {
         for surface in self.frame.surfaces.iter().flat_map(|surfaces| &surfaces.list) {
             let Some(entity) = self.shown(&surface.entity) else { continue };
-            let mut look = self.looks.of(&entity.spec, self.material(entity), None);
-            look.instance.translation = self.shot.camera.to_eye(surface.origin);
-            let (indices, base_vertex) = (surface.indices.clone(), surface.base_vertex);
-            self.add(&surface.entity, entity, None, Run { source: Source::Surfaces, indices, base_vertex }, look);
+            let (base_vertex, attributes) = (surface.base_vertex, self.attributes.group(surface.figure.attributes()));
+            for part in surface.parts(&self.frame.world.settings, &entity.spec) {
+                let mut look = self.looks.of_part(&entity.spec, &part);
+                look.instance.translation = self.shot.camera.to_eye(surface.origin);
+                let [start, end] = [part.triangles.start, part.triangles.end].map(|at| surface.indices.start + 3 * at);
+                let run =
+                    Run { source: Source::Surfaces, indices: start..end, base_vertex, attributes: attributes.clone() };
+                self.add(&surface.entity, entity, None, run, look);
+            }
         }
     }
 
@@ -78,7 +92,7 @@ impl<'a> Gathering<'a> {
             let mut look = self.looks.of(&entity.spec, self.material(entity), None);
             let is_laid = !strand.is_spring && !look.instance.has(flag::HAS_BASE_COLOR | flag::HAS_NORMAL);
             look.instance.flags |= flag::STRAND | flag::HIDES_BACK | flag::when(is_laid, flag::LAID);
-            let run = Run { source: Source::Tubes, indices: tubes.add(strand), base_vertex: 0 };
+            let run = Run::plain(Source::Tubes, tubes.add(strand));
             self.add(&strand.entity, entity, None, run, look);
             // A spring that is tied along a rope has no bounds but those of its strand.
             let points = strand.points.iter().filter(|(point, _)| point.is_finite());
@@ -111,14 +125,16 @@ impl<'a> Gathering<'a> {
                 let mut look = self.looks.of(spec, self.material(entity), Some(&*ground.normal_map));
                 look.instance = Instance { fade: terrain.fade, ..look.instance.placed(pose, &shot.camera) };
                 let indices = 0..3 * ground.mesh.triangles.len() as u32;
-                self.add(name, entity, bounds, Run { source, indices, base_vertex: 0 }, look);
+                self.add(name, entity, bounds, Run::plain(source, indices), look);
             } else if let Some(mesh) = spec.rigid_mesh().map(|source| source.mesh()) {
                 let Some(source) = source_of(mesh, &mut self.imported) else { continue };
-                for (triangles, material) in frame.world.settings.materials_over(spec, mesh) {
-                    let mut look = self.looks.of(spec, material, None);
+                let attributes = self.attributes.group(&mesh.attributes);
+                for part in frame.world.settings.drawn_parts(spec, mesh) {
+                    let mut look = self.looks.of_part(spec, &part);
                     look.instance = look.instance.placed(pose, &shot.camera);
-                    let indices = 3 * triangles.start..3 * triangles.end;
-                    self.add(name, entity, bounds, Run { source, indices, base_vertex: 0 }, look);
+                    let indices = 3 * part.triangles.start..3 * part.triangles.end;
+                    let run = Run { attributes: attributes.clone(), ..Run::plain(source, indices) };
+                    self.add(name, entity, bounds, run, look);
                 }
             } else if let Some(collider) = &spec.collider {
                 let mut look = self.looks.of(spec, self.material(entity), None);
@@ -126,7 +142,7 @@ impl<'a> Gathering<'a> {
                 let Some((mesh, instance)) = look.instance.shaped(&collider.shape, pose, &shot.camera) else {
                     continue;
                 };
-                let run = Run { source: Source::Shape(mesh), indices: shapes.range(mesh), base_vertex: 0 };
+                let run = Run::plain(Source::Shape(mesh), shapes.range(mesh));
                 self.add(name, entity, bounds, run, Look { instance, ..look });
             }
         }
@@ -136,7 +152,7 @@ impl<'a> Gathering<'a> {
     pub fn add_grid(&mut self, shapes: &Shapes) {
         let is_floor = |piece: &Piece| piece.look.instance.has(flag::GROUND | flag::HAS_RELIEF);
         if self.shot.grid && !self.pieces.iter().any(is_floor) {
-            let run = Run { source: Source::Shape(Mesh::Ground), indices: shapes.range(Mesh::Ground), base_vertex: 0 };
+            let run = Run::plain(Source::Shape(Mesh::Ground), shapes.range(Mesh::Ground));
             let instance =
                 Instance { tiling: Vec2::ONE, ..Instance::default() }.ground(Pose::IDENTITY, &self.shot.camera);
             self.pieces.push(Piece {
@@ -165,6 +181,7 @@ impl<'a> Gathering<'a> {
         let instance = &mut look.instance;
         instance.id = self.entities.len() as u32;
         instance.flags |= flag::when(self.shot.selection.contains(name), flag::SELECTED);
+        instance.flags |= run.attributes.as_ref().map_or(0, |attributes| attributes.flags);
         let style = match instance {
             _ if instance.fade > 0.0 => Style::Fading,
             _ if instance.has(flag::BLENDED) => Style::Blended,

@@ -24,6 +24,8 @@ pub mod flag {
     pub const HAS_NORMAL: u32 = HAS_BASE_COLOR << 2;
     pub const HAS_RELIEF: u32 = HAS_BASE_COLOR << 5;
     pub const HAS_ANY_TEXTURE: u32 = HAS_BASE_COLOR * 0b11_1111;
+    pub const HAS_VERTEX_COLORS: u32 = 1 << 16;
+    pub const HAS_SLOT_UVS: u32 = 1 << 17;
 
     pub fn when(is_set: bool, flag: u32) -> u32 {
         u32::from(is_set) * flag

@@ -6,6 +6,7 @@ use super::Quality;
 use super::instance::{Instance, flag};
 use super::mips::{Meaning, linear};
 use super::textures::{Sampling, Slots, Textures};
+use crate::mesh::{DrawnPart, Samplers};
 use crate::scene::{Alpha, Entity, Material, Shape};
 use crate::sim::World;
 use crate::texture::Image;
@@ -44,14 +45,30 @@ pub struct Looks<'a> {
 
 impl<'a> Looks<'a> {
     pub fn new(world: &'a World, textures: &'a Textures, quality: Quality) -> Self {
-        let plain = textures.group(&Slots::default(), Sampling { repeats: [true; 2], is_anisotropic: false });
+        let plain = textures.group(&Slots::default(), Sampling::default());
         Self { world, textures, quality, bound: BTreeMap::new(), numbers: BTreeMap::new(), groups: vec![plain] }
     }
 
     /// At the eye and unturned. `relief` is a terrain's normal map.
     pub fn of(&mut self, entity: &Entity, material: &'a Material, relief: Option<&Arc<Image>>) -> Look {
+        self.sampled(entity, material, Samplers::default(), relief)
+    }
+
+    pub fn of_part(&mut self, entity: &Entity, part: &DrawnPart<'a>) -> Look {
+        self.sampled(entity, part.material, part.samplers, None)
+    }
+
+    fn sampled(
+        &mut self,
+        entity: &Entity,
+        material: &'a Material,
+        samplers: Samplers,
+        relief: Option<&Arc<Image>>,
+    ) -> Look {
         let tiling = material.tiling * entity.cloth.as_ref().map_or(Vec2::ONE, |cloth| cloth.texture_tiling);
-        let Bound { group, flags, shows_placeholder } = self.bind(material, relief, repeats(entity, tiling));
+        let repeats = repeats(entity, tiling);
+        let Bound { group, flags, shows_placeholder } =
+            self.bind(material, relief, samplers.map(|sampler| sampler.repeating(repeats)));
         let of_cloth = |value: f32| if entity.cloth.is_some() { value } else { 0.0 };
         let has_lost_glow = shows_placeholder && material.emissive.is_none();
         let has_lost_metal = shows_placeholder && material.metallic.is_none();
@@ -80,7 +97,7 @@ impl<'a> Looks<'a> {
         Look { instance, group }
     }
 
-    fn bind(&mut self, material: &'a Material, relief: Option<&Arc<Image>>, repeats: [bool; 2]) -> Bound {
+    fn bind(&mut self, material: &'a Material, relief: Option<&Arc<Image>>, samplers: Samplers) -> Bound {
         let color = if material.alpha() == Alpha::Opaque { Meaning::Color } else { Meaning::ColorWithAlpha };
         let named = [
             (&material.base_color_texture, color),
@@ -92,7 +109,7 @@ impl<'a> Looks<'a> {
         if relief.is_none() && named.iter().all(|(name, _)| name.is_none()) {
             return Bound::default();
         }
-        let sampling = Sampling { repeats, is_anisotropic: self.quality == Quality::Full };
+        let sampling = Sampling { samplers, is_anisotropic: self.quality == Quality::Full };
         let key = (std::ptr::from_ref(material).addr(), relief.map(|map| Arc::as_ptr(map).addr()), sampling);
         *self.bound.entry(key).or_insert_with(|| {
             let mut slots = Slots::default();

@@ -1,7 +1,7 @@
 //! Turns an image into the texels of a texture and of its mip levels. Colours are averaged as light, not as bytes.
 
 use crate::scene::Color;
-use crate::texture::{Image, Pixels, encoded};
+use crate::texture::{Image, Pixels, decoded, encoded};
 use glam::Vec3;
 use half::f16;
 use std::borrow::Cow;
@@ -32,12 +32,7 @@ pub struct Mips {
 }
 
 /// By sRGB byte.
-static LIGHT: LazyLock<[f32; 256]> = LazyLock::new(|| {
-    std::array::from_fn(|byte| {
-        let value = byte as f32 / 255.0;
-        if value <= 0.04045 { value / 12.92 } else { libm::powf((value + 0.055) / 1.055, 2.4) }
-    })
-});
+static LIGHT: LazyLock<[f32; 256]> = LazyLock::new(|| std::array::from_fn(|byte| decoded(byte as f32 / 255.0)));
 
 static SRGB: LazyLock<Vec<u8>> =
     LazyLock::new(|| (0..=LIGHT_STEPS).map(|step| encoded(step as f32 / LIGHT_STEPS as f32)).collect());

@@ -3,6 +3,7 @@
 //! The GPU works in eye space: the world's axes, with the camera at the origin. Large coordinates cancel on the CPU,
 //! so a scene far from the world's origin is as steady as one beside it.
 
+mod attributes;
 mod between;
 mod bounds;
 mod camera;

@@ -4,6 +4,7 @@
 //! them, so there the built-in shaders, which cannot fail, get each when it is first used.
 
 use super::Quality;
+use super::attributes::Attributes;
 use super::instance::Instance;
 use super::layouts::Layouts;
 use super::targets::{COLOR, DEPTH, ID, MASK};
@@ -60,10 +61,10 @@ pub struct SurfacePipelines {
 
 impl SurfacePipelines {
     pub fn new(gpu: &Gpu, layouts: &Layouts, sources: &ShaderSources) -> Result<Self, Diagnostic> {
-        let material = Textures::layout(&gpu.device);
+        let (material, attributes) = (Textures::layout(&gpu.device), Attributes::layout(&gpu.device));
         let layout = |lighting| {
             gpu.device.create_pipeline_layout(&wgpu::PipelineLayoutDescriptor {
-                bind_group_layouts: &[Some(&layouts.view), lighting, Some(&material)],
+                bind_group_layouts: &[Some(&layouts.view), lighting, Some(&material), Some(&attributes)],
                 ..Default::default()
             })
         };

@@ -4,6 +4,7 @@
 
 use super::mips::{Meaning, Mips};
 use crate::Gpu;
+use crate::mesh::{Filter, Sampler, Samplers, Wrap};
 use crate::texture::Image;
 use parking_lot::Mutex;
 use std::collections::BTreeMap;
@@ -18,10 +19,10 @@ const ANISOTROPY: u16 = 16;
 /// In the order of their bindings.
 pub type Slots = [Option<(Arc<Image>, Meaning)>; SLOTS];
 
-#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+#[derive(Clone, Copy, Default, PartialEq, Eq, PartialOrd, Ord)]
 pub struct Sampling {
-    /// Along u and v. A picture that is shown once must not, or its far edge would bleed into its near one.
-    pub repeats: [bool; 2],
+    /// A picture that is shown once must be clamped, or its far edge would bleed into its near one.
+    pub samplers: Samplers,
     pub is_anisotropic: bool,
 }
 
@@ -38,7 +39,7 @@ struct Uploaded {
 struct Cache {
     pictures: u64,
     textures: BTreeMap<Key, Uploaded>,
-    samplers: BTreeMap<Sampling, wgpu::Sampler>,
+    samplers: BTreeMap<(Sampler, bool), wgpu::Sampler>,
     groups: BTreeMap<([Option<Key>; SLOTS], Sampling), wgpu::BindGroup>,
 }
 
@@ -58,8 +59,8 @@ impl Textures {
             view_dimension: wgpu::TextureViewDimension::D2,
             multisampled: false,
         };
-        let types =
-            [texture; SLOTS].into_iter().chain([wgpu::BindingType::Sampler(wgpu::SamplerBindingType::Filtering)]);
+        let sampler = wgpu::BindingType::Sampler(wgpu::SamplerBindingType::Filtering);
+        let types = [texture; SLOTS].into_iter().chain(Samplers::default().map(|_| sampler));
         let visibility = wgpu::ShaderStages::VERTEX_FRAGMENT;
         let entry = |(binding, ty)| wgpu::BindGroupLayoutEntry { binding, visibility, ty, count: None };
         let entries: Vec<_> = (0..).zip(types).map(entry).collect();
@@ -87,10 +88,13 @@ impl Textures {
             Some(key)
         });
         let group = groups.entry((keys, sampling)).or_insert_with(|| {
-            let sampler = samplers.entry(sampling).or_insert_with(|| sampler(device, sampling));
+            let samplers = sampling.samplers.map(|wanted| {
+                let key = (wanted, sampling.is_anisotropic);
+                samplers.entry(key).or_insert_with(|| sampler(device, wanted, sampling.is_anisotropic)).clone()
+            });
             let views = keys.map(|key| key.map_or(&self.blank, |key| &textures[&key].view));
             let resources = views.map(wgpu::BindingResource::TextureView).into_iter();
-            let resources = resources.chain([wgpu::BindingResource::Sampler(sampler)]);
+            let resources = resources.chain(samplers.iter().map(wgpu::BindingResource::Sampler));
             let entries: Vec<_> =
                 (0..).zip(resources).map(|(binding, resource)| wgpu::BindGroupEntry { binding, resource }).collect();
             let layout = &self.layout;
@@ -130,17 +134,29 @@ fn upload(gpu: &Gpu, mips: &Mips) -> wgpu::TextureView {
     texture.create_view(&Default::default())
 }
 
-fn sampler(device: &wgpu::Device, sampling: Sampling) -> wgpu::Sampler {
-    let [address_mode_u, address_mode_v] = sampling
-        .repeats
-        .map(|repeats| if repeats { wgpu::AddressMode::Repeat } else { wgpu::AddressMode::ClampToEdge });
+fn sampler(device: &wgpu::Device, sampler: Sampler, is_anisotropic: bool) -> wgpu::Sampler {
+    let [address_mode_u, address_mode_v] = sampler.wrap.map(|wrap| match wrap {
+        Wrap::Repeat => wgpu::AddressMode::Repeat,
+        Wrap::Mirror => wgpu::AddressMode::MirrorRepeat,
+        Wrap::Clamp => wgpu::AddressMode::ClampToEdge,
+    });
+    let [mag_filter, min_filter] = [sampler.mag, sampler.min].map(|filter| match filter {
+        Filter::Nearest => wgpu::FilterMode::Nearest,
+        Filter::Linear => wgpu::FilterMode::Linear,
+    });
+    let is_trilinear = [Some(sampler.mag), Some(sampler.min), sampler.mipmap] == [Some(Filter::Linear); 3];
     device.create_sampler(&wgpu::SamplerDescriptor {
         address_mode_u,
         address_mode_v,
-        mag_filter: wgpu::FilterMode::Linear,
-        min_filter: wgpu::FilterMode::Linear,
-        mipmap_filter: wgpu::MipmapFilterMode::Linear,
-        anisotropy_clamp: if sampling.is_anisotropic { ANISOTROPY } else { 1 },
+        mag_filter,
+        min_filter,
+        mipmap_filter: match sampler.mipmap {
+            Some(Filter::Linear) => wgpu::MipmapFilterMode::Linear,
+            _ => wgpu::MipmapFilterMode::Nearest,
+        },
+        // A quarter rounds to the first level. At 0 the minification filter would never be chosen.
+        lod_max_clamp: if sampler.mipmap.is_some() { 32.0 } else { 0.25 },
+        anisotropy_clamp: if is_anisotropic && is_trilinear { ANISOTROPY } else { 1 },
         ..Default::default()
     })
 }

@@ -2,10 +2,8 @@
 
 use super::fields::Referent;
 use super::fields::declaring::{choice, spec};
-use super::{Color, Entity, Settings};
-use crate::mesh::Mesh;
+use super::{Color, Entity, MeshSource, Settings};
 use glam::Vec2;
-use std::ops::Range;
 use std::sync::LazyLock;
 
 const IMAGE: Referent = Referent::File(crate::texture::EXTENSIONS);
@@ -127,6 +125,11 @@ impl Material {
 }
 
 impl Entity {
+    /// The mesh that its cloth or soft body is made from.
+    pub(crate) fn deforming_mesh(&self) -> Option<&MeshSource> {
+        self.meshes().find(|(place, _)| ["cloth", "soft_body"].contains(&place[0])).map(|(_, source)| source)
+    }
+
     /// Whether both of its sides can be seen, so that both are drawn unless its material says otherwise.
     pub fn is_open(&self) -> bool {
         self.cloth.is_some() || self.rigid_mesh().is_some_and(|source| source.open_edges() > 0)
@@ -151,22 +154,9 @@ impl Settings {
     /// The same without a copy, and so with its sidedness as it was written.
     pub(crate) fn authored_material<'a>(&'a self, entity: &'a Entity) -> &'a Material {
         let of_file = || {
-            let deforming = entity.meshes().find(|(place, _)| ["cloth", "soft_body"].contains(&place[0]));
-            let source = if entity.deforms() { deforming.map(|(_, source)| source) } else { entity.rigid_mesh() };
+            let source = if entity.deforms() { entity.deforming_mesh() } else { entity.rigid_mesh() };
             source?.mesh().main_material()
         };
         self.materials.get(entity.material_name()).or_else(of_file).unwrap_or_else(|| Material::of_kind(entity))
-    }
-
-    /// The runs of triangles of an entity's rigid mesh, each with its material. One that the scene lists covers all.
-    pub(crate) fn materials_over<'a>(
-        &'a self,
-        entity: &'a Entity,
-        mesh: &'a Mesh,
-    ) -> impl Iterator<Item = (Range<u32>, &'a Material)> {
-        let (listed, plain) = (self.materials.get(entity.material_name()), Material::of_kind(entity));
-        let parts = if listed.is_some() { &[] } else { &mesh.parts[..] };
-        let whole = parts.is_empty().then(|| (0..mesh.triangles.len() as u32, listed.unwrap_or(plain)));
-        parts.iter().map(move |part| (part.triangles.clone(), part.material.as_ref().unwrap_or(plain))).chain(whole)
     }
 }

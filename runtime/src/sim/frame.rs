@@ -1,6 +1,8 @@
 //! What the renderer is given: poses and vertices of one and the same tick, which later ticks leave alone.
 
 use super::{Figure, World};
+use crate::mesh::DrawnPart;
+use crate::scene::{Entity, Settings};
 use crate::{Diagnostic, Gpu};
 use glam::Vec3;
 use std::fmt;
@@ -111,6 +113,25 @@ pub struct Surface {
     pub first_particle: u32,
     #[doc(hidden)]
     pub figure: Figure,
+}
+
+impl Surface {
+    /// Its triangles, counted from its own first, by material.
+    pub(crate) fn parts<'a>(&self, settings: &'a Settings, entity: &'a Entity) -> Vec<DrawnPart<'a>> {
+        let count = self.indices.len() as u32 / 3;
+        let Some(source) = entity.deforming_mesh() else {
+            let material = settings.authored_material(entity);
+            return vec![DrawnPart { triangles: 0..count, material, samplers: Default::default() }];
+        };
+        let mut parts: Vec<_> = settings.drawn_parts(entity, source.mesh()).collect();
+        let (last, mut start) = (parts.len() - 1, 0);
+        for (index, part) in parts.iter_mut().enumerate() {
+            let end = self.figure.skin_parts().get(index).unwrap_or(&part.triangles).end;
+            part.triangles = start..if index == last { count } else { end.clamp(start, count) };
+            start = part.triangles.end;
+        }
+        parts
+    }
 }
 
 /// An element of [`Surfaces::vertex_buffer`]. Shaders depend on these 48 bytes, so it will gain no field.

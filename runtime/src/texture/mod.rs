@@ -45,6 +45,11 @@ impl Image {
     }
 }
 
+/// An sRGB value from 0 to 1 as a linear one.
+pub(crate) fn decoded(value: f32) -> f32 {
+    if value <= 0.04045 { value / 12.92 } else { libm::powf((value + 0.055) / 1.055, 2.4) }
+}
+
 /// A linear value as an sRGB byte.
 pub(crate) fn encoded(linear: f32) -> u8 {
     let share = if linear <= 0.003_130_8 { 12.92 * linear } else { 1.055 * libm::powf(linear, 1.0 / 2.4) - 0.055 };

@@ -31,6 +31,17 @@ impl Material {
         slots.into_iter().filter_map(|(field, name)| Some((field, name.as_deref()?)))
     }
 
+    pub fn image_slots(&self) -> [Option<&str>; 5] {
+        [
+            &self.base_color_texture,
+            &self.metallic_roughness_texture,
+            &self.normal_texture,
+            &self.occlusion_texture,
+            &self.emissive_texture,
+        ]
+        .map(Option::as_deref)
+    }
+
     pub fn image_slots_mut(&mut self) -> [&mut Option<String>; 5] {
         [
             &mut self.base_color_texture,

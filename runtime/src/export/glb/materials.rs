@@ -2,35 +2,35 @@
 
 use super::document::{Document, Use};
 use crate::export::finish::{Finish, Picture, Slot, enlist};
+use crate::export::sighting::Part;
+use crate::mesh::{Filter, Sampler, Samplers, Wrap};
 use crate::render::linear;
 use crate::scene::Alpha;
 use serde_json::{Value, json};
 use std::io;
 
-const REPEAT: u32 = 10497;
-const CLAMP_TO_EDGE: u32 = 33071;
-const LINEAR: u32 = 9729;
-const LINEAR_MIPMAP_LINEAR: u32 = 9987;
 const EMISSIVE_STRENGTH: &str = "KHR_materials_emissive_strength";
 
 /// Those that the document has, in its order.
 #[derive(Default)]
 pub struct Materials {
-    finishes: Vec<Finish>,
+    materials: Vec<(Finish, Samplers, [usize; 6])>,
     pictures: Vec<Picture>,
 }
 
 impl Materials {
-    pub fn number(&mut self, document: &mut Document, finish: &Finish) -> io::Result<usize> {
-        let (number, is_new) = enlist(&mut self.finishes, finish);
+    /// `uv_sets` has the `n` of `TEXCOORD_n` for each [`Slot`].
+    pub fn number(&mut self, document: &mut Document, part: &Part, uv_sets: [usize; 6]) -> io::Result<usize> {
+        let (number, is_new) = enlist(&mut self.materials, &(part.finish.clone(), part.samplers, uv_sets));
         if is_new {
-            let described = self.describe(document, finish)?;
+            let described = self.describe(document, part, uv_sets)?;
             document.push("materials", described);
         }
         Ok(number)
     }
 
-    fn describe(&mut self, document: &mut Document, finish: &Finish) -> io::Result<Value> {
+    fn describe(&mut self, document: &mut Document, part: &Part, uv_sets: [usize; 6]) -> io::Result<Value> {
+        let finish = &part.finish;
         let material = &finish.material;
         let glow = linear(material.emissive()) * material.emissive_strength.min(1.0);
         let mut described = json!({
@@ -55,23 +55,27 @@ impl Materials {
             document.push_once("extensionsUsed", EMISSIVE_STRENGTH.into());
         }
         for (slot, picture) in &finish.pictures {
-            let index =
-                self.texture(document, picture, if *slot == Slot::Relief { [false; 2] } else { finish.repeats })?;
+            let relief = Sampler::default().repeating([false; 2]);
+            let sampler = part.samplers.get(*slot as usize).copied().unwrap_or(relief);
+            let mut info = json!({ "index": self.texture(document, picture, sampler)? });
+            if uv_sets[*slot as usize] > 0 {
+                info["texCoord"] = uv_sets[*slot as usize].into();
+            }
+            if *slot == Slot::Normal {
+                info["scale"] = material.normal_scale.into();
+            }
             match slot {
-                Slot::BaseColor => described["pbrMetallicRoughness"]["baseColorTexture"]["index"] = index.into(),
-                Slot::MetallicRoughness => {
-                    described["pbrMetallicRoughness"]["metallicRoughnessTexture"]["index"] = index.into()
-                }
-                Slot::Normal => described["normalTexture"] = json!({ "index": index, "scale": material.normal_scale }),
-                Slot::Occlusion => described["occlusionTexture"]["index"] = index.into(),
-                Slot::Emissive => described["emissiveTexture"]["index"] = index.into(),
-                Slot::Relief => described["normalTexture"] = json!({ "index": index, "texCoord": 1 }),
+                Slot::BaseColor => described["pbrMetallicRoughness"]["baseColorTexture"] = info,
+                Slot::MetallicRoughness => described["pbrMetallicRoughness"]["metallicRoughnessTexture"] = info,
+                Slot::Normal | Slot::Relief => described["normalTexture"] = info,
+                Slot::Occlusion => described["occlusionTexture"] = info,
+                Slot::Emissive => described["emissiveTexture"] = info,
             }
         }
         Ok(described)
     }
 
-    fn texture(&mut self, document: &mut Document, picture: &Picture, repeats: [bool; 2]) -> io::Result<usize> {
+    fn texture(&mut self, document: &mut Document, picture: &Picture, sampler: Sampler) -> io::Result<usize> {
         let (source, is_new) = enlist(&mut self.pictures, picture);
         if is_new {
             let mut png = Vec::new();
@@ -80,9 +84,25 @@ impl Materials {
             let name = picture.name.rsplit('/').next();
             document.push("images", json!({ "name": name, "mimeType": "image/png", "bufferView": view }));
         }
-        let [across, down] = repeats.map(|repeats| if repeats { REPEAT } else { CLAMP_TO_EDGE });
-        let sampler = json!({ "magFilter": LINEAR, "minFilter": LINEAR_MIPMAP_LINEAR, "wrapS": across, "wrapT": down });
-        let sampler = document.push_once("samplers", sampler);
+        let sampler = document.push_once("samplers", described_sampler(sampler));
         Ok(document.push_once("textures", json!({ "source": source, "sampler": sampler })))
     }
+}
+
+/// The numbers are OpenGL's.
+fn described_sampler(Sampler { wrap, mag, min, mipmap }: Sampler) -> Value {
+    let [across, down] = wrap.map(|wrap| match wrap {
+        Wrap::Repeat => 10497,
+        Wrap::Mirror => 33648,
+        Wrap::Clamp => 33071,
+    });
+    let [mag, min] = [(mag, None), (min, mipmap)].map(|filters| match filters {
+        (Filter::Nearest, None) => 9728,
+        (Filter::Linear, None) => 9729,
+        (Filter::Nearest, Some(Filter::Nearest)) => 9984,
+        (Filter::Linear, Some(Filter::Nearest)) => 9985,
+        (Filter::Nearest, Some(Filter::Linear)) => 9986,
+        (Filter::Linear, Some(Filter::Linear)) => 9987,
+    });
+    json!({ "magFilter": mag, "minFilter": min, "wrapS": across, "wrapT": down })
 }

@@ -8,7 +8,7 @@ mod materials;
 
 use super::actor::Actor;
 use super::blame;
-use super::finish::Slot;
+use super::finish::{Slot, enlist};
 use super::sighting::{Kind, Part};
 use super::spool::Spool;
 use super::take::Take;
@@ -89,11 +89,12 @@ fn mesh(document: &mut Document, materials: &mut Materials, actor: &Actor, take:
     let (base, count) = (actor.shape(0, &take.spool)?, actor.vertex_count());
     let mut primitives = Vec::new();
     for part in &actor.parts {
-        let mut attributes = attributes(document, actor, part, &base)?;
+        let (uv_sets, set_of_slot) = uv_sets(actor, part);
+        let mut attributes = attributes(document, actor, part, &uv_sets, &base)?;
         attributes["POSITION"] = document.positions(&base[..count])?.into();
         attributes["NORMAL"] = document.floats(&base[count..2 * count], Use::Vertices)?.into();
         let indices = document.indices(&actor.base.indices[part.indices.clone()])?;
-        let material = materials.number(document, &part.finish)?;
+        let material = materials.number(document, part, set_of_slot)?;
         primitives.push(json!({ "attributes": attributes, "indices": indices, "material": material }));
     }
     let mut targets = vec![Vec::new(); primitives.len()];
@@ -124,13 +125,37 @@ fn mesh(document: &mut Document, materials: &mut Materials, actor: &Actor, take:
     Ok(document.push("meshes", mesh))
 }
 
-/// Those that depend on the material. Its tiling goes into the UVs, which every importer reads.
-fn attributes(document: &mut Document, actor: &Actor, part: &Part, base: &[Vec3]) -> io::Result<Value> {
-    let vertices = &actor.base.vertices;
-    let tiled = |tiling: Vec2| vertices.iter().map(|vertex| vec2(vertex.u, vertex.v) * tiling).collect::<Vec<_>>();
-    let mut attributes = json!({ "TEXCOORD_0": document.floats(&tiled(part.finish.material.tiling), Use::Vertices)? });
-    if part.finish.has(Slot::Relief) {
-        attributes["TEXCOORD_1"] = document.floats(&tiled(Vec2::ONE), Use::Vertices)?.into();
+/// The distinct sets of UVs that a part's textures use, and the set of each [`Slot`]. The material's tiling goes into
+/// them, since every importer reads UVs.
+fn uv_sets(actor: &Actor, part: &Part) -> (Vec<Vec<Vec2>>, [usize; 6]) {
+    let (tiling, slot_uvs) = (part.finish.material.tiling, &actor.base.attributes.slot_uvs);
+    let own = |tiling: Vec2| actor.base.vertices.iter().map(|vertex| vec2(vertex.u, vertex.v) * tiling).collect();
+    let (mut sets, mut set_of_slot) = (vec![own(tiling)], [0; 6]);
+    for &(slot, _) in &part.finish.pictures {
+        let uvs: Vec<_> = match slot {
+            Slot::Relief => own(Vec2::ONE),
+            _ if slot == Slot::BaseColor || slot_uvs.is_empty() => continue,
+            _ => slot_uvs.iter().map(|uvs| uvs[slot as usize - 1] * tiling).collect(),
+        };
+        set_of_slot[slot as usize] = enlist(&mut sets, &uvs).0;
+    }
+    (sets, set_of_slot)
+}
+
+/// All but positions and normals.
+fn attributes(
+    document: &mut Document,
+    actor: &Actor,
+    part: &Part,
+    uv_sets: &[Vec<Vec2>],
+    base: &[Vec3],
+) -> io::Result<Value> {
+    let (vertices, colors, mut attributes) = (&actor.base.vertices, &actor.base.attributes.colors, json!({}));
+    for (set, uvs) in uv_sets.iter().enumerate() {
+        attributes[format!("TEXCOORD_{set}")] = document.floats(uvs, Use::Vertices)?.into();
+    }
+    if !colors.is_empty() {
+        attributes["COLOR_0"] = document.floats(colors, Use::Vertices)?.into();
     }
     if part.finish.needs_tangents() {
         let signs = mirroring(part);

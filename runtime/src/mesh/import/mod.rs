@@ -1,18 +1,17 @@
 //! Reads a user's mesh file, mends it and divides it. No bytes, however damaged, cause a panic.
 
-mod accessors;
-mod container;
 mod gltf;
-mod materials;
 mod wavefront;
 
-pub use materials::embedded_image;
+pub use gltf::embedded_image;
 
 use super::Mesh;
 use super::surface::Surface;
 use crate::diagnostic::{Diagnostic, closest};
 use crate::scene::{MeshSource, UpAxis};
+use crate::{files, texture};
 use glam::{Vec3, vec3};
+use std::collections::BTreeSet;
 use std::sync::Arc;
 
 /// A closed mesh with this many has four million positions, and takes about 2 GB to import.
@@ -24,16 +23,44 @@ const MOST_NAMES_LISTED: usize = 20;
 /// Gives a file by its name relative to the scene.
 type Read<'a> = dyn FnMut(&str) -> Result<Arc<[u8]>, Diagnostic> + 'a;
 
+/// What the user is told about a file that opens.
+#[derive(Default)]
+struct Notes {
+    /// What it holds that has no effect on the mesh. One warning lists them all.
+    unused: BTreeSet<String>,
+    warnings: Vec<Diagnostic>,
+    causes: BTreeSet<String>,
+}
+
+impl Notes {
+    /// A fault that a file repeats is reported once.
+    fn warn(&mut self, warning: Diagnostic) {
+        if self.causes.insert(warning.cause.clone()) {
+            self.warnings.push(warning);
+        }
+    }
+
+    fn into_warnings(mut self) -> Vec<Diagnostic> {
+        if !self.unused.is_empty() {
+            let cause = format!("these parts of the file are not used: {}", Vec::from_iter(self.unused).join(", "));
+            let remedy = "the rest is read; export the mesh without them to be rid of this warning";
+            self.warnings.push(Diagnostic::warning(cause, remedy));
+        }
+        self.warnings
+    }
+}
+
 /// The mesh, with warnings such as what was mended. Every problem names its file.
 pub fn import(source: &MeshSource, read: &mut Read) -> Result<(Mesh, Vec<Diagnostic>), Diagnostic> {
     let named = |problem: Diagnostic| if problem.file.is_some() { problem } else { problem.in_file(&source.path) };
-    let mut warnings = Vec::new();
-    let surface = parse(source, read, &mut warnings).map_err(named)?;
+    let mut notes = Notes::default();
+    let surface = parse(source, read, &mut notes).map_err(named)?;
+    let mut warnings = notes.into_warnings();
     let mesh = prepare(surface, source, &mut warnings).map_err(named)?;
     Ok((mesh, warnings.into_iter().map(named).collect()))
 }
 
-fn parse(source: &MeshSource, read: &mut Read, warnings: &mut Vec<Diagnostic>) -> Result<Surface, Diagnostic> {
+fn parse(source: &MeshSource, read: &mut Read, notes: &mut Notes) -> Result<Surface, Diagnostic> {
     let extension = source.path.rsplit_once('.').map(|(_, extension)| extension.to_ascii_lowercase());
     let Some(extension @ ("obj" | "gltf" | "glb")) = extension.as_deref() else {
         return Err(Diagnostic::error(
@@ -50,8 +77,8 @@ fn parse(source: &MeshSource, read: &mut Read, warnings: &mut Vec<Diagnostic>) -
         return Err(Diagnostic::error("this is a Git LFS pointer, not the mesh itself", "run `git lfs pull`"));
     }
     match extension {
-        "obj" => wavefront::parse(bytes, source, read, warnings),
-        _ => gltf::parse(bytes, source, read),
+        "obj" => wavefront::parse(bytes, source, read, notes),
+        _ => gltf::parse(bytes, source, read, notes),
     }
 }
 
@@ -61,6 +88,7 @@ fn prepare(mut surface: Surface, source: &MeshSource, warnings: &mut Vec<Diagnos
         return Err(Diagnostic::error(format!("{part} has no triangles"), "export faces, not only points or lines"));
     }
     let unusable = place(&mut surface, source)?;
+    let unusable_attributes = surface.repair_attributes();
     surface.weld();
     let (flat, repeated) = (surface.drop_flat_faces(), surface.drop_repeated_faces());
     if surface.faces.is_empty() {
@@ -71,11 +99,10 @@ fn prepare(mut surface: Surface, source: &MeshSource, warnings: &mut Vec<Diagnos
         ("dropped", repeated, "repeated triangle", ""),
         ("turned over", surface.wind_alike(), "triangle", " that faced the wrong way"),
         ("replaced the normal or UV of", unusable, "corner", " where it was not a number"),
+        ("replaced the colour or second UV of", unusable_attributes, "corner", " where it was not a number"),
     ];
     let made = mends.into_iter().filter(|mend| mend.1 > 0);
-    let said: Vec<_> = made
-        .map(|(verb, count, noun, rest)| format!("{verb} {count} {noun}{}{rest}", if count == 1 { "" } else { "s" }))
-        .collect();
+    let said: Vec<_> = made.map(|(verb, count, noun, rest)| format!("{verb} {}{rest}", counted(count, noun))).collect();
     if !said.is_empty() {
         let remedy = "the file is unchanged; clean the mesh up and export it again to be rid of this warning";
         warnings.push(Diagnostic::warning(format!("mended the mesh: {}", said.join(", ")), remedy));
@@ -121,6 +148,34 @@ fn subdivide(surface: &mut Surface, times: u32) -> Result<(), Diagnostic> {
         surface.halve_edges_over(0.0);
     }
     Ok(())
+}
+
+fn counted(count: usize, noun: &str) -> String {
+    format!("{count} {noun}{}", if count == 1 { "" } else { "s" })
+}
+
+fn has_extension(name: &str, extensions: &[&str]) -> bool {
+    name.rsplit_once('.').is_some_and(|(_, own)| extensions.iter().any(|known| own.eq_ignore_ascii_case(known)))
+}
+
+/// Whether a name starts from a root, a drive or a URI scheme.
+fn is_absolute(name: &str) -> bool {
+    name.contains(':') || name.starts_with(['/', '\\'])
+}
+
+/// Exporters of OBJ often write a path on the artist's own computer. Such a file is looked for by its last name.
+fn portable(name: &str) -> &str {
+    if is_absolute(name) { name.rsplit(['/', '\\', ':']).next().unwrap_or_default() } else { name }
+}
+
+/// The name from the scene's folder of an image that `file` refers to. A model may come from anyone, so it cannot
+/// have a script run, or any other kind of file read, by calling it a texture.
+fn image_beside(file: &str, written: &str) -> Result<String, Diagnostic> {
+    if !has_extension(written, texture::EXTENSIONS) || texture::is_canvas(written) {
+        let cause = format!("the texture `{written}` is not read, since it is not a .png, .jpg, .jpeg or .hdr file");
+        return Err(Diagnostic::warning(cause, "save it as a PNG or a JPEG, and name that instead"));
+    }
+    Ok(names::beside(file, written))
 }
 
 fn damaged(cause: impl Into<String>) -> Diagnostic {

@@ -100,5 +100,5 @@ fn surface(positions: Vec<Vec3>, triangles: &[[u32; 3]]) -> Option<Mesh> {
         MeshVertex { position, normal, tangent: normal.any_orthonormal_vector(), handedness: 1.0, uv: Vec2::ZERO }
     };
     let vertices = (0..).zip(normals).map(vertex).collect();
-    (!triangles.is_empty()).then(|| Mesh { positions, vertices, triangles: triangles.into(), parts: Vec::new() })
+    (!triangles.is_empty()).then(|| Mesh { positions, vertices, triangles: triangles.into(), ..Mesh::default() })
 }

@@ -3,9 +3,11 @@
 use super::pins::pinning::Pins;
 use super::sheet::{Adjacency, Sheet};
 use super::state::ClothState;
+use crate::mesh::VertexAttributes;
 use crate::scene::Pinning;
 use crate::sim::solver::records::NOBODY;
 use glam::Vec3;
+use std::ops::Range;
 use std::sync::Arc;
 
 /// Two figures are equal while the body has been neither rebuilt nor pinned afresh.
@@ -39,6 +41,16 @@ impl Figure {
     /// In the entity's own space.
     pub fn rest_positions(&self) -> &[Vec3] {
         &self.sheet.positions
+    }
+
+    /// Of the drawn vertices.
+    pub(crate) fn attributes(&self) -> &Arc<VertexAttributes> {
+        &self.sheet.attributes
+    }
+
+    /// A soft body's drawn triangles for each part of its mesh. A cloth draws the mesh's own, however it is torn.
+    pub(crate) fn skin_parts(&self) -> &[Range<u32>] {
+        self.sheet.flesh.as_ref().map_or(&[], |flesh| &flesh.parts)
     }
 
     pub fn pinned_by(&self, pinning: Pinning) -> Vec<bool> {

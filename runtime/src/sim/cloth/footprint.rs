@@ -23,6 +23,7 @@ impl Cloths {
             footprint.share_rows(&sheet.patches.words);
             footprint.share_rows(&sheet.patches.links);
             let mut bytes = held(&sheet.positions) + held(&sheet.areas) + held(&sheet.edges);
+            bytes += held(&sheet.attributes.colors) + held(&sheet.attributes.slot_uvs);
             if let Some(faces) = &sheet.faces {
                 bytes += held(&faces.corners) + held(&faces.knots) + faces.corners.len() * size_of::<Side>();
                 footprint.share(&faces.looks, 0);

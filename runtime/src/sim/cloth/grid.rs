@@ -86,6 +86,7 @@ impl Sheet {
             patches: Patches::of_grid(grid),
             vertices: Rows::new(vertices.collect()),
             indices: Rows::new(indices.collect()),
+            attributes: Default::default(),
             flesh: None,
             positions,
             areas,

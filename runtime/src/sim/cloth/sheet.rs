@@ -4,10 +4,12 @@ use super::faces::Faces;
 use super::grid::Grid;
 use super::patches::Patches;
 use super::soft::flesh::{Flesh, Mould};
+use crate::mesh::VertexAttributes;
 use crate::scene::{ClothSpec, MeshSource, Pinning, SoftBodySpec};
 use crate::sim::solver::records::VertexSource;
 use crate::sim::solver::{LONGEST_YARN, Rows};
 use glam::{Vec2, Vec3, vec2};
+use std::sync::Arc;
 
 /// Share of the spacing within which a particle counts as lying on a side of the bounds.
 const ON_SIDE: f32 = 0.1;
@@ -65,6 +67,8 @@ pub struct Sheet {
     pub edges: Vec<Edge>,
     pub patches: Patches,
     pub vertices: Rows<VertexSource>,
+    /// Of the drawn vertices. Only the renderer and the exporter read them.
+    pub attributes: Arc<VertexAttributes>,
     pub indices: Rows<u32>,
     pub flesh: Option<Flesh>,
 }

@@ -49,7 +49,9 @@ impl Sheet {
         }
         let mut groups = Groups::new(positions.len());
         edges.iter().for_each(|edge| groups.link(edge.ends[0] as usize, edge.ends[1] as usize));
-        let (vertices, indices) = trim::surface(&faces, spacing.min_element());
+        let authored =
+            if let Pattern::Mesh(source) = &pattern { &*source.mesh().attributes } else { &Default::default() };
+        let (vertices, attributes, indices) = trim::surface(&faces, authored, spacing.min_element());
         Self {
             pattern,
             area,
@@ -58,6 +60,7 @@ impl Sheet {
             pieces: (0..positions.len()).filter(|&particle| groups.of(particle) == particle).count() as u32,
             patches: Patches::new(&positions, &areas, &edges),
             vertices: vertices.into(),
+            attributes: attributes.into(),
             indices: indices.into(),
             positions,
             areas,

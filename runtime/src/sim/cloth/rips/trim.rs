@@ -3,6 +3,7 @@
 //! Cloth parts along the sides of faces. So that this does not show as stairs, a vertex on a rim is drawn a little way
 //! from its particle: on the blade's path, or on a ragged line through the middle of the steps.
 
+use crate::mesh::VertexAttributes;
 use crate::sim::cloth::faces::{Corner, Faces, Rim, scatter};
 use crate::sim::solver::records::VertexSource;
 use glam::{Mat2, Mat3, Vec2, Vec3, vec2};
@@ -10,8 +11,12 @@ use glam::{Mat2, Mat3, Vec2, Vec3, vec2};
 /// Share of the spacing by which a torn rim strays.
 const RAGGEDNESS: f32 = 0.22;
 
-/// Vertices, and three indices for each triangle.
-pub fn surface(faces: &Faces, spacing: f32) -> (Vec<VertexSource>, Vec<u32>) {
+/// Vertices, their attributes, and three indices for each triangle. `authored` goes with [`Faces::looks`].
+pub fn surface(
+    faces: &Faces,
+    authored: &VertexAttributes,
+    spacing: f32,
+) -> (Vec<VertexSource>, VertexAttributes, Vec<u32>) {
     let (frames, shifts) = (frames(faces), shifts(faces, spacing));
     let source = |corner: usize| {
         let Corner { particle, look } = faces.corners[corner];
@@ -30,11 +35,18 @@ pub fn surface(faces: &Faces, spacing: f32) -> (Vec<VertexSource>, Vec<u32>) {
     let mut order: Vec<_> = (0..faces.corners.len()).collect();
     order.sort_by_key(|&corner| faces.corners[corner]);
     let (mut vertices, mut numbers) = (Vec::new(), vec![0; order.len()]);
+    let mut attributes = VertexAttributes::default();
     for alike in order.chunk_by(|&a, &b| faces.corners[a] == faces.corners[b]) {
         alike.iter().for_each(|&corner| numbers[corner] = vertices.len() as u32);
         vertices.push(source(alike[0]));
+        if !authored.is_empty() {
+            let corner = alike[0];
+            let triangle = [corner, faces.next(corner), faces.previous(corner)].map(|it| faces.corners[it].look);
+            let shares = shares(faces, corner, shifts[faces.particle(corner)]);
+            attributes.push_interpolated(authored, triangle, if shares.is_finite() { shares } else { Vec2::ZERO });
+        }
     }
-    (vertices, faces.triangles().flatten().map(|corner| numbers[corner]).collect())
+    (vertices, attributes, faces.triangles().flatten().map(|corner| numbers[corner]).collect())
 }
 
 fn pack(direction: Vec3, last: f32) -> [i8; 4] {
@@ -76,6 +88,13 @@ fn shifts(faces: &Faces, spacing: f32) -> Vec<Vec3> {
     shifts.collect()
 }
 
+/// `shift` from a corner, as shares of the sides to the next corner and to the previous one.
+fn shares(faces: &Faces, corner: usize, shift: Vec3) -> Vec2 {
+    let arms = [faces.next(corner), faces.previous(corner)].map(|other| faces.position(other) - faces.position(corner));
+    let along_arms = |vector: Vec3| vec2(arms[0].dot(vector), arms[1].dot(vector));
+    Mat2::from_cols(along_arms(arms[0]), along_arms(arms[1])).inverse() * along_arms(shift)
+}
+
 /// How the UV changes over `shift` from a corner.
 fn uv_change(faces: &Faces, corner: usize, shift: Vec3) -> Vec2 {
     if shift == Vec3::ZERO {
@@ -83,9 +102,7 @@ fn uv_change(faces: &Faces, corner: usize, shift: Vec3) -> Vec2 {
     }
     let uv = |corner: usize| faces.looks[faces.corners[corner].look as usize].uv;
     let others = [faces.next(corner), faces.previous(corner)];
-    let arms = others.map(|other| faces.position(other) - faces.position(corner));
-    let along_arms = |vector: Vec3| vec2(arms[0].dot(vector), arms[1].dot(vector));
-    let shares = Mat2::from_cols(along_arms(arms[0]), along_arms(arms[1])).inverse() * along_arms(shift);
+    let shares = shares(faces, corner, shift);
     let change = (uv(others[0]) - uv(corner)) * shares.x + (uv(others[1]) - uv(corner)) * shares.y;
     if change.is_finite() { change } else { Vec2::ZERO }
 }

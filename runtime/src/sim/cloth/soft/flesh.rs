@@ -10,6 +10,7 @@ use crate::sim::groups::Groups;
 use crate::sim::solver::Rows;
 use crate::sim::solver::records::{Cell, Link, Padded, Rest, SkinVertex};
 use glam::{Mat3, Vec2, Vec3};
+use std::ops::Range;
 
 #[derive(Clone, PartialEq)]
 pub struct Mould {
@@ -34,6 +35,8 @@ pub struct Flesh {
     pub rests: Rows<Rest>,
     pub links: Rows<Link>,
     pub boundary: Vec<[u32; 3]>,
+    /// The skin's triangles for each part of its mesh, which has fewer.
+    pub parts: Vec<Range<u32>>,
     /// No vibration's angular frequency, squared, is above twice the shear modulus times the first of these plus
     /// Lamé's other modulus times the second, over the density.
     pub quickness: [f32; 2],
@@ -161,6 +164,7 @@ impl Sheet {
             rests: Rows::new(nodes.iter().enumerate().map(rest).collect()),
             links: links.into(),
             boundary: lattice.boundary.clone(),
+            parts: mesh.parts.iter().map(|part| part.triangles.clone()).collect(),
             quickness: nodes.iter().map(|node| node.quickness / node.volume).fold(Vec2::ZERO, Vec2::max).into(),
         };
         Self {
@@ -174,6 +178,7 @@ impl Sheet {
             edges: Vec::new(),
             patches: Patches::default(),
             vertices: Rows::default(),
+            attributes: mesh.attributes.clone(),
             indices: Rows::new(mesh.triangles.concat()),
             faces: None,
             is_split: false,

@@ -1,22 +1,22 @@
-//! Reads Wavefront OBJ: its faces, normals and UVs. Materials, lines and curves are left out.
+//! Reads Wavefront OBJ: its faces, normals, UVs, vertex colours and materials.
 
-use super::{Read, check_name, check_size, damaged};
+mod maps;
+mod mtl;
+mod outline;
+
+use super::{Notes, Read, check_name, check_size, damaged};
 use crate::diagnostic::Diagnostic;
 use crate::files;
+use crate::mesh::attributes::CornerAttributes;
 use crate::mesh::surface::{Corner, Surface};
 use crate::scene::MeshSource;
+use crate::texture::decoded;
 use earcut::Earcut;
-use glam::{DVec3, Vec3, vec2};
+use glam::{Affine2, DVec3, Vec3, Vec4, vec2};
 use obj::{IndexTuple, ObjData, ObjError};
-use std::borrow::Cow;
-use std::collections::BTreeSet;
+use outline::Outline;
 
-pub fn parse(
-    bytes: &[u8],
-    source: &MeshSource,
-    read: &mut Read,
-    warnings: &mut Vec<Diagnostic>,
-) -> Result<Surface, Diagnostic> {
+pub fn parse(bytes: &[u8], source: &MeshSource, read: &mut Read, notes: &mut Notes) -> Result<Surface, Diagnostic> {
     if bytes.contains(&0) {
         return Err(damaged("this is not an OBJ file, which is UTF-8 or ASCII text"));
     }
@@ -37,81 +37,56 @@ pub fn parse(
     if let Some(index) = surface.positions.iter().position(|position| !position.is_finite()) {
         return Err(at(outline.vertex_lines[index], "a vertex is not a finite number"));
     }
+    let materials = mtl::read(&outline, (&source.path, &text), read, notes);
+    surface.attributes = vertex_colors(&outline.colors);
     let polygons = data.objects.iter().flat_map(|object| &object.groups).flat_map(|group| &group.polys);
-    for (polygon, &line) in polygons.zip(&outline.face_lines) {
+    for (polygon, &(line, material)) in polygons.zip(&outline.faces) {
         let corners: Result<Vec<_>, _> = polygon.0.iter().map(|&indices| corner(&data, indices)).collect();
-        match corners.map_err(|cause| at(line, &cause))?[..] {
+        let mut corners = corners.map_err(|cause| at(line, &cause))?;
+        let is_colored = |corner: &Corner| outline.colors.get(corner.position as usize).is_some_and(Option::is_some);
+        let defined = material.and_then(|number| materials.get(&number));
+        let material = material.filter(|_| defined.is_some());
+        let material = material.or_else(|| corners.iter().any(is_colored).then(|| surface.vertex_color_material()));
+        for corner in &mut corners {
+            (corner.material, corner.attributes) = (material, is_colored(corner).then_some(corner.position));
+            if let Some(defined) = defined {
+                transform_uv(corner, defined.uv_transforms, &mut surface);
+            }
+        }
+        match corners[..] {
             [] | [_] | [_, _] => return Err(at(line, "a face has fewer than three corners")),
             [a, b, c] => surface.faces.push([a, b, c]),
             ref corners => add_polygon(&mut surface, corners),
         }
     }
-    for library in &outline.libraries {
-        // One line may name one file with spaces, or several files.
-        let mut exists = |name: &str| read(&crate::names::beside(&source.path, name)).is_ok();
-        if !exists(library) && !library.split(' ').all(exists) {
-            let remedy = "the mesh is used without it; put it beside the mesh, or remove the `mtllib` line";
-            warnings.push(Diagnostic::warning(format!("the material file `{library}` is missing"), remedy));
-        }
+    surface.materials.extend(materials.into_iter().map(|(number, defined)| (number, defined.material)));
+    if outline.has_smoothing_groups && surface.faces.iter().flatten().any(|corner| corner.normal.is_none()) {
+        notes.unused.insert("smoothing groups".into());
     }
+    notes.unused.extend(outline.unused);
     Ok(surface)
 }
 
-/// What the parser does not keep: the lines that things are on, and groups that a face is in several of.
-#[derive(Default)]
-struct Outline {
-    /// The vertices and the wanted faces, without comments, each on the line on which it began.
-    geometry: String,
-    vertex_lines: Vec<usize>,
-    face_lines: Vec<usize>,
-    triangles: u64,
-    names: BTreeSet<String>,
-    libraries: BTreeSet<String>,
+/// One for each vertex, up to the last that has a colour. They are written in sRGB, from 0 to 1 or as bytes.
+fn vertex_colors(written: &[Option<Vec4>]) -> Vec<CornerAttributes> {
+    let channels = || written.iter().flatten().flat_map(|color| color.truncate().to_array());
+    let are_bytes = channels().any(|channel| channel >= 2.0) && channels().all(|channel| channel.fract() == 0.0);
+    let white = if are_bytes { 255.0 } else { 1.0 };
+    let linear = |color: Vec4| {
+        (color.truncate() / white).map(decoded).extend(if color.w > 1.0 { color.w / white } else { color.w })
+    };
+    written.iter().map(|color| CornerAttributes { color: color.map_or(Vec4::ONE, linear), slot_uvs: None }).collect()
 }
 
-impl Outline {
-    fn of(text: &str, wanted: Option<&str>) -> Self {
-        let mut outline = Self::default();
-        let (mut in_object, mut in_group) = (wanted.is_none(), false);
-        let mut lines = text.lines().enumerate();
-        while let Some((first, line)) = lines.next() {
-            let (mut statement, mut last) = (Cow::from(line.trim()), first);
-            while statement.ends_with('\\') && !statement.contains('#') {
-                statement.to_mut().pop();
-                let Some((index, more)) = lines.next() else { break };
-                statement.to_mut().extend([" ", more.trim()]);
-                last = index;
-            }
-            let (keyword, rest) = statement.split_once(char::is_whitespace).unwrap_or((&statement, ""));
-            let (name, values) = (rest.trim(), rest.split('#').next().unwrap_or_default());
-            let count = || values.split_whitespace().count() as u64;
-            match keyword {
-                "v" => {
-                    outline.vertex_lines.push(first);
-                    outline.geometry.extend(["v ", values]);
-                }
-                "vt" => outline.geometry.extend(["vt ", values, if count() == 1 { " 0" } else { "" }]),
-                "vn" => outline.geometry.extend(["vn ", values]),
-                "f" if in_object || in_group => {
-                    outline.face_lines.push(first);
-                    outline.triangles += count().saturating_sub(2);
-                    outline.geometry.extend(["f ", values]);
-                }
-                "o" => {
-                    (in_object, in_group) = (wanted.is_none_or(|wanted| wanted == name), false);
-                    outline.names.insert(name.into());
-                }
-                "g" => {
-                    let groups = || name.split_whitespace().chain([name]);
-                    in_group = groups().any(|group| Some(group) == wanted);
-                    outline.names.extend(groups().map(String::from));
-                }
-                "mtllib" if !name.is_empty() => outline.libraries.extend([name.into()]),
-                _ => {}
-            }
-            outline.geometry.extend((first..=last).map(|_| '\n'));
-        }
-        outline
+/// Applies the offset and scale of each of a material's maps.
+fn transform_uv(corner: &mut Corner, [base_color, others @ ..]: [Affine2; 5], surface: &mut Surface) {
+    let Some(uv) = corner.uv else { return };
+    corner.uv = Some(base_color.transform_point2(uv));
+    if others != [base_color; 4] {
+        let color = surface.color(corner);
+        let slot_uvs = Some(others.map(|transform| transform.transform_point2(uv)));
+        corner.attributes = Some(surface.attributes.len() as u32);
+        surface.attributes.push(CornerAttributes { color, slot_uvs });
     }
 }
 
@@ -128,6 +103,7 @@ fn corner(data: &ObjData, IndexTuple(position, uv, normal): IndexTuple) -> Resul
         position: position as u32,
         normal: normal.map(Vec3::from),
         uv: uv.map(|[u, v]| vec2(u, 1.0 - v)),
+        attributes: None,
         material: None,
     })
 }
