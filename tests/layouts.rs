@@ -214,7 +214,7 @@ fn an_unpacked_replay_reads_nothing_outside_its_folder() {
         recording.start.sources.scene = crate::harness::parse(scene);
         recording.start.sources.assets.insert("it.rhai".into(), Asset::new(script.as_bytes()));
         let scene = recording.unpack(0, &folder.path(&format!("copy-{index}"))).unwrap();
-        let problems = Project::open(scene).map_or_else(|refusal| refusal.0, |project| project.problems());
+        let problems = Project::open(scene).map_or_else(|refusal| refusal.to_vec(), |project| project.problems());
         let is_told = problems.iter().any(|problem| problem.cause.contains("outside the folder that a replay"));
         assert!(is_told, "{script}: {problems:?}");
     }

@@ -28,7 +28,7 @@ fn ball_gives_its_momentum_to_a_loose_board_at_any_speed_and_offset() {
     for speed in [10.0, 20.0, 30.0, 45.0, 60.0, 900.0] {
         for z in offsets(speed) {
             let board = format!("(name: \"board\", position: (0, 0, {z}), body: Dynamic(mass: 20), {BOARD})");
-            restart(&mut run, &(shot(speed, BALL) + &board)).ticks(5);
+            restart(&mut run, &(shot(speed, BALL) + board.as_str())).ticks(5);
             assert!(run.position("shot").z < run.position("board").z - 0.05, "{speed} m/s from {z} m");
             assert_near(run.vector("board", "velocity").z, speed * 0.06 / 20.06, 0.02);
         }
@@ -45,7 +45,7 @@ fn no_shape_passes_through_a_loose_board_or_a_mesh_wall() {
         for z in offsets(80.0).step_by(5) {
             let target = format!("(name: \"target\", position: (0, 0, {z}), rotation: (90, 0, 0), {target})");
             let shot = shot(80.0, &format!("rotation: (20, 30, 40), collider: (shape: {shape})"));
-            let mut run = run_with(&wall, &weightless(&(shot + &target)), "");
+            let mut run = run_with(&wall, &weightless(&(shot + target.as_str())), "");
             assert!(run.ticks(4).position("shot").z < run.position("target").z, "{shape} at {target}");
         }
     }
@@ -58,7 +58,7 @@ fn two_fast_hulls_meet_head_on() {
         let other = format!(
             "(name: \"other\", position: (0, 0, {z}), body: Dynamic(mass: 0.06, velocity: (0, 0, -100)), {hull})"
         );
-        let mut run = run_with(&cube(0.05), &weightless(&(shot(100.0, hull) + &other)), "");
+        let mut run = run_with(&cube(0.05), &weightless(&(shot(100.0, hull) + other.as_str())), "");
         assert!(run.ticks(3).position("shot").z < run.position("other").z);
         assert!(run.vector("shot", "velocity").length() < 2.0);
     }
@@ -71,7 +71,7 @@ fn kinematic_board_carries_a_sleeping_ball_ahead_of_it() {
             format!("fn tick(world) {{ if world.tick >= 40 {{ world[\"board\"].position.z += {speed:?} / 60; }} }}");
         for z in offsets(speed).step_by(3) {
             let board = format!("(name: \"board\", position: (0, 0, -{z}), body: Kinematic, {BOARD})");
-            let mut run = Run::scripted(&weightless(&(shot(0.0, BALL) + &board)), &script);
+            let mut run = Run::scripted(&weightless(&(shot(0.0, BALL) + board.as_str())), &script);
             assert!(run.ticks(45).position("shot").z > run.position("board").z + 0.05, "{speed} m/s from {z} m");
             assert_near(run.vector("shot", "velocity").z, speed, 0.02);
         }
@@ -123,7 +123,7 @@ fn fast_ball_bounces_by_its_restitution() {
     for z in offsets(60.0) {
         let bouncy = |collider: &str| collider.replace("(shape", "(restitution: 0.8, shape");
         let board = format!("(name: \"board\", position: (0, 0, {z}), body: Dynamic(mass: 20), {})", bouncy(BOARD));
-        restart(&mut run, &(shot(60.0, &bouncy(BALL)) + &board)).ticks(3);
+        restart(&mut run, &(shot(60.0, &bouncy(BALL)) + board.as_str())).ticks(3);
         assert_near(run.vector("board", "velocity").z - run.vector("shot", "velocity").z, 48.0, 0.02);
     }
 }
@@ -133,7 +133,7 @@ fn near_miss_is_not_deflected() {
     let mut run = Run::new(&weightless(""));
     for z in offsets(60.0) {
         let board = format!("(name: \"board\", position: (0.536, 0, {z}), body: Dynamic(mass: 20), {BOARD})");
-        restart(&mut run, &(shot(60.0, BALL) + &board)).ticks(3);
+        restart(&mut run, &(shot(60.0, BALL) + board.as_str())).ticks(3);
         assert!(run.vector("shot", "velocity").distance(vec3(0.0, 0.0, 60.0)) < 1e-3, "from {z} m");
         assert!(run.vector("board", "velocity").distance(Vec3::ZERO) < 1e-6);
     }

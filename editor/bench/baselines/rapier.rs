@@ -10,11 +10,11 @@ use crate::bench::results::Setting;
 use crate::bench::timed;
 use glam::{UVec2, Vec2, Vec3, vec2};
 use halyard_runtime::Diagnostic;
-use halyard_runtime::scene::{Pose, SoftBodySpec};
+use halyard_runtime::scene::{Pose, Shape, SoftBodySpec};
 use halyard_runtime::sim::{Air, TICK_SECONDS, World};
 use rapier3d::prelude::{
     ColliderBuilder, Group, InteractionGroups, PhysicsWorld, SharedShape, SoftBody, SoftBodyBuilder, SoftBodyCellModel,
-    SoftBodyHandle, SpringCoefficients,
+    SoftBodyHandle, SpringCoefficients, TriMeshFlags,
 };
 
 pub const RAPIER: Baseline = Baseline {
@@ -60,13 +60,11 @@ impl Rapier {
             let collider = ColliderBuilder::new(shape).position(pose).friction(friction);
             physics.insert_collider(collider.collision_groups(groups(SCENERY, Group::ALL)), None);
         };
-        for (name, shape) in world.solids.iter() {
-            let live = &world.entities[name];
-            add_scenery(
-                shape.clone(),
-                live.world_from_local,
-                live.spec.collider.as_ref().map_or(0.5, |it| it.friction),
-            );
+        for live in world.entities.values() {
+            let Some(collider) = live.spec.solid() else { continue };
+            if let Some(shape) = shape_of(&collider.shape) {
+                add_scenery(shape, live.world_from_local, collider.friction);
+            }
         }
         // The lowest serves for all, so that none is stopped where it would not be.
         if let Some(height) = stage.grids.iter().filter_map(|grid| grid.spec.ground_height).reduce(f32::min) {
@@ -83,6 +81,21 @@ impl Rapier {
         let bodies = stage.grids.iter().map(cloth).chain(blocks).map(insert).collect();
         Self { physics, world, grids: stage.grids.clone(), bodies }
     }
+}
+
+/// In f32, which is rapier's faster build. `None` for a mesh with no triangles.
+fn shape_of(shape: &Shape) -> Option<SharedShape> {
+    Some(match *shape {
+        Shape::Plane => SharedShape::halfspace(Vec3::Y),
+        Shape::Sphere { radius } => SharedShape::ball(radius),
+        Shape::Box { size } => SharedShape::cuboid(size.x / 2.0, size.y / 2.0, size.z / 2.0),
+        Shape::Capsule { radius, height } => SharedShape::capsule_y(height / 2.0 - radius, radius),
+        Shape::Cylinder { radius, height } => SharedShape::cylinder(height / 2.0, radius),
+        Shape::Mesh(ref source) => {
+            let (mesh, flags) = (source.mesh(), TriMeshFlags::FIX_INTERNAL_EDGES_TWO_SIDED);
+            SharedShape::trimesh_with_flags(mesh.positions.clone(), mesh.faces().collect(), flags).ok()?
+        }
+    })
 }
 
 fn groups(memberships: Group, filter: Group) -> InteractionGroups {

@@ -9,7 +9,7 @@ use super::Mesh;
 use super::surface::Surface;
 use crate::diagnostic::{Diagnostic, closest};
 use crate::scene::{MeshSource, UpAxis};
-use crate::{files, texture};
+use crate::{names, texture};
 use glam::{Vec3, vec3};
 use std::collections::BTreeSet;
 use std::sync::Arc;

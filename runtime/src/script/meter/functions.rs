@@ -55,7 +55,7 @@ pub fn instrumented(ast: &AST, file_number: usize) -> AST {
 }
 
 impl Instrumenter<'_> {
-    fn function(&mut self, mut function: ScriptFuncDef) {
+    fn function(&mut self, function: ScriptFuncDef) {
         let outer_depth = mem::take(&mut self.loop_depth);
         // Rhai exports the field that holds a body, but not its type, `enum ScriptFuncPayload { Statements(StmtBlock) }`,
         // so safe code can neither match nor make one.

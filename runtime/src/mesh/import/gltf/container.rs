@@ -6,8 +6,8 @@
 use super::meshopt;
 use super::schema::{Document, Integer, item};
 use crate::diagnostic::Diagnostic;
-use crate::names;
 use crate::mesh::import::{Read, damaged, is_absolute};
+use crate::names;
 use base64::Engine;
 use base64::engine::{DecodePaddingMode, GeneralPurpose, GeneralPurposeConfig};
 use percent_encoding::percent_decode_str;

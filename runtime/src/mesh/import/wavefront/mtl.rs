@@ -5,11 +5,11 @@
 use super::maps::Map;
 use super::outline::{Outline, statements, values, without_comment};
 use crate::diagnostic::Diagnostic;
-use crate::names;
 use crate::mesh::MeshMaterial;
 use crate::mesh::import::{Notes, Read, has_extension, portable};
 use crate::scene::{Alpha, Color, Material};
 use crate::texture::encoded;
+use crate::{files, names};
 use glam::{Affine2, Vec3};
 use std::collections::{BTreeMap, BTreeSet};
 
