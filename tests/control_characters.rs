@@ -28,6 +28,7 @@ fn reports_messages_and_exports_escape_control_characters() {
     }
 
     folder.expect(0, "export scene.ron --ticks 4 --out out.glb");
+    folder.expect(0, "export scene.ron --ticks 4 --out out.events.json");
     let glb = fs::read(folder.path("out.glb")).unwrap();
     let length = u32::from_le_bytes(glb[12..16].try_into().unwrap()) as usize;
     let events = fs::read_to_string(folder.path("out.events.json")).unwrap();

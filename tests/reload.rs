@@ -6,6 +6,7 @@ mod shaders;
 
 use desk::{Desk, SCENE, counting};
 use glam::{Vec3, vec3};
+use halyard_runtime::names;
 use halyard_runtime::scene::{Edit, Entity};
 use halyard_runtime::sim::Input;
 use halyard_runtime::{Diagnostic, Project};
@@ -216,8 +217,8 @@ fn sources_hold_no_absolute_path() {
     let absolute = desk.path("wind.rhai").display().to_string().replace('\\', "/");
     desk.write("inner/scene.ron", &SCENE.replace("wind.rhai", &absolute));
     let sources = Project::open(desk.path("inner/scene.ron")).unwrap().sources();
-    assert_eq!(sources.scripts.roots, ["../wind.rhai"]);
-    assert_eq!(sources.scene.settings.scripts, ["../wind.rhai"]);
+    assert_eq!(sources.scripts.roots, ["outside/up-1/wind.rhai"]);
+    assert_eq!(sources.scene.settings.scripts, ["outside/up-1/wind.rhai"]);
 }
 
 #[test]
@@ -261,7 +262,7 @@ fn an_embedded_project_finds_its_scripts_by_relative_name() {
     let (scene, script) = (SCENE.replace("wind.rhai", "../scripts/wind.rhai"), counting(1));
     let files = [("scenes/demo.ron", scene.as_str()), ("scripts/wind.rhai", &script)];
     let project = Project::embedded("scenes/demo.ron", &files, None).unwrap();
-    assert_eq!((&project.sources().scripts.files["../scripts/wind.rhai"], project.path()), (&script, None));
+    assert_eq!((&project.sources().scripts.files[&names::of("../scripts/wind.rhai")], project.path()), (&script, None));
 }
 
 #[test]

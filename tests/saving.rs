@@ -213,7 +213,9 @@ fn a_full_disk_or_a_kill_while_saving_leaves_the_old_file_whole() {
         shell.args(["-c", &format!("{signal} ulimit -f 1; exec \"$0\" a_full_disk_or_a_kill_while_saving")]);
         let output = shell.arg(std::env::current_exe().unwrap()).env(SAVED, &file.path).output().unwrap();
         assert_eq!(output.status.code(), (!is_killed).then_some(0), "{output:?}");
-        assert_eq!(file.folder.path().read_dir().unwrap().count(), 1 + usize::from(is_killed), "half a draft is left");
+        // On Linux a draft has no name until it is whole.
+        let drafts = usize::from(is_killed && !cfg!(target_os = "linux"));
+        assert_eq!(file.folder.path().read_dir().unwrap().count(), 1 + drafts);
         assert_eq!(fs::read_to_string(&file.path).unwrap(), text);
     }
 }

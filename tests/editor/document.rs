@@ -106,9 +106,11 @@ fn work_is_kept_unasked_offered_only_once_its_editor_is_gone_and_removed_by_quit
     second.send(Command::KeepWorkIn(data.path().into()));
     assert_eq!(second.state().offers, []);
     second.menu(&["File", "Quit"]);
+    second.until("it quits", |rig| rig.editor().has_quit());
     drop(second);
     first.menu(&["File", "Quit"]);
     first.click("Don't Save");
+    first.until("it quits", |rig| rig.editor().has_quit());
     let Rig { ui, folder } = first;
     drop(ui);
     assert_eq!(fs::read_dir(data.path()).unwrap().count(), 0);

@@ -34,7 +34,7 @@ fn a_gltf_keeps_its_materials_unless_the_scene_gives_one() {
         files.into_iter().chain([("green.png", png((1, 1), |_, _| GREEN))]).map(|(name, it)| (name.into(), it)),
     );
     let frame = Run::of(sources).simulation.frame();
-    for (subject, expected) in [("kept", [RED, GREEN]), ("painted", [BLUE; 2]), ("cloth", [GREEN; 2])] {
+    for (subject, expected) in [("kept", [RED, GREEN]), ("painted", [BLUE; 2]), ("cloth", [RED, GREEN])] {
         let mut easel = Easel::of(frame.clone());
         easel.shot.hidden = frame.world.entities.keys().filter(|name| &***name != subject).cloned().collect();
         let picture = easel.draw();

@@ -34,7 +34,9 @@ fn each_slot_has_its_own_uv_set_and_transform() {
         "occlusionTexture": {"index": 0, "texCoord": 1},
         "emissiveTexture": moved(json!({"texCoord": 1, "offset": [1, 0]})),
     }));
-    let mesh = clean(&MeshSource { subdivide: 1, ..MeshSource::new("model.glb") }, model.glb());
+    let mut source = MeshSource::new("model.glb");
+    source.subdivide = 1;
+    let mesh = clean(&source, model.glb());
     assert_eq!(mesh.vertices.len(), 9);
     for (index, at) in places(&mesh) {
         let (vertex, [_, normal, occlusion, emissive]) = (mesh.vertices[index], mesh.attributes.slot_uvs[index]);

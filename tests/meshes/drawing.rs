@@ -125,7 +125,8 @@ fn colours_stay_on_a_cloth_that_is_cut_and_survive_export() {
     bake(&mut run, 0, folder.path(), ["out.obj"]);
     let read = |name: &str| std::fs::read(folder.path().join(name)).unwrap();
     for name in ["out.glb", "out.obj"] {
-        let source = MeshSource { node: Some("it".into()), ..MeshSource::new(name) };
+        let mut source = MeshSource::new(name);
+        source.node = Some("it".into());
         let (mesh, _) = import(&source, read(name), &[("out.mtl", &read("out.mtl"))]).unwrap();
         for (index, vertex) in mesh.vertices.iter().enumerate() {
             let (x, color) = (mesh.positions[vertex.position as usize].x, mesh.attributes.colors[index]);
@@ -140,7 +141,8 @@ fn second_uvs_and_samplers_survive_a_glb_and_an_obj_says_that_it_loses_them() {
     let folder = TempDir::new().unwrap();
     let [glb, obj] = bake(&mut run(&model, KINDS[0], ""), 0, folder.path(), ["out.glb", "out.obj"]);
     assert!(glb.warnings.is_empty() && obj.warnings[0].cause.contains("one set of UVs"));
-    let source = MeshSource { node: Some("it".into()), ..MeshSource::new("out.glb") };
+    let mut source = MeshSource::new("out.glb");
+    source.node = Some("it".into());
     let (back, _) = import(&source, std::fs::read(folder.path().join("out.glb")).unwrap(), &[]).unwrap();
     let before = model.mesh();
     assert_eq!((&back.attributes, back.parts[0].samplers), (&before.attributes, before.parts[0].samplers));

@@ -60,7 +60,7 @@ impl Desk {
     }
 
     pub fn script(&self, name: &str) -> String {
-        self.project.sources().scripts.files[name].clone()
+        self.project.sources().scripts.files[&halyard_runtime::names::of(name)].clone()
     }
 
     /// Waits for the watcher, as the editor does, and polls once.

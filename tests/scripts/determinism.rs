@@ -17,9 +17,9 @@ fn closures_are_named_by_their_order() {
 #[test]
 fn closures_of_different_files_stay_apart() {
     let main =
-        "import `lib/a` as a; fn tick(world) { let f = || 1; print([a::with(f), f.call()]); }".replace('`', "\"");
+        "import `lib/a` as a; fn tick(world) { let f = || 1; print([a::both(f), f.call()]); }".replace('`', "\"");
     let mut bench =
-        Bench::of(&[("main.rhai", &main), ("lib/a.rhai", "fn with(f) { let g = || 2; [f.call(), g.call()] }")]);
+        Bench::of(&[("main.rhai", &main), ("lib/a.rhai", "fn both(f) { let g = || 2; [f.call(), g.call()] }")]);
     assert_eq!(bench.run(1).prints, ["[[1, 2], 1]"]);
 }
 

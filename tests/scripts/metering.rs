@@ -138,8 +138,8 @@ fn what_outlives_a_call_is_bounded() {
 
 #[test]
 fn a_closure_that_has_captured_itself_can_be_called_but_not_printed() {
-    let recursive = "let f; f = |n| if n == 0 { 0 } else { n + f.call(n - 1) };";
-    assert_eq!(printed(&format!("{recursive} print(f.call(4));")), ["10"]);
+    let recursive = "let f; f = |n| if n == 0 { 0 } else { n + call(f, n - 1) };";
+    assert_eq!(printed(&format!("{recursive} print(call(f, 4));")), ["10"]);
     assert!(cause_of(&format!("fn tick(world) {{ {recursive} #{{ f: f }}.to_json(); }}")).contains("limit of 1000"));
 }
 

@@ -73,7 +73,8 @@ fn with_reports(File { text, ast, .. }: &File) -> String {
     // Rhai also calls it a statement where no other may stand before it, as in an arm of a `switch`.
     let before = |start| {
         offset_of(start).filter(|&offset| {
-            text[offset..].starts_with(char::is_alphabetic) && text[..offset].trim_end().ends_with([';', '{', '}'])
+            text[offset..].starts_with(|first: char| first.is_alphabetic() || "[`\"#".contains(first))
+                && text[..offset].trim_end().ends_with([';', '{', '}'])
         })
     };
 

@@ -3,10 +3,10 @@
 //! At the top of a loop's body, whatever was made since its first turn and is still alive is reachable from the
 //! function's variables, from `this` or from a captured variable. So the memory in use is at most the count at the first
 //! turn plus the size of those roots. They are measured only after twice their size has been allocated, as a tracing
-//! garbage collector paces itself.
+//! garbage collector paces itself, or sooner when the limit is near.
 
-use super::COUNTS;
 use super::size::{BOX, Size};
+use super::{COUNTS, MAX_MEMORY_BYTES};
 use rhai::{Dynamic, EvalContext};
 use std::cell::RefCell;
 use std::sync::{Arc, RwLock, Weak};
@@ -45,11 +45,13 @@ pub fn turn_loop(depth: LoopDepth, context: &EvalContext) {
         let Some(current) = loops.last_mut().filter(|last| last.depth == depth) else {
             return loops.push(Loop { depth, memory_at_first_turn: memory, memory_when_measured: memory });
         };
-        if memory < current.memory_when_measured + MIN_BYTES_BETWEEN_MEASUREMENTS.max(2 * *root_bytes) {
+        let allocated = memory.saturating_sub(current.memory_when_measured);
+        let headroom = MAX_MEMORY_BYTES.saturating_sub(current.memory_when_measured);
+        if allocated < (2 * *root_bytes).min(headroom / 2).max(MIN_BYTES_BETWEEN_MEASUREMENTS) {
             return;
         }
         current.memory_when_measured = memory;
-        if let Some(bytes) = measure_roots(captures, context) {
+        if let Some(bytes) = measure_roots(captures, context, allocated) {
             *root_bytes = bytes;
             current.memory_when_measured = memory.min(current.memory_at_first_turn + bytes);
             COUNTS.with(|counts| counts.memory.set(current.memory_when_measured));
@@ -57,8 +59,8 @@ pub fn turn_loop(depth: LoopDepth, context: &EvalContext) {
     });
 }
 
-/// `None` if some of them are out of reach.
-fn measure_roots(captures: &mut Vec<Weak<RwLock<Dynamic>>>, context: &EvalContext) -> Option<u64> {
+/// `None` if some of them are out of reach. The work of allocating `prepaid` bytes covers that much of the walk.
+fn measure_roots(captures: &mut Vec<Weak<RwLock<Dynamic>>>, context: &EvalContext, prepaid: u64) -> Option<u64> {
     super::work_each(captures.len() + context.scope().len(), BOX);
     captures.retain(|capture| capture.strong_count() > 0);
     let alive: Vec<_> = captures.iter().filter_map(Weak::upgrade).collect();
@@ -68,7 +70,7 @@ fn measure_roots(captures: &mut Vec<Weak<RwLock<Dynamic>>>, context: &EvalContex
     unlocked.iter().for_each(|value| size.add_captured(value, 0));
     let variables = context.scope().iter_raw().map(|(.., value)| value);
     variables.chain(context.this_ptr()).for_each(|value| size.add(value, 0));
-    super::work(size.bytes);
+    super::work(size.bytes.saturating_sub(prepaid));
     size.is_whole().then_some(size.bytes)
 }
 

@@ -85,6 +85,10 @@ impl Instrumenter<'_> {
         before.push(probe_statement(kind::LOOP, "", self.loop_depth, position));
         self.expression(&mut flow.expr);
         self.block(&mut flow.body);
+        if flow.body.is_empty() {
+            // The probe's operations are refunded, so a turn would otherwise count for nothing.
+            flow.body.statements_mut().push(Stmt::Noop(position));
+        }
         flow.body.statements_mut().insert(0, probe_statement(kind::TURN, "", self.loop_depth, position));
         self.loop_depth -= 1;
     }

@@ -1,7 +1,7 @@
 //! Continuous collision detection by conservative advancement (Mirtich): a step ends before any pair can tunnel.
 //!
 //! rapier's speculative contacts stop a pair that starts within `PREDICTION_DISTANCE`. So a step is safe if each pair
-//! closes by no more than its gap, or than `MAX_APPROACH`, whichever is more. The second bound also keeps the step of an
+//! closes by less than its gap, or than `MAX_APPROACH`, whichever is more. The second bound also keeps the step of an
 //! impact short, so that what is struck cannot be sent through something else before it is looked at again.
 
 use super::separation::{Convex, Separation, can_collide, for_each_piece};
@@ -171,7 +171,7 @@ fn pair_seconds([mover, obstacle]: [Sweep; 2], left: f64) -> f64 {
     let linear_closing = |normal: DVec3| (velocity.dot(normal) + gain.dot(normal).max(0.0)).max(0.0);
     let limit = |Separation { normal, gap }| {
         let closing = linear_closing(normal) + mover.turning_speed_along(normal) + obstacle.turning_speed_along(normal);
-        gap.max(MAX_APPROACH) / closing
+        (gap - SLOP).max(MAX_APPROACH) / closing
     };
     // A mesh that spins about a triangle's normal still sweeps that triangle across the mover.
     let bounds = mover.bounds(velocity * left, obstacle.turning_speed() * left + SLOP, left);
@@ -183,12 +183,14 @@ fn pair_seconds([mover, obstacle]: [Sweep; 2], left: f64) -> f64 {
         }
         let Some(nearest) = mover.convex.separation(piece, reach) else { return };
         safe = safe.min(limit(nearest).max(by_face));
-        // A speculative contact would deflect what only passes close by. Stopping at its plane leaves it idle.
+        // A speculative contact would deflect what only passes close by. It stays idle if the step leaves a gap that one
+        // more such step would not close.
         let arrival = nearest.gap / linear_closing(nearest.normal);
-        if nearest.gap > SLOP && arrival < safe {
+        let idle = if nearest.gap < 2.0 * PREDICTION_DISTANCE { 0.45 * arrival } else { arrival };
+        if nearest.gap > SLOP && idle < safe {
             let arrived = Convex { pose: mover.convex.pose.append_translation(velocity * arrival), ..mover.convex };
             if arrived.separation(piece, SLOP).is_none() {
-                safe = arrival;
+                safe = idle;
             }
         }
     });

@@ -147,6 +147,13 @@ impl RigidWorld {
         let sweeps = if seconds == parameters.dt { 1 } else { IMPACT_SWEEPS };
         (parameters.num_internal_pgs_iterations, parameters.num_internal_stabilization_iterations) = (sweeps, sweeps);
         parameters.dt = seconds;
+        // rapier's contacts are springs. At their usual frequency, one would stop almost nothing in a short step.
+        let stiffened = |mut spring: SpringCoefficients<f64>| {
+            spring.natural_frequency *= ROUND_SECONDS / seconds;
+            spring
+        };
+        parameters.contact_softness = stiffened(SpringCoefficients::contact_defaults());
+        parameters.static_contact_softness = stiffened(SpringCoefficients::contact_static_defaults());
         for &handle in &self.movable {
             spin::precess(&mut self.physics.bodies, handle, seconds);
         }
