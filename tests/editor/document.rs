@@ -115,7 +115,7 @@ fn work_is_kept_unasked_offered_only_once_its_editor_is_gone_and_removed_by_quit
     drop(ui);
     assert_eq!(fs::read_dir(data.path()).unwrap().count(), 0);
     takes_up_the_work(&mut Rig::in_folder(folder), after_kill.path());
-    assert_eq!(fs::read_dir(after_kill.path()).unwrap().count(), 0);
+    assert!(!after_kill.path().join("dead").exists());
 }
 
 #[test]

@@ -70,7 +70,7 @@ fn measure_roots(captures: &mut Vec<Weak<RwLock<Dynamic>>>, context: &EvalContex
     unlocked.iter().for_each(|value| size.add_captured(value, 0));
     let variables = context.scope().iter_raw().map(|(.., value)| value);
     variables.chain(context.this_ptr()).for_each(|value| size.add(value, 0));
-    super::work(size.bytes.saturating_sub(prepaid));
+    super::work(size.walked_bytes().saturating_sub(prepaid));
     size.is_whole().then_some(size.bytes)
 }
 

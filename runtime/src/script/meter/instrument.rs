@@ -171,7 +171,12 @@ impl Instrumenter<'_> {
         }
         rest.iter_mut().for_each(|argument| self.operand(argument, sums));
         match root_name(first) {
-            Some(name) if is_native && call.name != "call" && IN_PLACE.contains(&call.name.as_str()) => {
+            // A closure that has captured itself cannot be measured, so one that is only called is not.
+            Some(name) if is_native && call.name == "call" => {
+                strip_index(first);
+                Some((kind::READ, format!("{name} {}call", char::from(step::METHOD))))
+            }
+            Some(name) if is_native && IN_PLACE.contains(&call.name.as_str()) => {
                 strip_index(first);
                 Some((kind::ARGUMENT, format!("{name} {}{}", char::from(step::METHOD), call.name)))
             }

@@ -50,6 +50,11 @@ impl Size {
         Self { captures: Some(BTreeSet::new()), ..Self::default() }
     }
 
+    /// Text is measured without being read.
+    pub fn walked_bytes(&self) -> u64 {
+        self.bytes - self.text as u64
+    }
+
     /// Whether the walk reached everything.
     pub fn is_whole(&self) -> bool {
         !self.is_too_deep && self.indirect <= MAX_WORK

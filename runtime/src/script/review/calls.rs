@@ -46,10 +46,11 @@ pub fn check(unit: &Unit, hints: &Hints, findings: &mut Vec<Diagnostic>) {
     });
 }
 
-/// The declared variables that closures take. Where a closure is made, Rhai names them with no slot.
+/// The declared variables that closures take. Where a closure is made, Rhai names them with no slot. They are taken
+/// from the whole file, since Rhai leaves every closure in the tree of each function.
 fn captured_variables(unit: &Unit) -> BTreeSet<String> {
     let mut names = BTreeSet::new();
-    unit.ast.walk(&mut |path| {
+    unit.file.ast.walk(&mut |path| {
         if let Some(ASTNode::Stmt(Stmt::Share(shared))) = path.last() {
             names.extend(shared.iter().filter(|(_, slot)| slot.is_some()).map(|(name, _)| name.name.to_string()));
         }

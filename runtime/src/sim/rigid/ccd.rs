@@ -5,7 +5,7 @@
 //! impact short, so that what is struck cannot be sent through something else before it is looked at again.
 
 use super::separation::{Convex, Separation, can_collide, for_each_piece};
-use super::{PREDICTION_DISTANCE, RigidWorld, SLOP, collider_pose, is_awake_dynamic, spin, velocities};
+use super::{PREDICTION_DISTANCE, ROUND_SECONDS, RigidWorld, SLOP, collider_pose, is_awake_dynamic, spin, velocities};
 use crate::sim::broad_phase::BroadPhase;
 use crate::sim::precision::{DAabb, narrow_bounds};
 use glam::DVec3;
@@ -97,11 +97,13 @@ fn gains(physics: &PhysicsWorld, body: &RigidBody, seconds: f64) -> (DVec3, DVec
 
 impl RigidWorld {
     /// The longest step, up to `left` seconds, in which nothing can pass through anything else.
-    pub(super) fn safe_seconds(&self, left: f64) -> f64 {
+    ///
+    /// It wakes what lies in the way of a fast body, since rapier leaves a sleeper out of the step that first touches it.
+    pub(super) fn safe_seconds(&mut self, left: f64) -> f64 {
         let physics = &self.physics;
-        let (mut safe, mut fast) = (left, Vec::new());
+        let (mut safe, mut fast, mut sleepers) = (left, Vec::new(), Vec::new());
         // A pair of which neither is fast cannot close by `MAX_APPROACH`.
-        let is_fast = |speed: f64| speed * left > MAX_APPROACH / 2.0;
+        let is_fast = |speed: f64| speed * ROUND_SECONDS > MAX_APPROACH / 2.0;
         for &handle in &self.movable {
             let body = &physics.bodies[handle];
             if is_awake_dynamic(body) {
@@ -130,11 +132,14 @@ impl RigidWorld {
             let slow = near.filter(is_slow).filter_map(|handle| Sweep::new(physics, handle, left));
             let others = tree.meeting(narrow_bounds(bounds)).filter(|&other| other > index).map(|other| fast[other]);
             for other in slow.chain(others).filter(|other| can_collide(physics, [sweep.body, other.body])) {
+                let body = &physics.bodies[other.body];
+                sleepers.extend((body.is_dynamic() && body.is_sleeping()).then_some(other.body));
                 // Only a body that is not dynamic can be a mesh of triangles.
                 let pair = if physics.bodies[sweep.body].is_dynamic() { [*sweep, other] } else { [other, *sweep] };
                 safe = safe.min(pair_seconds(pair, left));
             }
         }
+        sleepers.into_iter().for_each(|body| self.physics.wake_up(body, true));
         safe
     }
 }
@@ -165,7 +170,7 @@ fn pair_seconds([mover, obstacle]: [Sweep; 2], left: f64) -> f64 {
     let travel = (velocity.length() + gain.length()) * left;
     let (mover, obstacle) = (mover.facing(&obstacle, travel), obstacle.facing(&mover, travel));
     let reach = travel + (mover.turning_speed() + obstacle.turning_speed()) * left;
-    if reach <= MAX_APPROACH || !reach.is_finite() {
+    if reach * ROUND_SECONDS <= MAX_APPROACH * left || !reach.is_finite() {
         return left;
     }
     let linear_closing = |normal: DVec3| (velocity.dot(normal) + gain.dot(normal).max(0.0)).max(0.0);
@@ -181,7 +186,7 @@ fn pair_seconds([mover, obstacle]: [Sweep; 2], left: f64) -> f64 {
         if by_face >= safe {
             return;
         }
-        let Some(nearest) = mover.convex.separation(piece, reach) else { return };
+        let Some(nearest) = mover.convex.separation(piece, reach + PREDICTION_DISTANCE) else { return };
         safe = safe.min(limit(nearest).max(by_face));
         // A speculative contact would deflect what only passes close by. It stays idle if the step leaves a gap that one
         // more such step would not close.
