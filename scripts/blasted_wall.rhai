@@ -9,7 +9,7 @@ fn tick(world) {
     if world.tick == 30 { world.blast(charge, 1, 50); }
     if world.tick == 90 {
         assert(this.broken == 0, "the wall should bear its own weight and the small blast");
-        world.blast(charge, 1, 4500);
+        world.blast(charge, 1, 3500);
     }
     if world.tick == 239 {
         assert(this.broken >= 5, `only ${this.broken} joints broke`);

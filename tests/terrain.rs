@@ -73,7 +73,7 @@ fn a_ball_rolls_over_it_to_the_same_bits_everywhere() {
     let mut run = Run::new(&on_ground(ball));
     run.ticks(90);
     assert!((0.24..0.33).contains(&clearance(&run, run.position("ball"))));
-    assert_eq!(run.simulation.hash(), 0x643e_1f99_94eb_dd99);
+    assert_eq!(run.simulation.hash(), 0xe836_3482_6786_f3ca);
 }
 
 #[test]

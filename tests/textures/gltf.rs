@@ -37,6 +37,17 @@ pub fn model() -> Model {
     model
 }
 
+/// The same, with the UVs that its textures need.
+pub fn unwrapped_model() -> Model {
+    let mut model = model();
+    let uvs = [[0.0_f32, 0.0], [1.0, 0.0], [1.0, 1.0], [0.0, 1.0]].repeat(6);
+    let uvs = model.accessor(bytemuck::cast_slice(&uvs), uvs.len(), 5126, "VEC2");
+    for primitive in model.json["meshes"][0]["primitives"].as_array_mut().unwrap() {
+        primitive["attributes"]["TEXCOORD_0"] = json!(uvs);
+    }
+    model
+}
+
 fn base64(bytes: &[u8]) -> Vec<char> {
     let alphabet: Vec<_> = ('A'..='Z').chain('a'..='z').chain('0'..='9').chain(['+', '/']).collect();
     let word = (0..3).fold(0, |word, at| word << 8 | usize::from(*bytes.get(at).unwrap_or(&0)));
@@ -68,7 +79,7 @@ fn each_part_keeps_its_material_and_the_geometry_is_as_without_them() {
 #[test]
 fn images_come_from_buffers_data_uris_and_side_files() {
     let scene = "(entities: [(name: \"it\",\nmesh: (path: \"it.glb\"))])";
-    let mut studio = Studio::new(scene, &[("it.glb", &model().glb()), ("maps/other.png", b"")]);
+    let mut studio = Studio::new(scene, &[("it.glb", &unwrapped_model().glb()), ("maps/other.png", b"")]);
     studio.warning("scene.ron", 2, "maps/side file.png");
     studio.save("maps/side file.png", png(BLUE));
     let found = ["it.glb#0", "it.glb#1", "maps/side file.png"].map(|name| pixel(&studio.clean(name), 0, 0));

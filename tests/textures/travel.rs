@@ -20,7 +20,7 @@ fn images_from_elsewhere_follow_save_as_and_replays_which_hold_no_path_of_the_se
     let folder = Folder::with_script("");
     ["private/maps", "project/deep"].iter().for_each(|name| fs::create_dir_all(folder.path(name)).unwrap());
     let private = folder.path("private").display().to_string().replace('\\', "/");
-    folder.write("private/it.glb", gltf::model().glb());
+    folder.write("private/it.glb", gltf::unwrapped_model().glb());
     folder.write("private/maps/side file.png", png(BLUE));
     folder.write("private/maps/green.png", png(GREEN));
     folder.write("private/maps/red.png", png(RED));
