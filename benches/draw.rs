@@ -1,7 +1,8 @@
 //! Times whole pictures at 1920 × 1080, from the call to the GPU's last pixel. Arguments are scene files.
 #![expect(clippy::disallowed_methods, reason = "this measures time")]
 
-use halyard_runtime::render::{Camera, Renderer, Shot};
+use halyard_runtime::render::{Renderer, Shot};
+use halyard_runtime::simulation::view::Camera;
 use halyard_runtime::{Gpu, Project, Simulation};
 use std::error::Error;
 use std::time::Instant;

@@ -7,7 +7,7 @@ mod examples;
 mod offscreen;
 
 use halyard_editor::window::engine::Message;
-use halyard_runtime::session::Session;
+use halyard_runtime::simulation::session::Session;
 use halyard_runtime::{Gpu, Project};
 use offscreen::Offscreen;
 use std::path::Path;

@@ -7,7 +7,7 @@
 
 use halyard_runtime::scene::Edit;
 use halyard_runtime::script::with_room;
-use halyard_runtime::sim::Input;
+use halyard_runtime::simulation::Input;
 use halyard_runtime::{Gpu, Project, Simulation, Sources};
 use std::error::Error;
 use std::path::Path;

@@ -1,8 +1,8 @@
 //! Records five minutes of the demo, or the seconds given, and times seeks to seeded ticks of it.
 #![expect(clippy::disallowed_methods, reason = "this measures time")]
 
-use halyard_runtime::session::{Seekable, Session};
-use halyard_runtime::sim::TICKS_PER_SECOND;
+use halyard_runtime::physics::TICKS_PER_SECOND;
+use halyard_runtime::simulation::session::{Seekable, Session};
 use halyard_runtime::{Gpu, Project};
 use std::error::Error;
 use std::time::Instant;

@@ -2,12 +2,14 @@
 
 use clap::Parser;
 use glam::Vec3;
-use halyard_runtime::assets::reader;
-use halyard_runtime::render::{Camera, Renderer, Shot};
-use halyard_runtime::replay::Journal;
+use halyard_editor::undo::UndoableProject;
+use halyard_runtime::render::{Renderer, Shot};
 use halyard_runtime::scene::Edit;
-use halyard_runtime::session::{Seekable, Session};
-use halyard_runtime::sim::Input;
+use halyard_runtime::scene::assets::reader;
+use halyard_runtime::simulation::Input;
+use halyard_runtime::simulation::replay::Journal;
+use halyard_runtime::simulation::session::{Seekable, Session};
+use halyard_runtime::simulation::view::Camera;
 use halyard_runtime::{Gpu, Project};
 use std::collections::VecDeque;
 use std::fs;
@@ -66,7 +68,13 @@ fn append(path: &Path, line: &str) -> Outcome<()> {
 }
 
 /// `chance` is the one random number that a change is made of.
-fn change(kind: Change, chance: u64, folder: &Path, project: &mut Project, session: &mut Session) -> Outcome<()> {
+fn change(
+    kind: Change,
+    chance: u64,
+    folder: &Path,
+    project: &mut UndoableProject,
+    session: &mut Session,
+) -> Outcome<()> {
     let scene = project.scene().clone();
     let path = project.path().ok_or("the scene has no file")?.to_owned();
     let share = (chance % 1_000_000) as f32 / 1e6;
@@ -110,7 +118,7 @@ fn change(kind: Change, chance: u64, folder: &Path, project: &mut Project, sessi
     Ok(())
 }
 
-fn coarsen(project: &mut Project) -> Outcome<()> {
+fn coarsen(project: &mut UndoableProject) -> Outcome<()> {
     let whole = project.scene().expanded(&mut reader(&project.sources().assets)).or(Err("a prefab is missing"))?;
     let edits = whole.entities.iter().filter_map(|entity| {
         let mut entity = (**entity).clone();
@@ -128,7 +136,7 @@ fn main() -> Outcome<()> {
     let folder = copy.path();
     fs::create_dir_all(folder.join("shaders/sim"))?;
     let opened = Project::open_with_shaders(&folder.join("scenes").join(&scene), Some(&folder.join("shaders")));
-    let mut project = opened.map_err(|mut all| all.remove(0))?;
+    let mut project = UndoableProject::from(opened.map_err(|mut all| all.remove(0))?);
     if coarse {
         coarsen(&mut project)?;
     }

@@ -5,7 +5,8 @@
 mod offscreen;
 
 use halyard_editor::window::engine::open_example;
-use halyard_runtime::{Gpu, shader};
+use halyard_runtime::Gpu;
+use halyard_runtime::gpu::shader;
 use offscreen::Offscreen;
 use std::env;
 use std::error::Error;

@@ -3,9 +3,10 @@
 use crate::harness::{Run, assert_near, gpu, sources};
 use crate::joints::{DROP, block, joint, names, scene};
 use glam::{Vec3, vec3};
-use halyard_runtime::replay::Playback;
-use halyard_runtime::session::Session;
-use halyard_runtime::sim::{Input, Reading};
+use halyard_runtime::physics::Reading;
+use halyard_runtime::simulation::Input;
+use halyard_runtime::simulation::replay::Playback;
+use halyard_runtime::simulation::session::Session;
 use std::f32::consts::PI;
 
 const HOOK: &str = r#"(name: "hook"),"#;

@@ -7,7 +7,7 @@ mod reloading;
 use crate::commands::Folder;
 use crate::harness::{Run, assert_near, sources};
 use glam::Vec3;
-use halyard_runtime::assets::Asset;
+use halyard_runtime::scene::assets::Asset;
 use halyard_runtime::{Diagnostic, Project};
 use std::fmt::Write;
 

@@ -3,7 +3,7 @@
 use crate::commands::Folder;
 use crate::harness::Run;
 use glam::{Vec2, Vec3, vec2, vec3};
-use halyard_runtime::render::Camera;
+use halyard_runtime::simulation::view::Camera;
 
 /// Where a point appears in a square picture from the first camera.
 fn seen(run: &Run, point: Vec3) -> Vec2 {

@@ -1,10 +1,10 @@
 //! What a device's buffers hold, just past the edge. No body so large is built, so these are quick.
 
 use crate::harness::sources;
-use halyard_runtime::assets::Asset;
-use halyard_runtime::replay::{Playback, Showing};
-use halyard_runtime::session::Session;
-use halyard_runtime::sim::Input;
+use halyard_runtime::scene::assets::Asset;
+use halyard_runtime::simulation::Input;
+use halyard_runtime::simulation::replay::{Playback, Showing};
+use halyard_runtime::simulation::session::Session;
 use halyard_runtime::{Diagnostic, Gpu, Simulation};
 use std::sync::LazyLock;
 

@@ -2,7 +2,7 @@
 
 use crate::harness::{Run, assert_near};
 use glam::{Vec3, vec3};
-use halyard_runtime::sim::Input;
+use halyard_runtime::simulation::Input;
 
 /// A scene of `settings`, a cloth with `placement` and `fields`, and `others`.
 fn scene(settings: &str, placement: &str, fields: &str, others: &str) -> String {

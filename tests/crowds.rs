@@ -2,7 +2,7 @@
 
 use crate::harness::{Run, assert_near};
 use glam::{Vec3, vec3};
-use halyard_runtime::sim::Input;
+use halyard_runtime::simulation::Input;
 
 /// A level square of 144 touching balls, 1.2 m across, with their tops at 0.05 m.
 fn pebbles(parent: &str) -> String {

@@ -2,7 +2,7 @@
 
 use crate::harness::{Run, gpu};
 use glam::vec3;
-use halyard_runtime::sim::Input;
+use halyard_runtime::simulation::Input;
 use halyard_runtime::{Project, Simulation};
 use proptest::prelude::*;
 use proptest::test_runner::{Config, RngSeed};

@@ -127,7 +127,7 @@ fn materials_carry_their_pictures_tiling_and_alpha() {
         entities: [(name: "lace", collider: (shape: Box(size: (1, 1, 1)))), (name: "glass", collider: (shape: Sphere(radius: 1)))],
     )"##;
     folder.write("scene.ron", scene);
-    let project = halyard_runtime::Project::open(folder.path("scene.ron")).unwrap();
+    let project = halyard_runtime::project::Project::open(folder.path("scene.ron")).unwrap();
     let [_, baked] = bake(&mut Run::of(project.sources()), 0, &folder.path(""), ["a.glb", "a.obj"]);
 
     let glb = Glb::read(&folder.path("a.glb"));

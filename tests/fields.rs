@@ -1,7 +1,8 @@
 //! The description of the scene format: paths, defaults, and the manual's account of every field.
 
 use glam::Vec3;
-use halyard_runtime::scene::fields::{self, Field, Reflect, Value, path};
+use halyard_runtime::scene::fields;
+use halyard_runtime::scene::fields::{Field, Reflect, Value, path};
 use halyard_runtime::scene::{Body, ClothSpec, Entity, Material, Pinning, Settings, Step};
 
 /// Visits every field that there can be, by filling each optional field and list and by making each choice.

@@ -2,8 +2,8 @@
 
 use crate::harness::{Run, gpu};
 use glam::Vec3;
+use halyard_runtime::physics::Frame;
 use halyard_runtime::render::Blender;
-use halyard_runtime::sim::Frame;
 
 const SCENE: &str = r#"(entities: [
     (name: "ball", position: (5, 0, 0), body: Dynamic(velocity: (6, 0, 0))),

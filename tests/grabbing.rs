@@ -2,9 +2,10 @@
 
 use crate::harness::{Run, assert_near, gpu, sources};
 use glam::{Vec3, vec3};
-use halyard_runtime::replay::Playback;
-use halyard_runtime::session::Session;
-use halyard_runtime::sim::{Input, Spot};
+use halyard_runtime::physics::Spot;
+use halyard_runtime::simulation::Input;
+use halyard_runtime::simulation::replay::Playback;
+use halyard_runtime::simulation::session::Session;
 
 const CRATE: &str = r#"(name: "it", body: Dynamic(mass: 50), collider: (shape: Box(size: (0.4, 0.4, 0.4))))"#;
 const ROPE: &str = r#"(name: "it", rope: (length: 1, segments: 8))"#;

@@ -1,9 +1,11 @@
 //! What the tests share: GPUs, a renderer, and a scene played from its text.
 
 use glam::Vec3;
+use halyard_runtime::physics::Reading;
 use halyard_runtime::render::Renderer;
-use halyard_runtime::scene::{self, Scene};
-use halyard_runtime::sim::{Input, Reading};
+use halyard_runtime::scene;
+use halyard_runtime::scene::Scene;
+use halyard_runtime::simulation::Input;
 use halyard_runtime::{Gpu, Simulation, Snapshot, Sources};
 use parking_lot::{Mutex, MutexGuard};
 use std::collections::BTreeMap;
@@ -94,7 +96,7 @@ impl Run {
     }
 
     /// Runs on as `ticks` does, and returns the events and the lines printed.
-    pub fn listen(&mut self, count: u32) -> (Vec<halyard_runtime::sim::Event>, Vec<String>) {
+    pub fn listen(&mut self, count: u32) -> (Vec<halyard_runtime::physics::Event>, Vec<String>) {
         let (mut events, mut prints) = (Vec::new(), Vec::new());
         for _ in 0..count {
             let outcome = self.simulation.step().unwrap();

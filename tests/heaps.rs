@@ -1,7 +1,7 @@
 //! Slack rope that lands on itself.
 
 use crate::harness::Run;
-use halyard_runtime::sim::Input;
+use halyard_runtime::simulation::Input;
 
 #[test]
 fn a_plumb_rope_that_is_cut_lies_in_a_heap_as_long_as_it_was_and_comes_to_rest() {

@@ -2,7 +2,8 @@
 
 use crate::harness::{Run, assert_near};
 use glam::{Vec3, vec3};
-use halyard_runtime::sim::{Event, Input, Reading};
+use halyard_runtime::physics::{Event, Reading};
+use halyard_runtime::simulation::Input;
 
 const G: f32 = 9.81;
 /// A fall of half a second.

@@ -3,10 +3,10 @@
 use crate::commands::Folder;
 use crate::harness::gpu;
 use halyard_runtime::Project;
-use halyard_runtime::assets::Asset;
-use halyard_runtime::replay::{Playback, Recording};
+use halyard_runtime::scene::assets::Asset;
 use halyard_runtime::scene::{Edit, Entity, MeshSource};
-use halyard_runtime::session::Session;
+use halyard_runtime::simulation::replay::{Playback, Recording};
+use halyard_runtime::simulation::session::Session;
 use proptest::prelude::*;
 use proptest::test_runner::RngSeed;
 use std::fs;
@@ -161,7 +161,7 @@ fn an_edit_of_an_outside_prefab_is_saved_with_paths_and_a_missing_file_is_told_b
     let copy = Edit::Insert { index: 1, entity: Entity { name: "copy".into(), ..part.clone() }.into() };
     let other = MeshSource::new(&folder.path("art/other.obj").to_string_lossy());
     let edits = vec![copy, Edit::Replace(Entity { mesh: Some(other), ..part }.into())];
-    project.edit("Edit", edits, None, &mut |input| session.apply(input)).unwrap();
+    project.edit(edits, &mut |input| session.apply(input)).unwrap();
     project.save(&mut |input| session.apply(input)).unwrap();
     let saved = fs::read_to_string(folder.path("level/it.ron")).unwrap();
     assert!(saved.contains("\"../art/deep/rock.obj\"") && saved.contains("\"../art/other.obj\""), "{saved}");

@@ -1,4 +1,6 @@
-//! `halyard-runtime` as a game meets it: on the game's own device, through nothing that is hidden.
+//! `halyard-runtime` as a game meets it: on the game's own device, through what the manual's Library page shows.
+
+mod from_code;
 
 use halyard_runtime::glam::{Quat, Vec3, vec3};
 use halyard_runtime::{EventKind, Gpu, Project, Reading, Severity, Simulation, Surfaces, TICK_SECONDS, Vertex, wgpu};

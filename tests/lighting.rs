@@ -6,8 +6,9 @@ mod sky;
 
 use crate::harness::{Run, renderer};
 use glam::{Vec2, Vec3};
-use halyard_runtime::render::{Camera, Quality, Shot};
-use halyard_runtime::sim::Frame;
+use halyard_runtime::physics::Frame;
+use halyard_runtime::render::{Quality, Shot};
+use halyard_runtime::simulation::view::Camera;
 
 const SIDE: u32 = 96;
 /// What a matt white surface gives back when it faces a light of intensity 1.

@@ -24,6 +24,7 @@ mod heaps;
 mod installed;
 mod joints;
 mod jumps;
+mod layering;
 mod layers;
 mod layouts;
 mod library;

@@ -6,8 +6,8 @@ mod shapes;
 
 use easel::{BLUE, GREEN, MIDDLE, Picture, RED, SIDE, SQUARES, YELLOW, hue, showing};
 use glam::{Vec3, vec3};
+use halyard_runtime::geometry::image::{Image, Pixels};
 use halyard_runtime::render::{Meaning, Mips, Quality};
-use halyard_runtime::texture::{Image, Pixels};
 use std::sync::Arc;
 
 const QUARTERS: &str = r#"base_color_texture: "quarters.png""#;

@@ -14,7 +14,7 @@ fn bytes_a_particle(fields: &str) -> u64 {
 #[test]
 fn grid_cloth_takes_at_most_400_bytes_a_particle() {
     // Its place and velocity, its place at rest, two triangles and three vertices are the least that it could take.
-    let least = 24 + 12 + 24 + 3 * size_of::<halyard_runtime::sim::Vertex>() as u64;
+    let least = 24 + 12 + 24 + 3 * size_of::<halyard_runtime::physics::Vertex>() as u64;
     for fields in ["pinning: TopRow", "pinning: AllCorners"] {
         let bytes = bytes_a_particle(fields);
         assert!((least..=400).contains(&bytes), "{bytes} bytes with {fields}");

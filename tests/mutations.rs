@@ -6,9 +6,11 @@ mod originals;
 pub mod replays;
 
 use crate::harness::{Run, gpu};
-use halyard_runtime::scene::{self, Edit};
-use halyard_runtime::script::reference::{self, SECTIONS};
-use halyard_runtime::sim::Input;
+use halyard_runtime::scene;
+use halyard_runtime::scene::Edit;
+use halyard_runtime::script::reference;
+use halyard_runtime::script::reference::SECTIONS;
+use halyard_runtime::simulation::Input;
 use halyard_runtime::{Diagnostic, Project, Simulation};
 use mutator::Mutator;
 use std::fs;
@@ -64,7 +66,7 @@ fn assert_saves(project: &mut Project, path: &Path) {
     if let Some(entity) = project.scene().entities.first().map(|entity| entity.name.clone()) {
         let renamed = Edit::Rename { entity, to: "renamed".into() };
         let moved = Edit::Move { entity: "renamed".into(), position: glam::Vec3::ONE, rotation: glam::Vec3::X };
-        if project.edit("Edit", vec![renamed, moved], None, accept).is_ok() {
+        if project.edit(vec![renamed, moved], accept).is_ok() {
             write(path.parent().unwrap(), "unedited.ron", before);
             project.save(accept).unwrap();
         }

@@ -5,7 +5,7 @@ mod interrupted;
 
 use crate::commands::Folder;
 use halyard_runtime::Project;
-use halyard_runtime::outputs::InputFiles;
+use halyard_runtime::project::outputs::InputFiles;
 use std::fs;
 
 const SCENE: &str = r#"Scene(materials: { "ball": (base_color_texture: "flag.png") },

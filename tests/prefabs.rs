@@ -6,11 +6,12 @@ mod editing;
 use crate::commands::Folder;
 use crate::harness::{Run, gpu, parse, sources};
 use glam::{Vec3, vec3};
-use halyard_runtime::assets::{self, Asset, AssetFiles};
-use halyard_runtime::replay::{Playback, Recording};
+use halyard_runtime::scene::assets;
+use halyard_runtime::scene::assets::{Asset, AssetFiles};
 use halyard_runtime::scene::{Edit, Entity, Scene};
-use halyard_runtime::session::Session;
-use halyard_runtime::sim::Input;
+use halyard_runtime::simulation::Input;
+use halyard_runtime::simulation::replay::{Playback, Recording};
+use halyard_runtime::simulation::session::Session;
 use halyard_runtime::{Diagnostic, Project};
 
 const STALL: &str = r##"Scene(materials: { "wood": (base_color: "#806040"), "awning": (roughness: 1) }, entities: [

@@ -1,7 +1,8 @@
 //! The script reference says what the engine does, no more and no less.
 
 use crate::harness::Run;
-use halyard_runtime::script::reference::{self, Entry, SCENE, SECTIONS};
+use halyard_runtime::script::reference;
+use halyard_runtime::script::reference::{Entry, SCENE, SECTIONS};
 use std::collections::BTreeSet;
 
 fn entries() -> impl Iterator<Item = &'static Entry> {
@@ -34,7 +35,7 @@ fn every_example_runs() {
     let start = run.snapshot();
     for entry in entries() {
         run.restore(&start);
-        run.apply(halyard_runtime::sim::Input::Scripts(
+        run.apply(halyard_runtime::simulation::Input::Scripts(
             crate::harness::sources(SCENE, &reference::example_script(entry)).scripts,
         ));
         for _ in 0..2 {

@@ -8,7 +8,7 @@ use desk::{Desk, SCENE, counting};
 use glam::{Vec3, vec3};
 use halyard_runtime::names;
 use halyard_runtime::scene::{Edit, Entity};
-use halyard_runtime::sim::Input;
+use halyard_runtime::simulation::Input;
 use halyard_runtime::{Diagnostic, Project};
 use std::fs;
 use std::path::Path;

@@ -2,10 +2,12 @@
 
 use crate::harness::{Run, gpu};
 use glam::{Vec3, vec3};
+use halyard_runtime::physics::{Frame, Strand};
 use halyard_runtime::project::Project;
-use halyard_runtime::render::{Bounds, Camera, Quality, Renderer, Shot};
-use halyard_runtime::sim::{Frame, Input, Strand};
-use halyard_runtime::sources::ShaderSources;
+use halyard_runtime::render::{Quality, Renderer, Shot};
+use halyard_runtime::scene::sources::ShaderSources;
+use halyard_runtime::simulation::Input;
+use halyard_runtime::simulation::view::{Bounds, Camera};
 use std::fs;
 
 const SIDE: u32 = 128;

@@ -4,10 +4,10 @@ use crate::commands::Folder;
 use crate::harness::gpu;
 use glam::{Vec3, vec3};
 use halyard_runtime::project::Project;
-use halyard_runtime::replay::{Playback, Recording};
 use halyard_runtime::scene::{Edit, Entity};
-use halyard_runtime::session::{Pacer, Session};
-use halyard_runtime::sim::Input;
+use halyard_runtime::simulation::Input;
+use halyard_runtime::simulation::replay::{Playback, Recording};
+use halyard_runtime::simulation::session::{Pacer, Session};
 use std::fs;
 use std::sync::Arc;
 use std::time::Duration;
@@ -120,6 +120,6 @@ fn damaged_file_plays_up_to_the_damage_and_says_so() {
         "{finished:?}"
     );
 
-    let newer = [&whole[..8], &[2], &whole[9..]].concat();
+    let newer = [&whole[..8], &[3], &whole[9..]].concat();
     assert!(load(&newer).unwrap_err().remedy.contains("newer"));
 }

@@ -5,14 +5,15 @@ use crate::editor::Rig;
 use crate::harness::gpu;
 use glam::{Vec3, vec3};
 use halyard_editor::window::engine::Command;
-use halyard_runtime::assets::Asset;
+use halyard_runtime::physics::{EventKind, Spot};
 use halyard_runtime::project::Project;
-use halyard_runtime::render::Camera;
-use halyard_runtime::replay::{Playback, Recording, Showing};
 use halyard_runtime::scene::Edit;
-use halyard_runtime::session::Session;
-use halyard_runtime::sim::{EventKind, Input, Spot};
-use halyard_runtime::sources::ScriptSources;
+use halyard_runtime::scene::assets::Asset;
+use halyard_runtime::scene::sources::ScriptSources;
+use halyard_runtime::simulation::Input;
+use halyard_runtime::simulation::replay::{Playback, Recording, Showing};
+use halyard_runtime::simulation::session::Session;
+use halyard_runtime::simulation::view::Camera;
 use std::fs;
 
 fn start(folder: &Folder, scene: &str) -> (Project, Session) {
@@ -35,7 +36,8 @@ fn a_drag_an_undo_a_slider_and_reloads_verify_without_the_project_once_shaders_a
     let (folder, elsewhere) = (Folder::with_script(script), Folder::with_script(""));
     let scene = SCENE.replace("scripts:", "shaders: \".\", scripts:");
     folder.write("scene.ron", &scene);
-    let (mut project, mut session) = start(&folder, "scene.ron");
+    let (project, mut session) = start(&folder, "scene.ron");
+    let mut project = halyard_editor::undo::UndoableProject::from(project);
     let mut settings = project.scene().settings.clone();
     settings.params.insert("gale".into(), 9.0);
     let moved = Edit::Move { entity: "curtain".into(), position: Vec3::ONE, rotation: Vec3::ZERO };
@@ -267,4 +269,29 @@ fn every_input_of_format_1_is_still_read() {
     let path = concat!(env!("CARGO_MANIFEST_DIR"), "/tests/reports/format-1-inputs.halyard");
     let recording = Recording::load(path.as_ref()).unwrap();
     assert_eq!((recording.last_inputs, recording.damage), (every_input(), None));
+}
+
+/// Nor this one, which has the inputs that format 2 added.
+#[test]
+fn every_input_of_format_2_is_still_read() {
+    use halyard_runtime::physics::PinOrder;
+    let (entity, point) = (|| "it".to_owned(), vec3(1.0, 2.0, 3.0));
+    let orders =
+        [PinOrder::Hold { holder: "it".into(), offset: Some(-point) }, PinOrder::MoveTo(-point), PinOrder::Release];
+    let mut inputs = Vec::from(orders.map(|order| Input::Pin { entity: entity(), point, order }));
+    inputs.push(Input::Impulse { entity: entity(), impulse: -point, point: Some(point) });
+    let path = concat!(env!("CARGO_MANIFEST_DIR"), "/tests/reports/format-2.halyard");
+    if !std::path::Path::new(path).exists() {
+        // MAKE
+        let mut session = Session::new(
+            gpu(),
+            crate::harness::sources(r#"Scene(entities: [(name: "it", cloth: (columns: 3, rows: 3))])"#, ""),
+        )
+        .unwrap();
+        advance(&mut session, 3);
+        inputs.iter().for_each(|input| session.apply(input).unwrap());
+        session.recording().save(path.as_ref()).unwrap();
+    }
+    let recording = Recording::load(path.as_ref()).unwrap();
+    assert_eq!((recording.ticks(), recording.last_inputs, recording.damage), (3, inputs, None));
 }

@@ -1,7 +1,8 @@
 //! Mistakes in scripts are found without running them, each with what to write, and sound scripts draw no remark.
 
 use crate::harness::{Run, sources};
-use halyard_runtime::script::reference::{self, SCENE, SECTIONS};
+use halyard_runtime::script::reference;
+use halyard_runtime::script::reference::{SCENE, SECTIONS};
 use halyard_runtime::script::{READINGS, Review};
 use halyard_runtime::{Diagnostic, Project};
 use std::fs;

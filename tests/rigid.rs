@@ -8,7 +8,7 @@ mod tunnelling;
 
 use crate::harness::{Run, assert_near};
 use glam::{Vec3, vec3};
-use halyard_runtime::sim::Input;
+use halyard_runtime::simulation::Input;
 
 const GRAVITY: f32 = 9.81;
 

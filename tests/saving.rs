@@ -3,9 +3,11 @@
 mod properties;
 
 use glam::{Vec3, vec3};
+use halyard_editor::undo::UndoableProject;
 use halyard_runtime::project::Version;
-use halyard_runtime::scene::{self, Edit, Entity, MeshSource};
-use halyard_runtime::sim::Input;
+use halyard_runtime::scene;
+use halyard_runtime::scene::{Edit, Entity, MeshSource};
+use halyard_runtime::simulation::Input;
 use halyard_runtime::{Diagnostic, Project};
 use std::fs;
 use std::path::PathBuf;
@@ -43,7 +45,7 @@ fn added(text: &str) -> Edit {
 }
 
 struct File {
-    project: Project,
+    project: UndoableProject,
     path: PathBuf,
     folder: TempDir,
 }
@@ -53,7 +55,7 @@ impl File {
         let folder = TempDir::new().unwrap();
         let path = folder.path().join("scene.ron");
         fs::write(&path, text).unwrap();
-        Self { project: Project::open(&path).unwrap(), path, folder }
+        Self { project: Project::open(&path).unwrap().into(), path, folder }
     }
 
     fn edit(&mut self, edit: Edit) -> &mut Self {
@@ -115,7 +117,9 @@ fn an_entity_takes_its_own_comments_with_it() {
 fn a_gesture_is_one_step_and_none_if_it_is_cancelled_or_goes_nowhere() {
     let mut project = File::new(SCENE).project;
     let start = project.scene().clone();
-    let drag = |project: &mut Project, to| project.edit("Move", vec![moved("crate", to)], Some(1), &mut agree).unwrap();
+    let drag = |project: &mut UndoableProject, to| {
+        project.edit("Move", vec![moved("crate", to)], Some(1), &mut agree).unwrap()
+    };
     (1..=200).for_each(|frame| drag(&mut project, Vec3::X * 0.013 * frame as f32));
     let end = project.scene().clone();
     project.undo(&mut agree).unwrap();
@@ -124,7 +128,7 @@ fn a_gesture_is_one_step_and_none_if_it_is_cancelled_or_goes_nowhere() {
     drag(&mut project, Vec3::Y);
     project.cancel(&mut agree).unwrap();
     [Vec3::Y, Vec3::ZERO].into_iter().for_each(|to| drag(&mut project, to));
-    project.let_go();
+    project.end_gesture();
     assert_eq!((project.scene(), project.undo_label(), project.is_modified()), (&start, None, false));
     project.redo(&mut agree).unwrap();
     assert_eq!((project.scene(), project.undo_label()), (&end, Some("Move")));
@@ -201,7 +205,7 @@ fn a_renamed_entity_keeps_its_own_material() {
 fn a_full_disk_or_a_kill_while_saving_leaves_the_old_file_whole() {
     const SAVED: &str = "HALYARD_TEST_SAVED_SCENE";
     if let Some(path) = std::env::var_os(SAVED) {
-        let mut project = Project::open(&path).unwrap();
+        let mut project = UndoableProject::from(Project::open(&path).unwrap());
         project.edit("Edit", vec![moved("hook", Vec3::ONE)], None, &mut agree).unwrap();
         assert!(project.save(&mut agree).unwrap_err().cause.contains("cannot write") && project.is_modified());
         return;

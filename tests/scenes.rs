@@ -2,7 +2,8 @@
 
 use glam::{Vec3, vec3};
 use halyard_runtime::Diagnostic;
-use halyard_runtime::scene::{self, Body, ClothSpec, Collider, Color, Dynamic, Edit, Entity, Pinning, Scene, Shape};
+use halyard_runtime::scene;
+use halyard_runtime::scene::{Body, ClothSpec, Collider, Color, Dynamic, Edit, Entity, Pinning, Scene, Shape};
 use proptest::prelude::*;
 use proptest::test_runner::{Config, RngSeed};
 use std::sync::Arc;

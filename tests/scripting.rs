@@ -5,7 +5,7 @@ mod pins;
 
 use crate::commands::Folder;
 use crate::harness::{Run, assert_near};
-use halyard_runtime::sim::Input;
+use halyard_runtime::simulation::Input;
 
 const EMPTY: &str = "Scene()";
 const YARD: &str = r#"Scene(materials: { "red": (roughness: 0.25) }, entities: [

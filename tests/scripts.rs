@@ -5,10 +5,12 @@ mod metering;
 
 use glam::{Vec3, vec3};
 use halyard_runtime::Diagnostic;
+use halyard_runtime::physics::Command;
+use halyard_runtime::physics::{Event, LiveEntity, News, Reading, World};
 use halyard_runtime::scene;
-use halyard_runtime::script::{self, Command, ScriptOutput, Scripts};
-use halyard_runtime::sim::{Event, LiveEntity, News, Reading, World};
-use halyard_runtime::sources::ScriptSources;
+use halyard_runtime::scene::sources::ScriptSources;
+use halyard_runtime::script;
+use halyard_runtime::script::{ScriptOutput, Scripts};
 use std::sync::Arc;
 
 const SCENE: &str = r#"Scene(entities: [

@@ -2,10 +2,11 @@
 
 use crate::harness::{gpu, parse, sources};
 use glam::vec3;
-use halyard_runtime::replay::{Playback, Recording};
+use halyard_runtime::physics::EventKind;
 use halyard_runtime::scene::Edit;
-use halyard_runtime::session::{Seekable, Session};
-use halyard_runtime::sim::{EventKind, Input};
+use halyard_runtime::simulation::Input;
+use halyard_runtime::simulation::replay::{Playback, Recording};
+use halyard_runtime::simulation::session::{Seekable, Session};
 use halyard_runtime::{Simulation, Sources};
 use proptest::prelude::*;
 use proptest::test_runner::RngSeed;

@@ -1,7 +1,8 @@
 //! An edited shader is accepted while it fits the host, and is otherwise refused at the line to mend.
 
-use halyard_runtime::sources::ShaderSources;
-use halyard_runtime::{Diagnostic, shader};
+use halyard_runtime::Diagnostic;
+use halyard_runtime::gpu::shader;
+use halyard_runtime::scene::sources::ShaderSources;
 
 const SOLVE: &str = "sim/solve.wgsl";
 const DATA: &str = "sim/data.wgsl";

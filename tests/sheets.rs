@@ -7,9 +7,10 @@ mod tearing;
 use crate::harness::{Run, gpu, sources};
 use glam::{Vec2, Vec3, vec2};
 use halyard_runtime::Sources;
-use halyard_runtime::assets::Asset;
-use halyard_runtime::render::{Camera, Quality, Renderer, Shot};
-use halyard_runtime::sim::Vertex;
+use halyard_runtime::physics::Vertex;
+use halyard_runtime::render::{Quality, Renderer, Shot};
+use halyard_runtime::scene::assets::Asset;
+use halyard_runtime::simulation::view::Camera;
 use std::fmt::Write;
 
 /// An OBJ file of a grid of triangles, with `place` giving each point from its UV.

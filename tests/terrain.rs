@@ -2,10 +2,11 @@
 
 use crate::harness::{Run, parse};
 use glam::{Vec3, Vec3Swizzles, vec3};
-use halyard_runtime::render::Camera;
-use halyard_runtime::scene::{self, Terrain};
-use halyard_runtime::sim::Probe;
-use halyard_runtime::texture::Pixels;
+use halyard_runtime::geometry::image::Pixels;
+use halyard_runtime::physics::Probe;
+use halyard_runtime::scene;
+use halyard_runtime::scene::Terrain;
+use halyard_runtime::simulation::view::Camera;
 
 const GROUND: &str = r#"(name: "ground", terrain:
     (size: 16, resolution: 33, height: 1, wavelength: 6, craters: 6, crater_radius: 2, seed: 3))"#;

@@ -2,10 +2,10 @@
 
 use crate::harness::{Run, assert_near, gpu, sources};
 use glam::{Vec3, vec3};
-use halyard_runtime::replay::Playback;
 use halyard_runtime::scene;
-use halyard_runtime::session::Session;
-use halyard_runtime::sim::Input;
+use halyard_runtime::simulation::Input;
+use halyard_runtime::simulation::replay::Playback;
+use halyard_runtime::simulation::session::Session;
 use std::f32::consts::PI;
 
 const HALF_DENSITY: f32 = 0.5 * 1.225;
@@ -162,7 +162,7 @@ fn a_zone_goes_with_its_parent_and_a_replay_gives_the_same_bits() {
         session.apply(&Input::Drag { entity: "cart".into(), position: Vec3::X * x, rotation: Vec3::ZERO }).unwrap();
         (0..3).for_each(|_| assert_eq!(session.step().unwrap().problems, []));
         let force = session.simulation().world().entities["square"].reading("pin_force");
-        let Some(halyard_runtime::sim::Reading::Vector(force)) = force else { panic!("{force:?}") };
+        let Some(halyard_runtime::physics::Reading::Vector(force)) = force else { panic!("{force:?}") };
         assert_near(force.z, push, 0.02);
     }
     let mut playback = Playback::new(gpu(), session.recording().clone()).unwrap();

@@ -2,8 +2,8 @@
 
 use crate::desktop::{Desktop, Point};
 use glam::vec3;
-use halyard_runtime::replay::Recording;
-use halyard_runtime::sim::Input;
+use halyard_runtime::simulation::Input;
+use halyard_runtime::simulation::replay::Recording;
 use std::fs;
 use std::path::Path;
 use std::process::Command;

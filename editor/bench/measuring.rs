@@ -5,7 +5,7 @@ use super::baselines::Stage;
 use super::gauge::{Gauge, Link, Rule, Stretch};
 use super::results::{Count, Measurement, Memory, PassCost, Times};
 use super::{Progress, Span, compute, timed};
-use halyard_runtime::sim::{Figure, Frame, PassTime, Reading, Surface, Surfaces, World};
+use halyard_runtime::physics::{Figure, Frame, PassTime, Reading, Surface, Surfaces, World};
 use halyard_runtime::{Diagnostic, Gpu, Simulation, Sources, TickOutcome};
 use std::time::Instant;
 

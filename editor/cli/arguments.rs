@@ -2,8 +2,8 @@
 
 use clap::{Args, Parser, Subcommand};
 use glam::Vec3;
-use halyard_runtime::render::Camera;
-use halyard_runtime::replay::Showing;
+use halyard_runtime::simulation::replay::Showing;
+use halyard_runtime::simulation::view::Camera;
 use std::path::PathBuf;
 
 const STATUSES: &str = "Exit status: 0 success, 1 the run failed, 2 bad input or usage, 3 no usable GPU adapter.";

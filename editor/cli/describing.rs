@@ -2,8 +2,9 @@
 
 use super::summary::{LISTED, event_line, shown};
 use super::terminal::Terminal;
-use halyard_runtime::replay::Recording;
-use halyard_runtime::sim::{Input, Reading, TICK_SECONDS};
+use halyard_runtime::physics::{Reading, TICK_SECONDS};
+use halyard_runtime::simulation::Input;
+use halyard_runtime::simulation::replay::Recording;
 use serde_json::{Map, Value, json};
 use std::collections::{BTreeMap, BTreeSet};
 

@@ -10,9 +10,9 @@ use crate::window::Opened;
 use halyard_runtime::Diagnostic;
 use halyard_runtime::diagnostic::printable;
 use halyard_runtime::export::{Bake, Format, Span, Target};
-use halyard_runtime::replay::{Recording, Showing};
-use halyard_runtime::sim::{Event, Frame};
-use halyard_runtime::texture::Shelf;
+use halyard_runtime::physics::{Event, Frame};
+use halyard_runtime::scene::TextureCache;
+use halyard_runtime::simulation::replay::{Recording, Showing};
 use std::path::Path;
 use std::sync::Arc;
 
@@ -61,13 +61,13 @@ pub fn export(
 
 /// What was recorded, with nothing simulated.
 fn take_track(recording: &Recording, span: Span, taker: &mut Taker, headless: &mut Headless, terminal: &Terminal) {
-    // With a shelf of its own, every frame would decode and paint its textures again.
-    let shelf = Shelf::default();
+    // With a textures of its own, every frame would decode and paint its textures again.
+    let textures = TextureCache::default();
     terminal.begin_progress(span.last() - span.first());
     for ticks in span.first()..=span.last() {
         let frame = || {
             let mut frame = recording.track.frame(ticks, &recording.sources_at(ticks).assets);
-            Arc::make_mut(&mut frame.world).shelf = shelf.clone();
+            Arc::make_mut(&mut frame.world).textures = textures.clone();
             frame
         };
         if !taker.offer(ticks, recording.events_before(ticks), frame) || ticks < span.last() && !headless.advance(ticks)

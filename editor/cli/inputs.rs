@@ -4,7 +4,7 @@ use super::{Status, Stop};
 use crate::window::Opened;
 use crate::window::engine::open_example;
 use halyard_runtime::project::Project;
-use halyard_runtime::replay::Recording;
+use halyard_runtime::simulation::replay::Recording;
 use halyard_runtime::{Diagnostic, Gpu};
 use std::path::Path;
 

@@ -120,7 +120,7 @@ fn edit(
     params: &[params::Setting],
     terminal: &Terminal,
 ) -> Result<(), Stop> {
-    halyard_runtime::shader::compile_ahead();
+    halyard_runtime::gpu::shader::compile_ahead();
     let mut opened = match file {
         Some(file) => inputs::scene_or_replay(file, shaders, allow_shaders)?,
         None => Opened::Project(inputs::demo(shaders)?),

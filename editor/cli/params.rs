@@ -2,9 +2,9 @@
 
 use super::Stop;
 use crate::window::Opened;
+use halyard_runtime::physics::World;
 use halyard_runtime::project::Project;
 use halyard_runtime::scene::Edit;
-use halyard_runtime::sim::World;
 use halyard_runtime::{Diagnostic, script};
 
 pub type Setting = (String, f32);
@@ -23,7 +23,7 @@ pub fn set(project: &mut Project, params: &[Setting]) -> Result<(), Stop> {
     params.iter().try_for_each(|(name, _)| script::check_param(&scripts, name))?;
     let mut settings = project.scene().settings.clone();
     settings.params.extend(params.iter().cloned());
-    Ok(project.edit("Set params", vec![Edit::Settings(settings.into())], None, &mut |_| Ok(()))?)
+    Ok(project.edit(vec![Edit::Settings(settings.into())], &mut |_| Ok(()))?)
 }
 
 pub fn set_in(opened: &mut Opened, params: &[Setting]) -> Result<(), Stop> {

@@ -9,8 +9,8 @@ use super::recording::Recorder;
 use super::terminal::Terminal;
 use super::watch::Watch;
 use super::{Stop, inputs};
-use halyard_runtime::replay::Recording;
-use halyard_runtime::{Diagnostic, sim};
+use halyard_runtime::simulation::replay::Recording;
+use halyard_runtime::{Diagnostic, physics};
 use std::path::Path;
 
 pub fn run(options: &Run, shaders: Option<&Path>, params: &[Setting], terminal: &Terminal) -> Result<(), Stop> {
@@ -20,7 +20,7 @@ pub fn run(options: &Run, shaders: Option<&Path>, params: &[Setting], terminal: 
     let watch = options.watch.then(|| Watch::new(&mut project)).transpose()?;
     let mut headless = Headless::new(terminal, options.json)?;
     let gpu = headless.gpu.clone();
-    project.prepare_shaders_with(move |sources| sim::prepare_shaders(&gpu, &sources.shaders));
+    project.prepare_shaders_with(move |sources| physics::prepare_shaders(&gpu, &sources.shaders));
     let session = headless.play_scene_with(&mut project, options.ticks, watch, &mut |session| {
         recorder.iter_mut().for_each(|recorder| recorder.update(session.recording(), terminal));
         true

@@ -1,8 +1,8 @@
 //! `run --record`: writes the replay as the run goes, so that a killed process leaves all but its last moments.
 
 use super::terminal::Terminal;
-use halyard_runtime::outputs::InputFiles;
-use halyard_runtime::replay::{Journal, Recording};
+use halyard_runtime::project::outputs::InputFiles;
+use halyard_runtime::simulation::replay::{Journal, Recording};
 use halyard_runtime::{Diagnostic, Project};
 use std::path::Path;
 use std::time::{Duration, Instant};

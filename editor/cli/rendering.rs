@@ -10,11 +10,12 @@ use super::terminal::Terminal;
 use super::{Stop, inputs};
 use crate::window::Opened;
 use halyard_runtime::diagnostic::closest;
-use halyard_runtime::outputs::{InputFiles, Signature, check_writable, numbers_in_use};
-use halyard_runtime::render::{Camera, Renderer, Shot};
-use halyard_runtime::replay::{Playback, Recording, Showing};
-use halyard_runtime::sim::{Frame, World};
-use halyard_runtime::sources::ShaderSources;
+use halyard_runtime::physics::{Frame, World};
+use halyard_runtime::project::outputs::{InputFiles, Signature, check_writable, numbers_in_use};
+use halyard_runtime::render::{Renderer, Shot};
+use halyard_runtime::scene::sources::ShaderSources;
+use halyard_runtime::simulation::replay::{Playback, Recording, Showing};
+use halyard_runtime::simulation::view::Camera;
 use halyard_runtime::{Diagnostic, Gpu, files};
 use image::ImageEncoder;
 use std::path::{Path, PathBuf};
@@ -26,7 +27,7 @@ pub fn render(
     params: &[Setting],
     terminal: &Terminal,
 ) -> Result<(), Stop> {
-    halyard_runtime::shader::compile_ahead();
+    halyard_runtime::gpu::shader::compile_ahead();
     let mut opened = inputs::scene_or_replay(&options.file, shaders, allow_shaders)?;
     params::set_in(&mut opened, params)?;
     let last = options.last_tick();

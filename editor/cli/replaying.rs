@@ -5,8 +5,8 @@ use super::headless::Headless;
 use super::play::reach;
 use super::terminal::Terminal;
 use super::{Stop, describing, inputs};
-use halyard_runtime::replay::Recording;
-use halyard_runtime::sim::Input;
+use halyard_runtime::simulation::Input;
+use halyard_runtime::simulation::replay::Recording;
 use halyard_runtime::{Diagnostic, Sources, files, script};
 use std::path::Path;
 

@@ -1,7 +1,7 @@
 //! The report as a person reads it.
 
-use halyard_runtime::report::Report;
-use halyard_runtime::sim::{Event, Reading, TICKS_PER_SECOND};
+use halyard_runtime::physics::{Event, Reading, TICKS_PER_SECOND};
+use halyard_runtime::simulation::report::Report;
 
 /// Entities past this many are only counted.
 pub const LISTED: usize = 40;

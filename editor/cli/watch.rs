@@ -3,7 +3,7 @@
 use super::terminal::Terminal;
 use halyard_runtime::Diagnostic;
 use halyard_runtime::project::Project;
-use halyard_runtime::session::{Pacer, Session};
+use halyard_runtime::simulation::session::{Pacer, Session};
 use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, Ordering};
 use std::time::Instant;

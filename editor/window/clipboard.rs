@@ -3,8 +3,9 @@
 //! The clipboard holds a scene's text, so it also passes between scenes and to and from a text editor.
 
 use super::desk::Desk;
-use halyard_runtime::assets;
-use halyard_runtime::scene::{self, Edit, Pasted, Renaming, Scene, Ties};
+use halyard_runtime::scene;
+use halyard_runtime::scene::assets;
+use halyard_runtime::scene::{Edit, Pasted, Renaming, Scene, Ties};
 use std::collections::BTreeSet;
 
 pub fn duplicate(desk: &mut Desk) {

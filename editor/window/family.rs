@@ -2,9 +2,9 @@
 
 use super::desk::Desk;
 use super::placing::rounded;
-use halyard_runtime::render::has_own_place;
+use halyard_runtime::physics::World;
 use halyard_runtime::scene::{Edit, Entity, Pose, degrees_from_rotation};
-use halyard_runtime::sim::World;
+use halyard_runtime::simulation::view::has_own_place;
 use std::collections::{BTreeMap, BTreeSet};
 use std::sync::Arc;
 

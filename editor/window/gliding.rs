@@ -3,8 +3,8 @@
 //! Every panel is given the same blended frame, so markers and gizmos stay on what they belong to.
 
 use super::engine::Published;
+use halyard_runtime::physics::Frame;
 use halyard_runtime::render::Blender;
-use halyard_runtime::sim::Frame;
 use std::sync::Arc;
 use std::time::{Duration, Instant};
 

@@ -2,7 +2,7 @@
 
 use egui::{Event, InputState, Pos2, Rect};
 use glam::{Vec2, Vec3};
-use halyard_runtime::render::Camera;
+use halyard_runtime::simulation::view::Camera;
 
 #[derive(Clone, Copy)]
 pub struct Lens {

@@ -9,7 +9,7 @@ use super::viewport::Viewport;
 use super::{family, prefabs, theme};
 use egui::{Align, Button, Label, MenuBar, RichText, ScrollArea, Ui};
 use halyard_runtime::diagnostic::printable;
-use halyard_runtime::sim::TICK_SECONDS;
+use halyard_runtime::physics::TICK_SECONDS;
 
 /// The most entities that the Parent menu lists.
 const MOST_PARENTS: usize = 200;
@@ -161,7 +161,8 @@ fn parents(ui: &mut Ui, desk: &mut Desk) {
     ui.separator();
     let (state, names) = (desk.state, desk.selection.members().clone());
     let mut candidates = state.document.entities.iter().filter(|entity| {
-        halyard_runtime::render::has_own_place(entity) && family::can_adopt(&state.frame.world, &entity.name, &names)
+        halyard_runtime::simulation::view::has_own_place(entity)
+            && family::can_adopt(&state.frame.world, &entity.name, &names)
     });
     ScrollArea::vertical().max_height(300.0).show(ui, |ui| {
         for parent in candidates.by_ref().take(MOST_PARENTS) {

@@ -32,9 +32,9 @@ pub mod tools;
 pub mod viewport;
 
 use halyard_runtime::Diagnostic;
-use halyard_runtime::outputs::InputFiles;
 use halyard_runtime::project::Project;
-use halyard_runtime::replay::Recording;
+use halyard_runtime::project::outputs::InputFiles;
+use halyard_runtime::simulation::replay::Recording;
 
 pub use host::run;
 

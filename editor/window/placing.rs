@@ -2,8 +2,8 @@
 
 use crate::window::engine::Placement;
 use glam::{Vec3, vec3};
+use halyard_runtime::physics::{LiveEntity, World};
 use halyard_runtime::scene::{Pose, degrees_from_rotation};
-use halyard_runtime::sim::{LiveEntity, World};
 
 const METRES_STEP: f64 = 1e-4;
 const DEGREES_STEP: f64 = 0.01;

@@ -2,7 +2,8 @@
 
 use super::clipboard::{selected, whole};
 use super::desk::Desk;
-use halyard_runtime::scene::{self, Renaming, Scene};
+use halyard_runtime::scene;
+use halyard_runtime::scene::{Renaming, Scene};
 use halyard_runtime::{Diagnostic, files, names};
 use std::collections::{BTreeMap, BTreeSet};
 use std::path::{Component, Path};

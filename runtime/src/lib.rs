@@ -1,13 +1,15 @@
 //! Cloth, ropes and soft bodies on wgpu, with rigid bodies and Rhai scripts: the simulation of the Halyard editor, for
-//! a game to embed. It opens no window and draws nothing; it leaves vertex buffers on the caller's own device.
+//! a game to embed. It opens no window; it leaves vertex buffers on the caller's own device.
 //!
 //! ```no_run
-//! use halyard_runtime::{Gpu, Project};
+//! use halyard_runtime::{ClothHandle, Control, Gpu, Project};
 //!
 //! # fn main() -> Result<(), Box<dyn std::error::Error>> {
 //! let gpu = Gpu::headless()?; // or `Gpu::new(&adapter, &device, &queue)?`
 //! let project = Project::open("scene.ron")?;
 //! let mut simulation = project.start(&gpu)?;
+//! let curtain: ClothHandle = simulation.find("curtain")?;
+//! simulation.cut(&curtain, 0.5)?;
 //! for _ in 0..60 {
 //!     for event in simulation.step()?.events {
 //!         println!("{:?} of {}", event.kind, event.entity);
@@ -22,62 +24,41 @@
 //!
 //! Units are metres, kilograms, seconds and newtons. Y is up, and a tick is [`TICK_SECONDS`].
 //!
+//! # Features
+//!
+//! All are on by default: `render` (Halyard's own renderer), `export` (OBJ, GLB and PC2; it needs `render`), and `watch`
+//! (`Project::watch`).
+//!
 //! # Stability
 //!
-//! What is documented here keeps working in every later release. Whatever is `#[doc(hidden)]` serves the editor, and
-//! may change in any. The API is tied to **wgpu 30** and **glam 0.33**, which are re-exported, and which later releases
-//! keep by default. [`Vertex`] is `Pod` for bytemuck 1, and readings, events and prints are `Serialize` for serde 1.
-//! Hashes agree between GPUs, but not between versions of this crate.
+//! What the manual's Library page shows keeps working, unless users gain by a change and the changelog gives the upgrade
+//! step. The modules are the layers that the editor is built from, and the rest of them may change in any release.
+//! [`wgpu`] and [`glam`] are re-exported at the versions that the API uses.
 
-#![warn(missing_docs)]
+pub use halyard_core::{diagnostic, files, names};
+#[cfg(feature = "export")]
+#[doc(inline)]
+pub use halyard_export as export;
+#[cfg(feature = "render")]
+#[doc(inline)]
+pub use halyard_render as render;
+#[doc(inline)]
+pub use {
+    halyard_geometry as geometry, halyard_gpu as gpu, halyard_physics as physics, halyard_project as project,
+    halyard_scene as scene, halyard_script as script, halyard_simulation as simulation, halyard_texture as texture,
+};
 
-#[doc(hidden)]
-pub mod assets;
-#[doc(hidden)]
-pub mod diagnostic;
-#[doc(hidden)]
-pub mod export;
-#[doc(hidden)]
-pub mod files;
-mod gpu;
-#[doc(hidden)]
-pub mod mesh;
-#[doc(hidden)]
-pub mod names;
-#[doc(hidden)]
-pub mod outputs;
-mod parallel;
-#[doc(hidden)]
-pub mod project;
-mod redaction;
-#[doc(hidden)]
-pub mod render;
-#[doc(hidden)]
-pub mod replay;
-#[doc(hidden)]
-pub mod report;
-#[doc(hidden)]
-pub mod scene;
-#[doc(hidden)]
-pub mod script;
-#[doc(hidden)]
-pub mod session;
-#[doc(hidden)]
-pub mod shader;
-#[doc(hidden)]
-pub mod sim;
-#[doc(hidden)]
-pub mod sources;
-#[doc(hidden)]
-pub mod terrain;
-#[doc(hidden)]
-pub mod texture;
-
-pub use diagnostic::{Diagnostic, Diagnostics, Location, Severity};
-pub use gpu::Gpu;
-pub use project::Project;
-pub use sim::{Event, EventKind, Print, Reading, Simulation, Snapshot, TICK_SECONDS, TickOutcome};
-pub use sim::{Frame, Strand, Surface, Surfaces, Vertex};
-#[doc(hidden)]
-pub use sources::Sources;
+pub use halyard_core::{Diagnostic, Diagnostics, Location, Severity};
+pub use halyard_geometry::mesh::Mesh;
+pub use halyard_gpu::Gpu;
+pub use halyard_physics::{Event, EventKind, Frame, Reading, Strand, Surface, Surfaces, TICK_SECONDS, Vertex};
+pub use halyard_project::Project;
+pub use halyard_scene::Sources;
+pub use halyard_simulation::replay::Recording;
+pub use halyard_simulation::session::Session;
+pub use halyard_simulation::{
+    BodyHandle, BodyReadings, ClothHandle, ClothReadings, Control, Cuttable, Deformable, Handle, JointHandle,
+    JointReadings, Particle, Print, RopeHandle, RopeReadings, Simulation, Snapshot, SoftBodyHandle, SoftBodyReadings,
+    TickOutcome,
+};
 pub use {glam, wgpu};

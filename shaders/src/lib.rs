@@ -12,26 +12,20 @@ mod fence;
 mod text;
 
 use compose::Composed;
-#[doc(hidden)]
 pub use compose::imports;
-#[doc(hidden)]
 pub use error::ShaderError;
 use error::{Fault, Refusal};
 use naga::valid::{Capabilities, ModuleInfo, ValidationFlags, Validator};
 use std::collections::BTreeMap;
 
 /// The name and text of every built-in shader, in order of name.
-#[doc(hidden)]
 pub const BUILT_IN: &[(&str, &str)] = include!(concat!(env!("OUT_DIR"), "/built_in.rs"));
 
 /// The group of the read-only storage buffer that the compiler adds to every shader under `sim/`.
-#[doc(hidden)]
 pub const FENCE_GROUP: u32 = 0;
 /// The binding of that buffer.
-#[doc(hidden)]
 pub const FENCE_BINDING: u32 = 0;
 /// What the host must bind there: a zero, and the bits of 2^-100, below which floats are flushed to zero.
-#[doc(hidden)]
 pub const FENCE_WORDS: [u32; 4] = [0, (127 - 100) << 23, 0, 0];
 
 /// naga recurses over its input, and a caller's thread may have little stack. Only the pages in use are ever mapped.
@@ -39,7 +33,6 @@ const STACK_BYTES: usize = 256 << 20;
 
 /// A valid shader, ready for `wgpu::ShaderSource::Naga`.
 #[derive(Clone, Debug)]
-#[doc(hidden)]
 pub struct Compiled {
     /// The shader, fenced if it is under `sim/`.
     pub module: naga::Module,
@@ -73,13 +66,11 @@ impl Compiled {
 }
 
 /// The text of a built-in shader.
-#[doc(hidden)]
 pub fn built_in(name: &str) -> Option<&'static str> {
     BUILT_IN.iter().find(|(known, _)| *known == name).map(|(_, text)| *text)
 }
 
 /// Compiles the shader `name`, such as `sim/solve.wgsl`. Files in `overrides` replace or add to the built-in ones.
-#[doc(hidden)]
 pub fn compile(name: &str, overrides: &BTreeMap<String, String>) -> Result<Compiled, ShaderError> {
     let source = Composed::new(name, overrides)?;
     let built = std::thread::scope(|scope| {

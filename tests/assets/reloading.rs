@@ -3,10 +3,11 @@
 use super::{cube, square};
 use crate::commands::Folder;
 use crate::harness::{assert_near, gpu};
-use halyard_runtime::mesh::Mesh;
-use halyard_runtime::replay::{Playback, Recording};
-use halyard_runtime::session::Session;
-use halyard_runtime::sim::{Input, Reading};
+use halyard_runtime::geometry::mesh::Mesh;
+use halyard_runtime::physics::Reading;
+use halyard_runtime::simulation::Input;
+use halyard_runtime::simulation::replay::{Playback, Recording};
+use halyard_runtime::simulation::session::Session;
 use halyard_runtime::{Project, Simulation};
 use std::fs;
 use std::sync::Arc;

@@ -4,7 +4,7 @@ use super::Rig;
 use egui::{Key, Modifiers, vec2};
 use glam::{Vec3, vec3};
 use halyard_editor::window::engine::{Command, Travel};
-use halyard_runtime::render::Camera;
+use halyard_runtime::simulation::view::Camera;
 
 impl Rig {
     fn view(&self) -> Camera {

@@ -4,7 +4,7 @@ use super::Rig;
 use glam::{Vec3, vec3};
 use halyard_editor::window::Opened;
 use halyard_editor::window::engine::{Change, Command, Link, Placement};
-use halyard_runtime::replay::{Playback, Recording};
+use halyard_runtime::simulation::replay::{Playback, Recording};
 use halyard_runtime::{Gpu, Project};
 use std::fs;
 use std::path::Path;

@@ -5,8 +5,8 @@ use egui::{Key, Modifiers};
 use egui_kittest::kittest::Queryable;
 use glam::Vec3;
 use halyard_editor::window::engine::{Change, Command, Message, Travel};
-use halyard_runtime::replay::Recording;
 use halyard_runtime::scene::Edit;
+use halyard_runtime::simulation::replay::Recording;
 use std::fs;
 
 const SCENE: &str =

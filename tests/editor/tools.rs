@@ -4,7 +4,7 @@ use super::Rig;
 use egui::{Key, Modifiers, vec2};
 use glam::{Vec3, vec3};
 use halyard_editor::window::engine::Command;
-use halyard_runtime::sim::Reading;
+use halyard_runtime::physics::Reading;
 
 const YARD: &str = r#"Scene(entities: [
     (name: "west", position: (-2, 1, 0), collider: (shape: Box(size: (0.4, 2, 2)))),

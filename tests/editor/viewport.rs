@@ -5,8 +5,8 @@ use egui::{Event, Key, Modifiers, MouseWheelUnit, PointerButton, Pos2, vec2};
 use glam::{Vec3, vec3};
 use halyard_editor::window::engine::Command;
 use halyard_editor::window::lens::Lens;
-use halyard_runtime::render::Bounds;
 use halyard_runtime::scene::Shape;
+use halyard_runtime::simulation::view::Bounds;
 
 const YARD: &str = r#"(entities: [
     (name: "floor", collider: (shape: Plane)),

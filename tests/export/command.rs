@@ -6,8 +6,8 @@ use crate::commands::Folder;
 use crate::harness::{gpu, sources};
 use glam::{Vec3, vec3};
 use halyard_runtime::scene::Edit;
-use halyard_runtime::session::Session;
-use halyard_runtime::sim::Input;
+use halyard_runtime::simulation::Input;
+use halyard_runtime::simulation::session::Session;
 use serde_json::Value;
 use std::fs;
 

@@ -4,8 +4,8 @@ use super::{NO_SUN, Picture, frame, looking, scene, take};
 use crate::harness::{Run, assert_near};
 use glam::{Vec3, vec3};
 use halyard_runtime::Project;
+use halyard_runtime::physics::Frame;
 use halyard_runtime::render::Shot;
-use halyard_runtime::sim::Frame;
 use std::fs;
 
 const SPACE: &str = r##"zenith: "#000000", horizon: "#000000", ground: "#000000", haze: 0"##;

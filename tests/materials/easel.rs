@@ -2,9 +2,10 @@
 
 use crate::harness::{PerGpu, Run, parse, renderer, sources};
 use glam::{Vec3, vec3};
-use halyard_runtime::assets::Asset;
-use halyard_runtime::render::{Camera, Shot};
-use halyard_runtime::sim::Frame;
+use halyard_runtime::physics::Frame;
+use halyard_runtime::render::Shot;
+use halyard_runtime::scene::assets::Asset;
+use halyard_runtime::simulation::view::Camera;
 use image::{ImageFormat, Rgba, RgbaImage};
 use std::io::Cursor;
 use std::sync::Arc;

@@ -4,7 +4,7 @@ use super::GLOWING;
 use super::easel::{BLUE, Easel, GREEN, Picture, RED, YELLOW, hue, png, showing};
 use crate::harness::{Run, sources};
 use glam::{Vec3, vec3};
-use halyard_runtime::assets::Asset;
+use halyard_runtime::scene::assets::Asset;
 use std::sync::Arc;
 
 /// A red triangle on the left, and on the right a larger square with a green texture.

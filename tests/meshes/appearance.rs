@@ -3,7 +3,8 @@
 use super::gltf::{Model, SQUARE};
 use super::{clean, import};
 use glam::{Vec2, Vec3, Vec3Swizzles, Vec4, vec2, vec4};
-use halyard_runtime::mesh::{self, Filter, Mesh, Sampler, Wrap};
+use halyard_runtime::geometry::mesh;
+use halyard_runtime::geometry::mesh::{Filter, Mesh, Sampler, Wrap};
 use halyard_runtime::scene::{Color, MeshSource};
 use serde_json::{Value, json};
 use std::f32::consts::FRAC_PI_2;

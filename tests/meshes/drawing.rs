@@ -6,8 +6,8 @@ use crate::export::bake;
 use crate::harness::{Run, sources};
 use crate::materials::easel::{BLUE, Easel, GREEN, MIDDLE, RED, YELLOW, hue, png};
 use glam::{Vec3, vec3};
-use halyard_runtime::assets::Asset;
 use halyard_runtime::scene::MeshSource;
+use halyard_runtime::scene::assets::Asset;
 use serde_json::{Value, json};
 use tempfile::TempDir;
 

@@ -2,7 +2,7 @@
 
 use super::{CUBE_SIDES, assert_refused, assert_solid, clean, cube_corner, import};
 use glam::{Vec3, vec2, vec3};
-use halyard_runtime::mesh::Mesh;
+use halyard_runtime::geometry::mesh::Mesh;
 use halyard_runtime::scene::MeshSource;
 use serde_json::{Value, json};
 

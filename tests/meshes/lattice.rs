@@ -3,9 +3,9 @@
 use super::{assert_solid, assert_sound, cuboid, obj, pieces};
 use crate::harness::{assert_near, parse};
 use glam::{Quat, Vec3, vec3};
-use halyard_runtime::assets::Asset;
-use halyard_runtime::mesh::{Lattice, Mesh};
+use halyard_runtime::geometry::mesh::{Lattice, Mesh};
 use halyard_runtime::scene::Shape;
+use halyard_runtime::scene::assets::Asset;
 use std::collections::BTreeMap;
 use std::f32::consts::PI;
 

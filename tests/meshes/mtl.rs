@@ -3,7 +3,8 @@
 use super::{import, obj};
 use glam::{Vec4, vec2, vec4};
 use halyard_runtime::Diagnostic;
-use halyard_runtime::mesh::{self, Mesh, Wrap};
+use halyard_runtime::geometry::mesh;
+use halyard_runtime::geometry::mesh::{Mesh, Wrap};
 use halyard_runtime::scene::{Alpha, Color, Material, MeshSource};
 
 const CORNERS: &str = "v 0 0 0\nv 1 0 0\nv 1 1 0\nv 0 1 0\nvt 0 0\nvt 1 0\nvt 1 1\nvt 0 1\n";

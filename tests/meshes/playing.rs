@@ -4,8 +4,8 @@ use super::samples::sample;
 use super::{cuboid, gltf};
 use crate::harness::{Run, assert_near, gpu, sources};
 use glam::{Vec3, vec3};
-use halyard_runtime::assets::Asset;
-use halyard_runtime::sim::{Surfaces, Vertex};
+use halyard_runtime::physics::{Surfaces, Vertex};
+use halyard_runtime::scene::assets::Asset;
 use std::collections::BTreeMap;
 
 /// One entity, `it`, with these fields, above a floor at y = 0.

@@ -3,7 +3,7 @@
 use super::gltf::{BYTE, Model};
 use super::{assert_refused, assert_solid, import};
 use glam::{Mat4, Vec3, vec3};
-use halyard_runtime::mesh::Mesh;
+use halyard_runtime::geometry::mesh::Mesh;
 use halyard_runtime::scene::MeshSource;
 use serde_json::json;
 

@@ -4,7 +4,7 @@
 use super::lattice::fill;
 use super::{import, pieces};
 use crate::harness::assert_near;
-use halyard_runtime::mesh::Mesh;
+use halyard_runtime::geometry::mesh::Mesh;
 use halyard_runtime::scene::MeshSource;
 use std::path::PathBuf;
 

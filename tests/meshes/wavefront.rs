@@ -3,7 +3,7 @@
 use super::{assert_refused, assert_solid, clean, cuboid, import, obj};
 use crate::harness::assert_near;
 use glam::{Vec3, vec2, vec3};
-use halyard_runtime::mesh::Mesh;
+use halyard_runtime::geometry::mesh::Mesh;
 use halyard_runtime::scene::{MeshSource, UpAxis};
 
 /// Two squares side by side, whose shared edge is written twice. The second's texture is mirrored.

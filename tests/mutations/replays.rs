@@ -5,10 +5,10 @@ use super::{BUDGET, assert_explained, campaign, originals, write};
 use crate::harness::{gpu, parse};
 use glam::Vec3;
 use halyard_runtime::Project;
-use halyard_runtime::replay::{Playback, Recording};
 use halyard_runtime::scene::Edit;
-use halyard_runtime::session::Session;
-use halyard_runtime::sim::Input;
+use halyard_runtime::simulation::Input;
+use halyard_runtime::simulation::replay::{Playback, Recording};
+use halyard_runtime::simulation::session::Session;
 use std::fs;
 use std::path::Path;
 

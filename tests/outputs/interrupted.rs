@@ -1,7 +1,7 @@
 //! What `run --record` leaves when it does not reach its end.
 
 use crate::commands::Folder;
-use halyard_runtime::replay::Recording;
+use halyard_runtime::simulation::replay::Recording;
 use std::fs;
 use std::io::{BufRead, BufReader};
 use std::os::unix::process::ExitStatusExt;

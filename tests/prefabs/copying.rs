@@ -2,7 +2,8 @@
 
 use super::{applied, files, loaded, market, named};
 use crate::harness::parse;
-use halyard_runtime::scene::{self, Scene, Ties};
+use halyard_runtime::scene;
+use halyard_runtime::scene::{Scene, Ties};
 
 const SWING: &str = r#"Scene(materials: { "plank": (roughness: 0.1) }, entities: [
     (name: "post", collider: (shape: Sphere(1))),

@@ -3,8 +3,9 @@
 use super::{STALL, applied, files, loaded, market, named};
 use crate::harness::parse;
 use glam::{Vec3, vec3};
-use halyard_runtime::assets::Asset;
-use halyard_runtime::scene::{self, Edit};
+use halyard_runtime::scene;
+use halyard_runtime::scene::Edit;
+use halyard_runtime::scene::assets::Asset;
 
 #[test]
 fn an_edit_of_a_part_is_the_least_override_and_can_be_reverted() {

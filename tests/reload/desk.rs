@@ -1,6 +1,7 @@
 //! A watched project in a temporary folder, with a log of what it reloads.
 
-use halyard_runtime::sim::Input;
+use halyard_editor::undo::UndoableProject;
+use halyard_runtime::simulation::Input;
 use halyard_runtime::{Diagnostic, Project};
 use std::path::{Path, PathBuf};
 use std::sync::mpsc::{self, Receiver};
@@ -23,7 +24,7 @@ pub fn counting(step: u32) -> String {
 }
 
 pub struct Desk {
-    pub project: Project,
+    pub project: UndoableProject,
     pub inputs: Vec<Input>,
     /// File names, without their folders.
     pub reloaded: Vec<String>,
@@ -38,7 +39,7 @@ impl Desk {
         for (name, text) in files {
             write(&folder.path().join(name), text);
         }
-        let mut project = Project::open(folder.path().join(files[0].0)).unwrap();
+        let mut project = UndoableProject::from(Project::open(folder.path().join(files[0].0)).unwrap());
         let (wake, wakes) = mpsc::channel();
         project.watch(move || _ = wake.send(())).unwrap();
         let mut desk = Self { project, inputs: Vec::new(), reloaded: Vec::new(), wakes, folder };

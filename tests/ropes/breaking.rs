@@ -4,7 +4,8 @@ use super::{GRAVITY, LINE, assert_still, hung};
 use crate::commands::Folder;
 use crate::harness::{Run, assert_near};
 use glam::Vec3;
-use halyard_runtime::sim::{Event, EventKind, Input, Reading};
+use halyard_runtime::physics::{Event, EventKind, Reading};
+use halyard_runtime::simulation::Input;
 
 fn events(run: &mut Run, ticks: u32) -> Vec<Event> {
     let outcomes = (0..ticks).map(|_| run.simulation.step().unwrap());

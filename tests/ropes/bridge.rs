@@ -3,7 +3,7 @@
 use super::bridge_scene::{CABLE_DENSITY, PLANK_MASS, PLANKS, bridge};
 use super::{GRAVITY, assert_still, pull_on_ends};
 use crate::harness::{Run, assert_near};
-use halyard_runtime::sim::Input;
+use halyard_runtime::simulation::Input;
 
 fn settled(load: f32, rigidity: f32) -> Run {
     println!("{load} kg, EA = {rigidity} N");

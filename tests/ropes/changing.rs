@@ -4,7 +4,7 @@ use super::bridge_scene::bridge;
 use super::{GRAVITY, LINE, assert_still, hung};
 use crate::harness::{Run, assert_near};
 use glam::{Vec3, vec3};
-use halyard_runtime::sim::Input;
+use halyard_runtime::simulation::Input;
 
 #[test]
 fn crate_that_has_long_hung_follows_its_hook_and_falls_when_cut() {

@@ -2,6 +2,7 @@
 
 use super::{added, agree, moved};
 use glam::Vec3;
+use halyard_editor::undo::UndoableProject;
 use halyard_editor::window::engine::{examples, open_example};
 use halyard_runtime::Project;
 use halyard_runtime::scene::{Edit, Entity, Material, Scene};
@@ -59,7 +60,7 @@ proptest! {
             original = format!("\u{feff}{}", original.replace('\n', "\r\n").replace("    ", "\t"));
             fs::write(&path, &original).unwrap();
         }
-        let mut project = Project::open(&path).unwrap();
+        let mut project = UndoableProject::from(Project::open(&path).unwrap());
         for (count, choice) in choices.into_iter().enumerate() {
             _ = project.edit("Edit", vec![edit_of(project.scene(), choice)], None, &mut agree);
             if count % 4 == 3 {

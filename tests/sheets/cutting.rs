@@ -3,7 +3,8 @@
 use super::{is_red_at, rectangle, vertices, with_mesh};
 use crate::harness::{Run, assert_near};
 use glam::{Vec2, vec3};
-use halyard_runtime::sim::{EventKind, Input};
+use halyard_runtime::physics::EventKind;
+use halyard_runtime::simulation::Input;
 
 const GRID: &str = "columns: 21, rows: 21, width: 2, height: 2";
 const MESH: &str = "mesh: (path: \"it.obj\")";

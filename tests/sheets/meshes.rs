@@ -110,7 +110,7 @@ fn a_new_export_rebuilds_its_cloth_alone_and_keeps_its_pins() {
         (name: "cloth", cloth: (mesh: (path: "it.obj"), pins: [(min: (-1, -0.01, -1), max: (1, 1, 1))]))])"#;
     let [mut run, mut untouched] = [0; 2].map(|_| Run::of(with_mesh(scene, "", &rectangle(3, 3, Vec2::ONE))));
     let files = with_mesh(scene, "", &rectangle(6, 6, Vec2::ONE)).assets;
-    run.ticks(10).apply(halyard_runtime::sim::Input::Assets { files, edits: Vec::new() }).ticks(40);
+    run.ticks(10).apply(halyard_runtime::simulation::Input::Assets { files, edits: Vec::new() }).ticks(40);
     assert_eq!(run.number("cloth", "particles"), 36.0);
     assert_near(run.vector("cloth", "pin_force").y, -9.81 * 0.2, 0.02);
     assert_eq!(run.vector("flag", "center"), untouched.ticks(50).vector("flag", "center"));

@@ -3,9 +3,10 @@
 use super::{is_red_at, rectangle, with_mesh};
 use crate::harness::{Run, assert_near, gpu, sources};
 use glam::{vec2, vec3};
-use halyard_runtime::replay::Playback;
-use halyard_runtime::session::Session;
-use halyard_runtime::sim::{EventKind, Input};
+use halyard_runtime::physics::EventKind;
+use halyard_runtime::simulation::Input;
+use halyard_runtime::simulation::replay::Playback;
+use halyard_runtime::simulation::session::Session;
 
 const COARSE: &str = "columns: 6, rows: 7, width: 0.5, height: 0.6";
 const FINE: &str = "columns: 15, rows: 17, width: 0.5, height: 0.6";

@@ -1,8 +1,8 @@
 //! Textures that scripts draw.
 
 use super::{BLUE, GREEN, RED, Studio, pixel, png, wearing};
+use halyard_runtime::geometry::image::{Image, Pixels};
 use halyard_runtime::script::CANVAS_FORMS;
-use halyard_runtime::texture::{Image, Pixels};
 use std::f32::consts::PI;
 use std::sync::Arc;
 

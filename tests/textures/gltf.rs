@@ -3,9 +3,9 @@
 use super::{BLUE, GREEN, RED, Studio, pixel, png};
 use crate::harness::gpu;
 use crate::meshes::gltf::Model;
-use halyard_runtime::mesh::Mesh;
+use halyard_runtime::geometry::mesh::Mesh;
 use halyard_runtime::scene::{Alpha, Color, MeshSource};
-use halyard_runtime::session::Session;
+use halyard_runtime::simulation::session::Session;
 use serde_json::json;
 
 /// A cube whose first four triangles have one material, whose next six have another, and whose last have none.
@@ -55,7 +55,7 @@ fn base64(bytes: &[u8]) -> Vec<char> {
 }
 
 fn imported(model: &Model) -> Mesh {
-    halyard_runtime::mesh::import(&MeshSource::new("art/it.glb"), &mut |_| Ok(model.glb().into())).unwrap().0
+    halyard_runtime::geometry::mesh::import(&MeshSource::new("art/it.glb"), &mut |_| Ok(model.glb().into())).unwrap().0
 }
 
 #[test]

@@ -3,7 +3,8 @@
 use super::{BLUE, GREEN, RED, Studio, gltf, pixel, png, wearing, world_of};
 use crate::commands::Folder;
 use crate::harness::Run;
-use halyard_runtime::replay::Recording;
+use halyard_runtime::simulation::replay::Recording;
+use halyard_runtime::texture::WorldImages;
 use halyard_runtime::{Project, Sources};
 use std::fs;
 

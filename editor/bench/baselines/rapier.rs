@@ -10,8 +10,8 @@ use crate::bench::results::Setting;
 use crate::bench::timed;
 use glam::{UVec2, Vec2, Vec3, vec2};
 use halyard_runtime::Diagnostic;
+use halyard_runtime::physics::{Air, TICK_SECONDS, World};
 use halyard_runtime::scene::{Pose, Shape, SoftBodySpec};
-use halyard_runtime::sim::{Air, TICK_SECONDS, World};
 use rapier3d::prelude::{
     ColliderBuilder, Group, InteractionGroups, PhysicsWorld, SharedShape, SoftBody, SoftBodyBuilder, SoftBodyCellModel,
     SoftBodyHandle, SpringCoefficients, TriMeshFlags,

@@ -2,8 +2,8 @@
 
 use crate::bench::gauge::Link;
 use glam::{UVec2, Vec2, Vec3, uvec2, vec2};
+use halyard_runtime::physics::{Figure, Frame, World};
 use halyard_runtime::scene::{ClothSpec, Entity, Pose, Shape, SoftBodySpec};
-use halyard_runtime::sim::{Figure, Frame, World};
 use std::collections::BTreeSet;
 use std::sync::Arc;
 

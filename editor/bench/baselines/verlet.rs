@@ -9,8 +9,8 @@ use crate::bench::results::Setting;
 use crate::bench::{compute, timed};
 use bytemuck::{Pod, Zeroable};
 use glam::{UVec2, Vec2, Vec3, Vec4, vec2};
+use halyard_runtime::physics::{LiveEntity, TICK_SECONDS, WindField, World};
 use halyard_runtime::scene::{Shape, Wind};
-use halyard_runtime::sim::{LiveEntity, TICK_SECONDS, WindField, World};
 use halyard_runtime::{Diagnostic, Gpu};
 use std::iter;
 

@@ -7,10 +7,11 @@ use crate::window::engine::{Command, Published};
 use crate::window::prefabs;
 use egui::{ScrollArea, Ui};
 use glam::{Vec3, vec3};
+use halyard_runtime::Diagnostic;
 use halyard_runtime::diagnostic::printable;
 use halyard_runtime::files::{read_bytes, read_text};
+use halyard_runtime::geometry::mesh;
 use halyard_runtime::scene::{Collider, Entity, MeshSource, PrefabSpec, Shape};
-use halyard_runtime::{Diagnostic, mesh};
 use std::path::{Path, PathBuf};
 
 const IMAGES: &[&str] = &["png", "jpg", "jpeg", "hdr"];

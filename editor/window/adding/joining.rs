@@ -5,8 +5,8 @@ use crate::window::desk::Desk;
 use crate::window::placing::rounded;
 use egui::Ui;
 use glam::Vec3;
+use halyard_runtime::physics::LiveEntity;
 use halyard_runtime::scene::{Body, End, Entity, JointKind, JointSpec, RopeSpec, Shape, SpringSpec};
-use halyard_runtime::sim::LiveEntity;
 
 const NEEDS_TWO: &str = "Select the two entities to join first";
 

@@ -4,9 +4,9 @@ use super::insert;
 use crate::window::desk::Desk;
 use crate::window::placing::rounded;
 use glam::{Vec3, vec3};
-use halyard_runtime::render::{Bounds, has_own_place};
+use halyard_runtime::physics::{LiveEntity, Probe};
 use halyard_runtime::scene::{ClothSpec, Entity};
-use halyard_runtime::sim::{LiveEntity, Probe};
+use halyard_runtime::simulation::view::{Bounds, has_own_place};
 
 /// Metres from one spot to the next, and how many are tried each way.
 const STRIDE: f32 = 0.75;

@@ -3,8 +3,8 @@
 
 use super::Placement;
 use crate::window::placing::placement;
+use halyard_runtime::physics::World;
 use halyard_runtime::scene::{Pose, rotation_from_degrees};
-use halyard_runtime::sim::World;
 
 /// Short enough to feel direct.
 const GLIDE_TICKS: u32 = 8;

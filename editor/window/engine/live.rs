@@ -2,11 +2,12 @@
 
 use super::hold::Hold;
 use super::{Change, Placement, replays};
-use halyard_runtime::project::{Accept, Project};
+use crate::undo::UndoableProject;
+use halyard_runtime::project::Accept;
 use halyard_runtime::render::Renderer;
 use halyard_runtime::scene::Edit;
-use halyard_runtime::session::Session;
-use halyard_runtime::sim::{Input, TickOutcome};
+use halyard_runtime::simulation::session::Session;
+use halyard_runtime::simulation::{Input, TickOutcome};
 use halyard_runtime::{Diagnostic, Gpu};
 use std::collections::BTreeSet;
 use std::path::Path;
@@ -15,7 +16,7 @@ use std::path::Path;
 const DRAG: u64 = u64::MAX;
 
 pub struct Live {
-    pub project: Project,
+    pub project: UndoableProject,
     pub session: Session,
     /// Drags that the document has taken and the simulation is following.
     holds: Vec<Hold>,
@@ -26,7 +27,7 @@ pub struct Live {
 }
 
 impl Live {
-    pub fn new(gpu: &Gpu, project: Project) -> Result<Self, Diagnostic> {
+    pub fn new(gpu: &Gpu, project: UndoableProject) -> Result<Self, Diagnostic> {
         let session = Session::new(gpu, project.sources()).map_err(|problem| project.locate(problem))?;
         Ok(Self { project, session, holds: Vec::new(), is_gesturing: false, owed: BTreeSet::new() })
     }
@@ -86,7 +87,7 @@ impl Live {
     /// Changes the project, and the simulation at once.
     pub fn jumping(
         &mut self,
-        change: impl FnOnce(&mut Project, Accept) -> Result<(), Diagnostic>,
+        change: impl FnOnce(&mut UndoableProject, Accept) -> Result<(), Diagnostic>,
     ) -> Result<(), Diagnostic> {
         self.catch_up()?;
         self.holds.clear();
@@ -97,7 +98,7 @@ impl Live {
     fn gliding(
         &mut self,
         playing: bool,
-        change: impl FnOnce(&mut Project, Accept) -> Result<(), Diagnostic>,
+        change: impl FnOnce(&mut UndoableProject, Accept) -> Result<(), Diagnostic>,
     ) -> Result<(), Diagnostic> {
         if !playing || self.session.is_in_past() {
             return self.jumping(change);
@@ -122,7 +123,7 @@ impl Live {
     }
 
     pub fn let_go(&mut self) {
-        self.project.let_go();
+        self.project.end_gesture();
         self.is_gesturing = false;
         self.holds.iter_mut().for_each(|hold| hold.gripped = false);
     }
@@ -161,7 +162,11 @@ impl Live {
     }
 
     /// Does something that may take up changes on disk. Also returns a new renderer if shaders were among them.
-    pub fn reloading<T>(&mut self, gpu: &Gpu, work: impl FnOnce(&mut Project, Accept) -> T) -> (T, Option<Renderer>) {
+    pub fn reloading<T>(
+        &mut self,
+        gpu: &Gpu,
+        work: impl FnOnce(&mut UndoableProject, Accept) -> T,
+    ) -> (T, Option<Renderer>) {
         let mut renderer = None;
         let outcome = work(&mut self.project, &mut |input| {
             let built = if let Input::Shaders(shaders) = input { Some(Renderer::new(gpu, shaders)?) } else { None };
@@ -202,7 +207,7 @@ fn moved(Placement { entity, position, rotation }: Placement) -> Edit {
 mod tests {
     use super::*;
     use glam::Vec3;
-    use halyard_runtime::replay::Recording;
+    use halyard_runtime::simulation::replay::Recording;
     use std::fs;
 
     #[test]
@@ -211,7 +216,7 @@ mod tests {
         let (scene, replays) = (folder.path().join("scene.ron"), folder.path().join("replays"));
         fs::write(&scene, r#"Scene(entities: [(name: "hook")])"#).unwrap();
         let gpu = Gpu::headless().unwrap();
-        let mut live = Live::new(&gpu, Project::open(&scene).unwrap()).unwrap();
+        let mut live = Live::new(&gpu, halyard_runtime::Project::open(&scene).unwrap().into()).unwrap();
         let closed = |live: &mut Live| -> Vec<_> {
             let path = |said: String| said.split_once(" as ").unwrap().1.to_owned();
             live.save_on_closing().into_iter().map(|saved| path(saved.unwrap())).collect()

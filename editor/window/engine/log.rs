@@ -2,7 +2,7 @@
 
 use halyard_runtime::Diagnostic;
 use halyard_runtime::diagnostic::printable;
-use halyard_runtime::sim::{Event, EventKind};
+use halyard_runtime::physics::{Event, EventKind};
 use std::collections::VecDeque;
 use std::io::Write;
 use std::sync::Arc;

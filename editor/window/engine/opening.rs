@@ -8,10 +8,10 @@ use super::worker::Worker;
 use super::{Command, Message, replays};
 use crate::window::Opened;
 use halyard_runtime::Diagnostic;
-use halyard_runtime::outputs::InputFiles;
 use halyard_runtime::project::CodeFiles;
-use halyard_runtime::replay::Recording;
+use halyard_runtime::project::outputs::InputFiles;
 use halyard_runtime::scene::Edit;
+use halyard_runtime::simulation::replay::Recording;
 use std::path::Path;
 use std::sync::Arc;
 

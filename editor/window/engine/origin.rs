@@ -3,7 +3,7 @@
 use crate::window::Opened;
 use halyard_runtime::Diagnostic;
 use halyard_runtime::project::Project;
-use halyard_runtime::replay::Recording;
+use halyard_runtime::simulation::replay::Recording;
 use serde::{Deserialize, Serialize};
 use std::path::{Path, PathBuf};
 

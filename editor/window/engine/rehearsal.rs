@@ -4,8 +4,9 @@
 //! work, so the window would wait for it. There the scene is first run on a spare device, which leaves that code in
 //! the driver's cache.
 
-use halyard_runtime::render::{Camera, Quality, Renderer, Shot};
-use halyard_runtime::{Diagnostic, Gpu, Simulation, Sources, sim};
+use halyard_runtime::render::{Quality, Renderer, Shot};
+use halyard_runtime::simulation::view::Camera;
+use halyard_runtime::{Diagnostic, Gpu, Simulation, Sources, physics};
 use std::sync::OnceLock;
 
 const SIZE: (u32, u32) = (64, 40);
@@ -21,7 +22,7 @@ impl Rehearsal {
     }
 
     pub fn prepare(&self, sources: &Sources) -> Result<(), Diagnostic> {
-        sim::prepare_shaders(&self.gpu, &sources.shaders)?;
+        physics::prepare_shaders(&self.gpu, &sources.shaders)?;
         Renderer::new(&self.gpu, &sources.shaders)?;
         if let Some(spare) = self.spare.get_or_init(|| self.gpu.is_software().then(|| self.gpu.another().ok())?) {
             // A failure here only brings the wait back.

@@ -1,7 +1,7 @@
 //! Names and writes the replays that the editor saves. No existing file is ever replaced.
 
 use halyard_runtime::Diagnostic;
-use halyard_runtime::replay::Recording;
+use halyard_runtime::simulation::replay::Recording;
 use std::fs;
 use std::io::{self, ErrorKind};
 use std::path::{Path, PathBuf};

@@ -4,11 +4,13 @@ use super::live::Live;
 use super::rehearsal::Rehearsal;
 use super::{Log, Message, ReplayStatus};
 use crate::window::Opened;
+use halyard_runtime::physics::Frame;
 use halyard_runtime::render::Renderer;
-use halyard_runtime::replay::{Playback, Recording};
-use halyard_runtime::session::Seekable;
-use halyard_runtime::sim::{Frame, Simulation, TickOutcome};
-use halyard_runtime::sources::ShaderSources;
+use halyard_runtime::scene::sources::ShaderSources;
+use halyard_runtime::simulation::replay::{Playback, Recording};
+use halyard_runtime::simulation::session::Seekable;
+use halyard_runtime::simulation::{Simulation, TickOutcome};
+use halyard_runtime::texture::WorldImages;
 use halyard_runtime::{Diagnostic, Gpu};
 
 pub enum Stage {
@@ -29,7 +31,10 @@ impl Stage {
                 let shaders = project.sources().shaders;
                 let (live, renderer) = std::thread::scope(|scope| {
                     let building = scope.spawn(|| Renderer::new(gpu, &shaders));
-                    (Live::new(gpu, project), building.join().unwrap_or_else(|cause| std::panic::resume_unwind(cause)))
+                    (
+                        Live::new(gpu, project.into()),
+                        building.join().unwrap_or_else(|cause| std::panic::resume_unwind(cause)),
+                    )
                 });
                 let live = live?;
                 let renderer = renderer.map_err(|problem| live.project.locate(problem))?;

@@ -3,7 +3,7 @@
 use super::recovery::Recovery;
 use super::stage::Stage;
 use super::worker::Worker;
-use halyard_runtime::replay::Marker;
+use halyard_runtime::simulation::replay::Marker;
 use std::ops::Range;
 use std::sync::Arc;
 use std::time::{Duration, Instant};

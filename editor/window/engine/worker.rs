@@ -4,12 +4,12 @@ use super::origin::Origin;
 use super::recovery::{EDIT_DELAY, PLAY_DELAY, Recovery};
 use super::stage::Stage;
 use super::{Command, Log, Mailbox, Message, Published, Timeline};
+use crate::undo::UndoableProject;
 use crate::window::gliding::Glide;
-use halyard_runtime::outputs::InputFiles;
-use halyard_runtime::project::Project;
+use halyard_runtime::physics::{Frame, TICK_SECONDS};
+use halyard_runtime::project::outputs::InputFiles;
 use halyard_runtime::render::Renderer;
-use halyard_runtime::session::Pacer;
-use halyard_runtime::sim::{Frame, TICK_SECONDS};
+use halyard_runtime::simulation::session::Pacer;
 use halyard_runtime::{Diagnostic, Gpu, TickOutcome};
 use parking_lot::Mutex;
 use std::panic::{AssertUnwindSafe, catch_unwind};
@@ -230,8 +230,8 @@ impl Worker {
             }
             (command @ (Command::Cancel | Command::Undo | Command::Redo), Stage::Live(live)) => {
                 let changed = match command {
-                    Command::Undo => live.jumping(Project::undo),
-                    Command::Redo => live.jumping(Project::redo),
+                    Command::Undo => live.jumping(UndoableProject::undo),
+                    Command::Redo => live.jumping(UndoableProject::redo),
                     _ => live.cancel(self.state.playing),
                 };
                 self.changed(changed);

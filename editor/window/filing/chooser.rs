@@ -6,7 +6,7 @@ use egui::text::{CCursor, CCursorRange};
 use egui::{Button, Context, Frame, Key, RichText, ScrollArea, TextEdit, Ui};
 use halyard_runtime::diagnostic::printable;
 use halyard_runtime::export::{Format, base_mesh_of};
-use halyard_runtime::replay::Recording;
+use halyard_runtime::simulation::replay::Recording;
 use std::path::{MAIN_SEPARATOR, Path, PathBuf};
 use std::sync::mpsc;
 use std::time::{Duration, Instant};

@@ -137,7 +137,7 @@ mod tests {
     use super::*;
     use egui::{Rect, pos2, vec2};
     use glam::vec3;
-    use halyard_runtime::render::Camera;
+    use halyard_runtime::simulation::view::Camera;
 
     fn lens(yaw: f32, pitch: f32) -> Lens {
         let camera = Camera { target: Vec3::ZERO, yaw, pitch, distance: 8.0, ..Camera::default() };

@@ -6,9 +6,9 @@ use crate::window::desk::Desk;
 use crate::window::engine::{Change, Placement};
 use crate::window::placing::placement;
 use glam::{Quat, Vec3};
-use halyard_runtime::render::has_own_place;
+use halyard_runtime::physics::LiveEntity;
 use halyard_runtime::scene::Pose;
-use halyard_runtime::sim::LiveEntity;
+use halyard_runtime::simulation::view::has_own_place;
 
 pub struct Group<'a> {
     /// Never empty, in the order picked, and without those that a selected ancestor carries.

@@ -6,8 +6,8 @@ use crate::window::lens::Lens;
 use crate::window::theme;
 use egui::{Color32, Painter, Pos2, Rect, Shape, Stroke, StrokeKind};
 use glam::{Quat, Vec3};
-use halyard_runtime::render::Bounds;
 use halyard_runtime::scene::Pose;
+use halyard_runtime::simulation::view::Bounds;
 use std::f32::consts::TAU;
 
 /// The length of an arrow and the radius of a ring, in points.

@@ -4,8 +4,8 @@ use crate::window::engine::{Command, Link, Offer, Published, Rescue};
 use crate::window::theme;
 use egui::{Context, Grid, Id, Label, RichText, ScrollArea};
 use halyard_runtime::diagnostic::printable;
+use halyard_runtime::physics::TICK_SECONDS;
 use halyard_runtime::project::{Conflict, Version};
-use halyard_runtime::sim::TICK_SECONDS;
 
 const MOST_ROWS: usize = 50;
 

@@ -7,8 +7,8 @@ use crate::window::desk::Desk;
 use crate::window::engine::{Change, Command};
 use egui::{Align, Button, DragValue, Label, Layout, RichText, ScrollArea, Slider, SliderClamping, Ui};
 use halyard_runtime::diagnostic::printable;
+use halyard_runtime::physics::Param;
 use halyard_runtime::scene::Edit;
-use halyard_runtime::sim::Param;
 
 /// Only one slider moves at a time, and letting go ends its gesture.
 const GESTURE: u64 = u64::MAX - 1;

@@ -8,7 +8,7 @@ use crate::window::theme;
 use egui::{Align, Color32, Id, Label, Layout, RichText, ScrollArea, Ui, vec2};
 use egui_plot::{AxisHints, Line, Plot};
 use halyard_runtime::diagnostic::printable;
-use halyard_runtime::sim::TICK_SECONDS;
+use halyard_runtime::physics::TICK_SECONDS;
 
 const COLORS: [Color32; 5] = [theme::ACCENT, theme::NOTE, theme::AXES[1], theme::ERROR, theme::WARNING];
 const LEAST_WIDTH: f32 = 230.0;

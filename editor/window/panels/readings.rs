@@ -3,9 +3,9 @@
 use crate::window::theme;
 use egui::{Align, Label, Layout, RichText, Ui};
 use glam::Vec3;
-use halyard_runtime::render::has_own_place;
+use halyard_runtime::physics::{LiveEntity, Reading};
 use halyard_runtime::scene::{Entity, Wind};
-use halyard_runtime::sim::{LiveEntity, Reading};
+use halyard_runtime::simulation::view::has_own_place;
 
 fn section(ui: &mut Ui, title: &str) {
     ui.separator();

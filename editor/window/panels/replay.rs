@@ -4,7 +4,7 @@ use crate::window::desk::Desk;
 use crate::window::engine::Command;
 use egui::{Align2, Area, Frame, Id, Rect, Ui, vec2};
 use halyard_runtime::diagnostic::printable;
-use halyard_runtime::replay::Showing;
+use halyard_runtime::simulation::replay::Showing;
 
 pub fn replay_notice(ui: &Ui, viewport: Rect, desk: &mut Desk) {
     let status = &desk.state.replay;

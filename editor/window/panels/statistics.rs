@@ -3,7 +3,7 @@
 use crate::window::desk::Desk;
 use crate::window::theme;
 use egui::{Align, Color32, Label, Layout, RichText, ScrollArea, Sense, Ui, vec2};
-use halyard_runtime::sim::TICK_SECONDS;
+use halyard_runtime::physics::TICK_SECONDS;
 
 /// `adapter` describes the GPU.
 pub fn statistics(ui: &mut Ui, desk: &mut Desk, adapter: &str) {

@@ -5,8 +5,8 @@ use crate::window::lens::Lens;
 use crate::window::placing::rounded;
 use egui::{Color32, Painter, Pos2};
 use glam::Vec3;
+use halyard_runtime::physics::{Frame, Probe, Reading, Spot, Strand, Surface};
 use halyard_runtime::scene::End;
-use halyard_runtime::sim::{Frame, Probe, Reading, Spot, Strand, Surface};
 use std::sync::Arc;
 
 /// Points within which the pointer is on a rope or a marker.

@@ -4,10 +4,10 @@ use super::aim::{self, Hit, Line};
 use crate::window::desk::Desk;
 use crate::window::placing::rounded;
 use glam::{Mat3, Quat, Vec3, vec3};
+use halyard_runtime::physics::Spot;
 use halyard_runtime::scene::{
     Body, Collider, Color, Dynamic, Edit, Entity, Material, Pose, RopeSpec, Shape, degrees_from_rotation, fresh_name,
 };
-use halyard_runtime::sim::Spot;
 use std::collections::BTreeSet;
 use std::sync::Arc;
 

@@ -7,8 +7,9 @@ use crate::window::engine::Change;
 use crate::window::lens::Lens;
 use crate::window::theme;
 use egui::{Painter, Pos2, Rect};
-use halyard_runtime::render::Bounds;
-use halyard_runtime::sim::{Input, Spot};
+use halyard_runtime::physics::Spot;
+use halyard_runtime::simulation::Input;
+use halyard_runtime::simulation::view::Bounds;
 
 /// Points. A shorter stroke is a click, and cuts nothing.
 const SHORTEST: f32 = 4.0;

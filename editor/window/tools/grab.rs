@@ -8,7 +8,8 @@ use crate::window::lens::Lens;
 use crate::window::theme;
 use egui::{Painter, Pos2};
 use glam::Vec3;
-use halyard_runtime::sim::{Input, Spot, World};
+use halyard_runtime::physics::{Spot, World};
+use halyard_runtime::simulation::Input;
 
 struct Held {
     hit: Hit,

@@ -6,8 +6,8 @@ use crate::window::desk::Desk;
 use crate::window::lens::Lens;
 use crate::window::theme;
 use egui::{Align2, Painter, Rect, vec2};
-use halyard_runtime::render::end_points;
-use halyard_runtime::sim::{LiveEntity, Reading};
+use halyard_runtime::physics::{LiveEntity, Reading};
+use halyard_runtime::simulation::view::end_points;
 
 struct Load {
     newtons: f32,

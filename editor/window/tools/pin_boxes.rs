@@ -2,8 +2,8 @@
 
 use crate::window::placing::rounded;
 use glam::Vec3;
+use halyard_runtime::physics::Figure;
 use halyard_runtime::scene::{Entity, PinBox, Pinning};
-use halyard_runtime::sim::Figure;
 
 /// Beyond this many new boxes, no pairs are tried for merging.
 const MOST_MERGED: usize = 48;

@@ -9,8 +9,8 @@ use crate::window::lens::Lens;
 use crate::window::theme;
 use egui::{Painter, Pos2, Rect, StrokeKind, Ui};
 use glam::Vec3;
+use halyard_runtime::physics::Surface;
 use halyard_runtime::scene::Edit;
-use halyard_runtime::sim::Surface;
 use std::sync::Arc;
 
 /// Points that a press must travel to draw a box, and within which a click finds a pin.
@@ -191,7 +191,7 @@ fn under_box(lens: &Lens, desk: &Desk, area: Rect, thorough: bool) -> Option<Lyi
     let frame = &desk.state.frame;
     let ranked = aim::surfaces(desk).filter_map(|surface| {
         let [min, max] = aim::bounds(frame, surface)?;
-        let corners = halyard_runtime::render::Bounds { min, max }.corners();
+        let corners = halyard_runtime::simulation::view::Bounds { min, max }.corners();
         let outline: Option<Vec<_>> = corners.iter().map(|&corner| aim::seen(lens, corner)).collect();
         let rank =
             if desk.selection.contains(&surface.entity) { f32::MIN } else { aim::depth(lens, min.midpoint(max)) };

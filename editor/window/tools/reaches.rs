@@ -6,8 +6,8 @@ use crate::window::lens::Lens;
 use crate::window::theme;
 use egui::Painter;
 use glam::{Vec2, Vec3, vec3};
-use halyard_runtime::render::Camera;
 use halyard_runtime::scene::{Light, Pose};
+use halyard_runtime::simulation::view::Camera;
 use std::f32::consts::TAU;
 
 const SIDES: u32 = 64;

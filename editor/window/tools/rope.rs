@@ -10,8 +10,8 @@ use crate::window::placing::rounded;
 use crate::window::theme;
 use egui::{DragValue, Painter, Pos2, Ui};
 use glam::Vec3;
+use halyard_runtime::physics::Spot;
 use halyard_runtime::scene::{Entity, RopeSpec};
-use halyard_runtime::sim::Spot;
 
 /// Metres. A second click nearer than this to the first is a double click.
 const SHORTEST: f32 = 0.02;

@@ -8,8 +8,8 @@ use crate::window::lens::Lens;
 use crate::window::theme;
 use egui::Painter;
 use glam::{IVec3, Vec3, ivec3, vec3};
+use halyard_runtime::physics::{Air, World};
 use halyard_runtime::scene::Shape;
-use halyard_runtime::sim::{Air, World};
 
 /// m/s at the top of the colours.
 pub const FASTEST: f32 = 20.0;

@@ -8,8 +8,8 @@ use crate::window::{adding, menus, theme};
 use egui::{Align2, Painter, Rect, ScrollArea, Ui, vec2};
 use glam::Vec3;
 use halyard_runtime::diagnostic::printable;
-use halyard_runtime::render::Camera;
 use halyard_runtime::scene::{CameraSpec, Edit, Entity, Pose};
+use halyard_runtime::simulation::view::Camera;
 use std::sync::Arc;
 
 /// The camera that the view follows.

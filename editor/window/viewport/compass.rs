@@ -4,7 +4,7 @@ use super::navigation;
 use crate::window::theme;
 use egui::{Align2, Color32, FontId, Rect, Sense, Ui, WidgetInfo, vec2};
 use glam::Vec3;
-use halyard_runtime::render::Camera;
+use halyard_runtime::simulation::view::Camera;
 
 const ARM: f32 = 30.0;
 const KNOB: f32 = 8.5;

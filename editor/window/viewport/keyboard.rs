@@ -4,7 +4,7 @@ use crate::window::desk::Desk;
 use crate::window::engine::Change;
 use egui::{Event, Key, Ui};
 use halyard_runtime::script::key_named;
-use halyard_runtime::sim::Input;
+use halyard_runtime::simulation::Input;
 
 #[derive(Default)]
 pub struct Keyboard {

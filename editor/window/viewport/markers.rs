@@ -6,8 +6,8 @@ use crate::window::icons::Icon;
 use crate::window::lens::Lens;
 use crate::window::theme;
 use egui::{Align2, Color32, Mesh, Painter, Pos2, Rect, Shape, Vec2, vec2};
-use halyard_runtime::render::{end_points, has_own_place};
-use halyard_runtime::sim::Reading;
+use halyard_runtime::physics::Reading;
+use halyard_runtime::simulation::view::{end_points, has_own_place};
 use std::sync::Arc;
 
 const RADIUS: f32 = 6.0;

@@ -3,7 +3,7 @@
 use crate::window::lens::Lens;
 use egui::{CursorIcon, InputState, Key, PointerButton, Response};
 use glam::{Vec2, Vec3, vec2};
-use halyard_runtime::render::Camera;
+use halyard_runtime::simulation::view::Camera;
 
 const RADIANS_PER_POINT: f32 = 0.006;
 /// Turning the head sweeps the whole picture, so it is slower than an orbit.

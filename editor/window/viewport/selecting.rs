@@ -6,8 +6,8 @@ use crate::window::lens::{Lens, released_at};
 use crate::window::picture::{Answer, Picture};
 use crate::window::theme;
 use egui::{Modifiers, Painter, PointerButton, Pos2, Rect, Response, StrokeKind, Ui};
+use halyard_runtime::physics::World;
 use halyard_runtime::render::Hit;
-use halyard_runtime::sim::World;
 use std::collections::{BTreeSet, VecDeque};
 use std::sync::Arc;
 

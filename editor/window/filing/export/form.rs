@@ -5,7 +5,7 @@ use crate::window::engine::Published;
 use crate::window::theme;
 use egui::{Align, Button, ComboBox, Context, DragValue, Frame, Grid, Key, Layout, RichText, Ui};
 use halyard_runtime::export::{Format, Span};
-use halyard_runtime::sim::{Frame as Pose, TICK_SECONDS, TICKS_PER_SECOND};
+use halyard_runtime::physics::{Frame as Pose, TICK_SECONDS, TICKS_PER_SECOND};
 
 /// An hour. A live run may be exported this far beyond what has been played.
 const MOST_TICKS_AHEAD: u64 = 216_000;

@@ -2,8 +2,8 @@
 //! waits for it nor changes. One that is cancelled or fails writes nothing.
 
 use halyard_runtime::export::{Bake, Baked, Span, Target};
-use halyard_runtime::replay::{Playback, Recording, Showing};
-use halyard_runtime::sim::Frame;
+use halyard_runtime::physics::Frame;
+use halyard_runtime::simulation::replay::{Playback, Recording, Showing};
 use halyard_runtime::{Diagnostic, Gpu, script};
 use std::path::PathBuf;
 use std::sync::atomic::Ordering::Relaxed;

@@ -2,7 +2,7 @@
 
 use crate::window::desk::Desk;
 use halyard_runtime::scene::Edit;
-use halyard_runtime::sources::SHADER_FOLDER;
+use halyard_runtime::scene::sources::SHADER_FOLDER;
 use halyard_runtime::{Diagnostic, files, names};
 use std::path::{Path, PathBuf};
 

@@ -9,7 +9,8 @@ use egui::collapsing_header::CollapsingState;
 use egui::{Align, Label, Layout, RichText, Role, Sense, Ui, UiBuilder, WidgetInfo, vec2};
 use halyard_runtime::diagnostic::printable;
 use halyard_runtime::scene::Step;
-use halyard_runtime::scene::fields::{self, Field, Reflect, Value};
+use halyard_runtime::scene::fields;
+use halyard_runtime::scene::fields::{Field, Reflect, Value};
 
 const BUTTON_WIDTH: f32 = 16.0;
 

@@ -19,10 +19,10 @@ use draft::Draft;
 use egui::{RichText, ScrollArea, Ui};
 use form::{Form, section};
 use halyard_runtime::diagnostic::printable;
-use halyard_runtime::render::has_own_place;
 use halyard_runtime::scene::fields::Reflect;
 use halyard_runtime::scene::{Body, Edit, Entity};
-use halyard_runtime::sim::Input;
+use halyard_runtime::simulation::Input;
+use halyard_runtime::simulation::view::has_own_place;
 use request::Subject;
 use std::sync::Arc;
 

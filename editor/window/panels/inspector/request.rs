@@ -1,9 +1,10 @@
 //! What the user asked of a field, and the edits that it comes to.
 
 use halyard_runtime::Diagnostic;
-use halyard_runtime::scene::fields::{self, Reflect, Value};
+use halyard_runtime::physics::{Reading, World};
+use halyard_runtime::scene::fields;
+use halyard_runtime::scene::fields::{Reflect, Value};
 use halyard_runtime::scene::{Entity, Step};
-use halyard_runtime::sim::{Reading, World};
 
 /// What a path starts from.
 #[derive(Clone, Debug, PartialEq)]

@@ -8,8 +8,8 @@ use crate::window::engine::{Command, Link, Published, Travel};
 use crate::window::icons::Icon;
 use crate::window::theme;
 use egui::{Color32, Context, DragValue, Key, Label, RichText, TextEdit, Ui, vec2};
-use halyard_runtime::replay::Marker;
-use halyard_runtime::sim::{TICK_SECONDS, TICKS_PER_SECOND};
+use halyard_runtime::physics::{TICK_SECONDS, TICKS_PER_SECOND};
+use halyard_runtime::simulation::replay::Marker;
 use std::ops::Range;
 use track::Track;
 

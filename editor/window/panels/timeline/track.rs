@@ -7,7 +7,7 @@ use crate::window::theme;
 use egui::containers::menu::MenuConfig;
 use egui::{Align2, CursorIcon, FontId, Painter, Popup, Rect, Response, Sense, Shape, Stroke, Ui, pos2, vec2};
 use halyard_runtime::diagnostic::printable;
-use halyard_runtime::sim::{EventKind, TICKS_PER_SECOND};
+use halyard_runtime::physics::{EventKind, TICKS_PER_SECOND};
 
 const RATE: u64 = TICKS_PER_SECOND as u64;
 const SHORTEST_TICKS: u64 = 10 * RATE;

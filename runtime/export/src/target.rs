@@ -1,0 +1,108 @@
+//! What an export's name asks for, the files that go beside it, and whether all of them may be written.
+
+use super::blame;
+use halyard_core::Diagnostic;
+use halyard_project::outputs::{InputFiles, Signature, numbers_in_use};
+use std::path::{Path, PathBuf};
+use std::sync::Arc;
+
+const TEXTURE_INFIX: &str = ".texture";
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Format {
+    Obj,
+    Glb,
+    Pc2,
+    Events,
+}
+
+impl Format {
+    pub fn of(path: &Path) -> Result<Self, Diagnostic> {
+        match path.extension().unwrap_or_default().to_ascii_lowercase().to_str() {
+            Some("obj") => Ok(Self::Obj),
+            Some("glb") => Ok(Self::Glb),
+            Some("pc2") => Ok(Self::Pc2),
+            Some("json") => Ok(Self::Events),
+            _ => {
+                let remedy =
+                    "end it with .obj (a pose), .glb (a pose or a range), .pc2 (a point cache) or .json (events)";
+                Err(blame(path, Diagnostic::error("this name does not say what to export", remedy)))
+            }
+        }
+    }
+
+    fn extension(self) -> &'static str {
+        match self {
+            Self::Obj => "obj",
+            Self::Glb => "glb",
+            Self::Pc2 => "pc2",
+            Self::Events => "json",
+        }
+    }
+}
+
+/// A file that an export may be written to.
+#[derive(Clone, Debug)]
+pub struct Target {
+    pub(super) path: PathBuf,
+    pub(super) format: Format,
+    inputs: Arc<InputFiles>,
+}
+
+impl Target {
+    /// Refuses, with no GPU and before any tick is run, what could not be written at the end.
+    pub fn new(out: &Path, inputs: Arc<InputFiles>) -> Result<Self, Diagnostic> {
+        let target = Self { path: out.to_owned(), format: Format::of(out)?, inputs };
+        target.check().map(|()| target)
+    }
+
+    pub(super) fn check(&self) -> Result<(), Diagnostic> {
+        let (out, inputs) = (&self.path, &self.inputs);
+        inputs.check_named(out, self.format.extension())?;
+        if self.format == Format::Pc2 {
+            inputs.check_derived(&base_mesh_of(out), Signature::Text)?;
+        }
+        if matches!(self.format, Format::Obj | Format::Pc2) {
+            inputs.check_derived(&library_of(out), Signature::Text)?;
+            // A script can add materials, so the count of textures is not known before the run: every number is claimed.
+            let prefix = beside(out, TEXTURE_INFIX);
+            let numbers = numbers_in_use(out, &prefix.file_name().unwrap_or_default().to_string_lossy(), ".png");
+            for index in numbers.into_iter().filter_map(|number| usize::try_from(number).ok()?.checked_sub(1)) {
+                inputs.check_derived(&picture_of(out, index), Signature::Texture)?;
+            }
+        }
+        Ok(())
+    }
+
+    pub fn path(&self) -> &Path {
+        &self.path
+    }
+
+    pub fn format(&self) -> Format {
+        self.format
+    }
+}
+
+pub fn base_mesh_of(out: &Path) -> PathBuf {
+    out.with_extension("obj")
+}
+
+pub fn library_of(out: &Path) -> PathBuf {
+    beside(out, ".mtl")
+}
+
+pub fn picture_of(out: &Path, number: usize) -> PathBuf {
+    beside(out, &format!("{TEXTURE_INFIX}{}.png", number + 1))
+}
+
+/// A file that an OBJ can name: `ending` after the stem of `out`.
+pub fn beside(out: &Path, ending: &str) -> PathBuf {
+    out.with_file_name(word(&out.file_stem().unwrap_or_default().to_string_lossy()) + ending)
+}
+
+/// A name as OBJ can hold it. That has no quoting, and gives a meaning to spaces, `#`, `\` and a leading `-`.
+pub fn word(name: &str) -> String {
+    let is_special =
+        |at: usize, it: char| it.is_whitespace() || it.is_control() || "#\\\"".contains(it) || (at, it) == (0, '-');
+    name.char_indices().map(|(at, it)| if is_special(at, it) { '_' } else { it }).collect()
+}

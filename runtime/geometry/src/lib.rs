@@ -1,0 +1,13 @@
+//! Meshes and what comes with them: import and repair, tetrahedral meshing, shapes, terrain, materials and images.
+
+pub mod image;
+mod material;
+pub mod mesh;
+mod mesh_source;
+mod shape;
+pub mod terrain;
+
+pub use material::{Alpha, Material};
+pub use mesh_source::{Imported, MeshSource, UpAxis};
+pub use shape::Shape;
+pub use terrain::Terrain;

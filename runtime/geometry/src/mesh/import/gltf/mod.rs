@@ -1,0 +1,209 @@
+//! Gathers the triangles of a glTF scene, or of one node and those under it, in the pose that the file stores.
+
+mod accessors;
+mod container;
+mod draco;
+mod materials;
+mod meshopt;
+mod nodes;
+mod posing;
+mod primitive;
+mod schema;
+mod textures;
+
+pub use textures::embedded_image;
+
+use super::{Notes, Read, check_name, check_size, counted, damaged};
+use crate::MeshSource;
+use crate::mesh::attributes::CornerAttributes;
+use crate::mesh::surface::{Corner, Surface};
+use accessors::Arrays;
+use container::Buffers;
+use glam::{DMat4, DVec2, DVec3, DVec4, Vec2, Vec4};
+use halyard_core::diagnostic::Diagnostic;
+use nodes::{Hierarchy, Instance};
+use posing::{PosedVertex, Transform};
+use primitive::{Mode, PrimitiveReader};
+use schema::{Document, Integer, Primitive, item};
+use std::collections::btree_map::Entry;
+use std::collections::{BTreeMap, BTreeSet};
+use textures::UvMapping;
+
+const USED_EXTENSIONS: [&str; 5] = [
+    "KHR_mesh_quantization",
+    "KHR_draco_mesh_compression",
+    "KHR_meshopt_compression",
+    "EXT_meshopt_compression",
+    "KHR_texture_transform",
+];
+
+pub fn parse(bytes: &[u8], source: &MeshSource, read: &mut Read, notes: &mut Notes) -> Result<Surface, Diagnostic> {
+    let (document, attached) = container::open(bytes)?;
+    check_name(source, document.nodes.iter().filter_map(|node| node.name.as_deref()))?;
+    let hierarchy = Hierarchy::of(&document, source.node.as_deref())?;
+    // Nodes can repeat a mesh, so a small file can stand for a vast one.
+    let mut triangles: u64 = 0;
+    for instance in &hierarchy.instances {
+        for primitive in &item(&document.meshes, instance.mesh, "mesh")?.primitives {
+            triangles = triangles.saturating_add(primitive.size(&document)?);
+            check_size(triangles)?;
+        }
+    }
+    note_unused(&document, &hierarchy, source, notes);
+    let arrays = Arrays::new(Buffers::new(&document, attached, &source.path, read));
+    let (surface, mappings, skins) = Default::default();
+    let mut builder = Builder { arrays, hierarchy: &hierarchy, path: &source.path, notes, surface, mappings, skins };
+    for instance in &hierarchy.instances {
+        let mesh = &document.meshes[instance.mesh.index()];
+        let morph_weights = instance.weights.or(mesh.weights.as_deref()).unwrap_or_default();
+        mesh.primitives.iter().try_for_each(|primitive| builder.add(instance, primitive, morph_weights))?;
+    }
+    Ok(builder.surface)
+}
+
+fn note_unused(document: &Document, hierarchy: &Hierarchy, source: &MeshSource, notes: &mut Notes) {
+    for (list, noun) in [(&document.animations, "animation"), (&document.cameras, "camera")] {
+        notes.unused.extend(list.iter().filter(|list| !list.is_empty()).map(|list| counted(list.len(), noun)));
+    }
+    // Whoever names a node has chosen to leave the others out.
+    if source.node.is_none() {
+        let taken: BTreeSet<_> = hierarchy.instances.iter().map(|instance| instance.mesh).collect();
+        let others = (0..document.meshes.len() as u64).filter(|&mesh| !taken.contains(&Integer(mesh)));
+        notes.unused.extend(others.map(|mesh| format!("mesh {mesh} (not in the default scene)")));
+        if document.scenes.len() > 1 {
+            notes.unused.insert(counted(document.scenes.len() - 1, "other scene"));
+        }
+    }
+    let is_used = |name: &str| USED_EXTENSIONS.contains(&name) || materials::reads_extension(name);
+    let extensions = document.extensions_used.iter().chain(&document.extensions_required);
+    notes.unused.extend(extensions.filter(|name| !is_used(name)).map(|name| format!("`{name}`")));
+}
+
+struct Builder<'a, 'r> {
+    arrays: Arrays<'a, 'r>,
+    hierarchy: &'a Hierarchy<'a>,
+    path: &'a str,
+    notes: &'a mut Notes,
+    surface: Surface,
+    /// By material, for each of its texture slots.
+    mappings: BTreeMap<Integer, [UvMapping; 5]>,
+    /// Each skin's joint matrices.
+    skins: BTreeMap<Integer, Vec<DMat4>>,
+}
+
+impl<'a> Builder<'a, '_> {
+    fn add(&mut self, instance: &Instance, primitive: &'a Primitive, weights: &'a [f64]) -> Result<(), Diagnostic> {
+        if primitive.mode()? == Mode::PointsOrLines {
+            self.notes.unused.insert("points and lines".into());
+            return Ok(());
+        }
+        let targets = primitive.targets.as_ref().map_or(0, Vec::len);
+        if (0..targets).any(|target| weights.get(target).is_none_or(|weight| *weight == 0.0)) {
+            self.notes.unused.insert("morph targets whose weight is 0".into());
+        }
+        let mappings = self.material(primitive.material);
+        let skin = instance.skin.filter(|_| primitive.attributes.contains_key("JOINTS_0"));
+        if let Some(skin) = skin
+            && let Entry::Vacant(entry) = self.skins.entry(skin)
+        {
+            entry.insert(posing::joint_matrices(&mut self.arrays, skin, &self.hierarchy.scene_from_node)?);
+        }
+        let Some(mut reader) = PrimitiveReader::new(&mut self.arrays, primitive, weights)? else {
+            self.notes.unused.insert("a primitive without positions".into());
+            return Ok(());
+        };
+
+        let (positions, normals) = (reader.attribute("POSITION")?.unwrap_or_default(), reader.attribute("NORMAL")?);
+        let stored = |(index, position): (usize, [f64; 3])| PosedVertex {
+            position: position.into(),
+            normal: normals.as_ref().map_or(DVec3::ZERO, |normals| normals[index].into()),
+            orientation: 1.0,
+        };
+        let mut vertices: Vec<_> = positions.into_iter().enumerate().map(stored).collect();
+        match skin {
+            None => Transform::new(instance.scene_from_mesh).apply_to_all(&mut vertices),
+            Some(skin) => {
+                if posing::skin(&mut vertices, &self.skins[&skin], &mut reader)? > 0 {
+                    let cause = "some skinned vertices have no weights, and stay where they are stored";
+                    self.notes.warn(Diagnostic::warning(cause, "give every vertex a joint, and export the mesh again"));
+                }
+            }
+        }
+        let surface = &mut self.surface;
+        let first = surface.positions.len();
+        surface.positions.extend(vertices.iter().map(|vertex| vertex.position.as_vec3()));
+        if !surface.positions[first..].iter().all(|position| position.is_finite()) {
+            return Err(damaged("a vertex, or the transform of its node, is not a finite number"));
+        }
+
+        let (uvs, slot_uvs) = texture_coordinates(&mut reader, mappings, self.notes)?;
+        let (colors, first_attributes) = (reader.colors()?, surface.attributes.len());
+        let has_attributes = colors.is_some() || slot_uvs.is_some();
+        if has_attributes {
+            surface.attributes.extend((0..vertices.len()).map(|index| CornerAttributes {
+                color: colors.as_ref().map_or(Vec4::ONE, |colors| DVec4::from(colors[index]).as_vec4()),
+                slot_uvs: slot_uvs.as_ref().map(|uvs| uvs[index]),
+            }));
+        }
+        let material = primitive.material.map(|index| index.0 as u32);
+        let material = material.or_else(|| colors.is_some().then(|| surface.vertex_color_material()));
+        let corner = |index: usize| Corner {
+            position: (first + index) as u32,
+            normal: normals.is_some().then(|| vertices[index].normal.as_vec3()),
+            uv: uvs.as_ref().map(|uvs| uvs[index]),
+            attributes: has_attributes.then_some((first_attributes + index) as u32),
+            material,
+        };
+        let wound = |[a, b, c]: [usize; 3]| if vertices[a].orientation < 0.0 { [a, c, b] } else { [a, b, c] };
+        surface.faces.extend(reader.triangles()?.into_iter().map(|triangle| wound(triangle).map(corner)));
+        self.notes.unused.extend(reader.unread_attributes().map(|name| format!("the attribute `{name}`")));
+        Ok(())
+    }
+
+    /// Reads a material when it is first used.
+    fn material(&mut self, index: Option<Integer>) -> [UvMapping; 5] {
+        let Some(index) = index else { return Default::default() };
+        if let Entry::Vacant(entry) = self.mappings.entry(index) {
+            match materials::read(self.arrays.buffers.document, index, self.path, self.notes) {
+                Some((material, mappings)) => {
+                    self.surface.materials.insert(index.0 as u32, material);
+                    entry.insert(mappings);
+                }
+                None => {
+                    let cause = format!("material {index} is used, but the file has none of that number");
+                    self.notes.warn(Diagnostic::warning(cause, "export the mesh again with its materials"));
+                }
+            }
+        }
+        self.mappings.get(&index).copied().unwrap_or_default()
+    }
+}
+
+/// The base colour's, and those of the other four slots if any of them differs.
+type TextureCoordinates = (Option<Vec<Vec2>>, Option<Vec<[Vec2; 4]>>);
+
+/// Texture transforms are applied here, so that the UVs stay right under any material and in any export.
+fn texture_coordinates(
+    reader: &mut PrimitiveReader,
+    mappings: [UvMapping; 5],
+    notes: &mut Notes,
+) -> Result<TextureCoordinates, Diagnostic> {
+    let mut mapped = |mapping: UvMapping| {
+        let mut uvs = reader.attribute::<2>(&format!("TEXCOORD_{}", mapping.set))?;
+        if uvs.is_none() && mapping.is_textured {
+            let cause = format!("a texture needs `TEXCOORD_{}`, which its primitive does not have", mapping.set);
+            notes.warn(Diagnostic::warning(cause, "it is drawn with other UVs; export the mesh again with its UVs"));
+            uvs = reader.attribute("TEXCOORD_0")?;
+        }
+        let transformed = |uv: [f64; 2]| mapping.apply(DVec2::from(uv)).as_vec2();
+        Ok::<Option<Vec<_>>, Diagnostic>(uvs.map(|uvs| uvs.into_iter().map(transformed).collect()))
+    };
+    let [base_color, others @ ..] = mappings;
+    let (uvs, mut slot_uvs) = (mapped(base_color)?, None);
+    for (slot, mapping) in others.into_iter().enumerate().filter(|(_, mapping)| *mapping != base_color) {
+        let Some(own) = mapped(mapping)? else { continue };
+        let shared = || uvs.as_ref().unwrap_or(&own).iter().map(|&uv| [uv; 4]).collect::<Vec<_>>();
+        slot_uvs.get_or_insert_with(shared).iter_mut().zip(&own).for_each(|(slots, uv)| slots[slot] = *uv);
+    }
+    Ok((uvs, slot_uvs))
+}

@@ -1,0 +1,82 @@
+//! Walks a glTF file's node hierarchy, to find where each node is and which meshes are taken.
+
+use super::schema::{Document, Integer, Node, item};
+use crate::mesh::import::damaged;
+use glam::{DMat4, DQuat, DVec4, Vec3};
+use halyard_core::diagnostic::Diagnostic;
+
+/// One use of a mesh.
+pub struct Instance<'a> {
+    pub mesh: Integer,
+    pub scene_from_mesh: DMat4,
+    pub skin: Option<Integer>,
+    /// Morph weights that replace the mesh's own.
+    pub weights: Option<&'a [f64]>,
+}
+
+pub struct Hierarchy<'a> {
+    pub instances: Vec<Instance<'a>>,
+    /// Of every node, since a skin's joints need not be among those taken.
+    pub scene_from_node: Vec<DMat4>,
+}
+
+impl<'a> Hierarchy<'a> {
+    /// Takes the default scene, or the nodes named `wanted` with those under them.
+    pub fn of(document: &'a Document, wanted: Option<&str>) -> Result<Self, Diagnostic> {
+        let Document { nodes, scenes, meshes, .. } = document;
+        if nodes.is_empty() {
+            let instance =
+                |mesh| Instance { mesh: Integer(mesh), scene_from_mesh: DMat4::IDENTITY, skin: None, weights: None };
+            return Ok(Self {
+                instances: (0..meshes.len() as u64).map(instance).collect(),
+                scene_from_node: Vec::new(),
+            });
+        }
+        let mut has_parent = vec![false; nodes.len()];
+        for &child in nodes.iter().flat_map(|node| node.children.iter().flatten()) {
+            item(nodes, child, "node")?;
+            if std::mem::replace(&mut has_parent[child.index()], true) {
+                return Err(damaged(format!("node {child} has two parents, or is in a cycle")));
+            }
+        }
+        let mut starts: Vec<_> = nodes.iter().map(|node| wanted.is_none() || node.name.as_deref() == wanted).collect();
+        if wanted.is_none() && !scenes.is_empty() {
+            starts.fill(false);
+            for &root in &item(scenes, document.scene.unwrap_or_default(), "scene")?.nodes {
+                item(nodes, root, "node")?;
+                starts[root.index()] = true;
+            }
+        }
+        let roots = (0..nodes.len()).rev().filter(|&index| !has_parent[index]);
+        let mut waiting: Vec<_> = roots.map(|index| (index, DMat4::IDENTITY, false)).collect();
+        let mut hierarchy = Self { instances: Vec::new(), scene_from_node: vec![DMat4::IDENTITY; nodes.len()] };
+        let mut reached = 0;
+        while let Some((index, scene_from_parent, under_start)) = waiting.pop() {
+            reached += 1;
+            let node = &nodes[index];
+            let (scene_from_node, taken) = (scene_from_parent * parent_from_node(node), under_start || starts[index]);
+            hierarchy.scene_from_node[index] = scene_from_node;
+            if let Some(mesh) = node.mesh.filter(|_| taken) {
+                // glTF ignores the transform of a skinned mesh's own node. Only its joints move it.
+                let scene_from_mesh = if node.skin.is_some() { DMat4::IDENTITY } else { scene_from_node };
+                let weights = node.weights.as_deref();
+                hierarchy.instances.push(Instance { mesh, scene_from_mesh, skin: node.skin, weights });
+            }
+            waiting.extend(node.children.iter().flatten().rev().map(|child| (child.index(), scene_from_node, taken)));
+        }
+        if reached < nodes.len() {
+            return Err(damaged("the nodes form a cycle, in which one is its own ancestor"));
+        }
+        Ok(hierarchy)
+    }
+}
+
+fn parent_from_node(node: &Node) -> DMat4 {
+    if let Some(matrix) = node.matrix {
+        return DMat4::from_cols_array(&matrix.map(f64::from));
+    }
+    let rotation = DVec4::from(node.rotation.unwrap_or_default().map(f64::from)).normalize_or(DVec4::W);
+    let [scale, translation] =
+        [node.scale.unwrap_or([1.0; 3]), node.translation.unwrap_or_default()].map(|part| Vec3::from(part).as_dvec3());
+    DMat4::from_scale_rotation_translation(scale, DQuat::from_vec4(rotation), translation)
+}

@@ -1,0 +1,91 @@
+//! Triangle meshes: read from users' files or made from shapes, and filled with tetrahedra.
+//!
+//! The same bytes give the same mesh, bit for bit, on every platform.
+
+mod attributes;
+mod dividing;
+mod import;
+mod lattice;
+mod mending;
+mod parts;
+mod shapes;
+mod surface;
+mod winding;
+
+pub use attributes::VertexAttributes;
+pub use import::embedded_image;
+pub use import::import;
+pub use lattice::Lattice;
+pub use parts::{DrawnPart, MeshMaterial};
+pub use parts::{Filter, MeshPart, Sampler, Samplers, Wrap};
+
+use glam::{DVec3, Vec2, Vec3};
+use std::sync::Arc;
+
+#[derive(Clone, Debug, Default, PartialEq)]
+pub struct Mesh {
+    /// Welded, scaled and Y up. Every one is used.
+    pub positions: Vec<Vec3>,
+    /// Split at UV seams, hard normals and changes of colour.
+    pub vertices: Vec<MeshVertex>,
+    pub attributes: Arc<VertexAttributes>,
+    /// Into `vertices`. None is degenerate or repeated. They are anticlockwise, and wound alike where that can be.
+    pub triangles: Vec<[u32; 3]>,
+    /// Cover the triangles in order. There are none if its file gives it no material.
+    pub parts: Vec<MeshPart>,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct MeshVertex {
+    pub position: u32,
+    pub normal: Vec3,
+    /// The way that the normal map's u grows.
+    pub tangent: Vec3,
+    /// `normal.cross(tangent) * handedness` points up the texture, as in glTF.
+    pub handedness: f32,
+    /// v runs down, as in glTF.
+    pub uv: Vec2,
+}
+
+impl Mesh {
+    /// The triangles, as indices into `positions`.
+    pub fn faces(&self) -> impl Iterator<Item = [u32; 3]> + '_ {
+        self.triangles.iter().map(|triangle| triangle.map(|vertex| self.vertices[vertex as usize].position))
+    }
+
+    /// Whether only their materials can differ.
+    pub fn has_shape_of(&self, other: &Self) -> bool {
+        let later_parts = |mesh: &Self| Vec::from_iter(mesh.parts.iter().skip(1).map(|part| part.triangles.start));
+        (&self.positions, &self.vertices, &self.triangles) == (&other.positions, &other.vertices, &other.triangles)
+            && self.attributes == other.attributes
+            && later_parts(self) == later_parts(other)
+    }
+
+    pub fn area(&self) -> f32 {
+        (self.corners().map(|[a, b, c]| (b - a).cross(c - a).length()).sum::<f64>() / 2.0) as f32
+    }
+
+    /// It has meaning only if the mesh is closed.
+    pub fn volume(&self) -> f32 {
+        let apex = self.positions.first().map_or(DVec3::ZERO, |position| position.as_dvec3());
+        (self.corners().map(|[a, b, c]| (b - a).cross(c - a).dot(a - apex)).sum::<f64>() / 6.0) as f32
+    }
+
+    /// The least and the greatest corner.
+    pub fn bounds(&self) -> [Vec3; 2] {
+        let first = self.positions.first().copied().unwrap_or_default();
+        self.positions.iter().fold([first; 2], |[least, most], &at| [least.min(at), most.max(at)])
+    }
+
+    /// Edges at which an odd number of triangles meet. A closed mesh has none.
+    pub fn open_edges(&self) -> usize {
+        let sides = self.faces().flat_map(|[a, b, c]| [[a, b], [b, c], [c, a]]);
+        let mut edges: Vec<_> = sides.map(|[from, to]| [from.min(to), from.max(to)]).collect();
+        edges.sort_unstable();
+        edges.chunk_by(|a, b| a == b).filter(|sharing| sharing.len() % 2 == 1).count()
+    }
+
+    fn corners(&self) -> impl Iterator<Item = [DVec3; 3]> + '_ {
+        self.faces().map(|face| face.map(|position| self.positions[position as usize].as_dvec3()))
+    }
+}

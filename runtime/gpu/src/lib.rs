@@ -1,0 +1,226 @@
+//! The device that simulation and drawing share, and the rules for sharing it between threads.
+//!
+//! Configuring a surface fails while another thread submits, and a blocking poll holds up `present`. So submissions
+//! and surface configuration take one lock, and waiting never blocks inside wgpu.
+
+mod readback;
+mod scopes;
+pub mod shader;
+
+pub use readback::Readback;
+pub use scopes::Shield;
+
+use halyard_core::Diagnostic;
+use parking_lot::Mutex;
+use scopes::Scopes;
+use std::fmt;
+use std::sync::{Arc, OnceLock};
+
+/// A wgpu device that meets [`Gpu::required_limits`]. Clones share it.
+#[derive(Clone)]
+pub struct Gpu {
+    pub device: wgpu::Device,
+    pub queue: wgpu::Queue,
+    pub adapter: wgpu::Adapter,
+    pub(crate) shaders: Arc<crate::shader::Loaded>,
+    submitting: Arc<Mutex<()>>,
+    failure: Arc<OnceLock<String>>,
+}
+
+impl fmt::Debug for Gpu {
+    fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
+        f.debug_tuple("Gpu").field(&self.description()).finish()
+    }
+}
+
+/// The workgroup memory that every adapter must offer.
+pub const WORKGROUP_BYTES: u32 = 32768;
+
+impl Gpu {
+    /// Shares the caller's own device, which must have been asked for [`Self::required_limits`]. It needs no features.
+    ///
+    /// The device's handlers for errors and for its loss are left as they are. Halyard submits to `queue` and polls
+    /// `device`, but only during a call, and on the thread that made it.
+    pub fn new(adapter: &wgpu::Adapter, device: &wgpu::Device, queue: &wgpu::Queue) -> Result<Self, Diagnostic> {
+        let shortfalls = shortfalls(&device.limits());
+        if shortfalls.is_empty() {
+            return Ok(Self::sharing(adapter.clone(), device.clone(), queue.clone()));
+        }
+        let remedy = if self::shortfalls(&adapter.limits()).is_empty() {
+            "request the device with `required_limits: Gpu::required_limits(&adapter)`"
+        } else {
+            "choose another adapter: this one cannot offer them"
+        };
+        Err(Diagnostic::error(format!("the device's limits are too low: {}", shortfalls.join("; ")), remedy))
+    }
+
+    /// Opens the best adapter with no window. wgpu's environment variables choose another.
+    pub fn headless() -> Result<Self, Diagnostic> {
+        Self::open(&wgpu::Instance::new(wgpu::InstanceDescriptor::new_without_display_handle_from_env()), None)
+    }
+
+    /// The limits to ask of `adapter`. Those that shape the work are the same everywhere, so that results are too.
+    pub fn required_limits(adapter: &wgpu::Adapter) -> wgpu::Limits {
+        let offered = adapter.limits();
+        wgpu::Limits {
+            max_buffer_size: offered.max_buffer_size,
+            max_storage_buffer_binding_size: offered.max_storage_buffer_binding_size,
+            ..least_limits().using_resolution(offered)
+        }
+    }
+
+    /// Opens the best adapter of `instance` that can draw to `surface`.
+    pub fn open(instance: &wgpu::Instance, surface: Option<&wgpu::Surface>) -> Result<Self, Diagnostic> {
+        Self::on(pollster::block_on(choose_adapter(instance, surface))?)
+    }
+
+    /// A second device on the same adapter, which shares nothing with this one.
+    pub fn another(&self) -> Result<Self, Diagnostic> {
+        Self::on(self.adapter.clone())
+    }
+
+    fn on(adapter: wgpu::Adapter) -> Result<Self, Diagnostic> {
+        let descriptor = wgpu::DeviceDescriptor {
+            required_limits: Self::required_limits(&adapter),
+            required_features: adapter.features() & wgpu::Features::TIMESTAMP_QUERY,
+            ..Default::default()
+        };
+        let (device, queue) = pollster::block_on(adapter.request_device(&descriptor))
+            .map_err(|error| no_adapter(format!("{} cannot run Halyard: {error}", adapter.get_info().name)))?;
+        let gpu = Self::sharing(adapter, device, queue);
+        let (lost, uncaptured) = (gpu.failure.clone(), gpu.failure.clone());
+        gpu.device.set_device_lost_callback(move |_, message| _ = lost.set(format!("the device was lost: {message}")));
+        gpu.device.on_uncaptured_error(Arc::new(move |error| _ = uncaptured.set(error.to_string())));
+        Ok(gpu)
+    }
+
+    fn sharing(adapter: wgpu::Adapter, device: wgpu::Device, queue: wgpu::Queue) -> Self {
+        Self { device, queue, adapter, shaders: Arc::default(), submitting: Arc::default(), failure: Arc::default() }
+    }
+
+    /// Whether one is a clone of the other.
+    pub fn is(&self, other: &Self) -> bool {
+        Arc::ptr_eq(&self.submitting, &other.submitting)
+    }
+
+    /// The adapter, its backend and its driver.
+    pub fn description(&self) -> String {
+        let info = self.adapter.get_info();
+        format!("{} ({:?}, {})", info.name, info.backend, info.driver_info)
+    }
+
+    pub fn submit(&self, commands: impl IntoIterator<Item = wgpu::CommandBuffer>) {
+        self.exclusively(|| self.queue.submit(commands));
+    }
+
+    /// Runs `work`, such as configuring a surface, while no other thread submits.
+    pub fn exclusively<T>(&self, work: impl FnOnce() -> T) -> T {
+        let _guard = self.submitting.lock();
+        work()
+    }
+
+    /// Fails once the device is lost or wgpu has reported an error that no scope caught.
+    pub fn health(&self) -> Result<(), Diagnostic> {
+        self.failure.get().map_or(Ok(()), |reason| Err(gpu_failed(reason)))
+    }
+
+    /// For an error that a scope caught, and that there is no one to return to.
+    pub fn fail(&self, reason: String) {
+        _ = self.failure.set(reason);
+    }
+
+    /// Runs `build`, and returns wgpu's complaint if it has one.
+    pub fn checked<T>(&self, build: impl FnOnce() -> T) -> Result<T, String> {
+        let mut scopes = Scopes::open(&self.device);
+        let built = build();
+        scopes.close().map_or(Ok(built), Err)
+    }
+
+    /// While this is held, what wgpu complains of on this thread is a failure, and never reaches the device's handler.
+    /// On a caller's device that handler may panic, and once a device is lost, every use of a buffer is a complaint.
+    pub fn shield(&self) -> Shield {
+        Shield { scopes: Scopes::open(&self.device), gpu: self.clone() }
+    }
+
+    /// Waits for the submitted work that fills a `MAP_READ` buffer, and returns its first `size` bytes.
+    pub fn read<T: bytemuck::Pod>(&self, buffer: &wgpu::Buffer, size: u64) -> Result<Vec<T>, Diagnostic> {
+        Readback::start(self, buffer, size).wait()
+    }
+
+    /// Waits for a copy of some bytes of a buffer that cannot be mapped.
+    pub fn download<T: bytemuck::Pod>(
+        &self,
+        buffer: &wgpu::Buffer,
+        bytes: std::ops::Range<u64>,
+    ) -> Result<Vec<T>, Diagnostic> {
+        let (size, usage) = (bytes.end - bytes.start, wgpu::BufferUsages::MAP_READ | wgpu::BufferUsages::COPY_DST);
+        if size == 0 {
+            return Ok(Vec::new());
+        }
+        let copy =
+            self.device.create_buffer(&wgpu::BufferDescriptor { label: None, size, usage, mapped_at_creation: false });
+        let mut encoder = self.device.create_command_encoder(&Default::default());
+        encoder.copy_buffer_to_buffer(buffer, bytes.start, &copy, 0, size);
+        self.submit([encoder.finish()]);
+        self.read(&copy, size)
+    }
+
+    pub fn is_software(&self) -> bool {
+        self.adapter.get_info().device_type == wgpu::DeviceType::Cpu
+    }
+}
+
+/// Larger buffers only make room for more particles.
+fn least_limits() -> wgpu::Limits {
+    wgpu::Limits {
+        max_compute_invocations_per_workgroup: 256,
+        max_compute_workgroup_size_x: 256,
+        max_compute_workgroup_storage_size: WORKGROUP_BYTES,
+        max_storage_buffers_per_shader_stage: 16,
+        ..wgpu::Limits::default()
+    }
+}
+
+fn shortfalls(limits: &wgpu::Limits) -> Vec<String> {
+    let mut found = Vec::new();
+    least_limits().check_limits_with_fail_fn(limits, false, |name, needed, given| {
+        found.push(format!("{name} is {given}, and Halyard needs {needed}"));
+    });
+    found
+}
+
+async fn choose_adapter(
+    instance: &wgpu::Instance,
+    surface: Option<&wgpu::Surface<'_>>,
+) -> Result<wgpu::Adapter, Diagnostic> {
+    // wgpu's own helper for this variable panics when nothing matches.
+    if let Ok(wanted) = std::env::var("WGPU_ADAPTER_NAME") {
+        let mut adapters = instance.enumerate_adapters(wgpu::Backends::all()).await.into_iter();
+        let named = adapters.find(|adapter| {
+            adapter.get_info().name.to_lowercase().contains(&wanted.to_lowercase())
+                && surface.is_none_or(|surface| adapter.is_surface_supported(surface))
+        });
+        return named.ok_or_else(|| no_adapter(format!("no GPU adapter matches WGPU_ADAPTER_NAME={wanted}")));
+    }
+    let options = wgpu::RequestAdapterOptions {
+        power_preference: wgpu::PowerPreference::from_env().unwrap_or(wgpu::PowerPreference::HighPerformance),
+        compatible_surface: surface,
+        ..Default::default()
+    };
+    instance.request_adapter(&options).await.map_err(|_| no_adapter("there is no usable GPU adapter".into()))
+}
+
+fn no_adapter(cause: String) -> Diagnostic {
+    Diagnostic::error(
+        cause,
+        "install a driver with Vulkan, Direct3D 12 or Metal. With no GPU, Mesa's software driver will do \
+         (on Debian and Ubuntu: apt-get install libvulkan1 mesa-vulkan-drivers)",
+    )
+}
+
+fn gpu_failed(reason: impl std::fmt::Display) -> Diagnostic {
+    Diagnostic::error(
+        format!("the GPU failed: {reason}"),
+        "start Halyard again; undo the last shader edit if it recurs",
+    )
+}

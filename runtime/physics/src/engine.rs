@@ -1,0 +1,299 @@
+//! The physics as the layer above sees it: changes between ticks, the two halves of a tick, frames and snapshots.
+//!
+//! Whatever the GPU hands back is taken in before anything else happens, so results never depend on timing.
+
+use crate::capacity::Capacity;
+use crate::cloth::ClothState;
+use crate::deforming::PendingSolve;
+use crate::hand::Hand;
+use crate::solver::records::Particle;
+use crate::solver::{Fetch, PassTime, Passes, Solver, Stopwatch, simulation_sources};
+use crate::state::State;
+use crate::{Command, Figure, Footprint, Frame, News, Param, Spot, Strand, World};
+use glam::Vec3;
+use halyard_core::Diagnostic;
+use halyard_gpu::{Gpu, Readback};
+use halyard_scene::assets::AssetFiles;
+use halyard_scene::sources::ShaderSources;
+use halyard_scene::{Edit, Scene, Sources};
+use std::sync::Arc;
+
+/// All that is simulated but the scripts. After any change, call [`Self::flush`] and then [`Self::publish`].
+pub struct Physics {
+    gpu: Gpu,
+    state: State,
+    solver: Solver,
+    /// Reported with the next tick.
+    problems: Vec<Diagnostic>,
+}
+
+/// A tick whose CPU work is done, and whose GPU work has been submitted.
+#[must_use = "give it to `Physics::finish_tick`"]
+pub struct PhysicsTick(PendingSolve);
+
+impl PhysicsTick {
+    pub fn uses_gpu(&self) -> bool {
+        self.0.readback.is_some()
+    }
+
+    /// Whether finishing it would not have to wait for its passes.
+    pub fn is_ready(&self) -> bool {
+        self.0.readback.as_ref().is_none_or(Readback::is_ready)
+    }
+}
+
+/// All that finishing a tick can change for scripts, besides readings.
+#[derive(PartialEq)]
+pub struct ScriptView {
+    particles: u64,
+    events: usize,
+    /// Of the dynamic bodies, to the bit.
+    poses: Vec<([u32; 3], [u32; 4])>,
+}
+
+#[derive(Clone)]
+pub struct PhysicsSnapshot {
+    state: State,
+    particles: Vec<Particle>,
+    /// Not their pipelines, which can take tens of megabytes for each save of a shader.
+    shaders: Arc<ShaderSources>,
+}
+
+impl PhysicsSnapshot {
+    pub fn tick(&self) -> u64 {
+        self.state.world.tick
+    }
+
+    pub fn footprint(&self) -> Footprint {
+        let mut footprint = self.state.footprint();
+        footprint.own(&self.particles);
+        footprint
+    }
+}
+
+/// Changes between ticks. One that is refused changes nothing.
+impl Physics {
+    /// Starts at tick 0, as on a GPU whose buffers hold at most `max_particles`.
+    pub fn new(gpu: &Gpu, sources: &Sources, max_particles: u64) -> Result<Self, Diagnostic> {
+        let mut state = State::empty();
+        let solver = Solver::new(gpu, Arc::new(Passes::build(gpu, &sources.shaders)?));
+        Arc::make_mut(&mut state.world).capacity = Some(Capacity::new(max_particles.min(solver.capacity())));
+        state.load(sources.scene.clone(), sources.assets.clone().into())?;
+        Ok(Self { gpu: gpu.clone(), state, solver, problems: Vec::new() })
+    }
+
+    /// Edits the document. `files`, if given, replace all the asset files.
+    pub fn edit(&mut self, edits: &[Edit], files: Option<&AssetFiles>) -> Result<(), Diagnostic> {
+        let files = files.map_or_else(|| self.state.world.assets.clone(), |files| files.clone().into());
+        self.state.edit(edits, files)
+    }
+
+    /// Moves an entity of the document through the next tick.
+    pub fn drag(&mut self, entity: &str, position: Vec3, rotation: Vec3) -> Result<(), Diagnostic> {
+        let edit = Edit::Move { entity: entity.into(), position, rotation };
+        let authored = self.state.document.authored_edit(edit.clone(), &self.state.world.assets)?;
+        self.state.authored.apply(edit)?;
+        self.state.document.apply(authored)?;
+        self.state.drag(entity);
+        Ok(())
+    }
+
+    pub fn set_shaders(&mut self, overrides: &ShaderSources) -> Result<(), Diagnostic> {
+        if simulation_sources(overrides) != *self.solver.passes().sources {
+            self.solver.adopt(Arc::new(Passes::build(&self.gpu, overrides)?));
+        }
+        Ok(())
+    }
+
+    pub fn execute(&mut self, commands: impl IntoIterator<Item = Command>) {
+        self.state.obey(commands);
+    }
+
+    /// Pulls a point of an entity towards `goal`, until the next grab or release.
+    pub fn grab(&mut self, entity: &str, point: Spot, goal: Vec3) -> Result<(), Diagnostic> {
+        let hand = Hand::new(entity, point, goal)?;
+        self.state.hand = self.state.hierarchy.find(entity).map(|_| hand);
+        Ok(())
+    }
+
+    pub fn release(&mut self) {
+        self.state.hand = None;
+    }
+
+    /// Brings the GPU in line with the changes so far.
+    pub fn flush(&mut self) -> Result<(), Diagnostic> {
+        let diverged = self.state.catch_up(&mut self.solver)?;
+        self.report_diverged(diverged);
+        Ok(())
+    }
+
+    /// Brings the [`World`] and the hash up to date, with the scripts' share of each.
+    pub fn publish(&mut self, params: Vec<Param>, script_digest: u64) {
+        self.state.publish(params, script_digest);
+    }
+}
+
+/// A tick.
+impl Physics {
+    /// Solves the rigid bodies, joints and ropes, and submits the passes for cloth and soft bodies.
+    pub fn submit_tick(&mut self) -> Result<PhysicsTick, Diagnostic> {
+        let diverged = self.state.run_mechanics();
+        self.report_diverged(diverged.iter().map(|&node| self.state.hierarchy.nodes[node].name.clone()).collect());
+        self.state.submit_deforming(&mut self.solver).map(PhysicsTick)
+    }
+
+    /// Waits for the passes, takes in their results, and moves the clock on.
+    pub fn finish_tick(&mut self, tick: PhysicsTick) -> Result<(), Diagnostic> {
+        let diverged = self.state.finish_deforming(&mut self.solver, tick.0)?;
+        self.report_diverged(diverged);
+        self.state.cloths.tell_of_damage(self.state.world.tick, &mut self.state.news.events, &mut self.problems);
+        self.state.close_tick();
+        Ok(())
+    }
+
+    /// While a tick is submitted, shows `look` the world as the next tick's scripts will see it if the GPU's results
+    /// leave [`Self::script_view`] as it is. Its readings are still the last tick's.
+    pub fn preview<T>(&mut self, look: impl FnOnce(&Arc<World>, &News) -> T) -> T {
+        let state = &mut self.state;
+        state.publish_places();
+        let now = (state.world.tick, state.world.wind_field);
+        state.close_tick();
+        let seen = look(&state.world, &state.news);
+        let world = Arc::make_mut(&mut state.world);
+        (world.tick, world.wind_field) = now;
+        seen
+    }
+
+    pub fn script_view(&self) -> ScriptView {
+        let State { hierarchy, world, news, .. } = &self.state;
+        let poses = hierarchy.bodies.iter().map(|&body| &hierarchy.nodes[body].pose);
+        let poses = poses
+            .map(|pose| (pose.translation.to_array().map(f32::to_bits), pose.rotation.to_array().map(f32::to_bits)));
+        ScriptView { particles: world.particles, events: news.events.len(), poses: poses.collect() }
+    }
+
+    /// The events and contacts of the last tick, and of the changes since.
+    pub fn events(&self) -> &News {
+        &self.state.news
+    }
+
+    pub fn take_events(&mut self) -> News {
+        std::mem::take(&mut self.state.news)
+    }
+
+    /// Adds problems to those that the tick will report.
+    pub fn report(&mut self, problems: impl IntoIterator<Item = Diagnostic>) {
+        self.problems.extend(problems);
+    }
+
+    pub fn take_problems(&mut self) -> Vec<Diagnostic> {
+        std::mem::take(&mut self.problems)
+    }
+
+    fn report_diverged(&mut self, names: Vec<Arc<str>>) {
+        let tick = self.state.world.tick;
+        self.problems.extend(names.iter().map(|name| {
+            Diagnostic::error(
+                format!("\"{name}\" blew up in tick {tick}: its motion is no longer finite, so it was set aside"),
+                "look for an extreme value in it, in the wind or in an edited shader, then reset it",
+            )
+        }));
+    }
+}
+
+/// Reading.
+impl Physics {
+    pub fn world(&self) -> &Arc<World> {
+        &self.state.world
+    }
+
+    /// The scene as edits have left it, without the parts of its prefabs.
+    pub fn document(&self) -> &Scene {
+        &self.state.document
+    }
+
+    pub fn hash(&self) -> u64 {
+        self.state.hash
+    }
+
+    /// What the hash is made of: one for each entity, then the wind and the scripts.
+    pub fn digests(&self) -> &[(Arc<str>, u64)] {
+        &self.state.digests
+    }
+
+    pub fn capacity(&self) -> &Capacity {
+        self.state.capacity()
+    }
+
+    pub fn frame(&mut self, copies_particles: bool) -> Frame {
+        Frame {
+            world: self.state.world.clone(),
+            strands: self.strands(),
+            surfaces: self.solver.surfaces(self.state.cloths.list.iter().map(visible), copies_particles),
+        }
+    }
+
+    pub fn strands(&self) -> Vec<Strand> {
+        self.state.ropes.strands()
+    }
+
+    /// The name, origin and topology of each cloth and soft body, in the order that [`Self::fetch`] counts them in.
+    /// One that has diverged is `None`.
+    pub fn figures(&self) -> impl Iterator<Item = Option<(Arc<str>, Vec3, Figure)>> {
+        self.state.cloths.list.iter().map(visible)
+    }
+
+    /// Queues a copy of some particles of some of those bodies, without waiting for it.
+    pub fn fetch<'a>(&self, particles: impl Iterator<Item = (usize, &'a [u32])>) -> Option<Fetch> {
+        self.solver.fetch(particles)
+    }
+
+    /// Waits for the world position and the velocity of each particle of a cloth or a soft body.
+    pub fn read_particles(&self, entity: &str) -> Result<Option<Vec<(Vec3, Vec3)>>, Diagnostic> {
+        let bodies = &self.state.cloths.list;
+        let Some(index) = bodies.iter().position(|body| &*body.name == entity) else { return Ok(None) };
+        let in_world = |particle: Particle| (bodies[index].origin + particle.position, particle.velocity);
+        Ok(Some(self.solver.read_body(index)?.into_iter().map(in_world).collect()))
+    }
+
+    /// Starts or stops timing the GPU's passes, if the adapter can.
+    pub fn time_passes(&mut self, is_on: bool) {
+        let running = self.solver.stopwatch.take();
+        self.solver.stopwatch = if is_on { running.or_else(|| Stopwatch::new(&self.gpu)) } else { None };
+    }
+
+    /// Of the last tick, while they are timed.
+    pub fn pass_times(&self) -> &[PassTime] {
+        self.solver.stopwatch.as_ref().map_or(&[], |stopwatch| &stopwatch.times)
+    }
+
+    /// What cloths and soft bodies take on the GPU, with their indices and the vertices of as many frames as have been
+    /// held at once.
+    pub fn gpu_bytes(&self) -> u64 {
+        self.solver.bytes()
+    }
+
+    /// Waits for a copy of every particle.
+    pub fn snapshot(&self) -> Result<PhysicsSnapshot, Diagnostic> {
+        let (state, shaders) = (self.state.clone(), self.solver.passes().sources.clone());
+        Ok(PhysicsSnapshot { state, shaders, particles: self.solver.read_particles()? })
+    }
+
+    /// The snapshot must be from the same [`Gpu`].
+    pub fn restore(&mut self, snapshot: &PhysicsSnapshot) -> Result<(), Diagnostic> {
+        let passes = match self.solver.passes() {
+            passes if passes.sources == snapshot.shaders => passes.clone(),
+            _ => Arc::new(Passes::build(&self.gpu, &snapshot.shaders)?),
+        };
+        self.state = snapshot.state.clone();
+        self.problems.clear();
+        self.solver.adopt(passes);
+        self.state.reload(&mut self.solver);
+        self.solver.write_particles(&snapshot.particles);
+        Ok(())
+    }
+}
+
+fn visible(cloth: &ClothState) -> Option<(Arc<str>, Vec3, Figure)> {
+    (!cloth.set_aside).then(|| (cloth.name.clone(), cloth.origin, cloth.figure()))
+}

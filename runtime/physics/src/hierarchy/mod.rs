@@ -1,0 +1,273 @@
+//! Where every entity is: parents, moves through a tick, and jumps.
+//!
+//! Nodes are sorted by name, so their order never depends on the scene file's. A dynamic body lives in world space;
+//! anything else follows its parent. A tick visits only the lively nodes: for the rest, `start` is `pose`.
+
+mod node;
+
+use super::descent::Descent;
+use super::precision::{DPose, widen_pose};
+use halyard_scene::{Entity, Pose, is_under};
+pub use node::{Jump, Node};
+use std::collections::{BTreeMap, BTreeSet};
+use std::sync::Arc;
+
+/// By node index.
+pub type Jumps = BTreeMap<usize, Jump>;
+
+/// New specs by name; `None` removes the entity.
+pub type Changes = BTreeMap<Arc<str>, Option<Arc<Entity>>>;
+
+#[derive(Clone, Default)]
+pub struct Hierarchy {
+    pub nodes: Vec<Node>,
+    /// The nodes that are dynamic, in order.
+    pub bodies: Vec<usize>,
+    /// The nodes that have wind zones.
+    pub zones: BTreeSet<usize>,
+    /// In order, the nodes that may move in the current or last tick, or that jumped just before it.
+    pub lively: Vec<usize>,
+    /// The same, parents first.
+    following: Vec<usize>,
+    /// Steered, added or sent elsewhere since the last tick began.
+    stirred: Vec<usize>,
+    /// By node: its pose or its fields may have changed since they were published.
+    stale: Vec<bool>,
+    descent: Descent,
+}
+
+impl Hierarchy {
+    pub fn find(&self, name: &str) -> Option<usize> {
+        self.nodes.binary_search_by(|node| (*node.name).cmp(name)).ok()
+    }
+
+    /// Gives a node new fields, of the same parent and kind of body, and leaves it where it is.
+    pub fn retouch(&mut self, index: usize, spec: Arc<Entity>) {
+        _ = if spec.wind_zone.is_some() { self.zones.insert(index) } else { self.zones.remove(&index) };
+        self.nodes[index].spec = spec;
+        self.stale[index] = true;
+    }
+
+    pub fn take_stale(&mut self, index: usize) -> bool {
+        std::mem::take(&mut self.stale[index])
+    }
+
+    /// Adds, replaces and removes entities. Those whose authored place changed jump there.
+    pub fn change(&mut self, changes: &Changes) -> Jumps {
+        let mut nodes: BTreeMap<_, _> = self.nodes.drain(..).map(|node| (node.name.clone(), node)).collect();
+        let (mut placed, mut added) = (Vec::new(), Vec::new());
+        for (name, spec) in changes {
+            let (old, Some(spec)) = (nodes.remove(name), spec) else { continue };
+            let mut node = old.unwrap_or_else(|| {
+                added.push(name);
+                Node::new(name, spec)
+            });
+            let was = std::mem::replace(&mut node.spec, spec.clone());
+            if (was.position, was.rotation, &was.parent) != (spec.position, spec.rotation, &spec.parent) {
+                node.parent_from_local = spec.parent_from_local();
+                placed.push(name);
+            }
+            nodes.insert(name.clone(), node);
+        }
+        let fallen: Vec<_> = nodes.values().map(|node| node.host.is_some()).collect();
+        self.nodes = nodes.into_values().collect();
+        self.link();
+        let roots: BTreeSet<_> = placed.iter().chain(&added).filter_map(|name| self.find(name)).collect();
+        for (index, was_carried) in fallen.into_iter().enumerate() {
+            // A body that is no longer dynamic stays where it fell, and an orphan where its parent left it.
+            let node = &self.nodes[index];
+            let orphaned = node.parent.is_none() && node.spec.parent.is_some();
+            if (orphaned || was_carried && node.host.is_none()) && !roots.contains(&index) {
+                self.nodes[index].parent_from_local = self.parent_pose(index).inv_mul(&node.pose);
+            }
+        }
+        (0..self.following.len()).for_each(|order| self.place_on_host(self.following[order]));
+        let mut jumps = self.jump(&roots, &BTreeMap::new());
+        added.iter().filter_map(|name| self.find(name)).for_each(|index| _ = jumps.remove(&index));
+        jumps
+    }
+
+    /// Puts entities at world poses at once.
+    pub fn teleport(&mut self, places: &[(usize, Pose)]) -> Jumps {
+        for &(index, pose) in places {
+            self.nodes[index].parent_from_local = self.parent_pose(index).inv_mul(&pose);
+        }
+        let bodies = places.iter().copied().filter(|&(index, _)| self.nodes[index].is_dynamic()).collect();
+        self.jump(&places.iter().map(|(index, _)| *index).collect(), &bodies)
+    }
+
+    /// Puts dynamic bodies at world poses, and adds them and their children to `jumps`. What has jumped stays put.
+    pub fn place_bodies(&mut self, mut bodies: BTreeMap<usize, Pose>, jumps: &mut Jumps) {
+        bodies
+            .extend(jumps.iter().filter(|(index, _)| self.nodes[**index].is_dynamic()).map(|(i, jump)| (*i, jump.to)));
+        for (index, jump) in self.jump(&BTreeSet::new(), &bodies) {
+            jumps.entry(index).or_insert(jump).to = jump.to;
+        }
+    }
+
+    /// Where dynamic bodies, given in order, were authored. One under another of them goes by that one's authored place.
+    pub fn authored_poses(&self, bodies: &[usize]) -> Vec<(usize, Pose)> {
+        let mut poses: Vec<_> = self.nodes.iter().map(|node| node.pose).collect();
+        for &index in &self.descent.parents_first {
+            let node = &self.nodes[index];
+            let parent = node.parent.map_or(Pose::IDENTITY, |parent| poses[parent]);
+            if bodies.binary_search(&index).is_ok() {
+                poses[index] = parent * node.spec.parent_from_local();
+            } else if !node.is_dynamic() {
+                poses[index] = parent * node.parent_from_local;
+            }
+        }
+        bodies.iter().map(|&index| (index, poses[index])).collect()
+    }
+
+    /// Moves an entity to a world pose through the next tick.
+    pub fn steer(&mut self, index: usize, pose: Pose) {
+        self.steer_locally(index, self.parent_goal(index).inv_mul(&pose));
+    }
+
+    pub fn steer_locally(&mut self, index: usize, parent_from_local: Pose) {
+        let goal = self.parent_goal(index) * parent_from_local;
+        let node = &mut self.nodes[index];
+        node.parent_from_local = parent_from_local;
+        node.steered_to = node.is_dynamic().then_some(goal);
+        self.stirred.push(index);
+    }
+
+    /// Steers an entity together with the dynamic parts of any prefab that it, or something under it, places.
+    pub fn drag(&mut self, index: usize, parent_from_local: Pose) {
+        let goal = |node: &Node| node.steered_to.unwrap_or(node.pose);
+        let (above, node) = (self.parent_goal(index), &self.nodes[index]);
+        let from = if node.is_dynamic() { goal(node) } else { above * node.parent_from_local };
+        let jump = Jump { from, to: above * parent_from_local };
+        let comes_along = |part: &Node| {
+            let mut is_placed = false;
+            std::iter::successors(part.parent, |&above| self.nodes[above].parent).any(|above| {
+                let node = &self.nodes[above];
+                is_placed |= node.spec.prefab.is_some() || node.name.contains('/') && is_under(&part.name, &node.name);
+                is_placed && above == index
+            })
+        };
+        let is_loose_part = |part: &usize| self.nodes[*part].name.contains('/');
+        let parts = self.bodies.iter().copied().filter(is_loose_part).filter(|&part| comes_along(&self.nodes[part]));
+        for part in parts.collect::<Vec<_>>() {
+            self.nodes[part].steered_to = Some(jump.carry(goal(&self.nodes[part])));
+        }
+        self.steer_locally(index, parent_from_local);
+    }
+
+    /// Notes where everything is, then gives steered entities the poses that they must reach.
+    pub fn begin_tick(&mut self) {
+        for &index in &self.lively {
+            let node = &mut self.nodes[index];
+            (node.start, node.precise_start) = (node.pose, node.precise_pose);
+        }
+        let following = self.descent.under(self.stirred.drain(..).chain(self.bodies.iter().copied()));
+        if following != self.following {
+            self.lively.clone_from(&following);
+            self.lively.sort_unstable();
+            self.following = following;
+        }
+        for &index in &self.lively {
+            let node = &mut self.nodes[index];
+            if let Some(goal) = node.steered_to {
+                (node.pose, node.precise_pose) = (goal, widen_pose(goal));
+            }
+        }
+        self.follow_parents();
+    }
+
+    /// Brings what is under dynamic bodies after them.
+    pub fn follow_hosts(&mut self) {
+        if !self.bodies.is_empty() {
+            self.follow_parents();
+        }
+    }
+
+    fn follow_parents(&mut self) {
+        for order in 0..self.following.len() {
+            let index = self.following[order];
+            self.stale[index] = true;
+            if !self.nodes[index].is_dynamic() {
+                (self.nodes[index].pose, self.nodes[index].precise_pose) = self.followed_pose(index);
+            }
+            self.place_on_host(index);
+        }
+    }
+
+    /// `roots` go to their places under their parents, `bodies` to the poses given, and their children along with them.
+    fn jump(&mut self, roots: &BTreeSet<usize>, bodies: &BTreeMap<usize, Pose>) -> Jumps {
+        let mut jumps = Jumps::new();
+        let tops = roots.iter().chain(bodies.keys()).copied();
+        self.stirred.extend(tops.clone());
+        for index in self.descent.under(tops) {
+            self.stale[index] = true;
+            self.place_on_host(index);
+            let node = &self.nodes[index];
+            let given = |pose: Pose| (pose, widen_pose(pose));
+            let (to, precise) = match node.parent.and_then(|parent| jumps.get(&parent)) {
+                _ if bodies.contains_key(&index) => given(bodies[&index]),
+                Some(jump) if node.is_dynamic() && !roots.contains(&index) => given(jump.carry(node.pose)),
+                _ => self.followed_pose(index),
+            };
+            jumps.insert(index, Jump { from: node.pose, to });
+            let node = &mut self.nodes[index];
+            (node.start, node.pose, node.steered_to) = (to, to, None);
+            (node.precise_start, node.precise_pose) = (precise, precise);
+        }
+        jumps
+    }
+
+    fn place_on_host(&mut self, index: usize) {
+        let node = &self.nodes[index];
+        self.nodes[index].host_from_local = match node.parent {
+            Some(parent) if node.host.is_some() && !node.is_dynamic() => {
+                self.nodes[parent].host_from_local * node.parent_from_local
+            }
+            _ => Pose::IDENTITY,
+        };
+    }
+
+    fn followed_pose(&self, index: usize) -> (Pose, DPose) {
+        let node = &self.nodes[index];
+        let (local, precise) = (node.parent_from_local, widen_pose(node.parent_from_local));
+        let parent = node.parent.map(|parent| &self.nodes[parent]);
+        parent.map_or((local, precise), |parent| (parent.pose * local, parent.precise_pose * precise))
+    }
+
+    fn parent_pose(&self, index: usize) -> Pose {
+        self.nodes[index].parent.map_or(Pose::IDENTITY, |parent| self.nodes[parent].pose)
+    }
+
+    /// The parent's pose once the moves asked for so far are made.
+    fn parent_goal(&self, index: usize) -> Pose {
+        let mut goal = Pose::IDENTITY;
+        let mut above = self.nodes[index].parent;
+        while let Some(node) = above.map(|index| &self.nodes[index]) {
+            if node.is_dynamic() {
+                return node.steered_to.unwrap_or(node.pose) * goal;
+            }
+            goal = node.parent_from_local * goal;
+            above = node.parent;
+        }
+        goal
+    }
+
+    /// Works out all that follows from the nodes' fields. Every node is then lively for a tick.
+    fn link(&mut self) {
+        let parents: Vec<_> = self.nodes.iter().map(|node| self.find(node.spec.parent.as_deref()?)).collect();
+        self.descent = Descent::new(&parents);
+        for &index in &self.descent.parents_first {
+            let inherited = parents[index].and_then(|parent| self.nodes[parent].host);
+            let node = &mut self.nodes[index];
+            node.parent = parents[index];
+            node.is_dynamic = node.spec.is_dynamic();
+            node.is_connection = node.spec.rope.is_some() || node.spec.spring.is_some() || node.spec.joint.is_some();
+            node.host = if node.is_dynamic { Some(index) } else { inherited };
+        }
+        let all = 0..self.nodes.len();
+        self.bodies = all.clone().filter(|&index| self.nodes[index].is_dynamic).collect();
+        self.zones = all.clone().filter(|&index| self.nodes[index].spec.wind_zone.is_some()).collect();
+        (self.lively, self.stirred, self.stale) = (all.clone().collect(), all.clone().collect(), vec![true; all.end]);
+        self.following.clone_from(&self.descent.parents_first);
+    }
+}

@@ -1,0 +1,133 @@
+//! A joint as rapier's solver sees it: one row for each axis that it locks.
+//!
+//! rapier reports impulses along rows that it has made orthogonal, so they are forces and torques only to one who
+//! builds the same rows, in the same order.
+
+use crate::rigid::{ROUND_SECONDS, velocities};
+use glam::{DMat3, DVec3};
+use rapier3d_f64::prelude::{GenericJoint, RigidBody};
+use rapier3d_f64::utils::RotationOps;
+use std::ops::{Add, Mul};
+
+/// A linear part and an angular one: a force and a torque, or a velocity and a spin.
+#[derive(Clone, Copy, Default)]
+pub struct Screw {
+    pub linear: DVec3,
+    pub angular: DVec3,
+}
+
+impl Screw {
+    pub fn dot(self, other: Self) -> f64 {
+        self.linear.dot(other.linear) + self.angular.dot(other.angular)
+    }
+}
+
+impl Add for Screw {
+    type Output = Self;
+
+    fn add(self, other: Self) -> Self {
+        Self { linear: self.linear + other.linear, angular: self.angular + other.angular }
+    }
+}
+
+impl Mul<f64> for Screw {
+    type Output = Self;
+
+    fn mul(self, factor: f64) -> Self {
+        Self { linear: self.linear * factor, angular: self.angular * factor }
+    }
+}
+
+#[derive(Clone, Copy)]
+pub struct Row {
+    /// rapier's number for it: three along the frame's axes, then three about them.
+    pub axis: usize,
+    /// What a unit impulse gives each body, about its centre of mass.
+    pub push: [Screw; 2],
+    /// The change of motion that this makes.
+    pub response: [Screw; 2],
+    /// The speed along the row that this makes.
+    pub mobility: f64,
+}
+
+impl Row {
+    pub fn speed(&self, motions: [Screw; 2]) -> f64 {
+        self.push[0].dot(motions[0]) + self.push[1].dot(motions[1])
+    }
+}
+
+pub struct Rows {
+    pub list: Vec<Row>,
+    /// From the second body's centre of mass to the pivot.
+    arm: DVec3,
+}
+
+impl Rows {
+    pub fn new(joint: &GenericJoint, bodies: [&RigidBody; 2]) -> Self {
+        let frames = [bodies[0].position() * joint.local_frame1, bodies[1].position() * joint.local_frame2];
+        let [from, to] = frames.map(|frame| frame.rotation);
+        let turning = from.diff_conj1_2_tr(&to) * 1.0_f64.copysign(from.dot(to));
+        let arms = bodies.map(|body| frames[1].translation - center(body));
+        let inverses = bodies.map(InverseMass::of);
+        let mut list: Vec<Row> = Vec::with_capacity(6);
+        for axis in [3, 4, 5, 0, 1, 2].into_iter().filter(|axis| joint.locked_axes.bits() & (1 << axis) != 0) {
+            let about = |arm: DVec3| match axis {
+                3.. => Screw { linear: DVec3::ZERO, angular: turning.col(axis - 3) },
+                _ => {
+                    let linear = from * DVec3::AXES[axis];
+                    Screw { linear, angular: arm.cross(linear) }
+                }
+            };
+            let mut push = [about(arms[0]), about(arms[1]) * -1.0];
+            for earlier in &list {
+                let overlap = earlier.response[0].dot(push[0]) + earlier.response[1].dot(push[1]);
+                push = [0, 1].map(|side| push[side] + earlier.push[side] * (-overlap / earlier.mobility));
+            }
+            let response = [0, 1].map(|side| inverses[side].times(push[side]));
+            let mobility = push[0].dot(response[0]) + push[1].dot(response[1]);
+            if mobility > 0.0 {
+                list.push(Row { axis, push, response, mobility });
+            }
+        }
+        Self { list, arm: arms[1] }
+    }
+
+    /// The force, and the torque about the pivot, that a step's impulses along the rows come to over a round.
+    pub fn load(&self, impulse: impl Fn(&Row) -> f64) -> Screw {
+        let sum = self.list.iter().fold(Screw::default(), |sum, row| sum + row.push[1] * impulse(row));
+        Screw { angular: sum.angular - self.arm.cross(sum.linear), ..sum } * ROUND_SECONDS.recip()
+    }
+}
+
+/// How a body would move at the end of a step if nothing held or touched it.
+pub fn free_motion(body: &RigidBody, gravity: DVec3, seconds: f64) -> Screw {
+    let (linear, angular) = velocities(body, seconds);
+    let fall = if body.is_dynamic() { gravity * seconds } else { DVec3::ZERO };
+    let load = Screw { linear: body.user_force(), angular: body.user_torque() };
+    Screw { linear: linear + fall, angular } + InverseMass::of(body).times(load) * seconds
+}
+
+fn center(body: &RigidBody) -> DVec3 {
+    body.position().transform_point(body.local_center_of_mass())
+}
+
+struct InverseMass {
+    linear: f64,
+    angular: DMat3,
+}
+
+impl InverseMass {
+    fn of(body: &RigidBody) -> Self {
+        if !body.is_dynamic() {
+            return Self { linear: 0.0, angular: DMat3::ZERO };
+        }
+        let mass = &body.mass_properties().local_mprops;
+        let axes = DMat3::from_quat(*body.rotation() * mass.principal_inertia_local_frame);
+        let angular = axes * DMat3::from_diagonal(mass.inv_principal_inertia) * axes.transpose();
+        Self { linear: mass.inv_mass, angular }
+    }
+
+    fn times(&self, impulse: Screw) -> Screw {
+        Screw { linear: impulse.linear * self.linear, angular: self.angular * impulse.angular }
+    }
+}

@@ -1,0 +1,122 @@
+//! One contact point, or half of a joint: a bound on three components of the relative velocity of two bodies.
+
+use crate::matrix::{crossing, directed};
+use glam::{DMat3, DVec3};
+
+#[derive(Clone, Copy)]
+pub enum Law {
+    /// It only pushes, along a normal that leads from the first body to the second, and has Coulomb friction.
+    Contact { normal: DVec3, friction: f64 },
+    /// It holds the directions that `axes` projects onto.
+    Lock { axes: DMat3 },
+}
+
+/// Body `i` has its velocity in block `2 i` of the system, and its spin in the next.
+#[derive(Clone, Copy)]
+pub struct Constraint {
+    /// `None` for a body whose motion is given.
+    pub members: [Option<usize>; 2],
+    /// From the centres of mass to the point that is held. `None` if it holds rotation.
+    pub arms: Option<[DVec3; 2]>,
+    /// The relative velocity that given motion adds.
+    pub driven: DVec3,
+    pub law: Law,
+    /// The relative velocity that it asks for.
+    pub target: DVec3,
+    /// On the second body. It is the multiplier of the augmented Lagrangian.
+    pub impulse: DVec3,
+}
+
+impl Constraint {
+    /// Starts from the part of an earlier impulse that it could give now.
+    pub fn warm_start(&mut self, impulse: DVec3) {
+        self.impulse = match self.law {
+            Law::Contact { normal, .. } if impulse.dot(normal) <= 0.0 => DVec3::ZERO,
+            Law::Contact { .. } => impulse,
+            Law::Lock { axes } => axes * impulse,
+        };
+    }
+
+    /// The blocks that it couples, each with the matrix that takes the block to its share of the relative velocity.
+    pub fn jacobian(&self) -> impl Iterator<Item = (usize, DMat3)> {
+        let sides = [(0, -1.0), (1, 1.0)].into_iter();
+        let sides = sides.filter_map(|(side, sign)| Some((side, sign, 2 * self.members[side]?)));
+        sides.flat_map(|(side, sign, block)| {
+            let whole = DMat3::IDENTITY * sign;
+            let turning = self.arms.map_or(whole, |arms| crossing(arms[side] * -sign));
+            self.arms.map(|_| (block, whole)).into_iter().chain([(block + 1, turning)])
+        })
+    }
+
+    /// The relative velocity that the system's own bodies give.
+    pub fn free_velocity(&self, blocks: &[DVec3]) -> DVec3 {
+        let of = |side: usize| {
+            self.members[side].map_or(DVec3::ZERO, |member| {
+                let (velocity, spin) = (blocks[2 * member], blocks[2 * member + 1]);
+                self.arms.map_or(spin, |arms| velocity + spin.cross(arms[side]))
+            })
+        };
+        of(1) - of(0)
+    }
+
+    pub fn velocity(&self, blocks: &[DVec3]) -> DVec3 {
+        self.free_velocity(blocks) + self.driven
+    }
+
+    /// The impulse that the penalty would give if nothing limited it.
+    pub fn trial(&self, blocks: &[DVec3], penalty: f64) -> DVec3 {
+        self.impulse - (self.velocity(blocks) - self.target) * penalty
+    }
+
+    /// Friction is limited by the push of the last multiplier, which keeps each inner problem convex.
+    fn friction_limit(&self, normal: DVec3, friction: f64) -> f64 {
+        friction * self.impulse.dot(normal).max(0.0)
+    }
+
+    /// The nearest impulse to `trial` that it can give.
+    pub fn project(&self, trial: DVec3) -> DVec3 {
+        match self.law {
+            Law::Lock { axes } => axes * trial,
+            Law::Contact { normal, friction } => {
+                let push = trial.dot(normal);
+                let (grip, limit) = (trial - normal * push, self.friction_limit(normal, friction));
+                let share = if grip.length_squared() > limit * limit { limit / grip.length() } else { 1.0 };
+                normal * push.max(0.0) + grip * share
+            }
+        }
+    }
+
+    /// The derivative of [`Self::project`].
+    pub fn projection_slope(&self, trial: DVec3) -> DMat3 {
+        match self.law {
+            Law::Lock { axes } => axes,
+            Law::Contact { normal, friction } => {
+                let push = trial.dot(normal);
+                let (grip, limit) = (trial - normal * push, self.friction_limit(normal, friction));
+                let (along, size) = (f64::from(push >= 0.0), grip.length());
+                if size < limit {
+                    directed(normal, along, 1.0)
+                } else if limit > 0.0 {
+                    directed(normal, along, 0.0) + directed(normal.cross(grip / size), limit / size, 0.0)
+                } else {
+                    directed(normal, along, 0.0)
+                }
+            }
+        }
+    }
+
+    /// Changes the target from one that moves the bodies, by `moves`, to one for the velocities that they are left
+    /// with. Returns the size of the change.
+    pub fn aim_after_move(&mut self, moves: &[DVec3], rebound: f64) -> f64 {
+        let target = match self.law {
+            Law::Lock { .. } => DVec3::ZERO,
+            Law::Contact { normal, .. } if self.impulse.dot(normal) > 0.0 => normal * rebound,
+            // It may go on closing whatever gap is left.
+            Law::Contact { normal, .. } => {
+                let allowed = self.target.dot(normal);
+                if allowed <= 0.0 && self.velocity(moves).dot(normal) > allowed { self.target } else { DVec3::ZERO }
+            }
+        };
+        std::mem::replace(&mut self.target, target).distance(target)
+    }
+}

@@ -1,0 +1,80 @@
+//! What a rope or a spring is authored to be, in the one form that the solver reads.
+
+use halyard_scene::{End, Entity, RopeSpec};
+
+/// kg/m. A spring needs a trace of mass, so that its halves can swing once it has parted.
+const SPRING_DENSITY: f64 = 1e-7;
+
+#[derive(Clone, Default, PartialEq)]
+pub struct Material {
+    pub is_spring: bool,
+    pub ends: [Option<End>; 2],
+    pub length: Option<f64>,
+    pub segments: Option<u32>,
+    pub density: f64,
+    /// E × A, in newtons.
+    pub rigidity: f64,
+    pub radius: f64,
+    pub damping_ratio: f64,
+    pub yield_strain: f64,
+    pub break_strain: f64,
+    pub friction: f64,
+    pub wind_response: f64,
+    pub colliders: Option<Vec<String>>,
+}
+
+impl Material {
+    pub fn of(entity: &Entity) -> Option<Self> {
+        if let Some(rope) = &entity.rope {
+            return Some(Self::of_rope(&entity.name, rope.clone()));
+        }
+        let spring = entity.spring.clone()?;
+        let rope = RopeSpec {
+            from: spring.from,
+            to: spring.to,
+            length: spring.length,
+            segments: Some(1),
+            young_modulus: spring.young_modulus,
+            area: spring.area,
+            damping_ratio: spring.damping_ratio,
+            yield_strain: spring.yield_strain,
+            break_strain: spring.break_strain,
+            ..RopeSpec::default()
+        };
+        Some(Self { is_spring: true, density: SPRING_DENSITY, ..Self::of_rope(&entity.name, rope) })
+    }
+
+    fn of_rope(name: &str, rope: RopeSpec) -> Self {
+        let own = || End { entity: name.into(), offset: glam::Vec3::ZERO, along: None };
+        Self {
+            is_spring: false,
+            ends: [Some(rope.from.unwrap_or_else(own)), rope.to],
+            length: rope.length.map(f64::from),
+            segments: rope.segments,
+            density: f64::from(rope.density).max(SPRING_DENSITY),
+            rigidity: f64::from(rope.young_modulus) * f64::from(rope.area),
+            radius: (f64::from(rope.area) / std::f64::consts::PI).sqrt(),
+            damping_ratio: rope.damping_ratio.into(),
+            yield_strain: rope.yield_strain.map_or(f64::INFINITY, f64::from),
+            break_strain: rope.break_strain.map_or(f64::INFINITY, f64::from),
+            friction: rope.friction.into(),
+            wind_response: rope.wind_response.into(),
+            colliders: rope.colliders,
+        }
+    }
+
+    /// Left out, there are eight to the metre, up to 64. None is made shorter than 5 mm.
+    pub fn segment_count(&self, length: f64) -> usize {
+        let wanted = self.segments.map_or(((length * 8.0).round() as usize).min(64), |count| count as usize);
+        wanted.min((length * 200.0).round() as usize).clamp(1, super::rope::MOST_SEGMENTS)
+    }
+
+    /// A thread keeps this far from a surface too, which gives the contact a direction.
+    pub fn contact_radius(&self) -> f64 {
+        self.radius.max(0.002)
+    }
+
+    pub fn meets(&self, collider: &str) -> bool {
+        !self.is_spring && self.colliders.as_ref().is_none_or(|names| names.iter().any(|name| name == collider))
+    }
+}

@@ -1,0 +1,153 @@
+//! The wind's patterns as they travel. Their phases add up tick by tick, so tuning the wind never makes them jump.
+
+use super::hierarchy::Hierarchy;
+use super::solver::records::WindRecord;
+use super::zones::{Zone, Zones};
+use super::{TICK_SECONDS, World};
+use glam::{DVec3, Vec3, dvec3};
+use halyard_core::noise::{periodic_vector_noise, split_whole};
+use halyard_scene::Wind;
+
+/// m/s at which gusts cross the scene.
+const GUST_SPEED: f32 = 8.0;
+/// Eddies per metre, as in `sim/wind.wgsl`.
+const BROAD: f64 = 0.4;
+const FINE: f64 = 1.3;
+/// Gusts and noise both repeat after this many turns or cells, which keeps what the GPU gets small and precise.
+const PERIOD: f64 = 256.0;
+
+#[derive(Clone, Copy, Debug, Default)]
+pub struct WindField {
+    gust_turns: f64,
+    broad_drift: DVec3,
+    fine_drift: DVec3,
+}
+
+/// The air through one tick.
+pub struct Air {
+    pub wind: Wind,
+    pub density: f32,
+    pub(super) field: WindField,
+    pub(super) zones: Zones,
+}
+
+impl World {
+    /// As the next tick will find it.
+    pub fn air(&self) -> Air {
+        Air::new(self, self.entities.values().filter_map(|live| Zone::of(&live.spec, live.world_from_local)))
+    }
+}
+
+impl Air {
+    fn new(world: &World, zones: impl Iterator<Item = Zone>) -> Self {
+        Self {
+            wind: world.wind,
+            density: world.settings.air_density,
+            field: world.wind_field,
+            zones: Zones::new(zones.collect()),
+        }
+    }
+
+    /// Of a tick that has begun. Like the particles that sample it, zones stand where they did at its start.
+    pub(super) fn of_tick(world: &World, hierarchy: &Hierarchy) -> Self {
+        let nodes = hierarchy.zones.iter().map(|&index| &hierarchy.nodes[index]);
+        Self::new(world, nodes.filter_map(|node| Zone::of(&node.spec, node.start)))
+    }
+
+    /// Whether the scene has any wind, or any zone.
+    pub(super) fn stirs(&self) -> bool {
+        let Wind { strength, gust_strength, turbulence, .. } = self.wind;
+        [strength, gust_strength, turbulence] != [0.0; 3] || !self.zones.is_empty()
+    }
+
+    /// In m/s.
+    pub fn wind_at(&self, point: Vec3) -> Vec3 {
+        self.velocity_at(point.as_dvec3()).as_vec3()
+    }
+
+    /// The wind that `sim/wind.wgsl` gives cloth at the same place.
+    pub fn velocity_at(&self, point: DVec3) -> DVec3 {
+        self.zones.through(point, self.ambient_at(point))
+    }
+
+    fn ambient_at(&self, point: DVec3) -> DVec3 {
+        let Self { wind, field, .. } = self;
+        let direction = direction(wind).as_dvec3();
+        let mut speed = f64::from(wind.strength);
+        if wind.gust_strength != 0.0 {
+            let turns = field.gust_turns - point.dot(direction) * f64::from(wind.gust_frequency / GUST_SPEED);
+            let gust = 0.65 * swell(turns) + 0.2 * swell(turns * 0.37890625) + 0.15 * swell(turns * 2.30078125);
+            speed += f64::from(wind.gust_strength) * gust;
+        }
+        if wind.turbulence == 0.0 {
+            return direction * speed;
+        }
+        let eddies = 1.3 * periodic_vector_noise((point - field.broad_drift) * BROAD)
+            + 0.8 * periodic_vector_noise((point - field.fine_drift) * FINE);
+        direction * speed + (eddies * wind.turbulence).as_dvec3()
+    }
+}
+
+/// The remainder by the period, as `rem_euclid` gives it but several times sooner.
+fn wrapped(number: f64) -> f64 {
+    if number.abs() > 1e18 {
+        return number.rem_euclid(PERIOD);
+    }
+    let rest = number - (number / PERIOD) as i64 as f64 * PERIOD;
+    if rest < 0.0 { rest + PERIOD } else { rest }
+}
+
+fn swell(turns: f64) -> f64 {
+    let part = 2.0 * split_whole(turns).1 - 1.0;
+    -4.0 * part * (1.0 - part.abs())
+}
+
+/// Where one point lies in the patterns.
+pub struct WindPhase {
+    pub gust: f32,
+    pub broad_eddies: Vec3,
+    pub fine_eddies: Vec3,
+}
+
+impl WindField {
+    pub fn advance(&mut self, wind: &Wind) {
+        let seconds = f64::from(TICK_SECONDS);
+        let flow = direction(wind).as_dvec3() * f64::from(wind.strength);
+        // The two sizes of eddy slide through each other, so the air churns even with no steady wind.
+        let churn = dvec3(0.5, 0.7, 0.4) * f64::from(wind.turbulence);
+        self.gust_turns += f64::from(wind.gust_frequency) * seconds;
+        self.broad_drift += (flow + churn) * seconds;
+        self.fine_drift += (flow * 0.7 - churn) * seconds;
+    }
+
+    pub fn phase_at(&self, wind: &Wind, point: Vec3) -> WindPhase {
+        let wrap = |cells: DVec3| cells.map(wrapped).as_vec3();
+        let point = point.as_dvec3();
+        let gusts_downwind = point.dot(direction(wind).as_dvec3()) * f64::from(wind.gust_frequency / GUST_SPEED);
+        WindPhase {
+            gust: wrapped(self.gust_turns - gusts_downwind) as f32,
+            broad_eddies: wrap((point - self.broad_drift) * BROAD),
+            fine_eddies: wrap((point - self.fine_drift) * FINE),
+        }
+    }
+
+    pub fn phases(&self) -> [f64; 7] {
+        let (broad, fine) = (self.broad_drift, self.fine_drift);
+        [self.gust_turns, broad.x, broad.y, broad.z, fine.x, fine.y, fine.z]
+    }
+}
+
+pub fn record(wind: &Wind, air_density: f32) -> WindRecord {
+    WindRecord {
+        direction: direction(wind),
+        strength: wind.strength,
+        gust_strength: wind.gust_strength,
+        gust_spacing: wind.gust_frequency / GUST_SPEED,
+        turbulence: wind.turbulence,
+        air_density,
+    }
+}
+
+fn direction(wind: &Wind) -> Vec3 {
+    wind.direction.normalize_or_zero()
+}

@@ -1,0 +1,82 @@
+//! Edits of the document. Each reaches both the document and whoever runs it, or neither.
+
+use super::{Accept, Project};
+use halyard_core::Diagnostic;
+use halyard_scene::{Edit, Renaming, Scene};
+use halyard_simulation::Input;
+use std::sync::Arc;
+
+impl Project {
+    /// Applies all the edits or none. An edit of a prefab's part becomes an override.
+    pub fn edit(&mut self, edits: Vec<Edit>, accept: Accept) -> Result<(), Diagnostic> {
+        let (before, mut renames) = (self.document.scene.clone(), Vec::new());
+        let mut scene = Scene::clone(&before);
+        // Moves reach the run as moves, so that a part of a prefab glides as any entity does.
+        let is_move = |edit: &Edit| matches!(edit, Edit::Move { .. });
+        let is_of_part = |edit: &Edit| matches!(edit, Edit::Move { entity, .. } if before.placer_of(entity).is_some());
+        let moves = (edits.iter().all(is_move) && edits.iter().any(is_of_part)).then(|| Input::Edits(edits.clone()));
+        let folder = &self.document.folder;
+        for mut edit in edits {
+            Renaming::of_paths(|path| folder.relative(path)).edit(&mut edit);
+            match &mut edit {
+                Edit::Insert { entity, .. } | Edit::Replace(entity) => {
+                    // What is copied from the run has its meshes loaded, as a document's never are.
+                    Arc::make_mut(entity).meshes_mut().for_each(|source| *source = source.at(source.path.clone()));
+                    // A part is compared with its prefab's, which holds names.
+                    if scene.placer_of(&entity.name).is_some() {
+                        Renaming::to_names().entity(entity);
+                    }
+                }
+                Edit::Rename { entity, to } => renames.push((entity.clone(), to.clone())),
+                _ => {}
+            }
+            let mut edit = scene.authored_edit(edit, &self.document.files.good)?;
+            Renaming::new(|name| folder.as_paths(name), |name| folder.as_paths(name)).edit(&mut edit);
+            scene.apply(edit)?;
+        }
+        self.set_scene(scene.into(), &mut |input| match (input, &moves) {
+            (Input::Edits(_), Some(moves)) => accept(moves),
+            _ => accept(input),
+        })?;
+        self.document.renames.extend(renames);
+        Ok(())
+    }
+
+    /// The edits that turn the saved scene into the document.
+    pub fn unsaved_edits(&self) -> Vec<Edit> {
+        self.document.saved.edits_to(&self.document.scene)
+    }
+
+    /// Takes up [`Self::unsaved_edits`] from another time, since when the file may have changed.
+    pub fn restore(&mut self, edits: Vec<Edit>, accept: Accept) -> Result<(), Diagnostic> {
+        let mut scene = Scene::clone(&self.document.scene);
+        for edit in edits {
+            let has = |name: &str| scene.entities.iter().any(|entity| entity.name == name);
+            let edit = match edit {
+                Edit::Insert { entity, .. } if has(&entity.name) => Edit::Replace(entity),
+                Edit::Replace(entity) if !has(&entity.name) => Edit::Insert { index: usize::MAX, entity },
+                Edit::Remove { entity } | Edit::Move { entity, .. } if !has(&entity) => continue,
+                edit => edit,
+            };
+            scene.apply(edit)?;
+        }
+        self.edit(self.document.scene.edits_to(&scene), accept)
+    }
+
+    /// Replaces the document with another version of it, such as one that [`Self::scene`] gave earlier.
+    pub fn set_scene(&mut self, scene: Arc<Scene>, accept: Accept) -> Result<(), Diagnostic> {
+        let (old, names) = (self.document.scene.clone(), self.document.files.good.clone());
+        let images = self.document.files.images.names();
+        self.document.go_to(scene, accept)?;
+        let (old, new) = (&old.settings, &self.document.scene.settings);
+        let names_other_files = (&old.scripts, &old.shaders) != (&new.scripts, &new.shaders)
+            || !names.keys().eq(self.document.files.good.keys())
+            || images != self.document.files.images.names();
+        // Any edit may settle a clash with the saved scene.
+        if let Some(watcher) = self.watcher.as_ref().filter(|_| names_other_files || !self.problems.is_empty()) {
+            watcher.alarm_now();
+            self.awaits_files |= names_other_files;
+        }
+        Ok(())
+    }
+}

@@ -1,0 +1,171 @@
+//! Where the files behind sources' names are: in a folder on disk, or built into the program.
+
+use halyard_core::diagnostic::closest;
+use halyard_core::files::{plain, read_bytes, read_text};
+use halyard_core::sources::UNPACKED_MARK;
+use halyard_core::{Diagnostic, names};
+use std::collections::{BTreeMap, BTreeSet};
+use std::path::{Component, Path, PathBuf};
+
+#[derive(Clone, Debug, PartialEq)]
+pub enum Folder {
+    Disk {
+        /// As the user gave it, for messages.
+        given: PathBuf,
+        /// A file dialog may change the working directory.
+        absolute: PathBuf,
+        /// The folder that a replay was unpacked to, if this one is in such. Nothing outside that is read.
+        unpacked: Option<PathBuf>,
+    },
+    Embedded {
+        scene: String,
+        files: BTreeMap<String, String>,
+    },
+}
+
+impl Folder {
+    pub fn on_disk(given: &Path) -> Self {
+        let absolute = std::path::absolute(Path::new(".").join(given)).unwrap_or_else(|_| given.to_owned());
+        let real = absolute.canonicalize().unwrap_or_default();
+        let unpacked = real.ancestors().find(|folder| folder.is_absolute() && folder.join(UNPACKED_MARK).is_file());
+        Self::Disk { given: given.to_owned(), absolute, unpacked: unpacked.map(Path::to_owned) }
+    }
+
+    pub fn embedded(scene: &str, files: &[(&str, &str)]) -> Self {
+        let files = files.iter().map(|(name, text)| ((*name).to_owned(), plain(text))).collect();
+        Self::Embedded { scene: scene.to_owned(), files }
+    }
+
+    pub fn inner(&self, name: &str) -> Option<Self> {
+        let Self::Disk { given, unpacked, .. } = self else { return None };
+        Some(Self::Disk { given: given.join(name), absolute: self.path_of(name)?, unpacked: unpacked.clone() })
+    }
+
+    /// `text` with the names of outside files turned into paths from this folder.
+    pub fn as_paths(&self, text: &str) -> String {
+        names::as_paths(text, |folder| matches!(self, Self::Disk { absolute, .. } if absolute.join(folder).is_dir()))
+    }
+
+    /// A problem in the words of the user's own files.
+    pub fn explain(&self, mut problem: Diagnostic) -> Diagnostic {
+        let file = problem.file.iter_mut().filter(|file| names::is_outside(file));
+        let excerpt = problem.location.iter_mut().map(|at| &mut at.excerpt);
+        for text in [&mut problem.cause, &mut problem.remedy].into_iter().chain(file).chain(excerpt) {
+            *text = self.as_paths(text);
+        }
+        problem
+    }
+
+    /// Where a file is, given its name or a path from this folder. It is never outside an unpacked replay.
+    pub fn path_of(&self, name: &str) -> Option<PathBuf> {
+        let path = self.as_paths(name);
+        match self {
+            Self::Disk { unpacked: Some(unpacked), .. } if self.is_barred(name) => Some(unpacked.join(names::of(name))),
+            Self::Disk { absolute, .. } => Some(absolute.join(path)),
+            // A scene that has no folder yet names the user's files in full.
+            Self::Embedded { .. } => Path::new(&path).is_absolute().then(|| path.into()),
+        }
+    }
+
+    /// Whether it leads out of an unpacked replay.
+    fn is_barred(&self, name: &str) -> bool {
+        let Self::Disk { absolute, unpacked: Some(unpacked), .. } = self else { return false };
+        let mut target = absolute.canonicalize().unwrap_or_else(|_| absolute.clone());
+        for part in Path::new(&self.as_paths(name)).components() {
+            if part == Component::ParentDir { _ = target.pop() } else { target.push(part) }
+        }
+        !target.starts_with(unpacked)
+    }
+
+    fn check_allowed(&self, name: &str) -> Result<(), Diagnostic> {
+        if !self.is_barred(name) {
+            return Ok(());
+        }
+        let cause = "this file is not read, because it is outside the folder that a replay was unpacked to";
+        let remedy = format!("copy it into that folder or, if you trust the sender, delete `{UNPACKED_MARK}` there");
+        Err(Diagnostic::error(cause, remedy).in_file(self.shown(name)))
+    }
+
+    pub fn holds(&self, name: &str) -> bool {
+        self.path_of(name).is_some_and(|path| path.exists())
+    }
+
+    /// The remedy for a missing file, if there is one whose name is like it.
+    pub fn suggestion(&self, name: &str) -> Option<String> {
+        let name = &Some(self.as_paths(name)).filter(|_| !self.is_barred(name))?;
+        let (mut path, mut parts) = (self.path_of("")?, Vec::new());
+        for part in name.split('/') {
+            let found = if path.join(part).exists() {
+                part.to_owned()
+            } else {
+                let names = path.read_dir().ok()?.filter_map(|entry| entry.ok()?.file_name().into_string().ok());
+                let names: BTreeSet<_> = names.collect();
+                let [wanted, kind] = [part, part.rsplit('.').next()?].map(str::to_lowercase);
+                let of_its_kind =
+                    names.iter().map(String::as_str).filter(|other| other.to_lowercase().ends_with(&kind));
+                let same = of_its_kind.clone().find(|other| other.to_lowercase() == wanted);
+                same.or_else(|| closest(part, of_its_kind))?.to_owned()
+            };
+            path.push(&found);
+            parts.push(found);
+        }
+        let likely = parts.join("/");
+        let hint = if likely.to_lowercase() == name.to_lowercase() { " Letter case counts" } else { "" };
+        Some(format!("did you mean \"{likely}\"?{hint}"))
+    }
+
+    /// The path that the user can open.
+    pub fn shown(&self, name: &str) -> String {
+        let name = &self.as_paths(name);
+        match self {
+            Self::Disk { given, .. } => match (name.strip_prefix("../"), given.parent()) {
+                // Going up from a link leads somewhere else.
+                (Some(rest), Some(above)) if given.file_name().is_some() && !given.is_symlink() => above.join(rest),
+                _ => given.join(name),
+            }
+            .display()
+            .to_string(),
+            Self::Embedded { .. } if self.path_of(name).is_some() => name.into(),
+            Self::Embedded { scene, .. } => names::beside(scene, name),
+        }
+    }
+
+    pub fn read(&self, name: &str) -> Result<Option<String>, Diagnostic> {
+        self.check_allowed(name)?;
+        match (self, self.path_of(name)) {
+            (_, Some(path)) => read_text(&path).map_err(|problem| problem.in_file(self.shown(name))),
+            (Self::Embedded { scene, files }, None) => {
+                Ok(files.get(&names::beside(scene, &self.as_paths(name))).cloned())
+            }
+            (Self::Disk { .. }, None) => Ok(None),
+        }
+    }
+
+    pub fn read_bytes(&self, name: &str) -> Result<Option<Vec<u8>>, Diagnostic> {
+        self.check_allowed(name)?;
+        match self.path_of(name) {
+            Some(path) => read_bytes(&path),
+            None => Ok(self.read(name)?.map(String::into_bytes)),
+        }
+    }
+
+    /// An absolute path as the way there from this folder, so that a scene can be moved with its files.
+    pub fn relative(&self, written: &str) -> String {
+        let Self::Disk { absolute, .. } = self else { return written.into() };
+        let target = Path::new(written);
+        if !target.is_absolute() {
+            return written.into();
+        }
+        // `..` climbs out of the real folder, wherever links led to it.
+        let real = |path: &Path| path.canonicalize().unwrap_or_else(|_| path.to_owned());
+        let start = real(absolute);
+        let end = real(target.parent().unwrap_or(target)).join(target.file_name().unwrap_or_default());
+        let shared = start.components().zip(end.components()).take_while(|(a, b)| a == b).count();
+        // Between two Windows drives there is no relative way.
+        if shared == 0 {
+            return written.into();
+        }
+        let way = start.components().skip(shared).map(|_| Component::ParentDir).chain(end.components().skip(shared));
+        way.map(|part| part.as_os_str().to_string_lossy()).collect::<Vec<_>>().join("/")
+    }
+}

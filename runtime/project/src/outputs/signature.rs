@@ -1,0 +1,87 @@
+//! Marks by which a command recognises its own earlier output.
+//!
+//! Editors carry comments and metadata over when they save, so each mark holds a checksum of the rest of the file.
+//! A file that someone has edited is then theirs, and is not replaced.
+
+use std::io::{self, Write};
+use xxhash_rust::xxh3::{Xxh3, xxh3_64};
+
+/// Opens each text file of an export.
+pub const TEXT_HEADER: &str = "# Exported by Halyard";
+/// Starts its last line.
+const TEXT_CHECKSUM: &str = "# Halyard checksum ";
+/// The `IEND` chunk, which ends every PNG.
+const PNG_END: &[u8] = b"\0\0\0\0IEND\xae\x42\x60\x82";
+
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum Signature {
+    /// On a PNG from `render`.
+    Frame,
+    /// On a PNG beside an exported OBJ.
+    Texture,
+    /// On an exported OBJ or its `.mtl`.
+    Text,
+}
+
+impl Signature {
+    /// Adds a `tEXt` chunk to the end of an encoded PNG.
+    pub fn add_to_png(self, png: &mut Vec<u8>) {
+        png.truncate(png.len() - PNG_END.len());
+        png.extend(self.png_ending(xxh3_64(png)));
+    }
+
+    pub(super) fn is_on(self, file: &[u8]) -> bool {
+        if self == Self::Text {
+            return is_signed_text(file);
+        }
+        let length = file.len().saturating_sub(self.png_ending(0).len());
+        file[length..] == self.png_ending(xxh3_64(&file[..length]))
+    }
+
+    pub(super) fn writer(self) -> &'static str {
+        if self == Self::Frame { "Halyard's render" } else { "Halyard's export" }
+    }
+
+    fn png_ending(self, checksum: u64) -> Vec<u8> {
+        let role = if self == Self::Frame { "frame" } else { "texture" };
+        let text = format!("Software\0Halyard {role} {checksum:016x}");
+        let chunk = [b"tEXt", text.as_bytes()].concat();
+        [&(text.len() as u32).to_be_bytes()[..], &chunk, &crc32fast::hash(&chunk).to_be_bytes(), PNG_END].concat()
+    }
+}
+
+/// `fill` writes whole lines, and starts with [`TEXT_HEADER`].
+pub fn write_signed_text(file: &mut dyn Write, fill: impl FnOnce(&mut dyn Write) -> io::Result<()>) -> io::Result<()> {
+    let mut hashing = HashingWriter { file, hasher: Xxh3::new() };
+    // Numbers are formatted a few bytes at a time, which is slow to hash.
+    let mut buffered = io::BufWriter::new(&mut hashing);
+    fill(&mut buffered)?;
+    buffered.into_inner()?;
+    hashing.file.write_all(checksum_line(hashing.hasher.digest()).as_bytes())
+}
+
+fn checksum_line(checksum: u64) -> String {
+    format!("{TEXT_CHECKSUM}{checksum:016x}\n")
+}
+
+/// The header alone decides for a file with no checksum, as Halyard 0.1 wrote them.
+fn is_signed_text(file: &[u8]) -> bool {
+    let is_intact = |at: usize| file[at..] == *checksum_line(xxh3_64(&file[..at])).as_bytes();
+    file.starts_with(TEXT_HEADER.as_bytes())
+        && file.windows(TEXT_CHECKSUM.len()).rposition(|it| it == TEXT_CHECKSUM.as_bytes()).is_none_or(is_intact)
+}
+
+struct HashingWriter<'a> {
+    file: &'a mut dyn Write,
+    hasher: Xxh3,
+}
+
+impl Write for HashingWriter<'_> {
+    fn write(&mut self, bytes: &[u8]) -> io::Result<usize> {
+        self.file.write(bytes).inspect(|&count| self.hasher.update(&bytes[..count]))
+    }
+
+    fn flush(&mut self) -> io::Result<()> {
+        self.file.flush()
+    }
+}

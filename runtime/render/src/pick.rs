@@ -1,0 +1,59 @@
+//! What the pass that picks has found: for each pixel, an entity, its depth and its normal.
+
+use glam::{Vec3, vec3};
+use halyard_core::Diagnostic;
+use halyard_gpu::Gpu;
+use std::collections::BTreeSet;
+use std::sync::Arc;
+
+/// The surface that a pixel shows, in the world's space.
+#[derive(Clone, Debug, PartialEq)]
+pub struct Hit {
+    pub entity: Arc<str>,
+    pub point: Vec3,
+    /// Of unit length, on the side that faces the camera.
+    pub normal: Vec3,
+}
+
+/// What `identify` of `render/silhouette.wgsl` writes.
+#[repr(C)]
+#[derive(Clone, Copy, bytemuck::Pod, bytemuck::Zeroable)]
+struct Texel {
+    id: u32,
+    depth: f32,
+    normal: [i16; 4],
+}
+
+/// A pick that the GPU has yet to answer. Any thread may wait for it.
+pub struct Pick {
+    pub(super) gpu: Gpu,
+    pub(super) answer: wgpu::Buffer,
+    pub(super) entities: Vec<Arc<str>>,
+    pub(super) eye: Vec3,
+    /// Through the middle of the first pixel, reaching one metre in depth.
+    pub(super) ray: Vec3,
+}
+
+impl Pick {
+    /// What the first pixel shows, or `None` for the sky.
+    pub fn wait(self) -> Result<Option<Hit>, Diagnostic> {
+        let texel = self.gpu.read::<Texel>(&self.answer, size_of::<Texel>() as u64)?[0];
+        let [x, y, z, _] = texel.normal.map(f32::from);
+        Ok(self.entity(texel.id).map(|entity| Hit {
+            entity,
+            point: self.eye + self.ray * texel.depth,
+            normal: vec3(x, y, z).normalize_or(-self.ray.normalize()),
+        }))
+    }
+
+    /// Every entity that any of the pixels shows.
+    pub fn wait_for_all(self) -> Result<BTreeSet<Arc<str>>, Diagnostic> {
+        let texels = self.gpu.read::<Texel>(&self.answer, self.answer.size())?;
+        let ids: BTreeSet<_> = texels.iter().map(|texel| texel.id).collect();
+        Ok(ids.into_iter().filter_map(|id| self.entity(id)).collect())
+    }
+
+    fn entity(&self, id: u32) -> Option<Arc<str>> {
+        self.entities.get((id as usize).checked_sub(1)?).cloned()
+    }
+}

@@ -1,0 +1,124 @@
+//! The files that a scene uses besides its scripts and shaders, held as bytes, and the meshes and prefabs in them.
+//!
+//! A version of a file remembers what was made of it, so all who share it share one mesh for each set of options.
+
+use crate::{Imported, MeshSource, Scene};
+use halyard_core::{Diagnostic, names};
+use halyard_geometry::mesh;
+use parking_lot::Mutex;
+use serde::{Deserialize, Serialize};
+use std::collections::BTreeMap;
+use std::fmt;
+use std::sync::{Arc, OnceLock, Weak};
+
+/// By their names from the scene's folder.
+pub type AssetFiles = BTreeMap<String, Asset>;
+
+/// Gives a file by its name.
+pub type Read<'a> = &'a mut dyn FnMut(&str) -> Result<Asset, Diagnostic>;
+
+/// One version of a file. Only its digest is serialised: a replay stores the bytes once, apart from all that names them.
+#[derive(Clone, Serialize, Deserialize)]
+#[serde(transparent)]
+pub struct Asset {
+    digest: Arc<str>,
+    #[serde(skip)]
+    bytes: Arc<[u8]>,
+    #[serde(skip)]
+    imports: Arc<Mutex<Vec<Import>>>,
+    #[serde(skip)]
+    prefab: Arc<OnceLock<Result<Arc<Scene>, Diagnostic>>>,
+}
+
+#[derive(Clone)]
+struct Import {
+    options: MeshSource,
+    /// Each file that was asked for, with its digest if it was there.
+    inputs: Vec<(String, Option<Arc<str>>)>,
+    /// Recordings keep every version of a file, and must not keep its meshes too.
+    outcome: Result<Weak<Imported>, Diagnostic>,
+}
+
+impl Asset {
+    pub fn new(bytes: impl Into<Arc<[u8]>>) -> Self {
+        let bytes = bytes.into();
+        let digest = format!("{:032x}", xxhash_rust::xxh3::xxh3_128(&bytes)).into();
+        Self { digest, bytes, imports: Arc::default(), prefab: Arc::default() }
+    }
+
+    pub fn bytes(&self) -> &Arc<[u8]> {
+        &self.bytes
+    }
+
+    pub fn digest(&self) -> &Arc<str> {
+        &self.digest
+    }
+}
+
+impl PartialEq for Asset {
+    fn eq(&self, other: &Self) -> bool {
+        self.digest == other.digest
+    }
+}
+
+impl fmt::Debug for Asset {
+    fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
+        write!(f, "{} bytes, {}", self.bytes.len(), self.digest)
+    }
+}
+
+/// Reads from files in memory, which are all that a running simulation has.
+pub fn reader(files: &AssetFiles) -> impl FnMut(&str) -> Result<Asset, Diagnostic> {
+    |name| {
+        let remedy = "a run has only the files that its scene names: use this one in an entity of the scene file";
+        let missing = || Diagnostic::error("the file is not one that the scene uses", remedy).in_file(name);
+        files.get(name).cloned().ok_or_else(missing)
+    }
+}
+
+/// The scene in a file, and the length of its text.
+pub fn prefab(name: &str, read: Read) -> Result<(Arc<Scene>, usize), Diagnostic> {
+    let file = read(name)?;
+    let parse = || {
+        let text = str::from_utf8(&file.bytes);
+        let text = text.map_err(|_| Diagnostic::error("the file is not UTF-8 text", "name a scene's `.ron` file"))?;
+        crate::parse(name, text).map(Arc::new).map_err(|mut problems| problems.remove(0))
+    };
+    Ok((file.prefab.get_or_init(parse).clone()?, file.bytes.len()))
+}
+
+/// Whether some entity already holds a mesh made of this file in this way.
+pub fn is_imported(source: &MeshSource, read: Read) -> bool {
+    let options = source.options();
+    let is_held = |it: &Import| it.options == options && it.outcome.as_ref().is_ok_and(|it| it.strong_count() > 0);
+    read(&options.path).is_ok_and(|file| file.imports.lock().iter().any(is_held))
+}
+
+/// `read` is asked for every file that the mesh depends on, even when the mesh is already made.
+pub fn import(source: &MeshSource, read: Read) -> Result<Arc<Imported>, Diagnostic> {
+    let options = source.options();
+    let file = read(&options.path)?;
+    let earlier: Vec<_> = file.imports.lock().iter().filter(|import| import.options == options).cloned().collect();
+    for import in earlier {
+        if import.inputs.iter().all(|(name, digest)| read(name).ok().map(|file| file.digest) == *digest)
+            && let Some(outcome) = import.outcome.map(|imported| imported.upgrade()).transpose()
+        {
+            return outcome;
+        }
+    }
+    let mut inputs = Vec::new();
+    let outcome = mesh::import(&options, &mut |name| {
+        let name = names::of(name);
+        let file = read(&name);
+        inputs.push((name, file.as_ref().ok().map(|file| file.digest.clone())));
+        file.map(|file| file.bytes)
+    });
+    let outcome = outcome.map(|(mesh, warnings)| Arc::new(Imported::new(mesh, warnings)));
+    // Why a file is not to be had depends on who asks.
+    if outcome.is_ok() || inputs.iter().all(|(_, digest)| digest.is_some()) {
+        let mut imports = file.imports.lock();
+        imports.retain(|import| import.outcome.as_ref().is_ok_and(|imported| imported.strong_count() > 0));
+        imports.push(Import { options, inputs, outcome: outcome.as_ref().map(Arc::downgrade).map_err(Clone::clone) });
+    }
+    outcome
+}

@@ -1,0 +1,63 @@
+//! Follows the names by which entities refer to each other.
+
+use crate::checker::Checker;
+use crate::fault::shortened;
+use crate::{Entity, Scene};
+use std::collections::{BTreeMap, BTreeSet};
+
+pub struct Names<'a> {
+    pub scene: &'a Scene,
+    /// The first entity of each name.
+    pub indices: BTreeMap<&'a str, usize>,
+    /// Entities whose prefabs are not yet placed.
+    pub placers: BTreeSet<&'a str>,
+}
+
+impl<'a> Names<'a> {
+    pub fn new(scene: &'a Scene) -> Self {
+        let mut indices = BTreeMap::new();
+        for (index, entity) in scene.entities.iter().enumerate() {
+            indices.entry(entity.name.as_str()).or_insert(index);
+        }
+        Self { scene, indices, placers: BTreeSet::new() }
+    }
+
+    pub fn get(&self, name: &str) -> Option<&Entity> {
+        self.indices.get(name).map(|&index| &*self.scene.entities[index])
+    }
+
+    /// Reports a name that no entity has.
+    pub fn find(&self, check: &mut Checker, name: &str) -> Option<&Entity> {
+        let found = self.get(name);
+        if found.is_none() && !name.match_indices('/').any(|(at, _)| self.placers.contains(&name[..at])) {
+            check.unknown("entity", name, self.indices.keys().copied());
+        }
+        found
+    }
+
+    /// Checks a `colliders` field.
+    pub fn colliders(&self, check: &mut Checker, listed: Option<&[String]>) {
+        check.each("colliders", listed.unwrap_or_default(), |check, name| {
+            if self.find(check, name).is_some_and(|entity| !entity.is_solid()) {
+                let cause = format!("\"{}\" has no collider", shortened(name));
+                check.refuse(cause, "give it one, or take it off this list");
+            }
+        });
+    }
+
+    /// One member of each cycle of parents. Every entity is walked through once.
+    pub fn cycles(&self) -> BTreeSet<usize> {
+        let entities = &self.scene.entities;
+        let mut reached_from = vec![None; entities.len()];
+        let mut members = BTreeSet::new();
+        for start in 0..entities.len() {
+            let mut next = Some(start);
+            while let Some(index) = next.filter(|&index| reached_from[index].is_none()) {
+                reached_from[index] = Some(start);
+                next = entities[index].parent.as_deref().and_then(|parent| self.indices.get(parent).copied());
+            }
+            members.extend(next.filter(|&index| reached_from[index] == Some(start)));
+        }
+        members
+    }
+}

@@ -1,0 +1,255 @@
+//! One version of one script, compiled with everything that it imports. It never changes once loaded.
+//!
+//! The top level of each file runs afresh before every call, so nothing can be remembered there.
+
+use super::call::Call;
+use super::engine::ENGINE;
+use super::errors::{self, Failure};
+use super::memory::Memory;
+use super::stage::Stage;
+use super::{meter, tokens, trace};
+use halyard_core::sources::ScriptSources;
+use halyard_core::{Diagnostic, names};
+use rhai::{AST, ASTNode, CallFnOptions, Dynamic, EvalAltResult, Expr, Map, Position, Scope, Stmt};
+use std::collections::BTreeMap;
+use std::sync::Arc;
+
+#[derive(Clone, Copy)]
+pub struct Hook {
+    pub name: &'static str,
+    pub parameters: &'static [&'static str],
+}
+
+impl Hook {
+    const STATE: Self = Self { name: "state", parameters: &[] };
+    pub const START: Self = Self { name: "start", parameters: &["world"] };
+    pub const TICK: Self = Self { name: "tick", parameters: &["world"] };
+    pub const ON_BREAK: Self = Self { name: "on_break", parameters: &["world", "event"] };
+    pub const ON_YIELD: Self = Self { name: "on_yield", parameters: &["world", "event"] };
+    pub const ON_CONTACT: Self = Self { name: "on_contact", parameters: &["world", "event"] };
+    pub const ON_KEY: Self = Self { name: "on_key", parameters: &["world", "event"] };
+    pub const ON_TIMER: Self = Self { name: "on_timer", parameters: &["world", "name"] };
+    pub const ALL: [Self; 8] = [
+        Self::STATE,
+        Self::START,
+        Self::TICK,
+        Self::ON_BREAK,
+        Self::ON_YIELD,
+        Self::ON_CONTACT,
+        Self::ON_KEY,
+        Self::ON_TIMER,
+    ];
+}
+
+pub struct File {
+    pub text: String,
+    /// As it was written, for checks and messages.
+    pub ast: AST,
+    /// What runs: the same, instrumented for the meter.
+    pub runnable: AST,
+    /// Its place in the order in which its program's files were compiled.
+    pub number: usize,
+}
+
+impl File {
+    pub fn new(text: &str, ast: AST, number: usize) -> Self {
+        Self { text: text.to_owned(), runnable: meter::instrumented(&ast, number), ast, number }
+    }
+}
+
+pub type Files = BTreeMap<String, File>;
+
+pub struct Program {
+    pub root: String,
+    files: Arc<Files>,
+    /// What `state` returned.
+    pub defaults: Memory,
+    /// What was printed while loading.
+    pub greeting: Vec<String>,
+    /// Problems that did not stop it from loading.
+    pub remarks: Vec<Diagnostic>,
+    /// How many lines the top level prints each time that it runs. They belong to the greeting alone.
+    top_level_prints: usize,
+}
+
+impl Program {
+    pub fn load(root: &str, sources: &ScriptSources) -> Result<Self, Diagnostic> {
+        let files = compile(root, sources)?;
+        let mut program = Self {
+            root: root.to_owned(),
+            remarks: check_hooks(root, &files[root])?,
+            files: Arc::new(files),
+            defaults: Memory::default(),
+            greeting: Vec::new(),
+            top_level_prints: 0,
+        };
+        let stage = Stage::new(Arc::default());
+        let (mut call, result) = program.evaluate(&stage, |ast| ENGINE.run_ast(ast));
+        result.map_err(|failure| failure.problem)?;
+        let top_level_prints = call.prints.len();
+        if program.defines(Hook::STATE) {
+            let result;
+            (call, result) = program.evaluate(&stage, |ast| ENGINE.call_fn(&mut Scope::new(), ast, "state", ()));
+            program.defaults = program.remember(Hook::STATE, result).map_err(|failure| failure.problem)?;
+        }
+        program.remarks.extend(call.failed_assertions.into_values());
+        Ok(Self { greeting: call.prints, top_level_prints, ..program })
+    }
+
+    pub fn is_from(&self, sources: &ScriptSources) -> bool {
+        self.files.iter().all(|(name, file)| sources.files.get(name) == Some(&file.text))
+    }
+
+    /// Whether any of its files has this name in a call of `param`.
+    pub fn names_param(&self, name: &str) -> bool {
+        self.files.values().any(|file| super::params::written_in(&file.text).any(|written| written == Some(name)))
+    }
+
+    pub fn defines(&self, hook: Hook) -> bool {
+        position_of(&self.files[&self.root].ast, hook.name).is_some()
+    }
+
+    /// Runs a hook on copies of `this` and `stage`, and returns what became of them.
+    pub fn call(
+        &self,
+        hook: Hook,
+        this: Map,
+        arguments: Vec<Dynamic>,
+        stage: &Stage,
+    ) -> (Call, Result<Memory, Failure>) {
+        let (mut call, mut result) = self.evaluate(stage, |ast| {
+            let mut this = Dynamic::from_map(this.clone());
+            let options = CallFnOptions::new().bind_this_ptr(&mut this);
+            let _: Dynamic =
+                ENGINE.call_fn_with_options(options, &mut Scope::new(), ast, hook.name, arguments.clone())?;
+            Ok(this)
+        });
+        if let Err(failure) = &mut result {
+            errors::blame_missing_key(&mut failure.problem, &this);
+        }
+        call.prints.drain(..self.top_level_prints.min(call.prints.len()));
+        (call, self.remember(hook, result))
+    }
+
+    fn evaluate<T>(
+        &self,
+        stage: &Stage,
+        work: impl Fn(&AST) -> Result<T, Box<EvalAltResult>>,
+    ) -> (Call, Result<T, Failure>) {
+        let run =
+            |files: &Arc<Files>| Call::new(files.clone(), stage.clone()).during(|| work(&files[&self.root].runnable));
+        let (call, result) = run(&self.files);
+        let explain = |error: Box<EvalAltResult>| {
+            let retrace = || run(&Arc::new(trace::instrumented(&self.files))).0.trace;
+            errors::explain(&ENGINE, &error, &self.root, &self.files, retrace)
+        };
+        (call, result.map_err(explain))
+    }
+
+    fn remember(&self, hook: Hook, this: Result<Dynamic, Failure>) -> Result<Memory, Failure> {
+        Memory::keep(this?).map_err(|problem| {
+            let file = &self.files[&self.root];
+            let position = position_of(&file.ast, hook.name).unwrap_or(Position::NONE);
+            Failure { problem: errors::place(problem, &self.root, &file.text, position), is_limit: false }
+        })
+    }
+}
+
+/// The names of the files that `text` imports; none if it does not parse.
+pub fn imports(file: &str, text: &str) -> Vec<String> {
+    let found = super::engine::with_room(|| tokens::compile(text).map(|ast| import_statements(&ast)));
+    found.into_iter().flatten().filter_map(|(path, _)| Some(imported_name(file, &path?))).collect()
+}
+
+/// The file that `import "path"` means in the file `importer`.
+pub fn imported_name(importer: &str, path: &str) -> String {
+    let path = if path.ends_with(".rhai") { path.to_owned() } else { format!("{path}.rhai") };
+    names::beside(importer, &path)
+}
+
+/// The path of each `import`, or `None` where it is computed.
+fn import_statements(ast: &AST) -> Vec<(Option<String>, Position)> {
+    let mut found = Vec::new();
+    ast.walk(&mut |nodes| {
+        if let Some(ASTNode::Stmt(Stmt::Import(import, position))) = nodes.last() {
+            let path = if let Expr::StringConstant(path, _) = &import.0 { Some(path.to_string()) } else { None };
+            found.push((path, *position));
+        }
+        true
+    });
+    // Functions are walked in hash order.
+    found.sort_by_key(|(_, position)| *position);
+    found
+}
+
+/// A script and all that it imports.
+pub fn compile(root: &str, sources: &ScriptSources) -> Result<Files, Diagnostic> {
+    let mut files = Files::new();
+    compile_with_imports(root, sources, &mut Vec::new(), &mut files).map(|()| files)
+}
+
+fn compile_with_imports(
+    name: &str,
+    sources: &ScriptSources,
+    importers: &mut Vec<String>,
+    files: &mut Files,
+) -> Result<(), Diagnostic> {
+    let missing = |name: &str| {
+        Diagnostic::error(format!("there is no script \"{name}\""), "a path is relative to the file that it stands in")
+    };
+    let text = sources.files.get(name).ok_or_else(|| missing(name))?;
+    super::nesting::check(text).map_err(|problem| problem.in_file(name))?;
+    let mut ast = tokens::compile(text).map_err(|error| errors::syntax(&error, name, text))?;
+    ast.set_source(name);
+    importers.push(name.to_owned());
+    for (path, position) in import_statements(&ast) {
+        let here = |problem| errors::place(problem, name, text, position);
+        let computed =
+            || Diagnostic::error("the path of an import cannot be computed", "write `import \"file\" as name;`");
+        let imported = imported_name(name, &path.ok_or_else(|| here(computed()))?);
+        if importers.contains(&imported) {
+            let cause = format!("these scripts import each other: {} -> {imported}", importers.join(" -> "));
+            return Err(here(Diagnostic::error(cause, "move what they share into a file of its own")));
+        }
+        if !sources.files.contains_key(&imported) {
+            return Err(here(missing(&imported)));
+        }
+        if !files.contains_key(&imported) {
+            compile_with_imports(&imported, sources, importers, files)?;
+        }
+    }
+    importers.pop();
+    files.insert(name.to_owned(), File::new(text, ast, files.len()));
+    Ok(())
+}
+
+fn position_of(ast: &AST, function: &str) -> Option<Position> {
+    ast.iter_fn_def().filter(|known| known.name == function).map(|known| known.body.start_position()).min()
+}
+
+/// Refuses a hook with the wrong parameters, and returns a warning for each function that looks like a misspelt one.
+pub fn check_hooks(name: &str, File { text, ast, .. }: &File) -> Result<Vec<Diagnostic>, Diagnostic> {
+    let mut functions: Vec<_> = ast.iter_fn_def().collect();
+    functions.sort_by_key(|function| function.body.start_position());
+    let mut warnings = Vec::new();
+    for hook in Hook::ALL {
+        let remedy = format!("write `fn {}({})`", hook.name, hook.parameters.join(", "));
+        if let Some(position) = position_of(ast, hook.name) {
+            if !functions.iter().any(|known| known.name == hook.name && known.params.len() == hook.parameters.len()) {
+                let problem = Diagnostic::error(format!("the hook `{}` has the wrong parameters", hook.name), remedy);
+                return Err(errors::place(problem, name, text, position));
+            }
+            continue;
+        }
+        for function in &functions {
+            let is_alike = strsim::osa_distance(&function.name.to_lowercase(), hook.name) <= 2;
+            let is_hook = Hook::ALL.iter().any(|other| function.name == other.name);
+            if is_alike && !is_hook && text.matches(&format!("{}(", function.name)).count() <= 1 {
+                let cause = format!("`{}` is not a hook, and nothing calls it", function.name);
+                let problem = Diagnostic::warning(cause, &remedy);
+                warnings.push(errors::place(problem, name, text, function.body.start_position()));
+            }
+        }
+    }
+    Ok(warnings)
+}

@@ -1,0 +1,238 @@
+//! The world as this tick's scripts have left it so far. Writes become commands, and are noted so that reads see them.
+
+use super::costs::{self, Batch};
+use super::keys::Keys;
+use super::ledger::Ledger;
+use super::meter;
+use super::places::Places;
+use glam::Vec3;
+use halyard_physics::Command;
+use halyard_physics::capacity::Demand;
+use halyard_physics::{LiveEntity, Reading, World};
+use halyard_scene as scene;
+use halyard_scene::{Body, Entity, Pose, Settings, Wind};
+use std::collections::{BTreeMap, BTreeSet};
+use std::sync::Arc;
+use std::sync::atomic::{AtomicBool, Ordering};
+
+/// By parent.
+type Children = BTreeMap<String, BTreeSet<Arc<str>>>;
+
+#[derive(Clone)]
+pub struct Stage {
+    pub world: Arc<World>,
+    pub wind: Wind,
+    pub commands: Vec<Command>,
+    pub keys: Arc<Keys>,
+    pub plots: Vec<(Arc<str>, f32)>,
+    /// That of the script whose hook is running.
+    pub ledger: Option<Ledger>,
+    /// Made when it is first needed in a tick. What is removed after that stays in it.
+    pub demand: Option<Arc<Demand>>,
+    /// What that script has done in this tick so far, as the meter counts it.
+    pub work: u64,
+    batch: Arc<Batch>,
+    places: Places,
+    written: BTreeMap<(Arc<str>, &'static str), Reading>,
+    /// Shared with every copy. A run ahead of the GPU is void once this is set, so all readings must set it.
+    took_readings: Arc<AtomicBool>,
+    /// Spawned in this tick, and so not yet measured.
+    newborn: BTreeSet<Arc<str>>,
+    /// Found when they are first needed in a tick, and then kept up.
+    children: Option<Arc<Children>>,
+}
+
+impl Stage {
+    pub fn new(world: Arc<World>) -> Self {
+        let (commands, places, written, took_readings, newborn, children, keys, plots) = Default::default();
+        Self {
+            wind: world.wind,
+            world,
+            commands,
+            places,
+            written,
+            took_readings,
+            newborn,
+            children,
+            keys,
+            plots,
+            ledger: None,
+            demand: None,
+            work: 0,
+            batch: Arc::default(),
+        }
+    }
+
+    /// Each call works on a copy of the stage.
+    pub fn work_to_copy(&self) -> u64 {
+        (self.places.len() + self.written.len() + self.newborn.len() + self.plots.len()) as u64 * costs::VISIT
+    }
+
+    pub fn push(&mut self, command: Command) {
+        Arc::make_mut(&mut self.batch).charge(&command, &self.world);
+        self.commands.push(command);
+    }
+
+    /// The first change in each call copies the world, since the stage that the call started from holds it too.
+    fn world_mut(&mut self) -> &mut World {
+        if Arc::strong_count(&self.world) > 1 {
+            meter::work_each(self.world.entities.len(), costs::REBUILD);
+        }
+        Arc::make_mut(&mut self.world)
+    }
+
+    pub fn settle(&mut self, settings: Arc<Settings>) {
+        self.world_mut().settings = settings.clone();
+        self.commands.pop_if(|last| matches!(last, Command::SetSettings(_)));
+        self.push(Command::SetSettings(settings));
+    }
+
+    /// Gives new fields to the entity of the same name.
+    pub fn revise(&mut self, spec: Arc<Entity>) {
+        let Some((name, live)) = self.world.entities.get_key_value(spec.name.as_str()) else { return };
+        if (&live.spec.parent, live.spec.body) != (&spec.parent, spec.body) {
+            let (name, parent) = (name.clone(), live.spec.parent.clone());
+            let family = self.family(name.clone());
+            self.places.settle(&self.world, family);
+            self.reparent(&name, parent.as_deref(), spec.parent.as_deref());
+        }
+        let world = self.world_mut();
+        let Some(live) = world.entities.get_mut(spec.name.as_str()) else { return };
+        let old = std::mem::replace(&mut live.spec, spec.clone());
+        world.particles = (world.particles + spec.particles()).saturating_sub(old.particles());
+        if old.collider.as_ref().map(|it| &it.shape) != spec.collider.as_ref().map(|it| &it.shape)
+            || old.terrain != spec.terrain
+        {
+            Arc::make_mut(&mut world.solids).remove(spec.name.as_str());
+        }
+        self.commands.pop_if(|last| matches!(last, Command::Revise(earlier) if earlier.name == spec.name));
+        self.push(Command::Revise(spec));
+    }
+
+    pub fn reading(&self, entity: &Arc<str>, name: &str) -> Option<Reading> {
+        self.took_readings.store(true, Ordering::Relaxed);
+        let mut written = self.written.range((entity.clone(), "")..).take_while(|((other, _), _)| other == entity);
+        let written = written.find(|((_, known), _)| *known == name).map(|(_, reading)| *reading);
+        written.or_else(|| self.world.entities.get(entity)?.reading(name))
+    }
+
+    pub fn took_readings(&self) -> bool {
+        self.took_readings.load(Ordering::Relaxed)
+    }
+
+    pub fn write(&mut self, entity: Arc<str>, name: &'static str, reading: Reading) {
+        self.written.insert((entity, name), reading);
+    }
+
+    pub fn is_newborn(&self, entity: &str) -> bool {
+        self.newborn.contains(entity)
+    }
+
+    /// The dynamic body that an entity is, or is a part of, and its mass.
+    pub fn host(&self, entity: &str) -> Option<(Arc<str>, f32)> {
+        self.lineage(entity).find_map(|(name, live)| match live.spec.body {
+            Body::Dynamic(body) => Some((name.clone(), body.mass)),
+            Body::Fixed | Body::Kinematic => None,
+        })
+    }
+
+    /// An entity, then its ancestors.
+    pub fn lineage(&self, entity: &str) -> impl Iterator<Item = (&Arc<str>, &LiveEntity)> {
+        let entities = &self.world.entities;
+        std::iter::successors(entities.get_key_value(entity), |(_, live)| {
+            meter::work(costs::VISIT);
+            entities.get_key_value(live.spec.parent.as_deref()?)
+        })
+    }
+
+    /// Returns its name.
+    pub fn spawn(&mut self, spec: Arc<Entity>) -> Arc<str> {
+        let name: Arc<str> = spec.name.as_str().into();
+        let parent = spec.parent.as_deref().map_or(Pose::IDENTITY, |parent| self.pose(parent));
+        let mut readings = vec![("particles", Reading::Count(spec.particles() as u32))];
+        if let Body::Dynamic(body) = spec.body {
+            readings.extend([("velocity", Reading::Vector(body.velocity)), ("mass", Reading::Number(body.mass))]);
+            readings.push(("angular_velocity", Reading::Vector(Vec3::ZERO)));
+        }
+        let world = self.world_mut();
+        world.particles += spec.particles();
+        let world_from_local = parent * spec.parent_from_local();
+        world.entities.insert(name.clone(), LiveEntity { spec: spec.clone(), world_from_local, readings });
+        self.places.note(name.clone(), world_from_local, None);
+        self.newborn.insert(name.clone());
+        self.reparent(&name, None, spec.parent.as_deref());
+        self.push(Command::Spawn(spec));
+        name
+    }
+
+    /// Removes an entity with all its descendants.
+    pub fn remove(&mut self, entity: Arc<str>) {
+        self.took_readings.store(true, Ordering::Relaxed);
+        for entity in self.family(entity) {
+            let world = self.world_mut();
+            let Some(live) = world.entities.remove(&entity) else { continue };
+            if let Some(Reading::Count(count)) = live.reading("particles") {
+                world.particles = world.particles.saturating_sub(count.into());
+            }
+            Arc::make_mut(&mut world.solids).remove(&entity);
+            self.reparent(&entity, live.spec.parent.as_deref(), None);
+            self.places.forget(&entity);
+            let own = self.written.range((entity.clone(), "")..).take_while(|((other, _), _)| *other == entity);
+            own.map(|(key, _)| key.clone()).collect::<Vec<_>>().iter().for_each(|key| _ = self.written.remove(key));
+            self.push(Command::Remove { entity });
+        }
+    }
+
+    /// An entity, then its descendants.
+    fn family(&mut self, entity: Arc<str>) -> Vec<Arc<str>> {
+        let children = self.children.get_or_insert_with(|| Arc::new(find_children(&self.world)));
+        let (mut family, mut waiting) = (Vec::new(), vec![entity]);
+        while let Some(entity) = waiting.pop() {
+            waiting.extend(children.get(&*entity).into_iter().flatten().cloned());
+            family.push(entity);
+            meter::work(costs::VISIT);
+        }
+        family
+    }
+
+    fn reparent(&mut self, entity: &Arc<str>, old: Option<&str>, new: Option<&str>) {
+        let Some(children) = self.children.as_mut().filter(|_| old != new).map(Arc::make_mut) else { return };
+        old.and_then(|old| children.get_mut(old)).map(|siblings| siblings.remove(entity));
+        new.map(|new| children.entry(new.to_owned()).or_default().insert(entity.clone()));
+    }
+
+    pub fn pose(&self, entity: &str) -> Pose {
+        self.places.of(&self.world, entity).0
+    }
+
+    pub fn degrees(&self, entity: &str) -> Vec3 {
+        let (Pose { rotation, .. }, written) = self.places.of(&self.world, entity);
+        written.unwrap_or_else(|| {
+            let authored = self.world.entities[entity].spec.rotation;
+            if scene::rotation_from_degrees(authored) == rotation {
+                authored
+            } else {
+                scene::plainest_degrees(rotation)
+            }
+        })
+    }
+
+    /// Notes a new position or rotation, and returns the whole pose.
+    pub fn place(&mut self, entity: &Arc<str>, position: Option<Vec3>, degrees: Option<Vec3>) -> Pose {
+        let (before, written) = self.places.of(&self.world, entity);
+        let rotation = degrees.map_or(before.rotation, scene::rotation_from_degrees);
+        let after = Pose::from_parts(position.unwrap_or(before.translation), rotation);
+        self.places.shift(entity, [before, after], degrees.or(written));
+        after
+    }
+}
+
+fn find_children(world: &World) -> Children {
+    let mut children = Children::new();
+    for (name, entity) in &world.entities {
+        if let Some(parent) = &entity.spec.parent {
+            children.entry(parent.clone()).or_default().insert(name.clone());
+        }
+    }
+    children
+}

@@ -1,0 +1,178 @@
+//! Recordings: what a simulation started from, every input that it took, and evidence of its state after each tick.
+//!
+//! A recording needs nothing from the project that it was made in.
+
+mod evidence;
+mod file;
+mod journal;
+mod playback;
+mod retrial;
+mod track;
+mod unpacking;
+
+pub use evidence::{Evidence, Witness};
+pub use journal::Journal;
+pub use playback::{Playback, Showing};
+pub(crate) use track::Sketching;
+pub use track::Track;
+
+use crate::view::Camera;
+use crate::{Input, Simulation, TickOutcome};
+use halyard_core::Diagnostic;
+use halyard_core::Severity;
+use halyard_gpu::Gpu;
+use halyard_physics::Event;
+use halyard_scene::Sources;
+use serde::{Deserialize, Serialize};
+use std::collections::BTreeSet;
+use std::mem;
+use std::path::PathBuf;
+
+#[derive(Clone, Debug)]
+pub struct Recording {
+    pub start: Start,
+    pub timeline: Vec<RecordedTick>,
+    /// Those taken since the last tick.
+    pub last_inputs: Vec<Input>,
+    /// In the order of their ticks.
+    pub markers: Vec<Marker>,
+    pub track: Track,
+    /// Where its sender last looked from.
+    pub camera: Option<Camera>,
+    /// What ended the run, if it was a panic or a failed GPU.
+    pub crash: Option<String>,
+    /// Whether the shaders that it changed may run. Never so for one that was just loaded, since a shader can hang a GPU.
+    pub allows_shaders: bool,
+    /// Why the timeline ends early, if its file was cut short or damaged.
+    pub damage: Option<Diagnostic>,
+    /// What it was loaded from. This is never stored.
+    pub file: Option<PathBuf>,
+}
+
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub struct Start {
+    /// The version of Halyard that recorded it, and the platform.
+    pub build: String,
+    pub adapter: String,
+    /// The particles that the adapter's buffers held, if that was noted.
+    #[serde(default)]
+    pub capacity: Option<u64>,
+    pub sources: Sources,
+}
+
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub struct RecordedTick {
+    /// Applied in order, before the tick.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub inputs: Vec<Input>,
+    pub after: Evidence,
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub events: Vec<Event>,
+}
+
+/// A moment that someone pointed out.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Marker {
+    pub tick: u64,
+    pub note: String,
+}
+
+impl Recording {
+    pub const EXTENSION: &str = "halyard";
+
+    pub fn new(sources: Sources, adapter: String, capacity: u64) -> Self {
+        let start = Start { build: this_build(), adapter, capacity: Some(capacity), sources };
+        Self { allows_shaders: true, ..Self::starting(start) }
+    }
+
+    fn starting(start: Start) -> Self {
+        let (timeline, last_inputs, markers, track, camera, crash, damage, file) = Default::default();
+        Self { start, timeline, last_inputs, markers, track, camera, crash, allows_shaders: false, damage, file }
+    }
+
+    /// Records a tick that has just run. `sketching` was begun before it.
+    pub(crate) fn record_tick(
+        &mut self,
+        outcome: &TickOutcome,
+        simulation: &Simulation,
+        sketching: Option<Sketching>,
+        witness: &mut Witness,
+    ) {
+        sketching.into_iter().for_each(|sketching| self.track.finish(sketching));
+        // JSON has no way to write the numbers of a body that blew up.
+        let is_finite = |event: &&Event| (event.position + event.force + event.torque.unwrap_or(0.0)).is_finite();
+        let events = outcome.events.iter().filter(is_finite).cloned().collect();
+        let after = witness.observe(outcome, simulation.digests());
+        self.timeline.push(RecordedTick { inputs: mem::take(&mut self.last_inputs), after, events });
+    }
+
+    /// Plays it again from the start, and fails at the first tick that differs from what was recorded.
+    pub fn verify(&self, gpu: &Gpu) -> Result<(), Diagnostic> {
+        if let Some(problem) = self.damage.clone().or_else(|| self.withheld_shaders()) {
+            return Err(Diagnostic { severity: Severity::Error, ..problem });
+        }
+        let mut playback = Playback::new(gpu, self.clone())?;
+        while !playback.has_explained_divergence() && playback.step()?.is_some() {}
+        playback.divergence().cloned().map_or(Ok(()), Err)
+    }
+
+    /// Forgets all that came after the first `ticks` ticks, and the inputs that were taken there.
+    pub fn truncate(&mut self, ticks: u64) {
+        self.timeline.truncate(ticks as usize);
+        self.last_inputs.clear();
+        self.track.truncate(ticks);
+        self.markers.retain(|marker| marker.tick <= ticks);
+    }
+
+    pub fn inputs(&self) -> impl Iterator<Item = &Input> {
+        self.timeline.iter().flat_map(|tick| &tick.inputs).chain(&self.last_inputs)
+    }
+
+    pub fn events(&self) -> impl Iterator<Item = &Event> {
+        self.timeline.iter().flat_map(|tick| &tick.events)
+    }
+
+    /// Those of the tick that brought the count to `ticks`.
+    pub fn events_before(&self, ticks: u64) -> &[Event] {
+        let last = ticks.checked_sub(1).and_then(|tick| self.timeline.get(tick as usize));
+        last.map_or(&[], |tick| &tick.events)
+    }
+
+    /// The shaders that its sender had changed at any time.
+    pub fn changed_shaders(&self) -> BTreeSet<&str> {
+        let reloads = self.inputs().filter_map(|input| if let Input::Shaders(new) = input { Some(new) } else { None });
+        reloads.chain([&self.start.sources.shaders]).flat_map(|shaders| shaders.keys()).map(String::as_str).collect()
+    }
+
+    /// The names of its scripts and assets, at any time.
+    pub fn file_names(&self) -> BTreeSet<&str> {
+        let Sources { scripts, assets, .. } = &self.start.sources;
+        let mut names: BTreeSet<_> = scripts.files.keys().chain(assets.keys()).collect();
+        for input in self.inputs() {
+            match input {
+                Input::Scripts(scripts) => names.extend(scripts.files.keys()),
+                Input::Assets { files, .. } => names.extend(files.keys()),
+                _ => {}
+            }
+        }
+        names.into_iter().map(String::as_str).collect()
+    }
+
+    /// Says why it cannot be simulated as it was recorded, if it has shaders that are not allowed.
+    pub fn withheld_shaders(&self) -> Option<Diagnostic> {
+        let names: Vec<_> = self.changed_shaders().into_iter().map(Into::into).collect();
+        (!self.allows_shaders && !names.is_empty()).then(|| {
+            let names = playback::listed(&names);
+            let cause = format!("the sender changed {names}, so the recorded track is shown and not a new run");
+            Diagnostic::warning(cause, "a shader can hang a GPU; if you trust the sender, give `--allow-shaders`")
+        })
+    }
+
+    pub fn ticks(&self) -> u64 {
+        self.timeline.len() as u64
+    }
+}
+
+fn this_build() -> String {
+    format!("Halyard {} ({} {})", env!("CARGO_PKG_VERSION"), std::env::consts::OS, std::env::consts::ARCH)
+}

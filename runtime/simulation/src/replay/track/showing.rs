@@ -1,0 +1,106 @@
+//! Turns the track into frames. What a file holds here may be anything, so whatever cannot be drawn is left out.
+
+use super::{Actor, Form, Track, unpacked};
+use glam::{IVec4, Quat, Vec2, Vec3};
+use halyard_geometry::mesh::{Mesh, MeshVertex};
+use halyard_physics::{Frame, LiveEntity, Strand, World};
+use halyard_scene as scene;
+use halyard_scene::assets;
+use halyard_scene::assets::AssetFiles;
+use halyard_scene::{Collider, Entity, MeshSource, Pose, Scene, Settings, Shape};
+use std::sync::Arc;
+
+impl Track {
+    /// The state after `tick` ticks, blended from the sketches on either side. Solids' meshes come from `files`.
+    pub fn frame(&self, tick: u64, files: &AssetFiles) -> Frame {
+        let (mut world, mut settings, mut strands) = (World { tick, ..World::default() }, Settings::default(), vec![]);
+        for (actor, points, rotation) in self.moment(tick) {
+            let Some(&first) = points.first() else { continue };
+            let mut spec = Entity { name: actor.name.to_string(), ..Entity::default() };
+            let middle = points.iter().map(|point| *point - first).sum::<Vec3>() / points.len() as f32 + first;
+            let spec = match &actor.form {
+                Form::Solid(shape) => solid(spec, shape, files),
+                Form::Terrain(terrain) => valid(Entity { terrain: Some(terrain.clone()), ..spec }),
+                &Form::Camera(camera) => {
+                    world.authored_cameras = world.authored_cameras.iter().chain([&actor.name]).cloned().collect();
+                    let body = world.entities.get(&actor.name).map_or(spec, |live| Entity::clone(&live.spec));
+                    valid(Entity { camera: Some(camera), ..body })
+                }
+                Form::Surface(triangles) => {
+                    let positions = points.iter().map(|point| *point - middle).collect();
+                    spec.mesh = surface(positions, triangles).map(MeshSource::holding);
+                    Some(spec.into())
+                }
+                &Form::Strand { radius, is_spring } => {
+                    let along = points.iter().scan((first, 0.0), |last, &point| {
+                        *last = (point, last.1 + last.0.distance(point));
+                        Some(*last)
+                    });
+                    let (entity, points, radius) = (actor.name.clone(), along.collect(), radius.clamp(1e-5, 1e3));
+                    strands.push(Strand { entity, is_spring, radius, points, frayed: [false; 2] });
+                    Some(spec.into())
+                }
+            };
+            let Some(spec) = spec else { continue };
+            let mut material = actor.material.clone();
+            // Only solids have UVs here.
+            if !matches!(actor.form, Form::Solid(_)) {
+                material.image_slots_mut().into_iter().for_each(|slot| *slot = None);
+            }
+            settings.materials.insert(spec.name.clone(), material);
+            let world_from_local = Pose::from_parts(middle, rotation);
+            world.entities.insert(actor.name.clone(), LiveEntity { spec, world_from_local, readings: Vec::new() });
+        }
+        (world.settings, world.assets) = (settings.into(), files.clone().into());
+        Frame { world: world.into(), surfaces: None, strands }
+    }
+
+    fn moment(&self, tick: u64) -> Vec<(&Actor, Vec<Vec3>, Quat)> {
+        let (earlier, later) = self.sketches.split_at(self.sketches.partition_point(|sketch| sketch.tick <= tick));
+        let Some(from) = earlier.last() else { return Vec::new() };
+        let to = later.first().unwrap_or(from);
+        let share = (tick - from.tick) as f32 / (to.tick - from.tick).max(1) as f32;
+        let blended = |(index, (actor, start)): (usize, (_, &[i32]))| {
+            let end = to.places.get(index).filter(|_| to.actors().get(index) == Some(actor));
+            let end = end.filter(|end| end.len() == start.len()).map_or(start, |end| end);
+            let is_solid = matches!(actor, &Actor { form: Form::Solid(_) | Form::Terrain(_) | Form::Camera(_), .. });
+            let points = unpacked(start).zip(unpacked(end)).map(|(start, end)| start.lerp(end, share.min(1.0)));
+            let rotation = |numbers: &[i32]| {
+                let parts = IVec4::from_array(*numbers.last_chunk().filter(|_| is_solid)?);
+                parts.as_vec4().try_normalize().map(Quat::from_vec4)
+            };
+            let rotation = rotation(start).zip(rotation(end)).map(|(start, end)| start.lerp(end, share.min(1.0)));
+            (actor, points.take(if is_solid { 1 } else { usize::MAX }).collect(), rotation.unwrap_or_default())
+        };
+        from.actors().iter().zip(from.places.iter().map(|place| &**place)).enumerate().map(blended).collect()
+    }
+}
+
+fn solid(spec: Entity, shape: &Shape, files: &AssetFiles) -> Option<Arc<Entity>> {
+    let Shape::Mesh(source) = shape else {
+        let collider = Some(Collider { shape: shape.clone(), ..Collider::default() });
+        return Some(Entity { collider, ..spec }.into());
+    };
+    let spec = valid(Entity { mesh: Some(source.clone()), ..spec })?;
+    scene::load_entity(&spec, Settings::default().particle_budget, &mut assets::reader(files)).ok()
+}
+
+fn valid(spec: Entity) -> Option<Arc<Entity>> {
+    let mut alone = Scene { entities: vec![spec.into()], ..Scene::default() };
+    alone.validate().ok().and_then(|()| alone.entities.pop())
+}
+
+fn surface(positions: Vec<Vec3>, triangles: &[[u32; 3]]) -> Option<Mesh> {
+    let mut normals = vec![Vec3::ZERO; positions.len()];
+    for face in triangles {
+        let [a, b, c] = face.map(|corner| positions.get(corner as usize).copied());
+        let normal = (b? - a?).cross(c? - a?);
+        face.iter().for_each(|&corner| normals[corner as usize] += normal);
+    }
+    let vertex = |(position, normal): (u32, Vec3)| {
+        let normal = normal.normalize_or(Vec3::Y);
+        MeshVertex { position, normal, tangent: normal.any_orthonormal_vector(), handedness: 1.0, uv: Vec2::ZERO }
+    };
+    let vertices = (0..).zip(normals).map(vertex).collect();
+    (!triangles.is_empty()).then(|| Mesh { positions, vertices, triangles: triangles.into(), ..Mesh::default() })
+}

@@ -1,0 +1,79 @@
+//! Giving up the future. Nothing is lost by it: the scene, scripts and shaders go on as they last were, and the
+//! future is kept, with its markers, as an earlier run.
+
+use super::{Seekable, Session};
+use crate::Input;
+use halyard_core::Diagnostic;
+use std::collections::{BTreeMap, BTreeSet};
+use std::mem;
+
+/// Whether it changes what was authored, rather than acting on the run.
+pub fn is_authoring(input: &Input) -> bool {
+    matches!(input, Input::Edits(_) | Input::Drag { .. } | Input::Assets { .. } | Input::Scripts(_) | Input::Shaders(_))
+}
+
+impl Session {
+    /// Makes this tick the last, and takes `input` there. If anything is refused, nothing changes.
+    pub(super) fn branch(&mut self, input: Option<&Input>) -> Result<(), Diagnostic> {
+        let tick = self.tick();
+        let looped = self.looped.clone().filter(|range| tick < range.end);
+        let mut inputs = self.latest_sources();
+        if looped.is_none() {
+            inputs.extend(self.releases());
+        }
+        inputs.extend(input.cloned());
+        let before = self.simulation.snapshot()?;
+        if let Err(refusal) = inputs.iter().try_for_each(|input| self.simulation.apply(input)) {
+            return self.simulation.restore(&before).and(Err(refusal));
+        }
+
+        let mut queued = BTreeMap::new();
+        if let Some(range) = &looped {
+            queued = mem::take(&mut self.queued);
+            for later in tick + 1..=self.recording.ticks().min(range.end - 1) {
+                let actions = self.inputs_at(later).iter().filter(|input| !is_authoring(input));
+                actions.for_each(|action| queued.entry(later).or_insert_with(Vec::new).push(action.clone()));
+            }
+        }
+        let taken = self.inputs_at(tick).to_vec();
+        self.earlier.split(&mut self.recording, tick);
+        self.recording.truncate(tick);
+        self.recording.last_inputs = [taken, inputs].concat();
+        self.snapshots.forget_from(tick);
+        self.branched_at = Some(self.branched_at.map_or(tick, |earlier| earlier.min(tick)));
+        (self.queued, self.latest, self.divergence) = (queued, None, None);
+        Ok(())
+    }
+
+    /// The inputs that bring the scene, assets, scripts and shaders of this tick to those at the end of the recording.
+    fn latest_sources(&self) -> Vec<Input> {
+        let future = || (self.tick() + 1..=self.recording.ticks()).flat_map(|tick| self.inputs_at(tick)).rev();
+        let mut inputs = Vec::new();
+        if let Some(latest) = &self.latest {
+            let edits = self.simulation.document().edits_to(latest);
+            match future().find(|input| matches!(input, Input::Assets { .. })) {
+                Some(Input::Assets { files, .. }) => inputs.push(Input::Assets { files: files.clone(), edits }),
+                _ => inputs.extend((!edits.is_empty()).then_some(Input::Edits(edits))),
+            }
+        }
+        inputs.extend(future().find(|input| matches!(input, Input::Scripts(_))).cloned());
+        inputs.extend(future().find(|input| matches!(input, Input::Shaders(_))).cloned());
+        inputs
+    }
+
+    /// Lets go of the hand and the keys that are held at this tick, whose release lay in the future.
+    fn releases(&self) -> Vec<Input> {
+        let (mut is_grabbing, mut keys) = (false, BTreeSet::new());
+        for input in (0..=self.tick()).flat_map(|tick| self.inputs_at(tick)) {
+            match input {
+                Input::Grab { .. } => is_grabbing = true,
+                Input::Release => is_grabbing = false,
+                Input::Key { key, is_down: true } => _ = keys.insert(key),
+                Input::Key { key, is_down: false } => _ = keys.remove(key),
+                _ => {}
+            }
+        }
+        let keys = keys.into_iter().map(|key| Input::Key { key: key.clone(), is_down: false });
+        keys.chain(is_grabbing.then_some(Input::Release)).collect()
+    }
+}

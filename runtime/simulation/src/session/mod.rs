@@ -1,0 +1,257 @@
+//! A simulation that records itself, and can go back to any tick of its recording.
+//!
+//! To be at a tick is to have run that many, and to have taken the inputs recorded there. In the past, stepping follows
+//! the recording and any input branches. So the recording is always a straight run that leads to what is simulated.
+
+mod branching;
+mod earlier;
+mod pacer;
+mod seeking;
+mod snapshots;
+
+pub use pacer::Pacer;
+pub use seeking::Seekable;
+pub use snapshots::Snapshots;
+
+use crate::replay::{Marker, Recording, Witness};
+use crate::{Input, Simulation, TickOutcome};
+use earlier::EarlierRuns;
+use halyard_core::Diagnostic;
+use halyard_gpu::Gpu;
+use halyard_scene::Scene;
+use halyard_scene::Sources;
+use std::collections::BTreeMap;
+use std::mem;
+use std::ops::Range;
+
+/// A simulation that records itself. [`Control`](crate::Control) changes it, and [`Seekable`] takes it back in time.
+pub struct Session {
+    simulation: Simulation,
+    recording: Recording,
+    witness: Witness,
+    /// Of the tick that is running.
+    sketching: Option<crate::replay::Sketching>,
+    snapshots: Snapshots,
+    earlier: EarlierRuns,
+    /// The document at the end of the recording, noted on leaving there.
+    latest: Option<Scene>,
+    looped: Option<Range<u64>>,
+    is_loop_stale: bool,
+    /// Cuts, grabs and keys from the last round of a loop, by the tick at which this round is to take them.
+    queued: BTreeMap<u64, Vec<Input>>,
+    branched_at: Option<u64>,
+    divergence: Option<Diagnostic>,
+}
+
+impl Session {
+    pub fn new(gpu: &Gpu, sources: Sources) -> Result<Self, Diagnostic> {
+        let simulation = Simulation::new(gpu, &sources)?;
+        Ok(Self {
+            recording: Recording::new(sources, gpu.description(), simulation.physics().capacity().particles),
+            simulation,
+            witness: Witness::default(),
+            sketching: None,
+            snapshots: Snapshots::default(),
+            earlier: EarlierRuns::default(),
+            latest: None,
+            looped: None,
+            is_loop_stale: false,
+            queued: BTreeMap::new(),
+            branched_at: None,
+            divergence: None,
+        })
+    }
+
+    /// For a run that only goes forward. A seek would start from tick 0.
+    pub fn without_snapshots(mut self) -> Self {
+        self.snapshots.limit(0);
+        self
+    }
+
+    /// Starts again from `sources`, and keeps this run as an earlier one.
+    pub fn restart(&mut self, gpu: &Gpu, sources: Sources) -> Result<(), Diagnostic> {
+        let mut ended = mem::replace(self, Self::new(gpu, sources)?);
+        ended.earlier.split(&mut ended.recording, 0);
+        self.snapshots.limit(ended.snapshots.limit_bytes());
+        (self.earlier, self.branched_at) = (ended.earlier, Some(0));
+        self.set_loop(ended.looped);
+        Ok(())
+    }
+
+    /// An input that is refused changes nothing, and is not recorded. In the past, one that is taken branches, and
+    /// meets the scene, scripts and shaders as they were at the end of the recording.
+    pub fn apply(&mut self, input: &Input) -> Result<(), Diagnostic> {
+        if !self.is_in_past() {
+            self.simulation.apply(input)?;
+            self.recording.last_inputs.push(input.clone());
+        } else if !matches!(input, Input::Release | Input::Key { is_down: false, .. }) {
+            self.branch(Some(input))?;
+        }
+        let is_past_loop_start = self.looped.as_ref().is_some_and(|range| self.tick() > range.start);
+        self.is_loop_stale |= is_past_loop_start && branching::is_authoring(input);
+        Ok(())
+    }
+
+    /// Runs one tick and records it. In the past, it follows the recording.
+    pub fn step(&mut self) -> Result<TickOutcome, Diagnostic> {
+        self.simulation.check_between_ticks()?;
+        let is_at_loop_start = self.looped.as_ref().is_some_and(|range| self.tick() == range.start);
+        if is_at_loop_start && mem::take(&mut self.is_loop_stale) && self.is_in_past() {
+            self.branch(None)?;
+        }
+        if let Some(outcome) = self.retrace()? {
+            return Ok(outcome);
+        }
+        self.prepare_tick()?;
+        let outcome = self.simulation.step()?;
+        self.record_tick(outcome)
+    }
+
+    /// As [`Simulation::submit`]. It is refused in the past, where only [`Self::step`] follows the recording.
+    pub fn submit(&mut self) -> Result<(), Diagnostic> {
+        self.simulation.check_between_ticks()?;
+        if self.is_in_past() {
+            return Err(Diagnostic::error("a recorded tick cannot be submitted", "call `step`, or seek to the end"));
+        }
+        self.prepare_tick()?;
+        self.simulation.submit()
+    }
+
+    /// As [`Simulation::finish`].
+    pub fn finish(&mut self) -> Result<TickOutcome, Diagnostic> {
+        let outcome = self.simulation.finish()?;
+        self.record_tick(outcome)
+    }
+
+    /// As [`Simulation::frame`].
+    pub fn frame(&mut self) -> halyard_physics::Frame {
+        self.simulation.frame()
+    }
+
+    fn prepare_tick(&mut self) -> Result<(), Diagnostic> {
+        self.snapshots.offer(&self.simulation, &self.witness)?;
+        self.sketching = self.recording.track.begin(&self.simulation);
+        Ok(())
+    }
+
+    fn record_tick(&mut self, outcome: TickOutcome) -> Result<TickOutcome, Diagnostic> {
+        self.recording.record_tick(&outcome, &self.simulation, self.sketching.take(), &mut self.witness);
+        self.latest = None;
+        for action in self.queued.remove(&self.tick()).unwrap_or_default() {
+            self.apply(&action)?;
+        }
+        Ok(outcome)
+    }
+
+    pub fn is_in_past(&self) -> bool {
+        self.tick() < self.recording.ticks()
+    }
+
+    /// Once the scene, a script or a shader has changed, the next step from the start of this range branches, and
+    /// takes the range's cuts, grabs and keys again. Seeking back to the start is left to the caller.
+    pub fn set_loop(&mut self, range: Option<Range<u64>>) {
+        self.snapshots.favour(range.as_ref().map(|range| range.start));
+        if range.is_none() {
+            self.is_loop_stale = false;
+            self.queued.clear();
+        }
+        self.looped = range;
+    }
+
+    /// Whether something has been authored since the loop last started.
+    pub fn is_loop_stale(&self) -> bool {
+        self.is_loop_stale
+    }
+
+    /// The earliest tick from which the recording has been replaced since the last call.
+    pub fn take_branch(&mut self) -> Option<u64> {
+        self.branched_at.take()
+    }
+
+    /// The lengths of the runs that branches and restarts have left behind, oldest first.
+    pub fn earlier_runs(&self) -> Vec<u64> {
+        self.earlier.lengths()
+    }
+
+    pub fn earlier_run(&self, index: usize) -> Option<Recording> {
+        self.earlier.whole(index, &self.recording)
+    }
+
+    /// Gives `tick` a marker with this note, or none.
+    pub fn mark(&mut self, tick: u64, note: Option<String>) {
+        let markers = &mut self.recording.markers;
+        markers.retain(|marker| marker.tick != tick);
+        markers.extend(note.map(|note| Marker { tick, note }));
+        markers.sort_by_key(|marker| marker.tick);
+    }
+
+    /// Set if a tick that was run again came out differently.
+    pub fn divergence(&self) -> Option<&Diagnostic> {
+        self.divergence.as_ref()
+    }
+
+    pub fn simulation(&self) -> &Simulation {
+        &self.simulation
+    }
+
+    /// For frames and snapshots. A change made through this is not recorded, so the replay would differ.
+    pub fn simulation_mut(&mut self) -> &mut Simulation {
+        &mut self.simulation
+    }
+
+    pub fn recording(&self) -> &Recording {
+        &self.recording
+    }
+
+    pub fn note_camera(&mut self, camera: crate::view::Camera) {
+        self.recording.camera = Some(camera);
+    }
+
+    pub fn note_crash(&mut self, cause: String) {
+        self.recording.crash = Some(cause);
+    }
+
+    fn inputs_at(&self, tick: u64) -> &[Input] {
+        self.recording.timeline.get(tick as usize).map_or(&self.recording.last_inputs, |tick| &tick.inputs)
+    }
+}
+
+impl Seekable for Session {
+    fn tick(&self) -> u64 {
+        self.simulation.world().tick
+    }
+
+    fn recorded_ticks(&self) -> u64 {
+        self.recording.ticks()
+    }
+
+    fn snapshots(&mut self) -> &mut Snapshots {
+        &mut self.snapshots
+    }
+
+    fn leap_towards(&mut self, tick: u64) -> Result<(), Diagnostic> {
+        if !self.is_in_past() {
+            self.latest = Some(self.simulation.document().clone());
+        }
+        self.snapshots.restore(tick, &mut self.simulation, &mut self.witness).map(drop)
+    }
+
+    fn retrace(&mut self) -> Result<Option<TickOutcome>, Diagnostic> {
+        let Some(recorded) = self.recording.timeline.get(self.tick() as usize) else { return Ok(None) };
+        self.snapshots.offer(&self.simulation, &self.witness)?;
+        let outcome = self.simulation.step()?;
+        if self.witness.observe(&outcome, self.simulation.digests()).hash != recorded.after.hash {
+            self.divergence.get_or_insert_with(|| {
+                let cause = format!("tick {} came out differently when it was run again", outcome.tick);
+                Diagnostic::error(
+                    cause,
+                    "look for a race in an edited shader; if there is none, report this with a replay",
+                )
+            });
+        }
+        for input in self.inputs_at(self.tick()).to_vec() {
+            self.simulation.apply(&input)?;
+        }
+        Ok(Some(outcome))
+    }
+}
