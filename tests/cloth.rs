@@ -1,7 +1,9 @@
 //! Cloth against closed-form physics, with g = 9.81.
 
 use crate::harness::{Run, assert_near};
-use glam::{Vec3, vec3};
+use glam::{Vec3, Vec3Swizzles, vec3};
+use halyard_runtime::EventKind;
+use halyard_runtime::scene::rotation_from_degrees;
 use halyard_runtime::simulation::Input;
 
 /// A scene of `settings`, a cloth with `placement` and `fields`, and `others`.
@@ -168,13 +170,10 @@ fn flag_flies_out_and_flutters_within_the_strain_limit() {
     assert!(sways >= 8, "crossed its own plane {sways} times");
 }
 
-#[test]
-fn substeps_change_neither_the_hang_nor_the_decay_of_a_swing() {
+fn substeps_change_neither_the_hang_nor_the_decay_of_a_swing(curtain: &str) {
     let measure = |substeps: u32| {
-        let curtain = |wind| {
-            let fields = format!("columns: 10, rows: 12, width: 1, height: 1.5, density: 1, substeps: {substeps}");
-            scene(&format!("wind: (strength: {wind}),"), "", &fields, "")
-        };
+        let curtain =
+            |wind| scene(&format!("wind: (strength: {wind}),"), "", &format!("{curtain}, substeps: {substeps}"), "");
         let mut run = Run::new(&curtain(2));
         let blown = run.ticks(180).center();
         run.save(&curtain(0)).ticks(90);
@@ -182,6 +181,18 @@ fn substeps_change_neither_the_hang_nor_the_decay_of_a_swing() {
         [blown.y, blown.z, swing]
     };
     measure(16).into_iter().zip(measure(64)).for_each(|(coarse, fine)| assert_near(coarse, fine, 0.05));
+}
+
+#[test]
+fn substeps_do_not_change_a_coarse_heavy_curtain() {
+    substeps_change_neither_the_hang_nor_the_decay_of_a_swing(
+        "columns: 10, rows: 12, width: 1, height: 1.5, density: 1",
+    );
+}
+
+#[test]
+fn substeps_do_not_change_a_curtain_of_ordinary_cloth() {
+    substeps_change_neither_the_hang_nor_the_decay_of_a_swing("columns: 32, rows: 26, width: 2.5, height: 2");
 }
 
 #[test]
@@ -229,25 +240,49 @@ fn drop_from(height: f32, others: &str) -> Run {
     Run::new(&scene("air_density: 0,", &placement, fields, others))
 }
 
+/// The height at which the vertical line through `point` meets a triangle, if it does.
+fn height_over(point: Vec3, corners: [Vec3; 3]) -> Option<f32> {
+    let [a, b, c] = corners.map(|corner| (corner - point).xz());
+    let weights = vec3(b.perp_dot(c), c.perp_dot(a), a.perp_dot(b));
+    let weights = weights / weights.element_sum();
+    weights.cmpge(Vec3::splat(-1e-5)).all().then(|| weights.dot(Vec3::from(corners.map(|corner| corner.y))))
+}
+
 #[test]
 fn falling_cloth_passes_through_no_shape() {
-    let shapes = [
-        ("Sphere(radius: 0.5)", "(0, 0, 0)", 0.5),
-        ("Box(size: (0.8, 0.01, 0.8))", "(0, 30, 0)", 0.005),
-        ("Capsule(radius: 0.2, height: 3)", "(0, 0, 90)", 0.2),
-        ("Cylinder(radius: 0.4, height: 1)", "(0, 0, 0)", 0.5),
-        ("Cylinder(radius: 0.01, height: 4)", "(0, 0, 90)", 0.01),
-        ("Box(size: (4, 0.02, 0.02))", "(0, 17, 0)", 0.01),
+    type IsInside = fn(Vec3) -> bool;
+    // Each with its rotation, a level axis in its own space, and its inside there.
+    let shapes: [(&str, Vec3, Vec3, IsInside); 6] = [
+        ("Sphere(radius: 0.5)", Vec3::ZERO, Vec3::X * 0.3, |at| at.length() < 0.5),
+        ("Box(size: (0.8, 0.01, 0.8))", Vec3::Y * 30.0, Vec3::X * 0.3, |at| {
+            at.abs().cmplt(vec3(0.4, 0.005, 0.4)).all()
+        }),
+        ("Capsule(radius: 0.2, height: 3)", Vec3::Z * 90.0, Vec3::Y * 0.6, |at| {
+            at.distance(Vec3::Y * at.y.clamp(-1.3, 1.3)) < 0.2
+        }),
+        ("Cylinder(radius: 0.4, height: 1)", Vec3::ZERO, Vec3::X * 0.3, |at| {
+            at.xz().length() < 0.4 && at.y.abs() < 0.5
+        }),
+        ("Cylinder(radius: 0.01, height: 4)", Vec3::Z * 90.0, Vec3::Y * 0.6, |at| at.xz().length() < 0.01),
+        ("Box(size: (4, 0.02, 0.02))", Vec3::Y * 17.0, Vec3::X * 0.6, |at| at.yz().abs().max_element() < 0.01),
     ];
-    for (shape, rotation, top) in shapes {
-        let mut run = drop_from(3.0, &format!("(name: \"thing\", rotation: {rotation}, collider: (shape: {shape}))"));
-        let mut lowest = top;
-        for _ in 0..90 {
-            // Across a rail, the nearest particles hang up to a spacing below it.
-            assert!(run.ticks(1).vector("cloth", "max").y > top - 0.06, "fell through {shape}");
+    for (shape, degrees, axis, is_inside) in shapes {
+        let thing =
+            format!("(name: \"thing\", rotation: {:?}, collider: (shape: {shape}))", <(f32, f32, f32)>::from(degrees));
+        let (mut run, rotation) = (drop_from(3.0, &thing), rotation_from_degrees(degrees));
+        let mut lowest = f32::MAX;
+        for tick in 0..90 {
+            let triangles = run.ticks(1).triangles("cloth");
+            let inside = triangles.as_flattened().iter().find(|corner| is_inside(rotation.inverse() * **corner));
+            assert_eq!(inside, None, "inside {shape} in tick {tick}");
+            // Particles could all be outside a thin shape that has slipped between them.
+            for point in (-4..=4).map(|step| rotation * axis * (step as f32 / 4.0)) {
+                let is_covered = triangles.iter().filter_map(|&it| height_over(point, it)).any(|height| height > 0.0);
+                assert!(is_covered, "fell through {shape} at {point} in tick {tick}");
+            }
             lowest = run.lowest().min(lowest);
         }
-        assert!(lowest < top - 0.3, "did not drape over {shape}");
+        assert!(lowest < -0.3 || lowest < run.vector("cloth", "max").y - 0.3, "did not drape over {shape}");
     }
 }
 
@@ -331,6 +366,7 @@ fn any_field_acts_from_the_next_tick_without_a_jump() {
         "thickness: 0.05",
         "friction: 0",
         "colliders: []",
+        "tear_strength: 400",
     ];
     for change in changes {
         run.restore(&snapshot);
@@ -340,6 +376,15 @@ fn any_field_acts_from_the_next_tick_without_a_jump() {
         let differing: Vec<_> = run.simulation.digests().iter().filter(|digest| !untouched.contains(digest)).collect();
         assert!(matches!(differing[..], [(name, _)] if &**name == "cloth"), "{change} changed {differing:?}");
     }
+}
+
+#[test]
+fn tear_strength_acts_from_the_next_tick() {
+    let heavy = |fields: &str| scene(BREEZE, "", &format!("{SMALL} density: 2, pinning: TopCorners, {fields}"), "");
+    let mut run = Run::new(&heavy(""));
+    let hung = run.ticks(120).center();
+    assert_eq!(run.save(&heavy("tear_strength: 2")).center(), hung);
+    assert!(run.listen(30).0.iter().any(|event| event.kind == EventKind::Tear));
 }
 
 #[test]

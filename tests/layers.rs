@@ -37,23 +37,36 @@ fn crossings(run: &mut Run, entities: &[&str]) -> usize {
 }
 
 fn dropped_edge_first(columns: u32, self_collision: bool) -> Run {
-    Run::new(&format!(
+    Run::new(&edge_first_scene(columns, self_collision))
+}
+
+fn edge_first_scene(columns: u32, self_collision: bool) -> String {
+    format!(
         "Scene(entities: [{FLOOR}, (name: \"sheet\", position: (0, 2.3, 0), rotation: (2, 0, 1), cloth: (width: 0.5,
             height: 2, columns: {columns}, rows: {}, pinning: None, self_collision: {self_collision}))])",
         4 * columns - 3
-    ))
+    )
 }
 
 #[test]
 fn sheet_dropped_edge_first_folds_without_passing_through_itself() {
     let mut unguarded = dropped_edge_first(8, false);
     assert!((0..12).any(|_| crossings(unguarded.ticks(5), &["sheet"]) > 0), "without it, the sheet does cross");
-    for columns in [5, 8] {
+    for columns in [5, 6, 7, 8, 10, 12, 16] {
         let mut run = dropped_edge_first(columns, true);
-        assert_eq!((0..6).map(|_| crossings(run.ticks(15), &["sheet"])).collect::<Vec<_>>(), [0; 6]);
+        assert_eq!((0..6).map(|_| crossings(run.ticks(15), &["sheet"])).collect::<Vec<_>>(), [0; 6], "{columns}");
         assert!(run.vector("sheet", "max").y < 0.3, "it lies in a heap");
         assert!(run.number("sheet", "substeps") > 15.0, "the heap's weight must not press its layers through");
     }
+}
+
+#[test]
+fn self_collision_acts_from_the_next_tick() {
+    let mut run = dropped_edge_first(8, false);
+    let falling = run.ticks(12).vector("sheet", "center");
+    assert_eq!(run.save(&edge_first_scene(8, true)).vector("sheet", "center"), falling);
+    assert!(run.ticks(1).vector("sheet", "center").distance(falling) < 0.05);
+    assert_eq!((0..6).map(|_| crossings(run.ticks(15), &["sheet"])).collect::<Vec<_>>(), [0; 6]);
 }
 
 #[test]

@@ -281,17 +281,6 @@ fn every_input_of_format_2_is_still_read() {
     let mut inputs = Vec::from(orders.map(|order| Input::Pin { entity: entity(), point, order }));
     inputs.push(Input::Impulse { entity: entity(), impulse: -point, point: Some(point) });
     let path = concat!(env!("CARGO_MANIFEST_DIR"), "/tests/reports/format-2.halyard");
-    if !std::path::Path::new(path).exists() {
-        // MAKE
-        let mut session = Session::new(
-            gpu(),
-            crate::harness::sources(r#"Scene(entities: [(name: "it", cloth: (columns: 3, rows: 3))])"#, ""),
-        )
-        .unwrap();
-        advance(&mut session, 3);
-        inputs.iter().for_each(|input| session.apply(input).unwrap());
-        session.recording().save(path.as_ref()).unwrap();
-    }
     let recording = Recording::load(path.as_ref()).unwrap();
     assert_eq!((recording.ticks(), recording.last_inputs, recording.damage), (3, inputs, None));
 }

@@ -1,4 +1,4 @@
-//! Plays a scene on a device of our own: `cargo run -p halyard-runtime --example embed scenes/demo.ron`.
+//! Plays a scene on a device of our own: `cargo run -p halyard-runtime --example embed scenes/demo.ron [TICKS]`.
 
 use halyard_runtime::{Gpu, Project, Vertex, wgpu};
 use std::process::ExitCode;
@@ -20,8 +20,11 @@ fn play() -> Result<(), Box<dyn std::error::Error>> {
     project.warnings().iter().for_each(|warning| eprintln!("{warning}"));
     let mut simulation = project.start(&gpu)?;
 
-    for _ in 0..60 {
-        let outcome = simulation.step()?;
+    let ticks = std::env::args().nth(2).map_or(Ok(60), |ticks| ticks.parse::<u32>())?;
+    for _ in 0..ticks {
+        // `step()` does both halves. Between them a game is free to do its own work, while the GPU does the cloth's.
+        simulation.submit()?;
+        let outcome = simulation.finish()?;
         outcome.problems.iter().for_each(|problem| eprintln!("{problem}"));
         outcome.events.iter().for_each(|event| println!("{:?} of {} at {} N", event.kind, event.entity, event.force));
     }

@@ -1,25 +1,25 @@
-//! Public files that users really bring. They are not ours to ship, so they are tried only when
-//! `HALYARD_SAMPLE_MESHES` names their folder.
+//! Public files that users really bring. They are not ours to ship, so these tests are reported as ignored unless
+//! `tools/test` finds their folder in `HALYARD_SAMPLE_MESHES`.
 
 use super::lattice::fill;
-use super::{import, pieces};
+use super::{import, pieces, playing};
 use crate::harness::assert_near;
 use halyard_runtime::geometry::mesh::Mesh;
 use halyard_runtime::scene::MeshSource;
 use std::path::PathBuf;
 
-pub fn sample(name: &str) -> Option<Vec<u8>> {
-    let folder = PathBuf::from(std::env::var_os("HALYARD_SAMPLE_MESHES")?);
-    Some(std::fs::read(folder.join(name)).unwrap())
+fn sample(name: &str) -> Vec<u8> {
+    let folder = PathBuf::from(std::env::var_os("HALYARD_SAMPLE_MESHES").expect("HALYARD_SAMPLE_MESHES is not set"));
+    std::fs::read(folder.join(name)).unwrap()
 }
 
 #[test]
+#[ignore = "needs HALYARD_SAMPLE_MESHES"]
 fn real_files_give_their_known_figures() {
-    let Some(plane) = sample("plane_30x30.obj") else { return };
-    let load = |name: &str| import(&MeshSource::new(name), sample(name).unwrap(), &[]).unwrap();
+    let load = |name: &str| import(&MeshSource::new(name), sample(name), &[]).unwrap();
     let counts = |mesh: &Mesh| (mesh.positions.len(), pieces(mesh.positions.len(), mesh.faces()));
 
-    let (plane, _) = import(&MeshSource::new("plane.obj"), plane, &[]).unwrap();
+    let (plane, _) = import(&MeshSource::new("plane.obj"), sample("plane_30x30.obj"), &[]).unwrap();
     assert_eq!(counts(&plane), (961, 1));
     assert_near(plane.area(), 1.0, 1e-4);
 
@@ -48,14 +48,27 @@ fn real_files_give_their_known_figures() {
         assert_eq!(colored.attributes.colors[index].truncate(), colored.positions[vertex.position as usize]);
     }
 
-    let library = sample("banner_patternA_red.mtl").unwrap();
+    let library = sample("banner_patternA_red.mtl");
     let (name, beside) = ("banner_patternA_red.obj", [("banner_patternA_red.mtl", &library[..])]);
-    let (banner, _) = import(&MeshSource::new(name), sample(name).unwrap(), &beside).unwrap();
+    let (banner, _) = import(&MeshSource::new(name), sample(name), &beside).unwrap();
     assert_eq!(banner.main_material().unwrap().base_color_texture.as_deref(), Some("dungeon_texture.png"));
+
+    let (skirt, _) = load("skirt.obj");
+    assert_eq!(skirt.positions.len(), 270);
+    assert_near(skirt.area() / 1e4, 0.625, 0.02);
 
     let (fox, _) = load("Fox.glb");
     assert_eq!((counts(&fox), fox.open_edges()), ((290, 1), 0));
     for cells_along in [8.0, 12.0, 16.0, 24.0, 40.0] {
         assert_eq!(fill(&fox, 155.0 / cells_along).pieces, 1);
     }
+}
+
+#[test]
+#[ignore = "needs HALYARD_SAMPLE_MESHES"]
+fn real_files_play_as_cloth_and_as_soft_bodies() {
+    playing::assert_comes_to_rest(&sample("tshirt_0.obj"), 0);
+    playing::assert_keeps_volume(&sample("rounded_cube.obj"), 0.12417);
+    playing::assert_no_seam_opens(&sample("Fox.glb"), 0.01);
+    playing::assert_same_points_are_pinned(sample("banner_red.obj"), sample("banner_red.gltf.glb"), 3.4);
 }
