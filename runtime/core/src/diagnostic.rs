@@ -1,14 +1,14 @@
-//! The one kind of problem report, for the terminal and the editor alike.
+//! The error and warning type that the terminal and the editor both show.
 
 use std::fmt;
 
-/// Whether a problem stops what was asked for.
+/// Whether a problem stopped the operation.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 #[non_exhaustive]
 pub enum Severity {
-    /// The work went on.
+    /// The operation continued.
     Warning,
-    /// The work was refused or failed.
+    /// The operation was rejected or failed.
     Error,
 }
 
@@ -78,10 +78,10 @@ impl Diagnostic {
     }
 }
 
-/// Characters of a line that are shown on either side of the fault.
-const EXCERPT_REACH: usize = 70;
+/// Characters of the source line shown on either side of the error column.
+const EXCERPT_RADIUS: usize = 70;
 
-/// Users' text with control characters spelt out, so that it cannot drive a terminal.
+/// Escapes the control characters in untrusted text, so that it cannot drive a terminal.
 pub fn printable(text: &str) -> String {
     let mut shown = String::with_capacity(text.len());
     for character in text.chars() {
@@ -109,8 +109,8 @@ pub fn printable_json(json: &str) -> String {
 /// The candidate that `written` is most likely a misspelling of.
 pub fn closest<'a>(written: &str, candidates: impl IntoIterator<Item = &'a str>) -> Option<&'a str> {
     let written = written.to_lowercase();
-    let likeness = |candidate: &str| strsim::jaro_winkler(&written, &candidate.to_lowercase());
-    let scored = candidates.into_iter().map(|candidate| (likeness(candidate), candidate));
+    let similarity = |candidate: &str| strsim::jaro_winkler(&written, &candidate.to_lowercase());
+    let scored = candidates.into_iter().map(|candidate| (similarity(candidate), candidate));
     scored.filter(|(score, _)| *score > 0.8).max_by(|a, b| a.0.total_cmp(&b.0)).map(|(_, candidate)| candidate)
 }
 
@@ -123,10 +123,10 @@ impl fmt::Display for Diagnostic {
         f.write_str(&printable(&self.cause))?;
         if let Some(at) = &self.location {
             let before = at.column.saturating_sub(1);
-            let skipped = before.saturating_sub(EXCERPT_REACH);
+            let skipped = before.saturating_sub(EXCERPT_RADIUS);
             let shown = |count| printable(&at.excerpt.chars().skip(skipped).take(count).collect::<String>());
             let indent = shown(before - skipped).chars().count();
-            write!(f, "\n  | {}\n  | {:indent$}^", shown(2 * EXCERPT_REACH), "")?;
+            write!(f, "\n  | {}\n  | {:indent$}^", shown(2 * EXCERPT_RADIUS), "")?;
         }
         write!(f, "\n  help: {}", printable(&self.remedy))
     }
@@ -160,7 +160,7 @@ impl fmt::Display for Diagnostics {
 
 impl std::error::Error for Diagnostics {}
 
-/// The start of users' text, which may be megabytes long.
+/// Truncates user text, which may be megabytes long, for use in a message.
 pub fn shortened(text: &str) -> String {
     match text.char_indices().nth(80) {
         Some((end, _)) => format!("{}…", &text[..end]),

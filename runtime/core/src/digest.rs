@@ -1,4 +1,4 @@
-//! Hashing of simulated values, the same on every machine.
+//! Platform-independent hashing of simulation state: chained XXH3 over little-endian bytes.
 
 use crate::transform::{DPose, Pose};
 use glam::Vec3;
@@ -16,7 +16,7 @@ impl Digest {
         self.bytes(&word.to_le_bytes())
     }
 
-    /// Adding zero drops the sign of a zero, which carries no meaning.
+    /// Adding zero turns -0 into 0, so that the two hash alike.
     pub fn numbers(self, numbers: impl IntoIterator<Item = impl Into<f64>>) -> Self {
         numbers.into_iter().fold(self, |digest, number| digest.word((number.into() + 0.0).to_bits()))
     }

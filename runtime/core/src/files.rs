@@ -1,52 +1,52 @@
-//! Reading and writing users' files.
+//! Size-limited reading and atomic writing of user files.
 
-mod writing;
+mod atomic;
 
-pub use writing::write_atomically;
-pub use writing::{Draft, cannot_write, folder_of, resolve_symlinks};
+pub use atomic::{PendingFile, cannot_write, folder_of, resolve_symlinks, write_atomically};
 
 use crate::Diagnostic;
 use std::fs::{self, File};
 use std::io::{self, Read};
 use std::path::Path;
 
-/// Bytes in a scene, script or shader.
-pub const TEXT_LIMIT: u64 = 64 << 20;
+/// The size limit of a scene, script or shader.
+pub const MAX_TEXT_BYTES: u64 = 64 << 20;
 
-/// Bytes in a mesh or an image.
-const ASSET_LIMIT: u64 = 2 << 30;
+/// The size limit of a mesh or an image.
+const MAX_ASSET_BYTES: u64 = 2 << 30;
 
 pub fn too_large() -> Diagnostic {
-    let cause = format!("the file is larger than the limit of {} MB", TEXT_LIMIT >> 20);
+    let cause = format!("the file is larger than the limit of {} MB", MAX_TEXT_BYTES >> 20);
     Diagnostic::error(cause, "check that it is the right file, or make it smaller")
 }
 
-/// Text without its byte order mark.
-fn without_mark(text: &str) -> &str {
+fn without_bom(text: &str) -> &str {
     text.strip_prefix('\u{feff}').unwrap_or(text)
 }
 
-/// The one form of a source's text, whichever editor saved it.
-pub fn plain(text: &str) -> String {
-    let text = without_mark(text);
+/// Strips the byte order mark and converts line endings to `\n`.
+pub fn normalize_text(text: &str) -> String {
+    let text = without_bom(text);
     if text.as_bytes().contains(&b'\r') { text.replace("\r\n", "\n").replace('\r', "\n") } else { text.to_owned() }
 }
 
-/// The [`plain`] text of a source file, or `None` if there is no such file.
+/// The [normalized](normalize_text) text of a file, or `None` if it does not exist.
 pub fn read_text(path: &Path) -> Result<Option<String>, Diagnostic> {
-    let blame = |problem: Diagnostic| Err(problem.in_file(path.display().to_string()));
+    let fail = |problem: Diagnostic| Err(problem.in_file(path.display().to_string()));
     let mut text = String::new();
     let read = match fs::metadata(path) {
-        // Opening a pipe or a device could wait for ever.
-        Ok(about) if !about.is_file() => return blame(Diagnostic::error("this is not a file", "name a text file")),
-        Ok(about) if about.len() > TEXT_LIMIT => return blame(too_large()),
-        _ => File::open(path).and_then(|file| file.take(TEXT_LIMIT).read_to_string(&mut text)),
+        // Opening a pipe or a device could block indefinitely.
+        Ok(metadata) if !metadata.is_file() => {
+            return fail(Diagnostic::error("this is not a file", "name a text file"));
+        }
+        Ok(metadata) if metadata.len() > MAX_TEXT_BYTES => return fail(too_large()),
+        _ => File::open(path).and_then(|file| file.take(MAX_TEXT_BYTES).read_to_string(&mut text)),
     };
-    let Err(error) = read else { return Ok(Some(plain(&text))) };
+    let Err(error) = read else { return Ok(Some(normalize_text(&text))) };
     match error.kind() {
         io::ErrorKind::NotFound | io::ErrorKind::NotADirectory => Ok(None),
-        io::ErrorKind::InvalidData => blame(Diagnostic::error("the file is not UTF-8 text", "save it as UTF-8")),
-        _ => blame(Diagnostic::error(format!("cannot read the file: {error}"), "check its path and permissions")),
+        io::ErrorKind::InvalidData => fail(Diagnostic::error("the file is not UTF-8 text", "save it as UTF-8")),
+        _ => fail(Diagnostic::error(format!("cannot read the file: {error}"), "check its path and permissions")),
     }
 }
 
@@ -56,13 +56,13 @@ pub fn read_bytes(path: &Path) -> Result<Option<Vec<u8>>, Diagnostic> {
     // Prefabs and canvas scripts are assets too.
     let is_text = path.extension().is_some_and(|it| it.eq_ignore_ascii_case("ron") || it.eq_ignore_ascii_case("rhai"));
     let read = match fs::metadata(path) {
-        Ok(about) if !about.is_file() => return Err(Diagnostic::error("this is not a file", "name a file")),
-        Ok(about) if is_text && about.len() > TEXT_LIMIT => return Err(too_large()),
-        Ok(about) if about.len() > ASSET_LIMIT => {
-            let cause = format!("the file is larger than the limit of {} GB", ASSET_LIMIT >> 30);
+        Ok(metadata) if !metadata.is_file() => return Err(Diagnostic::error("this is not a file", "name a file")),
+        Ok(metadata) if is_text && metadata.len() > MAX_TEXT_BYTES => return Err(too_large()),
+        Ok(metadata) if metadata.len() > MAX_ASSET_BYTES => {
+            let cause = format!("the file is larger than the limit of {} GB", MAX_ASSET_BYTES >> 30);
             return Err(Diagnostic::error(cause, "check that it is the right file, or make it smaller"));
         }
-        _ => File::open(path).and_then(|file| file.take(ASSET_LIMIT).read_to_end(&mut bytes)),
+        _ => File::open(path).and_then(|file| file.take(MAX_ASSET_BYTES).read_to_end(&mut bytes)),
     };
     match read {
         Ok(_) => Ok(Some(bytes)),

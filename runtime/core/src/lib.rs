@@ -14,5 +14,5 @@ mod union_find;
 
 pub use color::Color;
 pub use diagnostic::{Diagnostic, Diagnostics, Location, Severity};
-pub use transform::FARTHEST;
+pub use transform::MAX_COORDINATE;
 pub use union_find::UnionFind;

@@ -1,10 +1,10 @@
-//! The one name by which a project, its simulation and its replays know each file.
+//! Canonical file names, which a project, its simulation and its replays all use in place of paths.
 //!
-//! A file under the scene's folder is named by its path from there. Any other is named as if it were under
-//! `outside/`, with a digest in place of each folder: `../art/rock.obj` is `outside/up-1/5f0c81d2/rock.obj`. So a name
-//! tells nothing of the folders on a computer, and never leads out of the folder that a replay is unpacked to.
+//! A file under the scene's folder is named by its relative path. Any other is named as if it were under `outside/`,
+//! with each folder replaced by a hash: `../art/rock.obj` is `outside/up-1/5f0c81d2/rock.obj`. So a name reveals no
+//! folder of the user's computer, and never escapes the folder that a replay is unpacked to.
 //!
-//! A name is a pure function of the path, and is its own name. Nothing is renamed when a replay is saved.
+//! Naming is a pure, idempotent function of the path, so nothing is renamed when a replay is saved.
 
 use parking_lot::Mutex;
 use std::collections::BTreeMap;
@@ -13,32 +13,32 @@ use xxhash_rust::xxh3::xxh3_64;
 const OUTSIDE: &str = "outside/";
 const DIGEST_LENGTH: usize = 8;
 
-/// The folders behind the digests that this process has made. Only [`as_paths`] reads it, so no run depends on it.
+/// Maps each hash made by this process back to its folder. Only [`as_paths`] reads it, so no simulation depends on it.
 static FOLDERS: Mutex<BTreeMap<String, String>> = Mutex::new(BTreeMap::new());
-/// Bounds that table against a script that makes up paths. No file system takes a longer name for a folder.
+/// Limits on that table, since a script can generate any number of paths.
 const MAX_FOLDERS: usize = 1 << 16;
 const MAX_FOLDER_BYTES: usize = 1024;
 
 /// Where a path starts.
 #[derive(Clone, Copy, PartialEq)]
 enum Base {
-    /// So many folders above the scene's.
+    /// This many levels above the scene's folder.
     Up(usize),
     /// `/`
     Root,
     /// `\\server`
-    Share,
+    Unc,
     /// `D:`, which is then the first folder.
     Drive,
 }
 
 impl Base {
-    /// Of a name under `outside/`, with the rest of that name.
+    /// Splits a name under `outside/` into its base and the remainder.
     fn of_name(name: &str) -> Option<(Self, &str)> {
         let (base, rest) = name.strip_prefix(OUTSIDE)?.split_once('/')?;
         let base = match base {
             "root" => Self::Root,
-            "share" => Self::Share,
+            "share" => Self::Unc,
             "drive" => Self::Drive,
             _ => Self::Up(base.strip_prefix("up-")?.parse::<u8>().ok().filter(|levels| *levels > 0)?.into()),
         };
@@ -48,7 +48,7 @@ impl Base {
     fn of_absolute_path(path: &str) -> Option<Self> {
         let mut parts = path.split(['/', '\\']);
         match (parts.next()?, parts.next()?) {
-            ("", "") => Some(Self::Share),
+            ("", "") => Some(Self::Unc),
             ("", _) => Some(Self::Root),
             (first, _) => first.ends_with(':').then_some(Self::Drive),
         }
@@ -58,7 +58,7 @@ impl Base {
         match self {
             Self::Up(levels) => format!("{OUTSIDE}up-{}/", levels.min(u8::MAX.into())),
             Self::Root => format!("{OUTSIDE}root/"),
-            Self::Share => format!("{OUTSIDE}share/"),
+            Self::Unc => format!("{OUTSIDE}share/"),
             Self::Drive => format!("{OUTSIDE}drive/"),
         }
     }
@@ -67,20 +67,20 @@ impl Base {
         match self {
             Self::Up(levels) => "../".repeat(levels),
             Self::Root => "/".into(),
-            Self::Share => "//".into(),
+            Self::Unc => "//".into(),
             Self::Drive => String::new(),
         }
     }
 }
 
-/// The name of the file at `path` from the scene's folder.
+/// The canonical name of `path`, which is relative to the scene's folder.
 pub fn of(path: &str) -> String {
     beside("", path)
 }
 
-/// The name of the file that the file named `file` means by `path`.
+/// The canonical name of `path`, which is relative to the file named `file`.
 pub fn beside(file: &str, path: &str) -> String {
-    // An unpacked replay really has an `outside` folder, which its files reach as they would any other.
+    // An unpacked replay has a real `outside` folder, which its files reach by ordinary relative paths.
     let from_scene = path.strip_prefix(&"../".repeat(file.matches('/').count()));
     let rooted = from_scene.and_then(Base::of_name).or_else(|| Some((Base::of_absolute_path(path)?, path)));
     let (mut base, mut parts, rest) = match rooted {
@@ -103,8 +103,8 @@ pub fn beside(file: &str, path: &str) -> String {
         let reads_as_outside = is_outside(&name) || Base::of_absolute_path(&name).is_some();
         return if reads_as_outside { of(&name) } else { name };
     }
-    let own = parts.pop().unwrap_or_default();
-    parts.into_iter().fold(base.in_name(), |name, folder| name + digest(folder).as_str() + "/") + own
+    let file_name = parts.pop().unwrap_or_default();
+    parts.into_iter().fold(base.in_name(), |name, folder| name + digest(folder).as_str() + "/") + file_name
 }
 
 /// Whether it names a file that is not under the scene's folder.
@@ -112,19 +112,19 @@ pub fn is_outside(name: &str) -> bool {
     Base::of_name(name).is_some()
 }
 
-/// What `file` can write in place of `path` to mean the same file with no folder named, if that file is outside.
+/// If `path` leads outside the scene's folder, an equivalent path from `file` that contains no real folder name.
 pub fn anonymous(file: &str, path: &str) -> Option<String> {
     let target = Some(beside(file, path)).filter(|target| is_outside(target))?;
     let [from, to] = [file, &target].map(|name| name.split('/').collect::<Vec<_>>());
     let folders = from[..from.len() - 1].iter().zip(&to[..to.len() - 1]);
-    // The way to another base leads through the scene's folder.
+    // A path to a different base goes through the scene's folder.
     let shared = Some(folders.take_while(|(one, other)| one == other).count()).filter(|shared| *shared >= 2);
     let shared = shared.unwrap_or(0);
     Some("../".repeat(from.len() - 1 - shared) + to[shared..].join("/").as_str())
 }
 
-/// The name of a material that `file` writes as `written`. A prefab's are named `"path/to/prefab.ron/own name"`, and
-/// those of a prefab within it likewise again.
+/// The canonical form of a material name written in `file`. A prefab's materials are named `"path/to/prefab.ron/name"`,
+/// with one such prefix for each level of nesting.
 pub fn material(file: &str, written: &str) -> String {
     let (mut within, mut name) = (file.to_owned(), String::new());
     for part in written.split_inclusive(".ron/") {
@@ -136,8 +136,8 @@ pub fn material(file: &str, written: &str) -> String {
     name
 }
 
-/// `text` with each outside name in it turned back into a path from the scene's folder, for the disk and for people.
-/// One is left as it is if `is_real` says that the folder which it starts with, such as `outside/up-1/`, exists.
+/// Turns each `outside/` name in `text` back into a path from the scene's folder, for file access and messages. A name
+/// is kept if `is_real` says that its folder, such as `outside/up-1/`, exists on disk.
 pub fn as_paths(text: &str, is_real: impl Fn(&str) -> bool) -> String {
     let (mut new, mut rest) = (String::new(), text);
     while let Some(start) = rest.find(OUTSIDE) {
@@ -157,7 +157,7 @@ pub fn as_paths(text: &str, is_real: impl Fn(&str) -> bool) -> String {
     new + rest
 }
 
-/// A path with forward slashes, no `.`, and `..` only at its start.
+/// Normalizes a path: forward slashes, no `.`, and `..` only at the start.
 pub fn tidy(path: &str) -> String {
     let mut parts = Vec::new();
     for part in path.split(['/', '\\']) {
@@ -205,7 +205,7 @@ mod tests {
         #![proptest_config(ProptestConfig { rng_seed: RngSeed::Fixed(1), failure_persistence: None, ..Default::default() })]
 
         #[test]
-        fn every_way_to_a_file_gives_one_name_which_tells_no_outside_folder(file in PATH, path in PATH) {
+        fn every_path_to_a_file_gives_one_name_that_reveals_no_outside_folder(file in PATH, path in PATH) {
             let (file, name) = (of(&file), beside(&of(&file), &path));
             prop_assert_eq!(&of(&name), &name);
             prop_assert!(!name.contains("..") && !name.starts_with('/') && !name.contains([':', '\\']));

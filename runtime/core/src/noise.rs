@@ -1,7 +1,8 @@
-//! Counter-based random numbers and lattice noise, from integers and exactly rounded arithmetic alone.
+//! Counter-based random numbers and lattice noise. They use only integer and correctly rounded arithmetic, so results
+//! are the same on every platform.
 //!
-//! Scripts, terrain and wind each hash the lattice in their own way. Stored scenes depend on the first two, and the
-//! third must match WGSL, which has only 32-bit integers.
+//! Scripts, terrain and wind each use a different hash. Saved scenes depend on the first two, and the third must match
+//! WGSL, which has only 32-bit integers.
 
 use glam::{DVec3, Vec3};
 use std::ops::{Add, Mul, Sub};
@@ -12,12 +13,12 @@ pub fn hash<const COUNT: usize>(seed: u64, words: [u64; COUNT]) -> u64 {
 }
 
 /// Maps random bits uniformly to [0, 1).
-pub fn share(bits: u64) -> f64 {
+pub fn to_unit_interval(bits: u64) -> f64 {
     (bits >> 11) as f64 / (1_u64 << 53) as f64
 }
 
 /// The `index`th number of a stream, in [0, 1). The mixing is SplitMix64's.
-pub fn random_share(stream: u64, index: u64) -> f32 {
+pub fn random_unit(stream: u64, index: u64) -> f32 {
     let mut bits = stream.wrapping_mul(0xd1b5_4a32_d192_ed03).wrapping_add(index).wrapping_mul(0x9e37_79b9_7f4a_7c15);
     bits = (bits ^ bits >> 30).wrapping_mul(0xbf58_476d_1ce4_e5b9);
     bits = (bits ^ bits >> 27).wrapping_mul(0x94d0_49bb_1331_11eb);
@@ -36,14 +37,14 @@ pub fn value_noise(seed: u64, point: DVec3) -> f64 {
     let part = |corner: u64| {
         let steps = [0, 1, 2].map(|axis| corner >> axis & 1);
         let weight: f64 = (0..3).map(|axis| if steps[axis] == 1 { blend[axis] } else { 1.0 - blend[axis] }).product();
-        let place = [0, 1, 2].map(|axis| (cell[axis] as i64 as u64).wrapping_add(steps[axis]));
-        weight * (2.0 * share(hash(seed, place)) - 1.0)
+        let lattice_point = [0, 1, 2].map(|axis| (cell[axis] as i64 as u64).wrapping_add(steps[axis]));
+        weight * (2.0 * to_unit_interval(hash(seed, lattice_point)) - 1.0)
     };
     (0..8).map(part).sum::<f64>().clamp(-1.0, 1.0)
 }
 
-/// The whole number at or below `number`, and what is left over.
-pub fn split_whole(number: f64) -> (i64, f64) {
+/// The floor of `number`, and its fractional part.
+pub fn floor_and_fract(number: f64) -> (i64, f64) {
     let whole = (number as i64).saturating_sub(i64::from(number < 0.0));
     (whole, (number - whole as f64).clamp(0.0, 1.0))
 }
@@ -51,7 +52,7 @@ pub fn split_whole(number: f64) -> (i64, f64) {
 /// Three channels of value noise in [-1, 1] that repeat every 256 cells, as `sim/wind.wgsl` computes them.
 pub fn periodic_vector_noise(at: DVec3) -> Vec3 {
     let [x, y, z] = at.to_array().map(|coordinate| {
-        let (cell, part) = split_whole(coordinate);
+        let (cell, part) = floor_and_fract(coordinate);
         let blend = (part * part * (3.0 - 2.0 * part)) as f32;
         [(cell as u32 & 255, 1.0 - blend), ((cell as u32).wrapping_add(1) & 255, blend)]
     });

@@ -1,15 +1,15 @@
-//! Spreads slow, independent jobs over the processor's cores. Results keep the order of the jobs.
+//! A parallel map over scoped threads, for slow, independent jobs. Results keep the order of the jobs.
 
 use std::num::NonZero;
 use std::sync::atomic::{AtomicUsize, Ordering};
 use std::{panic, thread};
 
 /// Past this, jobs mostly wait for the allocator and the driver.
-const MOST_THREADS: usize = 8;
-/// Drivers compile shaders on the caller's stack, so it is as deep as a main thread's.
+const MAX_THREADS: usize = 8;
+/// The stack size of worker threads. Drivers compile shaders on the caller's stack, so it must be large.
 pub const STACK_BYTES: usize = 16 << 20;
 
-/// The calling thread works too, so a thread that cannot start only makes this slower.
+/// The calling thread takes jobs too, so failing to spawn a thread only makes this slower.
 pub fn map<T: Sync, R: Send>(jobs: &[T], work: impl Fn(&T) -> R + Sync) -> Vec<R> {
     if jobs.len() < 2 {
         return jobs.iter().map(work).collect();
@@ -20,7 +20,7 @@ pub fn map<T: Sync, R: Send>(jobs: &[T], work: impl Fn(&T) -> R + Sync) -> Vec<R
         Some((index, work(jobs.get(index)?)))
     };
     let drain = || std::iter::from_fn(take).collect::<Vec<_>>();
-    let threads = thread::available_parallelism().map_or(1, NonZero::get).min(MOST_THREADS).min(jobs.len());
+    let threads = thread::available_parallelism().map_or(1, NonZero::get).min(MAX_THREADS).min(jobs.len());
     let mut done = thread::scope(|scope| {
         let start = |_| thread::Builder::new().stack_size(STACK_BYTES).spawn_scoped(scope, drain).ok();
         let others: Vec<_> = (1..threads).filter_map(start).collect();
@@ -34,7 +34,7 @@ pub fn map<T: Sync, R: Send>(jobs: &[T], work: impl Fn(&T) -> R + Sync) -> Vec<R
     done.into_iter().map(|(_, result)| result).collect()
 }
 
-/// Runs every job, and gives the failure of the first that failed.
+/// Runs every job, and returns the first error in job order.
 pub fn try_each<T: Sync, E: Send>(jobs: &[T], work: impl Fn(&T) -> Result<(), E> + Sync) -> Result<(), E> {
     map(jobs, work).into_iter().collect()
 }

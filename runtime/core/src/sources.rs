@@ -1,15 +1,15 @@
 //! The text of a project's scripts and shaders, held in memory.
 //!
-//! Files go by their [names](crate::names). Text is redacted, and has no byte order mark.
+//! Files are keyed by [canonical name](crate::names). Text is redacted, and has no byte order mark.
 
 use serde::{Deserialize, Serialize};
 use std::collections::{BTreeMap, BTreeSet};
 
-/// What a scene in a run calls its shader folder, wherever that is.
+/// The name of the shader override folder within a simulation, whatever its real path.
 pub const SHADER_FOLDER: &str = "shaders";
 
 /// The file that marks a folder as unpacked from a replay. A scene under that folder reads nothing outside it.
-pub const UNPACKED_MARK: &str = "halyard-unpacked.txt";
+pub const UNPACKED_MARKER: &str = "halyard-unpacked.txt";
 
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 #[serde(default)]
@@ -18,7 +18,7 @@ pub struct ScriptSources {
     pub roots: Vec<String>,
     /// The text of those scripts and of everything that they import.
     pub files: BTreeMap<String, String>,
-    /// The roots that were added to a recorded run to check it. What they remember is left out of the hash.
+    /// The roots that were added to a replay to check it. Their state is excluded from the hash.
     #[serde(skip)]
     pub observers: BTreeSet<String>,
 }

@@ -3,11 +3,10 @@
 pub mod image;
 mod material;
 pub mod mesh;
-mod mesh_source;
 mod shape;
 pub mod terrain;
 
 pub use material::{Alpha, Material};
-pub use mesh_source::{Imported, MeshSource, UpAxis};
+pub use mesh::{Imported, MeshSource, UpAxis};
 pub use shape::Shape;
 pub use terrain::Terrain;

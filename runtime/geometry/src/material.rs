@@ -1,9 +1,8 @@
-//! How a surface looks, after glTF's metallic-roughness model. Each texture multiplies the value beside it.
+//! Materials, following glTF's metallic-roughness model. Each texture multiplies its matching factor.
 
 use glam::Vec2;
-use halyard_core::Color;
 use halyard_core::fields::Referent;
-use halyard_core::{choice, spec};
+use halyard_core::{Color, choice, spec};
 
 const IMAGE: Referent = Referent::File(crate::image::EXTENSIONS);
 const WHITE: Color = Color([0xff; 3]);
@@ -11,42 +10,41 @@ const WHITE: Color = Color([0xff; 3]);
 spec! {
     #[serde(default)]
     pub struct Material {
-        /// Its colour in white light. Left out, it is grey, or white under a texture.
+        /// The surface colour. If unset: grey, or white when there is a texture.
         base_color: Option<Color> = None => implied();
-        /// A picture or a canvas script, in sRGB, with its alpha.
+        /// An image or a canvas script, in sRGB with alpha.
         base_color_texture: Option<String> = None => names(IMAGE);
-        /// From 0 for polished to 1 for matt. Left out, it is 0.7, or 1 under a metallic-roughness texture.
-        roughness: Option<f32> = None => share(), implied();
-        /// 1 for bare metal, and 0 for anything else. Left out, it is 0, or 1 under a metallic-roughness texture.
-        metallic: Option<f32> = None => share(), implied();
-        /// Roughness in green and metal in blue.
+        /// From 0 (polished) to 1 (matt). If unset: 0.7, or 1 with a metallic-roughness texture.
+        roughness: Option<f32> = None => fraction(), implied();
+        /// 1 for bare metal, 0 for anything else. If unset: 0, or 1 with a metallic-roughness texture.
+        metallic: Option<f32> = None => fraction(), implied();
+        /// Roughness in the green channel and metalness in the blue.
         metallic_roughness_texture: Option<String> = None => names(IMAGE);
         /// A tangent-space normal map, with green up.
         normal_texture: Option<String> = None => names(IMAGE);
-        /// How strongly the normal map tilts the surface.
+        /// The strength of the normal map.
         normal_scale: f32 = 1.0 => valid(-100.0..=100.0), slider(0.0, 3.0);
-        /// In red, the share of the sky's light that arrives.
+        /// Ambient occlusion in the red channel: the fraction of sky light that reaches the surface.
         occlusion_texture: Option<String> = None => names(IMAGE);
-        /// The colour in which it glows. Left out, it is black, or white under an emissive texture.
+        /// The colour of emitted light. If unset: black, or white with an emissive texture.
         emissive: Option<Color> = None => implied();
-        /// Multiplies the glow. At 1 a white glow is as bright as white paper in the default sun.
-        emissive_strength: f32 = 1.0 => amount(20.0);
-        /// Where it glows, in sRGB.
+        /// Scales the emission. At 1, white emission is as bright as white paper in the default sun.
+        emissive_strength: f32 = 1.0 => non_negative(20.0);
+        /// An emission map, in sRGB.
         emissive_texture: Option<String> = None => names(IMAGE);
-        /// Times that its textures repeat, across and down.
+        /// How many times the textures repeat, across and down.
         tiling: Vec2 = Vec2::ONE => valid(-1e6..=1e6);
-        /// What alpha does: nothing, cut holes, or let what is behind show through. Left out, an `opacity`
-        /// below 1 blends.
+        /// Whether alpha is ignored, cuts holes or blends. If unset, an `opacity` below 1 blends.
         alpha: Option<Alpha> = None => implied();
         /// Multiplies the texture's alpha.
-        opacity: f32 = 1.0 => share();
-        /// The alpha below which a cut-out has a hole.
-        alpha_cutoff: f32 = 0.5 => share();
-        /// The soft shine of fibres at a glancing angle. Left out, cloth has some.
-        sheen: Option<f32> = None => share(), absent("automatic"), typical(0.5);
-        /// The share of light that comes through from behind. Left out, cloth has some.
-        translucency: Option<f32> = None => share(), absent("automatic"), typical(0.3);
-        /// Whether back faces are drawn. Left out, they are on cloth and on open meshes.
+        opacity: f32 = 1.0 => fraction();
+        /// In a cut-out, pixels with alpha below this are discarded.
+        alpha_cutoff: f32 = 0.5 => fraction();
+        /// The soft shine of fibres at grazing angles. If unset, cloth has some.
+        sheen: Option<f32> = None => fraction(), absent("automatic"), typical(0.5);
+        /// The fraction of light that passes through from behind. If unset, cloth has some.
+        translucency: Option<f32> = None => fraction(), absent("automatic"), typical(0.3);
+        /// Whether back faces are drawn. If unset, they are for cloth and open meshes.
         double_sided: Option<bool> = None => absent("automatic");
     }
 }
@@ -61,7 +59,7 @@ choice! {
     }
 }
 
-/// The values in force. One that is left out lets its texture show as it is.
+/// Effective values. An unset factor with a texture is 1, so that the texture shows unchanged.
 impl Material {
     pub fn base_color(&self) -> Color {
         self.base_color.unwrap_or(if self.base_color_texture.is_some() { WHITE } else { Color([0xa8; 3]) })
@@ -83,8 +81,8 @@ impl Material {
         self.alpha.unwrap_or(if self.opacity < 1.0 { Alpha::Blend } else { Alpha::Opaque })
     }
 
-    /// With all of those written in, as the inspector and scripts show it.
-    pub fn spelled_out(&self) -> Self {
+    /// A copy with every effective value set, as the inspector and scripts show it.
+    pub fn with_implied_values(&self) -> Self {
         Self {
             base_color: Some(self.base_color()),
             roughness: Some(self.roughness()),
@@ -97,7 +95,7 @@ impl Material {
 }
 
 impl Material {
-    /// Each image that it names, with its field.
+    /// Each image name, with the name of its field.
     pub fn images(&self) -> impl Iterator<Item = (&'static str, &str)> {
         let slots = [
             ("base_color_texture", &self.base_color_texture),
@@ -130,7 +128,7 @@ impl Material {
         ]
     }
 
-    /// The path of each image that it names.
+    /// Calls `change` on the path of each image.
     pub fn file_paths_mut(&mut self, mut change: impl FnMut(&mut String)) {
         self.image_slots_mut().into_iter().flatten().for_each(|name| crate::image::visit_path(name, &mut change));
     }

@@ -1,18 +1,18 @@
-//! The device that simulation and drawing share, and the rules for sharing it between threads.
+//! The GPU device that simulation and rendering share, with shader compilation and buffer readback.
 //!
-//! Configuring a surface fails while another thread submits, and a blocking poll holds up `present`. So submissions
-//! and surface configuration take one lock, and waiting never blocks inside wgpu.
+//! Configuring a surface fails while another thread submits, and a blocking poll stalls `present`. So submissions and
+//! surface configuration take one lock, and waiting never blocks inside wgpu.
 
 mod readback;
 mod scopes;
 pub mod shader;
 
 pub use readback::Readback;
-pub use scopes::Shield;
+pub use scopes::ErrorGuard;
 
 use halyard_core::Diagnostic;
 use parking_lot::Mutex;
-use scopes::Scopes;
+use scopes::ErrorScopes;
 use std::fmt;
 use std::sync::{Arc, OnceLock};
 
@@ -22,7 +22,7 @@ pub struct Gpu {
     pub device: wgpu::Device,
     pub queue: wgpu::Queue,
     pub adapter: wgpu::Adapter,
-    pub(crate) shaders: Arc<crate::shader::Loaded>,
+    pub(crate) shaders: Arc<crate::shader::ShaderCache>,
     submitting: Arc<Mutex<()>>,
     failure: Arc<OnceLock<String>>,
 }
@@ -37,21 +37,21 @@ impl fmt::Debug for Gpu {
 pub const WORKGROUP_BYTES: u32 = 32768;
 
 impl Gpu {
-    /// Shares the caller's own device, which must have been asked for [`Self::required_limits`]. It needs no features.
+    /// Uses the caller's own device, which must have been created with [`Self::required_limits`]. It needs no features.
     ///
-    /// The device's handlers for errors and for its loss are left as they are. Halyard submits to `queue` and polls
-    /// `device`, but only during a call, and on the thread that made it.
+    /// The device's error and device-lost handlers are left unchanged. Halyard submits to `queue` and polls `device`
+    /// only during a call, on the calling thread.
     pub fn new(adapter: &wgpu::Adapter, device: &wgpu::Device, queue: &wgpu::Queue) -> Result<Self, Diagnostic> {
-        let shortfalls = shortfalls(&device.limits());
-        if shortfalls.is_empty() {
-            return Ok(Self::sharing(adapter.clone(), device.clone(), queue.clone()));
+        let unmet_limits = unmet_limits(&device.limits());
+        if unmet_limits.is_empty() {
+            return Ok(Self::from_parts(adapter.clone(), device.clone(), queue.clone()));
         }
-        let remedy = if self::shortfalls(&adapter.limits()).is_empty() {
+        let remedy = if self::unmet_limits(&adapter.limits()).is_empty() {
             "request the device with `required_limits: Gpu::required_limits(&adapter)`"
         } else {
             "choose another adapter: this one cannot offer them"
         };
-        Err(Diagnostic::error(format!("the device's limits are too low: {}", shortfalls.join("; ")), remedy))
+        Err(Diagnostic::error(format!("the device's limits are too low: {}", unmet_limits.join("; ")), remedy))
     }
 
     /// Opens the best adapter with no window. wgpu's environment variables choose another.
@@ -59,27 +59,28 @@ impl Gpu {
         Self::open(&wgpu::Instance::new(wgpu::InstanceDescriptor::new_without_display_handle_from_env()), None)
     }
 
-    /// The limits to ask of `adapter`. Those that shape the work are the same everywhere, so that results are too.
+    /// The limits to request from `adapter`. Those that affect dispatch sizes are the same on every adapter, so that
+    /// results are too.
     pub fn required_limits(adapter: &wgpu::Adapter) -> wgpu::Limits {
         let offered = adapter.limits();
         wgpu::Limits {
             max_buffer_size: offered.max_buffer_size,
             max_storage_buffer_binding_size: offered.max_storage_buffer_binding_size,
-            ..least_limits().using_resolution(offered)
+            ..min_limits().using_resolution(offered)
         }
     }
 
     /// Opens the best adapter of `instance` that can draw to `surface`.
     pub fn open(instance: &wgpu::Instance, surface: Option<&wgpu::Surface>) -> Result<Self, Diagnostic> {
-        Self::on(pollster::block_on(choose_adapter(instance, surface))?)
+        Self::request_device(pollster::block_on(choose_adapter(instance, surface))?)
     }
 
     /// A second device on the same adapter, which shares nothing with this one.
     pub fn another(&self) -> Result<Self, Diagnostic> {
-        Self::on(self.adapter.clone())
+        Self::request_device(self.adapter.clone())
     }
 
-    fn on(adapter: wgpu::Adapter) -> Result<Self, Diagnostic> {
+    fn request_device(adapter: wgpu::Adapter) -> Result<Self, Diagnostic> {
         let descriptor = wgpu::DeviceDescriptor {
             required_limits: Self::required_limits(&adapter),
             required_features: adapter.features() & wgpu::Features::TIMESTAMP_QUERY,
@@ -87,18 +88,18 @@ impl Gpu {
         };
         let (device, queue) = pollster::block_on(adapter.request_device(&descriptor))
             .map_err(|error| no_adapter(format!("{} cannot run Halyard: {error}", adapter.get_info().name)))?;
-        let gpu = Self::sharing(adapter, device, queue);
+        let gpu = Self::from_parts(adapter, device, queue);
         let (lost, uncaptured) = (gpu.failure.clone(), gpu.failure.clone());
         gpu.device.set_device_lost_callback(move |_, message| _ = lost.set(format!("the device was lost: {message}")));
         gpu.device.on_uncaptured_error(Arc::new(move |error| _ = uncaptured.set(error.to_string())));
         Ok(gpu)
     }
 
-    fn sharing(adapter: wgpu::Adapter, device: wgpu::Device, queue: wgpu::Queue) -> Self {
+    fn from_parts(adapter: wgpu::Adapter, device: wgpu::Device, queue: wgpu::Queue) -> Self {
         Self { device, queue, adapter, shaders: Arc::default(), submitting: Arc::default(), failure: Arc::default() }
     }
 
-    /// Whether one is a clone of the other.
+    /// Whether both are clones of the same `Gpu`.
     pub fn is(&self, other: &Self) -> bool {
         Arc::ptr_eq(&self.submitting, &other.submitting)
     }
@@ -124,22 +125,22 @@ impl Gpu {
         self.failure.get().map_or(Ok(()), |reason| Err(gpu_failed(reason)))
     }
 
-    /// For an error that a scope caught, and that there is no one to return to.
+    /// Records an error that has no caller to return to. [`Self::health`] fails from then on.
     pub fn fail(&self, reason: String) {
         _ = self.failure.set(reason);
     }
 
-    /// Runs `build`, and returns wgpu's complaint if it has one.
+    /// Runs `build` inside error scopes, and returns the wgpu error if there is one.
     pub fn checked<T>(&self, build: impl FnOnce() -> T) -> Result<T, String> {
-        let mut scopes = Scopes::open(&self.device);
+        let mut scopes = ErrorScopes::open(&self.device);
         let built = build();
         scopes.close().map_or(Ok(built), Err)
     }
 
-    /// While this is held, what wgpu complains of on this thread is a failure, and never reaches the device's handler.
-    /// On a caller's device that handler may panic, and once a device is lost, every use of a buffer is a complaint.
-    pub fn shield(&self) -> Shield {
-        Shield { scopes: Scopes::open(&self.device), gpu: self.clone() }
+    /// While the guard lives, wgpu errors on this thread are recorded as a failure and never reach the device's
+    /// handler. On a caller's device that handler may panic, and after a device loss every use of a buffer is an error.
+    pub fn error_guard(&self) -> ErrorGuard {
+        ErrorGuard { scopes: ErrorScopes::open(&self.device), gpu: self.clone() }
     }
 
     /// Waits for the submitted work that fills a `MAP_READ` buffer, and returns its first `size` bytes.
@@ -147,7 +148,7 @@ impl Gpu {
         Readback::start(self, buffer, size).wait()
     }
 
-    /// Waits for a copy of some bytes of a buffer that cannot be mapped.
+    /// Reads a range of an unmappable buffer through a staging buffer, and waits for the result.
     pub fn download<T: bytemuck::Pod>(
         &self,
         buffer: &wgpu::Buffer,
@@ -170,8 +171,8 @@ impl Gpu {
     }
 }
 
-/// Larger buffers only make room for more particles.
-fn least_limits() -> wgpu::Limits {
+/// The limits that every adapter must meet. Buffer sizes stay at their defaults: larger ones only allow more particles.
+fn min_limits() -> wgpu::Limits {
     wgpu::Limits {
         max_compute_invocations_per_workgroup: 256,
         max_compute_workgroup_size_x: 256,
@@ -181,9 +182,9 @@ fn least_limits() -> wgpu::Limits {
     }
 }
 
-fn shortfalls(limits: &wgpu::Limits) -> Vec<String> {
+fn unmet_limits(limits: &wgpu::Limits) -> Vec<String> {
     let mut found = Vec::new();
-    least_limits().check_limits_with_fail_fn(limits, false, |name, needed, given| {
+    min_limits().check_limits_with_fail_fn(limits, false, |name, needed, given| {
         found.push(format!("{name} is {given}, and Halyard needs {needed}"));
     });
     found

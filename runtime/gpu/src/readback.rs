@@ -5,8 +5,8 @@ use halyard_core::Diagnostic;
 use std::sync::{Arc, OnceLock};
 use std::time::Duration;
 
-/// Polls between which the thread only yields. A tick on a real GPU ends sooner than the shortest sleep.
-const EAGER_POLLS: u64 = 2000;
+/// The number of polls that yield rather than sleep. A tick on a real GPU takes less time than the shortest sleep.
+const SPIN_POLLS: u64 = 2000;
 
 /// A buffer that will be mapped once the work submitted so far is done.
 pub struct Readback {
@@ -34,7 +34,7 @@ impl Readback {
         let mut polls = 0;
         while !self.poll()? {
             // A software driver needs the core that spinning would take.
-            if polls < EAGER_POLLS && !self.gpu.is_software() {
+            if polls < SPIN_POLLS && !self.gpu.is_software() {
                 std::thread::yield_now();
             } else {
                 std::thread::sleep(Duration::from_micros(250));

@@ -1,33 +1,33 @@
-//! Catches wgpu's errors before they reach the device's own handler.
+//! Error scopes that catch wgpu errors before they reach the device's handler.
 
 use super::Gpu;
 use halyard_core::Diagnostic;
 
 /// One error scope of each kind.
-pub struct Scopes(Vec<wgpu::ErrorScopeGuard>);
+pub struct ErrorScopes(Vec<wgpu::ErrorScopeGuard>);
 
-impl Scopes {
+impl ErrorScopes {
     pub fn open(device: &wgpu::Device) -> Self {
         use wgpu::ErrorFilter::{Internal, OutOfMemory, Validation};
         Self([OutOfMemory, Internal, Validation].map(|filter| device.push_error_scope(filter)).into())
     }
 
-    /// The gravest complaint, on one line.
+    /// Pops the scopes, and returns the most severe error on one line.
     pub fn close(&mut self) -> Option<String> {
         let errors: Vec<_> = self.0.drain(..).rev().filter_map(|scope| pollster::block_on(scope.pop())).collect();
         errors.last().map(|error| error.to_string().split_whitespace().collect::<Vec<_>>().join(" "))
     }
 }
 
-/// What its scopes catch becomes the failure of its `Gpu`.
-pub struct Shield {
-    pub(super) scopes: Scopes,
+/// Records any error that its scopes catch as a failure of its `Gpu`. See [`Gpu::error_guard`].
+pub struct ErrorGuard {
+    pub(super) scopes: ErrorScopes,
     pub(super) gpu: Gpu,
 }
 
-impl Shield {
-    /// Fails if the GPU has, now or earlier.
-    pub fn lower(mut self) -> Result<(), Diagnostic> {
+impl ErrorGuard {
+    /// Closes the scopes. Fails if the GPU has failed, now or earlier.
+    pub fn finish(mut self) -> Result<(), Diagnostic> {
         self.close();
         self.gpu.health()
     }
@@ -37,7 +37,7 @@ impl Shield {
     }
 }
 
-impl Drop for Shield {
+impl Drop for ErrorGuard {
     fn drop(&mut self) {
         self.close();
     }

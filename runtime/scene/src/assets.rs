@@ -1,23 +1,23 @@
-//! The files that a scene uses besides its scripts and shaders, held as bytes, and the meshes and prefabs in them.
+//! Asset files (all but scripts and shaders) held as bytes, and the meshes and prefabs parsed from them.
 //!
-//! A version of a file remembers what was made of it, so all who share it share one mesh for each set of options.
+//! Each version of a file caches its imports, so its users share one mesh for each set of options.
 
-use crate::{Imported, MeshSource, Scene};
+use crate::{MeshSource, Scene};
 use halyard_core::{Diagnostic, names};
-use halyard_geometry::mesh;
+use halyard_geometry::{Imported, mesh};
 use parking_lot::Mutex;
 use serde::{Deserialize, Serialize};
 use std::collections::BTreeMap;
 use std::fmt;
 use std::sync::{Arc, OnceLock, Weak};
 
-/// By their names from the scene's folder.
+/// By canonical name.
 pub type AssetFiles = BTreeMap<String, Asset>;
 
-/// Gives a file by its name.
+/// Reads a file by its canonical name.
 pub type Read<'a> = &'a mut dyn FnMut(&str) -> Result<Asset, Diagnostic>;
 
-/// One version of a file. Only its digest is serialised: a replay stores the bytes once, apart from all that names them.
+/// One version of a file. Only the digest is serialised: a replay stores the bytes once, separately.
 #[derive(Clone, Serialize, Deserialize)]
 #[serde(transparent)]
 pub struct Asset {
@@ -33,9 +33,9 @@ pub struct Asset {
 #[derive(Clone)]
 struct Import {
     options: MeshSource,
-    /// Each file that was asked for, with its digest if it was there.
+    /// Each file that the import read, with its digest if it existed.
     inputs: Vec<(String, Option<Arc<str>>)>,
-    /// Recordings keep every version of a file, and must not keep its meshes too.
+    /// Weak, because recordings keep every version of a file and must not keep its meshes alive too.
     outcome: Result<Weak<Imported>, Diagnostic>,
 }
 
@@ -87,14 +87,14 @@ pub fn prefab(name: &str, read: Read) -> Result<(Arc<Scene>, usize), Diagnostic>
     Ok((file.prefab.get_or_init(parse).clone()?, file.bytes.len()))
 }
 
-/// Whether some entity already holds a mesh made of this file in this way.
+/// Whether a mesh imported from this file with these options is still alive.
 pub fn is_imported(source: &MeshSource, read: Read) -> bool {
     let options = source.options();
     let is_held = |it: &Import| it.options == options && it.outcome.as_ref().is_ok_and(|it| it.strong_count() > 0);
     read(&options.path).is_ok_and(|file| file.imports.lock().iter().any(is_held))
 }
 
-/// `read` is asked for every file that the mesh depends on, even when the mesh is already made.
+/// Calls `read` for every file that the mesh depends on, even on a cache hit.
 pub fn import(source: &MeshSource, read: Read) -> Result<Arc<Imported>, Diagnostic> {
     let options = source.options();
     let file = read(&options.path)?;
@@ -114,7 +114,7 @@ pub fn import(source: &MeshSource, read: Read) -> Result<Arc<Imported>, Diagnost
         file.map(|file| file.bytes)
     });
     let outcome = outcome.map(|(mesh, warnings)| Arc::new(Imported::new(mesh, warnings)));
-    // Why a file is not to be had depends on who asks.
+    // A failure to read a file is not cached, since its message depends on the reader.
     if outcome.is_ok() || inputs.iter().all(|(_, digest)| digest.is_some()) {
         let mut imports = file.imports.lock();
         imports.retain(|import| import.outcome.as_ref().is_ok_and(|imported| imported.strong_count() > 0));

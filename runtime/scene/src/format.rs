@@ -1,11 +1,12 @@
-//! A scene file's text to a valid [`Scene`], or to problems that each have a line and a column.
+//! Parses and validates a scene file. Every diagnostic has a line and a column.
 
-use super::fault::{Fault, MOST_FAULTS, Step};
-use super::reader::Reader;
-use super::syntax::Node;
-use super::{Entity, Scene, Settings, doubts, is_under, rules};
+use crate::error::{MAX_ERRORS, SceneError};
+use crate::reader::Reader;
+use crate::syntax::Node;
+use crate::{Entity, Scene, Settings, is_under, lints, rules};
 use halyard_core::Diagnostic;
-use halyard_core::files::{TEXT_LIMIT, plain, too_large};
+use halyard_core::fields::Step;
+use halyard_core::files::{MAX_TEXT_BYTES, normalize_text, too_large};
 use serde::Deserialize;
 use std::sync::Arc;
 
@@ -14,89 +15,90 @@ const VERSION: u32 = 1;
 
 /// Reads and validates a scene. `file` only labels the problems, which come in the order of the text.
 pub fn parse(file: &str, text: &str) -> Result<Scene, Vec<Diagnostic>> {
-    if text.len() as u64 > TEXT_LIMIT {
+    if text.len() as u64 > MAX_TEXT_BYTES {
         return Err(vec![too_large().in_file(file)]);
     }
-    let text = &plain(text);
-    read(text).map_err(|mut faults| {
-        faults.sort_by_key(|fault| fault.offset);
-        let locate = |fault: Fault| {
-            let offset = fault.offset.unwrap_or_default();
-            Diagnostic::from(fault).in_file(file).at_offset(text, offset)
+    let text = &normalize_text(text);
+    read(text).map_err(|mut errors| {
+        errors.sort_by_key(|error| error.offset);
+        let locate = |error: SceneError| {
+            let offset = error.offset.unwrap_or_default();
+            Diagnostic::from(error).in_file(file).at_offset(text, offset)
         };
-        faults.into_iter().map(locate).collect()
+        errors.into_iter().map(locate).collect()
     })
 }
 
-/// What is doubtful in `scene`, which [`parse`] made of `text`.
+/// The lint warnings for `scene`, which [`parse`] made from `text`.
 pub fn warnings(file: &str, text: &str, scene: &Scene) -> Vec<Diagnostic> {
-    let doubts = doubts::find(scene);
-    if doubts.is_empty() {
+    let lints = lints::find(scene);
+    if lints.is_empty() {
         return Vec::new();
     }
-    let text = &plain(text);
+    let text = &normalize_text(text);
     let root = Node::parse(text).ok();
     let list = root.as_ref().and_then(|root| root.child(text, &"entities".into()));
     let listed = list.map_or(0, |list| list.without_some(text).children.len());
-    let locate = |(path, doubt): (Vec<Step>, Fault)| {
+    let locate = |(path, lint): (Vec<Step>, SceneError)| {
         let path = match path[..] {
-            // A part is in no place in this text, so its doubts go to what places it.
+            // A prefab's part is not in this text, so point at the instance.
             [_, Step::Index(index), ..] if index >= listed => {
-                let places = |it: &Arc<Entity>| it.prefab.is_some() && is_under(&scene.entities[index].name, &it.name);
-                let placer = scene.entities.iter().position(places).unwrap_or(index);
-                vec!["entities".into(), placer.into(), "prefab".into()]
+                let is_instance =
+                    |it: &Arc<Entity>| it.prefab.is_some() && is_under(&scene.entities[index].name, &it.name);
+                let instance = scene.entities.iter().position(is_instance).unwrap_or(index);
+                vec!["entities".into(), instance.into(), "prefab".into()]
             }
             _ => path,
         };
         let offset = root.as_ref().map_or(0, |root| root.nearest(text, &path).span.start);
-        Diagnostic::warning(doubt.cause, doubt.remedy).in_file(file).at_offset(text, offset)
+        Diagnostic::warning(lint.cause, lint.remedy).in_file(file).at_offset(text, offset)
     };
-    doubts.into_iter().map(locate).collect()
+    lints.into_iter().map(locate).collect()
 }
 
-/// Gives a problem the place of a value in a scene's text.
+/// Locates a diagnostic at the value with this path in a scene's text.
 pub fn point_at(problem: Diagnostic, text: &str, path: &[Step]) -> Diagnostic {
     let Ok(root) = Node::parse(text) else { return problem };
     problem.at_offset(text, root.nearest(text, path).span.start)
 }
 
-fn read(text: &str) -> Result<Scene, Vec<Fault>> {
-    let root = Node::parse(text).map_err(|fault| vec![fault])?;
+fn read(text: &str) -> Result<Scene, Vec<SceneError>> {
+    let root = Node::parse(text).map_err(|error| vec![error])?;
     let field = |name: &'static str| root.child(text, &name.into()).map(|node| Reader::new(text, node, name));
-    // A newer file may be full of unknown fields, none of which is the user's mistake.
-    field("version").map_or(Ok(()), check_version).map_err(|fault| vec![fault])?;
+    // Check the version first: a newer file may have unknown fields that are not the user's mistake.
+    field("version").map_or(Ok(()), check_version).map_err(|error| vec![error])?;
 
-    let (mut scene, mut faults) = (Scene::default(), Vec::new());
-    match Settings::deserialize(Reader::new(text, &root, "Scene").setting_aside(&["version", "entities"])) {
+    let (mut scene, mut errors) = (Scene::default(), Vec::new());
+    match Settings::deserialize(Reader::new(text, &root, "Scene").skipping(&["version", "entities"])) {
         Ok(settings) => scene.settings = settings,
-        Err(fault) => faults.push(fault),
+        Err(error) => errors.push(error),
     }
-    let listed = field("entities").and_then(|list| list.items().map_err(|fault| faults.push(fault)).ok());
+    let listed = field("entities").and_then(|list| list.items().map_err(|error| errors.push(error)).ok());
     for item in listed.into_iter().flatten() {
         match (Entity::deserialize(item), item.node().child(text, &"name".into())) {
             (Ok(entity), _) => scene.entities.push(Arc::new(entity)),
-            (Err(fault), Some(name)) => faults.push(fault.of_entity(&name.string(text))),
-            (Err(fault), None) => faults.push(fault),
+            (Err(error), Some(name)) => errors.push(error.of_entity(&name.string(text))),
+            (Err(error), None) => errors.push(error),
         }
-        if faults.len() == MOST_FAULTS {
+        if errors.len() == MAX_ERRORS {
             break;
         }
     }
-    if faults.is_empty() {
-        let broken = rules::check(&scene).into_iter();
-        faults.extend(broken.map(|(path, fault)| fault.at(root.nearest(text, &path).span.start)));
+    if errors.is_empty() {
+        let violations = rules::check(&scene).into_iter();
+        errors.extend(violations.map(|(path, error)| error.at(root.nearest(text, &path).span.start)));
     }
-    if faults.is_empty() { Ok(scene) } else { Err(faults) }
+    if errors.is_empty() { Ok(scene) } else { Err(errors) }
 }
 
-fn check_version(written: Reader) -> Result<(), Fault> {
-    let fault = match u32::deserialize(written)? {
+fn check_version(written: Reader) -> Result<(), SceneError> {
+    let error = match u32::deserialize(written)? {
         1..=VERSION => return Ok(()),
-        0 => Fault::new("there is no scene version 0", format!("write `version: {VERSION}`, or leave it out")),
-        newer => Fault::new(
+        0 => SceneError::new("there is no scene version 0", format!("write `version: {VERSION}`, or leave it out")),
+        newer => SceneError::new(
             format!("this scene is version {newer}, from a newer Halyard; this one reads up to version {VERSION}"),
             "update Halyard to open it",
         ),
     };
-    Err(fault.at(written.node().span.start))
+    Err(error.at(written.node().span.start))
 }

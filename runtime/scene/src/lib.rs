@@ -1,57 +1,38 @@
-//! What was authored: the scene format, its rules, and the edits that change it.
+//! The scene format: its spec types, parsing, validation, lints, prefabs, edits and writing.
 
 pub mod assets;
-mod camera;
-mod changes;
-mod checker;
-mod cloth;
-mod commas;
-mod connections;
-mod copying;
-mod doubts;
 mod edit;
-mod fault;
+mod error;
 mod format;
-mod images;
-mod lighting;
+mod lints;
 mod loading;
-mod materials;
-mod newcomer;
 mod prefab;
+mod raw_ron;
 mod reader;
 pub mod redaction;
-mod references;
-mod removal;
-mod renaming;
 mod rules;
-mod soft_body;
-mod solids;
 pub mod sources;
+mod spawn;
 mod spec;
+mod stray_commas;
 mod syntax;
 mod texture_cache;
-mod wind_zone;
-mod writing;
+mod validator;
+mod writer;
 
-pub use camera::CameraSpec;
-pub use cloth::{ClothSpec, PinBox, Pinning};
-pub use connections::*;
-pub use copying::{Pasted, Ties, fresh_name, parse_excerpt};
-pub use edit::Edit;
-pub use fault::Step;
+pub use edit::{Edit, IncludeConnections, Pasted, Renaming, fresh_name, parse_excerpt};
+pub use error::EntityError;
 pub use format::{parse, point_at, warnings};
-pub use halyard_core::transform::{FARTHEST, Pose, degrees_from_rotation, plainest_degrees, rotation_from_degrees};
+pub use halyard_core::fields::Step;
+pub use halyard_core::transform::{
+    MAX_COORDINATE, Pose, degrees_from_rotation, rotation_from_degrees, smallest_degrees,
+};
 pub use halyard_core::{Color, fields};
-pub(crate) use halyard_geometry::Imported;
 pub use halyard_geometry::{Alpha, Material, MeshSource, Shape, Terrain, UpAxis};
-pub use lighting::{Light, Sky, Stars, Sun};
-pub use loading::{Refusal, load_entity, suits_its_meshes};
-pub use newcomer::{check_newcomer, parse_entity};
-pub use prefab::*;
-pub use renaming::Renaming;
-pub use soft_body::SoftBodySpec;
+pub use loading::{has_valid_meshes, load_entity};
+pub use raw_ron::RawRon;
 pub use sources::Sources;
+pub use spawn::{parse_entity, validate_spawn};
 pub use spec::*;
 pub use texture_cache::{Texture, TextureCache, TextureInputs};
-pub use wind_zone::{WindKind, WindZone, ZoneShape};
-pub use writing::{Difference, differences, entity_text, scene_text, spliced};
+pub use writer::{Difference, differences, entity_text, scene_text, splice_scene_text};

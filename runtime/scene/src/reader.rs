@@ -1,10 +1,11 @@
-//! Fills serde types from a span tree, accepting every spelling that has one clear meaning.
+//! A lenient serde `Deserializer` over the RON syntax tree, which accepts every unambiguous spelling.
 //!
-//! It knows nothing of particular fields but [`NONE_IS_A_CHOICE`], and every error that leaves it has a place.
+//! It knows no particular field except [`NONE_IS_A_CHOICE`], and every error that it returns has an offset.
 
-use super::commas;
-use super::fault::{Fault, shortened};
-use super::syntax::{Kind, Node};
+use crate::error::SceneError;
+use crate::stray_commas;
+use crate::syntax::{Kind, Node};
+use halyard_core::diagnostic::shortened;
 use serde::de::value::{MapDeserializer, SeqDeserializer};
 use serde::de::{self, DeserializeSeed, Deserializer, Expected, IntoDeserializer, Visitor};
 use std::collections::BTreeSet;
@@ -19,22 +20,22 @@ pub struct Reader<'a> {
     /// The nearest field that holds this value.
     field: &'a str,
     /// Fields of this struct that the caller reads itself.
-    aside: &'a [&'a str],
+    skipped: &'a [&'a str],
     /// The node's name has been read as a variant, so its brackets may be absent or hold values without names.
     is_variant: bool,
 }
 
 impl<'a> Reader<'a> {
     pub fn new(text: &'a str, node: &'a Node, field: &'a str) -> Self {
-        Self { text, node: node.without_some(text), field, aside: &[], is_variant: false }
+        Self { text, node: node.without_some(text), field, skipped: &[], is_variant: false }
     }
 
-    pub fn setting_aside(self, aside: &'a [&'a str]) -> Self {
-        Self { aside, ..self }
+    pub fn skipping(self, skipped: &'a [&'a str]) -> Self {
+        Self { skipped, ..self }
     }
 
     /// The items of a list. `None` is an empty one.
-    pub fn items(self) -> Result<impl Iterator<Item = Reader<'a>>, Fault> {
+    pub fn items(self) -> Result<impl Iterator<Item = Reader<'a>>, SceneError> {
         if self.node.kind != Kind::List && !self.is_word("None") {
             return Err(self.mismatch("a list", "put it in square brackets: `[...]`"));
         }
@@ -57,22 +58,23 @@ impl<'a> Reader<'a> {
         self.node.kind == Kind::Word && self.written() == word
     }
 
-    fn place<T>(self, result: Result<T, Fault>) -> Result<T, Fault> {
-        result.map_err(|fault| fault.at(self.node.span.start))
+    fn locate<T>(self, result: Result<T, SceneError>) -> Result<T, SceneError> {
+        result.map_err(|error| error.at(self.node.span.start))
     }
 
-    fn mismatch(self, expected: &str, remedy: impl Into<String>) -> Fault {
+    fn mismatch(self, expected: &str, remedy: impl Into<String>) -> SceneError {
         let found = shortened(self.written().lines().next().unwrap_or_default());
-        Fault::new(format!("`{}` takes {expected}, but found `{found}`", self.field), remedy).at(self.node.span.start)
+        SceneError::new(format!("`{}` takes {expected}, but found `{found}`", self.field), remedy)
+            .at(self.node.span.start)
     }
 
-    fn number<T: std::str::FromStr>(self) -> Result<T, Fault> {
+    fn number<T: std::str::FromStr>(self) -> Result<T, SceneError> {
         let parsed = self.written().replace('_', "").parse();
         parsed.map_err(|_| self.mismatch("a number", "write one such as `2` or `0.5`, without quotes or units"))
     }
 
-    /// The name before a bracket is optional, but a wrong one shows a misunderstanding.
-    fn check_name(self, expected: &str) -> Result<(), Fault> {
+    /// A type name before a bracket is optional, but a wrong one is an error.
+    fn check_name(self, expected: &str) -> Result<(), SceneError> {
         let name = self.node.name(self.text);
         if self.is_variant || expected.to_lowercase().starts_with(&name.to_lowercase()) {
             return Ok(());
@@ -80,34 +82,34 @@ impl<'a> Reader<'a> {
         Err(self.mismatch("plain brackets", format!("remove `{}` from before the bracket", shortened(name))))
     }
 
-    fn named_fields<'de, V: Visitor<'de>>(self, fields: &[&'static str], visitor: V) -> Result<V::Value, Fault> {
-        let known = [fields, self.aside].concat();
+    fn named_fields<'de, V: Visitor<'de>>(self, fields: &[&'static str], visitor: V) -> Result<V::Value, SceneError> {
+        let known = [fields, self.skipped].concat();
         let mut entries: Vec<(&str, Reader)> = Vec::new();
         for (index, child) in self.children().enumerate() {
             let unnamed = || {
                 let (before, rest) = self.node.children.split_at(index);
-                before.last().and_then(|last| commas::after_field(self.text, last, rest)).unwrap_or_else(|| {
+                before.last().and_then(|last| stray_commas::after_field(self.text, last, rest)).unwrap_or_else(|| {
                     child.mismatch("named fields", format!("write a name first, as in `{}: ...`", known[0]))
                 })
             };
             let (key, value) = child.node.pair().ok_or_else(unnamed)?;
             let name = key.string(self.text);
             let field = known.iter().find(|field| **field == name);
-            let field = *field.ok_or_else(|| Fault::unknown_among(&name, &known).at(key.span.start))?;
+            let field = *field.ok_or_else(|| SceneError::unknown_field_among(&name, &known).at(key.span.start))?;
             if entries.iter().any(|(earlier, _)| *earlier == field) {
-                return Err(Fault::repeated(field).at(key.span.start));
+                return Err(SceneError::repeated(field).at(key.span.start));
             }
             entries.push((field, Reader::new(self.text, value, field)));
         }
-        entries.retain(|(field, _)| !self.aside.contains(field));
-        self.place(visitor.visit_map(Fields { entries: entries.into_iter(), value: self }))
+        entries.retain(|(field, _)| !self.skipped.contains(field));
+        self.locate(visitor.visit_map(Fields { entries: entries.into_iter(), value: self }))
     }
 }
 
 impl<'de> Deserializer<'de> for Reader<'_> {
-    type Error = Fault;
+    type Error = SceneError;
 
-    fn deserialize_any<V: Visitor<'de>>(self, visitor: V) -> Result<V::Value, Fault> {
+    fn deserialize_any<V: Visitor<'de>>(self, visitor: V) -> Result<V::Value, SceneError> {
         match self.node.kind {
             Kind::Number => self.deserialize_f64(visitor),
             Kind::Text | Kind::Word => self.deserialize_identifier(visitor),
@@ -116,20 +118,20 @@ impl<'de> Deserializer<'de> for Reader<'_> {
         }
     }
 
-    fn deserialize_bool<V: Visitor<'de>>(self, visitor: V) -> Result<V::Value, Fault> {
+    fn deserialize_bool<V: Visitor<'de>>(self, visitor: V) -> Result<V::Value, SceneError> {
         let parsed = self.written().parse();
         visitor.visit_bool(parsed.map_err(|_| self.mismatch("a yes or no", "write `true` or `false`"))?)
     }
 
-    fn deserialize_f32<V: Visitor<'de>>(self, visitor: V) -> Result<V::Value, Fault> {
+    fn deserialize_f32<V: Visitor<'de>>(self, visitor: V) -> Result<V::Value, SceneError> {
         visitor.visit_f32(self.number()?)
     }
 
-    fn deserialize_f64<V: Visitor<'de>>(self, visitor: V) -> Result<V::Value, Fault> {
-        self.place(visitor.visit_f64(self.number()?))
+    fn deserialize_f64<V: Visitor<'de>>(self, visitor: V) -> Result<V::Value, SceneError> {
+        self.locate(visitor.visit_f64(self.number()?))
     }
 
-    fn deserialize_u32<V: Visitor<'de>>(self, visitor: V) -> Result<V::Value, Fault> {
+    fn deserialize_u32<V: Visitor<'de>>(self, visitor: V) -> Result<V::Value, SceneError> {
         let number: f64 = self.number()?;
         if f64::from(number as u32) != number {
             let remedy = format!("write one with no fraction, from 0 to the limit of {}", u32::MAX);
@@ -138,7 +140,7 @@ impl<'de> Deserializer<'de> for Reader<'_> {
         visitor.visit_u32(number as u32)
     }
 
-    fn deserialize_string<V: Visitor<'de>>(self, visitor: V) -> Result<V::Value, Fault> {
+    fn deserialize_string<V: Visitor<'de>>(self, visitor: V) -> Result<V::Value, SceneError> {
         match self.node.kind {
             Kind::Text => self.deserialize_identifier(visitor),
             Kind::Word | Kind::Number => Err(self.mismatch("text", "put it in double quotes")),
@@ -146,30 +148,30 @@ impl<'de> Deserializer<'de> for Reader<'_> {
         }
     }
 
-    /// Text in a form of its own, which the visitor describes. It may have more to say of numbers.
-    fn deserialize_str<V: Visitor<'de>>(self, visitor: V) -> Result<V::Value, Fault> {
+    /// A string with its own syntax, such as a colour. A list of numbers goes to the visitor too, for a better error.
+    fn deserialize_str<V: Visitor<'de>>(self, visitor: V) -> Result<V::Value, SceneError> {
         match &*self.node.children {
             _ if self.node.kind == Kind::Text => self.deserialize_identifier(visitor),
             numbers @ [_, ..] if numbers.iter().all(|node| node.kind == Kind::Number) => {
-                self.place(visitor.visit_seq(SeqDeserializer::new(self.children())))
+                self.locate(visitor.visit_seq(SeqDeserializer::new(self.children())))
             }
             _ => Err(self.mismatch(&(&visitor as &dyn Expected).to_string(), "write the value in that form")),
         }
     }
 
-    fn deserialize_identifier<V: Visitor<'de>>(self, visitor: V) -> Result<V::Value, Fault> {
-        self.place(visitor.visit_string(self.node.string(self.text)))
+    fn deserialize_identifier<V: Visitor<'de>>(self, visitor: V) -> Result<V::Value, SceneError> {
+        self.locate(visitor.visit_string(self.node.string(self.text)))
     }
 
-    fn deserialize_option<V: Visitor<'de>>(self, visitor: V) -> Result<V::Value, Fault> {
+    fn deserialize_option<V: Visitor<'de>>(self, visitor: V) -> Result<V::Value, SceneError> {
         if self.is_word("None") && !NONE_IS_A_CHOICE.contains(&self.field) {
             return visitor.visit_none();
         }
-        self.place(visitor.visit_some(self))
+        self.locate(visitor.visit_some(self))
     }
 
-    fn deserialize_seq<V: Visitor<'de>>(self, visitor: V) -> Result<V::Value, Fault> {
-        self.place(visitor.visit_seq(SeqDeserializer::new(self.items()?)))
+    fn deserialize_seq<V: Visitor<'de>>(self, visitor: V) -> Result<V::Value, SceneError> {
+        self.locate(visitor.visit_seq(SeqDeserializer::new(self.items()?)))
     }
 
     fn deserialize_tuple_struct<V: Visitor<'de>>(
@@ -177,17 +179,18 @@ impl<'de> Deserializer<'de> for Reader<'_> {
         name: &str,
         count: usize,
         visitor: V,
-    ) -> Result<V::Value, Fault> {
+    ) -> Result<V::Value, SceneError> {
         if !matches!(self.node.kind, Kind::Group | Kind::List) || self.node.children.len() != count {
-            let split = commas::in_vector(self.text, &self.node.children).filter(|_| self.node.children.len() > count);
+            let split =
+                stray_commas::in_vector(self.text, &self.node.children).filter(|_| self.node.children.len() > count);
             let remedy = split.unwrap_or_else(|| format!("write them as in `({})`", vec!["1"; count].join(", ")));
             return Err(self.mismatch(&format!("{count} numbers"), remedy));
         }
         self.check_name(name)?;
-        self.place(visitor.visit_seq(SeqDeserializer::new(self.children())))
+        self.locate(visitor.visit_seq(SeqDeserializer::new(self.children())))
     }
 
-    fn deserialize_map<V: Visitor<'de>>(self, visitor: V) -> Result<V::Value, Fault> {
+    fn deserialize_map<V: Visitor<'de>>(self, visitor: V) -> Result<V::Value, SceneError> {
         let mismatch = |at: Reader| at.mismatch("entries by name", "write them as in `{ \"name\": (...) }`");
         if self.node.kind != Kind::Map && !self.is_word("None") {
             return Err(mismatch(self));
@@ -197,11 +200,11 @@ impl<'de> Deserializer<'de> for Reader<'_> {
             let (key, value) = child.node.pair().ok_or_else(|| mismatch(child))?;
             let name = key.string(self.text);
             if !names.insert(name.clone()) {
-                return Err(Fault::repeated(&name).at(key.span.start));
+                return Err(SceneError::repeated(&name).at(key.span.start));
             }
             entries.push((name, Reader::new(self.text, value, self.field)));
         }
-        self.place(visitor.visit_map(MapDeserializer::new(entries.into_iter())))
+        self.locate(visitor.visit_map(MapDeserializer::new(entries.into_iter())))
     }
 
     fn deserialize_struct<V: Visitor<'de>>(
@@ -209,12 +212,12 @@ impl<'de> Deserializer<'de> for Reader<'_> {
         name: &'static str,
         fields: &'static [&'static str],
         visitor: V,
-    ) -> Result<V::Value, Fault> {
+    ) -> Result<V::Value, SceneError> {
         if self.node.kind != Kind::Group && !self.is_variant {
             return Err(self.mismatch("fields in round brackets", format!("write it as `({}: ...)`", fields[0])));
         }
-        // Fields are set aside only at the top of a file, which is a `Scene` whatever type holds the rest.
-        self.check_name(if self.aside.is_empty() { name } else { "Scene" })?;
+        // Fields are skipped only at the top of a file, which is named `Scene` whatever type is being read.
+        self.check_name(if self.skipped.is_empty() { name } else { "Scene" })?;
         let has_names = |node: &Node| node.children.iter().any(|child| child.kind == Kind::Pair);
         match &*self.node.children {
             // Strict RON doubles the brackets: `Dynamic((mass: 1))`.
@@ -222,13 +225,14 @@ impl<'de> Deserializer<'de> for Reader<'_> {
                 Reader::new(self.text, inner, self.field).deserialize_struct(name, fields, visitor)
             }
             [first, .., last] if self.is_variant && !has_names(self.node) && fields.len() == 1 => {
-                // If they would not do as the one field either, that is the thing to say.
+                // If the values are not valid as the single field either, report that error instead.
                 let entries = [(fields[0], Self { field: fields[0], ..self })].into_iter();
-                self.place(visitor.visit_map(Fields { entries, value: self }))?;
+                self.locate(visitor.visit_map(Fields { entries, value: self }))?;
                 let (name, values) =
                     (self.node.name(self.text), shortened(&self.text[first.span.start..last.span.end]));
                 let cause = format!("the numbers of a `{name}` are one value, its `{}`", fields[0]);
-                Err(Fault::new(cause, format!("write `{name}({}: ({values}))`", fields[0])).at(self.node.span.start))
+                Err(SceneError::new(cause, format!("write `{name}({}: ({values}))`", fields[0]))
+                    .at(self.node.span.start))
             }
             values @ [_, ..] if self.is_variant && !has_names(self.node) => {
                 if values.len() > fields.len() {
@@ -236,7 +240,7 @@ impl<'de> Deserializer<'de> for Reader<'_> {
                 }
                 let entries =
                     fields.iter().zip(values).map(|(field, node)| (*field, Self::new(self.text, node, field)));
-                self.place(visitor.visit_map(Fields { entries, value: self }))
+                self.locate(visitor.visit_map(Fields { entries, value: self }))
             }
             _ => self.named_fields(fields, visitor),
         }
@@ -247,16 +251,20 @@ impl<'de> Deserializer<'de> for Reader<'_> {
         _name: &'static str,
         variants: &'static [&'static str],
         visitor: V,
-    ) -> Result<V::Value, Fault> {
+    ) -> Result<V::Value, SceneError> {
         if self.node.name(self.text).is_empty() {
             let remedy = format!("write one of `{}`, without quotes", variants.join("`, `"));
             return Err(self.mismatch("one of its choices", remedy));
         }
-        self.place(visitor.visit_enum(Self { is_variant: true, ..self }))
+        self.locate(visitor.visit_enum(Self { is_variant: true, ..self }))
     }
 
-    fn deserialize_newtype_struct<V: Visitor<'de>>(self, name: &'static str, visitor: V) -> Result<V::Value, Fault> {
-        if name != super::Verbatim::NAME {
+    fn deserialize_newtype_struct<V: Visitor<'de>>(
+        self,
+        name: &'static str,
+        visitor: V,
+    ) -> Result<V::Value, SceneError> {
+        if name != crate::RawRon::NAME {
             return self.deserialize_any(visitor);
         }
         visitor.visit_newtype_struct(self.written().into_deserializer())
@@ -267,27 +275,27 @@ impl<'de> Deserializer<'de> for Reader<'_> {
     }
 }
 
-/// A struct's fields. A value that its own type refuses, such as a colour, is placed here.
+/// `MapAccess` over a struct's fields. It locates the errors that a value's own type raises, such as a bad colour.
 struct Fields<'a, I> {
     entries: I,
     value: Reader<'a>,
 }
 
 impl<'de, 'a, I: Iterator<Item = (&'a str, Reader<'a>)>> de::MapAccess<'de> for Fields<'a, I> {
-    type Error = Fault;
+    type Error = SceneError;
 
-    fn next_key_seed<S: DeserializeSeed<'de>>(&mut self, seed: S) -> Result<Option<S::Value>, Fault> {
+    fn next_key_seed<S: DeserializeSeed<'de>>(&mut self, seed: S) -> Result<Option<S::Value>, SceneError> {
         let Some((field, value)) = self.entries.next() else { return Ok(None) };
         self.value = value;
         seed.deserialize(field.into_deserializer()).map(Some)
     }
 
-    fn next_value_seed<S: DeserializeSeed<'de>>(&mut self, seed: S) -> Result<S::Value, Fault> {
-        self.value.place(seed.deserialize(self.value))
+    fn next_value_seed<S: DeserializeSeed<'de>>(&mut self, seed: S) -> Result<S::Value, SceneError> {
+        self.value.locate(seed.deserialize(self.value))
     }
 }
 
-impl IntoDeserializer<'_, Fault> for Reader<'_> {
+impl IntoDeserializer<'_, SceneError> for Reader<'_> {
     type Deserializer = Self;
 
     fn into_deserializer(self) -> Self {
@@ -296,32 +304,36 @@ impl IntoDeserializer<'_, Fault> for Reader<'_> {
 }
 
 impl<'de> de::EnumAccess<'de> for Reader<'_> {
-    type Error = Fault;
+    type Error = SceneError;
     type Variant = Self;
 
-    fn variant_seed<S: DeserializeSeed<'de>>(self, seed: S) -> Result<(S::Value, Self), Fault> {
+    fn variant_seed<S: DeserializeSeed<'de>>(self, seed: S) -> Result<(S::Value, Self), SceneError> {
         Ok((seed.deserialize(self)?, self))
     }
 }
 
 impl<'de> de::VariantAccess<'de> for Reader<'_> {
-    type Error = Fault;
+    type Error = SceneError;
 
-    fn unit_variant(self) -> Result<(), Fault> {
+    fn unit_variant(self) -> Result<(), SceneError> {
         let name = self.node.name(self.text);
-        let fault = || Fault::new(format!("`{name}` takes no values"), "remove the brackets after it");
-        self.node.children.is_empty().then_some(()).ok_or_else(fault)
+        let error = || SceneError::new(format!("`{name}` takes no values"), "remove the brackets after it");
+        self.node.children.is_empty().then_some(()).ok_or_else(error)
     }
 
-    fn newtype_variant_seed<S: DeserializeSeed<'de>>(self, seed: S) -> Result<S::Value, Fault> {
+    fn newtype_variant_seed<S: DeserializeSeed<'de>>(self, seed: S) -> Result<S::Value, SceneError> {
         seed.deserialize(self)
     }
 
-    fn tuple_variant<V: Visitor<'de>>(self, count: usize, visitor: V) -> Result<V::Value, Fault> {
+    fn tuple_variant<V: Visitor<'de>>(self, count: usize, visitor: V) -> Result<V::Value, SceneError> {
         self.deserialize_tuple_struct("", count, visitor)
     }
 
-    fn struct_variant<V: Visitor<'de>>(self, fields: &'static [&'static str], visitor: V) -> Result<V::Value, Fault> {
+    fn struct_variant<V: Visitor<'de>>(
+        self,
+        fields: &'static [&'static str],
+        visitor: V,
+    ) -> Result<V::Value, SceneError> {
         self.deserialize_struct("", fields, visitor)
     }
 }

@@ -1,9 +1,10 @@
 //! Everything that a simulation starts from, held in memory. The layers above read no file while they run, so a replay
 //! that stores these needs no project.
 
+pub use halyard_core::sources::*;
+
 use crate::Scene;
 use crate::assets::AssetFiles;
-pub use halyard_core::sources::*;
 use serde::{Deserialize, Serialize};
 
 /// A valid scene with its scripts, shaders and meshes.

@@ -1,12 +1,14 @@
-//! RON text as a tree of byte spans, so that a problem can point at a value and a value can be replaced in place.
+//! A RON parser that builds a tree of byte spans, so that an error can point at a value and a value can be replaced in
+//! place.
 //!
-//! Nodes hold no text of their own. A tree is never deeper than [`DEPTH_LIMIT`] brackets, so walking it by recursion
-//! is safe. The RON crates offer spans or a depth limit, but not both.
+//! Nodes hold no text. A tree is never deeper than [`MAX_DEPTH`] brackets, so recursion over it is safe. The RON crates
+//! offer spans or a depth limit, but not both.
 
-use super::fault::{Fault, Step};
+use crate::error::SceneError;
+use halyard_core::fields::Step;
 use std::ops::Range;
 
-pub const DEPTH_LIMIT: usize = 64;
+pub const MAX_DEPTH: usize = 64;
 
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub enum Kind {
@@ -30,22 +32,22 @@ pub struct Node {
 }
 
 impl Node {
-    pub fn parse(text: &str) -> Result<Self, Fault> {
+    pub fn parse(text: &str) -> Result<Self, SceneError> {
         let mut cursor = Cursor { text, offset: 0 };
-        cursor.skip_blanks()?;
+        cursor.skip_trivia()?;
         while cursor.rest().starts_with("#!") {
             // The extensions that a header can enable are always on.
             cursor.offset += 2;
             cursor.value(0)?;
-            cursor.skip_blanks()?;
+            cursor.skip_trivia()?;
         }
         if cursor.rest().is_empty() {
-            return Err(Fault::new("there is no scene in this file", "start with `Scene(entities: [])`").at(0));
+            return Err(SceneError::new("there is no scene in this file", "start with `Scene(entities: [])`").at(0));
         }
         let root = cursor.value(0)?;
-        cursor.skip_blanks()?;
+        cursor.skip_trivia()?;
         if !cursor.rest().is_empty() {
-            return Err(cursor.fault("there is text after the end of the scene", "remove it, or a `)` before it"));
+            return Err(cursor.error("there is text after the end of the scene", "remove it, or a `)` before it"));
         }
         Ok(root)
     }
@@ -55,7 +57,7 @@ impl Node {
         if matches!(self.kind, Kind::Word | Kind::Group) { leading_word(&text[self.span.clone()]) } else { "" }
     }
 
-    /// What a string says, or a word's name.
+    /// A string's unescaped contents, or a word's name.
     pub fn string(&self, text: &str) -> String {
         match self.kind {
             Kind::Text => Cursor { text, offset: self.span.start }.string().unwrap_or_default(),
@@ -85,21 +87,21 @@ impl Node {
         }
     }
 
-    /// The value at a path or, where the path was left out, the last one on the way there.
+    /// The value at a path or, if it is not written, its deepest ancestor that is.
     pub fn nearest(&self, text: &str, path: &[Step]) -> &Node {
         let descend = |(step, rest)| Some(self.child(text, step)?.nearest(text, rest));
         path.split_first().and_then(descend).unwrap_or(self.without_some(text))
     }
 }
 
-/// The length of the blanks and comments that `text` starts with; none if a comment among them is never closed.
-pub fn blank_length(text: &str) -> usize {
+/// The length of the leading whitespace and comments, or 0 if a comment there is never closed.
+pub fn trivia_length(text: &str) -> usize {
     let mut cursor = Cursor { text, offset: 0 };
-    cursor.skip_blanks().map_or(0, |()| cursor.offset)
+    cursor.skip_trivia().map_or(0, |()| cursor.offset)
 }
 
 fn leading_word(text: &str) -> &str {
-    &text[..text.find(|letter: char| !letter.is_alphanumeric() && letter != '_').unwrap_or(text.len())]
+    &text[..text.find(|character: char| !character.is_alphanumeric() && character != '_').unwrap_or(text.len())]
 }
 
 struct Cursor<'a> {
@@ -122,11 +124,11 @@ impl<'a> Cursor<'a> {
         self.rest().chars().next().inspect(|taken| self.offset += taken.len_utf8())
     }
 
-    fn fault(&self, cause: impl Into<String>, remedy: impl Into<String>) -> Fault {
-        Fault::new(cause, remedy).at(self.offset)
+    fn error(&self, cause: impl Into<String>, remedy: impl Into<String>) -> SceneError {
+        SceneError::new(cause, remedy).at(self.offset)
     }
 
-    fn skip_blanks(&mut self) -> Result<(), Fault> {
+    fn skip_trivia(&mut self) -> Result<(), SceneError> {
         loop {
             self.offset = self.text.len() - self.rest().trim_start().len();
             let start = self.offset;
@@ -140,7 +142,7 @@ impl<'a> Cursor<'a> {
                     } else if self.take("*/") {
                         open -= 1;
                     } else if self.take_any().is_none() {
-                        return Err(Fault::new("this comment is never closed", "end it with `*/`").at(start));
+                        return Err(SceneError::new("this comment is never closed", "end it with `*/`").at(start));
                     }
                 }
             } else {
@@ -149,8 +151,8 @@ impl<'a> Cursor<'a> {
         }
     }
 
-    fn value(&mut self, depth: usize) -> Result<Node, Fault> {
-        self.skip_blanks()?;
+    fn value(&mut self, depth: usize) -> Result<Node, SceneError> {
+        self.skip_trivia()?;
         let (start, rest) = (self.offset, self.rest());
         let (kind, children) = match rest.chars().next() {
             Some('(') => (Kind::Group, self.items(depth, '(', ")")?),
@@ -161,14 +163,14 @@ impl<'a> Cursor<'a> {
                 (Kind::Text, Vec::new())
             }
             Some('0'..='9' | '-' | '+' | '.') => {
-                let ends = |letter: char| !letter.is_alphanumeric() && !"_.+-".contains(letter);
+                let ends = |character: char| !character.is_alphanumeric() && !"_.+-".contains(character);
                 self.offset += rest.find(ends).unwrap_or(rest.len());
                 (Kind::Number, Vec::new())
             }
             Some(first) if first.is_alphabetic() || first == '_' => {
                 let end = start + leading_word(rest).len();
                 self.offset = end;
-                self.skip_blanks()?;
+                self.skip_trivia()?;
                 // A bracket on a later line is more likely the next item, after a forgotten comma.
                 if self.rest().starts_with('(') && (depth == 0 || !self.text[end..self.offset].contains('\n')) {
                     (Kind::Group, self.items(depth, '(', ")")?)
@@ -183,54 +185,59 @@ impl<'a> Cursor<'a> {
                     '#' => "put a colour in double quotes, and start a comment with `//`",
                     _ => "write a value here, or remove it",
                 };
-                return Err(self.fault(format!("expected a value, but found `{other}`"), remedy));
+                return Err(self.error(format!("expected a value, but found `{other}`"), remedy));
             }
-            None => return Err(self.fault("the file ends where a value should be", "finish the scene")),
+            None => return Err(self.error("the file ends where a value should be", "finish the scene")),
         };
         Ok(Node { kind, span: start..self.offset, children: children.into() })
     }
 
-    fn items(&mut self, depth: usize, open: char, close: &str) -> Result<Vec<Node>, Fault> {
-        if depth == DEPTH_LIMIT {
-            let cause = format!("brackets are nested past the limit of {DEPTH_LIMIT} deep");
-            return Err(self.fault(cause, "close the brackets before this one"));
+    fn items(&mut self, depth: usize, open: char, close: &str) -> Result<Vec<Node>, SceneError> {
+        if depth == MAX_DEPTH {
+            let cause = format!("brackets are nested past the limit of {MAX_DEPTH} deep");
+            return Err(self.error(cause, "close the brackets before this one"));
         }
         let start = self.offset;
         self.offset += 1;
         let mut items: Vec<Node> = Vec::new();
         let mut separated = true;
         loop {
-            self.skip_blanks()?;
+            self.skip_trivia()?;
             if self.take(close) {
                 return Ok(items);
             }
             match (self.rest().chars().next(), items.last()) {
                 (None, _) => {
                     return Err(
-                        Fault::new(format!("this `{open}` is never closed"), format!("add `{close}`")).at(start)
+                        SceneError::new(format!("this `{open}` is never closed"), format!("add `{close}`")).at(start)
                     );
                 }
                 (Some(wrong @ (')' | ']' | '}')), _) => {
                     let line = self.text[..start].matches('\n').count() + 1;
                     let cause = format!("found `{wrong}` while the `{open}` on line {line} is still open");
-                    return Err(self.fault(cause, format!("close that with `{close}` first")));
+                    return Err(self.error(cause, format!("close that with `{close}` first")));
                 }
-                (Some('='), _) => return Err(self.fault("`=` does not set a field", "write `:` in its place")),
+                (Some('='), _) => return Err(self.error("`=` does not set a field", "write `:` in its place")),
                 (Some(_), Some(last)) if !separated => {
-                    let fault = match last.kind {
-                        Kind::Word if open != '[' => Fault::new("a colon is missing here", "add `:` after the name"),
-                        _ => Fault::new("a comma is missing here", format!("add `,`, or `{close}` if this is the end")),
+                    let error = match last.kind {
+                        Kind::Word if open != '[' => {
+                            SceneError::new("a colon is missing here", "add `:` after the name")
+                        }
+                        _ => SceneError::new(
+                            "a comma is missing here",
+                            format!("add `,`, or `{close}` if this is the end"),
+                        ),
                     };
-                    return Err(fault.at(last.span.end));
+                    return Err(error.at(last.span.end));
                 }
                 _ => {}
             }
             let mut item = self.value(depth + 1)?;
-            self.skip_blanks()?;
+            self.skip_trivia()?;
             if matches!(item.kind, Kind::Word | Kind::Text) && self.take(":") {
                 let value = self.value(depth + 1)?;
                 item = Node { kind: Kind::Pair, span: item.span.start..value.span.end, children: [item, value].into() };
-                self.skip_blanks()?;
+                self.skip_trivia()?;
             }
             items.push(item);
             separated = self.take(",");
@@ -238,9 +245,9 @@ impl<'a> Cursor<'a> {
     }
 
     /// A string ends on its own line, so that a forgotten quote is reported where it was forgotten.
-    fn string(&mut self) -> Result<String, Fault> {
+    fn string(&mut self) -> Result<String, SceneError> {
         let start = self.offset;
-        let unclosed = || Fault::new("this text is not closed on its line", "end it with `\"`").at(start);
+        let unclosed = || SceneError::new("this text is not closed on its line", "end it with `\"`").at(start);
         let raw = self.take("r");
         let mut end = String::from('"');
         while self.take("#") {
@@ -249,19 +256,20 @@ impl<'a> Cursor<'a> {
         if !self.take("\"") {
             return Err(unclosed());
         }
-        let mut said = String::new();
+        let mut value = String::new();
         while !self.take(&end) {
-            said.push(match self.take_any() {
+            value.push(match self.take_any() {
                 None | Some('\n') => return Err(unclosed()),
                 Some('\\') if !raw => {
                     let remedy = "write `\\\\` for a backslash, and use `/` in paths";
                     let backslash = self.offset - 1;
-                    self.escape().ok_or_else(|| Fault::new("this `\\` starts no known escape", remedy).at(backslash))?
+                    self.escape()
+                        .ok_or_else(|| SceneError::new("this `\\` starts no known escape", remedy).at(backslash))?
                 }
-                Some(letter) => letter,
+                Some(character) => character,
             });
         }
-        Ok(said)
+        Ok(value)
     }
 
     fn escape(&mut self) -> Option<char> {

@@ -1,4 +1,5 @@
-//! The textures that a run is showing, by the versions of the files that they were made of. `halyard-texture` makes them.
+//! The textures that a simulation is showing, keyed by name and by the versions of their input files. `halyard-texture`
+//! loads them.
 //!
 //! All the worlds of a run share one cache, so snapshots hold no pixels.
 
@@ -16,7 +17,7 @@ const MAX_VERSIONS: usize = 2;
 /// Each file that was asked for, with its digest if it existed.
 pub type TextureInputs = BTreeMap<String, Option<Arc<str>>>;
 
-/// An image made of one version of some files.
+/// An image, with the file versions that it was loaded from.
 pub struct Texture {
     /// An error names a file only if it is in a canvas script's text.
     pub outcome: Result<Arc<Image>, Diagnostic>,
@@ -43,7 +44,7 @@ impl fmt::Debug for TextureCache {
 }
 
 impl TextureCache {
-    /// The version that was made of `files`. `load` is called, with the cache unlocked, if there is none.
+    /// Returns the version that matches `files`. If there is none, calls `load` with the cache unlocked.
     pub fn get_or_load(&self, name: &str, files: &AssetFiles, load: impl FnOnce() -> Arc<Texture>) -> Arc<Image> {
         let is_current = |texture: &&Arc<Texture>| {
             texture.inputs.iter().all(|(name, digest)| files.get(name).map(Asset::digest) == digest.as_ref())
@@ -59,7 +60,7 @@ impl TextureCache {
         texture.image()
     }
 
-    /// Drops what was made of files that have left the scene.
+    /// Drops the textures whose input files have left the scene.
     pub fn evict_unused(&self, files: &AssetFiles) {
         self.0.lock().retain(|_, versions| {
             versions.retain(|it| it.inputs.iter().all(|(name, digest)| digest.is_none() || files.contains_key(name)));

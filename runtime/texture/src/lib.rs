@@ -1,10 +1,10 @@
-//! Makes textures from image files and from canvas scripts. Nothing that is simulated depends on one.
+//! Loads textures from image files and canvas scripts. The simulation never depends on a texture.
 
-mod decoding;
-mod loading;
+mod decode;
+mod load;
 
 pub use halyard_geometry::image::is_canvas;
-pub use loading::load;
+pub use load::load;
 
 use halyard_geometry::image::Image;
 use halyard_physics::World;
@@ -13,10 +13,10 @@ use std::sync::Arc;
 
 /// The images that a world's materials and sky name.
 pub trait WorldImages {
-    /// The same `Arc` for as long as its files are unchanged, and the placeholder if they cannot be used.
+    /// Returns the same `Arc` while the image's files are unchanged, or the placeholder if they cannot be used.
     fn image(&self, name: &str) -> Arc<Image>;
 
-    /// Loads every image now, so that the thread which draws the world need not.
+    /// Loads every image now, so that the render thread does not have to.
     fn prepare_images(&self);
 }
 

@@ -1,7 +1,6 @@
-//! Optional fields, lists and maps. An optional value adds no step to a path.
+//! `Reflect` for options, lists and maps. An `Option` adds no step to a path.
 
-use super::{Reflect, Value, Visitor};
-use crate::fields::Step;
+use super::{Reflect, Step, Value, Visitor};
 use std::collections::BTreeMap;
 
 impl<T: Reflect + Default> Reflect for Option<T> {
@@ -12,7 +11,7 @@ impl<T: Reflect + Default> Reflect for Option<T> {
     fn assign(&mut self, value: &Value) -> bool {
         match self {
             _ if *value == Value::Absent => *self = None,
-            Some(held) => return held.assign(value),
+            Some(inner) => return inner.assign(value),
             None => {
                 let mut fresh = T::default();
                 *self = fresh.assign(value).then_some(fresh);
@@ -23,7 +22,7 @@ impl<T: Reflect + Default> Reflect for Option<T> {
     }
 
     fn parts<'a>(&'a self, visit: Visitor<'a, '_>) {
-        self.iter().for_each(|held| held.parts(visit));
+        self.iter().for_each(|inner| inner.parts(visit));
     }
 
     fn part_mut(&mut self, step: &Step) -> Option<&mut dyn Reflect> {
@@ -31,11 +30,11 @@ impl<T: Reflect + Default> Reflect for Option<T> {
     }
 
     fn is_default(&self, step: &Step) -> bool {
-        self.as_ref().is_some_and(|held| held.is_default(step))
+        self.as_ref().is_some_and(|inner| inner.is_default(step))
     }
 
     fn leave_out(&mut self, step: &Step) {
-        self.iter_mut().for_each(|held| held.leave_out(step));
+        self.iter_mut().for_each(|inner| inner.leave_out(step));
     }
 
     fn choices(&self) -> &'static [&'static str] {

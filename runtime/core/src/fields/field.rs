@@ -1,17 +1,17 @@
-//! What is known of a field beside its type, and the ranges that many fields share.
+//! Field metadata (documentation, unit, valid range and editor hints), and common ranges.
 
 use std::ops::RangeInclusive;
 
 pub const FINITE: RangeInclusive<f32> = f32::MIN..=f32::MAX;
-pub const NOT_NEGATIVE: RangeInclusive<f32> = 0.0..=f32::MAX;
-pub const SHARE: RangeInclusive<f32> = 0.0..=1.0;
+pub const NON_NEGATIVE: RangeInclusive<f32> = 0.0..=f32::MAX;
+pub const FRACTION: RangeInclusive<f32> = 0.0..=1.0;
 /// Beyond this, neighbouring `f32` values are a metre apart.
-pub const PLACE: RangeInclusive<f32> = -crate::FARTHEST..=crate::FARTHEST;
+pub const POSITION: RangeInclusive<f32> = -crate::MAX_COORDINATE..=crate::MAX_COORDINATE;
 /// Sizes and masses stay where their squares, products and inverses are still ordinary `f32` values.
 pub const SIZE: RangeInclusive<f32> = 1e-6..=1e6;
 pub const DIRECTION: RangeInclusive<f32> = -1e18..=1e18;
 
-/// What a field's text names.
+/// What a string field refers to.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub enum Referent {
     Entity,
@@ -23,34 +23,34 @@ pub enum Referent {
     Folder,
 }
 
-/// For a vector or a list, each part of the description applies to every item.
+/// The metadata of one field. For a vector or a list, it applies to every item.
 #[derive(Clone, Debug)]
 pub struct Field {
     pub name: &'static str,
     /// Its doc comment, with a space before each line.
-    pub meaning: &'static str,
+    pub doc: &'static str,
     pub unit: &'static str,
     pub valid: RangeInclusive<f32>,
     pub valid_counts: RangeInclusive<u32>,
-    /// The values in everyday use.
+    /// The slider's range, which covers typical values and may be narrower than `valid`.
     pub slider: Option<RangeInclusive<f32>>,
     pub is_logarithmic: bool,
     pub names: Option<Referent>,
-    /// A file must give it; its default is only where a new one starts.
+    /// A file must give the field. Its default is only the initial value in the editor.
     pub is_required: bool,
-    /// What it means to leave an optional field out, in a word or two.
+    /// The label shown for an optional field that is unset.
     pub absent: &'static str,
-    /// An optional field that always has a value in force, which is what is shown when it is left out.
+    /// An optional field that has an effective value even when unset. The editor shows that value.
     pub is_implied: bool,
-    /// Where an optional number starts when it is switched on.
+    /// The initial value of an optional number when it is enabled.
     pub typical: Option<f32>,
 }
 
 impl Field {
-    pub const fn new(name: &'static str, meaning: &'static str) -> Self {
+    pub const fn new(name: &'static str, doc: &'static str) -> Self {
         Self {
             name,
-            meaning,
+            doc,
             unit: "",
             valid: FINITE,
             valid_counts: 0..=u32::MAX,
@@ -76,22 +76,22 @@ impl Field {
         Self { valid_counts, ..self }
     }
 
-    pub const fn slider(self, least: f32, most: f32) -> Self {
-        Self { slider: Some(least..=most), ..self }
+    pub const fn slider(self, min: f32, max: f32) -> Self {
+        Self { slider: Some(min..=max), ..self }
     }
 
-    pub const fn logarithmic(self, least: f32, most: f32) -> Self {
-        Self { is_logarithmic: true, ..self.slider(least, most) }
+    pub const fn logarithmic(self, min: f32, max: f32) -> Self {
+        Self { is_logarithmic: true, ..self.slider(min, max) }
     }
 
     /// From 0 to 1.
-    pub const fn share(self) -> Self {
-        self.valid(SHARE).slider(0.0, 1.0)
+    pub const fn fraction(self) -> Self {
+        self.valid(FRACTION).slider(0.0, 1.0)
     }
 
-    /// From 0 up, and seldom above `most`.
-    pub const fn amount(self, most: f32) -> Self {
-        self.valid(NOT_NEGATIVE).slider(0.0, most)
+    /// Valid from 0 up, with a slider that ends at `max`.
+    pub const fn non_negative(self, max: f32) -> Self {
+        self.valid(NON_NEGATIVE).slider(0.0, max)
     }
 
     /// A size in metres.
@@ -100,8 +100,8 @@ impl Field {
     }
 
     /// A position in metres.
-    pub const fn place(self) -> Self {
-        self.unit("m").valid(PLACE)
+    pub const fn position(self) -> Self {
+        self.unit("m").valid(POSITION)
     }
 
     pub const fn names(self, referent: Referent) -> Self {

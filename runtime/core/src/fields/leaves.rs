@@ -1,4 +1,4 @@
-//! The values that have no parts. As in a file, a whole number serves as a number and as a count.
+//! `Reflect` for scalars, vectors, colours and strings. As in a file, whole numbers convert between `u32` and `f32`.
 
 use super::{Reflect, Value};
 use crate::Color;

@@ -1,26 +1,25 @@
-//! Lists, reads and sets the fields of a scene by path, for whatever must reach all of them: the range rules, the
-//! inspector and scripts. A field is declared once, in `spec!` or `choice!`, and nothing here knows any by name.
+//! Reflection over scene fields: list, get and set them by path. Range validation, the inspector and scripts use it, so
+//! a field is declared once, in `spec!` or `choice!`.
 //!
-//! Setting checks a value's type and no more. Its range is for the rules to judge, as in a file.
+//! Setting checks only a value's type. Ranges are checked by scene validation, as for a file.
 
 mod containers;
-mod declaring;
 pub mod field;
 mod leaves;
+mod macros;
 mod step;
 
-use crate::Color;
-use crate::Diagnostic;
-use crate::diagnostic::closest;
-use crate::diagnostic::shortened;
 pub use field::{Field, Referent};
-use glam::{Vec2, Vec3};
 pub use step::Step;
 
-/// One level of a field's value. What lies inside a choice, a group or a list has a longer path.
+use crate::diagnostic::{closest, shortened};
+use crate::{Color, Diagnostic};
+use glam::{Vec2, Vec3};
+
+/// A field's value, one level deep. The contents of a choice, a group or a list are reached by longer paths.
 #[derive(Clone, Debug, PartialEq)]
 pub enum Value {
-    /// An optional field that is left out.
+    /// An optional field that is unset.
     Absent,
     Flag(bool),
     Count(u32),
@@ -29,7 +28,7 @@ pub enum Value {
     Vector(Vec3),
     Color(Color),
     Text(String),
-    /// Setting another choice gives that one its defaults.
+    /// An enum variant, by name. Setting a different variant gives it its default fields.
     Choice(String),
     /// Named fields. Setting it fills an absent group with its defaults.
     Group,
@@ -37,7 +36,7 @@ pub enum Value {
     List(usize),
 }
 
-/// Takes the way to a part, the part, and its description unless it is an item of a list or a map.
+/// Receives a child's path step, the child, and its metadata (`None` for an item of a list or a map).
 pub type Visitor<'a, 'v> = &'v mut dyn FnMut(Step, &'a dyn Reflect, Option<&'static Field>);
 
 pub trait Reflect {
@@ -46,32 +45,32 @@ pub trait Reflect {
     /// Changes nothing and returns false if the value is of another type.
     fn assign(&mut self, value: &Value) -> bool;
 
-    /// Visits what lies one level inside, in the order of the file.
+    /// Visits the direct children, in declaration order.
     fn parts<'a>(&'a self, _visit: Visitor<'a, '_>) {}
 
     fn part_mut(&mut self, _step: &Step) -> Option<&mut dyn Reflect> {
         None
     }
 
-    /// Whether a field inside is at its default, and so need not be written.
+    /// Whether a child field has its default value, and so need not be written.
     fn is_default(&self, _step: &Step) -> bool {
         false
     }
 
-    /// Leaves a part out: a field returns to its default, and an item leaves its list or map.
+    /// Resets a child field to its default, or removes an item from a list or a map.
     fn leave_out(&mut self, _step: &Step) {}
 
     fn choices(&self) -> &'static [&'static str] {
         &[]
     }
 
-    /// For an optional field, the value that makes it present.
+    /// For an optional field, the value to assign in order to enable it.
     fn when_present(&self) -> Option<Value> {
         None
     }
 }
 
-/// Reads a path such as `cloth.pins.0.min`.
+/// Parses a path such as `cloth.pins.0.min`.
 pub fn path(text: &str) -> Vec<Step> {
     let step = |word: &str| word.parse().map_or_else(|_| Step::Field(word.to_owned().into()), Step::Index);
     text.split('.').filter(|word| !word.is_empty()).map(step).collect()
@@ -112,8 +111,8 @@ pub fn set(root: &mut dyn Reflect, path: &[Step], value: &Value) -> Result<(), D
 /// As [`Reflect::leave_out`], for the last step of a path.
 pub fn leave_out(root: &mut dyn Reflect, path: &[Step]) -> Result<(), Diagnostic> {
     find(root, path)?;
-    if let Some((last, way)) = path.split_last() {
-        find_mut(root, way)?.leave_out(last);
+    if let Some((last, parents)) = path.split_last() {
+        find_mut(root, parents)?.leave_out(last);
     }
     Ok(())
 }
@@ -136,7 +135,7 @@ fn missing(whole: &dyn Reflect, wanted: &Step) -> Diagnostic {
     let remedy = match (whole.value(), closest(&wanted, known.iter().map(String::as_str))) {
         (Value::Absent, _) => "what would hold it is left out, so add that first".into(),
         (Value::List(length), _) => format!("the list has {length} items, counted from 0"),
-        (_, Some(meant)) => format!("did you mean `{meant}`?"),
+        (_, Some(suggestion)) => format!("did you mean `{suggestion}`?"),
         _ if known.is_empty() => "end the path one step sooner".into(),
         _ => format!("use one of `{}`", known.join("`, `")),
     };

@@ -1,23 +1,22 @@
-//! Triangle meshes: read from users' files or made from shapes, and filled with tetrahedra.
+//! Triangle meshes: import, repair, subdivision and tetrahedral meshing.
 //!
 //! The same bytes give the same mesh, bit for bit, on every platform.
 
 mod attributes;
-mod dividing;
 mod import;
-mod lattice;
-mod mending;
 mod parts;
-mod shapes;
-mod surface;
+mod repair;
+mod source;
+mod subdivision;
+pub(crate) mod surface;
+mod tet_mesh;
 mod winding;
 
 pub use attributes::VertexAttributes;
-pub use import::embedded_image;
-pub use import::import;
-pub use lattice::Lattice;
-pub use parts::{DrawnPart, MeshMaterial};
-pub use parts::{Filter, MeshPart, Sampler, Samplers, Wrap};
+pub use import::{embedded_image, import};
+pub use parts::{DrawnPart, Filter, MeshMaterial, MeshPart, Sampler, Samplers, Wrap};
+pub use source::{Imported, MeshSource, UpAxis};
+pub use tet_mesh::TetMesh;
 
 use glam::{DVec3, Vec2, Vec3};
 use std::sync::Arc;
@@ -29,9 +28,9 @@ pub struct Mesh {
     /// Split at UV seams, hard normals and changes of colour.
     pub vertices: Vec<MeshVertex>,
     pub attributes: Arc<VertexAttributes>,
-    /// Into `vertices`. None is degenerate or repeated. They are anticlockwise, and wound alike where that can be.
+    /// Indices into `vertices`. None is degenerate or repeated. Winding is anticlockwise, and consistent if orientable.
     pub triangles: Vec<[u32; 3]>,
-    /// Cover the triangles in order. There are none if its file gives it no material.
+    /// Consecutive ranges that cover the triangles. Empty if the file has no materials.
     pub parts: Vec<MeshPart>,
 }
 
@@ -39,7 +38,7 @@ pub struct Mesh {
 pub struct MeshVertex {
     pub position: u32,
     pub normal: Vec3,
-    /// The way that the normal map's u grows.
+    /// The direction of increasing u in the normal map.
     pub tangent: Vec3,
     /// `normal.cross(tangent) * handedness` points up the texture, as in glTF.
     pub handedness: f32,
@@ -53,7 +52,7 @@ impl Mesh {
         self.triangles.iter().map(|triangle| triangle.map(|vertex| self.vertices[vertex as usize].position))
     }
 
-    /// Whether only their materials can differ.
+    /// Whether the two are equal apart from their materials.
     pub fn has_shape_of(&self, other: &Self) -> bool {
         let later_parts = |mesh: &Self| Vec::from_iter(mesh.parts.iter().skip(1).map(|part| part.triangles.start));
         (&self.positions, &self.vertices, &self.triangles) == (&other.positions, &other.vertices, &other.triangles)
@@ -65,16 +64,16 @@ impl Mesh {
         (self.corners().map(|[a, b, c]| (b - a).cross(c - a).length()).sum::<f64>() / 2.0) as f32
     }
 
-    /// It has meaning only if the mesh is closed.
+    /// Meaningful only for a closed mesh.
     pub fn volume(&self) -> f32 {
         let apex = self.positions.first().map_or(DVec3::ZERO, |position| position.as_dvec3());
         (self.corners().map(|[a, b, c]| (b - a).cross(c - a).dot(a - apex)).sum::<f64>() / 6.0) as f32
     }
 
-    /// The least and the greatest corner.
+    /// The minimum and maximum corners.
     pub fn bounds(&self) -> [Vec3; 2] {
         let first = self.positions.first().copied().unwrap_or_default();
-        self.positions.iter().fold([first; 2], |[least, most], &at| [least.min(at), most.max(at)])
+        self.positions.iter().fold([first; 2], |[min, max], &at| [min.min(at), max.max(at)])
     }
 
     /// Edges at which an odd number of triangles meet. A closed mesh has none.

@@ -1,10 +1,10 @@
-//! The runs of a mesh's triangles that share a material, and the material that each is drawn with in a scene.
+//! Submeshes: ranges of triangles that share a material, and their texture samplers.
 
 use super::Mesh;
 use crate::Material;
 use std::ops::Range;
 
-/// A run of triangles that look alike.
+/// A range of triangles with one material.
 #[derive(Clone, Debug, PartialEq)]
 pub struct MeshPart {
     pub triangles: Range<u32>,
@@ -23,7 +23,7 @@ pub struct MeshMaterial {
 /// In the order of [`Material::image_slots`].
 pub type Samplers = [Sampler; 5];
 
-/// How a texture is filtered, and what lies past its edges.
+/// A texture's filtering and wrap modes.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub struct Sampler {
     /// Along u and v.
@@ -60,7 +60,7 @@ impl Sampler {
     }
 }
 
-/// A run of an entity's triangles, with the material in force.
+/// A range of an entity's triangles, with its effective material.
 pub struct DrawnPart<'a> {
     pub triangles: Range<u32>,
     pub material: &'a Material,
@@ -68,13 +68,14 @@ pub struct DrawnPart<'a> {
 }
 
 impl Mesh {
-    /// That of the part with the most triangles.
+    /// The material of the part with the most triangles.
     pub fn main_material(&self) -> Option<&Material> {
         self.parts.iter().rev().max_by_key(|part| part.triangles.len())?.material.as_ref()
     }
 
-    /// For a material of the scene's. A slot that keeps one of the file's images keeps its sampler, so that editing
-    /// the roughness, which copies the material into the scene, does not change how the textures lie.
+    /// The samplers for a scene material on this mesh. A slot that still uses one of the file's images keeps its
+    /// sampler, so that editing a value, which copies the material into the scene, does not change wrapping or
+    /// filtering.
     pub fn samplers_for(&self, material: &Material) -> Samplers {
         std::array::from_fn(|slot| {
             let image = material.image_slots()[slot];

@@ -1,4 +1,4 @@
-//! A mesh in the making, in which each corner of each triangle has its own normal and UV, or lacks them.
+//! The intermediate form of a mesh during import: each triangle corner has its own optional normal and UV.
 
 use super::attributes::CornerAttributes;
 use super::{Mesh, MeshMaterial, MeshPart, MeshVertex, VertexAttributes};
@@ -7,19 +7,19 @@ use glam::{DVec3, Vec2, Vec3, Vec4, vec2};
 use halyard_core::Color;
 use std::collections::BTreeMap;
 
-/// Where a file gives no normals, faces are shaded as one if the cosine between them is over this: about 50°.
+/// The crease angle for generated normals, about 50°. Faces that meet at less are shaded smoothly.
 const CREASE_COSINE: f32 = 0.64;
-/// Smoothing takes time with the square of the faces at a point, so a point with more is shaded flat.
-const MOST_SMOOTHED_FACES: usize = 512;
+/// Smoothing is quadratic in the number of faces at a vertex, so a vertex with more is shaded flat.
+const MAX_SMOOTHED_FACES: usize = 512;
 
 #[derive(Clone, Copy)]
 pub struct Corner {
     pub position: u32,
     pub normal: Option<Vec3>,
     pub uv: Option<Vec2>,
-    /// Into the surface's attributes.
+    /// An index into the surface's attributes.
     pub attributes: Option<u32>,
-    /// Into the surface's materials, and the same all round a face.
+    /// A key into the surface's materials. The corners of a face share it.
     pub material: Option<u32>,
 }
 
@@ -33,7 +33,7 @@ pub struct Surface {
     pub materials: BTreeMap<u32, MeshMaterial>,
 }
 
-/// The same for both directions of travel.
+/// An undirected edge.
 pub fn edge(from: u32, to: u32) -> [u32; 2] {
     [from.min(to), from.max(to)]
 }
@@ -44,7 +44,7 @@ pub fn sides(face: &Face) -> [[u32; 2]; 3] {
 }
 
 impl From<&Mesh> for Surface {
-    /// Each part has a material of its own, so that the parts come back one for one.
+    /// Each part gets its own material key, so that converting back gives the same parts.
     fn from(mesh: &Mesh) -> Self {
         let VertexAttributes { colors, slot_uvs } = &*mesh.attributes;
         let attributes = (0..colors.len().max(slot_uvs.len())).map(|vertex| CornerAttributes {
@@ -72,15 +72,15 @@ impl From<&Mesh> for Surface {
 }
 
 impl Surface {
-    /// A corner at `position`, which is `share` of the way to `to`. Halfway gives the same bits from either end.
-    pub fn corner_between(&mut self, from: Corner, to: Corner, share: f32, position: u32) -> Corner {
-        let normal = from.normal.zip(to.normal).map(|(from, to)| from * (1.0 - share) + to * share);
-        let uv = from.uv.zip(to.uv).map(|(from, to)| from * (1.0 - share) + to * share);
-        let attributes = self.attributes_between(&from, &to, share);
+    /// Interpolates a corner at `position`. At a `fraction` of 0.5 the result is bit-identical from either end.
+    pub fn corner_between(&mut self, from: Corner, to: Corner, fraction: f32, position: u32) -> Corner {
+        let normal = from.normal.zip(to.normal).map(|(from, to)| from * (1.0 - fraction) + to * fraction);
+        let uv = from.uv.zip(to.uv).map(|(from, to)| from * (1.0 - fraction) + to * fraction);
+        let attributes = self.attributes_between(&from, &to, fraction);
         Corner { position, normal: normal.and_then(Vec3::try_normalize), uv, attributes, material: from.material }
     }
 
-    /// The number of a white material, for faces that have vertex colours and no material. Any other would tint them.
+    /// The key of a white material, for faces with vertex colours and no material. Any other would tint them.
     pub fn vertex_color_material(&mut self) -> u32 {
         self.materials.entry(u32::MAX).or_insert_with(|| MeshMaterial {
             material: Material { base_color: Some(Color([0xff; 3])), ..Material::default() },
@@ -97,27 +97,28 @@ impl Surface {
         face.map(|corner| self.at(corner.position))
     }
 
-    /// The face's normal, as long as twice its area.
-    pub fn span(&self, face: &Face) -> DVec3 {
+    /// The face's normal, scaled by twice its area.
+    pub fn area_normal(&self, face: &Face) -> DVec3 {
         let [a, b, c] = self.points(face);
         (b - a).cross(c - a)
     }
 
     pub fn bounds<'a>(&self, faces: impl IntoIterator<Item = &'a Face>) -> [DVec3; 2] {
         let points = faces.into_iter().flat_map(|face| self.points(face));
-        points.fold([DVec3::INFINITY, DVec3::NEG_INFINITY], |[least, most], at| [least.min(at), most.max(at)])
+        points.fold([DVec3::INFINITY, DVec3::NEG_INFINITY], |[min, max], at| [min.min(at), max.max(at)])
     }
 
     /// Gives a normal and a UV to each corner that lacks one.
-    pub fn complete(&mut self) {
-        let facings: Vec<_> = self.faces.iter().map(|face| self.span(face).normalize_or(DVec3::Y).as_vec3()).collect();
+    pub fn fill_missing_attributes(&mut self) {
+        let face_normals: Vec<_> =
+            self.faces.iter().map(|face| self.area_normal(face).normalize_or(DVec3::Y).as_vec3()).collect();
         if self.faces.iter().flatten().any(|corner| corner.normal.is_none()) {
-            self.smooth(&facings);
+            self.smooth_normals(&face_normals);
         }
-        self.project_uvs(&facings);
+        self.project_uvs(&face_normals);
     }
 
-    fn smooth(&mut self, facings: &[Vec3]) {
+    fn smooth_normals(&mut self, face_normals: &[Vec3]) {
         let mut corners = Vec::with_capacity(self.faces.len() * 3);
         for (index, face) in self.faces.iter().enumerate() {
             let points = self.points(face);
@@ -129,38 +130,39 @@ impl Surface {
         }
         corners.sort_by_key(|&(position, ..)| position);
         for fan in corners.chunk_by(|a, b| a.0 == b.0) {
-            let smoothed = if fan.len() > MOST_SMOOTHED_FACES { &[] } else { fan };
+            let smoothed = if fan.len() > MAX_SMOOTHED_FACES { &[] } else { fan };
             for &(_, face, corner, _) in fan {
-                let alike = smoothed.iter().filter(|other| facings[other.1].dot(facings[face]) > CREASE_COSINE);
-                let sum: Vec3 = alike.map(|&(_, other, _, angle)| facings[other] * angle).sum();
-                self.faces[face][corner].normal.get_or_insert(sum.normalize_or(facings[face]));
+                let similar =
+                    smoothed.iter().filter(|other| face_normals[other.1].dot(face_normals[face]) > CREASE_COSINE);
+                let sum: Vec3 = similar.map(|&(_, other, _, angle)| face_normals[other] * angle).sum();
+                self.faces[face][corner].normal.get_or_insert(sum.normalize_or(face_normals[face]));
             }
         }
     }
 
-    /// Each face takes the texture from the side of the bounds that it faces most, so none is smeared.
-    fn project_uvs(&mut self, facings: &[Vec3]) {
-        let [least, most] = self.bounds(&self.faces).map(|corner| corner.as_vec3());
-        let longest = (most - least).max_element();
-        for (face, facing) in self.faces.iter_mut().zip(facings) {
+    /// Box projection: each face is projected along its dominant axis.
+    fn project_uvs(&mut self, face_normals: &[Vec3]) {
+        let [min, max] = self.bounds(&self.faces).map(|corner| corner.as_vec3());
+        let longest = (max - min).max_element();
+        for (face, face_normal) in self.faces.iter_mut().zip(face_normals) {
             if face.iter().all(|corner| corner.uv.is_some()) {
                 continue;
             }
             for corner in face {
                 let position = self.positions[corner.position as usize];
-                let (from_least, from_top) = ((position - least) / longest, (most.y - position.y) / longest);
-                corner.uv = Some(match facing.abs().max_position() {
-                    0 => vec2(from_least.z, from_top),
-                    1 => vec2(from_least.x, from_least.z),
-                    _ => vec2(from_least.x, from_top),
+                let (from_min, from_top) = ((position - min) / longest, (max.y - position.y) / longest);
+                corner.uv = Some(match face_normal.abs().max_position() {
+                    0 => vec2(from_min.z, from_top),
+                    1 => vec2(from_min.x, from_min.z),
+                    _ => vec2(from_min.x, from_top),
                 });
             }
         }
     }
 
-    /// Shares the corners that are alike, in order of first use, and works out their tangents.
+    /// Deduplicates corners into vertices, in order of first use, and computes tangents.
     pub fn into_mesh(mut self) -> Mesh {
-        self.complete();
+        self.fill_missing_attributes();
         let mut mesh = Mesh::default();
         let mut renumbered = vec![None; self.positions.len()];
         let (mut shared, mut materials) = (BTreeMap::new(), Vec::new());
@@ -168,7 +170,7 @@ impl Surface {
         let has_colors = corners().any(|corner| self.color(corner) != Vec4::ONE);
         let has_slot_uvs = corners().any(|corner| self.slot_uvs(corner) != [corner.uv.unwrap_or_default(); 4]);
         let (mut attributes, mut attribute_ids) = (VertexAttributes::default(), BTreeMap::new());
-        for face in self.faces.iter().filter(|face| self.span(face) != DVec3::ZERO) {
+        for face in self.faces.iter().filter(|face| self.area_normal(face) != DVec3::ZERO) {
             let (tangent, handedness) = self.tangent(face);
             let triangle = face.map(|corner| {
                 let position = *renumbered[corner.position as usize].get_or_insert_with(|| {
@@ -177,15 +179,15 @@ impl Surface {
                 });
                 // Adding zero turns -0 into 0.
                 let (normal, uv) = (corner.normal.unwrap_or(Vec3::Y) + 0.0, corner.uv.unwrap_or_default() + 0.0);
-                let look = [normal.x, normal.y, normal.z, uv.x, uv.y, handedness].map(f32::to_bits);
+                let shading_key = [normal.x, normal.y, normal.z, uv.x, uv.y, handedness].map(f32::to_bits);
                 let (color, slot_uvs) = (self.color(&corner) + 0.0, self.slot_uvs(&corner).map(|uv| uv + 0.0));
-                // A number stands for the attributes in the key, which keeps it small for the meshes that have none.
+                // The key holds an id rather than the attributes, so it stays small for meshes that have none.
                 let id = (has_colors || has_slot_uvs).then(|| {
                     let bits: ([u32; 4], [u32; 8]) = (bytemuck::cast(color), bytemuck::cast(slot_uvs));
                     let next = attribute_ids.len() as u32;
                     *attribute_ids.entry(bits).or_insert(next)
                 });
-                let vertex = *shared.entry((position, look, id)).or_insert_with(|| {
+                let vertex = *shared.entry((position, shading_key, id)).or_insert_with(|| {
                     attributes.colors.extend(has_colors.then_some(color));
                     attributes.slot_uvs.extend(has_slot_uvs.then_some(slot_uvs));
                     mesh.vertices.push(MeshVertex { position, normal, tangent: Vec3::ZERO, handedness, uv });
@@ -209,13 +211,13 @@ impl Surface {
             });
         }
         for MeshVertex { normal, tangent, .. } in &mut mesh.vertices {
-            let flat = Some(tangent.reject_from_normalized(*normal)).filter(|flat| flat.length() > 1e-3);
-            *tangent = flat.map_or_else(|| normal.any_orthonormal_vector(), Vec3::normalize);
+            let projected = Some(tangent.reject_from_normalized(*normal)).filter(|projected| projected.length() > 1e-3);
+            *tangent = projected.map_or_else(|| normal.any_orthonormal_vector(), Vec3::normalize);
         }
         mesh
     }
 
-    /// The way that the normal map's u grows across the face, and the handedness.
+    /// The direction of increasing u in the normal map, and the handedness.
     fn tangent(&self, face: &Face) -> (Vec3, f32) {
         let [a, b, c] = self.points(face);
         let [uv_a, uv_b, uv_c] = face.map(|corner| self.slot_uvs(&corner)).map(|[_, normal, ..]| normal.as_dvec2());

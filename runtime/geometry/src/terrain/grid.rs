@@ -2,31 +2,31 @@
 
 use std::ops::Range;
 
-pub struct Grid {
+pub struct HeightGrid {
     /// Along each side; at least 2.
     pub points: usize,
     pub spacing: f32,
-    /// Rows along +X, from the least Z.
+    /// Row-major. Rows run along +X, starting from the minimum Z.
     pub heights: Vec<f32>,
 }
 
-impl Grid {
-    pub fn level(points: usize, spacing: f32) -> Self {
+impl HeightGrid {
+    pub fn flat(points: usize, spacing: f32) -> Self {
         Self { points, spacing, heights: vec![0.0; points * points] }
     }
 
     /// The X of a column, or the Z of a row.
-    pub fn place(&self, index: usize) -> f32 {
+    pub fn coordinate(&self, index: usize) -> f32 {
         (index as f32 - (self.points - 1) as f32 / 2.0) * self.spacing
     }
 
-    /// The columns or rows that may be within `reach` of a place.
-    pub fn around(&self, place: f32, reach: f32) -> Range<usize> {
-        let index = |place: f32| (place / self.spacing + (self.points - 1) as f32 / 2.0) as usize;
-        index(place - reach).min(self.points)..index(place + reach).saturating_add(1).min(self.points)
+    /// The columns or rows that may be within `reach` of a coordinate.
+    pub fn range_around(&self, coordinate: f32, reach: f32) -> Range<usize> {
+        let index = |coordinate: f32| (coordinate / self.spacing + (self.points - 1) as f32 / 2.0) as usize;
+        index(coordinate - reach).min(self.points)..index(coordinate + reach).saturating_add(1).min(self.points)
     }
 
-    /// The rise for each metre along X and along Z.
+    /// The gradient along X and Z, by central differences, or one-sided ones at the border.
     pub fn slope(&self, column: usize, row: usize) -> (f32, f32) {
         let (last, at, heights) = (self.points - 1, row * self.points + column, &self.heights[..]);
         let (left, right) = ((column > 0) as usize, (column < last) as usize);

@@ -1,16 +1,16 @@
 //! Perlin's gradient noise over a whole height grid, evaluated row by row.
 
-use super::grid::Grid;
-pub use halyard_core::noise::{random_share, smootherstep};
+use super::grid::HeightGrid;
+use halyard_core::noise::{random_unit, smootherstep};
 
-/// Adds Perlin's noise, of at most `amplitude` either way, on a lattice whose `cell` is wider than the grid's spacing.
-pub fn add_octave(grid: &mut Grid, stream: u64, cell: f32, amplitude: f32) {
+/// Adds one octave of Perlin noise, within ±`amplitude`. `cell` must be wider than the grid's spacing.
+pub fn add_octave(grid: &mut HeightGrid, stream: u64, cell: f32, amplitude: f32) {
     let points = grid.points;
     // Each octave is shifted, or else all would be zero at the same points.
     let [columns, rows] = [0, 1].map(|axis| {
         let locate = |index| {
-            let place = grid.place(index) / cell + random_share(stream, axis);
-            (place.floor() as i32, place - place.floor(), smootherstep(place - place.floor()))
+            let coordinate = grid.coordinate(index) / cell + random_unit(stream, axis);
+            (coordinate.floor() as i32, coordinate - coordinate.floor(), smootherstep(coordinate - coordinate.floor()))
         };
         (0..points).map(locate).collect::<Vec<_>>()
     });
@@ -18,7 +18,7 @@ pub fn add_octave(grid: &mut Grid, stream: u64, cell: f32, amplitude: f32) {
     let gradients = |z: i32| -> Vec<(f32, f32)> {
         let gradient = |x: i32| {
             let corner = (u64::from(x as u32) << 32 | u64::from(z as u32)) << 1;
-            let part = |axis| (2.0 * random_share(!stream, corner | axis) - 1.0) * amplitude;
+            let part = |axis| (2.0 * random_unit(!stream, corner | axis) - 1.0) * amplitude;
             (part(0), part(1))
         };
         (first..=last).map(gradient).collect()
@@ -29,7 +29,7 @@ pub fn add_octave(grid: &mut Grid, stream: u64, cell: f32, amplitude: f32) {
             band += 1;
             near = std::mem::replace(&mut far, gradients(band + 1));
         }
-        // Along one row, each column of the lattice comes down to a slope and a height.
+        // Along one row, each lattice column reduces to a slope and a height.
         let line = |(near, far): (&(f32, f32), &(f32, f32))| {
             (near.0 + (far.0 - near.0) * blend, near.1 * down * (1.0 - blend) + far.1 * (down - 1.0) * blend)
         };

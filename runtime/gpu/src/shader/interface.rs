@@ -1,7 +1,8 @@
-//! Checks that an edited shader presents the same face to the host as the built-in one.
+//! Checks that a shader override has the same host interface as the built-in shader: entry points, bindings and data
+//! layout.
 //!
-//! The host's buffers, bind groups and dispatch sizes are made for the built-in shader. wgpu notices only some
-//! departures from it, and cannot say on which line.
+//! The host's buffers, bind groups and dispatch sizes are made for the built-in shader. wgpu detects only some
+//! mismatches, and cannot give their line.
 
 use halyard_shaders::{Compiled, ShaderError};
 use naga::common::wgsl::TypeContext;
@@ -22,7 +23,7 @@ fn entry_points(edited: &Compiled, built_in: &Compiled) -> Result<(), ShaderErro
     for expected in expected_entries {
         let name = &expected.name;
         let Some(entry) = entries.iter().find(|entry| entry.name == *name) else {
-            // An entry point that the host does not know is most likely this one, renamed.
+            // An unknown entry point is most likely this one, renamed.
             let span = edited.function_span(extra.map_or(name, |extra| &extra.name));
             let remedy = format!("keep an entry point named `{name}`: Halyard runs it by that name");
             return Err(edited.error_at(span, format!("the entry point `{name}` is missing"), remedy));
@@ -42,10 +43,10 @@ fn entry_points(edited: &Compiled, built_in: &Compiled) -> Result<(), ShaderErro
     })
 }
 
-/// What the host relies on in an entry point, in words.
+/// The properties of an entry point that the host relies on, as (description, value).
 fn signature(module: &Module, entry: &EntryPoint) -> [(&'static str, String); 4] {
     let (arguments, result) = (entry.function.arguments.iter(), entry.function.result.iter());
-    // What passes between the two stages is the shader's own affair.
+    // Inter-stage variables do not concern the host.
     let inputs = arguments.filter(|_| entry.stage == ShaderStage::Vertex).map(|it| (it.ty, &it.binding));
     let outputs = result.filter(|_| entry.stage == ShaderStage::Fragment).map(|it| (it.ty, &it.binding));
     let [x, y, z] = entry.workgroup_size;
@@ -75,23 +76,23 @@ fn bindings(edited: &Compiled, built_in: &Compiled) -> Result<(), ShaderError> {
     for (handle, global) in edited.module.global_variables.iter() {
         let Some(binding) = &global.binding else { continue };
         let span = edited.module.global_variables.get_span(handle);
-        let place = format!("@group({}) @binding({})", binding.group, binding.binding);
-        // Entry points may bind different things at one place.
+        let slot = format!("@group({}) @binding({})", binding.group, binding.binding);
+        // Different entry points may declare different variables at one binding.
         let candidates = built_in.module.global_variables.iter().filter(|(_, it)| it.binding == global.binding);
         let Some((_, expected)) = candidates.max_by_key(|(_, candidate)| candidate.name == global.name) else {
             let remedy = "remove it, and keep to the bindings of the built-in shader".into();
-            return Err(edited.error_at(span, format!("Halyard binds nothing at {place}"), remedy));
+            return Err(edited.error_at(span, format!("Halyard binds nothing at {slot}"), remedy));
         };
         let wanted = declaration(&built_in.module, expected);
         if global.space != expected.space {
-            let cause = format!("{place} has another address space or access than Halyard binds it with");
+            let cause = format!("{slot} has another address space or access than Halyard binds it with");
             return Err(edited.error_at(span, cause, format!("declare it as `{wanted}`")));
         }
         if let Some(difference) = layout_difference(&edited.module, global.ty, &built_in.module, expected.ty) {
             let (span, remedy) = difference.unwrap_or_else(|| (span, format!("declare it as `{wanted}`")));
             return Err(edited.error_at(
                 span,
-                format!("the data at {place} is not laid out as Halyard writes it"),
+                format!("the data at {slot} is not laid out as Halyard writes it"),
                 remedy,
             ));
         }
@@ -108,7 +109,7 @@ fn declaration(module: &Module, global: &GlobalVariable) -> String {
     format!("var{space} {}: {}", global.name.as_deref().unwrap_or_default(), type_name(module, global.ty))
 }
 
-/// Whether two types differ, with the innermost struct at fault and its remedy if there is one.
+/// `None` if the layouts match. Otherwise holds the span of the innermost differing struct and a remedy, if any.
 fn layout_difference(
     edited: &Module,
     ty: Handle<Type>,
@@ -117,18 +118,19 @@ fn layout_difference(
 ) -> Option<Option<(Span, String)>> {
     match (&edited.types[ty].inner, &built_in.types[expected].inner) {
         (TypeInner::Struct { members, span }, TypeInner::Struct { members: wanted, span: wanted_span }) => {
-            let blame = |remedy| Some((edited.types.get_span(ty), remedy));
+            let at_struct = |remedy| Some((edited.types.get_span(ty), remedy));
             for (index, wanted) in wanted.iter().enumerate() {
                 let member = members.get(index).filter(|it| it.name == wanted.name && it.offset == wanted.offset);
                 let difference = member.map_or(Some(None), |it| layout_difference(edited, it.ty, built_in, wanted.ty));
                 if let Some(inner) = difference {
                     let (name, ty) = (wanted.name.as_deref().unwrap_or_default(), type_name(built_in, wanted.ty));
                     let remedy = format!("field {} must be `{name}: {ty}`, at byte {}", index + 1, wanted.offset);
-                    return Some(inner.or_else(|| blame(remedy)));
+                    return Some(inner.or_else(|| at_struct(remedy)));
                 }
             }
             let has_grown = members.len() != wanted.len() || span != wanted_span;
-            has_grown.then(|| blame(format!("keep to the built-in {} fields and {wanted_span} bytes", wanted.len())))
+            has_grown
+                .then(|| at_struct(format!("keep to the built-in {} fields and {wanted_span} bytes", wanted.len())))
         }
         (TypeInner::Array { base, size, .. }, TypeInner::Array { base: wanted, size: wanted_size, .. })
             if size == wanted_size =>

@@ -1,12 +1,13 @@
-//! Compiles shaders for the host: an override must be valid, and must still fit the code that binds and runs it.
+//! Compiles shaders, and checks that overrides are valid and match the interface that the host binds and dispatches.
 //!
-//! A version of a shader is compiled once, by whichever thread first asks for it.
+//! Each version of a shader is compiled once, by the first thread that asks for it.
 
+mod cache;
 mod interface;
-mod loading;
 
+pub use cache::Shader;
+pub(crate) use cache::ShaderCache;
 pub use halyard_shaders::Compiled;
-pub use loading::{Loaded, Shader};
 
 use halyard_core::sources::ShaderSources;
 use halyard_core::{Diagnostic, Location, parallel};
@@ -16,35 +17,37 @@ use std::collections::BTreeMap;
 use std::sync::{Arc, OnceLock};
 use std::thread;
 
-/// Of one shader: the one in force, the one being tried, and one to go back to.
-const KEPT_VERSIONS: usize = 3;
+/// Cached versions of each shader: the active one, a candidate, and one to revert to.
+const MAX_VERSIONS: usize = 3;
 
 type Outcome = Result<Arc<Compiled>, ShaderError>;
 
-static ORIGINALS: [OnceLock<Outcome>; BUILT_IN.len()] = [const { OnceLock::new() }; BUILT_IN.len()];
+static BUILT_IN_COMPILED: [OnceLock<Outcome>; BUILT_IN.len()] = [const { OnceLock::new() }; BUILT_IN.len()];
 /// Most recently used first.
-static EDITED: Mutex<BTreeMap<String, Vec<Arc<Compiled>>>> = Mutex::new(BTreeMap::new());
+static OVERRIDES_COMPILED: Mutex<BTreeMap<String, Vec<Arc<Compiled>>>> = Mutex::new(BTreeMap::new());
 
 /// Compiles a shader such as `sim/solve.wgsl`, and checks it against the built-in one of that name. Needs no GPU.
 pub fn compile(name: &str, overrides: &ShaderSources) -> Result<Arc<Compiled>, Diagnostic> {
-    let original = original(name).transpose().map_err(diagnose)?;
+    let original = original(name).transpose().map_err(to_diagnostic)?;
     if let Some(original) = original.as_ref().filter(|original| original.is_from(overrides)) {
         return Ok(original.clone());
     }
-    if let Some(known) = EDITED.lock().get_mut(name).and_then(|versions| recall(versions, |it| it.is_from(overrides))) {
+    if let Some(known) =
+        OVERRIDES_COMPILED.lock().get_mut(name).and_then(|versions| lru_find(versions, |it| it.is_from(overrides)))
+    {
         return Ok(known);
     }
-    let compiled = Arc::new(halyard_shaders::compile(name, overrides).map_err(diagnose)?);
-    original.map_or(Ok(()), |original| interface::check(&compiled, &original)).map_err(diagnose)?;
-    Ok(keep(EDITED.lock().entry(name.to_owned()).or_default(), compiled))
+    let compiled = Arc::new(halyard_shaders::compile(name, overrides).map_err(to_diagnostic)?);
+    original.map_or(Ok(()), |original| interface::check(&compiled, &original)).map_err(to_diagnostic)?;
+    Ok(lru_insert(OVERRIDES_COMPILED.lock().entry(name.to_owned()).or_default(), compiled))
 }
 
-/// Starts compiling the built-in shaders on other threads, for a program that has files to read and a GPU to open first.
+/// Starts compiling the built-in shaders in the background, while the program reads its files and opens the GPU.
 pub fn compile_ahead() {
     let has_cores_to_spare = thread::available_parallelism().is_ok_and(|cores| cores.get() >= 4);
-    // Whoever needs a shader meets its errors, and compiles it if no thread has.
+    // Errors are ignored here: whoever needs a shader compiles it again if necessary, and reports them.
     _ = thread::Builder::new().spawn(move || {
-        // Few scenes need all of the simulation's.
+        // Few scenes need every simulation shader, so compile them early only on spare cores.
         if has_cores_to_spare {
             _ = check_folder("sim/", &ShaderSources::new());
         }
@@ -62,22 +65,26 @@ pub fn check_folder(folder: &str, overrides: &ShaderSources) -> Result<(), Diagn
 
 fn original(name: &str) -> Option<Outcome> {
     let index = BUILT_IN.iter().position(|(known, _)| *known == name)?;
-    Some(ORIGINALS[index].get_or_init(|| halyard_shaders::compile(name, &ShaderSources::new()).map(Arc::new)).clone())
+    Some(
+        BUILT_IN_COMPILED[index]
+            .get_or_init(|| halyard_shaders::compile(name, &ShaderSources::new()).map(Arc::new))
+            .clone(),
+    )
 }
 
-fn recall<T>(versions: &mut [Arc<T>], is_it: impl Fn(&T) -> bool) -> Option<Arc<T>> {
-    let place = versions.iter().position(|version| is_it(version))?;
-    versions[..=place].rotate_right(1);
+fn lru_find<T>(versions: &mut [Arc<T>], matches: impl Fn(&T) -> bool) -> Option<Arc<T>> {
+    let index = versions.iter().position(|version| matches(version))?;
+    versions[..=index].rotate_right(1);
     Some(versions[0].clone())
 }
 
-fn keep<T>(versions: &mut Vec<Arc<T>>, newest: Arc<T>) -> Arc<T> {
+fn lru_insert<T>(versions: &mut Vec<Arc<T>>, newest: Arc<T>) -> Arc<T> {
     versions.insert(0, newest.clone());
-    versions.truncate(KEPT_VERSIONS);
+    versions.truncate(MAX_VERSIONS);
     newest
 }
 
-fn diagnose(error: ShaderError) -> Diagnostic {
+fn to_diagnostic(error: ShaderError) -> Diagnostic {
     let location = Some(Box::new(Location { line: error.line, column: error.column, excerpt: error.excerpt }));
     Diagnostic { location, ..Diagnostic::error(error.cause, error.remedy).in_file(error.file) }
 }

@@ -1,14 +1,14 @@
-//! Takes the folders of this computer out of a file's text as it is read, before anything runs it.
+//! Removes local folder names from a file as it is read, so that replays do not leak them.
 //!
-//! A path to a file outside the scene's folder is replaced by another that has the same [name](halyard_core::names), and a
-//! path that is only mentioned, as in a comment, is cut down to its last part. Lines keep their numbers. The live run
-//! and its replay both get the redacted text, so they cannot differ by it. Redacting twice changes nothing more.
+//! A path to a file outside the scene's folder is replaced by one with the same [canonical name](halyard_core::names).
+//! A path that is only mentioned, as in a comment, is cut to its file name. Line numbers are preserved. The live run
+//! and its replay both use the redacted text, so redaction cannot make them differ. It is idempotent.
 
+mod comments;
 mod models;
-mod prose;
 mod tokens;
 
-pub use prose::without_paths;
+pub use comments::without_paths;
 
 use crate::MeshSource;
 use halyard_core::names;
@@ -42,21 +42,21 @@ pub fn shader(file: &str, text: &str) -> String {
     rewrite(text, Language::Wgsl, |_, path| names::anonymous(file, path))
 }
 
-/// A script may compute with its strings, so one is taken for a path only where it is imported or drawn, or if the
-/// file that it names is there. Any other is ordinary text, which still finds its file if it is used as a path.
+/// Scripts compute with strings, so a literal counts as a path only if it is imported or drawn, or names an existing
+/// file. Any other is left alone, and still resolves if it is used as a path.
 fn rhai(file: &str, text: &str, is_canvas: bool, exists: Exists) -> String {
     // A canvas script's paths start at its own folder, and those of a scene's script at the scene's.
     let within = if is_canvas { file } else { "" };
     let path = |written: &str, is_drawn: bool| {
         let is_there = |path: &str| is_drawn || exists(image::split(&names::beside(within, path)).0);
-        if !prose::leads_away(written) {
+        if !comments::is_external_path(written) {
             None
         } else if let Some((prefab, _)) = written.split_once(".ron/") {
             is_there(&format!("{prefab}.ron")).then(|| names::material(within, written))
         } else if is_asset(written) {
             names::anonymous(within, written).filter(|_| is_there(written))
         } else if is_canvas && is_there(&format!("{}/", written.rsplit_once('/')?.0)) {
-            // The start of a path that the script puts together.
+            // A prefix of a path that the script builds at run time.
             names::anonymous(within, &format!("{written}*"))?.strip_suffix('*').map(str::to_owned)
         } else {
             None
@@ -87,7 +87,7 @@ fn prefab(file: &str, text: &str) -> String {
     })
 }
 
-/// A path as a string literal holds it, with forward slashes.
+/// Converts the escaped backslashes of a string literal to forward slashes.
 fn unescaped(written: &str) -> Cow<'_, str> {
     if written.contains("\\\\") { written.replace("\\\\", "/").into() } else { written.into() }
 }

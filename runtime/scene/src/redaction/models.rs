@@ -1,6 +1,6 @@
-//! The paths in OBJ, MTL and glTF files.
+//! Redacts the paths in OBJ, MTL and glTF files.
 
-use super::prose::{last_part, leads_away, without_paths};
+use super::comments::{file_name, is_external_path, without_paths};
 use super::tokens::{Language, rewrite};
 use halyard_core::names;
 use halyard_geometry::image;
@@ -31,14 +31,15 @@ pub fn gltf(file: &str, json: &str) -> String {
             let path = percent_decode_str(&text).decode_utf8_lossy();
             return Some(utf8_percent_encode(&names::anonymous(file, &path)?, URI).to_string());
         }
-        // A scene picks a node by its name. Exporters name an image by its path, and note the file that they read.
-        let extension = super::extension(last_part(&text));
+        // Node names must be kept, since scenes select by them. Exporters put paths in image names and in notes on the
+        // source file.
+        let extension = super::extension(file_name(&text));
         let is_file = if key.as_deref() == Some("name") {
             image::EXTENSIONS.contains(&&*extension)
         } else {
             !extension.is_empty()
         };
-        let quoted = serde_json::to_string(last_part(&text)).ok().filter(|_| is_file && leads_away(&text))?;
+        let quoted = serde_json::to_string(file_name(&text)).ok().filter(|_| is_file && is_external_path(&text))?;
         Some(quoted[1..quoted.len() - 1].to_owned())
     })
 }
@@ -73,9 +74,9 @@ fn statement(file: &str, line: &str) -> String {
     if is_map { with_last_path(file, line) } else { without_paths(line) }
 }
 
-/// Redacts the path that runs from the first word that leads away to the end of `text`.
+/// Redacts the path that runs from the first external-looking word to the end of `text`.
 fn with_last_path(file: &str, text: &str) -> String {
-    let is_kept = |word: &&str| !leads_away(word.trim_start_matches('"'));
+    let is_kept = |word: &&str| !is_external_path(word.trim_start_matches('"'));
     let (before, rest) =
         text.split_at(text.split_inclusive(char::is_whitespace).take_while(is_kept).map(str::len).sum());
     let path = rest.trim_end().trim_matches('"');

@@ -1,4 +1,4 @@
-//! Finds the comments and string literals of a text, and leaves all else as it is.
+//! A minimal lexer that rewrites the comments and string literals of a text, and copies everything else.
 
 use super::without_paths;
 
@@ -10,11 +10,11 @@ pub enum Language {
     Json,
 }
 
-/// `text` with the paths in its comments cut short, and with what `literal` gives in place of the inside of each string.
-/// `literal` is also shown the code that stands just before the string, without blanks at its end.
+/// Redacts the paths in comments, and replaces the contents of each string with the result of `literal`. `literal` also
+/// receives the code just before the string, without trailing whitespace.
 pub fn rewrite(text: &str, language: Language, literal: impl Fn(&str, &str) -> Option<String>) -> String {
     let (mut new, mut rest, mut before) = (String::with_capacity(text.len()), text, "");
-    // For each open brace, whether it is the `${` of a template string, which goes on after it.
+    // For each open brace, whether it is the `${` of a template string, which resumes at the closing brace.
     let mut braces = Vec::new();
     let marks: &[char] = match language {
         Language::Rhai => &['"', '/', '\'', '`', '{', '}'],
@@ -56,7 +56,7 @@ pub fn rewrite(text: &str, language: Language, literal: impl Fn(&str, &str) -> O
         let written = &inside[..length];
         let key = if is_raw { before.trim_end_matches('#').trim_end_matches('r').trim_end() } else { before };
         new.push_str(literal(key, written).as_deref().unwrap_or(written));
-        // The `$` of a `${` is left for the code, where it tells of the brace.
+        // Leave the `$` of a `${` in the code, where it marks the brace as an interpolation.
         let end = length + usize::from(!inside[length..].starts_with('$'));
         new.push_str(&inside[length..end]);
         (rest, before) = (&inside[end..], "");

@@ -2,10 +2,10 @@
 
 use super::names::Names;
 use super::shapes;
-use crate::checker::Checker;
+use crate::validator::Validator;
 use crate::{ClothSpec, PinBox};
 
-pub fn check(check: &mut Checker, cloth: &ClothSpec, names: &Names) {
+pub fn check(check: &mut Validator, cloth: &ClothSpec, names: &Names) {
     if let Some(source) = &cloth.mesh {
         check.within("mesh", |check| shapes::mesh(check, source));
     }
@@ -13,14 +13,14 @@ pub fn check(check: &mut Checker, cloth: &ClothSpec, names: &Names) {
     names.colliders(check, cloth.colliders.as_deref());
 }
 
-pub fn pins(check: &mut Checker, boxes: &[PinBox], names: &Names) {
+pub fn pins(check: &mut Validator, boxes: &[PinBox], names: &Names) {
     check.each("pins", boxes, |check, pin| {
         if let Some(axis) = (0..3).find(|&axis| pin.min[axis] > pin.max[axis]) {
             let cause = format!("this pin box has its `min` above its `max` along {}", ["X", "Y", "Z"][axis]);
-            check.refuse_field("min", cause, "swap the two numbers; a grid runs down from y = 0 to y = -height");
+            check.report_field("min", cause, "swap the two numbers; a grid runs down from y = 0 to y = -height");
         }
-        if let Some(holder) = &pin.to {
-            check.within("to", |check| _ = names.find(check, holder));
+        if let Some(target) = &pin.to {
+            check.within("to", |check| _ = names.find(check, target));
         }
     });
 }

@@ -1,87 +1,87 @@
 //! The rules for ropes, springs and joints, and for what their ends may name.
 
 use super::names::Names;
-use crate::checker::Checker;
-use crate::fault::shortened;
+use crate::validator::Validator;
 use crate::{End, JointKind, JointSpec, RopeSpec, SpringSpec};
 use glam::Vec3;
+use halyard_core::diagnostic::shortened;
 
-pub fn rope(check: &mut Checker, rope: &RopeSpec, name: &str, names: &Names) {
-    for (side, tied) in [("from", &rope.from), ("to", &rope.to)] {
-        let Some(tied) = tied else { continue };
+pub fn rope(check: &mut Validator, rope: &RopeSpec, name: &str, names: &Names) {
+    for (side, attached) in [("from", &rope.from), ("to", &rope.to)] {
+        let Some(attached) = attached else { continue };
         check.within(side, |check| {
-            if tied.entity == name {
+            if attached.entity == name {
                 let remedy = "name another entity; to start the rope at its own `position`, leave `from` out";
-                check.refuse_field("entity", "a rope cannot be tied to itself", remedy);
+                check.report_field("entity", "a rope cannot be tied to itself", remedy);
             } else {
-                end(check, tied, names);
+                end(check, attached, names);
             }
         });
     }
     if rope.to.is_none() && rope.length.is_none() {
-        check.refuse("a rope with no `to` has no length to take from its ends", "add `length`, or `to`");
+        check.report("a rope with no `to` has no length to take from its ends", "add `length`, or `to`");
     }
     strains(check, rope.yield_strain, rope.break_strain);
     names.colliders(check, rope.colliders.as_deref());
 }
 
-pub fn spring(check: &mut Checker, spring: &SpringSpec, names: &Names) {
-    for (side, tied) in [("from", &spring.from), ("to", &spring.to)] {
-        tied.iter().for_each(|tied| check.within(side, |check| end(check, tied, names)));
+pub fn spring(check: &mut Validator, spring: &SpringSpec, names: &Names) {
+    for (side, attached) in [("from", &spring.from), ("to", &spring.to)] {
+        attached.iter().for_each(|attached| check.within(side, |check| end(check, attached, names)));
     }
     if spring.to.is_none() {
-        check.refuse("a spring has no mass, so it cannot hang free", "add `to: (entity: \"...\")`");
+        check.report("a spring has no mass, so it cannot hang free", "add `to: (entity: \"...\")`");
     }
     strains(check, spring.yield_strain, spring.break_strain);
 }
 
-pub fn joint(check: &mut Checker, joint: &JointSpec, names: &Names) {
-    for (side, held) in [("from", &joint.from), ("to", &joint.to)] {
+pub fn joint(check: &mut Validator, joint: &JointSpec, names: &Names) {
+    for (side, attached) in [("from", &joint.from), ("to", &joint.to)] {
         check.within(side, |check| {
-            if names.get(&held.entity).is_some_and(|entity| entity.rope.is_some()) {
-                let cause = format!("a joint cannot hold on to the rope \"{}\"", shortened(&held.entity));
-                check.refuse_field("entity", cause, "use a short rope in place of the joint");
+            if names.get(&attached.entity).is_some_and(|entity| entity.rope.is_some()) {
+                let cause = format!("a joint cannot hold on to the rope \"{}\"", shortened(&attached.entity));
+                check.report_field("entity", cause, "use a short rope in place of the joint");
             } else {
-                end(check, held, names);
+                end(check, attached, names);
             }
         });
     }
     if joint.from.entity == joint.to.entity {
         let cause = format!("both ends of this joint are on \"{}\"", shortened(&joint.to.entity));
-        check.within("to", |check| check.refuse_field("entity", cause, "name two different entities"));
+        check.within("to", |check| check.report_field("entity", cause, "name two different entities"));
     }
     if let JointKind::Hinge { axis } | JointKind::Slider { axis } = joint.kind {
         check.within("kind", |check| {
             if axis.abs().max_element() < 1e-18 {
-                check.refuse_field("axis", "the joint's `axis` is zero", "give a direction, as in `(0, 1, 0)`");
+                check.report_field("axis", "the joint's `axis` is zero", "give a direction, as in `(0, 1, 0)`");
             }
         });
     }
 }
 
-fn end(check: &mut Checker, end: &End, names: &Names) {
+fn end(check: &mut Validator, end: &End, names: &Names) {
     let mut is_rope = None;
     check.within("entity", |check| is_rope = names.find(check, &end.entity).map(|entity| entity.rope.is_some()));
     let name = shortened(&end.entity);
     match (is_rope, end.along) {
         (Some(true), None) => {
             let cause = format!("\"{name}\" is a rope, and this end does not say where on it");
-            check.refuse(cause, "add `along`, from 0 at that rope's `from` end to 1 at its `to` end");
+            check.report(cause, "add `along`, from 0 at that rope's `from` end to 1 at its `to` end");
         }
         (Some(true), Some(_)) if end.offset != Vec3::ZERO => {
-            check.refuse_field("offset", "a point `along` a rope cannot have an `offset`", "remove `offset`");
+            check.report_field("offset", "a point `along` a rope cannot have an `offset`", "remove `offset`");
         }
         (Some(false), Some(_)) => {
             let cause = format!("`along` is a place on a rope, and \"{name}\" is not a rope");
-            check.refuse_field("along", cause, "use `offset` for a place on any other entity");
+            check.report_field("along", cause, "use `offset` for a place on any other entity");
         }
         _ => {}
     }
 }
 
-fn strains(check: &mut Checker, yield_strain: Option<f32>, break_strain: Option<f32>) {
+fn strains(check: &mut Validator, yield_strain: Option<f32>, break_strain: Option<f32>) {
     if let Some((yields, breaks)) = yield_strain.zip(break_strain).filter(|(yields, breaks)| yields >= breaks) {
         let cause = format!("`yield_strain` is {yields}, which it cannot reach before it breaks at {breaks}");
-        check.refuse_field("yield_strain", cause, "write a value below `break_strain`, or leave it out");
+        check.report_field("yield_strain", cause, "write a value below `break_strain`, or leave it out");
     }
 }

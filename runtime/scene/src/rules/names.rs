@@ -1,16 +1,16 @@
-//! Follows the names by which entities refer to each other.
+//! Resolves references between entities, and finds parent cycles.
 
-use crate::checker::Checker;
-use crate::fault::shortened;
+use crate::validator::Validator;
 use crate::{Entity, Scene};
+use halyard_core::diagnostic::shortened;
 use std::collections::{BTreeMap, BTreeSet};
 
 pub struct Names<'a> {
     pub scene: &'a Scene,
     /// The first entity of each name.
     pub indices: BTreeMap<&'a str, usize>,
-    /// Entities whose prefabs are not yet placed.
-    pub placers: BTreeSet<&'a str>,
+    /// Prefab instances that are not yet expanded.
+    pub instances: BTreeSet<&'a str>,
 }
 
 impl<'a> Names<'a> {
@@ -19,7 +19,7 @@ impl<'a> Names<'a> {
         for (index, entity) in scene.entities.iter().enumerate() {
             indices.entry(entity.name.as_str()).or_insert(index);
         }
-        Self { scene, indices, placers: BTreeSet::new() }
+        Self { scene, indices, instances: BTreeSet::new() }
     }
 
     pub fn get(&self, name: &str) -> Option<&Entity> {
@@ -27,20 +27,20 @@ impl<'a> Names<'a> {
     }
 
     /// Reports a name that no entity has.
-    pub fn find(&self, check: &mut Checker, name: &str) -> Option<&Entity> {
+    pub fn find(&self, check: &mut Validator, name: &str) -> Option<&Entity> {
         let found = self.get(name);
-        if found.is_none() && !name.match_indices('/').any(|(at, _)| self.placers.contains(&name[..at])) {
+        if found.is_none() && !name.match_indices('/').any(|(at, _)| self.instances.contains(&name[..at])) {
             check.unknown("entity", name, self.indices.keys().copied());
         }
         found
     }
 
     /// Checks a `colliders` field.
-    pub fn colliders(&self, check: &mut Checker, listed: Option<&[String]>) {
+    pub fn colliders(&self, check: &mut Validator, listed: Option<&[String]>) {
         check.each("colliders", listed.unwrap_or_default(), |check, name| {
             if self.find(check, name).is_some_and(|entity| !entity.is_solid()) {
                 let cause = format!("\"{}\" has no collider", shortened(name));
-                check.refuse(cause, "give it one, or take it off this list");
+                check.report(cause, "give it one, or take it off this list");
             }
         });
     }

@@ -1,10 +1,10 @@
-//! Holds every number to the range that its field declares.
+//! Checks every number against the range that its field declares.
 
-use crate::checker::Checker;
-use crate::fields::{Reflect, Value};
+use crate::validator::Validator;
+use halyard_core::fields::{Reflect, Value};
 
-/// It goes only as deep as the format's own types nest.
-pub fn check(check: &mut Checker, whole: &dyn Reflect) {
+/// Recursion is bounded by the nesting of the spec types.
+pub fn check(check: &mut Validator, whole: &dyn Reflect) {
     whole.parts(&mut |step, part, field| match (part.value(), field) {
         (Value::Number(number), Some(field)) => check.number(field.name, number, field.valid.clone()),
         (Value::Pair(pair), Some(field)) => check.vector(field.name, pair.as_ref(), field.valid.clone()),

@@ -2,16 +2,16 @@
 
 use super::names::Names;
 use super::{cloth, shapes};
-use crate::checker::Checker;
-use crate::fault::shortened;
+use crate::validator::Validator;
 use crate::{MeshSource, Shape, SoftBodySpec};
+use halyard_core::diagnostic::shortened;
 
-pub fn check(check: &mut Checker, body: &SoftBodySpec, names: &Names) {
+pub fn check(check: &mut Validator, body: &SoftBodySpec, names: &Names) {
     check.within("shape", |check| {
         shapes::shape(check, &body.shape);
         match &body.shape {
             Shape::Plane => {
-                check.refuse("a `Plane` is endless, so it cannot be a soft body", "use a flat `Box`, or a `cloth`");
+                check.report("a `Plane` is endless, so it cannot be a soft body", "use a flat `Box`, or a `cloth`");
             }
             Shape::Mesh(source) if source.is_loaded() => closed(check, source),
             _ => {}
@@ -21,13 +21,13 @@ pub fn check(check: &mut Checker, body: &SoftBodySpec, names: &Names) {
     names.colliders(check, body.colliders.as_deref());
 }
 
-fn closed(check: &mut Checker, source: &MeshSource) {
-    let [least, most] = source.bounds();
+fn closed(check: &mut Validator, source: &MeshSource) {
+    let [min, max] = source.bounds();
     let flaw = match source.open_edges() {
-        0 if source.volume().abs() > 1e-7 * (most - least).max_element() * (most - least).length_squared() => return,
+        0 if source.volume().abs() > 1e-7 * (max - min).max_element() * (max - min).length_squared() => return,
         0 => "encloses no volume".to_owned(),
         edges => format!("is open: {edges} of its edges border a hole"),
     };
     let cause = format!("a soft body needs a closed mesh, and \"{}\" {flaw}", shortened(&source.path));
-    check.refuse_field("path", cause, "close it in your modelling program, pick a closed `node`, or use it as `cloth`");
+    check.report_field("path", cause, "close it in your modelling program, pick a closed `node`, or use it as `cloth`");
 }

@@ -1,12 +1,12 @@
-//! Reads glTF's typed arrays, checking every offset and count against the bytes that are really there.
+//! Reads glTF accessors, checking every offset and count against the actual buffer size.
 
-use super::container::{Buffers, cut_short, span};
+use super::container::{Buffers, span, truncated};
 use super::schema::{Accessor, Document, Integer, item};
 use crate::mesh::import::damaged;
-use halyard_core::diagnostic::Diagnostic;
+use halyard_core::Diagnostic;
 
-/// Numbers read from one file. Morph targets and joint sets can name one accessor any number of times, so the limit
-/// on triangles alone would not bound the time that a small file takes.
+/// The limit on components read from one file. Morph targets and joint sets can use an accessor any number of times, so
+/// the triangle limit alone does not bound import time.
 const MAX_NUMBERS: u64 = 1 << 30;
 
 #[derive(Clone, Copy)]
@@ -52,19 +52,19 @@ impl Component {
     }
 
     pub fn normalized(self, number: f64) -> f64 {
-        let greatest: f64 = match self {
+        let max: f64 = match self {
             Self::I8 => i8::MAX.into(),
             Self::U8 => u8::MAX.into(),
             Self::I16 => i16::MAX.into(),
             Self::U16 => u16::MAX.into(),
             Self::U32 | Self::F32 => return number,
         };
-        (number / greatest).max(-1.0)
+        (number / max).max(-1.0)
     }
 }
 
 impl Accessor {
-    /// The numbers in one element, or 0 for a type that no mesh uses.
+    /// Components per element, or 0 for a type that meshes do not use.
     pub fn width(&self) -> usize {
         match self.shape.as_str() {
             "SCALAR" => 1,
@@ -83,17 +83,18 @@ impl Document {
     }
 }
 
-pub struct Arrays<'a, 'r> {
+pub struct AccessorReader<'a, 'r> {
     pub buffers: Buffers<'a, 'r>,
     numbers_read: u64,
 }
 
-impl<'a, 'r> Arrays<'a, 'r> {
+impl<'a, 'r> AccessorReader<'a, 'r> {
     pub fn new(buffers: Buffers<'a, 'r>) -> Self {
         Self { buffers, numbers_read: 0 }
     }
 
-    /// Elements of `N` numbers. A double holds every kind of number exactly. The caller has bounded their count.
+    /// Reads elements of `N` components. `f64` holds every component type exactly. The caller must have bounded the
+    /// count.
     pub fn read<const N: usize>(&mut self, index: Integer) -> Result<Vec<[f64; N]>, Diagnostic> {
         let accessor = self.buffers.document.accessor(index)?;
         let wrong_type = || damaged(format!("accessor {index} holds the wrong type for its use"));
@@ -109,13 +110,13 @@ impl<'a, 'r> Arrays<'a, 'r> {
             None => vec![[0.0; N]; count as usize],
         };
         if let Some(sparse) = &accessor.sparse {
-            let (places, values, count) = (&sparse.indices, &sparse.values, sparse.count.0.min(count));
-            let place_component = Component::of(places.component_type).ok_or_else(wrong_type)?;
-            let places = self.elements(places.buffer_view, places.byte_offset, count, place_component)?;
+            let (indices, values, count) = (&sparse.indices, &sparse.values, sparse.count.0.min(count));
+            let index_component = Component::of(indices.component_type).ok_or_else(wrong_type)?;
+            let indices = self.elements(indices.buffer_view, indices.byte_offset, count, index_component)?;
             let values = self.elements(values.buffer_view, values.byte_offset, count, component)?;
-            for ([place], value) in places.into_iter().zip(values) {
+            for ([position], value) in indices.into_iter().zip(values) {
                 let outside = || damaged(format!("accessor {index} replaces an element that it does not have"));
-                *elements.get_mut(place as usize).ok_or_else(outside)? = value;
+                *elements.get_mut(position as usize).ok_or_else(outside)? = value;
             }
         }
         if accessor.normalized {
@@ -136,7 +137,7 @@ impl<'a, 'r> Arrays<'a, 'r> {
         let (bytes, stride) = (self.buffers.view(view)?, stride.max((N * size) as u64));
         let element = |element: u64| {
             let start = element.saturating_mul(stride).saturating_add(offset.0);
-            let bytes = span(bytes, start, (N * size) as u64).ok_or_else(|| cut_short(view))?;
+            let bytes = span(bytes, start, (N * size) as u64).ok_or_else(|| truncated(view))?;
             Ok(std::array::from_fn(|part| component.read(&bytes[part * size..])))
         };
         (0..count).map(element).collect()

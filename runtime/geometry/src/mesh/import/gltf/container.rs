@@ -8,13 +8,12 @@ use super::schema::{Document, Integer, item};
 use crate::mesh::import::{Read, damaged, is_absolute};
 use base64::Engine;
 use base64::engine::{DecodePaddingMode, GeneralPurpose, GeneralPurposeConfig};
-use halyard_core::diagnostic::Diagnostic;
-use halyard_core::names;
+use halyard_core::{Diagnostic, names};
 use percent_encoding::percent_decode_str;
 use std::collections::BTreeMap;
 use std::sync::Arc;
 
-/// A required extension whose name starts with one of these leaves the triangles readable.
+/// Prefixes of the required extensions that do not prevent reading the geometry.
 const READABLE_EXTENSIONS: [&str; 8] = [
     "KHR_mesh_quantization",
     "KHR_draco_mesh_compression",
@@ -25,7 +24,7 @@ const READABLE_EXTENSIONS: [&str; 8] = [
     "EXT_texture_",
     "KHR_lights_",
 ];
-/// Of all of a file's meshopt views together. The largest mesh that is allowed takes less.
+/// The limit for all of a file's meshopt views together. The largest allowed mesh needs less.
 const MAX_DECODED_BYTES: u64 = 1 << 30;
 const BASE64: GeneralPurpose = GeneralPurpose::new(
     &base64::alphabet::STANDARD,
@@ -35,7 +34,7 @@ const BASE64: GeneralPurpose = GeneralPurpose::new(
 /// The document, and the binary chunk of a GLB.
 pub fn open(bytes: &[u8]) -> Result<(Document, &[u8]), Diagnostic> {
     let is_binary = bytes.starts_with(b"glTF");
-    let (json, attached) = if is_binary { chunks(bytes)? } else { (bytes, None) };
+    let (json, binary_chunk) = if is_binary { chunks(bytes)? } else { (bytes, None) };
     if !json.trim_ascii_start().starts_with(b"{") {
         return Err(damaged("this is not a glTF file"));
     }
@@ -49,17 +48,17 @@ pub fn open(bytes: &[u8]) -> Result<(Document, &[u8]), Diagnostic> {
         let cause = format!("the file needs the extension `{name}`, which is not supported");
         return Err(Diagnostic::error(cause, "export it again without that extension"));
     }
-    Ok((document, attached.unwrap_or_default()))
+    Ok((document, binary_chunk.unwrap_or_default()))
 }
 
 /// The JSON and the binary chunk of a GLB.
 fn chunks(bytes: &[u8]) -> Result<(&[u8], Option<&[u8]>), Diagnostic> {
-    let cut_short = || damaged(format!("the file is cut short, at {} bytes", bytes.len()));
+    let truncated = || damaged(format!("the file is cut short, at {} bytes", bytes.len()));
     let word = |at: usize| {
-        let word = bytes.get(at..).and_then(<[u8]>::first_chunk).ok_or_else(cut_short)?;
+        let word = bytes.get(at..).and_then(<[u8]>::first_chunk).ok_or_else(truncated)?;
         Ok::<_, Diagnostic>(u32::from_le_bytes(*word) as usize)
     };
-    let chunk = |at: usize| bytes.get(at + 8..).and_then(|rest| rest.get(..word(at).ok()?)).ok_or_else(cut_short);
+    let chunk = |at: usize| bytes.get(at + 8..).and_then(|rest| rest.get(..word(at).ok()?)).ok_or_else(truncated);
     match word(4)? {
         2 => {}
         version => return Err(Diagnostic::error(format!("this is glTF version {version}"), "export it as glTF 2")),
@@ -71,7 +70,7 @@ fn chunks(bytes: &[u8]) -> Result<(&[u8], Option<&[u8]>), Diagnostic> {
 
 pub struct Buffers<'a, 'r> {
     pub document: &'a Document,
-    attached: &'a [u8],
+    binary_chunk: &'a [u8],
     path: &'a str,
     read: &'a mut Read<'r>,
     fetched: BTreeMap<Integer, Arc<[u8]>>,
@@ -81,15 +80,23 @@ pub struct Buffers<'a, 'r> {
 }
 
 impl<'a, 'r> Buffers<'a, 'r> {
-    pub fn new(document: &'a Document, attached: &'a [u8], path: &'a str, read: &'a mut Read<'r>) -> Self {
-        Self { document, attached, path, read, fetched: BTreeMap::new(), decoded: BTreeMap::new(), decoded_bytes: 0 }
+    pub fn new(document: &'a Document, binary_chunk: &'a [u8], path: &'a str, read: &'a mut Read<'r>) -> Self {
+        Self {
+            document,
+            binary_chunk,
+            path,
+            read,
+            fetched: BTreeMap::new(),
+            decoded: BTreeMap::new(),
+            decoded_bytes: 0,
+        }
     }
 
     pub fn view(&mut self, index: Integer) -> Result<&[u8], Diagnostic> {
         let view = item(&self.document.buffer_views, index, "buffer view")?;
         let Some(compressed) = &view.extensions.meshopt else {
             let bytes = span(self.buffer(view.buffer)?, view.byte_offset.0, view.byte_length.0);
-            return bytes.ok_or_else(|| cut_short(index));
+            return bytes.ok_or_else(|| truncated(index));
         };
         if !self.decoded.contains_key(&index) {
             let size = compressed.count.0.saturating_mul(compressed.byte_stride.0);
@@ -100,7 +107,7 @@ impl<'a, 'r> Buffers<'a, 'r> {
                 return Err(Diagnostic::error(cause, "simplify the mesh, or export a part of it"));
             }
             let bytes = span(self.buffer(compressed.buffer)?, compressed.byte_offset.0, compressed.byte_length.0);
-            let decoded = meshopt::decode(compressed, bytes.ok_or_else(|| cut_short(index))?, index)?;
+            let decoded = meshopt::decode(compressed, bytes.ok_or_else(|| truncated(index))?, index)?;
             self.decoded.insert(index, decoded);
         }
         Ok(&self.decoded[&index])
@@ -110,7 +117,7 @@ impl<'a, 'r> Buffers<'a, 'r> {
         let Some(uri) = &item(&self.document.buffers, index, "buffer")?.uri else {
             // Any later buffer without a source is a placeholder that an extension would fill.
             let is_first = self.document.buffers[..index.index()].iter().all(|buffer| buffer.uri.is_some());
-            return Ok(if is_first { self.attached } else { &[] });
+            return Ok(if is_first { self.binary_chunk } else { &[] });
         };
         if !self.fetched.contains_key(&index) {
             self.fetched.insert(index, fetch("buffer", uri, self.path, self.read)?);
@@ -123,7 +130,7 @@ pub fn span(bytes: &[u8], start: u64, length: u64) -> Option<&[u8]> {
     bytes.get(usize::try_from(start).ok()?..)?.get(..usize::try_from(length).ok()?)
 }
 
-pub fn cut_short(view: Integer) -> Diagnostic {
+pub fn truncated(view: Integer) -> Diagnostic {
     damaged(format!("the data in buffer view {view} is cut short"))
 }
 

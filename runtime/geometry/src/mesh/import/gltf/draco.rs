@@ -4,7 +4,7 @@ use super::accessors::Component;
 use super::schema::{Accessor, Draco};
 use crate::mesh::import::damaged;
 use draco_core::{DecodeLimits, DecoderBuffer, Mesh, MeshDecoder};
-use halyard_core::diagnostic::Diagnostic;
+use halyard_core::Diagnostic;
 
 /// Room for sixteen attributes of four floats.
 const MAX_BYTES_PER_VERTEX: u64 = 256;
@@ -15,8 +15,8 @@ pub struct Decoded<'a> {
 }
 
 impl<'a> Decoded<'a> {
-    /// `triangles` is what the primitive's accessors declare, which has been checked against the limit. A few bytes
-    /// of Draco can describe any number, so the decoder is held to it.
+    /// `triangles` is the count that the accessors declare, already checked against the limit. It bounds the decoder,
+    /// since a few bytes of Draco can describe any number of triangles.
     pub fn new(layout: &'a Draco, bytes: &[u8], triangles: u64) -> Result<Self, Diagnostic> {
         let vertices = 3 * (triangles + 1);
         let limits = DecodeLimits::default().with_max_faces(triangles).with_max_points(vertices);

@@ -1,12 +1,12 @@
-//! Reads a glTF file's materials. Whatever is wrong in one is left at its default.
+//! Reads glTF materials. An invalid property takes its default.
 
 use super::schema::{Document, Integer};
 use super::textures::{Texture, UvMapping};
 use crate::mesh::MeshMaterial;
-use crate::mesh::import::Notes;
+use crate::mesh::import::ImportLog;
 use crate::{Alpha, Material};
 use halyard_core::Color;
-use halyard_core::color::encoded;
+use halyard_core::color::linear_to_srgb;
 use serde_json::Value;
 
 const EMISSIVE_STRENGTH: &str = "KHR_materials_emissive_strength";
@@ -14,7 +14,7 @@ const SHEEN: &str = "KHR_materials_sheen";
 const TRANSMISSION: &str = "KHR_materials_diffuse_transmission";
 const SPECULAR_GLOSSINESS: &str = "KHR_materials_pbrSpecularGlossiness";
 
-/// The extensions that are read, each with those of its properties that are.
+/// The supported extensions, each with the properties that are read.
 const EXTENSIONS: [(&str, &[&str]); 4] = [
     (EMISSIVE_STRENGTH, &["emissiveStrength"]),
     (SHEEN, &["sheenColorFactor"]),
@@ -26,26 +26,28 @@ pub fn reads_extension(name: &str) -> bool {
     EXTENSIONS.iter().any(|(known, _)| *known == name)
 }
 
-/// The material, and the UVs of each texture slot. An empty slot has those of the first that is filled.
+/// The material, and the UV mapping of each texture slot. An empty slot takes the mapping of the first filled one.
 ///
-/// `path` is the file's name from the scene's folder, as the names of its textures are.
+/// `path` is relative to the scene's folder, as are the texture names returned.
 pub fn read(
     document: &Document,
     index: Integer,
     path: &str,
-    notes: &mut Notes,
+    log: &mut ImportLog,
 ) -> Option<(MeshMaterial, [UvMapping; 5])> {
     let written = document.materials.get(index.index())?;
-    note_unused(written, notes);
+    note_unused(written, log);
     let (base, extensions) = (&written["pbrMetallicRoughness"], &written["extensions"]);
-    let number =
-        |value: &Value, default: f32, most: f32| value.as_f64().map_or(default, |it| it as f32).clamp(0.0, most);
-    let share = |value: &Value, default: f32| number(value, default, 1.0);
-    let color = |value: &Value, default: f32| Color([0, 1, 2].map(|part| encoded(share(&value[part], default))));
+    let number = |value: &Value, default: f32, max: f32| value.as_f64().map_or(default, |it| it as f32).clamp(0.0, max);
+    let fraction = |value: &Value, default: f32| number(value, default, 1.0);
+    let color =
+        |value: &Value, default: f32| Color([0, 1, 2].map(|part| linear_to_srgb(fraction(&value[part], default))));
     let (base_color, base_color_texture, roughness, metallic) = match extensions.get(SPECULAR_GLOSSINESS) {
-        Some(old) => (&old["diffuseFactor"], &old["diffuseTexture"], 1.0 - share(&old["glossinessFactor"], 1.0), 0.0),
+        Some(old) => {
+            (&old["diffuseFactor"], &old["diffuseTexture"], 1.0 - fraction(&old["glossinessFactor"], 1.0), 0.0)
+        }
         None => {
-            let [roughness, metallic] = ["roughnessFactor", "metallicFactor"].map(|key| share(&base[key], 1.0));
+            let [roughness, metallic] = ["roughnessFactor", "metallicFactor"].map(|key| fraction(&base[key], 1.0));
             (&base["baseColorFactor"], &base["baseColorTexture"], roughness, metallic)
         }
     };
@@ -63,10 +65,10 @@ pub fn read(
             Some("BLEND") => Alpha::Blend,
             _ => Alpha::Opaque,
         }),
-        opacity: share(&base_color[3], 1.0),
-        alpha_cutoff: share(&written["alphaCutoff"], 0.5),
-        sheen: sheen.is_array().then(|| (0..3).map(|part| share(&sheen[part], 0.0)).fold(0.0, f32::max)),
-        translucency: translucency.is_number().then(|| share(translucency, 0.0)),
+        opacity: fraction(&base_color[3], 1.0),
+        alpha_cutoff: fraction(&written["alphaCutoff"], 0.5),
+        sheen: sheen.is_array().then(|| (0..3).map(|part| fraction(&sheen[part], 0.0)).fold(0.0, f32::max)),
+        translucency: translucency.is_number().then(|| fraction(translucency, 0.0)),
         double_sided: Some(written["doubleSided"] == true),
         ..Material::default()
     };
@@ -77,7 +79,7 @@ pub fn read(
         &written["occlusionTexture"],
         &written["emissiveTexture"],
     ];
-    let textures = slots.map(|info| Texture::of(document, info, path, notes));
+    let textures = slots.map(|info| Texture::of(document, info, path, log));
     let first = textures.iter().flatten().next().map(|texture| texture.mapping).unwrap_or_default();
     let mappings = textures.each_ref().map(|texture| texture.as_ref().map_or(first, |texture| texture.mapping));
     let samplers = textures.each_ref().map(|texture| texture.as_ref().map(|it| it.sampler).unwrap_or_default());
@@ -87,17 +89,17 @@ pub fn read(
     Some((MeshMaterial { material, samplers }, mappings))
 }
 
-fn note_unused(material: &Value, notes: &mut Notes) {
+fn note_unused(material: &Value, log: &mut ImportLog) {
     if material["occlusionTexture"]["strength"].as_f64().is_some_and(|strength| strength != 1.0) {
-        notes.unused.insert("the `strength` of an occlusion texture".into());
+        log.unused.insert("the `strength` of an occlusion texture".into());
     }
     for (name, properties) in material["extensions"].as_object().into_iter().flatten() {
         let Some((_, read)) = EXTENSIONS.iter().find(|(known, _)| known == name) else {
-            notes.unused.insert(format!("`{name}`"));
+            log.unused.insert(format!("`{name}`"));
             continue;
         };
         let keys = properties.as_object().into_iter().flatten().map(|(key, _)| key.as_str());
         let unread = keys.filter(|key| *key != "extras" && !read.contains(key));
-        notes.unused.extend(unread.map(|key| format!("`{key}` of `{name}`")));
+        log.unused.extend(unread.map(|key| format!("`{key}` of `{name}`")));
     }
 }

@@ -2,7 +2,7 @@
 
 use super::schema::{Integer, Meshopt};
 use crate::mesh::import::damaged;
-use halyard_core::diagnostic::Diagnostic;
+use halyard_core::Diagnostic;
 use meshoptimizer_rs::{Error, Workspace, codec};
 
 /// The caller has bounded the size of the result.

@@ -1,4 +1,4 @@
-//! Gathers the triangles of a glTF scene, or of one node and those under it, in the pose that the file stores.
+//! Imports the triangles of a glTF scene, or of one node and its descendants, in the pose that the file stores.
 
 mod accessors;
 mod container;
@@ -6,25 +6,25 @@ mod draco;
 mod materials;
 mod meshopt;
 mod nodes;
-mod posing;
 mod primitive;
 mod schema;
+mod skinning;
 mod textures;
 
 pub use textures::embedded_image;
 
-use super::{Notes, Read, check_name, check_size, counted, damaged};
+use super::{ImportLog, Read, check_node_name, check_size, damaged, pluralize};
 use crate::MeshSource;
 use crate::mesh::attributes::CornerAttributes;
 use crate::mesh::surface::{Corner, Surface};
-use accessors::Arrays;
+use accessors::AccessorReader;
 use container::Buffers;
 use glam::{DMat4, DVec2, DVec3, DVec4, Vec2, Vec4};
-use halyard_core::diagnostic::Diagnostic;
+use halyard_core::Diagnostic;
 use nodes::{Hierarchy, Instance};
-use posing::{PosedVertex, Transform};
 use primitive::{Mode, PrimitiveReader};
 use schema::{Document, Integer, Primitive, item};
+use skinning::{PosedVertex, Transform};
 use std::collections::btree_map::Entry;
 use std::collections::{BTreeMap, BTreeSet};
 use textures::UvMapping;
@@ -37,11 +37,11 @@ const USED_EXTENSIONS: [&str; 5] = [
     "KHR_texture_transform",
 ];
 
-pub fn parse(bytes: &[u8], source: &MeshSource, read: &mut Read, notes: &mut Notes) -> Result<Surface, Diagnostic> {
-    let (document, attached) = container::open(bytes)?;
-    check_name(source, document.nodes.iter().filter_map(|node| node.name.as_deref()))?;
+pub fn parse(bytes: &[u8], source: &MeshSource, read: &mut Read, log: &mut ImportLog) -> Result<Surface, Diagnostic> {
+    let (document, binary_chunk) = container::open(bytes)?;
+    check_node_name(source, document.nodes.iter().filter_map(|node| node.name.as_deref()))?;
     let hierarchy = Hierarchy::of(&document, source.node.as_deref())?;
-    // Nodes can repeat a mesh, so a small file can stand for a vast one.
+    // Nodes can instance a mesh many times, so check the total before reading any geometry.
     let mut triangles: u64 = 0;
     for instance in &hierarchy.instances {
         for primitive in &item(&document.meshes, instance.mesh, "mesh")?.primitives {
@@ -49,10 +49,10 @@ pub fn parse(bytes: &[u8], source: &MeshSource, read: &mut Read, notes: &mut Not
             check_size(triangles)?;
         }
     }
-    note_unused(&document, &hierarchy, source, notes);
-    let arrays = Arrays::new(Buffers::new(&document, attached, &source.path, read));
+    note_unused(&document, &hierarchy, source, log);
+    let accessors = AccessorReader::new(Buffers::new(&document, binary_chunk, &source.path, read));
     let (surface, mappings, skins) = Default::default();
-    let mut builder = Builder { arrays, hierarchy: &hierarchy, path: &source.path, notes, surface, mappings, skins };
+    let mut builder = Builder { accessors, hierarchy: &hierarchy, path: &source.path, log, surface, mappings, skins };
     for instance in &hierarchy.instances {
         let mesh = &document.meshes[instance.mesh.index()];
         let morph_weights = instance.weights.or(mesh.weights.as_deref()).unwrap_or_default();
@@ -61,29 +61,29 @@ pub fn parse(bytes: &[u8], source: &MeshSource, read: &mut Read, notes: &mut Not
     Ok(builder.surface)
 }
 
-fn note_unused(document: &Document, hierarchy: &Hierarchy, source: &MeshSource, notes: &mut Notes) {
+fn note_unused(document: &Document, hierarchy: &Hierarchy, source: &MeshSource, log: &mut ImportLog) {
     for (list, noun) in [(&document.animations, "animation"), (&document.cameras, "camera")] {
-        notes.unused.extend(list.iter().filter(|list| !list.is_empty()).map(|list| counted(list.len(), noun)));
+        log.unused.extend(list.iter().filter(|list| !list.is_empty()).map(|list| pluralize(list.len(), noun)));
     }
-    // Whoever names a node has chosen to leave the others out.
+    // With `node` set, the other meshes are left out on purpose.
     if source.node.is_none() {
         let taken: BTreeSet<_> = hierarchy.instances.iter().map(|instance| instance.mesh).collect();
         let others = (0..document.meshes.len() as u64).filter(|&mesh| !taken.contains(&Integer(mesh)));
-        notes.unused.extend(others.map(|mesh| format!("mesh {mesh} (not in the default scene)")));
+        log.unused.extend(others.map(|mesh| format!("mesh {mesh} (not in the default scene)")));
         if document.scenes.len() > 1 {
-            notes.unused.insert(counted(document.scenes.len() - 1, "other scene"));
+            log.unused.insert(pluralize(document.scenes.len() - 1, "other scene"));
         }
     }
     let is_used = |name: &str| USED_EXTENSIONS.contains(&name) || materials::reads_extension(name);
     let extensions = document.extensions_used.iter().chain(&document.extensions_required);
-    notes.unused.extend(extensions.filter(|name| !is_used(name)).map(|name| format!("`{name}`")));
+    log.unused.extend(extensions.filter(|name| !is_used(name)).map(|name| format!("`{name}`")));
 }
 
 struct Builder<'a, 'r> {
-    arrays: Arrays<'a, 'r>,
+    accessors: AccessorReader<'a, 'r>,
     hierarchy: &'a Hierarchy<'a>,
     path: &'a str,
-    notes: &'a mut Notes,
+    log: &'a mut ImportLog,
     surface: Surface,
     /// By material, for each of its texture slots.
     mappings: BTreeMap<Integer, [UvMapping; 5]>,
@@ -94,22 +94,22 @@ struct Builder<'a, 'r> {
 impl<'a> Builder<'a, '_> {
     fn add(&mut self, instance: &Instance, primitive: &'a Primitive, weights: &'a [f64]) -> Result<(), Diagnostic> {
         if primitive.mode()? == Mode::PointsOrLines {
-            self.notes.unused.insert("points and lines".into());
+            self.log.unused.insert("points and lines".into());
             return Ok(());
         }
         let targets = primitive.targets.as_ref().map_or(0, Vec::len);
         if (0..targets).any(|target| weights.get(target).is_none_or(|weight| *weight == 0.0)) {
-            self.notes.unused.insert("morph targets whose weight is 0".into());
+            self.log.unused.insert("morph targets whose weight is 0".into());
         }
         let mappings = self.material(primitive.material);
         let skin = instance.skin.filter(|_| primitive.attributes.contains_key("JOINTS_0"));
         if let Some(skin) = skin
             && let Entry::Vacant(entry) = self.skins.entry(skin)
         {
-            entry.insert(posing::joint_matrices(&mut self.arrays, skin, &self.hierarchy.scene_from_node)?);
+            entry.insert(skinning::joint_matrices(&mut self.accessors, skin, &self.hierarchy.scene_from_node)?);
         }
-        let Some(mut reader) = PrimitiveReader::new(&mut self.arrays, primitive, weights)? else {
-            self.notes.unused.insert("a primitive without positions".into());
+        let Some(mut reader) = PrimitiveReader::new(&mut self.accessors, primitive, weights)? else {
+            self.log.unused.insert("a primitive without positions".into());
             return Ok(());
         };
 
@@ -123,9 +123,9 @@ impl<'a> Builder<'a, '_> {
         match skin {
             None => Transform::new(instance.scene_from_mesh).apply_to_all(&mut vertices),
             Some(skin) => {
-                if posing::skin(&mut vertices, &self.skins[&skin], &mut reader)? > 0 {
+                if skinning::skin(&mut vertices, &self.skins[&skin], &mut reader)? > 0 {
                     let cause = "some skinned vertices have no weights, and stay where they are stored";
-                    self.notes.warn(Diagnostic::warning(cause, "give every vertex a joint, and export the mesh again"));
+                    self.log.warn(Diagnostic::warning(cause, "give every vertex a joint, and export the mesh again"));
                 }
             }
         }
@@ -136,7 +136,7 @@ impl<'a> Builder<'a, '_> {
             return Err(damaged("a vertex, or the transform of its node, is not a finite number"));
         }
 
-        let (uvs, slot_uvs) = texture_coordinates(&mut reader, mappings, self.notes)?;
+        let (uvs, slot_uvs) = texture_coordinates(&mut reader, mappings, self.log)?;
         let (colors, first_attributes) = (reader.colors()?, surface.attributes.len());
         let has_attributes = colors.is_some() || slot_uvs.is_some();
         if has_attributes {
@@ -156,7 +156,7 @@ impl<'a> Builder<'a, '_> {
         };
         let wound = |[a, b, c]: [usize; 3]| if vertices[a].orientation < 0.0 { [a, c, b] } else { [a, b, c] };
         surface.faces.extend(reader.triangles()?.into_iter().map(|triangle| wound(triangle).map(corner)));
-        self.notes.unused.extend(reader.unread_attributes().map(|name| format!("the attribute `{name}`")));
+        self.log.unused.extend(reader.unread_attributes().map(|name| format!("the attribute `{name}`")));
         Ok(())
     }
 
@@ -164,14 +164,14 @@ impl<'a> Builder<'a, '_> {
     fn material(&mut self, index: Option<Integer>) -> [UvMapping; 5] {
         let Some(index) = index else { return Default::default() };
         if let Entry::Vacant(entry) = self.mappings.entry(index) {
-            match materials::read(self.arrays.buffers.document, index, self.path, self.notes) {
+            match materials::read(self.accessors.buffers.document, index, self.path, self.log) {
                 Some((material, mappings)) => {
                     self.surface.materials.insert(index.0 as u32, material);
                     entry.insert(mappings);
                 }
                 None => {
                     let cause = format!("material {index} is used, but the file has none of that number");
-                    self.notes.warn(Diagnostic::warning(cause, "export the mesh again with its materials"));
+                    self.log.warn(Diagnostic::warning(cause, "export the mesh again with its materials"));
                 }
             }
         }
@@ -179,20 +179,20 @@ impl<'a> Builder<'a, '_> {
     }
 }
 
-/// The base colour's, and those of the other four slots if any of them differs.
+/// The base colour UVs, and those of the other four slots if any of them differs.
 type TextureCoordinates = (Option<Vec<Vec2>>, Option<Vec<[Vec2; 4]>>);
 
 /// Texture transforms are applied here, so that the UVs stay right under any material and in any export.
 fn texture_coordinates(
     reader: &mut PrimitiveReader,
     mappings: [UvMapping; 5],
-    notes: &mut Notes,
+    log: &mut ImportLog,
 ) -> Result<TextureCoordinates, Diagnostic> {
     let mut mapped = |mapping: UvMapping| {
         let mut uvs = reader.attribute::<2>(&format!("TEXCOORD_{}", mapping.set))?;
         if uvs.is_none() && mapping.is_textured {
             let cause = format!("a texture needs `TEXCOORD_{}`, which its primitive does not have", mapping.set);
-            notes.warn(Diagnostic::warning(cause, "it is drawn with other UVs; export the mesh again with its UVs"));
+            log.warn(Diagnostic::warning(cause, "it is drawn with other UVs; export the mesh again with its UVs"));
             uvs = reader.attribute("TEXCOORD_0")?;
         }
         let transformed = |uv: [f64; 2]| mapping.apply(DVec2::from(uv)).as_vec2();

@@ -1,9 +1,9 @@
-//! Walks a glTF file's node hierarchy, to find where each node is and which meshes are taken.
+//! Walks a glTF node hierarchy to compute world transforms and collect mesh instances.
 
 use super::schema::{Document, Integer, Node, item};
 use crate::mesh::import::damaged;
 use glam::{DMat4, DQuat, DVec4, Vec3};
-use halyard_core::diagnostic::Diagnostic;
+use halyard_core::Diagnostic;
 
 /// One use of a mesh.
 pub struct Instance<'a> {
@@ -16,12 +16,12 @@ pub struct Instance<'a> {
 
 pub struct Hierarchy<'a> {
     pub instances: Vec<Instance<'a>>,
-    /// Of every node, since a skin's joints need not be among those taken.
+    /// For every node, since a skin's joints may lie outside the selected subtree.
     pub scene_from_node: Vec<DMat4>,
 }
 
 impl<'a> Hierarchy<'a> {
-    /// Takes the default scene, or the nodes named `wanted` with those under them.
+    /// Selects the default scene, or the nodes named `wanted` and their descendants.
     pub fn of(document: &'a Document, wanted: Option<&str>) -> Result<Self, Diagnostic> {
         let Document { nodes, scenes, meshes, .. } = document;
         if nodes.is_empty() {
@@ -48,10 +48,10 @@ impl<'a> Hierarchy<'a> {
             }
         }
         let roots = (0..nodes.len()).rev().filter(|&index| !has_parent[index]);
-        let mut waiting: Vec<_> = roots.map(|index| (index, DMat4::IDENTITY, false)).collect();
+        let mut pending: Vec<_> = roots.map(|index| (index, DMat4::IDENTITY, false)).collect();
         let mut hierarchy = Self { instances: Vec::new(), scene_from_node: vec![DMat4::IDENTITY; nodes.len()] };
         let mut reached = 0;
-        while let Some((index, scene_from_parent, under_start)) = waiting.pop() {
+        while let Some((index, scene_from_parent, under_start)) = pending.pop() {
             reached += 1;
             let node = &nodes[index];
             let (scene_from_node, taken) = (scene_from_parent * parent_from_node(node), under_start || starts[index]);
@@ -62,7 +62,7 @@ impl<'a> Hierarchy<'a> {
                 let weights = node.weights.as_deref();
                 hierarchy.instances.push(Instance { mesh, scene_from_mesh, skin: node.skin, weights });
             }
-            waiting.extend(node.children.iter().flatten().rev().map(|child| (child.index(), scene_from_node, taken)));
+            pending.extend(node.children.iter().flatten().rev().map(|child| (child.index(), scene_from_node, taken)));
         }
         if reached < nodes.len() {
             return Err(damaged("the nodes form a cycle, in which one is its own ancestor"));

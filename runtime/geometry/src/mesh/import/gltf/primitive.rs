@@ -1,10 +1,10 @@
 //! Reads one primitive's triangles and vertex attributes, from accessors or from Draco, with morph targets applied.
 
-use super::accessors::Arrays;
+use super::accessors::AccessorReader;
 use super::draco::Decoded;
 use super::schema::{Document, Draco, Integer, Primitive};
 use crate::mesh::import::damaged;
-use halyard_core::diagnostic::Diagnostic;
+use halyard_core::Diagnostic;
 use std::collections::BTreeSet;
 
 #[derive(Clone, Copy, PartialEq)]
@@ -26,7 +26,8 @@ impl Primitive {
         }
     }
 
-    /// In triangles, where any three vertices count as one too, since they take as much memory.
+    /// The size in triangles for the import limit. Every three vertices count as at least one, since they take as much
+    /// memory.
     pub fn size(&self, document: &Document) -> Result<u64, Diagnostic> {
         let Some(&positions) = self.attributes.get("POSITION") else { return Ok(0) };
         let vertices = document.accessor(positions)?.count.0;
@@ -40,7 +41,7 @@ impl Primitive {
 }
 
 pub struct PrimitiveReader<'p, 'a, 'r> {
-    arrays: &'p mut Arrays<'a, 'r>,
+    accessors: &'p mut AccessorReader<'a, 'r>,
     primitive: &'a Primitive,
     morph_weights: &'a [f64],
     draco: Option<Decoded<'a>>,
@@ -51,33 +52,33 @@ pub struct PrimitiveReader<'p, 'a, 'r> {
 impl<'p, 'a, 'r> PrimitiveReader<'p, 'a, 'r> {
     /// `None` if it has no positions. Its [`Primitive::size`] must have been checked.
     pub fn new(
-        arrays: &'p mut Arrays<'a, 'r>,
+        accessors: &'p mut AccessorReader<'a, 'r>,
         primitive: &'a Primitive,
         morph_weights: &'a [f64],
     ) -> Result<Option<Self>, Diagnostic> {
         let Some(&positions) = primitive.attributes.get("POSITION") else { return Ok(None) };
-        let document = arrays.buffers.document;
+        let document = accessors.buffers.document;
         let decode = |layout: &'a Draco| {
-            Decoded::new(layout, arrays.buffers.view(layout.buffer_view)?, primitive.size(document)?)
+            Decoded::new(layout, accessors.buffers.view(layout.buffer_view)?, primitive.size(document)?)
         };
         let draco = primitive.extensions.draco.as_ref().map(decode).transpose()?;
         let vertex_count = draco.as_ref().map_or(document.accessor(positions)?.count.index(), Decoded::vertex_count);
-        Ok(Some(Self { arrays, primitive, morph_weights, draco, vertex_count, names_read: BTreeSet::new() }))
+        Ok(Some(Self { accessors, primitive, morph_weights, draco, vertex_count, names_read: BTreeSet::new() }))
     }
 
     /// One element for each vertex, or `None` if the primitive has no such attribute.
     pub fn attribute<const N: usize>(&mut self, name: &str) -> Result<Option<Vec<[f64; N]>>, Diagnostic> {
         let Some(&index) = self.primitive.attributes.get(name) else { return Ok(None) };
         self.names_read.insert(name.to_owned());
-        let accessor = self.arrays.buffers.document.accessor(index)?;
+        let accessor = self.accessors.buffers.document.accessor(index)?;
         let mut values = match self.draco.as_ref().map(|draco| draco.attribute(name, accessor)).transpose()?.flatten() {
             Some(values) => values,
             None => self.per_vertex(index)?,
         };
         for (target, &weight) in self.primitive.targets.iter().flatten().zip(self.morph_weights) {
             let Some(&index) = target.get(name).filter(|_| weight != 0.0) else { continue };
-            // A target may move a colour and leave its alpha alone.
-            if N == 4 && self.arrays.buffers.document.accessor(index)?.width() == 3 {
+            // A morph target may displace RGB without alpha.
+            if N == 4 && self.accessors.buffers.document.accessor(index)?.width() == 3 {
                 displace(&mut values, &self.per_vertex::<3>(index)?, weight);
             } else {
                 displace(&mut values, &self.per_vertex::<N>(index)?, weight);
@@ -89,7 +90,7 @@ impl<'p, 'a, 'r> PrimitiveReader<'p, 'a, 'r> {
     /// Linear RGBA.
     pub fn colors(&mut self) -> Result<Option<Vec<[f64; 4]>>, Diagnostic> {
         let Some(&index) = self.primitive.attributes.get("COLOR_0") else { return Ok(None) };
-        if self.arrays.buffers.document.accessor(index)?.width() == 4 {
+        if self.accessors.buffers.document.accessor(index)?.width() == 4 {
             return self.attribute("COLOR_0");
         }
         let opaque = |colors: Vec<[f64; 3]>| colors.into_iter().map(|[r, g, b]| [r, g, b, 1.0]).collect();
@@ -104,7 +105,9 @@ impl<'p, 'a, 'r> PrimitiveReader<'p, 'a, 'r> {
         let (count, mode) = (self.vertex_count, self.primitive.mode()?);
         let (indices, mode): (Vec<usize>, _) = match (&self.draco, self.primitive.indices) {
             (Some(draco), _) => (draco.indices(), Mode::Triangles),
-            (None, Some(indices)) => (self.arrays.read(indices)?.into_iter().map(|[at]| at as usize).collect(), mode),
+            (None, Some(indices)) => {
+                (self.accessors.read(indices)?.into_iter().map(|[at]| at as usize).collect(), mode)
+            }
             (None, None) => ((0..count).collect(), mode),
         };
         if let Some(index) = indices.iter().find(|&&index| index >= count) {
@@ -113,7 +116,7 @@ impl<'p, 'a, 'r> PrimitiveReader<'p, 'a, 'r> {
         let runs = indices.windows(3);
         Ok(match (mode, indices.as_chunks()) {
             (Mode::Fan, _) => runs.map(|run| [indices[0], run[1], run[2]]).collect(),
-            // Strips are joined by repeating a vertex, which is no fault to report.
+            // Strips are joined by degenerate triangles, which are dropped without a warning.
             (Mode::Strip, _) => runs
                 .enumerate()
                 .map(|(step, run)| [run[0], run[1 + step % 2], run[2 - step % 2]])
@@ -126,10 +129,10 @@ impl<'p, 'a, 'r> PrimitiveReader<'p, 'a, 'r> {
 
     fn per_vertex<const N: usize>(&mut self, index: Integer) -> Result<Vec<[f64; N]>, Diagnostic> {
         let count = self.vertex_count;
-        if self.arrays.buffers.document.accessor(index)?.count.index() != count {
+        if self.accessors.buffers.document.accessor(index)?.count.index() != count {
             return Err(damaged(format!("accessor {index} does not have one element for each of {count} vertices")));
         }
-        self.arrays.read(index)
+        self.accessors.read(index)
     }
 }
 

@@ -1,9 +1,9 @@
-//! The parts of a glTF document that are read. Unknown properties, `extras` among them, are skipped whatever they hold.
+//! The parts of the glTF schema that are read. Unknown properties, including `extras`, are skipped.
 //!
-//! Only geometry has types, so that a fault in a material or an animation does not keep the file from opening.
+//! Only geometry is strongly typed, so that an error in a material or an animation does not prevent the import.
 
 use crate::mesh::import::damaged;
-use halyard_core::diagnostic::Diagnostic;
+use halyard_core::Diagnostic;
 use serde::de::{Error, IgnoredAny};
 use serde::{Deserialize, Deserializer};
 use serde_json::Value;

@@ -1,11 +1,11 @@
-//! Reads what a glTF material says of one texture: its image, its sampler, and its UV set and transform.
+//! Reads a glTF texture reference: its image, sampler, UV set and UV transform.
 
 use super::container::{self, Buffers};
 use super::schema::{Document, Integer, item};
-use crate::mesh::import::{Notes, Read, damaged, image_beside, is_absolute};
+use crate::mesh::import::{ImportLog, Read, damaged, image_beside, is_absolute};
 use crate::mesh::{Filter, Sampler, Wrap};
 use glam::{DAffine2, DVec2};
-use halyard_core::diagnostic::Diagnostic;
+use halyard_core::Diagnostic;
 use percent_encoding::percent_decode_str;
 use serde_json::Value;
 use std::sync::Arc;
@@ -38,26 +38,26 @@ impl UvMapping {
 }
 
 pub struct Texture {
-    /// From the scene's folder.
+    /// Relative to the scene's folder.
     pub image: String,
     pub sampler: Sampler,
     pub mapping: UvMapping,
 }
 
 impl Texture {
-    /// `info` is a material's reference to it, and `path` the glTF file's name from the scene's folder.
-    pub fn of(document: &Document, info: &Value, path: &str, notes: &mut Notes) -> Option<Self> {
+    /// `info` is the material's `textureInfo`. `path` is the glTF file, relative to the scene's folder.
+    pub fn of(document: &Document, info: &Value, path: &str, log: &mut ImportLog) -> Option<Self> {
         let index = Integer::of(&info["index"])?;
         let texture = &document.textures[index.index()];
-        // One in a format that only an extension allows, such as WebP or KTX2, has no `source` of its own.
+        // A texture that needs an extension, such as WebP or KTX2, has no `source`.
         let Some(image) = Integer::of(&texture["source"]) else {
             let cause = format!("texture {index} has no PNG or JPEG image, and is left out");
-            notes.warn(Diagnostic::warning(cause, "export the mesh again with PNG or JPEG textures"));
+            log.warn(Diagnostic::warning(cause, "export the mesh again with PNG or JPEG textures"));
             return None;
         };
         let uri = document.images[image.index()]["uri"].as_str().map(|uri| percent_decode_str(uri).decode_utf8_lossy());
         let image = match uri.filter(|uri| !is_absolute(uri)) {
-            Some(uri) => image_beside(path, &uri).map_err(|problem| notes.warn(problem)).ok()?,
+            Some(uri) => image_beside(path, &uri).map_err(|problem| log.warn(problem)).ok()?,
             None => format!("{path}#{image}"),
         };
         let sampler = Integer::of(&texture["sampler"]).map(|index| sampler(&document.samplers[index.index()]));
@@ -65,7 +65,7 @@ impl Texture {
     }
 }
 
-/// The numbers are OpenGL's.
+/// The codes are OpenGL enums.
 fn sampler(written: &Value) -> Sampler {
     let code = |key: &str| Integer::of(&written[key]).unwrap_or_default().0;
     let wrap = |key| match code(key) {
@@ -88,7 +88,7 @@ fn sampler(written: &Value) -> Sampler {
 /// The bytes of one of the images of the glTF file `path`.
 pub fn embedded_image(path: &str, number: usize, read: &mut Read) -> Result<Arc<[u8]>, Diagnostic> {
     let bytes = read(path)?;
-    let (document, attached) = container::open(bytes.strip_prefix("\u{feff}".as_bytes()).unwrap_or(&bytes))?;
+    let (document, binary_chunk) = container::open(bytes.strip_prefix("\u{feff}".as_bytes()).unwrap_or(&bytes))?;
     let image = item(document.images.as_array().map_or(&[][..], Vec::as_slice), Integer(number as u64), "image")?;
     if let Some(uri) = image["uri"].as_str() {
         if !uri.starts_with("data:") {
@@ -98,5 +98,5 @@ pub fn embedded_image(path: &str, number: usize, read: &mut Read) -> Result<Arc<
     }
     let view = Integer::of(&image["bufferView"]);
     let view = view.ok_or_else(|| damaged("the image has neither a URI nor a buffer view"))?;
-    Buffers::new(&document, attached, path, read).view(view).map(Arc::from)
+    Buffers::new(&document, binary_chunk, path, read).view(view).map(Arc::from)
 }

@@ -1,32 +1,31 @@
 //! Reads Wavefront OBJ: its faces, normals, UVs, vertex colours and materials.
 
-mod maps;
 mod mtl;
-mod outline;
+mod prescan;
+mod texture_map;
 
-use super::{Notes, Read, check_name, check_size, damaged};
+use super::{ImportLog, Read, check_node_name, check_size, damaged};
 use crate::MeshSource;
 use crate::mesh::attributes::CornerAttributes;
 use crate::mesh::surface::{Corner, Surface};
 use earcut::Earcut;
 use glam::{Affine2, DVec3, Vec3, Vec4, vec2};
-use halyard_core::color::decoded;
-use halyard_core::diagnostic::Diagnostic;
-use halyard_core::files;
+use halyard_core::color::srgb_to_linear;
+use halyard_core::{Diagnostic, files};
 use obj::{IndexTuple, ObjData, ObjError};
-use outline::Outline;
+use prescan::Prescan;
 
-pub fn parse(bytes: &[u8], source: &MeshSource, read: &mut Read, notes: &mut Notes) -> Result<Surface, Diagnostic> {
+pub fn parse(bytes: &[u8], source: &MeshSource, read: &mut Read, log: &mut ImportLog) -> Result<Surface, Diagnostic> {
     if bytes.contains(&0) {
         return Err(damaged("this is not an OBJ file, which is UTF-8 or ASCII text"));
     }
     // Old exporters write names and comments in other encodings, and end lines with a bare CR.
-    let text = files::plain(&String::from_utf8_lossy(bytes));
+    let text = files::normalize_text(&String::from_utf8_lossy(bytes));
     let at = |line: usize, cause: &str| damaged(cause).at(&text, line + 1, 1);
-    let outline = Outline::of(&text, source.node.as_deref());
-    check_name(source, outline.names.iter().map(String::as_str))?;
-    check_size(outline.triangles)?;
-    let data = ObjData::load_buf(outline.geometry.as_bytes()).map_err(|problem| match problem {
+    let prescan = Prescan::of(&text, source.node.as_deref());
+    check_node_name(source, prescan.names.iter().map(String::as_str))?;
+    check_size(prescan.triangles)?;
+    let data = ObjData::load_buf(prescan.geometry.as_bytes()).map_err(|problem| match problem {
         ObjError::ArgumentListFailure { line_number, .. } => at(line_number, "a number is missing or cannot be read"),
         ObjError::ZeroVertexNumber { line_number } => at(line_number, "a face uses vertex 0, but they count from 1"),
         ObjError::MalformedFaceGroup { line_number, .. } => at(line_number, "a corner of this face cannot be read"),
@@ -35,15 +34,15 @@ pub fn parse(bytes: &[u8], source: &MeshSource, read: &mut Read, notes: &mut Not
     let mut surface =
         Surface { positions: data.position.iter().map(|&at| Vec3::from(at)).collect(), ..Surface::default() };
     if let Some(index) = surface.positions.iter().position(|position| !position.is_finite()) {
-        return Err(at(outline.vertex_lines[index], "a vertex is not a finite number"));
+        return Err(at(prescan.vertex_lines[index], "a vertex is not a finite number"));
     }
-    let materials = mtl::read(&outline, (&source.path, &text), read, notes);
-    surface.attributes = vertex_colors(&outline.colors);
+    let materials = mtl::read(&prescan, (&source.path, &text), read, log);
+    surface.attributes = vertex_colors(&prescan.colors);
     let polygons = data.objects.iter().flat_map(|object| &object.groups).flat_map(|group| &group.polys);
-    for (polygon, &(line, material)) in polygons.zip(&outline.faces) {
+    for (polygon, &(line, material)) in polygons.zip(&prescan.faces) {
         let corners: Result<Vec<_>, _> = polygon.0.iter().map(|&indices| corner(&data, indices)).collect();
         let mut corners = corners.map_err(|cause| at(line, &cause))?;
-        let is_colored = |corner: &Corner| outline.colors.get(corner.position as usize).is_some_and(Option::is_some);
+        let is_colored = |corner: &Corner| prescan.colors.get(corner.position as usize).is_some_and(Option::is_some);
         let defined = material.and_then(|number| materials.get(&number));
         let material = material.filter(|_| defined.is_some());
         let material = material.or_else(|| corners.iter().any(is_colored).then(|| surface.vertex_color_material()));
@@ -60,20 +59,20 @@ pub fn parse(bytes: &[u8], source: &MeshSource, read: &mut Read, notes: &mut Not
         }
     }
     surface.materials.extend(materials.into_iter().map(|(number, defined)| (number, defined.material)));
-    if outline.has_smoothing_groups && surface.faces.iter().flatten().any(|corner| corner.normal.is_none()) {
-        notes.unused.insert("smoothing groups".into());
+    if prescan.has_smoothing_groups && surface.faces.iter().flatten().any(|corner| corner.normal.is_none()) {
+        log.unused.insert("smoothing groups".into());
     }
-    notes.unused.extend(outline.unused);
+    log.unused.extend(prescan.unused);
     Ok(surface)
 }
 
-/// One for each vertex, up to the last that has a colour. They are written in sRGB, from 0 to 1 or as bytes.
+/// One entry per vertex, up to the last coloured one. The file's colours are sRGB, from 0 to 1 or from 0 to 255.
 fn vertex_colors(written: &[Option<Vec4>]) -> Vec<CornerAttributes> {
     let channels = || written.iter().flatten().flat_map(|color| color.truncate().to_array());
     let are_bytes = channels().any(|channel| channel >= 2.0) && channels().all(|channel| channel.fract() == 0.0);
     let white = if are_bytes { 255.0 } else { 1.0 };
     let linear = |color: Vec4| {
-        (color.truncate() / white).map(decoded).extend(if color.w > 1.0 { color.w / white } else { color.w })
+        (color.truncate() / white).map(srgb_to_linear).extend(if color.w > 1.0 { color.w / white } else { color.w })
     };
     written.iter().map(|color| CornerAttributes { color: color.map_or(Vec4::ONE, linear), slot_uvs: None }).collect()
 }
@@ -111,13 +110,14 @@ fn corner(data: &ObjData, IndexTuple(position, uv, normal): IndexTuple) -> Resul
 fn add_polygon(surface: &mut Surface, corners: &[Corner]) {
     let start = surface.at(corners[0].position);
     let points: Vec<_> = corners.iter().map(|corner| surface.at(corner.position) - start).collect();
-    let spans = || points[1..].windows(2).map(|pair| pair[0].cross(pair[1]));
-    let facing = spans().sum::<DVec3>().normalize_or_zero();
+    let fan_normals = || points[1..].windows(2).map(|pair| pair[0].cross(pair[1]));
+    let face_normal = fan_normals().sum::<DVec3>().normalize_or_zero();
     let mut triangles: Vec<u32> = Vec::new();
-    // A fan from the first corner is what other programs make of a convex face, so a bent quad folds as it did there.
-    if facing != DVec3::ZERO && !spans().all(|span| span.dot(facing) > 0.0) {
-        let right = facing.any_orthonormal_vector();
-        let flat = points.iter().map(|point| [point.dot(right), point.dot(facing.cross(right))]);
+    // Convex faces use a fan from the first corner, as other programs do, so that a non-planar quad folds the same way.
+    // Concave faces use ear clipping.
+    if face_normal != DVec3::ZERO && !fan_normals().all(|area_normal| area_normal.dot(face_normal) > 0.0) {
+        let right = face_normal.any_orthonormal_vector();
+        let flat = points.iter().map(|point| [point.dot(right), point.dot(face_normal.cross(right))]);
         Earcut::new().earcut(flat, &[], &mut triangles);
     }
     if triangles.is_empty() {
@@ -126,10 +126,10 @@ fn add_polygon(surface: &mut Surface, corners: &[Corner]) {
     let mut used = vec![false; corners.len()];
     for &triangle in triangles.as_chunks::<3>().0 {
         let [a, b, c] = triangle.map(|index| corners[index as usize]);
-        surface.faces.push(if surface.span(&[a, b, c]).dot(facing) < 0.0 { [a, c, b] } else { [a, b, c] });
+        surface.faces.push(if surface.area_normal(&[a, b, c]).dot(face_normal) < 0.0 { [a, c, b] } else { [a, b, c] });
         triangle.into_iter().for_each(|index| used[index as usize] = true);
     }
-    // Ear clipping skips a corner that is in line with its neighbours, which would open a crack.
+    // Ear clipping skips collinear corners, which would leave T-junctions. Mesh repair removes these slivers.
     for index in (0..corners.len()).filter(|&index| !used[index]) {
         let before = (index + corners.len() - 1) % corners.len();
         let after = (1..corners.len()).map(|step| (index + step) % corners.len()).find(|&other| used[other]);

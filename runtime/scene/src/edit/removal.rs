@@ -1,0 +1,71 @@
+//! Removes entities and keeps the scene valid: whatever referred to them is updated or removed too.
+
+use crate::{Edit, Entity, Scene};
+use std::collections::{BTreeMap, BTreeSet};
+use std::sync::Arc;
+
+impl Scene {
+    /// The edits that delete these entities, their children, and the ropes, springs and joints attached to them.
+    pub fn removal_edits(&self, names: &BTreeSet<String>) -> Vec<Edit> {
+        let removed = self.dependants(names.clone(), |entity, name| {
+            entity.parent.as_deref() == Some(name)
+                || entity.is_connection() && entity.ends().any(|end| end.entity == name)
+        });
+        let edit = |entity: &Arc<Entity>| {
+            if removed.contains(&entity.name) {
+                return Some(Edit::Remove { entity: entity.name.clone() });
+            }
+            let repaired = entity.without(|name| removed.contains(name));
+            (repaired != **entity).then(|| Edit::Replace(repaired.into()))
+        };
+        self.entities.iter().filter_map(edit).collect()
+    }
+
+    /// `found`, with every entity that transitively `depends` on one of them.
+    pub(crate) fn dependants(
+        &self,
+        mut found: BTreeSet<String>,
+        depends: impl Fn(&Entity, &str) -> bool,
+    ) -> BTreeSet<String> {
+        let mut referrers: BTreeMap<&str, Vec<&Entity>> = BTreeMap::new();
+        for entity in &self.entities {
+            for name in entity.parent.iter().chain(entity.ends().map(|end| &end.entity)) {
+                referrers.entry(name).or_default().push(entity);
+            }
+        }
+        let mut pending: Vec<_> = found.iter().cloned().collect();
+        while let Some(name) = pending.pop() {
+            for entity in referrers.get(name.as_str()).into_iter().flatten() {
+                if depends(entity, &name) && found.insert(entity.name.clone()) {
+                    pending.push(entity.name.clone());
+                }
+            }
+        }
+        found
+    }
+}
+
+impl Entity {
+    /// Whether it is a rope, a spring or a joint, and nothing else.
+    pub(crate) fn is_connection(&self) -> bool {
+        let connections = self.rope.is_some() || self.spring.is_some() || self.joint.is_some();
+        connections && !self.has_surface() && self.prefab.is_none()
+    }
+
+    /// This entity without its references to removed ones. Pins that followed one stay where they are.
+    pub(crate) fn without(&self, is_removed: impl Fn(&str) -> bool) -> Self {
+        let mut repaired = self.clone();
+        repaired.parent.take_if(|parent| is_removed(parent));
+        if self.ends().any(|end| is_removed(&end.entity)) {
+            (repaired.rope, repaired.spring, repaired.joint) = (None, None, None);
+        }
+        let cloth = repaired.cloth.as_mut().map(|cloth| (&mut cloth.pins[..], &mut cloth.colliders));
+        let body = repaired.soft_body.as_mut().map(|body| (&mut body.pins[..], &mut body.colliders));
+        let rope = repaired.rope.as_mut().map(|rope| (&mut [][..], &mut rope.colliders));
+        for (pins, colliders) in [cloth, body, rope].into_iter().flatten() {
+            pins.iter_mut().for_each(|pin| _ = pin.to.take_if(|target| is_removed(target)));
+            colliders.iter_mut().for_each(|listed| listed.retain(|name| !is_removed(name)));
+        }
+        repaired
+    }
+}

@@ -1,0 +1,89 @@
+//! Lints for loaded meshes: importer warnings, a missing scale, a mesh in the wrong field, and empty pin boxes.
+
+use super::{EMPTY_PIN_BOX, rounded};
+use crate::error::mesh_error;
+use crate::validator::Validator;
+use crate::{ClothSpec, Entity, MeshSource, PinBox, SoftBodySpec};
+use glam::Vec3;
+use halyard_geometry::mesh::{Mesh, TetMesh};
+use std::collections::BTreeSet;
+
+/// `reported` holds the importer warnings already given, since many entities may share a file.
+pub fn check(check: &mut Validator, entity: &Entity, reported: &mut BTreeSet<String>) {
+    for (fields, source) in entity.meshes() {
+        let lints = source.warnings().iter().map(|warning| mesh_error(source, "is used, with a warning", warning));
+        for lint in lints.filter(|lint| reported.insert(lint.cause.clone())) {
+            check.within(fields[0], |check| match fields.get(1) {
+                Some(field) => check.report_field(field, lint.cause, lint.remedy),
+                None => check.report(lint.cause, lint.remedy),
+            });
+        }
+        if matches!(fields[0], "cloth" | "soft_body") {
+            check.within(fields[0], |check| check.within(fields[1], |check| forgotten_scale(check, source)));
+        }
+    }
+    if entity.mesh.is_some() && entity.deforms() {
+        let (kind, remedy) = match entity.cloth {
+            Some(_) => ("cloth", "to make cloth of it, move it inside: `cloth: (mesh: (path: \"...\"))`"),
+            None => ("soft body", "to make it soft, move it inside: `soft_body: (shape: Mesh(path: \"...\"))`"),
+        };
+        check.report_field(
+            "mesh",
+            format!("this `mesh` is rigid scenery beside the {kind}, and not its shape"),
+            remedy,
+        );
+    }
+    if let Some(cloth @ ClothSpec { mesh: Some(source), .. }) = &entity.cloth {
+        check.within("cloth", |check| {
+            unused_grid(check, cloth);
+            pin_boxes(check, &cloth.pins, &source.mesh().positions);
+        });
+    }
+    if let Some(body) = entity.soft_body.as_ref().filter(|body| !body.pins.is_empty() && entity.particles() > 0)
+        && let Some(mesh) = Mesh::of_shape(&body.shape, body.cell_size() / SoftBodySpec::SURFACE_EDGES_PER_CELL)
+    {
+        let particles = TetMesh::fill(&mesh, body.cell_size()).positions;
+        check.within("soft_body", |check| pin_boxes(check, &body.pins, &particles));
+    }
+}
+
+fn forgotten_scale(check: &mut Validator, source: &MeshSource) {
+    /// Metres. Files in centimetres or millimetres are far commoner than anything soft of this size.
+    const MAX_LIKELY_SIZE: f32 = 30.0;
+    let [min, max] = source.bounds();
+    if source.scale == 1.0 && (max - min).max_element() > MAX_LIKELY_SIZE {
+        let cause = format!("the mesh measures {}, so its file may not be in metres", source.size_text());
+        check.report(cause, "add `scale: 0.01` beside its `path` for centimetres, or `scale: 0.001` for millimetres");
+    }
+}
+
+fn unused_grid(check: &mut Validator, cloth: &ClothSpec) {
+    let grid = ClothSpec::default();
+    let fields = [
+        ("columns", cloth.columns != grid.columns),
+        ("rows", cloth.rows != grid.rows),
+        ("width", cloth.width != grid.width),
+        ("height", cloth.height != grid.height),
+    ];
+    if let Some((field, _)) = fields.into_iter().find(|(_, is_given)| *is_given) {
+        let cause = format!("`{field}` has no effect, since the `mesh` takes the place of the grid");
+        check.report_field(field, cause, "remove it, and use the mesh's `scale` and `subdivide`");
+    }
+}
+
+fn pin_boxes(check: &mut Validator, boxes: &[PinBox], particles: &[Vec3]) {
+    check.each("pins", boxes, |check, pins| {
+        let distance = |point: &Vec3| point.distance_squared(point.clamp(pins.min, pins.max));
+        let Some(&nearest) = particles.iter().min_by(|a, b| distance(a).total_cmp(&distance(b))) else { return };
+        if !particles.iter().any(|&particle| pins.contains(particle)) {
+            let [min, max] = [Vec3::min, Vec3::max].map(|pick| particles.iter().copied().fold(nearest, pick));
+            let [min, max, nearest] =
+                [min, max, nearest].map(rounded).map(|Vec3 { x, y, z }| format!("({x}, {y}, {z})"));
+            let remedy = format!(
+                "move or widen it. It is in the entity's own space, where the particles span {min} to {max}, and \
+                 the nearest is at {nearest}"
+            );
+            check.report(EMPTY_PIN_BOX, remedy);
+        }
+    });
+}

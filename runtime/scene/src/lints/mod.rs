@@ -1,0 +1,156 @@
+//! Lints: warnings about valid scenes that are probably not what the author meant. The scene must be valid.
+
+mod connections;
+mod meshes;
+
+use crate::error::SceneError;
+use crate::validator::Validator;
+use crate::{ClothSpec, Entity, PinBox, Scene, SoftBodySpec};
+use glam::{Vec3, uvec2, vec2, vec3};
+use halyard_core::diagnostic::{closest, shortened};
+use halyard_core::fields::Step;
+use std::collections::{BTreeMap, BTreeSet};
+
+const EMPTY_PIN_BOX: &str = "this pin box catches no particle, so it holds nothing";
+
+/// Every warning, with the path to its value in the scene file.
+pub fn find(scene: &Scene) -> Vec<(Vec<Step>, SceneError)> {
+    // Before its prefabs are expanded, a scene may refer to entities that it does not contain.
+    if scene.entities.iter().any(|entity| entity.prefab.is_some()) && !crate::rules::check_expanded(scene).is_empty() {
+        return Vec::new();
+    }
+    let interacting = interacting_bodies(scene);
+    let placements = connections::placements(scene);
+    let ropes: BTreeSet<_> = scene.entities.iter().filter(|it| it.rope.is_some()).map(|it| it.name.as_str()).collect();
+    let mut reported = BTreeSet::new();
+    let mut check = Validator::default();
+    unused_materials(&mut check, scene);
+    check.each("entities", &scene.entities, |check, entity| {
+        check.entity = Some(&entity.name);
+        if entity.is_dynamic() && !interacting.contains(entity.name.as_str()) {
+            let (cause, remedy) = match **entity {
+                Entity { cloth: None, soft_body: None, rope: None, .. } => (
+                    "the `Dynamic` body has no collider and is tied to nothing, so it falls through everything",
+                    "add one, as in `collider: (shape: Sphere(radius: 0.2))`",
+                ),
+                _ => (
+                    "`Dynamic` makes a separate rigid body of the entity, and gives its cloth, soft body or rope no mass",
+                    "remove `body`: cloth, soft bodies and rope move without one, and weigh what their `density` says",
+                ),
+            };
+            check.report_field("body", cause, remedy);
+        }
+        if let Some(soft_body) = &entity.soft_body {
+            check.within("soft_body", |check| too_stiff(check, soft_body));
+        }
+        meshes::check(check, entity, &mut reported);
+        if let Some(prefab) = &entity.prefab && !prefab.ignored.is_empty() && reported.insert(prefab.path.clone())
+        {
+            let (path, fields) = (shortened(&prefab.path), prefab.ignored.join("`, `"));
+            let cause = format!(
+                "the prefab \"{path}\" sets `{fields}`, which only the outermost scene can, so that is ignored"
+            );
+            check.report_field("prefab", cause, "set it in this scene if it is wanted, and remove it from the prefab");
+        }
+        if let Some(cloth @ ClothSpec { mesh: None, .. }) = &entity.cloth {
+            check.within("cloth", |check| check.each("pins", &cloth.pins, |check, pins| pin_box(check, cloth, pins)));
+            check.within("cloth", |check| rope_pins_with_default_pinning(check, cloth, &ropes));
+        }
+        connections::check(check, entity, &placements);
+    });
+    check.errors
+}
+
+fn too_stiff(check: &mut Validator, spec: &SoftBodySpec) {
+    /// The fastest pressure wave that the solver can follow at about its maximum substep count.
+    const MAX_CELLS_PER_SECOND: f32 = 24_000.0;
+    let ratio = spec.poisson_ratio;
+    let wave_speed = MAX_CELLS_PER_SECOND * spec.cell_size();
+    let max = spec.density * wave_speed * wave_speed * (1.0 + ratio) * (1.0 - 2.0 * ratio) / (1.0 - ratio);
+    if spec.young_modulus > max {
+        let cause = format!("cells of this size cannot be stiffer than about {max:.0e} Pa, so the body will be softer");
+        check.report_field("young_modulus", cause, "raise `cell_size`, lower `poisson_ratio`, or use a `Dynamic` body");
+    }
+}
+
+/// Entities that have a collider or an attachment, and their ancestors up to the first dynamic body.
+fn interacting_bodies(scene: &Scene) -> BTreeSet<&str> {
+    let by_name: BTreeMap<_, _> = scene.entities.iter().map(|entity| (entity.name.as_str(), entity)).collect();
+    let mut pending = Vec::new();
+    for entity in &scene.entities {
+        let before = pending.len();
+        pending.extend(entity.attachment_targets());
+        if entity.is_solid() || pending.len() > before {
+            pending.push(&entity.name);
+        }
+    }
+    let mut found = BTreeSet::new();
+    while let Some(name) = pending.pop() {
+        if found.insert(name) && !by_name[name].is_dynamic() {
+            pending.extend(by_name[name].parent.as_deref());
+        }
+    }
+    found
+}
+
+fn pin_box(check: &mut Validator, cloth: &ClothSpec, pins: &PinBox) {
+    // If any particle is in the box, the one nearest to its middle is.
+    let (size, cells) = (vec2(cloth.width, -cloth.height), (uvec2(cloth.columns, cloth.rows) - 1).as_vec2());
+    let fraction = pins.min.midpoint(pins.max).truncate() / size + vec2(0.5, 0.0);
+    let cell = (fraction * cells).round().clamp(glam::Vec2::ZERO, cells);
+    let nearest = ((cell / cells - vec2(0.5, 0.0)) * size).extend(0.0);
+    if !pins.contains(nearest) {
+        let Vec3 { x, y, .. } = rounded(nearest);
+        let (half, height) = (cloth.width / 2.0, cloth.height);
+        let remedy = format!(
+            "move or widen it. It is in the cloth's own space, where the cloth spans (-{half}, -{height}, 0) to \
+             ({half}, 0, 0), and the nearest particle is at ({x}, {y}, 0)"
+        );
+        check.report(EMPTY_PIN_BOX, remedy);
+    }
+}
+
+fn rounded(point: Vec3) -> Vec3 {
+    // Adding zero clears a negative zero.
+    (point * 1e4).round() / 1e4 + 0.0
+}
+
+fn rope_pins_with_default_pinning(check: &mut Validator, cloth: &ClothSpec, ropes: &BTreeSet<&str>) {
+    let is_rope_pin = |pins: &PinBox| pins.to.as_deref().is_some_and(|target| ropes.contains(target));
+    if cloth.pinning.is_some() || !cloth.pins.iter().any(is_rope_pin) {
+        return;
+    }
+    let on_top = |column: u32| vec3((column as f32 / (cloth.columns - 1) as f32 - 0.5) * cloth.width, 0.0, 0.0);
+    if (0..cloth.columns).map(on_top).any(|particle| !cloth.pins.iter().any(|pins| pins.contains(particle))) {
+        let cause = "the cloth is pegged to a rope, but `pinning` is left out, so the default `TopRow` holds its top in mid-air";
+        check.report_field(
+            "pins",
+            cause,
+            "add `pinning: None` to hang it from the rope, or `pinning: TopRow` to keep it so",
+        );
+    }
+}
+
+/// Unused materials whose names resemble that of an entity with no material.
+fn unused_materials(check: &mut Validator, scene: &Scene) {
+    // Each search visits every entity.
+    const MAX_SEARCHES: usize = 100;
+    let materials = &scene.settings.materials;
+    let used: BTreeSet<_> = scene.entities.iter().map(|entity| entity.material_name()).collect();
+    let is_drawn = |it: &Entity| it.has_surface() || it.rope.is_some() || it.spring.is_some();
+    let without_material =
+        scene.entities.iter().filter(|entity| is_drawn(entity) && !materials.contains_key(entity.material_name()));
+    for name in materials.keys().filter(|name| !used.contains(name.as_str())).take(MAX_SEARCHES) {
+        let written = shortened(name);
+        let Some(suggestion) =
+            closest(&written, without_material.clone().map(|entity| entity.name.as_str())).map(shortened)
+        else {
+            continue;
+        };
+        let cause = format!("nothing uses the material \"{written}\", and the entity \"{suggestion}\" has none");
+        let remedy = format!("rename it \"{suggestion}\", or give that entity `material: \"{written}\"`");
+        check.within("materials", |check| {
+            check.within(Step::Field(name.clone().into()), |check| check.report(cause, remedy))
+        });
+    }
+}

@@ -1,0 +1,23 @@
+//! An entity's effective collider: its own, or its terrain's.
+
+use crate::{Collider, Entity, Shape};
+use std::borrow::Cow;
+
+impl Entity {
+    /// The collider that other objects hit.
+    pub fn solid(&self) -> Option<Cow<'_, Collider>> {
+        let Some(terrain) = &self.terrain else { return self.collider.as_ref().map(Cow::Borrowed) };
+        let shape = Shape::Mesh(terrain.geometry().source.clone());
+        Some(Cow::Owned(Collider { shape, friction: terrain.friction, restitution: 0.0 }))
+    }
+
+    /// Whether [`Self::solid`] returns a collider, without generating the terrain.
+    pub fn is_solid(&self) -> bool {
+        self.collider.is_some() || self.terrain.is_some()
+    }
+
+    /// Whether it is a plane or a terrain.
+    pub fn is_floor(&self) -> bool {
+        self.terrain.is_some() || self.collider.as_ref().is_some_and(|collider| collider.shape == Shape::Plane)
+    }
+}
