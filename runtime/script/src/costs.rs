@@ -1,6 +1,7 @@
-//! What Halyard's own functions cost a script, in the meter's bytes of work. A byte stands for about a nanosecond.
+//! The metered cost of Halyard's native functions, in bytes of work. One byte is about a nanosecond.
 //!
-//! A command is charged for what the simulation will do with it, since that happens after the script has ended.
+//! A command is charged up front for what the simulation will do with it, since that happens after the script has
+//! ended.
 
 use super::meter::{self, OPERATION};
 use halyard_physics::Command;
@@ -8,13 +9,13 @@ use halyard_physics::World;
 use halyard_scene::{Entity, Settings};
 use std::collections::BTreeSet;
 
-/// For each entity: a look at it, as a ray takes.
+/// Per entity: one visit, as in a ray cast.
 pub const VISIT: u64 = OPERATION;
-/// For each entity: copying the world, or fitting the simulation to added and removed entities.
+/// Per entity: copying the world, or rebuilding the simulation after entities are added or removed.
 pub const REBUILD: u64 = 4 * OPERATION;
-/// For each triangle: reading a mesh, or making its collider.
+/// Per triangle: reading a mesh, or building its collider.
 pub const TRIANGLE: u64 = 4 * OPERATION;
-/// Going through all of the engine's functions, as the wording of an error does.
+/// Scanning all of the engine's functions, as building an error message does.
 pub const DIAGNOSIS: u64 = 200_000;
 
 const COMMAND: u64 = 256;
@@ -36,7 +37,8 @@ pub fn meshes(entity: &Entity) {
     entity.meshes().for_each(|(_, source)| meter::work_each(source.mesh().triangles.len(), TRIANGLE));
 }
 
-/// The entities that the latest commands add, change or remove. The simulation takes them in one pass over the scene.
+/// The entities that the latest run of commands adds, changes or removes. The simulation applies such a run in one pass
+/// over the scene, so one rebuild is charged per batch.
 #[derive(Clone, Default)]
 pub struct Batch(BTreeSet<String>);
 

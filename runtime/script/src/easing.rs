@@ -1,6 +1,7 @@
-//! Curves from (0, 0) to (1, 1). Each is defined by its slow start; its other two forms are mirror images of that.
+//! Easing curves from (0, 0) to (1, 1). Each is defined by its ease-in form; ease-out and ease-in-out are reflections
+//! of it.
 
-use super::errors::{Fallible, refuse, refuse_name};
+use super::errors::{ScriptResult, fail, fail_unknown_name};
 use super::maths::number;
 use rhai::{Dynamic, Engine};
 use std::f64::consts::{FRAC_PI_2, PI};
@@ -29,37 +30,34 @@ const FORMS: [(&str, Form); 3] = [
 
 pub fn register(engine: &mut Engine) {
     for (name, form) in FORMS {
-        engine.register_fn(name, move |share: Dynamic| ease(form, CUBIC, &share));
-        engine.register_fn(name, move |share: Dynamic, curve: &str| ease(form, named(curve)?, &share));
+        engine.register_fn(name, move |t: Dynamic| ease(form, CUBIC, &t));
+        engine.register_fn(name, move |t: Dynamic, curve: &str| ease(form, named(curve)?, &t));
     }
     engine.register_fn("remap", remap);
 }
 
-fn ease(form: Form, curve: Curve, share: &Dynamic) -> Fallible<f64> {
-    Ok(match number(share, "the share to ease")? {
+fn ease(form: Form, curve: Curve, t: &Dynamic) -> ScriptResult<f64> {
+    Ok(match number(t, "the share to ease")? {
         ..=0.0 => 0.0,
         1.0.. => 1.0,
-        share => form(curve, share),
+        t => form(curve, t),
     })
 }
 
-fn named(name: &str) -> Fallible<Curve> {
+fn named(name: &str) -> ScriptResult<Curve> {
     match CURVES.iter().find(|curve| curve.0 == name) {
         Some(curve) => Ok(curve.1),
-        None => refuse_name(format!("there is no curve named \"{name}\""), name, &CURVES.map(|curve| curve.0)),
+        None => fail_unknown_name(format!("there is no curve named \"{name}\""), name, &CURVES.map(|curve| curve.0)),
     }
 }
 
-fn remap(x: Dynamic, from: Dynamic, to: Dynamic, new_from: Dynamic, new_to: Dynamic) -> Fallible<f64> {
+fn remap(x: Dynamic, from: Dynamic, to: Dynamic, new_from: Dynamic, new_to: Dynamic) -> ScriptResult<f64> {
     let [x, from, to, new_from, new_to] =
         [x, from, to, new_from, new_to].map(|it| number(&it, "an argument of `remap`"));
     let (from, to) = (from?, to?);
     if from == to {
-        return refuse(
-            format!("`remap` cannot start from the empty range {from} to {to}"),
-            "give it two different ends",
-        );
+        return fail(format!("`remap` cannot start from the empty range {from} to {to}"), "give it two different ends");
     }
-    let share = ((x? - from) / (to - from)).clamp(0.0, 1.0);
-    Ok(new_from? * (1.0 - share) + new_to? * share)
+    let t = ((x? - from) / (to - from)).clamp(0.0, 1.0);
+    Ok(new_from? * (1.0 - t) + new_to? * t)
 }

@@ -1,9 +1,10 @@
-//! The Rhai engine: its limits, which are the same in every build, and the removal of all that would escape a replay.
+//! Builds the sandboxed Rhai engine. Its limits are the same in every build, and all nondeterministic features are
+//! disabled.
 
 use super::call::with_call;
-use super::errors::{Fallible, refuse};
+use super::errors::{ScriptResult, fail};
 use super::{
-    actions, chance, easing, fields, keys, maths, meter, params, pins, program, rays, rotation, spawning, timers,
+    actions, easing, fields, keys, maths, meter, params, pins, program, random, rays, rotation, spawning, timers,
     tokens, trace, vector, world,
 };
 use rhai::{
@@ -13,19 +14,19 @@ use rhai::{
 use std::sync::LazyLock;
 
 pub const MAX_DEPTH: usize = 64;
-/// In one file. The parser searches them for each variable.
+/// Per file. The parser searches the functions for each variable that it meets.
 pub const MAX_FUNCTIONS: usize = 5000;
-/// Imports carried out in one call.
+/// Imports executed per call.
 pub const MAX_IMPORTS: usize = 1000;
 /// Rhai counts about three levels for each block or call that a person would count as one.
 const MAX_EXPRESSION_DEPTH: usize = 4 * MAX_DEPTH;
 /// Only the pages that are touched cost memory.
 const STACK_BYTES: usize = 256 << 20;
-/// What the callers of scripts may take of such a stack.
+/// Extra stack for the host code between an outer [`with_large_stack`] and the scripts.
 const CALLER_STACK_BYTES: usize = 16 << 20;
 
 pub static ENGINE: LazyLock<Engine> = LazyLock::new(|| {
-    let mut engine = confined();
+    let mut engine = sandboxed();
     tokens::register(&mut engine);
     register_assertions(&mut engine);
     maths::register(&mut engine);
@@ -33,7 +34,7 @@ pub static ENGINE: LazyLock<Engine> = LazyLock::new(|| {
     world::register(&mut engine);
     actions::register(&mut engine);
     spawning::register(&mut engine);
-    chance::register(&mut engine);
+    random::register(&mut engine);
     easing::register(&mut engine);
     fields::register(&mut engine);
     keys::register(&mut engine);
@@ -46,8 +47,8 @@ pub static ENGINE: LazyLock<Engine> = LazyLock::new(|| {
     engine
 });
 
-/// The language with its limits, and nothing of a scene.
-pub fn confined() -> Engine {
+/// An engine with the standard library and the limits, but no scene API.
+pub fn sandboxed() -> Engine {
     let mut engine = Engine::new_raw();
     engine.register_global_module(meter::standard_library());
     // Rhai's own limits on size stay off: they walk a whole value at each call, and count that as one operation.
@@ -60,27 +61,27 @@ pub fn confined() -> Engine {
         // Both the optimiser and the fast operators would compute `**` with the platform's maths.
         .set_optimization_level(OptimizationLevel::None)
         .set_fast_operators(false)
-        .set_module_resolver(Imports)
+        .set_module_resolver(ImportResolver)
         .on_print(|text| with_call(|call| call.print(text)))
         .on_debug(|text, _, _| with_call(|call| call.print(text)));
-    remove_escapes(&mut engine);
+    disable_nondeterminism(&mut engine);
     engine
 }
 
-/// Runs `work` on a stack that holds the deepest calls, expressions and data that the limits allow, whatever the
-/// caller's thread has left. Making one costs more than most scripts do, so a loop of ticks should run within this.
-pub fn with_room<T>(work: impl FnOnce() -> T) -> T {
+/// Runs `work` on a stack large enough for the deepest calls, expressions and data that the limits allow. Allocating
+/// one costs more than most scripts do, so wrap a whole loop of ticks in this: nested uses share the outer stack.
+pub fn with_large_stack<T>(work: impl FnOnce() -> T) -> T {
     stacker::maybe_grow(STACK_BYTES, STACK_BYTES + CALLER_STACK_BYTES, work)
 }
 
-fn remove_escapes(engine: &mut Engine) {
-    fn no_clock() -> Fallible<()> {
-        refuse("a script can neither wait nor read the clock", "compare `world.time` or `world.tick` in `tick`")
+fn disable_nondeterminism(engine: &mut Engine) {
+    fn no_clock() -> ScriptResult<()> {
+        fail("a script can neither wait nor read the clock", "compare `world.time` or `world.tick` in `tick`")
     }
-    fn no_listing() -> Fallible<()> {
-        refuse("functions cannot be listed, since their order differs from run to run", "name them in an array")
+    fn no_listing() -> ScriptResult<()> {
+        fail("functions cannot be listed, since their order differs from run to run", "name them in an array")
     }
-    // Text that is evaluated would not be instrumented, and the meter takes any `curry` to be a closure's.
+    // `eval` would run uninstrumented code, and the meter assumes that every `curry` is the parser's closure capture.
     engine.disable_symbol("eval").disable_symbol("curry");
     engine
         .register_fn("sleep", |_: i64| no_clock())
@@ -91,25 +92,25 @@ fn remove_escapes(engine: &mut Engine) {
         .register_fn("get_fn_metadata_list", |_: &str, _: i64| no_listing());
 }
 
-/// A failed assertion is a finding about the scene and no fault of the script, so the call goes on.
+/// A failed assertion reports on the scene and is not a script error, so the call continues.
 fn register_assertions(engine: &mut Engine) {
-    fn assert(context: &NativeCallContext, holds: bool, message: Option<&Dynamic>) {
-        if !holds {
+    fn assert(context: &NativeCallContext, condition: bool, message: Option<&Dynamic>) {
+        if !condition {
             let (file, message) = (context.call_source().unwrap_or_default(), message.map(Dynamic::to_string));
             with_call(|call| call.fail_assertion(file, context.call_position(), message.as_deref()));
         }
     }
-    engine.register_fn("assert", |context: NativeCallContext, holds: bool| assert(&context, holds, None));
-    engine.register_fn("assert", |context: NativeCallContext, holds: bool, message: Dynamic| {
-        assert(&context, holds, Some(&message));
+    engine.register_fn("assert", |context: NativeCallContext, condition: bool| assert(&context, condition, None));
+    engine.register_fn("assert", |context: NativeCallContext, condition: bool, message: Dynamic| {
+        assert(&context, condition, Some(&message));
     });
 }
 
-/// Finds imports among the files of the running program, and never on disk.
-struct Imports;
+/// Resolves imports among the running program's files, never from disk.
+struct ImportResolver;
 
-impl ModuleResolver for Imports {
-    fn resolve(&self, engine: &Engine, source: Option<&str>, path: &str, at: Position) -> Fallible<Shared<Module>> {
+impl ModuleResolver for ImportResolver {
+    fn resolve(&self, engine: &Engine, source: Option<&str>, path: &str, at: Position) -> ScriptResult<Shared<Module>> {
         let mut global = engine.new_global_runtime_state();
         global.source = source.map(ImmutableString::from);
         self.resolve_raw(engine, &mut global, &mut Scope::new(), path, at)
@@ -123,7 +124,7 @@ impl ModuleResolver for Imports {
         _: &mut Scope,
         path: &str,
         at: Position,
-    ) -> Fallible<Shared<Module>> {
+    ) -> ScriptResult<Shared<Module>> {
         let name = program::imported_name(global.source().unwrap_or_default(), path);
         let files = with_call(|call| call.files.clone());
         let file = files.get(&name).ok_or_else(|| EvalAltResult::ErrorModuleNotFound(name.clone(), at))?;

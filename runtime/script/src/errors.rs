@@ -12,9 +12,9 @@ use std::any::TypeId;
 use std::collections::BTreeSet;
 
 /// The result of a function that scripts call.
-pub type Fallible<T> = Result<T, Box<EvalAltResult>>;
+pub type ScriptResult<T> = Result<T, Box<EvalAltResult>>;
 
-const NO_VALUE: &str = "`()` is a missing value; if it is a key of `this`, add it to `state()`";
+const MISSING_VALUE_REMEDY: &str = "`()` is a missing value; if it is a key of `this`, add it to `state()`";
 
 pub struct Failure {
     pub problem: Diagnostic,
@@ -22,31 +22,35 @@ pub struct Failure {
 }
 
 /// Fails a script's call. Rhai adds the position.
-pub fn refuse<T>(cause: impl Into<String>, remedy: impl Into<String>) -> Fallible<T> {
+pub fn fail<T>(cause: impl Into<String>, remedy: impl Into<String>) -> ScriptResult<T> {
     Err(EvalAltResult::ErrorRuntime(Dynamic::from(Diagnostic::error(cause, remedy)), Position::NONE).into())
 }
 
-pub fn refuse_name<T>(cause: String, written: &str, known: &[&str]) -> Fallible<T> {
+/// As [`fail`], with the cause and remedy of `problem`.
+pub fn fail_with<T>(problem: Diagnostic) -> ScriptResult<T> {
+    fail(problem.cause, problem.remedy)
+}
+
+pub fn fail_unknown_name<T>(cause: String, written: &str, known: &[&str]) -> ScriptResult<T> {
     // Comparing two names takes the product of their lengths.
     known.iter().for_each(|name| meter::work(meter::OPERATION + name.len() as u64 * written.len() as u64));
     meter::check()?;
-    let Diagnostic { cause, remedy, .. } = unknown_name(cause, written, known);
-    refuse(cause, remedy)
+    fail_with(unknown_name(cause, written, known))
 }
 
-/// Offers the likeliest of the `known` names, or else a list of them.
+/// An error that suggests the closest of the `known` names, or else lists them.
 pub fn unknown_name(cause: String, written: &str, known: &[&str]) -> Diagnostic {
-    const LISTED: usize = 16;
+    const MAX_LISTED: usize = 16;
     let remedy = match closest(written, known.iter().copied()) {
         Some(name) => format!("did you mean `{name}`?"),
         None if known.is_empty() => "add it to the scene".to_owned(),
-        None if known.len() > LISTED => format!("use one of {} and so on", known[..LISTED].join(", ")),
+        None if known.len() > MAX_LISTED => format!("use one of {} and so on", known[..MAX_LISTED].join(", ")),
         None => format!("use one of {}", known.join(", ")),
     };
     Diagnostic::error(cause, remedy)
 }
 
-/// `file` is the one whose top level may have it, and `declared` are the variables nearby.
+/// `file` is searched for a top-level declaration of `name`. `declared` are the local variables, to suggest from.
 pub fn unknown_variable(name: &str, file: Option<&File>, declared: &[String]) -> Diagnostic {
     let is_constant = file.iter().flat_map(|file| file.ast.statements()).find_map(|statement| match statement {
         Stmt::Var(variable, flags, _) if variable.0.name == name => Some(flags.contains(ASTFlags::CONSTANT)),
@@ -78,7 +82,7 @@ fn receivers_of(name: &str) -> Vec<TypeId> {
     )
 }
 
-pub fn add_brackets(method: &str) -> String {
+pub fn call_remedy(method: &str) -> String {
     format!("call it with brackets, and any arguments in them: `.{method}()`")
 }
 
@@ -86,14 +90,14 @@ pub fn type_of(value: &Dynamic) -> &'static str {
     ENGINE.map_type_name(value.type_name())
 }
 
-pub fn place(problem: Diagnostic, file: &str, text: &str, position: Position) -> Diagnostic {
+pub fn locate(problem: Diagnostic, file: &str, text: &str, position: Position) -> Diagnostic {
     match position.line() {
         Some(line) => problem.in_file(file).at(text, line, position.position().unwrap_or(1)),
         None => problem.in_file(file),
     }
 }
 
-pub fn syntax(error: &ParseError, file: &str, text: &str) -> Diagnostic {
+pub fn syntax_error(error: &ParseError, file: &str, text: &str) -> Diagnostic {
     let remedy = match error.err_type() {
         ParseErrorType::ExprTooDeep => "split it up with variables or functions",
         ParseErrorType::BadInput(LexError::Runtime(_)) | ParseErrorType::TooManyFunctions => "make it smaller",
@@ -103,10 +107,10 @@ pub fn syntax(error: &ParseError, file: &str, text: &str) -> Diagnostic {
         ParseErrorType::TooManyFunctions => format!("the file is past the limit of {MAX_FUNCTIONS} functions"),
         other => other.to_string(),
     };
-    place(Diagnostic::error(cause, remedy), file, text, error.position())
+    locate(Diagnostic::error(cause, remedy), file, text, error.position())
 }
 
-/// `retrace` runs the failed call again, for those errors whose position Rhai forgets.
+/// Converts a run-time error to a diagnostic. `retrace` reruns the failed call, for errors whose position Rhai loses.
 pub fn explain(
     engine: &Engine,
     error: &EvalAltResult,
@@ -135,7 +139,7 @@ pub fn explain(
         at = endless.or(trace.last_statement()).map_or(at, |(file, position)| (file.to_string(), position));
     }
     let text = files.get(&at.0).map_or("", |file| &file.text);
-    Failure { problem: place(describe(engine, error, &at.0, files), &at.0, text, at.1), is_limit }
+    Failure { problem: locate(describe(engine, error, &at.0, files), &at.0, text, at.1), is_limit }
 }
 
 fn describe(engine: &Engine, error: &EvalAltResult, file: &str, files: &Files) -> Diagnostic {
@@ -158,13 +162,14 @@ fn describe(engine: &Engine, error: &EvalAltResult, file: &str, files: &Files) -
             "there is no `this` here",
             "from a hook, call the function as `this.name(...)`; in `state`, return a map",
         ),
-        EvalAltResult::ErrorDotExpr(message, _) if message.contains("'()'") => {
-            Diagnostic::error(format!("{} of `()`", message.split(" - ").next().unwrap_or(message)), NO_VALUE)
-        }
+        EvalAltResult::ErrorDotExpr(message, _) if message.contains("'()'") => Diagnostic::error(
+            format!("{} of `()`", message.split(" - ").next().unwrap_or(message)),
+            MISSING_VALUE_REMEDY,
+        ),
         EvalAltResult::ErrorDotExpr(message, _) if !message.is_empty() => bad_property(message),
         _ => {
-            let whole = error.to_string();
-            let cause = whole.strip_suffix(&format!(" ({})", error.position())).unwrap_or(&whole);
+            let message = error.to_string();
+            let cause = message.strip_suffix(&format!(" ({})", error.position())).unwrap_or(&message);
             Diagnostic::error(cause, "check the values that reach this line; `print` shows them")
         }
     }
@@ -177,17 +182,18 @@ fn bad_property(message: &str) -> Diagnostic {
     let remedy = if name == "length" && message.contains("'entity'") {
         "`length` is a reading; to winch a rope or a spring, set its `rest_length`".to_owned()
     } else if is_read && !receivers_of(name).is_empty() {
-        format!("`{name}` is a function; if you meant that, {}", add_brackets(name))
+        format!("`{name}` is a function; if you meant that, {}", call_remedy(name))
     } else {
         "check its spelling and the value that it is asked of; readings cannot be set".to_owned()
     };
     Diagnostic::error(message.split(" - ").next().unwrap_or(message), remedy)
 }
 
-/// Rhai reads a missing key as `()`, and fails only where that is used. This names the key, if it is on that line.
+/// Rhai reads a missing key as `()` and fails only where that is used. If the failing line reads such a key, this
+/// rewrites the error to name it.
 pub fn blame_missing_key(problem: &mut Diagnostic, this: &Map) {
-    let met_nothing = problem.cause.contains("()") || problem.cause.contains("iterable");
-    let Some(line) = problem.location.as_ref().map(|at| &at.excerpt).filter(|_| met_nothing) else { return };
+    let involves_unit = problem.cause.contains("()") || problem.cause.contains("iterable");
+    let Some(line) = problem.location.as_ref().map(|at| &at.excerpt).filter(|_| involves_unit) else { return };
     let missing = line.split("this.").skip(1).find_map(|rest| {
         let (key, after) = rest.split_at(rest.find(|c: char| !c.is_alphanumeric() && c != '_').unwrap_or(rest.len()));
         let after = after.trim_start();
@@ -211,7 +217,7 @@ fn unknown_function(engine: &Engine, signature: &str, files: &Files) -> Diagnost
     let known: BTreeSet<_> = written.chain(built_in).filter(|known| !known.contains('$')).collect();
     if known.contains(name) || !name.starts_with(char::is_alphabetic) {
         let remedy = match Vec::from_iter(super::reference::forms_of(name)).join("` or `") {
-            _ if arguments.contains("()") => NO_VALUE.into(),
+            _ if arguments.contains("()") => MISSING_VALUE_REMEDY.into(),
             forms if forms.is_empty() => "check the number and the types of its arguments".into(),
             forms => format!("check the number and the types of its arguments: write `{forms}`"),
         };

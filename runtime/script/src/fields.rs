@@ -1,13 +1,14 @@
-//! Any field of the scene, by reflection. A field with parts is a handle, and any other a plain value.
+//! Script access to any scene field, by reflection. A field with subfields reads as a handle, any other as a plain
+//! value.
 //!
-//! After a write, Rhai assigns each handle of the chain back to its owner. That, like any write of the value that is
-//! already there, does nothing.
+//! After a write, Rhai assigns each handle in the chain back to its owner. That is a no-op, as is any write of an
+//! unchanged value.
 
-use super::errors::{Fallible, refuse};
-use super::spawning::vet;
-use super::stage::Stage;
-use super::values::{self, refusal};
-use super::world::{EntityHandle, WorldHandle, find, on_stage};
+use super::errors::{ScriptResult, fail, fail_with};
+use super::staged_world::StagedWorld;
+use super::validation::validate_entity;
+use super::values;
+use super::world::{EntityHandle, WorldHandle, find, with_staged_world};
 use super::{costs, meter};
 use halyard_core::names;
 use halyard_scene::fields;
@@ -47,9 +48,11 @@ pub fn register(engine: &mut Engine) {
         .register_type_with_name::<FieldHandle>("a field")
         .register_indexer_get(|field: &mut FieldHandle, name: &str| match name {
             "len" => field.length().map(Dynamic::from),
-            _ => field.part(word(name)).get(),
+            _ => field.part(field_step(name)).get(),
         })
-        .register_indexer_set(|field: &mut FieldHandle, name: &str, value: Dynamic| field.part(word(name)).set(value))
+        .register_indexer_set(|field: &mut FieldHandle, name: &str, value: Dynamic| {
+            field.part(field_step(name)).set(value)
+        })
         .register_indexer_get(|field: &mut FieldHandle, index: i64| field.item(index)?.get())
         .register_indexer_set(|field: &mut FieldHandle, index: i64, value: Dynamic| field.item(index)?.set(value))
         .register_fn("len", |field: FieldHandle| field.length())
@@ -61,14 +64,14 @@ pub fn register(engine: &mut Engine) {
             let field = of_entity(&entity.0, name).ok_or_else(read_only)?;
             match field.owner {
                 Owner::MaterialOf(entity) if value.is_string() || value.is_unit() => {
-                    FieldHandle { owner: Owner::Entity(entity), path: vec![word(name)] }.set(value)
+                    FieldHandle { owner: Owner::Entity(entity), path: vec![field_step(name)] }.set(value)
                 }
                 _ => field.set(value),
             }
         });
 }
 
-fn word(name: &str) -> Step {
+fn field_step(name: &str) -> Step {
     Step::Field(name.to_owned().into())
 }
 
@@ -79,7 +82,7 @@ pub fn names_in(whole: &dyn Reflect) -> Vec<&'static str> {
 }
 
 fn setting(name: &str) -> FieldHandle {
-    FieldHandle { owner: Owner::Settings, path: vec![word(name)] }
+    FieldHandle { owner: Owner::Settings, path: vec![field_step(name)] }
 }
 
 pub fn of_world(name: &str) -> Option<FieldHandle> {
@@ -92,7 +95,7 @@ pub fn of_entity(entity: &Arc<str>, name: &str) -> Option<FieldHandle> {
     }
     static FIELDS: LazyLock<Vec<&str>> = LazyLock::new(|| names_in(&Entity::default()));
     let is_field = FIELDS.contains(&name);
-    is_field.then(|| FieldHandle { owner: Owner::Entity(entity.clone()), path: vec![word(name)] })
+    is_field.then(|| FieldHandle { owner: Owner::Entity(entity.clone()), path: vec![field_step(name)] })
 }
 
 impl FieldHandle {
@@ -100,20 +103,20 @@ impl FieldHandle {
         if let (Owner::Settings, [list], Some(name)) = (&self.owner, &self.path[..], step.name())
             && list.name() == Some("materials")
         {
-            step = word(&names::material("", name));
+            step = field_step(&names::material("", name));
         }
         Self { owner: self.owner.clone(), path: self.path.iter().cloned().chain([step]).collect() }
     }
 
-    fn item(&self, index: i64) -> Fallible<Self> {
+    fn item(&self, index: i64) -> ScriptResult<Self> {
         let from_start = if index < 0 { index + self.length()? } else { index };
-        Ok(self.part(usize::try_from(from_start).map_or_else(|_| word(&index.to_string()), Step::Index)))
+        Ok(self.part(usize::try_from(from_start).map_or_else(|_| field_step(&index.to_string()), Step::Index)))
     }
 
-    fn read<T>(&self, read: impl FnOnce(&dyn Reflect) -> T) -> Fallible<T> {
-        on_stage(|stage| {
-            let within = |root: &dyn Reflect, path: &[Step]| fields::find(root, path).map(read).or_else(refusal);
-            let settings = &*stage.world.settings;
+    fn read<T>(&self, read: impl FnOnce(&dyn Reflect) -> T) -> ScriptResult<T> {
+        with_staged_world(|staged| {
+            let within = |root: &dyn Reflect, path: &[Step]| fields::find(root, path).map(read).or_else(fail_with);
+            let settings = &*staged.world.settings;
             match (&self.owner, &self.path[..]) {
                 (Owner::Settings, [list, name, path @ ..])
                     if list.name() == Some("materials")
@@ -122,76 +125,79 @@ impl FieldHandle {
                     within(&material.spelled_out(), path)
                 }
                 (Owner::Settings, path) => within(settings, path),
-                (Owner::Entity(name), path) => within(&*find(stage, name)?.1.spec, path),
+                (Owner::Entity(name), path) => within(&*find(staged, name)?.1.spec, path),
                 (Owner::MaterialOf(name), path) => {
-                    within(&settings.material_of(&find(stage, name)?.1.spec).spelled_out(), path)
+                    within(&settings.material_of(&find(staged, name)?.1.spec).spelled_out(), path)
                 }
             }
         })
     }
 
-    pub fn get(&self) -> Fallible<Dynamic> {
-        let value = self.read(values::leaf)?.unwrap_or_else(|| Dynamic::from(self.clone()));
+    pub fn get(&self) -> ScriptResult<Dynamic> {
+        let value = self.read(values::leaf_value)?.unwrap_or_else(|| Dynamic::from(self.clone()));
         meter::copy(&value).map(|()| value)
     }
 
-    /// A copy in maps and arrays.
-    pub fn contents(&self) -> Fallible<Dynamic> {
-        let contents = self.read(values::whole)?;
+    /// A deep copy, as maps and arrays.
+    pub fn contents(&self) -> ScriptResult<Dynamic> {
+        let contents = self.read(values::deep_copy)?;
         meter::copy(&contents).map(|()| contents)
     }
 
-    fn length(&self) -> Fallible<i64> {
+    fn length(&self) -> ScriptResult<i64> {
         match self.read(|field| field.value())? {
             Value::List(length) => Ok(length as i64),
-            _ => refuse("this field is no list, so it has no `len`", "ask it of one such as `cloth.pins`"),
+            _ => fail("this field is no list, so it has no `len`", "ask it of one such as `cloth.pins`"),
         }
     }
 
-    /// The name of a choice or a material, or else all that is inside.
-    fn text(&self) -> Fallible<String> {
+    /// The name of an enum variant or a material, or else the field's contents as text.
+    fn text(&self) -> ScriptResult<String> {
         match (&self.owner, self.read(|field| field.value())?) {
-            (Owner::MaterialOf(name), _) => on_stage(|stage| Ok(find(stage, name)?.1.spec.material_name().to_owned())),
+            (Owner::MaterialOf(name), _) => {
+                with_staged_world(|staged| Ok(find(staged, name)?.1.spec.material_name().to_owned()))
+            }
             (_, Value::Choice(name)) => Ok(name),
             _ => self.contents().map(|contents| contents.to_string()),
         }
     }
 
-    fn set(&self, value: Dynamic) -> Fallible<()> {
+    fn set(&self, value: Dynamic) -> ScriptResult<()> {
         if value.read_lock::<Self>().is_some_and(|other| *other == *self) {
             return Ok(());
         }
-        let value = values::without_handles(value)?;
-        on_stage(|stage| {
-            costs::settings(&stage.world.settings);
-            let mut written = Vec::new();
-            let mut write = |root: &mut dyn Reflect| values::write(root, &mut self.path.clone(), &value, &mut written);
+        let value = values::resolve_handles(value)?;
+        with_staged_world(|staged| {
+            costs::settings(&staged.world.settings);
+            let mut change_log = Vec::new();
+            let mut write =
+                |root: &mut dyn Reflect| values::write(root, &mut self.path.clone(), &value, &mut change_log);
             let has_changed = match &self.owner {
                 Owner::Entity(name) => {
-                    let mut spec = Entity::clone(&find(stage, name)?.1.spec);
+                    let mut spec = Entity::clone(&find(staged, name)?.1.spec);
                     costs::entity(&spec);
                     write(&mut spec)?;
-                    revise(stage, name, spec)?
+                    apply_spec(staged, name, spec)?
                 }
                 Owner::Settings => {
-                    let mut settings = Settings::clone(&stage.world.settings);
+                    let mut settings = Settings::clone(&staged.world.settings);
                     write(&mut settings)?;
-                    settle(stage, settings, &self.path[0])?
+                    apply_settings(staged, settings, &self.path[0])?
                 }
                 Owner::MaterialOf(name) => {
-                    let (spec, mut settings) = (&find(stage, name)?.1.spec, Settings::clone(&stage.world.settings));
+                    let (spec, mut settings) = (&find(staged, name)?.1.spec, Settings::clone(&staged.world.settings));
                     let mut material = settings.material_of(spec);
                     write(&mut material)?;
                     settings.materials.insert(spec.material_name().to_owned(), material);
-                    settle(stage, settings, &"materials".into())?
+                    apply_settings(staged, settings, &"materials".into())?
                 }
             };
-            if let Some(ledger) = stage.ledger.as_mut().filter(|_| has_changed) {
+            if let Some(host_state) = staged.host_state.as_mut().filter(|_| has_changed) {
                 let owner = match &self.owner {
                     Owner::Entity(name) | Owner::MaterialOf(name) => name.as_bytes(),
                     Owner::Settings => &[],
                 };
-                ledger.revisions = xxh3_64_with_seed(&[owner, &written].concat(), ledger.revisions);
+                host_state.write_hash = xxh3_64_with_seed(&[owner, &change_log].concat(), host_state.write_hash);
             }
             Ok(())
         })
@@ -199,38 +205,42 @@ impl FieldHandle {
 }
 
 /// Returns whether anything changed.
-fn settle(stage: &mut Stage, settings: Settings, changed: &Step) -> Fallible<bool> {
-    if settings == *stage.world.settings {
+fn apply_settings(staged: &mut StagedWorld, settings: Settings, changed: &Step) -> ScriptResult<bool> {
+    if settings == *staged.world.settings {
         return Ok(false);
     }
     if let Some(name) = changed.name().filter(|name| !LIVE_SETTINGS.contains(name)) {
-        return refuse(format!("a script cannot change `{name}`"), "set it in the scene file");
+        return fail(format!("a script cannot change `{name}`"), "set it in the scene file");
     }
-    if let Some(lost) = stage.world.settings.materials.keys().find(|name| !settings.materials.contains_key(*name)) {
-        return refuse(format!("a script cannot remove the material \"{lost}\""), "change its fields");
+    if let Some(removed) = staged.world.settings.materials.keys().find(|name| !settings.materials.contains_key(*name)) {
+        return fail(format!("a script cannot remove the material \"{removed}\""), "change its fields");
     }
     let scene = Scene { settings, entities: Vec::new() };
-    scene.validate().or_else(refusal)?;
-    stage.settle(Arc::new(scene.settings));
+    scene.validate().or_else(fail_with)?;
+    staged.set_settings(Arc::new(scene.settings));
     Ok(true)
 }
 
 /// Returns whether anything changed.
-fn revise(stage: &mut Stage, name: &Arc<str>, spec: Entity) -> Fallible<bool> {
-    let old = stage.world.entities[name].spec.clone();
+fn apply_spec(staged: &mut StagedWorld, name: &Arc<str>, spec: Entity) -> ScriptResult<bool> {
+    let old = staged.world.entities[name].spec.clone();
     if spec == *old {
         return Ok(false);
     }
     if spec.name != old.name || spec.prefab != old.prefab {
-        return refuse("a script cannot change an entity's `name` or `prefab`", "spawn another, and remove this one");
+        return fail("a script cannot change an entity's `name` or `prefab`", "spawn another, and remove this one");
     }
     if (spec.position, spec.rotation) != (old.position, old.rotation) {
-        return refuse("a place cannot be set by the name of its field", "write `.position` or `.rotation`");
+        return fail("a place cannot be set by the name of its field", "write `.position` or `.rotation`");
     }
-    if spec.parent.as_deref().is_some_and(|parent| stage.lineage(parent).any(|(above, _)| above == name)) {
-        return refuse(format!("\"{name}\" would be its own ancestor"), "choose a parent that is not under it");
+    if spec
+        .parent
+        .as_deref()
+        .is_some_and(|parent| staged.self_and_ancestors(parent).any(|(ancestor, _)| ancestor == name))
+    {
+        return fail(format!("\"{name}\" would be its own ancestor"), "choose a parent that is not under it");
     }
-    let spec = vet(stage, spec, Some(&old)).or_else(refusal)?;
-    stage.revise(spec);
+    let spec = validate_entity(staged, spec, Some(&old)).or_else(fail_with)?;
+    staged.replace_spec(spec);
     Ok(true)
 }

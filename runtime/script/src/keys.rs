@@ -1,7 +1,7 @@
-//! The keyboard as scripts see it. It changes only by inputs, between ticks.
+//! Keyboard state for scripts. It changes only through recorded inputs, between ticks.
 
-use super::errors::{Fallible, refuse_name};
-use super::world::{WorldHandle, on_stage};
+use super::errors::{ScriptResult, fail_unknown_name};
+use super::world::{WorldHandle, with_staged_world};
 use halyard_core::Diagnostic;
 use rhai::{Dynamic, Engine, Map};
 use std::collections::BTreeSet;
@@ -11,20 +11,20 @@ const NAMES: &str = "Left Right Up Down Enter Space Backspace Tab Insert End Pag
     Slash Backslash Semicolon Quote OpenBracket CloseBracket A B C D E F G H I J K L M N O P Q R S T U V W X Y Z \
     0 1 2 3 4 5 6 7 8 9 F3 F4 F5 F6 F7 F8 F9 F10 F11 F12";
 
-/// The spelling that scripts are given of a key's name, which may be in either case.
+/// The canonical spelling of a key's name, matched case-insensitively.
 pub fn key_named(name: &str) -> Option<&'static str> {
-    NAMES.split(' ').find(|known| known.eq_ignore_ascii_case(name))
+    NAMES.split(' ').find(|candidate| candidate.eq_ignore_ascii_case(name))
 }
 
 #[derive(Clone, Default)]
 pub struct Keys {
     held: BTreeSet<&'static str>,
-    /// Since the last tick, in order, each with whether it went down.
-    pub strokes: Vec<(&'static str, bool)>,
+    /// Key events since the last tick, in order: the key, and whether it was pressed.
+    pub events: Vec<(&'static str, bool)>,
 }
 
 impl Keys {
-    pub fn strike(&mut self, name: &str, is_down: bool) -> Result<(), Diagnostic> {
+    pub fn set(&mut self, name: &str, is_down: bool) -> Result<(), Diagnostic> {
         let unknown = || Diagnostic::error(format!("there is no key named \"{name}\""), "use one such as \"J\"");
         let key = key_named(name).ok_or_else(unknown)?;
         if is_down {
@@ -32,19 +32,19 @@ impl Keys {
         } else if !self.held.remove(key) {
             return Ok(());
         }
-        self.strokes.push((key, is_down));
+        self.events.push((key, is_down));
         Ok(())
     }
 
-    /// An idle keyboard adds nothing.
+    /// Folds the keyboard into `digest`. An idle keyboard leaves it unchanged.
     pub fn digest(&self, digest: u64) -> u64 {
-        let strokes = self.strokes.iter().map(|&(key, is_down)| (key, u8::from(is_down)));
-        let entries = self.held.iter().map(|&key| (key, 2)).chain(strokes);
+        let events = self.events.iter().map(|&(key, is_down)| (key, u8::from(is_down)));
+        let entries = self.held.iter().map(|&key| (key, 2)).chain(events);
         entries.fold(digest, |digest, (key, what)| xxh3_64_with_seed(&[key.as_bytes(), &[what]].concat(), digest))
     }
 }
 
-pub fn stroke_map(tick: u64, (key, is_down): (&str, bool)) -> Dynamic {
+pub fn key_event_map(tick: u64, (key, is_down): (&str, bool)) -> Dynamic {
     Dynamic::from_map(Map::from([
         ("tick".into(), (tick as i64).into()),
         ("kind".into(), "key".into()),
@@ -56,15 +56,15 @@ pub fn stroke_map(tick: u64, (key, is_down): (&str, bool)) -> Dynamic {
 pub fn register(engine: &mut Engine) {
     engine
         .register_fn("key_down", |_: WorldHandle, name: &str| {
-            known(name).map(|key| on_stage(|stage| stage.keys.held.contains(key)))
+            require_key(name).map(|key| with_staged_world(|staged| staged.keys.held.contains(key)))
         })
         .register_fn("key_pressed", |_: WorldHandle, name: &str| {
-            known(name).map(|key| on_stage(|stage| stage.keys.strokes.contains(&(key, true))))
+            require_key(name).map(|key| with_staged_world(|staged| staged.keys.events.contains(&(key, true))))
         });
 }
 
-fn known(name: &str) -> Fallible<&'static str> {
+fn require_key(name: &str) -> ScriptResult<&'static str> {
     key_named(name).map(Ok).unwrap_or_else(|| {
-        refuse_name(format!("there is no key named \"{name}\""), name, &NAMES.split(' ').collect::<Vec<_>>())
+        fail_unknown_name(format!("there is no key named \"{name}\""), name, &NAMES.split(' ').collect::<Vec<_>>())
     })
 }

@@ -1,37 +1,41 @@
-//! Rhai scripts. They see the [`World`] between two ticks and answer with [`Command`]s; they never touch the simulation.
+//! Rhai scripting. Scripts read the [`World`] between two ticks and return [`Command`]s; they never touch the
+//! simulation.
 //!
-//! All that a script remembers is its `this` and its ledger, both plain data, so a clone of [`Scripts`] is a whole snapshot.
-//! A call takes effect whole or not at all.
+//! A script's whole state is its `this` map and its host state (random counter, timers, params). Both are plain data,
+//! so a clone of [`Scripts`] is a complete snapshot. Each hook call is a transaction: it takes effect entirely or not
+//! at all.
 
 mod actions;
 mod call;
 mod canvas;
-mod chance;
 mod costs;
 mod easing;
 mod engine;
+mod entity_ron;
 mod errors;
 mod fields;
+mod host_state;
+mod instance;
 mod keys;
-mod ledger;
+mod lints;
 mod maths;
-mod memory;
 mod meter;
 mod nesting;
 mod params;
 mod pins;
-mod places;
+mod poses;
 mod program;
+mod random;
 mod rays;
 pub mod reference;
-mod review;
 mod rotation;
-mod running;
 mod spawning;
-mod stage;
+mod staged_world;
+mod state;
 mod timers;
 mod tokens;
 mod trace;
+mod validation;
 mod values;
 mod vector;
 mod world;
@@ -39,22 +43,22 @@ mod world;
 pub use call::is_fault;
 pub use canvas::Drawing;
 pub use canvas::FORMS as CANVAS_FORMS;
-pub use engine::with_room;
+pub use engine::with_large_stack;
 pub use keys::key_named;
-pub use params::{check_param, unasked_param};
+pub use lints::{READINGS, ScriptLints};
+pub use params::{check_param, unknown_param};
 pub use program::imports;
-pub use review::{READINGS, Review};
 
 use halyard_core::Diagnostic;
 use halyard_core::sources::ScriptSources;
 use halyard_physics::Command;
 use halyard_physics::{News, Param, World};
 use halyard_scene::Settings;
+use host_state::HostState;
+use instance::Script;
 use keys::Keys;
-use ledger::Ledger;
 use program::Program;
-use running::Script;
-use stage::Stage;
+use staged_world::StagedWorld;
 use std::sync::Arc;
 
 /// The scripts of a scene, in the order in which they run.
@@ -67,12 +71,12 @@ pub struct Scripts {
 
 #[derive(Debug, Default)]
 pub struct ScriptOutput {
-    /// To be carried out in order.
+    /// To be applied in order.
     pub commands: Vec<Command>,
     pub prints: Vec<String>,
     pub plots: Vec<(Arc<str>, f32)>,
     pub problems: Vec<Diagnostic>,
-    /// Whether any call, even one that failed, asked for a reading.
+    /// Whether any call, even a failed one, accessed a reading. If so, a speculative run must be discarded.
     pub took_readings: bool,
 }
 
@@ -88,14 +92,16 @@ impl Scripts {
         Ok(scripts)
     }
 
-    /// Takes on new text for all scripts or for none. Each keeps its `this`.
+    /// Reloads all scripts, or none if any fails to load. Each keeps its `this`.
     pub fn reload(&mut self, sources: &ScriptSources) -> Result<(), Diagnostic> {
         let updated = |root: &String| match self.scripts.iter().find(|script| script.name() == root) {
             Some(script) if script.is_from(sources) => Ok(script.clone()),
             Some(script) => Ok(script.clone().with_version(Program::load(root, sources)?)),
-            None => Program::load(root, sources).map(|program| Script::new(program, Ledger::new(root, &sources.roots))),
+            None => {
+                Program::load(root, sources).map(|program| Script::new(program, HostState::new(root, &sources.roots)))
+            }
         };
-        self.scripts = engine::with_room(|| sources.roots.iter().map(updated).collect::<Result<_, _>>())?;
+        self.scripts = engine::with_large_stack(|| sources.roots.iter().map(updated).collect::<Result<_, _>>())?;
         self.sources = Arc::new(sources.clone());
         Ok(())
     }
@@ -104,17 +110,20 @@ impl Scripts {
         &self.sources
     }
 
-    /// Calls, script by script, `start` if it is due, the hook of each item of the last tick's `news`, and `tick`.
+    /// Runs one tick. For each script in turn, calls `start` if it has not run, the hook of each pending event, and
+    /// `tick`.
     pub fn run(&mut self, world: &Arc<World>, news: &News) -> ScriptOutput {
         let mut output = ScriptOutput::default();
         if !self.scripts.is_empty() {
-            let mut stage = Stage::new(world.clone());
-            stage.keys = self.keys.clone();
-            engine::with_room(|| self.scripts.iter_mut().for_each(|script| script.run(&mut stage, news, &mut output)));
-            output.took_readings = stage.took_readings();
-            output.plots = stage.plots;
+            let mut staged = StagedWorld::new(world.clone());
+            staged.keys = self.keys.clone();
+            engine::with_large_stack(|| {
+                self.scripts.iter_mut().for_each(|script| script.run(&mut staged, news, &mut output))
+            });
+            output.took_readings = staged.took_readings();
+            output.plots = staged.plots;
         }
-        Arc::make_mut(&mut self.keys).strokes.clear();
+        Arc::make_mut(&mut self.keys).events.clear();
         output
     }
 
@@ -122,34 +131,36 @@ impl Scripts {
         self.scripts.is_empty()
     }
 
-    /// A key goes down or comes up before the next tick.
-    pub fn strike_key(&mut self, key: &str, is_down: bool) -> Result<(), Diagnostic> {
-        Arc::make_mut(&mut self.keys).strike(key, is_down)
+    /// Records a key press or release for the next tick.
+    pub fn set_key(&mut self, key: &str, is_down: bool) -> Result<(), Diagnostic> {
+        Arc::make_mut(&mut self.keys).set(key, is_down)
     }
 
-    /// What the scripts have asked for, with the values that `settings` give them. Of two with one name, the first.
+    /// The params that scripts have declared, with their values from `settings`. If two share a name, the first wins.
     pub fn params(&self, settings: &Settings) -> Vec<Param> {
         let mut params: Vec<Param> = Vec::new();
-        for asked in self.scripts.iter().flat_map(Script::params) {
-            if params.iter().all(|known| known.name != asked.name) {
-                let value = settings.params.get(&*asked.name).map(|chosen| chosen.clamp(asked.least, asked.most));
-                params.push(Param { value: value.unwrap_or(asked.default), ..asked.clone() });
+        for declared in self.scripts.iter().flat_map(Script::params) {
+            if params.iter().all(|known| known.name != declared.name) {
+                let value =
+                    settings.params.get(&*declared.name).map(|value| value.clamp(declared.least, declared.most));
+                params.push(Param { value: value.unwrap_or(declared.default), ..declared.clone() });
             }
         }
         params
     }
 
-    /// The run-time errors of the scripts as they are now written, even where an older version has taken over.
+    /// The run-time errors of each script's newest version, even if an older version is running in its place.
     pub fn faults(&self) -> impl Iterator<Item = &Diagnostic> {
         self.scripts.iter().flat_map(Script::faults)
     }
 
-    /// About how much memory the scripts' `this` takes.
+    /// The approximate memory use of the scripts' state.
     pub fn bytes(&self) -> usize {
         self.scripts.iter().map(Script::bytes).sum()
     }
 
-    /// Covers the keys and what each script remembers. Not its text, so a comment or a line ending changes no hash.
+    /// Hashes the keyboard and each script's state. Source text is left out, so comments and line endings change no
+    /// hash.
     pub fn digest(&self) -> u64 {
         let hashed = self.scripts.iter().filter(|script| !self.sources.observers.contains(script.name()));
         let digests: Vec<u8> = hashed.flat_map(|script| script.digest().to_le_bytes()).collect();

@@ -1,34 +1,34 @@
-//! Numbers in scripts. An integer serves wherever a number does, and every transcendental goes through libm, whose
-//! results are the same on every platform. These functions take the place of Rhai's own.
+//! Scalar maths for scripts, replacing Rhai's own. Integers are accepted wherever floats are, and every transcendental
+//! function uses libm, whose results are the same on every platform.
 
-use super::errors::{Fallible, refuse, type_of};
+use super::errors::{ScriptResult, fail, type_of};
 use rhai::{Dynamic, Engine};
 
-/// A finite number that `what` is about to become.
-pub fn number(value: &Dynamic, what: &str) -> Fallible<f64> {
+/// Reads an integer or a float as a finite `f64`. `what` names the value in errors.
+pub fn number(value: &Dynamic, what: &str) -> ScriptResult<f64> {
     match value.as_float().or_else(|_| value.as_int().map(|integer| integer as f64)) {
         Ok(number) => finite(number, what),
-        Err(_) => refuse(format!("{what} must be a number, not {}", type_of(value)), "write one such as 2 or 0.5"),
+        Err(_) => fail(format!("{what} must be a number, not {}", type_of(value)), "write one such as 2 or 0.5"),
     }
 }
 
-pub fn finite(number: f64, what: &str) -> Fallible<f64> {
+pub fn finite(number: f64, what: &str) -> ScriptResult<f64> {
     if number.is_finite() {
         return Ok(number);
     }
     let shown = if number.is_nan() { "NaN" } else { "infinity" };
-    refuse(format!("{what} must be finite, not {shown}"), "look for a division by zero, or a root of a negative number")
+    fail(format!("{what} must be finite, not {shown}"), "look for a division by zero, or a root of a negative number")
 }
 
-/// The simulation's form of a script's number.
-pub fn narrow(number: f64, what: &str) -> Fallible<f32> {
+/// Converts to `f32`, and fails if the result is not finite.
+pub fn narrow(number: f64, what: &str) -> ScriptResult<f32> {
     match finite(number, what)? as f32 {
         narrowed if narrowed.is_finite() => Ok(narrowed),
-        _ => refuse(format!("{what} must be finite, and {number:e} is infinity in 32 bits"), "use a smaller number"),
+        _ => fail(format!("{what} must be finite, and {number:e} is infinity in 32 bits"), "use a smaller number"),
     }
 }
 
-/// A script's form of the simulation's number. It goes by the shortest decimal, so a scene's `0.1` equals a script's.
+/// Converts to `f64` through the shortest decimal form, so that a scene's `0.1` equals a script's `0.1`.
 pub fn widen(number: f32) -> f64 {
     number.to_string().parse().expect("a float's own text parses")
 }
@@ -96,34 +96,34 @@ pub fn register(engine: &mut Engine) {
         .register_fn("lerp", lerp);
 }
 
-/// An integer where the power is one, and otherwise a float.
+/// An integer if the result fits in one, otherwise a float.
 fn integer_power(base: i64, exponent: i64) -> Dynamic {
     let exact = u32::try_from(exponent).ok().and_then(|exponent| base.checked_pow(exponent));
     exact.map_or_else(|| libm::pow(base as f64, exponent as f64).into(), Dynamic::from)
 }
 
-fn numbers(values: [&Dynamic; 3], what: &str) -> Fallible<[f64; 3]> {
+fn numbers(values: [&Dynamic; 3], what: &str) -> ScriptResult<[f64; 3]> {
     Ok([number(values[0], what)?, number(values[1], what)?, number(values[2], what)?])
 }
 
-fn clamp(value: Dynamic, least: Dynamic, most: Dynamic) -> Fallible<Dynamic> {
-    let [x, low, high] = numbers([&value, &least, &most], "an argument of `clamp`")?;
+fn clamp(value: Dynamic, min: Dynamic, max: Dynamic) -> ScriptResult<Dynamic> {
+    let [x, low, high] = numbers([&value, &min, &max], "an argument of `clamp`")?;
     if low > high {
-        return refuse(format!("`clamp` has a least of {low} above its most of {high}"), "write clamp(x, least, most)");
+        return fail(format!("`clamp` has a least of {low} above its most of {high}"), "write clamp(x, least, most)");
     }
-    Ok(match (value.as_int(), least.as_int(), most.as_int()) {
-        (Ok(value), Ok(least), Ok(most)) => value.max(least).min(most).into(),
+    Ok(match (value.as_int(), min.as_int(), max.as_int()) {
+        (Ok(value), Ok(min), Ok(max)) => value.max(min).min(max).into(),
         _ => x.clamp(low, high).into(),
     })
 }
 
-fn smoothstep(from: Dynamic, to: Dynamic, value: Dynamic) -> Fallible<f64> {
+fn smoothstep(from: Dynamic, to: Dynamic, value: Dynamic) -> ScriptResult<f64> {
     let [from, to, x] = numbers([&from, &to, &value], "an argument of `smoothstep`")?;
-    let share = if from == to { f64::from(x >= to) } else { ((x - from) / (to - from)).clamp(0.0, 1.0) };
-    Ok(share * share * (3.0 - 2.0 * share))
+    let t = if from == to { f64::from(x >= to) } else { ((x - from) / (to - from)).clamp(0.0, 1.0) };
+    Ok(t * t * (3.0 - 2.0 * t))
 }
 
-fn lerp(from: Dynamic, to: Dynamic, share: Dynamic) -> Fallible<f64> {
-    let [from, to, share] = numbers([&from, &to, &share], "an argument of `lerp`")?;
-    Ok(from * (1.0 - share) + to * share)
+fn lerp(from: Dynamic, to: Dynamic, t: Dynamic) -> ScriptResult<f64> {
+    let [from, to, t] = numbers([&from, &to, &t], "an argument of `lerp`")?;
+    Ok(from * (1.0 - t) + to * t)
 }

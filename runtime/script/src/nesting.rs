@@ -1,4 +1,5 @@
-//! Finds brackets that are nested past the limit. Rhai's own count of depth differs with what the brackets hold.
+//! Limits the nesting depth of brackets. Rhai's own depth count is unsuitable, since it varies with what the brackets
+//! hold.
 
 use super::engine::MAX_DEPTH;
 use halyard_core::Diagnostic;

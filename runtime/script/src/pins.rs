@@ -1,8 +1,8 @@
-//! `pin` and `unpin`: single particles of a cloth or a soft body, named by a point of its rest pose.
+//! `pin` and `unpin`, which act on one particle of a cloth or a soft body, identified by a point in its rest pose.
 
-use super::errors::{Fallible, refuse, type_of};
+use super::errors::{ScriptResult, fail, type_of};
 use super::vector;
-use super::world::{EntityHandle, find, on_stage};
+use super::world::{EntityHandle, entity_name, find, with_staged_world};
 use glam::{DVec3, Vec3};
 use halyard_physics::Command;
 use halyard_physics::PinOrder;
@@ -15,12 +15,12 @@ pub fn register(engine: &mut Engine) {
             order(&body, "pin", &spot, PinOrder::Hold { holder: body.0.clone(), offset: None })
         })
         .register_fn("pin", |body: EntityHandle, spot: Dynamic, to: Dynamic| {
-            let wish = if to.is::<DVec3>() {
+            let pin_order = if to.is::<DVec3>() {
                 PinOrder::MoveTo(vector::point(&to, "a pin's position")?)
             } else {
                 PinOrder::Hold { holder: holder(&to)?, offset: None }
             };
-            order(&body, "pin", &spot, wish)
+            order(&body, "pin", &spot, pin_order)
         })
         .register_fn("pin", |body: EntityHandle, spot: Dynamic, to: Dynamic, offset: Dynamic| {
             let offset: Option<Vec3> = Some(vector::point(&offset, "a pin's offset")?);
@@ -29,20 +29,19 @@ pub fn register(engine: &mut Engine) {
         .register_fn("unpin", |body: EntityHandle, spot: Dynamic| order(&body, "unpin", &spot, PinOrder::Release));
 }
 
-fn order(body: &EntityHandle, action: &str, spot: &Dynamic, order: PinOrder) -> Fallible<()> {
+fn order(body: &EntityHandle, action: &str, spot: &Dynamic, order: PinOrder) -> ScriptResult<()> {
     body.require(action, "a cloth or a soft body", |live| live.spec.deforms())?;
     let spot = vector::point(spot, "a pin's spot")?;
     body.command(|_, entity| Command::Pin { entity, spot, order })
 }
 
-fn holder(to: &Dynamic) -> Fallible<Arc<str>> {
-    if !to.is::<EntityHandle>() && !to.is_string() {
-        return refuse(format!("a pin cannot follow {}", type_of(to)), "give an entity, or its name");
-    }
-    let name = to.read_lock::<EntityHandle>().map_or_else(|| to.to_string(), |holder| holder.0.to_string());
-    on_stage(|stage| match find(stage, &name)? {
+fn holder(to: &Dynamic) -> ScriptResult<Arc<str>> {
+    let Some(name) = entity_name(to) else {
+        return fail(format!("a pin cannot follow {}", type_of(to)), "give an entity, or its name");
+    };
+    with_staged_world(|staged| match find(staged, &name)? {
         (_, live) if live.spec.rope.is_some() => {
-            refuse(format!("\"{name}\" is a rope, which holds cloth by pegs"), "add a box to the cloth's `pins`")
+            fail(format!("\"{name}\" is a rope, which holds cloth by pegs"), "add a box to the cloth's `pins`")
         }
         (name, _) => Ok(name.clone()),
     })

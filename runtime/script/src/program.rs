@@ -1,12 +1,12 @@
-//! One version of one script, compiled with everything that it imports. It never changes once loaded.
+//! One version of one script, compiled with all its imports. It is immutable once loaded.
 //!
-//! The top level of each file runs afresh before every call, so nothing can be remembered there.
+//! Each file's top level runs again before every call, so it cannot hold state.
 
 use super::call::Call;
 use super::engine::ENGINE;
 use super::errors::{self, Failure};
-use super::memory::Memory;
-use super::stage::Stage;
+use super::staged_world::StagedWorld;
+use super::state::ScriptState;
 use super::{meter, tokens, trace};
 use halyard_core::sources::ScriptSources;
 use halyard_core::{Diagnostic, names};
@@ -43,11 +43,11 @@ impl Hook {
 
 pub struct File {
     pub text: String,
-    /// As it was written, for checks and messages.
+    /// The unmodified tree, for lints and messages.
     pub ast: AST,
-    /// What runs: the same, instrumented for the meter.
+    /// The tree that runs, instrumented for the meter.
     pub runnable: AST,
-    /// Its place in the order in which its program's files were compiled.
+    /// Its index in the order in which the program's files were compiled.
     pub number: usize,
 }
 
@@ -63,12 +63,12 @@ pub struct Program {
     pub root: String,
     files: Arc<Files>,
     /// What `state` returned.
-    pub defaults: Memory,
+    pub defaults: ScriptState,
     /// What was printed while loading.
-    pub greeting: Vec<String>,
+    pub load_prints: Vec<String>,
     /// Problems that did not stop it from loading.
-    pub remarks: Vec<Diagnostic>,
-    /// How many lines the top level prints each time that it runs. They belong to the greeting alone.
+    pub load_diagnostics: Vec<Diagnostic>,
+    /// How many lines the top level prints on each run. They are reported once, in `load_prints`.
     top_level_prints: usize,
 }
 
@@ -77,23 +77,23 @@ impl Program {
         let files = compile(root, sources)?;
         let mut program = Self {
             root: root.to_owned(),
-            remarks: check_hooks(root, &files[root])?,
+            load_diagnostics: check_hooks(root, &files[root])?,
             files: Arc::new(files),
-            defaults: Memory::default(),
-            greeting: Vec::new(),
+            defaults: ScriptState::default(),
+            load_prints: Vec::new(),
             top_level_prints: 0,
         };
-        let stage = Stage::new(Arc::default());
-        let (mut call, result) = program.evaluate(&stage, |ast| ENGINE.run_ast(ast));
+        let staged = StagedWorld::new(Arc::default());
+        let (mut call, result) = program.evaluate(&staged, |ast| ENGINE.run_ast(ast));
         result.map_err(|failure| failure.problem)?;
         let top_level_prints = call.prints.len();
         if program.defines(Hook::STATE) {
             let result;
-            (call, result) = program.evaluate(&stage, |ast| ENGINE.call_fn(&mut Scope::new(), ast, "state", ()));
-            program.defaults = program.remember(Hook::STATE, result).map_err(|failure| failure.problem)?;
+            (call, result) = program.evaluate(&staged, |ast| ENGINE.call_fn(&mut Scope::new(), ast, "state", ()));
+            program.defaults = program.capture_state(Hook::STATE, result).map_err(|failure| failure.problem)?;
         }
-        program.remarks.extend(call.failed_assertions.into_values());
-        Ok(Self { greeting: call.prints, top_level_prints, ..program })
+        program.load_diagnostics.extend(call.failed_assertions.into_values());
+        Ok(Self { load_prints: call.prints, top_level_prints, ..program })
     }
 
     pub fn is_from(&self, sources: &ScriptSources) -> bool {
@@ -102,22 +102,22 @@ impl Program {
 
     /// Whether any of its files has this name in a call of `param`.
     pub fn names_param(&self, name: &str) -> bool {
-        self.files.values().any(|file| super::params::written_in(&file.text).any(|written| written == Some(name)))
+        self.files.values().any(|file| super::params::declared_names(&file.text).any(|written| written == Some(name)))
     }
 
     pub fn defines(&self, hook: Hook) -> bool {
         position_of(&self.files[&self.root].ast, hook.name).is_some()
     }
 
-    /// Runs a hook on copies of `this` and `stage`, and returns what became of them.
+    /// Runs a hook on copies of `this` and `staged`, and returns the modified copies.
     pub fn call(
         &self,
         hook: Hook,
         this: Map,
         arguments: Vec<Dynamic>,
-        stage: &Stage,
-    ) -> (Call, Result<Memory, Failure>) {
-        let (mut call, mut result) = self.evaluate(stage, |ast| {
+        staged: &StagedWorld,
+    ) -> (Call, Result<ScriptState, Failure>) {
+        let (mut call, mut result) = self.evaluate(staged, |ast| {
             let mut this = Dynamic::from_map(this.clone());
             let options = CallFnOptions::new().bind_this_ptr(&mut this);
             let _: Dynamic =
@@ -128,16 +128,16 @@ impl Program {
             errors::blame_missing_key(&mut failure.problem, &this);
         }
         call.prints.drain(..self.top_level_prints.min(call.prints.len()));
-        (call, self.remember(hook, result))
+        (call, self.capture_state(hook, result))
     }
 
     fn evaluate<T>(
         &self,
-        stage: &Stage,
+        staged: &StagedWorld,
         work: impl Fn(&AST) -> Result<T, Box<EvalAltResult>>,
     ) -> (Call, Result<T, Failure>) {
         let run =
-            |files: &Arc<Files>| Call::new(files.clone(), stage.clone()).during(|| work(&files[&self.root].runnable));
+            |files: &Arc<Files>| Call::new(files.clone(), staged.clone()).run(|| work(&files[&self.root].runnable));
         let (call, result) = run(&self.files);
         let explain = |error: Box<EvalAltResult>| {
             let retrace = || run(&Arc::new(trace::instrumented(&self.files))).0.trace;
@@ -146,18 +146,18 @@ impl Program {
         (call, result.map_err(explain))
     }
 
-    fn remember(&self, hook: Hook, this: Result<Dynamic, Failure>) -> Result<Memory, Failure> {
-        Memory::keep(this?).map_err(|problem| {
+    fn capture_state(&self, hook: Hook, this: Result<Dynamic, Failure>) -> Result<ScriptState, Failure> {
+        ScriptState::from_this(this?).map_err(|problem| {
             let file = &self.files[&self.root];
             let position = position_of(&file.ast, hook.name).unwrap_or(Position::NONE);
-            Failure { problem: errors::place(problem, &self.root, &file.text, position), is_limit: false }
+            Failure { problem: errors::locate(problem, &self.root, &file.text, position), is_limit: false }
         })
     }
 }
 
 /// The names of the files that `text` imports; none if it does not parse.
 pub fn imports(file: &str, text: &str) -> Vec<String> {
-    let found = super::engine::with_room(|| tokens::compile(text).map(|ast| import_statements(&ast)));
+    let found = super::engine::with_large_stack(|| tokens::compile(text).map(|ast| import_statements(&ast)));
     found.into_iter().flatten().filter_map(|(path, _)| Some(imported_name(file, &path?))).collect()
 }
 
@@ -199,11 +199,11 @@ fn compile_with_imports(
     };
     let text = sources.files.get(name).ok_or_else(|| missing(name))?;
     super::nesting::check(text).map_err(|problem| problem.in_file(name))?;
-    let mut ast = tokens::compile(text).map_err(|error| errors::syntax(&error, name, text))?;
+    let mut ast = tokens::compile(text).map_err(|error| errors::syntax_error(&error, name, text))?;
     ast.set_source(name);
     importers.push(name.to_owned());
     for (path, position) in import_statements(&ast) {
-        let here = |problem| errors::place(problem, name, text, position);
+        let here = |problem| errors::locate(problem, name, text, position);
         let computed =
             || Diagnostic::error("the path of an import cannot be computed", "write `import \"file\" as name;`");
         let imported = imported_name(name, &path.ok_or_else(|| here(computed()))?);
@@ -227,7 +227,7 @@ fn position_of(ast: &AST, function: &str) -> Option<Position> {
     ast.iter_fn_def().filter(|known| known.name == function).map(|known| known.body.start_position()).min()
 }
 
-/// Refuses a hook with the wrong parameters, and returns a warning for each function that looks like a misspelt one.
+/// Fails if a hook has the wrong parameters. Returns a warning for each function that looks like a misspelt hook.
 pub fn check_hooks(name: &str, File { text, ast, .. }: &File) -> Result<Vec<Diagnostic>, Diagnostic> {
     let mut functions: Vec<_> = ast.iter_fn_def().collect();
     functions.sort_by_key(|function| function.body.start_position());
@@ -237,7 +237,7 @@ pub fn check_hooks(name: &str, File { text, ast, .. }: &File) -> Result<Vec<Diag
         if let Some(position) = position_of(ast, hook.name) {
             if !functions.iter().any(|known| known.name == hook.name && known.params.len() == hook.parameters.len()) {
                 let problem = Diagnostic::error(format!("the hook `{}` has the wrong parameters", hook.name), remedy);
-                return Err(errors::place(problem, name, text, position));
+                return Err(errors::locate(problem, name, text, position));
             }
             continue;
         }
@@ -247,7 +247,7 @@ pub fn check_hooks(name: &str, File { text, ast, .. }: &File) -> Result<Vec<Diag
             if is_alike && !is_hook && text.matches(&format!("{}(", function.name)).count() <= 1 {
                 let cause = format!("`{}` is not a hook, and nothing calls it", function.name);
                 let problem = Diagnostic::warning(cause, &remedy);
-                warnings.push(errors::place(problem, name, text, function.body.start_position()));
+                warnings.push(errors::locate(problem, name, text, function.body.start_position()));
             }
         }
     }

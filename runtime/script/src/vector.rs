@@ -1,9 +1,9 @@
-//! `vec3` in scripts. A vector is always finite: the operation that would make it otherwise is refused at its line.
+//! `vec3` in scripts. Vectors are always finite: an operation that would give infinity or NaN fails at its line.
 //!
-//! Functions take vectors by value. Rhai writes back whatever a `&mut` method was called on, which would turn
+//! Functions take vectors by value. Rhai writes back the receiver of a `&mut` method, which would turn
 //! `entity.position.length()` into a move.
 
-use super::errors::{Fallible, refuse, type_of};
+use super::errors::{ScriptResult, fail, type_of};
 use super::maths::{self, finite, number};
 use glam::{DVec3, Vec3, dvec3};
 use halyard_scene::FARTHEST;
@@ -11,35 +11,35 @@ use rhai::{Dynamic, Engine};
 
 const COMPONENT: &str = "a vector's component";
 
-/// The simulation's form of a vector that `what` is about to become.
-pub fn narrow(value: &Dynamic, what: &str) -> Fallible<Vec3> {
+/// Converts a script's vector to `f32`. `what` names the value in errors.
+pub fn narrow(value: &Dynamic, what: &str) -> ScriptResult<Vec3> {
     let Some(vector) = value.read_lock::<DVec3>() else {
-        return refuse(format!("{what} must be a vector, not {}", type_of(value)), "write vec3(x, y, z)");
+        return fail(format!("{what} must be a vector, not {}", type_of(value)), "write vec3(x, y, z)");
     };
     Ok(Vec3::new(maths::narrow(vector.x, what)?, maths::narrow(vector.y, what)?, maths::narrow(vector.z, what)?))
 }
 
-/// As [`narrow`], for a point that a scene file could hold too.
-pub fn point(value: &Dynamic, what: &str) -> Fallible<Vec3> {
+/// As [`narrow`], and checks that the point is within the coordinate range of a scene file.
+pub fn point(value: &Dynamic, what: &str) -> ScriptResult<Vec3> {
     let point = narrow(value, what)?;
     if point.abs().max_element() <= FARTHEST {
         return Ok(point);
     }
-    refuse(format!("{what} is too far away"), format!("keep each of x, y and z within {FARTHEST:e} m"))
+    fail(format!("{what} is too far away"), format!("keep each of x, y and z within {FARTHEST:e} m"))
 }
 
 pub fn widen(vector: Vec3) -> DVec3 {
     vector.to_array().map(maths::widen).into()
 }
 
-/// The direction of a vector that must have one.
-pub fn unit(vector: DVec3, what: &str) -> Fallible<DVec3> {
+/// Normalises a vector, or fails if it has no usable length.
+pub fn unit(vector: DVec3, what: &str) -> ScriptResult<DVec3> {
     vector
         .try_normalize()
-        .map_or_else(|| refuse(format!("{what} has no usable length"), "give a vector that is not zero"), Ok)
+        .map_or_else(|| fail(format!("{what} has no usable length"), "give a vector that is not zero"), Ok)
 }
 
-pub fn checked(vector: DVec3) -> Fallible<DVec3> {
+pub fn checked(vector: DVec3) -> ScriptResult<DVec3> {
     Ok(dvec3(finite(vector.x, COMPONENT)?, finite(vector.y, COMPONENT)?, finite(vector.z, COMPONENT)?))
 }
 
@@ -59,7 +59,7 @@ const BINARY: &[(&str, Binary)] = &[
 
 pub fn register(engine: &mut Engine) {
     engine.register_type_with_name::<DVec3>("vec3").register_fn("vec3", |x: Dynamic, y: Dynamic, z: Dynamic| {
-        Fallible::Ok(dvec3(number(&x, COMPONENT)?, number(&y, COMPONENT)?, number(&z, COMPONENT)?))
+        ScriptResult::Ok(dvec3(number(&x, COMPONENT)?, number(&y, COMPONENT)?, number(&z, COMPONENT)?))
     });
     for (axis, name) in ["x", "y", "z"].into_iter().enumerate() {
         engine.register_get(name, move |vector: &mut DVec3| vector[axis]);
@@ -88,15 +88,15 @@ pub fn register(engine: &mut Engine) {
         .register_get("length", |vector: &mut DVec3| vector.length())
         .register_fn("normalize", DVec3::normalize_or_zero)
         .register_fn("angle_to", |a: DVec3, b: DVec3| libm::atan2(a.cross(b).length(), a.dot(b)).to_degrees())
-        .register_fn("limit_length", |vector: DVec3, most: Dynamic| {
-            checked(vector.clamp_length_max(number(&most, "a length")?.max(0.0)))
+        .register_fn("limit_length", |vector: DVec3, max_length: Dynamic| {
+            checked(vector.clamp_length_max(number(&max_length, "a length")?.max(0.0)))
         })
         .register_fn("move_towards", |from: DVec3, to: DVec3, step: Dynamic| {
             let step = number(&step, "a step")?.max(0.0);
             checked(if from.distance(to) <= step { to } else { from + (to - from).normalize_or_zero() * step })
         })
-        .register_fn("lerp", |from: DVec3, to: DVec3, share: Dynamic| {
-            let share = number(&share, "an argument of `lerp`")?;
-            checked(from * (1.0 - share) + to * share)
+        .register_fn("lerp", |from: DVec3, to: DVec3, t: Dynamic| {
+            let t = number(&t, "an argument of `lerp`")?;
+            checked(from * (1.0 - t) + to * t)
         });
 }

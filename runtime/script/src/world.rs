@@ -1,11 +1,12 @@
-//! `world`, `world.wind` and `world["name"]` in scripts. Each is a handle that reads and writes the current [`Stage`].
+//! `world`, `world.wind` and `world["name"]` in scripts. Each is a handle that reads and writes the [`StagedWorld`].
 //!
-//! A new command is a variant of [`Command`] and one `register_fn`, here or in `actions`. A new reading needs nothing.
+//! To add a command, add a variant of [`Command`] and one `register_fn`, here or in `actions`. New readings need no
+//! code here.
 
 use super::call::with_call;
-use super::errors::{Fallible, add_brackets, is_method_of, refuse, refuse_name};
+use super::errors::{ScriptResult, call_remedy, fail, fail_unknown_name, is_method_of};
 use super::maths::{self, number};
-use super::stage::Stage;
+use super::staged_world::StagedWorld;
 use super::{costs, fields, meter, vector};
 use glam::Vec3;
 use halyard_physics::Command;
@@ -20,7 +21,7 @@ pub struct WorldHandle;
 #[derive(Clone)]
 struct WindHandle;
 
-/// A name, which may outlive its entity in a script's `this`.
+/// Refers to an entity by name. Stored in `this`, it may outlive the entity.
 #[derive(Clone)]
 pub struct EntityHandle(pub Arc<str>);
 
@@ -55,57 +56,63 @@ pub fn contact_map(contact: &Contact) -> Dynamic {
     ]))
 }
 
-pub fn on_stage<T>(work: impl FnOnce(&mut Stage) -> T) -> T {
-    with_call(|call| work(&mut call.stage))
+pub fn with_staged_world<T>(work: impl FnOnce(&mut StagedWorld) -> T) -> T {
+    with_call(|call| work(&mut call.staged))
 }
 
-pub fn find<'a>(stage: &'a Stage, name: &str) -> Fallible<(&'a Arc<str>, &'a LiveEntity)> {
-    let entities = &stage.world.entities;
+pub fn find<'a>(staged: &'a StagedWorld, name: &str) -> ScriptResult<(&'a Arc<str>, &'a LiveEntity)> {
+    let entities = &staged.world.entities;
     meter::work(name.len() as u64);
     entities.get_key_value(name).map(Ok).unwrap_or_else(|| {
         let known: Vec<_> = entities.keys().map(|name| &**name).collect();
-        refuse_name(format!("there is no entity named \"{name}\""), name, &known)
+        fail_unknown_name(format!("there is no entity named \"{name}\""), name, &known)
     })
+}
+
+/// The name that `value` refers to, if it is an entity handle or a string.
+pub fn entity_name(value: &Dynamic) -> Option<String> {
+    let name = value.read_lock::<EntityHandle>().map(|entity| entity.0.to_string());
+    name.or_else(|| value.is_string().then(|| value.to_string()))
 }
 
 fn register_world(engine: &mut Engine) {
     engine
         .register_type_with_name::<WorldHandle>("world")
-        .register_get("tick", |_: &mut WorldHandle| on_stage(|stage| stage.world.tick as i64))
-        .register_get("time", |_: &mut WorldHandle| on_stage(|stage| stage.world.time()))
-        .register_get("particles", |_: &mut WorldHandle| on_stage(|stage| stage.world.particles as i64))
+        .register_get("tick", |_: &mut WorldHandle| with_staged_world(|staged| staged.world.tick as i64))
+        .register_get("time", |_: &mut WorldHandle| with_staged_world(|staged| staged.world.time()))
+        .register_get("particles", |_: &mut WorldHandle| with_staged_world(|staged| staged.world.particles as i64))
         .register_get("particle_budget", |_: &mut WorldHandle| {
-            on_stage(|stage| i64::from(stage.world.settings.particle_budget))
+            with_staged_world(|staged| i64::from(staged.world.settings.particle_budget))
         })
         .register_get("wind", |_: &mut WorldHandle| WindHandle)
         // Rhai writes a handle back after assigning through it.
         .register_set("wind", |_: &mut WorldHandle, _: WindHandle| {})
         .register_indexer_get(|_: &mut WorldHandle, name: &str| {
-            let is_entity = on_stage(|stage| stage.world.entities.contains_key(name));
+            let is_entity = with_staged_world(|staged| staged.world.entities.contains_key(name));
             if !is_entity && let Some(setting) = fields::of_world(name) {
                 return setting.get();
             }
-            on_stage(|stage| match find(stage, name) {
+            with_staged_world(|staged| match find(staged, name) {
                 Err(error) if meter::check().is_err() => Err(error),
                 // `world.name` comes here too.
-                Err(_) if is_method_of::<WorldHandle>(name) => refuse(
+                Err(_) if is_method_of::<WorldHandle>(name) => fail(
                     format!("there is no entity named \"{name}\", but `world` has such a method"),
-                    add_brackets(name),
+                    call_remedy(name),
                 ),
-                Err(_) if let Some(likely) = super::review::meant_of_world(name, &stage.world) => {
-                    refuse(format!("`world` has no `{name}`"), format!("did you mean `{likely}`?"))
+                Err(_) if let Some(likely) = super::lints::suggest_world_property(name, &staged.world) => {
+                    fail(format!("`world` has no `{name}`"), format!("did you mean `{likely}`?"))
                 }
                 found => found.map(|(name, _)| Dynamic::from(EntityHandle(name.clone()))),
             })
         })
         .register_fn("contains", |_: WorldHandle, name: &str| {
-            on_stage(|stage| stage.world.entities.contains_key(name))
+            with_staged_world(|staged| staged.world.entities.contains_key(name))
         });
 }
 
 type WindField = fn(&mut Wind) -> &mut f32;
 
-/// Each with whether it may be negative.
+/// Name, accessor, and whether the value may be negative.
 const WIND_FIELDS: [(&str, WindField, bool); 4] = [
     ("strength", |wind| &mut wind.strength, true),
     ("gust_strength", |wind| &mut wind.gust_strength, false),
@@ -114,42 +121,46 @@ const WIND_FIELDS: [(&str, WindField, bool); 4] = [
 ];
 
 fn change_wind(change: impl FnOnce(&mut Wind)) {
-    on_stage(|stage| {
-        change(&mut stage.wind);
-        stage.commands.pop_if(|last| matches!(last, Command::SetWind(_)));
-        stage.push(Command::SetWind(stage.wind));
+    with_staged_world(|staged| {
+        change(&mut staged.wind);
+        staged.commands.pop_if(|last| matches!(last, Command::SetWind(_)));
+        staged.push(Command::SetWind(staged.wind));
     });
 }
 
 fn register_wind(engine: &mut Engine) {
     engine.register_type_with_name::<WindHandle>("the wind");
-    engine.register_fn("wind_at", |_: WorldHandle, position: Dynamic| -> Fallible<_> {
+    engine.register_fn("wind_at", |_: WorldHandle, position: Dynamic| -> ScriptResult<_> {
         let point = vector::point(&position, "the position for `wind_at`")?;
-        let (mut air, wind) = on_stage(|stage| {
-            meter::work_each(stage.world.entities.len(), costs::VISIT / 4);
-            (stage.world.air(), stage.wind)
+        let (mut air, wind) = with_staged_world(|staged| {
+            meter::work_each(staged.world.entities.len(), costs::VISIT / 4);
+            (staged.world.air(), staged.wind)
         });
         air.wind = wind;
         Ok(vector::widen(air.wind_at(point)))
     });
     for (name, field, is_signed) in WIND_FIELDS {
         let what = format!("the wind's {name}");
-        engine.register_get(name, move |_: &mut WindHandle| on_stage(|stage| maths::widen(*field(&mut stage.wind))));
+        engine.register_get(name, move |_: &mut WindHandle| {
+            with_staged_world(|staged| maths::widen(*field(&mut staged.wind)))
+        });
         engine.register_set(name, move |_: &mut WindHandle, value: Dynamic| {
             let value = maths::narrow(number(&value, &what)?, &what)?;
             if value < 0.0 && !is_signed {
-                return refuse(format!("{what} cannot be negative, and is {value}"), "write max(0, ...) around it");
+                return fail(format!("{what} cannot be negative, and is {value}"), "write max(0, ...) around it");
             }
             change_wind(|wind| *field(wind) = value);
             Ok(())
         });
     }
     engine
-        .register_get("direction", |_: &mut WindHandle| on_stage(|stage| vector::widen(stage.wind.direction)))
+        .register_get("direction", |_: &mut WindHandle| {
+            with_staged_world(|staged| vector::widen(staged.wind.direction))
+        })
         .register_set("direction", |_: &mut WindHandle, value: Dynamic| {
             let direction = vector::narrow(&value, "the wind's direction")?;
             if direction.try_normalize().is_none() {
-                return refuse("the wind's direction has no usable length", "for still air, set its strength to 0");
+                return fail("the wind's direction has no usable length", "for still air, set its strength to 0");
             }
             change_wind(|wind| wind.direction = direction);
             Ok(())
@@ -158,79 +169,84 @@ fn register_wind(engine: &mut Engine) {
         .register_indexer_set(|_: &mut WindHandle, name: &str, _: Dynamic| unknown_wind_field::<()>(name));
 }
 
-fn unknown_wind_field<T>(name: &str) -> Fallible<T> {
+fn unknown_wind_field<T>(name: &str) -> ScriptResult<T> {
     let known: Vec<_> = WIND_FIELDS.iter().map(|field| field.0).chain(["direction"]).collect();
-    refuse_name(format!("the wind has no `{name}`"), name, &known)
+    fail_unknown_name(format!("the wind has no `{name}`"), name, &known)
 }
 
 impl EntityHandle {
-    fn read<T>(&self, read: impl FnOnce(&Stage, &LiveEntity) -> Fallible<T>) -> Fallible<T> {
-        on_stage(|stage| read(stage, find(stage, &self.0)?.1))
+    fn read<T>(&self, read: impl FnOnce(&StagedWorld, &LiveEntity) -> ScriptResult<T>) -> ScriptResult<T> {
+        with_staged_world(|staged| read(staged, find(staged, &self.0)?.1))
     }
 
-    pub fn command(&self, make: impl FnOnce(&mut Stage, Arc<str>) -> Command) -> Fallible<()> {
-        on_stage(|stage| {
-            find(stage, &self.0)?;
-            let command = make(stage, self.0.clone());
-            stage.push(command);
+    pub fn command(&self, make: impl FnOnce(&mut StagedWorld, Arc<str>) -> Command) -> ScriptResult<()> {
+        with_staged_world(|staged| {
+            find(staged, &self.0)?;
+            let command = make(staged, self.0.clone());
+            staged.push(command);
             Ok(())
         })
     }
 
-    /// Leaves a command that sets a reading, which reads back from now on.
-    pub fn write(&self, name: &'static str, value: Reading, make: impl FnOnce(Arc<str>) -> Command) -> Fallible<()> {
-        self.command(|stage, entity| {
-            stage.write(entity.clone(), name, value);
+    /// Queues a command that sets a reading. Later reads in this tick return the new value.
+    pub fn set_reading(
+        &self,
+        name: &'static str,
+        value: Reading,
+        make: impl FnOnce(Arc<str>) -> Command,
+    ) -> ScriptResult<()> {
+        self.command(|staged, entity| {
+            staged.set_reading(entity.clone(), name, value);
             make(entity)
         })
     }
 
-    /// Refuses `action` unless the entity is of the `kind` that `fits` tests for.
-    pub fn require(&self, action: &str, kind: &str, fits: impl FnOnce(&LiveEntity) -> bool) -> Fallible<()> {
-        if self.read(|_, entity| Ok(fits(entity)))? {
+    /// Fails unless the entity satisfies `predicate`. `action` and `kind` go into the error message.
+    pub fn require(&self, action: &str, kind: &str, predicate: impl FnOnce(&LiveEntity) -> bool) -> ScriptResult<()> {
+        if self.read(|_, entity| Ok(predicate(entity)))? {
             return Ok(());
         }
-        refuse(format!("`{action}` does nothing to \"{}\"", self.0), format!("call it on {kind}"))
+        fail(format!("`{action}` does nothing to \"{}\"", self.0), format!("call it on {kind}"))
     }
 
-    fn move_to(&self, position: Option<Vec3>, degrees: Option<Vec3>) -> Fallible<()> {
-        self.command(|stage, entity| Command::Move {
-            world_from_local: stage.place(&entity, position, degrees),
+    fn move_to(&self, position: Option<Vec3>, degrees: Option<Vec3>) -> ScriptResult<()> {
+        self.command(|staged, entity| Command::Move {
+            world_from_local: staged.set_pose(&entity, position, degrees),
             entity,
         })
     }
 
-    fn teleport(&self, position: &Dynamic, degrees: Option<Vec3>) -> Fallible<()> {
+    fn teleport(&self, position: &Dynamic, degrees: Option<Vec3>) -> ScriptResult<()> {
         let position = Some(vector::point(position, "a position")?);
-        self.command(|stage, entity| Command::Teleport {
-            world_from_local: stage.place(&entity, position, degrees),
+        self.command(|staged, entity| Command::Teleport {
+            world_from_local: staged.set_pose(&entity, position, degrees),
             entity,
         })
     }
 
-    pub fn reading(&mut self, name: &str) -> Fallible<Dynamic> {
+    pub fn reading(&mut self, name: &str) -> ScriptResult<Dynamic> {
         if let Some(field) = fields::of_entity(&self.0, name) {
             return field.get();
         }
-        self.read(|stage, entity| match stage.reading(&self.0, name) {
+        self.read(|staged, entity| match staged.reading(&self.0, name) {
             Some(Reading::Number(number)) => Ok(maths::widen(number).into()),
             Some(Reading::Count(count)) => Ok(i64::from(count).into()),
             Some(Reading::Flag(flag)) => Ok(flag.into()),
             Some(Reading::Vector(value)) => Ok(Dynamic::from(vector::widen(value))),
             Some(other) => unreachable!("scripts have no form for {other:?}"),
             None if is_method_of::<Self>(name) => {
-                refuse(format!("`{name}` is a method, not a reading"), add_brackets(name))
+                fail(format!("`{name}` is a method, not a reading"), call_remedy(name))
             }
-            None if stage.is_newborn(&self.0) => {
+            None if staged.is_just_spawned(&self.0) => {
                 let cause = format!("\"{}\" has only just been spawned, and has no `{name}`", self.0);
-                refuse(cause, "read it in a later tick")
+                fail(cause, "read it in a later tick")
             }
             None => {
                 let readings = entity.readings.iter().map(|(name, _)| *name);
                 let known: Vec<_> = ["name", "position", "rotation"].into_iter().chain(readings).collect();
                 let fields = fields::names_in(&*entity.spec).into_iter().filter(|field| !known.contains(field));
                 let known: Vec<_> = known.iter().copied().chain(fields).collect();
-                refuse_name(format!("\"{}\" has no `{name}`", self.0), name, &known)
+                fail_unknown_name(format!("\"{}\" has no `{name}`", self.0), name, &known)
             }
         })
     }
@@ -249,10 +265,10 @@ fn register_entity(engine: &mut Engine) {
             entity.0.to_string()
         })
         .register_get("position", |entity: &mut EntityHandle| {
-            entity.read(|stage, _| Ok(vector::widen(stage.pose(&entity.0).translation)))
+            entity.read(|staged, _| Ok(vector::widen(staged.pose(&entity.0).translation)))
         })
         .register_get("rotation", |entity: &mut EntityHandle| {
-            entity.read(|stage, _| Ok(vector::widen(stage.degrees(&entity.0))))
+            entity.read(|staged, _| Ok(vector::widen(staged.degrees(&entity.0))))
         })
         // Rhai tries the indexer for any property that has no getter.
         .register_indexer_get(EntityHandle::reading);

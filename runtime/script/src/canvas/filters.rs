@@ -1,4 +1,4 @@
-//! Work on all of a canvas's pixels at once. What a script can ask for wraps round the edges, so a tile stays seamless.
+//! Whole-image filters. Those that scripts can call wrap around the edges, so tiling textures stay seamless.
 
 use glam::{Vec3, Vec4, vec3};
 use std::ops::{Add, Mul, Sub};
@@ -17,12 +17,12 @@ fn pixels_mut(pixmap: &mut Pixmap) -> &mut [[u8; 4]] {
     pixmap.data_mut().as_chunks_mut().0
 }
 
-fn widened(pixel: [u8; 4]) -> Vec4 {
+fn to_floats(pixel: [u8; 4]) -> Vec4 {
     Vec4::new(pixel[0].into(), pixel[1].into(), pixel[2].into(), pixel[3].into())
 }
 
-/// No part of a premultiplied colour may pass its alpha.
-fn narrowed(color: Vec4) -> [u8; 4] {
+/// Clamps each channel to alpha, as premultiplied colour requires.
+fn to_bytes(color: Vec4) -> [u8; 4] {
     let [red, green, blue, alpha] = (color.min(Vec4::splat(color.w)) + 0.5).to_array();
     [red as u8, green as u8, blue as u8, alpha as u8]
 }
@@ -32,20 +32,20 @@ pub fn halved(whole: &Pixmap) -> Pixmap {
     let (stride, width) = (whole.width() as usize, half.width() as usize);
     for (index, pixel) in pixels_mut(&mut half).iter_mut().enumerate() {
         let corner = 2 * (index / width * stride + index % width);
-        let sum: Vec4 = [0, 1, stride, stride + 1].map(|step| widened(pixels(whole)[corner + step])).iter().sum();
-        *pixel = narrowed(sum / 4.0);
+        let sum: Vec4 = [0, 1, stride, stride + 1].map(|step| to_floats(pixels(whole)[corner + step])).iter().sum();
+        *pixel = to_bytes(sum / 4.0);
     }
     half
 }
 
 pub fn blur(pixmap: &mut Pixmap, radius: f32) {
-    let mut colors: Vec<_> = pixels(pixmap).iter().copied().map(widened).collect();
-    soften(&mut colors, pixmap.width() as usize, radius);
-    pixels_mut(pixmap).iter_mut().zip(colors).for_each(|(pixel, color)| *pixel = narrowed(color));
+    let mut colors: Vec<_> = pixels(pixmap).iter().copied().map(to_floats).collect();
+    gaussian_blur(&mut colors, pixmap.width() as usize, radius);
+    pixels_mut(pixmap).iter_mut().zip(colors).for_each(|(pixel, color)| *pixel = to_bytes(color));
 }
 
-/// Three box blurs each way, which together are near a Gaussian that reaches `radius`.
-fn soften<T>(values: &mut [T], width: usize, radius: f32)
+/// Approximates a Gaussian blur with three box blurs per axis. `radius` is the total support.
+fn gaussian_blur<T>(values: &mut [T], width: usize, radius: f32)
 where
     T: Copy + Default + Add<Output = T> + Sub<Output = T> + Mul<f32, Output = T>,
 {
@@ -54,8 +54,8 @@ where
     }
     let height = values.len() / width;
     for (lines, line_stride, length, stride) in [(height, width, width, 1), (width, 1, height, width)] {
-        let reach = (radius / 3.0).min(length as f32);
-        let (whole, rim, weight) = (reach as usize, reach.fract(), 1.0 / (2.0 * reach + 1.0));
+        let box_radius = (radius / 3.0).min(length as f32);
+        let (whole, edge_weight, weight) = (box_radius as usize, box_radius.fract(), 1.0 / (2.0 * box_radius + 1.0));
         let mut padded = Vec::new();
         for start in (0..lines).flat_map(|line| [line * line_stride; 3]) {
             padded.clear();
@@ -64,14 +64,14 @@ where
             let mut sum = padded[1..2 * whole + 2].iter().fold(T::default(), |sum, value| sum + *value);
             for at in 0..length {
                 let ahead = padded[at + 2 * whole + 2];
-                values[start + at * stride] = (sum + (padded[at] + ahead) * rim) * weight;
+                values[start + at * stride] = (sum + (padded[at] + ahead) * edge_weight) * weight;
                 sum = sum + ahead - padded[at + 1];
             }
         }
     }
 }
 
-/// Multiplies the colour by value noise about 1, with a whole number of cells each way.
+/// Multiplies the colour by value noise centred on 1. Each axis has a whole number of cells, so the noise tiles.
 pub fn grain(pixmap: &mut Pixmap, size: [f32; 2], amount: f32) {
     let axis = |length: u32, size: f32| -> Vec<_> {
         let cells = (length as f32 / size.max(1.0)).round().max(1.0) as usize;
@@ -92,30 +92,32 @@ pub fn grain(pixmap: &mut Pixmap, size: [f32; 2], amount: f32) {
             (0..cells).map(|cell| value(cell, above) * (1.0 - down) + value(cell, below) * down).collect();
         for (pixel, &([left, right], across)) in line.iter_mut().zip(&columns) {
             let noise = values[left] * (1.0 - across) + values[right] * across;
-            *pixel = narrowed(widened(*pixel) * Vec3::splat(1.0 + amount * noise).extend(1.0));
+            *pixel = to_bytes(to_floats(*pixel) * Vec3::splat(1.0 + amount * noise).extend(1.0));
         }
     }
 }
 
-/// White stands `depth` pixels above black. Heights are softened as floats, since bytes would leave terraces.
+/// Converts a height map, in which white is `depth` pixels above black, to a normal map. Heights are blurred as floats,
+/// since bytes would leave terraces.
 pub fn normals(source: &Pixmap, depth: f32, softness: f32) -> Pixmap {
     let (width, height) = (source.width() as usize, source.height() as usize);
-    let level = |pixel: &[u8; 4]| widened(*pixel).truncate().element_sum() / 765.0 * depth;
+    let level = |pixel: &[u8; 4]| to_floats(*pixel).truncate().element_sum() / 765.0 * depth;
     let mut heights: Vec<_> = pixels(source).iter().map(level).collect();
-    soften(&mut heights, width, softness);
+    gaussian_blur(&mut heights, width, softness);
     let mut map = blank((source.width(), source.height()));
     for (index, pixel) in pixels_mut(&mut map).iter_mut().enumerate() {
         let (x, y) = (index % width + width, index / width + height);
         let at = |x: usize, y: usize| heights[y % height * width + x % width];
         // Green is up, and rows run down.
         let normal = vec3(at(x - 1, y) - at(x + 1, y), at(x, y + 1) - at(x, y - 1), 2.0).normalize();
-        *pixel = narrowed(((normal + 1.0) * 127.5).extend(255.0));
+        *pixel = to_bytes(((normal + 1.0) * 127.5).extend(255.0));
     }
     map
 }
 
-/// With straight alpha. A clear pixel takes a neighbour's colour, or else filtering would give a cut-out a black rim.
-pub fn straightened(pixmap: &Pixmap) -> Vec<[u8; 4]> {
+/// Converts to straight alpha. A transparent pixel takes a neighbour's colour, so that filtering gives cut-outs no dark
+/// fringe.
+pub fn unpremultiplied(pixmap: &Pixmap) -> Vec<[u8; 4]> {
     let (source, width) = (pixmap.pixels(), pixmap.width() as isize);
     let straight = |index: usize| {
         let near = [0, -1, 1, -width, width, -width - 1, -width + 1, width - 1, width + 1];

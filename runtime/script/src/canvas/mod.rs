@@ -1,37 +1,37 @@
-//! Scripts that draw a texture. They have the language, the limits and the maths of a scene's scripts, and no world.
+//! Scripts that draw a texture. They share the language, limits and maths of scene scripts, but have no `world`.
 //!
-//! A script only records its steps, each with its place and its cost. Pixels are allocated and images are read once it
-//! has ended within its limits.
+//! Running a script only records a display list, with the source location and cost of each command. Pixels are
+//! allocated and images are loaded only after the script has finished within its limits.
 
 mod brush;
+mod display_list;
 mod filters;
 mod functions;
 mod outline;
 mod raster;
-mod sheet;
 
 pub use functions::FORMS;
 
 use super::call::Call;
-use super::ledger::Ledger;
+use super::host_state::HostState;
 use super::meter::Limit;
 use super::program::{self, Files};
-use super::stage::Stage;
-use super::{chance, easing, engine, errors, maths, trace, vector};
+use super::staged_world::StagedWorld;
+use super::{easing, engine, errors, maths, random, trace, vector};
+use display_list::{Canvas, DisplayList};
 use halyard_core::Diagnostic;
 use halyard_core::sources::ScriptSources;
 use halyard_geometry::image::Image;
 use rhai::{Dynamic, Engine, EvalAltResult, Scope};
-use sheet::{Canvas, Sheet};
 use std::sync::{Arc, LazyLock};
 
 const EXAMPLE: &str = "write `fn draw() { let c = canvas(256, 256); c.fill(\"#b02020\"); c }`";
 
 static ENGINE: LazyLock<Engine> = LazyLock::new(|| {
-    let mut engine = engine::confined();
+    let mut engine = engine::sandboxed();
     maths::register(&mut engine);
     vector::register(&mut engine);
-    chance::register(&mut engine);
+    random::register(&mut engine);
     easing::register(&mut engine);
     trace::register(&mut engine);
     brush::register(&mut engine);
@@ -39,51 +39,51 @@ static ENGINE: LazyLock<Engine> = LazyLock::new(|| {
     engine
 });
 
-/// What a script asked for, before any of it is done.
+/// A recorded drawing that has not been rasterised yet.
 pub struct Drawing {
-    sheet: Sheet,
+    display_list: DisplayList,
     result: Canvas,
     files: Arc<Files>,
 }
 
-/// Gives an image by its name from the scene's folder.
-pub type Images<'a> = &'a mut dyn FnMut(&str) -> Result<Arc<Image>, Diagnostic>;
+/// Loads an image by its path relative to the scene's folder.
+pub type ImageLoader<'a> = &'a mut dyn FnMut(&str) -> Result<Arc<Image>, Diagnostic>;
 
 impl Drawing {
-    /// Runs the `draw` of the script `root`.
+    /// Runs the `draw` function of the script `root`.
     pub fn record(root: &str, sources: &ScriptSources) -> Result<Self, Diagnostic> {
-        engine::with_room(|| {
+        engine::with_large_stack(|| {
             let files = Arc::new(program::compile(root, sources)?);
             let file = &files[root];
             let Some(draw) = file.ast.iter_fn_def().find(|it| it.name == "draw" && it.params.is_empty()) else {
                 return Err(Diagnostic::error("the canvas script has no `fn draw()`", EXAMPLE).in_file(root));
             };
-            let (_, sheet, result) = run(root, &files);
+            let (_, display_list, result) = run(root, &files);
             let result = result.map_err(|error| explain(&error, root, &files))?;
             let kind = errors::type_of(&result);
             let result = result.try_cast::<Canvas>().ok_or_else(|| {
                 let cause = format!("`draw` must return a canvas, not {kind}");
                 let problem = Diagnostic::error(cause, "end it with the canvas's name, as in `c`");
-                errors::place(problem, root, &file.text, draw.body.end_position())
+                errors::locate(problem, root, &file.text, draw.body.end_position())
             })?;
-            Ok(Self { sheet, result, files: files.clone() })
+            Ok(Self { display_list, result, files: files.clone() })
         })
     }
 
-    pub fn paint(self, images: Images) -> Result<Image, Diagnostic> {
-        raster::paint(&self.sheet, self.result, images).map_err(|(problem, (file, position))| {
-            errors::place(problem, &file, self.files.get(file.as_str()).map_or("", |file| &file.text), position)
+    pub fn paint(self, images: ImageLoader) -> Result<Image, Diagnostic> {
+        raster::paint(&self.display_list, self.result, images).map_err(|(problem, (file, position))| {
+            errors::locate(problem, &file, self.files.get(file.as_str()).map_or("", |file| &file.text), position)
         })
     }
 }
 
-fn run(root: &str, files: &Arc<Files>) -> (Call, Sheet, Result<Dynamic, Box<EvalAltResult>>) {
-    let mut stage = Stage::new(Arc::default());
-    // Not by the file's name, so that a colour map and a height map which share their code match.
-    stage.ledger = Some(Ledger::default());
+fn run(root: &str, files: &Arc<Files>) -> (Call, DisplayList, Result<Dynamic, Box<EvalAltResult>>) {
+    let mut staged = StagedWorld::new(Arc::default());
+    // The random stream ignores the file name, so that a colour map and a height map that share code match.
+    staged.host_state = Some(HostState::default());
     let draw = || ENGINE.call_fn(&mut Scope::new(), &files[root].runnable, "draw", ());
-    let (call, result) = Call::new(files.clone(), stage).during(draw);
-    (call, Sheet::take(), result)
+    let (call, result) = Call::new(files.clone(), staged).run(draw);
+    (call, DisplayList::take(), result)
 }
 
 fn explain(error: &EvalAltResult, root: &str, files: &Arc<Files>) -> Diagnostic {

@@ -1,139 +1,129 @@
-//! Reads the path data of SVG, and makes the outlines of the other shapes.
+//! Builds the paths of shapes: SVG path data, polygons, stars, ellipses and rounded rectangles.
+//!
+//! Trigonometry uses libm, so that a texture is the same on every platform.
 
+use super::brush::MAX_COORDINATE;
 use glam::{Vec2, vec2};
 use std::f32::consts::{FRAC_PI_2, TAU};
-use tiny_skia::{Path, PathBuilder};
+use svgtypes::{PathParser, PathSegment};
+use tiny_skia::{Path, PathBuilder, Rect};
 
-/// `None` if it has nothing to draw.
+/// Converts SVG path data, in time linear in its length. `None` if it draws nothing.
+///
+/// `svgtypes::SimplifyingPathParser` is unsuitable: it converts arcs with the platform's trigonometry, into a number of
+/// curves that grows with the radius, before the numbers can be checked.
 pub fn parse(data: &str) -> Result<Option<Path>, String> {
-    let (mut reader, mut path) = (Reader(data), PathBuilder::new());
-    let (mut at, mut start, mut control, mut last) = (Vec2::ZERO, Vec2::ZERO, Vec2::ZERO, ' ');
-    while let Some(next) = reader.peek() {
-        let command = match last {
-            _ if next.is_ascii_alphabetic() => reader.take(next),
-            'M' => 'L',
-            'm' => 'l',
-            ' ' | 'Z' | 'z' => return Err(reader.expected("a letter such as `M`")),
-            repeated => repeated,
+    // Commas and any white space may separate any two tokens. Character positions stay the same.
+    let spaced = data.replace(|character: char| character == ',' || character.is_whitespace(), " ");
+    let mut path = PathBuilder::new();
+    let (mut current, mut subpath_start, mut control, mut previous) = (Vec2::ZERO, Vec2::ZERO, Vec2::ZERO, b'M');
+    for (index, segment) in PathParser::from(spaced.as_str()).enumerate() {
+        let segment = segment.map_err(|error| describe_syntax_error(&error, data, index == 0))?;
+        let number = |value: f64| {
+            if value.abs() <= MAX_COORDINATE {
+                return Ok(value as f32);
+            }
+            let command = char::from(segment.command());
+            Err(format!("segment {} (`{command}`) has {value:e} where a number within a million is due", index + 1))
         };
-        if last == ' ' && !matches!(command, 'M' | 'm') {
-            return Err(format!("it starts with `{command}`, not `M`"));
-        }
-        let origin = if command.is_ascii_lowercase() { at } else { Vec2::ZERO };
-        let mirrored = |after: &str| if after.contains(last) { 2.0 * at - control } else { at };
-        match command.to_ascii_uppercase() {
-            'M' => {
-                at = origin + reader.point()?;
-                start = at;
-                path.move_to(at.x, at.y);
+        let origin = if segment.is_abs() { Vec2::ZERO } else { current };
+        let point = |x, y| Ok::<_, String>(origin + vec2(number(x)?, number(y)?));
+        // A smooth curve reflects the last control point, but only after a curve of the same degree.
+        let reflected = |commands: &[u8]| if commands.contains(&previous) { 2.0 * current - control } else { current };
+        match segment {
+            PathSegment::MoveTo { x, y, .. } => {
+                current = point(x, y)?;
+                subpath_start = current;
+                path.move_to(current.x, current.y);
             }
-            line @ ('L' | 'H' | 'V') => {
-                at = match line {
-                    'H' => at.with_x(origin.x + reader.number()?),
-                    'V' => at.with_y(origin.y + reader.number()?),
-                    _ => origin + reader.point()?,
-                };
-                path.line_to(at.x, at.y);
+            PathSegment::LineTo { x, y, .. } => {
+                current = point(x, y)?;
+                path.line_to(current.x, current.y);
             }
-            curve @ ('C' | 'S') => {
-                let first = if curve == 'C' { origin + reader.point()? } else { mirrored("CcSs") };
-                (control, at) = (origin + reader.point()?, origin + reader.point()?);
-                path.cubic_to(first.x, first.y, control.x, control.y, at.x, at.y);
+            PathSegment::HorizontalLineTo { x, .. } => {
+                current.x = origin.x + number(x)?;
+                path.line_to(current.x, current.y);
             }
-            curve @ ('Q' | 'T') => {
-                control = if curve == 'Q' { origin + reader.point()? } else { mirrored("QqTt") };
-                at = origin + reader.point()?;
-                path.quad_to(control.x, control.y, at.x, at.y);
+            PathSegment::VerticalLineTo { y, .. } => {
+                current.y = origin.y + number(y)?;
+                path.line_to(current.x, current.y);
             }
-            'A' => {
-                let (radii, degrees, flags) = (reader.point()?, reader.number()?, [reader.flag()?, reader.flag()?]);
-                let to = origin + reader.point()?;
-                arc(&mut path, [at, to], radii.abs(), direction(degrees.to_radians()), flags);
-                at = to;
+            PathSegment::CurveTo { x1, y1, x2, y2, x, y, .. } => {
+                let first = point(x1, y1)?;
+                (control, current) = (point(x2, y2)?, point(x, y)?);
+                path.cubic_to(first.x, first.y, control.x, control.y, current.x, current.y);
             }
-            'Z' => {
+            PathSegment::SmoothCurveTo { x2, y2, x, y, .. } => {
+                let first = reflected(b"CcSs");
+                (control, current) = (point(x2, y2)?, point(x, y)?);
+                path.cubic_to(first.x, first.y, control.x, control.y, current.x, current.y);
+            }
+            PathSegment::Quadratic { x1, y1, x, y, .. } => {
+                (control, current) = (point(x1, y1)?, point(x, y)?);
+                path.quad_to(control.x, control.y, current.x, current.y);
+            }
+            PathSegment::SmoothQuadratic { x, y, .. } => {
+                (control, current) = (reflected(b"QqTt"), point(x, y)?);
+                path.quad_to(control.x, control.y, current.x, current.y);
+            }
+            PathSegment::EllipticalArc { rx, ry, x_axis_rotation, large_arc, sweep, x, y, .. } => {
+                let radii = vec2(number(rx)?, number(ry)?).abs();
+                let (axis, end) = (direction(number(x_axis_rotation)?.to_radians()), point(x, y)?);
+                arc(&mut path, [current, end], radii, axis, [large_arc, sweep]);
+                current = end;
+            }
+            PathSegment::ClosePath { .. } => {
                 path.close();
-                at = start;
+                current = subpath_start;
             }
-            _ => return Err(format!("`{command}` is not one of M, L, H, V, C, S, Q, T, A and Z")),
         }
-        last = command;
+        previous = segment.command();
     }
     Ok(path.finish())
 }
 
-struct Reader<'a>(&'a str);
-
-impl Reader<'_> {
-    fn peek(&mut self) -> Option<char> {
-        self.0 = self.0.trim_start_matches(|it: char| it.is_whitespace() || it == ',');
-        self.0.chars().next()
-    }
-
-    fn take(&mut self, next: char) -> char {
-        self.0 = &self.0[next.len_utf8()..];
-        next
-    }
-
-    fn expected(&self, what: &str) -> String {
-        if self.0.is_empty() {
-            format!("it ends where {what} is due")
-        } else {
-            format!("{what} is due at \"{:.12}\"", self.0)
+/// Says what was expected and where, and quotes the text from there.
+fn describe_syntax_error(error: &svgtypes::Error, data: &str, is_first_segment: bool) -> String {
+    const TRUNCATED: &str = "it ends where a number is due";
+    // Positions count characters from 1.
+    let (expected, position) = match *error {
+        svgtypes::Error::InvalidNumber(position) => ("a number", position),
+        svgtypes::Error::UnexpectedData(position) if is_first_segment => ("`M`", position),
+        svgtypes::Error::UnexpectedData(position) => {
+            ("one of M, L, H, V, C, S, Q, T, A and Z (or 0 or 1, for an arc's flag)", position)
         }
+        svgtypes::Error::UnexpectedEndOfStream => return TRUNCATED.into(),
+        _ => return error.to_string(),
+    };
+    let excerpt: String = data.chars().skip(position.saturating_sub(1)).take(12).collect();
+    if excerpt.is_empty() {
+        return TRUNCATED.into();
     }
-
-    fn flag(&mut self) -> Result<bool, String> {
-        let digit = self.peek().filter(|it| matches!(it, '0' | '1')).ok_or_else(|| self.expected("0 or 1"))?;
-        Ok(self.take(digit) == '1')
-    }
-
-    /// A sign or a second point starts the next number, with no space needed.
-    fn number(&mut self) -> Result<f32, String> {
-        self.peek();
-        let (mut before, mut has_point) = (b'e', false);
-        let belongs = |&byte: &u8| {
-            let belongs = match byte {
-                b'+' | b'-' => matches!(before, b'e' | b'E'),
-                b'.' => !std::mem::replace(&mut has_point, true),
-                _ => byte.is_ascii_digit() || matches!(byte, b'e' | b'E'),
-            };
-            before = byte;
-            belongs
-        };
-        let (written, rest) = self.0.split_at(self.0.bytes().take_while(belongs).count());
-        let number = written.parse().ok().filter(|number: &f32| number.abs() <= 1e6);
-        let number = number.ok_or_else(|| self.expected("a number within a million"))?;
-        self.0 = rest;
-        Ok(number)
-    }
-
-    fn point(&mut self) -> Result<Vec2, String> {
-        Ok(vec2(self.number()?, self.number()?))
-    }
+    format!("{expected} is due at character {position}, \"{excerpt}\"")
 }
 
 fn direction(radians: f32) -> Vec2 {
     vec2(libm::cosf(radians), libm::sinf(radians))
 }
 
-/// As in SVG 2, appendix B.2, worked where the ellipse is the unit circle. Each quarter turn is one cubic.
+/// Appends an elliptical arc, with one cubic per quarter turn or less. The conversion from end points to a centre
+/// follows SVG 2, appendix B.2, in the space where the ellipse is the unit circle.
 fn arc(path: &mut PathBuilder, [from, to]: [Vec2; 2], radii: Vec2, axis: Vec2, [is_large, is_clockwise]: [bool; 2]) {
     let half = vec2(axis.x, -axis.y).rotate((from - to) / 2.0) / radii;
     if !half.length().is_normal() {
         return path.line_to(to.x, to.y);
     }
-    let growth = half.length().max(1.0);
-    let (half, radii) = (half / growth, radii * growth);
+    let radius_scale = half.length().max(1.0);
+    let (half, radii) = (half / radius_scale, radii * radius_scale);
     let side = if is_large == is_clockwise { 1.0 } else { -1.0 };
     let center = half.perp() * side * (1.0 / half.length_squared() - 1.0).max(0.0).sqrt();
     let [first, last] = [half - center, -half - center].map(|end| libm::atan2f(end.y, end.x));
     let sweep = (last - first).rem_euclid(TAU) - if is_clockwise { 0.0 } else { TAU };
     let pieces = (sweep.abs() / FRAC_PI_2).ceil().max(1.0);
-    let reach = 4.0 / 3.0 * libm::tanf(sweep / pieces / 4.0);
+    let handle_length = 4.0 / 3.0 * libm::tanf(sweep / pieces / 4.0);
     for piece in 0..pieces as u8 {
         let [start, end] = [piece, piece + 1].map(|step| direction(first + sweep * f32::from(step) / pieces));
-        let points = [start + start.perp() * reach, end - end.perp() * reach, end];
+        let points = [start + start.perp() * handle_length, end - end.perp() * handle_length, end];
         let [a, b, c] = points.map(|point| axis.rotate((center + point) * radii) + from.midpoint(to));
         path.cubic_to(a.x, a.y, b.x, b.y, c.x, c.y);
     }
@@ -148,12 +138,16 @@ pub fn polygon(corners: impl IntoIterator<Item = Vec2>) -> Option<Path> {
     path.finish()
 }
 
-/// With no turn, one point is straight up.
+/// At 0 degrees, one point is straight up. `radii` are the outer and the inner radius.
 pub fn star(center: Vec2, radii: [f32; 2], points: u16, degrees: f32) -> Option<Path> {
     polygon((0..2 * points).map(|corner| {
         let angle = degrees.to_radians() - FRAC_PI_2 + TAU * f32::from(corner) / f32::from(2 * points);
         center + direction(angle) * radii[usize::from(corner % 2)]
     }))
+}
+
+pub fn ellipse(x: f32, y: f32, x_radius: f32, y_radius: f32) -> Option<Path> {
+    PathBuilder::from_oval(Rect::from_ltrb(x - x_radius, y - y_radius, x + x_radius, y + y_radius)?)
 }
 
 pub fn rectangle([x, y, width, height]: [f32; 4], radius: f32) -> Option<Path> {

@@ -1,7 +1,8 @@
-//! Rhai's standard library, with replacements for the functions that a charge for their arguments does not bound.
+//! Rhai's standard library, with replacements for the functions whose cost is not bounded by the size of their
+//! arguments.
 
 use super::size::{BOX, ITEM, Size, check_lengths};
-use crate::errors::{Fallible, refuse, type_of};
+use crate::errors::{ScriptResult, fail, type_of};
 use rhai::packages::{Package, StandardPackage};
 use rhai::{
     Array, Blob, Dynamic, Engine, EvalAltResult, FnPtr, FuncRegistration, ImmutableString, Map, Module,
@@ -28,23 +29,24 @@ pub fn standard_library() -> Shared<Module> {
     LIBRARY.clone()
 }
 
-/// Whether a built-in function of this name may return a large value: any that takes one, but for a few common ones.
+/// Whether a built-in function of this name may return a large value. True of any that takes one, except a few common
+/// ones.
 pub fn returns_data(name: &str) -> bool {
-    static TAKERS: LazyLock<BTreeSet<String>> = LazyLock::new(|| {
+    static TAKES_DATA: LazyLock<BTreeSet<String>> = LazyLock::new(|| {
         let containers = [TypeId::of::<Array>(), TypeId::of::<Blob>(), TypeId::of::<Map>()];
         let others = [TypeId::of::<ImmutableString>(), TypeId::of::<FnPtr>(), TypeId::of::<Dynamic>()];
         let is_large = |parameter: &TypeId| containers.contains(parameter) || others.contains(parameter);
         let mut engine = Engine::new_raw();
         engine.register_global_module(standard_library());
-        let takers = engine.collect_fn_metadata(
+        let names = engine.collect_fn_metadata(
             None,
             |it| it.metadata.param_types.iter().any(is_large).then(|| it.metadata.name.to_string()),
             true,
         );
-        takers.into_iter().collect()
+        names.into_iter().collect()
     });
     const SMALL: [&str; 8] = ["len", "is_empty", "contains", "push", "print", "min", "max", "index_of"];
-    name == "call" || TAKERS.contains(name) && !SMALL.contains(&name)
+    name == "call" || TAKES_DATA.contains(name) && !SMALL.contains(&name)
 }
 
 /// A function that changes its first argument, and so is refused on a constant.
@@ -52,18 +54,18 @@ fn mutator(name: &str) -> FuncRegistration {
     FuncRegistration::new(name).with_purity(false)
 }
 
-fn length(asked: i64) -> usize {
-    usize::try_from(asked.max(0)).unwrap_or(usize::MAX)
+fn length(requested: i64) -> usize {
+    usize::try_from(requested.max(0)).unwrap_or(usize::MAX)
 }
 
-/// These make far more than they are given, so they are charged before they do.
+/// These can allocate far more than the size of their arguments, so they are charged in advance.
 fn replace_growth(library: &mut Module) {
     type Text = ImmutableString;
     mutator("pad").set_into_module(library, |text: &mut Text, to: i64, with: &str| pad_text(text, to, with));
     mutator("pad")
         .set_into_module(library, |text: &mut Text, to: i64, with: char| pad_text(text, to, &with.to_string()));
     mutator("pad").set_into_module(library, pad_blob);
-    mutator("pad").set_into_module(library, |array: &mut Array, to: i64, item: Dynamic| -> Fallible<()> {
+    mutator("pad").set_into_module(library, |array: &mut Array, to: i64, item: Dynamic| -> ScriptResult<()> {
         check_lengths(0, length(to))?;
         let added = length(to).saturating_sub(array.len());
         super::allocate(added as u64 * ITEM);
@@ -82,35 +84,35 @@ fn replace_growth(library: &mut Module) {
         .set_into_module(library, |text: &mut Text, old: char, new: &str| replace(text, &old.to_string(), new));
 }
 
-fn make_text(bytes: usize) -> Fallible<()> {
+fn charge_string(bytes: usize) -> ScriptResult<()> {
     check_lengths(bytes, 0)?;
     super::allocate(BOX + bytes as u64);
     super::check()
 }
 
-fn pad_text(text: &mut ImmutableString, to: i64, with: &str) -> Fallible<()> {
+fn pad_text(text: &mut ImmutableString, to: i64, with: &str) -> ScriptResult<()> {
     check_lengths(length(to), 0)?;
     let (added, period) = (length(to).saturating_sub(text.chars().count()), with.chars().count());
     if added > 0 && period > 0 {
         let rest: String = with.chars().take(added % period).collect();
-        make_text(text.len() + added / period * with.len() + rest.len())?;
+        charge_string(text.len() + added / period * with.len() + rest.len())?;
         *text = [text.as_str(), &with.repeat(added / period), &rest].concat().into();
     }
     Ok(())
 }
 
-fn pad_blob(blob: &mut Blob, to: i64, byte: i64) -> Fallible<()> {
+fn pad_blob(blob: &mut Blob, to: i64, byte: i64) -> ScriptResult<()> {
     check_lengths(0, length(to))?;
     super::allocate(length(to) as u64);
     blob.resize(length(to).max(blob.len()), byte as u8);
     Ok(())
 }
 
-fn replace(text: &mut ImmutableString, old: &str, new: &str) -> Fallible<()> {
+fn replace(text: &mut ImmutableString, old: &str, new: &str) -> ScriptResult<()> {
     if !text.is_empty() {
         let count = text.matches(old).count();
         super::work_each(count, ITEM);
-        make_text((text.len() - count * old.len()).saturating_add(count.saturating_mul(new.len())))?;
+        charge_string((text.len() - count * old.len()).saturating_add(count.saturating_mul(new.len())))?;
         *text = text.replace(old, new).into();
     }
     Ok(())
@@ -129,11 +131,11 @@ fn replace_comparisons(library: &mut Module) {
             sorted(&context, array, &comparer)
         });
     }
-    mutator("dedup").set_into_module(library, |context: Context, array: &mut Array, same: FnPtr| -> Fallible<()> {
+    mutator("dedup").set_into_module(library, |context: Context, array: &mut Array, same: FnPtr| -> ScriptResult<()> {
         let mut kept = Array::new();
         for item in array.iter() {
-            let verdict = kept.last().map(|last| compare(&context, &same, last, item)).transpose()?;
-            kept.extend((!verdict.is_some_and(|verdict| verdict.as_bool() == Ok(true))).then(|| item.clone()));
+            let result = kept.last().map(|last| compare(&context, &same, last, item)).transpose()?;
+            kept.extend(result.is_none_or(|result| result.as_bool() != Ok(true)).then(|| item.clone()));
         }
         *array = kept;
         Ok(())
@@ -151,24 +153,24 @@ fn replace_comparisons(library: &mut Module) {
         });
 }
 
-fn compare(context: &Context, comparer: &FnPtr, first: &Dynamic, second: &Dynamic) -> Fallible<Dynamic> {
+fn compare(context: &Context, comparer: &FnPtr, first: &Dynamic, second: &Dynamic) -> ScriptResult<Dynamic> {
     [first, second].into_iter().try_for_each(|item| Size::of(item).charge_work(1))?;
     comparer.call_raw(context, None, [first.clone(), second.clone()])
 }
 
-fn sorted(context: &Context, array: &Array, comparer: &FnPtr) -> Fallible<Array> {
+fn sorted(context: &Context, array: &Array, comparer: &FnPtr) -> ScriptResult<Array> {
     let is_before = |first: &Dynamic, second: &Dynamic| {
-        let verdict = compare(context, comparer, first, second)?;
-        let is_negative = verdict.as_int().map(|sign| sign < 0).or_else(|_| verdict.as_float().map(|sign| sign < 0.0));
-        is_negative.or_else(|_| verdict.as_bool()).or_else(|_| {
-            refuse(format!("a comparer cannot return {}", type_of(&verdict)), "return a number, or `true` or `false`")
+        let result = compare(context, comparer, first, second)?;
+        let is_negative = result.as_int().map(|sign| sign < 0).or_else(|_| result.as_float().map(|sign| sign < 0.0));
+        is_negative.or_else(|_| result.as_bool()).or_else(|_| {
+            fail(format!("a comparer cannot return {}", type_of(&result)), "return a number, or `true` or `false`")
         })
     };
     Ok(merge_sort(&Vec::from_iter(array), &is_before)?.into_iter().cloned().collect())
 }
 
 /// Stable, and its order of comparisons does not depend on the version of Rust.
-fn merge_sort<T: Copy>(items: &[T], is_before: &impl Fn(T, T) -> Fallible<bool>) -> Fallible<Vec<T>> {
+fn merge_sort<T: Copy>(items: &[T], is_before: &impl Fn(T, T) -> ScriptResult<bool>) -> ScriptResult<Vec<T>> {
     if items.len() < 2 {
         return Ok(items.to_vec());
     }
@@ -183,14 +185,13 @@ fn merge_sort<T: Copy>(items: &[T], is_before: &impl Fn(T, T) -> Fallible<bool>)
     Ok(merged)
 }
 
-#[expect(clippy::ptr_arg, reason = "Rhai finds a function by the types of its parameters")]
-fn index_of(context: Context, array: &mut Array, value: Dynamic, start: i64) -> Fallible<i64> {
+fn index_of(context: Context, array: &mut Array, value: Dynamic, start: i64) -> ScriptResult<i64> {
     let start = if start < 0 { (array.len() as i64).saturating_add(start) } else { start };
     let size = Size::of(&value);
     for (index, item) in array.iter_mut().enumerate().skip(length(start)) {
         size.charge_work(1)?;
         match context.call_native_fn_raw("==", true, &mut [item, &mut value.clone()]) {
-            Ok(verdict) if verdict.as_bool() == Ok(true) => return Ok(index as i64),
+            Ok(result) if result.as_bool() == Ok(true) => return Ok(index as i64),
             Ok(_) => {}
             // Values of different types are unequal unless something says otherwise.
             Err(error)
@@ -222,7 +223,7 @@ fn replace_chars(library: &mut Module) {
     });
 }
 
-fn parse_json(text: &str) -> Fallible<Dynamic> {
+fn parse_json(text: &str) -> ScriptResult<Dynamic> {
     fn converted(value: Value) -> Dynamic {
         match value {
             Value::Null => Dynamic::UNIT,
@@ -238,6 +239,6 @@ fn parse_json(text: &str) -> Fallible<Dynamic> {
     super::work_each(text.len(), ITEM);
     match serde_json::from_str(text) {
         Ok(value) => Ok(converted(value)),
-        Err(error) => refuse(format!("the text is not JSON: {error}"), "mend it there"),
+        Err(error) => fail(format!("the text is not JSON: {error}"), "mend it there"),
     }
 }

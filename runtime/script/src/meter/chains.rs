@@ -30,7 +30,7 @@ impl Instrumenter<'_> {
     pub fn assignment(&mut self, operator: &OpAssignment, sides: &mut BinaryExpr, before: &mut Vec<Stmt>) {
         let BinaryExpr { lhs: target, rhs: value } = sides;
         self.expression(value);
-        // `=` and `+=` leave what is there alone. The others, such as `-=` on text, pass over it.
+        // `=` and `+=` do not read the old contents. The others, such as `-=` on a string, scan them.
         let is_in_place = operator.get_op_assignment_info().is_none_or(|(.., symbol)| symbol == "+");
         let kind = if is_in_place { kind::ASSIGN } else { kind::READ };
         let root = split(target).0;
@@ -44,7 +44,7 @@ impl Instrumenter<'_> {
             Expr::Dot(..) | Expr::Index(..) => {
                 let root = split(target).0.clone();
                 let path = self.chain(target, kind);
-                // An assignment must start at a variable, so a charge for reading one is taken off again.
+                // An assignment must start at a variable, so undo any instrumentation of its root.
                 if root_name(&root).is_none() {
                     *split(target).0 = root;
                 }
@@ -73,27 +73,27 @@ impl Instrumenter<'_> {
             self.expression(root);
         }
         let mut indices = Vec::new();
-        for (place, link) in links.into_iter().enumerate() {
+        for (link_index, link) in links.into_iter().enumerate() {
             let step = match link {
                 Link::Member(Expr::MethodCall(call, _)) => {
                     call.args.iter_mut().for_each(|argument| self.expression(argument));
-                    if place == in_path && self.functions.defines(&call.name, call.args.len()) {
-                        // A script's own method works on its `this` in place. `is_empty` is charged as little.
-                        written(step::METHOD, "is_empty")
+                    if link_index == in_path && self.functions.defines(&call.name, call.args.len()) {
+                        // A script's own method uses its `this` in place, so charge it as `is_empty`, which is free.
+                        path_step(step::METHOD, "is_empty")
                     } else {
-                        written(step::METHOD, &call.name)
+                        path_step(step::METHOD, &call.name)
                     }
                 }
-                Link::Member(Expr::Property(property, _)) => written(step::KEY, &property.2),
+                Link::Member(Expr::Property(property, _)) => path_step(step::KEY, &property.2),
                 Link::Member(_) => continue,
                 Link::Index(index) => literal_step(index).unwrap_or_else(|| {
                     let name = root_name(index).filter(|_| are_plain);
                     self.expression(index);
-                    indices.extend((place < in_path).then_some(index));
-                    name.map_or_else(|| written(step::NOTED, ""), |name| written(step::VARIABLE, &name))
+                    indices.extend((link_index < in_path).then_some(index));
+                    name.map_or_else(|| path_step(step::SAVED, ""), |name| path_step(step::VARIABLE, &name))
                 }),
             };
-            path.iter_mut().filter(|_| place <= in_path).for_each(|path| path.push_str(&step));
+            path.iter_mut().filter(|_| link_index <= in_path).for_each(|path| path.push_str(&step));
         }
 
         let (path, count) = (path?, indices.len());
@@ -161,12 +161,12 @@ fn split(chain: &mut Expr) -> (&mut Expr, Vec<Link<'_>>) {
 
 fn literal_step(index: &Expr) -> Option<String> {
     match index {
-        Expr::IntegerConstant(integer, _) => Some(written(step::INTEGER, &integer.to_string())),
-        Expr::StringConstant(key, _) if key.len() <= 64 && !key.contains(' ') => Some(written(step::KEY, key)),
+        Expr::IntegerConstant(integer, _) => Some(path_step(step::INTEGER, &integer.to_string())),
+        Expr::StringConstant(key, _) if key.len() <= 64 && !key.contains(' ') => Some(path_step(step::KEY, key)),
         _ => None,
     }
 }
 
-fn written(form: u8, word: &str) -> String {
+fn path_step(form: u8, word: &str) -> String {
     format!(" {}{word}", char::from(form))
 }

@@ -19,11 +19,11 @@ static PLAIN_ENGINE: LazyLock<Engine> = LazyLock::new(Engine::new_raw);
 
 pub struct Functions<'a> {
     file_number: usize,
-    /// By name and count of parameters. Those for one type of `this` are left out, since they may not be the one called.
+    /// By name and arity. Functions with a typed `this` are left out, since a call may resolve to another.
     named: BTreeSet<(&'a str, usize)>,
     /// By the name that Rhai gave.
     closures: BTreeMap<&'a str, &'a ScriptFuncDef>,
-    closures_met: usize,
+    closure_count: usize,
     rewritten: Module,
 }
 
@@ -43,7 +43,7 @@ pub fn instrumented(ast: &AST, file_number: usize) -> AST {
         file_number,
         named: untyped.map(|function| (function.name.as_str(), function.params.len())).collect(),
         closures: closures.into_iter().map(|closure| (closure.name.as_str(), closure)).collect(),
-        closures_met: 0,
+        closure_count: 0,
         rewritten: Module::new(),
     };
     let mut instrumenter = Instrumenter { functions, loop_depth: 0 };
@@ -59,7 +59,6 @@ impl Instrumenter<'_> {
         let outer_depth = mem::take(&mut self.loop_depth);
         // Rhai exports the field that holds a body, but not its type, `enum ScriptFuncPayload { Statements(StmtBlock) }`,
         // so safe code can neither match nor make one.
-        #[expect(clippy::missing_transmute_annotations, reason = "the type cannot be named")]
         // SAFETY: `transmute` compiles only if the enum is as large as a `StmtBlock`. The field of `Statements` then fills
         // it, and any block may be stored there through a reference, so the two have the same bytes. The parser makes no
         // other variant. `Cargo.toml` holds Rhai to the versions that have this one.
@@ -76,8 +75,8 @@ impl Instrumenter<'_> {
     pub fn closure(&mut self, constant: &mut Dynamic) {
         let name = constant.read_lock::<FnPtr>().map(|pointer| pointer.fn_name().to_owned());
         let Some(&closure) = name.and_then(|name| self.functions.closures.get(name.as_str())) else { return };
-        let name = format!("{CLOSURE_PREFIX}{}.{}", self.functions.file_number, self.functions.closures_met);
-        self.functions.closures_met += 1;
+        let name = format!("{CLOSURE_PREFIX}{}.{}", self.functions.file_number, self.functions.closure_count);
+        self.functions.closure_count += 1;
         *constant = pointer_to(&name, closure.params.len());
         self.function(ScriptFuncDef { name: name.into(), ..closure.clone() });
     }

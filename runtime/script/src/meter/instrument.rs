@@ -44,8 +44,8 @@ impl Instrumenter<'_> {
                 self.block(&mut flow.body);
                 self.block(&mut flow.branch);
             }
-            Stmt::While(flow, _) | Stmt::Do(flow, ..) => self.repetition(flow, position, before),
-            Stmt::For(parts, _) => self.repetition(&mut parts.2, position, before),
+            Stmt::While(flow, _) | Stmt::Do(flow, ..) => self.loop_statement(flow, position, before),
+            Stmt::For(parts, _) => self.loop_statement(&mut parts.2, position, before),
             Stmt::Switch(parts, _) => {
                 let (value, cases) = &mut **parts;
                 self.expression(value);
@@ -80,16 +80,16 @@ impl Instrumenter<'_> {
         }
     }
 
-    fn repetition(&mut self, flow: &mut FlowControl, position: Position, before: &mut Vec<Stmt>) {
+    fn loop_statement(&mut self, flow: &mut FlowControl, position: Position, before: &mut Vec<Stmt>) {
         self.loop_depth += 1;
         before.push(probe_statement(kind::LOOP, "", self.loop_depth, position));
         self.expression(&mut flow.expr);
         self.block(&mut flow.body);
         if flow.body.is_empty() {
-            // The probe's operations are refunded, so a turn would otherwise count for nothing.
+            // The probe's operations are refunded, so an empty iteration would otherwise cost nothing.
             flow.body.statements_mut().push(Stmt::Noop(position));
         }
-        flow.body.statements_mut().insert(0, probe_statement(kind::TURN, "", self.loop_depth, position));
+        flow.body.statements_mut().insert(0, probe_statement(kind::ITERATION, "", self.loop_depth, position));
         self.loop_depth -= 1;
     }
 

@@ -1,12 +1,13 @@
-//! Bounds the work and the memory of a script by counting them, so that it stops at the same place on every machine.
+//! Deterministic metering of a script's work and memory, so that it stops at the same point on every machine.
 //!
-//! Rhai counts an operation as one whatever the size of its data. So scripts run from an instrumented syntax tree
-//! (`instrument`), in which each value is charged by its size (`size`) as it is copied, made or handed to a built-in
-//! function. That covers every function whose cost is linear in its arguments. The few others are replaced (`builtins`),
-//! and Halyard's own functions call [`work`]. Sizes are fixed numbers, never those of the allocator or the platform.
+//! Rhai counts every operation as one, whatever the size of its data. So scripts run from an instrumented syntax tree
+//! (`instrument`), which charges each value by its size (`size`) when it is copied, created or passed to a built-in
+//! function. That covers every function whose cost is linear in its arguments. The few others are replaced
+//! (`builtins`), and Halyard's own functions call [`work`]. Sizes are fixed constants, independent of the allocator and
+//! the platform.
 //!
-//! A limit, once passed, fails every later operation of the call, so neither `catch` nor a function that ignores its
-//! callback's errors can hide it.
+//! Once a limit is exceeded, every later operation of the call fails, so neither `catch` nor a function that ignores
+//! its callback's errors can hide it.
 
 mod builtins;
 mod chains;
@@ -20,18 +21,18 @@ pub use builtins::standard_library;
 pub use functions::instrumented;
 pub use size::{MAX_ITEMS, MAX_STRING_BYTES, Size, copy};
 
-use super::errors::Fallible;
+use super::errors::ScriptResult;
 use halyard_core::Diagnostic;
 use rhai::{Dynamic, Engine, EvalAltResult, Position};
 use std::cell::{Cell, RefCell};
 
-/// In one call.
+/// Per call.
 const MAX_OPERATIONS: u64 = 5_000_000;
 /// In bytes processed, by all of one script's calls in one tick.
 const MAX_WORK: u64 = 1_000_000_000;
-/// In one call.
+/// Per call.
 const MAX_MEMORY_BYTES: u64 = 256_000_000;
-/// Of a name that outlives the call, or that is compared each time it is used.
+/// The limit on a name that outlives the call, or that is compared at each use.
 pub const MAX_NAME_BYTES: usize = 1000;
 /// The work of one operation: it takes about as long as copying this many bytes of an array.
 pub const OPERATION: u64 = 64;
@@ -85,8 +86,8 @@ thread_local! {
             is_stopped: Cell::new(false),
         }
     };
-    /// The first limit that the call passed.
-    static PASSED: RefCell<Option<Limit>> = const { RefCell::new(None) };
+    /// The first limit that the call exceeded.
+    static EXCEEDED: RefCell<Option<Limit>> = const { RefCell::new(None) };
 }
 
 pub fn register(engine: &mut Engine) {
@@ -94,9 +95,9 @@ pub fn register(engine: &mut Engine) {
     probes::register(engine);
 }
 
-/// Runs one call, which starts with `work_done` already counted. Returns the work at its end too.
-pub fn run<T>(work_done: u64, call: impl FnOnce() -> Fallible<T>) -> (Fallible<T>, u64) {
-    PASSED.set(None);
+/// Meters one call, starting from `work_done`. Returns its result and the new total of work.
+pub fn run<T>(work_done: u64, call: impl FnOnce() -> ScriptResult<T>) -> (ScriptResult<T>, u64) {
+    EXCEEDED.set(None);
     COUNTS.with(|counts| {
         counts.work.set(work_done);
         counts.is_stopped.set(false);
@@ -105,7 +106,7 @@ pub fn run<T>(work_done: u64, call: impl FnOnce() -> Fallible<T>) -> (Fallible<T
     let mut result = call();
     heap::clear();
     probes::clear();
-    if let Some(limit) = PASSED.take() {
+    if let Some(limit) = EXCEEDED.take() {
         let position = result.err().map_or(Position::NONE, |error| error.position());
         result = Err(EvalAltResult::ErrorTerminated(Dynamic::from(limit), position).into());
     }
@@ -118,15 +119,15 @@ fn count_operation() -> bool {
         counts.operations.set(counts.operations.get() + 1);
         counts.work.set(counts.work.get().saturating_add(OPERATION));
         if counts.operations.get() > MAX_OPERATIONS {
-            pass(Limit::Operations);
+            exceed(Limit::Operations);
         } else if counts.work.get() > MAX_WORK {
-            pass(Limit::Work);
+            exceed(Limit::Work);
         }
         counts.is_stopped.get()
     })
 }
 
-/// Each piece of instrumentation takes two operations, which are not the script's.
+/// Refunds the two operations that each piece of instrumentation takes.
 fn refund() {
     COUNTS.with(|counts| {
         counts.operations.set(counts.operations.get().saturating_sub(2));
@@ -134,14 +135,14 @@ fn refund() {
     });
 }
 
-fn pass(limit: Limit) {
+fn exceed(limit: Limit) {
     if !COUNTS.with(|counts| counts.is_stopped.replace(true)) {
-        PASSED.set(Some(limit));
+        EXCEEDED.set(Some(limit));
     }
 }
 
-/// Fails if the call has passed a limit.
-pub fn check() -> Fallible<()> {
+/// Fails if the call has exceeded a limit.
+pub fn check() -> ScriptResult<()> {
     if COUNTS.with(|counts| counts.is_stopped.get()) {
         return Err(EvalAltResult::ErrorTerminated(Dynamic::UNIT, Position::NONE).into());
     }
@@ -149,8 +150,8 @@ pub fn check() -> Fallible<()> {
 }
 
 /// Ends the call at a limit that is counted elsewhere.
-pub fn stop(problem: Diagnostic) -> Fallible<()> {
-    pass(Limit::Other(problem));
+pub fn stop(problem: Diagnostic) -> ScriptResult<()> {
+    exceed(Limit::Other(problem));
     check()
 }
 
@@ -161,7 +162,7 @@ pub fn work(bytes: u64) {
         counts.work.get()
     });
     if total > MAX_WORK {
-        pass(Limit::Work);
+        exceed(Limit::Work);
     }
 }
 
@@ -187,7 +188,7 @@ fn grow(count: fn(&Counts) -> &Cell<u64>, bytes: u64) {
     });
     if total > MAX_MEMORY_BYTES {
         let cause = format!("the script went past the limit of {MAX_MEMORY_BYTES} bytes of memory in one call");
-        pass(Limit::Other(Diagnostic::error(cause, "keep fewer or smaller values at once")));
+        exceed(Limit::Other(Diagnostic::error(cause, "keep fewer or smaller values at once")));
     }
     work(bytes);
 }

@@ -1,20 +1,20 @@
 //! The run-time half of the instrumentation.
 //!
-//! A temporary is charged by passing it through a native function. What lies in a variable must be measured where it
-//! is, and only Rhai's variable resolver can see it there. So a *probe* is a read of a variable with a name that no script
-//! can write: a letter for its kind, then its arguments, with a space between each. The resolver answers it with `()`.
+//! A temporary is charged by passing it through a native function. A variable's value must be measured in place, and
+//! only Rhai's variable resolver can see it there. So a *probe* is a read of a variable whose name no script can write:
+//! [`PREFIX`], a letter for its kind, then space-separated arguments. The resolver handles it and returns `()`.
 
 use super::heap;
 use super::size::{self, ENTRY, ITEM, LOCK_TIMEOUT, Size, check_lengths, unlock};
-use crate::errors::Fallible;
+use crate::errors::ScriptResult;
 use rhai::{Array, Blob, Dynamic, Engine, EvalAltResult, EvalContext, FnPtr, ImmutableString, Map, Position};
 use std::cell::RefCell;
 
 /// Returns its argument, having charged a copy of it.
 pub const COPY_FUNCTION: &str = "$copy";
-/// Returns its argument, having noted it for the next probe of a path.
+/// Returns its argument, and saves it for the next path probe.
 pub const INDEX_FUNCTION: &str = "$index";
-/// Notes the last index of a path, and returns `()`. The probe that follows answers with that index.
+/// Saves the last index of a path, and returns `()`. The probe that follows returns that index.
 pub const LAST_INDEX_FUNCTION: &str = "$last_index";
 
 pub const PREFIX: char = '$';
@@ -23,13 +23,13 @@ pub const PREFIX: char = '$';
 pub mod kind {
     /// Before a loop, and at the top of its body. The number is its depth.
     pub const LOOP: u8 = b'l';
-    pub const TURN: u8 = b't';
+    pub const ITERATION: u8 = b't';
     /// The number is bytes of work.
     pub const WORK: u8 = b'w';
     /// With the name of a variable.
     pub const CAPTURE: u8 = b's';
     pub const CATCH: u8 = b'e';
-    /// With a path: a variable or `this`, then steps. The number is how many of its indices were noted.
+    /// With a path: a variable or `this`, then steps. The number is how many of its indices were saved.
     pub const READ: u8 = b'r';
     pub const ASSIGN: u8 = b'a';
     /// The same, for a first argument. Rhai passes it by reference unless it is constant or captured.
@@ -41,13 +41,13 @@ pub mod step {
     pub const KEY: u8 = b'.';
     pub const INTEGER: u8 = b'#';
     pub const VARIABLE: u8 = b'=';
-    pub const NOTED: u8 = b'?';
+    pub const SAVED: u8 = b'?';
     pub const METHOD: u8 = b'(';
 }
 
-/// Making an error, with its message and its map.
+/// The work of creating an error, with its message and its map.
 const CAUGHT_ERROR: u64 = 2048;
-/// How many times as fast as copying a value it is to count or skip characters, and to append to text.
+/// Speed relative to copying a value: of counting or skipping characters, and of appending to a string.
 const SCAN_SPEED: u64 = 8;
 const APPEND_SPEED: u64 = 32;
 
@@ -56,7 +56,7 @@ thread_local! {
 }
 
 pub fn register(engine: &mut Engine) {
-    fn note(index: Dynamic) {
+    fn save(index: Dynamic) {
         super::refund();
         INDICES.with_borrow_mut(|indices| indices.push(index));
     }
@@ -65,15 +65,15 @@ pub fn register(engine: &mut Engine) {
             super::refund();
             size::copy(&value).map(|()| value)
         })
-        .register_fn(LAST_INDEX_FUNCTION, note)
+        .register_fn(LAST_INDEX_FUNCTION, save)
         .register_fn(INDEX_FUNCTION, |index: Dynamic| {
-            note(index.clone());
+            save(index.clone());
             index
         });
     #[expect(deprecated, reason = "Rhai marks this as liable to change, and has no other way to see a variable")]
     engine.on_var(|name, index, context| match name.strip_prefix(PREFIX) {
-        Some(probe) => answer(probe, index, context).map(Some),
-        None => look_up(name, index, &context).map(|()| None),
+        Some(probe) => run_probe(probe, index, context).map(Some),
+        None => charge_variable(name, index, &context).map(|()| None),
     });
 }
 
@@ -81,8 +81,9 @@ pub fn clear() {
     INDICES.with_borrow_mut(Vec::clear);
 }
 
-/// A variable that still has its index in the scope is being copied. One that is used in place has been stripped of it.
-fn look_up(name: &str, index: usize, context: &EvalContext) -> Fallible<()> {
+/// Charges a variable access. One that still has its scope index is being copied; instrumentation strips the index from
+/// those used in place.
+fn charge_variable(name: &str, index: usize, context: &EvalContext) -> ScriptResult<()> {
     let scope = context.scope();
     super::work_each(if index > 0 { index } else { scope.len() }, 2 + name.len() as u64 / ITEM);
     match scope.get(name) {
@@ -97,19 +98,19 @@ fn look_up(name: &str, index: usize, context: &EvalContext) -> Fallible<()> {
     }
 }
 
-fn answer(probe: &str, number: usize, mut context: EvalContext) -> Fallible<Dynamic> {
+fn run_probe(probe: &str, number: usize, mut context: EvalContext) -> ScriptResult<Dynamic> {
     super::refund();
     let (kind, arguments) = (probe.as_bytes()[0], &probe[1..]);
     match kind {
         kind::LOOP => heap::enter_loop((context.call_level(), number)),
-        kind::TURN => heap::turn_loop((context.call_level(), number), &context),
+        kind::ITERATION => heap::begin_iteration((context.call_level(), number), &context),
         kind::WORK => super::work(number as u64),
         kind::CAPTURE => context.scope_mut().get_mut(arguments).into_iter().for_each(heap::capture),
         kind::CATCH => context.scope().get(arguments).into_iter().for_each(charge_caught),
         _ => {
             return INDICES.with_borrow_mut(|indices| {
                 let first = indices.len().saturating_sub(number);
-                let mut path = Path { kind, steps: arguments.split(' '), noted: &indices[first..], context: &context };
+                let mut path = Path { kind, steps: arguments.split(' '), saved: &indices[first..], context: &context };
                 let charged = path.charge();
                 let last = indices.drain(first..).next_back();
                 charged.map(|()| last.unwrap_or(Dynamic::UNIT))
@@ -119,14 +120,14 @@ fn answer(probe: &str, number: usize, mut context: EvalContext) -> Fallible<Dyna
     Ok(Dynamic::UNIT)
 }
 
-/// A message quotes the name that was not found, which has been compared with every likely one.
+/// Charges a caught error by its size: the message quotes an unknown name, which was compared with every candidate.
 fn charge_caught(error: &Dynamic) {
     let message = error.read_lock::<Map>().and_then(|map| map.get("message").map(ToString::to_string));
     let waited = message.is_some_and(|message| message.contains("Data race"));
     super::work(CAUGHT_ERROR + 16 * Size::of(error).bytes + if waited { LOCK_TIMEOUT } else { 0 });
 }
 
-fn check_growth(value: &Dynamic) -> Fallible<()> {
+fn check_growth(value: &Dynamic) -> ScriptResult<()> {
     let text = value.read_lock::<ImmutableString>().map_or(0, |text| text.len());
     let items = (value.read_lock::<Array>().map(|array| array.len()))
         .or_else(|| value.read_lock::<Map>().map(|map| map.len()))
@@ -140,12 +141,12 @@ fn check_growth(value: &Dynamic) -> Fallible<()> {
 struct Path<'a, 'b, 's, 'ps, 'g, 'c, 't> {
     kind: u8,
     steps: std::str::Split<'a, char>,
-    noted: &'a [Dynamic],
+    saved: &'a [Dynamic],
     context: &'a EvalContext<'b, 's, 'ps, 'g, 'c, 't>,
 }
 
 impl Path<'_, '_, '_, '_, '_, '_, '_> {
-    fn charge(&mut self) -> Fallible<()> {
+    fn charge(&mut self) -> ScriptResult<()> {
         let (name, context) = (self.steps.next().unwrap_or_default(), self.context);
         match if name == "this" { context.this_ptr() } else { context.scope().get(name) } {
             Some(root) if self.kind == kind::ARGUMENT && (root.is_shared() || root.is_read_only()) => size::copy(root),
@@ -154,7 +155,7 @@ impl Path<'_, '_, '_, '_, '_, '_, '_> {
         }
     }
 
-    fn follow(&mut self, value: &Dynamic) -> Fallible<()> {
+    fn follow(&mut self, value: &Dynamic) -> ScriptResult<()> {
         if value.is_shared() {
             let race = || EvalAltResult::ErrorDataRace(String::new(), Position::NONE);
             return self.follow(&*unlock(value).ok_or_else(race)?);
@@ -171,7 +172,7 @@ impl Path<'_, '_, '_, '_, '_, '_, '_> {
         let index = match form {
             step::METHOD => return charge_method(value, word),
             step::VARIABLE => self.context.scope().get(word),
-            step::NOTED => self.noted.split_off_first(),
+            step::SAVED => self.saved.split_off_first(),
             step::INTEGER => {
                 literal = word.parse().ok().map(Dynamic::from_int);
                 literal.as_ref()
@@ -210,7 +211,7 @@ pub const IN_PLACE: [&str; 13] = [
     "append", "call", "contains", "get", "insert", "is_empty", "len", "mixin", "pop", "push", "remove", "set", "shift",
 ];
 
-fn charge_method(receiver: &Dynamic, method: &str) -> Fallible<()> {
+fn charge_method(receiver: &Dynamic, method: &str) -> ScriptResult<()> {
     check_growth(receiver)?;
     if let Some(map) = receiver.read_lock::<Map>() {
         match map.get(method).and_then(|member| member.read_lock::<FnPtr>()) {

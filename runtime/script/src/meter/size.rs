@@ -1,14 +1,14 @@
 //! The size of a value, in bytes that are close to what a 64-bit build uses and are the same on every platform.
 
 use super::{MAX_WORK, OPERATION};
-use crate::errors::Fallible;
+use crate::errors::ScriptResult;
 use halyard_core::Diagnostic;
 use rhai::{Array, Blob, Dynamic, DynamicReadLock, FnPtr, ImmutableString, Map};
 use std::collections::BTreeSet;
 
-/// In one value, with the keys of its maps.
+/// The limit on all text in one value, including map keys.
 pub const MAX_STRING_BYTES: usize = 1_000_000;
-/// Of arrays and blobs, and separately of maps, in one value.
+/// The limit on array and blob items in one value, and separately on its map entries.
 pub const MAX_ITEMS: usize = 20_000;
 /// Rhai copies, prints and drops a value by recursion. This also ends the walk of a closure that has captured itself.
 const MAX_VALUE_DEPTH: u64 = 1000;
@@ -26,9 +26,9 @@ pub const LOCK_TIMEOUT: u64 = 50_000_000;
 
 #[derive(Default)]
 pub struct Size {
-    /// What a copy takes.
+    /// The size of a copy.
     pub bytes: u64,
-    /// What printing or comparing it takes beyond that: closures' captures, and a pass for each level of nesting.
+    /// The extra work of printing or comparing it: closures' captures, and one pass per level of nesting.
     indirect: u64,
     text: usize,
     items: usize,
@@ -50,13 +50,13 @@ impl Size {
         Self { captures: Some(BTreeSet::new()), ..Self::default() }
     }
 
-    /// Text is measured without being read.
+    /// The bytes visited while measuring, which exclude string contents.
     pub fn walked_bytes(&self) -> u64 {
         self.bytes - self.text as u64
     }
 
     /// Whether the walk reached everything.
-    pub fn is_whole(&self) -> bool {
+    pub fn is_complete(&self) -> bool {
         !self.is_too_deep && self.indirect <= MAX_WORK
     }
 
@@ -99,7 +99,7 @@ impl Size {
     fn add_all<'a>(&mut self, parts: impl Iterator<Item = &'a Dynamic>, bytes: u64, depth: u64) {
         self.bytes += bytes;
         for part in parts {
-            if !self.is_whole() {
+            if !self.is_complete() {
                 break;
             }
             self.add(part, depth + 1);
@@ -123,7 +123,7 @@ impl Size {
         }
     }
 
-    /// The limit on one value that it is past, if any.
+    /// The per-value limit that it exceeds, if any.
     pub fn problem(&self) -> Option<Diagnostic> {
         if self.is_too_deep {
             let cause = format!("a value is nested past the limit of {MAX_VALUE_DEPTH}");
@@ -133,7 +133,7 @@ impl Size {
     }
 
     /// Counts `count` copies.
-    pub fn charge(&self, count: u64) -> Fallible<()> {
+    pub fn charge(&self, count: u64) -> ScriptResult<()> {
         if let Some(problem) = self.problem() {
             return super::stop(problem);
         }
@@ -143,7 +143,7 @@ impl Size {
     }
 
     /// Counts the work of `count` copies that are each dropped before the next is made.
-    pub fn charge_work(&self, count: u64) -> Fallible<()> {
+    pub fn charge_work(&self, count: u64) -> ScriptResult<()> {
         super::work((self.bytes + self.indirect).saturating_mul(count));
         super::check()
     }
@@ -164,13 +164,13 @@ pub fn unlock(value: &Dynamic) -> Option<DynamicReadLock<'_, Dynamic>> {
     })
 }
 
-/// Counts one copy of a value, and holds it to the limits on one value.
-pub fn copy(value: &Dynamic) -> Fallible<()> {
+/// Charges one copy of a value, and checks the per-value limits.
+pub fn copy(value: &Dynamic) -> ScriptResult<()> {
     if !value.is_shared() && is_scalar(value) { Ok(()) } else { Size::of(value).charge(1) }
 }
 
-/// Holds a value that is about to be made, or that grows in place, to the limits on one value.
-pub fn check_lengths(text: usize, items: usize) -> Fallible<()> {
+/// Checks the per-value limits for a value that is about to be created, or that grows in place.
+pub fn check_lengths(text: usize, items: usize) -> ScriptResult<()> {
     if text > MAX_STRING_BYTES || items > MAX_ITEMS { super::stop(too_large()) } else { Ok(()) }
 }
 

@@ -1,17 +1,17 @@
 //! What scripts can call, as a table from which `docs/script-reference.md` is written.
 //!
-//! Every name that the engine registers has an entry here and the reverse, and every example runs. Tests hold all three.
+//! Every name that the engine registers has an entry here and the reverse, and every example runs. Tests check all three.
 
+mod control;
 mod entities;
 mod maths;
 mod motion;
-mod steering;
 mod world;
 
 use super::engine::ENGINE;
 use std::collections::BTreeSet;
 
-/// How it is written, what it does, and an example. Several ways to write it are parted by `; `. An example is the
+/// How it is written, what it does, and an example. Several ways to write it are separated by `; `. An example is the
 /// body of `tick(world)` in [`SCENE`], or a whole script if it starts with `fn`.
 pub type Entry = [&'static str; 3];
 
@@ -25,23 +25,23 @@ pub const SECTIONS: &[Section] = &[
     world::HOOKS,
     world::WORLD,
     world::WIND,
-    steering::TIMERS,
+    control::TIMERS,
     entities::ENTITY,
     entities::BODY,
     entities::CLOTH,
     entities::ROPE,
-    steering::FIELDS,
+    control::FIELDS,
     maths::VECTORS,
     motion::ROTATIONS,
     maths::NUMBERS,
-    motion::CHANCE,
+    motion::RANDOM,
     world::OUTPUT,
 ];
 
 /// The scene that the examples run in.
 pub const SCENE: &str = include_str!("examples.ron");
 
-/// Registered for Rhai's own use, or only to refuse.
+/// Registered for Rhai's own use, or only to report an error.
 const UNLISTED: &[&str] = &["to_string", "to_debug", "debug", "contains", "sleep", "timestamp", "get_fn_metadata_list"];
 
 /// The functions and properties that the engine adds to Rhai's own.

@@ -1,4 +1,4 @@
-//! The reference's entries for shaping motion: directions, rotations, easing and chance.
+//! The reference's entries for shaping motion: directions, rotations, easing and random numbers.
 
 use super::Section;
 
@@ -51,7 +51,7 @@ pub const ROTATIONS: Section = Section {
     ],
 };
 
-pub const CHANCE: Section = Section {
+pub const RANDOM: Section = Section {
     title: "Easing, noise and random numbers",
     introduction: "Noise and random numbers follow the scene's [`seed`](scripts.md#chance).",
     entries: &[

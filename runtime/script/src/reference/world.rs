@@ -1,4 +1,4 @@
-//! The reference's entries for hooks, the world, and what a script can say.
+//! The reference's entries for hooks, the world, and output.
 
 use super::Section;
 

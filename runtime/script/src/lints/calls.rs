@@ -11,12 +11,12 @@ use rhai::{ASTFlags, ASTNode, Expr, FnCallExpr, Stmt};
 use std::collections::{BTreeMap, BTreeSet};
 use std::sync::LazyLock;
 
-/// Rhai carries these out itself, so they are not registered.
+/// Rhai's interpreter handles these directly, so they are not registered.
 const KEYWORDS: [&str; 9] =
     ["print", "debug", "type_of", "Fn", "call", "curry", "is_shared", "is_def_var", "is_def_fn"];
 
 /// How many arguments each built-in function can take.
-static BUILT_IN: LazyLock<BTreeMap<String, BTreeSet<usize>>> = LazyLock::new(|| {
+static BUILT_IN_ARITIES: LazyLock<BTreeMap<String, BTreeSet<usize>>> = LazyLock::new(|| {
     let mut counts = BTreeMap::<_, BTreeSet<_>>::new();
     let all = ENGINE.collect_fn_metadata(None, |it| Some((it.metadata.name.to_string(), it.metadata.num_params)), true);
     all.into_iter().for_each(|(name, count)| _ = counts.entry(name).or_default().insert(count));
@@ -28,26 +28,26 @@ pub fn check(unit: &Unit, hints: &Hints, findings: &mut Vec<Diagnostic>) {
     let captured = captured_variables(unit);
     unit.ast.walk(&mut |path| {
         if let Some((call, position, is_method)) = path.last().and_then(call_in) {
-            findings.extend(check_call(unit, hints, call, is_method).map(|problem| unit.place(problem, position)));
+            findings.extend(check_call(unit, hints, call, is_method).map(|problem| unit.locate(problem, position)));
         } else if let Some(ASTNode::Expr(Expr::Variable(variable, _, position))) = path.last() {
             let (slot, name, namespace, _) = &**variable;
             let problem = match namespace.is_empty() {
                 false if namespace.root() == "global" => check_constant(unit, name),
                 false => None,
                 // Rhai gives a slot to each variable that it saw declared. What a closure captures is a parameter.
-                true if slot.is_some() || hints.lends_variables || unit.parameters.contains(&name.as_str()) => None,
+                true if slot.is_some() || hints.shares_scope || unit.parameters.contains(&name.as_str()) => None,
                 true if captured.contains(name.as_str()) => None,
                 true if unit.files.values().any(|file| defines(file, name)) => None,
                 true => Some(misspelt_variable(unit, name)),
             };
-            findings.extend(problem.map(|problem| unit.place(problem, *position)));
+            findings.extend(problem.map(|problem| unit.locate(problem, *position)));
         }
         true
     });
 }
 
-/// The declared variables that closures take. Where a closure is made, Rhai names them with no slot. They are taken
-/// from the whole file, since Rhai leaves every closure in the tree of each function.
+/// The declared variables that closures capture, which Rhai names without a slot where the closure is created. They are
+/// collected from the whole file, since Rhai leaves every closure in the tree of each function.
 fn captured_variables(unit: &Unit) -> BTreeSet<String> {
     let mut names = BTreeSet::new();
     unit.file.ast.walk(&mut |path| {
@@ -74,7 +74,7 @@ fn misspelt_variable(unit: &Unit, name: &str) -> Diagnostic {
     unknown_variable(name, Some(unit.file).filter(|_| !unit.function.is_empty()), &declared)
 }
 
-/// Of `global::name`.
+/// Checks that `global::name` is a top-level constant.
 fn check_constant(unit: &Unit, name: &str) -> Option<Diagnostic> {
     let statements = unit.files.values().flat_map(|file| file.ast.statements());
     let declared = statements.filter_map(|statement| match statement {
@@ -104,17 +104,17 @@ fn check_call(unit: &Unit, hints: &Hints, call: &FnCallExpr, is_method: bool) ->
         [alias] => vec![imports(unit).find(|(known, _)| *known == alias.name.as_str())?.1],
         _ => return None,
     };
-    let written = || files.iter().flat_map(|file| file.ast.iter_functions());
-    let built_in = BUILT_IN.get(name).filter(|_| is_plain);
-    if written().any(|function| function.name == name && function.params.len() == count)
+    let defined = || files.iter().flat_map(|file| file.ast.iter_functions());
+    let built_in = BUILT_IN_ARITIES.get(name).filter(|_| is_plain);
+    if defined().any(|function| function.name == name && function.params.len() == count)
         || built_in.is_some_and(|counts| counts.contains(&(count + usize::from(is_method))))
     {
         return None;
     }
 
-    let own = written().filter(|it| it.name == name).map(|it| format!("{name}({})", it.params.join(", ")));
+    let own = defined().filter(|it| it.name == name).map(|it| format!("{name}({})", it.params.join(", ")));
     let forms = BTreeSet::from_iter(own.chain(reference::forms_of(name).map(String::from)));
-    if built_in.is_some() || written().any(|function| function.name == name) {
+    if built_in.is_some() || defined().any(|function| function.name == name) {
         let remedy = match forms.is_empty() {
             true => "check its arguments in the Rhai book".into(),
             false => format!("write `{}`", Vec::from_iter(forms).join("` or `")),
@@ -122,8 +122,8 @@ fn check_call(unit: &Unit, hints: &Hints, call: &FnCallExpr, is_method: bool) ->
         let plural = if count == 1 { "" } else { "s" };
         return Some(Diagnostic::error(format!("`{name}` does not take {count} argument{plural}"), remedy));
     }
-    let built_in = BUILT_IN.keys().map(String::as_str).chain(KEYWORDS).filter(|_| is_plain);
-    let likely = closest(name, BTreeSet::from_iter(written().map(|function| function.name).chain(built_in)));
+    let built_in = BUILT_IN_ARITIES.keys().map(String::as_str).chain(KEYWORDS).filter(|_| is_plain);
+    let likely = closest(name, BTreeSet::from_iter(defined().map(|function| function.name).chain(built_in)));
     let remedy = match (imports(unit).find(|(_, file)| defines(file, name)), likely) {
         (Some((alias, _)), _) => format!("it is imported, so write `{alias}::{name}(...)`"),
         (None, Some(likely)) => format!("did you mean `{likely}`?"),

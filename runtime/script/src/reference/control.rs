@@ -1,4 +1,4 @@
-//! The reference's entries for what steers a run: timers, keys, rays, fields and single pins.
+//! The reference's entries for controlling a run: timers, keys, rays, fields and single pins.
 
 use super::Section;
 

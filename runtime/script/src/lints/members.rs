@@ -1,9 +1,9 @@
-//! Follows chains such as `world["flag"].position` for as long as it is certain what each step gives, and finds the
-//! properties that do not exist.
+//! Finds properties that do not exist, by following chains such as `world["flag"].position` while the type of each step
+//! is certain.
 
-use super::{Mention, Review, Unit};
+use super::{EntityReference, ScriptLints, Unit};
 use crate::engine::ENGINE;
-use crate::errors::{add_brackets, is_method_of, unknown_name};
+use crate::errors::{call_remedy, is_method_of, unknown_name};
 use crate::program::Hook;
 use crate::reference;
 use crate::world::{EntityHandle, WorldHandle};
@@ -38,7 +38,7 @@ enum Link<'a> {
 
 type Kinds = BTreeMap<String, Kind>;
 
-pub fn check(unit: &Unit, review: &mut Review) {
+pub fn check(unit: &Unit, lints: &mut ScriptLints) {
     let kinds = kinds_of_variables(unit);
     unit.ast.walk(&mut |path| {
         let Some(ASTNode::Expr(expression)) = path.last() else { return true };
@@ -46,11 +46,11 @@ pub fn check(unit: &Unit, review: &mut Review) {
             if next_in_chain(outer).is_some_and(|next| std::ptr::eq(next, *expression)));
         if !continues && let Some((mut kind, links)) = chain(expression, &kinds) {
             for (index, link) in links.iter().enumerate() {
-                check_link(unit, kind, link, review);
+                check_link(unit, kind, link, lints);
                 if kind == Kind::Entity {
-                    review.findings.extend(check_component(unit, &links[index..]));
+                    lints.findings.extend(check_component(unit, &links[index..]));
                 }
-                let Some(next) = after(kind, link) else { break };
+                let Some(next) = kind_after(kind, link) else { break };
                 kind = next;
             }
         }
@@ -58,7 +58,7 @@ pub fn check(unit: &Unit, review: &mut Review) {
     });
 }
 
-/// Only of variables that are given a value once.
+/// Infers the kinds of variables that are assigned exactly once.
 fn kinds_of_variables(unit: &Unit) -> Kinds {
     let mut bindings: Vec<_> = unit.parameters.iter().map(ToString::to_string).collect();
     let mut values = Vec::new();
@@ -76,18 +76,18 @@ fn kinds_of_variables(unit: &Unit) -> Kinds {
         }
         true
     });
-    let is_steady = |name: &str| bindings.iter().filter(|bound| *bound == name).count() == 1;
+    let is_bound_once = |name: &str| bindings.iter().filter(|bound| *bound == name).count() == 1;
     let hook = Hook::ALL.into_iter().find(|hook| unit.is_root && hook.name == unit.function);
     let mut kinds = Kinds::new();
-    for (index, name) in unit.parameters.iter().enumerate().filter(|(_, name)| is_steady(name)) {
+    for (index, name) in unit.parameters.iter().enumerate().filter(|(_, name)| is_bound_once(name)) {
         match hook.and_then(|hook| hook.parameters.get(index)) {
             Some(&"event") => _ = kinds.insert((*name).into(), Kind::Event),
             role if *role.unwrap_or(name) == "world" => _ = kinds.insert((*name).into(), Kind::World),
             _ => {}
         }
     }
-    for (name, value) in values.into_iter().filter(|(name, _)| is_steady(name)) {
-        let kind = chain(&value, &kinds).and_then(|(kind, links)| links.iter().try_fold(kind, after));
+    for (name, value) in values.into_iter().filter(|(name, _)| is_bound_once(name)) {
+        let kind = chain(&value, &kinds).and_then(|(kind, links)| links.iter().try_fold(kind, kind_after));
         kinds.extend(kind.map(|kind| (name, kind)));
     }
     kinds
@@ -129,7 +129,7 @@ fn chain<'a>(mut node: &'a Expr, kinds: &Kinds) -> Option<(Kind, Vec<Link<'a>>)>
     }
 }
 
-fn after(kind: Kind, link: &Link) -> Option<Kind> {
+fn kind_after(kind: Kind, link: &Link) -> Option<Kind> {
     match (kind, link) {
         (Kind::World, Link::Property("wind", _)) => Some(Kind::Wind),
         (Kind::World, Link::Index(_) | Link::Method("spawn")) => Some(Kind::Entity),
@@ -137,30 +137,32 @@ fn after(kind: Kind, link: &Link) -> Option<Kind> {
     }
 }
 
-fn check_link(unit: &Unit, kind: Kind, link: &Link, review: &mut Review) {
-    let mut mention = |name: &str, position, is_property| {
-        let at = unit.place(Diagnostic::error("", ""), position);
-        review.mentions.push(Mention { name: name.into(), is_property, at });
+fn check_link(unit: &Unit, kind: Kind, link: &Link, lints: &mut ScriptLints) {
+    let mut entity_reference = |name: &str, position, is_property| {
+        let at = unit.locate(Diagnostic::error("", ""), position);
+        lints.entity_references.push(EntityReference { name: name.into(), is_property, at });
     };
     let (name, position) = match (kind, link) {
-        (Kind::World, Link::Index(Expr::StringConstant(name, position))) => return mention(name, *position, false),
+        (Kind::World, Link::Index(Expr::StringConstant(name, position))) => {
+            return entity_reference(name, *position, false);
+        }
         (_, Link::Property(name, position)) => (*name, *position),
         _ => return,
     };
     let (owner, known) = match kind {
-        Kind::World => ("`world`", of_world()),
-        Kind::Wind => ("the wind", of_wind()),
-        Kind::Entity => ("an entity", of_entity()),
+        Kind::World => ("`world`", world_members()),
+        Kind::Wind => ("the wind", wind_members()),
+        Kind::Entity => ("an entity", entity_members()),
         Kind::Event => ("an event", EVENT_FIELDS.map(String::from).into()),
     };
     let known: Vec<_> = known.iter().map(String::as_str).collect();
     let cause = format!("{owner} has no `{name}`");
     let problem = match kind {
         _ if known.contains(&name) => return,
-        Kind::World if is_method_of::<WorldHandle>(name) => Diagnostic::error(cause, add_brackets(name)),
-        Kind::World => return mention(name, position, true),
+        Kind::World if is_method_of::<WorldHandle>(name) => Diagnostic::error(cause, call_remedy(name)),
+        Kind::World => return entity_reference(name, position, true),
         Kind::Entity if is_method_of::<EntityHandle>(name) => {
-            Diagnostic::error(format!("`{name}` is a method, not a reading"), add_brackets(name))
+            Diagnostic::error(format!("`{name}` is a method, not a reading"), call_remedy(name))
         }
         // An event is a map, so a script may give it keys of its own.
         Kind::Event => match closest(name, known) {
@@ -169,41 +171,41 @@ fn check_link(unit: &Unit, kind: Kind, link: &Link, review: &mut Review) {
         },
         Kind::Wind | Kind::Entity => unknown_name(cause, name, &known),
     };
-    review.findings.push(unit.place(problem, position));
+    lints.findings.push(unit.locate(problem, position));
 }
 
-/// Follows fields such as `.wind_zone.strength` from an entity, for as long as each is a group of fixed names.
+/// Checks field paths such as `.wind_zone.strength` on an entity, while each step is a struct with fixed field names.
 fn check_component(unit: &Unit, links: &[Link]) -> Option<Diagnostic> {
-    let mut whole: &mut dyn Reflect = &mut Entity::default();
+    let mut parent: &mut dyn Reflect = &mut Entity::default();
     for pair in links.windows(2) {
         let [Link::Property(owner, _), Link::Property(name, position)] = pair else { return None };
-        whole = whole.part_mut(&Step::Field(owner.to_string().into()))?;
-        let known = if whole.assign(&Value::Group) { fields(whole) } else { return None };
+        parent = parent.part_mut(&Step::Field(owner.to_string().into()))?;
+        let known = if parent.assign(&Value::Group) { fields(parent) } else { return None };
         let known: Vec<_> = known.iter().map(String::as_str).collect();
         if !known.is_empty() && !known.contains(name) {
-            return Some(unit.place(unknown_name(format!("`{owner}` has no `{name}`"), name, &known), *position));
+            return Some(unit.locate(unknown_name(format!("`{owner}` has no `{name}`"), name, &known), *position));
         }
     }
     None
 }
 
-/// The property of the world that `name` is likely a misspelling of, unless an entity's name is likelier.
-pub fn meant_of_world(name: &str, world: &halyard_physics::World) -> Option<String> {
+/// The property of `world` that `name` probably misspells, unless an entity's name is closer.
+pub fn suggest_world_property(name: &str, world: &halyard_physics::World) -> Option<String> {
     let own = properties::<WorldHandle>();
     let likely = closest(name, own.iter().map(String::as_str).chain(world.entities.keys().map(|name| &**name)))?;
     (likely != name && !world.entities.contains_key(likely)).then(|| likely.to_owned())
 }
 
-pub fn of_world() -> BTreeSet<String> {
+pub fn world_members() -> BTreeSet<String> {
     properties::<WorldHandle>().into_iter().chain(fields(&Settings::default())).collect()
 }
 
-fn of_wind() -> BTreeSet<String> {
+fn wind_members() -> BTreeSet<String> {
     let listed = reference::forms().filter_map(|form| form.strip_prefix("world.wind.")).map(String::from);
     listed.chain(fields(&Wind::default())).collect()
 }
 
-fn of_entity() -> BTreeSet<String> {
+fn entity_members() -> BTreeSet<String> {
     let readings = READINGS.split_whitespace().map(String::from);
     readings.chain(properties::<EntityHandle>()).chain(fields(&Entity::default())).collect()
 }
@@ -220,9 +222,9 @@ fn properties<T: 'static>() -> Vec<String> {
     )
 }
 
-fn fields(whole: &dyn Reflect) -> Vec<String> {
+fn fields(parent: &dyn Reflect) -> Vec<String> {
     let mut names = Vec::new();
-    whole.parts(&mut |step, _, _| {
+    parent.parts(&mut |step, _, _| {
         if let Step::Field(name) = step {
             names.push(name.to_string());
         }

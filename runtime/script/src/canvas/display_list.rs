@@ -1,21 +1,21 @@
-//! The steps that the canvas script on this thread has asked for, and what they will cost.
+//! The draw commands that the canvas script on this thread has recorded, and their total cost.
 
 use super::brush::Brush;
-use crate::errors::Fallible;
+use crate::errors::ScriptResult;
 use crate::meter;
+use crate::trace::SourceLocation;
 use halyard_core::Diagnostic;
-use rhai::{ImmutableString, Position};
 use std::cell::RefCell;
 use tiny_skia::{BlendMode, Path, Rect, Transform};
 
-/// In pixels painted. It takes a few seconds.
-const MOST_WORK: u64 = 1_000_000_000;
-/// For each pixel that is cleared or copied.
-pub const STORING: u64 = 2;
-/// For each pixel of a step that works in floats.
-pub const FILTERING: u64 = 16;
+/// In pixels painted. This much takes a few seconds.
+const MAX_WORK: u64 = 1_000_000_000;
+/// The work per pixel that is cleared or copied.
+pub const COPY_WORK: u64 = 2;
+/// The work per pixel of a floating-point filter.
+pub const FILTER_WORK: u64 = 16;
 
-/// A handle: a copy draws on the same pixels.
+/// A handle: copies refer to the same pixels.
 #[derive(Clone, Copy)]
 pub struct Canvas {
     pub index: usize,
@@ -27,18 +27,19 @@ impl Canvas {
         u64::from(self.size.0) * u64::from(self.size.1)
     }
 
-    /// The pixels within `bounds`, and the rows that they lie in.
+    /// How many pixels and rows of the canvas the transformed `bounds` cover.
     pub fn covered(self, bounds: Rect, transform: Transform) -> (u64, u64) {
         let whole = Rect::from_xywh(0.0, 0.0, self.size.0 as f32, self.size.1 as f32);
         let placed = tiny_skia::PathBuilder::from_rect(bounds).transform(transform).map(|path| path.bounds());
-        let seen = placed.zip(whole).and_then(|(placed, whole)| placed.intersect(&whole));
-        let [columns, rows] = seen.map_or([0; 2], |seen| [seen.width(), seen.height()].map(|side| side as u64 + 1));
+        let visible = placed.zip(whole).and_then(|(placed, whole)| placed.intersect(&whole));
+        let [columns, rows] =
+            visible.map_or([0; 2], |visible| [visible.width(), visible.height()].map(|side| side as u64 + 1));
         (columns * rows, rows)
     }
 }
 
 #[derive(Clone, Copy, Default)]
-pub struct Pen {
+pub struct DrawState {
     pub transform: Transform,
     pub blend: BlendMode,
 }
@@ -48,12 +49,12 @@ pub enum Source {
     Canvas(Canvas),
 }
 
-pub enum Mark {
-    /// Makes the canvas.
+pub enum Operation {
+    /// Allocates the canvas.
     New,
     Fill(Brush),
     Shape(Path, Brush),
-    /// With no size, it has its own.
+    /// `size` defaults to the source's own.
     Image {
         source: Source,
         corner: [f32; 2],
@@ -72,7 +73,7 @@ pub enum Mark {
     },
 }
 
-impl Mark {
+impl Operation {
     pub fn heap_bytes(&self) -> u64 {
         match self {
             Self::Shape(path, _) => 64 + 9 * path.points().len() as u64,
@@ -82,13 +83,11 @@ impl Mark {
     }
 }
 
-pub type Place = (ImmutableString, Position);
-
-pub struct Step {
+pub struct DrawCommand {
     pub canvas: Canvas,
-    pub pen: Pen,
-    pub mark: Mark,
-    pub place: Place,
+    pub state: DrawState,
+    pub operation: Operation,
+    pub location: SourceLocation,
 }
 
 #[derive(Clone, Copy, Default)]
@@ -97,8 +96,8 @@ pub struct Work(u64);
 impl Work {
     pub fn add(&mut self, pixels: u64) -> Result<(), Diagnostic> {
         self.0 = self.0.saturating_add(pixels);
-        if self.0 > MOST_WORK {
-            let cause = format!("the drawing went past the limit of {MOST_WORK} pixels of work");
+        if self.0 > MAX_WORK {
+            let cause = format!("the drawing went past the limit of {MAX_WORK} pixels of work");
             return Err(Diagnostic::error(cause, "use a smaller canvas, or cover it fewer times"));
         }
         Ok(())
@@ -106,18 +105,18 @@ impl Work {
 }
 
 #[derive(Default)]
-pub struct Sheet {
-    /// Each canvas with its pen, and those that `save` has put by.
-    pub canvases: Vec<(Canvas, Pen, Vec<Pen>)>,
-    pub steps: Vec<Step>,
+pub struct DisplayList {
+    /// Each canvas with its current draw state and the stack that `save` pushes to.
+    pub canvases: Vec<(Canvas, DrawState, Vec<DrawState>)>,
+    pub commands: Vec<DrawCommand>,
     pub work: Work,
 }
 
 thread_local! {
-    static CURRENT: RefCell<Sheet> = RefCell::default();
+    static CURRENT: RefCell<DisplayList> = RefCell::default();
 }
 
-impl Sheet {
+impl DisplayList {
     /// `work` must not run script code.
     pub fn with<T>(work: impl FnOnce(&mut Self) -> T) -> T {
         CURRENT.with_borrow_mut(work)
@@ -127,14 +126,14 @@ impl Sheet {
         CURRENT.take()
     }
 
-    pub fn charge(pixels: u64) -> Fallible<()> {
-        Self::with(|sheet| sheet.work.add(pixels)).or_else(meter::stop)
+    pub fn charge(pixels: u64) -> ScriptResult<()> {
+        Self::with(|display_list| display_list.work.add(pixels)).or_else(meter::stop)
     }
 
-    pub fn pen<T>(canvas: Canvas, work: impl FnOnce(&mut Pen, &mut Vec<Pen>) -> T) -> T {
-        Self::with(|sheet| {
-            let (_, pen, saved) = &mut sheet.canvases[canvas.index];
-            work(pen, saved)
+    pub fn with_state<T>(canvas: Canvas, work: impl FnOnce(&mut DrawState, &mut Vec<DrawState>) -> T) -> T {
+        Self::with(|display_list| {
+            let (_, state, saved) = &mut display_list.canvases[canvas.index];
+            work(state, saved)
         })
     }
 }

@@ -1,10 +1,13 @@
-//! The world as this tick's scripts have left it so far. Writes become commands, and are noted so that reads see them.
+//! The world with this tick's script writes applied so far.
+//!
+//! Each write queues a [`Command`] and is also recorded here, so later reads see it. A hook call works on a clone,
+//! which replaces the original only if the call succeeds.
 
 use super::costs::{self, Batch};
+use super::host_state::HostState;
 use super::keys::Keys;
-use super::ledger::Ledger;
 use super::meter;
-use super::places::Places;
+use super::poses::PendingPoses;
 use glam::Vec3;
 use halyard_physics::Command;
 use halyard_physics::capacity::Demand;
@@ -15,57 +18,58 @@ use std::collections::{BTreeMap, BTreeSet};
 use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, Ordering};
 
-/// By parent.
+/// Child names by parent name.
 type Children = BTreeMap<String, BTreeSet<Arc<str>>>;
 
 #[derive(Clone)]
-pub struct Stage {
+pub struct StagedWorld {
     pub world: Arc<World>,
     pub wind: Wind,
     pub commands: Vec<Command>,
     pub keys: Arc<Keys>,
     pub plots: Vec<(Arc<str>, f32)>,
-    /// That of the script whose hook is running.
-    pub ledger: Option<Ledger>,
-    /// Made when it is first needed in a tick. What is removed after that stays in it.
+    /// The state of the script whose hook is running. `None` while loading.
+    pub host_state: Option<HostState>,
+    /// The scene's use of GPU buffers, computed on first use in a tick. An upper bound: removals are not subtracted.
     pub demand: Option<Arc<Demand>>,
-    /// What that script has done in this tick so far, as the meter counts it.
+    /// The metered work of the running script so far in this tick.
     pub work: u64,
     batch: Arc<Batch>,
-    places: Places,
+    poses: PendingPoses,
     written: BTreeMap<(Arc<str>, &'static str), Reading>,
-    /// Shared with every copy. A run ahead of the GPU is void once this is set, so all readings must set it.
+    /// Shared by all clones. Once set, a speculative run ahead of the GPU is invalid, so every use of a reading must
+    /// set it.
     took_readings: Arc<AtomicBool>,
-    /// Spawned in this tick, and so not yet measured.
-    newborn: BTreeSet<Arc<str>>,
-    /// Found when they are first needed in a tick, and then kept up.
+    /// Entities spawned in this tick, which have no simulated readings yet.
+    just_spawned: BTreeSet<Arc<str>>,
+    /// Built on first use in a tick, then kept up to date.
     children: Option<Arc<Children>>,
 }
 
-impl Stage {
+impl StagedWorld {
     pub fn new(world: Arc<World>) -> Self {
-        let (commands, places, written, took_readings, newborn, children, keys, plots) = Default::default();
+        let (commands, poses, written, took_readings, just_spawned, children, keys, plots) = Default::default();
         Self {
             wind: world.wind,
             world,
             commands,
-            places,
+            poses,
             written,
             took_readings,
-            newborn,
+            just_spawned,
             children,
             keys,
             plots,
-            ledger: None,
+            host_state: None,
             demand: None,
             work: 0,
             batch: Arc::default(),
         }
     }
 
-    /// Each call works on a copy of the stage.
-    pub fn work_to_copy(&self) -> u64 {
-        (self.places.len() + self.written.len() + self.newborn.len() + self.plots.len()) as u64 * costs::VISIT
+    /// The metered cost of the clone that each call makes.
+    pub fn clone_work(&self) -> u64 {
+        (self.poses.len() + self.written.len() + self.just_spawned.len() + self.plots.len()) as u64 * costs::VISIT
     }
 
     pub fn push(&mut self, command: Command) {
@@ -73,7 +77,7 @@ impl Stage {
         self.commands.push(command);
     }
 
-    /// The first change in each call copies the world, since the stage that the call started from holds it too.
+    /// Copy-on-write. The first change in each call pays for a copy, since the original is kept in case the call fails.
     fn world_mut(&mut self) -> &mut World {
         if Arc::strong_count(&self.world) > 1 {
             meter::work_each(self.world.entities.len(), costs::REBUILD);
@@ -81,19 +85,19 @@ impl Stage {
         Arc::make_mut(&mut self.world)
     }
 
-    pub fn settle(&mut self, settings: Arc<Settings>) {
+    pub fn set_settings(&mut self, settings: Arc<Settings>) {
         self.world_mut().settings = settings.clone();
         self.commands.pop_if(|last| matches!(last, Command::SetSettings(_)));
         self.push(Command::SetSettings(settings));
     }
 
-    /// Gives new fields to the entity of the same name.
-    pub fn revise(&mut self, spec: Arc<Entity>) {
+    /// Replaces the spec of the entity with the same name.
+    pub fn replace_spec(&mut self, spec: Arc<Entity>) {
         let Some((name, live)) = self.world.entities.get_key_value(spec.name.as_str()) else { return };
         if (&live.spec.parent, live.spec.body) != (&spec.parent, spec.body) {
             let (name, parent) = (name.clone(), live.spec.parent.clone());
-            let family = self.family(name.clone());
-            self.places.settle(&self.world, family);
+            let subtree = self.subtree(name.clone());
+            self.poses.resolve(&self.world, subtree);
             self.reparent(&name, parent.as_deref(), spec.parent.as_deref());
         }
         let world = self.world_mut();
@@ -120,24 +124,24 @@ impl Stage {
         self.took_readings.load(Ordering::Relaxed)
     }
 
-    pub fn write(&mut self, entity: Arc<str>, name: &'static str, reading: Reading) {
+    pub fn set_reading(&mut self, entity: Arc<str>, name: &'static str, reading: Reading) {
         self.written.insert((entity, name), reading);
     }
 
-    pub fn is_newborn(&self, entity: &str) -> bool {
-        self.newborn.contains(entity)
+    pub fn is_just_spawned(&self, entity: &str) -> bool {
+        self.just_spawned.contains(entity)
     }
 
-    /// The dynamic body that an entity is, or is a part of, and its mass.
-    pub fn host(&self, entity: &str) -> Option<(Arc<str>, f32)> {
-        self.lineage(entity).find_map(|(name, live)| match live.spec.body {
+    /// The name and mass of the dynamic body that the entity is, or is part of.
+    pub fn dynamic_body_of(&self, entity: &str) -> Option<(Arc<str>, f32)> {
+        self.self_and_ancestors(entity).find_map(|(name, live)| match live.spec.body {
             Body::Dynamic(body) => Some((name.clone(), body.mass)),
             Body::Fixed | Body::Kinematic => None,
         })
     }
 
     /// An entity, then its ancestors.
-    pub fn lineage(&self, entity: &str) -> impl Iterator<Item = (&Arc<str>, &LiveEntity)> {
+    pub fn self_and_ancestors(&self, entity: &str) -> impl Iterator<Item = (&Arc<str>, &LiveEntity)> {
         let entities = &self.world.entities;
         std::iter::successors(entities.get_key_value(entity), |(_, live)| {
             meter::work(costs::VISIT);
@@ -145,7 +149,7 @@ impl Stage {
         })
     }
 
-    /// Returns its name.
+    /// Returns the new entity's name.
     pub fn spawn(&mut self, spec: Arc<Entity>) -> Arc<str> {
         let name: Arc<str> = spec.name.as_str().into();
         let parent = spec.parent.as_deref().map_or(Pose::IDENTITY, |parent| self.pose(parent));
@@ -158,8 +162,8 @@ impl Stage {
         world.particles += spec.particles();
         let world_from_local = parent * spec.parent_from_local();
         world.entities.insert(name.clone(), LiveEntity { spec: spec.clone(), world_from_local, readings });
-        self.places.note(name.clone(), world_from_local, None);
-        self.newborn.insert(name.clone());
+        self.poses.insert(name.clone(), world_from_local, None);
+        self.just_spawned.insert(name.clone());
         self.reparent(&name, None, spec.parent.as_deref());
         self.push(Command::Spawn(spec));
         name
@@ -168,7 +172,7 @@ impl Stage {
     /// Removes an entity with all its descendants.
     pub fn remove(&mut self, entity: Arc<str>) {
         self.took_readings.store(true, Ordering::Relaxed);
-        for entity in self.family(entity) {
+        for entity in self.subtree(entity) {
             let world = self.world_mut();
             let Some(live) = world.entities.remove(&entity) else { continue };
             if let Some(Reading::Count(count)) = live.reading("particles") {
@@ -176,7 +180,7 @@ impl Stage {
             }
             Arc::make_mut(&mut world.solids).remove(&entity);
             self.reparent(&entity, live.spec.parent.as_deref(), None);
-            self.places.forget(&entity);
+            self.poses.remove(&entity);
             let own = self.written.range((entity.clone(), "")..).take_while(|((other, _), _)| *other == entity);
             own.map(|(key, _)| key.clone()).collect::<Vec<_>>().iter().for_each(|key| _ = self.written.remove(key));
             self.push(Command::Remove { entity });
@@ -184,15 +188,15 @@ impl Stage {
     }
 
     /// An entity, then its descendants.
-    fn family(&mut self, entity: Arc<str>) -> Vec<Arc<str>> {
+    fn subtree(&mut self, entity: Arc<str>) -> Vec<Arc<str>> {
         let children = self.children.get_or_insert_with(|| Arc::new(find_children(&self.world)));
-        let (mut family, mut waiting) = (Vec::new(), vec![entity]);
-        while let Some(entity) = waiting.pop() {
-            waiting.extend(children.get(&*entity).into_iter().flatten().cloned());
-            family.push(entity);
+        let (mut subtree, mut pending) = (Vec::new(), vec![entity]);
+        while let Some(entity) = pending.pop() {
+            pending.extend(children.get(&*entity).into_iter().flatten().cloned());
+            subtree.push(entity);
             meter::work(costs::VISIT);
         }
-        family
+        subtree
     }
 
     fn reparent(&mut self, entity: &Arc<str>, old: Option<&str>, new: Option<&str>) {
@@ -202,11 +206,11 @@ impl Stage {
     }
 
     pub fn pose(&self, entity: &str) -> Pose {
-        self.places.of(&self.world, entity).0
+        self.poses.get(&self.world, entity).0
     }
 
     pub fn degrees(&self, entity: &str) -> Vec3 {
-        let (Pose { rotation, .. }, written) = self.places.of(&self.world, entity);
+        let (Pose { rotation, .. }, written) = self.poses.get(&self.world, entity);
         written.unwrap_or_else(|| {
             let authored = self.world.entities[entity].spec.rotation;
             if scene::rotation_from_degrees(authored) == rotation {
@@ -217,12 +221,12 @@ impl Stage {
         })
     }
 
-    /// Notes a new position or rotation, and returns the whole pose.
-    pub fn place(&mut self, entity: &Arc<str>, position: Option<Vec3>, degrees: Option<Vec3>) -> Pose {
-        let (before, written) = self.places.of(&self.world, entity);
+    /// Records a new position, rotation or both, and returns the resulting pose.
+    pub fn set_pose(&mut self, entity: &Arc<str>, position: Option<Vec3>, degrees: Option<Vec3>) -> Pose {
+        let (before, written) = self.poses.get(&self.world, entity);
         let rotation = degrees.map_or(before.rotation, scene::rotation_from_degrees);
         let after = Pose::from_parts(position.unwrap_or(before.translation), rotation);
-        self.places.shift(entity, [before, after], degrees.or(written));
+        self.poses.record_move(entity, [before, after], degrees.or(written));
         after
     }
 }

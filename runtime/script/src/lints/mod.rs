@@ -1,12 +1,12 @@
-//! Finds mistakes in scripts without running them.
+//! Static checks on scripts' syntax trees.
 //!
-//! An error is a line that would fail if it ran, and a warning is something that would silently do nothing. Where the
-//! text alone cannot tell, nothing is said.
+//! An error is a line that would fail if it ran; a warning is code that would silently do nothing. The checks are
+//! conservative: what the source alone cannot decide is not reported.
 
 mod calls;
 mod members;
 
-use super::engine::with_room;
+use super::engine::with_large_stack;
 use super::errors::{self, unknown_name};
 use super::program::{self, File, Files, Hook};
 use halyard_core::Diagnostic;
@@ -15,24 +15,24 @@ use halyard_scene::Scene;
 use rhai::{AST, ASTNode, Expr, FnCallExpr, Position, Stmt};
 use std::collections::BTreeSet;
 
-pub use members::{READINGS, meant_of_world};
+pub use members::{READINGS, suggest_world_property};
 
-/// Of each kind: those that the text shows, and names that the scene lacks.
-const MOST_FINDINGS: usize = 20;
+/// Applies separately to findings in the source and to entity names that the scene lacks.
+const MAX_FINDINGS: usize = 20;
 
-/// What one version of the scripts says. It can be held against any version of the scene.
+/// The lint results for one version of the scripts. They can be checked against any version of the scene.
 #[derive(Default)]
-pub struct Review {
+pub struct ScriptLints {
     findings: Vec<Diagnostic>,
-    mentions: Vec<Mention>,
+    entity_references: Vec<EntityReference>,
 }
 
-/// A name that must be an entity's.
-struct Mention {
+/// A use of a name that must belong to an entity.
+struct EntityReference {
     name: String,
-    /// Written `world.name`, so that it may as well be a misspelt property.
+    /// Written as `world.name`, so it could also be a misspelt property.
     is_property: bool,
-    /// Only its place counts.
+    /// Only its file and location are used.
     at: Diagnostic,
 }
 
@@ -40,7 +40,7 @@ struct Mention {
 struct Unit<'a> {
     name: &'a str,
     file: &'a File,
-    /// Those of the script that this is, or is imported by.
+    /// All files of the program that this file belongs to.
     files: &'a Files,
     is_root: bool,
     function: &'a str,
@@ -49,42 +49,43 @@ struct Unit<'a> {
 }
 
 impl Unit<'_> {
-    fn place(&self, problem: Diagnostic, position: Position) -> Diagnostic {
-        errors::place(problem, self.name, &self.file.text, position)
+    fn locate(&self, problem: Diagnostic, position: Position) -> Diagnostic {
+        errors::locate(problem, self.name, &self.file.text, position)
     }
 }
 
-impl Review {
-    /// A script that does not compile is passed over, since loading it says why.
+impl ScriptLints {
+    /// Skips scripts that do not compile, since loading reports those.
     pub fn of(sources: &ScriptSources) -> Self {
-        with_room(|| {
+        with_large_stack(|| {
             let compiled = |root| Some((root, program::compile(root, sources).ok()?));
             let scripts: Vec<_> = sources.roots.iter().map(String::as_str).filter_map(compiled).collect();
-            let (mut review, mut hints) = (Self::default(), Hints::default());
-            scripts.iter().flat_map(|(_, files)| files.values()).for_each(|file| hints.gather(&file.ast));
+            let (mut lints, mut hints) = (Self::default(), Hints::default());
+            scripts.iter().flat_map(|(_, files)| files.values()).for_each(|file| hints.collect_from(&file.ast));
             for (root, files) in &scripts {
-                review.findings.extend(idle_code(root, &files[*root]));
+                lints.findings.extend(unused_hooks(root, &files[*root]));
                 for unit in units(root, files) {
-                    calls::check(&unit, &hints, &mut review.findings);
-                    members::check(&unit, &mut review);
+                    calls::check(&unit, &hints, &mut lints.findings);
+                    members::check(&unit, &mut lints);
                 }
             }
-            review.mentions.retain(|mention| !hints.may_come_later(&mention.name));
-            review.mentions.sort_by_key(|mention| order(&mention.at));
-            review.findings.sort_by_key(order);
-            review.findings.dedup();
-            review.findings.truncate(MOST_FINDINGS);
-            review
+            lints.entity_references.retain(|entity_reference| !hints.may_exist_later(&entity_reference.name));
+            lints.entity_references.sort_by_key(|entity_reference| source_order(&entity_reference.at));
+            lints.findings.sort_by_key(source_order);
+            lints.findings.dedup();
+            lints.findings.truncate(MAX_FINDINGS);
+            lints
         })
     }
 
-    /// `scene` has the parts of its prefabs.
-    pub fn against(&self, scene: &Scene) -> Vec<Diagnostic> {
+    /// All findings, plus references to entities that `scene` lacks. Its prefabs must already be expanded.
+    pub fn for_scene(&self, scene: &Scene) -> Vec<Diagnostic> {
         let names: Vec<_> = scene.entities.iter().map(|entity| entity.name.as_str()).collect();
-        let missing = self.mentions.iter().filter(|mention| !names.contains(&mention.name.as_str()));
-        let missing = missing.take(MOST_FINDINGS).map(|Mention { name, is_property, at }| {
+        let missing =
+            self.entity_references.iter().filter(|entity_reference| !names.contains(&entity_reference.name.as_str()));
+        let missing = missing.take(MAX_FINDINGS).map(|EntityReference { name, is_property, at }| {
             let Diagnostic { cause, remedy, .. } = if *is_property {
-                let own = members::of_world();
+                let own = members::world_members();
                 let known: Vec<_> = names.iter().copied().chain(own.iter().map(String::as_str)).collect();
                 unknown_name(format!("`world` has no `{name}`"), name, &known)
             } else {
@@ -93,13 +94,13 @@ impl Review {
             Diagnostic { cause, remedy, ..at.clone() }
         });
         let mut all: Vec<_> = self.findings.iter().cloned().chain(missing).collect();
-        all.sort_by_key(order);
+        all.sort_by_key(source_order);
         all.dedup();
         all
     }
 }
 
-fn order(problem: &Diagnostic) -> (Option<String>, Option<(usize, usize)>) {
+fn source_order(problem: &Diagnostic) -> (Option<String>, Option<(usize, usize)>) {
     (problem.file.clone(), problem.location.as_ref().map(|at| (at.line, at.column)))
 }
 
@@ -110,16 +111,16 @@ fn units<'a>(root: &str, files: &'a Files) -> Vec<Unit<'a>> {
         let unit = |function, parameters, ast| Unit { name, file, files, is_root, function, parameters, ast };
         units.push(unit("", Vec::new(), file.ast.clone_statements_only()));
         for function in file.ast.iter_functions() {
-            let is_it = |name: &str, count| name == function.name && count == function.params.len();
-            let ast = file.ast.clone_functions_only_filtered(|_, _, _, name, count| is_it(name, count));
+            let is_match = |name: &str, count| name == function.name && count == function.params.len();
+            let ast = file.ast.clone_functions_only_filtered(|_, _, _, name, count| is_match(name, count));
             units.push(unit(function.name, function.params, ast));
         }
     }
     units
 }
 
-/// Functions that look like hooks and are none, or else a script with no hook at all.
-fn idle_code(name: &str, file: &File) -> Vec<Diagnostic> {
+/// Warns of uncalled functions that look like hooks, or else of a script with no hook.
+fn unused_hooks(name: &str, file: &File) -> Vec<Diagnostic> {
     let mut found = program::check_hooks(name, file).unwrap_or_default();
     let is_hook = |name: &str| Hook::ALL.iter().any(|hook| hook.name == name);
     let hooks = Vec::from_iter(Hook::ALL.iter().map(|hook| hook.name)).join("`, `");
@@ -130,7 +131,7 @@ fn idle_code(name: &str, file: &File) -> Vec<Diagnostic> {
             let cause = format!("`{}` is not a hook, and nothing calls it", function.name);
             if found.iter().all(|known| known.cause != cause) {
                 let problem = Diagnostic::warning(cause, &remedy);
-                found.push(errors::place(problem, name, &file.text, function.body.start_position()));
+                found.push(errors::locate(problem, name, &file.text, function.body.start_position()));
             }
         }
     }
@@ -139,12 +140,12 @@ fn idle_code(name: &str, file: &File) -> Vec<Diagnostic> {
     let first = starts.chain(file.ast.statements().iter().map(Stmt::position)).min();
     if let Some(first) = first.filter(|_| found.is_empty() && !file.ast.iter_fn_def().any(|it| is_hook(&it.name))) {
         let problem = Diagnostic::warning("this script has no hook, so it does nothing to the scene", remedy);
-        found.push(errors::place(problem, name, &file.text, first));
+        found.push(errors::locate(problem, name, &file.text, first));
     }
     found
 }
 
-/// A call written as `name(…)`, or with `true`, as `value.name(…)`.
+/// The call at `node`, its position, and whether it is a method call.
 fn call_in<'a>(node: &ASTNode<'a>) -> Option<(&'a FnCallExpr, Position, bool)> {
     match *node {
         ASTNode::Stmt(Stmt::FnCall(call, at)) | ASTNode::Expr(Expr::FnCall(call, at)) => Some((call, *at, false)),
@@ -153,33 +154,33 @@ fn call_in<'a>(node: &ASTNode<'a>) -> Option<(&'a FnCallExpr, Position, bool)> {
     }
 }
 
-/// What, anywhere in the scripts, could make an unknown name right by the time that its line runs.
+/// Facts from all scripts that suppress findings, since they could make an unknown name valid at run time.
 #[derive(Default)]
 struct Hints {
     /// Keys of maps, which can hold closures.
     keys: BTreeSet<String>,
-    /// Texts that are not indices.
-    texts: BTreeSet<String>,
+    /// String literals other than indices.
+    literals: BTreeSet<String>,
     /// Names tested for with `in`.
     tested: BTreeSet<String>,
     spawns: bool,
-    /// A call written `name!(…)` lends its variables.
-    lends_variables: bool,
+    /// Whether any call is written `name!(…)`, which exposes the caller's variables to the callee.
+    shares_scope: bool,
 }
 
 impl Hints {
-    fn gather(&mut self, ast: &AST) {
+    fn collect_from(&mut self, ast: &AST) {
         ast.walk(&mut |path| {
             match path {
                 [.., ASTNode::Expr(Expr::Map(map, _))] => self.keys.extend(map.1.keys().map(ToString::to_string)),
                 [.., ASTNode::Expr(Expr::Property(names, _))] => _ = self.keys.insert(names.2.to_string()),
                 [.., ASTNode::Expr(Expr::Index(..) | Expr::Dot(..)), ASTNode::Expr(Expr::StringConstant(..))] => {}
-                [.., ASTNode::Expr(Expr::StringConstant(text, _))] => _ = self.texts.insert(text.to_string()),
+                [.., ASTNode::Expr(Expr::StringConstant(text, _))] => _ = self.literals.insert(text.to_string()),
                 _ => {}
             }
             if let Some((call, ..)) = path.last().and_then(call_in) {
                 self.spawns |= call.name == "spawn";
-                self.lends_variables |= call.capture_parent_scope;
+                self.shares_scope |= call.capture_parent_scope;
                 if let ("contains", Some(Expr::StringConstant(name, _))) = (call.name.as_str(), call.args.last()) {
                     self.tested.insert(name.to_string());
                 }
@@ -188,9 +189,10 @@ impl Hints {
         });
     }
 
-    /// A spawned name is often put together, as in `plank ${number}`, so any text that could begin it counts.
-    fn may_come_later(&self, name: &str) -> bool {
-        let mut pieces = self.texts.iter().flat_map(|text| text.split('"')).chain(["spawned "]);
+    /// Spawned names are often built at run time, as in `plank ${number}`, so any literal that is a prefix of `name`
+    /// counts.
+    fn may_exist_later(&self, name: &str) -> bool {
+        let mut pieces = self.literals.iter().flat_map(|text| text.split('"')).chain(["spawned "]);
         self.tested.contains(name) || self.spawns && pieces.any(|piece| !piece.is_empty() && name.starts_with(piece))
     }
 }

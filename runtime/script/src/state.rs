@@ -1,4 +1,5 @@
-//! A script's `this`. It holds plain data alone, so that a copy is independent and its digest tells all.
+//! A script's `this` between calls. It holds only plain data, so a clone is independent and the digest covers all of
+//! it.
 
 use super::engine::MAX_DEPTH;
 use super::errors::type_of;
@@ -11,15 +12,15 @@ use std::ops::{Range, RangeInclusive};
 use xxhash_rust::xxh3::Xxh3Default;
 
 #[derive(Clone, Default)]
-pub struct Memory {
+pub struct ScriptState {
     values: Map,
     digest: u64,
-    /// As the meter counts it, which unlike [`Self::bytes`] is the same on every platform.
+    /// The metered size, which unlike [`Self::bytes`] is the same on every platform.
     metered_bytes: u64,
 }
 
-impl Memory {
-    pub fn keep(this: Dynamic) -> Result<Self, Diagnostic> {
+impl ScriptState {
+    pub fn from_this(this: Dynamic) -> Result<Self, Diagnostic> {
         let this = this.flatten();
         let mut hasher = Hasher::default();
         hasher.value(&this, 0)?;
@@ -43,7 +44,7 @@ impl Memory {
         map_bytes(&self.values)
     }
 
-    /// A copy for a call to work on, with any keys that only `defaults` has.
+    /// A copy for a call to modify, with missing keys filled in from `defaults`.
     pub fn to_this(&self, defaults: Option<&Self>) -> Map {
         let mut this = defaults.map(|defaults| defaults.values.clone()).unwrap_or_default();
         this.extend(self.values.clone());
@@ -51,7 +52,7 @@ impl Memory {
     }
 }
 
-/// A tree's nodes have room for eleven entries, and may be half empty.
+/// B-tree nodes have room for eleven entries, and may be half empty.
 fn map_bytes(map: &Map) -> usize {
     let entries = (2 * map.len()).max(11) * size_of::<(String, Dynamic)>();
     entries + map.iter().map(|(key, item)| key.len() + heap_bytes(item)).sum::<usize>()
@@ -72,7 +73,7 @@ fn heap_bytes(value: &Dynamic) -> usize {
     }
 }
 
-/// Writes each value with its kind and length, in a form that no platform or version of Rhai changes.
+/// Hashes each value with a type tag and length, in a form that is independent of the platform and the Rhai version.
 #[derive(Default)]
 struct Hasher(Xxh3Default);
 
@@ -85,7 +86,7 @@ impl Hasher {
             self.words(b'#', [value.tag() as u64]);
         }
         if value.is_shared() {
-            return Err(not_data("a variable that a closure has captured"));
+            return Err(not_plain_data("a variable that a closure has captured"));
         } else if value.is_unit() {
             self.words(b'u', []);
         } else if let Ok(flag) = value.as_bool() {
@@ -118,7 +119,7 @@ impl Hasher {
                 self.value(item, depth + 1)?;
             }
         } else {
-            return Err(not_data(if value.is_fnptr() { "a closure or function" } else { type_of(value) }));
+            return Err(not_plain_data(if value.is_fnptr() { "a closure or function" } else { type_of(value) }));
         }
         Ok(())
     }
@@ -139,7 +140,7 @@ fn canonical_bits(number: f64) -> u64 {
     if number.is_nan() { u64::MAX } else { (number + 0.0).to_bits() }
 }
 
-fn not_data(what: &str) -> Diagnostic {
+fn not_plain_data(what: &str) -> Diagnostic {
     Diagnostic::error(
         format!("this hook leaves {what} in `this`, which a snapshot cannot hold"),
         "keep only numbers, text, vectors, entities, arrays and maps there",
