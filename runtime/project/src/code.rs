@@ -1,4 +1,4 @@
-//! The scripts and shaders of a project, as an editor of their text needs them.
+//! Lists a project's scripts and shaders for a code editor.
 
 use super::Project;
 use halyard_core::files::plain;
@@ -11,21 +11,21 @@ use std::path::PathBuf;
 
 #[derive(Clone, Debug, PartialEq)]
 pub struct CodeFile {
-    /// As problems name it.
-    pub shown: String,
+    /// The path that diagnostics use for it.
+    pub display_path: String,
     /// As the scene or an import names it.
     pub name: String,
-    pub home: Home,
+    pub origin: CodeOrigin,
 }
 
 #[derive(Clone, Debug, PartialEq)]
-pub enum Home {
+pub enum CodeOrigin {
     Disk(PathBuf),
-    /// With its text.
+    /// Not on disk, so the text is held here.
     BuiltIn(String),
 }
 
-/// Made anew whenever the project looks at the disk, so a new one means that any of the files may have changed.
+/// Rebuilt at every scan, so a new instance means that any of the files may have changed.
 #[derive(Debug, Default)]
 pub struct CodeFiles {
     /// The scene's scripts in order, what they import, canvas scripts, then shaders, whether or not they compile.
@@ -36,12 +36,12 @@ pub struct CodeFiles {
 }
 
 impl CodeFiles {
-    /// Those of a replay, which can only be read.
+    /// The read-only files of a replay.
     pub fn of(sources: &Sources) -> Self {
         let file = |(name, text): (&String, &String)| CodeFile {
-            shown: name.clone(),
+            display_path: name.clone(),
             name: name.clone(),
-            home: Home::BuiltIn(text.clone()),
+            origin: CodeOrigin::BuiltIn(text.clone()),
         };
         let canvases =
             sources.assets.iter().filter(|(name, _)| is_canvas(name) && !sources.scripts.files.contains_key(*name));
@@ -55,18 +55,18 @@ impl Project {
     pub(super) fn list_code(&self) -> CodeFiles {
         let (folder, scripts) = (&self.document.folder, &self.scripts.versions);
         let listed = self.document.scene.settings.scripts.iter().map(|written| names::of(written));
-        let names = listed.chain(scripts.tried.files.keys().chain(scripts.good.files.keys()).cloned());
+        let names = listed.chain(scripts.attempted.files.keys().chain(scripts.good.files.keys()).cloned());
         let (mut seen, mut files) = (BTreeSet::new(), Vec::new());
         let names = names.chain(self.document.files.images.scripts().into_iter().cloned());
         for name in names.filter(|name| seen.insert(name.clone())) {
-            let built_in = || Home::BuiltIn(folder.read(&name).ok().flatten().unwrap_or_default());
-            let home = folder.path_of(&name).map_or_else(built_in, Home::Disk);
-            files.push(CodeFile { shown: folder.shown(&name), name: folder.as_paths(&name), home });
+            let built_in = || CodeOrigin::BuiltIn(folder.read(&name).ok().flatten().unwrap_or_default());
+            let origin = folder.path_of(&name).map_or_else(built_in, CodeOrigin::Disk);
+            files.push(CodeFile { display_path: folder.display_path(&name), name: folder.as_paths(&name), origin });
         }
-        let modules = self.shaders.versions.tried.keys().map(String::as_str);
+        let modules = self.shaders.versions.attempted.keys().map(String::as_str);
         for name in BTreeSet::from_iter(BUILT_IN.iter().map(|(name, _)| *name).chain(modules)) {
-            if let (Some(shown), Some(path)) = (self.shaders.shown(name), self.shaders.path_of(name)) {
-                files.push(CodeFile { shown, name: name.into(), home: Home::Disk(path) });
+            if let (Some(display_path), Some(path)) = (self.shaders.display_path(name), self.shaders.path_of(name)) {
+                files.push(CodeFile { display_path, name: name.into(), origin: CodeOrigin::Disk(path) });
             }
         }
         let shader_folder = self.shaders.folder.as_ref().and_then(|folder| folder.path_of(""));

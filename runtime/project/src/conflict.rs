@@ -1,4 +1,4 @@
-//! Merges a newly saved file with unsaved edits, and says where the two cannot both be had.
+//! Three-way merge of a newly saved scene file with unsaved edits.
 
 use halyard_scene::{Difference, Scene, differences};
 
@@ -6,10 +6,11 @@ use halyard_scene::{Difference, Scene, differences};
 #[derive(Clone, Debug, PartialEq)]
 pub struct Conflict {
     pub differences: Vec<Difference>,
-    /// The rule that the two would break together, if that is what parts them.
+    /// The validation rule that the merged scene would break, if that is the conflict.
     pub broken_rule: Option<String>,
 }
 
+/// The side that wins a [`Conflict`].
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub enum Version {
     Editor,
@@ -21,15 +22,15 @@ pub fn merge(base: &Scene, ours: &Scene, theirs: &Scene, preferred: Option<Versi
     if ours.is_same_as(base) {
         return Ok(theirs.clone());
     }
-    let (our_way, their_way) = (theirs.with_changes(base, ours), ours.with_changes(base, theirs));
-    let clashes = differences(&our_way, &their_way);
+    let (ours_on_top, theirs_on_top) = (theirs.with_changes(base, ours), ours.with_changes(base, theirs));
+    let conflicts = differences(&ours_on_top, &theirs_on_top);
     let known = base.by_name();
     let is_reordered = !ours.entities.iter().filter_map(|entity| Some(known.get(entity.name.as_str())?.0)).is_sorted();
     let merged = match preferred {
-        None if !clashes.is_empty() => return Err(Conflict { differences: clashes, broken_rule: None }),
-        Some(Version::Editor) => our_way,
-        None if is_reordered => our_way,
-        _ => their_way,
+        None if !conflicts.is_empty() => return Err(Conflict { differences: conflicts, broken_rule: None }),
+        Some(Version::Editor) => ours_on_top,
+        None if is_reordered => ours_on_top,
+        _ => theirs_on_top,
     };
     match (merged.validate(), preferred) {
         (Ok(()), _) => Ok(merged),

@@ -1,4 +1,4 @@
-//! Edits of the document. Each reaches both the document and whoever runs it, or neither.
+//! Edits of the document. Each is applied to both the document and the simulation, or to neither.
 
 use super::{Accept, Project};
 use halyard_core::Diagnostic;
@@ -11,7 +11,7 @@ impl Project {
     pub fn edit(&mut self, edits: Vec<Edit>, accept: Accept) -> Result<(), Diagnostic> {
         let (before, mut renames) = (self.document.scene.clone(), Vec::new());
         let mut scene = Scene::clone(&before);
-        // Moves reach the run as moves, so that a part of a prefab glides as any entity does.
+        // Moves are passed on as moves, not overrides, so that a prefab's part is interpolated like any other entity.
         let is_move = |edit: &Edit| matches!(edit, Edit::Move { .. });
         let is_of_part = |edit: &Edit| matches!(edit, Edit::Move { entity, .. } if before.placer_of(entity).is_some());
         let moves = (edits.iter().all(is_move) && edits.iter().any(is_of_part)).then(|| Input::Edits(edits.clone()));
@@ -20,9 +20,9 @@ impl Project {
             Renaming::of_paths(|path| folder.relative(path)).edit(&mut edit);
             match &mut edit {
                 Edit::Insert { entity, .. } | Edit::Replace(entity) => {
-                    // What is copied from the run has its meshes loaded, as a document's never are.
+                    // An entity copied from the simulation has its meshes loaded; a document holds only their paths.
                     Arc::make_mut(entity).meshes_mut().for_each(|source| *source = source.at(source.path.clone()));
-                    // A part is compared with its prefab's, which holds names.
+                    // A part is compared with its prefab's version, which holds names and not paths.
                     if scene.placer_of(&entity.name).is_some() {
                         Renaming::to_names().entity(entity);
                     }
@@ -47,7 +47,7 @@ impl Project {
         self.document.saved.edits_to(&self.document.scene)
     }
 
-    /// Takes up [`Self::unsaved_edits`] from another time, since when the file may have changed.
+    /// Reapplies [`Self::unsaved_edits`] from an earlier session, allowing for changes to the file since.
     pub fn restore(&mut self, edits: Vec<Edit>, accept: Accept) -> Result<(), Diagnostic> {
         let mut scene = Scene::clone(&self.document.scene);
         for edit in edits {
@@ -67,14 +67,14 @@ impl Project {
     pub fn set_scene(&mut self, scene: Arc<Scene>, accept: Accept) -> Result<(), Diagnostic> {
         let (old, names) = (self.document.scene.clone(), self.document.files.good.clone());
         let images = self.document.files.images.names();
-        self.document.go_to(scene, accept)?;
+        self.document.set_scene(scene, accept)?;
         let (old, new) = (&old.settings, &self.document.scene.settings);
         let names_other_files = (&old.scripts, &old.shaders) != (&new.scripts, &new.shaders)
             || !names.keys().eq(self.document.files.good.keys())
             || images != self.document.files.images.names();
-        // Any edit may settle a clash with the saved scene.
+        // Any edit may resolve a conflict with the saved scene.
         if let Some(watcher) = self.watcher.as_ref().filter(|_| names_other_files || !self.problems.is_empty()) {
-            watcher.alarm_now();
+            watcher.wake_now();
             self.awaits_files |= names_other_files;
         }
         Ok(())

@@ -1,4 +1,4 @@
-//! Where the files behind sources' names are: in a folder on disk, or built into the program.
+//! Resolves source names to files, in a folder on disk or embedded in the program.
 
 use halyard_core::diagnostic::closest;
 use halyard_core::files::{plain, read_bytes, read_text};
@@ -12,9 +12,10 @@ pub enum Folder {
     Disk {
         /// As the user gave it, for messages.
         given: PathBuf,
-        /// A file dialog may change the working directory.
+        /// Resolved once, since a file dialog may change the working directory.
         absolute: PathBuf,
-        /// The folder that a replay was unpacked to, if this one is in such. Nothing outside that is read.
+        /// The root of the unpacked replay that contains this folder, if any. It is a sandbox: nothing outside it is
+        /// read.
         unpacked: Option<PathBuf>,
     },
     Embedded {
@@ -36,7 +37,7 @@ impl Folder {
         Self::Embedded { scene: scene.to_owned(), files }
     }
 
-    pub fn inner(&self, name: &str) -> Option<Self> {
+    pub fn subfolder(&self, name: &str) -> Option<Self> {
         let Self::Disk { given, unpacked, .. } = self else { return None };
         Some(Self::Disk { given: given.join(name), absolute: self.path_of(name)?, unpacked: unpacked.clone() })
     }
@@ -46,8 +47,8 @@ impl Folder {
         names::as_paths(text, |folder| matches!(self, Self::Disk { absolute, .. } if absolute.join(folder).is_dir()))
     }
 
-    /// A problem in the words of the user's own files.
-    pub fn explain(&self, mut problem: Diagnostic) -> Diagnostic {
+    /// Rewrites the anonymous names of outside files in a diagnostic as the user's own paths.
+    pub fn with_user_paths(&self, mut problem: Diagnostic) -> Diagnostic {
         let file = problem.file.iter_mut().filter(|file| names::is_outside(file));
         let excerpt = problem.location.iter_mut().map(|at| &mut at.excerpt);
         for text in [&mut problem.cause, &mut problem.remedy].into_iter().chain(file).chain(excerpt) {
@@ -60,15 +61,17 @@ impl Folder {
     pub fn path_of(&self, name: &str) -> Option<PathBuf> {
         let path = self.as_paths(name);
         match self {
-            Self::Disk { unpacked: Some(unpacked), .. } if self.is_barred(name) => Some(unpacked.join(names::of(name))),
+            Self::Disk { unpacked: Some(unpacked), .. } if self.escapes_sandbox(name) => {
+                Some(unpacked.join(names::of(name)))
+            }
             Self::Disk { absolute, .. } => Some(absolute.join(path)),
             // A scene that has no folder yet names the user's files in full.
             Self::Embedded { .. } => Path::new(&path).is_absolute().then(|| path.into()),
         }
     }
 
-    /// Whether it leads out of an unpacked replay.
-    fn is_barred(&self, name: &str) -> bool {
+    /// Whether `name` leads out of an unpacked replay.
+    fn escapes_sandbox(&self, name: &str) -> bool {
         let Self::Disk { absolute, unpacked: Some(unpacked), .. } = self else { return false };
         let mut target = absolute.canonicalize().unwrap_or_else(|_| absolute.clone());
         for part in Path::new(&self.as_paths(name)).components() {
@@ -78,21 +81,21 @@ impl Folder {
     }
 
     fn check_allowed(&self, name: &str) -> Result<(), Diagnostic> {
-        if !self.is_barred(name) {
+        if !self.escapes_sandbox(name) {
             return Ok(());
         }
         let cause = "this file is not read, because it is outside the folder that a replay was unpacked to";
         let remedy = format!("copy it into that folder or, if you trust the sender, delete `{UNPACKED_MARK}` there");
-        Err(Diagnostic::error(cause, remedy).in_file(self.shown(name)))
+        Err(Diagnostic::error(cause, remedy).in_file(self.display_path(name)))
     }
 
-    pub fn holds(&self, name: &str) -> bool {
+    pub fn contains(&self, name: &str) -> bool {
         self.path_of(name).is_some_and(|path| path.exists())
     }
 
-    /// The remedy for a missing file, if there is one whose name is like it.
+    /// A "did you mean" remedy for a missing file, if a file with a similar name exists.
     pub fn suggestion(&self, name: &str) -> Option<String> {
-        let name = &Some(self.as_paths(name)).filter(|_| !self.is_barred(name))?;
+        let name = &Some(self.as_paths(name)).filter(|_| !self.escapes_sandbox(name))?;
         let (mut path, mut parts) = (self.path_of("")?, Vec::new());
         for part in name.split('/') {
             let found = if path.join(part).exists() {
@@ -101,10 +104,10 @@ impl Folder {
                 let names = path.read_dir().ok()?.filter_map(|entry| entry.ok()?.file_name().into_string().ok());
                 let names: BTreeSet<_> = names.collect();
                 let [wanted, kind] = [part, part.rsplit('.').next()?].map(str::to_lowercase);
-                let of_its_kind =
+                let same_extension =
                     names.iter().map(String::as_str).filter(|other| other.to_lowercase().ends_with(&kind));
-                let same = of_its_kind.clone().find(|other| other.to_lowercase() == wanted);
-                same.or_else(|| closest(part, of_its_kind))?.to_owned()
+                let same = same_extension.clone().find(|other| other.to_lowercase() == wanted);
+                same.or_else(|| closest(part, same_extension))?.to_owned()
             };
             path.push(&found);
             parts.push(found);
@@ -115,11 +118,11 @@ impl Folder {
     }
 
     /// The path that the user can open.
-    pub fn shown(&self, name: &str) -> String {
+    pub fn display_path(&self, name: &str) -> String {
         let name = &self.as_paths(name);
         match self {
             Self::Disk { given, .. } => match (name.strip_prefix("../"), given.parent()) {
-                // Going up from a link leads somewhere else.
+                // `..` from a symlink leads to its target's parent, so it cannot be folded away.
                 (Some(rest), Some(above)) if given.file_name().is_some() && !given.is_symlink() => above.join(rest),
                 _ => given.join(name),
             }
@@ -133,7 +136,7 @@ impl Folder {
     pub fn read(&self, name: &str) -> Result<Option<String>, Diagnostic> {
         self.check_allowed(name)?;
         match (self, self.path_of(name)) {
-            (_, Some(path)) => read_text(&path).map_err(|problem| problem.in_file(self.shown(name))),
+            (_, Some(path)) => read_text(&path).map_err(|problem| problem.in_file(self.display_path(name))),
             (Self::Embedded { scene, files }, None) => {
                 Ok(files.get(&names::beside(scene, &self.as_paths(name))).cloned())
             }
@@ -149,23 +152,24 @@ impl Folder {
         }
     }
 
-    /// An absolute path as the way there from this folder, so that a scene can be moved with its files.
+    /// Makes an absolute path relative to this folder, so that a scene can be moved with its files.
     pub fn relative(&self, written: &str) -> String {
         let Self::Disk { absolute, .. } = self else { return written.into() };
         let target = Path::new(written);
         if !target.is_absolute() {
             return written.into();
         }
-        // `..` climbs out of the real folder, wherever links led to it.
+        // `..` is resolved from the canonical folder, not from a symlink to it.
         let real = |path: &Path| path.canonicalize().unwrap_or_else(|_| path.to_owned());
         let start = real(absolute);
         let end = real(target.parent().unwrap_or(target)).join(target.file_name().unwrap_or_default());
         let shared = start.components().zip(end.components()).take_while(|(a, b)| a == b).count();
-        // Between two Windows drives there is no relative way.
+        // There is no relative path between two Windows drives.
         if shared == 0 {
             return written.into();
         }
-        let way = start.components().skip(shared).map(|_| Component::ParentDir).chain(end.components().skip(shared));
-        way.map(|part| part.as_os_str().to_string_lossy()).collect::<Vec<_>>().join("/")
+        let relative =
+            start.components().skip(shared).map(|_| Component::ParentDir).chain(end.components().skip(shared));
+        relative.map(|part| part.as_os_str().to_string_lossy()).collect::<Vec<_>>().join("/")
     }
 }

@@ -1,29 +1,29 @@
-//! A scene with the files that it uses, kept in step with the disk.
+//! A scene and the files that it uses, kept in sync with the disk (hot reload).
 //!
-//! A project only ever holds versions that passed their checks and that the simulation accepted, so a bad save
-//! changes nothing but the list of problems. Changes are found by comparing contents; file events only say when
-//! and where to look.
+//! A project holds only versions that passed validation and that the simulation accepted, so a bad save changes nothing
+//! but the list of problems. Changes are detected by comparing contents; file events only say when and where to scan.
 
 mod assets;
 mod code;
+mod compile_worker;
 mod conflict;
 mod document;
 mod editing;
 mod folder;
 mod images;
-mod look;
 pub mod outputs;
 mod saving;
+mod scan;
 mod scripts;
 mod shaders;
 mod versions;
 mod watcher;
-mod workshop;
 
-pub use code::{CodeFile, CodeFiles, Home};
+pub use code::{CodeFile, CodeFiles, CodeOrigin};
 pub use conflict::{Conflict, Version};
 pub use saving::Relocation;
 
+use compile_worker::CompileWorker;
 use document::Document;
 use folder::Folder;
 use halyard_core::{Diagnostic, Diagnostics, Severity};
@@ -34,7 +34,7 @@ use halyard_simulation::Input;
 use halyard_simulation::Simulation;
 use halyard_simulation::replay::Recording;
 use halyard_simulation::{Control, session::Session};
-use look::{Lapses, Look};
+use scan::{PendingSaves, Scan};
 use scripts::ScriptFiles;
 use shaders::ShaderFiles;
 use std::collections::BTreeSet;
@@ -42,9 +42,8 @@ use std::path::{Path, PathBuf};
 use std::sync::Arc;
 use std::{fmt, mem};
 use watcher::{FileChanges, Watcher};
-use workshop::Workshop;
 
-/// Whoever runs the project, with the last word on each change.
+/// Applies a change to the running simulation. If it returns an error, the project keeps its previous version.
 pub type Accept<'a> = &'a mut dyn FnMut(&Input) -> Result<(), Diagnostic>;
 
 /// A scene file with its scripts, shaders, meshes and images.
@@ -56,12 +55,12 @@ pub struct Project {
     code: Arc<CodeFiles>,
     watcher: Option<Watcher>,
     awaits_files: bool,
-    /// What the last look at the files found.
+    /// The paths that the last scan depended on.
     paths: BTreeSet<PathBuf>,
-    lapses: Lapses,
+    pending_saves: PendingSaves,
     problems: Vec<Diagnostic>,
-    /// The paths and problems that came of the scene and its assets, unless one of those was in the middle of a save.
-    of_document: Option<(BTreeSet<PathBuf>, Vec<Diagnostic>)>,
+    /// The paths and problems from the last scan of the scene and its assets. `None` if one of them was being saved.
+    document_scan: Option<(BTreeSet<PathBuf>, Vec<Diagnostic>)>,
 }
 
 impl fmt::Debug for Project {
@@ -83,18 +82,19 @@ impl Project {
         Simulation::new(gpu, &self.sources()).map_err(|problem| self.locate(problem))
     }
 
-    /// The same, recording itself. It keeps no snapshots, so its memory grows only with the recording.
+    /// Like [`Self::start`], but the run is recorded. It keeps no snapshots, so its memory grows only with the
+    /// recording.
     pub fn record(&self, gpu: &Gpu) -> Result<Session, Diagnostic> {
         Session::new(gpu, self.sources()).map(Session::without_snapshots).map_err(|problem| self.locate(problem))
     }
 
-    /// Gives a run of this project whatever has changed on disk, and returns the files that were reloaded. A file that
-    /// will not do is left as it was, and is among the [`Self::problems`].
+    /// Applies changes on disk to a run of this project, and returns the files that were reloaded. An invalid file
+    /// keeps its last good version, and is reported by [`Self::problems`].
     pub fn reload(&mut self, run: &mut impl Control) -> Vec<String> {
         self.poll(|input| run.apply(input))
     }
 
-    /// What is doubtful in the files, but did not keep them from opening.
+    /// The problems that are not errors, and so did not stop the project from opening.
     pub fn warnings(&self) -> Vec<Diagnostic> {
         self.problems().into_iter().filter(|problem| !problem.is_error()).collect()
     }
@@ -111,7 +111,7 @@ impl Project {
 }
 
 impl Project {
-    /// A `shaders` folder is used in place of the scene's own.
+    /// Like [`Self::open`]. `shaders`, if given, replaces the scene's shader override folder.
     pub fn open_with_shaders(scene: &Path, shaders: Option<&Path>) -> Result<Self, Vec<Diagnostic>> {
         let (folder, name) = split(scene).map_err(|problem| vec![problem])?;
         Ok(Self { path: Some(scene.to_owned()), ..Self::load(folder, name, shaders)? })
@@ -122,15 +122,17 @@ impl Project {
         Self::load(Folder::embedded(scene, files), scene.rsplit('/').next().unwrap_or(scene), shaders)
     }
 
+    /// The scene, including unsaved edits.
     pub fn scene(&self) -> &Arc<Scene> {
         &self.document.scene
     }
 
-    /// As it was last read from its file, or written there.
+    /// The scene as it was last read from or written to its file.
     pub fn saved_scene(&self) -> &Arc<Scene> {
         &self.document.saved
     }
 
+    /// The scene file, or `None` for an embedded project that has not been saved.
     pub fn path(&self) -> Option<&Path> {
         self.path.as_deref()
     }
@@ -138,7 +140,7 @@ impl Project {
     /// Every file on disk that the project is read from: the scene, and its scripts, shaders, prefabs, meshes and
     /// images with all that they refer to. Some may not exist.
     pub fn input_paths(&self) -> Vec<PathBuf> {
-        self.paths.iter().cloned().collect()
+        self.paths.iter().filter(|path| !path.ends_with(watcher::ANY_SHADER)).cloned().collect()
     }
 
     /// Whether the document differs from the scene file.
@@ -151,13 +153,14 @@ impl Project {
         &self.document.name
     }
 
+    /// Set while the scene file has changes that conflict with unsaved edits.
     pub fn conflict(&self) -> Option<&Conflict> {
         self.document.conflict.as_ref()
     }
 
-    /// Settles a [`Conflict`]. What only one side changed is kept either way. Returns the files reloaded.
+    /// Resolves a [`Conflict`]. Changes made by only one side are kept either way. Returns the files reloaded.
     pub fn resolve(&mut self, preferred: Version, accept: Accept) -> Vec<String> {
-        self.look(Some(preferred), accept)
+        self.rescan(Some(preferred), accept)
     }
 
     /// Calls `wake`, from another thread, whenever [`Self::poll`] may have something to do.
@@ -171,130 +174,135 @@ impl Project {
         Ok(())
     }
 
-    /// While watching, saved shaders are then checked and given to `prepare` on another thread, with the scene but
-    /// not its scripts. A later [`Self::poll`] offers those that passed.
+    /// Moves shader compilation to a worker thread while watching. Saved shaders are validated there and passed to
+    /// `prepare`, with the scene but not its scripts. A later [`Self::poll`] applies those that passed.
     pub fn prepare_shaders_with(
         &mut self,
         prepare: impl Fn(&Sources) -> Result<(), Diagnostic> + Send + Sync + 'static,
     ) {
-        self.shaders.workshop = Some(Workshop::new(Arc::new(prepare)));
+        self.shaders.worker = Some(CompileWorker::new(Arc::new(prepare)));
     }
 
-    /// While watching, whether an edit has named other files and no [`Self::poll`] has read them yet. They wait for the
-    /// watcher, which knows whether one is in the middle of a save.
+    /// While watching, whether an edit refers to new files that no [`Self::poll`] has read yet. Reading waits for the
+    /// watcher, which knows whether a save is in progress.
     pub fn awaits_files(&self) -> bool {
         self.awaits_files
     }
 
-    /// Offers each change on disk to `accept`, takes on those that it accepts, and returns the files reloaded.
-    /// While watching, this costs nothing until something has happened; otherwise it reads every file.
+    /// Passes each change on disk to `accept`, keeps those that it accepts, and returns the files reloaded. While
+    /// watching, this costs nothing until a file has changed; otherwise it reads every file.
     pub fn poll(&mut self, mut accept: impl FnMut(&Input) -> Result<(), Diagnostic>) -> Vec<String> {
-        let Some(news) = self.watcher.as_ref().map_or(Some(FileChanges::Anything), |watcher| watcher.take_alarm())
+        let Some(changes) = self.watcher.as_ref().map_or(Some(FileChanges::Anything), |watcher| watcher.take_changes())
         else {
             return Vec::new();
         };
-        match (news, &self.of_document) {
-            // A saved script does not wait for every mesh to be read and every prefab to be placed again.
+        match (changes, &self.document_scan) {
+            // Only scripts or shaders changed, so skip reading every mesh and expanding every prefab again.
             (FileChanges::Only(changed), Some((paths, problems))) if changed.is_disjoint(paths) => {
-                let mut look = Look::after(mem::take(&mut self.lapses));
-                (look.paths, look.problems) = (paths.clone(), problems.clone());
-                self.reload_named_files(look, &mut accept)
+                let mut scan = Scan::new(mem::take(&mut self.pending_saves));
+                (scan.paths, scan.problems) = (paths.clone(), problems.clone());
+                self.reload_named_files(scan, &mut accept)
             }
-            _ => self.look(None, &mut accept),
+            _ => self.rescan(None, &mut accept),
         }
     }
 
-    fn look(&mut self, preferred: Option<Version>, accept: Accept) -> Vec<String> {
-        let mut look = Look::after(mem::take(&mut self.lapses));
+    fn rescan(&mut self, preferred: Option<Version>, accept: Accept) -> Vec<String> {
+        let mut scan = Scan::new(mem::take(&mut self.pending_saves));
         self.awaits_files = false;
         // The scene goes first, since it names the other files and a script may name its new entities.
-        let mut reloaded = self.document.reload(&mut look, preferred, accept);
-        reloaded.extend(self.reload_named_files(look, accept));
+        let mut reloaded = self.document.reload(&mut scan, preferred, accept);
+        reloaded.extend(self.reload_named_files(scan, accept));
         reloaded
     }
 
-    /// What is wrong now. Each problem goes when its cause does.
+    /// The current errors and warnings. Each is cleared when its cause is fixed.
     pub fn problems(&self) -> Vec<Diagnostic> {
         let refusals = self.scripts.versions.problems.iter().chain(&self.shaders.versions.problems);
         let refusals = refusals.map(|problem| self.locate(problem.clone()));
-        let warnings = self.document.warnings.iter().cloned().chain(self.script_mistakes());
+        let warnings = self.document.warnings.iter().cloned().chain(self.script_lints());
         let warnings = warnings.map(|problem| Diagnostic { severity: Severity::Warning, ..problem });
         let problems = self.problems.iter().cloned().chain(refusals).chain(warnings);
-        problems.map(|problem| self.document.folder.explain(problem)).collect()
+        problems.map(|problem| self.document.folder.with_user_paths(problem)).collect()
     }
 
-    /// What can be told of the scripts without running them. An error is a line that would fail. None of it stops a
-    /// script from loading, so among the [`Self::problems`] all are warnings.
-    pub fn script_mistakes(&self) -> Vec<Diagnostic> {
+    /// The results of static analysis of the scripts. An error marks a line that would fail if it ran. Lints never stop
+    /// a script from loading, so [`Self::problems`] lists them all as warnings.
+    pub fn script_lints(&self) -> Vec<Diagnostic> {
         self.scripts.review.against(&self.document.files.loaded).into_iter().map(|it| self.locate(it)).collect()
     }
 
+    /// The project's scripts and shaders, for a code editor.
     pub fn code(&self) -> &Arc<CodeFiles> {
         &self.code
     }
 
-    /// Turns a source's name, such as `wind.rhai` or `sim/solve.wgsl`, into the path that the user can open.
+    /// Replaces the source name in a diagnostic, such as `wind.rhai` or `sim/wind.wgsl`, with a path that the user can
+    /// open.
     pub fn locate(&self, problem: Diagnostic) -> Diagnostic {
         let path = match problem.file.as_deref() {
-            Some(name) if self.scripts.knows(name) => Some(self.document.folder.shown(name)),
-            Some(name) => self.shaders.shown(name),
+            Some(name) if self.scripts.knows(name) => Some(self.document.folder.display_path(name)),
+            Some(name) => self.shaders.display_path(name),
             None => None,
         };
-        self.document.folder.explain(if let Some(path) = path { problem.in_file(path) } else { problem })
+        self.document.folder.with_user_paths(if let Some(path) = path { problem.in_file(path) } else { problem })
     }
 
-    /// Tells which files in a recording of this project came from outside the scene's folder, if any did.
+    /// A message that lists the files in `recording` that came from outside the scene's folder, if there are any.
     pub fn outside_files_note(&self, recording: &Recording) -> Option<String> {
         let real = |path: PathBuf| path.canonicalize().unwrap_or(path);
         let folder = &self.document.folder;
-        let home = folder.path_of("").map(real);
-        let own =
-            recording.file_names().into_iter().filter_map(|name| Some((folder.path_of(name)?, folder.shown(name))));
+        let scene_folder = folder.path_of("").map(real);
+        let own = recording
+            .file_names()
+            .into_iter()
+            .filter_map(|name| Some((folder.path_of(name)?, folder.display_path(name))));
         let shaders = recording.changed_shaders().into_iter();
-        let shaders = shaders.filter_map(|name| self.shaders.path_of(name).zip(self.shaders.shown(name)));
-        let is_outside = |path: PathBuf| home.as_ref().is_none_or(|home| !real(path).starts_with(home));
+        let shaders = shaders.filter_map(|name| self.shaders.path_of(name).zip(self.shaders.display_path(name)));
+        let is_outside =
+            |path: PathBuf| scene_folder.as_ref().is_none_or(|scene_folder| !real(path).starts_with(scene_folder));
         let outside: Vec<_> =
-            own.chain(shaders).filter_map(|(path, shown)| is_outside(path).then_some(shown)).collect();
+            own.chain(shaders).filter_map(|(path, display_path)| is_outside(path).then_some(display_path)).collect();
         (!outside.is_empty())
             .then(|| format!("The replay holds files from outside the scene's folder: {}", outside.join(", ")))
     }
 
     fn load(folder: Folder, name: &str, shaders: Option<&Path>) -> Result<Self, Vec<Diagnostic>> {
-        let mut look = Look::after(Lapses::new());
-        let explain =
-            |problems: Vec<_>| problems.into_iter().map(|problem| folder.explain(problem)).collect::<Vec<_>>();
+        let mut scan = Scan::new(PendingSaves::new());
+        let with_user_paths =
+            |problems: Vec<_>| problems.into_iter().map(|problem| folder.with_user_paths(problem)).collect::<Vec<_>>();
         let mut project = Self {
             path: None,
-            document: Document::open(folder.clone(), name, &mut look).map_err(explain)?,
+            document: Document::open(folder.clone(), name, &mut scan).map_err(with_user_paths)?,
             scripts: ScriptFiles::default(),
             shaders: ShaderFiles::default(),
             code: Arc::default(),
             watcher: None,
             awaits_files: false,
             paths: BTreeSet::new(),
-            lapses: Lapses::new(),
+            pending_saves: PendingSaves::new(),
             problems: Vec::new(),
-            of_document: None,
+            document_scan: None,
         };
-        project.shaders.chosen = shaders.map(Folder::on_disk);
-        project.reload_named_files(look, &mut |_| Ok(()));
+        project.shaders.cli_folder = shaders.map(Folder::on_disk);
+        project.reload_named_files(scan, &mut |_| Ok(()));
         let problems = project.problems();
         if problems.iter().any(Diagnostic::is_error) { Err(problems) } else { Ok(project) }
     }
 
-    fn reload_named_files(&mut self, mut look: Look, accept: Accept) -> Vec<String> {
-        self.of_document = look.lapses.is_empty().then(|| (look.paths.clone(), look.problems.clone()));
-        let mut reloaded = self.scripts.reload(&self.document, &mut look, accept);
-        reloaded.extend(self.shaders.reload(&self.document, &mut look, self.watcher.as_ref(), accept));
+    fn reload_named_files(&mut self, mut scan: Scan, accept: Accept) -> Vec<String> {
+        self.document_scan = scan.pending_saves.is_empty().then(|| (scan.paths.clone(), scan.problems.clone()));
+        let mut reloaded = self.scripts.reload(&self.document, &mut scan, accept);
+        reloaded.extend(self.shaders.reload(&self.document, &mut scan, self.watcher.as_ref(), accept));
         if let Some(watcher) = &self.watcher {
-            if look.paths != self.paths {
-                watcher.follow(look.paths.clone());
+            if scan.paths != self.paths {
+                watcher.follow(scan.paths.clone());
             }
-            if let Some(due) = look.next_due() {
-                watcher.alarm_at(due);
+            if let Some(due) = scan.next_deadline() {
+                watcher.wake_at(due);
             }
         }
-        (self.paths, self.lapses, self.problems) = (look.paths, look.lapses, look.problems);
+        (self.paths, self.pending_saves, self.problems) = (scan.paths, scan.pending_saves, scan.problems);
         self.code = Arc::new(self.list_code());
         reloaded
     }

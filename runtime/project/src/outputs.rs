@@ -37,7 +37,7 @@ impl InputFiles {
         Self { paths: project.input_paths(), recorded: Vec::new() }
     }
 
-    /// The replay's own file, and the files that it was recorded from if they are still about.
+    /// The replay's own file, and the files that it was recorded from if they still exist.
     pub fn of_replay(recording: &Recording) -> Self {
         let assets = [0, recording.ticks()].into_iter().flat_map(|tick| recording.sources_at(tick).assets);
         let (names, recorded): (Vec<_>, _) = assets.unzip();
@@ -105,7 +105,7 @@ impl InputFiles {
     }
 }
 
-/// Writes a file beside `path` and discards it, which is the only test that every file system answers truly.
+/// Writes a temporary file beside `path` and discards it, the only test that is reliable on every file system.
 pub fn check_writable(path: &Path) -> Result<(), Diagnostic> {
     if path.to_string_lossy().ends_with(std::path::is_separator) {
         return Err(refusal(path, "this names a folder, not a file", "add the name of a file"));
@@ -129,7 +129,8 @@ pub fn numbers_in_use(near: &Path, prefix: &str, suffix: &str) -> BTreeSet<u64> 
     fs::read_dir(folder_of(near)).into_iter().flatten().flatten().filter_map(number).collect()
 }
 
-/// Goes by the extension, but for replays and scenes, which may have any, and JSON, which may hold anything.
+/// Decides by extension, except for replays and scenes, which may have any, and JSON, which must be an export of
+/// events.
 fn is_of_kind(file: &Path, extension: &str) -> bool {
     let text = files::read_text(file).ok().flatten().unwrap_or_default();
     if extension != "ron" && !text.is_empty() && scene::parse("", &text).is_ok() {

@@ -1,5 +1,4 @@
-//! Writes the document to its file, or to a new one. Nothing is written that does not read back as the document, and
-//! nothing that someone else saved is written over.
+//! Saves the document. The text must parse back to the same scene, and unmerged changes on disk are never overwritten.
 
 use super::folder::Folder;
 use super::{Accept, Project, document};
@@ -14,7 +13,7 @@ use std::sync::Arc;
 pub struct Relocation(Option<(Folder, Folder, String)>);
 
 impl Relocation {
-    /// Another version of the scene, such as one kept for undo, with its paths changed alike.
+    /// Rewrites the paths of another version of the scene, such as one kept for undo, in the same way.
     pub fn apply(&self, scene: &Arc<Scene>) -> Arc<Scene> {
         let Some((from, to, prefix)) = &self.0 else { return scene.clone() };
         let moved_path = |path: &str| match from.path_of(path) {
@@ -32,20 +31,20 @@ impl Relocation {
 }
 
 impl Project {
-    /// Changes on disk are merged first, and offered to `accept`.
+    /// Writes the scene to its file. Changes on disk are merged first, and passed to `accept`.
     pub fn save(&mut self, accept: Accept) -> Result<(), Diagnostic> {
         let Some(path) = self.document.folder.path_of(&self.document.name) else {
             return Err(Diagnostic::error("this scene has no file yet", "use Save As"));
         };
-        self.look(None, accept);
-        let is_current = self.document.catch_up_with_spelling()?;
+        self.rescan(None, accept);
+        let is_current = self.document.sync_raw_text()?;
         if !is_current {
             let remedy = match self.conflict() {
                 Some(_) => "choose which to keep, or use Save As",
                 None => "mend the file's mistakes, or use Save As",
             };
             let cause = "not saved: the file has changes of its own that could not be merged";
-            return Err(Diagnostic::error(cause, remedy).in_file(self.document.shown()));
+            return Err(Diagnostic::error(cause, remedy).in_file(self.document.display_path()));
         }
         let text = self.text_for(&self.document.scene, &self.document.folder)?;
         if read_bytes(&path)?.is_none_or(|bytes| bytes != text.as_bytes()) {
@@ -55,7 +54,8 @@ impl Project {
         Ok(())
     }
 
-    /// Paths are rewritten to lead to the same files. Those of a built-in scene are written beside it.
+    /// Writes the scene to a new file, and rewrites its paths to refer to the same files. An embedded scene's files are
+    /// written beside it.
     pub fn save_as(&mut self, path: &Path, accept: Accept) -> Result<Relocation, Diagnostic> {
         let (folder, name) = super::split(path)?;
         let real = |path: Option<std::path::PathBuf>| path.and_then(|path| path.canonicalize().ok());
@@ -78,7 +78,7 @@ impl Project {
         self.set_scene(scene, accept).inspect_err(|_| self.document.folder = here.clone())?;
         (self.path, self.document.name) = (Some(path.to_owned()), name.to_owned());
         self.document.mark_saved(text);
-        self.look(None, accept);
+        self.rescan(None, accept);
         Ok(relocation)
     }
 
@@ -91,10 +91,11 @@ impl Project {
             Err(mut problems) => problems.remove(0).cause,
         };
         Err(Diagnostic::error(format!("not saved: {why}"), "undo the last edits; the file is as it was")
-            .in_file(self.document.shown()))
+            .in_file(self.document.display_path()))
     }
 
-    /// Writes them beside the scene if no different file is in the way, or else in a folder of their own, which it names.
+    /// Writes the embedded files beside the scene, or in a new subfolder if different files have their names. Returns
+    /// the path prefix used.
     fn write_built_in_files(&self, folder: &Folder, scene: &str) -> Result<String, Diagnostic> {
         let here = &self.document.folder;
         let names = self.scripts.versions.good.files.keys().chain(self.document.files.good.keys());
@@ -104,7 +105,7 @@ impl Project {
         let is_free = |prefix: &String| {
             files.iter().all(|(name, bytes)| {
                 let name = exported(prefix, name);
-                !folder.holds(&name) || folder.read_bytes(&name).is_ok_and(|old| old.as_ref() == Some(bytes))
+                !folder.contains(&name) || folder.read_bytes(&name).is_ok_and(|old| old.as_ref() == Some(bytes))
             })
         };
         let numbered = (2..).map(|number| format!("{stem}-files-{number}/"));

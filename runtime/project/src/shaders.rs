@@ -1,14 +1,17 @@
-//! Gathers shader overrides from a folder: files that bear a built-in's name but not its text, and what they import.
+//! Loads shader overrides from a folder: files with a built-in shader's name but other text, and the modules that they
+//! import.
 //!
-//! Nothing else in the folder is read, so swap files and copies are never mistaken for shaders.
+//! Any other `.wgsl` file where an override could be is reported, so that an override never silently stops applying.
+
+mod unused;
 
 use super::Accept;
+use super::compile_worker::{CompileWorker, Prepare};
 use super::document::Document;
 use super::folder::Folder;
-use super::look::Look;
-use super::versions::{Offer, Versions};
+use super::scan::Scan;
+use super::versions::{Update, Versions};
 use super::watcher::Watcher;
-use super::workshop::{Prepare, Workshop};
 use halyard_core::Diagnostic;
 use halyard_core::files::plain;
 use halyard_core::sources::ShaderSources;
@@ -20,172 +23,178 @@ use std::collections::BTreeSet;
 use std::path::PathBuf;
 use std::sync::LazyLock;
 
+/// The subfolders that hold the built-in shaders.
+const STAGE_FOLDERS: [&str; 2] = ["sim/", "render/"];
+
 #[derive(Default)]
 pub struct ShaderFiles {
     pub versions: Versions<ShaderSources>,
-    /// From the command line. It outranks the scene's.
-    pub chosen: Option<Folder>,
+    /// The folder given on the command line, which takes precedence over the scene's.
+    pub cli_folder: Option<Folder>,
     /// Where the overrides in force were found.
     pub folder: Option<Folder>,
-    pub workshop: Option<Workshop>,
+    pub worker: Option<CompileWorker>,
 }
 
 impl ShaderFiles {
-    /// Returns the files that were taken on or given up.
+    /// Returns the overrides that were added, changed or removed.
     pub fn reload(
         &mut self,
         document: &Document,
-        look: &mut Look,
+        scan: &mut Scan,
         watcher: Option<&Watcher>,
         accept: Accept,
     ) -> Vec<String> {
         let mut offer = |sources: &ShaderSources| accept(&Input::Shaders(sources.clone()));
         let old = self.versions.good.clone();
-        if let Some(mut verdict) = self.workshop.as_mut().and_then(Workshop::take_verdict) {
-            if verdict.good != old
-                && let Err(problem) = offer(&verdict.good)
+        if let Some(mut result) = self.worker.as_mut().and_then(CompileWorker::take_result) {
+            if result.good != old
+                && let Err(problem) = offer(&result.good)
             {
-                verdict.problems.push(problem);
-                verdict.good = old.clone();
+                result.problems.push(problem);
+                result.good = old.clone();
             }
-            self.versions = verdict;
+            self.versions = result;
         }
-        if let Some(whole) = self.read(document, look).filter(|whole| *whole != self.versions.tried)
-            && !watcher.is_some_and(|watcher| self.hand_over(&whole, document, watcher))
-        {
-            judge(&mut self.versions, whole, offer);
+        if let Some(on_disk) = self.read(document, scan) {
+            if on_disk != self.versions.attempted
+                && !watcher.is_some_and(|watcher| self.compile_in_background(&on_disk, document, watcher))
+            {
+                validate_and_update(&mut self.versions, on_disk.clone(), offer);
+            }
+            if let Some(folder) = &self.folder {
+                unused::report(folder, &on_disk, &self.versions.good, scan);
+            }
         }
-        let changed = differing(&old, &self.versions.good);
-        changed.into_iter().map(|name| self.shown(&name).unwrap_or(name)).collect()
+        let changed = changed_names(&old, &self.versions.good);
+        changed.into_iter().map(|name| self.display_path(&name).unwrap_or(name)).collect()
     }
 
     /// `None` while the folder is missing.
-    fn read(&mut self, document: &Document, look: &mut Look) -> Option<ShaderSources> {
-        let named = document.scene.settings.shaders.as_deref().and_then(|name| document.folder.inner(name));
-        let folder = self.chosen.clone().or(named);
-        let whole = match &folder {
+    fn read(&mut self, document: &Document, scan: &mut Scan) -> Option<ShaderSources> {
+        let named = document.scene.settings.shaders.as_deref().and_then(|name| document.folder.subfolder(name));
+        let folder = self.cli_folder.clone().or(named);
+        let on_disk = match &folder {
             None => ShaderSources::new(),
             Some(missing) if !missing.path_of("").is_some_and(|path| path.is_dir()) => {
-                self.report_missing(missing, document, look);
+                self.report_missing(missing, document, scan);
                 return None;
             }
-            Some(same) if folder == self.folder => gather(same, &self.versions.good, look),
-            Some(other) => gather(other, &ShaderSources::new(), look),
+            Some(same) if folder == self.folder => gather(same, &self.versions.good, scan),
+            Some(other) => gather(other, &ShaderSources::new(), scan),
         };
         self.folder = folder;
-        Some(whole)
+        Some(on_disk)
     }
 
-    /// Returns whether the workshop will see to it. A busy one rings when it is done, and the files are read again then.
-    fn hand_over(&mut self, whole: &ShaderSources, document: &Document, watcher: &Watcher) -> bool {
-        let Some(workshop) = &mut self.workshop else { return false };
-        let (mut versions, whole) = (self.versions.clone(), whole.clone());
+    /// Returns whether the worker will handle these sources. A busy worker wakes the project when it is done, and the
+    /// files are read again then.
+    fn compile_in_background(&mut self, on_disk: &ShaderSources, document: &Document, watcher: &Watcher) -> bool {
+        let Some(worker) = &mut self.worker else { return false };
+        let (mut versions, on_disk) = (self.versions.clone(), on_disk.clone());
         let (scene, assets) = (Scene::clone(&document.scene), document.files.good.clone());
         let job = move |prepare: &Prepare| {
-            judge(&mut versions, whole, |shaders| {
+            validate_and_update(&mut versions, on_disk, |shaders| {
                 prepare(&Sources { scene, assets, shaders: shaders.clone(), ..Sources::default() })
             });
             versions
         };
-        workshop.is_busy() || workshop.start(job, watcher.bell())
+        worker.is_busy() || worker.start(job, watcher.waker())
     }
 
-    /// The file in the folder that stands for a shader, if there is one.
-    pub fn shown(&self, name: &str) -> Option<String> {
+    /// The path of the file that provides a shader, if the folder has one.
+    pub fn display_path(&self, name: &str) -> Option<String> {
         let folder = self.folder.as_ref().filter(|_| name.ends_with(".wgsl"))?;
-        places(name).find(|place| folder.holds(place)).map(|place| folder.shown(place))
+        locations(name).find(|location| folder.contains(location)).map(|location| folder.display_path(location))
     }
 
     pub fn path_of(&self, name: &str) -> Option<PathBuf> {
         let folder = self.folder.as_ref()?;
-        folder.path_of(places(name).find(|place| folder.holds(place))?)
+        folder.path_of(locations(name).find(|location| folder.contains(location))?)
     }
 
-    fn report_missing(&self, folder: &Folder, document: &Document, look: &mut Look) {
-        look.depend_on(folder, "");
-        let shown = folder.shown("");
+    fn report_missing(&self, folder: &Folder, document: &Document, scan: &mut Scan) {
+        scan.depend_on(folder, "");
+        let display_path = folder.display_path("");
         if self.folder.as_ref() == Some(folder) {
-            return look.warn_if_lasting(&shown, "the shader folder is gone", "put it back");
+            return scan.warn_if_overdue(&display_path, "the shader folder is gone", "put it back");
         }
-        let cause = format!("there is no shader folder \"{shown}\"");
+        let cause = format!("there is no shader folder \"{display_path}\"");
         let problem = Diagnostic::error(cause, "correct the path, or fill that folder with `halyard shaders DIR`");
-        look.problems.push(if self.chosen.is_some() { problem } else { document.blame(problem, &["shaders".into()]) });
+        scan.problems.push(if self.cli_folder.is_some() {
+            problem
+        } else {
+            document.point_at(problem, &["shaders".into()])
+        });
     }
 }
 
-fn judge(
+fn validate_and_update(
     versions: &mut Versions<ShaderSources>,
-    whole: ShaderSources,
+    on_disk: ShaderSources,
     accept: impl FnOnce(&ShaderSources) -> Result<(), Diagnostic>,
 ) {
-    // A new module is harmless until something imports it, so it needs no turn of its own.
+    // A new module has no effect until something imports it, so it is included in every candidate.
     let with = |good: &ShaderSources, taken: &BTreeSet<&str>| {
         let is_new_module = |name: &str| built_in(name).is_none() && !good.contains_key(name);
-        let is_taken = |name: &str| taken.contains(name) || is_new_module(name);
-        let newest = |name: &str| whole.get(name).or(module(good, name)).cloned();
-        with_imports(|name| if is_taken(name) { newest(name) } else { good.get(name).cloned() })
+        let is_accepted = |name: &str| taken.contains(name) || is_new_module(name);
+        let newest = |name: &str| on_disk.get(name).or(module(good, name)).cloned();
+        with_imports(|name| if is_accepted(name) { newest(name) } else { good.get(name).cloned() })
     };
-    let offer = Offer { changed: differing(&versions.good, &whole), whole: whole.clone() };
+    let offer = Update { changed: changed_names(&versions.good, &on_disk), on_disk: on_disk.clone() };
     versions.advance(offer, with, check, accept);
 }
 
 /// Built-in shaders import only from their own folder, so a folder with no override needs no check.
 fn check(overrides: &ShaderSources) -> Result<(), Diagnostic> {
     let touches = |folder| overrides.keys().any(|name| name.starts_with(folder));
-    ["sim/", "render/"]
+    STAGE_FOLDERS
         .into_iter()
         .filter(|folder| touches(*folder))
         .try_for_each(|folder| halyard_gpu::shader::check_folder(folder, overrides))
 }
 
-fn differing(old: &ShaderSources, new: &ShaderSources) -> Vec<String> {
+fn changed_names(old: &ShaderSources, new: &ShaderSources) -> Vec<String> {
     let names: BTreeSet<_> = old.keys().chain(new.keys()).collect();
     names.into_iter().filter(|name| old.get(*name) != new.get(*name)).cloned().collect()
 }
 
-/// A file that is no override, which an older version of its importer may still need.
+/// The text of an imported module, which an older version of its importer may still need. `None` for an override.
 fn module<'a>(sources: &'a ShaderSources, name: &str) -> Option<&'a String> {
     sources.get(name).filter(|_| built_in(name).is_none())
 }
 
-fn bare(name: &str) -> &str {
+/// A name without its `sim/` or `render/`, so that `wind.wgsl` alone can override `sim/wind.wgsl`.
+fn bare_name(name: &str) -> &str {
     name.strip_prefix("sim/").or(name.strip_prefix("render/")).unwrap_or(name)
 }
 
 /// The bare names that a simulation shader and a render shader share.
 static AMBIGUOUS: LazyLock<BTreeSet<&str>> = LazyLock::new(|| {
     let mut seen = BTreeSet::new();
-    BUILT_IN.iter().map(|(name, _)| bare(name)).filter(|file| !seen.insert(*file)).collect()
+    BUILT_IN.iter().map(|(name, _)| bare_name(name)).filter(|file| !seen.insert(*file)).collect()
 });
 
-/// Where in the folder a shader may be, best first.
-fn places(name: &str) -> impl Iterator<Item = &str> {
-    [name].into_iter().chain(Some(bare(name)).filter(|file| !AMBIGUOUS.contains(*file)))
+/// The paths in the folder at which a shader may be, in order of precedence.
+fn locations(name: &str) -> impl Iterator<Item = &str> {
+    [name].into_iter().chain(Some(bare_name(name)).filter(|file| !AMBIGUOUS.contains(*file)))
 }
 
-fn gather(folder: &Folder, good: &ShaderSources, look: &mut Look) -> ShaderSources {
-    for file in &*AMBIGUOUS {
-        look.depend_on(folder, file);
-        if folder.holds(file) {
-            let cause = "this file is ignored, because a simulation shader and a render shader both have its name";
-            let problem = Diagnostic::warning(cause, "move it into `sim/` or `render/` in the same folder");
-            look.problems.push(problem.in_file(folder.shown(file)));
-        }
-    }
+fn gather(folder: &Folder, good: &ShaderSources, scan: &mut Scan) -> ShaderSources {
     with_imports(|name| {
-        places(name).for_each(|place| look.depend_on(folder, place));
+        locations(name).for_each(|location| scan.depend_on(folder, location));
         let last = good.get(name).map(String::as_str);
-        let Some(place) = places(name).find(|place| folder.holds(place)) else {
+        let Some(location) = locations(name).find(|location| folder.contains(location)) else {
             // Deleting an override is how one goes back to the built-in, but it is also how some editors save.
-            return last.filter(|_| !look.has_lasted(&folder.shown(name))).map(str::to_owned);
+            return last.filter(|_| !scan.is_overdue(&folder.display_path(name))).map(str::to_owned);
         };
         let original = built_in(name).map(plain);
-        let text = look.read(folder, place, last.or(original.as_deref()));
+        let text = scan.read(folder, location, last.or(original.as_deref()));
         text.filter(|text| original.as_ref() != Some(text)).map(|text| redaction::shader(name, &text))
     })
 }
 
-/// Asks for every built-in's name, and then for whatever the answers import.
+/// Collects `text_of` every built-in shader's name, and of everything that those texts import, transitively.
 fn with_imports(mut text_of: impl FnMut(&str) -> Option<String>) -> ShaderSources {
     let mut found = ShaderSources::new();
     let mut waiting: Vec<String> = BUILT_IN.iter().map(|(name, _)| (*name).to_owned()).collect();

@@ -1,4 +1,4 @@
-//! The last good version of a set of files, which takes on as much of a new version as passes its check.
+//! The last good version of a set of files. An update that fails validation is applied in part, file by file.
 
 use halyard_core::Diagnostic;
 use std::collections::BTreeSet;
@@ -6,15 +6,15 @@ use std::collections::BTreeSet;
 #[derive(Clone, Default)]
 pub struct Versions<T> {
     pub good: T,
-    /// What was last on disk. It is judged once, however often other files are saved.
-    pub tried: T,
+    /// The last version read from disk. It is validated once, however often other files are saved.
+    pub attempted: T,
     /// Why the two differ.
     pub problems: Vec<Diagnostic>,
 }
 
-/// A new version of the files, and the parts that it can be taken in.
-pub struct Offer<T> {
-    pub whole: T,
+/// A new version of the files, and the names of the changes that can be applied separately.
+pub struct Update<T> {
+    pub on_disk: T,
     pub changed: Vec<String>,
 }
 
@@ -22,24 +22,24 @@ impl<T: Clone + PartialEq> Versions<T> {
     /// `with` gives the good version with only the named changes. Returns the version that was replaced, if one was.
     pub fn advance(
         &mut self,
-        offer: Offer<T>,
+        update: Update<T>,
         mut with: impl FnMut(&T, &BTreeSet<&str>) -> T,
         check: impl Fn(&T) -> Result<(), Diagnostic>,
         accept: impl FnOnce(&T) -> Result<(), Diagnostic>,
     ) -> Option<T> {
-        if offer.whole == self.tried {
+        if update.on_disk == self.attempted {
             return None;
         }
         self.problems.clear();
-        self.tried = offer.whole;
-        if self.tried == self.good {
+        self.attempted = update.on_disk;
+        if self.attempted == self.good {
             return None;
         }
-        let best = match check(&self.tried) {
-            Ok(()) => self.tried.clone(),
+        let best = match check(&self.attempted) {
+            Ok(()) => self.attempted.clone(),
             Err(problem) => {
                 self.problems.push(problem);
-                self.salvage(&offer.changed, &mut with, check)
+                self.apply_partially(&update.changed, &mut with, check)
             }
         };
         if best == self.good {
@@ -49,8 +49,8 @@ impl<T: Clone + PartialEq> Versions<T> {
         Some(std::mem::replace(&mut self.good, best))
     }
 
-    /// Takes changes one at a time, and goes round again while that helps, since one may need another.
-    fn salvage(
+    /// Applies changes one at a time, and repeats while any succeeds, since one may depend on another.
+    fn apply_partially(
         &mut self,
         changed: &[String],
         mut with: impl FnMut(&T, &BTreeSet<&str>) -> T,
@@ -65,8 +65,9 @@ impl<T: Clone + PartialEq> Versions<T> {
                     continue;
                 }
                 let candidate = with(&self.good, &taken);
-                let verdict = if candidate == self.tried { Err(self.problems[0].clone()) } else { check(&candidate) };
-                match verdict {
+                let result =
+                    if candidate == self.attempted { Err(self.problems[0].clone()) } else { check(&candidate) };
+                match result {
                     Ok(()) => best = candidate,
                     Err(problem) => {
                         taken.remove(name.as_str());

@@ -88,13 +88,13 @@ handle! {
         particles: u32 = Count,
         /// In kg.
         mass: f32 = Number,
-        /// Of mass.
+        /// The centre of mass.
         center: Vec3 = Vector,
-        /// The least corner of its bounds.
+        /// The minimum corner of its bounds.
         min: Vec3 = Vector,
-        /// The greatest corner of its bounds.
+        /// The maximum corner of its bounds.
         max: Vec3 = Vector,
-        /// Parts that nothing joins.
+        /// The number of connected components.
         pieces: u32 = Count,
         /// What it pulls its pins with, in N.
         pin_force: Vec3 = Vector,
@@ -111,11 +111,11 @@ handle! {
         particles: u32 = Count,
         /// In kg.
         mass: f32 = Number,
-        /// Of mass.
+        /// The centre of mass.
         center: Vec3 = Vector,
-        /// The least corner of its bounds.
+        /// The minimum corner of its bounds.
         min: Vec3 = Vector,
-        /// The greatest corner of its bounds.
+        /// The maximum corner of its bounds.
         max: Vec3 = Vector,
         /// What it pulls its pins with, in N.
         pin_force: Vec3 = Vector,

@@ -1,6 +1,7 @@
 //! Scripts and physics run together: inputs, the step, snapshots, recording, replay and seeking.
 //!
-//! Only an [`Input`] changes a [`Simulation`], between ticks. So a replay is the sources, the inputs and a hash a tick.
+//! Only an [`Input`] changes a [`Simulation`], and only between ticks. So a replay needs only the sources, the inputs
+//! and a hash for each tick.
 
 mod control;
 mod handles;

@@ -19,7 +19,7 @@ pub struct TickOutcome {
     pub prints: Vec<Print>,
     /// What scripts gave to `plot`: the last value of each name, in the order of first use.
     pub plots: Vec<(Arc<str>, f32)>,
-    /// Failed assertions, script errors and bodies that blew up. Each is told once.
+    /// Failed assertions, script errors and bodies that diverged. Each is reported once.
     pub problems: Vec<Diagnostic>,
 }
 

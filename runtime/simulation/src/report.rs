@@ -1,4 +1,4 @@
-//! What a run has to show at its end, in the shape of the `--json` report.
+//! The summary of a run, in the shape of the `--json` report.
 
 use crate::{Print, Simulation, TickOutcome};
 use halyard_core::Diagnostic;
@@ -17,14 +17,14 @@ pub struct Report {
     pub entities: BTreeMap<Arc<str>, Readings>,
     pub events: Vec<Event>,
     pub prints: Vec<Print>,
-    /// The last value of each.
+    /// The last value of each plot.
     pub plots: BTreeMap<Arc<str>, f32>,
-    /// Those that scripts asked for, as they were in force.
+    /// The final value of each parameter that scripts read.
     pub params: BTreeMap<Arc<str>, f32>,
     pub problems: Vec<Problem>,
 }
 
-/// An entity's place and measurements, in the order in which they are shown.
+/// An entity's position, rotation and readings, in display order.
 #[derive(Debug)]
 pub struct Readings(pub Vec<(&'static str, Reading)>);
 
@@ -38,21 +38,21 @@ pub struct Problem {
 }
 
 impl Report {
-    pub fn note(&mut self, outcome: TickOutcome) {
+    pub fn add_outcome(&mut self, outcome: TickOutcome) {
         self.events.extend(outcome.events);
         self.prints.extend(outcome.prints);
         self.plots.extend(outcome.plots);
-        outcome.problems.into_iter().for_each(|problem| self.note_problem(outcome.tick, problem));
+        outcome.problems.into_iter().for_each(|problem| self.add_problem(outcome.tick, problem));
     }
 
-    pub fn note_problem(&mut self, tick: u64, problem: Diagnostic) {
+    pub fn add_problem(&mut self, tick: u64, problem: Diagnostic) {
         let severity = if problem.is_error() { "error" } else { "warning" };
         let line = problem.location.map(|at| at.line);
         self.problems.push(Problem { tick, severity, file: problem.file, line, cause: problem.cause });
     }
 
     /// Adds the state that the run ended in.
-    pub fn concluded(self, simulation: &Simulation, adapter: String) -> Self {
+    pub fn with_final_state(self, simulation: &Simulation, adapter: String) -> Self {
         let world = simulation.world();
         let entities = world.entities.iter().map(|(name, entity)| (name.clone(), Readings::of(entity))).collect();
         let params = world.params.iter().map(|param| (param.name.clone(), param.value)).collect();
@@ -63,9 +63,9 @@ impl Report {
 impl Readings {
     fn of(entity: &LiveEntity) -> Self {
         let pose = entity.world_from_local;
-        let place = [("position", pose.translation), ("rotation", plainest_degrees(pose.rotation))];
-        let place = place.map(|(name, vector)| (name, Reading::Vector(vector)));
-        Self(place.iter().chain(&entity.readings).copied().collect())
+        let transform = [("position", pose.translation), ("rotation", plainest_degrees(pose.rotation))];
+        let transform = transform.map(|(name, vector)| (name, Reading::Vector(vector)));
+        Self(transform.iter().chain(&entity.readings).copied().collect())
     }
 }
 

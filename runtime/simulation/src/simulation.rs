@@ -1,4 +1,4 @@
-//! The one way forward: inputs between ticks, then scripts, then the physics.
+//! The simulation step: inputs between ticks, then scripts, then physics.
 
 use crate::speculation::Speculation;
 use crate::{Input, Print, TickOutcome};
@@ -162,7 +162,7 @@ impl Simulation {
         }
     }
 
-    /// Covers the whole simulated state.
+    /// A hash of the whole simulated state.
     pub fn hash(&self) -> u64 {
         self.physics.hash()
     }
@@ -192,12 +192,12 @@ impl Simulation {
         &self.gpu
     }
 
-    /// Run-time errors that stand until their script is reloaded.
+    /// Script run-time errors. Each remains until its script is reloaded.
     pub fn script_faults(&self) -> impl Iterator<Item = &Diagnostic> {
         self.scripts.faults()
     }
 
-    /// What the hash is made of: one for each entity, then the wind and the scripts.
+    /// The named hashes that [`Self::hash`] combines: one for each entity, then the wind and the scripts.
     pub fn digests(&self) -> &[(Arc<str>, u64)] {
         self.physics.digests()
     }
@@ -223,12 +223,12 @@ impl Simulation {
         self.physics.time_passes(is_on);
     }
 
-    /// Of the last tick, while they are timed.
+    /// The GPU time of each pass in the last tick, while timing is on.
     pub fn pass_times(&self) -> &[PassTime] {
         self.physics.pass_times()
     }
 
-    /// What cloths and soft bodies take on the GPU.
+    /// The GPU memory used by cloths and soft bodies.
     pub fn gpu_bytes(&self) -> u64 {
         self.physics.gpu_bytes()
     }

@@ -1,14 +1,14 @@
-//! Marks by which a command recognises its own earlier output.
+//! Signatures by which a command recognises its own earlier output.
 //!
-//! Editors carry comments and metadata over when they save, so each mark holds a checksum of the rest of the file.
-//! A file that someone has edited is then theirs, and is not replaced.
+//! Editors keep comments and metadata when they save, so each signature includes a checksum of the rest of the file. A
+//! file that someone has edited then fails the check, and is not replaced.
 
 use std::io::{self, Write};
 use xxhash_rust::xxh3::{Xxh3, xxh3_64};
 
-/// Opens each text file of an export.
+/// The start of every exported text file.
 pub const TEXT_HEADER: &str = "# Exported by Halyard";
-/// Starts its last line.
+/// The start of its last line.
 const TEXT_CHECKSUM: &str = "# Halyard checksum ";
 /// The `IEND` chunk, which ends every PNG.
 const PNG_END: &[u8] = b"\0\0\0\0IEND\xae\x42\x60\x82";

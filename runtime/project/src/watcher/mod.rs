@@ -6,15 +6,24 @@ mod debouncer;
 mod system;
 
 use std::collections::BTreeSet;
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 use std::time::Instant;
 #[cfg(feature = "watch")]
 pub use system::SystemWatcher;
 
+/// A watched path with this file name stands for every shader file in its folder, and for new subfolders.
+pub const ANY_SHADER: &str = "*.wgsl";
+
+/// Whether `path` is named like a shader, and not like an editor's swap, lock or backup file.
+pub fn is_shader_file(path: &Path) -> bool {
+    path.extension().is_some_and(|extension| extension.eq_ignore_ascii_case("wgsl"))
+        && path.file_name().is_some_and(|name| !name.to_string_lossy().starts_with(['.', '#']))
+}
+
 /// What may have changed.
 #[cfg_attr(not(feature = "watch"), expect(dead_code, reason = "only a watcher can name the paths"))]
 pub enum FileChanges {
-    /// Of the followed paths.
+    /// Only these of the watched paths.
     Only(BTreeSet<PathBuf>),
     Anything,
 }
@@ -23,15 +32,16 @@ pub type Watcher = Box<dyn FileWatcher>;
 
 pub trait FileWatcher: Send + Sync {
     /// What has changed since the last call, if anything may have.
-    fn take_alarm(&self) -> Option<FileChanges>;
+    fn take_changes(&self) -> Option<FileChanges>;
 
-    /// A callback by which another thread raises the alarm, with no file changed.
-    fn bell(&self) -> Box<dyn FnOnce() + Send>;
+    /// A callback with which another thread wakes the project, though no file changed.
+    fn waker(&self) -> Box<dyn FnOnce() + Send>;
 
     /// Replaces the set of watched paths.
     fn follow(&self, paths: BTreeSet<PathBuf>);
 
-    fn alarm_at(&self, time: Instant);
+    /// Schedules a full scan.
+    fn wake_at(&self, time: Instant);
 
-    fn alarm_now(&self);
+    fn wake_now(&self);
 }

@@ -1,12 +1,13 @@
-//! Says when any of a set of paths may have changed, once the burst of events that makes up a save is over.
+//! Watches a set of paths through the operating system's file events, debounced, with polling as a fallback.
 //!
-//! It watches folders, never files, since a save may replace the file. It may raise a false alarm but misses nothing:
-//! watches are always in place before the alarm that makes the owner read.
+//! It watches folders, never files, since a save may replace the file. It may report a false change but misses none:
+//! watches are always in place before the notification that makes the project read.
 #![expect(clippy::disallowed_methods, reason = "the clock decides only when an input is offered")]
 
 use super::debouncer::Debouncer;
-use super::{FileChanges, FileWatcher};
-use notify::{Config, Event, EventKindMask, RecommendedWatcher, RecursiveMode, Watcher as _};
+use super::{ANY_SHADER, FileChanges, FileWatcher, is_shader_file};
+use notify::event::ModifyKind;
+use notify::{Config, Event, EventKind, EventKindMask, RecommendedWatcher, RecursiveMode, Watcher as _};
 use parking_lot::Mutex;
 use std::collections::{BTreeMap, BTreeSet};
 use std::path::{Path, PathBuf};
@@ -16,68 +17,68 @@ use std::time::{Duration, Instant, SystemTime};
 use std::{fs, thread};
 
 /// How often times and sizes are compared, for network drives and containers that deliver no events.
-const ROUNDS: Duration = Duration::from_secs(1);
-/// Links followed for one path, so that a loop of them ends.
-const MOST_LINKS: usize = 40;
+const POLL_INTERVAL: Duration = Duration::from_secs(1);
+/// Symlinks followed for one path, which ends a loop of them.
+const MAX_SYMLINKS: usize = 40;
 
 enum Message {
     Event(notify::Result<Event>),
     Follow(BTreeSet<PathBuf>),
-    AlarmAt(Instant),
-    Ring,
+    WakeAt(Instant),
+    Wake,
     Stop,
 }
 
 pub struct SystemWatcher {
     messages: Sender<Message>,
-    alarm: Arc<Mutex<Option<FileChanges>>>,
+    pending: Arc<Mutex<Option<FileChanges>>>,
 }
 
 impl SystemWatcher {
     pub fn start(paths: BTreeSet<PathBuf>, wake: impl Fn() + Send + 'static) -> notify::Result<Self> {
         let (messages, inbox) = mpsc::channel();
         let events = messages.clone();
-        // Without reads, or every look at a file would call for another.
+        // Read events are excluded, or every scan would trigger another.
         let config = Config::default().with_event_kinds(EventKindMask::CORE | EventKindMask::ACCESS_CLOSE);
         let system = RecommendedWatcher::new(move |event| _ = events.send(Message::Event(event)), config)?;
-        let alarm = Arc::new(Mutex::new(None));
-        let raised = alarm.clone();
-        let raise = move |news| {
-            let mut raised = raised.lock();
-            *raised = Some(match (raised.take(), news) {
-                (None, news) => news,
+        let pending = Arc::new(Mutex::new(None));
+        let shared = pending.clone();
+        let publish = move |changes| {
+            let mut shared = shared.lock();
+            *shared = Some(match (shared.take(), changes) {
+                (None, changes) => changes,
                 (Some(FileChanges::Only(earlier)), FileChanges::Only(later)) => FileChanges::Only(&earlier | &later),
                 _ => FileChanges::Anything,
             });
-            drop(raised);
+            drop(shared);
             wake();
         };
-        let guard = Guard { system, paths, route: Route::default(), stamps: BTreeMap::new() };
-        thread::Builder::new().name("file watcher".into()).spawn(move || guard.run(&inbox, raise))?;
-        Ok(Self { messages, alarm })
+        let watch_thread = WatchThread { system, paths, watch_set: WatchSet::default(), stamps: BTreeMap::new() };
+        thread::Builder::new().name("file watcher".into()).spawn(move || watch_thread.run(&inbox, publish))?;
+        Ok(Self { messages, pending })
     }
 }
 
 impl FileWatcher for SystemWatcher {
-    fn take_alarm(&self) -> Option<FileChanges> {
-        self.alarm.lock().take()
+    fn take_changes(&self) -> Option<FileChanges> {
+        self.pending.lock().take()
     }
 
-    fn bell(&self) -> Box<dyn FnOnce() + Send> {
+    fn waker(&self) -> Box<dyn FnOnce() + Send> {
         let messages = self.messages.clone();
-        Box::new(move || _ = messages.send(Message::Ring))
+        Box::new(move || _ = messages.send(Message::Wake))
     }
 
     fn follow(&self, paths: BTreeSet<PathBuf>) {
         _ = self.messages.send(Message::Follow(paths));
     }
 
-    fn alarm_at(&self, time: Instant) {
-        _ = self.messages.send(Message::AlarmAt(time));
+    fn wake_at(&self, time: Instant) {
+        _ = self.messages.send(Message::WakeAt(time));
     }
 
-    fn alarm_now(&self) {
-        self.alarm_at(Instant::now());
+    fn wake_now(&self) {
+        self.wake_at(Instant::now());
     }
 }
 
@@ -89,106 +90,128 @@ impl Drop for SystemWatcher {
 
 type Stamp = Option<(SystemTime, u64)>;
 
+/// A file's modification time and size, or for [`ANY_SHADER`] the number of shader files.
 fn stamp(path: &Path) -> Stamp {
-    fs::metadata(path).and_then(|about| Ok((about.modified()?, about.len()))).ok()
+    if path.ends_with(ANY_SHADER) {
+        let shaders = path.parent()?.read_dir().ok()?.flatten().filter(|entry| is_shader_file(&entry.path()));
+        return Some((SystemTime::UNIX_EPOCH, shaders.count() as u64));
+    }
+    fs::metadata(path).and_then(|metadata| Ok((metadata.modified()?, metadata.len()))).ok()
 }
 
-struct Guard {
+struct WatchThread {
     system: RecommendedWatcher,
     paths: BTreeSet<PathBuf>,
-    route: Route,
+    watch_set: WatchSet,
     stamps: BTreeMap<PathBuf, Stamp>,
 }
 
-impl Guard {
-    fn run(mut self, inbox: &Receiver<Message>, raise: impl Fn(FileChanges)) {
-        // The first alarm covers whatever was saved before there were watches.
-        let mut asked = Some(Instant::now());
-        let mut burst: Option<Debouncer> = None;
-        let mut next_round = Instant::now() + ROUNDS;
+impl WatchThread {
+    fn run(mut self, inbox: &Receiver<Message>, publish: impl Fn(FileChanges)) {
+        // The first notification covers whatever was saved before there were watches.
+        let mut wake_time = Some(Instant::now());
+        let mut debouncer: Option<Debouncer> = None;
+        let mut next_poll = Instant::now() + POLL_INTERVAL;
         loop {
             let now = Instant::now();
-            if now >= next_round {
-                next_round = now + ROUNDS;
-                if burst.is_none() && self.stamps.iter().any(|(path, known)| stamp(path) != *known) {
-                    burst.insert(Debouncer::new(now)).add_unknown(now);
+            if now >= next_poll {
+                next_poll = now + POLL_INTERVAL;
+                if debouncer.is_none() && self.stamps.iter().any(|(path, known)| stamp(path) != *known) {
+                    debouncer.insert(Debouncer::new(now)).add_unknown(now);
                 }
             }
-            // During a save, no other reason is good enough to read.
-            let due = burst.as_ref().map(Debouncer::end).or(asked);
+            // A save in progress postpones any scheduled scan.
+            let due = debouncer.as_ref().map(Debouncer::deadline).or(wake_time);
             if due.is_some_and(|due| due <= now) {
-                let was_asked = asked.take_if(|asked| *asked <= now).is_some();
-                raise(self.catch_up(burst.take().filter(|_| !was_asked).and_then(Debouncer::plain_files)));
+                let is_scheduled = wake_time.take_if(|wake_time| *wake_time <= now).is_some();
+                publish(
+                    self.collect_changes(debouncer.take().filter(|_| !is_scheduled).and_then(Debouncer::plain_files)),
+                );
                 continue;
             }
-            let message = inbox.recv_timeout(due.map_or(next_round, |due| due.min(next_round)) - now);
-            let (now, matters) = (Instant::now(), |path: &Path| self.route.entries.contains_key(path));
+            let message = inbox.recv_timeout(due.map_or(next_poll, |due| due.min(next_poll)) - now);
+            let now = Instant::now();
             match message {
                 Ok(Message::Event(Ok(event))) if !event.need_rescan() => {
-                    if event.paths.iter().any(|path| matters(path)) {
-                        burst.get_or_insert(Debouncer::new(now)).add(now, &event, matters);
+                    let is_new = matches!(event.kind, EventKind::Create(_) | EventKind::Modify(ModifyKind::Name(_)));
+                    let is_watched = |path: &Path| {
+                        self.watch_set.paths_through(path).next().is_some()
+                            || is_new && self.watch_set.is_shader_subfolder(path)
+                    };
+                    if event.paths.iter().any(|path| is_watched(path)) {
+                        debouncer.get_or_insert(Debouncer::new(now)).add(now, &event, is_watched);
                     }
                 }
-                Ok(Message::Event(_)) => burst.get_or_insert(Debouncer::new(now)).add_unknown(now),
-                Ok(Message::Ring) => _ = burst.get_or_insert(Debouncer::new(now)),
-                Ok(Message::Follow(paths)) => (self.paths, asked) = (paths, Some(now)),
-                Ok(Message::AlarmAt(time)) => asked = Some(asked.map_or(time, |asked| asked.min(time))),
+                Ok(Message::Event(_)) => debouncer.get_or_insert(Debouncer::new(now)).add_unknown(now),
+                Ok(Message::Wake) => _ = debouncer.get_or_insert(Debouncer::new(now)),
+                Ok(Message::Follow(paths)) => (self.paths, wake_time) = (paths, Some(now)),
+                Ok(Message::WakeAt(time)) => wake_time = Some(wake_time.map_or(time, |wake_time| wake_time.min(time))),
                 Ok(Message::Stop) | Err(RecvTimeoutError::Disconnected) => return,
                 Err(RecvTimeoutError::Timeout) => {}
             }
         }
     }
 
-    /// `files` are the real places of all that changed, if those are known. Any other path keeps its old stamp, so
-    /// the rounds still find a change that sent no event.
-    fn catch_up(&mut self, files: Option<Vec<PathBuf>>) -> FileChanges {
+    /// `files` are the canonical paths of all that changed, if known. Other paths keep their old stamps, so polling
+    /// still finds a change that sent no event.
+    fn collect_changes(&mut self, files: Option<Vec<PathBuf>>) -> FileChanges {
         let Some(files) = files else {
             self.renew_watches();
             return FileChanges::Anything;
         };
-        let paths: BTreeSet<_> =
-            files.iter().filter_map(|file| self.route.entries.get(file)).flatten().cloned().collect();
+        let paths: BTreeSet<_> = files.iter().flat_map(|file| self.watch_set.paths_through(file)).cloned().collect();
         self.stamps.extend(paths.iter().map(|path| (path.clone(), stamp(path))));
         FileChanges::Only(paths)
     }
 
-    /// A folder may be a new one of the same name, so no watch is kept. One that cannot be set is left to the rounds.
+    /// Sets every watch again, since a folder may have been replaced by one of the same name. Polling covers any that
+    /// fails.
     fn renew_watches(&mut self) {
-        for folder in &self.route.folders {
+        for folder in &self.watch_set.folders {
             _ = self.system.unwatch(folder);
         }
-        self.route = Route::default();
+        self.watch_set = WatchSet::default();
         for path in &self.paths {
-            self.route.trace(path, path, &mut { MOST_LINKS });
+            self.watch_set.add(path, path, &mut { MAX_SYMLINKS });
         }
-        for folder in &self.route.folders {
+        for folder in &self.watch_set.folders {
             _ = self.system.watch(folder, RecursiveMode::NonRecursive);
         }
         self.stamps = self.paths.iter().map(|path| (path.clone(), stamp(path))).collect();
     }
 }
 
-/// The real places that lie on the way to the paths.
+/// The canonical directory entries that the watched paths resolve through.
 #[derive(Default)]
-struct Route {
-    /// Each with the paths that lead through it.
+struct WatchSet {
+    /// Each entry, with the watched paths that resolve through it.
     entries: BTreeMap<PathBuf, BTreeSet<PathBuf>>,
-    /// Those that hold a file, its folder, a link, or the first thing that is missing.
+    /// The folders to watch: those that contain a watched file, its folder, a symlink, or the first missing component.
     folders: BTreeSet<PathBuf>,
 }
 
-impl Route {
-    fn trace(&mut self, followed: &Path, path: &Path, links_left: &mut usize) {
-        for (height, step) in path.ancestors().enumerate() {
-            let folder = step.parent().and_then(|folder| folder.canonicalize().ok());
-            let (Some(folder), Some(name)) = (folder, step.file_name()) else { continue };
+impl WatchSet {
+    /// The watched paths that a change of `entry` affects.
+    fn paths_through(&self, entry: &Path) -> impl Iterator<Item = &PathBuf> + use<'_> {
+        let pattern = is_shader_file(entry).then(|| self.entries.get(&entry.with_file_name(ANY_SHADER))).flatten();
+        self.entries.get(entry).into_iter().chain(pattern).flatten()
+    }
+
+    fn is_shader_subfolder(&self, entry: &Path) -> bool {
+        self.entries.contains_key(&entry.with_file_name(ANY_SHADER)) && entry.is_dir()
+    }
+
+    fn add(&mut self, followed: &Path, path: &Path, links_left: &mut usize) {
+        for (depth, ancestor) in path.ancestors().enumerate() {
+            let folder = ancestor.parent().and_then(|folder| folder.canonicalize().ok());
+            let (Some(folder), Some(name)) = (folder, ancestor.file_name()) else { continue };
             let entry = folder.join(name);
             let link = fs::read_link(&entry).ok();
             if let Some(target) = link.as_ref().filter(|_| *links_left > 0) {
                 *links_left -= 1;
-                self.trace(followed, &folder.join(target), links_left);
+                self.add(followed, &folder.join(target), links_left);
             }
-            if height < 2 || link.is_some() || !entry.exists() {
+            if depth < 2 || link.is_some() || !entry.exists() {
                 self.folders.insert(folder);
             }
             self.entries.entry(entry).or_default().insert(followed.to_owned());

@@ -1,5 +1,6 @@
-//! The replay file: a signature, a format version, and chunks of JSON, each compressed and checksummed on its own.
-//! A chunk may end with a zero byte and the bytes of an asset. Each version of one is stored once, before it is named.
+//! The replay file: a signature, a format version, and chunks of JSON, each compressed and checksummed on its own. A
+//! chunk may end with a zero byte and the bytes of an asset. Each version of an asset is stored once, before any chunk
+//! that refers to it.
 //!
 //! Unknown keys of a chunk are ignored, so a later release can add to a format without raising its version. Every
 //! version that was ever written must stay readable. Damage loses only the chunks from there on.
@@ -9,7 +10,7 @@ mod encoder;
 
 pub(super) use encoder::Encoder;
 
-use super::track::Sketch;
+use super::track::Keyframe;
 use super::{Marker, RecordedTick, Recording, Start};
 use crate::Input;
 use crate::view::Camera;
@@ -27,9 +28,9 @@ use xxhash_rust::xxh3::xxh3_64;
 const SIGNATURE: &[u8; 8] = b"HALYARD\0";
 /// Format 2 adds the inputs `Pin` and `Impulse`. Format 1 is read as it is.
 const VERSION: u32 = 2;
-const UNPACKED_LIMIT: u64 = 2 << 30;
+const MAX_UNPACKED_BYTES: u64 = 2 << 30;
 /// Bytes of JSON in one chunk.
-const JSON_LIMIT: usize = 256 << 20;
+const MAX_JSON_BYTES: usize = 256 << 20;
 /// The memory that a file may take once it is read: this much, and more for each of its bytes. A tick's hash does not
 /// compress, so a real recording stays within it at any length.
 const MEMORY_ALLOWANCE: usize = 768 << 20;
@@ -43,11 +44,11 @@ struct Chunk {
     first_tick: usize,
     ticks: Vec<RecordedTick>,
     #[serde(skip_serializing_if = "Vec::is_empty")]
-    track: Vec<Sketch>,
+    track: Vec<Keyframe>,
     /// In the last chunk, and in the first in case that is lost.
     #[serde(skip_serializing_if = "Option::is_none")]
     notes: Option<Notes>,
-    /// Stands in the last chunk alone, and so shows that the file is whole.
+    /// Present only in the last chunk, so it shows that the file is complete.
     #[serde(skip_serializing_if = "Option::is_none")]
     last_inputs: Option<Vec<Input>>,
     #[serde(skip)]
@@ -63,7 +64,7 @@ struct Notes {
 }
 
 impl Notes {
-    fn give_to(self, recording: &mut Recording) {
+    fn apply_to(self, recording: &mut Recording) {
         (recording.markers, recording.crash) = (self.markers, self.crash);
         recording.markers.sort_by_key(|marker| marker.tick);
         recording.camera = self.camera.filter(Camera::is_usable);
@@ -71,7 +72,7 @@ impl Notes {
 }
 
 impl Chunk {
-    /// The sets of files that it names.
+    /// The sets of assets that it refers to.
     fn files(&self) -> impl Iterator<Item = &AssetFiles> {
         let inputs =
             self.ticks.iter().flat_map(|tick| &tick.inputs).chain(self.last_inputs.as_deref().unwrap_or_default());
@@ -80,8 +81,8 @@ impl Chunk {
         self.start.iter().map(|start| &start.sources.assets).chain(replaced)
     }
 
-    /// Gives the assets that it names their bytes, if all have been stored.
-    fn filled(mut self, stored: &BTreeMap<Arc<str>, Asset>) -> Option<Self> {
+    /// Fills in the bytes of the assets that it refers to. `None` if one has not been stored.
+    fn with_assets(mut self, stored: &BTreeMap<Arc<str>, Asset>) -> Option<Self> {
         let inputs = self.ticks.iter_mut().flat_map(|tick| &mut tick.inputs);
         let inputs = inputs.chain(self.last_inputs.iter_mut().flatten());
         let replaced =
@@ -101,19 +102,20 @@ impl Recording {
             || read(path, SIGNATURE.len() as u64).is_ok_and(|start| start == SIGNATURE)
     }
 
+    /// Writes it as a replay file, atomically.
     pub fn save(&self, path: &Path) -> Result<(), Diagnostic> {
         files::write_atomically(path, &self.encode().map_err(|problem| problem.in_file(path.display().to_string()))?)
     }
 
-    /// A file whose later part is damaged gives the ticks before it, and sets [`Recording::damage`].
+    /// Reads a replay file. If it is damaged, this gives the ticks before the damage and sets [`Recording::damage`].
     pub fn load(path: &Path) -> Result<Self, Diagnostic> {
-        let blame = |problem: Diagnostic| problem.in_file(path.display().to_string());
-        let recording = read_replay(path).and_then(|chunks| Self::decode(&chunks)).map_err(blame)?;
-        Ok(Self { damage: recording.damage.map(blame), file: Some(path.into()), ..recording })
+        let in_file = |problem: Diagnostic| problem.in_file(path.display().to_string());
+        let recording = read_replay(path).and_then(|chunks| Self::decode(&chunks)).map_err(in_file)?;
+        Ok(Self { damage: recording.damage.map(in_file), file: Some(path.into()), ..recording })
     }
 
     fn encode(&self) -> Result<Vec<u8>, Diagnostic> {
-        let (body, end) = Encoder::default().catch_up(self)?;
+        let (body, end) = Encoder::default().encode_new(self)?;
         Ok([body, end].concat())
     }
 
@@ -127,21 +129,21 @@ impl Recording {
                 stored.insert(asset.digest().clone(), asset);
                 None
             }
-            chunk => Some(chunk.map(|chunk| chunk.filled(&stored)).transpose()),
+            chunk => Some(chunk.map(|chunk| chunk.with_assets(&stored)).transpose()),
         });
         let mut chunks = chunks.map_while(|chunk| chunk);
 
         let first = chunks.next().transpose()?.unwrap_or_default();
         let mut recording = Self::starting(first.start.ok_or_else(|| damaged("before its first tick".into()))?);
-        first.notes.unwrap_or_default().give_to(&mut recording);
+        first.notes.unwrap_or_default().apply_to(&mut recording);
         for chunk in chunks {
             let chunk = chunk?;
             if chunk.first_tick != recording.timeline.len() {
                 break;
             }
             recording.timeline.extend(chunk.ticks);
-            chunk.track.into_iter().for_each(|sketch| recording.track.add(sketch));
-            chunk.notes.into_iter().for_each(|notes| notes.give_to(&mut recording));
+            chunk.track.into_iter().for_each(|keyframe| recording.track.add(keyframe));
+            chunk.notes.into_iter().for_each(|notes| notes.apply_to(&mut recording));
             if let Some(inputs) = chunk.last_inputs {
                 return Ok(Self { last_inputs: inputs, ..recording });
             }
@@ -153,27 +155,27 @@ impl Recording {
 }
 
 fn pack(chunk: &Chunk, unpacked: &mut u64) -> Result<Vec<u8>, Diagnostic> {
-    let mut plain = serde_json::to_vec(chunk).expect("a chunk has only text for keys");
-    check_json_size(plain.len())?;
+    let mut uncompressed = serde_json::to_vec(chunk).expect("a chunk has only text for keys");
+    check_json_size(uncompressed.len())?;
     if let Some(asset) = &chunk.asset {
-        plain.push(0);
-        plain.extend_from_slice(asset.bytes());
+        uncompressed.push(0);
+        uncompressed.extend_from_slice(asset.bytes());
     }
-    *unpacked += plain.len() as u64;
+    *unpacked += uncompressed.len() as u64;
     check_size(*unpacked)?;
-    let packed = zstd::bulk::compress(&plain, zstd::DEFAULT_COMPRESSION_LEVEL)
+    let packed = zstd::bulk::compress(&uncompressed, zstd::DEFAULT_COMPRESSION_LEVEL)
         .map_err(|error| Diagnostic::error(format!("cannot compress it: {error}"), "free some memory"))?;
-    let body = [&(plain.len() as u32).to_le_bytes()[..], &packed].concat();
+    let body = [&(uncompressed.len() as u32).to_le_bytes()[..], &packed].concat();
     Ok([&(body.len() as u32).to_le_bytes()[..], &xxh3_64(&body).to_le_bytes(), &body].concat())
 }
 
-fn read(path: &Path, most: u64) -> io::Result<Vec<u8>> {
+fn read(path: &Path, max_bytes: u64) -> io::Result<Vec<u8>> {
     // Opening a pipe or a device could wait for ever.
     if !fs::metadata(path)?.is_file() {
         return Err(io::Error::other("it is not a file"));
     }
     let mut bytes = Vec::new();
-    File::open(path)?.take(most).read_to_end(&mut bytes)?;
+    File::open(path)?.take(max_bytes).read_to_end(&mut bytes)?;
     Ok(bytes)
 }
 
@@ -192,7 +194,7 @@ fn read_replay(path: &Path) -> Result<Vec<u8>, Diagnostic> {
         return Err(Diagnostic::error(cause, "install a newer Halyard"));
     }
     check_size(fs::metadata(path).map_err(unreadable)?.len())?;
-    let mut bytes = read(path, UNPACKED_LIMIT).map_err(unreadable)?;
+    let mut bytes = read(path, MAX_UNPACKED_BYTES).map_err(unreadable)?;
     bytes.drain(..HEADER.min(bytes.len()));
     Ok(bytes)
 }
@@ -221,8 +223,8 @@ fn unpack(size: usize, packed: &[u8], budget: &Budget) -> Result<Chunk, Diagnost
         Diagnostic::error(format!("this replay holds something that cannot be read: {error}"), remedy)
     };
     let mut body = BufReader::new(zstd::Decoder::with_buffer(packed).map_err(unreadable)?.take(size as u64));
-    let mut json = Vec::with_capacity(size.min(JSON_LIMIT + 1));
-    (&mut body).take(JSON_LIMIT as u64 + 1).read_until(0, &mut json).map_err(unreadable)?;
+    let mut json = Vec::with_capacity(size.min(MAX_JSON_BYTES + 1));
+    (&mut body).take(MAX_JSON_BYTES as u64 + 1).read_until(0, &mut json).map_err(unreadable)?;
     let has_asset = json.pop_if(|last| *last == 0).is_some();
     check_json_size(json.len())?;
     let chunk = Chunk::deserialize(budget.meter(&mut serde_json::Deserializer::from_slice(&json)));
@@ -241,18 +243,18 @@ fn unpack(size: usize, packed: &[u8], budget: &Budget) -> Result<Chunk, Diagnost
 }
 
 fn check_json_size(bytes: usize) -> Result<(), Diagnostic> {
-    if bytes <= JSON_LIMIT {
+    if bytes <= MAX_JSON_BYTES {
         return Ok(());
     }
-    let cause = format!("one chunk of the replay is past the limit of {} MB unpacked", JSON_LIMIT >> 20);
+    let cause = format!("one chunk of the replay is past the limit of {} MB unpacked", MAX_JSON_BYTES >> 20);
     Err(Diagnostic::error(cause, "record a scene with fewer entities, or place them as prefabs"))
 }
 
 fn check_size(bytes: u64) -> Result<(), Diagnostic> {
-    if bytes <= UNPACKED_LIMIT {
+    if bytes <= MAX_UNPACKED_BYTES {
         return Ok(());
     }
-    let cause = format!("the replay is past the limit of {} GB unpacked", UNPACKED_LIMIT >> 30);
+    let cause = format!("the replay is past the limit of {} GB unpacked", MAX_UNPACKED_BYTES >> 30);
     Err(Diagnostic::error(cause, "record a shorter run"))
 }
 

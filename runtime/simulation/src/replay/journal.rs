@@ -1,5 +1,5 @@
-//! A replay file that keeps up with its recording. The first write replaces the file atomically, and later ones append
-//! what is new. Between calls it is a complete replay; a kill in the middle of one loses only that call's ticks.
+//! Writes a replay file incrementally. The first write replaces the file atomically, and later ones append what is new.
+//! Between calls it is a complete replay; a kill during one loses only that call's ticks.
 
 use super::Recording;
 use super::file::Encoder;
@@ -20,9 +20,10 @@ pub struct Journal {
 }
 
 impl Journal {
-    /// Each call is given the same file and recording. After a failure or a branch, the file is written again whole.
-    pub fn keep(&mut self, recording: &Recording, path: &Path) -> Result<(), Diagnostic> {
-        if !self.encoder.can_follow(recording) {
+    /// Brings the file up to date. Pass the same path and recording each time. After a failure or a branch, the whole
+    /// file is rewritten.
+    pub fn sync(&mut self, recording: &Recording, path: &Path) -> Result<(), Diagnostic> {
+        if !self.encoder.can_continue(recording) {
             *self = Self::default();
         }
         self.write(recording, path).map_err(|problem| {
@@ -32,7 +33,7 @@ impl Journal {
     }
 
     fn write(&mut self, recording: &Recording, path: &Path) -> Result<(), Diagnostic> {
-        let (mut bytes, end) = self.encoder.catch_up(recording)?;
+        let (mut bytes, end) = self.encoder.encode_new(recording)?;
         let body_length = bytes.len() as u64;
         bytes.extend(&end);
         match &self.file {

@@ -1,19 +1,21 @@
-//! Recordings: what a simulation started from, every input that it took, and evidence of its state after each tick.
+//! Recordings: a simulation's initial sources, every input, and a checksum of its state after each tick.
 //!
 //! A recording needs nothing from the project that it was made in.
 
-mod evidence;
+mod checksum;
 mod file;
 mod journal;
+mod overrides;
 mod playback;
-mod retrial;
+mod rebase;
 mod track;
 mod unpacking;
 
-pub use evidence::{Evidence, Witness};
+pub(crate) use checksum::Checksummer;
+pub use checksum::TickChecksum;
 pub use journal::Journal;
-pub use playback::{Playback, Showing};
-pub(crate) use track::Sketching;
+pub use playback::{FrameSource, Playback};
+pub(crate) use track::PendingKeyframe;
 pub use track::Track;
 
 use crate::view::Camera;
@@ -28,20 +30,24 @@ use std::collections::BTreeSet;
 use std::mem;
 use std::path::PathBuf;
 
+/// A recorded run. Saved to a file, it is a replay.
 #[derive(Clone, Debug)]
 pub struct Recording {
+    /// What the run started from.
     pub start: Start,
+    /// One entry for each tick that ran.
     pub timeline: Vec<RecordedTick>,
-    /// Those taken since the last tick.
+    /// The inputs applied since the last tick.
     pub last_inputs: Vec<Input>,
     /// In the order of their ticks.
     pub markers: Vec<Marker>,
+    /// Coarse keyframes of the motion, which can be shown without simulating.
     pub track: Track,
-    /// Where its sender last looked from.
+    /// The last view of the person who recorded it.
     pub camera: Option<Camera>,
     /// What ended the run, if it was a panic or a failed GPU.
     pub crash: Option<String>,
-    /// Whether the shaders that it changed may run. Never so for one that was just loaded, since a shader can hang a GPU.
+    /// Whether its shader overrides may run. False after loading, since a shader can hang a GPU.
     pub allows_shaders: bool,
     /// Why the timeline ends early, if its file was cut short or damaged.
     pub damage: Option<Diagnostic>,
@@ -49,28 +55,33 @@ pub struct Recording {
     pub file: Option<PathBuf>,
 }
 
+/// The initial sources of a recording, and where it was made.
 #[derive(Clone, Debug, Serialize, Deserialize)]
 pub struct Start {
     /// The version of Halyard that recorded it, and the platform.
     pub build: String,
+    /// The GPU that it was recorded on.
     pub adapter: String,
-    /// The particles that the adapter's buffers held, if that was noted.
+    /// How many particles the adapter's buffers could hold, if recorded.
     #[serde(default)]
     pub capacity: Option<u64>,
+    /// The scene and its files at tick 0.
     pub sources: Sources,
 }
 
+/// One tick of a recording.
 #[derive(Clone, Debug, Serialize, Deserialize)]
 pub struct RecordedTick {
     /// Applied in order, before the tick.
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub inputs: Vec<Input>,
-    pub after: Evidence,
+    /// The checksum of the state after the tick.
+    pub after: TickChecksum,
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub events: Vec<Event>,
 }
 
-/// A moment that someone pointed out.
+/// A user's note on a tick.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Marker {
     pub tick: u64,
@@ -78,9 +89,10 @@ pub struct Marker {
 }
 
 impl Recording {
+    /// The file extension of a replay.
     pub const EXTENSION: &str = "halyard";
 
-    pub fn new(sources: Sources, adapter: String, capacity: u64) -> Self {
+    pub(crate) fn new(sources: Sources, adapter: String, capacity: u64) -> Self {
         let start = Start { build: this_build(), adapter, capacity: Some(capacity), sources };
         Self { allows_shaders: true, ..Self::starting(start) }
     }
@@ -90,19 +102,19 @@ impl Recording {
         Self { start, timeline, last_inputs, markers, track, camera, crash, allows_shaders: false, damage, file }
     }
 
-    /// Records a tick that has just run. `sketching` was begun before it.
+    /// Records a tick that has just run. `pending_keyframe` was begun before it.
     pub(crate) fn record_tick(
         &mut self,
         outcome: &TickOutcome,
         simulation: &Simulation,
-        sketching: Option<Sketching>,
-        witness: &mut Witness,
+        pending_keyframe: Option<PendingKeyframe>,
+        checksummer: &mut Checksummer,
     ) {
-        sketching.into_iter().for_each(|sketching| self.track.finish(sketching));
-        // JSON has no way to write the numbers of a body that blew up.
+        pending_keyframe.into_iter().for_each(|pending_keyframe| self.track.finish(pending_keyframe));
+        // JSON cannot represent the non-finite numbers of a body that diverged.
         let is_finite = |event: &&Event| (event.position + event.force + event.torque.unwrap_or(0.0)).is_finite();
         let events = outcome.events.iter().filter(is_finite).cloned().collect();
-        let after = witness.observe(outcome, simulation.digests());
+        let after = checksummer.observe(outcome, simulation.digests());
         self.timeline.push(RecordedTick { inputs: mem::take(&mut self.last_inputs), after, events });
     }
 
@@ -116,7 +128,7 @@ impl Recording {
         playback.divergence().cloned().map_or(Ok(()), Err)
     }
 
-    /// Forgets all that came after the first `ticks` ticks, and the inputs that were taken there.
+    /// Keeps only the first `ticks` ticks, and no input after them.
     pub fn truncate(&mut self, ticks: u64) {
         self.timeline.truncate(ticks as usize);
         self.last_inputs.clear();
@@ -124,27 +136,29 @@ impl Recording {
         self.markers.retain(|marker| marker.tick <= ticks);
     }
 
+    /// Every input, in order.
     pub fn inputs(&self) -> impl Iterator<Item = &Input> {
         self.timeline.iter().flat_map(|tick| &tick.inputs).chain(&self.last_inputs)
     }
 
+    /// Every event, in order.
     pub fn events(&self) -> impl Iterator<Item = &Event> {
         self.timeline.iter().flat_map(|tick| &tick.events)
     }
 
-    /// Those of the tick that brought the count to `ticks`.
+    /// The events of tick `ticks - 1`.
     pub fn events_before(&self, ticks: u64) -> &[Event] {
         let last = ticks.checked_sub(1).and_then(|tick| self.timeline.get(tick as usize));
         last.map_or(&[], |tick| &tick.events)
     }
 
-    /// The shaders that its sender had changed at any time.
+    /// The names of the shader overrides and their modules, at any tick.
     pub fn changed_shaders(&self) -> BTreeSet<&str> {
         let reloads = self.inputs().filter_map(|input| if let Input::Shaders(new) = input { Some(new) } else { None });
         reloads.chain([&self.start.sources.shaders]).flat_map(|shaders| shaders.keys()).map(String::as_str).collect()
     }
 
-    /// The names of its scripts and assets, at any time.
+    /// The names of its scripts and assets, at any tick.
     pub fn file_names(&self) -> BTreeSet<&str> {
         let Sources { scripts, assets, .. } = &self.start.sources;
         let mut names: BTreeSet<_> = scripts.files.keys().chain(assets.keys()).collect();
@@ -158,16 +172,17 @@ impl Recording {
         names.into_iter().map(String::as_str).collect()
     }
 
-    /// Says why it cannot be simulated as it was recorded, if it has shaders that are not allowed.
+    /// A warning that it cannot be simulated as recorded, if it has shader overrides that are not allowed to run.
     pub fn withheld_shaders(&self) -> Option<Diagnostic> {
         let names: Vec<_> = self.changed_shaders().into_iter().map(Into::into).collect();
         (!self.allows_shaders && !names.is_empty()).then(|| {
-            let names = playback::listed(&names);
+            let names = playback::quoted_list(&names);
             let cause = format!("the sender changed {names}, so the recorded track is shown and not a new run");
             Diagnostic::warning(cause, "a shader can hang a GPU; if you trust the sender, give `--allow-shaders`")
         })
     }
 
+    /// The number of ticks recorded.
     pub fn ticks(&self) -> u64 {
         self.timeline.len() as u64
     }

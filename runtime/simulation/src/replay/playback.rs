@@ -2,7 +2,7 @@
 
 mod seeking;
 
-use super::{Evidence, Recording, Witness, this_build};
+use super::{Checksummer, Recording, Start, TickChecksum, overrides, this_build};
 use crate::{Input, Simulation, TickOutcome};
 use halyard_core::Diagnostic;
 use halyard_core::sources::ShaderSources;
@@ -14,51 +14,75 @@ use std::sync::Arc;
 
 /// Where the frames of a replay come from.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Showing {
+pub enum FrameSource {
     Simulated,
     Recorded,
 }
 
+/// Plays a [`Recording`], and compares each tick with its recorded checksum.
 pub struct Playback {
-    /// Left out, it is the simulation until that differs from the recording.
-    pub preferred: Option<Showing>,
-    /// While shaders are withheld the built-in ones run, and nothing that they give is shown or compared.
+    /// If `None`, frames are simulated until the run diverges, and come from the recorded track after that.
+    pub preferred: Option<FrameSource>,
+    /// Set while shader overrides are not allowed. The built-in shaders then run, and their results are neither shown
+    /// nor compared.
     withheld: Option<Diagnostic>,
+    /// Overrides that match no shader of this version. A set of overrides that has one is not applied.
+    unmatched: Vec<Arc<str>>,
     differs_from: Option<u64>,
-    lacks_room: bool,
+    exceeds_capacity: bool,
     simulation: Simulation,
     recording: Recording,
+    initial_shaders: ShaderSources,
     shaders: ShaderSources,
-    witness: Witness,
+    checksummer: Checksummer,
     played: usize,
     has_taken_inputs: bool,
     snapshots: crate::session::Snapshots,
     divergence: Option<Diagnostic>,
-    /// The first tick that differed, while the entity at fault is still sought.
+    /// The first tick that differed, until the entity that differs is identified.
     unexplained: Option<u64>,
 }
 
 impl Playback {
+    /// Starts at tick 0. Shader overrides that this version cannot use give a divergence, not an error, so that the
+    /// recorded track can still be shown.
     pub fn new(gpu: &Gpu, recording: Recording) -> Result<Self, Diagnostic> {
-        let withheld = recording.withheld_shaders();
-        let shaders = if withheld.is_some() { ShaderSources::new() } else { recording.start.sources.shaders.clone() };
-        let sources = &Sources { shaders, ..recording.start.sources.clone() };
+        let (withheld, unmatched) = (recording.withheld_shaders(), recording.unmatched_shader_names());
+        let Start { sources, capacity, .. } = &recording.start;
         sources.scene.validate()?;
-        Ok(Self {
-            simulation: Simulation::with_capacity(gpu, sources, recording.start.capacity.unwrap_or(u64::MAX))?,
-            shaders: sources.shaders.clone(),
+        let start = |shaders: ShaderSources| {
+            let sources = Sources { shaders, ..sources.clone() };
+            Simulation::with_capacity(gpu, &sources, capacity.unwrap_or(u64::MAX)).map(|it| (it, sources.shaders))
+        };
+        let overridden = (withheld.is_none() && !sources.shaders.is_empty()).then(|| {
+            overrides::check_usable(&sources.shaders, &unmatched)?;
+            start(sources.shaders.clone()).map_err(|problem| overrides::refusal_detail(&problem))
+        });
+        let ((simulation, shaders), refusal) = match overridden {
+            Some(Ok(started)) => (started, None),
+            other => (start(ShaderSources::new())?, other.and_then(Result::err)),
+        };
+        let mut playback = Self {
+            simulation,
+            initial_shaders: shaders.clone(),
+            shaders,
+            unmatched,
             preferred: None,
             withheld,
             differs_from: None,
-            lacks_room: false,
+            exceeds_capacity: false,
             recording,
-            witness: Witness::default(),
+            checksummer: Checksummer::default(),
             played: 0,
             has_taken_inputs: false,
             snapshots: Default::default(),
             divergence: None,
             unexplained: None,
-        })
+        };
+        if let Some(detail) = refusal {
+            playback.diverge(0, &detail);
+        }
+        Ok(playback)
     }
 
     /// Runs the next tick. At the end, applies any inputs that followed the last one and returns `None`.
@@ -75,8 +99,8 @@ impl Playback {
         Ok(Some(outcome))
     }
 
-    /// Applies the inputs that were taken at this tick, once. Left alone, the next step does it.
-    /// A frame needs them: an edit made while paused was seen at that tick, as is all that was built before Play.
+    /// Applies the inputs recorded at this tick, once; otherwise the next step does. Call it before taking a frame,
+    /// since edits made while paused or before the first tick were visible at this tick.
     pub fn take_inputs(&mut self) {
         if !mem::replace(&mut self.has_taken_inputs, true) {
             let next = self.recording.timeline.get(self.played);
@@ -97,10 +121,10 @@ impl Playback {
         self.divergence.is_some() && self.unexplained.is_none()
     }
 
-    /// The divergence, if it came of this GPU having less room than the sender's. From there on, nothing that is
-    /// simulated is the recorded run.
-    pub fn lack_of_room(&self) -> Option<&Diagnostic> {
-        self.divergence.as_ref().filter(|_| self.lacks_room)
+    /// The divergence, if it is because this GPU holds fewer particles than the recording needs. From there on, the
+    /// simulation is not the recorded run.
+    pub fn capacity_error(&self) -> Option<&Diagnostic> {
+        self.divergence.as_ref().filter(|_| self.exceeds_capacity)
     }
 
     /// Why only the recorded track can be shown.
@@ -108,21 +132,21 @@ impl Playback {
         self.withheld.as_ref()
     }
 
-    pub fn showing(&self) -> Showing {
+    pub fn frame_source(&self) -> FrameSource {
         let differs = self.differs_from.is_some_and(|tick| tick < self.played as u64);
         match self.preferred {
-            _ if self.withheld.is_some() => Showing::Recorded,
-            _ if differs && self.lacks_room => Showing::Recorded,
+            _ if self.withheld.is_some() => FrameSource::Recorded,
+            _ if differs && self.exceeds_capacity => FrameSource::Recorded,
             Some(preferred) => preferred,
-            None if differs && self.recording.track.end().is_some() => Showing::Recorded,
-            None => Showing::Simulated,
+            None if differs && self.recording.track.end().is_some() => FrameSource::Recorded,
+            None => FrameSource::Simulated,
         }
     }
 
     pub fn frame(&mut self, copies_particles: bool) -> Frame {
-        match self.showing() {
-            Showing::Simulated => self.simulation.frame_with(copies_particles),
-            Showing::Recorded => {
+        match self.frame_source() {
+            FrameSource::Simulated => self.simulation.frame_with(copies_particles),
+            FrameSource::Recorded => {
                 let simulated = self.simulation.world();
                 let mut frame = self.recording.track.frame(self.played as u64, &simulated.assets);
                 std::sync::Arc::make_mut(&mut frame.world).textures = simulated.textures.clone();
@@ -154,6 +178,14 @@ impl Playback {
             _ = (!matches!(input, Input::Shaders(_))).then(|| self.simulation.apply(&input));
             return;
         }
+        if let Input::Shaders(shaders) = &input
+            && let Err(detail) = overrides::check_usable(shaders, &self.unmatched)
+        {
+            if self.divergence.is_none() {
+                self.diverge(self.played as u64, &detail);
+            }
+            return;
+        }
         match (self.simulation.apply(&input), input) {
             (Ok(()), Input::Shaders(shaders)) => self.shaders = shaders,
             (Err(refusal), _) if self.divergence.is_none() => {
@@ -163,19 +195,19 @@ impl Playback {
         }
     }
 
-    fn compare(&mut self, outcome: &TickOutcome, recorded: &Evidence) {
-        let observed = self.witness.observe(outcome, self.simulation.digests());
+    fn compare(&mut self, outcome: &TickOutcome, recorded: &TickChecksum) {
+        let observed = self.checksummer.observe(outcome, self.simulation.digests());
         if self.divergence.is_none() && observed.hash != recorded.hash {
             self.diverge(outcome.tick, "");
             self.unexplained = Some(outcome.tick);
         }
         let Some(first) = self.unexplained else { return };
-        let culprits = self.witness.culprits(outcome.tick, &observed, recorded);
-        if !culprits.is_empty() {
+        let differing_parts = self.checksummer.differing_parts(outcome.tick, &observed, recorded);
+        if !differing_parts.is_empty() {
             let when = if outcome.tick == first { String::new() } else { format!(" (seen at tick {})", outcome.tick) };
-            self.diverge(first, &format!(", in {}{when}", listed(&culprits)));
+            self.diverge(first, &format!(", in {}{when}", quoted_list(&differing_parts)));
         }
-        if !culprits.is_empty() || outcome.tick >= first + self.witness.rotation() {
+        if !differing_parts.is_empty() || outcome.tick >= first + self.checksummer.sampling_period() {
             self.unexplained = None;
         }
     }
@@ -183,15 +215,20 @@ impl Playback {
     fn diverge(&mut self, tick: u64, detail: &str) {
         let (start, capacity) = (&self.recording.start, self.simulation.physics().capacity());
         if self.differs_from.replace(tick).is_none() {
-            self.lacks_room = capacity.has_refused() && start.capacity != Some(capacity.particles);
+            self.exceeds_capacity = capacity.has_refused() && start.capacity != Some(capacity.particles);
         }
-        if self.lacks_room {
+        if self.exceeds_capacity {
             let cause = format!(
                 "the replay cannot be played from tick {tick}: it needs more than the {} particles that this GPU's buffers hold",
                 capacity.particles
             );
             let remedy = format!("play it on a GPU with larger buffers, such as {}", start.adapter);
             self.divergence = Some(Diagnostic::error(cause, remedy));
+            return;
+        }
+        let cause = format!("the replay first differs at tick {tick}{detail}");
+        if let Some(unmatched) = overrides::warning(&self.unmatched) {
+            self.divergence = Some(Diagnostic::error(format!("{cause}; {}", unmatched.cause), unmatched.remedy));
             return;
         }
         let remedy = format!(
@@ -201,11 +238,11 @@ impl Playback {
             start.adapter,
             this_build()
         );
-        self.divergence = Some(Diagnostic::error(format!("the replay first differs at tick {tick}{detail}"), remedy));
+        self.divergence = Some(Diagnostic::error(cause, remedy));
     }
 }
 
-pub(super) fn listed(names: &[Arc<str>]) -> String {
+pub(super) fn quoted_list(names: &[Arc<str>]) -> String {
     const SHOWN: usize = 6;
     let shown: Vec<_> = names.iter().take(SHOWN).map(|name| format!("\"{name}\"")).collect();
     let rest = if names.len() > SHOWN { format!(" and {} more", names.len() - SHOWN) } else { String::new() };

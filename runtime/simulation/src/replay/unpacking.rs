@@ -17,22 +17,22 @@ const MARK_TEXT: &str =
     "This folder was unpacked from a replay. While this file is here, its scenes read nothing outside it.\n";
 
 impl Recording {
-    /// The scene and the files that were in force once `ticks` ticks had run, with the edits made before the next.
+    /// The scene and its files after `ticks` ticks, including the edits made before the next tick.
     pub fn sources_at(&self, ticks: u64) -> Sources {
         let mut sources = self.start.sources.clone();
         let inputs = self.timeline.iter().map(|tick| &tick.inputs).chain([&self.last_inputs]);
-        inputs.take(ticks.saturating_add(1) as usize).flatten().for_each(|input| follow(&mut sources, input));
+        inputs.take(ticks.saturating_add(1) as usize).flatten().for_each(|input| apply_to_sources(&mut sources, input));
         sources
     }
 
-    /// Writes all of the project or none of it, and returns its scene file. The scene names the sender's shaders only
-    /// if they are allowed.
+    /// Writes the project as it was after `ticks` ticks, all or nothing, and returns its scene file. Shader overrides
+    /// are always written, but the scene uses them only if they are allowed.
     pub fn unpack(&self, ticks: u64, folder: &Path) -> Result<PathBuf, Diagnostic> {
         let Sources { mut scene, scripts, shaders, assets } = self.sources_at(ticks);
         // A file that Halyard did not write may hold any path where a name should be.
         Renaming::to_names().scene(&mut scene);
         scene.settings.shaders = (self.allows_shaders && !shaders.is_empty()).then(|| SHADER_FOLDER.into());
-        // A script that was still empty is listed, but was never taken on.
+        // A script that was still empty is listed in the scene, but is not among the sources.
         let mut files: BTreeMap<_, _> = scene.settings.scripts.iter().map(|name| (names::of(name), &[][..])).collect();
         files.extend(assets.iter().map(|(name, asset)| (names::of(name), &**asset.bytes())));
         files.extend(scripts.files.iter().map(|(name, text)| (names::of(name), text.as_bytes())));
@@ -59,8 +59,8 @@ impl Recording {
     }
 }
 
-/// Does to `sources` what the simulation did to its own.
-pub(super) fn follow(sources: &mut Sources, input: &Input) {
+/// Changes `sources` as `input` changed the simulation's.
+pub(super) fn apply_to_sources(sources: &mut Sources, input: &Input) {
     let edits = match input.clone() {
         Input::Edits(edits) => edits,
         Input::Drag { entity, position, rotation } => vec![Edit::Move { entity, position, rotation }],

@@ -1,5 +1,5 @@
-//! Giving up the future. Nothing is lost by it: the scene, scripts and shaders go on as they last were, and the
-//! future is kept, with its markers, as an earlier run.
+//! Branching: an input in the past replaces the recorded future. No work is lost: the latest scene, scripts and shaders
+//! are carried over, and the old future is kept, with its markers, as an earlier run.
 
 use super::{Seekable, Session};
 use crate::Input;
@@ -13,12 +13,12 @@ pub fn is_authoring(input: &Input) -> bool {
 }
 
 impl Session {
-    /// Makes this tick the last, and takes `input` there. If anything is refused, nothing changes.
+    /// Ends the recording at the current tick, and applies `input` there. If anything is refused, nothing changes.
     pub(super) fn branch(&mut self, input: Option<&Input>) -> Result<(), Diagnostic> {
         let tick = self.tick();
-        let looped = self.looped.clone().filter(|range| tick < range.end);
+        let loop_range = self.loop_range.clone().filter(|range| tick < range.end);
         let mut inputs = self.latest_sources();
-        if looped.is_none() {
+        if loop_range.is_none() {
             inputs.extend(self.releases());
         }
         inputs.extend(input.cloned());
@@ -28,7 +28,7 @@ impl Session {
         }
 
         let mut queued = BTreeMap::new();
-        if let Some(range) = &looped {
+        if let Some(range) = &loop_range {
             queued = mem::take(&mut self.queued);
             for later in tick + 1..=self.recording.ticks().min(range.end - 1) {
                 let actions = self.inputs_at(later).iter().filter(|input| !is_authoring(input));
@@ -39,7 +39,7 @@ impl Session {
         self.earlier.split(&mut self.recording, tick);
         self.recording.truncate(tick);
         self.recording.last_inputs = [taken, inputs].concat();
-        self.snapshots.forget_from(tick);
+        self.snapshots.remove_from(tick);
         self.branched_at = Some(self.branched_at.map_or(tick, |earlier| earlier.min(tick)));
         (self.queued, self.latest, self.divergence) = (queued, None, None);
         Ok(())
@@ -61,7 +61,7 @@ impl Session {
         inputs
     }
 
-    /// Lets go of the hand and the keys that are held at this tick, whose release lay in the future.
+    /// Inputs that release the grab and the keys held at this tick, whose recorded releases are about to be discarded.
     fn releases(&self) -> Vec<Input> {
         let (mut is_grabbing, mut keys) = (false, BTreeSet::new());
         for input in (0..=self.tick()).flat_map(|tick| self.inputs_at(tick)) {

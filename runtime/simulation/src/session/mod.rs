@@ -1,10 +1,11 @@
-//! A simulation that records itself, and can go back to any tick of its recording.
+//! A simulation that records itself, and can seek to any tick of its recording.
 //!
-//! To be at a tick is to have run that many, and to have taken the inputs recorded there. In the past, stepping follows
-//! the recording and any input branches. So the recording is always a straight run that leads to what is simulated.
+//! At tick `n`, `n` ticks have run and the inputs recorded at `n` have been applied. Before the end of the recording, a
+//! step follows the recording and a new input branches. So the recording is always one linear run that leads to the
+//! simulated state.
 
 mod branching;
-mod earlier;
+mod earlier_runs;
 mod pacer;
 mod seeking;
 mod snapshots;
@@ -13,9 +14,9 @@ pub use pacer::Pacer;
 pub use seeking::Seekable;
 pub use snapshots::Snapshots;
 
-use crate::replay::{Marker, Recording, Witness};
+use crate::replay::{Checksummer, Marker, Recording};
 use crate::{Input, Simulation, TickOutcome};
-use earlier::EarlierRuns;
+use earlier_runs::EarlierRuns;
 use halyard_core::Diagnostic;
 use halyard_gpu::Gpu;
 use halyard_scene::Scene;
@@ -28,33 +29,34 @@ use std::ops::Range;
 pub struct Session {
     simulation: Simulation,
     recording: Recording,
-    witness: Witness,
-    /// Of the tick that is running.
-    sketching: Option<crate::replay::Sketching>,
+    checksummer: Checksummer,
+    /// The track keyframe being captured during the running tick.
+    pending_keyframe: Option<crate::replay::PendingKeyframe>,
     snapshots: Snapshots,
     earlier: EarlierRuns,
-    /// The document at the end of the recording, noted on leaving there.
+    /// The document at the end of the recording, saved when seeking away from there.
     latest: Option<Scene>,
-    looped: Option<Range<u64>>,
+    loop_range: Option<Range<u64>>,
     is_loop_stale: bool,
-    /// Cuts, grabs and keys from the last round of a loop, by the tick at which this round is to take them.
+    /// Cuts, grabs and keys from the previous iteration of a loop, by the tick at which to apply them again.
     queued: BTreeMap<u64, Vec<Input>>,
     branched_at: Option<u64>,
     divergence: Option<Diagnostic>,
 }
 
 impl Session {
+    /// Starts `sources` at tick 0, with an empty recording.
     pub fn new(gpu: &Gpu, sources: Sources) -> Result<Self, Diagnostic> {
         let simulation = Simulation::new(gpu, &sources)?;
         Ok(Self {
             recording: Recording::new(sources, gpu.description(), simulation.physics().capacity().particles),
             simulation,
-            witness: Witness::default(),
-            sketching: None,
+            checksummer: Checksummer::default(),
+            pending_keyframe: None,
             snapshots: Snapshots::default(),
             earlier: EarlierRuns::default(),
             latest: None,
-            looped: None,
+            loop_range: None,
             is_loop_stale: false,
             queued: BTreeMap::new(),
             branched_at: None,
@@ -62,7 +64,7 @@ impl Session {
         })
     }
 
-    /// For a run that only goes forward. A seek would start from tick 0.
+    /// Turns snapshots off, for a run that only goes forward. A seek then simulates from tick 0.
     pub fn without_snapshots(mut self) -> Self {
         self.snapshots.limit(0);
         self
@@ -74,12 +76,12 @@ impl Session {
         ended.earlier.split(&mut ended.recording, 0);
         self.snapshots.limit(ended.snapshots.limit_bytes());
         (self.earlier, self.branched_at) = (ended.earlier, Some(0));
-        self.set_loop(ended.looped);
+        self.set_loop(ended.loop_range);
         Ok(())
     }
 
-    /// An input that is refused changes nothing, and is not recorded. In the past, one that is taken branches, and
-    /// meets the scene, scripts and shaders as they were at the end of the recording.
+    /// Applies and records an input. A refused input changes nothing, and is not recorded. In the past, an accepted
+    /// input starts a branch, which first takes the scene, scripts and shaders from the end of the recording.
     pub fn apply(&mut self, input: &Input) -> Result<(), Diagnostic> {
         if !self.is_in_past() {
             self.simulation.apply(input)?;
@@ -87,7 +89,7 @@ impl Session {
         } else if !matches!(input, Input::Release | Input::Key { is_down: false, .. }) {
             self.branch(Some(input))?;
         }
-        let is_past_loop_start = self.looped.as_ref().is_some_and(|range| self.tick() > range.start);
+        let is_past_loop_start = self.loop_range.as_ref().is_some_and(|range| self.tick() > range.start);
         self.is_loop_stale |= is_past_loop_start && branching::is_authoring(input);
         Ok(())
     }
@@ -95,11 +97,11 @@ impl Session {
     /// Runs one tick and records it. In the past, it follows the recording.
     pub fn step(&mut self) -> Result<TickOutcome, Diagnostic> {
         self.simulation.check_between_ticks()?;
-        let is_at_loop_start = self.looped.as_ref().is_some_and(|range| self.tick() == range.start);
+        let is_at_loop_start = self.loop_range.as_ref().is_some_and(|range| self.tick() == range.start);
         if is_at_loop_start && mem::take(&mut self.is_loop_stale) && self.is_in_past() {
             self.branch(None)?;
         }
-        if let Some(outcome) = self.retrace()? {
+        if let Some(outcome) = self.step_recorded()? {
             return Ok(outcome);
         }
         self.prepare_tick()?;
@@ -129,13 +131,13 @@ impl Session {
     }
 
     fn prepare_tick(&mut self) -> Result<(), Diagnostic> {
-        self.snapshots.offer(&self.simulation, &self.witness)?;
-        self.sketching = self.recording.track.begin(&self.simulation);
+        self.snapshots.capture_if_due(&self.simulation, &self.checksummer)?;
+        self.pending_keyframe = self.recording.track.begin(&self.simulation);
         Ok(())
     }
 
     fn record_tick(&mut self, outcome: TickOutcome) -> Result<TickOutcome, Diagnostic> {
-        self.recording.record_tick(&outcome, &self.simulation, self.sketching.take(), &mut self.witness);
+        self.recording.record_tick(&outcome, &self.simulation, self.pending_keyframe.take(), &mut self.checksummer);
         self.latest = None;
         for action in self.queued.remove(&self.tick()).unwrap_or_default() {
             self.apply(&action)?;
@@ -143,22 +145,23 @@ impl Session {
         Ok(outcome)
     }
 
+    /// Whether the current tick is before the end of the recording.
     pub fn is_in_past(&self) -> bool {
         self.tick() < self.recording.ticks()
     }
 
-    /// Once the scene, a script or a shader has changed, the next step from the start of this range branches, and
-    /// takes the range's cuts, grabs and keys again. Seeking back to the start is left to the caller.
+    /// Sets the range of ticks to loop over. Once the scene, a script or a shader has changed, the next step from its
+    /// start branches, and repeats its cuts, grabs and keys. Seeking back to the start is left to the caller.
     pub fn set_loop(&mut self, range: Option<Range<u64>>) {
-        self.snapshots.favour(range.as_ref().map(|range| range.start));
+        self.snapshots.pin(range.as_ref().map(|range| range.start));
         if range.is_none() {
             self.is_loop_stale = false;
             self.queued.clear();
         }
-        self.looped = range;
+        self.loop_range = range;
     }
 
-    /// Whether something has been authored since the loop last started.
+    /// Whether the scene, a script or a shader has changed since the loop last started.
     pub fn is_loop_stale(&self) -> bool {
         self.is_loop_stale
     }
@@ -173,11 +176,12 @@ impl Session {
         self.earlier.lengths()
     }
 
+    /// The recording of one of the [`Self::earlier_runs`].
     pub fn earlier_run(&self, index: usize) -> Option<Recording> {
-        self.earlier.whole(index, &self.recording)
+        self.earlier.rebuild(index, &self.recording)
     }
 
-    /// Gives `tick` a marker with this note, or none.
+    /// Sets the marker at `tick`, or removes it if `note` is `None`.
     pub fn mark(&mut self, tick: u64, note: Option<String>) {
         let markers = &mut self.recording.markers;
         markers.retain(|marker| marker.tick != tick);
@@ -190,6 +194,7 @@ impl Session {
         self.divergence.as_ref()
     }
 
+    /// The simulation, for reading.
     pub fn simulation(&self) -> &Simulation {
         &self.simulation
     }
@@ -199,15 +204,18 @@ impl Session {
         &mut self.simulation
     }
 
+    /// The run so far, which [`Recording::save`] writes as a replay.
     pub fn recording(&self) -> &Recording {
         &self.recording
     }
 
-    pub fn note_camera(&mut self, camera: crate::view::Camera) {
+    /// Sets the camera that the replay opens with.
+    pub fn set_camera(&mut self, camera: crate::view::Camera) {
         self.recording.camera = Some(camera);
     }
 
-    pub fn note_crash(&mut self, cause: String) {
+    /// Records that the run ended in a panic or a GPU failure.
+    pub fn set_crash(&mut self, cause: String) {
         self.recording.crash = Some(cause);
     }
 
@@ -229,18 +237,18 @@ impl Seekable for Session {
         &mut self.snapshots
     }
 
-    fn leap_towards(&mut self, tick: u64) -> Result<(), Diagnostic> {
+    fn restore_nearest_snapshot(&mut self, tick: u64) -> Result<(), Diagnostic> {
         if !self.is_in_past() {
             self.latest = Some(self.simulation.document().clone());
         }
-        self.snapshots.restore(tick, &mut self.simulation, &mut self.witness).map(drop)
+        self.snapshots.restore(tick, &mut self.simulation, &mut self.checksummer).map(drop)
     }
 
-    fn retrace(&mut self) -> Result<Option<TickOutcome>, Diagnostic> {
+    fn step_recorded(&mut self) -> Result<Option<TickOutcome>, Diagnostic> {
         let Some(recorded) = self.recording.timeline.get(self.tick() as usize) else { return Ok(None) };
-        self.snapshots.offer(&self.simulation, &self.witness)?;
+        self.snapshots.capture_if_due(&self.simulation, &self.checksummer)?;
         let outcome = self.simulation.step()?;
-        if self.witness.observe(&outcome, self.simulation.digests()).hash != recorded.after.hash {
+        if self.checksummer.observe(&outcome, self.simulation.digests()).hash != recorded.after.hash {
             self.divergence.get_or_insert_with(|| {
                 let cause = format!("tick {} came out differently when it was run again", outcome.tick);
                 Diagnostic::error(

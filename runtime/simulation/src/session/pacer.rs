@@ -6,8 +6,8 @@ use std::time::Duration;
 /// Turns time that has passed into ticks that are due. Time that cannot be made up is dropped, so play slows down.
 #[derive(Clone, Debug, Default)]
 pub struct Pacer {
-    /// Nanoseconds times the tick rate, which makes a tick a whole number.
-    owed: u128,
+    /// Time not yet simulated, in nanoseconds times the tick rate, so that a tick is a whole number.
+    accumulator: u128,
     /// Time passed and time dropped since the speed was last worked out, in the same unit.
     passed: u128,
     dropped: u128,
@@ -18,27 +18,27 @@ pub struct Pacer {
 const TICK: u128 = Duration::from_secs(1).as_nanos();
 const RATE: u128 = TICKS_PER_SECOND as u128;
 /// A longer burst would show as a jump, and would put off the inputs that are waiting.
-const MOST_AT_ONCE: u128 = 6;
+const MAX_TICKS_AT_ONCE: u128 = 6;
 
 impl Pacer {
     /// How many ticks to run now, given the time since the last call.
     pub fn due(&mut self, elapsed: Duration) -> u32 {
         let elapsed = elapsed.as_nanos() * RATE;
-        self.owed += elapsed;
-        let ticks = self.owed / TICK;
-        self.owed %= TICK;
+        self.accumulator += elapsed;
+        let ticks = self.accumulator / TICK;
+        self.accumulator %= TICK;
         self.passed += elapsed;
-        self.dropped += ticks.saturating_sub(MOST_AT_ONCE) * TICK;
+        self.dropped += ticks.saturating_sub(MAX_TICKS_AT_ONCE) * TICK;
         if self.passed >= RATE * TICK {
             self.shortfall = (self.dropped as f64 / self.passed as f64) as f32;
             (self.passed, self.dropped) = (0, 0);
         }
-        ticks.min(MOST_AT_ONCE) as u32
+        ticks.min(MAX_TICKS_AT_ONCE) as u32
     }
 
     /// From the last call of [`Pacer::due`] until another tick is due.
     pub fn until_next(&self) -> Duration {
-        Duration::from_nanos((TICK - self.owed).div_ceil(RATE) as u64)
+        Duration::from_nanos((TICK - self.accumulator).div_ceil(RATE) as u64)
     }
 
     /// The share of real time that was simulated over the last second, if it fell short by enough to be seen.

@@ -1,10 +1,10 @@
-//! Where things are now, for framing the camera, fitting the shadow maps and leaving out what a pass cannot see.
+//! World-space bounding boxes, for framing the camera, fitting shadow maps and culling.
 
 use glam::{BVec3, Mat3, Vec3};
 use halyard_physics::{LiveEntity, Reading, World};
 use halyard_scene::{End, Entity, Pose, Shape};
 
-/// A finite box along the world's axes.
+/// A finite axis-aligned bounding box.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub struct Bounds {
     pub min: Vec3,
@@ -16,22 +16,22 @@ impl Bounds {
         Self { min: center - half_size, max: center + half_size }
     }
 
-    /// Around a box that is given by its corners in the space of `pose`.
-    pub fn posed([least, most]: [Vec3; 2], pose: Pose) -> Self {
-        let half_size = Mat3::from_quat(pose.rotation).abs() * (most - least) / 2.0;
-        Self::around(pose.transform_point(least.midpoint(most)), half_size)
+    /// The bounds of a box whose corners are given in the space of `pose`.
+    pub fn posed([min, max]: [Vec3; 2], pose: Pose) -> Self {
+        let half_size = Mat3::from_quat(pose.rotation).abs() * (max - min) / 2.0;
+        Self::around(pose.transform_point(min.midpoint(max)), half_size)
     }
 
-    /// What is drawn of an entity. A plane has no bounds, nor has an entity with nothing to draw.
+    /// The bounds of what is drawn of an entity. `None` for a plane, and for an entity with nothing to draw.
     pub fn of(entity: &LiveEntity) -> Option<Self> {
         let pose = entity.world_from_local;
-        let turned = |corners| Self::posed(corners, pose);
+        let in_world = |corners| Self::posed(corners, pose);
         let shape = match (&entity.spec.mesh, entity.spec.collider.as_ref().map(|collider| &collider.shape)) {
-            (Some(source), _) => Some(turned(source.bounds())),
+            (Some(source), _) => Some(in_world(source.bounds())),
             (_, Some(&Shape::Sphere { radius })) => Some(Self::around(pose.translation, Vec3::splat(radius))),
-            (_, shape) => shape.and_then(Shape::bounds).map(turned),
+            (_, shape) => shape.and_then(Shape::bounds).map(in_world),
         };
-        let shape = shape.or_else(|| Some(turned(entity.spec.terrain.as_ref()?.ground().bounds())));
+        let shape = shape.or_else(|| Some(in_world(entity.spec.terrain.as_ref()?.ground().bounds())));
         let particles = match (entity.reading("min"), entity.reading("max")) {
             (Some(Reading::Vector(min)), Some(Reading::Vector(max))) => Some(Self { min, max }),
             _ => None,
@@ -63,20 +63,20 @@ impl Bounds {
     }
 }
 
-/// Where the ends of a spring or a joint are, but for any that is on a rope.
+/// The world positions of a spring's or a joint's ends, except any that is on a rope.
 pub fn end_points<'a>(world: &'a World, entity: &'a LiveEntity) -> impl Iterator<Item = Vec3> + 'a {
     let spring = entity.spec.spring.iter().flat_map(|spring| [spring.from.as_ref(), spring.to.as_ref()]);
     let joint = entity.spec.joint.iter().flat_map(|joint| [Some(&joint.from), Some(&joint.to)]);
-    let place = |end: Option<&End>| match end {
+    let position = |end: Option<&End>| match end {
         None => Some(entity.world_from_local.translation),
         Some(End { along: Some(_), .. }) => None,
         Some(end) => Some(world.entities.get(&*end.entity)?.world_from_local.transform_point(end.offset)),
     };
-    spring.chain(joint).filter_map(place).filter(|point| point.is_finite())
+    spring.chain(joint).filter_map(position).filter(|point| point.is_finite())
 }
 
 /// Whether an entity's own position means anything. A rope, spring or joint is wherever the ends that it names are.
-pub fn has_own_place(entity: &Entity) -> bool {
+pub fn has_own_position(entity: &Entity) -> bool {
     let names_its_start = entity.rope.as_ref().is_some_and(|rope| rope.from.is_some())
         || entity.spring.as_ref().is_some_and(|spring| spring.from.is_some())
         || entity.joint.is_some();

@@ -1,8 +1,8 @@
-//! Cameras, and the bounds of what they look at. They lie below the renderer because a replay stores its sender's camera.
+//! Cameras and bounding boxes. They are in this crate, below the renderer, because a replay stores a camera.
 
 mod bounds;
 mod camera;
-mod viewpoint;
+mod scene_camera;
 
-pub use bounds::{Bounds, end_points, has_own_place};
+pub use bounds::{Bounds, end_points, has_own_position};
 pub use camera::Camera;

@@ -15,7 +15,7 @@ impl Budget {
         Self(Cell::new(Some(bytes)))
     }
 
-    /// Returns whether they were there.
+    /// Returns whether that many bytes were left.
     pub fn spend(&self, bytes: usize) -> bool {
         self.0.set(self.0.get().and_then(|left| left.checked_sub(bytes)));
         !self.is_spent()
@@ -84,7 +84,7 @@ impl<'de, D: Deserializer<'de>> Deserializer<'de> for Metered<'_, D> {
     }
 }
 
-/// The least that an allocator hands out.
+/// The smallest block that an allocator hands out.
 const ALLOCATION_BYTES: usize = 32;
 
 macro_rules! forward_values {
@@ -95,7 +95,7 @@ macro_rules! forward_values {
     )*};
 }
 
-/// It has the methods that JSON calls.
+/// Implements only the methods that the JSON deserializer calls.
 impl<'de, V: Visitor<'de>> Visitor<'de> for Metered<'_, V> {
     type Value = V::Value;
 

@@ -1,7 +1,7 @@
 //! Encodes a recording as it grows. Its sources and inputs are stored just as the simulation was given them.
 
-use super::{Chunk, JSON_LIMIT, Notes, SIGNATURE, VERSION, pack};
-use crate::replay::track::Sketch;
+use super::{Chunk, MAX_JSON_BYTES, Notes, SIGNATURE, VERSION, pack};
+use crate::replay::track::Keyframe;
 use crate::replay::{Marker, RecordedTick, Recording};
 use crate::view::Camera;
 use halyard_core::Diagnostic;
@@ -13,23 +13,23 @@ const TICKS_PER_CHUNK: usize = 120;
 
 #[derive(Default)]
 pub(in crate::replay) struct Encoder {
-    /// How many are encoded; `None` until the start is.
+    /// The number of ticks encoded, or `None` before the start chunk is.
     ticks: Option<usize>,
     last_hash: Option<u64>,
-    last_sketch: Option<Sketch>,
+    last_keyframe: Option<Keyframe>,
     stored: BTreeSet<Arc<str>>,
     unpacked: u64,
 }
 
 impl Encoder {
     /// Whether `recording` still begins with what has been encoded, as it does not after a branch.
-    pub fn can_follow(&self, recording: &Recording) -> bool {
+    pub fn can_continue(&self, recording: &Recording) -> bool {
         let last = self.ticks.and_then(|ticks| recording.timeline.get(ticks.checked_sub(1)?));
         last.map(|tick| tick.after.hash) == self.last_hash
     }
 
-    /// The bytes that follow those of the last call, and apart from them the chunk that ends the file for now.
-    pub fn catch_up(&mut self, recording: &Recording) -> Result<(Vec<u8>, Vec<u8>), Diagnostic> {
+    /// Returns the bytes to append to those of earlier calls, and a final chunk, which the next call supersedes.
+    pub fn encode_new(&mut self, recording: &Recording) -> Result<(Vec<u8>, Vec<u8>), Diagnostic> {
         let marker = |marker: &Marker| Marker { note: without_paths(&marker.note), ..*marker };
         let notes = Some(Notes {
             camera: recording.camera.filter(Camera::is_usable),
@@ -63,11 +63,12 @@ impl Encoder {
         Ok(())
     }
 
-    /// Leaves out of a chunk what the one before it holds, and appends the files that are not stored yet.
+    /// Drops object lists that repeat the previous keyframe's, and appends the assets that are not stored yet.
     fn prepare(&mut self, mut chunk: Chunk, bytes: &mut Vec<u8>) -> Result<Chunk, Diagnostic> {
-        for sketch in &mut chunk.track {
-            let is_repeated = self.last_sketch.replace(sketch.clone()).is_some_and(|last| last.has_cast_of(sketch));
-            sketch.cast.take_if(|_| is_repeated);
+        for keyframe in &mut chunk.track {
+            let is_repeated =
+                self.last_keyframe.replace(keyframe.clone()).is_some_and(|last| last.shares_objects_with(keyframe));
+            keyframe.objects.take_if(|_| is_repeated);
         }
         for asset in chunk.files().flat_map(|files| files.values()) {
             if self.stored.insert(asset.digest().clone()) {
@@ -83,7 +84,7 @@ fn next_ticks(ticks: &[RecordedTick]) -> &[RecordedTick] {
     let mut bytes = 0;
     let fits = |tick: &&RecordedTick| {
         bytes += serde_json::to_vec(&tick.inputs).map_or(0, |json| json.len());
-        bytes <= JSON_LIMIT / 2
+        bytes <= MAX_JSON_BYTES / 2
     };
     &ticks[..ticks.iter().take(TICKS_PER_CHUNK).take_while(fits).count().max(1)]
 }

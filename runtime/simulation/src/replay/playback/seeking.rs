@@ -3,6 +3,7 @@
 use super::Playback;
 use crate::Input;
 use crate::TickOutcome;
+use crate::replay::overrides::check_usable;
 use crate::session::{Seekable, Snapshots};
 use halyard_core::Diagnostic;
 
@@ -19,20 +20,21 @@ impl Seekable for Playback {
         &mut self.snapshots
     }
 
-    fn leap_towards(&mut self, tick: u64) -> Result<(), Diagnostic> {
-        if self.snapshots.restore(tick, &mut self.simulation, &mut self.witness)? {
+    fn restore_nearest_snapshot(&mut self, tick: u64) -> Result<(), Diagnostic> {
+        if self.snapshots.restore(tick, &mut self.simulation, &mut self.checksummer)? {
             (self.played, self.has_taken_inputs, self.unexplained) =
                 (self.simulation.world().tick as usize, false, None);
             let inputs = self.recording.timeline[..self.played].iter().flat_map(|tick| &tick.inputs);
-            let last = inputs.rev().find_map(|input| if let Input::Shaders(last) = input { Some(last) } else { None });
-            self.shaders = last.unwrap_or(&self.recording.start.sources.shaders).clone();
+            let reloads = inputs.filter_map(|input| if let Input::Shaders(new) = input { Some(new) } else { None });
+            let last = reloads.rev().find(|new| self.withheld.is_none() && check_usable(new, &self.unmatched).is_ok());
+            self.shaders = last.unwrap_or(&self.initial_shaders).clone();
         }
         Ok(())
     }
 
-    fn retrace(&mut self) -> Result<Option<TickOutcome>, Diagnostic> {
+    fn step_recorded(&mut self) -> Result<Option<TickOutcome>, Diagnostic> {
         if !self.has_taken_inputs {
-            self.snapshots.offer(&self.simulation, &self.witness)?;
+            self.snapshots.capture_if_due(&self.simulation, &self.checksummer)?;
         }
         self.step()
     }

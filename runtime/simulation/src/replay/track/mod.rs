@@ -1,53 +1,57 @@
-//! A coarse track of the motion, which shows what the sender saw with no solver at all.
+//! The recorded track: coarse keyframes of the motion, which show the recorded run without simulating it.
 //!
-//! It plays no part in a hash. Past its bound it is thinned, so a long run has a coarser track and not a larger one.
+//! It does not affect any hash. Over [`MAX_BYTES`] every other keyframe is dropped, so a long run has a coarser track
+//! and not a larger one.
 
-mod cage;
-mod showing;
-mod sketching;
+mod capture;
+mod interpolation;
+mod proxy_mesh;
 
-use cage::Cage;
+pub(crate) use capture::PendingKeyframe;
 use glam::{IVec3, Vec3};
 use halyard_scene::{CameraSpec, Material, Shape, Terrain};
+use proxy_mesh::ProxyMesh;
 use serde::{Deserialize, Serialize};
-pub(crate) use sketching::Sketching;
 use std::collections::BTreeMap;
 use std::sync::Arc;
 
-const TICKS_APART: u64 = 10;
-const MOST_BYTES: usize = 16 << 20;
+const KEYFRAME_INTERVAL: u64 = 10;
+const MAX_BYTES: usize = 16 << 20;
 const STEPS_PER_METRE: f32 = 1000.0;
 const STEPS_PER_QUATERNION: f32 = 4096.0;
 
+/// The keyframes of a recording.
 #[derive(Clone, Debug, Default)]
 pub struct Track {
-    /// In the order of their ticks. Each has a cast.
-    pub(super) sketches: Vec<Sketch>,
-    thinnings: u32,
+    /// In order of tick. Each has its `objects`.
+    pub(super) keyframes: Vec<Keyframe>,
+    decimations: u32,
     bytes: usize,
-    cages: BTreeMap<Arc<str>, Arc<Cage>>,
+    proxies: BTreeMap<Arc<str>, Arc<ProxyMesh>>,
 }
 
-/// What was to be seen as a tick began.
+/// The visible state at the start of a tick.
 #[derive(Clone, Debug, Serialize, Deserialize)]
-pub(super) struct Sketch {
+pub(super) struct Keyframe {
     pub tick: u64,
-    /// A file leaves it out where it is that of the sketch before.
-    #[serde(default, skip_serializing_if = "Option::is_none")]
-    pub cast: Option<Arc<[Actor]>>,
-    /// For each actor, points in millimetres, each from the one before. A solid has one, and then its rotation.
-    pub places: Arc<[Box<[i32]>]>,
+    /// Omitted in a file where it is the same as the previous keyframe's.
+    #[serde(rename = "cast", default, skip_serializing_if = "Option::is_none")]
+    pub objects: Option<Arc<[TrackObject]>>,
+    /// For each object, its points in millimetres, delta-encoded. A rigid object has one point, then its quaternion.
+    #[serde(rename = "places")]
+    pub coordinates: Arc<[Box<[i32]>]>,
 }
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
-pub(super) struct Actor {
+pub(super) struct TrackObject {
     pub name: Arc<str>,
     pub material: Material,
-    pub form: Form,
+    #[serde(rename = "form")]
+    pub geometry: Geometry,
 }
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
-pub(super) enum Form {
+pub(super) enum Geometry {
     Solid(Shape),
     Surface(Arc<[[u32; 3]]>),
     Strand { radius: f32, is_spring: bool },
@@ -60,75 +64,79 @@ impl Track {
         self.bytes
     }
 
-    /// The tick of the last sketch.
+    /// The tick of the last keyframe.
     pub fn end(&self) -> Option<u64> {
-        self.sketches.last().map(|sketch| sketch.tick)
+        self.keyframes.last().map(|keyframe| keyframe.tick)
     }
 
-    pub(super) fn between(&self, from: u64, to: u64) -> &[Sketch] {
-        let [from, to] = [from, to].map(|tick| self.sketches.partition_point(|sketch| sketch.tick < tick));
-        &self.sketches[from..to]
+    pub(super) fn between(&self, from: u64, to: u64) -> &[Keyframe] {
+        let [from, to] = [from, to].map(|tick| self.keyframes.partition_point(|keyframe| keyframe.tick < tick));
+        &self.keyframes[from..to]
     }
 
     pub(super) fn truncate(&mut self, ticks: u64) {
-        self.keep(|sketch| sketch.tick < ticks);
+        self.retain(|keyframe| keyframe.tick < ticks);
     }
 
-    /// One that is out of order is dropped.
-    pub(super) fn add(&mut self, mut sketch: Sketch) {
-        let last = self.sketches.last();
-        if let Some(last) = last.filter(|last| sketch.cast.is_none() || sketch.cast == last.cast) {
-            sketch.cast.clone_from(&last.cast);
+    /// Appends a keyframe, or drops it if it is out of order.
+    pub(super) fn add(&mut self, mut keyframe: Keyframe) {
+        let last = self.keyframes.last();
+        if let Some(last) = last.filter(|last| keyframe.objects.is_none() || keyframe.objects == last.objects) {
+            keyframe.objects.clone_from(&last.objects);
         }
-        if sketch.cast.is_some() && last.is_none_or(|last| last.tick < sketch.tick) {
-            self.bytes += sketch.bytes_after(last);
-            self.sketches.push(sketch);
-        }
-    }
-
-    fn thin(&mut self, most_bytes: usize) {
-        while self.bytes > most_bytes && self.sketches.len() > 2 {
-            self.thinnings += 1;
-            let apart = self.ticks_apart();
-            self.keep(|sketch| sketch.tick.is_multiple_of(apart));
+        if keyframe.objects.is_some() && last.is_none_or(|last| last.tick < keyframe.tick) {
+            self.bytes += keyframe.bytes_after(last);
+            self.keyframes.push(keyframe);
         }
     }
 
-    fn ticks_apart(&self) -> u64 {
-        TICKS_APART << self.thinnings
+    fn decimate(&mut self, max_bytes: usize) {
+        while self.bytes > max_bytes && self.keyframes.len() > 2 {
+            self.decimations += 1;
+            let interval = self.keyframe_interval();
+            self.retain(|keyframe| keyframe.tick.is_multiple_of(interval));
+        }
     }
 
-    fn keep(&mut self, wanted: impl Fn(&Sketch) -> bool) {
-        self.sketches.retain(wanted);
-        let earlier = [None].into_iter().chain(self.sketches.iter().map(Some));
-        self.bytes = self.sketches.iter().zip(earlier).map(|(sketch, earlier)| sketch.bytes_after(earlier)).sum();
+    fn keyframe_interval(&self) -> u64 {
+        KEYFRAME_INTERVAL << self.decimations
+    }
+
+    fn retain(&mut self, wanted: impl Fn(&Keyframe) -> bool) {
+        self.keyframes.retain(wanted);
+        let earlier = [None].into_iter().chain(self.keyframes.iter().map(Some));
+        self.bytes = self.keyframes.iter().zip(earlier).map(|(keyframe, earlier)| keyframe.bytes_after(earlier)).sum();
     }
 }
 
-impl Sketch {
-    pub fn has_cast_of(&self, other: &Self) -> bool {
-        self.cast.as_ref().zip(other.cast.as_ref()).is_some_and(|(one, other)| Arc::ptr_eq(one, other))
+impl Keyframe {
+    pub fn shares_objects_with(&self, other: &Self) -> bool {
+        self.objects.as_ref().zip(other.objects.as_ref()).is_some_and(|(one, other)| Arc::ptr_eq(one, other))
     }
 
-    fn actors(&self) -> &[Actor] {
-        self.cast.as_deref().unwrap_or_default()
+    fn objects(&self) -> &[TrackObject] {
+        self.objects.as_deref().unwrap_or_default()
     }
 
     fn bytes_after(&self, earlier: Option<&Self>) -> usize {
-        let faces = |actor: &Actor| if let Form::Surface(faces) = &actor.form { size_of_val(&**faces) } else { 0 };
-        let cast = if earlier.is_some_and(|earlier| self.has_cast_of(earlier)) { &[] } else { self.actors() };
-        let places: usize = self.places.iter().map(|place| size_of_val(place) + size_of_val(&**place)).sum();
-        size_of::<Self>() + places + size_of_val(cast) + cast.iter().map(faces).sum::<usize>()
+        let faces = |object: &TrackObject| {
+            if let Geometry::Surface(faces) = &object.geometry { size_of_val(&**faces) } else { 0 }
+        };
+        let objects =
+            if earlier.is_some_and(|earlier| self.shares_objects_with(earlier)) { &[] } else { self.objects() };
+        let coordinates: usize =
+            self.coordinates.iter().map(|values| size_of_val(values) + size_of_val(&**values)).sum();
+        size_of::<Self>() + coordinates + size_of_val(objects) + objects.iter().map(faces).sum::<usize>()
     }
 }
 
-fn packed(points: impl IntoIterator<Item = Vec3>) -> impl Iterator<Item = i32> {
+fn delta_encode(points: impl IntoIterator<Item = Vec3>) -> impl Iterator<Item = i32> {
     let mut last = IVec3::ZERO;
     let steps = points.into_iter().map(|point| (point * STEPS_PER_METRE).round().as_ivec3());
     steps.flat_map(move |point| point.wrapping_sub(std::mem::replace(&mut last, point)).to_array())
 }
 
-fn unpacked(numbers: &[i32]) -> impl Iterator<Item = Vec3> {
+fn delta_decode(numbers: &[i32]) -> impl Iterator<Item = Vec3> {
     numbers.as_chunks().0.iter().scan(IVec3::ZERO, |last, &step| {
         *last = last.wrapping_add(IVec3::from_array(step));
         Some(last.as_vec3() / STEPS_PER_METRE)
@@ -143,12 +151,12 @@ mod tests {
     fn a_long_track_grows_coarser_and_not_larger() {
         let mut track = Track::default();
         for tick in 0..100_000_u64 {
-            if tick.is_multiple_of(track.ticks_apart()) {
-                track.add(Sketch { tick, cast: Some([].into()), places: [vec![0; 100].into()].into() });
-                track.thin(50_000);
+            if tick.is_multiple_of(track.keyframe_interval()) {
+                track.add(Keyframe { tick, objects: Some([].into()), coordinates: [vec![0; 100].into()].into() });
+                track.decimate(50_000);
             }
         }
         assert!((24_000..=50_000).contains(&track.bytes()), "{}", track.bytes());
-        assert!(track.sketches[0].tick == 0 && track.end().unwrap() + track.ticks_apart() >= 100_000);
+        assert!(track.keyframes[0].tick == 0 && track.end().unwrap() + track.keyframe_interval() >= 100_000);
     }
 }

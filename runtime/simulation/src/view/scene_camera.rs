@@ -1,4 +1,4 @@
-//! What a scene's own cameras see.
+//! Converts a scene's camera entities to orbit cameras.
 
 use super::Camera;
 use glam::{EulerRot, Vec3};
@@ -8,13 +8,13 @@ use halyard_physics::{LiveEntity, World};
 const FOCUS: [f32; 2] = [1.0, 30.0];
 
 impl Camera {
-    /// Through the scene's first camera, or else framing the whole scene.
-    pub fn opening(world: &World, aspect: f32) -> Self {
+    /// The scene's first camera, or else a view of the whole scene.
+    pub fn initial(world: &World, aspect: f32) -> Self {
         let first = world.cameras().find_map(|name| Self::named(world, name));
         first.unwrap_or_else(|| Self::framing(world, aspect))
     }
 
-    /// `None` if no such entity has a camera, or if it has been flung out of the world.
+    /// `None` if no such entity has a camera, or if its pose is unusable.
     pub fn named(world: &World, name: &str) -> Option<Self> {
         Self::of(world.entities.get(name)?)
     }
@@ -23,7 +23,7 @@ impl Camera {
         let (spec, pose) = (entity.spec.camera?, entity.world_from_local);
         let (yaw, tilt, roll) = pose.rotation.normalize().to_euler(EulerRot::YXZ);
         let mut camera = match spec.look_at.filter(|point| point.distance(pose.translation) > 1e-6) {
-            Some(point) => Self::looking(pose.translation, point),
+            Some(point) => Self::look_at(pose.translation, point),
             None => Self { yaw, pitch: -tilt, ..Self::default() },
         };
         (camera.roll, camera.field_of_view) = (roll, spec.field_of_view);

@@ -1,6 +1,6 @@
-//! What a recording's user did, made to fit other sources, so that a bug can be tried against its fix.
+//! Rebases a recording's inputs onto edited sources, so that a recorded bug can be tried against its fix.
 
-use super::unpacking::follow;
+use super::unpacking::apply_to_sources;
 use super::{RecordedTick, Recording};
 use crate::Input;
 use halyard_scene::Edit;
@@ -12,10 +12,9 @@ use std::collections::BTreeMap;
 use std::sync::Arc;
 
 impl Recording {
-    /// What to start from, and the inputs of each tick, to play this run on `edited`. Its shaders, and the scripts and
-    /// assets that were edited, stay in force through recorded reloads. A recorded edit changes only the values that it
-    /// changed then.
-    pub fn retrial(&self, edited: &Sources) -> (Sources, Vec<Vec<Input>>) {
+    /// The initial sources and each tick's inputs that play this run on `edited`. Its shaders, and its edited scripts
+    /// and assets, survive recorded reloads. A recorded edit changes only the values that it originally changed.
+    pub fn rebase_inputs(&self, edited: &Sources) -> (Sources, Vec<Vec<Input>>) {
         let (opened, built) = (&self.start.sources, self.sources_at(0));
         let (recorded, mut edited) = (self.file_names(), edited.clone());
         let added = edited.scripts.roots.iter().filter(|root| !recorded.contains(root.as_str()));
@@ -24,24 +23,26 @@ impl Recording {
         let lacks_what_was_built = edited.scene.is_same_as(&opened.scene) && !built.scene.is_same_as(&opened.scene);
         let Some((first, later)) = self.timeline.split_first().filter(|_| built != *opened && !lacks_what_was_built)
         else {
-            return (edited.clone(), fitted(&self.timeline, opened, edited));
+            return (edited.clone(), rebase_ticks(&self.timeline, opened, edited));
         };
-        // What was built before Play is built again in the same steps, so that an untouched copy gives the same bits.
-        let mut building: Vec<_> = first.inputs.iter().filter(|it| !matches!(it, Input::Shaders(_))).cloned().collect();
+        // Edits made before the first tick are repeated in the same steps, so that an unedited copy gives the same
+        // bits.
+        let mut setup_inputs: Vec<_> =
+            first.inputs.iter().filter(|it| !matches!(it, Input::Shaders(_))).cloned().collect();
         let edits = built.scene.edits_to(&edited.scene);
         if !edits.is_empty() || built.assets != edited.assets {
-            building.push(Input::Assets { files: edited.assets.clone(), edits });
+            setup_inputs.push(Input::Assets { files: edited.assets.clone(), edits });
         }
-        building.extend((built.scripts != edited.scripts).then(|| Input::Scripts(edited.scripts.clone())));
-        let inputs = [building].into_iter().chain(fitted(later, &built, edited)).collect();
+        setup_inputs.extend((built.scripts != edited.scripts).then(|| Input::Scripts(edited.scripts.clone())));
+        let inputs = [setup_inputs].into_iter().chain(rebase_ticks(later, &built, edited)).collect();
         (Sources { shaders: edited.shaders.clone(), ..opened.clone() }, inputs)
     }
 }
 
-/// The inputs of `ticks`, which followed `start`, made to follow `edited`.
-fn fitted(ticks: &[RecordedTick], start: &Sources, edited: &Sources) -> Vec<Vec<Input>> {
-    let (mut then, mut now) = (start.clone(), edited.clone());
-    let mut fitted = |recorded: &Input| {
+/// The inputs of `ticks`, rebased from `start` onto `edited`.
+fn rebase_ticks(ticks: &[RecordedTick], start: &Sources, edited: &Sources) -> Vec<Vec<Input>> {
+    let (mut recorded_sources, mut rebased_sources) = (start.clone(), edited.clone());
+    let mut rebase = |recorded: &Input| {
         let mut input = recorded.clone();
         if let Input::Assets { files, .. } = &mut input {
             files.extend(changed(&start.assets, &edited.assets));
@@ -55,13 +56,13 @@ fn fitted(ticks: &[RecordedTick], start: &Sources, edited: &Sources) -> Vec<Vec<
             scripts.observers.clone_from(&edited.scripts.observers);
         }
         if let Input::Edits(edits) | Input::Assets { edits, .. } = &mut input {
-            edits.iter_mut().for_each(|edit| fit(edit, &then, &now));
+            edits.iter_mut().for_each(|edit| rebase_edit(edit, &recorded_sources, &rebased_sources));
         }
-        follow(&mut then, recorded);
-        follow(&mut now, &input);
+        apply_to_sources(&mut recorded_sources, recorded);
+        apply_to_sources(&mut rebased_sources, &input);
         Some(input).filter(|input| !matches!(input, Input::Shaders(_)))
     };
-    ticks.iter().map(|tick| tick.inputs.iter().filter_map(&mut fitted).collect()).collect()
+    ticks.iter().map(|tick| tick.inputs.iter().filter_map(&mut rebase).collect()).collect()
 }
 
 /// The files of `edited` that are not as they were at the start.
@@ -70,21 +71,22 @@ fn changed<T: Clone + PartialEq>(start: &BTreeMap<String, T>, edited: &BTreeMap<
     edited.iter().filter(differs).map(|(name, file)| (name.clone(), file.clone())).collect()
 }
 
-fn fit(edit: &mut Edit, then: &Sources, now: &Sources) {
+fn rebase_edit(edit: &mut Edit, recorded_sources: &Sources, rebased_sources: &Sources) {
     match edit {
-        Edit::Settings(new) => carry_over(&then.scene.settings, new, &now.scene.settings),
+        Edit::Settings(new) => merge_into(&recorded_sources.scene.settings, new, &rebased_sources.scene.settings),
         Edit::Replace(new) => {
-            let found = [then, now].map(|sources| sources.scene.entities.iter().find(|it| it.name == new.name));
+            let found = [recorded_sources, rebased_sources]
+                .map(|sources| sources.scene.entities.iter().find(|it| it.name == new.name));
             if let [Some(old), Some(edited)] = found {
-                carry_over(&**old, Arc::make_mut(new), edited);
+                merge_into(&**old, Arc::make_mut(new), edited);
             }
         }
         _ => {}
     }
 }
 
-/// Gives `new` the values of `edited` wherever it kept those of `old`.
-fn carry_over<T: Serialize + DeserializeOwned>(old: &T, new: &mut T, edited: &T) {
+/// Three-way merge: gives `new` the values of `edited` wherever it kept those of `old`.
+fn merge_into<T: Serialize + DeserializeOwned>(old: &T, new: &mut T, edited: &T) {
     let values = [old, new, edited].map(|value| serde_json::to_value(value).ok());
     let whole = merged(values.each_ref().map(Option::as_ref));
     if let Some(whole) = whole.and_then(|whole| serde_json::from_value(whole).ok()) {

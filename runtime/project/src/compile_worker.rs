@@ -1,4 +1,4 @@
-//! Judges saved shaders on a thread of their own, one save at a time, so that play goes on while they are built.
+//! Compiles saved shaders on a worker thread, one job at a time, so that the simulation keeps running meanwhile.
 
 use super::versions::Versions;
 use halyard_core::sources::ShaderSources;
@@ -9,14 +9,14 @@ use std::sync::mpsc::{self, Receiver, TryRecvError};
 use std::thread::{self, JoinHandle};
 
 pub type Prepare = dyn Fn(&Sources) -> Result<(), Diagnostic> + Send + Sync;
-type Verdict = Versions<ShaderSources>;
+type CompileResult = Versions<ShaderSources>;
 
-pub struct Workshop {
+pub struct CompileWorker {
     prepare: Arc<Prepare>,
-    job: Option<(JoinHandle<()>, Receiver<Verdict>)>,
+    job: Option<(JoinHandle<()>, Receiver<CompileResult>)>,
 }
 
-impl Workshop {
+impl CompileWorker {
     pub fn new(prepare: Arc<Prepare>) -> Self {
         Self { prepare, job: None }
     }
@@ -25,23 +25,23 @@ impl Workshop {
         self.job.is_some()
     }
 
-    /// Calls `ring` once there is a verdict to take. Returns whether a thread could start.
+    /// Calls `on_done` once the result is ready. Returns whether the thread started.
     pub fn start(
         &mut self,
-        judge: impl FnOnce(&Prepare) -> Verdict + Send + 'static,
-        ring: impl FnOnce() + Send + 'static,
+        compile: impl FnOnce(&Prepare) -> CompileResult + Send + 'static,
+        on_done: impl FnOnce() + Send + 'static,
     ) -> bool {
-        let (prepare, (sender, verdict)) = (self.prepare.clone(), mpsc::channel());
+        let (prepare, (sender, result)) = (self.prepare.clone(), mpsc::channel());
         let builder = thread::Builder::new().name("shader reload".into()).stack_size(parallel::STACK_BYTES);
         let started = builder.spawn(move || {
-            _ = sender.send(judge(&*prepare));
-            ring();
+            _ = sender.send(compile(&*prepare));
+            on_done();
         });
-        self.job = started.ok().map(|thread| (thread, verdict));
+        self.job = started.ok().map(|thread| (thread, result));
         self.is_busy()
     }
 
-    pub fn take_verdict(&mut self) -> Option<Verdict> {
+    pub fn take_result(&mut self) -> Option<CompileResult> {
         let received = self.job.as_ref()?.1.try_recv();
         if !matches!(received, Err(TryRecvError::Empty)) {
             self.job.take()?.0.join().unwrap_or_else(|cause| std::panic::resume_unwind(cause));
@@ -50,7 +50,7 @@ impl Workshop {
     }
 }
 
-impl Drop for Workshop {
+impl Drop for CompileWorker {
     /// A process that ends while one of its threads is inside the driver may crash.
     fn drop(&mut self) {
         _ = self.job.take().map(|(thread, _)| thread.join());

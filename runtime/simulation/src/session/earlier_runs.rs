@@ -1,11 +1,11 @@
-//! The runs that a branch or a restart left behind. Each holds only the ticks that it does not share with the run
-//! that followed it, so a branch costs no more than the future that it gave up.
+//! The runs that a branch or a restart replaced. Each stores only the ticks that it does not share with the run that
+//! followed it, so a branch costs only the ticks that it discarded.
 
 use crate::replay::Recording;
 use std::mem;
 
-/// Tuning in a loop leaves a run behind at every round, each with a track of its own.
-const KEPT_RUNS: usize = 32;
+/// Tuning in a loop replaces a run at every iteration, and each has its own track.
+const MAX_RUNS: usize = 32;
 
 struct Run {
     shared_ticks: usize,
@@ -17,13 +17,13 @@ struct Run {
 pub struct EarlierRuns(Vec<Run>);
 
 impl EarlierRuns {
-    /// Keeps all that `current` holds, and takes from it the ticks from `tick` on.
+    /// Stores `current` as an earlier run, and removes from it the ticks from `tick` on.
     pub fn split(&mut self, current: &mut Recording, tick: u64) {
         let mut shared = mem::take(&mut current.timeline);
         let (length, mut timeline) = (shared.len(), shared.split_off(tick as usize));
         let has_every_marker = |run: &Run| current.markers.iter().all(|marker| run.rest.markers.contains(marker));
         match self.0.last_mut() {
-            // A branch that never ran a tick is not worth a place in the list.
+            // A branch that ran no tick is merged into the previous run.
             Some(last) if last.shared_ticks == length && has_every_marker(last) => {
                 timeline.append(&mut last.rest.timeline);
                 (last.shared_ticks, last.rest.timeline) = (shared.len(), timeline);
@@ -32,16 +32,16 @@ impl EarlierRuns {
             _ => self.0.push(Run { shared_ticks: shared.len(), rest: Recording { timeline, ..current.clone() } }),
         }
         // A run is rebuilt from later ones alone, so the oldest can go.
-        self.0.drain(..self.0.len().saturating_sub(KEPT_RUNS));
+        self.0.drain(..self.0.len().saturating_sub(MAX_RUNS));
         current.timeline = shared;
     }
 
-    /// In ticks, oldest first.
+    /// The length of each run in ticks, oldest first.
     pub fn lengths(&self) -> Vec<u64> {
         self.0.iter().map(|run| run.shared_ticks as u64 + run.rest.ticks()).collect()
     }
 
-    pub fn whole(&self, index: usize, current: &Recording) -> Option<Recording> {
+    pub fn rebuild(&self, index: usize, current: &Recording) -> Option<Recording> {
         let wanted = self.0.get(index)?;
         let mut timeline = current.timeline.clone();
         for run in self.0[index..].iter().rev() {

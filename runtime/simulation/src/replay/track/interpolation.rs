@@ -1,6 +1,7 @@
-//! Turns the track into frames. What a file holds here may be anything, so whatever cannot be drawn is left out.
+//! Interpolates the track's keyframes into frames. A file's contents are untrusted, so whatever cannot be drawn is
+//! skipped.
 
-use super::{Actor, Form, Track, unpacked};
+use super::{Geometry, Track, TrackObject, delta_decode};
 use glam::{IVec4, Quat, Vec2, Vec3};
 use halyard_geometry::mesh::{Mesh, MeshVertex};
 use halyard_physics::{Frame, LiveEntity, Strand, World};
@@ -11,68 +12,73 @@ use halyard_scene::{Collider, Entity, MeshSource, Pose, Scene, Settings, Shape};
 use std::sync::Arc;
 
 impl Track {
-    /// The state after `tick` ticks, blended from the sketches on either side. Solids' meshes come from `files`.
+    /// The state after `tick` ticks, interpolated between the keyframes on either side. Rigid meshes come from `files`.
     pub fn frame(&self, tick: u64, files: &AssetFiles) -> Frame {
         let (mut world, mut settings, mut strands) = (World { tick, ..World::default() }, Settings::default(), vec![]);
-        for (actor, points, rotation) in self.moment(tick) {
+        for (object, points, rotation) in self.sample(tick) {
             let Some(&first) = points.first() else { continue };
-            let mut spec = Entity { name: actor.name.to_string(), ..Entity::default() };
+            let mut spec = Entity { name: object.name.to_string(), ..Entity::default() };
             let middle = points.iter().map(|point| *point - first).sum::<Vec3>() / points.len() as f32 + first;
-            let spec = match &actor.form {
-                Form::Solid(shape) => solid(spec, shape, files),
-                Form::Terrain(terrain) => valid(Entity { terrain: Some(terrain.clone()), ..spec }),
-                &Form::Camera(camera) => {
-                    world.authored_cameras = world.authored_cameras.iter().chain([&actor.name]).cloned().collect();
-                    let body = world.entities.get(&actor.name).map_or(spec, |live| Entity::clone(&live.spec));
+            let spec = match &object.geometry {
+                Geometry::Solid(shape) => solid(spec, shape, files),
+                Geometry::Terrain(terrain) => valid(Entity { terrain: Some(terrain.clone()), ..spec }),
+                &Geometry::Camera(camera) => {
+                    world.authored_cameras = world.authored_cameras.iter().chain([&object.name]).cloned().collect();
+                    let body = world.entities.get(&object.name).map_or(spec, |live| Entity::clone(&live.spec));
                     valid(Entity { camera: Some(camera), ..body })
                 }
-                Form::Surface(triangles) => {
+                Geometry::Surface(triangles) => {
                     let positions = points.iter().map(|point| *point - middle).collect();
                     spec.mesh = surface(positions, triangles).map(MeshSource::holding);
                     Some(spec.into())
                 }
-                &Form::Strand { radius, is_spring } => {
+                &Geometry::Strand { radius, is_spring } => {
                     let along = points.iter().scan((first, 0.0), |last, &point| {
                         *last = (point, last.1 + last.0.distance(point));
                         Some(*last)
                     });
-                    let (entity, points, radius) = (actor.name.clone(), along.collect(), radius.clamp(1e-5, 1e3));
+                    let (entity, points, radius) = (object.name.clone(), along.collect(), radius.clamp(1e-5, 1e3));
                     strands.push(Strand { entity, is_spring, radius, points, frayed: [false; 2] });
                     Some(spec.into())
                 }
             };
             let Some(spec) = spec else { continue };
-            let mut material = actor.material.clone();
+            let mut material = object.material.clone();
             // Only solids have UVs here.
-            if !matches!(actor.form, Form::Solid(_)) {
+            if !matches!(object.geometry, Geometry::Solid(_)) {
                 material.image_slots_mut().into_iter().for_each(|slot| *slot = None);
             }
             settings.materials.insert(spec.name.clone(), material);
             let world_from_local = Pose::from_parts(middle, rotation);
-            world.entities.insert(actor.name.clone(), LiveEntity { spec, world_from_local, readings: Vec::new() });
+            world.entities.insert(object.name.clone(), LiveEntity { spec, world_from_local, readings: Vec::new() });
         }
         (world.settings, world.assets) = (settings.into(), files.clone().into());
         Frame { world: world.into(), surfaces: None, strands }
     }
 
-    fn moment(&self, tick: u64) -> Vec<(&Actor, Vec<Vec3>, Quat)> {
-        let (earlier, later) = self.sketches.split_at(self.sketches.partition_point(|sketch| sketch.tick <= tick));
+    fn sample(&self, tick: u64) -> Vec<(&TrackObject, Vec<Vec3>, Quat)> {
+        let (earlier, later) =
+            self.keyframes.split_at(self.keyframes.partition_point(|keyframe| keyframe.tick <= tick));
         let Some(from) = earlier.last() else { return Vec::new() };
         let to = later.first().unwrap_or(from);
-        let share = (tick - from.tick) as f32 / (to.tick - from.tick).max(1) as f32;
-        let blended = |(index, (actor, start)): (usize, (_, &[i32]))| {
-            let end = to.places.get(index).filter(|_| to.actors().get(index) == Some(actor));
+        let fraction = (tick - from.tick) as f32 / (to.tick - from.tick).max(1) as f32;
+        let blended = |(index, (object, start)): (usize, (_, &[i32]))| {
+            let end = to.coordinates.get(index).filter(|_| to.objects().get(index) == Some(object));
             let end = end.filter(|end| end.len() == start.len()).map_or(start, |end| end);
-            let is_solid = matches!(actor, &Actor { form: Form::Solid(_) | Form::Terrain(_) | Form::Camera(_), .. });
-            let points = unpacked(start).zip(unpacked(end)).map(|(start, end)| start.lerp(end, share.min(1.0)));
+            let is_solid = matches!(
+                object,
+                &TrackObject { geometry: Geometry::Solid(_) | Geometry::Terrain(_) | Geometry::Camera(_), .. }
+            );
+            let points =
+                delta_decode(start).zip(delta_decode(end)).map(|(start, end)| start.lerp(end, fraction.min(1.0)));
             let rotation = |numbers: &[i32]| {
                 let parts = IVec4::from_array(*numbers.last_chunk().filter(|_| is_solid)?);
                 parts.as_vec4().try_normalize().map(Quat::from_vec4)
             };
-            let rotation = rotation(start).zip(rotation(end)).map(|(start, end)| start.lerp(end, share.min(1.0)));
-            (actor, points.take(if is_solid { 1 } else { usize::MAX }).collect(), rotation.unwrap_or_default())
+            let rotation = rotation(start).zip(rotation(end)).map(|(start, end)| start.lerp(end, fraction.min(1.0)));
+            (object, points.take(if is_solid { 1 } else { usize::MAX }).collect(), rotation.unwrap_or_default())
         };
-        from.actors().iter().zip(from.places.iter().map(|place| &**place)).enumerate().map(blended).collect()
+        from.objects().iter().zip(from.coordinates.iter().map(|values| &**values)).enumerate().map(blended).collect()
     }
 }
 
