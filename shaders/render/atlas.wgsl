@@ -1,19 +1,21 @@
-// The layout of the texture that holds the filtered sky: a row of square tiles, each an octahedral map of the sphere.
-// The middles of a tile's outer texels lie on its edge, so that filtering meets no seam and no neighbour.
+// The layout of the texture that holds the prefiltered sky: a row of square tiles, each an octahedral map of the
+// sphere. The centres of a tile's outer texels lie on its edge, so bilinear filtering crosses no seam and reads no
+// neighbour.
 
 // Tiles 0 to 4 are the sky as reflected at a roughness of 0.2, 0.4, and so on to 1.
 const GLOSSY_TILES = 5u;
-// What a matt white surface gives back.
+// Diffuse irradiance: the radiance of a white Lambertian surface.
 const MATT_TILE = 5u;
-// Not a map, but the shares of light that the lobes reflect, by the root of the cosine to the eye and by roughness.
+// The BRDF table: the lobes' directional albedos, indexed by sqrt(n_dot_v) and roughness.
 const ALBEDO_TILE = 6u;
 
-// The left edge and the width of a tile, in heights of the texture.
+// The left edge and the width of a tile, in units of the texture's height.
 fn tile_span(tile: u32) -> vec2f {
     let left = select(1.0 + 0.25 * f32(tile), f32(tile), tile < 2u);
     return vec2f(left, select(select(0.25, 0.5, tile == 1u || tile == ALBEDO_TILE), 1.0, tile == 0u));
 }
 
+// Folds the octahedron's lower half over the square's corners. It is its own inverse.
 fn folded(point: vec2f) -> vec2f {
     return (1.0 - abs(point.yx)) * select(vec2f(-1.0), vec2f(1.0), point >= vec2f(0.0));
 }

@@ -1,5 +1,5 @@
 // A mesh's vertex colours, and the UVs of the texture slots after the base colour. Both are indexed by vertex, and are
-// read only if the instance's flags say that they are there.
+// read only if the instance's flags say that they exist.
 
 #import "instance.wgsl"
 
@@ -19,7 +19,7 @@ fn vertex_color(index: u32, instance: Instance) -> vec4f {
     return vec4f(unpack2x16unorm(bits.x), unpack2x16unorm(bits.y));
 }
 
-// With the material's tiling, which `shared_uv` has already.
+// Applies the material's tiling. `shared_uv`, the fallback, is already tiled.
 fn slot_uvs(index: u32, instance: Instance, shared_uv: vec2f) -> SlotUvs {
     if !has(instance.flags, HAS_SLOT_UVS) { return SlotUvs(shared_uv.xyxy, shared_uv.xyxy); }
     let uvs = vertex_slot_uvs[index];

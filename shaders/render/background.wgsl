@@ -1,8 +1,8 @@
-// Fills whatever no surface covered with the sky, the sun's disc and the stars.
+// Draws the sky, the sun's disc and the stars behind all surfaces.
 
 #import "sky.wgsl"
 
-// In radians. It is drawn larger than life, as the eye remembers it.
+// In radians. It is larger than life, which looks more natural.
 const SUN_RADIUS = 0.016;
 
 struct Ray {
@@ -27,14 +27,14 @@ fn shade_sky(ray: Ray) -> @location(0) vec4f {
 
 struct Star {
     @builtin(position) clip: vec4f,
-    // From its middle, in standard deviations of its blur.
+    // From its centre, in standard deviations of its Gaussian.
     @location(0) offset: vec2f,
     @location(1) @interpolate(flat) light: vec3f,
 }
 
 // Four numbers from 0 to 1, by the pcg4d hash of Jarzynski and Olano (2020).
-fn chances(star: u32, draw: u32) -> vec4f {
-    var bits = vec4u(star, draw, 7u, 11u) * 1664525u + 1013904223u;
+fn star_random(star: u32, stream: u32) -> vec4f {
+    var bits = vec4u(star, stream, 7u, 11u) * 1664525u + 1013904223u;
     for (var turn = 0; turn < 2; turn++) {
         bits.x += bits.y * bits.w;
         bits.y += bits.z * bits.x;
@@ -48,28 +48,28 @@ fn chances(star: u32, draw: u32) -> vec4f {
 // Each star is a small square at infinity, so the depth test hides it behind anything.
 @vertex
 fn place_star(@builtin(vertex_index) corner: u32, @builtin(instance_index) index: u32) -> Star {
-    let kind = chances(index, 0u);
-    let height = 2.0 * kind.x - 1.0;
-    let around = vec2f(cos(2.0 * PI * kind.y), sin(2.0 * PI * kind.y)) * sqrt(1.0 - height * height);
+    let random = star_random(index, 0u);
+    let height = 2.0 * random.x - 1.0;
+    let around = vec2f(cos(2.0 * PI * random.y), sin(2.0 * PI * random.y)) * sqrt(1.0 - height * height);
     let turn = lights.sky_turn;
     let direction = vec3f(turn.x * around.x + turn.y * around.y, height, turn.x * around.y - turn.y * around.x);
 
-    // Many are faint and few are bright.
-    let rank = pow(kind.z, 5.0);
-    let rhythm = chances(index, 1u);
-    let waves = sin(2.0 * PI * (fract(floor(vec2f(70.0, 190.0) * (1.0 + rhythm.xy)) * lights.star_phase) + rhythm.zw));
+    // Most stars are faint, and a few are bright.
+    let magnitude = pow(random.z, 5.0);
+    let twinkle_random = star_random(index, 1u);
+    let waves = sin(2.0 * PI * (fract(floor(vec2f(70.0, 190.0) * (1.0 + twinkle_random.xy)) * lights.star_phase) + twinkle_random.zw));
     let flicker = 1.0 + lights.twinkle * dot(waves, vec2f(0.6, 0.4));
-    let tint = mix(vec3f(1.0), select(vec3f(0.62, 0.78, 1.25), vec3f(1.25, 0.85, 0.55), kind.w > 0.5), abs(2.0 * kind.w - 1.0));
+    let tint = mix(vec3f(1.0), select(vec3f(0.62, 0.78, 1.25), vec3f(1.25, 0.85, 0.55), random.w > 0.5), abs(2.0 * random.w - 1.0));
     let clear_of_haze = mix(1.0, smoothstep(0.0, 0.2, height), saturate(4.0 * lights.haze));
 
-    // A blur much under a pixel would sparkle as the camera turns, so a smaller star is dimmed instead.
-    let size = (0.55 + 0.9 * rank) * lights.picture_size.y / 1080.0;
-    let blur = max(size, 0.55);
-    let peak = (0.22 + 0.5 * kind.z + 3.0 * rank) * (size / blur) * lights.star_brightness * flicker * clear_of_haze;
+    // A Gaussian much narrower than a pixel would sparkle as the camera turns, so a smaller star is dimmed instead.
+    let size = (0.55 + 0.9 * magnitude) * lights.picture_size.y / 1080.0;
+    let sigma = max(size, 0.55);
+    let peak = (0.22 + 0.5 * random.z + 3.0 * magnitude) * (size / sigma) * lights.star_brightness * flicker * clear_of_haze;
     let offset = (vec2f(f32(corner & 1u), f32(corner >> 1u)) * 2.0 - 1.0) * 4.0;
-    let middle = view.clip_from_eye * vec4f(direction, 0.0);
-    let clip = middle.xy + offset * (2.0 * blur * middle.w) / lights.picture_size;
-    return Star(vec4f(clip, 0.0, middle.w), offset, exposed(tint * peak));
+    let center = view.clip_from_eye * vec4f(direction, 0.0);
+    let clip = center.xy + offset * (2.0 * sigma * center.w) / lights.picture_size;
+    return Star(vec4f(clip, 0.0, center.w), offset, exposed(tint * peak));
 }
 
 @fragment

@@ -1,6 +1,6 @@
-// Loose threads along a torn edge. The solver marks its vertices in the size of their handedness.
+// Cuts loose threads into a torn edge. The solver marks the edge's vertices by a handedness whose magnitude exceeds 1.
 
-// Threads to a unit of UV.
+// Threads per unit of UV.
 const THREADS = 260.0;
 
 // How far into the frayed band a vertex lies.
@@ -14,9 +14,9 @@ fn thread_noise(thread: vec2f) -> vec2f {
     return vec2f(bits >> vec2u(8u)) / 16777216.0;
 }
 
-// Each thread of the warp and the weft ends at its own depth, in tufts.
+// Each warp and weft thread ends at a random depth. A coarser octave groups them into tufts.
 fn is_frayed_away(uv: vec2f, fray: f32) -> bool {
     if fray < 0.5 { return false; }
-    let reach = 0.65 * thread_noise(uv * THREADS) + 0.35 * thread_noise(uv * (THREADS / 5.0));
-    return fray > 0.5 + 0.65 * max(reach.x * reach.x, reach.y * reach.y);
+    let thread_length = 0.65 * thread_noise(uv * THREADS) + 0.35 * thread_noise(uv * (THREADS / 5.0));
+    return fray > 0.5 + 0.65 * max(thread_length.x * thread_length.x, thread_length.y * thread_length.y);
 }

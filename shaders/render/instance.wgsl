@@ -1,6 +1,6 @@
-// What a vertex and an instance hold, and where that puts the vertex in eye space and in its textures.
+// The vertex and instance inputs of the mesh passes, and the transforms to eye space and texture space.
 
-// The bits of an instance's flags, as in `render/instance.rs`.
+// The bits of `Instance.flags`. They match `flag` in the renderer's `instance.rs`, which describes them.
 const HIDES_BACK = 1u;
 const HIDES_FRONT = 2u;
 const SELECTED = 4u;
@@ -34,12 +34,12 @@ struct Instance {
     @location(5) scale: vec3f,
     // `a` is the opacity.
     @location(6) base_color: vec4f,
-    // Roughness, metal, sheen and translucency.
+    // Roughness, metallic, sheen and translucency.
     @location(7) finish: vec4f,
     @location(8) emissive: vec3f,
-    // The tiling, then where a ground's mesh is centred, in tiles.
+    // `xy` is the UV tiling. `zw` is the UV offset of a ground plane, whose mesh follows the camera.
     @location(9) mapping: vec4f,
-    // The strength of the normal map along u and v, the alpha cutoff, and a terrain's fade.
+    // `xy` is the normal map's scale along u and v, `z` the alpha cutoff, and `w` the width of a terrain's edge fade.
     @location(10) detail: vec4f,
     @location(11) flags: u32,
     @location(12) id: u32,
@@ -53,6 +53,7 @@ fn is_hidden_side(flags: u32, front: bool) -> bool {
     return has(flags, select(HIDES_BACK, HIDES_FRONT, front));
 }
 
+// Rotates a vector by a unit quaternion.
 fn rotate(rotation: vec4f, vector: vec3f) -> vec3f {
     return vector + 2.0 * cross(rotation.xyz, cross(rotation.xyz, vector) + rotation.w * vector);
 }
@@ -62,12 +63,12 @@ fn eye_position(vertex: Vertex, instance: Instance) -> vec3f {
     return instance.translation.xyz + rotate(instance.rotation, local);
 }
 
-// With the material's tiling in `xy`, and without it in `zw`.
+// Texture coordinates: with the material's tiling in `xy`, and without it in `zw`.
 fn coordinates(vertex: Vertex, instance: Instance) -> vec4f {
     var uv = vec2f(vertex.position.w, vertex.normal.w);
     if has(instance.flags, GROUND) { uv = vertex.position.xz * instance.scale.xz; }
     // A capsule's v runs evenly from pole to pole.
-    let shaft = 2.0 * instance.translation.w / (3.14159265 * instance.scale.y);
-    uv.y = (uv.y + select(0.0, shaft, vertex.position.y < 0.0)) / (1.0 + shaft);
+    let shaft_ratio = 2.0 * instance.translation.w / (3.14159265 * instance.scale.y);
+    uv.y = (uv.y + select(0.0, shaft_ratio, vertex.position.y < 0.0)) / (1.0 + shaft_ratio);
     return vec4f(uv * instance.mapping.xy + instance.mapping.zw, uv);
 }

@@ -1,5 +1,5 @@
-// How a surface answers the sun, the lamps and the sky. Light meets the fibres, then the facets, and then the body,
-// which scatters it to both sides. Each layer gets only what the one above left, so none is made or lost.
+// Shades a surface under the sun, the clustered lamps and the sky. The BRDF has three layers: sheen, over GGX specular,
+// over a diffuse base that scatters to both sides. Each layer receives only the energy that those above it leave.
 
 #import "atlas.wgsl"
 #import "lobes.wgsl"
@@ -13,81 +13,81 @@ struct Material {
     base_color: vec3f,
     roughness: f32,
     metallic: f32,
-    // The share of the sky's light that arrives.
+    // Ambient occlusion: the fraction of the sky's light that arrives.
     occlusion: f32,
     // Linear; 1 is as bright as white paper in the default sun.
     emissive: vec3f,
     // From 0 to 1. Cloth has about 0.5.
     sheen: f32,
-    // The share of scattered light that leaves by the far side. Cloth has about 0.3.
+    // The fraction of diffuse light that leaves by the far side. Cloth has about 0.3.
     translucency: f32,
 }
 
-// A material as it is seen from one direction: the weight of each lobe.
-struct Response {
+// The terms of the BRDF that depend only on the material and the view direction.
+struct Brdf {
     normal: vec3f,
     eye: vec3f,
-    to_eye: f32,
+    n_dot_v: f32,
     alpha: f32,
     diffuse: vec3f,
-    through: vec3f,
-    // The facets' reflection is `mirror` head on, and `grazing` edge on.
-    mirror: vec3f,
-    grazing: vec3f,
+    transmission: vec3f,
+    // Specular reflectance at normal and at grazing incidence.
+    f0: vec3f,
+    f90: vec3f,
     sheen: vec3f,
-    // The shares of an even light that the facets and the fibres reflect.
-    facet_albedo: vec3f,
-    fibre_albedo: vec3f,
+    // The directional albedo of the specular and sheen lobes.
+    specular_albedo: vec3f,
+    sheen_albedo: vec3f,
 }
 
-fn from_atlas(tile: u32, square: vec2f) -> vec3f {
+fn sample_atlas(tile: u32, uv: vec2f) -> vec3f {
     let size = vec2f(textureDimensions(sky_atlas));
     let span = tile_span(tile) * size.y;
-    let texel = vec2f(span.x, 0.0) + 0.5 + square * (span.y - 1.0);
+    let texel = vec2f(span.x, 0.0) + 0.5 + uv * (span.y - 1.0);
     return textureSampleLevel(sky_atlas, sky_sampler, texel / size, 0.0).rgb;
 }
 
 fn filtered_sky(tile: u32, direction: vec3f) -> vec3f {
-    return from_atlas(tile, square_from_direction(unturned(direction))) * lights.sky_intensity;
+    return sample_atlas(tile, square_from_direction(unturned(direction))) * lights.sky_intensity;
 }
 
-fn response_of(material: Material, normal: vec3f, eye: vec3f) -> Response {
-    let to_eye = clamp(dot(normal, eye), 1e-3, 1.0);
-    let albedo = from_atlas(ALBEDO_TILE, vec2f(sqrt(to_eye), saturate(material.roughness)));
+fn prepare_brdf(material: Material, normal: vec3f, eye: vec3f) -> Brdf {
+    let n_dot_v = clamp(dot(normal, eye), 1e-3, 1.0);
+    let albedo = sample_atlas(ALBEDO_TILE, vec2f(sqrt(n_dot_v), saturate(material.roughness)));
     let color = saturate(material.base_color);
     let peak = max(max(color.r, color.g), max(color.b, 1e-6));
     let sheen = material.sheen * sqrt(color);
-    let under_fibres = 1.0 - material.sheen * sqrt(peak) * albedo.z;
+    let sheen_scaling = 1.0 - material.sheen * sqrt(peak) * albedo.z;
 
-    // Light that bounces between facets is put back as Turquin (2019) does.
-    let missing = 1.0 / (albedo.x + albedo.y) - 1.0;
-    let coat = 1.0 + 0.04 * missing;
-    let metal = 1.0 + color * missing;
-    let mirror = under_fibres * mix(vec3f(0.04 * coat), color * metal, material.metallic);
-    let grazing = under_fibres * mix(vec3f(coat), metal, material.metallic);
-    let body = color * (under_fibres * (1.0 - material.metallic) * (1.0 - coat * (0.04 * albedo.x + albedo.y)));
-    // Light that passes through is dyed more deeply.
-    let through = body * material.translucency * sqrt(color / peak);
-    return Response(
-        normal, eye, to_eye, alpha_of(material.roughness), body * (1.0 - material.translucency), through,
-        mirror, grazing, sheen, mirror * albedo.x + grazing * albedo.y, sheen * albedo.z,
+    // Compensates for multiple scattering between microfacets (Turquin 2019).
+    let lost_energy = 1.0 / (albedo.x + albedo.y) - 1.0;
+    let dielectric_gain = 1.0 + 0.04 * lost_energy;
+    let metal_gain = 1.0 + color * lost_energy;
+    let f0 = sheen_scaling * mix(vec3f(0.04 * dielectric_gain), color * metal_gain, material.metallic);
+    let f90 = sheen_scaling * mix(vec3f(dielectric_gain), metal_gain, material.metallic);
+    let base = color * (sheen_scaling * (1.0 - material.metallic) * (1.0 - dielectric_gain * (0.04 * albedo.x + albedo.y)));
+    // Transmitted light is more saturated.
+    let transmission = base * material.translucency * sqrt(color / peak);
+    return Brdf(
+        normal, eye, n_dot_v, alpha_of(material.roughness), base * (1.0 - material.translucency), transmission,
+        f0, f90, sheen, f0 * albedo.x + f90 * albedo.y, sheen * albedo.z,
     );
 }
 
-// What reaches the eye of a light of 1 in this direction.
-fn answer(response: Response, light: vec3f) -> vec3f {
-    let to_light = dot(response.normal, light);
-    if to_light <= 0.0 { return response.through * -to_light; }
-    let halfway = normalize(response.eye + light);
-    let to_half = saturate(dot(response.normal, halfway));
-    let fresnel = mix(response.mirror, response.grazing, fifth_power(1.0 - saturate(dot(halfway, light))));
-    let glint = facets(response.alpha, to_half) * unmasked(response.alpha, response.to_eye, to_light);
-    var sum = response.diffuse + fresnel * glint;
-    if any(response.sheen > vec3f(0.0)) { sum += response.sheen * fibres(to_half, response.to_eye, to_light); }
-    return sum * to_light;
+// The BRDF times the cosine, for a light of 1 in direction `light`.
+fn evaluate_brdf(brdf: Brdf, light: vec3f) -> vec3f {
+    let n_dot_l = dot(brdf.normal, light);
+    if n_dot_l <= 0.0 { return brdf.transmission * -n_dot_l; }
+    let halfway = normalize(brdf.eye + light);
+    let n_dot_h = saturate(dot(brdf.normal, halfway));
+    let fresnel = mix(brdf.f0, brdf.f90, fifth_power(1.0 - saturate(dot(halfway, light))));
+    let specular = facets(brdf.alpha, n_dot_h) * unmasked(brdf.alpha, brdf.n_dot_v, n_dot_l);
+    var sum = brdf.diffuse + fresnel * specular;
+    if any(brdf.sheen > vec3f(0.0)) { sum += brdf.sheen * fibres(n_dot_h, brdf.n_dot_v, n_dot_l); }
+    return sum * n_dot_l;
 }
 
-fn lamplight(response: Response, position: vec3f, pixel: vec2f) -> vec3f {
+fn lamp_radiance(brdf: Brdf, position: vec3f, pixel: vec2f) -> vec3f {
     var sum = vec3f(0.0);
     if lights.lamp_count == 0u { return sum; }
     let slice = max(log2(max(dot(position, view.forward), 1e-6)) * lights.slicing.x + lights.slicing.y, 0.0);
@@ -97,49 +97,50 @@ fn lamplight(response: Response, position: vec3f, pixel: vec2f) -> vec3f {
         for (var bits = clusters[start + word]; bits != 0u; bits &= bits - 1u) {
             let lamp = &lamps[32u * word + firstTrailingBit(bits)];
             let offset = lamp.position - position;
-            let square = dot(offset, offset);
-            if square >= lamp.range * lamp.range { continue; }
-            let light = offset * inverseSqrt(max(square, 1e-12));
-            // The inverse square, brought smoothly to nothing at the range, and held level within 10 cm of the bulb.
-            let reach = square / (lamp.range * lamp.range);
-            let fade = saturate(1.0 - reach * reach) * saturate(lamp.cone_offset - dot(light, lamp.axis) * lamp.cone_scale);
-            if fade > 0.0 { sum += answer(response, light) * lamp.color * (fade * fade / max(square, 0.01)); }
+            let distance_squared = dot(offset, offset);
+            if distance_squared >= lamp.range * lamp.range { continue; }
+            let light = offset * inverseSqrt(max(distance_squared, 1e-12));
+            // Inverse-square falloff, windowed to zero at the range and clamped within 10 cm of the lamp.
+            let range_fraction_squared = distance_squared / (lamp.range * lamp.range);
+            let attenuation = saturate(1.0 - range_fraction_squared * range_fraction_squared) * saturate(lamp.cone_offset - dot(light, lamp.axis) * lamp.cone_scale);
+            if attenuation > 0.0 { sum += evaluate_brdf(brdf, light) * lamp.color * (attenuation * attenuation / max(distance_squared, 0.01)); }
         }
     }
     return sum;
 }
 
-fn reflected_sky(response: Response, roughness: f32) -> vec3f {
-    // A rough lobe leans from the mirror's direction towards the normal.
-    let bounce = normalize(mix(reflect(-response.eye, response.normal), response.normal, response.alpha * response.alpha) + 1e-6);
-    let place = saturate(roughness) * f32(GLOSSY_TILES);
-    let tile = min(u32(place), GLOSSY_TILES - 1u);
-    let rougher = filtered_sky(tile, bounce);
-    if tile == 0u { return mix(sky(bounce), rougher, smoothstep(0.0, 1.0, place)); }
+fn reflected_sky(brdf: Brdf, roughness: f32) -> vec3f {
+    // The dominant direction of a rough lobe shifts from the mirror direction towards the normal.
+    let reflected = normalize(mix(reflect(-brdf.eye, brdf.normal), brdf.normal, brdf.alpha * brdf.alpha) + 1e-6);
+    let level = saturate(roughness) * f32(GLOSSY_TILES);
+    let tile = min(u32(level), GLOSSY_TILES - 1u);
+    let rougher = filtered_sky(tile, reflected);
+    if tile == 0u { return mix(sky(reflected), rougher, smoothstep(0.0, 1.0, level)); }
     if lights.is_draft != 0u { return rougher; }
-    return mix(filtered_sky(tile - 1u, bounce), rougher, place - f32(tile));
+    return mix(filtered_sky(tile - 1u, reflected), rougher, level - f32(tile));
 }
 
-fn skylight(response: Response, material: Material) -> vec3f {
-    var sum = (response.diffuse + response.fibre_albedo) * filtered_sky(MATT_TILE, response.normal);
-    if material.translucency > 0.0 { sum += response.through * filtered_sky(MATT_TILE, -response.normal); }
-    return (sum + response.facet_albedo * reflected_sky(response, material.roughness)) * material.occlusion;
+fn sky_radiance(brdf: Brdf, material: Material) -> vec3f {
+    var sum = (brdf.diffuse + brdf.sheen_albedo) * filtered_sky(MATT_TILE, brdf.normal);
+    if material.translucency > 0.0 { sum += brdf.transmission * filtered_sky(MATT_TILE, -brdf.normal); }
+    return (sum + brdf.specular_albedo * reflected_sky(brdf, material.roughness)) * material.occlusion;
 }
 
-fn hazed(light: vec3f, direction: vec3f, range: f32) -> vec3f {
+// Blends towards the colour of the air with distance.
+fn apply_haze(light: vec3f, direction: vec3f, range: f32) -> vec3f {
     let depth = range * lights.haze / view.haze_distance;
     var air = (lights.horizon + aureole(direction)) * lights.sky_intensity;
     if lights.has_image != 0u { air = filtered_sky(1u, vec3f(direction.x, max(direction.y, 0.0), direction.z)); }
     return mix(air, light, 1.0 / (1.0 + depth * depth));
 }
 
-// The exposed, linear light that reaches the eye. Both normals are on the side that is seen; `face_normal` is the one
-// that no normal map has tilted.
+// Returns exposed linear radiance. Both normals are on the visible side; `face_normal` is the one before normal
+// mapping.
 fn shade(material: Material, position: vec3f, normal: vec3f, face_normal: vec3f, pixel: vec2f) -> vec3f {
     let range = length(position);
-    let response = response_of(material, normal, -position / range);
-    var light = material.emissive + skylight(response, material) + lamplight(response, position, pixel);
-    let sunlit = answer(response, view.to_sun) * lights.sun;
+    let brdf = prepare_brdf(material, normal, -position / range);
+    var light = material.emissive + sky_radiance(brdf, material) + lamp_radiance(brdf, position, pixel);
+    let sunlit = evaluate_brdf(brdf, view.to_sun) * lights.sun;
     if any(sunlit > vec3f(0.0)) { light += sunlit * sunlight(position, face_normal); }
-    return exposed(hazed(light, -response.eye, range));
+    return exposed(apply_haze(light, -brdf.eye, range));
 }

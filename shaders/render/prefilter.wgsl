@@ -1,5 +1,5 @@
-// Fills the atlas with both halves of the split sum (Karis 2013). It runs only when the sky changes.
-// One thread owns one texel.
+// Fills the sky atlas with both halves of the split-sum approximation (Karis 2013): the prefiltered environment and the
+// BRDF table. It runs only when the sky changes. One thread owns one texel.
 
 #import "atlas.wgsl"
 #import "lobes.wgsl"
@@ -7,31 +7,33 @@
 
 @group(1) @binding(4) var filtered: texture_storage_2d<rgba16float, write>;
 
-// A real sky has cloud and a horizon of warm land, without which every shadow would be as blue as the zenith.
+// Desaturates the built-in sky's diffuse light. It has no cloud or warm land, so shadows would be as blue as the
+// zenith.
 const BUILT_IN_SATURATION = 0.5;
 
-// Evenly spread over the unit square.
-fn spread(index: u32, count: u32) -> vec2f {
+// A Fibonacci lattice on the unit square.
+fn lattice_point(index: u32, count: u32) -> vec2f {
     return vec2f((f32(index) + 0.5) / f32(count), fract(f32(index) * 0.618034));
 }
 
-fn about_z(cosine: f32, turns: f32) -> vec3f {
+fn spherical_direction(cosine: f32, turns: f32) -> vec3f {
     return vec3f(vec2f(cos(2.0 * PI * turns), sin(2.0 * PI * turns)) * sqrt(saturate(1.0 - cosine * cosine)), cosine);
 }
 
-fn facet_normal(alpha: f32, chance: vec2f) -> vec3f {
-    return about_z(sqrt((1.0 - chance.x) / (1.0 + (alpha * alpha - 1.0) * chance.x)), chance.y);
+fn sample_ggx(alpha: f32, random: vec2f) -> vec3f {
+    return spherical_direction(sqrt((1.0 - random.x) / (1.0 + (alpha * alpha - 1.0) * random.x)), random.y);
 }
 
-// Follows the lobe, and reads an image as blurred as the samples are sparse. At an `alpha` of 1 the lobe is a cosine.
-fn sampled(normal: vec3f, alpha: f32) -> vec3f {
-    let across = normalize(cross(select(vec3f(0.0, 1.0, 0.0), vec3f(1.0, 0.0, 0.0), abs(normal.y) > 0.999), normal));
-    let frame = mat3x3f(across, cross(normal, across), normal);
+// Filtered importance sampling: the sparser the samples, the coarser the mip level. At an `alpha` of 1 the lobe is a
+// cosine.
+fn importance_sample(normal: vec3f, alpha: f32) -> vec3f {
+    let tangent = normalize(cross(select(vec3f(0.0, 1.0, 0.0), vec3f(1.0, 0.0, 0.0), abs(normal.y) > 0.999), normal));
+    let frame = mat3x3f(tangent, cross(normal, tangent), normal);
     let count = select(64u, 192u, lights.has_image != 0u);
     var sum = vec4f(0.0);
     for (var index = 0u; index < count; index++) {
-        // Facets that are tilted further reflect from below the surface.
-        let halfway = facet_normal(alpha, spread(index, count) * vec2f(1.0 / (1.0 + alpha * alpha), 1.0));
+        // Half vectors that tilt further would reflect from below the surface.
+        let halfway = sample_ggx(alpha, lattice_point(index, count) * vec2f(1.0 / (1.0 + alpha * alpha), 1.0));
         let light = reflect(vec3f(0.0, 0.0, -1.0), halfway);
         if lights.has_image != 0u {
             let solid_angle = 4.0 * PI / (f32(count) * facets(alpha, halfway.z));
@@ -43,51 +45,51 @@ fn sampled(normal: vec3f, alpha: f32) -> vec3f {
     return sum.rgb / sum.a;
 }
 
-// Weighs every texel of a small copy of the image, since sampling a wide lobe would turn its sun into blotches.
-fn summed(normal: vec3f, alpha: f32) -> vec3f {
-    let whole = textureDimensions(sky_image);
-    let level = u32(max(ceil(log2(f32(max(whole.x, whole.y)) / 64.0)), 0.0));
-    let size = max(whole >> vec2u(level), vec2u(1u));
+// Convolves every texel of a small mip level, since sampling a wide lobe would turn the image's sun into blotches.
+fn convolve(normal: vec3f, alpha: f32) -> vec3f {
+    let full_size = textureDimensions(sky_image);
+    let level = u32(max(ceil(log2(f32(max(full_size.x, full_size.y)) / 64.0)), 0.0));
+    let size = max(full_size >> vec2u(level), vec2u(1u));
     var sum = vec4f(0.0);
     for (var row = 0u; row < size.y; row++) {
-        let down = PI * (f32(row) + 0.5) / f32(size.y);
+        let polar = PI * (f32(row) + 0.5) / f32(size.y);
         for (var column = 0u; column < size.x; column++) {
-            let around = 2.0 * PI * ((f32(column) + 0.5) / f32(size.x) - 0.5);
-            let to_light = dot(normal, vec3f(sin(around) * sin(down), cos(down), -cos(around) * sin(down)));
-            let weight = max(to_light, 0.0) * facets(alpha, sqrt(saturate(0.5 + 0.5 * to_light))) * sin(down);
+            let azimuth = 2.0 * PI * ((f32(column) + 0.5) / f32(size.x) - 0.5);
+            let n_dot_l = dot(normal, vec3f(sin(azimuth) * sin(polar), cos(polar), -cos(azimuth) * sin(polar)));
+            let weight = max(n_dot_l, 0.0) * facets(alpha, sqrt(saturate(0.5 + 0.5 * n_dot_l))) * sin(polar);
             sum += vec4f(textureLoad(sky_image, vec2u(column, row), i32(level)).rgb, 1.0) * weight;
         }
     }
     return sum.rgb / max(sum.a, 1e-9);
 }
 
-// What the facets reflect, as a factor of their colour and a part that is white; and what the fibres reflect.
-fn albedos(to_eye: f32, alpha: f32) -> vec3f {
+// Directional albedos: the specular lobe's scale and bias of F0 in `xy`, and the sheen lobe's in `z`.
+fn integrate_brdf(n_dot_v: f32, alpha: f32) -> vec3f {
     const COUNT = 128u;
-    let eye = about_z(to_eye, 0.0);
+    let eye = spherical_direction(n_dot_v, 0.0);
     var sum = vec3f(0.0);
     for (var index = 0u; index < COUNT; index++) {
-        let chance = spread(index, COUNT);
-        let halfway = facet_normal(alpha, chance);
-        let to_light = reflect(-eye, halfway).z;
-        if to_light > 0.0 {
-            let slant = saturate(dot(eye, halfway));
-            let share = 4.0 * unmasked(alpha, to_eye, to_light) * to_light * slant / halfway.z;
-            let white = fifth_power(1.0 - slant);
-            sum += vec3f(1.0 - white, white, 0.0) * share;
+        let random = lattice_point(index, COUNT);
+        let halfway = sample_ggx(alpha, random);
+        let n_dot_l = reflect(-eye, halfway).z;
+        if n_dot_l > 0.0 {
+            let v_dot_h = saturate(dot(eye, halfway));
+            let sample_weight = 4.0 * unmasked(alpha, n_dot_v, n_dot_l) * n_dot_l * v_dot_h / halfway.z;
+            let fresnel = fifth_power(1.0 - v_dot_h);
+            sum += vec3f(1.0 - fresnel, fresnel, 0.0) * sample_weight;
         }
-        let light = about_z(sqrt(chance.x), chance.y);
-        sum.z += fibres(normalize(eye + light).z, to_eye, light.z);
+        let light = spherical_direction(sqrt(random.x), random.y);
+        sum.z += fibres(normalize(eye + light).z, n_dot_v, light.z);
     }
     return sum / f32(COUNT);
 }
 
-fn tile_texel(tile: u32, square: vec2f) -> vec3f {
-    if tile == ALBEDO_TILE { return albedos(max(square.x * square.x, 1e-3), alpha_of(square.y)); }
-    let normal = direction_from_square(square);
+fn tile_texel(tile: u32, uv: vec2f) -> vec3f {
+    if tile == ALBEDO_TILE { return integrate_brdf(max(uv.x * uv.x, 1e-3), alpha_of(uv.y)); }
+    let normal = direction_from_square(uv);
     let alpha = alpha_of(min(f32(tile + 1u) / f32(GLOSSY_TILES), 1.0));
-    if lights.has_image != 0u && tile >= 2u && textureDimensions(sky_image).y >= 8u { return summed(normal, alpha); }
-    let light = sampled(normal, alpha);
+    if lights.has_image != 0u && tile >= 2u && textureDimensions(sky_image).y >= 8u { return convolve(normal, alpha); }
+    let light = importance_sample(normal, alpha);
     if lights.has_image != 0u || tile != MATT_TILE { return light; }
     return mix(vec3f(luminance(light)), light, BUILT_IN_SATURATION);
 }
@@ -99,6 +101,6 @@ fn prefilter(@builtin(global_invocation_id) id: vec3u) {
     while tile < ALBEDO_TILE && f32(id.x) >= tile_span(tile + 1u).x * height { tile++; }
     let span = tile_span(tile) * height;
     if f32(id.y) >= span.y { return; }
-    let square = (vec2f(id.xy) - vec2f(span.x, 0.0)) / (span.y - 1.0);
-    textureStore(filtered, id.xy, vec4f(min(tile_texel(tile, square), vec3f(BRIGHTEST)), 1.0));
+    let uv = (vec2f(id.xy) - vec2f(span.x, 0.0)) / (span.y - 1.0);
+    textureStore(filtered, id.xy, vec4f(min(tile_texel(tile, uv), vec3f(BRIGHTEST)), 1.0));
 }

@@ -1,7 +1,7 @@
-// The lay of a rope: three strands laid to the right, each spun from yarns to the left.
+// Procedural normals for a laid rope: three strands twisted to the right, each made of yarns twisted to the left.
 
-// Round ridges with a groove at each whole `phase`. Returns their slope, and their brightness about a mean of 0.
-// Both fade out before the ridges crowd enough to shimmer.
+// Round ridges with a groove at each integer `phase`. Returns their slope and their zero-mean brightness. Both fade out
+// before the ridges are dense enough to alias.
 fn ridges(phase: f32) -> vec2f {
     let per_pixel = length(vec2f(dpdx(phase), dpdy(phase)));
     let across = 2.0 * fract(phase) - 1.0;
@@ -9,11 +9,11 @@ fn ridges(phase: f32) -> vec2f {
     return vec2f(slope, 1.0 / 3.0 - across * across) * (1.0 - smoothstep(0.25, 0.6, per_pixel));
 }
 
-// The normal, and in `w` what multiplies the colour. `at` counts circumferences along the unstretched material, in
-// each of which a strand goes round once, and then goes from 0 to 1 round the tube.
-fn lay(at: vec2f, outward: vec3f, tangent: vec3f) -> vec4f {
-    let strands = ridges(3.0 * (at.y - at.x));
-    let yarns = ridges(19.0 * at.y + 4.0 * at.x);
+// Returns the normal, and a colour multiplier in `w`. `uv.x` is the distance along the unstretched rope in
+// circumferences, and a strand turns once in each. `uv.y` goes from 0 to 1 round the tube.
+fn lay(uv: vec2f, outward: vec3f, tangent: vec3f) -> vec4f {
+    let strands = ridges(3.0 * (uv.y - uv.x));
+    let yarns = ridges(19.0 * uv.y + 4.0 * uv.x);
     let around = cross(tangent, outward);
     let normal = normalize(outward + 0.6 * strands.x * (around - tangent) + 0.25 * yarns.x * around + 1e-6);
     return vec4f(normal, (1.0 + 1.05 * strands.y) * (1.0 + 0.4 * yarns.y));

@@ -1,4 +1,8 @@
-// The lit pass: gathers the material at a pixel of any shape, mesh, cloth, rope or ground, and hands it to `shade`.
+// The material shader of the forward pass, for every shape, mesh, cloth, rope and ground.
+//
+// To change how surfaces look, edit `material_at`, which returns the `Material` of a pixel, or `shade_surface`, which
+// applies normal maps and coverage and passes the result to `shade` in `lighting.wgsl`. Keep the names, inputs and
+// outputs of the entry points.
 
 #import "attributes.wgsl"
 #import "fraying.wgsl"
@@ -6,7 +10,7 @@
 #import "strand.wgsl"
 #import "textures.wgsl"
 
-// The flat values are those of `Instance`.
+// The flat values are copied from `Instance`. `position` is in eye space, and `uv` is as `coordinates` returns it.
 struct Fragment {
     @builtin(position) @invariant clip: vec4f,
     @location(0) position: vec3f,
@@ -20,7 +24,7 @@ struct Fragment {
     @location(8) @interpolate(flat) detail: vec4f,
     @location(9) @interpolate(flat) flags: u32,
     @location(10) color: vec4f,
-    // As in `SlotUvs`.
+    // The UVs of the other texture slots, packed as in `SlotUvs`.
     @location(11) first_uvs: vec4f,
     @location(12) second_uvs: vec4f,
 }
@@ -48,7 +52,7 @@ fn place(vertex: Vertex, instance: Instance, @builtin(vertex_index) index: u32) 
     );
 }
 
-// For depth, ahead of the lit draws. It must give the same bits as `place`.
+// The vertex stage of the depth prepass. Its position must be bit-identical to that of `place`.
 @vertex
 fn place_alone(vertex: Vertex, instance: Instance) -> @builtin(position) @invariant vec4f {
     return view.clip_from_eye * vec4f(eye_position(vertex, instance), 1.0);
@@ -57,11 +61,12 @@ fn place_alone(vertex: Vertex, instance: Instance) -> @builtin(position) @invari
 @fragment
 fn shade_nothing() {}
 
-// Cover of lines at whole coordinates, about a pixel wide. They fade before they crowd enough to shimmer.
+// The coverage of lines at integer coordinates, about a pixel wide. They fade out before they are dense enough to
+// alias.
 fn grid_lines(at: vec2f, per_pixel: vec2f) -> f32 {
     let pixels_away = abs(fract(at + 0.5) - 0.5) / max(per_pixel, vec2f(1e-6));
-    let cover = saturate(1.1 - pixels_away) * saturate(1.0 - 5.0 * per_pixel);
-    return max(cover.x, cover.y);
+    let coverage = saturate(1.1 - pixels_away) * saturate(1.0 - 5.0 * per_pixel);
+    return max(coverage.x, coverage.y);
 }
 
 // Every tenth line is bolder.
@@ -70,11 +75,12 @@ fn grid(at: vec2f) -> f32 {
     return max(0.6 * grid_lines(at, per_pixel), grid_lines(0.1 * at, 0.1 * per_pixel));
 }
 
-fn material_at(fragment: Fragment, painted: vec3f) -> Material {
+// The material at a pixel. `tint` is the base colour texture times the vertex colour.
+fn material_at(fragment: Fragment, tint: vec3f) -> Material {
     let flags = fragment.flags;
     let uv = fragment.uv.xy;
-    let finish = fragment.finish;
-    var material = Material(fragment.base_color.rgb * painted, finish.x, finish.y, 1.0, fragment.emissive, finish.z, finish.w);
+    let factors = fragment.finish;
+    var material = Material(fragment.base_color.rgb * tint, factors.x, factors.y, 1.0, fragment.emissive, factors.z, factors.w);
     if has(flags, HAS_METALLIC_ROUGHNESS) {
         let texel = textureSample(metallic_roughness_map, metallic_roughness_sampler, fragment.first_uvs.xy);
         material.roughness *= saturate(texel.g);
@@ -87,30 +93,30 @@ fn material_at(fragment: Fragment, painted: vec3f) -> Material {
         material.emissive *= textureSample(emissive_map, emissive_sampler, fragment.second_uvs.zw).rgb;
     }
     if has(flags, RULED) {
-        let ink = select(0.66 * material.base_color, HIGHLIGHT * HIGHLIGHT, has(flags, SELECTED));
-        material.base_color = mix(material.base_color, ink, grid(uv));
+        let line_color = select(0.66 * material.base_color, HIGHLIGHT * HIGHLIGHT, has(flags, SELECTED));
+        material.base_color = mix(material.base_color, line_color, grid(uv));
     }
     return material;
 }
 
-// `a` is the share of the pixel that is covered.
+// Returns exposed linear radiance, with the pixel's coverage in `a`.
 @fragment
 fn shade_surface(fragment: Fragment, @builtin(front_facing) front: bool) -> @location(0) vec4f {
     let flags = fragment.flags;
     // Multisampling extrapolates past the edge of a triangle.
     let color = select(vec4f(1.0), saturate(fragment.color), has(flags, HAS_VERTEX_COLORS));
-    let painted = paint(fragment.uv, flags, fragment.base_color.a * color.a, fragment.detail);
-    var material = material_at(fragment, painted.rgb * color.rgb);
+    let base = paint(fragment.uv, flags, fragment.base_color.a * color.a, fragment.detail);
+    var material = material_at(fragment, base.rgb * color.rgb);
 
-    let face = unit(fragment.normal);
-    var normal = face;
+    let face_normal = unit(fragment.normal);
+    var normal = face_normal;
     if has(flags, LAID) {
-        let laid = lay(fragment.uv.zw, face, fragment.tangent.xyz);
-        normal = laid.xyz;
-        material.base_color *= laid.w;
+        let rope = lay(fragment.uv.zw, face_normal, fragment.tangent.xyz);
+        normal = rope.xyz;
+        material.base_color *= rope.w;
     }
     if has(flags, HAS_RELIEF) {
-        // The sampler may repeat, and this map does not.
+        // The sampler may repeat, but a terrain's normal map must not.
         let margin = 0.5 / vec2f(textureDimensions(relief_map));
         let texel = textureSample(relief_map, map_sampler, clamp(fragment.uv.zw, margin, 1.0 - margin));
         normal = tilted(normal, fragment.tangent, texel.rgb, vec2f(1.0));
@@ -120,15 +126,15 @@ fn shade_surface(fragment: Fragment, @builtin(front_facing) front: bool) -> @loc
         normal = tilted(normal, fragment.tangent, texel.rgb, fragment.detail.xy);
     }
 
-    var cover = painted.a;
-    if has(flags, CUT_OUT) { cover = in_samples(cover, fragment.clip.xy, select(1.0, 4.0, has(flags, MULTISAMPLED))); }
-    if cover <= 0.0 || is_hidden_side(flags, front) || is_frayed_away(fragment.uv.zw, fragment.fray) { discard; }
-    // What stands out on the front of a sheet is a dent in its back.
+    var coverage = base.a;
+    if has(flags, CUT_OUT) { coverage = in_samples(coverage, fragment.clip.xy, select(1.0, 4.0, has(flags, MULTISAMPLED))); }
+    if coverage <= 0.0 || is_hidden_side(flags, front) || is_frayed_away(fragment.uv.zw, fragment.fray) { discard; }
+    // A bump on the front of a two-sided surface is a dent in its back.
     let side = select(-1.0, 1.0, front);
-    return vec4f(shade(material, fragment.position, side * normal, side * face, fragment.clip.xy), cover);
+    return vec4f(shade(material, fragment.position, side * normal, side * face_normal, fragment.clip.xy), coverage);
 }
 
-// The ground's lines alone, for a scene with no floor.
+// Draws only the grid lines, for a scene with no floor.
 @fragment
 fn shade_grid(fragment: Fragment) -> @location(0) vec4f {
     return vec4f(GRID_INK, 0.5 * grid(fragment.uv.xy) * exp(-length(fragment.position) / view.haze_distance));

@@ -1,4 +1,4 @@
-//! Why a shader was refused: first by its span in the joined text, then by its place in a real file.
+//! Compile errors. They start as an offset in the joined text, and are then located in a source file.
 
 use naga::Span;
 use std::error::Error;
@@ -23,16 +23,16 @@ pub struct ShaderError {
 }
 
 impl ShaderError {
-    pub(crate) fn new(file: &str, text: &str, refusal: Refusal) -> Self {
-        let (before, after) = text.split_at(text.floor_char_boundary(refusal.offset));
+    pub(crate) fn new(file: &str, text: &str, error: OffsetError) -> Self {
+        let (before, after) = text.split_at(text.floor_char_boundary(error.offset));
         let line_start = before.rsplit('\n').next().unwrap_or_default();
         Self {
             file: file.to_owned(),
             line: before.matches('\n').count() + 1,
             column: line_start.chars().count() + 1,
             excerpt: format!("{line_start}{}", after.lines().next().unwrap_or_default()),
-            cause: refusal.cause,
-            remedy: refusal.remedy,
+            cause: error.cause,
+            remedy: error.remedy,
         }
     }
 }
@@ -45,11 +45,11 @@ impl fmt::Display for ShaderError {
 
 impl Error for ShaderError {}
 
-pub(crate) type Fault<T> = Result<T, Refusal>;
+pub(crate) type CompileResult<T> = Result<T, OffsetError>;
 
-/// An error at a byte of some text.
+/// An error at a byte offset, not yet located in a file.
 #[derive(Debug)]
-pub(crate) struct Refusal {
+pub(crate) struct OffsetError {
     pub offset: usize,
     pub cause: String,
     pub remedy: String,
@@ -57,7 +57,7 @@ pub(crate) struct Refusal {
 
 const GENERAL_REMEDY: &str = "correct the WGSL here; `halyard shaders DIR` writes out the built-in shaders to compare";
 
-impl Refusal {
+impl OffsetError {
     pub fn new(span: Span, cause: impl Into<String>, remedy: impl Into<String>) -> Self {
         Self::at(span.to_range().map_or(0, |range| range.start), cause, remedy)
     }
@@ -71,7 +71,7 @@ impl Refusal {
     }
 }
 
-impl From<naga::front::wgsl::ParseError> for Refusal {
+impl From<naga::front::wgsl::ParseError> for OffsetError {
     fn from(error: naga::front::wgsl::ParseError) -> Self {
         let span = error.labels().map(|(span, _)| span).find(Span::is_defined).unwrap_or_default();
         let notes = error.notes().collect::<Vec<_>>().join("; ");
@@ -79,7 +79,7 @@ impl From<naga::front::wgsl::ParseError> for Refusal {
     }
 }
 
-impl From<naga::WithSpan<naga::valid::ValidationError>> for Refusal {
+impl From<naga::WithSpan<naga::valid::ValidationError>> for OffsetError {
     fn from(error: naga::WithSpan<naga::valid::ValidationError>) -> Self {
         // Spans run from the whole function inwards, and so do the causes.
         let span = error.spans().last().map(|(span, _)| *span).unwrap_or_default();

@@ -1,20 +1,20 @@
 //! Halyard's WGSL, and the compiler that makes it give the same bits on every GPU.
 //!
 //! [`compile`] joins a shader with its imports and validates it. Under `sim/` it also replaces every float operation
-//! with a form that no driver can round differently, and refuses those that have none.
+//! with a form that no driver can round differently, and rejects those that have none.
 //!
 //! This crate is a part of `halyard-runtime`. Nothing in it is a stable interface.
 
 mod compose;
-mod dialect;
 mod error;
 mod fence;
+mod hints;
 mod text;
 
 use compose::Composed;
 pub use compose::imports;
 pub use error::ShaderError;
-use error::{Fault, Refusal};
+use error::{CompileResult, OffsetError};
 use naga::valid::{Capabilities, ModuleInfo, ValidationFlags, Validator};
 use std::collections::BTreeMap;
 
@@ -36,7 +36,7 @@ const STACK_BYTES: usize = 256 << 20;
 pub struct Compiled {
     /// The shader, fenced if it is under `sim/`.
     pub module: naga::Module,
-    /// What validation found out about it.
+    /// naga's analysis of the module.
     pub info: ModuleInfo,
     source: Composed,
 }
@@ -47,14 +47,14 @@ impl Compiled {
         self.is_from(&BTreeMap::new())
     }
 
-    /// Whether compiling with `overrides` would give this again.
+    /// Whether compiling with `overrides` would give the same result.
     pub fn is_from(&self, overrides: &BTreeMap<String, String>) -> bool {
         self.source.is_from(overrides)
     }
 
     /// An error at a span of [`Self::module`]. An undefined span stands for the top of the file.
     pub fn error_at(&self, span: naga::Span, cause: String, remedy: String) -> ShaderError {
-        self.source.locate(Refusal::new(span, cause, remedy))
+        self.source.locate(OffsetError::new(span, cause, remedy))
     }
 
     /// Where a function's name is declared. naga keeps no span for an entry point.
@@ -76,8 +76,8 @@ pub fn compile(name: &str, overrides: &BTreeMap<String, String>) -> Result<Compi
     let built = std::thread::scope(|scope| {
         let worker = std::thread::Builder::new().stack_size(STACK_BYTES);
         match worker.spawn_scoped(scope, || build(&source.code, name.starts_with("sim/"))) {
-            Ok(worker) => worker.join().unwrap_or_else(|_| Err(Refusal::crash())),
-            Err(error) => Err(Refusal::new(
+            Ok(worker) => worker.join().unwrap_or_else(|_| Err(OffsetError::crash())),
+            Err(error) => Err(OffsetError::new(
                 naga::Span::UNDEFINED,
                 format!("the shader compiler could not start: {error}"),
                 "free some memory and try again",
@@ -88,10 +88,10 @@ pub fn compile(name: &str, overrides: &BTreeMap<String, String>) -> Result<Compi
     Ok(Compiled { module, info, source })
 }
 
-fn build(code: &str, exact: bool) -> Fault<(naga::Module, ModuleInfo)> {
+fn build(code: &str, exact: bool) -> CompileResult<(naga::Module, ModuleInfo)> {
     let mut module = naga::front::wgsl::parse_str(code)?;
     if exact {
-        // Optional features pass here so that the fence can refuse them with a better reason.
+        // Optional features are allowed here so that the fence pass can reject them with a better message.
         let info = Validator::new(ValidationFlags::all(), Capabilities::all()).validate(&module)?;
         fence::apply(&mut module, &info, code)?;
     }

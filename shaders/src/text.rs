@@ -1,15 +1,15 @@
-//! What is read from WGSL before naga parses it. Nothing here moves a byte, so offsets hold in the original text.
+//! Lexical passes that run before naga parses. They preserve byte offsets, so positions hold in the original text.
 
-use crate::error::{Fault, Refusal};
+use crate::error::{CompileResult, OffsetError};
 
 const MAX_NESTING: usize = 64;
 /// A chain of operators or of `else if` parses to a tree as deep as the chain is long, which naga walks by recursion.
 const MAX_CHAIN: usize = 1024;
-/// What an `else` counts for in a chain: a block takes more stack than an operator.
+/// The weight of an `else` in a chain: a block takes more stack than an operator.
 const BRANCH_WEIGHT: usize = 8;
 
 /// The text with spaces in place of its comments.
-pub fn without_comments(text: &str) -> Fault<String> {
+pub fn without_comments(text: &str) -> CompileResult<String> {
     let mut code = String::with_capacity(text.len());
     let (mut depth, mut opened, mut in_line_comment) = (0_usize, 0, false);
     while let Some(character) = text[code.len()..].chars().next() {
@@ -31,10 +31,10 @@ pub fn without_comments(text: &str) -> Fault<String> {
             code.push(character);
         }
     }
-    if depth > 0 { Err(Refusal::at(opened, "this comment never ends", "close it with `*/`")) } else { Ok(code) }
+    if depth > 0 { Err(OffsetError::at(opened, "this comment never ends", "close it with `*/`")) } else { Ok(code) }
 }
 
-/// The words and single marks of code that has no comments, each with its offset.
+/// The words and single punctuation characters of code that has no comments, each with its offset.
 pub fn tokens(code: &str) -> impl Iterator<Item = (usize, &str)> {
     let ends_word =
         |character: char| character.is_whitespace() || (character.is_ascii_punctuation() && character != '_');
@@ -47,8 +47,8 @@ pub fn tokens(code: &str) -> impl Iterator<Item = (usize, &str)> {
     })
 }
 
-/// Refuses code that is deep enough to overflow a stack.
-pub fn check_depth(code: &str) -> Fault<()> {
+/// Rejects code that nests deeply enough to overflow the compiler's stack.
+pub fn check_depth(code: &str) -> CompileResult<()> {
     // The length of the chain so far, and what it was at each open bracket.
     let (mut chain, mut open) = (0, Vec::new());
     for (offset, token) in tokens(code) {
@@ -63,12 +63,12 @@ pub fn check_depth(code: &str) -> Fault<()> {
         }
         if open.len() > MAX_NESTING {
             let cause = format!("brackets are nested more than {MAX_NESTING} deep");
-            return Err(Refusal::at(offset, cause, "move the inner part into a function or a `let`"));
+            return Err(OffsetError::at(offset, cause, "move the inner part into a function or a `let`"));
         }
         if chain > MAX_CHAIN {
             let branches = MAX_CHAIN / BRANCH_WEIGHT;
             let cause = format!("this statement chains more than {MAX_CHAIN} operators or {branches} branches");
-            return Err(Refusal::at(offset, cause, "split it into several statements"));
+            return Err(OffsetError::at(offset, cause, "split it into several statements"));
         }
     }
     Ok(())

@@ -1,109 +1,111 @@
 //! Bakes frames to files that other programs open: OBJ, GLB, PC2, and events as JSON.
 //!
-//! Frames become sightings (`sighting`), which are joined into actors that keep their triangles (`actor`, `take`), which
-//! a writer puts in drafts. No file is replaced until every draft is whole. Nothing here changes a simulation.
+//! Each frame is sampled as triangle meshes (`sampling`). Samples are joined over time into meshes of constant topology
+//! (`animated_mesh`, `clip`), which a writer puts in temporary files. No file is replaced until all of them are
+//! complete. Nothing here changes a simulation.
 
-mod actor;
-mod finish;
+mod animated_mesh;
+mod clip;
 mod glb;
-mod lineage;
+mod intern;
+mod material;
+mod obj;
 mod point_cache;
-mod sighting;
-mod span;
-mod spool;
-mod take;
+mod sampling;
+mod spill_file;
 mod target;
-mod wavefront;
+mod tick_range;
+mod vertex_map;
 
-pub use span::Span;
 pub use target::{Format, Target, base_mesh_of};
+pub use tick_range::TickRange;
 
+use clip::Clip;
 use halyard_core::Diagnostic;
 use halyard_core::files::Draft;
 use halyard_gpu::Gpu;
 use halyard_physics::{Event, Frame, TICKS_PER_SECOND};
 use std::path::{Path, PathBuf};
-use take::Take;
 
-/// An export in the making. Dropping it writes nothing.
+/// An export in progress. Dropping it writes nothing.
 pub struct Bake {
     gpu: Gpu,
     target: Target,
-    take: Take,
+    clip: Clip,
     events: Vec<Event>,
-    is_whole: bool,
+    is_complete: bool,
 }
 
 #[derive(Debug)]
 pub struct Baked {
-    /// The one that was asked for comes first.
+    /// The requested file comes first.
     pub files: Vec<PathBuf>,
     pub warnings: Vec<Diagnostic>,
 }
 
-/// Files that are ready to take their names.
+/// Complete temporary files, each with the path that it is to be renamed to.
 type Drafts = Vec<(PathBuf, Draft)>;
 
 impl Bake {
-    pub fn new(gpu: &Gpu, target: Target, span: Span) -> Result<Self, Diagnostic> {
-        let take = Take::new(&target, span)?;
-        Ok(Self { gpu: gpu.clone(), target, take, events: Vec::new(), is_whole: false })
+    pub fn new(gpu: &Gpu, target: Target, range: TickRange) -> Result<Self, Diagnostic> {
+        let clip = Clip::new(&target, range)?;
+        Ok(Self { gpu: gpu.clone(), target, clip, events: Vec::new(), is_complete: false })
     }
 
-    /// Is told of each count of `ticks` in turn, with the `events` of the last of them, and takes what its span covers.
-    /// A range too large for its format is refused at the first frame.
-    pub fn offer(&mut self, ticks: u64, events: &[Event], frame: impl FnOnce() -> Frame) -> Result<(), Diagnostic> {
-        let (span, format) = (self.take.span, self.target.format);
+    /// Call for each tick count in order, with the `events` of the tick that has just run. `frame` is called only for
+    /// the ticks that the range samples. A range too large for its format is rejected at the first frame.
+    pub fn add_tick(&mut self, ticks: u64, events: &[Event], frame: impl FnOnce() -> Frame) -> Result<(), Diagnostic> {
+        let (range, format) = (self.clip.range, self.target.format);
         if format == Format::Events {
-            self.events.extend(events.iter().filter(|_| span.first < ticks && ticks <= span.last).cloned());
-        } else if span.has_frame_at(ticks) {
-            self.take.add(&self.gpu, &frame())?;
+            self.events.extend(events.iter().filter(|_| range.first < ticks && ticks <= range.last).cloned());
+        } else if range.has_frame_at(ticks) {
+            self.clip.add(&self.gpu, &frame())?;
             let fits = match format {
-                Format::Glb => glb::check_size(&self.take, span.frames()),
-                Format::Pc2 => point_cache::check_length(span.frames()),
+                Format::Glb => glb::check_size(&self.clip, range.frames()),
+                Format::Pc2 => point_cache::check_length(range.frames()),
                 Format::Obj | Format::Events => Ok(()),
             };
-            fits.map_err(|problem| blame(&self.target.path, problem))?;
+            fits.map_err(|problem| error_in(&self.target.path, problem))?;
         }
-        self.is_whole |= ticks == span.last;
+        self.is_complete |= ticks == range.last;
         Ok(())
     }
 
-    /// Whether it has been offered the last tick of its span.
-    pub fn is_whole(&self) -> bool {
-        self.is_whole
+    /// Whether the last tick of the range has been added.
+    pub fn is_complete(&self) -> bool {
+        self.is_complete
     }
 
-    /// Writes nothing unless it is whole, so that a short file never passes for a whole one.
+    /// Writes the files. It fails unless the bake is complete, so that a truncated file never passes for a full one.
     pub fn finish(self) -> Result<Baked, Diagnostic> {
-        let Self { target, mut take, events, is_whole, .. } = self;
+        let Self { target, mut clip, events, is_complete, .. } = self;
         let (out, format) = (target.path.clone(), target.format);
-        if !is_whole {
-            let cause = format!("nothing was written, because the run ended before tick {}", take.span.last);
+        if !is_complete {
+            let cause = format!("nothing was written, because the run ended before tick {}", clip.range.last);
             let remedy = "any earlier file is as it was; export again, or export fewer ticks";
-            return Err(blame(&out, Diagnostic::error(cause, remedy)));
+            return Err(error_in(&out, Diagnostic::error(cause, remedy)));
         }
-        if take.actors.is_empty() && format != Format::Events {
+        if clip.meshes.is_empty() && format != Format::Events {
             let remedy = "give the scene a cloth, a soft body, a rope, a shape or a mesh";
-            return Err(blame(&out, Diagnostic::error("there is nothing to export", remedy)));
+            return Err(error_in(&out, Diagnostic::error("there is nothing to export", remedy)));
         }
-        take.settle();
+        clip.finalize();
         let drafts = match format {
-            Format::Obj => wavefront::write(&out, &take.actors.iter().collect::<Vec<_>>(), false)?,
-            Format::Glb => vec![(out.clone(), glb::write(&out, &take)?)],
-            Format::Pc2 => point_cache::write(&out, &take)?,
-            Format::Events => vec![(out.clone(), write_events(&out, take.span, &events)?)],
+            Format::Obj => obj::write(&out, &clip.meshes.iter().collect::<Vec<_>>(), false)?,
+            Format::Glb => vec![(out.clone(), glb::write(&out, &clip)?)],
+            Format::Pc2 => point_cache::write(&out, &clip)?,
+            Format::Events => vec![(out.clone(), write_events(&out, clip.range, &events)?)],
         };
         let files = drafts.iter().map(|(path, _)| path.clone()).collect();
         // Files may have appeared during the run.
         target.check()?;
-        // A file takes its name after those that it refers to.
+        // A file is renamed into place after those that it refers to.
         drafts.into_iter().rev().try_for_each(|(_, draft)| draft.keep().map(drop))?;
-        Ok(Baked { files, warnings: take.warnings })
+        Ok(Baked { files, warnings: clip.warnings })
     }
 }
 
-fn write_events(out: &Path, span: Span, events: &[Event]) -> Result<Draft, Diagnostic> {
+fn write_events(out: &Path, range: TickRange, events: &[Event]) -> Result<Draft, Diagnostic> {
     #[derive(serde::Serialize)]
     struct Events<'a> {
         from_tick: u64,
@@ -111,7 +113,7 @@ fn write_events(out: &Path, span: Span, events: &[Event]) -> Result<Draft, Diagn
         ticks_per_second: u32,
         events: &'a [Event],
     }
-    let (from_tick, ticks) = (span.first, span.last - span.first);
+    let (from_tick, ticks) = (range.first, range.last - range.first);
     Draft::write(out, |file| {
         let json =
             serde_json::to_string_pretty(&Events { from_tick, ticks, ticks_per_second: TICKS_PER_SECOND, events })?;
@@ -119,6 +121,6 @@ fn write_events(out: &Path, span: Span, events: &[Event]) -> Result<Draft, Diagn
     })
 }
 
-fn blame(path: &Path, problem: Diagnostic) -> Diagnostic {
+fn error_in(path: &Path, problem: Diagnostic) -> Diagnostic {
     problem.in_file(path.display().to_string())
 }

@@ -1,6 +1,6 @@
-//! What an export's name asks for, the files that go beside it, and whether all of them may be written.
+//! An export's output path: the format that it implies, the companion files, and whether all of them may be written.
 
-use super::blame;
+use super::error_in;
 use halyard_core::Diagnostic;
 use halyard_project::outputs::{InputFiles, Signature, numbers_in_use};
 use std::path::{Path, PathBuf};
@@ -26,7 +26,7 @@ impl Format {
             _ => {
                 let remedy =
                     "end it with .obj (a pose), .glb (a pose or a range), .pc2 (a point cache) or .json (events)";
-                Err(blame(path, Diagnostic::error("this name does not say what to export", remedy)))
+                Err(error_in(path, Diagnostic::error("this name does not say what to export", remedy)))
             }
         }
     }
@@ -41,7 +41,7 @@ impl Format {
     }
 }
 
-/// A file that an export may be written to.
+/// A path that has been checked for an export to write.
 #[derive(Clone, Debug)]
 pub struct Target {
     pub(super) path: PathBuf,
@@ -50,7 +50,7 @@ pub struct Target {
 }
 
 impl Target {
-    /// Refuses, with no GPU and before any tick is run, what could not be written at the end.
+    /// Rejects a path that could not be written at the end, before any tick is run and without a GPU.
     pub fn new(out: &Path, inputs: Arc<InputFiles>) -> Result<Self, Diagnostic> {
         let target = Self { path: out.to_owned(), format: Format::of(out)?, inputs };
         target.check().map(|()| target)
@@ -63,12 +63,12 @@ impl Target {
             inputs.check_derived(&base_mesh_of(out), Signature::Text)?;
         }
         if matches!(self.format, Format::Obj | Format::Pc2) {
-            inputs.check_derived(&library_of(out), Signature::Text)?;
+            inputs.check_derived(&material_library_path(out), Signature::Text)?;
             // A script can add materials, so the count of textures is not known before the run: every number is claimed.
-            let prefix = beside(out, TEXTURE_INFIX);
+            let prefix = companion_path(out, TEXTURE_INFIX);
             let numbers = numbers_in_use(out, &prefix.file_name().unwrap_or_default().to_string_lossy(), ".png");
             for index in numbers.into_iter().filter_map(|number| usize::try_from(number).ok()?.checked_sub(1)) {
-                inputs.check_derived(&picture_of(out, index), Signature::Texture)?;
+                inputs.check_derived(&texture_path(out, index), Signature::Texture)?;
             }
         }
         Ok(())
@@ -87,21 +87,21 @@ pub fn base_mesh_of(out: &Path) -> PathBuf {
     out.with_extension("obj")
 }
 
-pub fn library_of(out: &Path) -> PathBuf {
-    beside(out, ".mtl")
+pub fn material_library_path(out: &Path) -> PathBuf {
+    companion_path(out, ".mtl")
 }
 
-pub fn picture_of(out: &Path, number: usize) -> PathBuf {
-    beside(out, &format!("{TEXTURE_INFIX}{}.png", number + 1))
+pub fn texture_path(out: &Path, number: usize) -> PathBuf {
+    companion_path(out, &format!("{TEXTURE_INFIX}{}.png", number + 1))
 }
 
-/// A file that an OBJ can name: `ending` after the stem of `out`.
-pub fn beside(out: &Path, ending: &str) -> PathBuf {
-    out.with_file_name(word(&out.file_stem().unwrap_or_default().to_string_lossy()) + ending)
+/// The path of a companion file that an OBJ can refer to: the stem of `out`, then `ending`.
+pub fn companion_path(out: &Path, ending: &str) -> PathBuf {
+    out.with_file_name(obj_name(&out.file_stem().unwrap_or_default().to_string_lossy()) + ending)
 }
 
-/// A name as OBJ can hold it. That has no quoting, and gives a meaning to spaces, `#`, `\` and a leading `-`.
-pub fn word(name: &str) -> String {
+/// Makes a name safe for OBJ, which has no quoting and gives meaning to spaces, `#`, `\` and a leading `-`.
+pub fn obj_name(name: &str) -> String {
     let is_special =
         |at: usize, it: char| it.is_whitespace() || it.is_control() || "#\\\"".contains(it) || (at, it) == (0, '-');
     name.char_indices().map(|(at, it)| if is_special(at, it) { '_' } else { it }).collect()

@@ -1,7 +1,7 @@
 //! Vertex colours and per-slot UVs on the GPU, and the bind groups of `render/attributes.wgsl`.
 //!
-//! They are storage buffers that the vertex shader indexes, so meshes with and without them share their pipelines,
-//! and the solver's vertices need no room for them.
+//! They are storage buffers that the vertex shader indexes, so meshes with and without them share pipelines, and the
+//! solver's vertices need no room for them.
 
 use super::instance::flag;
 use super::layouts;
@@ -14,20 +14,20 @@ use wgpu::util::{BufferInitDescriptor, DeviceExt};
 #[derive(Clone)]
 pub struct AttributeGroup {
     pub group: wgpu::BindGroup,
-    /// Those that tell the shader which buffers are filled.
+    /// The instance flags that tell the shader which buffers are filled.
     pub flags: u32,
 }
 
-pub struct Attributes {
+pub struct AttributeCache {
     device: wgpu::Device,
     layout: wgpu::BindGroupLayout,
-    /// For what has none.
+    /// For meshes that have no attributes.
     pub blank: wgpu::BindGroup,
-    /// By address, which the `Weak` keeps from being used again.
+    /// Keyed by address, which the `Weak` keeps from being reused.
     uploaded: Mutex<BTreeMap<usize, (Weak<VertexAttributes>, AttributeGroup)>>,
 }
 
-impl Attributes {
+impl AttributeCache {
     pub fn layout(device: &wgpu::Device) -> wgpu::BindGroupLayout {
         let ty = wgpu::BindingType::Buffer {
             ty: wgpu::BufferBindingType::Storage { read_only: true },
@@ -59,8 +59,11 @@ impl Attributes {
 }
 
 fn upload(device: &wgpu::Device, layout: &wgpu::BindGroupLayout, attributes: &VertexAttributes) -> AttributeGroup {
-    let colors: Vec<_> =
-        attributes.colors.iter().map(|color| color.to_array().map(|share| (share * 65535.0).round() as u16)).collect();
+    let colors: Vec<_> = attributes
+        .colors
+        .iter()
+        .map(|color| color.to_array().map(|channel| (channel * 65535.0).round() as u16))
+        .collect();
     let lists: [(&[u8], u32); 2] = [
         (bytemuck::cast_slice(&colors), flag::HAS_VERTEX_COLORS),
         (bytemuck::cast_slice(&attributes.slot_uvs), flag::HAS_SLOT_UVS),

@@ -1,14 +1,14 @@
-//! Fits the sun's shadow maps to the camera and the scene.
+//! Fits the sun's cascaded shadow maps to the camera and the scene.
 //!
-//! Each cascade covers a ball around one slice of the view, or all that casts a shadow if that is smaller. Widths
-//! change in steps and maps move by whole texels, or else the shadows of still things would crawl.
+//! Each cascade covers the bounding sphere of one slice of the view, or all the casters if they are smaller. Widths are
+//! quantised and maps snap to whole texels, or the shadows of still objects would shimmer.
 
 use super::view::View;
-use super::{Bounds, Quality, Shot};
+use super::{Bounds, DrawOptions, Quality};
 use glam::{Mat3, Mat4, Vec3, vec3};
 
-pub const MOST_CASCADES: usize = 4;
-/// Room around what a map must cover, for the band in which `render/shadows.wgsl` hands over to the next.
+pub const MAX_CASCADES: usize = 4;
+/// Extra width for the band in which `render/shadows.wgsl` blends into the next cascade.
 const MARGIN: f32 = 1.13;
 
 /// `Cascade` of `render/lights.wgsl`.
@@ -20,56 +20,62 @@ pub struct Cascade {
     padding: [f32; 3],
 }
 
-/// How many maps a shot may have, and the texels along a side of each: about one for a pixel.
-pub fn maps(shot: &Shot) -> (u32, u32) {
-    match shot.quality {
+/// The maximum number of cascades, and the side of each map in texels: about one texel for each pixel.
+pub fn map_count_and_size(options: &DrawOptions) -> (u32, u32) {
+    match options.quality {
         Quality::Draft => (2, 768),
         Quality::Full => {
-            (MOST_CASCADES as u32, (2 * shot.size.0.max(shot.size.1)).next_power_of_two().clamp(1024, 2048))
+            (MAX_CASCADES as u32, (2 * options.size.0.max(options.size.1)).next_power_of_two().clamp(1024, 2048))
         }
     }
 }
 
-/// From the finest to the widest. There are none where nothing casts a shadow.
-pub fn fit(casters: &[Bounds], shot: &Shot, view: &View) -> Vec<Cascade> {
-    let camera = &shot.camera;
+/// Returns the cascades from finest to widest, or none if nothing casts a shadow.
+pub fn fit(casters: &[Bounds], options: &DrawOptions, view: &View) -> Vec<Cascade> {
+    let camera = &options.camera;
     let right = Vec3::Y.cross(view.to_sun).normalize_or(Vec3::X);
     let sun_from_eye = Mat3::from_cols(right, view.to_sun.cross(right), view.to_sun).transpose();
-    // How far shadows are seen, and how much deeper each slice ends than the one before.
-    let (least_reach, ratio) = if shot.quality == Quality::Full { (150.0, 3.0) } else { (60.0, 4.0) };
-    let reach = stepped((6.0 * camera.distance).max(least_reach));
-    let Some(Casters { seen, nearest, farthest }) = Casters::of(casters, shot, sun_from_eye, reach) else {
+    // The minimum shadow distance, and the ratio between the far depths of consecutive slices.
+    let (min_distance, ratio) = if options.quality == Quality::Full { (150.0, 3.0) } else { (60.0, 4.0) };
+    let shadow_distance = quantize((6.0 * camera.distance).max(min_distance));
+    let Some(CasterExtent { sun_bounds, nearest, farthest }) =
+        CasterExtent::of(casters, options, sun_from_eye, shadow_distance)
+    else {
         return Vec::new();
     };
 
-    let (count, texels) = maps(shot);
-    let size = (seen.max - seen.min) + 0.05;
-    let whole = stepped(MARGIN * size.x.max(size.y));
+    let (count, texels) = map_count_and_size(options);
+    let size = (sun_bounds.max - sun_bounds.min) + 0.05;
+    let max_width = quantize(MARGIN * size.x.max(size.y));
     let eye = sun_from_eye.as_dmat3() * (camera.target.as_dvec3() - camera.to_eye(camera.target).as_dvec3());
     let slope_squared = (view.right + view.up).length_squared();
     let (mut cascades, mut start) = (Vec::new(), 0.0);
     for remaining in (0..count).rev() {
-        // Shadows fall beyond what casts them, so the last slice goes further.
-        let deepest = stepped(farthest.clamp(0.1, reach));
-        let end =
-            if remaining == 0 { (2.0 * deepest).min(reach) } else { deepest / libm::powf(ratio, remaining as f32) };
+        // Shadows fall beyond their casters, so the last slice extends further.
+        let deepest = quantize(farthest.clamp(0.1, shadow_distance));
+        let end = if remaining == 0 {
+            (2.0 * deepest).min(shadow_distance)
+        } else {
+            deepest / libm::powf(ratio, remaining as f32)
+        };
         if remaining > 0 && end < nearest {
             continue;
         }
         let depth = (f32::midpoint(start, end) * (1.0 + slope_squared)).min(end);
         let radius = ((end - depth) * (end - depth) + end * end * slope_squared).sqrt();
-        let width = stepped(2.0 * MARGIN * radius).min(whole);
-        // Where the ball juts out past every caster, the map slides back over them.
+        let width = quantize(2.0 * MARGIN * radius).min(max_width);
+        // Where the sphere extends past every caster, the map slides back over them.
         let slack = ((size - width / MARGIN) / 2.0).max(Vec3::ZERO).with_z(0.0);
-        let middle = seen.center() + (sun_from_eye * view.forward * depth - seen.center()).max(-slack).min(slack);
+        let map_center =
+            sun_bounds.center() + (sun_from_eye * view.forward * depth - sun_bounds.center()).max(-slack).min(slack);
         let texel = width / texels as f32;
-        let snapped = ((eye + middle.as_dvec3()) / f64::from(texel)).round() * f64::from(texel);
+        let snapped = ((eye + map_center.as_dvec3()) / f64::from(texel)).round() * f64::from(texel);
         let shadow_from_eye = Mat4::from_translation(Vec3::Z / 2.0)
             * Mat4::from_scale(vec3(2.0 / width, 2.0 / width, -1.0 / (size.z + 0.1 * width)))
             * Mat4::from_translation((eye - snapped).as_vec3())
             * Mat4::from_mat3(sun_from_eye);
         cascades.push(Cascade { shadow_from_eye, texel, padding: [0.0; 3] });
-        if width == whole {
+        if width == max_width {
             break;
         }
         start = end;
@@ -78,34 +84,37 @@ pub fn fit(casters: &[Bounds], shot: &Shot, view: &View) -> Vec<Cascade> {
 }
 
 /// Rounds up to a power of the cube root of 2.
-fn stepped(length: f32) -> f32 {
+fn quantize(length: f32) -> f32 {
     libm::exp2f((libm::log2f(length) * 3.0).ceil() / 3.0)
 }
 
-/// All that can cast a shadow within reach of the eye.
-struct Casters {
-    /// Along the sun's axes, from the eye.
-    seen: Bounds,
-    /// The least and the greatest distance from the eye.
+/// The combined extent of the casters within the shadow distance.
+struct CasterExtent {
+    /// Along the sun's axes, relative to the eye.
+    sun_bounds: Bounds,
+    /// The minimum and maximum distance from the eye.
     nearest: f32,
     farthest: f32,
 }
 
-impl Casters {
-    fn of(casters: &[Bounds], shot: &Shot, sun_from_eye: Mat3, reach: f32) -> Option<Self> {
-        let region = Bounds { min: Vec3::splat(-reach), max: vec3(reach, reach, 30.0 * reach) };
+impl CasterExtent {
+    fn of(casters: &[Bounds], options: &DrawOptions, sun_from_eye: Mat3, shadow_distance: f32) -> Option<Self> {
+        let region = Bounds {
+            min: Vec3::splat(-shadow_distance),
+            max: vec3(shadow_distance, shadow_distance, 30.0 * shadow_distance),
+        };
         let each = casters.iter().filter_map(|bounds| {
-            let (center, half_size) = (shot.camera.to_eye(bounds.center()), (bounds.max - bounds.min) / 2.0);
-            let seen = Bounds::around(sun_from_eye * center, sun_from_eye.abs() * half_size);
-            let seen = Bounds { min: seen.min.max(region.min), max: seen.max.min(region.max) };
-            seen.min.cmple(seen.max).all().then(|| Self {
-                seen,
+            let (center, half_size) = (options.camera.to_eye(bounds.center()), (bounds.max - bounds.min) / 2.0);
+            let sun_bounds = Bounds::around(sun_from_eye * center, sun_from_eye.abs() * half_size);
+            let sun_bounds = Bounds { min: sun_bounds.min.max(region.min), max: sun_bounds.max.min(region.max) };
+            sun_bounds.min.cmple(sun_bounds.max).all().then(|| Self {
+                sun_bounds,
                 nearest: (center.abs() - half_size).max(Vec3::ZERO).length(),
                 farthest: (center.abs() + half_size).length(),
             })
         });
         each.reduce(|all, one| Self {
-            seen: all.seen.union(one.seen),
+            sun_bounds: all.sun_bounds.union(one.sun_bounds),
             nearest: all.nearest.min(one.nearest),
             farthest: all.farthest.max(one.farthest),
         })

@@ -1,27 +1,30 @@
-//! `Instance` of `render/instance.wgsl`: where one thing stands, and the numbers of its material.
+//! `Instance` of `render/instance.wgsl`: one object's transform and material parameters.
 
 use super::Camera;
-use super::shapes::Mesh;
+use super::shapes::Primitive;
 use glam::{DVec2, Vec2, Vec3, Vec3Swizzles};
 use halyard_scene::{Pose, Shape};
 
-/// The bits of [`Instance::flags`].
+/// The bits of [`Instance::flags`]. They have the same names in `render/instance.wgsl`.
 pub mod flag {
+    /// Back faces are discarded.
     pub const HIDES_BACK: u32 = 1;
     pub const HIDES_FRONT: u32 = 2;
     pub const SELECTED: u32 = 4;
-    /// It shows the strands and yarns of a rope.
+    /// Shaded as a laid rope, with procedural strands and yarns.
     pub const LAID: u32 = 8;
+    /// The tube of a rope or a spring.
     pub const STRAND: u32 = 16;
     pub const GROUND: u32 = 32;
-    /// It shows the ground's grid.
+    /// Shows the ground's grid lines.
     pub const RULED: u32 = 64;
     pub const CUT_OUT: u32 = 128;
     pub const BLENDED: u32 = 256;
     pub const MULTISAMPLED: u32 = 512;
-    /// The first of a bit for each slot that holds a texture, in the order of their bindings.
+    /// The first of the bits that say which slots hold a texture, in binding order.
     pub const HAS_BASE_COLOR: u32 = 1024;
     pub const HAS_NORMAL: u32 = HAS_BASE_COLOR << 2;
+    /// Has a terrain's generated normal map.
     pub const HAS_RELIEF: u32 = HAS_BASE_COLOR << 5;
     pub const HAS_ANY_TEXTURE: u32 = HAS_BASE_COLOR * 0b11_1111;
     pub const HAS_VERTEX_COLORS: u32 = 1 << 16;
@@ -32,7 +35,7 @@ pub mod flag {
     }
 }
 
-/// Tiles after which the ground's grid repeats.
+/// The period of the ground's grid, in tiles.
 const GRID_PERIOD: f64 = 10.0;
 
 #[repr(C)]
@@ -40,6 +43,7 @@ const GRID_PERIOD: f64 = 10.0;
 pub struct Instance {
     pub rotation: [f32; 4],
     pub translation: Vec3,
+    /// How far a sphere's halves move apart to make a capsule.
     pub stretch: f32,
     pub scale: Vec3,
     pub base_color: Vec3,
@@ -50,9 +54,11 @@ pub struct Instance {
     pub translucency: f32,
     pub emissive: Vec3,
     pub tiling: Vec2,
+    /// The UV offset of a ground plane.
     pub ground_origin: Vec2,
     pub normal_scale: Vec2,
     pub alpha_cutoff: f32,
+    /// The width of a terrain's edge fade.
     pub fade: f32,
     pub flags: u32,
     pub id: u32,
@@ -68,21 +74,22 @@ impl Instance {
         self.flags & any_of != 0
     }
 
-    pub fn placed(self, pose: Pose, camera: &Camera) -> Self {
+    pub fn with_pose(self, pose: Pose, camera: &Camera) -> Self {
         Self { rotation: pose.rotation.to_array(), translation: camera.to_eye(pose.translation), ..self }
     }
 
-    /// For the shapes that are built in.
-    pub fn shaped(self, shape: &Shape, pose: Pose, camera: &Camera) -> Option<(Mesh, Self)> {
+    /// Places and scales the primitive of a built-in shape. `None` for a mesh.
+    pub fn with_shape(self, shape: &Shape, pose: Pose, camera: &Camera) -> Option<(Primitive, Self)> {
         if *shape == Shape::Plane {
-            return Some((Mesh::Ground, self.ground(pose, camera)));
+            return Some((Primitive::Ground, self.with_ground_pose(pose, camera)));
         }
-        let (mesh, scale, stretch) = Mesh::of(shape)?;
-        Some((mesh, Self { scale, stretch, ..self.placed(pose, camera) }))
+        let (primitive, scale, stretch) = Primitive::of(shape)?;
+        Some((primitive, Self { scale, stretch, ..self.with_pose(pose, camera) }))
     }
 
-    /// The mesh follows the camera, and its pattern stays behind. It is drawn a hair low, under what lies on it.
-    pub fn ground(self, pose: Pose, camera: &Camera) -> Self {
+    /// Places a ground plane. Its mesh follows the camera while its UVs stay fixed in the world. It is drawn slightly
+    /// low, to avoid z-fighting with what lies on it.
+    pub fn with_ground_pose(self, pose: Pose, camera: &Camera) -> Self {
         let is_textured = self.has(flag::HAS_ANY_TEXTURE);
         let tiling = if is_textured { self.tiling } else { Vec2::ONE };
         let eye = camera.target.as_dvec3() - pose.translation.as_dvec3() - camera.to_eye(camera.target).as_dvec3();

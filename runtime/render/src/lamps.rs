@@ -1,91 +1,95 @@
-//! The point and spot lights that a shot can see, and the grid of clusters into which `render/clusters.wgsl` sorts them.
+//! Culls lamps (point and spot lights) to the view, and sizes the cluster grid that `render/clusters.wgsl` assigns them
+//! to.
 
-use super::lights::SUNLIGHT;
-use super::mips::linear;
+use super::lights::UNIT_RADIANCE;
+use super::mips::linear_rgb;
 use super::view::View;
-use super::{Quality, Shot};
+use super::{DrawOptions, Quality};
 use glam::{UVec3, Vec2, Vec3, uvec3, vec2};
 use halyard_physics::World;
 use halyard_scene::Light;
 
-/// The most lamps in one picture. Past it, the farthest are left out.
-pub const MOST_LAMPS: usize = 4096;
-/// The most columns or rows of clusters.
-const MOST_ACROSS: u32 = 64;
+/// Beyond this many in view, the farthest are dropped.
+pub const MAX_LAMPS: usize = 4096;
+/// The maximum number of columns or rows of clusters.
+const MAX_CLUSTERS_ACROSS: u32 = 64;
 
 /// `Lamp` of `render/lights.wgsl`.
 #[repr(C)]
 #[derive(Clone, Copy, bytemuck::Pod, bytemuck::Zeroable)]
 pub struct Lamp {
-    position: Vec3,
-    range: f32,
-    color: Vec3,
-    cone_scale: f32,
-    axis: Vec3,
-    cone_offset: f32,
+    pub position: Vec3,
+    pub range: f32,
+    pub color: Vec3,
+    pub cone_scale: f32,
+    pub axis: Vec3,
+    pub cone_offset: f32,
 }
 
 impl Lamp {
     fn new(light: &Light, position: Vec3, axis: Vec3) -> Self {
         let (cone_scale, cone_offset) = light.spot_angle.map_or((0.0, 1.0), |angle| {
-            let [outer, inner] = [1.0, 1.0 - light.softness].map(|share| libm::cosf(share * angle.to_radians() / 2.0));
-            // Even a hard edge keeps a little width, or it would be jagged.
+            let [outer, inner] =
+                [1.0, 1.0 - light.softness].map(|fraction| libm::cosf(fraction * angle.to_radians() / 2.0));
+            // Even a hard edge keeps a little width, or it would alias.
             let scale = 1.0 / (inner - outer).max(0.02 * (1.0 - outer)).max(1e-7);
             (scale, -outer * scale)
         });
-        let color = linear(light.color) * (light.intensity * SUNLIGHT).min(1e20);
+        let color = linear_rgb(light.color) * (light.intensity * UNIT_RADIANCE).min(1e20);
         Self { position, range: light.range.min(1e9), color, cone_scale, axis, cone_offset }
     }
 }
 
 /// Refills `lamps` with those whose light reaches into the view.
-pub fn gather(lamps: &mut Vec<Lamp>, world: &World, shot: &Shot, view: &View) {
+pub fn collect_visible(lamps: &mut Vec<Lamp>, world: &World, options: &DrawOptions, view: &View) {
     let outward = |side: Vec3| (side - view.forward * side.length_squared()).normalize();
     let sides = [view.right, -view.right, view.up, -view.up].map(outward);
     lamps.clear();
     lamps.extend(world.entities.iter().filter_map(|(name, entity)| {
         let (light, pose) = (entity.spec.light.as_ref()?, entity.world_from_local);
-        let position = shot.camera.to_eye(pose.translation);
-        let is_seen = sides.iter().chain([&-view.forward]).all(|side| side.dot(position) < light.range);
-        (is_seen && light.intensity > 0.0 && pose.is_finite() && !shot.hidden.contains(name))
+        let position = options.camera.to_eye(pose.translation);
+        let is_in_view = sides.iter().chain([&-view.forward]).all(|side| side.dot(position) < light.range);
+        (is_in_view && light.intensity > 0.0 && pose.is_finite() && !options.hidden.contains(name))
             .then(|| Lamp::new(light, position, pose.rotation * Vec3::NEG_Y))
     }));
-    if lamps.len() > MOST_LAMPS {
+    if lamps.len() > MAX_LAMPS {
         lamps.sort_by(|a, b| (a.position.length() - a.range).total_cmp(&(b.position.length() - b.range)));
-        lamps.truncate(MOST_LAMPS);
+        lamps.truncate(MAX_LAMPS);
     }
 }
 
-/// Squares of the picture, cut into slices that deepen geometrically over the depths that lamps reach.
+/// Square screen tiles, cut into exponential slices over the depths that lamps reach. It is a part of the `Lights`
+/// uniform.
 #[repr(C)]
 #[derive(Clone, Copy, bytemuck::Pod, bytemuck::Zeroable)]
-pub struct Clusters {
-    pub cells: UVec3,
-    words: u32,
-    slicing: Vec2,
-    pixels: f32,
-    lamps: u32,
+pub struct ClusterGrid {
+    pub clusters: UVec3,
+    pub cluster_words: u32,
+    pub slicing: Vec2,
+    pub cluster_pixels: f32,
+    pub lamp_count: u32,
 }
 
-impl Clusters {
-    pub fn new(lamps: &[Lamp], shot: &Shot, view: &View) -> Self {
-        let (least_pixels, slices) = if shot.quality == Quality::Full { (32, 48) } else { (48, 16) };
-        let (width, height) = shot.size;
-        let pixels = width.max(height).div_ceil(MOST_ACROSS).max(least_pixels);
-        let ends = |sign: f32| lamps.iter().map(move |lamp| lamp.position.dot(view.forward) + sign * lamp.range);
-        let far = ends(1.0).fold(0.01, f32::max);
-        let near = ends(-1.0).fold(far / 2.0, f32::min).max((far / 50.0).min(2.0));
+impl ClusterGrid {
+    pub fn new(lamps: &[Lamp], options: &DrawOptions, view: &View) -> Self {
+        let (min_pixels, slices) = if options.quality == Quality::Full { (32, 48) } else { (48, 16) };
+        let (width, height) = options.size;
+        let cluster_pixels = width.max(height).div_ceil(MAX_CLUSTERS_ACROSS).max(min_pixels);
+        let depth_limits =
+            |sign: f32| lamps.iter().map(move |lamp| lamp.position.dot(view.forward) + sign * lamp.range);
+        let far = depth_limits(1.0).fold(0.01, f32::max);
+        let near = depth_limits(-1.0).fold(far / 2.0, f32::min).max((far / 50.0).min(2.0));
         let scale = slices as f32 / libm::log2f(far / near);
         Self {
-            cells: uvec3(width.div_ceil(pixels), height.div_ceil(pixels), slices),
-            words: lamps.len().div_ceil(32) as u32,
+            clusters: uvec3(width.div_ceil(cluster_pixels), height.div_ceil(cluster_pixels), slices),
+            cluster_words: lamps.len().div_ceil(32) as u32,
             slicing: vec2(scale, -scale * libm::log2f(near)),
-            pixels: pixels as f32,
-            lamps: lamps.len() as u32,
+            cluster_pixels: cluster_pixels as f32,
+            lamp_count: lamps.len() as u32,
         }
     }
 
     pub fn bytes(&self) -> usize {
-        4 * (self.cells.element_product() * self.words) as usize
+        4 * (self.clusters.element_product() * self.cluster_words) as usize
     }
 }

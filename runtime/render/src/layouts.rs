@@ -1,21 +1,21 @@
-//! The layouts of the bind groups that do not belong to a material, and a short way to fill one.
+//! The bind group layouts that do not belong to a material, and constructors for bind groups and buffers.
 
-use super::targets::{COLOR, PICTURE};
+use super::targets::{HDR, OUTPUT};
 use wgpu::{BindGroupLayout, BindingResource, BindingType, BufferBindingType, SamplerBindingType, ShaderStages};
 use wgpu::{TextureSampleType, TextureViewDimension};
 
 #[derive(Clone)]
 pub struct Layouts {
     pub view: BindGroupLayout,
-    /// All that `render/lighting.wgsl` reads.
+    /// Everything that `render/lighting.wgsl` reads.
     pub lighting: BindGroupLayout,
     /// The uniform of `render/lights.wgsl` alone.
     pub lights: BindGroupLayout,
     pub prefilter: BindGroupLayout,
     pub clusters: BindGroupLayout,
     pub bloom: BindGroupLayout,
-    pub develop: BindGroupLayout,
-    pub develop_draft: BindGroupLayout,
+    pub resolve: BindGroupLayout,
+    pub resolve_draft: BindGroupLayout,
     pub mask: BindGroupLayout,
 }
 
@@ -28,13 +28,13 @@ impl Layouts {
         };
         let buffer = |ty| BindingType::Buffer { ty, has_dynamic_offset: false, min_binding_size: None };
         let uniform = buffer(BufferBindingType::Uniform);
-        let [table, marks] = [true, false].map(|read_only| buffer(BufferBindingType::Storage { read_only }));
+        let [storage, storage_mut] = [true, false].map(|read_only| buffer(BufferBindingType::Storage { read_only }));
         let view_dimension = TextureViewDimension::D2;
-        let [image, samples] = [false, true].map(|multisampled| {
+        let [image, multisampled_image] = [false, true].map(|multisampled| {
             let sample_type = TextureSampleType::Float { filterable: !multisampled };
             BindingType::Texture { sample_type, view_dimension, multisampled }
         });
-        let [light, picture] = [COLOR, PICTURE].map(|format| BindingType::StorageTexture {
+        let [hdr, output] = [HDR, OUTPUT].map(|format| BindingType::StorageTexture {
             access: wgpu::StorageTextureAccess::WriteOnly,
             format,
             view_dimension,
@@ -46,18 +46,18 @@ impl Layouts {
         };
         let [filter, compare] =
             [SamplerBindingType::Filtering, SamplerBindingType::Comparison].map(BindingType::Sampler);
-        let (drawing, computing) = (ShaderStages::VERTEX_FRAGMENT, ShaderStages::COMPUTE);
-        let lighting = [uniform, table, image, filter, table, image, shadows, compare];
+        let (graphics, compute) = (ShaderStages::VERTEX_FRAGMENT, ShaderStages::COMPUTE);
+        let lighting = [uniform, storage, image, filter, storage, image, shadows, compare];
         Self {
-            view: layout(drawing | computing, &[(0, uniform)]),
-            lighting: layout(drawing, &(0..).zip(lighting).collect::<Vec<_>>()),
-            lights: layout(drawing | computing, &[(0, uniform)]),
-            prefilter: layout(computing, &[(0, uniform), (2, image), (3, filter), (4, light)]),
-            clusters: layout(computing, &[(0, uniform), (1, table), (4, marks)]),
-            bloom: layout(computing, &[(1, samples), (2, image), (3, image), (4, filter), (5, light)]),
-            develop: layout(computing, &[(1, samples), (2, image), (3, image), (4, filter), (6, picture)]),
-            develop_draft: layout(drawing, &[(2, image), (3, image)]),
-            mask: layout(drawing, &[(0, image), (1, filter)]),
+            view: layout(graphics | compute, &[(0, uniform)]),
+            lighting: layout(graphics, &(0..).zip(lighting).collect::<Vec<_>>()),
+            lights: layout(graphics | compute, &[(0, uniform)]),
+            prefilter: layout(compute, &[(0, uniform), (2, image), (3, filter), (4, hdr)]),
+            clusters: layout(compute, &[(0, uniform), (1, storage), (4, storage_mut)]),
+            bloom: layout(compute, &[(1, multisampled_image), (2, image), (3, image), (4, filter), (5, hdr)]),
+            resolve: layout(compute, &[(1, multisampled_image), (2, image), (3, image), (4, filter), (6, output)]),
+            resolve_draft: layout(graphics, &[(2, image), (3, image)]),
+            mask: layout(graphics, &[(0, image), (1, filter)]),
         }
     }
 }

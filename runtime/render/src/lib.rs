@@ -1,48 +1,50 @@
-//! Draws a [`Frame`](halyard_physics::Frame). Nothing here changes a simulation.
+//! A clustered forward renderer for a [`Frame`](halyard_physics::Frame). Nothing here changes a simulation.
 //!
 //! The GPU works in eye space: the world's axes, with the camera at the origin. Large coordinates cancel on the CPU,
-//! so a scene far from the world's origin is as steady as one beside it.
+//! so a scene far from the world's origin is drawn as precisely as one beside it. The camera's depth is reversed: 0 is
+//! farthest.
 
 mod attributes;
-mod between;
 mod cascades;
 mod curves;
-mod draws;
-mod film;
+mod draw_items;
+mod draw_list;
+mod effect_pipelines;
 mod frustum;
-mod gathering;
 mod instance;
+mod interpolation;
 mod lamps;
-mod layer_pipelines;
-mod layers;
 mod layouts;
-mod light_pipelines;
 mod lighting;
 mod lights;
-mod looks;
+mod materials;
 mod meshes;
 mod mips;
-mod panorama;
+mod overlay_pipelines;
+mod overlays;
 mod pick;
 mod pipelines;
+mod post_process;
+mod readback;
 mod renderer;
 mod shapes;
-mod still;
+mod sky_texture;
 mod surface_pipelines;
 mod targets;
 mod textures;
 mod tubes;
 mod view;
+#[cfg(test)]
+mod wgsl_layout_tests;
 
-pub use between::Blender;
-pub use halyard_simulation::view::{Bounds, Camera, end_points, has_own_place};
-pub use layers::{Layers, SOFT_STRAIN, ramp};
-pub use looks::repeats;
-pub use meshes::vertices_of;
-pub use mips::linear;
-pub use mips::{Meaning, Mips};
+use halyard_simulation::view::{Bounds, Camera};
+pub use interpolation::FrameInterpolator;
+pub use materials::uv_repeats;
+pub use meshes::mesh_vertices;
+pub use mips::{MipChain, TexelKind, linear_rgb};
+pub use overlays::{OverlayFlags, SOFT_BODY_MAX_STRAIN, strain_color};
 pub use pick::{Hit, Pick};
-pub use renderer::{Renderer, Shot};
-pub use shapes::sized;
+pub use renderer::{DrawOptions, Renderer};
+pub use shapes::shape_mesh;
 pub use targets::Quality;
-pub use tubes::{STEADY_SIDES, Tubes};
+pub use tubes::{FIXED_TUBE_SIDES, Tubes};

@@ -1,15 +1,15 @@
-//! What lights a picture, on the GPU: the shadow maps, the lamps in their clusters, and the filtered sky.
+//! The GPU resources of lighting: shadow maps, clustered lamps and the prefiltered sky.
 //!
-//! All of it is kept from one picture to the next. The sky is filtered again only when it has changed.
+//! They persist between draws. The sky is prefiltered again only when it changes.
 
 use super::cascades::{self, Cascade};
-use super::lamps::{self, Clusters, Lamp, MOST_LAMPS};
+use super::effect_pipelines::EffectPipelines;
+use super::lamps::{self, ClusterGrid, Lamp, MAX_LAMPS};
 use super::layouts::{self, Layouts, group};
-use super::light_pipelines::LightPipelines;
 use super::lights::{Lights, sunlight};
-use super::targets::{self, COLOR, DEPTH};
+use super::targets::{self, DEPTH, HDR};
 use super::view::View;
-use super::{Bounds, Shot, panorama};
+use super::{Bounds, DrawOptions, sky_texture};
 use glam::Vec3;
 use halyard_geometry::image::Image;
 use halyard_gpu::Gpu;
@@ -20,13 +20,13 @@ use std::sync::Arc;
 use wgpu::BindingResource::{Sampler, TextureView};
 use wgpu::{BufferUsages, TextureUsages};
 
-/// All that the filtered sky depends on. Its intensity and rotation are applied when it is read.
-enum Filtered {
+/// Everything that the prefiltered sky depends on. Intensity and rotation are applied when it is sampled.
+enum SkyKey {
     Image(Arc<Image>),
     BuiltIn(([Color; 3], Sun, f32)),
 }
 
-impl Filtered {
+impl SkyKey {
     fn of(world: &World) -> Self {
         let sky = &world.settings.sky;
         match &sky.image {
@@ -35,7 +35,7 @@ impl Filtered {
         }
     }
 
-    fn is(&self, other: &Self) -> bool {
+    fn matches(&self, other: &Self) -> bool {
         match (self, other) {
             (Self::Image(one), Self::Image(other)) => Arc::ptr_eq(one, other),
             (Self::BuiltIn(one), Self::BuiltIn(other)) => one == other,
@@ -45,20 +45,20 @@ impl Filtered {
 }
 
 struct Sky {
-    filtered: Filtered,
+    key: SkyKey,
     image: wgpu::TextureView,
     /// Laid out as `render/atlas.wgsl` says.
     atlas: wgpu::TextureView,
 }
 
 struct ShadowMaps {
-    shape: (u32, u32),
-    all: wgpu::TextureView,
-    each: Vec<wgpu::TextureView>,
+    count_and_size: (u32, u32),
+    array: wgpu::TextureView,
+    layers: Vec<wgpu::TextureView>,
 }
 
 impl ShadowMaps {
-    fn new(device: &wgpu::Device, shape @ (count, side): (u32, u32)) -> Self {
+    fn new(device: &wgpu::Device, count_and_size @ (count, side): (u32, u32)) -> Self {
         let texture = device.create_texture(&wgpu::TextureDescriptor {
             label: Some("shadows"),
             size: wgpu::Extent3d { width: side, height: side, depth_or_array_layers: count },
@@ -77,8 +77,8 @@ impl ShadowMaps {
                 ..Default::default()
             })
         };
-        let each = (0..count).map(|layer| view(wgpu::TextureViewDimension::D2, layer, 1)).collect();
-        Self { shape, all: view(wgpu::TextureViewDimension::D2Array, 0, count), each }
+        let layers = (0..count).map(|layer| view(wgpu::TextureViewDimension::D2, layer, 1)).collect();
+        Self { count_and_size, array: view(wgpu::TextureViewDimension::D2Array, 0, count), layers }
     }
 }
 
@@ -87,21 +87,21 @@ pub struct Lighting {
     /// Binds the uniform alone.
     pub lights: wgpu::BindGroup,
     lamps: Vec<Lamp>,
-    lamp_table: wgpu::Buffer,
-    clusters: wgpu::Buffer,
+    lamp_buffer: wgpu::Buffer,
+    cluster_masks: wgpu::Buffer,
     sky_sampler: wgpu::Sampler,
     shadow_sampler: wgpu::Sampler,
     sky: Option<Sky>,
     shadows: Option<ShadowMaps>,
 }
 
-/// The lighting of one picture.
-pub struct Prepared {
+/// The lighting of one draw.
+pub struct PreparedLighting {
     pub cascades: Vec<Cascade>,
     /// The map that each cascade is to be drawn into.
     pub maps: Vec<wgpu::TextureView>,
     pub has_lamps: bool,
-    /// Group 1 of the lit pass.
+    /// Bind group 1 of the forward pass.
     pub group: wgpu::BindGroup,
 }
 
@@ -112,8 +112,8 @@ impl Lighting {
             lights: group(device, &layouts.lights, [(0, uniform.as_entire_binding())]),
             uniform,
             lamps: Vec::new(),
-            lamp_table: layouts::buffer(device, "lamps", MOST_LAMPS * size_of::<Lamp>(), BufferUsages::STORAGE),
-            clusters: layouts::buffer(device, "clusters", 4, BufferUsages::STORAGE),
+            lamp_buffer: layouts::buffer(device, "lamps", MAX_LAMPS * size_of::<Lamp>(), BufferUsages::STORAGE),
+            cluster_masks: layouts::buffer(device, "clusters", 4, BufferUsages::STORAGE),
             sky_sampler: device.create_sampler(&wgpu::SamplerDescriptor {
                 address_mode_u: wgpu::AddressMode::Repeat,
                 mipmap_filter: wgpu::MipmapFilterMode::Linear,
@@ -128,81 +128,86 @@ impl Lighting {
         }
     }
 
-    /// Makes the next picture filter the sky, after one whose commands may never have run.
-    pub fn forget_sky(&mut self) {
+    /// Makes the next draw prefilter the sky: its shader has changed, or the last commands may never have run.
+    pub fn invalidate_sky(&mut self) {
         self.sky = None;
     }
 
-    /// Uploads the lights and records the work that must come before the lit pass, except for drawing the shadows.
-    /// `pass` has the view bound.
+    /// Uploads the lights, and records light culling and sky prefiltering. `pass` must have the view bound. The caller
+    /// draws the shadow maps.
     pub fn prepare(
         &mut self,
-        (gpu, layouts, pipelines): (&Gpu, &Layouts, &LightPipelines),
+        (gpu, layouts, pipelines): (&Gpu, &Layouts, &EffectPipelines),
         pass: &mut wgpu::ComputePass,
-        (world, shot, view): (&World, &Shot, &View),
+        (world, options, view): (&World, &DrawOptions, &View),
         casters: &[Bounds],
-    ) -> Prepared {
+    ) -> PreparedLighting {
         let device = &gpu.device;
         let is_sunny = sunlight(&world.settings.sun) != Vec3::ZERO;
-        let cascades = if is_sunny { cascades::fit(casters, shot, view) } else { Vec::new() };
-        lamps::gather(&mut self.lamps, world, shot, view);
-        let clusters = Clusters::new(&self.lamps, shot, view);
-        gpu.queue.write_buffer(&self.uniform, 0, bytemuck::bytes_of(&Lights::new(world, shot, &cascades, clusters)));
+        let cascades = if is_sunny { cascades::fit(casters, options, view) } else { Vec::new() };
+        lamps::collect_visible(&mut self.lamps, world, options, view);
+        let grid = ClusterGrid::new(&self.lamps, options, view);
+        gpu.queue.write_buffer(&self.uniform, 0, bytemuck::bytes_of(&Lights::new(world, options, &cascades, grid)));
         if !self.lamps.is_empty() {
-            self.sort_lamps((gpu, layouts, pipelines), pass, &clusters);
+            self.sort_lamps((gpu, layouts, pipelines), pass, &grid);
         }
 
-        let sky = self.filter_sky((gpu, layouts, pipelines), pass, Filtered::of(world));
-        let shape = cascades::maps(shot);
-        self.shadows.take_if(|shadows| shadows.shape != shape);
-        let shadows = self.shadows.get_or_insert_with(|| ShadowMaps::new(device, shape));
+        let sky = self.prefilter_sky((gpu, layouts, pipelines), pass, SkyKey::of(world));
+        let count_and_size = cascades::map_count_and_size(options);
+        self.shadows.take_if(|shadows| shadows.count_and_size != count_and_size);
+        let shadows = self.shadows.get_or_insert_with(|| ShadowMaps::new(device, count_and_size));
         let resources = [
             (0, self.uniform.as_entire_binding()),
-            (1, self.lamp_table.as_entire_binding()),
+            (1, self.lamp_buffer.as_entire_binding()),
             (2, TextureView(&sky.image)),
             (3, Sampler(&self.sky_sampler)),
-            (4, self.clusters.as_entire_binding()),
+            (4, self.cluster_masks.as_entire_binding()),
             (5, TextureView(&sky.atlas)),
-            (6, TextureView(&shadows.all)),
+            (6, TextureView(&shadows.array)),
             (7, Sampler(&self.shadow_sampler)),
         ];
         let group = group(device, &layouts.lighting, resources);
         self.sky = Some(sky);
-        Prepared { has_lamps: !self.lamps.is_empty(), maps: shadows.each[..cascades.len()].to_vec(), cascades, group }
+        PreparedLighting {
+            has_lamps: !self.lamps.is_empty(),
+            maps: shadows.layers[..cascades.len()].to_vec(),
+            cascades,
+            group,
+        }
     }
 
     fn sort_lamps(
         &mut self,
-        (gpu, layouts, pipelines): (&Gpu, &Layouts, &LightPipelines),
+        (gpu, layouts, pipelines): (&Gpu, &Layouts, &EffectPipelines),
         pass: &mut wgpu::ComputePass,
-        clusters: &Clusters,
+        grid: &ClusterGrid,
     ) {
-        if self.clusters.size() < clusters.bytes() as u64 {
-            let size = clusters.bytes().next_power_of_two();
-            self.clusters = layouts::buffer(&gpu.device, "clusters", size, BufferUsages::STORAGE);
+        if self.cluster_masks.size() < grid.bytes() as u64 {
+            let size = grid.bytes().next_power_of_two();
+            self.cluster_masks = layouts::buffer(&gpu.device, "clusters", size, BufferUsages::STORAGE);
         }
-        gpu.queue.write_buffer(&self.lamp_table, 0, bytemuck::cast_slice(&self.lamps));
-        let buffers = [(0, &self.uniform), (1, &self.lamp_table), (4, &self.clusters)];
+        gpu.queue.write_buffer(&self.lamp_buffer, 0, bytemuck::cast_slice(&self.lamps));
+        let buffers = [(0, &self.uniform), (1, &self.lamp_buffer), (4, &self.cluster_masks)];
         let resources = buffers.map(|(binding, buffer)| (binding, buffer.as_entire_binding()));
         pass.set_pipeline(&pipelines.sort_lamps);
         pass.set_bind_group(1, &group(&gpu.device, &layouts.clusters, resources), &[]);
-        let groups = (clusters.cells + 3) / 4;
+        let groups = (grid.clusters + 3) / 4;
         pass.dispatch_workgroups(groups.x, groups.y, groups.z);
     }
 
-    fn filter_sky(
+    fn prefilter_sky(
         &mut self,
-        (gpu, layouts, pipelines): (&Gpu, &Layouts, &LightPipelines),
+        (gpu, layouts, pipelines): (&Gpu, &Layouts, &EffectPipelines),
         pass: &mut wgpu::ComputePass,
-        filtered: Filtered,
+        key: SkyKey,
     ) -> Sky {
-        let texture = |size| targets::attachment(&gpu.device, COLOR, size, 1, targets::COMPUTED);
-        let (image, atlas) = match (self.sky.take(), &filtered) {
-            (Some(sky), _) if sky.filtered.is(&filtered) => return sky,
-            (Some(Sky { filtered: Filtered::BuiltIn(_), image, atlas }), Filtered::BuiltIn(_)) => (image, atlas),
-            // The built-in sky is smooth, and a script may change it at every tick.
-            (_, Filtered::BuiltIn(_)) => (texture((1, 1)), texture((3 * 64, 64))),
-            (_, Filtered::Image(image)) => (panorama::upload(gpu, image), texture((3 * 128, 128))),
+        let texture = |size| targets::attachment(&gpu.device, HDR, size, 1, targets::COMPUTE_OUTPUT);
+        let (image, atlas) = match (self.sky.take(), &key) {
+            (Some(sky), _) if sky.key.matches(&key) => return sky,
+            (Some(Sky { key: SkyKey::BuiltIn(_), image, atlas }), SkyKey::BuiltIn(_)) => (image, atlas),
+            // A smaller atlas: the built-in sky is smooth, and a script may change it at every tick.
+            (_, SkyKey::BuiltIn(_)) => (texture((1, 1)), texture((3 * 64, 64))),
+            (_, SkyKey::Image(image)) => (sky_texture::upload(gpu, image), texture((3 * 128, 128))),
         };
         let resources = [
             (0, self.uniform.as_entire_binding()),
@@ -213,6 +218,6 @@ impl Lighting {
         pass.set_pipeline(&pipelines.prefilter);
         pass.set_bind_group(1, &group(&gpu.device, &layouts.prefilter, resources), &[]);
         targets::dispatch_over(pass, &atlas);
-        Sky { filtered, image, atlas }
+        Sky { key, image, atlas }
     }
 }

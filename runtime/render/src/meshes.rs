@@ -1,4 +1,4 @@
-//! Users' meshes on the GPU. Each is uploaded when it is first drawn, and freed when nothing else holds it.
+//! The GPU cache of imported meshes. Each is uploaded when first drawn, and freed once its `Mesh` is dropped.
 
 use halyard_geometry::mesh::{Mesh, MeshVertex};
 use halyard_physics::Vertex;
@@ -8,15 +8,15 @@ use std::sync::{Arc, Weak};
 use wgpu::util::{BufferInitDescriptor, DeviceExt};
 
 /// Vertices and indices.
-pub type Buffers = [wgpu::Buffer; 2];
+pub type MeshBuffers = [wgpu::Buffer; 2];
 
-/// By address, which the `Weak` keeps from being used again.
+/// Keyed by address, which the `Weak` keeps from being reused.
 #[derive(Default)]
-pub struct Meshes(Mutex<BTreeMap<usize, (Weak<Mesh>, Buffers)>>);
+pub struct MeshCache(Mutex<BTreeMap<usize, (Weak<Mesh>, MeshBuffers)>>);
 
-impl Meshes {
-    /// `None` if the device has no buffer so large.
-    pub fn buffers(&self, device: &wgpu::Device, mesh: &Arc<Mesh>) -> Option<Buffers> {
+impl MeshCache {
+    /// `None` if the mesh exceeds the device's buffer size.
+    pub fn buffers(&self, device: &wgpu::Device, mesh: &Arc<Mesh>) -> Option<MeshBuffers> {
         let bytes = (mesh.vertices.len() * size_of::<Vertex>()).max(size_of_val(&mesh.triangles[..]));
         (bytes as u64 <= device.limits().max_buffer_size).then(|| {
             let upload = || (Arc::downgrade(mesh), upload(device, mesh));
@@ -29,7 +29,8 @@ impl Meshes {
     }
 }
 
-pub fn vertices_of(mesh: &Mesh) -> Vec<Vertex> {
+/// Converts a mesh's vertices to the format that the solver writes.
+pub fn mesh_vertices(mesh: &Mesh) -> Vec<Vertex> {
     let vertex = |&MeshVertex { position, normal, tangent, handedness, uv }: &MeshVertex| Vertex {
         position: mesh.positions[position as usize],
         u: uv.x,
@@ -41,8 +42,8 @@ pub fn vertices_of(mesh: &Mesh) -> Vec<Vertex> {
     mesh.vertices.iter().map(vertex).collect()
 }
 
-fn upload(device: &wgpu::Device, mesh: &Mesh) -> Buffers {
-    let vertices = vertices_of(mesh);
+fn upload(device: &wgpu::Device, mesh: &Mesh) -> MeshBuffers {
+    let vertices = mesh_vertices(mesh);
     let upload =
         |contents, usage| device.create_buffer_init(&BufferInitDescriptor { label: Some("mesh"), contents, usage });
     [

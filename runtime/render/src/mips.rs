@@ -1,4 +1,4 @@
-//! Turns an image into the texels of a texture and of its mip levels. Colours are averaged as light, not as bytes.
+//! Builds a texture's mip chain on the CPU with a box filter. Colours are averaged in linear space.
 
 use glam::Vec3;
 use half::f16;
@@ -9,79 +9,87 @@ use std::borrow::Cow;
 use std::sync::LazyLock;
 use wgpu::TextureFormat;
 
-/// Steps of linear light in the table that encodes it. The darkest bytes are five steps apart.
-const LIGHT_STEPS: usize = 16383;
+/// The resolution of the linear-to-sRGB table. The darkest bytes are five steps apart.
+const LINEAR_STEPS: usize = 16383;
 
-/// What a slot takes an image's bytes to mean.
+/// How a texture slot interprets an image's bytes.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
-pub enum Meaning {
+pub enum TexelKind {
     /// sRGB, with an alpha that is ignored.
     Color,
-    /// sRGB, which the texture holds multiplied by its alpha.
-    ColorWithAlpha,
-    Numbers,
-    /// Whether alpha reaches this byte, so that each mip level holds the share of it that does.
-    Cover(u8),
+    /// sRGB, premultiplied by its alpha on upload.
+    PremultipliedColor,
+    /// Linear data, such as normals or roughness.
+    Data,
+    /// Whether alpha reaches this threshold. Each mip level then holds the fraction of texels that do.
+    Coverage(u8),
 }
 
-pub struct Mips {
+pub struct MipChain {
     pub format: TextureFormat,
     /// Of the first level.
     pub size: (u32, u32),
-    /// Every level, end to end, down to one texel.
+    /// Every level, concatenated, down to one texel.
     pub bytes: Vec<u8>,
 }
 
-/// By sRGB byte.
-static LIGHT: LazyLock<[f32; 256]> = LazyLock::new(|| std::array::from_fn(|byte| decoded(byte as f32 / 255.0)));
+/// Indexed by sRGB byte.
+static LINEAR_FROM_SRGB: LazyLock<[f32; 256]> =
+    LazyLock::new(|| std::array::from_fn(|byte| decoded(byte as f32 / 255.0)));
 
-static SRGB: LazyLock<Vec<u8>> =
-    LazyLock::new(|| (0..=LIGHT_STEPS).map(|step| encoded(step as f32 / LIGHT_STEPS as f32)).collect());
+static SRGB_FROM_LINEAR: LazyLock<Vec<u8>> =
+    LazyLock::new(|| (0..=LINEAR_STEPS).map(|step| encoded(step as f32 / LINEAR_STEPS as f32)).collect());
 
-pub fn linear(Color([red, green, blue]): Color) -> Vec3 {
-    let light = &*LIGHT;
-    Vec3::new(light[usize::from(red)], light[usize::from(green)], light[usize::from(blue)])
+/// Decodes an sRGB colour.
+pub fn linear_rgb(Color([red, green, blue]): Color) -> Vec3 {
+    let linear = &*LINEAR_FROM_SRGB;
+    Vec3::new(linear[usize::from(red)], linear[usize::from(green)], linear[usize::from(blue)])
 }
 
-impl Mips {
-    /// Levels with a side over `longest_side` are left out.
-    pub fn new(image: &Image, meaning: Meaning, longest_side: u32) -> Self {
-        let chain = Chain { size: image.size, longest_side };
-        let (light, srgb) = (&*LIGHT, &SRGB[..]);
+impl MipChain {
+    /// Levels with a side over `max_side` are left out.
+    pub fn new(image: &Image, kind: TexelKind, max_side: u32) -> Self {
+        let chain = ChainBuilder { size: image.size, max_side };
+        let (linear, srgb) = (&*LINEAR_FROM_SRGB, &SRGB_FROM_LINEAR[..]);
         let byte = |value: f32| (value + 0.5) as u8;
-        let to_srgb = |light: f32| srgb[(light * LIGHT_STEPS as f32 + 0.5) as usize];
-        let decode = |[r, g, b, a]: [u8; 4]| [light[r as usize], light[g as usize], light[b as usize], a as f32];
+        let to_srgb = |linear: f32| srgb[(linear * LINEAR_STEPS as f32 + 0.5) as usize];
+        let decode = |[r, g, b, a]: [u8; 4]| [linear[r as usize], linear[g as usize], linear[b as usize], a as f32];
         let encode = |[r, g, b, a]: [f32; 4]| [to_srgb(r), to_srgb(g), to_srgb(b), byte(a)];
-        match (&image.pixels, meaning) {
-            (Pixels::Bytes(texels), Meaning::Color) => {
-                chain.of(TextureFormat::Rgba8UnormSrgb, texels.into(), decode, encode)
+        match (&image.pixels, kind) {
+            (Pixels::Bytes(texels), TexelKind::Color) => {
+                chain.build(TextureFormat::Rgba8UnormSrgb, texels.into(), decode, encode)
             }
-            (Pixels::Bytes(texels), Meaning::ColorWithAlpha) => {
-                let multiplied = |&texel: &[u8; 4]| match texel[3] {
+            (Pixels::Bytes(texels), TexelKind::PremultipliedColor) => {
+                let premultiply = |&texel: &[u8; 4]| match texel[3] {
                     255 => texel,
                     alpha => {
-                        let ([r, g, b, a], share) = (decode(texel), alpha as f32 / 255.0);
-                        encode([r * share, g * share, b * share, a])
+                        let ([r, g, b, a], fraction) = (decode(texel), alpha as f32 / 255.0);
+                        encode([r * fraction, g * fraction, b * fraction, a])
                     }
                 };
-                chain.of(TextureFormat::Rgba8UnormSrgb, texels.iter().map(multiplied).collect(), decode, encode)
+                chain.build(TextureFormat::Rgba8UnormSrgb, texels.iter().map(premultiply).collect(), decode, encode)
             }
-            (Pixels::Bytes(texels), Meaning::Numbers) => chain.of(
+            (Pixels::Bytes(texels), TexelKind::Data) => chain.build(
                 TextureFormat::Rgba8Unorm,
                 texels.into(),
                 |[r, g, b, a]| [r as f32, g as f32, b as f32, a as f32],
                 |[r, g, b, a]| [byte(r), byte(g), byte(b), byte(a)],
             ),
-            (Pixels::Bytes(texels), Meaning::Cover(least)) => {
-                let covered = texels.iter().map(|texel| if texel[3] >= least { 255 } else { 0 }).collect();
-                chain.of(TextureFormat::R8Unorm, covered, |share: u8| [share as f32, 0.0, 0.0, 0.0], |sum| byte(sum[0]))
+            (Pixels::Bytes(texels), TexelKind::Coverage(threshold)) => {
+                let covered = texels.iter().map(|texel| if texel[3] >= threshold { 255 } else { 0 }).collect();
+                chain.build(
+                    TextureFormat::R8Unorm,
+                    covered,
+                    |fraction: u8| [fraction as f32, 0.0, 0.0, 0.0],
+                    |sum| byte(sum[0]),
+                )
             }
-            (Pixels::Radiance(_), Meaning::Cover(_)) => Self::white(),
+            (Pixels::Radiance(_), TexelKind::Coverage(_)) => Self::white(),
             (Pixels::Radiance(texels), _) => {
                 let encode = |texel: [f32; 4]| texel.map(|part| f16::from_f32(part.min(f16::MAX.to_f32())).to_bits());
                 let texels = texels.iter().map(|&[r, g, b]| encode([r, g, b, 1.0])).collect();
                 let decode = |texel: [u16; 4]| texel.map(|bits| f16::from_bits(bits).to_f32());
-                chain.of(TextureFormat::Rgba16Float, texels, decode, encode)
+                chain.build(TextureFormat::Rgba16Float, texels, decode, encode)
             }
         }
     }
@@ -95,37 +103,37 @@ impl Mips {
     }
 }
 
-struct Chain {
+struct ChainBuilder {
     size: (u32, u32),
-    longest_side: u32,
+    max_side: u32,
 }
 
-impl Chain {
-    fn of<T: bytemuck::Pod>(
+impl ChainBuilder {
+    fn build<T: bytemuck::Pod>(
         self,
         format: TextureFormat,
         mut level: Cow<[T]>,
         decode: impl Fn(T) -> [f32; 4],
         encode: impl Fn([f32; 4]) -> T,
-    ) -> Mips {
+    ) -> MipChain {
         let (mut width, mut height) = self.size;
         let (mut first, mut bytes) = (None, Vec::new());
         loop {
-            if width.max(height) <= self.longest_side {
+            if width.max(height) <= self.max_side {
                 first.get_or_insert((width, height));
                 bytes.extend_from_slice(bytemuck::cast_slice(&level));
             }
             if let Some(size) = first.filter(|_| width.max(height) == 1) {
-                return Mips { format, size, bytes };
+                return MipChain { format, size, bytes };
             }
             let (columns, rows, texels) = (taps(width), taps(height), &level[..]);
             let mut halved = Vec::with_capacity(columns.len() * rows.len());
-            for down in &rows {
-                halved.extend(columns.iter().map(|across| {
+            for row_taps in &rows {
+                halved.extend(columns.iter().map(|column_taps| {
                     let mut sum = [0.0; 4];
-                    for &(y, tall) in down {
-                        for &(x, wide) in across {
-                            let ([r, g, b, a], weight) = (decode(texels[y * width as usize + x]), tall * wide);
+                    for &(y, y_weight) in row_taps {
+                        for &(x, x_weight) in column_taps {
+                            let ([r, g, b, a], weight) = (decode(texels[y * width as usize + x]), y_weight * x_weight);
                             sum = [sum[0] + r * weight, sum[1] + g * weight, sum[2] + b * weight, sum[3] + a * weight];
                         }
                     }
@@ -137,15 +145,15 @@ impl Chain {
     }
 }
 
-/// For each texel along a side of the next level, the texels that it covers and their weights. When the side is odd
-/// they are three, so that nothing is dropped and the picture does not shift.
+/// For each texel along a side of the next level, the source texels and their weights. An odd side takes three taps, so
+/// that no texel is dropped and the image does not shift.
 fn taps(side: u32) -> Vec<Vec<(usize, f32)>> {
     let half = side as usize / 2;
-    let share = |part: usize| part as f32 / side as f32;
+    let fraction = |part: usize| part as f32 / side as f32;
     let covered = |at: usize| match side {
         1 => vec![(0, 1.0)],
         _ if side.is_multiple_of(2) => vec![(2 * at, 0.5), (2 * at + 1, 0.5)],
-        _ => vec![(2 * at, share(half - at)), (2 * at + 1, share(half)), (2 * at + 2, share(at + 1))],
+        _ => vec![(2 * at, fraction(half - at)), (2 * at + 1, fraction(half)), (2 * at + 2, fraction(at + 1))],
     };
     (0..half.max(1)).map(covered).collect()
 }

@@ -1,4 +1,4 @@
-//! What the pass that picks has found: for each pixel, an entity, its depth and its normal.
+//! Reads back the picking pass, which writes an entity id, a depth and a normal for each pixel.
 
 use glam::{Vec3, vec3};
 use halyard_core::Diagnostic;
@@ -6,7 +6,7 @@ use halyard_gpu::Gpu;
 use std::collections::BTreeSet;
 use std::sync::Arc;
 
-/// The surface that a pixel shows, in the world's space.
+/// The surface under a pixel, in world space.
 #[derive(Clone, Debug, PartialEq)]
 pub struct Hit {
     pub entity: Arc<str>,
@@ -15,7 +15,7 @@ pub struct Hit {
     pub normal: Vec3,
 }
 
-/// What `identify` of `render/silhouette.wgsl` writes.
+/// What `shade_id` of `render/silhouette.wgsl` writes.
 #[repr(C)]
 #[derive(Clone, Copy, bytemuck::Pod, bytemuck::Zeroable)]
 struct Texel {
@@ -24,20 +24,20 @@ struct Texel {
     normal: [i16; 4],
 }
 
-/// A pick that the GPU has yet to answer. Any thread may wait for it.
+/// A pick that has been submitted and not yet read back. Any thread may wait for it.
 pub struct Pick {
     pub(super) gpu: Gpu,
-    pub(super) answer: wgpu::Buffer,
+    pub(super) readback: wgpu::Buffer,
     pub(super) entities: Vec<Arc<str>>,
     pub(super) eye: Vec3,
-    /// Through the middle of the first pixel, reaching one metre in depth.
+    /// Through the centre of the first pixel, scaled to a view depth of one metre.
     pub(super) ray: Vec3,
 }
 
 impl Pick {
     /// What the first pixel shows, or `None` for the sky.
     pub fn wait(self) -> Result<Option<Hit>, Diagnostic> {
-        let texel = self.gpu.read::<Texel>(&self.answer, size_of::<Texel>() as u64)?[0];
+        let texel = self.gpu.read::<Texel>(&self.readback, size_of::<Texel>() as u64)?[0];
         let [x, y, z, _] = texel.normal.map(f32::from);
         Ok(self.entity(texel.id).map(|entity| Hit {
             entity,
@@ -48,7 +48,7 @@ impl Pick {
 
     /// Every entity that any of the pixels shows.
     pub fn wait_for_all(self) -> Result<BTreeSet<Arc<str>>, Diagnostic> {
-        let texels = self.gpu.read::<Texel>(&self.answer, self.answer.size())?;
+        let texels = self.gpu.read::<Texel>(&self.readback, self.readback.size())?;
         let ids: BTreeSet<_> = texels.iter().map(|texel| texel.id).collect();
         Ok(ids.into_iter().filter_map(|id| self.entity(id)).collect())
     }

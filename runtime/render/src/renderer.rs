@@ -1,12 +1,13 @@
-//! The passes of a picture: the sun's depth, the lit scene, the editor's layers, the tone curve and the selection's
-//! outline; and the pass that picks.
+//! Sequences the passes of one image: shadow cascades, the forward pass, debug overlays, post-processing and the
+//! selection outline. Picking is a pass of its own.
 
-use super::draws::{Draws, Stock};
-use super::film::Film;
-use super::layers::{LayerTables, Layers};
-use super::layouts::Layouts;
+use super::draw_list::{DrawList, GpuAssets};
+use super::interpolation::FrameInterpolator;
+use super::layouts::{self, Layouts};
 use super::lighting::Lighting;
+use super::overlays::{OverlayBuffers, OverlayFlags};
 use super::pipelines::Pipelines;
+use super::post_process::PostProcess;
 use super::targets::{self, Targets, begin, cleared};
 use super::view::{View, Views};
 use super::{Camera, Pick, Quality};
@@ -20,16 +21,16 @@ use std::sync::Arc;
 use wgpu::util::{BufferInitDescriptor, DeviceExt};
 use wgpu::{LoadOp, StoreOp};
 
-/// The fewest pixels across that a rope is drawn, so that it shows from afar.
-const SEEN_WIDTH: f32 = 1.7;
-/// The same in the pass that picks, so that a click need not be exact.
-const PICKED_WIDTH: f32 = 7.0;
-/// The most samples along a side of a picked rectangle.
-const MOST_PICKED: u32 = 512;
+/// The minimum width of a rope in pixels, so that it stays visible from afar.
+const MIN_ROPE_PIXELS: f32 = 1.7;
+/// The same when picking, so that a click need not be exact.
+const MIN_ROPE_PICK_PIXELS: f32 = 7.0;
+/// The maximum number of samples along a side of a picked rectangle.
+const MAX_PICK_SIDE: u32 = 512;
 
-/// How a frame is to be seen.
+/// The camera and the settings that a frame is drawn with.
 #[derive(Clone, Debug, PartialEq)]
-pub struct Shot {
+pub struct DrawOptions {
     pub camera: Camera,
     /// In pixels; at least 1 each way, and within the device's limit.
     pub size: (u32, u32),
@@ -40,10 +41,10 @@ pub struct Shot {
     pub hidden: BTreeSet<Arc<str>>,
     /// Whether a scene with no floor has a grid at height 0.
     pub grid: bool,
-    pub layers: Layers,
+    pub overlays: OverlayFlags,
 }
 
-impl Shot {
+impl DrawOptions {
     /// The scene alone, at full quality.
     pub fn new(camera: Camera, size: (u32, u32)) -> Self {
         Self {
@@ -53,7 +54,7 @@ impl Shot {
             selection: BTreeSet::new(),
             hidden: BTreeSet::new(),
             grid: false,
-            layers: Layers::default(),
+            overlays: OverlayFlags::default(),
         }
     }
 }
@@ -64,11 +65,11 @@ pub struct Renderer {
     pipelines: Pipelines,
     views: Views,
     pub(super) lighting: Lighting,
-    stock: Stock,
-    layer_tables: LayerTables,
-    targets: Option<(Targets, Film)>,
-    /// It is here so that its shader is reloaded with the others.
-    pub blender: super::Blender,
+    assets: GpuAssets,
+    overlay_buffers: OverlayBuffers,
+    targets: Option<(Targets, PostProcess)>,
+    /// Owned by the renderer so that its shader reloads with the others.
+    pub interpolator: FrameInterpolator,
 }
 
 impl Renderer {
@@ -82,130 +83,127 @@ impl Renderer {
             lighting: Lighting::new(&gpu.device, &layouts),
             layouts,
             pipelines,
-            stock: Stock::new(gpu),
-            layer_tables: LayerTables::default(),
-            blender: super::Blender::new(gpu, shaders)?,
+            assets: GpuAssets::new(gpu),
+            overlay_buffers: OverlayBuffers::default(),
+            interpolator: FrameInterpolator::new(gpu, shaders)?,
             targets: None,
         })
     }
 
-    /// Goes over to the shaders of `other`. Meshes and textures stay on the GPU, so the next picture is no slower.
+    /// Switches to the shaders of `other`. Meshes and textures stay on the GPU, so the next draw is no slower.
     pub fn adopt(&mut self, other: Self) {
-        if self.pipelines.lights.prefilter != other.pipelines.lights.prefilter {
-            self.lighting.forget_sky();
+        if self.pipelines.effects.prefilter != other.pipelines.effects.prefilter {
+            self.lighting.invalidate_sky();
         }
-        (self.pipelines, self.blender) = (other.pipelines, other.blender);
+        (self.pipelines, self.interpolator) = (other.pipelines, other.interpolator);
     }
 
-    /// Submits the drawing, and returns the texture that will hold it: RGBA8 with sRGB values, until the next call.
-    pub fn draw(&mut self, frame: &Frame, shot: &Shot) -> wgpu::TextureView {
+    /// Submits the passes. Returns the output texture, RGBA8 with sRGB values, which the next call overwrites.
+    pub fn draw(&mut self, frame: &Frame, options: &DrawOptions) -> wgpu::TextureView {
         let device = &self.gpu.device;
-        let (settings, view) = (&frame.world.settings, &self.views.groups[0]);
-        self.targets.take_if(|(targets, _)| (targets.size, targets.quality) != (shot.size, shot.quality));
-        let (targets, film) = self.targets.get_or_insert_with(|| {
-            let targets = Targets::new(device, &self.layouts, shot.size, shot.quality);
-            let film = Film::new(device, &self.layouts, &targets);
-            (targets, film)
+        let (settings, view_group) = (&frame.world.settings, &self.views.groups[0]);
+        self.targets.take_if(|(targets, _)| (targets.size, targets.quality) != (options.size, options.quality));
+        let (targets, post_process) = self.targets.get_or_insert_with(|| {
+            let targets = Targets::new(device, &self.layouts, options.size, options.quality);
+            let post_process = PostProcess::new(device, &self.layouts, &targets);
+            (targets, post_process)
         });
-        self.stock.free_unused();
-        let draws = Draws::new(device, (&self.stock, &self.pipelines.surfaces), frame, shot, SEEN_WIDTH);
+        self.assets.free_unused();
+        let draws = DrawList::new(device, (&self.assets, &self.pipelines.surfaces), frame, options, MIN_ROPE_PIXELS);
         let mut encoder = device.create_command_encoder(&Default::default());
 
-        let seen = View::new(&frame.world, shot);
+        let view = View::new(&frame.world, options);
         let mut pass = encoder.begin_compute_pass(&Default::default());
-        pass.set_bind_group(0, view, &[]);
-        let tools = (&self.gpu, &self.layouts, &self.pipelines.lights);
-        let lighting = self.lighting.prepare(tools, &mut pass, (&frame.world, shot, &seen), &draws.casters);
+        pass.set_bind_group(0, view_group, &[]);
+        let context = (&self.gpu, &self.layouts, &self.pipelines.effects);
+        let lighting = self.lighting.prepare(context, &mut pass, (&frame.world, options, &view), &draws.casters);
         drop(pass);
-        self.views.write(&self.gpu, &seen, &lighting.cascades);
+        self.views.write(&self.gpu, &view, &lighting.cascades);
 
-        for ((map, view), cascade) in lighting.maps.iter().zip(&self.views.groups).zip(&lighting.cascades) {
-            let mut pass = begin(&mut encoder, view, None, Some((map, LoadOp::Clear(1.0), StoreOp::Store)));
+        for ((map, cascade_group), cascade) in lighting.maps.iter().zip(&self.views.groups).zip(&lighting.cascades) {
+            let mut pass = begin(&mut encoder, cascade_group, None, Some((map, LoadOp::Clear(1.0), StoreOp::Store)));
             draws.record_shadows(&mut pass, &cascade.shadow_from_eye);
         }
 
-        let has_layers = shot.layers != Layers::default();
-        let depth = (&targets.depth, LoadOp::Clear(0.0), if has_layers { StoreOp::Store } else { StoreOp::Discard });
-        let mut pass = begin(&mut encoder, view, Some(cleared(&targets.light)), Some(depth));
+        let has_overlays = options.overlays != OverlayFlags::default();
+        let depth = (&targets.depth, LoadOp::Clear(0.0), if has_overlays { StoreOp::Store } else { StoreOp::Discard });
+        let mut pass = begin(&mut encoder, view_group, Some(cleared(&targets.hdr)), Some(depth));
         pass.set_bind_group(1, &lighting.group, &[]);
-        // Without lamps, shading a pixel twice costs less than drawing everything twice.
-        if lighting.has_lamps && shot.quality == Quality::Full {
-            draws.record_depth(&mut pass, &seen.clip_from_eye);
+        // A depth prepass. Without lamps, overdraw costs less than drawing everything twice.
+        if lighting.has_lamps && options.quality == Quality::Full {
+            draws.record_depth(&mut pass, &view.clip_from_eye);
         }
-        draws.record_opaque(&mut pass, &seen.clip_from_eye);
-        self.pipelines.lights.record_background(&mut pass, &settings.sky, shot.quality);
-        draws.record_blended(&mut pass, &seen.clip_from_eye);
+        draws.record_opaque(&mut pass, &view.clip_from_eye);
+        self.pipelines.effects.record_background(&mut pass, &settings.sky, options.quality);
+        draws.record_blended(&mut pass, &view.clip_from_eye);
         drop(pass);
 
-        let layers = has_layers.then(|| {
-            let (layers, color) = targets.layers(device);
+        let overlays = has_overlays.then(|| {
+            let (overlays, color) = targets.overlays(device);
             let mut pass =
-                begin(&mut encoder, view, Some(color), Some((&targets.depth, LoadOp::Load, StoreOp::Discard)));
-            self.layer_tables.record(device, &mut pass, &self.pipelines.layers, (frame, shot));
-            layers
+                begin(&mut encoder, view_group, Some(color), Some((&targets.depth, LoadOp::Load, StoreOp::Discard)));
+            self.overlay_buffers.record(device, &mut pass, &self.pipelines.overlays, (frame, options));
+            overlays
         });
-        let tools = (device, &self.layouts, &self.pipelines.lights);
-        film.develop(tools, &mut encoder, (targets, layers), &self.lighting.lights, settings.bloom > 0.0);
+        let context = (device, &self.layouts, &self.pipelines.effects);
+        post_process.record(context, &mut encoder, (targets, overlays), &self.lighting.lights, settings.bloom > 0.0);
 
         if draws.has_outlines() {
-            let mut pass = begin(&mut encoder, view, Some(cleared(&targets.mask)), None);
-            draws.record_mask(&mut pass, &seen.clip_from_eye);
+            let mut pass = begin(&mut encoder, view_group, Some(cleared(&targets.mask)), None);
+            draws.record_mask(&mut pass, &view.clip_from_eye);
             drop(pass);
-            let mut color = cleared(&targets.picture);
+            let mut color = cleared(&targets.output);
             color.ops.load = LoadOp::Load;
-            let mut pass = begin(&mut encoder, view, Some(color), None);
-            pass.set_pipeline(&self.pipelines.lights.outline);
+            let mut pass = begin(&mut encoder, view_group, Some(color), None);
+            pass.set_pipeline(&self.pipelines.effects.outline);
             pass.set_bind_group(1, &targets.mask_group, &[]);
             pass.draw(0..3, 0..1);
         }
         self.gpu.submit([encoder.finish()]);
-        targets.picture.clone()
+        targets.output.clone()
     }
 
-    /// Asks what a pixel shows, counted from the top left. Only that pixel is drawn.
-    pub fn pick(&self, frame: &Frame, shot: &Shot, pixel: (u32, u32)) -> Pick {
-        self.pick_within(frame, shot, pixel, (1, 1))
+    /// Starts picking a pixel, counted from the top left. Only that pixel is drawn.
+    pub fn pick(&self, frame: &Frame, options: &DrawOptions, pixel: (u32, u32)) -> Pick {
+        self.pick_within(frame, options, pixel, (1, 1))
     }
 
-    /// Asks what a rectangle shows, given its top left pixel and its size, which is at least 1 each way.
-    pub fn pick_within(&self, frame: &Frame, shot: &Shot, corner: (u32, u32), size: (u32, u32)) -> Pick {
+    /// Starts picking a rectangle, given its top left pixel and its size, which is at least 1 each way.
+    pub fn pick_within(&self, frame: &Frame, options: &DrawOptions, corner: (u32, u32), size: (u32, u32)) -> Pick {
         let device = &self.gpu.device;
-        let [whole, corner, part] = [shot.size, corner, size].map(|(x, y)| vec2(x as f32, y as f32));
-        let on_screen = |pixel: Vec2| (2.0 * pixel - whole) * vec2(1.0, -1.0) / whole;
-        let part_from_clip = Mat4::from_scale((whole / part).extend(1.0))
-            * Mat4::from_translation(-on_screen(corner + part / 2.0).extend(0.0));
-        let mut view = View::new(&frame.world, shot);
-        view.clip_from_eye = part_from_clip * view.clip_from_eye;
+        let [full_size, corner, rect_size] = [options.size, corner, size].map(|(x, y)| vec2(x as f32, y as f32));
+        let to_clip = |pixel: Vec2| (2.0 * pixel - full_size) * vec2(1.0, -1.0) / full_size;
+        let rect_from_clip = Mat4::from_scale((full_size / rect_size).extend(1.0))
+            * Mat4::from_translation(-to_clip(corner + rect_size / 2.0).extend(0.0));
+        let mut view = View::new(&frame.world, options);
+        view.clip_from_eye = rect_from_clip * view.clip_from_eye;
 
-        let size = (size.0.min(MOST_PICKED), size.1.min(MOST_PICKED));
+        let size = (size.0.min(MAX_PICK_SIDE), size.1.min(MAX_PICK_SIDE));
         let id = targets::attachment(device, targets::ID, size, 1, wgpu::TextureUsages::COPY_SRC);
         let depth = targets::attachment(device, targets::DEPTH, size, 1, wgpu::TextureUsages::empty());
-        let draws = Draws::new(device, (&self.stock, &self.pipelines.surfaces), frame, shot, PICKED_WIDTH);
+        let draws =
+            DrawList::new(device, (&self.assets, &self.pipelines.surfaces), frame, options, MIN_ROPE_PICK_PIXELS);
         let mut encoder = device.create_command_encoder(&Default::default());
         let mut pass = begin(
             &mut encoder,
-            &self.bind(&view),
+            &self.bind_view(&view),
             Some(cleared(&id)),
             Some((&depth, LoadOp::Clear(0.0), StoreOp::Discard)),
         );
         draws.record_ids(&mut pass, &view.clip_from_eye);
         drop(pass);
-        let (answer, _) = targets::copy_out(device, &mut encoder, id.texture());
+        let (readback, _) = targets::copy_to_readback(device, &mut encoder, id.texture());
         self.gpu.submit([encoder.finish()]);
-        let ray = shot.camera.ray(on_screen(corner + 0.5), whole.x / whole.y);
-        Pick { gpu: self.gpu.clone(), answer, entities: draws.entities, eye: shot.camera.eye(), ray }
+        let ray = options.camera.ray(to_clip(corner + 0.5), full_size.x / full_size.y);
+        Pick { gpu: self.gpu.clone(), readback, entities: draws.entities, eye: options.camera.eye(), ray }
     }
 
-    fn bind(&self, view: &View) -> wgpu::BindGroup {
+    fn bind_view(&self, view: &View) -> wgpu::BindGroup {
         let buffer = self.gpu.device.create_buffer_init(&BufferInitDescriptor {
             label: Some("view"),
             contents: bytemuck::bytes_of(view),
             usage: wgpu::BufferUsages::UNIFORM,
         });
-        self.gpu.device.create_bind_group(&wgpu::BindGroupDescriptor {
-            label: Some("view"),
-            layout: &self.layouts.view,
-            entries: &[wgpu::BindGroupEntry { binding: 0, resource: buffer.as_entire_binding() }],
-        })
+        layouts::group(&self.gpu.device, &self.layouts.view, [(0, buffer.as_entire_binding())])
     }
 }

@@ -1,4 +1,4 @@
-//! Meshes of the collider shapes, each reaching from -1 to 1, in one pair of buffers laid out as the solver's are.
+//! Meshes of the primitive shapes, each spanning -1 to 1, in one vertex and one index buffer of the solver's format.
 
 use glam::{Vec2, Vec3, vec2, vec3};
 use halyard_physics::Vertex;
@@ -11,17 +11,17 @@ const SEGMENTS: u32 = 48;
 const HEMISPHERE_RINGS: u32 = 12;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
-pub enum Mesh {
+pub enum Primitive {
     Cube,
-    /// Its equator is doubled, so that its halves can part to make a capsule.
+    /// Its equator is doubled, so that its halves can move apart to make a capsule.
     Sphere,
     Cylinder,
-    /// A disc that reaches thousands of units, in rings that are small where the camera is.
+    /// A disc thousands of units across. It follows the camera, and its rings are finest at the centre.
     Ground,
 }
 
-impl Mesh {
-    /// The mesh of a built-in shape that has an end, its scale, and how far its halves move apart.
+impl Primitive {
+    /// For a bounded built-in shape: its primitive, its scale, and how far its halves move apart.
     pub fn of(shape: &Shape) -> Option<(Self, Vec3, f32)> {
         Some(match *shape {
             Shape::Box { size } => (Self::Cube, size / 2.0, 0.0),
@@ -33,29 +33,29 @@ impl Mesh {
     }
 }
 
-/// The vertices and indices of such a shape at its true size, as `render/instance.wgsl` places them.
-pub fn sized(shape: &Shape) -> Option<(Vec<Vertex>, Vec<u32>)> {
-    let ((mesh, scale, stretch), mut builder) = (Mesh::of(shape)?, Builder::default());
-    BUILDERS[mesh as usize](&mut builder);
-    let shaft = 2.0 * stretch / (PI * scale.y);
+/// The vertices and indices of a bounded built-in shape at its true size, as `render/instance.wgsl` transforms them.
+pub fn shape_mesh(shape: &Shape) -> Option<(Vec<Vertex>, Vec<u32>)> {
+    let ((primitive, scale, stretch), mut builder) = (Primitive::of(shape)?, Builder::default());
+    BUILDERS[primitive as usize](&mut builder);
+    let shaft_ratio = 2.0 * stretch / (PI * scale.y);
     for vertex in &mut builder.vertices {
         let is_below = vertex.position.y < 0.0;
         vertex.position = vertex.position * scale + Vec3::Y * if is_below { -stretch } else { stretch };
-        vertex.v = (vertex.v + if is_below { shaft } else { 0.0 }) / (1.0 + shaft);
+        vertex.v = (vertex.v + if is_below { shaft_ratio } else { 0.0 }) / (1.0 + shaft_ratio);
     }
     Some((builder.vertices, builder.indices))
 }
 
-/// In the order of [`Mesh`].
+/// In the order of [`Primitive`].
 const BUILDERS: [fn(&mut Builder); 4] = [Builder::cube, Builder::sphere, Builder::cylinder, Builder::ground];
 
-pub struct Shapes {
+pub struct PrimitiveMeshes {
     pub vertices: wgpu::Buffer,
     pub indices: wgpu::Buffer,
     ranges: [Range<u32>; 4],
 }
 
-impl Shapes {
+impl PrimitiveMeshes {
     pub fn new(device: &wgpu::Device) -> Self {
         let mut builder = Builder::default();
         let ranges = BUILDERS.map(|add| {
@@ -73,8 +73,8 @@ impl Shapes {
         }
     }
 
-    pub fn range(&self, mesh: Mesh) -> Range<u32> {
-        self.ranges[mesh as usize].clone()
+    pub fn range(&self, primitive: Primitive) -> Range<u32> {
+        self.ranges[primitive as usize].clone()
     }
 }
 
@@ -85,12 +85,12 @@ struct Builder {
 }
 
 impl Builder {
-    /// Each face shows the whole picture: upright on the sides, and on top with its foot towards +Z.
+    /// Each face shows the whole texture: upright on the sides, and on top with its bottom edge towards +Z.
     fn cube(&mut self) {
         for normal in Vec3::AXES.into_iter().flat_map(|axis| [axis, -axis]) {
             let down = if normal.y == 0.0 { Vec3::NEG_Y } else { Vec3::Z * normal.y };
             let tangent = normal.cross(down);
-            self.sheet(1, 1, |column, row| {
+            self.grid(1, 1, |column, row| {
                 let (u, v) = (column as f32, row as f32);
                 let position = normal + tangent * (2.0 * u - 1.0) + down * (2.0 * v - 1.0);
                 Vertex { position, u, normal, v, tangent, handedness: 1.0 }
@@ -100,9 +100,9 @@ impl Builder {
 
     fn sphere(&mut self) {
         let upper = (0..=HEMISPHERE_RINGS).map(|ring| {
-            let share = ring as f32 / HEMISPHERE_RINGS as f32;
-            let from_pole = Vec2::from_angle(FRAC_PI_2 * share);
-            (vec2(from_pole.y, from_pole.x.max(1e-6)), share / 2.0)
+            let fraction = ring as f32 / HEMISPHERE_RINGS as f32;
+            let from_pole = Vec2::from_angle(FRAC_PI_2 * fraction);
+            (vec2(from_pole.y, from_pole.x.max(1e-6)), fraction / 2.0)
         });
         let lower = upper.clone().rev().map(|(point, v)| (vec2(point.x, -point.y), 1.0 - v));
         self.lathe(SEGMENTS, &upper.chain(lower).map(|(point, v)| (point, point, Some(v))).collect::<Vec<_>>());
@@ -119,10 +119,11 @@ impl Builder {
         self.lathe(6, &[0.0, 2.0, 16.0, 128.0, 1024.0, 8192.0].map(|radius| (Vec2::X * radius, Vec2::Y, None)));
     }
 
-    /// Turns a profile about Y. It lists from the top each (radius, height), its normal, and its v. The picture goes
-    /// once round with its middle towards +Z; where there is no v, it lies flat, as on the cube's top or bottom.
+    /// Revolves a profile about Y. The profile lists, from the top, each (radius, height), its normal and its v. The
+    /// texture wraps once, with its centre towards +Z. Where v is `None` it is projected flat, as on the cube's top or
+    /// bottom.
     fn lathe(&mut self, segments: u32, profile: &[(Vec2, Vec2, Option<f32>)]) {
-        self.sheet(segments, profile.len() as u32 - 1, |column, row| {
+        self.grid(segments, profile.len() as u32 - 1, |column, row| {
             let around = -Vec2::from_angle(TAU * (column % segments) as f32 / segments as f32);
             let (point, normal, v) = profile[row as usize];
             let [position, normal] = [point, normal].map(|flat| vec3(flat.x * around.y, flat.y, flat.x * around.x));
@@ -134,8 +135,8 @@ impl Builder {
         });
     }
 
-    /// Adds quads between vertices. Seen from outside, columns run right and rows run down.
-    fn sheet(&mut self, columns: u32, rows: u32, at: impl Fn(u32, u32) -> Vertex) {
+    /// Adds a grid of quads. Seen from outside, columns run right and rows run down.
+    fn grid(&mut self, columns: u32, rows: u32, at: impl Fn(u32, u32) -> Vertex) {
         for row in 0..=rows {
             for column in 0..=columns {
                 let here = self.vertices.len() as u32;

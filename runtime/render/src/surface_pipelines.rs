@@ -1,14 +1,14 @@
 //! The pipelines that draw meshes, lit and unlit.
 //!
-//! Edited shaders get all of theirs at once, so that a bad edit is refused whole. A software driver is slow to build
-//! them, so there the built-in shaders, which cannot fail, get each when it is first used.
+//! An edited shader has all of its pipelines built at once, so that a bad edit is rejected whole. A software driver
+//! builds them slowly, so there the built-in shaders, which cannot fail, build each on first use.
 
 use super::Quality;
-use super::attributes::Attributes;
+use super::attributes::AttributeCache;
 use super::instance::Instance;
 use super::layouts::Layouts;
-use super::targets::{COLOR, DEPTH, ID, MASK};
-use super::textures::Textures;
+use super::targets::{DEPTH, HDR, ID, MASK};
+use super::textures::TextureCache;
 use halyard_core::sources::ShaderSources;
 use halyard_core::{Diagnostic, parallel};
 use halyard_gpu::Gpu;
@@ -18,32 +18,33 @@ use std::collections::BTreeMap;
 use std::sync::OnceLock;
 use wgpu::{CompareFunction, RenderPipeline};
 
-pub const SURFACE: &str = "render/surface.wgsl";
-pub const SILHOUETTE: &str = "render/silhouette.wgsl";
+const SURFACE: &str = "render/surface.wgsl";
+const SILHOUETTE: &str = "render/silhouette.wgsl";
 
-/// In the order in which they are drawn.
+/// How a surface is culled and blended. Draws are sorted in this order.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
-pub enum Style {
-    /// Both sides, or with holes.
-    Sheet,
-    Solid,
-    /// Blended, and yet it hides what is behind it, as a terrain must hide its own far side.
+pub enum DrawMode {
+    /// Opaque and two-sided, or alpha-tested.
+    TwoSided,
+    /// Opaque, with back faces culled.
+    Opaque,
+    /// Blended, but writes depth: a terrain with a faded edge must hide its own far side.
     Fading,
     Grid,
     Blended,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
-pub enum Purpose {
-    Lit { style: Style, samples: u32 },
-    Depth { style: Style, samples: u32 },
+pub enum PipelineKey {
+    Lit { mode: DrawMode, samples: u32 },
+    Depth { mode: DrawMode, samples: u32 },
     Shadow,
-    ShadowWithHoles,
+    MaskedShadow,
     Id,
     Mask,
 }
 
-impl Purpose {
+impl PipelineKey {
     fn is_lit(self) -> bool {
         matches!(self, Self::Lit { .. } | Self::Depth { .. })
     }
@@ -57,71 +58,73 @@ pub struct SurfacePipelines {
     gpu: Gpu,
     lit: (Shader, wgpu::PipelineLayout),
     unlit: (Shader, wgpu::PipelineLayout),
-    built: BTreeMap<Purpose, OnceLock<Option<RenderPipeline>>>,
+    built: BTreeMap<PipelineKey, OnceLock<Option<RenderPipeline>>>,
 }
 
 impl SurfacePipelines {
     pub fn new(gpu: &Gpu, layouts: &Layouts, sources: &ShaderSources) -> Result<Self, Diagnostic> {
-        let (material, attributes) = (Textures::layout(&gpu.device), Attributes::layout(&gpu.device));
+        let (material, attributes) = (TextureCache::layout(&gpu.device), AttributeCache::layout(&gpu.device));
         let layout = |lighting| {
             gpu.device.create_pipeline_layout(&wgpu::PipelineLayoutDescriptor {
                 bind_group_layouts: &[Some(&layouts.view), lighting, Some(&material), Some(&attributes)],
                 ..Default::default()
             })
         };
-        let styles = [Style::Sheet, Style::Solid, Style::Fading, Style::Grid, Style::Blended];
-        let lit = |quality: Quality| styles.map(|style| Purpose::Lit { style, samples: quality.samples() });
-        let depth =
-            [Style::Sheet, Style::Solid].map(|style| Purpose::Depth { style, samples: Quality::Full.samples() });
-        let unlit = [Purpose::Shadow, Purpose::ShadowWithHoles, Purpose::Id, Purpose::Mask];
-        let purposes = [Quality::Draft, Quality::Full].into_iter().flat_map(lit).chain(depth).chain(unlit);
+        let modes = [DrawMode::TwoSided, DrawMode::Opaque, DrawMode::Fading, DrawMode::Grid, DrawMode::Blended];
+        let lit = |quality: Quality| modes.map(|mode| PipelineKey::Lit { mode, samples: quality.samples() });
+        let depth = [DrawMode::TwoSided, DrawMode::Opaque]
+            .map(|mode| PipelineKey::Depth { mode, samples: Quality::Full.samples() });
+        let unlit = [PipelineKey::Shadow, PipelineKey::MaskedShadow, PipelineKey::Id, PipelineKey::Mask];
+        let keys = [Quality::Draft, Quality::Full].into_iter().flat_map(lit).chain(depth).chain(unlit);
         Ok(Self {
             gpu: gpu.clone(),
             lit: (Shader::load(gpu, SURFACE, sources)?, layout(Some(&layouts.lighting))),
             unlit: (Shader::load(gpu, SILHOUETTE, sources)?, layout(None)),
-            built: purposes.map(|purpose| (purpose, OnceLock::new())).collect(),
+            built: keys.map(|key| (key, OnceLock::new())).collect(),
         })
     }
 
-    /// Builds those that are not to wait for their first use. `sources` are those that this was made from.
-    pub fn build_due(&self, sources: &ShaderSources) -> Result<(), Diagnostic> {
+    /// Builds the pipelines that must not wait for first use. `sources` must be those given to [`Self::new`].
+    pub fn build_eagerly(&self, sources: &ShaderSources) -> Result<(), Diagnostic> {
         let builds_all = !self.gpu.is_software();
-        let is_due = |purpose: &Purpose| {
-            let file = if purpose.is_lit() { SURFACE } else { SILHOUETTE };
-            builds_all || Shader::is_due(&self.gpu, file, &purpose.label(), sources)
+        let is_due = |key: &PipelineKey| {
+            let file = if key.is_lit() { SURFACE } else { SILHOUETTE };
+            builds_all || Shader::is_due(&self.gpu, file, &key.label(), sources)
         };
         let due: Vec<_> = self.built.keys().copied().filter(is_due).collect();
-        parallel::try_each(&due, |&purpose| self.make(purpose).map(drop))
+        parallel::try_each(&due, |&key| self.make(key).map(drop))
     }
 
-    /// `None` if the device could not build it, which is then the device's failure.
-    pub fn get(&self, purpose: Purpose) -> Option<&RenderPipeline> {
-        let made = || self.make(purpose).map_err(|problem| self.gpu.fail(problem.cause)).ok();
-        self.built[&purpose].get_or_init(made).as_ref()
+    /// `None` if it could not be built, which is reported as a failure of the device.
+    pub fn get(&self, key: PipelineKey) -> Option<&RenderPipeline> {
+        let build_now = || self.make(key).map_err(|problem| self.gpu.fail(problem.cause)).ok();
+        self.built[&key].get_or_init(build_now).as_ref()
     }
 
-    fn make(&self, purpose: Purpose) -> Result<RenderPipeline, Diagnostic> {
-        let (shader, layout) = if purpose.is_lit() { &self.lit } else { &self.unlit };
-        shader.make(&purpose.label(), |module| self.build(purpose, module, layout))
+    fn make(&self, key: PipelineKey) -> Result<RenderPipeline, Diagnostic> {
+        let (shader, layout) = if key.is_lit() { &self.lit } else { &self.unlit };
+        shader.make(&key.label(), |module| self.build(key, module, layout))
     }
 
-    fn build(&self, purpose: Purpose, module: &wgpu::ShaderModule, layout: &wgpu::PipelineLayout) -> RenderPipeline {
-        let (style, samples) = match purpose {
-            Purpose::Lit { style, samples } | Purpose::Depth { style, samples } => (Some(style), samples),
+    fn build(&self, key: PipelineKey, module: &wgpu::ShaderModule, layout: &wgpu::PipelineLayout) -> RenderPipeline {
+        let (mode, samples) = match key {
+            PipelineKey::Lit { mode, samples } | PipelineKey::Depth { mode, samples } => (Some(mode), samples),
             _ => (None, 1),
         };
         let nearer = Some(CompareFunction::GreaterEqual);
-        let (vertex, fragment, format, depth) = match purpose {
-            Purpose::Lit { style: Style::Grid, .. } => ("place", Some("shade_grid"), Some(COLOR), nearer),
-            Purpose::Lit { .. } => ("place", Some("shade_surface"), Some(COLOR), nearer),
-            Purpose::Depth { .. } => ("place_alone", Some("shade_nothing"), Some(COLOR), nearer),
-            Purpose::Shadow => ("from_sun", None, None, Some(CompareFunction::Less)),
-            Purpose::ShadowWithHoles => ("from_sun_with_holes", Some("leave_holes"), None, Some(CompareFunction::Less)),
-            Purpose::Id => ("from_eye", Some("identify"), Some(ID), nearer),
-            Purpose::Mask => ("from_eye", Some("mark"), Some(MASK), None),
+        let (vertex, fragment, format, depth) = match key {
+            PipelineKey::Lit { mode: DrawMode::Grid, .. } => ("place", Some("shade_grid"), Some(HDR), nearer),
+            PipelineKey::Lit { .. } => ("place", Some("shade_surface"), Some(HDR), nearer),
+            PipelineKey::Depth { .. } => ("place_alone", Some("shade_nothing"), Some(HDR), nearer),
+            PipelineKey::Shadow => ("place_shadow", None, None, Some(CompareFunction::Less)),
+            PipelineKey::MaskedShadow => {
+                ("place_masked_shadow", Some("shade_masked_shadow"), None, Some(CompareFunction::Less))
+            }
+            PipelineKey::Id => ("place_unlit", Some("shade_id"), Some(ID), nearer),
+            PipelineKey::Mask => ("place_unlit", Some("shade_mask"), Some(MASK), None),
         };
-        let blend = (style >= Some(Style::Fading)).then_some(wgpu::BlendState::ALPHA_BLENDING);
-        let is_depth = matches!(purpose, Purpose::Depth { .. });
+        let blend = (mode >= Some(DrawMode::Fading)).then_some(wgpu::BlendState::ALPHA_BLENDING);
+        let is_depth = matches!(key, PipelineKey::Depth { .. });
         let write_mask = if is_depth { wgpu::ColorWrites::empty() } else { wgpu::ColorWrites::ALL };
         let target = format.map(|format| Some(wgpu::ColorTargetState { format, blend, write_mask }));
         let buffer = |stride: usize, step_mode, attributes| {
@@ -140,19 +143,19 @@ impl SurfacePipelines {
                 ],
             },
             primitive: wgpu::PrimitiveState {
-                cull_mode: (style == Some(Style::Solid)).then_some(wgpu::Face::Back),
+                cull_mode: (mode == Some(DrawMode::Opaque)).then_some(wgpu::Face::Back),
                 ..Default::default()
             },
             depth_stencil: depth.map(|compare| wgpu::DepthStencilState {
                 format: DEPTH,
-                depth_write_enabled: Some(style <= Some(Style::Fading)),
+                depth_write_enabled: Some(mode <= Some(DrawMode::Fading)),
                 depth_compare: Some(compare),
                 stencil: Default::default(),
                 bias: Default::default(),
             }),
             multisample: wgpu::MultisampleState {
                 count: samples,
-                alpha_to_coverage_enabled: samples > 1 && !is_depth && style == Some(Style::Sheet),
+                alpha_to_coverage_enabled: samples > 1 && !is_depth && mode == Some(DrawMode::TwoSided),
                 ..Default::default()
             },
             fragment: fragment.map(|entry| wgpu::FragmentState {

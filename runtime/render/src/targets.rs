@@ -1,22 +1,22 @@
-//! The textures that a picture is drawn into, for one size and quality, and the passes that write textures.
+//! The render targets for one size and quality, and functions that create attachments and begin passes.
 
 use super::layouts::{self, Layouts};
 use std::sync::OnceLock;
 use wgpu::{BindingResource, LoadOp, StoreOp, TextureFormat, TextureUsages};
 
-/// Linear light, exposed but not yet tone-mapped.
-pub const COLOR: TextureFormat = TextureFormat::Rgba16Float;
+/// Linear radiance, exposed but not yet tone-mapped.
+pub const HDR: TextureFormat = TextureFormat::Rgba16Float;
 /// Holds sRGB values, which the shaders encode themselves.
-pub const PICTURE: TextureFormat = TextureFormat::Rgba8Unorm;
+pub const OUTPUT: TextureFormat = TextureFormat::Rgba8Unorm;
 pub const DEPTH: TextureFormat = TextureFormat::Depth32Float;
 pub const MASK: TextureFormat = TextureFormat::R8Unorm;
 pub const ID: TextureFormat = TextureFormat::Rgba32Uint;
 /// For a texture that one compute pass writes and a later pass reads.
-pub const COMPUTED: TextureUsages = TextureUsages::STORAGE_BINDING.union(TextureUsages::TEXTURE_BINDING);
+pub const COMPUTE_OUTPUT: TextureUsages = TextureUsages::STORAGE_BINDING.union(TextureUsages::TEXTURE_BINDING);
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Quality {
-    /// For moving pictures on a software driver: no anti-aliasing or bloom, and coarser shadows.
+    /// For interactive use on a software driver: no anti-aliasing or bloom, and coarser shadows.
     Draft,
     Full,
 }
@@ -30,14 +30,14 @@ impl Quality {
 pub struct Targets {
     pub size: (u32, u32),
     pub quality: Quality,
-    pub picture: wgpu::TextureView,
-    /// What the lit pass draws, with every sample kept.
-    pub light: wgpu::TextureView,
+    pub output: wgpu::TextureView,
+    /// The forward pass's colour. It stays multisampled until post-processing resolves it.
+    pub hdr: wgpu::TextureView,
     pub depth: wgpu::TextureView,
     pub mask: wgpu::TextureView,
     pub mask_group: wgpu::BindGroup,
-    /// The editor's layers, and their samples if a pixel has several. Made when first needed.
-    layers: OnceLock<(wgpu::TextureView, Option<wgpu::TextureView>)>,
+    /// The debug overlays, and their multisampled attachment if they need one. Created on first use.
+    overlays: OnceLock<(wgpu::TextureView, Option<wgpu::TextureView>)>,
 }
 
 impl Targets {
@@ -48,30 +48,27 @@ impl Targets {
         Self {
             size,
             quality,
-            picture: attachment(device, PICTURE, size, 1, COMPUTED | TextureUsages::COPY_SRC),
-            light: attachment(device, COLOR, size, quality.samples(), TextureUsages::TEXTURE_BINDING),
+            output: attachment(device, OUTPUT, size, 1, COMPUTE_OUTPUT | TextureUsages::COPY_SRC),
+            hdr: attachment(device, HDR, size, quality.samples(), TextureUsages::TEXTURE_BINDING),
             depth: attachment(device, DEPTH, size, quality.samples(), TextureUsages::empty()),
             mask_group: layouts::group(device, &layouts.mask, resources),
             mask,
-            layers: OnceLock::new(),
+            overlays: OnceLock::new(),
         }
     }
 
-    /// The texture that will hold the editor's layers, and the attachment that draws them.
-    pub fn layers(&self, device: &wgpu::Device) -> (&wgpu::TextureView, wgpu::RenderPassColorAttachment<'_>) {
-        let (layers, multisampled) = self.layers.get_or_init(|| {
+    /// The texture that will hold the debug overlays, and the attachment that draws into it.
+    pub fn overlays(&self, device: &wgpu::Device) -> (&wgpu::TextureView, wgpu::RenderPassColorAttachment<'_>) {
+        let (overlays, multisampled) = self.overlays.get_or_init(|| {
             let samples = self.quality.samples();
-            let multisampled = || attachment(device, PICTURE, self.size, samples, TextureUsages::empty());
-            (
-                attachment(device, PICTURE, self.size, 1, TextureUsages::TEXTURE_BINDING),
-                (samples > 1).then(multisampled),
-            )
+            let multisampled = || attachment(device, OUTPUT, self.size, samples, TextureUsages::empty());
+            (attachment(device, OUTPUT, self.size, 1, TextureUsages::TEXTURE_BINDING), (samples > 1).then(multisampled))
         });
-        let mut color = cleared(layers);
+        let mut color = cleared(overlays);
         if let Some(multisampled) = multisampled {
-            (color.view, color.resolve_target, color.ops.store) = (multisampled, Some(layers), StoreOp::Discard);
+            (color.view, color.resolve_target, color.ops.store) = (multisampled, Some(overlays), StoreOp::Discard);
         }
-        (layers, color)
+        (overlays, color)
     }
 }
 
@@ -79,7 +76,7 @@ pub fn cleared(view: &wgpu::TextureView) -> wgpu::RenderPassColorAttachment<'_> 
     wgpu::RenderPassColorAttachment { view, depth_slice: None, resolve_target: None, ops: Default::default() }
 }
 
-/// Starts a pass with group 0 bound. `depth` is the attachment, how it starts, and whether it is kept.
+/// Begins a pass with group 0 bound. `depth` is the attachment with its load and store operations.
 pub fn begin<'a>(
     encoder: &'a mut wgpu::CommandEncoder,
     first_group: &wgpu::BindGroup,
@@ -124,8 +121,8 @@ pub fn attachment(
     texture.create_view(&Default::default())
 }
 
-/// Copies a texture to a buffer that can be read. Returns it with its padded bytes a row.
-pub fn copy_out(
+/// Copies a texture to a new readback buffer. Returns it with its padded bytes per row.
+pub fn copy_to_readback(
     device: &wgpu::Device,
     encoder: &mut wgpu::CommandEncoder,
     texture: &wgpu::Texture,

@@ -1,8 +1,8 @@
-//! Materials' textures on the GPU, and the bind groups of `render/textures.wgsl`.
+//! The GPU cache of materials' textures, and the bind groups of `render/textures.wgsl`.
 //!
-//! An image is uploaded when it is first drawn. It is freed once nothing else holds it, or it has long gone undrawn.
+//! An image is uploaded when first drawn. It is freed once it is dropped, or has gone unused for many draws.
 
-use super::mips::{Meaning, Mips};
+use super::mips::{MipChain, TexelKind};
 use halyard_geometry::image::Image;
 use halyard_geometry::mesh::{Filter, Sampler, Samplers, Wrap};
 use halyard_gpu::Gpu;
@@ -12,22 +12,22 @@ use std::sync::{Arc, Weak};
 use wgpu::util::{DeviceExt, TextureDataOrder};
 
 const SLOTS: usize = 7;
-/// Pictures for which a texture is kept without being drawn, so that hiding and showing an entity uploads nothing.
-const PATIENCE: u64 = 600;
+/// How many draws an unused texture is kept for, so that hiding and showing an entity uploads nothing.
+const MAX_IDLE_DRAWS: u64 = 600;
 const ANISOTROPY: u16 = 16;
 
-/// In the order of their bindings.
-pub type Slots = [Option<(Arc<Image>, Meaning)>; SLOTS];
+/// In binding order.
+pub type Slots = [Option<(Arc<Image>, TexelKind)>; SLOTS];
 
 #[derive(Clone, Copy, Default, PartialEq, Eq, PartialOrd, Ord)]
 pub struct Sampling {
-    /// A picture that is shown once must be clamped, or its far edge would bleed into its near one.
+    /// A texture that is not tiled must be clamped, or its opposite edges would bleed into each other.
     pub samplers: Samplers,
     pub is_anisotropic: bool,
 }
 
-/// An image's address, which the `Weak` in its entry keeps from being used again.
-type Key = (usize, Meaning);
+/// An image's address, which the `Weak` in its entry keeps from being reused.
+type Key = (usize, TexelKind);
 
 struct Uploaded {
     image: Weak<Image>,
@@ -37,13 +37,13 @@ struct Uploaded {
 
 #[derive(Default)]
 struct Cache {
-    pictures: u64,
+    draw_count: u64,
     textures: BTreeMap<Key, Uploaded>,
     samplers: BTreeMap<(Sampler, bool), wgpu::Sampler>,
     groups: BTreeMap<([Option<Key>; SLOTS], Sampling), wgpu::BindGroup>,
 }
 
-pub struct Textures {
+pub struct TextureCache {
     gpu: Gpu,
     is_software: bool,
     layout: wgpu::BindGroupLayout,
@@ -52,7 +52,7 @@ pub struct Textures {
     cache: Mutex<Cache>,
 }
 
-impl Textures {
+impl TextureCache {
     pub fn layout(device: &wgpu::Device) -> wgpu::BindGroupLayout {
         let texture = wgpu::BindingType::Texture {
             sample_type: wgpu::TextureSampleType::Float { filterable: true },
@@ -68,7 +68,7 @@ impl Textures {
     }
 
     pub fn new(gpu: &Gpu) -> Self {
-        let (layout, blank) = (Self::layout(&gpu.device), upload(gpu, &Mips::white()));
+        let (layout, blank) = (Self::layout(&gpu.device), upload(gpu, &MipChain::white()));
         Self { gpu: gpu.clone(), is_software: gpu.is_software(), layout, blank, cache: Mutex::default() }
     }
 
@@ -76,15 +76,15 @@ impl Textures {
         let device = &self.gpu.device;
         // Mesa 22 visits every texel under a pixel, which takes minutes for a floor that reaches the horizon.
         let sampling = Sampling { is_anisotropic: sampling.is_anisotropic && !self.is_software, ..sampling };
-        let Cache { pictures, textures, samplers, groups } = &mut *self.cache.lock();
+        let Cache { draw_count, textures, samplers, groups } = &mut *self.cache.lock();
         let keys = slots.each_ref().map(|slot| {
-            let (image, meaning) = slot.as_ref()?;
-            let key = (Arc::as_ptr(image).addr(), *meaning);
+            let (image, kind) = slot.as_ref()?;
+            let key = (Arc::as_ptr(image).addr(), *kind);
             let uploaded = textures.entry(key).or_insert_with(|| {
-                let mips = Mips::new(image, *meaning, device.limits().max_texture_dimension_2d);
+                let mips = MipChain::new(image, *kind, device.limits().max_texture_dimension_2d);
                 Uploaded { image: Arc::downgrade(image), view: upload(&self.gpu, &mips), last_drawn: 0 }
             });
-            uploaded.last_drawn = *pictures;
+            uploaded.last_drawn = *draw_count;
             Some(key)
         });
         let group = groups.entry((keys, sampling)).or_insert_with(|| {
@@ -103,23 +103,23 @@ impl Textures {
         group.clone()
     }
 
-    /// To be called once for each picture.
+    /// Call once for each image drawn.
     pub fn free_unused(&self) {
-        let Cache { pictures, textures, groups, .. } = &mut *self.cache.lock();
+        let Cache { draw_count, textures, groups, .. } = &mut *self.cache.lock();
         let before = textures.len();
-        textures.retain(|(_, meaning), uploaded| {
-            // A cutoff that is dragged or animated makes a new cover for each value.
-            let patience = if matches!(meaning, Meaning::Cover(_)) { 2 } else { PATIENCE };
-            uploaded.image.strong_count() > 0 && *pictures - uploaded.last_drawn < patience
+        textures.retain(|(_, kind), uploaded| {
+            // Dragging or animating an alpha cutoff makes a new coverage texture for each value.
+            let max_idle = if matches!(kind, TexelKind::Coverage(_)) { 2 } else { MAX_IDLE_DRAWS };
+            uploaded.image.strong_count() > 0 && *draw_count - uploaded.last_drawn < max_idle
         });
         if textures.len() < before {
             groups.retain(|(keys, _), _| keys.iter().flatten().all(|key| textures.contains_key(key)));
         }
-        *pictures += 1;
+        *draw_count += 1;
     }
 }
 
-fn upload(gpu: &Gpu, mips: &Mips) -> wgpu::TextureView {
+fn upload(gpu: &Gpu, mips: &MipChain) -> wgpu::TextureView {
     let descriptor = wgpu::TextureDescriptor {
         label: Some("material"),
         size: wgpu::Extent3d { width: mips.size.0, height: mips.size.1, depth_or_array_layers: 1 },
@@ -154,7 +154,7 @@ fn sampler(device: &wgpu::Device, sampler: Sampler, is_anisotropic: bool) -> wgp
             Some(Filter::Linear) => wgpu::MipmapFilterMode::Linear,
             _ => wgpu::MipmapFilterMode::Nearest,
         },
-        // A quarter rounds to the first level. At 0 the minification filter would never be chosen.
+        // 0.25 rounds to the first level. At 0 the minification filter would never be chosen.
         lod_max_clamp: if sampler.mipmap.is_some() { 32.0 } else { 0.25 },
         anisotropy_clamp: if is_anisotropic && is_trilinear { ANISOTROPY } else { 1 },
         ..Default::default()

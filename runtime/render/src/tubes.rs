@@ -1,104 +1,108 @@
-//! Meshes of ropes and springs, built in eye space for each picture and as finely as it can show them, or
-//! steadily for an export.
+//! Sweeps tube meshes along ropes and springs. For drawing, they are rebuilt in eye space for each image, with detail
+//! to suit their size on screen. For export, they have a fixed topology.
 
-use super::curves::{self, Station};
-use super::{Camera, Shot};
+use super::curves::{self, CurvePoint};
+use super::{Camera, DrawOptions};
 use glam::{Vec2, Vec3};
 use halyard_physics::{Strand, Vertex};
 use std::f32::consts::TAU;
 use std::ops::Range;
 
-pub const STEADY_SIDES: u32 = 8;
-const STEADY_STEPS: f32 = 2.0;
+/// The sides of a tube from [`Tubes::fixed_topology`].
+pub const FIXED_TUBE_SIDES: u32 = 8;
+const FIXED_SUBDIVISIONS: f32 = 2.0;
 
 pub struct Tubes {
     pub vertices: Vec<Vertex>,
     pub indices: Vec<u32>,
-    /// With none, the tubes are steady.
+    /// `None` for a fixed topology.
     camera: Option<Camera>,
     /// The dot product of this and a point is the width of a pixel there.
     pixel_gradient: Vec3,
     /// In pixels.
-    least_radius: f32,
-    most_vertices: usize,
+    min_radius: f32,
+    max_vertices: usize,
 }
 
 impl Tubes {
-    /// No strand is made narrower than `least_width` pixels. Those that would not fit in `most_bytes` are left out.
-    pub fn new(shot: &Shot, least_width: f32, most_bytes: u64) -> Self {
-        let forward = shot.camera.ray(Vec2::ZERO, 1.0);
-        let pixel = 2.0 * shot.camera.ray(Vec2::Y, 1.0).distance(forward) / shot.size.1 as f32;
+    /// No strand is narrower than `min_width` pixels. Strands that would exceed `max_bytes` are left out.
+    pub fn new(options: &DrawOptions, min_width: f32, max_bytes: u64) -> Self {
+        let forward = options.camera.ray(Vec2::ZERO, 1.0);
+        let pixel = 2.0 * options.camera.ray(Vec2::Y, 1.0).distance(forward) / options.size.1 as f32;
         let (vertices, indices) = Default::default();
         Self {
             vertices,
             indices,
-            camera: Some(shot.camera),
+            camera: Some(options.camera),
             pixel_gradient: forward * pixel,
-            least_radius: least_width / 2.0,
-            most_vertices: (most_bytes.min(1 << 30) as usize) / size_of::<Vertex>(),
+            min_radius: min_width / 2.0,
+            max_vertices: (max_bytes.min(1 << 30) as usize) / size_of::<Vertex>(),
         }
     }
 
-    /// Tubes about the world's origin whose vertices do not depend in number on how they bend, in rings of
-    /// [`STEADY_SIDES`] and one more. They have no tufts.
-    pub fn steady() -> Self {
-        let (vertices, indices, camera, pixel_gradient, least_radius) = Default::default();
-        Self { vertices, indices, camera, pixel_gradient, least_radius, most_vertices: u32::MAX as usize }
+    /// Tubes in the strands' own space, whose vertex count does not depend on how they bend. Each ring has
+    /// [`FIXED_TUBE_SIDES`] vertices and one more for the seam. Broken ends are not frayed.
+    pub fn fixed_topology() -> Self {
+        let (vertices, indices, camera, pixel_gradient, min_radius) = Default::default();
+        Self { vertices, indices, camera, pixel_gradient, min_radius, max_vertices: u32::MAX as usize }
     }
 
-    /// Returns the indices that draw it.
+    /// Returns the strand's range of [`Self::indices`].
     pub fn add(&mut self, strand: &Strand) -> Range<u32> {
         let first = self.indices.len() as u32;
-        let seen = |point| self.camera.map_or(point, |camera| camera.to_eye(point));
-        let points: Vec<_> = strand.points.iter().map(|&(point, along)| (seen(point), along)).collect();
+        let to_eye = |point| self.camera.map_or(point, |camera| camera.to_eye(point));
+        let points: Vec<_> = strand.points.iter().map(|&(point, along)| (to_eye(point), along)).collect();
         let ([start, .., end], true) = (&points[..], points.iter().all(|(point, _)| point.is_finite())) else {
             return first..first;
         };
-        let steps = self.camera.is_none().then_some(STEADY_STEPS);
-        let has_tufts = self.camera.is_some() && !strand.is_spring;
+        let steps = self.camera.is_none().then_some(FIXED_SUBDIVISIONS);
+        let shows_fraying = self.camera.is_some() && !strand.is_spring;
         let line =
             if strand.is_spring { curves::helix(*start, *end, strand.radius) } else { curves::spline(&points, steps) };
         self.sweep(&line, strand.radius, |_| 1.0);
         for (is_frayed, (index, sign)) in strand.frayed.into_iter().zip([(0, -1.0), (line.len() - 1, 1.0)]) {
-            if let Some(heading) = curves::heading(&line, index).filter(|_| is_frayed && has_tufts) {
-                let radius = self.seen_radius(line[index].0, strand.radius);
-                for (yarn, share) in curves::tuft(line[index], heading * sign, radius) {
-                    self.sweep(&yarn, strand.radius, |out| share * (1.0 - 0.7 * out * out));
+            if let Some(tangent) = curves::tangent_at(&line, index).filter(|_| is_frayed && shows_fraying) {
+                let radius = self.visible_radius(line[index].0, strand.radius);
+                for (yarn, fraction) in curves::frayed_end(line[index], tangent * sign, radius) {
+                    self.sweep(&yarn, strand.radius, |out| fraction * (1.0 - 0.7 * out * out));
                 }
             }
         }
         first..self.indices.len() as u32
     }
 
-    fn seen_radius(&self, at: Vec3, radius: f32) -> f32 {
-        radius.max(self.least_radius * self.pixel_gradient.dot(at))
+    fn visible_radius(&self, at: Vec3, radius: f32) -> f32 {
+        radius.max(self.min_radius * self.pixel_gradient.dot(at))
     }
 
-    /// Adds a closed tube. `taper` scales it, from 0 at the first station to 1 at the last. In its vertices `u` counts
-    /// circumferences along the material, `v` goes once round, and the tangent runs along the line.
-    fn sweep(&mut self, line: &[Station], radius: f32, taper: impl Fn(f32) -> f32) {
-        let finest = line.iter().map(|(point, _)| self.pixel_gradient.dot(*point).abs()).fold(f32::MAX, f32::min);
-        let sides = self.camera.map_or(STEADY_SIDES, |_| (4.0 + 1.5 * radius / finest).clamp(6.0, 20.0) as u32);
-        if self.vertices.len() + (line.len() + 2) * (sides as usize + 1) > self.most_vertices {
+    /// Adds a capped tube. `taper` gives the radius's scale from the position along the line, which runs from 0 to 1.
+    /// `u` counts circumferences along the material, `v` goes once round, and the tangent follows the line.
+    fn sweep(&mut self, line: &[CurvePoint], radius: f32, taper: impl Fn(f32) -> f32) {
+        let min_pixel_width =
+            line.iter().map(|(point, _)| self.pixel_gradient.dot(*point).abs()).fold(f32::MAX, f32::min);
+        let sides =
+            self.camera.map_or(FIXED_TUBE_SIDES, |_| (4.0 + 1.5 * radius / min_pixel_width).clamp(6.0, 20.0) as u32);
+        if self.vertices.len() + (line.len() + 2) * (sides as usize + 1) > self.max_vertices {
             return;
         }
         let circle: Vec<_> =
             (0..=sides).map(|side| Vec2::from_angle(TAU * (side % sides) as f32 / sides as f32)).collect();
         let (first, last) = (self.vertices.len() as u32, line.len() - 1);
-        let mut tangent = (0..=last).find_map(|index| curves::heading(line, index)).unwrap_or(Vec3::Y);
-        let mut side = curves::across(tangent);
-        // A ring of no width closes each end.
+        let mut tangent = (0..=last).find_map(|index| curves::tangent_at(line, index)).unwrap_or(Vec3::Y);
+        let mut side = curves::perpendicular(tangent);
+        // A ring of zero radius caps each end.
         let rings = [(0, -1.0)].into_iter().chain((0..=last).map(|index| (index, 0.0))).chain([(last, 1.0)]);
         for (index, cap) in rings {
             let (center, distance) = line[index];
-            tangent = curves::heading(line, index).unwrap_or(tangent);
-            // Carried along with no twist of its own.
-            side = side.reject_from_normalized(tangent).try_normalize().unwrap_or_else(|| curves::across(tangent));
-            let reach = self.seen_radius(center, radius) * taper(index as f32 / last as f32);
+            tangent = curves::tangent_at(line, index).unwrap_or(tangent);
+            // Parallel transport, so that the tube does not twist.
+            side =
+                side.reject_from_normalized(tangent).try_normalize().unwrap_or_else(|| curves::perpendicular(tangent));
+            let ring_radius = self.visible_radius(center, radius) * taper(index as f32 / last as f32);
             self.vertices.extend(circle.iter().enumerate().map(|(step, around)| {
                 let outward = side * around.x + tangent.cross(side) * around.y;
                 let normal = if cap == 0.0 { outward } else { tangent * cap };
-                let position = center + normal * reach * if cap == 0.0 { 1.0 } else { 0.4 };
+                let position = center + normal * ring_radius * if cap == 0.0 { 1.0 } else { 0.4 };
                 let (u, v) = (distance / (TAU * radius), step as f32 / sides as f32);
                 Vertex { position, u, normal, v, tangent, handedness: 1.0 }
             }));

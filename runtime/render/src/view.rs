@@ -1,7 +1,7 @@
 //! The `View` uniform of `render/view.wgsl`: the camera, the sun's direction, and the cascade that a pass draws.
 
-use super::Shot;
-use super::cascades::{Cascade, MOST_CASCADES};
+use super::DrawOptions;
+use super::cascades::{Cascade, MAX_CASCADES};
 use super::layouts::{self, Layouts};
 use glam::{Mat4, Vec2, Vec3, vec3};
 use halyard_gpu::Gpu;
@@ -11,45 +11,46 @@ use halyard_physics::World;
 #[derive(Clone, Copy, bytemuck::Pod, bytemuck::Zeroable)]
 pub struct View {
     pub clip_from_eye: Mat4,
-    shadow_from_eye: Mat4,
+    pub shadow_from_eye: Mat4,
     pub right: Vec3,
-    haze_distance: f32,
+    pub haze_distance: f32,
     pub up: Vec3,
-    shadow_texel: f32,
+    pub shadow_texel: f32,
     pub forward: Vec3,
-    gap: f32,
+    forward_padding: f32,
     pub to_sun: Vec3,
-    /// To 256 bytes, the coarsest alignment that a device may ask of a uniform.
+    /// Pads to 256 bytes, the largest alignment that a device may require of a uniform's offset.
     padding: [f32; 17],
 }
 
 impl View {
-    pub fn new(world: &World, shot: &Shot) -> Self {
-        let (camera, aspect) = (&shot.camera, shot.size.0 as f32 / shot.size.1 as f32);
+    pub fn new(world: &World, options: &DrawOptions) -> Self {
+        let (camera, aspect) = (&options.camera, options.size.0 as f32 / options.size.1 as f32);
         let forward = camera.ray(Vec2::ZERO, aspect);
         let sun = world.settings.sun;
-        let [(east, south), (height, level)] = [sun.azimuth, sun.elevation].map(|it| libm::sincosf(it.to_radians()));
+        let [(east, south), (height, horizontal)] =
+            [sun.azimuth, sun.elevation].map(|it| libm::sincosf(it.to_radians()));
         Self {
             clip_from_eye: camera.clip_from_eye(aspect),
             right: camera.ray(Vec2::X, aspect) - forward,
             haze_distance: 60.0 + 6.0 * camera.distance,
             up: camera.ray(Vec2::Y, aspect) - forward,
             forward,
-            to_sun: vec3(east * level, height, south * level),
+            to_sun: vec3(east * horizontal, height, south * horizontal),
             ..bytemuck::Zeroable::zeroed()
         }
     }
 }
 
-/// A copy of the view for each cascade. They differ in nothing else, so the first also serves the other passes.
+/// One copy of the uniform for each cascade. Only the shadow fields differ, so the first also serves the other passes.
 pub struct Views {
     buffer: wgpu::Buffer,
-    pub groups: [wgpu::BindGroup; MOST_CASCADES],
+    pub groups: [wgpu::BindGroup; MAX_CASCADES],
 }
 
 impl Views {
     pub fn new(device: &wgpu::Device, layouts: &Layouts) -> Self {
-        let buffer = layouts::buffer(device, "views", MOST_CASCADES * size_of::<View>(), wgpu::BufferUsages::UNIFORM);
+        let buffer = layouts::buffer(device, "views", MAX_CASCADES * size_of::<View>(), wgpu::BufferUsages::UNIFORM);
         let groups = std::array::from_fn(|index| {
             let (offset, size) = ((index * size_of::<View>()) as u64, wgpu::BufferSize::new(size_of::<View>() as u64));
             let binding = wgpu::BufferBinding { buffer: &buffer, offset, size };
@@ -59,7 +60,7 @@ impl Views {
     }
 
     pub fn write(&self, gpu: &Gpu, view: &View, cascades: &[Cascade]) {
-        let mut views = [*view; MOST_CASCADES];
+        let mut views = [*view; MAX_CASCADES];
         for (view, cascade) in views.iter_mut().zip(cascades) {
             (view.shadow_from_eye, view.shadow_texel) = (cascade.shadow_from_eye, cascade.texel);
         }

@@ -6,7 +6,7 @@ use naga::common::wgsl::TryToWgsl;
 use naga::{BinaryOperator, Literal, MathFunction, ScalarKind};
 
 impl Builder<'_> {
-    /// Performs an operation so that every GPU gives the same bits, if there is a way to.
+    /// Emits an operation so that every GPU gives the same bits. `None` if it has no exact form.
     pub fn exact(&mut self, operation: Operation, operands: &[Value]) -> Option<Value> {
         match operation {
             // These move bits without reading them as numbers.
@@ -24,9 +24,9 @@ impl Builder<'_> {
             Operation::Unary(_) => self.call("negate", &operands),
             Operation::Binary(BinaryOperator::Add) => self.call("add", &operands),
             Operation::Binary(BinaryOperator::Subtract) => {
-                // A driver that could prove this zero would negate the other side, and so make a -0.
-                let hidden = operands[0].state == State::Fenced;
-                let left = if hidden { operands[0] } else { self.call("fence", &operands[..1]) };
+                // A driver that could prove the left side zero would negate the right side, and so make a -0.
+                let is_fenced = operands[0].state == State::Fenced;
+                let left = if is_fenced { operands[0] } else { self.call("fence", &operands[..1]) };
                 self.call("subtract", &[left, operands[1]])
             }
             Operation::Binary(BinaryOperator::Multiply) => self.call("multiply", &operands),
@@ -42,6 +42,7 @@ impl Builder<'_> {
         })
     }
 
+    /// Flushes a value unless it is known to be settled.
     pub fn settled(&mut self, value: Value) -> Value {
         if value.state == State::Unsettled { self.call("flush", &[value]) } else { value }
     }
@@ -61,7 +62,7 @@ impl Builder<'_> {
         })
     }
 
-    /// Of settled vectors, summed from the first component to the last.
+    /// The dot product of settled vectors, summed from the first component to the last.
     pub fn dot(&mut self, left: Value, right: Value) -> Value {
         let products = self.call("multiply", &[left, right]);
         let terms: Vec<_> = (0..left.size.map_or(0, u32::from)).map(|index| self.component(products, index)).collect();

@@ -1,4 +1,4 @@
-//! Appends expressions to a function under construction, just as they are given, widening scalars to meet vectors.
+//! Appends expressions to a function under construction, with no rewriting. Scalars are splatted to match vectors.
 
 use naga::{
     Arena, BinaryOperator, Block, Expression, GlobalVariable, Handle, Literal, MathFunction, Range, ScalarKind, Span,
@@ -10,9 +10,9 @@ use naga::{
 pub enum State {
     /// It may be subnormal or -0.
     Unsettled,
-    /// It is neither, but the driver may know its value.
+    /// It is neither, but the driver may be able to infer its value.
     Settled,
-    /// It is settled, and hidden from the driver.
+    /// It is settled, and opaque to the driver's optimiser.
     Fenced,
 }
 
@@ -31,7 +31,7 @@ impl Value {
     }
 }
 
-/// An operation on scalars and vectors, apart from its operands.
+/// An operation on scalars and vectors, without its operands.
 #[derive(Clone, Copy)]
 pub enum Operation {
     Unary(naga::UnaryOperator),
@@ -58,7 +58,7 @@ impl Operation {
         })
     }
 
-    /// The reverse of [`Self::of`].
+    /// The inverse of [`Self::of`].
     pub fn on(self, operands: &[Handle<Expression>]) -> Expression {
         let (first, optional) = (operands[0], |index: usize| operands.get(index).copied());
         match self {
@@ -86,7 +86,7 @@ pub struct Builder<'a> {
     pub expressions: Arena<Expression>,
     /// The block that is being filled.
     pub block: Block,
-    /// The source that new expressions stand for.
+    /// The source span given to new expressions.
     pub span: Span,
     /// The fence's `zero` and `tiny`, loaded once at the top of the function.
     pub uniforms: Vec<Value>,
@@ -94,7 +94,7 @@ pub struct Builder<'a> {
 }
 
 impl<'a> Builder<'a> {
-    /// An entry point fills the private copy `fence` from `buffer`, so that the buffer is read once a thread.
+    /// An entry point fills the private copy `fence` from `buffer`, so that each thread reads the buffer once.
     pub fn new(
         types: &'a mut UniqueArena<Type>,
         fence: Handle<GlobalVariable>,
@@ -141,7 +141,7 @@ impl<'a> Builder<'a> {
         self.emit(Expression::Compose { ty, components: parts.iter().map(|part| part.handle).collect() })
     }
 
-    /// Leaves an operation that works on each component alone to the driver.
+    /// Emits a component-wise operation as it is, for the driver to perform.
     pub fn native(&mut self, operation: Operation, operands: &[Value]) -> Value {
         let size = operands.iter().find_map(|operand| operand.size);
         let widen = |operand: &Value| match (operand.size, size) {

@@ -1,7 +1,7 @@
-//! The exact functions of `exact/`, and how they are inlined.
+//! Inlines the exact functions of `exact/`.
 //!
-//! They are a module of their own, so no shader can shadow or replace them. Inlining goes by the widths of the
-//! arguments and ignores the declared types, so one definition serves scalars and every vector.
+//! They are parsed as a separate module, so no shader can shadow or replace them. Inlining follows the widths of the
+//! arguments and ignores the declared types, so one definition serves scalars and every vector size.
 
 use super::builder::{Builder, Operation, State, Value};
 use naga::{Expression, Function, Handle, Module, Statement};

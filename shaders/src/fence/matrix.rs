@@ -1,18 +1,23 @@
-//! Sums and products of matrices, spelt out column by column.
+//! Expands matrix sums and products into exact operations on columns.
 
 use super::builder::{Builder, Operation, Value};
 use naga::{BinaryOperator, Expression, Handle, Scalar, TypeInner, VectorSize};
 
-/// One side of a binary operator. For a matrix, `value` has the size of a column.
+/// An operand. For a matrix, `value` has the size of a column.
 #[derive(Clone, Copy)]
-pub struct Side {
+pub struct Operand {
     pub value: Value,
     pub columns: Option<VectorSize>,
 }
 
 impl Builder<'_> {
     /// Applies an operator that has a matrix on one side or both.
-    pub fn matrix_binary(&mut self, operator: BinaryOperator, left: Side, right: Side) -> Option<Handle<Expression>> {
+    pub fn matrix_binary(
+        &mut self,
+        operator: BinaryOperator,
+        left: Operand,
+        right: Operand,
+    ) -> Option<Handle<Expression>> {
         let (lefts, rights) = (self.columns(left), self.columns(right));
         let is_product = operator == BinaryOperator::Multiply && left.value.size.and(right.value.size).is_some();
         let parts: Vec<_> = match (left.columns, right.columns) {
@@ -33,22 +38,22 @@ impl Builder<'_> {
         Some(self.compose(TypeInner::Matrix { columns, rows, scalar: Scalar::F32 }, &parts))
     }
 
-    /// A matrix's settled columns. Anything else is its own only column.
-    fn columns(&mut self, side: Side) -> Vec<Value> {
-        let Some(count) = side.columns else { return vec![self.settled(side.value)] };
+    /// A matrix's columns, settled. A scalar or a vector counts as one column.
+    fn columns(&mut self, operand: Operand) -> Vec<Value> {
+        let Some(count) = operand.columns else { return vec![self.settled(operand.value)] };
         let column = |index| {
-            let handle = self.emit(Expression::AccessIndex { base: side.value.handle, index });
-            self.settled(Value { handle, ..side.value })
+            let handle = self.emit(Expression::AccessIndex { base: operand.value.handle, index });
+            self.settled(Value { handle, ..operand.value })
         };
         (0..count.into()).map(column).collect()
     }
 
     fn transform(&mut self, columns: &[Value], vector: Value) -> Value {
-        let weigh = |(column, index): (&Value, u32)| {
+        let scale_column = |(column, index): (&Value, u32)| {
             let weight = self.component(vector, index);
             self.call("multiply", &[*column, weight])
         };
-        let terms: Vec<_> = columns.iter().zip(0..).map(weigh).collect();
+        let terms: Vec<_> = columns.iter().zip(0..).map(scale_column).collect();
         self.sum(&terms)
     }
 }

@@ -1,18 +1,22 @@
-//! The pass that makes a shader's floats the same on every GPU.
+//! The pass that makes a shader's float arithmetic bit-identical on every GPU.
 //!
-//! Drivers agree on a lone add, subtract or multiply of normal numbers, and on little else. So each such operation is
-//! fenced off from its neighbours, results near zero are flushed before they can be subnormal, and every other float
-//! operation is replaced with a fixed sequence from `exact/`. `exact/native.wgsl` defines a *settled* float.
+//! Drivers agree on a single add, subtract or multiply of normal numbers, and on little else. So each such operation is
+//! followed by a *fence*, an optimisation barrier that the driver cannot fuse or reorder across. Results near zero are
+//! flushed before they can be subnormal, and every other float operation is replaced with a fixed sequence from
+//! `exact/`.
+//!
+//! A float is *settled* when it is +0, not finite, or a multiple of 2^-123. Sums of settled floats are never subnormal
+//! or -0, the two cases on which GPUs disagree.
 
 mod arithmetic;
 mod builder;
 mod library;
 mod matrix;
-mod refuse;
+mod reject;
 mod rewrite;
 mod unsettled;
 
-use crate::error::Fault;
+use crate::error::CompileResult;
 use crate::{FENCE_BINDING, FENCE_GROUP};
 use naga::valid::ModuleInfo;
 use naga::{AddressSpace, GlobalVariable, Module, ResourceBinding, Scalar, Span, Type, TypeInner, VectorSize};
@@ -20,9 +24,9 @@ use naga::{AddressSpace, GlobalVariable, Module, ResourceBinding, Scalar, Span, 
 const FENCE: ResourceBinding = ResourceBinding { group: FENCE_GROUP, binding: FENCE_BINDING };
 
 /// Fences a valid module that was parsed from `code`.
-pub fn apply(module: &mut Module, info: &ModuleInfo, code: &str) -> Fault<()> {
-    refuse::declarations(module)?;
-    refuse::folded_transcendentals(module, code)?;
+pub fn apply(module: &mut Module, info: &ModuleInfo, code: &str) -> CompileResult<()> {
+    reject::declarations(module)?;
+    reject::folded_transcendentals(module, code)?;
     let unsettled = unsettled::find(module, info);
 
     let inner = TypeInner::Vector { size: VectorSize::Quad, scalar: Scalar::U32 };

@@ -1,11 +1,12 @@
 //! Copies a function with each float operation replaced by its exact form.
 //!
-//! An expression may only refer to earlier ones, so nothing can be inserted in place: the whole arena is built anew.
+//! A naga expression may refer only to earlier ones, so nothing can be inserted in place and the whole arena is
+//! rebuilt.
 
 use super::builder::{Builder, Operation, State, Value};
-use super::matrix::Side;
-use super::refuse;
-use crate::error::Fault;
+use super::matrix::Operand;
+use super::reject;
+use crate::error::CompileResult;
 use naga::valid::FunctionInfo;
 use naga::{
     AtomicFunction, Barrier, BinaryOperator, Block, Expression, Function, Handle, Literal, MathFunction, Module,
@@ -19,11 +20,11 @@ pub fn function(
     info: &FunctionInfo,
     unsettled: &[bool],
     builder: Builder,
-) -> Fault<Function> {
+) -> CompileResult<Function> {
     let mut rewrite = Rewrite { module, old, info, unsettled, builder, copies: vec![None; old.expressions.len()] };
     let mut new = old.clone();
     for (_, variable) in new.local_variables.iter_mut() {
-        rewrite.redirect(&mut variable.init)?;
+        rewrite.remap(&mut variable.init)?;
     }
     let body = rewrite.block(mem::take(&mut new.body))?;
     new.body = mem::take(&mut rewrite.builder.block);
@@ -40,12 +41,12 @@ struct Rewrite<'a, 'b> {
     info: &'a FunctionInfo,
     unsettled: &'a [bool],
     builder: Builder<'b>,
-    /// What each old expression has become.
+    /// The new handle and state of each old expression.
     copies: Vec<Option<(Handle<Expression>, State)>>,
 }
 
 impl Rewrite<'_, '_> {
-    fn block(&mut self, old: Block) -> Fault<Block> {
+    fn block(&mut self, old: Block) -> CompileResult<Block> {
         let outer = mem::take(&mut self.builder.block);
         for (mut statement, span) in old.span_into_iter() {
             match &mut statement {
@@ -55,12 +56,12 @@ impl Rewrite<'_, '_> {
                 }
                 Statement::Block(inner) => *inner = self.block(mem::take(inner))?,
                 Statement::If { condition, accept, reject } => {
-                    self.redirect([condition])?;
+                    self.remap([condition])?;
                     *accept = self.block(mem::take(accept))?;
                     *reject = self.block(mem::take(reject))?;
                 }
                 Statement::Switch { selector, cases } => {
-                    self.redirect([selector])?;
+                    self.remap([selector])?;
                     for case in cases {
                         case.body = self.block(mem::take(&mut case.body))?;
                     }
@@ -68,72 +69,73 @@ impl Rewrite<'_, '_> {
                 Statement::Loop { body, continuing, break_if } => {
                     *body = self.block(mem::take(body))?;
                     *continuing = self.block(mem::take(continuing))?;
-                    self.redirect(break_if)?;
+                    self.remap(break_if)?;
                 }
-                Statement::Return { value } => self.redirect(value)?,
+                Statement::Return { value } => self.remap(value)?,
                 Statement::Store { pointer, value: other }
-                | Statement::WorkGroupUniformLoad { pointer, result: other } => self.redirect([pointer, other])?,
+                | Statement::WorkGroupUniformLoad { pointer, result: other } => self.remap([pointer, other])?,
                 Statement::Atomic { pointer, fun, value, result } => {
                     if let AtomicFunction::Exchange { compare } = fun {
-                        self.redirect(compare)?;
+                        self.remap(compare)?;
                     }
-                    self.redirect([pointer, value].into_iter().chain(result))?;
+                    self.remap([pointer, value].into_iter().chain(result))?;
                 }
-                Statement::Call { arguments, result, .. } => self.redirect(arguments.iter_mut().chain(result))?,
+                Statement::Call { arguments, result, .. } => self.remap(arguments.iter_mut().chain(result))?,
                 Statement::ControlBarrier(scope) if !scope.contains(Barrier::SUB_GROUP) => {}
                 Statement::Break | Statement::Continue => {}
-                _ => return Err(refuse::feature(span)),
+                _ => return Err(reject::feature(span)),
             }
             self.builder.block.push(statement, span);
         }
         Ok(mem::replace(&mut self.builder.block, outer))
     }
 
-    /// Points old handles at their copies. What no `Emit` covers, such as a literal, is copied on first use.
-    fn redirect<'h>(&mut self, handles: impl IntoIterator<Item = &'h mut Handle<Expression>>) -> Fault<()> {
+    /// Replaces old handles with their copies. An expression that no `Emit` covers, such as a literal, is copied on
+    /// first use.
+    fn remap<'h>(&mut self, handles: impl IntoIterator<Item = &'h mut Handle<Expression>>) -> CompileResult<()> {
         for handle in handles {
             *handle = self.copy_of(*handle)?.0;
         }
         Ok(())
     }
 
-    fn copy_of(&mut self, old: Handle<Expression>) -> Fault<(Handle<Expression>, State)> {
+    fn copy_of(&mut self, old: Handle<Expression>) -> CompileResult<(Handle<Expression>, State)> {
         if let Some(copy) = self.copies[old.index()] {
             return Ok(copy);
         }
-        let expression = self.unchanged(old)?;
+        let expression = self.copy_unchanged(old)?;
         let handle = self.builder.expressions.append(expression, self.old.expressions.get_span(old));
         Ok(*self.copies[old.index()].insert((handle, State::Settled)))
     }
 
-    /// An expression that computes nothing with floats, on its operands' copies.
-    fn unchanged(&mut self, old: Handle<Expression>) -> Fault<Expression> {
+    /// Copies an expression that does no float arithmetic, with its operands remapped.
+    fn copy_unchanged(&mut self, old: Handle<Expression>) -> CompileResult<Expression> {
         let span = self.old.expressions.get_span(old);
-        refuse::value_type(self.type_of(old), span)?;
+        reject::value_type(self.type_of(old), span)?;
         let mut expression = self.old.expressions[old].clone();
         if let Some((operation, mut operands)) = Operation::of(&expression) {
-            self.redirect(&mut operands)?;
+            self.remap(&mut operands)?;
             return Ok(operation.on(&operands));
         }
         match &mut expression {
-            Expression::Compose { components, .. } => self.redirect(components)?,
-            Expression::Access { base, index } => self.redirect([base, index])?,
+            Expression::Compose { components, .. } => self.remap(components)?,
+            Expression::Access { base, index } => self.remap([base, index])?,
             Expression::AccessIndex { base: inner, .. }
             | Expression::Splat { value: inner, .. }
             | Expression::Swizzle { vector: inner, .. }
             | Expression::Load { pointer: inner }
             | Expression::Relational { argument: inner, .. }
-            | Expression::ArrayLength(inner) => self.redirect([inner])?,
+            | Expression::ArrayLength(inner) => self.remap([inner])?,
             Expression::CallResult(_)
             | Expression::AtomicResult { .. }
             | Expression::WorkGroupUniformLoadResult { .. } => {}
             other if other.needs_pre_emit() => {}
-            _ => return Err(refuse::feature(span)),
+            _ => return Err(reject::feature(span)),
         }
         Ok(expression)
     }
 
-    fn emit(&mut self, old: Handle<Expression>) -> Fault<()> {
+    fn emit(&mut self, old: Handle<Expression>) -> CompileResult<()> {
         self.builder.span = self.old.expressions.get_span(old);
         let arithmetic = Operation::of(&self.old.expressions[old]).filter(|(operation, operands)| {
             let only_moves = matches!(
@@ -145,11 +147,11 @@ impl Rewrite<'_, '_> {
         });
         let copy = match arithmetic {
             Some((operation, operands)) => {
-                refuse::value_type(self.type_of(old), self.builder.span)?;
+                reject::value_type(self.type_of(old), self.builder.span)?;
                 self.arithmetic(operation, operands)?
             }
             None => {
-                let expression = self.unchanged(old)?;
+                let expression = self.copy_unchanged(old)?;
                 (self.builder.emit(expression), State::Settled)
             }
         };
@@ -161,44 +163,44 @@ impl Rewrite<'_, '_> {
         &mut self,
         mut operation: Operation,
         mut operands: Vec<Handle<Expression>>,
-    ) -> Fault<(Handle<Expression>, State)> {
+    ) -> CompileResult<(Handle<Expression>, State)> {
         let is_division = matches!(operation, Operation::Binary(BinaryOperator::Divide));
-        // naga widens a scalar divisor, which would then be inverted once for each component.
+        // naga splats a scalar divisor, which would then be inverted once for each component.
         if is_division && let Expression::Splat { value, .. } = self.old.expressions[operands[1]] {
             operands[1] = value;
         }
-        let mut sides = operands.iter().map(|operand| self.side(*operand)).collect::<Fault<Vec<_>>>()?;
+        let mut inputs = operands.iter().map(|operand| self.operand(*operand)).collect::<CompileResult<Vec<_>>>()?;
         if is_division && let Some(reciprocal) = self.exact_reciprocal(operands[1]) {
             operation = Operation::Binary(BinaryOperator::Multiply);
-            sides[1].value = self.builder.literal(Literal::F32(reciprocal));
+            inputs[1].value = self.builder.literal(Literal::F32(reciprocal));
         }
-        let has_matrix = sides.iter().any(|side| side.columns.is_some());
+        let has_matrix = inputs.iter().any(|input| input.columns.is_some());
         let result = match operation {
             Operation::Binary(operator) if has_matrix => {
-                self.builder.matrix_binary(operator, sides[0], sides[1]).map(|handle| (handle, State::Fenced))
+                self.builder.matrix_binary(operator, inputs[0], inputs[1]).map(|handle| (handle, State::Fenced))
             }
-            _ if has_matrix || refuse::unpacks_floats(operation) => None,
+            _ if has_matrix || reject::unpacks_floats(operation) => None,
             _ => {
-                let values: Vec<_> = sides.iter().map(|side| side.value).collect();
+                let values: Vec<_> = inputs.iter().map(|input| input.value).collect();
                 self.builder.exact(operation, &values).map(|value| (value.handle, value.state))
             }
         };
-        result.ok_or_else(|| refuse::operation(operation, self.builder.span))
+        result.ok_or_else(|| reject::operation(operation, self.builder.span))
     }
 
-    fn side(&mut self, old: Handle<Expression>) -> Fault<Side> {
+    fn operand(&mut self, old: Handle<Expression>) -> CompileResult<Operand> {
         let (handle, state) = self.copy_of(old)?;
         let state = if self.unsettled[old.index()] { State::Unsettled } else { state };
         let (scalar, size, columns) = match *self.type_of(old) {
             TypeInner::Scalar(scalar) => (scalar, None, None),
             TypeInner::Vector { size, scalar } => (scalar, Some(size), None),
             TypeInner::Matrix { columns, rows, scalar } => (scalar, Some(rows), Some(columns)),
-            _ => return Err(refuse::feature(self.builder.span)),
+            _ => return Err(reject::feature(self.builder.span)),
         };
-        Ok(Side { value: Value { handle, kind: scalar.kind, size, state }, columns })
+        Ok(Operand { value: Value { handle, kind: scalar.kind, size, state }, columns })
     }
 
-    /// One over a divisor that is a constant power of two, and not so large or small as to be flushed either way.
+    /// The reciprocal of a divisor that is a constant power of two, unless it or its reciprocal would be flushed.
     fn exact_reciprocal(&self, divisor: Handle<Expression>) -> Option<f32> {
         let expression = match &self.old.expressions[divisor] {
             Expression::Constant(constant) => &self.module.global_expressions[self.module.constants[*constant].init],

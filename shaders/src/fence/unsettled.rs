@@ -1,16 +1,16 @@
-//! Finds the floats that may be subnormal or -0: those that can come from a buffer, a `bitcast` or a tiny constant
-//! without passing through arithmetic.
+//! A dataflow analysis that finds the floats that may be subnormal or -0: those that can come from a buffer, a
+//! `bitcast` or a tiny constant without passing through arithmetic.
 //!
 //! They are flushed where arithmetic reads them and not where they are loaded, so that an integer kept in a float's
-//! bits survives being copied. The search ignores the order of statements: a variable is unsettled everywhere if
-//! anything unsettled is ever stored in it.
+//! bits survives being copied. The analysis is flow-insensitive and runs to a fixed point: a variable is unsettled
+//! everywhere if anything unsettled is ever stored in it.
 
 use crate::FENCE_WORDS;
 use naga::valid::{FunctionInfo, ModuleInfo};
 use naga::{AddressSpace, Block, Expression, Function, Handle, Literal, MathFunction, Module, ScalarKind, Statement};
 use std::collections::BTreeSet;
 
-/// Somewhere that a value is kept. Functions go by their place in [`super::functions`].
+/// A storage location. Functions are numbered in the order of [`super::functions`].
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
 enum Slot {
     Global(usize),
@@ -30,10 +30,10 @@ pub fn find(module: &Module, info: &ModuleInfo) -> Vec<Vec<bool>> {
     }
     loop {
         let known = slots.len();
-        let search = |(index, (function, info))| {
-            Search { module, function, index, slots: &mut slots, unsettled: Vec::new() }.run(info)
+        let analyze = |(index, (function, info))| {
+            Analysis { module, function, index, slots: &mut slots, unsettled: Vec::new() }.run(info)
         };
-        let found = super::functions(module, info).enumerate().map(search).collect();
+        let found = super::functions(module, info).enumerate().map(analyze).collect();
         if slots.len() == known {
             return found;
         }
@@ -51,23 +51,23 @@ fn is_tiny_constant(module: &Module, expression: &Expression) -> bool {
     }
 }
 
-struct Search<'a> {
+struct Analysis<'a> {
     module: &'a Module,
     function: &'a Function,
     index: usize,
-    /// Those that are known to be unsettled.
+    /// The slots known to be unsettled.
     slots: &'a mut BTreeSet<Slot>,
     unsettled: Vec<bool>,
 }
 
-impl Search<'_> {
+impl Analysis<'_> {
     fn run(mut self, info: &FunctionInfo) -> Vec<bool> {
         for (handle, expression) in self.function.expressions.iter() {
             let kind = info[handle].ty.inner_with(&self.module.types).scalar_kind();
             self.unsettled.push(kind.is_none_or(|kind| kind == ScalarKind::Float) && self.expression(expression));
         }
         for (handle, variable) in self.function.local_variables.iter() {
-            self.keep(variable.init, Slot::Local { function: self.index, variable: handle.index() });
+            self.propagate(variable.init, Slot::Local { function: self.index, variable: handle.index() });
         }
         self.block(&self.function.body);
         self.unsettled
@@ -75,17 +75,17 @@ impl Search<'_> {
 
     /// A pointer is unsettled when what it points to is.
     fn expression(&self, expression: &Expression) -> bool {
-        let is = |operand: &Handle<Expression>| self.unsettled[operand.index()];
+        let is_unsettled = |operand: &Handle<Expression>| self.unsettled[operand.index()];
         match expression {
             Expression::Literal(_) | Expression::Constant(_) => is_tiny_constant(self.module, expression),
-            Expression::Compose { components, .. } => components.iter().any(is),
-            Expression::Select { accept, reject, .. } => is(accept) || is(reject),
+            Expression::Compose { components, .. } => components.iter().any(is_unsettled),
+            Expression::Select { accept, reject, .. } => is_unsettled(accept) || is_unsettled(reject),
             Expression::Access { base: inner, .. }
             | Expression::AccessIndex { base: inner, .. }
             | Expression::Splat { value: inner, .. }
             | Expression::Swizzle { vector: inner, .. }
             | Expression::Load { pointer: inner }
-            | Expression::Math { fun: MathFunction::Transpose, arg: inner, .. } => is(inner),
+            | Expression::Math { fun: MathFunction::Transpose, arg: inner, .. } => is_unsettled(inner),
             Expression::As { convert: None, .. } | Expression::WorkGroupUniformLoadResult { .. } => true,
             _ => self.slot(expression).is_some_and(|slot| self.slots.contains(&slot)),
         }
@@ -105,7 +105,7 @@ impl Search<'_> {
         })
     }
 
-    fn keep(&mut self, value: Option<Handle<Expression>>, slot: Slot) {
+    fn propagate(&mut self, value: Option<Handle<Expression>>, slot: Slot) {
         if value.is_some_and(|value| self.unsettled[value.index()]) {
             self.slots.insert(slot);
         }
@@ -121,7 +121,7 @@ impl Search<'_> {
                     self.block(second);
                 }
                 Statement::Switch { cases, .. } => cases.iter().for_each(|case| self.block(&case.body)),
-                Statement::Return { value } => self.keep(*value, Slot::Result { function: self.index }),
+                Statement::Return { value } => self.propagate(*value, Slot::Result { function: self.index }),
                 Statement::Store { pointer, value } if self.unsettled[value.index()] => {
                     self.slots.extend(self.slot(&self.function.expressions[*pointer]));
                 }
@@ -135,7 +135,7 @@ impl Search<'_> {
         for (index, (argument, declared)) in arguments.iter().zip(&self.module.functions[callee].arguments).enumerate()
         {
             let slot = Slot::Argument { function: callee.index(), index };
-            self.keep(Some(*argument), slot);
+            self.propagate(Some(*argument), slot);
             // The callee may have stored something unsettled through a pointer.
             if self.module.types[declared.ty].inner.pointer_space().is_some() && self.slots.contains(&slot) {
                 self.slots.extend(self.slot(&self.function.expressions[*argument]));

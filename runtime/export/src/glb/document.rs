@@ -1,6 +1,6 @@
-//! A glTF in the making: its lists of objects, and the one buffer that its accessors read. Equal data is stored once.
+//! Builds a glTF document: its lists of objects, and the one buffer that its accessors read. Equal data is stored once.
 
-use crate::spool::Spool;
+use crate::spill_file::SpillFile;
 use bytemuck::Pod;
 use glam::Vec3;
 use serde_json::{Value, json};
@@ -12,7 +12,7 @@ const FLOAT: u32 = 5126;
 
 /// The numbers are those of a buffer view's `target`.
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
-pub enum Use {
+pub enum BufferUsage {
     Other,
     Vertices = 34962,
     Indices = 34963,
@@ -20,78 +20,78 @@ pub enum Use {
 
 pub struct Document {
     lists: BTreeMap<&'static str, Vec<Value>>,
-    binary: Spool,
-    /// Accessors, by their use, their description, and the hash of their bytes.
-    known: BTreeMap<(Use, String, u128), usize>,
+    binary: SpillFile,
+    /// Accessors, keyed by their usage, their JSON and the hash of their bytes.
+    known: BTreeMap<(BufferUsage, String, u128), usize>,
 }
 
 impl Document {
-    pub fn new(binary: Spool) -> Self {
+    pub fn new(binary: SpillFile) -> Self {
         Self { lists: BTreeMap::new(), binary, known: BTreeMap::new() }
     }
 
-    /// Returns its number in the list.
+    /// Returns the value's index in the list.
     pub fn push(&mut self, list: &'static str, value: Value) -> usize {
         let list = self.lists.entry(list).or_default();
         list.push(value);
         list.len() - 1
     }
 
-    /// The same, unless it is there already. For short lists.
+    /// Like [`Self::push`], but reuses an equal value. The search is linear.
     pub fn push_once(&mut self, list: &'static str, value: Value) -> usize {
-        crate::finish::enlist(self.lists.entry(list).or_default(), &value).0
+        crate::intern::intern(self.lists.entry(list).or_default(), &value).0
     }
 
-    pub fn view(&mut self, bytes: &[u8], usage: Use) -> io::Result<usize> {
+    pub fn view(&mut self, bytes: &[u8], usage: BufferUsage) -> io::Result<usize> {
         let mut view = json!({ "buffer": 0, "byteOffset": self.binary.push(bytes)?, "byteLength": bytes.len() });
         self.binary.push(&[0_u8; 3][..bytes.len().next_multiple_of(4) - bytes.len()])?;
-        if usage != Use::Other {
+        if usage != BufferUsage::Other {
             view["target"] = (usage as u32).into();
         }
         Ok(self.push("bufferViews", view))
     }
 
     /// An accessor of `f32` values, or of vectors of them.
-    pub fn floats<T: Pod>(&mut self, values: &[T], usage: Use) -> io::Result<usize> {
+    pub fn floats<T: Pod>(&mut self, values: &[T], usage: BufferUsage) -> io::Result<usize> {
         self.accessor(values, usage, json!({ "componentType": FLOAT }))
     }
 
     pub fn positions(&mut self, values: &[Vec3]) -> io::Result<usize> {
         let (min, max) = values.iter().fold((Vec3::MAX, Vec3::MIN), |(min, max), &it| (min.min(it), max.max(it)));
-        self.accessor(values, Use::Vertices, json!({ "componentType": FLOAT, "min": min, "max": max }))
+        self.accessor(values, BufferUsage::Vertices, json!({ "componentType": FLOAT, "min": min, "max": max }))
     }
 
-    /// They rise.
+    /// `seconds` must be ascending.
     pub fn times(&mut self, seconds: &[f32]) -> io::Result<usize> {
-        let described = json!({ "componentType": FLOAT, "min": [seconds.first()], "max": [seconds.last()] });
-        self.accessor(seconds, Use::Other, described)
+        let accessor_json = json!({ "componentType": FLOAT, "min": [seconds.first()], "max": [seconds.last()] });
+        self.accessor(seconds, BufferUsage::Other, accessor_json)
     }
 
     pub fn indices(&mut self, values: &[u32]) -> io::Result<usize> {
-        self.accessor(values, Use::Indices, json!({ "componentType": UNSIGNED_INT }))
+        self.accessor(values, BufferUsage::Indices, json!({ "componentType": UNSIGNED_INT }))
     }
 
-    fn accessor<T: Pod>(&mut self, values: &[T], usage: Use, mut described: Value) -> io::Result<usize> {
+    fn accessor<T: Pod>(&mut self, values: &[T], usage: BufferUsage, mut accessor_json: Value) -> io::Result<usize> {
         let bytes = bytemuck::cast_slice(values);
-        described["type"] = ["SCALAR", "VEC2", "VEC3", "VEC4"][size_of::<T>() / 4 - 1].into();
-        described["count"] = values.len().into();
-        let key = (usage, described.to_string(), xxhash_rust::xxh3::xxh3_128(bytes));
+        accessor_json["type"] = ["SCALAR", "VEC2", "VEC3", "VEC4"][size_of::<T>() / 4 - 1].into();
+        accessor_json["count"] = values.len().into();
+        let key = (usage, accessor_json.to_string(), xxhash_rust::xxh3::xxh3_128(bytes));
         if let Some(&known) = self.known.get(&key) {
             return Ok(known);
         }
-        described["bufferView"] = self.view(bytes, usage)?.into();
-        if usage == Use::Vertices {
+        accessor_json["bufferView"] = self.view(bytes, usage)?.into();
+        if usage == BufferUsage::Vertices {
             // A view that several primitives read must state its stride.
             let views = self.lists.get_mut("bufferViews").into_iter();
             views.filter_map(|views| views.last_mut()).for_each(|view| view["byteStride"] = size_of::<T>().into());
         }
-        let number = self.push("accessors", described);
-        self.known.insert(key, number);
-        Ok(number)
+        let index = self.push("accessors", accessor_json);
+        self.known.insert(key, index);
+        Ok(index)
     }
 
     /// The JSON chunk and the binary one.
-    pub fn finish(mut self) -> io::Result<(Vec<u8>, Spool)> {
+    pub fn finish(mut self) -> io::Result<(Vec<u8>, SpillFile)> {
         self.push("buffers", json!({ "byteLength": self.binary.bytes }));
         let generator = concat!("Halyard ", env!("CARGO_PKG_VERSION"));
         let mut root = json!({ "asset": { "version": "2.0", "generator": generator }, "scene": 0 });

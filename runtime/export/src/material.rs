@@ -1,10 +1,10 @@
-//! A material as it is exported: with its pictures found, and all that depends on its entity settled.
+//! A material as it is exported: with its textures loaded, and everything that depends on its entity resolved.
 
 use glam::Vec2;
 use halyard_core::color::encoded;
 use halyard_geometry::image::{Image, Pixels};
 use halyard_physics::World;
-use halyard_render::repeats;
+use halyard_render::uv_repeats;
 use halyard_scene::{Entity, Material};
 use halyard_texture::WorldImages;
 use image::{ExtendedColorType, ImageEncoder};
@@ -12,32 +12,32 @@ use std::io::{self, Write};
 use std::sync::Arc;
 
 #[derive(Clone, Copy, PartialEq)]
-pub enum Slot {
+pub enum TextureSlot {
     BaseColor,
     MetallicRoughness,
     Normal,
     Occlusion,
     Emissive,
-    /// A terrain's own normal map, which is never tiled.
-    Relief,
+    /// A terrain's generated normal map, which is never tiled.
+    TerrainNormal,
 }
 
 #[derive(Clone)]
-pub struct Picture {
+pub struct Texture {
     pub name: String,
     pub image: Arc<Image>,
     is_color: bool,
-    /// The one of red, green and blue that is written, as grey.
+    /// If set, only this channel of RGB is written, as greyscale.
     channel: Option<usize>,
 }
 
-impl PartialEq for Picture {
+impl PartialEq for Texture {
     fn eq(&self, other: &Self) -> bool {
         Arc::ptr_eq(&self.image, &other.image) && (self.is_color, self.channel) == (other.is_color, other.channel)
     }
 }
 
-impl Picture {
+impl Texture {
     pub fn channel(&self, channel: usize) -> Self {
         Self { channel: Some(channel), ..self.clone() }
     }
@@ -47,8 +47,9 @@ impl Picture {
         let converted: Vec<_>;
         let pixels = match &self.image.pixels {
             Pixels::Bytes(pixels) => pixels,
-            Pixels::Radiance(light) => {
-                converted = light.iter().map(|&[red, green, blue]| [byte(red), byte(green), byte(blue), 255]).collect();
+            Pixels::Radiance(radiance) => {
+                converted =
+                    radiance.iter().map(|&[red, green, blue]| [byte(red), byte(green), byte(blue), 255]).collect();
                 &converted
             }
         };
@@ -65,66 +66,61 @@ impl Picture {
 }
 
 #[derive(Clone, PartialEq)]
-pub struct Finish {
+pub struct ExportMaterial {
     pub name: String,
-    pub material: Material,
+    pub authored: Material,
     pub is_double_sided: bool,
     pub repeats: [bool; 2],
-    pub pictures: Vec<(Slot, Picture)>,
+    pub textures: Vec<(TextureSlot, Texture)>,
     /// The textures that could not be read.
-    pub lost: Vec<String>,
+    pub missing_textures: Vec<String>,
 }
 
-impl Finish {
+impl ExportMaterial {
     pub fn of(world: &World, entity: &Entity, material: &Material) -> Self {
         let named = [
-            (Slot::BaseColor, &material.base_color_texture),
-            (Slot::MetallicRoughness, &material.metallic_roughness_texture),
-            (Slot::Normal, &material.normal_texture),
-            (Slot::Occlusion, &material.occlusion_texture),
-            (Slot::Emissive, &material.emissive_texture),
+            (TextureSlot::BaseColor, &material.base_color_texture),
+            (TextureSlot::MetallicRoughness, &material.metallic_roughness_texture),
+            (TextureSlot::Normal, &material.normal_texture),
+            (TextureSlot::Occlusion, &material.occlusion_texture),
+            (TextureSlot::Emissive, &material.emissive_texture),
         ];
-        let (mut pictures, mut lost, mut material) = (Vec::new(), Vec::new(), material.clone());
+        let (mut textures, mut missing_textures, mut material) = (Vec::new(), Vec::new(), material.clone());
         for (slot, name) in named.into_iter().filter_map(|(slot, name)| Some((slot, name.clone()?))) {
-            let (image, is_color) = (world.image(&name), matches!(slot, Slot::BaseColor | Slot::Emissive));
+            let (image, is_color) =
+                (world.image(&name), matches!(slot, TextureSlot::BaseColor | TextureSlot::Emissive));
             if !image.is_placeholder {
-                pictures.push((slot, Picture { name, image, is_color, channel: None }));
+                textures.push((slot, Texture { name, image, is_color, channel: None }));
                 continue;
             }
-            lost.push(name);
-            // With their textures gone, the values that these imply would make all of it glow, or all of it metal.
-            material.emissive_texture.take_if(|_| slot == Slot::Emissive);
-            material.metallic_roughness_texture.take_if(|_| slot == Slot::MetallicRoughness);
+            missing_textures.push(name);
+            // Without their textures, the factors that these imply would make the whole surface emissive or metallic.
+            material.emissive_texture.take_if(|_| slot == TextureSlot::Emissive);
+            material.metallic_roughness_texture.take_if(|_| slot == TextureSlot::MetallicRoughness);
         }
         if let Some(terrain) = entity.terrain.as_ref().filter(|_| material.normal_texture.is_none()) {
             let image = Arc::clone(&terrain.ground().normal_map);
-            pictures.push((Slot::Relief, Picture { name: "relief".into(), image, is_color: false, channel: None }));
+            textures.push((
+                TextureSlot::TerrainNormal,
+                Texture { name: "relief".into(), image, is_color: false, channel: None },
+            ));
         }
         let tiling = material.tiling * entity.cloth.as_ref().map_or(Vec2::ONE, |cloth| cloth.texture_tiling);
         Self {
             name: entity.material_name().to_owned(),
             is_double_sided: world.settings.shows_both_sides(entity, &material),
-            repeats: repeats(entity, tiling),
-            material,
-            pictures,
-            lost,
+            repeats: uv_repeats(entity, tiling),
+            authored: material,
+            textures,
+            missing_textures,
         }
     }
 
-    pub fn has(&self, slot: Slot) -> bool {
-        self.pictures.iter().any(|(filled, _)| *filled == slot)
+    pub fn has(&self, slot: TextureSlot) -> bool {
+        self.textures.iter().any(|(filled, _)| *filled == slot)
     }
 
     pub fn needs_tangents(&self) -> bool {
-        self.has(Slot::Normal) || self.has(Slot::Relief)
+        self.has(TextureSlot::Normal) || self.has(TextureSlot::TerrainNormal)
     }
-}
-
-/// The place of `item` in `list`, and whether it has just been put there.
-pub fn enlist<T: PartialEq + Clone>(list: &mut Vec<T>, item: &T) -> (usize, bool) {
-    let known = list.iter().position(|other| other == item);
-    if known.is_none() {
-        list.push(item.clone());
-    }
-    (known.unwrap_or(list.len() - 1), known.is_none())
 }

@@ -1,24 +1,24 @@
-//! What a simulation shader may not contain, because it would differ between GPUs or between hosts.
+//! Errors for what a simulation shader may not contain, because its result would differ between GPUs or between hosts.
 
 use super::FENCE;
 use super::builder::Operation;
-use crate::error::{Fault, Refusal};
+use crate::error::{CompileResult, OffsetError};
 use crate::text;
 use naga::common::wgsl::TryToWgsl;
 use naga::{AddressSpace, BinaryOperator, Expression, MathFunction, Module, ScalarKind, Span, TypeInner};
 use std::collections::BTreeSet;
 
-/// naga works these out with the host's maths library when their arguments are constants.
+/// naga constant-folds these with the host's maths library.
 const TRANSCENDENTALS: [&str; 18] = [
     "sin", "cos", "tan", "asin", "acos", "atan", "atan2", "sinh", "cosh", "tanh", "asinh", "acosh", "atanh", "exp",
     "exp2", "log", "log2", "pow",
 ];
 
-fn inexact(span: Span, what: &str, remedy: &str) -> Refusal {
-    Refusal::new(span, format!("{what} would not give the same bits on every GPU"), remedy)
+fn inexact(span: Span, what: &str, remedy: &str) -> OffsetError {
+    OffsetError::new(span, format!("{what} would not give the same bits on every GPU"), remedy)
 }
 
-pub fn declarations(module: &Module) -> Fault<()> {
+pub fn declarations(module: &Module) -> CompileResult<()> {
     if let Some((handle, _)) = module.overrides.iter().next() {
         return Err(inexact(module.overrides.get_span(handle), "an `override`", "make it a `const`"));
     }
@@ -29,14 +29,14 @@ pub fn declarations(module: &Module) -> Fault<()> {
         }
         if global.binding == Some(FENCE) {
             let cause = format!("@group({}) @binding({}) is taken by the compiler", FENCE.group, FENCE.binding);
-            return Err(Refusal::new(span, cause, "use another binding"));
+            return Err(OffsetError::new(span, cause, "use another binding"));
         }
     }
     Ok(())
 }
 
-/// Folding leaves no trace in the module, so this looks for a call in the text that has no expression.
-pub fn folded_transcendentals(module: &Module, code: &str) -> Fault<()> {
+/// Folding leaves no trace in the module, so this looks for a call in the text that has no matching expression.
+pub fn folded_transcendentals(module: &Module, code: &str) -> CompileResult<()> {
     let plain = || module.functions.iter().map(|(_, function)| function);
     let mut calls = BTreeSet::new();
     for function in plain().chain(module.entry_points.iter().map(|entry| &entry.function)) {
@@ -48,13 +48,13 @@ pub fn folded_transcendentals(module: &Module, code: &str) -> Fault<()> {
         let is_shadowed = || plain().any(|function| function.name.as_deref() == Some(name));
         if next == "(" && TRANSCENDENTALS.contains(&name) && !calls.contains(&offset) && !is_shadowed() {
             let cause = format!("`{name}` of a constant would not give the same bits on every computer");
-            return Err(Refusal::at(offset, cause, "write its value as a number"));
+            return Err(OffsetError::at(offset, cause, "write its value as a number"));
         }
     }
     Ok(())
 }
 
-pub fn value_type(inner: &TypeInner, span: Span) -> Fault<()> {
+pub fn value_type(inner: &TypeInner, span: Span) -> CompileResult<()> {
     match inner.scalar() {
         Some(scalar) if scalar.width != 4 && scalar.kind != ScalarKind::Bool => {
             Err(inexact(span, &format!("a {}-bit number", scalar.width * 8), "use f32, i32 or u32"))
@@ -63,14 +63,14 @@ pub fn value_type(inner: &TypeInner, span: Span) -> Fault<()> {
     }
 }
 
-/// Built-ins that make floats from integers by arithmetic of their own.
+/// Whether it is a built-in that unpacks integers to floats with the driver's own arithmetic.
 pub fn unpacks_floats(operation: Operation) -> bool {
     use MathFunction::{Unpack2x16float, Unpack2x16snorm, Unpack2x16unorm, Unpack4x8snorm, Unpack4x8unorm};
     let Operation::Math(function) = operation else { return false };
     matches!(function, Unpack2x16float | Unpack2x16snorm | Unpack2x16unorm | Unpack4x8snorm | Unpack4x8unorm)
 }
 
-pub fn operation(operation: Operation, span: Span) -> Refusal {
+pub fn operation(operation: Operation, span: Span) -> OffsetError {
     match operation {
         Operation::Binary(BinaryOperator::Modulo) => inexact(span, "`%` on floats", "write `a - b * trunc(a / b)`"),
         Operation::Math(function) => inexact(
@@ -83,6 +83,6 @@ pub fn operation(operation: Operation, span: Span) -> Refusal {
 }
 
 /// Subgroups, derivatives, ray queries and the like.
-pub fn feature(span: Span) -> Refusal {
+pub fn feature(span: Span) -> OffsetError {
     inexact(span, "this operation", "use arithmetic, buffers, workgroup memory and integer atomics")
 }

@@ -1,8 +1,8 @@
-//! The pipelines that draw no mesh: those that prepare the lighting, fill in the sky, and finish the picture.
+//! The pipelines that draw no mesh: light culling, sky prefiltering, the background, post-processing and the outline.
 
 use super::Quality;
 use super::layouts::Layouts;
-use super::targets::{COLOR, DEPTH, PICTURE};
+use super::targets::{DEPTH, HDR, OUTPUT};
 use halyard_core::Diagnostic;
 use halyard_core::sources::ShaderSources;
 use halyard_gpu::Gpu;
@@ -12,52 +12,53 @@ use wgpu::{BindGroupLayout, BlendState, ComputePipeline, RenderPipeline};
 
 const BACKGROUND: &str = "render/background.wgsl";
 const CLUSTERS: &str = "render/clusters.wgsl";
-const DEVELOP: &str = "render/develop.wgsl";
+const POST_PROCESS: &str = "render/post_process.wgsl";
 const OUTLINE: &str = "render/outline.wgsl";
 const PREFILTER: &str = "render/prefilter.wgsl";
-pub const SHADERS: [&str; 5] = [BACKGROUND, CLUSTERS, DEVELOP, OUTLINE, PREFILTER];
+const SHADERS: [&str; 5] = [BACKGROUND, CLUSTERS, POST_PROCESS, OUTLINE, PREFILTER];
 
-pub struct LightPipelines {
+pub struct EffectPipelines {
     pub prefilter: ComputePipeline,
     pub sort_lamps: ComputePipeline,
     /// The sky and the stars, by [`Quality`].
     background: [[RenderPipeline; 2]; 2],
-    pub gather_bloom: ComputePipeline,
-    pub shrink_bloom: ComputePipeline,
-    pub grow_bloom: ComputePipeline,
-    pub develop: ComputePipeline,
-    pub develop_draft: RenderPipeline,
+    pub threshold_bloom: ComputePipeline,
+    pub downsample_bloom: ComputePipeline,
+    pub upsample_bloom: ComputePipeline,
+    pub resolve: ComputePipeline,
+    pub resolve_draft: RenderPipeline,
     pub outline: RenderPipeline,
 }
 
-impl LightPipelines {
+impl EffectPipelines {
     pub fn build(gpu: &Gpu, layouts: &Layouts, sources: &ShaderSources) -> Result<Self, Diagnostic> {
-        let [background, clusters, develop, outline, prefilter] = SHADERS.map(|name| Maker::load(gpu, name, sources));
-        let (background, develop) = (background?, develop?);
-        let behind = |quality: Quality| {
+        let [background, clusters, post_process, outline, prefilter] =
+            SHADERS.map(|name| PipelineBuilder::load(gpu, name, sources));
+        let (background, post_process) = (background?, post_process?);
+        let background_at = |quality: Quality| {
             let (groups, samples) = ([&layouts.view, &layouts.lighting], Some(quality.samples()));
-            let added = Some(BlendState::PREMULTIPLIED_ALPHA_BLENDING);
+            let additive = Some(BlendState::PREMULTIPLIED_ALPHA_BLENDING);
             Ok::<_, Diagnostic>([
-                background.drawing(groups, ["cover", "shade_sky"], None, samples)?,
-                background.drawing(groups, ["place_star", "shade_star"], added, samples)?,
+                background.render(groups, ["cover", "shade_sky"], None, samples)?,
+                background.render(groups, ["place_star", "shade_star"], additive, samples)?,
             ])
         };
-        let bloom = |entry| develop.computing([&layouts.bloom, &layouts.lights], entry);
-        let (draft, blended) = ([&layouts.develop_draft, &layouts.lights], Some(BlendState::ALPHA_BLENDING));
+        let bloom = |entry| post_process.compute([&layouts.bloom, &layouts.lights], entry);
+        let (draft, blended) = ([&layouts.resolve_draft, &layouts.lights], Some(BlendState::ALPHA_BLENDING));
         Ok(Self {
-            background: [behind(Quality::Draft)?, behind(Quality::Full)?],
-            prefilter: prefilter?.computing([&layouts.view, &layouts.prefilter], "prefilter")?,
-            sort_lamps: clusters?.computing([&layouts.view, &layouts.clusters], "sort_lamps")?,
-            gather_bloom: bloom("gather_bloom")?,
-            shrink_bloom: bloom("shrink_bloom")?,
-            grow_bloom: bloom("grow_bloom")?,
-            develop: develop.computing([&layouts.develop, &layouts.lights], "develop")?,
-            develop_draft: develop.drawing(draft, ["cover", "develop_draft"], None, None)?,
-            outline: outline?.drawing([&layouts.view, &layouts.mask], ["cover", "trace"], blended, None)?,
+            background: [background_at(Quality::Draft)?, background_at(Quality::Full)?],
+            prefilter: prefilter?.compute([&layouts.view, &layouts.prefilter], "prefilter")?,
+            sort_lamps: clusters?.compute([&layouts.view, &layouts.clusters], "sort_lamps")?,
+            threshold_bloom: bloom("threshold_bloom")?,
+            downsample_bloom: bloom("downsample_bloom")?,
+            upsample_bloom: bloom("upsample_bloom")?,
+            resolve: post_process.compute([&layouts.resolve, &layouts.lights], "resolve")?,
+            resolve_draft: post_process.render(draft, ["fullscreen", "resolve_draft"], None, None)?,
+            outline: outline?.render([&layouts.view, &layouts.mask], ["fullscreen", "shade_outline"], blended, None)?,
         })
     }
 
-    /// Records the sky and its stars in the lit pass, after all that is opaque.
+    /// Records the sky and its stars in the forward pass, after the opaque draws.
     pub fn record_background(&self, pass: &mut wgpu::RenderPass, sky: &Sky, quality: Quality) {
         let [fill, star] = &self.background[quality as usize];
         pass.set_pipeline(fill);
@@ -69,12 +70,12 @@ impl LightPipelines {
     }
 }
 
-struct Maker<'a> {
+struct PipelineBuilder<'a> {
     gpu: &'a Gpu,
     shader: Shader,
 }
 
-impl<'a> Maker<'a> {
+impl<'a> PipelineBuilder<'a> {
     fn load(gpu: &'a Gpu, name: &'static str, sources: &ShaderSources) -> Result<Self, Diagnostic> {
         Ok(Self { gpu, shader: Shader::load(gpu, name, sources)? })
     }
@@ -84,7 +85,7 @@ impl<'a> Maker<'a> {
         self.gpu.device.create_pipeline_layout(&descriptor)
     }
 
-    fn computing(&self, groups: [&BindGroupLayout; 2], entry: &str) -> Result<ComputePipeline, Diagnostic> {
+    fn compute(&self, groups: [&BindGroupLayout; 2], entry: &str) -> Result<ComputePipeline, Diagnostic> {
         self.shader.make(entry, |module| {
             self.gpu.device.create_compute_pipeline(&wgpu::ComputePipelineDescriptor {
                 label: Some(entry),
@@ -97,16 +98,17 @@ impl<'a> Maker<'a> {
         })
     }
 
-    /// With `lit_samples` it draws in the lit pass, behind everything. Without, it draws on the finished picture.
-    fn drawing(
+    /// With `forward_samples` it draws in the forward pass, behind everything. Without, it draws on the tone-mapped
+    /// output.
+    fn render(
         &self,
         groups: [&BindGroupLayout; 2],
         [vertex, fragment]: [&str; 2],
         blend: Option<BlendState>,
-        lit_samples: Option<u32>,
+        forward_samples: Option<u32>,
     ) -> Result<RenderPipeline, Diagnostic> {
-        let format = if lit_samples.is_some() { COLOR } else { PICTURE };
-        let label = format!("{fragment} {lit_samples:?}");
+        let format = if forward_samples.is_some() { HDR } else { OUTPUT };
+        let label = format!("{fragment} {forward_samples:?}");
         self.shader.make(&label, |module| {
             self.gpu.device.create_render_pipeline(&wgpu::RenderPipelineDescriptor {
                 label: Some(fragment),
@@ -121,14 +123,14 @@ impl<'a> Maker<'a> {
                     topology: wgpu::PrimitiveTopology::TriangleStrip,
                     ..Default::default()
                 },
-                depth_stencil: lit_samples.map(|_| wgpu::DepthStencilState {
+                depth_stencil: forward_samples.map(|_| wgpu::DepthStencilState {
                     format: DEPTH,
                     depth_write_enabled: Some(false),
                     depth_compare: Some(wgpu::CompareFunction::GreaterEqual),
                     stencil: Default::default(),
                     bias: Default::default(),
                 }),
-                multisample: wgpu::MultisampleState { count: lit_samples.unwrap_or(1), ..Default::default() },
+                multisample: wgpu::MultisampleState { count: forward_samples.unwrap_or(1), ..Default::default() },
                 fragment: Some(wgpu::FragmentState {
                     module,
                     entry_point: Some(fragment),

@@ -1,4 +1,4 @@
-//! A file with no name that holds what is too large for memory. The system removes it however the process ends.
+//! An anonymous temporary file for data too large for memory. The system removes it however the process ends.
 
 use bytemuck::Pod;
 use halyard_core::files::{folder_of, resolve_symlinks};
@@ -6,18 +6,18 @@ use std::fs::File;
 use std::io::{self, Read, Seek, SeekFrom, Write};
 use std::path::Path;
 
-pub struct Spool {
+pub struct SpillFile {
     file: File,
     pub bytes: u64,
 }
 
-impl Spool {
-    /// On the disk that `out` will be on, since the system's temporary folder may be memory.
+impl SpillFile {
+    /// Creates it on the file system of `out`, since the system's temporary folder may be in memory.
     pub fn beside(out: &Path) -> io::Result<Self> {
         Ok(Self { file: tempfile::tempfile_in(folder_of(&resolve_symlinks(out)))?, bytes: 0 })
     }
 
-    /// Returns where they start.
+    /// Appends the values, and returns their byte offset.
     pub fn push<T: Pod>(&mut self, values: &[T]) -> io::Result<u64> {
         let start = self.file.seek(SeekFrom::Start(self.bytes))?;
         self.file.write_all(bytemuck::cast_slice(values))?;

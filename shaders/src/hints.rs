@@ -1,8 +1,8 @@
-//! Remedies for habits from GLSL and HLSL.
+//! Suggests the WGSL for GLSL and HLSL syntax that causes an error.
 
 use crate::text::tokens;
 
-/// What to write instead, if the error at `offset` in `code`, which has no comments, comes of such a habit.
+/// What to write instead, if the error at `offset` comes from GLSL or HLSL syntax. `code` must have no comments.
 pub fn remedy(code: &str, offset: usize, cause: &str) -> Option<String> {
     let (before, after) = code.split_at_checked(offset)?;
     let mut ahead = tokens(after).map(|(_, token)| token);

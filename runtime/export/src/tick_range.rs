@@ -1,17 +1,17 @@
-//! Which ticks an export takes its frames after.
+//! The ticks at which an export samples frames.
 
 use super::Format;
 
-/// `first`, `last`, and those evenly between.
+/// From `first` to `last` inclusive, in steps of `every`.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub struct Span {
+pub struct TickRange {
     pub(super) first: u64,
     pub(super) last: u64,
     pub(super) every: u64,
 }
 
-impl Span {
-    /// Ends at the last whole step of `every` ticks. An OBJ takes the end alone, and events take both ends.
+impl TickRange {
+    /// Ends at the last whole step of `every` ticks. An OBJ samples only the end, and events use only the two ends.
     pub fn new(format: Format, first: u64, ticks: u64, every: u64) -> Self {
         let every = if matches!(format, Format::Obj | Format::Events) { ticks } else { every }.max(1);
         let last = first.saturating_add(ticks / every * every);

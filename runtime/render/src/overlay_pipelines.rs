@@ -1,22 +1,23 @@
-//! The pipelines of `render/layers.wgsl`, which write no depth. Pins show through whatever they are buried in.
+//! The pipelines of `render/overlays.wgsl`. None writes depth, and pins skip the depth test so that they show inside
+//! solids.
 
 use super::Quality;
-use super::targets::{DEPTH, PICTURE};
+use super::targets::{DEPTH, OUTPUT};
 use halyard_physics::Vertex;
 use std::mem::offset_of;
 use wgpu::{BufferBindingType, CompareFunction, PrimitiveTopology, VertexFormat, VertexStepMode};
 
 #[derive(Clone)]
-pub struct LayerPipelines {
+pub struct OverlayPipelines {
     pub layout: wgpu::BindGroupLayout,
-    /// Strain, wires and pins.
+    /// For each [`Quality`]: strain, wireframe and pins.
     pub by_quality: [[wgpu::RenderPipeline; 3]; 2],
 }
 
-impl LayerPipelines {
+impl OverlayPipelines {
     pub fn new(device: &wgpu::Device, view: &wgpu::BindGroupLayout, module: &wgpu::ShaderModule) -> Self {
-        let table = BufferBindingType::Storage { read_only: true };
-        let entries = [(0, BufferBindingType::Uniform), (1, table), (2, table)].map(|(binding, ty)| {
+        let storage = BufferBindingType::Storage { read_only: true };
+        let entries = [(0, BufferBindingType::Uniform), (1, storage), (2, storage)].map(|(binding, ty)| {
             let ty = wgpu::BindingType::Buffer { ty, has_dynamic_offset: false, min_binding_size: None };
             wgpu::BindGroupLayoutEntry { binding, visibility: wgpu::ShaderStages::VERTEX_FRAGMENT, ty, count: None }
         });
@@ -41,7 +42,7 @@ impl LayerPipelines {
             ("wire", PrimitiveTopology::LineList, size_of::<u32>(), VertexStepMode::Vertex, &index[..]),
             ("pin", PrimitiveTopology::TriangleStrip, size_of::<u32>(), VertexStepMode::Instance, &index[..]),
         ];
-        let target = wgpu::ColorTargetState { blend: Some(wgpu::BlendState::ALPHA_BLENDING), ..PICTURE.into() };
+        let target = wgpu::ColorTargetState { blend: Some(wgpu::BlendState::ALPHA_BLENDING), ..OUTPUT.into() };
         let by_quality = [Quality::Draft, Quality::Full].map(|quality| {
             kinds.map(|(kind, topology, stride, step_mode, attributes)| {
                 let compare = if kind == "pin" { CompareFunction::Always } else { CompareFunction::GreaterEqual };

@@ -1,0 +1,216 @@
+//! Debug overlays: wireframes, pins and strain, drawn over the lit scene from the frame's particle buffer. Nothing is
+//! read back, and a body's buffers are uploaded only when its topology or its pins change.
+
+use super::overlay_pipelines::OverlayPipelines;
+use super::{DrawOptions, layouts};
+use glam::{Vec2, Vec3, Vec4, vec2, vec3, vec4};
+use halyard_geometry::mesh::Mesh;
+use halyard_physics::{Figure, Frame, Vertex};
+use halyard_scene::{Collider, Pose, Shape};
+use std::sync::Arc;
+use wgpu::BufferUsages;
+use wgpu::util::{BufferInitDescriptor, DeviceExt};
+
+/// The strain at the end of the colour ramp, for a soft body.
+pub const SOFT_BODY_MAX_STRAIN: f32 = 0.3;
+/// In sRGB, evenly spaced.
+const RAMP: [Vec3; 5] = [
+    vec3(0.2, 0.36, 0.85),
+    vec3(0.15, 0.75, 0.85),
+    vec3(0.4, 0.85, 0.35),
+    vec3(1.0, 0.82, 0.2),
+    vec3(0.95, 0.18, 0.15),
+];
+const WIRE_COLOR: Vec4 = vec4(0.04, 0.05, 0.08, 0.55);
+const COLLIDER_COLOR: Vec4 = vec4(0.36, 0.95, 0.55, 0.8);
+const PIN_COLOR: Vec4 = vec4(1.0, 0.25, 0.6, 1.0);
+
+/// Which debug overlays to draw.
+#[derive(Clone, Copy, Debug, Default, PartialEq)]
+pub struct OverlayFlags {
+    pub pins: bool,
+    /// Mesh colliders only.
+    pub colliders: bool,
+    pub wireframe: bool,
+    pub strain: bool,
+}
+
+/// The strain ramp's sRGB colour at a fraction of its maximum.
+pub fn strain_color(fraction: f32) -> Vec3 {
+    let scaled = 4.0 * fraction.clamp(0.0, 1.0);
+    let stop = (scaled as usize).min(3);
+    RAMP[stop].lerp(RAMP[stop + 1], scaled - stop as f32)
+}
+
+/// `Overlay` of `render/overlays.wgsl`.
+#[repr(C)]
+#[derive(Clone, Copy, bytemuck::Pod, bytemuck::Zeroable)]
+pub struct Overlay {
+    pub rotation: [f32; 4],
+    pub translation: Vec3,
+    pub first_point: u32,
+    pub color: [f32; 4],
+    pub pin_size: Vec2,
+    pub max_strain: f32,
+    pub compression_weight: f32,
+    pub ramp: [[f32; 4]; 5],
+}
+
+/// `OverlayPoint` of `render/overlays.wgsl`: a mesh's position, laid out as the solver's particles are.
+#[repr(C)]
+#[derive(Clone, Copy, bytemuck::Pod, bytemuck::Zeroable)]
+pub struct OverlayPoint {
+    pub position: Vec3,
+    padding: f32,
+    pub unused: [f32; 4],
+}
+
+/// Identifies the contents of a cached buffer.
+#[derive(Clone, PartialEq)]
+enum BufferKey {
+    Edges(Figure),
+    Pins(Figure),
+    Gauges(Figure),
+    MeshPoints(MeshByAddress),
+    MeshEdges(MeshByAddress),
+}
+
+/// A mesh, compared by its address.
+#[derive(Clone)]
+struct MeshByAddress(Arc<Mesh>);
+
+impl PartialEq for MeshByAddress {
+    fn eq(&self, other: &Self) -> bool {
+        Arc::ptr_eq(&self.0, &other.0)
+    }
+}
+
+impl BufferKey {
+    /// `None` if it is empty, or larger than the device can bind.
+    fn upload(&self, device: &wgpu::Device) -> Option<wgpu::Buffer> {
+        use bytemuck::pod_collect_to_vec as bytes;
+        let contents: Vec<u8> = match self {
+            Self::Edges(figure) => bytes(&figure.edges()),
+            Self::Pins(figure) => bytes(&figure.pinned().collect::<Vec<_>>()),
+            Self::Gauges(figure) => bytes(&figure.gauges()),
+            Self::MeshPoints(MeshByAddress(mesh)) => {
+                let point = |&position| OverlayPoint { position, padding: 0.0, unused: [0.0; 4] };
+                bytes(&mesh.positions.iter().map(point).collect::<Vec<_>>())
+            }
+            Self::MeshEdges(MeshByAddress(mesh)) => {
+                bytes(&mesh.faces().map(|[a, b, c]| [a, b, b, c, c, a]).collect::<Vec<_>>())
+            }
+        };
+        let max_bytes = device.limits().max_storage_buffer_binding_size.min(device.limits().max_buffer_size);
+        let usage = BufferUsages::VERTEX | BufferUsages::STORAGE;
+        let descriptor = BufferInitDescriptor { label: Some("overlay"), contents: &contents, usage };
+        (1..=max_bytes).contains(&(contents.len() as u64)).then(|| device.create_buffer_init(&descriptor))
+    }
+}
+
+/// The buffers that the last draw used. Each draw frees those that it does not use.
+#[derive(Default)]
+pub struct OverlayBuffers(Vec<(BufferKey, Option<wgpu::Buffer>)>);
+
+impl OverlayBuffers {
+    /// Records the enabled overlays. `pass` must have the depth buffer of the forward pass.
+    pub fn record(
+        &mut self,
+        device: &wgpu::Device,
+        pass: &mut wgpu::RenderPass,
+        pipelines: &OverlayPipelines,
+        (frame, options): (&Frame, &DrawOptions),
+    ) {
+        let mut previous = std::mem::take(&mut self.0);
+        let mut buffer_for = |wanted: BufferKey| {
+            let index = self.0.iter().position(|(buffer_for, _)| *buffer_for == wanted).unwrap_or_else(|| {
+                let cached = previous
+                    .iter()
+                    .position(|(buffer_for, _)| *buffer_for == wanted)
+                    .map(|index| previous.swap_remove(index));
+                self.0.push(cached.unwrap_or_else(|| (wanted.clone(), wanted.upload(device))));
+                self.0.len() - 1
+            });
+            self.0[index].1.clone()
+        };
+        let pin_pixels = (options.size.1 as f32 / 170.0).max(4.0);
+        let overlay = |pose: Pose, first_point, color: Vec4| Overlay {
+            rotation: pose.rotation.to_array(),
+            translation: options.camera.to_eye(pose.translation),
+            first_point,
+            color: color.to_array(),
+            pin_size: 2.0 * pin_pixels / vec2(options.size.0 as f32, options.size.1 as f32),
+            max_strain: SOFT_BODY_MAX_STRAIN,
+            compression_weight: 1.0,
+            ramp: RAMP.map(|stop| stop.extend(1.0).to_array()),
+        };
+        let bind = |pass: &mut wgpu::RenderPass, pipeline, overlay: Overlay, [points, gauges]: [&wgpu::Buffer; 2]| {
+            let (contents, usage) = (bytemuck::bytes_of(&overlay), BufferUsages::UNIFORM);
+            let overlay = device.create_buffer_init(&BufferInitDescriptor { label: Some("overlay"), contents, usage });
+            let resources = [(0, &overlay), (1, points), (2, gauges)]
+                .map(|(binding, buffer)| (binding, buffer.as_entire_binding()));
+            pass.set_pipeline(pipeline);
+            pass.set_bind_group(1, &layouts::group(device, &pipelines.layout, resources), &[]);
+        };
+        let [strain, wire, pin] = &pipelines.by_quality[options.quality as usize];
+        let wires = |pass: &mut wgpu::RenderPass, overlay, points: &wgpu::Buffer, edges: wgpu::Buffer| {
+            bind(pass, wire, overlay, [points; 2]);
+            pass.set_vertex_buffer(0, edges.slice(..));
+            pass.draw(0..(edges.size() / 4) as u32, 0..1);
+        };
+
+        let all = frame.surfaces.iter().flat_map(|surfaces| surfaces.list.iter().map(move |one| (surfaces, one)));
+        let shown = all.filter(|(_, surface)| !options.hidden.contains(&surface.entity));
+        let shown = shown.filter_map(|(surfaces, surface)| Some((surfaces, surface, surfaces.particles.as_deref()?)));
+        for (surfaces, surface, particles) in shown.clone() {
+            let mut overlay = overlay(Pose::from_translation(surface.origin), surface.first_particle, WIRE_COLOR);
+            if let Some(gauges) =
+                options.overlays.strain.then(|| buffer_for(BufferKey::Gauges(surface.figure.clone()))).flatten()
+            {
+                if let Some(limit) = surface.figure.bearable_strain {
+                    (overlay.max_strain, overlay.compression_weight) = (limit, 0.0);
+                }
+                bind(pass, strain, overlay, [particles, &gauges]);
+                let start = surface.base_vertex as u64 * size_of::<Vertex>() as u64;
+                pass.set_vertex_buffer(0, surfaces.vertices.slice(start..));
+                pass.set_index_buffer(surfaces.indices.slice(..), wgpu::IndexFormat::Uint32);
+                pass.draw_indexed(surface.indices.clone(), 0, 0..1);
+            }
+            if let Some(edges) =
+                options.overlays.wireframe.then(|| buffer_for(BufferKey::Edges(surface.figure.clone()))).flatten()
+            {
+                wires(pass, overlay, particles, edges);
+            }
+        }
+        let solids = frame.world.entities.iter().filter(|_| options.overlays.wireframe || options.overlays.colliders);
+        for (_, entity) in solids.filter(|(name, _)| !options.hidden.contains(*name)) {
+            let solid = entity.spec.solid();
+            let collider_mesh = match solid.as_deref() {
+                Some(Collider { shape: Shape::Mesh(source), .. }) => Some(source),
+                _ => None,
+            };
+            let drawn = entity
+                .spec
+                .rigid_mesh()
+                .or(collider_mesh)
+                .filter(|_| options.overlays.wireframe)
+                .map(|source| (source, WIRE_COLOR));
+            let collider_mesh =
+                collider_mesh.filter(|_| options.overlays.colliders).map(|source| (source, COLLIDER_COLOR));
+            for (source, color) in drawn.into_iter().chain(collider_mesh) {
+                let tables = [BufferKey::MeshPoints, BufferKey::MeshEdges]
+                    .map(|kind| buffer_for(kind(MeshByAddress(source.mesh().clone()))));
+                if let [Some(points), Some(edges)] = tables {
+                    wires(pass, overlay(entity.world_from_local, 0, color), &points, edges);
+                }
+            }
+        }
+        for (_, surface, particles) in shown.filter(|_| options.overlays.pins) {
+            let Some(pins) = buffer_for(BufferKey::Pins(surface.figure.clone())) else { continue };
+            let overlay = overlay(Pose::from_translation(surface.origin), surface.first_particle, PIN_COLOR);
+            bind(pass, pin, overlay, [particles; 2]);
+            pass.set_vertex_buffer(0, pins.slice(..));
+            pass.draw(0..4, 0..(pins.size() / 4) as u32);
+        }
+    }
+}
