@@ -6,8 +6,8 @@ pub mod cli;
 pub mod undo;
 pub mod window;
 
-/// What a panic that was caught had to say.
+/// Describes a caught panic.
 fn panic_cause(panic: &(dyn std::any::Any + Send)) -> String {
-    let said = panic.downcast_ref::<String>().map(String::as_str).or(panic.downcast_ref::<&str>().copied());
-    format!("Halyard crashed: {}", said.unwrap_or("no reason was given"))
+    let message = panic.downcast_ref::<String>().map(String::as_str).or(panic.downcast_ref::<&str>().copied());
+    format!("Halyard crashed: {}", message.unwrap_or("no reason was given"))
 }

@@ -1,4 +1,4 @@
-//! The main job, done in the real window as a person would do it.
+//! The main workflows, driven in a real window with real input.
 
 use crate::desktop::{Desktop, Point};
 use glam::vec3;
@@ -35,11 +35,11 @@ fn x_arrow(desktop: &Desktop) -> Option<Point> {
     desktop.find(|color| color == [0xf5, 0x4a, 0x55])
 }
 
-fn problem_plate(desktop: &Desktop) -> Option<Point> {
-    desktop.find(|color| color.into_iter().zip([0x31, 0x29, 0x30]).all(|(seen, plate)| seen.abs_diff(plate) <= 1))
+fn problem_card(desktop: &Desktop) -> Option<Point> {
+    desktop.find(|color| color.into_iter().zip([0x31, 0x29, 0x30]).all(|(seen, card)| seen.abs_diff(card) <= 1))
 }
 
-/// Takes the gizmo's X arrow to the right, and keeps the button down.
+/// Drags the gizmo's X arrow to the right, and keeps the button down.
 fn pull_x_arrow(desktop: &mut Desktop) -> Point {
     let from = desktop.until("the gizmo shows", x_arrow);
     desktop.point_at(from);
@@ -48,9 +48,9 @@ fn pull_x_arrow(desktop: &mut Desktop) -> Point {
     let (start, _) = desktop.until("the other arrows show", y_arrow);
     let cloth = desktop.until("the curtain shows", curtain);
     desktop.input("mousedown 1");
-    for travel in [30, 60, 90] {
-        desktop.point_at((from.0 + travel, from.1));
-        desktop.until("the gizmo follows", |desktop| y_arrow(desktop).filter(|(x, _)| *x > start + travel - 12));
+    for offset in [30, 60, 90] {
+        desktop.point_at((from.0 + offset, from.1));
+        desktop.until("the gizmo follows", |desktop| y_arrow(desktop).filter(|(x, _)| *x > start + offset - 12));
     }
     desktop.until("the cloth follows", |desktop| curtain(desktop).filter(|(x, _)| *x > cloth.0 + 50));
     from
@@ -90,10 +90,10 @@ fn a_session_with_a_drag_and_a_script_reload_saves_a_replay_that_verifies() {
 
     write("wind.rhai", "fn tick(world) { world[\"no such thing\"].reset(); }");
     desktop.until_said("no such thing");
-    desktop.until("the run-time error stands", problem_plate);
+    desktop.until("the run-time error stands", problem_card);
     write("wind.rhai", &script(0.75));
     desktop.until_said("blowing at 0.75");
-    desktop.until("the fix clears the error", |desktop| problem_plate(desktop).is_none().then_some(()));
+    desktop.until("the fix clears the error", |desktop| problem_card(desktop).is_none().then_some(()));
 
     // A render shader reloads too, and a bad save of it leaves the picture as it was.
     let cyan_sky = |desktop: &Desktop| desktop.find(|[red, green, blue]| red == 0 && green.min(blue) > 150);
@@ -102,10 +102,10 @@ fn a_session_with_a_drag_and_a_script_reload_saves_a_replay_that_verifies() {
     desktop.until("the sky changes", cyan_sky);
     write("shaders/render/background.wgsl", &sky.replace("sky(direction)", "nonsense"));
     desktop.until_said("nonsense");
-    desktop.until("the problem shows", problem_plate);
+    desktop.until("the problem shows", problem_card);
     assert!(cyan_sky(&desktop).is_some());
     write("shaders/render/background.wgsl", &sky.replace("sky(direction)", "vec3f(0.0, 0.6, 0.6)"));
-    desktop.until("the fix clears the problem", |desktop| problem_plate(desktop).is_none().then_some(()));
+    desktop.until("the fix clears the problem", |desktop| problem_card(desktop).is_none().then_some(()));
 
     let replay = desktop.save_replay();
     drop(desktop);

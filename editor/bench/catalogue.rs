@@ -1,4 +1,4 @@
-//! The benchmarks that are built in.
+//! The built-in benchmarks.
 
 use halyard_runtime::Diagnostic;
 use halyard_runtime::diagnostic::closest;
@@ -13,7 +13,7 @@ pub struct Benchmark {
     /// Whether it is one of the examples, which are small enough for a software driver.
     #[serde(skip)]
     pub is_example: bool,
-    /// For its scripts.
+    /// Values for the `world.param` calls of its scripts.
     #[serde(skip)]
     pub params: &'static [(&'static str, f32)],
 }

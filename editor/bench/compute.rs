@@ -1,13 +1,13 @@
-//! The buffers, pipelines and waiting that the gauge and the GPU baseline share.
+//! Compute buffers, pipelines and dispatch, shared by the stretch meter and the Verlet baseline.
 
 use halyard_runtime::{Diagnostic, Gpu};
 use wgpu::BufferUsages;
 use wgpu::util::{BufferInitDescriptor, DeviceExt};
 
-/// Threads in a workgroup, as in both shaders.
-const BLOCK: u32 = 256;
-/// Workgroups in a row of a dispatch, as in both shaders.
-const ROW: u32 = 16384;
+/// Must match both shaders.
+const WORKGROUP_SIZE: u32 = 256;
+/// Workgroups in one row of a 2D dispatch. Must match both shaders.
+const WORKGROUPS_PER_ROW: u32 = 16384;
 
 /// A buffer that shaders can bind in any way, and that can be copied to and from.
 pub fn buffer<T: bytemuck::Pod>(gpu: &Gpu, label: &str, contents: &[T]) -> wgpu::Buffer {
@@ -32,7 +32,7 @@ pub fn pipeline(
     })
 }
 
-/// The resources take the bindings from 0 up.
+/// Binds `resources` at consecutive bindings from 0.
 pub fn group<'a>(
     gpu: &Gpu,
     layout: &wgpu::BindGroupLayout,
@@ -44,13 +44,14 @@ pub fn group<'a>(
 }
 
 pub fn dispatch(pass: &mut wgpu::ComputePass, threads: u32) {
-    let workgroups = threads.div_ceil(BLOCK);
-    pass.dispatch_workgroups(workgroups.min(ROW), workgroups.div_ceil(ROW), 1);
+    let workgroups = threads.div_ceil(WORKGROUP_SIZE);
+    pass.dispatch_workgroups(workgroups.min(WORKGROUPS_PER_ROW), workgroups.div_ceil(WORKGROUPS_PER_ROW), 1);
 }
 
-/// Returns once the GPU has done all that was submitted.
+/// Waits until all submitted work has finished.
 pub fn finish(gpu: &Gpu) -> Result<(), Diagnostic> {
-    // Waking from a wait takes a good part of a tick on a real GPU, but a software driver needs the core.
+    // Spin on a real GPU, where waking from a wait costs much of a tick. Block on a software driver, which needs the
+    // core.
     let poll = || if gpu.is_software() { wgpu::PollType::wait_indefinitely() } else { wgpu::PollType::Poll };
     let failed = |error| Diagnostic::error(format!("the GPU failed: {error}"), "run the benchmark again");
     while !gpu.device.poll(poll()).map_err(failed)?.is_queue_empty() {

@@ -1,36 +1,36 @@
-//! What `halyard bench` measures: a scene's ticks in Halyard, and in two baseline solvers at the same stretch.
+//! `halyard bench`: times a scene in Halyard, and in two baseline solvers tuned to the same stretch limit.
 //!
-//! Every time stands beside a stretch, which one [`gauge`] reads for all three, and never within a timed span.
+//! Every time is reported with a stretch. One [`meter`] measures it for all three solvers, outside the timed sections.
 #![expect(clippy::disallowed_methods, reason = "this measures time, and none of it feeds a replay")]
 
 pub mod baselines;
 pub mod catalogue;
 mod compute;
-pub mod gauge;
-pub mod measuring;
+pub mod measure;
+pub mod meter;
 pub mod results;
 pub mod table;
 
 use halyard_runtime::Diagnostic;
 use std::time::Instant;
 
-/// How many ticks a run has, and how many of the first of them go unmeasured. At least one is measured.
+/// The length of a run. The first `warm_up` of its `ticks` are not measured, and at least one tick is.
 #[derive(Clone, Copy)]
-pub struct Span {
+pub struct RunLength {
     pub warm_up: u64,
     pub ticks: u64,
 }
 
-/// Whoever waits for the results. It is never called within a timed span.
+/// Receives progress reports. It is never called inside a timed section.
 pub trait Progress {
-    /// A run of at most this many ticks begins.
+    /// Starts a run of at most `ticks` ticks.
     fn begin(&self, ticks: u64);
-    /// Counts a tick as done. An error ends the work.
+    /// Counts one finished tick. An error aborts the benchmark.
     fn advance(&self) -> Result<(), Diagnostic>;
-    fn remark(&self, line: &str);
+    fn print_note(&self, line: &str);
 }
 
-/// What `work` gives, and the milliseconds that it took.
+/// Returns the result of `work` and its duration in milliseconds.
 pub fn timed<T>(work: impl FnOnce() -> T) -> (T, f64) {
     let start = Instant::now();
     (work(), start.elapsed().as_secs_f64() * 1e3)

@@ -1,6 +1,6 @@
-//! What a run of benchmarks found. The names here are those of `--json`, which the manual promises.
+//! Benchmark results. The field names are the documented `--json` format, and must not change.
 
-use super::gauge::{Rule, Stretch};
+use super::meter::{Stretch, StretchRule};
 use serde::Serialize;
 
 #[derive(Serialize)]
@@ -26,10 +26,10 @@ pub struct Measurement {
     /// The part of a tick that writes the frame's vertices.
     pub vertices_ms: Times,
     pub stretch: Stretch,
-    pub stretch_rule: Rule,
+    pub stretch_rule: StretchRule,
     pub holds: bool,
     pub substeps: Count,
-    /// `None` if the adapter cannot time passes, which is also how they are counted.
+    /// `None` if the adapter has no timestamp queries, which are also used to count dispatches.
     pub dispatches: Option<Count>,
     pub passes: Vec<PassCost>,
     pub memory: Memory,
@@ -44,7 +44,7 @@ pub struct Times {
 }
 
 impl Times {
-    /// By nearest rank, of one time or more.
+    /// Nearest-rank percentiles. `times` must not be empty.
     pub fn of(times: &[f64]) -> Self {
         let mut sorted = times.to_vec();
         sorted.sort_by(f64::total_cmp);
@@ -53,7 +53,7 @@ impl Times {
     }
 }
 
-/// Of something in each tick.
+/// Statistics of a per-tick count.
 #[derive(Clone, Copy, Serialize)]
 pub struct Count {
     pub mean: f64,
@@ -67,7 +67,7 @@ impl Count {
     }
 }
 
-/// Means for a tick.
+/// Means per tick.
 #[derive(Serialize)]
 pub struct PassCost {
     pub name: &'static str,
@@ -82,14 +82,14 @@ pub struct Memory {
     pub process_bytes: Option<usize>,
 }
 
-/// How one baseline fared on one scene.
+/// The result of one baseline on one scene.
 #[derive(Debug, Serialize)]
 pub struct Comparison {
     pub name: &'static str,
     pub verdict: Verdict,
-    /// What the scene has that the baseline does not.
+    /// Features of the scene that the baseline does not support.
     pub lacks: Vec<&'static str>,
-    /// The quickest attempt that held, or else the one that came nearest.
+    /// The fastest passing attempt, or else the one that came closest.
     pub best: Option<Attempt>,
     pub attempts: Vec<Attempt>,
     pub search_seconds: f64,
@@ -102,16 +102,16 @@ pub struct Comparison {
 pub enum Verdict {
     Holds,
     NoneHolds,
-    /// The allowance ended before any setting had held to the last tick.
+    /// The time allowance ended before any setting had passed.
     OutOfTime,
     Unsupported,
 }
 
-/// A baseline's measure of effort.
+/// The quality setting of a baseline.
 #[derive(Clone, Copy, Debug, PartialEq, Serialize)]
-pub struct Setting {
+pub struct SolverSetting {
     pub substeps: u32,
-    /// Over the links, in each substep.
+    /// Constraint iterations per substep.
     pub passes: u32,
 }
 
@@ -119,7 +119,7 @@ pub struct Setting {
 #[derive(Clone, Copy, Debug, Serialize)]
 pub struct Attempt {
     #[serde(flatten)]
-    pub setting: Setting,
+    pub setting: SolverSetting,
     pub outcome: Outcome,
     pub ticks: u64,
     pub tick_ms: Times,

@@ -1,11 +1,11 @@
-//! The results as a person reads them: each scene's details, and then every time beside its stretch.
+//! Formats results as text: the details of each scene, then a table of times and stretches.
 
-use super::gauge::{Rule, Stretch};
-use super::results::{Attempt, Comparison, Measurement, Outcome, Results, Setting, Times, Verdict};
+use super::meter::{Stretch, StretchRule};
+use super::results::{Attempt, Comparison, Measurement, Outcome, Results, SolverSetting, Times, Verdict};
 use std::fmt;
 
-/// Ticks of warm-up with fewer than which the figures are not to be trusted.
-const TELLING_WARM_UP: u64 = 30;
+/// With fewer warm-up ticks than this, the table carries a warning.
+const MIN_RELIABLE_WARM_UP: u64 = 30;
 
 pub fn lines(results: &Results) -> Vec<String> {
     let Results { version, build, adapter, ticks, warm_up_ticks, stretch_limit, benchmarks } = results;
@@ -17,7 +17,7 @@ pub fn lines(results: &Results) -> Vec<String> {
             stretch_limit * 100.0
         ),
     ];
-    if *warm_up_ticks < TELLING_WARM_UP {
+    if *warm_up_ticks < MIN_RELIABLE_WARM_UP {
         lines.push("So short a run says little: cloth has hardly moved, and its first ticks build shaders.".into());
     }
     let mut rows =
@@ -25,7 +25,7 @@ pub fn lines(results: &Results) -> Vec<String> {
     for scene in benchmarks {
         lines.push(String::new());
         lines.extend(details(scene));
-        let rule = if scene.stretch_rule == Rule::EveryLink { "every link" } else { "99.9% of links" };
+        let rule = if scene.stretch_rule == StretchRule::EveryEdge { "every link" } else { "99.9% of links" };
         let verdict = match (scene.links, scene.holds) {
             (0, _) => "no links to stretch".into(),
             (_, true) => format!("holds for {rule}"),
@@ -78,8 +78,8 @@ fn row(scene: &str, solver: &str, figures: Option<(Times, Stretch)>, verdict: St
     let shown = |(times, stretch): (Times, Stretch)| {
         [time(times.median), time(times.p99), percent(stretch.worst), percent(stretch.p99_9)]
     };
-    let [median, slow, worst, most] = figures.map(shown).unwrap_or_default();
-    [scene.into(), solver.into(), median, slow, worst, most, verdict]
+    let [median, slow, worst, p99_9] = figures.map(shown).unwrap_or_default();
+    [scene.into(), solver.into(), median, slow, worst, p99_9, verdict]
 }
 
 fn conclusion(baseline: &Comparison, scene: &Measurement) -> String {
@@ -88,12 +88,12 @@ fn conclusion(baseline: &Comparison, scene: &Measurement) -> String {
         (Verdict::Unsupported, _) => format!("not run: this baseline has no {}", baseline.lacks.join(", no ")),
         (Verdict::Holds, Some(best)) => {
             let ratio = best.tick_ms.median / scene.tick_ms.median;
-            let but = if baseline.ended_by_allowance {
+            let caveat = if baseline.ended_by_allowance {
                 format!("; {allowance} to rule out a cheaper one")
             } else {
                 "".into()
             };
-            format!("holds at {}, in {ratio:.2} times Halyard's time{but}", best.setting)
+            format!("holds at {}, in {ratio:.2} times Halyard's time{caveat}", best.setting)
         }
         (Verdict::NoneHolds, Some(best)) => format!("no setting holds; longest run: {best}"),
         (_, Some(best)) => format!("none found: {allowance}; longest run: {best}"),
@@ -101,7 +101,7 @@ fn conclusion(baseline: &Comparison, scene: &Measurement) -> String {
     }
 }
 
-impl fmt::Display for Setting {
+impl fmt::Display for SolverSetting {
     fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
         let Self { substeps, passes } = *self;
         let (s, es) = (if substeps == 1 { "" } else { "s" }, if passes == 1 { "" } else { "es" });
@@ -120,7 +120,7 @@ impl fmt::Display for Attempt {
     }
 }
 
-/// Columns two spaces apart, with those in `numbers` set to the right.
+/// Aligns columns two spaces apart. Those in `numbers` are right-aligned.
 fn aligned<const N: usize>(rows: &[[String; N]], numbers: std::ops::Range<usize>) -> impl Iterator<Item = String> {
     let widths: [usize; N] =
         std::array::from_fn(|column| rows.iter().map(|row| row[column].chars().count()).max().unwrap_or(0));

@@ -6,11 +6,12 @@ use halyard_runtime::simulation::replay::Showing;
 use halyard_runtime::simulation::view::Camera;
 use std::path::PathBuf;
 
-const STATUSES: &str = "Exit status: 0 success, 1 the run failed, 2 bad input or usage, 3 no usable GPU adapter.";
-const LONGEST_SIDE: u32 = 16_384;
+const EXIT_STATUS_HELP: &str =
+    "Exit status: 0 success, 1 the run failed, 2 bad input or usage, 3 no usable GPU adapter.";
+const MAX_IMAGE_SIDE: u32 = 16_384;
 
 #[derive(Parser)]
-#[command(version, about, after_help = STATUSES, subcommand_precedence_over_arg = true)]
+#[command(version, about, after_help = EXIT_STATUS_HELP, subcommand_precedence_over_arg = true)]
 pub struct Arguments {
     /// A scene or replay to open in the editor; without one, the demo opens
     #[arg(value_name = "SCENE or REPLAY")]
@@ -20,7 +21,7 @@ pub struct Arguments {
     pub shaders: Option<PathBuf>,
     /// A value for a script's `world.param`, in place of the scene's; may be given many times
     #[arg(long = "param", global = true, value_name = "NAME=VALUE", value_parser = super::params::parse)]
-    pub params: Vec<super::params::Setting>,
+    pub params: Vec<super::params::ParamOverride>,
     /// Run the shaders that a replay's sender changed. A shader can hang a GPU
     #[arg(long, global = true)]
     pub allow_shaders: bool,
@@ -212,7 +213,7 @@ fn camera(text: &str) -> Result<Viewpoint, &'static str> {
 }
 
 fn size(text: &str) -> Result<(u32, u32), String> {
-    let side = |text: &str| text.parse().ok().filter(|side| (1..=LONGEST_SIDE).contains(side));
+    let side = |text: &str| text.parse().ok().filter(|side| (1..=MAX_IMAGE_SIDE).contains(side));
     let size = text.split_once(['x', 'X']).and_then(|(width, height)| side(width).zip(side(height)));
-    size.ok_or(format!("write it like 1280x720, with each side from 1 to the limit of {LONGEST_SIDE} pixels"))
+    size.ok_or(format!("write it like 1280x720, with each side from 1 to the limit of {MAX_IMAGE_SIDE} pixels"))
 }

@@ -1,9 +1,9 @@
-//! Follows a run that has no window, and tells what happens as it happens.
+//! Drives a run with no window, printing its output and problems as they occur.
 
-use super::params::{self, Setting};
+use super::params::{self, ParamOverride};
 use super::terminal::Terminal;
 use super::watch::Watch;
-use super::{Status, Stop, inputs, summary};
+use super::{ExitStatus, Failure, inputs, summary};
 use halyard_runtime::project::Project;
 use halyard_runtime::simulation::replay::{Playback, Recording};
 use halyard_runtime::simulation::report::Report;
@@ -15,26 +15,27 @@ use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, Ordering};
 
-/// Sees the state before the first tick and after each. Returns whether to go on.
-type Visit<'a, T> = &'a mut dyn FnMut(&mut T) -> bool;
+/// Called before the first tick and after each tick. Returns whether to continue.
+type Visitor<'a, T> = &'a mut dyn FnMut(&mut T) -> bool;
 
 pub struct Headless<'a> {
     pub gpu: Gpu,
     terminal: &'a Terminal,
     is_json: bool,
     report: Report,
-    /// The tick and the cause of the first thing that failed the run.
+    /// The tick and cause of the first failure.
     failure: Option<(u64, String)>,
-    /// Once anything has been edited in play, a script's fault is a bad save, which a run outlives.
+    /// After a live edit, a script fault is treated as a bad save and does not fail the run.
     was_edited: bool,
     interrupted: Arc<AtomicBool>,
 }
 
-/// A flag that Ctrl-C sets.
+/// Returns a flag that Ctrl-C and SIGTERM set.
 pub fn catch_interrupts() -> Arc<AtomicBool> {
     let interrupted = Arc::new(AtomicBool::new(false));
     for signal in [SIGINT, SIGTERM] {
-        // In this order, the first signal sets the flag and a second ends the process. Without them, the first does.
+        // In this order, the first signal sets the flag and a second one ends the process. If registration fails, the
+        // first does.
         _ = signal_hook::flag::register_conditional_default(signal, interrupted.clone());
         _ = signal_hook::flag::register(signal, interrupted.clone());
     }
@@ -42,7 +43,7 @@ pub fn catch_interrupts() -> Arc<AtomicBool> {
 }
 
 impl<'a> Headless<'a> {
-    pub fn new(terminal: &'a Terminal, is_json: bool) -> Result<Self, Stop> {
+    pub fn new(terminal: &'a Terminal, is_json: bool) -> Result<Self, Failure> {
         let (gpu, interrupted) = (inputs::gpu()?, catch_interrupts());
         Ok(Self { gpu, terminal, is_json, report: Report::default(), failure: None, was_edited: false, interrupted })
     }
@@ -52,19 +53,18 @@ impl<'a> Headless<'a> {
         project: &mut Project,
         ticks: u64,
         mut watch: Option<Watch>,
-        visit: Visit<Session>,
-    ) -> Result<Session, Stop> {
-        let session = Session::new(&self.gpu, project.sources()).map(Session::without_snapshots);
-        let mut session = session.map_err(|problem| self.refusal(project.locate(problem)))?;
-        project.problems().into_iter().for_each(|warning| self.tell(0, warning));
+        visit: Visitor<Session>,
+    ) -> Result<Session, Failure> {
+        let mut session = project.record(&self.gpu).map_err(|problem| self.failure_from(problem))?;
+        project.problems().into_iter().for_each(|warning| self.print_problem(0, warning));
         self.terminal.begin_progress(ticks);
-        self.outlive(&mut session, |this, session| this.play_ticks(project, session, ticks, &mut watch, visit));
+        self.catch_crash(&mut session, |this, session| this.play_ticks(project, session, ticks, &mut watch, visit));
         self.terminal.end_progress();
         Ok(session)
     }
 
-    /// A panic or a failed GPU ends `work` and is noted in the recording, which stays whole up to the last tick.
-    fn outlive(&mut self, session: &mut Session, work: impl FnOnce(&mut Self, &mut Session)) {
+    /// Runs `work`, and notes a panic or a GPU failure in the recording, which stays valid up to its last tick.
+    fn catch_crash(&mut self, session: &mut Session, work: impl FnOnce(&mut Self, &mut Session)) {
         if let Err(panic) = catch_unwind(AssertUnwindSafe(|| work(self, session))) {
             let cause = crate::panic_cause(&*panic);
             let problem = Diagnostic::error(&cause, "report this with the file that `halyard run --record` writes");
@@ -81,7 +81,7 @@ impl<'a> Headless<'a> {
         session: &mut Session,
         ticks: u64,
         watch: &mut Option<Watch>,
-        visit: Visit<Session>,
+        visit: Visitor<Session>,
     ) {
         if !visit(session) {
             return;
@@ -90,7 +90,7 @@ impl<'a> Headless<'a> {
             if let Some(watch) = watch {
                 watch.wait_for_tick(self.terminal);
                 for problem in watch.reload(project, session, self.terminal) {
-                    self.tell(tick, problem);
+                    self.print_problem(tick, problem);
                 }
                 self.was_edited |= !session.recording().last_inputs.is_empty();
             }
@@ -101,29 +101,30 @@ impl<'a> Headless<'a> {
                     .problems
                     .retain(|it| it.is_error() || !project.problems().contains(&project.locate(it.clone())));
             }
-            if !self.follow(tick, stepped, |problem| project.locate(problem)) || !visit(session) {
+            if !self.handle_tick(tick, stepped, |problem| project.locate(problem)) || !visit(session) {
                 break;
             }
         }
     }
 
-    /// Runs `sources` for as many ticks as `inputs` has. An input that no longer fits is passed over.
+    /// Runs `sources` with one entry of `inputs` per tick. Inputs that no longer apply are skipped with a warning.
     pub fn play_inputs(
         &mut self,
         sources: &Sources,
         inputs: &[Vec<Input>],
         locate: impl Fn(Diagnostic) -> Diagnostic,
-    ) -> Result<Simulation, Stop> {
-        let mut simulation = Simulation::new(&self.gpu, sources).map_err(|problem| self.refusal(locate(problem)))?;
-        let mut told = std::collections::BTreeSet::new();
+    ) -> Result<Simulation, Failure> {
+        let mut simulation =
+            Simulation::new(&self.gpu, sources).map_err(|problem| self.failure_from(locate(problem)))?;
+        let mut reported = std::collections::BTreeSet::new();
         self.terminal.begin_progress(inputs.len() as u64);
         for (tick, inputs) in (0..).zip(inputs) {
-            let refusals = inputs.iter().filter_map(|input| simulation.apply(input).err());
-            for refusal in refusals.filter(|refusal| told.insert(refusal.cause.clone())) {
+            let errors = inputs.iter().filter_map(|input| simulation.apply(input).err());
+            for refusal in errors.filter(|refusal| reported.insert(refusal.cause.clone())) {
                 let cause = format!("an input of tick {tick} is passed over: {}", refusal.cause);
-                self.tell(tick, Diagnostic::warning(cause, "keep the entities that the recording acts on"));
+                self.print_problem(tick, Diagnostic::warning(cause, "keep the entities that the recording acts on"));
             }
-            if !self.follow(tick, simulation.step(), &locate) {
+            if !self.handle_tick(tick, simulation.step(), &locate) {
                 break;
             }
         }
@@ -131,7 +132,7 @@ impl<'a> Headless<'a> {
         Ok(simulation)
     }
 
-    pub fn play_recording(&mut self, recording: Recording, ticks: u64, verify: bool) -> Result<Playback, Stop> {
+    pub fn play_recording(&mut self, recording: Recording, ticks: u64, verify: bool) -> Result<Playback, Failure> {
         self.play_recording_with(recording, ticks, verify, &mut |_| true)
     }
 
@@ -140,9 +141,9 @@ impl<'a> Headless<'a> {
         recording: Recording,
         ticks: u64,
         verify: bool,
-        visit: Visit<Playback>,
-    ) -> Result<Playback, Stop> {
-        let mut playback = Playback::new(&self.gpu, recording).map_err(|problem| self.refusal(problem))?;
+        visit: Visitor<Playback>,
+    ) -> Result<Playback, Failure> {
+        let mut playback = Playback::new(&self.gpu, recording).map_err(|problem| self.failure_from(problem))?;
         self.terminal.begin_progress(ticks);
         let ticks = if visit(&mut playback) { ticks } else { 0 };
         for tick in 0..ticks {
@@ -150,10 +151,10 @@ impl<'a> Headless<'a> {
             let Some(stepped) = playback.step().transpose() else { break };
             if let Some(refusal) = playback.lack_of_room() {
                 self.terminal.end_progress();
-                return Err(self.refusal(refusal.clone()));
+                return Err(self.failure_from(refusal.clone()));
             }
-            let goes_on = self.follow(tick, stepped, |problem| problem) && visit(&mut playback);
-            if !goes_on || verify && playback.has_explained_divergence() {
+            let should_continue = self.handle_tick(tick, stepped, |problem| problem) && visit(&mut playback);
+            if !should_continue || verify && playback.has_explained_divergence() {
                 break;
             }
         }
@@ -163,14 +164,14 @@ impl<'a> Headless<'a> {
             if verify {
                 self.fail(tick, divergence);
             } else {
-                self.tell(tick, Diagnostic::warning(divergence.cause, divergence.remedy));
+                self.print_problem(tick, Diagnostic::warning(divergence.cause, divergence.remedy));
             }
         }
         Ok(playback)
     }
 
-    /// Returns whether to go on.
-    fn follow(
+    /// Prints and records the outcome of a tick. Returns whether to continue.
+    fn handle_tick(
         &mut self,
         tick: u64,
         stepped: Result<TickOutcome, Diagnostic>,
@@ -185,7 +186,7 @@ impl<'a> Headless<'a> {
                     if problem.is_error() && !(self.was_edited && script::is_fault(&problem)) {
                         self.fail(tick, locate(problem));
                     } else {
-                        self.tell(tick, locate(problem));
+                        self.print_problem(tick, locate(problem));
                     }
                 }
                 self.report.note(outcome);
@@ -198,7 +199,7 @@ impl<'a> Headless<'a> {
         }
     }
 
-    /// Counts a tick as done. Returns whether to go on, which after Ctrl-C it is not.
+    /// Counts one finished tick. Returns false after Ctrl-C.
     pub fn advance(&mut self, tick: u64) -> bool {
         self.terminal.advance_progress();
         let is_interrupted = self.interrupted.load(Ordering::Relaxed);
@@ -209,49 +210,49 @@ impl<'a> Headless<'a> {
         !is_interrupted
     }
 
-    pub fn doubt_params(&mut self, simulation: &Simulation, params: &[Setting]) {
+    pub fn warn_of_unused_params(&mut self, simulation: &Simulation, params: &[ParamOverride]) {
         let world = simulation.world();
-        params::warnings(world, params).into_iter().for_each(|warning| self.tell(world.tick, warning));
+        params::warnings(world, params).into_iter().for_each(|warning| self.print_problem(world.tick, warning));
     }
 
     fn fail(&mut self, tick: u64, problem: Diagnostic) {
         self.failure.get_or_insert_with(|| (tick, problem.cause.clone()));
-        self.tell(tick, problem);
+        self.print_problem(tick, problem);
     }
 
-    /// The problem itself has scrolled away behind the report.
-    pub fn recall_failure(&self, of_what: &str) {
+    /// Repeats the first failure, which the report will have scrolled out of view.
+    pub fn repeat_failure(&self, of_what: &str) {
         if let Some((tick, cause)) = &self.failure {
             self.announce(&format!("failed: {of_what} went wrong at tick {tick}, so the exit status is 1: {cause}"));
         }
     }
 
-    fn tell(&mut self, tick: u64, problem: Diagnostic) {
-        self.terminal.tell(&problem);
+    fn print_problem(&mut self, tick: u64, problem: Diagnostic) {
+        self.terminal.print_problem(&problem);
         self.report.note_problem(tick, problem);
     }
 
-    /// JSON must stand alone on standard output.
+    /// Prints to standard output, or to standard error when standard output is reserved for JSON.
     pub fn announce(&self, line: &str) {
-        if self.is_json { self.terminal.remark(line) } else { self.terminal.say(line) }
+        if self.is_json { self.terminal.print_note(line) } else { self.terminal.print_line(line) }
     }
 
     pub fn report(&mut self, simulation: &Simulation) {
         let report = std::mem::take(&mut self.report).concluded(simulation, self.gpu.description());
         if self.is_json {
-            self.terminal.output(&serde_json::to_string_pretty(&report).expect("a report has only text for keys"));
+            self.terminal.print_raw(&serde_json::to_string_pretty(&report).expect("a report has only text for keys"));
         } else {
-            summary::lines(&report).iter().for_each(|line| self.terminal.say(line));
+            summary::lines(&report).iter().for_each(|line| self.terminal.print_line(line));
         }
     }
 
-    /// What a healthy GPU refuses is the fault of the input.
-    pub fn refusal(&self, problem: Diagnostic) -> Stop {
-        if self.gpu.health().is_ok() { Status::BadInput } else { Status::Failed }.because(problem)
+    /// An error is blamed on the input, unless the GPU has failed.
+    pub fn failure_from(&self, problem: Diagnostic) -> Failure {
+        if self.gpu.health().is_ok() { ExitStatus::BadInput } else { ExitStatus::Failed }.with_problem(problem)
     }
 
-    pub fn verdict(&self) -> Result<(), Stop> {
-        if self.failure.is_some() { Err(Stop { status: Status::Failed, problems: Vec::new() }) } else { Ok(()) }
+    pub fn exit_result(&self) -> Result<(), Failure> {
+        if self.failure.is_some() { Err(Failure { status: ExitStatus::Failed, problems: Vec::new() }) } else { Ok(()) }
     }
 }
 
@@ -268,13 +269,13 @@ mod tests {
             let (report, failure, interrupted) = Default::default();
             let mut headless =
                 Headless { gpu, terminal: &terminal, is_json: false, report, failure, was_edited: false, interrupted };
-            headless.outlive(&mut session, |this, session| {
+            headless.catch_crash(&mut session, |this, session| {
                 (0..3).for_each(|_| drop(session.step()));
                 assert!(loses_device, "a bug in /home/someone/solver.rs");
                 this.gpu.device.destroy();
                 _ = this.gpu.device.poll(wgpu::PollType::wait_indefinitely());
             });
-            assert!(loses_device || headless.verdict().is_err());
+            assert!(loses_device || headless.exit_result().is_err());
             session.recording().save(&folder.path().join("crash.halyard")).unwrap();
             let saved = Recording::load(&folder.path().join("crash.halyard")).unwrap();
             assert!(saved.ticks() == 3 && saved.crash.as_ref().unwrap().contains(cause), "{:?}", saved.crash);

@@ -1,18 +1,18 @@
-//! The command line. Results go to standard output and all else to standard error; the exit status tells how it went.
+//! The command line. Results go to standard output and everything else to standard error.
 //!
-//! Files are checked before a GPU is sought, so bad input is reported as such on any machine.
+//! Files are validated before a GPU is opened, so bad input gets the same exit status on any machine.
 
 mod arguments;
-mod benching;
-mod describing;
-mod exporting;
+mod bench;
+mod describe;
+mod export;
 mod headless;
 mod inputs;
 mod params;
-mod play;
-mod recording;
-mod rendering;
-mod replaying;
+mod recorder;
+mod render;
+mod replay;
+mod run;
 mod scaffold;
 mod summary;
 mod terminal;
@@ -27,49 +27,49 @@ use std::process::ExitCode;
 use terminal::Terminal;
 
 #[derive(Clone, Copy)]
-enum Status {
+enum ExitStatus {
     Failed = 1,
     BadInput = 2,
     NoAdapter = 3,
 }
 
-/// Why a command did not succeed, with whatever has not been told yet.
-struct Stop {
-    status: Status,
+/// A failed command's exit status, with the problems that have not been printed yet.
+struct Failure {
+    status: ExitStatus,
     problems: Vec<Diagnostic>,
 }
 
-impl Status {
-    fn because(self, problem: Diagnostic) -> Stop {
-        Stop { status: self, problems: vec![problem] }
+impl ExitStatus {
+    fn with_problem(self, problem: Diagnostic) -> Failure {
+        Failure { status: self, problems: vec![problem] }
     }
 }
 
-impl From<Vec<Diagnostic>> for Stop {
+impl From<Vec<Diagnostic>> for Failure {
     fn from(problems: Vec<Diagnostic>) -> Self {
-        Self { status: Status::BadInput, problems }
+        Self { status: ExitStatus::BadInput, problems }
     }
 }
 
-impl From<Diagnostic> for Stop {
+impl From<Diagnostic> for Failure {
     fn from(problem: Diagnostic) -> Self {
-        Status::BadInput.because(problem)
+        ExitStatus::BadInput.with_problem(problem)
     }
 }
 
 pub fn main() -> ExitCode {
     let terminal = Terminal::default();
     let arguments = Arguments::parse();
-    // A window's events must be met on the thread's own stack.
+    // The window's event loop must run on the main thread's own stack.
     let outcome = match arguments.command {
         Some(_) => halyard_runtime::script::with_room(|| dispatch(arguments, &terminal)),
         None => dispatch(arguments, &terminal),
     };
-    match outcome.and_then(|()| terminal.delivered()) {
+    match outcome.and_then(|()| terminal.check_output()) {
         Ok(()) => ExitCode::SUCCESS,
-        Err(stop) => {
-            stop.problems.iter().for_each(|problem| terminal.tell(problem));
-            ExitCode::from(stop.status as u8)
+        Err(failure) => {
+            failure.problems.iter().for_each(|problem| terminal.print_problem(problem));
+            ExitCode::from(failure.status as u8)
         }
     }
 }
@@ -77,15 +77,15 @@ pub fn main() -> ExitCode {
 fn dispatch(
     Arguments { file, shaders, allow_shaders, params, command }: Arguments,
     terminal: &Terminal,
-) -> Result<(), Stop> {
+) -> Result<(), Failure> {
     let shaders = shaders.as_deref();
-    let Some(command) = command else { return edit(file.as_deref(), shaders, allow_shaders, &params, terminal) };
+    let Some(command) = command else { return open_editor(file.as_deref(), shaders, allow_shaders, &params, terminal) };
     if let Some(file) = file {
         let cause = format!("\"{}\" stands before the command", file.display());
         return Err(Diagnostic::error(cause, "write the command first, as in `halyard check scene.ron`").into());
     }
     if !matches!(command, Command::Run(_) | Command::Render(_) | Command::Export(_) | Command::Bench(_)) {
-        params::refuse_for("this command", &params)?;
+        params::reject_for("this command", &params)?;
     }
     match command {
         Command::New { .. } | Command::Shaders { .. } | Command::Completions { .. } if shaders.is_some() => {
@@ -94,32 +94,32 @@ fn dispatch(
         Command::New { folder } => scaffold::project(&folder, terminal),
         Command::Shaders { folder } => scaffold::shaders(&folder, terminal),
         Command::Completions { shell } => {
-            terminal.output(completions(shell).trim_end());
+            terminal.print_raw(completions(shell).trim_end());
             Ok(())
         }
         Command::Check { scenes } => check(&scenes, shaders, terminal),
-        Command::Bench(bench) => benching::bench(&bench, shaders, &params, terminal),
-        Command::Run(run) => play::run(&run, shaders, &params, terminal),
-        Command::Replay(replay) => replaying::replay(&replay, shaders, allow_shaders, terminal),
-        Command::Export(export) => exporting::export(&export, shaders, allow_shaders, &params, terminal),
-        Command::Render(render) => rendering::render(&render, shaders, allow_shaders, &params, terminal),
+        Command::Bench(bench) => bench::bench(&bench, shaders, &params, terminal),
+        Command::Run(run) => run::run(&run, shaders, &params, terminal),
+        Command::Replay(replay) => replay::replay(&replay, shaders, allow_shaders, terminal),
+        Command::Export(export) => export::export(&export, shaders, allow_shaders, &params, terminal),
+        Command::Render(render) => render::render(&render, shaders, allow_shaders, &params, terminal),
     }
 }
 
-/// Made in memory, since the generator panics if its reader goes away.
+/// Generated into a buffer, since the generator panics on a closed pipe.
 fn completions(shell: clap_complete::Shell) -> String {
     let mut script = Vec::new();
     clap_complete::generate(shell, &mut Arguments::command(), "halyard", &mut script);
     String::from_utf8_lossy(&script).into_owned()
 }
 
-fn edit(
+fn open_editor(
     file: Option<&Path>,
     shaders: Option<&Path>,
     allow_shaders: bool,
-    params: &[params::Setting],
+    params: &[params::ParamOverride],
     terminal: &Terminal,
-) -> Result<(), Stop> {
+) -> Result<(), Failure> {
     halyard_runtime::gpu::shader::compile_ahead();
     let mut opened = match file {
         Some(file) => inputs::scene_or_replay(file, shaders, allow_shaders)?,
@@ -127,16 +127,16 @@ fn edit(
     };
     params::set_in(&mut opened, params)?;
     if let Opened::Replay(recording) = &opened {
-        recording.damage.iter().for_each(|damage| terminal.tell(damage));
+        recording.damage.iter().for_each(|damage| terminal.print_problem(damage));
     }
     window::run(opened).map_err(|error| match error {
-        WindowError::NoDisplay(problem) | WindowError::BadInput(problem) => Status::BadInput.because(problem),
-        WindowError::NoAdapter(problem) => Status::NoAdapter.because(problem),
-        WindowError::Failed(problem) => Status::Failed.because(problem),
+        WindowError::NoDisplay(problem) | WindowError::BadInput(problem) => ExitStatus::BadInput.with_problem(problem),
+        WindowError::NoAdapter(problem) => ExitStatus::NoAdapter.with_problem(problem),
+        WindowError::Failed(problem) => ExitStatus::Failed.with_problem(problem),
     })
 }
 
-fn check(scenes: &[PathBuf], shaders: Option<&Path>, terminal: &Terminal) -> Result<(), Stop> {
+fn check(scenes: &[PathBuf], shaders: Option<&Path>, terminal: &Terminal) -> Result<(), Failure> {
     let mut problems = Vec::new();
     for scene in scenes {
         match inputs::scene(scene, shaders) {
@@ -145,11 +145,11 @@ fn check(scenes: &[PathBuf], shaders: Option<&Path>, terminal: &Terminal) -> Res
             }
             Ok(project) => {
                 let warnings = project.problems();
-                warnings.iter().for_each(|warning| terminal.tell(warning));
-                let but = if warnings.is_empty() { "" } else { ", with warnings" };
-                terminal.say(&format!("{}: ok{but}", scene.display()));
+                warnings.iter().for_each(|warning| terminal.print_problem(warning));
+                let caveat = if warnings.is_empty() { "" } else { ", with warnings" };
+                terminal.print_line(&format!("{}: ok{caveat}", scene.display()));
             }
-            Err(stop) => problems.extend(stop.problems),
+            Err(failure) => problems.extend(failure.problems),
         }
     }
     if problems.is_empty() { Ok(()) } else { Err(problems.into()) }

@@ -1,7 +1,7 @@
 //! `new` and `shaders`, which write files to start from. Neither overwrites anything.
 
-use super::Stop;
-use super::inputs::about;
+use super::Failure;
+use super::inputs::file_error;
 use super::terminal::Terminal;
 use halyard_runtime::files;
 use std::fs;
@@ -10,18 +10,19 @@ use std::path::Path;
 const STARTER: [(&str, &str); 2] =
     [("scene.ron", include_str!("starter/scene.ron")), ("wind.rhai", include_str!("starter/wind.rhai"))];
 
-pub fn project(folder: &Path, terminal: &Terminal) -> Result<(), Stop> {
+pub fn project(folder: &Path, terminal: &Terminal) -> Result<(), Failure> {
     let [scene, script] = STARTER.map(|(name, _)| folder.join(name));
     if let Some(taken) = [&scene, &script].into_iter().find(|path| is_taken(path)) {
-        return Err(about(taken, "this file already exists", "name another folder, or move the file away"));
+        return Err(file_error(taken, "this file already exists", "name another folder, or move the file away"));
     }
     STARTER.iter().try_for_each(|(name, text)| create(&folder.join(name), text))?;
-    terminal.say(&format!("Wrote {} and {}.", scene.display(), script.display()));
-    terminal.say(&format!("Open it with `halyard \"{}\"`, then edit either file while it plays.", scene.display()));
+    terminal.print_line(&format!("Wrote {} and {}.", scene.display(), script.display()));
+    terminal
+        .print_line(&format!("Open it with `halyard \"{}\"`, then edit either file while it plays.", scene.display()));
     Ok(())
 }
 
-pub fn shaders(folder: &Path, terminal: &Terminal) -> Result<(), Stop> {
+pub fn shaders(folder: &Path, terminal: &Terminal) -> Result<(), Failure> {
     let mut written = 0;
     for (name, text) in halyard_shaders::BUILT_IN {
         let path = folder.join(name);
@@ -29,23 +30,23 @@ pub fn shaders(folder: &Path, terminal: &Terminal) -> Result<(), Stop> {
             create(&path, text)?;
             written += 1;
         } else if files::read_text(&path).ok().flatten() != Some(files::plain(text)) {
-            terminal.say(&format!("Kept {}, which differs; delete it to get the built-in one.", path.display()));
+            terminal.print_line(&format!("Kept {}, which differs; delete it to get the built-in one.", path.display()));
         }
     }
     let folder = folder.display();
-    terminal.say(&format!("Wrote {written} shaders to {folder}. Use them with `--shaders \"{folder}\"`."));
+    terminal.print_line(&format!("Wrote {written} shaders to {folder}. Use them with `--shaders \"{folder}\"`."));
     Ok(())
 }
 
-/// A link that leads nowhere counts too.
+/// A dangling symlink counts as taken.
 fn is_taken(path: &Path) -> bool {
     path.symlink_metadata().is_ok()
 }
 
-fn create(path: &Path, text: &str) -> Result<(), Stop> {
+fn create(path: &Path, text: &str) -> Result<(), Failure> {
     if let Some(folder) = path.parent() {
         fs::create_dir_all(folder).map_err(|error| {
-            about(folder, &format!("cannot create the folder: {error}"), "name a place that you can write to")
+            file_error(folder, &format!("cannot create the folder: {error}"), "name a place that you can write to")
         })?;
     }
     Ok(files::write_atomically(path, text.as_bytes())?)

@@ -1,6 +1,6 @@
-//! Standard output, standard error and the progress bar between them. Users' text never reaches either as control codes.
+//! Standard output, standard error and the progress bar. Control codes in user text are always escaped.
 
-use super::{Status, Stop};
+use super::{ExitStatus, Failure};
 use halyard_runtime::Diagnostic;
 use halyard_runtime::diagnostic::{printable, printable_json};
 use indicatif::{ProgressBar, ProgressDrawTarget, ProgressStyle};
@@ -19,35 +19,35 @@ impl Default for Terminal {
 }
 
 impl Terminal {
-    /// A line of the result.
-    pub fn say(&self, line: &str) {
-        self.output(&printable(line));
+    /// Prints a line of the result to standard output.
+    pub fn print_line(&self, line: &str) {
+        self.print_raw(&printable(line));
     }
 
-    /// JSON, or text that is already escaped, for standard output.
-    pub fn output(&self, text: &str) {
+    /// Prints JSON or already escaped text to standard output.
+    pub fn print_raw(&self, text: &str) {
         let text = printable_json(text);
         let written = self.progress.suspend(|| writeln!(io::stdout(), "{text}"));
-        // A reader that has seen enough, such as `head`, is no failure.
+        // A closed pipe, as from `head`, is not a failure.
         if let Some(error) = written.err().filter(|error| error.kind() != io::ErrorKind::BrokenPipe) {
             _ = self.output_error.set(error);
         }
     }
 
-    /// A line that is no part of the result.
-    pub fn remark(&self, line: &str) {
+    /// Prints a line that is not part of the result to standard error.
+    pub fn print_note(&self, line: &str) {
         _ = self.progress.suspend(|| writeln!(io::stderr(), "{}", printable(line)));
     }
 
-    pub fn tell(&self, problem: &Diagnostic) {
+    pub fn print_problem(&self, problem: &Diagnostic) {
         _ = self.progress.suspend(|| writeln!(io::stderr(), "{problem}"));
     }
 
     /// Fails if any of the result could not be written.
-    pub fn delivered(&self) -> Result<(), Stop> {
+    pub fn check_output(&self) -> Result<(), Failure> {
         self.output_error.get().map_or(Ok(()), |error| {
             let problem = Diagnostic::error(format!("cannot write the output: {error}"), "send it somewhere with room");
-            Err(Status::Failed.because(problem))
+            Err(ExitStatus::Failed.with_problem(problem))
         })
     }
 

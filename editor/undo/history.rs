@@ -1,13 +1,13 @@
-//! Undo and redo, as whole versions of the scene. Versions share the entities that did not change, so a step is small,
-//! and going back gives the exact values.
+//! Undo history as snapshots of the whole scene. Snapshots share unchanged entities, so a step is small and undo
+//! restores exact values.
 
 use halyard_runtime::scene::Scene;
 use std::collections::VecDeque;
 use std::sync::Arc;
 
-const KEPT_STEPS: usize = 1000;
+const MAX_STEPS: usize = 1000;
 
-/// The version on the far side of a change.
+/// The scene that undoing or redoing a change restores.
 pub struct Step {
     pub label: String,
     pub scene: Arc<Scene>,
@@ -17,12 +17,12 @@ pub struct Step {
 pub struct History {
     pub done: VecDeque<Step>,
     pub undone: Vec<Step>,
-    /// The gesture under way, by its number.
+    /// The id and the starting scene of the gesture in progress.
     pub open: Option<(u64, Step)>,
 }
 
 impl History {
-    /// Notes a change from `before` to `after`.
+    /// Records a change from `before` to `after`. Changes with the same `gesture` merge into one step.
     pub fn record(&mut self, label: &str, gesture: Option<u64>, before: Arc<Scene>, after: &Scene) {
         if gesture.is_some() && gesture == self.open.as_ref().map(|open| open.0) {
             return;
@@ -34,12 +34,12 @@ impl History {
         }
     }
 
-    /// Ends the open gesture at `scene`. If that is where it began, even what could be redone stays.
+    /// Ends the open gesture at `scene`. If nothing changed, no step is added and the redo stack is kept.
     pub fn close(&mut self, scene: &Scene) {
         if let Some((_, step)) = self.open.take().filter(|(_, step)| !step.scene.is_same_as(scene)) {
             self.undone.clear();
             self.done.push_back(step);
-            self.done.drain(..self.done.len().saturating_sub(KEPT_STEPS));
+            self.done.drain(..self.done.len().saturating_sub(MAX_STEPS));
         }
     }
 

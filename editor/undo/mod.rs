@@ -19,7 +19,7 @@ pub struct UndoableProject {
 }
 
 impl From<Project> for UndoableProject {
-    /// Edits that it already has, such as recovered ones, are the first step.
+    /// Unsaved edits that the project already has, such as recovered ones, become the first undo step.
     fn from(project: Project) -> Self {
         let mut history = History::default();
         history.record("Unsaved edits", None, project.saved_scene().clone(), project.scene());
@@ -54,7 +54,7 @@ impl UndoableProject {
         self.history.close(self.project.scene());
     }
 
-    /// Goes back to where the open gesture began, and leaves no step.
+    /// Reverts the open gesture without adding an undo step.
     pub fn cancel(&mut self, accept: Accept) -> Result<(), Diagnostic> {
         let start = self.history.open.as_ref().map(|(_, step)| step.scene.clone());
         let outcome = start.map_or(Ok(()), |start| self.project.set_scene(start, accept));
@@ -65,18 +65,18 @@ impl UndoableProject {
     pub fn undo(&mut self, accept: Accept) -> Result<(), Diagnostic> {
         self.end_gesture();
         let Some(step) = self.history.done.back() else { return Ok(()) };
-        let left = self.project.scene().clone();
+        let current = self.project.scene().clone();
         self.project.set_scene(step.scene.clone(), accept)?;
-        self.history.undone.extend(self.history.done.pop_back().map(|step| Step { scene: left, ..step }));
+        self.history.undone.extend(self.history.done.pop_back().map(|step| Step { scene: current, ..step }));
         Ok(())
     }
 
     pub fn redo(&mut self, accept: Accept) -> Result<(), Diagnostic> {
         self.end_gesture();
         let Some(step) = self.history.undone.last() else { return Ok(()) };
-        let left = self.project.scene().clone();
+        let current = self.project.scene().clone();
         self.project.set_scene(step.scene.clone(), accept)?;
-        self.history.done.extend(self.history.undone.pop().map(|step| Step { scene: left, ..step }));
+        self.history.done.extend(self.history.undone.pop().map(|step| Step { scene: current, ..step }));
         Ok(())
     }
 
@@ -101,7 +101,7 @@ impl UndoableProject {
     }
 }
 
-/// The project's own calls of the same names.
+/// Wrappers of the [`Project`] methods of the same names.
 impl UndoableProject {
     pub fn poll(&mut self, accept: impl FnMut(&Input) -> Result<(), Diagnostic>) -> Vec<String> {
         self.as_step(RELOAD, |project| project.poll(accept))
@@ -111,7 +111,7 @@ impl UndoableProject {
         self.as_step(RELOAD, |project| project.resolve(preferred, accept))
     }
 
-    /// Saving first merges what another program has saved, which is then a step.
+    /// Saving first merges changes made on disk, which become an undo step.
     pub fn save(&mut self, accept: Accept) -> Result<(), Diagnostic> {
         self.end_gesture();
         self.as_step(RELOAD, |project| project.save(accept))

@@ -1,4 +1,4 @@
-//! Everything that a menu item or a shortcut does, with its label and keys in one table.
+//! Every action of a menu item or a shortcut, with its label and keys in one table.
 
 use super::tools::Kind;
 use egui::{Context, Event, Key, KeyboardShortcut, Modifiers};
@@ -37,8 +37,8 @@ pub enum Action {
     MoveTool,
     RotateTool,
     SizeTool,
-    Take(Kind),
-    Space,
+    UseTool(Kind),
+    ToggleLocalAxes,
     FrontView,
     SideView,
     TopView,
@@ -102,12 +102,12 @@ pub const TABLE: &[(Action, &str, &[KeyboardShortcut])] = &[
     (Action::MoveTool, "Move", &[plain(Key::W)]),
     (Action::RotateTool, "Rotate", &[plain(Key::E)]),
     (Action::SizeTool, "Size", &[plain(Key::R)]),
-    (Action::Take(Kind::Grab), "Grab", &[plain(Key::G)]),
-    (Action::Take(Kind::Rope), "Rope", &[plain(Key::T)]),
-    (Action::Take(Kind::Pins), "Pins", &[plain(Key::P)]),
-    (Action::Take(Kind::Cut), "Cut", &[plain(Key::K)]),
+    (Action::UseTool(Kind::Grab), "Grab", &[plain(Key::G)]),
+    (Action::UseTool(Kind::Rope), "Rope", &[plain(Key::T)]),
+    (Action::UseTool(Kind::Pins), "Pins", &[plain(Key::P)]),
+    (Action::UseTool(Kind::Cut), "Cut", &[plain(Key::K)]),
     (Action::SelectTool, "Select", &[plain(Key::Q)]),
-    (Action::Space, "World or Local Axes", &[plain(Key::X)]),
+    (Action::ToggleLocalAxes, "World or Local Axes", &[plain(Key::X)]),
     (Action::FrontView, "Front View", &[plain(Key::Num1)]),
     (Action::SideView, "Side View", &[plain(Key::Num3)]),
     (Action::TopView, "Top View", &[plain(Key::Num7)]),
@@ -135,12 +135,12 @@ impl Action {
         self.row().map_or("", |row| row.1)
     }
 
-    /// Its first shortcut as this system writes it, or nothing.
+    /// Its first shortcut in the platform's notation, or an empty string.
     pub fn keys(self, context: &Context) -> String {
         self.row().and_then(|row| row.2.first()).map(|keys| context.format_shortcut(keys)).unwrap_or_default()
     }
 
-    /// Asks for the action from any panel. The editor performs it when the pass ends.
+    /// Queues the action. The editor performs it at the end of the egui pass.
     pub fn request(self, context: &Context) {
         context.data_mut(|data| data.get_temp_mut_or_default::<Vec<Self>>(egui::Id::NULL).push(self));
     }
@@ -149,7 +149,7 @@ impl Action {
         context.data_mut(|data| std::mem::take(data.get_temp_mut_or_default(egui::Id::NULL)))
     }
 
-    /// Takes the key presses that are shortcuts out of this pass's input, in order.
+    /// Removes shortcut key presses from this pass's input, and returns their actions in order.
     pub(super) fn take_pressed(context: &Context, typing: bool) -> Vec<Self> {
         let mut actions = Vec::new();
         context.input_mut(|input| {
@@ -157,9 +157,10 @@ impl Action {
             let flying = input.pointer.secondary_down();
             input.events.retain(|event| {
                 let &Event::Key { key, pressed: true, repeat, modifiers, .. } = event else { return true };
-                let found = Self::of_key(key, modifiers).filter(|action| !(typing || flying) || action.is_for_files());
+                let found =
+                    Self::of_key(key, modifiers).filter(|action| !(typing || flying) || action.is_file_action());
                 actions.extend(found.filter(|action| !repeat || action.repeats()));
-                // Tools and drags look for Escape themselves.
+                // Escape stays in the input, because tools and drags also check for it.
                 found.is_none_or(|action| action == Self::Deselect)
             });
         });
@@ -183,8 +184,8 @@ impl Action {
         matches!(self, Self::Step | Self::StepBack | Self::Undo | Self::Redo)
     }
 
-    /// Such keys mean nothing to a text field, so they work there too.
-    fn is_for_files(self) -> bool {
+    /// File shortcuts mean nothing to a text field, so they also work while typing.
+    fn is_file_action(self) -> bool {
         matches!(
             self,
             Self::New | Self::Open | Self::Save | Self::SaveAs | Self::Export | Self::SaveReplay | Self::Quit

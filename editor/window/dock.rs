@@ -1,4 +1,4 @@
-//! Shows each panel in its place in the layout.
+//! Shows the panels in the dock, and styles it.
 
 use super::layout::{Layout, Tab};
 use super::theme;
@@ -12,7 +12,7 @@ pub fn show(ui: &mut Ui, layout: &mut Layout, panel: impl FnMut(&mut Ui, Tab)) {
         .show_leaf_close_all_buttons(false)
         .show_inside(ui, &mut Viewer(panel));
     if !ui.input(|input| input.pointer.any_down()) {
-        layout.remember();
+        layout.save_if_changed();
     }
 }
 
@@ -45,8 +45,8 @@ impl<F: FnMut(&mut Ui, Tab)> TabViewer for Viewer<F> {
         [false; 2]
     }
 
-    fn tab_style_override(&self, tab: &Tab, usual: &TabStyle) -> Option<TabStyle> {
-        let mut style = usual.clone();
+    fn tab_style_override(&self, tab: &Tab, base: &TabStyle) -> Option<TabStyle> {
+        let mut style = base.clone();
         style.tab_body.inner_margin = match tab {
             Tab::Viewport => Margin::ZERO,
             Tab::Inspector | Tab::Statistics | Tab::Parameters => Margin::symmetric(10, 8),

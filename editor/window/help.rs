@@ -1,4 +1,4 @@
-//! The sheet of shortcuts. Its keys come from the table that the menus use.
+//! The shortcuts dialog. Its keys come from the same table as the menus.
 
 use super::action::TABLE;
 use super::theme;
@@ -20,16 +20,19 @@ pub fn show(context: &Context) -> bool {
     let bound = TABLE.iter().filter(|row| !row.2.is_empty());
     let keys = bound.map(|&(action, label, _)| (label.trim_end_matches('…'), action.keys(context)));
     let rows: Vec<_> = POINTER.into_iter().map(|(what, how)| (what, how.to_owned())).chain(keys).collect();
-    let (room, mut closed) = (context.content_rect().size(), false);
-    let dismissed = theme::dialog(context, "Shortcuts", (room.x - 80.0).min(880.0), |ui| {
-        ScrollArea::vertical().max_height(room.y - 170.0).min_scrolled_height(room.y - 170.0).show(ui, |ui| {
-            ui.spacing_mut().item_spacing = egui::vec2(28.0, 3.0);
-            ui.columns(3, |columns| {
-                for (ui, rows) in columns.iter_mut().zip(rows.chunks(rows.len().div_ceil(3))) {
-                    rows.iter().for_each(|(what, how)| row(ui, what, how));
-                }
-            });
-        });
+    let (available, mut closed) = (context.content_rect().size(), false);
+    let dismissed = theme::dialog(context, "Shortcuts", (available.x - 80.0).min(880.0), |ui| {
+        ScrollArea::vertical().max_height(available.y - 170.0).min_scrolled_height(available.y - 170.0).show(
+            ui,
+            |ui| {
+                ui.spacing_mut().item_spacing = egui::vec2(28.0, 3.0);
+                ui.columns(3, |columns| {
+                    for (ui, rows) in columns.iter_mut().zip(rows.chunks(rows.len().div_ceil(3))) {
+                        rows.iter().for_each(|(what, how)| row(ui, what, how));
+                    }
+                });
+            },
+        );
         theme::dialog_buttons(ui, |ui| closed = theme::main_button(ui, "Close").clicked());
     });
     closed || dismissed

@@ -1,8 +1,8 @@
-//! The event loop. It sleeps until there is input or someone asks for a repaint, so an idle editor costs nothing.
+//! The winit event loop. It sleeps until there is input or a repaint request, so an idle editor uses no CPU.
 
 use super::action::Action;
 use super::editor::Editor;
-use super::engine::{Command, Link, recovery_folder};
+use super::engine::{Command, EngineHandle, recovery_folder};
 use super::preferences::Preferences;
 use super::screen::Screen;
 use super::{Opened, WindowError, theme};
@@ -15,10 +15,10 @@ use winit::event::WindowEvent;
 use winit::event_loop::{ActiveEventLoop, ControlFlow, EventLoop};
 use winit::window::{Theme, Window, WindowId};
 
-/// The most of a monitor that the window takes, which leaves room for its title bar and the desktop's own bars.
-const WIDTH_SHARE: f64 = 0.95;
-const HEIGHT_SHARE: f64 = 0.86;
-const LONGEST_REST: Duration = Duration::from_millis(400);
+/// The largest part of a monitor that the window takes, leaving room for its title bar and the desktop's bars.
+const MAX_WIDTH_FRACTION: f64 = 0.95;
+const MAX_HEIGHT_FRACTION: f64 = 0.86;
+const MAX_THROTTLE: Duration = Duration::from_millis(400);
 
 /// Opens the window, playing, and returns when it is closed.
 pub fn run(opened: Opened) -> Result<(), WindowError> {
@@ -42,7 +42,7 @@ pub fn run(opened: Opened) -> Result<(), WindowError> {
         open: None,
         title: String::new(),
         repaint_due: None,
-        rests_until: Instant::now(),
+        throttled_until: Instant::now(),
         outcome: Ok(()),
     };
     event_loop.run_app(&mut host).map_err(|error| {
@@ -68,8 +68,8 @@ struct Host {
     open: Option<(Screen, Editor)>,
     title: String,
     repaint_due: Option<Instant>,
-    /// Before this, only input brings a repaint.
-    rests_until: Instant,
+    /// Until then, only input triggers a repaint.
+    throttled_until: Instant,
     outcome: Result<(), WindowError>,
 }
 
@@ -77,11 +77,12 @@ impl Host {
     fn open(&self, event_loop: &ActiveEventLoop, opened: Opened) -> Result<(Screen, Editor), WindowError> {
         let monitor = event_loop.primary_monitor().or_else(|| event_loop.available_monitors().next());
         let screen = monitor.map(|monitor| monitor.size().to_logical::<f64>(monitor.scale_factor()));
-        // A server with no monitor attached may give a size of nothing.
+        // A display server with no monitor may report a size of zero.
         let fit = |width: f64, height: f64| match screen.filter(|screen| screen.width * screen.height > 0.0) {
-            Some(screen) => {
-                LogicalSize::new(width.min(screen.width * WIDTH_SHARE), height.min(screen.height * HEIGHT_SHARE))
-            }
+            Some(screen) => LogicalSize::new(
+                width.min(screen.width * MAX_WIDTH_FRACTION),
+                height.min(screen.height * MAX_HEIGHT_FRACTION),
+            ),
             None => LogicalSize::new(width, height),
         };
         let attributes = Window::default_attributes()
@@ -91,10 +92,11 @@ impl Host {
             .with_min_inner_size(fit(860.0, 480.0));
         let window = Arc::new(event_loop.create_window(attributes).map_err(no_display)?);
         let screen = Screen::new(event_loop, window, &self.context).map_err(WindowError::NoAdapter)?;
-        let (mut link, renderer) = Link::start(&screen.gpu, opened, &self.context).map_err(WindowError::BadInput)?;
-        recovery_folder().into_iter().for_each(|folder| link.send(Command::KeepWorkIn(folder)));
-        link.send(Command::TogglePlaying);
-        let editor = Editor::new(&screen.gpu, link, renderer, &Preferences::of_user());
+        let (mut engine, renderer) =
+            EngineHandle::start(&screen.gpu, opened, &self.context).map_err(WindowError::BadInput)?;
+        recovery_folder().into_iter().for_each(|folder| engine.send(Command::StartRecovery(folder)));
+        engine.send(Command::TogglePlaying);
+        let editor = Editor::new(&screen.gpu, engine, renderer, &Preferences::of_user());
         Ok((screen, editor))
     }
 
@@ -102,14 +104,15 @@ impl Host {
         let Some((screen, editor)) = &mut self.open else { return };
         let began = Instant::now();
         if let Err(problem) = screen.paint(|ui, textures| editor.show(ui, textures)) {
-            // Nothing more can be shown, so the next editor offers the work.
-            editor.link.send(Command::Abandon);
+            // Nothing more can be shown, so leave the recovery files for the next editor.
+            editor.engine.send(Command::CloseAfterCrash);
             self.outcome = Err(WindowError::Failed(problem));
             event_loop.exit();
         }
-        // A software driver paints and simulates on the same cores, so the simulation gets as long as painting took.
-        let is_sharing = screen.gpu.is_software() && editor.link.is_playing();
-        self.rests_until = Instant::now() + if is_sharing { began.elapsed().min(LONGEST_REST) } else { Duration::ZERO };
+        // A software driver paints and simulates on the same cores, so give the simulation as long as painting took.
+        let is_sharing = screen.gpu.is_software() && editor.engine.is_playing();
+        self.throttled_until =
+            Instant::now() + if is_sharing { began.elapsed().min(MAX_THROTTLE) } else { Duration::ZERO };
         if self.title != editor.title {
             self.title.clone_from(&editor.title);
             screen.window.set_title(&self.title);
@@ -153,12 +156,12 @@ impl ApplicationHandler<Instant> for Host {
 
     fn about_to_wait(&mut self, event_loop: &ActiveEventLoop) {
         if let Some((screen, _)) = &self.open
-            && self.repaint_due.take_if(|due| self.rests_until.max(*due) <= Instant::now()).is_some()
+            && self.repaint_due.take_if(|due| self.throttled_until.max(*due) <= Instant::now()).is_some()
         {
             screen.window.request_redraw();
         }
         event_loop.set_control_flow(
-            self.repaint_due.map_or(ControlFlow::Wait, |due| ControlFlow::WaitUntil(due.max(self.rests_until))),
+            self.repaint_due.map_or(ControlFlow::Wait, |due| ControlFlow::WaitUntil(due.max(self.throttled_until))),
         );
     }
 

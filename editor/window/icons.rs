@@ -1,4 +1,4 @@
-//! Small drawn icons, since the bundled fonts have no symbols, and rows and buttons that carry one.
+//! Small vector icons, and the buttons that show them.
 
 use super::theme;
 use egui::{Color32, Painter, Pos2, Response, Sense, Shape, Stroke, TextStyle, Ui, vec2};
@@ -51,7 +51,7 @@ impl Icon {
         entity.camera.map(|_| Self::Camera).or(lamp)
     }
 
-    /// Fills about 12 points each way.
+    /// An icon is about 12 points square.
     pub fn paint(self, painter: &Painter, center: Pos2, color: Color32) {
         let placed = |points: &[(i8, i8)]| points.iter().map(|&(x, y)| center + vec2(x.into(), y.into())).collect();
         let stroke = Stroke::new(1.3, color);
@@ -76,18 +76,22 @@ impl Icon {
                 fill(&[(-6, -6), (-1, -1), (-6, -1)]);
             }
             Self::Previous | Self::Next => {
-                let way = if matches!(self, Self::Next) { 1 } else { -1 };
-                line(&[(-6 * way, -4), (-2 * way, 0), (-6 * way, 4)]);
-                fill(&[(4 * way, -4), (4 * way + 4, 0), (4 * way, 4), (4 * way - 4, 0)]);
+                let direction = if matches!(self, Self::Next) { 1 } else { -1 };
+                line(&[(-6 * direction, -4), (-2 * direction, 0), (-6 * direction, 4)]);
+                fill(&[(4 * direction, -4), (4 * direction + 4, 0), (4 * direction, 4), (4 * direction - 4, 0)]);
             }
             Self::Flag => {
                 line(&[(-4, -6), (-4, 6)]);
                 fill(&[(-4, -6), (6, -2), (-4, 2)]);
             }
             Self::Loop => {
-                for way in [-1, 1] {
-                    line(&[(-6 * way, way), (-6 * way, -3 * way), (3 * way, -3 * way)]);
-                    fill(&[(2 * way, -6 * way), (7 * way, -3 * way), (2 * way, 0)]);
+                for direction in [-1, 1] {
+                    line(&[
+                        (-6 * direction, direction),
+                        (-6 * direction, -3 * direction),
+                        (3 * direction, -3 * direction),
+                    ]);
+                    fill(&[(2 * direction, -6 * direction), (7 * direction, -3 * direction), (2 * direction, 0)]);
                 }
             }
             Self::Move => {
@@ -138,7 +142,9 @@ impl Icon {
             Self::Spring => line(&[(0, -7), (0, -5), (4, -4), (-4, -1), (4, 1), (-4, 4), (0, 5), (0, 7)]),
             Self::Joint => {
                 painter.circle_stroke(center, 2.8, stroke);
-                [-1, 1].into_iter().for_each(|way| line(&[(2 * way, -2 * way), (5 * way, -5 * way)]));
+                [-1, 1]
+                    .into_iter()
+                    .for_each(|direction| line(&[(2 * direction, -2 * direction), (5 * direction, -5 * direction)]));
             }
             Self::Wind => {
                 line(&[(-6, -2), (2, -2), (4, -4), (2, -6), (0, -5)]);
@@ -157,13 +163,13 @@ impl Icon {
             Self::Terrain => ring(&[(-7, 5), (-2, -5), (1, 1), (3, -2), (7, 5)]),
             Self::Lamp => {
                 painter.circle_filled(center, 2.4, color);
-                for way in (0..8).map(|ray| egui::Vec2::angled(ray as f32 * std::f32::consts::FRAC_PI_4)) {
-                    painter.line_segment([center + way * 4.2, center + way * 6.6], stroke);
+                for direction in (0..8).map(|ray| egui::Vec2::angled(ray as f32 * std::f32::consts::FRAC_PI_4)) {
+                    painter.line_segment([center + direction * 4.2, center + direction * 6.6], stroke);
                 }
             }
             Self::Spot => {
                 fill(&[(-2, -6), (2, -6), (4, -1), (-4, -1)]);
-                [-1, 0, 1].into_iter().for_each(|way| line(&[(3 * way, 1), (5 * way, 6)]));
+                [-1, 0, 1].into_iter().for_each(|direction| line(&[(3 * direction, 1), (5 * direction, 6)]));
             }
             Self::Camera => {
                 ring(&[(-6, -4), (2, -4), (2, 4), (-6, 4)]);
@@ -204,7 +210,7 @@ impl Icon {
             ui.painter().rect_filled(rect, visuals.corner_radius, visuals.weak_bg_fill);
         }
         self.paint(ui.painter(), rect.left_center() + vec2(13.0, 0.0), theme::MUTED);
-        theme::cut_to_fit(ui, rect.with_min_x(rect.left() + 27.0), label, visuals.text_color());
+        theme::truncated_text(ui, rect.with_min_x(rect.left() + 27.0), label, visuals.text_color());
         response
     }
 

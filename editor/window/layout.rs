@@ -1,5 +1,5 @@
-//! Where the panels are docked. The viewport is always there, and no panel is there twice. The file holds a plain tree
-//! and not the dock's own state, so that whatever is read from it can be checked.
+//! The dock layout. The viewport is always present, and no panel appears twice. The file stores a plain tree instead of
+//! egui_dock's own state, so that it can be validated on load.
 
 use super::preferences::Preferences;
 use egui_dock::{DockState, Node, NodeIndex, Split, TabIndex, Tree};
@@ -37,7 +37,7 @@ impl Tab {
     }
 }
 
-/// A split gives its first part's share.
+/// The stored layout tree. A split holds the fraction given to its first part.
 #[derive(PartialEq, Serialize, Deserialize)]
 enum Pane {
     Tabs { tabs: Vec<Tab>, front: usize },
@@ -46,10 +46,10 @@ enum Pane {
 }
 
 impl Pane {
-    fn usual() -> Self {
+    fn default_layout() -> Self {
         let tabs = |tabs: &[Tab]| Self::Tabs { tabs: tabs.into(), front: 0 };
-        let foot = Self::Above(0.4, [tabs(&[Tab::Timeline]), tabs(&[Tab::Console, Tab::Plots])].into());
-        let middle = Self::Above(0.68, [tabs(&[Tab::Viewport]), foot].into());
+        let bottom = Self::Above(0.4, [tabs(&[Tab::Timeline]), tabs(&[Tab::Console, Tab::Plots])].into());
+        let middle = Self::Above(0.68, [tabs(&[Tab::Viewport]), bottom].into());
         let rest = Self::Beside(0.705, [middle, tabs(&[Tab::Inspector, Tab::Parameters, Tab::Statistics])].into());
         Self::Beside(0.165, [tabs(&[Tab::Outliner]), rest].into())
     }
@@ -64,13 +64,13 @@ impl Pane {
         })
     }
 
-    fn is_sound(&self, seen: &mut Vec<Tab>) -> bool {
+    fn is_valid(&self, seen: &mut Vec<Tab>) -> bool {
         match self {
             Self::Tabs { tabs, front } => {
                 *front < tabs.len() && tabs.iter().all(|tab| (!seen.contains(tab)).then(|| seen.push(*tab)).is_some())
             }
-            Self::Beside(share, parts) | Self::Above(share, parts) => {
-                (0.0..=1.0).contains(share) && parts.iter().all(|part| part.is_sound(seen))
+            Self::Beside(fraction, parts) | Self::Above(fraction, parts) => {
+                (0.0..=1.0).contains(fraction) && parts.iter().all(|part| part.is_valid(seen))
             }
         }
     }
@@ -81,7 +81,7 @@ impl Pane {
         dock
     }
 
-    /// Takes the place of the leaf at `node`.
+    /// Replaces the leaf at `node` with this pane.
     fn fill(&self, tree: &mut Tree<Tab>, node: NodeIndex) {
         match self {
             Self::Tabs { tabs, front } => {
@@ -89,9 +89,9 @@ impl Pane {
                     (leaf.tabs, leaf.active) = (tabs.clone(), TabIndex(*front));
                 }
             }
-            Self::Beside(share, parts) | Self::Above(share, parts) => {
+            Self::Beside(fraction, parts) | Self::Above(fraction, parts) => {
                 let side = if matches!(self, Self::Beside(..)) { Split::Right } else { Split::Below };
-                let nodes = tree.split_tabs(node, side, *share, vec![Tab::Viewport]);
+                let nodes = tree.split_tabs(node, side, *fraction, vec![Tab::Viewport]);
                 parts.iter().zip(nodes).for_each(|(part, node)| part.fill(tree, node));
             }
         }
@@ -101,31 +101,31 @@ impl Pane {
 pub struct Layout {
     pub dock: DockState<Tab>,
     preferences: Preferences,
-    remembered: Pane,
+    saved: Pane,
 }
 
 impl Layout {
     pub fn load(preferences: &Preferences) -> Self {
         let mut seen = Vec::new();
         let read =
-            preferences.read(FILE).filter(|pane: &Pane| pane.is_sound(&mut seen) && seen.contains(&Tab::Viewport));
-        let remembered = read.unwrap_or_else(Pane::usual);
-        Self { dock: remembered.dock(), preferences: preferences.clone(), remembered }
+            preferences.read(FILE).filter(|pane: &Pane| pane.is_valid(&mut seen) && seen.contains(&Tab::Viewport));
+        let saved = read.unwrap_or_else(Pane::default_layout);
+        Self { dock: saved.dock(), preferences: preferences.clone(), saved }
     }
 
     /// Writes the file if anything has changed.
-    pub fn remember(&mut self) {
-        if let Some(pane) = Pane::of(self.dock.main_surface(), NodeIndex::root()).filter(|it| *it != self.remembered) {
+    pub fn save_if_changed(&mut self) {
+        if let Some(pane) = Pane::of(self.dock.main_surface(), NodeIndex::root()).filter(|it| *it != self.saved) {
             self.preferences.write(FILE, &pane);
-            self.remembered = pane;
+            self.saved = pane;
         }
     }
 
     pub fn reset(&mut self) {
-        self.dock = Pane::usual().dock();
+        self.dock = Pane::default_layout().dock();
     }
 
-    pub fn is_in_sight(&self, tab: Tab) -> bool {
+    pub fn is_visible(&self, tab: Tab) -> bool {
         self.dock.iter_leaves().any(|(_, leaf)| leaf.tabs.get(leaf.active.0) == Some(&tab))
     }
 
@@ -140,7 +140,7 @@ impl Layout {
         if let Some(path) = self.dock.find_tab(&tab) {
             _ = self.dock.set_active_tab(path);
         } else if let Some((viewport, _)) = self.dock.find_main_surface_tab(&Tab::Viewport) {
-            let (node, side, share) = match tab {
+            let (node, side, fraction) = match tab {
                 Tab::Outliner => (NodeIndex::root(), Split::Left, 0.165),
                 Tab::Inspector => (NodeIndex::root(), Split::Right, 0.755),
                 Tab::Timeline => (viewport, Split::Below, 0.87),
@@ -148,7 +148,7 @@ impl Layout {
                 Tab::Code => (viewport, Split::Right, 0.42),
                 Tab::Statistics | Tab::Parameters | Tab::Viewport => (viewport, Split::Right, 0.68),
             };
-            self.dock.main_surface_mut().split_tabs(node, side, share, vec![tab]);
+            self.dock.main_surface_mut().split_tabs(node, side, fraction, vec![tab]);
         }
     }
 }

@@ -1,30 +1,30 @@
-//! The editor's window. The simulation runs on a thread of its own (`engine`), which the window never waits for:
-//! panels read what that thread last published, and send it commands.
+//! The editor's window. The simulation runs on its own thread ([`engine`]), which the window never waits for: panels
+//! read the state that it last published, and send it commands.
 
 #![expect(clippy::disallowed_methods, reason = "the window keeps real time, and reaches the simulation only by inputs")]
 
 pub mod action;
-pub mod adding;
+pub mod add_menu;
 pub mod clipboard;
-pub mod desk;
+pub mod context;
 mod dock;
 pub mod editor;
 pub mod engine;
-mod family;
-mod filing;
+mod file_workflow;
 mod gizmo;
-mod gliding;
 mod help;
+mod hierarchy;
 mod host;
 mod icons;
+mod interpolation;
 pub mod layout;
-pub mod lens;
 mod menus;
 mod panels;
-mod picture;
-mod placing;
+mod placement;
 pub mod prefabs;
 pub mod preferences;
+pub mod projection;
+mod scene_texture;
 mod screen;
 pub mod selection;
 pub mod theme;
@@ -38,7 +38,7 @@ use halyard_runtime::simulation::replay::Recording;
 
 pub use host::run;
 
-/// What the window shows.
+/// The project or replay that the window shows.
 #[expect(clippy::large_enum_variant, reason = "there is one, moved once")]
 pub enum Opened {
     Project(Project),

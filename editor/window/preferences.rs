@@ -1,4 +1,4 @@
-//! What the editor remembers between sessions, a JSON file for each thing. A missing or damaged file is as good as none.
+//! Settings that persist between sessions, one JSON file each. A missing or damaged file is ignored.
 
 use etcetera::BaseStrategy;
 use halyard_runtime::files;
@@ -6,7 +6,7 @@ use serde::Serialize;
 use serde::de::DeserializeOwned;
 use std::path::PathBuf;
 
-/// By default nothing is remembered.
+/// The default has no folder, and stores nothing.
 #[derive(Clone, Default)]
 pub struct Preferences {
     pub folder: Option<PathBuf>,
@@ -15,9 +15,9 @@ pub struct Preferences {
 impl Preferences {
     /// In `HALYARD_CONFIG_DIR`, or else in the user's own configuration folder.
     pub fn of_user() -> Self {
-        let usual = || Some(etcetera::choose_base_strategy().ok()?.config_dir().join("halyard"));
+        let default = || Some(etcetera::choose_base_strategy().ok()?.config_dir().join("halyard"));
         let chosen = std::env::var_os("HALYARD_CONFIG_DIR").filter(|folder| !folder.is_empty());
-        Self { folder: chosen.map(PathBuf::from).or_else(usual) }
+        Self { folder: chosen.map(PathBuf::from).or_else(default) }
     }
 
     pub fn read<T: DeserializeOwned>(&self, file: &str) -> Option<T> {

@@ -1,4 +1,4 @@
-//! Joins egui to the window and its surface. The surface is configured only while no other thread submits.
+//! Connects egui to the window and its surface. The surface is configured only while no other thread submits.
 
 use halyard_runtime::{Diagnostic, Gpu};
 use std::sync::Arc;

@@ -1,4 +1,4 @@
-//! The editor's look: slate panels that stay behind the scene, and one amber accent for what is selected or live.
+//! The editor's theme, slate panels with one amber accent, and the small widgets that panels share.
 
 use egui::{
     Align2, Color32, CornerRadius, FontId, Frame, Margin, Painter, Pos2, RichText, Stroke, TextStyle, Ui, vec2,
@@ -65,7 +65,7 @@ pub fn title(ui: &mut Ui, text: &str) {
     ui.label(RichText::new(text.to_uppercase()).small().extra_letter_spacing(1.2).color(MUTED));
 }
 
-/// Text on a dark plate, to be read over the scene.
+/// Text on a dark background, legible over the scene.
 pub fn caption(painter: &Painter, at: Pos2, anchor: Align2, text: &str) {
     let galley = painter.layout_no_wrap(text.to_owned(), FontId::proportional(12.0), TEXT);
     let rect = anchor.anchor_size(at, galley.size());
@@ -74,14 +74,24 @@ pub fn caption(painter: &Painter, at: Pos2, anchor: Align2, text: &str) {
 }
 
 /// One line of text at the left of `rect`, ending in an ellipsis if it is too long.
-pub fn cut_to_fit(ui: &Ui, rect: egui::Rect, text: &str, color: Color32) {
+pub fn truncated_text(ui: &Ui, rect: egui::Rect, text: &str, color: Color32) {
     let mut job = egui::text::LayoutJob::simple_singleline(text.into(), TextStyle::Body.resolve(ui.style()), color);
     job.wrap = egui::text::TextWrapping::truncate_at_width(rect.width().max(1.0));
     let galley = ui.painter().layout_job(job);
     ui.painter().galley(rect.left_center() - vec2(0.0, galley.size().y / 2.0), galley, color);
 }
 
-/// Escape empties it.
+/// A name on the left and its value on the right.
+pub fn value_row(ui: &mut Ui, name: &str, value: String) {
+    ui.horizontal(|ui| {
+        ui.weak(name);
+        ui.with_layout(egui::Layout::right_to_left(egui::Align::Center), |ui| {
+            ui.add(egui::Label::new(RichText::new(value).monospace()).truncate());
+        });
+    });
+}
+
+/// A search field, which Escape clears.
 pub fn search_field(ui: &mut Ui, text: &mut String, hint: &str, width: f32) {
     let field = ui.add(egui::TextEdit::singleline(text).hint_text(hint).desired_width(width));
     ui.ctx().accesskit_node_builder(field.id, |node| node.set_label(hint));

@@ -40,7 +40,7 @@ fn a_bridge_built_through_the_interface_is_saved_and_hangs_when_it_is_run() {
         rig.click_at(rig.point(strand.points[strand.points.len() / 2].0));
     }
     rig.key(Modifiers::COMMAND, Key::S);
-    assert!(!rig.state().modified);
+    assert!(!rig.state().document.modified);
 
     let mut run = Command::new(env!("CARGO_BIN_EXE_halyard"));
     let output = run.arg("run").arg(rig.path()).args(["--ticks", "90", "--json"]).output().unwrap();

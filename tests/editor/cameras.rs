@@ -3,12 +3,12 @@
 use super::Rig;
 use egui::{Key, Modifiers, vec2};
 use glam::{Vec3, vec3};
-use halyard_editor::window::engine::{Command, Travel};
+use halyard_editor::window::engine::{Command, TimelineCommand};
 use halyard_runtime::simulation::view::Camera;
 
 impl Rig {
     fn view(&self) -> Camera {
-        self.ui.state().viewport.lens.unwrap().camera
+        self.ui.state().viewport.projection.unwrap().camera
     }
 }
 
@@ -23,7 +23,7 @@ fn the_view_follows_a_camera_until_it_is_moved_and_a_camera_can_be_put_there() {
     assert!(rig.view().eye().abs_diff_eq(vec3(0.0, 1.0, 9.0), 1e-4) && rig.view().field_of_view == 70.0);
     rig.send(Command::Step);
     assert!(rig.view().eye().abs_diff_eq(vec3(0.0, 1.0, 5.0), 1e-4));
-    assert!(rig.state().glide.is_none(), "a paused editor has nothing to draw between ticks");
+    assert!(rig.state().presentation.interpolation.is_none(), "a paused editor has nothing to draw between ticks");
 
     rig.menu(&["View", "Look Through", "close"]);
     assert!(rig.view().eye().abs_diff_eq(vec3(1.0, 1.0, 2.0), 1e-4) && rig.view().roll > 0.3);
@@ -60,7 +60,7 @@ fn slow_motion_shows_the_places_between_ticks() {
     let scene = r#"(scripts: ["dolly.rhai"], entities: [(name: "eye", camera: ())])"#;
     let script = r#"fn tick(world) { world["eye"].position = vec3(world.tick + 1, 0, 0); }"#;
     let mut rig = Rig::with_files(&[("scene.ron", scene), ("dolly.rhai", script)]);
-    rig.send(Command::Travel(Travel::Slow(16)));
+    rig.send(Command::Timeline(TimelineCommand::SetSlowdown(16)));
     rig.send(Command::TogglePlaying);
     rig.until("the view is between two ticks", |rig| (0.1..0.9).contains(&rig.view().eye().x.fract()));
     rig.send(Command::TogglePlaying);

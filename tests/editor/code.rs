@@ -41,7 +41,7 @@ fn saving_keeps_the_files_form_and_reloads() {
     assert_eq!(on_disk(&rig, "a.rhai"), "\u{feff}// One.\r\nfn tick(world) {\r\n    plot(\"two\", 2); }");
     rig.until("the new script plots", |rig| {
         rig.send(Command::Step);
-        !rig.state().plots.series.is_empty()
+        !rig.state().output.plots.series.is_empty()
     });
     assert!(!rig.editor().title.starts_with('*'));
 }
@@ -82,8 +82,8 @@ fn quitting_asks_about_unsaved_text() {
 #[test]
 fn a_problem_in_the_console_opens_its_line() {
     let mut rig = open("fn tick(world) {\n    if false { print(sine(1)); }\n}", Tab::Console);
-    let plate = rig.ui.query_all_by_label_contains("there is no function `sine`").next().unwrap().rect();
-    rig.click_at(plate.left_top() + vec2(20.0, 6.0));
+    let card = rig.ui.query_all_by_label_contains("there is no function `sine`").next().unwrap().rect();
+    rig.click_at(card.left_top() + vec2(20.0, 6.0));
     assert!(rig.shows("Line 2: there is no function"));
     rig.type_text("a");
     assert!(text(&rig).contains("print(asine(1))"), "{}", text(&rig));
@@ -95,11 +95,11 @@ fn scripts_and_overrides_are_started_from_the_panel() {
     rig.menu(&["New File", "Script…"]);
     rig.type_text("storm");
     rig.click("Create");
-    assert_eq!(rig.state().document.settings.scripts, ["a.rhai", "storm.rhai"]);
+    assert_eq!(rig.state().document.scene.settings.scripts, ["a.rhai", "storm.rhai"]);
     assert_eq!(text(&rig), on_disk(&rig, "storm.rhai"));
 
     rig.menu(&["New File", "Override a Shader", "render/background.wgsl"]);
-    assert_eq!(rig.state().document.settings.shaders.as_deref(), Some("shaders"));
+    assert_eq!(rig.state().document.scene.settings.shaders.as_deref(), Some("shaders"));
     assert_eq!(text(&rig), halyard_shaders::built_in("render/background.wgsl").unwrap());
     rig.type_text("fn broken( {");
     rig.key(Modifiers::COMMAND, Key::S);
@@ -110,11 +110,11 @@ fn scripts_and_overrides_are_started_from_the_panel() {
 fn a_slider_is_one_undo_step_and_its_plot_is_cut_back() {
     let mut rig = open(r#"fn tick(world) { plot("gale", world.param("storm", 5, 0, 30)); }"#, Tab::Parameters);
     rig.send(Command::Step);
-    let saved = |rig: &Rig| rig.state().document.settings.params.get("storm").copied();
+    let saved = |rig: &Rig| rig.state().document.scene.settings.params.get("storm").copied();
     let middle = rig.place_of("storm slider");
     rig.drag(middle, middle + vec2(400.0, 0.0));
     rig.send(Command::Step);
-    assert_eq!(*rig.state().plots.series[0].points, [(0, 5.0), (1, 30.0)]);
+    assert_eq!(*rig.state().output.plots.series[0].points, [(0, 5.0), (1, 30.0)]);
     rig.key(Modifiers::COMMAND, Key::S);
     assert!(on_disk(&rig, "scene.ron").contains("\"storm\": 30"));
     rig.click("Reset storm");
@@ -122,7 +122,7 @@ fn a_slider_is_one_undo_step_and_its_plot_is_cut_back() {
     rig.send(Command::Undo);
     assert_eq!(saved(&rig), Some(30.0));
     rig.send(Command::Undo);
-    assert_eq!((saved(&rig), rig.state().undo.clone()), (None, None));
+    assert_eq!((saved(&rig), rig.state().document.undo.clone()), (None, None));
 
     rig.editor().layout.reveal(Tab::Plots);
     rig.settle();

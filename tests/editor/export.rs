@@ -4,7 +4,7 @@ use super::Rig;
 use egui::{Key, Modifiers};
 use egui_kittest::kittest::Queryable;
 use glam::Vec3;
-use halyard_editor::window::engine::{Change, Command, Message, Travel};
+use halyard_editor::window::engine::{Change, Command, Message, TimelineCommand};
 use halyard_runtime::scene::Edit;
 use std::fs;
 
@@ -26,7 +26,7 @@ fn export(rig: &mut Rig, kind: &str, name: &str) {
 
 fn wait_for_note(rig: &mut Rig, start: &str) {
     rig.until(start, |rig| {
-        rig.state().log.lines.iter().any(|line| match &*line.message {
+        rig.state().output.log.lines.iter().any(|line| match &*line.message {
             Message::Problem(problem) if problem.is_error() => panic!("{problem}"),
             message => matches!(message, Message::Note(note) if note.starts_with(start)),
         })
@@ -37,11 +37,11 @@ fn wait_for_note(rig: &mut Rig, start: &str) {
 fn an_export_plays_the_edits_again_and_leaves_the_run_alone() {
     let mut rig = Rig::with_files(&[("scene.ron", SCENE), ("cut.rhai", SCRIPT)]);
     let out = rig.folder.path().join("shot.json");
-    (0..3).for_each(|_| rig.editor().link.send(Command::Step));
+    (0..3).for_each(|_| rig.editor().engine.send(Command::Step));
     let edits = vec![Edit::Move { entity: "crate".into(), position: Vec3::Y * 5.0, rotation: Vec3::ZERO }];
     rig.send(Command::Change(Change::Edit { label: "Lift".into(), edits, gesture: None }));
     // The rope is cut only if the crate was lifted, and at a tick that has not been played.
-    rig.send(Command::Travel(Travel::Loop(Some(2..10))));
+    rig.send(Command::Timeline(TimelineCommand::SetLoop(Some(2..10))));
     fs::write(&out, "older").unwrap();
 
     export(&mut rig, "Events", "shot");
@@ -51,14 +51,14 @@ fn an_export_plays_the_edits_again_and_leaves_the_run_alone() {
     let written = fs::read_to_string(&out).unwrap();
     assert!(written.contains("\"line\""), "{written}");
 
-    rig.send(Command::Travel(Travel::Loop(Some(2..200_000))));
+    rig.send(Command::Timeline(TimelineCommand::SetLoop(Some(2..200_000))));
     export(&mut rig, "Events", "shot");
     rig.click("Replace");
     rig.click("Cancel");
     wait_for_note(&mut rig, "The export was cancelled");
     assert_eq!(fs::read_to_string(&out).unwrap(), written);
     let state = rig.state();
-    assert_eq!((state.frame.world.tick, state.timeline.ticks, state.events.len()), (3, 3, 0));
+    assert_eq!((state.frame.world.tick, state.timeline.ticks, state.output.events.len()), (3, 3, 0));
 }
 
 #[test]
@@ -96,7 +96,7 @@ fn an_export_spares_the_mesh_that_the_scene_is_made_from() {
     rig.click("Replace");
     rig.until("the refusal", |rig| {
         let refuses = |message: &Message| matches!(message, Message::Problem(it) if it.cause.contains("made from"));
-        rig.state().log.lines.iter().any(|line| refuses(&line.message))
+        rig.state().output.log.lines.iter().any(|line| refuses(&line.message))
     });
     assert_eq!(fs::read_to_string(rig.folder.path().join("kite.obj")).unwrap(), kite);
 }

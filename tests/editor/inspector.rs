@@ -4,8 +4,8 @@ use super::Rig;
 use egui::{Key, Modifiers, Pos2, vec2};
 use egui_kittest::kittest::Queryable;
 use glam::{Vec3, vec3};
-use halyard_editor::window::adding;
-use halyard_editor::window::desk::Desk;
+use halyard_editor::window::add_menu;
+use halyard_editor::window::context::EditorContext;
 use halyard_editor::window::engine::Command;
 use halyard_runtime::scene::{Body, Shape};
 
@@ -50,7 +50,7 @@ fn a_value_beyond_its_slider_is_unchanged_by_looking() {
         rig.key(Modifiers::NONE, Key::Enter);
     }
     assert_eq!(friction(&rig, "crate"), 7.0);
-    assert!(!rig.state().modified && rig.state().undo.is_none());
+    assert!(!rig.state().document.modified && rig.state().document.undo.is_none());
 }
 
 #[test]
@@ -62,7 +62,7 @@ fn a_drag_is_one_undo_step_and_lands_on_a_round_number() {
     let dragged = friction(&rig, "post");
     assert!(dragged < 0.4 && dragged.to_string().len() <= 4, "{dragged}");
     rig.send(Command::Undo);
-    assert_eq!((friction(&rig, "post"), rig.state().undo.clone()), (0.5, None));
+    assert_eq!((friction(&rig, "post"), rig.state().document.undo.clone()), (0.5, None));
 }
 
 #[test]
@@ -70,7 +70,7 @@ fn a_refused_value_says_why_and_a_reset_restores_the_default() {
     let mut rig = Rig::new(SCENE);
     rig.select(&["crate"]);
     enter(&mut rig, "Restitution", "3");
-    assert!(rig.shows("Restitution cannot be 3.0") && !rig.state().modified);
+    assert!(rig.shows("Restitution cannot be 3.0") && !rig.state().document.modified);
     rig.click("Reset friction");
     assert_eq!(friction(&rig, "crate"), 0.5);
 }
@@ -88,7 +88,7 @@ fn a_choice_with_blanks_waits_until_they_are_filled_in() {
     let mut rig = Rig::with_files(&[("scene.ron", SCENE), ("giant.obj", GIANT)]);
     rig.select(&["post"]);
     choose(&mut rig, "Shape", "Mesh");
-    assert!(rig.shows("blanks") && !rig.state().modified);
+    assert!(rig.shows("blanks") && !rig.state().document.modified);
     // Those below it browse for the material's textures.
     let browse = rig.ui.query_all_by_label("…").next().unwrap().rect().center();
     rig.click_at(browse);
@@ -113,16 +113,16 @@ fn a_dropped_mesh_is_scaled_and_can_become_a_soft_body_and_wear_a_dropped_image(
     let mut rig = Rig::with_files(&[("scene.ron", "()"), ("giant.OBJ", GIANT), ("bark.png", "")]);
     for file in ["giant.OBJ", "bark.png"] {
         let (state, path, editor) = (rig.state(), rig.folder.path().join(file), rig.editor());
-        let (selection, link) = (&mut editor.selection, &mut editor.link);
-        adding::add_file(
-            &mut Desk { state: &state, selection, hidden: &mut Default::default(), link },
+        let (selection, engine) = (&mut editor.selection, &mut editor.engine);
+        add_menu::add_file(
+            &mut EditorContext { state: &state, selection, hidden: &mut Default::default(), engine },
             &path,
             Vec3::ZERO,
         );
         rig.settle();
     }
     rig.until("the image is judged", |rig| rig.state().problems.iter().any(|it| it.cause.contains("file is empty")));
-    assert_eq!(rig.state().document.settings.materials["giant"].base_color_texture.as_deref(), Some("bark.png"));
+    assert_eq!(rig.state().document.scene.settings.materials["giant"].base_color_texture.as_deref(), Some("bark.png"));
     assert!(rig.shows("1.5 × 1.5 × 1.5 m"));
     choose(&mut rig, "Use as", "Soft body");
     assert!(rig.entity("giant").soft_body.is_some() && rig.entity("giant").collider.is_none());
@@ -154,14 +154,14 @@ fn the_add_menu_stands_things_on_the_floor_and_joins_the_selection() {
     assert_eq!((rope.from.unwrap().offset, rope.to.unwrap().entity), (Vec3::Y, "box".into()));
     rig.menu(&["Add", "Cloth", "Awning"]);
     rig.menu(&["Add", "Soft body", "Foam"]);
-    assert_eq!(rig.state().document.entities.len(), 8);
+    assert_eq!(rig.state().document.scene.entities.len(), 8);
 }
 
 #[test]
 fn new_things_stand_clear_of_each_other_and_in_view() {
     let mut rig = Rig::new(r#"(entities: [(name: "ground", collider: (shape: Plane))])"#);
     (0..12).for_each(|_| rig.menu(&["Add", "Post"]));
-    let places: Vec<_> = rig.state().document.entities[1..].iter().map(|post| post.position).collect();
+    let places: Vec<_> = rig.state().document.scene.entities[1..].iter().map(|post| post.position).collect();
     for (index, place) in places.iter().enumerate() {
         assert!(places[..index].iter().all(|earlier| earlier.distance(*place) >= 0.75), "{places:?}");
         assert!(place.distance(places[0]) <= 1.5, "{places:?}");
@@ -195,6 +195,6 @@ fn editing_the_material_of_a_gltf_starts_from_its_own() {
     let mut rig = Rig::in_folder(folder);
     rig.select(&["it"]);
     enter(&mut rig, "Roughness", "0.125");
-    let material = &rig.state().document.settings.materials["it"];
+    let material = &rig.state().document.scene.settings.materials["it"];
     assert_eq!((material.roughness, material.alpha()), (Some(0.125), halyard_runtime::scene::Alpha::Blend));
 }

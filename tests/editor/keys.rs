@@ -1,4 +1,4 @@
-//! Keys on their way from the window to scripts.
+//! Forwarding of keys from the window to scripts.
 
 use super::Rig;
 use egui::{Key, Modifiers};

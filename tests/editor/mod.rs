@@ -1,4 +1,4 @@
-//! The whole editor without a window, worked by its labels and by points in the scene. Every step waits for the engine.
+//! Tests of the whole editor with no window, driven by widget labels and scene points. Every step waits for the engine.
 
 mod bridge;
 mod cameras;
@@ -20,7 +20,7 @@ use egui_kittest::Harness;
 use egui_kittest::kittest::Queryable;
 use glam::Vec3;
 use halyard_editor::window::editor::Editor;
-use halyard_editor::window::engine::{Command, Link, Published};
+use halyard_editor::window::engine::{Command, EngineHandle, EngineState};
 use halyard_editor::window::preferences::Preferences;
 use halyard_editor::window::{Opened, theme};
 use halyard_runtime::Project;
@@ -31,8 +31,8 @@ use std::sync::Arc;
 use std::time::Duration;
 use tempfile::TempDir;
 
-/// Pauses of 5 ms after which the editor is taken to have hung.
-const PATIENCE: u32 = 12_000;
+/// The number of 5 ms waits after which the editor is considered hung.
+const MAX_WAITS: u32 = 12_000;
 
 pub struct Rig {
     pub ui: Harness<'static, Editor>,
@@ -54,7 +54,8 @@ impl Rig {
 
     pub fn in_folder(folder: TempDir) -> Self {
         let project = Project::open(folder.path().join("scene.ron")).unwrap();
-        let (link, renderer) = Link::start(gpu(), Opened::Project(project), &egui::Context::default()).unwrap();
+        let (engine, renderer) =
+            EngineHandle::start(gpu(), Opened::Project(project), &egui::Context::default()).unwrap();
         let mut textures = egui_wgpu::Renderer::new(&gpu().device, wgpu::TextureFormat::Rgba8Unorm, Default::default());
         let preferences = Preferences { folder: Some(folder.path().join(".config")) };
         let builder = Harness::builder().with_size((1280.0, 800.0)).with_step_dt(0.02).with_max_steps(1000);
@@ -62,7 +63,7 @@ impl Rig {
         // The dock gives its splitters no names.
         let builder = builder.with_accessibility_check(false).allow_missing_glyphs().with_context_setup(theme::install);
         let mut rig =
-            Self { ui: builder.build_ui_state(show, Editor::new(gpu(), link, renderer, &preferences)), folder };
+            Self { ui: builder.build_ui_state(show, Editor::new(gpu(), engine, renderer, &preferences)), folder };
         rig.settle();
         rig
     }
@@ -71,8 +72,8 @@ impl Rig {
         self.ui.state_mut()
     }
 
-    pub fn state(&self) -> Arc<Published> {
-        self.ui.state().link.latest().0
+    pub fn state(&self) -> Arc<EngineState> {
+        self.ui.state().engine.latest().0
     }
 
     pub fn path(&self) -> PathBuf {
@@ -81,7 +82,7 @@ impl Rig {
 
     /// As authored.
     pub fn entity(&self, name: &str) -> Arc<Entity> {
-        let found = self.state().document.entities.iter().find(|entity| entity.name == name).cloned();
+        let found = self.state().document.scene.entities.iter().find(|entity| entity.name == name).cloned();
         found.unwrap_or_else(|| panic!("no entity is named {name}"))
     }
 
@@ -89,9 +90,9 @@ impl Rig {
         self.ui.state().selection.names().iter().map(|name| name.to_string()).collect()
     }
 
-    /// Runs passes until `done`, for what another thread brings, such as a pick.
+    /// Runs passes until `done`, to wait for another thread's result, such as a pick.
     pub fn until(&mut self, what: &str, mut done: impl FnMut(&mut Self) -> bool) {
-        for _ in 0..PATIENCE {
+        for _ in 0..MAX_WAITS {
             self.ui.step();
             if done(self) {
                 return;
@@ -106,13 +107,13 @@ impl Rig {
         for _ in 0..3 {
             self.until("the engine has caught up", |rig| {
                 let editor = rig.ui.state();
-                editor.link.is_settled(&rig.state()) && !editor.viewport.is_picking()
+                editor.engine.is_settled(&rig.state()) && !editor.viewport.is_picking()
             });
         }
     }
 
     pub fn send(&mut self, command: Command) {
-        self.editor().link.send(command);
+        self.editor().engine.send(command);
         self.settle();
     }
 
@@ -125,8 +126,8 @@ impl Rig {
         self.ui.query_all_by_label_contains(text).next().is_some()
     }
 
-    /// The middle of the last widget with this label, which is the one in an open menu or dialog. Failing that, of the
-    /// last whose label starts with it and a space, as a menu item's does before its shortcut.
+    /// The centre of the last widget with this label, which is the one in an open menu or dialog. Falls back to a label
+    /// that starts with it and a space, as a menu item with a shortcut does.
     pub fn place_of(&self, label: &str) -> Pos2 {
         let start = format!("{label} ");
         let begins =
@@ -166,8 +167,8 @@ impl Rig {
 
     /// Where a point of the world is in the viewport.
     pub fn point(&self, world: Vec3) -> Pos2 {
-        let lens = self.ui.state().viewport.lens.expect("the viewport has been shown");
-        lens.project(lens.camera.to_eye(world)).expect("the point is in front of the camera")
+        let projection = self.ui.state().viewport.projection.expect("the viewport has been shown");
+        projection.project_world(world).expect("the point is in front of the camera")
     }
 
     pub fn hover(&mut self, at: Pos2) {

@@ -1,9 +1,9 @@
-//! The clipboard and prefabs, worked through the editor.
+//! The clipboard and prefabs, driven through the editor.
 
 use super::Rig;
 use egui::{Event, Key, Modifiers};
 use glam::{Vec3, vec3};
-use halyard_editor::window::desk::Desk;
+use halyard_editor::window::context::EditorContext;
 use halyard_editor::window::engine::{Change, Command, Placement};
 use halyard_editor::window::prefabs;
 use std::fs;
@@ -31,7 +31,7 @@ fn shortcuts_duplicate_paste_and_delete_in_one_step_each() {
     rig.key(Modifiers::NONE, Key::Delete);
     assert_eq!(names(&rig), ["beam 2", "plank", "plank 2"]);
     (0..3).for_each(|_| rig.send(Command::Undo));
-    assert!(!rig.state().modified);
+    assert!(!rig.state().document.modified);
 }
 
 #[test]
@@ -40,8 +40,11 @@ fn a_selection_becomes_a_prefab_whose_parts_are_moved_reverted_and_unpacked() {
     rig.select(&["beam", "plank"]);
     let (state, file) = (rig.state(), rig.folder.path().join("swing.ron"));
     let editor = rig.editor();
-    let (selection, link) = (&mut editor.selection, &mut editor.link);
-    prefabs::save_selection(&file, &mut Desk { state: &state, selection, hidden: &mut Default::default(), link });
+    let (selection, engine) = (&mut editor.selection, &mut editor.engine);
+    prefabs::save_selection(
+        &file,
+        &mut EditorContext { state: &state, selection, hidden: &mut Default::default(), engine },
+    );
     rig.settle();
     assert_eq!(names(&rig), ["swing", "swing/beam", "swing/hanger", "swing/plank"]);
 
@@ -50,12 +53,12 @@ fn a_selection_becomes_a_prefab_whose_parts_are_moved_reverted_and_unpacked() {
     rig.send(Command::TogglePlaying);
     rig.send(Command::Change(Change::Drag(vec![raised])));
     rig.until("the beam has risen", |rig| height(rig) == 3.5);
-    [Command::LetGo, Command::TogglePlaying, Command::Save].into_iter().for_each(|command| rig.send(command));
+    [Command::EndGesture, Command::TogglePlaying, Command::Save].into_iter().for_each(|command| rig.send(command));
     assert!(fs::read_to_string(rig.path()).unwrap().contains(r#""beam": (position: (0, 3.5, 0))"#));
 
     rig.select(&["swing/beam"]);
     rig.menu(&["Edit", "Prefab", "Revert Overrides"]);
     assert_eq!(height(&rig), 3.0);
     rig.menu(&["Edit", "Prefab", "Unpack"]);
-    assert_eq!((rig.state().document.entities.len(), &rig.entity("swing").prefab), (4, &None));
+    assert_eq!((rig.state().document.scene.entities.len(), &rig.entity("swing").prefab), (4, &None));
 }

@@ -19,13 +19,13 @@ fn data(folder: &TempDir) -> PathBuf {
 
 fn start(folder: TempDir) -> Rig {
     let mut rig = Rig::in_folder(folder);
-    rig.send(Command::KeepWorkIn(data(&rig.folder)));
+    rig.send(Command::StartRecovery(data(&rig.folder)));
     rig
 }
 
 fn with_unsaved_work() -> Rig {
     let mut rig = Rig::with_files(&[("scene.ron", SCENE), ("a.rhai", "// One.")]);
-    rig.send(Command::KeepWorkIn(data(&rig.folder)));
+    rig.send(Command::StartRecovery(data(&rig.folder)));
     let edits = vec![Edit::Move { entity: "hook".into(), position: Vec3::Y, rotation: Vec3::ZERO }];
     rig.send(Command::Change(Change::Edit { label: "Lift".into(), edits, gesture: None }));
     rig.editor().layout.reveal(Tab::Code);
@@ -62,7 +62,7 @@ fn a_destroyed_window_leaves_edits_and_code_until_they_are_saved() {
         folder = destroy(rig);
     }
     assert_eq!(fs::read_to_string(folder.path().join("a.rhai")).unwrap(), "// One. Two.");
-    assert_eq!(start(folder).state().offers, []);
+    assert_eq!(start(folder).state().recovery.offers, []);
 }
 
 #[test]
@@ -93,9 +93,9 @@ fn code_is_restored_even_if_its_scene_no_longer_opens() {
     let folder = destroy(with_unsaved_work());
     fs::write(folder.path().join("scene.ron"), "Scene(half typed").unwrap();
     let mut rig = Rig::new("()");
-    rig.send(Command::KeepWorkIn(data(&folder)));
+    rig.send(Command::StartRecovery(data(&folder)));
     rig.click("Restore the edits");
-    let offer = rig.state().offers[0].clone();
+    let offer = rig.state().recovery.offers[0].clone();
     assert!(offer.has_edits && offer.code.is_empty() && text(&rig) == "// One. Two.");
 }
 
@@ -108,7 +108,7 @@ fn work_left_by_version_0_1_is_offered() {
     let edit = serde_json::json!({ "Move": { "entity": "hook", "position": [0, 1, 0], "rotation": [0, 0, 0] } });
     let work = serde_json::json!({ "origin": { "File": rig.path() }, "edits": [edit] });
     fs::write(dead.join("work.json"), work.to_string()).unwrap();
-    rig.send(Command::KeepWorkIn(data(&rig.folder)));
+    rig.send(Command::StartRecovery(data(&rig.folder)));
     rig.click("Restore the edits");
     assert_eq!(rig.entity("hook").position, Vec3::Y);
 }

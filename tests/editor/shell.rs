@@ -65,7 +65,9 @@ fn typing_a_name_fires_no_shortcut() {
     rig.key(Modifiers::NONE, Key::Enter);
     assert_eq!(rig.entity("wer h").position, vec3(1.0, 2.0, 3.0));
     assert_eq!(rig.selected(), ["wer h"]);
-    assert!(!rig.state().playing && rig.editor().hidden.is_empty() && rig.editor().viewport.gizmo.tool == tool);
+    assert!(
+        !rig.state().transport.playing && rig.editor().hidden.is_empty() && rig.editor().viewport.gizmo.tool == tool
+    );
 
     // A name that is taken is not accepted, and Escape then gives up without deselecting.
     rig.key(Modifiers::NONE, Key::F2);
@@ -75,7 +77,7 @@ fn typing_a_name_fires_no_shortcut() {
     rig.key(Modifiers::NONE, Key::Escape);
     assert_eq!(rig.selected(), ["wer h"]);
     rig.menu(&["Edit", "Undo Rename"]);
-    assert!(!rig.state().modified);
+    assert!(!rig.state().document.modified);
     rig.key(Modifiers::NONE, Key::Period);
     assert_eq!(rig.state().frame.world.tick, 1);
 }
@@ -97,7 +99,7 @@ fn rows_are_selected_searched_hidden_and_dragged_under_each_other() {
     assert!(rig.editor().hidden.is_empty());
 
     rig.drag(rig.place_of("flag"), rig.place_of("hook 2"));
-    assert!(!rig.state().modified, "nothing goes under its own child");
+    assert!(!rig.state().document.modified, "nothing goes under its own child");
     // Three metres along the world's X is three along the Z of a mast turned a quarter about Y.
     rig.drag(rig.place_of("flag"), rig.place_of("mast"));
     let flag = rig.entity("flag");
@@ -130,7 +132,7 @@ fn unsaved_work_is_marked_and_outlasts_a_cancel_a_bad_file_and_a_failed_save() {
     rig.key(Modifiers::NONE, Key::Enter);
     assert!(rig.shows("Not saved"));
     rig.click("OK");
-    assert!(rig.state().modified && fs::read_to_string(rig.path()).unwrap() == SCENE);
+    assert!(rig.state().document.modified && fs::read_to_string(rig.path()).unwrap() == SCENE);
 
     rig.key(Modifiers::COMMAND, Key::Q);
     assert!(!rig.editor().has_quit());
@@ -175,7 +177,7 @@ fn save_as_spares_a_prefab_that_the_scene_uses() {
 fn the_layout_is_remembered_and_a_damaged_one_is_forgotten() {
     let mut rig = Rig::new(SCENE);
     let preferences = Preferences { folder: Some(rig.folder.path().join(".config")) };
-    let next_time = || [Tab::Console, Tab::Statistics].map(|tab| Layout::load(&preferences).is_in_sight(tab));
+    let next_time = || [Tab::Console, Tab::Statistics].map(|tab| Layout::load(&preferences).is_visible(tab));
     toggle_panel(&mut rig, "Console");
     toggle_panel(&mut rig, "Statistics");
     assert!(rig.shows("0 of 4,000,000") && !rig.shows("Search the console"));
@@ -203,12 +205,12 @@ fn the_console_filters_and_the_timeline_marks_a_break_until_reset() {
     let mut rig = Rig::with_files(&[("scene.ron", scene), ("cut.rhai", script)]);
     rig.send(Command::ClearConsole);
     rig.menu(&["Step", "Step"]);
-    assert!(rig.shows("snip") && rig.shows("\"line\" broke") && rig.state().events.len() == 1);
+    assert!(rig.shows("snip") && rig.shows("\"line\" broke") && rig.state().output.events.len() == 1);
     rig.click("Prints");
     assert!(!rig.shows("snip") && rig.shows("\"line\" broke"));
     rig.click("Search the console");
     rig.type_text("tore");
     assert!(!rig.shows("\"line\" broke"));
     rig.click("Back to the start");
-    assert!(rig.state().events.is_empty());
+    assert!(rig.state().output.events.is_empty());
 }

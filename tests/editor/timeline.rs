@@ -4,7 +4,7 @@ use super::Rig;
 use egui::{Key, Modifiers};
 use egui_kittest::kittest::Queryable;
 use glam::Vec3;
-use halyard_editor::window::engine::{Change, Command, Message, Travel};
+use halyard_editor::window::engine::{Change, Command, Message, TimelineCommand};
 use halyard_runtime::scene::Edit;
 use halyard_runtime::simulation::replay::Recording;
 use std::fs;
@@ -16,7 +16,7 @@ const SCRIPT: &str = r#"fn tick(world) { if world.tick == 19 { print("snip"); wo
 fn recorded(ticks: u32) -> Rig {
     let mut rig = Rig::with_files(&[("scene.ron", SCENE), ("cut.rhai", SCRIPT)]);
     rig.send(Command::ClearConsole);
-    (0..ticks).for_each(|_| rig.editor().link.send(Command::Step));
+    (0..ticks).for_each(|_| rig.editor().engine.send(Command::Step));
     rig.settle();
     rig
 }
@@ -27,7 +27,7 @@ fn tick(rig: &Rig) -> u64 {
 
 fn printed(rig: &Rig, text: &str) -> u64 {
     let wanted = Message::Print(text.into());
-    rig.state().log.lines.iter().filter(|line| *line.message == wanted).map(|line| line.count).sum()
+    rig.state().output.log.lines.iter().filter(|line| *line.message == wanted).map(|line| line.count).sum()
 }
 
 fn lift(rig: &mut Rig, height: f32) {
@@ -54,7 +54,7 @@ fn scrubbing_and_jumping_tell_nothing_twice_and_work_in_the_saved_replay() {
     };
     assert_eq!(stops(&mut rig, Key::PageUp), [20, 0, 0]);
     assert_eq!(stops(&mut rig, Key::PageDown), [20, 29, 60]);
-    assert_eq!((printed(&rig, "snip"), rig.state().events.len()), (1, 1));
+    assert_eq!((printed(&rig, "snip"), rig.state().output.events.len()), (1, 1));
 
     rig.send(Command::SaveReplay);
     let saved = fs::read_dir(rig.folder.path().join("replays")).unwrap().next().unwrap().unwrap().path();
@@ -68,19 +68,19 @@ fn scrubbing_and_jumping_tell_nothing_twice_and_work_in_the_saved_replay() {
 fn an_edit_in_the_past_branches_and_loses_nothing() {
     let mut rig = recorded(30);
     let kept = rig.folder.path().join("recovery");
-    rig.send(Command::KeepWorkIn(kept.clone()));
+    rig.send(Command::StartRecovery(kept.clone()));
     lift(&mut rig, 1.0);
     lift(&mut rig, 2.0);
     rig.send(Command::Save);
     assert!(!rig.shows("an edit branches"));
-    rig.send(Command::Travel(Travel::To(10)));
+    rig.send(Command::Timeline(TimelineCommand::SeekTo(10)));
     let height = |rig: &Rig| rig.state().frame.world.entities["hook"].world_from_local.translation.y;
     assert!(rig.shows("an edit branches") && height(&rig) == 0.0 && rig.entity("hook").position.y == 2.0);
 
     rig.key(Modifiers::COMMAND, Key::Z);
     let state = rig.state();
-    assert_eq!((height(&rig), state.timeline.ticks, state.events.len()), (1.0, 10, 0));
-    assert_eq!((state.earlier_runs.last(), state.undo.as_deref()), (Some(&30), Some("Lift")));
+    assert_eq!((height(&rig), state.timeline.ticks, state.output.events.len()), (1.0, 10, 0));
+    assert_eq!((state.timeline.earlier_runs.last(), state.document.undo.as_deref()), (Some(&30), Some("Lift")));
     rig.send(Command::Save);
     let run = fs::read_dir(kept).unwrap().next().unwrap().unwrap().path().join("run.halyard");
     assert_eq!(Recording::load(&run).unwrap().ticks(), 10);
@@ -89,7 +89,7 @@ fn an_edit_in_the_past_branches_and_loses_nothing() {
 #[test]
 fn a_saved_script_plays_the_loop_again() {
     let mut rig = recorded(30);
-    rig.send(Command::Travel(Travel::Loop(Some(15..25))));
+    rig.send(Command::Timeline(TimelineCommand::SetLoop(Some(15..25))));
     rig.click("Play");
     let script = r#"fn tick(world) { if world.tick == 14 { print("early"); } if world.tick == 15 { print("new"); } }"#;
     fs::write(rig.folder.path().join("cut.rhai"), script).unwrap();
@@ -98,7 +98,7 @@ fn a_saved_script_plays_the_loop_again() {
     });
     rig.until("it goes round", |rig| tick(rig) < 24);
     rig.click("Pause");
-    assert_eq!((printed(&rig, "early"), printed(&rig, "new"), rig.state().events.len()), (0, 1, 0));
+    assert_eq!((printed(&rig, "early"), printed(&rig, "new"), rig.state().output.events.len()), (0, 1, 0));
     rig.key(Modifiers::NONE, Key::L);
     assert_eq!(rig.state().timeline.looped, None);
     rig.click("Loop a range");

@@ -19,7 +19,7 @@ const SHEET: &str = r#"Scene(entities: [
     (name: "cord", position: (-1.5, 2, 0), rope: (length: 2)),
 ])"#;
 
-fn holding(scene: &str, key: Key) -> Rig {
+fn with_tool(scene: &str, key: Key) -> Rig {
     let mut rig = Rig::new(scene);
     rig.key(Modifiers::NONE, key);
     rig
@@ -29,7 +29,7 @@ fn click(rig: &mut Rig, point: Vec3) {
     rig.click_at(rig.point(point));
 }
 
-/// Where a share of a rope's length hangs.
+/// The world position at a fraction of a rope's length.
 fn on_rope(rig: &Rig, name: &str, along: f32) -> Vec3 {
     let points = rig.state().frame.strands.iter().find(|strand| *strand.entity == *name).unwrap().points.clone();
     let place = along * (points.len() - 1) as f32;
@@ -68,7 +68,7 @@ fn a_wind_zone_from_the_add_menu_blows_and_shows_only_the_fields_of_its_kind() {
 
 #[test]
 fn two_clicks_string_a_rope_in_one_undo_step_and_escape_gives_one_up() {
-    let mut rig = holding(YARD, Key::T);
+    let mut rig = with_tool(YARD, Key::T);
     let (from, to) = (vec3(-2.0, 0.5, 1.0), on_rope(&rig, "near", 0.75));
     click(&mut rig, vec3(2.0, 0.5, 1.0));
     rig.key(Modifiers::NONE, Key::Escape);
@@ -79,29 +79,29 @@ fn two_clicks_string_a_rope_in_one_undo_step_and_escape_gives_one_up() {
     assert!((last.along.unwrap() - 0.75).abs() < 0.01);
     assert!((rope.length.unwrap() - 1.02 * from.distance(to)).abs() < 0.03);
     rig.send(Command::Undo);
-    assert!(!rig.state().modified);
+    assert!(!rig.state().document.modified);
 }
 
 #[test]
 fn a_deck_takes_two_clicks_a_lashing_one_and_both_hang() {
-    let mut rig = holding(YARD, Key::T);
+    let mut rig = with_tool(YARD, Key::T);
     rig.click("Lash");
     click(&mut rig, vec3(0.0, 1.325, 0.6));
     let cable = |rig: &Rig, tie| rig.entity(tie).rope.clone().unwrap().from.unwrap().entity;
     assert_eq!([cable(&rig, "board tie"), cable(&rig, "board tie 4")], ["far", "near"]);
     rig.click("Lay planks");
     [on_rope(&rig, "near", 0.3), on_rope(&rig, "far", 0.7)].into_iter().for_each(|point| click(&mut rig, point));
-    (0..40).for_each(|_| rig.editor().link.send(Command::Step));
+    (0..40).for_each(|_| rig.editor().engine.send(Command::Step));
     rig.settle();
-    for (name, least) in [("plank", 1.5), ("plank 4", 1.3), ("plank 8", 1.5), ("board", 0.9)] {
+    for (name, min) in [("plank", 1.5), ("plank 4", 1.3), ("plank 8", 1.5), ("board", 0.9)] {
         let pose = rig.state().frame.world.entities[name].world_from_local;
-        assert!(pose.translation.y > least && (pose.rotation * Vec3::Y).y > 0.9, "{name} is at {pose:?}");
+        assert!(pose.translation.y > min && (pose.rotation * Vec3::Y).y > 0.9, "{name} is at {pose:?}");
     }
 }
 
 #[test]
 fn pins_are_added_removed_and_attached_by_click_and_box() {
-    let mut rig = holding(SHEET, Key::P);
+    let mut rig = with_tool(SHEET, Key::P);
     rig.click_with(rig.point(vec3(0.0, 2.0, 0.0)), egui::PointerButton::Primary, Modifiers::COMMAND);
     assert_eq!((pinned(&rig), rig.entity("sheet").pins().len()), (vec![0, 1, 3, 4], 2));
     let margin = vec2(12.0, 12.0);
@@ -129,7 +129,7 @@ fn pins_are_added_removed_and_attached_by_click_and_box() {
 
 #[test]
 fn a_stroke_cuts_what_it_crosses_and_leaves_the_document_alone() {
-    let mut rig = holding(SHEET, Key::K);
+    let mut rig = with_tool(SHEET, Key::K);
     let (from, to) = (rig.point(vec3(-1.8, 1.2, 0.0)), rig.point(vec3(1.3, 1.2, 0.0)));
     rig.press(from);
     rig.key(Modifiers::NONE, Key::Escape);
@@ -138,18 +138,18 @@ fn a_stroke_cuts_what_it_crosses_and_leaves_the_document_alone() {
     rig.drag(from, to);
     assert_eq!([pieces(&rig, "cord"), pieces(&rig, "sheet")], [Some(Reading::Count(2)); 2]);
     let cut = rig.state().frame.strands[0].points.last().unwrap().1;
-    assert!((cut - 0.8).abs() < 0.05 && !rig.state().modified, "{cut}");
+    assert!((cut - 0.8).abs() < 0.05 && !rig.state().document.modified, "{cut}");
 }
 
 #[test]
 fn a_grab_starts_the_scene_and_hauls_the_cloth_under_every_overlay() {
-    let mut rig = holding(SHEET, Key::G);
+    let mut rig = with_tool(SHEET, Key::G);
     rig.menu(&["Overlays", "Pinned points", "Colliders", "Wireframe", "Strain", "Load", "Overlays"]);
     rig.press(rig.point(Vec3::ZERO));
     rig.hover(rig.point(vec3(0.0, 3.0, 0.0)));
     rig.until("the hem is lifted over the pins", |rig| {
         matches!(rig.state().frame.world.entities["sheet"].reading("max"), Some(Reading::Vector(top)) if top.y > 2.5)
     });
-    assert!(!rig.state().modified);
+    assert!(!rig.state().document.modified);
     crate::harness::gpu().health().unwrap();
 }

@@ -1,10 +1,10 @@
-//! The camera, selecting and the gizmo, worked with the pointer.
+//! The camera, selection and the gizmo, driven with the pointer.
 
 use super::Rig;
 use egui::{Event, Key, Modifiers, MouseWheelUnit, PointerButton, Pos2, vec2};
 use glam::{Vec3, vec3};
 use halyard_editor::window::engine::Command;
-use halyard_editor::window::lens::Lens;
+use halyard_editor::window::projection::Projection;
 use halyard_runtime::scene::Shape;
 use halyard_runtime::simulation::view::Bounds;
 
@@ -19,13 +19,13 @@ const CRATE: Vec3 = vec3(1.0, 0.37, -0.123_456);
 const POST: Vec3 = vec3(-1.0, 1.0, 0.0);
 
 impl Rig {
-    fn lens(&self) -> Lens {
-        self.ui.state().viewport.lens.unwrap()
+    fn projection(&self) -> Projection {
+        self.ui.state().viewport.projection.unwrap()
     }
 
     /// A point on the arrow or the ring that lies in `direction` from a gizmo, `points` out.
     pub(super) fn handle(&self, pivot: Vec3, direction: Vec3, points: f32) -> Vec3 {
-        pivot + direction * points * self.lens().metres_per_point(self.lens().camera.to_eye(pivot))
+        pivot + direction * points * self.projection().metres_per_point(self.projection().camera.to_eye(pivot))
     }
 
     pub(super) fn pull(&mut self, grip: Vec3, shift: Vec3) {
@@ -53,7 +53,10 @@ fn a_long_drag_is_one_undo_step_and_a_click_or_a_cancelled_drag_is_none() {
     assert!(rig.entity("crate").position.x > 1.1);
     rig.key(Modifiers::NONE, Key::Escape);
     rig.release(grip + vec2(60.0, 0.0));
-    assert_eq!((rig.entity("crate").position, rig.state().undo.clone(), rig.state().modified), (CRATE, None, false));
+    assert_eq!(
+        (rig.entity("crate").position, rig.state().document.undo.clone(), rig.state().document.modified),
+        (CRATE, None, false)
+    );
     assert_eq!(rig.selected(), ["crate"]);
 
     rig.press(grip);
@@ -62,7 +65,7 @@ fn a_long_drag_is_one_undo_step_and_a_click_or_a_cancelled_drag_is_none() {
     rig.release(grip - vec2(200.0, 0.0));
     assert!(rig.entity("crate").position.x < 0.5);
     rig.send(Command::Undo);
-    assert_eq!((rig.entity("crate").position, rig.state().undo.clone()), (CRATE, None));
+    assert_eq!((rig.entity("crate").position, rig.state().document.undo.clone()), (CRATE, None));
 }
 
 #[test]
@@ -79,7 +82,8 @@ fn several_entities_snap_together_and_a_child_moves_once() {
     // A quarter turn about Z, through their middle.
     rig.click("Front view");
     rig.key(Modifiers::NONE, Key::E);
-    let [from, to] = [vec3(1.0, 1.0, 0.0), vec3(-1.0, 1.0, 0.0)].map(|way| rig.handle(middle, way.normalize(), 84.0));
+    let [from, to] =
+        [vec3(1.0, 1.0, 0.0), vec3(-1.0, 1.0, 0.0)].map(|direction| rig.handle(middle, direction.normalize(), 84.0));
     rig.pull(from, to - from);
     assert_eq!(rig.entity("crate").rotation, Vec3::Z * 90.0);
     assert_eq!(positions(&rig), [vec3(0.315, 1.685, CRATE.z), vec3(-0.315, -0.315, 0.0), Vec3::Y]);
@@ -107,7 +111,7 @@ fn a_size_handle_moves_its_own_face_alone() {
     assert_eq!(shape(&rig, "crate"), Shape::Box { size: vec3(1.0, 0.5, 0.5) });
     assert_eq!(rig.entity("crate").position, CRATE.with_x(1.25));
     rig.send(Command::Undo);
-    assert!(!rig.state().modified);
+    assert!(!rig.state().document.modified);
 
     rig.select(&["post"]);
     rig.pull(POST + Vec3::X * 0.2, Vec3::X * 0.3);
@@ -131,10 +135,10 @@ fn clicks_and_boxes_select_what_shows() {
     rig.click_with(rig.point(POST), PointerButton::Primary, Modifiers::COMMAND);
     assert_eq!(rig.selected(), ["crate"]);
 
-    let (camera, from, to) = (rig.lens().camera, rig.point(vec3(-0.3, 2.6, 0.0)), rig.point(vec3(1.6, 0.0, 0.0)));
+    let (camera, from, to) = (rig.projection().camera, rig.point(vec3(-0.3, 2.6, 0.0)), rig.point(vec3(1.6, 0.0, 0.0)));
     rig.drag(from, to);
     assert_eq!(rig.selected(), ["crate", "hook", "lid"]);
-    assert_eq!(rig.lens().camera, camera);
+    assert_eq!(rig.projection().camera, camera);
     rig.drag_with(PointerButton::Primary, Modifiers::COMMAND, rig.point(CRATE), to);
     assert_eq!(rig.selected(), ["hook", "lid"]);
     rig.editor().hidden.extend(["hook".into(), "lid".into()]);
@@ -145,7 +149,7 @@ fn clicks_and_boxes_select_what_shows() {
 #[test]
 fn a_fallen_sheet_is_framed_and_clicked_where_it_lies() {
     let mut rig = Rig::new(r#"(entities: [(name: "sheet", cloth: (columns: 4, rows: 4, pinning: None, damping: 1))])"#);
-    (0..90).for_each(|_| rig.editor().link.send(Command::Step));
+    (0..90).for_each(|_| rig.editor().engine.send(Command::Step));
     rig.settle();
     rig.key(Modifiers::NONE, Key::F);
     let center = Bounds::of(&rig.state().frame.world.entities["sheet"]).unwrap().center();
@@ -156,37 +160,37 @@ fn a_fallen_sheet_is_framed_and_clicked_where_it_lies() {
         rig.click_at(rig.point(center));
         assert_eq!(rig.selected(), ["sheet"]);
     }
-    assert!(rig.lens().forward().abs_diff_eq(Vec3::Z, 1e-5), "the second click looks from the back");
+    assert!(rig.projection().forward().abs_diff_eq(Vec3::Z, 1e-5), "the second click looks from the back");
 }
 
 #[test]
 fn the_camera_orbits_pans_zooms_and_flies() {
     let mut rig = Rig::new(YARD);
-    let (from, travel) = (rig.lens().rect.center(), vec2(60.0, 0.0));
+    let (from, offset) = (rig.projection().rect.center(), vec2(60.0, 0.0));
     for (button, modifiers) in [(PointerButton::Middle, Modifiers::NONE), (PointerButton::Primary, Modifiers::ALT)] {
-        let before = rig.lens().camera;
-        rig.drag_with(button, modifiers, from, from + travel);
-        assert!(rig.lens().camera.yaw < before.yaw - 0.1 && rig.lens().camera.target == before.target);
-        rig.drag_with(button, modifiers | Modifiers::SHIFT, from, from + travel);
-        assert!(rig.point(before.target).distance(from + travel) < 1.0);
+        let before = rig.projection().camera;
+        rig.drag_with(button, modifiers, from, from + offset);
+        assert!(rig.projection().camera.yaw < before.yaw - 0.1 && rig.projection().camera.target == before.target);
+        rig.drag_with(button, modifiers | Modifiers::SHIFT, from, from + offset);
+        assert!(rig.point(before.target).distance(from + offset) < 1.0);
     }
 
-    let (pointer, before) = (rig.point(CRATE), rig.lens().camera);
+    let (pointer, before) = (rig.point(CRATE), rig.projection().camera);
     rig.hover(pointer);
     let (unit, phase, source) = (MouseWheelUnit::Point, egui::TouchPhase::Move, egui::MouseWheelSource::Trackpad);
     (0..5).for_each(|_| {
         rig.ui.event(Event::MouseWheel { unit, delta: vec2(0.0, 7.0), phase, source, modifiers: Modifiers::NONE })
     });
     rig.settle();
-    assert!(rig.lens().camera.distance < 0.95 * before.distance && rig.point(CRATE).distance(pointer) < 0.5);
+    assert!(rig.projection().camera.distance < 0.95 * before.distance && rig.point(CRATE).distance(pointer) < 0.5);
 
-    let eye = rig.lens().camera.eye();
-    rig.drag_with(PointerButton::Secondary, Modifiers::NONE, from, from + travel);
-    assert!(rig.lens().camera.eye().distance(eye) < 1e-4 && rig.lens().camera.yaw < before.yaw);
-    rig.button(from + travel, PointerButton::Secondary, true, Modifiers::NONE);
+    let eye = rig.projection().camera.eye();
+    rig.drag_with(PointerButton::Secondary, Modifiers::NONE, from, from + offset);
+    assert!(rig.projection().camera.eye().distance(eye) < 1e-4 && rig.projection().camera.yaw < before.yaw);
+    rig.button(from + offset, PointerButton::Secondary, true, Modifiers::NONE);
     rig.ui.key_down(Key::W);
     rig.settle();
-    assert!((rig.lens().camera.eye() - eye).normalize().abs_diff_eq(rig.lens().forward(), 1e-3));
+    assert!((rig.projection().camera.eye() - eye).normalize().abs_diff_eq(rig.projection().forward(), 1e-3));
     assert!(rig.selected().is_empty());
 }
 

@@ -1,53 +1,53 @@
-//! Two other solvers, to measure Halyard against. They get the same particles, pins, masses, damping, wind and drag.
+//! Two baseline solvers to compare Halyard with. They get the same particles, pins, masses, damping, wind and drag.
 
 mod rapier;
+mod scene;
 mod search;
-mod stage;
 mod verlet;
 
 pub use rapier::RAPIER;
-pub use search::{Terms, compare};
-pub use stage::Stage;
+pub use scene::BaselineScene;
+pub use search::{SearchCriteria, compare};
 pub use verlet::VERLET;
 
-use super::gauge::{Gauge, Link, Stretch};
-use super::results::Setting;
+use super::meter::{Edge, Stretch, StretchMeter};
+use super::results::SolverSetting;
 use glam::Vec3;
 use halyard_runtime::{Diagnostic, Gpu};
-use stage::Feature;
+use scene::Feature;
 
 pub const BASELINES: [&Baseline; 2] = [&VERLET, &RAPIER];
 
-/// Drag coefficients across and along a surface, as in `sim/forces.wgsl`.
+/// Normal and tangential drag coefficients. They must match the simulation's shaders.
 const NORMAL_DRAG: f32 = 1.0;
 const SKIN_FRICTION: f32 = 0.04;
 
 pub struct Baseline {
     pub name: &'static str,
-    /// What it can simulate beyond pinned grids of cloth in the wind, among fixed planes and spheres.
+    /// Features supported beyond the common minimum: pinned cloth grids in wind, with static planes and spheres.
     pub features: &'static [Feature],
-    /// The counts of passes to try, with the likeliest to be cheapest first.
+    /// Iteration counts to try, the most promising first.
     pub passes: &'static [u32],
-    pub most_substeps: u32,
-    /// What a substep costs beside its passes, counted in passes.
+    pub max_substeps: u32,
+    /// The fixed cost of a substep, in units of one iteration.
     pub substep_cost: u32,
-    pub start: fn(&Gpu, &Stage, Setting) -> Box<dyn Solver>,
+    pub start: fn(&Gpu, &BaselineScene, SolverSetting) -> Box<dyn Solver>,
 }
 
 impl Baseline {
-    /// What the scene needs that this does not have.
-    pub fn lacks(&self, stage: &Stage) -> Vec<&'static str> {
-        stage.needs.iter().filter(|need| !self.features.contains(need)).map(|need| need.name()).collect()
+    /// The names of the features that the scene needs and this baseline does not support.
+    pub fn lacks(&self, scene: &BaselineScene) -> Vec<&'static str> {
+        scene.needs.iter().filter(|need| !self.features.contains(need)).map(|need| need.name()).collect()
     }
 }
 
-/// A baseline's run of a scene.
+/// One run of a scene in a baseline solver.
 pub trait Solver {
-    /// Those that are structural. They are the same at every setting.
-    fn links(&self) -> Vec<Link>;
-    /// Runs a tick to its end, and returns the milliseconds that it is charged.
+    /// The structural edges, which do not depend on the solver setting.
+    fn edges(&self) -> Vec<Edge>;
+    /// Runs one tick to completion, and returns the milliseconds that count towards its time.
     fn tick(&mut self) -> Result<f64, Diagnostic>;
-    fn stretch(&self, gauge: &Gauge) -> Result<Stretch, Diagnostic>;
-    /// Of every particle, in the world.
-    fn places(&self) -> Result<Vec<Vec3>, Diagnostic>;
+    fn stretch(&self, meter: &StretchMeter) -> Result<Stretch, Diagnostic>;
+    /// The world position of every particle.
+    fn positions(&self) -> Result<Vec<Vec3>, Diagnostic>;
 }

@@ -1,12 +1,12 @@
-//! rapier's own cloth and soft bodies, on one core.
+//! The rapier baseline: its own cloth and soft bodies, on one core.
 //!
-//! It is charged for `PhysicsWorld::step` alone. It has no air, so Halyard's wind and drag are worked out for it
-//! before each tick, untimed, and handed over as forces on the cloth's particles.
+//! Only `PhysicsWorld::step` is timed. rapier has no aerodynamics, so Halyard's wind and drag are computed before each
+//! tick, untimed, and applied as particle forces.
 
-use super::stage::{Feature, Grid};
-use super::{Baseline, NORMAL_DRAG, SKIN_FRICTION, Solver, Stage};
-use crate::bench::gauge::{Gauge, Link, Stretch};
-use crate::bench::results::Setting;
+use super::scene::{Feature, Grid};
+use super::{Baseline, BaselineScene, NORMAL_DRAG, SKIN_FRICTION, Solver};
+use crate::bench::meter::{Edge, Stretch, StretchMeter};
+use crate::bench::results::SolverSetting;
 use crate::bench::timed;
 use glam::{UVec2, Vec2, Vec3, vec2};
 use halyard_runtime::Diagnostic;
@@ -21,54 +21,54 @@ pub const RAPIER: Baseline = Baseline {
     name: "rapier",
     features: &[Feature::SelfCollision, Feature::OtherColliders, Feature::WindZones, Feature::SoftBlocks],
     passes: &[1, 2, 4, 8],
-    most_substeps: 256,
+    max_substeps: 256,
     substep_cost: 2,
-    start: |_, stage, setting| Box::new(Rapier::new(stage, setting)),
+    start: |_, scene, setting| Box::new(Rapier::new(scene, setting)),
 };
 
-/// Hz. Far above the rate of substeps, rapier makes a link as stiff as it can.
-const RIGID: f32 = 1e4;
+/// Edge spring frequency in Hz. Far above the substep rate, it makes edges as stiff as rapier allows.
+const EDGE_FREQUENCY: f32 = 1e4;
 
-/// Bodies meet each other only if one of them is among those that meet themselves, as in Halyard.
-const SCENERY: Group = Group::GROUP_1;
-const ALOOF: Group = Group::GROUP_2;
-const MEETING: Group = Group::GROUP_3;
+/// Collision groups. As in Halyard, two bodies collide only if at least one of them has self-collision on.
+const STATIC_COLLIDERS: Group = Group::GROUP_1;
+const WITHOUT_SELF_COLLISION: Group = Group::GROUP_2;
+const WITH_SELF_COLLISION: Group = Group::GROUP_3;
 
 struct Rapier {
     physics: PhysicsWorld,
-    /// Only its wind moves on.
+    /// Only its wind field is advanced.
     world: World,
     grids: Vec<Grid>,
-    /// Those of `grids`, or else blocks.
+    /// One for each of `grids`, followed by the soft blocks.
     bodies: Vec<SoftBodyHandle>,
 }
 
 impl Rapier {
-    fn new(stage: &Stage, setting: Setting) -> Self {
-        let (mut physics, world) = (PhysicsWorld::new(), World::clone(&stage.world));
+    fn new(scene: &BaselineScene, setting: SolverSetting) -> Self {
+        let (mut physics, world) = (PhysicsWorld::new(), World::clone(&scene.world));
         physics.gravity = world.settings.gravity;
         physics.integration_parameters.dt = TICK_SECONDS;
         physics.integration_parameters.num_solver_iterations = setting.substeps as usize;
         physics.integration_parameters.num_internal_pgs_iterations = setting.passes as usize;
 
-        let has_self_collision = stage.needs.contains(&Feature::SelfCollision);
-        // Without self-collision, nothing uses what these sweeps find.
+        let has_self_collision = scene.needs.contains(&Feature::SelfCollision);
+        // These sweeps are wasted work without self-collision.
         let recovery = &mut physics.integration_parameters.soft_bodies.recovery;
         (recovery.self_crossing_detection, recovery.cross_body_detection) = (has_self_collision, has_self_collision);
 
-        let mut add_scenery = |shape, pose, friction| {
+        let mut add_static_collider = |shape, pose, friction| {
             let collider = ColliderBuilder::new(shape).position(pose).friction(friction);
-            physics.insert_collider(collider.collision_groups(groups(SCENERY, Group::ALL)), None);
+            physics.insert_collider(collider.collision_groups(groups(STATIC_COLLIDERS, Group::ALL)), None);
         };
         for live in world.entities.values() {
             let Some(collider) = live.spec.solid() else { continue };
             if let Some(shape) = shape_of(&collider.shape) {
-                add_scenery(shape, live.world_from_local, collider.friction);
+                add_static_collider(shape, live.world_from_local, collider.friction);
             }
         }
-        // The lowest serves for all, so that none is stopped where it would not be.
-        if let Some(height) = stage.grids.iter().filter_map(|grid| grid.spec.ground_height).reduce(f32::min) {
-            add_scenery(SharedShape::halfspace(Vec3::Y), Pose::from_translation(Vec3::Y * height), 0.5);
+        // All cloths share the lowest ground, so that none is stopped earlier than in Halyard.
+        if let Some(height) = scene.grids.iter().filter_map(|grid| grid.spec.ground_height).reduce(f32::min) {
+            add_static_collider(SharedShape::halfspace(Vec3::Y), Pose::from_translation(Vec3::Y * height), 0.5);
         }
 
         let collides = !physics.colliders.is_empty() || has_self_collision;
@@ -78,8 +78,8 @@ impl Rapier {
             let body = body.can_sleep(false).additional_pgs_iterations(0);
             physics.insert_soft_body(if collides { body } else { body.no_surface_collider() })
         };
-        let bodies = stage.grids.iter().map(cloth).chain(blocks).map(insert).collect();
-        Self { physics, world, grids: stage.grids.clone(), bodies }
+        let bodies = scene.grids.iter().map(cloth).chain(blocks).map(insert).collect();
+        Self { physics, world, grids: scene.grids.clone(), bodies }
     }
 }
 
@@ -102,13 +102,17 @@ fn groups(memberships: Group, filter: Group) -> InteractionGroups {
     InteractionGroups::all().with_memberships(memberships).with_filter(filter)
 }
 
-fn with_contacts(body: SoftBodyBuilder, radius: f32, friction: f32, meets_itself: bool) -> SoftBodyBuilder {
-    let groups = if meets_itself { groups(MEETING, Group::ALL) } else { groups(ALOOF, SCENERY | MEETING) };
+fn with_contacts(body: SoftBodyBuilder, radius: f32, friction: f32, self_collides: bool) -> SoftBodyBuilder {
+    let groups = if self_collides {
+        groups(WITH_SELF_COLLISION, Group::ALL)
+    } else {
+        groups(WITHOUT_SELF_COLLISION, STATIC_COLLIDERS | WITH_SELF_COLLISION)
+    };
     // Only the template's material and groups are used.
     let collider = ColliderBuilder::ball(1.0).friction(friction).collision_groups(groups);
-    // rapier's own radius is half the spacing, past which neighbours would touch at rest.
+    // rapier's default radius is half the spacing. With a larger one, neighbours would touch at rest.
     let radius = radius.min(body.particle_radius);
-    body.particle_radius(radius).surface_collider(collider).self_contacts(meets_itself)
+    body.particle_radius(radius).surface_collider(collider).self_contacts(self_collides)
 }
 
 fn particle_mass(grid: &Grid, cell: UVec2) -> f32 {
@@ -124,7 +128,7 @@ fn cloth(grid: &Grid) -> SoftBodyBuilder {
         .masses(grid.cells().map(|cell| particle_mass(grid, cell)).collect())
         .pinned_particles(grid.pinned.iter().copied())
         .linear_damping(grid.damping_rate());
-    body.material.edge_softness = SpringCoefficients::new(RIGID, 1.0);
+    body.material.edge_softness = SpringCoefficients::new(EDGE_FREQUENCY, 1.0);
     with_contacts(body, spec.thickness, spec.friction, spec.self_collision)
 }
 
@@ -134,23 +138,23 @@ fn block(spec: &SoftBodySpec, pose: Pose) -> Option<SoftBodyBuilder> {
     let mut body = SoftBodyBuilder::cuboid(Vec3::ZERO, half, x, y, z)
         .cell_model(SoftBodyCellModel::Corotational)
         .mass(spec.density * 8.0 * half.element_product());
-    body.positions.iter_mut().for_each(|place| *place = pose.transform_point(*place));
+    body.positions.iter_mut().for_each(|position| *position = pose.transform_point(*position));
     (body.material.young_modulus, body.material.poisson_ratio) = (spec.young_modulus, spec.poisson_ratio);
     Some(with_contacts(body, spec.thickness, spec.friction, spec.self_collision))
 }
 
-/// Sets the forces of the air, and of any gravity of the cloth's own, for the next tick.
-fn blow(body: &mut SoftBody, grid: &Grid, air: &Air, scene_gravity: Vec3) {
-    let places: Vec<_> = body.particle_positions().collect();
-    let at = |cell: UVec2| places[(cell.y * grid.counts.x + cell.x) as usize];
-    let extra_gravity = grid.spec.gravity.map_or(Vec3::ZERO, |own| own - scene_gravity);
+/// Applies aerodynamic drag, and the cloth's gravity override, as particle forces for the next tick.
+fn apply_air_forces(body: &mut SoftBody, grid: &Grid, air: &Air, scene_gravity: Vec3) {
+    let positions: Vec<_> = body.particle_positions().collect();
+    let at = |cell: UVec2| positions[(cell.y * grid.counts.x + cell.x) as usize];
+    let extra_gravity = grid.spec.gravity.map_or(Vec3::ZERO, |gravity| gravity - scene_gravity);
     let drag = vec2(NORMAL_DRAG, SKIN_FRICTION) * (0.5 * air.density / grid.spec.density);
     body.reset_forces(false);
     for (particle, cell) in grid.cells().enumerate() {
         let side = |axis: UVec2| at((cell + axis).min(grid.counts - 1)) - at(cell.saturating_sub(axis));
         let normal = side(UVec2::X).cross(side(UVec2::Y)).normalize_or_zero();
-        let airflow = air.wind_at(places[particle]) * grid.spec.wind_response - body.particle_velocity(particle);
-        // The force lasts a whole tick, in which it must not take the particle past the wind.
+        let airflow = air.wind_at(positions[particle]) * grid.spec.wind_response - body.particle_velocity(particle);
+        // The force acts for a whole tick, so clamp it to keep the particle from overshooting the wind speed.
         let rate = (drag * airflow.length()).min(Vec2::splat(1.0 / TICK_SECONDS));
         let across = normal * airflow.dot(normal);
         let acceleration = across * rate.x + (airflow - across) * rate.y + extra_gravity;
@@ -159,35 +163,36 @@ fn blow(body: &mut SoftBody, grid: &Grid, air: &Air, scene_gravity: Vec3) {
 }
 
 impl Solver for Rapier {
-    fn links(&self) -> Vec<Link> {
-        let (mut links, mut first) = (Grid::links(&self.grids), 0);
+    fn edges(&self) -> Vec<Edge> {
+        let (mut edges, mut first) = (Grid::edges(&self.grids), 0);
         for block in self.bodies[self.grids.len()..].iter().map(|&body| &self.physics.soft_bodies[body]) {
             let sides = block.boundary().iter().flat_map(|&[a, b, c]| [[a, b], [b, c], [c, a]]);
             let rest: Vec<_> = block.particles().iter().map(|particle| particle.rest_position()).collect();
-            links.extend(Link::along(sides.filter(|[from, to]| from < to), &rest, first));
+            edges.extend(Edge::from_pairs(sides.filter(|[from, to]| from < to), &rest, first));
             first += rest.len() as u32;
         }
-        links
+        edges
     }
 
     fn tick(&mut self) -> Result<f64, Diagnostic> {
         let air = self.world.air();
         for (grid, &body) in self.grids.iter().zip(&self.bodies) {
-            blow(&mut self.physics.soft_bodies[body], grid, &air, self.physics.gravity);
+            apply_air_forces(&mut self.physics.soft_bodies[body], grid, &air, self.physics.gravity);
         }
         self.world.wind_field.advance(&self.world.wind);
         Ok(timed(|| self.physics.step()).1)
     }
 
-    fn stretch(&self, gauge: &Gauge) -> Result<Stretch, Diagnostic> {
-        gauge.read_places(&self.places()?)
+    fn stretch(&self, meter: &StretchMeter) -> Result<Stretch, Diagnostic> {
+        meter.read_positions(&self.positions()?)
     }
 
-    /// rapier stops a body that blows up where it last was, which must not pass for holding.
-    fn places(&self) -> Result<Vec<Vec3>, Diagnostic> {
+    /// rapier freezes a body that diverges. Its positions are reported as NaN so that it fails the stretch test.
+    fn positions(&self) -> Result<Vec<Vec3>, Diagnostic> {
         let bodies = self.bodies.iter().map(|&body| &self.physics.soft_bodies[body]);
-        let places = bodies
-            .flat_map(|body| body.particle_positions().map(|place| if body.is_enabled() { place } else { Vec3::NAN }));
-        Ok(places.collect())
+        let positions = bodies.flat_map(|body| {
+            body.particle_positions().map(|position| if body.is_enabled() { position } else { Vec3::NAN })
+        });
+        Ok(positions.collect())
     }
 }

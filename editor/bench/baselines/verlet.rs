@@ -1,11 +1,12 @@
-//! The classic GPU cloth: Verlet and Jacobi on a grid, with a dispatch for each pass and one cloth at a time.
+//! The textbook GPU cloth baseline: Verlet integration and Jacobi iterations on a grid, with one dispatch per iteration
+//! and per cloth.
 //!
-//! Its WGSL is not fenced. It is charged for wind, solve and normals, and has no hash or readings to fetch.
+//! Its WGSL is not fenced for determinism. Wind, solve and normals are timed, and it reads back no hash or readings.
 
-use super::stage::Grid;
-use super::{Baseline, NORMAL_DRAG, SKIN_FRICTION, Solver, Stage};
-use crate::bench::gauge::{Gauge, Link, Stretch};
-use crate::bench::results::Setting;
+use super::scene::Grid;
+use super::{Baseline, BaselineScene, NORMAL_DRAG, SKIN_FRICTION, Solver};
+use crate::bench::meter::{Edge, Stretch, StretchMeter};
+use crate::bench::results::SolverSetting;
 use crate::bench::{compute, timed};
 use bytemuck::{Pod, Zeroable};
 use glam::{UVec2, Vec2, Vec3, Vec4, vec2};
@@ -18,20 +19,20 @@ pub const VERLET: Baseline = Baseline {
     name: "verlet",
     features: &[],
     passes: &[1, 2, 4, 8],
-    most_substeps: 4096,
+    max_substeps: 4096,
     substep_cost: 1,
-    start: |gpu, stage, setting| Box::new(Verlet::new(gpu, stage, setting)),
+    start: |gpu, scene, setting| Box::new(Verlet::new(gpu, scene, setting)),
 };
 
-/// The GPU starts on one submission while the next is encoded.
-const DISPATCHES_A_SUBMISSION: usize = 32;
-/// m/s at which gusts cross a scene.
+/// Work is split into submissions so that the GPU runs one while the next is encoded.
+const DISPATCHES_PER_SUBMISSION: usize = 32;
+/// The speed at which gusts cross a scene, in m/s.
 const GUST_SPEED: f32 = 8.0;
 
-/// A place and a normal.
+/// A position and a normal.
 type Vertex = [Vec4; 2];
 
-/// As in `verlet.wgsl`, and padded to the alignment of a dynamic offset.
+/// Matches `Cloth` in `verlet.wgsl`, padded to the alignment of a dynamic offset.
 #[repr(C)]
 #[derive(Clone, Copy, Pod, Zeroable)]
 struct ClothRecord {
@@ -40,9 +41,9 @@ struct ClothRecord {
     origin: Vec3,
     first_particle: u32,
     gravity: Vec3,
-    step: f32,
+    dt: f32,
     drag: Vec2,
-    kept: f32,
+    damping_factor: f32,
     thickness: f32,
     friction: f32,
     ground_height: f32,
@@ -60,16 +61,16 @@ struct ClothRecord {
 }
 
 impl ClothRecord {
-    fn of(grid: &Grid, world: &World, step: f32) -> Self {
+    fn of(grid: &Grid, world: &World, dt: f32) -> Self {
         let (spec, wind) = (&grid.spec, world.wind);
         Self {
             counts: grid.counts,
             spacing: grid.spacing,
             origin: grid.world_from_local.translation,
             gravity: spec.gravity.unwrap_or(world.settings.gravity),
-            step,
+            dt,
             drag: vec2(NORMAL_DRAG, SKIN_FRICTION) * (0.5 * world.settings.air_density / spec.density),
-            kept: (-grid.damping_rate() * step).exp(),
+            damping_factor: (-grid.damping_rate() * dt).exp(),
             thickness: spec.thickness,
             friction: spec.friction,
             ground_height: spec.ground_height.unwrap_or(-1e30),
@@ -84,7 +85,7 @@ impl ClothRecord {
     }
 }
 
-/// As in `verlet.wgsl`.
+/// Matches `Collider` in `verlet.wgsl`.
 fn collider_record(entity: &LiveEntity) -> Option<[Vec4; 2]> {
     let (collider, pose) = (entity.spec.collider.as_ref()?, entity.world_from_local);
     let radius = if let Shape::Sphere { radius } = collider.shape { radius } else { 0.0 };
@@ -99,7 +100,7 @@ enum Pass {
     WriteVertices,
 }
 
-/// By [`Pass`].
+/// Indexed by [`Pass`].
 const ENTRY_POINTS: [&str; 4] = ["sample_wind", "integrate", "relax", "write_vertices"];
 
 struct Verlet {
@@ -111,37 +112,39 @@ struct Verlet {
     uniforms: wgpu::Buffer,
     vertices: wgpu::Buffer,
     pipelines: [wgpu::ComputePipeline; 4],
-    /// The two buffers of places change roles from one to the other.
+    /// Ping-pong bind groups, which swap the two position buffers.
     groups: [wgpu::BindGroup; 2],
-    /// The group that reads the latest places.
-    side: usize,
-    /// What a tick does to each cloth, with how many times the roles have changed by then.
-    plan: Vec<(Pass, usize)>,
+    /// The index of the group that reads the latest positions.
+    current_group: usize,
+    /// The passes of one tick for one cloth, each with the number of buffer swaps before it.
+    schedule: Vec<(Pass, usize)>,
 }
 
 impl Verlet {
-    fn new(gpu: &Gpu, stage: &Stage, setting: Setting) -> Self {
-        let mut colliders: Vec<_> = stage.world.entities.values().filter_map(collider_record).collect();
-        let (collider_count, step) = (colliders.len() as u32, TICK_SECONDS / setting.substeps as f32);
-        // No buffer can be bound empty.
+    fn new(gpu: &Gpu, scene: &BaselineScene, setting: SolverSetting) -> Self {
+        let mut colliders: Vec<_> = scene.world.entities.values().filter_map(collider_record).collect();
+        let (collider_count, dt) = (colliders.len() as u32, TICK_SECONDS / setting.substeps as f32);
+        // An empty buffer cannot be bound.
         colliders.push(Zeroable::zeroed());
-        let (mut records, mut places) = (Vec::new(), Vec::new());
-        for grid in &stage.grids {
-            let (first_particle, turn) = (places.len() as u32, grid.world_from_local.rotation);
-            records.push(ClothRecord { first_particle, collider_count, ..ClothRecord::of(grid, &stage.world, step) });
-            places.extend(grid.cells().map(|cell| (turn * grid.rest_position(cell)).extend(1.0)));
-            grid.pinned.iter().for_each(|pin| places[(first_particle + pin) as usize].w = 0.0);
+        let (mut records, mut positions) = (Vec::new(), Vec::new());
+        for grid in &scene.grids {
+            let (first_particle, rotation) = (positions.len() as u32, grid.world_from_local.rotation);
+            records.push(ClothRecord { first_particle, collider_count, ..ClothRecord::of(grid, &scene.world, dt) });
+            positions.extend(grid.cells().map(|cell| (rotation * grid.rest_position(cell)).extend(1.0)));
+            grid.pinned.iter().for_each(|pin| positions[(first_particle + pin) as usize].w = 0.0);
         }
 
-        let zeros = vec![0_u8; places.len() * size_of::<Vertex>()];
+        let zeros = vec![0_u8; positions.len() * size_of::<Vertex>()];
         let [uniforms, vertices] = [compute::buffer(gpu, "cloths", &records), compute::buffer(gpu, "vertices", &zeros)];
-        let [moves, winds] = ["moves", "winds"].map(|label| compute::buffer(gpu, label, &zeros[..zeros.len() / 2]));
-        let [even, odd] = ["even places", "odd places"].map(|label| compute::buffer(gpu, label, &places));
+        let [displacements, winds] =
+            ["moves", "winds"].map(|label| compute::buffer(gpu, label, &zeros[..zeros.len() / 2]));
+        let [even, odd] = ["even places", "odd places"].map(|label| compute::buffer(gpu, label, &positions));
         let (colliders, layout) = (compute::buffer(gpu, "colliders", &colliders), layout(gpu));
         let groups = [[&even, &odd], [&odd, &even]].map(|[before, after]| {
             let size = wgpu::BufferSize::new(size_of::<ClothRecord>() as u64);
             let cloth = wgpu::BindingResource::Buffer(wgpu::BufferBinding { buffer: &uniforms, offset: 0, size });
-            let others = [&colliders, before, after, &moves, &winds, &vertices].map(wgpu::Buffer::as_entire_binding);
+            let others =
+                [&colliders, before, after, &displacements, &winds, &vertices].map(wgpu::Buffer::as_entire_binding);
             compute::group(gpu, &layout, iter::once(cloth).chain(others))
         });
         let module = gpu.device.create_shader_module(wgpu::include_wgsl!("verlet.wgsl"));
@@ -155,16 +158,16 @@ impl Verlet {
         let passes = iter::repeat_n(substep, setting.substeps as usize).flatten().chain([Pass::WriteVertices]);
         Self {
             gpu: gpu.clone(),
-            grids: stage.grids.clone(),
-            wind: stage.world.wind,
-            wind_field: stage.world.wind_field,
+            grids: scene.grids.clone(),
+            wind: scene.world.wind,
+            wind_field: scene.world.wind_field,
             records,
             uniforms,
             vertices,
             pipelines: ENTRY_POINTS.map(|name| compute::pipeline(gpu, &module, name, Some(&layout))),
             groups,
-            side: 0,
-            plan: iter::once((Pass::SampleWind, 0)).chain(passes.zip(0..)).collect(),
+            current_group: 0,
+            schedule: iter::once((Pass::SampleWind, 0)).chain(passes.zip(0..)).collect(),
         }
     }
 
@@ -176,21 +179,21 @@ impl Verlet {
         }
         self.wind_field.advance(&self.wind);
         self.gpu.queue.write_buffer(&self.uniforms, 0, bytemuck::cast_slice(&self.records));
-        for (number, record) in self.records.iter().enumerate() {
-            let (offset, particles) = ([(number * size_of::<ClothRecord>()) as u32], record.counts.element_product());
-            for dispatches in self.plan.chunks(DISPATCHES_A_SUBMISSION) {
+        for (index, record) in self.records.iter().enumerate() {
+            let (offset, particles) = ([(index * size_of::<ClothRecord>()) as u32], record.counts.element_product());
+            for dispatches in self.schedule.chunks(DISPATCHES_PER_SUBMISSION) {
                 let mut encoder = self.gpu.device.create_command_encoder(&Default::default());
                 let mut compute = encoder.begin_compute_pass(&Default::default());
-                for &(pass, changes) in dispatches {
+                for &(pass, swaps) in dispatches {
                     compute.set_pipeline(&self.pipelines[pass as usize]);
-                    compute.set_bind_group(0, &self.groups[(self.side + changes) % 2], &offset);
+                    compute.set_bind_group(0, &self.groups[(self.current_group + swaps) % 2], &offset);
                     compute::dispatch(&mut compute, particles);
                 }
                 drop(compute);
                 self.gpu.submit([encoder.finish()]);
             }
         }
-        self.side = (self.side + self.plan.last().map_or(0, |(_, changes)| *changes)) % 2;
+        self.current_group = (self.current_group + self.schedule.last().map_or(0, |(_, swaps)| *swaps)) % 2;
     }
 }
 
@@ -206,8 +209,8 @@ fn layout(gpu: &Gpu) -> wgpu::BindGroupLayout {
 }
 
 impl Solver for Verlet {
-    fn links(&self) -> Vec<Link> {
-        Grid::links(&self.grids)
+    fn edges(&self) -> Vec<Edge> {
+        Grid::edges(&self.grids)
     }
 
     fn tick(&mut self) -> Result<f64, Diagnostic> {
@@ -218,14 +221,14 @@ impl Solver for Verlet {
         finished.map(|()| milliseconds)
     }
 
-    fn stretch(&self, gauge: &Gauge) -> Result<Stretch, Diagnostic> {
-        gauge.read(&self.vertices, size_of::<Vertex>())
+    fn stretch(&self, meter: &StretchMeter) -> Result<Stretch, Diagnostic> {
+        meter.read(&self.vertices, size_of::<Vertex>())
     }
 
-    fn places(&self) -> Result<Vec<Vec3>, Diagnostic> {
+    fn positions(&self) -> Result<Vec<Vec3>, Diagnostic> {
         let vertices: Vec<Vertex> = self.gpu.download(&self.vertices, 0..self.vertices.size())?;
         let origins =
             self.records.iter().flat_map(|it| iter::repeat_n(it.origin, it.counts.element_product() as usize));
-        Ok(origins.zip(vertices).map(|(origin, [place, _])| origin + place.truncate()).collect())
+        Ok(origins.zip(vertices).map(|(origin, [position, _])| origin + position.truncate()).collect())
     }
 }

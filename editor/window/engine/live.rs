@@ -1,6 +1,6 @@
-//! A project and the session that runs it. Every change reaches both or neither.
+//! A project and the session that simulates it. Every change is applied to both or to neither.
 
-use super::hold::Hold;
+use super::smoothed_drag::SmoothedDrag;
 use super::{Change, Placement, replays};
 use crate::undo::UndoableProject;
 use halyard_runtime::project::Accept;
@@ -13,41 +13,41 @@ use std::collections::BTreeSet;
 use std::path::Path;
 
 /// The gesture that every [`Change::Drag`] belongs to.
-const DRAG: u64 = u64::MAX;
+const DRAG_GESTURE: u64 = u64::MAX;
 
-pub struct Live {
+pub struct LiveRun {
     pub project: UndoableProject,
     pub session: Session,
-    /// Drags that the document has taken and the simulation is following.
-    holds: Vec<Hold>,
+    /// Drags that are already in the document, and that the simulation is still catching up with.
+    drags: Vec<SmoothedDrag>,
     /// Whether a drag or a slider is still held.
     pub is_gesturing: bool,
-    /// Runs that were to be saved and could not be, by their place among the earlier runs; the current one comes next.
-    owed: BTreeSet<usize>,
+    /// Runs whose save failed, as indices into the earlier runs. The current run has the next index.
+    unsaved_runs: BTreeSet<usize>,
 }
 
-impl Live {
+impl LiveRun {
     pub fn new(gpu: &Gpu, project: UndoableProject) -> Result<Self, Diagnostic> {
         let session = Session::new(gpu, project.sources()).map_err(|problem| project.locate(problem))?;
-        Ok(Self { project, session, holds: Vec::new(), is_gesturing: false, owed: BTreeSet::new() })
+        Ok(Self { project, session, drags: Vec::new(), is_gesturing: false, unsaved_runs: BTreeSet::new() })
     }
 
     pub fn step(&mut self) -> Result<TickOutcome, Diagnostic> {
-        let followed = self.follow_holds();
+        let advanced = self.advance_drags();
         let mut outcome = self.session.step()?;
-        // These are shown among the standing problems instead.
+        // Script faults are listed by `problems` instead.
         outcome.problems.retain(|problem| self.session.simulation().script_faults().all(|fault| fault != problem));
-        let problems = outcome.problems.into_iter().chain(followed.err());
+        let problems = outcome.problems.into_iter().chain(advanced.err());
         outcome.problems = problems.map(|problem| self.project.locate(problem)).collect();
         outcome.problems.retain(|problem| problem.is_error() || !self.project.problems().contains(problem));
         Ok(outcome)
     }
 
-    /// What is wrong now: files that were refused, and scripts that failed as they ran.
+    /// The active problems: files that failed to load, script faults, and a divergence from the recording.
     pub fn problems(&self) -> Vec<Diagnostic> {
         let faults = self.session.simulation().script_faults().map(|fault| self.project.locate(fault.clone()));
         let (faults, mut problems): (Vec<_>, _) = (faults.collect(), self.project.problems());
-        // A line that has failed needs no warning that it might.
+        // Drop warnings about lines that have already faulted.
         let line = |problem: &Diagnostic| (problem.file.clone(), problem.location.as_ref().map(|at| at.line));
         problems.retain(|problem| problem.is_error() || faults.iter().all(|fault| line(fault) != line(problem)));
         problems.into_iter().chain(faults).chain(self.session.divergence().cloned()).collect()
@@ -56,7 +56,7 @@ impl Live {
     pub fn restart(&mut self, gpu: &Gpu) -> Result<String, Diagnostic> {
         let ticks = self.session.recording().ticks();
         self.session.restart(gpu, self.project.sources()).map_err(|problem| self.project.locate(problem))?;
-        self.holds.clear();
+        self.drags.clear();
         if ticks == 0 {
             return Ok("Reset.".into());
         }
@@ -66,103 +66,103 @@ impl Live {
     pub fn change(&mut self, change: Change, playing: bool) -> Result<(), Diagnostic> {
         self.is_gesturing |= matches!(change, Change::Drag(_) | Change::Edit { gesture: Some(_), .. });
         match change {
-            Change::Drag(places) => {
-                let label = match &places[..] {
+            Change::Drag(placements) => {
+                let label = match &placements[..] {
                     [only] => format!("Move {}", only.entity),
-                    _ => format!("Move {} entities", places.len()),
+                    _ => format!("Move {} entities", placements.len()),
                 };
-                let edits = places.into_iter().map(moved).collect();
-                self.gliding(playing, |project, accept| project.edit(&label, edits, Some(DRAG), accept))
+                let edits = placements.into_iter().map(move_edit).collect();
+                self.apply_smoothed(playing, |project, accept| project.edit(&label, edits, Some(DRAG_GESTURE), accept))
             }
             Change::Edit { label, edits, gesture } => {
-                self.jumping(|project, accept| project.edit(&label, edits, gesture, accept))
+                self.apply_now(|project, accept| project.edit(&label, edits, gesture, accept))
             }
             Change::Input(Input::Edits(edits)) => {
-                self.jumping(|project, accept| project.edit("Edit", edits, None, accept))
+                self.apply_now(|project, accept| project.edit("Edit", edits, None, accept))
             }
-            Change::Input(input) => self.jumping(|_, accept| accept(&input)),
+            Change::Input(input) => self.apply_now(|_, accept| accept(&input)),
         }
     }
 
-    /// Changes the project, and the simulation at once.
-    pub fn jumping(
+    /// Applies a change to the project and the simulation at once.
+    pub fn apply_now(
         &mut self,
         change: impl FnOnce(&mut UndoableProject, Accept) -> Result<(), Diagnostic>,
     ) -> Result<(), Diagnostic> {
-        self.catch_up()?;
-        self.holds.clear();
+        self.finish_drags()?;
+        self.drags.clear();
         change(&mut self.project, &mut |input| self.session.apply(input))
     }
 
-    /// Changes the project by moves alone, which the simulation follows over the next ticks if it is playing.
-    fn gliding(
+    /// Applies a change made only of moves. While playing, the simulation follows them over the next ticks.
+    fn apply_smoothed(
         &mut self,
         playing: bool,
         change: impl FnOnce(&mut UndoableProject, Accept) -> Result<(), Diagnostic>,
     ) -> Result<(), Diagnostic> {
         if !playing || self.session.is_in_past() {
-            return self.jumping(change);
+            return self.apply_now(change);
         }
         change(&mut self.project, &mut |input| {
             let edits = match input {
                 Input::Edits(edits) if edits.iter().all(|edit| matches!(edit, Edit::Move { .. })) => edits,
-                // Giving up the drag of a prefab's part takes back an override.
+                // Cancelling the drag of a prefab part removes an override, which is not a move.
                 _ => {
-                    self.holds.clear();
+                    self.drags.clear();
                     return self.session.apply(input);
                 }
             };
             for edit in edits.iter().cloned() {
                 if let Edit::Move { entity, position, rotation } = edit {
-                    self.holds.retain(|hold| hold.goal.entity != entity);
-                    self.holds.push(Hold::new(Placement { entity, position, rotation }));
+                    self.drags.retain(|drag| drag.goal.entity != entity);
+                    self.drags.push(SmoothedDrag::new(Placement { entity, position, rotation }));
                 }
             }
             Ok(())
         })
     }
 
-    pub fn let_go(&mut self) {
+    pub fn end_gesture(&mut self) {
         self.project.end_gesture();
         self.is_gesturing = false;
-        self.holds.iter_mut().for_each(|hold| hold.gripped = false);
+        self.drags.iter_mut().for_each(|drag| drag.is_held = false);
     }
 
     pub fn cancel(&mut self, playing: bool) -> Result<(), Diagnostic> {
-        let is_drag = self.holds.iter().any(|hold| hold.gripped);
-        let cancelled = self.gliding(playing && is_drag, |project, accept| project.cancel(accept));
-        self.let_go();
+        let is_drag = self.drags.iter().any(|drag| drag.is_held);
+        let cancelled = self.apply_smoothed(playing && is_drag, |project, accept| project.cancel(accept));
+        self.end_gesture();
         cancelled
     }
 
-    /// Ends glides at once, so that the simulation agrees with the document before anything else happens.
-    pub fn catch_up(&mut self) -> Result<(), Diagnostic> {
-        let goals = self.holds.extract_if(.., |hold| !hold.has_arrived()).map(|hold| hold.goal).collect();
-        self.drag(goals)
+    /// Completes smoothed drags at once, so that the simulation agrees with the document.
+    pub fn finish_drags(&mut self) -> Result<(), Diagnostic> {
+        let goals = self.drags.extract_if(.., |drag| !drag.has_arrived()).map(|drag| drag.goal).collect();
+        self.send_drags(goals)
     }
 
-    /// Before a seek, after which a hand that still grips would branch the run.
-    pub fn drop_holds(&mut self) -> Result<(), Diagnostic> {
-        self.jumping(|_, _| Ok(()))
+    /// Call before a seek, after which a drag that is still held would branch the run.
+    pub fn clear_drags(&mut self) -> Result<(), Diagnostic> {
+        self.apply_now(|_, _| Ok(()))
     }
 
-    fn follow_holds(&mut self) -> Result<(), Diagnostic> {
+    fn advance_drags(&mut self) -> Result<(), Diagnostic> {
         let world = self.session.simulation().world();
-        let next = self.holds.iter_mut().filter_map(|hold| hold.advance(world)).collect();
-        self.drag(next)
+        let next = self.drags.iter_mut().filter_map(|drag| drag.advance(world)).collect();
+        self.send_drags(next)
     }
 
-    fn drag(&mut self, places: Vec<Placement>) -> Result<(), Diagnostic> {
-        let mut inputs = places.into_iter().map(|Placement { entity, position, rotation }| Input::Drag {
+    fn send_drags(&mut self, placements: Vec<Placement>) -> Result<(), Diagnostic> {
+        let mut inputs = placements.into_iter().map(|Placement { entity, position, rotation }| Input::Drag {
             entity,
             position,
             rotation,
         });
-        inputs.try_for_each(|input| self.session.apply(&input)).inspect_err(|_| self.holds.clear())
+        inputs.try_for_each(|input| self.session.apply(&input)).inspect_err(|_| self.drags.clear())
     }
 
-    /// Does something that may take up changes on disk. Also returns a new renderer if shaders were among them.
-    pub fn reloading<T>(
+    /// Runs `work`, which may reload files. Also returns a new renderer if shaders were reloaded.
+    pub fn with_reload<T>(
         &mut self,
         gpu: &Gpu,
         work: impl FnOnce(&mut UndoableProject, Accept) -> T,
@@ -182,24 +182,24 @@ impl Live {
     }
 
     /// Tries again to save the runs whose saving failed.
-    pub fn save_on_closing(&mut self) -> Vec<Result<String, Diagnostic>> {
-        let owed = self.owed.clone();
+    pub fn retry_failed_saves(&mut self) -> Vec<Result<String, Diagnostic>> {
+        let unsaved_runs = self.unsaved_runs.clone();
         let save = |run| self.save_run(run, None).or_else(|_| self.save_run(run, Some(&std::env::temp_dir())));
-        owed.into_iter().map(save).collect()
+        unsaved_runs.into_iter().map(save).collect()
     }
 
     fn save_run(&mut self, run: usize, folder: Option<&Path>) -> Result<String, Diagnostic> {
-        self.owed.insert(run);
+        self.unsaved_runs.insert(run);
         let earlier = self.session.earlier_run(run);
         let recording = earlier.as_ref().unwrap_or(self.session.recording());
         let path = replays::save(recording, self.project.path(), folder)?;
-        self.owed.remove(&run);
+        self.unsaved_runs.remove(&run);
         let note = self.project.outside_files_note(recording).map(|note| format!("\n{note}")).unwrap_or_default();
         Ok(format!("Saved the run up to tick {} as {}{note}", recording.ticks(), path.display()))
     }
 }
 
-fn moved(Placement { entity, position, rotation }: Placement) -> Edit {
+fn move_edit(Placement { entity, position, rotation }: Placement) -> Edit {
     Edit::Move { entity, position, rotation }
 }
 
@@ -216,10 +216,10 @@ mod tests {
         let (scene, replays) = (folder.path().join("scene.ron"), folder.path().join("replays"));
         fs::write(&scene, r#"Scene(entities: [(name: "hook")])"#).unwrap();
         let gpu = Gpu::headless().unwrap();
-        let mut live = Live::new(&gpu, halyard_runtime::Project::open(&scene).unwrap().into()).unwrap();
-        let closed = |live: &mut Live| -> Vec<_> {
-            let path = |said: String| said.split_once(" as ").unwrap().1.to_owned();
-            live.save_on_closing().into_iter().map(|saved| path(saved.unwrap())).collect()
+        let mut live = LiveRun::new(&gpu, halyard_runtime::Project::open(&scene).unwrap().into()).unwrap();
+        let closed = |live: &mut LiveRun| -> Vec<_> {
+            let path = |message: String| message.split_once(" as ").unwrap().1.to_owned();
+            live.retry_failed_saves().into_iter().map(|saved| path(saved.unwrap())).collect()
         };
         live.step().unwrap();
         assert_eq!(closed(&mut live), [""; 0]);
@@ -227,9 +227,9 @@ mod tests {
         fs::write(&replays, "in the way").unwrap();
         live.save_replay(None).unwrap_err();
         live.restart(&gpu).unwrap();
-        let [rescued] = &closed(&mut live)[..] else { panic!("one run was to be saved") };
-        assert_eq!(Recording::load(rescued.as_ref()).unwrap().ticks(), 1);
-        [Path::new(rescued), &replays].into_iter().for_each(|file| fs::remove_file(file).unwrap());
+        let [retried] = &closed(&mut live)[..] else { panic!("one run was to be saved") };
+        assert_eq!(Recording::load(retried.as_ref()).unwrap().ticks(), 1);
+        [Path::new(retried), &replays].into_iter().for_each(|file| fs::remove_file(file).unwrap());
 
         let to = Placement { entity: "hook".into(), position: Vec3::Y, rotation: Vec3::ZERO };
         live.change(Change::Drag(vec![to]), true).unwrap();

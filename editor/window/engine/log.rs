@@ -7,13 +7,13 @@ use std::collections::VecDeque;
 use std::io::Write;
 use std::sync::Arc;
 
-const KEPT_LINES: usize = 500;
+const MAX_LINES: usize = 500;
 
 #[derive(Debug, PartialEq)]
 pub enum Message {
     /// From a script.
     Print(String),
-    /// From the editor, or of an event.
+    /// From the editor, or about a simulation event.
     Note(String),
     Problem(Diagnostic),
 }
@@ -43,10 +43,10 @@ impl Message {
 
 #[derive(Clone)]
 pub struct Line {
-    /// The tick at which it was last said.
+    /// The tick of the latest repeat.
     pub tick: u64,
     pub message: Arc<Message>,
-    /// How many times running it was said.
+    /// The number of consecutive repeats.
     pub count: u64,
 }
 
@@ -64,7 +64,7 @@ impl Log {
             Some(last) if *last.message == message => (last.tick, last.count) = (tick, last.count + 1),
             _ => lines.push_back(Line { tick, message: Arc::new(message), count: 1 }),
         }
-        if lines.len() > KEPT_LINES {
+        if lines.len() > MAX_LINES {
             lines.pop_front();
         }
     }

@@ -1,4 +1,4 @@
-//! Where a scene or a replay comes from: a file, an example that is built in, or nothing yet.
+//! Where a scene or a replay comes from: a file, a built-in example, or a new unsaved scene.
 
 use crate::window::Opened;
 use halyard_runtime::Diagnostic;
@@ -7,7 +7,7 @@ use halyard_runtime::simulation::replay::Recording;
 use serde::{Deserialize, Serialize};
 use std::path::{Path, PathBuf};
 
-/// By their names from the top of the repository.
+/// The embedded files, as paths from the repository root with their contents.
 const BUILT_IN: &[(&str, &str)] = include!(concat!(env!("OUT_DIR"), "/examples.rs"));
 
 const NEW_SCENE: &str = "Scene(\n    entities: [\n        (name: \"ground\", collider: (shape: Plane)),\n    ],\n)\n";

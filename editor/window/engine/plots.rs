@@ -1,9 +1,9 @@
-//! What scripts have given to `plot` in this run. Memory is bounded: the older values are thinned, and their peaks kept.
+//! The values that scripts have passed to `plot` in this run. Memory is bounded by min/max decimation of older values.
 
 use std::sync::Arc;
 
-const MOST_SERIES: usize = 32;
-const MOST_POINTS: usize = 4096;
+const MAX_SERIES: usize = 32;
+const MAX_POINTS: usize = 4096;
 
 #[derive(Clone)]
 pub struct Series {
@@ -16,12 +16,12 @@ pub struct Series {
 #[derive(Clone, Default)]
 pub struct Plots {
     pub series: Vec<Series>,
-    /// Whether some name found no room.
-    pub is_crowded: bool,
+    /// Whether a series was dropped because there were too many.
+    pub has_dropped_series: bool,
 }
 
 impl Series {
-    /// What lies later is kept for when the run is scrubbed forward again, until a branch replaces it.
+    /// The points before `tick`. Later ones are kept for scrubbing forward, until a branch replaces them.
     pub fn before(&self, tick: u64) -> &[(u64, f32)] {
         &self.points[..self.points.partition_point(|point| point.0 < tick)]
     }
@@ -29,24 +29,24 @@ impl Series {
 
 impl Plots {
     pub fn add(&mut self, tick: u64, values: &[(Arc<str>, f32)]) {
-        self.cut_back(tick);
+        self.truncate(tick);
         for (name, value) in values {
             if let Some(series) = self.series.iter_mut().find(|series| series.name == *name) {
                 let points = Arc::make_mut(&mut series.points);
-                if points.len() == MOST_POINTS {
-                    thin(points);
+                if points.len() == MAX_POINTS {
+                    decimate(points);
                 }
                 points.push((tick, *value));
-            } else if self.series.len() < MOST_SERIES {
+            } else if self.series.len() < MAX_SERIES {
                 self.series.push(Series { name: name.clone(), points: Arc::new(vec![(tick, *value)]) });
             } else {
-                self.is_crowded = true;
+                self.has_dropped_series = true;
             }
         }
     }
 
-    /// Forgets `tick` and all after it.
-    pub fn cut_back(&mut self, tick: u64) {
+    /// Removes the points at and after `tick`.
+    pub fn truncate(&mut self, tick: u64) {
         self.series.retain_mut(|series| {
             let kept = series.points.partition_point(|point| point.0 < tick);
             if kept < series.points.len() {
@@ -54,14 +54,14 @@ impl Plots {
             }
             kept > 0
         });
-        self.is_crowded &= self.series.len() == MOST_SERIES;
+        self.has_dropped_series &= self.series.len() == MAX_SERIES;
     }
 }
 
-/// Parts the older half into equal spans of time, and keeps the lowest and the highest of each.
-fn thin(points: &mut Vec<(u64, f32)>) {
-    let older = &points[..MOST_POINTS / 2];
-    let (start, spans) = (older[0].0, MOST_POINTS as u64 / 8);
+/// Splits the older half into equal time spans, and keeps the minimum and maximum of each.
+fn decimate(points: &mut Vec<(u64, f32)>) {
+    let older = &points[..MAX_POINTS / 2];
+    let (start, spans) = (older[0].0, MAX_POINTS as u64 / 8);
     let span = (older[older.len() - 1].0 - start) / spans + 1;
     let mut kept = Vec::new();
     for group in older.chunk_by(|one, next| (one.0 - start) / span == (next.0 - start) / span) {
@@ -69,7 +69,7 @@ fn thin(points: &mut Vec<(u64, f32)>) {
         let extremes = [group.iter().min_by(by_value), group.iter().max_by(by_value)];
         kept.extend(group.iter().filter(|point| extremes.contains(&Some(point))));
     }
-    points.splice(..MOST_POINTS / 2, kept);
+    points.splice(..MAX_POINTS / 2, kept);
 }
 
 #[cfg(test)]
@@ -83,7 +83,7 @@ mod tests {
             plots.add(tick, &[(name.clone(), if tick == 777 { 99.0 } else { (tick % 7) as f32 })]);
         }
         let points = &plots.series[0].points;
-        assert!(points.len() <= MOST_POINTS && points.is_sorted_by(|one, next| one.0 < next.0));
+        assert!(points.len() <= MAX_POINTS && points.is_sorted_by(|one, next| one.0 < next.0));
         assert!(points.contains(&(777, 99.0)) && points[points.len() - 1].0 == 49_999);
         plots.add(778, &[(name, 1.0)]);
         assert!(plots.series[0].points.ends_with(&[(777, 99.0), (778, 1.0)]));

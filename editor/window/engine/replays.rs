@@ -7,10 +7,11 @@ use std::io::{self, ErrorKind};
 use std::path::{Path, PathBuf};
 use std::time::SystemTime;
 
-/// Writes a new file in `folder`; by default in `replays/` beside the scene, or in the current folder when the scene is built in.
+/// Writes a new file in `folder`. The default is `replays/` beside the scene, or the current folder if the scene has no
+/// file.
 pub fn save(recording: &Recording, scene: Option<&Path>, folder: Option<&Path>) -> Result<PathBuf, Diagnostic> {
-    let usual = || scene.map_or(".".into(), |scene| scene.with_file_name("replays"));
-    let folder = folder.map_or_else(usual, Path::to_owned);
+    let default = || scene.map_or(".".into(), |scene| scene.with_file_name("replays"));
+    let folder = folder.map_or_else(default, Path::to_owned);
     let name = scene.and_then(Path::file_stem).map_or("demo".into(), |stem| stem.to_string_lossy());
     // Windows allows no colon in a file's name.
     let time = humantime::format_rfc3339_seconds(SystemTime::now()).to_string().replace(':', "");
@@ -25,7 +26,7 @@ pub fn save(recording: &Recording, scene: Option<&Path>, folder: Option<&Path>) 
     Ok(path)
 }
 
-/// Creates an empty file under a name that nothing had, so that not even another editor can take it.
+/// Atomically creates an empty file under an unused name, so that another editor cannot take it.
 fn reserve(folder: &Path, stem: &str) -> io::Result<PathBuf> {
     let folder = std::path::absolute(folder)?;
     fs::create_dir_all(&folder)?;

@@ -1,8 +1,8 @@
-//! The gizmo's shapes on screen. Drawing and hit-testing use the same points, so what is seen is what is grabbed.
+//! The gizmo's handles in screen space. Drawing and hit-testing use the same points.
 
 use super::Tool;
-use super::sizing::Extent;
-use crate::window::lens::Lens;
+use super::resize::Extent;
+use crate::window::projection::Projection;
 use crate::window::theme;
 use egui::{Color32, Painter, Pos2, Rect, Shape, Stroke, StrokeKind};
 use glam::{Quat, Vec3};
@@ -14,10 +14,10 @@ use std::f32::consts::TAU;
 pub const SIZE: f32 = 84.0;
 const GRAB_DISTANCE: f32 = 10.0;
 const RING_SEGMENTS: u32 = 64;
-/// The cosine below which a plane is too nearly edge-on to drag in.
-const LEAST_FACING: f32 = 0.18;
+/// A plane handle is hidden below this cosine, where it is too close to edge-on to drag.
+const MIN_FACING: f32 = 0.18;
 
-/// Axes are numbered from X. A plane or a ring has the number of its normal.
+/// Axes are indexed from X. A plane or a ring has the index of its normal.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub enum Handle {
     /// Moves in the plane of the screen.
@@ -36,59 +36,61 @@ pub struct Handles {
     pub center: Pos2,
     outlines: Vec<(Handle, Vec<Pos2>)>,
     /// The edges of the box that is being sized.
-    cage: Vec<[Pos2; 2]>,
+    box_edges: Vec<[Pos2; 2]>,
 }
 
 impl Handles {
     /// `None` when the point is behind the camera.
-    pub fn new(lens: &Lens, pivot: Pose, tool: Tool) -> Option<Self> {
-        let origin = lens.camera.to_eye(pivot.translation);
+    pub fn new(projection: &Projection, pivot: Pose, tool: Tool) -> Option<Self> {
+        let origin = projection.camera.to_eye(pivot.translation);
         let (center, size, to_eye) = (
-            lens.project(origin)?,
-            SIZE * lens.metres_per_point(origin),
+            projection.project(origin)?,
+            SIZE * projection.metres_per_point(origin),
             pivot.rotation.inverse() * -origin.normalize(),
         );
         let mut outlines = Vec::new();
         let mut add = |handle, offsets: &[Vec3]| {
-            let points = offsets.iter().map(|&offset| lens.project(origin + pivot.rotation * offset * size));
+            let points = offsets.iter().map(|&offset| projection.project(origin + pivot.rotation * offset * size));
             outlines.extend(points.collect::<Option<_>>().map(|points| (handle, points)));
         };
-        for (number, axis) in Vec3::AXES.into_iter().enumerate() {
+        for (index, axis) in Vec3::AXES.into_iter().enumerate() {
             let facing = axis.dot(to_eye).abs();
             if tool == Tool::Rotate {
-                // The far half of a slanting ring would only clutter the near halves of the others.
+                // Draw only the near half of a tilted ring, to reduce clutter.
                 let nearest = to_eye.reject_from_normalized(axis).normalize_or(axis.any_orthonormal_vector());
                 let sweep = if facing > 0.8 { TAU } else { 0.56 * TAU };
                 let angles = (0..=RING_SEGMENTS).map(|step| sweep * (step as f32 / RING_SEGMENTS as f32 - 0.5));
                 let arc: Vec<_> = angles.map(|angle| Quat::from_axis_angle(axis, angle) * nearest).collect();
-                add(Handle::Ring(number), &arc);
+                add(Handle::Ring(index), &arc);
                 continue;
             }
-            if facing > LEAST_FACING {
-                let (u, v) = (Vec3::AXES[(number + 1) % 3], Vec3::AXES[(number + 2) % 3]);
+            if facing > MIN_FACING {
+                let (u, v) = (Vec3::AXES[(index + 1) % 3], Vec3::AXES[(index + 2) % 3]);
                 let corners = [(0.3, 0.3), (0.52, 0.3), (0.52, 0.52), (0.3, 0.52), (0.3, 0.3)];
-                add(Handle::Plane(number), &corners.map(|(along, across)| u * along + v * across));
+                add(Handle::Plane(index), &corners.map(|(along, across)| u * along + v * across));
             }
-            add(Handle::Axis(number), &[axis * 0.14, axis]);
+            add(Handle::Axis(index), &[axis * 0.14, axis]);
         }
         if tool == Tool::Move {
             add(Handle::Center, &[Vec3::ZERO; 2]);
         }
-        Some(Self { center, outlines, cage: Vec::new() })
+        Some(Self { center, outlines, box_edges: Vec::new() })
     }
 
     /// A square on each face of a box.
-    pub fn around(lens: &Lens, extent: &Extent) -> Option<Self> {
-        let seen = |point| lens.project(lens.camera.to_eye(point));
+    pub fn around(projection: &Projection, extent: &Extent) -> Option<Self> {
+        let project = |point| projection.project(projection.camera.to_eye(point));
         let faces = (0..3).flat_map(|axis| [(axis, true), (axis, false)]);
-        let outlines = faces
-            .filter_map(|(axis, high)| Some((Handle::Face { axis, high }, vec![seen(extent.face(axis, high)?)?; 2])));
+        let outlines = faces.filter_map(|(axis, high)| {
+            Some((Handle::Face { axis, high }, vec![project(extent.face(axis, high)?)?; 2]))
+        });
         let outlines: Vec<_> = outlines.collect();
         let [min, max] = extent.corners;
-        let corners = Bounds { min, max }.corners().map(|corner| seen(extent.world_from_local.transform_point(corner)));
+        let corners =
+            Bounds { min, max }.corners().map(|corner| project(extent.world_from_local.transform_point(corner)));
         let edges = (0..8).flat_map(|from| [1, 2, 4].map(|bit| (from, from | bit))).filter(|(from, to)| from != to);
-        let cage = edges.filter_map(|(from, to)| Some([corners[from]?, corners[to]?])).collect();
-        Some(Self { center: outlines.first()?.1[0], outlines, cage })
+        let box_edges = edges.filter_map(|(from, to)| Some([corners[from]?, corners[to]?])).collect();
+        Some(Self { center: outlines.first()?.1[0], outlines, box_edges })
     }
 
     pub fn at(&self, point: Pos2) -> Option<Handle> {
@@ -100,20 +102,19 @@ impl Handles {
         within.min_by(|a, b| a.1.total_cmp(&b.1)).map(|(handle, _)| handle)
     }
 
-    pub fn paint(&self, painter: &Painter, lit: Option<Handle>) {
+    pub fn paint(&self, painter: &Painter, highlighted: Option<Handle>) {
         // A dark edge keeps each handle clear against cloth of its own colour.
         let edge = Color32::from_black_alpha(110);
-        for ends in &self.cage {
+        for ends in &self.box_edges {
             painter.line_segment(*ends, (1.0, Color32::from_white_alpha(110)));
         }
         for (handle, outline) in &self.outlines {
             let color = match *handle {
-                _ if lit == Some(*handle) => Color32::from_rgb(0xff, 0xee, 0x9c),
+                _ if highlighted == Some(*handle) => Color32::from_rgb(0xff, 0xee, 0x9c),
                 Handle::Center => Color32::WHITE,
-                Handle::Axis(number)
-                | Handle::Plane(number)
-                | Handle::Ring(number)
-                | Handle::Face { axis: number, .. } => theme::AXES[number],
+                Handle::Axis(index) | Handle::Plane(index) | Handle::Ring(index) | Handle::Face { axis: index, .. } => {
+                    theme::AXES[index]
+                }
             };
             match handle {
                 Handle::Center => _ = painter.circle(self.center, 5.0, color, (1.0, edge)),
@@ -145,6 +146,6 @@ impl Handles {
 
 fn distance_to_segment(point: Pos2, from: Pos2, to: Pos2) -> f32 {
     let along = to - from;
-    let share = ((point - from).dot(along) / along.length_sq().max(1e-6)).clamp(0.0, 1.0);
-    point.distance(from + along * share)
+    let fraction = ((point - from).dot(along) / along.length_sq().max(1e-6)).clamp(0.0, 1.0);
+    point.distance(from + along * fraction)
 }

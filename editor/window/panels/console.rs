@@ -1,19 +1,19 @@
-//! Prints, notes and problems. Problems that still stand stay above the history, and go when they are fixed. The
-//! history is wrapped into rows of one height whenever it changes, so that only the rows in sight are laid out.
+//! The console: prints, notes and problems. Active problems stay above the history until they are fixed. The history is
+//! wrapped into rows of equal height whenever it changes, so that only visible rows are laid out.
 
-use crate::window::desk::Desk;
-use crate::window::engine::{Command, Line, Log, Message, Published};
+use crate::window::context::EditorContext;
+use crate::window::engine::{Command, EngineState, Line, Log, Message};
 use crate::window::theme;
 use egui::{Align, Button, Color32, Frame, Label, Layout, RichText, ScrollArea, TextStyle, Ui};
 use halyard_runtime::Diagnostic;
 use halyard_runtime::diagnostic::printable;
 use std::sync::Arc;
 
-/// Characters of one print that are laid out. Standard error has the rest.
-const LONGEST_PRINT: usize = 2000;
-const MOST_STANDING: usize = 20;
-/// With fewer points of height than this, a standing problem has one line.
-const ROOMY: f32 = 110.0;
+/// Longer prints are truncated here. Standard error has the full text.
+const MAX_PRINT_BYTES: usize = 2000;
+const MAX_ACTIVE_PROBLEMS: usize = 20;
+/// Below this panel height, in points, each active problem gets one line.
+const MIN_FULL_HEIGHT: f32 = 110.0;
 const TICK_COLUMNS: usize = 7;
 const KINDS: [(&str, Color32); 4] =
     [("Prints", theme::TEXT), ("Notes", theme::NOTE), ("Warnings", theme::WARNING), ("Errors", theme::ERROR)];
@@ -25,7 +25,7 @@ struct Filter {
 }
 
 struct Row {
-    /// On the first row of a message.
+    /// Set on the first row of a message.
     tick: Option<u64>,
     text: String,
     kind: usize,
@@ -35,54 +35,57 @@ struct Row {
 #[derive(Default)]
 pub struct Console {
     /// A problem whose line the user has asked to see.
-    pub wanted: Option<Diagnostic>,
+    pub requested_problem: Option<Diagnostic>,
     filter: Filter,
     rows: Vec<Row>,
-    /// The log, the filter and the width in characters that `rows` was made for.
+    /// The log, filter and width in characters that `rows` was built for.
     wrapped: (Log, Filter, usize),
 }
 
 impl Console {
-    pub fn show(&mut self, ui: &mut Ui, desk: &mut Desk) {
-        ui.horizontal(|ui| self.bar(ui, desk));
-        let state = desk.state;
-        let standing = state.problems.iter().filter(|problem| !self.filter.muted[kind_of_problem(problem)]);
-        let standing: Vec<_> = standing.take(MOST_STANDING).collect();
-        if !standing.is_empty() {
-            let is_brief = ui.available_height() < ROOMY;
+    pub fn show(&mut self, ui: &mut Ui, editor: &mut EditorContext) {
+        ui.horizontal(|ui| self.bar(ui, editor));
+        let state = editor.state;
+        let active = state.problems.iter().filter(|problem| !self.filter.muted[kind_of_problem(problem)]);
+        let active: Vec<_> = active.take(MAX_ACTIVE_PROBLEMS).collect();
+        if !active.is_empty() {
+            let is_brief = ui.available_height() < MIN_FULL_HEIGHT;
             let area = ScrollArea::vertical().id_salt("problems").min_scrolled_height(0.0);
             area.max_height(ui.available_height() - 20.0).show(ui, |ui| {
                 ui.spacing_mut().item_spacing.y = 2.0;
-                for problem in standing {
-                    link(plate(ui, problem, is_brief), problem, state, &mut self.wanted);
+                for problem in active {
+                    link_to_source(problem_card(ui, problem, is_brief), problem, state, &mut self.requested_problem);
                 }
             });
         }
 
         let font = TextStyle::Monospace.resolve(ui.style());
         let (letter, height) = ui.fonts_mut(|fonts| (fonts.glyph_width(&font, '0'), fonts.row_height(&font)));
-        self.wrap(&state.log, ((ui.available_width() / letter) as usize).saturating_sub(TICK_COLUMNS + 2).max(16));
+        self.wrap(
+            &state.output.log,
+            ((ui.available_width() / letter) as usize).saturating_sub(TICK_COLUMNS + 2).max(16),
+        );
         (ui.spacing_mut().item_spacing, ui.spacing_mut().interact_size.y) = (egui::vec2(0.0, 2.0), height);
         let area = ScrollArea::vertical().id_salt("history").min_scrolled_height(0.0).auto_shrink(false);
-        area.stick_to_bottom(true).show_rows(ui, height, self.rows.len(), |ui, in_sight| {
-            for row in &self.rows[in_sight] {
+        area.stick_to_bottom(true).show_rows(ui, height, self.rows.len(), |ui, visible| {
+            for row in &self.rows[visible] {
                 ui.horizontal(|ui| {
                     let tick = row.tick.map(|tick| tick.to_string()).unwrap_or_default();
                     ui.label(RichText::new(format!("{tick:>5}  ")).monospace().weak());
                     let text = RichText::new(&row.text).monospace().color(KINDS[row.kind].1);
                     let label = ui.add(Label::new(text).extend().selectable(true));
                     if let Message::Problem(problem) = &*row.message {
-                        link(label, problem, state, &mut self.wanted);
+                        link_to_source(label, problem, state, &mut self.requested_problem);
                     }
                 });
             }
         });
     }
 
-    fn bar(&mut self, ui: &mut Ui, desk: &mut Desk) {
+    fn bar(&mut self, ui: &mut Ui, editor: &mut EditorContext) {
         let mut counts = [0; KINDS.len()];
-        let said = desk.state.log.lines.iter().map(|line| kind_of(&line.message));
-        said.chain(desk.state.problems.iter().map(kind_of_problem)).for_each(|kind| counts[kind] += 1);
+        let content = editor.state.output.log.lines.iter().map(|line| kind_of(&line.message));
+        content.chain(editor.state.problems.iter().map(kind_of_problem)).for_each(|kind| counts[kind] += 1);
         for (((name, color), count), muted) in KINDS.into_iter().zip(counts).zip(&mut self.filter.muted) {
             let text = RichText::new(format!("{name} {count}")).small();
             let text = text.color(if *muted || count == 0 { theme::MUTED } else { color });
@@ -91,7 +94,7 @@ impl Console {
         }
         ui.with_layout(Layout::right_to_left(Align::Center), |ui| {
             if ui.add(Button::new(RichText::new("Clear").small()).frame_when_inactive(false)).clicked() {
-                desk.link.send(Command::ClearConsole);
+                editor.engine.send(Command::ClearConsole);
             }
             let width = (ui.available_width() - 12.0).clamp(20.0, 170.0);
             theme::search_field(ui, &mut self.filter.search, "Search the console", width);
@@ -107,9 +110,9 @@ impl Console {
         self.rows.clear();
         let search = self.filter.search.to_lowercase();
         for line in log.lines.iter().filter(|line| !self.filter.muted[kind_of(&line.message)]) {
-            let (said, kind, mut tick) = (text_of(line), kind_of(&line.message), Some(line.tick));
-            if search.is_empty() || said.to_lowercase().contains(&search) {
-                let pieces = said.split('\n').flat_map(|text| broken(text, columns));
+            let (content, kind, mut tick) = (text_of(line), kind_of(&line.message), Some(line.tick));
+            if search.is_empty() || content.to_lowercase().contains(&search) {
+                let pieces = content.split('\n').flat_map(|text| wrap_line(text, columns));
                 self.rows.extend(pieces.map(|text| Row {
                     tick: tick.take(),
                     text: text.into(),
@@ -121,8 +124,8 @@ impl Console {
     }
 }
 
-/// Pieces of at most `columns` characters, which end at a space where there is one.
-fn broken(text: &str, columns: usize) -> impl Iterator<Item = &str> {
+/// Wraps `text` to at most `columns` characters, breaking at spaces where possible.
+fn wrap_line(text: &str, columns: usize) -> impl Iterator<Item = &str> {
     let mut rest = Some(text);
     std::iter::from_fn(move || {
         let text = rest.take()?;
@@ -134,19 +137,19 @@ fn broken(text: &str, columns: usize) -> impl Iterator<Item = &str> {
 }
 
 fn text_of(line: &Line) -> String {
-    let said = match &*line.message {
+    let content = match &*line.message {
         Message::Print(print) => {
-            let shown = &print[..print.floor_char_boundary(LONGEST_PRINT)];
+            let shown = &print[..print.floor_char_boundary(MAX_PRINT_BYTES)];
             let cut = if shown.len() < print.len() { "…" } else { "" };
             shown.lines().map(printable).collect::<Vec<_>>().join("\n") + cut
         }
         Message::Note(note) => printable(note),
         Message::Problem(problem) => problem.to_string(),
     };
-    if line.count > 1 { format!("{said}  (×{})", line.count) } else { said }
+    if line.count > 1 { format!("{content}  (×{})", line.count) } else { content }
 }
 
-/// A place in [`KINDS`].
+/// An index into [`KINDS`].
 fn kind_of(message: &Message) -> usize {
     match message {
         Message::Print(_) => 0,
@@ -159,16 +162,21 @@ fn kind_of_problem(problem: &Diagnostic) -> usize {
     2 + usize::from(problem.is_error())
 }
 
-/// Makes a click on a problem in a script or a shader ask for its line.
-fn link(label: egui::Response, problem: &Diagnostic, state: &Published, wanted: &mut Option<Diagnostic>) {
-    let is_in_code = state.code.files.iter().any(|file| problem.file.as_ref() == Some(&file.shown));
+/// Makes a click on a script or shader problem open its line.
+fn link_to_source(
+    label: egui::Response,
+    problem: &Diagnostic,
+    state: &EngineState,
+    requested_problem: &mut Option<Diagnostic>,
+) {
+    let is_in_code = state.document.code.files.iter().any(|file| problem.file.as_ref() == Some(&file.shown));
     if is_in_code && label.on_hover_cursor(egui::CursorIcon::PointingHand).on_hover_text("Open this line").clicked() {
-        *wanted = Some(problem.clone());
+        *requested_problem = Some(problem.clone());
     }
 }
 
-/// A brief one leaves out the folders and the excerpt, which its tooltip has.
-fn plate(ui: &mut Ui, problem: &Diagnostic, is_brief: bool) -> egui::Response {
+/// Shows an active problem. The brief form moves the folders and the excerpt to a tooltip.
+fn problem_card(ui: &mut Ui, problem: &Diagnostic, is_brief: bool) -> egui::Response {
     let color = KINDS[kind_of_problem(problem)].1;
     let frame = Frame::new().fill(color.gamma_multiply(0.1)).corner_radius(4);
     let shown = frame.inner_margin(egui::Margin::symmetric(4, if is_brief { 1 } else { 4 })).show(ui, |ui| {

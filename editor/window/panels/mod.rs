@@ -1,8 +1,8 @@
-//! The panels around the viewport. Each reads what was published and sends commands; none holds the scene.
+//! The panels around the viewport. Each reads the engine's state and sends commands; none owns the scene.
 
 mod code;
-mod conflict;
 mod console;
+mod document_dialogs;
 mod inspector;
 mod outliner;
 mod parameters;
@@ -12,9 +12,9 @@ mod replay;
 mod statistics;
 mod timeline;
 
-pub use code::{Code, Parting};
-pub use conflict::document_questions;
+pub use code::{CloseDecision, Code};
 pub use console::Console;
+pub use document_dialogs::document_dialogs;
 pub use inspector::Inspector;
 pub use outliner::Outliner;
 pub use parameters::Parameters;

@@ -1,9 +1,9 @@
-//! A slider for each `world.param`. The values are part of the document, so they are undone, saved and recorded as any
-//! other edit is.
+//! A slider for each `world.param`. The values are part of the document, so they are undone, saved and recorded like
+//! any other edit.
 
-use super::inspector::tidy;
+use super::inspector::format_number;
 use crate::window::action::Action;
-use crate::window::desk::Desk;
+use crate::window::context::EditorContext;
 use crate::window::engine::{Change, Command};
 use egui::{Align, Button, DragValue, Label, Layout, RichText, ScrollArea, Slider, SliderClamping, Ui};
 use halyard_runtime::diagnostic::printable;
@@ -19,32 +19,32 @@ pub struct Parameters {
 }
 
 impl Parameters {
-    pub fn show(&mut self, ui: &mut Ui, desk: &mut Desk) {
-        let params = &desk.state.frame.world.params;
+    pub fn show(&mut self, ui: &mut Ui, editor: &mut EditorContext) {
+        let params = &editor.state.frame.world.params;
         if params.is_empty() {
-            invitation(ui, "A script asks for a slider here with", "world.param(\"storm\", 5, 0, 30)");
-            if !desk.state.playing && !desk.state.document.settings.scripts.is_empty() {
+            empty_hint(ui, "A script asks for a slider here with", "world.param(\"storm\", 5, 0, 30)");
+            if !editor.state.transport.playing && !editor.state.document.scene.settings.scripts.is_empty() {
                 ui.weak("It appears once that line has run, so play or step.");
             }
         }
         ScrollArea::vertical().auto_shrink(false).show(ui, |ui| {
-            if !desk.can_edit() {
+            if !editor.can_edit() {
                 ui.disable();
             }
-            params.iter().for_each(|param| _ = ui.push_id(&*param.name, |ui| self.row(ui, desk, param)));
+            params.iter().for_each(|param| _ = ui.push_id(&*param.name, |ui| self.row(ui, editor, param)));
         });
         if self.is_dragging && !ui.input(|input| input.pointer.any_down()) {
             self.is_dragging = false;
-            desk.link.send(Command::LetGo);
+            editor.engine.send(Command::EndGesture);
         }
     }
 
-    fn row(&mut self, ui: &mut Ui, desk: &mut Desk, param: &Param) {
+    fn row(&mut self, ui: &mut Ui, editor: &mut EditorContext, param: &Param) {
         let (name, range) = (printable(&param.name), param.least..=param.most);
-        let saved = desk.state.document.settings.params.get(&*param.name).copied();
-        // The world's own value waits for the next tick, which is long in coming while paused.
+        let saved = editor.state.document.scene.settings.params.get(&*param.name).copied();
+        // The simulation's value only updates on the next tick, so it is stale while paused.
         let shown = saved.unwrap_or(param.default).max(param.least).min(param.most);
-        let is_latest = desk.can_edit() && desk.state.frame.world.tick >= desk.state.timeline.ticks;
+        let is_latest = editor.can_edit() && editor.state.frame.world.tick >= editor.state.timeline.ticks;
         let shown = if is_latest { shown } else { param.value };
         let (mut value, mut is_reset) = (shown, false);
         ui.horizontal(|ui| {
@@ -55,7 +55,7 @@ impl Parameters {
                 is_reset = reset.on_hover_text(format!("Back to the script's {}", param.default)).clicked();
                 let number = DragValue::new(&mut value).range(range.clone()).update_while_editing(false);
                 let speed = (f64::from(param.most) - f64::from(param.least)) / 400.0;
-                ui.add(number.speed(speed).custom_formatter(|value, _| tidy(value)));
+                ui.add(number.speed(speed).custom_formatter(|value, _| format_number(value)));
                 ui.with_layout(Layout::left_to_right(Align::Center), |ui| ui.add(Label::new(&name).truncate()));
             });
         });
@@ -64,8 +64,8 @@ impl Parameters {
         ui.ctx().accesskit_node_builder(slider.id, |node| node.set_label(format!("{name} slider")));
         ui.add_space(6.0);
 
-        if is_reset || value.is_finite() && tidy(value.into()) != tidy(shown.into()) {
-            let mut settings = desk.state.document.settings.clone();
+        if is_reset || value.is_finite() && format_number(value.into()) != format_number(shown.into()) {
+            let mut settings = editor.state.document.scene.settings.clone();
             match is_reset {
                 true => settings.params.remove(&*param.name),
                 false => settings.params.insert(param.name.to_string(), value),
@@ -73,14 +73,14 @@ impl Parameters {
             self.is_dragging |= ui.input(|input| input.pointer.any_down());
             let label = format!("{} {name}", if is_reset { "Reset" } else { "Set" });
             let gesture = self.is_dragging.then_some(GESTURE);
-            desk.link.change(Change::Edit { label, edits: vec![Edit::Settings(settings.into())], gesture });
+            editor.engine.change(Change::Edit { label, edits: vec![Edit::Settings(settings.into())], gesture });
         }
     }
 }
 
-/// What an empty panel says of the line of script that would fill it.
-pub(super) fn invitation(ui: &mut Ui, words: &str, line: &str) {
-    ui.weak(words);
+/// The hint in an empty panel, with the line of script that would fill it.
+pub(super) fn empty_hint(ui: &mut Ui, explanation: &str, line: &str) {
+    ui.weak(explanation);
     ui.add(Label::new(RichText::new(line).monospace()).selectable(true));
     if ui.button("Edit the Scripts").clicked() {
         Action::Code.request(ui.ctx());

@@ -1,7 +1,7 @@
-//! Live measurements, with their units.
+//! Live measurements with their units, under the names that scripts and reports use.
 
 use crate::window::theme;
-use egui::{Align, Label, Layout, RichText, Ui};
+use egui::Ui;
 use glam::Vec3;
 use halyard_runtime::physics::{LiveEntity, Reading};
 use halyard_runtime::scene::{Entity, Wind};
@@ -15,14 +15,14 @@ fn section(ui: &mut Ui, title: &str) {
 pub fn of_entity(ui: &mut Ui, entity: &LiveEntity) {
     section(ui, "Readings");
     if has_own_place(&entity.spec) {
-        row(ui, "position", describe("position", Reading::Vector(entity.world_from_local.translation)));
+        theme::value_row(ui, "position", describe("position", Reading::Vector(entity.world_from_local.translation)));
     }
     for &(name, reading) in &entity.readings {
-        row(ui, name, describe(name, reading));
+        theme::value_row(ui, name, describe(name, reading));
     }
 }
 
-/// What a rope, spring or joint is rated for, as forces.
+/// Shows the rated forces of a rope, spring or joint.
 pub fn ratings(ui: &mut Ui, spec: &Entity) {
     let elastic = |stiffness: f32, yields: Option<f32>, breaks: Option<f32>| {
         let force = |strain: f32| strain * stiffness;
@@ -40,28 +40,18 @@ pub fn ratings(ui: &mut Ui, spec: &Entity) {
     };
     section(ui, "Rating");
     for (name, value, unit) in ratings {
-        row(ui, name, value.map_or("never".into(), |value| format!("{value:.1} {unit}")));
+        theme::value_row(ui, name, value.map_or("never".into(), |value| format!("{value:.1} {unit}")));
     }
 }
 
-/// For when a script has set another wind than the scene's.
+/// Shows the current wind, when a script has changed it from the scene's.
 pub fn of_wind(ui: &mut Ui, wind: Wind) {
     section(ui, "Wind in force");
-    row(ui, "direction", vector(wind.direction.normalize_or_zero()));
-    row(ui, "strength", format!("{:.2} m/s", wind.strength));
-    row(ui, "gust_strength", format!("{:.2} m/s", wind.gust_strength));
-    row(ui, "gust_frequency", format!("{:.2} Hz", wind.gust_frequency));
-    row(ui, "turbulence", format!("{:.2} m/s", wind.turbulence));
-}
-
-/// Names are shown as scripts and reports spell them.
-fn row(ui: &mut Ui, name: &str, value: String) {
-    ui.horizontal(|ui| {
-        ui.weak(name);
-        ui.with_layout(Layout::right_to_left(Align::Center), |ui| {
-            ui.add(Label::new(RichText::new(value).monospace()).truncate());
-        });
-    });
+    theme::value_row(ui, "direction", vector(wind.direction.normalize_or_zero()));
+    theme::value_row(ui, "strength", format!("{:.2} m/s", wind.strength));
+    theme::value_row(ui, "gust_strength", format!("{:.2} m/s", wind.gust_strength));
+    theme::value_row(ui, "gust_frequency", format!("{:.2} Hz", wind.gust_frequency));
+    theme::value_row(ui, "turbulence", format!("{:.2} m/s", wind.turbulence));
 }
 
 fn describe(name: &str, reading: Reading) -> String {
@@ -76,7 +66,7 @@ fn describe(name: &str, reading: Reading) -> String {
         _ => "",
     };
     match reading {
-        Reading::Number(share) if name.ends_with("strain") => format!("{:.2} %", share * 100.0),
+        Reading::Number(fraction) if name.ends_with("strain") => format!("{:.2} %", fraction * 100.0),
         Reading::Number(number) => format!("{number:.3}{unit}"),
         Reading::Count(count) => count.to_string(),
         Reading::Flag(flag) => flag.to_string(),

@@ -1,13 +1,14 @@
-//! The notice over a replay whose picture may not be a run made here, with the choice that changes that.
+//! The notice over a replay that has diverged or whose shaders are withheld, with the buttons that change what is
+//! shown.
 
-use crate::window::desk::Desk;
+use crate::window::context::EditorContext;
 use crate::window::engine::Command;
 use egui::{Align2, Area, Frame, Id, Rect, Ui, vec2};
 use halyard_runtime::diagnostic::printable;
 use halyard_runtime::simulation::replay::Showing;
 
-pub fn replay_notice(ui: &Ui, viewport: Rect, desk: &mut Desk) {
-    let status = &desk.state.replay;
+pub fn replay_notice(ui: &Ui, viewport: Rect, editor: &mut EditorContext) {
+    let status = &editor.state.replay;
     if status.withheld_shaders.is_empty() && status.showing.is_none() {
         return;
     }
@@ -20,7 +21,7 @@ pub fn replay_notice(ui: &Ui, viewport: Rect, desk: &mut Desk) {
                 ui.horizontal(|ui| {
                     for (choice, label) in [(Showing::Recorded, "As recorded"), (Showing::Simulated, "As simulated here")] {
                         if ui.selectable_label(showing == choice, label).clicked() {
-                            desk.link.send(Command::Show(choice));
+                            editor.engine.send(Command::Show(choice));
                         }
                     }
                 });
@@ -29,7 +30,7 @@ pub fn replay_notice(ui: &Ui, viewport: Rect, desk: &mut Desk) {
             ui.label("This is the coarse recorded track, because the sender changed shaders. A shader can hang a GPU, so run them only if you trust the sender.");
             let names = printable(&status.withheld_shaders.join(", "));
             if ui.button("Run the sender's shaders").on_hover_text(names).clicked() {
-                desk.link.send(Command::AllowShaders);
+                editor.engine.send(Command::AllowShaders);
             }
         });
     });

@@ -1,78 +1,85 @@
-//! The grab tool. It acts on the run alone: what it does is recorded, and the document knows nothing of it.
+//! The grab tool. It changes the simulation and is recorded, but does not change the document.
 
-use super::aim::{self, Hit};
+use super::picking::{self, Hit};
 use super::{Pointer, mark};
-use crate::window::desk::Desk;
-use crate::window::engine::{Change, Command, Link};
-use crate::window::lens::Lens;
+use crate::window::context::EditorContext;
+use crate::window::engine::{Change, Command, EngineHandle};
+use crate::window::projection::Projection;
 use crate::window::theme;
 use egui::{Painter, Pos2};
 use glam::Vec3;
 use halyard_runtime::physics::{Spot, World};
 use halyard_runtime::simulation::Input;
 
-struct Held {
+struct Grabbed {
     hit: Hit,
-    /// The goal keeps the depth at which it was taken.
+    /// The goal stays at the view depth of the first press.
     depth: f32,
     goal: Option<Vec3>,
 }
 
 #[derive(Default)]
 pub struct Grab {
-    held: Option<Held>,
+    grabbed: Option<Grabbed>,
 }
 
 impl Grab {
     /// Returns whether anything was held.
-    pub fn release(&mut self, link: &mut Link) -> bool {
-        self.held.take().inspect(|_| link.change(Change::Input(Input::Release))).is_some()
+    pub fn release(&mut self, engine: &mut EngineHandle) -> bool {
+        self.grabbed.take().inspect(|_| engine.change(Change::Input(Input::Release))).is_some()
     }
 
-    pub fn interact(&mut self, pointer: Pointer, lens: &Lens, desk: &mut Desk) {
+    pub fn interact(&mut self, pointer: Pointer, projection: &Projection, editor: &mut EditorContext) {
         if let Some(at) = pointer.pressed {
-            self.held = nearest(lens, desk, at).map(|hit| Held { depth: aim::depth(lens, hit.point), hit, goal: None });
-            if self.held.is_some() && !desk.state.playing && desk.link.is_settled(desk.state) {
-                desk.link.send(Command::TogglePlaying);
+            self.grabbed = nearest(projection, editor, at).map(|hit| Grabbed {
+                depth: picking::depth(projection, hit.point),
+                hit,
+                goal: None,
+            });
+            if self.grabbed.is_some() && !editor.state.transport.playing && editor.engine.is_settled(editor.state) {
+                editor.engine.send(Command::TogglePlaying);
             }
         }
         if pointer.released.is_some() {
-            self.release(desk.link);
+            self.release(editor.engine);
         }
-        let (Some(held), Some(at)) = (&mut self.held, pointer.at) else { return };
-        let goal = aim::probe(lens, at).at(held.depth);
-        if held.goal.replace(goal) != Some(goal) {
-            let (entity, spot) = (held.hit.entity.to_string(), held.hit.spot);
-            desk.link.change(Change::Input(Input::Grab { entity, spot, goal }));
+        let (Some(grabbed), Some(at)) = (&mut self.grabbed, pointer.at) else { return };
+        let goal = picking::probe(projection, at).at(grabbed.depth);
+        if grabbed.goal.replace(goal) != Some(goal) {
+            let (entity, spot) = (grabbed.hit.entity.to_string(), grabbed.hit.spot);
+            editor.engine.change(Change::Input(Input::Grab { entity, spot, goal }));
         }
     }
 
-    pub fn paint(&self, painter: &Painter, pointer: Pointer, lens: &Lens, desk: &Desk) {
-        let (Some(at), frame) = (pointer.at, &desk.state.frame) else { return };
-        if let Some(held) = &self.held {
-            let spot = held.hit.now(frame).filter(|hit| !matches!(hit.spot, Spot::Rest(_)));
-            if let Some(spot) = spot.and_then(|hit| aim::seen(lens, hit.point)) {
+    pub fn paint(&self, painter: &Painter, pointer: Pointer, projection: &Projection, editor: &EditorContext) {
+        let (Some(at), frame) = (pointer.at, &editor.state.frame) else { return };
+        if let Some(grabbed) = &self.grabbed {
+            let spot = grabbed.hit.now(frame).filter(|hit| !matches!(hit.spot, Spot::Rest(_)));
+            if let Some(spot) = spot.and_then(|hit| projection.project_world(hit.point)) {
                 painter.line_segment([spot, at], (2.0, theme::ACCENT));
                 painter.circle_filled(spot, 3.5, theme::ACCENT);
             }
             mark(painter, at, "");
-        } else if let Some(hit) = aim::rigid_or_rope(lens, desk, at).filter(|hit| can_move(&frame.world, hit)) {
-            mark(painter, aim::seen(lens, hit.point).unwrap_or(at), &hit.entity);
+        } else if let Some(hit) =
+            picking::rigid_or_rope(projection, editor, at).filter(|hit| can_move(&frame.world, hit))
+        {
+            mark(painter, projection.project_world(hit.point).unwrap_or(at), &hit.entity);
         }
     }
 }
 
-/// What is in front, if it can move.
-fn nearest(lens: &Lens, desk: &Desk, at: Pos2) -> Option<Hit> {
-    let deforming = aim::particle(lens, desk, at).map(|(lying, index)| Hit {
-        spot: Spot::Rest(lying.surface.figure.rest_positions()[index]),
-        point: lying.places[index],
-        entity: lying.surface.entity,
+/// The frontmost hit, if it can move.
+fn nearest(projection: &Projection, editor: &EditorContext, at: Pos2) -> Option<Hit> {
+    let deforming = picking::particle(projection, editor, at).map(|(readback, index)| Hit {
+        spot: Spot::Rest(readback.surface.figure.rest_positions()[index]),
+        point: readback.positions[index],
+        entity: readback.surface.entity,
     });
-    // The nearest particle of a cloth on a table may be a little deeper than the table is under the pointer.
-    let deforming = deforming.map(|hit| (0.97 * aim::depth(lens, hit.point), hit));
-    let rigid = aim::rigid_or_rope(lens, desk, at).map(|hit| (aim::depth(lens, hit.point), hit));
-    aim::least(deforming.into_iter().chain(rigid)).filter(|hit| can_move(&desk.state.frame.world, hit))
+    // Bias towards particles: on a table, a cloth's nearest particle may be slightly deeper than the table under the
+    // pointer.
+    let deforming = deforming.map(|hit| (0.97 * picking::depth(projection, hit.point), hit));
+    let rigid = picking::rigid_or_rope(projection, editor, at).map(|hit| (picking::depth(projection, hit.point), hit));
+    picking::min_by_score(deforming.into_iter().chain(rigid)).filter(|hit| can_move(&editor.state.frame.world, hit))
 }
 
 fn can_move(world: &World, hit: &Hit) -> bool {

@@ -1,26 +1,26 @@
-//! Tools that work on the scene with the pointer: ropes, pins, grabbing and cutting; and the overlays.
+//! Pointer tools (grab, rope, pins and cut) and the overlays.
 //!
-//! While a tool is in hand the left button is its own, and the other buttons still move the camera.
+//! The active tool takes the left button, and the other buttons still move the camera.
 
-mod aim;
-mod bridging;
 mod cut;
 mod grab;
+mod light_and_camera_wires;
 mod loads;
 mod overlays;
+mod picking;
 mod pin_boxes;
 mod pins;
-mod reaches;
+mod planks;
 mod rope;
 mod streaks;
 mod wires;
 
 pub use overlays::Overlays;
 
-use super::desk::Desk;
-use super::engine::Link;
+use super::context::EditorContext;
+use super::engine::EngineHandle;
 use super::icons::Icon;
-use super::lens::Lens;
+use super::projection::Projection;
 use super::theme;
 use egui::{Align2, CursorIcon, Event, Painter, PointerButton, Pos2, Response, Ui, vec2};
 
@@ -43,12 +43,12 @@ struct Pointer {
 
 #[derive(Default)]
 pub struct Tools {
-    pub in_hand: Option<Kind>,
-    was_in_hand: Option<Kind>,
+    pub active: Option<Kind>,
+    last_active: Option<Kind>,
     pointer: Pointer,
     is_down: bool,
-    /// What the button did before a frame with particles came.
-    early: Pointer,
+    /// Button events that are waiting for a frame with particle positions.
+    deferred: Pointer,
     grab: grab::Grab,
     rope: rope::Rope,
     pins: pins::Pins,
@@ -56,18 +56,18 @@ pub struct Tools {
 }
 
 impl Tools {
-    /// Gives up what the tool has begun, or else puts it down. Returns whether there was a tool.
-    pub fn cancel(&mut self, link: &mut Link) -> bool {
-        self.abandon(link) || self.in_hand.take().is_some()
+    /// Cancels the tool's operation, or else deactivates the tool. Returns whether a tool was active.
+    pub fn cancel(&mut self, engine: &mut EngineHandle) -> bool {
+        self.reset(engine) || self.active.take().is_some()
     }
 
-    fn abandon(&mut self, link: &mut Link) -> bool {
-        (self.is_down, self.early) = Default::default();
-        self.grab.release(link) | self.rope.abandon() | self.pins.abandon() | self.cut.abandon()
+    fn reset(&mut self, engine: &mut EngineHandle) -> bool {
+        (self.is_down, self.deferred) = Default::default();
+        self.grab.release(engine) | self.rope.reset() | self.pins.reset() | self.cut.reset()
     }
 
     /// A button for each tool.
-    pub fn shelf(&mut self, ui: &mut Ui, desk: &Desk) {
+    pub fn buttons(&mut self, ui: &mut Ui, editor: &EditorContext) {
         let tools = [
             (Kind::Grab, Icon::Hand, "Grab", "Grab and throw anything while it plays (G)"),
             (Kind::Rope, Icon::Rope, "Rope", "String ropes, and lay planks on them (T)"),
@@ -75,27 +75,27 @@ impl Tools {
             (Kind::Cut, Icon::Blade, "Cut", "Cut ropes, springs and cloth with a stroke (K)"),
         ];
         for (kind, icon, label, help) in tools {
-            let is_in_hand = self.in_hand == Some(kind);
-            if desk.can_edit() && icon.button(ui, label, 0.0, is_in_hand).on_hover_text(help).clicked() {
-                self.in_hand = (!is_in_hand).then_some(kind);
+            let is_active = self.active == Some(kind);
+            if editor.can_edit() && icon.button(ui, label, 0.0, is_active).on_hover_text(help).clicked() {
+                self.active = (!is_active).then_some(kind);
             }
         }
     }
 
-    /// The settings of the tool in hand, on a plate whose top left corner is `at`.
+    /// Shows the active tool's settings in a panel whose top left corner is `at`.
     pub fn settings(&mut self, ui: &Ui, at: Pos2) {
-        let Some(kind @ (Kind::Rope | Kind::Pins)) = self.in_hand else { return };
-        let plate = theme::bar().corner_radius(6).inner_margin(6);
+        let Some(kind @ (Kind::Rope | Kind::Pins)) = self.active else { return };
+        let frame = theme::bar().corner_radius(6).inner_margin(6);
         egui::Area::new(egui::Id::unique("tool settings")).fixed_pos(at).fade_in(false).show(ui.ctx(), |ui| {
-            plate.show(ui, |ui| {
+            frame.show(ui, |ui| {
                 ui.horizontal(|ui| if kind == Kind::Rope { self.rope.settings(ui) } else { self.pins.settings(ui) })
             })
         });
     }
 
-    /// Whether the tool in hand aims at particles.
+    /// Whether the active tool picks particles.
     pub fn needs_particles(&self) -> bool {
-        matches!(self.in_hand, Some(Kind::Grab | Kind::Pins))
+        matches!(self.active, Some(Kind::Grab | Kind::Pins))
     }
 
     /// Whether the left button is down for the tool.
@@ -103,13 +103,19 @@ impl Tools {
         self.is_down
     }
 
-    /// Returns whether there is a tool in hand.
-    pub fn interact(&mut self, ui: &Ui, response: &Response, lens: &Lens, desk: &mut Desk) -> bool {
-        self.in_hand.take_if(|_| !desk.can_edit());
-        if std::mem::replace(&mut self.was_in_hand, self.in_hand) != self.in_hand {
-            self.abandon(desk.link);
+    /// Handles pointer input. Returns whether a tool is active.
+    pub fn interact(
+        &mut self,
+        ui: &Ui,
+        response: &Response,
+        projection: &Projection,
+        editor: &mut EditorContext,
+    ) -> bool {
+        self.active.take_if(|_| !editor.can_edit());
+        if std::mem::replace(&mut self.last_active, self.active) != self.active {
+            self.reset(editor.engine);
         }
-        let Some(kind) = self.in_hand else { return false };
+        let Some(kind) = self.active else { return false };
         let is_ours = response.is_pointer_button_down_on() || response.clicked() || response.drag_stopped();
         let at = if self.is_down { ui.input(|input| input.pointer.latest_pos()) } else { response.hover_pos() };
         let mut pointer = Pointer { at, with_command: ui.input(|input| input.modifiers.command), ..Pointer::default() };
@@ -127,22 +133,23 @@ impl Tools {
             }
             input.pointer.primary_down()
         });
-        // The window may lose the pointer without hearing the button come up.
+        // The window can lose the pointer without receiving the release.
         if self.is_down && !is_any_down {
-            self.abandon(desk.link);
+            self.reset(editor.engine);
         }
-        let early = std::mem::take(&mut self.early);
-        (pointer.pressed, pointer.released) = (early.pressed.or(pointer.pressed), early.released.or(pointer.released));
-        if self.needs_particles() && desk.state.frame.surfaces.as_ref().is_some_and(|it| it.particles.is_none()) {
-            self.early = pointer;
+        let deferred = std::mem::take(&mut self.deferred);
+        (pointer.pressed, pointer.released) =
+            (deferred.pressed.or(pointer.pressed), deferred.released.or(pointer.released));
+        if self.needs_particles() && editor.state.frame.surfaces.as_ref().is_some_and(|it| it.particles.is_none()) {
+            self.deferred = pointer;
             return true;
         }
         self.pointer = pointer;
         match kind {
-            Kind::Grab => self.grab.interact(pointer, lens, desk),
-            Kind::Rope => self.rope.interact(pointer, lens, desk),
-            Kind::Pins => self.pins.interact(pointer, lens, desk),
-            Kind::Cut => self.cut.interact(pointer, lens, desk),
+            Kind::Grab => self.grab.interact(pointer, projection, editor),
+            Kind::Rope => self.rope.interact(pointer, projection, editor),
+            Kind::Pins => self.pins.interact(pointer, projection, editor),
+            Kind::Cut => self.cut.interact(pointer, projection, editor),
         }
         if pointer.at.is_some() {
             ui.ctx().set_cursor_icon(match kind {
@@ -155,20 +162,22 @@ impl Tools {
     }
 
     /// Draws what the tool is about to do.
-    pub fn paint(&self, painter: &Painter, lens: &Lens, desk: &Desk) {
-        match self.in_hand {
-            Some(Kind::Grab) => self.grab.paint(painter, self.pointer, lens, desk),
-            Some(Kind::Rope) => self.rope.paint(painter, self.pointer, lens, desk),
-            Some(Kind::Pins) => self.pins.paint(painter, self.pointer, lens, desk),
-            Some(Kind::Cut) => self.cut.paint(painter, self.pointer, lens, desk),
+    pub fn paint(&self, painter: &Painter, projection: &Projection, editor: &EditorContext) {
+        match self.active {
+            Some(Kind::Grab) => self.grab.paint(painter, self.pointer, projection, editor),
+            Some(Kind::Rope) => self.rope.paint(painter, self.pointer, projection, editor),
+            Some(Kind::Pins) => self.pins.paint(painter, self.pointer, projection, editor),
+            Some(Kind::Cut) => self.cut.paint(painter, self.pointer, projection, editor),
             None => {}
         }
     }
 
     /// One line on what to do next.
-    pub fn hint(&self, desk: &Desk) -> Option<&'static str> {
-        Some(match self.in_hand? {
-            Kind::Grab if desk.state.playing => "Drag a body, a rope, a cloth or a soft body; let go to throw it",
+    pub fn hint(&self, editor: &EditorContext) -> Option<&'static str> {
+        Some(match self.active? {
+            Kind::Grab if editor.state.transport.playing => {
+                "Drag a body, a rope, a cloth or a soft body; let go to throw it"
+            }
             Kind::Grab => "Drag a body, a rope, a cloth or a soft body; the scene starts to play",
             Kind::Rope => self.rope.hint(),
             Kind::Pins => self.pins.hint(),
@@ -177,11 +186,11 @@ impl Tools {
     }
 }
 
-/// A ring on a point of the screen, with a few words beside it.
-fn mark(painter: &Painter, at: Pos2, words: &str) {
+/// Draws a ring at a screen point, with an optional caption.
+fn mark(painter: &Painter, at: Pos2, caption: &str) {
     painter.circle_stroke(at, 5.0, (4.0, theme::BACKDROP));
     painter.circle_stroke(at, 5.0, (2.0, theme::ACCENT));
-    if !words.is_empty() {
-        theme::caption(painter, at + vec2(20.0, -16.0), Align2::LEFT_CENTER, words);
+    if !caption.is_empty() {
+        theme::caption(painter, at + vec2(20.0, -16.0), Align2::LEFT_CENTER, caption);
     }
 }

@@ -1,8 +1,8 @@
-//! Which overlays are on. Those with something for each particle are the renderer's; the rest are painted here.
+//! The overlay toggles. The renderer draws the per-particle overlays, and the rest are painted here.
 
 use super::{Kind, Tools, loads, streaks, wires};
-use crate::window::desk::Desk;
-use crate::window::lens::Lens;
+use crate::window::context::EditorContext;
+use crate::window::projection::Projection;
 use crate::window::theme;
 use egui::{Align2, Color32, FontId, Painter, Pos2, Rect, Ui, vec2};
 use halyard_runtime::render::{Layers, SOFT_STRAIN, ramp};
@@ -29,52 +29,52 @@ impl Overlays {
         }
     }
 
-    /// What the renderer is to add. The pins tool needs its pins shown.
+    /// The overlays for the renderer to draw. The pins tool always shows pins.
     pub fn layers(&self, tools: &Tools) -> Layers {
-        Layers { pins: self.layers.pins || tools.in_hand == Some(Kind::Pins), ..self.layers }
+        Layers { pins: self.layers.pins || tools.active == Some(Kind::Pins), ..self.layers }
     }
 
-    pub fn paint(&self, painter: &Painter, lens: &Lens, desk: &Desk) {
+    pub fn paint(&self, painter: &Painter, projection: &Projection, editor: &EditorContext) {
         if self.layers.colliders {
-            wires::paint(painter, lens, desk);
+            wires::paint(painter, projection, editor);
         }
         if self.wind {
-            streaks::paint(painter, lens, &desk.state.frame.world);
+            streaks::paint(painter, projection, &editor.state.frame.world);
         }
-        wires::paint_zones(painter, lens, desk, self.wind);
-        super::reaches::paint(painter, lens, desk);
+        wires::paint_zones(painter, projection, editor, self.wind);
+        super::light_and_camera_wires::paint(painter, projection, editor);
         if self.loads {
-            loads::paint(painter, lens, desk);
+            loads::paint(painter, projection, editor);
         }
-        let specs = || desk.state.frame.world.entities.values().map(|entity| &entity.spec);
+        let specs = || editor.state.frame.world.entities.values().map(|entity| &entity.spec);
         let (has_cloth, has_soft) = (specs().any(|it| it.cloth.is_some()), specs().any(|it| it.soft_body.is_some()));
         let soft = format!("{:.0} %", 100.0 * SOFT_STRAIN);
-        let gale = format!("{} m/s", streaks::FASTEST);
+        let max_wind = format!("{} m/s", streaks::MAX_SPEED);
         let legends = [
             (self.loads, "Load", "breaks"),
-            (self.wind, "Wind", &gale),
+            (self.wind, "Wind", &max_wind),
             (self.layers.strain && has_soft, "Soft body strain", &soft),
             (self.layers.strain && has_cloth, "Cloth strain", "limit, or tears"),
         ];
-        for (row, (_, title, most)) in legends.into_iter().filter(|legend| legend.0).enumerate() {
-            legend(painter, lens.rect.right_bottom() - vec2(12.0, 42.0 + 60.0 * row as f32), title, most);
+        for (row, (_, title, max_label)) in legends.into_iter().filter(|legend| legend.0).enumerate() {
+            legend(painter, projection.rect.right_bottom() - vec2(12.0, 42.0 + 60.0 * row as f32), title, max_label);
         }
     }
 }
 
-pub fn color(share: f32) -> Color32 {
-    let [red, green, blue] = ramp(share).to_array().map(|part| (part * 255.0).round() as u8);
+pub fn color(fraction: f32) -> Color32 {
+    let [red, green, blue] = ramp(fraction).to_array().map(|part| (part * 255.0).round() as u8);
     Color32::from_rgb(red, green, blue)
 }
 
-fn legend(painter: &Painter, corner: Pos2, title: &str, most: &str) {
+fn legend(painter: &Painter, corner: Pos2, title: &str, max_label: &str) {
     const STEPS: usize = 48;
-    let plate = Rect::from_min_max(corner - vec2(164.0, 54.0), corner);
-    painter.rect_filled(plate, 4, theme::BACKDROP.gamma_multiply(0.8));
-    let (inner, font) = (plate.shrink2(vec2(10.0, 5.0)), FontId::proportional(11.5));
+    let background = Rect::from_min_max(corner - vec2(164.0, 54.0), corner);
+    painter.rect_filled(background, 4, theme::BACKDROP.gamma_multiply(0.8));
+    let (inner, font) = (background.shrink2(vec2(10.0, 5.0)), FontId::proportional(11.5));
     painter.text(inner.left_top(), Align2::LEFT_TOP, title, font.clone(), theme::TEXT);
     painter.text(inner.left_bottom(), Align2::LEFT_BOTTOM, "0", font.clone(), theme::MUTED);
-    painter.text(inner.right_bottom(), Align2::RIGHT_BOTTOM, most, font, theme::MUTED);
+    painter.text(inner.right_bottom(), Align2::RIGHT_BOTTOM, max_label, font, theme::MUTED);
     let size = vec2(inner.width() / STEPS as f32, 8.0);
     for step in 0..STEPS {
         let cell = Rect::from_min_size(inner.left_center() + vec2(size.x * step as f32, -4.0), size);

@@ -1,11 +1,11 @@
-//! The pins tool: pins and unpins particles where they now lie, and attaches pins to other entities.
+//! The pins tool: pins and unpins particles at their current positions, and attaches pins to other entities.
 
-use super::aim::{self, Lying};
-use super::pin_boxes::{self, Holder};
+use super::picking::{self, ParticleReadback};
+use super::pin_boxes::{self, PinTarget};
 use super::{Pointer, mark};
-use crate::window::desk::Desk;
+use crate::window::context::EditorContext;
 use crate::window::engine::Command;
-use crate::window::lens::Lens;
+use crate::window::projection::Projection;
 use crate::window::theme;
 use egui::{Painter, Pos2, Rect, StrokeKind, Ui};
 use glam::Vec3;
@@ -13,8 +13,8 @@ use halyard_runtime::physics::Surface;
 use halyard_runtime::scene::Edit;
 use std::sync::Arc;
 
-/// Points that a press must travel to draw a box, and within which a click finds a pin.
-const REACH: f32 = 8.0;
+/// In points: the drag distance that starts a box, and the pick radius of a pin.
+const PICK_RADIUS: f32 = 8.0;
 
 #[derive(Clone, Copy, Default, PartialEq)]
 enum Mode {
@@ -27,7 +27,7 @@ enum Mode {
 /// The pins that were last added or boxed, which are the ones to attach.
 struct Chosen {
     surface: Surface,
-    /// Each with where it lay.
+    /// Particle indices, with their positions when chosen.
     particles: Vec<(usize, Vec3)>,
 }
 
@@ -35,13 +35,13 @@ struct Chosen {
 pub struct Pins {
     mode: Mode,
     start: Option<Pos2>,
-    /// The body under the box that is being drawn, as it lay at the press.
-    boxed: Option<Lying>,
+    /// The body under the box being dragged, as read back at the press.
+    boxed: Option<ParticleReadback>,
     chosen: Option<Chosen>,
 }
 
 impl Pins {
-    pub fn abandon(&mut self) -> bool {
+    pub fn reset(&mut self) -> bool {
         self.boxed = None;
         self.start.take().is_some()
     }
@@ -60,9 +60,9 @@ impl Pins {
         }
     }
 
-    pub fn interact(&mut self, pointer: Pointer, lens: &Lens, desk: &mut Desk) {
+    pub fn interact(&mut self, pointer: Pointer, projection: &Projection, editor: &mut EditorContext) {
         let is_current = |chosen: &Chosen| {
-            selected(desk).is_some_and(|surface| {
+            selected(editor).is_some_and(|surface| {
                 surface.entity == chosen.surface.entity
                     && std::ptr::eq(surface.figure.rest_positions(), chosen.surface.figure.rest_positions())
             })
@@ -70,49 +70,50 @@ impl Pins {
         self.chosen = self.chosen.take().filter(is_current);
         self.start = pointer.pressed.or(self.start);
         let (Some(start), Some(at)) = (self.start, pointer.released.or(pointer.at)) else { return };
-        let area = (start.distance(at) >= REACH).then(|| Rect::from_two_pos(start, at));
+        let area = (start.distance(at) >= PICK_RADIUS).then(|| Rect::from_two_pos(start, at));
         if let Some(area) = area.filter(|_| self.boxed.is_none() || pointer.released.is_some()) {
-            self.boxed = under_box(lens, desk, area, pointer.released.is_some());
+            self.boxed = under_box(projection, editor, area, pointer.released.is_some());
         }
         if pointer.released.is_none() {
             return;
         }
         let mode = if self.mode == Mode::Pin && pointer.with_command { Mode::Unpin } else { self.mode };
         let found = match area {
-            Some(area) => self.boxed.take().map(|lying| (within(lens, &lying, area), lying)),
+            Some(area) => self.boxed.take().map(|readback| (within(projection, &readback, area), readback)),
             None => {
-                // A second click on the chosen pin is meant for the holder behind it.
+                // A second click on the chosen pin is meant for the entity behind it.
                 let is_chosen =
                     |pin| self.chosen.iter().any(|chosen| chosen.particles.iter().any(|(own, _)| *own == pin));
-                let pin = pin_at(lens, desk, at).filter(|(pins, _)| mode != Mode::Attach || !is_chosen(pins[0]));
+                let pin =
+                    pin_at(projection, editor, at).filter(|(pins, _)| mode != Mode::Attach || !is_chosen(pins[0]));
                 match (mode, pin) {
                     (Mode::Unpin | Mode::Attach, Some(pin)) => Some(pin),
-                    (Mode::Attach, None) => self.attach(lens, desk, at).and(None),
-                    _ => aim::particle(lens, desk, at).map(|(lying, index)| (vec![index], lying)),
+                    (Mode::Attach, None) => self.attach(projection, editor, at).and(None),
+                    _ => picking::particle(projection, editor, at).map(|(readback, index)| (vec![index], readback)),
                 }
             }
         };
-        self.abandon();
-        let Some((mut particles, Lying { surface, places })) = found else { return };
-        let Some(entity) = desk.entity(&surface.entity) else { return };
-        let holders = pin_boxes::holders(entity, &surface.figure);
-        desk.selection.only(surface.entity.clone());
+        self.reset();
+        let Some((mut particles, ParticleReadback { surface, positions })) = found else { return };
+        let Some(entity) = editor.entity(&surface.entity) else { return };
+        let pin_targets = pin_boxes::pin_targets(entity, &surface.figure);
+        editor.selection.only(surface.entity.clone());
         match mode {
             Mode::Pin => {
                 let free: Vec<_> =
-                    particles.iter().copied().filter(|&index| holders[index] == Holder::Nobody).collect();
-                hold(desk, "Pin", &surface, &free, Holder::Itself);
+                    particles.iter().copied().filter(|&index| pin_targets[index] == PinTarget::Unpinned).collect();
+                set_pins(editor, "Pin", &surface, &free, PinTarget::OwnEntity);
             }
-            Mode::Unpin => hold(desk, "Unpin", &surface, &std::mem::take(&mut particles), Holder::Nobody),
-            Mode::Attach => particles.retain(|&index| holders[index] != Holder::Nobody),
+            Mode::Unpin => set_pins(editor, "Unpin", &surface, &std::mem::take(&mut particles), PinTarget::Unpinned),
+            Mode::Attach => particles.retain(|&index| pin_targets[index] != PinTarget::Unpinned),
         }
-        let particles: Vec<_> = particles.into_iter().map(|index| (index, places[index])).collect();
+        let particles: Vec<_> = particles.into_iter().map(|index| (index, positions[index])).collect();
         self.chosen = (!particles.is_empty()).then_some(Chosen { surface, particles });
     }
 
     /// The chosen pins, or else all of the selected body's.
-    fn to_attach(&self, desk: &Desk) -> Option<(Surface, Vec<usize>)> {
-        let surface = selected(desk)?;
+    fn to_attach(&self, editor: &EditorContext) -> Option<(Surface, Vec<usize>)> {
+        let surface = selected(editor)?;
         let particles = match &self.chosen {
             Some(chosen) => chosen.particles.iter().map(|(index, _)| *index).collect(),
             None => surface.figure.pinned().map(|pin| pin as usize).collect::<Vec<_>>(),
@@ -120,93 +121,97 @@ impl Pins {
         (!particles.is_empty()).then(|| (surface.clone(), particles))
     }
 
-    fn attach(&mut self, lens: &Lens, desk: &mut Desk, at: Pos2) -> Option<()> {
-        let (surface, particles) = self.to_attach(desk)?;
-        let hit = aim::rigid_or_rope(lens, desk, at).filter(|hit| desk.entity(&hit.entity).is_some())?;
-        hold(desk, "Attach pins", &surface, &particles, Holder::Other(&hit.entity));
-        let note = format!("Attached {} of {} to {}", counted(particles.len()), surface.entity, hit.entity);
-        desk.link.send(Command::Note(note));
+    fn attach(&mut self, projection: &Projection, editor: &mut EditorContext, at: Pos2) -> Option<()> {
+        let (surface, particles) = self.to_attach(editor)?;
+        let hit = picking::rigid_or_rope(projection, editor, at).filter(|hit| editor.entity(&hit.entity).is_some())?;
+        set_pins(editor, "Attach pins", &surface, &particles, PinTarget::Other(&hit.entity));
+        let note = format!("Attached {} of {} to {}", pin_count_text(particles.len()), surface.entity, hit.entity);
+        editor.engine.send(Command::Note(note));
         self.chosen = None;
         Some(())
     }
 
-    pub fn paint(&self, painter: &Painter, pointer: Pointer, lens: &Lens, desk: &Desk) {
+    pub fn paint(&self, painter: &Painter, pointer: Pointer, projection: &Projection, editor: &EditorContext) {
         let is_attaching = self.mode == Mode::Attach;
-        let dots = |places: &mut dyn ExactSizeIterator<Item = Vec3>| {
-            let stride = places.len() / 2000 + 1;
-            let seen = places.step_by(stride).filter_map(|place| aim::seen(lens, place));
+        let dots = |positions: &mut dyn ExactSizeIterator<Item = Vec3>| {
+            let stride = positions.len() / 2000 + 1;
+            let seen = positions.step_by(stride).filter_map(|position| projection.project_world(position));
             seen.for_each(|at| _ = painter.circle_filled(at, 2.0, theme::TEXT));
         };
         if let Some(chosen) = self.chosen.as_ref().filter(|_| is_attaching) {
-            dots(&mut chosen.particles.iter().map(|(_, place)| *place));
+            dots(&mut chosen.particles.iter().map(|(_, position)| *position));
         }
         let Some(at) = pointer.at else { return };
-        if let Some(start) = self.start.filter(|start| start.distance(at) >= REACH) {
+        if let Some(start) = self.start.filter(|start| start.distance(at) >= PICK_RADIUS) {
             let is_removing = self.mode == Mode::Unpin || self.mode == Mode::Pin && pointer.with_command;
             let (area, color) = (Rect::from_two_pos(start, at), if is_removing { theme::ERROR } else { theme::ACCENT });
             painter.rect(area, 0, color.gamma_multiply(0.12), (1.0, color), StrokeKind::Inside);
-            if let Some(lying) = self.boxed.as_ref().filter(|_| !desk.state.playing) {
-                dots(&mut within(lens, lying, area).into_iter().map(|index| lying.places[index]));
+            if let Some(readback) = self.boxed.as_ref().filter(|_| !editor.state.transport.playing) {
+                dots(&mut within(projection, readback, area).into_iter().map(|index| readback.positions[index]));
             }
-        } else if let Some(hit) = is_attaching.then(|| aim::rigid_or_rope(lens, desk, at)).flatten() {
-            let words = match self.to_attach(desk).map(|(_, particles)| particles.len()) {
+        } else if let Some(hit) = is_attaching.then(|| picking::rigid_or_rope(projection, editor, at)).flatten() {
+            let caption = match self.to_attach(editor).map(|(_, particles)| particles.len()) {
                 Some(count @ 2..) if self.chosen.is_none() => {
                     format!("Click one pin, or attach all {count} to {}", hit.entity)
                 }
-                Some(count) => format!("Attach {} to {}", counted(count), hit.entity),
+                Some(count) => format!("Attach {} to {}", pin_count_text(count), hit.entity),
                 None => "First click a pin".into(),
             };
-            mark(painter, at, &words);
+            mark(painter, at, &caption);
         } else {
             mark(painter, at, "");
         }
     }
 }
 
-fn counted(pins: usize) -> String {
+fn pin_count_text(pins: usize) -> String {
     format!("{pins} pin{}", if pins == 1 { "" } else { "s" })
 }
 
-fn selected<'a>(desk: &'a Desk) -> Option<&'a Surface> {
-    aim::surfaces(desk).find(|surface| Some(&surface.entity) == desk.selection.active())
+fn selected<'a>(editor: &'a EditorContext) -> Option<&'a Surface> {
+    picking::surfaces(editor).find(|surface| Some(&surface.entity) == editor.selection.active())
 }
 
-/// The pin that is within reach of the pointer, on the body under it or else on the selected one.
-fn pin_at(lens: &Lens, desk: &Desk, at: Pos2) -> Option<(Vec<usize>, Lying)> {
-    let under = aim::particle(lens, desk, at).map(|(lying, _)| lying);
-    let lying = under.or_else(|| Lying::read(&desk.state.frame, selected(desk)?))?;
-    let pins = lying.surface.figure.pinned().map(|pin| pin as usize);
-    let gaps = pins.filter_map(|pin| Some((aim::seen(lens, lying.places[pin])?.distance(at), pin)));
-    Some((vec![aim::least(gaps.filter(|(gap, _)| *gap < REACH))?], lying))
+/// The pin near the pointer, on the body under it or else on the selected one.
+fn pin_at(projection: &Projection, editor: &EditorContext, at: Pos2) -> Option<(Vec<usize>, ParticleReadback)> {
+    let under = picking::particle(projection, editor, at).map(|(readback, _)| readback);
+    let readback = under.or_else(|| ParticleReadback::read(&editor.state.frame, selected(editor)?))?;
+    let pins = readback.surface.figure.pinned().map(|pin| pin as usize);
+    let gaps = pins.filter_map(|pin| Some((projection.project_world(readback.positions[pin])?.distance(at), pin)));
+    Some((vec![picking::min_by_score(gaps.filter(|(gap, _)| *gap < PICK_RADIUS))?], readback))
 }
 
-fn within(lens: &Lens, lying: &Lying, area: Rect) -> Vec<usize> {
-    let is_within = |&index: &usize| aim::seen(lens, lying.places[index]).is_some_and(|at| area.contains(at));
-    (0..lying.places.len()).filter(is_within).collect()
+fn within(projection: &Projection, readback: &ParticleReadback, area: Rect) -> Vec<usize> {
+    let is_within =
+        |&index: &usize| projection.project_world(readback.positions[index]).is_some_and(|at| area.contains(at));
+    (0..readback.positions.len()).filter(is_within).collect()
 }
 
-/// The selected body if the box takes any of it, or else the nearest that it does. Only a `thorough` search reads more
-/// than one.
-fn under_box(lens: &Lens, desk: &Desk, area: Rect, thorough: bool) -> Option<Lying> {
-    let frame = &desk.state.frame;
-    let ranked = aim::surfaces(desk).filter_map(|surface| {
-        let [min, max] = aim::bounds(frame, surface)?;
+/// The selected body if the box overlaps it, or else the nearest one that it does. Only a `thorough` search reads back
+/// more than one body.
+fn under_box(projection: &Projection, editor: &EditorContext, area: Rect, thorough: bool) -> Option<ParticleReadback> {
+    let frame = &editor.state.frame;
+    let ranked = picking::surfaces(editor).filter_map(|surface| {
+        let [min, max] = picking::bounds(frame, surface)?;
         let corners = halyard_runtime::simulation::view::Bounds { min, max }.corners();
-        let outline: Option<Vec<_>> = corners.iter().map(|&corner| aim::seen(lens, corner)).collect();
-        let rank =
-            if desk.selection.contains(&surface.entity) { f32::MIN } else { aim::depth(lens, min.midpoint(max)) };
+        let outline: Option<Vec<_>> = corners.iter().map(|&corner| projection.project_world(corner)).collect();
+        let rank = if editor.selection.contains(&surface.entity) {
+            f32::MIN
+        } else {
+            picking::depth(projection, min.midpoint(max))
+        };
         outline.is_none_or(|outline| Rect::from_points(&outline).intersects(area)).then_some((rank, surface))
     });
     let mut ranked: Vec<_> = ranked.collect();
     ranked.sort_by(|a, b| a.0.total_cmp(&b.0));
-    let mut read = ranked.into_iter().filter_map(|(_, surface)| Lying::read(frame, surface));
-    read.find(|lying| !thorough || !within(lens, lying, area).is_empty())
+    let mut read = ranked.into_iter().filter_map(|(_, surface)| ParticleReadback::read(frame, surface));
+    read.find(|readback| !thorough || !within(projection, readback, area).is_empty())
 }
 
-fn hold(desk: &mut Desk, label: &str, surface: &Surface, particles: &[usize], holder: Holder) {
-    let Some(entity) = desk.entity(&surface.entity) else { return };
-    let repinned = pin_boxes::repinned(entity, &surface.figure, particles, holder);
+fn set_pins(editor: &mut EditorContext, label: &str, surface: &Surface, particles: &[usize], target: PinTarget) {
+    let Some(entity) = editor.entity(&surface.entity) else { return };
+    let repinned = pin_boxes::repinned(entity, &surface.figure, particles, target);
     if repinned != **entity {
-        desk.edit(label, vec![Edit::Replace(Arc::new(repinned))]);
+        editor.edit(label, vec![Edit::Replace(Arc::new(repinned))]);
     }
 }

@@ -1,12 +1,12 @@
 //! The rope tool: strings a rope between two clicks, lays a deck on two ropes, or lashes a body to them.
 
-use super::aim::{self, Hit, Line};
-use super::bridging::{self, Additions};
+use super::picking::{self, Hit, Polyline};
+use super::planks::{self, Additions};
 use super::{Pointer, mark};
-use crate::window::adding::ROPES;
-use crate::window::desk::Desk;
-use crate::window::lens::Lens;
-use crate::window::placing::rounded;
+use crate::window::add_menu::ROPES;
+use crate::window::context::EditorContext;
+use crate::window::placement::rounded;
+use crate::window::projection::Projection;
 use crate::window::theme;
 use egui::{DragValue, Painter, Pos2, Ui};
 use glam::Vec3;
@@ -14,9 +14,9 @@ use halyard_runtime::physics::Spot;
 use halyard_runtime::scene::{Entity, RopeSpec};
 
 /// Metres. A second click nearer than this to the first is a double click.
-const SHORTEST: f32 = 0.02;
-/// Points that a press must travel to be a drag from one end to the other.
-const DRAG: f32 = 12.0;
+const MIN_SPAN: f32 = 0.02;
+/// The distance, in points, at which a press becomes a drag from one end to the other.
+const MIN_DRAG_DISTANCE: f32 = 12.0;
 
 #[derive(Clone, Copy, PartialEq)]
 enum Mode {
@@ -43,7 +43,7 @@ impl Default for Rope {
 }
 
 impl Rope {
-    pub fn abandon(&mut self) -> bool {
+    pub fn reset(&mut self) -> bool {
         self.pressed = None;
         self.first.take().is_some()
     }
@@ -55,7 +55,7 @@ impl Rope {
             (Mode::Lash, "Lash", "Tie a body by its four corners to the two nearest ropes"),
         ] {
             if ui.selectable_value(&mut self.mode, mode, label).on_hover_text(help).changed() {
-                self.abandon();
+                self.reset();
             }
         }
         if self.mode == Mode::String {
@@ -81,87 +81,87 @@ impl Rope {
         }
     }
 
-    /// Only what is in the document can be tied to.
-    fn aimed(&self, lens: &Lens, desk: &Desk, at: Pos2) -> Option<Hit> {
-        let hit = aim::rigid_or_rope(lens, desk, at).filter(|hit| desk.entity(&hit.entity).is_some())?;
+    /// Picks an attachment point. Only authored entities can be attached to.
+    fn pick_attachment(&self, projection: &Projection, editor: &EditorContext, at: Pos2) -> Option<Hit> {
+        let hit = picking::rigid_or_rope(projection, editor, at).filter(|hit| editor.entity(&hit.entity).is_some())?;
         let is_rope = matches!(hit.spot, Spot::Along(_));
         (self.mode == Mode::String || is_rope == (self.mode == Mode::Deck)).then_some(hit)
     }
 
-    pub fn interact(&mut self, pointer: Pointer, lens: &Lens, desk: &mut Desk) {
-        self.first = self.first.as_ref().and_then(|first| first.now(&desk.state.frame));
+    pub fn interact(&mut self, pointer: Pointer, projection: &Projection, editor: &mut EditorContext) {
+        self.first = self.first.as_ref().and_then(|first| first.now(&editor.state.frame));
         if let Some(at) = pointer.pressed.filter(|_| self.first.is_none() && self.mode != Mode::Lash) {
-            (self.first, self.pressed) = (self.aimed(lens, desk, at), Some(at));
+            (self.first, self.pressed) = (self.pick_attachment(projection, editor, at), Some(at));
         }
         let Some(at) = pointer.released else { return };
-        if self.pressed.take().is_some_and(|pressed| pressed.distance(at) < DRAG) {
+        if self.pressed.take().is_some_and(|pressed| pressed.distance(at) < MIN_DRAG_DISTANCE) {
             return;
         }
-        if let Some(additions) = self.additions(lens, desk, at) {
+        if let Some(additions) = self.additions(projection, editor, at) {
             self.first = None;
-            additions.make(desk);
+            additions.apply(editor);
         }
     }
 
     /// What a click at `at` would add.
-    fn additions(&self, lens: &Lens, desk: &Desk, at: Pos2) -> Option<Additions> {
-        let (frame, hit) = (&desk.state.frame, self.aimed(lens, desk, at));
+    fn additions(&self, projection: &Projection, editor: &EditorContext, at: Pos2) -> Option<Additions> {
+        let (frame, hit) = (&editor.state.frame, self.pick_attachment(projection, editor, at));
         match self.mode {
-            Mode::Lash => bridging::lash(desk, &hit?.entity),
+            Mode::Lash => planks::lash(editor, &hit?.entity),
             Mode::Deck => {
-                let ropes = [Line::of(frame, &self.first.as_ref()?.entity)?, Line::of(frame, &hit?.entity)?];
-                bridging::deck(desk, ropes, self.plank_metres)
+                let ropes = [Polyline::of(frame, &self.first.as_ref()?.entity)?, Polyline::of(frame, &hit?.entity)?];
+                planks::deck(editor, ropes, self.plank_metres)
             }
             Mode::String => {
                 let first = self.first.as_ref()?;
-                let in_the_air = || aim::probe(lens, at).at(aim::depth(lens, first.point));
+                let in_the_air = || picking::probe(projection, at).at(picking::depth(projection, first.point));
                 let last = hit.as_ref().map_or_else(in_the_air, |hit| hit.point);
-                let span = Some(first.point.distance(last)).filter(|span| *span >= SHORTEST)?;
+                let span = Some(first.point.distance(last)).filter(|span| *span >= MIN_SPAN)?;
                 let length = rounded(span * if hit.is_some() { 1.0 + self.slack / 100.0 } else { 1.0 }, 1e-3);
                 let (from, to) = (Some(first.end()), hit.as_ref().map(Hit::end));
                 let rope =
                     ROPES[self.preset].applied(RopeSpec { from, to, length: Some(length), ..RopeSpec::default() });
-                let words = match &hit {
+                let caption = match &hit {
                     Some(hit) => format!("{length:.2} m to {}", hit.entity),
                     None => format!("{length:.2} m, hanging free"),
                 };
-                let mut additions = Additions::new("String a rope", words);
-                additions.add(desk, "rope", Entity { rope: Some(rope), ..Entity::default() });
-                additions.outlines.push(sagging(first.point, last, length));
+                let mut additions = Additions::new("String a rope", caption);
+                additions.add(editor, "rope", Entity { rope: Some(rope), ..Entity::default() });
+                additions.outlines.push(sag_curve(first.point, last, length));
                 Some(additions)
             }
         }
     }
 
-    pub fn paint(&self, painter: &Painter, pointer: Pointer, lens: &Lens, desk: &Desk) {
+    pub fn paint(&self, painter: &Painter, pointer: Pointer, projection: &Projection, editor: &EditorContext) {
         if let Some(first) = &self.first {
-            if let Some(line) = Line::of(&desk.state.frame, &first.entity).filter(|_| self.mode == Mode::Deck) {
-                line.paint(painter, lens, 3.0, theme::ACCENT);
+            if let Some(line) = Polyline::of(&editor.state.frame, &first.entity).filter(|_| self.mode == Mode::Deck) {
+                line.paint(painter, projection, 3.0, theme::ACCENT);
             }
-            aim::seen(lens, first.point).into_iter().for_each(|at| mark(painter, at, ""));
+            projection.project_world(first.point).into_iter().for_each(|at| mark(painter, at, ""));
         }
         let Some(at) = pointer.at else { return };
-        let hit = self.aimed(lens, desk, at);
-        let place = hit.as_ref().and_then(|hit| aim::seen(lens, hit.point)).unwrap_or(at);
-        if let Some(additions) = self.additions(lens, desk, at) {
+        let hit = self.pick_attachment(projection, editor, at);
+        let anchor = hit.as_ref().and_then(|hit| projection.project_world(hit.point)).unwrap_or(at);
+        if let Some(additions) = self.additions(projection, editor, at) {
             for outline in additions.outlines {
-                aim::trace(painter, lens, outline, 2.0, theme::ACCENT);
+                picking::draw_polyline(painter, projection, outline, 2.0, theme::ACCENT);
             }
-            mark(painter, place, &additions.words);
+            mark(painter, anchor, &additions.caption);
         } else if let Some(hit) = hit {
             mark(
                 painter,
-                place,
+                anchor,
                 if self.mode == Mode::Lash { "Needs a box with a rope each side" } else { &hit.entity },
             );
         }
     }
 }
 
-/// A parabola of about that length.
-fn sagging(from: Vec3, to: Vec3, length: f32) -> Vec<Vec3> {
+/// A parabola of roughly `length`, as a preview of the hanging rope.
+fn sag_curve(from: Vec3, to: Vec3, length: f32) -> Vec<Vec3> {
     let span = from.distance(to);
     let sag = (3.0 / 8.0 * length * (length - span).max(0.0)).sqrt().min(length / 2.0);
-    let point = |share: f32| from.lerp(to, share) - Vec3::Y * (4.0 * sag * share * (1.0 - share));
+    let point = |fraction: f32| from.lerp(to, fraction) - Vec3::Y * (4.0 * sag * fraction * (1.0 - fraction));
     (0..=24).map(|step| point(step as f32 / 24.0)).collect()
 }

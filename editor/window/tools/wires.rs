@@ -1,59 +1,59 @@
-//! Colliders and wind zones as wires, seen through everything. The renderer draws those of meshes.
+//! Wireframes of colliders and wind zones, drawn without depth testing. The renderer draws those of mesh colliders.
 
-use super::aim;
-use crate::window::desk::Desk;
-use crate::window::lens::Lens;
+use super::picking;
+use crate::window::context::EditorContext;
+use crate::window::projection::Projection;
 use crate::window::theme;
 use egui::{Color32, Painter};
 use glam::{Vec2, Vec3, vec3};
 use halyard_runtime::scene::{Body, Shape, WindKind, WindZone};
 use std::f32::consts::TAU;
 
-const STILL: Color32 = Color32::from_rgb(0x5c, 0xf2, 0x8c);
-const MOVING: Color32 = Color32::from_rgb(0x5c, 0xd8, 0xff);
-const ZONE: Color32 = Color32::from_rgba_premultiplied(0x70, 0x88, 0x98, 0x98);
+const FIXED_COLOR: Color32 = Color32::from_rgb(0x5c, 0xf2, 0x8c);
+const MOVING_COLOR: Color32 = Color32::from_rgb(0x5c, 0xd8, 0xff);
+const ZONE_COLOR: Color32 = Color32::from_rgba_premultiplied(0x70, 0x88, 0x98, 0x98);
 const SIDES: u32 = 32;
 
-pub fn paint(painter: &Painter, lens: &Lens, desk: &Desk) {
-    for (_, entity) in desk.state.frame.world.entities.iter().filter(|(name, _)| !desk.hidden.contains(*name)) {
+pub fn paint(painter: &Painter, projection: &Projection, editor: &EditorContext) {
+    for (_, entity) in editor.state.frame.world.entities.iter().filter(|(name, _)| !editor.hidden.contains(*name)) {
         let Some(collider) = &entity.spec.collider else { continue };
-        let color = if entity.spec.body == Body::Fixed { STILL } else { MOVING };
+        let color = if entity.spec.body == Body::Fixed { FIXED_COLOR } else { MOVING_COLOR };
         for wire in wires(&collider.shape) {
             let placed = wire.into_iter().map(|point| entity.world_from_local.transform_point(point));
-            aim::trace(painter, lens, placed, 1.2, color);
+            picking::draw_polyline(painter, projection, placed, 1.2, color);
         }
     }
 }
 
-/// The wind zones that are selected, or else all of them.
-pub fn paint_zones(painter: &Painter, lens: &Lens, desk: &Desk, shows_all: bool) {
-    for (name, entity) in &desk.state.frame.world.entities {
+/// Draws the selected wind zones, or all of them with `shows_all`.
+pub fn paint_zones(painter: &Painter, projection: &Projection, editor: &EditorContext, shows_all: bool) {
+    for (name, entity) in &editor.state.frame.world.entities {
         let Some(zone) = &entity.spec.wind_zone else { continue };
-        let is_selected = desk.selection.contains(name);
-        if (is_selected || shows_all) && !desk.hidden.contains(name) {
-            let (color, arrows) = if is_selected { (theme::ACCENT, arrows(zone)) } else { (ZONE, Vec::new()) };
+        let is_selected = editor.selection.contains(name);
+        if (is_selected || shows_all) && !editor.hidden.contains(name) {
+            let (color, arrows) = if is_selected { (theme::ACCENT, arrows(zone)) } else { (ZONE_COLOR, Vec::new()) };
             for wire in wires(&zone.shape.into()).into_iter().chain(arrows) {
                 let placed = wire.into_iter().map(|point| entity.world_from_local.transform_point(point));
                 let placed: Vec<_> = placed.collect();
                 let edge = theme::BACKDROP.gamma_multiply(if is_selected { 0.45 } else { 0.2 });
-                aim::trace(painter, lens, placed.iter().copied(), 3.0, edge);
-                aim::trace(painter, lens, placed, 1.2, color);
+                picking::draw_polyline(painter, projection, placed.iter().copied(), 3.0, edge);
+                picking::draw_polyline(painter, projection, placed, 1.2, color);
             }
         }
     }
 }
 
-/// Which way a zone blows.
+/// Arrows that show a zone's wind direction.
 fn arrows(zone: &WindZone) -> Vec<Vec<Vec3>> {
-    let reach = 0.8 * zone.shape.half_size().min_element();
+    let size = 0.8 * zone.shape.half_size().min_element();
     let shafts: Vec<Vec<Vec3>> = match zone.kind {
-        WindKind::Directional => vec![[-reach, reach].map(|end| zone.direction.normalize_or_zero() * end).into()],
+        WindKind::Directional => vec![[-size, size].map(|end| zone.direction.normalize_or_zero() * end).into()],
         WindKind::Radial => {
-            let ways = Vec3::AXES.into_iter().flat_map(|axis| [axis, -axis]);
-            ways.map(|way| vec![way * reach / 2.0, way * reach]).collect()
+            let directions = Vec3::AXES.into_iter().flat_map(|axis| [axis, -axis]);
+            directions.map(|direction| vec![direction * size / 2.0, direction * size]).collect()
         }
         WindKind::Vortex => {
-            let around = |step: u32| Vec3::X.rotate_y(step as f32 * TAU / SIDES as f32) * reach;
+            let around = |step: u32| Vec3::X.rotate_y(step as f32 * TAU / SIDES as f32) * size;
             [0, SIDES / 2].map(|first| (first..first + SIDES * 3 / 8).map(around).collect()).into()
         }
         WindKind::Shelter => Vec::new(),
@@ -65,7 +65,7 @@ fn arrows(zone: &WindZone) -> Vec<Vec<Vec3>> {
         let tip = shaft[shaft.len() - 1];
         let back = (shaft[shaft.len() - 2] - tip).normalize_or(Vec3::Y);
         let barbs =
-            |side: Vec3| vec![tip + (back * 2.0 + side) * reach / 14.0, tip, tip + (back * 2.0 - side) * reach / 14.0];
+            |side: Vec3| vec![tip + (back * 2.0 + side) * size / 14.0, tip, tip + (back * 2.0 - side) * size / 14.0];
         let (across, up) = back.any_orthonormal_pair();
         [barbs(across), barbs(up), shaft]
     };
@@ -73,12 +73,13 @@ fn arrows(zone: &WindZone) -> Vec<Vec<Vec3>> {
 }
 
 fn wires(shape: &Shape) -> Vec<Vec<Vec3>> {
-    // Half a step round, so that no point lies where a capsule's halves part.
+    // Offset by half a step, so that no point lies on the seam between a capsule's halves.
     let circle = || (0..=SIDES).map(|side| Vec2::from_angle((side as f32 + 0.5) * TAU / SIDES as f32));
     let ring = |radius: f32, y: f32| circle().map(|at| vec3(at.x * radius, y, at.y * radius)).collect();
     let rounded = |radius: f32, half: f32| {
-        let hoop =
-            |way: Vec3| circle().map(move |at| way * at.x * radius + Vec3::Y * (at.y * radius + half.copysign(at.y)));
+        let hoop = |direction: Vec3| {
+            circle().map(move |at| direction * at.x * radius + Vec3::Y * (at.y * radius + half.copysign(at.y)))
+        };
         vec![ring(radius, half), ring(radius, -half), hoop(Vec3::X).collect(), hoop(Vec3::Z).collect()]
     };
     let square = [(-1.0, -1.0), (1.0, -1.0), (1.0, 1.0), (-1.0, 1.0), (-1.0, -1.0)];
@@ -86,7 +87,8 @@ fn wires(shape: &Shape) -> Vec<Vec<Vec3>> {
         Shape::Sphere { radius } => rounded(radius, 0.0),
         Shape::Capsule { radius, height } => rounded(radius, (height / 2.0 - radius).max(0.0)),
         Shape::Cylinder { radius, height } => {
-            let upright = |way: Vec3| square.map(|(x, y)| way * x * radius + Vec3::Y * y * height / 2.0).into();
+            let upright =
+                |direction: Vec3| square.map(|(x, y)| direction * x * radius + Vec3::Y * y * height / 2.0).into();
             vec![ring(radius, height / 2.0), ring(radius, -height / 2.0), upright(Vec3::X), upright(Vec3::Z)]
         }
         Shape::Box { size } => {

@@ -1,10 +1,10 @@
-//! Looking through the scene's cameras, and putting one where the view is.
+//! Looking through the scene's cameras, and moving one to the current view.
 
 use super::Viewport;
 use crate::window::action::Action;
-use crate::window::desk::Desk;
-use crate::window::placing::{placement, rounded};
-use crate::window::{adding, menus, theme};
+use crate::window::context::EditorContext;
+use crate::window::placement::{placement, rounded};
+use crate::window::{add_menu, menus, theme};
 use egui::{Align2, Painter, Rect, ScrollArea, Ui, vec2};
 use glam::Vec3;
 use halyard_runtime::diagnostic::printable;
@@ -15,7 +15,7 @@ use std::sync::Arc;
 /// The camera that the view follows.
 pub struct Followed {
     name: Arc<str>,
-    /// The view as it was last set. If it is anything else, the user has moved it.
+    /// The view as last set from that camera. Any difference means that the user has moved it.
     view: Camera,
 }
 
@@ -30,20 +30,20 @@ impl Viewport {
     }
 
     /// Looks through the selected camera or else the first, and after that through each in turn.
-    pub fn look_through_next(&mut self, desk: &Desk) {
-        let cameras: Vec<_> = desk.state.frame.world.cameras().collect();
+    pub fn look_through_next(&mut self, editor: &EditorContext) {
+        let cameras: Vec<_> = editor.state.frame.world.cameras().collect();
         let current = cameras.iter().position(|&name| Some(name) == self.looks_through());
-        let selected = cameras.iter().position(|name| desk.selection.contains(name));
+        let selected = cameras.iter().position(|name| editor.selection.contains(name));
         let next = current.map(|index| (index + 1) % cameras.len()).or(selected).unwrap_or(0);
         self.look_through(cameras.get(next).map(|&name| name.clone()));
     }
 
-    /// Moves the view with its camera, or lets go if the user has moved it.
-    pub(super) fn follow_camera(&mut self, desk: &Desk) {
+    /// Moves the view with its camera, or stops following if the user has moved the view.
+    pub(super) fn follow_camera(&mut self, editor: &EditorContext) {
         let Some(followed) = &mut self.followed else { return };
-        // A camera that is just being added or moved is waited for.
-        let is_settled = desk.link.is_settled(desk.state);
-        match Camera::named(&desk.state.frame.world, &followed.name) {
+        // Wait for the engine to add or move the camera.
+        let is_settled = editor.engine.is_settled(editor.state);
+        match Camera::named(&editor.state.frame.world, &followed.name) {
             _ if followed.view != self.camera => (self.followed, self.camera.roll) = (None, 0.0),
             _ if !is_settled && self.awaits_camera => {}
             Some(view) => (followed.view, self.camera) = (view, view),
@@ -52,7 +52,7 @@ impl Viewport {
         self.awaits_camera &= !is_settled;
     }
 
-    pub fn add_camera(&mut self, desk: &mut Desk) {
+    pub fn add_camera(&mut self, editor: &mut EditorContext) {
         let Camera { yaw, pitch, field_of_view, .. } = self.camera;
         let degrees = |radians: f32| rounded((radians.to_degrees() + 180.0).rem_euclid(360.0) - 180.0, 0.01);
         let entity = Entity {
@@ -61,35 +61,35 @@ impl Viewport {
             camera: Some(CameraSpec { field_of_view: rounded(field_of_view, 1.0), look_at: None }),
             ..Entity::default()
         };
-        let name = desk.free_name("camera");
-        adding::insert(desk, "camera", entity);
+        let name = editor.free_name("camera");
+        add_menu::insert(editor, "camera", entity);
         self.look_through(Some(name.into()));
         self.awaits_camera = true;
     }
 
     /// Moves the selected camera, or else the first. A scene that has none is given one.
-    pub fn move_camera_here(&mut self, desk: &mut Desk) {
-        let world = &desk.state.frame.world;
-        let authored = || world.cameras().filter_map(|name| Some((name, desk.entity(name)?)));
-        let chosen = authored().find(|(name, _)| desk.selection.contains(name)).or_else(|| authored().next());
-        let Some((name, spec)) = chosen else { return self.add_camera(desk) };
+    pub fn move_camera_here(&mut self, editor: &mut EditorContext) {
+        let world = &editor.state.frame.world;
+        let authored = || world.cameras().filter_map(|name| Some((name, editor.entity(name)?)));
+        let chosen = authored().find(|(name, _)| editor.selection.contains(name)).or_else(|| authored().next());
+        let Some((name, spec)) = chosen else { return self.add_camera(editor) };
         let view = self.camera;
         let placed = placement(world, &world.entities[name], Pose::from_parts(view.eye(), view.rotation()));
         let target = view.target.map(|metres| rounded(metres, 0.001));
         let camera = spec.camera.map(|camera| CameraSpec { look_at: camera.look_at.and(Some(target)), ..camera });
         let moved = Entity { position: placed.position, rotation: placed.rotation, camera, ..Entity::clone(spec) };
-        desk.edit(&format!("Move {name}"), vec![Edit::Replace(moved.into())]);
+        editor.edit(&format!("Move {name}"), vec![Edit::Replace(moved.into())]);
         self.look_through(Some(name.clone()));
         self.awaits_camera = true;
     }
 
-    /// Its part of the View menu.
-    pub fn camera_menu(&mut self, ui: &mut Ui, desk: &Desk) {
-        menus::items(ui, desk, &[Action::CameraView]);
-        ui.add_enabled_ui(menus::is_possible(Action::CameraView, desk), |ui| {
+    /// The camera items of the View menu.
+    pub fn camera_menu(&mut self, ui: &mut Ui, editor: &EditorContext) {
+        menus::items(ui, editor, &[Action::CameraView]);
+        ui.add_enabled_ui(menus::is_enabled(Action::CameraView, editor), |ui| {
             ui.menu_button("Look Through", |ui| {
                 ScrollArea::vertical().max_height(300.0).show(ui, |ui| {
-                    for name in desk.state.frame.world.cameras() {
+                    for name in editor.state.frame.world.cameras() {
                         if ui.selectable_label(self.looks_through() == Some(name), printable(name)).clicked() {
                             self.look_through(Some(name.clone()));
                         }
@@ -97,7 +97,7 @@ impl Viewport {
                 });
             });
         });
-        menus::items(ui, desk, &[Action::MoveCamera]);
+        menus::items(ui, editor, &[Action::MoveCamera]);
     }
 
     pub(super) fn paint_camera_name(&self, painter: &Painter, rect: Rect) {

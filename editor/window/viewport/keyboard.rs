@@ -1,6 +1,6 @@
-//! Passes to scripts the keys that the editor has no use for. Every key that it sends down it also sends up.
+//! Forwards to scripts the keys that the editor does not use. Every key press that it sends is followed by a release.
 
-use crate::window::desk::Desk;
+use crate::window::context::EditorContext;
 use crate::window::engine::Change;
 use egui::{Event, Key, Ui};
 use halyard_runtime::script::key_named;
@@ -9,20 +9,22 @@ use halyard_runtime::simulation::Input;
 #[derive(Default)]
 pub struct Keyboard {
     held: Vec<Key>,
-    /// A text field had the keys in the last pass. The Enter that ends typing has already taken its focus away.
+    /// A text field had the keyboard in the last pass. The Enter that ends typing has already removed its focus.
     was_taken: bool,
 }
 
 impl Keyboard {
-    /// Shortcuts have been taken out of the input by now.
-    pub fn forward(&mut self, ui: &Ui, desk: &mut Desk) {
+    /// Call after shortcuts have been removed from the input.
+    pub fn forward(&mut self, ui: &Ui, editor: &mut EditorContext) {
         let is_taken = ui.memory(|memory| memory.top_modal_layer().is_some())
             || ui.ctx().text_edit_focused()
             || egui::Popup::is_any_open(ui.ctx());
         let is_free = !std::mem::replace(&mut self.was_taken, is_taken) && !is_taken;
-        let is_listening = desk.state.playing && desk.can_edit() && !desk.state.document.settings.scripts.is_empty();
+        let is_listening = editor.state.transport.playing
+            && editor.can_edit()
+            && !editor.state.document.scene.settings.scripts.is_empty();
         let mut send = |key: Key, is_down| {
-            desk.link.change(Change::Input(Input::Key { key: key.name().into(), is_down }));
+            editor.engine.change(Change::Input(Input::Key { key: key.name().into(), is_down }));
         };
         ui.input(|input| {
             // Letters fly the camera while the right button is down.

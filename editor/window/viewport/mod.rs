@@ -1,20 +1,20 @@
-//! The view of the scene. The pointer goes to the first that wants it: the camera, a tool, the gizmo, then selection.
+//! The 3D viewport. Pointer input goes to the first that takes it: the camera, a tool, the gizmo, then selection.
 
 mod cameras;
-mod compass;
-mod header;
 mod keyboard;
 mod markers;
 mod navigation;
-mod selecting;
+mod orientation_gizmo;
+mod selector;
+mod toolbar;
 
-pub(super) use selecting::with_parts;
+pub(super) use selector::with_parts;
 
-use super::desk::Desk;
-use super::engine::{Command, Link};
+use super::context::EditorContext;
+use super::engine::{Command, EngineHandle};
 use super::gizmo::{Gizmo, Tool};
-use super::lens::Lens;
-use super::picture::Picture;
+use super::projection::Projection;
+use super::scene_texture::SceneTexture;
 use super::theme;
 use super::tools::{Overlays, Tools};
 use egui::emath::GuiRounding;
@@ -25,18 +25,18 @@ use halyard_runtime::render::Renderer;
 use halyard_runtime::simulation::view::Camera;
 use markers::Markers;
 use navigation::Gesture;
-use selecting::Selecting;
+use selector::Selector;
 
-const SELECTING: &str =
+const SELECT_HINT: &str =
     "Click or drag a box to select  ·  Middle or Alt drag orbits, with Shift pans  ·  Right button flies  ·  F frames";
-const BOXING: &str = "Shift adds to the selection  ·  Ctrl takes from it  ·  Esc cancels";
+const BOX_HINT: &str = "Shift adds to the selection  ·  Ctrl takes from it  ·  Esc cancels";
 
 pub struct Viewport {
-    pub picture: Picture,
+    pub scene_texture: SceneTexture,
     pub gizmo: Gizmo,
     pub tools: Tools,
     overlays: Overlays,
-    selecting: Selecting,
+    selector: Selector,
     keyboard: keyboard::Keyboard,
     camera: Camera,
     followed: Option<cameras::Followed>,
@@ -44,22 +44,22 @@ pub struct Viewport {
     awaits_camera: bool,
     gesture: Option<Gesture>,
     wants_framing: bool,
-    /// The last of the engine's openings that was shown.
-    opening: Option<u64>,
+    /// The document generation that was last shown.
+    generation: Option<u64>,
     has_asked_for_particles: bool,
-    /// As last shown.
-    pub lens: Option<Lens>,
+    /// The projection of the last pass.
+    pub projection: Option<Projection>,
 }
 
 impl Viewport {
     pub fn new(gpu: &Gpu, renderer: Renderer) -> Self {
-        let (gizmo, selecting, camera, gesture, lens, tools, overlays) = Default::default();
+        let (gizmo, selector, camera, gesture, projection, tools, overlays) = Default::default();
         Self {
-            picture: Picture::new(gpu, renderer),
+            scene_texture: SceneTexture::new(gpu, renderer),
             gizmo,
             tools,
             overlays,
-            selecting,
+            selector,
             keyboard: Default::default(),
             camera,
             followed: None,
@@ -67,8 +67,8 @@ impl Viewport {
             gesture,
             has_asked_for_particles: false,
             wants_framing: true,
-            opening: None,
-            lens,
+            generation: None,
+            projection,
         }
     }
 
@@ -78,92 +78,93 @@ impl Viewport {
     }
 
     pub fn look_from(&mut self, side: Vec3) {
-        compass::look_from(&mut self.camera, side);
+        orientation_gizmo::look_from(&mut self.camera, side);
     }
 
     pub fn choose(&mut self, tool: Tool) {
-        (self.gizmo.tool, self.tools.in_hand) = (tool, None);
+        (self.gizmo.tool, self.tools.active) = (tool, None);
     }
 
-    /// Takes back the drag under way. Returns whether there was one.
-    pub fn cancel(&mut self, link: &mut Link) -> bool {
-        self.gizmo.cancel(link) || self.selecting.cancel() || self.tools.cancel(link)
+    /// Cancels the drag in progress. Returns whether there was one.
+    pub fn cancel(&mut self, engine: &mut EngineHandle) -> bool {
+        self.gizmo.cancel(engine) || self.selector.cancel() || self.tools.cancel(engine)
     }
 
     /// Whether a click or a box has yet to change the selection.
     pub fn is_picking(&self) -> bool {
-        self.selecting.is_waiting()
+        self.selector.is_waiting()
     }
 
-    pub fn show(&mut self, ui: &mut Ui, textures: &mut egui_wgpu::Renderer, desk: &mut Desk) {
-        self.keyboard.forward(ui, desk);
+    pub fn show(&mut self, ui: &mut Ui, textures: &mut egui_wgpu::Renderer, editor: &mut EditorContext) {
+        self.keyboard.forward(ui, editor);
         let was_picking = self.is_picking();
-        self.selecting.collect(desk);
+        self.selector.collect(editor);
         if was_picking != self.is_picking() {
             // Panels that came earlier in this pass showed the old selection.
             ui.ctx().request_repaint();
         }
         ui.spacing_mut().item_spacing.y = 0.0;
-        self.header(ui, desk);
+        self.toolbar(ui, editor);
         let rect = ui.available_rect_before_wrap().round_to_pixels(ui.pixels_per_point());
         if rect.size().min_elem() < 1.0 {
             return;
         }
         let response = ui.allocate_rect(rect, Sense::CLICK | Sense::DRAG);
-        let is_opening = self.opening.replace(desk.state.openings) != Some(desk.state.openings);
-        if is_opening {
+        let is_new_document =
+            self.generation.replace(editor.state.document.generation) != Some(editor.state.document.generation);
+        if is_new_document {
             self.camera = Camera::default();
         }
         if std::mem::take(&mut self.wants_framing) {
-            self.frame(desk, rect.aspect_ratio());
+            self.frame(editor, rect.aspect_ratio());
         }
-        if is_opening {
-            let senders = desk.state.replay.camera;
-            self.camera = senders.unwrap_or(self.camera);
-            self.look_through(desk.state.frame.world.cameras().next().filter(|_| senders.is_none()).cloned());
+        if is_new_document {
+            let recorded_camera = editor.state.replay.camera;
+            self.camera = recorded_camera.unwrap_or(self.camera);
+            self.look_through(editor.state.frame.world.cameras().next().filter(|_| recorded_camera.is_none()).cloned());
         }
         let navigating = self.navigate(&response);
         // A camera that is dragged while it is looked through would run away from the pointer.
         if !self.gizmo.is_dragging() {
-            self.follow_camera(desk);
+            self.follow_camera(editor);
         }
-        let lens = Lens { camera: self.camera, rect };
-        self.lens = Some(lens);
-        desk.link.note_camera(self.camera);
+        let projection = Projection { camera: self.camera, rect };
+        self.projection = Some(projection);
+        editor.engine.set_camera(self.camera);
 
-        let markers = Markers::new(&lens, desk);
-        let is_transforming = self.gizmo.is_dragging() || self.selecting.is_boxing();
-        let has_tool = !is_transforming && self.tools.interact(ui, &response, &lens, desk);
-        if !navigating && !has_tool && !self.gizmo.interact(&response, &lens, desk) {
-            self.selecting.interact(ui, &response, (&lens, &self.picture, &markers), desk);
+        let markers = Markers::new(&projection, editor);
+        let is_transforming = self.gizmo.is_dragging() || self.selector.is_boxing();
+        let has_tool = !is_transforming && self.tools.interact(ui, &response, &projection, editor);
+        if !navigating && !has_tool && !self.gizmo.interact(&response, &projection, editor) {
+            self.selector.interact(ui, &response, (&projection, &self.scene_texture, &markers), editor);
         }
 
         let painter = ui.painter_at(rect);
         let layers = self.overlays.layers(&self.tools);
         let needs_particles = layers.pins || layers.wireframe || layers.strain || self.tools.needs_particles();
         if std::mem::replace(&mut self.has_asked_for_particles, needs_particles) != needs_particles {
-            desk.link.send(Command::ShowParticles(needs_particles));
+            editor.engine.send(Command::ShowParticles(needs_particles));
         }
-        let texture = self.picture.update(ui, textures, (&lens, layers), desk);
+        let texture = self.scene_texture.update(ui, textures, (&projection, layers), editor);
         painter.image(texture, rect, Rect::from_min_max(Pos2::ZERO, pos2(1.0, 1.0)), Color32::WHITE);
-        self.overlays.paint(&painter, &lens, desk);
+        self.overlays.paint(&painter, &projection, editor);
         markers.paint(&painter, response.hover_pos().filter(|_| !response.dragged() && !has_tool));
         if has_tool {
-            self.tools.paint(&painter, &lens, desk);
+            self.tools.paint(&painter, &projection, editor);
             self.tools.settings(ui, rect.left_top() + vec2(8.0, 8.0));
         } else {
-            self.gizmo.paint(&painter, &lens, desk);
+            self.gizmo.paint(&painter, &projection, editor);
         }
-        self.selecting.paint(&painter);
-        paint_hint(&painter, rect, self.hint(desk));
+        self.selector.paint(&painter);
+        paint_hint(&painter, rect, self.hint(editor));
         self.paint_camera_name(&painter, rect);
-        compass::show(ui, rect, &mut self.camera);
-        super::panels::replay_notice(ui, rect, desk);
+        orientation_gizmo::show(ui, rect, &mut self.camera);
+        super::panels::replay_notice(ui, rect, editor);
     }
 
-    fn frame(&mut self, desk: &Desk, aspect: f32) {
-        let world = &desk.state.frame.world;
-        let (selected, hidden) = (with_parts(world, desk.selection.members()), with_parts(world, desk.hidden));
+    fn frame(&mut self, editor: &EditorContext, aspect: f32) {
+        let world = &editor.state.frame.world;
+        let (selected, hidden) = (with_parts(world, editor.selection.members()), with_parts(world, editor.hidden));
         let wanted = |name: &str| if selected.is_empty() { !hidden.contains(name) } else { selected.contains(name) };
         let entities = world.entities.iter().filter(|(name, _)| wanted(name));
         self.camera.frame(world, entities.map(|(_, entity)| entity), aspect);
@@ -171,29 +172,29 @@ impl Viewport {
 
     /// Returns whether the camera has the pointer.
     fn navigate(&mut self, response: &Response) -> bool {
-        if self.gizmo.is_dragging() || self.selecting.is_boxing() || self.tools.is_busy() {
+        if self.gizmo.is_dragging() || self.selector.is_boxing() || self.tools.is_busy() {
             return false;
         }
-        let mut lens = Lens { camera: self.camera, rect: response.rect };
+        let mut projection = Projection { camera: self.camera, rect: response.rect };
         if response.hovered() || response.is_pointer_button_down_on() {
             self.gesture = response.ctx.input(Gesture::begun).or(self.gesture);
         }
         let gesture = self.gesture;
-        gesture.inspect(|gesture| gesture.follow(&mut lens, response));
+        gesture.inspect(|gesture| gesture.follow(&mut projection, response));
         self.gesture.take_if(|_| !response.ctx.input(|input| input.pointer.any_down()));
-        navigation::scroll(&mut lens, response);
-        self.camera = lens.camera;
+        navigation::scroll(&mut projection, response);
+        self.camera = projection.camera;
         gesture.is_some()
     }
 
-    fn hint(&self, desk: &Desk) -> &'static str {
-        let boxing = self.selecting.is_boxing().then_some(BOXING);
+    fn hint(&self, editor: &EditorContext) -> &'static str {
+        let boxing = self.selector.is_boxing().then_some(BOX_HINT);
         self.gesture
             .map(Gesture::hint)
             .or(boxing)
-            .or(self.tools.hint(desk))
-            .or_else(|| self.gizmo.hint(desk))
-            .unwrap_or(SELECTING)
+            .or(self.tools.hint(editor))
+            .or_else(|| self.gizmo.hint(editor))
+            .unwrap_or(SELECT_HINT)
     }
 }
 

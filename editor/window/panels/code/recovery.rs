@@ -1,27 +1,27 @@
-//! Sends unsaved text to the engine for its recovery files, and takes up the text that it restores from them.
+//! Sends unsaved text to the engine for its recovery files, and loads the text that it restores from them.
 
 use super::Code;
 use super::buffer::Buffer;
-use crate::window::engine::{Command, Link, Published};
+use crate::window::engine::{Command, EngineHandle, EngineState};
 use halyard_runtime::project::{CodeFile, Home};
 use std::sync::Arc;
 
 impl Code {
-    /// To be called at the end of every pass.
-    pub fn back_up(&mut self, link: &mut Link) {
+    /// Call at the end of every pass.
+    pub fn back_up(&mut self, engine: &mut EngineHandle) {
         let unsaved: Vec<_> = self.buffers.iter().filter_map(Buffer::unsaved).collect();
         if unsaved != self.backed_up {
-            link.send(Command::KeepCode(unsaved.clone()));
+            engine.send(Command::BackUpCode(unsaved.clone()));
             self.backed_up = unsaved;
         }
     }
 
-    /// To be called after [`Self::follow`]. Returns whether there is restored text to show.
-    pub fn restore(&mut self, state: &Published) -> bool {
-        if Arc::ptr_eq(&self.restored, &state.restored_code) {
+    /// Call after [`Self::sync`]. Returns whether there is restored text to show.
+    pub fn restore(&mut self, state: &EngineState) -> bool {
+        if Arc::ptr_eq(&self.restored, &state.recovery.restored_code) {
             return false;
         }
-        self.restored = state.restored_code.clone();
+        self.restored = state.recovery.restored_code.clone();
         for unsaved in self.restored.iter() {
             let (shown, name) = (unsaved.path.display().to_string(), unsaved.name.clone());
             let file = CodeFile { shown, name, home: Home::Disk(unsaved.path.clone()) };

@@ -1,8 +1,8 @@
-//! An entity's components: a section for each, with its presets and what can be made of its mesh.
+//! A section for each of an entity's components, with its presets and mesh conversions.
 
 use super::form::{Form, row, section, title};
 use super::request::Operation;
-use crate::window::adding::{CLOTHS, Preset, ROPES, SOLIDS};
+use crate::window::add_menu::{CLOTHS, Preset, ROPES, SOLIDS};
 use egui::{ComboBox, RichText, Ui};
 use halyard_runtime::scene::fields::{Field, Reflect, Value};
 use halyard_runtime::scene::{Body, ClothSpec, Collider, Entity, MeshSource, Shape, SoftBodySpec};
@@ -10,7 +10,7 @@ use halyard_runtime::scene::{Body, ClothSpec, Collider, Entity, MeshSource, Shap
 /// An entity has at most one of these.
 const KINDS: [&str; 6] = ["terrain", "cloth", "soft_body", "rope", "spring", "joint"];
 
-/// The optional groups among its fields.
+/// The entity's optional components, present or not.
 pub fn of(entity: &Entity) -> Vec<(&'static Field, &dyn Reflect)> {
     let mut all = Vec::new();
     entity.parts(&mut |_, part, field| {
@@ -35,7 +35,7 @@ pub fn show(ui: &mut Ui, form: &mut Form, entity: &Entity) {
                 form.fields(ui, part, |name| zone.is_none_or(|zone| zone.uses(name)));
             };
             if section(ui, &title(field.name, true), Some(&removal), contents) {
-                form.ask(removal, Operation::LeaveOut);
+                form.request(removal, Operation::LeaveOut);
             }
         });
     }
@@ -48,7 +48,7 @@ pub fn add_menu(ui: &mut Ui, form: &mut Form, entity: &Entity) {
         for (field, _) in absent.into_iter().filter(|(field, _)| !(has_kind && KINDS.contains(&field.name))) {
             if ui.button(title(field.name, true)).on_hover_text(field.meaning.trim()).clicked() {
                 form.path.push(field.name.into());
-                form.ask(format!("Add {}", field.name.replace('_', " ")), Operation::Set(Value::Group));
+                form.request(format!("Add {}", field.name.replace('_', " ")), Operation::Set(Value::Group));
                 form.path.pop();
             }
         }
@@ -60,27 +60,27 @@ fn presets<Spec: Clone + Default + PartialEq>(
     form: &mut Form,
     all: &'static [Preset<Spec>],
     spec: Option<&Spec>,
-    reach: fn(&mut Entity) -> Option<&mut Spec>,
+    spec_of: fn(&mut Entity) -> Option<&mut Spec>,
 ) {
     let current = all.iter().find(|it| spec.is_some_and(|spec| it.describes(spec))).map_or("Custom", |it| it.name);
     row(ui, RichText::new("Preset").weak(), "Sets the fields that make it one stuff or another", None, |ui| {
         ComboBox::from_id_salt("preset").width(ui.available_width()).selected_text(current).show_ui(ui, |ui| {
             for preset in all {
                 if ui.selectable_label(preset.name == current, preset.name).on_hover_text(preset.summary).clicked() {
-                    let alter = move |entity: &mut Entity| reach(entity).into_iter().for_each(preset.apply);
-                    form.ask(format!("Make {}", preset.name.to_lowercase()), Operation::Alter(Box::new(alter)));
+                    let alter = move |entity: &mut Entity| spec_of(entity).into_iter().for_each(preset.apply);
+                    form.request(format!("Make {}", preset.name.to_lowercase()), Operation::Alter(Box::new(alter)));
                 }
             }
         });
     });
 }
 
-/// The size of the component's mesh, if it has one, and the other uses to which that can be put.
+/// Shows the size of the component's mesh, if it has one, and the components that it can be converted to.
 fn mesh(ui: &mut Ui, form: &mut Form, entity: &str, component: &'static str) {
     let Some(live) = form.state.frame.world.entities.get(entity) else { return };
     let Some((_, source)) = live.spec.meshes().find(|(place, _)| place[0] == component) else { return };
-    let [least, most] = source.bounds();
-    let [x, y, z] = (most - least).to_array().map(|side| format!("{side:.2e}").parse().unwrap_or(side));
+    let [min, max] = source.bounds();
+    let [x, y, z] = (max - min).to_array().map(|side| format!("{side:.2e}").parse().unwrap_or(side));
     let triangles = format!("{} triangles", source.mesh().triangles.len());
     row(ui, RichText::new("Mesh size").weak(), &triangles, None, |ui| _ = ui.label(format!("{x} × {y} × {z} m")));
     let uses = [("mesh", "Scenery"), ("collider", "Collider"), ("cloth", "Cloth"), ("soft_body", "Soft body")];
@@ -90,7 +90,7 @@ fn mesh(ui: &mut Ui, form: &mut Form, entity: &str, component: &'static str) {
             for (wanted, label) in uses {
                 if ui.selectable_label(wanted == component, label).clicked() && wanted != component {
                     let alter = Box::new(move |entity: &mut Entity| convert(entity, component, wanted));
-                    form.ask(format!("Use as {}", label.to_lowercase()), Operation::Alter(alter));
+                    form.request(format!("Use as {}", label.to_lowercase()), Operation::Alter(alter));
                 }
             }
         });

@@ -1,9 +1,9 @@
-//! The control for each type of value.
+//! The widget for each type of value.
 
 use super::form::{Form, title};
 use super::number::Number;
 use super::request::Operation;
-use crate::window::adding::files;
+use crate::window::add_menu::files;
 use crate::window::theme;
 use egui::{ComboBox, Key, TextEdit, Ui};
 use halyard_runtime::diagnostic::printable;
@@ -11,32 +11,32 @@ use halyard_runtime::names;
 use halyard_runtime::scene::Color;
 use halyard_runtime::scene::fields::{Field, Referent, Reflect, Value};
 
-/// A longer list is narrowed by typing.
-const MOST_OFFERED: usize = 100;
+/// A longer list must be narrowed by searching.
+const MAX_OPTIONS: usize = 100;
 
 impl Form<'_> {
     pub fn control(&mut self, ui: &mut Ui, part: &dyn Reflect, field: &Field) {
-        let (value, fresh) = (part.value(), part.when_present().filter(|_| !field.is_implied));
-        let absent = fresh.as_ref().map(|_| field.absent);
-        let operation = match (fresh.clone().unwrap_or_else(|| value.clone()), field.names) {
+        let (value, initial) = (part.value(), part.when_present().filter(|_| !field.is_implied));
+        let absent = initial.as_ref().map(|_| field.absent);
+        let operation = match (initial.clone().unwrap_or_else(|| value.clone()), field.names) {
             (Value::Choice(_), _) => {
                 let options = || part.choices().iter().map(|&name| Value::Choice(name.into())).collect();
-                pick(ui, &value, absent, options).map(Operation::Set)
+                drop_down(ui, &value, absent, options).map(Operation::Set)
             }
             (Value::Flag(_), _) if absent.is_some() => {
-                pick(ui, &value, absent, || vec![Value::Flag(true), Value::Flag(false)]).map(Operation::Set)
+                drop_down(ui, &value, absent, || vec![Value::Flag(true), Value::Flag(false)]).map(Operation::Set)
             }
             (Value::Text(_), Some(kind @ (Referent::Entity | Referent::Collider | Referent::Material))) => {
-                pick(ui, &value, absent, || self.names(kind)).map(Operation::Set)
+                drop_down(ui, &value, absent, || self.names(kind)).map(Operation::Set)
             }
             (Value::Text(_), _) => self.text(ui, &value, field, absent).map(Operation::Set),
             _ => {
-                let switched = fresh.and_then(|fresh| switch(ui, &value, fresh, field));
-                plain(ui, &value, field).or(switched.map(Operation::Set))
+                let switched = initial.and_then(|initial| presence_checkbox(ui, &value, initial, field));
+                value_widget(ui, &value, field).or(switched.map(Operation::Set))
             }
         };
         if let Some(operation) = operation {
-            self.ask(format!("Change {}", field.name.replace('_', " ")), operation);
+            self.request(format!("Change {}", field.name.replace('_', " ")), operation);
         }
     }
 
@@ -54,22 +54,23 @@ impl Form<'_> {
         let extensions = if let Some(Referent::File(extensions)) = field.names { Some(extensions) } else { None };
         let width = ui.available_width() - if extensions.is_some() { 32.0 } else { 0.0 };
         let typed = line(ui, shown, absent.unwrap_or("a file"), width);
-        let chosen = extensions.and_then(|kinds| ui.menu_button("…", |ui| files::offer(ui, self.state, kinds)).inner?);
+        let chosen =
+            extensions.and_then(|kinds| ui.menu_button("…", |ui| files::file_menu(ui, self.state, kinds)).inner?);
         chosen.or(typed).map(|text| if text.is_empty() && absent.is_some() { Value::Absent } else { Value::Text(text) })
     }
 }
 
 /// Turns an optional field on or off.
-fn switch(ui: &mut Ui, value: &Value, fresh: Value, field: &Field) -> Option<Value> {
+fn presence_checkbox(ui: &mut Ui, value: &Value, initial: Value, field: &Field) -> Option<Value> {
     let mut is_present = *value != Value::Absent;
     let is_changed = ui.checkbox(&mut is_present, "").changed();
     if !is_present {
         ui.weak(field.absent);
     }
-    is_changed.then(|| if is_present { field.typical.map_or(fresh, Value::Number) } else { Value::Absent })
+    is_changed.then(|| if is_present { field.typical.map_or(initial, Value::Number) } else { Value::Absent })
 }
 
-fn plain(ui: &mut Ui, value: &Value, field: &Field) -> Option<Operation> {
+fn value_widget(ui: &mut Ui, value: &Value, field: &Field) -> Option<Operation> {
     let width = ui.available_width();
     let number = |is_count| Number { field, is_count, axis: None };
     let edited = match *value {
@@ -101,8 +102,8 @@ fn axes(ui: &mut Ui, values: &[f32], field: &Field) -> Option<Operation> {
     operation
 }
 
-/// A drop-down list, whose options are only made while it is open.
-fn pick(ui: &mut Ui, value: &Value, absent: Option<&str>, options: impl FnOnce() -> Vec<Value>) -> Option<Value> {
+/// A drop-down list, whose options are built only while it is open.
+fn drop_down(ui: &mut Ui, value: &Value, absent: Option<&str>, options: impl FnOnce() -> Vec<Value>) -> Option<Value> {
     let label = |value: &Value| match value {
         Value::Choice(name) => title(name, true),
         Value::Text(name) if name.is_empty() => "Choose…".into(),
@@ -120,7 +121,7 @@ fn pick(ui: &mut Ui, value: &Value, absent: Option<&str>, options: impl FnOnce()
             options.retain(|option| label(option).to_lowercase().contains(&search.to_lowercase()));
             ui.data_mut(|data| data.insert_temp(search_id, search));
         }
-        for option in absent.map(|_| Value::Absent).into_iter().chain(options).take(MOST_OFFERED) {
+        for option in absent.map(|_| Value::Absent).into_iter().chain(options).take(MAX_OPTIONS) {
             if ui.selectable_label(option == *value, label(&option)).clicked() {
                 chosen = Some(option);
                 ui.data_mut(|data| data.remove::<String>(search_id));
@@ -131,7 +132,7 @@ fn pick(ui: &mut Ui, value: &Value, absent: Option<&str>, options: impl FnOnce()
     chosen
 }
 
-/// A line of text, which is given back when the user has changed it and leaves it by any way but Escape.
+/// A text field. Returns the changed text when it loses focus, unless by Escape.
 pub fn line(ui: &mut Ui, shown: &str, hint: &str, width: f32) -> Option<String> {
     let id = ui.scope_id().with("line");
     let mut text = ui.data_mut(|data| data.remove_temp::<String>(id)).unwrap_or_else(|| shown.to_owned());

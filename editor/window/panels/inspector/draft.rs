@@ -1,9 +1,9 @@
-//! Carries the inspector's edits to the engine. It holds those not yet published, so that no field flicks back, and
-//! those that are not yet whole, such as a mesh with no file, until the user has filled them in.
+//! Sends the inspector's edits to the engine. It keeps edits that are not yet published, so that fields do not flicker
+//! back, and incomplete ones, such as a mesh with no file, until the user fills them in.
 
 use super::request::{Request, Subject};
-use crate::window::desk::Desk;
-use crate::window::engine::{Change, Command, Message, Published};
+use crate::window::context::EditorContext;
+use crate::window::engine::{Change, Command, EngineState, Message};
 use egui::{Id, Key, Ui};
 use halyard_runtime::scene::{Edit, Entity, Material, Renaming, Scene, Settings, Step};
 use halyard_runtime::{Diagnostic, names};
@@ -11,24 +11,24 @@ use std::collections::BTreeMap;
 use std::sync::Arc;
 
 #[derive(Clone)]
-pub struct Refusal {
+pub struct FieldError {
     pub subject: Subject,
     pub path: Vec<Step>,
     pub reason: String,
 }
 
-/// A line of the console, and how many times running it was said.
-type Said = (Arc<Message>, u64);
+/// A console message with its repeat count.
+type LogEntry = (Arc<Message>, u64);
 
 #[derive(Default)]
 pub struct Draft {
     entities: BTreeMap<String, Arc<Entity>>,
     settings: Option<Settings>,
-    /// The document over which an unfinished change is held.
-    held_over: Option<Arc<Scene>>,
-    pub refusal: Option<Refusal>,
-    /// The field last sent, and the console's last line at the time: a newer error is the engine's answer.
-    awaited: Option<(Refusal, Option<Said>)>,
+    /// The scene that an incomplete change is based on.
+    incomplete_base: Option<Arc<Scene>>,
+    pub field_error: Option<FieldError>,
+    /// The last field sent, and the console's last line at that time. A newer error means that the engine rejected it.
+    last_sent: Option<(FieldError, Option<LogEntry>)>,
     gesture: Option<u64>,
     /// Escape ended a drag, and the button is still down.
     is_cancelled: bool,
@@ -36,72 +36,73 @@ pub struct Draft {
 }
 
 impl Draft {
-    pub fn begin(&mut self, ui: &Ui, desk: &mut Desk) {
+    pub fn begin(&mut self, ui: &Ui, editor: &mut EditorContext) {
         if self.gesture.is_some() && ui.input(|input| input.key_pressed(Key::Escape)) {
-            desk.link.send(Command::Cancel);
+            editor.engine.send(Command::CancelGesture);
             (self.gesture, self.is_cancelled) = (None, true);
         }
-        if self.selection != desk.selection.names() {
-            self.selection = desk.selection.names().to_vec();
-            (self.held_over, self.refusal, self.awaited) = (None, None, None);
+        if self.selection != editor.selection.names() {
+            self.selection = editor.selection.names().to_vec();
+            (self.incomplete_base, self.field_error, self.last_sent) = (None, None, None);
         }
         if self
-            .held_over
-            .take_if(|held| !Arc::ptr_eq(held, &desk.state.document) && *held != desk.state.document)
+            .incomplete_base
+            .take_if(|base| !Arc::ptr_eq(base, &editor.state.document.scene) && *base != editor.state.document.scene)
             .is_some()
         {
-            self.refusal = None;
+            self.field_error = None;
         }
-        if desk.link.is_settled(desk.state) && self.held_over.is_none() {
+        if editor.engine.is_settled(editor.state) && self.incomplete_base.is_none() {
             (self.entities, self.settings) = Default::default();
-            if let Some((field, before)) = self.awaited.take()
-                && let Some((message, _)) = last_line(desk.state).filter(|line| Some(line) != before.as_ref())
+            if let Some((field, before)) = self.last_sent.take()
+                && let Some((message, _)) = last_line(editor.state).filter(|line| Some(line) != before.as_ref())
                 && let Message::Problem(problem) = &*message
                 && problem.is_error()
             {
-                self.refusal = Some(Refusal { reason: reason(problem), ..field });
+                self.field_error = Some(FieldError { reason: reason(problem), ..field });
             }
         }
     }
 
-    pub fn end(&mut self, ui: &Ui, desk: &mut Desk) {
+    pub fn end(&mut self, ui: &Ui, editor: &mut EditorContext) {
         if !ui.input(|input| input.pointer.any_down()) {
             self.is_cancelled = false;
             if self.gesture.take().is_some() {
-                desk.link.send(Command::LetGo);
+                editor.engine.send(Command::EndGesture);
             }
         }
     }
 
-    /// As authored, or for what a script spawned, as it runs.
-    pub fn entities(&self, desk: &Desk) -> Vec<Arc<Entity>> {
-        let authored = desk.state.document.entities.iter().filter(|entity| desk.selection.contains(&entity.name));
+    /// The selected entities as authored, or as simulated if a script spawned them.
+    pub fn entities(&self, editor: &EditorContext) -> Vec<Arc<Entity>> {
+        let authored =
+            editor.state.document.scene.entities.iter().filter(|entity| editor.selection.contains(&entity.name));
         let authored: BTreeMap<_, _> = authored.map(|entity| (entity.name.as_str(), entity)).collect();
         let find = |name: &Arc<str>| {
             self.entities.get(&**name).or(authored.get(&**name).copied()).cloned().or_else(|| {
-                let live = || desk.state.frame.world.entities.get(name).map(|live| &live.spec);
-                let mut running = desk.entity(name).or_else(live)?.clone();
+                let live = || editor.state.frame.world.entities.get(name).map(|live| &live.spec);
+                let mut running = editor.entity(name).or_else(live)?.clone();
                 Renaming::to_paths().entity(&mut running);
                 Some(running)
             })
         };
-        desk.selection.names().iter().filter_map(find).collect()
+        editor.selection.names().iter().filter_map(find).collect()
     }
 
-    pub fn settings<'a>(&'a self, state: &'a Published) -> &'a Settings {
-        self.settings.as_ref().unwrap_or(&state.document.settings)
+    pub fn settings<'a>(&'a self, state: &'a EngineState) -> &'a Settings {
+        self.settings.as_ref().unwrap_or(&state.document.scene.settings)
     }
 
-    /// What an entity is drawn with, but with its sidedness as authored.
-    pub fn material(&self, state: &Published, entity: &Entity) -> Material {
+    /// The material that an entity is drawn with, but with `double_sided` as authored.
+    pub fn material(&self, state: &EngineState, entity: &Entity) -> Material {
         let (running, name) = (&state.frame.world.settings, entity.material_name());
-        // A prefab's materials are only in the run. Any other that the document lacks is a script's.
+        // Prefab materials exist only in the simulation. Any other that the document lacks comes from a script.
         let of_prefab = running.materials.get(&names::material("", name)).filter(|_| name.contains('/'));
         if let Some(listed) = self.settings(state).materials.get(name) {
             return listed.clone();
         }
         let mut material = of_prefab.cloned().unwrap_or_else(|| {
-            // Only the run's copy holds its meshes, and so their own materials.
+            // Only the simulated entity has its meshes loaded, and with them their own materials.
             let loaded = state.frame.world.entities.get(entity.name.as_str()).map_or(entity, |live| &live.spec);
             let drawn = running.material_of(&Entity { material: entity.material.clone(), ..loaded.clone() });
             let has_own_sides = drawn.double_sided == Some(true) && !loaded.is_open();
@@ -111,11 +112,11 @@ impl Draft {
         material
     }
 
-    pub fn submit(&mut self, ui: &Ui, desk: &mut Desk, request: &Request) {
+    pub fn submit(&mut self, ui: &Ui, editor: &mut EditorContext, request: &Request) {
         if self.is_cancelled {
             return;
         }
-        let (state, selected) = (desk.state, self.entities(desk));
+        let (state, selected) = (editor.state, self.entities(editor));
         let mut settings = self.settings(state).clone();
         let mut entities = Vec::new();
         match request.subject {
@@ -135,16 +136,17 @@ impl Draft {
         if entities.is_empty() && settings.is_none() {
             return;
         }
-        let field = Refusal { subject: request.subject.clone(), path: request.path.clone(), reason: String::new() };
-        let problem = self.judge(state, &entities, settings.as_ref());
-        self.refusal = problem.as_ref().map(|problem| Refusal { reason: reason(problem), ..field.clone() });
-        let is_unfinished = problem.as_ref().is_some_and(|problem| {
+        let field = FieldError { subject: request.subject.clone(), path: request.path.clone(), reason: String::new() };
+        let problem = self.validate(state, &entities, settings.as_ref());
+        self.field_error = problem.as_ref().map(|problem| FieldError { reason: reason(problem), ..field.clone() });
+        let is_incomplete = problem.as_ref().is_some_and(|problem| {
             let is_blank = ["\"\"", "is empty", "cannot hang free"].iter().any(|sign| problem.cause.contains(sign));
-            is_blank && (request.adds_fields() || self.held_over.is_some())
+            is_blank && (request.adds_fields() || self.incomplete_base.is_some())
         });
-        if is_unfinished {
-            self.held_over = Some(state.document.clone());
-            self.refusal = Some(Refusal { reason: "This takes effect once its blanks are filled in.".into(), ..field });
+        if is_incomplete {
+            self.incomplete_base = Some(state.document.scene.clone());
+            self.field_error =
+                Some(FieldError { reason: "This takes effect once its blanks are filled in.".into(), ..field });
         } else if problem.is_some() {
             return;
         } else {
@@ -153,15 +155,20 @@ impl Draft {
             }
             let of_settings = settings.clone().map(|settings| Edit::Settings(settings.into()));
             let edits = of_settings.into_iter().chain(entities.iter().cloned().map(Edit::Replace)).collect();
-            desk.link.change(Change::Edit { label: request.label.clone(), edits, gesture: self.gesture });
-            (self.held_over, self.awaited) = (None, Some((field, last_line(state))));
+            editor.engine.change(Change::Edit { label: request.label.clone(), edits, gesture: self.gesture });
+            (self.incomplete_base, self.last_sent) = (None, Some((field, last_line(state))));
         }
         self.entities.extend(entities.into_iter().map(|entity| (entity.name.clone(), entity)));
         self.settings = settings.or(self.settings.take());
     }
 
-    /// The rule that a change would break. It is tried on the scene as it runs, which has its prefabs' parts.
-    fn judge(&self, state: &Published, entities: &[Arc<Entity>], settings: Option<&Settings>) -> Option<Diagnostic> {
+    /// Returns the error that a change would cause. It validates the simulated scene, which includes prefab parts.
+    fn validate(
+        &self,
+        state: &EngineState,
+        entities: &[Arc<Entity>],
+        settings: Option<&Settings>,
+    ) -> Option<Diagnostic> {
         let world = &state.frame.world;
         let scene = |entities: &[Arc<Entity>], settings: &Settings| {
             let mut all: BTreeMap<_, _> = world.entities.iter().map(|(name, live)| (&**name, &live.spec)).collect();
@@ -176,13 +183,13 @@ impl Draft {
             scene
         };
         let problem = scene(entities, settings.unwrap_or(self.settings(state))).validate().err()?;
-        // A script may have left the run in a state that no file could have, which is not this change's fault.
-        (scene(&[], &state.document.settings).validate().as_ref().err() != Some(&problem)).then_some(problem)
+        // A script may already have made the simulated scene invalid, which is not this change's fault.
+        (scene(&[], &state.document.scene.settings).validate().as_ref().err() != Some(&problem)).then_some(problem)
     }
 }
 
-fn last_line(state: &Published) -> Option<Said> {
-    state.log.lines.back().map(|line| (line.message.clone(), line.count))
+fn last_line(state: &EngineState) -> Option<LogEntry> {
+    state.output.log.lines.back().map(|line| (line.message.clone(), line.count))
 }
 
 fn reason(problem: &Diagnostic) -> String {

@@ -1,9 +1,9 @@
-//! Lays out any part of a scene from its description, a row for each field. It changes nothing: it collects requests.
+//! Lays out any part of a scene by reflection, one row per field. It changes nothing, and only collects requests.
 
-use super::draft::Refusal;
+use super::draft::FieldError;
 use super::number::HEIGHT;
 use super::request::{Operation, Request, Subject};
-use crate::window::engine::Published;
+use crate::window::engine::EngineState;
 use crate::window::theme;
 use egui::collapsing_header::CollapsingState;
 use egui::{Align, Label, Layout, RichText, Role, Sense, Ui, UiBuilder, WidgetInfo, vec2};
@@ -15,29 +15,30 @@ use halyard_runtime::scene::fields::{Field, Reflect, Value};
 const BUTTON_WIDTH: f32 = 16.0;
 
 pub struct Form<'a> {
-    pub state: &'a Published,
+    pub state: &'a EngineState,
     pub subject: Subject,
-    /// The rest of the selection, with which a field may disagree.
+    /// The rest of the selection, used to mark fields whose values differ.
     pub others: Vec<&'a dyn Reflect>,
-    /// The way to the field in hand.
+    /// The path to the current field.
     pub path: Vec<Step>,
-    /// Until it has been shown.
-    pub refusal: Option<Refusal>,
+    /// Taken when it is shown.
+    pub field_error: Option<FieldError>,
     pub requests: Vec<Request>,
 }
 
 impl Form<'_> {
-    pub fn ask(&mut self, label: String, operation: Operation) {
+    pub fn request(&mut self, label: String, operation: Operation) {
         self.requests.push(Request { subject: self.subject.clone(), path: self.path.clone(), label, operation });
     }
 
-    /// Shows what `contents` makes one step further in, and under it any refusal that nothing inside has shown.
+    /// Shows `contents` one step deeper in the path, followed by any field error that it did not show itself.
     pub fn within(&mut self, ui: &mut Ui, step: Step, contents: impl FnOnce(&mut Self, &mut Ui)) {
         self.path.push(step.clone());
         ui.push_id(step, |ui| contents(self, ui));
-        if let Some(refusal) = self.refusal.take_if(|it| it.subject == self.subject && it.path.starts_with(&self.path))
+        if let Some(field_error) =
+            self.field_error.take_if(|it| it.subject == self.subject && it.path.starts_with(&self.path))
         {
-            ui.add(Label::new(RichText::new(printable(&refusal.reason)).small().color(theme::ERROR)).wrap());
+            ui.add(Label::new(RichText::new(printable(&field_error.reason)).small().color(theme::ERROR)).wrap());
         }
         self.path.pop();
     }
@@ -47,10 +48,10 @@ impl Form<'_> {
         self.fields_as(ui, whole, whole, wanted);
     }
 
-    /// The same with the values of `shown`, which has those that `whole` only implies.
+    /// Like [`Self::fields`], with values from `shown`, which spells out the defaults that `whole` leaves implicit.
     pub fn fields_as(&mut self, ui: &mut Ui, whole: &dyn Reflect, shown: &dyn Reflect, wanted: impl Fn(&str) -> bool) {
         shown.parts(&mut |step, part, field| {
-            if let Some(field) = field.filter(|field| wanted(field.name) && !is_idle(shown, field.name)) {
+            if let Some(field) = field.filter(|field| wanted(field.name) && !is_inactive(shown, field.name)) {
                 let can_reset = !field.is_required && !whole.is_default(&step);
                 self.within(ui, step, |form, ui| form.field(ui, part, field, can_reset));
             }
@@ -69,8 +70,10 @@ impl Form<'_> {
             tooltip += "\nThe selected entities differ here. A change sets them all.";
         }
         let reset = format!("Reset {}", name.to_lowercase());
-        if row(ui, label, &tooltip, can_reset.then_some((Sign::Reset, &reset)), |ui| self.control(ui, part, field)) {
-            self.ask(reset, Operation::LeaveOut);
+        if row(ui, label, &tooltip, can_reset.then_some((ButtonIcon::Reset, &reset)), |ui| {
+            self.control(ui, part, field)
+        }) {
+            self.request(reset, Operation::LeaveOut);
         }
         let mut has_parts = false;
         part.parts(&mut |_, _, _| has_parts = true);
@@ -89,10 +92,10 @@ impl Form<'_> {
             self.within(ui, step, |form, ui| {
                 let label = RichText::new(format!("{} {number}", title(noun, true))).weak();
                 let remove = format!("Remove {noun} {number}");
-                if row(ui, label, field.meaning.trim(), Some((Sign::Remove, &remove)), |ui| {
+                if row(ui, label, field.meaning.trim(), Some((ButtonIcon::Remove, &remove)), |ui| {
                     form.control(ui, item, field)
                 }) {
-                    form.ask(remove, Operation::LeaveOut);
+                    form.request(remove, Operation::LeaveOut);
                 }
                 form.fields(ui, item, |_| true);
             });
@@ -100,27 +103,27 @@ impl Form<'_> {
     }
 }
 
-/// Whether a field has no effect, given those beside it.
-fn is_idle(whole: &dyn Reflect, name: &str) -> bool {
-    let beside = |name: &'static str| fields::get(whole, &[name.into()]).unwrap_or(Value::Absent);
+/// Whether a field has no effect, given its siblings.
+fn is_inactive(whole: &dyn Reflect, name: &str) -> bool {
+    let sibling = |name: &'static str| fields::get(whole, &[name.into()]).unwrap_or(Value::Absent);
     match name {
-        "columns" | "rows" | "width" | "height" => beside("mesh") != Value::Absent,
-        "offset" => beside("along") != Value::Absent,
-        "along" => beside("along") == Value::Absent,
-        "normal_scale" => beside("normal_texture") == Value::Absent,
-        "emissive_strength" => beside("emissive") == Value::Color(Default::default()),
-        "alpha_cutoff" => beside("alpha") != Value::Choice("CutOut".into()),
-        "gust_frequency" => beside("gust_strength") == Value::Number(0.0),
+        "columns" | "rows" | "width" | "height" => sibling("mesh") != Value::Absent,
+        "offset" => sibling("along") != Value::Absent,
+        "along" => sibling("along") == Value::Absent,
+        "normal_scale" => sibling("normal_texture") == Value::Absent,
+        "emissive_strength" => sibling("emissive") == Value::Color(Default::default()),
+        "alpha_cutoff" => sibling("alpha") != Value::Choice("CutOut".into()),
+        "gust_frequency" => sibling("gust_strength") == Value::Number(0.0),
         _ => false,
     }
 }
 
-/// A label, a control, and perhaps a small button, with its sign and its name. Returns whether that was clicked.
+/// Shows a label, a control and an optional small button. Returns whether the button was clicked.
 pub fn row(
     ui: &mut Ui,
     label: RichText,
     tooltip: &str,
-    button: Option<(Sign, &str)>,
+    button: Option<(ButtonIcon, &str)>,
     control: impl FnOnce(&mut Ui),
 ) -> bool {
     let (rect, _) = ui.allocate_exact_size(vec2(ui.available_width(), HEIGHT), Sense::hover());
@@ -139,24 +142,24 @@ pub fn row(
     cell(ui, "label", left).add(Label::new(label).truncate()).on_hover_text(tooltip);
     control(&mut cell(ui, "control", right));
     button
-        .is_some_and(|(sign, name)| small_button(&mut cell(ui, "button", corner.translate(vec2(1.0, 0.0))), sign, name))
+        .is_some_and(|(icon, name)| small_button(&mut cell(ui, "button", corner.translate(vec2(1.0, 0.0))), icon, name))
 }
 
 #[derive(Clone, Copy)]
-pub enum Sign {
+pub enum ButtonIcon {
     Reset,
     Remove,
 }
 
-/// Its sign is drawn, since the font has no turning arrow.
-fn small_button(ui: &mut Ui, sign: Sign, name: &str) -> bool {
+/// The icon is drawn as lines, since the font has no undo arrow.
+fn small_button(ui: &mut Ui, icon: ButtonIcon, name: &str) -> bool {
     let response = ui.allocate_response(vec2(BUTTON_WIDTH, BUTTON_WIDTH), Sense::click()).on_hover_text(name);
-    let strokes: [&[(f32, f32)]; 2] = match sign {
-        Sign::Reset => [
+    let strokes: [&[(f32, f32)]; 2] = match icon {
+        ButtonIcon::Reset => [
             &[(-4.0, -2.0), (1.5, -2.0), (3.5, -1.0), (4.3, 1.0), (3.5, 3.0), (1.5, 4.0), (-2.0, 4.0)],
             &[(-1.5, -4.8), (-4.3, -2.0), (-1.5, 0.8)],
         ],
-        Sign::Remove => [&[(-3.5, -3.5), (3.5, 3.5)], &[(-3.5, 3.5), (3.5, -3.5)]],
+        ButtonIcon::Remove => [&[(-3.5, -3.5), (3.5, 3.5)], &[(-3.5, 3.5), (3.5, -3.5)]],
     };
     let color = if response.hovered() { theme::ACCENT } else { theme::MUTED };
     for points in strokes {
@@ -166,24 +169,24 @@ fn small_button(ui: &mut Ui, sign: Sign, name: &str) -> bool {
     response.clicked()
 }
 
-/// A heading that folds its contents away. Returns whether its button, which has the name `removal`, was clicked.
+/// A collapsible section. Returns whether its remove button, named `removal`, was clicked.
 pub fn section(ui: &mut Ui, heading: &str, removal: Option<&str>, contents: impl FnOnce(&mut Ui)) -> bool {
     ui.separator();
-    // The same for every entity, so that what is folded stays so.
+    // The id does not depend on the entity, so that collapsed sections stay collapsed.
     let state = CollapsingState::load_with_default_open(ui.ctx(), egui::Id::unique(("inspector", heading)), true);
     let mut is_removed = false;
     let header = state.show_header(ui, |ui| {
         theme::title(ui, &printable(heading));
         ui.with_layout(Layout::right_to_left(Align::Center), |ui| {
-            is_removed = removal.is_some_and(|name| small_button(ui, Sign::Remove, name));
+            is_removed = removal.is_some_and(|name| small_button(ui, ButtonIcon::Remove, name));
         });
     });
     header.body_unindented(contents);
     is_removed
 }
 
-/// Starts text with a capital. Of a name, it also parts the words: `young_modulus` and `TopRow` become "Young modulus"
-/// and "Top row".
+/// Capitalizes `text`. With `is_name` it also splits words: `young_modulus` becomes "Young modulus" and `TopRow` "Top
+/// row".
 pub fn title(text: &str, is_name: bool) -> String {
     let mut letters = text.chars();
     let mut title: String = letters.next().into_iter().flat_map(char::to_uppercase).collect();

@@ -1,5 +1,5 @@
-//! The inspector: every field of the selection, or with nothing selected, of the scene. Its rows come from the scene
-//! format's own description, so a new field appears here unasked.
+//! The inspector: every field of the selection, or of the scene when nothing is selected. Rows come from the scene
+//! format's reflection data, so new fields appear automatically.
 
 mod components;
 mod controls;
@@ -9,10 +9,10 @@ mod materials;
 mod number;
 mod request;
 
-pub(super) use number::tidy;
+pub(super) use number::format_number;
 
 use super::readings;
-use crate::window::desk::Desk;
+use crate::window::context::EditorContext;
 use crate::window::engine::Change;
 use crate::window::theme;
 use draft::Draft;
@@ -26,8 +26,8 @@ use halyard_runtime::simulation::view::has_own_place;
 use request::Subject;
 use std::sync::Arc;
 
-/// Of a larger selection, only so many are compared to mark the fields that differ. All are edited.
-const MOST_COMPARED: usize = 32;
+/// At most this many selected entities are compared to mark differing fields. Edits still apply to all.
+const MAX_COMPARED: usize = 32;
 
 #[derive(Default)]
 pub struct Inspector {
@@ -35,47 +35,47 @@ pub struct Inspector {
 }
 
 impl Inspector {
-    pub fn show(&mut self, ui: &mut Ui, desk: &mut Desk) {
-        self.draft.begin(ui, desk);
-        let selected = self.draft.entities(desk);
+    pub fn show(&mut self, ui: &mut Ui, editor: &mut EditorContext) {
+        self.draft.begin(ui, editor);
+        let selected = self.draft.entities(editor);
         let mut form = Form {
-            state: desk.state,
+            state: editor.state,
             subject: if selected.is_empty() { Subject::Settings } else { Subject::Entities },
-            others: selected.iter().rev().skip(1).take(MOST_COMPARED).map(|it| &**it as &dyn Reflect).collect(),
+            others: selected.iter().rev().skip(1).take(MAX_COMPARED).map(|it| &**it as &dyn Reflect).collect(),
             path: Vec::new(),
-            refusal: self.draft.refusal.clone(),
+            field_error: self.draft.field_error.clone(),
             requests: Vec::new(),
         };
-        // The scroll bar gets room of its own, or it would take the clicks meant for the buttons that end the rows.
+        // Reserve space for the scroll bar, or it would take clicks meant for the buttons at the end of each row.
         let scroll = &mut ui.spacing_mut().scroll;
         (scroll.bar_width, scroll.floating_allocated_width) = (7.0, 7.0);
         ScrollArea::vertical().auto_shrink(false).show(ui, |ui| {
             ui.spacing_mut().item_spacing.y = 3.0;
             ui.spacing_mut().indent = 12.0;
-            if !desk.can_edit() {
+            if !editor.can_edit() {
                 note(ui, "A replay plays as it was recorded, and cannot be changed.");
             }
             // Half-typed text must not pass to the next entity selected.
             ui.push_id(selected.last().map(|entity| &entity.name), |ui| match selected.last() {
-                Some(entity) => self.entity(ui, &mut form, desk, entity, &selected),
-                None => self.scene(ui, &mut form, desk),
+                Some(entity) => self.entity(ui, &mut form, editor, entity, &selected),
+                None => self.scene(ui, &mut form, editor),
             });
         });
         for request in &form.requests {
-            self.draft.submit(ui, desk, request);
+            self.draft.submit(ui, editor, request);
             ui.ctx().request_repaint();
         }
-        self.draft.end(ui, desk);
+        self.draft.end(ui, editor);
     }
 
-    fn scene(&self, ui: &mut Ui, form: &mut Form, desk: &mut Desk) {
+    fn scene(&self, ui: &mut Ui, form: &mut Form, editor: &mut EditorContext) {
         ui.heading("Scene");
         note(ui, "Select an entity to see its fields.");
-        let settings = self.draft.settings(desk.state);
-        ui.add_enabled_ui(desk.can_edit(), |ui| {
+        let settings = self.draft.settings(editor.state);
+        ui.add_enabled_ui(editor.can_edit(), |ui| {
             section(ui, "Wind", None, |ui| {
                 form.within(ui, "wind".into(), |form, ui| form.fields(ui, &settings.wind, |_| true));
-                let live = desk.state.frame.world.wind;
+                let live = editor.state.frame.world.wind;
                 if live != settings.wind {
                     note(
                         ui,
@@ -92,26 +92,33 @@ impl Inspector {
             section(ui, "World", None, |ui| {
                 form.fields(ui, settings, |name| !["wind", "sun", "sky", "materials", "params"].contains(&name))
             });
-            materials::of_scene(ui, form, desk, &self.draft);
+            materials::of_scene(ui, form, editor, &self.draft);
         });
-        if desk.state.frame.world.wind != settings.wind {
-            readings::of_wind(ui, desk.state.frame.world.wind);
+        if editor.state.frame.world.wind != settings.wind {
+            readings::of_wind(ui, editor.state.frame.world.wind);
         }
     }
 
-    fn entity(&self, ui: &mut Ui, form: &mut Form, desk: &mut Desk, entity: &Entity, selected: &[Arc<Entity>]) {
-        let is_authored = desk.entity(&entity.name).is_some();
-        let placer = desk.state.document.placer_of(&entity.name).filter(|_| !is_authored);
-        heading(ui, desk, entity, selected.len(), is_authored);
-        match placer {
-            Some(placer) => overrides(ui, desk, entity, placer),
+    fn entity(
+        &self,
+        ui: &mut Ui,
+        form: &mut Form,
+        editor: &mut EditorContext,
+        entity: &Entity,
+        selected: &[Arc<Entity>],
+    ) {
+        let is_authored = editor.entity(&entity.name).is_some();
+        let instance = editor.state.document.scene.placer_of(&entity.name).filter(|_| !is_authored);
+        heading(ui, editor, entity, selected.len(), is_authored);
+        match instance {
+            Some(instance) => overrides(ui, editor, entity, instance),
             None if !is_authored => note(ui, "A script made this, so it is not part of the scene's file."),
             None => {}
         }
-        if desk.can_edit() {
-            run_buttons(ui, desk, selected);
+        if editor.can_edit() {
+            run_buttons(ui, editor, selected);
         }
-        ui.add_enabled_ui(desk.can_edit() && (is_authored || placer.is_some()), |ui| {
+        ui.add_enabled_ui(editor.can_edit() && (is_authored || instance.is_some()), |ui| {
             let components = components::of(entity);
             let is_rigid = entity.collider.is_some() || !entity.deforms() && has_own_place(entity);
             let is_general = |name: &str| match name {
@@ -123,12 +130,12 @@ impl Inspector {
             ui.separator();
             form.fields(ui, entity, is_general);
             components::show(ui, form, entity);
-            materials::of_selection(ui, form, desk, &self.draft, selected);
+            materials::of_selection(ui, form, editor, &self.draft, selected);
             ui.separator();
             components::add_menu(ui, form, entity);
         });
         readings::ratings(ui, entity);
-        if let Some(live) = desk.state.frame.world.entities.get(entity.name.as_str()) {
+        if let Some(live) = editor.state.frame.world.entities.get(entity.name.as_str()) {
             readings::of_entity(ui, live);
         }
     }
@@ -138,46 +145,46 @@ fn note(ui: &mut Ui, text: &str) {
     ui.label(RichText::new(text).small().color(theme::MUTED));
 }
 
-fn heading(ui: &mut Ui, desk: &mut Desk, entity: &Entity, count: usize, is_authored: bool) {
+fn heading(ui: &mut Ui, editor: &mut EditorContext, entity: &Entity, count: usize, is_authored: bool) {
     if count > 1 {
         ui.heading(format!("{count} entities"));
         return note(ui, &format!("These are the fields of {}. A change goes to all.", printable(&entity.name)));
     }
-    let typed = ui.add_enabled_ui(is_authored && desk.can_edit(), |ui| {
+    let typed = ui.add_enabled_ui(is_authored && editor.can_edit(), |ui| {
         ui.style_mut().override_text_style = Some(egui::TextStyle::Heading);
         controls::line(ui, &entity.name, "Name", ui.available_width())
     });
     if let Some(wanted) = typed.inner.filter(|name| !name.is_empty() && *name != entity.name) {
-        let to = desk.free_name(&wanted);
-        desk.edit("Rename", vec![Edit::Rename { entity: entity.name.clone(), to: to.clone() }]);
-        desk.selection.only(to);
+        let to = editor.free_name(&wanted);
+        editor.edit("Rename", vec![Edit::Rename { entity: entity.name.clone(), to: to.clone() }]);
+        editor.selection.only(to);
     }
 }
 
-fn overrides(ui: &mut Ui, desk: &mut Desk, part: &Entity, placer: &Entity) {
-    note(ui, &format!("Part of the prefab {}. A change here is kept as an override.", printable(&placer.name)));
-    if let Some(edit) = desk.state.document.reverting(&part.name, None)
-        && desk.state.document.override_of(&part.name).is_some()
-        && ui.add_enabled(desk.can_edit(), egui::Button::new("Revert to prefab")).clicked()
+fn overrides(ui: &mut Ui, editor: &mut EditorContext, part: &Entity, instance: &Entity) {
+    note(ui, &format!("Part of the prefab {}. A change here is kept as an override.", printable(&instance.name)));
+    if let Some(edit) = editor.state.document.scene.reverting(&part.name, None)
+        && editor.state.document.scene.override_of(&part.name).is_some()
+        && ui.add_enabled(editor.can_edit(), egui::Button::new("Revert to prefab")).clicked()
     {
-        desk.edit("Revert to prefab", vec![edit]);
+        editor.edit("Revert to prefab", vec![edit]);
     }
 }
 
-/// These act on the run, and leave the document alone.
-fn run_buttons(ui: &mut Ui, desk: &mut Desk, selected: &[Arc<Entity>]) {
-    let can_part = |it: &Entity| it.rope.is_some() || it.spring.is_some() || it.joint.is_some();
+/// These buttons act on the simulation, and do not change the document.
+fn run_buttons(ui: &mut Ui, editor: &mut EditorContext, selected: &[Arc<Entity>]) {
+    let is_connection = |it: &Entity| it.rope.is_some() || it.spring.is_some() || it.joint.is_some();
     ui.horizontal_wrapped(|ui| {
         let mut button = |label: &str, tooltip: &str, suits: &dyn Fn(&Entity) -> bool, input: fn(String) -> Input| {
             let mut suited = selected.iter().filter(|entity| suits(entity)).peekable();
             if suited.peek().is_some() && ui.button(label).on_hover_text(tooltip).clicked() {
-                suited.for_each(|entity| desk.link.change(Change::Input(input(entity.name.clone()))));
+                suited.for_each(|entity| editor.engine.change(Change::Input(input(entity.name.clone()))));
             }
         };
         button("Release pins", "Let it fall, in this run", &Entity::deforms, |entity| Input::ReleasePins { entity });
-        let can_cut = |it: &Entity| can_part(it) || it.cloth.is_some();
+        let can_cut = |it: &Entity| is_connection(it) || it.cloth.is_some();
         button("Cut", "Break it now; Reset makes it whole", &can_cut, |entity| Input::Cut { entity });
-        let moves = |it: &Entity| it.deforms() || can_part(it) || it.is_dynamic();
+        let moves = |it: &Entity| it.deforms() || is_connection(it) || it.is_dynamic();
         button("Reset", "Put this entity alone back as it started", &moves, |entity| Input::Reset { entity });
     });
 }

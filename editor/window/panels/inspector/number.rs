@@ -1,5 +1,5 @@
-//! A number that is dragged sideways or typed. One that is only looked at never changes, wherever it lies, and a drag
-//! lands on round values.
+//! A number field that is dragged or typed. Merely viewing or focusing it never changes the value, even one outside the
+//! slider's range, and a drag snaps to round values.
 
 use crate::window::theme;
 use egui::{Color32, Direction, DragValue, Layout, Rect, Sense, Ui, UiBuilder, vec2};
@@ -7,7 +7,7 @@ use halyard_runtime::scene::fields::Field;
 
 pub const HEIGHT: f32 = 21.0;
 /// Pixels of drag from one end of a slider's range to the other.
-const TRAVEL: f64 = 200.0;
+const FULL_RANGE_PIXELS: f64 = 200.0;
 
 pub struct Number<'a> {
     pub field: &'a Field,
@@ -30,7 +30,7 @@ impl Number<'_> {
             unit if unit.is_empty() || self.axis.is_some() => String::new(),
             unit => format!(" {unit}"),
         };
-        let text = |value: f64| if self.is_count { format!("{value:.0}") } else { tidy(value) };
+        let text = |value: f64| if self.is_count { format!("{value:.0}") } else { format_number(value) };
         let mut typed = value;
         let widget = DragValue::new(&mut typed).speed(self.step(value)).custom_formatter(|value, _| text(value));
         let response = cell.add(widget.suffix(suffix).update_while_editing(false));
@@ -38,18 +38,18 @@ impl Number<'_> {
         let name = format!("{} {}", self.field.name, axis.map_or("value", |axis| ["x", "y", "z"][axis]));
         ui.ctx().accesskit_node_builder(response.id, |node| node.set_label(name));
 
-        let (share, color) = match self.axis {
+        let (fraction, color) = match self.axis {
             Some(color) => (1.0, color),
-            None => (self.share(value).unwrap_or(0.0).clamp(0.0, 1.0) as f32, theme::ACCENT),
+            None => (self.fraction(value).unwrap_or(0.0).clamp(0.0, 1.0) as f32, theme::ACCENT),
         };
-        let bar = Rect::from_min_size(rect.left_bottom() + vec2(3.0, -2.0), vec2((width - 6.0) * share, 2.0));
+        let bar = Rect::from_min_size(rect.left_bottom() + vec2(3.0, -2.0), vec2((width - 6.0) * fraction, 2.0));
         ui.painter().rect_filled(bar, 0, color.gamma_multiply(0.65));
 
         let start_id = response.id.with("start");
-        let edited = if let Some(travel) = response.total_drag_delta().filter(|_| response.dragged()) {
+        let edited = if let Some(delta) = response.total_drag_delta().filter(|_| response.dragged()) {
             let start = ui.data_mut(|data| *data.get_temp_mut_or(start_id, value));
-            let fineness = if ui.input(|input| input.modifiers.shift) { 0.1 } else { 1.0 };
-            self.dragged(start, f64::from(travel.x), fineness)
+            let sensitivity = if ui.input(|input| input.modifiers.shift) { 0.1 } else { 1.0 };
+            self.dragged(start, f64::from(delta.x), sensitivity)
         } else {
             ui.data_mut(|data| data.remove::<f64>(start_id));
             // Entering a field and leaving it reads back the rounded text, which is not an edit.
@@ -63,19 +63,19 @@ impl Number<'_> {
     }
 
     #[expect(clippy::disallowed_methods, reason = "it only sizes a bar")]
-    fn share(&self, value: f64) -> Option<f64> {
-        let (least, most) = self.range()?;
+    fn fraction(&self, value: f64) -> Option<f64> {
+        let (min, max) = self.range()?;
         Some(match self.field.is_logarithmic {
-            true => (value.max(least) / least).ln() / (most / least).ln(),
-            false => (value - least) / (most - least),
+            true => (value.max(min) / min).ln() / (max / min).ln(),
+            false => (value - min) / (max - min),
         })
     }
 
-    /// The round amount by which a value of this size moves.
+    /// The drag step for a value of this size: a power of ten.
     fn step(&self, value: f64) -> f64 {
         let rough = match self.range() {
             Some(_) if self.field.is_logarithmic => value.abs().max(1e-12) / 10.0,
-            Some((least, most)) => (most - least) / 40.0,
+            Some((min, max)) => (max - min) / 40.0,
             None if self.field.unit == "°" => 1.0,
             None => 0.01,
         };
@@ -85,27 +85,27 @@ impl Number<'_> {
     }
 
     #[expect(clippy::disallowed_methods, reason = "the result is rounded, and recorded as an edit")]
-    fn dragged(&self, start: f64, pixels: f64, fineness: f64) -> f64 {
+    fn dragged(&self, start: f64, pixels: f64, sensitivity: f64) -> f64 {
         if pixels == 0.0 {
             return start;
         }
-        let share = pixels * fineness / TRAVEL;
+        let fraction = pixels * sensitivity / FULL_RANGE_PIXELS;
         let moved = match self.range() {
-            Some((least, most)) if self.field.is_logarithmic => start.max(1e-12) * (most / least).powf(share),
-            Some((least, most)) => start + share * (most - least),
-            None => start + pixels * fineness * self.step(start),
+            Some((min, max)) if self.field.is_logarithmic => start.max(1e-12) * (max / min).powf(fraction),
+            Some((min, max)) => start + fraction * (max - min),
+            None => start + pixels * sensitivity * self.step(start),
         };
-        let step = self.step(moved) * if self.is_count { 1.0 } else { fineness };
+        let step = self.step(moved) * if self.is_count { 1.0 } else { sensitivity };
         let valid = (f64::from(*self.field.valid.start()), f64::from(*self.field.valid.end()));
-        let (least, most) = self.range().unwrap_or(valid);
-        // A size dragged to nothing stops at a step, and not at a micron.
-        let least = if self.range().is_none() && least > 0.0 { least.max(step) } else { least };
-        ((moved / step).round() * step).clamp(least.min(start), most.max(start))
+        let (min, max) = self.range().unwrap_or(valid);
+        // A size dragged towards zero stops at one step, and not at its tiny valid minimum.
+        let min = if self.range().is_none() && min > 0.0 { min.max(step) } else { min };
+        ((moved / step).round() * step).clamp(min.min(start), max.max(start))
     }
 }
 
-/// At most six digits, with an exponent where a row of zeros would be hard to count.
-pub fn tidy(value: f64) -> String {
+/// Formats with at most six significant digits, using an exponent for very large and very small values.
+pub fn format_number(value: f64) -> String {
     let rounded: f64 = format!("{value:.5e}").parse().unwrap_or(value);
     if rounded == 0.0 || (1e-3..1e5).contains(&rounded.abs()) {
         (rounded + 0.0).to_string()

@@ -1,4 +1,4 @@
-//! What the user asked of a field, and the edits that it comes to.
+//! A requested change to a field, and how it is applied.
 
 use halyard_runtime::Diagnostic;
 use halyard_runtime::physics::{Reading, World};
@@ -6,7 +6,7 @@ use halyard_runtime::scene::fields;
 use halyard_runtime::scene::fields::{Reflect, Value};
 use halyard_runtime::scene::{Entity, Step};
 
-/// What a path starts from.
+/// The root of a field path.
 #[derive(Clone, Debug, PartialEq)]
 pub enum Subject {
     /// Every selected entity that has the field.
@@ -18,7 +18,7 @@ pub enum Subject {
 
 pub enum Operation {
     Set(Value),
-    /// One part of a vector, so that each of several entities keeps its other two.
+    /// Sets one component of a vector, so that each selected entity keeps its others.
     Axis(usize, f32),
     LeaveOut,
     Alter(Box<dyn Fn(&mut Entity)>),
@@ -32,7 +32,7 @@ pub struct Request {
 }
 
 impl Request {
-    /// Whether it may make fields that the user has yet to fill in.
+    /// Whether it may create fields that the user still has to fill in.
     pub fn adds_fields(&self) -> bool {
         matches!(self.operation, Operation::Set(Value::Group | Value::List(_) | Value::Choice(_) | Value::Text(_)))
     }
@@ -60,13 +60,13 @@ impl Request {
         if let Operation::Alter(alter) = &self.operation {
             alter(&mut edited);
         }
-        follow_through(&mut edited, world);
+        fix_dependent_fields(&mut edited, world);
         Some(edited)
     }
 }
 
-/// Gives the fields that depend on the one just changed what the rules will ask of them.
-fn follow_through(entity: &mut Entity, world: &World) {
+/// Updates the fields that depend on the changed one, so that the entity stays valid.
+fn fix_dependent_fields(entity: &mut Entity, world: &World) {
     if let Some(rope) = entity.rope.as_mut().filter(|rope| rope.to.is_none() && rope.length.is_none()) {
         rope.length = match world.entities.get(entity.name.as_str()).and_then(|live| live.reading("rest_length")) {
             Some(Reading::Number(length)) if length > 0.01 => Some((length * 100.0).round() / 100.0),

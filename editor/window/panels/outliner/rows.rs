@@ -1,6 +1,6 @@
-//! The hierarchy as a flat list, worked out again only when a name, a parent, the search or a fold has changed.
+//! The hierarchy as a flat list, rebuilt only when a name, a parent, the search or a fold changes.
 
-use crate::window::engine::Published;
+use crate::window::engine::EngineState;
 use halyard_runtime::scene::Entity;
 use std::collections::{BTreeMap, BTreeSet};
 use std::sync::Arc;
@@ -19,8 +19,8 @@ pub struct Rows {
     pub listed: Arc<[Row]>,
     /// What the user has folded or unfolded.
     folded: BTreeMap<Arc<str>, bool>,
-    /// These start folded, since they are prefabs, or their children only tie them to things.
-    folded_at_first: BTreeSet<Arc<str>>,
+    /// Folded by default: prefab instances, and entities whose only children are ropes and joints.
+    folded_by_default: BTreeSet<Arc<str>>,
     /// Every entity, each before its children.
     all: Vec<Row>,
     /// What `all` was made from.
@@ -31,32 +31,34 @@ pub struct Rows {
 }
 
 impl Rows {
-    pub fn update(&mut self, state: &Published, search: &str) {
-        let version = (state.openings, state.revision);
+    pub fn update(&mut self, state: &EngineState, search: &str) {
+        let version = (state.document.generation, state.presentation.revision);
         if self.checked.replace(version) != Some(version) {
             let specs = || state.frame.world.entities.values().map(|entity| &entity.spec);
-            let alike = |(new, old): (&Arc<Entity>, &Arc<Entity>)| {
+            let is_same = |(new, old): (&Arc<Entity>, &Arc<Entity>)| {
                 Arc::ptr_eq(new, old) || (new.name == old.name && new.parent == old.parent)
             };
-            if specs().len() != self.specs.len() || !specs().zip(&self.specs).all(alike) {
+            if specs().len() != self.specs.len() || !specs().zip(&self.specs).all(is_same) {
                 (self.specs, self.all, self.search) = (specs().cloned().collect(), hierarchy(state), None);
-                let parents = |are_ties: bool| -> BTreeSet<Arc<str>> {
-                    let children = specs().filter(|spec| (spec.rope.is_some() || spec.joint.is_some()) == are_ties);
+                let parents = |are_connections: bool| -> BTreeSet<Arc<str>> {
+                    let children =
+                        specs().filter(|spec| (spec.rope.is_some() || spec.joint.is_some()) == are_connections);
                     children.filter_map(|spec| spec.parent.as_deref()).map(Arc::from).collect()
                 };
-                self.folded_at_first = &parents(true) - &parents(false);
-                self.folded_at_first
+                self.folded_by_default = &parents(true) - &parents(false);
+                self.folded_by_default
                     .extend(specs().filter(|spec| spec.prefab.is_some()).map(|spec| spec.name.as_str().into()));
             }
         }
         if self.search.as_deref() != Some(search) {
             self.search = Some(search.into());
-            self.listed = if search.is_empty() { self.unfolded() } else { self.found(&search.to_lowercase()) }.into();
+            self.listed =
+                if search.is_empty() { self.unfolded() } else { self.matching(&search.to_lowercase()) }.into();
         }
     }
 
     pub fn is_folded(&self, name: &str) -> bool {
-        self.folded.get(name).copied().unwrap_or_else(|| self.folded_at_first.contains(name))
+        self.folded.get(name).copied().unwrap_or_else(|| self.folded_by_default.contains(name))
     }
 
     pub fn fold(&mut self, name: &str, folded: bool) {
@@ -66,19 +68,19 @@ impl Rows {
     }
 
     fn unfolded(&self) -> Vec<Row> {
-        let mut deepest = usize::MAX;
-        let in_sight = self.all.iter().filter(|row| {
-            let shown = row.depth <= deepest;
+        let mut max_depth = usize::MAX;
+        let rows = self.all.iter().filter(|row| {
+            let shown = row.depth <= max_depth;
             if shown {
-                deepest = if self.is_folded(&row.name) { row.depth } else { usize::MAX };
+                max_depth = if self.is_folded(&row.name) { row.depth } else { usize::MAX };
             }
             shown
         });
-        in_sight.cloned().collect()
+        rows.cloned().collect()
     }
 
-    fn found(&self, lower_case: &str) -> Vec<Row> {
-        // Read backwards, the next row that is shallower than the last one kept is its parent.
+    fn matching(&self, lower_case: &str) -> Vec<Row> {
+        // In reverse order, the next row that is shallower than the last one kept is its parent.
         let (mut rows, mut depth) = (Vec::new(), 0);
         for row in self.all.iter().rev() {
             let matches = row.name.to_lowercase().contains(lower_case);
@@ -92,7 +94,7 @@ impl Rows {
     }
 }
 
-fn hierarchy(state: &Published) -> Vec<Row> {
+fn hierarchy(state: &EngineState) -> Vec<Row> {
     let mut children = BTreeMap::<Option<&str>, Vec<&Arc<str>>>::new();
     for (name, entity) in &state.frame.world.entities {
         children.entry(entity.spec.parent.as_deref()).or_default().push(name);
@@ -108,7 +110,7 @@ fn hierarchy(state: &Published) -> Vec<Row> {
     rows
 }
 
-/// Puts `plank 2` before `plank 10`, whatever their case.
+/// A case-insensitive natural sort key, which puts `plank 2` before `plank 10`.
 fn natural_order(name: &str) -> Vec<u8> {
     let mut key = Vec::with_capacity(name.len() + 4);
     for run in name.as_bytes().chunk_by(|a, b| a.is_ascii_digit() == b.is_ascii_digit()) {

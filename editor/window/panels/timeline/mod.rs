@@ -1,10 +1,10 @@
-//! The transport and the clock, what an edit would do at this tick, and the track.
+//! The Timeline panel: transport buttons, the clock, a status line and the track.
 
 mod track;
 
 use crate::window::action::Action;
-use crate::window::desk::Desk;
-use crate::window::engine::{Command, Link, Published, Travel};
+use crate::window::context::EditorContext;
+use crate::window::engine::{Command, EngineHandle, EngineState, TimelineCommand};
 use crate::window::icons::Icon;
 use crate::window::theme;
 use egui::{Color32, Context, DragValue, Key, Label, RichText, TextEdit, Ui, vec2};
@@ -14,7 +14,7 @@ use std::ops::Range;
 use track::Track;
 
 const SPEEDS: [(u32, &str); 4] = [(1, "1×"), (2, "0.5×"), (4, "0.25×"), (10, "0.1×")];
-const FIRST_LOOP_TICKS: u64 = 3 * TICKS_PER_SECOND as u64;
+const DEFAULT_LOOP_TICKS: u64 = 3 * TICKS_PER_SECOND as u64;
 const MEGABYTE: usize = 1_000_000;
 
 #[derive(Default)]
@@ -27,72 +27,72 @@ pub struct TimelinePanel {
 }
 
 impl TimelinePanel {
-    pub fn show(&mut self, ui: &mut Ui, desk: &mut Desk) {
+    pub fn show(&mut self, ui: &mut Ui, editor: &mut EditorContext) {
         ui.spacing_mut().item_spacing = vec2(3.0, 4.0);
-        let is_flat = ui.available_height() < 50.0;
+        let is_compact = ui.available_height() < 50.0;
         ui.horizontal(|ui| {
-            transport(ui, desk);
-            if is_flat {
-                self.track.show(ui, desk, 26.0);
+            transport(ui, editor);
+            if is_compact {
+                self.track.show(ui, editor, 26.0);
             } else {
-                let (told, color) = status(desk);
-                ui.add(Label::new(RichText::new(told).color(color)).truncate());
+                let (text, color) = status(editor);
+                ui.add(Label::new(RichText::new(text).color(color)).truncate());
             }
         });
-        if !is_flat {
-            self.track.show(ui, desk, ui.available_height().clamp(20.0, 64.0));
+        if !is_compact {
+            self.track.show(ui, editor, ui.available_height().clamp(20.0, 64.0));
         }
     }
 
-    /// Asks for the note of a marker at this tick.
-    pub fn mark(&mut self, state: &Published) {
+    /// Opens the dialog for a marker at the playhead.
+    pub fn mark(&mut self, state: &EngineState) {
         let tick = playhead(state);
         let old = state.timeline.markers.iter().find(|marker| marker.tick == tick);
         self.draft = Some(old.cloned().unwrap_or(Marker { tick, note: String::new() }));
     }
 
-    pub fn toggle_loop(&mut self, desk: &mut Desk) {
-        let timeline = &desk.state.timeline;
-        let start = playhead(desk.state).min(timeline.ticks.saturating_sub(FIRST_LOOP_TICKS));
+    pub fn toggle_loop(&mut self, editor: &mut EditorContext) {
+        let timeline = &editor.state.timeline;
+        let start = playhead(editor.state).min(timeline.ticks.saturating_sub(DEFAULT_LOOP_TICKS));
         let range = std::mem::replace(&mut self.last_loop, timeline.looped.clone());
-        let range = timeline.looped.is_none().then(|| range.unwrap_or(start..start + FIRST_LOOP_TICKS));
-        desk.link.send(Command::Travel(Travel::Loop(range)));
+        let range = timeline.looped.is_none().then(|| range.unwrap_or(start..start + DEFAULT_LOOP_TICKS));
+        editor.engine.send(Command::Timeline(TimelineCommand::SetLoop(range)));
     }
 
-    pub fn ask_for_note(&mut self, context: &Context, link: &mut Link) {
+    pub fn ask_for_note(&mut self, context: &Context, engine: &mut EngineHandle) {
         let Some(Marker { tick, note }) = &mut self.draft else { return };
-        let (mut is_kept, mut is_cancelled) = (false, false);
-        // The key that opened the dialog also types its letter, in the same pass.
+        let (mut is_confirmed, mut is_cancelled) = (false, false);
+        // Drop the text event of the key that opened the dialog, which arrives in the same pass.
         let id = egui::Id::unique("marker note");
         if !context.memory(|memory| memory.has_focus(id)) {
             context.input_mut(|input| input.events.retain(|event| !matches!(event, egui::Event::Text(_))));
         }
         let is_dismissed = theme::dialog(context, &format!("Marker at {}", seconds(*tick)), 360.0, |ui| {
-            is_kept = ui.input(|input| input.key_pressed(Key::Enter));
+            is_confirmed = ui.input(|input| input.key_pressed(Key::Enter));
             let field = TextEdit::singleline(note).id(id).hint_text("What happens here?").desired_width(f32::INFINITY);
             if !ui.add(field).has_focus() {
                 ui.memory_mut(|memory| memory.request_focus(id));
             }
             theme::dialog_buttons(ui, |ui| {
-                is_kept |= theme::main_button(ui, "Keep").clicked();
+                is_confirmed |= theme::main_button(ui, "Keep").clicked();
                 is_cancelled = ui.button("Cancel").clicked();
             });
         });
-        if is_kept {
-            link.send(Command::Travel(Travel::Mark(*tick, Some(note.trim().into()))));
+        if is_confirmed {
+            engine.send(Command::Timeline(TimelineCommand::SetMarker(*tick, Some(note.trim().into()))));
         }
-        self.draft.take_if(|_| is_kept || is_cancelled || is_dismissed);
+        self.draft.take_if(|_| is_confirmed || is_cancelled || is_dismissed);
     }
 }
 
-fn transport(ui: &mut Ui, desk: &mut Desk) {
-    let state = desk.state;
-    let (icon, label) = if state.playing { (Icon::Pause, "Pause") } else { (Icon::Play, "Play") };
+fn transport(ui: &mut Ui, editor: &mut EditorContext) {
+    let state = editor.state;
+    let (icon, label) = if state.transport.playing { (Icon::Pause, "Pause") } else { (Icon::Play, "Play") };
     let buttons = [
         (Action::Restart, Icon::Restart.square(ui, "Back to the start", false), "Start again from tick 0"),
         (Action::PreviousEvent, Icon::Previous.square(ui, "Previous event", false), "Previous event or marker"),
         (Action::StepBack, Icon::StepBack.square(ui, "Step back", false), "Go back one tick"),
-        (Action::Play, icon.button(ui, label, 76.0, !state.playing), "Play or pause"),
+        (Action::Play, icon.button(ui, label, 76.0, !state.transport.playing), "Play or pause"),
         (Action::Step, Icon::Step.square(ui, "Step", false), "Run one tick"),
         (Action::NextEvent, Icon::Next.square(ui, "Next event", false), "Next event or marker"),
         (
@@ -102,7 +102,7 @@ fn transport(ui: &mut Ui, desk: &mut Desk) {
         ),
         (
             Action::Mark,
-            ui.add_enabled_ui(desk.can_edit(), |ui| Icon::Flag.square(ui, "Add a marker", false)).inner,
+            ui.add_enabled_ui(editor.can_edit(), |ui| Icon::Flag.square(ui, "Add a marker", false)).inner,
             "Add a marker with a note",
         ),
     ];
@@ -111,12 +111,12 @@ fn transport(ui: &mut Ui, desk: &mut Desk) {
             action.request(ui.ctx());
         }
     }
-    let speed = SPEEDS.iter().find(|speed| speed.0 == state.timeline.slowness).map_or("Slow", |speed| speed.1);
+    let speed = SPEEDS.iter().find(|speed| speed.0 == state.timeline.slowdown).map_or("Slow", |speed| speed.1);
     ui.spacing_mut().interact_size.y = 26.0;
     ui.menu_button(speed, |ui| {
-        for (slowness, label) in SPEEDS {
-            if ui.selectable_label(slowness == state.timeline.slowness, label).clicked() {
-                desk.link.send(Command::Travel(Travel::Slow(slowness)));
+        for (slowdown, label) in SPEEDS {
+            if ui.selectable_label(slowdown == state.timeline.slowdown, label).clicked() {
+                editor.engine.send(Command::Timeline(TimelineCommand::SetSlowdown(slowdown)));
             }
         }
     })
@@ -127,32 +127,32 @@ fn transport(ui: &mut Ui, desk: &mut Desk) {
     ui.label(RichText::new(format!(" tick {:<5}", world.tick)).monospace().weak());
 }
 
-fn status(desk: &Desk) -> (String, Color32) {
-    let (timeline, tick) = (&desk.state.timeline, playhead(desk.state));
+fn status(editor: &EditorContext) -> (String, Color32) {
+    let (timeline, tick) = (&editor.state.timeline, playhead(editor.state));
     match &timeline.looped {
         Some(range) => {
-            let edits = if desk.can_edit() && desk.state.playing { "; edits play it again" } else { "" };
+            let edits = if editor.can_edit() && editor.state.transport.playing { "; edits play it again" } else { "" };
             (format!("Loop {:.1}–{:.1} s{edits}", time(range.start), time(range.end)), theme::NOTE)
         }
-        None if !desk.can_edit() => (format!("Replay of {}", seconds(timeline.ticks)), theme::MUTED),
+        None if !editor.can_edit() => (format!("Replay of {}", seconds(timeline.ticks)), theme::MUTED),
         None if tick < timeline.ticks => ("In the past: an edit branches here".into(), theme::WARNING),
         None => ("Recording".into(), theme::MUTED),
     }
 }
 
-fn memory(ui: &mut Ui, desk: &mut Desk) {
-    let timeline = &desk.state.timeline;
+fn snapshot_budget(ui: &mut Ui, editor: &mut EditorContext) {
+    let timeline = &editor.state.timeline;
     ui.horizontal(|ui| {
         ui.label(format!("Snapshots take {} MB of", timeline.snapshot_bytes.div_ceil(MEGABYTE)));
         let mut limit = timeline.snapshot_limit_bytes / MEGABYTE;
         if ui.add(DragValue::new(&mut limit).range(16..=65_536).suffix(" MB").update_while_editing(false)).changed() {
-            desk.link.send(Command::Travel(Travel::LimitSnapshots(limit.saturating_mul(MEGABYTE))));
+            editor.engine.send(Command::Timeline(TimelineCommand::LimitSnapshots(limit.saturating_mul(MEGABYTE))));
         }
     });
 }
 
-/// Where the run is, or is on its way to.
-fn playhead(state: &Published) -> u64 {
+/// The current tick, or the target of a seek in progress.
+fn playhead(state: &EngineState) -> u64 {
     state.timeline.seeking.unwrap_or(state.frame.world.tick)
 }
 

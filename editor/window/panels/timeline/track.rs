@@ -1,8 +1,8 @@
 //! The recording as a strip, with its events, markers and loop. Dragging it scrubs.
 
-use super::{memory, playhead, seconds};
-use crate::window::desk::Desk;
-use crate::window::engine::{Command, Message, Published, Travel};
+use super::{playhead, seconds, snapshot_budget};
+use crate::window::context::EditorContext;
+use crate::window::engine::{Command, EngineState, Message, TimelineCommand};
 use crate::window::theme;
 use egui::containers::menu::MenuConfig;
 use egui::{Align2, CursorIcon, FontId, Painter, Popup, Rect, Response, Sense, Shape, Stroke, Ui, pos2, vec2};
@@ -10,13 +10,13 @@ use halyard_runtime::diagnostic::printable;
 use halyard_runtime::physics::{EventKind, TICKS_PER_SECOND};
 
 const RATE: u64 = TICKS_PER_SECOND as u64;
-const SHORTEST_TICKS: u64 = 10 * RATE;
+const MIN_SPAN_TICKS: u64 = 10 * RATE;
 const LABEL_SPACING: f32 = 56.0;
-const MARK_REACH: f32 = 5.0;
-const MOST_TOLD: usize = 8;
+const MARK_RADIUS: f32 = 5.0;
+const MAX_TOOLTIP_LINES: usize = 8;
 
 #[derive(Clone, Copy)]
-enum Grip {
+enum DragTarget {
     Playhead,
     /// One end of the loop, whose other end stays at this tick.
     Loop(u64),
@@ -24,8 +24,8 @@ enum Grip {
 
 #[derive(Default)]
 pub struct Track {
-    /// With the span at the press, which must not change under the pointer.
-    held: Option<(Grip, u64)>,
+    /// What is being dragged, and the track's span at the press, which stays fixed during the drag.
+    dragging: Option<(DragTarget, u64)>,
     last_sent: Option<u64>,
 }
 
@@ -37,7 +37,7 @@ struct Scale {
 
 impl Scale {
     fn x(self, tick: u64) -> f32 {
-        self.rect.left() + MARK_REACH + (self.rect.width() - 2.0 * MARK_REACH) * (tick as f32 / self.span as f32)
+        self.rect.left() + MARK_RADIUS + (self.rect.width() - 2.0 * MARK_RADIUS) * (tick as f32 / self.span as f32)
     }
 
     fn tick(self, x: f32) -> u64 {
@@ -46,20 +46,20 @@ impl Scale {
 }
 
 impl Track {
-    pub fn show(&mut self, ui: &mut Ui, desk: &mut Desk, height: f32) {
-        let (state, size) = (desk.state, vec2(ui.available_width().max(20.0), height));
+    pub fn show(&mut self, ui: &mut Ui, editor: &mut EditorContext, height: f32) {
+        let (state, size) = (editor.state, vec2(ui.available_width().max(20.0), height));
         let (rect, response) = ui.allocate_exact_size(size, Sense::click_and_drag());
         response.widget_info(|| egui::WidgetInfo::labeled(egui::Role::Slider, true, "Track"));
         let end = state.timeline.looped.as_ref().map_or(0, |range| range.end).max(state.timeline.ticks);
-        // A live run's track doubles when it is full, so that marks stay still between times.
-        let growing = end.div_ceil(SHORTEST_TICKS).next_power_of_two() * SHORTEST_TICKS;
-        let span = self.held.map_or(state.replay_ticks.unwrap_or(growing), |held| held.1).max(1);
+        // A live run's track doubles its span when it fills, so that marks do not move on every tick.
+        let growing = end.div_ceil(MIN_SPAN_TICKS).next_power_of_two() * MIN_SPAN_TICKS;
+        let span = self.dragging.map_or(state.replay.ticks.unwrap_or(growing), |dragging| dragging.1).max(1);
         let scale = Scale { rect, span };
-        self.follow_pointer(ui, &response, scale, desk);
+        self.follow_pointer(ui, &response, scale, editor);
 
         let painter = ui.painter_at(rect);
         ruler(&painter, scale, state);
-        let told = marks(&painter, scale, state, response.hover_pos().map(|at| at.x));
+        let tooltip = marks(&painter, scale, state, response.hover_pos().map(|at| at.x));
         let shown = state.frame.world.tick;
         if shown != playhead(state) {
             painter.vline(scale.x(shown), rect.y_range(), (1.0, theme::MUTED));
@@ -68,18 +68,18 @@ impl Track {
         let stays_open = egui::PopupCloseBehavior::CloseOnClickOutside;
         let config = MenuConfig::new().close_behavior(stays_open);
         let info = egui::UiStackInfo::new(egui::UiKind::Menu).with_tag_value(MenuConfig::MENU_CONFIG_TAG, config);
-        Popup::context_menu(&response).close_behavior(stays_open).info(info).show(|ui| menu(ui, desk));
-        if !told.is_empty() && self.held.is_none() {
-            response.on_hover_ui_at_pointer(|ui| told.iter().for_each(|line| _ = ui.label(printable(line))));
+        Popup::context_menu(&response).close_behavior(stays_open).info(info).show(|ui| menu(ui, editor));
+        if !tooltip.is_empty() && self.dragging.is_none() {
+            response.on_hover_ui_at_pointer(|ui| tooltip.iter().for_each(|line| _ = ui.label(printable(line))));
         }
     }
 
-    fn follow_pointer(&mut self, ui: &Ui, response: &Response, scale: Scale, desk: &mut Desk) {
-        let timeline = &desk.state.timeline;
+    fn follow_pointer(&mut self, ui: &Ui, response: &Response, scale: Scale, editor: &mut EditorContext) {
+        let timeline = &editor.state.timeline;
         let other_end = |x: f32| {
             let range = timeline.looped.as_ref()?;
             let ends = [(range.start, range.end), (range.end, range.start)];
-            Some(ends.into_iter().find(|(end, _)| (scale.x(*end) - x).abs() < MARK_REACH)?.1)
+            Some(ends.into_iter().find(|(end, _)| (scale.x(*end) - x).abs() < MARK_RADIUS)?.1)
         };
         if response.hover_pos().and_then(|at| other_end(at.x)).is_some() {
             ui.ctx().set_cursor_icon(CursorIcon::ResizeHorizontal);
@@ -90,21 +90,22 @@ impl Track {
         let Some(at) = response.interact_pointer_pos().filter(|_| is_pressed) else { return *self = Self::default() };
         let from = origin.unwrap_or(at).x;
         let fixed = if shift { Some(scale.tick(from)) } else { other_end(from) };
-        let (grip, _) = *self.held.get_or_insert((fixed.map_or(Grip::Playhead, Grip::Loop), scale.span));
-        // A press beside a marker means that marker; a drag passes freely.
+        let (target, _) =
+            *self.dragging.get_or_insert((fixed.map_or(DragTarget::Playhead, DragTarget::Loop), scale.span));
+        // A press near a marker snaps to it, and a drag does not.
         let mut markers = timeline.markers.iter().map(|marker| marker.tick);
-        let near = markers.find(|&tick| at.x == from && (scale.x(tick) - at.x).abs() < MARK_REACH);
+        let near = markers.find(|&tick| at.x == from && (scale.x(tick) - at.x).abs() < MARK_RADIUS);
         let tick = near.unwrap_or(scale.tick(at.x));
         if self.last_sent.replace(tick) != Some(tick) {
-            desk.link.send(Command::Travel(match grip {
-                Grip::Playhead => Travel::To(tick),
-                Grip::Loop(fixed) => Travel::Loop(Some(fixed.min(tick)..fixed.max(tick))),
+            editor.engine.send(Command::Timeline(match target {
+                DragTarget::Playhead => TimelineCommand::SeekTo(tick),
+                DragTarget::Loop(fixed) => TimelineCommand::SetLoop(Some(fixed.min(tick)..fixed.max(tick))),
             }));
         }
     }
 }
 
-fn ruler(painter: &Painter, scale: Scale, state: &Published) {
+fn ruler(painter: &Painter, scale: Scale, state: &EngineState) {
     let rect = scale.rect;
     painter.rect_filled(rect, 4, theme::BACKDROP);
     painter.rect_filled(rect.with_max_x(scale.x(state.timeline.ticks)), 4, theme::CONTROL.gamma_multiply(0.6));
@@ -128,11 +129,11 @@ fn ruler(painter: &Painter, scale: Scale, state: &Published) {
     }
 }
 
-/// Returns what is to be told of those under the pointer.
-fn marks(painter: &Painter, scale: Scale, state: &Published, pointer_x: Option<f32>) -> Vec<String> {
+/// Paints markers and events, and returns tooltip lines for those under the pointer.
+fn marks(painter: &Painter, scale: Scale, state: &EngineState, pointer_x: Option<f32>) -> Vec<String> {
     let (y, markers) = (scale.rect.bottom() - 7.0, &state.timeline.markers);
-    let is_pointed = |x: f32| pointer_x.is_some_and(|pointer| (pointer - x).abs() < MARK_REACH);
-    let (mut told, mut last_x) = (Vec::new(), f32::MIN);
+    let is_hovered = |x: f32| pointer_x.is_some_and(|pointer| (pointer - x).abs() < MARK_RADIUS);
+    let (mut tooltip, mut last_x) = (Vec::new(), f32::MIN);
     for (index, marker) in markers.iter().enumerate() {
         let x = scale.x(marker.tick);
         let corners = vec![pos2(x, y - 5.0), pos2(x + 5.0, y), pos2(x, y + 5.0), pos2(x - 5.0, y)];
@@ -142,40 +143,40 @@ fn marks(painter: &Painter, scale: Scale, state: &Published, pointer_x: Option<f
         let is_at_end = x > scale.rect.right() - 60.0;
         let (side, from) = if is_at_end { (Align2::RIGHT_CENTER, x - 8.0) } else { (Align2::LEFT_CENTER, x + 8.0) };
         note.text(pos2(from, y), side, printable(&marker.note), FontId::proportional(11.0), theme::TEXT);
-        told.extend(is_pointed(x).then(|| format!("Marker at {}: {}", seconds(marker.tick), marker.note)));
+        tooltip.extend(is_hovered(x).then(|| format!("Marker at {}: {}", seconds(marker.tick), marker.note)));
     }
-    for event in state.events.iter() {
+    for event in state.output.events.iter() {
         let x = scale.x(event.tick);
         if x - last_x >= 1.0 {
             let color = if matches!(event.kind, EventKind::Yield) { theme::WARNING } else { theme::ERROR };
             painter.rect_filled(Rect::from_center_size(pos2(x, y), vec2(3.0, 10.0)), 1.5, color);
             last_x = x;
         }
-        if told.len() < MOST_TOLD
-            && is_pointed(x)
+        if tooltip.len() < MAX_TOOLTIP_LINES
+            && is_hovered(x)
             && let Message::Note(note) = Message::of_event(event)
         {
-            told.push(format!("Tick {}: {note}", event.tick));
+            tooltip.push(format!("Tick {}: {note}", event.tick));
         }
     }
-    told
+    tooltip
 }
 
-fn menu(ui: &mut Ui, desk: &mut Desk) {
-    let (timeline, tick) = (&desk.state.timeline, playhead(desk.state));
+fn menu(ui: &mut Ui, editor: &mut EditorContext) {
+    let (timeline, tick) = (&editor.state.timeline, playhead(editor.state));
     let (start, end) = timeline.looped.as_ref().map_or((0, timeline.ticks), |range| (range.start, range.end));
-    let is_marked = desk.can_edit() && timeline.markers.iter().any(|marker| marker.tick == tick);
+    let is_marked = editor.can_edit() && timeline.markers.iter().any(|marker| marker.tick == tick);
     let items = [
-        ("Start the Loop at the Playhead", tick < end, Travel::Loop(Some(tick..end))),
-        ("End the Loop at the Playhead", tick > start, Travel::Loop(Some(start..tick))),
-        ("Remove the Marker at the Playhead", is_marked, Travel::Mark(tick, None)),
+        ("Start the Loop at the Playhead", tick < end, TimelineCommand::SetLoop(Some(tick..end))),
+        ("End the Loop at the Playhead", tick > start, TimelineCommand::SetLoop(Some(start..tick))),
+        ("Remove the Marker at the Playhead", is_marked, TimelineCommand::SetMarker(tick, None)),
     ];
-    for (label, is_possible, travel) in items {
-        if ui.add_enabled(is_possible, egui::Button::new(label)).clicked() {
-            desk.link.send(Command::Travel(travel));
+    for (label, is_enabled, command) in items {
+        if ui.add_enabled(is_enabled, egui::Button::new(label)).clicked() {
+            editor.engine.send(Command::Timeline(command));
             ui.close();
         }
     }
     ui.separator();
-    memory(ui, desk);
+    snapshot_budget(ui, editor);
 }

@@ -1,0 +1,72 @@
+//! Finds a free spot on the floor for a new entity, by a grid search. Cloth that starts inside a collider is torn by
+//! it.
+
+use super::insert;
+use crate::window::context::EditorContext;
+use crate::window::placement::rounded;
+use glam::{Vec3, vec3};
+use halyard_runtime::physics::{LiveEntity, Probe};
+use halyard_runtime::scene::{ClothSpec, Entity};
+use halyard_runtime::simulation::view::{Bounds, has_own_place};
+
+/// The grid's spacing in metres, and the number of steps tried in each direction.
+const GRID_SPACING: f32 = 0.75;
+const GRID_STEPS: i8 = 4;
+/// Clearance around a new entity, in metres.
+const CLEARANCE: f32 = 0.1;
+/// Obstacles lower than this, in metres, are ignored, since a slab may serve as the floor.
+const FLOOR_TOLERANCE: f32 = 0.02;
+
+/// Adds `entity`, whose `position` is relative to a free spot on the floor near `at`.
+pub fn place(editor: &mut EditorContext, stem: &str, entity: Entity, at: Vec3) {
+    let extent = extent_of(&entity);
+    place_with_extent(editor, stem, entity, extent, at);
+}
+
+/// Like [`place`], for an entity whose files are not loaded yet. Picks the nearest of the spots with the fewest
+/// overlaps.
+pub fn place_with_extent(editor: &mut EditorContext, stem: &str, mut entity: Entity, extent: [Vec3; 2], at: Vec3) {
+    let entities = editor.state.frame.world.entities.values().filter(|live| has_own_place(&live.spec));
+    let (floors, others): (Vec<_>, Vec<_>) = entities.partition(|live| live.spec.is_floor());
+    let occupied: Vec<_> = others.into_iter().map(occupied_bounds).collect();
+    let bounds = Bounds::posed(extent, entity.parent_from_local());
+    let spots = (-GRID_STEPS..=GRID_STEPS)
+        .rev()
+        .flat_map(|along| (-GRID_STEPS..=GRID_STEPS).rev().map(move |across| (across, along)));
+    let candidates = spots.map(|(across, along)| {
+        let (x, z) = (
+            rounded(at.x, 0.25) + GRID_SPACING * f32::from(across),
+            rounded(at.z, 0.25) + GRID_SPACING * f32::from(along),
+        );
+        let spot = vec3(x, floors.iter().filter_map(|floor| height_of(floor, x, z)).reduce(f32::max).unwrap_or(0.0), z);
+        let (mut min, max) = (spot + bounds.min - CLEARANCE, spot + bounds.max + CLEARANCE);
+        min.y = min.y.max(spot.y + FLOOR_TOLERANCE);
+        let overlaps = occupied.iter().filter(|other| (other.min.cmple(max) & other.max.cmpge(min)).all()).count();
+        ((overlaps, across * across + along * along, along.abs()), spot)
+    });
+    let spot = candidates.min_by_key(|(cost, _)| *cost).map_or(at, |(_, spot)| spot);
+    entity.position = (spot + entity.position).map(|metres| rounded(metres, 0.001));
+    insert(editor, stem, entity);
+}
+
+/// The rest bounds in local space. An entity with no shape is a point.
+fn extent_of(entity: &Entity) -> [Vec3; 2] {
+    let solid = entity.soft_body.as_ref().map(|body| &body.shape).or(entity.collider.as_ref().map(|it| &it.shape));
+    entity.cloth.as_ref().map(ClothSpec::bounds).or_else(|| solid?.bounds()).unwrap_or_default()
+}
+
+/// The union of its current bounds and those that a reset would give it.
+fn occupied_bounds(live: &LiveEntity) -> Bounds {
+    let at_rest = Bounds::posed(extent_of(&live.spec), live.world_from_local);
+    Bounds::of(live).map_or(at_rest, |now| now.union(at_rest))
+}
+
+/// The height of a terrain or of a level plane.
+fn height_of(floor: &LiveEntity, x: f32, z: f32) -> Option<f32> {
+    let pose = floor.world_from_local;
+    if floor.spec.terrain.is_none() {
+        return ((pose.rotation * Vec3::Y).y > 0.999).then_some(pose.translation.y);
+    }
+    let probe = Probe { origin: vec3(x, Bounds::of(floor)?.max.y + 1.0, z), direction: Vec3::NEG_Y };
+    Some(probe.at(probe.meets_solid(floor)?).y)
+}

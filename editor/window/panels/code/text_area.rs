@@ -1,0 +1,111 @@
+//! The text area, with line numbers and problem markers. Lines never wrap, so each row is one line.
+
+use super::buffer::Buffer;
+use super::highlight::{FONT, highlighted};
+use crate::window::theme;
+use egui::text::{CCursor, CCursorRange};
+use egui::{Align, Align2, Color32, Frame, Id, Key, Margin, Rect, ScrollArea, TextBuffer, TextEdit, Ui, pos2};
+use halyard_runtime::Diagnostic;
+use halyard_runtime::diagnostic::printable;
+
+const INDENT: &str = "    ";
+
+pub fn id_of(shown: &str) -> Id {
+    Id::unique(("code", shown))
+}
+
+pub fn color_of(problem: &Diagnostic) -> Color32 {
+    if problem.is_error() { theme::ERROR } else { theme::WARNING }
+}
+
+/// `cursor_target` is a line and a column to move the cursor to, both counted from 1.
+pub fn show(ui: &mut Ui, buffer: &mut Buffer, problems: &[&Diagnostic], cursor_target: Option<(usize, usize)>) {
+    let (id, is_shader) = (id_of(&buffer.file.shown), buffer.file.name.ends_with(".wgsl"));
+    let (area_rect, can_edit) = (ui.available_rect_before_wrap(), buffer.path().is_some());
+    if ui.memory(|memory| memory.has_focus(id)) {
+        indent_typing(ui, id, &buffer.text);
+    }
+    let digits = (buffer.text.lines().count() + 1).to_string().len().max(2);
+    let gutter = Rect::from_min_size(area_rect.min, egui::vec2(14.0 + 7.6 * digits as f32, area_rect.height()));
+    let text_rect = area_rect.with_min_x(gutter.right());
+    ui.painter().rect_filled(area_rect, 4, theme::BACKDROP);
+
+    let mut layouter = |ui: &Ui, text: &dyn TextBuffer, _: f32| {
+        let job = highlighted(ui.ctx(), text.as_str(), is_shader);
+        ui.fonts_mut(|fonts| fonts.layout_job(job))
+    };
+    let mut inner = ui.new_child(egui::UiBuilder::new().max_rect(text_rect));
+    let area = ScrollArea::both().id_salt(&buffer.file.shown).auto_shrink(false).min_scrolled_height(0.0);
+    let shown = area.show(&mut inner, |ui| {
+        let mut fixed;
+        let text: &mut dyn TextBuffer = if can_edit {
+            &mut buffer.text
+        } else {
+            fixed = buffer.text.as_str();
+            &mut fixed
+        };
+        let edit = TextEdit::multiline(text).id(id).code_editor().frame(Frame::new().inner_margin(Margin::same(4)));
+        let mut output = edit.desired_width(f32::INFINITY).min_size(text_rect.size()).layouter(&mut layouter).show(ui);
+        ui.ctx().accesskit_node_builder(id, |node| node.set_label("Code text"));
+        if let Some((line, column)) = cursor_target {
+            let mut lines = output.galley.text().split('\n').map(|line| line.chars().count());
+            let before: usize = lines.by_ref().take(line.saturating_sub(1)).map(|length| length + 1).sum();
+            let cursor = CCursor::new(before + column.saturating_sub(1).min(lines.next().unwrap_or(0)));
+            output.state.cursor.set_char_range(Some(CCursorRange::one(cursor)));
+            output.state.store(ui.ctx(), id);
+            ui.memory_mut(|memory| memory.request_focus(id));
+            let rect = output.galley.pos_from_cursor(cursor).translate(output.galley_pos.to_vec2());
+            ui.scroll_to_rect(rect.with_min_x(output.galley_pos.x - 4.0), None::<Align>);
+        }
+        (output.galley, output.galley_pos)
+    });
+    let (galley, origin) = shown.inner;
+
+    let painter = ui.painter_at(area_rect);
+    for (index, row) in galley.rows.iter().enumerate() {
+        let rect = row.rect().translate(origin.to_vec2());
+        if !area_rect.y_range().intersects(rect.y_range()) {
+            continue;
+        }
+        let is_here = |problem: &&&Diagnostic| line_of(problem, galley.text()) == Some(index + 1);
+        let problem = problems.iter().filter(is_here).max_by_key(|problem| problem.is_error());
+        let color = problem.map_or(theme::MUTED.gamma_multiply(0.6), |problem| color_of(problem));
+        painter.text(pos2(gutter.right() - 6.0, rect.top()), Align2::RIGHT_TOP, index + 1, FONT, color);
+        if let Some(problem) = problem {
+            let band = Rect::from_x_y_ranges(area_rect.x_range(), rect.y_range());
+            painter.rect_filled(band, 0, color.gamma_multiply(0.14));
+            painter.rect_filled(band.with_max_x(area_rect.left() + 3.0), 0, color);
+            let number = ui.interact(band.with_max_x(gutter.right()), id.with(index), egui::Sense::hover());
+            number.on_hover_text(format!("{}\n{}", printable(&problem.cause), printable(&problem.remedy)));
+        }
+    }
+    ui.advance_cursor_after_rect(area_rect);
+}
+
+/// Problems refer to the saved text, so a marker finds its line by content, and disappears when that line is edited.
+pub fn line_of(problem: &Diagnostic, text: &str) -> Option<usize> {
+    let at = problem.location.as_ref()?;
+    let same = text.split('\n').zip(1_usize..).filter(|(line, _)| *line == at.excerpt);
+    same.map(|(_, number)| number).min_by_key(|number| number.abs_diff(at.line))
+}
+
+/// Makes Tab type spaces, and Enter keep the indent.
+fn indent_typing(ui: &Ui, id: Id, text: &str) {
+    let Some(range) = TextEdit::load_state(ui.ctx(), id).and_then(|state| state.cursor.char_range()) else { return };
+    let before: String = text.chars().take(range.sorted_cursors()[0].index.into()).collect();
+    let line = before.rsplit('\n').next().unwrap_or_default();
+    let deeper = if line.ends_with(['{', '(', '[']) { INDENT } else { "" };
+    let indent = format!("{}{deeper}", &line[..line.len() - line.trim_start().len()]);
+    ui.input_mut(|input| {
+        for event in std::mem::take(&mut input.events) {
+            let key = match event {
+                egui::Event::Key { key, pressed: true, modifiers, .. } if modifiers.is_none() => Some(key),
+                _ => None,
+            };
+            input.events.push(if key == Some(Key::Tab) { egui::Event::Text(INDENT.into()) } else { event });
+            if key == Some(Key::Enter) && !indent.is_empty() {
+                input.events.push(egui::Event::Text(indent.clone()));
+            }
+        }
+    });
+}
