@@ -1,6 +1,5 @@
 //! Small vector icons, and the buttons that show them.
 
-use super::theme;
 use egui::{Color32, Painter, Pos2, Response, Sense, Shape, Stroke, TextStyle, Ui, vec2};
 use halyard_runtime::scene::Entity;
 
@@ -41,8 +40,6 @@ pub enum Icon {
     Unfolded,
     Shown,
     Hidden,
-    Folder,
-    File,
 }
 
 impl Icon {
@@ -184,8 +181,6 @@ impl Icon {
                 line(&[(-6, -2), (-3, 1), (0, 2), (3, 1), (6, -2)]);
                 [[(-3, 1), (-5, 4)], [(0, 2), (0, 5)], [(3, 1), (5, 4)]].iter().for_each(|lash| line(lash));
             }
-            Self::Folder => ring(&[(-6, -5), (-2, -5), (0, -3), (6, -3), (6, 5), (-6, 5)]),
-            Self::File => ring(&[(-4, -6), (1, -6), (5, -2), (5, 6), (-4, 6)]),
             Self::Folded => line(&[(-2, -4), (2, 0), (-2, 4)]),
             Self::Unfolded => line(&[(-4, -2), (0, 2), (4, -2)]),
         }
@@ -198,19 +193,6 @@ impl Icon {
         let visuals = ui.style().interact_selectable(&response, on);
         ui.painter().rect_filled(rect, visuals.corner_radius, visuals.weak_bg_fill);
         self.paint(ui.painter(), rect.center(), visuals.text_color());
-        response
-    }
-
-    /// A row of a list.
-    pub fn row(self, ui: &mut Ui, label: &str, height: f32, on: bool) -> Response {
-        let (rect, response) = ui.allocate_exact_size(vec2(ui.available_width(), height), Sense::click());
-        response.widget_info(|| egui::WidgetInfo::selected(egui::Role::ListItem, true, on, label));
-        let visuals = ui.style().interact_selectable(&response, on);
-        if on || response.hovered() {
-            ui.painter().rect_filled(rect, visuals.corner_radius, visuals.weak_bg_fill);
-        }
-        self.paint(ui.painter(), rect.left_center() + vec2(13.0, 0.0), theme::MUTED);
-        theme::truncated_text(ui, rect.with_min_x(rect.left() + 27.0), label, visuals.text_color());
         response
     }
 

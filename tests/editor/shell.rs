@@ -157,8 +157,27 @@ fn save_as_asks_before_replacing_and_recent_leads_back() {
     rig.menu(&["File", "Recent", "scene.ron"]);
     assert_eq!(rig.entity("mast").position, vec3(1.0, 2.0, 3.0));
     rig.menu(&["File", "Open…"]);
-    rig.menu(&["other.ron", "Open"]);
+    rig.click("🗋 other.ron");
+    rig.click("Open");
     rig.until("it opens", |rig| rig.entity("mast").position.x == 7.0);
+}
+
+#[test]
+fn the_file_dialog_filters_cancels_and_takes_a_whole_path() {
+    let mut rig = Rig::with_files(&[("scene.ron", SCENE), ("other.ron", "()"), ("notes.txt", "")]);
+    rig.menu(&["File", "Open…"]);
+    assert!(rig.shows("other.ron") && !rig.shows("notes.txt"));
+    rig.type_text("missing.ron");
+    rig.key(Modifiers::NONE, Key::Enter);
+    assert!(rig.shows("There is no such file."));
+    rig.key(Modifiers::NONE, Key::Escape);
+    assert!(!rig.shows("other.ron"));
+
+    let elsewhere = tempfile::tempdir().unwrap();
+    rig.menu(&["File", "Save As…"]);
+    rig.type_text(elsewhere.path().join("copy").to_str().unwrap());
+    rig.key(Modifiers::NONE, Key::Enter);
+    assert!(elsewhere.path().join("copy.ron").exists());
 }
 
 #[test]

@@ -1,19 +1,19 @@
 //! The workflow of opening, saving and closing documents. A document is closed only after the engine has processed
 //! every command and reports no unsaved changes, or the user has discarded them, so a failed save loses nothing.
 
-mod chooser;
 mod export;
+mod file_dialog;
 mod recent;
 
-pub use chooser::Purpose;
+pub use file_dialog::Purpose;
 
 use super::context::EditorContext;
 use super::engine::{Command, EngineState, Message};
 use super::preferences::Preferences;
 use super::{prefabs, theme};
-use chooser::{Choice, Chooser};
 use egui::{Context, Key, RichText};
 use export::Export;
+use file_dialog::{Choice, FileDialog};
 use halyard_runtime::Gpu;
 use halyard_runtime::diagnostic::printable;
 use recent::Recent;
@@ -41,7 +41,7 @@ pub struct FileWorkflow {
     pub has_quit: bool,
     pending_close: Option<CloseReason>,
     pending_command: Option<PendingCommand>,
-    chooser: Option<Chooser>,
+    dialog: Option<FileDialog>,
     /// A heading, and what went wrong.
     failure: Option<(&'static str, String)>,
 }
@@ -59,13 +59,13 @@ impl FileWorkflow {
             has_quit: false,
             pending_close: None,
             pending_command: None,
-            chooser: None,
+            dialog: None,
             failure: None,
         }
     }
 
     pub fn request_close(&mut self, reason: CloseReason) {
-        (self.pending_close, self.chooser, self.failure) = (Some(reason), None, None);
+        (self.pending_close, self.dialog, self.failure) = (Some(reason), None, None);
         self.export.close();
     }
 
@@ -79,7 +79,7 @@ impl FileWorkflow {
 
     pub fn choose(&mut self, purpose: Purpose, state: &EngineState) {
         let near = state.document.path.as_ref().or(self.recent.paths.first());
-        self.chooser = Some(Chooser::new(purpose, near.map(PathBuf::as_path), state.document.path.is_some()));
+        self.dialog = Some(FileDialog::new(purpose, near.map(PathBuf::as_path), state.document.path.is_some()));
     }
 
     pub fn save(&mut self, editor: &mut EditorContext) {
@@ -109,9 +109,9 @@ impl FileWorkflow {
         }
         if self.failure.is_some() {
             self.show_failure(context);
-        } else if let Some(chooser) = &mut self.chooser {
-            let (purpose, choice) = (chooser.purpose, chooser.show(context)?);
-            self.chooser = None;
+        } else if let Some(dialog) = &mut self.dialog {
+            let (purpose, choice) = (dialog.purpose, dialog.show(context)?);
+            self.dialog = None;
             context.request_repaint();
             match (choice, purpose) {
                 (Choice::Cancelled, _) | (_, Purpose::Export(_)) => self.pending_close = None,

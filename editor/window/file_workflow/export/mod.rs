@@ -4,7 +4,7 @@
 mod form;
 mod job;
 
-use super::chooser::{Choice, Chooser, Purpose};
+use super::file_dialog::{Choice, FileDialog, Purpose};
 use crate::window::context::EditorContext;
 use crate::window::engine::{Command, EngineState};
 use crate::window::theme;
@@ -26,7 +26,7 @@ pub struct Export {
     gpu: Gpu,
     form: Option<Form>,
     /// Replaces the form while it is open. Cancelling it returns to the form.
-    chooser: Option<Chooser>,
+    dialog: Option<FileDialog>,
     job: Option<Job>,
     choices: Option<LastChoices>,
     /// The last file written, and the document generation that it came from.
@@ -35,7 +35,7 @@ pub struct Export {
 
 impl Export {
     pub fn new(gpu: &Gpu) -> Self {
-        Self { gpu: gpu.clone(), form: None, chooser: None, job: None, choices: None, last_file: None }
+        Self { gpu: gpu.clone(), form: None, dialog: None, job: None, choices: None, last_file: None }
     }
 
     pub fn is_running(&self) -> bool {
@@ -49,7 +49,7 @@ impl Export {
     }
 
     pub fn close(&mut self) {
-        (self.form, self.chooser) = (None, None);
+        (self.form, self.dialog) = (None, None);
     }
 
     pub fn cancel(&self) {
@@ -87,20 +87,21 @@ impl Export {
     /// Returns the file to write, once it has been chosen.
     fn show_dialogs(&mut self, context: &Context, editor: &EditorContext) -> Option<PathBuf> {
         let form = self.form.as_mut()?;
-        let Some(chooser) = &mut self.chooser else {
+        let Some(dialog) = &mut self.dialog else {
             if form.show(context)? {
                 let earlier =
                     self.last_file.as_ref().filter(|(_, generation)| *generation == editor.state.document.generation);
                 let near = earlier.map(|(path, _)| path).or(editor.state.document.path.as_ref());
-                self.chooser = Some(Chooser::new(Purpose::Export(form.extensions()), near.map(PathBuf::as_path), true));
+                self.dialog =
+                    Some(FileDialog::new(Purpose::Export(form.extensions()), near.map(PathBuf::as_path), true));
             } else {
                 self.form = None;
             }
             context.request_repaint();
             return None;
         };
-        let choice = chooser.show(context)?;
-        self.chooser = None;
+        let choice = dialog.show(context)?;
+        self.dialog = None;
         context.request_repaint();
         if let Choice::File(path) = choice { Some(path) } else { None }
     }
