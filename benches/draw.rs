@@ -1,7 +1,7 @@
 //! Times whole pictures at 1920 × 1080, from the call to the GPU's last pixel. Arguments are scene files.
 #![expect(clippy::disallowed_methods, reason = "this measures time")]
 
-use halyard_runtime::render::{Renderer, Shot};
+use halyard_runtime::render::{DrawOptions, Renderer};
 use halyard_runtime::simulation::view::Camera;
 use halyard_runtime::{Gpu, Project, Simulation};
 use std::error::Error;
@@ -25,7 +25,7 @@ fn main() -> Result<(), Box<dyn Error>> {
             simulation.step()?;
         }
         let frame = simulation.frame();
-        let shot = Shot::new(Camera::opening(&frame.world, SIZE.0 as f32 / SIZE.1 as f32), SIZE);
+        let shot = DrawOptions::new(Camera::initial(&frame.world, SIZE.0 as f32 / SIZE.1 as f32), SIZE);
         let mut renderer = Renderer::new(&gpu, &sources.shaders)?;
         let (mut whole, mut on_cpu) = (Vec::new(), Vec::new());
         for _ in 0..warm_up + pictures {

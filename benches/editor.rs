@@ -46,11 +46,11 @@ fn main() -> Result<(), Box<dyn Error>> {
     println!("{} entities on {}", STALLS * 5, gpu.description());
     println!("open, to the first frame  {} ms", started.elapsed().as_millis());
 
-    window.editor.link.send(Command::TogglePlaying);
-    while !window.editor.link.is_settled(&window.editor.link.latest().0) {
+    window.editor.engine.send(Command::TogglePlaying);
+    while !window.editor.engine.is_settled(&window.editor.engine.latest().0) {
         thread::sleep(Duration::from_millis(5));
     }
-    let names: Vec<_> = window.editor.link.latest().0.frame.world.entities.keys().cloned().collect();
+    let names: Vec<_> = window.editor.engine.latest().0.frame.world.entities.keys().cloned().collect();
     for (case, count) in [("none", 0), ("one", 1), ("all", names.len())] {
         window.editor.selection.set(names.iter().rev().take(count).cloned());
         frame(&mut window, 0);

@@ -61,7 +61,7 @@ fn files(gpu: &Gpu, folder: &Path, [scene, file, mark]: [&str; 3]) -> Outcome<()
 /// Paints at 60 Hz until the console has told of a reload, if one `is_awaited`, and for some frames more.
 fn play(gpu: &Gpu, window: &mut Offscreen, is_awaited: bool) -> Outcome<String> {
     let last_line = |window: &Offscreen| {
-        window.editor.link.latest().0.log.lines.back().map(|line| (Arc::clone(&line.message), line.count))
+        window.editor.engine.latest().0.output.log.lines.back().map(|line| (Arc::clone(&line.message), line.count))
     };
     let (started, before, mut live) = (Instant::now(), last_line(window), (!is_awaited).then_some(Duration::ZERO));
     let (mut tick, mut ticked, mut frames_left) = (0, started, LATER_FRAMES);
@@ -77,7 +77,7 @@ fn play(gpu: &Gpu, window: &mut Offscreen, is_awaited: bool) -> Outcome<String> 
         }
         thread::sleep(FRAME.saturating_sub(began.elapsed()));
         (frame_gap, tick_gap) = (frame_gap.max(began.elapsed()), tick_gap.max(ticked.elapsed()));
-        let state = window.editor.link.latest().0;
+        let state = window.editor.engine.latest().0;
         if std::mem::replace(&mut tick, state.frame.world.tick) != tick {
             ticked = Instant::now();
         }

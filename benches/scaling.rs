@@ -6,7 +6,7 @@
 #![expect(clippy::disallowed_methods, reason = "this measures time")]
 
 use halyard_runtime::scene::Edit;
-use halyard_runtime::script::with_room;
+use halyard_runtime::script::with_large_stack;
 use halyard_runtime::simulation::Input;
 use halyard_runtime::{Gpu, Project, Simulation, Sources};
 use std::error::Error;
@@ -193,7 +193,7 @@ fn main() -> Fallible<()> {
     if let [flag, name, count] = &arguments[..]
         && flag == MEASURE
     {
-        println!("{:?}", with_room(|| measure(case_named(name)?, count.parse()?))?);
+        println!("{:?}", with_large_stack(|| measure(case_named(name)?, count.parse()?))?);
         return Ok(());
     }
     let cases = arguments.iter().map(|name| case_named(name)).collect::<Fallible<Vec<_>>>()?;

@@ -3,7 +3,7 @@
 use clap::Parser;
 use glam::Vec3;
 use halyard_editor::undo::UndoableProject;
-use halyard_runtime::render::{Renderer, Shot};
+use halyard_runtime::render::{DrawOptions, Renderer};
 use halyard_runtime::scene::Edit;
 use halyard_runtime::scene::assets::reader;
 use halyard_runtime::simulation::Input;
@@ -157,9 +157,9 @@ fn main() -> Outcome<()> {
         if done.is_multiple_of(every) {
             let kind = CHANGES[(done / every - 1) as usize % CHANGES.len()];
             change(kind, xxhash_rust::xxh3::xxh3_64(&done.to_le_bytes()) >> 1, folder, &mut project, &mut session)?;
-            journal.keep(session.recording(), &folder.join("run.halyard"))?;
+            journal.sync(session.recording(), &folder.join("run.halyard"))?;
             let frame = session.simulation_mut().frame();
-            renderer.pixels(&frame, &Shot::new(Camera::opening(&frame.world, 1.6), (160, 100)))?;
+            renderer.pixels(&frame, &DrawOptions::new(Camera::initial(&frame.world, 1.6), (160, 100)))?;
         }
         if done.is_multiple_of(ticks.div_ceil(LINES)) {
             let process = memory_stats::memory_stats().ok_or("the system does not report memory")?.physical_mem as f64;

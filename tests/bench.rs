@@ -3,11 +3,11 @@
 use crate::commands::Folder;
 use crate::harness::{Run, assert_near, gpu};
 use glam::Vec3;
-use halyard_editor::bench::baselines::{self, BASELINES, Baseline, Stage, Terms, VERLET};
+use halyard_editor::bench::baselines::{self, BASELINES, Baseline, BaselineScene, SearchCriteria, VERLET};
 use halyard_editor::bench::catalogue::BENCHMARKS;
-use halyard_editor::bench::gauge::{Gauge, Link, Rule};
-use halyard_editor::bench::results::{Comparison, Outcome, Setting, Verdict};
-use halyard_editor::bench::{Progress, Span};
+use halyard_editor::bench::meter::{Edge, StretchMeter, StretchRule};
+use halyard_editor::bench::results::{Comparison, Outcome, SolverSetting, Verdict};
+use halyard_editor::bench::{Progress, RunLength};
 use halyard_editor::window::engine::{examples, open_example};
 use halyard_runtime::Diagnostic;
 use serde_json::{Value, json};
@@ -21,18 +21,19 @@ struct Unwatched;
 
 impl Progress for Unwatched {
     fn begin(&self, _: u64) {}
-    fn remark(&self, _: &str) {}
+    fn print_note(&self, _: &str) {}
     fn advance(&self) -> Result<(), Diagnostic> {
         Ok(())
     }
 }
 
-fn stage(run: &mut Run) -> Stage {
-    Stage::of(&run.simulation.frame(), false)
+fn stage(run: &mut Run) -> BaselineScene {
+    BaselineScene::of(&run.simulation.frame(), false)
 }
 
 fn search(baseline: &Baseline, scene: &str, allowance_seconds: f64) -> Comparison {
-    let terms = Terms { span: Span { warm_up: 4, ticks: 12 }, rule: Rule::EveryLink, allowance_seconds };
+    let terms =
+        SearchCriteria { length: RunLength { warm_up: 4, ticks: 12 }, rule: StretchRule::EveryEdge, allowance_seconds };
     baselines::compare(gpu(), baseline, &stage(&mut Run::new(scene)), terms, &Unwatched).unwrap()
 }
 
@@ -108,15 +109,18 @@ fn gauge_finds_the_worst_link_and_passes_over_one_in_a_thousand() {
     let pairs = |strain: fn(u32) -> f32| -> Vec<_> {
         (0..2000).flat_map(|link| [Vec3::ZERO, Vec3::X * (1.0 + strain(link))]).collect()
     };
-    let links: Vec<_> = Link::along((0..2000).map(|link| [2 * link, 2 * link + 1]), &pairs(|_| 0.0), 0).collect();
-    let mut gauge = Gauge::new(gpu());
-    gauge.fit(&links);
+    let links: Vec<_> = Edge::from_pairs((0..2000).map(|link| [2 * link, 2 * link + 1]), &pairs(|_| 0.0), 0).collect();
+    let mut gauge = StretchMeter::new(gpu());
+    gauge.set_edges(&links);
     let stretch =
-        gauge.read_places(&pairs(|link| *[0.3, 0.2, 0.04, -0.5].get(link as usize).unwrap_or(&0.01))).unwrap();
+        gauge.read_positions(&pairs(|link| *[0.3, 0.2, 0.04, -0.5].get(link as usize).unwrap_or(&0.01))).unwrap();
     assert_near(stretch.worst, 0.3, 1e-5);
     assert_near(stretch.p99_9, 0.04, 1.0 / 256.0);
-    assert!(Rule::for_largest_body(128 * 96 + 1).holds(stretch) && !Rule::for_largest_body(128 * 96).holds(stretch));
-    assert!(gauge.read_places(&pairs(|link| if link == 7 { f32::NAN } else { 0.0 })).unwrap().worst > 1000.0);
+    assert!(
+        StretchRule::for_largest_body(128 * 96 + 1).holds(stretch)
+            && !StretchRule::for_largest_body(128 * 96).holds(stretch)
+    );
+    assert!(gauge.read_positions(&pairs(|link| if link == 7 { f32::NAN } else { 0.0 })).unwrap().worst > 1000.0);
 }
 
 #[test]
@@ -130,9 +134,9 @@ fn baselines_feel_the_wind_that_halyard_does() {
     let (stage, start) = (stage(&mut run), run.vector("scrap", "center"));
     let travel = run.ticks(20).vector("scrap", "center") - start;
     for baseline in BASELINES {
-        let mut solver = (baseline.start)(gpu(), &stage, Setting { substeps: 3, passes: 2 });
+        let mut solver = (baseline.start)(gpu(), &stage, SolverSetting { substeps: 3, passes: 2 });
         (0..20).for_each(|_| _ = solver.tick().unwrap());
-        let own = solver.places().unwrap().iter().sum::<Vec3>() / 4.0 - start;
+        let own = solver.positions().unwrap().iter().sum::<Vec3>() / 4.0 - start;
         assert!(own.distance(travel) < 0.05 * travel.length(), "{}: {own} against {travel}", baseline.name);
     }
 }
@@ -150,10 +154,10 @@ fn search_ends_at_a_setting_that_holds_where_one_substep_fewer_does_not() {
 #[test]
 fn search_says_when_no_setting_holds_and_when_its_time_ran_out() {
     let leaden = CURTAIN.replace("rows: 8", "rows: 8, gravity: (0, -500, 0)");
-    let found = search(&Baseline { passes: &[1, 2], most_substeps: 3, ..VERLET }, &leaden, 600.0);
+    let found = search(&Baseline { passes: &[1, 2], max_substeps: 3, ..VERLET }, &leaden, 600.0);
     assert_eq!((found.verdict, found.ended_by_allowance), (Verdict::NoneHolds, false));
     assert!(found.attempts.iter().all(|attempt| attempt.outcome == Outcome::Breached && attempt.ticks <= 5));
-    assert_eq!(found.attempts.last().unwrap().setting, Setting { substeps: 3, passes: 2 });
+    assert_eq!(found.attempts.last().unwrap().setting, SolverSetting { substeps: 3, passes: 2 });
     assert!(found.best.unwrap().stretch.worst > 0.05);
 
     let hurried = search(&VERLET, CURTAIN, 1e-9);

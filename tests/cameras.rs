@@ -7,7 +7,7 @@ use halyard_runtime::simulation::view::Camera;
 
 /// Where a point appears in a square picture from the first camera.
 fn seen(run: &Run, point: Vec3) -> Vec2 {
-    let camera = Camera::opening(run.simulation.world(), 1.0);
+    let camera = Camera::initial(run.simulation.world(), 1.0);
     camera.project(camera.to_eye(point), 1.0).unwrap()
 }
 

@@ -3,7 +3,7 @@
 use crate::harness::sources;
 use halyard_runtime::scene::assets::Asset;
 use halyard_runtime::simulation::Input;
-use halyard_runtime::simulation::replay::{Playback, Showing};
+use halyard_runtime::simulation::replay::{FrameSource, Playback};
 use halyard_runtime::simulation::session::Session;
 use halyard_runtime::{Diagnostic, Gpu, Simulation};
 use std::sync::LazyLock;
@@ -127,8 +127,8 @@ fn a_replay_that_cuts_more_than_the_buffers_hold_is_refused_and_shows_its_track(
     recording.start.capacity = Some(16 * u64::from(CAPACITY));
     recording.timeline[0].after.hash ^= 1;
     let mut playback = Playback::new(&SMALL, recording).unwrap();
-    playback.preferred = Some(Showing::Simulated);
+    playback.preferred = Some(FrameSource::Simulated);
     playback.step().unwrap();
-    assert!(playback.lack_of_room().unwrap().cause.contains(&format!("{CAPACITY} particles")));
-    assert_eq!(playback.showing(), Showing::Recorded);
+    assert!(playback.capacity_error().unwrap().cause.contains(&format!("{CAPACITY} particles")));
+    assert_eq!(playback.frame_source(), FrameSource::Recorded);
 }

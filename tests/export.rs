@@ -5,14 +5,14 @@ mod reading;
 
 use crate::harness::{Run, gpu};
 use glam::{Vec2, Vec3, vec2, vec3};
-use halyard_runtime::export::{Bake, Baked, Span, Target};
+use halyard_runtime::export::{Bake, Baked, Target, TickRange};
 use reading::{Glb, Obj, bounds, point_cache};
 use std::path::Path;
 use tempfile::TempDir;
 
 fn begin(out: &Path, ticks: u32) -> Bake {
     let target = Target::new(out, Default::default()).unwrap();
-    let span = Span::new(target.format(), 0, ticks.into(), 1);
+    let span = TickRange::new(target.format(), 0, ticks.into(), 1);
     Bake::new(gpu(), target, span).unwrap()
 }
 
@@ -21,7 +21,7 @@ pub fn bake<const N: usize>(run: &mut Run, ticks: u32, folder: &Path, names: [&s
     let mut bakes = names.map(|name| begin(&folder.join(name), ticks));
     for tick in 0..=ticks {
         let frame = run.ticks(tick.min(1)).simulation.frame();
-        bakes.iter_mut().for_each(|bake| bake.offer(tick.into(), &[], || frame.clone()).unwrap());
+        bakes.iter_mut().for_each(|bake| bake.add_tick(tick.into(), &[], || frame.clone()).unwrap());
     }
     bakes.map(|bake| bake.finish().unwrap())
 }
@@ -50,7 +50,7 @@ fn a_cut_cloth_and_a_parted_rope_keep_one_vertex_order_and_every_frame() {
     let mut drawn = Vec::new();
     for tick in 0..=10 {
         let frame = run.ticks(tick.min(1)).simulation.frame();
-        bakes.iter_mut().for_each(|bake| bake.offer(tick.into(), &[], || frame.clone()).unwrap());
+        bakes.iter_mut().for_each(|bake| bake.add_tick(tick.into(), &[], || frame.clone()).unwrap());
         drawn.push(run.triangles("cloth").into_flattened());
     }
     assert!(bakes.into_iter().all(|bake| bake.finish().unwrap().warnings.is_empty()));

@@ -3,7 +3,7 @@
 use crate::harness::{Run, gpu};
 use glam::Vec3;
 use halyard_runtime::physics::Frame;
-use halyard_runtime::render::Blender;
+use halyard_runtime::render::FrameInterpolator;
 
 const SCENE: &str = r#"(entities: [
     (name: "ball", position: (5, 0, 0), body: Dynamic(velocity: (6, 0, 0))),
@@ -28,7 +28,7 @@ fn points(frame: &Frame) -> [Vec<Vec3>; 4] {
 #[track_caller]
 fn assert_shares(run: &mut Run, ticks: u32, shares: [f32; 4]) {
     let (earlier, later) = (run.simulation.frame(), run.ticks(ticks).simulation.frame());
-    let between = Blender::new(gpu(), &Default::default()).unwrap().between(&earlier, &later, 0.25);
+    let between = FrameInterpolator::new(gpu(), &Default::default()).unwrap().interpolate(&earlier, &later, 0.25);
     let [starts, ends, middles] = [&earlier, &later, &between].map(points);
     for (thing, share) in shares.into_iter().enumerate() {
         assert!(starts[thing].iter().zip(&ends[thing]).any(|(start, end)| start.distance(*end) > 1e-3), "{thing}");
@@ -52,7 +52,7 @@ fn everything_glides_but_what_jumps_is_reset_or_breaks() {
     assert_shares(&mut run, 1, [0.25, 1.0, 0.25, 0.25]);
     let earlier = run.simulation.frame();
     let later = run.ticks(1).simulation.frame();
-    let between = Blender::new(gpu(), &Default::default()).unwrap().between(&earlier, &later, 0.25);
+    let between = FrameInterpolator::new(gpu(), &Default::default()).unwrap().interpolate(&earlier, &later, 0.25);
     assert_eq!(points(&between)[0], points(&later)[0]);
     // Two ticks apart, as after a seek.
     assert_shares(&mut run, 2, [1.0; 4]);

@@ -7,7 +7,7 @@ mod sky;
 use crate::harness::{Run, renderer};
 use glam::{Vec2, Vec3};
 use halyard_runtime::physics::Frame;
-use halyard_runtime::render::{Quality, Shot};
+use halyard_runtime::render::{DrawOptions, Quality};
 use halyard_runtime::simulation::view::Camera;
 
 const SIDE: u32 = 96;
@@ -31,21 +31,21 @@ fn frame(settings: &str, entities: &str) -> Frame {
     Run::new(&scene(settings, entities)).simulation.frame()
 }
 
-fn looking(eye: Vec3, target: Vec3) -> Shot {
-    Shot::new(Camera::looking(eye, target), (SIDE, SIDE))
+fn looking(eye: Vec3, target: Vec3) -> DrawOptions {
+    DrawOptions::new(Camera::look_at(eye, target), (SIDE, SIDE))
 }
 
-fn draft(shot: &Shot) -> Shot {
-    Shot { quality: Quality::Draft, ..shot.clone() }
+fn draft(shot: &DrawOptions) -> DrawOptions {
+    DrawOptions { quality: Quality::Draft, ..shot.clone() }
 }
 
 struct Picture {
-    shot: Shot,
+    shot: DrawOptions,
     /// Linear. Below 0.7, where the tone curve begins to bend, this is the light itself.
     pixels: Vec<Vec3>,
 }
 
-fn take(frame: &Frame, shot: &Shot) -> Picture {
+fn take(frame: &Frame, shot: &DrawOptions) -> Picture {
     let bytes = renderer().pixels(frame, shot).unwrap();
     let linear = |byte: u8| match f32::from(byte) / 255.0 {
         value if value <= 0.04045 => value / 12.92,
@@ -112,7 +112,7 @@ fn a_furnace_of_lamps_neither_gains_nor_loses_light() {
         )
     };
     let lamps: String = (0..LAMPS).map(lamp).collect();
-    let shot = Shot { size: (32, 32), ..draft(&looking(Vec3::Z * 3.0, Vec3::ZERO)) };
+    let shot = DrawOptions { size: (32, 32), ..draft(&looking(Vec3::Z * 3.0, Vec3::ZERO)) };
     for material in ["roughness: 1, metallic: 1", "roughness: 0.6, metallic: 1", "sheen: 1, translucency: 0.4"] {
         let text = format!(
             r##"Scene({NO_SUN} {NO_SKY} materials: {{"ball": (base_color: "#ffffff", {material})}},

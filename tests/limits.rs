@@ -94,9 +94,10 @@ fn nesting_past_64_is_refused() {
         format!("// {deep}\n/* /* */ {deep} */ let x = [\"\\\"{deep}\", '(', `${{`{deep}`}}{deep}`, #\"\"{deep}\"#];");
     script(0).with("a.rhai", quoted).assert_says("check scene.ron", 0, &[]);
     script(65).assert_refused(&["a.rhai", "64 deep"]);
-    let shader = format!("{}\nconst DEEP = {};", halyard_shaders::built_in("render/between.wgsl").unwrap(), nested(65));
-    let project = Project::new("shaders: \"shaders\",", "").with("shaders/render/between.wgsl", shader);
-    project.assert_refused(&["between.wgsl", "64 deep"]);
+    let shader =
+        format!("{}\nconst DEEP = {};", halyard_shaders::built_in("render/interpolate.wgsl").unwrap(), nested(65));
+    let project = Project::new("shaders: \"shaders\",", "").with("shaders/render/interpolate.wgsl", shader);
+    project.assert_refused(&["interpolate.wgsl", "64 deep"]);
 }
 
 #[test]

@@ -7,7 +7,7 @@ mod shapes;
 use easel::{BLUE, GREEN, MIDDLE, Picture, RED, SIDE, SQUARES, YELLOW, hue, showing};
 use glam::{Vec3, vec3};
 use halyard_runtime::geometry::image::{Image, Pixels};
-use halyard_runtime::render::{Meaning, Mips, Quality};
+use halyard_runtime::render::{MipChain, Quality, TexelKind};
 use std::sync::Arc;
 
 const QUARTERS: &str = r#"base_color_texture: "quarters.png""#;
@@ -147,8 +147,11 @@ fn a_floor_repeats_each_metre_with_no_grid_however_far_out() {
 fn an_image_wider_than_the_gpu_takes_is_scaled_down() {
     // The software driver takes the widest file that can be read, so this gives a smaller limit.
     let texels = (0..16 * 4).map(|at| if at % 16 < 8 { RED } else { GREEN }).collect();
-    let mips =
-        Mips::new(&Image { size: (16, 4), pixels: Pixels::Bytes(texels), is_placeholder: false }, Meaning::Color, 5);
+    let mips = MipChain::new(
+        &Image { size: (16, 4), pixels: Pixels::Bytes(texels), is_placeholder: false },
+        TexelKind::Color,
+        5,
+    );
     assert_eq!((mips.size, mips.levels(), mips.bytes.len()), ((4, 1), 3, (4 + 2 + 1) * 4));
     assert_eq!(mips.bytes[..16], [RED, RED, GREEN, GREEN].concat());
 }

@@ -148,7 +148,7 @@ proptest! {
         bytes.truncate(cut.map_or(usize::MAX, |cut| cut.index(bytes.len())));
         if let Ok((mesh, _)) = import(&MeshSource::new(name), bytes, &[]) {
             let [least, most] = mesh.bounds();
-            prop_assert_eq!(mesh::Lattice::fill(&mesh, (most - least).max_element() / 2.0).skin.len(), mesh.positions.len());
+            prop_assert_eq!(mesh::TetMesh::fill(&mesh, (most - least).max_element() / 2.0).embedding.len(), mesh.positions.len());
         }
     }
 }

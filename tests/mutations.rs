@@ -129,7 +129,8 @@ fn damaged_scripts_are_refused_or_run() {
 /// They are never run, since a sound shader can still hang a GPU.
 #[test]
 fn damaged_shaders_are_refused_or_compile() {
-    const NAMES: [&str; 4] = ["sim/surface.wgsl", "sim/limit.wgsl", "render/between.wgsl", "render/develop.wgsl"];
+    const NAMES: [&str; 4] =
+        ["sim/surface.wgsl", "sim/limit.wgsl", "render/interpolate.wgsl", "render/post_process.wgsl"];
     campaign::run("shaders", 40, || {
         |mutator: &mut Mutator, folder: &Path| {
             let (name, (_, donor)) = (mutator.pick(&NAMES), mutator.pick(halyard_shaders::BUILT_IN));

@@ -1,10 +1,11 @@
 //! Saving a project's files while it is open. Tests wait for what must happen, and never time it.
 
 mod desk;
+mod overrides;
 mod running;
 mod shaders;
 
-use desk::{Desk, SCENE, counting};
+use desk::{EditorContext, SCENE, counting};
 use glam::{Vec3, vec3};
 use halyard_runtime::names;
 use halyard_runtime::scene::{Edit, Entity};
@@ -38,7 +39,7 @@ fn moved(entity: &str, position: Vec3) -> Edit {
 
 #[test]
 fn every_way_of_saving_reloads_once() {
-    let mut desk = Desk::standard();
+    let mut desk = EditorContext::standard();
     for (round, save) in (2..).zip(WAYS_TO_SAVE.iter().flat_map(|save| [save; 5])) {
         save(&desk.path("wind.rhai"), &counting(round));
         assert_eq!(desk.next_reload(), ["wind.rhai"]);
@@ -52,7 +53,7 @@ fn every_way_of_saving_reloads_once() {
 
 #[test]
 fn stray_files_reads_and_touches_reload_nothing() {
-    let mut desk = Desk::standard();
+    let mut desk = EditorContext::standard();
     for stray in [".scene.ron.swp", "scene.ron~", "wind.rhai.bak", ".#wind.rhai", "4913"] {
         desk.write(stray, "nonsense");
     }
@@ -65,7 +66,7 @@ fn stray_files_reads_and_touches_reload_nothing() {
 
 #[test]
 fn a_file_that_is_empty_in_mid_save_keeps_its_old_version() {
-    let mut desk = Desk::standard();
+    let mut desk = EditorContext::standard();
     for (round, pause, blank) in [(2, 50, ""), (3, 2000, " \n")] {
         let before = desk.project.sources();
         desk.write("scene.ron", blank);
@@ -82,7 +83,7 @@ fn a_file_that_is_empty_in_mid_save_keeps_its_old_version() {
 #[test]
 fn a_saved_script_leaves_the_scenes_warnings_standing() {
     let scene = SCENE.replace("scripts:", "materials: { \"ball\": (base_color_texture: \"late.rhai\") }, scripts:");
-    let mut desk = Desk::new(&[("scene.ron", &scene), ("wind.rhai", &counting(1))]);
+    let mut desk = EditorContext::new(&[("scene.ron", &scene), ("wind.rhai", &counting(1))]);
     let warnings = desk.project.problems();
     assert!(warnings[0].cause.contains("late.rhai"), "{warnings:?}");
     desk.write("wind.rhai", &counting(2));
@@ -93,7 +94,7 @@ fn a_saved_script_leaves_the_scenes_warnings_standing() {
 
 #[test]
 fn a_file_that_stays_away_is_reported_until_it_is_back() {
-    let mut desk = Desk::standard();
+    let mut desk = EditorContext::standard();
     fs::remove_file(desk.path("wind.rhai")).unwrap();
     let warning = desk.next_problem();
     assert!(!warning.is_error() && warning.file.unwrap().ends_with("wind.rhai"));
@@ -104,7 +105,7 @@ fn a_file_that_stays_away_is_reported_until_it_is_back() {
 
 #[test]
 fn a_bad_scene_is_reported_until_it_is_fixed() {
-    let mut desk = Desk::standard();
+    let mut desk = EditorContext::standard();
     let before = desk.project.sources();
     desk.write("scene.ron", &SCENE.replace("columns", "colums"));
     assert!(desk.next_problem().place().unwrap().contains("scene.ron:5:"));
@@ -117,7 +118,7 @@ fn a_bad_scene_is_reported_until_it_is_fixed() {
 
 #[test]
 fn a_refused_change_is_not_taken_on() {
-    let desk = Desk::standard();
+    let desk = EditorContext::standard();
     let mut project = Project::open(desk.path("scene.ron")).unwrap();
     let before = project.sources();
     desk.write("scene.ron", &SCENE.replace("(9, 5, 0)", "(0, 0, 0)"));
@@ -129,7 +130,8 @@ fn a_refused_change_is_not_taken_on() {
 #[test]
 fn a_broken_script_holds_up_nothing_else() {
     let scene = SCENE.replace("\"wind.rhai\"", "\"wind.rhai\", \"other.rhai\"");
-    let mut desk = Desk::new(&[("scene.ron", &scene), ("wind.rhai", &counting(1)), ("other.rhai", &counting(1))]);
+    let mut desk =
+        EditorContext::new(&[("scene.ron", &scene), ("wind.rhai", &counting(1)), ("other.rhai", &counting(1))]);
     desk.write("wind.rhai", "\nfn tick(world) { let = }");
     assert!(desk.next_problem().place().unwrap().starts_with(&format!("{}:2:", desk.path("wind.rhai").display())));
     desk.write("other.rhai", &counting(2));
@@ -145,7 +147,7 @@ fn a_broken_script_holds_up_nothing_else() {
 
 #[test]
 fn a_script_may_be_listed_before_it_exists() {
-    let mut desk = Desk::standard();
+    let mut desk = EditorContext::standard();
     desk.write("scene.ron", &SCENE.replace("\"wind.rhai\"", "\"wind.rhai\", \"new/deep/late.rhai\""));
     assert!(desk.next_problem().place().unwrap().ends_with("scene.ron:2:28"));
     assert_eq!(*Project::open(desk.path("scene.ron")).unwrap_err(), desk.project.problems());
@@ -156,7 +158,7 @@ fn a_script_may_be_listed_before_it_exists() {
 
 #[test]
 fn an_edit_awaits_the_files_that_it_names_and_no_others() {
-    let mut desk = Desk::standard();
+    let mut desk = EditorContext::standard();
     desk.write("storm.rhai", &counting(2));
     desk.project.edit("Move", vec![moved("hook", Vec3::ONE)], None, &mut |_| Ok(())).unwrap();
     assert!(!desk.project.awaits_files());
@@ -173,7 +175,7 @@ fn edits_arrive_from_imports_odd_paths_and_restored_folders() {
     let (root, module) = ("été 2/scripts/wind.rhai", "été 2/scripts/lib/gusts.rhai");
     let (importer, peak) = ("import \"lib/gusts\" as gusts;", |speed: u32| format!("fn peak() {{ {speed} }}"));
     let scene = SCENE.replace("wind.rhai", "../scripts/wind.rhai");
-    let mut desk = Desk::new(&[("été 2/my scenes/scene.ron", &scene), (root, importer), (module, &peak(1))]);
+    let mut desk = EditorContext::new(&[("été 2/my scenes/scene.ron", &scene), (root, importer), (module, &peak(1))]);
     desk.write(module, &peak(2));
     assert_eq!(desk.next_reload(), ["gusts.rhai"]);
     for (speed, folder) in [(3, "été 2/scripts/lib"), (5, "été 2/scripts")] {
@@ -192,7 +194,7 @@ fn edits_arrive_from_imports_odd_paths_and_restored_folders() {
 #[test]
 fn edits_arrive_through_links() {
     use std::os::unix::fs::symlink;
-    let mut desk = Desk::standard();
+    let mut desk = EditorContext::standard();
     desk.write("far/away/real.rhai", &counting(1));
     desk.write("other/wind.rhai", &counting(9));
     fs::create_dir(desk.path("store")).unwrap();
@@ -213,7 +215,7 @@ fn edits_arrive_through_links() {
 
 #[test]
 fn sources_hold_no_absolute_path() {
-    let desk = Desk::standard();
+    let desk = EditorContext::standard();
     let absolute = desk.path("wind.rhai").display().to_string().replace('\\', "/");
     desk.write("inner/scene.ron", &SCENE.replace("wind.rhai", &absolute));
     let sources = Project::open(desk.path("inner/scene.ron")).unwrap().sources();
@@ -223,7 +225,7 @@ fn sources_hold_no_absolute_path() {
 
 #[test]
 fn unsaved_edits_survive_a_save_that_does_not_touch_them() {
-    let mut desk = Desk::standard();
+    let mut desk = EditorContext::standard();
     let lamp = Arc::new(Entity { name: "lamp".into(), parent: Some("hook".into()), ..Entity::default() });
     let mut edit = |edit| desk.project.edit("Edit", vec![edit], None, &mut |_| Ok(()));
     edit(moved("curtain", Vec3::ONE)).unwrap();
@@ -245,7 +247,7 @@ fn unsaved_edits_survive_a_save_that_does_not_touch_them() {
 
 #[test]
 fn a_file_that_cannot_be_opened_is_named() {
-    let desk = Desk::standard();
+    let desk = EditorContext::standard();
     fs::write(desk.path("latin.ron"), b"(entities: [(name: \"\xe9\")])").unwrap();
     fs::File::create(desk.path("huge.ron")).unwrap().set_len(65 << 20).unwrap();
     fs::create_dir(desk.path("folder.ron")).unwrap();
@@ -267,7 +269,7 @@ fn an_embedded_project_finds_its_scripts_by_relative_name() {
 
 #[test]
 fn an_atomic_write_replaces_a_file_and_leaves_no_draft() {
-    let desk = Desk::standard();
+    let desk = EditorContext::standard();
     halyard_runtime::files::write_atomically(&desk.path("wind.rhai"), b"new").unwrap();
     assert!(halyard_runtime::files::write_atomically(&desk.path("nowhere/wind.rhai"), b"new").is_err());
     assert_eq!(fs::read(desk.path("wind.rhai")).unwrap(), b"new");

@@ -4,7 +4,7 @@ use crate::harness::{Run, gpu};
 use glam::{Vec3, vec3};
 use halyard_runtime::physics::{Frame, Strand};
 use halyard_runtime::project::Project;
-use halyard_runtime::render::{Quality, Renderer, Shot};
+use halyard_runtime::render::{DrawOptions, Quality, Renderer};
 use halyard_runtime::scene::sources::ShaderSources;
 use halyard_runtime::simulation::Input;
 use halyard_runtime::simulation::view::{Bounds, Camera};
@@ -34,7 +34,7 @@ struct Studio {
 }
 
 struct Picture {
-    shot: Shot,
+    shot: DrawOptions,
     pixels: Vec<u8>,
 }
 
@@ -43,21 +43,21 @@ impl Studio {
         Self { renderer: Renderer::new(gpu(), &ShaderSources::new()).unwrap() }
     }
 
-    fn take(&mut self, frame: &Frame, shot: Shot) -> Picture {
+    fn take(&mut self, frame: &Frame, shot: DrawOptions) -> Picture {
         Picture { pixels: self.renderer.pixels(frame, &shot).unwrap(), shot }
     }
 
-    fn pick(&self, frame: &Frame, shot: &Shot, pixel: (u32, u32)) -> Option<String> {
+    fn pick(&self, frame: &Frame, shot: &DrawOptions, pixel: (u32, u32)) -> Option<String> {
         self.renderer.pick(frame, shot, pixel).wait().unwrap().map(|hit| hit.entity.to_string())
     }
 }
 
-fn shot(target: Vec3, yaw: f32, pitch: f32) -> Shot {
+fn shot(target: Vec3, yaw: f32, pitch: f32) -> DrawOptions {
     let camera = Camera { target, yaw, pitch, distance: 7.0, ..Camera::default() };
-    Shot::new(camera, (SIDE, SIDE))
+    DrawOptions::new(camera, (SIDE, SIDE))
 }
 
-fn pixel_of(shot: &Shot, point: Vec3) -> (u32, u32) {
+fn pixel_of(shot: &DrawOptions, point: Vec3) -> (u32, u32) {
     let screen = shot.camera.project(shot.camera.to_eye(point), 1.0).unwrap() * SIDE as f32 / 2.0;
     ((SIDE as f32 / 2.0 + screen.x) as u32, (SIDE as f32 / 2.0 - screen.y) as u32)
 }
@@ -81,7 +81,8 @@ fn cloth_is_lit_evenly_on_both_sides_and_brighter_towards_the_sun() {
     let mut studio = Studio::new();
     let frame = after(CURTAIN, 1);
     for quality in [Quality::Draft, Quality::Full] {
-        let [front, back] = [0.0, 3.1].map(|yaw| studio.take(&frame, Shot { quality, ..shot(MIDDLE, yaw, 0.0) }));
+        let [front, back] =
+            [0.0, 3.1].map(|yaw| studio.take(&frame, DrawOptions { quality, ..shot(MIDDLE, yaw, 0.0) }));
         assert!(is_red(front.at(MIDDLE)) && is_red(back.at(MIDDLE)), "{:?} {:?}", front.at(MIDDLE), back.at(MIDDLE));
         assert!(front.at(MIDDLE)[0] > back.at(MIDDLE)[0] + 5);
         // A flat sheet that shaded itself would be striped.
@@ -123,7 +124,7 @@ fn a_fallen_sheet_is_drawn_and_picked_to_the_pixel_where_it_is() {
     let frame = after(&CURTAIN.replace("rows: 6", "rows: 6, pinning: None, damping: 1"), 90);
     let center = Bounds::of(&frame.world.entities["red"]).unwrap().center();
     assert!(center.y < -8.0, "a second and a half of free fall is 11 m");
-    let picture = studio.take(&frame, Shot { quality: Quality::Draft, ..shot(center, 0.5, 0.2) });
+    let picture = studio.take(&frame, DrawOptions { quality: Quality::Draft, ..shot(center, 0.5, 0.2) });
     assert!(is_red(picture.at(center)));
     for pixel in (0..SIDE).flat_map(|step| [(step, SIDE / 2), (SIDE / 2, step)]) {
         let expected = is_red(picture.color(pixel)).then(|| "red".into());
@@ -166,11 +167,11 @@ fn a_pick_gives_the_point_and_the_normal_on_either_side_of_a_cloth() {
 #[test]
 fn a_hidden_entity_is_neither_drawn_nor_picked_and_the_grid_stands_in_for_a_floor() {
     let (mut studio, frame, plain) = (Studio::new(), after(CURTAIN, 0), shot(MIDDLE, 0.0, 0.3));
-    let hidden = studio.take(&frame, Shot { hidden: ["red".into()].into(), ..plain.clone() });
+    let hidden = studio.take(&frame, DrawOptions { hidden: ["red".into()].into(), ..plain.clone() });
     assert!(hidden.pixels == studio.take(&after("", 0), plain.clone()).pixels);
     assert_eq!(studio.pick(&frame, &hidden.shot, pixel_of(&plain, MIDDLE)), None);
 
-    let ruled = studio.take(&frame, Shot { grid: true, ..hidden.shot.clone() });
+    let ruled = studio.take(&frame, DrawOptions { grid: true, ..hidden.shot.clone() });
     let (on_line, between) = (vec3(0.0, 0.0, -0.5), vec3(0.5, 0.0, -0.5));
     assert!(ruled.at(on_line)[1] + 8 < hidden.at(on_line)[1]);
     assert_eq!(ruled.at(between), hidden.at(between));
@@ -181,7 +182,7 @@ fn the_selection_is_outlined_and_otherwise_unchanged() {
     let mut studio = Studio::new();
     let frame = after(CURTAIN, 0);
     let [plain, selected] = [[].into(), ["red".into()].into()]
-        .map(|selection| studio.take(&frame, Shot { selection, ..shot(MIDDLE, 0.0, 0.0) }));
+        .map(|selection| studio.take(&frame, DrawOptions { selection, ..shot(MIDDLE, 0.0, 0.0) }));
     assert_eq!(selected.at(MIDDLE), plain.at(MIDDLE));
     let [red, green, blue] = selected.at(MIDDLE + Vec3::X);
     assert!(red > 220 && green > 140 && blue < 120, "{red} {green} {blue}");
@@ -238,7 +239,7 @@ fn a_rope_has_its_own_width_but_never_thins_out_of_sight_or_reach() {
     // A pixel is 4 cm across at this distance.
     for (radius, widths) in [(0.2, 9..=11), (0.0005, 1..=2)] {
         let frame = strand_through("", &LEVEL, radius, 1.0);
-        let picture = studio.take(&frame, Shot { quality: Quality::Draft, ..shot(MIDDLE, 0.0, 0.0) });
+        let picture = studio.take(&frame, DrawOptions { quality: Quality::Draft, ..shot(MIDDLE, 0.0, 0.0) });
         for x in 20..SIDE - 20 {
             assert!(widths.contains(&picture.reddish_in_column(x)), "{radius} at {x}");
         }
@@ -267,7 +268,7 @@ fn a_rope_casts_a_shadow_and_is_outlined_when_selected() {
     let frame = strand_through(FLOOR, &[MIDDLE - Vec3::X * 0.2, MIDDLE + Vec3::X * 0.2], 0.1, 1.0);
     let from_above = studio.take(&frame, shot(IN_SHADOW, 2.0, 1.2));
     assert!(from_above.at(IN_SHADOW)[0] < from_above.at(IN_SHADOW + Vec3::Z * 0.7)[0] * 3 / 4);
-    let selected = studio.take(&frame, Shot { selection: ["red".into()].into(), ..shot(MIDDLE, 0.0, 0.0) });
+    let selected = studio.take(&frame, DrawOptions { selection: ["red".into()].into(), ..shot(MIDDLE, 0.0, 0.0) });
     let is_amber = |[red, green, blue]: [i32; 3]| red > 220 && green > 140 && blue < 120;
     assert!((0..SIDE).any(|y| is_amber(selected.color((SIDE / 2, y)))));
 }
@@ -307,14 +308,14 @@ fn the_default_view_holds_a_rope_and_not_the_origin_that_it_was_never_at() {
     let frame = after(entities, 1);
     let camera = Camera::framing(&frame.world, 1.0);
     assert!(camera.target.distance(vec3(50.5, 6.0, 0.0)) < 1.0 && camera.distance < 12.0, "{camera:?}");
-    let picture = Studio::new().take(&frame, Shot { camera, ..shot(MIDDLE, 0.0, 0.0) });
+    let picture = Studio::new().take(&frame, DrawOptions { camera, ..shot(MIDDLE, 0.0, 0.0) });
     assert!(picture.reddish_in_column(pixel_of(&picture.shot, vec3(50.0, 4.0, 0.0)).0) > 10);
 }
 
 #[test]
 fn an_empty_scene_is_drawn_and_an_impossible_size_is_refused() {
     let (mut studio, frame) = (Studio::new(), after("", 0));
-    let mut draw = |size| studio.renderer.pixels(&frame, &Shot::new(Camera::opening(&frame.world, 0.6), size));
+    let mut draw = |size| studio.renderer.pixels(&frame, &DrawOptions::new(Camera::initial(&frame.world, 0.6), size));
     assert_eq!(draw((3, 5)).unwrap().len(), 3 * 5 * 4);
     assert!(draw((1_000_000, 5)).unwrap_err().cause.contains("1000000x5"));
     assert!(draw((0, 5)).is_err());

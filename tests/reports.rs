@@ -11,7 +11,7 @@ use halyard_runtime::scene::Edit;
 use halyard_runtime::scene::assets::Asset;
 use halyard_runtime::scene::sources::ScriptSources;
 use halyard_runtime::simulation::Input;
-use halyard_runtime::simulation::replay::{Playback, Recording, Showing};
+use halyard_runtime::simulation::replay::{FrameSource, Playback, Recording};
 use halyard_runtime::simulation::session::Session;
 use halyard_runtime::simulation::view::Camera;
 use std::fs;
@@ -56,8 +56,8 @@ fn a_drag_an_undo_a_slider_and_reloads_verify_without_the_project_once_shaders_a
         assert_eq!(project.poll(|input| session.apply(input)).len(), 1, "{name}");
     }
     advance(&mut session, 5);
-    let camera = Camera::looking(vec3(4.0, 2.0, 6.0), Vec3::Y);
-    session.note_camera(camera);
+    let camera = Camera::look_at(vec3(4.0, 2.0, 6.0), Vec3::Y);
+    session.set_camera(camera);
     session.mark(7, Some("look here".into()));
     session.recording().save(&elsewhere.path("run.halyard")).unwrap();
     drop(folder);
@@ -67,7 +67,7 @@ fn a_drag_an_undo_a_slider_and_reloads_verify_without_the_project_once_shaders_a
         let mut playback = Playback::new(gpu(), Recording { allows_shaders, ..recording.clone() }).unwrap();
         while playback.step().unwrap().is_some() {}
         assert_eq!((playback.divergence(), playback.shaders().len()), (None, allows_shaders.into()));
-        assert_eq!(playback.showing() == Showing::Simulated, allows_shaders);
+        assert_eq!(playback.frame_source() == FrameSource::Simulated, allows_shaders);
         assert!(!allows_shaders || playback.simulation().hash() == session.simulation().hash());
     }
     let refused = elsewhere.expect_without_gpu(2, "replay run.halyard --verify");
@@ -77,7 +77,7 @@ fn a_drag_an_undo_a_slider_and_reloads_verify_without_the_project_once_shaders_a
 
     let mut rig = Rig::new("Scene()");
     rig.send(Command::Open(elsewhere.path("run.halyard")));
-    rig.until("the sender's view", |rig| rig.editor().viewport.lens.is_some_and(|lens| lens.camera == camera));
+    rig.until("the sender's view", |rig| rig.editor().viewport.projection.is_some_and(|lens| lens.camera == camera));
     assert!(rig.state().frame.surfaces.is_none());
     rig.settle();
     rig.click("Run the sender's shaders");

@@ -3,7 +3,7 @@
 use crate::harness::{Run, sources};
 use halyard_runtime::script::reference;
 use halyard_runtime::script::reference::{SCENE, SECTIONS};
-use halyard_runtime::script::{READINGS, Review};
+use halyard_runtime::script::{READINGS, ScriptLints};
 use halyard_runtime::{Diagnostic, Project};
 use std::fs;
 use std::process::Command;
@@ -12,7 +12,7 @@ fn review(script: &str) -> Vec<Diagnostic> {
     let mut sources = sources(SCENE, script);
     sources.scripts.files.insert("lib.rhai".into(), "fn gust(x) { x }".into());
     halyard_runtime::script::check(&sources.scripts).unwrap_or_else(|problem| panic!("{problem}"));
-    Review::of(&sources.scripts).against(&sources.scene)
+    ScriptLints::of(&sources.scripts).for_scene(&sources.scene)
 }
 
 #[track_caller]
@@ -102,7 +102,7 @@ fn sound_scripts_draw_no_remark() {
     for file in fs::read_dir(concat!(env!("CARGO_MANIFEST_DIR"), "/scenes")).unwrap() {
         let path = file.unwrap().path();
         if fs::read_to_string(&path).is_ok_and(|text| text.contains("scripts:")) {
-            assert_eq!(Project::open(&path).unwrap().script_mistakes(), []);
+            assert_eq!(Project::open(&path).unwrap().script_lints(), []);
         }
     }
 }

@@ -242,7 +242,7 @@ fn reads_see_earlier_writes_of_the_same_tick() {
 #[test]
 fn adding_to_an_angle_keeps_turning_past_a_right_angle() {
     for axis in Vec3::AXES {
-        let turn = |degrees, _| scene::plainest_degrees(scene::rotation_from_degrees(degrees + axis * 10.0));
+        let turn = |degrees, _| scene::smallest_degrees(scene::rotation_from_degrees(degrees + axis * 10.0));
         let degrees = (0..27).fold(Vec3::ZERO, turn);
         assert!(degrees.abs_diff_eq(axis * -90.0, 0.05), "{degrees}");
     }

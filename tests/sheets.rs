@@ -8,7 +8,7 @@ use crate::harness::{Run, gpu, sources};
 use glam::{Vec2, Vec3, vec2};
 use halyard_runtime::Sources;
 use halyard_runtime::physics::Vertex;
-use halyard_runtime::render::{Quality, Renderer, Shot};
+use halyard_runtime::render::{DrawOptions, Quality, Renderer};
 use halyard_runtime::scene::assets::Asset;
 use halyard_runtime::simulation::view::Camera;
 use std::fmt::Write;
@@ -60,7 +60,9 @@ fn is_red_at<const N: usize>(run: &mut Run, points: [Vec3; N]) -> [bool; N] {
     let frame = run.simulation.frame();
     points.map(|target| {
         let camera = Camera { target, yaw: 0.0, pitch: 0.0, distance: 3.0, ..Camera::default() };
-        let pixels = renderer.pixels(&frame, &Shot { quality: Quality::Draft, ..Shot::new(camera, (33, 33)) }).unwrap();
+        let pixels = renderer
+            .pixels(&frame, &DrawOptions { quality: Quality::Draft, ..DrawOptions::new(camera, (33, 33)) })
+            .unwrap();
         let middle = &pixels[(16 * 33 + 16) * 4..];
         middle[0] / 2 > middle[1].max(middle[2])
     })

@@ -25,10 +25,10 @@ fn clearance(run: &Run, point: Vec3) -> f32 {
 fn hills_stay_within_their_height_and_the_clearing_is_level() {
     for resolution in [2, 16, 65] {
         let hills = Terrain { resolution, height: 2.0, clearing: 3.0, ..Terrain::default() };
-        let [least, most] = hills.ground().bounds();
+        let [least, most] = hills.geometry().bounds();
         assert_eq!((least.xz(), most.xz()), (glam::Vec2::splat(-20.0), glam::Vec2::splat(20.0)));
         assert!(least.y >= -2.0 && most.y <= 2.0 && (resolution == 2 || most.y - least.y > 1.0), "{least} {most}");
-        let mesh = Terrain { craters: 80, ..hills }.ground().mesh.clone();
+        let mesh = Terrain { craters: 80, ..hills }.geometry().mesh.clone();
         assert!(mesh.positions.iter().all(|point| point.xz().length() > 3.0 || point.y == 0.0));
         assert!(mesh.vertices.iter().all(|vertex| {
             let place = mesh.positions[vertex.position as usize].xz();
@@ -41,7 +41,7 @@ fn hills_stay_within_their_height_and_the_clearing_is_level() {
 fn a_crater_is_a_bowl_in_a_raised_rim() {
     let terrain =
         Terrain { resolution: 81, height: 0.0, wavelength: 1.0, clearing: 0.0, craters: 1, ..Terrain::default() };
-    let mesh = terrain.ground().mesh.clone();
+    let mesh = terrain.geometry().mesh.clone();
     let floor = mesh.positions.iter().min_by(|a, b| a.y.total_cmp(&b.y)).unwrap();
     let rim = mesh.positions.iter().max_by(|a, b| a.y.total_cmp(&b.y)).unwrap();
     // A simple crater is about a fifth as deep as it is wide.
@@ -53,7 +53,7 @@ fn a_crater_is_a_bowl_in_a_raised_rim() {
 #[test]
 fn the_normal_map_adds_detail_to_the_slopes_of_the_mesh() {
     let normals = |terrain: Terrain| {
-        let map = Terrain { resolution: 17, size: 8.0, ..terrain }.ground().normal_map.clone();
+        let map = Terrain { resolution: 17, size: 8.0, ..terrain }.geometry().normal_map.clone();
         let Pixels::Bytes(pixels) = &map.pixels else { panic!("a normal map is bytes") };
         assert!(map.size.0 >= 8 * 16);
         let decoded = pixels.iter().map(|&[x, y, z, _]| vec3(x.into(), y.into(), z.into()) / 127.5 - 1.0);

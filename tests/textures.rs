@@ -8,8 +8,8 @@ use crate::commands::Folder;
 use crate::editor::Rig;
 use crate::harness::gpu;
 use glam::Vec3;
-use halyard_editor::window::adding;
-use halyard_editor::window::desk::Desk;
+use halyard_editor::window::add_menu;
+use halyard_editor::window::context::EditorContext;
 use halyard_editor::window::engine::Command;
 use halyard_runtime::geometry::image::{Image, Pixels};
 use halyard_runtime::physics::World;
@@ -193,22 +193,22 @@ fn dropped_images_go_to_the_selection_or_the_sky_in_one_undo_step_each() {
     rig.select(&["floor"]);
     for file in files {
         let (state, path, editor) = (rig.state(), rig.path().with_file_name(file), rig.editor());
-        let (selection, link) = (&mut editor.selection, &mut editor.link);
-        adding::add_file(
-            &mut Desk { state: &state, selection, hidden: &mut Default::default(), link },
+        let (selection, engine) = (&mut editor.selection, &mut editor.engine);
+        add_menu::add_file(
+            &mut EditorContext { state: &state, selection, hidden: &mut Default::default(), engine },
             &path,
             Vec3::ZERO,
         );
         rig.settle();
     }
-    let settings = rig.state().document.settings.clone();
+    let settings = rig.state().document.scene.settings.clone();
     let floor = &settings.materials["floor"];
     let given = [&floor.base_color_texture, &floor.normal_texture, &settings.sky.image];
     assert_eq!(given.map(Option::as_deref), files.map(Some));
     assert_eq!(pixel(&rig.state().frame.world.image("tiles.PNG"), 0, 0), RED);
     for _ in files {
-        assert!(rig.state().modified);
+        assert!(rig.state().document.modified);
         rig.send(Command::Undo);
     }
-    assert!(!rig.state().modified);
+    assert!(!rig.state().document.modified);
 }

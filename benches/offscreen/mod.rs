@@ -2,7 +2,7 @@
 //! The scene is drawn and the panels are tessellated. Nothing is presented.
 
 use halyard_editor::window::editor::Editor;
-use halyard_editor::window::engine::{Command, Link};
+use halyard_editor::window::engine::{Command, EngineHandle};
 use halyard_editor::window::preferences::Preferences;
 use halyard_editor::window::{Opened, theme};
 use halyard_runtime::{Diagnostic, Gpu, Project};
@@ -19,9 +19,9 @@ impl Offscreen {
         let context = egui::Context::default();
         theme::install(&context);
         let textures = egui_wgpu::Renderer::new(&gpu.device, wgpu::TextureFormat::Rgba8Unorm, Default::default());
-        let (mut link, renderer) = Link::start(gpu, Opened::Project(project), &context)?;
-        link.send(Command::TogglePlaying);
-        Ok(Self { editor: Editor::new(gpu, link, renderer, &Preferences::default()), context, textures })
+        let (mut engine, renderer) = EngineHandle::start(gpu, Opened::Project(project), &context)?;
+        engine.send(Command::TogglePlaying);
+        Ok(Self { editor: Editor::new(gpu, engine, renderer, &Preferences::default()), context, textures })
     }
 
     /// Does not wait for the GPU.

@@ -2,7 +2,7 @@
 
 use clap::{Args, Parser, Subcommand};
 use glam::Vec3;
-use halyard_runtime::simulation::replay::Showing;
+use halyard_runtime::simulation::replay::FrameSource;
 use halyard_runtime::simulation::view::Camera;
 use std::path::PathBuf;
 
@@ -125,7 +125,7 @@ pub struct Render {
     pub camera: Option<Viewpoint>,
     /// What to draw of a replay; without it, the simulation until that differs from the recording
     #[arg(long, value_name = "simulated|recorded", value_parser = showing)]
-    pub show: Option<Showing>,
+    pub show: Option<FrameSource>,
 }
 
 #[derive(Args)]
@@ -147,7 +147,7 @@ pub struct Export {
     pub every: u64,
     /// What to export of a replay; without it, the simulation until that differs from the recording
     #[arg(long, value_name = "simulated|recorded", value_parser = showing)]
-    pub show: Option<Showing>,
+    pub show: Option<FrameSource>,
 }
 
 #[derive(Args)]
@@ -186,10 +186,10 @@ pub enum Viewpoint {
     Placed(Camera),
 }
 
-fn showing(text: &str) -> Result<Showing, &'static str> {
+fn showing(text: &str) -> Result<FrameSource, &'static str> {
     match text {
-        "simulated" => Ok(Showing::Simulated),
-        "recorded" => Ok(Showing::Recorded),
+        "simulated" => Ok(FrameSource::Simulated),
+        "recorded" => Ok(FrameSource::Recorded),
         _ => Err("write `simulated` or `recorded`"),
     }
 }
@@ -208,7 +208,7 @@ fn camera(text: &str) -> Result<Viewpoint, &'static str> {
     let (eye, target) = points.ok_or("write the eye and then its target, like 4,2,6:0,1,0")?;
     let in_range = Camera::DISTANCES.contains(&eye.distance(target));
     in_range
-        .then(|| Viewpoint::Placed(Camera::looking(eye, target)))
+        .then(|| Viewpoint::Placed(Camera::look_at(eye, target)))
         .ok_or("put the eye between 2 cm and 1,000 km from its target")
 }
 

@@ -9,10 +9,10 @@ use super::{ExitStatus, Failure, inputs};
 use crate::window::Opened;
 use halyard_runtime::Diagnostic;
 use halyard_runtime::diagnostic::printable;
-use halyard_runtime::export::{Bake, Format, Span, Target};
+use halyard_runtime::export::{Bake, Format, Target, TickRange};
 use halyard_runtime::physics::{Event, Frame};
 use halyard_runtime::scene::TextureCache;
-use halyard_runtime::simulation::replay::{Recording, Showing};
+use halyard_runtime::simulation::replay::{FrameSource, Recording};
 use std::path::Path;
 use std::sync::Arc;
 
@@ -42,7 +42,7 @@ pub fn export(
             let wants_events = format == Format::Events;
             let withheld =
                 recording.withheld_shaders().filter(|_| !wants_events).inspect(|it| terminal.print_problem(it));
-            if wants_events || withheld.is_some() || options.show == Some(Showing::Recorded) {
+            if wants_events || withheld.is_some() || options.show == Some(FrameSource::Recorded) {
                 export_track(&recording, span, &mut exporter, &mut headless, terminal);
             } else {
                 export_playback(recording, span, options.show, &mut exporter, &mut headless, terminal)?;
@@ -52,7 +52,7 @@ pub fn export(
     if let Some(problem) = exporter.problem {
         return Err(headless.failure_from(problem));
     }
-    let status = if exporter.bake.is_whole() { ExitStatus::BadInput } else { ExitStatus::Failed };
+    let status = if exporter.bake.is_complete() { ExitStatus::BadInput } else { ExitStatus::Failed };
     let baked = exporter.bake.finish().map_err(|problem| status.with_problem(problem))?;
     baked.warnings.iter().for_each(|warning| terminal.print_problem(warning));
     let files: Vec<_> = baked.files.iter().map(|file| printable(&file.display().to_string())).collect();
@@ -63,7 +63,7 @@ pub fn export(
 /// Exports the recorded track, without simulating.
 fn export_track(
     recording: &Recording,
-    span: Span,
+    span: TickRange,
     exporter: &mut Exporter,
     headless: &mut Headless,
     terminal: &Terminal,
@@ -88,8 +88,8 @@ fn export_track(
 
 fn export_playback(
     recording: Recording,
-    span: Span,
-    show: Option<Showing>,
+    span: TickRange,
+    show: Option<FrameSource>,
     exporter: &mut Exporter,
     headless: &mut Headless,
     terminal: &Terminal,
@@ -99,7 +99,7 @@ fn export_playback(
         playback.preferred = show;
         playback.take_inputs();
         exporter.offer(playback.simulation().tick(), &[], || {
-            used_recorded_track |= playback.showing() == Showing::Recorded;
+            used_recorded_track |= playback.frame_source() == FrameSource::Recorded;
             playback.frame(false)
         })
     })?;
@@ -109,7 +109,7 @@ fn export_playback(
     Ok(())
 }
 
-fn span_of(options: &Export, opened: &Opened) -> Result<Span, Failure> {
+fn span_of(options: &Export, opened: &Opened) -> Result<TickRange, Failure> {
     let (format, first, every) = (Format::of(&options.out)?, options.from_tick, options.every);
     let ticks = match (options.ticks, format, opened) {
         (Some(ticks), ..) => ticks,
@@ -122,7 +122,7 @@ fn span_of(options: &Export, opened: &Opened) -> Result<Span, Failure> {
         }
         (None, ..) => 0,
     };
-    let span = Span::new(format, first, ticks, every);
+    let span = TickRange::new(format, first, ticks, every);
     if ticks > 0 && span.last() == first {
         let cause = format!("`--every {every}` leaves no second frame in {ticks} ticks");
         return Err(Diagnostic::error(cause, "give more `--ticks`, or a smaller `--every`").into());
@@ -135,7 +135,7 @@ fn span_of(options: &Export, opened: &Opened) -> Result<Span, Failure> {
     Ok(span)
 }
 
-fn describe_output(format: Format, span: Span) -> String {
+fn describe_output(format: Format, span: TickRange) -> String {
     let (first, last) = (span.first(), span.last());
     match (format, span.frames()) {
         (Format::Events, _) => format!("the events between ticks {first} and {last}"),
@@ -153,7 +153,7 @@ struct Exporter {
 impl Exporter {
     /// Returns whether to continue.
     fn offer(&mut self, ticks: u64, events: &[Event], frame: impl FnOnce() -> Frame) -> bool {
-        self.problem = self.bake.offer(ticks, events, frame).err();
+        self.problem = self.bake.add_tick(ticks, events, frame).err();
         self.problem.is_none()
     }
 }

@@ -69,9 +69,9 @@ impl<'a> Headless<'a> {
             let cause = crate::panic_cause(&*panic);
             let problem = Diagnostic::error(&cause, "report this with the file that `halyard run --record` writes");
             self.fail(session.recording().ticks(), problem);
-            session.note_crash(cause);
+            session.set_crash(cause);
         } else if let Err(failure) = self.gpu.health() {
-            session.note_crash(failure.cause);
+            session.set_crash(failure.cause);
         }
     }
 
@@ -149,7 +149,7 @@ impl<'a> Headless<'a> {
         for tick in 0..ticks {
             self.was_edited |= !playback.recording().timeline[tick as usize].inputs.is_empty();
             let Some(stepped) = playback.step().transpose() else { break };
-            if let Some(refusal) = playback.lack_of_room() {
+            if let Some(refusal) = playback.capacity_error() {
                 self.terminal.end_progress();
                 return Err(self.failure_from(refusal.clone()));
             }
@@ -189,7 +189,7 @@ impl<'a> Headless<'a> {
                         self.print_problem(tick, locate(problem));
                     }
                 }
-                self.report.note(outcome);
+                self.report.add_outcome(outcome);
                 self.advance(tick)
             }
             Err(problem) => {
@@ -229,7 +229,7 @@ impl<'a> Headless<'a> {
 
     fn print_problem(&mut self, tick: u64, problem: Diagnostic) {
         self.terminal.print_problem(&problem);
-        self.report.note_problem(tick, problem);
+        self.report.add_problem(tick, problem);
     }
 
     /// Prints to standard output, or to standard error when standard output is reserved for JSON.
@@ -238,7 +238,7 @@ impl<'a> Headless<'a> {
     }
 
     pub fn report(&mut self, simulation: &Simulation) {
-        let report = std::mem::take(&mut self.report).concluded(simulation, self.gpu.description());
+        let report = std::mem::take(&mut self.report).with_final_state(simulation, self.gpu.description());
         if self.is_json {
             self.terminal.print_raw(&serde_json::to_string_pretty(&report).expect("a report has only text for keys"));
         } else {

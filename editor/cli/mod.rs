@@ -62,7 +62,7 @@ pub fn main() -> ExitCode {
     let arguments = Arguments::parse();
     // The window's event loop must run on the main thread's own stack.
     let outcome = match arguments.command {
-        Some(_) => halyard_runtime::script::with_room(|| dispatch(arguments, &terminal)),
+        Some(_) => halyard_runtime::script::with_large_stack(|| dispatch(arguments, &terminal)),
         None => dispatch(arguments, &terminal),
     };
     match outcome.and_then(|()| terminal.check_output()) {
@@ -140,8 +140,8 @@ fn check(scenes: &[PathBuf], shaders: Option<&Path>, terminal: &Terminal) -> Res
     let mut problems = Vec::new();
     for scene in scenes {
         match inputs::scene(scene, shaders) {
-            Ok(project) if project.script_mistakes().iter().any(|mistake| mistake.is_error()) => {
-                problems.extend(project.script_mistakes());
+            Ok(project) if project.script_lints().iter().any(|mistake| mistake.is_error()) => {
+                problems.extend(project.script_lints());
             }
             Ok(project) => {
                 let warnings = project.problems();

@@ -52,7 +52,7 @@ pub fn warnings(world: &World, params: &[ParamOverride]) -> Vec<Diagnostic> {
             Diagnostic::warning(format!("the param \"{name}\" was held to {}", param.value), remedy)
         }),
         None => {
-            let unused = script::unasked_param(name, world.params.iter().map(|param| &*param.name).collect());
+            let unused = script::unknown_param(name, world.params.iter().map(|param| &*param.name).collect());
             Some(Diagnostic::warning(format!("in these ticks, {}", unused.cause), unused.remedy))
         }
     };

@@ -35,7 +35,7 @@ impl<'a> Recorder<'a> {
         let Some(journal) = self.journal.as_mut().filter(|_| ticks > 0 && self.written.is_none_or(is_due)) else {
             return;
         };
-        if let Err(problem) = journal.keep(recording, self.path) {
+        if let Err(problem) = journal.sync(recording, self.path) {
             let cause = format!("the recording is not written again until the run ends: {}", problem.cause);
             terminal
                 .print_problem(&Diagnostic::warning(cause, problem.remedy).in_file(self.path.display().to_string()));
@@ -48,7 +48,7 @@ impl<'a> Recorder<'a> {
     pub fn finish(self, recording: &Recording) -> Result<(), Diagnostic> {
         // The last ticks are appended first, in case the disk has no room for a second copy.
         if let Some(mut journal) = self.journal.filter(|_| self.written.is_some()) {
-            _ = journal.keep(recording, self.path);
+            _ = journal.sync(recording, self.path);
         }
         recording.save(self.path)
     }

@@ -13,9 +13,9 @@ use crate::window::Opened;
 use halyard_runtime::diagnostic::closest;
 use halyard_runtime::physics::{Frame, World};
 use halyard_runtime::project::outputs::{InputFiles, Signature, check_writable, numbers_in_use};
-use halyard_runtime::render::{Renderer, Shot};
+use halyard_runtime::render::{DrawOptions, Renderer};
 use halyard_runtime::scene::sources::ShaderSources;
-use halyard_runtime::simulation::replay::{Playback, Recording, Showing};
+use halyard_runtime::simulation::replay::{FrameSource, Playback, Recording};
 use halyard_runtime::simulation::view::Camera;
 use halyard_runtime::{Diagnostic, Gpu, files};
 use image::ImageEncoder;
@@ -69,7 +69,7 @@ fn render_replay(
     let (options, last) = (writer.options, writer.options.last_tick());
     writer.recorded_camera = recording.camera;
     let withheld = recording.withheld_shaders().inspect(|withheld| terminal.print_problem(withheld));
-    if withheld.is_some() || options.show == Some(Showing::Recorded) {
+    if withheld.is_some() || options.show == Some(FrameSource::Recorded) {
         terminal.begin_progress(last - options.tick + 1);
         for tick in options.tick..=last {
             let frame = || recording.track.frame(tick, &recording.sources_at(tick).assets);
@@ -84,7 +84,7 @@ fn render_replay(
     let mut add = |writer: &mut FrameWriter, playback: &mut Playback| {
         playback.preferred = options.show;
         playback.take_inputs();
-        has_shown_track |= playback.showing() == Showing::Recorded;
+        has_shown_track |= playback.frame_source() == FrameSource::Recorded;
         writer.add(&playback.frame(false), playback.shaders())
     };
     let mut playback = headless.play_recording_with(recording, last, false, &mut |playback| {
@@ -185,7 +185,7 @@ impl<'a> FrameWriter<'a> {
             Some(cached) => cached,
             None => (shaders.clone(), Renderer::new(&self.gpu, shaders)?),
         });
-        let (pixels, mut png) = (renderer.pixels(frame, &Shot::new(camera, size))?, Vec::new());
+        let (pixels, mut png) = (renderer.pixels(frame, &DrawOptions::new(camera, size))?, Vec::new());
         image::codecs::png::PngEncoder::new(&mut png)
             .write_image(&pixels, size.0, size.1, image::ExtendedColorType::Rgba8)
             .expect("pixels of a valid size encode into memory");

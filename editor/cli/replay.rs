@@ -34,6 +34,7 @@ pub fn replay(
         describe::print_track(&recording, ticks, options.json, terminal);
         Err(Diagnostic::error(withheld.cause, withheld.remedy).in_file(options.file.display().to_string()).into())
     } else if let Some(script) = script {
+        recording.unmatched_shaders().inspect(|warning| terminal.print_problem(warning));
         play_against(&recording, &with_script(&recording, script)?, |problem| problem, (ticks, options.json), terminal)
     } else {
         play(recording, ticks, options, terminal)
@@ -85,7 +86,7 @@ fn play_against(
     (ticks, is_json): (u64, bool),
     terminal: &Terminal,
 ) -> Result<(), Failure> {
-    let (mut headless, (start, inputs)) = (Headless::new(terminal, is_json)?, recording.retrial(edited));
+    let (mut headless, (start, inputs)) = (Headless::new(terminal, is_json)?, recording.rebase_inputs(edited));
     let reloads = recording.inputs().filter(|input| matches!(input, Input::Shaders(_))).count();
     if reloads > 0 {
         terminal.print_note(&format!("Recorded reloads of shaders are left out: {reloads}."));

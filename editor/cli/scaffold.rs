@@ -29,7 +29,7 @@ pub fn shaders(folder: &Path, terminal: &Terminal) -> Result<(), Failure> {
         if !is_taken(&path) {
             create(&path, text)?;
             written += 1;
-        } else if files::read_text(&path).ok().flatten() != Some(files::plain(text)) {
+        } else if files::read_text(&path).ok().flatten() != Some(files::normalize_text(text)) {
             terminal.print_line(&format!("Kept {}, which differs; delete it to get the built-in one.", path.display()));
         }
     }

@@ -5,22 +5,22 @@
 use super::context::EditorContext;
 use halyard_runtime::scene;
 use halyard_runtime::scene::assets;
-use halyard_runtime::scene::{Edit, Pasted, Renaming, Scene, Ties};
+use halyard_runtime::scene::{Edit, IncludeConnections, Pasted, Renaming, Scene};
 use std::collections::BTreeSet;
 
 pub fn duplicate(editor: &mut EditorContext) {
     let label = label("Duplicate", editor);
-    let excerpt = expanded_scene(editor).excerpt(&selected(editor), Ties::Hanging);
+    let excerpt = expanded_scene(editor).excerpt(&selected(editor), IncludeConnections::Hanging);
     add(&label, &excerpt, editor);
 }
 
 pub fn copy(context: &egui::Context, editor: &EditorContext) {
-    copy_to_clipboard(context, editor, Ties::Hanging);
+    copy_to_clipboard(context, editor, IncludeConnections::Hanging);
 }
 
 /// Copies every connection that is removed too, so that pasting restores all of them.
 pub fn cut(context: &egui::Context, editor: &mut EditorContext) {
-    copy_to_clipboard(context, editor, Ties::All);
+    copy_to_clipboard(context, editor, IncludeConnections::All);
     remove("Cut", editor);
 }
 
@@ -51,7 +51,7 @@ pub(super) fn selected(editor: &EditorContext) -> BTreeSet<String> {
     editor.selection.names().iter().map(|name| name.to_string()).collect()
 }
 
-fn copy_to_clipboard(context: &egui::Context, editor: &EditorContext, ties: Ties) {
+fn copy_to_clipboard(context: &egui::Context, editor: &EditorContext, ties: IncludeConnections) {
     let excerpt = expanded_scene(editor).excerpt(&selected(editor), ties);
     if !excerpt.entities.is_empty() {
         context.copy_text(scene::scene_text(&excerpt));
@@ -65,7 +65,7 @@ fn add(label: &str, excerpt: &Scene, editor: &mut EditorContext) {
     let (document, world) = (&editor.state.document.scene, &editor.state.frame.world);
     let authored: BTreeSet<_> = document.entities.iter().map(|entity| entity.name.as_str()).collect();
     let Pasted { edits, roots } =
-        document.pasting(excerpt, |name| authored.contains(name) || world.entities.contains_key(name));
+        document.paste_edits(excerpt, |name| authored.contains(name) || world.entities.contains_key(name));
     if roots.is_empty() {
         let (cause, remedy) = ("what was copied is tied to entities that this scene lacks", "copy those with it");
         return editor.engine.report(halyard_runtime::Diagnostic::error(cause, remedy));
@@ -78,14 +78,14 @@ fn remove(verb: &str, editor: &mut EditorContext) {
     if !editor.can_edit() {
         return;
     }
-    let mut edits = expanded_scene(editor).removing(&selected(editor));
+    let mut edits = expanded_scene(editor).removal_edits(&selected(editor));
     let name = |edit: &Edit| match edit {
         Edit::Remove { entity } => Some(entity.clone()),
         _ => None,
     };
     // Removing a prefab instance removes its parts, so they need no overrides.
     let removed: BTreeSet<_> = edits.iter().filter_map(name).collect();
-    let instance = |part: &str| editor.state.document.scene.placer_of(part);
+    let instance = |part: &str| editor.state.document.scene.instance_containing(part);
     edits.retain(|edit| {
         name(edit).and_then(|name| instance(&name)).is_none_or(|instance| !removed.contains(&instance.name))
     });

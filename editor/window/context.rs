@@ -30,7 +30,7 @@ impl<'a> EditorContext<'a> {
     /// The authored entity. Finds prefab parts, but not entities that a script spawned.
     pub fn entity(&self, name: &str) -> Option<&'a Arc<Entity>> {
         let (document, frame) = (&self.state.document.scene, &self.state.frame);
-        let part = || frame.world.parts.get(name).filter(|_| document.placer_of(name).is_some());
+        let part = || frame.world.parts.get(name).filter(|_| document.instance_containing(name).is_some());
         document.entities.iter().find(|entity| entity.name == name).or_else(part)
     }
 

@@ -4,7 +4,7 @@ use super::context::EditorContext;
 use super::placement::rounded;
 use halyard_runtime::physics::World;
 use halyard_runtime::scene::{Edit, Entity, Pose, degrees_from_rotation};
-use halyard_runtime::simulation::view::has_own_place;
+use halyard_runtime::simulation::view::has_own_position;
 use std::collections::{BTreeMap, BTreeSet};
 use std::sync::Arc;
 
@@ -50,7 +50,7 @@ pub fn reparent(editor: &mut EditorContext, names: &BTreeSet<Arc<str>>, parent: 
     let moved = roots.filter_map(|name| authored.get(&**name)).filter(|entity| entity.parent.as_deref() != parent);
     let edits = moved.map(|&entity| {
         let mut reparented = Entity { parent: parent.map(Into::into), ..Entity::clone(entity) };
-        if has_own_place(entity) {
+        if has_own_position(entity) {
             let local = world_from_parent.inv_mul(&world_from(&entity.name));
             reparented.position = local.translation.map(|metres| rounded(metres, 1e-5));
             // An unchanged rotation keeps its authored angles.

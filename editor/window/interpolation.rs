@@ -4,7 +4,7 @@
 
 use super::engine::EngineState;
 use halyard_runtime::physics::Frame;
-use halyard_runtime::render::Blender;
+use halyard_runtime::render::FrameInterpolator;
 use std::sync::Arc;
 use std::time::{Duration, Instant};
 
@@ -18,7 +18,11 @@ pub struct Interpolation {
 }
 
 /// Returns `state` blended to the current time. Calls `repaint` until the blend has reached the published tick.
-pub fn interpolate(state: Arc<EngineState>, blender: &mut Blender, repaint: impl FnOnce()) -> Arc<EngineState> {
+pub fn interpolate(
+    state: Arc<EngineState>,
+    blender: &mut FrameInterpolator,
+    repaint: impl FnOnce(),
+) -> Arc<EngineState> {
     let Some(interpolation) = &state.presentation.interpolation else { return state };
     let blend = interpolation.start.elapsed().div_duration_f32(interpolation.duration);
     if blend >= 1.0 {
@@ -26,7 +30,7 @@ pub fn interpolate(state: Arc<EngineState>, blender: &mut Blender, repaint: impl
     }
     repaint();
     let mut blended = EngineState::clone(&state);
-    blended.frame = blender.between(&interpolation.previous, &state.frame, blend);
+    blended.frame = blender.interpolate(&interpolation.previous, &state.frame, blend);
     blended.presentation.blend = blend;
     blended.into()
 }

@@ -161,7 +161,7 @@ fn parents(ui: &mut Ui, editor: &mut EditorContext) {
     ui.separator();
     let (state, names) = (editor.state, editor.selection.members().clone());
     let mut candidates = state.document.scene.entities.iter().filter(|entity| {
-        halyard_runtime::simulation::view::has_own_place(entity)
+        halyard_runtime::simulation::view::has_own_position(entity)
             && hierarchy::can_be_parent(&state.frame.world, &entity.name, &names)
     });
     ScrollArea::vertical().max_height(300.0).show(ui, |ui| {

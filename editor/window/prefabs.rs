@@ -17,7 +17,7 @@ pub fn is_selected(editor: &EditorContext) -> bool {
 pub fn unpack(editor: &mut EditorContext) {
     let (mut document, mut edits) = (Scene::clone(&editor.state.document.scene), Vec::new());
     for instance in selected_instances(editor).iter().filter_map(|name| editor.entity(name)) {
-        match document.unpacking(instance, &editor.state.frame.world.assets) {
+        match document.unpack_prefab(instance, &editor.state.frame.world.assets) {
             Ok(more) => edits.extend(more.into_iter().filter(|edit| document.apply(edit.clone()).is_ok())),
             Err(problem) => return editor.engine.report(problem),
         }
@@ -29,7 +29,7 @@ pub fn unpack(editor: &mut EditorContext) {
 pub fn revert(editor: &mut EditorContext) {
     let (mut document, mut edits) = (Scene::clone(&editor.state.document.scene), Vec::new());
     for name in editor.selection.names() {
-        edits.extend(document.reverting(name, None).filter(|edit| document.apply(edit.clone()).is_ok()));
+        edits.extend(document.revert_override(name, None).filter(|edit| document.apply(edit.clone()).is_ok()));
     }
     editor.edit("Revert overrides", edits);
 }
@@ -50,13 +50,14 @@ fn pack(file: &Path, editor: &mut EditorContext) -> Result<(), Diagnostic> {
         return Err(Diagnostic::error(format!("\"{path}\" is in use in this scene"), "choose another name"));
     }
     editor.state.document.input_files.check_named(file, "ron")?;
-    let instance_or_self = |name: String| document.placer_of(&name).map_or(name, |instance| instance.name.clone());
+    let instance_or_self =
+        |name: String| document.instance_containing(&name).map_or(name, |instance| instance.name.clone());
     let names: BTreeSet<_> = selected(editor).into_iter().map(instance_or_self).collect();
     let (stem, taken) = (file.file_stem().unwrap_or_default().to_string_lossy(), expanded_scene(editor));
     let is_taken = |name: &str| taken.entities.iter().any(|it| it.name == name || scene::is_under(&it.name, name));
     let instance = scene::fresh_name(&stem, &mut BTreeMap::new(), is_taken);
 
-    let (mut packed, edits) = document.packing(&names, &instance, &path);
+    let (mut packed, edits) = document.pack_prefab(&names, &instance, &path);
     if packed.entities.is_empty() {
         return Err(Diagnostic::error("nothing selected stands on its own", "select what the ropes are tied to, too"));
     }
@@ -69,7 +70,8 @@ fn pack(file: &Path, editor: &mut EditorContext) -> Result<(), Diagnostic> {
 
 fn selected_instances(editor: &EditorContext) -> BTreeSet<String> {
     let document = &editor.state.document.scene;
-    let named = editor.selection.names().iter().filter_map(|name| document.placer_of(name).or(editor.entity(name)));
+    let named =
+        editor.selection.names().iter().filter_map(|name| document.instance_containing(name).or(editor.entity(name)));
     named.filter(|entity| entity.prefab.is_some()).map(|entity| entity.name.clone()).collect()
 }
 

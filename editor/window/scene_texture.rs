@@ -6,7 +6,7 @@ use super::interpolation;
 use super::projection::Projection;
 use super::viewport::with_parts;
 use egui::{Pos2, Rect, TextureId, Ui};
-use halyard_runtime::render::{Hit, Layers, Pick, Quality, Renderer, Shot};
+use halyard_runtime::render::{DrawOptions, Hit, OverlayFlags, Pick, Quality, Renderer};
 use halyard_runtime::{Diagnostic, Gpu};
 use std::collections::BTreeSet;
 use std::sync::{Arc, mpsc};
@@ -19,7 +19,7 @@ pub struct SceneTexture {
     renderer: Renderer,
     texture: Option<TextureId>,
     /// The shot in the texture, with its frame's revision and blend factor.
-    drawn: Option<(Shot, (u64, f32))>,
+    drawn: Option<(DrawOptions, (u64, f32))>,
 }
 
 /// The result of a GPU pick. It queues behind the simulation's work, so a thread waits for it and then requests a
@@ -56,14 +56,14 @@ impl SceneTexture {
     /// Returns `state` interpolated to the current time.
     pub fn interpolate(&mut self, context: &egui::Context, state: Arc<EngineState>) -> Arc<EngineState> {
         let delay = if self.gpu.is_software() { SOFTWARE_REPAINT_DELAY } else { Default::default() };
-        interpolation::interpolate(state, &mut self.renderer.blender, || context.request_repaint_after(delay))
+        interpolation::interpolate(state, &mut self.renderer.interpolator, || context.request_repaint_after(delay))
     }
 
     pub fn update(
         &mut self,
         ui: &Ui,
         textures: &mut egui_wgpu::Renderer,
-        (projection, layers): (&Projection, Layers),
+        (projection, layers): (&Projection, OverlayFlags),
         editor: &EditorContext,
     ) -> TextureId {
         let (device, state) = (&self.gpu.device, editor.state);
@@ -75,13 +75,13 @@ impl SceneTexture {
             |points: f32| ((points * density).round() as u32).clamp(1, device.limits().max_texture_dimension_2d);
         let moving =
             state.transport.playing || ui.ctx().dragged_id().is_some() || ui.input(|input| input.is_scrolling());
-        let shot = Shot {
+        let shot = DrawOptions {
             quality: if moving && self.gpu.is_software() { Quality::Draft } else { Quality::Full },
             selection: with_parts(&state.frame.world, editor.selection.members()),
             hidden: with_parts(&state.frame.world, editor.hidden),
             grid: state.frame.world.entities.values().all(|entity| entity.spec.terrain.is_none()),
-            layers,
-            ..Shot::new(projection.camera, (pixels(projection.rect.width()), pixels(projection.rect.height())))
+            overlays: layers,
+            ..DrawOptions::new(projection.camera, (pixels(projection.rect.width()), pixels(projection.rect.height())))
         };
         let wanted = (shot, (state.presentation.revision, state.presentation.blend));
         if let Some(texture) = self.texture.filter(|_| self.drawn.as_ref() == Some(&wanted)) {
@@ -98,7 +98,8 @@ impl SceneTexture {
 
     /// Picks the entity under a point. The sky gives `None`.
     pub fn pick(&self, ui: &Ui, state: &EngineState, projection: &Projection, point: Pos2) -> PendingPick<Option<Hit>> {
-        let pick = |(shot, _): &(Shot, _)| self.renderer.pick(&state.frame, shot, pixel_at(shot, projection, point));
+        let pick =
+            |(shot, _): &(DrawOptions, _)| self.renderer.pick(&state.frame, shot, pixel_at(shot, projection, point));
         PendingPick::of(ui, self.drawn.as_ref().map(pick), Pick::wait)
     }
 
@@ -110,7 +111,7 @@ impl SceneTexture {
         projection: &Projection,
         rect: Rect,
     ) -> PendingPick<BTreeSet<Arc<str>>> {
-        let pick = |(shot, _): &(Shot, _)| {
+        let pick = |(shot, _): &(DrawOptions, _)| {
             let [from, to] = [rect.min, rect.max].map(|point| pixel_at(shot, projection, point));
             self.renderer.pick_within(&state.frame, shot, from, (to.0 - from.0 + 1, to.1 - from.1 + 1))
         };
@@ -118,7 +119,7 @@ impl SceneTexture {
     }
 }
 
-fn pixel_at(shot: &Shot, projection: &Projection, point: Pos2) -> (u32, u32) {
+fn pixel_at(shot: &DrawOptions, projection: &Projection, point: Pos2) -> (u32, u32) {
     let fraction = (point - projection.rect.min) / projection.rect.size();
     let along = |fraction: f32, pixels: u32| ((fraction * pixels as f32) as u32).min(pixels - 1);
     (along(fraction.x, shot.size.0), along(fraction.y, shot.size.1))

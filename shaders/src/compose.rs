@@ -2,8 +2,8 @@
 //!
 //! WGSL's declarations may come in any order, so whole files are laid end to end, each once, the shader itself first.
 
-use crate::error::{Fault, Refusal, ShaderError};
-use crate::{built_in, dialect, text};
+use crate::error::{CompileResult, OffsetError, ShaderError};
+use crate::{built_in, hints, text};
 use std::collections::{BTreeMap, BTreeSet, VecDeque};
 
 const MAX_FILE_BYTES: usize = 64 << 20;
@@ -26,7 +26,11 @@ struct File {
 impl Composed {
     pub fn new(root: &str, overrides: &BTreeMap<String, String>) -> Result<Self, ShaderError> {
         let missing = |offset, name: &str| {
-            Refusal::at(offset, format!("there is no shader `{name}`"), "check the name, or add the file to the folder")
+            OffsetError::at(
+                offset,
+                format!("there is no shader `{name}`"),
+                "check the name, or add the file to the folder",
+            )
         };
         let text = find(root, overrides).ok_or_else(|| ShaderError::new(root, "", missing(0, root)))?;
         let mut composed = Self { code: String::new(), files: Vec::new() };
@@ -54,13 +58,14 @@ impl Composed {
         self.files.iter().all(|file| find(&file.name, overrides) == Some(&file.text))
     }
 
-    pub fn locate(&self, mut refusal: Refusal) -> ShaderError {
+    pub fn locate(&self, mut refusal: OffsetError) -> ShaderError {
         let file = &self.files[self.files.partition_point(|file| file.start <= refusal.offset) - 1];
-        refusal.remedy = dialect::remedy(&self.code, refusal.offset, &refusal.cause).unwrap_or(refusal.remedy);
+        refusal.remedy = hints::remedy(&self.code, refusal.offset, &refusal.cause).unwrap_or(refusal.remedy);
         refusal.offset -= file.start;
         if refusal.offset > file.text.len() {
             let end = file.text.trim_end().len();
-            refusal = Refusal::at(end, "the file ends in the middle of a declaration", "look for a missing `}` or `;`");
+            refusal =
+                OffsetError::at(end, "the file ends in the middle of a declaration", "look for a missing `}` or `;`");
         }
         ShaderError::new(&file.name, &file.text, refusal)
     }
@@ -78,9 +83,13 @@ fn find<'a>(name: &str, overrides: &'a BTreeMap<String, String>) -> Option<&'a s
 }
 
 /// A file's code, and the offset and path of each of its imports.
-fn split_imports(text: &str) -> Fault<(String, Vec<(usize, String)>)> {
+fn split_imports(text: &str) -> CompileResult<(String, Vec<(usize, String)>)> {
     if text.len() > MAX_FILE_BYTES {
-        return Err(Refusal::at(0, "the shader is larger than the limit of 64 MB", "split it, or move data out of it"));
+        return Err(OffsetError::at(
+            0,
+            "the shader is larger than the limit of 64 MB",
+            "split it, or move data out of it",
+        ));
     }
     let (mut code, mut imports) = (String::with_capacity(text.len()), Vec::new());
     for line in text::without_comments(text)?.split_inclusive('\n') {
@@ -91,7 +100,7 @@ fn split_imports(text: &str) -> Fault<(String, Vec<(usize, String)>)> {
         let offset = code.len() + line.len() - directive.len() - 1;
         let path = directive.strip_prefix("import").and_then(|rest| rest.trim().strip_prefix('"')?.strip_suffix('"'));
         let malformed =
-            || Refusal::at(offset, "this is not an import", "write `#import \"file.wgsl\"` alone on a line");
+            || OffsetError::at(offset, "this is not an import", "write `#import \"file.wgsl\"` alone on a line");
         imports.push((offset, path.ok_or_else(malformed)?.to_owned()));
         code.extend(std::iter::repeat_n(' ', line.len()));
     }

@@ -3,13 +3,13 @@
 use super::{NO_SKY, NO_SUN, Picture, SLAB, SUNLIGHT, draft, frame, looking, take};
 use crate::harness::assert_near;
 use glam::{Vec3, vec3};
-use halyard_runtime::render::Shot;
+use halyard_runtime::render::DrawOptions;
 
 fn lamp(name: &str, Vec3 { x, y, z }: Vec3, fields: &str) -> String {
     format!(r##"(name: "{name}", position: ({x}, {y}, {z}), light: (color: "#ffffff", {fields})),"##)
 }
 
-fn in_the_dark(entities: &str, shot: &Shot) -> Picture {
+fn in_the_dark(entities: &str, shot: &DrawOptions) -> Picture {
     // Bloom would carry a bright pool of light past its edge.
     take(&frame(&format!("{NO_SUN} {NO_SKY} bloom: 0,"), entities), shot)
 }
@@ -34,7 +34,7 @@ fn a_lamp_gives_nothing_past_its_range_or_when_hidden() {
     let lamp = lamp("lamp", Vec3::Y, "intensity: 20, range: 2");
     let picture = from_above(&lamp);
     assert!(picture.at(Vec3::X * 1.4) > 0.1 && picture.at(Vec3::X * 1.8) == 0.0);
-    let hidden = Shot { hidden: ["lamp".into()].into(), ..picture.shot };
+    let hidden = DrawOptions { hidden: ["lamp".into()].into(), ..picture.shot };
     assert!(in_the_dark(&format!("{SLAB}{lamp}"), &hidden).greens().all(|light| light == 0.0));
 }
 
@@ -60,7 +60,7 @@ fn three_hundred_lamps_give_the_sum_of_their_parts() {
             |index| format!("intensity: 0.12, range: 2.5, {}", ["", "spot_angle: 120"][usize::from(index % 3 == 0)]);
         (0..300).filter(wanted).map(|index| lamp(&index.to_string(), place(index), &fields(index))).collect()
     };
-    let shot = Shot { size: (128, 128), ..looking(vec3(1.0, 4.0, 6.0), vec3(0.0, 0.0, -3.0)) };
+    let shot = DrawOptions { size: (128, 128), ..looking(vec3(1.0, 4.0, 6.0), vec3(0.0, 0.0, -3.0)) };
     let parts: [fn(&u16) -> bool; 3] = [|_| true, |index| *index < 117, |index| *index >= 117];
     let [all, near, far] = parts.map(|wanted| in_the_dark(&format!("{SLAB}{}", lamps(wanted)), &shot));
     // Each picture slices depth differently, so a lamp that a cluster had missed would show.

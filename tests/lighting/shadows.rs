@@ -3,7 +3,7 @@
 use super::{NO_SKY, SLAB, SUNLIGHT, draft, frame, looking, scene, take};
 use crate::harness::{Run, assert_near};
 use glam::{Vec2, Vec3, vec3};
-use halyard_runtime::render::Shot;
+use halyard_runtime::render::DrawOptions;
 
 fn sun(azimuth: f32, elevation: f32) -> String {
     format!(r##"{NO_SKY} sun: (azimuth: {azimuth}, elevation: {elevation}, color: "#ffffff", intensity: 0.5),"##)
@@ -78,7 +78,7 @@ fn thin_cloth_never_shades_itself_from_any_side_or_distance() {
 fn shadows_are_crisp_nearby_present_far_down_a_street_and_soft_at_their_edges() {
     let (near, far) = (vec3(0.0, 0.0, -2.0), vec3(0.0, 0.0, -40.0));
     let entities = [SLAB, &block("coin", near.with_y(0.2), 0.12), &block("roof", far.with_y(4.0), 9.0)].concat();
-    let shot = Shot { size: (256, 256), ..looking(vec3(0.0, 0.9, 0.0), vec3(0.0, 0.0, -4.0)) };
+    let shot = DrawOptions { size: (256, 256), ..looking(vec3(0.0, 0.9, 0.0), vec3(0.0, 0.0, -4.0)) };
     let picture = take(&frame(&sun(0.0, 90.0), &entities), &shot);
     assert!(picture.at(near) < 0.02 && picture.at(near + Vec3::X * 0.1) > 0.55);
     assert!(picture.at(far) < 0.3 && picture.at(far + Vec3::X * 7.0) > 0.55);

@@ -5,7 +5,7 @@ use crate::harness::{Run, assert_near};
 use glam::{Vec3, vec3};
 use halyard_runtime::Project;
 use halyard_runtime::physics::Frame;
-use halyard_runtime::render::Shot;
+use halyard_runtime::render::DrawOptions;
 use std::fs;
 
 const SPACE: &str = r##"zenith: "#000000", horizon: "#000000", ground: "#000000", haze: 0"##;
@@ -78,7 +78,7 @@ fn haze_hides_the_distance_unless_there_is_no_air() {
 
 #[test]
 fn stars_vary_twinkle_with_simulated_time_and_hide_behind_things() {
-    let shot = Shot { size: (128, 128), ..looking(Vec3::Z * 6.0, Vec3::ZERO) };
+    let shot = DrawOptions { size: (128, 128), ..looking(Vec3::Z * 6.0, Vec3::ZERO) };
     let pair = |twinkle: f32| {
         let sky = format!("{NO_SUN} sky: ({SPACE}, stars: (count: 3000, twinkle: {twinkle})),");
         let mut run = Run::new(&scene(&sky, &ball("white")));

@@ -3,7 +3,7 @@
 use crate::harness::{PerGpu, Run, parse, renderer, sources};
 use glam::{Vec3, vec3};
 use halyard_runtime::physics::Frame;
-use halyard_runtime::render::Shot;
+use halyard_runtime::render::DrawOptions;
 use halyard_runtime::scene::assets::Asset;
 use halyard_runtime::simulation::view::Camera;
 use image::{ImageFormat, Rgba, RgbaImage};
@@ -62,7 +62,7 @@ fn pictures() -> Vec<(&'static str, Asset)> {
 #[derive(Clone)]
 pub struct Easel {
     pub frame: Frame,
-    pub shot: Shot,
+    pub shot: DrawOptions,
 }
 
 /// These entities alone, each with these fields of a material, seen from +Z.
@@ -84,13 +84,13 @@ pub fn showing(subjects: &[(&str, &str)]) -> Easel {
 
 impl Easel {
     pub fn of(frame: Frame) -> Self {
-        let mut camera = Camera::looking(MIDDLE + Vec3::Z, MIDDLE);
+        let mut camera = Camera::look_at(MIDDLE + Vec3::Z, MIDDLE);
         camera.distance = 4.0;
-        Self { frame, shot: Shot::new(camera, (SIDE, SIDE)) }
+        Self { frame, shot: DrawOptions::new(camera, (SIDE, SIDE)) }
     }
 
     pub fn seen_from(mut self, eye: Vec3, target: Vec3) -> Self {
-        self.shot.camera = Camera::looking(eye, target);
+        self.shot.camera = Camera::look_at(eye, target);
         self
     }
 

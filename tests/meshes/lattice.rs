@@ -3,14 +3,14 @@
 use super::{assert_solid, assert_sound, cuboid, obj, pieces};
 use crate::harness::{assert_near, parse};
 use glam::{Quat, Vec3, vec3};
-use halyard_runtime::geometry::mesh::{Lattice, Mesh};
+use halyard_runtime::geometry::mesh::{Mesh, TetMesh};
 use halyard_runtime::scene::Shape;
 use halyard_runtime::scene::assets::Asset;
 use std::collections::BTreeMap;
 use std::f32::consts::PI;
 
 pub struct Filled {
-    pub lattice: Lattice,
+    pub lattice: TetMesh,
     pub volume: f32,
     /// Of cells that join face to face.
     pub pieces: usize,
@@ -18,14 +18,14 @@ pub struct Filled {
 
 /// Fills a mesh, and checks what every lattice promises.
 pub fn fill(mesh: &Mesh, cell_size: f32) -> Filled {
-    let lattice = Lattice::fill(mesh, cell_size);
-    assert!(lattice.positions.len() as u64 <= Lattice::most_particles(mesh.bounds(), cell_size));
+    let lattice = TetMesh::fill(mesh, cell_size);
+    assert!(lattice.positions.len() as u64 <= TetMesh::max_particles(mesh.bounds(), cell_size));
     let size = mesh.bounds()[1] - mesh.bounds()[0];
     let regular_altitude = 1.0 / ((size / cell_size).round().max(Vec3::ONE) / size).length();
     let at = |node: u32| lattice.positions[node as usize];
     let span = |[a, b, c]: [u32; 3]| (at(b) - at(a)).cross(at(c) - at(a));
     let (mut volume, mut cells_on) = (0.0, BTreeMap::<_, Vec<u32>>::new());
-    for (index, &[a, b, c, d]) in lattice.cells.iter().enumerate() {
+    for (index, &[a, b, c, d]) in lattice.tets.iter().enumerate() {
         let sixfold = span([a, b, c]).dot(at(d) - at(a));
         volume += f64::from(sixfold) / 6.0;
         for mut face in [[a, b, c], [a, b, d], [a, c, d], [b, c, d]] {
@@ -37,15 +37,15 @@ pub fn fill(mesh: &Mesh, cell_size: f32) -> Filled {
     assert_eq!(lattice.boundary.len(), cells_on.values().filter(|cells| cells.len() == 1).count());
     let enclosed: f32 = lattice.boundary.iter().map(|&face| span(face).dot(at(face[0]) - at(0)) / 6.0).sum();
     assert_near(enclosed, volume as f32, 1e-3);
-    assert_eq!(lattice.skin.len(), mesh.positions.len());
-    for (&position, &(cell, weights)) in mesh.positions.iter().zip(&lattice.skin) {
+    assert_eq!(lattice.embedding.len(), mesh.positions.len());
+    for (&position, &(cell, weights)) in mesh.positions.iter().zip(&lattice.embedding) {
         let carried: Vec3 =
-            lattice.cells[cell as usize].iter().zip(weights).map(|(&node, share)| at(node) * share).sum();
+            lattice.tets[cell as usize].iter().zip(weights).map(|(&node, share)| at(node) * share).sum();
         assert!(carried.distance(position) < 1e-4 * size.max_element());
         assert!(weights.iter().all(|&weight| weight > -1.0), "{position} is far from its cell: {weights:?}");
     }
     let pieces =
-        pieces(lattice.cells.len(), cells_on.into_values().filter_map(|cells| <[u32; 2]>::try_from(cells).ok()));
+        pieces(lattice.tets.len(), cells_on.into_values().filter_map(|cells| <[u32; 2]>::try_from(cells).ok()));
     Filled { lattice, volume: volume as f32, pieces }
 }
 
@@ -98,8 +98,8 @@ fn a_box_is_filled_exactly_with_five_cells_a_cube() {
     {
         let mesh = Mesh::of_shape(&Shape::Box { size }, 0.3).unwrap();
         let filled = fill(&mesh, 0.125);
-        assert_eq!((filled.lattice.cells.len(), filled.pieces), (5 * cubes, 1));
-        assert_eq!(filled.lattice.positions.len() as u64, Lattice::most_particles(mesh.bounds(), 0.125));
+        assert_eq!((filled.lattice.tets.len(), filled.pieces), (5 * cubes, 1));
+        assert_eq!(filled.lattice.positions.len() as u64, TetMesh::max_particles(mesh.bounds(), 0.125));
         assert_near(filled.volume, size.element_product(), 1e-5);
     }
 }
@@ -119,7 +119,7 @@ fn round_shapes_keep_their_volume() {
 fn a_ball_is_round_enough_to_roll() {
     let ball = Mesh::of_shape(&Shape::Sphere { radius: 1.0 }, 1.0).unwrap();
     for across in 6..=12 {
-        let Lattice { positions, boundary, .. } = fill(&ball, 2.0 / across as f32).lattice;
+        let TetMesh { positions, boundary, .. } = fill(&ball, 2.0 / across as f32).lattice;
         for &node in boundary.iter().flatten() {
             assert_near(positions[node as usize].length(), 1.0, 0.02);
         }

@@ -3,7 +3,7 @@
 use super::{applied, files, loaded, market, named};
 use crate::harness::parse;
 use halyard_runtime::scene;
-use halyard_runtime::scene::{Scene, Ties};
+use halyard_runtime::scene::{IncludeConnections, Scene};
 
 const SWING: &str = r#"Scene(materials: { "plank": (roughness: 0.1) }, entities: [
     (name: "post", collider: (shape: Sphere(1))),
@@ -16,7 +16,7 @@ const SWING: &str = r#"Scene(materials: { "plank": (roughness: 0.1) }, entities:
 
 fn pasted(scene: &Scene, excerpt: &Scene) -> Scene {
     let exists = |name: &str| scene.entities.iter().any(|entity| entity.name == name);
-    applied(scene, scene.pasting(excerpt, exists).edits)
+    applied(scene, scene.paste_edits(excerpt, exists).edits)
 }
 
 fn names(scene: &Scene) -> Vec<&str> {
@@ -25,7 +25,8 @@ fn names(scene: &Scene) -> Vec<&str> {
 
 #[test]
 fn a_plank_is_duplicated_with_its_children_and_its_rope_and_a_post_alone() {
-    let duplicate = |scene: &Scene, name: &str| pasted(scene, &scene.excerpt(&[name.into()].into(), Ties::Hanging));
+    let duplicate =
+        |scene: &Scene, name: &str| pasted(scene, &scene.excerpt(&[name.into()].into(), IncludeConnections::Hanging));
     let scene = duplicate(&duplicate(&duplicate(&parse(SWING), "plank"), "plank 2"), "post");
     assert_eq!(names(&scene)[6..], ["plank 2", "nail 2", "hanger 2", "plank 3", "nail 3", "hanger 3", "post 2"]);
     let rope = named(&scene, "hanger 3").rope.clone().unwrap();
@@ -36,7 +37,8 @@ fn a_plank_is_duplicated_with_its_children_and_its_rope_and_a_post_alone() {
 
 #[test]
 fn text_pasted_into_another_scene_brings_its_materials_and_drops_what_is_missing() {
-    let text = scene::scene_text(&parse(SWING).excerpt(&["plank".into(), "flag".into()].into(), Ties::Hanging));
+    let text =
+        scene::scene_text(&parse(SWING).excerpt(&["plank".into(), "flag".into()].into(), IncludeConnections::Hanging));
     let other = parse(r#"(materials: { "plank": (roughness: 0.9) })"#);
     let scene = pasted(&other, &scene::parse_excerpt(&text).unwrap());
     assert_eq!(names(&scene), ["plank", "nail", "flag"]);
@@ -52,7 +54,7 @@ fn text_pasted_into_another_scene_brings_its_materials_and_drops_what_is_missing
 #[test]
 fn deleting_mends_or_removes_what_named_the_entity() {
     let scene = parse(SWING);
-    let scene = applied(&scene, scene.removing(&["plank".into()].into()));
+    let scene = applied(&scene, scene.removal_edits(&["plank".into()].into()));
     assert_eq!(names(&scene), ["post", "flag"]);
     let cloth = named(&scene, "flag").cloth.as_ref().unwrap();
     assert_eq!((&cloth.colliders, &cloth.pins[0].to), (&Some(vec!["post".into()]), &None));
@@ -61,7 +63,7 @@ fn deleting_mends_or_removes_what_named_the_entity() {
 #[test]
 fn a_duplicated_prefab_is_placed_again_with_its_overrides() {
     let scene = parse(&market(r#""lamp": (parent: "one/post", material: "blue")"#));
-    let excerpt = loaded(&scene, &files()).excerpt(&["one".into()].into(), Ties::Hanging);
+    let excerpt = loaded(&scene, &files()).excerpt(&["one".into()].into(), IncludeConnections::Hanging);
     let again = pasted(&scene, &excerpt);
     assert_eq!(names(&again), ["one", "two", "line", "one 2"]);
     assert_eq!(named(&loaded(&again, &files()), "one 2/lamp").parent.as_deref(), Some("one 2/post"));

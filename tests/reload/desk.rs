@@ -23,7 +23,7 @@ pub fn counting(step: u32) -> String {
     format!("fn state() {{ #{{ count: 0 }} }}\nfn tick(world) {{ this.count += {step}; print(this.count); }}")
 }
 
-pub struct Desk {
+pub struct EditorContext {
     pub project: UndoableProject,
     pub inputs: Vec<Input>,
     /// File names, without their folders.
@@ -32,7 +32,7 @@ pub struct Desk {
     folder: TempDir,
 }
 
-impl Desk {
+impl EditorContext {
     /// The first file is the scene.
     pub fn new(files: &[(&str, &str)]) -> Self {
         let folder = TempDir::new().unwrap();

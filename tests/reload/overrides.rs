@@ -1,6 +1,6 @@
 //! Shader files that override nothing are reported, in a project and in a replay.
 
-use super::desk::{Desk, SCENE, counting};
+use super::desk::{EditorContext, SCENE, counting};
 use crate::commands::Folder;
 use crate::harness::gpu;
 use halyard_runtime::simulation::Input;
@@ -14,9 +14,9 @@ const MODULE: &str = "const MY_GAIN = 2.0;";
 const RETIRED: &str = "sim/retired.wgsl";
 
 /// A watched project whose shader folder is the scene's own.
-fn desk() -> Desk {
+fn desk() -> EditorContext {
     let scene = SCENE.replace("scripts:", "shaders: \".\", scripts:");
-    Desk::new(&[("scene.ron", &scene), ("wind.rhai", &counting(1)), ("sim/notes.txt", "")])
+    EditorContext::new(&[("scene.ron", &scene), ("wind.rhai", &counting(1)), ("sim/notes.txt", "")])
 }
 
 fn wind_with(lines: &str) -> String {
@@ -92,7 +92,7 @@ fn a_new_unused_shader_is_a_problem_until_it_is_removed_or_imported() {
     assert_eq!((desk.next_reload().len(), desk.project.problems()), (2, vec![]));
 }
 
-fn recording(desk: &Desk) -> Recording {
+fn recording(desk: &EditorContext) -> Recording {
     let mut session = Project::open(desk.path("scene.ron")).unwrap().record(gpu()).unwrap();
     (0..4).for_each(|_| _ = session.step().unwrap());
     session.recording().clone()

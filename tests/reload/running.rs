@@ -1,6 +1,6 @@
 //! What a save does to a simulation that is running, beside one that nobody touches.
 
-use super::desk::{Desk, SCENE, counting};
+use super::desk::{EditorContext, SCENE, counting};
 use super::shaders::with_shader_folder;
 use crate::harness::gpu;
 use halyard_runtime::{Project, Simulation};
@@ -8,13 +8,13 @@ use halyard_shaders::built_in;
 use std::time::Duration;
 
 struct Twins {
-    desk: Desk,
+    desk: EditorContext,
     edited: Simulation,
     untouched: Simulation,
 }
 
 impl Twins {
-    fn new(mut desk: Desk) -> Self {
+    fn new(mut desk: EditorContext) -> Self {
         desk.inputs.clear();
         let [edited, untouched] = [(); 2].map(|()| Simulation::new(gpu(), &desk.project.sources()).unwrap());
         Self { desk, edited, untouched }
@@ -41,8 +41,8 @@ impl Twins {
 #[test]
 fn the_form_of_the_files_does_not_change_the_hash() {
     let windows = |text: &str| format!("\u{feff}{}", text.replace("    ", "\t").replace('\n', "\r\n"));
-    let desk = Desk::standard();
-    let mut twins = Twins::new(Desk::standard());
+    let desk = EditorContext::standard();
+    let mut twins = Twins::new(EditorContext::standard());
     desk.write("scene.ron", &windows(&SCENE.replace("rows: 6", "rows: 6.0").replace("Dynamic", "Dynamic(mass: 1)")));
     desk.write("wind.rhai", &windows(&counting(1)));
     twins.edited = Simulation::new(gpu(), &Project::open(desk.path("scene.ron")).unwrap().sources()).unwrap();
@@ -52,7 +52,7 @@ fn the_form_of_the_files_does_not_change_the_hash() {
 
 #[test]
 fn script_state_survives_an_empty_file_and_a_bad_scene() {
-    let mut twins = Twins::new(Desk::standard());
+    let mut twins = Twins::new(EditorContext::standard());
     assert_eq!(twins.ticks(4), "4");
     twins.desk.write("wind.rhai", "");
     twins.desk.write("scene.ron", "");
@@ -79,7 +79,7 @@ fn saving_one_entity_changes_no_other() {
         ("rows: 6", "rows: 5", &["curtain"]),
     ];
     for (old, new, changed) in saves {
-        let mut twins = Twins::new(Desk::standard());
+        let mut twins = Twins::new(EditorContext::standard());
         twins.ticks(4);
         twins.desk.write("scene.ron", &SCENE.replace(old, new));
         twins.desk.next_reload();

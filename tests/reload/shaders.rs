@@ -1,6 +1,6 @@
 //! Which files of a shader folder are overrides, and when.
 
-use super::desk::{Desk, SCENE, counting};
+use super::desk::{EditorContext, SCENE, counting};
 use halyard_runtime::Diagnostic;
 use halyard_shaders::{BUILT_IN, built_in};
 use parking_lot::Mutex;
@@ -9,8 +9,8 @@ use std::sync::mpsc;
 use std::time::Duration;
 
 /// A project whose `wgsl` folder holds every built-in shader, as a Windows editor would save it.
-pub fn with_shader_folder() -> Desk {
-    let mut desk = Desk::standard();
+pub fn with_shader_folder() -> EditorContext {
+    let mut desk = EditorContext::standard();
     for (name, text) in BUILT_IN {
         desk.write(
             &format!("wgsl/{name}"),
@@ -26,7 +26,7 @@ fn extended(name: &str, line: &str) -> String {
     format!("{line}\n{}", built_in(name).unwrap())
 }
 
-fn overrides(desk: &Desk) -> Vec<String> {
+fn overrides(desk: &EditorContext) -> Vec<String> {
     desk.project.sources().shaders.into_keys().collect()
 }
 
@@ -34,7 +34,7 @@ fn overrides(desk: &Desk) -> Vec<String> {
 fn only_edited_shaders_and_their_imports_are_overrides() {
     let mut desk = with_shader_folder();
     assert!(overrides(&desk).is_empty());
-    desk.write("wgsl/render/sky copy.wgsl", "nonsense");
+    desk.write("wgsl/render/.sky.wgsl.swp", "nonsense");
     desk.write("wgsl/mine/tint.wgsl", "const MY_TINT = 1.0;");
     desk.write("wgsl/render/sky.wgsl", &extended("render/sky.wgsl", "#import \"../mine/tint.wgsl\""));
     desk.next_reload();

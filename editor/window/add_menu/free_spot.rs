@@ -7,7 +7,7 @@ use crate::window::placement::rounded;
 use glam::{Vec3, vec3};
 use halyard_runtime::physics::{LiveEntity, Probe};
 use halyard_runtime::scene::{ClothSpec, Entity};
-use halyard_runtime::simulation::view::{Bounds, has_own_place};
+use halyard_runtime::simulation::view::{Bounds, has_own_position};
 
 /// The grid's spacing in metres, and the number of steps tried in each direction.
 const GRID_SPACING: f32 = 0.75;
@@ -26,7 +26,7 @@ pub fn place(editor: &mut EditorContext, stem: &str, entity: Entity, at: Vec3) {
 /// Like [`place`], for an entity whose files are not loaded yet. Picks the nearest of the spots with the fewest
 /// overlaps.
 pub fn place_with_extent(editor: &mut EditorContext, stem: &str, mut entity: Entity, extent: [Vec3; 2], at: Vec3) {
-    let entities = editor.state.frame.world.entities.values().filter(|live| has_own_place(&live.spec));
+    let entities = editor.state.frame.world.entities.values().filter(|live| has_own_position(&live.spec));
     let (floors, others): (Vec<_>, Vec<_>) = entities.partition(|live| live.spec.is_floor());
     let occupied: Vec<_> = others.into_iter().map(occupied_bounds).collect();
     let bounds = Bounds::posed(extent, entity.parent_from_local());

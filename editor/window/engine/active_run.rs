@@ -7,7 +7,7 @@ use crate::window::Opened;
 use halyard_runtime::physics::Frame;
 use halyard_runtime::render::Renderer;
 use halyard_runtime::scene::sources::ShaderSources;
-use halyard_runtime::simulation::replay::{Playback, Recording, Showing};
+use halyard_runtime::simulation::replay::{FrameSource, Playback, Recording};
 use halyard_runtime::simulation::session::Seekable;
 use halyard_runtime::simulation::view::Camera;
 use halyard_runtime::simulation::{Simulation, TickOutcome};
@@ -35,7 +35,7 @@ pub struct ReplayStatus {
     /// The replay's changed shaders, while they are not allowed to run.
     pub withheld_shaders: Vec<String>,
     /// Which run is shown, once the simulation has diverged from the recording.
-    pub showing: Option<Showing>,
+    pub showing: Option<FrameSource>,
 }
 
 impl ActiveRun {
@@ -103,7 +103,7 @@ impl ActiveRun {
         frame.world.prepare_images();
         // Built here, because on the window's thread it would stall a slider drag.
         for terrain in frame.world.entities.values().filter_map(|entity| entity.spec.terrain.as_ref()) {
-            std::sync::LazyLock::force(&terrain.ground().normal_map);
+            std::sync::LazyLock::force(&terrain.geometry().normal_map);
         }
         frame
     }
@@ -116,7 +116,7 @@ impl ActiveRun {
             ticks: Some(recording.ticks()),
             camera: recording.camera,
             withheld_shaders: withheld.into_iter().flatten().map(Into::into).collect(),
-            showing: playback.divergence().map(|_| playback.showing()),
+            showing: playback.divergence().map(|_| playback.frame_source()),
         }
     }
 
@@ -124,7 +124,7 @@ impl ActiveRun {
     pub fn step(&mut self) -> Result<Option<TickOutcome>, Diagnostic> {
         match self {
             Self::Live(live) => live.step().map(Some),
-            Self::Replay(replay) => replay.playback.retrace(),
+            Self::Replay(replay) => replay.playback.step_recorded(),
         }
     }
 

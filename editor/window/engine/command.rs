@@ -6,7 +6,7 @@ use halyard_runtime::Diagnostic;
 use halyard_runtime::project::Version;
 use halyard_runtime::scene::Edit;
 use halyard_runtime::simulation::Input;
-use halyard_runtime::simulation::replay::{Recording, Showing};
+use halyard_runtime::simulation::replay::{FrameSource, Recording};
 use std::path::PathBuf;
 use std::sync::mpsc;
 
@@ -31,7 +31,7 @@ pub enum Command {
     /// Reopens the replay with its changed shaders enabled.
     AllowShaders,
     /// Chooses between the simulated and the recorded run of a replay.
-    Show(Showing),
+    Show(FrameSource),
     /// Takes an index into [`super::Timeline::earlier_runs`].
     SaveEarlierRun(usize),
     Change(Change),

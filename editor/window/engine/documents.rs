@@ -64,7 +64,7 @@ impl Worker {
     /// Saves the run as a replay at once, since the user may never start the editor again to recover it.
     pub fn save_crash(&mut self, cause: String) {
         let ActiveRun::Live(live) = &mut self.run else { return };
-        live.session.note_crash(cause);
+        live.session.set_crash(cause);
         let saved = live.save_replay(None);
         self.log_result(saved);
     }

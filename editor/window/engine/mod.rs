@@ -99,8 +99,9 @@ impl EngineHandle {
         let worker = Worker::new(gpu, run, commands.clone(), context.clone());
         let mailbox = worker.publisher.mailbox.clone();
         let builder = std::thread::Builder::new().name("simulation".into());
-        let thread =
-            builder.spawn(move || halyard_runtime::script::with_room(|| worker.main(&received))).map_err(|error| {
+        let thread = builder
+            .spawn(move || halyard_runtime::script::with_large_stack(|| worker.main(&received)))
+            .map_err(|error| {
                 Diagnostic::error(format!("cannot start the simulation's thread: {error}"), "close some programs")
             })?;
         Ok((Self { commands, commands_sent: 0, mailbox, thread: Some(thread), is_quit_confirmed: false }, renderer))

@@ -168,7 +168,7 @@ impl Recovery {
         self.last_written = outcome.is_ok().then_some(work);
         match open {
             Some((_, live)) => {
-                outcome = outcome.and(self.journal.keep(live.session.recording(), &self.folder.join(RUN_FILE)))
+                outcome = outcome.and(self.journal.sync(live.session.recording(), &self.folder.join(RUN_FILE)))
             }
             None => {
                 self.note_new_run();

@@ -109,7 +109,7 @@ impl Worker {
         let range = range.map(|range| range.start..range.end.min(end)).filter(|range| !range.is_empty());
         match &mut self.run {
             ActiveRun::Live(live) => live.session.set_loop(range.clone()),
-            replay => replay.seekable().snapshots().favour(range.as_ref().map(|range| range.start)),
+            replay => replay.seekable().snapshots().pin(range.as_ref().map(|range| range.start)),
         }
         self.state.timeline.looped = range;
     }
@@ -140,8 +140,9 @@ impl Worker {
     pub fn advance_seek(&mut self) -> bool {
         let Some(target) = self.state.timeline.seeking else { return true };
         let run = self.run.seekable();
-        let stepped =
-            run.leap_towards(target).and_then(|()| if run.tick() < target { run.retrace() } else { Ok(None) });
+        let stepped = run
+            .restore_nearest_snapshot(target)
+            .and_then(|()| if run.tick() < target { run.step_recorded() } else { Ok(None) });
         let has_ended = run.tick() >= target || !matches!(stepped, Ok(Some(_)));
         if !matches!(stepped, Ok(None)) {
             self.on_stepped(stepped);

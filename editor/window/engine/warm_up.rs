@@ -4,7 +4,7 @@
 //! work, which would stall the window. On such a driver the scene is first run on a spare device, to fill the driver's
 //! cache.
 
-use halyard_runtime::render::{Quality, Renderer, Shot};
+use halyard_runtime::render::{DrawOptions, Quality, Renderer};
 use halyard_runtime::simulation::view::Camera;
 use halyard_runtime::{Diagnostic, Gpu, Simulation, Sources, physics};
 use std::sync::OnceLock;
@@ -41,9 +41,9 @@ fn run_once(gpu: &Gpu, sources: &Sources) -> Result<(), Diagnostic> {
     }
     if overrides("render/") {
         let mut renderer = Renderer::new(gpu, &sources.shaders)?;
-        let camera = Camera::opening(&frame.world, SIZE.0 as f32 / SIZE.1 as f32);
+        let camera = Camera::initial(&frame.world, SIZE.0 as f32 / SIZE.1 as f32);
         for quality in [Quality::Draft, Quality::Full] {
-            renderer.pixels(&frame, &Shot { quality, grid: true, ..Shot::new(camera, SIZE) })?;
+            renderer.pixels(&frame, &DrawOptions { quality, grid: true, ..DrawOptions::new(camera, SIZE) })?;
         }
     }
     Ok(())

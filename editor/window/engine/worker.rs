@@ -72,7 +72,7 @@ impl Worker {
             let mut batch = first.into_iter().chain(commands.try_iter()).collect::<Vec<_>>().into_iter().peekable();
             let mut is_urgent = batch.len() > 0;
             if let (ActiveRun::Live(live), Some(camera)) = (&mut self.run, self.publisher.mailbox.lock().camera) {
-                live.session.note_camera(camera);
+                live.session.set_camera(camera);
             }
             while let Some(command) = batch.next() {
                 self.state.commands_done += u64::from(!matches!(command, Command::Poll));

@@ -8,7 +8,7 @@ use crate::window::placement::placement;
 use glam::{Quat, Vec3};
 use halyard_runtime::physics::LiveEntity;
 use halyard_runtime::scene::Pose;
-use halyard_runtime::simulation::view::has_own_place;
+use halyard_runtime::simulation::view::has_own_position;
 
 pub struct Group<'a> {
     /// Never empty, in selection order, and without entities whose selected ancestor moves them.
@@ -20,7 +20,7 @@ pub struct Group<'a> {
 impl<'a> Group<'a> {
     pub fn new(editor: &EditorContext<'a>, local: bool) -> Option<Self> {
         let entities = &editor.state.frame.world.entities;
-        let moves = |entity: &LiveEntity| has_own_place(&entity.spec) && entity.world_from_local.is_finite();
+        let moves = |entity: &LiveEntity| has_own_position(&entity.spec) && entity.world_from_local.is_finite();
         let parent = |entity: &&'a LiveEntity| entities.get(entity.spec.parent.as_deref()?);
         let is_carried = |entity: &&'a LiveEntity| {
             let mut ancestors = std::iter::successors(parent(entity), parent);

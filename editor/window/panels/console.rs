@@ -169,7 +169,7 @@ fn link_to_source(
     state: &EngineState,
     requested_problem: &mut Option<Diagnostic>,
 ) {
-    let is_in_code = state.document.code.files.iter().any(|file| problem.file.as_ref() == Some(&file.shown));
+    let is_in_code = state.document.code.files.iter().any(|file| problem.file.as_ref() == Some(&file.display_path));
     if is_in_code && label.on_hover_cursor(egui::CursorIcon::PointingHand).on_hover_text("Open this line").clicked() {
         *requested_problem = Some(problem.clone());
     }

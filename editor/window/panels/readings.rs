@@ -5,7 +5,7 @@ use egui::Ui;
 use glam::Vec3;
 use halyard_runtime::physics::{LiveEntity, Reading};
 use halyard_runtime::scene::{Entity, Wind};
-use halyard_runtime::simulation::view::has_own_place;
+use halyard_runtime::simulation::view::has_own_position;
 
 fn section(ui: &mut Ui, title: &str) {
     ui.separator();
@@ -14,7 +14,7 @@ fn section(ui: &mut Ui, title: &str) {
 
 pub fn of_entity(ui: &mut Ui, entity: &LiveEntity) {
     section(ui, "Readings");
-    if has_own_place(&entity.spec) {
+    if has_own_position(&entity.spec) {
         theme::value_row(ui, "position", describe("position", Reading::Vector(entity.world_from_local.translation)));
     }
     for &(name, reading) in &entity.readings {

@@ -5,7 +5,7 @@ use crate::window::context::EditorContext;
 use crate::window::engine::Command;
 use egui::{Align2, Area, Frame, Id, Rect, Ui, vec2};
 use halyard_runtime::diagnostic::printable;
-use halyard_runtime::simulation::replay::Showing;
+use halyard_runtime::simulation::replay::FrameSource;
 
 pub fn replay_notice(ui: &Ui, viewport: Rect, editor: &mut EditorContext) {
     let status = &editor.state.replay;
@@ -19,7 +19,7 @@ pub fn replay_notice(ui: &Ui, viewport: Rect, editor: &mut EditorContext) {
             if let Some(showing) = status.showing {
                 ui.label("The run here differs from the sender's. The console says where.");
                 ui.horizontal(|ui| {
-                    for (choice, label) in [(Showing::Recorded, "As recorded"), (Showing::Simulated, "As simulated here")] {
+                    for (choice, label) in [(FrameSource::Recorded, "As recorded"), (FrameSource::Simulated, "As simulated here")] {
                         if ui.selectable_label(showing == choice, label).clicked() {
                             editor.engine.send(Command::Show(choice));
                         }

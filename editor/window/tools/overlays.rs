@@ -5,18 +5,18 @@ use crate::window::context::EditorContext;
 use crate::window::projection::Projection;
 use crate::window::theme;
 use egui::{Align2, Color32, FontId, Painter, Pos2, Rect, Ui, vec2};
-use halyard_runtime::render::{Layers, SOFT_STRAIN, ramp};
+use halyard_runtime::render::{OverlayFlags, SOFT_BODY_MAX_STRAIN, strain_color};
 
 #[derive(Clone, Copy, Default)]
 pub struct Overlays {
-    layers: Layers,
+    layers: OverlayFlags,
     loads: bool,
     wind: bool,
 }
 
 impl Overlays {
     pub fn menu(&mut self, ui: &mut Ui) {
-        let Layers { pins, colliders, wireframe, strain } = &mut self.layers;
+        let OverlayFlags { pins, colliders, wireframe, strain } = &mut self.layers;
         for (is_on, label, help) in [
             (pins, "Pinned points", "The particles of cloth and soft bodies that are pinned"),
             (colliders, "Colliders", "The shapes that things bump into"),
@@ -30,8 +30,8 @@ impl Overlays {
     }
 
     /// The overlays for the renderer to draw. The pins tool always shows pins.
-    pub fn layers(&self, tools: &Tools) -> Layers {
-        Layers { pins: self.layers.pins || tools.active == Some(Kind::Pins), ..self.layers }
+    pub fn layers(&self, tools: &Tools) -> OverlayFlags {
+        OverlayFlags { pins: self.layers.pins || tools.active == Some(Kind::Pins), ..self.layers }
     }
 
     pub fn paint(&self, painter: &Painter, projection: &Projection, editor: &EditorContext) {
@@ -48,7 +48,7 @@ impl Overlays {
         }
         let specs = || editor.state.frame.world.entities.values().map(|entity| &entity.spec);
         let (has_cloth, has_soft) = (specs().any(|it| it.cloth.is_some()), specs().any(|it| it.soft_body.is_some()));
-        let soft = format!("{:.0} %", 100.0 * SOFT_STRAIN);
+        let soft = format!("{:.0} %", 100.0 * SOFT_BODY_MAX_STRAIN);
         let max_wind = format!("{} m/s", streaks::MAX_SPEED);
         let legends = [
             (self.loads, "Load", "breaks"),
@@ -63,7 +63,7 @@ impl Overlays {
 }
 
 pub fn color(fraction: f32) -> Color32 {
-    let [red, green, blue] = ramp(fraction).to_array().map(|part| (part * 255.0).round() as u8);
+    let [red, green, blue] = strain_color(fraction).to_array().map(|part| (part * 255.0).round() as u8);
     Color32::from_rgb(red, green, blue)
 }
 

@@ -19,11 +19,12 @@ pub enum PinTarget<'a> {
 /// What each particle is pinned to, as authored.
 pub fn pin_targets<'a>(entity: &'a Entity, figure: &Figure) -> Vec<PinTarget<'a>> {
     let by_pinning = figure.pinned_by(entity.cloth.as_ref().map_or(Pinning::None, |cloth| cloth.pinning()));
-    let target = |(&position, is_pinned): (&Vec3, bool)| match entity.pins().iter().rfind(|pins| pins.holds(position)) {
-        Some(pins) => pins.to.as_deref().map_or(PinTarget::OwnEntity, PinTarget::Other),
-        None if is_pinned => PinTarget::OwnEntity,
-        None => PinTarget::Unpinned,
-    };
+    let target =
+        |(&position, is_pinned): (&Vec3, bool)| match entity.pins().iter().rfind(|pins| pins.contains(position)) {
+            Some(pins) => pins.to.as_deref().map_or(PinTarget::OwnEntity, PinTarget::Other),
+            None if is_pinned => PinTarget::OwnEntity,
+            None => PinTarget::Unpinned,
+        };
     figure.rest_positions().iter().zip(by_pinning).map(target).collect()
 }
 
@@ -39,7 +40,7 @@ pub fn repinned(entity: &Entity, figure: &Figure, particles: &[usize], target: P
             cloth.pinning = Some(Pinning::None);
         }
     }
-    boxes_of(&mut repinned).retain(|pins| !changed.iter().any(|&index| pins.holds(rest_positions[index])));
+    boxes_of(&mut repinned).retain(|pins| !changed.iter().any(|&index| pins.contains(rest_positions[index])));
 
     let current = pin_targets(&repinned, figure);
     let mut mismatched: Vec<_> = (0..rest_positions.len()).filter(|&index| current[index] != wanted[index]).collect();
@@ -69,7 +70,7 @@ fn boxes_of(entity: &mut Entity) -> &mut Vec<PinBox> {
 
 /// Boxes that contain all of `points` and none of `others`, except any that coincide with one of `points`.
 fn cover(points: Vec<Vec3>, others: &[Vec3]) -> Vec<PinBox> {
-    let is_clear = |pins: &PinBox| !others.iter().any(|&other| pins.holds(other));
+    let is_clear = |pins: &PinBox| !others.iter().any(|&other| pins.contains(other));
     let mut boxes = Vec::new();
     split(points, others, &mut boxes);
     if boxes.len() > MAX_MERGED_BOXES {
@@ -90,7 +91,7 @@ fn cover(points: Vec<Vec3>, others: &[Vec3]) -> Vec<PinBox> {
 fn split(points: Vec<Vec3>, others: &[Vec3], boxes: &mut Vec<PinBox>) {
     let (min, max) = points.iter().fold((Vec3::MAX, Vec3::MIN), |(min, max), &point| (min.min(point), max.max(point)));
     let whole = PinBox { min, max, to: None };
-    let inside: Vec<_> = others.iter().copied().filter(|&other| whole.holds(other)).collect();
+    let inside: Vec<_> = others.iter().copied().filter(|&other| whole.contains(other)).collect();
     let axis = (max - min).max_position();
     let (low, high): (Vec<_>, Vec<_>) = points.iter().partition(|point| point[axis] <= min.midpoint(max)[axis]);
     if inside.is_empty() || high.is_empty() {

@@ -7,7 +7,7 @@ use crate::window::projection::Projection;
 use crate::window::theme;
 use egui::{Align2, Color32, Mesh, Painter, Pos2, Rect, Shape, Vec2, vec2};
 use halyard_runtime::physics::Reading;
-use halyard_runtime::simulation::view::{end_points, has_own_place};
+use halyard_runtime::simulation::view::{end_points, has_own_position};
 use std::sync::Arc;
 
 const RADIUS: f32 = 6.0;
@@ -39,7 +39,7 @@ impl<'a> Markers<'a> {
                 let is_intact = entity.reading("broken") != Some(Reading::Flag(true));
                 end_points(world, entity).next().filter(|_| is_intact || is_selected)
             } else {
-                has_own_place(&entity.spec).then_some(entity.world_from_local.translation)
+                has_own_position(&entity.spec).then_some(entity.world_from_local.translation)
             };
             let at = projection.project_world(position?).filter(|at| projection.rect.contains(*at))?;
             Some(Marker { name, at, is_selected, is_joint, icon: Icon::of_lamp_or_camera(&entity.spec) })

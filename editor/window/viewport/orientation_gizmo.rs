@@ -14,7 +14,7 @@ const VIEWS: [[&str; 2]; 3] = [["Right view", "Left view"], ["Top view", "Bottom
 /// Turns the camera to look from `side` of its target.
 pub fn look_from(camera: &mut Camera, side: Vec3) {
     // Adding zero clears a negative zero, which would turn the view from below half round.
-    let Camera { yaw, pitch, .. } = Camera::looking(side + 0.0, Vec3::ZERO);
+    let Camera { yaw, pitch, .. } = Camera::look_at(side + 0.0, Vec3::ZERO);
     (camera.yaw, camera.pitch) = (yaw, pitch);
 }
 

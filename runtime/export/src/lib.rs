@@ -22,7 +22,7 @@ pub use tick_range::TickRange;
 
 use clip::Clip;
 use halyard_core::Diagnostic;
-use halyard_core::files::Draft;
+use halyard_core::files::PendingFile;
 use halyard_gpu::Gpu;
 use halyard_physics::{Event, Frame, TICKS_PER_SECOND};
 use std::path::{Path, PathBuf};
@@ -44,7 +44,7 @@ pub struct Baked {
 }
 
 /// Complete temporary files, each with the path that it is to be renamed to.
-type Drafts = Vec<(PathBuf, Draft)>;
+type Drafts = Vec<(PathBuf, PendingFile)>;
 
 impl Bake {
     pub fn new(gpu: &Gpu, target: Target, range: TickRange) -> Result<Self, Diagnostic> {
@@ -100,12 +100,12 @@ impl Bake {
         // Files may have appeared during the run.
         target.check()?;
         // A file is renamed into place after those that it refers to.
-        drafts.into_iter().rev().try_for_each(|(_, draft)| draft.keep().map(drop))?;
+        drafts.into_iter().rev().try_for_each(|(_, draft)| draft.commit().map(drop))?;
         Ok(Baked { files, warnings: clip.warnings })
     }
 }
 
-fn write_events(out: &Path, range: TickRange, events: &[Event]) -> Result<Draft, Diagnostic> {
+fn write_events(out: &Path, range: TickRange, events: &[Event]) -> Result<PendingFile, Diagnostic> {
     #[derive(serde::Serialize)]
     struct Events<'a> {
         from_tick: u64,
@@ -114,7 +114,7 @@ fn write_events(out: &Path, range: TickRange, events: &[Event]) -> Result<Draft,
         events: &'a [Event],
     }
     let (from_tick, ticks) = (range.first, range.last - range.first);
-    Draft::write(out, |file| {
+    PendingFile::write(out, |file| {
         let json =
             serde_json::to_string_pretty(&Events { from_tick, ticks, ticks_per_second: TICKS_PER_SECOND, events })?;
         writeln!(file, "{}", halyard_core::diagnostic::printable_json(&json))

@@ -1,7 +1,7 @@
 //! A material as it is exported: with its textures loaded, and everything that depends on its entity resolved.
 
 use glam::Vec2;
-use halyard_core::color::encoded;
+use halyard_core::color::linear_to_srgb;
 use halyard_geometry::image::{Image, Pixels};
 use halyard_physics::World;
 use halyard_render::uv_repeats;
@@ -43,7 +43,7 @@ impl Texture {
     }
 
     pub fn write_png(&self, out: &mut dyn Write) -> io::Result<()> {
-        let byte = |value: f32| if self.is_color { encoded(value) } else { (value * 255.0).round() as u8 };
+        let byte = |value: f32| if self.is_color { linear_to_srgb(value) } else { (value * 255.0).round() as u8 };
         let converted: Vec<_>;
         let pixels = match &self.image.pixels {
             Pixels::Bytes(pixels) => pixels,
@@ -99,7 +99,7 @@ impl ExportMaterial {
             material.metallic_roughness_texture.take_if(|_| slot == TextureSlot::MetallicRoughness);
         }
         if let Some(terrain) = entity.terrain.as_ref().filter(|_| material.normal_texture.is_none()) {
-            let image = Arc::clone(&terrain.ground().normal_map);
+            let image = Arc::clone(&terrain.geometry().normal_map);
             textures.push((
                 TextureSlot::TerrainNormal,
                 Texture { name: "relief".into(), image, is_color: false, channel: None },

@@ -10,8 +10,8 @@ use super::sampling::Part;
 use super::target::{companion_path, material_library_path, obj_name, texture_path};
 use glam::{DVec3, Vec2, Vec3, vec2};
 use halyard_core::Diagnostic;
-use halyard_core::color::encoded;
-use halyard_core::files::Draft;
+use halyard_core::color::linear_to_srgb;
+use halyard_core::files::PendingFile;
 use halyard_geometry::mesh::Wrap;
 use halyard_project::outputs::{Signature, TEXT_HEADER, write_signed_text};
 use halyard_render::linear_rgb;
@@ -41,7 +41,7 @@ pub fn write(out: &Path, meshes: &[&AnimatedMesh], is_one_object: bool) -> Resul
     let mut drafts = vec![(out.to_owned(), geometry), (library, materials)];
     for (number, texture) in textures.iter().enumerate() {
         let path = texture_path(out, number);
-        let mut draft = Draft::write(&path, |file| {
+        let mut draft = PendingFile::write(&path, |file| {
             let mut png = Vec::new();
             texture.write_png(&mut png)?;
             Signature::Texture.add_to_png(&mut png);
@@ -55,8 +55,8 @@ pub fn write(out: &Path, meshes: &[&AnimatedMesh], is_one_object: bool) -> Resul
     Ok(drafts)
 }
 
-fn signed_draft(path: &Path, fill: impl FnOnce(&mut dyn Write) -> io::Result<()>) -> Result<Draft, Diagnostic> {
-    Draft::write(path, |file| write_signed_text(file, fill))
+fn signed_draft(path: &Path, fill: impl FnOnce(&mut dyn Write) -> io::Result<()>) -> Result<PendingFile, Diagnostic> {
+    PendingFile::write(path, |file| write_signed_text(file, fill))
 }
 
 fn file_name(path: &Path) -> String {
@@ -90,7 +90,7 @@ fn write_meshes<'a>(
             write!(file, "v {x:.6} {y:.6} {z:.6}")?;
             // Importers read vertex colours as sRGB.
             for channel in mesh.base.attributes.colors.get(index).iter().flat_map(|color| color.truncate().to_array()) {
-                write!(file, " {:.4}", f32::from(encoded(channel)) / 255.0)?;
+                write!(file, " {:.4}", f32::from(linear_to_srgb(channel)) / 255.0)?;
             }
             writeln!(file)?;
         }

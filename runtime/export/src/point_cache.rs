@@ -5,7 +5,7 @@ use super::clip::Clip;
 use super::target::base_mesh_of;
 use super::{Drafts, error_in, obj};
 use halyard_core::Diagnostic;
-use halyard_core::files::Draft;
+use halyard_core::files::PendingFile;
 use std::io::{self, Write};
 use std::path::Path;
 
@@ -25,7 +25,7 @@ pub fn write(out: &Path, clip: &Clip) -> Result<Drafts, Diagnostic> {
             Diagnostic::error("nothing moves in this range, so there is no point to cache", remedy),
         ));
     }
-    let mut drafts = vec![(out.to_owned(), Draft::write(out, |file| write_cache(file, clip, &meshes))?)];
+    let mut drafts = vec![(out.to_owned(), PendingFile::write(out, |file| write_cache(file, clip, &meshes))?)];
     drafts.extend(obj::write(&base_mesh_of(out), &meshes, true)?);
     Ok(drafts)
 }

@@ -115,7 +115,7 @@ impl FrameSampler {
     fn sample_rigid(&mut self, world: &World, name: &Arc<str>, entity: &LiveEntity) -> Option<MeshSample> {
         let (spec, world_from_local) = (&*entity.spec, entity.world_from_local);
         let source = match (&spec.terrain, spec.rigid_mesh()) {
-            (Some(terrain), _) => RigidSource::Mesh(terrain.ground().mesh.clone()),
+            (Some(terrain), _) => RigidSource::Mesh(terrain.geometry().mesh.clone()),
             (None, Some(source)) => RigidSource::Mesh(source.mesh().clone()),
             (None, None) => RigidSource::Shape(spec.collider.as_ref()?.shape.clone()),
         };

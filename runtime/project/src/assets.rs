@@ -5,7 +5,7 @@ use super::images::ImageFiles;
 use super::scan::Scan;
 use halyard_core::Diagnostic;
 use halyard_scene::assets::{Asset, AssetFiles};
-use halyard_scene::{Refusal, Scene};
+use halyard_scene::{EntityError, Scene};
 use std::collections::{BTreeMap, BTreeSet};
 
 #[derive(Default)]
@@ -26,7 +26,7 @@ impl SceneAssets {
         scene: &Scene,
         (folder, scan): (&Folder, &mut Scan),
         mut accept: impl FnMut(Option<&AssetFiles>) -> Result<(), Diagnostic>,
-    ) -> (bool, Vec<Refusal>) {
+    ) -> (bool, Vec<EntityError>) {
         let (mut on_disk, mut reverted, mut refusals) = (BTreeMap::new(), BTreeSet::new(), Vec::new());
         let is_accepted = loop {
             let mut files = AssetFiles::new();
@@ -50,7 +50,7 @@ impl SceneAssets {
                     _ = halyard_scene::load_entity(entity, scene.settings.particle_budget, &mut read_suspect);
                 }
             }
-            let without_entity = |problem| vec![Refusal { entity: String::new(), path: Vec::new(), problem }];
+            let without_entity = |problem| vec![EntityError { entity: String::new(), path: Vec::new(), problem }];
             match loaded.and_then(|loaded| {
                 let mut all = files.clone();
                 let images = self.images.gather(&loaded, (&mut all, &self.good), (folder, scan));

@@ -1,7 +1,7 @@
 //! Lists a project's scripts and shaders for a code editor.
 
 use super::Project;
-use halyard_core::files::plain;
+use halyard_core::files::normalize_text;
 use halyard_core::names;
 use halyard_scene::Sources;
 use halyard_shaders::BUILT_IN;
@@ -45,7 +45,8 @@ impl CodeFiles {
         };
         let canvases =
             sources.assets.iter().filter(|(name, _)| is_canvas(name) && !sources.scripts.files.contains_key(*name));
-        let canvases = canvases.map(|(name, script)| file((name, &plain(&String::from_utf8_lossy(script.bytes())))));
+        let canvases =
+            canvases.map(|(name, script)| file((name, &normalize_text(&String::from_utf8_lossy(script.bytes())))));
         let files = sources.scripts.files.iter().map(file).chain(canvases).chain(sources.shaders.iter().map(file));
         Self { files: files.collect(), ..Self::default() }
     }

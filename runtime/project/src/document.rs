@@ -6,18 +6,18 @@ use super::conflict::{self, Conflict, Version};
 use super::folder::Folder;
 use super::scan::Scan;
 use halyard_core::Diagnostic;
-use halyard_core::files::plain;
+use halyard_core::files::normalize_text;
 use halyard_core::sources::SHADER_FOLDER;
 use halyard_scene as scene;
 use halyard_scene::assets;
-use halyard_scene::{Edit, Refusal, Renaming, Scene, Step};
+use halyard_scene::{Edit, EntityError, Renaming, Scene, Step};
 use halyard_simulation::Input;
 use std::sync::Arc;
 
 pub struct Document {
     pub scene: Arc<Scene>,
     pub saved: Arc<Scene>,
-    /// The last version written by another program, with its exact text. Every save is spliced into this text, so
+    /// The last version written by another program, with its exact text. Every save is splice_scene_text into this text, so
     /// undoing an edit restores the original bytes even after a save.
     pub original: (Arc<Scene>, String),
     /// The text last read or written, with its line endings and byte order mark.
@@ -123,7 +123,7 @@ impl Document {
     pub fn sync_raw_text(&mut self) -> Result<bool, Diagnostic> {
         let bytes = self.folder.read_bytes(&self.name).map_err(|problem| problem.in_file(self.display_path()))?;
         let text = String::from_utf8_lossy(bytes.as_deref().unwrap_or_default());
-        let is_current = plain(&text) == self.text;
+        let is_current = normalize_text(&text) == self.text;
         if is_current && text != self.raw_text {
             self.raw_text = text.to_string();
             self.original = (self.saved.clone(), text.to_string());
@@ -132,7 +132,7 @@ impl Document {
     }
 
     pub fn mark_saved(&mut self, text: String) {
-        (self.saved, self.text, self.raw_text) = (self.scene.clone(), plain(&text), text);
+        (self.saved, self.text, self.raw_text) = (self.scene.clone(), normalize_text(&text), text);
         self.warnings = self.lint(&self.saved, &self.text);
     }
 
@@ -207,7 +207,7 @@ impl Document {
             }
         });
         let (saved, text) = new.as_ref().map_or((&self.saved, &self.text), |(saved, text)| (saved, text));
-        for Refusal { entity, path, problem } in refusals {
+        for EntityError { entity, path, problem } in refusals {
             let mut problem = if problem.file.is_none() { problem.in_file(self.display_path()) } else { problem };
             if let Some(index) = saved.entities.iter().position(|known| known.name == entity) {
                 problem = scene::point_at(problem, text, &[&["entities".into(), index.into()], &path[..]].concat());

@@ -13,7 +13,8 @@ impl Project {
         let mut scene = Scene::clone(&before);
         // Moves are passed on as moves, not overrides, so that a prefab's part is interpolated like any other entity.
         let is_move = |edit: &Edit| matches!(edit, Edit::Move { .. });
-        let is_of_part = |edit: &Edit| matches!(edit, Edit::Move { entity, .. } if before.placer_of(entity).is_some());
+        let is_of_part =
+            |edit: &Edit| matches!(edit, Edit::Move { entity, .. } if before.instance_containing(entity).is_some());
         let moves = (edits.iter().all(is_move) && edits.iter().any(is_of_part)).then(|| Input::Edits(edits.clone()));
         let folder = &self.document.folder;
         for mut edit in edits {
@@ -23,7 +24,7 @@ impl Project {
                     // An entity copied from the simulation has its meshes loaded; a document holds only their paths.
                     Arc::make_mut(entity).meshes_mut().for_each(|source| *source = source.at(source.path.clone()));
                     // A part is compared with its prefab's version, which holds names and not paths.
-                    if scene.placer_of(&entity.name).is_some() {
+                    if scene.instance_containing(&entity.name).is_some() {
                         Renaming::to_names().entity(entity);
                     }
                 }

@@ -1,8 +1,8 @@
 //! Resolves source names to files, in a folder on disk or embedded in the program.
 
 use halyard_core::diagnostic::closest;
-use halyard_core::files::{plain, read_bytes, read_text};
-use halyard_core::sources::UNPACKED_MARK;
+use halyard_core::files::{normalize_text, read_bytes, read_text};
+use halyard_core::sources::UNPACKED_MARKER;
 use halyard_core::{Diagnostic, names};
 use std::collections::{BTreeMap, BTreeSet};
 use std::path::{Component, Path, PathBuf};
@@ -28,12 +28,12 @@ impl Folder {
     pub fn on_disk(given: &Path) -> Self {
         let absolute = std::path::absolute(Path::new(".").join(given)).unwrap_or_else(|_| given.to_owned());
         let real = absolute.canonicalize().unwrap_or_default();
-        let unpacked = real.ancestors().find(|folder| folder.is_absolute() && folder.join(UNPACKED_MARK).is_file());
+        let unpacked = real.ancestors().find(|folder| folder.is_absolute() && folder.join(UNPACKED_MARKER).is_file());
         Self::Disk { given: given.to_owned(), absolute, unpacked: unpacked.map(Path::to_owned) }
     }
 
     pub fn embedded(scene: &str, files: &[(&str, &str)]) -> Self {
-        let files = files.iter().map(|(name, text)| ((*name).to_owned(), plain(text))).collect();
+        let files = files.iter().map(|(name, text)| ((*name).to_owned(), normalize_text(text))).collect();
         Self::Embedded { scene: scene.to_owned(), files }
     }
 
@@ -85,7 +85,7 @@ impl Folder {
             return Ok(());
         }
         let cause = "this file is not read, because it is outside the folder that a replay was unpacked to";
-        let remedy = format!("copy it into that folder or, if you trust the sender, delete `{UNPACKED_MARK}` there");
+        let remedy = format!("copy it into that folder or, if you trust the sender, delete `{UNPACKED_MARKER}` there");
         Err(Diagnostic::error(cause, remedy).in_file(self.display_path(name)))
     }
 

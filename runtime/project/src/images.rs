@@ -48,7 +48,7 @@ impl ImageFiles {
         let new_names: Vec<_> = image_fields.keys().filter(|name| !self.textures.contains_key(*name)).collect();
         let shared = Mutex::new(|file: &str| read(file, &BTreeSet::new()));
         let _loaded = parallel::map(&new_names, |name| halyard_texture::load(name, &mut |file| (*shared.lock())(file)));
-        // Canvas scripts share files, so reverting one file can change other images. Repeat until nothing more is
+        // Canvas scripts share files, so revert_override one file can change other images. Repeat until nothing more is
         // reverted.
         loop {
             let count = reverted.len();

@@ -229,7 +229,7 @@ impl Project {
     /// The results of static analysis of the scripts. An error marks a line that would fail if it ran. Lints never stop
     /// a script from loading, so [`Self::problems`] lists them all as warnings.
     pub fn script_lints(&self) -> Vec<Diagnostic> {
-        self.scripts.review.against(&self.document.files.loaded).into_iter().map(|it| self.locate(it)).collect()
+        self.scripts.review.for_scene(&self.document.files.loaded).into_iter().map(|it| self.locate(it)).collect()
     }
 
     /// The project's scripts and shaders, for a code editor.

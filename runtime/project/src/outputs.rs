@@ -13,7 +13,7 @@ pub use signature::{TEXT_HEADER, write_signed_text};
 use crate::Project;
 use halyard_core::Diagnostic;
 use halyard_core::files;
-use halyard_core::files::{Draft, cannot_write, folder_of, resolve_symlinks};
+use halyard_core::files::{PendingFile, cannot_write, folder_of, resolve_symlinks};
 use halyard_scene as scene;
 use halyard_scene::assets::Asset;
 use halyard_simulation::replay::Recording;
@@ -114,7 +114,7 @@ pub fn check_writable(path: &Path) -> Result<(), Diagnostic> {
         let remedy = "create it first, or name a file whose folder exists";
         return Err(refusal(path, "the folder of this file does not exist", remedy));
     }
-    Draft::write(path, |file| file.write_all(&[0])).map(drop)
+    PendingFile::write(path, |file| file.write_all(&[0])).map(drop)
 }
 
 /// The numbers of the files in the folder of `near` that are named `prefix`, a number, then `suffix`.

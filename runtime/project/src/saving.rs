@@ -5,7 +5,7 @@ use super::{Accept, Project, document};
 use crate::outputs::InputFiles;
 use halyard_core::files::{read_bytes, write_atomically};
 use halyard_core::{Diagnostic, names};
-use halyard_scene::{Renaming, Scene, spliced};
+use halyard_scene::{Renaming, Scene, splice_scene_text};
 use std::path::Path;
 use std::sync::Arc;
 
@@ -84,7 +84,7 @@ impl Project {
 
     fn text_for(&self, scene: &Scene, folder: &Folder) -> Result<String, Diagnostic> {
         let (original, text) = &self.document.original;
-        let text = spliced(text, original, scene, &self.document.renames);
+        let text = splice_scene_text(text, original, scene, &self.document.renames);
         let why = match document::parse(folder, &self.document.name, &text) {
             Ok(read) if read == *scene => return Ok(text),
             Ok(_) => "it would not read back as the same scene".into(),

@@ -15,7 +15,7 @@ use std::collections::BTreeSet;
 pub struct ScriptFiles {
     pub versions: Versions<ScriptSources>,
     /// Static analysis of the good version.
-    pub review: script::Review,
+    pub review: script::ScriptLints,
 }
 
 impl ScriptFiles {
@@ -56,7 +56,7 @@ impl ScriptFiles {
         let Some(old) = self.versions.advance(Update { on_disk, changed }, with, script::check, offer) else {
             return Vec::new();
         };
-        self.review = script::Review::of(&self.versions.good);
+        self.review = script::ScriptLints::of(&self.versions.good);
         let new = self.versions.good.files.iter().filter(|(name, text)| old.files.get(*name) != Some(text));
         new.map(|(name, _)| folder.display_path(name)).collect()
     }

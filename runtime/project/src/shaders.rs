@@ -13,7 +13,7 @@ use super::scan::Scan;
 use super::versions::{Update, Versions};
 use super::watcher::Watcher;
 use halyard_core::Diagnostic;
-use halyard_core::files::plain;
+use halyard_core::files::normalize_text;
 use halyard_core::sources::ShaderSources;
 use halyard_scene::Scene;
 use halyard_scene::{Sources, redaction};
@@ -188,7 +188,7 @@ fn gather(folder: &Folder, good: &ShaderSources, scan: &mut Scan) -> ShaderSourc
             // Deleting an override is how one goes back to the built-in, but it is also how some editors save.
             return last.filter(|_| !scan.is_overdue(&folder.display_path(name))).map(str::to_owned);
         };
-        let original = built_in(name).map(plain);
+        let original = built_in(name).map(normalize_text);
         let text = scan.read(folder, location, last.or(original.as_deref()));
         text.filter(|text| original.as_ref() != Some(text)).map(|text| redaction::shader(name, &text))
     })

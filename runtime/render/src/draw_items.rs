@@ -125,7 +125,7 @@ impl<'a> DrawCollector<'a> {
                 continue;
             }
             if let Some(terrain) = &spec.terrain {
-                let ground = terrain.ground();
+                let ground = terrain.geometry();
                 let Some(source) = source_of(&ground.mesh, &mut self.imported) else { continue };
                 let mut material =
                     self.materials.instance(spec, self.authored_material(entity), Some(&*ground.normal_map));

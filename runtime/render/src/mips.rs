@@ -2,7 +2,7 @@
 
 use glam::Vec3;
 use half::f16;
-use halyard_core::color::{decoded, encoded};
+use halyard_core::color::{linear_to_srgb, srgb_to_linear};
 use halyard_geometry::image::{Image, Pixels};
 use halyard_scene::Color;
 use std::borrow::Cow;
@@ -35,10 +35,10 @@ pub struct MipChain {
 
 /// Indexed by sRGB byte.
 static LINEAR_FROM_SRGB: LazyLock<[f32; 256]> =
-    LazyLock::new(|| std::array::from_fn(|byte| decoded(byte as f32 / 255.0)));
+    LazyLock::new(|| std::array::from_fn(|byte| srgb_to_linear(byte as f32 / 255.0)));
 
 static SRGB_FROM_LINEAR: LazyLock<Vec<u8>> =
-    LazyLock::new(|| (0..=LINEAR_STEPS).map(|step| encoded(step as f32 / LINEAR_STEPS as f32)).collect());
+    LazyLock::new(|| (0..=LINEAR_STEPS).map(|step| linear_to_srgb(step as f32 / LINEAR_STEPS as f32)).collect());
 
 /// Decodes an sRGB colour.
 pub fn linear_rgb(Color([red, green, blue]): Color) -> Vec3 {

@@ -89,7 +89,7 @@ impl SurfacePipelines {
         let builds_all = !self.gpu.is_software();
         let is_due = |key: &PipelineKey| {
             let file = if key.is_lit() { SURFACE } else { SILHOUETTE };
-            builds_all || Shader::is_due(&self.gpu, file, &key.label(), sources)
+            builds_all || Shader::needs_warm_up(&self.gpu, file, &key.label(), sources)
         };
         let due: Vec<_> = self.built.keys().copied().filter(is_due).collect();
         parallel::try_each(&due, |&key| self.make(key).map(drop))

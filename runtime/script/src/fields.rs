@@ -122,12 +122,12 @@ impl FieldHandle {
                     if list.name() == Some("materials")
                         && let Some(material) = name.name().and_then(|name| settings.materials.get(name)) =>
                 {
-                    within(&material.spelled_out(), path)
+                    within(&material.with_implied_values(), path)
                 }
                 (Owner::Settings, path) => within(settings, path),
                 (Owner::Entity(name), path) => within(&*find(staged, name)?.1.spec, path),
                 (Owner::MaterialOf(name), path) => {
-                    within(&settings.material_of(&find(staged, name)?.1.spec).spelled_out(), path)
+                    within(&settings.material_of(&find(staged, name)?.1.spec).with_implied_values(), path)
                 }
             }
         })

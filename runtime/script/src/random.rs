@@ -7,14 +7,14 @@ use super::maths::number;
 use super::meter::MAX_ITEMS;
 use super::world::with_staged_world;
 use glam::{DVec3, dvec3};
-use halyard_core::noise::{hash, share, value_noise};
+use halyard_core::noise::{hash, to_unit_interval, value_noise};
 use rhai::{Array, Dynamic, Engine};
 use std::f64::consts::TAU;
 
 pub fn register(engine: &mut Engine) {
     let coordinate = |value: &Dynamic| number(value, "an argument of `noise`");
     engine
-        .register_fn("random", || draw("random").map(share))
+        .register_fn("random", || draw("random").map(to_unit_interval))
         .register_fn("random", between)
         .register_fn("random_int", |min: Dynamic, max: Dynamic| {
             integer("random_int", integer_argument(&min)?, integer_argument(&max)?)
@@ -51,7 +51,7 @@ fn between(min: Dynamic, max: Dynamic) -> ScriptResult<f64> {
     if min > max {
         return fail_reversed_range("random", min, max);
     }
-    let share = share(draw("random")?);
+    let share = to_unit_interval(draw("random")?);
     Ok((min * (1.0 - share) + max * share).clamp(min, max))
 }
 
@@ -80,7 +80,8 @@ fn item(mut items: Array) -> ScriptResult<Dynamic> {
 
 /// Uniform on the sphere: slices of equal thickness have equal area, so the height is uniform.
 fn direction() -> ScriptResult<DVec3> {
-    let (height, angle) = (2.0 * share(draw("random_direction")?) - 1.0, TAU * share(draw("random_direction")?));
+    let (height, angle) =
+        (2.0 * to_unit_interval(draw("random_direction")?) - 1.0, TAU * to_unit_interval(draw("random_direction")?));
     let radius = (1.0 - height * height).sqrt();
     Ok(dvec3(radius * libm::cos(angle), height, radius * libm::sin(angle)))
 }

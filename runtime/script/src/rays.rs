@@ -7,7 +7,7 @@ use super::world::{WorldHandle, with_staged_world};
 use super::{costs, meter, vector};
 use glam::DVec3;
 use halyard_physics::{shape_of, widen_pose};
-use halyard_scene::FARTHEST;
+use halyard_scene::MAX_COORDINATE;
 use rapier3d_f64::parry::query::{Ray, RayIntersection};
 use rhai::{Dynamic, Engine, Map};
 use std::sync::Arc;
@@ -17,7 +17,9 @@ const HIT_BYTES: u64 = 1024;
 
 pub fn register(engine: &mut Engine) {
     engine
-        .register_fn("raycast", |_: WorldHandle, from: Dynamic, direction: DVec3| cast(&from, direction, FARTHEST))
+        .register_fn("raycast", |_: WorldHandle, from: Dynamic, direction: DVec3| {
+            cast(&from, direction, MAX_COORDINATE)
+        })
         .register_fn("raycast", |_: WorldHandle, from: Dynamic, direction: DVec3, max_distance: Dynamic| match number(
             &max_distance,
             "a ray's reach",
@@ -25,7 +27,7 @@ pub fn register(engine: &mut Engine) {
             max_distance if max_distance < 0.0 => {
                 fail(format!("a ray's reach cannot be {max_distance}"), "turn its direction round")
             }
-            max_distance => cast(&from, direction, (max_distance as f32).min(FARTHEST)),
+            max_distance => cast(&from, direction, (max_distance as f32).min(MAX_COORDINATE)),
         });
 }
 

@@ -7,7 +7,7 @@ use super::vector::{self, checked};
 use super::world::{EntityHandle, find, with_staged_world};
 use glam::{DMat3, DQuat, DVec3, EulerRot};
 use halyard_scene::Pose;
-use halyard_scene::plainest_degrees;
+use halyard_scene::smallest_degrees;
 use rhai::{Dynamic, Engine};
 
 pub fn register(engine: &mut Engine) {
@@ -42,7 +42,7 @@ fn quaternion(degrees: DVec3) -> DQuat {
 }
 
 fn degrees(rotation: DQuat) -> DVec3 {
-    vector::widen(plainest_degrees(rotation.normalize().as_quat()))
+    vector::widen(smallest_degrees(rotation.normalize().as_quat()))
 }
 
 /// The rotation that points Z along `direction` and keeps X horizontal.

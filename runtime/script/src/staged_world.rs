@@ -216,7 +216,7 @@ impl StagedWorld {
             if scene::rotation_from_degrees(authored) == rotation {
                 authored
             } else {
-                scene::plainest_degrees(rotation)
+                scene::smallest_degrees(rotation)
             }
         })
     }

@@ -50,7 +50,7 @@ pub fn validate_entity(
         // A running entity's prefab has already been instantiated.
         let placed =
             old.and(entity.prefab.as_ref()).map(|_| Arc::new(Entity { prefab: None, ..Entity::clone(entity) }));
-        scene::check_newcomer(placed.as_ref().unwrap_or(entity), &world.settings, known, others)
+        scene::validate_spawn(placed.as_ref().unwrap_or(entity), &world.settings, known, others)
     };
     let mut entity = Arc::new(entity);
     check(&entity)?;

@@ -6,7 +6,7 @@
 use super::errors::{ScriptResult, fail, type_of};
 use super::maths::{self, finite, number};
 use glam::{DVec3, Vec3, dvec3};
-use halyard_scene::FARTHEST;
+use halyard_scene::MAX_COORDINATE;
 use rhai::{Dynamic, Engine};
 
 const COMPONENT: &str = "a vector's component";
@@ -22,10 +22,10 @@ pub fn narrow(value: &Dynamic, what: &str) -> ScriptResult<Vec3> {
 /// As [`narrow`], and checks that the point is within the coordinate range of a scene file.
 pub fn point(value: &Dynamic, what: &str) -> ScriptResult<Vec3> {
     let point = narrow(value, what)?;
-    if point.abs().max_element() <= FARTHEST {
+    if point.abs().max_element() <= MAX_COORDINATE {
         return Ok(point);
     }
-    fail(format!("{what} is too far away"), format!("keep each of x, y and z within {FARTHEST:e} m"))
+    fail(format!("{what} is too far away"), format!("keep each of x, y and z within {MAX_COORDINATE:e} m"))
 }
 
 pub fn widen(vector: Vec3) -> DVec3 {

@@ -5,7 +5,7 @@ use crate::{BodyHandle, ClothHandle, Cuttable, Deformable, Handle, Input, Simula
 use glam::{Quat, Vec3, Vec4};
 use halyard_core::Diagnostic;
 use halyard_physics::PinOrder;
-use halyard_scene::{Edit, Entity, Settings, plainest_degrees};
+use halyard_scene::{Edit, Entity, Settings, smallest_degrees};
 use halyard_script::check_param;
 
 /// Changes a [`Simulation`], or a [`Session`], which also records the change. A refused call changes nothing.
@@ -69,7 +69,7 @@ pub trait Control {
             let cause = format!("\"{entity}\" cannot be moved to {position} with the rotation {rotation}");
             return Err(Diagnostic::error(cause, "give finite numbers, and a rotation that is not zero"));
         };
-        self.apply(&Input::Drag { entity: entity.into(), position, rotation: plainest_degrees(Quat::from_vec4(unit)) })
+        self.apply(&Input::Drag { entity: entity.into(), position, rotation: smallest_degrees(Quat::from_vec4(unit)) })
     }
 
     /// See [`Simulation::set_param`].

@@ -4,7 +4,7 @@
 
 use glam::Vec3;
 use halyard_core::sources::{ScriptSources, ShaderSources};
-use halyard_core::{Diagnostic, FARTHEST};
+use halyard_core::{Diagnostic, MAX_COORDINATE};
 use halyard_physics::{Command, Physics, PinOrder, Spot};
 use halyard_scene::Edit;
 use halyard_scene::assets::AssetFiles;
@@ -67,7 +67,7 @@ impl Input {
                 physics.release();
                 return Ok(());
             }
-            Self::Key { key, is_down } => return scripts.strike_key(key, *is_down),
+            Self::Key { key, is_down } => return scripts.set_key(key, *is_down),
             Self::ReleasePins { entity } => Command::ReleasePins { entity: entity.as_str().into() },
             Self::Reset { entity } => Command::Reset { entity: entity.as_str().into() },
             Self::Cut { entity } => Command::Cut { entity: entity.as_str().into(), along: 0.5 },
@@ -94,12 +94,12 @@ impl Input {
                     PinOrder::MoveTo(position) => Some(*position),
                     PinOrder::Release => None,
                 };
-                check_vectors(entity, target.into_iter().chain([*point]), FARTHEST)?;
+                check_vectors(entity, target.into_iter().chain([*point]), MAX_COORDINATE)?;
                 Command::Pin { entity: entity.as_str().into(), spot: *point, order: order.clone() }
             }
             Self::Impulse { entity, impulse, point } => {
                 check_vectors(entity, [*impulse], f32::MAX)?;
-                check_vectors(entity, *point, FARTHEST)?;
+                check_vectors(entity, *point, MAX_COORDINATE)?;
                 Command::Strike { entity: entity.as_str().into(), impulse: *impulse, point: *point }
             }
         };

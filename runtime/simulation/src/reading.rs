@@ -44,9 +44,9 @@ impl Simulation {
     pub fn particles<H: Deformable>(&self, body: &H) -> Result<Vec<Particle>, Diagnostic> {
         self.check_between_ticks()?;
         self.find::<H>(body.name())?;
-        let shield = self.gpu().shield();
+        let error_guard = self.gpu().error_guard();
         let particles = self.physics().read_particles(body.name())?.into_iter().flatten();
-        shield.lower().map(|()| particles.map(|(position, velocity)| Particle { position, velocity }).collect())
+        error_guard.finish().map(|()| particles.map(|(position, velocity)| Particle { position, velocity }).collect())
     }
 
     /// What is drawn of a rigid entity, in its own space: its mesh, its terrain or its collider's shape. [`Self::pose`]
@@ -59,7 +59,7 @@ impl Simulation {
             return Some(source.mesh().clone());
         }
         if let Some(terrain) = &spec.terrain {
-            return Some(terrain.ground().mesh.clone());
+            return Some(terrain.geometry().mesh.clone());
         }
         let shape = &spec.collider.as_ref()?.shape;
         let [min, max] = shape.bounds()?;

@@ -3,7 +3,7 @@
 use crate::{Print, Simulation, TickOutcome};
 use halyard_core::Diagnostic;
 use halyard_physics::{Event, LiveEntity, Reading};
-use halyard_scene::plainest_degrees;
+use halyard_scene::smallest_degrees;
 use serde::{Serialize, Serializer};
 use std::collections::BTreeMap;
 use std::sync::Arc;
@@ -63,7 +63,7 @@ impl Report {
 impl Readings {
     fn of(entity: &LiveEntity) -> Self {
         let pose = entity.world_from_local;
-        let transform = [("position", pose.translation), ("rotation", plainest_degrees(pose.rotation))];
+        let transform = [("position", pose.translation), ("rotation", smallest_degrees(pose.rotation))];
         let transform = transform.map(|(name, vector)| (name, Reading::Vector(vector)));
         Self(transform.iter().chain(&entity.readings).copied().collect())
     }

@@ -68,26 +68,26 @@ impl Simulation {
 
     /// The same, as on a GPU whose buffers hold at most `max_particles`.
     pub(crate) fn with_capacity(gpu: &Gpu, sources: &Sources, max_particles: u64) -> Result<Self, Diagnostic> {
-        let shield = gpu.shield();
+        let error_guard = gpu.error_guard();
         let scripts = Scripts::new(&sources.scripts)?;
         let physics = Physics::new(gpu, sources, max_particles)?;
         let mut simulation =
             Self { gpu: gpu.clone(), physics, scripts, speculation: Speculation::default(), submitted: None };
         simulation.physics.flush()?;
         simulation.publish();
-        shield.lower().map(|()| simulation)
+        error_guard.finish().map(|()| simulation)
     }
 
     /// Applies an input whole, or refuses it and changes nothing. [`Control`](crate::Control) has a call for each
     /// common one.
     pub fn apply(&mut self, input: &Input) -> Result<(), Diagnostic> {
         self.check_between_ticks()?;
-        let shield = self.gpu.shield();
+        let error_guard = self.gpu.error_guard();
         self.speculation.discard();
         input.apply(&mut self.physics, &mut self.scripts)?;
         self.physics.flush()?;
         self.publish();
-        shield.lower()
+        error_guard.finish()
     }
 
     /// Runs one tick and waits for it. Fails only if the GPU does, or if a submitted tick is unfinished. What goes wrong
@@ -123,7 +123,7 @@ impl Simulation {
     }
 
     fn begin(&mut self) -> Result<RunningTick, Diagnostic> {
-        let shield = self.gpu.shield();
+        let error_guard = self.gpu.error_guard();
         let mut scripts = self.speculation.run_scripts(&mut self.scripts, &mut self.physics);
         self.physics.report(scripts.problems.drain(..));
         self.physics.execute(scripts.commands.drain(..));
@@ -132,13 +132,13 @@ impl Simulation {
         if physics.uses_gpu() {
             self.speculation.run_ahead(&self.scripts, &mut self.physics);
         }
-        shield.lower().map(|()| RunningTick { physics, scripts })
+        error_guard.finish().map(|()| RunningTick { physics, scripts })
     }
 
     fn complete(&mut self, running: RunningTick) -> Result<TickOutcome, Diagnostic> {
-        let (shield, tick) = (self.gpu.shield(), self.physics.world().tick);
+        let (error_guard, tick) = (self.gpu.error_guard(), self.physics.world().tick);
         self.physics.finish_tick(running.physics)?;
-        shield.lower()?;
+        error_guard.finish()?;
         self.publish();
         Ok(TickOutcome {
             tick,
@@ -214,7 +214,7 @@ impl Simulation {
         if self.submitted.is_some() {
             self.submitted = Some(Submitted::Completed(self.finish()));
         }
-        let _shield = self.gpu.shield();
+        let _error_guard = self.gpu.error_guard();
         self.physics.frame(copies_particles)
     }
 
@@ -236,9 +236,9 @@ impl Simulation {
     /// Saves this moment in memory. It waits for a copy of every particle.
     pub fn snapshot(&self) -> Result<Snapshot, Diagnostic> {
         self.check_between_ticks()?;
-        let shield = self.gpu.shield();
+        let error_guard = self.gpu.error_guard();
         let physics = self.physics.snapshot()?;
-        shield.lower().map(|()| Snapshot { gpu: self.gpu.clone(), physics, scripts: self.scripts.clone() })
+        error_guard.finish().map(|()| Snapshot { gpu: self.gpu.clone(), physics, scripts: self.scripts.clone() })
     }
 
     /// Goes back, or forward, to a moment saved on the same [`Gpu`].
@@ -248,10 +248,10 @@ impl Simulation {
             let remedy = "start both simulations from one `Gpu`, or from clones of it";
             return Err(Diagnostic::error("this snapshot was saved on another `Gpu`", remedy));
         }
-        let shield = self.gpu.shield();
+        let error_guard = self.gpu.error_guard();
         self.physics.restore(&snapshot.physics)?;
         self.scripts = snapshot.scripts.clone();
         self.speculation.discard();
-        shield.lower()
+        error_guard.finish()
     }
 }

@@ -4,7 +4,7 @@
 use crate::window::engine::EngineState;
 use crate::window::theme;
 use egui::{Align, Button, ComboBox, Context, DragValue, Frame, Grid, Key, Layout, RichText, Ui};
-use halyard_runtime::export::{Format, Span};
+use halyard_runtime::export::{Format, TickRange};
 use halyard_runtime::physics::{self, TICK_SECONDS, TICKS_PER_SECOND};
 
 /// One hour. A live run can be exported this far beyond the last tick played.
@@ -72,14 +72,14 @@ impl Form {
         LastChoices { kind: self.kind, every: self.every, range: (self.first, self.last), run }
     }
 
-    pub fn span(&self) -> Span {
+    pub fn span(&self) -> TickRange {
         let format = match self.kind {
-            Kind::Pose => return Span::pose(self.pose.world.tick),
+            Kind::Pose => return TickRange::pose(self.pose.world.tick),
             Kind::Animation => Format::Glb,
             Kind::PointCache => Format::Pc2,
             Kind::Events => Format::Events,
         };
-        Span::new(format, self.first, self.last - self.first, self.every)
+        TickRange::new(format, self.first, self.last - self.first, self.every)
     }
 
     pub fn extensions(&self) -> &'static [&'static str] {

@@ -1,9 +1,9 @@
 //! The export thread. It plays a copy of the recording on its own device, so the run in the window is neither blocked
 //! nor changed. A cancelled or failed export writes nothing.
 
-use halyard_runtime::export::{Bake, Baked, Span, Target};
+use halyard_runtime::export::{Bake, Baked, Target, TickRange};
 use halyard_runtime::physics::Frame;
-use halyard_runtime::simulation::replay::{Playback, Recording, Showing};
+use halyard_runtime::simulation::replay::{FrameSource, Playback, Recording};
 use halyard_runtime::{Diagnostic, Gpu, script};
 use std::path::PathBuf;
 use std::sync::atomic::Ordering::Relaxed;
@@ -16,9 +16,9 @@ pub enum Subject {
     /// Ticks beyond the recording run with no input.
     Run {
         recording: mpsc::Receiver<Recording>,
-        span: Span,
+        span: TickRange,
         /// Which run the window shows, for a replay that has diverged.
-        showing: Option<Showing>,
+        showing: Option<FrameSource>,
     },
 }
 
@@ -45,8 +45,8 @@ impl Job {
         let (gpu, path, shared) = (gpu.clone(), target.path().to_owned(), progress.clone());
         let work = move || match subject {
             Subject::Pose(frame) => {
-                let mut bake = Bake::new(&gpu, target, Span::pose(frame.world.tick))?;
-                bake.offer(frame.world.tick, &[], || frame)?;
+                let mut bake = Bake::new(&gpu, target, TickRange::pose(frame.world.tick))?;
+                bake.add_tick(frame.world.tick, &[], || frame)?;
                 bake.finish().map(Some)
             }
             Subject::Run { recording, span, showing } => match recording.recv() {
@@ -59,7 +59,7 @@ impl Job {
                 Err(_) => Ok(None),
             },
         };
-        let thread = std::thread::Builder::new().name("export".into()).spawn(|| script::with_room(work));
+        let thread = std::thread::Builder::new().name("export".into()).spawn(|| script::with_large_stack(work));
         let thread = thread
             .map_err(|error| Diagnostic::error(format!("cannot start the export: {error}"), "close some programs"))?;
         Ok(Self { path, last_tick, progress, thread: Some(thread) })
@@ -121,8 +121,8 @@ fn bake_run(mut bake: Bake, mut playback: Playback, last_tick: u64, progress: &P
             events = playback.step()?.map_or_else(|| playback.simulation_mut().step(), Ok)?.events;
         }
         playback.take_inputs();
-        bake.offer(tick, &events, || {
-            used_recorded_track |= playback.showing() == Showing::Recorded;
+        bake.add_tick(tick, &events, || {
+            used_recorded_track |= playback.frame_source() == FrameSource::Recorded;
             playback.frame(false)
         })?;
         if progress.is_cancelled.load(Relaxed) {

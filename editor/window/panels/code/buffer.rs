@@ -2,7 +2,7 @@
 //! asking.
 
 use crate::window::engine::UnsavedText;
-use halyard_runtime::project::{CodeFile, Home};
+use halyard_runtime::project::{CodeFile, CodeOrigin};
 use halyard_runtime::{Diagnostic, files};
 use std::path::Path;
 
@@ -19,19 +19,19 @@ pub struct Buffer {
 
 impl Buffer {
     pub fn open(file: CodeFile) -> Self {
-        let text = if let Home::BuiltIn(text) = &file.home { text.clone() } else { String::new() };
+        let text = if let CodeOrigin::BuiltIn(text) = &file.origin { text.clone() } else { String::new() };
         let mut buffer = Self { file, base: text.clone(), text, disk_conflict: None, io_error: None };
         buffer.reload();
         buffer
     }
 
     pub fn path(&self) -> Option<&Path> {
-        if let Home::Disk(path) = &self.file.home { Some(path) } else { None }
+        if let CodeOrigin::Disk(path) = &self.file.origin { Some(path) } else { None }
     }
 
     /// A file on disk is identified by its path, since its other names depend on how the scene was opened.
     pub fn is_of(&self, file: &CodeFile) -> bool {
-        self.file == *file || self.path().is_some() && self.file.home == file.home
+        self.file == *file || self.path().is_some() && self.file.origin == file.origin
     }
 
     pub fn unsaved(&self) -> Option<UnsavedText> {
@@ -82,7 +82,7 @@ impl Buffer {
         let old = std::fs::read_to_string(path).ok();
         if self.is_modified() || old.is_none() {
             // Pasted text can bring its own line endings.
-            let text = files::plain(&self.text);
+            let text = files::normalize_text(&self.text);
             self.io_error =
                 files::write_atomically(path, with_encoding_of(&old.unwrap_or_default(), &text).as_bytes()).err();
             if self.io_error.is_none() {

@@ -17,7 +17,7 @@ use buffer::Buffer;
 use egui::{Align, Button, ComboBox, Context, Frame, Label, Layout, Panel, RichText, ScrollArea, Sense, Ui};
 use halyard_runtime::Diagnostic;
 use halyard_runtime::diagnostic::printable;
-use halyard_runtime::project::{CodeFiles, Home};
+use halyard_runtime::project::{CodeFiles, CodeOrigin};
 use halyard_shaders::BUILT_IN;
 use std::path::PathBuf;
 use std::sync::Arc;
@@ -67,10 +67,11 @@ impl Code {
         let is_awaited =
             |buffer: &&Buffer| self.pending_file.is_some() && buffer.path() == self.pending_file.as_deref();
         if let Some(buffer) = self.buffers.iter().find(is_awaited) {
-            (self.chosen, self.pending_file, self.cursor_target) = (buffer.file.shown.clone(), None, Some((1, 1)));
+            (self.chosen, self.pending_file, self.cursor_target) =
+                (buffer.file.display_path.clone(), None, Some((1, 1)));
         }
         if self.current().is_none() {
-            self.chosen = self.buffers.first().map(|buffer| buffer.file.shown.clone()).unwrap_or_default();
+            self.chosen = self.buffers.first().map(|buffer| buffer.file.display_path.clone()).unwrap_or_default();
         }
     }
 
@@ -94,7 +95,7 @@ impl Code {
     }
 
     fn current(&mut self) -> Option<&mut Buffer> {
-        self.buffers.iter_mut().find(|buffer| buffer.file.shown == self.chosen)
+        self.buffers.iter_mut().find(|buffer| buffer.file.display_path == self.chosen)
     }
 
     pub fn show(&mut self, ui: &mut Ui, editor: &mut EditorContext) {
@@ -135,7 +136,8 @@ impl Code {
         let state = editor.state;
         let title = |buffer: &Buffer| {
             let text = format!("{}{}", if buffer.is_modified() { "*" } else { "" }, printable(&buffer.file.name));
-            let problems = state.problems.iter().filter(|problem| problem.file.as_ref() == Some(&buffer.file.shown));
+            let problems =
+                state.problems.iter().filter(|problem| problem.file.as_ref() == Some(&buffer.file.display_path));
             RichText::new(text)
                 .color(problems.max_by_key(|problem| problem.is_error()).map_or(theme::TEXT, text_area::color_of))
         };
@@ -152,7 +154,7 @@ impl Code {
             let files = ComboBox::from_id_salt("code files").width(ui.available_width().max(40.0)).truncate();
             let shown = files.height(400.0).selected_text(current).show_ui(ui, |ui| {
                 for buffer in &self.buffers {
-                    ui.selectable_value(&mut self.chosen, buffer.file.shown.clone(), title(buffer));
+                    ui.selectable_value(&mut self.chosen, buffer.file.display_path.clone(), title(buffer));
                 }
             });
             ui.ctx().accesskit_node_builder(shown.response.id, |node| node.set_label("Code files"));
@@ -168,9 +170,9 @@ impl Code {
             ScrollArea::vertical().max_height(420.0).show(ui, |ui| {
                 for (name, text) in BUILT_IN.iter().filter(|(name, _)| !name.starts_with("exact/")) {
                     if ui.button(*name).clicked() {
-                        let known = self.listed.files.iter().find(|file| file.name == *name).map(|file| &file.home);
+                        let known = self.listed.files.iter().find(|file| file.name == *name).map(|file| &file.origin);
                         let started = match known {
-                            Some(Home::Disk(path)) => Ok(path.clone()),
+                            Some(CodeOrigin::Disk(path)) => Ok(path.clone()),
                             _ => new_file::shader(name, text, folder, editor),
                         };
                         self.pending_file = started.map_err(|problem| editor.engine.report(problem)).ok();

@@ -65,7 +65,7 @@ impl Code {
                 if theme::main_button(ui, "Save").clicked() {
                     for buffer in self.buffers.iter_mut().filter(|buffer| buffer.is_modified()) {
                         if !buffer.save() {
-                            (self.chosen, decision) = (buffer.file.shown.clone(), CloseDecision::Cancel);
+                            (self.chosen, decision) = (buffer.file.display_path.clone(), CloseDecision::Cancel);
                             crate::window::action::Action::Code.request(context);
                         }
                     }

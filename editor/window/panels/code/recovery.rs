@@ -3,7 +3,7 @@
 use super::Code;
 use super::buffer::Buffer;
 use crate::window::engine::{Command, EngineHandle, EngineState};
-use halyard_runtime::project::{CodeFile, Home};
+use halyard_runtime::project::{CodeFile, CodeOrigin};
 use std::sync::Arc;
 
 impl Code {
@@ -23,15 +23,15 @@ impl Code {
         }
         self.restored = state.recovery.restored_code.clone();
         for unsaved in self.restored.iter() {
-            let (shown, name) = (unsaved.path.display().to_string(), unsaved.name.clone());
-            let file = CodeFile { shown, name, home: Home::Disk(unsaved.path.clone()) };
+            let (display_path, name) = (unsaved.path.display().to_string(), unsaved.name.clone());
+            let file = CodeFile { display_path, name, origin: CodeOrigin::Disk(unsaved.path.clone()) };
             let buffer = match self.buffers.iter().position(|buffer| buffer.is_of(&file)) {
                 Some(index) => &mut self.buffers[index],
                 // The scene no longer uses the file, or did not open.
                 None => self.buffers.push_mut(Buffer::open(file)),
             };
             buffer.restore(unsaved);
-            self.chosen.clone_from(&buffer.file.shown);
+            self.chosen.clone_from(&buffer.file.display_path);
         }
         !self.restored.is_empty()
     }

@@ -20,7 +20,7 @@ pub fn color_of(problem: &Diagnostic) -> Color32 {
 
 /// `cursor_target` is a line and a column to move the cursor to, both counted from 1.
 pub fn show(ui: &mut Ui, buffer: &mut Buffer, problems: &[&Diagnostic], cursor_target: Option<(usize, usize)>) {
-    let (id, is_shader) = (id_of(&buffer.file.shown), buffer.file.name.ends_with(".wgsl"));
+    let (id, is_shader) = (id_of(&buffer.file.display_path), buffer.file.name.ends_with(".wgsl"));
     let (area_rect, can_edit) = (ui.available_rect_before_wrap(), buffer.path().is_some());
     if ui.memory(|memory| memory.has_focus(id)) {
         indent_typing(ui, id, &buffer.text);
@@ -35,7 +35,7 @@ pub fn show(ui: &mut Ui, buffer: &mut Buffer, problems: &[&Diagnostic], cursor_t
         ui.fonts_mut(|fonts| fonts.layout_job(job))
     };
     let mut inner = ui.new_child(egui::UiBuilder::new().max_rect(text_rect));
-    let area = ScrollArea::both().id_salt(&buffer.file.shown).auto_shrink(false).min_scrolled_height(0.0);
+    let area = ScrollArea::both().id_salt(&buffer.file.display_path).auto_shrink(false).min_scrolled_height(0.0);
     let shown = area.show(&mut inner, |ui| {
         let mut fixed;
         let text: &mut dyn TextBuffer = if can_edit {

@@ -46,7 +46,7 @@ pub fn add_menu(ui: &mut Ui, form: &mut Form, entity: &Entity) {
     let has_kind = present.iter().any(|(field, _)| KINDS.contains(&field.name));
     ui.menu_button("Add component", |ui| {
         for (field, _) in absent.into_iter().filter(|(field, _)| !(has_kind && KINDS.contains(&field.name))) {
-            if ui.button(title(field.name, true)).on_hover_text(field.meaning.trim()).clicked() {
+            if ui.button(title(field.name, true)).on_hover_text(field.doc.trim()).clicked() {
                 form.path.push(field.name.into());
                 form.request(format!("Add {}", field.name.replace('_', " ")), Operation::Set(Value::Group));
                 form.path.pop();

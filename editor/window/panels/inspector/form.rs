@@ -61,7 +61,7 @@ impl Form<'_> {
     fn field(&mut self, ui: &mut Ui, part: &dyn Reflect, field: &Field, can_reset: bool) {
         let (value, name) = (part.value(), title(field.name, true));
         let differs = |other: &&dyn Reflect| fields::get(*other, &self.path).is_ok_and(|other| other != value);
-        let (mut label, mut tooltip) = (RichText::new(&name).weak(), field.meaning.trim().replace('`', ""));
+        let (mut label, mut tooltip) = (RichText::new(&name).weak(), field.doc.trim().replace('`', ""));
         if matches!(value, Value::Vector(_)) && !["", "°"].contains(&field.unit) {
             label = RichText::new(format!("{name} ({})", field.unit)).weak();
         }
@@ -92,7 +92,7 @@ impl Form<'_> {
             self.within(ui, step, |form, ui| {
                 let label = RichText::new(format!("{} {number}", title(noun, true))).weak();
                 let remove = format!("Remove {noun} {number}");
-                if row(ui, label, field.meaning.trim(), Some((ButtonIcon::Remove, &remove)), |ui| {
+                if row(ui, label, field.doc.trim(), Some((ButtonIcon::Remove, &remove)), |ui| {
                     form.control(ui, item, field)
                 }) {
                     form.request(remove, Operation::LeaveOut);

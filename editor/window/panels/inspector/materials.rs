@@ -25,7 +25,7 @@ pub fn of_selection(ui: &mut Ui, form: &mut Form, editor: &mut EditorContext, dr
         }
         let others = std::mem::take(&mut form.others);
         form.subject = Subject::Materials;
-        form.fields_as(ui, &material, &material.spelled_out(), |_| true);
+        form.fields_as(ui, &material, &material.with_implied_values(), |_| true);
         (form.subject, form.others) = (Subject::Entities, others);
         row(ui, RichText::new(""), "", None, |ui| {
             if ui.button("New material").on_hover_text("A named copy of this one, for others to share").clicked() {
@@ -42,7 +42,7 @@ pub fn of_scene(ui: &mut Ui, form: &mut Form, editor: &mut EditorContext, draft:
                 form.within(ui, Step::Field(name.clone().into()), |form, ui| {
                     ui.collapsing(halyard_runtime::diagnostic::printable(name), |ui| {
                         name_row(ui, editor, name);
-                        form.fields_as(ui, material, &material.spelled_out(), |_| true);
+                        form.fields_as(ui, material, &material.with_implied_values(), |_| true);
                         if ui.button("Delete material").clicked() {
                             rename(editor, name, None);
                         }

@@ -22,7 +22,7 @@ use halyard_runtime::diagnostic::printable;
 use halyard_runtime::scene::fields::Reflect;
 use halyard_runtime::scene::{Body, Edit, Entity};
 use halyard_runtime::simulation::Input;
-use halyard_runtime::simulation::view::has_own_place;
+use halyard_runtime::simulation::view::has_own_position;
 use request::Subject;
 use std::sync::Arc;
 
@@ -108,7 +108,7 @@ impl Inspector {
         selected: &[Arc<Entity>],
     ) {
         let is_authored = editor.entity(&entity.name).is_some();
-        let instance = editor.state.document.scene.placer_of(&entity.name).filter(|_| !is_authored);
+        let instance = editor.state.document.scene.instance_containing(&entity.name).filter(|_| !is_authored);
         heading(ui, editor, entity, selected.len(), is_authored);
         match instance {
             Some(instance) => overrides(ui, editor, entity, instance),
@@ -120,10 +120,10 @@ impl Inspector {
         }
         ui.add_enabled_ui(editor.can_edit() && (is_authored || instance.is_some()), |ui| {
             let components = components::of(entity);
-            let is_rigid = entity.collider.is_some() || !entity.deforms() && has_own_place(entity);
+            let is_rigid = entity.collider.is_some() || !entity.deforms() && has_own_position(entity);
             let is_general = |name: &str| match name {
                 "name" | "material" => false,
-                "position" | "rotation" => has_own_place(entity),
+                "position" | "rotation" => has_own_position(entity),
                 "body" => is_rigid || entity.body != Body::Fixed,
                 _ => components.iter().all(|(field, _)| field.name != name),
             };
@@ -163,7 +163,7 @@ fn heading(ui: &mut Ui, editor: &mut EditorContext, entity: &Entity, count: usiz
 
 fn overrides(ui: &mut Ui, editor: &mut EditorContext, part: &Entity, instance: &Entity) {
     note(ui, &format!("Part of the prefab {}. A change here is kept as an override.", printable(&instance.name)));
-    if let Some(edit) = editor.state.document.scene.reverting(&part.name, None)
+    if let Some(edit) = editor.state.document.scene.revert_override(&part.name, None)
         && editor.state.document.scene.override_of(&part.name).is_some()
         && ui.add_enabled(editor.can_edit(), egui::Button::new("Revert to prefab")).clicked()
     {

@@ -17,7 +17,7 @@ use animation::Animation;
 use document::{BufferUsage, Document};
 use glam::{Vec2, Vec3, vec2};
 use halyard_core::Diagnostic;
-use halyard_core::files::{Draft, cannot_write};
+use halyard_core::files::{PendingFile, cannot_write};
 use materials::Materials;
 use serde_json::{Map, Value, json};
 use std::io;
@@ -50,7 +50,7 @@ fn too_large(bytes: f64) -> Diagnostic {
     Diagnostic::error(cause, "export fewer ticks or fewer frames a second, or a .pc2, which has no such limit")
 }
 
-pub fn write(out: &Path, clip: &Clip) -> Result<Draft, Diagnostic> {
+pub fn write(out: &Path, clip: &Clip) -> Result<PendingFile, Diagnostic> {
     let (mut text, binary) = build_document(out, clip).map_err(|error| cannot_write(out, &error))?;
     text.resize(text.len().next_multiple_of(4), b' ');
     let length = 28 + text.len() as u64 + binary.bytes;
@@ -58,7 +58,7 @@ pub fn write(out: &Path, clip: &Clip) -> Result<Draft, Diagnostic> {
         return Err(error_in(out, too_large(length as f64)));
     }
     let word = |number: u64| (number as u32).to_le_bytes();
-    Draft::write(out, |file| {
+    PendingFile::write(out, |file| {
         file.write_all([*b"glTF", word(2), word(length), word(text.len() as u64), *b"JSON"].as_flattened())?;
         file.write_all(&text)?;
         file.write_all([word(binary.bytes), *b"BIN\0"].as_flattened())?;

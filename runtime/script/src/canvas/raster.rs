@@ -4,7 +4,7 @@ use super::display_list::{COPY_WORK, Canvas, DisplayList, DrawCommand, DrawState
 use super::{ImageLoader, filters};
 use crate::trace::SourceLocation;
 use halyard_core::Diagnostic;
-use halyard_core::color::encoded;
+use halyard_core::color::linear_to_srgb;
 use halyard_geometry::image::{Image, Pixels};
 use std::collections::BTreeMap;
 use tiny_skia::{
@@ -177,7 +177,7 @@ fn premultiplied(image: &Image) -> Pixmap {
         let [red, green, blue, alpha] = match &image.pixels {
             Pixels::Bytes(pixels) => pixels[index],
             Pixels::Radiance(pixels) => {
-                let [red, green, blue] = pixels[index].map(encoded);
+                let [red, green, blue] = pixels[index].map(linear_to_srgb);
                 [red, green, blue, 255]
             }
         };

@@ -4,7 +4,7 @@
 use super::Recording;
 use super::file::Encoder;
 use halyard_core::Diagnostic;
-use halyard_core::files::{Draft, cannot_write};
+use halyard_core::files::{PendingFile, cannot_write};
 use std::fs::File;
 use std::io::{self, Seek, SeekFrom, Write};
 use std::path::Path;
@@ -37,7 +37,7 @@ impl Journal {
         let body_length = bytes.len() as u64;
         bytes.extend(&end);
         match &self.file {
-            None => self.file = Draft::write(path, |file| file.write_all(&bytes))?.keep()?,
+            None => self.file = PendingFile::write(path, |file| file.write_all(&bytes))?.commit()?,
             Some(file) => replace_tail(file, self.end_offset, &bytes).map_err(|error| {
                 // On a full disk the old end still fits, and leaves a complete replay.
                 _ = replace_tail(file, self.end_offset, &self.end);

@@ -2,7 +2,7 @@
 
 use super::Recording;
 use crate::Input;
-use halyard_core::sources::{SHADER_FOLDER, UNPACKED_MARK};
+use halyard_core::sources::{SHADER_FOLDER, UNPACKED_MARKER};
 use halyard_core::{Diagnostic, names};
 use halyard_scene as scene;
 use halyard_scene::Sources;
@@ -39,7 +39,7 @@ impl Recording {
         files.extend(
             shaders.iter().map(|(name, text)| (format!("{SHADER_FOLDER}/{}", names::of(name)), text.as_bytes())),
         );
-        files.insert(UNPACKED_MARK.into(), MARK_TEXT.as_bytes());
+        files.insert(UNPACKED_MARKER.into(), MARK_TEXT.as_bytes());
         let mut files = Vec::from_iter(files);
         let mut names = [SCENE.to_owned()].into_iter().chain((2..).map(|number| format!("scene-{number}.ron")));
         let name = names.find(|name| files.iter().all(|(taken, _)| taken != name)).unwrap_or_default();

@@ -31,7 +31,7 @@ impl Bounds {
             (_, Some(&Shape::Sphere { radius })) => Some(Self::around(pose.translation, Vec3::splat(radius))),
             (_, shape) => shape.and_then(Shape::bounds).map(in_world),
         };
-        let shape = shape.or_else(|| Some(in_world(entity.spec.terrain.as_ref()?.ground().bounds())));
+        let shape = shape.or_else(|| Some(in_world(entity.spec.terrain.as_ref()?.geometry().bounds())));
         let particles = match (entity.reading("min"), entity.reading("max")) {
             (Some(Reading::Vector(min)), Some(Reading::Vector(max))) => Some(Self { min, max }),
             _ => None,

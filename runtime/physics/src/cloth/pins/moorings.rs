@@ -108,7 +108,7 @@ impl Moorings {
         let holders: Vec<_> = self.anchors.iter().map(holder).collect();
         let pinned = sheet.pinned_by(spec.pinning());
         let anchor_of = |(particle, position): (usize, &Vec3)| {
-            let boxed = spec.pins.iter().rposition(|pins| pins.holds(*position));
+            let boxed = spec.pins.iter().rposition(|pins| pins.contains(*position));
             let own = pinned[particle].then_some(0);
             let key = tacks::key(*position);
             let authored = boxed.map(|index| index + 1).or(own).filter(|_| !self.freed.contains(&key));

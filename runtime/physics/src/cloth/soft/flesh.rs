@@ -8,7 +8,7 @@ use crate::solver::records::{Cell, Link, Padded, Rest, SkinVertex};
 use glam::{Mat3, Vec2, Vec3};
 use halyard_core::UnionFind;
 use halyard_core::digest::Digest;
-use halyard_geometry::mesh::{Lattice, Mesh};
+use halyard_geometry::mesh::{Mesh, TetMesh};
 use halyard_scene::{Shape, SoftBodySpec};
 use std::ops::Range;
 
@@ -61,10 +61,10 @@ struct Node {
     on_surface: Vec<u32>,
 }
 
-fn nodes_of(lattice: &Lattice) -> Vec<Node> {
+fn nodes_of(lattice: &TetMesh) -> Vec<Node> {
     let node = |own| Node { gradients: vec![(own, Vec3::ZERO)], ..Node::default() };
     let mut nodes: Vec<_> = (0..lattice.positions.len() as u32).map(node).collect();
-    for &corners in &lattice.cells {
+    for &corners in &lattice.tets {
         let (volume, gradients) = measure(&lattice.positions, corners);
         let spread: Mat3 = gradients.iter().map(|&g| Mat3::from_cols(g * g.x, g * g.y, g * g.z)).sum();
         // The norm of this matrix bounds its greatest eigenvalue, and a corner has a quarter of the cell's mass.
@@ -116,11 +116,11 @@ fn add_links(own: usize, node: &Node, positions: &[Vec3], volume: f32, links: &m
     }
 }
 
-fn skin_of(mesh: &Mesh, lattice: &Lattice) -> Vec<SkinVertex> {
+fn skin_of(mesh: &Mesh, lattice: &TetMesh) -> Vec<SkinVertex> {
     let skin = mesh.vertices.iter().map(|vertex| {
-        let (cell, [_, weights @ ..]) = lattice.skin[vertex.position as usize];
+        let (cell, [_, weights @ ..]) = lattice.embedding[vertex.position as usize];
         SkinVertex {
-            corners: lattice.cells[cell as usize],
+            corners: lattice.tets[cell as usize],
             weights: weights.into(),
             handedness: vertex.handedness,
             normal: vertex.normal,
@@ -132,9 +132,9 @@ fn skin_of(mesh: &Mesh, lattice: &Lattice) -> Vec<SkinVertex> {
     skin.collect()
 }
 
-fn count_pieces(lattice: &Lattice) -> u32 {
+fn count_pieces(lattice: &TetMesh) -> u32 {
     let mut groups = UnionFind::new(lattice.positions.len());
-    for [first, others @ ..] in &lattice.cells {
+    for [first, others @ ..] in &lattice.tets {
         others.iter().for_each(|&other| groups.union(*first as usize, other as usize));
     }
     (0..lattice.positions.len()).filter(|&particle| groups.find(particle) == particle).count() as u32
@@ -143,8 +143,9 @@ fn count_pieces(lattice: &Lattice) -> u32 {
 impl Sheet {
     /// Its `areas` are volumes, and it has no structural links.
     pub fn of_mould(mould: Mould) -> Self {
-        let mesh = Mesh::of_shape(&mould.shape, mould.cell_size / SoftBodySpec::SKIN_FINENESS).unwrap_or_default();
-        let lattice = Lattice::fill(&mesh, mould.cell_size);
+        let mesh =
+            Mesh::of_shape(&mould.shape, mould.cell_size / SoftBodySpec::SURFACE_EDGES_PER_CELL).unwrap_or_default();
+        let lattice = TetMesh::fill(&mesh, mould.cell_size);
         let nodes = nodes_of(&lattice);
         // The cells only approach the shape, so they share out its true volume.
         let volume = mesh.volume().abs();
@@ -159,7 +160,7 @@ impl Sheet {
         let mut links = Vec::new();
         let rest = |(own, node)| add_links(own, node, &lattice.positions, volumes[own], &mut links);
         let flesh = Flesh {
-            cells: Rows::new(lattice.cells.iter().map(cell).collect()),
+            cells: Rows::new(lattice.tets.iter().map(cell).collect()),
             skins: skin_of(&mesh, &lattice).into(),
             rests: Rows::new(nodes.iter().enumerate().map(rest).collect()),
             links: links.into(),

@@ -7,7 +7,7 @@ use halyard_physics::Fetch;
 use halyard_scene::Shape;
 use std::sync::Arc;
 
-/// Lattice cells of the proxy meshes: in the whole scene, and the minimum and maximum for one body.
+/// TetMesh cells of the proxy meshes: in the whole scene, and the minimum and maximum for one body.
 const SCENE_CELLS: usize = 600;
 const BODY_CELLS: [usize; 2] = [6, 110];
 const STRAND_SEGMENTS: usize = 24;
