@@ -1,42 +1,43 @@
-// What the simulation passes share. A pass is bound only to the buffers that it uses.
+// The types and buffers that the simulation passes share. A pass is bound only to the buffers that it uses.
 // Positions are offsets from their body's origin, along the world's axes.
+// In every pass, `index` is a particle's index in the shared buffers, and `local_index` is its index within its body.
 #import "body.wgsl"
 
-const BLOCK = 128u;
-const TICK = 1.0 / 60.0;
-// No collider, in 16 bits; and no anchor or proxy.
-const NONE = 0xffffu;
-const NOBODY = 0xffffffffu;
+const WORKGROUP_SIZE = 128u;
+const TICK_SECONDS = 1.0 / 60.0;
+// An empty slot among the 16-bit collider indices; and no anchor, proxy or candidate.
+const NO_COLLIDER = 0xffffu;
+const NO_INDEX = 0xffffffffu;
 
 struct Particle {
     position: vec3f,
     // Zero when pinned.
     inverse_mass: f32,
     velocity: vec3f,
-    // The contacts with other layers that it has lately been in, each counted by its weight there.
-    crowd: f32,
+    // For mass splitting: its recent contacts with cloth and soft bodies, each counted by its barycentric weight.
+    contact_count: f32,
 }
 
-// A particle in a buffer. NVIDIA's driver moves a `vec3f` and the word after it in pieces, and these at once.
-struct Packed {
-    place: vec4f,
-    motion: vec4f,
+// A particle as it is stored. NVIDIA's driver moves a `vec3f` and the word after it in pieces, but a `vec4f` at once.
+struct PackedParticle {
+    position_mass: vec4f,
+    velocity_contacts: vec4f,
 }
 
-// A particle's links lie together, in three runs: far bending, adjacent, shear. Links to itself pad each run to a
-// multiple of four, so that a GPU can fetch four neighbours at once.
-struct Rest {
+// A particle's neighbours are stored in three runs: distant ones for bending, adjacent ones, and diagonals for shear.
+// In cloth, entries for the particle itself pad each run to a multiple of four, so that a GPU can fetch four at once.
+struct RestState {
     position: vec3f,
     area: f32,
-    first_link: u32,
-    // Where the first two runs end, 16 bits each; and the third.
+    first_neighbour: u32,
+    // Where the first two runs end, 16 bits each, counted from `first_neighbour`.
     bend_ends: u32,
     shear_end: u32,
     longest_edge: f32,
 }
 
-struct Link {
-    // From this particle's index to the other's. Particles with like neighbourhoods share their links.
+struct Neighbour {
+    // From this particle's index to the neighbour's, so that particles with the same neighbourhood share entries.
     offset: i32,
     // N/m.
     stiffness: f32,
@@ -47,119 +48,129 @@ struct Link {
 }
 
 struct Pin {
-    // The mover that the particle follows, or NOBODY.
+    // The kinematic shape that the particle follows, or NO_INDEX. A free particle has a range of `pin_constraints`.
     anchor: u32,
-    first_hold: u32,
-    end_hold: u32,
+    first_constraint: u32,
+    end_constraint: u32,
 }
 
-// Joins a free particle to a pinned one: a structural link, or a tether if `compliance` is zero.
-struct Hold {
+// Joins a free particle to a pinned one: a distance constraint, or a long-range attachment if `compliance` is zero.
+struct PinConstraint {
     pin: u32,
     length: f32,
     compliance: f32,
 }
 
-// An anchor or a collider, moving steadily through the tick.
-struct Mover {
+// An anchor or a collider, which moves at constant velocity through the tick.
+struct KinematicShape {
     // Of its pivot.
     position: vec3f,
-    shape: u32,
+    kind: u32,
     rotation: vec4f,
     end_rotation: vec4f,
     velocity: vec3f,
     friction: f32,
-    spin: vec3f,
+    angular_velocity: vec3f,
     radius: f32,
     half_size: vec3f,
     proxy: u32,
-    // The point that it turns about, in its own space.
+    // The point that it rotates about, in its own space.
     pivot: vec3f,
-    // Of a mesh.
-    first_scenery: u32,
+    // Of a mesh collider: where it starts in `mesh_data`.
+    mesh_offset: u32,
     triangle_count: u32,
+    // Of a BVH node: how many of the shapes that follow lie under it.
+    descendant_count: u32,
 }
 
-// What a particle meets during one tick.
-struct Exposure {
-    // A soft body turns this into the velocity that the air adds in a substep.
+// A particle's scratch data for one tick.
+struct TickState {
+    // The air's velocity. A soft body replaces it with the change of velocity that drag gives in each substep.
     wind: vec3f,
-    // Four colliders, 16 bits each, nearest first.
+    // With `far_colliders`, the four nearest colliders, 16 bits each, nearest first.
     near_colliders: u32,
     pin_impulse: vec3f,
     far_colliders: u32,
 }
 
-// The work of one workgroup.
+// The work of one workgroup: a body, and the first of its items that the workgroup handles.
 struct Job {
     body: u32,
     first: u32,
 }
 
-// The round in which `advance` carries out the moves of the strain limit.
-const LIMIT_ROUND = 4097u;
+// The value of `current_substep.index` in the dispatches that apply the strain limit's displacement.
+const STRAIN_LIMIT_STEP = 4097u;
 
-struct Round {
+struct Substep {
     index: u32,
 }
 
-// None is a uniform buffer: Mesa 22 may specialise a shader on those again at every dispatch.
+// None of these is a uniform buffer: Mesa 22 may specialise a shader on one again at every dispatch.
 @group(0) @binding(1) var<storage> bodies: array<Body>;
 @group(0) @binding(2) var<storage> jobs: array<Job>;
-// Within a tick, both hold positions from the start of a substep: `particles` with the velocity that forces give,
-// `solved` with the velocity that links allow.
-@group(0) @binding(3) var<storage, read_write> particles: array<Packed>;
-@group(0) @binding(4) var<storage, read_write> solved: array<Packed>;
-@group(0) @binding(5) var<storage, read_write> exposures: array<Exposure>;
-@group(0) @binding(6) var<storage> rests: array<Rest>;
-@group(0) @binding(7) var<storage> links: array<Link>;
+// Within a tick, both hold positions from the start of a substep: `particles` with the velocity after forces, and
+// `solved` with the velocity after constraints.
+@group(0) @binding(3) var<storage, read_write> particles: array<PackedParticle>;
+@group(0) @binding(4) var<storage, read_write> solved: array<PackedParticle>;
+@group(0) @binding(5) var<storage, read_write> tick_states: array<TickState>;
+@group(0) @binding(6) var<storage> rest_states: array<RestState>;
+@group(0) @binding(7) var<storage> neighbours: array<Neighbour>;
 @group(0) @binding(8) var<storage> pins: array<Pin>;
-@group(0) @binding(9) var<storage> holds: array<Hold>;
-@group(0) @binding(10) var<storage> movers: array<Mover>;
-@group(1) @binding(0) var<storage> current_round: Round;
+@group(0) @binding(9) var<storage> pin_constraints: array<PinConstraint>;
+@group(0) @binding(10) var<storage> shapes: array<KinematicShape>;
+@group(1) @binding(0) var<storage> current_substep: Substep;
 
-// The body that this workgroup serves.
+// The body that this workgroup works on.
 var<private> body: Body;
 
-fn packed(particle: Particle) -> Packed {
-    return Packed(vec4f(particle.position, particle.inverse_mass), vec4f(particle.velocity, particle.crowd));
+fn pack_particle(particle: Particle) -> PackedParticle {
+    return PackedParticle(
+        vec4f(particle.position, particle.inverse_mass),
+        vec4f(particle.velocity, particle.contact_count),
+    );
 }
 
-fn unpacked(stored: Packed) -> Particle {
-    return Particle(stored.place.xyz, stored.place.w, stored.motion.xyz, stored.motion.w);
+fn unpack_particle(stored: PackedParticle) -> Particle {
+    return Particle(
+        stored.position_mass.xyz,
+        stored.position_mass.w,
+        stored.velocity_contacts.xyz,
+        stored.velocity_contacts.w,
+    );
 }
 
 fn particle_at(index: u32) -> Particle {
-    return unpacked(particles[index]);
+    return unpack_particle(particles[index]);
 }
 
 fn solved_at(index: u32) -> Particle {
-    return unpacked(solved[index]);
+    return unpack_particle(solved[index]);
 }
 
-// Workgroups come in rows of this many, since one axis of a dispatch holds too few.
-const ROW = 16384u;
+// Workgroups are dispatched in rows of this many, since one axis of a dispatch holds too few.
+const DISPATCH_WIDTH = 16384u;
 
 fn job_index(group: vec3u) -> u32 {
-    return group.y * ROW + group.x;
+    return group.y * DISPATCH_WIDTH + group.x;
 }
 
-// Whether this round is one of the body's substeps, or its strain limit's move.
+// Whether this dispatch is one of the body's substeps, or its strain limit step.
 fn is_solving() -> bool {
-    return current_round.index < body.substeps || (current_round.index == LIMIT_ROUND && body.substeps > 0u);
+    return current_substep.index < body.substeps || (current_substep.index == STRAIN_LIMIT_STEP && body.substeps > 0u);
 }
 
-// Of a positive number, by an integer guess and three Newton steps. It is cheaper than an exact division.
+// Of a positive number, by an integer estimate and three Newton steps. It is cheaper than an exact division.
 fn reciprocal(number: f32) -> f32 {
     let guess = bitcast<f32>(0x7ef311c7u - bitcast<u32>(number));
-    let rough = guess * (2.0 - number * guess);
-    let close = rough * (2.0 - number * rough);
-    return close * (2.0 - number * close);
+    let first = guess * (2.0 - number * guess);
+    let second = first * (2.0 - number * first);
+    return second * (2.0 - number * second);
 }
 
 fn rotate(rotation: vec4f, vector: vec3f) -> vec3f {
-    let twice = 2.0 * cross(rotation.xyz, vector);
-    return vector + rotation.w * twice + cross(rotation.xyz, twice);
+    let doubled_cross = 2.0 * cross(rotation.xyz, vector);
+    return vector + rotation.w * doubled_cross + cross(rotation.xyz, doubled_cross);
 }
 
 fn unrotate(rotation: vec4f, vector: vec3f) -> vec3f {

@@ -1,4 +1,4 @@
-// What the main and shadow passes draw.
+// The vertex buffer that the solver writes and the renderer draws.
 
 struct Vertex {
     position: vec3f,
@@ -14,5 +14,9 @@ struct Vertex {
 
 fn put_vertex(index: u32, vertex: Vertex) {
     vertices[index] =
-        array(vec4f(vertex.position, vertex.u), vec4f(vertex.normal, vertex.v), vec4f(vertex.tangent, vertex.handedness));
+        array(
+            vec4f(vertex.position, vertex.u),
+            vec4f(vertex.normal, vertex.v),
+            vec4f(vertex.tangent, vertex.handedness),
+        );
 }

@@ -1,4 +1,5 @@
-// The wind's velocity at a place: a steady flow, gusts that travel along it, eddies that it carries, and zones.
+// The wind's velocity at a point: a steady flow, gusts that travel along it, turbulence that it carries, and zones.
+// An override must keep `wind`, `wind_at` and `lattice`, which the passes use.
 #import "data.wgsl"
 #import "zones.wgsl"
 
@@ -14,7 +15,7 @@ struct Wind {
 
 @group(0) @binding(11) var<storage> wind: Wind;
 
-// Eddies per metre.
+// The frequencies of the two octaves of turbulence, per metre.
 const BROAD = 0.4;
 const FINE = 1.3;
 
@@ -33,7 +34,8 @@ fn lattice(corner: vec3i) -> vec3f {
     return (vec3f(lattice_steps(corner)) - 511.5) * (1.0 / 512.0);
 }
 
-// Blended in integers, which need no fence: a cell is 2^15 wide, and the eight shares add up to 2^21.
+// Value noise. It is interpolated in integers, which need no float fence: a cell is 2^15 wide, and the eight weights
+// add up to 2^21.
 fn noise(at: vec3f) -> vec3f {
     let place = vec3i(floor(at * 0x1p15));
     let part = bitcast<vec3u>(place) & vec3u(0x7fffu);
@@ -47,7 +49,7 @@ fn noise(at: vec3f) -> vec3f {
     return vec3f(bitcast<vec3i>(sum) - (1023 << 20u)) * 0x1p-30;
 }
 
-// One swell a turn, in [-1, 1].
+// A parabolic approximation of a sine wave with a period of one, in [-1, 1].
 fn swell(turns: f32) -> f32 {
     let part = 2.0 * fract(turns) - 1.0;
     return -4.0 * part * (1.0 - abs(part));
@@ -55,11 +57,12 @@ fn swell(turns: f32) -> f32 {
 
 fn wind_at(position: vec3f) -> vec3f {
     let phase = body.gust_phase - dot(position, wind.direction) * wind.gust_spacing;
-    // The slower and quicker swells keep one gust from being like the next.
+    // The slower and faster waves keep one gust from being like the next.
     let gust = 0.65 * swell(phase) + 0.2 * swell(phase * 0.37890625) + 0.15 * swell(phase * 2.30078125);
     var velocity = wind.direction * (wind.strength + wind.gust_strength * gust);
     if wind.turbulence != 0.0 {
-        let eddies = 1.3 * noise(position * BROAD + body.broad_eddies) + 0.8 * noise(position * FINE + body.fine_eddies);
+        let eddies =
+            1.3 * noise(position * BROAD + body.broad_eddies) + 0.8 * noise(position * FINE + body.fine_eddies);
         velocity += eddies * wind.turbulence;
     }
     return through_zones(position, velocity);

@@ -1,4 +1,4 @@
-// What the wind zones near a body do to the wind. Flows add up and shelters multiply, so their order means nothing.
+// Applies the wind zones near a body. Flows add and shelters multiply, so their order does not matter.
 #import "data.wgsl"
 
 struct Zone {
@@ -15,11 +15,11 @@ struct Zone {
     porosity: f32,
     // One over its falloff.
     sharpness: f32,
-    // Metres from its centre or axis within which the flow dies away.
+    // The radius around its centre or axis within which the flow falls to zero.
     eye: f32,
 }
 
-// Each body's run of zones ends in one of no kind.
+// Each body's list of zones ends with one of this kind.
 @group(0) @binding(27) var<storage> zones: array<Zone>;
 
 const NO_ZONE = 0u;
@@ -54,16 +54,16 @@ fn zone_flow(zone: Zone, local: vec3f) -> vec3f {
 // `ambient` is the wind that there would be with no zones.
 fn through_zones(position: vec3f, ambient: vec3f) -> vec3f {
     var velocity = ambient;
-    var open = 1.0;
+    var exposure = 1.0;
     for (var index = body.first_zone; zones[index].kind != NO_ZONE; index++) {
         let zone = zones[index];
         let local = unrotate(zone.rotation, position - zone.center);
         let weight = zone_weight(zone, local);
         if zone.kind == SHELTER {
-            open *= 1.0 - weight * (1.0 - zone.porosity);
+            exposure *= 1.0 - weight * (1.0 - zone.porosity);
         } else if weight > 0.0 {
             velocity += rotate(zone.rotation, zone_flow(zone, local)) * weight;
         }
     }
-    return velocity * open;
+    return velocity * exposure;
 }

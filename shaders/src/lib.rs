@@ -70,7 +70,7 @@ pub fn built_in(name: &str) -> Option<&'static str> {
     BUILT_IN.iter().find(|(known, _)| *known == name).map(|(_, text)| *text)
 }
 
-/// Compiles the shader `name`, such as `sim/solve.wgsl`. Files in `overrides` replace or add to the built-in ones.
+/// Compiles the shader `name`, such as `sim/wind.wgsl`. Files in `overrides` replace or add to the built-in ones.
 pub fn compile(name: &str, overrides: &BTreeMap<String, String>) -> Result<Compiled, ShaderError> {
     let source = Composed::new(name, overrides)?;
     let built = std::thread::scope(|scope| {

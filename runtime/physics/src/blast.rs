@@ -36,7 +36,7 @@ impl State {
             let (direction, strength) = at(point);
             direction * strength
         });
-        self.cloths.blast(center, radius, strength);
+        self.deformables.blast(center, radius, strength);
     }
 }
 

@@ -1,6 +1,6 @@
-//! What a scene asks of the GPU's largest buffer. It is judged from specs, so a refusal comes before anything is built.
+//! Checks that a scene fits the GPU's largest buffer. It works from specs, so a refusal comes before anything is built.
 //!
-//! A capacity is counted in particles of a plain grid, and every other particle weighs as many of those as it may take.
+//! Capacity is counted in particles of a plain grid. Other particles take more memory, so each costs several.
 
 use halyard_core::Diagnostic;
 use halyard_geometry::mesh::Mesh;
@@ -22,7 +22,7 @@ impl Capacity {
         Self { particles, has_refused: Arc::default() }
     }
 
-    /// Whether anything has been refused for want of room.
+    /// Whether anything has been refused for lack of room.
     pub fn has_refused(&self) -> bool {
         self.has_refused.load(Ordering::Relaxed)
     }
@@ -34,30 +34,24 @@ impl Capacity {
     }
 }
 
-/// A grid's particle and its three edges each have a list of what they may meet.
-const MEETING_GRID: u64 = 2;
-/// A particle of a mesh, or of a grid that has been torn or cut, has its own links.
-pub const FACES: u64 = 6;
-/// A soft body has up to six cells for each particle.
-const SOLID: u64 = 8;
+/// A particle of a mesh, or of a grid that has been torn or cut, has its own list of neighbours.
+pub(crate) const FACE_MESH_PARTICLE_COST: u64 = 6;
+/// A soft body has up to six tetrahedra for each particle.
+pub(crate) const SOFT_BODY_PARTICLE_COST: u64 = 8;
 
-/// Of one particle. `may_meet` is whether any body in the scene has `self_collision`.
-pub fn weight(is_solid: bool, has_faces: bool, may_meet: bool) -> u64 {
-    match (is_solid, has_faces, may_meet) {
-        (true, ..) => SOLID,
-        (_, true, _) => FACES,
-        (.., true) => MEETING_GRID,
-        _ => 1,
-    }
+/// `may_collide` is whether any body in the scene has `self_collision`. A grid's particle and its three edges then each
+/// have a list of contact candidates.
+pub(crate) fn grid_particle_cost(may_collide: bool) -> u64 {
+    if may_collide { 2 } else { 1 }
 }
 
-/// The weight of each of a body's particles, and the cost of the whole.
-fn weigh(body: &Entity, may_meet: bool) -> (u64, u64) {
-    let mesh = match (&body.cloth, &body.soft_body) {
-        (Some(cloth), _) => cloth.mesh.as_ref(),
-        (_, solid) => solid.as_ref().and_then(|solid| mesh_of(&solid.shape)),
+/// The cost of each of a body's particles, and of the whole body.
+fn body_cost(body: &Entity, may_collide: bool) -> (u64, u64) {
+    let (weight, mesh) = match body.cloth.as_ref().map(|cloth| &cloth.mesh) {
+        Some(None) => (grid_particle_cost(may_collide), None),
+        Some(Some(mesh)) => (FACE_MESH_PARTICLE_COST, Some(mesh)),
+        None => (SOFT_BODY_PARTICLE_COST, body.soft_body.as_ref().and_then(|spec| mesh_of(&spec.shape))),
     };
-    let weight = weight(body.cloth.is_none(), mesh.is_some(), may_meet);
     let vertices = mesh.map_or(0, |source| source.mesh().vertices.len() as u64);
     (weight, body.particles().saturating_mul(weight).max(vertices))
 }
@@ -66,12 +60,12 @@ fn mesh_of(shape: &Shape) -> Option<&MeshSource> {
     if let Shape::Mesh(source) = shape { Some(source) } else { None }
 }
 
-/// No less than [`check`] would count of the entities that were added, which spares each newcomer a walk over the rest.
+/// An upper bound on what [`check`] would count. It is kept incrementally, so a spawn need not visit every entity.
 #[derive(Clone, Default)]
 pub struct Demand {
-    /// The bodies' cost if none may meet another, and if they may.
+    /// The bodies' cost without self-collision in the scene, and with it.
     costs: [u64; 2],
-    may_meet: bool,
+    may_collide: bool,
     triangles: u64,
     /// The colliders' meshes by their addresses, which no other can take while they are held here.
     meshes: BTreeMap<usize, Weak<Mesh>>,
@@ -86,9 +80,9 @@ impl Demand {
 
     pub fn add(&mut self, entity: &Entity) {
         if entity.deforms() {
-            self.may_meet |= entity.has_self_collision();
-            for (cost, may_meet) in self.costs.iter_mut().zip([false, true]) {
-                *cost = cost.saturating_add(weigh(entity, may_meet).1);
+            self.may_collide |= entity.has_self_collision();
+            for (cost, may_collide) in self.costs.iter_mut().zip([false, true]) {
+                *cost = cost.saturating_add(body_cost(entity, may_collide).1);
             }
         }
         let mesh = entity.collider.as_ref().and_then(|collider| mesh_of(&collider.shape)).map(MeshSource::mesh);
@@ -102,13 +96,13 @@ impl Demand {
     }
 
     pub fn is_same_as(&self, other: &Self) -> bool {
-        (self.costs, self.may_meet, self.triangles) == (other.costs, other.may_meet, other.triangles)
+        (self.costs, self.may_collide, self.triangles) == (other.costs, other.may_collide, other.triangles)
             && self.meshes.keys().eq(other.meshes.keys())
     }
 
     /// If not, only [`check`] can tell.
     pub fn surely_fits(&self, capacity: u64) -> bool {
-        let cost = self.costs[usize::from(self.may_meet)];
+        let cost = self.costs[usize::from(self.may_collide)];
         cost == 0 || cost.max(self.triangles) <= capacity
     }
 }
@@ -119,10 +113,10 @@ pub fn check<'a>(
     capacity: &Capacity,
 ) -> Result<(), Diagnostic> {
     let bodies = entities.clone().filter(|entity| entity.deforms());
-    let may_meet = bodies.clone().any(|body| body.has_self_collision());
+    let may_collide = bodies.clone().any(|body| body.has_self_collision());
     let mut taken = 0_u64;
     for body in bodies {
-        let (weight, cost) = weigh(body, may_meet);
+        let (weight, cost) = body_cost(body, may_collide);
         taken = taken.saturating_add(cost);
         if !capacity.admits(taken) {
             let weighting =
@@ -131,7 +125,7 @@ pub fn check<'a>(
                 "\"{}\" brings the scene to {taken} particles{weighting}, and this GPU's buffers hold {}",
                 body.name, capacity.particles
             );
-            return Err(Diagnostic::error(cause, body.particle_budget_hint().1));
+            return Err(Diagnostic::error(cause, body.coarsening().1));
         }
     }
     if taken == 0 { Ok(()) } else { check_colliders(entities, capacity) }

@@ -1,6 +1,6 @@
 //! What scripts and inputs can ask of the physics between ticks.
 
-use crate::PinOrder;
+use crate::PinCommand;
 use glam::Vec3;
 use halyard_scene::{End, Entity, Pose, Settings, Side, Wind};
 use std::sync::Arc;
@@ -17,7 +17,7 @@ pub enum Command {
     Pin {
         entity: Arc<str>,
         spot: Vec3,
-        order: PinOrder,
+        order: PinCommand,
     },
     /// Goes there through the tick, and drags what is pinned to it.
     Move {

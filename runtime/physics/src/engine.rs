@@ -3,13 +3,12 @@
 //! Whatever the GPU hands back is taken in before anything else happens, so results never depend on timing.
 
 use crate::capacity::Capacity;
-use crate::cloth::ClothState;
-use crate::deforming::PendingSolve;
+use crate::deformable::solver::records::Particle;
+use crate::deformable::solver::{GpuProfiler, ParticleReadback, PassTime, Passes, Solver, simulation_sources};
+use crate::deformable::{Deformable, PendingSolve};
 use crate::hand::Hand;
-use crate::solver::records::Particle;
-use crate::solver::{Fetch, PassTime, Passes, Solver, Stopwatch, simulation_sources};
 use crate::state::State;
-use crate::{Command, Figure, Footprint, Frame, News, Param, Spot, Strand, World};
+use crate::{Command, Footprint, Frame, News, Param, Spot, Strand, TopologyView, World};
 use glam::Vec3;
 use halyard_core::Diagnostic;
 use halyard_gpu::{Gpu, Readback};
@@ -122,7 +121,7 @@ impl Physics {
 
     /// Brings the GPU in line with the changes so far.
     pub fn flush(&mut self) -> Result<(), Diagnostic> {
-        let diverged = self.state.catch_up(&mut self.solver)?;
+        let diverged = self.state.flush_deformables(&mut self.solver)?;
         self.report_diverged(diverged);
         Ok(())
     }
@@ -139,14 +138,18 @@ impl Physics {
     pub fn submit_tick(&mut self) -> Result<PhysicsTick, Diagnostic> {
         let diverged = self.state.run_mechanics();
         self.report_diverged(diverged.iter().map(|&node| self.state.hierarchy.nodes[node].name.clone()).collect());
-        self.state.submit_deforming(&mut self.solver).map(PhysicsTick)
+        self.state.submit_deformables(&mut self.solver).map(PhysicsTick)
     }
 
     /// Waits for the passes, takes in their results, and moves the clock on.
     pub fn finish_tick(&mut self, tick: PhysicsTick) -> Result<(), Diagnostic> {
-        let diverged = self.state.finish_deforming(&mut self.solver, tick.0)?;
+        let diverged = self.state.finish_deformables(&mut self.solver, tick.0)?;
         self.report_diverged(diverged);
-        self.state.cloths.tell_of_damage(self.state.world.tick, &mut self.state.news.events, &mut self.problems);
+        self.state.deformables.drain_damage_reports(
+            self.state.world.tick,
+            &mut self.state.news.events,
+            &mut self.problems,
+        );
         self.state.close_tick();
         Ok(())
     }
@@ -229,7 +232,7 @@ impl Physics {
         Frame {
             world: self.state.world.clone(),
             strands: self.strands(),
-            surfaces: self.solver.surfaces(self.state.cloths.list.iter().map(visible), copies_particles),
+            surfaces: self.solver.surfaces(self.state.deformables.list.iter().map(visible), copies_particles),
         }
     }
 
@@ -239,18 +242,18 @@ impl Physics {
 
     /// The name, origin and topology of each cloth and soft body, in the order that [`Self::fetch`] counts them in.
     /// One that has diverged is `None`.
-    pub fn figures(&self) -> impl Iterator<Item = Option<(Arc<str>, Vec3, Figure)>> {
-        self.state.cloths.list.iter().map(visible)
+    pub fn topologies(&self) -> impl Iterator<Item = Option<(Arc<str>, Vec3, TopologyView)>> {
+        self.state.deformables.list.iter().map(visible)
     }
 
     /// Queues a copy of some particles of some of those bodies, without waiting for it.
-    pub fn fetch<'a>(&self, particles: impl Iterator<Item = (usize, &'a [u32])>) -> Option<Fetch> {
+    pub fn fetch<'a>(&self, particles: impl Iterator<Item = (usize, &'a [u32])>) -> Option<ParticleReadback> {
         self.solver.fetch(particles)
     }
 
     /// Waits for the world position and the velocity of each particle of a cloth or a soft body.
     pub fn read_particles(&self, entity: &str) -> Result<Option<Vec<(Vec3, Vec3)>>, Diagnostic> {
-        let bodies = &self.state.cloths.list;
+        let bodies = &self.state.deformables.list;
         let Some(index) = bodies.iter().position(|body| &*body.name == entity) else { return Ok(None) };
         let in_world = |particle: Particle| (bodies[index].origin + particle.position, particle.velocity);
         Ok(Some(self.solver.read_body(index)?.into_iter().map(in_world).collect()))
@@ -258,13 +261,13 @@ impl Physics {
 
     /// Starts or stops timing the GPU's passes, if the adapter can.
     pub fn time_passes(&mut self, is_on: bool) {
-        let running = self.solver.stopwatch.take();
-        self.solver.stopwatch = if is_on { running.or_else(|| Stopwatch::new(&self.gpu)) } else { None };
+        let running = self.solver.profiler.take();
+        self.solver.profiler = if is_on { running.or_else(|| GpuProfiler::new(&self.gpu)) } else { None };
     }
 
     /// Of the last tick, while they are timed.
     pub fn pass_times(&self) -> &[PassTime] {
-        self.solver.stopwatch.as_ref().map_or(&[], |stopwatch| &stopwatch.times)
+        self.solver.profiler.as_ref().map_or(&[], |profiler| &profiler.times)
     }
 
     /// What cloths and soft bodies take on the GPU, with their indices and the vertices of as many frames as have been
@@ -288,12 +291,12 @@ impl Physics {
         self.state = snapshot.state.clone();
         self.problems.clear();
         self.solver.adopt(passes);
-        self.state.reload(&mut self.solver);
+        self.state.reload_solver(&mut self.solver);
         self.solver.write_particles(&snapshot.particles);
         Ok(())
     }
 }
 
-fn visible(cloth: &ClothState) -> Option<(Arc<str>, Vec3, Figure)> {
-    (!cloth.set_aside).then(|| (cloth.name.clone(), cloth.origin, cloth.figure()))
+fn visible(body: &Deformable) -> Option<(Arc<str>, Vec3, TopologyView)> {
+    (!body.diverged).then(|| (body.name.clone(), body.origin, body.view()))
 }

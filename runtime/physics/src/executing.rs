@@ -1,6 +1,6 @@
 //! Carries out what scripts and the editor ask for between ticks. None of it touches the document.
 
-use super::cloth::Blade;
+use super::deformable::Blade;
 use super::hierarchy::{Changes, Jumps};
 use super::state::State;
 use crate::Command;
@@ -69,11 +69,11 @@ impl State {
     }
 
     fn act(&mut self, command: Command, jumps: &mut Jumps) -> Option<()> {
-        let Self { world, hierarchy, rigid, ropes, joints, cloths, .. } = self;
+        let Self { world, hierarchy, rigid, ropes, joints, deformables, .. } = self;
         match command {
             Command::SetWind(wind) => Arc::make_mut(world).wind = wind,
             Command::SetSettings(settings) => self.set_settings(settings),
-            Command::Pin { entity, spot, order } => cloths.order_pin(&entity, spot, order),
+            Command::Pin { entity, spot, order } => deformables.queue_pin_command(&entity, spot, order),
             Command::Move { entity, world_from_local } => hierarchy.steer(hierarchy.find(&entity)?, world_from_local),
             Command::Teleport { entity, world_from_local } => {
                 let node = hierarchy.find(&entity)?;
@@ -81,7 +81,7 @@ impl State {
                     jumps.entry(node).or_insert(jump).to = jump.to;
                 }
             }
-            Command::ReleasePins { entity } => cloths.alter(&entity)?.release_pins(hierarchy),
+            Command::ReleasePins { entity } => deformables.get_mut(&entity)?.release_pins(hierarchy),
             Command::Reset { entity } => {
                 let node = hierarchy.find(&entity)?;
                 self.reset(node);
@@ -90,10 +90,10 @@ impl State {
                 let node = hierarchy.find(&entity)?;
                 ropes.cut(node, along);
                 joints.cut(node, hierarchy, rigid);
-                cloths.alter(&entity)?.damage.cuts.push(Blade::Across(along));
+                deformables.get_mut(&entity)?.cut(Blade::Across(along));
             }
-            Command::CutAlong { entity, line } => cloths.alter(&entity)?.damage.cuts.push(Blade::Line(line)),
-            Command::Slash { entity, blade } => cloths.alter(&entity)?.damage.cuts.push(Blade::Triangle(blade)),
+            Command::CutAlong { entity, line } => deformables.get_mut(&entity)?.cut(Blade::Line(line)),
+            Command::Slash { entity, blade } => deformables.get_mut(&entity)?.cut(Blade::Triangle(blade)),
             Command::Attach { entity, side, end } => ropes.attach(hierarchy.find(&entity)?, side, &end, hierarchy),
             Command::Detach { entity, side } => ropes.detach(hierarchy.find(&entity)?, side),
             Command::SetRestLength { entity, metres } => ropes.set_rest_length(hierarchy.find(&entity)?, metres),
@@ -127,14 +127,14 @@ impl State {
         self.ropes.carry(&carried);
         self.ropes.follow(&self.hierarchy, &self.rigid);
         let jumps = self.with_carried_ropes(jumps, carried);
-        self.cloths.follow(&jumps);
+        self.deformables.follow(&jumps);
         self.note_jumps(&jumps);
     }
 
     /// Notes the nodes, and the cloths that are pinned to them.
     pub(super) fn note_jumps(&mut self, jumps: &Jumps) {
         if !jumps.is_empty() {
-            let pinned = self.cloths.ties().into_iter().filter(|(_, holder)| jumps.contains_key(holder));
+            let pinned = self.deformables.ties().into_iter().filter(|(_, holder)| jumps.contains_key(holder));
             pinned.map(|(cloth, _)| cloth).chain(jumps.keys().copied()).for_each(|node| self.note_jump(node));
         }
     }
@@ -151,7 +151,7 @@ impl State {
         }
         self.ropes.reset(node, &self.hierarchy);
         self.joints.reset(node, &self.hierarchy, &mut self.rigid);
-        if let Some(cloth) = self.cloths.alter(&self.hierarchy.nodes[node].name) {
+        if let Some(cloth) = self.deformables.get_mut(&self.hierarchy.nodes[node].name) {
             cloth.reset(&self.hierarchy);
         }
     }

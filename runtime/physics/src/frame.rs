@@ -1,6 +1,6 @@
-//! What the renderer is given: poses and vertices of one and the same tick, which later ticks leave alone.
+//! What the renderer is given: the poses and vertices of one tick, which later ticks do not change.
 
-use super::{Figure, World};
+use super::{TopologyView, World};
 use glam::Vec3;
 use halyard_core::Diagnostic;
 use halyard_geometry::mesh::DrawnPart;
@@ -38,7 +38,7 @@ pub struct Strand {
     pub is_spring: bool,
     /// Of the material, from its area.
     pub radius: f32,
-    /// Two or more world positions, each with its unstretched distance from the `from` end, to which a texture clings.
+    /// Two or more world positions, each with its unstretched distance from the `from` end, for texturing.
     pub points: Vec<(Vec3, f32)>,
     /// Whether the first and the last point are broken ends.
     pub frayed: [bool; 2],
@@ -59,7 +59,7 @@ pub struct Surfaces {
     /// The buffer is used again once every clone is dropped.
     pub vertices: Arc<wgpu::Buffer>,
     pub indices: wgpu::Buffer,
-    /// A copy of the solver's particles, if one was asked for, to be held as `vertices` is.
+    /// A copy of the solver's particles, if one was asked for, which is reused as `vertices` is.
     pub particles: Option<Arc<wgpu::Buffer>>,
     /// One for each cloth and soft body.
     pub list: Vec<Surface>,
@@ -99,8 +99,10 @@ pub struct Surface {
     pub indices: Range<u32>,
     /// To be added to each of those.
     pub base_vertex: i32,
+    /// Where its particles start in [`Surfaces::particles`].
     pub first_particle: u32,
-    pub figure: Figure,
+    /// Its rest pose, edges and pins.
+    pub topology: TopologyView,
 }
 
 impl Surface {
@@ -114,7 +116,7 @@ impl Surface {
         let mut parts: Vec<_> = settings.drawn_parts(entity, source.mesh()).collect();
         let (last, mut start) = (parts.len() - 1, 0);
         for (index, part) in parts.iter_mut().enumerate() {
-            let end = self.figure.skin_parts().get(index).unwrap_or(&part.triangles).end;
+            let end = self.topology.skin_parts().get(index).unwrap_or(&part.triangles).end;
             part.triangles = start..if index == last { count } else { end.clamp(start, count) };
             start = part.triangles.end;
         }

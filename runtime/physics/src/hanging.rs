@@ -30,7 +30,7 @@ impl Thing {
 
 impl State {
     pub fn ties(&self) -> Vec<Tie> {
-        let soft = self.ropes.ties().into_iter().chain(self.cloths.ties()).map(|(node, holder)| {
+        let soft = self.ropes.ties().into_iter().chain(self.deformables.ties()).map(|(node, holder)| {
             let is_rope = holder != node && self.hierarchy.nodes[holder].spec.rope.is_some();
             [Thing::Soft(node), if is_rope { Thing::Soft(holder) } else { Thing::Frame(holder) }]
         });

@@ -8,8 +8,8 @@ use super::windage::Windage;
 impl State {
     /// Adds to the tick's events and contacts. Returns the nodes that went non-finite and were set aside.
     pub fn run_mechanics(&mut self) -> Vec<usize> {
-        let Self { world, hierarchy, rigid, ropes, joints, contacts, cloths, news, hand, .. } = self;
-        let (mut body_loads, mut rope_loads) = cloths.loads(hierarchy);
+        let Self { world, hierarchy, rigid, ropes, joints, contacts, deformables, news, hand, .. } = self;
+        let (mut body_loads, mut rope_loads) = deformables.loads(hierarchy);
         if let Some(hand) = hand {
             body_loads.extend(hand.haul_body(hierarchy, rigid));
             rope_loads.extend(hand.haul_rope(hierarchy, ropes));

@@ -1,7 +1,7 @@
 //! Where a ray meets what a frame shows. Distances are in lengths of the ray's direction.
 
 use super::{LiveEntity, Surface, Surfaces};
-use crate::solver::records::Particle;
+use crate::deformable::solver::records::Particle;
 use glam::Vec3;
 use halyard_core::Diagnostic;
 use halyard_scene::{Shape, Terrain};
@@ -37,7 +37,7 @@ impl Probe {
         let pose = Some(entity.world_from_local).filter(|pose| pose.is_finite())?;
         let direction = pose.rotation.inverse() * self.direction;
         let local = Self { origin: pose.inverse_transform_point(self.origin), direction };
-        let ground = entity.spec.terrain.as_ref().map(Terrain::geometry);
+        let ground = entity.spec.terrain.as_ref().map(Terrain::ground);
         let ground = ground.as_ref().map(|ground| (&ground.mesh, ground.bounds()));
         if let Some((mesh, bounds)) = ground.or(entity.spec.rigid_mesh().map(|it| (it.mesh(), it.bounds()))) {
             local.meets_box(bounds)?;
@@ -63,7 +63,7 @@ impl Surfaces {
     pub fn read_particles(&self, surface: &Surface) -> Result<Option<Vec<Vec3>>, Diagnostic> {
         let Some(copy) = &self.particles else { return Ok(None) };
         let bytes = |particles: usize| (particles * size_of::<Particle>()) as u64;
-        let (start, size) = (bytes(surface.first_particle as usize), bytes(surface.figure.rest_positions().len()));
+        let (start, size) = (bytes(surface.first_particle as usize), bytes(surface.topology.rest_positions().len()));
         let particles: Vec<Particle> = self.gpu.download(copy, start..start + size)?;
         Ok(Some(particles.iter().map(|particle| surface.origin + particle.position).collect()))
     }

@@ -57,7 +57,7 @@ impl State {
         let world = Arc::make_mut(&mut self.world);
         world.last_jumps.retain(|_, tick| *tick + 1 >= world.tick);
         world.particles = self.ropes.particles();
-        let mut cloths = self.cloths.list.iter().peekable();
+        let mut deformables = self.deformables.list.iter().peekable();
         let held = self.hand.as_ref().and_then(|hand| Some((self.hierarchy.find(&hand.entity)?, hand)));
         let mut hash = Digest(world.tick);
         let kept = self.published.iter_mut().zip(&mut self.digests);
@@ -65,9 +65,9 @@ impl State {
             if self.hierarchy.take_stale(index) {
                 *published = Published::place(&self.hierarchy.nodes[index], live);
             }
-            let cloth = cloths.next_if(|cloth| cloth.node == index);
+            let deformable = deformables.next_if(|it| it.node == index);
             let hand = held.filter(|(node, _)| *node == index);
-            let is_described = published.is_body || published.is_connection || cloth.is_some() || hand.is_some();
+            let is_described = published.is_body || published.is_connection || deformable.is_some() || hand.is_some();
             if std::mem::replace(&mut published.is_described, is_described) || is_described {
                 let (readings, mut digest) = (&mut live.readings, published.placed);
                 readings.clear();
@@ -81,10 +81,10 @@ impl State {
                         readings.push(("mass", Reading::Number(body.mass)));
                     }
                 }
-                if let Some(cloth) = cloth {
-                    cloth.read(readings);
-                    digest = cloth.digest(digest);
-                    world.particles += u64::from(cloth.particle_count());
+                if let Some(deformable) = deformable {
+                    deformable.read(readings);
+                    digest = deformable.digest(digest);
+                    world.particles += u64::from(deformable.particle_count());
                 }
                 if published.is_body || published.is_connection {
                     digest = self.ropes.describe(index, readings, digest);

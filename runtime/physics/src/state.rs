@@ -1,8 +1,8 @@
 //! Everything simulated that lives on the CPU, and the changes that edits make to it.
 //! A clone is independent, so with the particles it is a snapshot.
 
-use super::cloth::Cloths;
 use super::contacts::Contacts;
+use super::deformable::Deformables;
 use super::hand::Hand;
 use super::hanging::carry_along;
 use super::hierarchy::{Changes, Hierarchy, Jumps};
@@ -27,7 +27,7 @@ pub struct State {
     pub ropes: Ropes,
     pub joints: Joints,
     pub contacts: Contacts,
-    pub cloths: Cloths,
+    pub deformables: Deformables,
     pub hand: Option<Hand>,
     /// Of the tick that is running, or else of the last. Any stage of a tick may add to it.
     pub news: News,
@@ -49,7 +49,7 @@ impl State {
             ropes: Ropes::default(),
             joints: Joints::default(),
             contacts: Contacts::default(),
-            cloths: Cloths::default(),
+            deformables: Deformables::default(),
             hand: None,
             news: News::default(),
             published: Vec::new(),
@@ -135,7 +135,7 @@ impl State {
         self.ropes.carry(&numbers.iter().enumerate().filter_map(old_jump).collect());
         self.ropes.match_nodes(&self.hierarchy, &mut self.rigid);
         let jumps = self.with_carried_ropes(jumps, carried);
-        self.cloths.match_nodes(&self.hierarchy, &jumps, self.world.tick == 0);
+        self.deformables.match_nodes(&self.hierarchy, &jumps, self.world.tick == 0);
         self.note_jumps(&jumps);
         let live = |node: &super::hierarchy::Node| LiveEntity {
             spec: node.spec.clone(),

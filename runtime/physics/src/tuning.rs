@@ -16,11 +16,11 @@ impl State {
         let (wind_zone, light, camera) = (old.wind_zone, old.light, old.camera);
         let is_same_otherwise =
             *old == Entity { cloth, soft_body, collider, wind_zone, light, camera, ..Entity::clone(spec) };
-        if !(is_same_shape && is_same_otherwise && old.deforms() == spec.deforms() && self.cloths.can_tune(spec)) {
+        if !(is_same_shape && is_same_otherwise && old.deforms() == spec.deforms() && self.deformables.can_tune(spec)) {
             return false;
         }
         self.hierarchy.retouch(node, spec.clone());
-        self.cloths.tune(node, &self.hierarchy);
+        self.deformables.tune(node, &self.hierarchy);
         if let Some(collider) = spec.collider.as_ref().filter(|_| old.collider != spec.collider) {
             self.rigid.resurface(node, collider);
         }

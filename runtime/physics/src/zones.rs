@@ -2,7 +2,7 @@
 //! Flows add up and shelters multiply, so no zone comes before another.
 
 use super::broad_phase::{BroadPhase, HANDFUL};
-use super::solver::records::ZoneRecord;
+use super::deformable::solver::records::ZoneRecord;
 use glam::{DVec3, Vec3, vec3};
 use halyard_scene::{Entity, Pose, WindKind, WindZone, ZoneShape};
 use parry3d::bounding_volume::Aabb;

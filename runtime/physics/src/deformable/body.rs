@@ -1,0 +1,344 @@
+//! The CPU's state of one cloth or soft body. Its particles are on the GPU, as offsets from `origin`.
+
+use super::attachments::anchors::Attachments;
+use super::cloth::Cloth;
+use super::collision::primitives::PrimitiveCache;
+use super::soft_body::SoftBody;
+use super::solver::records::{ANCHOR_TELEPORTED, FROM_REST};
+use super::solver::{BodyTables, Rows, Summary};
+use super::spec::Spec;
+use super::topology::{Topology, TopologySource};
+use super::topology_cache::TopologyCache;
+use crate::hierarchy::{Hierarchy, Jump, Jumps};
+use crate::ropes::Ropes;
+use crate::{Reading, TICK_SECONDS};
+use glam::Vec3;
+use halyard_core::digest::Digest;
+use halyard_scene::Pose;
+use parry3d::bounding_volume::{Aabb, BoundingVolume};
+use std::sync::Arc;
+
+#[derive(Clone)]
+#[expect(
+    clippy::large_enum_variant,
+    reason = "most bodies are cloth, and a box would cost each snapshot an allocation"
+)]
+pub enum Kind {
+    Cloth(Cloth),
+    SoftBody(SoftBody),
+}
+
+impl Kind {
+    fn spec(&self) -> Spec<'_> {
+        match self {
+            Self::Cloth(cloth) => Spec::Cloth(&cloth.spec),
+            Self::SoftBody(soft_body) => Spec::SoftBody(&soft_body.spec),
+        }
+    }
+}
+
+#[derive(Clone)]
+pub struct Deformable {
+    pub name: Arc<str>,
+    pub node: usize,
+    /// Identifies its particles on the GPU.
+    serial: u64,
+    pub kind: Kind,
+    pub topology: Arc<Topology>,
+    pub attachments: Attachments,
+    /// In whole metres, near the middle of the body.
+    pub origin: Vec3,
+    /// A transform that the GPU has yet to apply to the particles.
+    pub teleport: Pose,
+    /// [`FROM_REST`] and [`ANCHOR_TELEPORTED`], until the GPU has acted on them.
+    pub flags: u32,
+    /// As last measured, relative to `origin`.
+    pub summary: Summary,
+    /// Of the centre of mass, through the last tick.
+    pub velocity: Vec3,
+    /// In the last tick. Contacts, and the bodies that it touches, can raise this above [`Self::substep_count`].
+    pub last_substeps: u32,
+    /// Its motion is no longer finite, so it is neither simulated nor drawn until it is reset.
+    pub diverged: bool,
+}
+
+impl Deformable {
+    pub fn new(serial: u64, node: usize, spec: Spec, hierarchy: &Hierarchy, cache: &TopologyCache) -> Self {
+        let topology = cache.topology(TopologySource::of(spec));
+        let mut attachments = Attachments::default();
+        attachments.bind(node, spec, hierarchy);
+        attachments.pin(&topology, spec, hierarchy, cache);
+        let mut body = Self {
+            name: hierarchy.nodes[node].name.clone(),
+            node,
+            serial,
+            kind: match spec {
+                Spec::Cloth(spec) => Kind::Cloth(Cloth::new(spec, &topology, cache)),
+                Spec::SoftBody(spec) => Kind::SoftBody(SoftBody::new(spec, &topology)),
+            },
+            topology,
+            attachments,
+            origin: Vec3::ZERO,
+            teleport: Pose::IDENTITY,
+            flags: 0,
+            summary: Summary::default(),
+            velocity: Vec3::ZERO,
+            last_substeps: 0,
+            diverged: false,
+        };
+        body.place_at_rest(hierarchy.nodes[node].pose);
+        body
+    }
+
+    pub fn spec(&self) -> Spec<'_> {
+        self.kind.spec()
+    }
+
+    pub fn cloth(&self) -> Option<&Cloth> {
+        if let Kind::Cloth(cloth) = &self.kind { Some(cloth) } else { None }
+    }
+
+    pub fn cloth_mut(&mut self) -> Option<&mut Cloth> {
+        if let Kind::Cloth(cloth) = &mut self.kind { Some(cloth) } else { None }
+    }
+
+    pub fn can_keep_particles(&self, spec: Spec) -> bool {
+        self.topology.source == TopologySource::of(spec) && !self.diverged
+    }
+
+    /// Applies a spec that has passed [`Self::can_keep_particles`], and keeps the body's motion.
+    /// Returns whether its material changed in a way that the GPU must be synchronised with.
+    pub fn update_spec(&mut self, node: usize, spec: Spec, hierarchy: &Hierarchy) -> bool {
+        let pins_changed = !self.spec().has_same_pins(spec);
+        let material_changed = match (&mut self.kind, spec) {
+            (Kind::Cloth(cloth), Spec::Cloth(spec)) => cloth.update_spec(spec, &self.topology),
+            (Kind::SoftBody(soft_body), Spec::SoftBody(spec)) => soft_body.update_spec(spec, &self.topology),
+            _ => unreachable!("bodies with equal topology sources are of one kind"),
+        };
+        if pins_changed {
+            self.attachments.bind(node, spec, hierarchy);
+            self.pin(hierarchy);
+        }
+        material_changed
+    }
+
+    pub fn release_pins(&mut self, hierarchy: &Hierarchy) {
+        self.attachments.released = true;
+        self.attachments.clear_dynamic_pins();
+        self.pin(hierarchy);
+    }
+
+    pub fn pin(&mut self, hierarchy: &Hierarchy) {
+        self.attachments.pin(&self.topology, self.kind.spec(), hierarchy, &TopologyCache::default());
+    }
+
+    /// Gives a cloth another topology with the same source, after a tear, a cut or a reset.
+    pub fn set_topology(&mut self, topology: Topology, hierarchy: &Hierarchy) {
+        self.topology = Arc::new(topology);
+        if let Kind::Cloth(cloth) = &mut self.kind {
+            cloth.rebuild_for(&self.topology);
+        }
+        self.attachments.pins = Arc::default();
+        self.pin(hierarchy);
+    }
+
+    /// Returns it, undamaged, to the rest pose and on to its pins, wherever they now are.
+    pub fn reset(&mut self, hierarchy: &Hierarchy) {
+        (self.attachments.released, self.diverged, self.last_substeps) = (false, false, 0);
+        self.attachments.rope_attachments.clear();
+        self.attachments.clear_dynamic_pins();
+        if self.topology.is_split {
+            self.set_topology(Topology::new(self.topology.source.clone()), hierarchy);
+        }
+        if let Kind::Cloth(cloth) = &mut self.kind {
+            cloth.reset(&self.topology);
+        }
+        self.pin(hierarchy);
+        if let Some(&(node, anchor)) = self.attachments.supports().first() {
+            self.place_at_rest(hierarchy.nodes[node].pose * anchor.anchor_from_body);
+        }
+        self.flags |= ANCHOR_TELEPORTED;
+    }
+
+    /// Puts rope attachments on their ropes, after any change between ticks. A new body that hangs from ropes alone is
+    /// moved on to them.
+    pub fn attach_to_ropes(&mut self, hierarchy: &Hierarchy, ropes: &Ropes) {
+        if self.attachments.rope_attachments.is_empty() {
+            return;
+        }
+        let pose = hierarchy.nodes[self.node].pose;
+        let gap = self.attachments.attach_to_ropes(pose, ropes);
+        if let Some(gap) = gap.filter(|_| self.flags & FROM_REST != 0 && self.attachments.is_pinned_only_to_ropes()) {
+            self.place_at_rest(pose.append_translation(gap));
+        }
+        if self.flags != 0 {
+            self.flags |= ANCHOR_TELEPORTED;
+            for attachment in &mut self.attachments.rope_attachments {
+                attachment.position = attachment.target_position(ropes).unwrap_or(attachment.position);
+            }
+        }
+    }
+
+    fn rest_center(&self) -> Vec3 {
+        self.topology.bounds[0].midpoint(self.topology.bounds[1])
+    }
+
+    fn place_at_rest(&mut self, world_from_body: Pose) {
+        self.origin = world_from_body.transform_point(self.rest_center()).round();
+        self.teleport = world_from_body.append_translation(-self.origin);
+        self.flags = FROM_REST;
+        self.summary = Summary::default();
+    }
+
+    /// Teleports the whole body if all its supports teleported together, and otherwise only its pins.
+    /// Returns whether any support did.
+    pub fn follow(&mut self, jumps: &Jumps) -> bool {
+        let supports: Vec<_> = self.attachments.supports().iter().map(|(node, _)| jumps.get(node)).collect();
+        let Some(first) = supports.iter().flatten().next() else { return false };
+        if supports.iter().all(|jump| jump.is_some_and(|jump| first.agrees_with(jump))) {
+            self.teleport_by(first);
+        } else {
+            self.flags |= ANCHOR_TELEPORTED;
+        }
+        true
+    }
+
+    fn teleport_by(&mut self, jump: &Jump) {
+        // In f64, so that a teleport far from the world's origin leaves the body on its pins.
+        let rotation = (jump.to.rotation * jump.from.rotation.inverse()).normalize();
+        let arm = self.origin.as_dvec3() - jump.from.translation.as_dvec3();
+        let landed = jump.to.translation.as_dvec3() + rotation.as_dquat() * arm;
+        self.origin = landed.round().as_vec3();
+        for attachment in &mut self.attachments.rope_attachments {
+            attachment.position = jump.carry(Pose::from_translation(attachment.position)).translation;
+        }
+        self.teleport = Pose::from_parts((landed - self.origin.as_dvec3()).as_vec3(), rotation) * self.teleport;
+    }
+
+    /// Keeps the origin near the body, so that small moves are not rounded away.
+    /// Of a cloth in pieces, it follows those on the pins and not those that have blown away.
+    pub fn recenter_origin(&mut self, hierarchy: &Hierarchy) {
+        let mut middle = (self.summary.min + self.summary.max) / 2.0;
+        if self.topology.pieces > 1
+            && let Some((node, anchor)) = self.attachments.supports().first().filter(|(_, anchor)| anchor.holds_pins)
+        {
+            let world_from_body = hierarchy.nodes[*node].pose * anchor.anchor_from_body;
+            let held = world_from_body.transform_point(self.rest_center());
+            middle = self.attachments.rope_attachments.first().map_or(held, |first| first.position) - self.origin;
+        }
+        if middle.abs().max_element() > 1.0 {
+            let shift = (self.origin + middle).round() - self.origin;
+            self.origin += shift;
+            self.teleport = self.teleport.append_translation(-shift);
+            self.summary.min -= shift;
+            self.summary.max -= shift;
+            self.summary.moment -= shift * self.topology.area;
+        }
+    }
+
+    /// Applies what the GPU measured. Returns true if the body has just diverged.
+    pub fn apply_summary(&mut self, summary: Summary, ticked: bool) -> bool {
+        (self.teleport, self.flags) = (Pose::IDENTITY, 0);
+        if self.diverged || summary.diverged {
+            return !std::mem::replace(&mut self.diverged, true);
+        }
+        let pin_impulse = if ticked { summary.pin_impulse } else { self.summary.pin_impulse };
+        let before = std::mem::replace(&mut self.summary, Summary { pin_impulse, ..summary });
+        if ticked {
+            self.velocity = (summary.moment - before.moment) / (self.topology.area * TICK_SECONDS);
+        }
+        match &mut self.kind {
+            Kind::Cloth(cloth) if ticked => cloth.adapt_substeps(&summary, self.last_substeps),
+            Kind::Cloth(_) => {}
+            Kind::SoftBody(soft_body) => soft_body.apply_summary(&summary, self.topology.area),
+        }
+        false
+    }
+
+    pub fn particle_count(&self) -> u32 {
+        self.topology.positions.len() as u32
+    }
+
+    pub fn mass(&self) -> f32 {
+        self.topology.area * self.spec().density()
+    }
+
+    /// Of its fastest particle.
+    pub fn max_speed(&self) -> f32 {
+        self.summary.speed_squared.sqrt()
+    }
+
+    /// What its own material needs in the next tick.
+    pub fn substep_count(&self) -> u32 {
+        match &self.kind {
+            Kind::Cloth(cloth) => cloth.substeps.count(),
+            Kind::SoftBody(soft_body) => soft_body.substep_count(),
+        }
+    }
+
+    /// In the world, around all that it could touch in the next tick.
+    pub fn swept_bounds(&self, margin: f32) -> Aabb {
+        let margin = margin + self.spec().thickness() + 2.0 * self.max_speed() * TICK_SECONDS;
+        Aabb::new(self.origin + self.summary.min, self.origin + self.summary.max).loosened(margin)
+    }
+
+    pub fn read(&self, readings: &mut Vec<(&'static str, Reading)>) {
+        let summary = &self.summary;
+        readings.reserve_exact(10);
+        readings.extend([
+            ("particles", Reading::Count(self.particle_count())),
+            ("mass", Reading::Number(self.mass())),
+            ("center", Reading::Vector(self.origin + summary.moment / self.topology.area)),
+            ("min", Reading::Vector(self.origin + summary.min)),
+            ("max", Reading::Vector(self.origin + summary.max)),
+            ("pieces", Reading::Count(self.topology.pieces)),
+            ("pin_force", Reading::Vector(summary.pin_impulse / TICK_SECONDS)),
+            ("substeps", Reading::Count(self.substep_count().max(self.last_substeps))),
+        ]);
+        match self.kind {
+            Kind::Cloth(_) => readings.push(("max_strain", Reading::Number(summary.strain))),
+            Kind::SoftBody(_) => readings.extend([
+                ("volume", Reading::Number(summary.volume)),
+                ("inverted_cells", Reading::Count(summary.inverted_tets)),
+            ]),
+        }
+    }
+
+    pub fn digest(&self, digest: Digest) -> Digest {
+        let [low, high] = self.summary.hash;
+        let state = [low, high, self.substep_count(), self.attachments.released.into(), self.diverged.into()];
+        self.digest_dynamic_pins(digest).numbers(state).vector(self.origin).vector(self.summary.pin_impulse)
+    }
+
+    pub fn tables(&self, primitives: &PrimitiveCache) -> BodyTables<'_> {
+        let topology = &*self.topology;
+        let (rest_states, neighbours, tets, skin_vertices) = match &self.kind {
+            Kind::Cloth(Cloth { stencil, .. }) => {
+                (&stencil.rest_states, &stencil.neighbours, Rows::default(), Rows::default())
+            }
+            Kind::SoftBody(_) => {
+                let mesh = topology.tet_mesh().expect("a soft body has tetrahedra");
+                (&mesh.rest_states, &mesh.neighbours, mesh.tets.clone(), mesh.skin_vertices.clone())
+            }
+        };
+        let (faces, edge_count) = primitives.of(self);
+        BodyTables {
+            serial: self.serial,
+            rest_states,
+            neighbours,
+            pins: &self.attachments.pins.pins,
+            pin_constraints: &self.attachments.pins.constraints,
+            patch_starts: &topology.patches.starts,
+            patch_words: &topology.patches.words,
+            patch_constraints: &topology.patches.constraints,
+            grid: topology.intact_grid().map(|grid| grid.counts),
+            uses_lines: self.cloth().is_some_and(|cloth| cloth.line_grid(topology).is_some()),
+            sources: &topology.vertices,
+            indices: &topology.indices,
+            tets,
+            skin_vertices,
+            faces,
+            edge_count,
+        }
+    }
+}

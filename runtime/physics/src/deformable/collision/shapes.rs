@@ -1,0 +1,209 @@
+//! Lists the anchors and colliders that each body needs in a tick, as kinematic shapes for the GPU, and finds which of
+//! them are dynamic and so need a proxy.
+
+use super::mesh_colliders::MeshColliders;
+use super::shape_bvh;
+use crate::TICK_SECONDS;
+use crate::broad_phase::BroadPhase;
+use crate::deformable::batch::Environment;
+use crate::deformable::body::Deformable;
+use crate::deformable::coupling::{Coupling, CouplingTarget};
+use crate::deformable::solver::records::{KinematicShape, NO_COLLIDER, NO_INDEX};
+use crate::deformable::topology::TopologySource;
+use crate::precision::{DPose, widen_bounds};
+use glam::{Vec3, vec3};
+use halyard_scene::{Collider, Pose, Shape};
+use std::collections::{BTreeMap, BTreeSet};
+
+/// Colliders are considered within this many metres beyond a body's own travel.
+const MARGIN: f32 = 0.35;
+
+// The values of `KinematicShape.kind` in `sim/collision/signed_distance.wgsl`.
+pub const PLANE: u32 = 0;
+const ROUNDED_BOX: u32 = 1;
+const CYLINDER: u32 = 2;
+const MESH: u32 = 3;
+pub const BVH_NODE: u32 = 4;
+
+pub struct ShapeList<'a> {
+    environment: &'a Environment<'a>,
+    ticking: bool,
+    /// Colliders that move in this tick, with their paths: rapier's broad phase knows only where they end.
+    swept: BroadPhase,
+    /// Scratch space, reused from body to body.
+    nearby: Vec<usize>,
+    proxies: BTreeMap<CouplingTarget, usize>,
+    pub couplings: Vec<Coupling>,
+    pub shapes: Vec<KinematicShape>,
+    pub has_sharp_colliders: bool,
+}
+
+impl<'a> ShapeList<'a> {
+    pub fn new(environment: &'a Environment<'a>, ticking: bool, deformables: usize) -> Self {
+        let moved = environment.hierarchy.lively.iter().map(|&index| (index, &environment.hierarchy.nodes[index]));
+        let moved = moved.filter(|(_, node)| ticking && node.has_moved());
+        let swept =
+            moved.filter_map(|(index, node)| Some((index, environment.rigid.swept_bounds(index, node)?))).collect();
+        Self {
+            environment,
+            ticking,
+            swept: BroadPhase::new(swept),
+            nearby: Vec::new(),
+            proxies: BTreeMap::new(),
+            couplings: Vec::new(),
+            shapes: Vec::with_capacity(3 * deformables),
+            has_sharp_colliders: false,
+        }
+    }
+
+    pub fn add_anchors(&mut self, index: usize, deformable: &Deformable) {
+        for anchor in &deformable.attachments.anchors {
+            let node = anchor.node.filter(|_| anchor.holds_pins);
+            let start = anchor
+                .dynamic_pin
+                .as_ref()
+                .filter(|_| self.ticking)
+                .map_or(anchor.anchor_from_body, |dynamic_pin| dynamic_pin.start);
+            let moving =
+                node.map(|node| self.moving_frame(index, deformable, node, [start, anchor.anchor_from_body], true));
+            self.shapes.push(moving.unwrap_or_default());
+        }
+        for (number, attachment) in deformable.attachments.rope_attachments.iter().enumerate() {
+            let end = attachment
+                .target_position(self.environment.ropes)
+                .filter(|_| self.ticking)
+                .unwrap_or(attachment.position);
+            let poses = [attachment.position, end].map(|position| Pose::from_translation(position - deformable.origin));
+            let proxy =
+                self.couple(CouplingTarget::Rope { deformable: index, attachment: number }, index, deformable, true);
+            self.shapes.push(KinematicShape {
+                pivot: attachment.rest_position,
+                proxy,
+                ..moving_between(poses, Vec3::ZERO)
+            });
+        }
+    }
+
+    /// Mesh colliders go last. Returns their count.
+    pub fn add_colliders(
+        &mut self,
+        index: usize,
+        deformable: &Deformable,
+        mesh_colliders: &mut MeshColliders,
+    ) -> usize {
+        let (first, mut meshes, mut nearby) = (self.shapes.len(), Vec::new(), std::mem::take(&mut self.nearby));
+        self.find_nearby(deformable, &mut nearby);
+        for &node in nearby.iter().take(NO_COLLIDER as usize) {
+            let Some(collider) = &self.environment.hierarchy.nodes[node].spec.solid() else { continue };
+            let moving = with_collider_shape(
+                self.moving_frame(index, deformable, node, [Pose::IDENTITY; 2], false),
+                collider,
+                deformable.spec().friction(),
+            );
+            if let Shape::Mesh(source) = &collider.shape {
+                let hull = self.environment.rigid.collider(node).and_then(|rigid| rigid.shape().as_convex_polyhedron());
+                let (mesh_offset, triangle_count) = mesh_colliders.prepare(source.mesh(), hull);
+                meshes.extend((triangle_count > 0).then_some(KinematicShape { mesh_offset, triangle_count, ..moving }));
+            } else {
+                // As `is_round` in `sim/collision/shape_contacts.wgsl`. Only a grid's longest edge is known here.
+                let thickness = deformable.spec().thickness();
+                let is_round = matches!(deformable.topology.source, TopologySource::Grid(_))
+                    && deformable.topology.spacing.length_squared() < 2.0 * thickness * (moving.radius + thickness);
+                self.has_sharp_colliders |= collider.shape != Shape::Plane && !is_round;
+                self.shapes.push(moving);
+            }
+        }
+        self.nearby = nearby;
+        shape_bvh::build(&mut self.shapes, first);
+        self.shapes.extend(&meshes);
+        meshes.len()
+    }
+
+    /// Node indices, in order.
+    fn find_nearby(&self, deformable: &Deformable, found: &mut Vec<usize>) {
+        found.clear();
+        if deformable.spec().colliders().is_some_and(<[String]>::is_empty) {
+            return;
+        }
+        let bounds = deformable.swept_bounds(MARGIN);
+        found.extend(self.environment.rigid.colliders_in(widen_bounds(bounds)));
+        found.extend(self.swept.meeting(bounds));
+        found.sort_unstable();
+        found.dedup();
+        if let Some(names) = deformable.spec().colliders().filter(|_| !found.is_empty()) {
+            let named: BTreeSet<_> = names.iter().filter_map(|name| self.environment.hierarchy.find(name)).collect();
+            found.retain(|index| named.contains(index));
+        }
+    }
+
+    /// The motion of a frame that is given in a node's space at the start and the end of the tick. It rotates about the
+    /// centre of mass of a dynamic body, and otherwise about the node.
+    fn moving_frame(
+        &mut self,
+        index: usize,
+        deformable: &Deformable,
+        node: usize,
+        frames: [Pose; 2],
+        is_pinned: bool,
+    ) -> KinematicShape {
+        let node = &self.environment.hierarchy.nodes[node];
+        let host = node
+            .host
+            .and_then(|host| Some((host, self.environment.rigid.body(host).filter(|body| body.is_enabled())?)));
+        let center = host.map_or(Vec3::ZERO, |(_, body)| {
+            node.host_from_local.inverse_transform_point(body.local_center_of_mass().as_vec3())
+        });
+        let poses = [if self.ticking { node.precise_start } else { node.precise_pose }, node.precise_pose];
+        let relative_to_origin = |pose: DPose| Pose::from(pose.append_translation(-deformable.origin.as_dvec3()));
+        let poses = [0, 1].map(|end| relative_to_origin(poses[end]) * frames[end]);
+        let proxy = host
+            .map_or(NO_INDEX, |(host, _)| self.couple(CouplingTarget::RigidBody(host), index, deformable, is_pinned));
+        KinematicShape { proxy, ..moving_between(poses, frames[1].inverse_transform_point(center)) }
+    }
+
+    fn couple(&mut self, target: CouplingTarget, index: usize, deformable: &Deformable, is_pinned: bool) -> u32 {
+        if !self.ticking || deformable.diverged {
+            return NO_INDEX;
+        }
+        let proxy = *self.proxies.entry(target).or_insert(self.couplings.len());
+        if proxy == self.couplings.len() {
+            self.couplings.push(Coupling { target, deformables: Vec::new(), is_pinned_to: false });
+        }
+        let coupling = &mut self.couplings[proxy];
+        coupling.is_pinned_to |= is_pinned;
+        if coupling.deformables.last() != Some(&index) {
+            coupling.deformables.push(index);
+        }
+        proxy as u32
+    }
+}
+
+fn moving_between([start, end]: [Pose; 2], pivot: Vec3) -> KinematicShape {
+    let end_rotation = if start.rotation.dot(end.rotation) < 0.0 { -end.rotation } else { end.rotation };
+    let rotation_vector = if end_rotation == start.rotation {
+        Vec3::ZERO
+    } else {
+        (end_rotation * start.rotation.inverse()).to_scaled_axis()
+    };
+    KinematicShape {
+        position: start.transform_point(pivot),
+        rotation: start.rotation.to_array(),
+        end_rotation: end_rotation.to_array(),
+        velocity: (end.transform_point(pivot) - start.transform_point(pivot)) / TICK_SECONDS,
+        angular_velocity: rotation_vector / TICK_SECONDS,
+        pivot,
+        ..KinematicShape::default()
+    }
+}
+
+fn with_collider_shape(motion: KinematicShape, collider: &Collider, friction: f32) -> KinematicShape {
+    let (kind, half_size, radius) = match collider.shape {
+        Shape::Plane => (PLANE, Vec3::ZERO, 0.0),
+        Shape::Mesh(_) => (MESH, Vec3::ZERO, 0.0),
+        Shape::Sphere { radius } => (ROUNDED_BOX, Vec3::ZERO, radius),
+        Shape::Box { size } => (ROUNDED_BOX, size / 2.0, 0.0),
+        Shape::Capsule { radius, height } => (ROUNDED_BOX, Vec3::Y * (height / 2.0 - radius), radius),
+        Shape::Cylinder { radius, height } => (CYLINDER, vec3(radius, height / 2.0, radius), 0.0),
+    };
+    KinematicShape { kind, half_size, radius, friction: (friction + collider.friction) / 2.0, ..motion }
+}

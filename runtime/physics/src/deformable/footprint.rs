@@ -1,0 +1,52 @@
+//! The memory that cloths and soft bodies take on the CPU. Snapshots share their tables until a tear or an edit.
+
+use super::Deformables;
+use super::cloth::face_mesh::HalfEdge;
+use super::topology::Elements;
+use crate::Footprint;
+
+impl Deformables {
+    pub fn add_footprint(&self, footprint: &mut Footprint) {
+        footprint.own(&self.list);
+        footprint.own(&self.starting_velocities);
+        self.primitives.rows().for_each(|rows| footprint.share_rows(rows));
+        self.mesh_colliders.list.iter().for_each(|rows| footprint.share_rows(rows));
+        for body in &self.list {
+            let (topology, attachments) = (&body.topology, &body.attachments);
+            footprint.own(&attachments.anchors);
+            footprint.own(&attachments.rope_attachments);
+            footprint.share_rows(&attachments.pins.pins);
+            footprint.share_rows(&attachments.pins.constraints);
+            if let Some(cloth) = body.cloth() {
+                footprint.share_rows(&cloth.stencil.rest_states);
+                footprint.share_rows(&cloth.stencil.neighbours);
+            }
+            footprint.share_rows(&topology.vertices);
+            footprint.share_rows(&topology.indices);
+            footprint.share_rows(&topology.patches.words);
+            footprint.share_rows(&topology.patches.constraints);
+            let mut bytes = heap_bytes(&topology.positions) + heap_bytes(&topology.areas) + heap_bytes(&topology.edges);
+            bytes += heap_bytes(&topology.attributes.colors) + heap_bytes(&topology.attributes.slot_uvs);
+            match &topology.elements {
+                Elements::Grid(_) => {}
+                Elements::Faces(faces) => {
+                    bytes += heap_bytes(&faces.corners) + heap_bytes(&faces.rest_particles);
+                    bytes += faces.corners.len() * size_of::<HalfEdge>();
+                    footprint.share(&faces.vertices, 0);
+                }
+                Elements::Tetrahedra(mesh) => {
+                    bytes += heap_bytes(&mesh.boundary);
+                    footprint.share_rows(&mesh.tets);
+                    footprint.share_rows(&mesh.skin_vertices);
+                    footprint.share_rows(&mesh.rest_states);
+                    footprint.share_rows(&mesh.neighbours);
+                }
+            }
+            footprint.share(topology, bytes);
+        }
+    }
+}
+
+fn heap_bytes<T>(list: &Vec<T>) -> usize {
+    list.capacity() * size_of::<T>()
+}

@@ -1,0 +1,171 @@
+//! Cloths and soft bodies, which share one GPU solver.
+//!
+//! A body's [`spec`] is what was authored, its [`topology`] is derived from that, and [`body`] has what changes as it
+//! moves. Its particles stay on the GPU. Each tick, [`batch`] describes the bodies to the [`solver`], and [`tick`]
+//! applies the results. Bodies are kept in name order, which is also their order on the GPU.
+
+mod attachments;
+mod batch;
+mod body;
+mod cloth;
+mod collision;
+mod coupling;
+mod footprint;
+mod soft_body;
+pub mod solver;
+mod spec;
+mod substeps;
+mod tearing;
+mod tick;
+mod topology;
+mod topology_cache;
+mod view;
+
+pub use attachments::dynamic_pins::PinCommand;
+pub use body::Deformable;
+pub use tearing::cutting::Blade;
+pub use tick::PendingSolve;
+pub use view::TopologyView;
+
+use crate::Event;
+use crate::hierarchy::{Hierarchy, Jumps};
+use collision::mesh_colliders::MeshColliders;
+use collision::primitives::PrimitiveCache;
+use coupling::PredictedLoad;
+use glam::Vec3;
+use halyard_core::Diagnostic;
+use halyard_scene::Entity;
+use solver::BodyTables;
+use solver::records::ANCHOR_TELEPORTED;
+use spec::Spec;
+use std::collections::{BTreeMap, VecDeque};
+use std::sync::Arc;
+use topology_cache::TopologyCache;
+
+#[derive(Clone)]
+struct Blast {
+    center: Vec3,
+    radius: f32,
+    impulse_per_square_metre: f32,
+}
+
+#[derive(Clone, Default)]
+pub struct Deformables {
+    pub list: Vec<Deformable>,
+    next_serial: u64,
+    primitives: PrimitiveCache,
+    mesh_colliders: MeshColliders,
+    /// By the name of the rigid body.
+    predicted_loads: BTreeMap<Arc<str>, PredictedLoad>,
+    /// The linear and angular velocity of each rigid body at the start of the tick, by node.
+    starting_velocities: Vec<[Vec3; 2]>,
+    /// Not yet applied.
+    blasts: VecDeque<Blast>,
+    /// The GPU's tables are out of date.
+    tables_changed: bool,
+    /// The particles, or their summaries, are out of date.
+    particles_changed: bool,
+    /// Some cloth may have an event or a problem waiting.
+    has_damage_reports: bool,
+    has_pin_commands: bool,
+}
+
+impl Deformables {
+    /// Builds, updates and drops bodies to match the nodes. Only a new shape or resolution restarts one.
+    pub fn match_nodes(&mut self, hierarchy: &Hierarchy, jumps: &Jumps, is_start: bool) {
+        self.list.iter_mut().for_each(|body| body.attachments.renumber(hierarchy));
+        self.follow(jumps);
+        let mut old: BTreeMap<_, _> = self.list.drain(..).map(|body| (body.name.clone(), body)).collect();
+        let (mut changed, mut cache) = (false, TopologyCache::default());
+        for (index, node) in hierarchy.nodes.iter().enumerate() {
+            let Some(spec) = Spec::of(&node.spec) else { continue };
+            // Before the first tick, a body whose anchors have moved apart is rebuilt as the scene would load it.
+            let kept = old.remove(&node.name).filter(|body| !is_start || body.flags & ANCHOR_TELEPORTED == 0);
+            let mut body = match kept {
+                Some(body) if body.spec() == spec => body,
+                Some(mut body) if body.can_keep_particles(spec) => {
+                    changed = true;
+                    body.update_spec(index, spec, hierarchy);
+                    body
+                }
+                _ => {
+                    changed = true;
+                    self.next_serial += 1;
+                    cache.add(&self.list);
+                    Deformable::new(self.next_serial, index, spec, hierarchy, &cache)
+                }
+            };
+            body.node = index;
+            if body.attachments.has_lost_an_anchor(hierarchy) {
+                changed = true;
+                body.pin(hierarchy);
+            }
+            self.list.push(body);
+        }
+        self.tables_changed |= changed || !old.is_empty();
+        self.mesh_colliders.prune(hierarchy);
+    }
+
+    /// Whether the entity, if it deforms, would keep its particles and pins with these fields.
+    pub fn can_tune(&self, entity: &Entity) -> bool {
+        let body = self.index_of(&entity.name).map(|index| &self.list[index]);
+        body.zip(Spec::of(entity))
+            .is_none_or(|(body, spec)| body.spec().has_same_pins(spec) && body.can_keep_particles(spec))
+    }
+
+    /// Applies a node's new fields, which must have passed [`Self::can_tune`].
+    pub fn tune(&mut self, node: usize, hierarchy: &Hierarchy) {
+        let entity = &hierarchy.nodes[node].spec;
+        let body = self.index_of(&entity.name).map(|index| &mut self.list[index]);
+        let Some((body, spec)) = body.zip(Spec::of(entity)) else { return };
+        let had_self_collision = body.spec().self_collision();
+        let material_changed = body.update_spec(node, spec, hierarchy);
+        self.tables_changed |= material_changed || had_self_collision != spec.self_collision();
+    }
+
+    fn tables(&mut self) -> Vec<BodyTables<'_>> {
+        self.primitives.update(&self.list);
+        self.list.iter().map(|body| body.tables(&self.primitives)).collect()
+    }
+
+    /// Moves bodies with the nodes that they hang from, where those have teleported.
+    pub fn follow(&mut self, jumps: &Jumps) {
+        if !jumps.is_empty() {
+            self.list.iter_mut().for_each(|body| self.particles_changed |= body.follow(jumps));
+        }
+    }
+
+    /// Throws particles outward from `center`, less and less out to `radius`.
+    pub fn blast(&mut self, center: Vec3, radius: f32, impulse_per_square_metre: f32) {
+        self.blasts.push_back(Blast { center, radius, impulse_per_square_metre });
+    }
+
+    /// Each body's node, with each node that it is pinned to.
+    pub fn ties(&self) -> Vec<(usize, usize)> {
+        let ties = self.list.iter().flat_map(|body| {
+            body.attachments.anchors.iter().filter(|anchor| anchor.holds_pins).map(move |anchor| (body, anchor))
+        });
+        ties.filter_map(|(body, anchor)| Some((body.node, anchor.node?))).collect()
+    }
+
+    /// The body of that name, to be changed in any way. The GPU's tables will be uploaded again.
+    pub fn get_mut(&mut self, name: &str) -> Option<&mut Deformable> {
+        let index = self.index_of(name)?;
+        self.tables_changed = true;
+        Some(&mut self.list[index])
+    }
+
+    /// Moves out the events and problems of tears and cuts.
+    pub fn drain_damage_reports(&mut self, tick: u64, events: &mut Vec<Event>, problems: &mut Vec<Diagnostic>) {
+        if std::mem::take(&mut self.has_damage_reports) {
+            for cloth in self.list.iter_mut().filter_map(Deformable::cloth_mut) {
+                events.extend(cloth.damage.events.drain(..).map(|event| Event { tick, ..event }));
+                problems.extend(cloth.damage.problem.take());
+            }
+        }
+    }
+
+    fn index_of(&self, name: &str) -> Option<usize> {
+        self.list.binary_search_by(|body| (*body.name).cmp(name)).ok()
+    }
+}

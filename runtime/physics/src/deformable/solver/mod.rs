@@ -1,0 +1,166 @@
+//! The GPU solver, which runs all cloths and soft bodies together. The number of dispatches depends on the largest
+//! substep count alone, however many bodies there are. [`plan`] lists the passes of a tick in order.
+
+pub mod bvh;
+#[cfg(test)]
+mod layout_tests;
+mod line_jobs;
+mod passes;
+mod plan;
+mod profiler;
+mod readback;
+pub mod records;
+mod reduction;
+mod storage;
+mod submit;
+mod table;
+mod vertices;
+
+pub use line_jobs::MAX_LINE_LENGTH;
+pub use passes::{Passes, prepare_shaders, simulation_sources};
+pub use profiler::{GpuProfiler, PassTime};
+pub use readback::ParticleReadback;
+pub use reduction::Summary;
+pub use storage::BodyTables;
+pub use table::Rows;
+
+use halyard_core::Diagnostic;
+use halyard_gpu::Gpu;
+use passes::Stage;
+use records::{BodyRecord, CollisionPair, KinematicShape, Padded, Particle, ProxyRecord, WindRecord, ZoneRecord};
+use std::collections::BTreeMap;
+use std::sync::Arc;
+use storage::Storage;
+use wgpu::BufferUsages;
+
+/// The most substeps that a body can take in a tick.
+pub const MAX_SUBSTEPS: u32 = 4096;
+/// As in `sim/data.wgsl`.
+const STRAIN_LIMIT_STEP: u32 = MAX_SUBSTEPS + 1;
+/// The dynamic offset alignment that every adapter allows.
+const SUBSTEP_STRIDE: u32 = 256;
+
+/// The inputs of one tick. Bodies are in the order given to [`Solver::arrange`].
+pub struct Batch {
+    pub bodies: Vec<BodyRecord>,
+    pub shapes: Vec<KinematicShape>,
+    pub proxies: Vec<ProxyRecord>,
+    pub pairs: Vec<CollisionPair>,
+    /// As [`bvh::mesh_collider`] gives them.
+    pub mesh_colliders: Vec<Rows<Padded>>,
+    pub wind: WindRecord,
+    pub zones: Vec<ZoneRecord>,
+    /// Whether an edge could sink into any collider.
+    pub has_sharp_colliders: bool,
+}
+
+/// All that is read back from a tick.
+#[derive(Default)]
+pub struct TickResults {
+    pub summaries: Vec<Summary>,
+    pub proxies: Vec<ProxyRecord>,
+}
+
+fn particle_bytes(particles: u32) -> u64 {
+    u64::from(particles) * size_of::<Particle>() as u64
+}
+
+pub struct Solver {
+    gpu: Gpu,
+    passes: Arc<Passes>,
+    storage: Storage,
+    substep_group: wgpu::BindGroup,
+    readback: wgpu::Buffer,
+    groups: BTreeMap<Stage, wgpu::BindGroup>,
+    /// The commands that the next tick is expected to need.
+    encoded: Option<submit::Encoded>,
+    vertex_buffers: vertices::VertexBuffers,
+    pub profiler: Option<GpuProfiler>,
+}
+
+impl Solver {
+    pub fn new(gpu: &Gpu, passes: Arc<Passes>) -> Self {
+        let numbers: Vec<_> = (0..=STRAIN_LIMIT_STEP).map(|substep| [substep; SUBSTEP_STRIDE as usize / 4]).collect();
+        let mut buffer = table::buffer(gpu, "substeps", 0, BufferUsages::STORAGE | BufferUsages::COPY_DST);
+        table::upload(gpu, &mut buffer, &numbers);
+        let window = wgpu::BufferBinding { buffer: &buffer, offset: 0, size: wgpu::BufferSize::new(16) };
+        let substep_group = gpu.device.create_bind_group(&wgpu::BindGroupDescriptor {
+            label: Some("substeps"),
+            layout: &passes::substep_layout(gpu),
+            entries: &[wgpu::BindGroupEntry { binding: 0, resource: wgpu::BindingResource::Buffer(window) }],
+        });
+        Self {
+            gpu: gpu.clone(),
+            passes,
+            storage: Storage::new(gpu),
+            substep_group,
+            readback: table::buffer(gpu, "readback", 0, BufferUsages::MAP_READ | BufferUsages::COPY_DST),
+            groups: BTreeMap::new(),
+            encoded: None,
+            vertex_buffers: Default::default(),
+            profiler: None,
+        }
+    }
+
+    /// The most particles that the adapter's buffers hold.
+    pub fn capacity(&self) -> u64 {
+        let limits = self.gpu.device.limits();
+        limits.max_storage_buffer_binding_size.min(limits.max_buffer_size) / storage::BYTES_PER_PARTICLE
+    }
+
+    /// Of every buffer that grows with the scene.
+    pub fn bytes(&self) -> u64 {
+        self.storage.bytes() + self.readback.size() + self.vertex_buffers.bytes()
+    }
+
+    pub fn passes(&self) -> &Arc<Passes> {
+        &self.passes
+    }
+
+    pub fn adopt(&mut self, passes: Arc<Passes>) {
+        self.passes = passes;
+        self.unbind();
+    }
+
+    pub fn arrange(&mut self, bodies: &[BodyTables]) {
+        self.storage.arrange(&self.gpu, bodies);
+        self.unbind();
+    }
+
+    /// Uploads the inputs of the passes that follow.
+    pub fn load(&mut self, batch: &mut Batch) {
+        let grew = self.storage.load(&self.gpu, batch);
+        self.vertex_buffers.current = None;
+        if grew {
+            self.unbind();
+        }
+    }
+
+    pub fn read_particles(&self) -> Result<Vec<Particle>, Diagnostic> {
+        self.gpu.download(&self.storage.particles.current, 0..particle_bytes(self.storage.particle_count()))
+    }
+
+    /// The particles of one body, by its index.
+    pub fn read_body(&self, body: usize) -> Result<Vec<Particle>, Diagnostic> {
+        let ranges = self.storage.allocations[body].ranges;
+        let [start, size] = [ranges.first_particle, ranges.particle_count].map(particle_bytes);
+        self.gpu.download(&self.storage.particles.current, start..start + size)
+    }
+
+    pub fn write_body(&mut self, body: usize, particles: &[Particle]) {
+        self.vertex_buffers.current = None;
+        let start = particle_bytes(self.storage.allocations[body].ranges.first_particle);
+        self.gpu.queue.write_buffer(&self.storage.particles.current, start, bytemuck::cast_slice(particles));
+    }
+
+    pub fn write_particles(&mut self, particles: &[Particle]) {
+        self.vertex_buffers.current = None;
+        self.gpu.queue.write_buffer(&self.storage.particles.current, 0, bytemuck::cast_slice(particles));
+    }
+
+    /// For when a buffer or a pipeline has been replaced.
+    fn unbind(&mut self) {
+        self.groups.clear();
+        (self.encoded, self.vertex_buffers.current) = (None, None);
+    }
+}

@@ -1,0 +1,205 @@
+//! The solver's compute pipelines. An edited set is built and validated whole before anything uses it.
+
+use halyard_core::sources::ShaderSources;
+use halyard_core::{Diagnostic, parallel};
+use halyard_gpu::Gpu;
+use halyard_gpu::shader::Shader;
+use halyard_shaders::Compiled;
+use std::sync::{Arc, OnceLock};
+
+/// What the workgroups of a pass are spread over.
+#[derive(Clone, Copy)]
+pub enum JobKind {
+    Particles,
+    Patches,
+    /// Of grids; and the columns too of a grid that one workgroup holds.
+    Rows,
+    Columns,
+    Bodies,
+    Vertices,
+    Tets,
+    SoftBodyParticles,
+    Skin,
+    BvhLeaves,
+    Primitives,
+    /// Of particles that are reduced together.
+    Chunks,
+    /// This has no list of jobs.
+    Proxies,
+}
+
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+pub enum Stage {
+    BeginTick,
+    Integrate,
+    IntegrateSimple,
+    Rows,
+    Columns,
+    WideRows,
+    WideColumns,
+    Patches,
+    FemForces,
+    ApplyFemForces,
+    IntegrateProxies,
+    RefitLeaves,
+    RefitBranches,
+    QueryBvh,
+    SolveContacts,
+    CollideMeshes,
+    LimitStrain,
+    Measure,
+    Vertices,
+    Skin,
+}
+
+/// By [`Stage`]: file, entry point and kind of job.
+const STAGES: [(&str, &str, JobKind); 20] = [
+    ("sim/step/begin_tick.wgsl", "begin_tick", JobKind::Particles),
+    ("sim/step/integrate.wgsl", "integrate", JobKind::Particles),
+    ("sim/step/integrate.wgsl", "integrate_simple", JobKind::Particles),
+    ("sim/cloth/stretch_lines.wgsl", "solve_lines", JobKind::Rows),
+    ("sim/cloth/stretch_lines.wgsl", "solve_lines", JobKind::Columns),
+    ("sim/cloth/stretch_lines.wgsl", "solve_lines_wide", JobKind::Rows),
+    ("sim/cloth/stretch_lines.wgsl", "solve_lines_wide", JobKind::Columns),
+    ("sim/cloth/stretch_patches.wgsl", "solve_patches", JobKind::Patches),
+    ("sim/soft_body/fem.wgsl", "fem_forces", JobKind::Tets),
+    ("sim/soft_body/fem.wgsl", "apply_fem_forces", JobKind::SoftBodyParticles),
+    ("sim/coupling/integrate_proxies.wgsl", "integrate_proxies", JobKind::Proxies),
+    ("sim/collision/bvh_refit.wgsl", "refit_leaves", JobKind::BvhLeaves),
+    ("sim/collision/bvh_refit.wgsl", "refit_branches", JobKind::Bodies),
+    ("sim/collision/bvh_query.wgsl", "query_bvh", JobKind::Primitives),
+    ("sim/collision/contact_solve.wgsl", "solve_contacts", JobKind::Primitives),
+    ("sim/collision/mesh_colliders.wgsl", "collide_meshes", JobKind::Particles),
+    ("sim/cloth/strain_limit.wgsl", "limit_strain", JobKind::Patches),
+    ("sim/step/measure.wgsl", "measure", JobKind::Chunks),
+    ("sim/cloth/write_vertices.wgsl", "write_vertices", JobKind::Vertices),
+    ("sim/soft_body/skinning.wgsl", "write_skin", JobKind::Skin),
+];
+
+impl Stage {
+    pub fn name(self) -> &'static str {
+        match STAGES[self as usize] {
+            (.., JobKind::Rows) => "solve_rows",
+            (.., JobKind::Columns) => "solve_columns",
+            (_, entry_point, _) => entry_point,
+        }
+    }
+}
+
+#[derive(Clone)]
+pub struct Pass {
+    pub pipeline: wgpu::ComputePipeline,
+    pub layout: wgpu::BindGroupLayout,
+    /// Of group 0.
+    pub bindings: Vec<u32>,
+    pub job_kind: JobKind,
+}
+
+pub struct Passes {
+    /// The overrides that these were built from, without the renderer's.
+    pub sources: Arc<ShaderSources>,
+    gpu: Gpu,
+    /// By [`Stage`].
+    list: [OnceLock<Pass>; STAGES.len()],
+}
+
+/// Builds the pipelines for `overrides` ahead of time, so that adopting them does not wait. Any thread may call it.
+pub fn prepare_shaders(gpu: &Gpu, overrides: &ShaderSources) -> Result<(), Diagnostic> {
+    Passes::build(gpu, overrides).map(drop)
+}
+
+/// The overrides that can affect the simulation.
+pub fn simulation_sources(overrides: &ShaderSources) -> ShaderSources {
+    overrides
+        .iter()
+        .filter(|(name, _)| !name.starts_with("render/"))
+        .map(|(name, text)| (name.clone(), text.clone()))
+        .collect()
+}
+
+/// Group 1: the index of the substep, at a dynamic offset.
+pub fn substep_layout(gpu: &Gpu) -> wgpu::BindGroupLayout {
+    let entries = [entry(0, wgpu::BufferBindingType::Storage { read_only: true }, true)];
+    gpu.device.create_bind_group_layout(&wgpu::BindGroupLayoutDescriptor { label: Some("substep"), entries: &entries })
+}
+
+impl Passes {
+    /// Edited shaders are built at once, so that a bad one is refused. The rest wait until a scene needs them.
+    pub fn build(gpu: &Gpu, overrides: &ShaderSources) -> Result<Self, Diagnostic> {
+        let passes = Self { sources: simulation_sources(overrides).into(), gpu: gpu.clone(), list: Default::default() };
+        let is_due = |&index: &usize| Shader::is_due(gpu, STAGES[index].0, &index.to_string(), &passes.sources);
+        let due: Vec<_> = (0..STAGES.len()).filter(is_due).collect();
+        parallel::try_each(&due, |&index| passes.built(index).map(drop))?;
+        Ok(passes)
+    }
+
+    pub fn get(&self, stage: Stage) -> Result<&Pass, Diagnostic> {
+        self.built(stage as usize)
+    }
+
+    fn built(&self, index: usize) -> Result<&Pass, Diagnostic> {
+        if let Some(pass) = self.list[index].get() {
+            return Ok(pass);
+        }
+        let (gpu, (file, entry_point, job_kind)) = (&self.gpu, STAGES[index]);
+        let shader = Shader::load(gpu, file, &self.sources)?;
+        let entries = used_bindings(shader.compiled(), entry_point);
+        let pass = shader.make(&index.to_string(), |module| Pass::new(gpu, module, entry_point, &entries, job_kind))?;
+        Ok(self.list[index].get_or_init(|| pass))
+    }
+}
+
+impl Pass {
+    fn new(
+        gpu: &Gpu,
+        module: &wgpu::ShaderModule,
+        name: &str,
+        entries: &[wgpu::BindGroupLayoutEntry],
+        job_kind: JobKind,
+    ) -> Self {
+        let label = Some(name);
+        let layout = gpu.device.create_bind_group_layout(&wgpu::BindGroupLayoutDescriptor { label, entries });
+        let pipeline_layout = gpu.device.create_pipeline_layout(&wgpu::PipelineLayoutDescriptor {
+            label,
+            bind_group_layouts: &[Some(&layout), Some(&substep_layout(gpu))],
+            immediate_size: 0,
+        });
+        let pipeline = gpu.device.create_compute_pipeline(&wgpu::ComputePipelineDescriptor {
+            label,
+            layout: Some(&pipeline_layout),
+            module,
+            entry_point: label,
+            // Every pass fills its workgroup memory before reading it, and clearing it takes one thread a long time.
+            compilation_options: wgpu::PipelineCompilationOptions {
+                zero_initialize_workgroup_memory: false,
+                ..Default::default()
+            },
+            cache: None,
+        });
+        let bindings = entries.iter().map(|entry| entry.binding).collect();
+        Self { pipeline, layout, bindings, job_kind }
+    }
+}
+
+/// Only these are bound, since wgpu's cost for a dispatch grows with its buffers.
+fn used_bindings(Compiled { module, info, .. }: &Compiled, entry_point: &str) -> Vec<wgpu::BindGroupLayoutEntry> {
+    let position = module.entry_points.iter().position(|entry| entry.name == entry_point);
+    let uses = info.get_entry_point(position.expect("the compiler checks entry points"));
+    let used = module.global_variables.iter().filter(|(handle, _)| !uses[*handle].is_empty());
+    used.filter_map(|(_, global)| {
+        let binding = global.binding.as_ref().filter(|binding| binding.group == 0)?.binding;
+        let kind = match global.space {
+            naga::AddressSpace::Storage { access } => {
+                wgpu::BufferBindingType::Storage { read_only: !access.contains(naga::StorageAccess::STORE) }
+            }
+            _ => wgpu::BufferBindingType::Uniform,
+        };
+        Some(entry(binding, kind, false))
+    })
+    .collect()
+}
+
+fn entry(binding: u32, ty: wgpu::BufferBindingType, has_dynamic_offset: bool) -> wgpu::BindGroupLayoutEntry {
+    let ty = wgpu::BindingType::Buffer { ty, has_dynamic_offset, min_binding_size: None };
+    wgpu::BindGroupLayoutEntry { binding, visibility: wgpu::ShaderStages::COMPUTE, ty, count: None }
+}

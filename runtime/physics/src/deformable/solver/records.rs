@@ -1,0 +1,379 @@
+//! The structs and constants of the shaders under `sim/`, byte for byte. The shaders document the fields, and
+//! `layout_tests.rs` checks that the two agree.
+
+use bytemuck::{Pod, Zeroable};
+use glam::{Vec2, Vec3};
+
+/// Threads in the workgroup of a per-particle pass.
+pub const WORKGROUP_SIZE: u32 = 128;
+/// The particles that a patch may hold, including its halo.
+pub const PATCH_SLOTS: usize = 512;
+/// The BVH leaves that one workgroup refits.
+pub const LEAVES: u32 = 64;
+/// The bodies that one body can be paired with in a tick.
+pub const MAX_PAIRS: usize = 127;
+/// An empty slot among a particle's 16-bit collider indices.
+pub const NO_COLLIDER: u32 = 0xffff;
+/// No anchor, pin or proxy.
+pub const NO_INDEX: u32 = u32::MAX;
+/// The size of each record that the CPU never sees: a `TickState`, a `JacobiDelta`, a `BvhNode` or a list of candidates.
+pub const SCRATCH_BYTES: u64 = 32;
+
+// Bits of `BodyRecord::flags`.
+pub const FROM_REST: u32 = 1;
+pub const ANCHOR_TELEPORTED: u32 = 2;
+pub const PINNED_TO_PROXY: u32 = 4;
+pub const HAS_TETHERS: u32 = 8;
+pub const ANCHORS_STILL: u32 = 16;
+
+#[repr(C)]
+#[derive(Clone, Copy, Default, Pod, Zeroable)]
+pub struct BodyRecord {
+    pub gravity: Vec3,
+    pub damping_factor: f32,
+    pub origin: Vec3,
+    pub flags: u32,
+    pub broad_eddies: Vec3,
+    pub gust_phase: f32,
+    pub fine_eddies: Vec3,
+    pub wind_response: f32,
+    pub dt: f32,
+    pub inv_dt: f32,
+    pub substeps: u32,
+    pub start_time: f32,
+    pub velocity: Vec3,
+    pub density: f32,
+    pub teleport: TeleportRecord,
+    pub blast: BlastRecord,
+    pub grab: GrabRecord,
+    pub fem: FemRecord,
+    pub stretch: StretchRecord,
+    pub bending: BendingRecord,
+    pub shear: ShearRecord,
+    pub collision: CollisionRecord,
+    pub first_zone: u32,
+    pub grid: GridRecord,
+    pub texture_tiling: Vec2,
+    pub ranges: BufferRanges,
+    pub padding: [u32; 3],
+}
+
+#[repr(C)]
+#[derive(Clone, Copy, Default, Pod, Zeroable)]
+pub struct TeleportRecord {
+    pub rotation: [f32; 4],
+    pub translation: Vec3,
+    pub padding: u32,
+}
+
+#[repr(C)]
+#[derive(Clone, Copy, Default, Pod, Zeroable)]
+pub struct BlastRecord {
+    pub center: Vec3,
+    pub radius: f32,
+    pub speed: f32,
+    pub padding: [u32; 3],
+}
+
+#[repr(C)]
+#[derive(Clone, Copy, Default, Pod, Zeroable)]
+pub struct GrabRecord {
+    pub goal: Vec3,
+    pub particle: u32,
+    pub radius: f32,
+    pub max_delta_velocity: f32,
+    pub padding: [u32; 2],
+}
+
+#[repr(C)]
+#[derive(Clone, Copy, Default, Pod, Zeroable)]
+pub struct FemRecord {
+    pub angular_velocity: Vec3,
+    pub damping: f32,
+    pub max_stiffening: f32,
+    pub shear_factor: f32,
+    pub bulk_factor: f32,
+    pub padding: u32,
+}
+
+#[repr(C)]
+#[derive(Clone, Copy, Default, Pod, Zeroable)]
+pub struct StretchRecord {
+    pub line_spacing: Vec2,
+    pub compliance: f32,
+    pub locked_compliance: f32,
+    pub locking_stretch: f32,
+    pub strain_limit: f32,
+    pub tear_threshold: f32,
+    pub spacing: f32,
+    pub line_iterations: u32,
+    pub padding: u32,
+}
+
+#[repr(C)]
+#[derive(Clone, Copy, Default, Pod, Zeroable)]
+pub struct BendingRecord {
+    pub stiffness: Vec2,
+    pub damping_time: f32,
+    pub padding: u32,
+}
+
+#[repr(C)]
+#[derive(Clone, Copy, Default, Pod, Zeroable)]
+pub struct ShearRecord {
+    pub stiffness: f32,
+    pub rest_length: f32,
+}
+
+#[repr(C)]
+#[derive(Clone, Copy, Default, Pod, Zeroable)]
+pub struct CollisionRecord {
+    pub thickness: f32,
+    pub friction: f32,
+    pub ground_height: f32,
+    pub first_shape: u32,
+    pub anchor_count: u32,
+    pub shape_count: u32,
+    pub mesh_count: u32,
+    pub first_pair: u32,
+    pub pair_count: u32,
+    pub query_interval: u32,
+    pub query_margin: f32,
+}
+
+#[repr(C)]
+#[derive(Clone, Copy, Default, Pod, Zeroable)]
+pub struct GridRecord {
+    pub columns: u32,
+    pub rows: u32,
+    pub uv_step: Vec2,
+}
+
+#[repr(C)]
+#[derive(Clone, Copy, Default, Pod, Zeroable)]
+pub struct BufferRanges {
+    pub first_particle: u32,
+    pub particle_count: u32,
+    pub first_rest: u32,
+    pub first_neighbour: u32,
+    pub first_pin: u32,
+    pub first_pin_constraint: u32,
+    pub first_patch_word: u32,
+    pub first_patch_constraint: u32,
+    pub first_source: u32,
+    pub first_vertex: u32,
+    pub vertex_count: u32,
+    pub first_tet: u32,
+    pub tet_count: u32,
+    pub first_skin_vertex: u32,
+    pub first_face: u32,
+    pub face_count: u32,
+    pub first_bvh_node: u32,
+    pub edge_count: u32,
+    pub first_primitive: u32,
+}
+
+#[repr(C)]
+#[derive(Clone, Copy, Default, Pod, Zeroable)]
+pub struct Particle {
+    pub position: Vec3,
+    pub inverse_mass: f32,
+    pub velocity: Vec3,
+    pub contact_count: f32,
+}
+
+#[repr(C)]
+#[derive(Clone, Copy, Default, Pod, Zeroable)]
+pub struct RestState {
+    pub position: Vec3,
+    pub area: f32,
+    pub first_neighbour: u32,
+    pub bend_ends: [u16; 2],
+    pub shear_end: u32,
+    pub longest_edge: f32,
+}
+
+#[repr(C)]
+#[derive(Clone, Copy, Default, Pod, Zeroable)]
+pub struct Neighbour {
+    pub offset: i32,
+    pub stiffness: f32,
+    pub length: f32,
+    pub along_u: f32,
+    pub along_v: f32,
+}
+
+#[repr(C)]
+#[derive(Clone, Copy, Default, Pod, Zeroable)]
+pub struct Pin {
+    pub anchor: u32,
+    pub first_constraint: u32,
+    pub end_constraint: u32,
+}
+
+#[repr(C)]
+#[derive(Clone, Copy, Default, Pod, Zeroable)]
+pub struct PinConstraint {
+    pub pin: u32,
+    pub length: f32,
+    pub compliance: f32,
+}
+
+#[repr(C)]
+#[derive(Clone, Copy, Default, Pod, Zeroable)]
+pub struct DistanceConstraint {
+    pub ends: [u16; 2],
+    pub length: f32,
+    pub weight: f32,
+    pub compliance: f32,
+}
+
+#[repr(C)]
+#[derive(Clone, Copy, Default, Pod, Zeroable)]
+pub struct KinematicShape {
+    pub position: Vec3,
+    pub kind: u32,
+    pub rotation: [f32; 4],
+    pub end_rotation: [f32; 4],
+    pub velocity: Vec3,
+    pub friction: f32,
+    pub angular_velocity: Vec3,
+    pub radius: f32,
+    pub half_size: Vec3,
+    pub proxy: u32,
+    pub pivot: Vec3,
+    /// Until the batch is loaded, this is the mesh's index in [`super::Batch::mesh_colliders`].
+    pub mesh_offset: u32,
+    pub triangle_count: u32,
+    pub descendant_count: u32,
+    pub padding: [u32; 2],
+}
+
+#[repr(C)]
+#[derive(Clone, Copy, Default, Pod, Zeroable)]
+pub struct ProxyRecord {
+    pub rotation: [f32; 4],
+    pub inverse_inertia: Vec3,
+    pub fixed_point_scale: f32,
+    pub acceleration: Vec3,
+    pub velocity_per_unit: f32,
+    pub angular_acceleration: Vec3,
+    pub dt: f32,
+    pub previous_position_drift: Vec3,
+    pub substeps: u32,
+    pub previous_rotation_drift: Vec3,
+    pub first_substep: u32,
+    pub position_drift: Vec3,
+    pub touched: u32,
+    pub rotation_drift: Vec3,
+    pub stored_energy: f32,
+    pub velocity: Vec3,
+    pub resilience: f32,
+    pub angular_velocity: Vec3,
+    pub contact_mass: f32,
+    pub path_velocity: Vec3,
+    pub path_velocity_padding: u32,
+    pub damping_velocity: Vec3,
+    pub damping_velocity_padding: u32,
+    pub damping_angular_velocity: Vec3,
+    pub impulse_sums: [i32; 7],
+    pub padding: [u32; 2],
+}
+
+#[repr(C)]
+#[derive(Clone, Copy, Default, Pod, Zeroable)]
+pub struct CollisionPair {
+    pub origin_offset: Vec3,
+    pub body: u32,
+    pub separation: f32,
+    pub friction: f32,
+    pub first_particle: u32,
+    pub first_face: u32,
+}
+
+#[repr(C)]
+#[derive(Clone, Copy, Default, Pod, Zeroable)]
+pub struct Job {
+    pub body: u32,
+    pub first: u32,
+}
+
+#[repr(C)]
+#[derive(Clone, Copy, Default, Pod, Zeroable)]
+pub struct WindRecord {
+    pub direction: Vec3,
+    pub strength: f32,
+    pub gust_strength: f32,
+    pub gust_spacing: f32,
+    pub turbulence: f32,
+    pub air_density: f32,
+}
+
+#[repr(C)]
+#[derive(Clone, Copy, Default, Pod, Zeroable)]
+pub struct ZoneRecord {
+    pub rotation: [f32; 4],
+    pub center: Vec3,
+    pub kind: u32,
+    pub inverse_half_size: Vec3,
+    pub shape: u32,
+    pub direction: Vec3,
+    pub strength: f32,
+    pub lift: f32,
+    pub inflow: f32,
+    pub porosity: f32,
+    pub sharpness: f32,
+    pub eye: f32,
+    pub padding: [u32; 3],
+}
+
+#[repr(C)]
+#[derive(Clone, Copy, Default, Pod, Zeroable)]
+pub struct VertexSource {
+    pub particle: u32,
+    pub u: f32,
+    pub v: f32,
+    pub normal: [i8; 4],
+    pub tangent: [i8; 4],
+    pub shift: [u16; 2],
+}
+
+#[repr(C)]
+#[derive(Clone, Copy, Default, Pod, Zeroable)]
+pub struct Tet {
+    pub corners: [u32; 4],
+    pub volume_ratios: [f32; 4],
+    pub gradient_1: Vec3,
+    pub volume: f32,
+    pub gradient_2: Vec3,
+    pub gradient_2_padding: u32,
+    pub gradient_3: Vec3,
+    pub padding: u32,
+}
+
+#[repr(C)]
+#[derive(Clone, Copy, Default, Pod, Zeroable)]
+pub struct SkinVertex {
+    pub corners: [u32; 4],
+    pub weights: Vec3,
+    pub handedness: f32,
+    pub normal: Vec3,
+    pub u: f32,
+    pub tangent: Vec3,
+    pub v: f32,
+}
+
+impl VertexSource {
+    /// A vertex at its particle, with the particle's own normal and tangent.
+    pub fn flat(particle: u32, uv: Vec2) -> Self {
+        Self { particle, u: uv.x, v: uv.y, normal: [0, 0, 127, 0], tangent: [127, 0, 0, 127], shift: [0; 2] }
+    }
+}
+
+/// A `vec3f` in an array.
+#[repr(C)]
+#[derive(Clone, Copy, Pod, Zeroable)]
+pub struct Padded(pub Vec3, pub f32);
+
+/// A face or an edge, as `sim/collision/primitives.wgsl` describes them.
+pub type Face = [u32; 4];

@@ -1,0 +1,35 @@
+//! The buffers that a [`Batch`] is uploaded to before each run of the solver.
+
+use super::empty_buffer;
+use crate::deformable::solver::{Batch, table};
+use halyard_gpu::Gpu;
+
+pub struct TickInputs {
+    pub bodies: wgpu::Buffer,
+    /// The passes update these in place, and they are read back.
+    pub proxies: wgpu::Buffer,
+    pub wind: wgpu::Buffer,
+    pub zones: wgpu::Buffer,
+    pub shapes: wgpu::Buffer,
+    pub pairs: wgpu::Buffer,
+    /// Copies of what the last four hold, which often does not change.
+    sent: [Vec<u8>; 4],
+}
+
+impl TickInputs {
+    pub fn new(gpu: &Gpu) -> Self {
+        let [bodies, proxies, wind, zones, shapes, pairs] = std::array::from_fn(|_| empty_buffer(gpu));
+        Self { bodies, proxies, wind, zones, shapes, pairs, sent: Default::default() }
+    }
+
+    /// Returns whether a buffer was replaced.
+    pub fn upload(&mut self, gpu: &Gpu, batch: &Batch) -> bool {
+        let [wind, zones, shapes, pairs] = &mut self.sent;
+        table::upload(gpu, &mut self.bodies, &batch.bodies)
+            | table::upload(gpu, &mut self.proxies, &batch.proxies)
+            | table::update(gpu, &mut self.wind, wind, &[batch.wind])
+            | table::update(gpu, &mut self.zones, zones, &batch.zones)
+            | table::update(gpu, &mut self.shapes, shapes, &batch.shapes)
+            | table::update(gpu, &mut self.pairs, pairs, &batch.pairs)
+    }
+}

@@ -1,0 +1,95 @@
+//! Divides each pass's work into jobs, one for each workgroup, and holds the output of the reduction's jobs.
+
+use super::empty_buffer;
+use super::tables::{Allocation, BodyTables};
+use crate::deformable::solver::line_jobs::LineJobs;
+use crate::deformable::solver::passes::JobKind;
+use crate::deformable::solver::records::{Job, LEAVES, WORKGROUP_SIZE};
+use crate::deformable::solver::reduction::{PartialSum, Summary};
+use crate::deformable::solver::{reduction, table};
+use halyard_gpu::Gpu;
+use std::ops::Range;
+
+/// Every kind but the last has a list.
+const LISTS: usize = JobKind::Proxies as usize;
+
+pub struct Jobs {
+    /// By [`JobKind`]: the list, and its length.
+    lists: [(wgpu::Buffer, u32); LISTS],
+    pub lines: LineJobs,
+    /// One for each job of [`JobKind::Chunks`].
+    pub partial_sums: wgpu::Buffer,
+    /// By body: its range of those, and whether it is a soft body.
+    chunks: Vec<(Range<usize>, bool)>,
+}
+
+impl Jobs {
+    pub fn new(gpu: &Gpu) -> Self {
+        let lists = std::array::from_fn(|_| (empty_buffer(gpu), 0));
+        Self { lists, lines: LineJobs::default(), partial_sums: empty_buffer(gpu), chunks: Vec::new() }
+    }
+
+    pub fn rebuild(&mut self, gpu: &Gpu, bodies: &[BodyTables], allocations: &[Allocation]) {
+        self.lines = LineJobs::of(bodies.iter().filter_map(BodyTables::line_counts));
+        self.chunks.clear();
+        let mut jobs: [Vec<Job>; LISTS] = Default::default();
+        let chunk_length = reduction::chunk_length(bodies.iter().map(|body| body.rest_states.len()).sum());
+        for (index, (body, Allocation { ranges, .. })) in (0..).zip(bodies.iter().zip(allocations)) {
+            let job = |first| Job { body: index, first };
+            let (first_chunk, is_soft_body) = (jobs[JobKind::Chunks as usize].len(), ranges.tet_count > 0);
+            jobs[JobKind::Bodies as usize].push(job(0));
+            jobs[JobKind::Patches as usize].extend(body.patch_starts.iter().copied().map(job));
+            let [rows, columns] = body.line_counts().map(|counts| self.lines.jobs(index, counts)).unwrap_or_default();
+            jobs[JobKind::Rows as usize].extend(rows);
+            jobs[JobKind::Columns as usize].extend(columns);
+            for (kind, count, per_job) in [
+                (JobKind::Particles, ranges.particle_count, WORKGROUP_SIZE),
+                (JobKind::Chunks, ranges.particle_count, if is_soft_body { WORKGROUP_SIZE } else { chunk_length }),
+                (JobKind::Vertices, body.sources.len() as u32, WORKGROUP_SIZE),
+                (JobKind::Tets, ranges.tet_count, WORKGROUP_SIZE),
+                (JobKind::SoftBodyParticles, if is_soft_body { ranges.particle_count } else { 0 }, WORKGROUP_SIZE),
+                (JobKind::Skin, body.skin_vertices.len() as u32, WORKGROUP_SIZE),
+                (JobKind::BvhLeaves, ranges.face_count.div_ceil(4), LEAVES),
+                (JobKind::Primitives, ranges.primitive_count(), WORKGROUP_SIZE),
+            ] {
+                jobs[kind as usize].extend((0..count).step_by(per_job as usize).map(job));
+            }
+            self.chunks.push((first_chunk..jobs[JobKind::Chunks as usize].len(), is_soft_body));
+        }
+        for ((buffer, length), list) in self.lists.iter_mut().zip(&jobs) {
+            table::upload(gpu, buffer, list);
+            *length = list.len() as u32;
+        }
+        if self.partial_sums.size() < self.partial_sum_bytes() {
+            self.partial_sums = table::storage(gpu, "partial sums", self.partial_sum_bytes());
+        }
+    }
+
+    pub fn count(&self, kind: JobKind) -> u32 {
+        self.lists.get(kind as usize).map_or(0, |(_, length)| *length)
+    }
+
+    pub fn lists(&self) -> impl Iterator<Item = &wgpu::Buffer> {
+        self.lists.iter().map(|(buffer, _)| buffer)
+    }
+
+    /// A list with no spare room, since passes find the end of their work from its length.
+    pub fn resource(&self, kind: JobKind) -> Option<wgpu::BindingResource<'_>> {
+        let (buffer, length) = self.lists.get(kind as usize)?;
+        let size = wgpu::BufferSize::new(u64::from(*length) * size_of::<Job>() as u64);
+        Some(wgpu::BindingResource::Buffer(wgpu::BufferBinding { buffer, offset: 0, size }))
+    }
+
+    pub fn partial_sum_bytes(&self) -> u64 {
+        u64::from(self.count(JobKind::Chunks)) * size_of::<PartialSum>() as u64
+    }
+
+    /// One for each body, from a copy of [`Self::partial_sums`].
+    pub fn summaries(&self, bytes: &[u8]) -> Vec<Summary> {
+        let sums: Vec<PartialSum> = bytemuck::pod_collect_to_vec(bytes);
+        self.chunks
+            .iter()
+            .map(|(chunks, is_soft_body)| reduction::summary(&sums[chunks.clone()], *is_soft_body))
+            .collect()
+    }
+}

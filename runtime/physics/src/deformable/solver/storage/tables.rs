@@ -1,0 +1,167 @@
+//! The read-only tables, which change only with a body's topology, material or pins, and each body's place in them.
+
+use crate::deformable::solver::records::{
+    BufferRanges, DistanceConstraint, Face, GridRecord, Neighbour, Padded, Pin, PinConstraint, RestState, SkinVertex,
+    Tet, VertexSource,
+};
+use crate::deformable::solver::table::{Rows, Table};
+use crate::deformable::solver::{Batch, bvh};
+use glam::UVec2;
+use halyard_gpu::Gpu;
+use std::ops::Range;
+
+/// One body's rows of each table.
+pub struct BodyTables<'a> {
+    /// A body keeps its particles for as long as this is the same.
+    pub serial: u64,
+    pub rest_states: &'a Rows<RestState>,
+    pub neighbours: &'a Rows<Neighbour>,
+    pub pins: &'a Rows<Pin>,
+    pub pin_constraints: &'a Rows<PinConstraint>,
+    pub patch_starts: &'a [u32],
+    pub patch_words: &'a Rows<u32>,
+    pub patch_constraints: &'a Rows<DistanceConstraint>,
+    /// Its columns and rows, if it is an intact grid. Its `sources` then need not go to the GPU.
+    pub grid: Option<UVec2>,
+    /// Whether the line solver takes that grid.
+    pub uses_lines: bool,
+    pub sources: &'a Rows<VertexSource>,
+    pub indices: &'a Rows<u32>,
+    /// Empty for cloth.
+    pub tets: Rows<Tet>,
+    pub skin_vertices: Rows<SkinVertex>,
+    /// Empty unless some body has `self_collision`.
+    pub faces: Rows<Face>,
+    /// How many of those, at the end, are edges.
+    pub edge_count: u32,
+}
+
+impl BodyTables<'_> {
+    pub fn line_counts(&self) -> Option<[u32; 2]> {
+        self.grid.filter(|_| self.uses_lines).map(Into::into)
+    }
+}
+
+/// Where one body lies in the shared buffers.
+pub struct Allocation {
+    pub serial: u64,
+    pub ranges: BufferRanges,
+    pub grid: GridRecord,
+    pub indices: Range<u32>,
+}
+
+impl BufferRanges {
+    pub fn end_of_particles(&self) -> u32 {
+        self.first_particle + self.particle_count
+    }
+
+    pub fn end_of_vertices(&self) -> u32 {
+        self.first_vertex + self.vertex_count
+    }
+
+    pub fn primitive_count(&self) -> u32 {
+        if self.face_count > 0 { self.particle_count + self.edge_count } else { 0 }
+    }
+
+    pub fn end_of_primitives(&self) -> u32 {
+        self.first_primitive + self.primitive_count()
+    }
+
+    pub fn end_of_bvh_nodes(&self) -> u32 {
+        self.first_bvh_node + bvh::levels(self.face_count).sum::<u32>()
+    }
+}
+
+pub struct Tables {
+    pub rest_states: Table<RestState>,
+    pub neighbours: Table<Neighbour>,
+    pub pins: Table<Pin>,
+    pub pin_constraints: Table<PinConstraint>,
+    pub patch_words: Table<u32>,
+    pub patch_constraints: Table<DistanceConstraint>,
+    pub sources: Table<VertexSource>,
+    pub indices: Table<u32>,
+    pub tets: Table<Tet>,
+    pub skin_vertices: Table<SkinVertex>,
+    pub faces: Table<Face>,
+    pub mesh_data: Table<Padded>,
+}
+
+impl Tables {
+    pub fn new(gpu: &Gpu) -> Self {
+        Self {
+            rest_states: Table::new(gpu),
+            neighbours: Table::new(gpu),
+            pins: Table::new(gpu),
+            pin_constraints: Table::new(gpu),
+            patch_words: Table::new(gpu),
+            patch_constraints: Table::new(gpu),
+            sources: Table::new(gpu),
+            indices: Table::new(gpu),
+            tets: Table::new(gpu),
+            skin_vertices: Table::new(gpu),
+            faces: Table::new(gpu),
+            mesh_data: Table::new(gpu),
+        }
+    }
+
+    /// Uploads the rows that the GPU lacks, and lays the bodies out one after another.
+    pub fn place_bodies(&mut self, gpu: &Gpu, bodies: &[BodyTables]) -> Vec<Allocation> {
+        let rest_states = self.rest_states.place(gpu, bodies.iter().map(|body| body.rest_states));
+        let neighbours = self.neighbours.place(gpu, bodies.iter().map(|body| body.neighbours));
+        let pins = self.pins.place(gpu, bodies.iter().map(|body| body.pins));
+        let pin_constraints = self.pin_constraints.place(gpu, bodies.iter().map(|body| body.pin_constraints));
+        let patch_words = self.patch_words.place(gpu, bodies.iter().map(|body| body.patch_words));
+        let patch_constraints = self.patch_constraints.place(gpu, bodies.iter().map(|body| body.patch_constraints));
+        let none = Rows::default();
+        let sources = self.sources.place(gpu, bodies.iter().map(|body| body.grid.map_or(body.sources, |_| &none)));
+        let indices = self.indices.place(gpu, bodies.iter().map(|body| body.indices));
+        let tets = self.tets.place(gpu, bodies.iter().map(|body| &body.tets));
+        let skin_vertices = self.skin_vertices.place(gpu, bodies.iter().map(|body| &body.skin_vertices));
+        let faces = self.faces.place(gpu, bodies.iter().map(|body| &body.faces));
+
+        let mut ranges = BufferRanges::default();
+        let allocate = |(index, body): (usize, &BodyTables)| {
+            let previous = ranges;
+            ranges = BufferRanges {
+                first_particle: previous.end_of_particles(),
+                particle_count: body.rest_states.len() as u32,
+                first_rest: rest_states[index],
+                first_neighbour: neighbours[index],
+                first_pin: pins[index],
+                first_pin_constraint: pin_constraints[index],
+                first_patch_word: patch_words[index],
+                first_patch_constraint: patch_constraints[index],
+                first_source: sources[index],
+                first_vertex: previous.end_of_vertices(),
+                vertex_count: (body.sources.len() + body.skin_vertices.len()) as u32,
+                first_tet: tets[index],
+                tet_count: body.tets.len() as u32,
+                first_skin_vertex: skin_vertices[index],
+                first_face: faces[index],
+                face_count: body.faces.len() as u32 - body.edge_count,
+                first_bvh_node: previous.end_of_bvh_nodes(),
+                edge_count: body.edge_count,
+                first_primitive: previous.end_of_primitives(),
+            };
+            let grid = body.grid.map_or_else(GridRecord::default, |counts| GridRecord {
+                columns: counts.x,
+                rows: counts.y,
+                uv_step: (counts - 1).as_vec2().recip(),
+            });
+            let indices = indices[index]..indices[index] + body.indices.len() as u32;
+            Allocation { serial: body.serial, ranges, grid, indices }
+        };
+        bodies.iter().enumerate().map(allocate).collect()
+    }
+
+    /// Uploads the batch's mesh colliders, and tells its shapes where they lie. Returns whether the buffer was replaced.
+    pub fn place_mesh_colliders(&mut self, gpu: &Gpu, batch: &mut Batch) -> bool {
+        let before = self.mesh_data.buffer.clone();
+        let starts = self.mesh_data.place(gpu, batch.mesh_colliders.iter());
+        for shape in batch.shapes.iter_mut().filter(|shape| shape.triangle_count > 0) {
+            shape.mesh_offset = starts[shape.mesh_offset as usize];
+        }
+        self.mesh_data.buffer != before
+    }
+}

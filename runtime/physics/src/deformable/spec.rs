@@ -1,0 +1,71 @@
+//! What was authored for a body of either kind, and the fields that the two kinds have in common.
+
+use halyard_scene::{ClothSpec, Entity, PinBox, Pinning, SoftBodySpec};
+
+#[derive(Clone, Copy, PartialEq)]
+pub enum Spec<'a> {
+    Cloth(&'a ClothSpec),
+    SoftBody(&'a SoftBodySpec),
+}
+
+/// A field that both kinds of spec have.
+macro_rules! common {
+    ($spec:expr, $field:ident) => {
+        match $spec {
+            Spec::Cloth(spec) => &spec.$field,
+            Spec::SoftBody(spec) => &spec.$field,
+        }
+    };
+}
+
+impl<'a> Spec<'a> {
+    /// `None` if the entity does not deform. The scene's rules refuse one that is of both kinds.
+    pub fn of(entity: &'a Entity) -> Option<Self> {
+        entity.cloth.as_ref().map(Self::Cloth).or(entity.soft_body.as_ref().map(Self::SoftBody))
+    }
+
+    /// In kg/m² for cloth, and kg/m³ for a soft body.
+    pub fn density(self) -> f32 {
+        *common!(self, density)
+    }
+
+    pub fn thickness(self) -> f32 {
+        *common!(self, thickness)
+    }
+
+    pub fn friction(self) -> f32 {
+        *common!(self, friction)
+    }
+
+    pub fn wind_response(self) -> f32 {
+        *common!(self, wind_response)
+    }
+
+    pub fn self_collision(self) -> bool {
+        *common!(self, self_collision)
+    }
+
+    /// The names of the colliders that it touches, or `None` for all.
+    pub fn colliders(self) -> Option<&'a [String]> {
+        common!(self, colliders).as_deref()
+    }
+
+    pub fn pins(self) -> &'a [PinBox] {
+        common!(self, pins).as_slice()
+    }
+
+    pub fn pinning(self) -> Pinning {
+        match self {
+            Self::Cloth(spec) => spec.pinning(),
+            Self::SoftBody(_) => Pinning::None,
+        }
+    }
+
+    pub fn has_same_pins(self, other: Spec) -> bool {
+        match (self, other) {
+            (Spec::Cloth(one), Spec::Cloth(other)) => one.pinning == other.pinning && one.pins == other.pins,
+            (Spec::SoftBody(one), Spec::SoftBody(other)) => one.pins == other.pins,
+            _ => false,
+        }
+    }
+}

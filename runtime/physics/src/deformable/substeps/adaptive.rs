@@ -1,0 +1,146 @@
+//! A feedback controller for a cloth's substep count, driven by the strain that the GPU measures.
+//!
+//! What a substep leaves unsolved shows as strain, and falls with the square of the count. The strain limit pass
+//! removes a brief peak. So the count rises for sustained strain, or for a peak that nearly defeats that pass, and
+//! decays slowly while fewer would do.
+//!
+//! Strain here is normalised: 0 where the fabric locks, and 1 at its strain limit.
+
+use crate::TICK_SECONDS;
+use crate::deformable::topology::Topology;
+use halyard_scene::ClothSpec;
+
+/// The number of threads that are assumed to carry a rigid body that rests on tearable cloth.
+const LOADED_THREADS: f32 = 4.0;
+/// A line-solved grid with more particles is judged by how many edges pass the limit, since some edge always does.
+const LARGE_GRID_PARTICLES: usize = 1 << 14;
+/// The fraction of its edges that may pass the limit.
+const TOLERATED_EDGE_FRACTION: f32 = 4e-4;
+/// Below this, `sim/cloth/strain_limit.wgsl` leaves a cloth at rest alone.
+const MAX_SUSTAINED_STRAIN: f32 = 0.55;
+/// A face mesh bounces at each change of count, which hides sustained strain. So its count decays only below this.
+const CALM_STRAIN: f32 = 0.33;
+/// The largest peak that should be left to the strain limit pass.
+const MAX_PEAK_STRAIN: f32 = 2.5;
+/// The same for the line solver, whose peaks are in a few edges only.
+const MAX_LINE_PEAK_STRAIN: f32 = 7.0;
+/// The fraction of a rise in strain that counts as sustained after one tick.
+const SUSTAINED_RISE_RATE: f32 = 0.012;
+/// In metres: the distance in which a cloth stops a body, times the strain that its edges may show meanwhile.
+const STOPPING_TOLERANCE: f32 = 0.005;
+/// After this many ticks, all of a steady strain counts as sustained.
+const STEADY_TICKS: u32 = 6;
+/// The penetration allowed under a heap, as a fraction of the separation. It falls with the square of the count.
+const MAX_OVERLAP: f32 = 0.25;
+/// The most substeps that are taken for penetration alone.
+const MAX_FOR_OVERLAP: f32 = 96.0;
+/// The factor by which the count falls in a calm tick.
+const DECAY: f32 = 0.99;
+
+#[derive(Clone, Copy)]
+pub struct AdaptiveSubsteps {
+    pub min: u32,
+    max: u32,
+    wanted: f32,
+    /// Follows the strain down at once, and up only slowly.
+    sustained: f32,
+    /// The last strain, and for how many ticks it has hardly changed.
+    steady: (f32, u32),
+    /// A particle's mass times the length of an edge.
+    mass_length: f32,
+    /// Kilograms whose weight could tear it, if it can tear.
+    tearing_mass: Option<f32>,
+    /// The strain below which the count may decay.
+    calm_strain: f32,
+    /// A dynamic rigid body acts on the cloth in this tick.
+    is_loaded: bool,
+    uses_lines: bool,
+    /// How many edges may pass the limit, if any may.
+    tolerated_edges: Option<f32>,
+}
+
+impl AdaptiveSubsteps {
+    pub fn of(spec: &ClothSpec, topology: &Topology) -> Self {
+        let spacing = topology.spacing;
+        let uses_lines = topology.line_grid(spec.tear_strength.is_some()).is_some();
+        let [min, max] = super::cloth_range(spec, spacing.min_element(), uses_lines);
+        Self {
+            min,
+            max,
+            wanted: min as f32,
+            sustained: 0.0,
+            steady: (0.0, 0),
+            is_loaded: false,
+            uses_lines,
+            tolerated_edges: (uses_lines && topology.positions.len() > LARGE_GRID_PARTICLES)
+                .then_some(TOLERATED_EDGE_FRACTION * topology.edges.len() as f32),
+            calm_strain: if topology.face_mesh().is_some() { CALM_STRAIN } else { f32::MAX },
+            tearing_mass: spec.tear_strength.map(|strength| strength * LOADED_THREADS * spacing.min_element() / 9.81),
+            mass_length: spec.density * spacing.element_product() * spacing.min_element(),
+        }
+    }
+
+    pub fn count(&self) -> u32 {
+        self.wanted.ceil() as u32
+    }
+
+    pub fn continue_from(self, old: &Self) -> Self {
+        Self {
+            wanted: old.wanted.clamp(self.min as f32, self.max as f32),
+            sustained: old.sustained,
+            steady: old.steady,
+            ..self
+        }
+    }
+
+    /// Prepares to stop a body with this kinetic energy, which could pass through before any strain was measured.
+    pub fn raise_for_impact(&mut self, energy: f32) {
+        self.is_loaded = true;
+        let needed = TICK_SECONDS * (energy / (STOPPING_TOLERANCE * self.mass_length)).sqrt();
+        self.wanted = self.wanted.max(needed.min(self.max as f32));
+    }
+
+    /// Prepares tearable cloth to carry a body. Raising the count once it hung there would jerk the threads.
+    pub fn raise_for_load(&mut self, mass: f32) {
+        if let Some(tearing_mass) = self.tearing_mass {
+            self.wanted = self.wanted.max(self.max as f32 * (mass / tearing_mass).min(1.0).sqrt());
+        }
+    }
+
+    /// Takes a tick's largest strain before and after the strain limit pass, the edges left past the limit, the contact
+    /// overlap, and the substeps that the tick took.
+    pub fn adapt(&mut self, before_limit: f32, after_limit: f32, overstretched: u32, overlap: f32, last_substeps: u32) {
+        let (last, ticks) = self.steady;
+        self.steady = (before_limit, if (before_limit - last).abs() < 0.04 * before_limit { ticks + 1 } else { 0 });
+        self.sustained = if self.steady.1 >= STEADY_TICKS {
+            before_limit
+        } else {
+            before_limit.min(self.sustained + (before_limit - self.sustained) * SUSTAINED_RISE_RATE)
+        };
+        let limit_failure = if after_limit > 0.9 { 2.0 * after_limit } else { 0.0 };
+        let is_transient = self.steady.1 < STEADY_TICKS && !self.is_loaded;
+        let error = match self.tolerated_edges.filter(|_| is_transient) {
+            Some(allowed) => (overstretched as f32 / allowed).sqrt(),
+            None if self.uses_lines && is_transient => (before_limit / MAX_LINE_PEAK_STRAIN).max(limit_failure),
+            None => (self.sustained / MAX_SUSTAINED_STRAIN).max(before_limit / MAX_PEAK_STRAIN).max(limit_failure),
+        };
+        let count = self.count() as f32;
+        // More substeps make a stiffer spring, and stiffening one that a body has stretched throws that body. So under
+        // a load the count must rise gently and not oscillate. A steady strain can be trusted, so the count then decays
+        // until one fewer would hardly do.
+        let fewer = (count - 1.0) / count;
+        let unloaded = if self.steady.1 >= STEADY_TICKS { 0.95 * fewer * fewer } else { 0.6 };
+        let (max_growth, decay_threshold) =
+            if std::mem::take(&mut self.is_loaded) { (1.08, 0.25) } else { (2.0, unloaded) };
+        if error > 1.0 {
+            self.wanted = (count * error.sqrt().min(max_growth)).min(self.max as f32);
+            self.sustained *= count * count / (self.wanted * self.wanted);
+        } else if error < decay_threshold && before_limit < self.calm_strain && overlap < 0.6 * MAX_OVERLAP {
+            self.wanted = (self.wanted * DECAY).max(self.min as f32);
+        }
+        if overlap > MAX_OVERLAP {
+            let needed = last_substeps as f32 * (overlap / MAX_OVERLAP).sqrt();
+            self.wanted = self.wanted.max(needed.min(MAX_FOR_OVERLAP).min(self.max as f32));
+        }
+    }
+}

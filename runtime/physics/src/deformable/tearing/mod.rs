@@ -1,0 +1,138 @@
+//! Tearing and cutting. Between runs of the GPU, a cloth's particles are read back, its severed edges are split, and
+//! its topology is rebuilt.
+
+mod cohesive_zone;
+pub mod cutting;
+mod fragments;
+mod splitting;
+
+use super::body::{Deformable, Kind};
+use super::cloth::Cloth;
+use super::cloth::face_mesh::FaceMesh;
+use super::solver::records::{Particle, StretchRecord};
+use super::topology::{Elements, Topology};
+use crate::capacity::{self, Capacity};
+use crate::hierarchy::Hierarchy;
+use crate::{Event, EventKind};
+use cohesive_zone::{MIN_TEARING_STRAIN, Tear};
+use cutting::Blade;
+use glam::Vec3;
+use halyard_core::Diagnostic;
+use std::borrow::Cow;
+
+/// After this many ticks with no tearing, a tear that resumes is reported as a new one.
+const RESUME_TICKS: u64 = 120;
+/// Separate tears that start within this many ticks are reported as one.
+const MERGE_TICKS: u64 = 12;
+
+#[derive(Clone, Default)]
+pub struct Damage {
+    /// Not yet applied.
+    pub cuts: Vec<Blade>,
+    /// The parameters of the tick just run, if the cloth can tear and has not yet been checked for it.
+    pub unchecked_tick: Option<StretchRecord>,
+    /// Not yet reported.
+    pub events: Vec<Event>,
+    pub problem: Option<Diagnostic>,
+    last_tear_tick: Option<u64>,
+    last_report_tick: u64,
+    is_out_of_capacity: bool,
+}
+
+impl Deformable {
+    /// Queues a cut. A soft body cannot be cut, and ignores it.
+    pub fn cut(&mut self, blade: Blade) {
+        if let Some(cloth) = self.cloth_mut() {
+            cloth.damage.cuts.push(blade);
+        }
+    }
+
+    /// Whether [`Self::split`] may have anything to do.
+    pub fn may_split(&self) -> bool {
+        self.cloth().is_some_and(|Cloth { damage, .. }| {
+            let may_have_torn = damage.unchecked_tick.is_some() && self.summary.strain > MIN_TEARING_STRAIN;
+            (may_have_torn || !damage.cuts.is_empty()) && !self.diverged && !damage.is_out_of_capacity
+        })
+    }
+
+    /// How much of the solver's [`Capacity`] it uses.
+    pub fn cost(&self, may_collide: bool) -> u64 {
+        let each = match self.topology.elements {
+            Elements::Grid(_) => capacity::grid_particle_cost(may_collide),
+            Elements::Faces(_) => capacity::FACE_MESH_PARTICLE_COST,
+            Elements::Tetrahedra(_) => capacity::SOFT_BODY_PARTICLE_COST,
+        };
+        u64::from(self.particle_count()) * each
+    }
+
+    /// Applies tears and cuts, given the current particles. Returns those of the new topology, if there is one.
+    /// It must fit in `capacity` beside what other bodies have `used`.
+    pub fn split(
+        &mut self,
+        mut particles: Vec<Particle>,
+        tick: u64,
+        (capacity, used): (&Capacity, u64),
+        hierarchy: &Hierarchy,
+    ) -> Option<Vec<Particle>> {
+        let Kind::Cloth(Cloth { spec, damage, .. }) = &mut self.kind else { return None };
+        let topology = &*self.topology;
+        let failed = damage.unchecked_tick.take().map(|it| cohesive_zone::failed_edges(topology, &particles, &it));
+        let (failed, cuts) = (failed.unwrap_or_default(), std::mem::take(&mut damage.cuts));
+        if failed.is_empty() && cuts.is_empty() {
+            return None;
+        }
+        let event = |kind: EventKind, force: f32, position: Vec3| Event {
+            tick: 0,
+            kind,
+            entity: self.name.to_string(),
+            force,
+            torque: None,
+            position,
+        };
+        let mut faces = faces_of(topology)?;
+        let (mut events, mut is_changed) = (Vec::new(), false);
+        if !failed.is_empty() {
+            let tear = Tear::new(&faces, &particles, &failed, topology.spacing.min_element());
+            let is_resumed = damage.last_tear_tick.replace(tick).is_none_or(|last| tick > last + RESUME_TICKS);
+            if is_resumed || (tear.is_new_tear && tick > damage.last_report_tick + MERGE_TICKS) {
+                damage.last_report_tick = tick;
+                let force = tear.width * spec.tear_strength.unwrap_or_default();
+                events.push(event(EventKind::Tear, force, self.origin + tear.position));
+            }
+            (faces, particles, is_changed) = (Cow::Owned(tear.faces), tear.particles, true);
+        }
+        for blade in cuts {
+            if let Some((split, position)) = blade.cut(topology, &faces, &particles, self.origin) {
+                events.push(event(EventKind::Break, 0.0, position));
+                particles = split.parents.iter().map(|&parent| particles[parent]).collect();
+                (faces, is_changed) = (Cow::Owned(split.faces), true);
+            }
+        }
+        if !is_changed {
+            return None;
+        }
+        if !capacity.admits(used + particles.len() as u64 * capacity::FACE_MESH_PARTICLE_COST) {
+            let cause = format!(
+                "\"{}\" cannot tear or be cut further: this GPU's buffers hold {} particles, with each of its own counted as {}",
+                self.name,
+                capacity.particles,
+                capacity::FACE_MESH_PARTICLE_COST
+            );
+            damage.problem = Some(Diagnostic::error(cause, "give the scene's cloth fewer particles"));
+            damage.is_out_of_capacity = true;
+            return None;
+        }
+        damage.events.extend(events);
+        let topology = topology.with_faces(faces.into_owned());
+        self.set_topology(topology, hierarchy);
+        Some(particles)
+    }
+}
+
+fn faces_of(topology: &Topology) -> Option<Cow<'_, FaceMesh>> {
+    match &topology.elements {
+        Elements::Grid(grid) => Some(Cow::Owned(FaceMesh::from_grid(*grid, &topology.positions))),
+        Elements::Faces(faces) => Some(Cow::Borrowed(faces)),
+        Elements::Tetrahedra(_) => None,
+    }
+}

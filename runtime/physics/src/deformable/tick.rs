@@ -1,0 +1,135 @@
+//! The GPU's part of a tick, and synchronising the GPU with changes made between ticks.
+
+use super::batch::Environment;
+use super::coupling::Coupling;
+use super::solver::{Batch, Solver, Summary};
+use crate::capacity::Capacity;
+use crate::state::State;
+use crate::wind::Air;
+use halyard_core::Diagnostic;
+use halyard_gpu::Readback;
+use std::sync::Arc;
+
+/// A tick's GPU work that has been submitted and not yet read back.
+pub struct PendingSolve {
+    /// `None` if the scene has no cloth or soft body.
+    pub readback: Option<Readback>,
+    couplings: Vec<Coupling>,
+}
+
+impl State {
+    pub fn capacity(&self) -> &Capacity {
+        self.world.capacity.as_ref().expect("a simulation sets it as it starts")
+    }
+
+    /// Applies teleports, resets, rebuilds, cuts and blasts. Returns the names of bodies that diverged.
+    pub fn flush_deformables(&mut self, solver: &mut Solver) -> Result<Vec<Arc<str>>, Diagnostic> {
+        let tables_changed = std::mem::take(&mut self.deformables.tables_changed);
+        if tables_changed {
+            self.arrange(solver);
+        }
+        let mut diverged = Vec::new();
+        if std::mem::take(&mut self.deformables.particles_changed) || tables_changed {
+            self.deformables.list.iter_mut().for_each(|body| body.attach_to_ropes(&self.hierarchy, &self.ropes));
+            diverged = self.run_solver(solver)?;
+        }
+        if self.deformables.apply_pin_commands(&self.hierarchy, solver)? {
+            self.arrange(solver);
+            diverged.extend(self.run_solver(solver)?);
+        }
+        if tables_changed {
+            diverged.extend(self.tear_and_cut(solver)?);
+        }
+        while !self.deformables.blasts.is_empty() {
+            diverged.extend(self.run_solver(solver)?);
+        }
+        self.deformables.record_velocities(&self.hierarchy, &self.rigid);
+        Ok(diverged)
+    }
+
+    /// Submits the GPU's part of a tick.
+    pub fn submit_deformables(&mut self, solver: &mut Solver) -> Result<PendingSolve, Diagnostic> {
+        for body in &mut self.deformables.list {
+            body.recenter_origin(&self.hierarchy);
+            body.move_dynamic_pins(&self.hierarchy);
+        }
+        let (batch, couplings) = self.batch(true);
+        Ok(PendingSolve { readback: solver.submit(batch)?, couplings })
+    }
+
+    /// Waits for the GPU, moves the coupled bodies, and applies tears. Returns the names of bodies that diverged.
+    pub fn finish_deformables(
+        &mut self,
+        solver: &mut Solver,
+        pending: PendingSolve,
+    ) -> Result<Vec<Arc<str>>, Diagnostic> {
+        let results = solver.finish(pending.readback)?;
+        let mut diverged = self.apply_summaries(results.summaries, true);
+        let drifts: Vec<_> = pending.couplings.into_iter().zip(results.proxies).collect();
+        self.deformables.apply_proxy_drifts(&drifts, &mut self.hierarchy, &mut self.rigid, &mut self.ropes);
+        diverged.extend(self.tear_and_cut(solver)?);
+        Ok(diverged)
+    }
+
+    /// Applies cuts, and the tears of a tick just run. Returns the names of bodies that diverged.
+    fn tear_and_cut(&mut self, solver: &mut Solver) -> Result<Vec<Arc<str>>, Diagnostic> {
+        let (mut changed, mut used) = (Vec::new(), None);
+        for index in 0..self.deformables.list.len() {
+            if self.deformables.list[index].may_split() {
+                let (used, may_collide) = used.get_or_insert_with(|| {
+                    let may_collide = self.deformables.list.iter().any(|body| body.spec().self_collision());
+                    (self.deformables.list.iter().map(|body| body.cost(may_collide)).sum::<u64>(), may_collide)
+                });
+                let capacity = self.capacity().clone();
+                let body = &mut self.deformables.list[index];
+                let others = *used - body.cost(*may_collide);
+                let particles =
+                    body.split(solver.read_body(index)?, self.world.tick, (&capacity, others), &self.hierarchy);
+                *used = others + body.cost(*may_collide);
+                self.deformables.has_damage_reports = true;
+                changed.extend(particles.map(|particles| (index, particles)));
+            }
+            if let Some(cloth) = self.deformables.list[index].cloth_mut() {
+                cloth.damage.cuts.clear();
+            }
+        }
+        if changed.is_empty() {
+            return Ok(Vec::new());
+        }
+        self.arrange(solver);
+        changed.iter().for_each(|(index, particles)| solver.write_body(*index, particles));
+        self.run_solver(solver)
+    }
+
+    /// Uploads everything to a solver that was running another state.
+    pub fn reload_solver(&mut self, solver: &mut Solver) {
+        self.arrange(solver);
+        solver.load(&mut self.batch(false).0);
+    }
+
+    fn arrange(&mut self, solver: &mut Solver) {
+        solver.arrange(&self.deformables.tables());
+    }
+
+    fn batch(&mut self, ticking: bool) -> (Batch, Vec<Coupling>) {
+        let Self { world, hierarchy, rigid, ropes, deformables, hand, .. } = self;
+        let (hand, air) = (hand.as_ref(), &Air::of_tick(world, hierarchy));
+        deformables.batch(
+            &Environment { tick: world.tick, settings: &world.settings, air, hierarchy, rigid, ropes, hand },
+            ticking,
+        )
+    }
+
+    /// Runs the passes with no time passing, and waits for them.
+    fn run_solver(&mut self, solver: &mut Solver) -> Result<Vec<Arc<str>>, Diagnostic> {
+        let readback = solver.submit(self.batch(false).0)?;
+        Ok(self.apply_summaries(solver.finish(readback)?.summaries, false))
+    }
+
+    fn apply_summaries(&mut self, summaries: Vec<Summary>, ticking: bool) -> Vec<Arc<str>> {
+        let deformables = self.deformables.list.iter_mut().zip(summaries);
+        deformables
+            .filter_map(|(body, summary)| body.apply_summary(summary, ticking).then(|| body.name.clone()))
+            .collect()
+    }
+}

@@ -1,0 +1,78 @@
+//! The topologies, stencils and pins that a new body may share with those built before it. Sharing changes no result.
+
+use super::attachments::pins::{Pins, fingerprint};
+use super::body::Deformable;
+use super::cloth::Cloth;
+use super::cloth::fabric::Fabric;
+use super::cloth::stencil::Stencil;
+use super::topology::{Topology, TopologySource};
+use halyard_core::digest::Digest;
+use std::collections::BTreeMap;
+use std::sync::Arc;
+
+/// Each entry is found by a hash, and then compared in full.
+#[derive(Default)]
+pub struct TopologyCache {
+    topologies: Buckets<Topology>,
+    stencils: Buckets<Stencil>,
+    pins: Buckets<Pins>,
+    bodies_added: usize,
+}
+
+/// By the address of the topology that the entry is derived from, if any, and a hash.
+type Buckets<T> = BTreeMap<(usize, u64), Vec<Arc<T>>>;
+
+fn insert<T>(buckets: &mut Buckets<T>, key: (usize, u64), item: &Arc<T>) {
+    let bucket = buckets.entry(key).or_default();
+    if !bucket.iter().any(|other| Arc::ptr_eq(other, item)) {
+        bucket.push(item.clone());
+    }
+}
+
+fn topology_key(source: &TopologySource) -> (usize, u64) {
+    let digest = match source {
+        TopologySource::Grid(grid) => Digest::default().numbers(grid.counts.to_array()).numbers(grid.size.to_array()),
+        TopologySource::Mesh(mesh) => mesh.bounds().into_iter().fold(Digest::default(), Digest::vector),
+        TopologySource::SoftBody(source) => source.digest(),
+    };
+    (0, digest.0)
+}
+
+fn stencil_key(topology: &Arc<Topology>, fabric: Fabric, substeps: u32) -> (usize, u64) {
+    let digest = Digest(substeps.into()).numbers([fabric.density, fabric.stretch, fabric.strength.unwrap_or(0.0)]);
+    (Arc::as_ptr(topology).addr(), digest.0)
+}
+
+impl TopologyCache {
+    /// Adds the bodies at the end of a growing list that it has not yet seen.
+    pub fn add(&mut self, bodies: &[Deformable]) {
+        for body in bodies[self.bodies_added..].iter().filter(|body| !body.topology.is_split) {
+            let (topology, pins) = (&body.topology, &body.attachments.pins);
+            insert(&mut self.topologies, topology_key(&topology.source), topology);
+            insert(&mut self.pins, (Arc::as_ptr(topology).addr(), pins.fingerprint), pins);
+            if let Some(Cloth { stencil, .. }) = body.cloth() {
+                insert(&mut self.stencils, stencil_key(topology, stencil.fabric, stencil.min_substeps), stencil);
+            }
+        }
+        self.bodies_added = bodies.len();
+    }
+
+    pub fn topology(&self, source: TopologySource) -> Arc<Topology> {
+        let mut bucket = self.topologies.get(&topology_key(&source)).into_iter().flatten();
+        let found = bucket.find(|topology| topology.source == source);
+        found.cloned().unwrap_or_else(|| Arc::new(Topology::new(source)))
+    }
+
+    pub fn stencil(&self, topology: &Arc<Topology>, fabric: Fabric, min_substeps: u32) -> Arc<Stencil> {
+        let mut bucket = self.stencils.get(&stencil_key(topology, fabric, min_substeps)).into_iter().flatten();
+        let found = bucket.find(|stencil| stencil.is_for(fabric, min_substeps));
+        found.cloned().unwrap_or_else(|| Arc::new(Stencil::new(topology, fabric, min_substeps)))
+    }
+
+    /// The arguments are those of [`Pins::new`].
+    pub fn pins(&self, topology: &Arc<Topology>, anchors: &[u32], shape_indices: &[u32]) -> Arc<Pins> {
+        let key = (Arc::as_ptr(topology).addr(), fingerprint(shape_indices));
+        let found = self.pins.get(&key).into_iter().flatten().find(|pins| pins.follows_shapes(shape_indices));
+        found.cloned().unwrap_or_else(|| Arc::new(Pins::new(topology, anchors, shape_indices)))
+    }
+}

@@ -1,0 +1,110 @@
+//! A read-only view of a body's topology and pins, for tools, overlays and exporters.
+
+use super::attachments::pins::Pins;
+use super::body::Deformable;
+use super::cloth::Cloth;
+use super::solver::records::NO_INDEX;
+use super::topology::{Adjacency, Topology};
+use glam::Vec3;
+use halyard_geometry::mesh::VertexAttributes;
+use halyard_scene::Pinning;
+use std::ops::Range;
+use std::sync::Arc;
+
+/// Two views are equal while the body has been neither rebuilt nor pinned again.
+#[derive(Clone)]
+pub struct TopologyView {
+    topology: Arc<Topology>,
+    pins: Arc<Pins>,
+    /// Of a cloth: its strain limit, or the strain at which it tears if that comes before it locks.
+    pub max_strain: Option<f32>,
+}
+
+/// Two particles whose distance shows strain. An unused gauge has zero length.
+#[repr(C)]
+#[derive(Clone, Copy, Default, bytemuck::Pod, bytemuck::Zeroable)]
+pub struct StrainGauge {
+    ends: [u32; 2],
+    rest_length: f32,
+}
+
+impl Deformable {
+    pub fn view(&self) -> TopologyView {
+        let max_strain = self.cloth().map(Cloth::max_strain);
+        TopologyView { topology: self.topology.clone(), pins: self.attachments.pins.clone(), max_strain }
+    }
+}
+
+impl TopologyView {
+    /// In the entity's own space.
+    pub fn rest_positions(&self) -> &[Vec3] {
+        &self.topology.positions
+    }
+
+    /// Of the drawn vertices.
+    pub fn attributes(&self) -> &Arc<VertexAttributes> {
+        &self.topology.attributes
+    }
+
+    /// A soft body's drawn triangles for each part of its mesh. A cloth draws the mesh's own, however it is torn.
+    pub fn skin_parts(&self) -> &[Range<u32>] {
+        self.topology.tet_mesh().map_or(&[], |tet_mesh| &tet_mesh.parts)
+    }
+
+    pub fn pinned_by(&self, pinning: Pinning) -> Vec<bool> {
+        self.topology.pinned_by(pinning)
+    }
+
+    /// Each particle that is pinned now.
+    pub fn pinned(&self) -> impl Iterator<Item = u32> {
+        (0..).zip(self.pins.pins.iter()).filter(|(_, pin)| pin.anchor != NO_INDEX).map(|(particle, _)| particle)
+    }
+
+    /// The surface's triangles, as indices of particles.
+    pub fn triangles(&self) -> Vec<[u32; 3]> {
+        self.topology.surface_triangles()
+    }
+
+    /// Pairs of particles: a cloth's distance constraints, or the edges of a soft body's boundary.
+    pub fn edges(&self) -> Vec<[u32; 2]> {
+        match self.topology.tet_mesh() {
+            Some(tet_mesh) => {
+                let sides = tet_mesh.boundary.iter().flat_map(|&[a, b, c]| [[a, b], [b, c], [c, a]]);
+                sides.filter(|[from, to]| from < to).collect()
+            }
+            None => self.topology.edges.iter().map(|edge| edge.ends).collect(),
+        }
+    }
+
+    /// For each drawn vertex, the edges at its particle, or those of the tetrahedron that it is embedded in.
+    pub fn gauges(&self) -> Vec<[StrainGauge; 6]> {
+        let topology = &self.topology;
+        if let Some(tet_mesh) = topology.tet_mesh() {
+            let gauge = |ends: [u32; 2]| {
+                let [from, to] = ends.map(|end| topology.positions[end as usize]);
+                StrainGauge { ends, rest_length: from.distance(to) }
+            };
+            let edges = |[a, b, c, d]: [u32; 4]| [[a, b], [a, c], [a, d], [b, c], [b, d], [c, d]].map(gauge);
+            return tet_mesh.skin_vertices.iter().map(|skin| edges(skin.corners)).collect();
+        }
+        let adjacency = Adjacency::new(topology.positions.len(), &topology.edges);
+        let gauge = |&(_, edge): &(u32, u32)| {
+            let edge = &topology.edges[edge as usize];
+            StrainGauge { ends: edge.ends, rest_length: edge.length }
+        };
+        let at = |particle| std::array::from_fn(|slot| adjacency.of(particle).get(slot).map(gauge).unwrap_or_default());
+        topology.vertices.iter().map(|vertex| at(vertex.particle)).collect()
+    }
+}
+
+impl PartialEq for TopologyView {
+    fn eq(&self, other: &Self) -> bool {
+        Arc::ptr_eq(&self.topology, &other.topology) && Arc::ptr_eq(&self.pins, &other.pins)
+    }
+}
+
+impl std::fmt::Debug for TopologyView {
+    fn fmt(&self, formatter: &mut std::fmt::Formatter) -> std::fmt::Result {
+        write!(formatter, "TopologyView({} particles)", self.topology.positions.len())
+    }
+}
