@@ -129,12 +129,16 @@ fn damaged_scripts_are_refused_or_run() {
 /// They are never run, since a sound shader can still hang a GPU.
 #[test]
 fn damaged_shaders_are_refused_or_compile() {
-    const NAMES: [&str; 4] =
-        ["sim/surface.wgsl", "sim/limit.wgsl", "render/interpolate.wgsl", "render/post_process.wgsl"];
+    const NAMES: [&str; 4] = [
+        "sim/cloth/write_vertices.wgsl",
+        "sim/cloth/strain_limit.wgsl",
+        "render/interpolate.wgsl",
+        "render/post_process.wgsl",
+    ];
     campaign::run("shaders", 40, || {
         |mutator: &mut Mutator, folder: &Path| {
             let (name, (_, donor)) = (mutator.pick(&NAMES), mutator.pick(halyard_shaders::BUILT_IN));
-            fs::create_dir(folder.join(name).parent().unwrap()).unwrap();
+            fs::create_dir_all(folder.join(name).parent().unwrap()).unwrap();
             write(folder, name, mutator.mutate(halyard_shaders::built_in(name).unwrap(), donor));
             open(&write(folder, "scene.ron", "()"), Some(folder)).is_some()
         }

@@ -47,9 +47,9 @@ fn a_drag_an_undo_a_slider_and_reloads_verify_without_the_project_once_shaders_a
     project.edit("Slide", vec![Edit::Settings(settings.into())], None, &mut |input| session.apply(input)).unwrap();
     session.apply(&drag("curtain", 0.1)).unwrap();
     session.apply(&drag("nothing", 0.0)).unwrap_err();
-    let shader = format!("// Edited.\n{}", halyard_shaders::built_in("sim/solve.wgsl").unwrap());
+    let shader = format!("// Edited.\n{}", halyard_shaders::built_in("sim/wind.wgsl").unwrap());
     for (name, text) in
-        [("scene.ron", scene.replace("120", "9")), ("wind.rhai", script.replace('4', "7")), ("solve.wgsl", shader)]
+        [("scene.ron", scene.replace("120", "9")), ("wind.rhai", script.replace('4', "7")), ("wind.wgsl", shader)]
     {
         advance(&mut session, 5);
         folder.write(name, text);
@@ -274,10 +274,13 @@ fn every_input_of_format_1_is_still_read() {
 /// Nor this one, which has the inputs that format 2 added.
 #[test]
 fn every_input_of_format_2_is_still_read() {
-    use halyard_runtime::physics::PinOrder;
+    use halyard_runtime::physics::PinCommand;
     let (entity, point) = (|| "it".to_owned(), vec3(1.0, 2.0, 3.0));
-    let orders =
-        [PinOrder::Hold { holder: "it".into(), offset: Some(-point) }, PinOrder::MoveTo(-point), PinOrder::Release];
+    let orders = [
+        PinCommand::Hold { holder: "it".into(), offset: Some(-point) },
+        PinCommand::MoveTo(-point),
+        PinCommand::Release,
+    ];
     let mut inputs = Vec::from(orders.map(|order| Input::Pin { entity: entity(), point, order }));
     inputs.push(Input::Impulse { entity: entity(), impulse: -point, point: Some(point) });
     let path = concat!(env!("CARGO_MANIFEST_DIR"), "/tests/reports/format-2.halyard");

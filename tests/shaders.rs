@@ -4,7 +4,7 @@ use halyard_runtime::Diagnostic;
 use halyard_runtime::gpu::shader;
 use halyard_runtime::scene::sources::ShaderSources;
 
-const SOLVE: &str = "sim/solve.wgsl";
+const SOLVE: &str = "sim/cloth/stretch_patches.wgsl";
 const DATA: &str = "sim/data.wgsl";
 const BODY: &str = "sim/body.wgsl";
 const SURFACE: &str = "render/surface.wgsl";
@@ -43,7 +43,7 @@ fn every_shader_fits_the_host_when_saved_in_another_form() {
 #[test]
 fn an_override_may_import_a_file_of_its_own() {
     let mut overrides = appended(SOLVE, "#import \"mine.wgsl\"\nfn twice(x: f32) -> f32 { return GAIN * x; }");
-    overrides.insert("sim/mine.wgsl".into(), "const GAIN = 2.0;".into());
+    overrides.insert("sim/cloth/mine.wgsl".into(), "const GAIN = 2.0;".into());
     shader::compile(SOLVE, &overrides).unwrap();
 }
 
@@ -66,8 +66,8 @@ fn a_syntax_error_is_refused_in_the_file_that_has_it() {
 
 #[test]
 fn a_renamed_entry_point_is_refused() {
-    let problem = refusal(SOLVE, &edited(SOLVE, "fn solve(", "fn relax("), "fn relax(");
-    assert!(problem.cause.contains("`solve` is missing"), "{problem}");
+    let problem = refusal(SOLVE, &edited(SOLVE, "fn solve_patches(", "fn relax("), "fn relax(");
+    assert!(problem.cause.contains("`solve_patches` is missing"), "{problem}");
 }
 
 #[test]
@@ -118,7 +118,7 @@ fn a_struct_that_has_grown_is_refused() {
 #[test]
 fn another_workgroup_size_is_refused() {
     let overrides = edited(SOLVE, "@workgroup_size(", "@workgroup_size(1, ");
-    assert!(refusal(SOLVE, &overrides, "fn solve(").cause.contains("@workgroup_size(1, "));
+    assert!(refusal(SOLVE, &overrides, "fn solve_patches(").cause.contains("@workgroup_size(1, "));
 }
 
 #[test]
@@ -132,4 +132,27 @@ fn too_much_workgroup_memory_is_refused() {
 fn a_moved_vertex_input_is_refused() {
     let problem = shader::compile(SURFACE, &edited(INSTANCE, "@location(0)", "@location(15)")).unwrap_err();
     assert!(problem.cause.contains("@location(15)") && problem.location.is_some(), "{problem}");
+}
+
+#[test]
+fn no_two_built_in_shaders_share_a_bare_name() {
+    let bare = halyard_shaders::BUILT_IN.iter().map(|(name, _)| name.split_once('/').unwrap().1);
+    assert_eq!(std::collections::BTreeSet::from_iter(bare).len(), halyard_shaders::BUILT_IN.len());
+}
+
+#[test]
+fn the_extra_force_hook_accelerates_cloth_and_soft_bodies() {
+    use crate::harness::{Run, assert_near, sources};
+    let mut sources = sources(
+        r#"Scene(gravity: (0, 0, 0), air_density: 0, entities: [
+            (name: "cloth", cloth: (columns: 4, rows: 4, pinning: None, damping: 1)),
+            (name: "jelly", position: (9, 0, 0), soft_body: (cell_size: 0.25))])"#,
+        "",
+    );
+    let hook = "#import \"force_inputs.wgsl\"
+        fn extra_acceleration(inputs: ForceInputs) -> vec3f { return vec3f(0.0, 0.0, select(2.0, 4.0, inputs.position.x > 5.0)); }";
+    sources.shaders.insert("sim/extra_forces.wgsl".into(), hook.into());
+    let mut run = Run::of(sources);
+    assert_near(run.ticks(60).vector("cloth", "center").z, 1.0, 0.02);
+    assert_near(run.vector("jelly", "center").z, 2.0, 0.02);
 }

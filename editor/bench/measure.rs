@@ -5,7 +5,7 @@ use super::baselines::BaselineScene;
 use super::meter::{Edge, Stretch, StretchMeter, StretchRule};
 use super::results::{Count, Measurement, Memory, PassCost, Times};
 use super::{Progress, RunLength, compute, timed};
-use halyard_runtime::physics::{Figure, Frame, PassTime, Reading, Surface, Surfaces, World};
+use halyard_runtime::physics::{Frame, PassTime, Reading, Surface, Surfaces, TopologyView, World};
 use halyard_runtime::{Diagnostic, Gpu, Simulation, Sources, TickOutcome};
 use std::time::Instant;
 
@@ -134,7 +134,7 @@ fn forecast(tick_ms: f64, ticks_left: u64, progress: &dyn Progress) -> bool {
 struct Profile {
     meter: StretchMeter,
     /// The bodies whose edges the meter has, each with its first particle. Tears and scripts change them.
-    bodies: Vec<(u32, Figure)>,
+    bodies: Vec<(u32, TopologyView)>,
     largest_body: usize,
     stretch: Stretch,
     substeps: Vec<u32>,
@@ -178,7 +178,7 @@ impl Profile {
             |surface: &Surface| world.entities.get(&surface.entity).is_some_and(|it| it.spec.cloth.is_some());
         let has_cloth = surfaces.iter().any(is_cloth);
         let measured = surfaces.iter().filter(|surface| is_cloth(surface) == has_cloth);
-        let bodies: Vec<_> = measured.map(|surface| (surface.first_particle, surface.figure.clone())).collect();
+        let bodies: Vec<_> = measured.map(|surface| (surface.first_particle, surface.topology.clone())).collect();
         if bodies != self.bodies {
             let mut edges = Vec::new();
             for (first, figure) in &bodies {

@@ -37,7 +37,7 @@ fn on_rope(rig: &Rig, name: &str, along: f32) -> Vec3 {
 }
 
 fn pinned(rig: &Rig) -> Vec<u32> {
-    rig.state().frame.surfaces.as_ref().unwrap().list[0].figure.pinned().collect()
+    rig.state().frame.surfaces.as_ref().unwrap().list[0].topology.pinned().collect()
 }
 
 fn pieces(rig: &Rig, name: &str) -> Option<Reading> {

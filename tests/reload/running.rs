@@ -92,9 +92,9 @@ fn saving_one_entity_changes_no_other() {
 fn a_refused_shader_leaves_the_run_untouched_until_it_is_fixed() {
     let mut twins = Twins::new(with_shader_folder());
     let breakages = [
-        ("sim/solve.wgsl", "fn solve(", "fn solve(("),
-        ("sim/solve.wgsl", "fn solve(", "fn relax("),
-        ("sim/solve.wgsl", "@workgroup_size(", "@workgroup_size(1, "),
+        ("sim/cloth/stretch_patches.wgsl", "fn solve_patches(", "fn solve_patches(("),
+        ("sim/cloth/stretch_patches.wgsl", "fn solve_patches(", "fn relax("),
+        ("sim/cloth/stretch_patches.wgsl", "@workgroup_size(", "@workgroup_size(1, "),
         ("sim/wind.wgsl", "@binding(", "@binding(90 + "),
         ("sim/wind.wgsl", "struct Wind {", "struct Wind { first: f32,"),
     ];

@@ -72,8 +72,6 @@ fn a_shader_folder_may_go_and_come_back_with_bare_names() {
     desk.write("wgsl/sky.wgsl", &extended("render/sky.wgsl", "// Second."));
     assert_eq!(desk.next_reload(), ["sky.wgsl"]);
     assert!(desk.project.sources().shaders["render/sky.wgsl"].starts_with("// Second."));
-    desk.write("wgsl/surface.wgsl", "// Both stages have a shader of this name.");
-    assert!(desk.next_problem().remedy.contains("`sim/`"));
 }
 
 #[test]

@@ -2,7 +2,7 @@
 
 use crate::bench::meter::Edge;
 use glam::{UVec2, Vec2, Vec3, uvec2, vec2};
-use halyard_runtime::physics::{Figure, Frame, World};
+use halyard_runtime::physics::{Frame, TopologyView, World};
 use halyard_runtime::scene::{ClothSpec, Entity, Pose, Shape, SoftBodySpec};
 use std::collections::BTreeSet;
 use std::sync::Arc;
@@ -82,7 +82,7 @@ impl BaselineScene {
         let grids = frame.surfaces.iter().flat_map(|surfaces| &surfaces.list).filter_map(|surface| {
             let live = frame.world.entities.get(&surface.entity)?;
             let spec = live.spec.cloth.as_ref().filter(|spec| spec.mesh.is_none())?;
-            Some(Grid::new(spec, live.world_from_local, &surface.figure))
+            Some(Grid::new(spec, live.world_from_local, &surface.topology))
         });
         Self { world: frame.world.clone(), grids: grids.collect(), needs }
     }
@@ -99,7 +99,7 @@ pub struct Grid {
 }
 
 impl Grid {
-    fn new(spec: &ClothSpec, world_from_local: Pose, figure: &Figure) -> Self {
+    fn new(spec: &ClothSpec, world_from_local: Pose, figure: &TopologyView) -> Self {
         let counts = uvec2(spec.columns, spec.rows);
         let (spacing, rest) = (vec2(spec.width, spec.height) / (counts - 1).as_vec2(), figure.rest_positions());
         let grid_index = |particle: u32| {

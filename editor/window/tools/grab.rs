@@ -71,7 +71,7 @@ impl Grab {
 /// The frontmost hit, if it can move.
 fn nearest(projection: &Projection, editor: &EditorContext, at: Pos2) -> Option<Hit> {
     let deforming = picking::particle(projection, editor, at).map(|(readback, index)| Hit {
-        spot: Spot::Rest(readback.surface.figure.rest_positions()[index]),
+        spot: Spot::Rest(readback.surface.topology.rest_positions()[index]),
         point: readback.positions[index],
         entity: readback.surface.entity,
     });

@@ -215,7 +215,7 @@ pub fn particle(projection: &Projection, editor: &EditorContext, at: Pos2) -> Op
         let readback = ParticleReadback::read(frame, surface)?;
         let positions = &readback.positions;
         let gap = |index: usize| Some((projection.project_world(positions[index])?.distance(at), index));
-        let hit_triangle = min_by_score(surface.figure.triangles().into_iter().filter_map(|corners| {
+        let hit_triangle = min_by_score(surface.topology.triangles().into_iter().filter_map(|corners| {
             let corners = corners.map(|corner| corner as usize);
             Some((probe.meets_triangle(corners.map(|corner| positions[corner]))?, corners))
         }));

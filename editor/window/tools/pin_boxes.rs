@@ -3,7 +3,7 @@
 
 use crate::window::placement::rounded;
 use glam::Vec3;
-use halyard_runtime::physics::Figure;
+use halyard_runtime::physics::TopologyView;
 use halyard_runtime::scene::{Entity, PinBox, Pinning};
 
 /// With more new boxes than this, merging is skipped.
@@ -17,7 +17,7 @@ pub enum PinTarget<'a> {
 }
 
 /// What each particle is pinned to, as authored.
-pub fn pin_targets<'a>(entity: &'a Entity, figure: &Figure) -> Vec<PinTarget<'a>> {
+pub fn pin_targets<'a>(entity: &'a Entity, figure: &TopologyView) -> Vec<PinTarget<'a>> {
     let by_pinning = figure.pinned_by(entity.cloth.as_ref().map_or(Pinning::None, |cloth| cloth.pinning()));
     let target =
         |(&position, is_pinned): (&Vec3, bool)| match entity.pins().iter().rfind(|pins| pins.contains(position)) {
@@ -29,7 +29,7 @@ pub fn pin_targets<'a>(entity: &'a Entity, figure: &Figure) -> Vec<PinTarget<'a>
 }
 
 /// Returns the entity with `particles` pinned to `target`, and all other particles unchanged.
-pub fn repinned(entity: &Entity, figure: &Figure, particles: &[usize], target: PinTarget) -> Entity {
+pub fn repinned(entity: &Entity, figure: &TopologyView, particles: &[usize], target: PinTarget) -> Entity {
     let (rest_positions, mut wanted) = (figure.rest_positions(), pin_targets(entity, figure));
     let changed: Vec<_> = particles.iter().copied().filter(|&index| wanted[index] != target).collect();
     changed.iter().for_each(|&index| wanted[index] = target);

@@ -64,7 +64,7 @@ impl Pins {
         let is_current = |chosen: &Chosen| {
             selected(editor).is_some_and(|surface| {
                 surface.entity == chosen.surface.entity
-                    && std::ptr::eq(surface.figure.rest_positions(), chosen.surface.figure.rest_positions())
+                    && std::ptr::eq(surface.topology.rest_positions(), chosen.surface.topology.rest_positions())
             })
         };
         self.chosen = self.chosen.take().filter(is_current);
@@ -96,7 +96,7 @@ impl Pins {
         self.reset();
         let Some((mut particles, ParticleReadback { surface, positions })) = found else { return };
         let Some(entity) = editor.entity(&surface.entity) else { return };
-        let pin_targets = pin_boxes::pin_targets(entity, &surface.figure);
+        let pin_targets = pin_boxes::pin_targets(entity, &surface.topology);
         editor.selection.only(surface.entity.clone());
         match mode {
             Mode::Pin => {
@@ -116,7 +116,7 @@ impl Pins {
         let surface = selected(editor)?;
         let particles = match &self.chosen {
             Some(chosen) => chosen.particles.iter().map(|(index, _)| *index).collect(),
-            None => surface.figure.pinned().map(|pin| pin as usize).collect::<Vec<_>>(),
+            None => surface.topology.pinned().map(|pin| pin as usize).collect::<Vec<_>>(),
         };
         (!particles.is_empty()).then(|| (surface.clone(), particles))
     }
@@ -176,7 +176,7 @@ fn selected<'a>(editor: &'a EditorContext) -> Option<&'a Surface> {
 fn pin_at(projection: &Projection, editor: &EditorContext, at: Pos2) -> Option<(Vec<usize>, ParticleReadback)> {
     let under = picking::particle(projection, editor, at).map(|(readback, _)| readback);
     let readback = under.or_else(|| ParticleReadback::read(&editor.state.frame, selected(editor)?))?;
-    let pins = readback.surface.figure.pinned().map(|pin| pin as usize);
+    let pins = readback.surface.topology.pinned().map(|pin| pin as usize);
     let gaps = pins.filter_map(|pin| Some((projection.project_world(readback.positions[pin])?.distance(at), pin)));
     Some((vec![picking::min_by_score(gaps.filter(|(gap, _)| *gap < PICK_RADIUS))?], readback))
 }
@@ -210,7 +210,7 @@ fn under_box(projection: &Projection, editor: &EditorContext, area: Rect, thorou
 
 fn set_pins(editor: &mut EditorContext, label: &str, surface: &Surface, particles: &[usize], target: PinTarget) {
     let Some(entity) = editor.entity(&surface.entity) else { return };
-    let repinned = pin_boxes::repinned(entity, &surface.figure, particles, target);
+    let repinned = pin_boxes::repinned(entity, &surface.topology, particles, target);
     if repinned != **entity {
         editor.edit(label, vec![Edit::Replace(Arc::new(repinned))]);
     }

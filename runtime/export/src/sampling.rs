@@ -91,7 +91,7 @@ impl FrameSampler {
                 let indices = indices[surface.indices.start as usize..surface.indices.end as usize].to_vec();
                 let count = indices.iter().max().map_or(0, |last| *last as usize + 1);
                 let vertices = vertices[surface.base_vertex as usize..][..count].to_vec();
-                let attributes = surface.figure.attributes().clone();
+                let attributes = surface.topology.attributes().clone();
                 let parts = surface.parts(&world.settings, spec).into_iter().filter(|part| !part.triangles.is_empty());
                 let parts = parts.map(|part| Part::of(world, spec, part)).collect();
                 let geometry = Geometry { vertices, attributes, indices };

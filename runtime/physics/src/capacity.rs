@@ -125,7 +125,7 @@ pub fn check<'a>(
                 "\"{}\" brings the scene to {taken} particles{weighting}, and this GPU's buffers hold {}",
                 body.name, capacity.particles
             );
-            return Err(Diagnostic::error(cause, body.coarsening().1));
+            return Err(Diagnostic::error(cause, body.particle_budget_hint().1));
         }
     }
     if taken == 0 { Ok(()) } else { check_colliders(entities, capacity) }

@@ -53,7 +53,7 @@ impl State {
             let readings = entity.readings.capacity() * size_of::<(&str, Reading)>();
             footprint.own_bytes += 2 * size_of::<LiveEntity>() + readings + BOOKKEEPING;
             footprint.share(&entity.spec, size_of::<Entity>() / 4);
-            let ground = entity.spec.terrain.as_ref().map(|terrain| terrain.ground().mesh.clone());
+            let ground = entity.spec.terrain.as_ref().map(|terrain| terrain.geometry().mesh.clone());
             if let Some(mesh) = ground.as_ref().or(entity.spec.rigid_mesh().map(|source| source.mesh())) {
                 // The collider has a copy, with a tree over it.
                 footprint.share(mesh, size_of_val(&mesh.vertices[..]) + 12 * size_of_val(&mesh.triangles[..]));

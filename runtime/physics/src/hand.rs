@@ -8,7 +8,7 @@ use super::ropes::{RopeLoad, Ropes};
 use glam::{DMat3, DVec3, Vec3};
 use halyard_core::Diagnostic;
 use halyard_core::digest::Digest;
-use halyard_scene::FARTHEST;
+use halyard_scene::MAX_COORDINATE;
 use serde::{Deserialize, Serialize};
 use std::sync::Arc;
 
@@ -43,7 +43,7 @@ pub struct Hand {
 
 impl Hand {
     pub fn new(entity: &str, spot: Spot, goal: Vec3) -> Result<Self, Diagnostic> {
-        let is_near = |point: Vec3| point.abs().cmplt(Vec3::splat(FARTHEST)).all();
+        let is_near = |point: Vec3| point.abs().cmplt(Vec3::splat(MAX_COORDINATE)).all();
         let is_sound = match spot {
             Spot::Offset(point) | Spot::Rest(point) => is_near(point),
             Spot::Along(along) => (0.0..=1.0).contains(&along),

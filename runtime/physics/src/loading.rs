@@ -29,7 +29,7 @@ impl State {
         for old in live.filter(|spawned| !authored.contains(&spawned.name)) {
             // What a script spawned keeps its mesh if the file has left the scene, or no longer suits it.
             let new = scene::load_entity(old, scene.settings.particle_budget, &mut assets::reader(&files));
-            let new = new.ok().filter(|new| !Arc::ptr_eq(new, old) && new != old && scene::suits_its_meshes(new));
+            let new = new.ok().filter(|new| !Arc::ptr_eq(new, old) && new != old && scene::has_valid_meshes(new));
             reloaded.extend(new.iter().map(|new| (new.name.as_str().into(), Some(new.clone()))));
             spawned.push(new.unwrap_or_else(|| old.clone()));
         }

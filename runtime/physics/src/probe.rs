@@ -37,7 +37,7 @@ impl Probe {
         let pose = Some(entity.world_from_local).filter(|pose| pose.is_finite())?;
         let direction = pose.rotation.inverse() * self.direction;
         let local = Self { origin: pose.inverse_transform_point(self.origin), direction };
-        let ground = entity.spec.terrain.as_ref().map(Terrain::ground);
+        let ground = entity.spec.terrain.as_ref().map(Terrain::geometry);
         let ground = ground.as_ref().map(|ground| (&ground.mesh, ground.bounds()));
         if let Some((mesh, bounds)) = ground.or(entity.spec.rigid_mesh().map(|it| (it.mesh(), it.bounds()))) {
             local.meets_box(bounds)?;

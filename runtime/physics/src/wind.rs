@@ -5,7 +5,7 @@ use super::hierarchy::Hierarchy;
 use super::zones::{Zone, Zones};
 use super::{TICK_SECONDS, World};
 use glam::{DVec3, Vec3, dvec3};
-use halyard_core::noise::{periodic_vector_noise, split_whole};
+use halyard_core::noise::{floor_and_fract, periodic_vector_noise};
 use halyard_scene::Wind;
 
 /// m/s at which gusts cross the scene.
@@ -98,7 +98,7 @@ fn wrapped(number: f64) -> f64 {
 }
 
 fn swell(turns: f64) -> f64 {
-    let part = 2.0 * split_whole(turns).1 - 1.0;
+    let part = 2.0 * floor_and_fract(turns).1 - 1.0;
     -4.0 * part * (1.0 - part.abs())
 }
 

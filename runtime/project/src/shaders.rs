@@ -21,7 +21,6 @@ use halyard_shaders::{BUILT_IN, built_in, imports};
 use halyard_simulation::Input;
 use std::collections::BTreeSet;
 use std::path::PathBuf;
-use std::sync::LazyLock;
 
 /// The subfolders that hold the built-in shaders.
 const STAGE_FOLDERS: [&str; 2] = ["sim/", "render/"];
@@ -169,15 +168,9 @@ fn bare_name(name: &str) -> &str {
     name.strip_prefix("sim/").or(name.strip_prefix("render/")).unwrap_or(name)
 }
 
-/// The bare names that a simulation shader and a render shader share.
-static AMBIGUOUS: LazyLock<BTreeSet<&str>> = LazyLock::new(|| {
-    let mut seen = BTreeSet::new();
-    BUILT_IN.iter().map(|(name, _)| bare_name(name)).filter(|file| !seen.insert(*file)).collect()
-});
-
 /// The paths in the folder at which a shader may be, in order of precedence.
 fn locations(name: &str) -> impl Iterator<Item = &str> {
-    [name].into_iter().chain(Some(bare_name(name)).filter(|file| !AMBIGUOUS.contains(*file)))
+    [name, bare_name(name)].into_iter()
 }
 
 fn gather(folder: &Folder, good: &ShaderSources, scan: &mut Scan) -> ShaderSources {

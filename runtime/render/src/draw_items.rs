@@ -75,7 +75,7 @@ impl<'a> DrawCollector<'a> {
     pub fn add_surfaces(&mut self) {
         for surface in self.frame.surfaces.iter().flat_map(|surfaces| &surfaces.list) {
             let Some(entity) = self.visible_entity(&surface.entity) else { continue };
-            let (base_vertex, attributes) = (surface.base_vertex, self.attributes.group(surface.figure.attributes()));
+            let (base_vertex, attributes) = (surface.base_vertex, self.attributes.group(surface.topology.attributes()));
             for part in surface.parts(&self.frame.world.settings, &entity.spec) {
                 let mut material = self.materials.part_instance(&entity.spec, &part);
                 material.instance.translation = self.options.camera.to_eye(surface.origin);

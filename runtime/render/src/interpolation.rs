@@ -97,7 +97,7 @@ impl FrameInterpolator {
         drop(pass);
         // Vertices are relative to an origin, so interpolating both interpolates their sum.
         for surface in &mut interpolated.list {
-            let is_same = |old: &&Surface| old.base_vertex == surface.base_vertex && old.figure == surface.figure;
+            let is_same = |old: &&Surface| old.base_vertex == surface.base_vertex && old.topology == surface.topology;
             if let Some(old) = earlier.list.iter().find(is_same).filter(|_| is_continuous(&surface.entity)) {
                 surface.origin = old.origin.lerp(surface.origin, fraction);
                 continue;

@@ -5,7 +5,7 @@ use super::overlay_pipelines::OverlayPipelines;
 use super::{DrawOptions, layouts};
 use glam::{Vec2, Vec3, Vec4, vec2, vec3, vec4};
 use halyard_geometry::mesh::Mesh;
-use halyard_physics::{Figure, Frame, Vertex};
+use halyard_physics::{Frame, TopologyView, Vertex};
 use halyard_scene::{Collider, Pose, Shape};
 use std::sync::Arc;
 use wgpu::BufferUsages;
@@ -68,9 +68,9 @@ pub struct OverlayPoint {
 /// Identifies the contents of a cached buffer.
 #[derive(Clone, PartialEq)]
 enum BufferKey {
-    Edges(Figure),
-    Pins(Figure),
-    Gauges(Figure),
+    Edges(TopologyView),
+    Pins(TopologyView),
+    Gauges(TopologyView),
     MeshPoints(MeshByAddress),
     MeshEdges(MeshByAddress),
 }
@@ -165,9 +165,9 @@ impl OverlayBuffers {
         for (surfaces, surface, particles) in shown.clone() {
             let mut overlay = overlay(Pose::from_translation(surface.origin), surface.first_particle, WIRE_COLOR);
             if let Some(gauges) =
-                options.overlays.strain.then(|| buffer_for(BufferKey::Gauges(surface.figure.clone()))).flatten()
+                options.overlays.strain.then(|| buffer_for(BufferKey::Gauges(surface.topology.clone()))).flatten()
             {
-                if let Some(limit) = surface.figure.bearable_strain {
+                if let Some(limit) = surface.topology.max_strain {
                     (overlay.max_strain, overlay.compression_weight) = (limit, 0.0);
                 }
                 bind(pass, strain, overlay, [particles, &gauges]);
@@ -177,7 +177,7 @@ impl OverlayBuffers {
                 pass.draw_indexed(surface.indices.clone(), 0, 0..1);
             }
             if let Some(edges) =
-                options.overlays.wireframe.then(|| buffer_for(BufferKey::Edges(surface.figure.clone()))).flatten()
+                options.overlays.wireframe.then(|| buffer_for(BufferKey::Edges(surface.topology.clone()))).flatten()
             {
                 wires(pass, overlay, particles, edges);
             }
@@ -206,7 +206,7 @@ impl OverlayBuffers {
             }
         }
         for (_, surface, particles) in shown.filter(|_| options.overlays.pins) {
-            let Some(pins) = buffer_for(BufferKey::Pins(surface.figure.clone())) else { continue };
+            let Some(pins) = buffer_for(BufferKey::Pins(surface.topology.clone())) else { continue };
             let overlay = overlay(Pose::from_translation(surface.origin), surface.first_particle, PIN_COLOR);
             bind(pass, pin, overlay, [particles; 2]);
             pass.set_vertex_buffer(0, pins.slice(..));

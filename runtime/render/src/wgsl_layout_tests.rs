@@ -9,7 +9,7 @@ use crate::overlays::{Overlay, OverlayPoint};
 use crate::view::View;
 use halyard_geometry::mesh::VertexAttributes;
 use halyard_gpu::shader;
-use halyard_physics::{Figure, Vertex};
+use halyard_physics::{TopologyView, Vertex};
 use naga::{Binding, TypeInner};
 use std::mem::offset_of;
 
@@ -98,7 +98,7 @@ fn records_from_other_crates_have_the_stride_of_their_wgsl() {
         size_of::<Element>()
     }
     assert_eq!(wgsl_struct(SURFACE, "SlotUvs").0, element_size(|it: &VertexAttributes| it.slot_uvs.clone()));
-    assert_eq!(6 * wgsl_struct(OVERLAYS, "StrainGauge").0, element_size(Figure::gauges));
+    assert_eq!(6 * wgsl_struct(OVERLAYS, "StrainGauge").0, element_size(TopologyView::gauges));
 
     let (size, fields) = buffer_layout("sim/data.wgsl", "Particle", 1);
     assert_eq!((size, fields[..1].to_vec()), rust_layout!(OverlayPoint: position));

@@ -4,7 +4,7 @@ use crate::session::Session;
 use crate::{BodyHandle, ClothHandle, Cuttable, Deformable, Handle, Input, Simulation};
 use glam::{Quat, Vec3, Vec4};
 use halyard_core::Diagnostic;
-use halyard_physics::PinOrder;
+use halyard_physics::PinCommand;
 use halyard_scene::{Edit, Entity, Settings, smallest_degrees};
 use halyard_script::check_param;
 
@@ -95,19 +95,19 @@ pub trait Control {
     /// Pins a particle where it now is, to follow the entity `to`, which may be the body's own. The particle is the one
     /// nearest to `point` in the body's rest pose, in the body's own space.
     fn pin(&mut self, body: &impl Deformable, point: Vec3, to: &str) -> Result<(), Diagnostic> {
-        let order = PinOrder::Hold { holder: to.into(), offset: None };
+        let order = PinCommand::Hold { holder: to.into(), offset: None };
         self.apply(&Input::Pin { entity: checked_name(self.simulation(), body)?, point, order })
     }
 
     /// Pins that particle, and moves it to a world position through the next tick.
     fn move_pin(&mut self, body: &impl Deformable, point: Vec3, position: Vec3) -> Result<(), Diagnostic> {
-        let order = PinOrder::MoveTo(position);
+        let order = PinCommand::MoveTo(position);
         self.apply(&Input::Pin { entity: checked_name(self.simulation(), body)?, point, order })
     }
 
     /// Frees that particle.
     fn unpin(&mut self, body: &impl Deformable, point: Vec3) -> Result<(), Diagnostic> {
-        self.apply(&Input::Pin { entity: checked_name(self.simulation(), body)?, point, order: PinOrder::Release })
+        self.apply(&Input::Pin { entity: checked_name(self.simulation(), body)?, point, order: PinCommand::Release })
     }
 
     /// Frees every particle of a body.

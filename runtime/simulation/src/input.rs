@@ -1,11 +1,11 @@
 //! Everything that can change a simulation from outside. A recording stores these, so it cannot miss anything.
 //!
-//! The names of the variants and fields here, and in [`Edit`], [`Spot`] and [`PinOrder`], are part of the replay format.
+//! The names of the variants and fields here, and in [`Edit`], [`Spot`] and [`PinCommand`], are part of the replay format.
 
 use glam::Vec3;
 use halyard_core::sources::{ScriptSources, ShaderSources};
 use halyard_core::{Diagnostic, MAX_COORDINATE};
-use halyard_physics::{Command, Physics, PinOrder, Spot};
+use halyard_physics::{Command, Physics, PinCommand, Spot};
 use halyard_scene::Edit;
 use halyard_scene::assets::AssetFiles;
 use halyard_script::Scripts;
@@ -43,7 +43,7 @@ pub enum Input {
     /// A key goes down or comes up, for scripts to see. Its name is such as `"J"`, `"Left"` or `"1"`.
     Key { key: String, is_down: bool },
     /// Pins, moves or frees the particle of a cloth or a soft body whose rest position is nearest to `point`.
-    Pin { entity: String, point: Vec3, order: PinOrder },
+    Pin { entity: String, point: Vec3, order: PinCommand },
     /// Gives a dynamic body an impulse in N·s, at a world point or else through its centre of mass.
     Impulse { entity: String, impulse: Vec3, point: Option<Vec3> },
 }
@@ -84,15 +84,15 @@ impl Input {
             }
             Self::Pin { entity, point, order } => {
                 let target = match order {
-                    PinOrder::Hold { holder, .. }
+                    PinCommand::Hold { holder, .. }
                         if physics.world().entities.get(holder).is_none_or(|it| it.spec.rope.is_some()) =>
                     {
                         let cause = format!("\"{entity}\" cannot be pinned to \"{holder}\"");
                         return Err(Diagnostic::error(cause, "name an entity that exists and is not a rope"));
                     }
-                    PinOrder::Hold { offset, .. } => *offset,
-                    PinOrder::MoveTo(position) => Some(*position),
-                    PinOrder::Release => None,
+                    PinCommand::Hold { offset, .. } => *offset,
+                    PinCommand::MoveTo(position) => Some(*position),
+                    PinCommand::Release => None,
                 };
                 check_vectors(entity, target.into_iter().chain([*point]), MAX_COORDINATE)?;
                 Command::Pin { entity: entity.as_str().into(), spot: *point, order: order.clone() }

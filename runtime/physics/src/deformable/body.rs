@@ -317,7 +317,7 @@ impl Deformable {
                 (&stencil.rest_states, &stencil.neighbours, Rows::default(), Rows::default())
             }
             Kind::SoftBody(_) => {
-                let mesh = topology.tet_mesh().expect("a soft body has tetrahedra");
+                let mesh = topology.fem_mesh().expect("a soft body has tetrahedra");
                 (&mesh.rest_states, &mesh.neighbours, mesh.tets.clone(), mesh.skin_vertices.clone())
             }
         };

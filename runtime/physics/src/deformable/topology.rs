@@ -4,7 +4,7 @@
 use super::cloth::face_mesh::FaceMesh;
 use super::cloth::grid::Grid;
 use super::cloth::patches::Patches;
-use super::soft_body::tet_mesh::{TetMesh, TetMeshSource};
+use super::soft_body::fem_mesh::{FemMesh, FemMeshSource};
 use super::solver::records::VertexSource;
 use super::solver::{MAX_LINE_LENGTH, Rows};
 use super::spec::Spec;
@@ -21,7 +21,7 @@ const PIN_TOLERANCE: f32 = 0.1;
 pub enum TopologySource {
     Grid(Grid),
     Mesh(MeshSource),
-    SoftBody(TetMeshSource),
+    SoftBody(FemMeshSource),
 }
 
 impl TopologySource {
@@ -29,7 +29,7 @@ impl TopologySource {
         match spec {
             Spec::Cloth(ClothSpec { mesh: Some(mesh), .. }) => Self::Mesh(mesh.clone()),
             Spec::Cloth(spec) => Self::Grid(Grid::of(spec)),
-            Spec::SoftBody(spec) => Self::SoftBody(TetMeshSource::of(spec)),
+            Spec::SoftBody(spec) => Self::SoftBody(FemMeshSource::of(spec)),
         }
     }
 }
@@ -56,7 +56,7 @@ pub enum Elements {
     Grid(Grid),
     /// Any other cloth.
     Faces(FaceMesh),
-    Tetrahedra(TetMesh),
+    Tetrahedra(FemMesh),
 }
 
 pub struct Topology {
@@ -99,14 +99,14 @@ impl Topology {
         if let Elements::Faces(faces) = &self.elements { Some(faces) } else { None }
     }
 
-    pub fn tet_mesh(&self) -> Option<&TetMesh> {
+    pub fn fem_mesh(&self) -> Option<&FemMesh> {
         if let Elements::Tetrahedra(mesh) = &self.elements { Some(mesh) } else { None }
     }
 
     /// The triangles that collide, as indices of particles.
     pub fn surface_triangles(&self) -> Vec<[u32; 3]> {
         let particle = |vertex: u32| self.vertices[vertex as usize].particle;
-        match self.tet_mesh() {
+        match self.fem_mesh() {
             Some(mesh) => mesh.boundary.clone(),
             None => self.indices.as_chunks().0.iter().map(|corners| corners.map(particle)).collect(),
         }

@@ -48,7 +48,7 @@ impl TopologyView {
 
     /// A soft body's drawn triangles for each part of its mesh. A cloth draws the mesh's own, however it is torn.
     pub fn skin_parts(&self) -> &[Range<u32>] {
-        self.topology.tet_mesh().map_or(&[], |tet_mesh| &tet_mesh.parts)
+        self.topology.fem_mesh().map_or(&[], |fem_mesh| &fem_mesh.parts)
     }
 
     pub fn pinned_by(&self, pinning: Pinning) -> Vec<bool> {
@@ -67,9 +67,9 @@ impl TopologyView {
 
     /// Pairs of particles: a cloth's distance constraints, or the edges of a soft body's boundary.
     pub fn edges(&self) -> Vec<[u32; 2]> {
-        match self.topology.tet_mesh() {
-            Some(tet_mesh) => {
-                let sides = tet_mesh.boundary.iter().flat_map(|&[a, b, c]| [[a, b], [b, c], [c, a]]);
+        match self.topology.fem_mesh() {
+            Some(fem_mesh) => {
+                let sides = fem_mesh.boundary.iter().flat_map(|&[a, b, c]| [[a, b], [b, c], [c, a]]);
                 sides.filter(|[from, to]| from < to).collect()
             }
             None => self.topology.edges.iter().map(|edge| edge.ends).collect(),
@@ -79,13 +79,13 @@ impl TopologyView {
     /// For each drawn vertex, the edges at its particle, or those of the tetrahedron that it is embedded in.
     pub fn gauges(&self) -> Vec<[StrainGauge; 6]> {
         let topology = &self.topology;
-        if let Some(tet_mesh) = topology.tet_mesh() {
+        if let Some(fem_mesh) = topology.fem_mesh() {
             let gauge = |ends: [u32; 2]| {
                 let [from, to] = ends.map(|end| topology.positions[end as usize]);
                 StrainGauge { ends, rest_length: from.distance(to) }
             };
             let edges = |[a, b, c, d]: [u32; 4]| [[a, b], [a, c], [a, d], [b, c], [b, d], [c, d]].map(gauge);
-            return tet_mesh.skin_vertices.iter().map(|skin| edges(skin.corners)).collect();
+            return fem_mesh.skin_vertices.iter().map(|skin| edges(skin.corners)).collect();
         }
         let adjacency = Adjacency::new(topology.positions.len(), &topology.edges);
         let gauge = |&(_, edge): &(u32, u32)| {

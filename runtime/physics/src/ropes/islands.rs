@@ -12,7 +12,7 @@ use crate::rigid::{BodyLoad, RigidWorld};
 use glam::DVec3;
 
 /// Metres from the origin, past which a rope counts as having blown up.
-const FARTHEST: f64 = 1e15;
+const MAX_COORDINATE: f64 = 1e15;
 
 /// A pattern, with the ropes' sizes and the links that it was made for.
 #[derive(Clone, Default)]
@@ -65,7 +65,7 @@ impl Ropes {
             }
             system.solve(&plan.pattern);
 
-            if !system.places.iter().all(|place| place.abs().cmplt(DVec3::splat(FARTHEST)).all()) {
+            if !system.places.iter().all(|place| place.abs().cmplt(DVec3::splat(MAX_COORDINATE)).all()) {
                 for &(_, index) in ropes {
                     self.list[index].set_aside();
                     self.blown_up.push(self.list[index].node);

@@ -2,7 +2,7 @@
 //!
 //! The folder may be the scene's own, so only its top level and the trees under `sim/` and `render/` are searched.
 
-use super::{AMBIGUOUS, STAGE_FOLDERS, locations};
+use super::{STAGE_FOLDERS, locations};
 use crate::folder::Folder;
 use crate::scan::Scan;
 use crate::watcher::{ANY_SHADER, is_shader_file};
@@ -25,10 +25,7 @@ pub fn report(folder: &Folder, on_disk: &ShaderSources, good: &ShaderSources, sc
         }
         scan.depend_on(folder, &file);
         let shadowed = names.iter().find(|name| locations(name).any(|location| location == file));
-        let problem = if AMBIGUOUS.contains(file.as_str()) {
-            let cause = "this file is ignored, because a simulation shader and a render shader both have its name";
-            Diagnostic::warning(cause, "move it into `sim/` or `render/` in the same folder")
-        } else if let Some(name) = shadowed {
+        let problem = if let Some(name) = shadowed {
             let cause = format!("this file is ignored, because \"{name}\" in the same folder takes precedence");
             Diagnostic::warning(cause, "delete one of the two")
         } else {

@@ -114,7 +114,7 @@ impl Attachments {
         let holders: Vec<_> = self.anchors.iter().map(holder).collect();
         let pinned = topology.pinned_by(spec.pinning());
         let anchor_of = |(particle, position): (usize, &Vec3)| {
-            let boxed = spec.pins().iter().rposition(|pins| pins.holds(*position));
+            let boxed = spec.pins().iter().rposition(|pins| pins.contains(*position));
             let own = pinned[particle].then_some(0);
             let key = dynamic_pins::key(*position);
             let authored = boxed.map(|index| index + 1).or(own).filter(|_| !self.freed.contains(&key));

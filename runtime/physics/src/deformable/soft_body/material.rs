@@ -23,7 +23,7 @@ pub struct FemMaterial {
 impl FemMaterial {
     /// A material that would need too many substeps is made softer.
     pub fn new(spec: &SoftBodySpec, topology: &Topology) -> Self {
-        let [by_shear, by_bulk] = topology.tet_mesh().expect("a soft body has tetrahedra").frequency_bounds;
+        let [by_shear, by_bulk] = topology.fem_mesh().expect("a soft body has tetrahedra").frequency_bounds;
         let ratio = spec.poisson_ratio;
         let shear = spec.young_modulus / (spec.density * (1.0 + ratio));
         let bulk = shear * ratio / (1.0 - 2.0 * ratio);

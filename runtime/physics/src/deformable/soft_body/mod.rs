@@ -1,7 +1,7 @@
 //! Soft bodies: explicit FEM on a tetrahedral mesh. They share cloth's particles, pins and collisions.
 
+pub mod fem_mesh;
 mod material;
-pub mod tet_mesh;
 
 use super::solver::Summary;
 use super::solver::records::{BodyRecord, FemRecord};

@@ -127,7 +127,7 @@ impl Passes {
     /// Edited shaders are built at once, so that a bad one is refused. The rest wait until a scene needs them.
     pub fn build(gpu: &Gpu, overrides: &ShaderSources) -> Result<Self, Diagnostic> {
         let passes = Self { sources: simulation_sources(overrides).into(), gpu: gpu.clone(), list: Default::default() };
-        let is_due = |&index: &usize| Shader::is_due(gpu, STAGES[index].0, &index.to_string(), &passes.sources);
+        let is_due = |&index: &usize| Shader::needs_warm_up(gpu, STAGES[index].0, &index.to_string(), &passes.sources);
         let due: Vec<_> = (0..STAGES.len()).filter(is_due).collect();
         parallel::try_each(&due, |&index| passes.built(index).map(drop))?;
         Ok(passes)

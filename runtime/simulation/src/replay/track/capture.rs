@@ -3,7 +3,7 @@
 use super::{Geometry, Keyframe, MAX_BYTES, ProxyMesh, STEPS_PER_QUATERNION, Track, TrackObject, delta_encode};
 use crate::Simulation;
 use glam::{Vec3, Vec4};
-use halyard_physics::Fetch;
+use halyard_physics::ParticleReadback;
 use halyard_scene::Shape;
 use std::sync::Arc;
 
@@ -18,7 +18,7 @@ pub struct PendingKeyframe {
     /// Those of every object but the surfaces, which come last in `objects`.
     coordinates: Vec<Box<[i32]>>,
     surfaces: Vec<(Vec3, Arc<ProxyMesh>)>,
-    fetch: Option<Fetch>,
+    fetch: Option<ParticleReadback>,
 }
 
 impl Track {
@@ -54,7 +54,7 @@ impl Track {
                 .push(delta_encode((0..=segments).map(|point| strand.points[point * last / segments].0)).collect());
         }
 
-        let figures: Vec<_> = simulation.physics().figures().collect();
+        let figures: Vec<_> = simulation.physics().topologies().collect();
         let cells = (SCENE_CELLS / figures.len().max(1)).clamp(BODY_CELLS[0], BODY_CELLS[1]);
         let (mut known, mut surfaces, mut bodies) = (std::mem::take(&mut self.proxies), Vec::new(), Vec::new());
         for (body, (name, origin, figure)) in figures.into_iter().enumerate().filter_map(|(at, it)| Some((at, it?))) {
@@ -75,7 +75,7 @@ impl Track {
         &mut self,
         PendingKeyframe { tick, objects, mut coordinates, surfaces, fetch }: PendingKeyframe,
     ) {
-        let Ok(positions) = fetch.map(Fetch::positions).transpose() else { return };
+        let Ok(positions) = fetch.map(ParticleReadback::positions).transpose() else { return };
         let mut positions = positions.into_iter().flatten();
         for (origin, proxy) in surfaces {
             coordinates

@@ -5,13 +5,13 @@
 
 use glam::Vec3;
 use halyard_core::UnionFind;
-use halyard_physics::Figure;
+use halyard_physics::TopologyView;
 use std::collections::{BTreeMap, BTreeSet};
 use std::sync::Arc;
 
 #[derive(Debug)]
 pub struct ProxyMesh {
-    figure: Figure,
+    figure: TopologyView,
     /// One particle for each cluster, in ascending order.
     pub particles: Vec<u32>,
     /// Indices into `particles`.
@@ -19,7 +19,7 @@ pub struct ProxyMesh {
 }
 
 impl ProxyMesh {
-    pub fn new(figure: Figure, cells: usize) -> Self {
+    pub fn new(figure: TopologyView, cells: usize) -> Self {
         let (rest_positions, faces) = (figure.rest_positions(), figure.triangles());
         let corners = |face: &[u32; 3]| face.map(|corner| rest_positions[corner as usize]);
         let area: f32 = faces.iter().map(corners).map(|[a, b, c]| (b - a).cross(c - a).length() / 2.0).sum();
@@ -52,7 +52,7 @@ impl ProxyMesh {
         Self { figure, particles: used.into_iter().collect(), triangles }
     }
 
-    pub fn matches(&self, figure: &Figure) -> bool {
+    pub fn matches(&self, figure: &TopologyView) -> bool {
         std::ptr::eq(self.figure.rest_positions(), figure.rest_positions())
     }
 }

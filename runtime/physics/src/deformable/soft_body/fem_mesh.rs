@@ -8,17 +8,17 @@ use crate::deformable::topology::{Elements, Topology, TopologySource};
 use glam::{Mat3, Vec2, Vec3};
 use halyard_core::UnionFind;
 use halyard_core::digest::Digest;
-use halyard_geometry::mesh::{Lattice, Mesh};
+use halyard_geometry::mesh::{Mesh, TetMesh};
 use halyard_scene::{Shape, SoftBodySpec};
 use std::ops::Range;
 
 #[derive(Clone, PartialEq)]
-pub struct TetMeshSource {
+pub struct FemMeshSource {
     shape: Shape,
     cell_size: f32,
 }
 
-impl TetMeshSource {
+impl FemMeshSource {
     pub fn of(spec: &SoftBodySpec) -> Self {
         Self { shape: spec.shape.clone(), cell_size: spec.cell_size() }
     }
@@ -29,7 +29,7 @@ impl TetMeshSource {
     }
 }
 
-pub struct TetMesh {
+pub struct FemMesh {
     pub tets: Rows<Tet>,
     pub skin_vertices: Rows<SkinVertex>,
     pub rest_states: Rows<RestState>,
@@ -60,11 +60,11 @@ struct Node {
     on_surface: Vec<u32>,
 }
 
-fn nodes_of(lattice: &Lattice) -> Vec<Node> {
+fn nodes_of(tet_mesh: &TetMesh) -> Vec<Node> {
     let node = |own| Node { gradients: vec![(own, Vec3::ZERO)], ..Node::default() };
-    let mut nodes: Vec<_> = (0..lattice.positions.len() as u32).map(node).collect();
-    for &corners in &lattice.cells {
-        let (volume, gradients) = volume_and_gradients(&lattice.positions, corners);
+    let mut nodes: Vec<_> = (0..tet_mesh.positions.len() as u32).map(node).collect();
+    for &corners in &tet_mesh.tets {
+        let (volume, gradients) = volume_and_gradients(&tet_mesh.positions, corners);
         let gradient_matrix: Mat3 = gradients.iter().map(|&g| Mat3::from_cols(g * g.x, g * g.y, g * g.z)).sum();
         // The Frobenius norm bounds the largest eigenvalue, and a corner has a quarter of the tetrahedron's mass.
         let norm = gradient_matrix.to_cols_array().iter().map(|entry| entry * entry).sum::<f32>().sqrt();
@@ -81,7 +81,7 @@ fn nodes_of(lattice: &Lattice) -> Vec<Node> {
             }
         }
     }
-    for &[a, b, c] in &lattice.boundary {
+    for &[a, b, c] in &tet_mesh.boundary {
         for (own, other) in [(a, b), (b, c), (c, a)] {
             let known = &mut nodes[own as usize].on_surface;
             if !known.contains(&other) {
@@ -122,11 +122,11 @@ fn add_neighbours(
     }
 }
 
-fn skin_of(mesh: &Mesh, lattice: &Lattice) -> Vec<SkinVertex> {
+fn skin_of(mesh: &Mesh, tet_mesh: &TetMesh) -> Vec<SkinVertex> {
     let skin = mesh.vertices.iter().map(|vertex| {
-        let (cell, [_, weights @ ..]) = lattice.skin[vertex.position as usize];
+        let (cell, [_, weights @ ..]) = tet_mesh.embedding[vertex.position as usize];
         SkinVertex {
-            corners: lattice.cells[cell as usize],
+            corners: tet_mesh.tets[cell as usize],
             weights: weights.into(),
             handedness: vertex.handedness,
             normal: vertex.normal,
@@ -138,27 +138,28 @@ fn skin_of(mesh: &Mesh, lattice: &Lattice) -> Vec<SkinVertex> {
     skin.collect()
 }
 
-fn count_pieces(lattice: &Lattice) -> u32 {
-    let mut groups = UnionFind::new(lattice.positions.len());
-    for [first, others @ ..] in &lattice.cells {
+fn count_pieces(tet_mesh: &TetMesh) -> u32 {
+    let mut groups = UnionFind::new(tet_mesh.positions.len());
+    for [first, others @ ..] in &tet_mesh.tets {
         others.iter().for_each(|&other| groups.union(*first as usize, other as usize));
     }
-    (0..lattice.positions.len()).filter(|&particle| groups.find(particle) == particle).count() as u32
+    (0..tet_mesh.positions.len()).filter(|&particle| groups.find(particle) == particle).count() as u32
 }
 
 impl Topology {
     /// Its `areas` are volumes, and it has no distance constraints.
-    pub fn from_tet_source(source: TetMeshSource) -> Self {
-        let mesh = Mesh::of_shape(&source.shape, source.cell_size / SoftBodySpec::SKIN_FINENESS).unwrap_or_default();
-        let lattice = Lattice::fill(&mesh, source.cell_size);
-        let nodes = nodes_of(&lattice);
+    pub fn from_tet_source(source: FemMeshSource) -> Self {
+        let mesh =
+            Mesh::of_shape(&source.shape, source.cell_size / SoftBodySpec::SURFACE_EDGES_PER_CELL).unwrap_or_default();
+        let tet_mesh = TetMesh::fill(&mesh, source.cell_size);
+        let nodes = nodes_of(&tet_mesh);
         // The tetrahedra only approximate the shape, so their volumes are scaled to add up to its true volume.
         let volume = mesh.volume().abs();
         let scale = (f64::from(volume) / nodes.iter().map(|node| f64::from(node.volume)).sum::<f64>()) as f32;
         let volumes: Vec<_> = nodes.iter().map(|node| node.volume * scale).collect();
 
         let tet = |&corners: &[u32; 4]| {
-            let (volume, [_, gradient_1, gradient_2, gradient_3]) = volume_and_gradients(&lattice.positions, corners);
+            let (volume, [_, gradient_1, gradient_2, gradient_3]) = volume_and_gradients(&tet_mesh.positions, corners);
             let volume_ratios = corners.map(|corner| 4.0 * volume / nodes[corner as usize].volume);
             Tet {
                 corners,
@@ -171,13 +172,13 @@ impl Topology {
             }
         };
         let mut neighbours = Vec::new();
-        let rest = |(own, node)| add_neighbours(own, node, &lattice.positions, volumes[own], &mut neighbours);
-        let tet_mesh = TetMesh {
-            tets: Rows::new(lattice.cells.iter().map(tet).collect()),
-            skin_vertices: skin_of(&mesh, &lattice).into(),
+        let rest = |(own, node)| add_neighbours(own, node, &tet_mesh.positions, volumes[own], &mut neighbours);
+        let fem_mesh = FemMesh {
+            tets: Rows::new(tet_mesh.tets.iter().map(tet).collect()),
+            skin_vertices: skin_of(&mesh, &tet_mesh).into(),
             rest_states: Rows::new(nodes.iter().enumerate().map(rest).collect()),
             neighbours: neighbours.into(),
-            boundary: lattice.boundary.clone(),
+            boundary: tet_mesh.boundary.clone(),
             parts: mesh.parts.iter().map(|part| part.triangles.clone()).collect(),
             frequency_bounds: nodes
                 .iter()
@@ -189,9 +190,9 @@ impl Topology {
             area: volume,
             bounds: mesh.bounds(),
             spacing: Vec2::splat(source.cell_size),
-            pieces: count_pieces(&lattice),
+            pieces: count_pieces(&tet_mesh),
             source: TopologySource::SoftBody(source),
-            positions: lattice.positions,
+            positions: tet_mesh.positions,
             areas: volumes,
             edges: Vec::new(),
             patches: Patches::default(),
@@ -199,7 +200,7 @@ impl Topology {
             attributes: mesh.attributes.clone(),
             indices: Rows::new(mesh.triangles.concat()),
             is_split: false,
-            elements: Elements::Tetrahedra(tet_mesh),
+            elements: Elements::Tetrahedra(fem_mesh),
         }
     }
 }
