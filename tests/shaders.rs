@@ -156,3 +156,14 @@ fn the_extra_force_hook_accelerates_cloth_and_soft_bodies() {
     assert_near(run.ticks(60).vector("cloth", "center").z, 1.0, 0.02);
     assert_near(run.vector("jelly", "center").z, 2.0, 0.02);
 }
+
+/// The copies are never updated: each stands for a user's override of the first release that had the file.
+#[test]
+fn overrides_of_the_stable_shaders_go_on_compiling() {
+    let folder = std::path::Path::new(env!("CARGO_MANIFEST_DIR")).join("tests/stable_shaders");
+    let copy = |name: &str| (name.to_owned(), std::fs::read_to_string(folder.join(name)).unwrap() + "// Edited.");
+    let overrides = halyard_shaders::STABLE.map(copy).into();
+    for stage in ["sim/", "render/"] {
+        assert_eq!(halyard_runtime::gpu::shader::check_folder(stage, &overrides), Ok(()));
+    }
+}

@@ -21,6 +21,9 @@ use std::collections::BTreeMap;
 /// The name and text of every built-in shader, in order of name.
 pub const BUILT_IN: &[(&str, &str)] = include!(concat!(env!("OUT_DIR"), "/built_in.rs"));
 
+/// The files that users are meant to override. Their names, functions and imports stay stable between releases.
+pub const STABLE: [&str; 4] = ["sim/wind.wgsl", "sim/extra_forces.wgsl", "render/surface.wgsl", "render/tone.wgsl"];
+
 /// The group of the read-only storage buffer that the compiler adds to every shader under `sim/`.
 pub const FENCE_GROUP: u32 = 0;
 /// The binding of that buffer.

@@ -168,7 +168,14 @@ impl Code {
         }
         ui.menu_button("Override a Shader", |ui| {
             ScrollArea::vertical().max_height(420.0).show(ui, |ui| {
-                for (name, text) in BUILT_IN.iter().filter(|(name, _)| !name.starts_with("exact/")) {
+                let listed = BUILT_IN.iter().filter(|(name, _)| !name.starts_with("exact/"));
+                let (stable, others): (Vec<_>, Vec<_>) =
+                    listed.partition(|(name, _)| halyard_shaders::STABLE.contains(name));
+                for (index, (name, text)) in stable.into_iter().chain(others).enumerate() {
+                    if index == halyard_shaders::STABLE.len() {
+                        ui.separator();
+                        ui.weak("These may change in any release");
+                    }
                     if ui.button(*name).clicked() {
                         let known = self.listed.files.iter().find(|file| file.name == *name).map(|file| &file.origin);
                         let started = match known {
