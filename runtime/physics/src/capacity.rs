@@ -9,7 +9,7 @@ use std::collections::{BTreeMap, BTreeSet};
 use std::sync::atomic::{AtomicBool, Ordering};
 use std::sync::{Arc, Weak};
 
-/// The most particles that a run may have. It differs between GPUs, so a run that it stops is not the same on all.
+/// The limit on a run's particles. It depends on the GPU, so a run that hits it may not reproduce on another.
 #[derive(Clone, Debug)]
 pub struct Capacity {
     pub particles: u64,
@@ -27,7 +27,7 @@ impl Capacity {
         self.has_refused.load(Ordering::Relaxed)
     }
 
-    /// Whether so many particles fit. If not, that is noted as a refusal.
+    /// Whether this many particles fit. If not, a refusal is recorded.
     pub fn admits(&self, particles: u64) -> bool {
         self.has_refused.fetch_or(particles > self.particles, Ordering::Relaxed);
         particles <= self.particles
@@ -67,7 +67,7 @@ pub struct Demand {
     costs: [u64; 2],
     may_collide: bool,
     triangles: u64,
-    /// The colliders' meshes by their addresses, which no other can take while they are held here.
+    /// The colliders' meshes by address. The weak references keep those addresses from being reused.
     meshes: BTreeMap<usize, Weak<Mesh>>,
 }
 
@@ -100,7 +100,7 @@ impl Demand {
             && self.meshes.keys().eq(other.meshes.keys())
     }
 
-    /// If not, only [`check`] can tell.
+    /// True if the scene certainly fits. Otherwise only [`check`] can tell.
     pub fn surely_fits(&self, capacity: u64) -> bool {
         let cost = self.costs[usize::from(self.may_collide)];
         cost == 0 || cost.max(self.triangles) <= capacity
@@ -114,24 +114,24 @@ pub fn check<'a>(
 ) -> Result<(), Diagnostic> {
     let bodies = entities.clone().filter(|entity| entity.deforms());
     let may_collide = bodies.clone().any(|body| body.has_self_collision());
-    let mut taken = 0_u64;
+    let mut used = 0_u64;
     for body in bodies {
         let (weight, cost) = body_cost(body, may_collide);
-        taken = taken.saturating_add(cost);
-        if !capacity.admits(taken) {
+        used = used.saturating_add(cost);
+        if !capacity.admits(used) {
             let weighting =
                 if weight > 1 { format!(", with each of its own counted as {weight}") } else { String::new() };
             let cause = format!(
-                "\"{}\" brings the scene to {taken} particles{weighting}, and this GPU's buffers hold {}",
+                "\"{}\" brings the scene to {used} particles{weighting}, and this GPU's buffers hold {}",
                 body.name, capacity.particles
             );
             return Err(Diagnostic::error(cause, body.particle_budget_hint().1));
         }
     }
-    if taken == 0 { Ok(()) } else { check_colliders(entities, capacity) }
+    if used == 0 { Ok(()) } else { check_colliders(entities, capacity) }
 }
 
-/// Mesh colliders share a buffer of their own, in which a triangle takes less than a particle does in any.
+/// Mesh colliders have a buffer of their own. A triangle is smaller than a particle, so the same limit is safe.
 fn check_colliders<'a>(entities: impl Iterator<Item = &'a Arc<Entity>>, capacity: &Capacity) -> Result<(), Diagnostic> {
     let (mut seen, mut triangles) = (BTreeSet::new(), 0);
     for entity in entities {

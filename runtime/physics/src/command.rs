@@ -9,22 +9,22 @@ use std::sync::Arc;
 #[derive(Clone, Debug, PartialEq)]
 pub enum Command {
     SetWind(Wind),
-    /// They are valid.
+    /// The settings must be valid.
     SetSettings(Arc<Settings>),
-    /// New fields for the entity of the same name. They are valid.
-    Revise(Arc<Entity>),
-    /// For the particle whose rest position is nearest to `spot`.
+    /// Replaces the fields of the entity with the same name. They must be valid.
+    Update(Arc<Entity>),
+    /// For the particle whose rest position is nearest to `point`.
     Pin {
         entity: Arc<str>,
-        spot: Vec3,
-        order: PinCommand,
+        point: Vec3,
+        command: PinCommand,
     },
-    /// Goes there through the tick, and drags what is pinned to it.
+    /// Moves kinematically over the next tick, dragging whatever is pinned to it.
     Move {
         entity: Arc<str>,
         world_from_local: Pose,
     },
-    /// Jumps there, and carries what hangs from it alone.
+    /// Moves at once, together with whatever hangs only from it.
     Teleport {
         entity: Arc<str>,
         world_from_local: Pose,
@@ -45,7 +45,7 @@ pub enum Command {
         line: [Vec3; 2],
     },
     /// Cuts a cloth where it passes through a triangle in the world.
-    Slash {
+    CutWithTriangle {
         entity: Arc<str>,
         blade: [Vec3; 3],
     },
@@ -63,7 +63,7 @@ pub enum Command {
         metres: f32,
     },
     /// An impulse at a world point, or else through the centre of mass.
-    Strike {
+    ApplyImpulse {
         entity: Arc<str>,
         impulse: Vec3,
         point: Option<Vec3>,
@@ -81,7 +81,7 @@ pub enum Command {
         radius: f32,
         strength: f32,
     },
-    /// The entity is valid, and its name is free.
+    /// The entity must be valid, and its name unused.
     Spawn(Arc<Entity>),
     Remove {
         entity: Arc<str>,

@@ -1,14 +1,14 @@
-//! The physics as the layer above sees it: changes between ticks, the two halves of a tick, frames and snapshots.
+//! The crate's interface: changes between ticks, the two halves of a tick, frames and snapshots.
 //!
-//! Whatever the GPU hands back is taken in before anything else happens, so results never depend on timing.
+//! GPU results are always applied before the next change, so nothing depends on timing.
 
 use crate::capacity::Capacity;
 use crate::deformable::solver::records::Particle;
 use crate::deformable::solver::{GpuProfiler, ParticleReadback, PassTime, Passes, Solver, simulation_sources};
 use crate::deformable::{Deformable, PendingSolve};
-use crate::hand::Hand;
+use crate::grab::Grab;
 use crate::state::State;
-use crate::{Command, Footprint, Frame, News, Param, Spot, Strand, TopologyView, World};
+use crate::{Command, EventQueue, Footprint, Frame, GrabPoint, Param, Strand, TopologyView, World};
 use glam::Vec3;
 use halyard_core::Diagnostic;
 use halyard_gpu::{Gpu, Readback};
@@ -17,7 +17,7 @@ use halyard_scene::sources::ShaderSources;
 use halyard_scene::{Edit, Scene, Sources};
 use std::sync::Arc;
 
-/// All that is simulated but the scripts. After any change, call [`Self::flush`] and then [`Self::publish`].
+/// Everything simulated except scripts. After any change, call [`Self::flush`] and then [`Self::publish`].
 pub struct Physics {
     gpu: Gpu,
     state: State,
@@ -35,18 +35,18 @@ impl PhysicsTick {
         self.0.readback.is_some()
     }
 
-    /// Whether finishing it would not have to wait for its passes.
+    /// Whether the GPU is done, so that [`Physics::finish_tick`] would not block.
     pub fn is_ready(&self) -> bool {
         self.0.readback.as_ref().is_none_or(Readback::is_ready)
     }
 }
 
-/// All that finishing a tick can change for scripts, besides readings.
+/// Everything that finishing a tick can change for scripts, apart from readings.
 #[derive(PartialEq)]
 pub struct ScriptView {
     particles: u64,
     events: usize,
-    /// Of the dynamic bodies, to the bit.
+    /// The bits of each dynamic body's pose.
     poses: Vec<([u32; 3], [u32; 4])>,
 }
 
@@ -54,7 +54,7 @@ pub struct ScriptView {
 pub struct PhysicsSnapshot {
     state: State,
     particles: Vec<Particle>,
-    /// Not their pipelines, which can take tens of megabytes for each save of a shader.
+    /// Only the sources: compiled pipelines can take tens of megabytes for each version of a shader.
     shaders: Arc<ShaderSources>,
 }
 
@@ -74,7 +74,7 @@ impl PhysicsSnapshot {
 impl Physics {
     /// Starts at tick 0, as on a GPU whose buffers hold at most `max_particles`.
     pub fn new(gpu: &Gpu, sources: &Sources, max_particles: u64) -> Result<Self, Diagnostic> {
-        let mut state = State::empty();
+        let mut state = State::default();
         let solver = Solver::new(gpu, Arc::new(Passes::build(gpu, &sources.shaders)?));
         Arc::make_mut(&mut state.world).capacity = Some(Capacity::new(max_particles.min(solver.capacity())));
         state.load(sources.scene.clone(), sources.assets.clone().into())?;
@@ -89,12 +89,7 @@ impl Physics {
 
     /// Moves an entity of the document through the next tick.
     pub fn drag(&mut self, entity: &str, position: Vec3, rotation: Vec3) -> Result<(), Diagnostic> {
-        let edit = Edit::Move { entity: entity.into(), position, rotation };
-        let authored = self.state.document.authored_edit(edit.clone(), &self.state.world.assets)?;
-        self.state.authored.apply(edit)?;
-        self.state.document.apply(authored)?;
-        self.state.drag(entity);
-        Ok(())
+        self.state.drag(entity, position, rotation)
     }
 
     pub fn set_shaders(&mut self, overrides: &ShaderSources) -> Result<(), Diagnostic> {
@@ -105,83 +100,83 @@ impl Physics {
     }
 
     pub fn execute(&mut self, commands: impl IntoIterator<Item = Command>) {
-        self.state.obey(commands);
+        self.state.execute(commands);
     }
 
     /// Pulls a point of an entity towards `goal`, until the next grab or release.
-    pub fn grab(&mut self, entity: &str, point: Spot, goal: Vec3) -> Result<(), Diagnostic> {
-        let hand = Hand::new(entity, point, goal)?;
-        self.state.hand = self.state.hierarchy.find(entity).map(|_| hand);
+    pub fn grab(&mut self, entity: &str, point: GrabPoint, goal: Vec3) -> Result<(), Diagnostic> {
+        let grab = Grab::new(entity, point, goal)?;
+        self.state.grab = self.state.hierarchy.find(entity).map(|_| grab);
         Ok(())
     }
 
     pub fn release(&mut self) {
-        self.state.hand = None;
+        self.state.grab = None;
     }
 
-    /// Brings the GPU in line with the changes so far.
+    /// Applies the changes so far to the GPU.
     pub fn flush(&mut self) -> Result<(), Diagnostic> {
         let diverged = self.state.flush_deformables(&mut self.solver)?;
         self.report_diverged(diverged);
         Ok(())
     }
 
-    /// Brings the [`World`] and the hash up to date, with the scripts' share of each.
+    /// Updates the [`World`] and the hash, given the scripts' parameters and digest.
     pub fn publish(&mut self, params: Vec<Param>, script_digest: u64) {
         self.state.publish(params, script_digest);
     }
 }
 
-/// A tick.
+/// Stepping.
 impl Physics {
     /// Solves the rigid bodies, joints and ropes, and submits the passes for cloth and soft bodies.
     pub fn submit_tick(&mut self) -> Result<PhysicsTick, Diagnostic> {
-        let diverged = self.state.run_mechanics();
+        let diverged = self.state.solve_cpu_tick();
         self.report_diverged(diverged.iter().map(|&node| self.state.hierarchy.nodes[node].name.clone()).collect());
         self.state.submit_deformables(&mut self.solver).map(PhysicsTick)
     }
 
-    /// Waits for the passes, takes in their results, and moves the clock on.
+    /// Waits for the passes, applies their results, and advances the clock.
     pub fn finish_tick(&mut self, tick: PhysicsTick) -> Result<(), Diagnostic> {
         let diverged = self.state.finish_deformables(&mut self.solver, tick.0)?;
         self.report_diverged(diverged);
         self.state.deformables.drain_damage_reports(
             self.state.world.tick,
-            &mut self.state.news.events,
+            &mut self.state.events.events,
             &mut self.problems,
         );
-        self.state.close_tick();
+        self.state.advance_clock();
         Ok(())
     }
 
-    /// While a tick is submitted, shows `look` the world as the next tick's scripts will see it if the GPU's results
-    /// leave [`Self::script_view`] as it is. Its readings are still the last tick's.
-    pub fn preview<T>(&mut self, look: impl FnOnce(&Arc<World>, &News) -> T) -> T {
+    /// While a tick is in flight, calls `inspect` with the world as the next tick's scripts will see it, provided that
+    /// the GPU's results leave [`Self::script_view`] unchanged. Its readings are still the last tick's.
+    pub fn preview<T>(&mut self, inspect: impl FnOnce(&Arc<World>, &EventQueue) -> T) -> T {
         let state = &mut self.state;
-        state.publish_places();
+        state.publish_poses();
         let now = (state.world.tick, state.world.wind_field);
-        state.close_tick();
-        let seen = look(&state.world, &state.news);
+        state.advance_clock();
+        let result = inspect(&state.world, &state.events);
         let world = Arc::make_mut(&mut state.world);
         (world.tick, world.wind_field) = now;
-        seen
+        result
     }
 
     pub fn script_view(&self) -> ScriptView {
-        let State { hierarchy, world, news, .. } = &self.state;
+        let State { hierarchy, world, events, .. } = &self.state;
         let poses = hierarchy.bodies.iter().map(|&body| &hierarchy.nodes[body].pose);
         let poses = poses
             .map(|pose| (pose.translation.to_array().map(f32::to_bits), pose.rotation.to_array().map(f32::to_bits)));
-        ScriptView { particles: world.particles, events: news.events.len(), poses: poses.collect() }
+        ScriptView { particles: world.particles, events: events.events.len(), poses: poses.collect() }
     }
 
     /// The events and contacts of the last tick, and of the changes since.
-    pub fn events(&self) -> &News {
-        &self.state.news
+    pub fn events(&self) -> &EventQueue {
+        &self.state.events
     }
 
-    pub fn take_events(&mut self) -> News {
-        std::mem::take(&mut self.state.news)
+    pub fn take_events(&mut self) -> EventQueue {
+        std::mem::take(&mut self.state.events)
     }
 
     /// Adds problems to those that the tick will report.
@@ -212,16 +207,16 @@ impl Physics {
 
     /// The scene as edits have left it, without the parts of its prefabs.
     pub fn document(&self) -> &Scene {
-        &self.state.document
+        self.state.document.scene()
     }
 
     pub fn hash(&self) -> u64 {
-        self.state.hash
+        self.state.publisher.hash()
     }
 
-    /// What the hash is made of: one for each entity, then the wind and the scripts.
+    /// The digests that make up the hash: one for each entity, then the wind's and the scripts'.
     pub fn digests(&self) -> &[(Arc<str>, u64)] {
-        &self.state.digests
+        self.state.publisher.digests()
     }
 
     pub fn capacity(&self) -> &Capacity {
@@ -265,13 +260,12 @@ impl Physics {
         self.solver.profiler = if is_on { running.or_else(|| GpuProfiler::new(&self.gpu)) } else { None };
     }
 
-    /// Of the last tick, while they are timed.
+    /// The last tick's pass times. Empty unless timing is on.
     pub fn pass_times(&self) -> &[PassTime] {
         self.solver.profiler.as_ref().map_or(&[], |profiler| &profiler.times)
     }
 
-    /// What cloths and soft bodies take on the GPU, with their indices and the vertices of as many frames as have been
-    /// held at once.
+    /// The GPU memory of cloths and soft bodies, including their indices and every pooled vertex buffer.
     pub fn gpu_bytes(&self) -> u64 {
         self.solver.bytes()
     }

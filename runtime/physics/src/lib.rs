@@ -1,52 +1,35 @@
 //! Rigid bodies, joints and ropes on the CPU, and cloth and soft bodies on the GPU.
 //!
-//! [`Physics`] is the way in. Between ticks it takes edits and [`Command`]s, and publishes a [`World`] to read.
+//! [`Physics`] is the entry point. Between ticks it takes edits and [`Command`]s, and publishes a [`World`] to read.
 
-mod blast;
-mod broad_phase;
+mod air;
 pub mod capacity;
 mod command;
-mod contacts;
 mod deformable;
-mod descent;
 mod engine;
-mod events;
-mod executing;
 mod footprint;
-mod frame;
-mod hand;
-mod hanging;
+mod grab;
 mod hierarchy;
 mod joints;
-mod loading;
-mod matrix;
-mod mechanics;
-mod precision;
-mod probe;
-mod publishing;
+mod math;
+mod output;
 mod rigid;
 mod ropes;
-mod solids;
 mod state;
-mod tuning;
-mod wind;
-mod windage;
-mod world;
-mod zones;
 
+pub use air::wind::{Air, WindField};
 pub use command::Command;
 pub use deformable::solver::{ParticleReadback, PassTime, prepare_shaders};
 pub use deformable::{PinCommand, TopologyView};
 pub use engine::{Physics, PhysicsSnapshot, PhysicsTick, ScriptView};
-pub use events::{Contact, Event, EventKind, News};
 pub use footprint::Footprint;
-pub use frame::{Frame, Strand, Surface, Surfaces, Vertex};
-pub use hand::Spot;
-pub use precision::widen_pose;
-pub use probe::Probe;
-pub use solids::shape_of;
-pub use wind::{Air, WindField};
-pub use world::{LiveEntity, Param, Reading, World};
+pub use grab::GrabPoint;
+pub use math::precision::widen_pose;
+pub use output::events::{Contact, Event, EventKind, EventQueue};
+pub use output::frame::{Frame, Strand, Surface, Surfaces, Vertex};
+pub use output::picking::PickRay;
+pub use output::world::{LiveEntity, Param, Reading, World};
+pub use rigid::shapes::shape_of;
 
 pub const TICKS_PER_SECOND: u32 = 60;
 /// The time that one tick covers: a sixtieth of a second.

@@ -12,11 +12,11 @@ use super::solver::records::{
 use super::substeps::SubstepDemand;
 use super::{Deformables, substeps};
 use crate::TICK_SECONDS;
-use crate::hand::Hand;
+use crate::air::wind::{self, Air};
+use crate::grab::Grab;
 use crate::hierarchy::Hierarchy;
 use crate::rigid::RigidWorld;
 use crate::ropes::Ropes;
-use crate::wind::{self, Air};
 use glam::Vec3;
 use halyard_scene::Settings;
 
@@ -33,7 +33,7 @@ pub struct Environment<'a> {
     pub hierarchy: &'a Hierarchy,
     pub rigid: &'a RigidWorld,
     pub ropes: &'a Ropes,
-    pub hand: Option<&'a Hand>,
+    pub grab: Option<&'a Grab>,
 }
 
 impl Deformables {
@@ -148,7 +148,7 @@ fn anchor_flags(anchors: &[KinematicShape]) -> u32 {
 /// `zones` must begin with a terminator, which is the empty list.
 fn add_zones(zones: &mut Vec<ZoneRecord>, body: &Deformable, air: &Air) -> u32 {
     let (first, bounds) = (zones.len(), [body.summary.min, body.summary.max].map(|corner| body.origin + corner));
-    zones.extend(air.zones.touching(bounds).map(|zone| zone.record(body.origin)));
+    zones.extend(air.zones.overlapping(bounds).map(|zone| zone.record(body.origin)));
     if zones.len() == first {
         return 0;
     }
@@ -190,7 +190,7 @@ fn body_record(body: &Deformable, environment: &Environment, substeps: u32) -> B
             translation: body.teleport.translation,
             padding: 0,
         },
-        grab: environment.hand.and_then(|hand| body.grab_record(hand, dt)).unwrap_or_default(),
+        grab: environment.grab.and_then(|grab| body.grab_record(grab, dt)).unwrap_or_default(),
         collision: CollisionRecord {
             thickness: spec.thickness(),
             friction: spec.friction(),

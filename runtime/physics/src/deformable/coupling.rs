@@ -100,7 +100,7 @@ impl Deformables {
                         rope: attachment.node?,
                         along: attachment.along?,
                         force: attachment.force,
-                        inert_mass: rope_attachment_mass(deformable),
+                        added_mass: rope_attachment_mass(deformable),
                     })
                 })
             });
@@ -199,7 +199,7 @@ impl Deformables {
                         attachment.target_position(ropes).unwrap_or(attachment.position) + proxy.position_drift;
                     attachment.force += impulse * (PREDICTION_GAIN / TICK_SECONDS);
                     if let (Some(rope), Some(along)) = (attachment.node, attachment.along) {
-                        ropes.push(rope, along, impulse);
+                        ropes.apply_impulse(rope, along, impulse);
                     }
                 }
                 CouplingTarget::RigidBody(index) => {
@@ -251,7 +251,7 @@ impl Deformables {
             }
         }
         if !drifts.is_empty() {
-            hierarchy.follow_hosts();
+            hierarchy.update_children();
         }
     }
 }

@@ -141,11 +141,11 @@ impl Deformables {
     }
 
     /// Each body's node, with each node that it is pinned to.
-    pub fn ties(&self) -> Vec<(usize, usize)> {
-        let ties = self.list.iter().flat_map(|body| {
+    pub fn connections(&self) -> Vec<(usize, usize)> {
+        let pinned = self.list.iter().flat_map(|body| {
             body.attachments.anchors.iter().filter(|anchor| anchor.holds_pins).map(move |anchor| (body, anchor))
         });
-        ties.filter_map(|(body, anchor)| Some((body.node, anchor.node?))).collect()
+        pinned.filter_map(|(body, anchor)| Some((body.node, anchor.node?))).collect()
     }
 
     /// The body of that name, to be changed in any way. The GPU's tables will be uploaded again.

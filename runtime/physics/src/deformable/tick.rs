@@ -3,9 +3,9 @@
 use super::batch::Environment;
 use super::coupling::Coupling;
 use super::solver::{Batch, Solver, Summary};
+use crate::air::wind::Air;
 use crate::capacity::Capacity;
 use crate::state::State;
-use crate::wind::Air;
 use halyard_core::Diagnostic;
 use halyard_gpu::Readback;
 use std::sync::Arc;
@@ -112,10 +112,10 @@ impl State {
     }
 
     fn batch(&mut self, ticking: bool) -> (Batch, Vec<Coupling>) {
-        let Self { world, hierarchy, rigid, ropes, deformables, hand, .. } = self;
-        let (hand, air) = (hand.as_ref(), &Air::of_tick(world, hierarchy));
+        let Self { world, hierarchy, rigid, ropes, deformables, grab, .. } = self;
+        let (grab, air) = (grab.as_ref(), &Air::of_tick(world, hierarchy));
         deformables.batch(
-            &Environment { tick: world.tick, settings: &world.settings, air, hierarchy, rigid, ropes, hand },
+            &Environment { tick: world.tick, settings: &world.settings, air, hierarchy, rigid, ropes, grab },
             ticking,
         )
     }

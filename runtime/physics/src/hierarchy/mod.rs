@@ -1,14 +1,16 @@
-//! Where every entity is: parents, moves through a tick, and jumps.
+//! The transform hierarchy: parents, kinematic moves over a tick, and jumps (instant changes of pose).
 //!
-//! Nodes are sorted by name, so their order never depends on the scene file's. A dynamic body lives in world space;
-//! anything else follows its parent. A tick visits only the lively nodes: for the rest, `start` is `pose`.
+//! Nodes are sorted by name, so their order never depends on the scene file's. A dynamic body lives in world space; any
+//! other node follows its parent. A tick visits only the active nodes: for the rest, `start` equals `pose`.
 
+pub mod carrying;
 mod node;
+mod preorder;
 
-use super::descent::Descent;
-use super::precision::{DPose, widen_pose};
+use crate::math::precision::{DPose, widen_pose};
 use halyard_scene::{Entity, Pose, is_under};
 pub use node::{Jump, Node};
+use preorder::Preorder;
 use std::collections::{BTreeMap, BTreeSet};
 use std::sync::Arc;
 
@@ -25,15 +27,15 @@ pub struct Hierarchy {
     pub bodies: Vec<usize>,
     /// The nodes that have wind zones.
     pub zones: BTreeSet<usize>,
-    /// In order, the nodes that may move in the current or last tick, or that jumped just before it.
-    pub lively: Vec<usize>,
-    /// The same, parents first.
-    following: Vec<usize>,
-    /// Steered, added or sent elsewhere since the last tick began.
-    stirred: Vec<usize>,
+    /// The nodes that may move in the current or last tick, or that jumped just before it, in ascending order.
+    pub active: Vec<usize>,
+    /// The active nodes, parents first.
+    update_order: Vec<usize>,
+    /// The nodes that were moved, added or teleported since the last tick began.
+    pending: Vec<usize>,
     /// By node: its pose or its fields may have changed since they were published.
     stale: Vec<bool>,
-    descent: Descent,
+    preorder: Preorder,
 }
 
 impl Hierarchy {
@@ -41,8 +43,8 @@ impl Hierarchy {
         self.nodes.binary_search_by(|node| (*node.name).cmp(name)).ok()
     }
 
-    /// Gives a node new fields, of the same parent and kind of body, and leaves it where it is.
-    pub fn retouch(&mut self, index: usize, spec: Arc<Entity>) {
+    /// Replaces a node's spec without moving it. The parent and the kind of body must be the same.
+    pub fn set_spec(&mut self, index: usize, spec: Arc<Entity>) {
         _ = if spec.wind_zone.is_some() { self.zones.insert(index) } else { self.zones.remove(&index) };
         self.nodes[index].spec = spec;
         self.stale[index] = true;
@@ -52,7 +54,7 @@ impl Hierarchy {
         std::mem::take(&mut self.stale[index])
     }
 
-    /// Adds, replaces and removes entities. Those whose authored place changed jump there.
+    /// Adds, replaces and removes entities. Those whose authored pose changed jump to it.
     pub fn change(&mut self, changes: &Changes) -> Jumps {
         let mut nodes: BTreeMap<_, _> = self.nodes.drain(..).map(|node| (node.name.clone(), node)).collect();
         let (mut placed, mut added) = (Vec::new(), Vec::new());
@@ -69,31 +71,31 @@ impl Hierarchy {
             }
             nodes.insert(name.clone(), node);
         }
-        let fallen: Vec<_> = nodes.values().map(|node| node.host.is_some()).collect();
+        let had_host: Vec<_> = nodes.values().map(|node| node.host.is_some()).collect();
         self.nodes = nodes.into_values().collect();
-        self.link();
+        self.rebuild();
         let roots: BTreeSet<_> = placed.iter().chain(&added).filter_map(|name| self.find(name)).collect();
-        for (index, was_carried) in fallen.into_iter().enumerate() {
+        for (index, had_host_before) in had_host.into_iter().enumerate() {
             // A body that is no longer dynamic stays where it fell, and an orphan where its parent left it.
             let node = &self.nodes[index];
             let orphaned = node.parent.is_none() && node.spec.parent.is_some();
-            if (orphaned || was_carried && node.host.is_none()) && !roots.contains(&index) {
+            if (orphaned || had_host_before && node.host.is_none()) && !roots.contains(&index) {
                 self.nodes[index].parent_from_local = self.parent_pose(index).inv_mul(&node.pose);
             }
         }
-        (0..self.following.len()).for_each(|order| self.place_on_host(self.following[order]));
+        (0..self.update_order.len()).for_each(|order| self.update_host_from_local(self.update_order[order]));
         let mut jumps = self.jump(&roots, &BTreeMap::new());
         added.iter().filter_map(|name| self.find(name)).for_each(|index| _ = jumps.remove(&index));
         jumps
     }
 
     /// Puts entities at world poses at once.
-    pub fn teleport(&mut self, places: &[(usize, Pose)]) -> Jumps {
-        for &(index, pose) in places {
+    pub fn teleport(&mut self, poses: &[(usize, Pose)]) -> Jumps {
+        for &(index, pose) in poses {
             self.nodes[index].parent_from_local = self.parent_pose(index).inv_mul(&pose);
         }
-        let bodies = places.iter().copied().filter(|&(index, _)| self.nodes[index].is_dynamic()).collect();
-        self.jump(&places.iter().map(|(index, _)| *index).collect(), &bodies)
+        let bodies = poses.iter().copied().filter(|&(index, _)| self.nodes[index].is_dynamic()).collect();
+        self.jump(&poses.iter().map(|(index, _)| *index).collect(), &bodies)
     }
 
     /// Puts dynamic bodies at world poses, and adds them and their children to `jumps`. What has jumped stays put.
@@ -105,10 +107,11 @@ impl Hierarchy {
         }
     }
 
-    /// Where dynamic bodies, given in order, were authored. One under another of them goes by that one's authored place.
+    /// The authored world poses of dynamic bodies, given in ascending order. One that descends from another in the list
+    /// is relative to that one's authored pose.
     pub fn authored_poses(&self, bodies: &[usize]) -> Vec<(usize, Pose)> {
         let mut poses: Vec<_> = self.nodes.iter().map(|node| node.pose).collect();
-        for &index in &self.descent.parents_first {
+        for &index in &self.preorder.parents_first {
             let node = &self.nodes[index];
             let parent = node.parent.map_or(Pose::IDENTITY, |parent| poses[parent]);
             if bodies.binary_search(&index).is_ok() {
@@ -120,26 +123,26 @@ impl Hierarchy {
         bodies.iter().map(|&index| (index, poses[index])).collect()
     }
 
-    /// Moves an entity to a world pose through the next tick.
-    pub fn steer(&mut self, index: usize, pose: Pose) {
-        self.steer_locally(index, self.parent_goal(index).inv_mul(&pose));
+    /// Moves an entity kinematically to a world pose over the next tick.
+    pub fn move_to(&mut self, index: usize, pose: Pose) {
+        self.move_locally(index, self.parent_goal(index).inv_mul(&pose));
     }
 
-    pub fn steer_locally(&mut self, index: usize, parent_from_local: Pose) {
+    pub fn move_locally(&mut self, index: usize, parent_from_local: Pose) {
         let goal = self.parent_goal(index) * parent_from_local;
         let node = &mut self.nodes[index];
         node.parent_from_local = parent_from_local;
-        node.steered_to = node.is_dynamic().then_some(goal);
-        self.stirred.push(index);
+        node.kinematic_target = node.is_dynamic().then_some(goal);
+        self.pending.push(index);
     }
 
-    /// Steers an entity together with the dynamic parts of any prefab that it, or something under it, places.
+    /// Moves an entity kinematically, with the dynamic parts of any prefab that it or a descendant instantiates.
     pub fn drag(&mut self, index: usize, parent_from_local: Pose) {
-        let goal = |node: &Node| node.steered_to.unwrap_or(node.pose);
+        let goal = |node: &Node| node.kinematic_target.unwrap_or(node.pose);
         let (above, node) = (self.parent_goal(index), &self.nodes[index]);
         let from = if node.is_dynamic() { goal(node) } else { above * node.parent_from_local };
         let jump = Jump { from, to: above * parent_from_local };
-        let comes_along = |part: &Node| {
+        let is_dragged = |part: &Node| {
             let mut is_placed = false;
             std::iter::successors(part.parent, |&above| self.nodes[above].parent).any(|above| {
                 let node = &self.nodes[above];
@@ -147,77 +150,77 @@ impl Hierarchy {
                 is_placed && above == index
             })
         };
-        let is_loose_part = |part: &usize| self.nodes[*part].name.contains('/');
-        let parts = self.bodies.iter().copied().filter(is_loose_part).filter(|&part| comes_along(&self.nodes[part]));
+        let is_prefab_part = |part: &usize| self.nodes[*part].name.contains('/');
+        let parts = self.bodies.iter().copied().filter(is_prefab_part).filter(|&part| is_dragged(&self.nodes[part]));
         for part in parts.collect::<Vec<_>>() {
-            self.nodes[part].steered_to = Some(jump.carry(goal(&self.nodes[part])));
+            self.nodes[part].kinematic_target = Some(jump.carry(goal(&self.nodes[part])));
         }
-        self.steer_locally(index, parent_from_local);
+        self.move_locally(index, parent_from_local);
     }
 
-    /// Notes where everything is, then gives steered entities the poses that they must reach.
+    /// Saves the start poses, then sets the end poses of whatever is moved kinematically.
     pub fn begin_tick(&mut self) {
-        for &index in &self.lively {
+        for &index in &self.active {
             let node = &mut self.nodes[index];
             (node.start, node.precise_start) = (node.pose, node.precise_pose);
         }
-        let following = self.descent.under(self.stirred.drain(..).chain(self.bodies.iter().copied()));
-        if following != self.following {
-            self.lively.clone_from(&following);
-            self.lively.sort_unstable();
-            self.following = following;
+        let update_order = self.preorder.subtrees(self.pending.drain(..).chain(self.bodies.iter().copied()));
+        if update_order != self.update_order {
+            self.active.clone_from(&update_order);
+            self.active.sort_unstable();
+            self.update_order = update_order;
         }
-        for &index in &self.lively {
+        for &index in &self.active {
             let node = &mut self.nodes[index];
-            if let Some(goal) = node.steered_to {
+            if let Some(goal) = node.kinematic_target {
                 (node.pose, node.precise_pose) = (goal, widen_pose(goal));
             }
         }
         self.follow_parents();
     }
 
-    /// Brings what is under dynamic bodies after them.
-    pub fn follow_hosts(&mut self) {
+    /// Updates the descendants of dynamic bodies after those have moved.
+    pub fn update_children(&mut self) {
         if !self.bodies.is_empty() {
             self.follow_parents();
         }
     }
 
     fn follow_parents(&mut self) {
-        for order in 0..self.following.len() {
-            let index = self.following[order];
+        for order in 0..self.update_order.len() {
+            let index = self.update_order[order];
             self.stale[index] = true;
             if !self.nodes[index].is_dynamic() {
-                (self.nodes[index].pose, self.nodes[index].precise_pose) = self.followed_pose(index);
+                (self.nodes[index].pose, self.nodes[index].precise_pose) = self.pose_from_parent(index);
             }
-            self.place_on_host(index);
+            self.update_host_from_local(index);
         }
     }
 
     /// `roots` go to their places under their parents, `bodies` to the poses given, and their children along with them.
     fn jump(&mut self, roots: &BTreeSet<usize>, bodies: &BTreeMap<usize, Pose>) -> Jumps {
         let mut jumps = Jumps::new();
-        let tops = roots.iter().chain(bodies.keys()).copied();
-        self.stirred.extend(tops.clone());
-        for index in self.descent.under(tops) {
+        let subtree_roots = roots.iter().chain(bodies.keys()).copied();
+        self.pending.extend(subtree_roots.clone());
+        for index in self.preorder.subtrees(subtree_roots) {
             self.stale[index] = true;
-            self.place_on_host(index);
+            self.update_host_from_local(index);
             let node = &self.nodes[index];
             let given = |pose: Pose| (pose, widen_pose(pose));
             let (to, precise) = match node.parent.and_then(|parent| jumps.get(&parent)) {
                 _ if bodies.contains_key(&index) => given(bodies[&index]),
                 Some(jump) if node.is_dynamic() && !roots.contains(&index) => given(jump.carry(node.pose)),
-                _ => self.followed_pose(index),
+                _ => self.pose_from_parent(index),
             };
             jumps.insert(index, Jump { from: node.pose, to });
             let node = &mut self.nodes[index];
-            (node.start, node.pose, node.steered_to) = (to, to, None);
+            (node.start, node.pose, node.kinematic_target) = (to, to, None);
             (node.precise_start, node.precise_pose) = (precise, precise);
         }
         jumps
     }
 
-    fn place_on_host(&mut self, index: usize) {
+    fn update_host_from_local(&mut self, index: usize) {
         let node = &self.nodes[index];
         self.nodes[index].host_from_local = match node.parent {
             Some(parent) if node.host.is_some() && !node.is_dynamic() => {
@@ -227,7 +230,7 @@ impl Hierarchy {
         };
     }
 
-    fn followed_pose(&self, index: usize) -> (Pose, DPose) {
+    fn pose_from_parent(&self, index: usize) -> (Pose, DPose) {
         let node = &self.nodes[index];
         let (local, precise) = (node.parent_from_local, widen_pose(node.parent_from_local));
         let parent = node.parent.map(|parent| &self.nodes[parent]);
@@ -244,7 +247,7 @@ impl Hierarchy {
         let mut above = self.nodes[index].parent;
         while let Some(node) = above.map(|index| &self.nodes[index]) {
             if node.is_dynamic() {
-                return node.steered_to.unwrap_or(node.pose) * goal;
+                return node.kinematic_target.unwrap_or(node.pose) * goal;
             }
             goal = node.parent_from_local * goal;
             above = node.parent;
@@ -252,11 +255,11 @@ impl Hierarchy {
         goal
     }
 
-    /// Works out all that follows from the nodes' fields. Every node is then lively for a tick.
-    fn link(&mut self) {
+    /// Recomputes everything that is derived from the specs. Every node is then active for one tick.
+    fn rebuild(&mut self) {
         let parents: Vec<_> = self.nodes.iter().map(|node| self.find(node.spec.parent.as_deref()?)).collect();
-        self.descent = Descent::new(&parents);
-        for &index in &self.descent.parents_first {
+        self.preorder = Preorder::new(&parents);
+        for &index in &self.preorder.parents_first {
             let inherited = parents[index].and_then(|parent| self.nodes[parent].host);
             let node = &mut self.nodes[index];
             node.parent = parents[index];
@@ -267,7 +270,7 @@ impl Hierarchy {
         let all = 0..self.nodes.len();
         self.bodies = all.clone().filter(|&index| self.nodes[index].is_dynamic).collect();
         self.zones = all.clone().filter(|&index| self.nodes[index].spec.wind_zone.is_some()).collect();
-        (self.lively, self.stirred, self.stale) = (all.clone().collect(), all.clone().collect(), vec![true; all.end]);
-        self.following.clone_from(&self.descent.parents_first);
+        (self.active, self.pending, self.stale) = (all.clone().collect(), all.clone().collect(), vec![true; all.end]);
+        self.update_order.clone_from(&self.preorder.parents_first);
     }
 }

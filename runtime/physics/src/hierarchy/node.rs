@@ -1,6 +1,6 @@
-//! One entity's place in the world, through a tick and across a jump.
+//! One entity's pose at the start and the end of a tick, and jumps between poses.
 
-use crate::precision::{DPose, widen_pose};
+use crate::math::precision::{DPose, widen_pose};
 use crate::rigid::ROUNDS;
 use halyard_core::digest::Digest;
 use halyard_scene::{Entity, Pose};
@@ -9,9 +9,9 @@ use std::sync::Arc;
 #[derive(Clone)]
 pub struct Node {
     pub name: Arc<str>,
-    /// Of the name.
+    /// The digest of the name.
     pub digest: Digest,
-    /// Changed through [`super::Hierarchy::change`] or [`super::Hierarchy::retouch`].
+    /// Changed through [`super::Hierarchy::change`] or [`super::Hierarchy::set_spec`].
     pub spec: Arc<Entity>,
     pub(super) is_dynamic: bool,
     /// A rope, a spring or a joint.
@@ -28,8 +28,8 @@ pub struct Node {
     /// `start` and `pose` in f64, for rigid bodies and ropes.
     pub precise_start: DPose,
     pub precise_pose: DPose,
-    /// Where a dynamic body is being moved to in this tick, against all forces.
-    pub steered_to: Option<Pose>,
+    /// The pose that a dynamic body is driven to in this tick, regardless of forces.
+    pub kinematic_target: Option<Pose>,
 }
 
 impl Node {
@@ -49,7 +49,7 @@ impl Node {
             pose,
             precise_start: widen_pose(pose),
             precise_pose: widen_pose(pose),
-            steered_to: None,
+            kinematic_target: None,
         }
     }
 
@@ -57,7 +57,7 @@ impl Node {
         self.is_dynamic
     }
 
-    /// Where an entity that is moved from outside is after a round of this tick, counted from 1.
+    /// The interpolated pose of a kinematic entity after a round of this tick, counted from 1.
     pub fn pose_after(&self, round: u32) -> DPose {
         if round == ROUNDS || !self.has_moved() {
             self.precise_pose
@@ -75,7 +75,7 @@ impl Node {
     }
 }
 
-/// One entity's jump.
+/// An instant change of one entity's world pose, which imparts no velocity.
 #[derive(Clone, Copy)]
 pub struct Jump {
     pub from: Pose,
@@ -87,7 +87,7 @@ impl Jump {
         normalized(self.to * self.from.inv_mul(&pose))
     }
 
-    /// Whether both are the same rigid motion, to within what typed values can tell apart.
+    /// Whether both are the same rigid motion, to the precision of values typed by hand.
     pub fn agrees_with(&self, other: &Jump) -> bool {
         let carried = self.carry(other.from);
         carried.translation.abs_diff_eq(other.to.translation, 1e-3)

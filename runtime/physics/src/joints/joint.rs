@@ -1,8 +1,8 @@
-//! One joint: where it holds its two ends, and the load that it has lately carried.
+//! One joint: its frames on its two ends, and its recent loads.
 
-use super::rows::Screw;
+use super::rows::SpatialVector;
 use crate::hierarchy::Hierarchy;
-use crate::precision::{DPose, widen_pose};
+use crate::math::precision::{DPose, widen_pose};
 use crate::rigid::{ROUNDS, RigidWorld};
 use glam::{DQuat, DVec3, Vec3};
 use halyard_core::digest::Digest;
@@ -19,16 +19,16 @@ pub struct Joint {
     pub node: usize,
     pub spec: JointSpec,
     /// `None` once it is broken.
-    pub grip: Option<Grip>,
-    /// Of the last rounds, the oldest first. Ratings are held against their mean, since whatever is moved from
-    /// outside makes a whole tick's change of speed in one round.
-    loads: [Screw; ROUNDS as usize],
-    /// Rounds in a row in which it was overloaded, but spared because another joint gave way first.
-    pub spared: usize,
+    pub attachment: Option<Attachment>,
+    /// The loads of the last rounds, oldest first. Break limits apply to their mean, since a kinematic body makes a
+    /// whole tick's change of speed in one round.
+    loads: [SpatialVector; ROUNDS as usize],
+    /// Consecutive rounds in which it was overloaded, but did not break because another joint failed first.
+    pub deferred_rounds: usize,
 }
 
 #[derive(Clone)]
-pub struct Grip {
+pub struct Attachment {
     /// The nodes that the ends name, and the nodes whose bodies those belong to.
     pub ends: [usize; 2],
     pub bodies: [usize; 2],
@@ -41,8 +41,9 @@ pub struct Grip {
 impl Joint {
     pub fn new(node: usize, spec: &JointSpec, hierarchy: &Hierarchy, rigid: &mut RigidWorld) -> Self {
         let name = hierarchy.nodes[node].name.clone();
-        let mut joint = Self { name, node, spec: spec.clone(), grip: None, loads: Default::default(), spared: 0 };
-        joint.take_hold(hierarchy, rigid);
+        let mut joint =
+            Self { name, node, spec: spec.clone(), attachment: None, loads: Default::default(), deferred_rounds: 0 };
+        joint.attach(hierarchy, rigid);
         joint
     }
 
@@ -51,8 +52,8 @@ impl Joint {
     }
 
     /// Joins the ends as they now stand, if both exist.
-    pub fn take_hold(&mut self, hierarchy: &Hierarchy, rigid: &mut RigidWorld) {
-        self.let_go(rigid);
+    pub fn attach(&mut self, hierarchy: &Hierarchy, rigid: &mut RigidWorld) {
+        self.detach(rigid);
         let Some(ends) = self.find_ends(hierarchy) else { return };
         let along = match self.spec.kind {
             JointKind::Hinge { axis } | JointKind::Slider { axis } => axis.as_dvec3().try_normalize(),
@@ -61,58 +62,68 @@ impl Joint {
         let turn = along.map_or(DQuat::IDENTITY, |axis| DQuat::from_rotation_arc(DVec3::X, axis));
         let frame = DPose::from_parts(self.spec.from.offset.as_dvec3(), turn);
         let [from, to] = ends.map(|end| hierarchy.nodes[end].precise_pose);
-        self.grip = Some(Grip { ends, bodies: ends, frames: [frame, to.inv_mul(&from) * frame], handle: None });
-        self.fit(hierarchy, rigid);
+        self.attachment =
+            Some(Attachment { ends, bodies: ends, frames: [frame, to.inv_mul(&from) * frame], handle: None });
+        self.sync_rapier(hierarchy, rigid);
     }
 
-    pub fn let_go(&mut self, rigid: &mut RigidWorld) {
-        if let Some(handle) = self.grip.take().and_then(|grip| grip.handle) {
+    pub fn detach(&mut self, rigid: &mut RigidWorld) {
+        if let Some(handle) = self.attachment.take().and_then(|attachment| attachment.handle) {
             rigid.physics.remove_impulse_joint(handle);
         }
-        (self.loads, self.spared) = Default::default();
+        (self.loads, self.deferred_rounds) = Default::default();
     }
 
-    /// Finds its ends again among new nodes, and comes free if one is gone.
+    /// Looks up its ends after the nodes have been renumbered, and detaches if one is gone.
     pub fn renumber(&mut self, node: usize, hierarchy: &Hierarchy, rigid: &mut RigidWorld) {
         self.node = node;
-        match (self.find_ends(hierarchy), &mut self.grip) {
-            (Some(ends), Some(grip)) => grip.ends = ends,
-            _ => self.let_go(rigid),
+        match (self.find_ends(hierarchy), &mut self.attachment) {
+            (Some(ends), Some(attachment)) => attachment.ends = ends,
+            _ => self.detach(rigid),
         }
-        self.fit(hierarchy, rigid);
+        self.sync_rapier(hierarchy, rigid);
     }
 
-    /// Keeps rapier's joint on the bodies that the ends belong to, at the places that they have on them.
-    pub fn fit(&mut self, hierarchy: &Hierarchy, rigid: &mut RigidWorld) {
-        let Some(grip) = &mut self.grip else { return };
-        grip.bodies = grip.ends.map(|end| hierarchy.nodes[end].host.unwrap_or(end));
-        let frames =
-            [0, 1].map(|side| widen_pose(hierarchy.nodes[grip.ends[side]].host_from_local) * grip.frames[side]);
-        let [Some(from), Some(to)] = grip.bodies.map(|node| rigid.handle(node)) else { return };
+    /// Recreates rapier's joint if the ends' bodies, or their frames on those bodies, have changed.
+    pub fn sync_rapier(&mut self, hierarchy: &Hierarchy, rigid: &mut RigidWorld) {
+        let Some(attachment) = &mut self.attachment else { return };
+        attachment.bodies = attachment.ends.map(|end| hierarchy.nodes[end].host.unwrap_or(end));
+        let frames = [0, 1]
+            .map(|side| widen_pose(hierarchy.nodes[attachment.ends[side]].host_from_local) * attachment.frames[side]);
+        let [Some(from), Some(to)] = attachment.bodies.map(|node| rigid.handle(node)) else { return };
         let joints = &mut rigid.physics.impulse_joints;
-        let held = grip.handle.and_then(|handle| joints.get(handle));
-        if held.is_some_and(|held| {
-            (held.body1(), held.body2(), [held.data.local_frame1, held.data.local_frame2]) == (from, to, frames)
+        let rapier_joint = attachment.handle.and_then(|handle| joints.get(handle));
+        if rapier_joint.is_some_and(|rapier_joint| {
+            (
+                rapier_joint.body1(),
+                rapier_joint.body2(),
+                [rapier_joint.data.local_frame1, rapier_joint.data.local_frame2],
+            ) == (from, to, frames)
         }) {
             return;
         }
-        grip.handle.map(|handle| joints.remove(handle, true));
-        grip.handle = (from != to).then(|| joints.insert(from, to, constraint(self.spec.kind, frames), true));
+        attachment.handle.map(|handle| joints.remove(handle, true));
+        attachment.handle = (from != to).then(|| joints.insert(from, to, constraint(self.spec.kind, frames), true));
     }
 
     pub fn pivot(&self, hierarchy: &Hierarchy) -> Option<Vec3> {
-        let grip = self.grip.as_ref()?;
-        Some(hierarchy.nodes[grip.ends[1]].precise_pose.transform_point(grip.frames[1].translation).as_vec3())
+        let attachment = self.attachment.as_ref()?;
+        Some(
+            hierarchy.nodes[attachment.ends[1]]
+                .precise_pose
+                .transform_point(attachment.frames[1].translation)
+                .as_vec3(),
+        )
     }
 
     /// The mean over the last tick's worth of rounds.
-    pub fn load(&self) -> Screw {
+    pub fn load(&self) -> SpatialVector {
         mean(self.loads)
     }
 
-    /// The share of its newest round's load that it could bear, if that is less than all.
-    pub fn bearable_share(&self) -> Option<f64> {
-        let usage = |load: Screw| {
+    /// If it is overloaded, the fraction of the last round's load at which it reached its limit.
+    pub fn failure_fraction(&self) -> Option<f64> {
+        let usage = |load: SpatialVector| {
             let over = |size: f64, rating: Option<f32>| rating.map_or(0.0, |rating| size / f64::from(rating));
             over(load.linear.length(), self.spec.break_force).max(over(load.angular.length(), self.spec.break_torque))
         };
@@ -120,26 +131,29 @@ impl Joint {
         (with > 1.0).then(|| if without < 1.0 { (1.0 - without) / (with - without) } else { 0.0 })
     }
 
-    pub fn carry(&mut self, load: Screw) {
+    pub fn record_load(&mut self, load: SpatialVector) {
         self.loads[0] = load;
         self.loads.rotate_left(1);
     }
 
-    /// Keeps only a share of the newest round's load.
-    pub fn ease(&mut self, share: f64) {
+    pub fn scale_last_load(&mut self, fraction: f64) {
         let [.., newest] = &mut self.loads;
-        *newest = *newest * share;
+        *newest = *newest * fraction;
     }
 
     pub fn digest(&self, digest: Digest) -> Digest {
-        let Some(grip) = &self.grip else { return digest.word(0) };
+        let Some(attachment) = &self.attachment else { return digest.word(0) };
         let loads = self.loads.iter().flat_map(|load| [load.linear, load.angular]).flat_map(|part| part.to_array());
-        digest.word(1 + self.spared as u64).precise_pose(&grip.frames[0]).precise_pose(&grip.frames[1]).numbers(loads)
+        digest
+            .word(1 + self.deferred_rounds as u64)
+            .precise_pose(&attachment.frames[0])
+            .precise_pose(&attachment.frames[1])
+            .numbers(loads)
     }
 }
 
-fn mean(loads: impl IntoIterator<Item = Screw>) -> Screw {
-    loads.into_iter().fold(Screw::default(), |sum, load| sum + load) * f64::from(ROUNDS).recip()
+fn mean(loads: impl IntoIterator<Item = SpatialVector>) -> SpatialVector {
+    loads.into_iter().fold(SpatialVector::default(), |sum, load| sum + load) * f64::from(ROUNDS).recip()
 }
 
 fn constraint(kind: JointKind, [local_frame1, local_frame2]: [DPose; 2]) -> GenericJoint {

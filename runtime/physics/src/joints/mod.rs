@@ -1,15 +1,15 @@
-//! All the joints of a scene, in name order, and the changes that edits and commands make to them.
+//! Breakable joints between rigid bodies, on rapier's impulse joints. They are kept in name order.
 //!
-//! A joint holds its ends as they stood when it took hold, so it never starts out of place and never snaps them together.
+//! A joint takes its frames from its ends' poses at the moment it attaches, so it always starts with no error.
 
 mod assembly;
 mod joint;
 mod round;
 mod rows;
 
-use super::hierarchy::{Hierarchy, Jumps, Node};
-use super::rigid::RigidWorld;
-use super::{Event, EventKind, Reading};
+use crate::hierarchy::{Hierarchy, Jumps, Node};
+use crate::rigid::RigidWorld;
+use crate::{Event, EventKind, Reading};
 use halyard_core::digest::Digest;
 use joint::Joint;
 use std::collections::BTreeMap;
@@ -33,7 +33,7 @@ pub fn joined_nodes(hierarchy: &Hierarchy) -> Vec<bool> {
 }
 
 impl Joints {
-    /// Builds, revises and drops joints to match the nodes. A new rating leaves a joint as it is, whole or broken.
+    /// Builds, updates and drops joints to match the nodes. A new break limit neither reattaches nor repairs a joint.
     pub fn match_nodes(&mut self, hierarchy: &Hierarchy, rigid: &mut RigidWorld) {
         let mut old: BTreeMap<_, _> = self.list.drain(..).map(|joint| (joint.name.clone(), joint)).collect();
         for (index, node) in hierarchy.nodes.iter().enumerate() {
@@ -45,62 +45,65 @@ impl Joints {
             joint.renumber(index, hierarchy, rigid);
             let was = std::mem::replace(&mut joint.spec, spec.clone());
             if (&was.from, &was.to, was.kind) != (&spec.from, &spec.to, spec.kind) {
-                joint.take_hold(hierarchy, rigid);
+                joint.attach(hierarchy, rigid);
             } else if was != *spec {
-                joint.grip.iter().flat_map(|grip| grip.bodies).for_each(|body| rigid.wake(body));
+                joint.attachment.iter().flat_map(|attachment| attachment.bodies).for_each(|body| rigid.wake(body));
             }
             self.list.push(joint);
         }
-        old.values_mut().for_each(|gone| gone.let_go(rigid));
+        old.values_mut().for_each(|gone| gone.detach(rigid));
     }
 
-    /// The two ends of each whole joint.
-    pub fn ties(&self) -> impl Iterator<Item = [usize; 2]> {
-        self.list.iter().filter_map(|joint| Some(joint.grip.as_ref()?.ends))
+    /// The two ends of each unbroken joint.
+    pub fn connections(&self) -> impl Iterator<Item = [usize; 2]> {
+        self.list.iter().filter_map(|joint| Some(joint.attachment.as_ref()?.ends))
     }
 
-    /// A joint whose ends did not jump as one takes hold of them where they have landed.
+    /// Reattaches, at their new poses, the joints whose ends did not make the same jump.
     pub fn follow(&mut self, jumps: &Jumps, hierarchy: &Hierarchy, rigid: &mut RigidWorld) {
         for joint in &mut self.list {
-            match joint.grip.as_ref().map(|grip| grip.ends.map(|end| jumps.get(&end))) {
+            match joint.attachment.as_ref().map(|attachment| attachment.ends.map(|end| jumps.get(&end))) {
                 None | Some([None, None]) => {}
                 Some([Some(from), Some(to)]) if from.agrees_with(to) => {}
-                Some(_) => joint.take_hold(hierarchy, rigid),
+                Some(_) => joint.attach(hierarchy, rigid),
             }
         }
     }
 
     pub fn cut(&mut self, node: usize, hierarchy: &Hierarchy, rigid: &mut RigidWorld) {
         if let Some(index) = self.index_of(node) {
-            self.part(index, hierarchy, rigid);
+            self.break_joint(index, hierarchy, rigid);
         }
     }
 
     pub fn reset(&mut self, node: usize, hierarchy: &Hierarchy, rigid: &mut RigidWorld) {
         if let Some(index) = self.index_of(node) {
-            self.list[index].take_hold(hierarchy, rigid);
+            self.list[index].attach(hierarchy, rigid);
         }
     }
 
     pub fn begin_tick(&mut self, hierarchy: &Hierarchy, rigid: &mut RigidWorld) {
         for joint in &mut self.list {
-            joint.fit(hierarchy, rigid);
-            let Some(grip) = &joint.grip else { continue };
-            if grip.bodies.iter().any(|&body| hierarchy.nodes[body].has_moved()) {
-                grip.bodies.iter().for_each(|&body| rigid.wake(body));
+            joint.sync_rapier(hierarchy, rigid);
+            let Some(attachment) = &joint.attachment else { continue };
+            if attachment.bodies.iter().any(|&body| hierarchy.nodes[body].has_moved()) {
+                attachment.bodies.iter().for_each(|&body| rigid.wake(body));
             }
         }
     }
 
-    /// Takes a new hold on ends that were both moved against all forces, since it could not keep them together.
-    pub fn release_steered(&mut self, hierarchy: &Hierarchy, rigid: &mut RigidWorld) {
-        let is_held = |node: &Node| !node.is_dynamic() || node.steered_to.is_some();
+    /// Reattaches the joints whose ends were both fixed or kinematic while one moved, since nothing could hold them
+    /// together.
+    pub fn reattach_driven(&mut self, hierarchy: &Hierarchy, rigid: &mut RigidWorld) {
+        let is_driven = |node: &Node| !node.is_dynamic() || node.kinematic_target.is_some();
         for joint in &mut self.list {
-            let Some(bodies) = joint.grip.as_ref().map(|grip| grip.bodies.map(|body| &hierarchy.nodes[body])) else {
+            let Some(bodies) =
+                joint.attachment.as_ref().map(|attachment| attachment.bodies.map(|body| &hierarchy.nodes[body]))
+            else {
                 continue;
             };
-            if bodies.into_iter().all(is_held) && bodies.into_iter().any(Node::has_moved) {
-                joint.take_hold(hierarchy, rigid);
+            if bodies.into_iter().all(is_driven) && bodies.into_iter().any(Node::has_moved) {
+                joint.attach(hierarchy, rigid);
             }
         }
     }
@@ -116,7 +119,7 @@ impl Joints {
         readings.extend([
             ("force", Reading::Number(load.linear.length() as f32)),
             ("torque", Reading::Number(load.angular.length() as f32)),
-            ("broken", Reading::Flag(joint.grip.is_none())),
+            ("broken", Reading::Flag(joint.attachment.is_none())),
         ]);
         joint.digest(digest)
     }
@@ -125,7 +128,7 @@ impl Joints {
         self.list.binary_search_by_key(&node, |joint| joint.node).ok()
     }
 
-    fn part(&mut self, index: usize, hierarchy: &Hierarchy, rigid: &mut RigidWorld) {
+    fn break_joint(&mut self, index: usize, hierarchy: &Hierarchy, rigid: &mut RigidWorld) {
         let joint = &mut self.list[index];
         let Some(position) = joint.pivot(hierarchy) else { return };
         let load = joint.load();
@@ -138,6 +141,6 @@ impl Joints {
             torque,
             position,
         });
-        joint.let_go(rigid);
+        joint.detach(rigid);
     }
 }

@@ -1,34 +1,34 @@
-//! The joints' part in one round: a first guess before each of rapier's steps, then the loads, and the breaks that they cause.
+//! The joints' part of a round: a first guess before each rapier step, then measuring loads and breaking joints.
 //!
-//! A joint passes on no more than its rating. So the weakest of a chain protects the rest, and what breaks free
-//! keeps the speed that its joint could not take from it.
+//! A joint transmits no more than its break limit. So the weakest joint of a chain protects the rest, and what breaks
+//! free keeps the momentum that its joint could not absorb.
 
 use super::Joints;
-use super::assembly::{self, Placed};
+use super::assembly::{self, IndexedRow};
 use super::joint::Joint;
-use super::rows::{Rows, Screw, free_motion};
+use super::rows::{Rows, SpatialVector, free_motion};
 use crate::hierarchy::Hierarchy;
 use crate::rigid::{Motion, ROUND_SECONDS, RigidWorld};
 use halyard_core::UnionFind;
 use rapier3d_f64::prelude::{ImpulseJoint, RigidBody};
 use std::collections::BTreeMap;
 
-/// How near to the first to fail a joint must be to fail with it, by the rounds for which it has been spared.
-/// Without this, a wall would come apart at one joint a round.
-const NEARNESS: [f64; 5] = [0.999, 0.9, 0.7, 0.4, 0.0];
+/// How close to the first failure a joint must be to break with it, indexed by `deferred_rounds`. Without this, a wall
+/// would come apart at one joint a round.
+const FAILURE_CLOSENESS: [f64; 5] = [0.999, 0.9, 0.7, 0.4, 0.0];
 
-/// What a step's second half needs of its first.
-pub struct Step {
+/// What [`Joints::after_step`] needs from [`Joints::before_step`].
+pub struct PendingStep {
     /// By joint, if it was awake.
     rows: Vec<Option<Rows>>,
-    /// By joint and axis, the impulses that were given ahead of rapier's.
+    /// By joint and axis, the impulses applied ahead of rapier's.
     guesses: Vec<[f64; 6]>,
-    /// The nodes whose bodies they were given to, with the loads that those had before.
-    pushed: Vec<(usize, Screw)>,
+    /// The nodes whose bodies received those impulses, with the external loads that they had before.
+    saved_loads: Vec<(usize, SpatialVector)>,
 }
 
 /// By joint, the mean load over the round so far, if it has been awake.
-pub struct RoundLoads(Vec<Option<Screw>>);
+pub struct RoundLoads(Vec<Option<SpatialVector>>);
 
 impl Joints {
     pub fn begin_round(&self) -> RoundLoads {
@@ -36,43 +36,47 @@ impl Joints {
     }
 
     /// To be called once all other forces are on the bodies.
-    pub fn before_step(&self, nodes: usize, rigid: &mut RigidWorld) -> Step {
-        let seconds = rigid.step_seconds();
-        let rows: Vec<_> =
-            self.list.iter().map(|joint| awake(joint, rigid).map(|(held, ends)| Rows::new(&held.data, ends))).collect();
-        let (mut guesses, mut pushed) = (vec![[0.0; 6]; rows.len()], Vec::new());
+    pub fn before_step(&self, nodes: usize, rigid: &mut RigidWorld) -> PendingStep {
+        let dt = rigid.dt();
+        let rows: Vec<_> = self
+            .list
+            .iter()
+            .map(|joint| awake(joint, rigid).map(|(rapier_joint, ends)| Rows::new(&rapier_joint.data, ends)))
+            .collect();
+        let (mut guesses, mut saved_loads) = (vec![[0.0; 6]; rows.len()], Vec::new());
         // rapier alone is exact for a joint that shares its bodies with no other.
         for members in self.assemblies(&rows, nodes, rigid).filter(|members| members.len() > 1) {
             let mut bodies: Vec<_> = members.iter().flat_map(|(_, _, bodies)| *bodies).collect();
             bodies.sort_unstable();
             bodies.dedup();
-            let (mut placed, mut owners) = (Vec::<Placed>::new(), Vec::new());
+            let (mut indexed, mut owners) = (Vec::<IndexedRow>::new(), Vec::new());
             for (index, rows, ends) in members {
-                let places = ends.map(|node| bodies.partition_point(|&other| other < node));
-                placed.extend(rows.list.iter().map(|row| (row, places)));
-                owners.resize(placed.len(), index);
+                let slots = ends.map(|node| bodies.partition_point(|&other| other < node));
+                indexed.extend(rows.list.iter().map(|row| (row, slots)));
+                owners.resize(indexed.len(), index);
             }
-            let motion = |&node: &usize| rigid.body(node).map(|body| free_motion(body, rigid.physics.gravity, seconds));
+            let motion = |&node: &usize| rigid.body(node).map(|body| free_motion(body, rigid.physics.gravity, dt));
             let motions: Vec<_> = bodies.iter().map(|node| motion(node).unwrap_or_default()).collect();
-            let mut loads = vec![Screw::default(); bodies.len()];
-            for (((row, places), owner), impulse) in placed.iter().zip(owners).zip(assembly::solve(&placed, &motions)) {
+            let mut loads = vec![SpatialVector::default(); bodies.len()];
+            for (((row, slots), owner), impulse) in indexed.iter().zip(owners).zip(assembly::solve(&indexed, &motions))
+            {
                 guesses[owner][row.axis] = impulse;
-                for (&place, push) in places.iter().zip(row.push) {
-                    loads[place] = loads[place] + push * (impulse / seconds);
+                for (&slot, jacobian) in slots.iter().zip(row.jacobian) {
+                    loads[slot] = loads[slot] + jacobian * (impulse / dt);
                 }
             }
             for (node, load) in bodies.into_iter().zip(loads) {
                 if let Some(body) = rigid.dynamic_body_mut(node) {
-                    pushed.push((node, Screw { linear: body.user_force(), angular: body.user_torque() }));
+                    saved_loads.push((node, SpatialVector { linear: body.user_force(), angular: body.user_torque() }));
                     body.add_force(load.linear, false);
                     body.add_torque(load.angular, false);
                 }
             }
         }
-        Step { rows, guesses, pushed }
+        PendingStep { rows, guesses, saved_loads }
     }
 
-    /// The awake joints that dynamic bodies link, each with its number, rows and bodies.
+    /// Groups the awake joints that are connected through dynamic bodies. Each comes with its index, rows and bodies.
     fn assemblies<'a>(
         &self,
         rows: &'a [Option<Rows>],
@@ -83,8 +87,10 @@ impl Joints {
         if rows.iter().any(Option::is_some) {
             let mut groups = self.linked_bodies(nodes, rigid);
             for (index, (joint, rows)) in self.list.iter().zip(rows).enumerate() {
-                if let (Some(grip), Some(rows), Some(body)) = (&joint.grip, rows, free_body(joint, rigid)) {
-                    assemblies.entry(groups.find(body)).or_default().push((index, rows, grip.bodies));
+                if let (Some(attachment), Some(rows), Some(body)) =
+                    (&joint.attachment, rows, dynamic_body(joint, rigid))
+                {
+                    assemblies.entry(groups.find(body)).or_default().push((index, rows, attachment.bodies));
                 }
             }
         }
@@ -93,17 +99,17 @@ impl Joints {
 
     fn linked_bodies(&self, nodes: usize, rigid: &RigidWorld) -> UnionFind {
         let mut groups = UnionFind::new(nodes);
-        for grip in self.list.iter().flat_map(|joint| &joint.grip) {
-            if grip.bodies.iter().all(|&body| rigid.motion(body).is_some()) {
-                groups.union(grip.bodies[0], grip.bodies[1]);
+        for attachment in self.list.iter().flat_map(|joint| &joint.attachment) {
+            if attachment.bodies.iter().all(|&body| rigid.motion(body).is_some()) {
+                groups.union(attachment.bodies[0], attachment.bodies[1]);
             }
         }
         groups
     }
 
-    /// Takes the guesses off the bodies again, and adds the step's impulses to `loads`.
-    pub fn after_step(&self, step: Step, loads: &mut RoundLoads, rigid: &mut RigidWorld) {
-        for (node, load) in step.pushed {
+    /// Removes the guessed forces from the bodies, and adds the step's impulses to `loads`.
+    pub fn after_step(&self, step: PendingStep, loads: &mut RoundLoads, rigid: &mut RigidWorld) {
+        for (node, load) in step.saved_loads {
             if let Some(body) = rigid.body_mut(node) {
                 body.reset_forces(false);
                 body.reset_torques(false);
@@ -112,14 +118,14 @@ impl Joints {
             }
         }
         for (((joint, rows), guess), sum) in self.list.iter().zip(step.rows).zip(step.guesses).zip(&mut loads.0) {
-            let Some((held, ends)) = awake(joint, rigid) else { continue };
-            // Something may have struck it awake within the step.
-            let rows = rows.unwrap_or_else(|| Rows::new(&held.data, ends));
-            let load = match joint.grip.as_ref().and_then(|grip| rigid.direct_impulse(grip.handle?)) {
+            let Some((rapier_joint, ends)) = awake(joint, rigid) else { continue };
+            // An impact may have woken it during the step.
+            let rows = rows.unwrap_or_else(|| Rows::new(&rapier_joint.data, ends));
+            let load = match joint.attachment.as_ref().and_then(|attachment| rigid.direct_impulse(attachment.handle?)) {
                 Some([linear, angular]) => {
-                    rows.load(|row| guess[row.axis]) + Screw { linear, angular } * ROUND_SECONDS.recip()
+                    rows.load(|row| guess[row.axis]) + SpatialVector { linear, angular } * ROUND_SECONDS.recip()
                 }
-                None => rows.load(|row| guess[row.axis] + held.impulses[row.axis]),
+                None => rows.load(|row| guess[row.axis] + rapier_joint.impulses[row.axis]),
             };
             *sum = Some(sum.unwrap_or_default() + load);
         }
@@ -129,54 +135,59 @@ impl Joints {
     pub fn after_round(&mut self, loads: RoundLoads, before: &[Motion], hierarchy: &Hierarchy, rigid: &mut RigidWorld) {
         let mut overloaded = BTreeMap::new();
         for (index, (joint, load)) in self.list.iter_mut().zip(loads.0).enumerate() {
-            // One that fell asleep in the round keeps the load that it last bore through a whole one.
+            // One that fell asleep during the round keeps the load of its last full round.
             let Some(load) = load.filter(|_| awake(joint, rigid).is_some()) else { continue };
-            joint.carry(load);
-            match joint.bearable_share() {
-                Some(share) => _ = overloaded.insert(index, share),
-                None => joint.spared = 0,
+            joint.record_load(load);
+            match joint.failure_fraction() {
+                Some(fraction) => _ = overloaded.insert(index, fraction),
+                None => joint.deferred_rounds = 0,
             }
         }
         if !overloaded.is_empty() {
-            self.give_way(&overloaded, before, hierarchy, rigid);
+            self.break_overloaded(&overloaded, before, hierarchy, rigid);
         }
     }
 
-    /// Takes each heap of bodies back to its speeds at the moment when its first joint failed, and breaks that one.
-    fn give_way(
+    /// Rewinds each island's velocities to the moment when its first joint failed, and breaks that joint.
+    fn break_overloaded(
         &mut self,
         overloaded: &BTreeMap<usize, f64>,
         before: &[Motion],
         hierarchy: &Hierarchy,
         rigid: &mut RigidWorld,
     ) {
-        let mut heaps = self.linked_bodies(before.len(), rigid);
+        let mut islands = self.linked_bodies(before.len(), rigid);
         for (ends, _) in rigid.contacts() {
             if let [Some(first), Some(second)] = ends.map(|node| hierarchy.nodes[node].host) {
-                heaps.union(first, second);
+                islands.union(first, second);
             }
         }
-        let heap_of: Vec<_> = self.list.iter().map(|joint| Some(heaps.find(free_body(joint, rigid)?))).collect();
-        let mut firsts = BTreeMap::new();
-        for (&index, &share) in overloaded {
-            firsts.entry(heap_of[index]).and_modify(|first: &mut f64| *first = first.min(share)).or_insert(share);
+        let island_of: Vec<_> = self.list.iter().map(|joint| Some(islands.find(dynamic_body(joint, rigid)?))).collect();
+        let mut first_failures = BTreeMap::new();
+        for (&index, &fraction) in overloaded {
+            first_failures
+                .entry(island_of[index])
+                .and_modify(|first: &mut f64| *first = first.min(fraction))
+                .or_insert(fraction);
         }
         for (node, &(velocity, spin)) in before.iter().enumerate() {
-            if let Some(&share) = firsts.get(&Some(heaps.find(node)))
+            if let Some(&fraction) = first_failures.get(&Some(islands.find(node)))
                 && let Some(body) = rigid.dynamic_body_mut(node)
             {
-                body.set_linvel(velocity.lerp(body.linvel(), share), true);
-                body.set_angvel(spin.lerp(body.angvel(), share), true);
+                body.set_linvel(velocity.lerp(body.linvel(), fraction), true);
+                body.set_angvel(spin.lerp(body.angvel(), fraction), true);
             }
         }
-        for (index, heap) in heap_of.iter().enumerate() {
-            let Some(&first) = firsts.get(heap) else { continue };
+        for (index, island) in island_of.iter().enumerate() {
+            let Some(&first) = first_failures.get(island) else { continue };
             let joint = &mut self.list[index];
             match overloaded.get(&index) {
-                Some(share) if share * NEARNESS[joint.spared] <= first => self.part(index, hierarchy, rigid),
-                share => {
-                    joint.spared += usize::from(share.is_some());
-                    joint.ease(first);
+                Some(fraction) if fraction * FAILURE_CLOSENESS[joint.deferred_rounds] <= first => {
+                    self.break_joint(index, hierarchy, rigid)
+                }
+                fraction => {
+                    joint.deferred_rounds += usize::from(fraction.is_some());
+                    joint.scale_last_load(first);
                 }
             }
         }
@@ -185,13 +196,13 @@ impl Joints {
 
 /// rapier's joint and its bodies, if it is being solved.
 fn awake<'a>(joint: &Joint, rigid: &'a RigidWorld) -> Option<(&'a ImpulseJoint, [&'a RigidBody; 2])> {
-    let held = rigid.physics.impulse_joints.get(joint.grip.as_ref()?.handle?)?;
-    let ends = [held.body1(), held.body2()].map(|body| &rigid.physics.bodies[body]);
+    let rapier_joint = rigid.physics.impulse_joints.get(joint.attachment.as_ref()?.handle?)?;
+    let ends = [rapier_joint.body1(), rapier_joint.body2()].map(|body| &rigid.physics.bodies[body]);
     let moves = ends.iter().any(|body| body.is_dynamic() && !body.is_sleeping());
-    (moves && ends.iter().all(|body| body.is_enabled())).then_some((held, ends))
+    (moves && ends.iter().all(|body| body.is_enabled())).then_some((rapier_joint, ends))
 }
 
 /// The node of one of a joint's dynamic bodies.
-fn free_body(joint: &Joint, rigid: &RigidWorld) -> Option<usize> {
-    joint.grip.as_ref()?.bodies.into_iter().find(|&body| rigid.motion(body).is_some())
+fn dynamic_body(joint: &Joint, rigid: &RigidWorld) -> Option<usize> {
+    joint.attachment.as_ref()?.bodies.into_iter().find(|&body| rigid.motion(body).is_some())
 }

@@ -1,7 +1,7 @@
-//! A joint as rapier's solver sees it: one row for each axis that it locks.
+//! A joint's constraint rows as rapier's solver builds them: one for each locked axis.
 //!
-//! rapier reports impulses along rows that it has made orthogonal, so they are forces and torques only to one who
-//! builds the same rows, in the same order.
+//! rapier reports impulses along rows that it has orthogonalised (Gram-Schmidt). Turning those back into a force and a
+//! torque takes the same rows, in the same order.
 
 use crate::rigid::{ROUND_SECONDS, velocities};
 use glam::{DMat3, DVec3};
@@ -11,18 +11,18 @@ use std::ops::{Add, Mul};
 
 /// A linear part and an angular one: a force and a torque, or a velocity and a spin.
 #[derive(Clone, Copy, Default)]
-pub struct Screw {
+pub struct SpatialVector {
     pub linear: DVec3,
     pub angular: DVec3,
 }
 
-impl Screw {
+impl SpatialVector {
     pub fn dot(self, other: Self) -> f64 {
         self.linear.dot(other.linear) + self.angular.dot(other.angular)
     }
 }
 
-impl Add for Screw {
+impl Add for SpatialVector {
     type Output = Self;
 
     fn add(self, other: Self) -> Self {
@@ -30,7 +30,7 @@ impl Add for Screw {
     }
 }
 
-impl Mul<f64> for Screw {
+impl Mul<f64> for SpatialVector {
     type Output = Self;
 
     fn mul(self, factor: f64) -> Self {
@@ -40,19 +40,19 @@ impl Mul<f64> for Screw {
 
 #[derive(Clone, Copy)]
 pub struct Row {
-    /// rapier's number for it: three along the frame's axes, then three about them.
+    /// rapier's index of the axis: three linear, then three angular.
     pub axis: usize,
-    /// What a unit impulse gives each body, about its centre of mass.
-    pub push: [Screw; 2],
-    /// The change of motion that this makes.
-    pub response: [Screw; 2],
-    /// The speed along the row that this makes.
-    pub mobility: f64,
+    /// The impulse on each body, about its centre of mass, for a unit impulse along the row.
+    pub jacobian: [SpatialVector; 2],
+    /// The resulting change of each body's velocity: M⁻¹ Jᵀ.
+    pub response: [SpatialVector; 2],
+    /// The resulting speed along the row: J M⁻¹ Jᵀ.
+    pub inverse_mass: f64,
 }
 
 impl Row {
-    pub fn speed(&self, motions: [Screw; 2]) -> f64 {
-        self.push[0].dot(motions[0]) + self.push[1].dot(motions[1])
+    pub fn speed(&self, motions: [SpatialVector; 2]) -> f64 {
+        self.jacobian[0].dot(motions[0]) + self.jacobian[1].dot(motions[1])
     }
 }
 
@@ -72,39 +72,40 @@ impl Rows {
         let mut list: Vec<Row> = Vec::with_capacity(6);
         for axis in [3, 4, 5, 0, 1, 2].into_iter().filter(|axis| joint.locked_axes.bits() & (1 << axis) != 0) {
             let about = |arm: DVec3| match axis {
-                3.. => Screw { linear: DVec3::ZERO, angular: turning.col(axis - 3) },
+                3.. => SpatialVector { linear: DVec3::ZERO, angular: turning.col(axis - 3) },
                 _ => {
                     let linear = from * DVec3::AXES[axis];
-                    Screw { linear, angular: arm.cross(linear) }
+                    SpatialVector { linear, angular: arm.cross(linear) }
                 }
             };
-            let mut push = [about(arms[0]), about(arms[1]) * -1.0];
+            let mut jacobian = [about(arms[0]), about(arms[1]) * -1.0];
             for earlier in &list {
-                let overlap = earlier.response[0].dot(push[0]) + earlier.response[1].dot(push[1]);
-                push = [0, 1].map(|side| push[side] + earlier.push[side] * (-overlap / earlier.mobility));
+                let overlap = earlier.response[0].dot(jacobian[0]) + earlier.response[1].dot(jacobian[1]);
+                jacobian =
+                    [0, 1].map(|side| jacobian[side] + earlier.jacobian[side] * (-overlap / earlier.inverse_mass));
             }
-            let response = [0, 1].map(|side| inverses[side].times(push[side]));
-            let mobility = push[0].dot(response[0]) + push[1].dot(response[1]);
-            if mobility > 0.0 {
-                list.push(Row { axis, push, response, mobility });
+            let response = [0, 1].map(|side| inverses[side].times(jacobian[side]));
+            let inverse_mass = jacobian[0].dot(response[0]) + jacobian[1].dot(response[1]);
+            if inverse_mass > 0.0 {
+                list.push(Row { axis, jacobian, response, inverse_mass });
             }
         }
         Self { list, arm: arms[1] }
     }
 
     /// The force, and the torque about the pivot, that a step's impulses along the rows come to over a round.
-    pub fn load(&self, impulse: impl Fn(&Row) -> f64) -> Screw {
-        let sum = self.list.iter().fold(Screw::default(), |sum, row| sum + row.push[1] * impulse(row));
-        Screw { angular: sum.angular - self.arm.cross(sum.linear), ..sum } * ROUND_SECONDS.recip()
+    pub fn load(&self, impulse: impl Fn(&Row) -> f64) -> SpatialVector {
+        let sum = self.list.iter().fold(SpatialVector::default(), |sum, row| sum + row.jacobian[1] * impulse(row));
+        SpatialVector { angular: sum.angular - self.arm.cross(sum.linear), ..sum } * ROUND_SECONDS.recip()
     }
 }
 
-/// How a body would move at the end of a step if nothing held or touched it.
-pub fn free_motion(body: &RigidBody, gravity: DVec3, seconds: f64) -> Screw {
-    let (linear, angular) = velocities(body, seconds);
-    let fall = if body.is_dynamic() { gravity * seconds } else { DVec3::ZERO };
-    let load = Screw { linear: body.user_force(), angular: body.user_torque() };
-    Screw { linear: linear + fall, angular } + InverseMass::of(body).times(load) * seconds
+/// A body's unconstrained velocity at the end of a step.
+pub fn free_motion(body: &RigidBody, gravity: DVec3, dt: f64) -> SpatialVector {
+    let (linear, angular) = velocities(body, dt);
+    let fall = if body.is_dynamic() { gravity * dt } else { DVec3::ZERO };
+    let load = SpatialVector { linear: body.user_force(), angular: body.user_torque() };
+    SpatialVector { linear: linear + fall, angular } + InverseMass::of(body).times(load) * dt
 }
 
 fn center(body: &RigidBody) -> DVec3 {
@@ -127,7 +128,7 @@ impl InverseMass {
         Self { linear: mass.inv_mass, angular }
     }
 
-    fn times(&self, impulse: Screw) -> Screw {
-        Screw { linear: impulse.linear * self.linear, angular: self.angular * impulse.angular }
+    fn times(&self, impulse: SpatialVector) -> SpatialVector {
+        SpatialVector { linear: impulse.linear * self.linear, angular: self.angular * impulse.angular }
     }
 }

@@ -6,14 +6,14 @@
 
 use super::separation::{Convex, Separation, can_collide, for_each_piece};
 use super::{PREDICTION_DISTANCE, ROUND_SECONDS, RigidWorld, SLOP, collider_pose, is_awake_dynamic, spin, velocities};
-use crate::broad_phase::BroadPhase;
-use crate::precision::{DAabb, narrow_bounds};
+use crate::math::broad_phase::BroadPhase;
+use crate::math::precision::{DAabb, narrow_bounds};
 use glam::DVec3;
 use rapier3d_f64::prelude::*;
 
 /// Metres.
 const MAX_APPROACH: f64 = PREDICTION_DISTANCE - 2.0 * SLOP;
-/// Metres. It stands for the endless radius of a plane.
+/// Metres. It replaces the infinite radius of a plane.
 const MAX_RADIUS: f64 = 1e9;
 
 /// A collider, and bounds on its motion through the rest of the round.
@@ -35,11 +35,11 @@ struct Sweep<'a> {
 }
 
 impl<'a> Sweep<'a> {
-    fn new(physics: &'a PhysicsWorld, handle: ColliderHandle, seconds: f64) -> Option<Self> {
+    fn new(physics: &'a PhysicsWorld, handle: ColliderHandle, dt: f64) -> Option<Self> {
         let collider = physics.colliders.get(handle)?;
         let body = &physics.bodies[collider.parent()?];
         let (shape, pose) = (collider.shape(), collider_pose(collider, body));
-        let ((velocity, spin), (gain, spin_gain)) = (velocities(body, seconds), gains(physics, body, seconds));
+        let ((velocity, spin), (gain, spin_gain)) = (velocities(body, dt), gains(physics, body, dt));
         let spin = spin + spin_gain;
         let tumble = match shape.shape_type() {
             ShapeType::Ball => DVec3::ZERO,
@@ -70,36 +70,36 @@ impl<'a> Sweep<'a> {
     }
 
     /// Holds the collider while its centre of mass moves by up to `travel`, and a further `margin` in any direction.
-    fn bounds(&self, travel: DVec3, margin: f64, seconds: f64) -> DAabb {
+    fn bounds(&self, travel: DVec3, margin: f64, dt: f64) -> DAabb {
         let start = self.convex.shape.compute_aabb(&self.convex.pose);
-        let turning = (self.turning_speed() * seconds).min(2.0 * (self.offset + self.radius));
+        let turning = (self.turning_speed() * dt).min(2.0 * (self.offset + self.radius));
         let swept = DAabb::new(start.mins + travel.min(DVec3::ZERO), start.maxs + travel.max(DVec3::ZERO));
-        let margin = turning + self.gain.length() * seconds + margin;
+        let margin = turning + self.gain.length() * dt + margin;
         DAabb::new(swept.mins - margin, swept.maxs + margin)
     }
 
     /// Leaves out what is too far from its origin to meet `other`, such as the far reaches of a tilting plane.
-    fn facing(self, other: &Sweep, travel: f64) -> Self {
+    fn clipped_to(self, other: &Sweep, travel: f64) -> Self {
         let distance = self.convex.pose.translation.distance(other.convex.pose.translation);
         Self { radius: self.radius.min(distance + other.radius + 2.0 * (self.offset + other.offset) + travel), ..self }
     }
 }
 
-/// What gravity and the loads on a body add to its velocities in `seconds`.
-fn gains(physics: &PhysicsWorld, body: &RigidBody, seconds: f64) -> (DVec3, DVec3) {
+/// What gravity and the loads on a body add to its velocities in `dt`.
+fn gains(physics: &PhysicsWorld, body: &RigidBody, dt: f64) -> (DVec3, DVec3) {
     if !is_awake_dynamic(body) {
         return (DVec3::ZERO, DVec3::ZERO);
     }
     let mass = body.mass_properties();
     let acceleration = physics.gravity + body.user_force() * mass.local_mprops.inv_mass;
-    (acceleration * seconds, mass.effective_world_inv_inertia * body.user_torque() * seconds)
+    (acceleration * dt, mass.effective_world_inv_inertia * body.user_torque() * dt)
 }
 
 impl RigidWorld {
     /// The longest step, up to `left` seconds, in which nothing can pass through anything else.
     ///
     /// It wakes what lies in the way of a fast body, since rapier leaves a sleeper out of the step that first touches it.
-    pub(super) fn safe_seconds(&mut self, left: f64) -> f64 {
+    pub(super) fn max_safe_dt(&mut self, left: f64) -> f64 {
         let physics = &self.physics;
         let (mut safe, mut fast, mut sleepers) = (left, Vec::new(), Vec::new());
         // A pair of which neither is fast cannot close by `MAX_APPROACH`.
@@ -107,7 +107,7 @@ impl RigidWorld {
         for &handle in &self.movable {
             let body = &physics.bodies[handle];
             if is_awake_dynamic(body) {
-                safe = safe.min(spin::safe_seconds(physics, handle, left));
+                safe = safe.min(spin::max_safe_dt(physics, handle, left));
             } else if body.is_dynamic() {
                 continue;
             }
@@ -130,13 +130,14 @@ impl RigidWorld {
             };
             let near = physics.intersect_aabb_conservative(bounds, QueryFilter::default()).map(|(handle, _)| handle);
             let slow = near.filter(is_slow).filter_map(|handle| Sweep::new(physics, handle, left));
-            let others = tree.meeting(narrow_bounds(bounds)).filter(|&other| other > index).map(|other| fast[other]);
+            let others =
+                tree.overlapping(narrow_bounds(bounds)).filter(|&other| other > index).map(|other| fast[other]);
             for other in slow.chain(others).filter(|other| can_collide(physics, [sweep.body, other.body])) {
                 let body = &physics.bodies[other.body];
                 sleepers.extend((body.is_dynamic() && body.is_sleeping()).then_some(other.body));
                 // Only a body that is not dynamic can be a mesh of triangles.
                 let pair = if physics.bodies[sweep.body].is_dynamic() { [*sweep, other] } else { [other, *sweep] };
-                safe = safe.min(pair_seconds(pair, left));
+                safe = safe.min(max_pair_dt(pair, left));
             }
         }
         sleepers.into_iter().for_each(|body| self.physics.wake_up(body, true));
@@ -145,9 +146,9 @@ impl RigidWorld {
 }
 
 /// How fast a joint is being pulled apart, in m/s. Like an impact, that changes velocities within a step.
-fn joint_slip(physics: &PhysicsWorld, joint: &ImpulseJoint, seconds: f64) -> f64 {
+fn joint_slip(physics: &PhysicsWorld, joint: &ImpulseJoint, dt: f64) -> f64 {
     let bodies = [joint.body1(), joint.body2()].map(|handle| &physics.bodies[handle]);
-    let motions = bodies.map(|body| velocities(body, seconds));
+    let motions = bodies.map(|body| velocities(body, dt));
     if motions == [(DVec3::ZERO, DVec3::ZERO); 2] || !bodies.iter().any(|body| body.is_dynamic()) {
         return 0.0;
     }
@@ -165,10 +166,10 @@ fn joint_slip(physics: &PhysicsWorld, joint: &ImpulseJoint, seconds: f64) -> f64
 }
 
 /// The longest safe step for one pair, up to `left` seconds. The mover is convex.
-fn pair_seconds([mover, obstacle]: [Sweep; 2], left: f64) -> f64 {
+fn max_pair_dt([mover, obstacle]: [Sweep; 2], left: f64) -> f64 {
     let (velocity, gain) = (mover.velocity - obstacle.velocity, mover.gain - obstacle.gain);
     let travel = (velocity.length() + gain.length()) * left;
-    let (mover, obstacle) = (mover.facing(&obstacle, travel), obstacle.facing(&mover, travel));
+    let (mover, obstacle) = (mover.clipped_to(&obstacle, travel), obstacle.clipped_to(&mover, travel));
     let reach = travel + (mover.turning_speed() + obstacle.turning_speed()) * left;
     if reach * ROUND_SECONDS <= MAX_APPROACH * left || !reach.is_finite() {
         return left;

@@ -1,19 +1,21 @@
 //! Rigid bodies, on rapier in f64. `docs/rigid-bodies.md` gives the method. Each node has a [`Part`] at the same index.
 //!
-//! A collider under a dynamic body is a part of that body. Whatever else is moved from outside is kinematic while it
-//! moves, so that it pushes and drags what it touches.
+//! A collider under a dynamic body is a part of that body. Any other body is fixed, and becomes kinematic ("driven")
+//! while it is moved, so that it pushes and drags what it touches.
 
 mod ccd;
+pub mod contact_events;
 mod direct;
 mod parts;
 mod separation;
+pub mod shapes;
 mod sleep;
 mod spin;
 mod stepping;
 
-use super::TICK_SECONDS;
-use super::hierarchy::{Jumps, Node};
-use super::precision::{DAabb, DPose, narrow_bounds};
+use crate::TICK_SECONDS;
+use crate::hierarchy::{Jumps, Node};
+use crate::math::precision::{DAabb, DPose, narrow_bounds};
 use glam::{DMat3, DVec3, Vec3};
 use parts::Part;
 use rapier3d_f64::prelude::*;
@@ -23,15 +25,15 @@ pub use stepping::{RoundClock, StepStart};
 /// Rounds in a tick. Each is one rapier step, unless something fast needs shorter ones.
 pub const ROUNDS: u32 = 4;
 pub const ROUND_SECONDS: f64 = TICK_SECONDS as f64 / ROUNDS as f64;
-/// A body with no collider turns like a ball of this radius.
-pub const BARE_RADIUS: f32 = 0.1;
+/// A body with no collider has the inertia of a ball of this radius.
+pub const POINT_BODY_RADIUS: f32 = 0.1;
 /// Metres of overlap, or of gap, within which two surfaces count as touching.
 const SLOP: f64 = 0.001;
 /// Metres within which rapier makes speculative contacts.
 const PREDICTION_DISTANCE: f64 = 0.02;
 /// Metres that a pair may move before its contacts are found afresh. rapier's default lets a thin part be missed.
 const RECYCLE_DISTANCE: f64 = 1e-4;
-/// Ticks for which rapier runs on after any change: one to take it in, and one to see driven bodies stop.
+/// Ticks for which rapier keeps stepping after any change: one to apply it, and one for driven bodies to stop.
 const SETTLING_TICKS: u8 = 2;
 
 /// Linear and angular velocity.
@@ -51,7 +53,7 @@ pub struct RigidWorld {
     nodes_by_collider: BTreeMap<u32, usize>,
     /// Bodies that forces were added to in this round.
     loaded: Vec<RigidBodyHandle>,
-    /// The bodies that are moved from outside in this tick, with their nodes.
+    /// The kinematic bodies of this tick, with their nodes.
     driven: Vec<(usize, RigidBodyHandle)>,
     /// The dynamic bodies and the driven ones.
     movable: Vec<RigidBodyHandle>,
@@ -59,7 +61,7 @@ pub struct RigidWorld {
     /// Colliders have been added or have jumped since rapier's broad phase last saw them.
     is_broad_phase_stale: bool,
     /// Ticks, this one included, in which a step could still change anything.
-    restless: u8,
+    settling_ticks: u8,
 }
 
 impl Default for RigidWorld {
@@ -85,7 +87,7 @@ impl Default for RigidWorld {
             movable: Vec::new(),
             direct: direct::DirectSolver::default(),
             is_broad_phase_stale: false,
-            restless: 0,
+            settling_ticks: 0,
         }
     }
 }
@@ -114,7 +116,7 @@ impl Clone for RigidWorld {
             movable: self.movable.clone(),
             direct: self.direct.clone(),
             is_broad_phase_stale: self.is_broad_phase_stale,
-            restless: self.restless,
+            settling_ticks: self.settling_ticks,
         }
     }
 }
@@ -126,7 +128,7 @@ impl RigidWorld {
         }
     }
 
-    /// Jumped bodies keep their motion, turned as they were.
+    /// Teleports bodies. Their velocities are rotated with them.
     pub fn jump(&mut self, jumps: &Jumps, nodes: &[Node]) {
         for (&index, jump) in jumps {
             let Some(body) = self.body_mut(index) else { continue };
@@ -147,7 +149,7 @@ impl RigidWorld {
     }
 
     /// An impulse at a world point, or else through the centre of mass.
-    pub fn strike(&mut self, index: usize, impulse: Vec3, point: Option<DVec3>) {
+    pub fn apply_impulse(&mut self, index: usize, impulse: Vec3, point: Option<DVec3>) {
         if let Some(body) = self.body_mut(index) {
             body.apply_impulse_at_point(impulse.as_dvec3(), point.unwrap_or(body.center_of_mass()), true);
         }
@@ -164,7 +166,7 @@ impl RigidWorld {
         near.filter_map(move |pair| Some(([node(pair.collider1)?, node(pair.collider2)?], pair)))
     }
 
-    /// Of a dynamic body.
+    /// The velocities of a dynamic body. `None` for any other.
     pub fn motion(&self, index: usize) -> Option<Motion> {
         let body = &self.physics.bodies[self.parts[index].body?];
         body.is_dynamic().then(|| (body.linvel(), body.angvel()))
@@ -200,7 +202,7 @@ impl RigidWorld {
 
     pub fn body_mut(&mut self, index: usize) -> Option<&mut RigidBody> {
         let handle = self.parts[index].body?;
-        self.restless = SETTLING_TICKS;
+        self.settling_ticks = SETTLING_TICKS;
         self.physics.bodies.get_mut(handle)
     }
 }
@@ -212,8 +214,8 @@ pub fn inertia_at(body: &RigidBody, pose: &DPose) -> DMat3 {
     axes * DMat3::from_diagonal(local.principal_inertia()) * axes.transpose()
 }
 
-/// The velocities that a body has, or that will take a kinematic one to its next pose in `seconds`.
-pub fn velocities(body: &RigidBody, seconds: f64) -> Motion {
+/// The velocities that a body has, or that will take a kinematic one to its next pose in `dt`.
+pub fn velocities(body: &RigidBody, dt: f64) -> Motion {
     if body.is_dynamic() {
         return (body.linvel(), body.angvel());
     }
@@ -224,15 +226,15 @@ pub fn velocities(body: &RigidBody, seconds: f64) -> Motion {
     let center = body.local_center_of_mass();
     let travel = next.transform_point(center) - now.transform_point(center);
     let turn = next.rotation * now.rotation.inverse();
-    (travel / seconds, if turn.w < 0.0 { -turn } else { turn }.to_scaled_axis() / seconds)
+    (travel / dt, if turn.w < 0.0 { -turn } else { turn }.to_scaled_axis() / dt)
 }
 
 fn is_awake_dynamic(body: &RigidBody) -> bool {
     body.is_dynamic() && body.is_enabled() && !body.is_sleeping()
 }
 
-/// Puts a body elsewhere between steps, and keeps the broad phase abreast of it.
-fn place(physics: &mut PhysicsWorld, handle: RigidBodyHandle, pose: DPose) {
+/// Moves a body between steps, and updates the broad phase.
+fn set_body_pose(physics: &mut PhysicsWorld, handle: RigidBodyHandle, pose: DPose) {
     let PhysicsWorld { bodies, colliders, broad_phase, integration_parameters, .. } = physics;
     let body = &mut bodies[handle];
     body.set_position(pose, false);

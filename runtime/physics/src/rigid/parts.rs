@@ -1,10 +1,10 @@
 //! Builds rapier's bodies and colliders from the nodes, and keeps them matched through edits.
 
+use super::shapes::shape_of;
 use super::sleep::Rest;
-use super::{BARE_RADIUS, RigidWorld, SETTLING_TICKS};
+use super::{POINT_BODY_RADIUS, RigidWorld, SETTLING_TICKS};
 use crate::hierarchy::Node;
-use crate::precision::widen_pose;
-use crate::solids::shape_of;
+use crate::math::precision::widen_pose;
 use glam::DVec3;
 use halyard_scene as scene;
 use halyard_scene::{Body, Shape};
@@ -13,8 +13,8 @@ use std::borrow::Cow;
 use std::collections::{BTreeMap, BTreeSet};
 use std::sync::Arc;
 
-/// Extra sweeps of rapier's solver, in which contacts and joints come to agree.
-const JOINT_SWEEPS: usize = 16;
+/// Extra iterations of rapier's solver, for contacts and joints to converge together.
+const JOINT_ITERATIONS: usize = 16;
 
 #[derive(Clone, Default)]
 pub struct Part {
@@ -56,7 +56,7 @@ impl RigidWorld {
             node.host.inspect(|&host| held[host] |= joined[index]);
         }
         for (body, held) in parts.iter().zip(held).filter_map(|(part, held)| Some((part.body?, held))) {
-            self.suit_joints(body, held);
+            self.set_joint_iterations(body, held);
         }
         // A hull or a tree of triangles is costly, so colliders of one mesh share it.
         let built = parts.iter().filter_map(|part| {
@@ -94,7 +94,7 @@ impl RigidWorld {
             if let (Some(body), Body::Dynamic(dynamic)) = (part.body, part.body_spec)
                 && reshaped.contains(&body.into_raw_parts())
             {
-                self.spread_mass(body, dynamic.mass.into());
+                self.distribute_mass(body, dynamic.mass.into());
             }
         }
         let colliders =
@@ -102,13 +102,13 @@ impl RigidWorld {
         self.nodes_by_collider = colliders.collect();
         self.parts = parts;
         self.is_broad_phase_stale = true;
-        self.restless = SETTLING_TICKS;
+        self.settling_ticks = SETTLING_TICKS;
     }
 
-    fn suit_joints(&mut self, handle: RigidBodyHandle, is_joined: bool) {
-        let sweeps = if is_joined { JOINT_SWEEPS } else { 0 };
-        if self.physics.bodies[handle].additional_pgs_iterations() != sweeps {
-            self.physics.bodies[handle].set_additional_pgs_iterations(sweeps);
+    fn set_joint_iterations(&mut self, handle: RigidBodyHandle, is_joined: bool) {
+        let iterations = if is_joined { JOINT_ITERATIONS } else { 0 };
+        if self.physics.bodies[handle].additional_pgs_iterations() != iterations {
+            self.physics.bodies[handle].set_additional_pgs_iterations(iterations);
         }
     }
 
@@ -149,23 +149,23 @@ impl RigidWorld {
     }
 
     /// Gives a body its mass, spread evenly through its colliders.
-    fn spread_mass(&mut self, handle: RigidBodyHandle, mass: f64) {
+    fn distribute_mass(&mut self, handle: RigidBodyHandle, mass: f64) {
         let PhysicsWorld { bodies, colliders, .. } = &mut self.physics;
         let body = &mut bodies[handle];
         let volume: f64 = body.colliders().iter().map(|&collider| colliders[collider].volume()).sum();
-        let bare_mass = if volume > 0.0 { 0.0 } else { mass };
+        let point_mass = if volume > 0.0 { 0.0 } else { mass };
         for &collider in body.colliders() {
             colliders[collider].set_density(if volume > 0.0 { mass / volume } else { 0.0 });
         }
-        let inertia = DVec3::splat(0.4 * bare_mass * f64::from(BARE_RADIUS * BARE_RADIUS));
-        body.set_additional_mass_properties(MassProperties::new(DVec3::ZERO, bare_mass, inertia), true);
+        let inertia = DVec3::splat(0.4 * point_mass * f64::from(POINT_BODY_RADIUS * POINT_BODY_RADIUS));
+        body.set_additional_mass_properties(MassProperties::new(DVec3::ZERO, point_mass, inertia), true);
         body.recompute_mass_properties_from_colliders(colliders);
     }
 
-    /// Gives a collider the friction and bounce of `spec`, whose shape it already has.
-    pub fn resurface(&mut self, index: usize, spec: &scene::Collider) {
+    /// Gives a collider the friction and restitution of `spec`, whose shape it already has.
+    pub fn set_surface(&mut self, index: usize, spec: &scene::Collider) {
         let Some(handle) = self.parts[index].collider else { return };
-        self.restless = SETTLING_TICKS;
+        self.settling_ticks = SETTLING_TICKS;
         self.parts[index].collider_spec = Some(spec.clone());
         self.physics.colliders[handle].set_friction(spec.friction.into());
         self.physics.colliders[handle].set_restitution(spec.restitution.into());

@@ -1,7 +1,7 @@
 //! The planes that separate two colliders, and the use of them to move a body without passing it through another.
 
-use super::{RigidWorld, SLOP, collider_pose, place, spin};
-use crate::precision::{DAabb, DPose};
+use super::{RigidWorld, SLOP, collider_pose, set_body_pose, spin};
+use crate::math::precision::{DAabb, DPose};
 use glam::DVec3;
 use rapier3d_f64::parry::query;
 use rapier3d_f64::parry::shape::{Shape, Triangle};
@@ -75,7 +75,7 @@ impl RigidWorld {
         }
         let center = body.position().transform_point(body.local_center_of_mass());
         let pose = spin::turned_about(center + shift, body.local_center_of_mass(), turn, *body.rotation());
-        place(&mut self.physics, handle, pose);
+        set_body_pose(&mut self.physics, handle, pose);
         self.physics.wake_up(handle, true);
         Some(pose)
     }
@@ -100,6 +100,6 @@ fn slide(physics: &PhysicsWorld, body: RigidBodyHandle, collider: &Collider, mut
         shift -= plane.normal * (shift.dot(plane.normal) - room(plane)).max(0.0);
     }
     // In a wedge, sliding along one plane can lead back into another.
-    let share = |plane: &Separation| (room(plane) + 1e-9) / shift.dot(plane.normal).max(0.0);
-    shift * planes.iter().map(share).fold(1.0, f64::min)
+    let fraction = |plane: &Separation| (room(plane) + 1e-9) / shift.dot(plane.normal).max(0.0);
+    shift * planes.iter().map(fraction).fold(1.0, f64::min)
 }

@@ -5,7 +5,7 @@
 
 use super::{RigidWorld, is_awake_dynamic};
 use crate::TICK_SECONDS;
-use crate::precision::DPose;
+use crate::math::precision::DPose;
 use rapier3d_f64::prelude::RigidBodyActivation;
 
 /// Metres, and radians, that a body may stray in rapier's half second and still sleep.
@@ -28,7 +28,7 @@ impl Rest {
 
 impl RigidWorld {
     /// Call once a tick, with the nodes of the dynamic bodies.
-    pub(super) fn update_sleep(&mut self, nodes: &[usize], blown_up: &mut Vec<usize>) {
+    pub(super) fn update_sleep(&mut self, nodes: &[usize], diverged: &mut Vec<usize>) {
         let mut rested = Vec::new();
         for &node in nodes {
             let part = &mut self.parts[node];
@@ -46,10 +46,10 @@ impl RigidWorld {
                 }
             }
         }
-        // rapier restarts the timers around any body that was placed from outside, as the direct solver places them.
-        // So it is made to take in those changes now, and the timers are set right afterwards.
+        // rapier restarts the timers around any body whose pose was set, as the direct solver sets them. So those
+        // changes are applied now, and the timers are restored afterwards.
         if rested.iter().any(|&handle| self.direct.placed_unloaded(handle)) {
-            self.apply_changes(blown_up);
+            self.apply_changes(diverged);
             for handle in rested {
                 let activation = self.physics.bodies[handle].activation_mut();
                 activation.time_since_can_sleep = activation.time_until_sleep;

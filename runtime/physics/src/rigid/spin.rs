@@ -1,14 +1,15 @@
-//! Keeps fast rotation true: the gyroscopic term, the angle turned in a step, and the step that these need.
+//! Corrects rapier for fast rotation: the gyroscopic term, the angle turned in a step, and the step length that these
+//! need.
 
-use super::{ROUND_SECONDS, is_awake_dynamic, place};
-use crate::precision::DPose;
+use super::{ROUND_SECONDS, is_awake_dynamic, set_body_pose};
+use crate::math::precision::DPose;
 use glam::{DQuat, DVec3};
 use rapier3d_f64::prelude::{PhysicsWorld, RigidBody, RigidBodyHandle, RigidBodySet};
 
 /// Radians that a body which can precess, or is jointed, should turn in a step.
 const MAX_STEP_ANGLE: f64 = 0.5;
 /// The shortest step that spin alone asks for.
-const MIN_STEP_SECONDS: f64 = ROUND_SECONDS / 32.0;
+const MIN_DT: f64 = ROUND_SECONDS / 32.0;
 /// Radians in a step below which rapier's linearised turn is within 0.02% of the true one.
 const LINEAR_ANGLE: f64 = 0.05;
 /// Each at least halves the error of the midpoint rule's solution, and does far better at ordinary rates.
@@ -21,16 +22,16 @@ fn is_isotropic(body: &RigidBody) -> bool {
 }
 
 /// The longest step that follows a dynamic body's spin.
-pub fn safe_seconds(physics: &PhysicsWorld, handle: RigidBodyHandle, left: f64) -> f64 {
+pub fn max_safe_dt(physics: &PhysicsWorld, handle: RigidBodyHandle, left: f64) -> f64 {
     let body = &physics.bodies[handle];
     let rate = body.angvel().length();
     let is_free = || is_isotropic(body) && physics.impulse_joints.attached_joints(handle).next().is_none();
-    if rate * left <= MAX_STEP_ANGLE || is_free() { left } else { (MAX_STEP_ANGLE / rate).max(MIN_STEP_SECONDS) }
+    if rate * left <= MAX_STEP_ANGLE || is_free() { left } else { (MAX_STEP_ANGLE / rate).max(MIN_DT) }
 }
 
 /// Advances Euler's torque-free equations by the implicit midpoint rule, which conserves both the energy and the size
 /// of the angular momentum.
-pub fn precess(bodies: &mut RigidBodySet, handle: RigidBodyHandle, seconds: f64) {
+pub fn precess(bodies: &mut RigidBodySet, handle: RigidBodyHandle, dt: f64) {
     let body = &bodies[handle];
     if !is_awake_dynamic(body) || body.angvel() == DVec3::ZERO || is_isotropic(body) {
         return;
@@ -39,7 +40,7 @@ pub fn precess(bodies: &mut RigidBodySet, handle: RigidBodyHandle, seconds: f64)
     let (axes, moments) = (*body.rotation() * local.principal_inertia_local_frame, local.principal_inertia());
     let start = axes.inverse() * body.angvel();
     // The iteration converges only for a radian or so. Past 7,000 rad/s, the wobble is slowed but the spin is kept.
-    let half_step = 0.5 * seconds.min(start.length().recip());
+    let half_step = 0.5 * dt.min(start.length().recip());
     let mut middle = start;
     for _ in 0..MAX_MIDPOINT_ITERATIONS {
         let next = start + local.inv_principal_inertia * (moments * middle).cross(middle) * half_step;
@@ -58,7 +59,7 @@ pub fn complete_turn(physics: &mut PhysicsWorld, handle: RigidBodyHandle, before
     if turn.length_squared() > LINEAR_ANGLE * LINEAR_ANGLE && turn.is_finite() {
         let center = body.position().transform_point(body.local_center_of_mass());
         let pose = turned_about(center, body.local_center_of_mass(), turn, before.rotation);
-        place(physics, handle, pose);
+        set_body_pose(physics, handle, pose);
     }
 }
 

@@ -1,29 +1,28 @@
 //! The memory that ropes take.
 
 use super::Ropes;
-use super::bodies::BodyCopy;
+use super::solver::body_proxy::BodyProxy;
 use crate::Footprint;
 use glam::DMat3;
 
-/// For each particle of an island: its inertia, its blocks of the matrix, and its part of the plan.
-const SOLVING_BYTES: usize = 6 * size_of::<DMat3>();
+/// A particle's inertia, its blocks of the matrix, and its part of the cached pattern.
+const SOLVER_BYTES_PER_PARTICLE: usize = 6 * size_of::<DMat3>();
 
 impl Ropes {
-    pub fn weigh(&self, footprint: &mut Footprint) {
+    pub fn add_footprint(&self, footprint: &mut Footprint) {
         footprint.own(&self.list);
         footprint.own(&self.names);
-        footprint.own(&self.plans);
+        footprint.own(&self.patterns);
         footprint.own(&self.system.elements);
         footprint.own(&self.system.bodies);
-        footprint.own(&self.system.links);
-        footprint.own(&self.system.braces);
-        footprint.own_bytes += 2 * self.bodies.len() * size_of::<BodyCopy>();
+        footprint.own(&self.system.constraints);
+        footprint.own(&self.system.joints);
+        footprint.own_bytes += 2 * self.bodies.len() * size_of::<BodyProxy>();
         for rope in &self.list {
-            footprint.own(&rope.particles);
-            footprint.own(&rope.segments);
-            footprint.own(&rope.contacts);
-            footprint.own(&rope.nearby);
-            footprint.own_bytes += rope.particles.len() * SOLVING_BYTES;
+            footprint.own(&rope.chain.particles);
+            footprint.own(&rope.chain.segments);
+            rope.collision.add_footprint(footprint);
+            footprint.own_bytes += rope.chain.particles.len() * SOLVER_BYTES_PER_PARTICLE;
         }
     }
 }

@@ -1,8 +1,8 @@
-//! What a rope or a spring is authored to be, in the one form that the solver reads.
+//! The authored parameters of a rope or a spring, in the one form that the solver reads.
 
 use halyard_scene::{End, Entity, RopeSpec};
 
-/// kg/m. A spring needs a trace of mass, so that its halves can swing once it has parted.
+/// kg/m. A spring needs a little mass, so that its halves can swing once it has broken.
 const SPRING_DENSITY: f64 = 1e-7;
 
 #[derive(Clone, Default, PartialEq)]
@@ -13,7 +13,7 @@ pub struct Material {
     pub segments: Option<u32>,
     pub density: f64,
     /// E × A, in newtons.
-    pub rigidity: f64,
+    pub axial_stiffness: f64,
     pub radius: f64,
     pub damping_ratio: f64,
     pub yield_strain: f64,
@@ -52,7 +52,7 @@ impl Material {
             length: rope.length.map(f64::from),
             segments: rope.segments,
             density: f64::from(rope.density).max(SPRING_DENSITY),
-            rigidity: f64::from(rope.young_modulus) * f64::from(rope.area),
+            axial_stiffness: f64::from(rope.young_modulus) * f64::from(rope.area),
             radius: (f64::from(rope.area) / std::f64::consts::PI).sqrt(),
             damping_ratio: rope.damping_ratio.into(),
             yield_strain: rope.yield_strain.map_or(f64::INFINITY, f64::from),
@@ -63,18 +63,18 @@ impl Material {
         }
     }
 
-    /// Left out, there are eight to the metre, up to 64. None is made shorter than 5 mm.
+    /// The default is eight to the metre, up to 64. No segment is made shorter than 5 mm.
     pub fn segment_count(&self, length: f64) -> usize {
         let wanted = self.segments.map_or(((length * 8.0).round() as usize).min(64), |count| count as usize);
-        wanted.min((length * 200.0).round() as usize).clamp(1, super::rope::MOST_SEGMENTS)
+        wanted.min((length * 200.0).round() as usize).clamp(1, super::chain::MAX_SEGMENTS)
     }
 
-    /// A thread keeps this far from a surface too, which gives the contact a direction.
+    /// At least 2 mm, so that even a thread stays far enough from a surface for the contact to have a normal.
     pub fn contact_radius(&self) -> f64 {
         self.radius.max(0.002)
     }
 
-    pub fn meets(&self, collider: &str) -> bool {
+    pub fn collides_with(&self, collider: &str) -> bool {
         !self.is_spring && self.colliders.as_ref().is_none_or(|names| names.iter().any(|name| name == collider))
     }
 }

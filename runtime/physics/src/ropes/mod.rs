@@ -1,38 +1,36 @@
-//! Ropes and springs, solved on the CPU with the rigid bodies that they carry. `docs/ropes.md` gives the method.
+//! Ropes and springs, solved implicitly on the CPU with the rigid bodies that they carry. `docs/ropes.md` gives the
+//! method.
 //!
-//! The list is in the order of the nodes, which is that of their names; so are the events of one tick.
+//! [`placement`] positions them between ticks. In each round, [`collision`] finds their contacts and [`solver`]
+//! advances them. Ropes, and so the events of one tick, are in node order, which is name order.
 
-mod bodies;
-mod braces;
 mod building;
-mod catenary;
+mod chain;
+mod collision;
 mod commands;
-mod contacts;
 mod damage;
-mod draping;
-mod facets;
-mod following;
 mod footprint;
 mod forces;
-mod heaping;
-mod islands;
-mod links;
 mod material;
-mod members;
-mod newton;
-mod obstacle;
+mod placement;
 mod readings;
 mod rope;
+mod solver;
+mod winch;
 
-use super::Event;
-use super::hierarchy::Hierarchy;
-use super::rigid::{ROUND_SECONDS, RigidWorld};
-use super::wind::Air;
+use crate::Event;
+use crate::air::wind::Air;
+use crate::hierarchy::Hierarchy;
+use crate::rigid::RigidWorld;
 use glam::{DVec3, Vec3};
+use rope::Rope;
+use solver::body_proxy::BodyProxy;
+use solver::newton::System;
+use solver::round::CachedPattern;
 use std::collections::BTreeMap;
 use std::sync::Arc;
 
-/// What something that hangs on a rope does to it through a tick.
+/// The load that something attached to a rope puts on it for one tick.
 #[derive(Clone, Copy)]
 pub struct RopeLoad {
     /// The rope's node.
@@ -40,24 +38,24 @@ pub struct RopeLoad {
     pub along: f32,
     pub force: Vec3,
     /// Inertia that is added there, with no weight.
-    pub inert_mass: f32,
+    pub added_mass: f32,
 }
 
 #[derive(Clone, Default)]
 pub struct Ropes {
-    list: Vec<rope::Rope>,
+    list: Vec<Rope>,
     /// By node.
-    bodies: BTreeMap<usize, bodies::BodyCopy>,
-    /// Of the nodes as last matched, by which state is carried over when they are numbered anew.
+    bodies: BTreeMap<usize, BodyProxy>,
+    /// The nodes' names as of the last match, for carrying state over when they are renumbered.
     names: Vec<Arc<str>>,
     gravity: DVec3,
     colliders_changed: bool,
-    blown_up: Vec<usize>,
-    /// Made since the last tick. They are told even if their ropes have since been removed or reset.
+    diverged: Vec<usize>,
+    /// Cuts made since the last tick. They are reported even if their ropes have since been removed or reset.
     cuts: Vec<Event>,
     /// By each island's first rope.
-    plans: Vec<islands::Plan>,
-    system: newton::System,
+    patterns: Vec<CachedPattern>,
+    system: System,
 }
 
 impl Ropes {
@@ -72,16 +70,16 @@ impl Ropes {
         self.gravity = rigid.physics.gravity;
         self.follow_ends(hierarchy, |node| node.precise_start, |_| true);
         self.drape(hierarchy, rigid, |node| node.precise_start);
-        for rope in self.list.iter_mut().filter(|rope| !rope.is_set_aside) {
+        for rope in self.list.iter_mut().filter(|rope| !rope.diverged) {
             (rope.has_run, rope.needs_draping) = (true, false);
-            rope.take_up();
-            rope.meet_air(air);
+            rope.chain.recover_extra_length();
+            rope.chain.apply_air_drag(&rope.material, air);
         }
         for load in loads {
             let Some(index) = self.index_of(load.rope) else { continue };
-            self.list[index].spread(load.along, |particle, share| {
-                particle.force += load.force.as_dvec3() * share;
-                particle.inert_mass += f64::from(load.inert_mass) * share;
+            self.list[index].chain.distribute(load.along, |particle, fraction| {
+                particle.force += load.force.as_dvec3() * fraction;
+                particle.added_mass += f64::from(load.added_mass) * fraction;
             });
         }
         self.find_nearby(hierarchy, rigid);
@@ -92,41 +90,43 @@ impl Ropes {
         if self.list.is_empty() {
             return self.bodies.clear();
         }
-        let starts: Vec<_> = self.list.iter().map(|rope| rope.places_by_meshes(rigid)).collect();
-        for rope in self.list.iter_mut().filter(|rope| !rope.is_set_aside) {
-            rope.spread_heaps();
-            rope.winch(round);
+        let starts: Vec<_> = self.list.iter().map(|rope| rope.positions_near_meshes(rigid)).collect();
+        for rope in self.list.iter_mut().filter(|rope| !rope.diverged) {
+            if !rope.carries_ropes {
+                rope.chain.buckle_slack(&rope.collision.contacts);
+            }
+            rope.turn_winch(round);
             rope.find_contacts(round, hierarchy, rigid);
         }
         self.solve_islands(round, hierarchy, rigid);
         for (rope, starts) in self.list.iter_mut().zip(starts) {
             rope.undo_crossings(&starts, round, hierarchy, rigid);
         }
-        self.list.iter_mut().for_each(rope::Rope::suffer);
-        for (&node, copy) in &mut self.bodies {
+        self.list.iter_mut().for_each(Rope::update_damage);
+        for (&node, proxy) in &mut self.bodies {
             let Some(body) = rigid.body(node) else { continue };
-            copy.foreseen[0] += body.user_force();
-            copy.foreseen[1] += body.user_torque();
+            proxy.predicted_load[0] += body.user_force();
+            proxy.predicted_load[1] += body.user_torque();
         }
     }
 
     pub fn after_round(&mut self, rigid: &RigidWorld) {
-        for (&node, copy) in &mut self.bodies {
-            rigid.body(node).into_iter().for_each(|body| copy.feel(body, self.gravity));
+        for (&node, proxy) in &mut self.bodies {
+            rigid.body(node).into_iter().for_each(|body| proxy.measure_contact_load(body, self.gravity));
         }
     }
 
-    /// Reports breaks and yields, cuts included. Returns the nodes that went non-finite and were set aside.
+    /// Reports breaks, cuts and yields. Returns the nodes of the ropes that diverged.
     pub fn end_tick(&mut self, tick: u64, hierarchy: &Hierarchy, events: &mut Vec<Event>) -> Vec<usize> {
         events.extend(self.cuts.drain(..).map(|cut| Event { tick, ..cut }));
         for index in 0..self.list.len() {
             let ends = [0, 1].map(|side| self.end_point(&self.list[index], side, hierarchy, |node| node.precise_pose));
             let rope = &mut self.list[index];
-            for (tie, end) in rope.ties.iter_mut().zip(ends) {
-                tie.iter_mut().zip(end).for_each(|(tie, end)| tie.seen = end);
+            for (attachment, end) in rope.attachments.iter_mut().zip(ends) {
+                attachment.iter_mut().zip(end).for_each(|(attachment, end)| attachment.last_position = end);
             }
-            events.extend(rope.take_events(tick));
+            events.extend(rope.damage.take_events(&rope.name, tick));
         }
-        std::mem::take(&mut self.blown_up)
+        std::mem::take(&mut self.diverged)
     }
 }

@@ -1,65 +1,20 @@
-//! One rope: particles joined by segments. A spring is a rope of one segment that also pushes, with next to no mass.
-//!
-//! A particle's `distance` names a place in the material, and never decreases along the rope. Where a rope has parted,
-//! two particles share a distance, and the segment between them carries nothing.
+//! One rope, and the attachments at its ends. A spring is a nearly massless rope of one segment that can also push.
 
-use super::contacts::Contact;
+use super::chain::Chain;
+use super::collision::contacts::ContactCache;
+use super::damage::Damage;
+use super::forces::Damping;
 use super::material::Material;
-use bytemuck::{Pod, Zeroable};
+use super::winch::Winch;
+use crate::rigid::ROUND_SECONDS;
 use glam::DVec3;
 use halyard_scene::End;
 use std::sync::Arc;
 
-/// Metres. A shorter rope would be infinitely stiff.
-pub const SHORTEST: f64 = 1e-3;
-pub const MOST_SEGMENTS: usize = 4096;
-
-#[repr(C)]
-#[derive(Clone, Copy, Default, Pod, Zeroable)]
-pub struct Particle {
-    pub position: DVec3,
-    pub velocity: DVec3,
-    pub distance: f64,
-    pub mass: f64,
-    /// Through this tick: inertia with no weight, a steady force, and newtons of drag for each m/s of its own speed.
-    pub inert_mass: f64,
-    pub force: DVec3,
-    pub drag: f64,
-}
-
-#[repr(C)]
-#[derive(Clone, Copy, Default, Pod, Zeroable)]
-pub struct Segment {
-    /// Unstretched and as authored; zero where the rope has parted.
-    pub length: f64,
-    /// Metres that yielding has added.
-    pub set: f64,
-    /// Metres lent to a rope that was put where it could not reach. They are taken back gently.
-    pub give: f64,
-    /// Elastic, in metres.
-    pub stretch: f64,
-    pub tension: f64,
-}
-
-impl Segment {
-    pub fn is_parted(&self) -> bool {
-        self.length == 0.0
-    }
-
-    pub fn rest_length(&self) -> f64 {
-        self.length + self.set + self.give
-    }
-
-    fn scaled(&self, share: f64) -> Self {
-        let Self { length, set, give, stretch, tension } = *self;
-        Self { length: length * share, set: set * share, give: give * share, stretch: stretch * share, tension }
-    }
-}
-
 #[derive(Clone, Copy, PartialEq)]
 pub enum Target {
     Node(usize),
-    /// By its place in the list of ropes.
+    /// A point on another rope, by that rope's index in the list.
     Rope {
         index: usize,
         along: f32,
@@ -67,21 +22,20 @@ pub enum Target {
 }
 
 #[derive(Clone)]
-pub struct Tie {
+pub struct Attachment {
     pub end: End,
     pub target: Target,
-    /// Where the target was when the rope last followed it. Between ticks, a difference is a jump.
-    pub seen: DVec3,
+    /// The target's position when the rope last followed it. A difference between ticks is a jump.
+    pub last_position: DVec3,
     /// On the target.
     pub force: DVec3,
 }
 
-/// A break or a yield that is yet to be told.
-#[derive(Clone, Copy)]
-pub struct Mishap {
-    pub kind: crate::EventKind,
-    pub force: f64,
-    pub position: DVec3,
+impl Attachment {
+    /// The target is a placeholder until [`super::Ropes::connect`] resolves it.
+    pub fn new(end: End, last_position: DVec3) -> Self {
+        Self { end, target: Target::Node(0), last_position, force: DVec3::ZERO }
+    }
 }
 
 #[derive(Clone, Default)]
@@ -89,122 +43,134 @@ pub struct Rope {
     pub name: Arc<str>,
     pub node: usize,
     pub material: Material,
-    /// `from` and `to`.
-    pub ties: [Option<Tie>; 2],
-    /// Empty only until the rope is first laid.
-    pub particles: Vec<Particle>,
-    pub segments: Vec<Segment>,
-    /// What `along` is a share of. A winch leaves it alone, so what hangs on the rope keeps its place.
-    pub laid_length: f64,
-    /// The length of the segments that a winch adds.
-    pub spacing: f64,
-    pub winch_goal: Option<f64>,
-    pub contacts: Vec<Contact>,
-    /// Nodes whose colliders it may meet in this tick.
-    pub nearby: Vec<usize>,
-    /// Bodies that are lashed to it so closely that it passes through them.
-    pub lashed: Vec<usize>,
-    pub damping: super::forces::Damping,
-    pub has_riders: bool,
+    pub chain: Chain,
+    /// At `from` and `to`.
+    pub attachments: [Option<Attachment>; 2],
+    pub collision: ContactCache,
+    pub damage: Damage,
+    pub winch: Winch,
+    /// For the current round.
+    pub damping: Damping,
+    /// Other ropes are attached along it.
+    pub carries_ropes: bool,
+    /// It has been simulated or changed by a command, so an edit must keep its state.
     pub has_run: bool,
     pub needs_draping: bool,
-    pub has_yielded: bool,
-    pub is_broken: bool,
-    /// Rounds for which the recoil from a break is excused.
-    pub recoil: u32,
-    pub is_set_aside: bool,
-    pub mishaps: Vec<Mishap>,
+    pub diverged: bool,
 }
 
 impl Rope {
-    /// Without any permanent set.
-    pub fn authored_length(&self) -> f64 {
-        self.particles[self.segments.len()].distance - self.particles[0].distance
+    pub fn new(name: Arc<str>, material: Material) -> Self {
+        let attachments = material.ends.clone().map(|end| Some(Attachment::new(end?, DVec3::ZERO)));
+        Self { name, material, attachments, ..Self::default() }
     }
 
-    pub fn end_particle(&self, side: usize) -> usize {
-        side * self.segments.len()
+    pub fn targets(&self) -> [Option<Target>; 2] {
+        self.attachments.each_ref().map(|attachment| attachment.as_ref().map(|attachment| attachment.target))
     }
 
-    /// A particle, and the share of the way from it to the next. The last particle has a share of zero.
-    pub fn locate(&self, distance: f64) -> (usize, f64) {
-        let index = self.particles.partition_point(|particle| particle.distance <= distance).saturating_sub(1);
-        match self.segments.get(index).filter(|segment| !segment.is_parted()) {
-            Some(segment) => (index, ((distance - self.particles[index].distance) / segment.length).clamp(0.0, 1.0)),
-            None => (index, 0.0),
+    pub fn can_keep_state(&self, material: &Material) -> bool {
+        let is_remeshed = self.material.segments != material.segments;
+        self.has_run
+            && !self.diverged
+            && self.material.is_spring == material.is_spring
+            && !(is_remeshed && self.damage.is_broken())
+    }
+
+    pub fn with_material(mut self, material: Material) -> Self {
+        let old = std::mem::replace(&mut self.material, material);
+        for side in (0..2).filter(|&side| old.ends[side] != self.material.ends[side]) {
+            let last_position = self.chain.particles[self.chain.end_particle(side)].position;
+            self.attachments[side] = self.material.ends[side].clone().map(|end| Attachment::new(end, last_position));
         }
-    }
-
-    pub fn locate_along(&self, along: f32) -> (usize, f64) {
-        self.locate(f64::from(along) * self.laid_length)
-    }
-
-    pub fn between(&self, (index, share): (usize, f64)) -> Particle {
-        let (near, far) = (self.particles[index], self.particles[(index + 1).min(self.segments.len())]);
-        Particle {
-            position: near.position.lerp(far.position, share),
-            velocity: near.velocity.lerp(far.velocity, share),
-            distance: near.distance + (far.distance - near.distance) * share,
-            ..Particle::default()
+        if old.segments != self.material.segments {
+            self.chain.resample(self.material.segment_count(self.chain.length()), self.material.density);
+            self.collision.contacts.clear();
         }
-    }
-
-    /// Gives the two particles around a place their shares of something.
-    pub fn spread(&mut self, along: f32, mut give: impl FnMut(&mut Particle, f64)) {
-        let (index, share) = self.locate_along(along);
-        self.particles[index..]
-            .iter_mut()
-            .zip([1.0 - share, share])
-            .for_each(|(particle, share)| give(particle, share));
-    }
-
-    pub fn span(&self, index: usize) -> DVec3 {
-        self.particles[index + 1].position - self.particles[index].position
-    }
-
-    pub fn bounds(&self) -> (DVec3, DVec3) {
-        let grow = |(min, max): (DVec3, DVec3), at: &Particle| (min.min(at.position), max.max(at.position));
-        self.particles.iter().fold((DVec3::INFINITY, DVec3::NEG_INFINITY), grow)
-    }
-
-    /// Works out lengths and masses from the particles' distances.
-    pub fn measure(&mut self) {
-        self.segments.resize(self.particles.len() - 1, Segment::default());
-        self.particles[0].mass = 0.0;
-        for (index, segment) in self.segments.iter_mut().enumerate() {
-            segment.length = self.particles[index + 1].distance - self.particles[index].distance;
-            let half = 0.5 * segment.length * self.material.density;
-            self.particles[index].mass += half;
-            self.particles[index + 1].mass = half;
-        }
-    }
-
-    /// Adds a particle within a segment.
-    pub fn divide(&mut self, index: usize, share: f64) {
-        let whole = self.segments[index];
-        self.particles.insert(index + 1, self.between((index, share)));
-        self.segments.splice(index..=index, [whole.scaled(share), whole.scaled(1.0 - share)]);
-        self.measure();
-    }
-
-    /// Lends each segment what it lacks to span its particles with no more stretch than it has.
-    pub fn ease(&mut self) {
-        for index in 0..self.segments.len() {
-            let span = self.span(index).length();
-            let segment = &mut self.segments[index];
-            if !segment.is_parted() {
-                segment.give = (span - segment.length - segment.set - segment.stretch).max(0.0);
+        if old.length != self.material.length {
+            let chord =
+                self.chain.particles[0].position.distance(self.chain.particles[self.chain.segments.len()].position);
+            self.chain.rescale(self.material.length.unwrap_or(chord), self.material.density);
+            if !self.material.is_spring {
+                self.chain.add_extra_length();
             }
         }
+        self.chain.update_lengths(self.material.density);
+        self
     }
 
-    /// Takes back some of the give, slowly enough that a load is lifted and not thrown.
-    pub fn take_up(&mut self) {
-        const MOST_A_TICK: f64 = 0.008;
-        let lent: f64 = self.segments.iter().map(|segment| segment.give).sum();
-        if lent > 0.0 {
-            let kept = (1.0 - (0.03 * lent + 1e-6).min(MOST_A_TICK) / lent).max(0.0);
-            self.segments.iter_mut().for_each(|segment| segment.give *= kept);
+    /// Recomputes the tensions and the forces on the ends from the positions alone, and forgets the contacts.
+    pub fn tension_from_shape(&mut self) {
+        let min = if self.material.is_spring { f64::NEG_INFINITY } else { 0.0 };
+        for index in 0..self.chain.segments.len() {
+            let span = self.chain.span(index).length();
+            let segment = &mut self.chain.segments[index];
+            if !segment.is_gap() {
+                segment.stretch = (span - segment.rest_length()).max(min);
+                segment.tension = segment.stretch * self.material.axial_stiffness / segment.length;
+            }
+        }
+        for (side, index, sign) in [(0, 0, 1.0), (1, self.chain.segments.len() - 1, -1.0)] {
+            let force = self.chain.span(index).normalize_or_zero() * self.chain.segments[index].tension * sign;
+            self.attachments[side].iter_mut().for_each(|attachment| attachment.force = force);
+        }
+        self.collision.contacts.clear();
+    }
+
+    /// Moves the particles to their solved positions, and stores the solved tensions.
+    pub fn advance(&mut self, positions: &[DVec3], tensions: impl Iterator<Item = f64>) {
+        for (particle, &position) in self.chain.particles.iter_mut().zip(positions) {
+            (particle.velocity, particle.position) = ((position - particle.position) * (1.0 / ROUND_SECONDS), position);
+        }
+        let lag = self.damping.lag();
+        let compliance = (1.0 - lag) / self.material.axial_stiffness;
+        for (segment, tension) in self.chain.segments.iter_mut().filter(|segment| !segment.is_gap()).zip(tensions) {
+            // Kelvin-Voigt damping: the stretch relaxes gradually towards what the tension gives.
+            segment.stretch = tension * segment.length * compliance + segment.stretch * lag;
+            segment.tension = tension;
+        }
+    }
+
+    /// It keeps its last finite shape, and exerts no force.
+    pub fn mark_diverged(&mut self) {
+        self.diverged = true;
+        self.collision.contacts.clear();
+        self.chain.segments.iter_mut().for_each(|segment| (segment.tension, segment.stretch) = (0.0, 0.0));
+        self.attachments.iter_mut().flatten().for_each(|attachment| attachment.force = DVec3::ZERO);
+    }
+
+    pub fn turn_winch(&mut self, round: u32) {
+        if let Some(added) = self.winch.turn(round, &mut self.chain, &self.material) {
+            self.collision.shift_particles(added);
+        }
+    }
+
+    /// Yields and breaks as the last round's stretch demands.
+    pub fn update_damage(&mut self) {
+        if self.damage.update(&mut self.chain, &self.material, self.carries_ropes) {
+            self.after_break();
+        }
+    }
+
+    /// Cuts it at a fraction of its length, unless it is already broken there.
+    pub fn cut(&mut self, along: f64) {
+        if self.damage.cut(&mut self.chain, &self.material, along) {
+            self.after_break();
+        }
+    }
+
+    fn after_break(&mut self) {
+        self.collision.contacts.clear();
+        if self.material.is_spring {
+            // Its halves have no inertia to speak of, so they contract at once.
+            let count = self.chain.segments.len();
+            for (segment, tip, end) in [(0, 1, 0), (count - 1, count - 1, count)] {
+                let (end, rest) = (self.chain.particles[end], self.chain.segments[segment].rest_length());
+                let tip = &mut self.chain.particles[tip];
+                tip.position = end.position + (tip.position - end.position).normalize_or_zero() * rest;
+                tip.velocity = end.velocity;
+            }
+            self.tension_from_shape();
         }
     }
 }

@@ -2,16 +2,16 @@
 
 use crate::deformable::body::{Deformable, Kind};
 use crate::deformable::solver::records::GrabRecord;
-use crate::hand::{Hand, Spot};
+use crate::grab::{Grab, GrabPoint};
 use std::f32::consts::PI;
 
 /// The largest force, in newtons for each kilogram of the whole body.
 const STRENGTH: f32 = 50.0;
 
 impl Deformable {
-    /// `None` unless the hand holds this body.
-    pub fn grab_record(&self, hand: &Hand, dt: f32) -> Option<GrabRecord> {
-        let (Spot::Rest(rest_point), true) = (hand.spot, hand.entity == self.name) else { return None };
+    /// `None` unless the grab holds this body.
+    pub fn grab_record(&self, grab: &Grab, dt: f32) -> Option<GrabRecord> {
+        let (GrabPoint::Rest(rest_point), true) = (grab.point, grab.entity == self.name) else { return None };
         let topology = &self.topology;
         let particle = topology.nearest_particle(rest_point)?;
         let fraction = match self.kind {
@@ -29,7 +29,7 @@ impl Deformable {
             Kind::SoftBody(soft_body) => soft_body.spec.young_modulus * PI * radius * radius,
         };
         Some(GrabRecord {
-            goal: hand.goal - self.origin,
+            goal: grab.goal - self.origin,
             particle: particle as u32,
             radius,
             max_delta_velocity: (STRENGTH * self.mass()).min(max_force) / mass * dt,

@@ -3,10 +3,10 @@
 
 use super::primitives::is_coarse;
 use crate::TICK_SECONDS;
-use crate::broad_phase::BroadPhase;
 use crate::deformable::body::{Deformable, Kind};
 use crate::deformable::solver::records::{CollisionPair, KinematicShape, MAX_PAIRS};
 use crate::deformable::substeps::{ContactDemand, ContactSurface};
+use crate::math::broad_phase::BroadPhase;
 
 /// In metres. Layers need some room between them to be told apart.
 pub const MIN_SEPARATION: f32 = 0.002;
@@ -29,7 +29,7 @@ pub fn find(bodies: &[Deformable]) -> Vec<Vec<usize>> {
     sorted.sort_by(|(_, first), (_, second)| first.mins.x.total_cmp(&second.mins.x));
     let tree = BroadPhase::new(sorted.iter().map(|(_, bounds)| *bounds).enumerate().collect());
     for (rank, (index, bounds)) in sorted.iter().enumerate() {
-        let mut later: Vec<_> = tree.meeting(*bounds).filter(|&other| other >= rank).collect();
+        let mut later: Vec<_> = tree.overlapping(*bounds).filter(|&other| other >= rank).collect();
         later.sort_unstable();
         for (other, _) in later.into_iter().map(|rank| &sorted[rank]) {
             let is_enabled = bodies[*index].spec().self_collision() || bodies[*other].spec().self_collision();

@@ -4,8 +4,8 @@
 //! them.
 
 use super::shapes::{BVH_NODE, PLANE};
-use crate::broad_phase::{BroadPhase, Kind};
 use crate::deformable::solver::records::{KinematicShape, NO_COLLIDER, NO_INDEX};
+use crate::math::broad_phase::{BroadPhase, Kind};
 use glam::{Mat3, Quat, Vec3};
 use parry3d::bounding_volume::Aabb;
 
@@ -20,7 +20,7 @@ pub fn build(shapes: &mut Vec<KinematicShape>, first: usize) {
     }
     let colliders = shapes.split_off(first);
     let leaf_size = (4 * count / (NO_COLLIDER as usize - count).max(1) + 1).max(MAX_UNSORTED / 2);
-    let tree = BroadPhase::with_leaves_of(leaf_size, colliders.iter().map(bounds).enumerate().collect());
+    let tree = BroadPhase::with_leaf_size(leaf_size, colliders.iter().map(bounds).enumerate().collect());
     shapes.extend(tree.entries.iter().map(|&(kind, bounds)| match kind {
         Kind::Item(number) => colliders[number],
         Kind::Cluster(descendants) => KinematicShape {

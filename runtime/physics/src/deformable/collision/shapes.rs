@@ -4,13 +4,13 @@
 use super::mesh_colliders::MeshColliders;
 use super::shape_bvh;
 use crate::TICK_SECONDS;
-use crate::broad_phase::BroadPhase;
 use crate::deformable::batch::Environment;
 use crate::deformable::body::Deformable;
 use crate::deformable::coupling::{Coupling, CouplingTarget};
 use crate::deformable::solver::records::{KinematicShape, NO_COLLIDER, NO_INDEX};
 use crate::deformable::topology::TopologySource;
-use crate::precision::{DPose, widen_bounds};
+use crate::math::broad_phase::BroadPhase;
+use crate::math::precision::{DPose, widen_bounds};
 use glam::{Vec3, vec3};
 use halyard_scene::{Collider, Pose, Shape};
 use std::collections::{BTreeMap, BTreeSet};
@@ -40,7 +40,7 @@ pub struct ShapeList<'a> {
 
 impl<'a> ShapeList<'a> {
     pub fn new(environment: &'a Environment<'a>, ticking: bool, deformables: usize) -> Self {
-        let moved = environment.hierarchy.lively.iter().map(|&index| (index, &environment.hierarchy.nodes[index]));
+        let moved = environment.hierarchy.active.iter().map(|&index| (index, &environment.hierarchy.nodes[index]));
         let moved = moved.filter(|(_, node)| ticking && node.has_moved());
         let swept =
             moved.filter_map(|(index, node)| Some((index, environment.rigid.swept_bounds(index, node)?))).collect();
@@ -127,7 +127,7 @@ impl<'a> ShapeList<'a> {
         }
         let bounds = deformable.swept_bounds(MARGIN);
         found.extend(self.environment.rigid.colliders_in(widen_bounds(bounds)));
-        found.extend(self.swept.meeting(bounds));
+        found.extend(self.swept.overlapping(bounds));
         found.sort_unstable();
         found.dedup();
         if let Some(names) = deformable.spec().colliders().filter(|_| !found.is_empty()) {

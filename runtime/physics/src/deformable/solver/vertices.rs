@@ -4,7 +4,7 @@ use super::passes::{JobKind, Stage};
 use super::storage::Allocation;
 use super::{Solver, particle_bytes, table};
 use crate::TopologyView;
-use crate::frame::{Surface, Surfaces, Vertex};
+use crate::output::frame::{Surface, Surfaces, Vertex};
 use glam::Vec3;
 use halyard_gpu::Gpu;
 use std::sync::Arc;

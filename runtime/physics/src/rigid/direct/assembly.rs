@@ -1,9 +1,9 @@
 //! Turns an island's bodies, contacts and joints, as they stood when the step began, into a system to solve.
 
-use super::constraint::{Constraint, Law};
+use super::constraint::{Constraint, ConstraintKind};
 use super::islands::Island;
 use super::newton::System;
-use crate::matrix::directed;
+use crate::math::matrix::axial;
 use crate::rigid::stepping::StepStart;
 use crate::rigid::{ROUND_SECONDS, inertia_at};
 use glam::{DMat3, DVec3};
@@ -26,7 +26,7 @@ pub struct Assembly {
     pub system: System,
     /// By constraint.
     pub sources: Vec<Source>,
-    /// By constraint, the speed at which a contact parts if it is struck in this step.
+    /// By constraint, the separating speed that restitution gives a contact if it is an impact.
     pub rebounds: Vec<f64>,
 }
 
@@ -40,14 +40,14 @@ struct Assembler<'a> {
 impl Assembly {
     /// `guess` gives the impulse that a constraint had in the last step.
     pub fn new(physics: &PhysicsWorld, island: &Island, start: &StepStart, guess: impl Fn(&Source) -> DVec3) -> Self {
-        let seconds = physics.integration_parameters.dt;
+        let dt = physics.integration_parameters.dt;
         let (mut masses, mut momenta, mut velocities) = (Vec::new(), Vec::new(), Vec::new());
         for &handle in &island.bodies {
             let (body, state) = (&physics.bodies[handle], start.of(handle, &physics.bodies));
             let (mass, inertia, (velocity, spin)) = (body.mass(), inertia_at(body, &state.pose), state.motion);
             masses.extend([DMat3::from_diagonal(DVec3::splat(mass)), inertia]);
             let force = physics.gravity * mass + body.user_force();
-            momenta.extend([velocity * mass + force * seconds, inertia * spin + body.user_torque() * seconds]);
+            momenta.extend([velocity * mass + force * dt, inertia * spin + body.user_torque() * dt]);
             velocities.extend([velocity, spin]);
         }
         let assembler = Assembler { physics, members: &island.bodies, start };
@@ -88,7 +88,13 @@ impl Assembler<'_> {
     }
 
     /// On the second body's motion relative to the first's: at `arms` from their centres of mass, or else of rotation.
-    fn between(&self, ends: [RigidBodyHandle; 2], arms: Option<[DVec3; 2]>, law: Law, target: DVec3) -> Constraint {
+    fn between(
+        &self,
+        ends: [RigidBodyHandle; 2],
+        arms: Option<[DVec3; 2]>,
+        kind: ConstraintKind,
+        target: DVec3,
+    ) -> Constraint {
         let members = ends
             .map(|end| self.members.binary_search_by_key(&end.into_raw_parts(), |member| member.into_raw_parts()).ok());
         let mut driven = DVec3::ZERO;
@@ -96,7 +102,7 @@ impl Assembler<'_> {
             let (velocity, spin) = self.start.of(ends[side], &self.physics.bodies).motion;
             driven += arms.map_or(spin, |arms| velocity + spin.cross(arms[side])) * sign;
         }
-        Constraint { members, arms, driven, law, target, impulse: DVec3::ZERO }
+        Constraint { members, arms, driven, kind, target, impulse: DVec3::ZERO }
     }
 
     fn contact(&self, manifold: &ContactManifold, contact: &SolverContact) -> Option<Constraint> {
@@ -113,8 +119,8 @@ impl Assembler<'_> {
         let (gap, parameters) = ((second - first).dot(data.normal), &self.physics.integration_parameters);
         let recovery = (RECOVERY_RATE * (-gap - ALLOWED_OVERLAP)).clamp(0.0, parameters.max_corrective_velocity());
         let target = data.normal * (recovery - gap.max(0.0) / parameters.dt);
-        let law = Law::Contact { normal: data.normal, friction: data.friction };
-        Some(self.between(ends, Some([first_arm, second_arm]), law, target))
+        let kind = ConstraintKind::Contact { normal: data.normal, friction: data.friction };
+        Some(self.between(ends, Some([first_arm, second_arm]), kind, target))
     }
 
     /// Its linear part and its angular one.
@@ -125,7 +131,7 @@ impl Assembler<'_> {
         let axes = DMat3::from_quat(frames[0].rotation);
         let [linear, angular]: [DMat3; 2] = [0, 3].map(|first_bit| {
             let locked = (0..3).filter(|axis| joint.data.locked_axes.bits() >> (first_bit + axis) & 1 == 1);
-            locked.map(|axis| directed(axes.col(axis), 1.0, 0.0)).sum()
+            locked.map(|axis| axial(axes.col(axis), 1.0, 0.0)).sum()
         });
         let bend = if joint.data.locked_axes.contains(JointAxesMask::ANG_X) {
             let turn = frames[1].rotation * frames[0].rotation.inverse();
@@ -135,7 +141,8 @@ impl Assembler<'_> {
         };
         let (pivot, gap) = (frames[1].translation, frames[1].translation - frames[0].translation);
         let arms = ends.map(|end| pivot - self.center(end));
-        [(Some(arms), linear, gap), (None, angular, bend)]
-            .map(|(arms, axes, error)| self.between(ends, arms, Law::Lock { axes }, axes * error * -RECOVERY_RATE))
+        [(Some(arms), linear, gap), (None, angular, bend)].map(|(arms, axes, error)| {
+            self.between(ends, arms, ConstraintKind::Lock { axes }, axes * error * -RECOVERY_RATE)
+        })
     }
 }

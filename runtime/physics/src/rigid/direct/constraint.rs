@@ -1,10 +1,10 @@
 //! One contact point, or half of a joint: a bound on three components of the relative velocity of two bodies.
 
-use crate::matrix::{crossing, directed};
+use crate::math::matrix::{axial, cross_matrix};
 use glam::{DMat3, DVec3};
 
 #[derive(Clone, Copy)]
-pub enum Law {
+pub enum ConstraintKind {
     /// It only pushes, along a normal that leads from the first body to the second, and has Coulomb friction.
     Contact { normal: DVec3, friction: f64 },
     /// It holds the directions that `axes` projects onto.
@@ -20,7 +20,7 @@ pub struct Constraint {
     pub arms: Option<[DVec3; 2]>,
     /// The relative velocity that given motion adds.
     pub driven: DVec3,
-    pub law: Law,
+    pub kind: ConstraintKind,
     /// The relative velocity that it asks for.
     pub target: DVec3,
     /// On the second body. It is the multiplier of the augmented Lagrangian.
@@ -30,10 +30,10 @@ pub struct Constraint {
 impl Constraint {
     /// Starts from the part of an earlier impulse that it could give now.
     pub fn warm_start(&mut self, impulse: DVec3) {
-        self.impulse = match self.law {
-            Law::Contact { normal, .. } if impulse.dot(normal) <= 0.0 => DVec3::ZERO,
-            Law::Contact { .. } => impulse,
-            Law::Lock { axes } => axes * impulse,
+        self.impulse = match self.kind {
+            ConstraintKind::Contact { normal, .. } if impulse.dot(normal) <= 0.0 => DVec3::ZERO,
+            ConstraintKind::Contact { .. } => impulse,
+            ConstraintKind::Lock { axes } => axes * impulse,
         };
     }
 
@@ -43,7 +43,7 @@ impl Constraint {
         let sides = sides.filter_map(|(side, sign)| Some((side, sign, 2 * self.members[side]?)));
         sides.flat_map(|(side, sign, block)| {
             let whole = DMat3::IDENTITY * sign;
-            let turning = self.arms.map_or(whole, |arms| crossing(arms[side] * -sign));
+            let turning = self.arms.map_or(whole, |arms| cross_matrix(arms[side] * -sign));
             self.arms.map(|_| (block, whole)).into_iter().chain([(block + 1, turning)])
         })
     }
@@ -75,31 +75,32 @@ impl Constraint {
 
     /// The nearest impulse to `trial` that it can give.
     pub fn project(&self, trial: DVec3) -> DVec3 {
-        match self.law {
-            Law::Lock { axes } => axes * trial,
-            Law::Contact { normal, friction } => {
+        match self.kind {
+            ConstraintKind::Lock { axes } => axes * trial,
+            ConstraintKind::Contact { normal, friction } => {
                 let push = trial.dot(normal);
-                let (grip, limit) = (trial - normal * push, self.friction_limit(normal, friction));
-                let share = if grip.length_squared() > limit * limit { limit / grip.length() } else { 1.0 };
-                normal * push.max(0.0) + grip * share
+                let (tangential, limit) = (trial - normal * push, self.friction_limit(normal, friction));
+                let fraction =
+                    if tangential.length_squared() > limit * limit { limit / tangential.length() } else { 1.0 };
+                normal * push.max(0.0) + tangential * fraction
             }
         }
     }
 
     /// The derivative of [`Self::project`].
     pub fn projection_slope(&self, trial: DVec3) -> DMat3 {
-        match self.law {
-            Law::Lock { axes } => axes,
-            Law::Contact { normal, friction } => {
+        match self.kind {
+            ConstraintKind::Lock { axes } => axes,
+            ConstraintKind::Contact { normal, friction } => {
                 let push = trial.dot(normal);
-                let (grip, limit) = (trial - normal * push, self.friction_limit(normal, friction));
-                let (along, size) = (f64::from(push >= 0.0), grip.length());
+                let (tangential, limit) = (trial - normal * push, self.friction_limit(normal, friction));
+                let (along, size) = (f64::from(push >= 0.0), tangential.length());
                 if size < limit {
-                    directed(normal, along, 1.0)
+                    axial(normal, along, 1.0)
                 } else if limit > 0.0 {
-                    directed(normal, along, 0.0) + directed(normal.cross(grip / size), limit / size, 0.0)
+                    axial(normal, along, 0.0) + axial(normal.cross(tangential / size), limit / size, 0.0)
                 } else {
-                    directed(normal, along, 0.0)
+                    axial(normal, along, 0.0)
                 }
             }
         }
@@ -107,12 +108,12 @@ impl Constraint {
 
     /// Changes the target from one that moves the bodies, by `moves`, to one for the velocities that they are left
     /// with. Returns the size of the change.
-    pub fn aim_after_move(&mut self, moves: &[DVec3], rebound: f64) -> f64 {
-        let target = match self.law {
-            Law::Lock { .. } => DVec3::ZERO,
-            Law::Contact { normal, .. } if self.impulse.dot(normal) > 0.0 => normal * rebound,
+    pub fn retarget_after_move(&mut self, moves: &[DVec3], rebound: f64) -> f64 {
+        let target = match self.kind {
+            ConstraintKind::Lock { .. } => DVec3::ZERO,
+            ConstraintKind::Contact { normal, .. } if self.impulse.dot(normal) > 0.0 => normal * rebound,
             // It may go on closing whatever gap is left.
-            Law::Contact { normal, .. } => {
+            ConstraintKind::Contact { normal, .. } => {
                 let allowed = self.target.dot(normal);
                 if allowed <= 0.0 && self.velocity(moves).dot(normal) > allowed { self.target } else { DVec3::ZERO }
             }

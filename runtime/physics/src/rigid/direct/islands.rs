@@ -1,4 +1,4 @@
-//! UnionFind awake bodies by the contacts and joints between them, and picks the groups that need a direct solve.
+//! Groups awake bodies into islands by their contacts and joints, and picks the islands that need a direct solve.
 
 use crate::rigid::is_awake_dynamic;
 use crate::rigid::stepping::StepStart;
@@ -9,11 +9,11 @@ use std::collections::BTreeMap;
 
 /// rapier's contacts give by about 0.4 mm for each multiple of a body's own mass that it bears.
 const MAX_MASS_RATIO: f64 = 3.0;
-/// m/s². It turns a force from a rope, a cloth or a hand into the mass that would weigh as much.
+/// m/s². It converts a force from a rope, a cloth or a grab into an equivalent mass.
 const STANDARD_GRAVITY: f64 = 9.81;
-/// Radians in a step. rapier gives a rolling body a false velocity into the ground of half this share of its speed.
+/// Radians in a step. rapier gives a rolling body a false velocity into the ground of half this fraction of its speed.
 const MAX_ROLLING_ANGLE: f64 = 0.02;
-/// A larger island is a heap, in which nothing rolls far, and is not worth a direct solve for that alone.
+/// A larger island is a pile, in which nothing rolls far, so rolling alone does not justify a direct solve.
 const MAX_ROLLING_BODIES: usize = 8;
 
 #[derive(Default)]
@@ -113,7 +113,7 @@ pub fn ill_conditioned<'a>(
         island.heaviest = island.heaviest.max(load(body));
         island.is_rolling |= support.is_rolling;
         if !support.normals.is_empty() && (support.is_held || body.user_force() != DVec3::ZERO) {
-            island.lightest_held = Some(island.lightest_held.map_or(body.mass(), |least| least.min(body.mass())));
+            island.lightest_held = Some(island.lightest_held.map_or(body.mass(), |min| min.min(body.mass())));
         }
     }
     islands.into_values().filter(Island::is_ill_conditioned).collect()

@@ -9,7 +9,7 @@ mod islands;
 mod newton;
 
 use super::stepping::StepStart;
-use super::{place, spin};
+use super::{set_body_pose, spin};
 use assembly::{Assembly, Source};
 use glam::DVec3;
 use rapier3d_f64::prelude::{ImpulseJointHandle, PhysicsWorld, RigidBodyHandle};
@@ -23,8 +23,8 @@ const NEGLIGIBLE_BIAS: f64 = 1e-5;
 pub struct DirectSolver {
     /// Each constraint's impulse, which is the next step's first guess.
     impulses: BTreeMap<Source, DVec3>,
-    seconds: f64,
-    /// The bodies of the solved islands that no rope, cloth or hand keeps awake.
+    dt: f64,
+    /// The bodies of the solved islands that no rope, cloth or grab keeps awake.
     unloaded: BTreeSet<(u32, u32)>,
 }
 
@@ -38,9 +38,9 @@ impl DirectSolver {
         start: &StepStart,
     ) {
         let last = std::mem::take(self);
-        self.seconds = physics.integration_parameters.dt;
+        self.dt = physics.integration_parameters.dt;
         let guess = |source: &Source| {
-            last.impulses.get(source).map_or(DVec3::ZERO, |&impulse| impulse * (self.seconds / last.seconds).min(1.0))
+            last.impulses.get(source).map_or(DVec3::ZERO, |&impulse| impulse * (self.dt / last.dt).min(1.0))
         };
         let islands = islands::ill_conditioned(physics, movable, start);
         let assemblies: Vec<_> = islands.iter().map(|island| Assembly::new(physics, island, start, guess)).collect();
@@ -65,7 +65,7 @@ impl DirectSolver {
         let moves = system.velocities.clone();
         let mut change: f64 = 0.0;
         for (constraint, rebound) in system.constraints.iter_mut().zip(rebounds) {
-            change = change.max(constraint.aim_after_move(&moves, rebound));
+            change = change.max(constraint.retarget_after_move(&moves, rebound));
         }
         if change > NEGLIGIBLE_BIAS {
             system.solve();
@@ -76,13 +76,13 @@ impl DirectSolver {
         for (index, &handle) in bodies.iter().enumerate() {
             let before = start.of(handle, &physics.bodies).pose;
             let body = &mut physics.bodies[handle];
-            let damped = |block: usize, damping: f64| system.velocities[block] / (1.0 + self.seconds * damping);
+            let damped = |block: usize, damping: f64| system.velocities[block] / (1.0 + self.dt * damping);
             body.set_linvel(damped(2 * index, body.linear_damping()), false);
             body.set_angvel(damped(2 * index + 1, body.angular_damping()), false);
             let local_center = body.local_center_of_mass();
-            let center = before.transform_point(local_center) + moves[2 * index] * self.seconds;
-            let pose = spin::turned_about(center, local_center, moves[2 * index + 1] * self.seconds, before.rotation);
-            place(physics, handle, pose);
+            let center = before.transform_point(local_center) + moves[2 * index] * self.dt;
+            let pose = spin::turned_about(center, local_center, moves[2 * index + 1] * self.dt, before.rotation);
+            set_body_pose(physics, handle, pose);
         }
         self.impulses.extend(sources.into_iter().zip(system.constraints.iter().map(|constraint| constraint.impulse)));
         true

@@ -4,7 +4,7 @@
 //! Cholesky factorisation and an exact line search, so its cost and accuracy do not depend on the ratios of the masses.
 
 use super::constraint::Constraint;
-use crate::matrix::{Matrix, Pattern};
+use crate::math::matrix::{Matrix, Pattern};
 use glam::{DMat3, DVec3};
 
 /// The penalty over the island's whole mass. Each update of the multipliers divides the error by about this.
@@ -40,9 +40,8 @@ impl System {
         let pattern = Pattern::new(masses.len(), own.chain(shared));
         let mass: f64 = masses.iter().step_by(2).map(|mass| mass.x_axis.x).sum();
         let trace = |inertia: &DMat3| inertia.x_axis.x + inertia.y_axis.y + inertia.z_axis.z;
-        let arms =
-            constraints.iter().filter_map(|it| Some([0, 1].map(|side| it.members[side].and(it.arms?[side].into()))));
-        let longest_squared = arms.flatten().flatten().map(DVec3::length_squared).fold(0.0, f64::max);
+        let arms = constraints.iter().flat_map(|it| [0, 1].map(|side| it.members[side].and(it.arms?[side].into())));
+        let longest_squared = arms.flatten().map(DVec3::length_squared).fold(0.0, f64::max);
         let inertia = masses.iter().skip(1).step_by(2).map(trace).sum::<f64>() + mass * longest_squared;
         let penalties = [mass * PENALTY_RATIO, inertia * PENALTY_RATIO];
         Self { masses, momenta, velocities, constraints, penalties, pattern, matrix: Matrix::default() }
@@ -92,21 +91,21 @@ impl System {
         }
         self.matrix.solve(&self.pattern);
         let step: Vec<_> = (0..self.masses.len()).map(|block| self.matrix.step(&self.pattern, block)).collect();
-        let share = self.line_search(&step, &unbalanced, &trials);
-        self.velocities.iter_mut().zip(&step).for_each(|(velocity, step)| *velocity += *step * share);
+        let fraction = self.line_search(&step, &unbalanced, &trials);
+        self.velocities.iter_mut().zip(&step).for_each(|(velocity, step)| *velocity += *step * fraction);
         step.iter().any(|step| step.abs().max_element() > TOLERANCE)
     }
 
-    /// The share of `step` at which the cost is least, or just past it, so that a contact met there is then active.
+    /// The fraction of `step` at which the cost is least, or just past it, so that a contact met there is then active.
     fn line_search(&self, step: &[DVec3], unbalanced: &[DVec3], trials: &[DVec3]) -> f64 {
         let curvature: f64 = step.iter().zip(&self.masses).map(|(&step, &mass)| step.dot(mass * step)).sum();
         let pull: f64 = step.iter().zip(unbalanced).map(|(step, &impulse)| step.dot(impulse)).sum();
         let changes: Vec<_> = self.constraints.iter().map(|constraint| constraint.free_velocity(step)).collect();
-        let slope = |share: f64| {
+        let slope = |fraction: f64| {
             let work = self.constraints.iter().zip(trials).zip(&changes).map(|((constraint, &trial), &change)| {
-                constraint.project(trial - change * (share * self.penalty(constraint))).dot(change)
+                constraint.project(trial - change * (fraction * self.penalty(constraint))).dot(change)
             });
-            share * curvature - pull - work.sum::<f64>()
+            fraction * curvature - pull - work.sum::<f64>()
         };
         let is_tiny = step.iter().all(|step| step.abs().max_element() <= TOLERANCE);
         if is_tiny || slope(1.0) <= 1e-3 * slope(0.0).abs() {

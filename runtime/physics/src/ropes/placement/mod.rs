@@ -1,0 +1,5 @@
+//! Gives a rope its shape outside the solver: when it is new, and after one of its ends has jumped.
+
+mod catenary;
+mod draping;
+mod following;
