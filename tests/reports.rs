@@ -5,7 +5,7 @@ use crate::editor::Rig;
 use crate::harness::gpu;
 use glam::{Vec3, vec3};
 use halyard_editor::window::engine::Command;
-use halyard_runtime::physics::{EventKind, Spot};
+use halyard_runtime::physics::{EventKind, GrabPoint};
 use halyard_runtime::project::Project;
 use halyard_runtime::scene::Edit;
 use halyard_runtime::scene::assets::Asset;
@@ -241,7 +241,7 @@ fn every_input() -> Vec<Input> {
         Edit::Rename { entity: entity(), to: "other".into() },
         Edit::Reorder { entity: entity(), index: 2 },
     ];
-    let grabs = [Spot::Offset(point), Spot::Along(0.5), Spot::Rest(point)];
+    let grabs = [GrabPoint::Offset(point), GrabPoint::Along(0.5), GrabPoint::Rest(point)];
     let others = [
         Input::Edits(edits),
         Input::Drag { entity: entity(), position: point, rotation: -point },

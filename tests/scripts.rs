@@ -6,7 +6,7 @@ mod metering;
 use glam::{Vec3, vec3};
 use halyard_runtime::Diagnostic;
 use halyard_runtime::physics::Command;
-use halyard_runtime::physics::{Event, LiveEntity, News, Reading, World};
+use halyard_runtime::physics::{Event, EventQueue, LiveEntity, Reading, World};
 use halyard_runtime::scene;
 use halyard_runtime::scene::sources::ScriptSources;
 use halyard_runtime::script;
@@ -55,7 +55,7 @@ impl Bench {
     fn run(&mut self, ticks: u64) -> ScriptOutput {
         let mut all = ScriptOutput::default();
         for _ in 0..ticks {
-            let output = self.scripts.run(&self.world, &News::default());
+            let output = self.scripts.run(&self.world, &EventQueue::default());
             all.commands.extend(output.commands);
             all.prints.extend(output.prints);
             all.problems.extend(output.problems);
@@ -267,7 +267,7 @@ fn events_reach_their_hooks_before_tick() {
     let event =
         |kind| format!(r#"{{"tick": 0, "kind": "{kind}", "entity": "line", "force": 99.1, "position": [0, 4, 0]}}"#);
     let events = ["yield", "break"].map(|kind| serde_json::from_str::<Event>(&event(kind)).unwrap());
-    let news = News { events: events.into(), ..News::default() };
+    let news = EventQueue { events: events.into(), ..EventQueue::default() };
     assert_eq!(bench.scripts.run(&bench.world, &news).prints, ["4.0", "line parted at 99.1 N", "tick"]);
 }
 
@@ -280,7 +280,7 @@ fn only_the_break_of_a_joint_has_a_torque() {
         serde_json::from_str::<Event>(&text).unwrap()
     });
     assert_eq!(events.each_ref().map(|event| serde_json::to_string(event).unwrap().contains("torque")), [false, true]);
-    let news = News { events: events.into(), ..News::default() };
+    let news = EventQueue { events: events.into(), ..EventQueue::default() };
     assert_eq!(bench.scripts.run(&bench.world, &news).prints, ["none", "400.5"]);
 }
 

@@ -3,7 +3,7 @@
 use crate::harness::{Run, parse};
 use glam::{Vec3, Vec3Swizzles, vec3};
 use halyard_runtime::geometry::image::Pixels;
-use halyard_runtime::physics::Probe;
+use halyard_runtime::physics::PickRay;
 use halyard_runtime::scene;
 use halyard_runtime::scene::Terrain;
 use halyard_runtime::simulation::view::Camera;
@@ -17,8 +17,8 @@ fn on_ground(entities: &str) -> String {
 
 /// How far a point is above the ground that is drawn.
 fn clearance(run: &Run, point: Vec3) -> f32 {
-    let probe = Probe { origin: point + Vec3::Y * 10.0, direction: Vec3::NEG_Y };
-    probe.meets_solid(&run.simulation.world().entities["ground"]).unwrap() - 10.0
+    let probe = PickRay { origin: point + Vec3::Y * 10.0, direction: Vec3::NEG_Y };
+    probe.cast_solid(&run.simulation.world().entities["ground"]).unwrap() - 10.0
 }
 
 #[test]

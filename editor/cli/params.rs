@@ -48,7 +48,7 @@ pub fn reject_for(what: &str, params: &[ParamOverride]) -> Result<(), Failure> {
 pub fn warnings(world: &World, params: &[ParamOverride]) -> Vec<Diagnostic> {
     let warning = |name: &String| match world.params.iter().find(|param| *param.name == **name) {
         Some(param) => (Some(&param.value) != world.settings.params.get(name)).then(|| {
-            let remedy = format!("keep it from {} to {}, or widen its range in the script", param.least, param.most);
+            let remedy = format!("keep it from {} to {}, or widen its range in the script", param.min, param.max);
             Diagnostic::warning(format!("the param \"{name}\" was held to {}", param.value), remedy)
         }),
         None => {

@@ -5,7 +5,7 @@ use super::insert;
 use crate::window::context::EditorContext;
 use crate::window::placement::rounded;
 use glam::{Vec3, vec3};
-use halyard_runtime::physics::{LiveEntity, Probe};
+use halyard_runtime::physics::{LiveEntity, PickRay};
 use halyard_runtime::scene::{ClothSpec, Entity};
 use halyard_runtime::simulation::view::{Bounds, has_own_position};
 
@@ -67,6 +67,6 @@ fn height_of(floor: &LiveEntity, x: f32, z: f32) -> Option<f32> {
     if floor.spec.terrain.is_none() {
         return ((pose.rotation * Vec3::Y).y > 0.999).then_some(pose.translation.y);
     }
-    let probe = Probe { origin: vec3(x, Bounds::of(floor)?.max.y + 1.0, z), direction: Vec3::NEG_Y };
-    Some(probe.at(probe.meets_solid(floor)?).y)
+    let probe = PickRay { origin: vec3(x, Bounds::of(floor)?.max.y + 1.0, z), direction: Vec3::NEG_Y };
+    Some(probe.at(probe.cast_solid(floor)?).y)
 }

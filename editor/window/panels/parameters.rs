@@ -40,10 +40,10 @@ impl Parameters {
     }
 
     fn row(&mut self, ui: &mut Ui, editor: &mut EditorContext, param: &Param) {
-        let (name, range) = (printable(&param.name), param.least..=param.most);
+        let (name, range) = (printable(&param.name), param.min..=param.max);
         let saved = editor.state.document.scene.settings.params.get(&*param.name).copied();
         // The simulation's value only updates on the next tick, so it is stale while paused.
-        let shown = saved.unwrap_or(param.default).max(param.least).min(param.most);
+        let shown = saved.unwrap_or(param.default).max(param.min).min(param.max);
         let is_latest = editor.can_edit() && editor.state.frame.world.tick >= editor.state.timeline.ticks;
         let shown = if is_latest { shown } else { param.value };
         let (mut value, mut is_reset) = (shown, false);
@@ -54,7 +54,7 @@ impl Parameters {
                 ui.ctx().accesskit_node_builder(reset.id, |node| node.set_label(format!("Reset {name}")));
                 is_reset = reset.on_hover_text(format!("Back to the script's {}", param.default)).clicked();
                 let number = DragValue::new(&mut value).range(range.clone()).update_while_editing(false);
-                let speed = (f64::from(param.most) - f64::from(param.least)) / 400.0;
+                let speed = (f64::from(param.max) - f64::from(param.min)) / 400.0;
                 ui.add(number.speed(speed).custom_formatter(|value, _| format_number(value)));
                 ui.with_layout(Layout::left_to_right(Align::Center), |ui| ui.add(Label::new(&name).truncate()));
             });

@@ -8,7 +8,7 @@ use crate::window::engine::Change;
 use crate::window::projection::Projection;
 use crate::window::theme;
 use egui::{Painter, Pos2, Rect};
-use halyard_runtime::physics::Spot;
+use halyard_runtime::physics::GrabPoint;
 use halyard_runtime::simulation::Input;
 use halyard_runtime::simulation::view::Bounds;
 
@@ -30,7 +30,7 @@ impl Cut {
         let Some(end) = pointer.released else { return };
         let Some(start) = self.start.take().filter(|start| start.distance(end) >= MIN_STROKE_LENGTH) else { return };
         let severed = crossings(projection, editor, [start, end]).into_iter().filter_map(|hit| match hit.spot {
-            Spot::Along(along) => Some(Input::Sever { entity: hit.entity.to_string(), along }),
+            GrabPoint::Along(along) => Some(Input::Sever { entity: hit.entity.to_string(), along }),
             _ => None,
         });
         let frame = &editor.state.frame;

@@ -8,7 +8,7 @@ use crate::window::projection::Projection;
 use crate::window::theme;
 use egui::{Painter, Pos2};
 use glam::Vec3;
-use halyard_runtime::physics::{Spot, World};
+use halyard_runtime::physics::{GrabPoint, World};
 use halyard_runtime::simulation::Input;
 
 struct Grabbed {
@@ -54,7 +54,7 @@ impl Grab {
     pub fn paint(&self, painter: &Painter, pointer: Pointer, projection: &Projection, editor: &EditorContext) {
         let (Some(at), frame) = (pointer.at, &editor.state.frame) else { return };
         if let Some(grabbed) = &self.grabbed {
-            let spot = grabbed.hit.now(frame).filter(|hit| !matches!(hit.spot, Spot::Rest(_)));
+            let spot = grabbed.hit.now(frame).filter(|hit| !matches!(hit.spot, GrabPoint::Rest(_)));
             if let Some(spot) = spot.and_then(|hit| projection.project_world(hit.point)) {
                 painter.line_segment([spot, at], (2.0, theme::ACCENT));
                 painter.circle_filled(spot, 3.5, theme::ACCENT);
@@ -71,7 +71,7 @@ impl Grab {
 /// The frontmost hit, if it can move.
 fn nearest(projection: &Projection, editor: &EditorContext, at: Pos2) -> Option<Hit> {
     let deforming = picking::particle(projection, editor, at).map(|(readback, index)| Hit {
-        spot: Spot::Rest(readback.surface.topology.rest_positions()[index]),
+        spot: GrabPoint::Rest(readback.surface.topology.rest_positions()[index]),
         point: readback.positions[index],
         entity: readback.surface.entity,
     });
@@ -85,5 +85,5 @@ fn nearest(projection: &Projection, editor: &EditorContext, at: Pos2) -> Option<
 fn can_move(world: &World, hit: &Hit) -> bool {
     let entity = world.entities.get(&hit.entity);
     let mut line = std::iter::successors(entity, |entity| world.entities.get(entity.spec.parent.as_deref()?));
-    !matches!(hit.spot, Spot::Offset(_)) || line.any(|entity| entity.spec.is_dynamic())
+    !matches!(hit.spot, GrabPoint::Offset(_)) || line.any(|entity| entity.spec.is_dynamic())
 }

@@ -5,7 +5,7 @@ use crate::window::placement::rounded;
 use crate::window::projection::Projection;
 use egui::{Color32, Painter, Pos2};
 use glam::Vec3;
-use halyard_runtime::physics::{Frame, Probe, Reading, Spot, Strand, Surface};
+use halyard_runtime::physics::{Frame, GrabPoint, PickRay, Reading, Strand, Surface};
 use halyard_runtime::scene::End;
 use std::sync::Arc;
 
@@ -16,7 +16,7 @@ const PICK_RADIUS: f32 = 8.0;
 #[derive(Clone)]
 pub struct Hit {
     pub entity: Arc<str>,
-    pub spot: Spot,
+    pub spot: GrabPoint,
     pub point: Vec3,
 }
 
@@ -25,8 +25,8 @@ impl Hit {
     pub fn end(&self) -> End {
         let mut end = End { entity: self.entity.to_string(), offset: Vec3::ZERO, along: None };
         match self.spot {
-            Spot::Offset(offset) | Spot::Rest(offset) => end.offset = offset.map(|part| rounded(part, 1e-3)),
-            Spot::Along(along) => end.along = Some(rounded(along, 1e-3)),
+            GrabPoint::Offset(offset) | GrabPoint::Rest(offset) => end.offset = offset.map(|part| rounded(part, 1e-3)),
+            GrabPoint::Along(along) => end.along = Some(rounded(along, 1e-3)),
         }
         end
     }
@@ -35,9 +35,9 @@ impl Hit {
     pub fn now(&self, frame: &Frame) -> Option<Self> {
         let pose = frame.world.entities.get(&self.entity)?.world_from_local;
         let point = match self.spot {
-            Spot::Offset(offset) => pose.transform_point(offset),
-            Spot::Along(along) => Polyline::of(frame, &self.entity)?.at(along).point,
-            Spot::Rest(_) => self.point,
+            GrabPoint::Offset(offset) => pose.transform_point(offset),
+            GrabPoint::Along(along) => Polyline::of(frame, &self.entity)?.at(along).point,
+            GrabPoint::Rest(_) => self.point,
         };
         Some(Self { point, ..self.clone() })
     }
@@ -82,7 +82,7 @@ impl<'a> Polyline<'a> {
     pub fn within(&self, [near, far]: [(Vec3, f32); 2], fraction: f32) -> Hit {
         let fraction = if fraction.is_finite() { fraction.clamp(0.0, 1.0) } else { 0.0 };
         let along = (near.1 + (far.1 - near.1) * fraction).clamp(0.0, 1.0);
-        Hit { entity: self.entity.clone(), spot: Spot::Along(along), point: near.0.lerp(far.0, fraction) }
+        Hit { entity: self.entity.clone(), spot: GrabPoint::Along(along), point: near.0.lerp(far.0, fraction) }
     }
 
     pub fn at(&self, along: f32) -> Hit {
@@ -110,8 +110,8 @@ pub fn depth(projection: &Projection, point: Vec3) -> f32 {
 }
 
 /// The ray through a screen point. Distances along it equal view depths.
-pub fn probe(projection: &Projection, at: Pos2) -> Probe {
-    Probe {
+pub fn probe(projection: &Projection, at: Pos2) -> PickRay {
+    PickRay {
         origin: projection.camera.target - projection.camera.to_eye(projection.camera.target),
         direction: projection.ray(at),
     }
@@ -148,13 +148,13 @@ pub fn rigid_or_rope(projection: &Projection, editor: &EditorContext, at: Pos2) 
         let point = entity.world_from_local.translation;
         Some((
             projection.project_world(point)?.distance(at),
-            Hit { entity: name.clone(), spot: Spot::Offset(Vec3::ZERO), point },
+            Hit { entity: name.clone(), spot: GrabPoint::Offset(Vec3::ZERO), point },
         ))
     });
     let solid = min_by_score(shown().filter_map(|(name, entity)| {
-        let distance = probe.meets_solid(entity)?;
+        let distance = probe.cast_solid(entity)?;
         let point = probe.at(distance);
-        let spot = Spot::Offset(entity.world_from_local.inverse_transform_point(point));
+        let spot = GrabPoint::Offset(entity.world_from_local.inverse_transform_point(point));
         Some((distance, Hit { entity: name.clone(), spot, point }))
     }));
     let mut on_ropes = Vec::new();
@@ -211,13 +211,13 @@ pub fn particle(projection: &Projection, editor: &EditorContext, at: Pos2) -> Op
     min_by_score(surfaces(editor).filter_map(|surface| {
         let [low, high] = bounds(frame, surface)?;
         let margin = PICK_RADIUS * projection.metres_per_point(projection.camera.to_eye(low.midpoint(high))).abs();
-        probe.meets_box([low - margin, high + margin])?;
+        probe.cast_box([low - margin, high + margin])?;
         let readback = ParticleReadback::read(frame, surface)?;
         let positions = &readback.positions;
         let gap = |index: usize| Some((projection.project_world(positions[index])?.distance(at), index));
         let hit_triangle = min_by_score(surface.topology.triangles().into_iter().filter_map(|corners| {
             let corners = corners.map(|corner| corner as usize);
-            Some((probe.meets_triangle(corners.map(|corner| positions[corner]))?, corners))
+            Some((probe.cast_triangle(corners.map(|corner| positions[corner]))?, corners))
         }));
         // If no triangle is hit, take a nearby particle: corners and edges are the usual targets, and are easy to miss.
         let index = match hit_triangle {

@@ -5,7 +5,7 @@ use super::picking::{self, Hit, Polyline};
 use crate::window::context::EditorContext;
 use crate::window::placement::rounded;
 use glam::{Mat3, Quat, Vec3, vec3};
-use halyard_runtime::physics::Spot;
+use halyard_runtime::physics::GrabPoint;
 use halyard_runtime::scene::{
     Body, Collider, Color, Dynamic, Edit, Entity, Material, Pose, RopeSpec, Shape, degrees_from_rotation, fresh_name,
 };
@@ -116,7 +116,8 @@ pub fn deck(editor: &EditorContext, [left, right]: [Polyline; 2], plank_metres: 
         let name: Arc<str> = additions.add(editor, "plank", plank).into();
         for rope in [a, b, c, d] {
             let offset = pose.inverse_transform_point(rope.point - Vec3::Y * LASHING_METRES).with_y(size.y / 2.0);
-            let corner = Hit { entity: name.clone(), spot: Spot::Offset(offset), point: pose.transform_point(offset) };
+            let corner =
+                Hit { entity: name.clone(), spot: GrabPoint::Offset(offset), point: pose.transform_point(offset) };
             additions.tie(editor, &rope, &corner, Some(name.to_string()));
         }
         let top = [(-1.0, -1.0), (1.0, -1.0), (1.0, 1.0), (-1.0, 1.0), (-1.0, -1.0)];
@@ -133,7 +134,7 @@ pub fn lash(editor: &EditorContext, name: &Arc<str>) -> Option<Additions> {
     let (long, wide) = if half.x > half.z { (Vec3::X, Vec3::Z) } else { (Vec3::Z, Vec3::X) };
     let corner = |end: f32, side: f32| {
         let offset = low.midpoint(high) + half * (Vec3::Y + long * (0.94 * end) + wide * (0.8 * side));
-        Hit { entity: name.clone(), spot: Spot::Offset(offset), point: pose.transform_point(offset) }
+        Hit { entity: name.clone(), spot: GrabPoint::Offset(offset), point: pose.transform_point(offset) }
     };
     // Skip other lashings, which are nearer than the cables but cannot carry the body.
     let is_cable = |line: &Polyline| {

@@ -10,7 +10,7 @@ use crate::window::projection::Projection;
 use crate::window::theme;
 use egui::{DragValue, Painter, Pos2, Ui};
 use glam::Vec3;
-use halyard_runtime::physics::Spot;
+use halyard_runtime::physics::GrabPoint;
 use halyard_runtime::scene::{Entity, RopeSpec};
 
 /// Metres. A second click nearer than this to the first is a double click.
@@ -84,7 +84,7 @@ impl Rope {
     /// Picks an attachment point. Only authored entities can be attached to.
     fn pick_attachment(&self, projection: &Projection, editor: &EditorContext, at: Pos2) -> Option<Hit> {
         let hit = picking::rigid_or_rope(projection, editor, at).filter(|hit| editor.entity(&hit.entity).is_some())?;
-        let is_rope = matches!(hit.spot, Spot::Along(_));
+        let is_rope = matches!(hit.spot, GrabPoint::Along(_));
         (self.mode == Mode::String || is_rope == (self.mode == Mode::Deck)).then_some(hit)
     }
 

@@ -153,7 +153,7 @@ fn apply_impulse(entity: &EntityHandle, impulse: &Dynamic, point: Option<Vec3>) 
         {
             staged.set_reading(body, "velocity", Reading::Vector(velocity + impulse / mass));
         }
-        Command::Strike { entity, impulse, point }
+        Command::ApplyImpulse { entity, impulse, point }
     })
 }
 

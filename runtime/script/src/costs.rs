@@ -47,7 +47,7 @@ impl Batch {
         meter::retain(COMMAND);
         let particles = |name: &str| world.entities.get(name).map_or(0, |live| live.spec.particles());
         let changed = match command {
-            Command::Spawn(spec) | Command::Revise(spec) => {
+            Command::Spawn(spec) | Command::Update(spec) => {
                 meter::work(ENTITY + 16 * spec.particles());
                 Some(spec.name.as_str())
             }
@@ -56,7 +56,7 @@ impl Batch {
             | Command::SetWind(_)
             | Command::SetVelocity { .. }
             | Command::SetSpin { .. }
-            | Command::Strike { .. } => return,
+            | Command::ApplyImpulse { .. } => return,
             Command::Blast { .. } => {
                 meter::work(world.particles + world.entities.len() as u64 * VISIT);
                 None
@@ -67,7 +67,7 @@ impl Batch {
             | Command::Reset { entity }
             | Command::Cut { entity, .. }
             | Command::CutAlong { entity, .. }
-            | Command::Slash { entity, .. } => {
+            | Command::CutWithTriangle { entity, .. } => {
                 meter::work(ENTITY + particles(entity) + world.entities.len() as u64);
                 None
             }

@@ -13,7 +13,7 @@ use super::world::{self, WorldHandle};
 use super::{costs, keys};
 use halyard_core::Diagnostic;
 use halyard_core::sources::ScriptSources;
-use halyard_physics::{EventKind, News, Param};
+use halyard_physics::{EventKind, EventQueue, Param};
 use rhai::Dynamic;
 use std::collections::BTreeSet;
 use std::mem;
@@ -100,7 +100,7 @@ impl Script {
         &self.faults
     }
 
-    pub fn run(&mut self, staged: &mut StagedWorld, news: &News, output: &mut ScriptOutput) {
+    pub fn run(&mut self, staged: &mut StagedWorld, news: &EventQueue, output: &mut ScriptOutput) {
         staged.work = 0;
         if !mem::replace(&mut self.has_reported_load, true) {
             output.prints.extend_from_slice(&self.newest.load_prints);

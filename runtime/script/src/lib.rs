@@ -52,7 +52,7 @@ pub use program::imports;
 use halyard_core::Diagnostic;
 use halyard_core::sources::ScriptSources;
 use halyard_physics::Command;
-use halyard_physics::{News, Param, World};
+use halyard_physics::{EventQueue, Param, World};
 use halyard_scene::Settings;
 use host_state::HostState;
 use instance::Script;
@@ -112,7 +112,7 @@ impl Scripts {
 
     /// Runs one tick. For each script in turn, calls `start` if it has not run, the hook of each pending event, and
     /// `tick`.
-    pub fn run(&mut self, world: &Arc<World>, news: &News) -> ScriptOutput {
+    pub fn run(&mut self, world: &Arc<World>, news: &EventQueue) -> ScriptOutput {
         let mut output = ScriptOutput::default();
         if !self.scripts.is_empty() {
             let mut staged = StagedWorld::new(world.clone());
@@ -141,8 +141,7 @@ impl Scripts {
         let mut params: Vec<Param> = Vec::new();
         for declared in self.scripts.iter().flat_map(Script::params) {
             if params.iter().all(|known| known.name != declared.name) {
-                let value =
-                    settings.params.get(&*declared.name).map(|value| value.clamp(declared.least, declared.most));
+                let value = settings.params.get(&*declared.name).map(|value| value.clamp(declared.min, declared.max));
                 params.push(Param { value: value.unwrap_or(declared.default), ..declared.clone() });
             }
         }

@@ -32,7 +32,7 @@ pub fn register(engine: &mut Engine) {
 fn order(body: &EntityHandle, action: &str, spot: &Dynamic, order: PinCommand) -> ScriptResult<()> {
     body.require(action, "a cloth or a soft body", |live| live.spec.deforms())?;
     let spot = vector::point(spot, "a pin's spot")?;
-    body.command(|_, entity| Command::Pin { entity, spot, order })
+    body.command(|_, entity| Command::Pin { entity, point: spot, command: order })
 }
 
 fn holder(to: &Dynamic) -> ScriptResult<Arc<str>> {

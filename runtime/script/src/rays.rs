@@ -55,7 +55,7 @@ fn nearest(staged: &StagedWorld, ray: &Ray, max_distance: f64) -> Option<(Arc<st
     meter::work_each(staged.world.entities.len(), costs::VISIT);
     let hits = staged.world.entities.iter().filter_map(|(name, live)| {
         let collider = live.spec.solid()?;
-        let built = staged.world.solids.get(name).cloned();
+        let built = staged.world.collider_shapes.get(name).cloned();
         if built.is_none() {
             costs::meshes(&live.spec);
         }

@@ -107,10 +107,10 @@ impl StagedWorld {
         if old.collider.as_ref().map(|it| &it.shape) != spec.collider.as_ref().map(|it| &it.shape)
             || old.terrain != spec.terrain
         {
-            Arc::make_mut(&mut world.solids).remove(spec.name.as_str());
+            Arc::make_mut(&mut world.collider_shapes).remove(spec.name.as_str());
         }
-        self.commands.pop_if(|last| matches!(last, Command::Revise(earlier) if earlier.name == spec.name));
-        self.push(Command::Revise(spec));
+        self.commands.pop_if(|last| matches!(last, Command::Update(earlier) if earlier.name == spec.name));
+        self.push(Command::Update(spec));
     }
 
     pub fn reading(&self, entity: &Arc<str>, name: &str) -> Option<Reading> {
@@ -178,7 +178,7 @@ impl StagedWorld {
             if let Some(Reading::Count(count)) = live.reading("particles") {
                 world.particles = world.particles.saturating_sub(count.into());
             }
-            Arc::make_mut(&mut world.solids).remove(&entity);
+            Arc::make_mut(&mut world.collider_shapes).remove(&entity);
             self.reparent(&entity, live.spec.parent.as_deref(), None);
             self.poses.remove(&entity);
             let own = self.written.range((entity.clone(), "")..).take_while(|((other, _), _)| *other == entity);

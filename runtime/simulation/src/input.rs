@@ -1,11 +1,11 @@
 //! Everything that can change a simulation from outside. A recording stores these, so it cannot miss anything.
 //!
-//! The names of the variants and fields here, and in [`Edit`], [`Spot`] and [`PinCommand`], are part of the replay format.
+//! The names of the variants and fields here, and in [`Edit`], [`GrabPoint`] and [`PinCommand`], are part of the replay format.
 
 use glam::Vec3;
 use halyard_core::sources::{ScriptSources, ShaderSources};
 use halyard_core::{Diagnostic, MAX_COORDINATE};
-use halyard_physics::{Command, Physics, PinCommand, Spot};
+use halyard_physics::{Command, GrabPoint, Physics, PinCommand};
 use halyard_scene::Edit;
 use halyard_scene::assets::AssetFiles;
 use halyard_script::Scripts;
@@ -37,7 +37,7 @@ pub enum Input {
     Sever { entity: String, along: f32 },
     /// Takes or keeps hold of a dynamic body, a rope, a cloth or a soft body, and hauls that spot towards `goal` until
     /// the next `Grab` or `Release`.
-    Grab { entity: String, spot: Spot, goal: Vec3 },
+    Grab { entity: String, spot: GrabPoint, goal: Vec3 },
     /// Ends a `Grab`.
     Release,
     /// A key goes down or comes up, for scripts to see. Its name is such as `"J"`, `"Left"` or `"1"`.
@@ -80,7 +80,7 @@ impl Input {
             }
             Self::Slash { entity, blade } => {
                 check_vectors(entity, *blade, f32::MAX)?;
-                Command::Slash { entity: entity.as_str().into(), blade: *blade }
+                Command::CutWithTriangle { entity: entity.as_str().into(), blade: *blade }
             }
             Self::Pin { entity, point, order } => {
                 let target = match order {
@@ -95,12 +95,12 @@ impl Input {
                     PinCommand::Release => None,
                 };
                 check_vectors(entity, target.into_iter().chain([*point]), MAX_COORDINATE)?;
-                Command::Pin { entity: entity.as_str().into(), spot: *point, order: order.clone() }
+                Command::Pin { entity: entity.as_str().into(), point: *point, command: order.clone() }
             }
             Self::Impulse { entity, impulse, point } => {
                 check_vectors(entity, [*impulse], f32::MAX)?;
                 check_vectors(entity, *point, MAX_COORDINATE)?;
-                Command::Strike { entity: entity.as_str().into(), impulse: *impulse, point: *point }
+                Command::ApplyImpulse { entity: entity.as_str().into(), impulse: *impulse, point: *point }
             }
         };
         physics.execute([command]);

@@ -169,7 +169,7 @@ impl Code {
         ui.menu_button("Override a Shader", |ui| {
             ScrollArea::vertical().max_height(420.0).show(ui, |ui| {
                 let listed = BUILT_IN.iter().filter(|(name, _)| !name.starts_with("exact/"));
-                let (stable, others): (Vec<_>, Vec<_>) =
+                let (stable, others): (Vec<&(_, _)>, Vec<&(_, _)>) =
                     listed.partition(|(name, _)| halyard_shaders::STABLE.contains(name));
                 for (index, (name, text)) in stable.into_iter().chain(others).enumerate() {
                     if index == halyard_shaders::STABLE.len() {
