@@ -53,7 +53,7 @@ fn a_param_takes_the_scenes_value_within_its_range_and_follows_edits() {
     assert_eq!(run.listen(1).1, ["12.0"]);
     run.save(r#"Scene(params: { "peak": 99 })"#);
     let [param] = &run.simulation.world().params[..] else { panic!("there is one param") };
-    assert_eq!((&*param.name, param.default, param.least, param.most, param.value), ("peak", 12.0, 0.0, 30.0, 30.0));
+    assert_eq!((&*param.name, param.default, param.min, param.max, param.value), ("peak", 12.0, 0.0, 30.0, 30.0));
     assert_eq!(run.listen(1).1, ["30.0"]);
     run.save(r#"Scene(params: { "peak": 0.1 })"#);
     assert_eq!(run.simulation.step().unwrap().plots, [("twice".into(), 0.2)]);
