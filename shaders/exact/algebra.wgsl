@@ -3,7 +3,7 @@
 // The arithmetic here is fenced like any other shader's. The rules at the top of native.wgsl apply.
 
 // Half of anything less is flushed to zero.
-const LEAST_SQUARE = 0x1p-99;
+const MIN_SQUARE = 0x1p-99;
 
 fn exact_clamp(x: f32, low: f32, high: f32) -> f32 {
     return min(max(x, low), high);
@@ -52,7 +52,7 @@ fn half_error(half: f32, y: f32) -> f32 {
     return multiply_large(multiply_large(half, y), y);
 }
 
-// An integer guess and three Newton steps (Lomont, "Fast Inverse Square Root", 2003), for x of LEAST_SQUARE or more.
+// An integer guess and three Newton steps (Lomont, "Fast Inverse Square Root", 2003), for x of MIN_SQUARE or more.
 fn newton_inverse_root(x: f32) -> f32 {
     let half = multiply_large(x, 0.5);
     let guess = bitcast<f32>(0x5f375a86u - (bitcast<u32>(x) >> 1u));
@@ -64,7 +64,7 @@ fn newton_inverse_root(x: f32) -> f32 {
 
 fn exact_inverseSqrt(x: f32) -> f32 {
     let out_of_range = bitcast<f32>(select(0x7f800000u, 0x7fc00000u, x < 0.0));
-    return select(newton_inverse_root(x), out_of_range, x < LEAST_SQUARE);
+    return select(newton_inverse_root(x), out_of_range, x < MIN_SQUARE);
 }
 
 fn exact_length(v: vec3f) -> f32 {
@@ -77,7 +77,7 @@ fn exact_distance(a: vec3f, b: vec3f) -> f32 {
 
 fn exact_normalize(v: vec3f) -> vec3f {
     let square = dot(v, v);
-    return v * select(newton_inverse_root(square), 0.0, square < LEAST_SQUARE);
+    return v * select(newton_inverse_root(square), 0.0, square < MIN_SQUARE);
 }
 
 fn exact_cross(a: vec3f, b: vec3f) -> vec3f {

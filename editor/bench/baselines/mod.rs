@@ -18,7 +18,7 @@ use scene::Feature;
 
 pub const BASELINES: [&Baseline; 2] = [&VERLET, &RAPIER];
 
-/// Normal and tangential drag coefficients. They must match the simulation's shaders.
+/// Normal and tangential drag coefficients. They must match `sim/cloth/aerodynamics.wgsl`.
 const NORMAL_DRAG: f32 = 1.0;
 const SKIN_FRICTION: f32 = 0.04;
 
