@@ -35,7 +35,7 @@ fn param(_: WorldHandle, name: &str, default: Dynamic, min: Dynamic, max: Dynami
     let value = chosen.map_or(default, |chosen| maths::widen(chosen).clamp(min, max));
     let narrow = |number| maths::narrow(number, what);
     let (default, min, max) = (narrow(default)?, narrow(min)?, narrow(max)?);
-    let declared = Param { name: name.into(), default, min: min, max: max, value: default };
+    let declared = Param { name: name.into(), default, min, max, value: default };
     with_host_state("param", |host_state| {
         meter::work_each(host_state.params.len(), 4);
         match host_state.params.iter().position(|known| known.name == declared.name) {
