@@ -18,6 +18,8 @@ pub fn standard_library() -> Shared<Module> {
     static LIBRARY: LazyLock<Shared<Module>> = LazyLock::new(|| {
         let mut library = Module::new();
         StandardPackage::init(&mut library);
+        // Otherwise every call to a built-in function searches the list of unregistered ones.
+        library.register_lazy_functions();
         replace_growth(&mut library);
         replace_comparisons(&mut library);
         replace_chars(&mut library);
