@@ -15,9 +15,8 @@ const RUNS: usize = 5;
 
 fn main() -> Result<(), Box<dyn Error>> {
     let gpu = Gpu::headless()?;
-    let mut sources = Sources::default();
-    sources.scene =
-        scene::parse("bridge", &bridge_scene::bridge(80.0, 1e6)).map_err(|mut problems| problems.remove(0))?;
+    let scene = scene::parse("bridge", &bridge_scene::bridge(80.0, 1e6)).map_err(|mut problems| problems.remove(0))?;
+    let sources = Sources { scene, ..Sources::default() };
     let mut times = [f64::INFINITY; TICKS];
     for _ in 0..RUNS {
         let mut simulation = Simulation::new(&gpu, &sources)?;

@@ -3,6 +3,8 @@
 
 pub mod bench;
 pub mod cli;
+pub mod sample_meshes;
+pub mod selftest;
 pub mod undo;
 pub mod window;
 

@@ -70,7 +70,7 @@ fn mistakes_with_meshes_and_soft_bodies_name_the_line_the_file_and_the_cause() {
     let mistakes: [(&str, &[&str]); 15] = [
         (r#"mesh: (path: "gone.obj")"#, &["gone.obj", "no such file"]),
         (r#"collider: (shape: Mesh("cut.glb"))"#, &["cut.glb", "cannot be used"]),
-        (r#"soft_body: (shape: Mesh(path: "square.obj"))"#, &["square.obj", "closed", "4 of its edges"]),
+        (r#"soft_body: (shape: Mesh(path: "square.obj"))"#, &["square.obj", "encloses no volume"]),
         (r#"mesh: (path: "")"#, &["empty"]),
         (r#"mesh: (path: "cube.obj", scale: 0)"#, &["`scale`", "positive"]),
         (r#"mesh: (path: "cube.obj", node: "lid")"#, &["cube.obj", "lid"]),
@@ -90,8 +90,8 @@ fn mistakes_with_meshes_and_soft_bodies_name_the_line_the_file_and_the_cause() {
 #[test]
 fn doubtful_meshes_and_pins_are_warnings() {
     let pins = "pins: [(min: (0.4, 2, 0.4), max: (3, 3, 3))]";
-    assert_said(&format!(r#"cloth: (mesh: (path: "square.obj"), {pins})"#), false, &["no particle", "(0.5, 0, 0.5)"]);
-    assert_said(&format!("soft_body: (cell_size: 0.5, {pins})"), false, &["no particle", "(0.5, 0.5, 0.5)"]);
+    assert_said(&format!(r#"cloth: (mesh: (path: "square.obj"), {pins})"#), false, &["holds nothing", "(0.5, 0, 0.5)"]);
+    assert_said(&format!("soft_body: (cell_size: 0.5, {pins})"), false, &["holds nothing", "(0.5, 0.5, 0.5)"]);
     assert_said(r#"cloth: (mesh: (path: "square.obj"), width: 5)"#, false, &["`width`", "no effect"]);
     assert_said(r#"mesh: (path: "flawed.obj"), collider: (shape: Mesh("flawed.obj"))"#, false, &["flawed.obj"]);
     assert_eq!(problems("soft_body: (cell_size: 50, pins: [(min: (0, 0, 0), max: (1, 1, 1))])"), []);

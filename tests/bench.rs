@@ -8,7 +8,7 @@ use halyard_editor::bench::catalogue::BENCHMARKS;
 use halyard_editor::bench::meter::{Edge, StretchMeter, StretchRule};
 use halyard_editor::bench::results::{Comparison, Outcome, SolverSetting, Verdict};
 use halyard_editor::bench::{Progress, RunLength};
-use halyard_editor::window::engine::{examples, open_example};
+use halyard_editor::window::engine::examples;
 use halyard_runtime::Diagnostic;
 use serde_json::{Value, json};
 
@@ -99,7 +99,7 @@ fn bad_names_and_spans_are_refused_without_a_gpu() {
 #[test]
 fn benchmarks_are_built_in_and_are_not_examples() {
     for benchmark in BENCHMARKS.iter().filter(|benchmark| !benchmark.is_example) {
-        assert_eq!(open_example(&benchmark.scene(), None).unwrap().problems(), [], "{}", benchmark.name);
+        assert_eq!(benchmark.opener()(None).unwrap().problems(), [], "{}", benchmark.name);
         assert!(!examples().any(|example| example.ends_with(benchmark.name)), "{}", benchmark.name);
     }
 }
@@ -129,7 +129,7 @@ fn baselines_feel_the_wind_that_halyard_does() {
     let mut run = Run::new(
         r#"Scene(gravity: (0, -1, 0), wind: (strength: 3, gust_strength: 2, gust_frequency: 1.5, turbulence: 1),
            entities: [(name: "scrap", position: (3, 2, 1),
-                       cloth: (columns: 2, rows: 2, width: 0.1, height: 0.1, density: 1, pinning: None))])"#,
+                       cloth: (columns: 2, rows: 2, width: 0.1, height: 0.1, density: 1, damping: 1, pinning: None))])"#,
     );
     let (stage, start) = (stage(&mut run), run.vector("scrap", "center"));
     let travel = run.ticks(20).vector("scrap", "center") - start;

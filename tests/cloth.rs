@@ -356,7 +356,13 @@ fn any_field_acts_from_the_next_tick_without_a_jump() {
         "pins: [(min: (-2, -0.3, -1), max: (0, 0, 1))]",
         "density: 0.8",
         "stiffness: 0.1",
-        "strain_limit: 1.001",
+        "strain_limit: 1.0001",
+        "fabric: Silk",
+        "stretch_stiffness: 300",
+        "weft_stiffness: 300",
+        "shear_stiffness: 40",
+        "bending_stiffness: 1e-3",
+        "grain: 30",
         "damping: 0.5",
         "substeps: 31",
         "solver_iterations: 3",
@@ -366,7 +372,6 @@ fn any_field_acts_from_the_next_tick_without_a_jump() {
         "thickness: 0.05",
         "friction: 0",
         "colliders: []",
-        "tear_strength: 400",
     ];
     for change in changes {
         run.restore(&snapshot);

@@ -11,11 +11,11 @@ fn awning_carries(mass: f32) {
             (name: \"ball\", position: (0.02, 2.1, 0.03), body: Dynamic(mass: {mass}), collider: (shape: Sphere(radius: 0.1))),
         ])"
     ));
-    assert!(
-        (0..330).all(|_| (-0.3..2.1).contains(&run.ticks(1).position("ball").y)),
-        "it neither falls through nor gains height"
-    );
+    let is_on_it = |run: &Run| (run.vector("awning", "min").y..2.1).contains(&run.position("ball").y);
+    assert!((0..330).all(|_| is_on_it(run.ticks(1))), "it neither falls through nor gains height");
     let resting = run.position("ball");
+    // At the strain limit each hem bows in by 0.27 m, and the threads between them then let the middle sink 0.76 m.
+    assert!(resting.y > -0.76, "{resting}");
     assert!(run.ticks(15).position("ball").distance(resting) < 2e-3);
     assert_near(-run.vector("awning", "pin_force").y - 0.8 * 9.81, mass * 9.81, 0.05);
     assert!(run.number("awning", "max_strain") <= 0.05);

@@ -78,12 +78,3 @@ fn a_field_that_belongs_elsewhere_is_answered_with_what_stands_for_it() {
         assert!(problems[0].remedy.contains(said), "{}", problems[0]);
     }
 }
-
-#[test]
-fn soft_body_too_stiff_for_its_cells_is_warned_of() {
-    let with = |modulus: &str| {
-        warnings(&[("(name: \"lug\",", &format!("(name: \"lug\", soft_body: (young_modulus: {modulus}),"))])
-    };
-    assert_eq!(with("1e8"), [""; 0]);
-    assert!(with("2e11")[0].contains("will be softer"));
-}

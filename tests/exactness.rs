@@ -1,54 +1,10 @@
-//! The same bits: on every driver, and after any snapshot.
+//! The same bits after any snapshot. `selftest.rs` holds the pinned hashes.
 
-use crate::harness::{Run, gpu};
+use crate::harness::Run;
 use glam::vec3;
 use halyard_runtime::simulation::Input;
-use halyard_runtime::{Project, Simulation};
 use proptest::prelude::*;
 use proptest::test_runner::{Config, RngSeed};
-use std::path::Path;
-
-/// Scene, ticks and hash. Each was measured alike on Mesa's software driver and on a real GPU.
-const PINNED: &[(&str, u32, &str)] = &[
-    ("blasted_wall.ron", 120, "b2076e5b4ece12fd"),
-    ("brocade.ron", 10, "fb9cb696a90d4e1f"),
-    ("bungee.ron", 120, "23e8930c81e4ed8f"),
-    ("curtain.ron", 30, "a70d778c91456274"),
-    ("demo.ron", 120, "f5d5799418b63270"),
-    ("drape.ron", 120, "f9e28242888b8251"),
-    ("fragile_crate.ron", 120, "d385ebb34750cb01"),
-    ("hanging_curtain.ron", 60, "3eaeb9575c1fe5b6"),
-    ("jelly_stairs.ron", 60, "fce5c6f8251d9765"),
-    ("market.ron", 10, "81ecd64f6224fc69"),
-    ("moon_flag.ron", 20, "d6183e3bd85cfd35"),
-    ("rated_rope.ron", 120, "e5d605bf8e65d034"),
-    ("rope_bridge.ron", 240, "09d4089140e36705"),
-    ("shear_pin.ron", 120, "636df8e77ded5334"),
-    ("shot_sheet.ron", 60, "b59830b1a7c3f30d"),
-    ("tablecloth.ron", 30, "d4f630102a6137e9"),
-    ("torn_sail.ron", 170, "0a78ebc9a7b19f53"),
-    ("washing_line.ron", 60, "e170b4dcd3933962"),
-    ("whirlwind.ron", 120, "0f10496d8678a2fe"),
-];
-
-#[test]
-fn shipped_scenes_give_their_pinned_hashes_and_keep_their_claims() {
-    let folder = Path::new(env!("CARGO_MANIFEST_DIR")).join("scenes");
-    let mut shipped: Vec<_> =
-        folder.read_dir().unwrap().map(|entry| entry.unwrap().file_name().into_string().unwrap()).collect();
-    shipped.retain(|name| name.ends_with(".ron"));
-    shipped.sort();
-    assert_eq!(shipped, PINNED.iter().map(|(name, ..)| *name).collect::<Vec<_>>());
-
-    let play = |&(name, ticks, _): &(&'static str, u32, &str)| {
-        let project = Project::open(folder.join(name)).unwrap();
-        let mut simulation = Simulation::new(gpu(), &project.sources()).unwrap();
-        (0..ticks).for_each(|_| assert_eq!(simulation.step().unwrap().problems, [], "{name}"));
-        format!("{name} {ticks} {:016x}", simulation.hash())
-    };
-    let pinned: Vec<_> = PINNED.iter().map(|(name, ticks, hash)| format!("{name} {ticks} {hash}")).collect();
-    assert_eq!(PINNED.iter().map(play).collect::<Vec<_>>(), pinned);
-}
 
 fn busy_scene(columns: u32, crate_mass: u32) -> String {
     format!(

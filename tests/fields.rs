@@ -80,7 +80,7 @@ fn a_wrong_path_or_type_says_why_and_changes_nothing() {
         ("cloth.stifness", Value::Number(1.0), "did you mean `stiffness`?"),
         ("cloth.rows", Value::Number(2.5), "a whole number"),
         ("cloth.pinning", Value::Text("Top".into()), "`TopRow`"),
-        ("cloth.density", Value::Absent, "a number"),
+        ("cloth.stiffness", Value::Absent, "a number"),
         ("cloth.pins.0.min", Value::Vector(Vec3::ONE), "0 items"),
         ("rope.length", Value::Number(1.0), "left out"),
     ] {

@@ -58,8 +58,7 @@ pub fn parse(text: &str) -> Scene {
 
 /// A scene, and the text of its one script unless that is empty.
 pub fn sources(scene: &str, script: &str) -> Sources {
-    let mut sources = Sources::default();
-    sources.scene = parse(scene);
+    let mut sources = Sources { scene: parse(scene), ..Sources::default() };
     if !script.is_empty() {
         sources.scripts.roots.push("script.rhai".into());
         sources.scripts.files.insert("script.rhai".into(), script.into());

@@ -74,7 +74,7 @@ fn three_sheets_stack_in_order() {
     let sheet = |name: &str, height: f32, turn: f32, fields: &str| {
         format!(
             "(name: \"{name}\", position: (0, {height}, 0.5), rotation: (90, {turn}, 0),
-              cloth: (width: 1, height: 1, pinning: None, {fields}))"
+              cloth: (width: 1, height: 1, pinning: None, bending_stiffness: 6e-4, {fields}))"
         )
     };
     let sheets = [
@@ -109,13 +109,13 @@ fn cloths_ignore_each_other_unless_one_asks() {
 fn awning_carries_a_soft_body_and_a_soft_body_a_sheet() {
     let mut run = Run::new(
         "Scene(entities: [
-            (name: \"awning\", position: (0, 0, 1), rotation: (90, 0, 0), cloth: (columns: 13, rows: 13, width: 2, pinning: AllCorners)),
+            (name: \"awning\", position: (0, 0, 1), rotation: (90, 0, 0), cloth: (fabric: Canvas, columns: 13, rows: 13, width: 2, pinning: AllCorners)),
             (name: \"cushion\", position: (0, 0.2, 0),
              soft_body: (shape: Box(size: (0.6, 0.2, 0.6)), cell_size: 0.1, density: 30, young_modulus: 2e4, self_collision: true)),
             (name: \"napkin\", position: (0, 0.5, 0.2), rotation: (90, 0, 0), cloth: (columns: 6, rows: 6, width: 0.4, height: 0.4, pinning: None))])",
     );
     run.ticks(60);
-    let carried: f32 = (0..120).map(|_| -run.ticks(1).vector("awning", "pin_force").y / 120.0).sum();
+    let carried: f32 = (0..360).map(|_| -run.ticks(1).vector("awning", "pin_force").y / 360.0).sum();
     let weight = ["awning", "cushion", "napkin"].map(|name| run.number(name, "mass") * 9.81).iter().sum::<f32>();
     crate::harness::assert_near(carried, weight, 0.02);
     assert!(run.vector("napkin", "min").y > run.vector("cushion", "center").y + 0.09);

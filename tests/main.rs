@@ -51,6 +51,7 @@ mod scenes;
 mod scripting;
 mod scripts;
 mod seeking;
+mod selftest;
 mod shaders;
 mod sheets;
 mod soft;

@@ -232,21 +232,20 @@ fn warnings(text: &str) -> Vec<Diagnostic> {
 }
 
 #[test]
-fn a_pin_box_that_catches_no_particle_is_warned_of_with_the_bounds_of_its_cloth() {
+fn a_pin_box_that_misses_its_cloth_is_warned_of_with_the_bounds_of_its_cloth() {
     // Particles lie 0.6 apart across, from -1.5, and 0.4 apart down.
     let with_box = |corners| warnings(&yard_with("min: (-1, -1, -1), max: (1, 1, 1)", corners));
-    for caught in ["min: (0.3, -0.4, 0), max: (0.3, -0.4, 0)", "min: (1.5, -3e38, -1), max: (3e38, -2, 1)"] {
+    for caught in [
+        "min: (0.3, -0.4, 0), max: (0.3, -0.4, 0)",
+        "min: (1.5, -3e38, -1), max: (3e38, -2, 1)",
+        "min: (0.35, -0.5, -1), max: (0.8, -0.3, 1)",
+    ] {
         assert_eq!(with_box(caught), []);
     }
-    for (missed, nearest) in [
-        ("min: (4, 4, -1), max: (6, 6, 1)", "(1.5, 0, 0)"),
-        ("min: (0.35, -0.5, -1), max: (0.8, -0.3, 1)", "(0.3, -0.4, 0)"),
-        ("min: (-2, -3, 0.1), max: (-1, -1.9, 1)", "(-1.5, -2, 0)"),
-    ] {
+    for missed in ["min: (4, 4, -1), max: (6, 6, 1)", "min: (-2, -3, 0.1), max: (-1, -1.9, 1)"] {
         let [warning] = &with_box(missed)[..] else { panic!("{missed}") };
         assert_eq!((warning.is_error(), warning.place().unwrap().as_str()), (false, "yard.ron:11:25"));
-        let told = format!("(-1.5, -2, 0) to (1.5, 0, 0), and the nearest particle is at {nearest}");
-        assert!(warning.remedy.contains(&told), "{warning}");
+        assert!(warning.remedy.contains("(-1.5, -2, 0) to (1.5, 0, 0)"), "{warning}");
     }
 }
 

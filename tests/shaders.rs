@@ -4,7 +4,7 @@ use halyard_runtime::Diagnostic;
 use halyard_runtime::gpu::shader;
 use halyard_runtime::scene::sources::ShaderSources;
 
-const SOLVE: &str = "sim/cloth/stretch_patches.wgsl";
+const SOLVE: &str = "sim/cloth/strain_limit.wgsl";
 const DATA: &str = "sim/data.wgsl";
 const BODY: &str = "sim/body.wgsl";
 const SURFACE: &str = "render/surface.wgsl";
@@ -66,8 +66,8 @@ fn a_syntax_error_is_refused_in_the_file_that_has_it() {
 
 #[test]
 fn a_renamed_entry_point_is_refused() {
-    let problem = refusal(SOLVE, &edited(SOLVE, "fn solve_patches(", "fn relax("), "fn relax(");
-    assert!(problem.cause.contains("`solve_patches` is missing"), "{problem}");
+    let problem = refusal(SOLVE, &edited(SOLVE, "fn limit_strain(", "fn relax("), "fn relax(");
+    assert!(problem.cause.contains("`limit_strain` is missing"), "{problem}");
 }
 
 #[test]
@@ -118,7 +118,7 @@ fn a_struct_that_has_grown_is_refused() {
 #[test]
 fn another_workgroup_size_is_refused() {
     let overrides = edited(SOLVE, "@workgroup_size(", "@workgroup_size(1, ");
-    assert!(refusal(SOLVE, &overrides, "fn solve_patches(").cause.contains("@workgroup_size(1, "));
+    assert!(refusal(SOLVE, &overrides, "fn limit_strain(").cause.contains("@workgroup_size(1, "));
 }
 
 #[test]

@@ -151,3 +151,12 @@ fn new_modulus_acts_without_a_restart() {
     assert_eq!(run.save(&scene(8e5)).vector("block", "center"), before);
     assert_near(1.0 - size(run.ticks(180), "block").y, 1000.0 * 9.81 / (2.0 * 8e5), 0.1);
 }
+
+#[test]
+fn free_body_too_stiff_for_the_most_substeps_is_warned_of_once() {
+    let block = "soft_body: (shape: Box(size: (0.01, 0.01, 0.01)), cell_size: 0.01, young_modulus: 2e11)";
+    let mut run = Run::new(&format!("Scene(entities: [(name: \"die\", {block})])"));
+    let problems = run.simulation.step().unwrap().problems;
+    assert!(matches!(&problems[..], [it] if !it.is_error() && it.cause.contains("4096 substeps")), "{problems:?}");
+    run.ticks(1);
+}

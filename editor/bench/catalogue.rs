@@ -1,8 +1,12 @@
 //! The built-in benchmarks.
 
-use halyard_runtime::Diagnostic;
+use crate::sample_meshes;
+use crate::window::engine::open_example;
+use glam::{UVec2, Vec2, uvec2, vec2};
 use halyard_runtime::diagnostic::closest;
+use halyard_runtime::{Diagnostic, Project};
 use serde::Serialize;
+use std::path::Path;
 
 #[derive(Serialize)]
 pub struct Benchmark {
@@ -16,16 +20,35 @@ pub struct Benchmark {
     /// Values for the `world.param` calls of its scripts.
     #[serde(skip)]
     pub params: &'static [(&'static str, f32)],
+    /// The points and size of the irregular mesh that it hangs in place of the curtain, if it does.
+    #[serde(skip)]
+    mesh: Option<(UVec2, Vec2)>,
 }
 
 const fn standard(name: &'static str, about: &'static str) -> Benchmark {
-    Benchmark { name, about, standard: true, is_example: false, params: &[] }
+    Benchmark { name, about, standard: true, is_example: false, params: &[], mesh: None }
 }
 
-pub static BENCHMARKS: [Benchmark; 9] = [
+const fn irregular(name: &'static str, about: &'static str, counts: UVec2, size: Vec2) -> Benchmark {
+    Benchmark { mesh: Some((counts, size)), ..standard(name, about) }
+}
+
+/// Its mesh is too large to ship, so it is generated.
+const MESH_SCENE: &str = r#"Scene(
+    wind: (direction: (0, 0, 1), strength: 8, gust_strength: 4, gust_frequency: 0.5, turbulence: 1.5),
+    entities: [
+        (name: "floor", collider: (shape: Plane)),
+        (name: "curtain", position: (0, 4.6, 0), cloth: (mesh: (path: "curtain.obj"), pinning: TopRow)),
+    ],
+)"#;
+
+pub static BENCHMARKS: [Benchmark; 12] = [
     Benchmark { is_example: true, ..standard("curtain", "A curtain of 128 × 96") },
     standard("curtain_512", "A 4 m curtain of 512 × 512"),
     standard("curtain_1024", "A 4 m curtain of 1024 × 1024"),
+    irregular("mesh", "The curtain of 128 × 96 as an irregular mesh", uvec2(128, 96), vec2(6.0, 4.0)),
+    irregular("mesh_256", "A 4 m irregular mesh of 256 × 256", uvec2(256, 256), vec2(4.0, 4.0)),
+    irregular("mesh_512", "A 4 m irregular mesh of 512 × 512", uvec2(512, 512), vec2(4.0, 4.0)),
     standard("flags", "1,024 flags of 32 × 32"),
     standard("dropped_sheet", "256 × 256 with self-collision, dropped over a ball in still air"),
     standard("tetrahedra", "A jelly of 109,760 tetrahedra, dropped on a floor"),
@@ -48,8 +71,13 @@ impl Benchmark {
         })
     }
 
-    /// Its path under `scenes/`, without `.ron`.
-    pub fn scene(&self) -> String {
-        format!("{}{}", if self.is_example { "" } else { "benchmarks/" }, self.name)
+    /// Makes any file that it needs, and returns what opens it, so that opening can be timed alone.
+    pub fn opener(&self) -> impl Fn(Option<&Path>) -> Result<Project, Vec<Diagnostic>> {
+        let mesh = self.mesh.map(|(counts, size)| sample_meshes::irregular_sheet(counts, size));
+        let example = format!("{}{}", if self.is_example { "" } else { "benchmarks/" }, self.name);
+        move |shaders| match &mesh {
+            Some(mesh) => Project::embedded("mesh.ron", &[("mesh.ron", MESH_SCENE), ("curtain.obj", mesh)], shaders),
+            None => open_example(&example, shaders),
+        }
     }
 }

@@ -183,7 +183,7 @@ impl Profile {
             let mut edges = Vec::new();
             for (first, figure) in &bodies {
                 let rest = figure.rest_positions();
-                edges.extend(Edge::from_pairs(figure.edges(), rest, *first));
+                edges.extend(Edge::of_body(figure, *first));
                 self.largest_body = self.largest_body.max(rest.len());
             }
             self.meter.set_edges(&edges);

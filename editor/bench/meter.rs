@@ -5,6 +5,7 @@
 
 use super::compute;
 use glam::Vec3;
+use halyard_runtime::physics::TopologyView;
 use halyard_runtime::{Diagnostic, Gpu};
 use serde::Serialize;
 
@@ -28,7 +29,13 @@ pub struct Edge {
 }
 
 impl Edge {
-    /// The edges of a body whose particles are numbered from `first`. Zero-length edges have no strain and are skipped.
+    /// Of a body whose particles are numbered from `first`. Zero-length edges have no strain and are skipped.
+    pub fn of_body(body: &TopologyView, first: u32) -> impl Iterator<Item = Self> + use<> {
+        let edge = move |(ends, rest_length): ([u32; 2], f32)| Self { ends: ends.map(|end| first + end), rest_length };
+        body.edges().into_iter().zip(body.unstrained_lengths()).map(edge).filter(|edge| edge.rest_length > 0.0)
+    }
+
+    /// The same, from rest positions.
     pub fn from_pairs(
         pairs: impl IntoIterator<Item = [u32; 2]>,
         rest: &[Vec3],

@@ -121,7 +121,8 @@ impl fmt::Display for Attempt {
 }
 
 /// Aligns columns two spaces apart. Those in `numbers` are right-aligned.
-fn aligned<const N: usize>(rows: &[[String; N]], numbers: std::ops::Range<usize>) -> impl Iterator<Item = String> {
+/// Pads each column to one width, and aligns those of `numbers` to the right.
+pub fn aligned<const N: usize>(rows: &[[String; N]], numbers: std::ops::Range<usize>) -> impl Iterator<Item = String> {
     let widths: [usize; N] =
         std::array::from_fn(|column| rows.iter().map(|row| row[column].chars().count()).max().unwrap_or(0));
     rows.iter().map(move |row| {

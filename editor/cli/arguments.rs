@@ -51,6 +51,8 @@ pub enum Command {
     Export(Export),
     /// Time scenes and measure their stretch, beside two baseline solvers
     Bench(Bench),
+    /// Check this GPU's results against closed-form physics and the pinned hashes
+    Selftest(Selftest),
     /// Write the built-in shaders to a folder, to edit
     Shaders {
         #[arg(value_name = "DIR")]
@@ -173,6 +175,19 @@ pub struct Bench {
     /// The longest that each baseline may search on each scene
     #[arg(long, value_name = "SECONDS", default_value = "40", conflicts_with = "no_baselines", value_parser = seconds, allow_negative_numbers = true)]
     pub allowance: f64,
+}
+
+#[derive(Args)]
+pub struct Selftest {
+    /// Cases such as `bending` or `hashes`; without any, all of them
+    #[arg(value_name = "NAME")]
+    pub names: Vec<String>,
+    /// Add the heavy scenes, which are for a real GPU
+    #[arg(long)]
+    pub full: bool,
+    /// Print the results as JSON
+    #[arg(long)]
+    pub json: bool,
 }
 
 fn seconds(text: &str) -> Result<f64, &'static str> {

@@ -9,7 +9,6 @@ use crate::bench::baselines::{self, BASELINES, SearchCriteria};
 use crate::bench::catalogue::{BENCHMARKS, Benchmark};
 use crate::bench::results::{Measurement, Results};
 use crate::bench::{self, Progress, RunLength, measure, meter, table};
-use crate::window::engine::open_example;
 use halyard_runtime::{Diagnostic, Gpu, Project};
 use std::path::Path;
 use std::sync::Arc;
@@ -88,8 +87,9 @@ impl BenchScene {
             Err(_) if path.is_file() || path.extension().is_some() || path.components().count() > 1 => None,
             Err(unknown) => return Err(unknown.into()),
         };
-        let (project, open_ms) = bench::timed(|| match benchmark {
-            Some(benchmark) => Ok(open_example(&benchmark.scene(), shaders)?),
+        let opener = benchmark.map(Benchmark::opener);
+        let (project, open_ms) = bench::timed(|| match opener {
+            Some(open) => Ok(open(shaders)?),
             None => inputs::scene(path, shaders),
         });
         let is_small = benchmark.is_some_and(|benchmark| benchmark.is_example);

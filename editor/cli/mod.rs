@@ -14,6 +14,7 @@ mod render;
 mod replay;
 mod run;
 mod scaffold;
+mod selftest;
 mod summary;
 mod terminal;
 mod watch;
@@ -88,7 +89,9 @@ fn dispatch(
         params::reject_for("this command", &params)?;
     }
     match command {
-        Command::New { .. } | Command::Shaders { .. } | Command::Completions { .. } if shaders.is_some() => {
+        Command::New { .. } | Command::Shaders { .. } | Command::Completions { .. } | Command::Selftest(_)
+            if shaders.is_some() =>
+        {
             Err(Diagnostic::error("this command has no use for `--shaders`", "leave it out").into())
         }
         Command::New { folder } => scaffold::project(&folder, terminal),
@@ -99,6 +102,7 @@ fn dispatch(
         }
         Command::Check { scenes } => check(&scenes, shaders, terminal),
         Command::Bench(bench) => bench::bench(&bench, shaders, &params, terminal),
+        Command::Selftest(options) => selftest::selftest(&options, terminal),
         Command::Run(run) => run::run(&run, shaders, &params, terminal),
         Command::Replay(replay) => replay::replay(&replay, shaders, allow_shaders, terminal),
         Command::Export(export) => export::export(&export, shaders, allow_shaders, &params, terminal),

@@ -3,8 +3,8 @@
 
 struct Body {
     gravity: vec3f,
-    // The fraction of velocity that is left after one substep.
-    damping_factor: f32,
+    // The fraction that a tick removes of a particle's velocity relative to its piece's frame.
+    damping: f32,
     // The world position that particle positions are offsets from.
     origin: vec3f,
     flags: u32,
@@ -21,7 +21,7 @@ struct Body {
     substeps: u32,
     // Simulated seconds at the start of the tick.
     start_time: f32,
-    // The body's motion as a whole: a cloth's mean velocity, or a soft body's rigid velocity at the origin.
+    // Of its centre of mass, through the last tick.
     velocity: vec3f,
     // kg/m² for cloth, kg/m³ for a soft body.
     density: f32,
@@ -30,14 +30,19 @@ struct Body {
     grab: Grab,
     fem: Fem,
     stretch: Stretch,
+    membrane: Membrane,
     bending: Bending,
     shear: Shear,
     collision: Collision,
-    // Its first entry in `zones`.
-    first_zone: u32,
     grid: Grid,
     texture_tiling: vec2f,
+    // Its first entry in `zones`.
+    first_zone: u32,
     ranges: BufferRanges,
+    // Its true density over `density`. It is below one for a very stiff soft body, whose inertia is raised.
+    weight_ratio: f32,
+    // Of a typical particle of cloth, in kilograms. Triangles and yarns give their impulses as its change of velocity.
+    unit_mass: f32,
 }
 
 // Bits of `Body.flags`.
@@ -45,9 +50,14 @@ struct Body {
 const FROM_REST = 1u;
 const ANCHOR_TELEPORTED = 2u;
 const PINNED_TO_PROXY = 4u;
-// The line solver must apply tethers too, since some tether does not run along a row or a column.
-const HAS_TETHERS = 8u;
+// Some piece is damped relative to its own rigid motion, so that must be measured.
+const HAS_FREE_PIECE = 8u;
 const ANCHORS_STILL = 16u;
+// How a cloth is solved in this tick: an intact grid by its rows and columns, any other by its triangles, with or
+// without yarns to carry their tension.
+const USES_LINES = 32u;
+const USES_TRIANGLES = 64u;
+const USES_YARNS = 128u;
 
 // A rigid transform applied to every particle before the tick: a teleport, or a change of origin.
 struct Teleport {
@@ -74,50 +84,66 @@ struct Grab {
 
 // A soft body's material, for `soft_body/fem.wgsl`. All zero for cloth.
 struct Fem {
-    // Of its rigid motion.
-    angular_velocity: vec3f,
-    // The fraction of its non-rigid motion that a tick removes.
-    damping: f32,
     // The largest `volume_stiffening` at which this substep is stable.
     max_stiffening: f32,
     // 2 μ dt / density and λ dt / density, for the Lamé parameters μ and λ.
     shear_factor: f32,
     bulk_factor: f32,
+    poisson_ratio: f32,
 }
 
-// A cloth's distance constraints. All zero for a soft body.
+// What resists a cloth's stretch in lines, in yarns and in tethers. A stretch is a length over a rest length.
 struct Stretch {
-    // Metres between the particles of a row, and of a column. Only for the line solver.
+    // Metres between the particles of a row, and of a column. Only for lines.
     line_spacing: vec2f,
-    // density / (stiffness dt²). Times a constraint's `compliance`, it is XPBD's α / dt² over the inverse masses.
-    compliance: f32,
-    // The same beyond `locking_stretch`. Only for the line solver.
+    // density / (stiffness dt²): of rows and columns, or of warp and weft yarns.
+    compliance: vec2f,
+    // The same beyond `locking_stretch`, where the fabric is nearly rigid.
     locked_compliance: f32,
-    // Length over rest length beyond which the fabric is nearly rigid.
     locking_stretch: f32,
-    // The length over rest length that `cloth/strain_limit.wgsl` enforces.
+    // What `cloth/strain_limit.wgsl` enforces.
     strain_limit: f32,
-    // Times a constraint's length over its compliance, the largest correction in a substep. Zero if it cannot tear.
-    tear_threshold: f32,
+    // What tethers allow.
+    tether_stretch: f32,
+    // Beyond this an edge is tearing, and is left to open.
+    tearing_stretch: f32,
+    // Beyond this the cloth is near to tearing.
+    warning_stretch: f32,
     // The typical distance between particles.
     spacing: f32,
-    // How many times a substep solves each line's tensions. Zero if the body is solved in patches.
+    // How many times a substep solves each line's tensions.
     line_iterations: u32,
 }
 
-// For `cloth/bending.wgsl`.
-struct Bending {
-    // N/m along a row and along a column of an intact grid. Other cloth has a stiffness for each neighbour.
+// The in-plane stiffnesses of a cloth's triangles in N/m, for `cloth/membrane.wgsl`.
+struct Membrane {
+    // Along the warp and the weft. Yarns, if in use, have the rest of the fabric's.
     stiffness: vec2f,
+    compression: f32,
+    shear: f32,
+    // Beyond `locking_stretch`.
+    locked: f32,
+    // The tension at which it tears.
+    strength: f32,
+}
+
+struct Bending {
+    // For `cloth/grid_bending.wgsl`, in N/m: along a row and a column, and against the twist of a cell.
+    along_lines: vec2f,
+    twist: f32,
+    // For `cloth/triangle_bending.wgsl`, in N·m.
+    stiffness: f32,
     // Bending is evaluated this many seconds ahead, which is stiffness-proportional damping.
     damping_time: f32,
 }
 
-// The diagonal springs of an intact grid, for `cloth/shear.wgsl`.
 struct Shear {
-    // N/m.
+    // For `cloth/grid_shear.wgsl`: the shear stiffness over eight times a cell's area.
     stiffness: f32,
-    rest_length: f32,
+    // The sum of the squares of a cell's diagonals, beyond which it stiffens no further.
+    max_squares: f32,
+    // As for bending.
+    damping_time: f32,
 }
 
 struct Collision {
@@ -159,13 +185,20 @@ struct BufferRanges {
     first_source: u32,
     first_vertex: u32,
     vertex_count: u32,
-    first_tet: u32,
+    first_cell: u32,
     // Zero for cloth, which is how passes tell the two kinds of body apart.
-    tet_count: u32,
+    cell_count: u32,
     first_skin_vertex: u32,
     first_face: u32,
     face_count: u32,
     first_bvh_node: u32,
     edge_count: u32,
     first_primitive: u32,
+    first_triangle: u32,
+    triangle_count: u32,
+    first_yarn_node: u32,
+    yarn_node_count: u32,
+    first_frame: u32,
+    // In `piece_order`, or NO_INDEX if the body is in one piece.
+    first_ordered: u32,
 }

@@ -5,6 +5,8 @@
 
 const WORKGROUP_SIZE = 128u;
 const TICK_SECONDS = 1.0 / 60.0;
+// Explicit elastic forces are evaluated this many substeps ahead, which damps vibrations the size of one element.
+const LOOK_AHEAD = 0.25;
 // An empty slot among the 16-bit collider indices; and no anchor, proxy or candidate.
 const NO_COLLIDER = 0xffffu;
 const NO_INDEX = 0xffffffffu;
@@ -24,27 +26,42 @@ struct PackedParticle {
     velocity_contacts: vec4f,
 }
 
-// A particle's neighbours are stored in three runs: distant ones for bending, adjacent ones, and diagonals for shear.
-// In cloth, entries for the particle itself pad each run to a multiple of four, so that a GPU can fetch four at once.
+// A particle's neighbours are stored in two runs. The first has those that share an edge of the surface with it. The
+// second has those across a quad of cloth, or those in a soft body's tetrahedra.
 struct RestState {
     position: vec3f,
     area: f32,
     first_neighbour: u32,
-    // Where the first two runs end, 16 bits each, counted from `first_neighbour`.
-    bend_ends: u32,
-    shear_end: u32,
+    // Where the two runs end, 16 bits each, counted from `first_neighbour`.
+    run_ends: u32,
+    // The connected part of the body that it is in.
+    piece: u32,
     longest_edge: f32,
 }
 
 struct Neighbour {
     // From this particle's index to the neighbour's, so that particles with the same neighbourhood share entries.
     offset: i32,
-    // N/m.
-    stiffness: f32,
+    // The longest that their edge can be with no thread stretched.
     length: f32,
     // Weights that sum the offsets to adjacent particles into the surface's two tangents.
     along_u: f32,
     along_v: f32,
+}
+
+// The rigid motion that a piece is damped relative to: that of what holds it, or else its own.
+struct Frame {
+    // At the body's origin.
+    velocity: vec3f,
+    angular_velocity: vec3f,
+}
+
+// What passes report of a body during a tick. `step/measure.wgsl` takes and clears it.
+struct Peaks {
+    // Each is the bits of a float. Its deepest penetration, as a fraction of the separation.
+    overlap: atomic<u32>,
+    // The largest stretch that tension gave a thread: in the last substep, or in any if it is near to tearing.
+    stretch: atomic<u32>,
 }
 
 struct Pin {
@@ -54,7 +71,7 @@ struct Pin {
     end_constraint: u32,
 }
 
-// Joins a free particle to a pinned one: a distance constraint, or a long-range attachment if `compliance` is zero.
+// Joins a free particle to a pinned one: a long-range attachment, or an edge if it has a `compliance`.
 struct PinConstraint {
     pin: u32,
     length: f32,
@@ -100,7 +117,7 @@ struct Job {
 }
 
 // The value of `current_substep.index` in the dispatches that apply the strain limit's displacement.
-const STRAIN_LIMIT_STEP = 4097u;
+const STRAIN_LIMIT_STEP = 8193u;
 
 struct Substep {
     index: u32,
@@ -119,10 +136,19 @@ struct Substep {
 @group(0) @binding(8) var<storage> pins: array<Pin>;
 @group(0) @binding(9) var<storage> pin_constraints: array<PinConstraint>;
 @group(0) @binding(10) var<storage> shapes: array<KinematicShape>;
+@group(0) @binding(28) var<storage, read_write> peaks: array<Peaks>;
+@group(0) @binding(29) var<storage> frames: array<Frame>;
 @group(1) @binding(0) var<storage> current_substep: Substep;
 
-// The body that this workgroup works on.
+// The body that this workgroup works on. Passes that report `Peaks` also set its index.
 var<private> body: Body;
+var<private> body_index: u32;
+
+fn report_stretch(stretch: f32) {
+    if bitcast<u32>(stretch) > atomicLoad(&peaks[body_index].stretch) {
+        atomicMax(&peaks[body_index].stretch, bitcast<u32>(stretch));
+    }
+}
 
 fn pack_particle(particle: Particle) -> PackedParticle {
     return PackedParticle(
@@ -148,11 +174,20 @@ fn solved_at(index: u32) -> Particle {
     return unpack_particle(solved[index]);
 }
 
+// Where a particle will be in `seconds`.
+fn extrapolate(particle: Particle, seconds: f32) -> vec3f {
+    return particle.position + particle.velocity * seconds;
+}
+
 // Workgroups are dispatched in rows of this many, since one axis of a dispatch holds too few.
 const DISPATCH_WIDTH = 16384u;
 
 fn job_index(group: vec3u) -> u32 {
     return group.y * DISPATCH_WIDTH + group.x;
+}
+
+fn has_flag(flag: u32) -> bool {
+    return (body.flags & flag) != 0u;
 }
 
 // Whether this dispatch is one of the body's substeps, or its strain limit step.

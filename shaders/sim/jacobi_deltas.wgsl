@@ -15,14 +15,19 @@ struct JacobiDelta {
 }
 
 @group(0) @binding(19) var<storage, read_write> jacobi_deltas: array<JacobiDelta>;
-// By body, as the bits of a float: its deepest penetration in this tick, as a fraction of the separation.
-@group(0) @binding(28) var<storage, read_write> overlaps: array<atomic<u32>>;
 
-fn add_delta(index: u32, change: vec3f) {
-    let units = vec3i(round(clamp(change * FIXED_POINT_SCALE, vec3f(-1e9), vec3f(1e9))));
+fn to_fixed_point(change: vec3f) -> vec3i {
+    return vec3i(round(clamp(change * FIXED_POINT_SCALE, vec3f(-1e9), vec3f(1e9))));
+}
+
+fn add_units(index: u32, units: vec3i) {
     atomicAdd(&jacobi_deltas[index].velocity[0], units.x);
     atomicAdd(&jacobi_deltas[index].velocity[1], units.y);
     atomicAdd(&jacobi_deltas[index].velocity[2], units.z);
+}
+
+fn add_delta(index: u32, change: vec3f) {
+    add_units(index, to_fixed_point(change));
 }
 
 // Returns the delta and clears it. A total weight above one would overshoot, so it gives the weighted mean.

@@ -64,5 +64,5 @@ fn soft_body_rests_on_a_mesh_and_is_lifted_by_it() {
             (name: \"jelly\", position: (0, 2, 0), soft_body: (shape: Box(size: (0.5, 0.5, 0.5)), cell_size: 0.17))])"
     );
     let script = "fn tick(world) { world[\"lift\"].position = vec3(0, smoothstep(1, 2, world.time), 0); }";
-    assert_near(run_with(&cube(2.0), &scene, script).ticks(160).vector("jelly", "min").y, 2.01, 0.002);
+    assert_near(run_with(&cube(2.0), &scene, script).ticks(160).vector("jelly", "min").y, 2.001, 0.0005);
 }

@@ -17,8 +17,11 @@ const KINDS: [&str; 3] = [
     r#"soft_body: (shape: Mesh(path: "it.glb"), cell_size: 1, colliders: [])"#,
 ];
 
+/// A vertex attribute's name, and its value at a corner.
+type Attribute<'a> = (&'a str, &'a dyn Fn(Vec3) -> Vec<f32>);
+
 /// A closed slab whose front is 2 m square, and whose corners have an attribute for each of `attributes`.
-fn slab(material: Value, attributes: &[(&str, &dyn Fn(Vec3) -> Vec<f32>)]) -> Model {
+fn slab(material: Value, attributes: &[Attribute]) -> Model {
     let corners = CUBE_SIDES.iter().flat_map(|side| [0, 1, 2, 0, 2, 3].map(|corner| cube_corner(side[corner])));
     let corners: Vec<_> = corners.collect();
     let mut model = Model::of(&Vec::from_iter(corners.iter().map(|at| *at * vec3(2.0, 2.0, 1.0) - 1.0)));

@@ -92,9 +92,9 @@ fn saving_one_entity_changes_no_other() {
 fn a_refused_shader_leaves_the_run_untouched_until_it_is_fixed() {
     let mut twins = Twins::new(with_shader_folder());
     let breakages = [
-        ("sim/cloth/stretch_patches.wgsl", "fn solve_patches(", "fn solve_patches(("),
-        ("sim/cloth/stretch_patches.wgsl", "fn solve_patches(", "fn relax("),
-        ("sim/cloth/stretch_patches.wgsl", "@workgroup_size(", "@workgroup_size(1, "),
+        ("sim/cloth/strain_limit.wgsl", "fn limit_strain(", "fn limit_strain(("),
+        ("sim/cloth/strain_limit.wgsl", "fn limit_strain(", "fn relax("),
+        ("sim/cloth/strain_limit.wgsl", "@workgroup_size(", "@workgroup_size(1, "),
         ("sim/wind.wgsl", "@binding(", "@binding(90 + "),
         ("sim/wind.wgsl", "struct Wind {", "struct Wind { first: f32,"),
     ];

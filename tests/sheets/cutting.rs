@@ -82,7 +82,10 @@ fn a_cut_that_misses_or_is_made_twice_does_nothing() {
 #[test]
 fn the_two_sides_of_a_slit_do_not_fight_when_the_cloth_meets_itself() {
     for fields in [GRID, MESH] {
-        let mut run = curtain(&format!("{fields}, self_collision: true"), "cloth.cut(vec3(0, 2.5, 0), vec3(0, 0, 0))");
+        let mut run = curtain(
+            &format!("{fields}, self_collision: true, bending_stiffness: 6e-4"),
+            "cloth.cut(vec3(0, 2.5, 0), vec3(0, 0, 0))",
+        );
         let size = run.ticks(120).vector("cloth", "max") - run.vector("cloth", "min");
         assert!(run.number("cloth", "particles") > 450.0 && size.x < 2.05 && size.z < 0.05, "{size}");
         assert_near(run.vector("cloth", "pin_force").y, -9.81, 0.02);

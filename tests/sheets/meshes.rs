@@ -98,7 +98,7 @@ fn a_disc_of_many_spokes_hangs_from_its_rim() {
     let mut mesh: String = rim.map(|at| format!("v {} {} 0\n", at.x, at.y)).collect();
     mesh += "v 0 0 0\n";
     mesh.extend((1..=200).map(|spoke| format!("f 201 {spoke} {}\n", spoke % 200 + 1)));
-    let mut run = run("", "", "pinning: TopRow, damping: 0.98", &mesh);
+    let mut run = run("", "", "pinning: TopRow, shear_stiffness: 200, damping: 0.98", &mesh);
     assert_still(run.ticks(120));
     assert_near(run.vector("cloth", "pin_force").y, -9.81 * 0.2 * std::f32::consts::PI, 0.02);
     assert_near(run.vector("cloth", "min").y, -1.0, 0.05);

@@ -42,7 +42,8 @@ fn a_strip_holds_three_quarters_of_its_strength_and_tears_at_five() {
         .flat_map(|&(fields, strength)| [0.75, 1.25].map(|share| (fields, strength, share * strength / 2.0)));
     let loads: Vec<_> = loads.collect();
     let mut run = Run::of(with_mesh(&strips(&loads), LOWERING, &rectangle(9, 11, vec2(0.5, 0.6))));
-    let (events, _) = run.listen(150);
+    // Until the loads land, which jerks what is left on them hard enough to tear it again.
+    let (events, _) = run.listen(120);
     for (index, &(_, strength, load)) in loads.iter().enumerate() {
         let strip = format!("strip {index}");
         let tears: Vec<_> = events.iter().filter(|event| event.entity == strip).collect();

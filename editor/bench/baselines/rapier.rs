@@ -117,7 +117,7 @@ fn with_contacts(body: SoftBodyBuilder, radius: f32, friction: f32, self_collide
 
 fn particle_mass(grid: &Grid, cell: UVec2) -> f32 {
     let on_border = cell.cmpeq(UVec2::ZERO) | cell.cmpeq(grid.counts - 1);
-    grid.spec.density * Vec2::select(on_border, grid.spacing / 2.0, grid.spacing).element_product()
+    grid.spec.material().density * Vec2::select(on_border, grid.spacing / 2.0, grid.spacing).element_product()
 }
 
 fn cloth(grid: &Grid) -> SoftBodyBuilder {
@@ -129,7 +129,7 @@ fn cloth(grid: &Grid) -> SoftBodyBuilder {
         .pinned_particles(grid.pinned.iter().copied())
         .linear_damping(grid.damping_rate());
     body.material.edge_softness = SpringCoefficients::new(EDGE_FREQUENCY, 1.0);
-    with_contacts(body, spec.thickness, spec.friction, spec.self_collision)
+    with_contacts(body, spec.thickness(), spec.material().friction, spec.self_collision)
 }
 
 fn block(spec: &SoftBodySpec, pose: Pose) -> Option<SoftBodyBuilder> {
@@ -140,7 +140,7 @@ fn block(spec: &SoftBodySpec, pose: Pose) -> Option<SoftBodyBuilder> {
         .mass(spec.density * 8.0 * half.element_product());
     body.positions.iter_mut().for_each(|position| *position = pose.transform_point(*position));
     (body.material.young_modulus, body.material.poisson_ratio) = (spec.young_modulus, spec.poisson_ratio);
-    Some(with_contacts(body, spec.thickness, spec.friction, spec.self_collision))
+    Some(with_contacts(body, spec.thickness(), spec.friction, spec.self_collision))
 }
 
 /// Applies aerodynamic drag, and the cloth's gravity override, as particle forces for the next tick.
@@ -148,7 +148,7 @@ fn apply_air_forces(body: &mut SoftBody, grid: &Grid, air: &Air, scene_gravity: 
     let positions: Vec<_> = body.particle_positions().collect();
     let at = |cell: UVec2| positions[(cell.y * grid.counts.x + cell.x) as usize];
     let extra_gravity = grid.spec.gravity.map_or(Vec3::ZERO, |gravity| gravity - scene_gravity);
-    let drag = vec2(NORMAL_DRAG, SKIN_FRICTION) * (0.5 * air.density / grid.spec.density);
+    let drag = vec2(NORMAL_DRAG, SKIN_FRICTION) * (0.5 * air.density / grid.spec.material().density);
     body.reset_forces(false);
     for (particle, cell) in grid.cells().enumerate() {
         let side = |axis: UVec2| at((cell + axis).min(grid.counts - 1)) - at(cell.saturating_sub(axis));

@@ -1,7 +1,7 @@
 //! Presets for everyday materials in real units, accurate to an order of magnitude. Each sets only material properties,
 //! and leaves sizes, ends and pins unchanged.
 
-use halyard_runtime::scene::{ClothSpec, RopeSpec, SoftBodySpec};
+use halyard_runtime::scene::{ClothSpec, Fabric, RopeSpec, SoftBodySpec};
 
 pub struct Preset<Spec> {
     pub name: &'static str,
@@ -25,9 +25,9 @@ impl<Spec: Clone + Default + PartialEq> Preset<Spec> {
 }
 
 pub const CLOTHS: &[Preset<ClothSpec>] = &[
-    Preset { name: "Silk", summary: "40 g/m², light and fluid", apply: |it| set_fabric(it, 0.04, 0.5, 0.25) },
-    Preset { name: "Cotton", summary: "150 g/m², as a bed sheet", apply: |it| set_fabric(it, 0.15, 0.75, 0.5) },
-    Preset { name: "Canvas", summary: "450 g/m², as a sail or an awning", apply: |it| set_fabric(it, 0.45, 1.0, 0.6) },
+    Preset { name: "Silk", summary: "40 g/m², light and fluid", apply: |it| set_fabric(it, Fabric::Silk) },
+    Preset { name: "Cotton", summary: "150 g/m², as a bed sheet", apply: |it| set_fabric(it, Fabric::Cotton) },
+    Preset { name: "Canvas", summary: "450 g/m², as a sail or an awning", apply: |it| set_fabric(it, Fabric::Canvas) },
 ];
 
 pub const ROPES: &[Preset<RopeSpec>] = &[
@@ -50,8 +50,11 @@ pub const SOLIDS: &[Preset<SoftBodySpec>] = &[
     Preset { name: "Foam", summary: "Light, and easy to squash", apply: |it| set_solid(it, 50.0, 2e4, 0.2, 0.3) },
 ];
 
-fn set_fabric(cloth: &mut ClothSpec, density: f32, stiffness: f32, friction: f32) {
-    (cloth.density, cloth.stiffness, cloth.friction) = (density, stiffness, friction);
+/// Also clears the fields that would overrule the fabric.
+fn set_fabric(cloth: &mut ClothSpec, fabric: Fabric) {
+    (cloth.fabric, cloth.density, cloth.friction) = (Some(fabric), None, None);
+    (cloth.stretch_stiffness, cloth.weft_stiffness) = (None, None);
+    (cloth.shear_stiffness, cloth.bending_stiffness) = (None, None);
 }
 
 fn set_rope(rope: &mut RopeSpec, density: f32, young_modulus: f32, area: f32, break_strain: f32) {

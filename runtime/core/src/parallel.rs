@@ -34,6 +34,15 @@ pub fn map<T: Sync, R: Send>(jobs: &[T], work: impl Fn(&T) -> R + Sync) -> Vec<R
     done.into_iter().map(|(_, result)| result).collect()
 }
 
+/// Runs two jobs side by side if `is_large`, since a thread costs more than a small job.
+pub fn join<A: Send, B>(is_large: bool, first: impl Fn() -> A + Sync, second: impl FnOnce() -> B) -> (A, B) {
+    thread::scope(|scope| {
+        let other = is_large.then(|| thread::Builder::new().spawn_scoped(scope, &first).ok()).flatten();
+        let second = second();
+        (other.map_or_else(&first, |other| other.join().unwrap_or_else(|cause| panic::resume_unwind(cause))), second)
+    })
+}
+
 /// Runs every job, and returns the first error in job order.
 pub fn try_each<T: Sync, E: Send>(jobs: &[T], work: impl Fn(&T) -> Result<(), E> + Sync) -> Result<(), E> {
     map(jobs, work).into_iter().collect()

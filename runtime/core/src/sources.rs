@@ -23,5 +23,5 @@ pub struct ScriptSources {
     pub observers: BTreeSet<String>,
 }
 
-/// Replacements for built-in shaders, and modules that they import, by names such as `sim/cloth/stretch_patches.wgsl`.
+/// Replacements for built-in shaders, and modules that they import, by names such as `sim/wind.wgsl`.
 pub type ShaderSources = BTreeMap<String, String>;

@@ -2,9 +2,10 @@
 //!
 //! Capacity is counted in particles of a plain grid. Other particles take more memory, so each costs several.
 
+use crate::deformable::StencilSource;
 use halyard_core::Diagnostic;
 use halyard_geometry::mesh::Mesh;
-use halyard_scene::{Entity, MeshSource, Shape};
+use halyard_scene::{ClothSpec, Entity, MeshSource, Shape};
 use std::collections::{BTreeMap, BTreeSet};
 use std::sync::atomic::{AtomicBool, Ordering};
 use std::sync::{Arc, Weak};
@@ -36,20 +37,20 @@ impl Capacity {
 
 /// A particle of a mesh, or of a grid that has been torn or cut, has its own list of neighbours.
 pub(crate) const FACE_MESH_PARTICLE_COST: u64 = 6;
-/// A soft body has up to six tetrahedra for each particle.
+/// A soft body has up to one cell and some 27 neighbours for each particle.
 pub(crate) const SOFT_BODY_PARTICLE_COST: u64 = 8;
 
 /// `may_collide` is whether any body in the scene has `self_collision`. A grid's particle and its three edges then each
-/// have a list of contact candidates.
-pub(crate) fn grid_particle_cost(may_collide: bool) -> u64 {
-    if may_collide { 2 } else { 1 }
+/// have a list of contact candidates. A grid that the line solver may not always take has two triangles a particle.
+pub(crate) fn grid_particle_cost(spec: &ClothSpec, may_collide: bool) -> u64 {
+    if StencilSource::of(spec).needs_triangles { 3 } else { 1 + u64::from(may_collide) }
 }
 
 /// The cost of each of a body's particles, and of the whole body.
 fn body_cost(body: &Entity, may_collide: bool) -> (u64, u64) {
-    let (weight, mesh) = match body.cloth.as_ref().map(|cloth| &cloth.mesh) {
-        Some(None) => (grid_particle_cost(may_collide), None),
-        Some(Some(mesh)) => (FACE_MESH_PARTICLE_COST, Some(mesh)),
+    let (weight, mesh) = match &body.cloth {
+        Some(ClothSpec { mesh: Some(mesh), .. }) => (FACE_MESH_PARTICLE_COST, Some(mesh)),
+        Some(grid) => (grid_particle_cost(grid, may_collide), None),
         None => (SOFT_BODY_PARTICLE_COST, body.soft_body.as_ref().and_then(|spec| mesh_of(&spec.shape))),
     };
     let vertices = mesh.map_or(0, |source| source.mesh().vertices.len() as u64);

@@ -125,7 +125,16 @@ impl FieldHandle {
                     within(&material.with_implied_values(), path)
                 }
                 (Owner::Settings, path) => within(settings, path),
-                (Owner::Entity(name), path) => within(&*find(staged, name)?.1.spec, path),
+                (Owner::Entity(name), path) => {
+                    let entity = &*find(staged, name)?.1.spec;
+                    // Only these can differ when implied, and the copy is not free.
+                    match fields::get(entity, path) {
+                        Ok(Value::Absent | Value::Group) if entity.deforms() => {
+                            within(&entity.with_implied_values(), path)
+                        }
+                        _ => within(entity, path),
+                    }
+                }
                 (Owner::MaterialOf(name), path) => {
                     within(&settings.material_of(&find(staged, name)?.1.spec).with_implied_values(), path)
                 }

@@ -19,3 +19,12 @@ fn apply_anchor_impulse(pinned: u32, impulse: vec3f, mass: f32) {
         apply_proxy_impulse(shape.proxy, impulse, moment, mass * inverse_mass_ratio(shape.proxy, impulse, moment));
     }
 }
+
+// Gives a particle a change of velocity from its body's own forces. If it is pinned, its pin takes the impulse.
+fn velocity_after(local_index: u32, particle: Particle, change: vec3f) -> vec3f {
+    if particle.inverse_mass != 0.0 { return particle.velocity + change; }
+    let mass = rest_states[body.ranges.first_rest + local_index].area * body.density;
+    tick_states[body.ranges.first_particle + local_index].pin_impulse += change * mass;
+    apply_anchor_impulse(local_index, change * mass, mass);
+    return particle.velocity;
+}

@@ -1,23 +1,35 @@
-// The constraints between a free particle and pins: distance constraints to adjacent pins, and long-range attachments
-// (tethers; Kim et al. 2012) to distant ones. Each moves only the free particle, so threads never conflict.
-#import "../cloth/distance_constraint.wgsl"
+// The constraints between a free particle and pins: long-range attachments (tethers; Kim et al. 2012), and the edges to
+// pins that the line solver leaves out. Each moves only the free particle, so threads never conflict.
 #import "anchors.wgsl"
+
+// The stretch that one XPBD step (Macklin et al. 2016) leaves in an edge of a grid. The next edge of the line stretches
+// by a unit of compliance as this one pulls, so that is taken off.
+fn elastic_stretch(constraint: PinConstraint, is_in_row: bool, stretch: f32) -> f32 {
+    let compliance = select(body.stretch.compliance.y, body.stretch.compliance.x, is_in_row);
+    let softness = max(constraint.compliance * compliance - 1.0, 0.0);
+    return min(stretch * softness * reciprocal(1.0 + softness), constraint.length * (body.stretch.locking_stretch - 1.0));
+}
 
 // Returns the correction to a free particle at `start`, and adds the reaction to the pin force.
 fn solve_pin_constraints(local_index: u32, start: vec3f, inverse_mass: f32) -> vec3f {
-    let solves_distance = body.stretch.line_iterations == 0u || (body.flags & PINNED_TO_PROXY) != 0u;
     var pull = vec3f(0.0);
     let end = pins[body.ranges.first_pin + local_index].end_constraint;
     for (var index = pins[body.ranges.first_pin + local_index].first_constraint; index < end; index++) {
         let constraint = pin_constraints[body.ranges.first_pin_constraint + index];
-        let delta = predicted_position(particle_at(body.ranges.first_particle + constraint.pin)) - start - pull;
-        let is_distance = solves_distance && constraint.compliance != 0.0;
-        let max_distance = select(constraint.length * body.stretch.locking_stretch, constraint.length, is_distance);
-        // Tearable cloth has no tethers, since they would carry load past the edges that should tear.
-        if is_distance || (body.stretch.tear_threshold == 0.0 && dot(delta, delta) > max_distance * max_distance) {
-            let correction = distance_correction(delta, max_distance, select(0.0, constraint.compliance, is_distance));
+        let delta = extrapolate(particle_at(body.ranges.first_particle + constraint.pin), body.dt) - start - pull;
+        let length_squared = max(dot(delta, delta), 1e-16);
+        let is_edge = has_flag(USES_LINES) && constraint.compliance != 0.0;
+        var goal = constraint.length * body.stretch.tether_stretch;
+        if is_edge || length_squared > goal * goal {
+            let inv_length = inverseSqrt(length_squared);
+            if is_edge {
+                let is_in_row = constraint.pin + 1u == local_index || constraint.pin == local_index + 1u;
+                goal = constraint.length
+                    + elastic_stretch(constraint, is_in_row, length_squared * inv_length - constraint.length);
+            }
+            let correction = delta * (1.0 - goal * inv_length);
             pull += correction;
-            if (body.flags & PINNED_TO_PROXY) != 0u {
+            if has_flag(PINNED_TO_PROXY) {
                 let mass = reciprocal(inverse_mass);
                 apply_anchor_impulse(constraint.pin, correction * (-body.inv_dt * mass), mass);
             }

@@ -1,5 +1,5 @@
-// A patch is the particles that one workgroup owns, a halo of copies of those around them, and their distance
-// constraints by graph colour. Constraints of one colour share no particle, so each colour is solved in parallel.
+// A patch is the particles that one workgroup owns, a halo of copies of those around them, and their edges
+// by graph colour. Edges of one colour share no particle, so each colour is solved in parallel.
 #import "../data.wgsl"
 
 const THREADS = 256u;
@@ -8,10 +8,8 @@ const SLOTS = 512u;
 struct DistanceConstraint {
     // Two slots, 16 bits each.
     ends: u32,
+    // The longest that it can be with no thread stretched.
     length: f32,
-    // The fraction of a correction that the first end takes.
-    weight: f32,
-    compliance: f32,
 }
 
 // A patch's header is five words: the counts of owned slots, all slots and colours, the offset of its lists, and its

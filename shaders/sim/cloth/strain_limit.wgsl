@@ -14,22 +14,20 @@ var<workgroup> starts: array<vec3f, SLOTS>;
 var<workgroup> strained_sweep: u32;
 
 fn is_tearing(constraint: DistanceConstraint, delta: vec3f) -> bool {
-    let peak = constraint.length * (body.stretch.locking_stretch + body.stretch.tear_threshold / constraint.compliance);
+    let peak = constraint.length * body.stretch.tearing_stretch;
     return dot(delta, delta) > peak * peak;
 }
 
 // Returns whether the edge was too long.
 fn shorten(constraint: DistanceConstraint, owned: u32) -> bool {
     var ends = vec2u(constraint.ends & 0xffffu, constraint.ends >> 16u);
-    var weight = constraint.weight;
     if ends.x >= owned || slots[ends.x].w == 0.0 {
         ends = ends.yx;
-        weight = 1.0 - weight;
     }
     let first = slots[ends.x];
     let second = slots[ends.y];
     if ends.x >= owned || first.w == 0.0 { return false; }
-    if body.stretch.tear_threshold != 0.0 && is_tearing(constraint, starts[ends.y] - starts[ends.x]) { return false; }
+    if is_tearing(constraint, starts[ends.y] - starts[ends.x]) { return false; }
     let moves_both = ends.y < owned && second.w != 0.0;
     var delta = second.xyz - first.xyz;
     var rest_length = max(constraint.length, MIN_GAUGE_LENGTH * body.stretch.spacing);
@@ -42,7 +40,8 @@ fn shorten(constraint: DistanceConstraint, owned: u32) -> bool {
     let goal = rest_length * mix(body.stretch.strain_limit, body.stretch.locking_stretch, 0.45);
     if length_squared <= goal * goal { return false; }
     let correction = delta * (1.0 - goal * inverseSqrt(length_squared));
-    slots[ends.x] = vec4f(first.xyz + correction * select(1.0, weight, moves_both), first.w);
+    let weight = select(1.0, first.w * reciprocal(first.w + second.w), moves_both);
+    slots[ends.x] = vec4f(first.xyz + correction * weight, first.w);
     if moves_both {
         slots[ends.y] = vec4f(second.xyz - correction * (1.0 - weight), second.w);
     }

@@ -38,7 +38,7 @@ fn face_mesh_vertex(local_index: u32) -> Vertex {
     let runs = neighbour_runs(rest_states[body.ranges.first_rest + source.particle]);
     var along_u = vec3f(0.0);
     var along_v = vec3f(0.0);
-    for (var entry = runs.adjacent; entry < runs.shear; entry++) {
+    for (var entry = runs.first; entry < runs.second; entry++) {
         let delta = particle_at(neighbour_index(index, entry)).position - position;
         along_u += delta * neighbours[entry].along_u;
         along_v += delta * neighbours[entry].along_v;

@@ -121,7 +121,7 @@ fn query_pair(pair_index: u32) {
         if is_edge { path.normal_cone &= particle_normal_cone(primitive.ends.y); }
     }
 
-    let is_soft_body = other.ranges.tet_count > 0u;
+    let is_soft_body = other.ranges.cell_count > 0u;
     exit_face = NO_INDEX;
     exit_distance_squared = 1e30;
     let root = traversal_from_root(other.ranges.face_count);

@@ -65,7 +65,7 @@ fn evaluate_contact(own_body: u32, primitive: vec2u, candidate: u32, face: vec4u
         || closest.query_weights.x + closest.query_weights.y == 0.0 {
         if has_crossed || is_edge { return Contact(); }
         normal = normalize(closest.delta);
-    } else if is_behind && !has_crossed && !is_edge && bodies[pair.body].ranges.tet_count > 0u {
+    } else if is_behind && !has_crossed && !is_edge && bodies[pair.body].ranges.cell_count > 0u {
         return Contact();
     }
     let weights =
@@ -154,7 +154,7 @@ fn solve_contacts(@builtin(workgroup_id) group: vec3u, @builtin(local_invocation
     }
     let overlap = max(first.overlap, second.overlap);
     if overlap > MIN_REPORTED_OVERLAP && body.ranges.edge_count > 0u {
-        atomicMax(&overlaps[job.body], bitcast<u32>(overlap));
+        atomicMax(&peaks[job.body].overlap, bitcast<u32>(overlap));
     }
     resolve_contact(first);
     resolve_contact(second);

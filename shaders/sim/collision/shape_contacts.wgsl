@@ -134,7 +134,8 @@ fn collide_convex(
         && gap < rest.longest_edge + length(particle.velocity - shape_velocity) * body.dt {
         let runs = neighbour_runs(rest);
         var edge_depenetration = vec3f(0.0);
-        for (var entry = runs.adjacent; entry < runs.end; entry++) {
+        let end = select(runs.end, runs.second, body.ranges.cell_count > 0u);
+        for (var entry = runs.first; entry < end; entry++) {
             let response = collide_edge(shape, particle, solved_at(neighbour_index(index, entry)), local_point, near);
             particle.velocity += response.velocity;
             moment += cross(response.arm, response.velocity);

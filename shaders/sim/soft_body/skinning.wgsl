@@ -1,6 +1,6 @@
 // Writes a soft body's vertices, which are embedded in its tetrahedra. One thread owns one vertex.
 #import "../vertices.wgsl"
-#import "tetrahedra.wgsl"
+#import "cells.wgsl"
 
 struct SkinVertex {
     corners: vec4u,
@@ -38,7 +38,7 @@ fn write_skin(@builtin(workgroup_id) group: vec3u, @builtin(local_invocation_ind
         if weights[corner] != 0.0 {
             let around = deformation_at(particle);
             let arm = at_rest - rest_states[body.ranges.first_rest + particle].position;
-            position += (predicted_particle_position(particle, 0.0) + around * (0.5 * arm)) * weights[corner];
+            position += (particle_at(body.ranges.first_particle + particle).position + around * (0.5 * arm)) * weights[corner];
             deformation += around * weights[corner];
         }
     }

@@ -1,5 +1,5 @@
-// The first pass of a tick: applies teleports, resets and blasts, samples the wind, and picks the nearest colliders.
-// One thread owns one particle and reads no other.
+// The first pass of a tick: applies teleports, resets, damping and blasts, samples the wind, and picks the nearest
+// colliders. One thread owns one particle and reads no other.
 #import "../attachments/anchors.wgsl"
 #import "../collision/signed_distance.wgsl"
 #import "../wind.wgsl"
@@ -108,6 +108,11 @@ fn begin_tick(@builtin(workgroup_id) group: vec3u, @builtin(local_invocation_ind
             particle.position = pin_position(pin.anchor, rest.position, 0.0, PRESENT);
         }
     }
+    let frame = frames[body.ranges.first_frame + rest.piece];
+    let relative_velocity = particle.velocity - (frame.velocity + cross(frame.angular_velocity, particle.position));
+    if body.substeps > 0u && pin.anchor == NO_INDEX {
+        particle.velocity -= relative_velocity * body.damping;
+    }
     if body.blast.speed != 0.0 && pin.anchor == NO_INDEX {
         let outward = particle.position - body.blast.center;
         particle.velocity +=
@@ -118,9 +123,9 @@ fn begin_tick(@builtin(workgroup_id) group: vec3u, @builtin(local_invocation_ind
     let may_land = nearby.x != NO_COLLIDER || body.collision.mesh_count > 0u
         || particle.position.y < body.collision.ground_height + COLLIDER_MARGIN;
     let is_tethered = pin.first_constraint != pin.end_constraint;
-    if (may_land || is_tethered) && body.substeps > 0u && body.ranges.tet_count == 0u && pin.anchor == NO_INDEX {
+    if (may_land || is_tethered) && body.substeps > 0u && body.ranges.cell_count == 0u && pin.anchor == NO_INDEX {
         particle.velocity += lattice(vec3i(vec3u(local_index, local_index >> 8u, local_index >> 16u)))
-            * (BUCKLING_NOISE * length(particle.velocity));
+            * (BUCKLING_NOISE * length(select(relative_velocity, particle.velocity, may_land)));
     }
     particles[index] = pack_particle(particle);
     solved[index] = pack_particle(particle);

@@ -1,5 +1,5 @@
-// Ends one substep by colliding and moving each particle, and starts the next by applying gravity, air drag, bending
-// and shear. One thread owns one particle. It reads neighbours from `solved`, which this pass never writes.
+// Ends one substep by colliding and moving each particle, and starts the next by applying gravity, air drag, and
+// a grid's bending and shear. One thread owns one particle. It reads neighbours from `solved`, which this pass never writes.
 #import "../attachments/grab.wgsl"
 #import "../attachments/pins.wgsl"
 #import "../cloth/aerodynamics.wgsl"
@@ -18,12 +18,12 @@ fn add_extra_forces(change: vec3f, local_index: u32, particle: Particle) -> vec3
         body.origin + particle.position,
         particle.velocity,
         rest.position,
-        rest.area * body.density,
+        rest.area * body.density * body.weight_ratio,
         body.start_time + f32(current_substep.index) * body.dt,
-        body.ranges.tet_count > 0u,
+        body.ranges.cell_count > 0u,
     ));
     if all(acceleration == vec3f(0.0)) { return change; }
-    return change + acceleration * body.dt;
+    return change + acceleration * (body.weight_ratio * body.dt);
 }
 
 fn integrate_particle(group: vec3u, lane: u32) {
@@ -66,19 +66,13 @@ fn integrate_particle(group: vec3u, lane: u32) {
         let is_free = particle.inverse_mass != 0.0;
         var change = add_extra_forces(body.gravity * body.dt, local_index, particle);
         var force = vec3f(0.0);
-        if body.ranges.tet_count == 0u {
-            var internal: InternalForce;
-            if body.grid.columns > 0u {
-                internal = grid_forces(local_index, start, lag);
-            } else {
-                internal = face_mesh_forces(index, rest_states[body.ranges.first_rest + local_index], start, lag);
-            }
+        if body.ranges.cell_count == 0u {
+            let internal = cloth_forces(local_index, start, lag);
             force = internal.force;
             change += aerodynamic_delta_velocity(tick_states[index].wind - particle.velocity, internal.normal, is_free);
         }
         if is_free {
-            particle.velocity =
-                particle.velocity * body.damping_factor + change + force * (particle.inverse_mass * body.dt);
+            particle.velocity += change + force * (particle.inverse_mass * body.dt);
             if body.grab.max_delta_velocity > 0.0 {
                 particle.velocity +=
                     grab_delta_velocity(rest_states[body.ranges.first_rest + local_index].position, particle);

@@ -1,17 +1,17 @@
 // The last pass of a tick: a parallel reduction to each body's bounds, centre, strain, pin force and hash. A workgroup
-// reduces one chunk of particles, and the CPU combines the chunks. The order of every sum depends on the scene alone,
-// so rounding is the same everywhere.
-#import "../jacobi_deltas.wgsl"
+// reduces one chunk of one piece's particles, and the CPU combines the chunks. The order of every sum depends on the
+// scene alone, so rounding is the same everywhere.
 #import "../neighbours.wgsl"
-#import "../soft_body/tetrahedra.wgsl"
+#import "../soft_body/cells.wgsl"
 
 // The words of a partial sum, which `solver/reduction.rs` names: maxima of floats, then three sums of integers, then
 // sums of floats.
 const FIRST_INTEGER = 9u;
 const FIRST_SUM = 12u;
-const FIRST_SOFT_BODY_WORD = 18u;
-// Cloth needs only this many. Its last is its contact overlap, which only its first chunk reports.
-const CLOTH_WORDS = 19u;
+// A cloth's `Peaks`, or a soft body's volume and count of inverted cells.
+const FIRST_EXTRA_WORD = 18u;
+// The rest are needed only for a free piece.
+const FIRST_MOTION_WORD = 20u;
 const WORDS = 32u;
 // Replaces the squared speed of a body that has diverged.
 const DIVERGED = 1e30;
@@ -21,6 +21,8 @@ const LANES_PER_WORD = WORKGROUP_SIZE / WORDS;
 const PITCH = WORKGROUP_SIZE + LANES_PER_WORD;
 
 @group(0) @binding(14) var<storage, read_write> partial_sums: array<array<u32, WORDS>>;
+// For each body of several pieces, its particles in the order of their pieces.
+@group(0) @binding(30) var<storage> piece_order: array<u32>;
 
 var<workgroup> rows: array<u32, WORDS * PITCH>;
 
@@ -38,6 +40,8 @@ struct Sums {
     hash: vec2u,
     moment: vec3f,
     pin_impulse: vec3f,
+    // At unit density: momentum, angular momentum, and the second moments xx, yy, zz and xy, yz, zx.
+    motion: mat4x3f,
 }
 
 fn mix_hash(hash: vec2u, values: vec3f) -> vec2u {
@@ -64,15 +68,17 @@ fn accumulate(before: Sums, local_index: u32) -> Sums {
     let pin_impulse = tick_states[index].pin_impulse;
     let rest = rest_states[body.ranges.first_rest + local_index];
     let runs = neighbour_runs(rest);
-    for (var group_start = runs.adjacent; group_start < runs.shear && body.ranges.tet_count == 0u; group_start += 4u) {
+    for (var group_start = runs.first; group_start < runs.second && body.ranges.cell_count == 0u; group_start += 4u) {
+        // Four are fetched at once. Any past the end repeat the last.
+        let entries = min(group_start + vec4u(0u, 1u, 2u, 3u), vec4u(runs.second - 1u));
         let offsets = vec4i(
-            neighbours[group_start].offset,
-            neighbours[group_start + 1u].offset,
-            neighbours[group_start + 2u].offset,
-            neighbours[group_start + 3u].offset,
+            neighbours[entries.x].offset,
+            neighbours[entries.y].offset,
+            neighbours[entries.z].offset,
+            neighbours[entries.w].offset,
         );
         for (var k = 0u; k < 4u; k++) {
-            if offsets[k] > 0 {
+            if offsets[k] > 0 && group_start + k < runs.second {
                 let now = particle_at(index + u32(offsets[k])).position - particle.position;
                 let raw = solved_at(index + u32(offsets[k])).position - raw_position;
                 let lengths_squared = vec2f(dot(now, now), dot(raw, raw));
@@ -96,8 +102,17 @@ fn accumulate(before: Sums, local_index: u32) -> Sums {
         mix_hash(vec2u(local_index + 1u) * vec2u(0xc2b2ae3du, 0x27d4eb2fu), particle.position),
         particle.velocity,
     );
-    sums.moment += particle.position * rest.area;
+    let moment = particle.position * rest.area;
+    sums.moment += moment;
     sums.pin_impulse += pin_impulse;
+    if has_flag(HAS_FREE_PIECE) {
+        sums.motion += mat4x3f(
+            particle.velocity * rest.area,
+            cross(moment, particle.velocity),
+            moment * particle.position,
+            moment * particle.position.yzx,
+        );
+    }
     return sums;
 }
 
@@ -107,39 +122,21 @@ fn put(word: u32, lane: u32, values: vec3f) {
     rows[(word + 2u) * PITCH + lane] = bitcast<u32>(values.z);
 }
 
-// Writes the words that only a soft body has, and returns the largest volume stiffening. Each thread has one particle,
-// and an equal part of the tetrahedra.
-fn put_soft_body(local_index: u32, lane: u32) -> f32 {
-    var motion = mat4x3f();
-    var volume = 0.0;
-    var inverted_tets = 0u;
-    var stiffening = 0.0;
-    if local_index < body.ranges.particle_count {
-        let particle = particle_at(body.ranges.first_particle + local_index);
-        let moment = particle.position * rest_states[body.ranges.first_rest + local_index].area;
-        let momentum = particle.velocity * rest_states[body.ranges.first_rest + local_index].area;
-        motion = mat4x3f(
-            momentum,
-            cross(moment, particle.velocity),
-            moment * particle.position,
-            moment * particle.position.yzx,
+// The volume, the count of inverted cells and the largest volume stiffening, of one thread's share of the cells.
+fn measure_cells(first: u32) -> vec3f {
+    var sums = vec3f(0.0);
+    for (var index = first; index < body.ranges.cell_count; index += body.ranges.particle_count) {
+        let cell = body.ranges.first_cell + index;
+        let deformation = cell_deformation(cell, 0.0).mean;
+        let cofactors = cofactor(deformation);
+        let volume_ratio = dot(deformation[0], cofactors[0]);
+        sums = vec3f(
+            sums.x + volume_ratio * cells[cell].volume,
+            sums.y + f32(volume_ratio <= 0.0),
+            max(sums.z, volume_stiffening(cofactors)),
         );
-        for (var index = local_index; index < body.ranges.tet_count; index += body.ranges.particle_count) {
-            let tet = tets[body.ranges.first_tet + index];
-            let deformation = tet_deformation(tet, 0.0);
-            let cofactors = cofactor(deformation);
-            let volume_ratio = dot(deformation[0], cofactors[0]);
-            volume += volume_ratio * tet.volume;
-            inverted_tets += u32(volume_ratio <= 0.0);
-            stiffening = max(stiffening, volume_stiffening(cofactors));
-        }
     }
-    for (var column = 0u; column < 4u; column++) {
-        put(FIRST_SOFT_BODY_WORD + 3u * column, lane, motion[column]);
-    }
-    rows[(WORDS - 2u) * PITCH + lane] = bitcast<u32>(volume);
-    rows[(WORDS - 1u) * PITCH + lane] = bitcast<u32>(f32(inverted_tets));
-    return stiffening;
+    return sums;
 }
 
 // Reduces `count` entries of a word's row, `stride` apart.
@@ -164,18 +161,35 @@ fn measure(@builtin(workgroup_id) group: vec3u, @builtin(local_invocation_index)
     body = bodies[job.body];
     let end = select(body.ranges.particle_count, next.first, next.first > job.first);
 
-    var sums = Sums(vec3f(1e30), vec3f(-1e30), 0.0, vec2f(1.0), vec2f(1.0), 0u, 0u, vec2u(0u), vec3f(0.0), vec3f(0.0));
-    for (var local_index = job.first + lane; local_index < end; local_index += WORKGROUP_SIZE) {
+    var sums = Sums();
+    sums.min = vec3f(1e30);
+    sums.max = vec3f(-1e30);
+    sums.lengths_squared = vec2f(1.0);
+    sums.rest_lengths_squared = vec2f(1.0);
+    for (var place = job.first + lane; place < end; place += WORKGROUP_SIZE) {
+        var local_index = place;
+        if body.ranges.first_ordered != NO_INDEX {
+            local_index = piece_order[body.ranges.first_ordered + place];
+        }
         sums = accumulate(sums, local_index);
     }
     var stretch = sums.lengths_squared / sums.rest_lengths_squared;
-    var overlap = 0u;
-    if body.collision.pair_count > 0u && job.first + lane == 0u {
-        overlap = atomicExchange(&overlaps[job.body], 0u);
+    var extra = vec2f(0.0);
+    if job.first + lane == 0u {
+        let overlap = atomicExchange(&peaks[job.body].overlap, 0u);
+        extra = vec2f(bitcast<f32>(overlap), bitcast<f32>(atomicExchange(&peaks[job.body].stretch, 0u)));
     }
-    rows[FIRST_SOFT_BODY_WORD * PITCH + lane] = overlap;
-    if body.ranges.tet_count > 0u {
-        stretch.y = put_soft_body(job.first + lane, lane);
+    if body.ranges.cell_count > 0u && job.first + lane < end {
+        let of_cells = measure_cells(job.first + lane);
+        extra = of_cells.xy;
+        stretch.y = of_cells.z;
+    }
+    rows[FIRST_EXTRA_WORD * PITCH + lane] = bitcast<u32>(extra.x);
+    rows[(FIRST_EXTRA_WORD + 1u) * PITCH + lane] = bitcast<u32>(extra.y);
+    if has_flag(HAS_FREE_PIECE) {
+        for (var column = 0u; column < 4u; column++) {
+            put(FIRST_MOTION_WORD + 3u * column, lane, sums.motion[column]);
+        }
     }
     put(0u, lane, -sums.min);
     put(3u, lane, sums.max);
@@ -187,7 +201,7 @@ fn measure(@builtin(workgroup_id) group: vec3u, @builtin(local_invocation_index)
     put(FIRST_SUM, lane, sums.moment);
     put(FIRST_SUM + 3u, lane, sums.pin_impulse);
 
-    let words = select(CLOTH_WORDS, WORDS, body.ranges.tet_count > 0u);
+    let words = select(FIRST_MOTION_WORD, WORDS, has_flag(HAS_FREE_PIECE));
     workgroupBarrier();
     // Each thread writes over an entry that it alone has read.
     if lane < words * LANES_PER_WORD {

@@ -20,7 +20,15 @@ pub fn of(entity: &Entity) -> Vec<(&'static Field, &dyn Reflect)> {
 }
 
 pub fn show(ui: &mut Ui, form: &mut Form, entity: &Entity) {
-    for (field, part) in of(entity).into_iter().filter(|(_, part)| part.value() != Value::Absent) {
+    // The running entity has its mesh loaded, which the implied thickness follows from.
+    let mut shown = entity.clone();
+    let live = form.state.frame.world.entities.get(entity.name.as_str()).and_then(|live| live.spec.cloth.as_ref());
+    if let Some((cloth, live)) = shown.cloth.as_mut().zip(live) {
+        cloth.thickness.get_or_insert(live.thickness());
+    }
+    let shown = shown.with_implied_values();
+    let components = of(entity).into_iter().zip(of(&shown)).filter(|((_, part), _)| part.value() != Value::Absent);
+    for ((field, part), (_, shown)) in components {
         form.within(ui, field.name.into(), |form, ui| {
             let removal = format!("Remove {}", field.name.replace('_', " "));
             let contents = |ui: &mut Ui| {
@@ -32,7 +40,12 @@ pub fn show(ui: &mut Ui, form: &mut Form, entity: &Entity) {
                 }
                 mesh(ui, form, &entity.name, field.name);
                 let zone = entity.wind_zone.filter(|_| field.name == "wind_zone");
-                form.fields(ui, part, |name| zone.is_none_or(|zone| zone.uses(name)));
+                let cloth = entity.cloth.as_ref().filter(|_| field.name == "cloth");
+                form.fields_as(ui, part, shown, |name| match (cloth, name) {
+                    (Some(cloth), "stiffness") => cloth.fabric.is_none(),
+                    (Some(cloth), "rest_shape") => cloth.mesh.is_some(),
+                    _ => zone.is_none_or(|zone| zone.uses(name)),
+                });
             };
             if section(ui, &title(field.name, true), Some(&removal), contents) {
                 form.request(removal, Operation::LeaveOut);
@@ -85,7 +98,7 @@ fn mesh(ui: &mut Ui, form: &mut Form, entity: &str, component: &'static str) {
     row(ui, RichText::new("Mesh size").weak(), &triangles, None, |ui| _ = ui.label(format!("{x} × {y} × {z} m")));
     let uses = [("mesh", "Scenery"), ("collider", "Collider"), ("cloth", "Cloth"), ("soft_body", "Soft body")];
     let current = uses.iter().find(|(field, _)| *field == component).map_or("", |(_, label)| label);
-    row(ui, RichText::new("Use as").weak(), "Scenery is only drawn. A soft body needs a closed mesh", None, |ui| {
+    row(ui, RichText::new("Use as").weak(), "Scenery is only drawn. A soft body fills the mesh", None, |ui| {
         ComboBox::from_id_salt("use").width(ui.available_width()).selected_text(current).show_ui(ui, |ui| {
             for (wanted, label) in uses {
                 if ui.selectable_label(wanted == component, label).clicked() && wanted != component {

@@ -3,6 +3,7 @@
 //! The same bytes give the same mesh, bit for bit, on every platform.
 
 mod attributes;
+mod holding;
 mod import;
 mod parts;
 mod repair;
@@ -11,12 +12,14 @@ mod subdivision;
 pub(crate) mod surface;
 mod tet_mesh;
 mod winding;
+mod winding_number;
 
 pub use attributes::VertexAttributes;
+pub use holding::points_holding;
 pub use import::{embedded_image, import};
 pub use parts::{DrawnPart, Filter, MeshMaterial, MeshPart, Sampler, Samplers, Wrap};
 pub use source::{Imported, MeshSource, UpAxis};
-pub use tet_mesh::TetMesh;
+pub use tet_mesh::{Cube, TetMesh};
 
 use glam::{DVec3, Vec2, Vec3};
 use std::sync::Arc;

@@ -6,7 +6,7 @@ use halyard_core::fields::Referent;
 use halyard_core::fields::field::SIZE;
 use halyard_core::{Diagnostic, choice, names, spec};
 use std::fmt;
-use std::sync::{Arc, LazyLock};
+use std::sync::{Arc, LazyLock, OnceLock};
 
 spec! {
     /// A mesh file and its import options.
@@ -77,6 +77,16 @@ impl MeshSource {
         self.imported().volume
     }
 
+    /// [`Mesh::solid_volume`], cached.
+    pub fn solid_volume(&self) -> f32 {
+        *self.imported().solid_volume.get_or_init(|| self.mesh().solid_volume())
+    }
+
+    /// The side of the square that two typical triangles make.
+    pub fn spacing(&self) -> f32 {
+        self.imported().spacing
+    }
+
     /// Such as `0.25 × 0.79 × 1.55 m`.
     pub fn size_text(&self) -> String {
         let [min, max] = self.bounds();
@@ -133,6 +143,8 @@ pub struct Imported {
     bounds: [Vec3; 2],
     open_edges: usize,
     volume: f32,
+    solid_volume: OnceLock<f32>,
+    spacing: f32,
 }
 
 impl Imported {
@@ -142,6 +154,8 @@ impl Imported {
             bounds: mesh.bounds(),
             open_edges: mesh.open_edges(),
             volume: mesh.volume(),
+            solid_volume: OnceLock::new(),
+            spacing: (2.0 * mesh.area() / mesh.triangles.len().max(1) as f32).sqrt(),
             mesh: mesh.into(),
         }
     }

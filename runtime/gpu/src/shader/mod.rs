@@ -26,7 +26,7 @@ static BUILT_IN_COMPILED: [OnceLock<Outcome>; BUILT_IN.len()] = [const { OnceLoc
 /// Most recently used first.
 static OVERRIDES_COMPILED: Mutex<BTreeMap<String, Vec<Arc<Compiled>>>> = Mutex::new(BTreeMap::new());
 
-/// Compiles a shader such as `sim/cloth/stretch_patches.wgsl`, and checks it against the built-in one of that name. Needs no GPU.
+/// Compiles a shader such as `sim/wind.wgsl`, and checks it against the built-in one of that name. Needs no GPU.
 pub fn compile(name: &str, overrides: &ShaderSources) -> Result<Arc<Compiled>, Diagnostic> {
     let original = original(name).transpose().map_err(to_diagnostic)?;
     if let Some(original) = original.as_ref().filter(|original| original.is_from(overrides)) {

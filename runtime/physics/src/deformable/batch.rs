@@ -1,12 +1,13 @@
 //! Builds the solver's inputs for one tick.
 
 use super::body::{Deformable, Kind};
+use super::cloth::Loads;
 use super::collision::pairs;
 use super::collision::shapes::ShapeList;
 use super::coupling::{Coupling, CouplingTarget};
 use super::solver::Batch;
 use super::solver::records::{
-    ANCHORS_STILL, BlastRecord, BodyRecord, CollisionRecord, HAS_TETHERS, KinematicShape, NO_INDEX, PINNED_TO_PROXY,
+    ANCHORS_STILL, BlastRecord, BodyRecord, CollisionRecord, HAS_FREE_PIECE, KinematicShape, NO_INDEX, PINNED_TO_PROXY,
     TeleportRecord, ZoneRecord,
 };
 use super::substeps::SubstepDemand;
@@ -18,12 +19,15 @@ use crate::hierarchy::Hierarchy;
 use crate::rigid::RigidWorld;
 use crate::ropes::Ropes;
 use glam::Vec3;
+use halyard_core::Diagnostic;
 use halyard_scene::Settings;
 
 /// A ground height that nothing reaches.
 const NO_GROUND: f32 = -1e12;
 /// In m/s. A blast that moves particles faster than this is beyond the solver.
 const MAX_BLAST_SPEED: f32 = 30.0;
+/// In m/s, as in `sim/attachments/grab.wgsl`.
+const MAX_GRAB_SPEED: f32 = 12.0;
 
 /// The rest of the world, as cloths and soft bodies see it in a tick.
 pub struct Environment<'a> {
@@ -52,15 +56,21 @@ impl Deformables {
         }
         let ShapeList { couplings, shapes, has_sharp_colliders, .. } = list;
         let paired = if ticking { pairs::find(&self.list) } else { vec![Vec::new(); self.list.len()] };
-        self.raise_substeps_for_loads(&couplings, rigid);
+        if ticking {
+            self.prepare_for_tick(&couplings, environment);
+        }
         let counts = self.substep_counts(&couplings, &paired);
         let querying = (0..self.list.len()).filter(|&index| !paired[index].is_empty());
         let query_interval = querying.map(|index| pairs::query_interval(&self.list[index], counts[index])).min();
         let query_interval = query_interval.unwrap_or(1);
 
-        let mut pairs = Vec::new();
+        let (mut pairs, mut frames) = (Vec::new(), Vec::with_capacity(self.list.len()));
         let mut zones = vec![ZoneRecord::default()];
         let blast = self.blasts.pop_front();
+        let goal = environment.grab.map(|grab| grab.goal);
+        let last_goal = if ticking { std::mem::replace(&mut self.last_grab_goal, goal) } else { goal };
+        let hand_velocity = goal.zip(last_goal).map_or(Vec3::ZERO, |(goal, last)| (goal - last) / TICK_SECONDS);
+        let hand_velocity = hand_velocity.clamp_length_max(MAX_GRAB_SPEED);
         let complete_record = |(index, body): (usize, &Deformable)| {
             let [first, colliders, end, meshes] = ranges[index];
             let mut record = body_record(body, environment, counts[index]);
@@ -80,6 +90,12 @@ impl Deformables {
             };
             pairs.extend(paired[index].iter().map(|&other| pairs::record(body, other, &self.list[other])));
             record.flags |= anchor_flags(&shapes[first..colliders]);
+            let is_grabbed = record.grab.max_delta_velocity > 0.0;
+            let hand =
+                is_grabbed.then(|| (body.topology.pieces.of(record.grab.particle as usize) as usize, hand_velocity));
+            if body.add_frames(&mut frames, &shapes[first..colliders], hand, hierarchy) {
+                record.flags |= HAS_FREE_PIECE;
+            }
             if record.substeps > 0 && !air.zones.is_empty() {
                 record.first_zone = add_zones(&mut zones, body, air);
             }
@@ -94,29 +110,39 @@ impl Deformables {
                 body.last_substeps = record.substeps;
             }
             if let Some(cloth) = body.cloth_mut() {
-                let can_tear = record.substeps > 0 && record.stretch.tear_threshold > 0.0;
-                cloth.damage.unchecked_tick = can_tear.then_some(record.stretch);
+                cloth.damage.begin_run(record, blast.is_some());
             }
         }
         let proxy = |coupling: &Coupling| self.proxy(coupling, counts[coupling.deformables[0]], hierarchy, rigid);
         let proxies = couplings.iter().map(proxy).collect();
         let wind = wind::record(&air.wind, environment.settings.air_density);
         let mesh_colliders = self.mesh_colliders.list.clone();
-        (Batch { bodies, shapes, proxies, pairs, mesh_colliders, wind, zones, has_sharp_colliders }, couplings)
+        (Batch { bodies, frames, shapes, proxies, pairs, mesh_colliders, wind, zones, has_sharp_colliders }, couplings)
     }
 
-    /// Prepares each cloth for the dynamic rigid bodies that act on it in this tick.
-    fn raise_substeps_for_loads(&mut self, couplings: &[Coupling], rigid: &RigidWorld) {
+    /// Chooses how each body is solved in this tick, given what holds it and the dynamic rigid bodies that act on it.
+    fn prepare_for_tick(&mut self, couplings: &[Coupling], Environment { rigid, hierarchy, .. }: &Environment) {
+        let mut loads = vec![Loads::default(); self.list.len()];
         for coupling in couplings {
             let CouplingTarget::RigidBody(node) = coupling.target else { continue };
             let Some(load) = rigid.body(node) else { continue };
             let (mass, velocity) = (load.mass() as f32, load.linvel().as_vec3());
             for &index in &coupling.deformables {
-                let body = &mut self.list[index];
-                if let Kind::Cloth(cloth) = &mut body.kind {
-                    cloth.substeps.raise_for_load(mass);
-                    cloth.substeps.raise_for_impact(0.5 * mass * velocity.distance_squared(body.velocity));
-                }
+                let (body, loads) = (&self.list[index], &mut loads[index]);
+                loads.mass = loads.mass.max(mass);
+                loads.energy = loads.energy.max(0.5 * mass * velocity.distance_squared(body.velocity));
+                loads.hangs_from_it |= coupling.is_pinned_to
+                    && mass > body.mass()
+                    && body.attachments.is_pinned_to_other_than(&hierarchy.nodes[node].name);
+            }
+        }
+        for (body, loads) in self.list.iter_mut().zip(loads) {
+            let is_too_stiff = match &mut body.kind {
+                Kind::Cloth(cloth) => cloth.prepare_for_tick(&body.topology, loads),
+                Kind::SoftBody(soft_body) => soft_body.prepare_for_tick(body.attachments.is_clamped(hierarchy)),
+            };
+            if !std::mem::replace(&mut body.is_too_stiff, is_too_stiff) && is_too_stiff {
+                self.warnings.push(too_stiff(body));
             }
         }
     }
@@ -134,9 +160,23 @@ impl Deformables {
     }
 }
 
+fn too_stiff(body: &Deformable) -> Diagnostic {
+    let (limit, remedy) = match body.kind {
+        Kind::Cloth(_) => (substeps::MAX_FOR_CLOTH, "give it fewer particles, or less stiffness"),
+        Kind::SoftBody(_) => {
+            (substeps::MAX_FOR_SOFT_BODY, "raise `cell_size`, lower `poisson_ratio`, or use a `Dynamic` body")
+        }
+    };
+    let cause = format!(
+        "\"{}\" is too stiff for the limit of {limit} substeps a tick, so it gives more than its material would",
+        body.name
+    );
+    Diagnostic::warning(cause, remedy)
+}
+
 fn anchor_flags(anchors: &[KinematicShape]) -> u32 {
     if anchors.iter().any(|anchor| anchor.proxy != NO_INDEX) {
-        PINNED_TO_PROXY | HAS_TETHERS
+        PINNED_TO_PROXY
     } else if anchors.iter().all(|anchor| anchor.velocity == Vec3::ZERO && anchor.rotation == anchor.end_rotation) {
         ANCHORS_STILL
     } else {
@@ -158,7 +198,7 @@ fn add_zones(zones: &mut Vec<ZoneRecord>, body: &Deformable, air: &Air) -> u32 {
 
 fn blast_record(blast: &super::Blast, body: &Deformable) -> BlastRecord {
     let mass_per_square_metre = match &body.kind {
-        Kind::Cloth(cloth) => cloth.spec.density,
+        Kind::Cloth(cloth) => cloth.material.density,
         Kind::SoftBody(soft_body) => soft_body.spec.density * libm::cbrtf(body.topology.area),
     };
     let speed = (blast.impulse_per_square_metre / mass_per_square_metre).clamp(-MAX_BLAST_SPEED, MAX_BLAST_SPEED);
@@ -172,7 +212,7 @@ fn body_record(body: &Deformable, environment: &Environment, substeps: u32) -> B
     let phase = air.field.phase_at(&air.wind, body.origin);
     let mut record = BodyRecord {
         gravity: environment.settings.gravity,
-        damping_factor: 1.0,
+        weight_ratio: 1.0,
         origin: body.origin,
         flags: body.flags,
         broad_eddies: phase.broad_eddies,
@@ -184,7 +224,7 @@ fn body_record(body: &Deformable, environment: &Environment, substeps: u32) -> B
         substeps,
         start_time: environment.tick as f32 * TICK_SECONDS,
         velocity: body.velocity,
-        density: spec.density(),
+        density: body.density(),
         teleport: TeleportRecord {
             rotation: body.teleport.rotation.to_array(),
             translation: body.teleport.translation,
@@ -192,19 +232,16 @@ fn body_record(body: &Deformable, environment: &Environment, substeps: u32) -> B
         },
         grab: environment.grab.and_then(|grab| body.grab_record(grab, dt)).unwrap_or_default(),
         collision: CollisionRecord {
-            thickness: spec.thickness(),
-            friction: spec.friction(),
+            thickness: spec.clearance(),
+            friction: body.friction(),
             ground_height: NO_GROUND,
             ..CollisionRecord::default()
         },
         ..BodyRecord::default()
     };
-    if body.attachments.pins.has_diagonal_tethers {
-        record.flags |= HAS_TETHERS;
-    }
     match &body.kind {
         Kind::Cloth(cloth) => cloth.fill_record(&body.topology, &mut record),
-        Kind::SoftBody(soft_body) => soft_body.fill_record(body.summary.moment / body.topology.area, &mut record),
+        Kind::SoftBody(soft_body) => soft_body.fill_record(&mut record),
     }
     record
 }

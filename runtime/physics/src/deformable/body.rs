@@ -3,9 +3,10 @@
 use super::attachments::anchors::Attachments;
 use super::cloth::Cloth;
 use super::collision::primitives::PrimitiveCache;
+use super::damping::RigidMotion;
 use super::soft_body::SoftBody;
 use super::solver::records::{ANCHOR_TELEPORTED, FROM_REST};
-use super::solver::{BodyTables, Rows, Summary};
+use super::solver::{BodyTables, Summary};
 use super::spec::Spec;
 use super::topology::{Topology, TopologySource};
 use super::topology_cache::TopologyCache;
@@ -46,7 +47,7 @@ pub struct Deformable {
     pub kind: Kind,
     pub topology: Arc<Topology>,
     pub attachments: Attachments,
-    /// In whole metres, near the middle of the body.
+    /// A multiple of [`Self::origin_step`], near the middle of the body.
     pub origin: Vec3,
     /// A transform that the GPU has yet to apply to the particles.
     pub teleport: Pose,
@@ -54,12 +55,16 @@ pub struct Deformable {
     pub flags: u32,
     /// As last measured, relative to `origin`.
     pub summary: Summary,
+    /// Of each piece, as last measured.
+    pub motions: Vec<RigidMotion>,
     /// Of the centre of mass, through the last tick.
     pub velocity: Vec3,
     /// In the last tick. Contacts, and the bodies that it touches, can raise this above [`Self::substep_count`].
     pub last_substeps: u32,
     /// Its motion is no longer finite, so it is neither simulated nor drawn until it is reset.
     pub diverged: bool,
+    /// It needs more substeps than there can be, and that has been reported.
+    pub is_too_stiff: bool,
 }
 
 impl Deformable {
@@ -82,9 +87,11 @@ impl Deformable {
             teleport: Pose::IDENTITY,
             flags: 0,
             summary: Summary::default(),
+            motions: Vec::new(),
             velocity: Vec3::ZERO,
             last_substeps: 0,
             diverged: false,
+            is_too_stiff: false,
         };
         body.place_at_rest(hierarchy.nodes[node].pose);
         body
@@ -107,7 +114,7 @@ impl Deformable {
     }
 
     /// Applies a spec that has passed [`Self::can_keep_particles`], and keeps the body's motion.
-    /// Returns whether its material changed in a way that the GPU must be synchronised with.
+    /// Returns whether the GPU must be synchronised with it before the next tick.
     pub fn update_spec(&mut self, node: usize, spec: Spec, hierarchy: &Hierarchy) -> bool {
         let pins_changed = !self.spec().has_same_pins(spec);
         let material_changed = match (&mut self.kind, spec) {
@@ -183,8 +190,18 @@ impl Deformable {
         self.topology.bounds[0].midpoint(self.topology.bounds[1])
     }
 
+    /// A metre, or for a smaller body a power of two near its size, so that its positions keep their precision.
+    fn origin_step(&self) -> f32 {
+        let size = (self.topology.bounds[1] - self.topology.bounds[0]).max_element();
+        f32::from_bits((2.0 * size).to_bits() & 0x7f80_0000).clamp(1.0 / 1024.0, 1.0)
+    }
+
+    fn origin_near(&self, point: Vec3) -> Vec3 {
+        (point / self.origin_step()).round() * self.origin_step()
+    }
+
     fn place_at_rest(&mut self, world_from_body: Pose) {
-        self.origin = world_from_body.transform_point(self.rest_center()).round();
+        self.origin = self.origin_near(world_from_body.transform_point(self.rest_center()));
         self.teleport = world_from_body.append_translation(-self.origin);
         self.flags = FROM_REST;
         self.summary = Summary::default();
@@ -208,7 +225,7 @@ impl Deformable {
         let rotation = (jump.to.rotation * jump.from.rotation.inverse()).normalize();
         let arm = self.origin.as_dvec3() - jump.from.translation.as_dvec3();
         let landed = jump.to.translation.as_dvec3() + rotation.as_dquat() * arm;
-        self.origin = landed.round().as_vec3();
+        self.origin = self.origin_near(landed.as_vec3());
         for attachment in &mut self.attachments.rope_attachments {
             attachment.position = jump.carry(Pose::from_translation(attachment.position)).translation;
         }
@@ -219,20 +236,21 @@ impl Deformable {
     /// Of a cloth in pieces, it follows those on the pins and not those that have blown away.
     pub fn recenter_origin(&mut self, hierarchy: &Hierarchy) {
         let mut middle = (self.summary.min + self.summary.max) / 2.0;
-        if self.topology.pieces > 1
+        if self.topology.pieces.count() > 1
             && let Some((node, anchor)) = self.attachments.supports().first().filter(|(_, anchor)| anchor.holds_pins)
         {
             let world_from_body = hierarchy.nodes[*node].pose * anchor.anchor_from_body;
             let held = world_from_body.transform_point(self.rest_center());
             middle = self.attachments.rope_attachments.first().map_or(held, |first| first.position) - self.origin;
         }
-        if middle.abs().max_element() > 1.0 {
-            let shift = (self.origin + middle).round() - self.origin;
+        if middle.abs().max_element() > self.origin_step() {
+            let shift = self.origin_near(self.origin + middle) - self.origin;
             self.origin += shift;
             self.teleport = self.teleport.append_translation(-shift);
             self.summary.min -= shift;
             self.summary.max -= shift;
             self.summary.moment -= shift * self.topology.area;
+            self.motions.iter_mut().for_each(|motion| motion.center -= shift);
         }
     }
 
@@ -242,16 +260,19 @@ impl Deformable {
         if self.diverged || summary.diverged {
             return !std::mem::replace(&mut self.diverged, true);
         }
-        let pin_impulse = if ticked { summary.pin_impulse } else { self.summary.pin_impulse };
-        let before = std::mem::replace(&mut self.summary, Summary { pin_impulse, ..summary });
         if ticked {
-            self.velocity = (summary.moment - before.moment) / (self.topology.area * TICK_SECONDS);
+            self.velocity = (summary.moment - self.summary.moment) / (self.topology.area * TICK_SECONDS);
         }
+        let pieces = summary.pieces.iter().zip(&self.topology.pieces.areas);
+        self.motions.clear();
+        self.motions.extend(pieces.map(|(moments, &area)| RigidMotion::of_piece(moments, area)));
         match &mut self.kind {
-            Kind::Cloth(cloth) if ticked => cloth.adapt_substeps(&summary, self.last_substeps),
+            Kind::Cloth(cloth) if ticked => cloth.apply_summary(&summary, self.last_substeps),
             Kind::Cloth(_) => {}
-            Kind::SoftBody(soft_body) => soft_body.apply_summary(&summary, self.topology.area),
+            Kind::SoftBody(soft_body) => soft_body.apply_summary(&summary),
         }
+        let pin_impulse = if ticked { summary.pin_impulse } else { self.summary.pin_impulse };
+        self.summary = Summary { pin_impulse, ..summary };
         false
     }
 
@@ -259,8 +280,23 @@ impl Deformable {
         self.topology.positions.len() as u32
     }
 
+    /// In kg/m² for cloth, and kg/m³ for a soft body.
+    pub fn density(&self) -> f32 {
+        match &self.kind {
+            Kind::Cloth(cloth) => cloth.material.density,
+            Kind::SoftBody(soft_body) => soft_body.spec.density,
+        }
+    }
+
+    pub fn friction(&self) -> f32 {
+        match &self.kind {
+            Kind::Cloth(cloth) => cloth.material.friction,
+            Kind::SoftBody(soft_body) => soft_body.spec.friction,
+        }
+    }
+
     pub fn mass(&self) -> f32 {
-        self.topology.area * self.spec().density()
+        self.topology.area * self.density()
     }
 
     /// Of its fastest particle.
@@ -291,7 +327,7 @@ impl Deformable {
             ("center", Reading::Vector(self.origin + summary.moment / self.topology.area)),
             ("min", Reading::Vector(self.origin + summary.min)),
             ("max", Reading::Vector(self.origin + summary.max)),
-            ("pieces", Reading::Count(self.topology.pieces)),
+            ("pieces", Reading::Count(self.topology.pieces.count())),
             ("pin_force", Reading::Vector(summary.pin_impulse / TICK_SECONDS)),
             ("substeps", Reading::Count(self.substep_count().max(self.last_substeps))),
         ]);
@@ -299,7 +335,7 @@ impl Deformable {
             Kind::Cloth(_) => readings.push(("max_strain", Reading::Number(summary.strain))),
             Kind::SoftBody(_) => readings.extend([
                 ("volume", Reading::Number(summary.volume)),
-                ("inverted_cells", Reading::Count(summary.inverted_tets)),
+                ("inverted_cells", Reading::Count(summary.inverted_cells)),
             ]),
         }
     }
@@ -312,31 +348,22 @@ impl Deformable {
 
     pub fn tables(&self, primitives: &PrimitiveCache) -> BodyTables<'_> {
         let topology = &*self.topology;
-        let (rest_states, neighbours, tets, skin_vertices) = match &self.kind {
-            Kind::Cloth(Cloth { stencil, .. }) => {
-                (&stencil.rest_states, &stencil.neighbours, Rows::default(), Rows::default())
-            }
-            Kind::SoftBody(_) => {
-                let mesh = topology.fem_mesh().expect("a soft body has tetrahedra");
-                (&mesh.rest_states, &mesh.neighbours, mesh.tets.clone(), mesh.skin_vertices.clone())
-            }
+        let elements = match &self.kind {
+            Kind::Cloth(cloth) => &cloth.stencil.tables,
+            Kind::SoftBody(_) => &topology.fem_mesh().expect("a soft body has cells").tables,
         };
         let (faces, edge_count) = primitives.of(self);
         BodyTables {
             serial: self.serial,
-            rest_states,
-            neighbours,
+            elements,
             pins: &self.attachments.pins.pins,
             pin_constraints: &self.attachments.pins.constraints,
-            patch_starts: &topology.patches.starts,
-            patch_words: &topology.patches.words,
-            patch_constraints: &topology.patches.constraints,
+            piece_counts: &topology.pieces.counts,
+            piece_order: &topology.pieces.order,
             grid: topology.intact_grid().map(|grid| grid.counts),
-            uses_lines: self.cloth().is_some_and(|cloth| cloth.line_grid(topology).is_some()),
+            uses_lines: self.cloth().is_some_and(|cloth| cloth.stencil.has_lines),
             sources: &topology.vertices,
             indices: &topology.indices,
-            tets,
-            skin_vertices,
             faces,
             edge_count,
         }

@@ -2,6 +2,7 @@
 
 use super::Deformables;
 use super::cloth::face_mesh::HalfEdge;
+use super::solver::ElementTables;
 use super::topology::Elements;
 use crate::Footprint;
 
@@ -17,14 +18,15 @@ impl Deformables {
             footprint.own(&attachments.rope_attachments);
             footprint.share_rows(&attachments.pins.pins);
             footprint.share_rows(&attachments.pins.constraints);
+            footprint.own(&body.motions);
+            footprint.own(&body.summary.pieces);
             if let Some(cloth) = body.cloth() {
-                footprint.share_rows(&cloth.stencil.rest_states);
-                footprint.share_rows(&cloth.stencil.neighbours);
+                share_tables(footprint, &cloth.stencil.tables);
+                footprint.share(&cloth.stencil, heap_bytes(&cloth.stencil.max_lengths));
             }
             footprint.share_rows(&topology.vertices);
             footprint.share_rows(&topology.indices);
-            footprint.share_rows(&topology.patches.words);
-            footprint.share_rows(&topology.patches.constraints);
+            footprint.share_rows(&topology.pieces.order);
             let mut bytes = heap_bytes(&topology.positions) + heap_bytes(&topology.areas) + heap_bytes(&topology.edges);
             bytes += heap_bytes(&topology.attributes.colors) + heap_bytes(&topology.attributes.slot_uvs);
             match &topology.elements {
@@ -35,16 +37,24 @@ impl Deformables {
                     footprint.share(&faces.vertices, 0);
                 }
                 Elements::Tetrahedra(mesh) => {
-                    bytes += heap_bytes(&mesh.boundary);
-                    footprint.share_rows(&mesh.tets);
-                    footprint.share_rows(&mesh.skin_vertices);
-                    footprint.share_rows(&mesh.rest_states);
-                    footprint.share_rows(&mesh.neighbours);
+                    bytes += heap_bytes(&mesh.boundary) + heap_bytes(&mesh.tets);
+                    share_tables(footprint, &mesh.tables);
                 }
             }
             footprint.share(topology, bytes);
         }
     }
+}
+
+fn share_tables(footprint: &mut Footprint, tables: &ElementTables) {
+    footprint.share_rows(&tables.rest_states);
+    footprint.share_rows(&tables.neighbours);
+    footprint.share_rows(&tables.patch_words);
+    footprint.share_rows(&tables.patch_constraints);
+    footprint.share_rows(&tables.triangles);
+    footprint.share_rows(&tables.yarn_nodes);
+    footprint.share_rows(&tables.cells);
+    footprint.share_rows(&tables.skin_vertices);
 }
 
 fn heap_bytes<T>(list: &Vec<T>) -> usize {

@@ -10,7 +10,9 @@ mod body;
 mod cloth;
 mod collision;
 mod coupling;
+mod damping;
 mod footprint;
+mod pieces;
 mod soft_body;
 pub mod solver;
 mod spec;
@@ -23,6 +25,7 @@ mod view;
 
 pub use attachments::dynamic_pins::PinCommand;
 pub use body::Deformable;
+pub(crate) use cloth::stencil::StencilSource;
 pub use tearing::cutting::Blade;
 pub use tick::PendingSolve;
 pub use view::TopologyView;
@@ -30,7 +33,7 @@ pub use view::TopologyView;
 use crate::Event;
 use crate::hierarchy::{Hierarchy, Jumps};
 use collision::mesh_colliders::MeshColliders;
-use collision::primitives::PrimitiveCache;
+use collision::primitives::{PrimitiveCache, is_coarse};
 use coupling::PredictedLoad;
 use glam::Vec3;
 use halyard_core::Diagnostic;
@@ -59,6 +62,8 @@ pub struct Deformables {
     predicted_loads: BTreeMap<Arc<str>, PredictedLoad>,
     /// The linear and angular velocity of each rigid body at the start of the tick, by node.
     starting_velocities: Vec<[Vec3; 2]>,
+    /// Where the user's grab aimed in the last tick.
+    last_grab_goal: Option<Vec3>,
     /// Not yet applied.
     blasts: VecDeque<Blast>,
     /// The GPU's tables are out of date.
@@ -68,6 +73,8 @@ pub struct Deformables {
     /// Some cloth may have an event or a problem waiting.
     has_damage_reports: bool,
     has_pin_commands: bool,
+    /// Not yet reported.
+    warnings: Vec<Diagnostic>,
 }
 
 impl Deformables {
@@ -88,11 +95,13 @@ impl Deformables {
                     body.update_spec(index, spec, hierarchy);
                     body
                 }
-                _ => {
+                replaced => {
                     changed = true;
                     self.next_serial += 1;
                     cache.add(&self.list);
-                    Deformable::new(self.next_serial, index, spec, hierarchy, &cache)
+                    let mut body = Deformable::new(self.next_serial, index, spec, hierarchy, &cache);
+                    replaced.inspect(|old| body.inherit_dynamic_pins(old, hierarchy));
+                    body
                 }
             };
             body.node = index;
@@ -118,9 +127,9 @@ impl Deformables {
         let entity = &hierarchy.nodes[node].spec;
         let body = self.index_of(&entity.name).map(|index| &mut self.list[index]);
         let Some((body, spec)) = body.zip(Spec::of(entity)) else { return };
-        let had_self_collision = body.spec().self_collision();
+        let had_primitives = (body.spec().self_collision(), is_coarse(body));
         let material_changed = body.update_spec(node, spec, hierarchy);
-        self.tables_changed |= material_changed || had_self_collision != spec.self_collision();
+        self.tables_changed |= material_changed || had_primitives != (spec.self_collision(), is_coarse(body));
     }
 
     fn tables(&mut self) -> Vec<BodyTables<'_>> {
@@ -155,8 +164,9 @@ impl Deformables {
         Some(&mut self.list[index])
     }
 
-    /// Moves out the events and problems of tears and cuts.
+    /// Moves out the events of tears and cuts, and any problems.
     pub fn drain_damage_reports(&mut self, tick: u64, events: &mut Vec<Event>, problems: &mut Vec<Diagnostic>) {
+        problems.append(&mut self.warnings);
         if std::mem::take(&mut self.has_damage_reports) {
             for cloth in self.list.iter_mut().filter_map(Deformable::cloth_mut) {
                 events.extend(cloth.damage.events.drain(..).map(|event| Event { tick, ..event }));

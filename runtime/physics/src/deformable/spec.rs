@@ -24,17 +24,20 @@ impl<'a> Spec<'a> {
         entity.cloth.as_ref().map(Self::Cloth).or(entity.soft_body.as_ref().map(Self::SoftBody))
     }
 
-    /// In kg/m² for cloth, and kg/m³ for a soft body.
-    pub fn density(self) -> f32 {
-        *common!(self, density)
-    }
-
+    /// Its distance from cloth and soft bodies.
     pub fn thickness(self) -> f32 {
-        *common!(self, thickness)
+        match self {
+            Self::Cloth(spec) => spec.thickness(),
+            Self::SoftBody(spec) => spec.thickness(),
+        }
     }
 
-    pub fn friction(self) -> f32 {
-        *common!(self, friction)
+    /// Its distance from colliders.
+    pub fn clearance(self) -> f32 {
+        match self {
+            Self::Cloth(spec) => spec.thickness(),
+            Self::SoftBody(spec) => spec.clearance(),
+        }
     }
 
     pub fn wind_response(self) -> f32 {

@@ -3,14 +3,15 @@
 
 use super::cloth::face_mesh::FaceMesh;
 use super::cloth::grid::Grid;
-use super::cloth::patches::Patches;
+use super::pieces::Pieces;
 use super::soft_body::fem_mesh::{FemMesh, FemMeshSource};
+use super::solver::Rows;
 use super::solver::records::VertexSource;
-use super::solver::{MAX_LINE_LENGTH, Rows};
 use super::spec::Spec;
 use glam::{Vec2, Vec3, vec2};
-use halyard_geometry::mesh::VertexAttributes;
-use halyard_scene::{ClothSpec, MeshSource, Pinning};
+use halyard_geometry::mesh::{VertexAttributes, points_holding};
+use halyard_scene::{ClothSpec, MeshSource, PinBox, Pinning};
+use std::cell::LazyCell;
 use std::sync::Arc;
 
 /// A particle within this fraction of the spacing from a side of the bounds counts as lying on it.
@@ -34,7 +35,7 @@ impl TopologySource {
     }
 }
 
-/// A distance constraint.
+/// An edge of cloth.
 #[derive(Clone, Copy)]
 pub struct Edge {
     pub ends: [u32; 2],
@@ -67,15 +68,14 @@ pub struct Topology {
     pub bounds: [Vec3; 2],
     /// The size of the fabric that a typical particle represents, or a soft body's cell size.
     pub spacing: Vec2,
-    pub pieces: u32,
+    pub pieces: Pieces,
     pub elements: Elements,
     /// It has been torn or cut, so it is no longer what its source gives.
     pub is_split: bool,
     pub positions: Vec<Vec3>,
     pub areas: Vec<f32>,
-    /// These three are empty in a soft body.
+    /// These two are empty in a soft body.
     pub edges: Vec<Edge>,
-    pub patches: Patches,
     pub vertices: Rows<VertexSource>,
     /// Of the drawn vertices. Only the renderer and the exporter read them.
     pub attributes: Arc<VertexAttributes>,
@@ -101,6 +101,11 @@ impl Topology {
 
     pub fn fem_mesh(&self) -> Option<&FemMesh> {
         if let Elements::Tetrahedra(mesh) = &self.elements { Some(mesh) } else { None }
+    }
+
+    /// Of a particle.
+    pub fn mean_area(&self) -> f32 {
+        self.area / self.positions.len() as f32
     }
 
     /// The triangles that collide, as indices of particles.
@@ -152,9 +157,14 @@ impl Topology {
         pinned
     }
 
-    /// Its grid, if the line solver can take it. Tearing needs each edge to be solved on its own.
-    pub fn line_grid(&self, can_tear: bool) -> Option<Grid> {
-        self.intact_grid().filter(|grid| !can_tear && grid.counts.max_element() <= MAX_LINE_LENGTH)
+    /// For each box, whether it holds each particle.
+    pub fn held_by(&self, boxes: &[PinBox]) -> Vec<Vec<bool>> {
+        let triangles = LazyCell::new(|| self.surface_triangles());
+        let held = |pins: &PinBox| match self.fem_mesh() {
+            Some(mesh) => points_holding(pins.bounds(), &self.positions, &mesh.tets),
+            None => points_holding(pins.bounds(), &self.positions, &triangles),
+        };
+        boxes.iter().map(held).collect()
     }
 
     pub fn is_torn_from_pin(&self, particle: usize) -> bool {

@@ -3,8 +3,7 @@
 use super::attachments::pins::{Pins, fingerprint};
 use super::body::Deformable;
 use super::cloth::Cloth;
-use super::cloth::fabric::Fabric;
-use super::cloth::stencil::Stencil;
+use super::cloth::stencil::{Stencil, StencilSource};
 use super::topology::{Topology, TopologySource};
 use halyard_core::digest::Digest;
 use std::collections::BTreeMap;
@@ -38,9 +37,8 @@ fn topology_key(source: &TopologySource) -> (usize, u64) {
     (0, digest.0)
 }
 
-fn stencil_key(topology: &Arc<Topology>, fabric: Fabric, substeps: u32) -> (usize, u64) {
-    let digest = Digest(substeps.into()).numbers([fabric.density, fabric.stretch, fabric.strength.unwrap_or(0.0)]);
-    (Arc::as_ptr(topology).addr(), digest.0)
+fn stencil_key(topology: &Arc<Topology>, source: StencilSource) -> (usize, u64) {
+    (Arc::as_ptr(topology).addr(), source.grain.to_bits().into())
 }
 
 impl TopologyCache {
@@ -51,7 +49,7 @@ impl TopologyCache {
             insert(&mut self.topologies, topology_key(&topology.source), topology);
             insert(&mut self.pins, (Arc::as_ptr(topology).addr(), pins.fingerprint), pins);
             if let Some(Cloth { stencil, .. }) = body.cloth() {
-                insert(&mut self.stencils, stencil_key(topology, stencil.fabric, stencil.min_substeps), stencil);
+                insert(&mut self.stencils, stencil_key(topology, stencil.source), stencil);
             }
         }
         self.bodies_added = bodies.len();
@@ -63,10 +61,10 @@ impl TopologyCache {
         found.cloned().unwrap_or_else(|| Arc::new(Topology::new(source)))
     }
 
-    pub fn stencil(&self, topology: &Arc<Topology>, fabric: Fabric, min_substeps: u32) -> Arc<Stencil> {
-        let mut bucket = self.stencils.get(&stencil_key(topology, fabric, min_substeps)).into_iter().flatten();
-        let found = bucket.find(|stencil| stencil.is_for(fabric, min_substeps));
-        found.cloned().unwrap_or_else(|| Arc::new(Stencil::new(topology, fabric, min_substeps)))
+    pub fn stencil(&self, topology: &Arc<Topology>, source: StencilSource) -> Arc<Stencil> {
+        let mut bucket = self.stencils.get(&stencil_key(topology, source)).into_iter().flatten();
+        let found = bucket.find(|stencil| stencil.source == source);
+        found.cloned().unwrap_or_else(|| Arc::new(Stencil::new(topology, source)))
     }
 
     /// The arguments are those of [`Pins::new`].

@@ -3,6 +3,7 @@
 use super::attachments::pins::Pins;
 use super::body::Deformable;
 use super::cloth::Cloth;
+use super::cloth::stencil::Stencil;
 use super::solver::records::NO_INDEX;
 use super::topology::{Adjacency, Topology};
 use glam::Vec3;
@@ -16,6 +17,7 @@ use std::sync::Arc;
 pub struct TopologyView {
     topology: Arc<Topology>,
     pins: Arc<Pins>,
+    stencil: Option<Arc<Stencil>>,
     /// Of a cloth: its strain limit, or the strain at which it tears if that comes before it locks.
     pub max_strain: Option<f32>,
 }
@@ -31,7 +33,8 @@ pub struct StrainGauge {
 impl Deformable {
     pub fn view(&self) -> TopologyView {
         let max_strain = self.cloth().map(Cloth::max_strain);
-        TopologyView { topology: self.topology.clone(), pins: self.attachments.pins.clone(), max_strain }
+        let stencil = self.cloth().map(|cloth| cloth.stencil.clone());
+        TopologyView { topology: self.topology.clone(), pins: self.attachments.pins.clone(), stencil, max_strain }
     }
 }
 
@@ -65,7 +68,7 @@ impl TopologyView {
         self.topology.surface_triangles()
     }
 
-    /// Pairs of particles: a cloth's distance constraints, or the edges of a soft body's boundary.
+    /// Pairs of particles: a cloth's edges, or the edges of a soft body's boundary.
     pub fn edges(&self) -> Vec<[u32; 2]> {
         match self.topology.fem_mesh() {
             Some(fem_mesh) => {
@@ -74,6 +77,16 @@ impl TopologyView {
             }
             None => self.topology.edges.iter().map(|edge| edge.ends).collect(),
         }
+    }
+
+    /// Of the same edges, the longest that each can be with no strain. Shear alone lengthens one that lies on the bias.
+    pub fn unstrained_lengths(&self) -> Vec<f32> {
+        let (topology, positions) = (&self.topology, &self.topology.positions);
+        let length = |(index, [from, to]): (usize, [u32; 2])| match &self.stencil {
+            Some(stencil) => stencil.max_length(topology, index),
+            None => positions[from as usize].distance(positions[to as usize]),
+        };
+        self.edges().into_iter().enumerate().map(length).collect()
     }
 
     /// For each drawn vertex, the edges at its particle, or those of the tetrahedron that it is embedded in.
@@ -85,12 +98,13 @@ impl TopologyView {
                 StrainGauge { ends, rest_length: from.distance(to) }
             };
             let edges = |[a, b, c, d]: [u32; 4]| [[a, b], [a, c], [a, d], [b, c], [b, d], [c, d]].map(gauge);
-            return fem_mesh.skin_vertices.iter().map(|skin| edges(skin.corners)).collect();
+            return fem_mesh.tables.skin_vertices.iter().map(|skin| edges(skin.corners)).collect();
         }
         let adjacency = Adjacency::new(topology.positions.len(), &topology.edges);
-        let gauge = |&(_, edge): &(u32, u32)| {
-            let edge = &topology.edges[edge as usize];
-            StrainGauge { ends: edge.ends, rest_length: edge.length }
+        let gauge = |&(_, index): &(u32, u32)| {
+            let edge = &topology.edges[index as usize];
+            let rest_length = self.stencil.as_ref().map_or(edge.length, |it| it.max_length(topology, index as usize));
+            StrainGauge { ends: edge.ends, rest_length }
         };
         let at = |particle| std::array::from_fn(|slot| adjacency.of(particle).get(slot).map(gauge).unwrap_or_default());
         topology.vertices.iter().map(|vertex| at(vertex.particle)).collect()

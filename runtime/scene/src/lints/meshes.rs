@@ -1,11 +1,12 @@
-//! Lints for loaded meshes: importer warnings, a missing scale, a mesh in the wrong field, and empty pin boxes.
+//! Lints for loaded meshes: importer warnings, a missing scale, a mesh in the wrong field, holes, and empty pin boxes.
 
 use super::{EMPTY_PIN_BOX, rounded};
 use crate::error::mesh_error;
 use crate::validator::Validator;
-use crate::{ClothSpec, Entity, MeshSource, PinBox, SoftBodySpec};
+use crate::{ClothSpec, Entity, MeshSource, PinBox, Shape, SoftBodySpec};
 use glam::Vec3;
-use halyard_geometry::mesh::{Mesh, TetMesh};
+use halyard_core::diagnostic::shortened;
+use halyard_geometry::mesh::{Mesh, TetMesh, points_holding};
 use std::collections::BTreeSet;
 
 /// `reported` holds the importer warnings already given, since many entities may share a file.
@@ -36,14 +37,27 @@ pub fn check(check: &mut Validator, entity: &Entity, reported: &mut BTreeSet<Str
     if let Some(cloth @ ClothSpec { mesh: Some(source), .. }) = &entity.cloth {
         check.within("cloth", |check| {
             unused_grid(check, cloth);
-            pin_boxes(check, &cloth.pins, &source.mesh().positions);
+            let mesh = source.mesh();
+            pin_boxes(check, &cloth.pins, &mesh.positions, &mesh.faces().collect::<Vec<_>>());
         });
     }
     if let Some(body) = entity.soft_body.as_ref().filter(|body| !body.pins.is_empty() && entity.particles() > 0)
         && let Some(mesh) = Mesh::of_shape(&body.shape, body.cell_size() / SoftBodySpec::SURFACE_EDGES_PER_CELL)
     {
-        let particles = TetMesh::fill(&mesh, body.cell_size()).positions;
-        check.within("soft_body", |check| pin_boxes(check, &body.pins, &particles));
+        let tet_mesh = TetMesh::fill(&mesh, body.cell_size());
+        check.within("soft_body", |check| pin_boxes(check, &body.pins, &tet_mesh.positions, &tet_mesh.tets));
+    }
+    if let Some(SoftBodySpec { shape: Shape::Mesh(source), .. }) = &entity.soft_body {
+        check.within("soft_body", |check| check.within("shape", |check| holes(check, source)));
+    }
+}
+
+fn holes(check: &mut Validator, source: &MeshSource) {
+    if source.open_edges() > 0 {
+        let (path, edges) = (shortened(&source.path), source.open_edges());
+        let cause =
+            format!("\"{path}\" is open, with {edges} edges beside holes, so it is filled as if they were closed");
+        check.report_field("path", cause, "if it does not move as it should, close it in your modelling program");
     }
 }
 
@@ -71,11 +85,11 @@ fn unused_grid(check: &mut Validator, cloth: &ClothSpec) {
     }
 }
 
-fn pin_boxes(check: &mut Validator, boxes: &[PinBox], particles: &[Vec3]) {
+fn pin_boxes<const N: usize>(check: &mut Validator, boxes: &[PinBox], particles: &[Vec3], elements: &[[u32; N]]) {
     check.each("pins", boxes, |check, pins| {
         let distance = |point: &Vec3| point.distance_squared(point.clamp(pins.min, pins.max));
         let Some(&nearest) = particles.iter().min_by(|a, b| distance(a).total_cmp(&distance(b))) else { return };
-        if !particles.iter().any(|&particle| pins.contains(particle)) {
+        if !points_holding(pins.bounds(), particles, elements).contains(&true) {
             let [min, max] = [Vec3::min, Vec3::max].map(|pick| particles.iter().copied().fold(nearest, pick));
             let [min, max, nearest] =
                 [min, max, nearest].map(rounded).map(|Vec3 { x, y, z }| format!("({x}, {y}, {z})"));

@@ -5,13 +5,13 @@ mod meshes;
 
 use crate::error::SceneError;
 use crate::validator::Validator;
-use crate::{ClothSpec, Entity, PinBox, Scene, SoftBodySpec};
-use glam::{Vec3, uvec2, vec2, vec3};
+use crate::{ClothSpec, Entity, PinBox, Scene};
+use glam::{Vec3, vec3};
 use halyard_core::diagnostic::{closest, shortened};
 use halyard_core::fields::Step;
 use std::collections::{BTreeMap, BTreeSet};
 
-const EMPTY_PIN_BOX: &str = "this pin box catches no particle, so it holds nothing";
+const EMPTY_PIN_BOX: &str = "this pin box has none of the body in it, so it holds nothing";
 
 /// Every warning, with the path to its value in the scene file.
 pub fn find(scene: &Scene) -> Vec<(Vec<Step>, SceneError)> {
@@ -40,9 +40,6 @@ pub fn find(scene: &Scene) -> Vec<(Vec<Step>, SceneError)> {
             };
             check.report_field("body", cause, remedy);
         }
-        if let Some(soft_body) = &entity.soft_body {
-            check.within("soft_body", |check| too_stiff(check, soft_body));
-        }
         meshes::check(check, entity, &mut reported);
         if let Some(prefab) = &entity.prefab && !prefab.ignored.is_empty() && reported.insert(prefab.path.clone())
         {
@@ -59,18 +56,6 @@ pub fn find(scene: &Scene) -> Vec<(Vec<Step>, SceneError)> {
         connections::check(check, entity, &placements);
     });
     check.errors
-}
-
-fn too_stiff(check: &mut Validator, spec: &SoftBodySpec) {
-    /// The fastest pressure wave that the solver can follow at about its maximum substep count.
-    const MAX_CELLS_PER_SECOND: f32 = 24_000.0;
-    let ratio = spec.poisson_ratio;
-    let wave_speed = MAX_CELLS_PER_SECOND * spec.cell_size();
-    let max = spec.density * wave_speed * wave_speed * (1.0 + ratio) * (1.0 - 2.0 * ratio) / (1.0 - ratio);
-    if spec.young_modulus > max {
-        let cause = format!("cells of this size cannot be stiffer than about {max:.0e} Pa, so the body will be softer");
-        check.report_field("young_modulus", cause, "raise `cell_size`, lower `poisson_ratio`, or use a `Dynamic` body");
-    }
 }
 
 /// Entities that have a collider or an attachment, and their ancestors up to the first dynamic body.
@@ -94,17 +79,13 @@ fn interacting_bodies(scene: &Scene) -> BTreeSet<&str> {
 }
 
 fn pin_box(check: &mut Validator, cloth: &ClothSpec, pins: &PinBox) {
-    // If any particle is in the box, the one nearest to its middle is.
-    let (size, cells) = (vec2(cloth.width, -cloth.height), (uvec2(cloth.columns, cloth.rows) - 1).as_vec2());
-    let fraction = pins.min.midpoint(pins.max).truncate() / size + vec2(0.5, 0.0);
-    let cell = (fraction * cells).round().clamp(glam::Vec2::ZERO, cells);
-    let nearest = ((cell / cells - vec2(0.5, 0.0)) * size).extend(0.0);
-    if !pins.contains(nearest) {
-        let Vec3 { x, y, .. } = rounded(nearest);
+    // If any of the cloth is in the box, the point nearest to its middle is.
+    let [min, max] = cloth.bounds();
+    if !pins.contains(pins.min.midpoint(pins.max).clamp(min, max)) {
         let (half, height) = (cloth.width / 2.0, cloth.height);
         let remedy = format!(
             "move or widen it. It is in the cloth's own space, where the cloth spans (-{half}, -{height}, 0) to \
-             ({half}, 0, 0), and the nearest particle is at ({x}, {y}, 0)"
+             ({half}, 0, 0)"
         );
         check.report(EMPTY_PIN_BOX, remedy);
     }

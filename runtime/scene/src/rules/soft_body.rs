@@ -13,7 +13,7 @@ pub fn check(check: &mut Validator, body: &SoftBodySpec, names: &Names) {
             Shape::Plane => {
                 check.report("a `Plane` is endless, so it cannot be a soft body", "use a flat `Box`, or a `cloth`");
             }
-            Shape::Mesh(source) if source.is_loaded() => closed(check, source),
+            Shape::Mesh(source) if source.is_loaded() => encloses_volume(check, source),
             _ => {}
         }
     });
@@ -21,13 +21,14 @@ pub fn check(check: &mut Validator, body: &SoftBodySpec, names: &Names) {
     names.colliders(check, body.colliders.as_deref());
 }
 
-fn closed(check: &mut Validator, source: &MeshSource) {
+fn encloses_volume(check: &mut Validator, source: &MeshSource) {
     let [min, max] = source.bounds();
-    let flaw = match source.open_edges() {
-        0 if source.volume().abs() > 1e-7 * (max - min).max_element() * (max - min).length_squared() => return,
-        0 => "encloses no volume".to_owned(),
-        edges => format!("is open: {edges} of its edges border a hole"),
-    };
-    let cause = format!("a soft body needs a closed mesh, and \"{}\" {flaw}", shortened(&source.path));
-    check.report_field("path", cause, "close it in your modelling program, pick a closed `node`, or use it as `cloth`");
+    if source.solid_volume() <= 1e-7 * (max - min).max_element() * (max - min).length_squared() {
+        let cause = format!("a soft body needs a solid, and \"{}\" encloses no volume", shortened(&source.path));
+        check.report_field(
+            "path",
+            cause,
+            "thicken it in your modelling program, pick another `node`, or use it as `cloth`",
+        );
+    }
 }

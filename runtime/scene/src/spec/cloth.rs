@@ -1,10 +1,13 @@
 //! The fields of a cloth and of its pins.
 
-use crate::MeshSource;
+use crate::{Fabric, MeshSource};
 use glam::{Vec2, Vec3};
 use halyard_core::fields::Referent;
 use halyard_core::fields::field::SIZE;
 use halyard_core::{choice, spec};
+use std::ops::RangeInclusive;
+
+const STIFFNESS: RangeInclusive<f32> = 1e-3..=1e9;
 
 spec! {
     #[serde(default)]
@@ -21,17 +24,31 @@ spec! {
         mesh: Option<MeshSource> = None => absent("a grid");
         /// The particles pinned to the cloth's own entity. If unset: `TopRow` for a grid, `None` for a mesh.
         pinning: Option<Pinning> = None => absent("automatic");
-        /// Boxes in local space that pin the particles inside them.
+        /// Boxes in local space that pin the material inside them.
         pins: Vec<PinBox> = Vec::new();
+        /// A real fabric. It gives the density, the stiffnesses and the friction, where those are left out.
+        fabric: Option<Fabric> = None => absent("by stiffness");
         /// Mass per square metre, independent of the resolution.
-        density: f32 = 0.2 => unit("kg/m²"), valid(SIZE), logarithmic(0.01, 3.0);
-        /// From 0 for a knit to 1 for canvas.
+        density: Option<f32> = None => unit("kg/m²"), valid(SIZE), logarithmic(0.01, 3.0), implied();
+        /// With no `fabric`, one dial for the stiffnesses below: from 0 for a knit to 1 for canvas.
         stiffness: f32 = 0.85 => fraction();
+        /// Along the warp: the force for each metre of width, over the strain.
+        stretch_stiffness: Option<f32> = None => unit("N/m"), valid(STIFFNESS), logarithmic(10.0, 1e5), implied();
+        /// The same across the warp.
+        weft_stiffness: Option<f32> = None => unit("N/m"), valid(STIFFNESS), logarithmic(10.0, 1e5), implied();
+        /// The force for each metre of width and each radian of shear.
+        shear_stiffness: Option<f32> = None => unit("N/m"), valid(STIFFNESS), logarithmic(1.0, 1e3), implied();
+        /// The moment for each metre of width, over the curvature.
+        bending_stiffness: Option<f32> = None => unit("N·m"), valid(0.0..=1e6), logarithmic(1e-7, 1e-2), implied();
+        /// How far the warp is turned, anticlockwise. At 0 it runs down a grid, and along a mesh's V.
+        grain: f32 = 0.0 => unit("°"), valid(-360.0..=360.0), slider(-90.0, 90.0);
+        /// What a mesh's bends return to.
+        rest_shape: RestShape = RestShape::Modelled;
         /// The maximum ratio of a thread's length to its rest length.
         strain_limit: f32 = 1.05 => valid(1.0..=f32::MAX), slider(1.0, 1.5);
-        /// The fraction of velocity kept after 1/240 s. 1 means no damping.
+        /// The fraction of its deformation and swinging speed that is kept after 1/240 s. 1 means no damping.
         damping: f32 = 0.996 => fraction(), slider(0.95, 1.0);
-        /// Substeps per tick. If unset, the count adapts to hold the strain limit.
+        /// Substeps per tick, unless the fabric needs more. If unset, the count also adapts to hold the strain limit.
         substeps: Option<u32> = None => counts(1..=256), logarithmic(1.0, 256.0), absent("automatic"), typical(24.0);
         /// A multiplier on the number of substeps.
         solver_iterations: Option<u32> = None => counts(1..=16), slider(1.0, 16.0), absent("1"), typical(2.0);
@@ -41,10 +58,10 @@ spec! {
         wind_response: f32 = 1.0 => non_negative(3.0);
         /// The world height of a floor that this cloth stays above, with no collider needed.
         ground_height: Option<f32> = None => position();
-        /// The distance that it keeps from colliders.
-        thickness: f32 = 0.01 => unit("m"), valid(0.0..=*SIZE.end()), slider(0.0, 0.1);
+        /// The distance that it keeps from colliders. If unset, 1 cm, or less for a small or fine cloth.
+        thickness: Option<f32> = None => unit("m"), valid(0.0..=*SIZE.end()), slider(0.0, 0.1), implied();
         /// The friction coefficient. A contact uses the mean of its two surfaces.
-        friction: f32 = 0.5 => non_negative(1.5);
+        friction: Option<f32> = None => non_negative(1.5), implied();
         /// The only entities that it collides with. If unset, all of them.
         colliders: Option<Vec<String>> = None => names(Referent::Collider), absent("all");
         /// Whether it collides with itself. Two cloths or soft bodies collide when either sets this.
@@ -67,6 +84,46 @@ impl ClothSpec {
     pub fn pinning(&self) -> Pinning {
         self.pinning.unwrap_or(if self.mesh.is_some() { Pinning::None } else { Pinning::TopRow })
     }
+
+    /// The typical distance between neighbouring particles.
+    pub fn spacing(&self) -> f32 {
+        let grid = || (self.width / (self.columns.max(2) - 1) as f32).min(self.height / (self.rows.max(2) - 1) as f32);
+        self.mesh.as_ref().map_or_else(grid, MeshSource::spacing)
+    }
+
+    /// By default no thicker than its particles are apart, and too thin to be seen to hover.
+    pub fn thickness(&self) -> f32 {
+        self.thickness.unwrap_or_else(|| default_thickness(self.bounds()).min(self.spacing() * 2.0 / 3.0))
+    }
+
+    /// A copy in which each field that follows from others has its value.
+    pub fn with_implied_values(&self) -> Self {
+        let material = self.material();
+        Self {
+            density: Some(material.density),
+            stretch_stiffness: Some(material.warp),
+            weft_stiffness: Some(material.weft),
+            shear_stiffness: Some(material.shear),
+            bending_stiffness: Some(material.bending),
+            friction: Some(material.friction),
+            thickness: Some(self.thickness()),
+            ..self.clone()
+        }
+    }
+}
+
+/// A hundredth of a body's longest side, up to 1 cm.
+pub(super) fn default_thickness([min, max]: [Vec3; 2]) -> f32 {
+    ((max - min).max_element() / 100.0).min(0.01)
+}
+
+choice! {
+    #[derive(Copy, Default, Eq, PartialOrd, Ord)]
+    pub enum RestShape {
+        #[default]
+        Modelled,
+        Flat,
+    }
 }
 
 choice! {
@@ -83,7 +140,7 @@ choice! {
 }
 
 spec! {
-    /// Pins every particle whose rest position lies in a box, in its entity's own space.
+    /// Pins the material that rests in a box, in its entity's own space.
     pub struct PinBox {
         /// The box's minimum corner.
         min: Vec3 = Vec3::splat(-0.1) => required(), unit("m");
@@ -96,9 +153,14 @@ spec! {
 }
 
 impl PinBox {
-    /// Includes particles on the box's faces, with a tolerance for rounding.
-    pub fn contains(&self, rest_position: Vec3) -> bool {
+    /// Its corners, with a tolerance for rounding.
+    pub fn bounds(&self) -> [Vec3; 2] {
         const TOLERANCE: f32 = 1e-4;
-        rest_position.cmpge(self.min - TOLERANCE).all() && rest_position.cmple(self.max + TOLERANCE).all()
+        [self.min - TOLERANCE, self.max + TOLERANCE]
+    }
+
+    pub fn contains(&self, rest_position: Vec3) -> bool {
+        let [min, max] = self.bounds();
+        rest_position.cmpge(min).all() && rest_position.cmple(max).all()
     }
 }

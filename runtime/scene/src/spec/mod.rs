@@ -4,6 +4,7 @@ mod camera;
 mod cloth;
 mod colliders;
 mod connections;
+mod fabric;
 mod images;
 mod lighting;
 mod materials;
@@ -14,8 +15,9 @@ mod soft_body;
 mod wind_zone;
 
 pub use camera::CameraSpec;
-pub use cloth::{ClothSpec, PinBox, Pinning};
+pub use cloth::{ClothSpec, PinBox, Pinning, RestShape};
 pub use connections::{End, JointKind, JointSpec, RopeSpec, Side, SpringSpec};
+pub use fabric::{ClothMaterial, Fabric};
 pub use lighting::{Light, Sky, Stars, Sun};
 pub(crate) use meshes::MESH_PATHS;
 pub use prefab::{PrefabSpec, is_under};
@@ -167,6 +169,12 @@ impl Entity {
     pub fn pins(&self) -> &[PinBox] {
         let cloth = self.cloth.as_ref().map(|cloth| &cloth.pins[..]);
         cloth.or(self.soft_body.as_ref().map(|body| &body.pins[..])).unwrap_or_default()
+    }
+
+    /// A copy in which each field of its cloth or soft body that follows from others has its value.
+    pub fn with_implied_values(&self) -> Self {
+        let cloth = self.cloth.as_ref().map(ClothSpec::with_implied_values);
+        Self { cloth, soft_body: self.soft_body.as_ref().map(SoftBodySpec::with_implied_values), ..self.clone() }
     }
 
     /// Whether anything of it is drawn as a surface.

@@ -1,4 +1,4 @@
-//! Tetrahedral meshing of closed triangle meshes.
+//! Tetrahedral meshing of triangle meshes.
 //!
 //! Tetrahedra are selected from a grid fitted to the mesh's bounds, so a box is filled exactly. The boundary is then
 //! moved onto the surface. No tetrahedron's smallest altitude is under 40% of the grid's, and each component of the
@@ -14,6 +14,7 @@ use fitting::QualityMetric;
 use glam::{IVec3, Mat3, Vec3};
 use grid::Grid;
 use solid::SolidQuery;
+use std::ops::Range;
 
 /// The face opposite each node of a tetrahedron, anticlockwise from outside.
 const OPPOSITE_FACES: [[usize; 3]; 4] = [[1, 2, 3], [0, 3, 2], [0, 1, 3], [0, 2, 1]];
@@ -25,10 +26,20 @@ pub struct TetMesh {
     pub positions: Vec<Vec3>,
     /// `(b - a).cross(c - a).dot(d - a)` is positive. Tetrahedra and positions are in Morton order, for locality.
     pub tets: Vec<[u32; 4]>,
+    pub cubes: Vec<Cube>,
     /// Anticlockwise from outside.
     pub boundary: Vec<[u32; 3]>,
     /// For each position of the surface mesh, a tetrahedron and barycentric weights, which may extrapolate.
     pub embedding: Vec<(u32, [f32; 4])>,
+}
+
+/// What is kept of one cube of the grid.
+#[derive(Clone, Debug, PartialEq)]
+pub struct Cube {
+    /// Bits 0, 1 and 2 of an index are the corner's x, y and z. `None` if no kept tetrahedron has that corner.
+    pub corners: [Option<u32>; 8],
+    /// Of [`TetMesh::tets`]. A whole cube has five.
+    pub tets: Range<usize>,
 }
 
 impl TetMesh {
@@ -41,7 +52,7 @@ impl TetMesh {
         let (grid, metric) = (Grid { counts: counts.as_ivec3() }, QualityMetric::new(cube_size));
         let in_cubes = |position: &Vec3| ((*position - origin) / cube_size).min(counts);
         let points: Vec<_> = mesh.positions.iter().map(in_cubes).collect();
-        let Some(solid) = SolidQuery::new(grid, points.clone(), mesh.faces().collect()) else {
+        let Some(solid) = SolidQuery::new(grid, cube_size, points.clone(), mesh) else {
             return TetMesh::default();
         };
         let (mut tet_mesh, tet_indices) = Self::from_grid(grid, &selection::select(grid, &solid, metric));
@@ -63,6 +74,7 @@ impl TetMesh {
         order.sort_by_cached_key(|&tet| morton_code(grid.cube_of(tet)));
         let mut tet_mesh = Self::default();
         let (mut tet_indices, mut node_indices) = (vec![None; kept.len()], vec![None; grid.node_count()]);
+        let mut last_cube = None;
         for tet in order {
             let nodes = grid.nodes(tet);
             let numbered = nodes.map(|node| {
@@ -71,6 +83,16 @@ impl TetMesh {
                     tet_mesh.positions.len() as u32 - 1
                 })
             });
+            let (cube, first) = (grid.cube_of(tet), tet_mesh.tets.len());
+            if last_cube.replace(cube) != Some(cube) {
+                tet_mesh.cubes.push(Cube { corners: [None; 8], tets: first..first });
+            }
+            if let Some(Cube { corners, tets }) = tet_mesh.cubes.last_mut() {
+                tets.end += 1;
+                for (node, number) in nodes.into_iter().zip(numbered) {
+                    corners[(node - cube).dot(IVec3::new(1, 2, 4)) as usize] = Some(number);
+                }
+            }
             tet_indices[tet] = Some(tet_mesh.tets.len() as u32);
             tet_mesh.tets.push(numbered);
             let neighbours = || grid.neighbours(tet).filter(|&other| kept[other]);

@@ -1,6 +1,10 @@
-//! Inside tests (by scanline crossings) and closest-point queries on a closed mesh. Lengths are in grid cubes.
+//! Inside tests and closest-point queries on a mesh. Lengths are in grid cubes.
+//!
+//! A closed mesh is tested exactly, by scanline crossings; one with holes by its generalised winding number.
 
 use super::grid::Grid;
+use crate::mesh::Mesh;
+use crate::mesh::winding_number::WindingNumber;
 use glam::{IVec3, Vec3};
 use parry3d::query::PointQuery;
 use parry3d::shape::TriMesh;
@@ -10,17 +14,28 @@ pub const SCANLINES_PER_CUBE: i32 = 4;
 /// Fixed-point steps between scanlines. Vertices are rounded to them, so that edge tests are exact.
 const FIXED_POINT_STEPS: i64 = 1 << 12;
 
+/// Beside a hole, a point farther than this from the surface is not drawn to it.
+const MAX_PROJECTION: f32 = 0.9;
+
 pub struct SolidQuery {
     grid: Grid,
     surface: TriMesh,
     /// The crossings of all scanlines along x, sorted: the scanline, x, and whether it is inside afterwards.
     crossings: Vec<(usize, f32, bool)>,
+    /// In place of those, if the mesh has holes. It takes points in metres from the grid's corner.
+    winding: Option<WindingNumber>,
+    cube_size: Vec3,
 }
 
 impl SolidQuery {
     /// `None` if there are no faces.
-    pub fn new(grid: Grid, points: Vec<Vec3>, faces: Vec<[u32; 3]>) -> Option<Self> {
-        let mut solid = Self { grid, surface: TriMesh::new(points, faces).ok()?, crossings: Vec::new() };
+    pub fn new(grid: Grid, cube_size: Vec3, points: Vec<Vec3>, mesh: &Mesh) -> Option<Self> {
+        let surface = TriMesh::new(points, mesh.faces().collect()).ok()?;
+        let mut solid = Self { grid, surface, crossings: Vec::new(), winding: None, cube_size };
+        if mesh.open_edges() > 0 {
+            solid.winding = Some(WindingNumber::new(solid.triangles().map(|it| it.map(|corner| corner * cube_size))));
+            return Some(solid);
+        }
         let mut hits = Vec::new();
         for triangle in solid.triangles() {
             solid.scan(triangle, &mut hits);
@@ -42,14 +57,31 @@ impl SolidQuery {
         self.surface.triangles().map(|triangle| [triangle.a, triangle.b, triangle.c])
     }
 
+    /// The nearest point of the surface. A point in the middle of a hole is its own.
     pub fn nearest(&self, point: Vec3) -> Vec3 {
-        self.surface.project_local_point(point, false).point
+        let nearest = self.surface.project_local_point(point, false).point;
+        if self.winding.is_some() && nearest.distance(point) > MAX_PROJECTION && self.is_on_hole(point) {
+            point
+        } else {
+            nearest
+        }
+    }
+
+    /// Whether the inside ends near a point, which is known to be far from the surface.
+    fn is_on_hole(&self, point: Vec3) -> bool {
+        let quarters = (point * SCANLINES_PER_CUBE as f32).round().as_ivec3();
+        let around = IVec3::AXES.into_iter().flat_map(|axis| [axis, -axis]);
+        let inside = around.filter(|&step| self.contains(quarters + step * (SCANLINES_PER_CUBE - 1))).count();
+        (1..6).contains(&inside)
     }
 
     /// Whether a point, given in quarters of a cube, is inside.
     pub fn contains(&self, quarters: IVec3) -> bool {
         if quarters.min_element() < 0 || quarters.cmpgt(self.grid.counts * SCANLINES_PER_CUBE).any() {
             return false;
+        }
+        if let Some(winding) = &self.winding {
+            return winding.contains(quarters.as_vec3() / SCANLINES_PER_CUBE as f32 * self.cube_size);
         }
         let (line, x) =
             (self.line(quarters.y.into(), quarters.z.into()), quarters.x as f32 / SCANLINES_PER_CUBE as f32);

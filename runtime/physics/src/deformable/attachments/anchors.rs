@@ -113,8 +113,9 @@ impl Attachments {
         let holder = |anchor: &Anchor| anchor.node.filter(|_| !self.released || anchor.dynamic_pin.is_some());
         let holders: Vec<_> = self.anchors.iter().map(holder).collect();
         let pinned = topology.pinned_by(spec.pinning());
+        let held = topology.held_by(spec.pins());
         let anchor_of = |(particle, position): (usize, &Vec3)| {
-            let boxed = spec.pins().iter().rposition(|pins| pins.contains(*position));
+            let boxed = held.iter().rposition(|held| held[particle]);
             let own = pinned[particle].then_some(0);
             let key = dynamic_pins::key(*position);
             let authored = boxed.map(|index| index + 1).or(own).filter(|_| !self.freed.contains(&key));
@@ -207,6 +208,17 @@ impl Attachments {
         let anchors =
             self.anchors.iter().enumerate().filter(|(index, anchor)| anchor.holds_pins || !pinned && *index == 0);
         anchors.filter_map(|(_, anchor)| Some((anchor.node?, anchor))).collect()
+    }
+
+    /// Whether one of its kinematic shapes is an entity that no force moves.
+    pub fn is_driven(&self, shape: usize, hierarchy: &Hierarchy) -> bool {
+        self.anchors.get(shape).and_then(|anchor| anchor.node).is_some_and(|node| hierarchy.nodes[node].host.is_none())
+    }
+
+    /// Whether such entities leave it no way to move as a whole.
+    pub fn is_clamped(&self, hierarchy: &Hierarchy) -> bool {
+        self.pins.fix_every_piece
+            && self.pins.holders.iter().flatten().all(|&it| self.is_driven(it as usize, hierarchy))
     }
 
     pub fn is_pinned_to_other_than(&self, entity: &str) -> bool {

@@ -8,6 +8,7 @@ use super::anchors::Anchor;
 use crate::deformable::Deformables;
 use crate::deformable::body::Deformable;
 use crate::deformable::solver::Solver;
+use crate::deformable::solver::records::ANCHOR_TELEPORTED;
 use crate::hierarchy::Hierarchy;
 use glam::Vec3;
 use halyard_core::Diagnostic;
@@ -31,6 +32,8 @@ pub enum PinCommand {
 #[derive(Clone)]
 pub struct DynamicPin {
     pub rest_position: Vec3,
+    /// The point of the rest pose that was asked for, to which that particle is the nearest.
+    rest_point: Vec3,
     /// The anchor's frame when the current or last tick began.
     pub start: Pose,
     goal: Option<Goal>,
@@ -86,7 +89,7 @@ impl Deformables {
                 let holder_pose = hierarchy.nodes[node].pose.append_translation(-body.origin);
                 let offset = holder_pose.inverse_transform_point(particles[particle].position);
                 let start = Pose::from_translation(offset - rest_position);
-                let dynamic_pin = Some(DynamicPin { rest_position, start, goal });
+                let dynamic_pin = Some(DynamicPin { rest_position, rest_point, start, goal });
                 body.free(rest_position);
                 body.attachments.anchors.push(Anchor {
                     entity: holder,
@@ -107,6 +110,29 @@ impl Deformables {
 }
 
 impl Deformable {
+    /// Takes over what scripts did to the pins of the body that this one replaces, at another size or resolution.
+    pub fn inherit_dynamic_pins(&mut self, old: &Self, hierarchy: &Hierarchy) {
+        let (topology, attachments) = (&self.topology, &mut self.attachments);
+        let nearest = |point: Vec3| topology.nearest_particle(point).map(|particle| topology.positions[particle]);
+        // A freed particle stood for the material within half a spacing of it.
+        let reach = 0.5 * old.topology.spacing.min_element();
+        for point in old.attachments.freed.iter().map(|bits| Vec3::from(bits.map(f32::from_bits))) {
+            let around = topology.positions.iter().copied().filter(|position| position.distance(point) < reach);
+            attachments.freed.extend(around.chain(nearest(point)).map(key));
+        }
+        for mut anchor in old.attachments.anchors.iter().filter(|anchor| anchor.dynamic_pin.is_some()).cloned() {
+            if let Some(pin) = &mut anchor.dynamic_pin {
+                pin.rest_position = nearest(pin.rest_point).unwrap_or(pin.rest_position);
+            }
+            attachments.anchors.push(anchor);
+            self.flags |= ANCHOR_TELEPORTED;
+        }
+        attachments.commands.clone_from(&old.attachments.commands);
+        if !attachments.freed.is_empty() {
+            self.pin(hierarchy);
+        }
+    }
+
     /// Releases a particle from its dynamic pin and from any authored one. Returns whether anything changed.
     fn free(&mut self, rest_position: Vec3) -> bool {
         let attachments = &mut self.attachments;

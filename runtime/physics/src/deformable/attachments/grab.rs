@@ -22,7 +22,7 @@ impl Deformable {
         let radius = (fraction * diagonal).max(1.1 * topology.spacing.max_element());
         let held = topology.positions.iter().zip(&topology.areas);
         let held = held.filter(|(position, _)| position.distance(topology.positions[particle]) <= radius);
-        let mass = held.map(|(_, area)| area).sum::<f32>() * self.spec().density();
+        let mass = held.map(|(_, area)| area).sum::<f32>() * self.density();
         let max_force = match &self.kind {
             Kind::Cloth(_) => f32::MAX,
             // Any more would stretch the held region far out of the body.

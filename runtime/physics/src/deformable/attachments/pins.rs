@@ -1,10 +1,9 @@
-//! Which particles are pinned, and the constraints from free particles to them: distance constraints, and long-range
-//! attachments (tethers; Kim et al. 2012).
+//! Which particles are pinned, and the constraints from free particles to them: edges, and long-range attachments
+//! (tethers; Kim et al. 2012).
 //!
-//! A free particle is tethered to the nearest pin of each of its nearest few islands of pins, so a load between several
-//! supports is carried by them all.
+//! A free particle is tethered to the nearest pin of each of its nearest few islands of pins.
 
-use super::long_range::{Tether, nearest_pins};
+use super::long_range::{Tether, bias_allowance, nearest_pins};
 use crate::deformable::solver::Rows;
 use crate::deformable::solver::records::{NO_INDEX, Pin, PinConstraint};
 use crate::deformable::topology::{Adjacency, Topology};
@@ -15,8 +14,10 @@ pub struct Pins {
     pub pins: Rows<Pin>,
     pub constraints: Rows<PinConstraint>,
     pub fingerprint: u64,
-    /// Some particle is tethered to a pin that is in neither its row nor its column.
-    pub has_diagonal_tethers: bool,
+    /// By piece: the kinematic shapes that it is pinned to, sorted.
+    pub holders: Vec<Vec<u32>>,
+    /// Each piece has three pins that are not in a line.
+    pub fix_every_piece: bool,
 }
 
 pub fn fingerprint(shape_indices: &[u32]) -> u64 {
@@ -51,7 +52,7 @@ impl Pins {
                     let edge = &topology.edges[edge as usize];
                     PinConstraint {
                         pin,
-                        length: edge.length,
+                        length: edge.length * bias_allowance(topology),
                         compliance: edge.compliance(1.0 / topology.areas[particle]),
                     }
                 }));
@@ -59,22 +60,32 @@ impl Pins {
             Pin { anchor: shape_indices[particle], first_constraint, end_constraint: constraints.len() as u32 }
         };
         let pins: Vec<_> = anchors.iter().enumerate().map(pin).collect();
-        let is_diagonal = |(pin, at): (&Pin, &Vec3)| {
-            let own = &constraints[pin.first_constraint as usize..pin.end_constraint as usize];
-            own.iter()
-                .map(|constraint| topology.positions[constraint.pin as usize])
-                .any(|pin| pin.x != at.x && pin.y != at.y)
-        };
-        let has_diagonal_tethers = pins.iter().zip(&topology.positions).any(is_diagonal);
+        let (mut holders, mut places) =
+            (vec![Vec::new(); topology.pieces.counts.len()], vec![Vec::new(); topology.pieces.counts.len()]);
+        for (particle, &shape) in shape_indices.iter().enumerate().filter(|(_, shape)| **shape != NO_INDEX) {
+            holders[topology.pieces.of(particle) as usize].push(shape);
+            places[topology.pieces.of(particle) as usize].push(topology.positions[particle]);
+        }
+        for shapes in &mut holders {
+            shapes.sort_unstable();
+            shapes.dedup();
+        }
         Self {
             pins: pins.into(),
             constraints: constraints.into(),
             fingerprint: fingerprint(shape_indices),
-            has_diagonal_tethers,
+            holders,
+            fix_every_piece: places.iter().all(|points| span_a_plane(points)),
         }
     }
 
     pub fn follows_shapes(&self, shape_indices: &[u32]) -> bool {
         self.pins.iter().map(|pin| &pin.anchor).eq(shape_indices)
     }
+}
+
+fn span_a_plane(points: &[Vec3]) -> bool {
+    let [first, .., last] = *points else { return false };
+    let along = (last - first).normalize_or_zero();
+    points.iter().any(|&point| (point - first).normalize_or_zero().cross(along).length() > 0.1)
 }

@@ -1,18 +1,14 @@
-//! Builds a topology from a face mesh: each edge is a distance constraint, and each face divides its area among its
-//! corners.
+//! Builds a topology from a face mesh: its edges, and each face's area divided among its corners.
 
-use super::face_mesh::{FaceMesh, HalfEdge, hash_noise};
-use super::patches::Patches;
+use super::face_mesh::{FaceMesh, HalfEdge};
 use super::vertices;
+use crate::deformable::pieces::Pieces;
 use crate::deformable::topology::{Edge, Elements, Topology, TopologySource};
 use glam::{Vec2, Vec3};
-use halyard_core::UnionFind;
 use halyard_geometry::mesh::Mesh;
 
 /// A particle's smallest area, over the mean. A lighter one would be thrown about by its neighbours.
 const MIN_AREA_RATIO: f32 = 0.25;
-/// The fraction by which the edges of torn cloth vary in strength, so that a tear wanders.
-const UNEVENNESS: f32 = 0.08;
 
 impl Topology {
     pub fn from_mesh(source: TopologySource, mesh: &Mesh) -> Self {
@@ -38,11 +34,8 @@ impl Topology {
         let edge = |half_edges: &[HalfEdge]| {
             let [first, second] = half_edges[0].ends.map(|end| &faces.rest_particles[end as usize]);
             let length = first.position.distance(second.position).max(1e-6 * spacing.min_element());
-            let unevenness =
-                if is_split { hash_noise(first.original.wrapping_add(second.original << 12)).x } else { 0.0 };
-            let area: f32 = half_edges.iter().map(|half_edge| strip_area(&faces, half_edge.corner)).sum();
-            let width = (area / length).max(1e-4 * length) * (1.0 + UNEVENNESS * unevenness);
-            Edge { ends: half_edges[0].ends, length, width }
+            let area: f32 = half_edges.iter().map(|half_edge| faces.vector_area(half_edge.corner).length()).sum();
+            Edge { ends: half_edges[0].ends, length, width: (area / (2.0 * length)).max(1e-4 * length) }
         };
         let mut edges: Vec<_> = faces.edges().map(edge).collect();
         if let TopologySource::Grid(grid) = &source {
@@ -52,12 +45,7 @@ impl Topology {
                 let (start, columns) = (first.min(second), grid.counts.x);
                 if first.abs_diff(second) == 1 { start % columns % 2 } else { 2 + start / columns % 2 }
             });
-        } else {
-            // The edges that are solved last are solved best, and the same error strains a short one more.
-            edges.sort_by_key(|edge| std::cmp::Reverse((2.0 * edge.length / spacing.x).min(1.0).to_bits() >> 23));
         }
-        let mut groups = UnionFind::new(positions.len());
-        edges.iter().for_each(|edge| groups.union(edge.ends[0] as usize, edge.ends[1] as usize));
         let authored =
             if let TopologySource::Mesh(mesh) = &source { &*mesh.mesh().attributes } else { &Default::default() };
         let (vertices, attributes, indices) = vertices::build(&faces, authored, spacing.min_element());
@@ -66,8 +54,7 @@ impl Topology {
             area,
             bounds,
             spacing,
-            pieces: (0..positions.len()).filter(|&particle| groups.find(particle) == particle).count() as u32,
-            patches: Patches::new(&positions, &areas, &edges),
+            pieces: Pieces::new(&areas, edges.iter().map(|edge| edge.ends)),
             vertices: vertices.into(),
             attributes: attributes.into(),
             indices: indices.into(),
@@ -88,22 +75,4 @@ fn areas(faces: &FaceMesh, total: f32) -> Vec<f32> {
     let min_area = MIN_AREA_RATIO * total / areas.len() as f32;
     let scale = (f64::from(total) / areas.iter().map(|area| f64::from(area.max(min_area))).sum::<f64>()) as f32;
     areas.iter().map(|area| area.max(min_area) * scale).collect()
-}
-
-/// The area of a face that the edge from `corner` represents. A quad counts twice, as warp and as weft.
-///
-/// In a triangle, one edge may carry a load alone or share it with another, depending on its direction. This blend of
-/// cotangent weights and equal ones keeps both cases within a fifth of the fabric's strength, for right-angled
-/// triangles pulled along their legs and for equilateral ones.
-fn strip_area(faces: &FaceMesh, corner: usize) -> f32 {
-    let area = faces.vector_area(corner).length();
-    if faces.corners_per_face == 4 {
-        return area / 2.0;
-    }
-    let weights = [0, 1, 2].map(|side| {
-        let [from, to, apex] =
-            [0, 1, 2].map(|steps| faces.position(faces.corner_after(corner, side + steps)).as_dvec3());
-        (from - apex).dot(to - apex).max(0.0) * from.distance_squared(to)
-    });
-    area * (0.55 + 0.8 * (weights[0] / weights.iter().sum::<f64>().max(f64::MIN_POSITIVE)) as f32)
 }

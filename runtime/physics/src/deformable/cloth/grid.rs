@@ -1,6 +1,6 @@
 //! An intact rectangular grid of cloth, whose regularity makes it quick to build and small to store.
 
-use super::patches::Patches;
+use crate::deformable::pieces::Pieces;
 use crate::deformable::solver::Rows;
 use crate::deformable::solver::records::VertexSource;
 use crate::deformable::topology::{Edge, Elements, Topology, TopologySource};
@@ -80,10 +80,9 @@ impl Topology {
             area: grid.size.element_product(),
             bounds: [positions[0].min(last), positions[0].max(last)],
             spacing: grid.spacing(),
-            pieces: 1,
+            pieces: Pieces::whole(positions.len(), grid.size.element_product()),
             elements: Elements::Grid(grid),
             is_split: false,
-            patches: Patches::from_grid(grid),
             vertices: Rows::new(vertices.collect()),
             indices: Rows::new(indices.collect()),
             attributes: Default::default(),

@@ -1,7 +1,6 @@
 //! An intact grid's patches: square tiles, of which all those of the same shape share one list of constraints.
 //!
-//! Constraints are swept along rows and then columns, those from even particles first. A tile starts at an odd
-//! particle, so only its even constraints reach outside it, and a halo of one particle is enough.
+//! A tile's four colours are its rows' and its columns' edges from even and from odd particles.
 
 use super::grid::Grid;
 use super::patches::{PatchHeader, Patches, PatchesBuilder};
@@ -62,9 +61,8 @@ impl Tile {
             let step = UVec2::AXES[axis];
             let within = if axis == 0 { halo } else { [halo[0].with_x(start.x), halo[1].with_x(end.x)] };
             let constraint = |cell: UVec2| {
-                let ends = [cell, cell + step];
-                let areas = ends.map(|end| grid.area(end));
-                DistanceConstraint::of(&grid.edge(cell, axis), ends.map(|end| slots[&grid.index(end)]), areas)
+                let ends = [cell, cell + step].map(|end| slots[&grid.index(end)]);
+                DistanceConstraint { ends, length: grid.spacing()[axis] }
             };
             cells([within[0], within[1] - step]).filter(|cell| cell[axis] % 2 == parity).map(constraint).collect()
         };

@@ -1,125 +1,169 @@
-//! Cloth: XPBD distance constraints for stretch, with explicit forces for bending and shear.
+//! Cloth: one orthotropic material, with stretch along the warp and the weft, shear and bending.
 //!
-//! An intact grid is solved by whole rows and columns (the line solver). Any other cloth is a face mesh, which is
-//! solved in patches.
+//! An intact grid is solved by whole rows and columns. Any other cloth is solved by its triangles, and yarns laid over
+//! them carry its tension. See [`Method`].
 
-mod bending;
-pub mod fabric;
 pub mod face_mesh;
 mod face_topology;
+pub mod grain;
 pub mod grid;
 mod grid_patches;
-pub mod patches;
-mod shear;
+mod patches;
 pub mod stencil;
+pub mod stiffness;
+mod triangles;
 mod vertices;
+mod yarns;
 
 use super::solver::Summary;
-use super::solver::records::{BodyRecord, StretchRecord};
-use super::substeps::adaptive::AdaptiveSubsteps;
+use super::solver::records::BodyRecord;
+use super::substeps::MAX_FOR_CLOTH;
+use super::substeps::adaptive::{AdaptiveSubsteps, Strain};
 use super::tearing::Damage;
 use super::topology::Topology;
 use super::topology_cache::TopologyCache;
-use fabric::{Fabric, LOCKED_STIFFNESS};
-use grid::Grid;
-use halyard_scene::ClothSpec;
+use crate::TICK_SECONDS;
+use halyard_scene::{ClothMaterial, ClothSpec};
 use std::sync::Arc;
-use stencil::Stencil;
+use stencil::{Stencil, StencilSource};
+use stiffness::Method;
 
-/// Each iteration of the line solver locks the edges that the last one drew past their locking length, and so passes
-/// the load on to the next.
-const LOCKING_ITERATIONS: u32 = 3;
+/// The dynamic rigid bodies that act on a cloth in a tick.
+#[derive(Clone, Copy, Default)]
+pub struct Loads {
+    /// The largest mass, and the largest kinetic energy relative to the cloth. Zero if there is none.
+    pub mass: f32,
+    pub energy: f32,
+    /// One that is heavier than the cloth is pinned to it, and something else holds the cloth.
+    pub hangs_from_it: bool,
+}
 
 /// The part of a body's state that only cloth has.
 #[derive(Clone)]
 pub struct Cloth {
     pub spec: ClothSpec,
+    pub material: ClothMaterial,
+    /// In 1/s, from its `damping`.
+    damping_rate: f32,
     pub stencil: Arc<Stencil>,
+    method: Method,
     pub substeps: AdaptiveSubsteps,
     pub damage: Damage,
 }
 
 impl Cloth {
     pub fn new(spec: &ClothSpec, topology: &Arc<Topology>, cache: &TopologyCache) -> Self {
-        let substeps = AdaptiveSubsteps::of(spec, topology);
-        let stencil = cache.stencil(topology, Fabric::of(spec), substeps.min);
-        Self { spec: spec.clone(), stencil, substeps, damage: Damage::default() }
+        let mut cloth = Self {
+            spec: spec.clone(),
+            material: spec.material(),
+            damping_rate: damping_rate(spec),
+            stencil: cache.stencil(topology, StencilSource::of(spec)),
+            method: Method::Triangles,
+            substeps: AdaptiveSubsteps::of(spec, topology, false, 0),
+            damage: Damage::default(),
+        };
+        cloth.reset(topology);
+        cloth
     }
 
-    /// Returns whether the stencil was rebuilt.
+    /// Returns whether the stencil was rebuilt or the particles' masses changed.
     pub fn update_spec(&mut self, spec: &ClothSpec, topology: &Topology) -> bool {
-        self.spec = spec.clone();
-        self.substeps = AdaptiveSubsteps::of(spec, topology).continue_from(&self.substeps);
-        let fabric = Fabric::of(spec);
-        let is_stale = !self.stencil.is_for(fabric, self.substeps.min);
+        let old = std::mem::replace(&mut self.material, spec.material());
+        (self.spec, self.damping_rate) = (spec.clone(), damping_rate(spec));
+        let is_stale = self.stencil.source != StencilSource::of(spec);
         if is_stale {
-            self.stencil = Arc::new(Stencil::new(topology, fabric, self.substeps.min));
+            self.stencil = Arc::new(Stencil::new(topology, StencilSource::of(spec)));
         }
-        is_stale
+        self.adopt(self.best_method(false), topology);
+        is_stale || old.density != self.material.density
     }
 
     /// Rebuilds what depends on the topology.
     pub fn rebuild_for(&mut self, topology: &Topology) {
-        // A cut moves a grid from the line solver to patches. Tearable cloth is always solved in patches.
-        if self.stencil.fabric.strength.is_none() {
-            self.substeps = AdaptiveSubsteps::of(&self.spec, topology).continue_from(&self.substeps);
-        }
-        self.stencil = Arc::new(Stencil::new(topology, self.stencil.fabric, self.substeps.min));
+        self.stencil = Arc::new(Stencil::new(topology, self.stencil.source));
+        self.adopt(self.best_method(false), topology);
     }
 
     pub fn reset(&mut self, topology: &Topology) {
         self.damage = Damage::default();
-        self.substeps = AdaptiveSubsteps::of(&self.spec, topology);
+        self.method = self.best_method(false);
+        self.substeps = self.fresh_substeps(topology);
     }
 
-    /// Its grid, if the line solver takes it.
-    pub fn line_grid(&self, topology: &Topology) -> Option<Grid> {
-        topology.line_grid(self.stencil.fabric.strength.is_some())
+    /// Yarns cannot pull on a body's proxy with their whole length, so a cloth that one hangs from does without them.
+    fn best_method(&self, carries_a_body: bool) -> Method {
+        if self.spec.tear_strength.is_some() && self.damage.is_watched() {
+            Method::Triangles
+        } else if self.stencil.has_lines {
+            Method::Lines
+        } else if self.stencil.tables.yarn_nodes.is_empty() || carries_a_body {
+            Method::Triangles
+        } else {
+            Method::Yarns
+        }
     }
 
-    fn locking_stretch(&self) -> f32 {
-        self.stencil.fabric.locking_stretch(self.spec.strain_limit)
+    fn fresh_substeps(&self, topology: &Topology) -> AdaptiveSubsteps {
+        AdaptiveSubsteps::of(&self.spec, topology, self.method != Method::Triangles, self.material_substeps(topology))
+    }
+
+    fn adopt(&mut self, method: Method, topology: &Topology) {
+        self.method = method;
+        self.substeps = self.fresh_substeps(topology).continue_from(&self.substeps);
+    }
+
+    /// Returns whether its material needs more substeps than there can be.
+    pub fn prepare_for_tick(&mut self, topology: &Topology, loads: Loads) -> bool {
+        if loads.mass > 0.0 {
+            self.damage.watch(true);
+        }
+        if self.method != self.best_method(loads.hangs_from_it) {
+            self.adopt(self.best_method(loads.hangs_from_it), topology);
+        }
+        if loads.mass > 0.0 {
+            self.substeps.raise_for_load(loads.mass);
+            self.substeps.raise_for_impact(loads.energy);
+        }
+        if loads.hangs_from_it {
+            self.substeps.raise_to(self.wave_substeps(topology));
+        }
+        self.substeps.min == MAX_FOR_CLOTH && self.material_substeps(topology) > MAX_FOR_CLOTH
     }
 
     /// Its strain limit, or the strain at which it tears if that comes before it locks.
     pub fn max_strain(&self) -> f32 {
-        let fabric = &self.stencil.fabric;
-        let tearing_strain = fabric.strength.map(|strength| strength / fabric.stretch);
-        let tearing_strain = tearing_strain.filter(|strain| 1.0 + strain < self.locking_stretch());
+        let tearing_strain =
+            self.spec.tear_strength.map(|strength| strength / self.material.warp.max(self.material.weft));
+        let tearing_strain = tearing_strain.filter(|strain| *strain < self.locking_strain());
         tearing_strain.unwrap_or(self.spec.strain_limit - 1.0).max(1e-3)
     }
 
     /// Takes the results of a tick that had `last_substeps`.
-    pub fn adapt_substeps(&mut self, summary: &Summary, last_substeps: u32) {
-        let locking = self.locking_stretch();
-        let normalised = |strain: f32| (1.0 + strain - locking) / (self.spec.strain_limit - locking).max(0.002);
-        let [before, after] = [summary.strain_before_limit, summary.strain].map(normalised);
-        self.substeps.adapt(before, after, summary.overstretched, summary.overlap, last_substeps);
+    pub fn apply_summary(&mut self, summary: &Summary, last_substeps: u32) {
+        let limit = (self.spec.strain_limit - 1.0).max(0.002);
+        let strain = Strain {
+            // Triangles have no error below the locking strain.
+            elastic: if self.method == Method::Triangles { 1.0 } else { summary.elastic_strain / limit },
+            before_limit: summary.strain_before_limit / limit,
+            after_limit: summary.strain / limit,
+        };
+        self.substeps.adapt(strain, summary.overstretched, summary.overlap, last_substeps);
+        self.damage.watch(1.0 + summary.elastic_strain > self.warning_stretch());
     }
 
     /// Adds what is particular to cloth, to a record that already has the fields common to both kinds.
     pub fn fill_record(&self, topology: &Topology, record: &mut BodyRecord) {
-        let (spec, fabric, dt) = (&self.spec, &self.stencil.fabric, record.dt);
+        let spec = &self.spec;
         record.gravity = spec.gravity.unwrap_or(record.gravity);
-        record.damping_factor = libm::powf(spec.damping, 240.0 * dt);
+        record.damping = 1.0 - libm::expf(-self.damping_rate * TICK_SECONDS);
         if let Some(height) = spec.ground_height {
             record.collision.ground_height = height - record.origin.y;
         }
         record.texture_tiling = spec.texture_tiling;
-        (record.bending, record.shear) = (self.stencil.bending, self.stencil.shear);
-        record.stretch = StretchRecord {
-            compliance: fabric.density / (fabric.stretch * dt * dt),
-            locking_stretch: self.locking_stretch(),
-            strain_limit: spec.strain_limit,
-            tear_threshold: fabric.strength.map_or(0.0, |strength| (strength * dt * dt / fabric.density).max(1e-20)),
-            spacing: topology.spacing.min_element(),
-            ..StretchRecord::default()
-        };
-        if let Some(grid) = self.line_grid(topology) {
-            let stretch = &mut record.stretch;
-            stretch.line_spacing = grid.spacing();
-            stretch.locked_compliance = fabric.density / (LOCKED_STIFFNESS * dt * dt);
-            stretch.line_iterations = if fabric.locks_readily(spec.strain_limit) { LOCKING_ITERATIONS } else { 1 };
-        }
+        self.fill_stiffness(topology, record);
     }
+}
+
+fn damping_rate(spec: &ClothSpec) -> f32 {
+    -240.0 * libm::logf(spec.damping.max(1e-6))
 }

@@ -1,8 +1,6 @@
-//! Partitions any graph of distance constraints into patches that fit in workgroup memory, for
-//! `sim/cloth/patches.wgsl`.
+//! Partitions a cloth's edges into patches that fit in workgroup memory, for `sim/cloth/strain_limit.wgsl`.
 //!
-//! Constraints are graph-coloured once for the whole cloth. A patch includes every constraint that can affect one of
-//! its own particles within a sweep, so the partition never shows in the result.
+//! Edges are graph-coloured once for the whole cloth. A patch has every edge at one of its own particles.
 
 use crate::deformable::solver::Rows;
 use crate::deformable::solver::records::{DistanceConstraint, PATCH_SLOTS};
@@ -10,7 +8,7 @@ use crate::deformable::topology::{Adjacency, Edge};
 use glam::Vec3;
 
 /// The particles that a patch should own, which leaves room for its halo.
-const TARGET_OWNED: usize = 370;
+const TARGET_OWNED: usize = 400;
 const UNUSED: u16 = u16::MAX;
 
 #[derive(Default)]
@@ -63,27 +61,13 @@ impl PatchesBuilder {
     }
 }
 
-impl DistanceConstraint {
-    /// `ends` are slots, and `areas` those of the particles in them.
-    pub fn of(edge: &Edge, ends: [u16; 2], areas: [f32; 2]) -> Self {
-        let [first, second] = areas.map(|area| 1.0 / area);
-        Self {
-            ends,
-            length: edge.length,
-            weight: first / (first + second),
-            compliance: edge.compliance(first + second),
-        }
-    }
-}
-
 impl Patches {
-    pub fn new(positions: &[Vec3], areas: &[f32], edges: &[Edge]) -> Self {
-        let adjacency = Adjacency::new(positions.len(), edges);
-        let colours = colour(edges, &adjacency);
+    /// `max_lengths` are by edge.
+    pub fn new(positions: &[Vec3], edges: &[Edge], adjacency: &Adjacency, max_lengths: &[f32]) -> Self {
+        let colours = colour(edges, adjacency);
         let mut partitioner = Partitioner {
             positions,
-            areas,
-            edges,
+            max_lengths,
             adjacency,
             colour_count: colours.iter().max().map_or(0, |last| last + 1),
             colours,
@@ -111,9 +95,8 @@ fn colour(edges: &[Edge], adjacency: &Adjacency) -> Vec<u32> {
 
 struct Partitioner<'a> {
     positions: &'a [Vec3],
-    areas: &'a [f32],
-    edges: &'a [Edge],
-    adjacency: Adjacency,
+    max_lengths: &'a [f32],
+    adjacency: &'a Adjacency,
     colours: Vec<u32>,
     colour_count: u32,
     /// Each particle's slot in the patch being built.
@@ -144,40 +127,30 @@ impl Partitioner<'_> {
         owned.sort_unstable();
         let mut particles = owned.to_vec();
         particles.iter().enumerate().for_each(|(slot, &particle)| self.slots[particle as usize] = slot as u16);
-        let mut by_colour = Vec::new();
+        let mut by_colour = vec![Vec::new(); self.colour_count as usize];
         let mut fits = true;
-        for colour in (0..self.colour_count).rev() {
-            let mut constraints = Vec::new();
-            for slot in 0..particles.len() {
-                let mut edges = self.adjacency.of(particles[slot]).iter();
-                let Some(&(other, edge)) = edges.find(|(_, edge)| self.colours[*edge as usize] == colour) else {
-                    continue;
-                };
+        for (slot, &particle) in (0..).zip(owned.iter()) {
+            for &(other, edge) in self.adjacency.of(particle) {
                 let other_slot = &mut self.slots[other as usize];
                 if *other_slot == UNUSED && particles.len() < PATCH_SLOTS {
                     *other_slot = particles.len() as u16;
                     particles.push(other);
                 }
-                if *other_slot == UNUSED {
-                    fits = false;
-                } else if usize::from(*other_slot) > slot {
-                    constraints.push(self.constraint(&self.edges[edge as usize]));
+                fits &= *other_slot != UNUSED;
+                if *other_slot != UNUSED && *other_slot > slot {
+                    let constraint =
+                        DistanceConstraint { ends: [slot, *other_slot], length: self.max_lengths[edge as usize] };
+                    by_colour[self.colours[edge as usize] as usize].push(constraint);
                 }
             }
-            by_colour.push(constraints);
         }
         particles.iter().for_each(|&particle| self.slots[particle as usize] = UNUSED);
         // A single particle cannot be split further, so its halo is truncated.
         if !fits && owned.len() > 1 {
             return false;
         }
-        let lists = self.patches.lists(owned.len(), particles.into_iter(), by_colour.into_iter().rev());
+        let lists = self.patches.lists(owned.len(), particles.into_iter(), by_colour);
         self.patches.add(lists, 0);
         true
-    }
-
-    fn constraint(&self, edge: &Edge) -> DistanceConstraint {
-        let ends = edge.ends.map(|end| end as usize);
-        DistanceConstraint::of(edge, ends.map(|end| self.slots[end]), ends.map(|end| self.areas[end]))
     }
 }

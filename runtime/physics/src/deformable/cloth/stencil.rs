@@ -1,154 +1,182 @@
-//! The bending and shear stencil: the neighbours that each particle gathers forces from in `sim/cloth/forces.wgsl`.
-//!
-//! These forces are explicit, so together they must be soft enough for the longest substep. Bending and shear each get
-//! a budget, a fraction of the stiffness at which the highest mode of the mesh would overshoot.
+//! The tables through which a cloth's particles act on each other. They follow from its topology and its grain, and not
+//! from its stiffnesses, so those can change in any tick at no cost.
 
-use super::bending::BendingSprings;
-use super::fabric::Fabric;
 use super::face_mesh::FaceMesh;
+use super::grain::{self, WovenTriangle};
 use super::grid::Grid;
-use super::{bending, shear};
-use crate::TICK_SECONDS;
-use crate::deformable::solver::Rows;
-use crate::deformable::solver::records::{BendingRecord, Neighbour, RestState, ShearRecord};
+use super::patches::Patches;
+use super::triangles::{self, FrequencyBounds};
+use super::yarns;
+use crate::deformable::solver::records::{Neighbour, RestState};
+use crate::deformable::solver::{ElementTables, MAX_LINE_LENGTH};
 use crate::deformable::topology::{Adjacency, Elements, Topology};
 use glam::{IVec2, UVec2, Vec3};
+use halyard_core::parallel;
+use halyard_scene::{ClothSpec, RestShape};
+use std::borrow::Cow;
 use std::collections::BTreeMap;
 
 /// An edge shorter than this fraction of the spacing is measured as if it were that long: its strain is mostly rounding.
 const MIN_GAUGE_LENGTH: f32 = 0.25;
+/// With more triangles, the tables are built on several threads.
+const PARALLEL_TRIANGLES: usize = 4096;
 
-pub struct Stencil {
-    pub fabric: Fabric,
-    /// The fewest substeps at which it is stable.
-    pub min_substeps: u32,
-    /// An intact grid's stiffnesses are here and not in `neighbours`, since all are alike.
-    pub bending: BendingRecord,
-    pub shear: ShearRecord,
-    pub rest_states: Rows<RestState>,
-    pub neighbours: Rows<Neighbour>,
+/// What a stencil is built from, beside a topology.
+#[derive(Clone, Copy, PartialEq)]
+pub struct StencilSource {
+    /// In degrees.
+    pub grain: f32,
+    rest_shape: RestShape,
+    /// An intact grid's rows and columns are its threads, and the line solver can take them.
+    suits_lines: bool,
+    /// Even an intact grid may at times be solved by its triangles.
+    pub needs_triangles: bool,
 }
 
-/// An explicit spring that is not along an edge, as seen from one of its ends.
-pub struct Spring {
-    pub from: usize,
-    pub to: usize,
-    pub stiffness: f32,
+impl StencilSource {
+    pub fn of(spec: &ClothSpec) -> Self {
+        let suits_lines = spec.grain % 90.0 == 0.0 && spec.columns.max(spec.rows) <= MAX_LINE_LENGTH;
+        let needs_triangles = !suits_lines || spec.tear_strength.is_some();
+        Self { grain: spec.grain, rest_shape: spec.rest_shape, suits_lines, needs_triangles }
+    }
+}
+
+pub struct Stencil {
+    pub source: StencilSource,
+    pub tables: ElementTables,
+    pub has_lines: bool,
+    /// Of its triangles.
+    pub bounds: FrequencyBounds,
+    /// See [`Self::max_length`]. Empty if all edges follow threads.
+    pub max_lengths: Vec<f32>,
 }
 
 impl Stencil {
-    pub fn new(topology: &Topology, fabric: Fabric, min_substeps: u32) -> Self {
-        match &topology.elements {
-            Elements::Grid(grid) => Self::from_grid(topology, *grid, fabric, min_substeps),
-            Elements::Faces(faces) => Self::from_faces(topology, faces, fabric, min_substeps),
+    pub fn new(topology: &Topology, source: StencilSource) -> Self {
+        let has_lines = source.suits_lines && topology.intact_grid().is_some();
+        let (tables, bounds, max_lengths) = Default::default();
+        let mut stencil = Self { source, tables, has_lines, bounds, max_lengths };
+        let faces = match &topology.elements {
+            Elements::Grid(grid) => {
+                source.needs_triangles.then(|| Cow::Owned(FaceMesh::from_grid(*grid, &topology.positions)))
+            }
+            Elements::Faces(faces) => Some(Cow::Borrowed(faces)),
             Elements::Tetrahedra(_) => unreachable!("cloth has no tetrahedra"),
-        }
+        };
+        let woven = faces.as_ref().map(|faces| grain::weave(faces, source.grain)).unwrap_or_default();
+        let (grid, is_large) = (topology.intact_grid().filter(|_| has_lines), woven.len() > PARALLEL_TRIANGLES);
+        let triangles = || (!woven.is_empty()).then(|| triangles::build(&woven, &topology.areas, source.rest_shape));
+        let yarns =
+            || grid.is_none().then(|| yarns::lay(&woven, topology.positions.len(), topology.mean_area())).flatten();
+        let neighbours = || match (grid, &faces) {
+            (None, Some(faces)) => stencil.add_face_mesh(topology, faces, &woven),
+            _ => grid.into_iter().for_each(|grid| stencil.add_grid(topology, grid)),
+        };
+        let (triangles, (yarns, ())) =
+            parallel::join(is_large, triangles, || parallel::join(is_large, yarns, neighbours));
+        let ((triangles, bounds), yarns) = (triangles.unwrap_or_default(), yarns.unwrap_or_default());
+        (stencil.tables.triangles, stencil.bounds) = (triangles.into(), bounds);
+        (stencil.tables.yarn_nodes, stencil.tables.yarn_ends) = (yarns.nodes.into(), yarns.ends);
+        stencil
     }
 
-    pub fn is_for(&self, fabric: Fabric, min_substeps: u32) -> bool {
-        (self.fabric, self.min_substeps) == (fabric, min_substeps)
+    /// The longest that an edge can be with no thread stretched.
+    pub fn max_length(&self, topology: &Topology, edge: usize) -> f32 {
+        self.max_lengths.get(edge).copied().unwrap_or(topology.edges[edge].length)
     }
 
-    fn from_grid(topology: &Topology, grid: Grid, fabric: Fabric, min_substeps: u32) -> Self {
-        let dt = TICK_SECONDS / min_substeps as f32;
-        let uses_lines = topology.line_grid(fabric.strength.is_some()).is_some();
-        let bending = bending::of_grid(grid.spacing(), fabric, dt, uses_lines);
-        let shear = shear::of_grid(grid.spacing(), fabric, dt, uses_lines);
+    fn add_patches(&mut self, Patches { starts, words, constraints }: Patches) {
+        (self.tables.patch_starts, self.tables.patch_words, self.tables.patch_constraints) =
+            (starts, words, constraints);
+    }
 
-        let mut neighbours = Vec::new();
-        let mut by_borders = BTreeMap::new();
+    /// Particles that are alike in which borders they lie on share their entries.
+    fn add_grid(&mut self, topology: &Topology, grid: Grid) {
+        self.add_patches(Patches::from_grid(grid));
+        let (mut neighbours, mut by_borders) = (Vec::new(), BTreeMap::new());
         let rest_state = |(cell, &position): (UVec2, _)| {
             let borders = [cell, grid.counts - 1 - cell].map(|away| away.cmpeq(UVec2::ZERO).bitmask());
-            let (first_neighbour, adjacent_end, end) =
-                *by_borders.entry(borders).or_insert_with(|| add_grid_neighbours(grid, cell, &mut neighbours));
-            RestState {
-                position,
-                area: grid.area(cell),
-                first_neighbour,
-                bend_ends: [0, adjacent_end],
-                shear_end: end.into(),
-                longest_edge: shear.rest_length,
-            }
+            let (first_neighbour, run_ends) = *by_borders.entry(borders).or_insert_with(|| {
+                let neighbour = |step: (i32, i32)| {
+                    let step = IVec2::from(step);
+                    cell.checked_add_signed(step).filter(|other| other.cmplt(grid.counts).all())?;
+                    let offset = step.y * grid.counts.x as i32 + step.x;
+                    Some(Neighbour {
+                        offset,
+                        length: (step.as_vec2() * grid.spacing()).length(),
+                        ..Neighbour::default()
+                    })
+                };
+                let adjacent = [(-1, 0), (1, 0), (0, -1), (0, 1)].into_iter().filter_map(neighbour);
+                add_runs(
+                    &mut neighbours,
+                    adjacent,
+                    [(-1, -1), (1, 1), (1, -1), (-1, 1)].into_iter().filter_map(neighbour),
+                )
+            });
+            let longest_edge = grid.spacing().length();
+            RestState { position, area: grid.area(cell), first_neighbour, run_ends, piece: 0, longest_edge }
         };
-        let rest_states = Rows::new(grid.cells().zip(&topology.positions).map(rest_state).collect());
-        Self { fabric, min_substeps, bending, shear, rest_states, neighbours: neighbours.into() }
+        self.tables.rest_states = grid.cells().zip(&topology.positions).map(rest_state).collect::<Vec<_>>().into();
+        self.tables.neighbours = neighbours.into();
     }
 
-    fn from_faces(topology: &Topology, faces: &FaceMesh, fabric: Fabric, min_substeps: u32) -> Self {
-        let dt = TICK_SECONDS / min_substeps as f32;
-        let adjacency = Adjacency::new(topology.positions.len(), &topology.edges);
-        let BendingSprings { along_edges, distant, damping_time } =
-            bending::of_faces(topology, faces, &adjacency, fabric, dt);
-        let diagonals = shear::diagonals(faces, fabric, dt);
+    fn add_face_mesh(&mut self, topology: &Topology, faces: &FaceMesh, woven: &[WovenTriangle]) {
+        let (positions, spacing) = (&topology.positions, topology.spacing.min_element());
+        let adjacency = Adjacency::new(positions.len(), &topology.edges);
+        self.max_lengths = max_lengths(topology, &adjacency, woven);
+        self.add_patches(Patches::new(positions, &topology.edges, &adjacency, &self.max_lengths));
 
-        let (mut distant, mut diagonals) = (distant.iter().peekable(), diagonals.iter().peekable());
-        let mut neighbours = Vec::new();
+        let quad_corners = (0..faces.corners.len()).filter(|_| faces.corners_per_face == 4);
+        let mut diagonals: Vec<_> =
+            quad_corners.map(|it| [it, faces.corner_after(it, 2)].map(|it| faces.particle(it))).collect();
+        diagonals.sort_unstable();
+        let (mut diagonals, mut neighbours) = (diagonals.into_iter().peekable(), Vec::new());
         let rest_state = |(particle, weights): (usize, [Vec3; 2])| {
-            let (first, position) = (neighbours.len(), topology.positions[particle]);
-            let neighbour = |to: usize, stiffness: f32| Neighbour {
-                offset: to as i32 - particle as i32,
-                stiffness,
-                length: position.distance(topology.positions[to]),
-                ..Neighbour::default()
-            };
-            let is_own = |spring: &&Spring| spring.from == particle;
-            let own_distant = std::iter::from_fn(|| distant.next_if(is_own));
-            neighbours.extend(own_distant.map(|spring| neighbour(spring.to, spring.stiffness)));
-            let distant_end = end_run(&mut neighbours, first);
-            neighbours.extend(adjacency.of(particle as u32).iter().map(|&(other, edge)| {
-                let delta = topology.positions[other as usize] - position;
-                Neighbour {
-                    length: delta.length().max(MIN_GAUGE_LENGTH * topology.spacing.min_element()),
-                    along_u: weights[0].dot(delta),
-                    along_v: weights[1].dot(delta),
-                    ..neighbour(other as usize, along_edges[edge as usize])
-                }
-            }));
-            let adjacent_end = end_run(&mut neighbours, first);
-            let own_diagonals = std::iter::from_fn(|| diagonals.next_if(is_own));
-            neighbours.extend(own_diagonals.map(|spring| neighbour(spring.to, spring.stiffness)));
-            let end = end_run(&mut neighbours, first);
-            let near = &neighbours[first + usize::from(distant_end)..];
-            RestState {
-                position,
-                area: topology.areas[particle],
-                first_neighbour: first as u32,
-                bend_ends: [distant_end, adjacent_end],
-                shear_end: end.into(),
-                longest_edge: near.iter().map(|neighbour| neighbour.length).fold(0.0, f32::max),
-            }
+            let position = positions[particle];
+            let neighbour = |to: usize| Neighbour { offset: to as i32 - particle as i32, ..Neighbour::default() };
+            let adjacent = adjacency.of(particle as u32).iter().map(|&(other, edge)| {
+                let [along_u, along_v] = weights.map(|weight| weight.dot(positions[other as usize] - position));
+                let length = self.max_lengths[edge as usize].max(MIN_GAUGE_LENGTH * spacing);
+                Neighbour { length, along_u, along_v, ..neighbour(other as usize) }
+            });
+            let across = std::iter::from_fn(|| diagonals.next_if(|[from, _]| *from == particle));
+            let (first_neighbour, run_ends) = add_runs(&mut neighbours, adjacent, across.map(|[_, to]| neighbour(to)));
+            let distance =
+                |it: &Neighbour| position.distance(positions[particle.wrapping_add_signed(it.offset as isize)]);
+            let longest_edge = neighbours[first_neighbour as usize..].iter().map(distance).fold(0.0, f32::max);
+            let (area, piece) = (topology.areas[particle], topology.pieces.of(particle));
+            RestState { position, area, first_neighbour, run_ends, piece, longest_edge }
         };
-        let rest_states = Rows::new(faces.tangent_weights().into_iter().enumerate().map(rest_state).collect());
-        let bending = BendingRecord { damping_time, ..BendingRecord::default() };
-        Self {
-            fabric,
-            min_substeps,
-            bending,
-            shear: ShearRecord::default(),
-            rest_states,
-            neighbours: neighbours.into(),
+        let rest_states: Vec<_> = faces.tangent_weights().into_iter().enumerate().map(rest_state).collect();
+        (self.tables.rest_states, self.tables.neighbours) = (rest_states.into(), neighbours.into());
+    }
+}
+
+/// Appends a particle's two runs of neighbours. Returns where they start, and where each ends from there.
+fn add_runs(
+    neighbours: &mut Vec<Neighbour>,
+    adjacent: impl Iterator<Item = Neighbour>,
+    diagonal: impl Iterator<Item = Neighbour>,
+) -> (u32, [u16; 2]) {
+    let first = neighbours.len();
+    neighbours.extend(adjacent);
+    let adjacent_end = neighbours.len() - first;
+    neighbours.extend(diagonal);
+    (first as u32, [adjacent_end as u16, (neighbours.len() - first) as u16])
+}
+
+fn max_lengths(topology: &Topology, adjacency: &Adjacency, woven: &[WovenTriangle]) -> Vec<f32> {
+    let mut lengths: Vec<_> = topology.edges.iter().map(|edge| edge.length).collect();
+    for triangle in woven {
+        let axes = triangle.axes();
+        for [from, to] in [[0, 1], [1, 2], [2, 0]] {
+            let mut around = adjacency.of(triangle.particles[from]).iter();
+            if let Some(&(_, edge)) = around.find(|(other, _)| *other == triangle.particles[to]) {
+                let length = &mut lengths[edge as usize];
+                *length = length.max(grain::max_length(triangle.positions[to] - triangle.positions[from], axes));
+            }
         }
     }
-}
-
-/// Pads a run of neighbours to a multiple of four, and returns where it ends, counted from `first`.
-fn end_run(neighbours: &mut Vec<Neighbour>, first: usize) -> u16 {
-    neighbours.resize(first + (neighbours.len() - first).next_multiple_of(4), Neighbour::default());
-    (neighbours.len() - first) as u16
-}
-
-/// Lists the particles around one of a grid, for edge contacts and for measuring strain.
-/// Returns where they start, and where the adjacent and the diagonal ones end.
-fn add_grid_neighbours(grid: Grid, cell: UVec2, neighbours: &mut Vec<Neighbour>) -> (u32, u16, u16) {
-    let first = neighbours.len();
-    let neighbour = |step: (i32, i32)| {
-        let step = IVec2::from(step);
-        cell.checked_add_signed(step).filter(|other| other.cmplt(grid.counts).all())?;
-        let offset = step.y * grid.counts.x as i32 + step.x;
-        Some(Neighbour { offset, length: (step.as_vec2() * grid.spacing()).length(), ..Neighbour::default() })
-    };
-    neighbours.extend([(-1, 0), (1, 0), (0, -1), (0, 1)].into_iter().filter_map(neighbour));
-    let adjacent_end = end_run(neighbours, first);
-    neighbours.extend([(-1, -1), (1, 1), (1, -1), (-1, 1)].into_iter().filter_map(neighbour));
-    (first as u32, adjacent_end, end_run(neighbours, first))
+    lengths
 }

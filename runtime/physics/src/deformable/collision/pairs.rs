@@ -48,7 +48,7 @@ pub fn record(body: &Deformable, other_index: usize, other: &Deformable) -> Coll
         origin_offset: other.origin - body.origin,
         body: other_index as u32,
         separation: body.spec().thickness().midpoint(other.spec().thickness()).max(MIN_SEPARATION),
-        friction: body.spec().friction().midpoint(other.spec().friction()),
+        friction: body.friction().midpoint(other.friction()),
         ..CollisionPair::default()
     }
 }

@@ -66,7 +66,7 @@ impl<'a> ShapeList<'a> {
                 .map_or(anchor.anchor_from_body, |dynamic_pin| dynamic_pin.start);
             let moving =
                 node.map(|node| self.moving_frame(index, deformable, node, [start, anchor.anchor_from_body], true));
-            self.shapes.push(moving.unwrap_or_default());
+            self.shapes.push(moving.unwrap_or(KinematicShape { proxy: NO_INDEX, ..KinematicShape::default() }));
         }
         for (number, attachment) in deformable.attachments.rope_attachments.iter().enumerate() {
             let end = attachment
@@ -98,7 +98,7 @@ impl<'a> ShapeList<'a> {
             let moving = with_collider_shape(
                 self.moving_frame(index, deformable, node, [Pose::IDENTITY; 2], false),
                 collider,
-                deformable.spec().friction(),
+                deformable.friction(),
             );
             if let Shape::Mesh(source) = &collider.shape {
                 let hull = self.environment.rigid.collider(node).and_then(|rigid| rigid.shape().as_convex_polyhedron());
@@ -106,7 +106,7 @@ impl<'a> ShapeList<'a> {
                 meshes.extend((triangle_count > 0).then_some(KinematicShape { mesh_offset, triangle_count, ..moving }));
             } else {
                 // As `is_round` in `sim/collision/shape_contacts.wgsl`. Only a grid's longest edge is known here.
-                let thickness = deformable.spec().thickness();
+                let thickness = deformable.spec().clearance();
                 let is_round = matches!(deformable.topology.source, TopologySource::Grid(_))
                     && deformable.topology.spacing.length_squared() < 2.0 * thickness * (moving.radius + thickness);
                 self.has_sharp_colliders |= collider.shape != Shape::Plane && !is_round;

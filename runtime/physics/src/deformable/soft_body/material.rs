@@ -1,14 +1,12 @@
 //! A soft body's FEM material: its Lamé parameters μ and λ, and its damping.
 
 use crate::TICK_SECONDS;
-use crate::deformable::substeps;
-use crate::deformable::substeps::MAX_FOR_VIBRATION;
 use crate::deformable::topology::Topology;
 use halyard_scene::SoftBodySpec;
 use std::f32::consts::FRAC_PI_2;
 
 /// The fraction of the energy of a block's slowest bounce on a floor that is not rigid motion: 1 - 8/π².
-const NON_RIGID_FRACTION: f32 = 0.19;
+pub const NON_RIGID_FRACTION: f32 = 0.19;
 
 #[derive(Clone, Copy)]
 pub struct FemMaterial {
@@ -21,15 +19,11 @@ pub struct FemMaterial {
 }
 
 impl FemMaterial {
-    /// A material that would need too many substeps is made softer.
     pub fn new(spec: &SoftBodySpec, topology: &Topology) -> Self {
         let [by_shear, by_bulk] = topology.fem_mesh().expect("a soft body has tetrahedra").frequency_bounds;
         let ratio = spec.poisson_ratio;
         let shear = spec.young_modulus / (spec.density * (1.0 + ratio));
         let bulk = shear * ratio / (1.0 - 2.0 * ratio);
-        let allowed = substeps::max_frequency_squared(MAX_FOR_VIBRATION);
-        let softening = (allowed / (shear * by_shear + bulk * by_bulk)).min(1.0);
-        let [shear, bulk] = [shear * softening, bulk * softening];
         let size = (topology.bounds[1] - topology.bounds[0]).max_element();
         let lowest_frequency = FRAC_PI_2 * (shear * (1.0 + ratio)).sqrt() / size;
         Self {

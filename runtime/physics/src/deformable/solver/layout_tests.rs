@@ -18,29 +18,35 @@ macro_rules! layout {
 
 fn rust_layouts() -> Vec<(&'static str, Layout)> {
     vec![
-        layout!(Body = BodyRecord: gravity damping_factor origin flags broad_eddies gust_phase fine_eddies
-            wind_response dt inv_dt substeps start_time velocity density teleport blast grab fem stretch bending shear
-            collision first_zone grid texture_tiling ranges),
+        layout!(Body = BodyRecord: gravity damping origin flags broad_eddies gust_phase fine_eddies
+            wind_response dt inv_dt substeps start_time velocity density teleport blast grab fem stretch membrane bending shear
+            collision grid texture_tiling first_zone ranges weight_ratio unit_mass),
         layout!(Teleport = TeleportRecord: rotation translation),
         layout!(Blast = BlastRecord: center radius speed),
         layout!(Grab = GrabRecord: goal particle radius max_delta_velocity),
-        layout!(Fem = FemRecord: angular_velocity damping max_stiffening shear_factor bulk_factor),
+        layout!(Fem = FemRecord: max_stiffening shear_factor bulk_factor poisson_ratio),
         layout!(Stretch = StretchRecord: line_spacing compliance locked_compliance locking_stretch strain_limit
-            tear_threshold spacing line_iterations),
-        layout!(Bending = BendingRecord: stiffness damping_time),
-        layout!(Shear = ShearRecord: stiffness rest_length),
+            tether_stretch tearing_stretch warning_stretch spacing line_iterations),
+        layout!(Membrane = MembraneRecord: stiffness compression shear locked strength),
+        layout!(Bending = BendingRecord: along_lines twist stiffness damping_time),
+        layout!(Shear = ShearRecord: stiffness max_squares damping_time),
         layout!(Collision = CollisionRecord: thickness friction ground_height first_shape anchor_count shape_count
             mesh_count first_pair pair_count query_interval query_margin),
         layout!(Grid = GridRecord: columns rows uv_step),
         layout!(BufferRanges = BufferRanges: first_particle particle_count first_rest first_neighbour first_pin
             first_pin_constraint first_patch_word first_patch_constraint first_source first_vertex vertex_count
-            first_tet tet_count first_skin_vertex first_face face_count first_bvh_node edge_count first_primitive),
+            first_cell cell_count first_skin_vertex first_face face_count first_bvh_node edge_count first_primitive
+            first_triangle triangle_count first_yarn_node yarn_node_count first_frame first_ordered),
         layout!(Particle = Particle: position inverse_mass velocity contact_count),
-        layout!(RestState = RestState: position area first_neighbour bend_ends shear_end longest_edge),
-        layout!(Neighbour = Neighbour: offset stiffness length along_u along_v),
+        layout!(RestState = RestState: position area first_neighbour run_ends piece longest_edge),
+        layout!(Neighbour = Neighbour: offset length along_u along_v),
+        layout!(Frame = FrameRecord: velocity angular_velocity),
         layout!(Pin = Pin: anchor first_constraint end_constraint),
         layout!(PinConstraint = PinConstraint: pin length compliance),
-        layout!(DistanceConstraint = DistanceConstraint: ends length weight compliance),
+        layout!(DistanceConstraint = DistanceConstraint: ends length),
+        layout!(Triangle = Triangle: corners area wings min_height tangent_weights rest_angles stiffness_factor bending_diagonal
+            bending_products),
+        layout!(YarnNode = YarnNode: ends mass_weights compliance fraction length),
         layout!(KinematicShape = KinematicShape: position kind rotation end_rotation velocity friction
             angular_velocity radius half_size proxy pivot mesh_offset triangle_count descendant_count),
         layout!(Proxy = ProxyRecord: rotation inverse_inertia fixed_point_scale acceleration velocity_per_unit
@@ -53,7 +59,7 @@ fn rust_layouts() -> Vec<(&'static str, Layout)> {
         layout!(Zone = ZoneRecord: rotation center kind inverse_half_size shape direction strength lift inflow
             porosity sharpness eye),
         layout!(VertexSource = VertexSource: particle u v normal tangent shift),
-        layout!(Tet = Tet: corners volume_ratios gradient_1 volume gradient_2 gradient_3),
+        layout!(Cell = Cell: corners gradients hourglass_weights inverse_half_size volume),
         layout!(SkinVertex = SkinVertex: corners weights handedness normal u tangent v),
         layout!(Vertex = Vertex: position u normal v tangent handedness),
     ]
@@ -97,6 +103,7 @@ fn every_shared_struct_has_the_same_layout_in_rust_and_wgsl() {
     for (name, size) in [
         ("PackedParticle", size_of::<Particle>()),
         ("Substep", size_of::<u32>()),
+        ("Peaks", size_of::<[u32; 2]>()),
         ("TickState", scratch),
         ("JacobiDelta", scratch),
         ("BvhNode", scratch),
@@ -113,7 +120,8 @@ fn a_partial_sum_has_its_words_where_the_reduction_writes_them() {
     for (constant, bytes) in [
         ("FIRST_INTEGER", offset_of!(PartialSum, overstretched)),
         ("FIRST_SUM", offset_of!(PartialSum, moment)),
-        ("FIRST_SOFT_BODY_WORD", offset_of!(PartialSum, motion)),
+        ("FIRST_EXTRA_WORD", offset_of!(PartialSum, extra)),
+        ("FIRST_MOTION_WORD", offset_of!(PartialSum, motion)),
         ("WORDS", size_of::<PartialSum>()),
     ] {
         assert!(shader.contains(&format!("const {constant} = {}u;", bytes / 4)), "{constant}");

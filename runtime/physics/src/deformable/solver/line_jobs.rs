@@ -1,6 +1,6 @@
-//! Divides the rows and columns of intact grids among the workgroups of `sim/cloth/stretch_lines.wgsl`.
+//! Divides chains among the workgroups that solve them: the rows and columns of intact grids, and the yarns of meshes.
 //!
-//! A line's arithmetic is the same in a workgroup of either width, so the choice affects only speed.
+//! A chain's arithmetic is the same in a workgroup of either width, so the choice affects only speed.
 
 use super::records::Job;
 
@@ -51,4 +51,34 @@ impl LineJobs {
             firsts.map(|line| Job { body, first: line << 2 | direction }).collect()
         })
     }
+}
+
+#[derive(Clone, Copy, Default)]
+pub struct YarnJobs {
+    pub is_wide: bool,
+}
+
+impl YarnJobs {
+    /// For bodies whose yarns end at these counts of nodes.
+    pub fn of<'a>(bodies: impl Iterator<Item = &'a [u32]> + Clone) -> Self {
+        let nodes: u64 = bodies.clone().filter_map(|ends| ends.last()).map(|&count| u64::from(count)).sum();
+        let is_long = bodies.flat_map(ranges).any(|(start, end)| end - start > 4 * NARROW);
+        Self { is_wide: is_long || nodes >= 2 * MIN_WIDE_PARTICLES }
+    }
+
+    /// Each takes as many whole yarns as its workgroup holds.
+    pub fn jobs(self, body: u32, ends: &[u32]) -> Vec<Job> {
+        let capacity = 4 * if self.is_wide { WIDE } else { NARROW };
+        let mut jobs: Vec<Job> = Vec::new();
+        for (first, end) in ranges(ends) {
+            if jobs.last().is_none_or(|job| end - job.first > capacity) {
+                jobs.push(Job { body, first });
+            }
+        }
+        jobs
+    }
+}
+
+fn ranges(ends: &[u32]) -> impl Iterator<Item = (u32, u32)> {
+    [0].into_iter().chain(ends.iter().copied()).zip(ends.iter().copied())
 }

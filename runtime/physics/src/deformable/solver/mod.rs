@@ -20,21 +20,23 @@ pub use line_jobs::MAX_LINE_LENGTH;
 pub use passes::{Passes, prepare_shaders, simulation_sources};
 pub use profiler::{GpuProfiler, PassTime};
 pub use readback::ParticleReadback;
-pub use reduction::Summary;
-pub use storage::BodyTables;
+pub use reduction::{Moments, Summary};
+pub use storage::{BodyTables, ElementTables};
 pub use table::Rows;
 
 use halyard_core::Diagnostic;
 use halyard_gpu::Gpu;
 use passes::Stage;
-use records::{BodyRecord, CollisionPair, KinematicShape, Padded, Particle, ProxyRecord, WindRecord, ZoneRecord};
+use records::{
+    BodyRecord, CollisionPair, FrameRecord, KinematicShape, Padded, Particle, ProxyRecord, WindRecord, ZoneRecord,
+};
 use std::collections::BTreeMap;
 use std::sync::Arc;
 use storage::Storage;
 use wgpu::BufferUsages;
 
 /// The most substeps that a body can take in a tick.
-pub const MAX_SUBSTEPS: u32 = 4096;
+pub const MAX_SUBSTEPS: u32 = 8192;
 /// As in `sim/data.wgsl`.
 const STRAIN_LIMIT_STEP: u32 = MAX_SUBSTEPS + 1;
 /// The dynamic offset alignment that every adapter allows.
@@ -43,6 +45,8 @@ const SUBSTEP_STRIDE: u32 = 256;
 /// The inputs of one tick. Bodies are in the order given to [`Solver::arrange`].
 pub struct Batch {
     pub bodies: Vec<BodyRecord>,
+    /// For each piece of each body.
+    pub frames: Vec<FrameRecord>,
     pub shapes: Vec<KinematicShape>,
     pub proxies: Vec<ProxyRecord>,
     pub pairs: Vec<CollisionPair>,

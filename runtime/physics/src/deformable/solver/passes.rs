@@ -17,7 +17,11 @@ pub enum JobKind {
     Columns,
     Bodies,
     Vertices,
-    Tets,
+    Triangles,
+    /// Of cloth that has triangles.
+    TriangleParticles,
+    Yarns,
+    Cells,
     SoftBodyParticles,
     Skin,
     BvhLeaves,
@@ -37,7 +41,11 @@ pub enum Stage {
     Columns,
     WideRows,
     WideColumns,
-    Patches,
+    TriangleForces,
+    ApplyTriangleForces,
+    Yarns,
+    WideYarns,
+    FinishTriangles,
     FemForces,
     ApplyFemForces,
     IntegrateProxies,
@@ -53,7 +61,7 @@ pub enum Stage {
 }
 
 /// By [`Stage`]: file, entry point and kind of job.
-const STAGES: [(&str, &str, JobKind); 20] = [
+const STAGES: [(&str, &str, JobKind); 24] = [
     ("sim/step/begin_tick.wgsl", "begin_tick", JobKind::Particles),
     ("sim/step/integrate.wgsl", "integrate", JobKind::Particles),
     ("sim/step/integrate.wgsl", "integrate_simple", JobKind::Particles),
@@ -61,8 +69,12 @@ const STAGES: [(&str, &str, JobKind); 20] = [
     ("sim/cloth/stretch_lines.wgsl", "solve_lines", JobKind::Columns),
     ("sim/cloth/stretch_lines.wgsl", "solve_lines_wide", JobKind::Rows),
     ("sim/cloth/stretch_lines.wgsl", "solve_lines_wide", JobKind::Columns),
-    ("sim/cloth/stretch_patches.wgsl", "solve_patches", JobKind::Patches),
-    ("sim/soft_body/fem.wgsl", "fem_forces", JobKind::Tets),
+    ("sim/cloth/triangle_forces.wgsl", "triangle_forces", JobKind::Triangles),
+    ("sim/cloth/triangle_forces.wgsl", "apply_triangle_forces", JobKind::TriangleParticles),
+    ("sim/cloth/stretch_yarns.wgsl", "solve_yarns", JobKind::Yarns),
+    ("sim/cloth/stretch_yarns.wgsl", "solve_yarns_wide", JobKind::Yarns),
+    ("sim/cloth/triangle_forces.wgsl", "finish_triangles", JobKind::TriangleParticles),
+    ("sim/soft_body/fem.wgsl", "fem_forces", JobKind::Cells),
     ("sim/soft_body/fem.wgsl", "apply_fem_forces", JobKind::SoftBodyParticles),
     ("sim/coupling/integrate_proxies.wgsl", "integrate_proxies", JobKind::Proxies),
     ("sim/collision/bvh_refit.wgsl", "refit_leaves", JobKind::BvhLeaves),
@@ -81,6 +93,7 @@ impl Stage {
         match STAGES[self as usize] {
             (.., JobKind::Rows) => "solve_rows",
             (.., JobKind::Columns) => "solve_columns",
+            (.., JobKind::Yarns) => "solve_yarns",
             (_, entry_point, _) => entry_point,
         }
     }

@@ -12,6 +12,8 @@ pub const PATCH_SLOTS: usize = 512;
 pub const LEAVES: u32 = 64;
 /// The bodies that one body can be paired with in a tick.
 pub const MAX_PAIRS: usize = 127;
+/// Explicit elastic forces are evaluated this many substeps ahead.
+pub const LOOK_AHEAD: f32 = 0.25;
 /// An empty slot among a particle's 16-bit collider indices.
 pub const NO_COLLIDER: u32 = 0xffff;
 /// No anchor, pin or proxy.
@@ -23,14 +25,17 @@ pub const SCRATCH_BYTES: u64 = 32;
 pub const FROM_REST: u32 = 1;
 pub const ANCHOR_TELEPORTED: u32 = 2;
 pub const PINNED_TO_PROXY: u32 = 4;
-pub const HAS_TETHERS: u32 = 8;
+pub const HAS_FREE_PIECE: u32 = 8;
 pub const ANCHORS_STILL: u32 = 16;
+pub const USES_LINES: u32 = 32;
+pub const USES_TRIANGLES: u32 = 64;
+pub const USES_YARNS: u32 = 128;
 
 #[repr(C)]
 #[derive(Clone, Copy, Default, Pod, Zeroable)]
 pub struct BodyRecord {
     pub gravity: Vec3,
-    pub damping_factor: f32,
+    pub damping: f32,
     pub origin: Vec3,
     pub flags: u32,
     pub broad_eddies: Vec3,
@@ -48,14 +53,16 @@ pub struct BodyRecord {
     pub grab: GrabRecord,
     pub fem: FemRecord,
     pub stretch: StretchRecord,
+    pub membrane: MembraneRecord,
     pub bending: BendingRecord,
     pub shear: ShearRecord,
     pub collision: CollisionRecord,
-    pub first_zone: u32,
     pub grid: GridRecord,
     pub texture_tiling: Vec2,
+    pub first_zone: u32,
     pub ranges: BufferRanges,
-    pub padding: [u32; 3],
+    pub weight_ratio: f32,
+    pub unit_mass: f32,
 }
 
 #[repr(C)]
@@ -88,32 +95,43 @@ pub struct GrabRecord {
 #[repr(C)]
 #[derive(Clone, Copy, Default, Pod, Zeroable)]
 pub struct FemRecord {
-    pub angular_velocity: Vec3,
-    pub damping: f32,
     pub max_stiffening: f32,
     pub shear_factor: f32,
     pub bulk_factor: f32,
-    pub padding: u32,
+    pub poisson_ratio: f32,
 }
 
 #[repr(C)]
 #[derive(Clone, Copy, Default, Pod, Zeroable)]
 pub struct StretchRecord {
     pub line_spacing: Vec2,
-    pub compliance: f32,
+    pub compliance: Vec2,
     pub locked_compliance: f32,
     pub locking_stretch: f32,
     pub strain_limit: f32,
-    pub tear_threshold: f32,
+    pub tether_stretch: f32,
+    pub tearing_stretch: f32,
+    pub warning_stretch: f32,
     pub spacing: f32,
     pub line_iterations: u32,
-    pub padding: u32,
+}
+
+#[repr(C)]
+#[derive(Clone, Copy, Default, Pod, Zeroable)]
+pub struct MembraneRecord {
+    pub stiffness: Vec2,
+    pub compression: f32,
+    pub shear: f32,
+    pub locked: f32,
+    pub strength: f32,
 }
 
 #[repr(C)]
 #[derive(Clone, Copy, Default, Pod, Zeroable)]
 pub struct BendingRecord {
-    pub stiffness: Vec2,
+    pub along_lines: Vec2,
+    pub twist: f32,
+    pub stiffness: f32,
     pub damping_time: f32,
     pub padding: u32,
 }
@@ -122,7 +140,8 @@ pub struct BendingRecord {
 #[derive(Clone, Copy, Default, Pod, Zeroable)]
 pub struct ShearRecord {
     pub stiffness: f32,
-    pub rest_length: f32,
+    pub max_squares: f32,
+    pub damping_time: f32,
 }
 
 #[repr(C)]
@@ -163,14 +182,20 @@ pub struct BufferRanges {
     pub first_source: u32,
     pub first_vertex: u32,
     pub vertex_count: u32,
-    pub first_tet: u32,
-    pub tet_count: u32,
+    pub first_cell: u32,
+    pub cell_count: u32,
     pub first_skin_vertex: u32,
     pub first_face: u32,
     pub face_count: u32,
     pub first_bvh_node: u32,
     pub edge_count: u32,
     pub first_primitive: u32,
+    pub first_triangle: u32,
+    pub triangle_count: u32,
+    pub first_yarn_node: u32,
+    pub yarn_node_count: u32,
+    pub first_frame: u32,
+    pub first_ordered: u32,
 }
 
 #[repr(C)]
@@ -188,8 +213,8 @@ pub struct RestState {
     pub position: Vec3,
     pub area: f32,
     pub first_neighbour: u32,
-    pub bend_ends: [u16; 2],
-    pub shear_end: u32,
+    pub run_ends: [u16; 2],
+    pub piece: u32,
     pub longest_edge: f32,
 }
 
@@ -197,10 +222,18 @@ pub struct RestState {
 #[derive(Clone, Copy, Default, Pod, Zeroable)]
 pub struct Neighbour {
     pub offset: i32,
-    pub stiffness: f32,
     pub length: f32,
     pub along_u: f32,
     pub along_v: f32,
+}
+
+#[repr(C)]
+#[derive(Clone, Copy, Default, Pod, Zeroable)]
+pub struct FrameRecord {
+    pub velocity: Vec3,
+    pub velocity_padding: u32,
+    pub angular_velocity: Vec3,
+    pub padding: u32,
 }
 
 #[repr(C)]
@@ -224,8 +257,32 @@ pub struct PinConstraint {
 pub struct DistanceConstraint {
     pub ends: [u16; 2],
     pub length: f32,
-    pub weight: f32,
-    pub compliance: f32,
+}
+
+#[repr(C)]
+#[derive(Clone, Copy, Default, Pod, Zeroable)]
+pub struct Triangle {
+    pub corners: [u32; 3],
+    pub area: f32,
+    pub wings: [u32; 3],
+    pub min_height: f32,
+    pub tangent_weights: [f32; 4],
+    pub rest_angles: Vec3,
+    pub stiffness_factor: f32,
+    pub bending_diagonal: Vec3,
+    pub bending_diagonal_padding: u32,
+    pub bending_products: Vec3,
+    pub padding: u32,
+}
+
+#[repr(C)]
+#[derive(Clone, Copy, Default, Pod, Zeroable)]
+pub struct YarnNode {
+    pub ends: [u32; 2],
+    pub mass_weights: Vec2,
+    pub compliance: Vec2,
+    pub fraction: f32,
+    pub length: f32,
 }
 
 #[repr(C)]
@@ -340,15 +397,12 @@ pub struct VertexSource {
 
 #[repr(C)]
 #[derive(Clone, Copy, Default, Pod, Zeroable)]
-pub struct Tet {
-    pub corners: [u32; 4],
-    pub volume_ratios: [f32; 4],
-    pub gradient_1: Vec3,
+pub struct Cell {
+    pub corners: [u32; 8],
+    pub gradients: [Padded; 8],
+    pub hourglass_weights: [[f32; 4]; 8],
+    pub inverse_half_size: Vec3,
     pub volume: f32,
-    pub gradient_2: Vec3,
-    pub gradient_2_padding: u32,
-    pub gradient_3: Vec3,
-    pub padding: u32,
 }
 
 #[repr(C)]
@@ -363,6 +417,12 @@ pub struct SkinVertex {
     pub v: f32,
 }
 
+impl BodyRecord {
+    pub fn has_flag(&self, flag: u32) -> bool {
+        self.flags & flag != 0
+    }
+}
+
 impl VertexSource {
     /// A vertex at its particle, with the particle's own normal and tangent.
     pub fn flat(particle: u32, uv: Vec2) -> Self {
@@ -372,7 +432,7 @@ impl VertexSource {
 
 /// A `vec3f` in an array.
 #[repr(C)]
-#[derive(Clone, Copy, Pod, Zeroable)]
+#[derive(Clone, Copy, Default, Pod, Zeroable)]
 pub struct Padded(pub Vec3, pub f32);
 
 /// A face or an edge, as `sim/collision/primitives.wgsl` describes them.

@@ -24,14 +24,21 @@ pub struct PartialSum {
     hash: [u32; 2],
     pub(super) moment: Vec3,
     pin_impulse: Vec3,
-    /// In a cloth, the first word is the contact overlap.
+    /// A cloth's contact overlap and elastic stretch, or a soft body's volume and inverted cells.
+    pub(super) extra: Vec2,
     pub(super) motion: [Vec3; 4],
-    volume: f32,
-    inverted_tets: f32,
+}
+
+/// Sums over one piece of a body, at unit density.
+#[derive(Clone, Copy, Default)]
+pub struct Moments {
+    pub first: Vec3,
+    /// Momentum, angular momentum, and the second moments xx, yy, zz and xy, yz, zx. Zero unless some piece is free.
+    pub motion: [Vec3; 4],
 }
 
 /// What the GPU measured of one body. Positions are relative to its origin.
-#[derive(Clone, Copy, Default)]
+#[derive(Clone, Default)]
 pub struct Summary {
     pub min: Vec3,
     pub max: Vec3,
@@ -42,6 +49,7 @@ pub struct Summary {
     pub diverged: bool,
     pub pin_impulse: Vec3,
     pub hash: [u32; 2],
+    pub pieces: Vec<Moments>,
 
     /// Cloth: the largest strain of any edge, after strain limiting.
     pub strain: f32,
@@ -50,13 +58,13 @@ pub struct Summary {
     pub overstretched: u32,
     /// Coarse cloth: the deepest penetration of any contact, as a fraction of the separation.
     pub overlap: f32,
+    /// Cloth: the largest strain that tension gave a thread. What `strain` has beyond this is the solver's error.
+    pub elastic_strain: f32,
 
-    /// Soft body: the largest factor by which deformation has stiffened any tetrahedron.
+    /// Soft body: the largest factor by which deformation has stiffened any cell.
     pub max_stiffening: f32,
     pub volume: f32,
-    pub inverted_tets: u32,
-    /// Soft body, at unit density: momentum, angular momentum, and the second moments xx, yy, zz and xy, yz, zx.
-    pub motion: [Vec3; 4],
+    pub inverted_cells: u32,
 }
 
 /// Particles in a chunk of cloth, in a scene with this many. A soft body's chunks are of [`WORKGROUP_SIZE`].
@@ -64,8 +72,14 @@ pub fn chunk_length(particles: usize) -> u32 {
     WORKGROUP_SIZE * (particles / (TARGET_CHUNKS * WORKGROUP_SIZE as usize)).clamp(1, MAX_PARTICLES_PER_THREAD) as u32
 }
 
-/// `chunks` are all those of one body.
-pub fn summary(chunks: &[PartialSum], is_soft_body: bool) -> Summary {
+/// `chunks` are all those of one body, and `pieces` says which piece each is of.
+pub fn summary(chunks: &[PartialSum], pieces: &[u32], is_soft_body: bool) -> Summary {
+    let mut moments = vec![Moments::default(); pieces.last().map_or(0, |last| *last as usize + 1)];
+    for (chunk, &piece) in chunks.iter().zip(pieces) {
+        let sums = &mut moments[piece as usize];
+        sums.first += chunk.moment;
+        sums.motion.iter_mut().zip(chunk.motion).for_each(|(sum, part)| *sum += part);
+    }
     let mut all = chunks[0];
     for chunk in &chunks[1..] {
         all.negated_min = all.negated_min.max(chunk.negated_min);
@@ -76,11 +90,7 @@ pub fn summary(chunks: &[PartialSum], is_soft_body: bool) -> Summary {
         all.hash = [all.hash[0].wrapping_add(chunk.hash[0]), all.hash[1].wrapping_add(chunk.hash[1])];
         all.moment += chunk.moment;
         all.pin_impulse += chunk.pin_impulse;
-        if is_soft_body {
-            all.motion.iter_mut().zip(chunk.motion).for_each(|(sum, part)| *sum += part);
-            all.volume += chunk.volume;
-            all.inverted_tets += chunk.inverted_tets;
-        }
+        all.extra += chunk.extra;
     }
     Summary {
         moment: all.moment,
@@ -90,13 +100,14 @@ pub fn summary(chunks: &[PartialSum], is_soft_body: bool) -> Summary {
         max: all.max,
         diverged: all.speed_squared >= DIVERGED,
         overstretched: all.overstretched,
-        overlap: if is_soft_body { 0.0 } else { all.motion[0].x },
+        overlap: if is_soft_body { 0.0 } else { all.extra.x },
+        elastic_strain: if is_soft_body { 0.0 } else { (all.extra.y - 1.0).max(0.0) },
         pin_impulse: all.pin_impulse,
         strain_before_limit: if is_soft_body { 0.0 } else { all.stretch.y.sqrt() - 1.0 },
         max_stiffening: if is_soft_body { all.stretch.y } else { 0.0 },
         hash: all.hash,
-        volume: all.volume,
-        inverted_tets: all.inverted_tets as u32,
-        motion: all.motion,
+        volume: if is_soft_body { all.extra.x } else { 0.0 },
+        inverted_cells: if is_soft_body { all.extra.y as u32 } else { 0 },
+        pieces: moments,
     }
 }

@@ -7,7 +7,7 @@ use std::sync::Arc;
 use wgpu::BufferUsages;
 
 /// No binding may be smaller than one of its records.
-const MIN_BYTES: u64 = 256;
+const MIN_BYTES: u64 = 512;
 
 pub fn buffer(gpu: &Gpu, label: &str, size: u64, usage: BufferUsages) -> wgpu::Buffer {
     let size = size.max(MIN_BYTES);

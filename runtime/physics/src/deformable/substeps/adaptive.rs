@@ -4,26 +4,29 @@
 //! removes a brief peak. So the count rises for sustained strain, or for a peak that nearly defeats that pass, and
 //! decays slowly while fewer would do.
 //!
-//! Strain here is normalised: 0 where the fabric locks, and 1 at its strain limit.
+//! Strain here is a fraction of the strain limit.
 
 use crate::TICK_SECONDS;
+use crate::deformable::cloth::stiffness::LOCKING_FRACTION;
 use crate::deformable::topology::Topology;
 use halyard_scene::ClothSpec;
 
 /// The number of threads that are assumed to carry a rigid body that rests on tearable cloth.
 const LOADED_THREADS: f32 = 4.0;
-/// A line-solved grid with more particles is judged by how many edges pass the limit, since some edge always does.
-const LARGE_GRID_PARTICLES: usize = 1 << 14;
+/// A cloth with lines or yarns and more particles is judged by how many edges pass the limit, since some edge always does.
+const LARGE_CLOTH_PARTICLES: usize = 1 << 14;
 /// The fraction of its edges that may pass the limit.
 const TOLERATED_EDGE_FRACTION: f32 = 4e-4;
-/// Below this, `sim/cloth/strain_limit.wgsl` leaves a cloth at rest alone.
-const MAX_SUSTAINED_STRAIN: f32 = 0.55;
-/// A face mesh bounces at each change of count, which hides sustained strain. So its count decays only below this.
-const CALM_STRAIN: f32 = 0.33;
+/// Of the way from locking to the limit. Below this, `sim/cloth/strain_limit.wgsl` leaves a cloth at rest alone.
+const MAX_SUSTAINED_EXCESS: f32 = 0.55;
+/// The error that may be sustained, beyond the strain that tension gives.
+const MAX_SUSTAINED_ERROR: f32 = 0.4;
+/// Of the way from locking to the limit. More than this after that pass means that it has failed.
+const MAX_LIMITED_EXCESS: f32 = 0.9;
 /// The largest peak that should be left to the strain limit pass.
-const MAX_PEAK_STRAIN: f32 = 2.5;
-/// The same for the line solver, whose peaks are in a few edges only.
-const MAX_LINE_PEAK_STRAIN: f32 = 7.0;
+const MAX_PEAK_STRAIN: f32 = 2.2;
+/// The same with lines or yarns, whose peaks are in a few edges only.
+const MAX_CHAIN_PEAK_STRAIN: f32 = 5.0;
 /// The fraction of a rise in strain that counts as sustained after one tick.
 const SUSTAINED_RISE_RATE: f32 = 0.012;
 /// In metres: the distance in which a cloth stops a body, times the strain that its edges may show meanwhile.
@@ -36,6 +39,16 @@ const MAX_OVERLAP: f32 = 0.25;
 const MAX_FOR_OVERLAP: f32 = 96.0;
 /// The factor by which the count falls in a calm tick.
 const DECAY: f32 = 0.99;
+
+/// The largest of a tick.
+#[derive(Clone, Copy)]
+pub struct Strain {
+    /// What tension accounts for.
+    pub elastic: f32,
+    /// Measured before the strain limit pass, and after it.
+    pub before_limit: f32,
+    pub after_limit: f32,
+}
 
 #[derive(Clone, Copy)]
 pub struct AdaptiveSubsteps {
@@ -50,20 +63,18 @@ pub struct AdaptiveSubsteps {
     mass_length: f32,
     /// Kilograms whose weight could tear it, if it can tear.
     tearing_mass: Option<f32>,
-    /// The strain below which the count may decay.
-    calm_strain: f32,
     /// A dynamic rigid body acts on the cloth in this tick.
     is_loaded: bool,
-    uses_lines: bool,
+    uses_chains: bool,
     /// How many edges may pass the limit, if any may.
     tolerated_edges: Option<f32>,
 }
 
 impl AdaptiveSubsteps {
-    pub fn of(spec: &ClothSpec, topology: &Topology) -> Self {
+    /// `material` is the count that the cloth's material needs.
+    pub fn of(spec: &ClothSpec, topology: &Topology, uses_chains: bool, material: u32) -> Self {
         let spacing = topology.spacing;
-        let uses_lines = topology.line_grid(spec.tear_strength.is_some()).is_some();
-        let [min, max] = super::cloth_range(spec, spacing.min_element(), uses_lines);
+        let [min, max] = super::cloth_range(spec, spacing.min_element(), material);
         Self {
             min,
             max,
@@ -71,12 +82,11 @@ impl AdaptiveSubsteps {
             sustained: 0.0,
             steady: (0.0, 0),
             is_loaded: false,
-            uses_lines,
-            tolerated_edges: (uses_lines && topology.positions.len() > LARGE_GRID_PARTICLES)
+            uses_chains,
+            tolerated_edges: (uses_chains && topology.positions.len() > LARGE_CLOTH_PARTICLES)
                 .then_some(TOLERATED_EDGE_FRACTION * topology.edges.len() as f32),
-            calm_strain: if topology.face_mesh().is_some() { CALM_STRAIN } else { f32::MAX },
             tearing_mass: spec.tear_strength.map(|strength| strength * LOADED_THREADS * spacing.min_element() / 9.81),
-            mass_length: spec.density * spacing.element_product() * spacing.min_element(),
+            mass_length: spec.material().density * spacing.element_product() * spacing.min_element(),
         }
     }
 
@@ -100,6 +110,10 @@ impl AdaptiveSubsteps {
         self.wanted = self.wanted.max(needed.min(self.max as f32));
     }
 
+    pub fn raise_to(&mut self, count: u32) {
+        self.wanted = self.wanted.max(count.min(self.max) as f32);
+    }
+
     /// Prepares tearable cloth to carry a body. Raising the count once it hung there would jerk the threads.
     pub fn raise_for_load(&mut self, mass: f32) {
         if let Some(tearing_mass) = self.tearing_mass {
@@ -107,9 +121,9 @@ impl AdaptiveSubsteps {
         }
     }
 
-    /// Takes a tick's largest strain before and after the strain limit pass, the edges left past the limit, the contact
-    /// overlap, and the substeps that the tick took.
-    pub fn adapt(&mut self, before_limit: f32, after_limit: f32, overstretched: u32, overlap: f32, last_substeps: u32) {
+    /// Takes a tick's strain, the edges left past the limit, the contact overlap, and the substeps that the tick took.
+    pub fn adapt(&mut self, strain: Strain, overstretched: u32, overlap: f32, last_substeps: u32) {
+        let Strain { elastic, before_limit, after_limit } = strain;
         let (last, ticks) = self.steady;
         self.steady = (before_limit, if (before_limit - last).abs() < 0.04 * before_limit { ticks + 1 } else { 0 });
         self.sustained = if self.steady.1 >= STEADY_TICKS {
@@ -117,12 +131,16 @@ impl AdaptiveSubsteps {
         } else {
             before_limit.min(self.sustained + (before_limit - self.sustained) * SUSTAINED_RISE_RATE)
         };
-        let limit_failure = if after_limit > 0.9 { 2.0 * after_limit } else { 0.0 };
+        let excess = |strain: f32| (strain - LOCKING_FRACTION) / (1.0 - LOCKING_FRACTION);
+        let limit_failure = if excess(after_limit) > MAX_LIMITED_EXCESS { 2.0 * after_limit } else { 0.0 };
+        let max_sustained = LOCKING_FRACTION + MAX_SUSTAINED_EXCESS * (1.0 - LOCKING_FRACTION);
+        let elastic = elastic.min(LOCKING_FRACTION);
+        let max_sustained = max_sustained.min(elastic + MAX_SUSTAINED_ERROR);
         let is_transient = self.steady.1 < STEADY_TICKS && !self.is_loaded;
         let error = match self.tolerated_edges.filter(|_| is_transient) {
             Some(allowed) => (overstretched as f32 / allowed).sqrt(),
-            None if self.uses_lines && is_transient => (before_limit / MAX_LINE_PEAK_STRAIN).max(limit_failure),
-            None => (self.sustained / MAX_SUSTAINED_STRAIN).max(before_limit / MAX_PEAK_STRAIN).max(limit_failure),
+            None if self.uses_chains && is_transient => (before_limit / MAX_CHAIN_PEAK_STRAIN).max(limit_failure),
+            None => (self.sustained / max_sustained).max(before_limit / MAX_PEAK_STRAIN).max(limit_failure),
         };
         let count = self.count() as f32;
         // More substeps make a stiffer spring, and stiffening one that a body has stretched throws that body. So under
@@ -132,10 +150,12 @@ impl AdaptiveSubsteps {
         let unloaded = if self.steady.1 >= STEADY_TICKS { 0.95 * fewer * fewer } else { 0.6 };
         let (max_growth, decay_threshold) =
             if std::mem::take(&mut self.is_loaded) { (1.08, 0.25) } else { (2.0, unloaded) };
+        // Without this margin the count would hunt, and each change would shake a cloth that should lie still.
+        let fewer_would_do = self.sustained - elastic < 0.75 * fewer * fewer * (max_sustained - elastic);
         if error > 1.0 {
             self.wanted = (count * error.sqrt().min(max_growth)).min(self.max as f32);
             self.sustained *= count * count / (self.wanted * self.wanted);
-        } else if error < decay_threshold && before_limit < self.calm_strain && overlap < 0.6 * MAX_OVERLAP {
+        } else if error < decay_threshold && fewer_would_do && overlap < 0.6 * MAX_OVERLAP {
             self.wanted = (self.wanted * DECAY).max(self.min as f32);
         }
         if overlap > MAX_OVERLAP {

@@ -1,7 +1,7 @@
 //! How many substeps each body takes in a tick. These are pure functions of the scene and of exact measurements, so
 //! the counts never depend on the machine.
 //!
-//! [`counts`] gives the final counts. A soft body's material needs [`for_vibration`]; cloth's needs a count within its
+//! [`counts`] gives the final counts. A material needs [`for_vibration`]. Cloth may take more, within its
 //! [`cloth_range`], which [`adaptive`] chooses from the strain of earlier ticks.
 
 pub mod adaptive;
@@ -14,21 +14,20 @@ use crate::TICK_SECONDS;
 use halyard_core::UnionFind;
 use halyard_scene::ClothSpec;
 
-/// Cloth's count in calm air, for particles a metre apart. It grows with the inverse root of the spacing.
-const CALM_COUNT: f32 = 2.4;
-/// The same for the line solver, whose stretch does not depend on the count. This is for its bending and shear.
-const CALM_LINE_COUNT: f32 = 1.6;
+/// Cloth's fewest, for its contacts and its air, with particles a metre apart. It grows with the inverse root of that.
+const CALM_COUNT: f32 = 1.6;
 const MAX_FOR_STRAIN: u32 = 160;
-/// The same for tearable cloth, which has no tethers to help.
+/// The same for tearable cloth, whose triangles must be able to carry its whole strength.
 const MAX_FOR_TEARING: u32 = 640;
 /// The strain that a substep may leave unsolved at the tension that tears.
 const TEARING_STRAIN: f32 = 0.035;
 
 const MIN_FOR_VIBRATION: u32 = 4;
-/// A soft body that would need more is made softer.
-pub const MAX_FOR_VIBRATION: u32 = 1024;
-/// Of the highest frequency. The bound on that frequency is loose; at the bound itself, 1.63 would be stable.
-const RADIANS_PER_SUBSTEP: f32 = 1.7;
+/// A material that would need more is reported.
+pub const MAX_FOR_CLOTH: u32 = MAX_SUBSTEPS;
+pub const MAX_FOR_SOFT_BODY: u32 = 4096;
+/// Of the highest frequency. With forces evaluated a quarter of a substep ahead, 1.63 is the limit of stability.
+pub const RADIANS_PER_SUBSTEP: f32 = 1.5;
 
 /// For each thickness that the fastest particle travels. A buckling sheet needs this many.
 const SUBSTEPS_PER_THICKNESS: f32 = 3.5;
@@ -92,7 +91,7 @@ fn for_contacts(ContactDemand { surface, max_speed, thickness }: ContactDemand) 
 /// Keeps explicit integration stable up to an angular frequency, which is given squared.
 pub fn for_vibration(frequency_squared: f32) -> u32 {
     let wanted = frequency_squared.sqrt() * TICK_SECONDS / RADIANS_PER_SUBSTEP;
-    (wanted.ceil() as u32).clamp(MIN_FOR_VIBRATION, MAX_FOR_VIBRATION)
+    (wanted.ceil() as u32).max(MIN_FOR_VIBRATION)
 }
 
 /// The inverse of [`for_vibration`].
@@ -101,12 +100,14 @@ pub fn max_frequency_squared(substeps: u32) -> f32 {
     frequency * frequency
 }
 
-/// The smallest and largest count for a cloth whose particles are `spacing` metres apart.
-fn cloth_range(spec: &ClothSpec, spacing: f32, uses_lines: bool) -> [u32; 2] {
-    let calm = (if uses_lines { CALM_LINE_COUNT } else { CALM_COUNT } / spacing.sqrt()).ceil() as u32;
-    let min = spec.substeps.unwrap_or(calm.clamp(6, 48)) * spec.solver_iterations.unwrap_or(1);
-    // No edge of tearable cloth carries more than its strength, so more substeps than that tension needs are no use.
-    let needed = |strength: f32| TICK_SECONDS / spacing * (2.0 * strength / (spec.density * TEARING_STRAIN)).sqrt();
-    let max = spec.tear_strength.map_or(MAX_FOR_STRAIN, |it| (needed(it).ceil() as u32).min(MAX_FOR_TEARING));
+/// The smallest and largest count for a cloth whose particles are `spacing` metres apart, and whose material needs
+/// `material` of them.
+fn cloth_range(spec: &ClothSpec, spacing: f32, material: u32) -> [u32; 2] {
+    let calm = ((CALM_COUNT / spacing.sqrt()).ceil() as u32).clamp(6, 48);
+    let min = (spec.substeps.unwrap_or(calm) * spec.solver_iterations.unwrap_or(1)).max(material).min(MAX_FOR_CLOTH);
+    // No thread of tearable cloth carries more than its strength, so more substeps than that tension needs are no use.
+    let needed =
+        |strength: f32| for_vibration(8.0 * strength / (TEARING_STRAIN * spec.material().density * spacing * spacing));
+    let max = spec.tear_strength.map_or(MAX_FOR_STRAIN, |strength| needed(strength).min(MAX_FOR_TEARING));
     [min, if spec.substeps.is_some() { min } else { max.max(min) }]
 }

@@ -43,28 +43,26 @@ fn a_vibration_gets_the_fewest_substeps_that_are_stable() {
         let (squared, count) = (frequency * frequency, for_vibration(frequency * frequency));
         assert!(max_frequency_squared(count - 1) < squared && squared <= max_frequency_squared(count));
     }
-    assert_eq!([0.0, 1e20].map(for_vibration), [4, 1024]);
+    assert_eq!(for_vibration(0.0), 4);
 }
 
 #[test]
 fn finer_cloth_starts_from_more_substeps() {
-    let range = |spacing, uses_lines| cloth_range(&ClothSpec::default(), spacing, uses_lines);
-    // 1 / √0.02 is 7.07.
-    assert_eq!([range(0.02, true), range(0.02, false)], [[12, 160], [17, 160]]);
-    assert_eq!([range(1.0, false), range(1e-4, false)], [[6, 160], [48, 160]]);
+    let range = |spacing| cloth_range(&ClothSpec::default(), spacing, 4);
+    // 1.6 / √0.02 is 11.3.
+    assert_eq!([1.0, 0.02, 1e-4].map(range), [[6, 160], [12, 160], [48, 160]]);
 }
 
 #[test]
-fn an_authored_count_is_fixed() {
+fn an_authored_count_is_fixed_unless_the_material_needs_more() {
     let mut spec = ClothSpec::default();
     (spec.substeps, spec.solver_iterations) = (Some(10), Some(3));
-    assert_eq!(cloth_range(&spec, 0.02, true), [30, 30]);
+    assert_eq!([cloth_range(&spec, 0.02, 4), cloth_range(&spec, 0.02, 200)], [[30, 30], [200, 200]]);
 }
 
 #[test]
 fn tearable_cloth_stops_at_the_count_that_its_strength_needs() {
-    let mut spec = ClothSpec::default();
-    // √(2 × 35 / (0.2 × 0.035)) is 100 m/s, which crosses 83.3 edges of 2 cm in a tick.
-    (spec.density, spec.tear_strength) = (0.2, Some(35.0));
-    assert_eq!(cloth_range(&spec, 0.02, false), [17, 84]);
+    let spec = ClothSpec { tear_strength: Some(35.0), ..ClothSpec::default() };
+    // √(8 × 35 / (0.2 × 0.035)) / 0.02 is 10,000 rad/s, which is 111.1 times 1.5 radians in a tick.
+    assert_eq!(cloth_range(&spec, 0.02, 4), [12, 112]);
 }

@@ -1,14 +1,15 @@
-//! Tearing, as a cohesive zone. On the GPU an edge carries no more than the fabric's strength, and less as it is pulled
+//! Tearing, as a cohesive zone. On the GPU a thread carries no more than the fabric's strength, and less as it is pulled
 //! further. This finds the edges that have failed, and splits the cloth there.
 
 use super::fragments;
 use super::splitting::CornerPriority;
 use crate::deformable::cloth::face_mesh::{FaceMesh, Rim};
+use crate::deformable::cloth::stencil::Stencil;
 use crate::deformable::solver::records::{Particle, StretchRecord};
 use crate::deformable::topology::{Edge, Topology};
 use glam::Vec3;
 
-/// As in `sim/cloth/distance_constraint.wgsl`.
+/// As in `sim/cloth/membrane.wgsl`.
 const TEAR_OPENING: f32 = 0.5;
 /// An edge has failed once it has opened by this fraction of that.
 const FAILURE_FRACTION: f32 = 0.6;
@@ -28,26 +29,29 @@ pub struct Tear {
     pub is_new_tear: bool,
 }
 
-/// The edges that have failed, each with its extension past its peak force. It mirrors `distance_correction` in WGSL.
-pub fn failed_edges(topology: &Topology, particles: &[Particle], record: &StretchRecord) -> Vec<(Edge, f32)> {
-    let excess_stretch = |edge: &Edge| {
-        let [first, second] = edge.ends.map(|end| &particles[end as usize]);
-        let stretch = first.position.distance(second.position) - edge.length;
-        let inverse_area = |end: u32| {
-            let is_free = particles[end as usize].inverse_mass != 0.0;
-            if is_free || first.inverse_mass + second.inverse_mass == 0.0 {
-                1.0 / topology.areas[end as usize]
-            } else {
-                0.0
-            }
-        };
-        let compliance = edge.compliance(inverse_area(edge.ends[0]) + inverse_area(edge.ends[1]));
-        let softness = (compliance * record.compliance - 0.5).max(0.0);
-        let allowed = (stretch * softness / (1.0 + softness)).min(edge.length * (record.locking_stretch - 1.0));
-        let beyond = stretch - allowed - record.tear_threshold * edge.length / compliance;
-        (beyond > FAILURE_FRACTION * TEAR_OPENING * edge.length.max(record.spacing)).then_some((*edge, beyond))
+/// The edges that have failed, each with its extension past its peak force.
+pub fn failed_edges(
+    topology: &Topology,
+    stencil: &Stencil,
+    particles: &[Particle],
+    record: &StretchRecord,
+) -> Vec<(Edge, f32)> {
+    let opening = |edge: &Edge, unstrained: f32| {
+        let [first, second] = edge.ends.map(|end| particles[end as usize].position);
+        first.distance(second) - unstrained * record.tearing_stretch
     };
-    topology.edges.iter().filter_map(excess_stretch).collect()
+    let needed = |edge: &Edge| FAILURE_FRACTION * TEAR_OPENING * edge.length.max(record.spacing);
+    let openings =
+        topology.edges.iter().enumerate().map(|(index, it)| (*it, opening(it, stencil.max_length(topology, index))));
+    let (mut failed, mut oblique): (Vec<_>, Vec<_>) = openings.partition(|(edge, opening)| *opening > needed(edge));
+    // An edge that crosses a tear obliquely opens less, and on its own that could be shear. Beside a failed one it is not.
+    let mut is_at_tear = vec![false; particles.len()];
+    failed.iter().flat_map(|(edge, _)| edge.ends).for_each(|end| is_at_tear[end as usize] = true);
+    oblique.retain(|(edge, _)| {
+        edge.ends.iter().all(|&end| is_at_tear[end as usize]) && opening(edge, edge.length) > 0.25 * needed(edge)
+    });
+    failed.extend(oblique);
+    failed
 }
 
 impl Tear {

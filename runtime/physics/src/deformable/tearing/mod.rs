@@ -9,7 +9,7 @@ mod splitting;
 use super::body::{Deformable, Kind};
 use super::cloth::Cloth;
 use super::cloth::face_mesh::FaceMesh;
-use super::solver::records::{Particle, StretchRecord};
+use super::solver::records::{BodyRecord, Particle, StretchRecord, USES_TRIANGLES, USES_YARNS};
 use super::topology::{Elements, Topology};
 use crate::capacity::{self, Capacity};
 use crate::hierarchy::Hierarchy;
@@ -24,19 +24,43 @@ use std::borrow::Cow;
 const RESUME_TICKS: u64 = 120;
 /// Separate tears that start within this many ticks are reported as one.
 const MERGE_TICKS: u64 = 12;
+/// The ticks for which a cloth stays ready to tear, after the last sign that it might.
+const WATCH_TICKS: u32 = 90;
 
 #[derive(Clone, Default)]
 pub struct Damage {
     /// Not yet applied.
     pub cuts: Vec<Blade>,
     /// The parameters of the tick just run, if the cloth can tear and has not yet been checked for it.
-    pub unchecked_tick: Option<StretchRecord>,
+    unchecked_tick: Option<StretchRecord>,
+    /// The ticks for which it stays ready to tear. Lines and yarns cannot, so its triangles then take all its tension.
+    watch_ticks: u32,
     /// Not yet reported.
     pub events: Vec<Event>,
     pub problem: Option<Diagnostic>,
     last_tear_tick: Option<u64>,
     last_report_tick: u64,
     is_out_of_capacity: bool,
+}
+
+impl Damage {
+    /// To be called after each tick, and whenever something may be about to tear the cloth.
+    pub fn watch(&mut self, is_threatened: bool) {
+        self.watch_ticks = if is_threatened { WATCH_TICKS } else { self.watch_ticks.saturating_sub(1) };
+    }
+
+    pub fn is_watched(&self) -> bool {
+        self.watch_ticks > 0
+    }
+
+    /// Takes the record with which the solver is about to run.
+    pub fn begin_run(&mut self, record: &BodyRecord, has_blast: bool) {
+        let can_tear = self.is_watched() && record.has_flag(USES_TRIANGLES) && !record.has_flag(USES_YARNS);
+        self.unchecked_tick = (record.substeps > 0 && can_tear).then_some(record.stretch);
+        if has_blast {
+            self.watch(true);
+        }
+    }
 }
 
 impl Deformable {
@@ -58,7 +82,7 @@ impl Deformable {
     /// How much of the solver's [`Capacity`] it uses.
     pub fn cost(&self, may_collide: bool) -> u64 {
         let each = match self.topology.elements {
-            Elements::Grid(_) => capacity::grid_particle_cost(may_collide),
+            Elements::Grid(_) => self.cloth().map_or(1, |it| capacity::grid_particle_cost(&it.spec, may_collide)),
             Elements::Faces(_) => capacity::FACE_MESH_PARTICLE_COST,
             Elements::Tetrahedra(_) => capacity::SOFT_BODY_PARTICLE_COST,
         };
@@ -74,9 +98,10 @@ impl Deformable {
         (capacity, used): (&Capacity, u64),
         hierarchy: &Hierarchy,
     ) -> Option<Vec<Particle>> {
-        let Kind::Cloth(Cloth { spec, damage, .. }) = &mut self.kind else { return None };
+        let Kind::Cloth(Cloth { spec, stencil, damage, .. }) = &mut self.kind else { return None };
         let topology = &*self.topology;
-        let failed = damage.unchecked_tick.take().map(|it| cohesive_zone::failed_edges(topology, &particles, &it));
+        let failed = damage.unchecked_tick.take().filter(|_| spec.tear_strength.is_some());
+        let failed = failed.map(|it| cohesive_zone::failed_edges(topology, stencil, &particles, &it));
         let (failed, cuts) = (failed.unwrap_or_default(), std::mem::take(&mut damage.cuts));
         if failed.is_empty() && cuts.is_empty() {
             return None;

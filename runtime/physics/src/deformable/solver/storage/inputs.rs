@@ -12,24 +12,26 @@ pub struct TickInputs {
     pub zones: wgpu::Buffer,
     pub shapes: wgpu::Buffer,
     pub pairs: wgpu::Buffer,
-    /// Copies of what the last four hold, which often does not change.
-    sent: [Vec<u8>; 4],
+    pub frames: wgpu::Buffer,
+    /// Copies of what the last five hold, which often does not change.
+    sent: [Vec<u8>; 5],
 }
 
 impl TickInputs {
     pub fn new(gpu: &Gpu) -> Self {
-        let [bodies, proxies, wind, zones, shapes, pairs] = std::array::from_fn(|_| empty_buffer(gpu));
-        Self { bodies, proxies, wind, zones, shapes, pairs, sent: Default::default() }
+        let [bodies, proxies, wind, zones, shapes, pairs, frames] = std::array::from_fn(|_| empty_buffer(gpu));
+        Self { bodies, proxies, wind, zones, shapes, pairs, frames, sent: Default::default() }
     }
 
     /// Returns whether a buffer was replaced.
     pub fn upload(&mut self, gpu: &Gpu, batch: &Batch) -> bool {
-        let [wind, zones, shapes, pairs] = &mut self.sent;
+        let [wind, zones, shapes, pairs, frames] = &mut self.sent;
         table::upload(gpu, &mut self.bodies, &batch.bodies)
             | table::upload(gpu, &mut self.proxies, &batch.proxies)
             | table::update(gpu, &mut self.wind, wind, &[batch.wind])
             | table::update(gpu, &mut self.zones, zones, &batch.zones)
             | table::update(gpu, &mut self.shapes, shapes, &batch.shapes)
             | table::update(gpu, &mut self.pairs, pairs, &batch.pairs)
+            | table::update(gpu, &mut self.frames, frames, &batch.frames)
     }
 }

@@ -2,7 +2,7 @@
 
 use super::empty_buffer;
 use super::tables::{Allocation, BodyTables};
-use crate::deformable::solver::line_jobs::LineJobs;
+use crate::deformable::solver::line_jobs::{LineJobs, YarnJobs};
 use crate::deformable::solver::passes::JobKind;
 use crate::deformable::solver::records::{Job, LEAVES, WORKGROUP_SIZE};
 use crate::deformable::solver::reduction::{PartialSum, Summary};
@@ -17,38 +17,54 @@ pub struct Jobs {
     /// By [`JobKind`]: the list, and its length.
     lists: [(wgpu::Buffer, u32); LISTS],
     pub lines: LineJobs,
+    pub yarns: YarnJobs,
     /// One for each job of [`JobKind::Chunks`].
     pub partial_sums: wgpu::Buffer,
     /// By body: its range of those, and whether it is a soft body.
     chunks: Vec<(Range<usize>, bool)>,
+    /// By chunk: which of its body's pieces it is of.
+    chunk_pieces: Vec<u32>,
 }
 
 impl Jobs {
     pub fn new(gpu: &Gpu) -> Self {
         let lists = std::array::from_fn(|_| (empty_buffer(gpu), 0));
-        Self { lists, lines: LineJobs::default(), partial_sums: empty_buffer(gpu), chunks: Vec::new() }
+        let (lines, yarns, chunks, chunk_pieces) = Default::default();
+        Self { lists, lines, yarns, partial_sums: empty_buffer(gpu), chunks, chunk_pieces }
     }
 
     pub fn rebuild(&mut self, gpu: &Gpu, bodies: &[BodyTables], allocations: &[Allocation]) {
         self.lines = LineJobs::of(bodies.iter().filter_map(BodyTables::line_counts));
+        self.yarns = YarnJobs::of(bodies.iter().map(|body| &body.elements.yarn_ends[..]));
         self.chunks.clear();
+        self.chunk_pieces.clear();
         let mut jobs: [Vec<Job>; LISTS] = Default::default();
-        let chunk_length = reduction::chunk_length(bodies.iter().map(|body| body.rest_states.len()).sum());
+        let chunk_length = reduction::chunk_length(bodies.iter().map(|body| body.elements.rest_states.len()).sum());
         for (index, (body, Allocation { ranges, .. })) in (0..).zip(bodies.iter().zip(allocations)) {
             let job = |first| Job { body: index, first };
-            let (first_chunk, is_soft_body) = (jobs[JobKind::Chunks as usize].len(), ranges.tet_count > 0);
+            let (first_chunk, is_soft_body) = (jobs[JobKind::Chunks as usize].len(), ranges.cell_count > 0);
             jobs[JobKind::Bodies as usize].push(job(0));
-            jobs[JobKind::Patches as usize].extend(body.patch_starts.iter().copied().map(job));
+            jobs[JobKind::Patches as usize].extend(body.elements.patch_starts.iter().copied().map(job));
             let [rows, columns] = body.line_counts().map(|counts| self.lines.jobs(index, counts)).unwrap_or_default();
             jobs[JobKind::Rows as usize].extend(rows);
             jobs[JobKind::Columns as usize].extend(columns);
+            jobs[JobKind::Yarns as usize].extend(self.yarns.jobs(index, &body.elements.yarn_ends));
+            let mut first = 0;
+            for (piece, count) in (0..).zip(body.piece_counts) {
+                let length = if is_soft_body { WORKGROUP_SIZE } else { chunk_length };
+                jobs[JobKind::Chunks as usize].extend((first..first + count).step_by(length as usize).map(job));
+                self.chunk_pieces.resize(jobs[JobKind::Chunks as usize].len(), piece);
+                first += count;
+            }
+            let triangle_particles = if ranges.triangle_count > 0 { ranges.particle_count } else { 0 };
             for (kind, count, per_job) in [
                 (JobKind::Particles, ranges.particle_count, WORKGROUP_SIZE),
-                (JobKind::Chunks, ranges.particle_count, if is_soft_body { WORKGROUP_SIZE } else { chunk_length }),
+                (JobKind::Triangles, ranges.triangle_count, WORKGROUP_SIZE),
+                (JobKind::TriangleParticles, triangle_particles, WORKGROUP_SIZE),
                 (JobKind::Vertices, body.sources.len() as u32, WORKGROUP_SIZE),
-                (JobKind::Tets, ranges.tet_count, WORKGROUP_SIZE),
+                (JobKind::Cells, ranges.cell_count, WORKGROUP_SIZE),
                 (JobKind::SoftBodyParticles, if is_soft_body { ranges.particle_count } else { 0 }, WORKGROUP_SIZE),
-                (JobKind::Skin, body.skin_vertices.len() as u32, WORKGROUP_SIZE),
+                (JobKind::Skin, body.elements.skin_vertices.len() as u32, WORKGROUP_SIZE),
                 (JobKind::BvhLeaves, ranges.face_count.div_ceil(4), LEAVES),
                 (JobKind::Primitives, ranges.primitive_count(), WORKGROUP_SIZE),
             ] {
@@ -89,7 +105,9 @@ impl Jobs {
         let sums: Vec<PartialSum> = bytemuck::pod_collect_to_vec(bytes);
         self.chunks
             .iter()
-            .map(|(chunks, is_soft_body)| reduction::summary(&sums[chunks.clone()], *is_soft_body))
+            .map(|(chunks, is_soft_body)| {
+                reduction::summary(&sums[chunks.clone()], &self.chunk_pieces[chunks.clone()], *is_soft_body)
+            })
             .collect()
     }
 }

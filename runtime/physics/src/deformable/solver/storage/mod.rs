@@ -6,7 +6,7 @@ mod particles;
 mod scratch;
 mod tables;
 
-pub use tables::{Allocation, BodyTables};
+pub use tables::{Allocation, BodyTables, ElementTables};
 
 use super::Batch;
 use super::passes::JobKind;
@@ -71,9 +71,10 @@ impl Storage {
             let ranges = self.allocations[pair.body as usize].ranges;
             (pair.first_particle, pair.first_face) = (ranges.first_particle, ranges.first_face);
         }
-        let (last, has_tets) = (self.last_ranges(), self.jobs.count(JobKind::Tets) > 0);
+        let last = self.last_ranges();
+        let has_elements = self.jobs.count(JobKind::Cells) + self.jobs.count(JobKind::Triangles) > 0;
         self.tables.place_mesh_colliders(gpu, batch)
-            | self.scratch.reserve(gpu, batch, &last, has_tets)
+            | self.scratch.reserve(gpu, batch, &last, has_elements)
             | self.inputs.upload(gpu, batch)
     }
 
@@ -123,7 +124,7 @@ impl Storage {
             16 => &tables.sources.buffer,
             18 => &inputs.proxies,
             19 => &scratch.jacobi_deltas,
-            20 => &tables.tets.buffer,
+            20 => &tables.cells.buffer,
             21 => &tables.skin_vertices.buffer,
             22 => &tables.faces.buffer,
             23 => &scratch.bvh_nodes,
@@ -131,7 +132,11 @@ impl Storage {
             25 => &scratch.candidates,
             26 => &tables.mesh_data.buffer,
             27 => &inputs.zones,
-            28 => &scratch.overlaps,
+            28 => &scratch.peaks,
+            29 => &inputs.frames,
+            30 => &tables.piece_order.buffer,
+            31 => &tables.triangles.buffer,
+            32 => &tables.yarn_nodes.buffer,
             _ => return None,
         })
     }

@@ -7,25 +7,26 @@ use halyard_gpu::Gpu;
 
 pub struct Scratch {
     pub jacobi_deltas: wgpu::Buffer,
-    pub overlaps: wgpu::Buffer,
+    pub peaks: wgpu::Buffer,
     pub candidates: wgpu::Buffer,
     pub bvh_nodes: wgpu::Buffer,
 }
 
 impl Scratch {
     pub fn new(gpu: &Gpu) -> Self {
-        let [jacobi_deltas, overlaps, candidates, bvh_nodes] = std::array::from_fn(|_| empty_buffer(gpu));
-        Self { jacobi_deltas, overlaps, candidates, bvh_nodes }
+        let [jacobi_deltas, peaks, candidates, bvh_nodes] = std::array::from_fn(|_| empty_buffer(gpu));
+        Self { jacobi_deltas, peaks, candidates, bvh_nodes }
     }
 
-    /// `last` are the ranges of the last body. Returns whether a buffer was replaced.
-    pub fn reserve(&mut self, gpu: &Gpu, batch: &Batch, last: &BufferRanges, has_tets: bool) -> bool {
+    /// `last` are the ranges of the last body, and `has_elements` whether any has cells or triangles.
+    /// Returns whether a buffer was replaced.
+    pub fn reserve(&mut self, gpu: &Gpu, batch: &Batch, last: &BufferRanges, has_elements: bool) -> bool {
         let has_pairs = !batch.pairs.is_empty();
-        let has_deltas = has_pairs || has_tets || !batch.mesh_colliders.is_empty();
+        let has_deltas = has_pairs || has_elements || !batch.mesh_colliders.is_empty();
         let mut replaced = false;
         for (buffer, is_needed, records) in [
             (&mut self.jacobi_deltas, has_deltas, last.end_of_particles()),
-            (&mut self.overlaps, has_pairs, batch.bodies.len() as u32),
+            (&mut self.peaks, true, batch.bodies.len() as u32),
             (&mut self.candidates, has_pairs, last.end_of_primitives()),
             (&mut self.bvh_nodes, has_pairs, last.end_of_bvh_nodes()),
         ] {

@@ -1,8 +1,8 @@
 //! The read-only tables, which change only with a body's topology, material or pins, and each body's place in them.
 
 use crate::deformable::solver::records::{
-    BufferRanges, DistanceConstraint, Face, GridRecord, Neighbour, Padded, Pin, PinConstraint, RestState, SkinVertex,
-    Tet, VertexSource,
+    BufferRanges, Cell, DistanceConstraint, Face, GridRecord, NO_INDEX, Neighbour, Padded, Pin, PinConstraint,
+    RestState, SkinVertex, Triangle, VertexSource, YarnNode,
 };
 use crate::deformable::solver::table::{Rows, Table};
 use crate::deformable::solver::{Batch, bvh};
@@ -10,26 +10,39 @@ use glam::UVec2;
 use halyard_gpu::Gpu;
 use std::ops::Range;
 
+/// The rows that describe a body's elements. A body leaves empty those that its kind has no use for.
+#[derive(Default)]
+pub struct ElementTables {
+    pub rest_states: Rows<RestState>,
+    pub neighbours: Rows<Neighbour>,
+    /// Where each patch starts in `patch_words`.
+    pub patch_starts: Vec<u32>,
+    pub patch_words: Rows<u32>,
+    pub patch_constraints: Rows<DistanceConstraint>,
+    pub triangles: Rows<Triangle>,
+    pub yarn_nodes: Rows<YarnNode>,
+    /// Where each yarn ends in `yarn_nodes`.
+    pub yarn_ends: Vec<u32>,
+    pub cells: Rows<Cell>,
+    pub skin_vertices: Rows<SkinVertex>,
+}
+
 /// One body's rows of each table.
 pub struct BodyTables<'a> {
     /// A body keeps its particles for as long as this is the same.
     pub serial: u64,
-    pub rest_states: &'a Rows<RestState>,
-    pub neighbours: &'a Rows<Neighbour>,
+    pub elements: &'a ElementTables,
     pub pins: &'a Rows<Pin>,
     pub pin_constraints: &'a Rows<PinConstraint>,
-    pub patch_starts: &'a [u32],
-    pub patch_words: &'a Rows<u32>,
-    pub patch_constraints: &'a Rows<DistanceConstraint>,
+    /// The particles in each piece, and all of them in that order unless there is only one.
+    pub piece_counts: &'a [u32],
+    pub piece_order: &'a Rows<u32>,
     /// Its columns and rows, if it is an intact grid. Its `sources` then need not go to the GPU.
     pub grid: Option<UVec2>,
     /// Whether the line solver takes that grid.
     pub uses_lines: bool,
     pub sources: &'a Rows<VertexSource>,
     pub indices: &'a Rows<u32>,
-    /// Empty for cloth.
-    pub tets: Rows<Tet>,
-    pub skin_vertices: Rows<SkinVertex>,
     /// Empty unless some body has `self_collision`.
     pub faces: Rows<Face>,
     /// How many of those, at the end, are edges.
@@ -81,7 +94,10 @@ pub struct Tables {
     pub patch_constraints: Table<DistanceConstraint>,
     pub sources: Table<VertexSource>,
     pub indices: Table<u32>,
-    pub tets: Table<Tet>,
+    pub triangles: Table<Triangle>,
+    pub yarn_nodes: Table<YarnNode>,
+    pub piece_order: Table<u32>,
+    pub cells: Table<Cell>,
     pub skin_vertices: Table<SkinVertex>,
     pub faces: Table<Face>,
     pub mesh_data: Table<Padded>,
@@ -98,7 +114,10 @@ impl Tables {
             patch_constraints: Table::new(gpu),
             sources: Table::new(gpu),
             indices: Table::new(gpu),
-            tets: Table::new(gpu),
+            triangles: Table::new(gpu),
+            yarn_nodes: Table::new(gpu),
+            piece_order: Table::new(gpu),
+            cells: Table::new(gpu),
             skin_vertices: Table::new(gpu),
             faces: Table::new(gpu),
             mesh_data: Table::new(gpu),
@@ -107,25 +126,29 @@ impl Tables {
 
     /// Uploads the rows that the GPU lacks, and lays the bodies out one after another.
     pub fn place_bodies(&mut self, gpu: &Gpu, bodies: &[BodyTables]) -> Vec<Allocation> {
-        let rest_states = self.rest_states.place(gpu, bodies.iter().map(|body| body.rest_states));
-        let neighbours = self.neighbours.place(gpu, bodies.iter().map(|body| body.neighbours));
+        let rest_states = self.rest_states.place(gpu, bodies.iter().map(|body| &body.elements.rest_states));
+        let neighbours = self.neighbours.place(gpu, bodies.iter().map(|body| &body.elements.neighbours));
         let pins = self.pins.place(gpu, bodies.iter().map(|body| body.pins));
         let pin_constraints = self.pin_constraints.place(gpu, bodies.iter().map(|body| body.pin_constraints));
-        let patch_words = self.patch_words.place(gpu, bodies.iter().map(|body| body.patch_words));
-        let patch_constraints = self.patch_constraints.place(gpu, bodies.iter().map(|body| body.patch_constraints));
+        let patch_words = self.patch_words.place(gpu, bodies.iter().map(|body| &body.elements.patch_words));
+        let patch_constraints =
+            self.patch_constraints.place(gpu, bodies.iter().map(|body| &body.elements.patch_constraints));
         let none = Rows::default();
         let sources = self.sources.place(gpu, bodies.iter().map(|body| body.grid.map_or(body.sources, |_| &none)));
         let indices = self.indices.place(gpu, bodies.iter().map(|body| body.indices));
-        let tets = self.tets.place(gpu, bodies.iter().map(|body| &body.tets));
-        let skin_vertices = self.skin_vertices.place(gpu, bodies.iter().map(|body| &body.skin_vertices));
+        let triangles = self.triangles.place(gpu, bodies.iter().map(|body| &body.elements.triangles));
+        let yarn_nodes = self.yarn_nodes.place(gpu, bodies.iter().map(|body| &body.elements.yarn_nodes));
+        let piece_order = self.piece_order.place(gpu, bodies.iter().map(|body| body.piece_order));
+        let cells = self.cells.place(gpu, bodies.iter().map(|body| &body.elements.cells));
+        let skin_vertices = self.skin_vertices.place(gpu, bodies.iter().map(|body| &body.elements.skin_vertices));
         let faces = self.faces.place(gpu, bodies.iter().map(|body| &body.faces));
 
-        let mut ranges = BufferRanges::default();
+        let (mut ranges, mut frames) = (BufferRanges::default(), 0);
         let allocate = |(index, body): (usize, &BodyTables)| {
             let previous = ranges;
             ranges = BufferRanges {
                 first_particle: previous.end_of_particles(),
-                particle_count: body.rest_states.len() as u32,
+                particle_count: body.elements.rest_states.len() as u32,
                 first_rest: rest_states[index],
                 first_neighbour: neighbours[index],
                 first_pin: pins[index],
@@ -134,16 +157,23 @@ impl Tables {
                 first_patch_constraint: patch_constraints[index],
                 first_source: sources[index],
                 first_vertex: previous.end_of_vertices(),
-                vertex_count: (body.sources.len() + body.skin_vertices.len()) as u32,
-                first_tet: tets[index],
-                tet_count: body.tets.len() as u32,
+                vertex_count: (body.sources.len() + body.elements.skin_vertices.len()) as u32,
+                first_cell: cells[index],
+                cell_count: body.elements.cells.len() as u32,
                 first_skin_vertex: skin_vertices[index],
                 first_face: faces[index],
                 face_count: body.faces.len() as u32 - body.edge_count,
                 first_bvh_node: previous.end_of_bvh_nodes(),
                 edge_count: body.edge_count,
                 first_primitive: previous.end_of_primitives(),
+                first_triangle: triangles[index],
+                triangle_count: body.elements.triangles.len() as u32,
+                first_yarn_node: yarn_nodes[index],
+                yarn_node_count: body.elements.yarn_nodes.len() as u32,
+                first_frame: frames,
+                first_ordered: if body.piece_order.is_empty() { NO_INDEX } else { piece_order[index] },
             };
+            frames += body.piece_counts.len() as u32;
             let grid = body.grid.map_or_else(GridRecord::default, |counts| GridRecord {
                 columns: counts.x,
                 rows: counts.y,
