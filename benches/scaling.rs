@@ -106,7 +106,7 @@ fn doors(count: usize) -> (String, String) {
     let door = |number, x, z| {
         format!(
             r#"(name: "curtain {number}", position: ({x}, 2, {z}), wind_zone: (),
-                cloth: (columns: 8, rows: 8, width: 1, height: 1, substeps: 8, self_collision: true)),
+                cloth: (columns: 8, rows: 8, width: 1, height: 1, substeps: 8)),
                (name: "ball {number}", parent: "crowd", position: ({x}, 1.3, {z}), collider: (shape: Sphere(radius: 0.2))),"#
         )
     };

@@ -14,7 +14,7 @@ use serde_json::{Value, json};
 
 const CURTAIN: &str = r#"Scene(
     wind: (strength: 4, gust_strength: 2, turbulence: 1),
-    entities: [(name: "curtain", position: (3, 2, 1), cloth: (columns: 6, rows: 8, width: 1, height: 1))],
+    entities: [(name: "curtain", position: (3, 2, 1), cloth: (columns: 6, rows: 8, width: 1, height: 1, self_collision: false))],
 )"#;
 
 struct Unwatched;
@@ -129,7 +129,8 @@ fn baselines_feel_the_wind_that_halyard_does() {
     let mut run = Run::new(
         r#"Scene(gravity: (0, -1, 0), wind: (strength: 3, gust_strength: 2, gust_frequency: 1.5, turbulence: 1),
            entities: [(name: "scrap", position: (3, 2, 1),
-                       cloth: (columns: 2, rows: 2, width: 0.1, height: 0.1, density: 1, damping: 1, pinning: None))])"#,
+                       cloth: (columns: 2, rows: 2, width: 0.1, height: 0.1, density: 1, damping: 1, pinning: None,
+                               self_collision: false))])"#,
     );
     let (stage, start) = (stage(&mut run), run.vector("scrap", "center"));
     let travel = run.ticks(20).vector("scrap", "center") - start;

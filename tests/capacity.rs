@@ -53,7 +53,7 @@ fn too_large() -> [String; 4] {
     let cubes = (1..).take_while(|side: &u32| 8 * side.pow(3) <= CAPACITY).last().unwrap();
     let fields = [
         format!("cloth: (columns: {0}, rows: {0})", side(1)),
-        format!("cloth: (columns: {0}, rows: {0}, self_collision: true)", side(2)),
+        format!("cloth: (columns: {0}, rows: {0}, tear_strength: 100)", side(3)),
         format!("soft_body: (cell_size: {})", 1.0 / f64::from(cubes)),
         r#"cloth: (mesh: (path: "it.obj", subdivide: 10))"#.into(),
     ];
@@ -83,7 +83,7 @@ fn what_a_script_adds_in_one_tick_is_summed_and_what_it_removes_makes_room() {
         (format!("{a} {b} {c}"), "c"),
         (format!("{a} {b} world.a.remove(); {c} {d}"), "d"),
         (format!("{a} {b} world.a.cloth.rows = 2; {c} world.a.cloth.rows = {side};"), "a"),
-        (format!("{a} {b} world.b.cloth.self_collision = true;"), "b"),
+        (format!("{a} {b} world.b.cloth.tear_strength = 100;"), "b"),
     ] {
         assert_blames(refusal("", &body), blamed);
     }
@@ -118,7 +118,10 @@ fn a_replay_keeps_to_the_room_that_its_sender_had() {
 #[test]
 fn a_replay_that_cuts_more_than_the_buffers_hold_is_refused_and_shows_its_track() {
     let side = (CAPACITY / 6).isqrt() + 1;
-    let scene = format!(r#"(entities: [(name: "sail", cloth: (columns: {side}, rows: {side}, substeps: 1))])"#);
+    let scene = format!(
+        r#"(entities: [(name: "sail", cloth: (columns: {side}, rows: {side}, substeps: 1,
+        self_collision: false, shear_stiffness: 0.001, bending_stiffness: 0))])"#
+    );
     let mut session = Session::new(&SMALL, sources(&scene, "")).unwrap().without_snapshots();
     session.apply(&Input::Cut { entity: "sail".into() }).unwrap();
     assert!(session.step().unwrap().problems[0].cause.contains(&CAPACITY.to_string()));

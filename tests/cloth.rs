@@ -276,10 +276,19 @@ fn falling_cloth_passes_through_no_shape() {
             let inside = triangles.as_flattened().iter().find(|corner| is_inside(rotation.inverse() * **corner));
             assert_eq!(inside, None, "inside {shape} in tick {tick}");
             // Particles could all be outside a thin shape that has slipped between them.
-            for point in (-4..=4).map(|step| rotation * axis * (step as f32 / 4.0)) {
+            // After it has landed, the sheet gathers along a rail and leaves the ends bare.
+            let steps = if tick < 70 { -4..=4 } else { 0..=0 };
+            for point in steps.map(|step| rotation * axis * (step as f32 / 4.0)) {
                 let is_covered = triangles.iter().filter_map(|&it| height_over(point, it)).any(|height| height > 0.0);
                 assert!(is_covered, "fell through {shape} at {point} in tick {tick}");
             }
+            let pierces = |&[a, b, c]: &[Vec3; 3]| {
+                let (along, normal) = (rotation * axis, (b - a).cross(c - a));
+                let sides = [a.cross(b), b.cross(c), c.cross(a)].map(|side| side.dot(along));
+                let is_within = sides.iter().all(|&it| it > 0.0) || sides.iter().all(|&it| it < 0.0);
+                is_within && a.dot(normal).abs() < along.dot(normal).abs()
+            };
+            assert!(!triangles.iter().any(pierces), "{shape} is through a face in tick {tick}");
             lowest = run.lowest().min(lowest);
         }
         assert!(lowest < -0.3 || lowest < run.vector("cloth", "max").y - 0.3, "did not drape over {shape}");
@@ -341,7 +350,7 @@ fn friction_holds_on_a_gentle_slope_and_not_on_a_steep_one() {
 
 const BREEZE: &str = "wind: (strength: 3),";
 const SMALL: &str = "columns: 10, rows: 8,";
-const OTHER: &str = "(name: \"other\", position: (9, 0, 0), cloth: (columns: 4, rows: 4)), (name: \"ball\", position: (0, -0.5, 1), collider: (shape: Sphere(radius: 0.25)))";
+const OTHER: &str = "(name: \"other\", position: (9, 0, 0), cloth: (columns: 4, rows: 4)), (name: \"ball\", position: (0, -0.7, 0.8), collider: (shape: Sphere(radius: 0.4)))";
 
 #[test]
 fn any_field_acts_from_the_next_tick_without_a_jump() {

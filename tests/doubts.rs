@@ -78,3 +78,28 @@ fn a_field_that_belongs_elsewhere_is_answered_with_what_stands_for_it() {
         assert!(problems[0].remedy.contains(said), "{}", problems[0]);
     }
 }
+
+#[test]
+fn deep_overlaps_at_the_start_are_named() {
+    let causes = |others: &str| {
+        let text = format!("Scene(entities: [(name: \"curtain\", position: (0, 2.5, 0), cloth: ()), {others}])");
+        let warnings = scene::warnings("a.ron", &text, &scene::parse("a.ron", &text).unwrap());
+        warnings.into_iter().map(|warning| warning.cause).collect::<Vec<_>>()
+    };
+    for (other, said) in [
+        ("position: (0, 1.5, 0.02), collider: (shape: Sphere(0.3))", "280 mm inside \"it\""),
+        ("position: (0, 1, 0), collider: (shape: Plane)", "500 mm inside \"it\""),
+        ("position: (0, 1.5, 0), soft_body: ()", "500 mm inside \"it\""),
+        ("position: (0, 2, 0), rotation: (0, 60, 0), cloth: ()", "through \"curtain\""),
+    ] {
+        let causes = causes(&format!("(name: \"it\", {other})"));
+        assert!(causes[0].contains(said), "{other}: {causes:?}");
+    }
+    for other in [
+        "position: (0, 1.5, 0.29), collider: (shape: Sphere(0.3))",
+        "position: (3, 2.5, 0), cloth: ()",
+        "position: (0, 2, 0), rotation: (0, 60, 0), cloth: (colliders: [])",
+    ] {
+        assert_eq!(causes(&format!("(name: \"it\", {other})")), [""; 0], "{other}");
+    }
+}

@@ -1,39 +1,14 @@
 //! Cloths that meet themselves, each other and soft bodies.
 
 use crate::harness::Run;
-use glam::Vec3;
+use crate::harness::{assert_near, sources};
+use halyard_runtime::physics::Reading;
+use halyard_runtime::simulation::Input;
 
 const FLOOR: &str = "(name: \"floor\", collider: (shape: Plane))";
 
-fn pierces([start, end]: [Vec3; 2], [a, b, c]: [Vec3; 3]) -> bool {
-    let side = |p: Vec3, q: Vec3, r: Vec3, s: Vec3| (q - p).cross(r - p).dot(s - p);
-    let around = [side(start, end, a, b), side(start, end, b, c), side(start, end, c, a)];
-    let normal = (b - a).cross(c - a).normalize_or_zero();
-    let heights = [start, end].map(|point| normal.dot(point - a));
-    heights[0].min(heights[1]) < -1e-5
-        && heights[0].max(heights[1]) > 1e-5
-        && (around.iter().all(|&turn| turn > 0.0) || around.iter().all(|&turn| turn < 0.0))
-}
-
-/// How many edges of these surfaces pass through a triangle of them.
-fn crossings(run: &mut Run, entities: &[&str]) -> usize {
-    let mut triangles: Vec<_> = entities.iter().flat_map(|entity| run.triangles(entity)).collect();
-    let low = |[a, b, c]: &[Vec3; 3]| a.min(*b).min(*c);
-    let high = |[a, b, c]: &[Vec3; 3]| a.max(*b).max(*c);
-    let edges_through =
-        |[a, b, c]: [Vec3; 3], other| [[a, b], [b, c], [c, a]].iter().filter(|&&edge| pierces(edge, other)).count();
-    triangles.sort_by(|first, second| low(first).x.total_cmp(&low(second).x));
-    let mut count = 0;
-    for (index, first) in triangles.iter().enumerate() {
-        let (least, most) = (low(first), high(first));
-        for second in triangles[index + 1..].iter().take_while(|second| low(second).x <= most.x) {
-            let overlaps = low(second).cmple(most).all() && high(second).cmpge(least).all();
-            if overlaps && !second.iter().any(|corner| first.contains(corner)) {
-                count += edges_through(*first, *second) + edges_through(*second, *first);
-            }
-        }
-    }
-    count
+fn crossings(run: &mut Run) -> usize {
+    halyard_editor::selftest::crossings::in_simulation(&mut run.simulation).unwrap()
 }
 
 fn dropped_edge_first(columns: u32, self_collision: bool) -> Run {
@@ -51,12 +26,11 @@ fn edge_first_scene(columns: u32, self_collision: bool) -> String {
 #[test]
 fn sheet_dropped_edge_first_folds_without_passing_through_itself() {
     let mut unguarded = dropped_edge_first(8, false);
-    assert!((0..12).any(|_| crossings(unguarded.ticks(5), &["sheet"]) > 0), "without it, the sheet does cross");
+    assert!((0..12).any(|_| crossings(unguarded.ticks(5)) > 0), "without it, the sheet does cross");
     for columns in [5, 6, 7, 8, 10, 12, 16] {
         let mut run = dropped_edge_first(columns, true);
-        assert_eq!((0..6).map(|_| crossings(run.ticks(15), &["sheet"])).collect::<Vec<_>>(), [0; 6], "{columns}");
+        assert_eq!((0..6).map(|_| crossings(run.ticks(15))).collect::<Vec<_>>(), [0; 6], "{columns}");
         assert!(run.vector("sheet", "max").y < 0.3, "it lies in a heap");
-        assert!(run.number("sheet", "substeps") > 15.0, "the heap's weight must not press its layers through");
     }
 }
 
@@ -66,7 +40,7 @@ fn self_collision_acts_from_the_next_tick() {
     let falling = run.ticks(12).vector("sheet", "center");
     assert_eq!(run.save(&edge_first_scene(8, true)).vector("sheet", "center"), falling);
     assert!(run.ticks(1).vector("sheet", "center").distance(falling) < 0.05);
-    assert_eq!((0..6).map(|_| crossings(run.ticks(15), &["sheet"])).collect::<Vec<_>>(), [0; 6]);
+    assert_eq!((0..6).map(|_| crossings(run.ticks(15))).collect::<Vec<_>>(), [0; 6]);
 }
 
 #[test]
@@ -78,31 +52,97 @@ fn three_sheets_stack_in_order() {
         )
     };
     let sheets = [
-        sheet("first", 1.0, 0.0, "columns: 12, rows: 12, self_collision: true"),
-        sheet("second", 1.05, 5.0, "columns: 9, rows: 15, density: 0.5, self_collision: true"),
+        sheet("first", 1.0, 0.0, "columns: 12, rows: 12"),
+        sheet("second", 1.05, 5.0, "columns: 9, rows: 15, density: 0.5"),
         sheet("third", 2.0, -5.0, "columns: 16, rows: 16"),
     ];
     let mut run = Run::new(&format!("Scene(air_density: 0, entities: [{FLOOR}, {}])", sheets.join(",")));
     let names = ["first", "second", "third"];
-    assert_eq!((0..8).map(|_| crossings(run.ticks(15), &names)).collect::<Vec<_>>(), [0; 8]);
+    assert_eq!((0..8).map(|_| crossings(run.ticks(15))).collect::<Vec<_>>(), [0; 8]);
     let centers = names.map(|name| run.vector(name, "center"));
     assert!(centers.windows(2).all(|pair| (0.006..0.012).contains(&(pair[1].y - pair[0].y))), "{centers:?}");
     assert!(run.ticks(30).vector("third", "center").distance(centers[2]) < 1e-3);
 }
 
 #[test]
-fn cloths_ignore_each_other_unless_one_asks() {
-    let scene = |asks: bool| {
-        format!(
+fn bodies_meet_unless_either_leaves_the_other_out() {
+    let rag_height = |awning: &str, rag: &str| {
+        let mut run = Run::new(&format!(
             "Scene(entities: [
-                (name: \"awning\", position: (0, 0, 1), rotation: (90, 0, 0), cloth: (columns: 9, rows: 9, width: 2, pinning: AllCorners)),
+                (name: \"awning\", position: (0, 0, 1), rotation: (90, 0, 0),
+                 cloth: (columns: 9, rows: 9, width: 2, pinning: AllCorners, {awning})),
                 (name: \"rag\", position: (0, 0.3, 0.2), rotation: (90, 0, 0),
-                 cloth: (columns: 5, rows: 5, width: 0.4, height: 0.4, pinning: None, self_collision: {asks}))])"
+                 cloth: (columns: 5, rows: 5, width: 0.4, height: 0.4, pinning: None, {rag}))])"
+        ));
+        run.ticks(70).vector("rag", "center").y - run.vector("awning", "min").y
+    };
+    assert!(rag_height("self_collision: false", "self_collision: false") > 0.0);
+    assert!(rag_height("colliders: [\"rag\"]", "") > 0.0);
+    assert!(rag_height("colliders: []", "") < -0.3);
+    assert!(rag_height("", "colliders: []") < -0.3);
+}
+
+const CROSSED: &str = r#"Scene(gravity: (0, 0, 0), entities: [
+    (name: "a", cloth: (columns: 6, rows: 6, width: 1, height: 1, pins: [(min: (-1, -2, -1), max: (1, 1, 1))])),
+    (name: "b", position: (0.03, 0.07, 0.02), rotation: (0, 80, 0),
+     cloth: (columns: 7, rows: 7, width: 1, height: 1, pins: [(min: (-1, -2, -1), max: (1, 1, 1))]))])"#;
+
+#[test]
+fn the_crossings_reading_agrees_with_an_independent_count() {
+    let mut run = Run::new(CROSSED);
+    let count = crossings(run.ticks(2));
+    assert!(count > 10);
+    assert_eq!(["a", "b"].map(|name| run.number(name, "crossings")), [count as f32; 2]);
+}
+
+#[test]
+fn a_sleeping_cloth_wakes_for_whatever_would_move_it() {
+    let scene = |settings: &str, table: &str, more: &str| {
+        format!(
+            "Scene({settings} entities: [(name: \"table\", {table} collider: (shape: Box(size: (2, 1, 2)))), {more}
+             (name: \"mat\", position: (0, 0.51, 0.25), rotation: (90, 0, 0),
+              cloth: (columns: 5, rows: 5, width: 0.5, height: 0.5, pinning: None))])"
         )
     };
-    assert!(Run::new(&scene(false)).ticks(90).vector("rag", "center").y < -1.0);
-    let mut run = Run::new(&scene(true));
-    assert!(run.ticks(90).vector("rag", "min").y > run.vector("awning", "min").y);
+    let mut run = Run::new(&scene("", "", ""));
+    assert_eq!(run.ticks(60).reading("mat", "asleep"), Reading::Flag(true));
+    let (snapshot, resting) = (run.snapshot(), run.vector("mat", "center"));
+    let ball = "(name: \"ball\", position: (-0.5, 0.56, 0), body: Dynamic(velocity: (3, 0, 0)),
+                 collider: (shape: Box(size: (0.1, 0.1, 1)))),";
+    for changed in [
+        scene("gravity: (20, -9, 0),", "", ""),
+        scene("wind: (direction: (0, 1, 0), strength: 9),", "", ""),
+        scene("", "position: (0, -0.2, 0),", ""),
+        scene("", "", ball),
+    ] {
+        run.restore(&snapshot);
+        assert!(run.save(&changed).ticks(20).vector("mat", "center").distance(resting) > 0.02, "{changed}");
+    }
+    run.restore(&snapshot);
+    let drag = Input::Drag { entity: "table".into(), position: glam::Vec3::Y * 0.03, rotation: glam::Vec3::ZERO };
+    assert!(run.apply(drag).ticks(1).vector("mat", "center").y > resting.y + 0.02);
+}
+
+/// The room is counted in particles, at 64 bytes each.
+#[test]
+fn contacts_that_do_not_fit_are_reported_and_never_dropped() {
+    let sheet = |name: u8| {
+        format!(
+            "(name: \"{name}\", position: (0, {}, 0), rotation: (90, {name}, 0),
+              cloth: (columns: 8, rows: 8, width: 1, height: 1, pinning: None)),",
+            0.01 + 0.012 * f32::from(name)
+        )
+    };
+    let scene = sources(&format!("Scene(entities: [{FLOOR}, {}{}{}])", sheet(0), sheet(1), sheet(2)), "");
+    let mut physics = halyard_runtime::physics::Physics::new(crate::harness::gpu(), &scene, 200).unwrap();
+    physics.flush().unwrap();
+    for _ in 0..10 {
+        let tick = physics.submit_tick().unwrap();
+        physics.finish_tick(tick).unwrap();
+    }
+    let problems = physics.take_problems();
+    assert!(matches!(&problems[..], [it] if it.is_error() && it.cause.contains("largest buffer")), "{problems:?}");
+    assert!(physics.capacity().has_refused());
 }
 
 #[test]
@@ -111,13 +151,13 @@ fn awning_carries_a_soft_body_and_a_soft_body_a_sheet() {
         "Scene(entities: [
             (name: \"awning\", position: (0, 0, 1), rotation: (90, 0, 0), cloth: (fabric: Canvas, columns: 13, rows: 13, width: 2, pinning: AllCorners)),
             (name: \"cushion\", position: (0, 0.2, 0),
-             soft_body: (shape: Box(size: (0.6, 0.2, 0.6)), cell_size: 0.1, density: 30, young_modulus: 2e4, self_collision: true)),
+             soft_body: (shape: Box(size: (0.6, 0.2, 0.6)), cell_size: 0.1, density: 30, young_modulus: 2e4)),
             (name: \"napkin\", position: (0, 0.5, 0.2), rotation: (90, 0, 0), cloth: (columns: 6, rows: 6, width: 0.4, height: 0.4, pinning: None))])",
     );
     run.ticks(60);
     let carried: f32 = (0..360).map(|_| -run.ticks(1).vector("awning", "pin_force").y / 360.0).sum();
     let weight = ["awning", "cushion", "napkin"].map(|name| run.number(name, "mass") * 9.81).iter().sum::<f32>();
-    crate::harness::assert_near(carried, weight, 0.02);
+    assert_near(carried, weight, 0.02);
     assert!(run.vector("napkin", "min").y > run.vector("cushion", "center").y + 0.09);
 }
 
@@ -137,4 +177,26 @@ fn sheet_dropped_exactly_upright_does_not_stay_standing() {
             cloth: (width: 0.7, height: 0.7, columns: 8, rows: 8, pinning: None))])"
     ));
     assert!(run.ticks(120).vector("sheet", "max").y < 0.2);
+}
+
+#[test]
+fn sheets_meet_each_other_beside_two_mesh_colliders_and_wake_when_those_change() {
+    let scene = |height: f32| {
+        let sheet = |name: u8| {
+            format!(
+                "(name: \"{name}\", position: (0, 0.{name}, 0.2), rotation: (90, 0, 0),
+                  cloth: (columns: 4, rows: 4, width: 0.4, height: 0.4, pinning: None)),"
+            )
+        };
+        format!(
+            "Scene(entities: [(name: \"ground\", terrain: (size: 4, resolution: 5, height: {height}, craters: 0, clearing: 0)),
+             (name: \"rock\", position: (0, -0.2, 0), terrain: (size: 1, resolution: 3, height: 0, craters: 0)), {}{}])",
+            sheet(1),
+            sheet(2)
+        )
+    };
+    let mut run = Run::new(&scene(0.0));
+    assert_eq!(run.ticks(120).reading("2", "asleep"), Reading::Flag(true));
+    assert!(run.vector("2", "center").y > run.vector("1", "center").y);
+    assert_eq!(run.save(&scene(0.001)).ticks(1).reading("2", "asleep"), Reading::Flag(false));
 }

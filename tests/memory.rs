@@ -5,7 +5,8 @@ use crate::harness::Run;
 /// With the two frames that the editor holds, and its blend of them, which is as large as a third.
 fn bytes_a_particle(fields: &str) -> u64 {
     let mut run = Run::new(&format!(
-        "Scene(entities: [(name: \"sheet\", cloth: (columns: 96, rows: 96, width: 1.5, height: 1.5, {fields}))])"
+        "Scene(entities: [(name: \"sheet\", cloth: (columns: 96, rows: 96, width: 1.5, height: 1.5,
+            self_collision: false, {fields}))])"
     ));
     let _frames = [(); 3].map(|()| run.ticks(1).simulation.frame());
     run.simulation.gpu_bytes() / (96 * 96)

@@ -232,7 +232,7 @@ fn a_replay_of_format_1_still_shows_what_its_sender_saw() {
 fn every_input() -> Vec<Input> {
     let (entity, point) = (|| "it".to_owned(), vec3(1.0, 2.0, 3.0));
     // That format wrote out every field, with the defaults of its day.
-    let cloth = "cloth: (rows: 5, density: 0.2, thickness: 0.01, friction: 0.5)";
+    let cloth = "cloth: (rows: 5, density: 0.2, thickness: 0.01, friction: 0.5, self_collision: false)";
     let scene = crate::harness::sources(&format!(r#"Scene(seed: 7, entities: [(name: "it", {cloth})])"#), "").scene;
     let edits = vec![
         Edit::Insert { index: 1, entity: scene.entities[0].clone() },

@@ -33,6 +33,18 @@ cases! {
     block: a_soft_block_shortens_and_touches_the_floor,
     beam: soft_beams_sag_truly,
     filling: meshes_with_holes_and_overlaps_are_filled,
+    carrying: each_kind_of_thing_carries_each_other_kind,
+    small_bodies: a_small_ball_never_passes_through_a_coarse_surface,
+    crowds: partners_and_colliders_have_no_cap,
+    crushing: sheets_under_a_heavy_ball_never_cross,
+    wringing: a_wrung_strip_never_crosses_and_untwists,
+    whirling: wound_funnelled_and_whipped_cloth_never_crosses,
+    drops: seeded_harsh_drops_never_cross,
+    untangling: sheets_that_start_crossed_come_gently_apart,
+    solids: cloth_that_starts_in_a_solid_comes_gently_out,
+    pinches: pinched_cloth_is_held_and_carries_a_crate,
+    heap: a_heap_comes_to_rest_and_sleeps,
+    momentum: contacts_keep_momentum,
     hashes: shipped_scenes_give_their_pinned_hashes_and_keep_their_claims,
 }
 

@@ -38,7 +38,8 @@ const MESH_SCENE: &str = r#"Scene(
     wind: (direction: (0, 0, 1), strength: 8, gust_strength: 4, gust_frequency: 0.5, turbulence: 1.5),
     entities: [
         (name: "floor", collider: (shape: Plane)),
-        (name: "curtain", position: (0, 4.6, 0), cloth: (mesh: (path: "curtain.obj"), pinning: TopRow)),
+        (name: "curtain", position: (0, 4.6, 0),
+         cloth: (mesh: (path: "curtain.obj"), pinning: TopRow, self_collision: false)),
     ],
 )"#;
 

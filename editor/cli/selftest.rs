@@ -4,7 +4,7 @@ use super::arguments::Selftest;
 use super::terminal::Terminal;
 use super::{ExitStatus, Failure, inputs};
 use crate::bench::table::aligned;
-use crate::selftest::{CASES, Case, Check, Value};
+use crate::selftest::{CASES, Case, Check, Value, run_all};
 use serde::Serialize;
 
 #[derive(Serialize)]
@@ -23,20 +23,20 @@ pub fn selftest(options: &Selftest, terminal: &Terminal) -> Result<(), Failure> 
     if !options.json {
         terminal.print_line(&format!("Halyard {} on {}", env!("CARGO_PKG_VERSION"), gpu.description()));
     }
-    for case in if named.is_empty() { CASES.iter().collect() } else { named } {
-        match case.run(&gpu, options.full) {
-            Ok(own) if options.json => checks.extend(own),
-            Ok(own) => {
-                terminal.print_line("");
-                table(case.name, &own).iter().for_each(|line| terminal.print_line(line));
-                checks.extend(own);
-            }
-            Err(mut problem) => {
-                problem.cause = format!("the case `{}` stopped: {}", case.name, problem.cause);
-                problems.push(problem);
-            }
+    let unnamed = CASES.iter().filter(|case| options.full || !case.is_heavy);
+    let cases = if named.is_empty() { unnamed.collect() } else { named };
+    run_all(&cases, &gpu, options.full, |case, result| match result {
+        Ok(own) if options.json => checks.extend(own),
+        Ok(own) => {
+            terminal.print_line("");
+            table(case.name, &own).iter().for_each(|line| terminal.print_line(line));
+            checks.extend(own);
         }
-    }
+        Err(mut problem) => {
+            problem.cause = format!("the case `{}` stopped: {}", case.name, problem.cause);
+            problems.push(problem);
+        }
+    });
     let count = checks.iter().filter(|check| check.passed).count();
     let passed = count == checks.len() && problems.is_empty();
     if options.json {

@@ -48,7 +48,7 @@ pub fn friction(trial: &mut Trial) -> Result<(), Diagnostic> {
 /// A change of resolution puts a box between particles, and rebuilds a cloth that a script has pinned.
 pub fn pins(trial: &mut Trial) -> Result<(), Diagnostic> {
     let mut setup = Setup::default();
-    let grid = "columns: 11, rows: 11, width: 1, height: 1, pinning: None";
+    let grid = "columns: 11, rows: 11, width: 1, height: 1, pinning: None, colliders: []";
     setup.add("box", &format!("cloth: ({grid}, pins: [(min: (-0.01, -0.01, 0), max: (0.01, 0, 0))])"));
     setup.add("script", &format!("cloth: ({grid})"));
     setup.script = r#"if world.tick == 0 { for x in [-0.5, 0.5] { world["script"].pin(vec3(x, 0, 0)); } }

@@ -18,14 +18,14 @@ fn sheets(fields: &str) -> Setup {
     let mut setup = Setup::in_vacuum();
     for form in FORMS {
         let shape = setup.shape(form, UVec2::splat(9), Vec2::ONE);
-        setup.add(form.name(), &format!("cloth: ({shape}, {fields})"));
+        setup.add(form.name(), &format!("cloth: ({shape}, colliders: [], {fields})"));
     }
     setup
 }
 
 fn fall(trial: &mut Trial) -> Result<(), Diagnostic> {
     let mut setup = sheets("pinning: None");
-    setup.add("curtain", "cloth: (columns: 9, rows: 9, width: 1, height: 1)");
+    setup.add("curtain", "cloth: (columns: 9, rows: 9, width: 1, height: 1, colliders: [])");
     setup.script = "if world.tick == 0 { world[\"curtain\"].cut(0.55); }".into();
     let mut play = trial.play(&setup)?;
     play.ticks(120)?;

@@ -57,8 +57,8 @@ pub fn drape(trial: &mut Trial) -> Result<(), Diagnostic> {
         let mut setup = Setup::default();
         let disc = setup.add_mesh(sample_meshes::disc(rings, |at| (at * SPECIMEN_RADIUS).extend(0.0)));
         let add = |setup: &mut Setup, name: &str, shape: &str, middle: Vec2| {
-            let cloth =
-                format!("cloth: ({shape}, {}, fabric: {fabric}, thickness: 0.001, damping: 0.95)", clamp(middle));
+            let contact = format!("thickness: 0.001, colliders: [\"support\"], self_collision: {}", trial.is_full);
+            let cloth = format!("cloth: ({shape}, {}, fabric: {fabric}, {contact}, damping: 0.95)", clamp(middle));
             setup.add(name, &format!("position: (0, 0, {}), rotation: (90, 0, 0), {cloth}", -middle.y));
         };
         let support = format!("Cylinder(radius: {}, height: 0.004)", SUPPORT_RADIUS - 0.001);

@@ -97,7 +97,9 @@ pub fn rest_shape(trial: &mut Trial) -> Result<(), Diagnostic> {
     {
         setup.add(
             name,
-            &format!("cloth: (mesh: (path: \"{mesh}\"), rest_shape: {shape}, fabric: Canvas, damping: 0.99)"),
+            &format!(
+                "cloth: (mesh: (path: \"{mesh}\"), rest_shape: {shape}, fabric: Canvas, damping: 0.99, colliders: [])"
+            ),
         );
     }
     let mut play = trial.play(&setup)?;

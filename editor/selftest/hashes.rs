@@ -11,28 +11,37 @@ pub const PINNED: &[(&str, u32, &str)] = &[
     ("brocade", 10, "16851fc6336b355a"),
     ("bungee", 120, "23e8930c81e4ed8f"),
     ("curtain", 30, "ea7fd72004fcd233"),
-    ("demo", 120, "724d0726d9b29a65"),
-    ("drape", 120, "54a097f02a86df82"),
-    ("drape_gallery", 10, "be10fa69b7f39551"),
+    ("demo", 120, "f48410df23f2b78c"),
+    ("drape", 120, "98c531bae0daa2af"),
+    ("drape_gallery", 10, "028d4211d9bdf716"),
     ("fragile_crate", 120, "d385ebb34750cb01"),
     ("hanging_curtain", 60, "8591536595173c20"),
-    ("jelly_stairs", 60, "ee002e6c249c0629"),
+    ("jelly_stairs", 60, "aad62660ff876c60"),
+    ("laundry_pile", 30, "ed12c5bc6d42fb34"),
     ("market", 10, "6f6c12f2762c33f6"),
     ("moon_flag", 20, "50fc47e788546526"),
     ("rated_rope", 120, "e5d605bf8e65d034"),
     ("rope_bridge", 240, "09d4089140e36705"),
     ("shear_pin", 120, "636df8e77ded5334"),
-    ("shot_sheet", 60, "95df632b6229c8e4"),
-    ("tablecloth", 30, "d8bf1045e3ecdab7"),
-    ("torn_sail", 170, "bd191b90f0dd4d89"),
+    ("shot_sheet", 60, "0890e15354016443"),
+    ("spinning_sphere", 30, "52d1c406c7fbaa2b"),
+    ("tablecloth", 30, "b561a6ec7c9759f9"),
+    ("torn_sail", 170, "88acf4dfb47fc197"),
     ("washing_line", 60, "89531c67b8f8dfd9"),
-    ("whirlwind", 120, "ef66247e0cf537f3"),
+    ("whirlwind", 120, "1359abfa431d4fc9"),
+    ("wrung_towel", 20, "48de8c818cedc0e1"),
 ];
+
+/// By then every example's script has checked its claims.
+const CLAIM_TICKS: u32 = 480;
 
 pub(super) fn hashes(trial: &mut Trial) -> Result<(), Diagnostic> {
     for &(name, ticks, expected) in PINNED {
         let project = open_example(name, None).map_err(|mut problems| problems.remove(0))?;
-        let got = format!("{:016x}", Play(project.start(trial.gpu)?).ticks(ticks)?.0.hash());
+        let mut play = Play(project.start(trial.gpu)?);
+        let got = format!("{:016x}", play.ticks(ticks)?.0.hash());
+        // A failed assertion in its script stops the case.
+        play.ticks(if trial.is_full { CLAIM_TICKS - ticks } else { 0 })?;
         trial.checks.push(Check {
             case: trial.case,
             what: format!("{name} after {ticks} ticks"),

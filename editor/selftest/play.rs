@@ -1,9 +1,12 @@
 //! Plays a scene from its text, and reads it.
 
-use super::Trial;
+use super::{Trial, crossings};
 use crate::sample_meshes;
-use glam::{UVec2, Vec2, Vec3};
+use glam::{Quat, UVec2, Vec2, Vec3};
 use halyard_runtime::{ClothHandle, Diagnostic, Particle, Project, Reading, Simulation};
+
+/// The fields of a cloth that shares its place with others, and lies too flat to touch itself.
+pub const ALONE: &str = "colliders: [], self_collision: false";
 
 /// A scene that is put together piece by piece.
 #[derive(Default)]
@@ -73,7 +76,7 @@ impl Setup {
         let clamp = 2.0 * size.y / cells.y as f32;
         let shape = self.shape(form, cells + UVec2::new(1, 3), size + Vec2::Y * clamp);
         let pins = format!("pinning: None, pins: [(min: (-9, -{clamp}, -9), max: (9, 9, 9))]");
-        self.add(name, &format!("{placement} cloth: ({shape}, {pins}, {fields})"));
+        self.add(name, &format!("{placement} cloth: ({shape}, {pins}, {ALONE}, {fields})"));
         if form == Form::Cut {
             let along = 0.5 / (cells.y + 2) as f32;
             self.script += format!("if world.tick == 0 {{ world[\"{name}\"].cut({along}); }}").as_str();
@@ -110,6 +113,23 @@ impl Play {
 
     pub fn vector(&self, entity: &str, name: &str) -> Vec3 {
         if let Some(Reading::Vector(vector)) = self.0.reading(entity, name) { vector } else { Vec3::NAN }
+    }
+
+    pub fn is_set(&self, entity: &str, name: &str) -> bool {
+        self.0.reading(entity, name) == Some(Reading::Flag(true))
+    }
+
+    pub fn position(&self, entity: &str) -> Vec3 {
+        self.0.world().entities[entity].world_from_local.translation
+    }
+
+    pub fn rotation(&self, entity: &str) -> Quat {
+        self.0.world().entities[entity].world_from_local.rotation
+    }
+
+    /// Among all its cloths and soft bodies.
+    pub fn crossings(&mut self) -> Result<usize, Diagnostic> {
+        crossings::in_simulation(&mut self.0)
     }
 
     pub fn particles(&self, cloth: &str) -> Result<Vec<Particle>, Diagnostic> {

@@ -1,12 +1,17 @@
-// The debug overlays: wireframes, pins and strain, drawn straight from the solver's particle buffer.
+// The debug overlays: wireframes, pins, contacts and strain, drawn straight from the solver's particle buffer.
 
 #import "view.wgsl"
 
-// Laid out as the solver's particle, of which only the position is read.
+// Laid out as the solver's particle, of which only the position and the mark in `margin` are read.
 struct OverlayPoint {
     position: vec3f,
-    unused: vec4f,
+    velocity: vec3f,
+    margin: f32,
 }
+
+// Below this, `margin` marks a crossing. Any other negative value marks a contact.
+const CROSSING_MARK = -1e8;
+const CROSSING_COLOR = vec4f(1.0, 0.12, 0.1, 1.0);
 
 struct Overlay {
     rotation: vec4f,
@@ -65,10 +70,37 @@ fn place_pin(@location(0) index: u32, @builtin(vertex_index) corner: u32) -> Pin
     return Pin(center + vec4f(offset * overlay.pin_size * center.w, 0.0, 0.0), offset);
 }
 
+// A disc with a dark rim.
+fn dot_color(color: vec3f, radius: f32) -> vec4f {
+    return vec4f(color * (1.0 - 0.7 * smoothstep(0.55, 0.8, radius)), 1.0 - smoothstep(0.85, 1.0, radius));
+}
+
 @fragment
 fn shade_pin(pin: Pin) -> @location(0) vec4f {
-    let radius = length(pin.offset);
-    return vec4f(overlay.color.rgb * (1.0 - 0.7 * smoothstep(0.55, 0.8, radius)), 1.0 - smoothstep(0.85, 1.0, radius));
+    return dot_color(overlay.color.rgb, length(pin.offset));
+}
+
+struct Mark {
+    @builtin(position) clip: vec4f,
+    @location(0) offset: vec2f,
+    @location(1) color: vec4f,
+}
+
+// A crossing is drawn larger, and in front of everything. A particle with no mark has no area.
+@vertex
+fn place_contact(@builtin(instance_index) index: u32, @builtin(vertex_index) corner: u32) -> Mark {
+    let margin = points[overlay.first_point + index].margin;
+    let is_crossing = margin < CROSSING_MARK;
+    let offset = vec2f(f32(corner & 1u), f32(corner >> 1u)) * 2.0 - 1.0;
+    var center = biased_clip(point(index), 0.02);
+    center.z = select(center.z, center.w, is_crossing);
+    let size = overlay.pin_size * select(select(0.0, 0.6, margin < 0.0), 1.1, is_crossing);
+    return Mark(center + vec4f(offset * size * center.w, 0.0, 0.0), offset, select(overlay.color, CROSSING_COLOR, is_crossing));
+}
+
+@fragment
+fn shade_contact(mark: Mark) -> @location(0) vec4f {
+    return dot_color(mark.color.rgb, length(mark.offset));
 }
 
 struct StrainFragment {

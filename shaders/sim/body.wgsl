@@ -28,20 +28,20 @@ struct Body {
     teleport: Teleport,
     blast: Blast,
     grab: Grab,
+    collision: Collision,
     fem: Fem,
     stretch: Stretch,
     membrane: Membrane,
     bending: Bending,
     shear: Shear,
-    collision: Collision,
-    grid: Grid,
-    texture_tiling: vec2f,
     // Its first entry in `zones`.
     first_zone: u32,
+    grid: Grid,
+    texture_tiling: vec2f,
     ranges: BufferRanges,
     // Its true density over `density`. It is below one for a very stiff soft body, whose inertia is raised.
     weight_ratio: f32,
-    // Of a typical particle of cloth, in kilograms. Triangles and yarns give their impulses as its change of velocity.
+    // Of a typical particle, in kilograms. Triangles and yarns give their impulses as its change of velocity.
     unit_mass: f32,
 }
 
@@ -58,6 +58,13 @@ const ANCHORS_STILL = 16u;
 const USES_LINES = 32u;
 const USES_TRIANGLES = 64u;
 const USES_YARNS = 128u;
+// It is in some `CollisionPair`.
+const IS_PAIRED = 256u;
+// It ended the last tick with crossings.
+const WAS_CROSSED = 512u;
+// A collider could sink into one of its faces without touching an edge.
+const NEEDS_FACE_CONTACTS = 1024u;
+const IS_ASLEEP = 2048u;
 
 // A rigid transform applied to every particle before the tick: a teleport, or a change of origin.
 struct Teleport {
@@ -147,6 +154,8 @@ struct Shear {
 }
 
 struct Collision {
+    // Bodies that may touch share it. Their moves are truncated relative to it, so that flying together slows none.
+    frame_velocity: vec3f,
     thickness: f32,
     friction: f32,
     // Relative to the origin.
@@ -156,12 +165,16 @@ struct Collision {
     anchor_count: u32,
     shape_count: u32,
     mesh_count: u32,
-    // Its range of `pairs`.
+    // The range of `pairs` in which it is the first body.
     first_pair: u32,
     pair_count: u32,
-    // Substeps between BVH queries, and the metres by which anything may leave its predicted path meanwhile.
-    query_interval: u32,
-    query_margin: f32,
+    // The least `margin` of a particle, and the speed of its fastest mesh collider, which adds to that.
+    margin: f32,
+    mesh_speed: f32,
+    // In metres a substep. Normal cones cull only fabric that is slower.
+    max_smooth_travel: f32,
+    // In m/s. A slower particle that rests on cloth or a soft body stays where it is.
+    sticking_speed: f32,
 }
 
 // All zero unless the body is an intact grid.
@@ -189,11 +202,11 @@ struct BufferRanges {
     // Zero for cloth, which is how passes tell the two kinds of body apart.
     cell_count: u32,
     first_skin_vertex: u32,
-    first_face: u32,
-    face_count: u32,
+    first_leaf: u32,
+    leaf_count: u32,
     first_bvh_node: u32,
-    edge_count: u32,
-    first_primitive: u32,
+    // The leaves of all the bodies before it. Bodies that are alike share `leaves`, but not their bounds.
+    first_bounded_leaf: u32,
     first_triangle: u32,
     triangle_count: u32,
     first_yarn_node: u32,

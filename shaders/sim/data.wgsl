@@ -7,23 +7,26 @@ const WORKGROUP_SIZE = 128u;
 const TICK_SECONDS = 1.0 / 60.0;
 // Explicit elastic forces are evaluated this many substeps ahead, which damps vibrations the size of one element.
 const LOOK_AHEAD = 0.25;
-// An empty slot among the 16-bit collider indices; and no anchor, proxy or candidate.
+// An empty slot among the 16-bit collider indices; and no anchor, proxy or leaf.
 const NO_COLLIDER = 0xffffu;
 const NO_INDEX = 0xffffffffu;
+
+const CROSSING_MARK = -1e9;
 
 struct Particle {
     position: vec3f,
     // Zero when pinned.
     inverse_mass: f32,
     velocity: vec3f,
-    // For mass splitting: its recent contacts with cloth and soft bodies, each counted by its barycentric weight.
-    contact_count: f32,
+    // How far collisions may take it, in one substep, from the path that was predicted for it.
+    // After a tick, the overlay reads it as a mark: negative if a contact moved the particle, or CROSSING_MARK.
+    margin: f32,
 }
 
 // A particle as it is stored. NVIDIA's driver moves a `vec3f` and the word after it in pieces, but a `vec4f` at once.
 struct PackedParticle {
     position_mass: vec4f,
-    velocity_contacts: vec4f,
+    velocity_margin: vec4f,
 }
 
 // A particle's neighbours are stored in two runs. The first has those that share an edge of the surface with it. The
@@ -56,12 +59,15 @@ struct Frame {
     angular_velocity: vec3f,
 }
 
-// What passes report of a body during a tick. `step/measure.wgsl` takes and clears it.
-struct Peaks {
-    // Each is the bits of a float. Its deepest penetration, as a fraction of the separation.
-    overlap: atomic<u32>,
-    // The largest stretch that tension gave a thread: in the last substep, or in any if it is near to tearing.
+// What passes report of a body during a tick. The CPU clears and reads it.
+struct Statistics {
+    // The bits of the largest stretch that tension gave a thread: in the last substep, or in any if it is near to tearing.
     stretch: atomic<u32>,
+    // In the last substep: its particles in contact with cloth or soft bodies, and those of them that were pressed.
+    touching: atomic<u32>,
+    pressed: atomic<u32>,
+    // At the end: edges through faces, where either is its own.
+    crossings: atomic<u32>,
 }
 
 struct Pin {
@@ -136,24 +142,24 @@ struct Substep {
 @group(0) @binding(8) var<storage> pins: array<Pin>;
 @group(0) @binding(9) var<storage> pin_constraints: array<PinConstraint>;
 @group(0) @binding(10) var<storage> shapes: array<KinematicShape>;
-@group(0) @binding(28) var<storage, read_write> peaks: array<Peaks>;
+@group(0) @binding(28) var<storage, read_write> statistics: array<Statistics>;
 @group(0) @binding(29) var<storage> frames: array<Frame>;
 @group(1) @binding(0) var<storage> current_substep: Substep;
 
-// The body that this workgroup works on. Passes that report `Peaks` also set its index.
+// The body that this workgroup works on. Passes that report `Statistics` also set its index.
 var<private> body: Body;
 var<private> body_index: u32;
 
 fn report_stretch(stretch: f32) {
-    if bitcast<u32>(stretch) > atomicLoad(&peaks[body_index].stretch) {
-        atomicMax(&peaks[body_index].stretch, bitcast<u32>(stretch));
+    if bitcast<u32>(stretch) > atomicLoad(&statistics[body_index].stretch) {
+        atomicMax(&statistics[body_index].stretch, bitcast<u32>(stretch));
     }
 }
 
 fn pack_particle(particle: Particle) -> PackedParticle {
     return PackedParticle(
         vec4f(particle.position, particle.inverse_mass),
-        vec4f(particle.velocity, particle.contact_count),
+        vec4f(particle.velocity, particle.margin),
     );
 }
 
@@ -161,8 +167,8 @@ fn unpack_particle(stored: PackedParticle) -> Particle {
     return Particle(
         stored.position_mass.xyz,
         stored.position_mass.w,
-        stored.velocity_contacts.xyz,
-        stored.velocity_contacts.w,
+        stored.velocity_margin.xyz,
+        stored.velocity_margin.w,
     );
 }
 

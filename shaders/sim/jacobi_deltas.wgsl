@@ -5,13 +5,24 @@
 // Fixed-point units in 1 m/s, and in a weight of one.
 const FIXED_POINT_SCALE = 1048576.0;
 
+// Bits of `JacobiDelta.status`. It is in some listed contact.
+const IN_CONTACT = 1u;
+// One of its contacts is too deep, or too fast, for impulses alone.
+const IS_PRESSED = 2u;
+// It is a corner of a face that crosses another.
+const IS_TANGLED = 4u;
+// The bits above those hold the fraction of its move that is withheld.
+const STATUS_BITS = 8u;
+
 struct JacobiDelta {
+    // For a pinned particle, the impulse on it over the body's `unit_mass`.
     velocity: array<atomic<i32>, 3>,
-    // The sum of the fractions of its contacts that this particle was given to resolve.
-    weight: atomic<i32>,
-    // A displacement that adds no velocity. Only the particle's own thread writes it.
-    depenetration: vec3f,
-    contact_count: atomic<i32>,
+    // For mass splitting: the sum of its barycentric weights in the contacts that take an impulse.
+    // Once those are solved, the fraction of its push that is withheld.
+    load: atomic<i32>,
+    // The speed of a move that adds no velocity.
+    push: array<atomic<i32>, 3>,
+    status: atomic<u32>,
 }
 
 @group(0) @binding(19) var<storage, read_write> jacobi_deltas: array<JacobiDelta>;
@@ -30,40 +41,66 @@ fn add_delta(index: u32, change: vec3f) {
     add_units(index, to_fixed_point(change));
 }
 
-// Returns the delta and clears it. A total weight above one would overshoot, so it gives the weighted mean.
+// Returns the delta and clears it.
 fn take_delta(index: u32) -> vec3f {
-    let entry = &jacobi_deltas[index];
-    let units = vec4i(
-        atomicLoad(&entry.velocity[0]),
-        atomicLoad(&entry.velocity[1]),
-        atomicLoad(&entry.velocity[2]),
-        atomicLoad(&entry.weight),
-    );
-    if all(units == vec4i(0)) { return vec3f(0.0); }
-    atomicStore(&entry.velocity[0], 0);
-    atomicStore(&entry.velocity[1], 0);
-    atomicStore(&entry.velocity[2], 0);
-    atomicStore(&entry.weight, 0);
-    if f32(units.w) > FIXED_POINT_SCALE { return vec3f(units.xyz) * reciprocal(f32(units.w)); }
-    return vec3f(units.xyz) * (1.0 / FIXED_POINT_SCALE);
+    let sums = &jacobi_deltas[index].velocity;
+    let units = vec3i(atomicLoad(&sums[0]), atomicLoad(&sums[1]), atomicLoad(&sums[2]));
+    if all(units == vec3i(0)) { return vec3f(0.0); }
+    atomicStore(&sums[0], 0);
+    atomicStore(&sums[1], 0);
+    atomicStore(&sums[2], 0);
+    return vec3f(units) * (1.0 / FIXED_POINT_SCALE);
 }
 
-// The effect on a particle of contacts with cloth, soft bodies and mesh colliders.
-struct ContactDeltas {
-    velocity: vec3f,
-    depenetration: vec3f,
-    contact_count: f32,
-}
-
-// Most particles have no contact, and then little is written.
-fn take_contact_deltas(index: u32) -> ContactDeltas {
-    let contact_count = atomicLoad(&jacobi_deltas[index].contact_count);
-    var depenetration = vec3f(0.0);
-    if body.collision.mesh_count > 0u {
-        depenetration = jacobi_deltas[index].depenetration;
-        jacobi_deltas[index].depenetration = vec3f(0.0);
+fn add_push(index: u32, speed: vec3f) {
+    let units = to_fixed_point(speed);
+    for (var axis = 0; axis < 3; axis++) {
+        atomicAdd(&jacobi_deltas[index].push[axis], units[axis]);
     }
-    let velocity = take_delta(index);
-    if contact_count != 0 { atomicStore(&jacobi_deltas[index].contact_count, 0); }
-    return ContactDeltas(velocity, depenetration, f32(contact_count) * (1.0 / FIXED_POINT_SCALE));
+}
+
+fn push_of(index: u32) -> vec3f {
+    let sums = &jacobi_deltas[index].push;
+    return vec3f(vec3i(atomicLoad(&sums[0]), atomicLoad(&sums[1]), atomicLoad(&sums[2]))) * (1.0 / FIXED_POINT_SCALE);
+}
+
+// Replaces the push, and clears the load.
+fn set_push(index: u32, speed: vec3f) {
+    let units = to_fixed_point(speed);
+    for (var axis = 0; axis < 3; axis++) {
+        atomicStore(&jacobi_deltas[index].push[axis], units[axis]);
+    }
+    atomicStore(&jacobi_deltas[index].load, 0);
+}
+
+fn status_of(index: u32) -> u32 {
+    return atomicLoad(&jacobi_deltas[index].status);
+}
+
+fn set_status(index: u32, bits: u32) {
+    if (status_of(index) & bits) != bits { atomicOr(&jacobi_deltas[index].status, bits); }
+}
+
+// Rounded up.
+fn fraction_units(fraction: f32) -> u32 {
+    return min(u32(saturate(fraction) * FIXED_POINT_SCALE) + 2u, u32(FIXED_POINT_SCALE));
+}
+
+// Holds back at least this fraction of a move. Of the status bits, only IN_CONTACT is left.
+fn withhold_move(index: u32, fraction: f32) {
+    atomicMax(&jacobi_deltas[index].status, (fraction_units(fraction) << STATUS_BITS) | IN_CONTACT);
+}
+
+fn withhold_push(index: u32, fraction: f32) {
+    atomicMax(&jacobi_deltas[index].load, i32(fraction_units(fraction)));
+}
+
+// What truncation has left of a particle's move, and of its push over `dt`. It clears the delta.
+fn take_truncated(index: u32, displacement: vec3f, dt: f32) -> vec3f {
+    let withheld = vec2f(f32(status_of(index) >> STATUS_BITS), f32(atomicLoad(&jacobi_deltas[index].load)));
+    let left = 1.0 - withheld * (1.0 / FIXED_POINT_SCALE);
+    let push = push_of(index);
+    set_push(index, vec3f(0.0));
+    atomicStore(&jacobi_deltas[index].status, 0u);
+    return displacement * left.x + push * (dt * left.y);
 }

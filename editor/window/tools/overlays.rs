@@ -16,12 +16,13 @@ pub struct Overlays {
 
 impl Overlays {
     pub fn menu(&mut self, ui: &mut Ui) {
-        let OverlayFlags { pins, colliders, wireframe, strain } = &mut self.layers;
+        let OverlayFlags { pins, colliders, wireframe, strain, contacts } = &mut self.layers;
         for (is_on, label, help) in [
             (pins, "Pinned points", "The particles of cloth and soft bodies that are pinned"),
             (colliders, "Colliders", "The shapes that things bump into"),
-            (wireframe, "Wireframe", "The links of cloth, the cells of soft bodies and the triangles of meshes"),
+            (wireframe, "Wireframe", "The edges of cloth, the cells of soft bodies and the triangles of meshes"),
             (strain, "Strain", "How near cloth is to its limit, and how far soft bodies are deformed"),
+            (contacts, "Contacts", "Yellow where cloth and soft bodies touch something, and red where they cross"),
             (&mut self.loads, "Load", "The force in ropes, springs and joints, against what breaks them"),
             (&mut self.wind, "Wind", "Streaks that drift with the air, and the outlines of wind zones"),
         ] {

@@ -141,7 +141,8 @@ impl Viewport {
 
         let painter = ui.painter_at(rect);
         let layers = self.overlays.layers(&self.tools);
-        let needs_particles = layers.pins || layers.wireframe || layers.strain || self.tools.needs_particles();
+        let needs_particles =
+            layers.pins || layers.wireframe || layers.strain || layers.contacts || self.tools.needs_particles();
         if std::mem::replace(&mut self.has_asked_for_particles, needs_particles) != needs_particles {
             editor.engine.send(Command::ShowParticles(needs_particles));
         }

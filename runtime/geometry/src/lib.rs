@@ -8,5 +8,5 @@ pub mod terrain;
 
 pub use material::{Alpha, Material};
 pub use mesh::{Imported, MeshSource, UpAxis};
-pub use shape::Shape;
+pub use shape::{Shape, overlap};
 pub use terrain::Terrain;

@@ -40,17 +40,16 @@ pub(crate) const FACE_MESH_PARTICLE_COST: u64 = 6;
 /// A soft body has up to one cell and some 27 neighbours for each particle.
 pub(crate) const SOFT_BODY_PARTICLE_COST: u64 = 8;
 
-/// `may_collide` is whether any body in the scene has `self_collision`. A grid's particle and its three edges then each
-/// have a list of contact candidates. A grid that the line solver may not always take has two triangles a particle.
-pub(crate) fn grid_particle_cost(spec: &ClothSpec, may_collide: bool) -> u64 {
-    if StencilSource::of(spec).needs_triangles { 3 } else { 1 + u64::from(may_collide) }
+/// A grid that the line solver may not always take has two triangles a particle.
+pub(crate) fn grid_particle_cost(spec: &ClothSpec) -> u64 {
+    if StencilSource::of(spec).needs_triangles { 3 } else { 1 }
 }
 
 /// The cost of each of a body's particles, and of the whole body.
-fn body_cost(body: &Entity, may_collide: bool) -> (u64, u64) {
+fn body_cost(body: &Entity) -> (u64, u64) {
     let (weight, mesh) = match &body.cloth {
         Some(ClothSpec { mesh: Some(mesh), .. }) => (FACE_MESH_PARTICLE_COST, Some(mesh)),
-        Some(grid) => (grid_particle_cost(grid, may_collide), None),
+        Some(grid) => (grid_particle_cost(grid), None),
         None => (SOFT_BODY_PARTICLE_COST, body.soft_body.as_ref().and_then(|spec| mesh_of(&spec.shape))),
     };
     let vertices = mesh.map_or(0, |source| source.mesh().vertices.len() as u64);
@@ -64,9 +63,7 @@ fn mesh_of(shape: &Shape) -> Option<&MeshSource> {
 /// An upper bound on what [`check`] would count. It is kept incrementally, so a spawn need not visit every entity.
 #[derive(Clone, Default)]
 pub struct Demand {
-    /// The bodies' cost without self-collision in the scene, and with it.
-    costs: [u64; 2],
-    may_collide: bool,
+    cost: u64,
     triangles: u64,
     /// The colliders' meshes by address. The weak references keep those addresses from being reused.
     meshes: BTreeMap<usize, Weak<Mesh>>,
@@ -81,10 +78,7 @@ impl Demand {
 
     pub fn add(&mut self, entity: &Entity) {
         if entity.deforms() {
-            self.may_collide |= entity.has_self_collision();
-            for (cost, may_collide) in self.costs.iter_mut().zip([false, true]) {
-                *cost = cost.saturating_add(body_cost(entity, may_collide).1);
-            }
+            self.cost = self.cost.saturating_add(body_cost(entity).1);
         }
         let mesh = entity.collider.as_ref().and_then(|collider| mesh_of(&collider.shape)).map(MeshSource::mesh);
         if let Some(terrain) = &entity.terrain {
@@ -97,14 +91,12 @@ impl Demand {
     }
 
     pub fn is_same_as(&self, other: &Self) -> bool {
-        (self.costs, self.may_collide, self.triangles) == (other.costs, other.may_collide, other.triangles)
-            && self.meshes.keys().eq(other.meshes.keys())
+        (self.cost, self.triangles) == (other.cost, other.triangles) && self.meshes.keys().eq(other.meshes.keys())
     }
 
     /// True if the scene certainly fits. Otherwise only [`check`] can tell.
     pub fn surely_fits(&self, capacity: u64) -> bool {
-        let cost = self.costs[usize::from(self.may_collide)];
-        cost == 0 || cost.max(self.triangles) <= capacity
+        self.cost == 0 || self.cost.max(self.triangles) <= capacity
     }
 }
 
@@ -114,10 +106,9 @@ pub fn check<'a>(
     capacity: &Capacity,
 ) -> Result<(), Diagnostic> {
     let bodies = entities.clone().filter(|entity| entity.deforms());
-    let may_collide = bodies.clone().any(|body| body.has_self_collision());
     let mut used = 0_u64;
     for body in bodies {
-        let (weight, cost) = body_cost(body, may_collide);
+        let (weight, cost) = body_cost(body);
         used = used.saturating_add(cost);
         if !capacity.admits(used) {
             let weighting =

@@ -11,7 +11,7 @@ use crate::state::State;
 use crate::{Command, EventQueue, Footprint, Frame, GrabPoint, Param, Strand, TopologyView, World};
 use glam::Vec3;
 use halyard_core::Diagnostic;
-use halyard_gpu::{Gpu, Readback};
+use halyard_gpu::Gpu;
 use halyard_scene::assets::AssetFiles;
 use halyard_scene::sources::ShaderSources;
 use halyard_scene::{Edit, Scene, Sources};
@@ -32,12 +32,12 @@ pub struct PhysicsTick(PendingSolve);
 
 impl PhysicsTick {
     pub fn uses_gpu(&self) -> bool {
-        self.0.readback.is_some()
+        self.0.submitted.is_some()
     }
 
     /// Whether the GPU is done, so that [`Physics::finish_tick`] would not block.
     pub fn is_ready(&self) -> bool {
-        self.0.readback.as_ref().is_none_or(Readback::is_ready)
+        self.0.submitted.as_ref().is_none_or(|submitted| submitted.readback.is_ready())
     }
 }
 
@@ -95,6 +95,7 @@ impl Physics {
     pub fn set_shaders(&mut self, overrides: &ShaderSources) -> Result<(), Diagnostic> {
         if simulation_sources(overrides) != *self.solver.passes().sources {
             self.solver.adopt(Arc::new(Passes::build(&self.gpu, overrides)?));
+            self.state.deformables.wake_all();
         }
         Ok(())
     }

@@ -10,8 +10,8 @@ use wgpu::{BufferBindingType, CompareFunction, PrimitiveTopology, VertexFormat, 
 #[derive(Clone)]
 pub struct OverlayPipelines {
     pub layout: wgpu::BindGroupLayout,
-    /// For each [`Quality`]: strain, wireframe and pins.
-    pub by_quality: [[wgpu::RenderPipeline; 3]; 2],
+    /// For each [`Quality`]: strain, wireframe, pins and contacts.
+    pub by_quality: [[wgpu::RenderPipeline; 4]; 2],
 }
 
 impl OverlayPipelines {
@@ -41,11 +41,13 @@ impl OverlayPipelines {
             ("strain", PrimitiveTopology::TriangleList, size_of::<Vertex>(), VertexStepMode::Vertex, &vertex[..]),
             ("wire", PrimitiveTopology::LineList, size_of::<u32>(), VertexStepMode::Vertex, &index[..]),
             ("pin", PrimitiveTopology::TriangleStrip, size_of::<u32>(), VertexStepMode::Instance, &index[..]),
+            ("contact", PrimitiveTopology::TriangleStrip, 0, VertexStepMode::Instance, &[]),
         ];
         let target = wgpu::ColorTargetState { blend: Some(wgpu::BlendState::ALPHA_BLENDING), ..OUTPUT.into() };
         let by_quality = [Quality::Draft, Quality::Full].map(|quality| {
             kinds.map(|(kind, topology, stride, step_mode, attributes)| {
                 let compare = if kind == "pin" { CompareFunction::Always } else { CompareFunction::GreaterEqual };
+                let buffers = [Some(wgpu::VertexBufferLayout { array_stride: stride as u64, step_mode, attributes })];
                 device.create_render_pipeline(&wgpu::RenderPipelineDescriptor {
                     label: Some(kind),
                     layout: Some(&groups),
@@ -53,11 +55,7 @@ impl OverlayPipelines {
                         module,
                         entry_point: Some(&format!("place_{kind}")),
                         compilation_options: Default::default(),
-                        buffers: &[Some(wgpu::VertexBufferLayout {
-                            array_stride: stride as u64,
-                            step_mode,
-                            attributes,
-                        })],
+                        buffers: if attributes.is_empty() { &[] } else { &buffers },
                     },
                     primitive: wgpu::PrimitiveState { topology, ..Default::default() },
                     depth_stencil: Some(wgpu::DepthStencilState {

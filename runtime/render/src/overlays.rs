@@ -1,4 +1,4 @@
-//! Debug overlays: wireframes, pins and strain, drawn over the lit scene from the frame's particle buffer. Nothing is
+//! Debug overlays: wireframes, pins, contacts and strain, drawn over the lit scene from the frame's particle buffer. Nothing is
 //! read back, and a body's buffers are uploaded only when its topology or its pins change.
 
 use super::overlay_pipelines::OverlayPipelines;
@@ -23,6 +23,7 @@ const RAMP: [Vec3; 5] = [
 ];
 const WIRE_COLOR: Vec4 = vec4(0.04, 0.05, 0.08, 0.55);
 const COLLIDER_COLOR: Vec4 = vec4(0.36, 0.95, 0.55, 0.8);
+const CONTACT_COLOR: Vec4 = vec4(1.0, 0.85, 0.2, 1.0);
 const PIN_COLOR: Vec4 = vec4(1.0, 0.25, 0.6, 1.0);
 
 /// Which debug overlays to draw.
@@ -33,6 +34,8 @@ pub struct OverlayFlags {
     pub colliders: bool,
     pub wireframe: bool,
     pub strain: bool,
+    /// And crossings.
+    pub contacts: bool,
 }
 
 /// The strain ramp's sRGB colour at a fraction of its maximum.
@@ -62,7 +65,8 @@ pub struct Overlay {
 pub struct OverlayPoint {
     pub position: Vec3,
     padding: f32,
-    pub unused: [f32; 4],
+    pub velocity: Vec3,
+    pub margin: f32,
 }
 
 /// Identifies the contents of a cached buffer.
@@ -94,7 +98,7 @@ impl BufferKey {
             Self::Pins(figure) => bytes(&figure.pinned().collect::<Vec<_>>()),
             Self::Gauges(figure) => bytes(&figure.gauges()),
             Self::MeshPoints(MeshByAddress(mesh)) => {
-                let point = |&position| OverlayPoint { position, padding: 0.0, unused: [0.0; 4] };
+                let point = |&position| OverlayPoint { position, padding: 0.0, velocity: Vec3::ZERO, margin: 0.0 };
                 bytes(&mesh.positions.iter().map(point).collect::<Vec<_>>())
             }
             Self::MeshEdges(MeshByAddress(mesh)) => {
@@ -152,7 +156,7 @@ impl OverlayBuffers {
             pass.set_pipeline(pipeline);
             pass.set_bind_group(1, &layouts::group(device, &pipelines.layout, resources), &[]);
         };
-        let [strain, wire, pin] = &pipelines.by_quality[options.quality as usize];
+        let [strain, wire, pin, contact] = &pipelines.by_quality[options.quality as usize];
         let wires = |pass: &mut wgpu::RenderPass, overlay, points: &wgpu::Buffer, edges: wgpu::Buffer| {
             bind(pass, wire, overlay, [points; 2]);
             pass.set_vertex_buffer(0, edges.slice(..));
@@ -204,6 +208,11 @@ impl OverlayBuffers {
                     wires(pass, overlay(entity.world_from_local, 0, color), &points, edges);
                 }
             }
+        }
+        for (_, surface, particles) in shown.clone().filter(|_| options.overlays.contacts) {
+            let overlay = overlay(Pose::from_translation(surface.origin), surface.first_particle, CONTACT_COLOR);
+            bind(pass, contact, overlay, [particles; 2]);
+            pass.draw(0..4, 0..surface.topology.rest_positions().len() as u32);
         }
         for (_, surface, particles) in shown.filter(|_| options.overlays.pins) {
             let Some(pins) = buffer_for(BufferKey::Pins(surface.topology.clone())) else { continue };

@@ -88,7 +88,7 @@ fn storage_records_match_wgsl() {
         buffer_layout(INTERPOLATE, "Vertex", 1),
         rust_layout!(Vertex: position, u, normal, v, tangent, handedness)
     );
-    assert_eq!(buffer_layout(OVERLAYS, "OverlayPoint", 1), rust_layout!(OverlayPoint: position, unused));
+    assert_eq!(buffer_layout(OVERLAYS, "OverlayPoint", 1), rust_layout!(OverlayPoint: position, velocity, margin));
 }
 
 /// These have no fields that this crate can name.

@@ -98,6 +98,10 @@ handle! {
         pieces: u32 = Count,
         /// What it pulls its pins with, in N.
         pin_force: Vec3 = Vector,
+        /// Edges that pass through a face, where either is its own.
+        crossings: u32 = Count,
+        /// It has come to rest, and is not being solved.
+        asleep: bool = Flag,
         /// Of the most stretched edge: 0.05 is 5% longer.
         max_strain: f32 = Number,
     }
@@ -119,6 +123,10 @@ handle! {
         max: Vec3 = Vector,
         /// What it pulls its pins with, in N.
         pin_force: Vec3 = Vector,
+        /// Edges that pass through a face, where either is its own.
+        crossings: u32 = Count,
+        /// It has come to rest, and is not being solved.
+        asleep: bool = Flag,
         /// In m³.
         volume: f32 = Number,
         /// Tetrahedra that are inside out.

@@ -81,7 +81,7 @@ fn limit_strain(@builtin(workgroup_id) group: vec3u, @builtin(local_invocation_i
                 starts[slot],
                 slots[slot].w,
                 (slots[slot].xyz - starts[slot]) * body.inv_dt,
-                particle_at(index).contact_count,
+                abs(particle_at(index).margin),
             ),
         );
     }

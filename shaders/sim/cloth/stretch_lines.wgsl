@@ -66,7 +66,7 @@ fn store(segment: Segment, slot: u32, original: Particle, shift: vec3f, is_colum
         tick_states[index].pin_impulse += shift * (PINNED_MASS * segment.unit_mass * body.inv_dt);
     }
     if is_column {
-        solved[index].velocity_contacts = vec4f(particle.velocity, particle.contact_count);
+        solved[index].velocity_margin = vec4f(particle.velocity, particle.margin);
     } else {
         solved[index] = pack_particle(particle);
     }
@@ -133,7 +133,7 @@ fn solve_segment_tethers(segment: Segment) {
             let pull =
                 solve_pin_constraints(segment.indices[slot], extrapolate(particle, body.dt), particle.inverse_mass);
             if any(pull != vec3f(0.0)) {
-                solved[index].velocity_contacts = vec4f(particle.velocity + pull * body.inv_dt, particle.contact_count);
+                solved[index].velocity_margin = vec4f(particle.velocity + pull * body.inv_dt, particle.margin);
             }
         }
     }

@@ -71,8 +71,8 @@ fn apply_triangle_forces(@builtin(workgroup_id) group: vec3u, @builtin(local_inv
     if local_index == NO_INDEX { return; }
     let index = body.ranges.first_particle + local_index;
     let particle = particle_at(index);
-    particles[index].velocity_contacts =
-        vec4f(take_impulse(local_index, particle), particle.contact_count);
+    particles[index].velocity_margin =
+        vec4f(take_impulse(local_index, particle), particle.margin);
 }
 
 // Applies the remaining deltas and the tethers, and writes `solved`. One thread owns one particle.

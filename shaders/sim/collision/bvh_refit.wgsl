@@ -1,55 +1,83 @@
-// BVH refit: recomputes each node's bounds and normal cone around the predicted paths of its faces. The BVH's structure
-// never changes. One thread writes one node, with a barrier between levels.
+// BVH refit: recomputes the bounds of each face and node for one substep. The BVH's structure never changes.
+// One thread writes one node, with a barrier between levels.
+#import "bvh.wgsl"
+#import "lists.wgsl"
 #import "normal_cones.wgsl"
-#import "primitives.wgsl"
 
 // A workgroup refits this many leaves, and the three levels above them.
 const LEAVES = 64u;
 const LOWER_LEVELS = 3u;
+const EMPTY = Bounds(vec3f(1e30), vec3f(-1e30));
 
-fn leaf_bounds(leaf: u32) -> BvhNode {
-    var bounds = BvhNode(vec3f(1e30), 0u, vec3f(-1e30), 0u);
-    var min_normal = vec3f(1.0);
-    var max_normal = vec3f(-1.0);
-    for (var face = 0u; face < 4u; face++) {
-        let corners = body.ranges.first_particle
-            + faces[body.ranges.first_face + min(4u * leaf + face, body.ranges.face_count - 1u)].xyz;
-        bounds = merge_nodes(bounds, swept_bounds(corners.x, body.velocity));
-        bounds = merge_nodes(
-            bounds,
-            merge_nodes(swept_bounds(corners.y, body.velocity), swept_bounds(corners.z, body.velocity)),
-        );
-        bounds.sample_particle = corners.x - body.ranges.first_particle;
-        let positions = positions_of(corners);
-        let normal = normalize(cross(positions[1] - positions[0], positions[2] - positions[0]));
-        min_normal = min(min_normal, normal);
-        max_normal = max(max_normal, normal);
+fn refit_leaf(number: u32, frame_velocity: vec3f) -> BvhNode {
+    let leaf = &leaves[body.ranges.first_leaf + number];
+    let ends = body.ranges.first_particle + leaf.diameter;
+    let middle = solved_at(ends.x);
+    let center =
+        0.5 * (middle.position + solved[ends.y].position_mass.xyz + (middle.velocity - frame_velocity) * body.dt);
+    var all_bounds = EMPTY;
+    var normals = Bounds(vec3f(1.0), vec3f(-1.0));
+    // The largest squared distance from the centre, squared travel along the surface, and margin.
+    var largest = vec3f(0.0);
+    for (var slot = 0u; slot < FACES_PER_LEAF; slot++) {
+        let face = leaf.faces[slot];
+        var bounds = EMPTY;
+        var corners: mat3x3f;
+        var travel: vec3f;
+        for (var k = 0; k < 3; k++) {
+            let particle = solved_at(body.ranges.first_particle + face[k]);
+            travel = (particle.velocity - frame_velocity) * body.dt;
+            let end = particle.position + travel;
+            bounds.min = min(bounds.min, min(particle.position, end) - particle.margin);
+            bounds.max = max(bounds.max, max(particle.position, end) + particle.margin);
+            let arms = mat2x3f(particle.position - center, end - center);
+            largest = max(
+                largest,
+                vec3f(max(dot(arms[0], arms[0]), dot(arms[1], arms[1])), 0.0, particle.margin),
+            );
+            corners = mat3x3f(corners[1], corners[2], end);
+        }
+        let normal = normalize(cross(corners[1] - corners[0], corners[2] - corners[0]));
+        // One corner of each face stands for the leaf.
+        largest.y = max(largest.y, dot(travel, travel) - dot(travel, normal) * dot(travel, normal));
+        normals = Bounds(min(normals.min, normal), max(normals.max, normal));
+        all_bounds = Bounds(min(all_bounds.min, bounds.min), max(all_bounds.max, bounds.max));
+        if (face.w & ABSENT) != 0u { bounds = EMPTY; }
+        face_bounds[FACES_PER_LEAF * (body.ranges.first_bounded_leaf + number) + slot] = bounds;
     }
-    bounds.normal_cone = select(0u, normal_cone_of(min_normal, max_normal), body.grid.columns > 0u);
-    return bounds;
+    // Smooth fabric that travels further along itself could fold at once, if part of it were stopped.
+    let stays_smooth = largest.y < body.collision.max_smooth_travel * body.collision.max_smooth_travel;
+    let radius = largest.x * inverseSqrt(max(largest.x, 1e-20)) + largest.z;
+    let cone = select(0u, normal_cone_of(normals.min, normals.max), stays_smooth);
+    return BvhNode(all_bounds.min, cone, all_bounds.max, vec4f(center, radius));
 }
 
 // Refits one node of the level above `level`. `first` is where `level` starts.
 fn refit_branch(level: u32, first: u32, node: u32) {
-    let count = nodes_in_level(body.ranges.face_count, level);
+    let count = nodes_in_level(body.ranges.leaf_count, level);
     if count == 1u || 4u * node >= count { return; }
-    var bounds = bvh_nodes[first + 4u * node];
-    for (var child = 1u; child < 4u; child++) {
-        bounds = merge_nodes(bounds, bvh_nodes[first + min(4u * node + child, count - 1u)]);
+    var bounds = EMPTY;
+    for (var child = 0u; child < 4u; child++) {
+        let below = &bvh_nodes[first + min(4u * node + child, count - 1u)];
+        bounds = Bounds(min(bounds.min, below.min), max(bounds.max, below.max));
     }
-    bvh_nodes[first + count + node] = bounds;
+    bvh_nodes[first + count + node].min = bounds.min;
+    bvh_nodes[first + count + node].max = bounds.max;
 }
 
-// Here a job's `first` is a leaf.
+// Here a job's `first` is a leaf. The first threads also empty the lists, which no other touches in this pass.
 @compute @workgroup_size(LEAVES)
 fn refit_leaves(@builtin(workgroup_id) group: vec3u, @builtin(local_invocation_index) lane: u32) {
     if job_index(group) >= arrayLength(&jobs) { return; }
+    if job_index(group) == 0u && lane < 3u {
+        list_counts.peaks[lane] = max(list_counts.peaks[lane], atomicExchange(&list_counts.lengths[lane], 0u));
+    }
     let job = jobs[job_index(group)];
     body = bodies[job.body];
-    let is_due = is_query_substep();
+    let is_due = is_paired_and_solving();
     let leaf = job.first + lane;
-    if is_due && 4u * leaf < body.ranges.face_count {
-        bvh_nodes[body.ranges.first_bvh_node + leaf] = leaf_bounds(leaf);
+    if is_due && leaf < body.ranges.leaf_count {
+        bvh_nodes[body.ranges.first_bvh_node + leaf] = refit_leaf(leaf, frame_velocity_of(job.body));
     }
     var first = body.ranges.first_bvh_node;
     for (var level = 0u; level < LOWER_LEVELS; level++) {
@@ -57,25 +85,25 @@ fn refit_leaves(@builtin(workgroup_id) group: vec3u, @builtin(local_invocation_i
         if is_due && lane < (LEAVES >> (2u * level + 2u)) {
             refit_branch(level, first, (job.first >> (2u * level + 2u)) + lane);
         }
-        first += nodes_in_level(body.ranges.face_count, level);
+        first += nodes_in_level(body.ranges.leaf_count, level);
     }
 }
 
 // One workgroup refits the upper levels of one body's BVH.
-@compute @workgroup_size(WORKGROUP_SIZE)
+@compute @workgroup_size(LEAVES)
 fn refit_branches(@builtin(workgroup_id) group: vec3u, @builtin(local_invocation_index) lane: u32) {
     if job_index(group) >= arrayLength(&jobs) { return; }
     let job = jobs[job_index(group)];
-    let face_count = max(bodies[job.body].ranges.face_count, 1u);
+    let leaf_count = bodies[job.body].ranges.leaf_count;
     body = bodies[job.body];
     var first = body.ranges.first_bvh_node;
-    for (var level = 0u; nodes_in_level(face_count, level) > 1u; level++) {
-        if level >= LOWER_LEVELS && is_query_substep() {
-            for (var node = lane; node < nodes_in_level(face_count, level + 1u); node += WORKGROUP_SIZE) {
+    for (var level = 0u; nodes_in_level(leaf_count, level) > 1u; level++) {
+        if level >= LOWER_LEVELS {
+            for (var node = lane; node < nodes_in_level(leaf_count, level + 1u) && is_paired_and_solving(); node += LEAVES) {
                 refit_branch(level, first, node);
             }
+            storageBarrier();
         }
-        first += nodes_in_level(face_count, level);
-        storageBarrier();
+        first += nodes_in_level(leaf_count, level);
     }
 }

@@ -1,161 +1,83 @@
-// Contact solve for self-collision and collision between bodies: one Jacobi iteration on velocities, with Coulomb
-// friction. Mass splitting (Tonge et al. 2012) lets all contacts act at once and conserves momentum.
-// One thread owns one primitive's candidates. It reads `solved`, and adds only to integer atomics.
-#import "../jacobi_deltas.wgsl"
-#import "primitives.wgsl"
+// Contact solve for cloth and soft bodies: one Jacobi iteration on velocities, with Coulomb friction. Each particle's
+// mass is split among its contacts (Tonge et al. 2012), so all act at once and momentum is kept.
+// One thread owns one contact. It reads `solved`, and adds only to integer atomics.
+#import "lists.wgsl"
 
-// Under-relaxation leaves room for more contacts than the last substep had.
-const RELAXATION = 0.75;
-// Only a body with edge primitives reports overlap, since it rests on few points.
-const MIN_REPORTED_OVERLAP = 0.1;
+// Mass splitting assumes that all of a particle's contacts push it one way. Any factor under 2 is still stable.
+const OVER_RELAXATION = 1.6;
+// A pinned particle counts as this fraction of a typical one's inverse mass. At zero, a contact that pins bear nearly all
+// of would throw its free particles, and give the pins an impulse with no bound.
+const PINNED_INVERSE_MASS = 0.5;
+// The fraction of a contact's `push` that one substep makes.
+const PUSH_FRACTION = 0.5;
+// Where a crossing's contour would be no shorter either way, this much of `CollisionPair.away` decides.
+const AWAY_WEIGHT = 0.01;
 
-struct Contact {
-    normal: vec3f,
-    // How much faster they approach than the gap allows, in m/s.
-    excess_speed: f32,
-    relative: vec3f,
-    friction: f32,
-    // The primitive's particles and then the target's. Their weights have opposite signs.
-    indices: vec4u,
-    weights: vec4f,
-    // Penetration as a fraction of the separation; zero once they have crossed.
-    overlap: f32,
+// The way in which moving the first body shortens its crossings with the second.
+fn untangling_direction(index: u32) -> vec3f {
+    let pair = &pairs[index];
+    let gradient = vec3f(vec3i(
+        atomicLoad(&pair.contour_gradient[0]),
+        atomicLoad(&pair.contour_gradient[1]),
+        atomicLoad(&pair.contour_gradient[2]),
+    ));
+    return normalize(pair.away * (AWAY_WEIGHT * f32(atomicLoad(&pair.crossing_count))) - gradient * (1.0 / GRADIENT_SCALE));
 }
 
-// A candidate and its face.
-struct Target {
-    candidate: u32,
-    face: vec4u,
-}
-
-fn pair_of(candidate: u32) -> u32 {
-    return body.collision.first_pair + ((candidate >> PAIR_SHIFT) & PAIR_BITS);
-}
-
-fn target_of(candidate: u32, is_edge: bool) -> Target {
-    if candidate == NO_INDEX { return Target(NO_INDEX, vec4u(0u)); }
-    let face = (candidate & TARGET_BITS) >> select(0u, 2u, is_edge);
-    return Target(candidate, faces[pairs[pair_of(candidate)].first_face + face]);
-}
-
-fn evaluate_contact(own_body: u32, primitive: vec2u, candidate: u32, face: vec4u) -> Contact {
-    let is_edge = primitive.x != primitive.y;
-    let pair = pairs[pair_of(candidate)];
-    let corners = select(face.xyz, face_edge(face, candidate & 3u).xyx, is_edge);
-    let ends = body.ranges.first_particle + primitive;
-    let others = pair.first_particle + corners;
-    let indices = select(vec4u(ends.x, others), vec4u(ends, others.xy), is_edge);
-    // Loaded together with the positions, so that their latencies overlap.
-    let velocities =
-        mat4x3f(
-            solved_at(indices.x).velocity,
-            solved_at(indices.y).velocity,
-            solved_at(indices.z).velocity,
-            solved_at(indices.w).velocity,
-        );
-    let start = solved_at(ends.x).position - pair.origin_offset;
-    let closest = closest_points(start, solved_at(ends.y).position - pair.origin_offset, positions_of(others), is_edge);
-
-    let height = dot(closest.delta, closest.normal);
-    let is_behind = height < 0.0;
-    let has_crossed = (candidate & select(BEHIND, IN_FRONT, is_behind)) != 0u;
-    var normal = closest.normal * select(1.0, -1.0, is_behind != has_crossed);
-    let lateral = closest.delta - closest.normal * height;
-    if dot(lateral, lateral) > EDGE_TOLERANCE * EDGE_TOLERANCE * pair.separation * pair.separation
-        || closest.query_weights.x + closest.query_weights.y == 0.0 {
-        if has_crossed || is_edge { return Contact(); }
-        normal = normalize(closest.delta);
-    } else if is_behind && !has_crossed && !is_edge && bodies[pair.body].ranges.cell_count > 0u {
-        return Contact();
-    }
-    let weights =
-        select(vec4f(1.0, -closest.target_weights), vec4f(closest.query_weights, -closest.target_weights.xy), is_edge);
-    let relative = velocities * weights;
-    let distance = dot(closest.delta, normal);
-    let closing = -dot(relative, normal);
-    var separation = pair.separation;
-    if closing <= (distance - separation) * body.inv_dt { return Contact(); }
-    if pair.body == own_body {
-        // Near a fold, layers can be no further apart than the fabric between them allows.
-        let at_rest = rest_delta(primitive, corners, closest);
-        if dot(at_rest, at_rest) < 4.0 * separation * separation {
-            separation = 0.5 * length(at_rest);
-        }
-    }
-    // The strain limit's displacement takes no time, so it is only blocked: no friction, and no pushing apart.
-    let advances_time = current_substep.index != STRAIN_LIMIT_STEP;
-    let gap = max(distance - separation, select(0.0, -1.5 * separation, advances_time));
-    let overlap = select(1.0 - distance * reciprocal(separation), 0.0, has_crossed || separation < pair.separation);
-    let friction = select(0.0, pair.friction, advances_time);
-    return Contact(normal, closing - gap * body.inv_dt, relative, friction, indices, weights, overlap);
-}
-
-fn apply_correction(index: u32, change: vec3f, fraction: f32, weight: f32) {
-    if fraction != 0.0 {
-        add_delta(index, change * fraction);
-        atomicAdd(&jacobi_deltas[index].weight, i32(abs(fraction) * FIXED_POINT_SCALE));
-        atomicAdd(&jacobi_deltas[index].contact_count, i32(abs(weight) * FIXED_POINT_SCALE));
-    }
-}
-
-fn resolve_contact(contact: Contact) {
-    if contact.excess_speed <= 0.0 { return; }
-    let a = solved_at(contact.indices.x);
-    let b = solved_at(contact.indices.y);
-    let c = solved_at(contact.indices.z);
-    let d = solved_at(contact.indices.w);
-    let weighted_inverse_masses =
-        contact.weights * vec4f(a.inverse_mass, b.inverse_mass, c.inverse_mass, d.inverse_mass);
-    let sum = dot(
-        abs(weighted_inverse_masses),
-        max(vec4f(a.contact_count, b.contact_count, c.contact_count, d.contact_count), vec4f(1.0)),
+fn solve_contact(contact: Contact) {
+    let corners = array(
+        solved_at(contact.indices.x),
+        solved_at(contact.indices.y),
+        solved_at(contact.indices.z),
+        solved_at(contact.indices.w),
     );
-    if sum == 0.0 { return; }
-    let tangential = contact.relative - contact.normal * dot(contact.relative, contact.normal);
-    let friction_scale =
-        min(contact.friction * contact.excess_speed * inverseSqrt(max(dot(tangential, tangential), 1e-20)), 1.0);
-    let change = contact.normal * contact.excess_speed - tangential * friction_scale;
-    let fractions = weighted_inverse_masses * (RELAXATION * reciprocal(sum));
-    apply_correction(contact.indices.x, change, fractions.x, contact.weights.x);
-    apply_correction(contact.indices.y, change, fractions.y, contact.weights.y);
-    apply_correction(contact.indices.z, change, fractions.z, contact.weights.z);
-    apply_correction(contact.indices.w, change, fractions.w, contact.weights.w);
+    let inverse_masses =
+        vec4f(corners[0].inverse_mass, corners[1].inverse_mass, corners[2].inverse_mass, corners[3].inverse_mass);
+    let loads = vec4f(vec4i(
+        atomicLoad(&jacobi_deltas[contact.indices.x].load),
+        atomicLoad(&jacobi_deltas[contact.indices.y].load),
+        atomicLoad(&jacobi_deltas[contact.indices.z].load),
+        atomicLoad(&jacobi_deltas[contact.indices.w].load),
+    )) * (1.0 / FIXED_POINT_SCALE);
+    let pair = contact.pair_flags >> PAIR_SHIFT;
+    let is_swapped = (contact.pair_flags & IS_SWAPPED) != 0u;
+    let is_pinned = inverse_masses == vec4f(0.0);
+    if all(is_pinned | (contact.weights == vec4f(0.0))) { return; }
+    var scales = inverse_masses;
+    if any(is_pinned) {
+        let both = pairs[pair].bodies;
+        let of_second = is_of_first_side(contact.pair_flags) == vec4(is_swapped);
+        let typical = select(vec4f(reciprocal(bodies[both.x].unit_mass)), vec4f(reciprocal(bodies[both.y].unit_mass)), of_second);
+        scales = select(scales, typical, is_pinned);
+    }
+    let shares = max(loads * (1.0 / OVER_RELAXATION), abs(contact.weights));
+    let compliance = dot(abs(contact.weights) * select(scales, scales * PINNED_INVERSE_MASS, is_pinned), shares);
+    if compliance < 1e-12 { return; }
+
+    var normal = contact.normal;
+    var friction = select(pairs[pair].friction, 0.0, current_substep.index == STRAIN_LIMIT_STEP);
+    if (contact.pair_flags & IS_CROSSING) != 0u {
+        normal = untangling_direction(pair) * select(1.0, -1.0, is_swapped);
+        friction = 0.0;
+    }
+    let relative = mat4x3f(corners[0].velocity, corners[1].velocity, corners[2].velocity, corners[3].velocity)
+        * contact.weights;
+    let excess_speed = max(contact.min_speed - dot(relative, normal), 0.0);
+    let push = normal * (PUSH_FRACTION * contact.push * bodies[pairs[pair].bodies.x].inv_dt * reciprocal(compliance));
+    let tangential = relative - normal * dot(relative, normal);
+    let friction_scale = min(friction * excess_speed * inverseSqrt(max(dot(tangential, tangential), 1e-20)), 1.0);
+    let impulse = (normal * excess_speed - tangential * friction_scale) * reciprocal(compliance);
+    for (var k = 0; k < 4; k++) {
+        if contact.weights[k] == 0.0 { continue; }
+        if contact.push > 0.0 { add_push(contact.indices[k], push * (contact.weights[k] * inverse_masses[k])); }
+        add_delta(contact.indices[k], impulse * (contact.weights[k] * scales[k]));
+    }
 }
 
 @compute @workgroup_size(WORKGROUP_SIZE)
-fn solve_contacts(@builtin(workgroup_id) group: vec3u, @builtin(local_invocation_index) lane: u32) {
-    if job_index(group) >= arrayLength(&jobs) { return; }
-    let job = jobs[job_index(group)];
-    body = bodies[job.body];
-    let local_index = job.first + lane;
-    if local_index >= body.ranges.particle_count + body.ranges.edge_count || body.collision.pair_count == 0u
-        || !is_solving() {
-        return;
+fn solve_contacts(@builtin(global_invocation_id) thread: vec3u, @builtin(num_workgroups) groups: vec3u) {
+    let count = contact_count();
+    for (var item = thread.x; item < count; item += groups.x * WORKGROUP_SIZE) {
+        if (contacts[item].pair_flags & IS_CLOSING) != 0u { solve_contact(contacts[item]); }
     }
-    var list = candidates[body.ranges.first_primitive + local_index];
-    if list[0].x == NO_INDEX { return; }
-    let primitive = primitive_ends(local_index);
-
-    // Only the worst contact from each of two opposite directions is resolved.
-    var first = Contact();
-    var second = Contact();
-    // Each face is prefetched one iteration ahead, to hide the latency.
-    var prefetched = target_of(list[0].x, primitive.x != primitive.y);
-    while prefetched.candidate != NO_INDEX {
-        let current = prefetched;
-        list = array(vec4u(list[0].yzw, list[1].x), vec4u(list[1].yzw, NO_INDEX));
-        prefetched = target_of(list[0].x, primitive.x != primitive.y);
-        let next = evaluate_contact(job.body, primitive, current.candidate, current.face);
-        if dot(next.normal, first.normal) >= 0.0 {
-            if next.excess_speed > first.excess_speed { first = next; }
-        } else if next.excess_speed > second.excess_speed {
-            second = next;
-        }
-    }
-    let overlap = max(first.overlap, second.overlap);
-    if overlap > MIN_REPORTED_OVERLAP && body.ranges.edge_count > 0u {
-        atomicMax(&peaks[job.body].overlap, bitcast<u32>(overlap));
-    }
-    resolve_contact(first);
-    resolve_contact(second);
 }

@@ -1,18 +1,11 @@
 // Collides particles and their edges with triangle meshes. Each triangle is a two-sided convex collider of no
 // thickness, so a mesh may be concave or open.
-// One thread owns one particle's Jacobi delta. `solved` is only read.
-#import "bvh.wgsl"
+#import "mesh_bvh.wgsl"
+#import "nearby_colliders.wgsl"
 #import "shape_contacts.wgsl"
 
 // In metres. Only the gap shows which side of a triangle a particle belongs on.
 const MIN_THICKNESS = 0.001;
-
-// For each mesh: the min and max of each BVH node, then each triangle's first corner and its two edges from there.
-@group(0) @binding(26) var<storage> mesh_data: array<vec3f>;
-
-fn triangle_at(first: u32) -> mat3x3f {
-    return mat3x3f(mesh_data[first], mesh_data[first + 1u], mesh_data[first + 2u]);
-}
 
 // The change to `velocity` from the current `triangle`, in the mesh's space.
 fn collide_triangle(point: vec3f, start: TrianglePoint, velocity: vec3f, friction: f32) -> vec3f {
@@ -29,7 +22,28 @@ fn collide_triangle(point: vec3f, start: TrianglePoint, velocity: vec3f, frictio
     return contact_response(normal, dot(delta, normal) - body.collision.thickness, velocity, friction);
 }
 
-fn collide_mesh(index: u32, rest: RestState, start: Particle, shape: KinematicShape) -> ContactResponse {
+// Whether any of a particle's edges passes through the mesh.
+fn is_threaded(index: u32, rest: RestState, particle: Particle, shape: KinematicShape) -> bool {
+    let point = to_shape_space(shape, particle.position);
+    let runs = neighbour_runs(rest);
+    var cursor = mesh_cursor(shape);
+    loop {
+        cursor = next_mesh_leaf(cursor, point, rest.longest_edge * rest.longest_edge);
+        if cursor.first_face == cursor.end_face { break; }
+        for (var face = cursor.first_face; face < cursor.end_face; face++) {
+            triangle = mesh_triangle(cursor, face);
+            for (var entry = runs.first; entry < runs.second; entry++) {
+                let other = to_shape_space(shape, solved_at(neighbour_index(index, entry)).position);
+                if edge_crossing(point, other, triangle_corners()).is_found { return true; }
+            }
+        }
+    }
+    return false;
+}
+
+fn collide_mesh(local_index: u32, start: Particle, depenetration: vec3f, shape: KinematicShape) -> ContactResponse {
+    let index = body.ranges.first_particle + local_index;
+    let rest = rest_states[body.ranges.first_rest + local_index];
     var particle = start;
     let point = to_shape_space(shape, particle.position);
     let initial_velocity = unrotate(shape.rotation, particle.velocity - surface_velocity(shape, particle.position));
@@ -37,22 +51,12 @@ fn collide_mesh(index: u32, rest: RestState, start: Particle, shape: KinematicSh
     let max_distance = 1.05 * body.collision.thickness + length(initial_velocity) * body.dt;
     var nearest = NO_INDEX;
     var min_distance_squared = (max_distance + rest.longest_edge) * (max_distance + rest.longest_edge);
-
-    var traversal = traversal_from_root(shape.triangle_count);
-    let first_triangle = shape.mesh_offset + 2u * (traversal.first + 1u);
-    while !traversal.is_done {
-        // Threads in lockstep all find their next leaves first, and then open them together.
-        var leaf = NO_INDEX;
-        while leaf == NO_INDEX && !traversal.is_done {
-            let bounds = shape.mesh_offset + 2u * (traversal.first + traversal.node);
-            let outside = max(max(mesh_data[bounds] - point, point - mesh_data[bounds + 1u]), vec3f(0.0));
-            let is_wanted = dot(outside, outside) < max(min_distance_squared, max_distance * max_distance);
-            leaf = select(NO_INDEX, traversal.node, is_wanted && traversal.level == 0u);
-            traversal = next_node(traversal, is_wanted);
-        }
-        if leaf == NO_INDEX { break; }
-        for (var face = 4u * leaf; face < min(4u * leaf + 4u, traversal.triangles); face++) {
-            triangle = triangle_at(first_triangle + 3u * face);
+    var cursor = mesh_cursor(shape);
+    loop {
+        cursor = next_mesh_leaf(cursor, point, max(min_distance_squared, max_distance * max_distance));
+        if cursor.first_face == cursor.end_face { break; }
+        for (var face = cursor.first_face; face < cursor.end_face; face++) {
+            triangle = mesh_triangle(cursor, face);
             let closest = closest_on_triangle(triangle[1], triangle[2], point - triangle[0]);
             let distance_squared = dot(closest.delta, closest.delta);
             if distance_squared < min_distance_squared {
@@ -64,44 +68,39 @@ fn collide_mesh(index: u32, rest: RestState, start: Particle, shape: KinematicSh
             }
         }
     }
-    if nearest == NO_INDEX { return ContactResponse(start.velocity, vec3f(0.0), vec3f(0.0)); }
+    let untouched = ContactResponse(start.velocity, depenetration, vec3f(0.0));
+    if nearest == NO_INDEX { return untouched; }
+
+    // Fabric that starts through a mesh comes out at its front, unless a pin holds it inside.
+    let nearest_triangle = mesh_triangle(cursor, nearest);
+    let normal = normalize(cross(nearest_triangle[1], nearest_triangle[2]));
+    let is_behind = dot(point - nearest_triangle[0], normal) < 0.0;
+    let is_inside = is_behind && is_threaded(index, rest, start, shape);
+    if is_inside || !is_behind {
+        let pin = nearest_pin(local_index);
+        let pin_height = dot(to_shape_space(shape, pin.xyz) - nearest_triangle[0], normal);
+        if is_held_inside(pin, pin_height, rest.longest_edge) { return untouched; }
+    }
+    if is_inside {
+        let change = rotate(shape.rotation, escape_response(normal, initial_velocity));
+        return ContactResponse(start.velocity + change, depenetration, vec3f(0.0));
+    }
 
     // The nearest triangle also collides with the particle's edges. It goes last, so it takes priority.
     particle.velocity += rotate(shape.rotation, velocity - initial_velocity);
-    triangle = triangle_at(first_triangle + 3u * nearest);
-    return collide_convex(index, rest, particle, start.velocity, vec3f(0.0), shape);
+    triangle = nearest_triangle;
+    return collide_convex(index, rest, particle, start.velocity, depenetration, shape);
 }
 
-@compute @workgroup_size(WORKGROUP_SIZE)
-fn collide_meshes(@builtin(workgroup_id) group: vec3u, @builtin(local_invocation_index) lane: u32) {
-    if job_index(group) >= arrayLength(&jobs) { return; }
-    let job = jobs[job_index(group)];
-    body = bodies[job.body];
-    let local_index = job.first + lane;
-    if local_index >= body.ranges.particle_count || body.collision.mesh_count == 0u || !is_solving() { return; }
-    let index = body.ranges.first_particle + local_index;
-    var particle = solved_at(index);
-    if particle.inverse_mass == 0.0 { return; }
-
+fn collide_with_meshes(local_index: u32, start: Particle, before: ContactResponse, time: f32) -> ContactResponse {
+    if start.inverse_mass == 0.0 || (!advances_time && all(before.velocity == vec3f(0.0))) { return before; }
     body.collision.thickness = max(body.collision.thickness, MIN_THICKNESS);
     is_mesh_pass = true;
-    advances_time = current_substep.index != STRAIN_LIMIT_STEP;
-    particle.velocity += take_delta(index);
-    if !advances_time && all(particle.velocity == vec3f(0.0)) { return; }
-    var depenetration = vec3f(0.0);
-    let time = select(TICK_SECONDS, f32(current_substep.index) * body.dt, advances_time);
+    var response = before;
     for (var mesh = 0u; mesh < body.collision.mesh_count; mesh++) {
-        let response = collide_mesh(
-            index,
-            rest_states[body.ranges.first_rest + local_index],
-            particle,
-            shape_at(body.collision.shape_count + mesh, time, LAST_SUBSTEP),
-        );
-        particle.velocity = response.velocity;
-        depenetration += response.depenetration;
+        let particle = Particle(start.position, start.inverse_mass, response.velocity, start.margin);
+        let shape = shape_at(body.collision.shape_count + mesh, time, LAST_SUBSTEP);
+        response = collide_mesh(local_index, particle, response.depenetration, shape);
     }
-    if any(particle.velocity != solved_at(index).velocity) {
-        add_delta(index, particle.velocity - solved_at(index).velocity);
-    }
-    jacobi_deltas[index].depenetration = depenetration;
+    return response;
 }

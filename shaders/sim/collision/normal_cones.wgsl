@@ -2,7 +2,7 @@
 // with each other (Volino and Thalmann 1994). A cone is a mask over 26 fixed directions.
 
 // A normal points along a direction if their cosine is above this. Every normal is within 28° of some direction.
-const CONE_COSINE = 0.75;
+const CONE_COSINE = 0.5;
 
 fn three_bits(are_set: vec3<bool>, first: u32) -> u32 {
     let bits = select(vec3u(0u), vec3u(1u, 2u, 4u) << vec3u(first), are_set);

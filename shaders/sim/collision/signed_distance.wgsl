@@ -6,12 +6,17 @@ const PLANE = 0u;
 const ROUNDED_BOX = 1u;
 const CYLINDER = 2u;
 const MESH = 3u;
-// The bounds of the next `descendant_count` shapes. The x of its `velocity` and `angular_velocity` hold their largest.
+// The bounds of the next `descendant_count` shapes. The x of its `velocity` is the highest speed among them, and
+// that of its `angular_velocity` the highest spin.
 const BVH_NODE = 4u;
 
 // `mesh_colliders.wgsl` sets these, and `triangle` then replaces the shape. It is a corner and the two edges from it.
 var<private> is_mesh_pass = false;
 var<private> triangle: mat3x3f;
+
+fn triangle_corners() -> mat3x3f {
+    return mat3x3f(triangle[0], triangle[0] + triangle[1], triangle[0] + triangle[2]);
+}
 
 struct SignedDistance {
     normal: vec3f,

@@ -1,7 +1,6 @@
 // Moves each proxy by the impulses of the last substep. One thread owns one proxy.
 #import "proxies.wgsl"
 
-const MAX_DAMPING_GAIN = 6.0;
 const DAMPING_SECONDS = 0.006;
 const CONTACT_MASS_DECAY = 0.9;
 // The rebound speed, in m/s, at which cloth's push has fallen to its `resilience`.
@@ -34,10 +33,7 @@ fn integrate_proxies(@builtin(workgroup_id) group: vec3u, @builtin(local_invocat
     }
     // Under a heavy body, cloth is an almost lossless spring. Amplifying each impulse and then taking the extra back
     // over time acts as Kelvin-Voigt damping, and leaves a steady force and the total impulse of an impact unchanged.
-    // A rope attachment, which has no inverse inertia, keeps no state between ticks to take it back from, so it gets
-    // none.
-    let max_gain = select(MAX_DAMPING_GAIN, 0.0, all(proxy.inverse_inertia == vec3f(0.0)));
-    let gain = clamp(0.25 / max(sums[6], 0.01) - 1.0, 0.0, max_gain);
+    let gain = clamp(0.25 / max(sums[6], 0.01) - 1.0, 0.0, proxy.max_damping_gain);
     let is_due = substep >= proxy.first_substep && substep < proxy.first_substep + proxy.substeps;
     let decay = select(0.0, min(proxy.dt * (1.0 / DAMPING_SECONDS), 1.0), is_due);
     let damping_change = linear_change * gain - proxy.damping_velocity * decay;

@@ -1,4 +1,4 @@
-// Two-way coupling. A proxy is a copy of a dynamic rigid body, or of a point on a rope, that moves within the substeps.
+// Two-way coupling. A proxy is a copy of a dynamic rigid body, or of a point or a segment of a rope, that moves within the substeps.
 //
 // The CPU has already moved the real one through the tick under the force that it predicted from the cloth. A proxy
 // holds only its drift from the straight path between those two poses. Impulses are summed in fixed point, so their
@@ -36,6 +36,8 @@ struct Proxy {
     contact_mass: f32,
     // The velocity of the straight path, relative to the cloth.
     path_velocity: vec3f,
+    // Zero for a part of a rope, which keeps no state between ticks for damping to be taken back from.
+    max_damping_gain: f32,
     // The part of its linear and angular velocity that damping has added, and has yet to take back.
     damping_velocity: vec3f,
     damping_angular_velocity: vec3f,
@@ -45,7 +47,7 @@ struct Proxy {
 
 @group(0) @binding(18) var<storage, read_write> proxies: array<Proxy>;
 
-// `integrate_simple` sets this when the tick has no proxy, and no collider that an edge could sink into. The driver
+// `integrate_simple` sets this when the tick has no proxy, and only a few colliders, all round or flat. The driver
 // then drops the code for those, which raises occupancy.
 var<private> is_simple_scene = false;
 

@@ -104,7 +104,7 @@ fn apply_fem_forces(@builtin(workgroup_id) group: vec3u, @builtin(local_invocati
     }
     let change = take_delta(index) + tick_states[index].wind;
     if current_substep.index == STRAIN_LIMIT_STEP {
-        particle = Particle(particle.position, 0.0, vec3f(0.0), particle.contact_count);
+        particle = Particle(particle.position, 0.0, vec3f(0.0), abs(particle.margin));
     } else {
         particle.velocity = velocity_after(local_index, particle, change);
     }

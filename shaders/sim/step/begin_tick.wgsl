@@ -1,11 +1,8 @@
 // The first pass of a tick: applies teleports, resets, damping and blasts, samples the wind, and picks the nearest
 // colliders. One thread owns one particle and reads no other.
-#import "../attachments/anchors.wgsl"
-#import "../collision/signed_distance.wgsl"
+#import "../collision/nearby_colliders.wgsl"
 #import "../wind.wgsl"
 
-// The metres, beyond its own travel, that constraints may move a particle in a tick.
-const COLLIDER_MARGIN = 0.3;
 // The fraction of its speed by which a particle that is tethered or near a collider is perturbed.
 const BUCKLING_NOISE = 0.001;
 
@@ -29,55 +26,6 @@ fn follow_teleported_pins(pin: Pin, start: vec3f) -> vec3f {
         }
     }
     return position;
-}
-
-// Whether the nearest pin is so deep inside a collider, such as a hook, that the particle could not get clear of it.
-fn is_pinned_inside(shape: KinematicShape, pin: Pin, longest_edge: f32) -> bool {
-    if pin.first_constraint == pin.end_constraint { return false; }
-    let constraint = pin_constraints[body.ranges.first_pin_constraint + pin.end_constraint - 1u];
-    let pinned = pin_position(
-        pins[body.ranges.first_pin + constraint.pin].anchor,
-        rest_states[body.ranges.first_rest + constraint.pin].position,
-        0.0,
-        PRESENT,
-    );
-    let depth = body.collision.thickness - signed_distance(shape, to_shape_space(shape, pinned)).distance;
-    return depth > 0.5 * body.collision.thickness && constraint.length < depth + longest_edge;
-}
-
-// A lower bound on the gap that `nearby_colliders` could find to any shape under a BVH node.
-fn min_gap_to_node(node: KinematicShape, particle: Particle) -> f32 {
-    let box_distance = box_signed_distance(node.half_size, particle.position - node.position).distance;
-    let scale = 1.0 - 1.5 * TICK_SECONDS * node.angular_velocity.x;
-    return select(
-        -1e30,
-        box_distance * scale - 1.5 * TICK_SECONDS * (length(particle.velocity) + node.velocity.x),
-        box_distance > 0.0 && scale > 0.0,
-    );
-}
-
-// The four nearest, nearest first.
-fn nearby_colliders(particle: Particle, pin: Pin, longest_edge: f32) -> vec4u {
-    var found = vec4u(NO_COLLIDER);
-    var gaps = vec4f(COLLIDER_MARGIN + longest_edge + body.collision.thickness);
-    for (var index = body.collision.anchor_count; index < body.collision.shape_count; index++) {
-        let shape = shapes[body.collision.first_shape + index];
-        if shape.kind == BVH_NODE {
-            if min_gap_to_node(shape, particle) >= gaps.w { index += shape.descendant_count; }
-            continue;
-        }
-        let offset = particle.position - shape.position;
-        let closing = length(particle.velocity - shape.velocity - cross(shape.angular_velocity, offset));
-        let gap =
-            signed_distance(shape, to_shape_space(shape, particle.position)).distance - 1.5 * TICK_SECONDS * closing;
-        if gap >= gaps.w || is_pinned_inside(shape, pin, longest_edge) { continue; }
-        let displaced = vec4f(gap) < gaps;
-        let takes_previous = vec4<bool>(false, displaced.xyz);
-        found =
-            select(found, select(vec4u(index - body.collision.anchor_count), found.xxyz, takes_previous), displaced);
-        gaps = select(gaps, select(vec4f(gap), gaps.xxyz, takes_previous), displaced);
-    }
-    return found;
 }
 
 @compute @workgroup_size(WORKGROUP_SIZE)
@@ -118,7 +66,12 @@ fn begin_tick(@builtin(workgroup_id) group: vec3u, @builtin(local_invocation_ind
         particle.velocity +=
             normalize(outward) * (body.blast.speed * max(1.0 - length(outward) / body.blast.radius, 0.0));
     }
-    let nearby = nearby_colliders(particle, pin, rest.longest_edge);
+    if has_flag(IS_ASLEEP) { particle.velocity = vec3f(0.0); }
+    let colliders = nearby_colliders(local_index, particle, rest.longest_edge);
+    let nearby = colliders.slots;
+    if body.substeps > 0u {
+        particle.margin = body.collision.margin + max(colliders.speed, body.collision.mesh_speed) * body.dt;
+    }
     // A perfectly flat sheet would balance on its edge, on the ground or on its pins. Noise lets it buckle.
     let may_land = nearby.x != NO_COLLIDER || body.collision.mesh_count > 0u
         || particle.position.y < body.collision.ground_height + COLLIDER_MARGIN;

@@ -1,15 +1,12 @@
-// Ends one substep by colliding and moving each particle, and starts the next by applying gravity, air drag, and
-// a grid's bending and shear. One thread owns one particle. It reads neighbours from `solved`, which this pass never writes.
+// Ends one substep by colliding and moving each particle, and starts the next by applying gravity, air drag, and a grid's
+// bending and shear. One thread owns one particle. It reads neighbours from `solved`, which this pass never writes.
 #import "../attachments/grab.wgsl"
 #import "../attachments/pins.wgsl"
 #import "../cloth/aerodynamics.wgsl"
 #import "../cloth/forces.wgsl"
-#import "../collision/shape_contacts.wgsl"
+#import "../collision/motion.wgsl"
 #import "../extra_forces.wgsl"
 #import "../force_inputs.wgsl"
-
-// The factor by which a particle's contact count falls in each substep.
-const CONTACT_COUNT_DECAY = 0.95;
 
 // Calls the user's hook. A zero is not added, so the built-in hook leaves every bit as it is.
 fn add_extra_forces(change: vec3f, local_index: u32, particle: Particle) -> vec3f {
@@ -24,6 +21,19 @@ fn add_extra_forces(change: vec3f, local_index: u32, particle: Particle) -> vec3
     ));
     if all(acceleration == vec3f(0.0)) { return change; }
     return change + acceleration * (body.weight_ratio * body.dt);
+}
+
+// The motion of the substep that began at `time`. Where `predict_motion` has found it, only truncation is left.
+fn final_motion(local_index: u32, start: Particle, time: f32) -> Motion {
+    let index = body.ranges.first_particle + local_index;
+    var status = 0u;
+    if has_flag(IS_PAIRED) { status = status_of(index); }
+    if is_predicted(status) {
+        var motion = Motion(particle_at(index).velocity, particle_at(index).position);
+        if status != 0u { motion.displacement = take_truncated(index, motion.displacement, body.dt); }
+        return motion;
+    }
+    return limit_motion(start, collide_with_shapes(local_index, start, 0u, time), start.margin);
 }
 
 fn integrate_particle(group: vec3u, lane: u32) {
@@ -42,25 +52,16 @@ fn integrate_particle(group: vec3u, lane: u32) {
     var particle = start;
     var lag = 0.0;
     advances_time = substep != STRAIN_LIMIT_STEP;
-    var depenetration = vec3f(0.0);
-    if body.collision.pair_count + body.collision.mesh_count > 0u {
-        let contacts = take_contact_deltas(index);
-        particle.velocity += contacts.velocity;
-        depenetration = contacts.depenetration;
-        particle.contact_count = max(contacts.contact_count, particle.contact_count * CONTACT_COUNT_DECAY);
-    }
-    if !advances_time && all(particle.velocity == vec3f(0.0)) { return; }
     if substep > 0u {
-        particle = collide_and_move(
-            local_index,
-            particle,
-            depenetration,
-            select(TICK_SECONDS, f32(substep - 1u) * body.dt, advances_time),
-        );
+        let motion = final_motion(local_index, start, select(TICK_SECONDS, f32(substep - 1u) * body.dt, advances_time));
+        particle.position += motion.displacement + frame_travel();
+        particle.velocity = motion.velocity;
         lag = body.dt;
+        if substep == body.substeps && any(motion.velocity != start.velocity) { particle.margin = -start.margin; }
     }
     if !advances_time {
         particle.velocity = particle_at(index).velocity;
+        particle.margin = particle_at(index).margin;
     }
     if substep < body.substeps {
         let is_free = particle.inverse_mass != 0.0;

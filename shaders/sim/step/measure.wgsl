@@ -8,7 +8,7 @@
 // sums of floats.
 const FIRST_INTEGER = 9u;
 const FIRST_SUM = 12u;
-// A cloth's `Peaks`, or a soft body's volume and count of inverted cells.
+// A soft body's volume and count of inverted cells.
 const FIRST_EXTRA_WORD = 18u;
 // The rest are needed only for a free piece.
 const FIRST_MOTION_WORD = 20u;
@@ -175,10 +175,6 @@ fn measure(@builtin(workgroup_id) group: vec3u, @builtin(local_invocation_index)
     }
     var stretch = sums.lengths_squared / sums.rest_lengths_squared;
     var extra = vec2f(0.0);
-    if job.first + lane == 0u {
-        let overlap = atomicExchange(&peaks[job.body].overlap, 0u);
-        extra = vec2f(bitcast<f32>(overlap), bitcast<f32>(atomicExchange(&peaks[job.body].stretch, 0u)));
-    }
     if body.ranges.cell_count > 0u && job.first + lane < end {
         let of_cells = measure_cells(job.first + lane);
         extra = of_cells.xy;

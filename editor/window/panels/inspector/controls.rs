@@ -45,7 +45,7 @@ impl Form<'_> {
         if kind == Referent::Material {
             return world.settings.materials.keys().map(|name| Value::Text(names::as_paths(name, |_| false))).collect();
         }
-        let suited = world.entities.values().filter(|live| kind == Referent::Entity || live.spec.is_solid());
+        let suited = world.entities.values().filter(|live| kind == Referent::Entity || live.spec.collides());
         suited.map(|live| Value::Text(live.spec.name.clone())).collect()
     }
 

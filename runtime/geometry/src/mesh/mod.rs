@@ -20,6 +20,7 @@ pub use import::{embedded_image, import};
 pub use parts::{DrawnPart, Filter, MeshMaterial, MeshPart, Sampler, Samplers, Wrap};
 pub use source::{Imported, MeshSource, UpAxis};
 pub use tet_mesh::{Cube, TetMesh};
+pub(crate) use winding_number::WindingNumber;
 
 use glam::{DVec3, Vec2, Vec3};
 use std::sync::Arc;

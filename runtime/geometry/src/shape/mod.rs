@@ -1,5 +1,6 @@
 //! The shapes of colliders and soft bodies.
 
+pub mod overlap;
 mod tessellation;
 
 use crate::MeshSource;

@@ -3,14 +3,14 @@
 use super::body::{Deformable, Kind};
 use super::cloth::Loads;
 use super::collision::pairs;
-use super::collision::shapes::ShapeList;
-use super::coupling::{Coupling, CouplingTarget};
+use super::collision::shapes::{BVH_NODE, PLANE, ShapeList, ShapeRanges};
+use super::coupling::{Coupling, CouplingTarget, Sleep};
+use super::islands::{self, Island};
 use super::solver::Batch;
 use super::solver::records::{
-    ANCHORS_STILL, BlastRecord, BodyRecord, CollisionRecord, HAS_FREE_PIECE, KinematicShape, NO_INDEX, PINNED_TO_PROXY,
-    TeleportRecord, ZoneRecord,
+    ANCHORS_STILL, BlastRecord, BodyRecord, CollisionRecord, HAS_FREE_PIECE, IS_ASLEEP, IS_PAIRED, KinematicShape,
+    NEEDS_FACE_CONTACTS, NO_INDEX, PINNED_TO_PROXY, TeleportRecord, WAS_CROSSED, ZoneRecord,
 };
-use super::substeps::SubstepDemand;
 use super::{Deformables, substeps};
 use crate::TICK_SECONDS;
 use crate::air::wind::{self, Air};
@@ -28,6 +28,10 @@ const NO_GROUND: f32 = -1e12;
 const MAX_BLAST_SPEED: f32 = 30.0;
 /// In m/s, as in `sim/attachments/grab.wgsl`.
 const MAX_GRAB_SPEED: f32 = 12.0;
+/// Of a body's spacing: the travel in a substep at which a smooth sheet could start to fold.
+const MAX_SMOOTH_TRAVEL: f32 = 0.6;
+/// A particle that rests on another body sticks while it is slower than gravity would make it in this many substeps.
+const STICKING_SUBSTEPS: f32 = 4.0;
 
 /// The rest of the world, as cloths and soft bodies see it in a tick.
 pub struct Environment<'a> {
@@ -38,33 +42,34 @@ pub struct Environment<'a> {
     pub rigid: &'a RigidWorld,
     pub ropes: &'a Ropes,
     pub grab: Option<&'a Grab>,
+    /// See [`super::solver::Passes::has_custom_forces`].
+    pub has_custom_forces: bool,
+    /// Of any one buffer.
+    pub max_bytes: u64,
 }
 
 impl Deformables {
     /// With `ticking` false no time passes: the GPU only applies teleports, resets and one blast, and measures.
     pub fn batch(&mut self, environment: &Environment, ticking: bool) -> (Batch, Vec<Coupling>) {
-        let Environment { air, hierarchy, rigid, .. } = *environment;
+        let Environment { air, hierarchy, .. } = *environment;
         let mut list = ShapeList::new(environment, ticking, self.list.len());
-        let mut ranges = Vec::with_capacity(self.list.len());
-        for (index, body) in self.list.iter().enumerate() {
-            let first = list.shapes.len();
-            list.add_anchors(index, body);
-            let colliders = list.shapes.len();
-            let meshes =
-                if ticking && !body.diverged { list.add_colliders(index, body, &mut self.mesh_colliders) } else { 0 };
-            ranges.push([first, colliders, list.shapes.len() - meshes, meshes]);
-        }
-        let ShapeList { couplings, shapes, has_sharp_colliders, .. } = list;
-        let paired = if ticking { pairs::find(&self.list) } else { vec![Vec::new(); self.list.len()] };
+        let add = |(index, body)| list.add(index, body, &mut self.mesh_colliders);
+        let ranges: Vec<_> = self.list.iter().enumerate().map(add).collect();
+        let ShapeList { mut couplings, shapes, has_sharp_colliders, .. } = list;
+        let mut paired = if ticking { pairs::find(&self.list) } else { Vec::new() };
         if ticking {
             self.prepare_for_tick(&couplings, environment);
+            self.observe_rest(environment, (&ranges, &shapes), &paired);
         }
-        let counts = self.substep_counts(&couplings, &paired);
-        let querying = (0..self.list.len()).filter(|&index| !paired[index].is_empty());
-        let query_interval = querying.map(|index| pairs::query_interval(&self.list[index], counts[index])).min();
-        let query_interval = query_interval.unwrap_or(1);
+        let islands = self.islands((&ranges, &shapes), &paired, &couplings);
+        if ticking {
+            self.update_sleep(&islands, &mut couplings);
+        }
+        paired.retain(|&[first, _]| !self.list[first].rest.is_asleep);
+        let mut is_paired = vec![false; self.list.len()];
+        paired.iter().flatten().for_each(|&index| is_paired[index] = true);
 
-        let (mut pairs, mut frames) = (Vec::new(), Vec::with_capacity(self.list.len()));
+        let mut frames = Vec::with_capacity(self.list.len());
         let mut zones = vec![ZoneRecord::default()];
         let blast = self.blasts.pop_front();
         let goal = environment.grab.map(|grab| grab.goal);
@@ -72,23 +77,15 @@ impl Deformables {
         let hand_velocity = goal.zip(last_goal).map_or(Vec3::ZERO, |(goal, last)| (goal - last) / TICK_SECONDS);
         let hand_velocity = hand_velocity.clamp_length_max(MAX_GRAB_SPEED);
         let complete_record = |(index, body): (usize, &Deformable)| {
-            let [first, colliders, end, meshes] = ranges[index];
-            let mut record = body_record(body, environment, counts[index]);
-            record.substeps *= u32::from(ticking && !body.diverged);
-            let others = paired[index].iter().map(|&other| &self.list[other]);
-            let seconds = query_interval as f32 * record.dt;
-            record.collision = CollisionRecord {
-                first_shape: first as u32,
-                anchor_count: (colliders - first) as u32,
-                shape_count: (end - first) as u32,
-                mesh_count: meshes as u32,
-                first_pair: pairs.len() as u32,
-                pair_count: paired[index].len() as u32,
-                query_interval,
-                query_margin: pairs::query_margin(body, others, &shapes[first..end + meshes], seconds),
-                ..record.collision
-            };
-            pairs.extend(paired[index].iter().map(|&other| pairs::record(body, other, &self.list[other])));
+            let (ShapeRanges { first, colliders, .. }, island) = (ranges[index], &islands[index]);
+            let mut record = body_record(body, environment, island.substeps);
+            record.substeps *= u32::from(ticking && !body.diverged && !body.rest.is_asleep);
+            record.flags |= IS_ASLEEP * u32::from(ticking && body.rest.is_asleep);
+            add_colliders(&mut record, body, ranges[index], &shapes);
+            if is_paired[index] {
+                let [start, end] = [index, index + 1].map(|bound| paired.partition_point(|pair| pair[0] < bound));
+                add_pairs(&mut record, body, island, start..end);
+            }
             record.flags |= anchor_flags(&shapes[first..colliders]);
             let is_grabbed = record.grab.max_delta_velocity > 0.0;
             let hand =
@@ -107,17 +104,31 @@ impl Deformables {
         let bodies: Vec<_> = self.list.iter().enumerate().map(complete_record).collect();
         for (body, record) in self.list.iter_mut().zip(&bodies) {
             if record.substeps > 0 {
-                body.last_substeps = record.substeps;
+                (body.last_substeps, body.frame_speed) = (record.substeps, record.collision.frame_velocity.length());
             }
             if let Some(cloth) = body.cloth_mut() {
                 cloth.damage.begin_run(record, blast.is_some());
             }
         }
-        let proxy = |coupling: &Coupling| self.proxy(coupling, counts[coupling.deformables[0]], hierarchy, rigid);
+        let proxy = |coupling: &Coupling| self.proxy(coupling, islands[coupling.deformables[0]].substeps, environment);
         let proxies = couplings.iter().map(proxy).collect();
         let wind = wind::record(&air.wind, environment.settings.air_density);
         let mesh_colliders = self.mesh_colliders.list.clone();
-        (Batch { bodies, frames, shapes, proxies, pairs, mesh_colliders, wind, zones, has_sharp_colliders }, couplings)
+        let pairs = paired.into_iter().map(|pair| pairs::record(pair, &self.list)).collect();
+        let max_list_bytes = environment.max_bytes;
+        let batch = Batch {
+            bodies,
+            frames,
+            shapes,
+            proxies,
+            pairs,
+            mesh_colliders,
+            wind,
+            zones,
+            has_sharp_colliders,
+            max_list_bytes,
+        };
+        (batch, couplings)
     }
 
     /// Chooses how each body is solved in this tick, given what holds it and the dynamic rigid bodies that act on it.
@@ -130,7 +141,10 @@ impl Deformables {
             for &index in &coupling.deformables {
                 let (body, loads) = (&self.list[index], &mut loads[index]);
                 loads.mass = loads.mass.max(mass);
-                loads.energy = loads.energy.max(0.5 * mass * velocity.distance_squared(body.velocity));
+                // Cloth that nothing holds is swept along, and need not stop the body.
+                if body.attachments.anchors.iter().any(|anchor| anchor.holds_pins) {
+                    loads.energy = loads.energy.max(0.5 * mass * velocity.distance_squared(body.velocity));
+                }
                 loads.hangs_from_it |= coupling.is_pinned_to
                     && mass > body.mass()
                     && body.attachments.is_pinned_to_other_than(&hierarchy.nodes[node].name);
@@ -147,17 +161,72 @@ impl Deformables {
         }
     }
 
-    fn substep_counts(&self, couplings: &[Coupling], paired: &[Vec<usize>]) -> Vec<u32> {
-        let demand = |(body, others): (&Deformable, &Vec<usize>)| {
-            let is_fixed = body.cloth().is_some_and(|cloth| cloth.spec.substeps.is_some());
-            let contacts = (!is_fixed && !others.is_empty()).then(|| pairs::contact_demand(body));
-            SubstepDemand { material: body.substep_count(), contacts }
-        };
-        let demands: Vec<_> = self.list.iter().zip(paired).map(demand).collect();
-        let coupled = couplings.iter().flat_map(|it| it.deformables.iter().map(|&body| [body, it.deformables[0]]));
-        let touching = paired.iter().enumerate().flat_map(|(body, others)| others.iter().map(move |&it| [body, it]));
-        substeps::counts(&demands, coupled.chain(touching))
+    fn observe_rest(&mut self, environment: &Environment, (ranges, shapes): AllShapes, paired: &[[usize; 2]]) {
+        let mut partners = vec![self.mesh_colliders.generation << 40; self.list.len()];
+        for (one, other) in paired.iter().flat_map(|&[first, second]| [(first, second), (second, first)]) {
+            partners[one] = partners[one].wrapping_add(self.list[other].serial);
+        }
+        for ((body, ranges), partners) in self.list.iter_mut().zip(ranges).zip(partners) {
+            body.observe_rest(environment, ranges.of(shapes), partners);
+        }
     }
+
+    fn islands(&self, (ranges, shapes): AllShapes, paired: &[[usize; 2]], couplings: &[Coupling]) -> Vec<Island> {
+        let shapes: Vec<_> = ranges.iter().map(|ranges| ranges.of(shapes)).collect();
+        let coupled = couplings.iter().flat_map(|it| it.deformables.iter().map(|&body| [body, it.deformables[0]]));
+        islands::find(&self.list, &shapes, coupled.chain(paired.iter().copied()))
+    }
+
+    /// An island with no pin, and no collider near it, never sleeps, however slowly it drifts.
+    fn update_sleep(&mut self, islands: &[Island], couplings: &mut [Coupling]) {
+        let sleeps = |index: usize| !islands[index].is_awake && islands[index].support.velocity.is_some();
+        for coupling in couplings.iter_mut().filter(|coupling| sleeps(coupling.deformables[0])) {
+            let was_asleep = self.list[coupling.deformables[0]].rest.is_asleep;
+            coupling.sleep = if was_asleep { Sleep::Asleep } else { Sleep::FallingAsleep };
+        }
+        self.list.iter_mut().enumerate().for_each(|(index, body)| body.rest.is_asleep = sleeps(index));
+    }
+}
+
+/// Each body's ranges, and the list that they are of.
+type AllShapes<'a> = (&'a [ShapeRanges], &'a [KinematicShape]);
+
+fn add_colliders(record: &mut BodyRecord, body: &Deformable, ranges: ShapeRanges, shapes: &[KinematicShape]) {
+    let ShapeRanges { first, colliders, meshes, end, .. } = ranges;
+    let speed = |mesh: &KinematicShape| {
+        let reach = mesh.position.distance(body.center()) + body.summary.min.distance(body.summary.max);
+        mesh.velocity.length() + mesh.angular_velocity.length() * reach
+    };
+    record.collision = CollisionRecord {
+        first_shape: first as u32,
+        anchor_count: (colliders - first) as u32,
+        shape_count: (meshes - first) as u32,
+        mesh_count: (end - meshes) as u32,
+        mesh_speed: shapes[meshes..end].iter().map(speed).fold(0.0, f32::max),
+        ..record.collision
+    };
+    // The opposite of `is_round` in `sim/collision/shape_contacts.wgsl`.
+    let (thickness, edge) = (record.collision.thickness, body.cloth().map_or(f32::MAX, |it| it.stencil.longest_edge));
+    let has_corners = |shape: &KinematicShape| {
+        ![PLANE, BVH_NODE].contains(&shape.kind) && edge * edge >= 2.0 * thickness * (shape.radius + thickness)
+    };
+    if body.is_coarse() && shapes[colliders..end].iter().any(has_corners) {
+        record.flags |= NEEDS_FACE_CONTACTS;
+    }
+}
+
+/// `pairs` are those in which it is the first body.
+fn add_pairs(record: &mut BodyRecord, body: &Deformable, island: &Island, pairs: std::ops::Range<usize>) {
+    let is_still = island.support.velocity.is_some() && !island.support.moves && island.frame_velocity == Vec3::ZERO;
+    record.flags |= IS_PAIRED | (WAS_CROSSED * u32::from(body.summary.crossings > 0));
+    record.collision = CollisionRecord {
+        frame_velocity: island.frame_velocity,
+        first_pair: pairs.start as u32,
+        pair_count: pairs.len() as u32,
+        max_smooth_travel: MAX_SMOOTH_TRAVEL * body.topology.spacing.min_element(),
+        sticking_speed: if is_still { STICKING_SUBSTEPS * record.gravity.length() * record.dt } else { 0.0 },
+        ..record.collision
+    };
 }
 
 fn too_stiff(body: &Deformable) -> Diagnostic {
@@ -205,7 +274,7 @@ fn blast_record(blast: &super::Blast, body: &Deformable) -> BlastRecord {
     BlastRecord { center: blast.center - body.origin, radius: blast.radius, speed, padding: [0; 3] }
 }
 
-/// The part of a body's record that does not depend on other bodies.
+/// A body's record, but for its shapes, pairs and zones.
 fn body_record(body: &Deformable, environment: &Environment, substeps: u32) -> BodyRecord {
     let (spec, air) = (body.spec(), environment.air);
     let dt = TICK_SECONDS / substeps as f32;
@@ -235,6 +304,7 @@ fn body_record(body: &Deformable, environment: &Environment, substeps: u32) -> B
             thickness: spec.clearance(),
             friction: body.friction(),
             ground_height: NO_GROUND,
+            margin: body.path_margin(),
             ..CollisionRecord::default()
         },
         ..BodyRecord::default()
@@ -243,5 +313,6 @@ fn body_record(body: &Deformable, environment: &Environment, substeps: u32) -> B
         Kind::Cloth(cloth) => cloth.fill_record(&body.topology, &mut record),
         Kind::SoftBody(soft_body) => soft_body.fill_record(&mut record),
     }
+    record.unit_mass = record.density * body.topology.mean_area();
     record
 }

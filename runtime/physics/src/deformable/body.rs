@@ -2,12 +2,14 @@
 
 use super::attachments::anchors::Attachments;
 use super::cloth::Cloth;
-use super::collision::primitives::PrimitiveCache;
+use super::collision::leaves::LeafCache;
 use super::damping::RigidMotion;
+use super::sleep::Rest;
 use super::soft_body::SoftBody;
 use super::solver::records::{ANCHOR_TELEPORTED, FROM_REST};
 use super::solver::{BodyTables, Summary};
 use super::spec::Spec;
+use super::substeps::contacts::ContactSubsteps;
 use super::topology::{Topology, TopologySource};
 use super::topology_cache::TopologyCache;
 use crate::hierarchy::{Hierarchy, Jump, Jumps};
@@ -43,7 +45,7 @@ pub struct Deformable {
     pub name: Arc<str>,
     pub node: usize,
     /// Identifies its particles on the GPU.
-    serial: u64,
+    pub(super) serial: u64,
     pub kind: Kind,
     pub topology: Arc<Topology>,
     pub attachments: Attachments,
@@ -59,8 +61,12 @@ pub struct Deformable {
     pub motions: Vec<RigidMotion>,
     /// Of the centre of mass, through the last tick.
     pub velocity: Vec3,
-    /// In the last tick. Contacts, and the bodies that it touches, can raise this above [`Self::substep_count`].
+    /// In the last tick. The bodies that it touches can raise this above [`Self::substep_count`].
     pub last_substeps: u32,
+    contact_substeps: ContactSubsteps,
+    /// Of its island's frame in the last tick.
+    pub(super) frame_speed: f32,
+    pub(super) rest: Rest,
     /// Its motion is no longer finite, so it is neither simulated nor drawn until it is reset.
     pub diverged: bool,
     /// It needs more substeps than there can be, and that has been reported.
@@ -90,6 +96,9 @@ impl Deformable {
             motions: Vec::new(),
             velocity: Vec3::ZERO,
             last_substeps: 0,
+            contact_substeps: ContactSubsteps::default(),
+            frame_speed: 0.0,
+            rest: Rest::default(),
             diverged: false,
             is_too_stiff: false,
         };
@@ -116,6 +125,7 @@ impl Deformable {
     /// Applies a spec that has passed [`Self::can_keep_particles`], and keeps the body's motion.
     /// Returns whether the GPU must be synchronised with it before the next tick.
     pub fn update_spec(&mut self, node: usize, spec: Spec, hierarchy: &Hierarchy) -> bool {
+        self.rest.wake();
         let pins_changed = !self.spec().has_same_pins(spec);
         let material_changed = match (&mut self.kind, spec) {
             (Kind::Cloth(cloth), Spec::Cloth(spec)) => cloth.update_spec(spec, &self.topology),
@@ -136,6 +146,7 @@ impl Deformable {
     }
 
     pub fn pin(&mut self, hierarchy: &Hierarchy) {
+        self.rest.wake();
         self.attachments.pin(&self.topology, self.kind.spec(), hierarchy, &TopologyCache::default());
     }
 
@@ -152,6 +163,7 @@ impl Deformable {
     /// Returns it, undamaged, to the rest pose and on to its pins, wherever they now are.
     pub fn reset(&mut self, hierarchy: &Hierarchy) {
         (self.attachments.released, self.diverged, self.last_substeps) = (false, false, 0);
+        self.contact_substeps = ContactSubsteps::default();
         self.attachments.rope_attachments.clear();
         self.attachments.clear_dynamic_pins();
         if self.topology.is_split {
@@ -212,6 +224,7 @@ impl Deformable {
     pub fn follow(&mut self, jumps: &Jumps) -> bool {
         let supports: Vec<_> = self.attachments.supports().iter().map(|(node, _)| jumps.get(node)).collect();
         let Some(first) = supports.iter().flatten().next() else { return false };
+        self.rest.wake();
         if supports.iter().all(|jump| jump.is_some_and(|jump| first.agrees_with(jump))) {
             self.teleport_by(first);
         } else {
@@ -262,17 +275,20 @@ impl Deformable {
         }
         if ticked {
             self.velocity = (summary.moment - self.summary.moment) / (self.topology.area * TICK_SECONDS);
+            let speed = (summary.speed_squared.sqrt() - self.frame_speed).max(0.0);
+            let travel = speed * TICK_SECONDS / self.topology.spacing.min_element();
+            self.contact_substeps.adapt(summary.touching, summary.pressed, self.last_substeps, travel);
         }
         let pieces = summary.pieces.iter().zip(&self.topology.pieces.areas);
         self.motions.clear();
         self.motions.extend(pieces.map(|(moments, &area)| RigidMotion::of_piece(moments, area)));
         match &mut self.kind {
-            Kind::Cloth(cloth) if ticked => cloth.apply_summary(&summary, self.last_substeps),
+            Kind::Cloth(cloth) if ticked => cloth.apply_summary(&summary),
             Kind::Cloth(_) => {}
             Kind::SoftBody(soft_body) => soft_body.apply_summary(&summary),
         }
-        let pin_impulse = if ticked { summary.pin_impulse } else { self.summary.pin_impulse };
-        self.summary = Summary { pin_impulse, ..summary };
+        let Summary { pin_impulse, crossings, .. } = if ticked { &summary } else { &self.summary };
+        self.summary = Summary { pin_impulse: *pin_impulse, crossings: *crossings, ..summary };
         false
     }
 
@@ -304,11 +320,23 @@ impl Deformable {
         self.summary.speed_squared.sqrt()
     }
 
-    /// What its own material needs in the next tick.
+    /// Its centre of mass, relative to its origin.
+    pub fn center(&self) -> Vec3 {
+        self.summary.moment / self.topology.area
+    }
+
+    /// It is measured only while some piece is free.
+    pub fn momentum(&self) -> Vec3 {
+        let pieces = self.motions.iter().zip(&self.topology.pieces.areas);
+        pieces.map(|(motion, area)| motion.velocity * *area).sum::<Vec3>() * self.density()
+    }
+
+    /// What its own material and contacts need in the next tick.
     pub fn substep_count(&self) -> u32 {
         match &self.kind {
-            Kind::Cloth(cloth) => cloth.substeps.count(),
-            Kind::SoftBody(soft_body) => soft_body.substep_count(),
+            Kind::Cloth(cloth) if cloth.spec.substeps.is_some() => cloth.substeps.count(),
+            Kind::Cloth(cloth) => cloth.substeps.count().max(self.contact_substeps.count()),
+            Kind::SoftBody(soft_body) => soft_body.substep_count().max(self.contact_substeps.count()),
         }
     }
 
@@ -320,16 +348,18 @@ impl Deformable {
 
     pub fn read(&self, readings: &mut Vec<(&'static str, Reading)>) {
         let summary = &self.summary;
-        readings.reserve_exact(10);
+        readings.reserve_exact(12);
         readings.extend([
             ("particles", Reading::Count(self.particle_count())),
             ("mass", Reading::Number(self.mass())),
-            ("center", Reading::Vector(self.origin + summary.moment / self.topology.area)),
+            ("center", Reading::Vector(self.origin + self.center())),
             ("min", Reading::Vector(self.origin + summary.min)),
             ("max", Reading::Vector(self.origin + summary.max)),
             ("pieces", Reading::Count(self.topology.pieces.count())),
             ("pin_force", Reading::Vector(summary.pin_impulse / TICK_SECONDS)),
             ("substeps", Reading::Count(self.substep_count().max(self.last_substeps))),
+            ("crossings", Reading::Count(summary.crossings)),
+            ("asleep", Reading::Flag(self.rest.is_asleep)),
         ]);
         match self.kind {
             Kind::Cloth(_) => readings.push(("max_strain", Reading::Number(summary.strain))),
@@ -346,13 +376,12 @@ impl Deformable {
         self.digest_dynamic_pins(digest).numbers(state).vector(self.origin).vector(self.summary.pin_impulse)
     }
 
-    pub fn tables(&self, primitives: &PrimitiveCache) -> BodyTables<'_> {
+    pub fn tables(&self, leaves: &LeafCache) -> BodyTables<'_> {
         let topology = &*self.topology;
         let elements = match &self.kind {
             Kind::Cloth(cloth) => &cloth.stencil.tables,
             Kind::SoftBody(_) => &topology.fem_mesh().expect("a soft body has cells").tables,
         };
-        let (faces, edge_count) = primitives.of(self);
         BodyTables {
             serial: self.serial,
             elements,
@@ -364,8 +393,7 @@ impl Deformable {
             uses_lines: self.cloth().is_some_and(|cloth| cloth.stencil.has_lines),
             sources: &topology.vertices,
             indices: &topology.indices,
-            faces,
-            edge_count,
+            leaves: leaves.of(self),
         }
     }
 }

@@ -6,14 +6,16 @@
 //! the drift, so a body that is also held by a floor or a rope feels a steady load as a steady force.
 
 use super::Deformables;
+use super::batch::Environment;
 use super::body::Deformable;
 use super::solver::records::ProxyRecord;
 use crate::TICK_SECONDS;
 use crate::hierarchy::Hierarchy;
 use crate::rigid::{BodyLoad, ROUNDS, RigidWorld, inertia_at};
-use crate::ropes::{RopeLoad, Ropes};
+use crate::ropes::{RopeLoad, Ropes, SegmentDrift};
 use glam::{Mat3, Quat, Vec3};
 use rapier3d_f64::prelude::RigidBody;
+use std::collections::BTreeMap;
 
 /// The fraction of a tick's drift that is added to the predicted force.
 const PREDICTION_GAIN: f32 = 0.3;
@@ -23,6 +25,8 @@ const MEAN_VELOCITY_FRACTION: f32 = (ROUNDS + 1) as f32 / (2 * ROUNDS) as f32;
 const ROLLING_RESISTANCE: f32 = 0.12;
 /// The fraction of an impact's energy that pinned cloth returns to a body with no restitution.
 const RESILIENCE: f32 = 0.04;
+/// The most by which damping amplifies an impulse on a rigid body.
+const MAX_DAMPING_GAIN: f32 = 6.0;
 /// Fixed-point units in the momentum of everything coupled, at 1 m/s.
 const FIXED_POINT_RANGE: f32 = (1 << 22) as f32;
 
@@ -31,9 +35,14 @@ const FIXED_POINT_RANGE: f32 = (1 << 22) as f32;
 pub enum CouplingTarget {
     /// By node.
     RigidBody(usize),
-    Rope {
+    RopeAttachment {
         deformable: usize,
         attachment: usize,
+    },
+    /// By the rope's node.
+    RopeSegment {
+        rope: usize,
+        segment: usize,
     },
 }
 
@@ -53,6 +62,15 @@ pub struct Coupling {
     pub target: CouplingTarget,
     pub deformables: Vec<usize>,
     pub is_pinned_to: bool,
+    pub sleep: Sleep,
+}
+
+/// Of the cloths and soft bodies of a coupling.
+#[derive(Clone, Copy, PartialEq)]
+pub enum Sleep {
+    Awake,
+    FallingAsleep,
+    Asleep,
 }
 
 /// An equal part of the body's mass. The rope gets the same inertia as the proxy, so that both respond to a tug alike.
@@ -86,9 +104,10 @@ fn rolling_resistance(body: &RigidBody, force: Vec3, angular_velocity: Vec3) -> 
 
 impl Deformables {
     /// The predicted loads on rigid bodies and ropes through the next tick.
-    pub fn loads(&self, hierarchy: &Hierarchy) -> (Vec<BodyLoad>, Vec<RopeLoad>) {
+    pub fn loads(&self, hierarchy: &Hierarchy, rigid: &RigidWorld) -> (Vec<BodyLoad>, Vec<RopeLoad>) {
         let on_bodies = self.predicted_loads.iter().filter_map(|(name, &PredictedLoad { force, torque, .. })| {
-            Some(BodyLoad { node: hierarchy.find(name)?, force: force.as_dvec3(), torque: torque.as_dvec3() })
+            let node = hierarchy.find(name).filter(|&node| rigid.body(node).is_some_and(|it| !it.is_sleeping()))?;
+            Some(BodyLoad { node, force: force.as_dvec3(), torque: torque.as_dvec3() })
         });
         let on_ropes = self
             .list
@@ -120,7 +139,16 @@ impl Deformables {
         [0, 1].map(|part| motion(body)[part] - self.starting_velocities[node][part])
     }
 
-    pub fn proxy(&self, coupling: &Coupling, substeps: u32, hierarchy: &Hierarchy, rigid: &RigidWorld) -> ProxyRecord {
+    /// Of all the cloths and soft bodies in a coupling.
+    fn coupled_mass(&self, coupling: &Coupling) -> f32 {
+        coupling.deformables.iter().map(|&deformable| self.list[deformable].mass()).sum()
+    }
+
+    pub fn proxy(&self, coupling: &Coupling, substeps: u32, environment: &Environment) -> ProxyRecord {
+        let Environment { hierarchy, rigid, ropes, .. } = environment;
+        if coupling.sleep != Sleep::Awake {
+            return ProxyRecord::default();
+        }
         let mut proxy = ProxyRecord {
             rotation: Quat::IDENTITY.to_array(),
             dt: TICK_SECONDS / substeps as f32,
@@ -130,12 +158,23 @@ impl Deformables {
             ..ProxyRecord::default()
         };
         let (mass, force) = match coupling.target {
-            CouplingTarget::Rope { deformable, attachment } => (
+            CouplingTarget::RopeAttachment { deformable, attachment } => (
                 rope_attachment_mass(&self.list[deformable]),
                 self.list[deformable].attachments.rope_attachments[attachment].force,
             ),
+            CouplingTarget::RopeSegment { rope, segment } => {
+                let state = ropes.segment_proxy(rope, segment, self.coupled_mass(coupling).into());
+                let Some((span, mass, forces)) = state else { return proxy };
+                let (span, mass, [near, far]) = (span.as_vec3(), mass as f32, forces.map(|force| force.as_vec3()));
+                let length_squared = span.length_squared().max(1e-8);
+                proxy.rotation = Quat::from_rotation_arc(Vec3::Y, span.normalize_or(Vec3::Y)).to_array();
+                proxy.inverse_inertia = Vec3::new(4.0, 0.0, 4.0) / length_squared;
+                proxy.angular_acceleration = span.cross(near - far) * (2.0 / (mass * length_squared));
+                (mass, near + far)
+            }
             CouplingTarget::RigidBody(node) => {
                 let Some(body) = rigid.body(node) else { return proxy };
+                proxy.max_damping_gain = MAX_DAMPING_GAIN;
                 let PredictedLoad {
                     force,
                     torque,
@@ -144,6 +183,8 @@ impl Deformables {
                     stored_energy,
                     contact_mass,
                 } = self.predicted_loads.get(&hierarchy.nodes[node].name).copied().unwrap_or_default();
+                // A body that slept through the CPU's part of the tick was given no load.
+                let [force, torque] = [force, torque].map(|load| if body.is_sleeping() { Vec3::ZERO } else { load });
                 let (axes, inverse_moments) =
                     (principal_axes(body), body.mass_properties().local_mprops.inv_principal_inertia.as_vec3());
                 (proxy.damping_velocity, proxy.damping_angular_velocity, proxy.stored_energy, proxy.contact_mass) =
@@ -171,8 +212,7 @@ impl Deformables {
             }
         };
         proxy.acceleration -= force / mass;
-        proxy.fixed_point_scale = FIXED_POINT_RANGE
-            / (mass + coupling.deformables.iter().map(|&deformable| self.list[deformable].mass()).sum::<f32>());
+        proxy.fixed_point_scale = FIXED_POINT_RANGE / (mass + self.coupled_mass(coupling));
         proxy.velocity_per_unit = 1.0 / (proxy.fixed_point_scale * mass);
         proxy
     }
@@ -186,12 +226,13 @@ impl Deformables {
         ropes: &mut Ropes,
     ) {
         let predicted_loads = std::mem::take(&mut self.predicted_loads);
+        let mut of_ropes = BTreeMap::<_, Vec<_>>::new();
         for (coupling, proxy) in drifts {
             if coupling.deformables.iter().any(|&deformable| self.list[deformable].diverged) {
                 continue;
             }
             match coupling.target {
-                CouplingTarget::Rope { deformable, attachment } => {
+                CouplingTarget::RopeAttachment { deformable, attachment } => {
                     let impulse = proxy.velocity * rope_attachment_mass(&self.list[deformable]);
                     let attachment = &mut self.list[deformable].attachments.rope_attachments[attachment];
                     // The rope cannot be displaced, so the attachment returns to it during the next tick.
@@ -200,6 +241,31 @@ impl Deformables {
                     attachment.force += impulse * (PREDICTION_GAIN / TICK_SECONDS);
                     if let (Some(rope), Some(along)) = (attachment.node, attachment.along) {
                         ropes.apply_impulse(rope, along, impulse);
+                    }
+                }
+                CouplingTarget::RopeSegment { rope, segment } => {
+                    let state = ropes.segment_proxy(rope, segment, self.coupled_mass(coupling).into());
+                    let Some((span, mass, _)) = state else { continue };
+                    let at_ends = |linear: Vec3, angular: Vec3| {
+                        [-0.5, 0.5].map(|side| linear.as_dvec3() + angular.as_dvec3().cross(span * side))
+                    };
+                    of_ropes.entry(rope).or_default().push(SegmentDrift {
+                        index: segment,
+                        mass,
+                        velocities: at_ends(proxy.velocity, proxy.angular_velocity),
+                        shifts: at_ends(proxy.position_drift, proxy.rotation_drift),
+                        is_touched: proxy.touched != 0,
+                    });
+                }
+                // A body that rests on them sleeps with them, and keeps its load for when they wake.
+                CouplingTarget::RigidBody(index) if coupling.sleep != Sleep::Awake => {
+                    let name = &hierarchy.nodes[index].name;
+                    let Some(&load) = predicted_loads.get(name) else { continue };
+                    self.predicted_loads.insert(name.clone(), load);
+                    if let Some(body) = rigid.body_mut(index).filter(|_| coupling.sleep == Sleep::FallingAsleep) {
+                        body.reset_forces(false);
+                        body.reset_torques(false);
+                        body.sleep();
                     }
                 }
                 CouplingTarget::RigidBody(index) => {
@@ -250,6 +316,7 @@ impl Deformables {
                 }
             }
         }
+        ropes.apply_drifts(&of_ropes, PREDICTION_GAIN.into());
         if !drifts.is_empty() {
             hierarchy.update_children();
         }

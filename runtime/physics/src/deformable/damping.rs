@@ -15,7 +15,7 @@ const MOMENT_ROUNDING: f64 = 1e-6;
 #[derive(Clone, Copy, Default)]
 pub struct RigidMotion {
     pub center: Vec3,
-    velocity: Vec3,
+    pub velocity: Vec3,
     angular_velocity: Vec3,
 }
 

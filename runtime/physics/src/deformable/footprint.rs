@@ -10,7 +10,7 @@ impl Deformables {
     pub fn add_footprint(&self, footprint: &mut Footprint) {
         footprint.own(&self.list);
         footprint.own(&self.starting_velocities);
-        self.primitives.rows().for_each(|rows| footprint.share_rows(rows));
+        self.leaves.rows().for_each(|rows| footprint.share_rows(rows));
         self.mesh_colliders.list.iter().for_each(|rows| footprint.share_rows(rows));
         for body in &self.list {
             let (topology, attachments) = (&body.topology, &body.attachments);

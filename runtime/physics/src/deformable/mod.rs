@@ -12,7 +12,9 @@ mod collision;
 mod coupling;
 mod damping;
 mod footprint;
+mod islands;
 mod pieces;
+mod sleep;
 mod soft_body;
 pub mod solver;
 mod spec;
@@ -32,8 +34,8 @@ pub use view::TopologyView;
 
 use crate::Event;
 use crate::hierarchy::{Hierarchy, Jumps};
+use collision::leaves::LeafCache;
 use collision::mesh_colliders::MeshColliders;
-use collision::primitives::{PrimitiveCache, is_coarse};
 use coupling::PredictedLoad;
 use glam::Vec3;
 use halyard_core::Diagnostic;
@@ -56,7 +58,7 @@ struct Blast {
 pub struct Deformables {
     pub list: Vec<Deformable>,
     next_serial: u64,
-    primitives: PrimitiveCache,
+    leaves: LeafCache,
     mesh_colliders: MeshColliders,
     /// By the name of the rigid body.
     predicted_loads: BTreeMap<Arc<str>, PredictedLoad>,
@@ -73,6 +75,8 @@ pub struct Deformables {
     /// Some cloth may have an event or a problem waiting.
     has_damage_reports: bool,
     has_pin_commands: bool,
+    /// The last tick's contacts did not fit, and that has been reported.
+    is_out_of_room: bool,
     /// Not yet reported.
     warnings: Vec<Diagnostic>,
 }
@@ -125,16 +129,17 @@ impl Deformables {
     /// Applies a node's new fields, which must have passed [`Self::can_tune`].
     pub fn tune(&mut self, node: usize, hierarchy: &Hierarchy) {
         let entity = &hierarchy.nodes[node].spec;
+        let has_company = self.list.len() > 1;
         let body = self.index_of(&entity.name).map(|index| &mut self.list[index]);
         let Some((body, spec)) = body.zip(Spec::of(entity)) else { return };
-        let had_primitives = (body.spec().self_collision(), is_coarse(body));
+        let had_leaves = body.needs_leaves(has_company);
         let material_changed = body.update_spec(node, spec, hierarchy);
-        self.tables_changed |= material_changed || had_primitives != (spec.self_collision(), is_coarse(body));
+        self.tables_changed |= material_changed || had_leaves != body.needs_leaves(has_company);
     }
 
     fn tables(&mut self) -> Vec<BodyTables<'_>> {
-        self.primitives.update(&self.list);
-        self.list.iter().map(|body| body.tables(&self.primitives)).collect()
+        self.leaves.update(&self.list);
+        self.list.iter().map(|body| body.tables(&self.leaves)).collect()
     }
 
     /// Moves bodies with the nodes that they hang from, where those have teleported.
@@ -144,8 +149,14 @@ impl Deformables {
         }
     }
 
+    pub fn wake_all(&mut self) {
+        self.list.iter_mut().for_each(|body| body.rest.wake());
+    }
+
     /// Throws particles outward from `center`, less and less out to `radius`.
     pub fn blast(&mut self, center: Vec3, radius: f32, impulse_per_square_metre: f32) {
+        let is_reached = |body: &&mut Deformable| body.swept_bounds(radius).contains_local_point(center);
+        self.list.iter_mut().filter(is_reached).for_each(|body| body.rest.wake());
         self.blasts.push_back(Blast { center, radius, impulse_per_square_metre });
     }
 

@@ -2,18 +2,17 @@
 
 use super::batch::Environment;
 use super::coupling::Coupling;
-use super::solver::{Batch, Solver, Summary};
+use super::solver::{BYTES_PER_PARTICLE, Batch, Solver, Submitted, Summary};
 use crate::air::wind::Air;
 use crate::capacity::Capacity;
 use crate::state::State;
 use halyard_core::Diagnostic;
-use halyard_gpu::Readback;
 use std::sync::Arc;
 
 /// A tick's GPU work that has been submitted and not yet read back.
 pub struct PendingSolve {
     /// `None` if the scene has no cloth or soft body.
-    pub readback: Option<Readback>,
+    pub submitted: Option<Submitted>,
     couplings: Vec<Coupling>,
 }
 
@@ -53,8 +52,8 @@ impl State {
             body.recenter_origin(&self.hierarchy);
             body.move_dynamic_pins(&self.hierarchy);
         }
-        let (batch, couplings) = self.batch(true);
-        Ok(PendingSolve { readback: solver.submit(batch)?, couplings })
+        let (batch, couplings) = self.batch(solver, true);
+        Ok(PendingSolve { submitted: solver.submit(batch)?, couplings })
     }
 
     /// Waits for the GPU, moves the coupled bodies, and applies tears. Returns the names of bodies that diverged.
@@ -63,12 +62,31 @@ impl State {
         solver: &mut Solver,
         pending: PendingSolve,
     ) -> Result<Vec<Arc<str>>, Diagnostic> {
-        let results = solver.finish(pending.readback)?;
-        let mut diverged = self.apply_summaries(results.summaries, true);
+        let results = solver.finish(pending.submitted)?;
+        self.report_room(results.is_out_of_room);
+        let mut diverged = self.apply_summaries(results.summaries, !results.is_out_of_room);
         let drifts: Vec<_> = pending.couplings.into_iter().zip(results.proxies).collect();
         self.deformables.apply_proxy_drifts(&drifts, &mut self.hierarchy, &mut self.rigid, &mut self.ropes);
         diverged.extend(self.tear_and_cut(solver)?);
         Ok(diverged)
+    }
+
+    fn max_buffer_bytes(&self) -> u64 {
+        self.capacity().particles.saturating_mul(BYTES_PER_PARTICLE)
+    }
+
+    fn report_room(&mut self, is_out_of_room: bool) {
+        if !std::mem::replace(&mut self.deformables.is_out_of_room, is_out_of_room) && is_out_of_room {
+            self.capacity().admits(u64::MAX);
+            let (tick, limit) = (self.world.tick, self.max_buffer_bytes() as f64 / 1e6);
+            self.deformables.warnings.push(Diagnostic::error(
+                format!(
+                    "in tick {tick} the contacts of cloths and soft bodies need more than {limit:.1} MB, which is this \
+                     GPU's largest buffer, so they stand still"
+                ),
+                "give them fewer particles or less `thickness`, or opt out with `colliders` and `self_collision: false`",
+            ));
+        }
     }
 
     /// Applies cuts, and the tears of a tick just run. Returns the names of bodies that diverged.
@@ -76,16 +94,14 @@ impl State {
         let (mut changed, mut used) = (Vec::new(), None);
         for index in 0..self.deformables.list.len() {
             if self.deformables.list[index].may_split() {
-                let (used, may_collide) = used.get_or_insert_with(|| {
-                    let may_collide = self.deformables.list.iter().any(|body| body.spec().self_collision());
-                    (self.deformables.list.iter().map(|body| body.cost(may_collide)).sum::<u64>(), may_collide)
-                });
+                let used =
+                    used.get_or_insert_with(|| self.deformables.list.iter().map(|body| body.cost()).sum::<u64>());
                 let capacity = self.capacity().clone();
                 let body = &mut self.deformables.list[index];
-                let others = *used - body.cost(*may_collide);
+                let others = *used - body.cost();
                 let particles =
                     body.split(solver.read_body(index)?, self.world.tick, (&capacity, others), &self.hierarchy);
-                *used = others + body.cost(*may_collide);
+                *used = others + body.cost();
                 self.deformables.has_damage_reports = true;
                 changed.extend(particles.map(|particles| (index, particles)));
             }
@@ -104,32 +120,34 @@ impl State {
     /// Uploads everything to a solver that was running another state.
     pub fn reload_solver(&mut self, solver: &mut Solver) {
         self.arrange(solver);
-        solver.load(&mut self.batch(false).0);
+        solver.load(&mut self.batch(solver, false).0);
     }
 
     fn arrange(&mut self, solver: &mut Solver) {
         solver.arrange(&self.deformables.tables());
     }
 
-    fn batch(&mut self, ticking: bool) -> (Batch, Vec<Coupling>) {
+    fn batch(&mut self, solver: &Solver, ticking: bool) -> (Batch, Vec<Coupling>) {
+        let (has_custom_forces, max_bytes) = (solver.passes().has_custom_forces(), self.max_buffer_bytes());
         let Self { world, hierarchy, rigid, ropes, deformables, grab, .. } = self;
-        let (grab, air) = (grab.as_ref(), &Air::of_tick(world, hierarchy));
-        deformables.batch(
-            &Environment { tick: world.tick, settings: &world.settings, air, hierarchy, rigid, ropes, grab },
-            ticking,
-        )
+        let (tick, settings, grab, air) = (world.tick, &world.settings, grab.as_ref(), &Air::of_tick(world, hierarchy));
+        let environment =
+            Environment { tick, settings, air, hierarchy, rigid, ropes, grab, has_custom_forces, max_bytes };
+        deformables.batch(&environment, ticking)
     }
 
     /// Runs the passes with no time passing, and waits for them.
     fn run_solver(&mut self, solver: &mut Solver) -> Result<Vec<Arc<str>>, Diagnostic> {
-        let readback = solver.submit(self.batch(false).0)?;
-        Ok(self.apply_summaries(solver.finish(readback)?.summaries, false))
+        let submitted = solver.submit(self.batch(solver, false).0)?;
+        Ok(self.apply_summaries(solver.finish(submitted)?.summaries, false))
     }
 
     fn apply_summaries(&mut self, summaries: Vec<Summary>, ticking: bool) -> Vec<Arc<str>> {
         let deformables = self.deformables.list.iter_mut().zip(summaries);
         deformables
-            .filter_map(|(body, summary)| body.apply_summary(summary, ticking).then(|| body.name.clone()))
+            .filter_map(|(body, summary)| {
+                body.apply_summary(summary, ticking && !body.rest.is_asleep).then(|| body.name.clone())
+            })
             .collect()
     }
 }

@@ -24,14 +24,10 @@ pub struct BroadPhase {
 }
 
 impl BroadPhase {
-    pub fn new(items: Vec<(usize, Aabb)>) -> Self {
-        Self::with_leaf_size(LEAF_SIZE, items)
-    }
-
-    /// No cluster of `leaf_size` or fewer is divided, and so there are at most `4 / leaf_size` clusters for each item.
-    pub fn with_leaf_size(leaf_size: usize, mut items: Vec<(usize, Aabb)>) -> Self {
-        let mut tree = Self { entries: Vec::with_capacity(items.len() + 4 * items.len() / leaf_size) };
-        let fits_one_leaf = items.len() <= leaf_size;
+    /// No cluster of [`LEAF_SIZE`] or fewer is divided, and so there are at most `4 / LEAF_SIZE` clusters for each item.
+    pub fn new(mut items: Vec<(usize, Aabb)>) -> Self {
+        let mut tree = Self { entries: Vec::with_capacity(items.len() + 4 * items.len() / LEAF_SIZE) };
+        let fits_one_leaf = items.len() <= LEAF_SIZE;
         items.retain(|&(id, bounds)| {
             let is_clustered =
                 !fits_one_leaf && [bounds.mins, bounds.maxs].iter().all(|corner| corner.length() < MAX_EXTENT);
@@ -39,7 +35,7 @@ impl BroadPhase {
             is_clustered
         });
         if !items.is_empty() {
-            tree.add_cluster(leaf_size, &mut items);
+            tree.add_cluster(&mut items);
         }
         tree
     }
@@ -60,11 +56,11 @@ impl BroadPhase {
         })
     }
 
-    fn add_cluster(&mut self, leaf_size: usize, items: &mut [(usize, Aabb)]) {
+    fn add_cluster(&mut self, items: &mut [(usize, Aabb)]) {
         let position = self.entries.len();
         let union = items.iter().fold(items[0].1, |union, (_, bounds)| union.merged(bounds));
         self.entries.push((Kind::Cluster(0), union));
-        if items.len() <= leaf_size {
+        if items.len() <= LEAF_SIZE {
             items.sort_unstable_by_key(|(id, _)| *id);
             self.entries.extend(items.iter().map(|&(id, bounds)| (Kind::Item(id), bounds)));
         } else {
@@ -73,8 +69,8 @@ impl BroadPhase {
             let along = |bounds: &Aabb| bounds.mins[axis] + bounds.maxs[axis];
             items.select_nth_unstable_by(half, |a, b| along(&a.1).total_cmp(&along(&b.1)).then(a.0.cmp(&b.0)));
             let (first, second) = items.split_at_mut(half);
-            self.add_cluster(leaf_size, first);
-            self.add_cluster(leaf_size, second);
+            self.add_cluster(first);
+            self.add_cluster(second);
         }
         self.entries[position].0 = Kind::Cluster(self.entries.len() - position - 1);
     }

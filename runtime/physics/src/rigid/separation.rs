@@ -69,7 +69,7 @@ impl RigidWorld {
         let handle = self.handle(index)?;
         let body = &self.physics.bodies[handle];
         for &collider in body.colliders() {
-            if shift.length() > SLOP && shift.is_finite() {
+            if shift.length() > 0.01 * SLOP && shift.is_finite() {
                 shift = slide(&self.physics, handle, &self.physics.colliders[collider], shift);
             }
         }

@@ -25,6 +25,7 @@ impl Ropes {
                 _ => Rope::new(node.name.clone(), material),
             };
             rope.node = index;
+            rope.collision.rope_contacts.clear();
             rope.collision
                 .contacts
                 .retain_mut(|contact| renumber(contact.node).map(|node| contact.node = node).is_some());

@@ -8,6 +8,7 @@ mod building;
 mod chain;
 mod collision;
 mod commands;
+mod coupling;
 mod damage;
 mod footprint;
 mod forces;
@@ -17,6 +18,8 @@ mod readings;
 mod rope;
 mod solver;
 mod winch;
+
+pub use coupling::SegmentDrift;
 
 use crate::Event;
 use crate::air::wind::Air;
@@ -53,6 +56,8 @@ pub struct Ropes {
     diverged: Vec<usize>,
     /// Cuts made since the last tick. They are reported even if their ropes have since been removed or reset.
     cuts: Vec<Event>,
+    /// The pairs, by index, that may touch in this tick.
+    nearby_ropes: Vec<[usize; 2]>,
     /// By each island's first rope.
     patterns: Vec<CachedPattern>,
     system: System,
@@ -74,6 +79,7 @@ impl Ropes {
             (rope.has_run, rope.needs_draping) = (true, false);
             rope.chain.recover_extra_length();
             rope.chain.apply_air_drag(&rope.material, air);
+            rope.begin_coupling();
         }
         for load in loads {
             let Some(index) = self.index_of(load.rope) else { continue };
@@ -83,6 +89,7 @@ impl Ropes {
             });
         }
         self.find_nearby(hierarchy, rigid);
+        self.find_nearby_ropes();
     }
 
     /// Solves one round, counted from 1, and adds the forces to rapier's bodies.
@@ -98,6 +105,7 @@ impl Ropes {
             rope.turn_winch(round);
             rope.find_contacts(round, hierarchy, rigid);
         }
+        self.find_rope_contacts();
         self.solve_islands(round, hierarchy, rigid);
         for (rope, starts) in self.list.iter_mut().zip(starts) {
             rope.undo_crossings(&starts, round, hierarchy, rigid);

@@ -2,6 +2,7 @@
 
 use super::chain::Chain;
 use super::collision::contacts::ContactCache;
+use super::coupling::CouplingState;
 use super::damage::Damage;
 use super::forces::Damping;
 use super::material::Material;
@@ -47,6 +48,7 @@ pub struct Rope {
     /// At `from` and `to`.
     pub attachments: [Option<Attachment>; 2],
     pub collision: ContactCache,
+    pub coupling: CouplingState,
     pub damage: Damage,
     pub winch: Winch,
     /// For the current round.

@@ -10,7 +10,7 @@ impl State {
     /// Adds to the tick's events and contacts. Returns the nodes that diverged.
     pub fn solve_cpu_tick(&mut self) -> Vec<usize> {
         let Self { world, hierarchy, rigid, ropes, joints, contacts, deformables, events, grab, .. } = self;
-        let (mut body_loads, mut rope_loads) = deformables.loads(hierarchy);
+        let (mut body_loads, mut rope_loads) = deformables.loads(hierarchy, rigid);
         if let Some(grab) = grab {
             body_loads.extend(grab.body_load(hierarchy, rigid));
             rope_loads.extend(grab.rope_load(hierarchy, ropes));

@@ -10,12 +10,12 @@ const STIFF_MODULUS: f32 = 1e8;
 
 #[derive(Clone, Copy, Default)]
 pub struct Placement {
-    world_from_local: Pose,
+    pub world_from_local: Pose,
     /// It is a dynamic body or a descendant of one.
     is_moved_by_forces: bool,
 }
 
-type Placements<'a> = BTreeMap<&'a str, Placement>;
+pub type Placements<'a> = BTreeMap<&'a str, Placement>;
 
 /// The initial placement of every entity.
 pub fn placements(scene: &Scene) -> Placements<'_> {

@@ -2,6 +2,7 @@
 
 mod connections;
 mod meshes;
+mod overlaps;
 
 use crate::error::SceneError;
 use crate::validator::Validator;
@@ -22,6 +23,7 @@ pub fn find(scene: &Scene) -> Vec<(Vec<Step>, SceneError)> {
     let interacting = interacting_bodies(scene);
     let placements = connections::placements(scene);
     let ropes: BTreeSet<_> = scene.entities.iter().filter(|it| it.rope.is_some()).map(|it| it.name.as_str()).collect();
+    let overlaps = overlaps::find(scene, &placements, &ropes);
     let mut reported = BTreeSet::new();
     let mut check = Validator::default();
     unused_materials(&mut check, scene);
@@ -49,9 +51,16 @@ pub fn find(scene: &Scene) -> Vec<(Vec<Step>, SceneError)> {
             );
             check.report_field("prefab", cause, "set it in this scene if it is wanted, and remove it from the prefab");
         }
+        if let Some(cloth) = &entity.cloth {
+            check.within("cloth", |check| fabric(check, cloth));
+        }
         if let Some(cloth @ ClothSpec { mesh: None, .. }) = &entity.cloth {
             check.within("cloth", |check| check.each("pins", &cloth.pins, |check, pins| pin_box(check, cloth, pins)));
             check.within("cloth", |check| rope_pins_with_default_pinning(check, cloth, &ropes));
+        }
+        if let Some(cause) = overlaps.get(entity.name.as_str()) {
+            let remedy = "they will be eased apart, unless pins hold them so. Move one clear, or list in `colliders` what it should meet";
+            check.report_field(if entity.cloth.is_some() { "cloth" } else { "soft_body" }, cause.clone(), remedy);
         }
         connections::check(check, entity, &placements);
     });
@@ -76,6 +85,19 @@ fn interacting_bodies(scene: &Scene) -> BTreeSet<&str> {
         }
     }
     found
+}
+
+fn fabric(check: &mut Validator, cloth: &ClothSpec) {
+    /// In kg/m². Chain mail is about half of this, and the lightest cloth in g/m² is more.
+    const MAX_LIKELY_DENSITY: f32 = 15.0;
+    if let Some(density) = cloth.density.filter(|&density| density > MAX_LIKELY_DENSITY) {
+        let remedy = format!("if that is in g/m², write {}", density / 1000.0);
+        check.report_field("density", format!("{density} kg/m² is far heavier than any fabric"), remedy);
+    }
+    if cloth.fabric.is_some() && cloth.stiffness != ClothSpec::default().stiffness {
+        let remedy = "remove it, and set `bending_stiffness` or another stiffness to change the fabric";
+        check.report_field("stiffness", "`stiffness` has no effect, since `fabric` gives the stiffnesses", remedy);
+    }
 }
 
 fn pin_box(check: &mut Validator, cloth: &ClothSpec, pins: &PinBox) {

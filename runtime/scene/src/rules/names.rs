@@ -38,8 +38,8 @@ impl<'a> Names<'a> {
     /// Checks a `colliders` field.
     pub fn colliders(&self, check: &mut Validator, listed: Option<&[String]>) {
         check.each("colliders", listed.unwrap_or_default(), |check, name| {
-            if self.find(check, name).is_some_and(|entity| !entity.is_solid()) {
-                let cause = format!("\"{}\" has no collider", shortened(name));
+            if self.find(check, name).is_some_and(|entity| !entity.collides()) {
+                let cause = format!("\"{}\" has no collider, cloth, soft body or rope", shortened(name));
                 check.report(cause, "give it one, or take it off this list");
             }
         });

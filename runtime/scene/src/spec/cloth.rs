@@ -64,8 +64,8 @@ spec! {
         friction: Option<f32> = None => non_negative(1.5), implied();
         /// The only entities that it collides with. If unset, all of them.
         colliders: Option<Vec<String>> = None => names(Referent::Collider), absent("all");
-        /// Whether it collides with itself. Two cloths or soft bodies collide when either sets this.
-        self_collision: bool = false;
+        /// Whether it collides with itself. It meets other things unless `colliders` leaves them out.
+        self_collision: bool = true;
         /// The force per metre of width at which it tears: 100 for tissue, 20,000 for sailcloth.
         tear_strength: Option<f32> = None
             => unit("N/m"), valid(1e-6..=1e12), logarithmic(10.0, 1e5), absent("never tears"), typical(1000.0);

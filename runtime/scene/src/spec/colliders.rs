@@ -16,6 +16,11 @@ impl Entity {
         self.collider.is_some() || self.terrain.is_some()
     }
 
+    /// Whether a `colliders` list can name it.
+    pub fn collides(&self) -> bool {
+        self.is_solid() || self.deforms() || self.rope.is_some()
+    }
+
     /// Whether it is a plane or a terrain.
     pub fn is_floor(&self) -> bool {
         self.terrain.is_some() || self.collider.as_ref().is_some_and(|collider| collider.shape == Shape::Plane)

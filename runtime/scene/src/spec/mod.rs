@@ -160,11 +160,6 @@ impl Entity {
         matches!(self.body, Body::Dynamic(_))
     }
 
-    pub fn has_self_collision(&self) -> bool {
-        let cloth = self.cloth.as_ref().map(|cloth| cloth.self_collision);
-        cloth.or(self.soft_body.as_ref().map(|body| body.self_collision)).unwrap_or(false)
-    }
-
     /// The pin boxes of a cloth or a soft body.
     pub fn pins(&self) -> &[PinBox] {
         let cloth = self.cloth.as_ref().map(|cloth| &cloth.pins[..]);

@@ -31,7 +31,7 @@ spec! {
         pins: Vec<PinBox> = Vec::new();
         /// The only entities that it collides with. If unset, all of them.
         colliders: Option<Vec<String>> = None => names(Referent::Collider), absent("all");
-        /// Whether it collides with itself. Two cloths or soft bodies collide when either sets this.
+        /// Whether it collides with itself. It meets other things unless `colliders` leaves them out.
         self_collision: bool = false;
         /// Scales the wind that acts on it.
         wind_response: f32 = 1.0 => non_negative(3.0);

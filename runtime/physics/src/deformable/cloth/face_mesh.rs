@@ -141,13 +141,17 @@ impl FaceMesh {
     /// For each particle, two vectors. Their dot products with the rest offset to a neighbour are that neighbour's
     /// weights in a least-squares fit of the surface's two tangents.
     pub fn tangent_weights(&self) -> Vec<[Vec3; 2]> {
-        let mut normals = vec![Vec3::ZERO; self.rest_particles.len()];
+        let mut normals = vec![[Vec3::ZERO; 2]; self.rest_particles.len()];
         for corner in 0..self.corners.len() {
-            let (sum, normal) = (&mut normals[self.particle(corner)], self.vector_area(corner));
-            // Faces that are folded back, or wound the other way, must not cancel.
-            *sum += if sum.dot(normal) < 0.0 { -normal } else { normal };
+            let ([sum, aligned], normal) = (&mut normals[self.particle(corner)], self.vector_area(corner));
+            *sum += normal;
+            *aligned += if aligned.dot(normal) < 0.0 { -normal } else { normal };
         }
-        let plane = |normal: &Vec3| normal.normalize_or(Vec3::Z).any_orthonormal_pair();
+        // The sum is right at a crease too, unless its faces are folded flat or wound the other way, and cancel.
+        let plane = |&[sum, aligned]: &[Vec3; 2]| {
+            let normal = if sum.length() > 0.02 * aligned.length() { sum } else { aligned };
+            normal.normalize_or(Vec3::Z).any_orthonormal_pair()
+        };
         let planes: Vec<_> = normals.iter().map(plane).collect();
         let mut moments = vec![glam::DVec3::ZERO; self.rest_particles.len()];
         for ends in self.edges().map(|half_edges| half_edges[0].ends.map(|end| end as usize)) {

@@ -50,11 +50,16 @@ impl Grid {
 
     /// The particles of each quad, anticlockwise from the diagonal that it is drawn with.
     pub fn quads(self) -> impl Iterator<Item = [u32; 4]> {
-        self.cells().filter(move |cell| (*cell + 1).cmplt(self.counts).all()).map(move |cell| {
-            let [a, b, c, d] = [(0, 0), (0, 1), (1, 1), (1, 0)].map(|corner| self.index(cell + UVec2::from(corner)));
-            // Alternating diagonals give folds no favoured direction.
-            if cell.element_sum() % 2 == 0 { [a, b, c, d] } else { [b, c, d, a] }
-        })
+        self.cells()
+            .filter(move |cell| (*cell + 1).cmplt(self.counts).all())
+            .map(move |cell| Self::corners(cell).map(|it| self.index(it)))
+    }
+
+    /// Of one quad, in that order.
+    pub fn corners(cell: UVec2) -> [UVec2; 4] {
+        let [a, b, c, d] = [(0, 0), (0, 1), (1, 1), (1, 0)].map(|corner| cell + UVec2::from(corner));
+        // Alternating diagonals give folds no favoured direction.
+        if cell.element_sum().is_multiple_of(2) { [a, b, c, d] } else { [b, c, d, a] }
     }
 
     pub fn uv(&self, cell: UVec2) -> Vec2 {

@@ -138,8 +138,7 @@ impl Cloth {
         tearing_strain.unwrap_or(self.spec.strain_limit - 1.0).max(1e-3)
     }
 
-    /// Takes the results of a tick that had `last_substeps`.
-    pub fn apply_summary(&mut self, summary: &Summary, last_substeps: u32) {
+    pub fn apply_summary(&mut self, summary: &Summary) {
         let limit = (self.spec.strain_limit - 1.0).max(0.002);
         let strain = Strain {
             // Triangles have no error below the locking strain.
@@ -147,7 +146,7 @@ impl Cloth {
             before_limit: summary.strain_before_limit / limit,
             after_limit: summary.strain / limit,
         };
-        self.substeps.adapt(strain, summary.overstretched, summary.overlap, last_substeps);
+        self.substeps.adapt(strain, summary.overstretched, summary.touching > 0);
         self.damage.watch(1.0 + summary.elastic_strain > self.warning_stretch());
     }
 

@@ -49,13 +49,15 @@ pub struct Stencil {
     pub bounds: FrequencyBounds,
     /// See [`Self::max_length`]. Empty if all edges follow threads.
     pub max_lengths: Vec<f32>,
+    /// At rest, with diagonals.
+    pub longest_edge: f32,
 }
 
 impl Stencil {
     pub fn new(topology: &Topology, source: StencilSource) -> Self {
         let has_lines = source.suits_lines && topology.intact_grid().is_some();
         let (tables, bounds, max_lengths) = Default::default();
-        let mut stencil = Self { source, tables, has_lines, bounds, max_lengths };
+        let mut stencil = Self { source, tables, has_lines, bounds, max_lengths, longest_edge: 0.0 };
         let faces = match &topology.elements {
             Elements::Grid(grid) => {
                 source.needs_triangles.then(|| Cow::Owned(FaceMesh::from_grid(*grid, &topology.positions)))
@@ -77,6 +79,7 @@ impl Stencil {
         let ((triangles, bounds), yarns) = (triangles.unwrap_or_default(), yarns.unwrap_or_default());
         (stencil.tables.triangles, stencil.bounds) = (triangles.into(), bounds);
         (stencil.tables.yarn_nodes, stencil.tables.yarn_ends) = (yarns.nodes.into(), yarns.ends);
+        stencil.longest_edge = stencil.tables.rest_states.iter().map(|it| it.longest_edge).fold(0.0, f32::max);
         stencil
     }
 

@@ -183,7 +183,6 @@ impl Cloth {
         let stiffness = threads.min(Vec2::splat(stable));
         let compression = self.compression_stiffness() * softening;
         record.flags |= USES_TRIANGLES;
-        record.unit_mass = material.density * topology.mean_area();
         record.membrane = MembraneRecord { stiffness, compression, shear, locked: stable, strength: UNREACHED };
         if self.method == Method::Yarns {
             record.flags |= USES_YARNS;

@@ -23,6 +23,8 @@ pub struct MeshColliders {
     /// By the mesh's address, and whether its convex hull is used.
     prepared: BTreeMap<(usize, bool), Prepared>,
     pub list: Vec<Rows<Padded>>,
+    /// How often it has been cleared, after which an index may mean another mesh.
+    pub generation: u64,
 }
 
 impl MeshColliders {
@@ -48,7 +50,7 @@ impl MeshColliders {
         };
         let used: BTreeSet<_> = shapes.filter_map(address).collect();
         if !self.prepared.keys().all(|(address, _)| used.contains(address)) {
-            *self = Self::default();
+            *self = Self { generation: self.generation + 1, ..Self::default() };
         }
     }
 }

@@ -1,7 +1,7 @@
 //! The CPU's part of collision: the broad phase, and the tables that the passes in `sim/collision/` read.
 
+pub mod leaves;
 pub mod mesh_colliders;
 pub mod pairs;
-pub mod primitives;
 mod shape_bvh;
 pub mod shapes;

@@ -1,26 +1,24 @@
 //! A BVH over a body's convex colliders, so that each particle tests only those near it.
 //!
-//! The nodes are stored among the shapes in depth-first order. `nearby_colliders` in `sim/step/begin_tick.wgsl` walks
-//! them.
+//! The nodes are stored among the shapes in depth-first order. `sim/collision/nearby_colliders.wgsl` walks them.
 
 use super::shapes::{BVH_NODE, PLANE};
-use crate::deformable::solver::records::{KinematicShape, NO_COLLIDER, NO_INDEX};
+use crate::deformable::solver::records::{KinematicShape, NO_INDEX};
 use crate::math::broad_phase::{BroadPhase, Kind};
 use glam::{Mat3, Quat, Vec3};
 use parry3d::bounding_volume::Aabb;
 
 /// Up to this many colliders are quicker to test one by one.
-const MAX_UNSORTED: usize = 16;
+const MAX_UNSORTED: usize = 8;
 
-/// Rearranges the shapes from `first` on into a BVH. Leaves are sized so that every entry's index fits in 16 bits.
+/// Rearranges the shapes from `first` on into a BVH.
 pub fn build(shapes: &mut Vec<KinematicShape>, first: usize) {
     let count = shapes.len() - first;
     if count <= MAX_UNSORTED {
         return;
     }
     let colliders = shapes.split_off(first);
-    let leaf_size = (4 * count / (NO_COLLIDER as usize - count).max(1) + 1).max(MAX_UNSORTED / 2);
-    let tree = BroadPhase::with_leaf_size(leaf_size, colliders.iter().map(bounds).enumerate().collect());
+    let tree = BroadPhase::new(colliders.iter().map(bounds).enumerate().collect());
     shapes.extend(tree.entries.iter().map(|&(kind, bounds)| match kind {
         Kind::Item(number) => colliders[number],
         Kind::Cluster(descendants) => KinematicShape {

@@ -6,30 +6,58 @@ use super::shape_bvh;
 use crate::TICK_SECONDS;
 use crate::deformable::batch::Environment;
 use crate::deformable::body::Deformable;
-use crate::deformable::coupling::{Coupling, CouplingTarget};
-use crate::deformable::solver::records::{KinematicShape, NO_COLLIDER, NO_INDEX};
+use crate::deformable::coupling::{Coupling, CouplingTarget, Sleep};
+use crate::deformable::solver::records::{COLLIDER_SLOTS, KinematicShape, NO_INDEX};
 use crate::deformable::topology::TopologySource;
 use crate::math::broad_phase::BroadPhase;
-use crate::math::precision::{DPose, widen_bounds};
-use glam::{Vec3, vec3};
+use crate::math::precision::{DPose, narrow_bounds, widen_bounds};
+use glam::{DVec3, Quat, Vec3, vec3};
 use halyard_scene::{Collider, Pose, Shape};
+use parry3d::bounding_volume::{Aabb, BoundingVolume};
 use std::collections::{BTreeMap, BTreeSet};
 
 /// Colliders are considered within this many metres beyond a body's own travel.
 const MARGIN: f32 = 0.35;
+/// The same for the segments of ropes, each of which costs a proxy.
+const ROPE_MARGIN: f32 = 0.1;
 
 // The values of `KinematicShape.kind` in `sim/collision/signed_distance.wgsl`.
 pub const PLANE: u32 = 0;
 const ROUNDED_BOX: u32 = 1;
 const CYLINDER: u32 = 2;
-const MESH: u32 = 3;
+pub const MESH: u32 = 3;
 pub const BVH_NODE: u32 = 4;
+
+/// Where one body's shapes lie in the list: its anchors, its convex colliders with their BVH, and its mesh colliders.
+#[derive(Clone, Copy, Default)]
+pub struct ShapeRanges {
+    pub first: usize,
+    pub colliders: usize,
+    pub meshes: usize,
+    pub end: usize,
+    pub has_ropes: bool,
+}
+
+#[derive(Clone, Copy)]
+pub struct BodyShapes<'a> {
+    pub anchors: &'a [KinematicShape],
+    pub colliders: &'a [KinematicShape],
+    pub has_ropes: bool,
+}
+
+impl ShapeRanges {
+    pub fn of(self, shapes: &[KinematicShape]) -> BodyShapes<'_> {
+        let (anchors, colliders) = (&shapes[self.first..self.colliders], &shapes[self.colliders..self.end]);
+        BodyShapes { anchors, colliders, has_ropes: self.has_ropes }
+    }
+}
 
 pub struct ShapeList<'a> {
     environment: &'a Environment<'a>,
     ticking: bool,
     /// Colliders that move in this tick, with their paths: rapier's broad phase knows only where they end.
     swept: BroadPhase,
+    ropes: BroadPhase,
     /// Scratch space, reused from body to body.
     nearby: Vec<usize>,
     proxies: BTreeMap<CouplingTarget, usize>,
@@ -44,7 +72,9 @@ impl<'a> ShapeList<'a> {
         let moved = moved.filter(|(_, node)| ticking && node.has_moved());
         let swept =
             moved.filter_map(|(index, node)| Some((index, environment.rigid.swept_bounds(index, node)?))).collect();
+        let ropes = environment.ropes.swept_bounds().take_while(|_| ticking && deformables > 0);
         Self {
+            ropes: BroadPhase::new(ropes.map(|(node, [min, max])| (node, narrow(min, max))).collect()),
             environment,
             ticking,
             swept: BroadPhase::new(swept),
@@ -56,7 +86,22 @@ impl<'a> ShapeList<'a> {
         }
     }
 
-    pub fn add_anchors(&mut self, index: usize, deformable: &Deformable) {
+    pub fn add(&mut self, index: usize, deformable: &Deformable, mesh_colliders: &mut MeshColliders) -> ShapeRanges {
+        let first = self.shapes.len();
+        self.add_anchors(index, deformable);
+        let (colliders, mut meshes, mut has_ropes) = (self.shapes.len(), Vec::new(), false);
+        if self.ticking && !deformable.diverged {
+            self.add_ropes(index, deformable);
+            has_ropes = self.shapes.len() > colliders;
+            meshes = self.add_colliders(index, deformable, mesh_colliders);
+            self.has_sharp_colliders |= self.shapes.len() - colliders > COLLIDER_SLOTS;
+            shape_bvh::build(&mut self.shapes, colliders);
+        }
+        self.shapes.extend(&meshes);
+        ShapeRanges { first, colliders, meshes: self.shapes.len() - meshes.len(), end: self.shapes.len(), has_ropes }
+    }
+
+    fn add_anchors(&mut self, index: usize, deformable: &Deformable) {
         for anchor in &deformable.attachments.anchors {
             let node = anchor.node.filter(|_| anchor.holds_pins);
             let start = anchor
@@ -74,8 +119,12 @@ impl<'a> ShapeList<'a> {
                 .filter(|_| self.ticking)
                 .unwrap_or(attachment.position);
             let poses = [attachment.position, end].map(|position| Pose::from_translation(position - deformable.origin));
-            let proxy =
-                self.couple(CouplingTarget::Rope { deformable: index, attachment: number }, index, deformable, true);
+            let proxy = self.couple(
+                CouplingTarget::RopeAttachment { deformable: index, attachment: number },
+                index,
+                deformable,
+                true,
+            );
             self.shapes.push(KinematicShape {
                 pivot: attachment.rest_position,
                 proxy,
@@ -84,16 +133,49 @@ impl<'a> ShapeList<'a> {
         }
     }
 
-    /// Mesh colliders go last. Returns their count.
-    pub fn add_colliders(
+    /// Adds a capsule for each segment that is near, but for those of a rope that the body is pinned to.
+    fn add_ropes(&mut self, index: usize, deformable: &Deformable) {
+        let (Environment { ropes, hierarchy, .. }, bounds) = (self.environment, deformable.swept_bounds(ROPE_MARGIN));
+        let is_pinned_to = |node| deformable.attachments.rope_attachments.iter().any(|it| it.node == Some(node));
+        let meets = |&node: &usize| deformable.collides_with(&hierarchy.nodes[node].name) && !is_pinned_to(node);
+        let mut near: Vec<_> = self.ropes.overlapping(bounds).filter(meets).collect();
+        near.sort_unstable();
+        for node in near {
+            for path in ropes.segment_paths(node, &deformable.name) {
+                let points = path.ends.as_flattened().iter();
+                let (min, max) = points.fold((DVec3::MAX, DVec3::MIN), |(min, max), &at| (min.min(at), max.max(at)));
+                if !narrow(min, max).intersects(&bounds) {
+                    continue;
+                }
+                let ends = path.ends.map(|ends| ends.map(|end| (end - deformable.origin.as_dvec3()).as_vec3()));
+                let [before, after] = ends.map(|[from, to]| (to - from).normalize_or(Vec3::Y));
+                let start = Quat::from_rotation_arc(Vec3::Y, before);
+                let rotations = [start, Quat::from_rotation_arc(before, after) * start];
+                let poses = [0, 1].map(|at| Pose::from_parts(ends[at][0].midpoint(ends[at][1]), rotations[at]));
+                let target = CouplingTarget::RopeSegment { rope: node, segment: path.index };
+                let proxy = self.couple(target, index, deformable, false);
+                self.shapes.push(KinematicShape {
+                    kind: ROUNDED_BOX,
+                    half_size: Vec3::Y * ends.iter().map(|[from, to]| 0.5 * from.distance(*to)).fold(0.0, f32::max),
+                    radius: path.radius,
+                    friction: path.friction.midpoint(deformable.friction()),
+                    proxy,
+                    ..moving_between(poses, Vec3::ZERO)
+                });
+            }
+        }
+    }
+
+    /// Adds the convex colliders that are near, and returns the mesh colliders.
+    fn add_colliders(
         &mut self,
         index: usize,
         deformable: &Deformable,
         mesh_colliders: &mut MeshColliders,
-    ) -> usize {
-        let (first, mut meshes, mut nearby) = (self.shapes.len(), Vec::new(), std::mem::take(&mut self.nearby));
+    ) -> Vec<KinematicShape> {
+        let (mut meshes, mut nearby) = (Vec::new(), std::mem::take(&mut self.nearby));
         self.find_nearby(deformable, &mut nearby);
-        for &node in nearby.iter().take(NO_COLLIDER as usize) {
+        for &node in &nearby {
             let Some(collider) = &self.environment.hierarchy.nodes[node].spec.solid() else { continue };
             let moving = with_collider_shape(
                 self.moving_frame(index, deformable, node, [Pose::IDENTITY; 2], false),
@@ -114,9 +196,7 @@ impl<'a> ShapeList<'a> {
             }
         }
         self.nearby = nearby;
-        shape_bvh::build(&mut self.shapes, first);
-        self.shapes.extend(&meshes);
-        meshes.len()
+        meshes
     }
 
     /// Node indices, in order.
@@ -167,7 +247,7 @@ impl<'a> ShapeList<'a> {
         }
         let proxy = *self.proxies.entry(target).or_insert(self.couplings.len());
         if proxy == self.couplings.len() {
-            self.couplings.push(Coupling { target, deformables: Vec::new(), is_pinned_to: false });
+            self.couplings.push(Coupling { target, deformables: Vec::new(), is_pinned_to: false, sleep: Sleep::Awake });
         }
         let coupling = &mut self.couplings[proxy];
         coupling.is_pinned_to |= is_pinned;
@@ -176,6 +256,10 @@ impl<'a> ShapeList<'a> {
         }
         proxy as u32
     }
+}
+
+fn narrow(min: DVec3, max: DVec3) -> Aabb {
+    narrow_bounds(rapier3d_f64::prelude::Aabb::new(min, max))
 }
 
 fn moving_between([start, end]: [Pose; 2], pivot: Vec3) -> KinematicShape {

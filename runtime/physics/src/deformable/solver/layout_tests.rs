@@ -19,8 +19,8 @@ macro_rules! layout {
 fn rust_layouts() -> Vec<(&'static str, Layout)> {
     vec![
         layout!(Body = BodyRecord: gravity damping origin flags broad_eddies gust_phase fine_eddies
-            wind_response dt inv_dt substeps start_time velocity density teleport blast grab fem stretch membrane bending shear
-            collision grid texture_tiling first_zone ranges weight_ratio unit_mass),
+            wind_response dt inv_dt substeps start_time velocity density teleport blast grab collision fem stretch membrane
+            bending shear first_zone grid texture_tiling ranges weight_ratio unit_mass),
         layout!(Teleport = TeleportRecord: rotation translation),
         layout!(Blast = BlastRecord: center radius speed),
         layout!(Grab = GrabRecord: goal particle radius max_delta_velocity),
@@ -30,14 +30,14 @@ fn rust_layouts() -> Vec<(&'static str, Layout)> {
         layout!(Membrane = MembraneRecord: stiffness compression shear locked strength),
         layout!(Bending = BendingRecord: along_lines twist stiffness damping_time),
         layout!(Shear = ShearRecord: stiffness max_squares damping_time),
-        layout!(Collision = CollisionRecord: thickness friction ground_height first_shape anchor_count shape_count
-            mesh_count first_pair pair_count query_interval query_margin),
+        layout!(Collision = CollisionRecord: frame_velocity thickness friction ground_height first_shape anchor_count
+            shape_count mesh_count first_pair pair_count margin mesh_speed max_smooth_travel sticking_speed),
         layout!(Grid = GridRecord: columns rows uv_step),
         layout!(BufferRanges = BufferRanges: first_particle particle_count first_rest first_neighbour first_pin
             first_pin_constraint first_patch_word first_patch_constraint first_source first_vertex vertex_count
-            first_cell cell_count first_skin_vertex first_face face_count first_bvh_node edge_count first_primitive
+            first_cell cell_count first_skin_vertex first_leaf leaf_count first_bvh_node first_bounded_leaf
             first_triangle triangle_count first_yarn_node yarn_node_count first_frame first_ordered),
-        layout!(Particle = Particle: position inverse_mass velocity contact_count),
+        layout!(Particle = Particle: position inverse_mass velocity margin),
         layout!(RestState = RestState: position area first_neighbour run_ends piece longest_edge),
         layout!(Neighbour = Neighbour: offset length along_u along_v),
         layout!(Frame = FrameRecord: velocity angular_velocity),
@@ -52,8 +52,12 @@ fn rust_layouts() -> Vec<(&'static str, Layout)> {
         layout!(Proxy = ProxyRecord: rotation inverse_inertia fixed_point_scale acceleration velocity_per_unit
             angular_acceleration dt previous_position_drift substeps previous_rotation_drift first_substep
             position_drift touched rotation_drift stored_energy velocity resilience angular_velocity contact_mass
-            path_velocity damping_velocity damping_angular_velocity impulse_sums),
-        layout!(CollisionPair = CollisionPair: origin_offset body separation friction first_particle first_face),
+            path_velocity max_damping_gain damping_velocity damping_angular_velocity impulse_sums),
+        layout!(CollisionPair = CollisionPair: origin_offset separation away friction bodies reach crossing_count
+            contour_gradient),
+        layout!(Leaf = Leaf: faces neighbours rest_center diameter),
+        layout!(ListCounts = ListCounts: lengths peaks),
+        layout!(Statistics = Statistics: stretch touching pressed crossings),
         layout!(Job = Job: body first),
         layout!(Wind = WindRecord: direction strength gust_strength gust_spacing turbulence air_density),
         layout!(Zone = ZoneRecord: rotation center kind inverse_half_size shape direction strength lift inflow
@@ -103,10 +107,13 @@ fn every_shared_struct_has_the_same_layout_in_rust_and_wgsl() {
     for (name, size) in [
         ("PackedParticle", size_of::<Particle>()),
         ("Substep", size_of::<u32>()),
-        ("Peaks", size_of::<[u32; 2]>()),
         ("TickState", scratch),
         ("JacobiDelta", scratch),
-        ("BvhNode", scratch),
+        ("Bounds", scratch),
+        ("BvhNode", BVH_NODE_BYTES as usize),
+        ("LeafPair", LIST_ENTRY_BYTES[LEAF_PAIRS] as usize),
+        ("Candidate", LIST_ENTRY_BYTES[CANDIDATES] as usize),
+        ("Contact", LIST_ENTRY_BYTES[CONTACTS] as usize),
     ] {
         assert_eq!(wgsl.remove(name).map(|(size, _)| size), Some(size), "{name}");
     }

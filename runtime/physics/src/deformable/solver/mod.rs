@@ -21,7 +21,8 @@ pub use passes::{Passes, prepare_shaders, simulation_sources};
 pub use profiler::{GpuProfiler, PassTime};
 pub use readback::ParticleReadback;
 pub use reduction::{Moments, Summary};
-pub use storage::{BodyTables, ElementTables};
+pub use storage::{BYTES_PER_PARTICLE, BodyTables, ElementTables};
+pub use submit::Submitted;
 pub use table::Rows;
 
 use halyard_core::Diagnostic;
@@ -54,8 +55,10 @@ pub struct Batch {
     pub mesh_colliders: Vec<Rows<Padded>>,
     pub wind: WindRecord,
     pub zones: Vec<ZoneRecord>,
-    /// Whether an edge could sink into any collider.
+    /// Whether an edge could sink into any collider, or any body has more than a particle can remember.
     pub has_sharp_colliders: bool,
+    /// The most that a list of contacts may take.
+    pub max_list_bytes: u64,
 }
 
 /// All that is read back from a tick.
@@ -63,6 +66,8 @@ pub struct Batch {
 pub struct TickResults {
     pub summaries: Vec<Summary>,
     pub proxies: Vec<ProxyRecord>,
+    /// Its contacts did not fit in `max_list_bytes`, so no time has passed and there are no proxies.
+    pub is_out_of_room: bool,
 }
 
 fn particle_bytes(particles: u32) -> u64 {
@@ -109,7 +114,7 @@ impl Solver {
     /// The most particles that the adapter's buffers hold.
     pub fn capacity(&self) -> u64 {
         let limits = self.gpu.device.limits();
-        limits.max_storage_buffer_binding_size.min(limits.max_buffer_size) / storage::BYTES_PER_PARTICLE
+        limits.max_storage_buffer_binding_size.min(limits.max_buffer_size) / BYTES_PER_PARTICLE
     }
 
     /// Of every buffer that grows with the scene.

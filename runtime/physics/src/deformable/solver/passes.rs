@@ -15,7 +15,8 @@ pub enum JobKind {
     /// Of grids; and the columns too of a grid that one workgroup holds.
     Rows,
     Columns,
-    Bodies,
+    /// The bodies whose BVH has more levels than one workgroup refits.
+    TallBvhs,
     Vertices,
     Triangles,
     /// Of cloth that has triangles.
@@ -25,11 +26,14 @@ pub enum JobKind {
     SoftBodyParticles,
     Skin,
     BvhLeaves,
-    Primitives,
+    Faces,
     /// Of particles that are reduced together.
     Chunks,
-    /// This has no list of jobs.
+    /// These have no list of jobs.
     Proxies,
+    LeafPairs,
+    Candidates,
+    Contacts,
 }
 
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
@@ -52,8 +56,15 @@ pub enum Stage {
     RefitLeaves,
     RefitBranches,
     QueryBvh,
+    Untangle,
+    FindCandidates,
+    FindContacts,
     SolveContacts,
-    CollideMeshes,
+    CollideFaces,
+    PredictMotion,
+    PredictMotionNearMeshes,
+    TruncateMotion,
+    CountCrossings,
     LimitStrain,
     Measure,
     Vertices,
@@ -61,7 +72,7 @@ pub enum Stage {
 }
 
 /// By [`Stage`]: file, entry point and kind of job.
-const STAGES: [(&str, &str, JobKind); 24] = [
+const STAGES: [(&str, &str, JobKind); 31] = [
     ("sim/step/begin_tick.wgsl", "begin_tick", JobKind::Particles),
     ("sim/step/integrate.wgsl", "integrate", JobKind::Particles),
     ("sim/step/integrate.wgsl", "integrate_simple", JobKind::Particles),
@@ -78,10 +89,17 @@ const STAGES: [(&str, &str, JobKind); 24] = [
     ("sim/soft_body/fem.wgsl", "apply_fem_forces", JobKind::SoftBodyParticles),
     ("sim/coupling/integrate_proxies.wgsl", "integrate_proxies", JobKind::Proxies),
     ("sim/collision/bvh_refit.wgsl", "refit_leaves", JobKind::BvhLeaves),
-    ("sim/collision/bvh_refit.wgsl", "refit_branches", JobKind::Bodies),
-    ("sim/collision/bvh_query.wgsl", "query_bvh", JobKind::Primitives),
-    ("sim/collision/contact_solve.wgsl", "solve_contacts", JobKind::Primitives),
-    ("sim/collision/mesh_colliders.wgsl", "collide_meshes", JobKind::Particles),
+    ("sim/collision/bvh_refit.wgsl", "refit_branches", JobKind::TallBvhs),
+    ("sim/collision/bvh_query.wgsl", "query_bvh", JobKind::BvhLeaves),
+    ("sim/collision/untangling.wgsl", "untangle_crossings", JobKind::LeafPairs),
+    ("sim/collision/find_candidates.wgsl", "find_candidates", JobKind::LeafPairs),
+    ("sim/collision/find_contacts.wgsl", "find_contacts", JobKind::Candidates),
+    ("sim/collision/contact_solve.wgsl", "solve_contacts", JobKind::Contacts),
+    ("sim/collision/face_contacts.wgsl", "collide_faces", JobKind::Faces),
+    ("sim/collision/predict_motion.wgsl", "predict_motion", JobKind::Particles),
+    ("sim/collision/predict_motion.wgsl", "predict_motion_near_meshes", JobKind::Particles),
+    ("sim/collision/truncation.wgsl", "truncate_motion", JobKind::Contacts),
+    ("sim/collision/untangling.wgsl", "count_crossings", JobKind::LeafPairs),
     ("sim/cloth/strain_limit.wgsl", "limit_strain", JobKind::Patches),
     ("sim/step/measure.wgsl", "measure", JobKind::Chunks),
     ("sim/cloth/write_vertices.wgsl", "write_vertices", JobKind::Vertices),
@@ -94,6 +112,7 @@ impl Stage {
             (.., JobKind::Rows) => "solve_rows",
             (.., JobKind::Columns) => "solve_columns",
             (.., JobKind::Yarns) => "solve_yarns",
+            (_, "predict_motion_near_meshes", _) => "predict_motion",
             (_, entry_point, _) => entry_point,
         }
     }
@@ -144,6 +163,13 @@ impl Passes {
         let due: Vec<_> = (0..STAGES.len()).filter(is_due).collect();
         parallel::try_each(&due, |&index| passes.built(index).map(drop))?;
         Ok(passes)
+    }
+
+    /// Whether an override may give forces that no scene field shows.
+    pub fn has_custom_forces(&self) -> bool {
+        ["sim/extra_forces.wgsl", "sim/wind.wgsl"].into_iter().any(|name| {
+            self.sources.get(name).is_some_and(|text| Some(text.as_ref()) != halyard_shaders::built_in(name))
+        })
     }
 
     pub fn get(&self, stage: Stage) -> Result<&Pass, Diagnostic> {

@@ -1,7 +1,10 @@
 //! Which passes a tick needs, in order. A pass that no body needs is left out.
 
 use super::passes::{JobKind, Stage};
-use super::records::{BodyRecord, USES_LINES, USES_TRIANGLES, USES_YARNS};
+use super::records::{
+    BodyRecord, CANDIDATES, CONTACTS, IS_PAIRED, LEAF_PAIRS, NEEDS_FACE_CONTACTS, USES_LINES, USES_TRIANGLES,
+    USES_YARNS, WAS_CROSSED,
+};
 use super::storage::Storage;
 use super::{Batch, STRAIN_LIMIT_STEP};
 
@@ -19,16 +22,34 @@ pub fn plan(batch: &Batch, storage: &Storage) -> Vec<(Stage, u32)> {
     let (rows, columns) =
         if storage.jobs.lines.is_wide { (Stage::WideRows, Stage::WideColumns) } else { (Stage::Rows, Stage::Columns) };
     let soft_body = max_substeps(|body| body.ranges.cell_count > 0);
-    let colliding = max_substeps(|body| body.collision.pair_count > 0);
+    let colliding = max_substeps(|body| body.has_flag(IS_PAIRED));
+    let crossed = max_substeps(|body| body.has_flag(WAS_CROSSED));
+    let by_faces = max_substeps(|body| body.has_flag(NEEDS_FACE_CONTACTS));
     let on_meshes = max_substeps(|body| body.collision.mesh_count > 0);
     let coupled = batch.proxies.iter().map(|proxy| proxy.substeps + 1).max().unwrap_or(0);
-    let query_interval = batch.bodies.iter().map(|body| body.collision.query_interval).max().unwrap_or(0).max(1);
     let substeps = cloth.max(soft_body);
     let integrate = if batch.has_sharp_colliders || coupled > 0 { Stage::Integrate } else { Stage::IntegrateSimple };
 
+    let [leaf_pairs, candidates, contacts] =
+        [LEAF_PAIRS, CANDIDATES, CONTACTS].map(|list| if storage.lists.is_read(list) { colliding } else { 0 });
+    let predict = if on_meshes > 0 { Stage::PredictMotionNearMeshes } else { Stage::PredictMotion };
+    let collision = |crossed: u32| {
+        [
+            (Stage::RefitLeaves, colliding),
+            (Stage::RefitBranches, if storage.jobs.count(JobKind::TallBvhs) > 0 { colliding } else { 0 }),
+            (Stage::QueryBvh, colliding),
+            (Stage::Untangle, crossed),
+            (Stage::FindCandidates, leaf_pairs),
+            (Stage::FindContacts, candidates),
+            (Stage::SolveContacts, contacts),
+            (Stage::CollideFaces, by_faces),
+            (predict, candidates.max(crossed).max(on_meshes)),
+            (Stage::TruncateMotion, contacts),
+        ]
+    };
+
     let mut plan = vec![(Stage::BeginTick, 0)];
     for substep in (0..=substeps).filter(|_| substeps > 0) {
-        let querying = if substep % query_interval == 0 { colliding } else { 0 };
         let stages = [
             (integrate, substeps + 1),
             (rows, by_lines),
@@ -40,23 +61,15 @@ pub fn plan(batch: &Batch, storage: &Storage) -> Vec<(Stage, u32)> {
             (Stage::FemForces, soft_body),
             (Stage::ApplyFemForces, soft_body),
             (Stage::IntegrateProxies, coupled),
-            (Stage::RefitLeaves, querying),
-            (Stage::RefitBranches, querying),
-            (Stage::QueryBvh, querying),
-            (Stage::SolveContacts, colliding),
-            (Stage::CollideMeshes, on_meshes),
         ];
-        plan.extend(stages.into_iter().filter(|(_, count)| substep < *count).map(|(stage, _)| (stage, substep)));
+        let stages = stages.into_iter().chain(collision(crossed));
+        plan.extend(stages.filter(|(_, count)| substep < *count).map(|(stage, _)| (stage, substep)));
     }
-    if cloth > 0 {
-        let stages = [
-            (Stage::LimitStrain, cloth),
-            (Stage::ApplyFemForces, soft_body),
-            (Stage::SolveContacts, colliding),
-            (Stage::CollideMeshes, on_meshes),
-            (integrate, cloth),
-        ];
-        plan.extend(stages.into_iter().filter(|(_, count)| *count > 0).map(|(stage, _)| (stage, STRAIN_LIMIT_STEP)));
+    if cloth.max(colliding) > 0 {
+        let before = [(Stage::LimitStrain, cloth), (Stage::ApplyFemForces, soft_body)];
+        let stages =
+            before.into_iter().chain(collision(0)).chain([(integrate, 1), (Stage::CountCrossings, leaf_pairs)]);
+        plan.extend(stages.filter(|(_, count)| *count > 0).map(|(stage, _)| (stage, STRAIN_LIMIT_STEP)));
     }
     plan.push((Stage::Measure, 0));
     plan

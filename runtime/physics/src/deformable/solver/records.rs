@@ -10,16 +10,26 @@ pub const WORKGROUP_SIZE: u32 = 128;
 pub const PATCH_SLOTS: usize = 512;
 /// The BVH leaves that one workgroup refits.
 pub const LEAVES: u32 = 64;
-/// The bodies that one body can be paired with in a tick.
-pub const MAX_PAIRS: usize = 127;
+pub const FACES_PER_LEAF: usize = 8;
+/// In the bits of a leaf's face.
+pub const OWNED_CORNERS_SHIFT: u32 = 3;
+pub const ABSENT: u32 = 64;
 /// Explicit elastic forces are evaluated this many substeps ahead.
 pub const LOOK_AHEAD: f32 = 0.25;
-/// An empty slot among a particle's 16-bit collider indices.
-pub const NO_COLLIDER: u32 = 0xffff;
+/// The colliders that a particle can remember through a tick. With more, it searches in each substep.
+pub const COLLIDER_SLOTS: usize = 4;
 /// No anchor, pin or proxy.
 pub const NO_INDEX: u32 = u32::MAX;
-/// The size of each record that the CPU never sees: a `TickState`, a `JacobiDelta`, a `BvhNode` or a list of candidates.
+/// The size of each record that the CPU never sees: a `TickState`, a `JacobiDelta` or a face's `Bounds`; and of the rest.
 pub const SCRATCH_BYTES: u64 = 32;
+pub const BVH_NODE_BYTES: u64 = 48;
+pub const LIST_ENTRY_BYTES: [u64; LISTS] = [12, 20, 80];
+
+// The lists that collision passes fill.
+pub const LEAF_PAIRS: usize = 0;
+pub const CANDIDATES: usize = 1;
+pub const CONTACTS: usize = 2;
+pub const LISTS: usize = 3;
 
 // Bits of `BodyRecord::flags`.
 pub const FROM_REST: u32 = 1;
@@ -30,6 +40,10 @@ pub const ANCHORS_STILL: u32 = 16;
 pub const USES_LINES: u32 = 32;
 pub const USES_TRIANGLES: u32 = 64;
 pub const USES_YARNS: u32 = 128;
+pub const IS_PAIRED: u32 = 256;
+pub const WAS_CROSSED: u32 = 512;
+pub const NEEDS_FACE_CONTACTS: u32 = 1024;
+pub const IS_ASLEEP: u32 = 2048;
 
 #[repr(C)]
 #[derive(Clone, Copy, Default, Pod, Zeroable)]
@@ -51,15 +65,15 @@ pub struct BodyRecord {
     pub teleport: TeleportRecord,
     pub blast: BlastRecord,
     pub grab: GrabRecord,
+    pub collision: CollisionRecord,
     pub fem: FemRecord,
     pub stretch: StretchRecord,
     pub membrane: MembraneRecord,
     pub bending: BendingRecord,
     pub shear: ShearRecord,
-    pub collision: CollisionRecord,
+    pub first_zone: u32,
     pub grid: GridRecord,
     pub texture_tiling: Vec2,
-    pub first_zone: u32,
     pub ranges: BufferRanges,
     pub weight_ratio: f32,
     pub unit_mass: f32,
@@ -147,6 +161,7 @@ pub struct ShearRecord {
 #[repr(C)]
 #[derive(Clone, Copy, Default, Pod, Zeroable)]
 pub struct CollisionRecord {
+    pub frame_velocity: Vec3,
     pub thickness: f32,
     pub friction: f32,
     pub ground_height: f32,
@@ -156,8 +171,10 @@ pub struct CollisionRecord {
     pub mesh_count: u32,
     pub first_pair: u32,
     pub pair_count: u32,
-    pub query_interval: u32,
-    pub query_margin: f32,
+    pub margin: f32,
+    pub mesh_speed: f32,
+    pub max_smooth_travel: f32,
+    pub sticking_speed: f32,
 }
 
 #[repr(C)]
@@ -185,11 +202,10 @@ pub struct BufferRanges {
     pub first_cell: u32,
     pub cell_count: u32,
     pub first_skin_vertex: u32,
-    pub first_face: u32,
-    pub face_count: u32,
+    pub first_leaf: u32,
+    pub leaf_count: u32,
     pub first_bvh_node: u32,
-    pub edge_count: u32,
-    pub first_primitive: u32,
+    pub first_bounded_leaf: u32,
     pub first_triangle: u32,
     pub triangle_count: u32,
     pub first_yarn_node: u32,
@@ -204,7 +220,7 @@ pub struct Particle {
     pub position: Vec3,
     pub inverse_mass: f32,
     pub velocity: Vec3,
-    pub contact_count: f32,
+    pub margin: f32,
 }
 
 #[repr(C)]
@@ -329,7 +345,7 @@ pub struct ProxyRecord {
     pub angular_velocity: Vec3,
     pub contact_mass: f32,
     pub path_velocity: Vec3,
-    pub path_velocity_padding: u32,
+    pub max_damping_gain: f32,
     pub damping_velocity: Vec3,
     pub damping_velocity_padding: u32,
     pub damping_angular_velocity: Vec3,
@@ -341,11 +357,41 @@ pub struct ProxyRecord {
 #[derive(Clone, Copy, Default, Pod, Zeroable)]
 pub struct CollisionPair {
     pub origin_offset: Vec3,
-    pub body: u32,
     pub separation: f32,
+    pub away: Vec3,
     pub friction: f32,
-    pub first_particle: u32,
-    pub first_face: u32,
+    pub bodies: [u32; 2],
+    pub reach: f32,
+    pub crossing_count: i32,
+    pub contour_gradient: [i32; 3],
+    pub padding: u32,
+}
+
+#[repr(C)]
+#[derive(Clone, Copy, Default, Pod, Zeroable)]
+pub struct Leaf {
+    pub faces: [[u32; 4]; FACES_PER_LEAF],
+    pub neighbours: [u32; 12],
+    pub rest_center: Vec3,
+    pub rest_center_padding: u32,
+    pub diameter: [u32; 2],
+    pub padding: [u32; 2],
+}
+
+#[repr(C)]
+#[derive(Clone, Copy, Default, Pod, Zeroable)]
+pub struct ListCounts {
+    pub lengths: [u32; LISTS],
+    pub peaks: [u32; LISTS],
+}
+
+#[repr(C)]
+#[derive(Clone, Copy, Default, Pod, Zeroable)]
+pub struct Statistics {
+    pub stretch: f32,
+    pub touching: u32,
+    pub pressed: u32,
+    pub crossings: u32,
 }
 
 #[repr(C)]
@@ -434,6 +480,3 @@ impl VertexSource {
 #[repr(C)]
 #[derive(Clone, Copy, Default, Pod, Zeroable)]
 pub struct Padded(pub Vec3, pub f32);
-
-/// A face or an edge, as `sim/collision/primitives.wgsl` describes them.
-pub type Face = [u32; 4];

@@ -1,7 +1,7 @@
 //! The CPU's half of the reduction in `sim/step/measure.wgsl`: combines the partial sums of a body's chunks of
 //! particles.
 
-use super::records::WORKGROUP_SIZE;
+use super::records::{Statistics, WORKGROUP_SIZE};
 use bytemuck::{Pod, Zeroable};
 use glam::{Vec2, Vec3};
 
@@ -24,7 +24,7 @@ pub struct PartialSum {
     hash: [u32; 2],
     pub(super) moment: Vec3,
     pin_impulse: Vec3,
-    /// A cloth's contact overlap and elastic stretch, or a soft body's volume and inverted cells.
+    /// A soft body's volume and inverted cells.
     pub(super) extra: Vec2,
     pub(super) motion: [Vec3; 4],
 }
@@ -50,14 +50,16 @@ pub struct Summary {
     pub pin_impulse: Vec3,
     pub hash: [u32; 2],
     pub pieces: Vec<Moments>,
+    /// Its particles in contact with cloth or soft bodies, and those of them that impulses alone could not keep apart.
+    pub touching: u32,
+    pub pressed: u32,
+    pub crossings: u32,
 
     /// Cloth: the largest strain of any edge, after strain limiting.
     pub strain: f32,
     pub strain_before_limit: f32,
     /// Cloth: the edges that are left beyond the strain limit.
     pub overstretched: u32,
-    /// Coarse cloth: the deepest penetration of any contact, as a fraction of the separation.
-    pub overlap: f32,
     /// Cloth: the largest strain that tension gave a thread. What `strain` has beyond this is the solver's error.
     pub elastic_strain: f32,
 
@@ -73,7 +75,7 @@ pub fn chunk_length(particles: usize) -> u32 {
 }
 
 /// `chunks` are all those of one body, and `pieces` says which piece each is of.
-pub fn summary(chunks: &[PartialSum], pieces: &[u32], is_soft_body: bool) -> Summary {
+pub fn summary(chunks: &[PartialSum], pieces: &[u32], statistics: &Statistics, is_soft_body: bool) -> Summary {
     let mut moments = vec![Moments::default(); pieces.last().map_or(0, |last| *last as usize + 1)];
     for (chunk, &piece) in chunks.iter().zip(pieces) {
         let sums = &mut moments[piece as usize];
@@ -100,8 +102,10 @@ pub fn summary(chunks: &[PartialSum], pieces: &[u32], is_soft_body: bool) -> Sum
         max: all.max,
         diverged: all.speed_squared >= DIVERGED,
         overstretched: all.overstretched,
-        overlap: if is_soft_body { 0.0 } else { all.extra.x },
-        elastic_strain: if is_soft_body { 0.0 } else { (all.extra.y - 1.0).max(0.0) },
+        touching: statistics.touching,
+        pressed: statistics.pressed,
+        crossings: statistics.crossings,
+        elastic_strain: (statistics.stretch - 1.0).max(0.0),
         pin_impulse: all.pin_impulse,
         strain_before_limit: if is_soft_body { 0.0 } else { all.stretch.y.sqrt() - 1.0 },
         max_stiffening: if is_soft_body { all.stretch.y } else { 0.0 },

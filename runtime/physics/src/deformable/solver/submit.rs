@@ -3,8 +3,10 @@
 //! A tick nearly always has the same dispatches as the one before. So while the GPU works they are encoded again, and
 //! the next tick only has to submit them. They hold no data, so this never changes a result.
 
-use super::passes::{Pass, Stage};
-use super::{Batch, SUBSTEP_STRIDE, Solver, TickResults, plan, records, table};
+use super::passes::{JobKind, Pass, Stage};
+use super::records::{CANDIDATES, CONTACTS, LEAF_PAIRS, LISTS, ListCounts, ProxyRecord, Statistics, WORKGROUP_SIZE};
+use super::storage::Outcome;
+use super::{Batch, SUBSTEP_STRIDE, Solver, TickResults, particle_bytes, plan, table};
 use halyard_core::Diagnostic;
 use halyard_gpu::Readback;
 
@@ -12,12 +14,24 @@ use halyard_gpu::Readback;
 const DISPATCHES_PER_SUBMISSION: usize = 32;
 /// Workgroups in a row of a dispatch, as in `sim/data.wgsl`.
 const DISPATCH_WIDTH: u32 = 16384;
+const MAX_QUERY_LAYERS: u32 = 16;
 
 #[derive(PartialEq)]
 struct Schedule {
     /// Each with its substep.
     dispatches: Vec<(Stage, u32)>,
     proxies: u32,
+    /// For the passes over each list. `None` if no body is paired.
+    list_workgroups: Option<[u32; LISTS]>,
+    /// How many of one body's pairs are queried side by side.
+    query_layers: u32,
+}
+
+/// A run of the solver that has not yet been read back.
+pub struct Submitted {
+    pub readback: Readback,
+    /// Kept in case it must be run again.
+    batch: Batch,
 }
 
 /// Command buffers that are valid until a buffer or a pipeline is replaced.
@@ -26,21 +40,22 @@ pub struct Encoded {
     submissions: Vec<wgpu::CommandBuffer>,
 }
 
-impl Schedule {
-    fn proxy_bytes(&self) -> u64 {
-        u64::from(self.proxies) * size_of::<records::ProxyRecord>() as u64
-    }
-}
-
 impl Solver {
     /// Submits each body's substeps, which may be none. Returns `None` if there is no body.
-    pub fn submit(&mut self, mut batch: Batch) -> Result<Option<Readback>, Diagnostic> {
+    pub fn submit(&mut self, mut batch: Batch) -> Result<Option<Submitted>, Diagnostic> {
         if batch.bodies.is_empty() {
             return Ok(None);
         }
         self.load(&mut batch);
-        let schedule = Schedule { dispatches: plan::plan(&batch, &self.storage), proxies: batch.proxies.len() as u32 };
-        let bytes = self.storage.jobs.partial_sum_bytes() + schedule.proxy_bytes();
+        let lists = Some(&self.storage.lists).filter(|_| !batch.pairs.is_empty());
+        let most_pairs = batch.bodies.iter().map(|body| body.collision.pair_count).max().unwrap_or(0);
+        let schedule = Schedule {
+            query_layers: if self.gpu.is_software() { 1 } else { most_pairs.next_power_of_two().min(MAX_QUERY_LAYERS) },
+            dispatches: plan::plan(&batch, &self.storage),
+            proxies: batch.proxies.len() as u32,
+            list_workgroups: lists.map(|lists| lists.workgroups(&self.gpu)),
+        };
+        let bytes = self.results(schedule.proxies).iter().map(|(_, size)| size).sum();
         let ready = self.encoded.take().filter(|encoded| encoded.schedule == schedule && self.profiler.is_none());
         if let Some(Encoded { submissions, .. }) = ready {
             submissions.into_iter().for_each(|commands| self.gpu.submit([commands]));
@@ -59,18 +74,52 @@ impl Solver {
         } else if let Some(profiler) = &mut self.profiler {
             profiler.collect_times(&self.gpu, &schedule.dispatches)?;
         }
-        Ok(Some(Readback::start(&self.gpu, &self.readback, bytes)))
+        Ok(Some(Submitted { readback: Readback::start(&self.gpu, &self.readback, bytes), batch }))
+    }
+
+    /// The buffers that are read back, in order, each with its bytes.
+    fn results(&self, proxies: u32) -> [(&wgpu::Buffer, u64); 4] {
+        let storage = &self.storage;
+        [
+            (&storage.jobs.partial_sums, storage.jobs.partial_sum_bytes()),
+            (&storage.scratch.statistics, (storage.allocations.len() * size_of::<Statistics>()) as u64),
+            (&storage.lists.counts, size_of::<ListCounts>() as u64),
+            (&storage.inputs.proxies, u64::from(proxies) * size_of::<ProxyRecord>() as u64),
+        ]
     }
 
     /// Waits for what [`Self::submit`] started.
-    pub fn finish(&self, readback: Option<Readback>) -> Result<TickResults, Diagnostic> {
-        let Some(readback) = readback else { return Ok(TickResults::default()) };
+    pub fn finish(&mut self, submitted: Option<Submitted>) -> Result<TickResults, Diagnostic> {
+        let Some(Submitted { readback, mut batch }) = submitted else { return Ok(TickResults::default()) };
         let bytes: Vec<u8> = readback.wait()?;
-        let (partial_sums, proxies) = bytes.split_at(self.storage.jobs.partial_sum_bytes() as usize);
-        Ok(TickResults {
-            summaries: self.storage.jobs.summaries(partial_sums),
-            proxies: bytemuck::pod_collect_to_vec(proxies),
-        })
+        let mut rest = &bytes[..];
+        let [partial_sums, statistics, counts, proxies] = self
+            .results(batch.proxies.len() as u32)
+            .map(|(_, size)| rest.split_off(..size as usize).expect("the readback holds every result"));
+        let outcome = match batch.pairs.is_empty() {
+            true => Outcome::Complete,
+            false => self.storage.lists.review(bytemuck::pod_read_unaligned(counts), batch.max_list_bytes),
+        };
+        if outcome == Outcome::Complete {
+            return Ok(TickResults {
+                summaries: self.storage.jobs.summaries(partial_sums, &bytemuck::pod_collect_to_vec(statistics)),
+                proxies: bytemuck::pod_collect_to_vec(proxies),
+                is_out_of_room: false,
+            });
+        }
+        let is_out_of_room = outcome == Outcome::Exhausted;
+        if is_out_of_room {
+            batch.bodies.iter_mut().for_each(|body| body.substeps = 0);
+            (batch.pairs, batch.proxies) = Default::default();
+        }
+        let mut encoder = self.gpu.device.create_command_encoder(&Default::default());
+        let (storage, size) = (&self.storage, particle_bytes(self.storage.particle_count()));
+        encoder.copy_buffer_to_buffer(&storage.lists.backup, 0, &storage.particles.current, 0, size);
+        encoder.clear_buffer(&storage.scratch.jacobi_deltas, 0, None);
+        self.gpu.submit([encoder.finish()]);
+        let submitted = self.submit(batch)?;
+        let results = self.finish(submitted)?;
+        Ok(TickResults { is_out_of_room: is_out_of_room || results.is_out_of_room, ..results })
     }
 
     fn prepare(&mut self, schedule: &Schedule, result_bytes: u64) -> Result<(), Diagnostic> {
@@ -90,6 +139,14 @@ impl Solver {
         let mut submissions = numbered.chunks(DISPATCHES_PER_SUBMISSION).peekable();
         while let Some(dispatches) = submissions.next() {
             let mut encoder = self.gpu.device.create_command_encoder(&Default::default());
+            let results = self.results(schedule.proxies);
+            if dispatches[0].0 == 0 {
+                results[1..3].iter().for_each(|&(buffer, size)| encoder.clear_buffer(buffer, 0, Some(size)));
+                if schedule.list_workgroups.is_some() {
+                    let (storage, size) = (&self.storage, particle_bytes(self.storage.particle_count()));
+                    encoder.copy_buffer_to_buffer(&storage.particles.current, 0, &storage.lists.backup, 0, size);
+                }
+            }
             for batch in dispatches.chunks(if self.profiler.is_some() { 1 } else { dispatches.len() }) {
                 let timestamp_writes =
                     self.profiler.as_ref().and_then(|profiler| profiler.timestamp_writes(batch[0].0));
@@ -97,23 +154,23 @@ impl Solver {
                     encoder.begin_compute_pass(&wgpu::ComputePassDescriptor { label: None, timestamp_writes });
                 for &(_, (stage, substep)) in batch {
                     let pass = self.passes.get(stage)?;
-                    let workgroups = match stage {
-                        Stage::IntegrateProxies => schedule.proxies.div_ceil(records::WORKGROUP_SIZE),
-                        _ => self.storage.jobs.count(pass.job_kind),
+                    let workgroups = match (pass.job_kind, schedule.list_workgroups) {
+                        (JobKind::Proxies, _) => schedule.proxies.div_ceil(WORKGROUP_SIZE),
+                        (JobKind::LeafPairs, Some(counts)) => counts[LEAF_PAIRS],
+                        (JobKind::Candidates, Some(counts)) => counts[CANDIDATES],
+                        (JobKind::Contacts, Some(counts)) => counts[CONTACTS],
+                        (kind, _) => self.storage.jobs.count(kind),
                     };
-                    self.dispatch(&mut compute, pass, &self.groups[&stage], substep, workgroups);
+                    let layers = if stage == Stage::QueryBvh { schedule.query_layers } else { 1 };
+                    self.dispatch(&mut compute, pass, &self.groups[&stage], substep, [workgroups, layers]);
                 }
             }
             if submissions.peek().is_none() {
-                let partial_sum_bytes = self.storage.jobs.partial_sum_bytes();
-                encoder.copy_buffer_to_buffer(&self.storage.jobs.partial_sums, 0, &self.readback, 0, partial_sum_bytes);
-                encoder.copy_buffer_to_buffer(
-                    &self.storage.inputs.proxies,
-                    0,
-                    &self.readback,
-                    partial_sum_bytes,
-                    schedule.proxy_bytes(),
-                );
+                let mut offset = 0;
+                for (buffer, size) in results {
+                    encoder.copy_buffer_to_buffer(buffer, 0, &self.readback, offset, size);
+                    offset += size;
+                }
             }
             emit(encoder.finish());
         }
@@ -139,11 +196,11 @@ impl Solver {
         pass: &Pass,
         group: &wgpu::BindGroup,
         substep: u32,
-        jobs: u32,
+        [jobs, layers]: [u32; 2],
     ) {
         compute.set_pipeline(&pass.pipeline);
         compute.set_bind_group(0, group, &[]);
         compute.set_bind_group(1, &self.substep_group, &[substep * SUBSTEP_STRIDE]);
-        compute.dispatch_workgroups(jobs.min(DISPATCH_WIDTH), jobs.div_ceil(DISPATCH_WIDTH), 1);
+        compute.dispatch_workgroups(jobs.min(DISPATCH_WIDTH), jobs.div_ceil(DISPATCH_WIDTH), layers);
     }
 }

@@ -82,7 +82,7 @@ impl Solver {
             if jobs > 0 {
                 let pass = self.passes.get(stage).ok()?;
                 let group = self.bind(pass, &vertices);
-                self.dispatch(&mut encoder.begin_compute_pass(&Default::default()), pass, &group, 0, jobs);
+                self.dispatch(&mut encoder.begin_compute_pass(&Default::default()), pass, &group, 0, [jobs, 1]);
             }
         }
         self.gpu.submit([encoder.finish()]);

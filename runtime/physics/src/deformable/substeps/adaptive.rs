@@ -6,6 +6,7 @@
 //!
 //! Strain here is a fraction of the strain limit.
 
+use super::contacts;
 use crate::TICK_SECONDS;
 use crate::deformable::cloth::stiffness::LOCKING_FRACTION;
 use crate::deformable::topology::Topology;
@@ -33,10 +34,6 @@ const SUSTAINED_RISE_RATE: f32 = 0.012;
 const STOPPING_TOLERANCE: f32 = 0.005;
 /// After this many ticks, all of a steady strain counts as sustained.
 const STEADY_TICKS: u32 = 6;
-/// The penetration allowed under a heap, as a fraction of the separation. It falls with the square of the count.
-const MAX_OVERLAP: f32 = 0.25;
-/// The most substeps that are taken for penetration alone.
-const MAX_FOR_OVERLAP: f32 = 96.0;
 /// The factor by which the count falls in a calm tick.
 const DECAY: f32 = 0.99;
 
@@ -121,8 +118,8 @@ impl AdaptiveSubsteps {
         }
     }
 
-    /// Takes a tick's strain, the edges left past the limit, the contact overlap, and the substeps that the tick took.
-    pub fn adapt(&mut self, strain: Strain, overstretched: u32, overlap: f32, last_substeps: u32) {
+    /// Takes a tick's strain, the edges left past the limit, and whether it touched cloth or a soft body.
+    pub fn adapt(&mut self, strain: Strain, overstretched: u32, is_touching: bool) {
         let Strain { elastic, before_limit, after_limit } = strain;
         let (last, ticks) = self.steady;
         self.steady = (before_limit, if (before_limit - last).abs() < 0.04 * before_limit { ticks + 1 } else { 0 });
@@ -152,15 +149,13 @@ impl AdaptiveSubsteps {
             if std::mem::take(&mut self.is_loaded) { (1.08, 0.25) } else { (2.0, unloaded) };
         // Without this margin the count would hunt, and each change would shake a cloth that should lie still.
         let fewer_would_do = self.sustained - elastic < 0.75 * fewer * fewer * (max_sustained - elastic);
+        // A contact that holds a particle back strains its edges for a moment, at any count.
+        let max = if is_touching && is_transient { count.max(contacts::MAX_COUNT) } else { f32::MAX };
         if error > 1.0 {
-            self.wanted = (count * error.sqrt().min(max_growth)).min(self.max as f32);
+            self.wanted = (count * error.sqrt().min(max_growth)).min(self.max as f32).min(max);
             self.sustained *= count * count / (self.wanted * self.wanted);
-        } else if error < decay_threshold && fewer_would_do && overlap < 0.6 * MAX_OVERLAP {
+        } else if error < decay_threshold && fewer_would_do {
             self.wanted = (self.wanted * DECAY).max(self.min as f32);
-        }
-        if overlap > MAX_OVERLAP {
-            let needed = last_substeps as f32 * (overlap / MAX_OVERLAP).sqrt();
-            self.wanted = self.wanted.max(needed.min(MAX_FOR_OVERLAP).min(self.max as f32));
         }
     }
 }

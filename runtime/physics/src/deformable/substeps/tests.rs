@@ -1,40 +1,18 @@
 use super::*;
 
-fn alone(material: u32) -> SubstepDemand {
-    SubstepDemand { material, contacts: None }
-}
-
-/// The count of a body 1 cm thick whose material needs only one substep.
-fn colliding(surface: ContactSurface, max_speed: f32) -> u32 {
-    let contacts = Some(ContactDemand { surface, max_speed, thickness: 0.01 });
-    counts(&[SubstepDemand { material: 1, contacts }], [[0, 0]])[0]
-}
-
 #[test]
-fn linked_bodies_step_together_and_others_do_not() {
-    let demands = [6, 20, 9, 7, 5].map(alone);
-    assert_eq!(counts(&demands, []), [6, 20, 9, 7, 5]);
-    assert_eq!(counts(&demands, [[0, 2], [2, 1], [4, 3]]), [20, 20, 20, 7, 7]);
-}
-
-#[test]
-fn no_count_passes_the_solver_limit() {
-    assert_eq!(counts(&[alone(MAX_SUBSTEPS + 1)], []), [MAX_SUBSTEPS]);
-}
-
-#[test]
-fn contacts_bound_the_travel_in_a_substep() {
-    // At 2.5 m/s it travels 4.17 thicknesses in a tick.
-    assert_eq!(colliding(ContactSurface::FineCloth, 2.5), 15);
-    assert_eq!(colliding(ContactSurface::CoarseCloth, 2.5), 21);
-    assert_eq!(colliding(ContactSurface::FineCloth, 1000.0), 64);
-}
-
-#[test]
-fn resting_contacts_on_few_points_have_a_minimum() {
-    assert_eq!(colliding(ContactSurface::FineCloth, 0.0), 1);
-    assert_eq!(colliding(ContactSurface::SoftBody, 0.0), 6);
-    assert_eq!(colliding(ContactSurface::CoarseCloth, 0.0), 10);
+fn pressed_contacts_raise_the_count_until_they_are_few() {
+    let mut substeps = contacts::ContactSubsteps::default();
+    substeps.adapt(1000, 10, 12, 0.0);
+    assert_eq!(substeps.count(), 0);
+    substeps.adapt(1000, 1000, 12, 0.0);
+    assert_eq!(substeps.count(), 24);
+    substeps.adapt(1000, 100, 24, 0.0);
+    assert_eq!(substeps.count(), 24);
+    (0..30).for_each(|_| substeps.adapt(0, 0, 24, 0.0));
+    assert!(substeps.count() <= 2);
+    substeps.adapt(1, 0, 6, 13.9);
+    assert_eq!(substeps.count(), 20);
 }
 
 #[test]

@@ -16,9 +16,10 @@ use crate::hierarchy::Hierarchy;
 use crate::{Event, EventKind};
 use cohesive_zone::{MIN_TEARING_STRAIN, Tear};
 use cutting::Blade;
-use glam::Vec3;
+use glam::{Vec3, Vec4};
 use halyard_core::Diagnostic;
 use std::borrow::Cow;
+use std::collections::{BTreeMap, BTreeSet};
 
 /// After this many ticks with no tearing, a tear that resumes is reported as a new one.
 const RESUME_TICKS: u64 = 120;
@@ -80,9 +81,9 @@ impl Deformable {
     }
 
     /// How much of the solver's [`Capacity`] it uses.
-    pub fn cost(&self, may_collide: bool) -> u64 {
+    pub fn cost(&self) -> u64 {
         let each = match self.topology.elements {
-            Elements::Grid(_) => self.cloth().map_or(1, |it| capacity::grid_particle_cost(&it.spec, may_collide)),
+            Elements::Grid(_) => self.cloth().map_or(1, |it| capacity::grid_particle_cost(&it.spec)),
             Elements::Faces(_) => capacity::FACE_MESH_PARTICLE_COST,
             Elements::Tetrahedra(_) => capacity::SOFT_BODY_PARTICLE_COST,
         };
@@ -148,10 +149,28 @@ impl Deformable {
             return None;
         }
         damage.events.extend(events);
+        part_lips(&faces, &mut particles, topology.positions.len());
         let topology = topology.with_faces(faces.into_owned());
         self.set_topology(topology, hierarchy);
         Some(particles)
     }
+}
+
+/// Draws each particle that has just been split a little way into its own faces. Contact can tell two sides apart only
+/// where they start apart. The particles from `first_new` on are the copies.
+fn part_lips(faces: &FaceMesh, particles: &mut [Particle], first_new: usize) {
+    const FRACTION: f32 = 0.01;
+    let place = |particle: &Particle| particle.position.to_array().map(f32::to_bits);
+    let places: BTreeSet<_> = particles[first_new..].iter().map(place).collect();
+    let mut sums = BTreeMap::<usize, Vec4>::new();
+    for face in faces.iter() {
+        let corners = || face.clone().map(|corner| faces.particle(corner));
+        for particle in corners().filter(|&particle| places.contains(&place(&particles[particle]))) {
+            let offsets = corners().map(|other| (particles[other].position - particles[particle].position).extend(1.0));
+            *sums.entry(particle).or_default() += offsets.sum::<Vec4>();
+        }
+    }
+    sums.into_iter().for_each(|(particle, sum)| particles[particle].position += sum.truncate() * (FRACTION / sum.w));
 }
 
 fn faces_of(topology: &Topology) -> Option<Cow<'_, FaceMesh>> {

@@ -4,6 +4,7 @@
 //! which lets static friction hold without creep.
 
 use super::obstacle::{Obstacle, SurfacePoint};
+use super::rope_contacts::RopeContact;
 use crate::hierarchy::Hierarchy;
 use crate::math::broad_phase::BroadPhase;
 use crate::math::precision::{narrow_bounds, widen_pose};
@@ -20,9 +21,9 @@ use rapier3d_f64::prelude::{Aabb, BoundingVolume};
 use std::ops::Range;
 
 /// Metres that a rope may move in a round, beyond what its speed predicts.
-const MARGIN: f64 = 0.02;
+pub const MARGIN: f64 = 0.02;
 /// Metres a round by which a rope that is found inside a collider is pushed out.
-const DEPENETRATION_PER_ROUND: f64 = 0.001;
+pub const DEPENETRATION_PER_ROUND: f64 = 0.001;
 
 #[derive(Clone, Copy)]
 pub struct Contact {
@@ -53,6 +54,8 @@ impl Contact {
 pub struct ContactCache {
     /// Sorted by collider, then along the rope.
     pub contacts: Vec<Contact>,
+    /// With the ropes after it in the list.
+    pub rope_contacts: Vec<RopeContact>,
     /// The nodes whose colliders it may touch in this tick.
     pub(super) nearby: Vec<usize>,
     /// Bodies that a lashing holds so close to it that it must pass through them.
@@ -69,6 +72,7 @@ impl ContactCache {
 
     pub fn add_footprint(&self, footprint: &mut Footprint) {
         footprint.own(&self.contacts);
+        footprint.own(&self.rope_contacts);
         footprint.own(&self.nearby);
     }
 }
@@ -122,7 +126,7 @@ impl Ropes {
 }
 
 impl Rope {
-    fn collides(&self) -> bool {
+    pub fn collides(&self) -> bool {
         let is_lashing = self.attachments.iter().all(Option::is_some)
             && !self.damage.is_broken()
             && self.chain.length() < MAX_LASHING_LENGTH;

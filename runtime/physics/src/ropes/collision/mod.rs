@@ -1,6 +1,7 @@
-//! Collision of ropes with colliders. Ropes do not collide with each other.
+//! Collision of ropes with colliders and with each other.
 
 mod buckling;
 pub mod contacts;
 mod mesh_contacts;
 pub mod obstacle;
+pub mod rope_contacts;

@@ -51,6 +51,7 @@ impl Ropes {
                 };
                 other.into_iter().for_each(|other| groups.union(index, other));
             }
+            rope.collision.rope_contacts.iter().for_each(|contact| groups.union(index, contact.rope));
         }
 
         let (all_joints, mut joints, mut next) = (&rigid.physics.impulse_joints, Vec::new(), 0);

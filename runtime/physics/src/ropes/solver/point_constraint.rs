@@ -56,6 +56,7 @@ pub enum Kind {
     Attachment {
         side: usize,
     },
+    /// `index` counts the rope's contacts with colliders, and then those with ropes.
     /// `segment` is the block of its first particle and its stiffness against turning, for a contact within one.
     Contact {
         index: usize,

@@ -8,6 +8,7 @@ use crate::hierarchy::Hierarchy;
 use crate::math::matrix::Pattern;
 use crate::rigid::{BodyLoad, RigidWorld};
 use crate::ropes::Ropes;
+use crate::ropes::collision::rope_contacts::RopeContact;
 use crate::ropes::forces::Damping;
 use crate::ropes::rope::{Rope, Target};
 use glam::DVec3;
@@ -156,6 +157,16 @@ impl Ropes {
                 (Kind::Contact { index: slot, contact, segment }, contact.normal * contact.normal_force);
             constraints.push(PointConstraint::new(index, kind, separation, rope.contact_stiffness(), force));
         }
+        for (slot, &RopeContact { contact, rope: other, segment, fraction }) in (0..).zip(&rope.collision.rope_contacts)
+        {
+            let mut separation =
+                own(contact.particle, contact.fraction).with_rope(blocks[other] + segment, fraction, -1.0);
+            separation.constant = self.list[other].chain.interpolate((segment, fraction)).position
+                - rope.chain.interpolate((contact.particle, contact.fraction)).position;
+            let kind = Kind::Contact { index: rope.collision.contacts.len() + slot, contact, segment: None };
+            let force = contact.normal * contact.normal_force;
+            constraints.push(PointConstraint::new(index, kind, separation, rope.contact_stiffness(), force));
+        }
     }
 }
 
@@ -166,8 +177,12 @@ fn store_force(rope: &mut Rope, constraint: &PointConstraint) {
             rope.attachments[side].iter_mut().for_each(|attachment| attachment.force = -constraint.force)
         }
         Kind::Contact { index, contact, .. } => {
-            rope.collision.contacts[index].normal_force = contact.normal_force;
-            rope.collision.contacts[index].friction_force = constraint.force - contact.normal * contact.normal_force;
+            let stored = match index.checked_sub(rope.collision.contacts.len()) {
+                Some(index) => &mut rope.collision.rope_contacts[index].contact,
+                None => &mut rope.collision.contacts[index],
+            };
+            stored.normal_force = contact.normal_force;
+            stored.friction_force = constraint.force - contact.normal * contact.normal_force;
         }
     }
 }

@@ -8,13 +8,14 @@ pub struct TickInputs {
     pub bodies: wgpu::Buffer,
     /// The passes update these in place, and they are read back.
     pub proxies: wgpu::Buffer,
+    /// The passes keep sums in these.
+    pub pairs: wgpu::Buffer,
     pub wind: wgpu::Buffer,
     pub zones: wgpu::Buffer,
     pub shapes: wgpu::Buffer,
-    pub pairs: wgpu::Buffer,
     pub frames: wgpu::Buffer,
-    /// Copies of what the last five hold, which often does not change.
-    sent: [Vec<u8>; 5],
+    /// Copies of what the last four hold, which often does not change.
+    sent: [Vec<u8>; 4],
 }
 
 impl TickInputs {
@@ -25,13 +26,13 @@ impl TickInputs {
 
     /// Returns whether a buffer was replaced.
     pub fn upload(&mut self, gpu: &Gpu, batch: &Batch) -> bool {
-        let [wind, zones, shapes, pairs, frames] = &mut self.sent;
+        let [wind, zones, shapes, frames] = &mut self.sent;
         table::upload(gpu, &mut self.bodies, &batch.bodies)
             | table::upload(gpu, &mut self.proxies, &batch.proxies)
             | table::update(gpu, &mut self.wind, wind, &[batch.wind])
             | table::update(gpu, &mut self.zones, zones, &batch.zones)
             | table::update(gpu, &mut self.shapes, shapes, &batch.shapes)
-            | table::update(gpu, &mut self.pairs, pairs, &batch.pairs)
+            | table::upload(gpu, &mut self.pairs, &batch.pairs)
             | table::update(gpu, &mut self.frames, frames, &batch.frames)
     }
 }

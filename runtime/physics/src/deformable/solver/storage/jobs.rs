@@ -4,13 +4,13 @@ use super::empty_buffer;
 use super::tables::{Allocation, BodyTables};
 use crate::deformable::solver::line_jobs::{LineJobs, YarnJobs};
 use crate::deformable::solver::passes::JobKind;
-use crate::deformable::solver::records::{Job, LEAVES, WORKGROUP_SIZE};
+use crate::deformable::solver::records::{FACES_PER_LEAF, Job, LEAVES, Statistics, WORKGROUP_SIZE};
 use crate::deformable::solver::reduction::{PartialSum, Summary};
 use crate::deformable::solver::{reduction, table};
 use halyard_gpu::Gpu;
 use std::ops::Range;
 
-/// Every kind but the last has a list.
+/// The kinds before this one have a list.
 const LISTS: usize = JobKind::Proxies as usize;
 
 pub struct Jobs {
@@ -43,7 +43,7 @@ impl Jobs {
         for (index, (body, Allocation { ranges, .. })) in (0..).zip(bodies.iter().zip(allocations)) {
             let job = |first| Job { body: index, first };
             let (first_chunk, is_soft_body) = (jobs[JobKind::Chunks as usize].len(), ranges.cell_count > 0);
-            jobs[JobKind::Bodies as usize].push(job(0));
+            jobs[JobKind::TallBvhs as usize].extend((ranges.leaf_count > LEAVES).then(|| job(0)));
             jobs[JobKind::Patches as usize].extend(body.elements.patch_starts.iter().copied().map(job));
             let [rows, columns] = body.line_counts().map(|counts| self.lines.jobs(index, counts)).unwrap_or_default();
             jobs[JobKind::Rows as usize].extend(rows);
@@ -65,8 +65,8 @@ impl Jobs {
                 (JobKind::Cells, ranges.cell_count, WORKGROUP_SIZE),
                 (JobKind::SoftBodyParticles, if is_soft_body { ranges.particle_count } else { 0 }, WORKGROUP_SIZE),
                 (JobKind::Skin, body.elements.skin_vertices.len() as u32, WORKGROUP_SIZE),
-                (JobKind::BvhLeaves, ranges.face_count.div_ceil(4), LEAVES),
-                (JobKind::Primitives, ranges.primitive_count(), WORKGROUP_SIZE),
+                (JobKind::BvhLeaves, ranges.leaf_count, LEAVES),
+                (JobKind::Faces, ranges.leaf_count * FACES_PER_LEAF as u32, WORKGROUP_SIZE),
             ] {
                 jobs[kind as usize].extend((0..count).step_by(per_job as usize).map(job));
             }
@@ -101,12 +101,13 @@ impl Jobs {
     }
 
     /// One for each body, from a copy of [`Self::partial_sums`].
-    pub fn summaries(&self, bytes: &[u8]) -> Vec<Summary> {
+    pub fn summaries(&self, bytes: &[u8], statistics: &[Statistics]) -> Vec<Summary> {
         let sums: Vec<PartialSum> = bytemuck::pod_collect_to_vec(bytes);
         self.chunks
             .iter()
-            .map(|(chunks, is_soft_body)| {
-                reduction::summary(&sums[chunks.clone()], &self.chunk_pieces[chunks.clone()], *is_soft_body)
+            .zip(statistics)
+            .map(|((chunks, is_soft_body), statistics)| {
+                reduction::summary(&sums[chunks.clone()], &self.chunk_pieces[chunks.clone()], statistics, *is_soft_body)
             })
             .collect()
     }

@@ -2,19 +2,22 @@
 
 mod inputs;
 mod jobs;
+mod lists;
 mod particles;
 mod scratch;
 mod tables;
 
+pub use lists::Outcome;
 pub use tables::{Allocation, BodyTables, ElementTables};
 
 use super::Batch;
 use super::passes::JobKind;
 use super::records::BufferRanges;
-use crate::deformable::solver::table;
+use crate::deformable::solver::{particle_bytes, table};
 use halyard_gpu::Gpu;
 use inputs::TickInputs;
 use jobs::Jobs;
+use lists::Lists;
 use particles::ParticleBuffers;
 use scratch::Scratch;
 use tables::Tables;
@@ -31,7 +34,8 @@ pub struct Storage {
     pub tables: Tables,
     pub inputs: TickInputs,
     pub jobs: Jobs,
-    scratch: Scratch,
+    pub scratch: Scratch,
+    pub lists: Lists,
     /// The constants of the shader compiler's float fence.
     fence: wgpu::Buffer,
 }
@@ -51,6 +55,7 @@ impl Storage {
             inputs: TickInputs::new(gpu),
             jobs: Jobs::new(gpu),
             scratch: Scratch::new(gpu),
+            lists: Lists::new(gpu),
             fence,
         }
     }
@@ -67,15 +72,13 @@ impl Storage {
         for (body, allocation) in batch.bodies.iter_mut().zip(&self.allocations) {
             (body.ranges, body.grid) = (allocation.ranges, allocation.grid);
         }
-        for pair in &mut batch.pairs {
-            let ranges = self.allocations[pair.body as usize].ranges;
-            (pair.first_particle, pair.first_face) = (ranges.first_particle, ranges.first_face);
-        }
         let last = self.last_ranges();
         let has_elements = self.jobs.count(JobKind::Cells) + self.jobs.count(JobKind::Triangles) > 0;
         self.tables.place_mesh_colliders(gpu, batch)
             | self.scratch.reserve(gpu, batch, &last, has_elements)
             | self.inputs.upload(gpu, batch)
+            | (!batch.pairs.is_empty()
+                && self.lists.reserve(gpu, particle_bytes(last.end_of_particles()), batch.max_list_bytes))
     }
 
     fn last_ranges(&self) -> BufferRanges {
@@ -93,7 +96,11 @@ impl Storage {
     /// Of all its buffers, including their spare room.
     pub fn bytes(&self) -> u64 {
         let bound = (0..BINDING_LIMIT).filter_map(|binding| self.buffer(binding));
-        bound.chain(self.jobs.lists()).chain([&self.tables.indices.buffer]).map(wgpu::Buffer::size).sum()
+        bound
+            .chain(self.jobs.lists())
+            .chain([&self.tables.indices.buffer, &self.lists.backup])
+            .map(wgpu::Buffer::size)
+            .sum()
     }
 
     /// What a pass over `kind` sees at a binding of group 0. `None` for the vertex buffer, which the caller picks.
@@ -105,7 +112,7 @@ impl Storage {
     }
 
     fn buffer(&self, binding: u32) -> Option<&wgpu::Buffer> {
-        let Self { particles, tables, inputs, scratch, .. } = self;
+        let Self { particles, tables, inputs, scratch, lists, .. } = self;
         Some(match binding {
             0 => &self.fence,
             1 => &inputs.bodies,
@@ -126,17 +133,21 @@ impl Storage {
             19 => &scratch.jacobi_deltas,
             20 => &tables.cells.buffer,
             21 => &tables.skin_vertices.buffer,
-            22 => &tables.faces.buffer,
+            22 => &tables.leaves.buffer,
             23 => &scratch.bvh_nodes,
             24 => &inputs.pairs,
-            25 => &scratch.candidates,
+            25 => &scratch.face_bounds,
             26 => &tables.mesh_data.buffer,
             27 => &inputs.zones,
-            28 => &scratch.peaks,
+            28 => &scratch.statistics,
             29 => &inputs.frames,
             30 => &tables.piece_order.buffer,
             31 => &tables.triangles.buffer,
             32 => &tables.yarn_nodes.buffer,
+            33 => &lists.counts,
+            34 => &lists.entries[0],
+            35 => &lists.entries[1],
+            36 => &lists.entries[2],
             _ => return None,
         })
     }

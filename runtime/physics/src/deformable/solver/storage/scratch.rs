@@ -1,36 +1,39 @@
 //! Buffers that hold nothing between ticks, and are allocated only once a tick needs them.
 
 use super::empty_buffer;
-use crate::deformable::solver::records::{BufferRanges, SCRATCH_BYTES};
+use crate::deformable::solver::records::{
+    BVH_NODE_BYTES, BufferRanges, FACES_PER_LEAF, NEEDS_FACE_CONTACTS, SCRATCH_BYTES, Statistics,
+};
 use crate::deformable::solver::{Batch, table};
 use halyard_gpu::Gpu;
 
 pub struct Scratch {
     pub jacobi_deltas: wgpu::Buffer,
-    pub peaks: wgpu::Buffer,
-    pub candidates: wgpu::Buffer,
+    pub statistics: wgpu::Buffer,
+    pub face_bounds: wgpu::Buffer,
     pub bvh_nodes: wgpu::Buffer,
 }
 
 impl Scratch {
     pub fn new(gpu: &Gpu) -> Self {
-        let [jacobi_deltas, peaks, candidates, bvh_nodes] = std::array::from_fn(|_| empty_buffer(gpu));
-        Self { jacobi_deltas, peaks, candidates, bvh_nodes }
+        let [jacobi_deltas, statistics, face_bounds, bvh_nodes] = std::array::from_fn(|_| empty_buffer(gpu));
+        Self { jacobi_deltas, statistics, face_bounds, bvh_nodes }
     }
 
     /// `last` are the ranges of the last body, and `has_elements` whether any has cells or triangles.
     /// Returns whether a buffer was replaced.
     pub fn reserve(&mut self, gpu: &Gpu, batch: &Batch, last: &BufferRanges, has_elements: bool) -> bool {
         let has_pairs = !batch.pairs.is_empty();
-        let has_deltas = has_pairs || has_elements || !batch.mesh_colliders.is_empty();
+        let has_deltas =
+            has_pairs || has_elements || batch.bodies.iter().any(|body| body.has_flag(NEEDS_FACE_CONTACTS));
         let mut replaced = false;
-        for (buffer, is_needed, records) in [
-            (&mut self.jacobi_deltas, has_deltas, last.end_of_particles()),
-            (&mut self.peaks, true, batch.bodies.len() as u32),
-            (&mut self.candidates, has_pairs, last.end_of_primitives()),
-            (&mut self.bvh_nodes, has_pairs, last.end_of_bvh_nodes()),
+        for (buffer, is_needed, records, bytes) in [
+            (&mut self.jacobi_deltas, has_deltas, last.end_of_particles(), SCRATCH_BYTES),
+            (&mut self.statistics, true, batch.bodies.len() as u32, size_of::<Statistics>() as u64),
+            (&mut self.face_bounds, has_pairs, last.end_of_bounded_leaves(), FACES_PER_LEAF as u64 * SCRATCH_BYTES),
+            (&mut self.bvh_nodes, has_pairs, last.end_of_bvh_nodes(), BVH_NODE_BYTES),
         ] {
-            let size = u64::from(records) * SCRATCH_BYTES;
+            let size = u64::from(records) * bytes;
             if is_needed && buffer.size() < size {
                 *buffer = table::storage(gpu, "scratch", size);
                 replaced = true;

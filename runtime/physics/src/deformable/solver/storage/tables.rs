@@ -1,7 +1,7 @@
 //! The read-only tables, which change only with a body's topology, material or pins, and each body's place in them.
 
 use crate::deformable::solver::records::{
-    BufferRanges, Cell, DistanceConstraint, Face, GridRecord, NO_INDEX, Neighbour, Padded, Pin, PinConstraint,
+    BufferRanges, Cell, DistanceConstraint, GridRecord, Leaf, NO_INDEX, Neighbour, Padded, Pin, PinConstraint,
     RestState, SkinVertex, Triangle, VertexSource, YarnNode,
 };
 use crate::deformable::solver::table::{Rows, Table};
@@ -43,10 +43,8 @@ pub struct BodyTables<'a> {
     pub uses_lines: bool,
     pub sources: &'a Rows<VertexSource>,
     pub indices: &'a Rows<u32>,
-    /// Empty unless some body has `self_collision`.
-    pub faces: Rows<Face>,
-    /// How many of those, at the end, are edges.
-    pub edge_count: u32,
+    /// Empty if its faces collide with nothing.
+    pub leaves: Rows<Leaf>,
 }
 
 impl BodyTables<'_> {
@@ -72,16 +70,12 @@ impl BufferRanges {
         self.first_vertex + self.vertex_count
     }
 
-    pub fn primitive_count(&self) -> u32 {
-        if self.face_count > 0 { self.particle_count + self.edge_count } else { 0 }
-    }
-
-    pub fn end_of_primitives(&self) -> u32 {
-        self.first_primitive + self.primitive_count()
+    pub fn end_of_bounded_leaves(&self) -> u32 {
+        self.first_bounded_leaf + self.leaf_count
     }
 
     pub fn end_of_bvh_nodes(&self) -> u32 {
-        self.first_bvh_node + bvh::levels(self.face_count).sum::<u32>()
+        self.first_bvh_node + bvh::levels(self.leaf_count).sum::<u32>()
     }
 }
 
@@ -99,7 +93,7 @@ pub struct Tables {
     pub piece_order: Table<u32>,
     pub cells: Table<Cell>,
     pub skin_vertices: Table<SkinVertex>,
-    pub faces: Table<Face>,
+    pub leaves: Table<Leaf>,
     pub mesh_data: Table<Padded>,
 }
 
@@ -119,7 +113,7 @@ impl Tables {
             piece_order: Table::new(gpu),
             cells: Table::new(gpu),
             skin_vertices: Table::new(gpu),
-            faces: Table::new(gpu),
+            leaves: Table::new(gpu),
             mesh_data: Table::new(gpu),
         }
     }
@@ -141,7 +135,7 @@ impl Tables {
         let piece_order = self.piece_order.place(gpu, bodies.iter().map(|body| body.piece_order));
         let cells = self.cells.place(gpu, bodies.iter().map(|body| &body.elements.cells));
         let skin_vertices = self.skin_vertices.place(gpu, bodies.iter().map(|body| &body.elements.skin_vertices));
-        let faces = self.faces.place(gpu, bodies.iter().map(|body| &body.faces));
+        let leaves = self.leaves.place(gpu, bodies.iter().map(|body| &body.leaves));
 
         let (mut ranges, mut frames) = (BufferRanges::default(), 0);
         let allocate = |(index, body): (usize, &BodyTables)| {
@@ -161,11 +155,10 @@ impl Tables {
                 first_cell: cells[index],
                 cell_count: body.elements.cells.len() as u32,
                 first_skin_vertex: skin_vertices[index],
-                first_face: faces[index],
-                face_count: body.faces.len() as u32 - body.edge_count,
+                first_leaf: leaves[index],
+                leaf_count: body.leaves.len() as u32,
                 first_bvh_node: previous.end_of_bvh_nodes(),
-                edge_count: body.edge_count,
-                first_primitive: previous.end_of_primitives(),
+                first_bounded_leaf: previous.end_of_bounded_leaves(),
                 first_triangle: triangles[index],
                 triangle_count: body.elements.triangles.len() as u32,
                 first_yarn_node: yarn_nodes[index],
@@ -185,11 +178,12 @@ impl Tables {
         bodies.iter().enumerate().map(allocate).collect()
     }
 
-    /// Uploads the batch's mesh colliders, and tells its shapes where they lie. Returns whether the buffer was replaced.
+    /// Uploads the batch's mesh colliders, and tells its shapes where they lie. It takes them out of the batch, so
+    /// loading that again changes nothing. Returns whether the buffer was replaced.
     pub fn place_mesh_colliders(&mut self, gpu: &Gpu, batch: &mut Batch) -> bool {
         let before = self.mesh_data.buffer.clone();
-        let starts = self.mesh_data.place(gpu, batch.mesh_colliders.iter());
-        for shape in batch.shapes.iter_mut().filter(|shape| shape.triangle_count > 0) {
+        let starts = self.mesh_data.place(gpu, std::mem::take(&mut batch.mesh_colliders).iter());
+        for shape in batch.shapes.iter_mut().filter(|shape| shape.triangle_count > 0 && !starts.is_empty()) {
             shape.mesh_offset = starts[shape.mesh_offset as usize];
         }
         self.mesh_data.buffer != before
