@@ -118,9 +118,9 @@ impl Ropes {
             for drift in drifts.filter(|drift| drift.is_touched || old.contains_key(&drift.index)) {
                 let impulses = drift.velocities.map(|velocity| 0.5 * drift.mass * velocity);
                 let added_mass = drift.mass - rope.chain.segments[drift.index].length * rope.material.density;
-                for end in 0..2 {
+                for (end, own) in impulses.into_iter().enumerate() {
                     let (impulse, mass, shift) = sums.entry(drift.index + end).or_default();
-                    (*impulse, *mass) = (*impulse + impulses[end], *mass + 0.5 * added_mass);
+                    (*impulse, *mass) = (*impulse + own, *mass + 0.5 * added_mass);
                     if drift.shifts[end].length_squared() > shift.length_squared() {
                         *shift = drift.shifts[end];
                     }

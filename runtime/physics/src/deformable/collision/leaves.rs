@@ -128,7 +128,7 @@ fn of_mesh(positions: &[Vec3], triangles: Vec<[u32; 3]>) -> Vec<Leaf> {
         faces.push([a, b, c, bits(edges.map(|(first, _)| first == Some(index))) | bits(points) << OWNED_CORNERS_SHIFT]);
     }
     let is_sheet: Vec<_> = triangles.chunks(FACES_PER_LEAF).map(is_connected).collect();
-    let build = |(number, (faces, own)): (usize, (&[[u32; 4]], &[[u32; 3]]))| {
+    let build = |number: usize, faces: &[[u32; 4]], own: &[[u32; 3]]| {
         let around = |particles: &[u32]| sorted(particles.iter().flat_map(|&it| incidence.of(it)).copied());
         let corners = sorted(own.as_flattened().iter().copied());
         let ring = sorted(around(&corners).into_iter().flat_map(|triangle| triangles[triangle as usize]));
@@ -145,7 +145,12 @@ fn of_mesh(positions: &[Vec3], triangles: Vec<[u32; 3]>) -> Vec<Leaf> {
         let end = furthest(corners[0]);
         leaf(faces, [end, furthest(end)], near.into_iter().map(|other| other as u32), positions)
     };
-    faces.chunks(FACES_PER_LEAF).zip(triangles.chunks(FACES_PER_LEAF)).enumerate().map(build).collect()
+    faces
+        .chunks(FACES_PER_LEAF)
+        .zip(triangles.chunks(FACES_PER_LEAF))
+        .enumerate()
+        .map(|(number, (faces, own))| build(number, faces, own))
+        .collect()
 }
 
 fn sorted(items: impl Iterator<Item = u32>) -> Vec<u32> {
