@@ -29,8 +29,8 @@ fn sheet_dropped_edge_first_folds_without_passing_through_itself() {
     assert!((0..12).any(|_| crossings(unguarded.ticks(5)) > 0), "without it, the sheet does cross");
     for columns in [5, 6, 7, 8, 10, 12, 16] {
         let mut run = dropped_edge_first(columns, true);
-        assert_eq!((0..6).map(|_| crossings(run.ticks(15))).collect::<Vec<_>>(), [0; 6], "{columns}");
-        assert!(run.vector("sheet", "max").y < 0.3, "it lies in a heap");
+        assert_eq!((0..8).map(|_| crossings(run.ticks(15))).collect::<Vec<_>>(), [0; 8], "{columns}");
+        assert!(run.vector("sheet", "max").y < 0.3, "{columns} columns lie {} m high", run.vector("sheet", "max").y);
     }
 }
 

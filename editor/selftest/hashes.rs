@@ -27,7 +27,7 @@ pub const PINNED: &[(&str, u32, &str)] = &[
     ("spinning_sphere", 30, "52d1c406c7fbaa2b"),
     ("tablecloth", 30, "b561a6ec7c9759f9"),
     ("torn_sail", 170, "88acf4dfb47fc197"),
-    ("washing_line", 60, "89531c67b8f8dfd9"),
+    ("washing_line", 60, "551cddaa218d9fca"),
     ("whirlwind", 120, "1359abfa431d4fc9"),
     ("wrung_towel", 20, "48de8c818cedc0e1"),
 ];

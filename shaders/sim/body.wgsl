@@ -171,8 +171,6 @@ struct Collision {
     // The least `margin` of a particle, and the speed of its fastest mesh collider, which adds to that.
     margin: f32,
     mesh_speed: f32,
-    // In metres a substep. Normal cones cull only fabric that is slower.
-    max_smooth_travel: f32,
     // In m/s. A slower particle that rests on cloth or a soft body stays where it is.
     sticking_speed: f32,
 }

@@ -95,10 +95,20 @@ fn withhold_push(index: u32, fraction: f32) {
     atomicMax(&jacobi_deltas[index].load, i32(fraction_units(fraction)));
 }
 
+// Each body has a record at the buffer's end. Its `status` is one more than the last substep in which it was truncated.
+// `integrate` can bind no further buffer.
+fn delta_of_body(body_index: u32) -> u32 {
+    return arrayLength(&jacobi_deltas) - 1u - body_index;
+}
+
+fn is_truncated_in(body_index: u32, substep: u32) -> bool {
+    return status_of(delta_of_body(body_index)) == substep + 1u;
+}
+
 // What truncation has left of a particle's move, and of its push over `dt`. It clears the delta.
-fn take_truncated(index: u32, displacement: vec3f, dt: f32) -> vec3f {
+fn take_truncated(index: u32, displacement: vec3f, dt: f32, is_truncated: bool) -> vec3f {
     let withheld = vec2f(f32(status_of(index) >> STATUS_BITS), f32(atomicLoad(&jacobi_deltas[index].load)));
-    let left = 1.0 - withheld * (1.0 / FIXED_POINT_SCALE);
+    let left = 1.0 - withheld * select(0.0, 1.0 / FIXED_POINT_SCALE, is_truncated);
     let push = push_of(index);
     set_push(index, vec3f(0.0));
     atomicStore(&jacobi_deltas[index].status, 0u);

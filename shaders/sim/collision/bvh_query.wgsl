@@ -51,6 +51,11 @@ fn descend(before: QueryCursor, query: Bounds, first_leaf: u32) -> QueryCursor {
     return cursor;
 }
 
+fn common_cone(numbers: vec4u) -> u32 {
+    let at = body.ranges.first_bvh_node + numbers;
+    return bvh_nodes[at.x].normal_cone & bvh_nodes[at.y].normal_cone & bvh_nodes[at.z].normal_cone & bvh_nodes[at.w].normal_cone;
+}
+
 fn query_pair(index: u32, leaf: u32) {
     let pair = &pairs[index];
     let other = &bodies[pair.bodies.y].ranges;
@@ -64,6 +69,12 @@ fn query_pair(index: u32, leaf: u32) {
     let sphere = own.sphere + vec4f(-pair.origin_offset, pair.reach);
     let adjoining = leaves[body.ranges.first_leaf + leaf].neighbours;
     let rest_center = leaves[body.ranges.first_leaf + leaf].rest_center;
+    // Two leaves can lie on each other, facing the same way, if the fabric beside them is pleated.
+    var cone = 0u;
+    if is_self && own.normal_cone != 0u {
+        let ring = leaves[body.ranges.first_leaf + leaf].ring;
+        cone = common_cone(ring[0]) & common_cone(ring[1]) & common_cone(ring[2]);
+    }
     var cursor = QueryCursor(root.leaf_count, root.root_level, other.first_bvh_node + root.first, 0u, vec2u(1u, 0u));
     loop {
         cursor = descend(cursor, query, select(0u, leaf, is_self));
@@ -76,7 +87,7 @@ fn query_pair(index: u32, leaf: u32) {
             let radii = node.sphere.w + sphere.w;
             let at_rest = leaves[other.first_leaf + found].rest_center - rest_center;
             let is_adjoining = any((adjoining[0] == vec4u(found)) | (adjoining[1] == vec4u(found)) | (adjoining[2] == vec4u(found)));
-            let is_smooth = is_self & is_adjoining & ((own.normal_cone & node.normal_cone) != 0u)
+            let is_smooth = is_adjoining & ((cone & node.normal_cone) != 0u)
                 & (dot(offset, offset) >= UNFOLDED_RATIO_SQUARED * dot(at_rest, at_rest));
             wanted &= ~(u32(is_smooth | (dot(offset, offset) > radii * radii)) << k);
         }

@@ -9,47 +9,53 @@ const LEAVES = 64u;
 const LOWER_LEVELS = 3u;
 const EMPTY = Bounds(vec3f(1e30), vec3f(-1e30));
 
+// A face's normal, or zero if it might turn far from that in the substep. Any corner may be stopped on its path, or stray
+// by its margin, so the face must be higher than those. A zero points along no direction, and empties its leaf's cone.
+fn steady_normal(ends: mat3x3f, travels: mat3x3f, margin: f32) -> vec3f {
+    let sides = mat3x3f(ends[1] - ends[0], ends[2] - ends[1], ends[0] - ends[2]);
+    let area = cross(sides[0], sides[1]);
+    let min_height_squared = max(4.0 * longest_squared(travels), 6.25 * margin * margin);
+    return select(vec3f(0.0), normalize(area), dot(area, area) > min_height_squared * longest_squared(sides));
+}
+
+fn longest_squared(sides: mat3x3f) -> f32 {
+    return max(dot(sides[0], sides[0]), max(dot(sides[1], sides[1]), dot(sides[2], sides[2])));
+}
+
 fn refit_leaf(number: u32, frame_velocity: vec3f) -> BvhNode {
     let leaf = &leaves[body.ranges.first_leaf + number];
-    let ends = body.ranges.first_particle + leaf.diameter;
-    let middle = solved_at(ends.x);
+    let diameter = body.ranges.first_particle + leaf.diameter;
+    let middle = solved_at(diameter.x);
     let center =
-        0.5 * (middle.position + solved[ends.y].position_mass.xyz + (middle.velocity - frame_velocity) * body.dt);
+        0.5 * (middle.position + solved[diameter.y].position_mass.xyz + (middle.velocity - frame_velocity) * body.dt);
     var all_bounds = EMPTY;
     var normals = Bounds(vec3f(1.0), vec3f(-1.0));
-    // The largest squared distance from the centre, squared travel along the surface, and margin.
-    var largest = vec3f(0.0);
+    // The largest squared distance from the centre, and the largest margin.
+    var largest = vec2f(0.0);
     for (var slot = 0u; slot < FACES_PER_LEAF; slot++) {
         let face = leaf.faces[slot];
         var bounds = EMPTY;
-        var corners: mat3x3f;
-        var travel: vec3f;
+        var ends: mat3x3f;
+        var travels: mat3x3f;
         for (var k = 0; k < 3; k++) {
             let particle = solved_at(body.ranges.first_particle + face[k]);
-            travel = (particle.velocity - frame_velocity) * body.dt;
+            let travel = (particle.velocity - frame_velocity) * body.dt;
             let end = particle.position + travel;
             bounds.min = min(bounds.min, min(particle.position, end) - particle.margin);
             bounds.max = max(bounds.max, max(particle.position, end) + particle.margin);
             let arms = mat2x3f(particle.position - center, end - center);
-            largest = max(
-                largest,
-                vec3f(max(dot(arms[0], arms[0]), dot(arms[1], arms[1])), 0.0, particle.margin),
-            );
-            corners = mat3x3f(corners[1], corners[2], end);
+            largest = max(largest, vec2f(max(dot(arms[0], arms[0]), dot(arms[1], arms[1])), particle.margin));
+            travels = mat3x3f(travels[1], travels[2], travel);
+            ends = mat3x3f(ends[1], ends[2], end);
         }
-        let normal = normalize(cross(corners[1] - corners[0], corners[2] - corners[0]));
-        // One corner of each face stands for the leaf.
-        largest.y = max(largest.y, dot(travel, travel) - dot(travel, normal) * dot(travel, normal));
+        let normal = steady_normal(ends, travels, largest.y);
         normals = Bounds(min(normals.min, normal), max(normals.max, normal));
         all_bounds = Bounds(min(all_bounds.min, bounds.min), max(all_bounds.max, bounds.max));
         if (face.w & ABSENT) != 0u { bounds = EMPTY; }
         face_bounds[FACES_PER_LEAF * (body.ranges.first_bounded_leaf + number) + slot] = bounds;
     }
-    // Smooth fabric that travels further along itself could fold at once, if part of it were stopped.
-    let stays_smooth = largest.y < body.collision.max_smooth_travel * body.collision.max_smooth_travel;
-    let radius = largest.x * inverseSqrt(max(largest.x, 1e-20)) + largest.z;
-    let cone = select(0u, normal_cone_of(normals.min, normals.max), stays_smooth);
-    return BvhNode(all_bounds.min, cone, all_bounds.max, vec4f(center, radius));
+    let radius = largest.x * inverseSqrt(max(largest.x, 1e-20)) + largest.y;
+    return BvhNode(all_bounds.min, normal_cone_of(normals.min, normals.max), all_bounds.max, vec4f(center, radius));
 }
 
 // Refits one node of the level above `level`. `first` is where `level` starts.

@@ -31,12 +31,6 @@ fn rest_distance(body_index: u32, indices: vec4u, weights: vec4f) -> f32 {
     return dot(offset, offset) * inverseSqrt(max(dot(offset, offset), 1e-20));
 }
 
-// The largest of the first side's values, and of the second's.
-fn max_by_side(values: vec4f, is_first: vec4<bool>) -> vec2f {
-    let second = max(values.z, values.w);
-    return select(vec2f(values.x, max(values.y, second)), vec2f(max(values.x, values.y), second), is_first.y);
-}
-
 fn consider(candidate: Candidate) {
     let indices = vec4u(candidate.indices[0], candidate.indices[1], candidate.indices[2], candidate.indices[3]);
     let flags = candidate.pair_flags;

@@ -14,6 +14,8 @@ struct Leaf {
     faces: array<vec4u, FACES_PER_LEAF>,
     // Leaves that continue the same sheet, from this one on. NO_INDEX fills the rest.
     neighbours: array<vec4u, 3>,
+    // Itself, and the leaves that share a particle with it. Repeats fill the rest.
+    ring: array<vec4u, 3>,
     // Two particles far apart in it, and their midpoint at rest.
     rest_center: vec3f,
     diameter: vec2u,

@@ -126,3 +126,9 @@ fn column(matrix: mat3x3f, k: u32) -> vec3f {
 fn corner_after(k: u32) -> u32 {
     return select(k + 1u, 0u, k == 2u);
 }
+
+// The largest of the first side's values, and of the second's.
+fn max_by_side(values: vec4f, is_first: vec4<bool>) -> vec2f {
+    let second = max(values.z, values.w);
+    return select(vec2f(values.x, max(values.y, second)), vec2f(max(values.x, values.y), second), is_first.y);
+}

@@ -1,6 +1,9 @@
 // The guarantee that nothing crosses: planar divide-and-truncate (arXiv 2604.15513). Each contact has a separating plane,
 // placed to share the room by how far each side would come. A particle's move is scaled to stop short of all its planes.
 //
+// The planes stand still, so they would also hold back two layers that move together. A body that touches only itself
+// is therefore left alone in a substep in which its whole moves close no contact.
+//
 // A particle's push is scaled on its own, so that it still acts when the rest of the move is blocked.
 // Velocities are left as they are, so no momentum is lost. Pins are never held back.
 // One thread owns one contact. It reads the moves that `predict_motion` left in `particles`, and takes integer maxima.
@@ -8,9 +11,7 @@
 
 // The largest of each side's values, or zero.
 fn needs_by_side(values: vec4f, is_first: vec4<bool>) -> vec2f {
-    let first = select(vec4f(0.0), values, is_first);
-    let second = select(values, vec4f(0.0), is_first);
-    return max(vec2f(max(first.x, first.y), max(max(second.y, second.z), second.w)), vec2f(0.0));
+    return max(max_by_side(values, is_first), vec2f(0.0));
 }
 
 // The fraction of each particle's move that must be withheld, for the two sides to approach by no more than `room`.
@@ -26,6 +27,13 @@ fn excess_fractions(approaches: vec4f, slacks: vec4f, room: f32, is_first: vec4<
     return select(vec4f(0.0), max(1.0 - allowed * inverses, vec4f(1e-6)), (approaches > allowed) & !is_pinned);
 }
 
+// Threads that race to write it write the same value.
+fn require_truncation(body_index: u32) {
+    if !is_truncated_in(body_index, current_substep.index) {
+        atomicStore(&jacobi_deltas[delta_of_body(body_index)].status, current_substep.index + 1u);
+    }
+}
+
 fn truncate(contact: Contact) {
     let at = contact.indices;
     let moves = array(
@@ -37,7 +45,8 @@ fn truncate(contact: Contact) {
     let is_first = is_of_first_side(contact.pair_flags);
     let is_pinned = vec4f(moves[0].w, moves[1].w, moves[2].w, moves[3].w) == vec4f(0.0);
     let inward = select(vec4f(1.0), vec4f(-1.0), is_first);
-    let dt = bodies[pairs[contact.pair_flags >> PAIR_SHIFT].bodies.x].dt;
+    let both = pairs[contact.pair_flags >> PAIR_SHIFT].bodies;
+    let dt = bodies[both.x].dt;
     let pushes = (contact.normal * mat4x3f(push_of(at.x), push_of(at.y), push_of(at.z), push_of(at.w))) * (inward * dt);
     let of_pushes = excess_fractions(pushes, 0.5 * contact.slacks, contact.push_room, is_first, is_pinned);
 
@@ -47,6 +56,11 @@ fn truncate(contact: Contact) {
     let room = max(contact.room - min(taken.x + taken.y, contact.push_room), 0.0);
     let approaches = (contact.normal * mat4x3f(moves[0].xyz, moves[1].xyz, moves[2].xyz, moves[3].xyz)) * inward;
     let of_moves = excess_fractions(approaches, slacks, room, is_first, is_pinned);
+    let closing = max_by_side(approaches + pushes - contact.slacks, is_first);
+    if both.x != both.y || closing.x + closing.y > contact.room {
+        require_truncation(both.x);
+        require_truncation(both.y);
+    }
     for (var k = 0; k < 4; k++) {
         if of_moves[k] > 0.0 { withhold_move(at[k], of_moves[k]); }
         if of_pushes[k] > 0.0 { withhold_push(at[k], of_pushes[k]); }

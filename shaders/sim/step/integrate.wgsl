@@ -30,7 +30,10 @@ fn final_motion(local_index: u32, start: Particle, time: f32) -> Motion {
     if has_flag(IS_PAIRED) { status = status_of(index); }
     if is_predicted(status) {
         var motion = Motion(particle_at(index).velocity, particle_at(index).position);
-        if status != 0u { motion.displacement = take_truncated(index, motion.displacement, body.dt); }
+        if status != 0u {
+            let is_truncated = is_truncated_in(body_index, current_substep.index - u32(advances_time));
+            motion.displacement = take_truncated(index, motion.displacement, body.dt, is_truncated);
+        }
         return motion;
     }
     return limit_motion(start, collide_with_shapes(local_index, start, 0u, time), start.margin);
@@ -40,6 +43,7 @@ fn integrate_particle(group: vec3u, lane: u32) {
     if job_index(group) >= arrayLength(&jobs) { return; }
     let job = jobs[job_index(group)];
     body = bodies[job.body];
+    body_index = job.body;
     let local_index = job.first + lane;
     let substep = current_substep.index;
     if local_index >= body.ranges.particle_count || body.substeps == 0u

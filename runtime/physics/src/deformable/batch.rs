@@ -28,8 +28,6 @@ const NO_GROUND: f32 = -1e12;
 const MAX_BLAST_SPEED: f32 = 30.0;
 /// In m/s, as in `sim/attachments/grab.wgsl`.
 const MAX_GRAB_SPEED: f32 = 12.0;
-/// Of a body's spacing: the travel in a substep at which a smooth sheet could start to fold.
-const MAX_SMOOTH_TRAVEL: f32 = 0.6;
 /// A particle that rests on another body sticks while it is slower than gravity would make it in this many substeps.
 const STICKING_SUBSTEPS: f32 = 4.0;
 
@@ -223,7 +221,6 @@ fn add_pairs(record: &mut BodyRecord, body: &Deformable, island: &Island, pairs:
         frame_velocity: island.frame_velocity,
         first_pair: pairs.start as u32,
         pair_count: pairs.len() as u32,
-        max_smooth_travel: MAX_SMOOTH_TRAVEL * body.topology.spacing.min_element(),
         sticking_speed: if is_still { STICKING_SUBSTEPS * record.gravity.length() * record.dt } else { 0.0 },
         ..record.collision
     };

@@ -146,7 +146,7 @@ impl Cloth {
             before_limit: summary.strain_before_limit / limit,
             after_limit: summary.strain / limit,
         };
-        self.substeps.adapt(strain, summary.overstretched, summary.touching > 0);
+        self.substeps.adapt(strain, summary.overstretched, summary.touching > 0, summary.speed_squared.sqrt());
         self.damage.watch(1.0 + summary.elastic_strain > self.warning_stretch());
     }
 

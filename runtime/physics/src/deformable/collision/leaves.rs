@@ -1,7 +1,7 @@
 //! Groups a body's faces into the leaves of its BVH, as `sim/collision/leaves.wgsl` reads them.
 //!
-//! Each leaf lists the neighbours that continue the same sheet. While their normal cones agree they cannot touch, so
-//! smooth fabric costs no narrow phase (Volino and Thalmann 1994).
+//! Each leaf lists the neighbours that continue the same sheet. While their normal cones agree, with those of the leaves
+//! around them, they cannot touch, so smooth fabric costs no narrow phase (Volino and Thalmann 1994).
 
 use crate::deformable::body::Deformable;
 use crate::deformable::cloth::grid::Grid;
@@ -59,17 +59,21 @@ fn build(topology: &Topology) -> Vec<Leaf> {
     }
 }
 
-/// `faces` are triangles with their bits.
-fn leaf(faces: &[[u32; 4]], diameter: [u32; 2], neighbours: impl Iterator<Item = u32>, positions: &[Vec3]) -> Leaf {
+/// `faces` are triangles with their bits. `ring` includes the leaf itself.
+fn leaf(faces: &[[u32; 4]], diameter: [u32; 2], [neighbours, ring]: [Vec<u32>; 2], positions: &[Vec3]) -> Leaf {
     let [a, b, c, _] = faces[0];
     let mut leaf = Leaf {
         faces: std::array::from_fn(|slot| faces.get(slot).copied().unwrap_or([a, b, c, ABSENT])),
         neighbours: [NO_INDEX; 12],
+        ring: std::array::from_fn(|slot| ring[slot.min(ring.len() - 1)]),
         rest_center: positions[diameter[0] as usize].midpoint(positions[diameter[1] as usize]),
         diameter,
         ..Leaf::default()
     };
-    leaf.neighbours.iter_mut().zip(neighbours).for_each(|(slot, neighbour)| *slot = neighbour);
+    // A fold in a leaf that the ring has no room for would go unseen.
+    if ring.len() <= leaf.ring.len() {
+        leaf.neighbours.iter_mut().zip(neighbours).for_each(|(slot, neighbour)| *slot = neighbour);
+    }
     leaf
 }
 
@@ -100,9 +104,10 @@ fn of_grid(grid: Grid, positions: &[Vec3]) -> Vec<Leaf> {
         let cells = steps.map(|step| 2 * tile + step).into_iter().filter(|cell| cell.cmplt(last).all());
         let faces: Vec<_> = cells.flat_map(faces_of).collect();
         let around = (0..9).filter_map(|step| tile.checked_add_signed((step % 3 - 1, step / 3 - 1).into()));
-        let around = around.filter(|other| other.cmplt(counts).all()).map(|other| numbers[place(other)]);
+        let ring: Vec<_> = around.filter(|other| other.cmplt(counts).all()).map(|it| numbers[place(it)]).collect();
+        let neighbours = ring.iter().copied().filter(|&other| other >= number).collect();
         let diameter = [2 * tile, (2 * tile + 2).min(last)].map(|cell| grid.index(cell));
-        leaf(&faces, diameter, around.filter(|&other| other >= number), positions)
+        leaf(&faces, diameter, [neighbours, ring], positions)
     };
     (0..).zip(tiles).map(build).collect()
 }
@@ -143,7 +148,8 @@ fn of_mesh(positions: &[Vec3], triangles: Vec<[u32; 3]>) -> Vec<Leaf> {
             corners.iter().copied().max_by_key(distance).unwrap_or(from)
         };
         let end = furthest(corners[0]);
-        leaf(faces, [end, furthest(end)], near.into_iter().map(|other| other as u32), positions)
+        let touching = sorted(around(&corners).into_iter().map(|triangle| triangle / FACES_PER_LEAF as u32));
+        leaf(faces, [end, furthest(end)], [near.into_iter().map(|other| other as u32).collect(), touching], positions)
     };
     faces
         .chunks(FACES_PER_LEAF)

@@ -31,7 +31,7 @@ fn rust_layouts() -> Vec<(&'static str, Layout)> {
         layout!(Bending = BendingRecord: along_lines twist stiffness damping_time),
         layout!(Shear = ShearRecord: stiffness max_squares damping_time),
         layout!(Collision = CollisionRecord: frame_velocity thickness friction ground_height first_shape anchor_count
-            shape_count mesh_count first_pair pair_count margin mesh_speed max_smooth_travel sticking_speed),
+            shape_count mesh_count first_pair pair_count margin mesh_speed sticking_speed),
         layout!(Grid = GridRecord: columns rows uv_step),
         layout!(BufferRanges = BufferRanges: first_particle particle_count first_rest first_neighbour first_pin
             first_pin_constraint first_patch_word first_patch_constraint first_source first_vertex vertex_count
@@ -55,7 +55,7 @@ fn rust_layouts() -> Vec<(&'static str, Layout)> {
             path_velocity max_damping_gain damping_velocity damping_angular_velocity impulse_sums),
         layout!(CollisionPair = CollisionPair: origin_offset separation away friction bodies reach crossing_count
             contour_gradient),
-        layout!(Leaf = Leaf: faces neighbours rest_center diameter),
+        layout!(Leaf = Leaf: faces neighbours ring rest_center diameter),
         layout!(ListCounts = ListCounts: lengths peaks),
         layout!(Statistics = Statistics: stretch touching pressed crossings),
         layout!(Job = Job: body first),

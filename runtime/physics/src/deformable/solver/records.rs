@@ -173,8 +173,8 @@ pub struct CollisionRecord {
     pub pair_count: u32,
     pub margin: f32,
     pub mesh_speed: f32,
-    pub max_smooth_travel: f32,
     pub sticking_speed: f32,
+    pub padding: u32,
 }
 
 #[repr(C)]
@@ -372,6 +372,7 @@ pub struct CollisionPair {
 pub struct Leaf {
     pub faces: [[u32; 4]; FACES_PER_LEAF],
     pub neighbours: [u32; 12],
+    pub ring: [u32; 12],
     pub rest_center: Vec3,
     pub rest_center_padding: u32,
     pub diameter: [u32; 2],

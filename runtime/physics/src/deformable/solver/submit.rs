@@ -4,7 +4,9 @@
 //! the next tick only has to submit them. They hold no data, so this never changes a result.
 
 use super::passes::{JobKind, Pass, Stage};
-use super::records::{CANDIDATES, CONTACTS, LEAF_PAIRS, LISTS, ListCounts, ProxyRecord, Statistics, WORKGROUP_SIZE};
+use super::records::{
+    CANDIDATES, CONTACTS, LEAF_PAIRS, LISTS, ListCounts, ProxyRecord, SCRATCH_BYTES, Statistics, WORKGROUP_SIZE,
+};
 use super::storage::Outcome;
 use super::{Batch, SUBSTEP_STRIDE, Solver, TickResults, particle_bytes, plan, table};
 use halyard_core::Diagnostic;
@@ -145,6 +147,8 @@ impl Solver {
                 if schedule.list_workgroups.is_some() {
                     let (storage, size) = (&self.storage, particle_bytes(self.storage.particle_count()));
                     encoder.copy_buffer_to_buffer(&storage.particles.current, 0, &storage.lists.backup, 0, size);
+                    let (deltas, of_bodies) = (&storage.scratch.jacobi_deltas, storage.allocations.len() as u64);
+                    encoder.clear_buffer(deltas, deltas.size() - of_bodies * SCRATCH_BYTES, None);
                 }
             }
             for batch in dispatches.chunks(if self.profiler.is_some() { 1 } else { dispatches.len() }) {

@@ -34,6 +34,8 @@ const SUSTAINED_RISE_RATE: f32 = 0.012;
 const STOPPING_TOLERANCE: f32 = 0.005;
 /// After this many ticks, all of a steady strain counts as sustained.
 const STEADY_TICKS: u32 = 6;
+/// In m/s. Nothing whips in a slower cloth, so its strain is not taken for a passing peak.
+const CALM_SPEED: f32 = 1.0;
 /// The factor by which the count falls in a calm tick.
 const DECAY: f32 = 0.99;
 
@@ -118,8 +120,8 @@ impl AdaptiveSubsteps {
         }
     }
 
-    /// Takes a tick's strain, the edges left past the limit, and whether it touched cloth or a soft body.
-    pub fn adapt(&mut self, strain: Strain, overstretched: u32, is_touching: bool) {
+    /// Takes a tick's strain, the edges left past the limit, whether it touched cloth or a soft body, and its top speed.
+    pub fn adapt(&mut self, strain: Strain, overstretched: u32, is_touching: bool, speed: f32) {
         let Strain { elastic, before_limit, after_limit } = strain;
         let (last, ticks) = self.steady;
         self.steady = (before_limit, if (before_limit - last).abs() < 0.04 * before_limit { ticks + 1 } else { 0 });
@@ -133,7 +135,8 @@ impl AdaptiveSubsteps {
         let max_sustained = LOCKING_FRACTION + MAX_SUSTAINED_EXCESS * (1.0 - LOCKING_FRACTION);
         let elastic = elastic.min(LOCKING_FRACTION);
         let max_sustained = max_sustained.min(elastic + MAX_SUSTAINED_ERROR);
-        let is_transient = self.steady.1 < STEADY_TICKS && !self.is_loaded;
+        let is_unsteady = self.steady.1 < STEADY_TICKS && !self.is_loaded;
+        let is_transient = is_unsteady && speed > CALM_SPEED;
         let error = match self.tolerated_edges.filter(|_| is_transient) {
             Some(allowed) => (overstretched as f32 / allowed).sqrt(),
             None if self.uses_chains && is_transient => (before_limit / MAX_CHAIN_PEAK_STRAIN).max(limit_failure),
@@ -150,7 +153,7 @@ impl AdaptiveSubsteps {
         // Without this margin the count would hunt, and each change would shake a cloth that should lie still.
         let fewer_would_do = self.sustained - elastic < 0.75 * fewer * fewer * (max_sustained - elastic);
         // A contact that holds a particle back strains its edges for a moment, at any count.
-        let max = if is_touching && is_transient { count.max(contacts::MAX_COUNT) } else { f32::MAX };
+        let max = if is_touching && is_unsteady { count.max(contacts::MAX_COUNT) } else { f32::MAX };
         if error > 1.0 {
             self.wanted = (count * error.sqrt().min(max_growth)).min(self.max as f32).min(max);
             self.sustained *= count * count / (self.wanted * self.wanted);

@@ -28,7 +28,7 @@ impl Scratch {
             has_pairs || has_elements || batch.bodies.iter().any(|body| body.has_flag(NEEDS_FACE_CONTACTS));
         let mut replaced = false;
         for (buffer, is_needed, records, bytes) in [
-            (&mut self.jacobi_deltas, has_deltas, last.end_of_particles(), SCRATCH_BYTES),
+            (&mut self.jacobi_deltas, has_deltas, last.end_of_particles() + batch.bodies.len() as u32, SCRATCH_BYTES),
             (&mut self.statistics, true, batch.bodies.len() as u32, size_of::<Statistics>() as u64),
             (&mut self.face_bounds, has_pairs, last.end_of_bounded_leaves(), FACES_PER_LEAF as u64 * SCRATCH_BYTES),
             (&mut self.bvh_nodes, has_pairs, last.end_of_bvh_nodes(), BVH_NODE_BYTES),
