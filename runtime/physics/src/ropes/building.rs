@@ -71,6 +71,7 @@ impl Ropes {
         let node = hierarchy.find(&end.entity)?;
         match end.along {
             Some(along) => Some(Target::Rope { index: self.index_of(node)?, along }),
+            None if hierarchy.nodes[node].spec.deforms() => Some(Target::Deformable(node)),
             None => Some(Target::Node(node)),
         }
     }

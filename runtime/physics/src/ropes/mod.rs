@@ -17,6 +17,7 @@ mod placement;
 mod readings;
 mod rope;
 mod solver;
+mod ties;
 mod winch;
 
 pub use coupling::SegmentDrift;

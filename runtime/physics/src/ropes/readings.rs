@@ -52,7 +52,7 @@ impl Ropes {
         for rope in self.list.iter().filter(|rope| !rope.diverged) {
             for target in rope.targets().into_iter().take(if rope.damage.is_broken() { 1 } else { 2 }).flatten() {
                 attachments.push(match target {
-                    Target::Node(node) => (rope.node, node),
+                    Target::Node(node) | Target::Deformable(node) => (rope.node, node),
                     Target::Rope { index, .. } => (rope.node, self.list[index].node),
                 });
             }

@@ -15,6 +15,8 @@ use std::sync::Arc;
 #[derive(Clone, Copy, PartialEq)]
 pub enum Target {
     Node(usize),
+    /// The material of a cloth or a soft body, by its node. The rope solve leaves such an end free; see [`super::ties`].
+    Deformable(usize),
     /// A point on another rope, by that rope's index in the list.
     Rope {
         index: usize,

@@ -59,6 +59,10 @@ impl Entity {
         if self.ends().any(|end| is_removed(&end.entity)) {
             (repaired.rope, repaired.spring, repaired.joint) = (None, None, None);
         }
+        if let Some(rope) = &mut repaired.rope {
+            rope.through.retain(|eyelet| !is_removed(&eyelet.entity));
+            rope.knots.retain(|name| !is_removed(name));
+        }
         let cloth = repaired.cloth.as_mut().map(|cloth| (&mut cloth.pins[..], &mut cloth.colliders));
         let body = repaired.soft_body.as_mut().map(|body| (&mut body.pins[..], &mut body.colliders));
         let rope = repaired.rope.as_mut().map(|rope| (&mut [][..], &mut rope.colliders));

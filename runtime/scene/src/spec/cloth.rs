@@ -1,6 +1,6 @@
-//! The fields of a cloth and of its pins.
+//! The fields of a cloth.
 
-use crate::{Fabric, MeshSource};
+use crate::{Fabric, MeshSource, PinBox};
 use glam::{Vec2, Vec3};
 use halyard_core::fields::Referent;
 use halyard_core::fields::field::SIZE;
@@ -136,31 +136,5 @@ choice! {
         LeftEdge,
         AllCorners,
         None,
-    }
-}
-
-spec! {
-    /// Pins the material that rests in a box, in its entity's own space.
-    pub struct PinBox {
-        /// The box's minimum corner.
-        min: Vec3 = Vec3::splat(-0.1) => required(), unit("m");
-        /// The box's maximum corner.
-        max: Vec3 = Vec3::splat(0.1) => required(), unit("m");
-        /// The entity that the particles follow. If unset, their own.
-        #[serde(default)]
-        to: Option<String> = None => names(Referent::Entity), absent("its own entity");
-    }
-}
-
-impl PinBox {
-    /// Its corners, with a tolerance for rounding.
-    pub fn bounds(&self) -> [Vec3; 2] {
-        const TOLERANCE: f32 = 1e-4;
-        [self.min - TOLERANCE, self.max + TOLERANCE]
-    }
-
-    pub fn contains(&self, rest_position: Vec3) -> bool {
-        let [min, max] = self.bounds();
-        rest_position.cmpge(min).all() && rest_position.cmple(max).all()
     }
 }

@@ -1,9 +1,9 @@
-//! The fields of ropes, springs and joints.
+//! The fields of ropes and springs.
 
 use glam::Vec3;
 use halyard_core::fields::Referent;
-use halyard_core::fields::field::{DIRECTION, SIZE};
-use halyard_core::{choice, spec};
+use halyard_core::fields::field::SIZE;
+use halyard_core::spec;
 use serde::{Deserialize, Serialize};
 use std::ops::RangeInclusive;
 
@@ -12,7 +12,7 @@ const MODULUS: RangeInclusive<f32> = 1e-3..=1e15;
 const AREA: RangeInclusive<f32> = 1e-12..=1e3;
 const DAMPING_RATIO: RangeInclusive<f32> = 0.0..=1e3;
 const STRAIN: RangeInclusive<f32> = 1e-9..=1e6;
-const BREAK_LOAD: RangeInclusive<f32> = 1e-9..=1e18;
+pub(super) const BREAK_LOAD: RangeInclusive<f32> = 1e-9..=1e18;
 
 spec! {
     /// A point in an entity's space, or on a rope.
@@ -25,6 +25,32 @@ spec! {
         /// For an end on a rope: the fraction of that rope's length from its `from` end.
         #[serde(default)]
         along: Option<f32> = None => fraction(), typical(0.5);
+    }
+}
+
+spec! {
+    /// A point that a rope runs through, and cannot leave.
+    pub struct Eyelet {
+        /// The entity that carries it.
+        entity: String = String::new() => required(), names(Referent::Entity);
+        /// The point, in that entity's space.
+        #[serde(default)]
+        offset: Vec3 = Vec3::ZERO => position();
+        /// The friction coefficient: 0 for a pulley, about 0.2 for a steel ring.
+        #[serde(default)]
+        friction: f32 = 0.0 => non_negative(1.5);
+    }
+}
+
+spec! {
+    #[derive(Copy)]
+    #[serde(default)]
+    pub struct Winch {
+        /// How fast it hauls in. A negative speed pays out, and at 0 it holds.
+        speed: f32 = 0.0 => unit("m/s"), valid(-1e3..=1e3), slider(-2.0, 2.0);
+        /// The tension at which it stalls.
+        max_force: Option<f32> = None
+            => unit("N"), valid(0.0..=*BREAK_LOAD.end()), logarithmic(1.0, 1e6), absent("never stalls"), typical(2000.0);
     }
 }
 
@@ -42,7 +68,11 @@ spec! {
         from: Option<End> = None => absent("its own position");
         /// The end. If unset, the rope hangs free.
         to: Option<End> = None => absent("hangs free");
-        /// The rest length. If unset, the distance between the ends.
+        /// The eyelets and pulleys that it runs through, in order from its start.
+        through: Vec<Eyelet> = Vec::new();
+        /// The ropes that it is knotted to, each where their straight lines from end to end pass nearest.
+        knots: Vec<String> = Vec::new() => names(Referent::Entity);
+        /// The rest length. If unset, the distance from end to end, by way of the eyelets.
         length: Option<f32> = None => length(), absent("end to end"), typical(2.0);
         /// More segments follow curves better. Stiffness and mass stay the same.
         segments: Option<u32> = None => counts(1..=10_000), logarithmic(1.0, 256.0), absent("automatic"), typical(16.0);
@@ -58,6 +88,15 @@ spec! {
         yield_strain: Option<f32> = None => valid(STRAIN), logarithmic(0.001, 3.0), absent("never"), typical(0.01);
         /// The strain at which it breaks.
         break_strain: Option<f32> = None => valid(STRAIN), logarithmic(0.001, 3.0), absent("never"), typical(0.08);
+        /// The tension at which it breaks, in place of `break_strain`.
+        break_force: Option<f32> = None
+            => unit("N"), valid(BREAK_LOAD), logarithmic(1.0, 1e6), absent("never"), typical(5000.0);
+        /// The moment over the curvature: 0 for a rope, about 0.05 for a garden hose.
+        bending_stiffness: f32 = 0.0 => unit("N·m²"), valid(0.0..=1e9), slider(0.0, 1.0);
+        /// Whether its tied ends keep their directions. It needs `bending_stiffness`.
+        clamped: bool = false;
+        /// Hauls it in at its start.
+        winch: Option<Winch> = None => absent("none");
         /// The friction coefficient. A contact uses the mean of its two surfaces.
         friction: f32 = 0.5 => non_negative(1.5);
         /// Scales the wind that acts on it.
@@ -87,43 +126,8 @@ spec! {
         yield_strain: Option<f32> = None => valid(STRAIN), logarithmic(0.001, 3.0), absent("never"), typical(0.5);
         /// The strain at which it breaks.
         break_strain: Option<f32> = None => valid(STRAIN), logarithmic(0.001, 3.0), absent("never"), typical(1.0);
-    }
-}
-
-spec! {
-    /// Joins two entities in their initial relative pose, about a pivot at the `from` point.
-    pub struct JointSpec {
-        /// One of the two entities, and the pivot.
-        from: End = End::default() => required();
-        /// The other entity.
-        to: End = End::default() => required();
-        /// A hinge rotates about its axis, a ball rotates freely, and a slider moves along its axis.
-        #[serde(default)]
-        kind: JointKind = JointKind::Fixed;
-        /// The force at which it breaks.
-        #[serde(default)]
+        /// The force at which it breaks, in place of `break_strain`.
         break_force: Option<f32> = None
-            => unit("N"), valid(BREAK_LOAD), logarithmic(1.0, 1e6), absent("never"), typical(2000.0);
-        /// The torque about the pivot at which it breaks.
-        #[serde(default)]
-        break_torque: Option<f32> = None
-            => unit("N·m"), valid(BREAK_LOAD), logarithmic(1.0, 1e6), absent("never"), typical(500.0);
-    }
-}
-
-choice! {
-    #[derive(Copy, Default)]
-    pub enum JointKind {
-        #[default]
-        Fixed,
-        Hinge {
-            /// The axis of rotation, in the space of the `from` entity.
-            axis: Vec3 = Vec3::Y => valid(DIRECTION);
-        },
-        Ball,
-        Slider {
-            /// The axis of travel, in the space of the `from` entity.
-            axis: Vec3 = Vec3::X => valid(DIRECTION);
-        },
+            => unit("N"), valid(BREAK_LOAD), logarithmic(1.0, 1e6), absent("never"), typical(5000.0);
     }
 }

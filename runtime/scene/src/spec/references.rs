@@ -11,10 +11,11 @@ impl Entity {
             .chain(self.joint.iter().flat_map(|joint| [&joint.from, &joint.to]))
     }
 
-    /// The entities that its ends and pins are attached to.
+    /// The entities that its ends, eyelets and pins are attached to.
     pub(crate) fn attachment_targets(&self) -> impl Iterator<Item = &str> {
         let pins = self.pins().iter().flat_map(|pins| &pins.to);
-        self.ends().map(|end| &end.entity).chain(pins).map(String::as_str)
+        let eyelets = self.rope.iter().flat_map(|rope| &rope.through).map(|eyelet| &eyelet.entity);
+        self.ends().map(|end| &end.entity).chain(eyelets).chain(pins).map(String::as_str)
     }
 
     /// Every reference to another entity: its parent, pin targets, `colliders` and ends.
@@ -37,6 +38,7 @@ impl Entity {
         }
         if let Some(rope) = &mut self.rope {
             names.extend(end_names([rope.from.as_mut(), rope.to.as_mut()]).chain(rope.colliders.iter_mut().flatten()));
+            names.extend(rope.through.iter_mut().map(|eyelet| &mut eyelet.entity).chain(&mut rope.knots));
         }
         if let Some(spring) = &mut self.spring {
             names.extend(end_names([spring.from.as_mut(), spring.to.as_mut()]));
@@ -55,7 +57,7 @@ impl Entity {
             }
         }
         for written in self.prefab.iter_mut().flat_map(|prefab| prefab.overrides.values_mut()) {
-            written.rename(&["parent", "to", "entity", "colliders"], &renamed);
+            written.rename(&["parent", "to", "entity", "colliders", "knots"], &renamed);
         }
     }
 }

@@ -84,6 +84,7 @@ impl Ropes {
         let attachment = rope.attachments[side].as_ref()?;
         Some(match attachment.target {
             Target::Node(node) => pose_of(&hierarchy.nodes[node]).transform_point(attachment.end.offset.as_dvec3()),
+            Target::Deformable(node) => rope.tie_point(side, &hierarchy.nodes[node], pose_of)?,
             Target::Rope { index, along } => match &self.list[index] {
                 support if support.chain.particles.is_empty() => pose_of(&hierarchy.nodes[support.node]).translation,
                 support => support.chain.interpolate(support.chain.locate_along(along)).position,

@@ -2,4 +2,4 @@
 
 mod catenary;
 mod draping;
-mod following;
+pub mod following;

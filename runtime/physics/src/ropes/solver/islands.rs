@@ -47,6 +47,7 @@ impl Ropes {
             for target in rope.targets().into_iter().flatten().chain(touched) {
                 let other = match target {
                     Target::Rope { index, .. } => Some(index).filter(|&index| !list[index].diverged),
+                    Target::Deformable(_) => None,
                     Target::Node(node) => add_body(node, &mut bodies),
                 };
                 other.into_iter().for_each(|other| groups.union(index, other));

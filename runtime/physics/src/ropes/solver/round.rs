@@ -119,6 +119,7 @@ impl Ropes {
             let Some(attachment) = attachment else { continue };
             let mut separation = own(rope.chain.end_particle(side), 0.0);
             match attachment.target {
+                Target::Deformable(_) => continue,
                 Target::Rope { index, .. } if self.list[index].diverged => continue,
                 Target::Rope { index, along } => {
                     let (particle, fraction) = self.list[index].chain.locate_along(along);
