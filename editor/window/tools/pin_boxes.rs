@@ -78,7 +78,8 @@ fn cover(points: Vec<Vec3>, others: &[Vec3]) -> Vec<PinBox> {
     }
     let mut merged: Vec<PinBox> = Vec::new();
     for mut pins in boxes {
-        let union = |a: &PinBox, b: &PinBox| PinBox { min: a.min.min(b.min), max: a.max.max(b.max), to: None };
+        let union =
+            |a: &PinBox, b: &PinBox| PinBox { min: a.min.min(b.min), max: a.max.max(b.max), ..PinBox::default() };
         while let Some(index) = merged.iter().position(|earlier| is_clear(&union(earlier, &pins))) {
             pins = union(&merged.remove(index), &pins);
         }
@@ -90,7 +91,7 @@ fn cover(points: Vec<Vec3>, others: &[Vec3]) -> Vec<PinBox> {
 
 fn split(points: Vec<Vec3>, others: &[Vec3], boxes: &mut Vec<PinBox>) {
     let (min, max) = points.iter().fold((Vec3::MAX, Vec3::MIN), |(min, max), &point| (min.min(point), max.max(point)));
-    let whole = PinBox { min, max, to: None };
+    let whole = PinBox { min, max, ..PinBox::default() };
     let inside: Vec<_> = others.iter().copied().filter(|&other| whole.contains(other)).collect();
     let axis = (max - min).max_position();
     let (low, high): (Vec<_>, Vec<_>) = points.iter().partition(|point| point[axis] <= min.midpoint(max)[axis]);
@@ -105,5 +106,5 @@ fn split(points: Vec<Vec3>, others: &[Vec3], boxes: &mut Vec<PinBox>) {
 fn round_outward(pins: &PinBox, step: f64) -> PinBox {
     let nearly_half = (step / 2.0 * 0.998) as f32;
     let [min, max] = [pins.min - nearly_half, pins.max + nearly_half].map(|at| at.map(|part| rounded(part, step)));
-    PinBox { min, max, to: None }
+    PinBox { min, max, ..PinBox::default() }
 }

@@ -39,9 +39,10 @@ impl Scene {
         loop {
             let is_included = |connection: &&Arc<Entity>| {
                 let (inside, outside): (Vec<_>, Vec<_>) =
-                    connection.ends().map(|end| end.entity.as_str()).partition(|name| chosen.contains(*name));
+                    connection.joined().map(String::as_str).partition(|name| chosen.contains(*name));
                 let hangs = || inside.iter().any(|it| is_dynamic(it)) && !outside.iter().any(|it| is_dynamic(it));
-                let is_wanted = inside.len() == 2 || connections == IncludeConnections::Hanging && hangs();
+                let is_whole = inside.len() == 2 || connection.seam.is_some() && outside.is_empty();
+                let is_wanted = is_whole || connections == IncludeConnections::Hanging && hangs();
                 !chosen.contains(&connection.name)
                     && (is_wanted || connections == IncludeConnections::All && !inside.is_empty())
             };

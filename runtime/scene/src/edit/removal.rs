@@ -5,11 +5,11 @@ use std::collections::{BTreeMap, BTreeSet};
 use std::sync::Arc;
 
 impl Scene {
-    /// The edits that delete these entities, their children, and the ropes, springs and joints attached to them.
+    /// The edits that delete these entities, their children, and the ropes, springs, joints and seams on to them.
     pub fn removal_edits(&self, names: &BTreeSet<String>) -> Vec<Edit> {
         let removed = self.dependants(names.clone(), |entity, name| {
             entity.parent.as_deref() == Some(name)
-                || entity.is_connection() && entity.ends().any(|end| end.entity == name)
+                || entity.is_connection() && entity.joined().any(|joined| joined == name)
         });
         let edit = |entity: &Arc<Entity>| {
             if removed.contains(&entity.name) {
@@ -29,7 +29,7 @@ impl Scene {
     ) -> BTreeSet<String> {
         let mut referrers: BTreeMap<&str, Vec<&Entity>> = BTreeMap::new();
         for entity in &self.entities {
-            for name in entity.parent.iter().chain(entity.ends().map(|end| &end.entity)) {
+            for name in entity.parent.iter().chain(entity.joined()) {
                 referrers.entry(name).or_default().push(entity);
             }
         }
@@ -46,9 +46,9 @@ impl Scene {
 }
 
 impl Entity {
-    /// Whether it is a rope, a spring or a joint, and nothing else.
+    /// Whether it is a rope, a spring, a joint or a seam, and nothing else.
     pub(crate) fn is_connection(&self) -> bool {
-        let connections = self.rope.is_some() || self.spring.is_some() || self.joint.is_some();
+        let connections = self.rope.is_some() || self.spring.is_some() || self.joint.is_some() || self.seam.is_some();
         connections && !self.has_surface() && self.prefab.is_none()
     }
 
@@ -56,8 +56,8 @@ impl Entity {
     pub(crate) fn without(&self, is_removed: impl Fn(&str) -> bool) -> Self {
         let mut repaired = self.clone();
         repaired.parent.take_if(|parent| is_removed(parent));
-        if self.ends().any(|end| is_removed(&end.entity)) {
-            (repaired.rope, repaired.spring, repaired.joint) = (None, None, None);
+        if self.joined().any(|name| is_removed(name)) {
+            (repaired.rope, repaired.spring, repaired.joint, repaired.seam) = (None, None, None, None);
         }
         if let Some(rope) = &mut repaired.rope {
             rope.through.retain(|eyelet| !is_removed(&eyelet.entity));
@@ -67,7 +67,9 @@ impl Entity {
         let body = repaired.soft_body.as_mut().map(|body| (&mut body.pins[..], &mut body.colliders));
         let rope = repaired.rope.as_mut().map(|rope| (&mut [][..], &mut rope.colliders));
         for (pins, colliders) in [cloth, body, rope].into_iter().flatten() {
-            pins.iter_mut().for_each(|pin| _ = pin.to.take_if(|target| is_removed(target)));
+            for pin in pins.iter_mut().filter(|pin| pin.to.as_deref().is_some_and(&is_removed)) {
+                (pin.to, pin.slide) = (None, None);
+            }
             colliders.iter_mut().for_each(|listed| listed.retain(|name| !is_removed(name)));
         }
         repaired

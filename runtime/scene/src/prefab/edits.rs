@@ -82,8 +82,8 @@ impl Scene {
             let is_or_places = |it: &Arc<Entity>| it.name == name || it.prefab.is_some() && is_under(name, &it.name);
             excerpt.entities.iter().any(is_or_places)
         };
-        let outside = excerpt.entities.iter().flat_map(|it| it.ends()).filter(|end| !includes(&excerpt, &end.entity));
-        let outside = outside.map(|end| end.entity.clone()).collect();
+        let outside = excerpt.entities.iter().flat_map(|it| it.joined()).filter(|name| !includes(&excerpt, name));
+        let outside = outside.cloned().collect();
         // Connections to the rest of the scene stay in the scene.
         let left_behind =
             excerpt.dependants(outside, |it, name| it.is_connection() || it.parent.as_deref() == Some(name));

@@ -4,6 +4,7 @@ use super::names::Names;
 use super::shapes;
 use crate::validator::Validator;
 use crate::{ClothSpec, PinBox};
+use halyard_core::diagnostic::shortened;
 
 pub fn check(check: &mut Validator, cloth: &ClothSpec, names: &Names) {
     if let Some(source) = &cloth.mesh {
@@ -22,5 +23,19 @@ pub fn pins(check: &mut Validator, boxes: &[PinBox], names: &Names) {
         if let Some(target) = &pin.to {
             check.within("to", |check| _ = names.find(check, target));
         }
+        if pin.slide.is_some() {
+            slide(check, pin, names);
+        }
     });
+}
+
+fn slide(check: &mut Validator, pin: &PinBox, names: &Names) {
+    let remedy = "name a rope in `to`, or an entity whose collider is a `Capsule` or a `Cylinder`";
+    match pin.to.as_deref().map(|name| names.get(name)) {
+        None => check.report_field("slide", "these pins have no `to`, so there is nothing to slide along", remedy),
+        Some(Some(target)) if target.rope.is_none() && target.rod_length().is_none() => {
+            check.report_field("slide", format!("pins cannot slide along \"{}\"", shortened(&target.name)), remedy);
+        }
+        Some(_) => {}
+    }
 }

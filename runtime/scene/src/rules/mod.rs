@@ -4,6 +4,7 @@ mod cloth;
 mod connections;
 mod names;
 mod ranges;
+mod seam;
 mod shapes;
 mod soft_body;
 
@@ -144,6 +145,9 @@ fn entity(check: &mut Validator, entity: &Entity, names: &Names) {
     if let Some(spec) = &entity.joint {
         check.within("joint", |check| connections::joint(check, spec, names));
     }
+    if let Some(spec) = &entity.seam {
+        check.within("seam", |check| seam::check(check, spec, names));
+    }
     if entity.wind_zone.is_some_and(|zone| zone.direction.abs().max_element() < 1e-18) {
         let cause = "the wind zone's `direction` is zero";
         check.within("wind_zone", |check| check.report_field("direction", cause, "for no wind, set `strength: 0`"));
@@ -158,6 +162,7 @@ fn entity(check: &mut Validator, entity: &Entity, names: &Names) {
         ("rope", entity.rope.is_some()),
         ("spring", entity.spring.is_some()),
         ("joint", entity.joint.is_some()),
+        ("seam", entity.seam.is_some()),
     ];
     let mut kinds = kinds.into_iter().filter_map(|(kind, is_given)| is_given.then_some(kind));
     if let (Some(first), Some(second)) = (kinds.next(), kinds.next()) {

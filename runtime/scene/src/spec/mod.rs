@@ -13,6 +13,7 @@ mod meshes;
 mod pins;
 mod prefab;
 mod references;
+mod seam;
 mod soft_body;
 mod wind_zone;
 
@@ -23,8 +24,9 @@ pub use fabric::{ClothMaterial, Fabric};
 pub use joint::{JointKind, JointSpec};
 pub use lighting::{Light, Sky, Stars, Sun};
 pub(crate) use meshes::MESH_PATHS;
-pub use pins::PinBox;
+pub use pins::{PinBox, Slide};
 pub use prefab::{PrefabSpec, is_under};
+pub use seam::SeamSpec;
 pub use soft_body::SoftBodySpec;
 pub use wind_zone::{WindKind, WindZone, ZoneShape};
 
@@ -132,6 +134,8 @@ spec! {
         spring: Option<SpringSpec> = None;
         /// Joins two entities in their initial relative pose.
         joint: Option<JointSpec> = None;
+        /// Sews the edges of cloths together.
+        seam: Option<SeamSpec> = None;
         /// A region that changes the wind, and moves with the entity.
         wind_zone: Option<WindZone> = None;
         /// Procedural ground, with collision.
@@ -168,6 +172,15 @@ impl Entity {
     pub fn pins(&self) -> &[PinBox] {
         let cloth = self.cloth.as_ref().map(|cloth| &cloth.pins[..]);
         cloth.or(self.soft_body.as_ref().map(|body| &body.pins[..])).unwrap_or_default()
+    }
+
+    /// The length along local Y that rings can run on, if its collider is a capsule or a cylinder.
+    pub fn rod_length(&self) -> Option<f32> {
+        match self.collider.as_ref()?.shape {
+            Shape::Capsule { radius, height } => Some((height - 2.0 * radius).max(0.0)),
+            Shape::Cylinder { height, .. } => Some(height),
+            _ => None,
+        }
     }
 
     /// A copy in which each field of its cloth or soft body that follows from others has its value.

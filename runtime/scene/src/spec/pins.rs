@@ -14,6 +14,18 @@ spec! {
         /// The entity that the particles follow. If unset, their own.
         #[serde(default)]
         to: Option<String> = None => names(Referent::Entity), absent("its own entity");
+        /// Makes the pins rings, which run along the rope, capsule or cylinder that `to` names.
+        #[serde(default)]
+        slide: Option<Slide> = None => absent("fixed");
+    }
+}
+
+spec! {
+    #[derive(Copy)]
+    #[serde(default)]
+    pub struct Slide {
+        /// The friction coefficient between a ring and what it runs on.
+        friction: f32 = 0.2 => non_negative(1.5);
     }
 }
 

@@ -11,14 +11,19 @@ impl Entity {
             .chain(self.joint.iter().flat_map(|joint| [&joint.from, &joint.to]))
     }
 
-    /// The entities that its ends, eyelets and pins are attached to.
+    /// The entities that its rope, spring, joint or seam joins, and cannot exist without.
+    pub(crate) fn joined(&self) -> impl Iterator<Item = &String> {
+        self.ends().map(|end| &end.entity).chain(self.seam.iter().flat_map(|seam| &seam.between))
+    }
+
+    /// The entities that its ends, seam, eyelets and pins are attached to.
     pub(crate) fn attachment_targets(&self) -> impl Iterator<Item = &str> {
         let pins = self.pins().iter().flat_map(|pins| &pins.to);
         let eyelets = self.rope.iter().flat_map(|rope| &rope.through).map(|eyelet| &eyelet.entity);
-        self.ends().map(|end| &end.entity).chain(eyelets).chain(pins).map(String::as_str)
+        self.joined().chain(eyelets).chain(pins).map(String::as_str)
     }
 
-    /// Every reference to another entity: its parent, pin targets, `colliders` and ends.
+    /// Every reference to another entity: its parent, pin targets, `colliders`, ends and sewn cloths.
     pub fn references_mut(&mut self) -> impl Iterator<Item = &mut String> {
         fn pin_and_collider_names<'a>(
             pins: &'a mut [PinBox],
@@ -46,6 +51,7 @@ impl Entity {
         if let Some(joint) = &mut self.joint {
             names.extend(end_names([Some(&mut joint.from), Some(&mut joint.to)]));
         }
+        names.extend(self.seam.iter_mut().flat_map(|seam| &mut seam.between));
         names.into_iter()
     }
 
@@ -57,7 +63,7 @@ impl Entity {
             }
         }
         for written in self.prefab.iter_mut().flat_map(|prefab| prefab.overrides.values_mut()) {
-            written.rename(&["parent", "to", "entity", "colliders", "knots"], &renamed);
+            written.rename(&["parent", "to", "entity", "colliders", "knots", "between"], &renamed);
         }
     }
 }
