@@ -1,8 +1,9 @@
-//! Meshes and what comes with them: import and repair, tetrahedral meshing, shapes, terrain, materials and images.
+//! Meshes and what comes with them: import and repair, tetrahedral meshing, panels of cloth, shapes, terrain, materials and images.
 
 pub mod image;
 mod material;
 pub mod mesh;
+pub mod panel;
 mod shape;
 pub mod terrain;
 

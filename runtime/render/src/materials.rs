@@ -10,7 +10,7 @@ use glam::{Quat, Vec2, Vec3};
 use halyard_geometry::image::Image;
 use halyard_geometry::mesh::{DrawnPart, Samplers};
 use halyard_physics::World;
-use halyard_scene::{Alpha, Entity, Material, Shape};
+use halyard_scene::{Alpha, Entity, Material, Outline, Shape};
 use halyard_texture::WorldImages;
 use std::collections::BTreeMap;
 use std::sync::Arc;
@@ -165,7 +165,9 @@ pub fn uv_repeats(entity: &Entity, tiling: Vec2) -> [bool; 2] {
         Shape::Plane | Shape::Mesh(_) => [false; 2],
     };
     let is_clamped = match entity {
-        Entity { cloth: Some(cloth), .. } => [cloth.mesh.is_none(); 2],
+        Entity { cloth: Some(cloth), .. } => {
+            [cloth.mesh.is_none() && cloth.outline != Outline::Tube, cloth.mesh.is_none()]
+        }
         Entity { soft_body: Some(body), .. } => shape_is_clamped(&body.shape),
         Entity { rope: None, spring: None, mesh: None, collider: Some(collider), .. } => {
             shape_is_clamped(&collider.shape)

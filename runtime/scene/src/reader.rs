@@ -1,6 +1,7 @@
 //! A lenient serde `Deserializer` over the RON syntax tree, which accepts every unambiguous spelling.
 //!
-//! It knows no particular field except [`NONE_IS_A_CHOICE`], and every error that it returns has an offset.
+//! It knows no particular field except those in [`NONE_IS_A_CHOICE`] and [`NAMES_ARE_OPTIONAL`], and every error that
+//! it returns has an offset.
 
 use crate::error::SceneError;
 use crate::stray_commas;
@@ -12,6 +13,8 @@ use std::collections::BTreeSet;
 
 /// Optional fields where `None` is one of the values, and so differs from leaving the field out.
 const NONE_IS_A_CHOICE: [&str; 1] = ["pinning"];
+/// Fields that hold a pair of values, which may be given in order with no names.
+const NAMES_ARE_OPTIONAL: [&str; 3] = ["limits", "motor", "winch"];
 
 #[derive(Clone, Copy)]
 pub struct Reader<'a> {
@@ -234,7 +237,9 @@ impl<'de> Deserializer<'de> for Reader<'_> {
                 Err(SceneError::new(cause, format!("write `{name}({}: ({values}))`", fields[0]))
                     .at(self.node.span.start))
             }
-            values @ [_, ..] if self.is_variant && !has_names(self.node) => {
+            values @ [_, ..]
+                if (self.is_variant || NAMES_ARE_OPTIONAL.contains(&self.field)) && !has_names(self.node) =>
+            {
                 if values.len() > fields.len() {
                     return Err(self.mismatch("fewer values", format!("name them: `{}: ...`", fields.join(": ..., "))));
                 }

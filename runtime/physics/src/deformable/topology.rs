@@ -10,7 +10,7 @@ use super::solver::records::VertexSource;
 use super::spec::Spec;
 use glam::{Vec2, Vec3, vec2};
 use halyard_geometry::mesh::{VertexAttributes, points_holding};
-use halyard_scene::{ClothSpec, MeshSource, PinBox, Pinning};
+use halyard_scene::{ClothSpec, MeshSource, Panel, PinBox, Pinning};
 use std::cell::LazyCell;
 use std::sync::Arc;
 
@@ -22,6 +22,7 @@ const PIN_TOLERANCE: f32 = 0.1;
 pub enum TopologySource {
     Grid(Grid),
     Mesh(MeshSource),
+    Panel(Panel),
     SoftBody(FemMeshSource),
 }
 
@@ -29,7 +30,7 @@ impl TopologySource {
     pub fn of(spec: Spec) -> Self {
         match spec {
             Spec::Cloth(ClothSpec { mesh: Some(mesh), .. }) => Self::Mesh(mesh.clone()),
-            Spec::Cloth(spec) => Self::Grid(Grid::of(spec)),
+            Spec::Cloth(spec) => spec.panel().map_or_else(|| Self::Grid(Grid::of(spec)), Self::Panel),
             Spec::SoftBody(spec) => Self::SoftBody(FemMeshSource::of(spec)),
         }
     }
@@ -87,6 +88,7 @@ impl Topology {
         match source {
             TopologySource::Grid(grid) => Self::from_grid(grid),
             TopologySource::Mesh(ref mesh) => Self::from_mesh(source.clone(), mesh.mesh()),
+            TopologySource::Panel(ref panel) => Self::from_mesh(source.clone(), &panel.mesh()),
             TopologySource::SoftBody(source) => Self::from_tet_source(source),
         }
     }
@@ -135,6 +137,9 @@ impl Topology {
 
     /// Which particles `pinning` selects: those on a side of the bounds, or nearest to a corner of them.
     pub fn pinned_by(&self, pinning: Pinning) -> Vec<bool> {
+        if let TopologySource::Panel(panel) = &self.source {
+            return pinning.on_panel(panel, &self.positions);
+        }
         let [right, up] = self.axes();
         let project = |at: Vec3| vec2(at.dot(right), at.dot(up));
         let [first, second] = self.bounds.map(project);

@@ -32,6 +32,7 @@ fn topology_key(source: &TopologySource) -> (usize, u64) {
     let digest = match source {
         TopologySource::Grid(grid) => Digest::default().numbers(grid.counts.to_array()).numbers(grid.size.to_array()),
         TopologySource::Mesh(mesh) => mesh.bounds().into_iter().fold(Digest::default(), Digest::vector),
+        TopologySource::Panel(it) => Digest::default().numbers(it.counts.to_array()).numbers(it.size.to_array()),
         TopologySource::SoftBody(source) => source.digest(),
     };
     (0, digest.0)

@@ -25,6 +25,8 @@ pub struct Joint {
     loads: [SpatialVector; ROUNDS as usize],
     /// Consecutive rounds in which it was overloaded, but did not break because another joint failed first.
     pub deferred_rounds: usize,
+    /// Radians that a hinge has turned, or metres that a slider has moved, since it attached.
+    pub position: f64,
 }
 
 #[derive(Clone)]
@@ -41,8 +43,15 @@ pub struct Attachment {
 impl Joint {
     pub fn new(node: usize, spec: &JointSpec, hierarchy: &Hierarchy, rigid: &mut RigidWorld) -> Self {
         let name = hierarchy.nodes[node].name.clone();
-        let mut joint =
-            Self { name, node, spec: spec.clone(), attachment: None, loads: Default::default(), deferred_rounds: 0 };
+        let mut joint = Self {
+            name,
+            node,
+            spec: spec.clone(),
+            attachment: None,
+            loads: Default::default(),
+            deferred_rounds: 0,
+            position: 0.0,
+        };
         joint.attach(hierarchy, rigid);
         joint
     }
@@ -54,6 +63,7 @@ impl Joint {
     /// Joins the ends as they now stand, if both exist.
     pub fn attach(&mut self, hierarchy: &Hierarchy, rigid: &mut RigidWorld) {
         self.detach(rigid);
+        self.position = 0.0;
         let Some(ends) = self.find_ends(hierarchy) else { return };
         let along = match self.spec.kind {
             JointKind::Hinge { axis } | JointKind::Slider { axis } => axis.as_dvec3().try_normalize(),
@@ -106,6 +116,10 @@ impl Joint {
         attachment.handle = (from != to).then(|| joints.insert(from, to, constraint(self.spec.kind, frames), true));
     }
 
+    pub fn handle(&self) -> Option<ImpulseJointHandle> {
+        self.attachment.as_ref()?.handle
+    }
+
     pub fn pivot(&self, hierarchy: &Hierarchy) -> Option<Vec3> {
         let attachment = self.attachment.as_ref()?;
         Some(
@@ -148,7 +162,7 @@ impl Joint {
             .word(1 + self.deferred_rounds as u64)
             .precise_pose(&attachment.frames[0])
             .precise_pose(&attachment.frames[1])
-            .numbers(loads)
+            .numbers(loads.chain(self.has_drive().then_some(self.position)))
     }
 }
 

@@ -3,6 +3,7 @@
 //! A joint takes its frames from its ends' poses at the moment it attaches, so it always starts with no error.
 
 mod assembly;
+mod axis;
 mod joint;
 mod round;
 mod rows;
@@ -33,7 +34,8 @@ pub fn joined_nodes(hierarchy: &Hierarchy) -> Vec<bool> {
 }
 
 impl Joints {
-    /// Builds, updates and drops joints to match the nodes. A new break limit neither reattaches nor repairs a joint.
+    /// Builds, updates and drops joints to match the nodes. New limits, ratings or a new motor neither reattach nor
+    /// repair a joint.
     pub fn match_nodes(&mut self, hierarchy: &Hierarchy, rigid: &mut RigidWorld) {
         let mut old: BTreeMap<_, _> = self.list.drain(..).map(|joint| (joint.name.clone(), joint)).collect();
         for (index, node) in hierarchy.nodes.iter().enumerate() {
@@ -85,8 +87,11 @@ impl Joints {
     pub fn begin_tick(&mut self, hierarchy: &Hierarchy, rigid: &mut RigidWorld) {
         for joint in &mut self.list {
             joint.sync_rapier(hierarchy, rigid);
+            joint.store_drive(None, rigid);
             let Some(attachment) = &joint.attachment else { continue };
-            if attachment.bodies.iter().any(|&body| hierarchy.nodes[body].has_moved()) {
+            // A slow motor would pass for rest.
+            let is_driven = joint.spec.motor.is_some_and(|motor| motor.speed != 0.0);
+            if is_driven || attachment.bodies.iter().any(|&body| hierarchy.nodes[body].has_moved()) {
                 attachment.bodies.iter().for_each(|&body| rigid.wake(body));
             }
         }
@@ -121,6 +126,7 @@ impl Joints {
             ("torque", Reading::Number(load.angular.length() as f32)),
             ("broken", Reading::Flag(joint.attachment.is_none())),
         ]);
+        readings.extend(joint.position_reading());
         joint.digest(digest)
     }
 

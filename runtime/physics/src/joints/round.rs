@@ -107,8 +107,8 @@ impl Joints {
         groups
     }
 
-    /// Removes the guessed forces from the bodies, and adds the step's impulses to `loads`.
-    pub fn after_step(&self, step: PendingStep, loads: &mut RoundLoads, rigid: &mut RigidWorld) {
+    /// Removes the guessed forces from the bodies, adds the step's impulses to `loads`, and measures the free axes.
+    pub fn after_step(&mut self, step: PendingStep, loads: &mut RoundLoads, rigid: &mut RigidWorld) {
         for (node, load) in step.saved_loads {
             if let Some(body) = rigid.body_mut(node) {
                 body.reset_forces(false);
@@ -128,6 +128,13 @@ impl Joints {
                 None => rows.load(|row| guess[row.axis] + rapier_joint.impulses[row.axis]),
             };
             *sum = Some(sum.unwrap_or_default() + load);
+        }
+        for joint in &mut self.list {
+            let Some(handle) = joint.handle().filter(|_| awake(joint, rigid).is_some()) else { continue };
+            joint.measure_position(rigid);
+            if joint.has_drive() {
+                joint.store_drive(Some(rigid.drive_forces(handle)), rigid);
+            }
         }
     }
 

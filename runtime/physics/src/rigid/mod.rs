@@ -6,6 +6,7 @@
 mod ccd;
 pub mod contact_events;
 mod direct;
+pub mod drive;
 mod parts;
 mod separation;
 pub mod shapes;

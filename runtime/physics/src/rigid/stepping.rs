@@ -205,6 +205,11 @@ impl RigidWorld {
         self.direct.joint_impulse(joint)
     }
 
+    /// The forces of a joint's stops and of its motor in the last step, along its free axis.
+    pub fn drive_forces(&self, joint: ImpulseJointHandle) -> [f64; 2] {
+        self.direct.drive_forces(joint)
+    }
+
     pub fn end_tick(&mut self, hierarchy: &mut Hierarchy, diverged: &mut Vec<usize>) {
         for &index in &hierarchy.bodies {
             let node = &mut hierarchy.nodes[index];

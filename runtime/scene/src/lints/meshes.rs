@@ -41,6 +41,11 @@ pub fn check(check: &mut Validator, entity: &Entity, reported: &mut BTreeSet<Str
             pin_boxes(check, &cloth.pins, &mesh.positions, &mesh.faces().collect::<Vec<_>>());
         });
     }
+    if let Some(cloth) = entity.cloth.as_ref().filter(|cloth| !cloth.pins.is_empty())
+        && let Some(mesh) = cloth.panel().map(|panel| panel.mesh())
+    {
+        check.within("cloth", |check| pin_boxes(check, &cloth.pins, &mesh.positions, &Vec::from_iter(mesh.faces())));
+    }
     if let Some(body) = entity.soft_body.as_ref().filter(|body| !body.pins.is_empty() && entity.particles() > 0)
         && let Some(mesh) = Mesh::of_shape(&body.shape, body.cell_size() / SoftBodySpec::SURFACE_EDGES_PER_CELL)
     {
@@ -78,6 +83,7 @@ fn unused_grid(check: &mut Validator, cloth: &ClothSpec) {
         ("rows", cloth.rows != grid.rows),
         ("width", cloth.width != grid.width),
         ("height", cloth.height != grid.height),
+        ("outline", cloth.outline != grid.outline),
     ];
     if let Some((field, _)) = fields.into_iter().find(|(_, is_given)| *is_given) {
         let cause = format!("`{field}` has no effect, since the `mesh` takes the place of the grid");

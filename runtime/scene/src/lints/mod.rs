@@ -6,7 +6,7 @@ mod overlaps;
 
 use crate::error::SceneError;
 use crate::validator::Validator;
-use crate::{ClothSpec, Entity, PinBox, Scene};
+use crate::{ClothSpec, Entity, Outline, PinBox, Pinning, Scene};
 use glam::{Vec3, vec3};
 use halyard_core::diagnostic::{closest, shortened};
 use halyard_core::fields::Step;
@@ -55,7 +55,9 @@ pub fn find(scene: &Scene) -> Vec<(Vec<Step>, SceneError)> {
             check.within("cloth", |check| fabric(check, cloth));
         }
         if let Some(cloth @ ClothSpec { mesh: None, .. }) = &entity.cloth {
-            check.within("cloth", |check| check.each("pins", &cloth.pins, |check, pins| pin_box(check, cloth, pins)));
+            if cloth.outline == Outline::Rectangle {
+                check.within("cloth", |check| check.each("pins", &cloth.pins, |check, it| pin_box(check, cloth, it)));
+            }
             check.within("cloth", |check| rope_pins_with_default_pinning(check, cloth, &ropes));
         }
         if let Some(cause) = overlaps.get(entity.name.as_str()) {
@@ -124,13 +126,21 @@ fn rope_pins_with_default_pinning(check: &mut Validator, cloth: &ClothSpec, rope
         return;
     }
     let on_top = |column: u32| vec3((column as f32 / (cloth.columns - 1) as f32 - 0.5) * cloth.width, 0.0, 0.0);
-    if (0..cloth.columns).map(on_top).any(|particle| !cloth.pins.iter().any(|pins| pins.contains(particle))) {
-        let cause = "the cloth is pegged to a rope, but `pinning` is left out, so the default `TopRow` holds its top in mid-air";
-        check.report_field(
-            "pins",
-            cause,
-            "add `pinning: None` to hang it from the rope, or `pinning: TopRow` to keep it so",
+    let held: Vec<_> = match cloth.panel() {
+        Some(panel) => {
+            let positions = panel.mesh().positions;
+            let is_held = cloth.pinning().on_panel(&panel, &positions);
+            positions.into_iter().zip(is_held).filter_map(|(at, is_held)| is_held.then_some(at)).collect()
+        }
+        None => (0..cloth.columns).map(on_top).collect(),
+    };
+    if held.into_iter().any(|particle| !cloth.pins.iter().any(|pins| pins.contains(particle))) {
+        let (pinning, edge) = (cloth.pinning(), if cloth.pinning() == Pinning::TopRow { "top" } else { "left edge" });
+        let cause = format!(
+            "the cloth is pegged to a rope, but `pinning` is left out, so the default `{pinning:?}` holds its {edge} in mid-air"
         );
+        let remedy = format!("add `pinning: None` to hang it from the rope, or `pinning: {pinning:?}` to keep it so");
+        check.report_field("pins", cause, remedy);
     }
 }
 

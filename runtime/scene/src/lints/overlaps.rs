@@ -1,8 +1,8 @@
 //! Finds cloths and soft bodies that start deep in a solid, or through each other.
 
 use super::connections::Placements;
-use crate::{ClothSpec, Entity, Pose, Scene, Shape};
-use glam::{Vec3, vec3};
+use crate::{ClothSpec, Entity, Panel, Pose, Scene, Shape};
+use glam::{UVec2, Vec3, vec3};
 use halyard_core::diagnostic::shortened;
 use halyard_geometry::mesh::Mesh;
 use halyard_geometry::overlap::{BoxTree, Solid, TriangleSurface};
@@ -50,6 +50,9 @@ impl<'a> Placed<'a> {
         let (points, triangles) = match (self.shape, &self.entity.cloth) {
             (Some(shape), _) => Mesh::of_shape(shape, self.size() / 4.0).map(|it| of_mesh(&it)).unwrap_or_default(),
             (_, Some(ClothSpec { mesh: Some(source), .. })) => of_mesh(source.mesh()),
+            (_, Some(cloth)) if let Some(panel) = cloth.panel() => {
+                of_mesh(&Panel { counts: panel.counts.min(UVec2::splat(GRID_SAMPLES)), ..panel }.mesh())
+            }
             (_, Some(ClothSpec { width, height, .. })) => {
                 let (fraction, last) = (|step: u32| step as f32 / (samples - 1) as f32, samples - 1);
                 let point =

@@ -1,17 +1,59 @@
-//! The rules for a cloth and its pins.
+//! The rules for a cloth, its outline and its pins.
 
 use super::names::Names;
 use super::shapes;
 use crate::validator::Validator;
-use crate::{ClothSpec, PinBox};
+use crate::{ClothSpec, Outline, PinBox};
+use glam::{Vec2, vec2};
 use halyard_core::diagnostic::shortened;
+use halyard_geometry::panel::{MAX_POLYGON_POINTS, PolygonError, check_polygon};
 
 pub fn check(check: &mut Validator, cloth: &ClothSpec, names: &Names) {
     if let Some(source) = &cloth.mesh {
         check.within("mesh", |check| shapes::mesh(check, source));
     }
+    if let Outline::Polygon { points } = &cloth.outline {
+        check.within("outline", |check| check.within("points", |check| polygon(check, points, cloth)));
+    }
+    if cloth.outline == Outline::Tube && matches!(cloth.columns, 2..4) {
+        let cause =
+            format!("a `Tube` of {} `columns` would be flat, since its last column is its first", cloth.columns);
+        check.report_field("columns", cause, "give it 4 or more");
+    }
     pins(check, &cloth.pins, names);
     names.colliders(check, cloth.colliders.as_deref());
+}
+
+fn polygon(check: &mut Validator, points: &[Vec2], cloth: &ClothSpec) {
+    let Err(error) = check_polygon(points, vec2(cloth.width, cloth.height)) else { return };
+    let text = |index: usize| format!("({}, {})", points[index % points.len()].x, points[index % points.len()].y);
+    match error {
+        PolygonError::TooFewPoints => check.report(
+            "this outline has fewer than 3 corners, so it encloses no cloth",
+            "list 3 or more, as in `Polygon(points: [(-0.5, 0), (0.5, 0), (0, -1)])`",
+        ),
+        PolygonError::TooManyPoints => check.report(
+            format!("this outline has {} points, past the limit of {MAX_POLYGON_POINTS}", points.len()),
+            "use fewer, or make the cloth from a `mesh`",
+        ),
+        PolygonError::OutsideBox { point } => check.within(point, |check| {
+            let (half, height) = (cloth.width / 2.0, cloth.height);
+            check.report(
+                format!("the outline's point {} is outside the cloth's `width` and `height`", text(point)),
+                format!("keep x from -{half} to {half} and y from 0 down to -{height}, or make the cloth larger"),
+            )
+        }),
+        PolygonError::RepeatedPoint { point } => check.within(point, |check| {
+            check.report(format!("the outline has the point {} twice in a row", text(point)), "remove one of the two")
+        }),
+        PolygonError::SidesMeet { sides } => check.within(sides[1], |check| {
+            let [first, second] = sides.map(|side| format!("from {} to {}", text(side), text(side + 1)));
+            check.report(
+                format!("the outline crosses itself: its side {first} meets the one {second}"),
+                "list the points in order around the edge, with no side touching another",
+            )
+        }),
+    }
 }
 
 pub fn pins(check: &mut Validator, boxes: &[PinBox], names: &Names) {

@@ -2,6 +2,7 @@
 
 mod cloth;
 mod connections;
+mod joint;
 mod names;
 mod ranges;
 mod seam;
@@ -144,6 +145,7 @@ fn entity(check: &mut Validator, entity: &Entity, names: &Names) {
     }
     if let Some(spec) = &entity.joint {
         check.within("joint", |check| connections::joint(check, spec, names));
+        check.within("joint", |check| joint::check(check, spec));
     }
     if let Some(spec) = &entity.seam {
         check.within("seam", |check| seam::check(check, spec, names));

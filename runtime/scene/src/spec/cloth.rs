@@ -1,7 +1,7 @@
 //! The fields of a cloth.
 
-use crate::{Fabric, MeshSource, PinBox};
-use glam::{Vec2, Vec3};
+use crate::{Fabric, MeshSource, Outline, Panel, PinBox, Pinning};
+use glam::{Vec2, Vec3, uvec2, vec2};
 use halyard_core::fields::Referent;
 use halyard_core::fields::field::SIZE;
 use halyard_core::{choice, spec};
@@ -20,9 +20,12 @@ spec! {
         width: f32 = 3.0 => length();
         /// The rest height, measured down from the origin.
         height: f32 = 2.0 => length();
+        /// The shape that it is cut to, within its width and height. A `Tube` has the width as its girth.
+        outline: Outline = Outline::Rectangle;
         /// A mesh to use instead of the grid, with a particle at each vertex.
         mesh: Option<MeshSource> = None => absent("a grid");
-        /// The particles pinned to the cloth's own entity. If unset: `TopRow` for a grid, `None` for a mesh.
+        /// The particles pinned to the cloth's own entity. If unset: `TopRow`, but `LeftEdge` for a `Triangle` and
+        /// `None` for a mesh.
         pinning: Option<Pinning> = None => absent("automatic");
         /// Boxes in local space that pin the material inside them.
         pins: Vec<PinBox> = Vec::new();
@@ -78,11 +81,24 @@ impl ClothSpec {
     /// The minimum and maximum corners at rest, in local space.
     pub fn bounds(&self) -> [Vec3; 2] {
         let grid = [Vec3::new(-self.width / 2.0, -self.height, 0.0), Vec3::X * self.width / 2.0];
-        self.mesh.as_ref().map_or(grid, MeshSource::bounds)
+        self.mesh.as_ref().map(MeshSource::bounds).or_else(|| Some(self.panel()?.bounds())).unwrap_or(grid)
+    }
+
+    /// What it is cut from, unless it is a mesh or a whole grid.
+    pub fn panel(&self) -> Option<Panel> {
+        (self.mesh.is_none() && self.outline != Outline::Rectangle).then(|| Panel {
+            outline: self.outline.clone(),
+            counts: uvec2(self.columns, self.rows),
+            size: vec2(self.width, self.height),
+        })
     }
 
     pub fn pinning(&self) -> Pinning {
-        self.pinning.unwrap_or(if self.mesh.is_some() { Pinning::None } else { Pinning::TopRow })
+        self.pinning.unwrap_or(match (&self.mesh, &self.outline) {
+            (Some(_), _) => Pinning::None,
+            (None, Outline::Triangle) => Pinning::LeftEdge,
+            (None, _) => Pinning::TopRow,
+        })
     }
 
     /// The typical distance between neighbouring particles.
@@ -123,18 +139,5 @@ choice! {
         #[default]
         Modelled,
         Flat,
-    }
-}
-
-choice! {
-    /// In a file, `None` means [`Pinning::None`], not an unset field.
-    #[derive(Copy, Default)]
-    pub enum Pinning {
-        #[default]
-        TopRow,
-        TopCorners,
-        LeftEdge,
-        AllCorners,
-        None,
     }
 }

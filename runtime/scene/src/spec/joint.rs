@@ -15,6 +15,12 @@ spec! {
         /// A hinge rotates about its axis, a ball rotates freely, and a slider moves along its axis.
         #[serde(default)]
         kind: JointKind = JointKind::Fixed;
+        /// The stops of a hinge or a slider, measured from where it starts.
+        #[serde(default)]
+        limits: Option<Limits> = None => absent("moves freely");
+        /// Drives the `to` end of a hinge or a slider.
+        #[serde(default)]
+        motor: Option<Motor> = None => absent("none");
         /// The force at which it breaks.
         #[serde(default)]
         break_force: Option<f32> = None
@@ -23,6 +29,29 @@ spec! {
         #[serde(default)]
         break_torque: Option<f32> = None
             => unit("N·m"), valid(BREAK_LOAD), logarithmic(1.0, 1e6), absent("never"), typical(500.0);
+    }
+}
+
+spec! {
+    /// Written `(least: -30, most: 45)`, or `(-30, 45)`.
+    #[derive(Copy)]
+    pub struct Limits {
+        /// The lower stop: degrees for a hinge, and metres for a slider.
+        least: f32 = -45.0 => required(), valid(-1e9..=1e9);
+        /// The upper stop: degrees for a hinge, and metres for a slider.
+        most: f32 = 45.0 => required(), valid(-1e9..=1e9);
+    }
+}
+
+spec! {
+    #[derive(Copy)]
+    #[serde(default)]
+    pub struct Motor {
+        /// Degrees a second for a hinge, and m/s for a slider. At 0 it is a brake.
+        speed: f32 = 0.0 => valid(-1e6..=1e6);
+        /// What it stalls at: N·m for a hinge, and N for a slider.
+        max_force: Option<f32> = None
+            => valid(0.0..=*BREAK_LOAD.end()), logarithmic(1.0, 1e6), absent("never stalls"), typical(1000.0);
     }
 }
 

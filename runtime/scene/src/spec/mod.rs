@@ -10,6 +10,7 @@ mod joint;
 mod lighting;
 mod materials;
 mod meshes;
+mod pinning;
 mod pins;
 mod prefab;
 mod references;
@@ -18,12 +19,13 @@ mod soft_body;
 mod wind_zone;
 
 pub use camera::CameraSpec;
-pub use cloth::{ClothSpec, Pinning, RestShape};
+pub use cloth::{ClothSpec, RestShape};
 pub use connections::{End, Eyelet, RopeSpec, Side, SpringSpec, Winch};
 pub use fabric::{ClothMaterial, Fabric};
-pub use joint::{JointKind, JointSpec};
+pub use joint::{JointKind, JointSpec, Limits, Motor};
 pub use lighting::{Light, Sky, Stars, Sun};
 pub(crate) use meshes::MESH_PATHS;
+pub use pinning::Pinning;
 pub use pins::{PinBox, Slide};
 pub use prefab::{PrefabSpec, is_under};
 pub use seam::SeamSpec;
@@ -198,7 +200,7 @@ impl Entity {
     pub fn particles(&self) -> u64 {
         let cloth = self.cloth.as_ref().map(|cloth| match &cloth.mesh {
             Some(source) => source.mesh().positions.len() as u64,
-            None => u64::from(cloth.columns) * u64::from(cloth.rows),
+            None => cloth.panel().map_or(u64::from(cloth.columns) * u64::from(cloth.rows), |it| it.max_particles()),
         });
         let soft_body = self.soft_body.as_ref().and_then(|body| {
             let bounds = body.shape.bounds().filter(|[min, max]| min != max)?;

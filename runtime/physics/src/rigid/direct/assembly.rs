@@ -4,6 +4,7 @@ use super::constraint::{Constraint, ConstraintKind};
 use super::islands::Island;
 use super::newton::System;
 use crate::math::matrix::axial;
+use crate::rigid::drive::Drive;
 use crate::rigid::stepping::StepStart;
 use crate::rigid::{ROUND_SECONDS, inertia_at};
 use glam::{DMat3, DVec3};
@@ -19,7 +20,16 @@ const ALLOWED_OVERLAP: f64 = 5e-5;
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
 pub enum Source {
     Contact { colliders: [(u32, u32); 2], point: usize },
-    Joint { handle: (u32, u32), is_angular: bool },
+    Joint { handle: (u32, u32), part: JointPart },
+}
+
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+pub enum JointPart {
+    Linear,
+    Angular,
+    LowerStop,
+    UpperStop,
+    Motor,
 }
 
 pub struct Assembly {
@@ -69,8 +79,8 @@ impl Assembly {
             }
         }
         for (handle, joint) in &island.joints {
-            for (mut constraint, is_angular) in assembler.joint(joint).into_iter().zip([false, true]) {
-                let source = Source::Joint { handle: handle.into_raw_parts(), is_angular };
+            for (part, mut constraint) in assembler.joint(joint) {
+                let source = Source::Joint { handle: handle.into_raw_parts(), part };
                 constraint.warm_start(guess(&source));
                 rebounds.push(0.0);
                 constraints.push(constraint);
@@ -123,8 +133,7 @@ impl Assembler<'_> {
         Some(self.between(ends, Some([first_arm, second_arm]), kind, target))
     }
 
-    /// Its linear part and its angular one.
-    fn joint(&self, joint: &ImpulseJoint) -> [Constraint; 2] {
+    fn joint(&self, joint: &ImpulseJoint) -> Vec<(JointPart, Constraint)> {
         let ends = [joint.body1(), joint.body2()];
         let poses = ends.map(|end| self.start.of(end, &self.physics.bodies).pose);
         let frames = [poses[0] * joint.data.local_frame1, poses[1] * joint.data.local_frame2];
@@ -141,8 +150,35 @@ impl Assembler<'_> {
         };
         let (pivot, gap) = (frames[1].translation, frames[1].translation - frames[0].translation);
         let arms = ends.map(|end| pivot - self.center(end));
-        [(Some(arms), linear, gap), (None, angular, bend)].map(|(arms, axes, error)| {
-            self.between(ends, arms, ConstraintKind::Lock { axes }, axes * error * -RECOVERY_RATE)
-        })
+        let locks = [(JointPart::Linear, Some(arms), linear, gap), (JointPart::Angular, None, angular, bend)];
+        let mut parts = Vec::from(locks.map(|(part, arms, axes, error)| {
+            (part, self.between(ends, arms, ConstraintKind::Lock { axes }, axes * error * -RECOVERY_RATE))
+        }));
+        if let Some(drive) = Drive::of(&joint.data) {
+            let arms = (!Drive::is_angular(&joint.data)).then_some(arms);
+            let rows = self.drive(&drive, axes.x_axis);
+            parts.extend(rows.map(|(part, kind, target)| (part, self.between(ends, arms, kind, target))));
+        }
+        parts
+    }
+
+    /// A stop is a contact with no friction. A motor eases off at a stop, so the two never fight.
+    fn drive(&self, drive: &Drive, axis: DVec3) -> impl Iterator<Item = (JointPart, ConstraintKind, DVec3)> {
+        let parameters = &self.physics.integration_parameters;
+        let min_speed = |gap: f64| {
+            (RECOVERY_RATE * -gap).clamp(0.0, parameters.max_corrective_velocity()) - gap.max(0.0) / parameters.dt
+        };
+        let (lower, upper) = (min_speed(-drive.room[0]), min_speed(drive.room[1]));
+        let stops = [(JointPart::LowerStop, axis, lower), (JointPart::UpperStop, -axis, upper)];
+        let stops = stops.into_iter().filter(|stop| stop.2.is_finite());
+        let motor = drive.motor.map(|motor| {
+            let speed = motor.speed.max(lower).min(-upper);
+            let final_speed = if speed == motor.speed { speed } else { 0.0 };
+            let kind = ConstraintKind::Motor { axis, max_impulse: motor.max_force * parameters.dt, final_speed };
+            (JointPart::Motor, kind, axis * speed)
+        });
+        stops
+            .map(|(part, normal, speed)| (part, ConstraintKind::Contact { normal, friction: 0.0 }, normal * speed))
+            .chain(motor)
     }
 }

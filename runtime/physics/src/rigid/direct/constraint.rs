@@ -1,4 +1,4 @@
-//! One contact point, or half of a joint: a bound on three components of the relative velocity of two bodies.
+//! One contact point, half of a joint, a stop or a motor: a bound on the relative velocity of two bodies.
 
 use crate::math::matrix::{axial, cross_matrix};
 use glam::{DMat3, DVec3};
@@ -9,6 +9,8 @@ pub enum ConstraintKind {
     Contact { normal: DVec3, friction: f64 },
     /// It holds the directions that `axes` projects onto.
     Lock { axes: DMat3 },
+    /// It holds a speed along `axis`, with no more than `max_impulse`. `final_speed` is for the end of the step.
+    Motor { axis: DVec3, max_impulse: f64, final_speed: f64 },
 }
 
 /// Body `i` has its velocity in block `2 i` of the system, and its spin in the next.
@@ -34,6 +36,7 @@ impl Constraint {
             ConstraintKind::Contact { normal, .. } if impulse.dot(normal) <= 0.0 => DVec3::ZERO,
             ConstraintKind::Contact { .. } => impulse,
             ConstraintKind::Lock { axes } => axes * impulse,
+            ConstraintKind::Motor { .. } => self.project(impulse),
         };
     }
 
@@ -77,6 +80,7 @@ impl Constraint {
     pub fn project(&self, trial: DVec3) -> DVec3 {
         match self.kind {
             ConstraintKind::Lock { axes } => axes * trial,
+            ConstraintKind::Motor { axis, max_impulse, .. } => axis * trial.dot(axis).clamp(-max_impulse, max_impulse),
             ConstraintKind::Contact { normal, friction } => {
                 let push = trial.dot(normal);
                 let (tangential, limit) = (trial - normal * push, self.friction_limit(normal, friction));
@@ -91,6 +95,9 @@ impl Constraint {
     pub fn projection_slope(&self, trial: DVec3) -> DMat3 {
         match self.kind {
             ConstraintKind::Lock { axes } => axes,
+            ConstraintKind::Motor { axis, max_impulse, .. } => {
+                axial(axis, f64::from(trial.dot(axis).abs() < max_impulse), 0.0)
+            }
             ConstraintKind::Contact { normal, friction } => {
                 let push = trial.dot(normal);
                 let (tangential, limit) = (trial - normal * push, self.friction_limit(normal, friction));
@@ -111,6 +118,7 @@ impl Constraint {
     pub fn retarget_after_move(&mut self, moves: &[DVec3], rebound: f64) -> f64 {
         let target = match self.kind {
             ConstraintKind::Lock { .. } => DVec3::ZERO,
+            ConstraintKind::Motor { axis, final_speed, .. } => axis * final_speed,
             ConstraintKind::Contact { normal, .. } if self.impulse.dot(normal) > 0.0 => normal * rebound,
             // It may go on closing whatever gap is left.
             ConstraintKind::Contact { normal, .. } => {

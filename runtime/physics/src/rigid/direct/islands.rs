@@ -1,5 +1,6 @@
 //! Groups awake bodies into islands by their contacts and joints, and picks the islands that need a direct solve.
 
+use crate::rigid::drive::Drive;
 use crate::rigid::is_awake_dynamic;
 use crate::rigid::stepping::StepStart;
 use glam::DVec3;
@@ -15,6 +16,8 @@ const STANDARD_GRAVITY: f64 = 9.81;
 const MAX_ROLLING_ANGLE: f64 = 0.02;
 /// A larger island is a pile, in which nothing rolls far, so rolling alone does not justify a direct solve.
 const MAX_ROLLING_BODIES: usize = 8;
+/// Radians or metres. A joint that is this near to a stop is solved with it, however slowly it moves.
+const STOP_MARGIN: f64 = 0.01;
 
 #[derive(Default)]
 pub struct Island<'a> {
@@ -25,6 +28,8 @@ pub struct Island<'a> {
     heaviest: f64,
     lightest_held: Option<f64>,
     is_rolling: bool,
+    /// One of its joints has a motor, or may reach a stop.
+    is_driven: bool,
 }
 
 impl Island<'_> {
@@ -33,6 +38,7 @@ impl Island<'_> {
         let max_ratio = MAX_MASS_RATIO.max(self.bodies.len() as f64 / 2.0);
         self.lightest_held.is_some_and(|lightest| self.heaviest > max_ratio * lightest)
             || self.is_rolling && self.bodies.len() <= MAX_ROLLING_BODIES
+            || self.is_driven
     }
 }
 
@@ -49,6 +55,21 @@ fn load(body: &RigidBody) -> f64 {
     body.mass().max(body.user_force().length() / STANDARD_GRAVITY)
 }
 
+/// Whether a joint's motor or stops may have acted in the step that rapier has just taken without them.
+fn is_driven(joint: &ImpulseJoint, physics: &PhysicsWorld, start: &StepStart) -> bool {
+    let Some(drive) = Drive::of(&joint.data) else { return false };
+    let ends = [joint.body1(), joint.body2()];
+    let before = ends.map(|end| start.of(end, &physics.bodies).pose);
+    let after = ends.map(|end| *physics.bodies[end].position());
+    let [before, after] =
+        [before, after].map(|[from, to]| (from * joint.data.local_frame1).inv_mul(&(to * joint.data.local_frame2)));
+    let moved = match Drive::is_angular(&joint.data) {
+        true => 2.0 * (after.rotation * before.rotation.inverse()).xyz().length(),
+        false => after.translation.distance(before.translation),
+    };
+    drive.motor.is_some() || (-drive.room[0]).min(drive.room[1]) < 2.0 * moved + STOP_MARGIN
+}
+
 pub fn ill_conditioned<'a>(
     physics: &'a PhysicsWorld,
     movable: &[RigidBodyHandle],
@@ -60,7 +81,9 @@ pub fn ill_conditioned<'a>(
         start.of(handle, bodies).motion.1.length() * physics.integration_parameters.dt > MAX_ROLLING_ANGLE
     };
     let heaviest = awake.iter().map(|&handle| load(&bodies[handle])).fold(0.0, f64::max);
-    if !awake.iter().any(|&handle| heaviest > MAX_MASS_RATIO * bodies[handle].mass() || spins(handle)) {
+    if !awake.iter().any(|&handle| heaviest > MAX_MASS_RATIO * bodies[handle].mass() || spins(handle))
+        && !physics.impulse_joints.iter().any(|(_, joint)| is_driven(joint, physics, start))
+    {
         return Vec::new();
     }
     awake.sort_unstable_by_key(|handle| handle.into_raw_parts());
@@ -103,6 +126,9 @@ pub fn ill_conditioned<'a>(
 
     let mut islands = BTreeMap::<_, Island>::new();
     pairs.into_iter().for_each(|(member, pair)| islands.entry(groups.find(member)).or_default().pairs.push(pair));
+    for &(member, _) in joints.iter().filter(|(_, (_, joint))| is_driven(joint, physics, start)) {
+        islands.entry(groups.find(member)).or_default().is_driven = true;
+    }
     for (member, joint) in joints {
         islands.entry(groups.find(member)).and_modify(|island| island.joints.push(joint));
     }

@@ -2,6 +2,7 @@
 //!
 //! A sweep passes on only a light body's share of a heavy load, so the heavy one sinks through it. And rapier takes a
 //! contact point to ride on its body, so a fast-rolling ball seems to lift off. rapier's contacts are used as they are.
+//! Joints' stops and motors are solved here alone.
 
 mod assembly;
 mod constraint;
@@ -10,7 +11,8 @@ mod newton;
 
 use super::stepping::StepStart;
 use super::{set_body_pose, spin};
-use assembly::{Assembly, Source};
+use assembly::{Assembly, JointPart, Source};
+use constraint::ConstraintKind;
 use glam::DVec3;
 use rapier3d_f64::prelude::{ImpulseJointHandle, PhysicsWorld, RigidBodyHandle};
 use std::collections::{BTreeMap, BTreeSet};
@@ -24,8 +26,18 @@ pub struct DirectSolver {
     /// Each constraint's impulse, which is the next step's first guess.
     impulses: BTreeMap<Source, DVec3>,
     dt: f64,
+    /// By joint, what its stops and its motor did.
+    drives: BTreeMap<(u32, u32), DriveLoad>,
     /// The bodies of the solved islands that no rope, cloth or grab keeps awake.
     unloaded: BTreeSet<(u32, u32)>,
+}
+
+#[derive(Clone, Copy, Default)]
+struct DriveLoad {
+    /// Of the stops and of the motor, along the axis.
+    forces: [f64; 2],
+    /// Linear and angular.
+    impulses: [DVec3; 2],
 }
 
 impl DirectSolver {
@@ -84,14 +96,34 @@ impl DirectSolver {
             let pose = spin::turned_about(center, local_center, moves[2 * index + 1] * self.dt, before.rotation);
             set_body_pose(physics, handle, pose);
         }
+        for (source, constraint) in sources.iter().zip(&system.constraints) {
+            let &Source::Joint { handle, part } = source else { continue };
+            let (slot, axis) = match constraint.kind {
+                ConstraintKind::Lock { .. } => continue,
+                ConstraintKind::Contact { normal, .. } => {
+                    (0, if part == JointPart::UpperStop { -normal } else { normal })
+                }
+                ConstraintKind::Motor { axis, .. } => (1, axis),
+            };
+            let load = self.drives.entry(handle).or_default();
+            load.forces[slot] += constraint.impulse.dot(axis) / self.dt;
+            load.impulses[usize::from(constraint.arms.is_none())] += constraint.impulse;
+        }
         self.impulses.extend(sources.into_iter().zip(system.constraints.iter().map(|constraint| constraint.impulse)));
         true
     }
 
     /// The linear and angular impulses on a joint's second body, at the pivot, if the last step solved it here.
     pub fn joint_impulse(&self, joint: ImpulseJointHandle) -> Option<[DVec3; 2]> {
-        let impulse = |is_angular| self.impulses.get(&Source::Joint { handle: joint.into_raw_parts(), is_angular });
-        Some([*impulse(false)?, *impulse(true)?])
+        let handle = joint.into_raw_parts();
+        let impulse = |part| self.impulses.get(&Source::Joint { handle, part });
+        let locks = [*impulse(JointPart::Linear)?, *impulse(JointPart::Angular)?];
+        Some(self.drives.get(&handle).map_or(locks, |drive| [0, 1].map(|row| locks[row] + drive.impulses[row])))
+    }
+
+    /// The forces of a joint's stops and of its motor on its second body, along its free axis.
+    pub fn drive_forces(&self, joint: ImpulseJointHandle) -> [f64; 2] {
+        self.drives.get(&joint.into_raw_parts()).map_or([0.0; 2], |drive| drive.forces)
     }
 
     /// Whether the last step placed this body, in an island that could sleep.

@@ -1,10 +1,12 @@
 //! rapier's joints as stiff springs in the rope solve, so that a rope on a light shackle feels the whole load behind
 //! it.
 //!
-//! They only predict what a joint will do. Their forces are never passed to rapier, which solves the joints itself.
+//! They only predict what a joint will do. Their forces are never passed to rapier, which solves the joints itself. A
+//! stop or a motor is taken to go on as it did in the last step: holding its axis, stalled, or not acting.
 
 use crate::math::matrix::{Matrix, Pattern, axial, cross_matrix};
 use crate::rigid::ROUND_SECONDS;
+use crate::rigid::drive::Drive;
 use glam::{DMat3, DVec3};
 use rapier3d_f64::prelude::{GenericJoint, JointAxesMask, RigidBody};
 
@@ -20,8 +22,10 @@ pub struct JointConstraint {
     terms: Vec<Term>,
     /// Linear and angular.
     stiffness: [DMat3; 2],
-    /// The linear and angular error that a kinematic end adds.
+    /// The linear and angular error that a kinematic end or a motor adds.
     driven: [DVec3; 2],
+    /// The force and the torque of a stalled motor.
+    stalled: [DVec3; 2],
 }
 
 impl JointConstraint {
@@ -52,7 +56,18 @@ impl JointConstraint {
         };
         let gap = held([JointAxesMask::LIN_X, JointAxesMask::LIN_Y, JointAxesMask::LIN_Z]);
         let bend = held([JointAxesMask::ANG_X, JointAxesMask::ANG_Y, JointAxesMask::ANG_Z]);
-        Self { terms, stiffness: [gap, bend], driven }
+        let mut constraint = Self { terms, stiffness: [gap, bend], driven, stalled: [DVec3::ZERO; 2] };
+        if let Some(drive) = Drive::of(joint) {
+            let row = usize::from(Drive::is_angular(joint));
+            match drive.held_speed(ROUND_SECONDS) {
+                Some(speed) => {
+                    constraint.stiffness[row] += axial(axes.x_axis, stiffness, 0.0);
+                    constraint.driven[row] -= axes.x_axis * (speed * ROUND_SECONDS);
+                }
+                None => constraint.stalled[row] = axes.x_axis * drive.motor_force,
+            }
+        }
+        constraint
     }
 
     /// Adds the pairs of blocks that it couples.
@@ -66,7 +81,7 @@ impl JointConstraint {
     pub fn loads(&self, positions: &[DVec3]) -> impl Iterator<Item = (usize, DVec3)> {
         let [force, torque] = [0, 1].map(|row| {
             let moved = self.terms.iter().map(|(block, still, effect)| effect[row] * (positions[*block] - *still));
-            self.stiffness[row] * -(self.driven[row] + moved.sum::<DVec3>())
+            self.stalled[row] - self.stiffness[row] * (self.driven[row] + moved.sum::<DVec3>())
         });
         self.terms
             .iter()
