@@ -59,6 +59,7 @@ mod sheets;
 mod soft;
 mod terrain;
 mod textures;
+mod ties;
 mod wind;
 #[cfg(target_os = "linux")]
 mod window;

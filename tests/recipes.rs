@@ -88,3 +88,13 @@ fn a_tablecloth_drapes_over_a_mesh_table() {
 fn a_whirlwind_takes_only_what_is_light_and_in_the_open() {
     assert_eq!(events_of("whirlwind"), [""; 0]);
 }
+
+#[test]
+fn a_hammock_bears_its_sleeper() {
+    assert_eq!(events_of("hammock"), [""; 0]);
+}
+
+#[test]
+fn stage_curtains_gather_at_the_ends_of_their_rod() {
+    assert_eq!(events_of("stage_curtains"), [""; 0]);
+}

@@ -65,6 +65,8 @@ const WAS_CROSSED = 512u;
 // A collider could sink into one of its faces without touching an edge.
 const NEEDS_FACE_CONTACTS = 1024u;
 const IS_ASLEEP = 2048u;
+// It has stitches, and so has `stitch_masks`.
+const IS_SEWN = 4096u;
 
 // A rigid transform applied to every particle before the tick: a teleport, or a change of origin.
 struct Teleport {

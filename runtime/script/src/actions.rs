@@ -40,7 +40,11 @@ pub fn register(engine: &mut Engine) {
         })
         .register_fn("reset", |entity: EntityHandle| {
             let changes = |live: &LiveEntity| live.spec.deforms() || is_dynamic(live) || is_connection(live);
-            entity.require("reset", "a cloth, a soft body, a rope, a spring, a joint or a dynamic body", changes)?;
+            entity.require(
+                "reset",
+                "a cloth, a soft body, a rope, a spring, a joint, a seam or a dynamic body",
+                changes,
+            )?;
             entity.command(|_, entity| Command::Reset { entity })
         })
         .register_fn("apply_impulse", |entity: EntityHandle, impulse: Dynamic| apply_impulse(&entity, &impulse, None))
@@ -86,7 +90,7 @@ fn is_rope_or_spring(live: &LiveEntity) -> bool {
 }
 
 fn is_connection(live: &LiveEntity) -> bool {
-    is_rope_or_spring(live) || live.spec.joint.is_some()
+    is_rope_or_spring(live) || live.spec.joint.is_some() || live.spec.seam.is_some()
 }
 
 fn number_in_range(value: &Dynamic, what: &str, range: RangeInclusive<f32>) -> ScriptResult<f32> {
@@ -110,7 +114,8 @@ fn side_named(name: &str) -> ScriptResult<Side> {
 }
 
 fn cut(entity: &EntityHandle, along: f32) -> ScriptResult<()> {
-    entity.require("cut", "a cloth, a rope, a spring or a joint", |live| is_cloth(live) || is_connection(live))?;
+    entity
+        .require("cut", "a cloth, a seam, a rope, a spring or a joint", |live| is_cloth(live) || is_connection(live))?;
     entity.command(|_, entity| Command::Cut { entity, along })
 }
 

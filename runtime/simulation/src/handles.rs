@@ -37,6 +37,7 @@ pub trait Cuttable: Handle {}
 impl Cuttable for ClothHandle {}
 impl Cuttable for RopeHandle {}
 impl Cuttable for JointHandle {}
+impl Cuttable for SeamHandle {}
 
 /// Declares a handle, and a struct whose fields are the readings of the same names.
 macro_rules! handle {
@@ -149,6 +150,21 @@ handle! {
         /// On what its `to` end is tied to, in N.
         to_force: Vec3 = Vector,
         /// Whether it has parted or been cut.
+        broken: bool = Flag,
+    }
+}
+
+handle! {
+    /// A seam.
+    SeamHandle, "a seam", |spec| spec.seam.is_some(),
+    SeamReadings {
+        /// The net force that it carries, in N.
+        force: f32 = Number,
+        /// Of the part that holds, in m.
+        length: f32 = Number,
+        /// The widest opening in the part that holds, in m.
+        gap: f32 = Number,
+        /// Whether all of it has ripped or been cut.
         broken: bool = Flag,
     }
 }

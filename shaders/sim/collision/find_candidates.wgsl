@@ -114,6 +114,7 @@ fn find_for_faces(entry: LeafPair, slot: u32, other_slot: u32) {
     let pair = &pairs[entry.pair];
     let own = face_of(entry, 0u, slot);
     let other = face_of(entry, 1u, other_slot);
+    if are_sewn_together(entry.pair, own, other) { return; }
     // Around a crossing, layers must be free to pass back through each other.
     let may_pass = (bodies[pair.bodies.x].flags & WAS_CROSSED) != 0u && is_tangled(own) && is_tangled(other);
     if may_pass && pair.bodies.x != pair.bodies.y { return; }

@@ -65,6 +65,8 @@ struct Contact {
 @group(0) @binding(34) var<storage, read_write> leaf_pairs: array<LeafPair>;
 @group(0) @binding(35) var<storage, read_write> candidates: array<Candidate>;
 @group(0) @binding(36) var<storage, read_write> contacts: array<Contact>;
+// By particle, a Bloom filter of the stitches that are at it or beside it.
+@group(0) @binding(40) var<storage> stitch_masks: array<vec4u>;
 
 fn leaf_pair_count() -> u32 {
     return min(atomicLoad(&list_counts.lengths[LEAF_PAIRS]), arrayLength(&leaf_pairs));
@@ -102,6 +104,17 @@ fn face_of(entry: LeafPair, side: u32, slot: u32) -> Face {
     let ranges = &bodies[pairs[entry.pair].bodies[side]].ranges;
     let face = leaves[ranges.first_leaf + select(entry.first, entry.second, side == 1u)].faces[slot];
     return Face(ranges.first_particle + face.xyz, face.w);
+}
+
+fn stitches_of(face: Face) -> vec4u {
+    return stitch_masks[face.indices.x] | stitch_masks[face.indices.y] | stitch_masks[face.indices.z];
+}
+
+// Faces that meet at a stitch continue one surface, so they neither collide nor cross.
+fn are_sewn_together(pair: u32, one: Face, other: Face) -> bool {
+    let both = pairs[pair].bodies;
+    if (bodies[both.x].flags & bodies[both.y].flags & IS_SEWN) == 0u { return false; }
+    return any((stitches_of(one) & stitches_of(other)) != vec4u(0u));
 }
 
 // A bit for each face of the second leaf that comes near one of the first.

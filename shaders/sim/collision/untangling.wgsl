@@ -62,6 +62,7 @@ fn find_crossings(entry: LeafPair, slot: u32, only_counts: bool) {
     var count = 0u;
     for (var remaining = near; remaining != 0u; remaining &= remaining - 1u) {
         let other = face_of(entry, 1u, firstTrailingBit(remaining));
+        if are_sewn_together(entry.pair, own, other) { continue; }
         var corners = array(own_corners, corners_of(other, pairs[entry.pair].origin_offset));
         var both_faces = array(own, other);
         for (var side = 0u; side < 2u; side++) {

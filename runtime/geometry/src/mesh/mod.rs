@@ -3,6 +3,7 @@
 //! The same bytes give the same mesh, bit for bit, on every platform.
 
 mod attributes;
+mod border;
 mod holding;
 mod import;
 mod parts;
@@ -15,6 +16,7 @@ mod winding;
 mod winding_number;
 
 pub use attributes::VertexAttributes;
+pub use border::BorderEdge;
 pub use holding::points_holding;
 pub use import::{embedded_image, import};
 pub use parts::{DrawnPart, Filter, MeshMaterial, MeshPart, Sampler, Samplers, Wrap};

@@ -8,10 +8,12 @@ use super::coupling::{Coupling, CouplingTarget, Sleep};
 use super::islands::{self, Island};
 use super::solver::Batch;
 use super::solver::records::{
-    ANCHORS_STILL, BlastRecord, BodyRecord, CollisionRecord, HAS_FREE_PIECE, IS_ASLEEP, IS_PAIRED, KinematicShape,
-    NEEDS_FACE_CONTACTS, NO_INDEX, PINNED_TO_PROXY, TeleportRecord, WAS_CROSSED, ZoneRecord,
+    ANCHORS_STILL, BlastRecord, BodyRecord, CollisionRecord, HAS_FREE_PIECE, IS_ASLEEP, IS_PAIRED, IS_SEWN,
+    KinematicShape, NEEDS_FACE_CONTACTS, NO_INDEX, PINNED_TO_PROXY, TeleportRecord, WAS_CROSSED, ZoneRecord,
 };
-use super::{Deformables, substeps};
+use super::solver::tie_records::TieBatch;
+use super::ties::Purpose;
+use super::{Deformables, damping, substeps};
 use crate::TICK_SECONDS;
 use crate::air::wind::{self, Air};
 use crate::grab::Grab;
@@ -46,20 +48,29 @@ pub struct Environment<'a> {
     pub max_bytes: u64,
 }
 
+/// What a batch's proxies and ties stand for, in their order.
+pub struct Targets {
+    pub couplings: Vec<Coupling>,
+    pub ties: Vec<Purpose>,
+}
+
 impl Deformables {
     /// With `ticking` false no time passes: the GPU only applies teleports, resets and one blast, and measures.
-    pub fn batch(&mut self, environment: &Environment, ticking: bool) -> (Batch, Vec<Coupling>) {
+    pub fn batch(&mut self, environment: &Environment, ticking: bool) -> (Batch, Targets) {
         let Environment { air, hierarchy, .. } = *environment;
         let mut list = ShapeList::new(environment, ticking, self.list.len());
         let add = |(index, body)| list.add(index, body, &mut self.mesh_colliders);
         let ranges: Vec<_> = self.list.iter().enumerate().map(add).collect();
         let ShapeList { mut couplings, shapes, has_sharp_colliders, .. } = list;
+        let (ties, purposes) = self.tie_batch(environment, ticking);
         let mut paired = if ticking { pairs::find(&self.list) } else { Vec::new() };
         if ticking {
             self.prepare_for_tick(&couplings, environment);
             self.observe_rest(environment, (&ranges, &shapes), &paired);
         }
-        let islands = self.islands((&ranges, &shapes), &paired, &couplings);
+        let islands = self.islands((&ranges, &shapes), &paired, &couplings, &ties);
+        let anchors = |body: usize| ranges[body].of(&shapes).anchors;
+        let tied_frames = damping::tied_frames(&self.list, ties.links(), anchors, hierarchy);
         if ticking {
             self.update_sleep(&islands, &mut couplings);
         }
@@ -79,6 +90,7 @@ impl Deformables {
             let mut record = body_record(body, environment, island.substeps);
             record.substeps *= u32::from(ticking && !body.diverged && !body.rest.is_asleep);
             record.flags |= IS_ASLEEP * u32::from(ticking && body.rest.is_asleep);
+            record.flags |= IS_SEWN * u32::from(body.tied.has_stitches);
             add_colliders(&mut record, body, ranges[index], &shapes);
             if is_paired[index] {
                 let [start, end] = [index, index + 1].map(|bound| paired.partition_point(|pair| pair[0] < bound));
@@ -88,7 +100,13 @@ impl Deformables {
             let is_grabbed = record.grab.max_delta_velocity > 0.0;
             let hand =
                 is_grabbed.then(|| (body.topology.pieces.of(record.grab.particle as usize) as usize, hand_velocity));
-            if body.add_frames(&mut frames, &shapes[first..colliders], hand, hierarchy) {
+            if body.add_frames(
+                &mut frames,
+                &shapes[first..colliders],
+                hand,
+                tied_frames.get(&index).copied(),
+                hierarchy,
+            ) {
                 record.flags |= HAS_FREE_PIECE;
             }
             if record.substeps > 0 && !air.zones.is_empty() {
@@ -120,13 +138,14 @@ impl Deformables {
             shapes,
             proxies,
             pairs,
+            ties,
             mesh_colliders,
             wind,
             zones,
             has_sharp_colliders,
             max_list_bytes,
         };
-        (batch, couplings)
+        (batch, Targets { couplings, ties: purposes })
     }
 
     /// Chooses how each body is solved in this tick, given what holds it and the dynamic rigid bodies that act on it.
@@ -140,7 +159,7 @@ impl Deformables {
                 let (body, loads) = (&self.list[index], &mut loads[index]);
                 loads.mass = loads.mass.max(mass);
                 // Cloth that nothing holds is swept along, and need not stop the body.
-                if body.attachments.anchors.iter().any(|anchor| anchor.holds_pins) {
+                if body.attachments.anchors.iter().any(|anchor| anchor.holds_pins) || body.tied.is_held() {
                     loads.energy = loads.energy.max(0.5 * mass * velocity.distance_squared(body.velocity));
                 }
                 loads.hangs_from_it |= coupling.is_pinned_to
@@ -169,10 +188,16 @@ impl Deformables {
         }
     }
 
-    fn islands(&self, (ranges, shapes): AllShapes, paired: &[[usize; 2]], couplings: &[Coupling]) -> Vec<Island> {
+    fn islands(
+        &self,
+        (ranges, shapes): AllShapes,
+        paired: &[[usize; 2]],
+        couplings: &[Coupling],
+        ties: &TieBatch,
+    ) -> Vec<Island> {
         let shapes: Vec<_> = ranges.iter().map(|ranges| ranges.of(shapes)).collect();
         let coupled = couplings.iter().flat_map(|it| it.deformables.iter().map(|&body| [body, it.deformables[0]]));
-        islands::find(&self.list, &shapes, coupled.chain(paired.iter().copied()))
+        islands::find(&self.list, &shapes, coupled.chain(paired.iter().copied()).chain(ties.links()))
     }
 
     /// An island with no pin, and no collider near it, never sleeps, however slowly it drifts.

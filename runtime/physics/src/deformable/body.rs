@@ -10,6 +10,7 @@ use super::solver::records::{ANCHOR_TELEPORTED, FROM_REST};
 use super::solver::{BodyTables, Summary};
 use super::spec::Spec;
 use super::substeps::contacts::ContactSubsteps;
+use super::ties::Tied;
 use super::topology::{Topology, TopologySource};
 use super::topology_cache::TopologyCache;
 use crate::hierarchy::{Hierarchy, Jump, Jumps};
@@ -49,6 +50,7 @@ pub struct Deformable {
     pub kind: Kind,
     pub topology: Arc<Topology>,
     pub attachments: Attachments,
+    pub(super) tied: Tied,
     /// A multiple of [`Self::origin_step`], near the middle of the body.
     pub origin: Vec3,
     /// A transform that the GPU has yet to apply to the particles.
@@ -89,6 +91,7 @@ impl Deformable {
             },
             topology,
             attachments,
+            tied: Tied::default(),
             origin: Vec3::ZERO,
             teleport: Pose::IDENTITY,
             flags: 0,
@@ -373,6 +376,8 @@ impl Deformable {
     pub fn digest(&self, digest: Digest) -> Digest {
         let [low, high] = self.summary.hash;
         let state = [low, high, self.substep_count(), self.attachments.released.into(), self.diverged.into()];
+        let on_ropes = self.attachments.rings.iter().filter_map(|ring| ring.rope_attachment);
+        let digest = digest.numbers(on_ropes.filter_map(|index| self.attachments.rope_attachments[index].along));
         self.digest_dynamic_pins(digest).numbers(state).vector(self.origin).vector(self.summary.pin_impulse)
     }
 

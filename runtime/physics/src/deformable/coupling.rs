@@ -20,7 +20,7 @@ use std::collections::BTreeMap;
 /// The fraction of a tick's drift that is added to the predicted force.
 const PREDICTION_GAIN: f32 = 0.3;
 /// The fraction of a tick's steady gain in velocity that rapier's steps put into its mean velocity.
-const MEAN_VELOCITY_FRACTION: f32 = (ROUNDS + 1) as f32 / (2 * ROUNDS) as f32;
+pub(super) const MEAN_VELOCITY_FRACTION: f32 = (ROUNDS + 1) as f32 / (2 * ROUNDS) as f32;
 /// The torque against rolling, over the cloth's force times the body's radius of gyration.
 const ROLLING_RESISTANCE: f32 = 0.12;
 /// The fraction of an impact's energy that pinned cloth returns to a body with no restitution.
@@ -196,7 +196,9 @@ impl Deformables {
                     - deformables().map(|deformable| deformable.velocity).sum::<Vec3>()
                         / coupling.deformables.len() as f32;
                 // The impulse that is withheld from the body goes to the pins, so unpinned cloth can withhold none.
-                if deformables().all(|deformable| deformable.attachments.is_pinned_to_other_than(&placed.name)) {
+                let is_held =
+                    |it: &Deformable| it.attachments.is_pinned_to_other_than(&placed.name) || it.tied.has_ropes;
+                if deformables().all(is_held) {
                     let restitution = placed.spec.collider.as_ref().map_or(0.0, |collider| collider.restitution);
                     proxy.resilience = (restitution * restitution).clamp(RESILIENCE, 1.0);
                 }

@@ -6,6 +6,8 @@ use super::solver::Moments;
 use super::solver::records::{FrameRecord, KinematicShape};
 use crate::hierarchy::Hierarchy;
 use glam::{DMat3, DVec3, Vec3};
+use halyard_core::UnionFind;
+use std::collections::BTreeMap;
 
 /// The relative rounding of the GPU's second moments. Adding it to the inertia keeps a small piece far from its body's
 /// origin from being given a spin that it does not have.
@@ -53,9 +55,35 @@ fn mean(motions: impl Iterator<Item = RigidMotion>) -> Option<FrameRecord> {
     })
 }
 
+/// For each body that has stitches or rings, the frame of a support of any body that it is tied to. `links` are the pairs of
+/// bodies that share a tie, and `anchors` gives a body's first shapes.
+pub fn tied_frames<'a>(
+    bodies: &[Deformable],
+    links: impl Iterator<Item = [usize; 2]>,
+    anchors: impl Fn(usize) -> &'a [KinematicShape],
+    hierarchy: &Hierarchy,
+) -> BTreeMap<usize, FrameRecord> {
+    let tied = || bodies.iter().enumerate().filter(|(_, body)| !body.tied.pieces.is_empty());
+    let (mut groups, mut supports) = (UnionFind::new(tied().next().map_or(0, |_| bodies.len())), BTreeMap::new());
+    links.for_each(|[one, other]| groups.union(one, other));
+    for (index, body) in tied() {
+        let attachments = &body.attachments;
+        let holds = |&shape: &usize| attachments.anchors[shape].holds_pins && attachments.is_driven(shape, hierarchy);
+        if let Some(shape) = (0..attachments.anchors.len()).find(holds) {
+            supports.entry(groups.find(index)).or_insert((RigidMotion::of_shape(&anchors(index)[shape]), body.origin));
+        }
+    }
+    let frame = |(index, body): (usize, &Deformable)| {
+        let &(motion, origin) = supports.get(&groups.find(index))?;
+        Some((index, mean(std::iter::once(RigidMotion { center: motion.center + (origin - body.origin), ..motion }))?))
+    };
+    tied().filter_map(frame).collect()
+}
+
 impl Deformable {
     /// Appends a frame for each piece, and returns whether any needs its own motion. `anchors` are the body's first
-    /// shapes, and `hand` is the piece that the grab holds, with its velocity.
+    /// shapes, and `hand` is the piece that the grab holds, with its velocity. `tied_to` is the frame of what holds
+    /// the bodies that it is sewn to.
     ///
     /// A dynamic body does not count as holding a piece, since it would not feel the damping's reaction.
     pub fn add_frames(
@@ -63,6 +91,7 @@ impl Deformable {
         frames: &mut Vec<FrameRecord>,
         anchors: &[KinematicShape],
         hand: Option<(usize, Vec3)>,
+        tied_to: Option<FrameRecord>,
         hierarchy: &Hierarchy,
     ) -> bool {
         let attachments = &self.attachments;
@@ -76,7 +105,8 @@ impl Deformable {
             let by_hand = hand
                 .filter(|(held, _)| *held == piece)
                 .map(|(_, velocity)| FrameRecord { velocity, ..Default::default() });
-            let held = mean(driven).or_else(|| mean(on_ropes)).or(by_hand);
+            let tied = tied_to.filter(|_| self.tied.pieces.contains(&(piece as u32)));
+            let held = mean(driven).or_else(|| mean(on_ropes)).or(tied).or(by_hand);
             needs_own_motion |= held.is_none();
             let own = mean(self.motions.get(piece).copied().into_iter()).unwrap_or_default();
             frames.push(held.map_or(own, |held| FrameRecord {

@@ -16,6 +16,8 @@ impl Deformables {
             let (topology, attachments) = (&body.topology, &body.attachments);
             footprint.own(&attachments.anchors);
             footprint.own(&attachments.rope_attachments);
+            footprint.own(&attachments.stitched_pins);
+            footprint.own(&attachments.rings);
             footprint.share_rows(&attachments.pins.pins);
             footprint.share_rows(&attachments.pins.constraints);
             footprint.own(&body.motions);

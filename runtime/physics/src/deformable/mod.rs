@@ -21,6 +21,7 @@ mod spec;
 mod substeps;
 mod tearing;
 mod tick;
+mod ties;
 mod topology;
 mod topology_cache;
 mod view;
@@ -45,6 +46,7 @@ use solver::records::ANCHOR_TELEPORTED;
 use spec::Spec;
 use std::collections::{BTreeMap, VecDeque};
 use std::sync::Arc;
+use ties::Ties;
 use topology_cache::TopologyCache;
 
 #[derive(Clone)]
@@ -58,6 +60,7 @@ struct Blast {
 pub struct Deformables {
     pub list: Vec<Deformable>,
     next_serial: u64,
+    ties: Ties,
     leaves: LeafCache,
     mesh_colliders: MeshColliders,
     /// By the name of the rigid body.
@@ -117,6 +120,7 @@ impl Deformables {
         }
         self.tables_changed |= changed || !old.is_empty();
         self.mesh_colliders.prune(hierarchy);
+        self.match_seams(hierarchy, is_start);
     }
 
     /// Whether the entity, if it deforms, would keep its particles and pins with these fields.
@@ -178,6 +182,7 @@ impl Deformables {
     /// Moves out the events of tears and cuts, and any problems.
     pub fn drain_damage_reports(&mut self, tick: u64, events: &mut Vec<Event>, problems: &mut Vec<Diagnostic>) {
         problems.append(&mut self.warnings);
+        events.extend(self.ties.events.drain(..).map(|event| Event { tick, ..event }));
         if std::mem::take(&mut self.has_damage_reports) {
             for cloth in self.list.iter_mut().filter_map(Deformable::cloth_mut) {
                 events.extend(cloth.damage.events.drain(..).map(|event| Event { tick, ..event }));

@@ -45,7 +45,7 @@ impl Deformable {
         if self.is_disturbed(environment, shapes) {
             return self.rest.wake();
         }
-        let is_pinned = self.attachments.anchors.iter().any(|anchor| anchor.holds_pins);
+        let is_pinned = self.attachments.anchors.iter().any(|anchor| anchor.holds_pins) || self.tied.is_held();
         let is_weightless =
             self.cloth().and_then(|it| it.spec.gravity).unwrap_or(environment.settings.gravity) == Vec3::ZERO;
         let tolerance =
@@ -81,6 +81,7 @@ impl Deformable {
             || environment.grab.is_some_and(|grab| self.grab_record(grab, 1.0).is_some())
             || shapes.anchors.iter().any(|anchor| anchor.proxy != NO_INDEX)
             || shapes.has_ropes
+            || self.tied.has_ropes
     }
 }
 

@@ -1,7 +1,6 @@
 //! The GPU's part of a tick, and synchronising the GPU with changes made between ticks.
 
-use super::batch::Environment;
-use super::coupling::Coupling;
+use super::batch::{Environment, Targets};
 use super::solver::{BYTES_PER_PARTICLE, Batch, Solver, Submitted, Summary};
 use crate::air::wind::Air;
 use crate::capacity::Capacity;
@@ -13,7 +12,7 @@ use std::sync::Arc;
 pub struct PendingSolve {
     /// `None` if the scene has no cloth or soft body.
     pub submitted: Option<Submitted>,
-    couplings: Vec<Coupling>,
+    targets: Targets,
 }
 
 impl State {
@@ -28,7 +27,7 @@ impl State {
             self.arrange(solver);
         }
         let mut diverged = Vec::new();
-        if std::mem::take(&mut self.deformables.particles_changed) || tables_changed {
+        if std::mem::take(&mut self.deformables.particles_changed) || tables_changed || self.ropes.has_new_ties() {
             self.deformables.list.iter_mut().for_each(|body| body.attach_to_ropes(&self.hierarchy, &self.ropes));
             diverged = self.run_solver(solver)?;
         }
@@ -52,8 +51,8 @@ impl State {
             body.recenter_origin(&self.hierarchy);
             body.move_dynamic_pins(&self.hierarchy);
         }
-        let (batch, couplings) = self.batch(solver, true);
-        Ok(PendingSolve { submitted: solver.submit(batch)?, couplings })
+        let (batch, targets) = self.batch(solver, true);
+        Ok(PendingSolve { submitted: solver.submit(batch)?, targets })
     }
 
     /// Waits for the GPU, moves the coupled bodies, and applies tears. Returns the names of bodies that diverged.
@@ -65,8 +64,11 @@ impl State {
         let results = solver.finish(pending.submitted)?;
         self.report_room(results.is_out_of_room);
         let mut diverged = self.apply_summaries(results.summaries, !results.is_out_of_room);
-        let drifts: Vec<_> = pending.couplings.into_iter().zip(results.proxies).collect();
+        let drifts: Vec<_> = pending.targets.couplings.into_iter().zip(results.proxies).collect();
         self.deformables.apply_proxy_drifts(&drifts, &mut self.hierarchy, &mut self.rigid, &mut self.ropes);
+        let (ties, ticked) = ((&pending.targets.ties[..], &results.ties[..]), !results.is_out_of_room);
+        self.deformables.apply_ties(ties, ticked, &mut self.hierarchy, &mut self.rigid, &mut self.ropes);
+        self.deformables.report_rips(solver)?;
         diverged.extend(self.tear_and_cut(solver)?);
         Ok(diverged)
     }
@@ -127,7 +129,7 @@ impl State {
         solver.arrange(&self.deformables.tables());
     }
 
-    fn batch(&mut self, solver: &Solver, ticking: bool) -> (Batch, Vec<Coupling>) {
+    fn batch(&mut self, solver: &Solver, ticking: bool) -> (Batch, Targets) {
         let (has_custom_forces, max_bytes) = (solver.passes().has_custom_forces(), self.max_buffer_bytes());
         let Self { world, hierarchy, rigid, ropes, deformables, grab, .. } = self;
         let (tick, settings, grab, air) = (world.tick, &world.settings, grab.as_ref(), &Air::of_tick(world, hierarchy));
@@ -138,8 +140,13 @@ impl State {
 
     /// Runs the passes with no time passing, and waits for them.
     fn run_solver(&mut self, solver: &mut Solver) -> Result<Vec<Arc<str>>, Diagnostic> {
-        let submitted = solver.submit(self.batch(solver, false).0)?;
-        Ok(self.apply_summaries(solver.finish(submitted)?.summaries, false))
+        let (batch, targets) = self.batch(solver, false);
+        let submitted = solver.submit(batch)?;
+        let results = solver.finish(submitted)?;
+        let diverged = self.apply_summaries(results.summaries, false);
+        let ties = (&targets.ties[..], &results.ties[..]);
+        self.deformables.apply_ties(ties, false, &mut self.hierarchy, &mut self.rigid, &mut self.ropes);
+        Ok(diverged)
     }
 
     fn apply_summaries(&mut self, summaries: Vec<Summary>, ticking: bool) -> Vec<Arc<str>> {

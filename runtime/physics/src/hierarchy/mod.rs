@@ -264,7 +264,10 @@ impl Hierarchy {
             let node = &mut self.nodes[index];
             node.parent = parents[index];
             node.is_dynamic = node.spec.is_dynamic();
-            node.is_connection = node.spec.rope.is_some() || node.spec.spring.is_some() || node.spec.joint.is_some();
+            node.is_connection = node.spec.rope.is_some()
+                || node.spec.spring.is_some()
+                || node.spec.joint.is_some()
+                || node.spec.seam.is_some();
             node.host = if node.is_dynamic { Some(index) } else { inherited };
         }
         let all = 0..self.nodes.len();

@@ -14,7 +14,7 @@ pub struct Node {
     /// Changed through [`super::Hierarchy::change`] or [`super::Hierarchy::set_spec`].
     pub spec: Arc<Entity>,
     pub(super) is_dynamic: bool,
-    /// A rope, a spring or a joint.
+    /// A rope, a spring, a joint or a seam.
     pub is_connection: bool,
     pub parent: Option<usize>,
     /// The dynamic body that this is, or is a part of.

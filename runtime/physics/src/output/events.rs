@@ -5,7 +5,7 @@ use halyard_core::digest::Digest;
 use serde::{Deserialize, Serialize};
 use std::sync::Arc;
 
-/// Damage to a cloth, a rope, a spring or a joint.
+/// Damage to a cloth, a rope, a spring, a joint or a seam.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 #[non_exhaustive]
 pub struct Event {
@@ -33,7 +33,7 @@ pub enum EventKind {
     Break,
     /// A rope or a spring began to stretch permanently.
     Yield,
-    /// A cloth tore.
+    /// A cloth tore, or a seam began to rip.
     Tear,
 }
 

@@ -5,6 +5,7 @@
 
 use super::Ropes;
 use super::rope::Rope;
+use super::ties::Tie;
 use crate::TICK_SECONDS;
 use glam::DVec3;
 use std::collections::BTreeMap;
@@ -25,6 +26,8 @@ pub struct CouplingState {
     starts: Vec<DVec3>,
     /// By segment.
     loads: BTreeMap<usize, SegmentLoad>,
+    /// At `from` and `to`.
+    pub(super) ties: [Option<Tie>; 2],
 }
 
 /// How one segment moved in a tick.
@@ -60,6 +63,12 @@ impl Rope {
                 particle.added_mass += 0.5 * load.added_mass;
             }
         }
+        self.begin_ties();
+    }
+
+    pub(super) fn start_of_end(&self, side: usize) -> DVec3 {
+        let start = if side == 0 { self.coupling.starts.first() } else { self.coupling.starts.last() };
+        start.copied().unwrap_or(self.chain.particles[self.chain.end_particle(side)].position)
     }
 
     /// A winch or a break renumbers the particles, whose velocities must then tell where they came from.
@@ -80,9 +89,10 @@ impl Ropes {
         })
     }
 
-    /// None if the rope's `colliders` leave `entity` out.
+    /// None if the rope's `colliders` leave `entity` out, or it is tied to that.
     pub fn segment_paths(&self, node: usize, entity: &str) -> impl Iterator<Item = SegmentPath> {
-        let rope = self.index_of(node).map(|index| &self.list[index]).filter(|it| it.material.collides_with(entity));
+        let rope = self.index_of(node).map(|index| &self.list[index]);
+        let rope = rope.filter(|it| it.material.collides_with(entity) && !it.is_tied_to(entity));
         rope.into_iter().flat_map(|rope| {
             let segments = (0..rope.chain.segments.len()).filter(|&index| !rope.chain.segments[index].is_gap());
             segments.map(|index| SegmentPath {

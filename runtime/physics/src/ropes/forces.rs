@@ -35,7 +35,7 @@ impl Damping {
                 .map_or(0.0, |proxy| 1.0 / proxy.jointed_mass),
             _ => 0.0,
         };
-        let inverse_mass: f64 = rope.targets().iter().map(inverse_mass).sum();
+        let inverse_mass: f64 = rope.targets().iter().map(inverse_mass).sum::<f64>() + rope.inverse_tied_mass();
         let end_mass = if inverse_mass > 0.0 && !rope.damage.is_broken() { 1.0 / inverse_mass } else { 0.0 };
         // The weight on its ends includes any load that hangs along it.
         let weight = rope.attachments.iter().flatten().map(|attachment| attachment.force.dot(gravity)).sum::<f64>();

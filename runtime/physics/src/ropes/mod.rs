@@ -14,6 +14,7 @@ mod footprint;
 mod forces;
 mod material;
 mod placement;
+mod rails;
 mod readings;
 mod rope;
 mod solver;
@@ -21,6 +22,7 @@ mod ties;
 mod winch;
 
 pub use coupling::SegmentDrift;
+pub use ties::{TieModel, TieOutcome, TiedEnd};
 
 use crate::Event;
 use crate::air::wind::Air;

@@ -18,7 +18,7 @@ impl Ropes {
         }
         let Some(rope) = self.rope(node) else { return digest };
         rope.read(readings);
-        rope.digest(digest)
+        rope.digest_ties(rope.digest(digest))
     }
 
     pub fn strands(&self) -> Vec<Strand> {

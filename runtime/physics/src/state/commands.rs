@@ -92,6 +92,7 @@ impl State {
                 let node = hierarchy.find(&entity)?;
                 ropes.cut(node, along);
                 joints.cut(node, hierarchy, rigid);
+                deformables.cut_seam(node);
                 deformables.get_mut(&entity)?.cut(Blade::Across(along));
             }
             Command::CutAlong { entity, line } => deformables.get_mut(&entity)?.cut(Blade::Line(line)),
@@ -128,6 +129,7 @@ impl State {
         if let Some(cloth) = self.deformables.get_mut(&self.hierarchy.nodes[node].name) {
             cloth.reset(&self.hierarchy);
         }
+        self.deformables.reset_seams(node);
     }
 
     /// Resets a body with all that unbroken joints connect to it, since those joints would otherwise be violated.

@@ -21,7 +21,7 @@ struct NodeCache {
     /// Covers its name and its pose.
     pose_digest: Digest,
     is_body: bool,
-    /// A rope, a spring or a joint.
+    /// A rope, a spring, a joint or a seam.
     is_connection: bool,
     /// Its published digest may differ from `pose_digest`, so it must be computed again.
     has_state: bool,
@@ -131,6 +131,7 @@ impl Publisher {
                 if cache.is_body || cache.is_connection {
                     digest = systems.ropes.describe(index, readings, digest);
                     digest = systems.joints.describe(index, readings, digest);
+                    digest = systems.deformables.describe_seam(index, readings, digest);
                 }
                 *stored = grab.map_or(digest, |(_, grab)| grab.digest(digest)).0;
             }

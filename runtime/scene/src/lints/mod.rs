@@ -121,10 +121,11 @@ fn rounded(point: Vec3) -> Vec3 {
 }
 
 fn rope_pins_with_default_pinning(check: &mut Validator, cloth: &ClothSpec, ropes: &BTreeSet<&str>) {
-    let is_rope_pin = |pins: &PinBox| pins.to.as_deref().is_some_and(|target| ropes.contains(target));
-    if cloth.pinning.is_some() || !cloth.pins.iter().any(is_rope_pin) {
-        return;
-    }
+    let support = |pins: &PinBox| match pins.to.as_deref()? {
+        target if ropes.contains(target) => Some("rope"),
+        _ => pins.slide.map(|_| "rod"),
+    };
+    let Some(support) = cloth.pins.iter().find_map(support).filter(|_| cloth.pinning.is_none()) else { return };
     let on_top = |column: u32| vec3((column as f32 / (cloth.columns - 1) as f32 - 0.5) * cloth.width, 0.0, 0.0);
     let held: Vec<_> = match cloth.panel() {
         Some(panel) => {
@@ -137,9 +138,10 @@ fn rope_pins_with_default_pinning(check: &mut Validator, cloth: &ClothSpec, rope
     if held.into_iter().any(|particle| !cloth.pins.iter().any(|pins| pins.contains(particle))) {
         let (pinning, edge) = (cloth.pinning(), if cloth.pinning() == Pinning::TopRow { "top" } else { "left edge" });
         let cause = format!(
-            "the cloth is pegged to a rope, but `pinning` is left out, so the default `{pinning:?}` holds its {edge} in mid-air"
+            "the cloth is pegged to a {support}, but `pinning` is left out, so the default `{pinning:?}` holds its {edge} in mid-air"
         );
-        let remedy = format!("add `pinning: None` to hang it from the rope, or `pinning: {pinning:?}` to keep it so");
+        let remedy =
+            format!("add `pinning: None` to hang it from the {support}, or `pinning: {pinning:?}` to keep it so");
         check.report_field("pins", cause, remedy);
     }
 }

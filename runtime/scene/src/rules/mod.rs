@@ -1,5 +1,6 @@
 //! Scene validation. Files and edits are checked by the same rules, in O(n log n) and without recursion.
 
+mod anchors;
 mod cloth;
 mod connections;
 mod joint;
@@ -150,6 +151,7 @@ fn entity(check: &mut Validator, entity: &Entity, names: &Names) {
     if let Some(spec) = &entity.seam {
         check.within("seam", |check| seam::check(check, spec, names));
     }
+    anchors::check(check, entity, names);
     if entity.wind_zone.is_some_and(|zone| zone.direction.abs().max_element() < 1e-18) {
         let cause = "the wind zone's `direction` is zero";
         check.within("wind_zone", |check| check.report_field("direction", cause, "for no wind, set `strength: 0`"));

@@ -16,7 +16,7 @@ use std::any::TypeId;
 use std::collections::{BTreeMap, BTreeSet};
 
 /// Every reading that some kind of entity has.
-pub const READINGS: &str = "angle angular_velocity asleep broken center crossings force from_force inverted_cells length mass \
+pub const READINGS: &str = "angle angular_velocity asleep broken center crossings force from_force gap inverted_cells length mass \
     max max_strain min particles pieces pin_force rest_length substeps tension to_force torque travel velocity volume";
 
 const EVENT_FIELDS: [&str; 11] =

@@ -2,6 +2,7 @@
 
 use super::dynamic_pins;
 use super::dynamic_pins::{DynamicPin, PinCommand};
+use super::loose_pins::{self, Ring, StitchedPin};
 use super::pins::Pins;
 use crate::deformable::solver::records::NO_INDEX;
 use crate::deformable::spec::Spec;
@@ -10,7 +11,7 @@ use crate::deformable::topology_cache::TopologyCache;
 use crate::hierarchy::Hierarchy;
 use crate::ropes::Ropes;
 use glam::Vec3;
-use halyard_scene::Pose;
+use halyard_scene::{Pose, Slide};
 use std::collections::{BTreeMap, BTreeSet};
 use std::sync::Arc;
 
@@ -56,6 +57,8 @@ pub struct Attachments {
     pub anchors: Vec<Anchor>,
     pub rope_attachments: Vec<RopeAttachment>,
     pub pins: Arc<Pins>,
+    pub stitched_pins: Vec<StitchedPin>,
+    pub rings: Vec<Ring>,
     pub released: bool,
     /// The rest positions of particles that the scene's pins no longer hold.
     pub freed: BTreeSet<[u32; 3]>,
@@ -123,7 +126,8 @@ impl Attachments {
                 .filter(|&anchor| holders[anchor].is_some() && !topology.is_torn_from_pin(particle))
                 .map_or(NO_INDEX, |anchor| anchor as u32)
         };
-        let groups: Vec<_> = topology.positions.iter().enumerate().map(anchor_of).collect();
+        let mut groups: Vec<_> = topology.positions.iter().enumerate().map(anchor_of).collect();
+        self.loosen(&mut groups, topology, spec, hierarchy);
 
         let mut shape_indices = groups.clone();
         let old_attachments = std::mem::take(&mut self.rope_attachments);
@@ -160,9 +164,64 @@ impl Attachments {
         {
             self.rope_attachments = kept;
         }
+        for ring in &mut self.rings {
+            let particle = ring.particle as usize;
+            ring.rope_attachment = (shape_indices[particle] as usize).checked_sub(first_rope_attachment);
+            (groups[particle], shape_indices[particle]) = (NO_INDEX, NO_INDEX);
+        }
+        self.add_carriers(&groups, topology);
         if !self.pins.follows_shapes(&shape_indices) {
             self.pins = cache.pins(topology, &groups, &shape_indices);
         }
+    }
+
+    /// Lists the stitched pins and the rings, given each particle's anchor. Only a ring's particle keeps its anchor there.
+    fn loosen(&mut self, groups: &mut [u32], topology: &Topology, spec: Spec, hierarchy: &Hierarchy) {
+        (self.stitched_pins, self.rings) = Default::default();
+        for anchor in 1..self.anchors.len() {
+            let is_stitched = self.is_on_material(&self.anchors[anchor], hierarchy);
+            let slide = spec.pins().get(anchor - 1).and_then(|pins| pins.slide);
+            if !is_stitched && slide.is_none() {
+                continue;
+            }
+            let held: Vec<_> = (0..).zip(&*groups).filter(|(_, it)| **it == anchor as u32).map(|(it, _)| it).collect();
+            held.iter().for_each(|&particle| groups[particle as usize] = NO_INDEX);
+            let Some(Slide { friction }) = slide else {
+                self.stitched_pins.extend(held.into_iter().map(|particle| StitchedPin { particle, anchor }));
+                continue;
+            };
+            for particle in if held.is_empty() { held } else { loose_pins::choose_rings(topology, &held) } {
+                groups[particle as usize] = anchor as u32;
+                let position = Vec3::ZERO;
+                self.rings.push(Ring {
+                    particle,
+                    anchor,
+                    rope_attachment: None,
+                    friction,
+                    is_carrier: false,
+                    position,
+                });
+            }
+        }
+    }
+
+    fn add_carriers(&mut self, groups: &[u32], topology: &Topology) {
+        let mut rails = BTreeMap::<_, Vec<_>>::new();
+        self.rings.iter().for_each(|&ring| rails.entry(self.anchors[ring.anchor].node).or_default().push(ring));
+        for rings in rails.values() {
+            let pinned = (0..).zip(groups).filter(|(_, anchor)| **anchor != NO_INDEX).map(|(particle, _)| particle);
+            self.rings.extend(loose_pins::carriers(topology, rings, pinned));
+        }
+    }
+
+    /// Whether an anchor is another cloth or soft body.
+    fn is_on_material(&self, anchor: &Anchor, hierarchy: &Hierarchy) -> bool {
+        anchor.entity != self.anchors[0].entity && anchor.node.is_some_and(|node| hierarchy.nodes[node].spec.deforms())
+    }
+
+    /// Whether its rings run on that node.
+    pub fn slides_on(&self, node: usize) -> bool {
+        self.rings.iter().any(|ring| self.anchors[ring.anchor].node == Some(node))
     }
 
     /// Places new rope attachments on the nearest part of their rope, as far apart as they are on the fabric. Returns
@@ -198,7 +257,9 @@ impl Attachments {
     pub fn has_lost_an_anchor(&self, hierarchy: &Hierarchy) -> bool {
         let is_rope =
             |attachment: &RopeAttachment| attachment.node.is_some_and(|node| hierarchy.nodes[node].spec.rope.is_some());
-        self.anchors.iter().any(|anchor| anchor.holds_pins && anchor.node.is_none())
+        let is_lost = |anchor: &Anchor| anchor.node.is_none() || self.is_on_material(anchor, hierarchy);
+        self.anchors.iter().any(|anchor| anchor.holds_pins && is_lost(anchor))
+            || self.stitched_pins.iter().any(|pin| !self.is_on_material(&self.anchors[pin.anchor], hierarchy))
             || self.rope_attachments.iter().any(|attachment| !is_rope(attachment))
     }
 

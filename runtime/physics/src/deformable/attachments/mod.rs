@@ -4,4 +4,5 @@ pub mod anchors;
 pub mod dynamic_pins;
 mod grab;
 mod long_range;
+pub mod loose_pins;
 pub mod pins;

@@ -210,6 +210,7 @@ impl<'a> ShapeList<'a> {
         found.extend(self.swept.overlapping(bounds));
         found.sort_unstable();
         found.dedup();
+        found.retain(|&node| !deformable.attachments.slides_on(node));
         if let Some(names) = deformable.spec().colliders().filter(|_| !found.is_empty()) {
             let named: BTreeSet<_> = names.iter().filter_map(|name| self.environment.hierarchy.find(name)).collect();
             found.retain(|index| named.contains(index));

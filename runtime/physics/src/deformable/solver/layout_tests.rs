@@ -2,6 +2,7 @@
 
 use super::records::*;
 use super::reduction::PartialSum;
+use super::tie_records::*;
 use crate::Vertex;
 use naga::{Handle, Module, Type, TypeInner};
 use std::collections::{BTreeMap, BTreeSet};
@@ -58,6 +59,13 @@ fn rust_layouts() -> Vec<(&'static str, Layout)> {
         layout!(Leaf = Leaf: faces neighbours ring rest_center diameter),
         layout!(ListCounts = ListCounts: lengths peaks),
         layout!(Statistics = Statistics: stretch touching pressed crossings),
+        layout!(Tie = TieRecord: point kind velocity first_term axis term_count force patch_count impulse shape
+            recent_force slack measured is_pin ring rope),
+        layout!(TieTerm = TieTerm: body particle weight),
+        layout!(Ring = RingRecord: direction coordinate min max gap friction start travel room block),
+        layout!(RingBlock = RingBlock: first mass travel room grip),
+        layout!(RopeResponse = RopeResponse: taut_stiffness sagging_stiffness transverse_stiffness damping_time tension
+            far_inverse_mass far_acceleration far_shift far_speed),
         layout!(Job = Job: body first),
         layout!(Wind = WindRecord: direction strength gust_strength gust_spacing turbulence air_density),
         layout!(Zone = ZoneRecord: rotation center kind inverse_half_size shape direction strength lift inflow

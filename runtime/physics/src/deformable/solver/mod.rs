@@ -14,6 +14,7 @@ mod reduction;
 mod storage;
 mod submit;
 mod table;
+pub mod tie_records;
 mod vertices;
 
 pub use line_jobs::MAX_LINE_LENGTH;
@@ -34,6 +35,7 @@ use records::{
 use std::collections::BTreeMap;
 use std::sync::Arc;
 use storage::Storage;
+use tie_records::{TieBatch, TieRecord};
 use wgpu::BufferUsages;
 
 /// The most substeps that a body can take in a tick.
@@ -51,6 +53,7 @@ pub struct Batch {
     pub shapes: Vec<KinematicShape>,
     pub proxies: Vec<ProxyRecord>,
     pub pairs: Vec<CollisionPair>,
+    pub ties: TieBatch,
     /// As [`bvh::mesh_collider`] gives them.
     pub mesh_colliders: Vec<Rows<Padded>>,
     pub wind: WindRecord,
@@ -66,6 +69,7 @@ pub struct Batch {
 pub struct TickResults {
     pub summaries: Vec<Summary>,
     pub proxies: Vec<ProxyRecord>,
+    pub ties: Vec<TieRecord>,
     /// Its contacts did not fit in `max_list_bytes`, so no time has passed and there are no proxies.
     pub is_out_of_room: bool,
 }

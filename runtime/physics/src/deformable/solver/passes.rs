@@ -31,6 +31,9 @@ pub enum JobKind {
     Chunks,
     /// These have no list of jobs.
     Proxies,
+    Ties,
+    /// Of the ties of bodies that are tied together.
+    TieGroups,
     LeafPairs,
     Candidates,
     Contacts,
@@ -52,6 +55,8 @@ pub enum Stage {
     FinishTriangles,
     FemForces,
     ApplyFemForces,
+    SolveTies,
+    MeasureTies,
     IntegrateProxies,
     RefitLeaves,
     RefitBranches,
@@ -72,7 +77,7 @@ pub enum Stage {
 }
 
 /// By [`Stage`]: file, entry point and kind of job.
-const STAGES: [(&str, &str, JobKind); 31] = [
+const STAGES: [(&str, &str, JobKind); 33] = [
     ("sim/step/begin_tick.wgsl", "begin_tick", JobKind::Particles),
     ("sim/step/integrate.wgsl", "integrate", JobKind::Particles),
     ("sim/step/integrate.wgsl", "integrate_simple", JobKind::Particles),
@@ -87,6 +92,8 @@ const STAGES: [(&str, &str, JobKind); 31] = [
     ("sim/cloth/triangle_forces.wgsl", "finish_triangles", JobKind::TriangleParticles),
     ("sim/soft_body/fem.wgsl", "fem_forces", JobKind::Cells),
     ("sim/soft_body/fem.wgsl", "apply_fem_forces", JobKind::SoftBodyParticles),
+    ("sim/ties/solve_ties.wgsl", "solve_ties", JobKind::TieGroups),
+    ("sim/ties/solve_ties.wgsl", "measure_ties", JobKind::Ties),
     ("sim/coupling/integrate_proxies.wgsl", "integrate_proxies", JobKind::Proxies),
     ("sim/collision/bvh_refit.wgsl", "refit_leaves", JobKind::BvhLeaves),
     ("sim/collision/bvh_refit.wgsl", "refit_branches", JobKind::TallBvhs),
@@ -158,7 +165,11 @@ pub fn substep_layout(gpu: &Gpu) -> wgpu::BindGroupLayout {
 impl Passes {
     /// Edited shaders are built at once, so that a bad one is refused. The rest wait until a scene needs them.
     pub fn build(gpu: &Gpu, overrides: &ShaderSources) -> Result<Self, Diagnostic> {
-        let passes = Self { sources: simulation_sources(overrides).into(), gpu: gpu.clone(), list: Default::default() };
+        let passes = Self {
+            sources: simulation_sources(overrides).into(),
+            gpu: gpu.clone(),
+            list: [const { OnceLock::new() }; _],
+        };
         let is_due = |&index: &usize| Shader::needs_warm_up(gpu, STAGES[index].0, &index.to_string(), &passes.sources);
         let due: Vec<_> = (0..STAGES.len()).filter(is_due).collect();
         parallel::try_each(&due, |&index| passes.built(index).map(drop))?;

@@ -27,6 +27,7 @@ pub fn plan(batch: &Batch, storage: &Storage) -> Vec<(Stage, u32)> {
     let by_faces = max_substeps(|body| body.has_flag(NEEDS_FACE_CONTACTS));
     let on_meshes = max_substeps(|body| body.collision.mesh_count > 0);
     let coupled = batch.proxies.iter().map(|proxy| proxy.substeps + 1).max().unwrap_or(0);
+    let tied = batch.ties.groups.iter().map(|&body| batch.bodies[body].substeps).max().unwrap_or(0);
     let substeps = cloth.max(soft_body);
     let integrate = if batch.has_sharp_colliders || coupled > 0 { Stage::Integrate } else { Stage::IntegrateSimple };
 
@@ -60,17 +61,19 @@ pub fn plan(batch: &Batch, storage: &Storage) -> Vec<(Stage, u32)> {
             (Stage::FinishTriangles, by_triangles),
             (Stage::FemForces, soft_body),
             (Stage::ApplyFemForces, soft_body),
+            (Stage::SolveTies, tied),
             (Stage::IntegrateProxies, coupled),
         ];
         let stages = stages.into_iter().chain(collision(crossed));
         plan.extend(stages.filter(|(_, count)| substep < *count).map(|(stage, _)| (stage, substep)));
     }
     if cloth.max(colliding) > 0 {
-        let before = [(Stage::LimitStrain, cloth), (Stage::ApplyFemForces, soft_body)];
+        let before = [(Stage::LimitStrain, cloth), (Stage::ApplyFemForces, soft_body), (Stage::SolveTies, tied)];
         let stages =
             before.into_iter().chain(collision(0)).chain([(integrate, 1), (Stage::CountCrossings, leaf_pairs)]);
         plan.extend(stages.filter(|(_, count)| *count > 0).map(|(stage, _)| (stage, STRAIN_LIMIT_STEP)));
     }
+    plan.extend((!batch.ties.records.is_empty()).then_some((Stage::MeasureTies, 0)));
     plan.push((Stage::Measure, 0));
     plan
 }

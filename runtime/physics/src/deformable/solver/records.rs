@@ -44,6 +44,7 @@ pub const IS_PAIRED: u32 = 256;
 pub const WAS_CROSSED: u32 = 512;
 pub const NEEDS_FACE_CONTACTS: u32 = 1024;
 pub const IS_ASLEEP: u32 = 2048;
+pub const IS_SEWN: u32 = 4096;
 
 #[repr(C)]
 #[derive(Clone, Copy, Default, Pod, Zeroable)]

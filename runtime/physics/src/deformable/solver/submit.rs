@@ -8,6 +8,7 @@ use super::records::{
     CANDIDATES, CONTACTS, LEAF_PAIRS, LISTS, ListCounts, ProxyRecord, SCRATCH_BYTES, Statistics, WORKGROUP_SIZE,
 };
 use super::storage::Outcome;
+use super::tie_records::TieRecord;
 use super::{Batch, SUBSTEP_STRIDE, Solver, TickResults, particle_bytes, plan, table};
 use halyard_core::Diagnostic;
 use halyard_gpu::Readback;
@@ -23,6 +24,8 @@ struct Schedule {
     /// Each with its substep.
     dispatches: Vec<(Stage, u32)>,
     proxies: u32,
+    ties: u32,
+    tie_groups: u32,
     /// For the passes over each list. `None` if no body is paired.
     list_workgroups: Option<[u32; LISTS]>,
     /// How many of one body's pairs are queried side by side.
@@ -55,9 +58,11 @@ impl Solver {
             query_layers: if self.gpu.is_software() { 1 } else { most_pairs.next_power_of_two().min(MAX_QUERY_LAYERS) },
             dispatches: plan::plan(&batch, &self.storage),
             proxies: batch.proxies.len() as u32,
+            ties: batch.ties.records.len() as u32,
+            tie_groups: batch.ties.groups.len() as u32,
             list_workgroups: lists.map(|lists| lists.workgroups(&self.gpu)),
         };
-        let bytes = self.results(schedule.proxies).iter().map(|(_, size)| size).sum();
+        let bytes = self.results(schedule.proxies, schedule.ties).iter().map(|(_, size)| size).sum();
         let ready = self.encoded.take().filter(|encoded| encoded.schedule == schedule && self.profiler.is_none());
         if let Some(Encoded { submissions, .. }) = ready {
             submissions.into_iter().for_each(|commands| self.gpu.submit([commands]));
@@ -80,13 +85,14 @@ impl Solver {
     }
 
     /// The buffers that are read back, in order, each with its bytes.
-    fn results(&self, proxies: u32) -> [(&wgpu::Buffer, u64); 4] {
+    fn results(&self, proxies: u32, ties: u32) -> [(&wgpu::Buffer, u64); 5] {
         let storage = &self.storage;
         [
             (&storage.jobs.partial_sums, storage.jobs.partial_sum_bytes()),
             (&storage.scratch.statistics, (storage.allocations.len() * size_of::<Statistics>()) as u64),
             (&storage.lists.counts, size_of::<ListCounts>() as u64),
             (&storage.inputs.proxies, u64::from(proxies) * size_of::<ProxyRecord>() as u64),
+            (&storage.ties.records, u64::from(ties) * size_of::<TieRecord>() as u64),
         ]
     }
 
@@ -95,8 +101,8 @@ impl Solver {
         let Some(Submitted { readback, mut batch }) = submitted else { return Ok(TickResults::default()) };
         let bytes: Vec<u8> = readback.wait()?;
         let mut rest = &bytes[..];
-        let [partial_sums, statistics, counts, proxies] = self
-            .results(batch.proxies.len() as u32)
+        let [partial_sums, statistics, counts, proxies, ties] = self
+            .results(batch.proxies.len() as u32, batch.ties.records.len() as u32)
             .map(|(_, size)| rest.split_off(..size as usize).expect("the readback holds every result"));
         let outcome = match batch.pairs.is_empty() {
             true => Outcome::Complete,
@@ -106,6 +112,7 @@ impl Solver {
             return Ok(TickResults {
                 summaries: self.storage.jobs.summaries(partial_sums, &bytemuck::pod_collect_to_vec(statistics)),
                 proxies: bytemuck::pod_collect_to_vec(proxies),
+                ties: bytemuck::pod_collect_to_vec(ties),
                 is_out_of_room: false,
             });
         }
@@ -141,7 +148,7 @@ impl Solver {
         let mut submissions = numbered.chunks(DISPATCHES_PER_SUBMISSION).peekable();
         while let Some(dispatches) = submissions.next() {
             let mut encoder = self.gpu.device.create_command_encoder(&Default::default());
-            let results = self.results(schedule.proxies);
+            let results = self.results(schedule.proxies, schedule.ties);
             if dispatches[0].0 == 0 {
                 results[1..3].iter().for_each(|&(buffer, size)| encoder.clear_buffer(buffer, 0, Some(size)));
                 if schedule.list_workgroups.is_some() {
@@ -160,6 +167,8 @@ impl Solver {
                     let pass = self.passes.get(stage)?;
                     let workgroups = match (pass.job_kind, schedule.list_workgroups) {
                         (JobKind::Proxies, _) => schedule.proxies.div_ceil(WORKGROUP_SIZE),
+                        (JobKind::Ties, _) => schedule.ties.div_ceil(WORKGROUP_SIZE),
+                        (JobKind::TieGroups, _) => schedule.tie_groups,
                         (JobKind::LeafPairs, Some(counts)) => counts[LEAF_PAIRS],
                         (JobKind::Candidates, Some(counts)) => counts[CANDIDATES],
                         (JobKind::Contacts, Some(counts)) => counts[CONTACTS],

@@ -6,6 +6,7 @@ mod lists;
 mod particles;
 mod scratch;
 mod tables;
+mod ties;
 
 pub use lists::Outcome;
 pub use tables::{Allocation, BodyTables, ElementTables};
@@ -21,6 +22,7 @@ use lists::Lists;
 use particles::ParticleBuffers;
 use scratch::Scratch;
 use tables::Tables;
+use ties::TieBuffers;
 
 /// The most that any one buffer takes for a particle.
 pub const BYTES_PER_PARTICLE: u64 = 64;
@@ -36,6 +38,7 @@ pub struct Storage {
     pub jobs: Jobs,
     pub scratch: Scratch,
     pub lists: Lists,
+    pub ties: TieBuffers,
     /// The constants of the shader compiler's float fence.
     fence: wgpu::Buffer,
 }
@@ -56,6 +59,7 @@ impl Storage {
             jobs: Jobs::new(gpu),
             scratch: Scratch::new(gpu),
             lists: Lists::new(gpu),
+            ties: TieBuffers::new(gpu),
             fence,
         }
     }
@@ -77,6 +81,7 @@ impl Storage {
         self.tables.place_mesh_colliders(gpu, batch)
             | self.scratch.reserve(gpu, batch, &last, has_elements)
             | self.inputs.upload(gpu, batch)
+            | self.ties.upload(gpu, &batch.ties, &self.allocations)
             | (!batch.pairs.is_empty()
                 && self.lists.reserve(gpu, particle_bytes(last.end_of_particles()), batch.max_list_bytes))
     }
@@ -148,6 +153,10 @@ impl Storage {
             34 => &lists.entries[0],
             35 => &lists.entries[1],
             36 => &lists.entries[2],
+            37 => &self.ties.records,
+            38 => &self.ties.terms,
+            39 => &self.ties.schedule,
+            40 => &self.ties.stitch_masks,
             _ => return None,
         })
     }
