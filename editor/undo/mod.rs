@@ -126,6 +126,10 @@ impl UndoableProject {
         Ok(())
     }
 
+    pub fn lint_edits(&mut self) {
+        self.project.lint_edits();
+    }
+
     pub fn watch(&mut self, wake: impl Fn() + Send + Sync + 'static) -> Result<(), Diagnostic> {
         self.project.watch(wake)
     }

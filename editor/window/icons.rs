@@ -27,6 +27,7 @@ pub enum Icon {
     Rope,
     Spring,
     Joint,
+    Seam,
     Wind,
     Solid,
     Mesh,
@@ -142,6 +143,10 @@ impl Icon {
                 [-1, 1]
                     .into_iter()
                     .for_each(|direction| line(&[(2 * direction, -2 * direction), (5 * direction, -5 * direction)]));
+            }
+            Self::Seam => {
+                line(&[(0, -7), (0, 7)]);
+                [-4, 0, 4].into_iter().for_each(|y| line(&[(-4, y + 1), (4, y - 1)]));
             }
             Self::Wind => {
                 line(&[(-6, -2), (2, -2), (4, -4), (2, -6), (0, -5)]);

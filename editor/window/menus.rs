@@ -69,7 +69,7 @@ pub fn is_enabled(action: Action, editor: &EditorContext) -> bool {
         | Action::ClearParent => editor.can_edit() && selected > 0,
         Action::ParentToActive => editor.can_edit() && selected > 1,
         Action::Copy | Action::Deselect | Action::Hide => selected > 0,
-        Action::Mark | Action::AddCamera | Action::MoveCamera => editor.can_edit(),
+        Action::Mark | Action::AddCamera | Action::AddNet | Action::MoveCamera => editor.can_edit(),
         Action::CameraView => editor.state.frame.world.cameras().next().is_some(),
         Action::ShowAll => !editor.hidden.is_empty(),
         _ => true,

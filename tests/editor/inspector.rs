@@ -26,13 +26,13 @@ fn control(rig: &Rig, label: &str) -> Pos2 {
     Pos2::new(lists.map(|node| node.rect()).find(is_beside).unwrap().right() - 20.0, row.y)
 }
 
-fn enter(rig: &mut Rig, label: &str, text: &str) {
+pub(super) fn enter(rig: &mut Rig, label: &str, text: &str) {
     rig.click_at(control(rig, label));
     rig.type_text(text);
     rig.key(Modifiers::NONE, Key::Enter);
 }
 
-fn choose(rig: &mut Rig, label: &str, option: &str) {
+pub(super) fn choose(rig: &mut Rig, label: &str, option: &str) {
     rig.click_at(control(rig, label));
     rig.click(option);
 }

@@ -9,6 +9,7 @@ mod inspector;
 mod keys;
 mod prefabs;
 mod recovery;
+mod rigging;
 mod shell;
 mod timeline;
 mod tools;

@@ -1,4 +1,4 @@
-//! Adds ropes, springs and joints between the two selected entities.
+//! Adds ropes, springs and joints between the two selected entities, and pulleys on the selected rope.
 
 use super::{ROPES, insert, item, place};
 use crate::window::context::EditorContext;
@@ -6,7 +6,7 @@ use crate::window::placement::rounded;
 use egui::Ui;
 use glam::Vec3;
 use halyard_runtime::physics::LiveEntity;
-use halyard_runtime::scene::{Body, End, Entity, JointKind, JointSpec, RopeSpec, Shape, SpringSpec};
+use halyard_runtime::scene::{Body, Edit, End, Entity, Eyelet, JointKind, JointSpec, RopeSpec, Shape, SpringSpec};
 
 const NEEDS_TWO: &str = "Select the two entities to join first";
 
@@ -33,7 +33,11 @@ pub fn menu(ui: &mut Ui, editor: &mut EditorContext, at: Vec3) {
         insert(editor, "spring", Entity { spring: Some(spring), ..Entity::default() });
         ui.close();
     }
-    let ends = ends.filter(|ends| ends.iter().all(|end| end.along.is_none()));
+    let mut ends = ends.filter(|ends| ends.iter().all(|end| end.along.is_none()));
+    if let (Some([from, to]), [one, other]) = (&mut ends, &selected[..]) {
+        from.offset = pivot(one, other).unwrap_or(from.offset);
+        to.offset = pivot(other, one).unwrap_or(to.offset);
+    }
     ui.add_enabled_ui(ends.is_some(), |ui| {
         let menu = ui.menu_button("Joint", |ui| ends.into_iter().for_each(|ends| joints(ui, editor, ends)));
         menu.response.on_disabled_hover_text(format!("{NEEDS_TWO}; neither can be a rope"));
@@ -53,17 +57,61 @@ fn rope(editor: &mut EditorContext, spec: RopeSpec, selected: &[&LiveEntity], en
     }
 }
 
+/// On a selected rope it goes in the middle of the last leg, where it leaves the route as long as it was.
+pub fn pulley(editor: &mut EditorContext, at: Vec3) {
+    let (frame, name) = (&editor.state.frame, editor.free_name("pulley"));
+    let threaded = || {
+        let [selected] = editor.selection.names() else { return None };
+        let mut entity = Entity::clone(editor.entity(selected)?);
+        let rope = entity.rope.as_mut()?;
+        let mut points = frame.strands.iter().filter(|it| it.entity == *selected).flat_map(|it| &it.points);
+        let (start, end) = (points.next()?.0, points.next_back()?.0);
+        let on = |it: &Eyelet| Some(frame.world.entities.get(&*it.entity)?.world_from_local.transform_point(it.offset));
+        let position = rope.through.last().and_then(on).unwrap_or(start).midpoint(end).map(|it| rounded(it, 1e-3));
+        rope.through.push(Eyelet { entity: name.clone(), ..Eyelet::default() });
+        Some((entity, position))
+    };
+    let Some((rope, position)) = threaded() else {
+        return place(editor, "pulley", Entity { position: Vec3::Y * 2.5, ..Entity::default() }, at);
+    };
+    let entity = Entity { name: name.clone(), position, ..Entity::default() }.into();
+    let insert = Edit::Insert { index: editor.state.document.scene.entities.len(), entity };
+    editor.edit(&format!("Add {name}"), vec![insert, Edit::Replace(rope.into())]);
+    editor.selection.only(name);
+}
+
+/// In the space of `target`, the point of its bounds that is nearest to the other solid, such as where a boom meets a
+/// mast.
+fn pivot(target: &LiveEntity, other: &LiveEntity) -> Option<Vec3> {
+    const PROJECTIONS: usize = 8;
+    let nearest = |entity: &LiveEntity, point: Vec3| {
+        let [min, max] = entity.spec.collider.as_ref()?.shape.bounds()?;
+        Some(
+            entity
+                .world_from_local
+                .transform_point(entity.world_from_local.inverse_transform_point(point).clamp(min, max)),
+        )
+    };
+    let start = nearest(target, other.world_from_local.translation)?;
+    let point = (0..PROJECTIONS).try_fold(start, |point, _| nearest(target, nearest(other, point)?))?;
+    Some(target.world_from_local.inverse_transform_point(point).map(|metres| rounded(metres, 0.001)))
+}
+
 fn is_hook(entity: &Entity) -> bool {
-    let is_connection = entity.rope.is_some() || entity.spring.is_some() || entity.joint.is_some();
+    let is_connection =
+        entity.rope.is_some() || entity.spring.is_some() || entity.joint.is_some() || entity.seam.is_some();
     !entity.has_surface() && !is_connection && entity.prefab.is_none() && entity.camera.is_none()
 }
 
 fn joints(ui: &mut Ui, editor: &mut EditorContext, [from, to]: [End; 2]) {
+    // An axis is in the space of the `from` entity, which may lie on its side.
+    let pose = editor.state.frame.world.entities.get(from.entity.as_str()).map(|live| live.world_from_local);
+    let local = |axis: Vec3| pose.map_or(axis, |pose| pose.rotation.inverse() * axis).map(|part| rounded(part, 1e-4));
     for (label, meaning, kind) in [
         ("Weld", "Holds them rigidly", JointKind::Fixed),
-        ("Hinge", "Turns about one axis", JointKind::Hinge { axis: Vec3::Y }),
+        ("Hinge", "Turns about one axis, at first upright", JointKind::Hinge { axis: local(Vec3::Y) }),
         ("Ball", "Turns every way", JointKind::Ball),
-        ("Slider", "Moves along one axis", JointKind::Slider { axis: Vec3::X }),
+        ("Slider", "Moves along one axis", JointKind::Slider { axis: local(Vec3::X) }),
     ] {
         if item(ui, label, meaning) {
             let joint = JointSpec { from: from.clone(), to: to.clone(), kind, ..JointSpec::default() };

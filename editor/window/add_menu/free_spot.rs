@@ -26,6 +26,12 @@ pub fn place(editor: &mut EditorContext, stem: &str, entity: Entity, at: Vec3) {
 /// Like [`place`], for an entity whose files are not loaded yet. Picks the nearest of the spots with the fewest
 /// overlaps.
 pub fn place_with_extent(editor: &mut EditorContext, stem: &str, mut entity: Entity, extent: [Vec3; 2], at: Vec3) {
+    entity.position = free_position(editor, &entity, extent, at);
+    insert(editor, stem, entity);
+}
+
+/// The `position` that [`place_with_extent`] would give.
+pub fn free_position(editor: &EditorContext, entity: &Entity, extent: [Vec3; 2], at: Vec3) -> Vec3 {
     let entities = editor.state.frame.world.entities.values().filter(|live| has_own_position(&live.spec));
     let (floors, others): (Vec<_>, Vec<_>) = entities.partition(|live| live.spec.is_floor());
     let occupied: Vec<_> = others.into_iter().map(occupied_bounds).collect();
@@ -45,8 +51,7 @@ pub fn place_with_extent(editor: &mut EditorContext, stem: &str, mut entity: Ent
         ((overlaps, across * across + along * along, along.abs()), spot)
     });
     let spot = candidates.min_by_key(|(cost, _)| *cost).map_or(at, |(_, spot)| spot);
-    entity.position = (spot + entity.position).map(|metres| rounded(metres, 0.001));
-    insert(editor, stem, entity);
+    (spot + entity.position).map(|metres| rounded(metres, 0.001))
 }
 
 /// The rest bounds in local space. An entity with no shape is a point.

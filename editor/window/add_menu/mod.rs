@@ -4,19 +4,21 @@ mod connections;
 pub mod files;
 mod free_spot;
 mod images;
+mod net;
 mod presets;
 
 pub use files::add_file;
+pub use net::NetDialog;
 pub use presets::{CLOTHS, Preset, ROPES, SOLIDS};
 
 use super::action::Action;
 use super::context::EditorContext;
 use egui::Ui;
 use free_spot::place;
-use glam::{Vec3, vec3};
+use glam::{Vec3, vec2, vec3};
 use halyard_runtime::scene::{
-    Body, ClothSpec, Collider, Dynamic, Edit, Entity, Light, MeshSource, Pinning, Shape, SoftBodySpec, Terrain,
-    WindKind, WindZone, ZoneShape,
+    Body, ClothSpec, Collider, Dynamic, Edit, Entity, Light, MeshSource, Outline, Pinning, Shape, SoftBodySpec,
+    Terrain, WindKind, WindZone, ZoneShape,
 };
 
 /// `at` is the camera's target.
@@ -26,6 +28,9 @@ pub fn menu(ui: &mut Ui, editor: &mut EditorContext, at: Vec3) {
     }
     if item(ui, "Hook", "A bare point to hang things from") {
         place(editor, "hook", Entity { position: Vec3::Y * 2.0, ..Entity::default() }, at);
+    }
+    if item(ui, "Pulley", "A point for ropes to run through. A selected rope is led through it") {
+        connections::pulley(editor, at);
     }
     if item(ui, "Floor", "An endless plane") {
         insert(editor, "floor", solid(Shape::Plane, Body::Fixed));
@@ -49,6 +54,9 @@ pub fn menu(ui: &mut Ui, editor: &mut EditorContext, at: Vec3) {
     ui.menu_button("Cloth", |ui| cloths(ui, editor, at));
     ui.menu_button("Soft body", |ui| soft_bodies(ui, editor, at));
     connections::menu(ui, editor, at);
+    if item(ui, "Net…", "A net of knotted ropes") {
+        Action::AddNet.request(ui.ctx());
+    }
     ui.menu_button("Wind zone", |ui| wind_zones(ui, editor, at));
     ui.separator();
     let spot = Light { spot_angle: Some(60.0), intensity: 12.0, ..Light::default() };
@@ -117,6 +125,31 @@ fn cloths(ui: &mut Ui, editor: &mut EditorContext, at: Vec3) {
             let cloth = Some(ClothSpec { columns, rows, width, height, pinning: Some(pinning), ..fabric.spec() });
             let entity = Entity { position, rotation: Vec3::X * tilt, cloth, ..Entity::default() };
             place(editor, &label.to_lowercase().replace(' ', "_"), entity, at);
+        }
+    }
+    ui.separator();
+    let points = vec![vec2(-0.75, 0.0), vec2(0.75, -0.1), vec2(0.25, -0.4), vec2(0.75, -0.7), vec2(-0.75, -0.8)];
+    for (label, shape, fabric, outline, [width, height], pinning, elevation, tilt) in [
+        ("Sail", "A triangle, held along its luff", canvas, Outline::Triangle, [1.5, 2.0], Pinning::LeftEdge, 2.5, 0.0),
+        ("Disc", "A circle, free to fall", cotton, Outline::Disc, [2.0, 2.0], Pinning::None, 1.5, -90.0),
+        ("Tube", "A sleeve, held by its top rim", cotton, Outline::Tube, [1.5, 1.5], Pinning::TopRow, 2.0, 0.0),
+        (
+            "Polygon",
+            "A swallowtail, with corners to edit",
+            silk,
+            Outline::Polygon { points },
+            [1.5, 0.8],
+            Pinning::LeftEdge,
+            2.0,
+            0.0,
+        ),
+    ] {
+        if item(ui, label, &format!("{shape}. {}, {width} × {height} m", fabric.name)) {
+            let [columns, rows] = [width, height].map(|metres: f32| (metres * 20.0) as u32 + 1);
+            let cloth = ClothSpec { columns, rows, width, height, outline, pinning: Some(pinning), ..fabric.spec() };
+            let position = vec3(0.0, elevation, if tilt == 0.0 { 0.0 } else { -height / 2.0 });
+            let entity = Entity { position, rotation: Vec3::X * tilt, cloth: Some(cloth), ..Entity::default() };
+            place(editor, &label.to_lowercase(), entity, at);
         }
     }
 }

@@ -71,6 +71,7 @@ impl Editor {
             Action::CameraView => viewport.look_through_next(editor),
             Action::MoveCamera => viewport.move_camera_here(editor),
             Action::AddCamera => viewport.add_camera(editor),
+            Action::AddNet => self.net_dialog.is_open = true,
             Action::Frame => viewport.frame_selection(),
             Action::Play => editor.engine.send(Command::TogglePlaying),
             Action::Step => editor.engine.send(Command::Step),

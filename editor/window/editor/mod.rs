@@ -33,6 +33,7 @@ pub struct Editor {
     code: Code,
     parameters: Parameters,
     file_workflow: FileWorkflow,
+    net_dialog: add_menu::NetDialog,
     adapter: String,
     /// The document generation that was last seen.
     generation: u64,
@@ -60,6 +61,7 @@ impl Editor {
             code: Code::default(),
             parameters: Parameters::default(),
             file_workflow: FileWorkflow::new(gpu, preferences),
+            net_dialog: Default::default(),
             adapter: gpu.description(),
             generation: 0,
             times_passes: false,
@@ -175,8 +177,10 @@ impl Editor {
     fn dialogs(&mut self, context: &Context, state: &EngineState) {
         self.shows_help = self.shows_help && !help::show(context);
         self.timeline.ask_for_note(context, &mut self.engine);
+        let at = self.camera_target();
         let Self { engine, selection, hidden, file_workflow, .. } = self;
         let editor = &mut EditorContext { state, selection, hidden, engine };
+        self.net_dialog.show(context, editor, at);
         if file_workflow.export.show(context, editor) {
             self.layout.reveal(Tab::Console);
         }

@@ -1,5 +1,6 @@
 //! A project and the session that simulates it. Every change is applied to both or to neither.
 
+use super::refit::Refit;
 use super::smoothed_drag::SmoothedDrag;
 use super::{Change, Placement, replays};
 use crate::undo::UndoableProject;
@@ -22,6 +23,8 @@ pub struct LiveRun {
     drags: Vec<SmoothedDrag>,
     /// Whether a drag or a slider is still held.
     pub is_gesturing: bool,
+    /// For the moves of the open gesture, if it began while paused.
+    refit: Option<Refit>,
     /// Runs whose save failed, as indices into the earlier runs. The current run has the next index.
     unsaved_runs: BTreeSet<usize>,
 }
@@ -29,7 +32,14 @@ pub struct LiveRun {
 impl LiveRun {
     pub fn new(gpu: &Gpu, project: UndoableProject) -> Result<Self, Diagnostic> {
         let session = Session::new(gpu, project.sources()).map_err(|problem| project.locate(problem))?;
-        Ok(Self { project, session, drags: Vec::new(), is_gesturing: false, unsaved_runs: BTreeSet::new() })
+        Ok(Self {
+            project,
+            session,
+            drags: Vec::new(),
+            is_gesturing: false,
+            refit: None,
+            unsaved_runs: BTreeSet::new(),
+        })
     }
 
     pub fn step(&mut self) -> Result<TickOutcome, Diagnostic> {
@@ -64,23 +74,35 @@ impl LiveRun {
     }
 
     pub fn change(&mut self, change: Change, playing: bool) -> Result<(), Diagnostic> {
-        self.is_gesturing |= matches!(change, Change::Drag(_) | Change::Edit { gesture: Some(_), .. });
+        let is_gesture = matches!(change, Change::Drag(_) | Change::Edit { gesture: Some(_), .. });
+        if playing || !is_gesture || !self.is_gesturing {
+            self.refit = (!playing).then(|| Refit::new(self.project.scene().clone()));
+        }
+        self.is_gesturing |= is_gesture;
         match change {
             Change::Drag(placements) => {
                 let label = match &placements[..] {
                     [only] => format!("Move {}", only.entity),
                     _ => format!("Move {} entities", placements.len()),
                 };
-                let edits = placements.into_iter().map(move_edit).collect();
+                let edits = self.refitted(placements.into_iter().map(move_edit).collect());
                 self.apply_smoothed(playing, |project, accept| project.edit(&label, edits, Some(DRAG_GESTURE), accept))
             }
             Change::Edit { label, edits, gesture } => {
+                let edits = self.refitted(edits);
                 self.apply_now(|project, accept| project.edit(&label, edits, gesture, accept))
             }
             Change::Input(Input::Edits(edits)) => {
                 self.apply_now(|project, accept| project.edit("Edit", edits, None, accept))
             }
             Change::Input(input) => self.apply_now(|_, accept| accept(&input)),
+        }
+    }
+
+    fn refitted(&mut self, edits: Vec<Edit>) -> Vec<Edit> {
+        match &mut self.refit {
+            Some(refit) => refit.extend(edits, self.project.scene()),
+            None => edits,
         }
     }
 

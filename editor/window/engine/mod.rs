@@ -15,6 +15,7 @@ mod output;
 mod plots;
 mod publisher;
 mod recovery;
+mod refit;
 mod replays;
 mod smoothed_drag;
 mod timeline;

@@ -244,6 +244,12 @@ impl Worker {
             Ok(renderer) => self.publisher.queue_renderer(renderer),
             Err(problem) => self.log(Message::Problem(problem)),
         }
+        // Lints can take longer than a frame, so they wait for the end of a drag.
+        if let ActiveRun::Live(live) = &mut self.run
+            && !live.is_gesturing
+        {
+            live.project.lint_edits();
+        }
         let state = &mut self.state;
         state.transport = self.clock.transport();
         state.timeline.update(&mut self.run);

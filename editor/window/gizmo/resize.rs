@@ -3,8 +3,8 @@
 use crate::window::context::EditorContext;
 use crate::window::engine::Change;
 use crate::window::placement::rounded;
-use glam::{Vec3, vec3};
-use halyard_runtime::scene::{Edit, Entity, MeshSource, PinBox, Pose, Shape, ZoneShape};
+use glam::{Vec3, vec2, vec3};
+use halyard_runtime::scene::{Edit, Entity, MeshSource, Outline, PinBox, Pose, Shape, ZoneShape};
 use std::sync::Arc;
 
 const MIN_SIZE_METRES: f32 = 0.005;
@@ -42,6 +42,7 @@ impl Extent {
         let mesh = spec.mesh.as_ref().or(spec.cloth.as_ref().and_then(|cloth| cloth.mesh.as_ref()));
         let (corners, lock) = match (mesh, &spec.cloth, shape) {
             (Some(mesh), ..) => (mesh.bounds(), AxisLock::Uniform),
+            (_, Some(cloth), _) if cloth.outline == Outline::Tube => (cloth.bounds(), AxisLock::Round),
             (_, Some(cloth), _) => (cloth.bounds(), AxisLock::Free),
             (.., Some(shape @ Shape::Box { .. })) => (shape.bounds()?, AxisLock::Free),
             (.., Some(shape @ (Shape::Capsule { .. } | Shape::Cylinder { .. }))) => (shape.bounds()?, AxisLock::Round),
@@ -186,6 +187,14 @@ fn resized(entity: &Entity, factors: Vec3) -> Entity {
             None => {
                 scale(&mut cloth.width, factors.x);
                 scale(&mut cloth.height, factors.y);
+            }
+        }
+        if let Outline::Polygon { points } = &mut cloth.outline {
+            // Rounding must not take a point out of the box.
+            let (low, high) = (vec2(-cloth.width / 2.0, -cloth.height), vec2(cloth.width / 2.0, 0.0));
+            for point in points {
+                (0..2).for_each(|axis| scale(&mut point[axis], factors[axis]));
+                *point = point.clamp(low, high);
             }
         }
         scale_pins(&mut cloth.pins);

@@ -13,6 +13,9 @@ fn section(ui: &mut Ui, title: &str) {
 }
 
 pub fn of_entity(ui: &mut Ui, entity: &LiveEntity) {
+    if entity.readings.is_empty() && !has_own_position(&entity.spec) {
+        return;
+    }
     section(ui, "Readings");
     if has_own_position(&entity.spec) {
         theme::value_row(ui, "position", describe("position", Reading::Vector(entity.world_from_local.translation)));
@@ -24,17 +27,17 @@ pub fn of_entity(ui: &mut Ui, entity: &LiveEntity) {
 
 /// Shows the rated forces of a rope, spring or joint.
 pub fn ratings(ui: &mut Ui, spec: &Entity) {
-    let elastic = |stiffness: f32, yields: Option<f32>, breaks: Option<f32>| {
+    let elastic = |stiffness: f32, yields: Option<f32>, breaks: Option<f32>, rated: Option<f32>| {
         let force = |strain: f32| strain * stiffness;
         vec![
             ("E × area", Some(stiffness), "N"),
             ("yields at", yields.map(force), "N"),
-            ("breaks at", breaks.map(force), "N"),
+            ("breaks at", rated.or(breaks.map(force)), "N"),
         ]
     };
     let ratings = match (&spec.rope, &spec.spring, &spec.joint) {
-        (Some(it), ..) => elastic(it.young_modulus * it.area, it.yield_strain, it.break_strain),
-        (_, Some(it), _) => elastic(it.young_modulus * it.area, it.yield_strain, it.break_strain),
+        (Some(it), ..) => elastic(it.young_modulus * it.area, it.yield_strain, it.break_strain, it.break_force),
+        (_, Some(it), _) => elastic(it.young_modulus * it.area, it.yield_strain, it.break_strain, it.break_force),
         (.., Some(it)) => vec![("break_force", it.break_force, "N"), ("break_torque", it.break_torque, "N·m")],
         _ => return,
     };
@@ -56,7 +59,8 @@ pub fn of_wind(ui: &mut Ui, wind: Wind) {
 
 fn describe(name: &str, reading: Reading) -> String {
     let unit = match name {
-        "position" | "center" | "min" | "max" | "length" | "rest_length" => " m",
+        "position" | "center" | "min" | "max" | "length" | "rest_length" | "travel" | "gap" => " m",
+        "angle" => "°",
         "velocity" => " m/s",
         "angular_velocity" => " °/s",
         "volume" => " m³",

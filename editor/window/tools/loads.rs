@@ -35,6 +35,11 @@ impl Load {
         let rope = spec.rope.as_ref().map(|it| (it.young_modulus * it.area, it.yield_strain, it.break_strain));
         let spring = spec.spring.as_ref().map(|it| (it.young_modulus * it.area, it.yield_strain, it.break_strain));
         let (newtons, (rigidity, yields, breaks)) = (number("tension")?, rope.or(spring)?);
+        let rated =
+            spec.rope.as_ref().and_then(|it| it.break_force).or(spec.spring.as_ref().and_then(|it| it.break_force));
+        if let Some(rated) = rated {
+            return Some(Self { newtons, fraction: Some(newtons / rated) });
+        }
         // After yielding, it carries no more than its yield force.
         Some(Self { newtons, fraction: breaks.map(|breaks| newtons / (rigidity * yields.unwrap_or(breaks))) })
     }

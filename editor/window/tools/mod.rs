@@ -1,8 +1,9 @@
-//! Pointer tools (grab, rope, pins and cut) and the overlays.
+//! Pointer tools (grab, rope, pins, seam and cut), the handles on ropes, and the overlays.
 //!
 //! The active tool takes the left button, and the other buttons still move the camera.
 
 mod cut;
+mod end_handles;
 mod grab;
 mod light_and_camera_wires;
 mod loads;
@@ -12,9 +13,13 @@ mod pin_boxes;
 mod pins;
 mod planks;
 mod rope;
+pub(super) mod route;
+mod seam;
 mod streaks;
+mod tie_points;
 mod wires;
 
+pub use end_handles::EndHandles;
 pub use overlays::Overlays;
 
 use super::context::EditorContext;
@@ -24,11 +29,15 @@ use super::projection::Projection;
 use super::theme;
 use egui::{Align2, CursorIcon, Event, Painter, PointerButton, Pos2, Response, Ui, vec2};
 
+/// In points, with room for a caption below them.
+const SETTINGS_HEIGHT: f32 = 72.0;
+
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Kind {
     Grab,
     Rope,
     Pins,
+    Seam,
     Cut,
 }
 
@@ -39,6 +48,7 @@ struct Pointer {
     pressed: Option<Pos2>,
     released: Option<Pos2>,
     with_command: bool,
+    with_shift: bool,
 }
 
 #[derive(Default)]
@@ -52,6 +62,7 @@ pub struct Tools {
     grab: grab::Grab,
     rope: rope::Rope,
     pins: pins::Pins,
+    seam: seam::Seam,
     cut: cut::Cut,
 }
 
@@ -63,15 +74,16 @@ impl Tools {
 
     fn reset(&mut self, engine: &mut EngineHandle) -> bool {
         (self.is_down, self.deferred) = Default::default();
-        self.grab.release(engine) | self.rope.reset() | self.pins.reset() | self.cut.reset()
+        self.grab.release(engine) | self.rope.reset() | self.pins.reset() | self.seam.reset() | self.cut.reset()
     }
 
     /// A button for each tool.
     pub fn buttons(&mut self, ui: &mut Ui, editor: &EditorContext) {
         let tools = [
             (Kind::Grab, Icon::Hand, "Grab", "Grab and throw anything while it plays (G)"),
-            (Kind::Rope, Icon::Rope, "Rope", "String ropes, and lay planks on them (T)"),
+            (Kind::Rope, Icon::Rope, "Rope", "String ropes through eyelets, and lay planks on them (T)"),
             (Kind::Pins, Icon::Pin, "Pins", "Pin cloth and soft bodies, and attach the pins (P)"),
+            (Kind::Seam, Icon::Seam, "Seam", "Sew the edges of cloths together (Shift+T)"),
             (Kind::Cut, Icon::Blade, "Cut", "Cut ropes, springs and cloth with a stroke (K)"),
         ];
         for (kind, icon, label, help) in tools {
@@ -95,7 +107,11 @@ impl Tools {
 
     /// Whether the active tool picks particles.
     pub fn needs_particles(&self) -> bool {
-        matches!(self.active, Some(Kind::Grab | Kind::Pins))
+        match self.active {
+            Some(Kind::Grab | Kind::Pins | Kind::Seam) => true,
+            Some(Kind::Rope) => self.rope.needs_particles(),
+            Some(Kind::Cut) | None => false,
+        }
     }
 
     /// Whether the left button is down for the tool.
@@ -118,13 +134,15 @@ impl Tools {
         let Some(kind) = self.active else { return false };
         let is_ours = response.is_pointer_button_down_on() || response.clicked() || response.drag_stopped();
         let at = if self.is_down { ui.input(|input| input.pointer.latest_pos()) } else { response.hover_pos() };
-        let mut pointer = Pointer { at, with_command: ui.input(|input| input.modifiers.command), ..Pointer::default() };
+        let held = ui.input(|input| input.modifiers);
+        let mut pointer = Pointer { at, with_command: held.command, with_shift: held.shift, ..Pointer::default() };
         let is_any_down = ui.input(|input| {
             for event in &input.events {
                 let &Event::PointerButton { pos, button: PointerButton::Primary, pressed, modifiers } = event else {
                     continue;
                 };
                 pointer.with_command |= modifiers.command;
+                pointer.with_shift |= modifiers.shift;
                 if pressed && is_ours && !modifiers.alt {
                     (pointer.pressed, self.is_down) = (Some(pos), true);
                 } else if !pressed && std::mem::take(&mut self.is_down) {
@@ -140,7 +158,7 @@ impl Tools {
         let deferred = std::mem::take(&mut self.deferred);
         (pointer.pressed, pointer.released) =
             (deferred.pressed.or(pointer.pressed), deferred.released.or(pointer.released));
-        if self.needs_particles() && editor.state.frame.surfaces.as_ref().is_some_and(|it| it.particles.is_none()) {
+        if self.needs_particles() && !picking::has_particles(editor) {
             self.deferred = pointer;
             return true;
         }
@@ -149,6 +167,7 @@ impl Tools {
             Kind::Grab => self.grab.interact(pointer, projection, editor),
             Kind::Rope => self.rope.interact(pointer, projection, editor),
             Kind::Pins => self.pins.interact(pointer, projection, editor),
+            Kind::Seam => self.seam.interact(pointer, projection, editor),
             Kind::Cut => self.cut.interact(pointer, projection, editor),
         }
         if pointer.at.is_some() {
@@ -167,6 +186,7 @@ impl Tools {
             Some(Kind::Grab) => self.grab.paint(painter, self.pointer, projection, editor),
             Some(Kind::Rope) => self.rope.paint(painter, self.pointer, projection, editor),
             Some(Kind::Pins) => self.pins.paint(painter, self.pointer, projection, editor),
+            Some(Kind::Seam) => self.seam.paint(painter, self.pointer, projection),
             Some(Kind::Cut) => self.cut.paint(painter, self.pointer, projection, editor),
             None => {}
         }
@@ -181,6 +201,7 @@ impl Tools {
             Kind::Grab => "Drag a body, a rope, a cloth or a soft body; the scene starts to play",
             Kind::Rope => self.rope.hint(),
             Kind::Pins => self.pins.hint(),
+            Kind::Seam => self.seam.hint(),
             Kind::Cut => "Drag a stroke across ropes, springs and cloth   ·   Esc cancels",
         })
     }
@@ -191,6 +212,8 @@ fn mark(painter: &Painter, at: Pos2, caption: &str) {
     painter.circle_stroke(at, 5.0, (4.0, theme::BACKDROP));
     painter.circle_stroke(at, 5.0, (2.0, theme::ACCENT));
     if !caption.is_empty() {
-        theme::caption(painter, at + vec2(20.0, -16.0), Align2::LEFT_CENTER, caption);
+        // The tool's settings cover the top of the viewport.
+        let rise = if at.y < painter.clip_rect().top() + SETTINGS_HEIGHT { -16.0 } else { 16.0 };
+        theme::caption(painter, at + vec2(20.0, -rise), Align2::LEFT_CENTER, caption);
     }
 }

@@ -10,7 +10,7 @@ use halyard_runtime::scene::End;
 use std::sync::Arc;
 
 /// The pick radius for ropes, markers and particles, in points.
-const PICK_RADIUS: f32 = 8.0;
+pub const PICK_RADIUS: f32 = 8.0;
 
 /// A point on an entity, with its world position.
 #[derive(Clone)]
@@ -37,7 +37,13 @@ impl Hit {
         let point = match self.spot {
             GrabPoint::Offset(offset) => pose.transform_point(offset),
             GrabPoint::Along(along) => Polyline::of(frame, &self.entity)?.at(along).point,
-            GrabPoint::Rest(_) => self.point,
+            GrabPoint::Rest(rest) => {
+                let surface = frame.surfaces.as_ref()?.list.iter().find(|surface| surface.entity == self.entity)?;
+                let gaps = surface.topology.rest_positions().iter().map(|at| at.distance_squared(rest));
+                let nearest = min_by_score(gaps.zip(0..))?;
+                let remainder = pose.rotation * (rest - surface.topology.rest_positions()[nearest]);
+                ParticleReadback::read(frame, surface).map_or(self.point, |it| it.positions[nearest] + remainder)
+            }
         };
         Some(Self { point, ..self.clone() })
     }
@@ -137,12 +143,37 @@ pub fn perspective_correct(projection: &Projection, [near, far]: [Vec3; 2], frac
     fraction * near / (fraction * near + (1.0 - fraction) * far)
 }
 
+/// The fraction of a segment that is nearest to a point, and the distance to it.
+pub fn nearest_on_segment([near, far]: [Pos2; 2], at: Pos2) -> (f32, f32) {
+    let fraction = ((at - near).dot(far - near) / near.distance_sq(far).max(1e-6)).clamp(0.0, 1.0);
+    (fraction, near.lerp(far, fraction).distance(at))
+}
+
+/// Picks the marker or collider under a point.
+pub fn rigid(projection: &Projection, editor: &EditorContext, at: Pos2) -> Option<Hit> {
+    rigid_or_ropes(projection, editor, at, |_| false)
+}
+
 /// Picks the marker, rope or collider under a point, ignoring cloth and soft bodies.
 pub fn rigid_or_rope(projection: &Projection, editor: &EditorContext, at: Pos2) -> Option<Hit> {
+    rigid_or_ropes(projection, editor, at, |_| true)
+}
+
+/// Likewise, among the ropes that are `wanted`.
+pub fn rigid_or_ropes(
+    projection: &Projection,
+    editor: &EditorContext,
+    at: Pos2,
+    wanted: impl Fn(&str) -> bool,
+) -> Option<Hit> {
     let (frame, probe) = (&editor.state.frame, probe(projection, at));
     let shown = || frame.world.entities.iter().filter(|(name, _)| !editor.hidden.contains(*name));
     let is_bare = |spec: &halyard_runtime::scene::Entity| {
-        !spec.has_surface() && spec.rope.is_none() && spec.spring.is_none() && spec.joint.is_none()
+        !spec.has_surface()
+            && spec.rope.is_none()
+            && spec.spring.is_none()
+            && spec.joint.is_none()
+            && spec.seam.is_none()
     };
     let markers = shown().filter(|(_, entity)| is_bare(&entity.spec)).filter_map(|(name, entity)| {
         let point = entity.world_from_local.translation;
@@ -158,11 +189,12 @@ pub fn rigid_or_rope(projection: &Projection, editor: &EditorContext, at: Pos2) 
         Some((distance, Hit { entity: name.clone(), spot, point }))
     }));
     let mut on_ropes = Vec::new();
-    for line in Polyline::all(frame).filter(|line| !line.is_spring() && !editor.hidden.contains(line.entity)) {
+    for line in Polyline::all(frame)
+        .filter(|line| wanted(line.entity) && !line.is_spring() && !editor.hidden.contains(line.entity))
+    {
         for ends in line.segments() {
             let [Some(near), Some(far)] = ends.map(|end| projection.project_world(end.0)) else { continue };
-            let fraction = ((at - near).dot(far - near) / near.distance_sq(far).max(1e-6)).clamp(0.0, 1.0);
-            let gap = near.lerp(far, fraction).distance(at);
+            let (fraction, gap) = nearest_on_segment([near, far], at);
             if gap < PICK_RADIUS {
                 on_ropes
                     .push((gap, line.within(ends, perspective_correct(projection, ends.map(|end| end.0), fraction))));
@@ -193,6 +225,11 @@ impl ParticleReadback {
     }
 }
 
+/// Whether the frame has the particles that picking cloth needs. They come a frame after they are asked for.
+pub fn has_particles(editor: &EditorContext) -> bool {
+    editor.state.frame.surfaces.as_ref().is_none_or(|surfaces| surfaces.particles.is_some())
+}
+
 pub fn surfaces<'a>(editor: &'a EditorContext) -> impl Iterator<Item = &'a Surface> {
     let all = editor.state.frame.surfaces.iter().flat_map(|surfaces| &surfaces.list);
     all.filter(|surface| !editor.hidden.contains(&surface.entity))
@@ -207,10 +244,20 @@ pub fn bounds(frame: &Frame, surface: &Surface) -> Option<[Vec3; 2]> {
 
 /// Picks the cloth or soft body under a point, and its nearest particle. Only bodies near the ray are read back.
 pub fn particle(projection: &Projection, editor: &EditorContext, at: Pos2) -> Option<(ParticleReadback, usize)> {
+    particle_within(projection, editor, at, PICK_RADIUS)
+}
+
+/// Likewise, for a point that misses the body by up to `radius`.
+pub fn particle_within(
+    projection: &Projection,
+    editor: &EditorContext,
+    at: Pos2,
+    radius: f32,
+) -> Option<(ParticleReadback, usize)> {
     let (frame, probe) = (&editor.state.frame, probe(projection, at));
     min_by_score(surfaces(editor).filter_map(|surface| {
         let [low, high] = bounds(frame, surface)?;
-        let margin = PICK_RADIUS * projection.metres_per_point(projection.camera.to_eye(low.midpoint(high))).abs();
+        let margin = radius * projection.metres_per_point(projection.camera.to_eye(low.midpoint(high))).abs();
         probe.cast_box([low - margin, high + margin])?;
         let readback = ParticleReadback::read(frame, surface)?;
         let positions = &readback.positions;
@@ -222,7 +269,7 @@ pub fn particle(projection: &Projection, editor: &EditorContext, at: Pos2) -> Op
         // If no triangle is hit, take a nearby particle: corners and edges are the usual targets, and are easy to miss.
         let index = match hit_triangle {
             Some(corners) => min_by_score(corners.into_iter().filter_map(gap)),
-            None => min_by_score((0..positions.len()).filter_map(gap).filter(|(gap, _)| *gap < PICK_RADIUS)),
+            None => min_by_score((0..positions.len()).filter_map(gap).filter(|(gap, _)| *gap < radius)),
         }?;
         Some((depth(projection, positions[index]), (readback, index)))
     }))

@@ -55,10 +55,21 @@ pub fn repinned(entity: &Entity, figure: &TopologyView, particles: &[usize], tar
         let others = rest_positions.iter().zip(&wanted).filter(|(_, target)| **target != wanted[group[0]]);
         let others: Vec<_> = others.map(|(position, _)| *position).collect();
         let boxes = cover(group.iter().map(|&index| rest_positions[index]).collect(), &others);
-        added.extend(boxes.into_iter().map(|pins| PinBox { to: to.clone(), ..pins }));
+        let slide = entity.pins().iter().rfind(|pins| pins.contains(rest_positions[group[0]]) && pins.to == to);
+        let slide = slide.and_then(|pins| pins.slide);
+        added.extend(boxes.into_iter().map(|pins| PinBox { to: to.clone(), slide, ..pins }));
     }
     boxes_of(&mut repinned).extend(added);
     repinned
+}
+
+/// Makes rings, or fixed pins, of the boxes that attach `particles` to another entity.
+pub fn set_sliding(entity: &mut Entity, figure: &TopologyView, particles: &[usize], slides: bool) {
+    for pins in boxes_of(entity).iter_mut().filter(|pins| pins.to.is_some()) {
+        if particles.iter().any(|&index| pins.contains(figure.rest_positions()[index])) {
+            pins.slide = slides.then(|| pins.slide.unwrap_or_default());
+        }
+    }
 }
 
 fn boxes_of(entity: &mut Entity) -> &mut Vec<PinBox> {

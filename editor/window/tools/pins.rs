@@ -9,6 +9,7 @@ use crate::window::projection::Projection;
 use crate::window::theme;
 use egui::{Painter, Pos2, Rect, StrokeKind, Ui};
 use glam::Vec3;
+use halyard_runtime::Diagnostic;
 use halyard_runtime::physics::Surface;
 use halyard_runtime::scene::Edit;
 use std::sync::Arc;
@@ -34,6 +35,8 @@ struct Chosen {
 #[derive(Default)]
 pub struct Pins {
     mode: Mode,
+    /// Whether pins that are attached to a rope or a rod run along it.
+    slides: bool,
     start: Option<Pos2>,
     /// The body under the box being dragged, as read back at the press.
     boxed: Option<ParticleReadback>,
@@ -50,6 +53,10 @@ impl Pins {
         ui.selectable_value(&mut self.mode, Mode::Pin, "Pin");
         ui.selectable_value(&mut self.mode, Mode::Unpin, "Unpin");
         ui.selectable_value(&mut self.mode, Mode::Attach, "Attach");
+        if self.mode == Mode::Attach {
+            ui.checkbox(&mut self.slides, "Slide")
+                .on_hover_text("The pins run along a rope, a cylinder or a capsule, as rings do");
+        }
     }
 
     pub fn hint(&self) -> &'static str {
@@ -124,7 +131,18 @@ impl Pins {
     fn attach(&mut self, projection: &Projection, editor: &mut EditorContext, at: Pos2) -> Option<()> {
         let (surface, particles) = self.to_attach(editor)?;
         let hit = picking::rigid_or_rope(projection, editor, at).filter(|hit| editor.entity(&hit.entity).is_some())?;
-        set_pins(editor, "Attach pins", &surface, &particles, PinTarget::Other(&hit.entity));
+        let holder = editor.entity(&hit.entity)?;
+        if self.slides && holder.rope.is_none() && holder.rod_length().is_none() {
+            let cause = format!("pins cannot slide on \"{}\"", hit.entity);
+            editor.engine.report(Diagnostic::warning(cause, "click a rope, a cylinder or a capsule, or clear Slide"));
+            return None;
+        }
+        let entity = editor.entity(&surface.entity)?;
+        let mut attached = pin_boxes::repinned(entity, &surface.topology, &particles, PinTarget::Other(&hit.entity));
+        pin_boxes::set_sliding(&mut attached, &surface.topology, &particles, self.slides);
+        if attached != **entity {
+            editor.edit("Attach pins", vec![Edit::Replace(Arc::new(attached))]);
+        }
         let note = format!("Attached {} of {} to {}", pin_count_text(particles.len()), surface.entity, hit.entity);
         editor.engine.send(Command::Note(note));
         self.chosen = None;

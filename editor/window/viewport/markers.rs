@@ -1,4 +1,4 @@
-//! Markers for entities with no visible geometry: an icon for a light or a camera, a dot for an unbroken joint, and
+//! Markers for entities with no visible geometry: an icon for a light, a camera or a seam, a dot for an unbroken joint, and
 //! otherwise a diamond.
 
 use crate::window::context::EditorContext;
@@ -6,8 +6,10 @@ use crate::window::icons::Icon;
 use crate::window::projection::Projection;
 use crate::window::theme;
 use egui::{Align2, Color32, Mesh, Painter, Pos2, Rect, Shape, Vec2, vec2};
-use halyard_runtime::physics::Reading;
-use halyard_runtime::simulation::view::{end_points, has_own_position};
+use glam::Vec3;
+use halyard_runtime::physics::{Reading, World};
+use halyard_runtime::scene::SeamSpec;
+use halyard_runtime::simulation::view::{Bounds, end_points, has_own_position};
 use std::sync::Arc;
 
 const RADIUS: f32 = 6.0;
@@ -38,11 +40,14 @@ impl<'a> Markers<'a> {
             let position = if is_joint {
                 let is_intact = entity.reading("broken") != Some(Reading::Flag(true));
                 end_points(world, entity).next().filter(|_| is_intact || is_selected)
+            } else if let Some(seam) = &entity.spec.seam {
+                seam_position(world, seam)
             } else {
                 has_own_position(&entity.spec).then_some(entity.world_from_local.translation)
             };
             let at = projection.project_world(position?).filter(|at| projection.rect.contains(*at))?;
-            Some(Marker { name, at, is_selected, is_joint, icon: Icon::of_lamp_or_camera(&entity.spec) })
+            let icon = entity.spec.seam.as_ref().map(|_| Icon::Seam).or(Icon::of_lamp_or_camera(&entity.spec));
+            Some(Marker { name, at, is_selected, is_joint, icon })
         });
         Self(markers.collect())
     }
@@ -91,4 +96,16 @@ impl<'a> Markers<'a> {
             theme::caption(painter, marker.at + vec2(16.0, 0.0), Align2::LEFT_CENTER, marker.name);
         }
     }
+}
+
+/// Between its two edges. The frame has no particles to follow, so each edge is kept within its cloth's bounds.
+fn seam_position(world: &World, seam: &SeamSpec) -> Option<Vec3> {
+    let [first, second] = seam.cloths()?.map(|name| world.entities.get(name));
+    let cloths = [first?, second?];
+    let bounds = [Bounds::of(cloths[0])?, Bounds::of(cloths[1])?];
+    let [first, second] = [0, 1].map(|side| {
+        let near = seam.near.get(side).map(|&near| cloths[side].world_from_local.transform_point(near));
+        near.unwrap_or(bounds[0].center().midpoint(bounds[1].center())).max(bounds[side].min).min(bounds[side].max)
+    });
+    Some(first.midpoint(second))
 }

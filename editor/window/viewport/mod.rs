@@ -1,4 +1,4 @@
-//! The 3D viewport. Pointer input goes to the first that takes it: the camera, a tool, the gizmo, then selection.
+//! The 3D viewport. Pointer input goes to the first that takes it: the camera, a tool, a handle, then selection.
 
 mod cameras;
 mod keyboard;
@@ -16,7 +16,7 @@ use super::gizmo::{Gizmo, Tool};
 use super::projection::Projection;
 use super::scene_texture::SceneTexture;
 use super::theme;
-use super::tools::{Overlays, Tools};
+use super::tools::{EndHandles, Overlays, Tools};
 use egui::emath::GuiRounding;
 use egui::{Align2, Color32, FontId, Painter, Pos2, Rect, Response, Sense, Ui, pos2, vec2};
 use glam::Vec3;
@@ -35,6 +35,7 @@ pub struct Viewport {
     pub scene_texture: SceneTexture,
     pub gizmo: Gizmo,
     pub tools: Tools,
+    end_handles: EndHandles,
     overlays: Overlays,
     selector: Selector,
     keyboard: keyboard::Keyboard,
@@ -58,6 +59,7 @@ impl Viewport {
             scene_texture: SceneTexture::new(gpu, renderer),
             gizmo,
             tools,
+            end_handles: EndHandles::default(),
             overlays,
             selector,
             keyboard: Default::default(),
@@ -87,7 +89,7 @@ impl Viewport {
 
     /// Cancels the drag in progress. Returns whether there was one.
     pub fn cancel(&mut self, engine: &mut EngineHandle) -> bool {
-        self.gizmo.cancel(engine) || self.selector.cancel() || self.tools.cancel(engine)
+        self.gizmo.cancel(engine) || self.end_handles.cancel() || self.selector.cancel() || self.tools.cancel(engine)
     }
 
     /// Whether a click or a box has yet to change the selection.
@@ -133,28 +135,36 @@ impl Viewport {
         editor.engine.set_camera(self.camera);
 
         let markers = Markers::new(&projection, editor);
-        let is_transforming = self.gizmo.is_dragging() || self.selector.is_boxing();
+        let is_transforming = self.gizmo.is_dragging() || self.end_handles.is_dragging() || self.selector.is_boxing();
         let has_tool = !is_transforming && self.tools.interact(ui, &response, &projection, editor);
-        if !navigating && !has_tool && !self.gizmo.interact(&response, &projection, editor) {
+        let is_free = !navigating && !has_tool;
+        let is_on_handle =
+            is_free && !self.gizmo.is_dragging() && self.end_handles.interact(&response, &projection, editor);
+        if is_free && !is_on_handle && !self.gizmo.interact(&response, &projection, editor) {
             self.selector.interact(ui, &response, (&projection, &self.scene_texture, &markers), editor);
         }
 
         let painter = ui.painter_at(rect);
         let layers = self.overlays.layers(&self.tools);
-        let needs_particles =
-            layers.pins || layers.wireframe || layers.strain || layers.contacts || self.tools.needs_particles();
+        let needs_particles = layers.pins
+            || layers.wireframe
+            || layers.strain
+            || layers.contacts
+            || self.tools.needs_particles()
+            || self.end_handles.is_dragging();
         if std::mem::replace(&mut self.has_asked_for_particles, needs_particles) != needs_particles {
             editor.engine.send(Command::ShowParticles(needs_particles));
         }
         let texture = self.scene_texture.update(ui, textures, (&projection, layers), editor);
         painter.image(texture, rect, Rect::from_min_max(Pos2::ZERO, pos2(1.0, 1.0)), Color32::WHITE);
         self.overlays.paint(&painter, &projection, editor);
-        markers.paint(&painter, response.hover_pos().filter(|_| !response.dragged() && !has_tool));
+        markers.paint(&painter, response.hover_pos().filter(|_| !response.dragged() && !has_tool && !is_on_handle));
         if has_tool {
             self.tools.paint(&painter, &projection, editor);
             self.tools.settings(ui, rect.left_top() + vec2(8.0, 8.0));
         } else {
             self.gizmo.paint(&painter, &projection, editor);
+            self.end_handles.paint(&painter, &projection, editor);
         }
         self.selector.paint(&painter);
         paint_hint(&painter, rect, self.hint(editor));
@@ -173,7 +183,11 @@ impl Viewport {
 
     /// Returns whether the camera has the pointer.
     fn navigate(&mut self, response: &Response) -> bool {
-        if self.gizmo.is_dragging() || self.selector.is_boxing() || self.tools.is_busy() {
+        if self.gizmo.is_dragging()
+            || self.end_handles.is_dragging()
+            || self.selector.is_boxing()
+            || self.tools.is_busy()
+        {
             return false;
         }
         let mut projection = Projection { camera: self.camera, rect: response.rect };
@@ -194,6 +208,7 @@ impl Viewport {
             .map(Gesture::hint)
             .or(boxing)
             .or(self.tools.hint(editor))
+            .or_else(|| self.end_handles.hint(editor))
             .or_else(|| self.gizmo.hint(editor))
             .unwrap_or(SELECT_HINT)
     }

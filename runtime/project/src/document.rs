@@ -27,8 +27,9 @@ pub struct Document {
     pub conflict: Option<Conflict>,
     /// The text of `saved`, normalised.
     text: String,
-    /// Lints of the saved scene.
+    /// Lints of `linted`, which is the saved scene unless an editor has asked for those of its edits.
     pub warnings: Vec<Diagnostic>,
+    linted: Arc<Scene>,
     pub files: SceneAssets,
     pub folder: Folder,
     /// The scene file's name in that folder.
@@ -56,6 +57,7 @@ impl Document {
             conflict,
             text: String::new(),
             warnings,
+            linted: scene.clone(),
             files,
             folder,
             name,
@@ -133,7 +135,19 @@ impl Document {
 
     pub fn mark_saved(&mut self, text: String) {
         (self.saved, self.text, self.raw_text) = (self.scene.clone(), normalize_text(&text), text);
-        self.warnings = self.lint(&self.saved, &self.text);
+        (self.warnings, self.linted) = (self.lint(&self.saved, &self.text), self.saved.clone());
+    }
+
+    /// Unsaved edits are in no text, so their warnings name the entity but no line.
+    pub fn lint_edits(&mut self) {
+        let linted = std::mem::replace(&mut self.linted, self.scene.clone());
+        if Arc::ptr_eq(&linted, &self.scene) || linted.is_same_as(&self.scene) {
+            return;
+        }
+        self.warnings = match self.is_modified() {
+            true => self.lint(&self.scene, "").into_iter().map(|it| Diagnostic { location: None, ..it }).collect(),
+            false => self.lint(&self.saved, &self.text),
+        };
     }
 
     fn lint(&self, saved: &Scene, text: &str) -> Vec<Diagnostic> {
@@ -217,7 +231,7 @@ impl Document {
             }
         }
         if is_accepted && is_changed {
-            self.warnings = self.lint(saved, text);
+            (self.warnings, self.linted) = (self.lint(saved, text), saved.clone());
             self.scene = scene;
             if let Some(new) = new {
                 (self.original, self.raw_text) = (new.clone(), String::new());

@@ -43,6 +43,11 @@ impl Project {
         Ok(())
     }
 
+    /// Brings the warnings in [`Self::problems`] up to date with unsaved edits. Otherwise they are those of the file.
+    pub fn lint_edits(&mut self) {
+        self.document.lint_edits();
+    }
+
     /// The edits that turn the saved scene into the document.
     pub fn unsaved_edits(&self) -> Vec<Edit> {
         self.document.saved.edits_to(&self.document.scene)

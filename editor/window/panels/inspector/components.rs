@@ -5,10 +5,12 @@ use super::request::Operation;
 use crate::window::add_menu::{CLOTHS, Preset, ROPES, SOLIDS};
 use egui::{ComboBox, RichText, Ui};
 use halyard_runtime::scene::fields::{Field, Reflect, Value};
-use halyard_runtime::scene::{Body, ClothSpec, Collider, Entity, MeshSource, Shape, SoftBodySpec};
+use halyard_runtime::scene::{Body, ClothSpec, Collider, Entity, JointKind, MeshSource, Outline, Shape, SoftBodySpec};
 
 /// An entity has at most one of these.
-const KINDS: [&str; 6] = ["terrain", "cloth", "soft_body", "rope", "spring", "joint"];
+const KINDS: [&str; 7] = ["terrain", "cloth", "soft_body", "rope", "spring", "joint", "seam"];
+const HINGE_UNITS: &[(&str, &str)] = &[("least", "°"), ("most", "°"), ("speed", "°/s"), ("max_force", "N·m")];
+const SLIDER_UNITS: &[(&str, &str)] = &[("least", "m"), ("most", "m"), ("speed", "m/s"), ("max_force", "N")];
 
 /// The entity's optional components, present or not.
 pub fn of(entity: &Entity) -> Vec<(&'static Field, &dyn Reflect)> {
@@ -29,6 +31,11 @@ pub fn show(ui: &mut Ui, form: &mut Form, entity: &Entity) {
     let shown = shown.with_implied_values();
     let components = of(entity).into_iter().zip(of(&shown)).filter(|((_, part), _)| part.value() != Value::Absent);
     for ((field, part), (_, shown)) in components {
+        form.units = match entity.joint.as_ref().filter(|_| field.name == "joint").map(|joint| joint.kind) {
+            Some(JointKind::Hinge { .. }) => HINGE_UNITS,
+            Some(JointKind::Slider { .. }) => SLIDER_UNITS,
+            _ => &[],
+        };
         form.within(ui, field.name.into(), |form, ui| {
             let removal = format!("Remove {}", field.name.replace('_', " "));
             let contents = |ui: &mut Ui| {
@@ -43,7 +50,7 @@ pub fn show(ui: &mut Ui, form: &mut Form, entity: &Entity) {
                 let cloth = entity.cloth.as_ref().filter(|_| field.name == "cloth");
                 form.fields_as(ui, part, shown, |name| match (cloth, name) {
                     (Some(cloth), "stiffness") => cloth.fabric.is_none(),
-                    (Some(cloth), "rest_shape") => cloth.mesh.is_some(),
+                    (Some(cloth), "rest_shape") => cloth.mesh.is_some() || cloth.outline == Outline::Tube,
                     _ => zone.is_none_or(|zone| zone.uses(name)),
                 });
             };

@@ -1,6 +1,6 @@
 //! The widget for each type of value.
 
-use super::form::{Form, title};
+use super::form::{Form, item_noun, title};
 use super::number::Number;
 use super::request::Operation;
 use crate::window::add_menu::files;
@@ -27,7 +27,7 @@ impl Form<'_> {
                 drop_down(ui, &value, absent, || vec![Value::Flag(true), Value::Flag(false)]).map(Operation::Set)
             }
             (Value::Text(_), Some(kind @ (Referent::Entity | Referent::Collider | Referent::Material))) => {
-                drop_down(ui, &value, absent, || self.names(kind)).map(Operation::Set)
+                drop_down(ui, &value, absent, || self.names(kind, field)).map(Operation::Set)
             }
             (Value::Text(_), _) => self.text(ui, &value, field, absent).map(Operation::Set),
             _ => {
@@ -40,12 +40,16 @@ impl Form<'_> {
         }
     }
 
-    fn names(&self, kind: Referent) -> Vec<Value> {
+    fn names(&self, kind: Referent, field: &Field) -> Vec<Value> {
         let world = &self.state.frame.world;
         if kind == Referent::Material {
             return world.settings.materials.keys().map(|name| Value::Text(names::as_paths(name, |_| false))).collect();
         }
-        let suited = world.entities.values().filter(|live| kind == Referent::Entity || live.spec.collides());
+        let suited = world.entities.values().filter(|live| match field.name {
+            "knots" => live.spec.rope.is_some(),
+            "between" => live.spec.cloth.is_some(),
+            _ => kind == Referent::Entity || live.spec.collides(),
+        });
         suited.map(|live| Value::Text(live.spec.name.clone())).collect()
     }
 
@@ -84,7 +88,7 @@ fn value_widget(ui: &mut Ui, value: &Value, field: &Field) -> Option<Operation> 
             ui.color_edit_button_srgb(&mut color).changed().then_some(Value::Color(Color(color)))?
         }
         Value::List(length) => {
-            let label = format!("Add {}", field.name.trim_end_matches('s'));
+            let label = format!("Add {}", item_noun(field));
             ui.button(label).clicked().then_some(Value::List(length + 1))?
         }
         Value::Absent | Value::Group | Value::Text(_) | Value::Choice(_) => return None,

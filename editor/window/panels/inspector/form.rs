@@ -21,6 +21,8 @@ pub struct Form<'a> {
     pub others: Vec<&'a dyn Reflect>,
     /// The path to the current field.
     pub path: Vec<Step>,
+    /// By name, the units of fields whose unit depends on another field.
+    pub units: &'static [(&'static str, &'static str)],
     /// Taken when it is shown.
     pub field_error: Option<FieldError>,
     pub requests: Vec<Request>,
@@ -59,6 +61,8 @@ impl Form<'_> {
     }
 
     fn field(&mut self, ui: &mut Ui, part: &dyn Reflect, field: &Field, can_reset: bool) {
+        let unit = self.units.iter().find(|(name, _)| *name == field.name).map_or(field.unit, |(_, unit)| unit);
+        let field = &field.clone().unit(unit);
         let (value, name) = (part.value(), title(field.name, true));
         let differs = |other: &&dyn Reflect| fields::get(*other, &self.path).is_ok_and(|other| other != value);
         let (mut label, mut tooltip) = (RichText::new(&name).weak(), field.doc.trim().replace('`', ""));
@@ -86,7 +90,7 @@ impl Form<'_> {
     }
 
     fn items(&mut self, ui: &mut Ui, list: &dyn Reflect, field: &Field) {
-        let (noun, mut number) = (field.name.trim_end_matches('s'), 0);
+        let (noun, mut number) = (item_noun(field), 0);
         list.parts(&mut |step, item, _| {
             number += 1;
             self.within(ui, step, |form, ui| {
@@ -103,11 +107,23 @@ impl Form<'_> {
     }
 }
 
+/// What one item of a list is called.
+pub fn item_noun(list: &Field) -> &'static str {
+    match list.name {
+        "through" => "eyelet",
+        "between" => "cloth",
+        "near" => "edge",
+        name => name.trim_end_matches('s'),
+    }
+}
+
 /// Whether a field has no effect, given its siblings.
 fn is_inactive(whole: &dyn Reflect, name: &str) -> bool {
     let sibling = |name: &'static str| fields::get(whole, &[name.into()]).unwrap_or(Value::Absent);
     match name {
-        "columns" | "rows" | "width" | "height" => sibling("mesh") != Value::Absent,
+        "columns" | "rows" | "width" | "height" | "outline" => sibling("mesh") != Value::Absent,
+        "limits" | "motor" => matches!(sibling("kind"), Value::Choice(kind) if kind == "Fixed" || kind == "Ball"),
+        "clamped" => sibling("bending_stiffness") == Value::Number(0.0) && sibling("clamped") == Value::Flag(false),
         "offset" => sibling("along") != Value::Absent,
         "along" => sibling("along") == Value::Absent,
         "normal_scale" => sibling("normal_texture") == Value::Absent,

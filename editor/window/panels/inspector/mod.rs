@@ -3,6 +3,7 @@
 
 mod components;
 mod controls;
+mod dependent_fields;
 mod draft;
 mod form;
 mod materials;
@@ -43,6 +44,7 @@ impl Inspector {
             subject: if selected.is_empty() { Subject::Settings } else { Subject::Entities },
             others: selected.iter().rev().skip(1).take(MAX_COMPARED).map(|it| &**it as &dyn Reflect).collect(),
             path: Vec::new(),
+            units: &[],
             field_error: self.draft.field_error.clone(),
             requests: Vec::new(),
         };
@@ -173,7 +175,8 @@ fn overrides(ui: &mut Ui, editor: &mut EditorContext, part: &Entity, instance: &
 
 /// These buttons act on the simulation, and do not change the document.
 fn run_buttons(ui: &mut Ui, editor: &mut EditorContext, selected: &[Arc<Entity>]) {
-    let is_connection = |it: &Entity| it.rope.is_some() || it.spring.is_some() || it.joint.is_some();
+    let is_connection =
+        |it: &Entity| it.rope.is_some() || it.spring.is_some() || it.joint.is_some() || it.seam.is_some();
     ui.horizontal_wrapped(|ui| {
         let mut button = |label: &str, tooltip: &str, suits: &dyn Fn(&Entity) -> bool, input: fn(String) -> Input| {
             let mut suited = selected.iter().filter(|entity| suits(entity)).peekable();

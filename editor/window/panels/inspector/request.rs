@@ -1,7 +1,7 @@
 //! A requested change to a field, and how it is applied.
 
 use halyard_runtime::Diagnostic;
-use halyard_runtime::physics::{Reading, World};
+use halyard_runtime::physics::World;
 use halyard_runtime::scene::fields;
 use halyard_runtime::scene::fields::{Reflect, Value};
 use halyard_runtime::scene::{Entity, Step};
@@ -60,26 +60,7 @@ impl Request {
         if let Operation::Alter(alter) = &self.operation {
             alter(&mut edited);
         }
-        fix_dependent_fields(&mut edited, world);
+        super::dependent_fields::update(&mut edited, entity, world);
         Some(edited)
-    }
-}
-
-/// Updates the fields that depend on the changed one, so that the entity stays valid.
-fn fix_dependent_fields(entity: &mut Entity, world: &World) {
-    if let Some(rope) = entity.rope.as_mut().filter(|rope| rope.to.is_none() && rope.length.is_none()) {
-        rope.length = match world.entities.get(entity.name.as_str()).and_then(|live| live.reading("rest_length")) {
-            Some(Reading::Number(length)) if length > 0.01 => Some((length * 100.0).round() / 100.0),
-            _ => Some(1.5),
-        };
-    }
-    let of_rope = entity.rope.iter_mut().flat_map(|rope| [&mut rope.from, &mut rope.to]);
-    let of_spring = entity.spring.iter_mut().flat_map(|spring| [&mut spring.from, &mut spring.to]);
-    for end in of_rope.chain(of_spring).flatten() {
-        match world.entities.get(end.entity.as_str()).map(|live| live.spec.rope.is_some()) {
-            Some(true) => (end.along, end.offset) = (end.along.or(Some(0.5)), glam::Vec3::ZERO),
-            Some(false) => end.along = None,
-            None => {}
-        }
     }
 }

@@ -207,6 +207,7 @@ fn icon_of(entity: &Entity) -> Icon {
         _ if entity.rope.is_some() => Icon::Rope,
         _ if entity.spring.is_some() => Icon::Spring,
         _ if entity.joint.is_some() => Icon::Joint,
+        _ if entity.seam.is_some() => Icon::Seam,
         _ if entity.terrain.is_some() => Icon::Terrain,
         _ if entity.mesh.is_some() => Icon::Mesh,
         Some(Shape::Mesh(_)) => Icon::Mesh,

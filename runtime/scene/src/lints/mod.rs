@@ -82,8 +82,10 @@ fn interacting_bodies(scene: &Scene) -> BTreeSet<&str> {
     }
     let mut found = BTreeSet::new();
     while let Some(name) = pending.pop() {
-        if found.insert(name) && !by_name[name].is_dynamic() {
-            pending.extend(by_name[name].parent.as_deref());
+        if found.insert(name)
+            && let Some(entity) = by_name.get(name).filter(|entity| !entity.is_dynamic())
+        {
+            pending.extend(entity.parent.as_deref());
         }
     }
     found

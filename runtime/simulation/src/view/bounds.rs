@@ -75,10 +75,11 @@ pub fn end_points<'a>(world: &'a World, entity: &'a LiveEntity) -> impl Iterator
     spring.chain(joint).filter_map(position).filter(|point| point.is_finite())
 }
 
-/// Whether an entity's own position means anything. A rope, spring or joint is wherever the ends that it names are.
+/// Whether an entity's own position means anything. A rope, spring, joint or seam is wherever what it joins is.
 pub fn has_own_position(entity: &Entity) -> bool {
     let names_its_start = entity.rope.as_ref().is_some_and(|rope| rope.from.is_some())
         || entity.spring.as_ref().is_some_and(|spring| spring.from.is_some())
-        || entity.joint.is_some();
+        || entity.joint.is_some()
+        || entity.seam.is_some();
     entity.has_surface() || !names_its_start
 }
