@@ -4,6 +4,9 @@ mod breaking;
 mod bridge;
 mod bridge_scene;
 mod changing;
+mod knots;
+mod running;
+mod snatches;
 mod touching;
 
 use crate::harness::{Run, assert_near};

@@ -34,7 +34,8 @@ fn rope_holds_a_load_under_its_rating() {
 fn rope_parts_once_at_its_rating_and_both_ends_go_free() {
     for segments in [1, 5, 40] {
         let mut run = eased_on(22.0, segments);
-        let [event] = &events(&mut run, 360)[..] else { panic!("it must part once") };
+        let events = events(&mut run, 360);
+        let [event] = &events[..] else { panic!("it must part once: {events:?}") };
         assert_eq!((event.kind, event.entity.as_str()), (EventKind::Break, "line"));
         assert_near(event.force, 200.0, 0.02);
         assert_near(event.tick as f32, 120.0, 0.1);
@@ -76,7 +77,8 @@ fn cut_rope_swings_down_from_both_ends() {
             (name: "line", rope: (from: (entity: "left"), to: (entity: "right"), length: 2.2))])"#,
     );
     assert_eq!(events(run.apply(Input::Cut { entity: "line".into() }), 900).len(), 1);
-    assert_near(run.vector("line", "min").y, -1.1, 0.02);
+    // Only the air slows its swing.
+    assert_near((0..120).map(|_| run.ticks(1).vector("line", "min").y).fold(0.0, f32::min), -1.1, 0.02);
     assert_near(run.vector("line", "to_force").y, -1.1 * 0.075 * GRAVITY, 0.05);
 }
 

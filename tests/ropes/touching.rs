@@ -57,7 +57,7 @@ fn ropes_carry_a_log_that_is_dropped_across_them() {
     };
     let mut run = Run::new(&format!(
         r#"Scene(entities: [(name: "post", position: (1, 0, 0)), {} {}
-            (name: "log", rotation: (90, 0, 0), body: Dynamic(mass: 30, angular_damping: 1), collider: (shape: Capsule(radius: 0.15, height: 2)))])"#,
+            (name: "log", rotation: (90, 0, 0), body: Dynamic(mass: 30, linear_damping: 2, angular_damping: 1), collider: (shape: Capsule(radius: 0.15, height: 2)))])"#,
         sling(-0.5),
         sling(0.5)
     ));

@@ -17,6 +17,7 @@ impl Ropes {
         self.gravity = rigid.physics.gravity;
         let mut old: BTreeMap<_, _> = self.list.drain(..).map(|rope| (rope.name.clone(), rope)).collect();
         let renumber = |node: usize| hierarchy.find(self.names.get(node)?);
+        let old_nodes: Vec<_> = old.values().map(|rope| rope.node).collect();
         for (index, node) in hierarchy.nodes.iter().enumerate() {
             let Some(material) = Material::of(&node.spec) else { continue };
             let mut rope = match old.remove(&node.name) {
@@ -25,11 +26,13 @@ impl Ropes {
                 _ => Rope::new(node.name.clone(), material),
             };
             rope.node = index;
-            rope.collision.rope_contacts.clear();
             rope.collision
                 .contacts
                 .retain_mut(|contact| renumber(contact.node).map(|node| contact.node = node).is_some());
             self.list.push(rope);
+        }
+        if !self.list.iter().map(|rope| rope.node).eq(old_nodes) {
+            self.list.iter_mut().for_each(|rope| rope.collision.rope_contacts.clear());
         }
         let bodies = std::mem::take(&mut self.bodies).into_iter();
         self.bodies = bodies.filter_map(|(node, body)| Some((renumber(node)?, body))).collect();
@@ -49,13 +52,19 @@ impl Ropes {
                 });
                 self.list[index].attachments[side] = found;
             }
+            self.list[index].connect_eyelets(hierarchy);
         }
+        self.connect_knots(hierarchy);
         if self.list.iter().any(|rope| rope.chain.particles.is_empty()) {
             self.follow_ends(hierarchy, |node| node.precise_pose, |rope| !rope.has_run);
         }
+        self.tie_knots(hierarchy);
         self.list.iter_mut().for_each(|rope| (rope.carries_ropes, rope.collision.ignored_bodies) = (false, Vec::new()));
         for index in 0..self.list.len() {
             let targets = self.list[index].targets();
+            for other in self.list[index].knots.iter().map(|knot| knot.rope).collect::<Vec<_>>() {
+                (self.list[index].carries_ropes, self.list[other].carries_ropes) = (true, true);
+            }
             let is_lashing = self.list[index].chain.length() < MAX_LASHING_LENGTH;
             for side in 0..2 {
                 let Some(Target::Rope { index: support, .. }) = targets[side] else { continue };

@@ -61,11 +61,20 @@ impl Segment {
     }
 }
 
+/// An index after one entry of [`Chain::renumbering`]. A removed particle becomes the one before it.
+pub fn renumbered(index: usize, (from, change): (usize, isize)) -> usize {
+    if index >= from { index.saturating_add_signed(change) } else { index }
+}
+
 #[derive(Clone, Default)]
 pub struct Chain {
     /// Empty only until the rope is first placed.
     pub particles: Vec<Particle>,
     pub segments: Vec<Segment>,
+    /// The particles that are held at eyelets, in order.
+    pub eyelets: Vec<usize>,
+    /// Where particles have been added (1) or removed (-1), until whatever refers to them has followed.
+    pub renumbering: Vec<(usize, isize)>,
     reference_length: f64,
     spacing: f64,
 }
@@ -84,6 +93,17 @@ impl Chain {
     /// The unstretched length, without plastic stretch.
     pub fn length(&self) -> f64 {
         self.particles[self.segments.len()].distance - self.particles[0].distance
+    }
+
+    /// Whether there is such a segment, and it is not a gap.
+    pub fn is_whole(&self, index: usize) -> bool {
+        self.segments.get(index).is_some_and(|segment| !segment.is_gap())
+    }
+
+    /// A copy of the chain from one particle to another, without its eyelets.
+    pub fn part(&self, first: usize, last: usize) -> Self {
+        let (particles, segments) = (self.particles[first..=last].to_vec(), self.segments[first..last].to_vec());
+        Self { particles, segments, eyelets: Vec::new(), renumbering: Vec::new(), ..*self }
     }
 
     pub fn end_particle(&self, side: usize) -> usize {
@@ -127,6 +147,11 @@ impl Chain {
         self.particles[index + 1].position - self.particles[index].position
     }
 
+    /// How much further apart a segment's ends are than its rest length.
+    pub fn excess(&self, index: usize) -> f64 {
+        self.span(index).length() - self.segments[index].rest_length()
+    }
+
     pub fn bounds(&self) -> (DVec3, DVec3) {
         let grow = |(min, max): (DVec3, DVec3), at: &Particle| (min.min(at.position), max.max(at.position));
         self.particles.iter().fold((DVec3::INFINITY, DVec3::NEG_INFINITY), grow)
@@ -149,6 +174,30 @@ impl Chain {
         let whole = self.segments[index];
         self.particles.insert(index + 1, self.interpolate((index, fraction)));
         self.segments.splice(index..=index, [whole.scaled(fraction), whole.scaled(1.0 - fraction)]);
+        self.renumber(index + 1, 1, density);
+    }
+
+    /// Removes a particle, and joins the segments on either side.
+    pub fn merge_at(&mut self, particle: usize, density: f64) {
+        self.particles.remove(particle);
+        let (second, first) = (self.segments.remove(particle), &mut self.segments[particle - 1]);
+        (first.plastic, first.stretch) = (first.plastic + second.plastic, first.stretch + second.stretch);
+        (first.extra_length, first.tension) =
+            (first.extra_length + second.extra_length, first.tension.midpoint(second.tension));
+        self.renumber(particle, -1, density);
+    }
+
+    /// Doubles a particle, with a gap between the two.
+    pub fn open_gap(&mut self, particle: usize, density: f64) {
+        let duplicate = Particle { force: DVec3::ZERO, drag: 0.0, added_mass: 0.0, ..self.particles[particle] };
+        self.particles.insert(particle, duplicate);
+        self.segments.insert(particle, Segment::default());
+        self.renumber(particle, 1, density);
+    }
+
+    fn renumber(&mut self, from: usize, change: isize, density: f64) {
+        self.eyelets.iter_mut().for_each(|particle| *particle = renumbered(*particle, (from, change)));
+        self.renumbering.push((from, change));
         self.update_lengths(density);
     }
 
@@ -187,6 +236,7 @@ impl Chain {
             self.particles.extend((first + 1..=last).map(particle));
         }
         self.segments.clear();
+        self.eyelets.clear();
         (self.reference_length, self.spacing) = (length, length / count as f64);
         self.update_lengths(density);
     }

@@ -4,6 +4,7 @@
 //! tension adds the inertia that stands for that resistance, to the proxy and to the rope alike, while they touch.
 
 use super::Ropes;
+use super::chain::renumbered;
 use super::rope::Rope;
 use super::ties::Tie;
 use crate::TICK_SECONDS;
@@ -30,6 +31,19 @@ pub struct CouplingState {
     pub(super) ties: [Option<Tie>; 2],
 }
 
+impl CouplingState {
+    /// Follows one entry of its rope's renumbering.
+    pub(super) fn renumber(&mut self, (from, change): (usize, isize)) {
+        let loads = std::mem::take(&mut self.loads).into_iter();
+        self.loads = loads.map(|(index, load)| (renumbered(index, (from, change)), load)).collect();
+        match self.starts.get(from.saturating_sub(1)..=from) {
+            Some(_) if change < 0 => _ = self.starts.remove(from),
+            Some(&[before, after]) => self.starts.insert(from, before.midpoint(after)),
+            _ => {}
+        }
+    }
+}
+
 /// How one segment moved in a tick.
 pub struct SegmentPath {
     pub index: usize,
@@ -52,9 +66,10 @@ impl Rope {
     /// Call after the air has set the particles' forces.
     pub(super) fn begin_coupling(&mut self) {
         let (state, particles) = (&mut self.coupling, &mut self.chain.particles);
-        if state.starts.len() != particles.len() {
+        if state.starts.len() != particles.len() || !self.chain.renumbering.is_empty() {
             state.loads.clear();
         }
+        self.chain.renumbering.clear();
         state.starts.clear();
         state.starts.extend(particles.iter().map(|particle| particle.position));
         for (&index, load) in &state.loads {
@@ -71,7 +86,7 @@ impl Rope {
         start.copied().unwrap_or(self.chain.particles[self.chain.end_particle(side)].position)
     }
 
-    /// A winch or a break renumbers the particles, whose velocities must then tell where they came from.
+    /// A break renumbers the particles, whose velocities must then tell where they came from.
     fn start_of(&self, index: usize) -> DVec3 {
         let (starts, particles) = (&self.coupling.starts, &self.chain.particles);
         let guess = || particles[index].position - particles[index].velocity * TICK;
@@ -155,6 +170,6 @@ impl Rope {
         let is_tied = (0..2).any(|side| self.attachments[side].is_some() && index == self.chain.end_particle(side));
         let particle = &mut self.chain.particles[index];
         particle.velocity += impulse / (particle.mass + particle.added_mass.max(added_mass));
-        particle.position += if is_tied { DVec3::ZERO } else { shift };
+        particle.position += if is_tied || self.chain.eyelets.contains(&index) { DVec3::ZERO } else { shift };
     }
 }

@@ -1,12 +1,13 @@
 //! Plastic yielding, breaking and cutting.
 
 use super::chain::{Chain, Segment};
+use super::forces::Damping;
 use super::material::Material;
 use crate::{Event, EventKind};
 use glam::DVec3;
 
-/// Rounds after a break in which the recoil cannot yield or break the rope again: half a second.
-const BREAK_COOLDOWN_ROUNDS: u32 = 120;
+/// A recoil lasts this many times the sum of a wave's time along the rope and the stretch's time to relax.
+const RECOIL_SPAN: f64 = 4.0;
 /// Segments within this fraction of the highest strain yield too. Otherwise one segment would take all the plastic flow.
 const YIELD_SPREAD: f64 = 0.8;
 
@@ -22,7 +23,10 @@ struct PendingEvent {
 pub struct Damage {
     has_yielded: bool,
     is_broken: bool,
-    cooldown: u32,
+    /// Seconds until the rest of the rope has felt the last break. Until then it is still strained, and must not part again.
+    recoil: f64,
+    /// The segment that has parted in this round, and is opened after it.
+    parting: Option<usize>,
     events: Vec<PendingEvent>,
 }
 
@@ -35,31 +39,49 @@ impl Damage {
         self.is_broken
     }
 
-    /// The rounds that are left of the pause after a break.
-    pub fn cooldown(&self) -> u32 {
-        self.cooldown
+    pub fn recoil(&self) -> f64 {
+        self.recoil
     }
 
-    /// Applies one round's yielding and breaking. Returns whether the chain broke.
-    pub fn update(&mut self, chain: &mut Chain, material: &Material, carries_ropes: bool) -> bool {
-        self.cooldown = self.cooldown.saturating_sub(1);
+    pub fn parting(&self) -> Option<usize> {
+        self.parting
+    }
+
+    /// Applies the yielding and breaking of a step of `dt` seconds.
+    pub fn update(&mut self, chain: &mut Chain, material: &Material, dt: f64) {
+        self.recoil = (self.recoil - dt).max(0.0);
+        if self.recoil > 0.0 || self.parting.is_some() {
+            return;
+        }
         if material.yield_strain.is_finite() {
             self.yield_beyond(chain, material.yield_strain);
         }
-        // A broken rope with nothing attached along it is strained only by whipping, which must not break it again.
-        if material.break_strain.is_finite() && (!self.is_broken || carries_ropes && self.cooldown == 0) {
-            let (index, strain) = max_strain(chain, |segment| segment.stretch + segment.plastic);
-            if strain > material.break_strain {
-                self.break_at(chain, material, index, 0.5);
-                return true;
-            }
+        let by_strain = || max_strain(chain, |segment| segment.stretch + segment.plastic);
+        let by_force = || max_strain(chain, |segment| segment.tension * segment.length);
+        let limits: [(&dyn Fn() -> _, _); 2] = [(&by_strain, material.break_strain), (&by_force, material.break_force)];
+        for (worst, limit) in limits.into_iter().filter(|(_, limit)| limit.is_finite()) {
+            self.parting = self.parting.or(Some(worst()).filter(|worst| worst.1 > limit).map(|worst| worst.0));
         }
-        false
+        self.parting.into_iter().for_each(|index| self.record(EventKind::Break, chain, index, 0.5));
+    }
+
+    /// Opens the segment that has parted in this round. Returns whether there was one.
+    pub fn end_round(&mut self, chain: &mut Chain, material: &Material, damping: &Damping) -> bool {
+        let Some(index) = self.parting.take() else { return false };
+        // Its two halves have been drawn apart since, so each starts again beside its own particle.
+        let (ends, rest) = ([chain.particles[index], chain.particles[index + 1]], chain.segments[index].rest_length());
+        let half = chain.span(index).clamp_length_max(rest) * 0.5;
+        self.break_at(chain, material, damping, index, 0.5);
+        for (tip, end, reach) in [(index + 1, ends[0], half), (index + 2, ends[1], -half)] {
+            (chain.particles[tip].position, chain.particles[tip].velocity) = (end.position + reach, end.velocity);
+        }
+        [index, index + 2].into_iter().for_each(|half| chain.segments[half].stretch = 0.0);
+        true
     }
 
     fn yield_beyond(&mut self, chain: &mut Chain, limit: f64) {
         let (index, strain) = max_strain(chain, |segment| segment.stretch);
-        if strain <= limit || self.cooldown > 0 {
+        if strain <= limit {
             return;
         }
         if !std::mem::replace(&mut self.has_yielded, true) {
@@ -75,7 +97,7 @@ impl Damage {
     }
 
     /// Returns false, and does nothing, if there is already a gap within one segment of that point.
-    pub fn cut(&mut self, chain: &mut Chain, material: &Material, along: f64) -> bool {
+    pub fn cut(&mut self, chain: &mut Chain, material: &Material, damping: &Damping, along: f64) -> bool {
         let distance = chain.particles[0].distance + along.clamp(0.0, 1.0) * chain.length();
         let is_near_gap = |index: usize| {
             chain.segments[index].is_gap() && (chain.particles[index].distance - distance).abs() <= chain.spacing()
@@ -83,31 +105,28 @@ impl Damage {
         if (0..chain.segments.len()).any(is_near_gap) {
             return false;
         }
-        match chain.locate(distance) {
-            (index, _) if index == chain.segments.len() => self.break_at(chain, material, index - 1, 1.0),
-            (index, fraction) => self.break_at(chain, material, index, fraction),
-        }
+        let (index, fraction) = match chain.locate(distance) {
+            (index, _) if index == chain.segments.len() => (index - 1, 1.0),
+            place => place,
+        };
+        self.record(EventKind::Break, chain, index, fraction);
+        self.break_at(chain, material, damping, index, fraction);
         true
     }
 
     /// Breaks the chain within a segment, or at a particle close by. No length is lost, and no sliver is left.
-    fn break_at(&mut self, chain: &mut Chain, material: &Material, index: usize, fraction: f64) {
-        self.record(EventKind::Break, chain, index, fraction);
-        let is_whole = |index: usize| chain.segments.get(index).is_some_and(|segment| !segment.is_gap());
-        let particle = if fraction < 0.25 && is_whole(index.wrapping_sub(1)) {
+    fn break_at(&mut self, chain: &mut Chain, material: &Material, damping: &Damping, index: usize, fraction: f64) {
+        let particle = if fraction < 0.25 && chain.is_whole(index.wrapping_sub(1)) {
             index
-        } else if fraction > 0.75 && is_whole(index + 1) {
+        } else if fraction > 0.75 && chain.is_whole(index + 1) {
             index + 1
         } else {
             chain.subdivide(index, fraction.clamp(0.25, 0.75), material.density);
             index + 1
         };
-        chain.particles.insert(particle, chain.particles[particle]);
-        let duplicate = &mut chain.particles[particle];
-        (duplicate.force, duplicate.drag, duplicate.added_mass) = (DVec3::ZERO, 0.0, 0.0);
-        chain.segments.insert(particle, Segment::default());
-        chain.update_lengths(material.density);
-        (self.is_broken, self.cooldown) = (true, BREAK_COOLDOWN_ROUNDS);
+        chain.open_gap(particle, material.density);
+        let transit = chain.length() * (material.density / material.axial_stiffness).sqrt();
+        (self.is_broken, self.recoil) = (true, RECOIL_SPAN * (transit + damping.relaxation_time()));
     }
 
     pub fn take_events(&mut self, entity: &str, tick: u64) -> Vec<Event> {

@@ -21,6 +21,8 @@ impl Ropes {
         for rope in &self.list {
             footprint.own(&rope.chain.particles);
             footprint.own(&rope.chain.segments);
+            footprint.own(&rope.eyelets);
+            footprint.own(&rope.knots);
             rope.collision.add_footprint(footprint);
             footprint.own_bytes += rope.chain.particles.len() * SOLVER_BYTES_PER_PARTICLE;
         }

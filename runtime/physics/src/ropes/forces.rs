@@ -16,47 +16,77 @@ const TANGENTIAL_DRAG: f64 = 0.03;
 /// Metres between samples of the wind: half of its finest eddy.
 const WIND_SPACING: f64 = 0.4;
 
+/// In rad/s. The slowest bending of a long hose is slower, but damping that would make it creep like lead.
+const MIN_BENDING_FREQUENCY: f64 = 4.0;
+
+/// The damping ratio that ties give to the slowest wave of a rope that carries them, as in a bridge or a net.
+const RUBBING_RATIO: f64 = 0.1;
+
 #[derive(Clone, Copy, Default)]
 pub struct Damping {
-    /// Seconds: tension gains this times its elastic rate of change.
-    pub along: f64,
-    /// Newtons across a segment for each radian a second at which it turns.
-    pub across: f64,
+    /// Kelvin-Voigt damping, in seconds: a force gains this times its elastic rate of change.
+    stretching: f64,
+    bending: f64,
+    /// Friction in the ties between ropes: newtons across a segment for each radian a second at which it turns.
+    pub rubbing: f64,
 }
 
 impl Damping {
-    /// The damping that gives `damping_ratio` to the slowest bounce of the rope with its load, and to its slowest wave.
+    /// The damping that gives `damping_ratio` to the slowest bounce of the rope with its load, and to its slowest bending.
     pub fn of(rope: &Rope, gravity: DVec3, hierarchy: &Hierarchy, bodies: &BTreeMap<usize, BodyProxy>) -> Self {
-        let (ratio, length) = (rope.material.damping_ratio, rope.chain.length());
-        let inverse_mass = |target: &Option<Target>| match target {
-            Some(Target::Node(node)) => hierarchy.nodes[*node]
-                .host
-                .and_then(|host| bodies.get(&host))
-                .map_or(0.0, |proxy| 1.0 / proxy.jointed_mass),
-            _ => 0.0,
-        };
-        let inverse_mass: f64 = rope.targets().iter().map(inverse_mass).sum::<f64>() + rope.inverse_tied_mass();
+        let (material, length) = (&rope.material, rope.chain.length());
+        let ends = rope.targets().into_iter().filter_map(|target| match target? {
+            Target::Node(node) => Some((hierarchy.nodes[node].host?, 1.0)),
+            _ => None,
+        });
+        // The parts of rope that hold each body. A tackle of n parts moves its load n times less.
+        let holds = ends.chain(rope.eyelets.iter().filter_map(|it| Some((hierarchy.nodes[it.node].host?, 2.0))));
+        let parts = |host: usize| holds.clone().filter(|hold| hold.0 == host).map(|hold| hold.1).sum::<f64>();
+        let inverse_masses =
+            holds.clone().filter_map(|(host, own)| Some(own * parts(host) / bodies.get(&host)?.jointed_mass));
+        let inverse_mass = inverse_masses.sum::<f64>() + rope.inverse_tied_mass();
         let end_mass = if inverse_mass > 0.0 && !rope.damage.is_broken() { 1.0 / inverse_mass } else { 0.0 };
         // The weight on its ends includes any load that hangs along it.
         let weight = rope.attachments.iter().flatten().map(|attachment| attachment.force.dot(gravity)).sum::<f64>();
-        let mass = (rope.material.density * length).max(weight / gravity.length_squared().max(1.0));
-        let tension =
-            rope.chain.segments.iter().map(|segment| segment.tension * segment.length).sum::<f64>().max(0.0) / length;
-        // Friction at the attachments, which settles a load on a short rope and is negligible on a long one.
-        let attachment_friction = tension * (0.1 / length).min(0.3);
+        let mass = (material.density * length).max(weight / gravity.length_squared().max(1.0));
+        let tension = || rope.chain.segments.iter().map(|it| it.tension * it.length).sum::<f64>().max(0.0) / length;
+        let rubbing = if rope.carries_ropes && rope.eyelets.is_empty() {
+            std::f64::consts::FRAC_2_PI * (tension() * mass * length).sqrt()
+        } else if rope.targets().iter().any(|target| matches!(target, Some(Target::Rope { .. }))) {
+            // This settles a load on a short tie, and is negligible on a long one.
+            tension() * (0.1 / length).min(0.3)
+        } else {
+            0.0
+        };
+        // That of a cantilever.
+        let bending_frequency = 3.516 * (material.bending_stiffness / material.density).sqrt() / (length * length);
         Self {
-            // Backward Euler already adds one round's worth of this damping.
-            along: (2.0 * ratio * ((end_mass + mass / 3.0) * length / rope.material.axial_stiffness).sqrt()
-                - ROUND_SECONDS)
-                .max(0.0),
-            across: ratio * (std::f64::consts::FRAC_2_PI * (tension * mass * length).sqrt() + attachment_friction),
+            stretching: 2.0
+                * material.damping_ratio
+                * ((end_mass + mass / 3.0) * length / material.axial_stiffness).sqrt(),
+            bending: 2.0 * material.damping_ratio / bending_frequency.max(MIN_BENDING_FREQUENCY),
+            rubbing: RUBBING_RATIO * rubbing,
         }
     }
 
-    /// The fraction of its stretch that an unloaded segment keeps after a round.
-    pub fn lag(&self) -> f64 {
-        self.along / (self.along + ROUND_SECONDS)
+    /// Seconds in which an unloaded segment loses all but 1 / e of its stretch.
+    pub fn relaxation_time(&self) -> f64 {
+        self.stretching.max(ROUND_SECONDS)
     }
+
+    /// The fraction of its stretch that an unloaded segment keeps after a step of `dt` seconds.
+    pub fn lag(&self, dt: f64) -> f64 {
+        lag(self.stretching, dt)
+    }
+
+    pub fn bending_lag(&self, dt: f64) -> f64 {
+        lag(self.bending, dt)
+    }
+}
+
+/// Backward Euler already adds one step's worth of this damping.
+fn lag(seconds: f64, dt: f64) -> f64 {
+    1.0 - dt / seconds.max(dt)
 }
 
 impl Chain {

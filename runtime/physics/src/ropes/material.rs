@@ -1,6 +1,6 @@
 //! The authored parameters of a rope or a spring, in the one form that the solver reads.
 
-use halyard_scene::{End, Entity, RopeSpec};
+use halyard_scene::{End, Entity, Eyelet, RopeSpec};
 
 /// kg/m. A spring needs a little mass, so that its halves can swing once it has broken.
 const SPRING_DENSITY: f64 = 1e-7;
@@ -9,6 +9,8 @@ const SPRING_DENSITY: f64 = 1e-7;
 pub struct Material {
     pub is_spring: bool,
     pub ends: [Option<End>; 2],
+    pub through: Vec<Eyelet>,
+    pub knots: Vec<String>,
     pub length: Option<f64>,
     pub segments: Option<u32>,
     pub density: f64,
@@ -18,6 +20,13 @@ pub struct Material {
     pub damping_ratio: f64,
     pub yield_strain: f64,
     pub break_strain: f64,
+    pub break_force: f64,
+    /// E × I, in N·m².
+    pub bending_stiffness: f64,
+    pub is_clamped: bool,
+    /// In m/s of hauling, and newtons.
+    pub winch_speed: f64,
+    pub winch_force: f64,
     pub friction: f64,
     pub wind_response: f64,
     pub colliders: Option<Vec<String>>,
@@ -39,6 +48,7 @@ impl Material {
             damping_ratio: spring.damping_ratio,
             yield_strain: spring.yield_strain,
             break_strain: spring.break_strain,
+            break_force: spring.break_force,
             ..RopeSpec::default()
         };
         Some(Self { is_spring: true, density: SPRING_DENSITY, ..Self::of_rope(&entity.name, rope) })
@@ -49,6 +59,8 @@ impl Material {
         Self {
             is_spring: false,
             ends: [Some(rope.from.unwrap_or_else(own)), rope.to],
+            through: rope.through,
+            knots: rope.knots,
             length: rope.length.map(f64::from),
             segments: rope.segments,
             density: f64::from(rope.density).max(SPRING_DENSITY),
@@ -57,6 +69,11 @@ impl Material {
             damping_ratio: rope.damping_ratio.into(),
             yield_strain: rope.yield_strain.map_or(f64::INFINITY, f64::from),
             break_strain: rope.break_strain.map_or(f64::INFINITY, f64::from),
+            break_force: rope.break_force.map_or(f64::INFINITY, f64::from),
+            bending_stiffness: rope.bending_stiffness.into(),
+            is_clamped: rope.clamped && rope.bending_stiffness > 0.0,
+            winch_speed: rope.winch.map_or(0.0, |winch| winch.speed.into()),
+            winch_force: rope.winch.and_then(|winch| winch.max_force).map_or(f64::INFINITY, f64::from),
             friction: rope.friction.into(),
             wind_response: rope.wind_response.into(),
             colliders: rope.colliders,

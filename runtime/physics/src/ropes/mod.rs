@@ -6,17 +6,20 @@
 
 mod building;
 mod chain;
+mod clamp;
 mod collision;
 mod commands;
 mod coupling;
 mod damage;
 mod footprint;
 mod forces;
+mod knots;
 mod material;
 mod placement;
 mod rails;
 mod readings;
 mod rope;
+mod running;
 mod solver;
 mod ties;
 mod winch;
@@ -79,7 +82,8 @@ impl Ropes {
         self.follow_ends(hierarchy, |node| node.precise_start, |_| true);
         self.drape(hierarchy, rigid, |node| node.precise_start);
         for rope in self.list.iter_mut().filter(|rope| !rope.diverged) {
-            (rope.has_run, rope.needs_draping) = (true, false);
+            (rope.has_run, rope.needs_draping, rope.peak_tension) = (true, false, 0.0);
+            rope.set_clamps(hierarchy);
             rope.chain.recover_extra_length();
             rope.chain.apply_air_drag(&rope.material, air);
             rope.begin_coupling();
@@ -100,20 +104,17 @@ impl Ropes {
         if self.list.is_empty() {
             return self.bodies.clear();
         }
-        let starts: Vec<_> = self.list.iter().map(|rope| rope.positions_near_meshes(rigid)).collect();
         for rope in self.list.iter_mut().filter(|rope| !rope.diverged) {
-            if !rope.carries_ropes {
-                rope.chain.buckle_slack(&rope.collision.contacts);
-            }
-            rope.turn_winch(round);
+            rope.begin_round(round);
             rope.find_contacts(round, hierarchy, rigid);
         }
+        let starts: Vec<_> = self.list.iter().map(|rope| rope.positions_near_meshes(rigid)).collect();
         self.find_rope_contacts();
         self.solve_islands(round, hierarchy, rigid);
         for (rope, starts) in self.list.iter_mut().zip(starts) {
             rope.undo_crossings(&starts, round, hierarchy, rigid);
         }
-        self.list.iter_mut().for_each(Rope::update_damage);
+        self.list.iter_mut().for_each(Rope::end_round);
         for (&node, proxy) in &mut self.bodies {
             let Some(body) = rigid.body(node) else { continue };
             proxy.predicted_load[0] += body.user_force();
@@ -121,9 +122,15 @@ impl Ropes {
         }
     }
 
-    pub fn after_round(&mut self, rigid: &RigidWorld) {
+    pub fn after_round(&mut self, rigid: &mut RigidWorld) {
         for (&node, proxy) in &mut self.bodies {
             rigid.body(node).into_iter().for_each(|body| proxy.measure_contact_load(body, self.gravity));
+            if let Some([velocity, spin]) = proxy.velocity_gain.take()
+                && let Some(body) = rigid.dynamic_body_mut(node)
+            {
+                body.set_linvel(body.linvel() + velocity, true);
+                body.set_angvel(body.angvel() + spin, true);
+            }
         }
     }
 
@@ -135,6 +142,9 @@ impl Ropes {
             let rope = &mut self.list[index];
             for (attachment, end) in rope.attachments.iter_mut().zip(ends) {
                 attachment.iter_mut().zip(end).for_each(|(attachment, end)| attachment.last_position = end);
+            }
+            for eyelet in &mut rope.eyelets {
+                eyelet.last_position = hierarchy.nodes[eyelet.node].precise_pose.transform_point(eyelet.offset);
             }
             events.extend(rope.damage.take_events(&rope.name, tick));
         }

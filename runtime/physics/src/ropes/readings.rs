@@ -56,6 +56,8 @@ impl Ropes {
                     Target::Rope { index, .. } => (rope.node, self.list[index].node),
                 });
             }
+            attachments.extend(rope.eyelets.iter().filter(|_| !rope.damage.is_broken()).map(|it| (rope.node, it.node)));
+            attachments.extend(rope.knots.iter().map(|knot| (rope.node, self.list[knot.rope].node)));
         }
         attachments
     }
@@ -108,7 +110,7 @@ impl Rope {
         }
         if !self.material.is_spring {
             // A segment's tension is that at its middle; the attachment also bears the weight of the outer half.
-            tension = tension.max(forces[0].length()).max(forces[1].length());
+            tension = tension.max(self.peak_tension).max(forces[0].length()).max(forces[1].length());
             let mass = self.material.density * self.chain.length();
             let moment: DVec3 = self.chain.particles.iter().map(|particle| particle.position * particle.mass).sum();
             let (min, max) = self.chain.bounds();
@@ -141,7 +143,7 @@ impl Rope {
                 self.chain.reference_length(),
                 self.chain.spacing(),
                 self.winch.goal().unwrap_or(0.0),
-                self.damage.cooldown().into(),
+                self.damage.recoil(),
             ]);
         for attachment in &self.attachments {
             digest = attachment.as_ref().map_or(digest.word(0), |Attachment { end, force, .. }| {

@@ -5,9 +5,10 @@ use super::collision::contacts::ContactCache;
 use super::coupling::CouplingState;
 use super::damage::Damage;
 use super::forces::Damping;
+use super::knots::Knot;
 use super::material::Material;
+use super::running::Eyelet;
 use super::winch::Winch;
-use crate::rigid::ROUND_SECONDS;
 use glam::DVec3;
 use halyard_scene::End;
 use std::sync::Arc;
@@ -32,12 +33,14 @@ pub struct Attachment {
     pub last_position: DVec3,
     /// On the target.
     pub force: DVec3,
+    /// For a clamped end: the way in which the rope leaves, in the target's space.
+    pub direction: Option<DVec3>,
 }
 
 impl Attachment {
     /// The target is a placeholder until [`super::Ropes::connect`] resolves it.
     pub fn new(end: End, last_position: DVec3) -> Self {
-        Self { end, target: Target::Node(0), last_position, force: DVec3::ZERO }
+        Self { end, target: Target::Node(0), last_position, force: DVec3::ZERO, direction: None }
     }
 }
 
@@ -49,12 +52,17 @@ pub struct Rope {
     pub chain: Chain,
     /// At `from` and `to`.
     pub attachments: [Option<Attachment>; 2],
+    /// Those that it still runs through, one for each of the chain's.
+    pub eyelets: Vec<Eyelet>,
+    pub knots: Vec<Knot>,
     pub collision: ContactCache,
     pub coupling: CouplingState,
     pub damage: Damage,
     pub winch: Winch,
     /// For the current round.
     pub damping: Damping,
+    /// The greatest anywhere in it during this tick, or since it last parted.
+    pub peak_tension: f64,
     /// Other ropes are attached along it.
     pub carries_ropes: bool,
     /// It has been simulated or changed by a command, so an edit must keep its state.
@@ -66,7 +74,8 @@ pub struct Rope {
 impl Rope {
     pub fn new(name: Arc<str>, material: Material) -> Self {
         let attachments = material.ends.clone().map(|end| Some(Attachment::new(end?, DVec3::ZERO)));
-        Self { name, material, attachments, ..Self::default() }
+        let eyelets = (0..material.through.len()).map(|number| Eyelet { number, ..Eyelet::default() }).collect();
+        Self { name, material, attachments, eyelets, ..Self::default() }
     }
 
     pub fn targets(&self) -> [Option<Target>; 2] {
@@ -75,10 +84,12 @@ impl Rope {
 
     pub fn can_keep_state(&self, material: &Material) -> bool {
         let is_remeshed = self.material.segments != material.segments;
+        let [route, new_route] = [&self.material, material].map(|it| it.through.iter().map(|eyelet| &eyelet.entity));
         self.has_run
+            && route.eq(new_route)
             && !self.diverged
             && self.material.is_spring == material.is_spring
-            && !(is_remeshed && self.damage.is_broken())
+            && !(is_remeshed && (self.damage.is_broken() || !self.eyelets.is_empty()))
     }
 
     pub fn with_material(mut self, material: Material) -> Self {
@@ -92,8 +103,9 @@ impl Rope {
             self.collision.contacts.clear();
         }
         if old.length != self.material.length {
-            let chord =
-                self.chain.particles[0].position.distance(self.chain.particles[self.chain.segments.len()].position);
+            let stops = [0].into_iter().chain(self.chain.eyelets.iter().copied()).chain([self.chain.segments.len()]);
+            let stops: Vec<_> = stops.map(|particle| self.chain.particles[particle].position).collect();
+            let chord = stops.windows(2).map(|pair| pair[0].distance(pair[1])).sum();
             self.chain.rescale(self.material.length.unwrap_or(chord), self.material.density);
             if !self.material.is_spring {
                 self.chain.add_extra_length();
@@ -119,20 +131,47 @@ impl Rope {
             self.attachments[side].iter_mut().for_each(|attachment| attachment.force = force);
         }
         self.collision.contacts.clear();
+        self.peak_tension = 0.0;
     }
 
-    /// Moves the particles to their solved positions, and stores the solved tensions.
-    pub fn advance(&mut self, positions: &[DVec3], tensions: impl Iterator<Item = f64>) {
+    /// The segments that take part in a solve.
+    pub fn loaded_segments(&self) -> impl Iterator<Item = usize> {
+        (0..self.chain.segments.len()).filter(|&index| !self.chain.segments[index].is_gap())
+    }
+
+    /// Kelvin-Voigt damping: a segment's stretch relaxes gradually towards what its tension gives.
+    fn stretch_after(&self, index: usize, tension: f64, lag: f64) -> f64 {
+        let segment = &self.chain.segments[index];
+        tension * segment.length * (1.0 - lag) / self.material.axial_stiffness + segment.stretch * lag
+    }
+
+    /// In m/s, in a step that gives its segments these tensions.
+    pub fn stretch_rate(&self, tensions: &mut impl Iterator<Item = f64>, dt: f64) -> f64 {
+        let lag = self.damping.lag(dt);
+        let gain = |(index, tension)| self.stretch_after(index, tension, lag) - self.chain.segments[index].stretch;
+        self.loaded_segments().zip(tensions).map(gain).sum::<f64>() / dt
+    }
+
+    /// Takes the results of a step of `dt` seconds: positions, then tensions by segment and travels by slide.
+    pub fn advance(
+        &mut self,
+        positions: &[DVec3],
+        tensions: &mut impl Iterator<Item = f64>,
+        travels: &mut impl Iterator<Item = f64>,
+        dt: f64,
+    ) {
         for (particle, &position) in self.chain.particles.iter_mut().zip(positions) {
-            (particle.velocity, particle.position) = ((position - particle.position) * (1.0 / ROUND_SECONDS), position);
+            (particle.velocity, particle.position) = ((position - particle.position) * (1.0 / dt), position);
         }
-        let lag = self.damping.lag();
-        let compliance = (1.0 - lag) / self.material.axial_stiffness;
-        for (segment, tension) in self.chain.segments.iter_mut().filter(|segment| !segment.is_gap()).zip(tensions) {
-            // Kelvin-Voigt damping: the stretch relaxes gradually towards what the tension gives.
-            segment.stretch = tension * segment.length * compliance + segment.stretch * lag;
-            segment.tension = tension;
+        self.slide(travels, dt);
+        let lag = self.damping.lag(dt);
+        for index in 0..self.chain.segments.len() {
+            let Some(tension) = self.chain.is_whole(index).then(|| tensions.next()).flatten() else { continue };
+            let stretch = self.stretch_after(index, tension, lag);
+            (self.chain.segments[index].stretch, self.chain.segments[index].tension) = (stretch, tension);
+            self.peak_tension = self.peak_tension.max(tension);
         }
+        self.damage.update(&mut self.chain, &self.material, dt);
     }
 
     /// It keeps its last finite shape, and exerts no force.
@@ -141,29 +180,35 @@ impl Rope {
         self.collision.contacts.clear();
         self.chain.segments.iter_mut().for_each(|segment| (segment.tension, segment.stretch) = (0.0, 0.0));
         self.attachments.iter_mut().flatten().for_each(|attachment| attachment.force = DVec3::ZERO);
+        self.peak_tension = 0.0;
     }
 
-    pub fn turn_winch(&mut self, round: u32) {
-        if let Some(added) = self.winch.turn(round, &mut self.chain, &self.material) {
-            self.collision.shift_particles(added);
+    /// Turns its winch and draws its knots together, for a round that is counted from 1.
+    pub fn begin_round(&mut self, round: u32) {
+        self.knots.iter_mut().for_each(Knot::close);
+        self.winch.begin_round(round, &self.chain, &self.material);
+        self.feed();
+        for change in std::mem::take(&mut self.chain.renumbering) {
+            self.collision.renumber(change, self.node);
+            self.coupling.renumber(change);
         }
     }
 
-    /// Yields and breaks as the last round's stretch demands.
-    pub fn update_damage(&mut self) {
-        if self.damage.update(&mut self.chain, &self.material, self.carries_ropes) {
+    pub fn end_round(&mut self) {
+        if self.damage.end_round(&mut self.chain, &self.material, &self.damping) {
             self.after_break();
         }
     }
 
     /// Cuts it at a fraction of its length, unless it is already broken there.
     pub fn cut(&mut self, along: f64) {
-        if self.damage.cut(&mut self.chain, &self.material, along) {
+        if self.damage.cut(&mut self.chain, &self.material, &self.damping, along) {
             self.after_break();
         }
     }
 
     fn after_break(&mut self) {
+        self.peak_tension = 0.0;
         self.collision.contacts.clear();
         if self.material.is_spring {
             // Its halves have no inertia to speak of, so they contract at once.

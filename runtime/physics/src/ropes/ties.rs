@@ -325,9 +325,12 @@ impl Rope {
         let headings: Vec<_> = (0..count).map(|steps| self.heading(side, steps)).collect();
         let (Some(&first), Some(&last)) = (headings.first(), headings.last()) else { return };
         let touches = |steps: usize| self.collision.contacts.iter().any(|it| it.particle == self.inward(side, steps));
-        let is_corner = |&steps: &usize| headings[steps].dot(headings[steps - 1]) < CORNER_COSINE || touches(steps);
+        let is_eyelet = |steps: usize| self.chain.eyelets.contains(&self.inward(side, steps));
+        let is_corner = |&steps: &usize| {
+            headings[steps].dot(headings[steps - 1]) < CORNER_COSINE || touches(steps) || is_eyelet(steps)
+        };
         let reach = (1..count).find(is_corner).unwrap_or(count);
-        let lengths: Vec<_> = piece.clone().map(|index| self.chain.span(index).length()).collect();
+        let lengths: Vec<_> = piece.clone().map(|index| self.chain.excess(index)).collect();
         for steps in 0..=count {
             let (heading, fraction) = (headings[steps.min(count - 1)], steps as f64 / count as f64);
             let sideways = drift.reject_from_normalized(first) * (1.0 - steps as f64 / reach as f64).max(0.0);
@@ -335,11 +338,19 @@ impl Rope {
             let [shift, velocity] =
                 far.map(|far| if steps == count { far } else { heading * far.dot(last) * fraction });
             let index = self.inward(side, steps);
+            if self.chain.eyelets.contains(&index) {
+                // The rope moves through it instead, so the segments on either side keep their strain.
+                let [before, after] = [index - 1, index].map(|segment| self.chain.segments[segment].length);
+                let travel = (own + shift).dot(heading) * if side == 0 { -1.0 } else { 1.0 };
+                self.chain.particles[index].distance += travel.clamp(-0.5 * before, 0.5 * after);
+                continue;
+            }
             self.chain.particles[index].position += own + shift;
             self.chain.particles[index].velocity += own / TICK + velocity;
         }
+        self.chain.update_lengths(self.material.density);
         for (index, length) in piece.zip(lengths) {
-            let (gained, segment) = (self.chain.span(index).length() - length, &mut self.chain.segments[index]);
+            let (gained, segment) = (self.chain.excess(index) - length, &mut self.chain.segments[index]);
             if self.material.is_spring {
                 segment.stretch += gained;
             } else if segment.tension > 0.0 {

@@ -1,12 +1,16 @@
-//! Pays a rope out, or takes it in, at its `from` end.
+//! Hauls a rope in, or pays it out, at its `from` end: at the speed of its `winch`, or to a length that a script sets.
 
-use super::chain::{Chain, MAX_SEGMENTS, MIN_LENGTH};
+use super::chain::{Chain, MIN_LENGTH};
 use super::material::Material;
-use crate::rigid::ROUNDS;
+use super::solver::slide::Law;
+use crate::rigid::{ROUND_SECONDS, ROUNDS};
 
 #[derive(Clone, Default)]
 pub struct Winch {
     goal: Option<f64>,
+    /// In m/s of hauling: what this round asks for, and what the last step made.
+    pub speed: f64,
+    pub last_speed: f64,
 }
 
 impl Winch {
@@ -20,32 +24,21 @@ impl Winch {
         self.goal = Some((f64::from(metres) - plastic).max(MIN_LENGTH));
     }
 
-    /// Turns for one round. The first segment grows or shrinks, and is split or merged with the next as needed.
-    /// Returns the change in the number of particles, or `None` if the winch is idle.
-    pub fn turn(&mut self, round: u32, chain: &mut Chain, material: &Material) -> Option<isize> {
-        let goal = self.goal?;
-        self.goal = Some(goal).filter(|_| round < ROUNDS);
-        let mut start = chain.particles[0].distance - (goal - chain.length()) / f64::from(ROUNDS + 1 - round);
-        let count = chain.segments.len();
-        let is_joinable = |chain: &Chain| chain.segments.get(1).is_some_and(|segment| !segment.is_gap());
-        while chain.particles[1].distance - start < 0.5 * chain.spacing() && is_joinable(chain) {
-            let first = chain.segments.remove(0);
-            chain.particles.remove(1);
-            let joined = &mut chain.segments[0];
-            (joined.length, joined.plastic) = (joined.length + first.length, joined.plastic + first.plastic);
-            (joined.extra_length, joined.stretch) =
-                (joined.extra_length + first.extra_length, joined.stretch + first.stretch);
-        }
-        start = start.min(chain.particles[1].distance - MIN_LENGTH);
-        chain.segments[0].stretch *= (chain.particles[1].distance - start) / chain.segments[0].length;
-        chain.particles[0].distance = start;
-        chain.update_lengths(material.density);
-        while !material.is_spring
-            && chain.segments[0].length > 1.6 * chain.spacing()
-            && chain.segments.len() < MAX_SEGMENTS
-        {
-            chain.subdivide(0, 1.0 - chain.spacing() / chain.segments[0].length, material.density);
-        }
-        Some(chain.segments.len() as isize - count as isize)
+    /// Chooses the speed for a round, counted from 1.
+    pub fn begin_round(&mut self, round: u32, chain: &Chain, material: &Material) {
+        let seconds_left = f64::from(ROUNDS + 1 - round) * ROUND_SECONDS;
+        self.speed = self.goal.map_or(material.winch_speed, |goal| (chain.length() - goal) / seconds_left);
+        self.goal = self.goal.filter(|_| round < ROUNDS);
+        self.last_speed = if self.is_turning() { self.last_speed } else { 0.0 };
+    }
+
+    pub fn is_turning(&self) -> bool {
+        self.speed != 0.0
+    }
+
+    /// Its law in a step of `dt` seconds, and its last speed. It stops when there is nothing left to haul.
+    pub fn slide(&self, chain: &Chain, material: &Material, dt: f64) -> Option<(Law, f64)> {
+        let goal = (self.speed * dt).min((chain.segments[0].length - MIN_LENGTH).max(0.0));
+        self.is_turning().then_some((Law::Winch { goal, max_force: material.winch_force }, self.last_speed))
     }
 }

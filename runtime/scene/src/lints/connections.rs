@@ -1,7 +1,7 @@
 //! Lints for ropes, springs and joints, based on where their ends start and whether those can move.
 
 use crate::validator::Validator;
-use crate::{End, Entity, JointSpec, Pose, Scene};
+use crate::{End, Entity, Eyelet, JointSpec, Pose, Scene};
 use halyard_core::diagnostic::shortened;
 use std::collections::BTreeMap;
 
@@ -44,12 +44,16 @@ pub fn check(check: &mut Validator, entity: &Entity, placements: &Placements) {
     let span = |from: Option<&End>, to: Option<&End>| Some(point(from.unwrap_or(&own))?.distance(point(to?)?));
     if let Some(rope) = &entity.rope {
         check.within("rope", |check| {
-            too_short(
-                check,
-                rope.length.zip(span(rope.from.as_ref(), rope.to.as_ref())),
-                rope.yield_strain,
-                rope.break_strain,
-            );
+            let eyelet = |it: &Eyelet| Some(placements[it.entity.as_str()].world_from_local.transform_point(it.offset));
+            let stops = [point(rope.from.as_ref().unwrap_or(&own))].into_iter().chain(rope.through.iter().map(eyelet));
+            let stops: Option<Vec<_>> = stops.chain(rope.to.iter().map(point)).collect();
+            let route = stops.map(|stops| stops.windows(2).map(|pair| pair[0].distance(pair[1])).sum());
+            let by_force = rope.break_force.map(|force| force / (rope.young_modulus * rope.area));
+            too_short(check, rope.length.zip(route), rope.yield_strain, rope.break_strain.or(by_force));
+            if rope.clamped && rope.bending_stiffness == 0.0 {
+                let cause = "a rope with no `bending_stiffness` bends freely at its ends, so `clamped` does nothing";
+                check.report_field("clamped", cause, "add one, such as 0.05 for a garden hose");
+            }
             if let Some(strain) =
                 rope.break_strain.filter(|&strain| strain >= 2.0 && rope.young_modulus >= STIFF_MODULUS)
             {
@@ -64,7 +68,9 @@ pub fn check(check: &mut Validator, entity: &Entity, placements: &Placements) {
     }
     if let Some(spring) = &entity.spring {
         let lengths = spring.length.zip(span(spring.from.as_ref(), spring.to.as_ref()));
-        check.within("spring", |check| too_short(check, lengths, spring.yield_strain, spring.break_strain));
+        let breaks =
+            spring.break_strain.or(spring.break_force.map(|force| force / (spring.young_modulus * spring.area)));
+        check.within("spring", |check| too_short(check, lengths, spring.yield_strain, breaks));
     }
     if let Some(joint) = &entity.joint {
         joint_without_dynamic_body(check, joint, placements);
@@ -79,7 +85,7 @@ fn too_short(check: &mut Validator, lengths: Option<(f32, f32)>, yield_strain: O
     if let Some((verb, limit)) = [("break", break_strain), ("yield", yield_strain)].into_iter().find_map(passed) {
         let cause = format!(
             "`length` is {length} m but the ends are {span:.4} m apart, a strain of {strain:.4} against a \
-             `{verb}_strain` of {limit}, so it will {verb} at once"
+             {verb} strain of {limit}, so it will {verb} at once"
         );
         check.report_field("length", cause, "lengthen it, move its ends closer, or leave `length` out to fit the gap");
     }

@@ -12,7 +12,7 @@ use crate::rigid::ROUND_SECONDS;
 use crate::rigid::RigidWorld;
 use crate::ropes::Ropes;
 use crate::ropes::building::MAX_LASHING_LENGTH;
-use crate::ropes::chain::Particle;
+use crate::ropes::chain::{Particle, renumbered};
 use crate::ropes::rope::{Rope, Target};
 use crate::ropes::solver::body_proxy::dynamic_host;
 use crate::{Footprint, TICK_SECONDS};
@@ -22,6 +22,10 @@ use std::ops::Range;
 
 /// Metres that a rope may move in a round, beyond what its speed predicts.
 pub const MARGIN: f64 = 0.02;
+/// Metres of motion that a plane does not follow, since following a tremor would keep it up.
+const MIN_LEAD: f64 = 1e-3;
+/// Metres across a collider that counts as a block or a spar.
+const MAX_SPAR_WIDTH: f64 = 0.6;
 /// Metres a round by which a rope that is found inside a collider is pushed out.
 pub const DEPENETRATION_PER_ROUND: f64 = 0.001;
 
@@ -54,7 +58,7 @@ impl Contact {
 pub struct ContactCache {
     /// Sorted by collider, then along the rope.
     pub contacts: Vec<Contact>,
-    /// With the ropes after it in the list.
+    /// With itself, and with the ropes after it in the list.
     pub rope_contacts: Vec<RopeContact>,
     /// The nodes whose colliders it may touch in this tick.
     pub(super) nearby: Vec<usize>,
@@ -63,11 +67,13 @@ pub struct ContactCache {
 }
 
 impl ContactCache {
-    /// Follows the particles' indices after `added` were inserted at the start, or removed if it is negative.
-    pub fn shift_particles(&mut self, added: isize) {
-        self.contacts.retain_mut(|contact| {
-            contact.particle.checked_add_signed(added).map(|index| contact.particle = index).is_some()
-        });
+    /// Follows one entry of the renumbering of its rope, whose node is `own`.
+    pub fn renumber(&mut self, change: (usize, isize), own: usize) {
+        self.contacts.iter_mut().for_each(|contact| contact.particle = renumbered(contact.particle, change));
+        for RopeContact { contact, segment, .. } in &mut self.rope_contacts {
+            contact.particle = renumbered(contact.particle, change);
+            *segment = if contact.node == own { renumbered(*segment, change) } else { *segment };
+        }
     }
 
     pub fn add_footprint(&self, footprint: &mut Footprint) {
@@ -116,7 +122,7 @@ impl Ropes {
                 };
                 let is_threaded = |node: usize| {
                     let obstacle = Obstacle::at(node, hierarchy.nodes[node].precise_start, rigid);
-                    obstacle.is_some_and(|obstacle| rope.is_threaded_through(&obstacle, hierarchy))
+                    obstacle.is_some_and(|it| rope.is_threaded_through(&it, hierarchy) || rope.is_rove_through(&it))
                 };
                 nearby.retain(|&node| rope.collides_with(node, hierarchy) && is_close(node) && !is_threaded(node));
             }
@@ -161,6 +167,13 @@ impl Rope {
             && self.first_penetration_in(obstacle, self.clear_of_attachments(obstacle, sides)).is_some()
     }
 
+    /// Whether a collider is the block or the spar of one of its eyelets. Its particles would catch on the way in.
+    fn is_rove_through(&self, obstacle: &Obstacle) -> bool {
+        let size = || obstacle.collider.shape().compute_local_aabb().extents();
+        let is_slender = || size().to_array().into_iter().filter(|&side| side > MAX_SPAR_WIDTH).count() < 2;
+        !self.near_eyelets(obstacle).is_empty() && is_slender()
+    }
+
     /// The first segment among some particles that runs inside a collider.
     pub fn first_penetration_in(&self, obstacle: &Obstacle, particles: Range<usize>) -> Option<usize> {
         let first = particles.start.saturating_sub(1);
@@ -175,16 +188,30 @@ impl Rope {
         })
     }
 
-    fn clear_of_attachments(&self, obstacle: &Obstacle, sides: [bool; 2]) -> Range<usize> {
+    /// The ranges of material that a collider leaves alone, around the eyelets that lie on or inside it.
+    pub fn near_eyelets(&self, obstacle: &Obstacle) -> Vec<Range<f64>> {
+        let around = |&particle: &usize| {
+            let Particle { position, distance, .. } = self.chain.particles[particle];
+            let reach = self.clearance(obstacle.query_point(position).distance)? + 2.0 * self.chain.spacing();
+            Some(distance - reach..distance + reach)
+        };
+        self.chain.eyelets.iter().filter_map(around).collect()
+    }
+
+    /// The metres of rope that must pass through a collider, from a point that is held at this signed distance from it.
+    fn clearance(&self, distance: f64) -> Option<f64> {
         let radius = self.material.contact_radius();
+        (distance < 2.0 * radius).then(|| 4.0 * radius + 2.0 * (-distance).max(0.0))
+    }
+
+    fn clear_of_attachments(&self, obstacle: &Obstacle, sides: [bool; 2]) -> Range<usize> {
         let excluded = [0, 1].map(|side| {
             let end = &self.chain.particles[self.chain.end_particle(side)];
             let distance = self.attachments[side]
                 .as_ref()
                 .filter(|_| sides[side])
                 .map(|_| obstacle.query_point(end.position).distance);
-            distance.filter(|&distance| distance < 2.0 * radius).map_or(0, |distance| {
-                let reach = 4.0 * radius + 2.0 * (-distance).max(0.0);
+            distance.and_then(|distance| self.clearance(distance)).map_or(0, |reach| {
                 self.chain.particles.iter().filter(|particle| (particle.distance - end.distance).abs() <= reach).count()
             })
         });
@@ -210,57 +237,104 @@ impl Rope {
             };
             let reach = radius + MARGIN + 1.5 * (speed + surface_speed(index, hierarchy, rigid)) * ROUND_SECONDS;
             let friction = 0.5 * (self.material.friction + obstacle.collider.friction());
-            self.find_near_points(&obstacle, reach, |particle, fraction, SurfacePoint { point, distance, normal }| {
-                let local = pose.inverse_transform_point(point - normal * distance);
-                let travel = next.map_or(DVec3::ZERO, |next| next.transform_point(local) - pose.transform_point(local));
-                let (gap, friction_force) = (distance - radius, DVec3::ZERO);
-                let mut contact = Contact {
-                    node: index,
-                    particle,
-                    fraction,
-                    normal,
-                    gap,
-                    travel,
-                    friction,
-                    normal_force: 0.0,
-                    friction_force,
-                };
-                // A mesh can give one point several planes. Each is warm-started from the old one with the closest
-                // normal.
-                let first = self.collision.contacts.partition_point(|old| old.key() < contact.key());
-                let olds = (first..self.collision.contacts.len())
-                    .take_while(|&old| self.collision.contacts[old].key() == contact.key());
-                let alignment = |old: &usize| self.collision.contacts[*old].normal.dot(normal);
-                let best = olds.max_by(|a, b| alignment(a).total_cmp(&alignment(b)));
-                if let Some(old) = best.filter(|&old| !is_matched[old]) {
-                    is_matched[old] = true;
-                    contact.normal_force = self.collision.contacts[old].normal_force;
-                    contact.friction_force = self.collision.contacts[old].friction_force.reject_from_normalized(normal);
-                }
-                contact.gap = gap.max(-DEPENETRATION_PER_ROUND - contact.normal_force / stiffness);
-                found.push(contact);
-            });
+            let drift = match dynamic_host(index, hierarchy, rigid) {
+                Some((_, body)) => body.velocity_at_point(pose.translation) * ROUND_SECONDS,
+                None => next.map_or(DVec3::ZERO, |next| next.translation - pose.translation),
+            };
+            let (points, excluded) = (self.contact_points(&obstacle, drift), self.near_eyelets(&obstacle));
+            self.find_near_points(
+                &obstacle,
+                &points,
+                reach,
+                |particle, fraction, SurfacePoint { point, distance, normal }| {
+                    let now = self.chain.interpolate((particle, fraction));
+                    if excluded.iter().any(|range| range.contains(&now.distance)) {
+                        return;
+                    }
+                    let local = pose.inverse_transform_point(point - normal * distance);
+                    let travel =
+                        next.map_or(DVec3::ZERO, |next| next.transform_point(local) - pose.transform_point(local));
+                    let (gap, friction_force) = (distance - radius, DVec3::ZERO);
+                    let mut contact = Contact {
+                        node: index,
+                        particle,
+                        fraction,
+                        normal,
+                        gap,
+                        travel,
+                        friction,
+                        normal_force: 0.0,
+                        friction_force,
+                    };
+                    // A mesh can give one point several planes. Each is warm-started from the old one with the closest
+                    // normal.
+                    let first = self.collision.contacts.partition_point(|old| old.key() < contact.key());
+                    let olds = (first..self.collision.contacts.len())
+                        .take_while(|&old| self.collision.contacts[old].key() == contact.key());
+                    let alignment = |old: &usize| self.collision.contacts[*old].normal.dot(normal);
+                    let best = olds.max_by(|a, b| alignment(a).total_cmp(&alignment(b)));
+                    if let Some(old) = best.filter(|&old| !is_matched[old]) {
+                        is_matched[old] = true;
+                        contact.normal_force = self.collision.contacts[old].normal_force;
+                        contact.friction_force =
+                            self.collision.contacts[old].friction_force.reject_from_normalized(normal);
+                    }
+                    let lead = normal.dot(point - now.position);
+                    contact.gap = gap.max(-DEPENETRATION_PER_ROUND - contact.normal_force / stiffness) - lead;
+                    found.push(contact);
+                },
+            );
         }
         self.collision.contacts = found;
     }
 
-    /// Reports each particle, and each segment's nearest inner point, that is within `reach` of the obstacle.
-    fn find_near_points(&self, obstacle: &Obstacle, reach: f64, mut report: impl FnMut(usize, f64, SurfacePoint)) {
+    /// Where each particle's plane is sought, for an obstacle that moves by `drift` in the round.
+    ///
+    /// The segments pull as they lie at the end of the round. If the planes of a rope that runs round a bar were those
+    /// of its start, they would lean against the motion, and act as friction. So they are sought where it is heading.
+    fn contact_points(&self, obstacle: &Obstacle, drift: DVec3) -> Vec<DVec3> {
+        let mut points: Vec<_> = self.chain.particles.iter().map(|particle| particle.position).collect();
+        let olds = || self.collision.contacts.iter().filter(|old| old.node == obstacle.node);
+        if obstacle.collider.shape().as_trimesh().is_some() || olds().all(|old| old.normal_force == 0.0) {
+            return points;
+        }
+        let mut last = None;
+        for index in
+            olds().flat_map(|old| [old.particle, old.particle + 1]).filter(|&it| it < self.chain.particles.len())
+        {
+            let motion = self.chain.particles[index].velocity * ROUND_SECONDS - drift;
+            if last.is_none_or(|last| index > last) && motion.length_squared() > MIN_LEAD * MIN_LEAD {
+                let along = motion.reject_from_normalized(obstacle.query_point(points[index]).normal);
+                points[index] += along - along.clamp_length_max(MIN_LEAD);
+                last = Some(index);
+            }
+        }
+        points
+    }
+
+    /// Reports each of the particles' `points`, and each segment's nearest inner point, that is within `reach` of the obstacle.
+    fn find_near_points(
+        &self,
+        obstacle: &Obstacle,
+        points: &[DVec3],
+        reach: f64,
+        mut report: impl FnMut(usize, f64, SurfacePoint),
+    ) {
         if let Some(mesh) = obstacle.collider.shape().as_trimesh() {
             return self.find_near_mesh_points(obstacle, mesh, reach, report);
         }
         let collidable_particles = self.collidable_particles(obstacle);
-        let query_point = |index: usize| obstacle.query_point(self.chain.particles[index].position);
+        let query_point = |index: usize| obstacle.query_point(points[index]);
         let (mut index, mut known) = (collidable_particles.start, None);
         while index < collidable_particles.end {
             let here = known.take().unwrap_or_else(|| query_point(index));
             let is_tied = (0..2).any(|side| self.attachments[side].is_some() && index == self.chain.end_particle(side));
-            if here.distance < reach && !is_tied {
+            if here.distance < reach && !is_tied && !self.chain.eyelets.contains(&index) {
                 report(index, 0.0, here);
             }
             let clear = (here.distance - reach).max(0.0);
-            let is_clear = |particle: &&Particle| particle.position.distance_squared(here.point) < clear * clear;
-            let skipped = self.chain.particles[index + 1..collidable_particles.end].iter().take_while(is_clear).count();
+            let is_clear = |point: &&DVec3| point.distance_squared(here.point) < clear * clear;
+            let skipped = points[index + 1..collidable_particles.end].iter().take_while(is_clear).count();
             if skipped == 0 && index + 1 < collidable_particles.end && !self.chain.segments[index].is_gap() {
                 let next = *known.insert(query_point(index + 1));
                 if let Some((fraction, nearest)) = obstacle.query_segment([here, next], reach) {

@@ -66,8 +66,12 @@ impl Rope {
             let at = |round| Some(Obstacle::at(node, hierarchy.nodes[node].pose_after(round), rigid)?.for_rope(self));
             let (Some(before), Some(after)) = (at(round - 1), at(round)) else { continue };
             let tied = [0, 1].map(|side| self.attachments[side].as_ref().map(|_| self.chain.end_particle(side)));
+            let excluded = self.near_eyelets(&after);
             for index in self.collidable_particles(&after).filter(|&index| !tied.contains(&Some(index))) {
                 let (particle, start) = (&mut self.chain.particles[index], starts[index]);
+                if excluded.iter().any(|range| range.contains(&particle.distance)) {
+                    continue;
+                }
                 let ray = Ray::new(before.local(start), after.local(particle.position) - before.local(start));
                 // Cast a little further: a particle that stops exactly on the surface would have no side.
                 let reach = 1.0 + PLANE_TOLERANCE * radius / ray.dir.length().max(1e-6);

@@ -1,20 +1,30 @@
-//! Speculative contacts between the segments of two ropes. They join the ropes' islands, and are solved with them.
+//! Speculative contacts between segments, of two ropes or of one. They join the ropes' islands, and are solved with them.
 //!
-//! Segments that already overlap when they are first found, as at a knot or a shared hook, are left to pass.
+//! Segments that already overlap when they are first found, as at a shared hook, are left to pass.
 
 use super::contacts::{Contact, DEPENETRATION_PER_ROUND, MARGIN};
+use super::segment_tree::SegmentTree;
 use crate::TICK_SECONDS;
 use crate::math::broad_phase::BroadPhase;
 use crate::math::precision::narrow_bounds;
 use crate::rigid::ROUND_SECONDS;
 use crate::ropes::Ropes;
+use crate::ropes::chain::{Chain, Particle};
 use crate::ropes::rope::Rope;
 use glam::DVec3;
 use rapier3d_f64::parry::query::details::closest_points_segment_segment_with_locations_nD;
 use rapier3d_f64::prelude::{Aabb, BoundingVolume};
+use std::cell::OnceCell;
+use std::f64::consts::PI;
 
-/// Of the sum of their radii: the overlap of a new contact that counts as a knot.
-const KNOT_OVERLAP: f64 = 0.1;
+/// Of the sum of their radii: the overlap of a new contact that counts as a tie.
+const TIE_OVERLAP: f64 = 0.1;
+/// Radians. A rope whose segments all lie within this of one direction cannot touch itself.
+const MAX_OPEN_SPREAD: f64 = 1.2;
+/// Radians by which the directions of two knotted ropes must differ, for them to meet only at their knot.
+const MIN_KNOT_ANGLE: f64 = 0.1;
+/// Steps of conservative advancement, after which two segments are assumed to meet.
+const MAX_ADVANCES: usize = 8;
 
 #[derive(Clone, Copy)]
 pub struct RopeContact {
@@ -32,101 +42,138 @@ impl RopeContact {
     }
 }
 
+/// The directions of a rope's segments: an axis, and the greatest angle from it.
+#[derive(Clone, Copy)]
+struct Cone(DVec3, f64);
+
+impl Cone {
+    fn of(chain: &Chain) -> Self {
+        let axis = (chain.particles[chain.segments.len()].position - chain.particles[0].position).normalize_or_zero();
+        let cosines = (0..chain.segments.len()).map(|index| chain.span(index).normalize_or_zero().dot(axis));
+        Self(axis, libm::acos(cosines.fold(1.0, f64::min).max(-1.0)))
+    }
+
+    /// Whether two curves in these cones, which share a point, can share no other.
+    fn diverges_from(self, other: Self) -> bool {
+        libm::acos(self.0.dot(other.0).abs().min(1.0)) > self.1 + other.1 + MIN_KNOT_ANGLE
+    }
+}
+
 impl Ropes {
-    /// The broad phase: lists the pairs of ropes that may touch in this tick.
+    /// The broad phase: lists the pairs of ropes that may touch in this tick. Each is paired with itself too.
     pub fn find_nearby_ropes(&mut self) {
         let swept = |(index, rope): (usize, &Rope)| {
             let (min, max) = rope.chain.bounds();
-            (index, narrow_bounds(Aabb::new(min, max).loosened(rope.reach(TICK_SECONDS.into()))))
+            let reach = rope.reach() + 1.5 * rope.chain.top_speed() * f64::from(TICK_SECONDS);
+            (index, narrow_bounds(Aabb::new(min, max).loosened(reach)))
         };
         let bounds: Vec<_> = self.list.iter().enumerate().filter(|(_, rope)| rope.collides()).map(swept).collect();
         let (tree, list) = (BroadPhase::new(bounds.clone()), &self.list);
-        let meets = |one: &Rope, other: &Rope| one.material.collides_with(&other.name);
+        let meet = |one: &Rope, other: &Rope| one.material.collides_with(&other.name);
         self.nearby_ropes.clear();
         for (index, bounds) in bounds {
             let later = tree.overlapping(bounds).filter(|&other| other > index);
-            let later = later.filter(|&other| meets(&list[index], &list[other]) && meets(&list[other], &list[index]));
-            self.nearby_ropes.extend(later.map(|other| [index, other]));
+            let later = later.filter(|&other| meet(&list[index], &list[other]) && meet(&list[other], &list[index]));
+            self.nearby_ropes.extend(later.chain([index]).map(|other| [index, other]));
         }
         self.nearby_ropes.sort_unstable();
     }
 
     pub fn find_rope_contacts(&mut self) {
-        let mut pairs = self.nearby_ropes.chunk_by(|a, b| a[0] == b[0]).peekable();
-        for index in 0..self.list.len() {
-            let others = pairs.next_if(|pairs| pairs[0][0] == index).unwrap_or_default();
-            let mut found = Vec::new();
-            for &[_, other] in others.iter().filter(|pair| pair.iter().all(|&it| !self.list[it].diverged)) {
-                self.list[index].add_contacts_with(other, &self.list[other], &mut found);
+        let list = &self.list;
+        let shapes: Vec<_> = list.iter().map(|_| (OnceCell::new(), OnceCell::new())).collect();
+        let cone = |index: usize| *shapes[index].0.get_or_init(|| Cone::of(&list[index].chain));
+        let tree =
+            |index: usize| shapes[index].1.get_or_init(|| SegmentTree::new(&list[index].chain, list[index].reach()));
+        let knots = |from: usize, to: usize| list[from].knots.iter().any(|it| it.rope == to && it.gap == DVec3::ZERO);
+        let mut found = vec![Vec::new(); list.len()];
+        for &[index, other] in self.nearby_ropes.iter().filter(|pair| pair.iter().all(|&it| !list[it].diverged)) {
+            let mut report = |own: usize, theirs: usize| {
+                found[index].extend(list[index].contact_with(own, (other, &list[other], theirs)));
+            };
+            if index == other {
+                if cone(index).1 > MAX_OPEN_SPREAD {
+                    tree(index).own_overlaps(&mut report);
+                }
+            } else if !((knots(index, other) || knots(other, index)) && cone(index).diverges_from(cone(other))) {
+                tree(index).overlaps_with(tree(other), &mut report);
             }
+        }
+        for (rope, mut found) in self.list.iter_mut().zip(found) {
             found.sort_unstable_by_key(RopeContact::key);
-            self.list[index].collision.rope_contacts = found;
+            rope.collision.rope_contacts = found;
         }
     }
 }
 
-impl Rope {
-    /// How far from its axis it may touch something in some seconds.
-    fn reach(&self, seconds: f64) -> f64 {
-        self.material.contact_radius() + 0.5 * MARGIN + 1.5 * self.chain.top_speed() * seconds
-    }
+/// The fractions along two segments at which they are nearest, and the vector from the second to the first there.
+fn nearest([a, b, c, d]: [DVec3; 4]) -> ([f64; 2], DVec3) {
+    let (own, theirs) = closest_points_segment_segment_with_locations_nD((&a, &b), (&c, &d));
+    let fractions = [own, theirs].map(|location| location.barycentric_coordinates()[1]);
+    (fractions, a.lerp(b, fractions[0]) - c.lerp(d, fractions[1]))
+}
 
-    fn segment_bounds(&self, index: usize, reach: f64) -> Aabb {
-        let [start, end] = [index, index + 1].map(|end| self.chain.particles[end].position);
-        Aabb::new(start.min(end) - reach, start.max(end) + reach)
+/// Whether two segments that are `distance` apart come within `reach` in a round, by conservative advancement. A plane
+/// between two that only fly past each other would stop them.
+fn may_meet(ends: [&Particle; 4], mut distance: f64, reach: f64) -> bool {
+    let pairs = [(0, 2), (0, 3), (1, 2), (1, 3)];
+    let speed = pairs.map(|(a, b)| ends[a].velocity.distance_squared(ends[b].velocity)).into_iter().fold(0.0, f64::max);
+    let mut time = 0.0;
+    for _ in 0..MAX_ADVANCES {
+        if distance < reach {
+            return true;
+        }
+        time += (distance - 0.75 * reach) / speed.sqrt();
+        if time > ROUND_SECONDS {
+            return false;
+        }
+        distance = nearest(ends.map(|end| end.position + end.velocity * time)).1.length();
+    }
+    true
+}
+
+impl Rope {
+    /// How far from its axis it may touch something in a round, beyond what its velocity predicts.
+    fn reach(&self) -> f64 {
+        self.material.contact_radius() + 0.5 * MARGIN
     }
 
     /// Whether a point of a segment is the nearest part of the rope around it to something in `direction`. A particle
     /// counts as the start of the segment after it.
     fn is_nearest(&self, index: usize, fraction: f64, direction: DVec3) -> bool {
-        let is_joined = |other: usize| self.chain.segments.get(other).is_some_and(|segment| !segment.is_gap());
         match fraction {
-            0.0 => !is_joined(index.wrapping_sub(1)) || self.chain.span(index - 1).dot(direction) >= 0.0,
-            1.0 => !is_joined(index + 1),
+            0.0 => !self.chain.is_whole(index.wrapping_sub(1)) || self.chain.span(index - 1).dot(direction) >= 0.0,
+            1.0 => !self.chain.is_whole(index + 1),
             _ => true,
         }
     }
 
-    fn add_contacts_with(&self, number: usize, other: &Self, found: &mut Vec<RopeContact>) {
-        let reach = self.reach(ROUND_SECONDS) + other.reach(ROUND_SECONDS);
-        let near = |rope: &Self, to: &Self| {
-            let (min, max) = to.chain.bounds();
-            let segments = (0..rope.chain.segments.len()).filter(|&index| !rope.chain.segments[index].is_gap());
-            segments.filter(|&index| rope.segment_bounds(index, reach).intersects(&Aabb::new(min, max))).collect()
-        };
-        let (own, theirs): (Vec<_>, Vec<_>) = (near(self, other), near(other, self));
-        let tree =
-            BroadPhase::new(theirs.iter().map(|&it| (it, narrow_bounds(other.segment_bounds(it, 0.0)))).collect());
-        for index in own {
-            let segments = tree.overlapping(narrow_bounds(self.segment_bounds(index, reach)));
-            found.extend(segments.filter_map(|segment| self.contact_with(index, (number, other, segment), reach)));
-        }
+    /// As ropes slide, a contact passes from one segment to the next.
+    fn last_contact(&self, [rope, index, segment]: [usize; 3]) -> Option<Contact> {
+        let olds = &self.collision.rope_contacts;
+        let olds = &olds[olds.partition_point(|old| old.key() < [rope, index.saturating_sub(1), 0])..];
+        let near = olds.iter().take_while(|old| old.key() < [rope, index + 2, 0]);
+        let same = near.filter(|old| old.segment.abs_diff(segment) <= 1);
+        same.min_by_key(|old| old.key() != [rope, index, segment]).map(|old| old.contact)
     }
 
-    fn contact_with(
-        &self,
-        index: usize,
-        (rope, other, segment): (usize, &Self, usize),
-        reach: f64,
-    ) -> Option<RopeContact> {
-        let ends = |rope: &Self, first: usize| [first, first + 1].map(|end| rope.chain.particles[end].position);
-        let ([a, b], [c, d]) = (ends(self, index), ends(other, segment));
-        let (own, theirs) = closest_points_segment_segment_with_locations_nD((&a, &b), (&c, &d));
-        let [fraction, other_fraction] = [own, theirs].map(|location| location.barycentric_coordinates()[1]);
-        let delta = a.lerp(b, fraction) - c.lerp(d, other_fraction);
-        let (normal, radii) =
-            (delta.try_normalize()?, self.material.contact_radius() + other.material.contact_radius());
-        let (gap, olds) = (delta.length() - radii, &self.collision.rope_contacts);
-        // As ropes slide, a contact passes from one segment to the next.
-        let is_same = |old: &&RopeContact| {
-            old.rope == rope && old.contact.particle.abs_diff(index) <= 1 && old.segment.abs_diff(segment) <= 1
-        };
-        let old =
-            olds.iter().filter(is_same).min_by_key(|old| old.key() != [rope, index, segment]).map(|it| it.contact);
-        let is_wanted = delta.length() < reach
-            && (old.is_some() || gap > -KNOT_OVERLAP * radii)
+    fn contact_with(&self, index: usize, (rope, other, segment): (usize, &Self, usize)) -> Option<RopeContact> {
+        let (own, theirs) = (&self.chain.particles[index..], &other.chain.particles[segment..]);
+        let (ends, is_self) = ([&own[0], &own[1], &theirs[0], &theirs[1]], self.node == other.node);
+        if is_self && segment == index + 1 {
+            return None;
+        }
+        let ([fraction, other_fraction], delta) = nearest(ends.map(|end| end.position));
+        let radii = self.material.contact_radius() + other.material.contact_radius();
+        let (normal, gap) = (delta.try_normalize()?, delta.length() - radii);
+        let between = other.chain.interpolate((segment, other_fraction)).distance
+            - self.chain.interpolate((index, fraction)).distance;
+        // The tightest turn that a rope can make is round itself.
+        let is_wanted = !(is_self && between < 0.5 * PI * radii)
             && self.is_nearest(index, fraction, -normal)
-            && other.is_nearest(segment, other_fraction, normal);
+            && other.is_nearest(segment, other_fraction, normal)
+            && may_meet(ends, delta.length(), self.reach() + other.reach());
+        let old = is_wanted.then(|| self.last_contact([rope, index, segment]))?;
         let (normal_force, friction_force) = old.map_or((0.0, DVec3::ZERO), |it| (it.normal_force, it.friction_force));
         let contact = Contact {
             node: other.node,
@@ -139,6 +186,11 @@ impl Rope {
             normal_force,
             friction_force: friction_force.reject_from_normalized(normal),
         };
-        is_wanted.then_some(RopeContact { contact, rope, segment, fraction: other_fraction })
+        (old.is_some() || gap > -TIE_OVERLAP * radii).then_some(RopeContact {
+            contact,
+            rope,
+            segment,
+            fraction: other_fraction,
+        })
     }
 }

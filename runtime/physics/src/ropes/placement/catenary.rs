@@ -61,7 +61,10 @@ impl Chain {
         let goal = plane.project(ends[1].unwrap_or(origin));
         let pull = match ends {
             [Some(_), Some(_)] if count > 1 => {
-                let max = weights[count] + axial_stiffness * goal.length() / self.length();
+                // Its weight, what that pulls it taut with if it has no slack, and what it is stretched by.
+                let max = weights[count]
+                    + libm::cbrt(weights[count] * weights[count] * axial_stiffness)
+                    + axial_stiffness * (goal.length() / self.length() - 1.0).max(0.0);
                 let lift = |horizontal: f64| bisect(-max, max, |up| reach(dvec2(horizontal, up)).y - goal.y);
                 let horizontal = bisect(0.0, max, |horizontal| reach(dvec2(horizontal, lift(horizontal))).x - goal.x);
                 dvec2(horizontal, lift(horizontal))

@@ -32,9 +32,18 @@ impl Ropes {
             rope.needs_draping = false;
             let is_dynamic = |target: &Option<Target>| matches!(target, Some(Target::Node(node)) if hierarchy.nodes[*node].host.is_some());
             let dynamic_ends = rope.targets().into_iter().filter(is_dynamic).count();
+            let [from, to] = [0, 1].map(|side| rope.chain.particles[rope.chain.end_particle(side)].position);
+            // A rope that hangs double has no room to lie on its own load, and is left to slide out of it.
+            let is_doubled =
+                VerticalPlane::through(from, to, self.gravity).project(to).x < rope.material.contact_radius();
+            let is_load = |host: Option<usize>| {
+                let holds = |target| matches!(target, Some(Target::Node(node)) if hierarchy.nodes[node].host == host);
+                host.is_some() && rope.targets().into_iter().any(holds)
+            };
             let is_near = |obstacle: &&Obstacle| {
                 let node = &hierarchy.nodes[obstacle.node];
                 rope.collides_with(obstacle.node, hierarchy)
+                    && !(is_doubled && is_load(node.host))
                     && !(rope.carries_ropes && node.host.is_some())
                     && obstacle.query_point(rope.chain.particles[0].position).distance < rope.chain.length()
             };
@@ -47,13 +56,30 @@ impl Ropes {
                 .filter(is_near)
                 .map(|obstacle| obstacle.for_rope(rope))
                 .collect();
-            rope.drape(&near.iter().collect::<Vec<_>>(), dynamic_ends, self.gravity, hierarchy);
+            let near: Vec<_> = near.iter().collect();
+            if rope.eyelets.is_empty() {
+                rope.drape(&near, dynamic_ends, self.gravity, hierarchy);
+            } else {
+                rope.drape_spans(&near, self.gravity, hierarchy);
+            }
         }
         self.follow_ends(hierarchy, pose_of, |rope| !rope.has_run);
     }
 }
 
 impl Rope {
+    /// Drapes each span between its eyelets as a rope of its own.
+    fn drape_spans(&mut self, near: &[&Obstacle], gravity: DVec3, hierarchy: &Hierarchy) {
+        let (mut part, last) = (Self { has_run: true, eyelets: Vec::new(), ..self.clone() }, self.eyelets.len());
+        let ends = self.attachments.clone();
+        self.chain.for_each_span(|number, span| {
+            part.attachments[1] = ends[usize::from(number == last)].clone();
+            std::mem::swap(&mut part.chain, span);
+            part.drape(near, 0, gravity, hierarchy);
+            std::mem::swap(&mut part.chain, span);
+        });
+    }
+
     fn drape(&mut self, near: &[&Obstacle], dynamic_ends: usize, gravity: DVec3, hierarchy: &Hierarchy) {
         let (radius, length) = (self.material.contact_radius(), self.chain.length());
         let (from, to) = (self.chain.particles[0].position, self.chain.particles[self.chain.segments.len()].position);

@@ -8,10 +8,9 @@ use crate::math::precision::DPose;
 use crate::rigid::RigidWorld;
 use crate::ropes::Ropes;
 use crate::ropes::rope::{Rope, Target};
+use crate::ropes::running::Eyelet;
 use glam::DVec3;
 
-/// Metres for a rope with one end and no length.
-const FREE_LENGTH: f64 = 1.0;
 /// Metres. Anything less is rounding.
 const MIN_JUMP: f64 = 2e-3;
 /// Ropes attached to each other in a cycle are placed repeatedly until they agree, up to this many times.
@@ -36,6 +35,9 @@ impl Ropes {
                 (attachment.last_position, attachment.force) =
                     (carry(attachment.last_position), turn * attachment.force)
             });
+            for eyelet in &mut rope.eyelets {
+                (eyelet.last_position, eyelet.force) = (carry(eyelet.last_position), turn * eyelet.force);
+            }
             rope.collision.contacts.clear();
         }
     }
@@ -47,6 +49,7 @@ impl Ropes {
     }
 
     pub fn follow_ends(&mut self, hierarchy: &Hierarchy, pose_of: PoseOf, chosen: fn(&Rope) -> bool) {
+        let eyelet_point = |eyelet: &Eyelet| pose_of(&hierarchy.nodes[eyelet.node]).transform_point(eyelet.offset);
         let needs_placing = |ropes: &Self, index: usize| {
             let rope = &ropes.list[index];
             let has_jumped = |side: usize| {
@@ -56,25 +59,44 @@ impl Ropes {
                     .zip(now)
                     .is_some_and(|(attachment, now)| attachment.last_position.distance(now) > MIN_JUMP)
             };
-            chosen(rope) && !rope.diverged && (rope.chain.particles.is_empty() || has_jumped(0) || has_jumped(1))
+            let has_eyelet_jumped = |eyelet: &Eyelet| eyelet.last_position.distance(eyelet_point(eyelet)) > MIN_JUMP;
+            chosen(rope)
+                && !rope.diverged
+                && (rope.chain.particles.is_empty()
+                    || has_jumped(0)
+                    || has_jumped(1)
+                    || rope.eyelets.iter().any(has_eyelet_jumped))
         };
+        let mut knotted = Vec::new();
         for _ in 0..MAX_PASSES {
-            if !(0..self.list.len()).any(|index| needs_placing(self, index)) {
+            if knotted.is_empty() && !(0..self.list.len()).any(|index| needs_placing(self, index)) {
                 return;
             }
-            let mut attachment_points = vec![Vec::new(); self.list.len()];
-            for target in self.list.iter().flat_map(Rope::targets) {
-                if let Some(Target::Rope { index, along }) = target {
+            let (mut attachment_points, mut is_knotted) =
+                (vec![Vec::new(); self.list.len()], vec![false; self.list.len()]);
+            for (own, rope) in self.list.iter().enumerate() {
+                for target in rope.targets() {
+                    if let Some(Target::Rope { index, along }) = target {
+                        attachment_points[index].push(along);
+                    }
+                }
+                for (index, along) in rope.knots.iter().flat_map(|knot| [own, knot.rope].into_iter().zip(knot.places)) {
                     attachment_points[index].push(along);
+                    is_knotted[index] = true;
                 }
             }
             for index in self.supports_first() {
-                if needs_placing(self, index) {
-                    let ends = [0, 1].map(|side| self.end_point(&self.list[index], side, hierarchy, pose_of));
-                    let home = pose_of(&hierarchy.nodes[self.list[index].node]).translation;
-                    self.list[index].place(ends, home, &attachment_points[index], self.gravity);
+                if needs_placing(self, index) || knotted.binary_search(&index).is_ok() {
+                    let rope = &self.list[index];
+                    let [from, to] = [0, 1].map(|side| self.end_point(rope, side, hierarchy, pose_of));
+                    let eyelets = rope.eyelets.iter().map(|eyelet| Some(eyelet_point(eyelet)));
+                    let stops: Vec<_> = [from].into_iter().chain(eyelets).chain([to]).collect();
+                    let home = pose_of(&hierarchy.nodes[rope.node]);
+                    self.list[index].place(&stops, home, &attachment_points[index], is_knotted[index], self.gravity);
                 }
             }
+            knotted = self.tie_knots(hierarchy);
+            knotted.sort_unstable();
         }
     }
 
@@ -113,30 +135,46 @@ impl Ropes {
 }
 
 impl Rope {
-    fn place(&mut self, ends: [Option<DVec3>; 2], home: DVec3, attachment_points: &[f32], gravity: DVec3) {
-        let shifts = [0, 1].map(|side| Some(ends[side]? - self.attachments[side].as_ref()?.last_position));
+    /// `stops` are its start, its eyelets and its end, and `home` is the pose of its own entity.
+    fn place(
+        &mut self,
+        stops: &[Option<DVec3>],
+        home: DPose,
+        attachment_points: &[f32],
+        is_knotted: bool,
+        gravity: DVec3,
+    ) {
+        let ends = [stops[0], stops[stops.len() - 1]];
+        let [from, to] = self.attachments.each_ref().map(|it| it.as_ref().map(|attachment| attachment.last_position));
+        let lasts = [from].into_iter().chain(self.eyelets.iter().map(|eyelet| Some(eyelet.last_position))).chain([to]);
+        let shifts: Vec<_> = stops.iter().zip(lasts).map(|(now, last)| Some((*now)? - last?)).collect();
         let is_far = shifts.iter().flatten().any(|shift| shift.length() > 0.1 * self.chain.reference_length());
         if !self.has_run {
-            let chord = ends[0].zip(ends[1]).map_or(FREE_LENGTH, |(from, to)| from.distance(to));
-            let length = self.material.length.unwrap_or(chord);
-            self.chain.discretise(
-                length,
-                self.material.segment_count(length),
-                attachment_points,
-                self.material.density,
-            );
+            self.discretise(stops, attachment_points);
         }
         if !self.has_run || is_far && !self.damage.is_broken() {
-            let supports = if ends == [None; 2] { [Some(home), None] } else { ends };
-            self.chain.hang(supports, self.material.axial_stiffness, gravity);
+            let (stiffness, is_clamped, is_new) =
+                (self.material.axial_stiffness, self.material.is_clamped, !self.has_run);
+            self.chain.for_each_span(|number, span| match [stops[number], stops[number + 1]] {
+                [None, None] => span.hang([Some(home.translation), None], stiffness, gravity),
+                // Knotted ropes start as they were drawn, since each one's own catenary would part it from the rest.
+                [Some(from), Some(to)] if is_knotted && is_new => span.lay_straight(from, to),
+                [Some(from), None] if is_clamped && number == 0 => {
+                    span.lay_straight(from, from + home.rotation * DVec3::NEG_Y * span.length())
+                }
+                supports => span.hang(supports, stiffness, gravity),
+            });
             self.tension_from_shape();
             self.needs_draping = true;
         } else {
-            self.chain.shift_ends(shifts);
+            self.chain.for_each_span(|number, span| span.shift_ends([shifts[number], shifts[number + 1]]));
+        }
+        for (eyelet, stop) in self.eyelets.iter_mut().zip(stops[1..].iter().flatten()) {
+            eyelet.last_position = *stop;
         }
         // An author cannot know exactly where another rope will hang, so a rope attached to one never starts stretched.
         let is_on_rope = self.targets().iter().any(|target| matches!(target, Some(Target::Rope { .. })));
-        if (is_on_rope || self.has_run && !self.material.is_spring) && ends.iter().all(Option::is_some) {
+        if (is_on_rope || self.has_run && !self.material.is_spring) && stops.iter().flatten().count() > 1 {
             if self.needs_draping {
                 let max =
                     self.chain.particles.iter().map(|particle| particle.mass).sum::<f64>() * gravity.length() * 4.0;

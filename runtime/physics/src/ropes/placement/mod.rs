@@ -3,3 +3,4 @@
 mod catenary;
 mod draping;
 pub mod following;
+mod routing;

@@ -13,6 +13,24 @@ use rapier3d_f64::prelude::RigidBody;
 /// The weight of each round's measurement in the exponential moving average.
 const SMOOTHING: f64 = 0.02;
 
+/// A body's last step in a rope solve.
+#[derive(Clone, Copy)]
+pub struct LastStep {
+    pub dt: f64,
+    /// Linear and angular.
+    pub acceleration: [DVec3; 2],
+    /// The same, or the mean over its round if that is less, which leaves out any ringing.
+    pub steady_acceleration: [DVec3; 2],
+    pub rope_force: DVec3,
+}
+
+impl Default for LastStep {
+    fn default() -> Self {
+        let none = [DVec3::ZERO; 2];
+        Self { dt: ROUND_SECONDS, acceleration: none, steady_acceleration: none, rope_force: DVec3::ZERO }
+    }
+}
+
 #[derive(Clone, Default)]
 pub struct BodyProxy {
     pub mass: f64,
@@ -30,6 +48,11 @@ pub struct BodyProxy {
     pub torque: DVec3,
     /// The force and torque that the last solve accounted for, besides weight: from ropes, cloth and joints.
     pub predicted_load: [DVec3; 2],
+    /// Newtons that the solve did not foresee: the last round's error in the contact force, and this one's change of load.
+    pub disturbance: f64,
+    pub last_step: LastStep,
+    /// After a round of several steps: the velocity and spin that rapier's one step leaves out.
+    pub velocity_gain: Option<[DVec3; 2]>,
     /// Its index among this round's island members.
     pub member: Option<usize>,
 }
@@ -47,9 +70,15 @@ impl BodyProxy {
         self.inertia = inertia_at(body, body.position());
         self.center = body.position().transform_point(body.local_center_of_mass());
         (self.velocity, self.spin) = (body.linvel(), body.angvel());
-        self.force = gravity * self.mass + body.user_force() + self.contact_force;
+        let last = std::mem::replace(&mut self.force, gravity * self.mass + body.user_force() + self.contact_force);
+        self.disturbance += last.distance(self.force);
         self.predicted_load = [DVec3::ZERO; 2];
         self.torque = body.user_torque() + self.contact_torque;
+    }
+
+    /// The force and torque, besides the external load, that give it a linear and an angular acceleration.
+    pub fn load_for(&self, acceleration: [DVec3; 2]) -> [DVec3; 2] {
+        [acceleration[0] * self.mass - self.force, self.inertia * acceleration[1] - self.torque]
     }
 
     /// Adds to the moving averages whatever rapier did beyond the predicted load.
@@ -64,6 +93,7 @@ impl BodyProxy {
         let weight = self.mass * gravity.length().max(1.0);
         let fraction = SMOOTHING.min(0.25 * weight / self.contact_force.length().max(weight));
         if force.is_finite() && torque.is_finite() {
+            self.disturbance = force.distance(self.contact_force);
             self.contact_force += (force - self.contact_force) * fraction;
             self.contact_torque += (torque - self.contact_torque) * fraction;
         }

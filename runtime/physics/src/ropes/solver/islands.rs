@@ -44,7 +44,9 @@ impl Ropes {
         };
         for (index, rope) in list.iter().enumerate().filter(|(_, rope)| !rope.diverged) {
             let touched = rope.collision.contacts.iter().map(|contact| Target::Node(contact.node));
-            for target in rope.targets().into_iter().flatten().chain(touched) {
+            let eyelets = rope.eyelets.iter().map(|eyelet| Target::Node(eyelet.node));
+            let knots = rope.knots.iter().map(|knot| Target::Rope { index: knot.rope, along: knot.places[1] });
+            for target in rope.targets().into_iter().flatten().chain(eyelets).chain(knots).chain(touched) {
                 let other = match target {
                     Target::Rope { index, .. } => Some(index).filter(|&index| !list[index].diverged),
                     Target::Deformable(_) => None,

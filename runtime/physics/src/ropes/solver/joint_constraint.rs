@@ -26,6 +26,8 @@ pub struct JointConstraint {
     driven: [DVec3; 2],
     /// The force and the torque of a stalled motor.
     stalled: [DVec3; 2],
+    /// The fraction of the round at which this step ends.
+    pub progress: f64,
 }
 
 impl JointConstraint {
@@ -56,7 +58,7 @@ impl JointConstraint {
         };
         let gap = held([JointAxesMask::LIN_X, JointAxesMask::LIN_Y, JointAxesMask::LIN_Z]);
         let bend = held([JointAxesMask::ANG_X, JointAxesMask::ANG_Y, JointAxesMask::ANG_Z]);
-        let mut constraint = Self { terms, stiffness: [gap, bend], driven, stalled: [DVec3::ZERO; 2] };
+        let mut constraint = Self { terms, stiffness: [gap, bend], driven, stalled: [DVec3::ZERO; 2], progress: 1.0 };
         if let Some(drive) = Drive::of(joint) {
             let row = usize::from(Drive::is_angular(joint));
             match drive.held_speed(ROUND_SECONDS) {
@@ -81,7 +83,7 @@ impl JointConstraint {
     pub fn loads(&self, positions: &[DVec3]) -> impl Iterator<Item = (usize, DVec3)> {
         let [force, torque] = [0, 1].map(|row| {
             let moved = self.terms.iter().map(|(block, still, effect)| effect[row] * (positions[*block] - *still));
-            self.stalled[row] - self.stiffness[row] * (self.driven[row] + moved.sum::<DVec3>())
+            self.stalled[row] - self.stiffness[row] * (self.driven[row] * self.progress + moved.sum::<DVec3>())
         });
         self.terms
             .iter()

@@ -1,24 +1,17 @@
-//! One round of backward Euler for an island of ropes and bodies, by Newton's method.
-//!
-//! Each segment's tension is a separate unknown, kept between solves. It gives the geometric stiffness across the
-//! segment, T / l, which keeps a heavy load on a light rope stable (Tournier et al. 2015, "Stable constrained
-//! dynamics").
+//! One step of backward Euler for an island of ropes and bodies, by Newton's method.
 
-use super::body_proxy::BodyProxy;
+use super::bend::Bend;
+use super::body_path::BodyPath;
+use super::element::{Element, STRAIN_TOLERANCE};
 use super::joint_constraint::JointConstraint;
 use super::point_constraint::PointConstraint;
-use crate::math::matrix::{Matrix, Pattern, axial, isotropic};
-use crate::rigid::ROUND_SECONDS;
-use crate::ropes::chain::MIN_LENGTH;
-use crate::ropes::forces::Damping;
+use super::slide::Slide;
+use crate::math::matrix::{Matrix, Pattern, isotropic};
 use crate::ropes::rope::Rope;
-use glam::{DMat3, DVec3};
+use glam::DVec3;
 
 const MAX_ITERATIONS: usize = 24;
 const MAX_FRICTION_ITERATIONS: usize = 4;
-/// The error in a segment's strain at which a solve has converged.
-const STRAIN_TOLERANCE: f64 = 1e-6;
-const INV_DT: f64 = 1.0 / ROUND_SECONDS;
 
 /// The inertial term of a particle, as a spring towards its predicted position.
 #[derive(Clone, Copy)]
@@ -29,94 +22,124 @@ struct Inertia {
     guess: DVec3,
 }
 
-/// A segment in a solve. Its tension is `stiffness × (length − slack_at)`, damping included.
-#[derive(Clone, Copy)]
-pub struct Element {
-    block: usize,
-    stiffness: f64,
-    slack_at: f64,
-    /// Newtons for each metre that its ends move across it in the round.
-    viscosity: f64,
-    start_span: DVec3,
-    pushes: bool,
-    pub tension: f64,
-    /// As of the last assembly.
-    direction: DVec3,
-    length: f64,
-    is_taut: bool,
-}
-
-impl Element {
-    /// Too short to have a direction, so it acts as an isotropic spring of zero length.
-    fn is_degenerate(&self) -> bool {
-        self.length < 0.0
-    }
-}
-
-/// Scratch space, reused for each island. The particles' blocks come first; then each body has a position and a
-/// rotation.
+/// Scratch space, reused for each island. Each rope has a block for each particle, and then one for each slide. After
+/// the ropes, each body has a position and a rotation. Bodies, constraints and joints last a round, and the rest a step.
 #[derive(Clone, Default)]
 pub struct System {
     pub positions: Vec<DVec3>,
     inertias: Vec<Inertia>,
     pub elements: Vec<Element>,
-    pub bodies: Vec<BodyProxy>,
+    /// By element: the metres by which its length and its stretch disagreed as the round began.
+    misfits: Vec<f64>,
+    pub slides: Vec<Slide>,
+    bends: Vec<Bend>,
+    pub bodies: Vec<BodyPath>,
     pub constraints: Vec<PointConstraint>,
     pub joints: Vec<JointConstraint>,
     matrix: Matrix,
 }
 
+impl Rope {
+    pub fn block_count(&self) -> usize {
+        self.chain.particles.len() + self.sliding_particles().count()
+    }
+
+    /// Adds the pairs of blocks that it couples besides its segments' ends, if its first block is `first`.
+    pub fn add_edges(&self, first: usize, edges: &mut Vec<[u32; 2]>) {
+        let count = self.chain.particles.len();
+        let mut add = |a: usize, b: usize| edges.push([(first + a) as u32, (first + b) as u32]);
+        if self.material.bending_stiffness > 0.0 {
+            (2..count).for_each(|particle| add(particle - 2, particle));
+        }
+        let mut last = None;
+        for (slide, particle) in (count..).zip(self.sliding_particles()) {
+            (particle.saturating_sub(1)..particle + 2).for_each(|near| add(slide, near));
+            if last.replace(particle).is_some_and(|last| last + 1 == particle) {
+                add(slide - 1, slide);
+            }
+        }
+    }
+}
+
 impl System {
-    pub fn clear(&mut self) {
-        self.positions.clear();
-        self.inertias.clear();
-        self.elements.clear();
+    pub fn begin_round(&mut self) {
         self.bodies.clear();
         self.constraints.clear();
         self.joints.clear();
+        self.misfits.clear();
     }
 
-    pub fn add_rope(&mut self, rope: &Rope, damping: Damping, gravity: DVec3) {
-        let first = self.positions.len();
-        self.inertias.extend(rope.chain.particles.iter().map(|particle| Inertia {
-            stiffness: ((particle.mass + particle.added_mass) * INV_DT + particle.drag) * INV_DT,
+    /// Between rounds, contacts are found anew, and rapier and cloth move things. What no longer fits is mended evenly
+    /// over the round, since mending it in one short step would take a blow.
+    pub fn measure_misfits<'a>(&mut self, ropes: impl Iterator<Item = &'a Rope>) {
+        self.positions.clear();
+        for rope in ropes {
+            let end = self.positions.len() + rope.block_count();
+            self.positions.extend(rope.chain.particles.iter().map(|particle| particle.position));
+            self.positions.resize(end, DVec3::ZERO);
+            self.misfits.extend(rope.loaded_segments().map(|index| {
+                let segment = &rope.chain.segments[index];
+                let misfit = rope.chain.excess(index) - segment.stretch;
+                if segment.tension == 0.0 { misfit.max(0.0) } else { misfit }
+            }));
+        }
+        self.positions.extend(self.bodies.iter().flat_map(|body| [body.proxy.center, DVec3::ZERO]));
+        self.constraints.iter_mut().for_each(|constraint| constraint.measure_misfit(&self.positions));
+    }
+
+    /// Sets up a step of `dt` seconds, which ends at the fraction `progress` of the round.
+    pub fn begin_step<'a>(&mut self, ropes: impl Iterator<Item = &'a Rope>, gravity: DVec3, dt: f64, progress: f64) {
+        self.inertias.clear();
+        self.elements.clear();
+        self.slides.clear();
+        self.bends.clear();
+        ropes.for_each(|rope| self.add_rope(rope, gravity, dt));
+        if progress < 1.0 {
+            self.elements.iter_mut().zip(&self.misfits).for_each(|(it, misfit)| it.lengthen(misfit * (1.0 - progress)));
+        }
+        self.positions.clear();
+        self.positions.extend(self.inertias.iter().map(|inertia| inertia.guess));
+        self.positions.extend(self.bodies.iter().flat_map(|body| body.guess(dt)));
+        self.constraints.iter_mut().for_each(|constraint| constraint.progress = progress);
+        self.joints.iter_mut().for_each(|joint| joint.progress = progress);
+    }
+
+    fn add_rope(&mut self, rope: &Rope, gravity: DVec3, dt: f64) {
+        let (first, first_element, chain, inv_dt) = (self.inertias.len(), self.elements.len(), &rope.chain, 1.0 / dt);
+        self.inertias.extend(chain.particles.iter().map(|particle| Inertia {
+            stiffness: ((particle.mass + particle.added_mass) * inv_dt + particle.drag) * inv_dt,
             force: gravity * particle.mass + particle.force - particle.velocity * particle.drag,
-            guess: particle.position + particle.velocity * ROUND_SECONDS,
+            guess: particle.position + particle.velocity * dt,
         }));
-        self.positions.extend(self.inertias[first..].iter().map(|inertia| inertia.guess));
-        let (stiffening, lag) = (1.0 + damping.along * INV_DT, damping.lag());
-        for (index, segment) in rope.chain.segments.iter().enumerate().filter(|(_, segment)| !segment.is_gap()) {
-            let (per_metre, rest) = (1.0 / segment.length, segment.rest_length());
-            let is_degenerate = rest < 1.5 * MIN_LENGTH;
-            self.elements.push(Element {
-                block: first + index,
-                stiffness: rope.material.axial_stiffness * per_metre * stiffening,
-                slack_at: if is_degenerate { lag } else { rest + segment.stretch * lag },
-                viscosity: damping.across * INV_DT * per_metre,
-                start_span: rope.chain.span(index),
-                pushes: rope.material.is_spring,
-                tension: segment.tension,
-                direction: DVec3::Y,
-                length: if is_degenerate { -1.0 } else { rest },
-                is_taut: false,
-            });
+        self.elements.extend(rope.loaded_segments().map(|index| Element::new(rope, index, first, dt)));
+        if rope.material.bending_stiffness > 0.0 {
+            self.bends.extend((1..chain.segments.len()).filter_map(|index| Bend::new(rope, index - 1, first, dt)));
+        }
+        for (particle, law, speed) in rope.slides(dt) {
+            let block = self.inertias.len();
+            let stiffness = chain.particles[particle].mass * inv_dt * inv_dt;
+            self.inertias.push(Inertia { stiffness, force: DVec3::ZERO, guess: DVec3::X * (speed * dt) });
+            let after = first_element + rope.loaded_segments().take_while(|&index| index < particle).count();
+            self.slides.push(Slide::new(block, after, law, speed));
+            for (side, back) in [(0, 0), (1, 1)].into_iter().take(particle + 1) {
+                let element = &mut self.elements[after - back];
+                element.set_slide(side, block);
+                rope.stop_of(particle - back).into_iter().for_each(|gain| element.set_stop(gain));
+            }
         }
     }
 
-    pub fn add_body(&mut self, body: &BodyProxy) {
-        self.positions.extend([body.center + body.velocity * ROUND_SECONDS, body.spin * ROUND_SECONDS]);
-        self.bodies.push(body.clone());
+    /// The block of each body's position.
+    fn body_blocks(&self) -> impl Iterator<Item = usize> + use<> {
+        (self.inertias.len()..self.positions.len()).step_by(2)
     }
 
-    /// The force and torque from ropes and joints that account for a body's motion in the solve.
-    pub fn load_on(&self, index: usize) -> (DVec3, DVec3) {
-        let (body, block) = (&self.bodies[index], self.inertias.len() + 2 * index);
-        let gained = (self.positions[block] - body.center) * INV_DT - body.velocity;
-        let spun = self.positions[block + 1] * INV_DT - body.spin;
-        (gained * (body.mass * INV_DT) - body.force, body.inertia * spun * INV_DT - body.torque)
+    /// Each body's solved position and rotation.
+    pub fn body_poses(&self) -> Vec<[DVec3; 2]> {
+        self.body_blocks().map(|block| [self.positions[block], self.positions[block + 1]]).collect()
     }
 
-    /// The joints' part of [`Self::load_on`], for each body.
+    /// The force and torque from joints on each body.
     pub fn joint_loads(&self) -> Vec<[DVec3; 2]> {
         let mut loads = vec![[DVec3::ZERO; 2]; self.bodies.len()];
         for (block, load) in self.joints.iter().flat_map(|joint| joint.loads(&self.positions)) {
@@ -125,94 +148,49 @@ impl System {
         loads
     }
 
-    pub fn solve(&mut self, pattern: &Pattern) {
+    pub fn solve(&mut self, pattern: &Pattern, dt: f64) {
         let mut has_tightened = false;
         for iteration in 0..MAX_ITERATIONS {
             self.matrix.clear(pattern);
-            self.assemble_inertia(pattern);
+            self.assemble_inertia(pattern, dt);
+            let Self { positions, inertias, elements, slides, bends, constraints, joints, matrix, .. } = self;
             // Tension would spread by only one slack segment an iteration, so nearly taut ones are activated together.
-            self.assemble_segments(pattern, if has_tightened && iteration % 8 == 1 { 0.99 } else { 1.0 });
-            self.constraints
-                .iter_mut()
-                .for_each(|constraint| constraint.assemble(&self.positions, pattern, &mut self.matrix));
-            self.joints.iter().for_each(|joint| joint.assemble(&self.positions, pattern, &mut self.matrix));
-            self.matrix.solve(pattern);
-            self.positions
-                .iter_mut()
-                .enumerate()
-                .for_each(|(block, position)| *position += self.matrix.step(pattern, block));
-            let mut has_converged;
-            (has_converged, has_tightened) = self.update_segments();
-            for constraint in &mut self.constraints {
-                has_converged &= constraint.update(pattern, &self.matrix, iteration + 1 < MAX_FRICTION_ITERATIONS);
+            let taut_share = if has_tightened && iteration % 8 == 1 { 0.99 } else { 1.0 };
+            elements.iter_mut().for_each(|element| element.assemble(positions, taut_share, pattern, matrix));
+            slides.iter_mut().for_each(|slide| slide.assemble(positions, elements, pattern, matrix));
+            bends.iter().for_each(|bend| bend.assemble(positions, pattern, matrix));
+            constraints.iter_mut().for_each(|constraint| constraint.assemble(positions, pattern, matrix));
+            joints.iter().for_each(|joint| joint.assemble(positions, pattern, matrix));
+            matrix.solve(pattern);
+            positions.iter_mut().enumerate().for_each(|(block, position)| *position += matrix.step(pattern, block));
+
+            let mut has_converged = true;
+            has_tightened = false;
+            for element in elements.iter_mut() {
+                let (is_settled, is_tightened) = element.update(positions, |block| inertias[block].stiffness);
+                (has_converged, has_tightened) = (has_converged & is_settled, has_tightened | is_tightened);
             }
-            let mut turns = (self.inertias.len() + 1..self.positions.len()).step_by(2);
-            if has_converged
-                && turns.all(|block| self.matrix.step(pattern, block).length_squared() < 2.0 * STRAIN_TOLERANCE)
-            {
+            slides.iter_mut().for_each(|slide| has_converged &= slide.update(positions, elements));
+            for constraint in constraints {
+                has_converged &= constraint.update(pattern, matrix, iteration + 1 < MAX_FRICTION_ITERATIONS);
+            }
+            let has_turned =
+                |block: usize| self.matrix.step(pattern, block + 1).length_squared() >= 2.0 * STRAIN_TOLERANCE;
+            if has_converged && !self.body_blocks().any(has_turned) {
                 break;
             }
         }
     }
 
-    fn assemble_inertia(&mut self, pattern: &Pattern) {
+    fn assemble_inertia(&mut self, pattern: &Pattern, dt: f64) {
         for (block, (inertia, position)) in self.inertias.iter().zip(&self.positions).enumerate() {
             let force = inertia.force + (inertia.guess - *position) * inertia.stiffness;
             self.matrix.set(pattern, block, isotropic(inertia.stiffness), force);
         }
-        for (index, body) in self.bodies.iter().enumerate() {
-            let ((force, torque), block) = (self.load_on(index), self.inertias.len() + 2 * index);
-            self.matrix.set(pattern, block, isotropic(body.mass * INV_DT * INV_DT), -force);
-            self.matrix.set(pattern, block + 1, body.inertia * (INV_DT * INV_DT), -torque);
+        for (block, body) in self.body_blocks().zip(&self.bodies) {
+            let [force, torque] = body.load_for([self.positions[block], self.positions[block + 1]], dt);
+            self.matrix.set(pattern, block, isotropic(body.proxy.mass / (dt * dt)), -force);
+            self.matrix.set(pattern, block + 1, body.proxy.inertia * (1.0 / (dt * dt)), -torque);
         }
-    }
-
-    fn assemble_segments(&mut self, pattern: &Pattern, taut_share: f64) {
-        for element in &mut self.elements {
-            let span = self.positions[element.block + 1] - self.positions[element.block];
-            let (stiffness, pull): (DMat3, DVec3) = if element.is_degenerate() {
-                (isotropic(element.stiffness), (span - element.start_span * element.slack_at) * element.stiffness)
-            } else {
-                element.length = span.length().max(1e-9);
-                let per_metre = 1.0 / element.length;
-                element.direction = span * per_metre;
-                element.is_taut =
-                    element.pushes || element.tension > 0.0 || element.length > element.slack_at * taut_share;
-                if !element.is_taut {
-                    continue;
-                }
-                let across = element.tension.max(0.0) * per_metre + element.viscosity;
-                let drag = element.start_span.reject_from_normalized(element.direction) * -element.viscosity;
-                let pull = element.direction * (element.stiffness * (element.length - element.slack_at)) + drag;
-                (axial(element.direction, element.stiffness, across), pull)
-            };
-            self.matrix.add(pattern, element.block, stiffness, pull);
-            self.matrix.add(pattern, element.block + 1, stiffness, -pull);
-            self.matrix.couple(pattern, element.block, element.block + 1, -stiffness);
-        }
-    }
-
-    /// Returns whether every segment has converged, and whether any slack one has become taut.
-    fn update_segments(&mut self) -> (bool, bool) {
-        let (mut has_converged, mut has_tightened) = (true, false);
-        for element in &mut self.elements {
-            let span = self.positions[element.block + 1] - self.positions[element.block];
-            let tolerance = STRAIN_TOLERANCE * element.slack_at.max(0.1);
-            if element.is_degenerate() {
-                element.tension = (span - element.start_span * element.slack_at).length() * element.stiffness;
-            } else if element.is_taut {
-                let along = span.dot(element.direction);
-                let tension = element.stiffness * (along - element.slack_at);
-                let swing = (span - element.direction * along).length_squared();
-                let has_pushed =
-                    !element.pushes && -tension > 20.0 * tolerance * self.inertias[element.block].stiffness;
-                has_converged &= swing < 2.0 * tolerance * element.length && !has_pushed;
-                element.tension = if element.pushes { tension } else { tension.max(0.0) };
-            } else {
-                let max = element.slack_at + 10.0 * tolerance;
-                has_tightened |= span.length_squared() > max * max;
-            }
-        }
-        (has_converged && !has_tightened, has_tightened)
     }
 }

@@ -10,14 +10,16 @@ use glam::{DQuat, DVec3};
 /// Metres of penetration that a converged solve may leave.
 const MAX_OVERLAP: f64 = 1e-5;
 
-/// The vector between two points: a weighted sum of up to four blocks, minus a body's rotated arm, plus a constant.
+/// The vector between two points: a weighted sum of up to four blocks, minus a body's rotated arm or a point.
 #[derive(Clone, Copy, Default)]
 pub struct Separation {
     terms: [(usize, f64); 4],
     count: usize,
     /// The block of a body's rotation, and the arm from its centre of mass at the start of the round.
     lever: Option<(usize, DVec3)>,
-    pub constant: DVec3,
+    /// A point that is subtracted, as it is at the end of the round, and its travel in the round.
+    point: DVec3,
+    travel: DVec3,
 }
 
 impl Separation {
@@ -34,6 +36,16 @@ impl Separation {
 
     pub fn minus_body(self, block: usize, arm: DVec3) -> Self {
         Self { lever: Some((block + 1, arm)), ..self.with_rope(block, 0.0, -1.0) }
+    }
+
+    /// Subtracts a point that moves evenly from `start` to `end` in the round.
+    pub fn minus_point(self, start: DVec3, end: DVec3) -> Self {
+        Self { point: end, travel: end - start, ..self }
+    }
+
+    #[inline]
+    fn sum(&self, positions: &[DVec3]) -> DVec3 {
+        self.terms().iter().map(|&(block, weight)| positions[block] * weight).sum()
     }
 
     fn terms(&self) -> &[(usize, f64)] {
@@ -56,6 +68,13 @@ pub enum Kind {
     Attachment {
         side: usize,
     },
+    Clamp {
+        side: usize,
+    },
+    Eyelet {
+        index: usize,
+    },
+    Knot,
     /// `index` counts the rope's contacts with colliders, and then those with ropes.
     /// `segment` is the block of its first particle and its stiffness against turning, for a contact within one.
     Contact {
@@ -74,6 +93,13 @@ pub struct PointConstraint {
     pub stiffness: f64,
     /// On the rope.
     pub force: DVec3,
+    /// The fraction of the round at which this step ends.
+    pub progress: f64,
+    /// What the round must take out of its separation, beyond what its last force accounts for.
+    misfit: DVec3,
+    /// The separation when this step began, which is zero as the round begins, and as it was last solved.
+    start: DVec3,
+    solved: DVec3,
     /// As of the last [`Self::assemble`].
     offset: DVec3,
     arm: DVec3,
@@ -83,8 +109,46 @@ pub struct PointConstraint {
 
 impl PointConstraint {
     pub fn new(rope: usize, kind: Kind, separation: Separation, stiffness: f64, force: DVec3) -> Self {
-        let (offset, arm) = (DVec3::ZERO, DVec3::ZERO);
-        Self { rope, kind, separation, stiffness, force, offset, arm, is_active: true, sliding_stiffness: 0.0 }
+        let [misfit, start, solved, offset, arm] = [DVec3::ZERO; 5];
+        let (progress, is_active, sliding_stiffness) = (1.0, true, 0.0);
+        Self {
+            rope,
+            kind,
+            separation,
+            stiffness,
+            force,
+            progress,
+            misfit,
+            start,
+            solved,
+            offset,
+            arm,
+            is_active,
+            sliding_stiffness,
+        }
+    }
+
+    /// Takes the positions at the start of the round.
+    pub fn measure_misfit(&mut self, positions: &[DVec3]) {
+        let Separation { point, travel, lever, .. } = self.separation;
+        self.misfit = match self.kind {
+            Kind::Contact { contact, .. } if contact.normal_force > 0.0 || contact.gap < 0.0 => {
+                contact.normal * (contact.gap + contact.normal_force / self.stiffness)
+            }
+            Kind::Contact { .. } | Kind::Clamp { .. } => DVec3::ZERO,
+            _ => {
+                let arm = lever.map_or(DVec3::ZERO, |lever| lever.1);
+                self.separation.sum(positions) - arm - point + travel + self.force / self.stiffness
+            }
+        };
+    }
+
+    /// Keeps a solved step, from which the next one's friction starts.
+    pub fn end_step(&mut self) {
+        if let Kind::Contact { contact, .. } = &mut self.kind {
+            contact.friction_force = self.force - contact.normal * contact.normal_force;
+            self.start = self.solved;
+        }
     }
 
     pub fn assemble(&mut self, positions: &[DVec3], pattern: &Pattern, matrix: &mut Matrix) {
@@ -93,10 +157,9 @@ impl PointConstraint {
             // rapier turns a body by the same normalised first-order step.
             self.arm = DQuat::from_vec4((0.5 * positions[block]).extend(1.0)).normalize() * arm;
         }
-        let sum: DVec3 = separation.terms().iter().map(|&(block, weight)| positions[block] * weight).sum();
-        self.offset = sum - self.arm + separation.constant;
+        let to_come = (separation.travel - self.misfit) * (1.0 - self.progress);
+        self.offset = separation.sum(positions) - self.arm - separation.point + to_come;
         let (stiffness, force) = match &self.kind {
-            Kind::Attachment { .. } => (isotropic(self.stiffness), self.offset * -self.stiffness),
             Kind::Contact { contact, segment, .. } => {
                 let gap = contact.gap + contact.normal.dot(self.offset);
                 self.is_active = contact.normal_force > 0.0 || gap < 0.0;
@@ -118,6 +181,7 @@ impl PointConstraint {
                 let force = contact.normal * (-gap * self.stiffness) - slip * self.sliding_stiffness;
                 (axial(contact.normal, self.stiffness, self.sliding_stiffness), force)
             }
+            _ => (isotropic(self.stiffness), self.offset * -self.stiffness),
         };
         let terms = separation.terms();
         for (count, &(block, weight)) in terms.iter().enumerate() {
@@ -138,7 +202,7 @@ impl PointConstraint {
     }
 
     fn slip(&self, contact: &Contact, offset: DVec3) -> DVec3 {
-        offset.reject_from_normalized(contact.normal) - contact.friction_force / self.stiffness
+        (offset - self.start).reject_from_normalized(contact.normal) - contact.friction_force / self.stiffness
     }
 
     /// Updates the force from a solved step. Returns whether it has converged; `is_strict` requires that of friction
@@ -149,6 +213,7 @@ impl PointConstraint {
         if let Some((turn, _)) = self.separation.lever {
             offset += self.arm.cross(matrix.step(pattern, turn));
         }
+        self.solved = offset;
         let Kind::Contact { mut contact, index, segment } = self.kind else {
             self.force = offset * -self.stiffness;
             return true;
