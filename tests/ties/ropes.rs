@@ -52,12 +52,29 @@ fn a_sheet_holds_the_clew_of_a_jib_against_the_wind() {
 
 #[test]
 fn the_pins_of_a_cloth_bear_what_hangs_from_it_on_a_rope() {
-    let mut run = Run::new(WEIGHTED);
+    let mut run = Run::new(&WEIGHTED.replace("mass: 2", "mass: 2, linear_damping: 5"));
     let [all, below] = [&["cloth", "rope", "ball"][..], &["rope", "ball"]].map(|entities| weight(&run, entities));
     assert_near(mean(run.ticks(90), 30, |run| -run.vector("cloth", "pin_force").y), all, 0.02);
     assert_near(mean(&mut run, 30, |run| -run.vector("rope", "from_force").y), below, 0.02);
     assert_near(mean(&mut run, 30, |run| run.number("rope", "tension")), below, 0.02);
     assert!(run.position("ball").distance(Vec3::Y) < 0.02 && rope_ends(&mut run, "rope")[0].x.abs() < 0.005);
+}
+
+#[test]
+fn a_light_body_comes_to_rest_on_many_tied_ropes() {
+    let rope = |x: f32| {
+        format!(
+            r#"(name: "{x}", rope: (from: (entity: "cloth", offset: ({x}, -1, 0)), to: (entity: "ball"), colliders: [])),"#
+        )
+    };
+    let ropes = [-0.5, -0.3, -0.1, 0.1, 0.3, 0.5].map(rope).concat();
+    let mut run = Run::new(&format!(
+        r#"(entities: [{ropes} (name: "ball", position: (0, 1, 0), body: Dynamic(mass: 1)), (name: "cloth", position: (0, 3, 0),
+        cloth: (columns: 6, rows: 2, width: 1, height: 1, pins: [(min: (-1, -2, -1), max: (1, 0, 1))]))])"#
+    ));
+    assert!(mean(run.ticks(60), 20, |run| run.vector("ball", "velocity").length()) < 0.005);
+    let all = ["cloth", "ball", "-0.5", "-0.3", "-0.1", "0.1", "0.3", "0.5"];
+    assert_near(-run.vector("cloth", "pin_force").y, weight(&run, &all), 0.02);
 }
 
 #[test]

@@ -1,6 +1,6 @@
 //! Which two edges a seam joins, and which of their points meet.
 
-use crate::{ClothSpec, Pose, SeamSpec};
+use crate::{ClothSpec, Outline, Pose, SeamSpec};
 use glam::{Vec3, vec3};
 use halyard_geometry::mesh::BorderEdge;
 
@@ -38,7 +38,8 @@ impl ClothSpec {
             return BorderEdge::of_surface(&source.mesh().positions, source.mesh().faces());
         }
         if let Some(mesh) = self.panel().map(|panel| panel.mesh()) {
-            return BorderEdge::of_surface(&mesh.positions, mesh.faces());
+            let edges = BorderEdge::of_surface(&mesh.positions, mesh.faces());
+            return if matches!(self.outline, Outline::Disc | Outline::Tube) { joined(edges) } else { edges };
         }
         let [min, max] = self.bounds();
         let corners = [vec3(min.x, max.y, 0.0), max, vec3(max.x, min.y, 0.0), min];
@@ -101,6 +102,15 @@ impl SeamSpec {
     fn is_of_one_cloth(&self) -> bool {
         self.between.first() == self.between.last()
     }
+}
+
+/// A round rim is one edge, however coarse it is.
+fn joined(edges: Vec<BorderEdge>) -> Vec<BorderEdge> {
+    let rim = |parts: &[BorderEdge]| {
+        let points = parts.iter().flat_map(|part| &part.points[1..]).copied();
+        BorderEdge::new([parts[0].points[0]].into_iter().chain(points).collect())
+    };
+    edges.chunk_by(|one, next| one.ends()[1] == next.ends()[0]).map(rim).collect()
 }
 
 /// Turns the edges so that their points are nearest, and returns their mean distance too.

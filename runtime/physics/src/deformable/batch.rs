@@ -150,7 +150,7 @@ impl Deformables {
 
     /// Chooses how each body is solved in this tick, given what holds it and the dynamic rigid bodies that act on it.
     fn prepare_for_tick(&mut self, couplings: &[Coupling], Environment { rigid, hierarchy, .. }: &Environment) {
-        let mut loads = vec![Loads::default(); self.list.len()];
+        let mut loads: Vec<Loads> = self.list.iter().map(|body| body.tied.loads).collect();
         for coupling in couplings {
             let CouplingTarget::RigidBody(node) = coupling.target else { continue };
             let Some(load) = rigid.body(node) else { continue };

@@ -6,7 +6,7 @@
 
 use super::Ropes;
 use super::placement::following::PoseOf;
-use super::rope::{Rope, Target};
+use super::rope::{Attachment, Rope, Target};
 use super::solver::body_proxy::dynamic_host;
 use crate::TICK_SECONDS;
 use crate::hierarchy::{Hierarchy, Node};
@@ -14,6 +14,7 @@ use crate::rigid::{ROUND_SECONDS, RigidWorld, inertia_at};
 use glam::{DVec3, Vec3};
 use halyard_core::digest::Digest;
 use halyard_scene::End;
+use std::collections::BTreeMap;
 use std::ops::Range;
 
 const TICK: f64 = TICK_SECONDS as f64;
@@ -71,6 +72,8 @@ pub struct TieModel {
     pub far_inverse_mass: f64,
     /// The speed towards this end that a free or dynamic other end gained in the tick.
     pub far_gain: f64,
+    /// The dynamic body, cloth or soft body at the other end.
+    pub far_node: Option<usize>,
     far_body: Option<FarBody>,
 }
 
@@ -199,6 +202,7 @@ impl Ropes {
                 force,
                 start_velocity: DVec3::ZERO,
                 far_start_speed: 0.0,
+
                 body_mass,
             };
             rope.coupling.ties[side] = rope.attachments[side].as_ref().map(|attachment| tie(attachment.end.clone()));
@@ -241,18 +245,19 @@ impl Ropes {
         let own_stiffness = material.axial_stiffness / length;
         let far_body = rope.far_body(side, piece.len(), hierarchy, rigid).filter(|_| is_held);
         let far_inverse_mass = match far_body {
-            Some((_, inverse_mass)) => 1.0 / (1.0 / inverse_mass + mass),
+            // Its mass is split among the ties that pull on it at once (Tonge et al. 2012).
+            Some((body, inverse_mass)) => 1.0 / (1.0 / (inverse_mass * self.ties_on(body.node, hierarchy)) + mass),
             None if is_held => 0.0,
             None => 1.0 / mass,
         };
         // Half of the stiffness that a mass has over a tick. All of it would leave the exchange barely damped.
         let inertia = |mass: f64| mass / (TICK * TICK);
-        let taut_stiffness = match rope.targets()[1 - side].filter(|_| is_held) {
-            Some(Target::Rope { .. } | Target::Deformable(_)) => {
-                in_series(own_stiffness, pull / UNLOADING_DISTANCE + inertia(mass))
-            }
-            _ => own_stiffness,
-        };
+        let far_target = rope.targets()[1 - side].filter(|_| is_held);
+        let mut eyelets = hierarchy.nodes[rope.node].spec.rope.iter().flat_map(|spec| &spec.through);
+        let yields = matches!(far_target, Some(Target::Rope { .. } | Target::Deformable(_)))
+            || eyelets.any(|it| hierarchy.find(&it.entity).is_some_and(|node| hierarchy.nodes[node].host.is_some()));
+        let taut_stiffness =
+            if yields { in_series(own_stiffness, pull / UNLOADING_DISTANCE + inertia(mass)) } else { own_stiffness };
         // The rope that a wave from this end reaches within the tick moves with it.
         let moved_mass = (particle.mass + 0.5 * TICK * (pull * material.density).sqrt()).min(mass / 2.0);
         let load = body_mass.max(pull / self.gravity.length().max(1.0));
@@ -269,42 +274,85 @@ impl Ropes {
             tension: if material.is_spring { f64::from(f32::MAX) } else { tension },
             far_inverse_mass,
             far_gain: if far_inverse_mass > 0.0 { rope.far_speed(side) - tie.far_start_speed } else { 0.0 },
+            far_node: match far_target {
+                Some(Target::Deformable(node)) => Some(node),
+                _ => far_body.map(|(body, _)| body.node),
+            },
             far_body: far_body.map(|(body, _)| body),
         }
     }
 
-    /// Puts an end where its material is, and gives the rope and its load their parts of the drift.
-    pub fn finish_tie(
+    /// How many tied ropes have their other ends on a dynamic body.
+    fn ties_on(&self, body: usize, hierarchy: &Hierarchy) -> f64 {
+        let is_on_it = |end: &TiedEnd| {
+            let target = self.list[end.rope].targets()[1 - end.side];
+            matches!(target, Some(Target::Node(node)) if hierarchy.nodes[node].host == Some(body))
+        };
+        self.tied_ends().filter(is_on_it).count() as f64
+    }
+
+    /// Puts ends where their material is, and gives the ropes and their loads their parts of the drift.
+    pub fn finish_ties(
         &mut self,
-        TiedEnd { rope, side, .. }: TiedEnd,
-        model: &TieModel,
-        outcome: &TieOutcome,
+        ties: &[(TiedEnd, &TieModel, TieOutcome)],
         hierarchy: &mut Hierarchy,
         rigid: &mut RigidWorld,
     ) {
-        let rope = &mut self.list[rope];
-        rope.coupling.ties[side]
-            .iter_mut()
-            .for_each(|tie| (tie.force, tie.body_mass) = (-outcome.recent_force, outcome.body_mass));
-        if let Some(attachment) = &mut rope.attachments[side] {
-            (attachment.force, attachment.last_position) = (outcome.mean_force, outcome.position);
-        }
-        let mut far = [outcome.far_shift, outcome.far_speed].map(|it| -rope.far_heading(side) * it);
-        if let Some(FarBody { node, response: [linear, angular], arm }) = model.far_body {
-            let [shift, impulse] = [outcome.far_shift, outcome.far_speed].map(|it| it / model.far_inverse_mass);
-            let Some(body) = rigid.body_mut(node) else { return };
-            body.set_linvel(body.linvel() + linear * impulse, true);
-            body.set_angvel(body.angvel() + angular * impulse, true);
-            let point = body.position().transform_point(body.local_center_of_mass()) + arm;
-            let local = body.position().inverse_transform_point(point);
-            if let Some(pose) = rigid.displace(node, linear * shift, angular * shift) {
-                hierarchy.nodes[node].set_pose(pose);
-                far[0] = pose.transform_point(local) - point;
-                rope.attachments[1 - side].iter_mut().for_each(|attachment| attachment.last_position += far[0]);
+        let changes = move_far_bodies(ties, hierarchy, rigid);
+        let moved_point = |attachment: &Attachment| {
+            let Target::Node(node) = attachment.target else { return None };
+            let node = Some(&hierarchy.nodes[node]).filter(|it| it.host.is_some_and(|it| changes.contains_key(&it)))?;
+            Some(node.precise_pose.transform_point(attachment.end.offset.as_dvec3()))
+        };
+        for &(TiedEnd { rope, side, .. }, model, ref outcome) in ties {
+            // A tie that shares a load corrects only its part of an error, and would overshoot if it learnt all at once.
+            let gain = model.far_body.map_or(1.0, |body| 1.0 / self.ties_on(body.node, hierarchy));
+            let rope = &mut self.list[rope];
+            if let Some((tie, attachment)) = rope.coupling.ties[side].as_mut().zip(rope.attachments[side].as_mut()) {
+                (tie.force, tie.body_mass) = (tie.force.lerp(-outcome.recent_force, gain), outcome.body_mass);
+                (attachment.force, attachment.last_position) = (outcome.mean_force, outcome.position);
             }
+            let far = match model.far_body.zip(rope.attachments[1 - side].as_ref()) {
+                Some((FarBody { node, arm, .. }, attachment)) => {
+                    let [velocity, spin] = changes[&node];
+                    let shift = moved_point(attachment).map_or(DVec3::ZERO, |point| point - attachment.last_position);
+                    [shift, velocity + spin.cross(arm)]
+                }
+                None => [outcome.far_shift, outcome.far_speed].map(|it| -rope.far_heading(side) * it),
+            };
+            rope.spread_drift(side, outcome.position, far);
         }
-        rope.spread_drift(side, outcome.position, far);
+        // No rope on those bodies may take their drift for a jump.
+        for attachment in self.list.iter_mut().flat_map(|rope| &mut rope.attachments).flatten() {
+            attachment.last_position = moved_point(attachment).unwrap_or(attachment.last_position);
+        }
     }
+}
+
+/// Returns the change of each body's velocity and spin, by node.
+fn move_far_bodies(
+    ties: &[(TiedEnd, &TieModel, TieOutcome)],
+    hierarchy: &mut Hierarchy,
+    rigid: &mut RigidWorld,
+) -> BTreeMap<usize, [DVec3; 2]> {
+    let mut sums = BTreeMap::<_, [[DVec3; 2]; 2]>::new();
+    for (_, model, outcome) in ties {
+        let Some(FarBody { node, response, .. }) = model.far_body else { continue };
+        for (sum, drift) in sums.entry(node).or_default().iter_mut().zip([outcome.far_shift, outcome.far_speed]) {
+            *sum = [0, 1].map(|part| sum[part] + response[part] * (drift / model.far_inverse_mass));
+        }
+    }
+    for (&node, &[[shift, turn], [velocity, spin]]) in &sums {
+        if let Some(body) = rigid.body_mut(node) {
+            body.set_linvel(body.linvel() + velocity, true);
+            body.set_angvel(body.angvel() + spin, true);
+        }
+        rigid.displace(node, shift, turn).into_iter().for_each(|pose| hierarchy.nodes[node].set_pose(pose));
+    }
+    if !sums.is_empty() {
+        hierarchy.update_children();
+    }
+    sums.into_iter().map(|(node, [_, change])| (node, change)).collect()
 }
 
 impl Rope {

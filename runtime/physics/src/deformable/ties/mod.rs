@@ -12,6 +12,7 @@ mod seams;
 use super::Deformables;
 use super::batch::Environment;
 use super::body::Deformable;
+use super::cloth::Loads;
 use super::coupling::MEAN_VELOCITY_FRACTION;
 use super::solver::Solver;
 use super::solver::tie_records::{ROPE_END, RopeResponse, STITCH, TieBatch, TieRecord, TieTerm};
@@ -190,7 +191,32 @@ impl Deformables {
                 }
             }
         }
+        self.note_loads(&batch, &purposes, environment.rigid);
         (batch, purposes)
+    }
+
+    /// A change in the count of substeps changes a tie's stiffness, and would jolt a heavy thing that hangs by it. So a
+    /// cloth must know of one, as of a body that rests on it.
+    fn note_loads(&mut self, batch: &TieBatch, purposes: &[Purpose], rigid: &RigidWorld) {
+        let soft = |body: &Deformable| body.cloth().is_none().then(|| (body.mass(), body.velocity));
+        let on_ropes = purposes.iter().filter_map(|purpose| {
+            let Purpose::RopeEnd { body, model, .. } = purpose else { return None };
+            let load = match self.list.binary_search_by_key(&model.far_node?, |body| body.node) {
+                Ok(other) => soft(&self.list[other]),
+                Err(_) => rigid.body(model.far_node?).map(|it| (it.mass() as f32, it.linvel().as_vec3())),
+            };
+            Some((*body, load?))
+        });
+        let pairs = batch.links().flat_map(|[one, other]| [(one, other), (other, one)]);
+        let pinned = pairs.filter_map(|(body, other)| Some((body, soft(&self.list[other])?)));
+        for (body, (mass, velocity)) in on_ropes.chain(pinned).collect::<Vec<_>>() {
+            let body = &mut self.list[body];
+            if mass > body.mass() {
+                let loads = &mut body.tied.loads;
+                loads.mass = loads.mass.max(mass);
+                loads.energy = loads.energy.max(0.5 * mass * velocity.distance_squared(body.velocity));
+            }
+        }
     }
 
     /// Applies what the GPU found of the ties. With `ticked` false they were only measured.
@@ -202,7 +228,7 @@ impl Deformables {
         rigid: &mut RigidWorld,
         ropes: &mut Ropes,
     ) {
-        let (mut places, mut seams, mut has_pulled) = (Vec::new(), BTreeMap::<_, Vec<_>>::new(), false);
+        let (mut places, mut seams, mut ends) = (Vec::new(), BTreeMap::<_, Vec<_>>::new(), Vec::new());
         for (purpose, record) in purposes.iter().zip(records) {
             match *purpose {
                 Purpose::Stitch { seam, stitch } => {
@@ -229,8 +255,7 @@ impl Deformables {
                         far_speed: f64::from(record.rope.far_speed)
                             - f64::from(1.0 - MEAN_VELOCITY_FRACTION) * model.far_gain,
                     };
-                    ropes.finish_tie(end, model, &outcome, hierarchy, rigid);
-                    has_pulled = true;
+                    ends.push((end, &**model, outcome));
                 }
                 Purpose::Ring { body, ring } if !self.list[body].diverged => {
                     self.list[body].place_ring(ring, record, ticked, ropes);
@@ -238,8 +263,8 @@ impl Deformables {
                 Purpose::Ring { .. } | Purpose::None => {}
             }
         }
-        if has_pulled {
-            hierarchy.update_children();
+        if !ends.is_empty() {
+            ropes.finish_ties(&ends, hierarchy, rigid);
         }
         ropes.locate_ties(&places, hierarchy, rigid);
         for (index, outcomes) in seams {
@@ -268,6 +293,8 @@ pub struct Tied {
     pub has_ropes: bool,
     /// Those that have stitches or rings.
     pub pieces: Vec<u32>,
+    /// Of the heavier bodies that it is tied to.
+    pub loads: Loads,
 }
 
 impl Tied {
