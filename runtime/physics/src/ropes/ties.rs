@@ -237,7 +237,8 @@ impl Ropes {
 
         // A parabola's length beyond its chord. A rope that is taut round corners has far less slack than its chord shows.
         let chord = rope.chain.particles[rope.inward(side, piece.len())].position - particle.position;
-        let sag = length * (mass * self.gravity.length() / pull.max(1e-9)).powi(2) / 24.0;
+        let droop = mass * self.gravity.length() / pull.max(1e-9);
+        let sag = length * droop * droop / 24.0;
         let spare = if material.is_spring { 0.0 } else { (length - chord.length()).max(0.0) };
         let axis = if spare <= sag { chord.normalize_or(DVec3::Y) } else { rope.heading(side, 0) };
         let (slack, tension) = (spare.min(sag), force.dot(axis).max(0.0));
