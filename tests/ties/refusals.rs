@@ -14,7 +14,7 @@ fn what_cannot_be_tied_or_sewn_is_refused_on_its_line() {
         (r#"joint: (from: (entity: "sail"), to: (entity: "crate"))"#, "not rigid", "`pins`"),
         (r#"rope: (from: (entity: "crate"), to: (entity: "clew"))"#, "would stay put", r#"(entity: "sail", offset"#),
         (r#"parent: "sail", rope: (length: 1)"#, "would stay put", r#"(entity: "sail", offset"#),
-        (r#"rope: (length: 1, through: [(entity: "sail")])"#, "not rigid", "`pins`"),
+        (r#"rope: (length: 1, through: [(entity: "clew")])"#, "would stay put", "another parent"),
         (&pins(r#"to: "clew""#), "would stay put", r#"naming "sail""#),
         (&pins(r#"to: "crate", slide: ()"#), "cannot slide", "`Capsule`"),
         (&pins("slide: ()"), "nothing to slide along", "`Capsule`"),

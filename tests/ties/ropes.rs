@@ -148,10 +148,10 @@ fn the_ropes_of_a_hammock_carry_80_kg() {
 fn a_script_unties_a_rope_from_a_cloth_and_ties_it_again() {
     let script = r#"fn tick(world) {
         if world.tick == 10 { world["rope"].detach("from"); }
-        if world.tick == 14 { world["rope"].attach("from", "cloth", vec3(0.1, -1, 0)); }
+        if world.tick == 18 { world["rope"].attach("from", "cloth", vec3(0.1, -1, 0)); }
     }"#;
     let mut run = Run::scripted(WEIGHTED, script);
-    assert!(rope_ends(run.ticks(14), "rope")[0].y < 1.98);
+    assert!(rope_ends(run.ticks(18), "rope")[0].y < 1.96);
     assert!(rope_ends(run.ticks(90), "rope")[0].distance(vec3(0.1, 2.0, 0.0)) < 0.03);
     assert_near(
         mean(&mut run, 60, |run| -run.vector("cloth", "pin_force").y),

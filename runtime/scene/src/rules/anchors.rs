@@ -23,7 +23,7 @@ pub fn check(check: &mut Validator, entity: &Entity, names: &Names) {
         check.within("rope", |check| {
             ends(check, rope.from.as_ref(), rope.to.as_ref());
             check.each("through", &rope.through, |check, eyelet| {
-                rigid(check, "an eyelet", &eyelet.entity, entity, names);
+                check.within("entity", |check| child(check, &eyelet.entity, entity, names));
             });
         });
     }
@@ -32,7 +32,7 @@ pub fn check(check: &mut Validator, entity: &Entity, names: &Names) {
     }
     if let Some(joint) = &entity.joint {
         for (side, end) in [("from", &joint.from), ("to", &joint.to)] {
-            check.within("joint", |it| it.within(side, |it| rigid(it, "a joint", &end.entity, entity, names)));
+            check.within("joint", |it| it.within(side, |it| joint_end(it, &end.entity, entity, names)));
         }
     }
     check.within(if entity.cloth.is_some() { "cloth" } else { "soft_body" }, |check| {
@@ -47,11 +47,10 @@ fn is_bare(entity: &Entity) -> bool {
     entity.body == Body::Fixed && !entity.is_solid()
 }
 
-/// For what can hold on only to something rigid.
-fn rigid(check: &mut Validator, what: &str, target: &str, user: &Entity, names: &Names) {
+fn joint_end(check: &mut Validator, target: &str, user: &Entity, names: &Names) {
     check.within("entity", |check| {
         if names.get(target).is_some_and(|it| it.deforms() && is_bare(it)) {
-            let cause = format!("{what} cannot hold on to \"{}\", which is not rigid", shortened(target));
+            let cause = format!("a joint cannot hold on to \"{}\", which is not rigid", shortened(target));
             check.report(cause, "name a small `Dynamic` body, and fasten the material to that with `pins`");
         } else {
             child(check, target, user, names);
