@@ -1,7 +1,7 @@
 // Weighs the hammock by the pull of its cords on the posts, once the sleeper has settled.
 
-const FIRST = 120;
-const LAST = 149;
+const FIRST = 70;
+const LAST = 89;
 
 fn state() { #{ load: 0.0 } }
 
