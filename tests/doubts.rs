@@ -66,7 +66,6 @@ fn sound_scenes_that_resemble_them_are_not() {
 #[test]
 fn a_field_that_belongs_elsewhere_is_answered_with_what_stands_for_it() {
     for (old, new, said) in [
-        ("break_strain: 0.04", "break_force: 3000", "force / (young_modulus × area)"),
         ("length: 1)", "stiffness: 500)", "k = young_modulus × area / length"),
         ("body: Dynamic(mass: 9)", "mass: 9", "`body: Dynamic(mass: "),
         ("body: Dynamic(mass: 9)", "scale: 2", "give it to the mesh"),

@@ -46,9 +46,6 @@ impl SceneError {
         // Identify the struct being read by a field that only it has.
         let has = |field| fields.contains(&field);
         let remedy = match written {
-            "break_force" if has("break_strain") => {
-                "a rope or a spring parts at a stretch: write `break_strain`, which is the force / (young_modulus × area)"
-            }
             "stiffness" if has("poisson_ratio") => "set `young_modulus`, in Pa: jelly is 5e4, and rubber 2e6",
             "mass" if has("poisson_ratio") => "a soft body weighs its `density`, in kg/m³, times its volume: set that",
             "mesh" if has("poisson_ratio") => "a soft body's mesh is its shape: write `shape: Mesh(path: \"...\")`",

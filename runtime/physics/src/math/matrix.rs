@@ -156,9 +156,10 @@ impl Matrix {
                 let row = pattern.rows[entry] as usize;
                 self.diagonal[row] -= scaled * block.transpose();
                 self.vector[row] -= scaled * force;
-                for (upper, &target) in (entries.start..entry).zip(&mut update_targets) {
-                    let product = scaled * self.below[upper].transpose();
-                    self.below[target as usize] -= product;
+                // An update always lands in a later column.
+                let (own, later) = self.below.split_at_mut(entries.end);
+                for (upper, &target) in own[entries.start..entry].iter().zip(&mut update_targets) {
+                    subtract_outer(&mut later[target as usize - entries.end], &scaled, upper);
                 }
             }
         }
@@ -179,6 +180,15 @@ impl Matrix {
     pub fn step(&self, pattern: &Pattern, block: usize) -> DVec3 {
         self.vector[pattern.order[block] as usize]
     }
+}
+
+/// Subtracts `left` times the transpose of `right`. Nearly all of a large factorisation is spent here.
+#[inline(always)]
+fn subtract_outer(target: &mut DMat3, left: &DMat3, right: &DMat3) {
+    let [x, y, z] = [right.x_axis, right.y_axis, right.z_axis];
+    target.x_axis -= left.x_axis * x.x + left.y_axis * y.x + left.z_axis * z.x;
+    target.y_axis -= left.x_axis * x.y + left.y_axis * y.y + left.z_axis * z.y;
+    target.z_axis -= left.x_axis * x.z + left.y_axis * y.z + left.z_axis * z.z;
 }
 
 /// A stiffness of `along` in a unit direction, and of `across` perpendicular to it.

@@ -109,7 +109,13 @@ pub struct PointConstraint {
 
 impl PointConstraint {
     pub fn new(rope: usize, kind: Kind, separation: Separation, stiffness: f64, force: DVec3) -> Self {
-        let [misfit, start, solved, offset, arm] = [DVec3::ZERO; 5];
+        let [start, solved, offset, arm] = [DVec3::ZERO; 4];
+        let misfit = match &kind {
+            Kind::Contact { contact, .. } if contact.normal_force > 0.0 || contact.gap < 0.0 => {
+                contact.normal * (contact.gap + contact.normal_force / stiffness)
+            }
+            _ => force * (1.0 / stiffness),
+        };
         let (progress, is_active, sliding_stiffness) = (1.0, true, 0.0);
         Self {
             rope,
@@ -128,19 +134,12 @@ impl PointConstraint {
         }
     }
 
-    /// Takes the positions at the start of the round.
+    /// Completes its misfit from the positions at the start of the round.
     pub fn measure_misfit(&mut self, positions: &[DVec3]) {
         let Separation { point, travel, lever, .. } = self.separation;
-        self.misfit = match self.kind {
-            Kind::Contact { contact, .. } if contact.normal_force > 0.0 || contact.gap < 0.0 => {
-                contact.normal * (contact.gap + contact.normal_force / self.stiffness)
-            }
-            Kind::Contact { .. } | Kind::Clamp { .. } => DVec3::ZERO,
-            _ => {
-                let arm = lever.map_or(DVec3::ZERO, |lever| lever.1);
-                self.separation.sum(positions) - arm - point + travel + self.force / self.stiffness
-            }
-        };
+        if !matches!(self.kind, Kind::Contact { .. } | Kind::Clamp { .. }) {
+            self.misfit += self.separation.sum(positions) - lever.map_or(DVec3::ZERO, |lever| lever.1) - point + travel;
+        }
     }
 
     /// Keeps a solved step, from which the next one's friction starts.

@@ -99,9 +99,6 @@ impl Ropes {
         let last = system.bodies.iter().map(|body| body.last.dt).fold(ROUND_SECONDS, f64::min);
         let mut control = StepControl::new(last, self.patterns[ropes[0]].shape[ropes.len()][1] as usize);
         let mass: f64 = system.bodies.iter().map(|body| body.proxy.mass).sum();
-        if !system.bodies.is_empty() {
-            system.measure_misfits(ropes.iter().map(|&index| &self.list[index]));
-        }
         while let Some((dt, progress)) = control.next_step() {
             system.begin_step(ropes.iter().map(|&index| &self.list[index]), self.gravity, dt, progress);
             system.solve(&self.patterns[ropes[0]].pattern, dt);
@@ -120,6 +117,9 @@ impl Ropes {
                 rates.fold(0.0, f64::max) - DISTURBANCE_FACTOR * jolts.fold(0.0, f64::max)
             };
             if !control.accepts(dt, weighted.sum::<f64>().sqrt(), stretch_rate) {
+                if dt == ROUND_SECONDS {
+                    system.measure_misfits(ropes.iter().map(|&index| &self.list[index]));
+                }
                 continue;
             }
             let mut tensions = system.elements.iter().map(|element| element.tension);
