@@ -1,11 +1,11 @@
-// Lets the halyards go for 2 s, hoists the sails again, and then hauls the sheets in.
+// Lets the halyards go for 2 s, hoists until their winches stall, and then hauls the sheets in.
 
 fn state() {
     #{ eased: 0.0 }
 }
 
 fn tick(world) {
-    let hoist = if world.tick < 120 { -0.7 } else if world.tick < 288 { 0.5 } else { 0.0 };
+    let hoist = if world.tick < 120 { -0.7 } else { 0.6 };
     world["main halyard"].rope.winch.speed = hoist;
     world["jib halyard"].rope.winch.speed = hoist;
     let is_trimming = world.time >= 5.0 && world.time < 7.0;

@@ -12,7 +12,7 @@ fn points(run: &mut Run, rope: &str) -> Vec<Vec3> {
 /// Gauss's integral of a curve round itself, by the midpoint rule. A tight overhand knot has about ±3, and a line 0.
 fn writhe(points: &[Vec3]) -> f32 {
     let pieces: Vec<_> = points.windows(2).map(|pair| (pair[0].midpoint(pair[1]), pair[1] - pair[0])).collect();
-    let between = |(a, da): (Vec3, Vec3), (b, db): (Vec3, Vec3)| da.cross(db).dot(a - b) / (a - b).length().powi(3);
+    let between = |(a, da): (Vec3, Vec3), (b, db): (Vec3, Vec3)| da.cross(db).dot(a - b) / (a.distance(b) * a.distance_squared(b));
     let sum: f32 =
         (0..pieces.len()).flat_map(|a| (0..a).map(move |b| (a, b))).map(|(a, b)| between(pieces[a], pieces[b])).sum();
     sum / std::f32::consts::TAU
@@ -110,4 +110,25 @@ fn knotted_net_catches_a_ball_and_its_ropes_share_the_weight() {
         (1..6).flat_map(|index| ["warp", "weft"].map(|it| -pull_on_ends(&run, &format!("{it} {index}")).y)).sum();
     assert_near(weight, (5.0 + 12.5 * 0.075) * GRAVITY, 0.05);
     assert!(points(&mut run, "warp 2")[6].distance(points(&mut run, "weft 3")[4]) < 1e-4);
+}
+
+#[test]
+fn ropes_that_share_a_hook_do_not_fight_there() {
+    for spread in [0.0, 0.002, 0.004] {
+        let cord = |index: u32| {
+            let (from, to) = (spread * index as f32, 0.05 * index as f32 - 0.1);
+            let ends = format!(r#"from: (entity: "hook", offset: ({from}, 0, 0)), to: (entity: "bar", offset: ({to}, 0, 0))"#);
+            format!(r#"(name: "cord {index}", rope: ({ends}, length: 1.05)),"#)
+        };
+        let mut run = Run::new(&format!(
+            r#"Scene(entities: [(name: "hook"), {}
+                (name: "bar", position: (0, -0.7, 0.3), body: Dynamic(mass: 0.5), collider: (shape: Box(size: (0.3, 0.02, 0.02))))])"#,
+            (0..5).map(cord).collect::<String>()
+        ));
+        for tick in 0..180 {
+            run.ticks(1);
+            let most = (0..5).map(|index| run.number(&format!("cord {index}"), "tension")).fold(0.0, f32::max);
+            assert!(most < 700.0, "{most} N in tick {tick}, with ends {spread} m apart");
+        }
+    }
 }

@@ -7,7 +7,7 @@ use crate::harness::{Run, assert_near};
 fn tackle(parts: u32, fields: &str) -> String {
     let eyelet = |step: u32| {
         let (x, y) = (0.02 * step as f32 - 0.01 * parts as f32 + 0.02, 0.1);
-        if step % 2 == 0 {
+        if step.is_multiple_of(2) {
             format!(r#"(entity: "load", offset: ({x}, {y}, 0))"#)
         } else {
             format!(r#"(entity: "beam", offset: ({x}, 0, 0))"#)

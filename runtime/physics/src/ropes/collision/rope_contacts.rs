@@ -19,6 +19,8 @@ use std::f64::consts::PI;
 
 /// Of the sum of their radii: the overlap of a new contact that counts as a tie.
 const TIE_OVERLAP: f64 = 0.1;
+/// The same for one beside an older contact. No contact lets segments sink this deep, so something holds them there.
+const HELD_OVERLAP: f64 = 0.5;
 /// Radians. A rope whose segments all lie within this of one direction cannot touch itself.
 const MAX_OPEN_SPREAD: f64 = 1.2;
 /// Radians by which the directions of two knotted ropes must differ, for them to meet only at their knot.
@@ -148,6 +150,13 @@ impl Rope {
         }
     }
 
+    /// Whether a point of a segment is all but at a tied end or an eyelet, where no contact could move it.
+    fn is_held_at(&self, index: usize, fraction: f64) -> bool {
+        let particle = index + usize::from(fraction > 0.5);
+        let is_end = |side: usize| self.attachments[side].is_some() && particle == self.chain.end_particle(side);
+        fraction.min(1.0 - fraction) < 0.1 && (is_end(0) || is_end(1) || self.chain.eyelets.contains(&particle))
+    }
+
     /// As ropes slide, a contact passes from one segment to the next.
     fn last_contact(&self, [rope, index, segment]: [usize; 3]) -> Option<Contact> {
         let olds = &self.collision.rope_contacts;
@@ -170,6 +179,7 @@ impl Rope {
             - self.chain.interpolate((index, fraction)).distance;
         // The tightest turn that a rope can make is round itself.
         let is_wanted = !(is_self && between < 0.5 * PI * radii)
+            && !(self.is_held_at(index, fraction) && other.is_held_at(segment, other_fraction))
             && self.is_nearest(index, fraction, -normal)
             && other.is_nearest(segment, other_fraction, normal)
             && may_meet(ends, delta.length(), self.reach() + other.reach());
@@ -186,7 +196,7 @@ impl Rope {
             normal_force,
             friction_force: friction_force.reject_from_normalized(normal),
         };
-        (old.is_some() || gap > -TIE_OVERLAP * radii).then_some(RopeContact {
+        (gap > -radii * if old.is_some() { HELD_OVERLAP } else { TIE_OVERLAP }).then_some(RopeContact {
             contact,
             rope,
             segment,
