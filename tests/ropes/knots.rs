@@ -12,7 +12,9 @@ fn points(run: &mut Run, rope: &str) -> Vec<Vec3> {
 /// Gauss's integral of a curve round itself, by the midpoint rule. A tight overhand knot has about ±3, and a line 0.
 fn writhe(points: &[Vec3]) -> f32 {
     let pieces: Vec<_> = points.windows(2).map(|pair| (pair[0].midpoint(pair[1]), pair[1] - pair[0])).collect();
-    let between = |(a, da): (Vec3, Vec3), (b, db): (Vec3, Vec3)| da.cross(db).dot(a - b) / (a.distance(b) * a.distance_squared(b));
+    let between = |(a, da): (Vec3, Vec3), (b, db): (Vec3, Vec3)| {
+        da.cross(db).dot(a - b) / (a.distance(b) * a.distance_squared(b))
+    };
     let sum: f32 =
         (0..pieces.len()).flat_map(|a| (0..a).map(move |b| (a, b))).map(|(a, b)| between(pieces[a], pieces[b])).sum();
     sum / std::f32::consts::TAU
@@ -117,7 +119,8 @@ fn ropes_that_share_a_hook_do_not_fight_there() {
     for spread in [0.0, 0.002, 0.004] {
         let cord = |index: u32| {
             let (from, to) = (spread * index as f32, 0.05 * index as f32 - 0.1);
-            let ends = format!(r#"from: (entity: "hook", offset: ({from}, 0, 0)), to: (entity: "bar", offset: ({to}, 0, 0))"#);
+            let ends =
+                format!(r#"from: (entity: "hook", offset: ({from}, 0, 0)), to: (entity: "bar", offset: ({to}, 0, 0))"#);
             format!(r#"(name: "cord {index}", rope: ({ends}, length: 1.05)),"#)
         };
         let mut run = Run::new(&format!(

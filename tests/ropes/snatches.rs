@@ -124,3 +124,25 @@ fn seam_between_a_sheave_and_its_cheeks_adds_no_spike() {
     };
     assert_near(peak(r#""a", "b""#), peak(""), 0.25);
 }
+
+#[test]
+fn short_lashings_between_a_sail_and_its_boom_carry_only_the_wind() {
+    let lashing = |name: &str, x: f32| {
+        let ends = format!(
+            r#"from: (entity: "sail", offset: ({x}, -2, 0)), to: (entity: "boom", offset: ({}, 0.02, 0.035))"#,
+            0.9 * x
+        );
+        format!(r#"(name: "{name}", rope: ({ends}, break_force: 2000)),"#)
+    };
+    let mut run = Run::new(&format!(
+        r#"Scene(wind: (strength: 5), entities: [(name: "mast"), {} {}
+            (name: "boom", position: (0.9, 0.65, 0), body: Dynamic(mass: 4), collider: (shape: Box(size: (1.6, 0.07, 0.07)))),
+            (name: "hinge", joint: (from: (entity: "mast"), to: (entity: "boom"), kind: Hinge(axis: (0, 1, 0)), limits: (-30, 30))),
+            (name: "sail", position: (0.85, 2.8, 0), cloth: (columns: 7, rows: 9, width: 1.5, outline: Triangle, pinning: TopRow,
+                self_collision: false, colliders: []))])"#,
+        lashing("tack", -0.75),
+        lashing("clew", 0.75)
+    ));
+    assert_eq!(run.listen(60).0, []);
+    assert!(run.number("hinge", "angle").abs() > 5.0);
+}
