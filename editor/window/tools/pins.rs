@@ -173,7 +173,7 @@ impl Pins {
                     format!("Click one pin, or attach all {count} to {}", hit.entity)
                 }
                 Some(count) => format!("Attach {} to {}", pin_count_text(count), hit.entity),
-                None => "First click a pin".into(),
+                None => "No pin is chosen. Click one to attach it".into(),
             };
             mark(painter, at, &caption);
         } else {

@@ -64,6 +64,8 @@ spec! {
     /// By default, 10 mm hemp that neither yields nor breaks.
     #[serde(default)]
     pub struct RopeSpec {
+        /// Hauls it in at its start.
+        winch: Option<Winch> = None => absent("none");
         /// The start. If unset, the rope's own entity.
         from: Option<End> = None => absent("its own position");
         /// The end. If unset, the rope hangs free.
@@ -95,8 +97,6 @@ spec! {
         bending_stiffness: f32 = 0.0 => unit("N·m²"), valid(0.0..=1e9), slider(0.0, 1.0);
         /// Whether its tied ends keep their directions. It needs `bending_stiffness`.
         clamped: bool = false;
-        /// Hauls it in at its start.
-        winch: Option<Winch> = None => absent("none");
         /// The friction coefficient. A contact uses the mean of its two surfaces.
         friction: f32 = 0.5 => non_negative(1.5);
         /// Scales the wind that acts on it.
