@@ -19,7 +19,7 @@ use std::f64::consts::PI;
 
 /// Of the sum of their radii: the overlap of a new contact that counts as a tie.
 const TIE_OVERLAP: f64 = 0.1;
-/// The same for one beside an older contact. No contact lets segments sink this deep, so something holds them there.
+/// The same for one beside an older contact, where a tie may be what holds the segments together.
 const HELD_OVERLAP: f64 = 0.5;
 /// Radians. A rope whose segments all lie within this of one direction cannot touch itself.
 const MAX_OPEN_SPREAD: f64 = 1.2;
@@ -178,8 +178,9 @@ impl Rope {
         let between = other.chain.interpolate((segment, other_fraction)).distance
             - self.chain.interpolate((index, fraction)).distance;
         // The tightest turn that a rope can make is round itself.
-        let is_wanted = !(is_self && between < 0.5 * PI * radii)
-            && !(self.is_held_at(index, fraction) && other.is_held_at(segment, other_fraction))
+        let is_neighbour = is_self && between < 0.5 * PI * radii;
+        let is_immovable = self.is_held_at(index, fraction) && other.is_held_at(segment, other_fraction);
+        let is_wanted = !(is_neighbour || is_immovable)
             && self.is_nearest(index, fraction, -normal)
             && other.is_nearest(segment, other_fraction, normal)
             && may_meet(ends, delta.length(), self.reach() + other.reach());
@@ -196,7 +197,11 @@ impl Rope {
             normal_force,
             friction_force: friction_force.reject_from_normalized(normal),
         };
-        (gap > -radii * if old.is_some() { HELD_OVERLAP } else { TIE_OVERLAP }).then_some(RopeContact {
+        let has_hold = |rope: &Self, index: usize| rope.is_held_at(index, 0.0) || rope.is_held_at(index, 1.0);
+        let may_be_tied =
+            has_hold(self, index) || has_hold(other, segment) || (self.carries_ropes && other.carries_ropes);
+        let is_new_tie = old.is_none() && gap < -TIE_OVERLAP * radii;
+        (!(is_new_tie || may_be_tied && gap < -HELD_OVERLAP * radii)).then_some(RopeContact {
             contact,
             rope,
             segment,
