@@ -10,6 +10,9 @@ use glam::{Quat, Vec3};
 const TICKS_TO_SLEEP: u32 = 30;
 /// In m/s. Contacts leave a particle that does not move with up to about this velocity.
 const MAX_SPEED: f32 = 0.25;
+/// A particle that is jammed between layers keeps more. Up to this speed, a body sleeps once it has stayed this long.
+const MAX_JAMMED_SPEED: f32 = 2.0;
+const JAMMED_TICKS_TO_SLEEP: u32 = 120;
 /// Of its clearance: how far a loose body may stray in that time, and a pinned one, whose sag is a measurement.
 const LOOSE_TOLERANCE: f32 = 0.1;
 const PINNED_TOLERANCE: f32 = 0.002;
@@ -25,17 +28,19 @@ pub struct Rest {
     gravity: Vec3,
     /// Identifies the bodies and meshes that it may touch.
     partners: u64,
+    /// For how long it has stayed, and for how much of that it has been under [`MAX_SPEED`].
     ticks: u32,
+    slow_ticks: u32,
     pub is_asleep: bool,
 }
 
 impl Rest {
     pub fn may_sleep(&self) -> bool {
-        self.ticks > TICKS_TO_SLEEP
+        self.slow_ticks > TICKS_TO_SLEEP || self.ticks > JAMMED_TICKS_TO_SLEEP
     }
 
     pub fn wake(&mut self) {
-        self.ticks = 0;
+        (self.ticks, self.slow_ticks) = (0, 0);
     }
 }
 
@@ -63,8 +68,17 @@ impl Deformable {
             self.rest.ticks = self.rest.ticks.saturating_add(1);
         } else {
             let (gravity, is_asleep) = (environment.settings.gravity, rest.is_asleep);
-            self.rest = Rest { points, shapes: all().copied().collect(), gravity, partners, ticks: 1, is_asleep };
+            self.rest = Rest {
+                points,
+                shapes: all().copied().collect(),
+                gravity,
+                partners,
+                ticks: 1,
+                slow_ticks: 0,
+                is_asleep,
+            };
         }
+        self.rest.slow_ticks = if self.max_speed() > MAX_SPEED { 0 } else { self.rest.slow_ticks.saturating_add(1) };
     }
 
     /// Whether anything acts on it that may change with no warning.
@@ -75,7 +89,7 @@ impl Deformable {
             [wind.strength, wind.gust_strength, wind.turbulence] != [0.0; 3]
                 || air.zones.overlapping(bounds).next().is_some()
         };
-        self.max_speed() > MAX_SPEED
+        self.max_speed() > MAX_JAMMED_SPEED
             || (air.density * self.spec().wind_response() > 0.0 && is_windy())
             || environment.has_custom_forces
             || environment.grab.is_some_and(|grab| self.grab_record(grab, 1.0).is_some())
