@@ -149,7 +149,9 @@ fn a_rope_is_cut_and_made_whole_from_the_inspector() {
     let rope = desktop.until("the rope shows", curtain);
     desktop.point_at(rope);
     desktop.input("click 1");
-    desktop.until("its colour shows", |desktop| desktop.find(|color| color == [0xc0, 0x10, 0xc0]));
+    // The active tool has this colour too, but far less of it than a row of the outliner.
+    let highlight = |desktop: &Desktop| desktop.find(|color| color == [0x5a, 0x43, 0x22]);
+    desktop.until("its row is highlighted", |desktop| highlight(desktop).filter(|&(x, _)| x < 200));
     let (width, _) = desktop.window_size();
     for (from_right, said) in [(270, "\"line\" broke"), (220, "whole")] {
         desktop.point_at((width - from_right, 98));
