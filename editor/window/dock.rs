@@ -50,7 +50,9 @@ impl<F: FnMut(&mut Ui, Tab)> TabViewer for Viewer<F> {
         style.tab_body.inner_margin = match tab {
             Tab::Viewport => Margin::ZERO,
             Tab::Inspector | Tab::Statistics | Tab::Parameters => Margin::symmetric(10, 8),
-            Tab::Outliner | Tab::Console | Tab::Timeline | Tab::Code | Tab::Plots => Margin::symmetric(8, 6),
+            Tab::Outliner | Tab::Console | Tab::Timeline | Tab::Code | Tab::Plots | Tab::Curves | Tab::Assets => {
+                Margin::symmetric(8, 6)
+            }
         };
         Some(style)
     }

@@ -18,17 +18,21 @@ pub enum Tab {
     Code,
     Parameters,
     Plots,
+    Curves,
+    Assets,
 }
 
 impl Tab {
-    pub const CLOSABLE: [Self; 8] = [
+    pub const CLOSABLE: [Self; 10] = [
         Self::Outliner,
+        Self::Assets,
         Self::Inspector,
         Self::Code,
         Self::Parameters,
         Self::Plots,
         Self::Console,
         Self::Timeline,
+        Self::Curves,
         Self::Statistics,
     ];
 
@@ -48,7 +52,10 @@ enum Pane {
 impl Pane {
     fn default_layout() -> Self {
         let tabs = |tabs: &[Tab]| Self::Tabs { tabs: tabs.into(), front: 0 };
-        let bottom = Self::Above(0.4, [tabs(&[Tab::Timeline]), tabs(&[Tab::Console, Tab::Plots])].into());
+        let bottom = Self::Above(
+            0.4,
+            [tabs(&[Tab::Timeline]), tabs(&[Tab::Console, Tab::Plots, Tab::Curves, Tab::Assets])].into(),
+        );
         let middle = Self::Above(0.68, [tabs(&[Tab::Viewport]), bottom].into());
         let rest = Self::Beside(0.705, [middle, tabs(&[Tab::Inspector, Tab::Parameters, Tab::Statistics])].into());
         Self::Beside(0.165, [tabs(&[Tab::Outliner]), rest].into())
@@ -144,7 +151,7 @@ impl Layout {
                 Tab::Outliner => (NodeIndex::root(), Split::Left, 0.165),
                 Tab::Inspector => (NodeIndex::root(), Split::Right, 0.755),
                 Tab::Timeline => (viewport, Split::Below, 0.87),
-                Tab::Console | Tab::Plots => (viewport, Split::Below, 0.78),
+                Tab::Console | Tab::Plots | Tab::Curves | Tab::Assets => (viewport, Split::Below, 0.78),
                 Tab::Code => (viewport, Split::Right, 0.42),
                 Tab::Statistics | Tab::Parameters | Tab::Viewport => (viewport, Split::Right, 0.68),
             };

@@ -7,7 +7,9 @@ use super::context::EditorContext;
 use super::engine::{Command, EngineHandle, EngineState};
 use super::file_workflow::{FileWorkflow, document_name};
 use super::layout::{Layout, Tab};
-use super::panels::{CloseDecision, Code, Console, Inspector, Outliner, Parameters, TimelinePanel, plots, statistics};
+use super::panels::{
+    CloseDecision, Code, Console, Curves, Inspector, Outliner, Parameters, PlotsPanel, TimelinePanel, statistics,
+};
 use super::preferences::Preferences;
 use super::selection::Selection;
 use super::viewport::Viewport;
@@ -32,6 +34,8 @@ pub struct Editor {
     timeline: TimelinePanel,
     code: Code,
     parameters: Parameters,
+    plots: PlotsPanel,
+    curves: Curves,
     file_workflow: FileWorkflow,
     net_dialog: add_menu::NetDialog,
     adapter: String,
@@ -60,6 +64,8 @@ impl Editor {
             timeline: TimelinePanel::default(),
             code: Code::default(),
             parameters: Parameters::default(),
+            plots: PlotsPanel::default(),
+            curves: Curves::default(),
             file_workflow: FileWorkflow::new(gpu, preferences),
             net_dialog: Default::default(),
             adapter: gpu.description(),
@@ -168,7 +174,9 @@ impl Editor {
                 Tab::Timeline => self.timeline.show(ui, editor),
                 Tab::Code => self.code.show(ui, editor),
                 Tab::Parameters => self.parameters.show(ui, editor),
-                Tab::Plots => plots(ui, editor),
+                Tab::Plots => self.plots.show(ui, editor),
+                Tab::Curves => self.curves.show(ui, editor),
+                Tab::Assets => {}
                 Tab::Statistics => statistics(ui, editor, adapter),
             });
         });

@@ -2,6 +2,7 @@
 
 mod code;
 mod console;
+mod curves;
 mod document_dialogs;
 mod inspector;
 mod outliner;
@@ -14,11 +15,12 @@ mod timeline;
 
 pub use code::{CloseDecision, Code};
 pub use console::Console;
+pub use curves::Curves;
 pub use document_dialogs::document_dialogs;
 pub use inspector::Inspector;
 pub use outliner::Outliner;
 pub use parameters::Parameters;
-pub use plots::plots;
+pub use plots::PlotsPanel;
 pub use replay::replay_notice;
 pub use statistics::statistics;
 pub use timeline::TimelinePanel;

@@ -16,7 +16,16 @@ const MIN_WIDTH: f32 = 230.0;
 const MIN_HEIGHT_WITH_TIME_AXIS: f32 = 80.0;
 const HEADING_HEIGHT: f32 = 18.0;
 
-pub fn plots(ui: &mut Ui, editor: &EditorContext) {
+#[derive(Default)]
+pub struct PlotsPanel {}
+
+impl PlotsPanel {
+    pub fn show(&mut self, ui: &mut Ui, editor: &mut EditorContext) {
+        plots(ui, editor);
+    }
+}
+
+fn plots(ui: &mut Ui, editor: &EditorContext) {
     let (plots, now) = (&editor.state.output.plots, editor.state.frame.world.tick);
     let begun: Vec<_> = plots.series.iter().filter(|series| !series.before(now).is_empty()).collect();
     if begun.is_empty() {
