@@ -16,3 +16,5 @@ pub use color::Color;
 pub use diagnostic::{Diagnostic, Diagnostics, Location, Severity};
 pub use transform::MAX_COORDINATE;
 pub use union_find::UnionFind;
+
+pub const TICKS_PER_SECOND: u32 = 60;

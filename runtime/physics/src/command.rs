@@ -24,6 +24,12 @@ pub enum Command {
         entity: Arc<str>,
         world_from_local: Pose,
     },
+    /// The same in its parent's space, in metres and degrees. What is not given stays as it is.
+    Place {
+        entity: Arc<str>,
+        position: Option<Vec3>,
+        rotation: Option<Vec3>,
+    },
     /// Moves at once, together with whatever hangs only from it.
     Teleport {
         entity: Arc<str>,

@@ -77,7 +77,7 @@ impl Physics {
         let mut state = State::default();
         let solver = Solver::new(gpu, Arc::new(Passes::build(gpu, &sources.shaders)?));
         Arc::make_mut(&mut state.world).capacity = Some(Capacity::new(max_particles.min(solver.capacity())));
-        state.load(sources.scene.clone(), sources.assets.clone().into())?;
+        state.load(sources.scene.clone(), sources.assets.clone().into(), None)?;
         Ok(Self { gpu: gpu.clone(), state, solver, problems: Vec::new() })
     }
 

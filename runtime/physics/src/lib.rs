@@ -16,6 +16,7 @@ mod output;
 mod rigid;
 mod ropes;
 mod state;
+mod tracks;
 
 pub use air::wind::{Air, WindField};
 pub use command::Command;
@@ -30,7 +31,8 @@ pub use output::frame::{Frame, Strand, Surface, Surfaces, Vertex};
 pub use output::picking::PickRay;
 pub use output::world::{LiveEntity, Param, Reading, World};
 pub use rigid::shapes::shape_of;
+pub use tracks::track_commands;
+pub use halyard_core::TICKS_PER_SECOND;
 
-pub const TICKS_PER_SECOND: u32 = 60;
 /// The time that one tick covers: a sixtieth of a second.
 pub const TICK_SECONDS: f32 = 1.0 / TICKS_PER_SECOND as f32;

@@ -225,6 +225,8 @@ impl Document {
             let mut problem = if problem.file.is_none() { problem.in_file(self.display_path()) } else { problem };
             if let Some(index) = saved.entities.iter().position(|known| known.name == entity) {
                 problem = scene::point_at(problem, text, &[&["entities".into(), index.into()], &path[..]].concat());
+            } else if entity.is_empty() && !path.is_empty() {
+                problem = scene::point_at(problem, text, &path);
             }
             if !scan.problems.iter().any(|reported| reported.cause == problem.cause) {
                 scan.problems.push(problem);

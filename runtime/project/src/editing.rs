@@ -35,6 +35,7 @@ impl Project {
             Renaming::new(|name| folder.as_paths(name), |name| folder.as_paths(name)).edit(&mut edit);
             scene.apply(edit)?;
         }
+        scene.remove_dangling_tracks(&before);
         self.set_scene(scene.into(), &mut |input| match (input, &moves) {
             (Input::Edits(_), Some(moves)) => accept(moves),
             _ => accept(input),
@@ -62,6 +63,7 @@ impl Project {
                 Edit::Insert { entity, .. } if has(&entity.name) => Edit::Replace(entity),
                 Edit::Replace(entity) if !has(&entity.name) => Edit::Insert { index: usize::MAX, entity },
                 Edit::Remove { entity } | Edit::Move { entity, .. } if !has(&entity) => continue,
+                Edit::Rename { entity, to } if !has(&entity) || has(&to) => continue,
                 edit => edit,
             };
             scene.apply(edit)?;

@@ -94,7 +94,8 @@ impl de::Error for SceneError {
     }
 }
 
-/// An error in an entity, with the path from that entity to the offending value.
+/// An error in an entity, with the path from that entity to the offending value. An error in the settings has
+/// an empty name, and the path from the top of the file.
 pub struct EntityError {
     pub entity: String,
     pub path: Vec<Step>,

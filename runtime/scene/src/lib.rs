@@ -1,5 +1,6 @@
 //! The scene format: its spec types, parsing, validation, lints, prefabs, edits and writing.
 
+mod animation;
 pub mod assets;
 mod edit;
 mod error;

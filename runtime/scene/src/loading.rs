@@ -13,14 +13,15 @@ impl Scene {
         let (mut scene, mut errors) = (self.expanded(read)?, Vec::new());
         let violations = |scene: &Scene| -> Vec<_> {
             let entity_error = |(path, error): (Vec<Step>, SceneError)| {
-                let [_, Step::Index(index), path @ ..] = &path[..] else { return None };
-                Some(EntityError {
-                    entity: scene.entities[*index].name.clone(),
-                    path: path.into(),
-                    problem: error.into(),
-                })
+                let (entity, path) = match &path[..] {
+                    [list, Step::Index(index), path @ ..] if list.name() == Some("entities") => {
+                        (scene.entities[*index].name.clone(), path.into())
+                    }
+                    _ => (String::new(), path),
+                };
+                EntityError { entity, path, problem: error.into() }
             };
-            rules::check_expanded(scene).into_iter().filter_map(entity_error).collect()
+            rules::check_expanded(scene).into_iter().map(entity_error).collect()
         };
         // Overrides are not validated yet, and a mesh must only be imported with valid options.
         if self.entities.iter().any(|entity| entity.prefab.is_some()) {

@@ -117,6 +117,9 @@ impl<'de> Deserializer<'de> for Reader<'_> {
             Kind::Number => self.deserialize_f64(visitor),
             Kind::Text | Kind::Word => self.deserialize_identifier(visitor),
             Kind::List => self.deserialize_seq(visitor),
+            Kind::Group if self.node.children.iter().all(|child| child.kind != Kind::Pair) => {
+                self.locate(visitor.visit_seq(SeqDeserializer::new(self.children())))
+            }
             Kind::Group | Kind::Map | Kind::Pair => self.deserialize_map(visitor),
         }
     }

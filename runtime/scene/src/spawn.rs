@@ -24,6 +24,7 @@ pub fn validate_spawn<'a>(
     if entity.prefab.is_some() {
         return Err(Diagnostic::error("a script cannot place a prefab", "place it in the scene file"));
     }
+    let settings = Settings { tracks: Arc::default(), ..settings.clone() };
     let check = |entities: Vec<Arc<Entity>>| {
         let mut errors = rules::check_expanded(&Scene { settings: settings.clone(), entities }).into_iter();
         let own = errors.find(|(path, _)| matches!(path[..], [_, Step::Index(0), ..]));

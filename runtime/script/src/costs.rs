@@ -53,6 +53,7 @@ impl Batch {
             }
             Command::Remove { entity } => Some(&**entity),
             Command::Move { .. }
+            | Command::Place { .. }
             | Command::SetWind(_)
             | Command::SetVelocity { .. }
             | Command::SetSpin { .. }

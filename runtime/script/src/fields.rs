@@ -19,7 +19,7 @@ use std::sync::{Arc, LazyLock};
 use xxhash_rust::xxh3::xxh3_64_with_seed;
 
 /// The settings that can change in play. The wind has a handle of its own.
-const LIVE_SETTINGS: [&str; 7] = ["gravity", "air_density", "materials", "sky", "sun", "exposure", "bloom"];
+const LIVE_SETTINGS: [&str; 8] = ["gravity", "air_density", "materials", "sky", "sun", "exposure", "bloom", "tracks"];
 
 #[derive(Clone, Debug, PartialEq)]
 enum Owner {
@@ -224,9 +224,16 @@ fn apply_settings(staged: &mut StagedWorld, settings: Settings, changed: &Step) 
     if let Some(removed) = staged.world.settings.materials.keys().find(|name| !settings.materials.contains_key(*name)) {
         return fail(format!("a script cannot remove the material \"{removed}\""), "change its fields");
     }
-    let scene = Scene { settings, entities: Vec::new() };
-    scene.validate().or_else(fail_with)?;
-    staged.set_settings(Arc::new(scene.settings));
+    // Tracks are checked against the entities, and so only when they change.
+    let scene = if changed.name() == Some("tracks") {
+        let entities = staged.world.entities.values().map(|live| &live.spec).inspect(|spec| costs::entity(spec));
+        settings.tracks.iter().for_each(|track| meter::work_each(track.keys.len(), costs::VISIT));
+        Scene { settings: settings.clone(), entities: entities.cloned().collect() }
+    } else {
+        Scene { settings: Settings { tracks: Arc::default(), ..settings.clone() }, entities: Vec::new() }
+    };
+    scene.validate_settings().or_else(fail_with)?;
+    staged.set_settings(Arc::new(settings));
     Ok(true)
 }
 

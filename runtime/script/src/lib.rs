@@ -111,11 +111,13 @@ impl Scripts {
     }
 
     /// Runs one tick. For each script in turn, calls `start` if it has not run, the hook of each pending event, and
-    /// `tick`.
+    /// `tick`. The scene's tracks come first: their commands begin the output, and scripts see their values.
     pub fn run(&mut self, world: &Arc<World>, news: &EventQueue) -> ScriptOutput {
-        let mut output = ScriptOutput::default();
+        let (commands, problems) = halyard_physics::track_commands(world);
+        let mut output = ScriptOutput { commands, problems, ..ScriptOutput::default() };
         if !self.scripts.is_empty() {
             let mut staged = StagedWorld::new(world.clone());
+            output.commands.iter().for_each(|command| staged.show_tracked(command));
             staged.keys = self.keys.clone();
             engine::with_large_stack(|| {
                 self.scripts.iter_mut().for_each(|script| script.run(&mut staged, news, &mut output))

@@ -67,6 +67,29 @@ impl StagedWorld {
         }
     }
 
+    /// Records a command that a track has given, so that scripts read its effect. It is not queued, nor charged for.
+    pub fn show_tracked(&mut self, command: &Command) {
+        match command {
+            Command::SetWind(wind) => self.wind = *wind,
+            Command::SetSettings(settings) => Arc::make_mut(&mut self.world).settings = settings.clone(),
+            Command::Update(spec) => {
+                let live = Arc::make_mut(&mut self.world).entities.get_mut(spec.name.as_str());
+                live.into_iter().for_each(|live| live.spec = spec.clone());
+            }
+            Command::Place { entity, position, rotation } => {
+                let parent = self.world.entities[entity].spec.parent.as_deref();
+                let parent = parent.filter(|name| self.world.entities.contains_key(*name)).map(|name| self.pose(name));
+                let turned = |degrees: Vec3| match parent {
+                    Some(parent) => scene::smallest_degrees(parent.rotation * scene::rotation_from_degrees(degrees)),
+                    None => degrees,
+                };
+                let position = position.map(|local| parent.map_or(local, |parent| parent.transform_point(local)));
+                self.set_pose(entity, position, rotation.map(turned));
+            }
+            _ => unreachable!("tracks give no other commands"),
+        }
+    }
+
     /// The metered cost of the clone that each call makes.
     pub fn clone_work(&self) -> u64 {
         (self.poses.len() + self.written.len() + self.just_spawned.len() + self.plots.len()) as u64 * costs::VISIT

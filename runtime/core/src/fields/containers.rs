@@ -1,7 +1,8 @@
-//! `Reflect` for options, lists and maps. An `Option` adds no step to a path.
+//! `Reflect` for options, lists, maps and shared values. An `Option` or an `Arc` adds no step to a path.
 
 use super::{Reflect, Step, Value, Visitor};
 use std::collections::BTreeMap;
+use std::sync::Arc;
 
 impl<T: Reflect + Default> Reflect for Option<T> {
     fn value(&self) -> Value {
@@ -96,5 +97,31 @@ impl<T: Reflect> Reflect for BTreeMap<String, T> {
         if let Some(name) = step.name() {
             self.remove(name);
         }
+    }
+}
+
+impl<T: Reflect + Clone> Reflect for Arc<T> {
+    fn value(&self) -> Value {
+        T::value(self)
+    }
+
+    fn assign(&mut self, value: &Value) -> bool {
+        Arc::make_mut(self).assign(value)
+    }
+
+    fn parts<'a>(&'a self, visit: Visitor<'a, '_>) {
+        T::parts(self, visit);
+    }
+
+    fn part_mut(&mut self, step: &Step) -> Option<&mut dyn Reflect> {
+        Arc::make_mut(self).part_mut(step)
+    }
+
+    fn is_default(&self, step: &Step) -> bool {
+        T::is_default(self, step)
+    }
+
+    fn leave_out(&mut self, step: &Step) {
+        Arc::make_mut(self).leave_out(step);
     }
 }

@@ -34,7 +34,8 @@ pub use tick::PendingSolve;
 pub use view::TopologyView;
 
 use crate::Event;
-use crate::hierarchy::{Hierarchy, Jumps};
+use crate::hierarchy::{Hierarchy, Jumps, NewNames};
+use body::Kind;
 use collision::leaves::LeafCache;
 use collision::mesh_colliders::MeshColliders;
 use coupling::PredictedLoad;
@@ -121,6 +122,26 @@ impl Deformables {
         self.tables_changed |= changed || !old.is_empty();
         self.mesh_colliders.prune(hierarchy);
         self.match_seams(hierarchy, is_start);
+    }
+
+    /// Takes the names that the nodes have been given. The bodies are put in their new order when they are next matched.
+    pub fn rename(&mut self, names: &NewNames, hierarchy: &Hierarchy) {
+        for body in &mut self.list {
+            names.apply(&mut body.name);
+            match (&mut body.kind, Spec::of(&hierarchy.nodes[body.node].spec)) {
+                (Kind::Cloth(cloth), Some(Spec::Cloth(spec))) => cloth.spec = spec.clone(),
+                (Kind::SoftBody(soft_body), Some(Spec::SoftBody(spec))) => soft_body.spec = spec.clone(),
+                _ => unreachable!("a rename changes no body's kind"),
+            }
+            body.attachments.anchors.iter_mut().for_each(|anchor| names.apply(&mut anchor.entity));
+            body.attachments.rope_attachments.iter_mut().for_each(|attachment| names.apply(&mut attachment.rope));
+        }
+        for (mut name, load) in std::mem::take(&mut self.predicted_loads) {
+            names.apply(&mut name);
+            self.predicted_loads.insert(name, load);
+        }
+        self.rename_seams(names);
+        self.tables_changed = true;
     }
 
     /// Whether the entity, if it deforms, would keep its particles and pins with these fields.

@@ -6,11 +6,14 @@
 pub mod carrying;
 mod node;
 mod preorder;
+mod renaming;
 
 use crate::math::precision::{DPose, widen_pose};
 use halyard_scene::{Entity, Pose, is_under};
 pub use node::{Jump, Node};
 use preorder::Preorder;
+pub use renaming::NewNames;
+use glam::{Quat, Vec3};
 use std::collections::{BTreeMap, BTreeSet};
 use std::sync::Arc;
 
@@ -126,6 +129,16 @@ impl Hierarchy {
     /// Moves an entity kinematically to a world pose over the next tick.
     pub fn move_to(&mut self, index: usize, pose: Pose) {
         self.move_locally(index, self.parent_goal(index).inv_mul(&pose));
+    }
+
+    /// Moves an entity kinematically in its parent's space. One that is there already is left at rest.
+    pub fn place(&mut self, index: usize, position: Option<Vec3>, rotation: Option<Quat>) {
+        let node = &self.nodes[index];
+        let now = if node.is_dynamic() { self.parent_pose(index).inv_mul(&node.pose) } else { node.parent_from_local };
+        let goal = Pose::from_parts(position.unwrap_or(now.translation), rotation.unwrap_or(now.rotation));
+        if goal != now || node.is_dynamic() {
+            self.move_locally(index, goal);
+        }
     }
 
     pub fn move_locally(&mut self, index: usize, parent_from_local: Pose) {

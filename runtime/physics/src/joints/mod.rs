@@ -56,6 +56,15 @@ impl Joints {
         old.values_mut().for_each(|gone| gone.detach(rigid));
     }
 
+    /// Takes the names that the nodes have been given.
+    pub fn rename(&mut self, hierarchy: &Hierarchy) {
+        for joint in &mut self.list {
+            let node = &hierarchy.nodes[joint.node];
+            joint.name = node.name.clone();
+            node.spec.joint.iter().for_each(|spec| joint.spec = spec.clone());
+        }
+    }
+
     /// The two ends of each unbroken joint.
     pub fn connections(&self) -> impl Iterator<Item = [usize; 2]> {
         self.list.iter().filter_map(|joint| Some(joint.attachment.as_ref()?.ends))

@@ -8,7 +8,7 @@ use halyard_scene::assets::AssetFiles;
 use halyard_scene::{Entity, Pose, Settings, Wind};
 use rapier3d_f64::prelude::SharedShape;
 use serde::Serialize;
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 use std::sync::Arc;
 
 #[derive(Clone, Debug, Default)]
@@ -34,6 +34,8 @@ pub struct World {
     /// The entities that have just jumped or been reset, each with the tick that followed. Their motion is not
     /// interpolated.
     pub last_jumps: BTreeMap<Arc<str>, u64>,
+    /// The entities that are being dragged through the coming tick, which overrules their tracks.
+    pub dragged: BTreeSet<Arc<str>>,
     /// The scripts' parameters, in the order of their first use.
     pub params: Vec<Param>,
     /// By entity, for ray casts.

@@ -3,7 +3,7 @@
 use super::shapes::shape_of;
 use super::sleep::Rest;
 use super::{POINT_BODY_RADIUS, RigidWorld, SETTLING_TICKS};
-use crate::hierarchy::Node;
+use crate::hierarchy::{NewNames, Node};
 use crate::math::precision::widen_pose;
 use glam::DVec3;
 use halyard_scene as scene;
@@ -103,6 +103,10 @@ impl RigidWorld {
         self.parts = parts;
         self.is_broad_phase_stale = true;
         self.settling_ticks = SETTLING_TICKS;
+    }
+
+    pub fn rename(&mut self, names: &NewNames) {
+        self.parts.iter_mut().for_each(|part| names.apply(&mut part.name));
     }
 
     fn set_joint_iterations(&mut self, handle: RigidBodyHandle, is_joined: bool) {

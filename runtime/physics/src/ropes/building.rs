@@ -4,7 +4,7 @@
 use super::Ropes;
 use super::material::Material;
 use super::rope::{Attachment, Rope, Target};
-use crate::hierarchy::Hierarchy;
+use crate::hierarchy::{Hierarchy, NewNames};
 use crate::rigid::RigidWorld;
 use halyard_scene::End;
 use std::collections::BTreeMap;
@@ -40,6 +40,19 @@ impl Ropes {
         self.colliders_changed = true;
         self.connect(hierarchy);
         self.follow(hierarchy, rigid);
+    }
+
+    /// Takes the names that the nodes have been given.
+    pub fn rename(&mut self, names: &NewNames, hierarchy: &Hierarchy) {
+        self.names.iter_mut().for_each(|name| names.apply(name));
+        for rope in &mut self.list {
+            names.apply(&mut rope.name);
+            Material::of(&hierarchy.nodes[rope.node].spec).into_iter().for_each(|material| rope.material = material);
+            rope.knots.iter_mut().for_each(|knot| names.apply(&mut knot.name));
+            for Attachment { end, .. } in rope.attachments.iter_mut().flatten() {
+                end.entity = names.get(&end.entity).unwrap_or_else(|| end.entity.clone());
+            }
+        }
     }
 
     /// Resolves each end's target, detaches the ends whose target is gone, and places new ropes.

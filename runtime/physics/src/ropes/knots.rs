@@ -13,7 +13,7 @@ const CLOSING_SPEED: f64 = 0.5;
 
 #[derive(Clone)]
 pub struct Knot {
-    name: Arc<str>,
+    pub name: Arc<str>,
     /// The other rope's index in the list.
     pub rope: usize,
     /// As fractions of this rope's length, and of the other's.

@@ -5,7 +5,7 @@ use crate::Command;
 use crate::deformable::Blade;
 use crate::hierarchy::{Changes, Jumps};
 use halyard_core::UnionFind;
-use halyard_scene::Body;
+use halyard_scene::{Body, rotation_from_degrees};
 use std::sync::Arc;
 
 impl State {
@@ -24,6 +24,7 @@ impl State {
             // The effect of an impulse depends on its body's child colliders, so it must precede any change to those.
             let affects_deferred = match &command {
                 Command::Move { .. }
+                | Command::Place { .. }
                 | Command::SetWind(_)
                 | Command::SetVelocity { .. }
                 | Command::SetSpin { .. }
@@ -77,6 +78,9 @@ impl State {
             Command::SetSettings(settings) => self.set_settings(settings),
             Command::Pin { entity, point, command } => deformables.queue_pin_command(&entity, point, command),
             Command::Move { entity, world_from_local } => hierarchy.move_to(hierarchy.find(&entity)?, world_from_local),
+            Command::Place { entity, position, rotation } => {
+                hierarchy.place(hierarchy.find(&entity)?, position, rotation.map(rotation_from_degrees));
+            }
             Command::Teleport { entity, world_from_local } => {
                 let node = hierarchy.find(&entity)?;
                 for (node, jump) in hierarchy.teleport(&[(node, world_from_local)]) {

@@ -1,10 +1,12 @@
 //! The scene as authored, and the differences between its versions. Only edits write to it; play never does.
 
-use crate::Footprint;
+use crate::tracks::animated;
+use crate::{Footprint, LiveEntity, World};
+use std::borrow::Cow;
 use crate::hierarchy::{Changes, Hierarchy};
 use halyard_core::Diagnostic;
 use halyard_scene::assets::{self, AssetFiles};
-use halyard_scene::{Edit, Entity, Scene, Settings, Wind};
+use halyard_scene::{Edit, Entity, Pose, Scene, Settings, Wind};
 use std::collections::{BTreeMap, BTreeSet};
 use std::sync::Arc;
 
@@ -36,6 +38,45 @@ impl Document {
 
     pub fn settings(&self) -> &Settings {
         &self.expanded.settings
+    }
+
+    /// This version with the values that its tracks give after `world.tick` ticks, apart from any that are invalid.
+    pub fn animated(&self, world: &World) -> Cow<'_, Self> {
+        if self.settings().tracks.is_empty() {
+            return Cow::Borrowed(self);
+        }
+        let (tick, tracks) = (world.tick as f64, self.settings().tracks_by_entity());
+        let mut document = self.clone();
+        document.expanded.settings = self.settings().at_tick(tick);
+        let context = World { settings: Arc::new(self.settings().clone()), ..self.as_world(world) };
+        for entity in &mut document.expanded.entities {
+            if let Some(Ok(animated)) = tracks.get(entity.name.as_str()).map(|own| animated(entity, own, tick, &context)) {
+                *entity = animated;
+            }
+        }
+        Cow::Owned(document)
+    }
+
+    /// Enough of a world to validate one of these entities in.
+    fn as_world(&self, live: &World) -> World {
+        let unplaced = |spec: &Arc<Entity>| {
+            let live = LiveEntity { spec: spec.clone(), world_from_local: Pose::IDENTITY, readings: Vec::new() };
+            (spec.name.as_str().into(), live)
+        };
+        World {
+            entities: self.entities().iter().map(unplaced).collect(),
+            particles: self.entities().iter().map(|entity| entity.particles()).sum(),
+            assets: live.assets.clone(),
+            capacity: live.capacity.clone(),
+            ..World::default()
+        }
+    }
+
+    /// This version with only the renames among `edits` applied, if there are any and they apply by themselves.
+    pub fn renamed(&self, edits: &[Edit], files: &AssetFiles) -> Option<Self> {
+        let renames: Vec<_> = edits.iter().filter(|edit| matches!(edit, Edit::Rename { .. })).cloned().collect();
+        let renamed = Self::load(self.edited(Some(&renames).filter(|it| !it.is_empty())?, files).ok()?, files).ok()?;
+        Some(renamed).filter(|renamed| renamed.entities().len() == self.entities().len())
     }
 
     /// A copy of the scene with `edits` applied.
@@ -104,6 +145,7 @@ impl Document {
         let mut merged = new.clone();
         merged.gravity = merge(old.gravity, new.gravity, live.gravity);
         merged.air_density = merge(old.air_density, new.air_density, live.air_density);
+        merged.tracks = merge(&old.tracks, &new.tracks, &live.tracks).clone();
         let unedited = live.materials.iter().filter(|(name, _)| old.materials.get(*name) == new.materials.get(*name));
         merged.materials.extend(unedited.map(|(name, material)| (name.clone(), material.clone())));
         merged

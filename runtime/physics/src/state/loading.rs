@@ -16,11 +16,13 @@ impl State {
     /// Applies edits to the document, with these asset files, whole or not at all.
     pub fn edit(&mut self, edits: &[Edit], files: Arc<AssetFiles>) -> Result<(), Diagnostic> {
         let scene = self.document.edited(edits, &files)?;
-        self.load(scene, files)
+        let renamed = self.document.renamed(edits, &self.world.assets);
+        self.load(scene, files, renamed)
     }
 
-    /// Validates a document, loads its prefabs and meshes, and switches to it.
-    pub fn load(&mut self, scene: Scene, files: Arc<AssetFiles>) -> Result<(), Diagnostic> {
+    /// Validates a document, loads its prefabs and meshes, and switches to it. Live entities first take their names from
+    /// `renamed`, if it is given.
+    pub fn load(&mut self, scene: Scene, files: Arc<AssetFiles>, renamed: Option<Document>) -> Result<(), Diagnostic> {
         let document = Document::load(scene, &files)?;
         let authored: BTreeSet<_> =
             document.entities().iter().chain(self.document.entities()).map(|e| &e.name).collect();
@@ -37,6 +39,7 @@ impl State {
         self.world.textures.evict_unused(&files);
         Arc::make_mut(&mut self.world).assets = files;
         self.change_entities(&reloaded);
+        renamed.into_iter().for_each(|renamed| self.rename(renamed));
         self.replace_document(document);
         self.reload_mesh_materials();
         Ok(())
@@ -44,12 +47,23 @@ impl State {
 
     fn replace_document(&mut self, mut document: Document) {
         document.share_unchanged(&self.document);
-        let changes = document.changes_since(&self.document, &self.hierarchy);
+        // Both are compared as their tracks have them now, so that an edit disturbs only what it changes.
+        let (old, new) = (self.document.animated(&self.world), document.animated(&self.world));
+        let changes = new.changes_since(&old, &self.hierarchy);
+        if !(old.settings().tracks.is_empty() && new.settings().tracks.is_empty()) {
+            // An entity jumps when its spec's transform changes, and tracks move it without writing to that.
+            for was in old.entities().iter().filter(|entity| changes.contains_key(entity.name.as_str())) {
+                let Some(node) = self.hierarchy.find(&was.name) else { continue };
+                let live = Entity::clone(&self.hierarchy.nodes[node].spec);
+                self.hierarchy.set_spec(node, Entity { position: was.position, rotation: was.rotation, ..live }.into());
+            }
+        }
+        let (wind, settings) = (new.merge_wind(&old, self.world.wind), new.merge_settings(&old, &self.world.settings));
         let world = Arc::make_mut(&mut self.world);
-        world.wind = document.merge_wind(&self.document, world.wind);
+        world.wind = wind;
         world.parts = Arc::new(document.prefab_parts());
         world.authored_cameras = document.cameras();
-        self.set_settings(Arc::new(document.merge_settings(&self.document, &self.world.settings)));
+        self.set_settings(Arc::new(settings));
         self.document = document;
         self.change_entities(&changes);
     }
@@ -67,6 +81,7 @@ impl State {
             let moved = Entity { position: spec.position, rotation: spec.rotation, ..Entity::clone(live) };
             self.hierarchy.set_spec(index, if moved == **spec { spec.clone() } else { Arc::new(moved) });
             self.hierarchy.drag(index, spec.parent_from_local());
+            Arc::make_mut(&mut self.world).dragged.insert(name.into());
         }
         Ok(())
     }

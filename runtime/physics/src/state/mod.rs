@@ -10,6 +10,7 @@ mod entities;
 mod footprint;
 mod loading;
 mod publisher;
+mod renaming;
 mod tick;
 
 use crate::deformable::Deformables;
@@ -52,6 +53,7 @@ impl State {
         self.events.sort();
         let world = Arc::make_mut(&mut self.world);
         world.wind_field.advance(&world.wind);
+        world.dragged.clear();
         world.tick += 1;
     }
 

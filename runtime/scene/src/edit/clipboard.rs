@@ -4,7 +4,7 @@
 
 use crate::reader::Reader;
 use crate::syntax::{Kind, Node};
-use crate::{Edit, Entity, Material, Scene, Settings, is_under};
+use crate::{Edit, Entity, Material, Scene, Settings, Track, is_under};
 use halyard_core::Diagnostic;
 use halyard_core::files::normalize_text;
 use serde::Deserialize;
@@ -29,7 +29,7 @@ pub struct Pasted {
 }
 
 impl Scene {
-    /// Copies these entities with their children, connections and materials. A prefab instance is copied without its
+    /// Copies these entities with their children, connections, materials and tracks. A prefab instance is copied without its
     /// parts.
     pub fn excerpt(&self, names: &BTreeSet<String>, connections: IncludeConnections) -> Scene {
         let by_name = self.by_name();
@@ -65,6 +65,8 @@ impl Scene {
             }
             excerpt.entities.extend((!is_part(&entity.name)).then(|| entity.clone()));
         }
+        let tracks = self.settings.tracks.iter().filter(|it| it.entity.as_ref().is_some_and(|it| chosen.contains(it)));
+        excerpt.settings.tracks = Arc::new(tracks.cloned().collect());
         excerpt
     }
 
@@ -95,15 +97,21 @@ impl Scene {
             renamed.entry(entity.name.as_str()).or_insert(name.clone());
             names.push(name);
         }
+        let new_name = |name: &str| {
+            renamed.get(name).cloned().or_else(|| {
+                let instance = instances.iter().find(|instance| is_under(name, &instance.name))?;
+                Some(format!("{}{}", renamed.get(instance.name.as_str())?, &name[instance.name.len()..]))
+            })
+        };
+        for track in excerpt.settings.tracks.iter() {
+            if let Some(entity) = track.entity.as_deref().and_then(new_name) {
+                Arc::make_mut(&mut settings.tracks).push(Track { entity: Some(entity), ..track.clone() });
+            }
+        }
         let mut roots = Vec::new();
         for (original, name) in excerpt.entities.iter().zip(names) {
             let mut entity = Entity { name, ..Entity::clone(original) };
-            entity.rename_references(|name| {
-                renamed.get(name).cloned().or_else(|| {
-                    let instance = instances.iter().find(|instance| is_under(name, &instance.name))?;
-                    Some(format!("{}{}", renamed.get(instance.name.as_str())?, &name[instance.name.len()..]))
-                })
-            });
+            entity.rename_references(new_name);
             entity.material = match materials.get(original.material_name()) {
                 Some(name) => Some(name.clone()).filter(|name| original.material.is_some() || *name != entity.name),
                 None => entity.material.take().filter(|name| settings.materials.contains_key(name)),

@@ -1,4 +1,4 @@
-//! Diff and three-way merge of scenes. Entities are matched by name.
+//! Diff and three-way merge of scenes. Entities are matched by name, or by their place if only that has changed.
 
 use crate::{Edit, Entity, Scene};
 use serde::Serialize;
@@ -6,6 +6,9 @@ use serde::de::DeserializeOwned;
 use serde_json::Value;
 use std::collections::{BTreeMap, BTreeSet};
 use std::sync::Arc;
+
+/// Each rename is a pass over the scene. A version with more new names than this is another scene, and restarts them.
+const MAX_RENAMES: usize = 64;
 
 impl Scene {
     /// The edits that turn this scene into `target`, including its order. Unchanged entities get none.
@@ -16,6 +19,28 @@ impl Scene {
             let settings = (self.settings != target.settings).then(|| Edit::Settings(target.settings.clone().into()));
             return settings.into_iter().chain(pairs().filter_map(|(old, new)| replacement(old, new))).collect();
         }
+        let (mut renamed, mut edits) = (self.clone(), self.renames_to(target));
+        edits.retain(|rename| renamed.apply(rename.clone()).is_ok());
+        edits.extend(renamed.edits_by_name(target));
+        edits
+    }
+
+    /// The entities that have a new name, and are otherwise the same and in the same place.
+    fn renames_to(&self, target: &Scene) -> Vec<Edit> {
+        let (old, new) = (self.by_name(), target.by_name());
+        let pairs = self.entities.iter().zip(&target.entities);
+        let pairs = pairs.filter(|(from, to)| !new.contains_key(&*from.name) && !old.contains_key(&*to.name));
+        let unnamed = |entity: &Entity| {
+            let mut entity = Entity { name: String::new(), material: None, ..entity.clone() };
+            entity.rename_references(|_| Some(String::new()));
+            entity
+        };
+        let pairs: Vec<_> = pairs.filter(|(from, to)| unnamed(from) == unnamed(to)).take(MAX_RENAMES + 1).collect();
+        let renames = pairs.iter().map(|(from, to)| Edit::Rename { entity: from.name.clone(), to: to.name.clone() });
+        renames.filter(|_| pairs.len() <= MAX_RENAMES).collect()
+    }
+
+    fn edits_by_name(&self, target: &Scene) -> Vec<Edit> {
         let old = self.by_name();
         let kept = longest_increasing_subsequence(
             target.entities.iter().filter_map(|entity| Some(old.get(entity.name.as_str())?.0)),

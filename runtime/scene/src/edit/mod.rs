@@ -98,15 +98,23 @@ impl Scene {
                 Arc::make_mut(&mut self.entities[index]).material = Some(from.into());
             } else if let Some(own) = materials.remove(from) {
                 materials.insert(to.into(), own);
+                let prefix = format!("materials.{from}.");
+                for track in Arc::make_mut(&mut self.settings.tracks).iter_mut().filter(|it| it.entity.is_none()) {
+                    if let Some(field) = track.field.strip_prefix(&prefix) {
+                        track.field = format!("materials.{to}.{field}");
+                    }
+                }
             }
         }
         Arc::make_mut(&mut self.entities[index]).name = to.into();
         let has_parts = self.entities[index].prefab.is_some();
         let own: BTreeSet<_> = self.entities.iter().map(|it| it.name.clone()).filter(|it| is_under(it, from)).collect();
         let follows = |name: &str| name == from || has_parts && is_under(name, from) && !own.contains(name);
+        let renamed = |name: &str| follows(name).then(|| format!("{to}{}", &name[from.len()..]));
+        self.settings.rename_tracks(renamed);
         for entity in &mut self.entities {
             let mut following = Entity::clone(entity);
-            following.rename_references(|name| follows(name).then(|| format!("{to}{}", &name[from.len()..])));
+            following.rename_references(renamed);
             if following != **entity {
                 *entity = following.into();
             }

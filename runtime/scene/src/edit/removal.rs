@@ -1,11 +1,11 @@
 //! Removes entities and keeps the scene valid: whatever referred to them is updated or removed too.
 
-use crate::{Edit, Entity, Scene};
+use crate::{Edit, Entity, Scene, Settings};
 use std::collections::{BTreeMap, BTreeSet};
 use std::sync::Arc;
 
 impl Scene {
-    /// The edits that delete these entities, their children, and the ropes, springs, joints and seams on to them.
+    /// The edits that delete these entities, their children and tracks, and the ropes, springs, joints and seams on to them.
     pub fn removal_edits(&self, names: &BTreeSet<String>) -> Vec<Edit> {
         let removed = self.dependants(names.clone(), |entity, name| {
             entity.parent.as_deref() == Some(name)
@@ -18,7 +18,13 @@ impl Scene {
             let repaired = entity.without(|name| removed.contains(name));
             (repaired != **entity).then(|| Edit::Replace(repaired.into()))
         };
-        self.entities.iter().filter_map(edit).collect()
+        let is_removed = |name: &str| {
+            removed.contains(name) || self.instance_containing(name).is_some_and(|it| removed.contains(&it.name))
+        };
+        let tracks = self.settings.tracks.iter().filter(|track| !track.entity.as_deref().is_some_and(is_removed));
+        let settings = Settings { tracks: Arc::new(tracks.cloned().collect()), ..self.settings.clone() };
+        let settings = (settings.tracks.len() < self.settings.tracks.len()).then(|| Edit::Settings(settings.into()));
+        self.entities.iter().filter_map(edit).chain(settings).collect()
     }
 
     /// `found`, with every entity that transitively `depends` on one of them.

@@ -1,5 +1,6 @@
 //! Lints: warnings about valid scenes that are probably not what the author meant. The scene must be valid.
 
+mod anchors;
 mod connections;
 mod meshes;
 mod overlaps;
@@ -24,6 +25,7 @@ pub fn find(scene: &Scene) -> Vec<(Vec<Step>, SceneError)> {
     let placements = connections::placements(scene);
     let ropes: BTreeSet<_> = scene.entities.iter().filter(|it| it.rope.is_some()).map(|it| it.name.as_str()).collect();
     let overlaps = overlaps::find(scene, &placements, &ropes);
+    let by_name = scene.entities.iter().map(|entity| (entity.name.as_str(), &**entity)).collect();
     let mut reported = BTreeSet::new();
     let mut check = Validator::default();
     unused_materials(&mut check, scene);
@@ -64,6 +66,7 @@ pub fn find(scene: &Scene) -> Vec<(Vec<Step>, SceneError)> {
             let remedy = "they will be eased apart, unless pins hold them so. Move one clear, or list in `colliders` what it should meet";
             check.report_field(if entity.cloth.is_some() { "cloth" } else { "soft_body" }, cause.clone(), remedy);
         }
+        anchors::check(check, entity, &by_name);
         connections::check(check, entity, &placements);
     });
     check.errors

@@ -1,7 +1,7 @@
 //! Prefab edits: overriding a part, reverting an override, unpacking an instance and packing a new prefab.
 
 use crate::assets::{self, AssetFiles};
-use crate::{Edit, Entity, IncludeConnections, PrefabSpec, RawRon, Scene, is_under};
+use crate::{Edit, Entity, IncludeConnections, PrefabSpec, RawRon, Scene, Settings, Track, is_under};
 use glam::Vec3;
 use halyard_core::Diagnostic;
 use std::collections::{BTreeMap, BTreeSet};
@@ -63,7 +63,7 @@ impl Scene {
         let mut imported_materials = expanded.materials;
         imported_materials
             .retain(|name, _| used.contains(name.as_str()) && !self.settings.materials.contains_key(name));
-        let mut settings = self.settings.clone();
+        let mut settings = Settings { tracks: expanded.tracks, ..self.settings.clone() };
         let materials = settings.adopt_materials(&imported_materials);
         let first = self.entities.iter().position(|entity| entity.name == instance.name).unwrap_or_default();
         let parts = entities.iter().enumerate().skip(1).map(|(index, part)| {
@@ -98,6 +98,17 @@ impl Scene {
 
         let renamed = |name: &str| includes(&excerpt, name).then(|| format!("{instance}/{name}"));
         let (mut file, mut overrides) = (Scene { entities: Vec::new(), ..excerpt.clone() }, BTreeMap::new());
+        // Tracks go into the prefab with their entities, and in the same space.
+        let is_packed = |track: &Track| track.entity.as_deref().is_some_and(|name| includes(&excerpt, name));
+        let (mut tracks, kept): (Vec<_>, Vec<_>) = self.settings.tracks.iter().cloned().partition(is_packed);
+        for track in tracks.iter_mut().filter(|track| track.field.starts_with("position")) {
+            if excerpt.entities.iter().any(|it| Some(&it.name) == track.entity.as_ref() && it.parent == parent) {
+                let shift = track.path().1.map_or(origin, |axis| Vec3::splat(origin[axis]));
+                track.keys.iter_mut().for_each(|key| key.value = key.value.with_components(key.value.components() - shift));
+            }
+        }
+        let settings = (!tracks.is_empty()).then(|| Settings { tracks: kept.into(), ..self.settings.clone() });
+        file.settings.tracks = tracks.into();
         for entity in &excerpt.entities {
             let mut wanted = Entity::clone(entity);
             if wanted.parent == parent {
@@ -125,6 +136,7 @@ impl Scene {
         let entity = Entity { name: instance.into(), parent, position: origin, prefab, ..Entity::default() }.into();
         let index = self.entities.iter().position(|it| packed.contains_key(it.name.as_str())).unwrap_or_default();
         edits.push(Edit::Insert { index, entity });
+        edits.extend(settings.map(|settings| Edit::Settings(settings.into())));
         (file, edits)
     }
 

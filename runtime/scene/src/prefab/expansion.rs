@@ -3,7 +3,7 @@
 use super::library::{ExpandedSize, Library};
 use crate::assets::Read;
 use crate::error::{EntityError, MAX_ERRORS, SceneError};
-use crate::{Entity, PrefabSpec, Renaming, Scene, Settings, is_under};
+use crate::{Entity, PrefabSpec, Renaming, Scene, Settings, Track, is_under};
 use halyard_core::diagnostic::{closest, shortened};
 use halyard_core::fields::Step;
 use halyard_core::names;
@@ -103,9 +103,22 @@ fn expand(scene: &Scene, within: &str, library: &Library, done: &mut Expanded) -
                 }
             }
         }
+        add_tracks(&mut whole, instance, &file.settings);
     }
     errors.truncate(MAX_ERRORS);
     if errors.is_empty() { Ok(whole) } else { Err(errors) }
+}
+
+/// Adds a prefab's tracks of the parts that remain, except where the scene has its own track of that field.
+fn add_tracks(scene: &mut Scene, instance: &Entity, prefab: &Settings) {
+    for track in prefab.tracks.iter() {
+        let Some(part) = track.entity.as_ref().map(|name| format!("{}/{name}", instance.name)) else { continue };
+        let mut parts = scene.entities.iter().rev().take_while(|entity| is_under(&entity.name, &instance.name));
+        let has_field = parts.find(|it| it.name == part).is_some_and(|it| track.find_in(&**it).is_ok());
+        if has_field && scene.settings.track_index(Some(&part), &track.field).is_none() {
+            Arc::make_mut(&mut scene.settings.tracks).push(Track { entity: Some(part), ..track.clone() });
+        }
+    }
 }
 
 /// A prefab's entity renamed into the outer scene, before any override.
@@ -139,6 +152,7 @@ fn ignored(settings: &Settings) -> Vec<&'static str> {
         ("shaders", settings.shaders.is_some()),
         ("params", !settings.params.is_empty()),
         ("seed", settings.seed != defaults.seed),
+        ("tracks with no entity", settings.tracks.iter().any(|track| track.entity.is_none())),
     ];
     given.into_iter().filter_map(|(field, is_given)| is_given.then_some(field)).collect()
 }

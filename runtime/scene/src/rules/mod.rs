@@ -1,6 +1,5 @@
 //! Scene validation. Files and edits are checked by the same rules, in O(n log n) and without recursion.
 
-mod anchors;
 mod cloth;
 mod connections;
 mod joint;
@@ -9,6 +8,7 @@ mod ranges;
 mod seam;
 mod shapes;
 mod soft_body;
+mod tracks;
 
 use crate::error::SceneError;
 use crate::validator::Validator;
@@ -23,6 +23,16 @@ impl Scene {
     /// The first rule that this scene breaks.
     pub fn validate(&self) -> Result<(), Diagnostic> {
         check(self).into_iter().next().map_or(Ok(()), |(_, error)| Err(error.into()))
+    }
+
+    /// The first rule that its settings break, tracks included. Its prefabs must be expanded.
+    pub fn validate_settings(&self) -> Result<(), Diagnostic> {
+        let mut check = Validator::default();
+        settings(&mut check, &self.settings);
+        if check.errors.is_empty() {
+            tracks::check(&mut check, &Names::new(self));
+        }
+        check.errors.into_iter().next().map_or(Ok(()), |(_, error)| Err(error.into()))
     }
 }
 
@@ -71,6 +81,10 @@ fn check_with(scene: &Scene, names: Names) -> Vec<(Vec<Step>, SceneError)> {
             check.report_field(field, cause, format!("{coarsen}, or raise `particle_budget`"));
         }
     });
+    if check.errors.is_empty() {
+        check.entity = None;
+        tracks::check(&mut check, &names);
+    }
     check.errors
 }
 
@@ -151,7 +165,6 @@ fn entity(check: &mut Validator, entity: &Entity, names: &Names) {
     if let Some(spec) = &entity.seam {
         check.within("seam", |check| seam::check(check, spec, names));
     }
-    anchors::check(check, entity, names);
     if entity.wind_zone.is_some_and(|zone| zone.direction.abs().max_element() < 1e-18) {
         let cause = "the wind zone's `direction` is zero";
         check.within("wind_zone", |check| check.report_field("direction", cause, "for no wind, set `strength: 0`"));

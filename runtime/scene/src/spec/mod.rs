@@ -16,6 +16,7 @@ mod prefab;
 mod references;
 mod seam;
 mod soft_body;
+mod track;
 mod wind_zone;
 
 pub use camera::CameraSpec;
@@ -30,6 +31,7 @@ pub use pins::{PinBox, Slide};
 pub use prefab::{PrefabSpec, is_under};
 pub use seam::SeamSpec;
 pub use soft_body::SoftBodySpec;
+pub use track::{Ease, Key, KeyValue, Track};
 pub use wind_zone::{WindKind, WindZone, ZoneShape};
 
 use glam::{Vec3, vec3};
@@ -87,6 +89,8 @@ spec! {
         params: BTreeMap<String, f32> = BTreeMap::new();
         /// The seed for random numbers and noise in scripts.
         seed: u32 = 0;
+        /// Keyframed values of the scene's fields and its entities'.
+        tracks: Arc<Vec<Track>> = Arc::default();
     }
 }
 

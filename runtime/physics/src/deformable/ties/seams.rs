@@ -3,7 +3,7 @@
 
 use crate::deformable::Deformables;
 use crate::deformable::solver::records::FROM_REST;
-use crate::hierarchy::Hierarchy;
+use crate::hierarchy::{Hierarchy, NewNames};
 use crate::{Event, EventKind, Reading};
 use glam::Vec3;
 use halyard_core::digest::Digest;
@@ -72,6 +72,10 @@ impl Seam {
 }
 
 impl Deformables {
+    pub(in crate::deformable) fn rename_seams(&mut self, names: &NewNames) {
+        self.ties.seams.iter_mut().for_each(|seam| names.apply(&mut seam.name));
+    }
+
     /// Sews, updates and drops seams to match the nodes and the bodies. A seam keeps its edges and its damage until its
     /// cloths are rebuilt; before the first tick it takes the edges that are now nearest.
     pub(in crate::deformable) fn match_seams(&mut self, hierarchy: &Hierarchy, is_start: bool) {

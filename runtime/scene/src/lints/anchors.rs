@@ -1,12 +1,15 @@
-//! Refuses a reference that looks as if it held on to a cloth's or a soft body's material, and could not. Such a body's
+//! Warns of a reference that looks as if it held on to a cloth's or a soft body's material, and could not. Such a body's
 //! entity stays where it was placed, and so do that entity's children.
 
-use super::names::Names;
 use crate::validator::Validator;
 use crate::{Body, End, Entity};
 use halyard_core::diagnostic::shortened;
+use std::collections::BTreeMap;
 
-/// The ancestors of an anchor that are looked at, which keeps validation linear and ends a cycle of parents.
+/// The scene's entities, by name.
+type Names<'a> = BTreeMap<&'a str, &'a Entity>;
+
+/// The ancestors of an anchor that are looked at, which keeps the lint linear.
 const MAX_DEPTH: usize = 16;
 
 pub fn check(check: &mut Validator, entity: &Entity, names: &Names) {
@@ -60,8 +63,8 @@ fn joint_end(check: &mut Validator, target: &str, user: &Entity, names: &Names) 
 
 fn child(check: &mut Validator, target: &str, user: &Entity, names: &Names) {
     let is_rope = |entity: &Entity| entity.rope.is_some() && entity.name != user.name;
-    let Some(anchor) = names.get(target).filter(|it| !it.deforms() && !is_rope(it)) else { return };
-    let lineage = std::iter::successors(Some(anchor), |it| names.get(it.parent.as_deref()?));
+    let Some(anchor) = names.get(target).copied().filter(|it| !it.deforms() && !is_rope(it)) else { return };
+    let lineage = std::iter::successors(Some(anchor), |it| names.get(it.parent.as_deref()?).copied());
     let Some(body) = lineage.take(MAX_DEPTH).take_while(|it| is_bare(it)).find(|it| it.deforms()) else { return };
     // An anchor that the body is pinned to is where its material is.
     if !body.pins().iter().any(|pins| pins.to.as_deref() == Some(target)) {
