@@ -42,6 +42,7 @@ mod prefabs;
 mod recipes;
 mod reference;
 mod reload;
+mod renaming;
 mod render;
 mod replays;
 mod reports;
@@ -60,6 +61,7 @@ mod soft;
 mod terrain;
 mod textures;
 mod ties;
+mod tracks;
 mod wind;
 #[cfg(target_os = "linux")]
 mod window;

@@ -29,20 +29,24 @@ pub fn untangling(trial: &mut Trial) -> Result<(), Diagnostic> {
     setup.add("dome", &format!("position: (8, 0, 0), cloth: (mesh: (path: \"{dome}\"))"));
     setup.add("lid", &sheet(vec3(8.0, 0.0, 0.0), 0.0, 1.0, count, ""));
     let names = ["level 90", "tilted 90", "level 15", "tilted 15", "dome", "lid"];
-    let (mut play, mut fastest) = (trial.play(&setup)?, 0.0_f32);
+    let mut play = trial.play(&setup)?;
     let at_first = play.crossings()?;
-    for _ in 0..120 {
-        let before = names.map(|name| play.vector(name, "center"));
-        play.ticks(1)?;
-        fastest = names
-            .iter()
-            .zip(before)
-            .map(|(it, was)| 60.0 * play.vector(it, "center").distance(was))
-            .fold(fastest, f32::max);
-    }
+    let fastest = top_speed(&mut play, &names)?;
     trial.within(format!("crossings left after 2 s, of {at_first}"), play.crossings()? as f32, 0.0, 0.0, "");
     trial.within("speed of the fastest sheet", fastest, 0.0, 1.0, "m/s");
     Ok(())
+}
+
+/// Plays two seconds, and returns the greatest speed of the centre of any of these bodies.
+fn top_speed(play: &mut Play, names: &[&str]) -> Result<f32, Diagnostic> {
+    let mut fastest = 0.0_f32;
+    for _ in 0..120 {
+        let before: Vec<_> = names.iter().map(|name| play.vector(name, "center")).collect();
+        play.ticks(1)?;
+        let speeds = names.iter().zip(before).map(|(name, was)| 60.0 * play.vector(name, "center").distance(was));
+        fastest = speeds.fold(fastest, f32::max);
+    }
+    Ok(fastest)
 }
 
 /// Curtains that start through a ball, through a mesh, and with their pins inside a wall.
@@ -59,17 +63,9 @@ pub fn solids(trial: &mut Trial) -> Result<(), Diagnostic> {
         .add("second", &curtain(4))
         .add("globe", &format!("position: (4, 1.5, 0.15), collider: (shape: Mesh(path: \"{globe}\"))"));
     setup.add("third", &curtain(8)).add("wall", "position: (8, 1.5, -0.1), collider: (shape: Box(size: (3, 3, 0.3)))");
-    let (mut play, mut fastest) = (trial.play(&setup)?, 0.0_f32);
+    let mut play = trial.play(&setup)?;
     let names = ["first", "second", "third"];
-    for _ in 0..120 {
-        let before = names.map(|name| play.vector(name, "center"));
-        play.ticks(1)?;
-        fastest = names
-            .iter()
-            .zip(before)
-            .map(|(it, was)| 60.0 * play.vector(it, "center").distance(was))
-            .fold(fastest, f32::max);
-    }
+    let fastest = top_speed(&mut play, &names)?;
     for (cloth, solid) in [("first", "ball"), ("second", "globe")] {
         let nearest = positions(&play, cloth)?.iter().map(|it| it.distance(play.position(solid))).fold(0.3, f32::min);
         trial.within(format!("depth left in a {solid} after 2 s"), 1e3 * (0.3 - nearest), 0.0, 5.0, "mm");

@@ -2,7 +2,9 @@
 //! moves at once, so applying each in a single tick would whip the cloth.
 
 use super::Placement;
-use crate::window::placement::placement;
+use crate::window::keying::has_transform_track;
+use crate::window::placement::{angles_near, placement};
+use glam::Vec3;
 use halyard_runtime::physics::World;
 use halyard_runtime::scene::{Pose, rotation_from_degrees};
 
@@ -25,15 +27,28 @@ impl SmoothedDrag {
         self.ticks_left == 0
     }
 
+    /// The transforms that are still to come after `from`, one for each tick.
+    pub fn remaining(&self, from: &Placement) -> impl Iterator<Item = Placement> {
+        (1..=self.ticks_left).map(|step| {
+            let fraction = step as f32 / self.ticks_left as f32;
+            let between = |from: Vec3, to: Vec3| if step == self.ticks_left { to } else { from.lerp(to, fraction) };
+            Placement {
+                entity: from.entity.clone(),
+                position: between(from.position, self.goal.position),
+                rotation: between(from.rotation, angles_near(self.goal.rotation, from.rotation)),
+            }
+        })
+    }
+
     /// The entity's transform for the next tick. The last step is exactly the goal.
     pub fn advance(&mut self, world: &World) -> Option<Placement> {
         let entity = world.entities.get(self.goal.entity.as_str())?;
         let steps = self.ticks_left;
         self.ticks_left = steps.saturating_sub(1);
         if steps <= 1 {
-            // A dynamic body must be placed every tick, or it falls while the pointer is still.
-            let falls = self.is_held && entity.spec.is_dynamic();
-            return (steps == 1 || falls).then(|| self.goal.clone());
+            // While the pointer is still, a dynamic body would fall, and a tracked entity would follow its track.
+            let would_leave = entity.spec.is_dynamic() || has_transform_track(&world.settings, &self.goal.entity);
+            return (steps == 1 || self.is_held && would_leave).then(|| self.goal.clone());
         }
         let parent = entity.spec.parent.as_deref().and_then(|parent| world.entities.get(parent));
         let local = Pose::from_parts(self.goal.position, rotation_from_degrees(self.goal.rotation));

@@ -25,6 +25,7 @@ pub use deformable::{PinCommand, TopologyView};
 pub use engine::{Physics, PhysicsSnapshot, PhysicsTick, ScriptView};
 pub use footprint::Footprint;
 pub use grab::GrabPoint;
+pub use halyard_core::TICKS_PER_SECOND;
 pub use math::precision::widen_pose;
 pub use output::events::{Contact, Event, EventKind, EventQueue};
 pub use output::frame::{Frame, Strand, Surface, Surfaces, Vertex};
@@ -32,7 +33,6 @@ pub use output::picking::PickRay;
 pub use output::world::{LiveEntity, Param, Reading, World};
 pub use rigid::shapes::shape_of;
 pub use tracks::track_commands;
-pub use halyard_core::TICKS_PER_SECOND;
 
 /// The time that one tick covers: a sixtieth of a second.
 pub const TICK_SECONDS: f32 = 1.0 / TICKS_PER_SECOND as f32;

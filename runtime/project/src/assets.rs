@@ -40,7 +40,7 @@ impl SceneAssets {
             let mut suspects = BTreeSet::new();
             let by_name = scene.by_name();
             for refusal in loaded.as_ref().err().into_iter().flatten() {
-                let entities = vec![by_name[refusal.entity.as_str()].1.clone()];
+                let entities = by_name.get(refusal.entity.as_str()).map(|(_, it)| (*it).clone()).into_iter().collect();
                 let alone = Scene { settings: scene.settings.clone(), entities };
                 let mut read_suspect = |name: &str| {
                     suspects.insert(name.to_owned());

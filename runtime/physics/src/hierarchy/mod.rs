@@ -9,11 +9,11 @@ mod preorder;
 mod renaming;
 
 use crate::math::precision::{DPose, widen_pose};
+use glam::{Quat, Vec3};
 use halyard_scene::{Entity, Pose, is_under};
 pub use node::{Jump, Node};
 use preorder::Preorder;
 pub use renaming::NewNames;
-use glam::{Quat, Vec3};
 use std::collections::{BTreeMap, BTreeSet};
 use std::sync::Arc;
 

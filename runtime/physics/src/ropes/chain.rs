@@ -80,6 +80,13 @@ pub struct Chain {
 }
 
 impl Chain {
+    /// The segments that are joined to a particle, up to the nearest gap on each side.
+    pub fn piece_around(&self, particle: usize) -> std::ops::Range<usize> {
+        let (before, after) = self.segments.split_at(particle);
+        let first = before.iter().rposition(|segment| segment.is_gap()).map_or(0, |gap| gap + 1);
+        first..particle + after.iter().position(|segment| segment.is_gap()).unwrap_or(after.len())
+    }
+
     /// The length that `along` is a fraction of. A winch leaves it alone, so attachments keep their material points.
     pub fn reference_length(&self) -> f64 {
         self.reference_length

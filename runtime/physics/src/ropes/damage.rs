@@ -56,12 +56,12 @@ impl Damage {
         if material.yield_strain.is_finite() {
             self.yield_beyond(chain, material.yield_strain);
         }
-        let by_strain = || max_strain(chain, |segment| segment.stretch + segment.plastic);
-        let by_force = || max_strain(chain, |segment| segment.tension * segment.length);
-        let limits: [(&dyn Fn() -> _, _); 2] = [(&by_strain, material.break_strain), (&by_force, material.break_force)];
-        for (worst, limit) in limits.into_iter().filter(|(_, limit)| limit.is_finite()) {
-            self.parting = self.parting.or(Some(worst()).filter(|worst| worst.1 > limit).map(|worst| worst.0));
-        }
+        let past = |limit: f64, measure: fn(&Segment) -> f64| {
+            let (index, worst) = limit.is_finite().then(|| max_strain(chain, measure))?;
+            (worst > limit).then_some(index)
+        };
+        self.parting = past(material.break_strain, |segment| segment.stretch + segment.plastic)
+            .or_else(|| past(material.break_force, |segment| segment.tension * segment.length));
         self.parting.into_iter().for_each(|index| self.record(EventKind::Break, chain, index, 0.5));
     }
 

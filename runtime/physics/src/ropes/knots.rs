@@ -2,10 +2,10 @@
 //! nearest. If the ropes are apart there, they are drawn together gently.
 
 use super::Ropes;
+use super::collision::rope_contacts::nearest;
 use crate::hierarchy::Hierarchy;
 use crate::rigid::ROUND_SECONDS;
 use glam::DVec3;
-use rapier3d_f64::parry::query::details::closest_points_segment_segment_with_locations_nD;
 use std::sync::Arc;
 
 /// In m/s.
@@ -59,8 +59,7 @@ impl Ropes {
                     return old.cloned();
                 }
                 let ([a, b], [c, d]) = (ends(self, index)?, ends(self, other)?);
-                let (own, theirs) = closest_points_segment_segment_with_locations_nD((&a, &b), (&c, &d));
-                let places = [own, theirs].map(|location| location.barycentric_coordinates()[1] as f32);
+                let places = nearest([a, b, c, d]).0.map(|fraction| fraction as f32);
                 if old.is_none_or(|old| old.places != places) {
                     moved.extend([index, other].into_iter().filter(|&it| !self.list[it].has_run));
                 }

@@ -2,15 +2,14 @@
 
 use super::Ropes;
 use glam::Vec3;
+use std::ops::Range;
 
 impl Ropes {
     /// The direction of a rope at a fraction of its length, the metres to there, and those to the ends of that piece.
     pub fn rail_at(&self, node: usize, along: f32) -> Option<(Vec3, f32, [f32; 2])> {
         let chain = &self.index_of(node).map(|index| &self.list[index]).filter(|rope| !rope.diverged)?.chain;
         let (index, distance) = (chain.locate_along(along).0, f64::from(along) * chain.reference_length());
-        let (before, after) = chain.segments.split_at(index);
-        let first = before.iter().rposition(|it| it.is_gap()).map_or(0, |gap| gap + 1);
-        let last = index + after.iter().position(|it| it.is_gap()).unwrap_or(after.len());
+        let Range { start: first, end: last } = chain.piece_around(index);
         // Short of the ends, since a break has the same distance on both its sides.
         let ends = [chain.particles[first].distance + 1e-4, chain.particles[last].distance - 1e-4];
         let [behind, ahead] = [-0.25, 0.25].map(|step| {

@@ -148,11 +148,7 @@ impl Rope {
 
     /// The segments from an end to the other, or to a break.
     fn piece_at(&self, side: usize) -> Range<usize> {
-        let segments = &self.chain.segments;
-        match side {
-            0 => 0..segments.iter().position(|it| it.is_gap()).unwrap_or(segments.len()),
-            _ => segments.iter().rposition(|it| it.is_gap()).map_or(0, |gap| gap + 1)..segments.len(),
-        }
+        self.chain.piece_around(self.inward(side, 0))
     }
 
     /// The direction, away from an end, of the segment that is `steps` from it.

@@ -1,12 +1,12 @@
 //! The scene as authored, and the differences between its versions. Only edits write to it; play never does.
 
+use crate::hierarchy::{Changes, Hierarchy};
 use crate::tracks::animated;
 use crate::{Footprint, LiveEntity, World};
-use std::borrow::Cow;
-use crate::hierarchy::{Changes, Hierarchy};
 use halyard_core::Diagnostic;
 use halyard_scene::assets::{self, AssetFiles};
 use halyard_scene::{Edit, Entity, Pose, Scene, Settings, Wind};
+use std::borrow::Cow;
 use std::collections::{BTreeMap, BTreeSet};
 use std::sync::Arc;
 
@@ -50,7 +50,9 @@ impl Document {
         document.expanded.settings = self.settings().at_tick(tick);
         let context = World { settings: Arc::new(self.settings().clone()), ..self.as_world(world) };
         for entity in &mut document.expanded.entities {
-            if let Some(Ok(animated)) = tracks.get(entity.name.as_str()).map(|own| animated(entity, own, tick, &context)) {
+            if let Some(Ok(animated)) =
+                tracks.get(entity.name.as_str()).map(|own| animated(entity, own, tick, &context))
+            {
                 *entity = animated;
             }
         }

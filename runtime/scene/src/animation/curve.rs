@@ -85,9 +85,9 @@ impl Track {
             added.into_iter().for_each(|key| _ = self.insert(key));
             let error = |key: &Key| (self.sample(key.tick()).components() - key.value.components()).abs().max_element();
             let interval = |sample: &Key| self.keys.partition_point(|key| key.tick() <= sample.tick());
-            let worst = samples.chunk_by(|one, other| interval(one) == interval(other)).filter_map(|between| {
-                between.iter().max_by(|one, other| error(one).total_cmp(&error(other)))
-            });
+            let worst = samples
+                .chunk_by(|one, other| interval(one) == interval(other))
+                .filter_map(|between| between.iter().max_by(|one, other| error(one).total_cmp(&error(other))));
             added = worst.filter(|sample| error(sample) > tolerance).copied().collect();
         }
         self.repeat = repeat;

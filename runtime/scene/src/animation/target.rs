@@ -5,10 +5,10 @@ use halyard_core::Diagnostic;
 use halyard_core::diagnostic::shortened;
 use halyard_core::fields::{self, Reflect, Step, Value};
 
-/// The settings that are read only as a run starts.
-const FIXED_SETTINGS: [&str; 3] = ["particle_budget", "seed", "tracks"];
-
 impl Track {
+    /// The settings that no track can change.
+    pub const FIXED_SETTINGS: [&str; 3] = ["particle_budget", "seed", "tracks"];
+
     /// The name of the script parameter that it sets, if it sets one.
     pub fn param(&self) -> Option<&str> {
         self.field.strip_prefix("params.").filter(|_| self.entity.is_none())
@@ -58,7 +58,7 @@ impl Track {
     }
 
     pub fn find_in_settings(&self, settings: &Settings) -> Result<KeyValue, Diagnostic> {
-        if let Some(name) = FIXED_SETTINGS.iter().find(|name| self.field.split('.').next() == Some(name)) {
+        if let Some(name) = Self::FIXED_SETTINGS.iter().find(|name| self.field.split('.').next() == Some(name)) {
             return Err(Diagnostic::error(format!("a track cannot change `{name}`"), "remove this track"));
         }
         match self.param() {

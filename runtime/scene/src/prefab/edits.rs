@@ -104,7 +104,10 @@ impl Scene {
         for track in tracks.iter_mut().filter(|track| track.field.starts_with("position")) {
             if excerpt.entities.iter().any(|it| Some(&it.name) == track.entity.as_ref() && it.parent == parent) {
                 let shift = track.path().1.map_or(origin, |axis| Vec3::splat(origin[axis]));
-                track.keys.iter_mut().for_each(|key| key.value = key.value.with_components(key.value.components() - shift));
+                track
+                    .keys
+                    .iter_mut()
+                    .for_each(|key| key.value = key.value.with_components(key.value.components() - shift));
             }
         }
         let settings = (!tracks.is_empty()).then(|| Settings { tracks: kept.into(), ..self.settings.clone() });

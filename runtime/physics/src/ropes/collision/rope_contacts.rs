@@ -109,7 +109,7 @@ impl Ropes {
 }
 
 /// The fractions along two segments at which they are nearest, and the vector from the second to the first there.
-fn nearest([a, b, c, d]: [DVec3; 4]) -> ([f64; 2], DVec3) {
+pub fn nearest([a, b, c, d]: [DVec3; 4]) -> ([f64; 2], DVec3) {
     let (own, theirs) = closest_points_segment_segment_with_locations_nD((&a, &b), (&c, &d));
     let fractions = [own, theirs].map(|location| location.barycentric_coordinates()[1]);
     (fractions, a.lerp(b, fractions[0]) - c.lerp(d, fractions[1]))
