@@ -31,7 +31,7 @@ pub struct Arguments {
 
 #[derive(Subcommand)]
 pub enum Command {
-    /// Write a starter scene and its wind script
+    /// Write a starter scene, its wind script and the Rhai definition file
     New {
         #[arg(value_name = "DIR")]
         folder: PathBuf,
@@ -55,6 +55,11 @@ pub enum Command {
     Selftest(Selftest),
     /// Write the built-in shaders to a folder, to edit
     Shaders {
+        #[arg(value_name = "DIR")]
+        folder: PathBuf,
+    },
+    /// Write the script API as a Rhai definition file, for an outside editor to complete from
+    Definitions {
         #[arg(value_name = "DIR")]
         folder: PathBuf,
     },

@@ -89,13 +89,18 @@ fn dispatch(
         params::reject_for("this command", &params)?;
     }
     match command {
-        Command::New { .. } | Command::Shaders { .. } | Command::Completions { .. } | Command::Selftest(_)
+        Command::New { .. }
+        | Command::Shaders { .. }
+        | Command::Definitions { .. }
+        | Command::Completions { .. }
+        | Command::Selftest(_)
             if shaders.is_some() =>
         {
             Err(Diagnostic::error("this command has no use for `--shaders`", "leave it out").into())
         }
         Command::New { folder } => scaffold::project(&folder, terminal),
         Command::Shaders { folder } => scaffold::shaders(&folder, terminal),
+        Command::Definitions { folder } => scaffold::definitions(&folder, terminal),
         Command::Completions { shell } => {
             terminal.print_raw(completions(shell).trim_end());
             Ok(())

@@ -1,14 +1,17 @@
-//! `new` and `shaders`, which write files to start from. Neither overwrites anything.
+//! `new`, `shaders` and `definitions`, which write files to start from. None overwrites a file of the user's.
 
 use super::Failure;
 use super::inputs::file_error;
 use super::terminal::Terminal;
 use halyard_runtime::files;
+use halyard_runtime::script::reference;
 use std::fs;
 use std::path::Path;
 
 const STARTER: [(&str, &str); 2] =
     [("scene.ron", include_str!("starter/scene.ron")), ("wind.rhai", include_str!("starter/wind.rhai"))];
+
+const DEFINITIONS: &str = "halyard.d.rhai";
 
 pub fn project(folder: &Path, terminal: &Terminal) -> Result<(), Failure> {
     let [scene, script] = STARTER.map(|(name, _)| folder.join(name));
@@ -16,9 +19,24 @@ pub fn project(folder: &Path, terminal: &Terminal) -> Result<(), Failure> {
         return Err(file_error(taken, "this file already exists", "name another folder, or move the file away"));
     }
     STARTER.iter().try_for_each(|(name, text)| create(&folder.join(name), text))?;
+    if !is_taken(&folder.join(DEFINITIONS)) {
+        create(&folder.join(DEFINITIONS), &reference::definitions())?;
+    }
     terminal.print_line(&format!("Wrote {} and {}.", scene.display(), script.display()));
     terminal
         .print_line(&format!("Open it with `halyard \"{}\"`, then edit either file while it plays.", scene.display()));
+    Ok(())
+}
+
+/// Replaces only a file that an earlier call wrote, which is known by its first line.
+pub fn definitions(folder: &Path, terminal: &Terminal) -> Result<(), Failure> {
+    let (path, text) = (folder.join(DEFINITIONS), reference::definitions());
+    let is_own = |old: String| old.lines().next() == text.lines().next();
+    if is_taken(&path) && !files::read_text(&path)?.is_some_and(is_own) {
+        return Err(file_error(&path, "this file exists, and Halyard did not write it", "move it away"));
+    }
+    create(&path, &text)?;
+    terminal.print_line(&format!("Wrote {}.", path.display()));
     Ok(())
 }
 

@@ -3,10 +3,15 @@
 //! Every name that the engine registers has an entry here and the reverse, and every example runs. Tests check all three.
 
 mod control;
+mod definitions;
 mod entities;
 mod maths;
 mod motion;
+mod symbols;
 mod world;
+
+pub use definitions::definitions;
+pub use symbols::{Receiver, Symbol, symbols};
 
 use super::engine::ENGINE;
 use std::collections::BTreeSet;
