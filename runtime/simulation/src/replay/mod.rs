@@ -15,8 +15,10 @@ pub(crate) use checksum::Checksummer;
 pub use checksum::TickChecksum;
 pub use journal::Journal;
 pub use playback::{FrameSource, Playback};
+pub(crate) use rebase::rebase_input;
 pub(crate) use track::PendingKeyframe;
 pub use track::Track;
+pub(crate) use unpacking::apply_to_sources;
 
 use crate::view::Camera;
 use crate::{Input, Simulation, TickOutcome};

@@ -167,6 +167,12 @@ impl Playback {
         &self.recording
     }
 
+    /// Its state, with the inputs of this tick applied, for a session to continue from.
+    pub(crate) fn into_parts(mut self) -> (Simulation, Recording, Checksummer, crate::session::Snapshots) {
+        self.take_inputs();
+        (self.simulation, self.recording, self.checksummer, self.snapshots)
+    }
+
     /// The overrides in force at this tick.
     pub fn shaders(&self) -> &ShaderSources {
         static NONE: ShaderSources = ShaderSources::new();

@@ -65,6 +65,26 @@ fn rebase_ticks(ticks: &[RecordedTick], start: &Sources, edited: &Sources) -> Ve
     ticks.iter().map(|tick| tick.inputs.iter().filter_map(&mut rebase).collect()).collect()
 }
 
+/// Rebases an input that was made for `base` onto `current`, so that it sets only what it changes in `base`.
+pub(crate) fn rebase_input(input: &mut Input, base: &Sources, current: &Sources) {
+    if let Input::Assets { files, .. } = input {
+        *files = current.assets.clone().into_iter().chain(changed(&base.assets, files)).collect();
+    }
+    if let Input::Scripts(scripts) = input {
+        let (old, new) = (&base.scripts, &current.scripts);
+        let is_unchanged = |(name, _): &(&String, _)| old.files.get(*name) == scripts.files.get(*name);
+        let kept: Vec<_> = new.files.iter().filter(is_unchanged).map(|(name, it)| (name.clone(), it.clone())).collect();
+        scripts.files.extend(kept);
+        scripts.roots.retain(|root| new.roots.contains(root) || !old.roots.contains(root));
+        let is_added = |root: &&String| !old.roots.contains(root) && !scripts.roots.contains(root);
+        let added: Vec<_> = new.roots.iter().filter(is_added).cloned().collect();
+        scripts.roots.extend(added);
+    }
+    if let Input::Edits(edits) | Input::Assets { edits, .. } = input {
+        edits.iter_mut().for_each(|edit| rebase_edit(edit, base, current));
+    }
+}
+
 /// The files of `edited` that are not as they were at the start.
 fn changed<T: Clone + PartialEq>(start: &BTreeMap<String, T>, edited: &BTreeMap<String, T>) -> Vec<(String, T)> {
     let differs = |(name, file): &(&String, &T)| start.get(*name) != Some(file);

@@ -60,7 +60,7 @@ impl Recording {
 }
 
 /// Changes `sources` as `input` changed the simulation's.
-pub(super) fn apply_to_sources(sources: &mut Sources, input: &Input) {
+pub(crate) fn apply_to_sources(sources: &mut Sources, input: &Input) {
     let edits = match input.clone() {
         Input::Edits(edits) => edits,
         Input::Drag { entity, position, rotation } => vec![Edit::Move { entity, position, rotation }],

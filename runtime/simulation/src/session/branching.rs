@@ -17,11 +17,14 @@ impl Session {
     pub(super) fn branch(&mut self, input: Option<&Input>) -> Result<(), Diagnostic> {
         let tick = self.tick();
         let loop_range = self.loop_range.clone().filter(|range| tick < range.end);
-        let mut inputs = self.latest_sources();
+        let mut inputs = match &self.later {
+            Some(later) => self.later_authoring(later, input),
+            None => self.latest_sources().into_iter().chain(input.cloned()).collect(),
+        };
         if loop_range.is_none() {
-            inputs.extend(self.releases());
+            let end = inputs.len() - usize::from(input.is_some());
+            inputs.splice(end..end, self.releases());
         }
-        inputs.extend(input.cloned());
         let before = self.simulation.snapshot()?;
         if let Err(refusal) = inputs.iter().try_for_each(|input| self.simulation.apply(input)) {
             return self.simulation.restore(&before).and(Err(refusal));
@@ -31,7 +34,8 @@ impl Session {
         if let Some(range) = &loop_range {
             queued = mem::take(&mut self.queued);
             for later in tick + 1..=self.recording.ticks().min(range.end - 1) {
-                let actions = self.inputs_at(later).iter().filter(|input| !is_authoring(input));
+                let is_from_replay = |input| self.later.as_ref().is_some_and(|it| it.has(later, input));
+                let actions = self.inputs_at(later).iter().filter(|it| !is_authoring(it) && !is_from_replay(it));
                 actions.for_each(|action| queued.entry(later).or_insert_with(Vec::new).push(action.clone()));
             }
         }
@@ -40,6 +44,7 @@ impl Session {
         self.recording.truncate(tick);
         self.recording.last_inputs = [taken, inputs].concat();
         self.snapshots.remove_from(tick);
+        self.later.iter_mut().for_each(|later| later.note_branch(tick));
         self.branched_at = Some(self.branched_at.map_or(tick, |earlier| earlier.min(tick)));
         (self.queued, self.latest, self.divergence) = (queued, None, None);
         Ok(())
@@ -62,7 +67,8 @@ impl Session {
     }
 
     /// Inputs that release the grab and the keys held at this tick, whose recorded releases are about to be discarded.
-    fn releases(&self) -> Vec<Input> {
+    /// Those that a replay's later inputs will release stay held.
+    pub(super) fn releases(&self) -> Vec<Input> {
         let (mut is_grabbing, mut keys) = (false, BTreeSet::new());
         for input in (0..=self.tick()).flat_map(|tick| self.inputs_at(tick)) {
             match input {
@@ -74,6 +80,8 @@ impl Session {
             }
         }
         let keys = keys.into_iter().map(|key| Input::Key { key: key.clone(), is_down: false });
-        keys.chain(is_grabbing.then_some(Input::Release)).collect()
+        let later = self.later.as_ref().filter(|later| later.is_on());
+        let is_due = |release: &Input| later.is_some_and(|it| it.after(self.tick()).any(|(_, input)| input == release));
+        keys.chain(is_grabbing.then_some(Input::Release)).filter(|release| !is_due(release)).collect()
     }
 }

@@ -1,7 +1,7 @@
 //! The runs that a branch or a restart replaced. Each stores only the ticks that it does not share with the run that
 //! followed it, so a branch costs only the ticks that it discarded.
 
-use crate::replay::Recording;
+use crate::replay::{Recording, Track};
 use std::mem;
 
 /// Tuning in a loop replaces a run at every iteration, and each has its own track.
@@ -39,6 +39,10 @@ impl EarlierRuns {
     /// The length of each run in ticks, oldest first.
     pub fn lengths(&self) -> Vec<u64> {
         self.0.iter().map(|run| run.shared_ticks as u64 + run.rest.ticks()).collect()
+    }
+
+    pub fn last_track(&self) -> Option<&Track> {
+        self.0.last().map(|run| &run.rest.track)
     }
 
     pub fn rebuild(&self, index: usize, current: &Recording) -> Option<Recording> {

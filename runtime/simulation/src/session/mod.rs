@@ -6,15 +6,17 @@
 
 mod branching;
 mod earlier_runs;
+mod later_inputs;
 mod pacer;
 mod seeking;
 mod snapshots;
 
+pub use later_inputs::LaterInputs;
 pub use pacer::Pacer;
 pub use seeking::Seekable;
 pub use snapshots::Snapshots;
 
-use crate::replay::{Checksummer, Marker, Recording};
+use crate::replay::{Checksummer, Marker, Recording, Track};
 use crate::{Input, Simulation, TickOutcome};
 use earlier_runs::EarlierRuns;
 use halyard_core::Diagnostic;
@@ -40,6 +42,7 @@ pub struct Session {
     is_loop_stale: bool,
     /// Cuts, grabs and keys from the previous iteration of a loop, by the tick at which to apply them again.
     queued: BTreeMap<u64, Vec<Input>>,
+    later: Option<LaterInputs>,
     branched_at: Option<u64>,
     divergence: Option<Diagnostic>,
 }
@@ -48,8 +51,13 @@ impl Session {
     /// Starts `sources` at tick 0, with an empty recording.
     pub fn new(gpu: &Gpu, sources: Sources) -> Result<Self, Diagnostic> {
         let simulation = Simulation::new(gpu, &sources)?;
-        Ok(Self {
-            recording: Recording::new(sources, gpu.description(), simulation.physics().capacity().particles),
+        let recording = Recording::new(sources, gpu.description(), simulation.physics().capacity().particles);
+        Ok(Self::of(simulation, recording))
+    }
+
+    fn of(simulation: Simulation, recording: Recording) -> Self {
+        Self {
+            recording,
             simulation,
             checksummer: Checksummer::default(),
             pending_keyframe: None,
@@ -59,9 +67,10 @@ impl Session {
             loop_range: None,
             is_loop_stale: false,
             queued: BTreeMap::new(),
+            later: None,
             branched_at: None,
             divergence: None,
-        })
+        }
     }
 
     /// Turns snapshots off, for a run that only goes forward. A seek then simulates from tick 0.
@@ -70,8 +79,13 @@ impl Session {
         self
     }
 
-    /// Starts again from `sources`, and keeps this run as an earlier one.
+    /// Starts again from `sources`, and keeps this run as an earlier one. A session that branched from a replay
+    /// starts from the replay's tick 0 instead, with the changes made since.
     pub fn restart(&mut self, gpu: &Gpu, sources: Sources) -> Result<(), Diagnostic> {
+        if self.later.is_some() {
+            self.seek(0)?;
+            return if self.is_in_past() { self.branch(None) } else { Ok(()) };
+        }
         let mut ended = mem::replace(self, Self::new(gpu, sources)?);
         ended.earlier.split(&mut ended.recording, 0);
         self.snapshots.limit(ended.snapshots.limit_bytes());
@@ -84,10 +98,14 @@ impl Session {
     /// input starts a branch, which first takes the scene, scripts and shaders from the end of the recording.
     pub fn apply(&mut self, input: &Input) -> Result<(), Diagnostic> {
         if !self.is_in_past() {
-            self.simulation.apply(input)?;
-            self.recording.last_inputs.push(input.clone());
+            let rebased = self.rebased(input);
+            self.simulation.apply(&rebased)?;
+            self.recording.last_inputs.push(rebased);
         } else if !matches!(input, Input::Release | Input::Key { is_down: false, .. }) {
             self.branch(Some(input))?;
+        }
+        if let Some(later) = &mut self.later {
+            later.note_authored(self.simulation.tick(), input);
         }
         let is_past_loop_start = self.loop_range.as_ref().is_some_and(|range| self.tick() > range.start);
         self.is_loop_stale |= is_past_loop_start && branching::is_authoring(input);
@@ -136,9 +154,10 @@ impl Session {
         Ok(())
     }
 
-    fn record_tick(&mut self, outcome: TickOutcome) -> Result<TickOutcome, Diagnostic> {
+    fn record_tick(&mut self, mut outcome: TickOutcome) -> Result<TickOutcome, Diagnostic> {
         self.recording.record_tick(&outcome, &self.simulation, self.pending_keyframe.take(), &mut self.checksummer);
         self.latest = None;
+        outcome.problems.extend(self.take_later_inputs());
         for action in self.queued.remove(&self.tick()).unwrap_or_default() {
             self.apply(&action)?;
         }
@@ -179,6 +198,11 @@ impl Session {
     /// The recording of one of the [`Self::earlier_runs`].
     pub fn earlier_run(&self, index: usize) -> Option<Recording> {
         self.earlier.rebuild(index, &self.recording)
+    }
+
+    /// The coarse keyframes of the last of the [`Self::earlier_runs`].
+    pub fn earlier_track(&self) -> Option<&Track> {
+        self.earlier.last_track()
     }
 
     /// Sets the marker at `tick`, or removes it if `note` is `None`.
@@ -241,7 +265,11 @@ impl Seekable for Session {
         if !self.is_in_past() {
             self.latest = Some(self.simulation.document().clone());
         }
-        self.snapshots.restore(tick, &mut self.simulation, &mut self.checksummer).map(drop)
+        let is_restored = self.snapshots.restore(tick, &mut self.simulation, &mut self.checksummer)?;
+        if is_restored && self.snapshots.lacks_inputs(self.tick()) {
+            self.inputs_at(self.tick()).to_vec().iter().try_for_each(|input| self.simulation.apply(input))?;
+        }
+        Ok(())
     }
 
     fn step_recorded(&mut self) -> Result<Option<TickOutcome>, Diagnostic> {

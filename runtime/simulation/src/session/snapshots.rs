@@ -18,6 +18,8 @@ struct StoredSnapshot {
     snapshot: Snapshot,
     checksummer: Checksummer,
     footprint: Footprint,
+    /// A replay takes its snapshots before the inputs of their ticks, and a session after them.
+    lacks_inputs: bool,
 }
 
 pub struct Snapshots {
@@ -88,7 +90,8 @@ impl Snapshots {
                 0
             }) += 1;
         }
-        self.by_tick.insert(tick, StoredSnapshot { snapshot, checksummer: checksummer.clone(), footprint });
+        let checksummer = checksummer.clone();
+        self.by_tick.insert(tick, StoredSnapshot { snapshot, checksummer, footprint, lacks_inputs: false });
         self.thin();
         Ok(())
     }
@@ -105,6 +108,15 @@ impl Snapshots {
         let Some((_, stored)) = best else { return Ok(false) };
         checksummer.clone_from(&stored.checksummer);
         simulation.restore(&stored.snapshot).map(|()| true)
+    }
+
+    /// Call when a session takes these over from a replay.
+    pub(super) fn note_taken_before_inputs(&mut self) {
+        self.by_tick.values_mut().for_each(|stored| stored.lacks_inputs = true);
+    }
+
+    pub(super) fn lacks_inputs(&self, tick: u64) -> bool {
+        self.by_tick.get(&tick).is_some_and(|stored| stored.lacks_inputs)
     }
 
     pub(super) fn remove_from(&mut self, tick: u64) {

@@ -69,6 +69,12 @@ impl Track {
         self.keyframes.last().map(|keyframe| keyframe.tick)
     }
 
+    /// Whether the run got as far as `tick`, to within the spacing of keyframes.
+    pub fn reaches(&self, tick: u64) -> bool {
+        let [.., before, last] = &self.keyframes[..] else { return self.end().is_some() && tick <= KEYFRAME_INTERVAL };
+        tick <= last.tick.saturating_add(last.tick - before.tick)
+    }
+
     pub(super) fn between(&self, from: u64, to: u64) -> &[Keyframe] {
         let [from, to] = [from, to].map(|tick| self.keyframes.partition_point(|keyframe| keyframe.tick < tick));
         &self.keyframes[from..to]
