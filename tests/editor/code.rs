@@ -128,7 +128,7 @@ fn a_slider_is_one_undo_step_and_its_plot_is_cut_back() {
     rig.settle();
     assert!(rig.shows("gale"));
     rig.send(Command::Restart);
-    assert!(!rig.shows("gale"));
+    assert!(rig.state().output.plots.series.is_empty() && rig.shows("gale"), "only the previous take is left");
 }
 
 #[test]

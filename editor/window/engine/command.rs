@@ -1,6 +1,6 @@
 //! The messages that the window sends to the simulation thread.
 
-use super::{RecoveryChoice, TimelineCommand, UnsavedText};
+use super::{ReadingKey, RecoveryChoice, TimelineCommand, UnsavedText};
 use glam::Vec3;
 use halyard_runtime::Diagnostic;
 use halyard_runtime::project::Version;
@@ -32,6 +32,16 @@ pub enum Command {
     AllowShaders,
     /// Chooses between the simulated and the recorded run of a replay.
     Show(FrameSource),
+    /// Makes the replay a live run from its current tick.
+    BranchReplay,
+    /// In the branch of a replay, whether that replay's later inputs happen.
+    RepeatLaterInputs(bool),
+    /// Runs the replay's unplayed ticks whenever it is paused, to complete its plots.
+    LookAhead,
+    /// Adds a reading to [`super::TakeState::readings`], or removes it.
+    PlotReading(ReadingKey, bool),
+    /// Whether to fill [`super::TakeState::ghost`].
+    ShowGhost(bool),
     /// Takes an index into [`super::Timeline::earlier_runs`].
     SaveEarlierRun(usize),
     Change(Change),
@@ -75,6 +85,20 @@ pub enum Command {
     Quit,
 }
 
+impl Command {
+    /// What to tell a user who is kept waiting for it.
+    pub(super) fn activity(&self, is_playing: bool) -> Option<&'static str> {
+        Some(match self {
+            Self::TogglePlaying if is_playing => "Pausing",
+            Self::Save | Self::SaveAs(_) | Self::SaveReplay | Self::SaveEarlierRun(_) => "Saving",
+            Self::Open(_) | Self::OpenExample(_) | Self::AllowShaders => "Opening",
+            Self::Restart => "Resetting",
+            Self::BranchReplay => "Branching",
+            _ => return None,
+        })
+    }
+}
+
 /// A change to a live run. Replays ignore these.
 #[derive(Clone, Debug)]
 pub enum Change {
@@ -87,6 +111,16 @@ pub enum Change {
 }
 
 impl Change {
+    /// The old and new name of each entity that it renames.
+    pub(super) fn renames(&self) -> Vec<(String, String)> {
+        let (Self::Edit { edits, .. } | Self::Input(Input::Edits(edits))) = self else { return Vec::new() };
+        let names = |edit: &Edit| match edit {
+            Edit::Rename { entity, to } => Some((entity.clone(), to.clone())),
+            _ => None,
+        };
+        edits.iter().filter_map(names).collect()
+    }
+
     /// Whether this completely overwrites `earlier`, so that a slow simulation can skip that one.
     pub(super) fn supersedes(&self, earlier: &Self) -> bool {
         let overwrites = |edits: (&Edit, &Edit)| match edits {

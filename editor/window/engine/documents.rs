@@ -39,7 +39,7 @@ impl Worker {
         self.retry_failed_saves();
         self.state.document.generation += 1;
         self.state.timeline = Timeline::default();
-        self.discard_from(0);
+        (self.takes, self.inputs, self.look_ahead) = Default::default();
         self.replace_run(run, renderer, plays);
         true
     }
@@ -55,6 +55,12 @@ impl Worker {
 
     fn replace_run(&mut self, run: ActiveRun, renderer: Renderer, plays: bool) {
         self.run = run;
+        self.discard_from(0);
+        self.adopt_run(renderer, plays);
+    }
+
+    /// Call once the run has been replaced.
+    pub fn adopt_run(&mut self, renderer: Renderer, plays: bool) {
         self.publisher.queue_renderer(Some(renderer));
         self.publisher.is_frame_stale = true;
         self.on_opened();

@@ -65,6 +65,9 @@ impl LiveRun {
 
     pub fn restart(&mut self, gpu: &Gpu) -> Result<String, Diagnostic> {
         let ticks = self.session.recording().ticks();
+        if self.session.later_inputs().is_some() {
+            self.clear_drags()?;
+        }
         self.session.restart(gpu, self.project.sources()).map_err(|problem| self.project.locate(problem))?;
         self.drags.clear();
         if ticks == 0 {

@@ -4,20 +4,26 @@
 //! locked only to swap or clone a pointer, never during a tick.
 
 mod active_run;
+mod branching;
 mod clock;
 mod command;
 mod document_state;
 mod documents;
+mod input_marks;
 mod live;
 mod log;
+mod look_ahead;
 mod origin;
 mod output;
 mod plots;
 mod publisher;
+mod reading_history;
 mod recovery;
 mod refit;
+mod renames;
 mod replays;
 mod smoothed_drag;
+mod takes;
 mod timeline;
 mod warm_up;
 mod worker;
@@ -26,14 +32,17 @@ pub use active_run::ReplayStatus;
 pub use clock::Transport;
 pub use command::{Change, Command, Placement};
 pub use document_state::DocumentState;
+pub use input_marks::InputMark;
 pub use log::{Line, Log, Message};
 pub use origin::{examples, open_example};
 pub use output::RunOutput;
 pub use plots::{Plots, Series};
 pub use publisher::Presentation;
 pub(super) use publisher::SOFTWARE_REPAINT_DELAY;
+pub use reading_history::{ReadingKey, wind_readings};
 pub use recovery::{RecoveryChoice, RecoveryOffer, RecoveryState, UnsavedText, recovery_folder};
-pub use timeline::{Timeline, TimelineCommand};
+pub use takes::{PlottedReading, TakeState};
+pub use timeline::{LaterInputs, Timeline, TimelineCommand};
 pub use worker::TickProfile;
 
 use super::Opened;
@@ -46,6 +55,7 @@ use parking_lot::Mutex;
 use publisher::Mailbox;
 use std::sync::{Arc, mpsc};
 use std::thread::JoinHandle;
+use std::time::{Duration, Instant};
 use worker::Worker;
 
 /// A consistent snapshot of the engine between two ticks. Each part is defined in the module that maintains it.
@@ -58,6 +68,7 @@ pub struct EngineState {
     pub timeline: Timeline,
     pub replay: ReplayStatus,
     pub output: RunOutput,
+    pub takes: TakeState,
     pub profile: TickProfile,
     pub recovery: RecoveryState,
     /// Problems that stay listed until they are fixed.
@@ -75,6 +86,7 @@ impl EngineState {
             timeline: Timeline::default(),
             replay: ReplayStatus::default(),
             output: RunOutput::default(),
+            takes: TakeState::default(),
             profile: TickProfile::default(),
             recovery: RecoveryState::default(),
             problems: Vec::new(),
@@ -87,6 +99,8 @@ impl EngineState {
 pub struct EngineHandle {
     commands: mpsc::Sender<Command>,
     commands_sent: u64,
+    /// The last command that a user waits for: its number, what it is doing, and when it was sent.
+    awaited: Option<(u64, &'static str, Instant)>,
     mailbox: Arc<Mutex<Mailbox>>,
     thread: Option<JoinHandle<()>>,
     is_quit_confirmed: bool,
@@ -105,7 +119,10 @@ impl EngineHandle {
             .map_err(|error| {
                 Diagnostic::error(format!("cannot start the simulation's thread: {error}"), "close some programs")
             })?;
-        Ok((Self { commands, commands_sent: 0, mailbox, thread: Some(thread), is_quit_confirmed: false }, renderer))
+        Ok((
+            Self { commands, commands_sent: 0, awaited: None, mailbox, thread: Some(thread), is_quit_confirmed: false },
+            renderer,
+        ))
     }
 
     /// Call once the user has saved or discarded all work. Otherwise dropping the handle leaves the recovery files.
@@ -119,6 +136,9 @@ impl EngineHandle {
 
     pub fn send(&mut self, command: Command) {
         self.commands_sent += 1;
+        if let Some(activity) = command.activity(self.is_playing()) {
+            self.awaited = Some((self.commands_sent, activity, Instant::now()));
+        }
         _ = self.commands.send(command);
     }
 
@@ -139,6 +159,12 @@ impl EngineHandle {
 
     pub fn is_playing(&self) -> bool {
         self.mailbox.lock().state.transport.playing
+    }
+
+    /// What the user has asked for that `state` does not show yet, such as "Saving", and for how long.
+    pub fn awaited(&self, state: &EngineState) -> Option<(&'static str, Duration)> {
+        let (_, activity, sent_at) = self.awaited.filter(|(number, ..)| *number > state.commands_done)?;
+        Some((activity, sent_at.elapsed()))
     }
 
     /// Whether `state` shows the effect of every command sent so far.

@@ -19,6 +19,11 @@ pub struct RunOutput {
 }
 
 impl RunOutput {
+    /// How many ticks it covers.
+    pub fn ticks(&self) -> u64 {
+        self.next_tick
+    }
+
     pub(super) fn add(&mut self, outcome: TickOutcome) {
         if outcome.tick < self.next_tick {
             return;

@@ -3,7 +3,7 @@
 use std::sync::Arc;
 
 const MAX_SERIES: usize = 32;
-const MAX_POINTS: usize = 4096;
+pub(super) const MAX_POINTS: usize = 4096;
 
 #[derive(Clone)]
 pub struct Series {
@@ -18,13 +18,6 @@ pub struct Plots {
     pub series: Vec<Series>,
     /// Whether a series was dropped because there were too many.
     pub has_dropped_series: bool,
-}
-
-impl Series {
-    /// The points before `tick`. Later ones are kept for scrubbing forward, until a branch replaces them.
-    pub fn before(&self, tick: u64) -> &[(u64, f32)] {
-        &self.points[..self.points.partition_point(|point| point.0 < tick)]
-    }
 }
 
 impl Plots {
@@ -59,9 +52,9 @@ impl Plots {
 }
 
 /// Splits the older half into equal time spans, and keeps the minimum and maximum of each.
-fn decimate(points: &mut Vec<(u64, f32)>) {
-    let older = &points[..MAX_POINTS / 2];
-    let (start, spans) = (older[0].0, MAX_POINTS as u64 / 8);
+pub(super) fn decimate(points: &mut Vec<(u64, f32)>) {
+    let older = &points[..points.len() / 2];
+    let (start, spans) = (older[0].0, points.len() as u64 / 8);
     let span = (older[older.len() - 1].0 - start) / spans + 1;
     let mut kept = Vec::new();
     for group in older.chunk_by(|one, next| (one.0 - start) / span == (next.0 - start) / span) {
@@ -69,7 +62,7 @@ fn decimate(points: &mut Vec<(u64, f32)>) {
         let extremes = [group.iter().min_by(by_value), group.iter().max_by(by_value)];
         kept.extend(group.iter().filter(|point| extremes.contains(&Some(point))));
     }
-    points.splice(..MAX_POINTS / 2, kept);
+    points.splice(..points.len() / 2, kept);
 }
 
 #[cfg(test)]

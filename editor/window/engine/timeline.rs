@@ -1,14 +1,16 @@
 //! Seeking, looping and markers. A seek runs one tick per pass of the worker's loop, so a newer seek can replace it.
 
+use super::InputMark;
 use super::active_run::ActiveRun;
 use super::recovery::Recovery;
 use super::worker::Worker;
 use halyard_runtime::simulation::replay::Marker;
 use std::ops::Range;
+use std::sync::Arc;
 use std::time::{Duration, Instant};
 
 /// How often a long seek publishes a frame.
-const SEEK_PROGRESS_INTERVAL: Duration = Duration::from_millis(250);
+pub(super) const SEEK_PROGRESS_INTERVAL: Duration = Duration::from_millis(250);
 
 /// Every seek also pauses.
 #[derive(Clone, Debug)]
@@ -28,6 +30,16 @@ pub enum TimelineCommand {
     LimitSnapshots(usize),
 }
 
+/// The inputs of the replay that the run branched from.
+#[derive(Clone)]
+pub struct LaterInputs {
+    /// Whether they happen when the run reaches their ticks.
+    pub is_on: bool,
+    /// The length of that replay.
+    pub ticks: u64,
+    pub marks: Arc<Vec<InputMark>>,
+}
+
 #[derive(Clone)]
 pub struct Timeline {
     /// The length of the recording.
@@ -35,6 +47,8 @@ pub struct Timeline {
     /// The target of the seek in progress.
     pub seeking: Option<u64>,
     pub markers: Vec<Marker>,
+    pub inputs: Arc<Vec<InputMark>>,
+    pub later_inputs: Option<LaterInputs>,
     pub looped: Option<Range<u64>>,
     /// The slow-motion factor, which is 1 for real time.
     pub slowdown: u32,
@@ -52,6 +66,8 @@ impl Default for Timeline {
             ticks: 0,
             seeking: None,
             markers: Vec::new(),
+            inputs: Arc::default(),
+            later_inputs: None,
             looped: None,
             slowdown: 1,
             snapshot_bytes: 0,
@@ -71,11 +87,24 @@ impl Timeline {
         (self.snapshot_bytes, self.snapshot_limit_bytes) = (snapshots.bytes(), snapshots.limit_bytes());
         if let ActiveRun::Live(live) = run {
             self.earlier_runs = live.session.earlier_runs();
+            let later = live.session.later_inputs().into_iter().flat_map(|later| later.markers());
+            self.markers.extend(later.filter(|marker| marker.tick > self.ticks).cloned());
         }
     }
 }
 
 impl Worker {
+    pub fn update_input_marks(&mut self) {
+        self.inputs.update(self.run.recording());
+        self.state.timeline.inputs = self.inputs.marks.clone();
+        let later = if let ActiveRun::Live(live) = &self.run { live.session.later_inputs() } else { None };
+        self.state.timeline.later_inputs = later.map(|later| LaterInputs {
+            is_on: later.is_on(),
+            ticks: later.ticks(),
+            marks: self.inputs.later.clone(),
+        });
+    }
+
     pub fn handle_timeline(&mut self, command: TimelineCommand) {
         self.state.timeline.update(&mut self.run);
         let now = self.state.timeline.seeking.unwrap_or(self.run.seekable().tick());
@@ -139,11 +168,16 @@ impl Worker {
     /// Runs at most one tick of the seek, and returns whether it has ended.
     pub fn advance_seek(&mut self) -> bool {
         let Some(target) = self.state.timeline.seeking else { return true };
-        let run = self.run.seekable();
-        let stepped = run
-            .restore_nearest_snapshot(target)
-            .and_then(|()| if run.tick() < target { run.step_recorded() } else { Ok(None) });
-        let has_ended = run.tick() >= target || !matches!(stepped, Ok(Some(_)));
+        let stepped = self.run.seekable().restore_nearest_snapshot(target).and_then(|()| {
+            let run = self.run.seekable();
+            match (run.tick() < target, run.tick() < run.recorded_ticks()) {
+                (false, _) => Ok(None),
+                (true, true) => run.step_recorded(),
+                // The branch of a replay that could not be continued is simulated up to its tick.
+                (true, false) => self.run.step(),
+            }
+        });
+        let has_ended = self.run.seekable().tick() >= target || !matches!(stepped, Ok(Some(_)));
         if !matches!(stepped, Ok(None)) {
             self.on_stepped(stepped);
         }
@@ -170,6 +204,10 @@ impl Worker {
         if let ActiveRun::Live(live) = &mut self.run
             && let Some(tick) = live.session.take_branch()
         {
+            let is_whole = tick == 0 && !self.clock.is_playing()
+                || self.state.timeline.looped.as_ref().is_none_or(|range| self.state.output.ticks() >= range.end);
+            let track = live.session.earlier_track().cloned().unwrap_or_default();
+            self.takes.end(&self.state.output.plots, track, is_whole);
             self.discard_from(tick);
         }
     }
@@ -177,6 +215,8 @@ impl Worker {
     /// Call when the recording has been replaced from `tick` on.
     pub fn discard_from(&mut self, tick: u64) {
         self.state.output.truncate(tick);
+        self.takes.truncate(tick);
+        self.inputs.forget();
         self.recovery.iter_mut().for_each(Recovery::note_new_run);
     }
 }

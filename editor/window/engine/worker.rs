@@ -2,9 +2,13 @@
 
 use super::active_run::ActiveRun;
 use super::clock::TickClock;
+use super::input_marks::InputMarks;
+use super::look_ahead::LookAhead;
 use super::origin::Origin;
 use super::publisher::Publisher;
 use super::recovery::{EDIT_DELAY, PLAY_DELAY, Recovery};
+use super::renames::stale_names;
+use super::takes::Takes;
 use super::{Command, EngineState, Log, Message, TimelineCommand};
 use crate::undo::UndoableProject;
 use halyard_runtime::physics::PassTime;
@@ -31,6 +35,9 @@ pub struct Worker {
     pub recovery: Option<Recovery>,
     pub clock: TickClock,
     pub publisher: Publisher,
+    pub takes: Takes,
+    pub inputs: InputMarks,
+    pub look_ahead: LookAhead,
     /// The state that will be published next.
     pub state: EngineState,
 }
@@ -39,8 +46,10 @@ impl Worker {
     pub fn new(gpu: &Gpu, mut run: ActiveRun, commands: mpsc::Sender<Command>, context: egui::Context) -> Self {
         let state = EngineState::new(run.frame(false));
         let (clock, publisher) = (TickClock::new(false), Publisher::new(gpu, &state, context));
+        let (origin, recovery, takes, inputs, look_ahead) = Default::default();
+        let gpu = gpu.clone();
         let mut worker =
-            Self { gpu: gpu.clone(), commands, run, origin: None, recovery: None, clock, publisher, state };
+            Self { gpu, commands, run, origin, recovery, clock, publisher, takes, inputs, look_ahead, state };
         worker.on_opened();
         worker.publish(true);
         worker
@@ -71,6 +80,9 @@ impl Worker {
             let first = self.idle_time().and_then(|timeout| commands.recv_timeout(timeout).ok());
             let mut batch = first.into_iter().chain(commands.try_iter()).collect::<Vec<_>>().into_iter().peekable();
             let mut is_urgent = batch.len() > 0;
+            if is_urgent {
+                self.return_to_playhead();
+            }
             if let (ActiveRun::Live(live), Some(camera)) = (&mut self.run, self.publisher.mailbox.lock().camera) {
                 live.session.set_camera(camera);
             }
@@ -89,6 +101,8 @@ impl Worker {
             } else if self.clock.take_due_tick(self.state.timeline.slowdown) {
                 self.step();
                 self.publisher.has_just_played = true;
+            } else if !is_urgent && self.can_look_ahead() {
+                is_urgent = self.advance_look_ahead();
             }
             if let Some(recovery) = &mut self.recovery {
                 if is_urgent || self.publisher.is_frame_stale {
@@ -107,7 +121,7 @@ impl Worker {
 
     /// How long the thread may wait for a command. `None` if it has work to do now.
     fn idle_time(&self) -> Option<Duration> {
-        if self.state.timeline.seeking.is_some() {
+        if self.state.timeline.seeking.is_some() || self.can_look_ahead() {
             None
         } else if self.clock.is_playing() {
             self.clock.until_next_tick(self.state.timeline.slowdown)
@@ -158,7 +172,15 @@ impl Worker {
                 self.log_result(saved);
             }
             (Command::Change(change), ActiveRun::Live(live)) => {
+                let renames = change.renames();
                 let changed = live.change(change, self.clock.is_playing());
+                let renames = renames.iter().filter(|_| changed.is_ok());
+                let stale: Vec<_> = renames.flat_map(|(old, new)| stale_names(&live.project, old, new)).collect();
+                stale.into_iter().for_each(|warning| self.log(Message::Problem(warning)));
+                self.on_changed(changed);
+            }
+            (Command::RepeatLaterInputs(is_on), ActiveRun::Live(live)) => {
+                let changed = live.session.set_later_inputs(is_on);
                 self.on_changed(changed);
             }
             (command @ (Command::CancelGesture | Command::Undo | Command::Redo), ActiveRun::Live(live)) => {
@@ -178,6 +200,13 @@ impl Worker {
                 files.iter().for_each(|file| self.log(Message::Note(format!("Reloaded {file}"))));
             }
             (Command::AllowShaders, _) => self.allow_shaders(),
+            (Command::BranchReplay, _) => self.branch_replay(),
+            (Command::LookAhead, _) => self.look_ahead.is_wanted = true,
+            (Command::PlotReading(key, is_plotted), _) => self.takes.set_plotted(key, is_plotted),
+            (Command::ShowGhost(is_on), _) => {
+                self.state.takes.shows_ghost = is_on;
+                self.publisher.is_frame_stale = true;
+            }
             (Command::Show(showing), run) => {
                 if let ActiveRun::Replay(replay) = run {
                     replay.playback.preferred = Some(showing);
@@ -223,7 +252,12 @@ impl Worker {
     /// Collects a tick's output. An error, or `None` at the end of a replay, pauses.
     pub fn on_stepped(&mut self, stepped: Result<Option<TickOutcome>, Diagnostic>) {
         match stepped {
-            Ok(Some(outcome)) => self.state.output.add(outcome),
+            Ok(Some(outcome)) => {
+                if !matches!(&self.run, ActiveRun::Replay(replay) if replay.playback.withheld_shaders().is_some()) {
+                    self.takes.add(self.run.simulation().world());
+                }
+                self.state.output.add(outcome);
+            }
             ended => {
                 self.clock.set_playing(false);
                 self.log_result(ended.map(|_| "The replay has ended. Reset goes back to its start.".into()));
@@ -240,6 +274,12 @@ impl Worker {
     }
 
     fn publish(&mut self, is_urgent: bool) {
+        self.takes.update(&mut self.state.takes);
+        // The rest describes the tick at the playhead.
+        if self.look_ahead.is_away() {
+            return self.publisher.publish(&self.state, false);
+        }
+        self.update_input_marks();
         match self.run.updated_replay_renderer(&self.gpu) {
             Ok(renderer) => self.publisher.queue_renderer(renderer),
             Err(problem) => self.log(Message::Problem(problem)),
@@ -253,7 +293,11 @@ impl Worker {
         let state = &mut self.state;
         state.transport = self.clock.transport();
         state.timeline.update(&mut self.run);
+        let is_frame_stale = self.publisher.is_frame_stale;
         self.publisher.update_frame(state, &mut self.run);
+        if is_frame_stale {
+            state.takes.ghost = state.takes.shows_ghost.then(|| self.takes.ghost(&state.frame.world)).flatten();
+        }
         let problems = self.run.problems();
         for new in problems.iter().filter(|problem| !state.problems.contains(problem)) {
             Message::Problem(new.clone()).echo();

@@ -1,17 +1,21 @@
 //! Dialogs that the engine's state calls for: resolving a conflict with the file on disk, and recovering work after a
-//! crash.
+//! crash. Also the sign that the engine has yet to do what was asked.
 
 use crate::window::engine::{Command, EngineHandle, EngineState, RecoveryChoice, RecoveryOffer};
 use crate::window::theme;
-use egui::{Context, Grid, Id, Label, RichText, ScrollArea};
+use egui::{Align2, Area, Context, Frame, Grid, Id, Label, RichText, ScrollArea};
 use halyard_runtime::diagnostic::printable;
 use halyard_runtime::physics::TICK_SECONDS;
 use halyard_runtime::project::{Conflict, Version};
+use std::time::Duration;
 
 const MAX_ROWS: usize = 50;
+/// A shorter wait would only make its sign flicker.
+const MIN_SIGNED_WAIT: Duration = Duration::from_millis(200);
 
 /// Shows whichever dialog is pending.
 pub fn document_dialogs(context: &Context, state: &EngineState, has_unsaved_code: bool, engine: &mut EngineHandle) {
+    waiting_sign(context, state, engine);
     let id = Id::unique("conflict put off");
     let mut postponed = context.data(|data| data.get_temp::<Option<(Conflict, u64)>>(id)).flatten();
     // A failed save asks again.
@@ -32,6 +36,21 @@ pub fn document_dialogs(context: &Context, state: &EngineState, has_unsaved_code
     if let Some(answer) = answer.filter(|_| engine.is_settled(state)) {
         engine.send(answer);
     }
+}
+
+/// It does not spin, since on a software driver drawing would slow the tick that it waits for.
+fn waiting_sign(context: &Context, state: &EngineState, engine: &EngineHandle) {
+    let Some((activity, waited)) = engine.awaited(state) else { return };
+    if waited < MIN_SIGNED_WAIT {
+        return context.request_repaint_after(MIN_SIGNED_WAIT - waited);
+    }
+    let area = Area::new(Id::unique("waiting")).anchor(Align2::CENTER_TOP, [0.0, 1.0]).interactable(false);
+    area.order(egui::Order::Foreground).fade_in(false).show(context, |ui| {
+        Frame::popup(ui.style()).inner_margin(egui::Margin::symmetric(12, 3)).show(ui, |ui| {
+            let when = if state.transport.playing { " after this tick" } else { "" };
+            ui.add(Label::new(RichText::new(format!("{activity}{when}…")).color(theme::WARNING)).extend());
+        });
+    });
 }
 
 /// Returns the version chosen, and whether the dialog was postponed.

@@ -1,68 +1,193 @@
-//! A graph over time for each series that scripts plot. Each has its own scale, and all share one time cursor.
+//! A graph over time for each plotted reading and each series that scripts plot, with the previous take faintly behind
+//! it. Each has its own scale, and all share one time axis.
 
 use super::inspector::format_number;
 use super::parameters::empty_hint;
+use super::readings::plot_unit;
 use crate::window::context::EditorContext;
-use crate::window::engine::Series;
+use crate::window::engine::{Command, EngineState, PlottedReading, ReadingKey, Series, TimelineCommand};
 use crate::window::theme;
-use egui::{Align, Color32, Id, Label, Layout, RichText, ScrollArea, Ui, vec2};
-use egui_plot::{AxisHints, Line, Plot};
+use egui::{Align, Button, Checkbox, Color32, Id, Label, Layout, RichText, ScrollArea, Ui, vec2};
+use egui_plot::{AxisHints, Line, Plot, VLine};
 use halyard_runtime::diagnostic::printable;
 use halyard_runtime::physics::TICK_SECONDS;
 
 const COLORS: [Color32; 5] = [theme::ACCENT, theme::NOTE, theme::AXES[1], theme::ERROR, theme::WARNING];
-const MIN_WIDTH: f32 = 230.0;
-/// A shorter graph has no room for a time axis.
-const MIN_HEIGHT_WITH_TIME_AXIS: f32 = 80.0;
+const MIN_WIDTH: f32 = 240.0;
+/// With its time axis.
+const MIN_HEIGHT: f32 = 70.0;
 const HEADING_HEIGHT: f32 = 18.0;
+const PREVIOUS_OPACITY: f32 = 0.35;
+
+type Points<'a> = &'a [(u64, f32)];
 
 #[derive(Default)]
-pub struct PlotsPanel {}
+pub struct PlotsPanel {
+    /// How many readings were plotted in the last pass.
+    readings: usize,
+    /// The generation of the last replay whose unplayed ticks were asked for.
+    looked_ahead: Option<u64>,
+}
+
+struct Graph<'a> {
+    title: String,
+    /// `None` for a script's series.
+    key: Option<&'a ReadingKey>,
+    unit: &'static str,
+    /// Turns a value into that unit.
+    scale: f64,
+    lines: Vec<Points<'a>>,
+    previous_lines: Vec<Points<'a>>,
+}
 
 impl PlotsPanel {
+    /// Call in every pass. Returns whether a reading has been plotted since the last.
+    pub fn has_new_reading(&mut self, state: &EngineState) -> bool {
+        std::mem::replace(&mut self.readings, state.takes.readings.len()) < self.readings
+    }
+
     pub fn show(&mut self, ui: &mut Ui, editor: &mut EditorContext) {
-        plots(ui, editor);
+        let state = editor.state;
+        let graphs = graphs(state);
+        if !state.replay.withheld_shaders.is_empty() {
+            ui.weak("The recorded motion has no readings. Run the sender's shaders, or branch, to plot them.");
+            return;
+        }
+        if graphs.is_empty() {
+            let hint = "Click a reading in the inspector to plot it. A script draws a graph here with";
+            return empty_hint(ui, hint, "plot(\"pull\", world[\"line\"].tension);");
+        }
+        let generation = Some(state.document.generation);
+        if !editor.can_edit() && std::mem::replace(&mut self.looked_ahead, generation) != generation {
+            editor.engine.send(Command::LookAhead);
+        }
+        if state.output.plots.has_dropped_series {
+            let count = state.output.plots.series.len();
+            ui.colored_label(theme::WARNING, format!("Only the first {count} names are shown."));
+        }
+        if state.replay.showing.is_some() {
+            ui.colored_label(theme::WARNING, "These are from the run here, which differs from the sender's.");
+        }
+        let columns = ((ui.available_width() / MIN_WIDTH) as usize).clamp(1, graphs.len());
+        let rows = graphs.len().div_ceil(columns) as f32;
+        let height = (ui.available_height() / rows - HEADING_HEIGHT - 5.0).max(MIN_HEIGHT);
+        let lines = graphs.iter().flat_map(|graph| graph.lines.iter().chain(&graph.previous_lines));
+        let end = lines.filter_map(|line| line.last()).fold(state.timeline.ticks, |end, last| end.max(last.0));
+        ScrollArea::vertical().auto_shrink(false).min_scrolled_height(0.0).show(ui, |ui| {
+            ui.spacing_mut().item_spacing = vec2(14.0, 2.0);
+            ui.columns(columns, |cells| {
+                for (index, graph) in graphs.iter().enumerate() {
+                    let (ui, color) = (&mut cells[index % columns], COLORS[index % COLORS.len()]);
+                    graph.heading(ui, color, editor);
+                    graph.plot(ui, color, (height, end), editor);
+                }
+            });
+        });
     }
 }
 
-fn plots(ui: &mut Ui, editor: &EditorContext) {
-    let (plots, now) = (&editor.state.output.plots, editor.state.frame.world.tick);
-    let begun: Vec<_> = plots.series.iter().filter(|series| !series.before(now).is_empty()).collect();
-    if begun.is_empty() {
-        return empty_hint(ui, "A script draws a graph here with", "plot(\"pull\", world[\"line\"].tension);");
+/// The switch for the previous take's ghost in the viewport.
+pub fn ghost_toggle(ui: &mut Ui, editor: &mut EditorContext) {
+    let mut is_on = editor.state.takes.shows_ghost;
+    let help = "A ghost of the run before the last Reset, branch or edited loop";
+    let none = if editor.state.takes.previous_plots.is_none() { ". There is none yet" } else { "" };
+    if ui.add(Checkbox::new(&mut is_on, "Previous take")).on_hover_text(format!("{help}{none}")).changed() {
+        editor.engine.send(Command::ShowGhost(is_on));
     }
-    if plots.has_dropped_series {
-        ui.colored_label(theme::WARNING, format!("Only the first {} names are shown.", plots.series.len()));
+}
+
+/// Readings first, with the newest in sight at the top, and then the scripts' series of either take.
+fn graphs(state: &EngineState) -> Vec<Graph<'_>> {
+    let readings = state.takes.readings.iter().rev().map(|PlottedReading { key, lines, previous_lines }| Graph {
+        title: format!("{} {}", key.entity.as_deref().unwrap_or("wind"), key.name),
+        key: Some(key),
+        unit: plot_unit(key.name).0,
+        scale: plot_unit(key.name).1,
+        lines: lines.iter().map(Vec::as_slice).collect(),
+        previous_lines: previous_lines.iter().map(Vec::as_slice).collect(),
+    });
+    let current = &state.output.plots.series[..];
+    let previous = state.takes.previous_plots.as_ref().map_or(&[][..], |plots| &plots.series);
+    let only_previous = previous.iter().filter(|series| points_of(current, &series.name).is_empty());
+    let of_script = |series: &Series| Graph {
+        title: series.name.to_string(),
+        key: None,
+        unit: "",
+        scale: 1.0,
+        lines: points_of(current, &series.name),
+        previous_lines: points_of(previous, &series.name),
+    };
+    readings.chain(current.iter().chain(only_previous).map(of_script)).collect()
+}
+
+fn points_of<'a>(all: &'a [Series], name: &str) -> Vec<Points<'a>> {
+    all.iter().filter(|series| *series.name == *name).map(|series| &series.points[..]).collect()
+}
+
+fn seconds(tick: u64) -> f64 {
+    tick as f64 * f64::from(TICK_SECONDS)
+}
+
+impl Graph<'_> {
+    /// A vector's lines have the colours of their axes.
+    fn color(lines: &[Points], index: usize, own: Color32) -> Color32 {
+        if lines.len() == theme::AXES.len() { theme::AXES[index] } else { own }
     }
-    let columns = ((ui.available_width() / MIN_WIDTH) as usize).clamp(1, begun.len());
-    let rows = begun.len().div_ceil(columns) as f32;
-    let height = (ui.available_height() / rows - HEADING_HEIGHT - 12.0).max(36.0);
-    ScrollArea::vertical().auto_shrink(false).min_scrolled_height(0.0).show(ui, |ui| {
-        ui.spacing_mut().item_spacing.x = 14.0;
-        ui.columns(columns, |cells| {
-            for (index, series) in begun.iter().enumerate() {
-                graph(&mut cells[index % columns], series, COLORS[index % COLORS.len()], height, now);
+
+    fn heading(&self, ui: &mut Ui, color: Color32, editor: &mut EditorContext) {
+        let (now, title) = (editor.state.frame.world.tick, printable(&self.title));
+        let size = vec2(ui.available_width(), HEADING_HEIGHT);
+        ui.allocate_ui_with_layout(size, Layout::right_to_left(Align::Center), |ui| {
+            ui.spacing_mut().item_spacing.x = 5.0;
+            if let Some(key) = self.key {
+                let remove = ui.add(Button::new("×").small().frame_when_inactive(false));
+                ui.ctx().accesskit_node_builder(remove.id, |node| node.set_label(format!("Remove {title}")));
+                if remove.on_hover_text("Remove this plot").clicked() {
+                    editor.engine.send(Command::PlotReading(key.clone(), false));
+                }
             }
+            if !self.unit.is_empty() {
+                ui.weak(self.unit);
+            }
+            for (index, line) in self.lines.iter().enumerate().rev() {
+                if let Some((_, value)) = line[..line.partition_point(|point| point.0 <= now)].last() {
+                    let value = f64::from(*value) * self.scale;
+                    let text = if self.lines.len() > 1 { format!("{value:.2}") } else { format_number(value) };
+                    ui.label(RichText::new(text).monospace().color(Self::color(&self.lines, index, theme::TEXT)));
+                }
+            }
+            ui.with_layout(Layout::left_to_right(Align::Center), |ui| {
+                let color = if self.lines.len() > 1 { theme::TEXT } else { color };
+                ui.add(Label::new(RichText::new(&title).color(color)).truncate());
+            });
         });
-    });
-}
+    }
 
-fn graph(ui: &mut Ui, series: &Series, color: Color32, height: f32, now: u64) {
-    let (name, points) = (&series.name, series.before(now));
-    let seconds = |tick: u64| tick as f64 * f64::from(TICK_SECONDS);
-    let latest = points.last().map_or(0.0, |point| point.1);
-    let heading = vec2(ui.available_width(), HEADING_HEIGHT);
-    ui.allocate_ui_with_layout(heading, Layout::right_to_left(Align::Center), |ui| {
-        ui.monospace(format_number(latest.into()));
-        ui.with_layout(Layout::left_to_right(Align::Center), |ui| {
-            ui.add(Label::new(RichText::new(printable(name)).color(color)).truncate());
+    /// A click moves the playhead.
+    fn plot(&self, ui: &mut Ui, color: Color32, (height, end): (f32, u64), editor: &mut EditorContext) {
+        let (shared, now) = (Id::unique("plots"), editor.state.frame.world.tick);
+        let time = AxisHints::new_x().label_spacing(36.0..=40.0).min_thickness(14.0);
+        let time = time.formatter(|mark, _| format!("{} s", format_number(mark.value)));
+        let values = AxisHints::new_y().label_spacing(10.0..=14.0).min_thickness(28.0);
+        let plot = Plot::new((&self.title, self.key)).height(height).include_x(0.0).include_x(seconds(end).max(1.0));
+        let plot = plot.allow_scroll(false).link_cursor(shared, [true, false]).link_axis(shared, [true, false]);
+        let shown = plot.custom_x_axes(vec![time]).custom_y_axes(vec![values]).show(ui, |plot| {
+            for (lines, name, opacity) in
+                [(&self.previous_lines, "Previous take", PREVIOUS_OPACITY), (&self.lines, "This take", 1.0)]
+            {
+                for (index, line) in lines.iter().enumerate() {
+                    let point = |&(tick, value): &(u64, f32)| [seconds(tick), f64::from(value) * self.scale];
+                    let axis = if lines.len() > 1 { [", x", ", y", ", z"][index % 3] } else { "" };
+                    let line = Line::new(format!("{name}{axis}"), line.iter().map(point).collect::<Vec<_>>());
+                    plot.line(line.color(Self::color(lines, index, color).gamma_multiply(opacity)).width(1.5));
+                }
+            }
+            plot.vline(VLine::new("", seconds(now)).color(theme::MUTED).width(1.0).allow_hover(false));
+            plot.pointer_coordinate()
         });
-    });
-    let line: Vec<_> = points.iter().map(|&(tick, value)| [seconds(tick), f64::from(value)]).collect();
-    let plot = Plot::new(&**name).height(height).include_x(0.0).include_x(seconds(now).max(1.0));
-    let plot = plot.allow_scroll(false).link_cursor(Id::unique("plots"), [true, false]);
-    let plot = plot.x_axis_formatter(|mark, _| format!("{} s", format_number(mark.value)));
-    let values = AxisHints::new_y().label_spacing(10.0..=14.0).min_thickness(28.0);
-    let plot = plot.custom_y_axes(vec![values]).show_axes([height >= MIN_HEIGHT_WITH_TIME_AXIS, true]);
-    plot.show(ui, |plot| plot.line(Line::new(printable(name), line).color(color).width(1.5)));
+        if let Some(at) = shown.inner.filter(|_| shown.response.clicked() && !shown.response.double_clicked()) {
+            let tick = (at.x / f64::from(TICK_SECONDS)).round() as u64;
+            editor.engine.send(Command::Timeline(TimelineCommand::SeekTo(tick)));
+        }
+    }
 }

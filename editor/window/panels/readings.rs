@@ -1,10 +1,12 @@
-//! Live measurements with their units, under the names that scripts and reports use.
+//! Live measurements with their units, under the names that scripts and reports use. A click plots one.
 
+use crate::window::context::EditorContext;
+use crate::window::engine::{Command, ReadingKey, wind_readings};
 use crate::window::theme;
-use egui::Ui;
+use egui::{Id, Role, Sense, Shape, Ui, Vec2, WidgetInfo, vec2};
 use glam::Vec3;
 use halyard_runtime::physics::{LiveEntity, Reading};
-use halyard_runtime::scene::{Entity, Wind};
+use halyard_runtime::scene::Entity;
 use halyard_runtime::simulation::view::has_own_position;
 
 fn section(ui: &mut Ui, title: &str) {
@@ -12,16 +14,14 @@ fn section(ui: &mut Ui, title: &str) {
     theme::title(ui, title);
 }
 
-pub fn of_entity(ui: &mut Ui, entity: &LiveEntity) {
+pub fn of_entity(ui: &mut Ui, editor: &mut EditorContext, entity: &LiveEntity) {
     if entity.readings.is_empty() && !has_own_position(&entity.spec) {
         return;
     }
     section(ui, "Readings");
-    if has_own_position(&entity.spec) {
-        theme::value_row(ui, "position", describe("position", Reading::Vector(entity.world_from_local.translation)));
-    }
-    for &(name, reading) in &entity.readings {
-        theme::value_row(ui, name, describe(name, reading));
+    let position = ("position", Reading::Vector(entity.world_from_local.translation));
+    for &(name, reading) in has_own_position(&entity.spec).then_some(&position).into_iter().chain(&entity.readings) {
+        row(ui, editor, ReadingKey { entity: Some(entity.spec.name.as_str().into()), name }, reading);
     }
 }
 
@@ -48,33 +48,60 @@ pub fn ratings(ui: &mut Ui, spec: &Entity) {
 }
 
 /// Shows the current wind, when a script has changed it from the scene's.
-pub fn of_wind(ui: &mut Ui, wind: Wind) {
+pub fn of_wind(ui: &mut Ui, editor: &mut EditorContext) {
     section(ui, "Wind in force");
-    theme::value_row(ui, "direction", vector(wind.direction.normalize_or_zero()));
-    theme::value_row(ui, "strength", format!("{:.2} m/s", wind.strength));
-    theme::value_row(ui, "gust_strength", format!("{:.2} m/s", wind.gust_strength));
-    theme::value_row(ui, "gust_frequency", format!("{:.2} Hz", wind.gust_frequency));
-    theme::value_row(ui, "turbulence", format!("{:.2} m/s", wind.turbulence));
+    for (name, reading) in wind_readings(&editor.state.frame.world.wind) {
+        row(ui, editor, ReadingKey { entity: None, name }, reading);
+    }
+}
+
+/// A reading's name and value. A click anywhere on it plots it, or removes its plot.
+fn row(ui: &mut Ui, editor: &mut EditorContext, key: ReadingKey, reading: Reading) {
+    let is_plotted = editor.state.takes.readings.iter().any(|plotted| plotted.key == key);
+    let background = ui.painter().add(Shape::Noop);
+    let row = ui.horizontal(|ui| {
+        let (_, icon) = ui.allocate_space(vec2(14.0, 10.0));
+        let points = [(0.0, 1.0), (0.35, 0.2), (0.65, 0.75), (1.0, 0.0)].map(|at| icon.lerp_inside(Vec2::from(at)));
+        ui.painter().line(points.into(), (1.4, if is_plotted { theme::ACCENT } else { theme::MUTED }));
+        theme::value_row(ui, key.name, describe(key.name, reading));
+    });
+    let row = ui.interact(row.response.rect, Id::unique(("plot", &key)), Sense::click());
+    row.widget_info(|| WidgetInfo::labeled(Role::Button, true, format!("Plot {}", key.name)));
+    if row.hovered() {
+        ui.painter().set(background, Shape::rect_filled(row.rect.expand(1.0), 3, theme::CONTROL));
+    }
+    if row.on_hover_text(if is_plotted { "Remove its plot" } else { "Plot it over the run" }).clicked() {
+        editor.engine.send(Command::PlotReading(key, !is_plotted));
+    }
+}
+
+/// The unit in which a reading is shown, and the factor that turns it into that unit.
+pub fn plot_unit(name: &str) -> (&'static str, f64) {
+    let unit = match name {
+        "position" | "center" | "min" | "max" | "length" | "rest_length" | "travel" | "gap" => "m",
+        "angle" => "°",
+        "velocity" | "strength" | "gust_strength" | "turbulence" => "m/s",
+        "gust_frequency" => "Hz",
+        "angular_velocity" => "°/s",
+        "volume" => "m³",
+        "mass" => "kg",
+        _ if name.ends_with("force") || name.ends_with("tension") => "N",
+        _ if name.ends_with("torque") => "N·m",
+        _ if name.ends_with("strain") => return ("%", 100.0),
+        _ => "",
+    };
+    (unit, 1.0)
 }
 
 fn describe(name: &str, reading: Reading) -> String {
-    let unit = match name {
-        "position" | "center" | "min" | "max" | "length" | "rest_length" | "travel" | "gap" => " m",
-        "angle" => "°",
-        "velocity" => " m/s",
-        "angular_velocity" => " °/s",
-        "volume" => " m³",
-        "mass" => " kg",
-        _ if name.ends_with("force") || name.ends_with("tension") => " N",
-        _ if name.ends_with("torque") => " N·m",
-        _ => "",
-    };
+    let (unit, scale) = plot_unit(name);
+    let unit = if matches!(unit, "" | "°") { unit.into() } else { format!(" {unit}") };
     match reading {
-        Reading::Number(fraction) if name.ends_with("strain") => format!("{:.2} %", fraction * 100.0),
+        Reading::Number(number) if scale != 1.0 => format!("{:.2}{unit}", f64::from(number) * scale),
         Reading::Number(number) => format!("{number:.3}{unit}"),
         Reading::Count(count) => count.to_string(),
         Reading::Flag(flag) => flag.to_string(),
-        Reading::Vector(value) => vector(value) + unit,
+        Reading::Vector(value) => vector(value) + unit.as_str(),
         other => format!("{other:?}"),
     }
 }

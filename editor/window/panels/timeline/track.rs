@@ -1,8 +1,8 @@
-//! The recording as a strip, with its events, markers and loop. Dragging it scrubs.
+//! The recording as a strip, with its inputs, events, markers and loop. Dragging it scrubs.
 
 use super::{playhead, seconds, snapshot_budget};
 use crate::window::context::EditorContext;
-use crate::window::engine::{Command, EngineState, Message, TimelineCommand};
+use crate::window::engine::{Command, EngineState, InputMark, Message, TimelineCommand};
 use crate::window::theme;
 use egui::containers::menu::MenuConfig;
 use egui::{Align2, CursorIcon, FontId, Painter, Popup, Rect, Response, Sense, Shape, Stroke, Ui, pos2, vec2};
@@ -51,15 +51,21 @@ impl Track {
         let (rect, response) = ui.allocate_exact_size(size, Sense::click_and_drag());
         response.widget_info(|| egui::WidgetInfo::labeled(egui::Role::Slider, true, "Track"));
         let end = state.timeline.looped.as_ref().map_or(0, |range| range.end).max(state.timeline.ticks);
+        // A branch keeps the scale of its replay for as long as it fits.
+        let replay_ticks = state.timeline.later_inputs.as_ref().map(|later| later.ticks).filter(|&ticks| ticks >= end);
         // A live run's track doubles its span when it fills, so that marks do not move on every tick.
         let growing = end.div_ceil(MIN_SPAN_TICKS).next_power_of_two() * MIN_SPAN_TICKS;
-        let span = self.dragging.map_or(state.replay.ticks.unwrap_or(growing), |dragging| dragging.1).max(1);
+        let span =
+            self.dragging.map_or(state.replay.ticks.or(replay_ticks).unwrap_or(growing), |dragging| dragging.1).max(1);
         let scale = Scale { rect, span };
         self.follow_pointer(ui, &response, scale, editor);
 
         let painter = ui.painter_at(rect);
         ruler(&painter, scale, state);
-        let tooltip = marks(&painter, scale, state, response.hover_pos().map(|at| at.x));
+        let pointer_x = response.hover_pos().map(|at| at.x);
+        let inputs = input_marks(&painter, scale, state, pointer_x);
+        let mut tooltip = marks(&painter, scale, state, pointer_x);
+        tooltip.extend(inputs);
         let shown = state.frame.world.tick;
         if shown != playhead(state) {
             painter.vline(scale.x(shown), rect.y_range(), (1.0, theme::MUTED));
@@ -127,6 +133,39 @@ fn ruler(painter: &Painter, scale: Scale, state: &EngineState) {
             painter.text(at, Align2::LEFT_TOP, format!("{seconds} s"), FontId::proportional(10.5), theme::MUTED);
         }
     }
+}
+
+/// Paints a bar for each input, dim if it has yet to happen in a branch, and returns tooltip lines as [`marks`] does.
+fn input_marks(painter: &Painter, scale: Scale, state: &EngineState, pointer_x: Option<f32>) -> Vec<String> {
+    let (timeline, rect) = (&state.timeline, scale.rect);
+    let later = timeline.later_inputs.iter().filter(|later| later.is_on).flat_map(|later| later.marks.iter());
+    let later = later.filter(|mark| mark.last_tick > timeline.ticks).map(|mark| (mark, true));
+    // A short strip has no row to spare between its labels and its events.
+    let y = (rect.bottom() - 17.0).max(rect.top() + 15.0);
+    let (mut hovered, mut last_x) = (Vec::new(), f32::MIN);
+    for (mark, is_later) in timeline.inputs.iter().map(|mark| (mark, false)).chain(later) {
+        let first_tick = if is_later { mark.first_tick.max(timeline.ticks) } else { mark.first_tick };
+        let (left, right) = (scale.x(first_tick) - 2.5, scale.x(mark.last_tick) + 2.5);
+        if right - last_x >= 1.0 {
+            let color = theme::AXES[1].gamma_multiply(if is_later { 0.45 } else { 1.0 });
+            painter.rect_filled(Rect::from_x_y_ranges(left..=right, y - 2.5..=y + 2.5), 2.5, color);
+            last_x = right;
+        }
+        if pointer_x.is_some_and(|x| (left - 3.0..=right + 3.0).contains(&x)) {
+            hovered.push((mark, is_later));
+        }
+    }
+    let line = |&(mark, is_later): &(&InputMark, bool)| {
+        let InputMark { first_tick, last_tick, description, .. } = mark;
+        let ticks = if first_tick == last_tick {
+            format!("Tick {first_tick}")
+        } else {
+            format!("Ticks {first_tick}–{last_tick}")
+        };
+        format!("{ticks}{}: {description}", if is_later { ", to come" } else { "" })
+    };
+    let more = (hovered.len() > MAX_TOOLTIP_LINES).then(|| format!("and {} more", hovered.len() - MAX_TOOLTIP_LINES));
+    hovered.iter().take(MAX_TOOLTIP_LINES).map(line).chain(more).collect()
 }
 
 /// Paints markers and events, and returns tooltip lines for those under the pointer.
