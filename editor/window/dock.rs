@@ -12,7 +12,11 @@ pub fn show(ui: &mut Ui, layout: &mut Layout, panel: impl FnMut(&mut Ui, Tab)) {
         .show_leaf_close_all_buttons(false)
         .show_inside(ui, &mut Viewer(panel));
     if !ui.input(|input| input.pointer.any_down()) {
+        let had_code = layout.is_arranged_for_code();
         layout.save_if_changed();
+        if had_code != layout.is_arranged_for_code() {
+            ui.ctx().request_repaint();
+        }
     }
 }
 

@@ -42,7 +42,7 @@ impl Tab {
 }
 
 /// The stored layout tree. A split holds the fraction given to its first part.
-#[derive(PartialEq, Serialize, Deserialize)]
+#[derive(Clone, PartialEq, Serialize, Deserialize)]
 enum Pane {
     Tabs { tabs: Vec<Tab>, front: usize },
     Beside(f32, Box<[Pane; 2]>),
@@ -69,6 +69,26 @@ impl Pane {
             Node::Horizontal(split) => Self::Beside(split.fraction, parts()?),
             Node::Vertical(split) => Self::Above(split.fraction, parts()?),
         })
+    }
+
+    /// The tabs of each leaf.
+    fn groups(&self) -> Vec<&[Tab]> {
+        match self {
+            Self::Tabs { tabs, .. } => vec![tabs],
+            Self::Beside(_, parts) | Self::Above(_, parts) => parts.iter().flat_map(Self::groups).collect(),
+        }
+    }
+
+    /// With a column of panels on each side, this layout with both joined on the right, and Code in front. That is wide
+    /// enough for code, and leaves the middle as wide as it was.
+    fn with_code(&self) -> Option<Self> {
+        let Self::Beside(left_share, parts) = self else { return None };
+        let [Self::Tabs { tabs: left, .. }, Self::Beside(middle_share, rest)] = &**parts else { return None };
+        let [middle, Self::Tabs { tabs: right, .. }] = &**rest else { return None };
+        let tabs = [&[Tab::Code], &left[..], right].concat();
+        let share = (1.0 - left_share) * middle_share;
+        (!tabs.contains(&Tab::Viewport))
+            .then(|| Self::Beside(share, [middle.clone(), Self::Tabs { tabs, front: 0 }].into()))
     }
 
     fn is_valid(&self, seen: &mut Vec<Tab>) -> bool {
@@ -109,6 +129,8 @@ pub struct Layout {
     pub dock: DockState<Tab>,
     preferences: Preferences,
     saved: Pane,
+    /// The layout to go back to when Code is closed, until the user moves a panel.
+    before_code: Option<Pane>,
 }
 
 impl Layout {
@@ -117,19 +139,41 @@ impl Layout {
         let read =
             preferences.read(FILE).filter(|pane: &Pane| pane.is_valid(&mut seen) && seen.contains(&Tab::Viewport));
         let saved = read.unwrap_or_else(Pane::default_layout);
-        Self { dock: saved.dock(), preferences: preferences.clone(), saved }
+        Self { dock: saved.dock(), preferences: preferences.clone(), saved, before_code: None }
+    }
+
+    fn pane(&self) -> Option<Pane> {
+        Pane::of(self.dock.main_surface(), NodeIndex::root())
+    }
+
+    pub fn is_arranged_for_code(&self) -> bool {
+        self.before_code.is_some()
+    }
+
+    /// Puts the side panels back if Code has just been closed.
+    fn follow_code(&mut self) {
+        let opened = self.before_code.as_ref().and_then(Pane::with_code);
+        let Some((opened, now)) = opened.zip(self.pane()).filter(|(opened, now)| opened.groups() != now.groups())
+        else {
+            return;
+        };
+        let without_code = opened.groups().into_iter().map(|tabs| tabs.strip_prefix(&[Tab::Code]).unwrap_or(tabs));
+        if let Some(before) = self.before_code.take().filter(|_| without_code.eq(now.groups())) {
+            self.dock = before.dock();
+        }
     }
 
     /// Writes the file if anything has changed.
     pub fn save_if_changed(&mut self) {
-        if let Some(pane) = Pane::of(self.dock.main_surface(), NodeIndex::root()).filter(|it| *it != self.saved) {
+        self.follow_code();
+        if let Some(pane) = self.before_code.clone().or_else(|| self.pane()).filter(|it| *it != self.saved) {
             self.preferences.write(FILE, &pane);
             self.saved = pane;
         }
     }
 
     pub fn reset(&mut self) {
-        self.dock = Pane::default_layout().dock();
+        (self.dock, self.before_code) = (Pane::default_layout().dock(), None);
     }
 
     pub fn is_visible(&self, tab: Tab) -> bool {
@@ -146,13 +190,22 @@ impl Layout {
     pub fn reveal(&mut self, tab: Tab) {
         if let Some(path) = self.dock.find_tab(&tab) {
             _ = self.dock.set_active_tab(path);
+        } else if tab == Tab::Code
+            && let Some(opened) = self.pane().and_then(|pane| pane.with_code())
+        {
+            (self.before_code, self.dock) = (self.pane(), opened.dock());
+        } else if tab == Tab::Code
+            && let Some((node, _)) = self.dock.find_main_surface_tab(&Tab::Inspector)
+            && let Ok(leaf) = self.dock.main_surface_mut().leaf_mut(node)
+        {
+            leaf.append_tab(tab);
         } else if let Some((viewport, _)) = self.dock.find_main_surface_tab(&Tab::Viewport) {
             let (node, side, fraction) = match tab {
                 Tab::Outliner => (NodeIndex::root(), Split::Left, 0.165),
                 Tab::Inspector => (NodeIndex::root(), Split::Right, 0.755),
                 Tab::Timeline => (viewport, Split::Below, 0.87),
                 Tab::Console | Tab::Plots | Tab::Curves | Tab::Assets => (viewport, Split::Below, 0.78),
-                Tab::Code => (viewport, Split::Right, 0.42),
+                Tab::Code => (viewport, Split::Right, 0.55),
                 Tab::Statistics | Tab::Parameters | Tab::Viewport => (viewport, Split::Right, 0.68),
             };
             self.dock.main_surface_mut().split_tabs(node, side, fraction, vec![tab]);

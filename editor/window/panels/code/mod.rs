@@ -2,10 +2,15 @@
 //! as it would for any other editor.
 
 mod buffer;
+mod completion;
+mod cursor_context;
+mod editing;
+mod find;
 mod highlight;
 mod new_file;
 mod prompts;
 mod recovery;
+mod suggestions;
 mod text_area;
 
 pub use prompts::CloseDecision;
@@ -15,12 +20,14 @@ use crate::window::engine::{EngineState, UnsavedText};
 use crate::window::theme;
 use buffer::Buffer;
 use egui::{Align, Button, ComboBox, Context, Frame, Label, Layout, Panel, RichText, ScrollArea, Sense, Ui};
+use find::Find;
 use halyard_runtime::Diagnostic;
 use halyard_runtime::diagnostic::printable;
 use halyard_runtime::project::{CodeFiles, CodeOrigin};
 use halyard_shaders::BUILT_IN;
 use std::path::PathBuf;
 use std::sync::Arc;
+use text_area::TextArea;
 
 #[derive(Default)]
 pub struct Code {
@@ -32,6 +39,7 @@ pub struct Code {
     /// A newly created file, to show once the project lists it.
     pending_file: Option<PathBuf>,
     cursor_target: Option<(usize, usize)>,
+    text_area: TextArea,
     /// The name of a new script, while it is being typed.
     new_script_name: Option<String>,
     /// The user chose not to save when closing the document.
@@ -55,6 +63,7 @@ impl Code {
         }
         if !Arc::ptr_eq(&self.listed, &state.document.code) {
             self.listed = state.document.code.clone();
+            let chosen_name = self.current().map(|buffer| buffer.file.name.clone());
             let mut old = std::mem::take(&mut self.buffers);
             old.iter_mut().for_each(Buffer::reload);
             for file in &state.document.code.files {
@@ -63,6 +72,12 @@ impl Code {
                 buffer.file.clone_from(file);
             }
             self.buffers.extend(old.into_iter().filter(Buffer::is_modified));
+            // A file moves when a replay is branched or an example is saved.
+            if self.current().is_none()
+                && let Some(moved) = self.buffers.iter().find(|buffer| Some(&buffer.file.name) == chosen_name.as_ref())
+            {
+                self.chosen.clone_from(&moved.file.display_path);
+            }
         }
         let is_awaited =
             |buffer: &&Buffer| self.pending_file.is_some() && buffer.path() == self.pending_file.as_deref();
@@ -80,7 +95,7 @@ impl Code {
     }
 
     pub fn has_focus(&self, context: &Context) -> bool {
-        context.memory(|memory| memory.has_focus(text_area::id_of(&self.chosen)))
+        context.memory(|memory| memory.has_focus(text_area::id_of(&self.chosen))) || Find::has_focus(context)
     }
 
     /// Saves the visible file, unless it is built in.
@@ -99,6 +114,9 @@ impl Code {
     }
 
     pub fn show(&mut self, ui: &mut Ui, editor: &mut EditorContext) {
+        if (self.has_focus(ui.ctx()) || ui.rect_contains_pointer(ui.max_rect())) && find::is_requested(ui) {
+            self.open_find(ui.ctx());
+        }
         ui.horizontal(|ui| self.bar(ui, editor));
         let Some(buffer) = self.current() else {
             ui.weak("This scene has no scripts.");
@@ -112,8 +130,14 @@ impl Code {
             footer.frame(Frame::new().inner_margin(4)).show(ui, |ui| self.problems(ui, &problems));
         }
         let cursor_target = self.cursor_target.take();
-        if let Some(buffer) = self.current() {
-            text_area::show(ui, buffer, &problems, cursor_target);
+        if let Some(buffer) = self.buffers.iter_mut().find(|buffer| buffer.file.display_path == self.chosen) {
+            self.text_area.show(ui, buffer, &problems, cursor_target, &editor.state.frame.world);
+        }
+    }
+
+    fn open_find(&mut self, context: &Context) {
+        if let Some(buffer) = self.buffers.iter().find(|buffer| buffer.file.display_path == self.chosen) {
+            self.text_area.find.open(context, text_area::id_of(&self.chosen), &buffer.text);
         }
     }
 
@@ -151,6 +175,9 @@ impl Code {
             });
             new.inner.on_disabled_hover_text("The scene needs a file of its own first: File > Save As");
             let Some(current) = self.current().map(|buffer| title(buffer)) else { return };
+            if ui.button("Find").on_hover_text("Find and replace (Ctrl+F)").clicked() {
+                self.open_find(ui.ctx());
+            }
             let files = ComboBox::from_id_salt("code files").width(ui.available_width().max(40.0)).truncate();
             let shown = files.height(400.0).selected_text(current).show_ui(ui, |ui| {
                 for buffer in &self.buffers {

@@ -18,9 +18,7 @@ pub enum CloseDecision {
 /// Shown above the text instead of in a dialog, so that the text can be read and copied before answering.
 pub fn notices(ui: &mut Ui, buffer: &mut Buffer) {
     if buffer.path().is_none() {
-        ui.weak(
-            "This file is read-only. To edit it, Save As the example, or run `halyard replay --unpack` on the replay.",
-        );
+        ui.weak("This file is read-only. To edit it, Save As the example, or branch the replay.");
     }
     if let Some(problem) = &buffer.io_error {
         ui.colored_label(theme::ERROR, printable(&format!("{}; {}", problem.cause, problem.remedy)));

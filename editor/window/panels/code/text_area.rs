@@ -1,12 +1,18 @@
 //! The text area, with line numbers and problem markers. Lines never wrap, so each row is one line.
 
 use super::buffer::Buffer;
+use super::completion::{Completion, hover_help};
+use super::editing::{self, TextLayout};
+use super::find::Find;
 use super::highlight::{FONT, highlighted};
 use crate::window::theme;
-use egui::text::{CCursor, CCursorRange};
-use egui::{Align, Align2, Color32, Frame, Id, Key, Margin, Rect, ScrollArea, TextBuffer, TextEdit, Ui, pos2};
+use egui::{
+    Align, Align2, Color32, EventFilter, Frame, Id, Key, Margin, Rect, Response, ScrollArea, TextBuffer, TextEdit, Ui,
+    pos2,
+};
 use halyard_runtime::Diagnostic;
 use halyard_runtime::diagnostic::printable;
+use halyard_runtime::physics::World;
 
 const INDENT: &str = "    ";
 
@@ -18,49 +24,84 @@ pub fn color_of(problem: &Diagnostic) -> Color32 {
     if problem.is_error() { theme::ERROR } else { theme::WARNING }
 }
 
-/// `cursor_target` is a line and a column to move the cursor to, both counted from 1.
-pub fn show(ui: &mut Ui, buffer: &mut Buffer, problems: &[&Diagnostic], cursor_target: Option<(usize, usize)>) {
-    let (id, is_shader) = (id_of(&buffer.file.display_path), buffer.file.name.ends_with(".wgsl"));
-    let (area_rect, can_edit) = (ui.available_rect_before_wrap(), buffer.path().is_some());
-    if ui.memory(|memory| memory.has_focus(id)) {
-        indent_typing(ui, id, &buffer.text);
-    }
-    let digits = (buffer.text.lines().count() + 1).to_string().len().max(2);
-    let gutter = Rect::from_min_size(area_rect.min, egui::vec2(14.0 + 7.6 * digits as f32, area_rect.height()));
-    let text_rect = area_rect.with_min_x(gutter.right());
-    ui.painter().rect_filled(area_rect, 4, theme::BACKDROP);
+#[derive(Default)]
+pub struct TextArea {
+    pub find: Find,
+    completion: Completion,
+}
 
-    let mut layouter = |ui: &Ui, text: &dyn TextBuffer, _: f32| {
-        let job = highlighted(ui.ctx(), text.as_str(), is_shader);
-        ui.fonts_mut(|fonts| fonts.layout_job(job))
-    };
-    let mut inner = ui.new_child(egui::UiBuilder::new().max_rect(text_rect));
-    let area = ScrollArea::both().id_salt(&buffer.file.display_path).auto_shrink(false).min_scrolled_height(0.0);
-    let shown = area.show(&mut inner, |ui| {
-        let mut fixed;
-        let text: &mut dyn TextBuffer = if can_edit {
-            &mut buffer.text
-        } else {
-            fixed = buffer.text.as_str();
-            &mut fixed
-        };
-        let edit = TextEdit::multiline(text).id(id).code_editor().frame(Frame::new().inner_margin(Margin::same(4)));
-        let mut output = edit.desired_width(f32::INFINITY).min_size(text_rect.size()).layouter(&mut layouter).show(ui);
-        ui.ctx().accesskit_node_builder(id, |node| node.set_label("Code text"));
-        if let Some((line, column)) = cursor_target {
-            let mut lines = output.galley.text().split('\n').map(|line| line.chars().count());
-            let before: usize = lines.by_ref().take(line.saturating_sub(1)).map(|length| length + 1).sum();
-            let cursor = CCursor::new(before + column.saturating_sub(1).min(lines.next().unwrap_or(0)));
-            output.state.cursor.set_char_range(Some(CCursorRange::one(cursor)));
-            output.state.store(ui.ctx(), id);
-            ui.memory_mut(|memory| memory.request_focus(id));
-            let rect = output.galley.pos_from_cursor(cursor).translate(output.galley_pos.to_vec2());
-            ui.scroll_to_rect(rect.with_min_x(output.galley_pos.x - 4.0), None::<Align>);
+impl TextArea {
+    /// `cursor_target` is a line and a column to move the cursor to, both counted from 1.
+    pub fn show(
+        &mut self,
+        ui: &mut Ui,
+        buffer: &mut Buffer,
+        problems: &[&Diagnostic],
+        cursor_target: Option<(usize, usize)>,
+        world: &World,
+    ) {
+        let (id, is_shader) = (id_of(&buffer.file.display_path), buffer.file.name.ends_with(".wgsl"));
+        let can_edit = buffer.path().is_some();
+        self.find.show(ui, id, &mut buffer.text, can_edit);
+        if ui.memory(|memory| memory.has_focus(id)) {
+            self.completion.take_keys(ui, id, &mut buffer.text);
+            indent_typing(ui, id, &buffer.text);
         }
-        (output.galley, output.galley_pos)
-    });
-    let (galley, origin) = shown.inner;
+        let area_rect = ui.available_rect_before_wrap();
+        let digits = (buffer.text.lines().count() + 1).to_string().len().max(2);
+        let gutter = Rect::from_min_size(area_rect.min, egui::vec2(14.0 + 7.6 * digits as f32, area_rect.height()));
+        let text_rect = area_rect.with_min_x(gutter.right());
+        ui.painter().rect_filled(area_rect, 4, theme::BACKDROP);
 
+        let mut layouter = |ui: &Ui, text: &dyn TextBuffer, _: f32| {
+            let job = highlighted(ui.ctx(), text.as_str(), is_shader);
+            ui.fonts_mut(|fonts| fonts.layout_job(job))
+        };
+        let mut inner = ui.new_child(egui::UiBuilder::new().max_rect(text_rect));
+        let area = ScrollArea::both().id_salt(&buffer.file.display_path).auto_shrink(false).min_scrolled_height(0.0);
+        let shown = area.show(&mut inner, |ui| {
+            let mut fixed;
+            let text: &mut dyn TextBuffer = if can_edit {
+                &mut buffer.text
+            } else {
+                fixed = buffer.text.as_str();
+                &mut fixed
+            };
+            let edit = TextEdit::multiline(text).id(id).code_editor().frame(Frame::new().inner_margin(Margin::same(4)));
+            let output = edit.desired_width(f32::INFINITY).min_size(text_rect.size()).layouter(&mut layouter).show(ui);
+            ui.ctx().accesskit_node_builder(id, |node| node.set_label("Code text"));
+            let (layout, text) = (TextLayout { galley: output.galley, origin: output.galley_pos }, &buffer.text);
+            if let Some((line, column)) = cursor_target {
+                let mut lines = text.split('\n');
+                let before: usize = lines.by_ref().take(line.saturating_sub(1)).map(|line| line.len() + 1).sum();
+                let letters = lines.next().unwrap_or_default().chars().take(column.saturating_sub(1));
+                let at = before + letters.map(char::len_utf8).sum::<usize>();
+                editing::select(ui.ctx(), id, text, at..at);
+                ui.memory_mut(|memory| memory.request_focus(id));
+                ui.scroll_to_rect(layout.rect_of(text, at..at).with_min_x(layout.origin.x - 4.0), None::<Align>);
+            }
+            self.find.paint(ui, ui.painter(), &layout, text);
+            (Response::clone(&output.response), layout)
+        });
+        let (response, layout) = shown.inner;
+        paint_gutter(ui, id, (area_rect, gutter), &layout, problems);
+        if !is_shader && can_edit {
+            self.completion.show(ui, (&response, &layout), &mut buffer.text, world);
+        }
+        if self.completion.is_open() {
+            // Escape closes the list, and must leave the keyboard with the text.
+            let filter = EventFilter { tab: true, horizontal_arrows: true, vertical_arrows: true, escape: true };
+            ui.memory_mut(|memory| memory.set_focus_lock_filter(id, filter));
+        } else if !is_shader {
+            hover_help(&response, &layout, &buffer.text, world);
+        }
+        ui.advance_cursor_after_rect(area_rect);
+    }
+}
+
+/// Line numbers, and a band across each line that has a problem.
+fn paint_gutter(ui: &Ui, id: Id, (area_rect, gutter): (Rect, Rect), layout: &TextLayout, problems: &[&Diagnostic]) {
+    let TextLayout { galley, origin } = layout;
     let painter = ui.painter_at(area_rect);
     for (index, row) in galley.rows.iter().enumerate() {
         let rect = row.rect().translate(origin.to_vec2());
@@ -79,7 +120,6 @@ pub fn show(ui: &mut Ui, buffer: &mut Buffer, problems: &[&Diagnostic], cursor_t
             number.on_hover_text(format!("{}\n{}", printable(&problem.cause), printable(&problem.remedy)));
         }
     }
-    ui.advance_cursor_after_rect(area_rect);
 }
 
 /// Problems refer to the saved text, so a marker finds its line by content, and disappears when that line is edited.
