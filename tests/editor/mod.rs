@@ -3,12 +3,14 @@
 mod bridge;
 mod cameras;
 mod code;
+mod completion;
 mod document;
 mod export;
 mod inspector;
 mod keys;
 mod prefabs;
 mod recovery;
+mod replays;
 mod rigging;
 mod shell;
 mod timeline;

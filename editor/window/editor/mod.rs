@@ -130,6 +130,9 @@ impl Editor {
             self.selection.retain(|name| state.frame.world.entities.contains_key(name));
             self.hidden.retain(|name| state.frame.world.entities.contains_key(name));
         }
+        if self.plots.has_new_reading(state) {
+            self.layout.reveal(Tab::Plots);
+        }
         self.code.sync(state);
         if self.code.restore(state) {
             self.layout.reveal(Tab::Code);

@@ -20,7 +20,7 @@ pub use document_dialogs::document_dialogs;
 pub use inspector::Inspector;
 pub use outliner::Outliner;
 pub use parameters::Parameters;
-pub use plots::PlotsPanel;
+pub use plots::{PlotsPanel, ghost_toggle};
 pub use replay::replay_notice;
 pub use statistics::statistics;
 pub use timeline::TimelinePanel;

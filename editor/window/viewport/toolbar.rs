@@ -36,7 +36,10 @@ impl Viewport {
                     self.frame_selection();
                 }
                 let config = MenuConfig::new().close_behavior(PopupCloseBehavior::CloseOnClickOutside);
-                MenuButton::new("Overlays").config(config).ui(ui, |ui| self.overlays.menu(ui));
+                MenuButton::new("Overlays").config(config).ui(ui, |ui| {
+                    self.overlays.menu(ui);
+                    crate::window::panels::ghost_toggle(ui, editor);
+                });
             });
         });
     }

@@ -55,7 +55,7 @@ impl Inspector {
             ui.spacing_mut().item_spacing.y = 3.0;
             ui.spacing_mut().indent = 12.0;
             if !editor.can_edit() {
-                note(ui, "A replay plays as it was recorded, and cannot be changed.");
+                note(ui, "A replay plays as it was recorded. Branch Here makes it editable.");
             }
             // Half-typed text must not pass to the next entity selected.
             ui.push_id(selected.last().map(|entity| &entity.name), |ui| match selected.last() {
@@ -97,7 +97,7 @@ impl Inspector {
             materials::of_scene(ui, form, editor, &self.draft);
         });
         if editor.state.frame.world.wind != settings.wind {
-            readings::of_wind(ui, editor.state.frame.world.wind);
+            readings::of_wind(ui, editor);
         }
     }
 
@@ -138,7 +138,7 @@ impl Inspector {
         });
         readings::ratings(ui, entity);
         if let Some(live) = editor.state.frame.world.entities.get(entity.name.as_str()) {
-            readings::of_entity(ui, live);
+            readings::of_entity(ui, editor, live);
         }
     }
 }
