@@ -87,6 +87,21 @@ fn starter_project_checks_runs_and_is_never_overwritten() {
 }
 
 #[test]
+fn definitions_declare_every_registered_name_and_replace_only_their_own_file() {
+    let folder = Folder::with_script("");
+    folder.expect_without_gpu(0, "new starter");
+    let text = folder.read("starter/halyard.d.rhai");
+    for name in halyard_runtime::script::reference::registered_names() {
+        assert!(text.contains(&format!("fn {name}(")) || text.contains(&format!("fn get {name}(")), "{name}");
+    }
+    assert!(text.contains("fn set strength(wind: Wind") && !text.contains("fn set time("));
+    folder.expect_without_gpu(0, "definitions starter");
+    folder.write("halyard.d.rhai", "// Mine.");
+    folder.expect_without_gpu(2, "definitions .");
+    assert_eq!(folder.read("halyard.d.rhai"), "// Mine.");
+}
+
+#[test]
 fn report_holds_short_numbers_readings_and_prints() {
     let folder = Folder::with_script(r#"fn tick(world) { if world.tick == 2 { print("say \"\x1b[2J\""); } }"#);
     let finished = folder.expect(0, "run scene.ron --ticks 3 --json");
