@@ -89,6 +89,27 @@ impl Folder {
         Err(Diagnostic::error(cause, remedy).in_file(self.display_path(name)))
     }
 
+    /// Refuses to move a scene from here to `to` if that leaves an unpacked replay, and one of its `paths` stands for a
+    /// file outside. A script or a prefab that names such a file would then read the receiver's own.
+    pub fn check_move(&self, to: &Self, paths: &BTreeSet<PathBuf>) -> Result<(), Diagnostic> {
+        let Self::Disk { absolute, unpacked: Some(root), .. } = self else { return Ok(()) };
+        let stays = matches!(to, Self::Disk { unpacked: Some(other), .. } if other == root);
+        let is_outside = |path: &PathBuf| {
+            let mut relative = [root, absolute].into_iter().filter_map(|folder| path.strip_prefix(folder).ok());
+            relative.any(|name| names::is_outside(&name.to_string_lossy().replace('\\', "/")))
+        };
+        if stays || !paths.iter().any(is_outside) {
+            return Ok(());
+        }
+        let cause =
+            "not saved: this scene came from a replay and names files outside its folder, which would then be read";
+        let remedy = format!(
+            "save it in {} or, if you trust the sender, delete `{UNPACKED_MARKER}` there and open it again",
+            root.display()
+        );
+        Err(Diagnostic::error(cause, remedy))
+    }
+
     pub fn contains(&self, name: &str) -> bool {
         self.path_of(name).is_some_and(|path| path.exists())
     }

@@ -66,6 +66,7 @@ impl Project {
             return self.save(accept).map(|()| Relocation(None));
         }
         InputFiles::of_project(self).check_named(path, "ron")?;
+        here.check_move(&folder, &self.paths)?;
         let is_same_folder = is_same("", "");
         let prefix = self.write_built_in_files(&folder, name)?;
         let here = here.clone();
