@@ -6,6 +6,8 @@ use egui_dock::{DockState, Node, NodeIndex, Split, TabIndex, Tree};
 use serde::{Deserialize, Serialize};
 
 const FILE: &str = "layout.json";
+/// In points, with its tab: enough for one row of graphs with both axes.
+const MIN_PLOTS_HEIGHT: f32 = 160.0;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
 pub enum Tab {
@@ -186,10 +188,39 @@ impl Layout {
         }
     }
 
+    /// Takes what a panel under the viewport lacks of `height` from the viewport, up to a quarter of that.
+    fn heighten(&mut self, tab: Tab, height: f32) -> Option<()> {
+        let [(mut node, _), (viewport, _)] =
+            [self.dock.find_main_surface_tab(&tab)?, self.dock.find_main_surface_tab(&Tab::Viewport)?];
+        let tree = self.dock.main_surface_mut();
+        let height_of = |node: NodeIndex| tree[node].rect().map(|rect| rect.height()).filter(|it| *it > 0.0);
+        let gain = (height - height_of(node)?).min(height_of(viewport)? / 4.0);
+        let mut fractions = Vec::new();
+        loop {
+            let parent = node.parent().filter(|&it| gain > 0.0 && it.right() == node && tree[it].is_vertical())?;
+            let (above, whole) = (height_of(parent.left())?, height_of(parent)?);
+            if parent.left() == viewport {
+                fractions.push((parent, (above - gain) / whole));
+                break;
+            }
+            fractions.push((parent, above / (whole + gain)));
+            node = parent;
+        }
+        for (node, fraction) in fractions {
+            if let Node::Vertical(split) = &mut tree[node] {
+                split.fraction = fraction;
+            }
+        }
+        Some(())
+    }
+
     /// Brings a panel to the front, and opens it on its usual side of the viewport if it was closed.
     pub fn reveal(&mut self, tab: Tab) {
         if let Some(path) = self.dock.find_tab(&tab) {
             _ = self.dock.set_active_tab(path);
+            if tab == Tab::Plots {
+                self.heighten(tab, MIN_PLOTS_HEIGHT);
+            }
         } else if tab == Tab::Code
             && let Some(opened) = self.pane().and_then(|pane| pane.with_code())
         {

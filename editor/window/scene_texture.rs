@@ -87,7 +87,7 @@ impl SceneTexture {
         if let Some(texture) = self.texture.filter(|_| self.drawn.as_ref() == Some(&wanted)) {
             return texture;
         }
-        let view = self.renderer.draw(&state.frame, &wanted.0);
+        let view = self.renderer.draw_with_ghost(&state.frame, state.takes.ghost.as_ref(), &wanted.0);
         self.drawn = Some(wanted);
         let filter = if is_overloaded { wgpu::FilterMode::Linear } else { wgpu::FilterMode::Nearest };
         if let Some(texture) = self.texture {

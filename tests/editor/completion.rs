@@ -27,7 +27,7 @@ fn hooks_entities_fields_and_functions_are_completed() {
         rig.key(Modifiers::NONE, key);
     }
     rig.type_text(" = it.tens");
-    rig.click("tension");
+    rig.click("tension reading");
     rig.type_text(" * smoo");
     assert!(rig.shows("smoothstep(from, to, x)"));
     rig.key(Modifiers::NONE, Key::Escape);
@@ -36,7 +36,7 @@ fn hooks_entities_fields_and_functions_are_completed() {
     rig.key(Modifiers::NONE, Key::Enter);
     rig.type_text("0.");
     rig.key(Modifiers::NONE, Key::Tab);
-    let body = "let it = world[\"main line\"]; it.rope.young_modulus = it.tension * smoothstep(0.    )";
+    let body = "let it = world[\"main line\"]; it.rope.young_modulus = it.tension * smoothstep(0.    ";
     assert_eq!(text(&rig), format!("// é\nfn tick(world) {{\n    {body}\n}}"));
 }
 

@@ -151,3 +151,13 @@ fn a_lost_device_or_a_panic_leaves_the_work_for_the_next_editor() {
         recover_and_check(&mut Rig::in_folder(folder), data.path());
     }
 }
+
+#[test]
+fn a_save_is_awaited_until_a_state_shows_it_done() {
+    let mut rig = Rig::new(r#"(entities: [(name: "hook")])"#);
+    let before = rig.state();
+    rig.key(egui::Modifiers::COMMAND, egui::Key::S);
+    let (engine, after) = (&rig.ui.state().engine, rig.state());
+    assert_eq!((engine.awaited(&before).map(|it| it.0), engine.awaited(&after)), (Some("Saving"), None));
+    assert!(!rig.shows("Saving"));
+}

@@ -7,7 +7,7 @@ use egui_kittest::kittest::Queryable;
 use glam::Vec3;
 use halyard_editor::window::engine::{Change, Command, TimelineCommand};
 use halyard_editor::window::layout::Tab;
-use halyard_runtime::scene::Edit;
+use halyard_runtime::scene::{Edit, Entity};
 use halyard_runtime::simulation::Input;
 use halyard_runtime::{Project, Recording};
 use std::fs;
@@ -134,7 +134,7 @@ fn a_fix_holds_through_the_later_inputs_and_is_saved_without_them() {
     play_to_the_end(&mut rig);
     assert_eq!(outcome(&rig), [1.0, 30.0, 7.0]);
     save_replay(&mut rig).verify(gpu()).unwrap();
-    rig.menu(&["File", "Save"]);
+    rig.click("Unsaved changes");
     let fixed = Project::open(path(&rig, "bug-branch/scene.ron")).unwrap().sources();
     assert_eq!((fixed.scene.settings.params["storm"], fixed.scene.settings.wind.strength), (30.0, 0.0));
     assert!(fixed.scripts.files["a.rhai"].contains("on_key"));
@@ -169,6 +169,25 @@ fn a_branch_leaves_the_senders_shaders_off_and_the_receivers_files_alone() {
     fs::write(path(&rig, "private.rhai"), "// Mine.").unwrap();
     fs::write(path(&rig, "bug-branch-2/a.rhai"), "import \"../private\" as it;").unwrap();
     rig.until("it is refused", |rig| rig.state().problems.iter().any(|it| it.cause.contains("is not read")));
+    rig.send(Command::SaveAs(path(&rig, "escaped.ron")));
+    assert!(rig.state().document.failed_saves == 1 && !path(&rig, "escaped.ron").exists());
+}
+
+#[test]
+fn the_fix_of_an_entity_that_the_sender_added_survives_a_reset() {
+    // The recorded hashes lack the peg, so this replay also diverges.
+    let peg = Entity { name: "peg".into(), ..Entity::default() };
+    let insert = Input::Edits(vec![Edit::Insert { index: 0, entity: peg.into() }]);
+    let mut rig = receive(|recording| recording.timeline[5].inputs.push(insert));
+    assert!(rig.shows("differs from the sender's"));
+    rig.click("Branch Here");
+    let edits = vec![Edit::Move { entity: "peg".into(), position: Vec3::Y, rotation: Vec3::ZERO }];
+    rig.send(Command::Change(Change::Input(Input::Edits(edits))));
+    rig.click("Back to the start");
+    assert!(!rig.state().frame.world.entities.contains_key("peg"));
+    play_to_the_end(&mut rig);
+    assert_eq!(rig.state().frame.world.entities["peg"].world_from_local.translation, Vec3::Y);
+    save_replay(&mut rig).verify(gpu()).unwrap();
 }
 
 #[test]

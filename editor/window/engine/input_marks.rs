@@ -64,7 +64,14 @@ impl InputMarks {
     fn add(&mut self, tick: u64, input: &Input) {
         let (subject, description) = self.describe(input);
         let marks = Arc::make_mut(&mut self.marks);
-        match marks.last_mut().filter(|last| *last.subject == subject && tick <= last.last_tick + MAX_GAP_TICKS) {
+        let continues = |last: &&mut InputMark| match input {
+            // A grab sends nothing while the pointer rests.
+            Input::Grab { .. } => *last.subject == subject,
+            Input::Release => last.subject.starts_with("Grab"),
+            _ => *last.subject == subject && tick <= last.last_tick + MAX_GAP_TICKS,
+        };
+        match marks.last_mut().filter(continues) {
+            Some(last) if *input == Input::Release => (last.last_tick, last.subject) = (tick, subject.into()),
             Some(last) if matches!(input, Input::Drag { .. }) => {
                 last.last_tick = tick;
                 if *last.description != description && !last.description.ends_with(" and others") {

@@ -1,7 +1,9 @@
 //! Keeps the published frame up to date, and hands each new state to the window.
 
-use super::EngineState;
 use super::active_run::ActiveRun;
+use super::recovery::Recovery;
+use super::worker::Worker;
+use super::{EngineState, Message};
 use crate::window::interpolation::Interpolation;
 use halyard_runtime::Gpu;
 use halyard_runtime::physics::{Frame, TICK_SECONDS};
@@ -101,5 +103,46 @@ impl Publisher {
         drop(mailbox);
         let is_delayed = self.is_software && !is_urgent;
         self.context.request_repaint_after(if is_delayed { SOFTWARE_REPAINT_DELAY } else { Duration::ZERO });
+    }
+}
+
+impl Worker {
+    /// Brings the state up to date with the run, and hands it to the window.
+    pub fn publish(&mut self, is_urgent: bool) {
+        self.takes.update(&mut self.state.takes);
+        // The rest describes the tick at the playhead.
+        if self.look_ahead.is_away() {
+            return self.publisher.publish(&self.state, false);
+        }
+        self.update_input_marks();
+        match self.run.updated_replay_renderer(&self.gpu) {
+            Ok(renderer) => self.publisher.queue_renderer(renderer),
+            Err(problem) => self.log(Message::Problem(problem)),
+        }
+        // Lints can take longer than a frame, so they wait for the end of a drag.
+        if let ActiveRun::Live(live) = &mut self.run
+            && !live.is_gesturing
+        {
+            live.project.lint_edits();
+        }
+        let state = &mut self.state;
+        state.transport = self.clock.transport();
+        state.timeline.update(&mut self.run);
+        let is_frame_stale = self.publisher.is_frame_stale;
+        self.publisher.update_frame(state, &mut self.run);
+        if is_frame_stale {
+            state.takes.ghost = state.takes.shows_ghost.then(|| self.takes.ghost(&state.frame.world)).flatten();
+        }
+        let problems = self.run.problems();
+        for new in problems.iter().filter(|problem| !state.problems.contains(problem)) {
+            Message::Problem(new.clone()).echo();
+        }
+        state.problems = problems;
+        state.replay = self.run.replay_status();
+        state.recovery.offers = self.recovery.as_ref().map(Recovery::offers).unwrap_or_default();
+        if let ActiveRun::Live(live) = &self.run {
+            state.document.update_from_project(&live.project);
+        }
+        self.publisher.publish(state, is_urgent);
     }
 }

@@ -51,10 +51,10 @@ pub fn wind_readings(wind: &Wind) -> [(&'static str, Reading); 5] {
 }
 
 impl ReadingHistory {
-    /// A tick that runs again after a seek adds nothing. The `plotted` readings are exempt from the shared budget.
-    pub fn add(&mut self, world: &World, plotted: &[ReadingKey]) {
+    /// Returns false for a tick that runs again after a seek. The `plotted` readings are exempt from the shared budget.
+    pub fn add(&mut self, world: &World, plotted: &[ReadingKey]) -> bool {
         if world.tick < self.next_tick {
-            return;
+            return false;
         }
         self.next_tick = world.tick + 1;
         let share = (MAX_TOTAL_POINTS / self.changing.max(1)).clamp(MIN_POINTS, MAX_POINTS);
@@ -66,6 +66,7 @@ impl ReadingHistory {
             let columns = self.entities.entry(name.clone()).or_default();
             self.changing += add_all(columns, readings, world.tick, if is_plotted { MAX_POINTS } else { share });
         }
+        true
     }
 
     /// Removes what follows `tick`.

@@ -16,7 +16,7 @@ pub struct TakeState {
     /// What scripts plotted in the previous take. `None` if there is no such take.
     pub previous_plots: Option<Plots>,
     pub shows_ghost: bool,
-    /// What differed in the previous take at the frame's tick, while that is shown and the take reaches so far.
+    /// The previous take at the frame's tick, while it is shown and reaches so far. It changes only with the frame.
     pub ghost: Option<Frame>,
 }
 
@@ -45,8 +45,7 @@ pub struct Takes {
 impl Takes {
     /// Call after each tick.
     pub fn add(&mut self, world: &World) {
-        self.readings.add(world, &self.plotted);
-        self.has_played = true;
+        self.has_played |= self.readings.add(world, &self.plotted);
     }
 
     /// Makes the current take the previous one, unless it never played. One that was cut short, as a pass of a loop is
@@ -80,22 +79,9 @@ impl Takes {
         state.previous_plots = self.previous.as_ref().map(|take| take.plots.clone());
     }
 
-    /// The previous take at the tick of `world`, without the rigid things that were where they are now.
+    /// The previous take at the tick of `world`.
     pub fn ghost(&self, world: &World) -> Option<Frame> {
-        /// Keyframes are rounded to a millimetre, and to about a twentieth of a degree.
-        const TOLERANCE: f32 = 2e-3;
-        let take = self.previous.as_ref()?;
-        let mut frame = take.track.reaches(world.tick).then(|| take.track.frame(world.tick, &world.assets))?;
-        Arc::make_mut(&mut frame.world).entities.retain(|name, then| {
-            let is_rigid = then.spec.collider.is_some() || then.spec.terrain.is_some() || then.spec.mesh.is_some();
-            let is_unmoved =
-                world.entities.get(name).filter(|now| is_rigid && !now.spec.deforms()).is_some_and(|now| {
-                    let (now, then) = (now.world_from_local, then.world_from_local);
-                    now.translation.abs_diff_eq(then.translation, TOLERANCE)
-                        && [then.rotation, -then.rotation].iter().any(|it| it.abs_diff_eq(now.rotation, TOLERANCE))
-                });
-            !is_unmoved
-        });
-        Some(frame)
+        let track = &self.previous.as_ref()?.track;
+        track.reaches(world.tick).then(|| track.frame(world.tick, &world.assets))
     }
 }

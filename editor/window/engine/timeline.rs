@@ -204,7 +204,8 @@ impl Worker {
         if let ActiveRun::Live(live) = &mut self.run
             && let Some(tick) = live.session.take_branch()
         {
-            let is_whole = tick == 0 && !self.clock.is_playing()
+            // Without play, a branch at tick 0 is a reset and not the next pass of a loop.
+            let is_whole = (tick == 0 && !self.clock.is_playing())
                 || self.state.timeline.looped.as_ref().is_none_or(|range| self.state.output.ticks() >= range.end);
             let track = live.session.earlier_track().cloned().unwrap_or_default();
             self.takes.end(&self.state.output.plots, track, is_whole);

@@ -8,14 +8,14 @@ use crate::window::context::EditorContext;
 use crate::window::engine::{Command, EngineState, PlottedReading, ReadingKey, Series, TimelineCommand};
 use crate::window::theme;
 use egui::{Align, Button, Checkbox, Color32, Id, Label, Layout, RichText, ScrollArea, Ui, vec2};
-use egui_plot::{AxisHints, Line, Plot, VLine};
+use egui_plot::{AxisHints, GridInput, GridMark, Line, Plot, VLine};
 use halyard_runtime::diagnostic::printable;
 use halyard_runtime::physics::TICK_SECONDS;
 
 const COLORS: [Color32; 5] = [theme::ACCENT, theme::NOTE, theme::AXES[1], theme::ERROR, theme::WARNING];
 const MIN_WIDTH: f32 = 240.0;
 /// With its time axis.
-const MIN_HEIGHT: f32 = 70.0;
+const MIN_HEIGHT: f32 = 60.0;
 const HEADING_HEIGHT: f32 = 18.0;
 const PREVIOUS_OPACITY: f32 = 0.35;
 
@@ -128,6 +128,23 @@ fn seconds(tick: u64) -> f64 {
     tick as f64 * f64::from(TICK_SECONDS)
 }
 
+fn to_four_digits(value: f64) -> f64 {
+    format!("{value:.3e}").parse().unwrap_or(value)
+}
+
+/// At most `count` marks, at multiples of 1, 2 or 5. egui_plot's own go by tens, which leaves a short axis with one label.
+fn grid_marks(input: &GridInput, count: f32) -> Vec<GridMark> {
+    let (low, high) = input.bounds;
+    let least = (high - low) / f64::from(count.max(2.0));
+    let power = libm::exp10(libm::log10(least).floor());
+    let Some(step) = [1.0, 2.0, 5.0, 10.0].into_iter().map(|digit| digit * power).find(|&it| it >= least && it > 0.0)
+    else {
+        return Vec::new();
+    };
+    let values = (0..=count as u32).map(|index| ((low / step).ceil() + f64::from(index)) * step);
+    values.filter(|value| *value <= high).map(|value| GridMark { value, step_size: step }).collect()
+}
+
 impl Graph<'_> {
     /// A vector's lines have the colours of their axes.
     fn color(lines: &[Points], index: usize, own: Color32) -> Color32 {
@@ -152,7 +169,11 @@ impl Graph<'_> {
             for (index, line) in self.lines.iter().enumerate().rev() {
                 if let Some((_, value)) = line[..line.partition_point(|point| point.0 <= now)].last() {
                     let value = f64::from(*value) * self.scale;
-                    let text = if self.lines.len() > 1 { format!("{value:.2}") } else { format_number(value) };
+                    let text = if self.lines.len() > 1 {
+                        format!("{:.2}", (value * 100.0).round() / 100.0 + 0.0)
+                    } else {
+                        format_number(to_four_digits(value))
+                    };
                     ui.label(RichText::new(text).monospace().color(Self::color(&self.lines, index, theme::TEXT)));
                 }
             }
@@ -166,25 +187,30 @@ impl Graph<'_> {
     /// A click moves the playhead.
     fn plot(&self, ui: &mut Ui, color: Color32, (height, end): (f32, u64), editor: &mut EditorContext) {
         let (shared, now) = (Id::unique("plots"), editor.state.frame.world.tick);
-        let time = AxisHints::new_x().label_spacing(36.0..=40.0).min_thickness(14.0);
+        let time = AxisHints::new_x().label_spacing(20.0..=24.0).min_thickness(14.0);
         let time = time.formatter(|mark, _| format!("{} s", format_number(mark.value)));
-        let values = AxisHints::new_y().label_spacing(10.0..=14.0).min_thickness(28.0);
+        let values = AxisHints::new_y().label_spacing(6.0..=8.0).min_thickness(32.0);
+        let values = values.formatter(|mark, _| format_number(mark.value));
+        let (columns, rows) = (ui.available_width() / 56.0, ((height - 14.0) / 12.0).min(4.0 + height / 60.0));
         let plot = Plot::new((&self.title, self.key)).height(height).include_x(0.0).include_x(seconds(end).max(1.0));
         let plot = plot.allow_scroll(false).link_cursor(shared, [true, false]).link_axis(shared, [true, false]);
-        let shown = plot.custom_x_axes(vec![time]).custom_y_axes(vec![values]).show(ui, |plot| {
-            for (lines, name, opacity) in
-                [(&self.previous_lines, "Previous take", PREVIOUS_OPACITY), (&self.lines, "This take", 1.0)]
-            {
-                for (index, line) in lines.iter().enumerate() {
-                    let point = |&(tick, value): &(u64, f32)| [seconds(tick), f64::from(value) * self.scale];
-                    let axis = if lines.len() > 1 { [", x", ", y", ", z"][index % 3] } else { "" };
-                    let line = Line::new(format!("{name}{axis}"), line.iter().map(point).collect::<Vec<_>>());
-                    plot.line(line.color(Self::color(lines, index, color).gamma_multiply(opacity)).width(1.5));
+        let plot =
+            plot.x_grid_spacer(move |it| grid_marks(&it, columns)).y_grid_spacer(move |it| grid_marks(&it, rows));
+        let shown =
+            plot.grid_color(theme::RAISED).custom_x_axes(vec![time]).custom_y_axes(vec![values]).show(ui, |plot| {
+                for (lines, name, opacity) in
+                    [(&self.previous_lines, "Previous take", PREVIOUS_OPACITY), (&self.lines, "This take", 1.0)]
+                {
+                    for (index, line) in lines.iter().enumerate() {
+                        let point = |&(tick, value): &(u64, f32)| [seconds(tick), f64::from(value) * self.scale];
+                        let axis = if lines.len() > 1 { [", x", ", y", ", z"][index % 3] } else { "" };
+                        let line = Line::new(format!("{name}{axis}"), line.iter().map(point).collect::<Vec<_>>());
+                        plot.line(line.color(Self::color(lines, index, color).gamma_multiply(opacity)).width(1.5));
+                    }
                 }
-            }
-            plot.vline(VLine::new("", seconds(now)).color(theme::MUTED).width(1.0).allow_hover(false));
-            plot.pointer_coordinate()
-        });
+                plot.vline(VLine::new("", seconds(now)).color(theme::TEXT).width(1.0).allow_hover(false));
+                plot.pointer_coordinate()
+            });
         if let Some(at) = shown.inner.filter(|_| shown.response.clicked() && !shown.response.double_clicked()) {
             let tick = (at.x / f64::from(TICK_SECONDS)).round() as u64;
             editor.engine.send(Command::Timeline(TimelineCommand::SeekTo(tick)));

@@ -5,7 +5,7 @@ use super::editing::{self, TextLayout};
 use super::highlight::FONT;
 use super::suggestions::{Suggestion, suggestions};
 use crate::window::theme;
-use egui::{Align2, Area, Button, Event, Frame, Id, Key, Modifiers, Order, Response, RichText, Ui, vec2};
+use egui::{Align2, Area, Button, Event, Frame, Id, Key, Modifiers, Order, Rect, Response, RichText, Ui, vec2};
 use halyard_runtime::diagnostic::printable;
 use halyard_runtime::physics::World;
 
@@ -18,7 +18,8 @@ const MAX_HEIGHT: f32 = 300.0;
 pub struct Completion {
     list: Option<List>,
     is_requested: bool,
-    is_hovered: bool,
+    /// Where the list was last drawn.
+    rect: Option<Rect>,
 }
 
 struct List {
@@ -66,8 +67,10 @@ impl Completion {
         if is_requested || has_typed || response.changed() && self.is_open() {
             self.list = cursor.and_then(|cursor| List::at(text, cursor, world, is_requested));
         }
-        self.list.take_if(|list| Some(list.cursor) != cursor || !response.has_focus() && !self.is_hovered);
-        let Some(list) = &mut self.list else { return self.is_hovered = false };
+        // A click on the list takes the keyboard from the text.
+        let is_hovered = self.rect.take().zip(ui.ctx().pointer_interact_pos()).is_some_and(|(it, at)| it.contains(at));
+        self.list.take_if(|list| Some(list.cursor) != cursor || !(response.has_focus() || is_hovered));
+        let Some(list) = &mut self.list else { return };
 
         let name = layout.rect_of(text, list.start..list.cursor);
         let (pivot, at) = match name.bottom() + MAX_HEIGHT < ui.ctx().content_rect().bottom() {
@@ -79,11 +82,10 @@ impl Completion {
             .pivot(pivot)
             .fixed_pos(at)
             .show(ui.ctx(), |ui| Frame::popup(ui.style()).inner_margin(4).show(ui, |ui| list.show(ui)).inner);
-        self.is_hovered = shown.response.contains_pointer();
+        self.rect = Some(shown.response.rect);
         if shown.inner {
             self.accept(ui, response.id, text);
-            response.request_focus();
-            ui.ctx().request_repaint();
+            editing::return_focus(ui.ctx(), response.id);
         }
     }
 

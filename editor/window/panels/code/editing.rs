@@ -52,3 +52,16 @@ pub fn replace(context: &Context, id: Id, text: &mut String, new: String, select
     state.store(context, id);
     select(context, id, text, selected);
 }
+
+/// Gives the text area the keyboard once the click that took it away is over. See [`take_returned_focus`].
+pub fn return_focus(context: &Context, id: Id) {
+    context.data_mut(|data| data.insert_temp(id.with("returning"), true));
+    context.request_repaint();
+}
+
+/// Call in every pass, before anything that may call [`return_focus`].
+pub fn take_returned_focus(context: &Context, id: Id) {
+    if context.data_mut(|data| data.remove_temp::<bool>(id.with("returning"))).is_some() {
+        context.memory_mut(|memory| memory.request_focus(id));
+    }
+}

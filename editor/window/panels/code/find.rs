@@ -16,8 +16,10 @@ pub struct Find {
     matches_case: bool,
     /// In bytes. Empty while the bar is closed.
     matches: Vec<Range<usize>>,
-    /// The match that is selected in the text.
+    /// The match that the text's cursor is at the end of.
     current: Option<usize>,
+    /// The byte from which a changed search starts.
+    anchor: usize,
     /// The text should scroll to the current match.
     has_moved: bool,
 }
@@ -33,11 +35,11 @@ impl Find {
 
     /// Looks for what is selected in the text area `id`, if that is within one line.
     pub fn open(&mut self, context: &Context, id: Id, text: &str) {
-        let selected = editing::selection(context, id, text).map(|bytes| &text[bytes]);
-        if let Some(selected) = selected.filter(|selected| !selected.is_empty() && !selected.contains('\n')) {
-            self.wanted = selected.into();
+        let selected = editing::selection(context, id, text).unwrap_or(0..0);
+        if !selected.is_empty() && !text[selected.clone()].contains('\n') {
+            self.wanted = text[selected.clone()].into();
         }
-        self.is_open = true;
+        (self.is_open, self.anchor) = (true, selected.start);
         editing::select(context, field_id("Find text"), &self.wanted, 0..self.wanted.len());
         context.memory_mut(|memory| memory.request_focus(field_id("Find text")));
     }
@@ -68,7 +70,7 @@ impl Find {
             } else if next || is_entered {
                 self.go_to_first_from(context, id, text, selected.end);
             } else if field.changed() || case {
-                self.go_to_first_from(context, id, text, selected.start);
+                self.go_to_first_from(context, id, text, self.anchor);
             }
             ui.label(match (self.current, self.matches.len()) {
                 (_, 0) if self.wanted.is_empty() => RichText::new(""),
@@ -94,7 +96,7 @@ impl Find {
             });
         }
         if !self.is_open {
-            context.memory_mut(|memory| memory.request_focus(id));
+            editing::return_focus(context, id);
         }
     }
 
@@ -106,8 +108,9 @@ impl Find {
         let found = folded.match_indices(&wanted).filter(|_| !wanted.is_empty());
         self.matches = found.map(|(start, _)| start..start + wanted.len()).collect();
         let selected = editing::selection(context, id, text).unwrap_or(0..0);
-        self.current = self.matches.iter().position(|found| *found == selected);
-        selected
+        // Without the keyboard, egui shrinks a selection to its end.
+        self.current = self.matches.iter().position(|found| found.end == selected.end);
+        self.current.map_or(selected, |index| self.matches[index].clone())
     }
 
     /// Wraps round at the end.
@@ -118,7 +121,7 @@ impl Find {
     fn go_to(&mut self, context: &Context, id: Id, text: &str, index: Option<usize>) {
         if let Some(found) = index.and_then(|index| self.matches.get(index)) {
             editing::select(context, id, text, found.clone());
-            (self.current, self.has_moved) = (index, true);
+            (self.current, self.anchor, self.has_moved) = (index, found.start, true);
         }
     }
 
@@ -136,12 +139,13 @@ impl Find {
             new += &text[end..];
             editing::replace(context, id, text, new, cursor..cursor);
         }
-        let selected = self.search(context, id, text);
+        let cursor = editing::selection(context, id, text).map_or(0, |selected| selected.end);
+        self.search(context, id, text);
         if is_all {
             // So that Ctrl+Z undoes this, and not an edit of the scene.
-            context.memory_mut(|memory| memory.request_focus(id));
+            editing::return_focus(context, id);
         } else {
-            self.go_to_first_from(context, id, text, selected.end);
+            self.go_to_first_from(context, id, text, cursor);
         }
     }
 

@@ -4,7 +4,8 @@
 use super::cursor_context::{Expected, Owner, is_in_word};
 use super::highlight::FONT;
 use crate::window::theme;
-use egui::{RichText, Ui};
+use egui::text::LayoutJob;
+use egui::{Align, FontSelection, RichText, Ui};
 use halyard_runtime::diagnostic::printable;
 use halyard_runtime::physics::{LiveEntity, World};
 use halyard_runtime::scene::Entity;
@@ -34,7 +35,8 @@ impl Suggestion {
     }
 
     fn call(name: &str, form: &str, meaning: &str) -> Self {
-        let ending = if form.ends_with("()") { ("()".into(), "") } else { ("(".into(), ")") };
+        // The text area closes no bracket by itself, so a typist expects to close this one.
+        let ending = (if form.ends_with("()") { "()" } else { "(" }.into(), "");
         Self { ending, forms: form.into(), ..Self::new(name, "function", meaning) }
     }
 
@@ -47,7 +49,13 @@ impl Suggestion {
         for form in self.forms.lines() {
             ui.label(RichText::new(printable(form)).font(FONT).color(theme::NOTE));
         }
-        ui.label(printable(&self.meaning.replace('`', "")));
+        let mut meaning = LayoutJob::default();
+        for (index, part) in printable(&self.meaning).split('`').enumerate() {
+            let part =
+                if index % 2 == 0 { RichText::new(part) } else { RichText::new(part).font(FONT).color(theme::NOTE) };
+            part.append_to(&mut meaning, ui.style(), FontSelection::Default, Align::Center);
+        }
+        ui.label(meaning);
         if !self.example.is_empty() {
             ui.label(RichText::new(self.example).monospace().weak());
         }

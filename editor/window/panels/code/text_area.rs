@@ -42,6 +42,7 @@ impl TextArea {
     ) {
         let (id, is_shader) = (id_of(&buffer.file.display_path), buffer.file.name.ends_with(".wgsl"));
         let can_edit = buffer.path().is_some();
+        editing::take_returned_focus(ui.ctx(), id);
         self.find.show(ui, id, &mut buffer.text, can_edit);
         if ui.memory(|memory| memory.has_focus(id)) {
             self.completion.take_keys(ui, id, &mut buffer.text);
