@@ -166,6 +166,7 @@ fn a_branch_leaves_the_senders_shaders_off_and_the_receivers_files_alone() {
     rig.send(Command::CopyRecording(sender));
     assert!(copy.recv().unwrap().changed_shaders().is_empty());
 
+    rig.send(Command::SaveAs(path(&rig, "bug-branch-2/fixed.ron")));
     fs::write(path(&rig, "private.rhai"), "// Mine.").unwrap();
     fs::write(path(&rig, "bug-branch-2/a.rhai"), "import \"../private\" as it;").unwrap();
     rig.until("it is refused", |rig| rig.state().problems.iter().any(|it| it.cause.contains("is not read")));

@@ -6,7 +6,8 @@ use crate::outputs::InputFiles;
 use halyard_core::files::{read_bytes, write_atomically};
 use halyard_core::{Diagnostic, names};
 use halyard_scene::{Renaming, Scene, splice_scene_text};
-use std::path::Path;
+use std::collections::BTreeSet;
+use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 /// How [`Project::save_as`] changed the paths in the scene: the old folder, the new one, and where built-in files went.
@@ -58,7 +59,7 @@ impl Project {
     /// written beside it.
     pub fn save_as(&mut self, path: &Path, accept: Accept) -> Result<Relocation, Diagnostic> {
         let (folder, name) = super::split(path)?;
-        let real = |path: Option<std::path::PathBuf>| path.and_then(|path| path.canonicalize().ok());
+        let real = |path: Option<PathBuf>| path.and_then(|path| path.canonicalize().ok());
         let here = &self.document.folder;
         let is_same =
             |old: &str, new: &str| real(here.path_of(old)).is_some_and(|old| Some(old) == real(folder.path_of(new)));
@@ -66,7 +67,7 @@ impl Project {
             return self.save(accept).map(|()| Relocation(None));
         }
         InputFiles::of_project(self).check_named(path, "ron")?;
-        here.check_move(&folder, &self.paths)?;
+        here.check_move(&folder, &self.unrelocated_paths())?;
         let is_same_folder = is_same("", "");
         let prefix = self.write_built_in_files(&folder, name)?;
         let here = here.clone();
@@ -81,6 +82,19 @@ impl Project {
         self.document.mark_saved(text);
         self.rescan(None, accept);
         Ok(relocation)
+    }
+
+    /// The project's paths, less the scripts that only the scene names. Save As rewrites the scene, but no other file.
+    fn unrelocated_paths(&self) -> BTreeSet<PathBuf> {
+        let (scripts, files) = (&self.scripts.versions, &self.document.files);
+        let texts = scripts.good.files.iter().chain(&scripts.attempted.files);
+        let mut shared: BTreeSet<_> = texts.flat_map(|(name, text)| halyard_script::imports(name, text)).collect();
+        shared.extend(files.good.keys().chain(files.images.scripts()).cloned());
+        let mut paths = self.paths.clone();
+        for root in scripts.good.roots.iter().filter(|root| !shared.contains(*root)) {
+            self.document.folder.path_of(root).iter().for_each(|path| _ = paths.remove(path));
+        }
+        paths
     }
 
     fn text_for(&self, scene: &Scene, folder: &Folder) -> Result<String, Diagnostic> {
