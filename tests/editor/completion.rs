@@ -82,7 +82,8 @@ fn code_opens_without_narrowing_the_viewport_and_closes_back_to_the_old_layout()
 
 #[test]
 fn a_rename_lists_the_lines_that_still_give_the_old_name() {
-    let script = "// \"hook\"\nfn tick(world) {\n    print(\"hooked\" + '\"');\n    print(world[\"hook\"].name + \"hook\");\n    \
+    let script = "// \"hook\"\nfn tick(world) {\n    print(\"hooked\" + '\"');\n    \
+        print(world[\"hook\"].name + \"hook\");\n    \
         print(`${world[\"hook\"].name}`);\n}";
     let mut rig = Rig::with_files(&[("scene.ron", SCENE), ("a.rhai", script)]);
     rig.select(&["hook"]);

@@ -159,5 +159,4 @@ fn a_save_is_awaited_until_a_state_shows_it_done() {
     rig.key(egui::Modifiers::COMMAND, egui::Key::S);
     let (engine, after) = (&rig.ui.state().engine, rig.state());
     assert_eq!((engine.awaited(&before).map(|it| it.0), engine.awaited(&after)), (Some("Saving"), None));
-    assert!(!rig.shows("Saving"));
 }

@@ -3,7 +3,7 @@
 
 use crate::window::engine::{Command, EngineHandle, EngineState, RecoveryChoice, RecoveryOffer};
 use crate::window::theme;
-use egui::{Align2, Area, Context, Frame, Grid, Id, Label, RichText, ScrollArea};
+use egui::{Align2, Context, FontId, Grid, Id, Label, LayerId, Order, RichText, ScrollArea, vec2};
 use halyard_runtime::diagnostic::printable;
 use halyard_runtime::physics::TICK_SECONDS;
 use halyard_runtime::project::{Conflict, Version};
@@ -41,16 +41,18 @@ pub fn document_dialogs(context: &Context, state: &EngineState, has_unsaved_code
 /// It does not spin, since on a software driver drawing would slow the tick that it waits for.
 fn waiting_sign(context: &Context, state: &EngineState, engine: &EngineHandle) {
     let Some((activity, waited)) = engine.awaited(state) else { return };
-    if waited < MIN_SIGNED_WAIT {
+    // On a software driver the next pass may come only after the slow tick, so this one must show the sign.
+    let is_tick_slow = state.transport.playing && state.profile.tick_seconds > MIN_SIGNED_WAIT.as_secs_f32() / 2.0;
+    if waited < MIN_SIGNED_WAIT && !is_tick_slow {
         return context.request_repaint_after(MIN_SIGNED_WAIT - waited);
     }
-    let area = Area::new(Id::unique("waiting")).anchor(Align2::CENTER_TOP, [0.0, 1.0]).interactable(false);
-    area.order(egui::Order::Foreground).fade_in(false).show(context, |ui| {
-        Frame::popup(ui.style()).inner_margin(egui::Margin::symmetric(12, 3)).show(ui, |ui| {
-            let when = if state.transport.playing { " after this tick" } else { "" };
-            ui.add(Label::new(RichText::new(format!("{activity}{when}…")).color(theme::WARNING)).extend());
-        });
-    });
+    // Painted, since egui leaves a new area unseen for one pass.
+    let painter = context.layer_painter(LayerId::new(Order::Foreground, Id::unique("waiting")));
+    let text = format!("{activity}{}…", if state.transport.playing { " after this tick" } else { "" });
+    let galley = painter.layout_no_wrap(text, FontId::proportional(13.5), theme::BACKDROP);
+    let rect = Align2::CENTER_TOP.anchor_size(context.content_rect().center_top() + vec2(0.0, 8.0), galley.size());
+    painter.rect_filled(rect.expand2(vec2(10.0, 3.0)), 4, theme::WARNING);
+    painter.galley(rect.min, galley, theme::BACKDROP);
 }
 
 /// Returns the version chosen, and whether the dialog was postponed.

@@ -132,7 +132,7 @@ fn to_four_digits(value: f64) -> f64 {
     format!("{value:.3e}").parse().unwrap_or(value)
 }
 
-/// At most `count` marks, at multiples of 1, 2 or 5. egui_plot's own go by tens, which leaves a short axis with one label.
+/// At most `count` marks, at multiples of 1, 2 or 5. egui_plot's go by tens, which gives a short axis one label.
 fn grid_marks(input: &GridInput, count: f32) -> Vec<GridMark> {
     let (low, high) = input.bounds;
     let least = (high - low) / f64::from(count.max(2.0));
