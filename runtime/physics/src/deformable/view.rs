@@ -17,6 +17,8 @@ use std::sync::Arc;
 pub struct TopologyView {
     topology: Arc<Topology>,
     pins: Arc<Pins>,
+    /// The particles that run along a rod or a rope.
+    pub rings: Vec<u32>,
     stencil: Option<Arc<Stencil>>,
     /// Of a cloth: its strain limit, or the strain at which it tears if that comes before it locks.
     pub max_strain: Option<f32>,
@@ -34,7 +36,14 @@ impl Deformable {
     pub fn view(&self) -> TopologyView {
         let max_strain = self.cloth().map(Cloth::max_strain);
         let stencil = self.cloth().map(|cloth| cloth.stencil.clone());
-        TopologyView { topology: self.topology.clone(), pins: self.attachments.pins.clone(), stencil, max_strain }
+        let rings = self.attachments.rings.iter().filter(|ring| !ring.is_carrier).map(|ring| ring.particle).collect();
+        TopologyView {
+            topology: self.topology.clone(),
+            pins: self.attachments.pins.clone(),
+            rings,
+            stencil,
+            max_strain,
+        }
     }
 }
 
