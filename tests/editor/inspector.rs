@@ -198,3 +198,44 @@ fn editing_the_material_of_a_gltf_starts_from_its_own() {
     let material = &rig.state().document.scene.settings.materials["it"];
     assert_eq!((material.roughness, material.alpha()), (Some(0.125), halyard_runtime::scene::Alpha::Blend));
 }
+
+#[test]
+fn a_number_field_takes_arithmetic_and_says_why_it_refuses_text() {
+    let mut rig = Rig::new(SCENE);
+    rig.select(&["crate", "post"]);
+    let depths = |rig: &Rig| ["crate", "post"].map(|name| rig.entity(name).position.z);
+    enter(&mut rig, "Position (m)", "+=1");
+    assert_eq!(depths(&rig), [4.0, 7.0]);
+    enter(&mut rig, "Friction", "*=2");
+    assert_eq!([friction(&rig, "crate"), friction(&rig, "post")], [14.0, 1.0]);
+    enter(&mut rig, "Position (m)", "2*(3-1)/4");
+    assert_eq!(depths(&rig), [1.0, 1.0]);
+    enter(&mut rig, "Position (m)", "4+far");
+    assert!(rig.shows("Not changed: \"far\" is not understood") && depths(&rig) == [1.0, 1.0]);
+    enter(&mut rig, "Position (m)", "4+1");
+    assert!(!rig.shows("Not changed") && depths(&rig) == [5.0, 5.0]);
+}
+
+#[test]
+fn a_cloth_shows_its_fabric_first_and_what_holds_its_pins() {
+    let mut rig = Rig::new(
+        r#"(entities: [
+        (name: "rail", position: (0, 2, 0), rotation: (0, 0, 90), collider: (shape: Cylinder(radius: 0.02, height: 3))),
+        (name: "hook", position: (-1, 0.9, 0)),
+        (name: "drape", position: (0, 1.9, 0), cloth: (columns: 5, rows: 5, width: 2, height: 1, pinning: None,
+            fabric: Cotton, pins: [(min: (-1, 0, 0), max: (1, 0, 0), to: "rail", slide: ()),
+                                   (min: (-1, -1, 0), max: (-1, -1, 0), to: "hook")])),
+    ])"#,
+    );
+    rig.select(&["drape"]);
+    let rows = ["Fabric", "Tear strength", "Width", "Columns"].map(|label| rig.place_of(label).y);
+    assert!(rows.is_sorted(), "{rows:?}");
+    // Rings are two particles apart.
+    for (count, holder) in [("3 rings on", "Select rail"), ("1 pin on", "Select hook")] {
+        assert!((rig.place_of(count).y - rig.place_of(holder).y).abs() < 2.0, "{count} {holder}");
+    }
+    enter(&mut rig, "Density", "*=2");
+    assert_eq!(rig.entity("drape").cloth.as_ref().unwrap().density, Some(0.3));
+    rig.click("Select hook");
+    assert_eq!(rig.selected(), ["hook"]);
+}

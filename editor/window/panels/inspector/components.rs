@@ -1,6 +1,7 @@
 //! A section for each of an entity's components, with its presets and mesh conversions.
 
 use super::form::{Form, row, section, title};
+use super::holders;
 use super::request::Operation;
 use crate::window::add_menu::{CLOTHS, Preset, ROPES, SOLIDS};
 use egui::{ComboBox, RichText, Ui};
@@ -9,6 +10,16 @@ use halyard_runtime::scene::{Body, ClothSpec, Collider, Entity, JointKind, MeshS
 
 /// An entity has at most one of these.
 const KINDS: [&str; 7] = ["terrain", "cloth", "soft_body", "rope", "spring", "joint", "seam"];
+/// The fields that are changed most, which come first. The rest follow in the order of their declaration.
+const FIRST: &[(&str, &[&str])] = &[
+    ("cloth", &["fabric", "stiffness", "tear_strength", "density", "wind_response", "width", "height", "pinning"]),
+    ("soft_body", &["young_modulus", "density", "damping_ratio", "shape"]),
+    ("rope", &["break_force", "break_strain", "length", "winch"]),
+    ("spring", &["young_modulus", "break_force", "break_strain", "length", "damping_ratio"]),
+    ("joint", &["kind", "break_force", "break_torque", "limits", "motor"]),
+    ("wind_zone", &["kind", "strength"]),
+    ("light", &["intensity", "color"]),
+];
 const HINGE_UNITS: &[(&str, &str)] = &[("least", "°"), ("most", "°"), ("speed", "°/s"), ("max_force", "N·m")];
 const SLIDER_UNITS: &[(&str, &str)] = &[("least", "m"), ("most", "m"), ("speed", "m/s"), ("max_force", "N")];
 
@@ -48,11 +59,19 @@ pub fn show(ui: &mut Ui, form: &mut Form, entity: &Entity) {
                 mesh(ui, form, &entity.name, field.name);
                 let zone = entity.wind_zone.filter(|_| field.name == "wind_zone");
                 let cloth = entity.cloth.as_ref().filter(|_| field.name == "cloth");
-                form.fields_as(ui, part, shown, |name| match (cloth, name) {
+                let applies = |name: &str| match (cloth, name) {
                     (Some(cloth), "stiffness") => cloth.fabric.is_none(),
                     (Some(cloth), "rest_shape") => cloth.mesh.is_some() || cloth.outline == Outline::Tube,
                     _ => zone.is_none_or(|zone| zone.uses(name)),
-                });
+                };
+                let first = FIRST.iter().find(|(component, _)| *component == field.name).map_or(&[][..], |it| it.1);
+                for wanted in first {
+                    form.fields_as(ui, part, shown, |name| name == *wanted && applies(name));
+                }
+                if matches!(field.name, "cloth" | "soft_body") {
+                    holders::show(ui, form, &entity.name);
+                }
+                form.fields_as(ui, part, shown, |name| !first.contains(&name) && applies(name));
             };
             if section(ui, &title(field.name, true), Some(&removal), contents) {
                 form.request(removal, Operation::LeaveOut);

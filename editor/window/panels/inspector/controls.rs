@@ -4,6 +4,7 @@ use super::form::{Form, item_noun, title};
 use super::number::Number;
 use super::request::Operation;
 use crate::window::add_menu::files;
+use crate::window::number_field::Entry;
 use crate::window::theme;
 use egui::{ComboBox, Key, TextEdit, Ui};
 use halyard_runtime::diagnostic::printable;
@@ -78,8 +79,14 @@ fn value_widget(ui: &mut Ui, value: &Value, field: &Field) -> Option<Operation> 
     let width = ui.available_width();
     let number = |is_count| Number { field, is_count, axis: None };
     let edited = match *value {
-        Value::Number(value) => Value::Number(number(false).show(ui, width, value.into())? as f32),
-        Value::Count(count) => Value::Count(number(true).show(ui, width, count.into())?.round() as u32),
+        Value::Number(value) => match number(false).show(ui, width, value.into())? {
+            Entry::Set(typed) => Value::Number(typed as f32),
+            change => return Some(Operation::Number(0, change)),
+        },
+        Value::Count(count) => match number(true).show(ui, width, count.into())? {
+            Entry::Set(typed) => Value::Count(typed.round() as u32),
+            change => return Some(Operation::Number(0, change)),
+        },
         Value::Pair(pair) => return axes(ui, pair.as_ref(), field),
         Value::Vector(vector) => return axes(ui, vector.as_ref(), field),
         Value::Flag(mut flag) => ui.checkbox(&mut flag, "").changed().then_some(Value::Flag(flag))?,
@@ -101,7 +108,7 @@ fn axes(ui: &mut Ui, values: &[f32], field: &Field) -> Option<Operation> {
     let mut operation = None;
     for (index, (&value, color)) in values.iter().zip(theme::AXES).enumerate() {
         let edited = Number { field, is_count: false, axis: Some(color) }.show(ui, width, value.into());
-        operation = edited.map(|edited| Operation::Axis(index, edited as f32)).or(operation);
+        operation = edited.map(|edited| Operation::Number(index, edited)).or(operation);
     }
     operation
 }

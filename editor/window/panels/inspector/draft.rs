@@ -73,20 +73,17 @@ impl Draft {
         }
     }
 
-    /// The selected entities as authored, or as simulated if a script spawned them.
-    pub fn entities(&self, editor: &EditorContext) -> Vec<Arc<Entity>> {
-        let authored =
-            editor.state.document.scene.entities.iter().filter(|entity| editor.selection.contains(&entity.name));
-        let authored: BTreeMap<_, _> = authored.map(|entity| (entity.name.as_str(), entity)).collect();
-        let find = |name: &Arc<str>| {
-            self.entities.get(&**name).or(authored.get(&**name).copied()).cloned().or_else(|| {
+    /// The selected entities in the order of selection: as authored, or as simulated if a script spawned them.
+    pub fn entities(&self, editor: &EditorContext) -> impl DoubleEndedIterator<Item = Arc<Entity>> {
+        editor.selection.names().iter().filter_map(|name| {
+            let document = &editor.state.document;
+            self.entities.get(&**name).or_else(|| document.index.find(&document.scene, name)).cloned().or_else(|| {
                 let live = || editor.state.frame.world.entities.get(name).map(|live| &live.spec);
                 let mut running = editor.entity(name).or_else(live)?.clone();
                 Renaming::to_paths().entity(&mut running);
                 Some(running)
             })
-        };
-        editor.selection.names().iter().filter_map(find).collect()
+        })
     }
 
     pub fn settings<'a>(&'a self, state: &'a EngineState) -> &'a Settings {
@@ -116,7 +113,7 @@ impl Draft {
         if self.is_cancelled {
             return;
         }
-        let (state, selected) = (editor.state, self.entities(editor));
+        let (state, selected) = (editor.state, self.entities(editor).collect::<Vec<_>>());
         let mut settings = self.settings(state).clone();
         let mut entities = Vec::new();
         match request.subject {
@@ -126,11 +123,19 @@ impl Draft {
             Subject::Materials => {
                 selected.iter().filter(|entity| super::materials::is_drawn(entity)).for_each(|entity| {
                     let mut material = self.material(state, entity);
+                    request.spell_out(&mut material, || self.material(state, entity).with_implied_values());
                     _ = request.apply(&mut material);
                     settings.materials.insert(entity.material_name().into(), material);
                 })
             }
-            Subject::Settings => _ = request.apply(&mut settings),
+            Subject::Settings => {
+                request.spell_out(&mut settings, || {
+                    let mut implied = self.settings(state).clone();
+                    implied.materials.values_mut().for_each(|material| *material = material.with_implied_values());
+                    implied
+                });
+                _ = request.apply(&mut settings);
+            }
         }
         let settings = Some(settings).filter(|edited| edited != self.settings(state));
         if entities.is_empty() && settings.is_none() {

@@ -26,6 +26,8 @@ pub struct Form<'a> {
     /// Taken when it is shown.
     pub field_error: Option<FieldError>,
     pub requests: Vec<Request>,
+    /// An entity whose name was clicked, to be selected.
+    pub chosen_entity: Option<String>,
 }
 
 impl Form<'_> {

@@ -13,11 +13,13 @@ pub fn is_drawn(entity: &Entity) -> bool {
     entity.has_surface() || entity.rope.is_some() || entity.spring.is_some()
 }
 
-pub fn of_selection(ui: &mut Ui, form: &mut Form, editor: &mut EditorContext, draft: &Draft, selected: &[Arc<Entity>]) {
-    let Some(entity) = selected.last().filter(|entity| is_drawn(entity)) else { return };
+pub fn of_selection(ui: &mut Ui, form: &mut Form, editor: &mut EditorContext, draft: &Draft, entity: &Entity) {
+    if !is_drawn(entity) {
+        return;
+    }
     let material = draft.material(editor.state, entity);
     section(ui, "Material", None, |ui| {
-        form.fields(ui, &**entity, |name| name == "material");
+        form.fields(ui, entity, |name| name == "material");
         if let Some(name) =
             entity.material.as_ref().filter(|it| draft.settings(editor.state).materials.contains_key(*it))
         {
@@ -29,7 +31,8 @@ pub fn of_selection(ui: &mut Ui, form: &mut Form, editor: &mut EditorContext, dr
         (form.subject, form.others) = (Subject::Entities, others);
         row(ui, RichText::new(""), "", None, |ui| {
             if ui.button("New material").on_hover_text("A named copy of this one, for others to share").clicked() {
-                create(editor, material.clone(), selected);
+                let selected: Vec<_> = draft.entities(editor).collect();
+                create(editor, material.clone(), &selected);
             }
         });
     });

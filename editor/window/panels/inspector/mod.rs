@@ -6,6 +6,7 @@ mod controls;
 mod dependent_fields;
 mod draft;
 mod form;
+mod holders;
 mod materials;
 mod number;
 mod request;
@@ -25,7 +26,6 @@ use halyard_runtime::scene::{Body, Edit, Entity};
 use halyard_runtime::simulation::Input;
 use halyard_runtime::simulation::view::has_own_position;
 use request::Subject;
-use std::sync::Arc;
 
 /// At most this many selected entities are compared to mark differing fields. Edits still apply to all.
 const MAX_COMPARED: usize = 32;
@@ -38,15 +38,17 @@ pub struct Inspector {
 impl Inspector {
     pub fn show(&mut self, ui: &mut Ui, editor: &mut EditorContext) {
         self.draft.begin(ui, editor);
-        let selected = self.draft.entities(editor);
+        // From the last selected, which is the one shown.
+        let selected: Vec<_> = self.draft.entities(editor).rev().take(1 + MAX_COMPARED).collect();
         let mut form = Form {
             state: editor.state,
             subject: if selected.is_empty() { Subject::Settings } else { Subject::Entities },
-            others: selected.iter().rev().skip(1).take(MAX_COMPARED).map(|it| &**it as &dyn Reflect).collect(),
+            others: selected.iter().skip(1).map(|it| &**it as &dyn Reflect).collect(),
             path: Vec::new(),
             units: &[],
             field_error: self.draft.field_error.clone(),
             requests: Vec::new(),
+            chosen_entity: None,
         };
         // Reserve space for the scroll bar, or it would take clicks meant for the buttons at the end of each row.
         let scroll = &mut ui.spacing_mut().scroll;
@@ -58,13 +60,17 @@ impl Inspector {
                 note(ui, "A replay plays as it was recorded, and cannot be changed.");
             }
             // Half-typed text must not pass to the next entity selected.
-            ui.push_id(selected.last().map(|entity| &entity.name), |ui| match selected.last() {
-                Some(entity) => self.entity(ui, &mut form, editor, entity, &selected),
+            ui.push_id(selected.first().map(|entity| &entity.name), |ui| match selected.first() {
+                Some(entity) => self.entity(ui, &mut form, editor, entity),
                 None => self.scene(ui, &mut form, editor),
             });
         });
         for request in &form.requests {
             self.draft.submit(ui, editor, request);
+            ui.ctx().request_repaint();
+        }
+        if let Some(name) = form.chosen_entity {
+            editor.selection.only(name);
             ui.ctx().request_repaint();
         }
         self.draft.end(ui, editor);
@@ -76,7 +82,10 @@ impl Inspector {
         let settings = self.draft.settings(editor.state);
         ui.add_enabled_ui(editor.can_edit(), |ui| {
             section(ui, "Wind", None, |ui| {
-                form.within(ui, "wind".into(), |form, ui| form.fields(ui, &settings.wind, |_| true));
+                form.within(ui, "wind".into(), |form, ui| {
+                    form.fields(ui, &settings.wind, |name| name == "strength");
+                    form.fields(ui, &settings.wind, |name| name != "strength");
+                });
                 let live = editor.state.frame.world.wind;
                 if live != settings.wind {
                     note(
@@ -101,24 +110,17 @@ impl Inspector {
         }
     }
 
-    fn entity(
-        &self,
-        ui: &mut Ui,
-        form: &mut Form,
-        editor: &mut EditorContext,
-        entity: &Entity,
-        selected: &[Arc<Entity>],
-    ) {
+    fn entity(&self, ui: &mut Ui, form: &mut Form, editor: &mut EditorContext, entity: &Entity) {
         let is_authored = editor.entity(&entity.name).is_some();
         let instance = editor.state.document.scene.instance_containing(&entity.name).filter(|_| !is_authored);
-        heading(ui, editor, entity, selected.len(), is_authored);
+        heading(ui, editor, entity, editor.selection.names().len(), is_authored);
         match instance {
             Some(instance) => overrides(ui, editor, entity, instance),
             None if !is_authored => note(ui, "A script made this, so it is not part of the scene's file."),
             None => {}
         }
         if editor.can_edit() {
-            run_buttons(ui, editor, selected);
+            run_buttons(ui, editor);
         }
         ui.add_enabled_ui(editor.can_edit() && (is_authored || instance.is_some()), |ui| {
             let components = components::of(entity);
@@ -132,7 +134,7 @@ impl Inspector {
             ui.separator();
             form.fields(ui, entity, is_general);
             components::show(ui, form, entity);
-            materials::of_selection(ui, form, editor, &self.draft, selected);
+            materials::of_selection(ui, form, editor, &self.draft, entity);
             ui.separator();
             components::add_menu(ui, form, entity);
         });
@@ -173,10 +175,17 @@ fn overrides(ui: &mut Ui, editor: &mut EditorContext, part: &Entity, instance: &
     }
 }
 
+fn is_connection(entity: &Entity) -> bool {
+    entity.rope.is_some() || entity.spring.is_some() || entity.joint.is_some() || entity.seam.is_some()
+}
+
+fn can_be_reset(entity: &Entity) -> bool {
+    entity.deforms() || is_connection(entity) || entity.is_dynamic()
+}
+
 /// These buttons act on the simulation, and do not change the document.
-fn run_buttons(ui: &mut Ui, editor: &mut EditorContext, selected: &[Arc<Entity>]) {
-    let is_connection =
-        |it: &Entity| it.rope.is_some() || it.spring.is_some() || it.joint.is_some() || it.seam.is_some();
+fn run_buttons(ui: &mut Ui, editor: &mut EditorContext) {
+    let selected: Vec<_> = editor.selected().map(|live| &*live.spec).filter(|it| can_be_reset(it)).collect();
     ui.horizontal_wrapped(|ui| {
         let mut button = |label: &str, tooltip: &str, suits: &dyn Fn(&Entity) -> bool, input: fn(String) -> Input| {
             let mut suited = selected.iter().filter(|entity| suits(entity)).peekable();
@@ -187,7 +196,6 @@ fn run_buttons(ui: &mut Ui, editor: &mut EditorContext, selected: &[Arc<Entity>]
         button("Release pins", "Let it fall, in this run", &Entity::deforms, |entity| Input::ReleasePins { entity });
         let can_cut = |it: &Entity| is_connection(it) || it.cloth.is_some();
         button("Cut", "Break it now; Reset makes it whole", &can_cut, |entity| Input::Cut { entity });
-        let moves = |it: &Entity| it.deforms() || is_connection(it) || it.is_dynamic();
-        button("Reset", "Put this entity alone back as it started", &moves, |entity| Input::Reset { entity });
+        button("Reset", "Put this entity alone back as it started", &can_be_reset, |entity| Input::Reset { entity });
     });
 }

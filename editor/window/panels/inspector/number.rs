@@ -1,8 +1,9 @@
 //! A number field that is dragged or typed. Merely viewing or focusing it never changes the value, even one outside the
 //! slider's range, and a drag snaps to round values.
 
+use crate::window::number_field::{Entry, NumberField};
 use crate::window::theme;
-use egui::{Color32, Direction, DragValue, Layout, Rect, Sense, Ui, UiBuilder, vec2};
+use egui::{Color32, Direction, Layout, Rect, Sense, Ui, UiBuilder, vec2};
 use halyard_runtime::scene::fields::Field;
 
 pub const HEIGHT: f32 = 21.0;
@@ -17,7 +18,8 @@ pub struct Number<'a> {
 }
 
 impl Number<'_> {
-    pub fn show(&self, ui: &mut Ui, width: f32, value: f64) -> Option<f64> {
+    /// The new value, or a change such as `+=1`. [`Entry::applied`] makes a number of either.
+    pub fn show(&self, ui: &mut Ui, width: f32, value: f64) -> Option<Entry> {
         // A child of fixed size, so that a long number cannot widen the panel.
         let (rect, _) = ui.allocate_exact_size(vec2(width, HEIGHT), Sense::hover());
         let layout = Layout::centered_and_justified(Direction::LeftToRight);
@@ -32,8 +34,8 @@ impl Number<'_> {
         };
         let text = |value: f64| if self.is_count { format!("{value:.0}") } else { format_number(value) };
         let mut typed = value;
-        let widget = DragValue::new(&mut typed).speed(self.step(value)).custom_formatter(|value, _| text(value));
-        let response = cell.add(widget.suffix(suffix).update_while_editing(false));
+        let widget = NumberField::new(&mut typed).speed(self.step(value)).format(&text);
+        let (response, entry) = widget.suffix(suffix).show(&mut cell);
         let axis = theme::AXES.iter().position(|&color| Some(color) == self.axis);
         let name = format!("{} {}", self.field.name, axis.map_or("value", |axis| ["x", "y", "z"][axis]));
         ui.ctx().accesskit_node_builder(response.id, |node| node.set_label(name));
@@ -55,7 +57,8 @@ impl Number<'_> {
             // Entering a field and leaving it reads back the rounded text, which is not an edit.
             if response.drag_stopped() || text(value).parse() == Ok(typed) { value } else { typed }
         };
-        (edited as f32 != value as f32).then_some(edited)
+        let change = entry.filter(|entry| !matches!(entry, Entry::Set(_)));
+        change.or((edited as f32 != value as f32).then_some(Entry::Set(edited)))
     }
 
     fn range(&self) -> Option<(f64, f64)> {

@@ -1,5 +1,6 @@
 //! A requested change to a field, and how it is applied.
 
+use crate::window::number_field::Entry;
 use halyard_runtime::Diagnostic;
 use halyard_runtime::physics::World;
 use halyard_runtime::scene::fields;
@@ -18,8 +19,8 @@ pub enum Subject {
 
 pub enum Operation {
     Set(Value),
-    /// Sets one component of a vector, so that each selected entity keeps its others.
-    Axis(usize, f32),
+    /// Sets or changes a number, or the component of a vector with this index. Each selected entity keeps its others.
+    Number(usize, Entry),
     LeaveOut,
     Alter(Box<dyn Fn(&mut Entity)>),
 }
@@ -40,12 +41,18 @@ impl Request {
     pub fn apply(&self, root: &mut dyn Reflect) -> Result<(), Diagnostic> {
         match (&self.operation, fields::get(root, &self.path)?) {
             (Operation::Set(value), _) => fields::set(root, &self.path, value),
-            (&Operation::Axis(axis, number), Value::Vector(mut vector)) => {
-                vector[axis] = number;
+            (Operation::Number(_, entry), Value::Number(number)) => {
+                fields::set(root, &self.path, &Value::Number(entry.applied_to_f32(number)))
+            }
+            (Operation::Number(_, entry), Value::Count(count)) => {
+                fields::set(root, &self.path, &Value::Count(entry.applied(count.into()).round() as u32))
+            }
+            (&Operation::Number(axis, entry), Value::Vector(mut vector)) => {
+                vector[axis] = entry.applied_to_f32(vector[axis]);
                 fields::set(root, &self.path, &Value::Vector(vector))
             }
-            (&Operation::Axis(axis, number), Value::Pair(mut pair)) => {
-                pair[axis] = number;
+            (&Operation::Number(axis, entry), Value::Pair(mut pair)) => {
+                pair[axis] = entry.applied_to_f32(pair[axis]);
                 fields::set(root, &self.path, &Value::Pair(pair))
             }
             (Operation::LeaveOut, _) => fields::leave_out(root, &self.path),
@@ -53,9 +60,20 @@ impl Request {
         }
     }
 
+    /// A change such as `*=2` starts from the value that is shown, which for an unset field is the `implied` one.
+    pub fn spell_out<Root: Reflect>(&self, root: &mut Root, implied: impl FnOnce() -> Root) {
+        if matches!(self.operation, Operation::Number(..))
+            && fields::get(root, &self.path) == Ok(Value::Absent)
+            && let Ok(value) = fields::get(&implied(), &self.path)
+        {
+            _ = fields::set(root, &self.path, &value);
+        }
+    }
+
     /// `None` if the entity has no such field.
     pub fn applied_to(&self, entity: &Entity, world: &World) -> Option<Entity> {
         let mut edited = entity.clone();
+        self.spell_out(&mut edited, || entity.with_implied_values());
         self.apply(&mut edited).ok()?;
         if let Operation::Alter(alter) = &self.operation {
             alter(&mut edited);
