@@ -4,7 +4,7 @@ use super::action::TABLE;
 use super::theme;
 use egui::{Align, Context, Layout, RichText, ScrollArea, Ui};
 
-const POINTER: [(&str, &str); 8] = [
+const POINTER: [(&str, &str); 10] = [
     ("Pick", "Click, or drag a box"),
     ("Pick more", "Shift+click"),
     ("Orbit", "Middle or Alt drag"),
@@ -12,6 +12,8 @@ const POINTER: [(&str, &str); 8] = [
     ("Zoom", "Scroll or pinch"),
     ("Fly", "Right button, W A S D Q E"),
     ("Snap a drag", "Ctrl"),
+    ("Snap to surfaces", "Hold Shift"),
+    ("Snap to vertices", "Hold V"),
     ("Cancel a drag", "Escape"),
 ];
 

@@ -4,9 +4,10 @@ use super::action::Action;
 use super::context::EditorContext;
 use super::engine::{Command, examples};
 use super::file_workflow::{CloseReason, FileWorkflow, document_name};
+use super::gizmo::Group;
 use super::layout::{Layout, Tab};
 use super::viewport::Viewport;
-use super::{hierarchy, prefabs, theme};
+use super::{arrange, hierarchy, prefabs, theme};
 use egui::{Align, Button, Label, MenuBar, RichText, ScrollArea, Ui};
 use halyard_runtime::diagnostic::printable;
 use halyard_runtime::physics::TICK_SECONDS;
@@ -67,6 +68,7 @@ pub fn is_enabled(action: Action, editor: &EditorContext) -> bool {
         | Action::SavePrefab
         | Action::Rename
         | Action::ClearParent => editor.can_edit() && selected > 0,
+        Action::Drop | Action::Repeat => Group::exists(editor),
         Action::ParentToActive => editor.can_edit() && selected > 1,
         Action::Copy | Action::Deselect | Action::Hide => selected > 0,
         Action::Mark | Action::AddCamera | Action::AddNet | Action::MoveCamera => editor.can_edit(),
@@ -149,6 +151,7 @@ fn selection_items(ui: &mut Ui, editor: &mut EditorContext) {
     ui.separator();
     items(ui, editor, &[Action::Rename]);
     ui.add_enabled_ui(editor.can_edit() && !editor.selection.is_empty(), |ui| {
+        ui.menu_button("Arrange", |ui| arrange::menu(ui, editor));
         ui.menu_button("Parent", |ui| parents(ui, editor));
         ui.menu_button("Prefab", |ui| {
             items(ui, editor, &[Action::SavePrefab, Action::UnpackPrefab, Action::RevertPrefab])

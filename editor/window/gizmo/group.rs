@@ -11,7 +11,7 @@ use halyard_runtime::scene::Pose;
 use halyard_runtime::simulation::view::has_own_position;
 
 pub struct Group<'a> {
-    /// Never empty, in selection order, and without entities whose selected ancestor moves them.
+    /// Never empty.
     members: Vec<&'a LiveEntity>,
     /// The members' mean position, with the orientation of the handles.
     pub pivot: Pose,
@@ -19,25 +19,55 @@ pub struct Group<'a> {
 
 impl<'a> Group<'a> {
     pub fn new(editor: &EditorContext<'a>, local: bool) -> Option<Self> {
-        let entities = &editor.state.frame.world.entities;
-        let moves = |entity: &LiveEntity| has_own_position(&entity.spec) && entity.world_from_local.is_finite();
-        let parent = |entity: &&'a LiveEntity| entities.get(entity.spec.parent.as_deref()?);
-        let is_carried = |entity: &&'a LiveEntity| {
-            let mut ancestors = std::iter::successors(parent(entity), parent);
-            ancestors.any(|ancestor| editor.selection.contains(&ancestor.spec.name) && moves(ancestor))
-        };
-        let selected = editor.selection.names().iter().filter_map(|name| entities.get(name));
-        let members: Vec<_> = selected.filter(|entity| moves(entity) && !is_carried(entity)).collect();
-        let lead = members.last().filter(|_| editor.can_edit())?.world_from_local;
-        let offsets = members.iter().map(|entity| entity.world_from_local.translation - lead.translation);
-        let middle = lead.translation + offsets.sum::<Vec3>() / members.len() as f32;
-        let pivot = Pose::from_parts(middle, if local { lead.rotation } else { Quat::IDENTITY });
-        Some(Self { members, pivot })
+        Some(Self { pivot: Self::pivot(editor, local)?, members: Self::members(editor) })
+    }
+
+    /// In selection order, and without entities whose selected ancestor moves them.
+    pub fn members(editor: &EditorContext<'a>) -> Vec<&'a LiveEntity> {
+        in_selection_order(editor).filter(is_member(editor)).collect()
+    }
+
+    /// Whether the selection has anything to move.
+    pub fn exists(editor: &EditorContext) -> bool {
+        editor.can_edit() && editor.selected().any(moves)
+    }
+
+    /// This is asked for in every pass, so it takes the members in the order that is quickest.
+    pub fn pivot(editor: &EditorContext<'a>, local: bool) -> Option<Pose> {
+        let lead = in_selection_order(editor).rfind(is_member(editor)).filter(|_| editor.can_edit())?.world_from_local;
+        let members = editor.selected().filter(is_member(editor));
+        let offsets = members.map(|entity| entity.world_from_local.translation - lead.translation);
+        let (sum, count) = offsets.fold((Vec3::ZERO, 0.0), |(sum, count), offset| (sum + offset, count + 1.0));
+        Some(Pose::from_parts(lead.translation + sum / count, if local { lead.rotation } else { Quat::IDENTITY }))
     }
 
     /// The position of the last selected member, which is the one that snaps.
     pub fn lead_position(&self) -> Vec3 {
         self.members[self.members.len() - 1].world_from_local.translation
+    }
+}
+
+fn moves(entity: &LiveEntity) -> bool {
+    has_own_position(&entity.spec) && entity.world_from_local.is_finite()
+}
+
+fn in_selection_order<'a>(editor: &EditorContext<'a>) -> impl DoubleEndedIterator<Item = &'a LiveEntity> {
+    let entities = &editor.state.frame.world.entities;
+    editor.selection.names().iter().filter_map(|name| entities.get(name))
+}
+
+/// Tells whether a selected entity moves by itself. Siblings tend to come together, so the last answer is kept.
+fn is_member<'a>(editor: &EditorContext<'a>) -> impl FnMut(&&'a LiveEntity) -> bool {
+    let (entities, mut last) = (&editor.state.frame.world.entities, (None, false));
+    move |entity| {
+        let parent = |entity: &&'a LiveEntity| entities.get(entity.spec.parent.as_deref()?);
+        if last.0 != entity.spec.parent.as_deref() {
+            let mut ancestors = std::iter::successors(parent(entity), parent);
+            let is_carried =
+                ancestors.any(|ancestor| editor.selection.contains(&ancestor.spec.name) && moves(ancestor));
+            last = (entity.spec.parent.as_deref(), is_carried);
+        }
+        moves(entity) && !last.1
     }
 }
 
@@ -73,7 +103,11 @@ impl GroupDrag {
             let pose =
                 Pose::from_parts(from.translation + translation + (rotation * arm - arm), rotation * from.rotation);
             let to = placement(world, entity, pose);
-            if tool == Tool::Move { Placement { rotation: start.rotation, ..to } } else { to }
+            if tool == Tool::Move && rotation == Quat::IDENTITY {
+                Placement { rotation: start.rotation, ..to }
+            } else {
+                to
+            }
         });
         let placements: Vec<_> = placements.collect();
         if placements != self.sent && !placements.is_empty() {

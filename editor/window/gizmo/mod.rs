@@ -4,17 +4,27 @@
 mod drag;
 mod group;
 mod handles;
+mod point_handle;
 mod resize;
+mod snapping;
+
+pub use group::Group;
+pub use point_handle::PointHandle;
+pub use snapping::{SnapTo, Turn, facing};
 
 use super::context::EditorContext;
 use super::engine::{Command, EngineHandle};
+use super::hierarchy::self_and_ancestors;
 use super::projection::{Projection, released_at};
 use super::theme;
+use super::tools::snap_targets;
 use drag::Drag;
-use egui::{Align2, CursorIcon, Painter, PointerButton, Response, vec2};
-use group::{Group, GroupDrag};
+use egui::{Align2, Context, CursorIcon, Key, Painter, PointerButton, Response, vec2};
+use glam::Vec3;
+use group::GroupDrag;
 use handles::{Handle, Handles};
 use resize::ResizeDrag;
+use snapping::{SnapSource, Snapped};
 
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
 pub enum Tool {
@@ -44,7 +54,11 @@ pub struct Gizmo {
     pub local: bool,
     pub snapping: bool,
     pub steps: Snap,
+    pub snaps_to: SnapTo,
+    pub turn: Turn,
     hovered: Option<Handle>,
+    /// The vertex of the selection that a drag would pick it up by.
+    hovered_vertex: Option<Vec3>,
     active: Option<ActiveDrag>,
 }
 
@@ -54,6 +68,9 @@ struct ActiveDrag {
     operation: Operation,
     /// The numbers to show beside the pointer.
     caption: String,
+    /// Only for a move.
+    source: Option<SnapSource>,
+    snapped: Option<Snapped>,
 }
 
 enum Operation {
@@ -71,6 +88,20 @@ impl Gizmo {
         self.active.take().inspect(|_| engine.send(Command::CancelGesture)).is_some()
     }
 
+    /// The grid's steps, if snapping is on. Ctrl inverts the setting.
+    pub fn grid(&self, context: &Context) -> Option<Snap> {
+        (self.snapping != context.input(|input| input.modifiers.command)).then_some(self.steps)
+    }
+
+    /// What a move snaps to now. Holding V or Shift overrules the settings.
+    fn move_snap(&self, context: &Context) -> Option<SnapTo> {
+        match context.input(|input| (input.key_down(Key::V), input.modifiers.shift)) {
+            (true, _) => Some(SnapTo::Vertex),
+            (_, true) => Some(SnapTo::Surface),
+            _ => self.grid(context).map(|_| self.snaps_to),
+        }
+    }
+
     /// Handles pointer input. Returns whether the gizmo has captured the pointer.
     pub fn interact(&mut self, response: &Response, projection: &Projection, editor: &mut EditorContext) -> bool {
         let (pressed_at, pointer, modifiers) = response.ctx.input(|input| {
@@ -80,19 +111,33 @@ impl Gizmo {
         let may_grab = response.drag_started() || (response.hovered() && !response.dragged());
         let under = pressed_at.or(pointer).filter(|_| may_grab);
         self.hovered = under.and_then(|point| self.handles(projection, editor)?.at(point));
+        let move_snap = self.move_snap(&response.ctx).filter(|_| self.tool == Tool::Move);
+        let may_grip = self.hovered.is_none() && move_snap == Some(SnapTo::Vertex) && Group::exists(editor);
+        self.hovered_vertex = under.filter(|_| may_grip).and_then(|point| {
+            let world = &editor.state.frame.world;
+            let moves = |name: &str| self_and_ancestors(world, name).any(|it| editor.selection.contains(it));
+            Some(snap_targets::vertex(projection, editor, point, &moves)?.1)
+        });
         if response.drag_started_by(PointerButton::Primary)
-            && let Some((handle, point)) = self.hovered.zip(pressed_at)
+            && let Some((handle, point)) = self.hovered.or(self.hovered_vertex.map(|_| Handle::Center)).zip(pressed_at)
         {
             self.active = self.begin_drag(projection, editor, handle, point);
         }
         // A click that adds to the selection is meant for what lies behind the handle.
         let adds = response.clicked() && (modifiers.shift || modifiers.command || response.double_clicked());
+        let is_off_grid = move_snap.is_some_and(|to| to != SnapTo::Grid);
+        let snap = self.grid(&response.ctx).filter(|_| !is_off_grid);
         let Some(active) = &mut self.active else { return self.hovered.is_some() && !adds };
         if let Some(pointer) = pointer {
-            let snap = (self.snapping != modifiers.command).then_some(self.steps);
             active.caption = match &mut active.operation {
                 Operation::Transform(group_drag) => {
-                    group_drag.update(active.drag.update(pointer, snap), active.tool, editor)
+                    let source = active.source.as_ref().zip(move_snap);
+                    let found = source.and_then(|(it, to)| it.motion((to, self.turn), (projection, pointer), editor));
+                    let (motion, snapped) = found.unzip();
+                    let motion = motion.unwrap_or_else(|| active.drag.update(pointer, snap));
+                    let target = snapped.as_ref().map(|it| format!("  ·  on {}", it.entity)).unwrap_or_default();
+                    active.snapped = snapped;
+                    group_drag.update(motion, active.tool, editor) + target.as_str()
                 }
                 Operation::Resize(resize_drag) => resize_drag.update(
                     active.drag.displacement(pointer),
@@ -117,15 +162,18 @@ impl Gizmo {
         handle: Handle,
         point: egui::Pos2,
     ) -> Option<ActiveDrag> {
+        let mut source = None;
         let (drag, operation) = if let Handle::Face { axis, high } = handle {
             let resize_drag = ResizeDrag::new(editor, axis, high)?;
             (Drag::new(*projection, handle, resize_drag.grip, point), Operation::Resize(resize_drag))
         } else {
             let group = Group::new(editor, self.local)?;
             let drag = Drag::new(*projection, handle, group.pivot, point).snapping_from(group.lead_position());
+            source =
+                (self.tool == Tool::Move).then(|| SnapSource::new(editor, group.pivot, handle, self.hovered_vertex));
             (drag, Operation::Transform(GroupDrag::new(&group, editor)))
         };
-        Some(ActiveDrag { drag, tool: self.tool, operation, caption: String::new() })
+        Some(ActiveDrag { drag, tool: self.tool, operation, caption: String::new(), source, snapped: None })
     }
 
     fn handles(&self, projection: &Projection, editor: &EditorContext) -> Option<Handles> {
@@ -136,14 +184,18 @@ impl Gizmo {
             }
             (Some(_), _) | (None, Tool::Size) => Handles::around(projection, &resize::Extent::of_active(editor)?),
             (None, Tool::Select) => None,
-            (None, tool) => Handles::new(projection, Group::new(editor, self.local)?.pivot, tool),
+            (None, tool) => Handles::new(projection, Group::pivot(editor, self.local)?, tool),
         }
     }
 
     pub fn paint(&self, painter: &Painter, projection: &Projection, editor: &EditorContext) {
         let Some(handles) = self.handles(projection, editor) else { return };
         handles.paint(painter, self.active.as_ref().map(|active| active.drag.handle).or(self.hovered));
+        if let Some(vertex) = self.hovered_vertex {
+            snapping::paint_vertex(painter, projection, vertex);
+        }
         if let Some(active) = &self.active {
+            active.snapped.iter().for_each(|snapped| snapped.paint(painter, projection));
             let at = painter.ctx().pointer_latest_pos().unwrap_or(handles.center);
             theme::caption(painter, at + vec2(24.0, 28.0), Align2::LEFT_TOP, &active.caption);
         }
@@ -152,9 +204,7 @@ impl Gizmo {
     /// A hint for the current tool, if it can act on the selection.
     pub fn hint(&self, editor: &EditorContext) -> Option<&'static str> {
         // A new entity is selected before the simulation has it.
-        let has_arrived =
-            editor.selection.names().iter().any(|name| editor.state.frame.world.entities.contains_key(name));
-        if !has_arrived || !editor.can_edit() {
+        if editor.selected().next().is_none() || !editor.can_edit() {
             return None;
         }
         Some(match self.tool {
@@ -163,9 +213,9 @@ impl Gizmo {
                 "Select a shape, a cloth or a mesh to resize it"
             }
             Tool::Size => "Drag a square to resize  ·  Shift keeps the centre  ·  Ctrl flips Snap  ·  Esc cancels",
-            _ if Group::new(editor, false).is_none() => "To move this, move what it is tied to",
+            _ if !Group::exists(editor) => "To move this, move what it is tied to",
             Tool::Move => {
-                "Drag an arrow, a square or the dot to move  ·  Ctrl flips Snap  ·  Esc cancels  ·  Alt drag orbits"
+                "Drag an arrow, a square or the dot  ·  Shift snaps to surfaces, V to vertices  ·  Ctrl flips Snap  ·  Esc cancels"
             }
             Tool::Rotate => "Drag a ring to rotate  ·  Ctrl flips Snap  ·  Esc cancels  ·  Alt drag orbits",
         })

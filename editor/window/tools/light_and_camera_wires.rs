@@ -18,9 +18,8 @@ const DEPTH: f32 = 1.0;
 const ASPECT: f32 = 16.0 / 9.0;
 
 pub fn paint(painter: &Painter, projection: &Projection, editor: &EditorContext) {
-    let shown = editor.selection.names().iter().rev().filter(|name| !editor.hidden.contains(*name));
-    let entities = shown.filter_map(|name| editor.state.frame.world.entities.get(name));
-    for entity in entities.filter(|it| it.spec.light.is_some() || it.spec.camera.is_some()).take(MAX_SHOWN) {
+    let entities = editor.selected().filter(|it| it.spec.light.is_some() || it.spec.camera.is_some());
+    for entity in entities.filter(|it| !editor.hidden.contains(it.spec.name.as_str())).take(MAX_SHOWN) {
         let light_outline = entity.spec.light.map(|light| (entity.world_from_local, light_wires(&light)));
         let camera = Camera::of(entity).filter(|camera| camera.eye().distance(projection.camera.eye()) > 0.01);
         let camera_outline = camera.map(|camera| (Pose::from_parts(camera.eye(), camera.rotation()), frustum(&camera)));

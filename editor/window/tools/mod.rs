@@ -8,19 +8,22 @@ mod grab;
 mod light_and_camera_wires;
 mod loads;
 mod overlays;
-mod picking;
+pub(super) mod picking;
 mod pin_boxes;
+mod pin_holders;
 mod pins;
 mod planks;
 mod rope;
 pub(super) mod route;
 mod seam;
+pub(super) mod snap_targets;
 mod streaks;
 mod tie_points;
 mod wires;
 
 pub use end_handles::EndHandles;
 pub use overlays::Overlays;
+pub use pin_holders::{Holder, PinOverlay};
 
 use super::context::EditorContext;
 use super::engine::EngineHandle;
@@ -77,8 +80,8 @@ impl Tools {
         self.grab.release(engine) | self.rope.reset() | self.pins.reset() | self.seam.reset() | self.cut.reset()
     }
 
-    /// A button for each tool.
-    pub fn buttons(&mut self, ui: &mut Ui, editor: &EditorContext) {
+    /// A button for each tool, with its name or only its icon.
+    pub fn buttons(&mut self, ui: &mut Ui, has_names: bool) {
         let tools = [
             (Kind::Grab, Icon::Hand, "Grab", "Grab and throw anything while it plays (G)"),
             (Kind::Rope, Icon::Rope, "Rope", "String ropes through eyelets, and lay planks on them (T)"),
@@ -88,7 +91,9 @@ impl Tools {
         ];
         for (kind, icon, label, help) in tools {
             let is_active = self.active == Some(kind);
-            if editor.can_edit() && icon.button(ui, label, 0.0, is_active).on_hover_text(help).clicked() {
+            let button =
+                if has_names { icon.button(ui, label, 0.0, is_active) } else { icon.square(ui, label, is_active) };
+            if button.on_hover_text(help).clicked() {
                 self.active = (!is_active).then_some(kind);
             }
         }

@@ -3,10 +3,12 @@
 use crate::window::context::EditorContext;
 use crate::window::placement::rounded;
 use crate::window::projection::Projection;
+use crate::window::theme;
 use egui::{Color32, Painter, Pos2};
 use glam::Vec3;
 use halyard_runtime::physics::{Frame, GrabPoint, PickRay, Reading, Strand, Surface};
-use halyard_runtime::scene::End;
+use halyard_runtime::scene::{End, Pose};
+use halyard_runtime::simulation::view::Bounds;
 use std::sync::Arc;
 
 /// The pick radius for ropes, markers and particles, in points.
@@ -134,6 +136,16 @@ pub fn draw_polyline(
     let points: Vec<_> = points.into_iter().map(|point| projection.project_world(point)).collect();
     for run in points.split(Option::is_none).filter(|run| run.len() > 1) {
         painter.line(run.iter().flatten().copied().collect(), (width, color));
+    }
+}
+
+/// Draws the edges of a box whose corners are given in the space of `pose`, as a preview of something to be added.
+pub fn draw_box(painter: &Painter, projection: &Projection, bounds: Bounds, pose: Pose) {
+    let corners = bounds.corners().map(|corner| projection.project_world(pose.transform_point(corner)));
+    let edges = (0..8).flat_map(|from| [1, 2, 4].map(|bit| (from, from | bit))).filter(|(from, to)| from != to);
+    let edges: Vec<_> = edges.filter_map(|(from, to)| Some([corners[from]?, corners[to]?])).collect();
+    for stroke in [(3.0, theme::BACKDROP.gamma_multiply(0.4)), (1.3, theme::ACCENT)] {
+        edges.iter().for_each(|ends| _ = painter.line_segment(*ends, stroke));
     }
 }
 

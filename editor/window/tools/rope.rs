@@ -5,10 +5,11 @@ use super::planks::{self, Additions};
 use super::{Pointer, mark, route, tie_points};
 use crate::window::add_menu::ROPES;
 use crate::window::context::EditorContext;
+use crate::window::number_field::NumberField;
 use crate::window::placement::rounded;
 use crate::window::projection::Projection;
 use crate::window::theme;
-use egui::{DragValue, Painter, Pos2, Ui};
+use egui::{Painter, Pos2, Ui};
 use glam::Vec3;
 use halyard_runtime::physics::GrabPoint;
 use halyard_runtime::scene::{End, Entity, Eyelet, RopeSpec, Winch};
@@ -79,7 +80,7 @@ impl Rope {
             let presets = egui::ComboBox::from_id_salt("rope preset");
             presets.show_index(ui, &mut self.preset, ROPES.len(), |index| ROPES[index].name);
             let label = ui.label("Slack");
-            let slack = DragValue::new(&mut self.slack).range(-50.0..=300.0).speed(0.1).max_decimals(1).suffix(" %");
+            let slack = NumberField::new(&mut self.slack).range(-50.0..=300.0).speed(0.1).max_decimals(1).suffix(" %");
             ui.add(slack).labelled_by(label.id).on_hover_text("How much longer the rope is than its span");
             ui.checkbox(&mut self.has_winch, "Winch")
                 .on_hover_text("Puts a winch at its start. Set its speed in the inspector");
@@ -90,7 +91,7 @@ impl Rope {
                 eyelets.on_hover_text(help).on_disabled_hover_text("Click the rope's start first").clicked();
         } else if self.mode == Mode::Deck {
             let label = ui.label("Plank width");
-            let width = DragValue::new(&mut self.plank_metres).range(0.1..=2.0).speed(0.005).suffix(" m");
+            let width = NumberField::new(&mut self.plank_metres).range(0.1..=2.0).speed(0.005).suffix(" m");
             ui.add(width).labelled_by(label.id);
         }
     }
