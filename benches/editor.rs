@@ -29,6 +29,12 @@ fn scene() -> String {
     format!("Scene(entities: [\n{entities}])")
 }
 
+/// How long this thread has run, which leaves out the time that other programs took its core. Linux only.
+fn thread_time() -> Option<Duration> {
+    let statistics = fs::read_to_string("/proc/thread-self/schedstat").ok()?;
+    statistics.split(' ').next()?.parse().ok().map(Duration::from_nanos)
+}
+
 fn main() -> Result<(), Box<dyn Error>> {
     let (folder, gpu) = (tempfile::tempdir()?, Gpu::headless()?);
     let path = folder.path().join("scene.ron");
@@ -56,12 +62,15 @@ fn main() -> Result<(), Box<dyn Error>> {
         frame(&mut window, 0);
         // A software driver would otherwise still be drawing on these cores.
         gpu.device.poll(wgpu::PollType::wait_indefinitely())?;
+        let before = thread_time();
         let mut times: Vec<_> = (0..FRAMES).map(|number| frame(&mut window, number)).collect();
+        let mean = thread_time().zip(before).map(|(now, before)| (now - before) / FRAMES as u32);
         times.sort();
         println!(
-            "a frame, {case:<4} selected    median {:.2?}, 99th {:.2?}",
+            "a frame, {case:<4} selected    median {:.2?}, 99th {:.2?}{}",
             times[FRAMES / 2],
-            times[FRAMES * 99 / 100]
+            times[FRAMES * 99 / 100],
+            mean.map(|mean| format!(", mean CPU time {mean:.2?}")).unwrap_or_default()
         );
     }
     Ok(())

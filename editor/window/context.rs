@@ -1,7 +1,8 @@
 //! What every panel works with during one egui pass: the engine's state, the selection, and the handle for commands.
 
 use super::engine::{Change, EngineHandle, EngineState};
-use super::selection::Selection;
+use super::selection::{Selection, live_entities};
+use halyard_runtime::physics::LiveEntity;
 use halyard_runtime::scene::{Edit, Entity, fresh_name};
 use std::collections::BTreeSet;
 use std::sync::Arc;
@@ -29,18 +30,23 @@ impl<'a> EditorContext<'a> {
 
     /// The authored entity. Finds prefab parts, but not entities that a script spawned.
     pub fn entity(&self, name: &str) -> Option<&'a Arc<Entity>> {
-        let (document, frame) = (&self.state.document.scene, &self.state.frame);
-        let part = || frame.world.parts.get(name).filter(|_| document.instance_containing(name).is_some());
-        document.entities.iter().find(|entity| entity.name == name).or_else(part)
+        let document = &self.state.document;
+        let authored = |name: &str| document.index.find(&document.scene, name);
+        let is_instance = |(end, _)| authored(&name[..end]).is_some_and(|it| it.prefab.is_some());
+        let part = || self.state.frame.world.parts.get(name).filter(|_| name.match_indices('/').any(is_instance));
+        authored(name).or_else(part)
+    }
+
+    /// The selected entities as they are simulated, in the order of their names.
+    pub fn selected(&self) -> impl Iterator<Item = &'a LiveEntity> {
+        live_entities(&self.state.frame.world, self.selection.members())
     }
 
     /// `stem` if nothing has that name, or else the first free one of `stem 2`, `stem 3` and so on.
     pub fn free_name(&self, stem: &str) -> String {
-        let authored = self.state.document.scene.entities.iter().map(|entity| entity.name.as_str());
-        let authored: BTreeSet<_> = authored.collect();
         // A new entity is selected before the engine has published it.
         let is_taken = |name: &str| {
-            authored.contains(name)
+            self.entity(name).is_some()
                 || self.state.frame.world.entities.contains_key(name)
                 || self.selection.contains(name)
         };

@@ -1,7 +1,7 @@
 //! Small vector icons, and the buttons that show them.
 
 use egui::{Color32, Painter, Pos2, Response, Sense, Shape, Stroke, TextStyle, Ui, vec2};
-use halyard_runtime::scene::Entity;
+use halyard_runtime::scene::{self, Entity};
 
 #[derive(Clone, Copy)]
 pub enum Icon {
@@ -31,6 +31,7 @@ pub enum Icon {
     Wind,
     Solid,
     Mesh,
+    Prefab,
     Ground,
     Terrain,
     Lamp,
@@ -44,6 +45,25 @@ pub enum Icon {
 }
 
 impl Icon {
+    pub fn of_entity(entity: &Entity) -> Self {
+        match entity.collider.as_ref().map(|collider| &collider.shape) {
+            _ if entity.cloth.is_some() => Self::Cloth,
+            _ if entity.soft_body.is_some() => Self::SoftBody,
+            _ if entity.rope.is_some() => Self::Rope,
+            _ if entity.spring.is_some() => Self::Spring,
+            _ if entity.joint.is_some() => Self::Joint,
+            _ if entity.seam.is_some() => Self::Seam,
+            _ if entity.terrain.is_some() => Self::Terrain,
+            _ if entity.prefab.is_some() => Self::Prefab,
+            _ if entity.mesh.is_some() => Self::Mesh,
+            Some(scene::Shape::Mesh(_)) => Self::Mesh,
+            Some(scene::Shape::Plane) => Self::Ground,
+            Some(_) => Self::Solid,
+            None if entity.wind_zone.is_some() => Self::Wind,
+            None => Self::of_lamp_or_camera(entity).unwrap_or(Self::Point),
+        }
+    }
+
     pub fn of_lamp_or_camera(entity: &Entity) -> Option<Self> {
         let lamp = entity.light.map(|light| if light.spot_angle.is_some() { Self::Spot } else { Self::Lamp });
         entity.camera.map(|_| Self::Camera).or(lamp)
@@ -177,6 +197,11 @@ impl Icon {
                 ring(&[(-6, -4), (2, -4), (2, 4), (-6, 4)]);
                 fill(&[(2, 0), (7, -4), (7, 4)]);
             }
+            Self::Prefab => {
+                for (x, y) in [(-5, 1), (1, 1), (-2, -5)] {
+                    fill(&[(x, y), (x + 5, y), (x + 5, y + 5), (x, y + 5)]);
+                }
+            }
             Self::Point => ring(&[(0, -4), (4, 0), (0, 4), (-4, 0)]),
             Self::Shown => {
                 ring(&[(-6, 0), (-3, -3), (0, -4), (3, -3), (6, 0), (3, 3), (0, 4), (-3, 3)]);
@@ -205,12 +230,12 @@ impl Icon {
     pub fn button(self, ui: &mut Ui, label: &str, width: f32, on: bool) -> Response {
         let galley =
             ui.painter().layout_no_wrap(label.into(), TextStyle::Button.resolve(ui.style()), Color32::PLACEHOLDER);
-        let (rect, response) = ui.allocate_exact_size(vec2(width.max(galley.size().x + 39.0), 26.0), Sense::click());
+        let (rect, response) = ui.allocate_exact_size(vec2(width.max(galley.size().x + 32.0), 26.0), Sense::click());
         response.widget_info(|| egui::WidgetInfo::labeled(egui::Role::Button, ui.is_enabled(), label));
         let visuals = ui.style().interact_selectable(&response, on);
         ui.painter().rect_filled(rect, visuals.corner_radius, visuals.weak_bg_fill);
-        self.paint(ui.painter(), rect.left_center() + vec2(15.0, 0.0), visuals.text_color());
-        ui.painter().galley(rect.left_center() + vec2(28.0, -galley.size().y / 2.0), galley, visuals.text_color());
+        self.paint(ui.painter(), rect.left_center() + vec2(13.0, 0.0), visuals.text_color());
+        ui.painter().galley(rect.left_center() + vec2(24.0, -galley.size().y / 2.0), galley, visuals.text_color());
         response
     }
 }

@@ -5,6 +5,7 @@
 
 pub mod action;
 pub mod add_menu;
+mod arrange;
 pub mod clipboard;
 pub mod context;
 mod dock;
@@ -19,11 +20,14 @@ mod icons;
 mod interpolation;
 pub mod layout;
 mod menus;
+mod number_field;
 mod panels;
 mod placement;
+mod posed_shape;
 pub mod prefabs;
 pub mod preferences;
 pub mod projection;
+mod scene_index;
 mod scene_texture;
 mod screen;
 pub mod selection;

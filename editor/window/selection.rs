@@ -1,5 +1,6 @@
 //! The names of the selected entities, in the order that they were picked. No name is there twice.
 
+use halyard_runtime::physics::{LiveEntity, World};
 use std::collections::BTreeSet;
 use std::sync::Arc;
 
@@ -61,4 +62,17 @@ impl Selection {
     pub fn clear(&mut self) {
         *self = Self::default();
     }
+}
+
+/// The entities that have these names, in the order of their names. Both are sorted, so many names are found by one
+/// merge, which is far quicker than a search for each.
+pub fn live_entities<'a>(world: &'a World, names: &BTreeSet<Arc<str>>) -> impl Iterator<Item = &'a LiveEntity> {
+    let (merges, mut entities) = (names.len() * 16 > world.entities.len(), world.entities.iter().peekable());
+    names.iter().filter_map(move |name| {
+        if !merges {
+            return world.entities.get(name);
+        }
+        while entities.next_if(|(other, _)| *other < name).is_some() {}
+        entities.next_if(|(other, _)| *other == name).map(|(_, entity)| entity)
+    })
 }

@@ -36,7 +36,11 @@ impl egui::DroppedFile for Dropped {
 fn drop_file(rig: &mut Rig, name: &str, text: &str) {
     let path = rig.folder.path().join(name);
     fs::write(&path, text).unwrap();
-    rig.ui.input_mut().dropped_files.push(Arc::new(Dropped(path)));
+    drop_path(rig, &path);
+}
+
+pub(super) fn drop_path(rig: &mut Rig, path: &Path) {
+    rig.ui.input_mut().dropped_files.push(Arc::new(Dropped(path.into())));
     rig.settle();
     rig.settle();
 }

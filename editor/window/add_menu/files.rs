@@ -1,86 +1,83 @@
 //! Adds a mesh, a prefab or an image from a file, and lists the files in the scene's folder.
 
-use super::free_spot::place_with_extent;
-use super::images;
+use super::loader::Loader;
+use super::{Addition, images};
 use crate::window::context::EditorContext;
-use crate::window::engine::{Command, EngineState};
+use crate::window::engine::EngineState;
 use crate::window::prefabs;
 use egui::{ScrollArea, Ui};
-use glam::{Vec3, vec3};
-use halyard_runtime::Diagnostic;
+use glam::Vec3;
 use halyard_runtime::diagnostic::printable;
-use halyard_runtime::files::{read_bytes, read_text};
-use halyard_runtime::geometry::mesh;
-use halyard_runtime::scene::{Collider, Entity, MeshSource, PrefabSpec, Shape};
+use halyard_runtime::files::read_text;
+use halyard_runtime::scene::MeshSource;
+use halyard_runtime::{Diagnostic, names};
 use std::path::{Path, PathBuf};
 
 const IMAGES: &[&str] = &["png", "jpg", "jpeg", "hdr"];
 const UNSUPPORTED_IMAGES: &[&str] = &["webp", "bmp", "tga", "gif", "tif", "tiff", "exr", "ktx2", "psd", "dds"];
 /// Bounds the directory walk, since a scene may be in a home folder.
-const MAX_ENTRIES: usize = 2000;
-/// A prefab's size is not known until it has been loaded.
-const PREFAB_EXTENT: [Vec3; 2] = [vec3(-0.5, 0.0, -0.5), vec3(0.5, 1.0, 0.5)];
+pub const MAX_ENTRIES: usize = 5000;
+
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+pub enum FileKind {
+    Prefab,
+    Mesh,
+    Image,
+}
+
+impl FileKind {
+    /// `text` reads the file, to tell a canvas from any other script.
+    pub fn of(path: &Path, text: impl FnOnce() -> Option<String>) -> Option<Self> {
+        let draws = |text: String| text.split("fn draw").skip(1).any(|rest| rest.trim_start().starts_with('('));
+        if has_extension(path, MeshSource::EXTENSIONS) {
+            Some(Self::Mesh)
+        } else if has_extension(path, &["ron"]) {
+            Some(Self::Prefab)
+        } else {
+            let is_canvas = has_extension(path, &["rhai"]) && text().is_some_and(draws);
+            (is_canvas || has_extension(path, IMAGES)).then_some(Self::Image)
+        }
+    }
+
+    pub fn on_disk(path: &Path) -> Option<Self> {
+        Self::of(path, || read_text(path).ok().flatten())
+    }
+}
 
 /// Adds a mesh as a fixed collider, a scene as a prefab, or an image as a texture. The console says why any other
 /// file is not added.
 pub fn add_file(editor: &mut EditorContext, path: &Path, at: Vec3) {
-    let stem = path.file_stem().unwrap_or_default().to_string_lossy();
     let name = path_in_scene(editor.state, path);
-    let outcome = if !editor.can_edit() {
-        Err(Diagnostic::error("a replay cannot be changed", "open a scene, and add the file to that"))
-    } else if has_extension(path, MeshSource::EXTENSIONS) {
-        mesh_entity(editor, path, &name)
-    } else if has_extension(path, &["ron"]) {
-        Ok((Entity { prefab: Some(PrefabSpec::new(&name)), ..Entity::default() }, PREFAB_EXTENT))
-    } else if has_extension(path, IMAGES) || is_canvas(path) {
-        let Err(problem) = images::assign(editor, path, &name) else { return };
-        Err(problem)
+    let problem = if !editor.can_edit() {
+        Diagnostic::error("a replay cannot be changed", "open a scene, and add the file to that")
+    } else if FileKind::on_disk(path).is_some() {
+        return add_by_path(editor, &name, at);
     } else if has_extension(path, UNSUPPORTED_IMAGES) {
-        Err(Diagnostic::error("this kind of image cannot be read", "save it as a PNG, a JPEG or a Radiance .hdr"))
+        Diagnostic::error("this kind of image cannot be read", "save it as a PNG, a JPEG or a Radiance .hdr")
     } else {
-        Err(Diagnostic::error(
-            "this kind of file cannot be added",
-            "use an OBJ, glTF or GLB mesh, an image, or a RON scene",
-        ))
+        Diagnostic::error("this kind of file cannot be added", "use an OBJ, glTF or GLB mesh, an image, or a RON scene")
     };
-    match outcome {
-        Ok((entity, extent)) => place_with_extent(editor, &stem, entity, extent, at),
-        Err(problem) => editor.engine.send(Command::Report(problem.in_file(name))),
+    editor.engine.report(problem.in_file(name));
+}
+
+/// `path` is as the scene will store it, and names a file of some [`FileKind`].
+pub fn add_by_path(editor: &mut EditorContext, path: &str, at: Vec3) {
+    match FileKind::of(path.as_ref(), || None).unwrap_or(FileKind::Image) {
+        FileKind::Image => images::assign(editor, path, &editor.selection.names().to_vec()),
+        kind => match measure(editor.state, kind, path) {
+            Ok(addition) => super::add(editor, &addition, at),
+            Err(problem) => editor.engine.report(problem),
+        },
     }
 }
 
-fn is_canvas(path: &Path) -> bool {
-    has_extension(path, &["rhai"]) && read_text(path).ok().flatten().is_some_and(|text| text.contains("fn draw"))
-}
-
-/// Returns the entity and the bounds of its mesh.
-fn mesh_entity(editor: &mut EditorContext, path: &Path, name: &str) -> Result<(Entity, [Vec3; 2]), Diagnostic> {
-    let mut read = |file: &str| {
-        let missing = || Diagnostic::error(format!("\"{file}\" is missing"), "put it beside the mesh");
-        Ok(read_bytes(&path.with_file_name(file))?.ok_or_else(missing)?.into())
-    };
-    let unscaled = MeshSource::new(&path.file_name().unwrap_or_default().to_string_lossy());
-    let (mesh, warnings) = mesh::import(&unscaled, &mut read)?;
-    warnings.into_iter().for_each(|warning| editor.engine.report(warning));
-    let [min, max] = mesh.bounds();
-    let size = (max - min).max_element();
-    let mut source = MeshSource::new(name);
-    if let Some(scale) = guess_unit_scale(size) {
-        source.scale = scale;
-        let cause = format!("in metres this mesh would be {size} m long, so it has been given a scale of {scale}");
-        let note = Diagnostic::warning(cause, "if it really is that size, reset Scale in the inspector");
-        editor.engine.send(Command::Report(note.in_file(name)));
-    }
-    let position = -vec3((min.x + max.x) / 2.0, min.y, (min.z + max.z) / 2.0) * source.scale;
-    let extent = [min, max].map(|corner| corner * source.scale);
-    let collider = Some(Collider { shape: Shape::Mesh(source), ..Collider::default() });
-    Ok((Entity { position, collider, ..Entity::default() }, extent))
-}
-
-/// If `size` suggests units other than metres, returns the power of ten that brings it to between 0.3 and 3.
-fn guess_unit_scale(size: f32) -> Option<f32> {
-    let scales = [1e-5, 1e-4, 0.001, 0.01, 0.1, 10.0, 100.0, 1e3, 1e4];
-    scales.into_iter().find(|scale| !(0.02..=30.0).contains(&size) && (0.3..3.0).contains(&(size * scale)))
+/// Reads a mesh or a prefab.
+pub fn measure(state: &EngineState, kind: FileKind, path: &str) -> Result<Addition, Diagnostic> {
+    let read = if kind == FileKind::Mesh { Addition::of_mesh } else { Addition::of_prefab };
+    read(path, &mut Loader::of_scene(state)).map_err(|problem| {
+        let file = problem.file.as_deref().map_or(path.into(), |file| names::as_paths(file, |_| false));
+        problem.in_file(file)
+    })
 }
 
 /// The scene's folder. `None` if it has never been saved.
@@ -126,16 +123,22 @@ pub fn file_menu(ui: &mut Ui, state: &EngineState, extensions: &[&str]) -> Optio
 fn list_files(state: &EngineState, extensions: &[&str]) -> Vec<String> {
     let Some(root) = folder(state) else { return Vec::new() };
     let scene_file = state.document.path.as_ref().map(|path| path_in_scene(state, path));
-    let (mut paths, mut next) = (vec![root], 0);
-    while next < paths.len() && paths.len() < MAX_ENTRIES {
-        let entries = std::fs::read_dir(&paths[next]).into_iter().flatten().flatten().take(MAX_ENTRIES);
-        let shown = entries.filter(|entry| !entry.file_name().to_string_lossy().starts_with('.'));
-        paths.extend(shown.map(|entry| entry.path()));
-        next += 1;
-    }
-    let wanted = paths.iter().filter(|path| has_extension(path, extensions));
-    let mut names: Vec<_> =
-        wanted.map(|path| path_in_scene(state, path)).filter(|it| Some(it) != scene_file.as_ref()).collect();
+    let mut names = walk(&root).0;
+    names.retain(|name| has_extension(name.as_ref(), extensions) && Some(name) != scene_file.as_ref());
     names.sort();
     names
+}
+
+/// The paths from `root` of all under it that is not hidden, and whether that is all of them.
+pub fn walk(root: &Path) -> (Vec<String>, bool) {
+    let (mut paths, mut next) = (vec![String::new()], 0);
+    while next < paths.len() && paths.len() <= MAX_ENTRIES {
+        let (folder, entries) = (paths[next].clone(), std::fs::read_dir(root.join(&paths[next])));
+        let names = entries.into_iter().flatten().flatten().filter_map(|entry| entry.file_name().into_string().ok());
+        let shown = names.filter(|name| !name.starts_with('.')).take(MAX_ENTRIES + 1 - paths.len());
+        paths.extend(shown.map(|name| if folder.is_empty() { name } else { format!("{folder}/{name}") }));
+        next += 1;
+    }
+    let is_complete = paths.len() <= MAX_ENTRIES;
+    (paths.split_off(1), is_complete)
 }

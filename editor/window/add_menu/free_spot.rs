@@ -1,7 +1,6 @@
 //! Finds a free spot on the floor for a new entity, by a grid search. Cloth that starts inside a collider is torn by
 //! it.
 
-use super::insert;
 use crate::window::context::EditorContext;
 use crate::window::placement::rounded;
 use glam::{Vec3, vec3};
@@ -9,53 +8,48 @@ use halyard_runtime::physics::{LiveEntity, PickRay};
 use halyard_runtime::scene::{ClothSpec, Entity};
 use halyard_runtime::simulation::view::{Bounds, has_own_position};
 
-/// The grid's spacing in metres, and the number of steps tried in each direction.
+/// For something small: the grid's spacing in metres, and the number of steps tried in each direction.
 const GRID_SPACING: f32 = 0.75;
-const GRID_STEPS: i8 = 4;
+const GRID_STEPS: i16 = 4;
 /// Clearance around a new entity, in metres.
 const CLEARANCE: f32 = 0.1;
 /// Obstacles lower than this, in metres, are ignored, since a slab may serve as the floor.
 const FLOOR_TOLERANCE: f32 = 0.02;
 
-/// Adds `entity`, whose `position` is relative to a free spot on the floor near `at`.
-pub fn place(editor: &mut EditorContext, stem: &str, entity: Entity, at: Vec3) {
-    let extent = extent_of(&entity);
-    place_with_extent(editor, stem, entity, extent, at);
-}
-
-/// Like [`place`], for an entity whose files are not loaded yet. Picks the nearest of the spots with the fewest
-/// overlaps.
-pub fn place_with_extent(editor: &mut EditorContext, stem: &str, mut entity: Entity, extent: [Vec3; 2], at: Vec3) {
-    entity.position = free_position(editor, &entity, extent, at);
-    insert(editor, stem, entity);
-}
-
-/// The `position` that [`place_with_extent`] would give.
+/// The `position` of `entity`, which is given relative to the floor, at the nearest spot to `at` of those with the
+/// fewest overlaps. `extent` is its bounds in its own space.
 pub fn free_position(editor: &EditorContext, entity: &Entity, extent: [Vec3; 2], at: Vec3) -> Vec3 {
     let entities = editor.state.frame.world.entities.values().filter(|live| has_own_position(&live.spec));
     let (floors, others): (Vec<_>, Vec<_>) = entities.partition(|live| live.spec.is_floor());
     let occupied: Vec<_> = others.into_iter().map(occupied_bounds).collect();
     let bounds = Bounds::posed(extent, entity.parent_from_local());
-    let spots = (-GRID_STEPS..=GRID_STEPS)
-        .rev()
-        .flat_map(|along| (-GRID_STEPS..=GRID_STEPS).rev().map(move |across| (across, along)));
-    let candidates = spots.map(|(across, along)| {
-        let (x, z) = (
-            rounded(at.x, 0.25) + GRID_SPACING * f32::from(across),
-            rounded(at.z, 0.25) + GRID_SPACING * f32::from(along),
-        );
-        let spot = vec3(x, floors.iter().filter_map(|floor| height_of(floor, x, z)).reduce(f32::max).unwrap_or(0.0), z);
-        let (mut min, max) = (spot + bounds.min - CLEARANCE, spot + bounds.max + CLEARANCE);
-        min.y = min.y.max(spot.y + FLOOR_TOLERANCE);
+    // Something large needs to go further to get clear.
+    let width = (bounds.max - bounds.min).with_y(0.0).max_element();
+    let spacing = GRID_SPACING.max(rounded(width / 4.0, 0.25));
+    let steps = GRID_STEPS + (width / spacing) as i16;
+    let spots = (-steps..=steps).rev().flat_map(|along| (-steps..=steps).rev().map(move |across| (across, along)));
+    let mut spots: Vec<_> = spots.collect();
+    spots.sort_by_key(|&(across, along)| (across * across + along * along, along.abs()));
+    let (mut fewest, mut spot) = (usize::MAX, at);
+    for (across, along) in spots {
+        let (x, z) =
+            (rounded(at.x, 0.25) + spacing * f32::from(across), rounded(at.z, 0.25) + spacing * f32::from(along));
+        let here = vec3(x, floors.iter().filter_map(|floor| height_of(floor, x, z)).reduce(f32::max).unwrap_or(0.0), z);
+        let (mut min, max) = (here + bounds.min - CLEARANCE, here + bounds.max + CLEARANCE);
+        min.y = min.y.max(here.y + FLOOR_TOLERANCE);
         let overlaps = occupied.iter().filter(|other| (other.min.cmple(max) & other.max.cmpge(min)).all()).count();
-        ((overlaps, across * across + along * along, along.abs()), spot)
-    });
-    let spot = candidates.min_by_key(|(cost, _)| *cost).map_or(at, |(_, spot)| spot);
+        if overlaps < fewest {
+            (fewest, spot) = (overlaps, here);
+        }
+        if overlaps == 0 {
+            break;
+        }
+    }
     (spot + entity.position).map(|metres| rounded(metres, 0.001))
 }
 
 /// The rest bounds in local space. An entity with no shape is a point.
-fn extent_of(entity: &Entity) -> [Vec3; 2] {
+pub fn extent_of(entity: &Entity) -> [Vec3; 2] {
     let solid = entity.soft_body.as_ref().map(|body| &body.shape).or(entity.collider.as_ref().map(|it| &it.shape));
     entity.cloth.as_ref().map(ClothSpec::bounds).or_else(|| solid?.bounds()).unwrap_or_default()
 }

@@ -1,25 +1,37 @@
-//! Assigns an image file to the selection's materials, or to the sky.
+//! Assigns an image file to entities' materials, or to the sky.
 
 use crate::window::context::EditorContext;
 use halyard_runtime::Diagnostic;
 use halyard_runtime::scene::{Edit, Material};
 use std::path::Path;
+use std::sync::Arc;
+
+pub fn is_sky(name: &str) -> bool {
+    Path::new(name).extension().is_some_and(|extension| extension.eq_ignore_ascii_case("hdr"))
+}
+
+/// For an image that was dragged onto an entity, or onto the sky.
+pub fn drop_image(editor: &mut EditorContext, name: &str, onto: Option<&str>) {
+    if onto.is_some() || is_sky(name) {
+        assign(editor, name, &Vec::from_iter(onto.map(Arc::from)));
+    }
+}
 
 /// `name` is the image's path relative to the scene's folder.
-pub fn assign(editor: &mut EditorContext, path: &Path, name: &str) -> Result<(), Diagnostic> {
+pub fn assign(editor: &mut EditorContext, name: &str, entities: &[Arc<str>]) {
     let (mut settings, world) = (editor.state.document.scene.settings.clone(), &editor.state.frame.world);
-    if path.extension().is_some_and(|extension| extension.eq_ignore_ascii_case("hdr")) {
+    if is_sky(name) {
         settings.sky.image = Some(name.into());
-        editor.edit("Set the sky", vec![Edit::Settings(settings.into())]);
-        return Ok(());
+        return editor.edit("Set the sky", vec![Edit::Settings(settings.into())]);
     }
-    let selected = editor.selection.names().iter().filter_map(|name| editor.entity(name));
+    let selected = entities.iter().filter_map(|name| editor.entity(name));
     let drawn: Vec<_> = selected.filter(|it| it.has_surface() || it.rope.is_some() || it.spring.is_some()).collect();
     if drawn.is_empty() {
         let cause = "this image was not used, because nothing with a surface is selected";
-        return Err(Diagnostic::warning(cause, "select what should wear it, and drop it again"));
+        let remedy = "select what should wear it, or drag it onto that from the Assets panel";
+        return editor.engine.report(Diagnostic::warning(cause, remedy).in_file(name));
     }
-    let stem = path.file_stem().unwrap_or_default().to_string_lossy().to_lowercase();
+    let stem = Path::new(name).file_stem().unwrap_or_default().to_string_lossy().to_lowercase();
     for entity in drawn {
         // Only the simulated entity has its mesh loaded, and with it the mesh's own material.
         let running = world.entities.get(entity.name.as_str()).map_or(entity, |live| &live.spec);
@@ -27,7 +39,6 @@ pub fn assign(editor: &mut EditorContext, path: &Path, name: &str) -> Result<(),
         set_texture(settings.materials.entry(entity.material_name().into()).or_insert_with(shown), &stem, name);
     }
     editor.edit("Set texture", vec![Edit::Settings(settings.into())]);
-    Ok(())
 }
 
 /// Picks the texture slot from the conventional suffix of the file name, and clears factors that would tint the image.

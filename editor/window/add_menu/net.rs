@@ -6,9 +6,10 @@
 use super::ROPES;
 use super::free_spot::free_position;
 use crate::window::context::EditorContext;
+use crate::window::number_field::NumberField;
 use crate::window::placement::rounded;
 use crate::window::theme;
-use egui::{ComboBox, Context, DragValue, Grid, Ui};
+use egui::{ComboBox, Context, Grid, Ui};
 use glam::{Vec3, vec3};
 use halyard_runtime::scene::{Edit, End, Entity, RopeSpec};
 
@@ -83,12 +84,12 @@ impl NetDialog {
             ui.end_row();
         };
         for (label, metres) in ["Width", "Height"].into_iter().zip(&mut self.size) {
-            row(label, &mut |ui| ui.add(DragValue::new(metres).range(0.1..=100.0).speed(0.02).suffix(" m")));
+            row(label, &mut |ui| ui.add(NumberField::new(metres).range(0.1..=100.0).speed(0.02).suffix(" m")));
         }
         for (label, cells) in ["Cells across", "Cells down"].into_iter().zip(&mut self.cells) {
-            row(label, &mut |ui| ui.add(DragValue::new(cells).range(2..=100).speed(0.1)));
+            row(label, &mut |ui| ui.add(NumberField::new(cells).range(2..=100).speed(0.1)));
         }
-        row("Slack", &mut |ui| ui.add(DragValue::new(&mut self.slack).range(0.0..=100.0).speed(0.1).suffix(" %")));
+        row("Slack", &mut |ui| ui.add(NumberField::new(&mut self.slack).range(0.0..=100.0).speed(0.1).suffix(" %")));
         let list = |salt: &'static str| ComboBox::from_id_salt(salt).width(180.0);
         row("Held by", &mut |ui| list("held").show_index(ui, &mut self.hold, HOLDS.len(), |it| HOLDS[it].1));
         row("Rope", &mut |ui| list("rope").show_index(ui, &mut self.preset, ROPES.len(), |it| ROPES[it].name));

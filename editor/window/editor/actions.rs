@@ -7,7 +7,7 @@ use crate::window::engine::{Command, EngineState, TimelineCommand};
 use crate::window::file_workflow::{CloseReason, Purpose};
 use crate::window::gizmo::Tool;
 use crate::window::layout::Tab;
-use crate::window::{clipboard, hierarchy, menus, prefabs};
+use crate::window::{arrange, clipboard, hierarchy, menus, prefabs};
 use egui::{Context, ViewportCommand};
 use glam::Vec3;
 
@@ -38,10 +38,13 @@ impl Editor {
             Action::Paste => context.send_viewport_cmd(ViewportCommand::RequestPaste),
             Action::Duplicate => clipboard::duplicate(editor),
             Action::Delete => clipboard::delete(editor),
+            Action::Drop => arrange::drop_to_floor(editor),
+            Action::Repeat => viewport.begin_repeat(editor),
             Action::SavePrefab => file_workflow.choose(Purpose::Prefab, state),
             Action::UnpackPrefab => prefabs::unpack(editor),
             Action::RevertPrefab => prefabs::revert(editor),
             Action::Add => self.opens_add_menu = true,
+            Action::Assets => self.layout.reveal(Tab::Assets),
             Action::Rename => {
                 self.layout.reveal(Tab::Outliner);
                 self.outliner.rename(editor);

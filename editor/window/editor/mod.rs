@@ -8,10 +8,11 @@ use super::engine::{Command, EngineHandle, EngineState};
 use super::file_workflow::{FileWorkflow, document_name};
 use super::layout::{Layout, Tab};
 use super::panels::{
-    CloseDecision, Code, Console, Curves, Inspector, Outliner, Parameters, PlotsPanel, TimelinePanel, statistics,
+    Assets, CloseDecision, Code, Console, Curves, Inspector, Outliner, Parameters, PlotsPanel, TimelinePanel,
+    statistics,
 };
 use super::preferences::Preferences;
-use super::selection::Selection;
+use super::selection::{Selection, live_entities};
 use super::viewport::Viewport;
 use super::{add_menu, clipboard, dock, help, menus, theme};
 use egui::{CentralPanel, Context, Event, Panel, Popup, Ui};
@@ -29,6 +30,7 @@ pub struct Editor {
     /// For the window's title bar.
     pub title: String,
     outliner: Outliner,
+    assets: Assets,
     inspector: Inspector,
     console: Console,
     timeline: TimelinePanel,
@@ -59,6 +61,7 @@ impl Editor {
             layout: Layout::load(preferences),
             title: String::new(),
             outliner: Outliner::default(),
+            assets: Assets::new(gpu),
             inspector: Inspector::default(),
             console: Console::default(),
             timeline: TimelinePanel::default(),
@@ -97,7 +100,7 @@ impl Editor {
                 }
             }
             self.take_clipboard_keys(context, &state);
-            self.take_dropped_files(context, &state);
+            self.take_dropped_files(context);
         }
         self.panels(ui, textures, &state);
         if let Some(problem) = self.console.requested_problem.take() {
@@ -127,8 +130,11 @@ impl Editor {
         }
         // A new entity stays selected until the engine has caught up.
         if self.engine.is_settled(state) {
-            self.selection.retain(|name| state.frame.world.entities.contains_key(name));
-            self.hidden.retain(|name| state.frame.world.entities.contains_key(name));
+            let world = &state.frame.world;
+            if live_entities(world, self.selection.members()).count() < self.selection.names().len() {
+                self.selection.retain(|name| world.entities.contains_key(name));
+            }
+            self.hidden.retain(|name| world.entities.contains_key(name));
         }
         self.code.sync(state);
         if self.code.restore(state) {
@@ -176,7 +182,7 @@ impl Editor {
                 Tab::Parameters => self.parameters.show(ui, editor),
                 Tab::Plots => self.plots.show(ui, editor),
                 Tab::Curves => self.curves.show(ui, editor),
-                Tab::Assets => {}
+                Tab::Assets => self.assets.show(ui, editor, at),
                 Tab::Statistics => statistics(ui, editor, adapter),
             });
         });
@@ -195,21 +201,14 @@ impl Editor {
         let decision = self.code.dialogs(context, editor, file_workflow.is_closing());
         if decision == CloseDecision::Cancel {
             file_workflow.cancel_close();
-        } else if decision == CloseDecision::Proceed
-            && let Some(path) = file_workflow.show(context, editor)
-        {
-            self.add_file(&path, state);
+        } else if decision == CloseDecision::Proceed {
+            file_workflow.show(context, editor);
+            file_workflow.import.show(context, editor, at);
         }
     }
 
     fn camera_target(&self) -> glam::Vec3 {
         self.viewport.projection.map_or(glam::Vec3::ZERO, |projection| projection.camera.target)
-    }
-
-    fn add_file(&mut self, path: &std::path::Path, state: &EngineState) {
-        let at = self.camera_target();
-        let Self { engine, selection, hidden, .. } = self;
-        add_menu::add_file(&mut EditorContext { state, selection, hidden, engine }, path, at);
     }
 
     /// Handles the platform's clipboard events, unless a text field or selected text should get them.
@@ -231,7 +230,7 @@ impl Editor {
         }
     }
 
-    fn take_dropped_files(&mut self, context: &Context, state: &EngineState) {
+    fn take_dropped_files(&mut self, context: &Context) {
         let (dropped, hovering) =
             context.input(|input| (input.raw.dropped_files.clone(), !input.raw.hovered_files.is_empty()));
         if hovering {
@@ -244,9 +243,7 @@ impl Editor {
             theme::caption(&painter, whole.center(), egui::Align2::CENTER_CENTER, hint);
         }
         for file in dropped {
-            if let Some(path) = self.file_workflow.take_dropped(file.path().into()) {
-                self.add_file(&path, state);
-            }
+            self.file_workflow.take_dropped(file.path().into());
         }
     }
 }

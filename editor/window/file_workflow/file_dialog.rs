@@ -36,7 +36,7 @@ impl Purpose {
             Self::Open => ("Open a scene or a replay", "Open"),
             Self::SaveAs => ("Save the scene as", "Save"),
             Self::Prefab => ("Save the selection as a prefab", "Save"),
-            Self::Import => ("Import a mesh", "Import"),
+            Self::Import => ("Import a mesh, a prefab or an image", "Import"),
             Self::Export(_) => ("Export to", "Export"),
         }
     }
@@ -46,7 +46,7 @@ impl Purpose {
         match self {
             Self::Open => &["ron", Recording::EXTENSION],
             Self::SaveAs | Self::Prefab => &["ron"],
-            Self::Import => &["obj", "gltf", "glb"],
+            Self::Import => &["obj", "gltf", "glb", "ron", "png", "jpg", "jpeg", "hdr"],
             Self::Export(extensions) => extensions,
         }
     }

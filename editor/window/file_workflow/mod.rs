@@ -3,6 +3,7 @@
 
 mod export;
 mod file_dialog;
+mod import;
 mod recent;
 
 pub use file_dialog::Purpose;
@@ -16,6 +17,7 @@ use export::Export;
 use file_dialog::{Choice, FileDialog};
 use halyard_runtime::Gpu;
 use halyard_runtime::diagnostic::printable;
+use import::Import;
 use recent::Recent;
 use std::path::{Path, PathBuf};
 
@@ -37,6 +39,7 @@ enum PendingCommand {
 pub struct FileWorkflow {
     pub recent: Recent,
     pub export: Export,
+    pub import: Import,
     /// The window may close.
     pub has_quit: bool,
     pending_close: Option<CloseReason>,
@@ -56,6 +59,7 @@ impl FileWorkflow {
         Self {
             recent,
             export,
+            import: Import::default(),
             has_quit: false,
             pending_close: None,
             pending_command: None,
@@ -91,17 +95,17 @@ impl FileWorkflow {
         }
     }
 
-    /// Opens a scene or a replay. Any other file is returned, to be added to the scene.
-    pub fn take_dropped(&mut self, path: PathBuf) -> Option<PathBuf> {
-        if !Purpose::Open.accepts(&path) {
-            return Some(path);
+    /// Opens a scene or a replay. Any other file is imported.
+    pub fn take_dropped(&mut self, path: PathBuf) {
+        if Purpose::Open.accepts(&path) {
+            self.request_close(CloseReason::Open(path));
+        } else {
+            self.import.waiting.push_back(path);
         }
-        self.request_close(CloseReason::Open(path));
-        None
     }
 
-    /// Shows whichever dialog is due. Returns a file that was chosen for import.
-    pub fn show(&mut self, context: &Context, editor: &mut EditorContext) -> Option<PathBuf> {
+    /// Shows whichever dialog is due.
+    pub fn show(&mut self, context: &Context, editor: &mut EditorContext) {
         self.recent.note(editor.state.document.path.as_deref());
         let settled = editor.engine.is_settled(editor.state);
         if let Some(pending_command) = self.pending_command.take_if(|_| settled) {
@@ -110,12 +114,12 @@ impl FileWorkflow {
         if self.failure.is_some() {
             self.show_failure(context);
         } else if let Some(dialog) = &mut self.dialog {
-            let (purpose, choice) = (dialog.purpose, dialog.show(context)?);
+            let (purpose, Some(choice)) = (dialog.purpose, dialog.show(context)) else { return };
             self.dialog = None;
             context.request_repaint();
             match (choice, purpose) {
                 (Choice::Cancelled, _) | (_, Purpose::Export(_)) => self.pending_close = None,
-                (Choice::File(path), Purpose::Import) => return Some(path),
+                (Choice::File(path), Purpose::Import) => self.import.waiting.push_back(path),
                 (Choice::File(path), Purpose::Prefab) => prefabs::save_selection(&path, editor),
                 (Choice::File(path), Purpose::Open) => self.request_close(CloseReason::Open(path)),
                 (Choice::File(path), Purpose::SaveAs) => {
@@ -132,7 +136,6 @@ impl FileWorkflow {
                 (false, false) => {}
             }
         }
-        None
     }
 
     fn check_result(&mut self, pending_command: &PendingCommand, state: &EngineState) {

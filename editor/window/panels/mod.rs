@@ -1,5 +1,6 @@
 //! The panels around the viewport. Each reads the engine's state and sends commands; none owns the scene.
 
+mod assets;
 mod code;
 mod console;
 mod curves;
@@ -13,6 +14,7 @@ mod replay;
 mod statistics;
 mod timeline;
 
+pub use assets::Assets;
 pub use code::{CloseDecision, Code};
 pub use console::Console;
 pub use curves::Curves;

@@ -1,5 +1,6 @@
 //! The 3D viewport. Pointer input goes to the first that takes it: the camera, a tool, a handle, then selection.
 
+mod asset_drop;
 mod cameras;
 mod keyboard;
 mod markers;
@@ -8,15 +9,17 @@ mod orientation_gizmo;
 mod selector;
 mod toolbar;
 
+pub(super) use asset_drop::DraggedAsset;
 pub(super) use selector::with_parts;
 
+use super::arrange::Repeat;
 use super::context::EditorContext;
 use super::engine::{Command, EngineHandle};
 use super::gizmo::{Gizmo, Tool};
 use super::projection::Projection;
 use super::scene_texture::SceneTexture;
 use super::theme;
-use super::tools::{EndHandles, Overlays, Tools};
+use super::tools::{EndHandles, Overlays, PinOverlay, Tools};
 use egui::emath::GuiRounding;
 use egui::{Align2, Color32, FontId, Painter, Pos2, Rect, Response, Sense, Ui, pos2, vec2};
 use glam::Vec3;
@@ -37,6 +40,8 @@ pub struct Viewport {
     pub tools: Tools,
     end_handles: EndHandles,
     overlays: Overlays,
+    pin_overlay: PinOverlay,
+    repeat: Option<Repeat>,
     selector: Selector,
     keyboard: keyboard::Keyboard,
     camera: Camera,
@@ -61,6 +66,8 @@ impl Viewport {
             tools,
             end_handles: EndHandles::default(),
             overlays,
+            pin_overlay: PinOverlay::default(),
+            repeat: None,
             selector,
             keyboard: Default::default(),
             camera,
@@ -84,12 +91,22 @@ impl Viewport {
     }
 
     pub fn choose(&mut self, tool: Tool) {
-        (self.gizmo.tool, self.tools.active) = (tool, None);
+        (self.gizmo.tool, self.tools.active, self.repeat) = (tool, None, None);
+    }
+
+    pub fn begin_repeat(&mut self, editor: &EditorContext) {
+        if !self.gizmo.is_dragging() {
+            (self.repeat, self.tools.active) = (Repeat::new(editor, self.camera.rotation() * Vec3::X), None);
+        }
     }
 
     /// Cancels the drag in progress. Returns whether there was one.
     pub fn cancel(&mut self, engine: &mut EngineHandle) -> bool {
-        self.gizmo.cancel(engine) || self.end_handles.cancel() || self.selector.cancel() || self.tools.cancel(engine)
+        self.repeat.take().is_some()
+            || self.gizmo.cancel(engine)
+            || self.end_handles.cancel()
+            || self.selector.cancel()
+            || self.tools.cancel(engine)
     }
 
     /// Whether a click or a box has yet to change the selection.
@@ -137,7 +154,11 @@ impl Viewport {
         let markers = Markers::new(&projection, editor);
         let is_transforming = self.gizmo.is_dragging() || self.end_handles.is_dragging() || self.selector.is_boxing();
         let has_tool = !is_transforming && self.tools.interact(ui, &response, &projection, editor);
-        let is_free = !navigating && !has_tool;
+        self.repeat.take_if(|_| has_tool || is_new_document);
+        if let Some(repeat) = self.repeat.as_mut().filter(|_| !navigating) {
+            repeat.interact(&response, &projection, self.gizmo.grid(ui.ctx()));
+        }
+        let is_free = !navigating && !has_tool && self.repeat.is_none();
         let is_on_handle =
             is_free && !self.gizmo.is_dragging() && self.end_handles.interact(&response, &projection, editor);
         if is_free && !is_on_handle && !self.gizmo.interact(&response, &projection, editor) {
@@ -151,6 +172,7 @@ impl Viewport {
             || layers.strain
             || layers.contacts
             || self.tools.needs_particles()
+            || PinOverlay::needs_particles(editor)
             || self.end_handles.is_dragging();
         if std::mem::replace(&mut self.has_asked_for_particles, needs_particles) != needs_particles {
             editor.engine.send(Command::ShowParticles(needs_particles));
@@ -158,15 +180,23 @@ impl Viewport {
         let texture = self.scene_texture.update(ui, textures, (&projection, layers), editor);
         painter.image(texture, rect, Rect::from_min_max(Pos2::ZERO, pos2(1.0, 1.0)), Color32::WHITE);
         self.overlays.paint(&painter, &projection, editor);
+        self.pin_overlay.paint(&painter, &projection, editor);
         markers.paint(&painter, response.hover_pos().filter(|_| !response.dragged() && !has_tool && !is_on_handle));
         if has_tool {
             self.tools.paint(&painter, &projection, editor);
             self.tools.settings(ui, rect.left_top() + vec2(8.0, 8.0));
+        } else if let Some(repeat) = &mut self.repeat {
+            repeat.paint(&painter, &projection);
+            if repeat.settings(ui, rect.left_top() + vec2(8.0, 8.0), editor) {
+                self.repeat = None;
+                ui.ctx().request_repaint();
+            }
         } else {
             self.gizmo.paint(&painter, &projection, editor);
             self.end_handles.paint(&painter, &projection, editor);
         }
         self.selector.paint(&painter);
+        asset_drop::take(&response, &painter, &projection, editor, self.gizmo.grid(ui.ctx()));
         paint_hint(&painter, rect, self.hint(editor));
         self.paint_camera_name(&painter, rect);
         orientation_gizmo::show(ui, rect, &mut self.camera);
@@ -187,6 +217,7 @@ impl Viewport {
             || self.end_handles.is_dragging()
             || self.selector.is_boxing()
             || self.tools.is_busy()
+            || self.repeat.as_ref().is_some_and(Repeat::is_dragging)
         {
             return false;
         }
@@ -207,6 +238,7 @@ impl Viewport {
         self.gesture
             .map(Gesture::hint)
             .or(boxing)
+            .or(self.repeat.as_ref().map(|_| Repeat::HINT))
             .or(self.tools.hint(editor))
             .or_else(|| self.end_handles.hint(editor))
             .or_else(|| self.gizmo.hint(editor))

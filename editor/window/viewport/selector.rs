@@ -4,6 +4,7 @@ use super::markers::Markers;
 use crate::window::context::EditorContext;
 use crate::window::projection::{Projection, released_at};
 use crate::window::scene_texture::{PendingPick, SceneTexture};
+use crate::window::selection::live_entities;
 use crate::window::theme;
 use egui::{Modifiers, Painter, PointerButton, Pos2, Rect, Response, StrokeKind, Ui};
 use halyard_runtime::physics::World;
@@ -129,9 +130,11 @@ fn outermost_instance(world: &World, name: Arc<str>) -> Arc<str> {
 
 /// `names`, plus the parts of any prefab instances among them.
 pub fn with_parts(world: &World, names: &Names) -> Names {
-    let parts = names.iter().filter(|name| is_instance(world, name)).flat_map(|instance| {
-        let start: Arc<str> = format!("{instance}/").into();
+    let parts = live_entities(world, names).filter(|entity| entity.spec.prefab.is_some()).flat_map(|instance| {
+        let start: Arc<str> = format!("{}/", instance.spec.name).into();
         world.entities.range(start.clone()..).map(|(name, _)| name).take_while(move |name| name.starts_with(&*start))
     });
-    names.iter().chain(parts).cloned().collect()
+    let mut all = names.clone();
+    all.extend(parts.cloned());
+    all
 }

@@ -2,8 +2,9 @@
 //! since the scene may keep playing behind it.
 
 use crate::window::engine::EngineState;
+use crate::window::number_field::NumberField;
 use crate::window::theme;
-use egui::{Align, Button, ComboBox, Context, DragValue, Frame, Grid, Key, Layout, RichText, Ui};
+use egui::{Align, Button, ComboBox, Context, Frame, Grid, Key, Layout, RichText, Ui};
 use halyard_runtime::export::{Format, TickRange};
 use halyard_runtime::physics::{self, TICK_SECONDS, TICKS_PER_SECOND};
 
@@ -141,7 +142,7 @@ impl Form {
     fn range(&mut self, ui: &mut Ui) -> String {
         for (label, is_first) in [("From tick", true), ("to", false)] {
             let (label, tick) = (ui.label(label), if is_first { &mut self.first } else { &mut self.last });
-            let number = DragValue::new(tick).range(0..=self.end).update_while_editing(false);
+            let number = NumberField::new(tick).range(0..=self.end);
             let tick = ui.add_sized([60.0, 22.0], number).labelled_by(label.id);
             match (tick.changed(), is_first) {
                 (true, true) => self.last = self.last.max(self.first),

@@ -9,7 +9,6 @@ use crate::window::icons::Icon;
 use crate::window::{hierarchy, menus, theme};
 use egui::{Align2, DragAndDrop, Key, Rect, Response, Role, ScrollArea, Sense, StrokeKind, Ui, WidgetInfo, vec2};
 use halyard_runtime::diagnostic::printable;
-use halyard_runtime::scene::{Entity, Shape};
 use rename_field::RenameField;
 use rows::{Row, Rows};
 use std::collections::BTreeSet;
@@ -99,7 +98,7 @@ impl Outliner {
         let arrow = rect.left_center() + vec2(7.0 + (INDENT * row.depth as f32).min(rect.width() / 2.0), 0.0);
         let opacity = if hidden || !row.matches { 0.45 } else { 1.0 };
         let tint = if selected { theme::ACCENT } else { theme::MUTED };
-        icon_of(&entity.spec).paint(&painter, arrow + vec2(14.0, 0.0), tint.gamma_multiply(opacity));
+        Icon::of_entity(&entity.spec).paint(&painter, arrow + vec2(14.0, 0.0), tint.gamma_multiply(opacity));
         let text = rect.with_min_x(arrow.x + 26.0);
         if let Some(renaming) = self.renaming.as_mut().filter(|renaming| renaming.name == row.name) {
             let finished = renaming.show(ui, text, editor);
@@ -197,23 +196,5 @@ fn scroll_near_edges(ui: &Ui, whole: Rect) {
         let step = vec2(0.0, beyond * 30.0 * ui.input(|input| input.stable_dt.min(0.05)));
         ui.scroll_with_delta_animation(step, egui::style::ScrollAnimation::none());
         ui.ctx().request_repaint();
-    }
-}
-
-fn icon_of(entity: &Entity) -> Icon {
-    match entity.collider.as_ref().map(|collider| &collider.shape) {
-        _ if entity.cloth.is_some() => Icon::Cloth,
-        _ if entity.soft_body.is_some() => Icon::SoftBody,
-        _ if entity.rope.is_some() => Icon::Rope,
-        _ if entity.spring.is_some() => Icon::Spring,
-        _ if entity.joint.is_some() => Icon::Joint,
-        _ if entity.seam.is_some() => Icon::Seam,
-        _ if entity.terrain.is_some() => Icon::Terrain,
-        _ if entity.mesh.is_some() => Icon::Mesh,
-        Some(Shape::Mesh(_)) => Icon::Mesh,
-        Some(Shape::Plane) => Icon::Ground,
-        Some(_) => Icon::Solid,
-        None if entity.wind_zone.is_some() => Icon::Wind,
-        None => Icon::of_lamp_or_camera(entity).unwrap_or(Icon::Point),
     }
 }
