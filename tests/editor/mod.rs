@@ -1,5 +1,6 @@
 //! Tests of the whole editor with no window, driven by widget labels and scene points. Every step waits for the engine.
 
+mod assets;
 mod bridge;
 mod cameras;
 mod code;
@@ -7,6 +8,7 @@ mod document;
 mod export;
 mod inspector;
 mod keys;
+mod levels;
 mod prefabs;
 mod recovery;
 mod rigging;

@@ -2,6 +2,7 @@
 
 use super::origin::Origin;
 use crate::undo::UndoableProject;
+use crate::window::scene_index::SceneIndex;
 use halyard_runtime::project::outputs::InputFiles;
 use halyard_runtime::project::{CodeFiles, Conflict};
 use halyard_runtime::scene::Scene;
@@ -13,6 +14,7 @@ use std::sync::Arc;
 pub struct DocumentState {
     /// As authored, with unsaved edits. Its meshes are not loaded, unlike those in the frame's world.
     pub scene: Arc<Scene>,
+    pub index: SceneIndex,
     /// The scene or replay file. A new scene and an example have none until they are saved.
     pub path: Option<PathBuf>,
     pub title: String,

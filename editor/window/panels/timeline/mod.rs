@@ -6,8 +6,9 @@ use crate::window::action::Action;
 use crate::window::context::EditorContext;
 use crate::window::engine::{Command, EngineHandle, EngineState, TimelineCommand};
 use crate::window::icons::Icon;
+use crate::window::number_field::NumberField;
 use crate::window::theme;
-use egui::{Color32, Context, DragValue, Key, Label, RichText, TextEdit, Ui, vec2};
+use egui::{Color32, Context, Key, Label, RichText, TextEdit, Ui, vec2};
 use halyard_runtime::physics::{TICK_SECONDS, TICKS_PER_SECOND};
 use halyard_runtime::simulation::replay::Marker;
 use std::ops::Range;
@@ -145,7 +146,7 @@ fn snapshot_budget(ui: &mut Ui, editor: &mut EditorContext) {
     ui.horizontal(|ui| {
         ui.label(format!("Snapshots take {} MB of", timeline.snapshot_bytes.div_ceil(MEGABYTE)));
         let mut limit = timeline.snapshot_limit_bytes / MEGABYTE;
-        if ui.add(DragValue::new(&mut limit).range(16..=65_536).suffix(" MB").update_while_editing(false)).changed() {
+        if ui.add(NumberField::new(&mut limit).range(16..=65_536).suffix(" MB")).changed() {
             editor.engine.send(Command::Timeline(TimelineCommand::LimitSnapshots(limit.saturating_mul(MEGABYTE))));
         }
     });
