@@ -41,8 +41,9 @@ fn main() -> Result<(), Box<dyn Error>> {
     fs::write(&path, scene())?;
     let frame = |window: &mut Offscreen, number: usize| {
         let started = Instant::now();
-        // The pointer runs down the outliner.
-        window.pass(vec![egui::Event::PointerMoved(egui::pos2(100.0, 120.0 + number as f32 * 3.0))]);
+        // The pointer runs down the outliner, and then down the viewport.
+        let x = if number < FRAMES / 2 { 100.0 } else { 700.0 };
+        window.pass(vec![egui::Event::PointerMoved(egui::pos2(x, 120.0 + (number % (FRAMES / 2)) as f32 * 5.0))]);
         started.elapsed()
     };
 

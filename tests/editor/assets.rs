@@ -99,3 +99,15 @@ fn an_outside_mesh_is_copied_in_with_its_files_and_replaces_nothing() {
     }
     assert_eq!(fs::read_to_string(project.join("meshes/rock/maps/stone.png")).unwrap(), "another file");
 }
+
+#[test]
+fn the_enter_that_chooses_a_prefab_does_not_answer_the_offer_to_copy_it() {
+    let (mut rig, outside) = (Rig::new(YARD), tempfile::tempdir().unwrap());
+    fs::write(outside.path().join("arm.ron"), ARM).unwrap();
+    rig.menu(&["File", "Import…"]);
+    rig.type_text(outside.path().join("arm.ron").to_str().unwrap());
+    rig.key(Modifiers::NONE, Key::Enter);
+    assert!(rig.shows("Copy arm.ron into the project?") && !rig.folder.path().join("prefabs").exists());
+    rig.key(Modifiers::NONE, Key::Enter);
+    assert_eq!(rig.entity("arm").prefab.as_ref().unwrap().path, "prefabs/arm.ron");
+}

@@ -140,3 +140,18 @@ fn the_toolbar_keeps_to_one_row_on_a_small_screen() {
         assert!((rig.place_of("Overlays").y - rig.place_of("Rotate").y).abs() < 2.0, "{size}");
     }
 }
+
+#[test]
+fn a_drag_can_tilt_with_a_slope_or_face_out_of_a_wall() {
+    let mut rig = Rig::new(&YARD.replace("(-1.5, 0.5, 0),", "(-1.5, 0.5, 0), rotation: (0, 0, -20),"));
+    rig.select(&["crate"]);
+    let on_table = |rig: &Rig, point| rig.point(rig.entity("table").parent_from_local().transform_point(point));
+    rig.menu(&["0.25 m", "Surfaces", "Tilts with the slope", "Surface"]);
+    rig.drag(rig.point(CRATE), on_table(&rig, Vec3::Y * 0.5));
+    let above = rig.entity("table").parent_from_local().inverse_transform_point(rig.entity("crate").position).y;
+    assert!((above - 0.8).abs() < 1e-3 && rig.entity("crate").rotation == Vec3::Z * -20.0, "{above}");
+    assert_one_undo_step(&mut rig);
+    rig.menu(&["Surface", "Faces out of walls", "Surface"]);
+    rig.drag(rig.point(CRATE), on_table(&rig, vec3(1.0, 0.3, 0.0)));
+    assert_eq!(rig.entity("crate").rotation, Vec3::Y * 90.0);
+}

@@ -12,6 +12,8 @@ use std::path::Path;
 
 /// In metres: how far above the floor the hem of a prefab's cloth starts.
 const HEM_CLEARANCE: f32 = 0.1;
+/// A prefab with less than this fraction of its height below its origin was made to be set into the ground.
+const MAX_FOOTING: f32 = 0.1;
 
 #[derive(Clone)]
 pub struct Addition {
@@ -62,7 +64,8 @@ impl Addition {
         let hangs = min.y > 0.0 && has(|it| it.cloth.is_some() || it.rope.is_some() || it.light.is_some());
         let is_soft_below = shapes.iter().any(|it| it.margin > 0.0 && -it.reach(Vec3::NEG_Y) <= min.y);
         let clearance = if is_soft_below && has(|it| it.cloth.is_some()) { HEM_CLEARANCE } else { 0.0 };
-        let height = if hangs || has(Entity::is_floor) { 0.0 } else { clearance - min.y };
+        let is_planted = !is_soft_below && (0.0..MAX_FOOTING * (max.y - min.y)).contains(&-min.y);
+        let height = if hangs || is_planted || has(Entity::is_floor) { 0.0 } else { clearance - min.y };
         // Its author chose its origin, so it is centred only roughly, and stays on the grid.
         let position = vec3(-rounded(min.x.midpoint(max.x), 0.25), height, -rounded(min.z.midpoint(max.z), 0.25));
         let (entity, deforms) = (Entity { position, ..entity }, has(Entity::deforms));

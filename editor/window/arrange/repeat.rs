@@ -12,7 +12,7 @@ use crate::window::tools::picking::{draw_box, draw_polyline};
 use crate::window::{posed_shape, theme};
 use egui::{Area, Id, Key, Painter, Pos2, Response, RichText, Ui};
 use glam::{Quat, Vec3};
-use halyard_runtime::scene::{Edit, Entity, IncludeConnections, Pose, Scene};
+use halyard_runtime::scene::{Edit, Entity, IncludeConnections, MAX_COORDINATE, Pose, Scene};
 use halyard_runtime::simulation::view::{Bounds, has_own_position};
 use std::collections::BTreeSet;
 use std::sync::Arc;
@@ -76,7 +76,8 @@ impl Repeat {
 
     /// Shows its settings in a panel whose top left corner is `at`. Returns whether it is finished.
     pub fn settings(&mut self, ui: &Ui, at: Pos2, editor: &mut EditorContext) -> bool {
-        let mut is_applied = ui.input(|input| input.key_pressed(Key::Enter)) && ui.memory(|it| it.focused().is_none());
+        let mut is_applied = ui.input(|input| input.key_pressed(Key::Enter))
+            && ui.memory(|it| it.focused().is_none() && it.top_modal_layer().is_none());
         let mut is_cancelled = self.names != editor.selection.names() || !editor.can_edit();
         Area::new(Id::unique("repeat")).fixed_pos(at).fade_in(false).show(ui.ctx(), |ui| {
             theme::bar().corner_radius(6).inner_margin(6).show(ui, |ui| {
@@ -104,7 +105,9 @@ impl Repeat {
         let (name, mut vector) = if self.keeps_end { ("End", self.end()) } else { ("Step", self.step) };
         for (axis, letter) in ["X", "Y", "Z"].into_iter().enumerate() {
             ui.label(RichText::new(letter).color(theme::AXES[axis].gamma_multiply(0.95)));
-            let field = ui.add(NumberField::new(&mut vector[axis]).range(-1e5..=1e5).speed(0.02).max_decimals(3));
+            let field = ui.add(
+                NumberField::new(&mut vector[axis]).range(-MAX_COORDINATE..=MAX_COORDINATE).speed(0.02).max_decimals(3),
+            );
             ui.ctx().accesskit_node_builder(field.id, |node| node.set_label(format!("{name} {letter}")));
             match (field.changed(), self.keeps_end) {
                 (true, true) => self.set_end(vector),

@@ -17,6 +17,7 @@ use super::engine::{Command, EngineHandle};
 use super::hierarchy::self_and_ancestors;
 use super::projection::{Projection, released_at};
 use super::theme;
+use super::tools::picking::PICK_RADIUS;
 use super::tools::snap_targets;
 use drag::Drag;
 use egui::{Align2, Context, CursorIcon, Key, Painter, PointerButton, Response, vec2};
@@ -112,12 +113,9 @@ impl Gizmo {
         let under = pressed_at.or(pointer).filter(|_| may_grab);
         self.hovered = under.and_then(|point| self.handles(projection, editor)?.at(point));
         let move_snap = self.move_snap(&response.ctx).filter(|_| self.tool == Tool::Move);
-        let may_grip = self.hovered.is_none() && move_snap == Some(SnapTo::Vertex) && Group::exists(editor);
-        self.hovered_vertex = under.filter(|_| may_grip).and_then(|point| {
-            let world = &editor.state.frame.world;
-            let moves = |name: &str| self_and_ancestors(world, name).any(|it| editor.selection.contains(it));
-            Some(snap_targets::vertex(projection, editor, point, &moves)?.1)
-        });
+        let may_grip = move_snap == Some(SnapTo::Vertex) && Group::exists(editor);
+        self.hovered_vertex = under.filter(|_| may_grip).and_then(|point| self.grip_at(projection, editor, point));
+        self.hovered.take_if(|_| self.hovered_vertex.is_some());
         if response.drag_started_by(PointerButton::Primary)
             && let Some((handle, point)) = self.hovered.or(self.hovered_vertex.map(|_| Handle::Center)).zip(pressed_at)
         {
@@ -126,13 +124,17 @@ impl Gizmo {
         // A click that adds to the selection is meant for what lies behind the handle.
         let adds = response.clicked() && (modifiers.shift || modifiers.command || response.double_clicked());
         let is_off_grid = move_snap.is_some_and(|to| to != SnapTo::Grid);
+        // With Snap on the grid, Shift keeps to the grid along the surface.
+        let grid = self.grid(&response.ctx).filter(|_| self.snaps_to == SnapTo::Grid);
         let snap = self.grid(&response.ctx).filter(|_| !is_off_grid);
         let Some(active) = &mut self.active else { return self.hovered.is_some() && !adds };
         if let Some(pointer) = pointer {
             active.caption = match &mut active.operation {
                 Operation::Transform(group_drag) => {
+                    let step = active.drag.step_metres(grid);
                     let source = active.source.as_ref().zip(move_snap);
-                    let found = source.and_then(|(it, to)| it.motion((to, self.turn), (projection, pointer), editor));
+                    let found =
+                        source.and_then(|(it, to)| it.motion((to, self.turn, step), (projection, pointer), editor));
                     let (motion, snapped) = found.unzip();
                     let motion = motion.unwrap_or_else(|| active.drag.update(pointer, snap));
                     let target = snapped.as_ref().map(|it| format!("  ·  on {}", it.entity)).unwrap_or_default();
@@ -153,6 +155,16 @@ impl Gizmo {
             editor.engine.send(Command::EndGesture);
         }
         true
+    }
+
+    /// The vertex of the selection near `point`. A small entity's corners are among the handles, so one that is right
+    /// under the pointer takes priority over any but the dot.
+    fn grip_at(&self, projection: &Projection, editor: &EditorContext, point: egui::Pos2) -> Option<Vec3> {
+        let world = &editor.state.frame.world;
+        let moves = |name: &str| self_and_ancestors(world, name).any(|it| editor.selection.contains(it));
+        let (_, vertex) = snap_targets::vertex(projection, editor, point, &moves)?;
+        let is_under = projection.project_world(vertex)?.distance(point) < PICK_RADIUS;
+        self.hovered.is_none_or(|handle| is_under && handle != Handle::Center).then_some(vertex)
     }
 
     fn begin_drag(

@@ -63,10 +63,10 @@ impl SnapSource {
         Self { shapes: moving.into_iter().flat_map(|it| it.shapes).collect(), names, pivot, lead, handle, grip }
     }
 
-    /// `None` if there is nothing to snap to at `pointer`.
+    /// `None` if there is nothing to snap to at `pointer`. A point on a surface is rounded to `step` metres.
     pub fn motion(
         &self,
-        (to, turn): (SnapTo, Turn),
+        (to, turn, step): (SnapTo, Turn, f64),
         (projection, pointer): (&Projection, Pos2),
         editor: &EditorContext,
     ) -> Option<(Motion, Snapped)> {
@@ -77,7 +77,7 @@ impl SnapSource {
                 let hit = snap_targets::surface(projection, editor, pointer, &stays)?;
                 let snapped =
                     Snapped { entity: hit.entity.spec.name.clone(), point: hit.point, normal: Some(hit.normal) };
-                Some((self.onto_surface(hit.point, hit.normal, turn), snapped))
+                Some((self.onto_surface(hit.rounded(step), hit.normal, turn), snapped))
             }
             SnapTo::Vertex => {
                 let (entity, point) = snap_targets::vertex(projection, editor, pointer, &stays)?;

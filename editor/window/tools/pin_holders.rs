@@ -65,14 +65,15 @@ impl Holder {
     }
 }
 
-/// Draws the selected body's pins and rings, each group with the name of its holder.
+/// Draws the selected body's pins and rings, each group with the name of its holder, and with the overlay of pinned
+/// points, every ring.
 #[derive(Default)]
 pub struct PinOverlay {
-    positions: Option<ParticleReadback>,
+    positions: Vec<ParticleReadback>,
     /// A readback queues behind the simulation's work, so a thread waits for it.
-    pending: Option<mpsc::Receiver<Option<ParticleReadback>>>,
-    /// The body and the revision of the frame that were last asked for.
-    requested: Option<(Arc<str>, u64)>,
+    pending: Option<mpsc::Receiver<Vec<ParticleReadback>>>,
+    /// The bodies and the revision of the frame that were last asked for.
+    requested: (Vec<Arc<str>>, u64),
 }
 
 fn selected<'a>(editor: &'a EditorContext) -> Option<&'a Surface> {
@@ -87,31 +88,45 @@ impl PinOverlay {
         live.is_some_and(|live| live.spec.pins().iter().any(|pins| pins.to.is_some()))
     }
 
-    fn read_back(&mut self, context: &Context, editor: &EditorContext, surface: &Surface) {
+    fn read_back(&mut self, context: &Context, editor: &EditorContext, surfaces: Vec<Surface>) {
         if let Some(Ok(positions)) = self.pending.as_ref().map(mpsc::Receiver::try_recv) {
             (self.positions, self.pending) = (positions, None);
         }
-        let wanted = Some((surface.entity.clone(), editor.state.presentation.revision));
-        if self.pending.is_none() && self.requested != wanted && picking::has_particles(editor) {
-            let ((sender, receiver), context) = (mpsc::channel(), context.clone());
-            let (frame, surface) = (editor.state.frame.clone(), surface.clone());
+        self.positions.retain(|it| surfaces.iter().any(|surface| surface.entity == it.surface.entity));
+        let wanted = (surfaces.iter().map(|it| it.entity.clone()).collect(), editor.state.presentation.revision);
+        if surfaces.is_empty() {
+            self.requested = wanted;
+        } else if self.pending.is_none() && self.requested != wanted && picking::has_particles(editor) {
+            let ((sender, receiver), context, frame) = (mpsc::channel(), context.clone(), editor.state.frame.clone());
             std::thread::spawn(move || {
-                _ = sender.send(ParticleReadback::read(&frame, &surface));
+                _ = sender
+                    .send(surfaces.iter().filter_map(|surface| ParticleReadback::read(&frame, surface)).collect());
                 context.request_repaint();
             });
             (self.pending, self.requested) = (Some(receiver), wanted);
         }
     }
 
-    pub fn paint(&mut self, painter: &Painter, projection: &Projection, editor: &EditorContext) {
+    pub fn paint(&mut self, painter: &Painter, projection: &Projection, editor: &EditorContext, shows_all_rings: bool) {
+        let held = selected(editor).filter(|_| Self::needs_particles(editor)).map(|surface| &surface.entity);
+        let is_wanted = |it: &&Surface| held == Some(&it.entity) || shows_all_rings && !it.topology.rings.is_empty();
+        self.read_back(painter.ctx(), editor, picking::surfaces(editor).filter(is_wanted).cloned().collect());
+        for ParticleReadback { surface, positions } in &self.positions {
+            let rings = surface.topology.rings.iter();
+            for at in rings.filter_map(|&ring| projection.project_world(positions[ring as usize])) {
+                painter.circle_stroke(at, 4.0, (3.0, theme::BACKDROP));
+                painter.circle_stroke(at, 4.0, (1.8, theme::NOTE));
+            }
+        }
+        self.paint_holders(painter, projection, editor);
+    }
+
+    fn paint_holders(&self, painter: &Painter, projection: &Projection, editor: &EditorContext) {
         let world = &editor.state.frame.world;
         let Some((surface, live)) = selected(editor).and_then(|it| Some((it, world.entities.get(&it.entity)?))) else {
             return;
         };
-        if Self::needs_particles(editor) {
-            self.read_back(painter.ctx(), editor, surface);
-        }
-        let read = self.positions.as_ref().filter(|it| it.surface.entity == surface.entity);
+        let read = self.positions.iter().find(|it| it.surface.entity == surface.entity);
         for (index, holder) in Holder::all(painter.ctx(), world, surface).iter().enumerate() {
             let position = |&particle: &usize| match holder.entity {
                 None => Some(live.world_from_local.transform_point(surface.topology.rest_positions()[particle])),
@@ -120,15 +135,10 @@ impl PinOverlay {
             let sample = holder.particles.iter().step_by(holder.particles.len().div_ceil(MAX_DOTS));
             let points: Vec<Vec3> = sample.filter_map(position).collect();
             let dots: Vec<Pos2> = points.iter().filter_map(|&point| projection.project_world(point)).collect();
-            for &dot in &dots {
-                if holder.are_rings {
-                    painter.circle_stroke(dot, 4.5, (3.5, theme::BACKDROP));
-                    painter.circle_stroke(dot, 4.5, (1.5, theme::NOTE));
-                } else {
-                    painter.circle(dot, 2.0, theme::NOTE, (1.0, theme::BACKDROP));
-                }
+            for &dot in dots.iter().filter(|_| !holder.are_rings) {
+                painter.circle(dot, 2.5, theme::NOTE, (1.0, theme::BACKDROP));
             }
-            let (Some(name), Some(&dot)) = (&holder.entity, dots.get(dots.len() / 4)) else { continue };
+            let (Some(name), Some(&dot)) = (&holder.entity, dots.first()) else { continue };
             // A line to the holder, unless it has no one place or the pins run along it.
             let held_by = world.entities.get(name.as_str()).filter(|it| it.spec.rope.is_none() && !holder.are_rings);
             if let Some(origin) = held_by.and_then(|it| projection.project_world(it.world_from_local.translation))

@@ -2,6 +2,7 @@
 
 use super::picking::{depth, min_by_score, probe};
 use crate::window::context::EditorContext;
+use crate::window::placement::rounded;
 use crate::window::posed_shape::PosedShape;
 use crate::window::projection::Projection;
 use egui::Pos2;
@@ -41,8 +42,19 @@ pub fn surface<'a>(
 ) -> Option<SurfaceHit<'a>> {
     let ray = probe(projection, at);
     let (distance, entity) = cast(ray, editor, wanted)?;
+    // A second cast from close by is precise, however far away the first began.
+    let close = PickRay { origin: ray.at(distance * (1.0 - 1e-4)), ..ray };
+    let refined = close.cast_solid(entity).filter(|rest| *rest < 2e-4 * distance);
+    let (ray, distance) = refined.map_or((ray, distance), |rest| (close, rest));
     let normal = PosedShape::of(&entity.spec, entity.world_from_local)?.normal(ray, distance);
     Some(SurfaceHit { entity, point: ray.at(distance), normal })
+}
+
+impl SurfaceHit<'_> {
+    /// Its point, slid along the surface's tangent plane to the nearest multiples of `step` metres.
+    pub fn rounded(&self, step: f64) -> Vec3 {
+        self.point + (self.point.map(|metres| rounded(metres, step)) - self.point).reject_from_normalized(self.normal)
+    }
 }
 
 /// The visible vertex nearest to `at` on the screen, of the entities that are `wanted`.

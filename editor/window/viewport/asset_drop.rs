@@ -71,14 +71,12 @@ fn spot<'a>(
     at: Pos2,
     grid: Option<Snap>,
 ) -> (Vec3, Vec3, Option<&'a str>) {
-    let ray = probe(projection, at);
-    let to_target = depth(projection, projection.camera.target) - depth(projection, ray.origin);
-    let to_ground =
-        Some(-ray.origin.y / ray.direction.y).filter(|it| (0.0..MAX_GROUND_DISTANCE * to_target).contains(it));
-    let (point, normal, name) = match snap_targets::surface(projection, editor, at, &|_| true) {
-        Some(hit) => (hit.point, hit.normal, Some(hit.entity.spec.name.as_str())),
-        None => (ray.at(to_ground.unwrap_or(to_target)), Vec3::Y, None),
-    };
-    let snapped = point.map(|metres| rounded(metres, grid.map_or(0.01, |grid| grid.metres)));
-    (point + (snapped - point).reject_from_normalized(normal), normal, name)
+    let step = grid.map_or(0.01, |grid| grid.metres);
+    if let Some(hit) = snap_targets::surface(projection, editor, at, &|_| true) {
+        return (hit.rounded(step), hit.normal, Some(&hit.entity.spec.name));
+    }
+    let (ray, to_target) = (probe(projection, at), depth(projection, projection.camera.target));
+    let reach = MAX_GROUND_DISTANCE * projection.camera.distance;
+    let to_ground = Some(-ray.origin.y / ray.direction.y).filter(|it| *it > 0.0 && (it - to_target).abs() < reach);
+    (ray.at(to_ground.unwrap_or(to_target)).map(|metres| rounded(metres, step)), Vec3::Y, None)
 }

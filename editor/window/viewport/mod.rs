@@ -180,7 +180,7 @@ impl Viewport {
         let texture = self.scene_texture.update(ui, textures, (&projection, layers), editor);
         painter.image(texture, rect, Rect::from_min_max(Pos2::ZERO, pos2(1.0, 1.0)), Color32::WHITE);
         self.overlays.paint(&painter, &projection, editor);
-        self.pin_overlay.paint(&painter, &projection, editor);
+        self.pin_overlay.paint(&painter, &projection, editor, layers.pins);
         markers.paint(&painter, response.hover_pos().filter(|_| !response.dragged() && !has_tool && !is_on_handle));
         if has_tool {
             self.tools.paint(&painter, &projection, editor);

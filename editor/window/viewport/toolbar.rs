@@ -18,7 +18,7 @@ const TOOLS: [(Tool, Icon, Action, &str); 4] = [
 ];
 
 /// In points. In a narrower viewport the tools show only their icons, so that the bar keeps to one row.
-const MIN_WIDTH_FOR_NAMES: f32 = 790.0;
+const MIN_WIDTH_FOR_NAMES: f32 = 775.0;
 
 impl Viewport {
     pub(super) fn toolbar(&mut self, ui: &mut Ui, editor: &mut EditorContext) {
@@ -81,6 +81,9 @@ impl Viewport {
 }
 
 fn snap_settings(ui: &mut Ui, gizmo: &mut Gizmo) {
+    // A menu's style would leave the fields and the radio buttons with no background.
+    let inactive = &mut ui.visuals_mut().widgets.inactive;
+    (inactive.bg_fill, inactive.weak_bg_fill) = (theme::RAISED, theme::CONTROL);
     ui.weak("A move snaps to");
     for (to, label, help) in [
         (SnapTo::Grid, "The grid", "Steps of the distance below"),

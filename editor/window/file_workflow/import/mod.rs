@@ -48,7 +48,8 @@ impl Import {
                 Some(path) => self.begin(editor, &path, project.as_deref(), at),
                 None => return (self.is_for_all, self.standing_answer) = Default::default(),
             }
-            context.request_repaint();
+            // The Enter that chose the file must not also answer the question.
+            return context.request_repaint();
         }
         let Some(answer) = self.standing_answer.or_else(|| self.ask(context)) else { return };
         let Some((Offer { path, bundle, .. }, project)) = self.offer.take().zip(project) else { return };

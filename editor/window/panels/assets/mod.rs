@@ -27,7 +27,8 @@ use previews::Asset;
 const TILE: Vec2 = vec2(76.0, 84.0);
 const THUMBNAIL: f32 = 64.0;
 const CONTROLS_WIDTH: f32 = 112.0;
-const FILTERS: [(&str, fn(&Asset) -> bool); 5] = [
+type Filter = fn(&Asset) -> bool;
+const FILTERS: [(&str, Filter); 5] = [
     ("Everything", |_| true),
     ("Prefabs", |it| matches!(it, Asset::File(FileKind::Prefab, _))),
     ("Meshes", |it| matches!(it, Asset::File(FileKind::Mesh, _))),
@@ -189,6 +190,8 @@ impl Assets {
             }
         }
         if response.drag_started_by(egui::PointerButton::Primary) {
+            // Shortcuts should work on what is dropped, and not go to the search field.
+            response.ctx.memory_mut(|memory| memory.stop_text_input());
             let measured = self.library.cache.get(asset).and_then(|it| it.preview.addition.clone());
             let dragged = match (asset, measured) {
                 (Asset::File(FileKind::Image, path), _) => Ok(DraggedAsset::Image(path.clone())),

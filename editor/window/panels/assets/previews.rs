@@ -101,8 +101,9 @@ fn list(loader: &Loader, scene_file: Option<&str>) -> (Vec<Asset>, bool) {
         Some(Asset::File(FileKind::of(path.as_ref(), text)?, path))
     });
     let mut assets: Vec<_> = assets.collect();
-    // Scenes beside this one are more often levels than prefabs, so they go last.
-    assets.sort_by_key(|it| (matches!(it, Asset::File(FileKind::Prefab, path) if !path.contains('/')), it.clone()));
+    // A scene outside the `prefabs` folder is more often a level, so it goes last.
+    let is_level = |it: &Asset| matches!(it, Asset::File(FileKind::Prefab, path) if !path.starts_with("prefabs/"));
+    assets.sort_by_cached_key(|it| (is_level(it), it.clone()));
     (assets, is_complete)
 }
 

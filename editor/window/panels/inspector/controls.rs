@@ -79,11 +79,11 @@ fn value_widget(ui: &mut Ui, value: &Value, field: &Field) -> Option<Operation> 
     let width = ui.available_width();
     let number = |is_count| Number { field, is_count, axis: None };
     let edited = match *value {
-        Value::Number(value) => match number(false).show(ui, width, value.into())? {
+        Value::Number(value) => match number(false).entry(ui, width, value.into())? {
             Entry::Set(typed) => Value::Number(typed as f32),
             change => return Some(Operation::Number(0, change)),
         },
-        Value::Count(count) => match number(true).show(ui, width, count.into())? {
+        Value::Count(count) => match number(true).entry(ui, width, count.into())? {
             Entry::Set(typed) => Value::Count(typed.round() as u32),
             change => return Some(Operation::Number(0, change)),
         },
@@ -107,7 +107,7 @@ fn axes(ui: &mut Ui, values: &[f32], field: &Field) -> Option<Operation> {
     let width = ((ui.available_width() + 3.0) / values.len() as f32 - 3.0).floor();
     let mut operation = None;
     for (index, (&value, color)) in values.iter().zip(theme::AXES).enumerate() {
-        let edited = Number { field, is_count: false, axis: Some(color) }.show(ui, width, value.into());
+        let edited = Number { field, is_count: false, axis: Some(color) }.entry(ui, width, value.into());
         operation = edited.map(|edited| Operation::Number(index, edited)).or(operation);
     }
     operation

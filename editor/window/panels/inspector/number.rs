@@ -18,8 +18,13 @@ pub struct Number<'a> {
 }
 
 impl Number<'_> {
-    /// The new value, or a change such as `+=1`. [`Entry::applied`] makes a number of either.
-    pub fn show(&self, ui: &mut Ui, width: f32, value: f64) -> Option<Entry> {
+    /// The new value, if it was changed.
+    pub fn show(&self, ui: &mut Ui, width: f32, value: f64) -> Option<f64> {
+        self.entry(ui, width, value).map(|entry| entry.applied(value))
+    }
+
+    /// Like [`Self::show`], but a change such as `+=1` is left to be applied to each selected entity.
+    pub fn entry(&self, ui: &mut Ui, width: f32, value: f64) -> Option<Entry> {
         // A child of fixed size, so that a long number cannot widen the panel.
         let (rect, _) = ui.allocate_exact_size(vec2(width, HEIGHT), Sense::hover());
         let layout = Layout::centered_and_justified(Direction::LeftToRight);
