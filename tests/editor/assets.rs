@@ -65,6 +65,9 @@ fn assets_have_thumbnails_and_land_on_the_surface_under_the_pointer() {
     rig.type_text("post");
     drag_in(&mut rig, "Post", vec3(0.5, 1.0, 0.5));
     assert_eq!(rig.entity("post").position, vec3(0.5, 2.0, 0.5));
+    // Against the foot of a wall, it is not centred on the pointer and sunk in the floor.
+    drag_in(&mut rig, "Post", vec3(-1.5, 0.3, 1.5));
+    assert_eq!(rig.entity("post 2").position, vec3(-1.44, 1.0, 1.5));
 }
 
 #[test]

@@ -53,7 +53,15 @@ fn with_v_held_a_corner_is_dragged_to_another() {
     assert_one_undo_step(&mut rig);
 
     // By the gizmo's dot, it is the corner that was nearest.
-    rig.drag(rig.point(CRATE), rig.point(vec3(-0.5, 1.0, 1.0)) + near);
+    let corner = rig.point(vec3(-0.5, 1.0, 1.0)) + near;
+    rig.press(rig.point(CRATE));
+    rig.hover(corner);
+    // V is let go in the same pass as the button.
+    let v_up = Event::Key { key: Key::V, physical_key: None, pressed: false, repeat: false, modifiers };
+    let button_up =
+        Event::PointerButton { pos: corner, button: egui::PointerButton::Primary, pressed: false, modifiers };
+    rig.ui.input_mut().events.extend([v_up, button_up]);
+    rig.settle();
     assert_eq!(rig.entity("crate").position, vec3(0.0, 1.3, 0.5));
 }
 

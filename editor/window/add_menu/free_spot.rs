@@ -4,7 +4,7 @@
 use crate::window::context::EditorContext;
 use crate::window::placement::rounded;
 use glam::{Vec3, vec3};
-use halyard_runtime::physics::{LiveEntity, PickRay};
+use halyard_runtime::physics::{LiveEntity, PickRay, World};
 use halyard_runtime::scene::{ClothSpec, Entity};
 use halyard_runtime::simulation::view::{Bounds, has_own_position};
 
@@ -20,8 +20,7 @@ const FLOOR_TOLERANCE: f32 = 0.02;
 /// fewest overlaps. `extent` is its bounds in its own space.
 pub fn free_position(editor: &EditorContext, entity: &Entity, extent: [Vec3; 2], at: Vec3) -> Vec3 {
     let entities = editor.state.frame.world.entities.values().filter(|live| has_own_position(&live.spec));
-    let (floors, others): (Vec<_>, Vec<_>) = entities.partition(|live| live.spec.is_floor());
-    let occupied: Vec<_> = others.into_iter().map(occupied_bounds).collect();
+    let occupied: Vec<_> = entities.filter(|live| !live.spec.is_floor()).map(occupied_bounds).collect();
     let bounds = Bounds::posed(extent, entity.parent_from_local());
     // Something large needs to go further to get clear.
     let width = (bounds.max - bounds.min).with_y(0.0).max_element();
@@ -34,7 +33,7 @@ pub fn free_position(editor: &EditorContext, entity: &Entity, extent: [Vec3; 2],
     for (across, along) in spots {
         let (x, z) =
             (rounded(at.x, 0.25) + spacing * f32::from(across), rounded(at.z, 0.25) + spacing * f32::from(along));
-        let here = vec3(x, floors.iter().filter_map(|floor| height_of(floor, x, z)).reduce(f32::max).unwrap_or(0.0), z);
+        let here = vec3(x, floor_height(&editor.state.frame.world, x, z).unwrap_or(0.0), z);
         let (mut min, max) = (here + bounds.min - CLEARANCE, here + bounds.max + CLEARANCE);
         min.y = min.y.max(here.y + FLOOR_TOLERANCE);
         let overlaps = occupied.iter().filter(|other| (other.min.cmple(max) & other.max.cmpge(min)).all()).count();
@@ -58,6 +57,12 @@ pub fn extent_of(entity: &Entity) -> [Vec3; 2] {
 fn occupied_bounds(live: &LiveEntity) -> Bounds {
     let at_rest = Bounds::posed(extent_of(&live.spec), live.world_from_local);
     Bounds::of(live).map_or(at_rest, |now| now.union(at_rest))
+}
+
+/// The height of the highest floor, if there is one.
+pub fn floor_height(world: &World, x: f32, z: f32) -> Option<f32> {
+    let floors = world.entities.values().filter(|live| live.spec.is_floor());
+    floors.filter_map(|floor| height_of(floor, x, z)).reduce(f32::max)
 }
 
 /// The height of a terrain or of a level plane.

@@ -72,6 +72,8 @@ struct ActiveDrag {
     /// Only for a move.
     source: Option<SnapSource>,
     snapped: Option<Snapped>,
+    /// What it snapped to in the last pass.
+    move_snap: Option<SnapTo>,
 }
 
 enum Operation {
@@ -123,6 +125,9 @@ impl Gizmo {
         }
         // A click that adds to the selection is meant for what lies behind the handle.
         let adds = response.clicked() && (modifiers.shift || modifiers.command || response.double_clicked());
+        // The key and the button are often let go together, which must not undo the snap.
+        let last = self.active.as_ref().filter(|_| !response.dragged()).and_then(|active| active.move_snap);
+        let move_snap = last.or(move_snap);
         let is_off_grid = move_snap.is_some_and(|to| to != SnapTo::Grid);
         // With Snap on the grid, Shift keeps to the grid along the surface.
         let grid = self.grid(&response.ctx).filter(|_| self.snaps_to == SnapTo::Grid);
@@ -138,7 +143,7 @@ impl Gizmo {
                     let (motion, snapped) = found.unzip();
                     let motion = motion.unwrap_or_else(|| active.drag.update(pointer, snap));
                     let target = snapped.as_ref().map(|it| format!("  ·  on {}", it.entity)).unwrap_or_default();
-                    active.snapped = snapped;
+                    (active.snapped, active.move_snap) = (snapped, move_snap);
                     group_drag.update(motion, active.tool, editor) + target.as_str()
                 }
                 Operation::Resize(resize_drag) => resize_drag.update(
@@ -185,7 +190,15 @@ impl Gizmo {
                 (self.tool == Tool::Move).then(|| SnapSource::new(editor, group.pivot, handle, self.hovered_vertex));
             (drag, Operation::Transform(GroupDrag::new(&group, editor)))
         };
-        Some(ActiveDrag { drag, tool: self.tool, operation, caption: String::new(), source, snapped: None })
+        Some(ActiveDrag {
+            drag,
+            tool: self.tool,
+            operation,
+            caption: String::new(),
+            source,
+            snapped: None,
+            move_snap: None,
+        })
     }
 
     fn handles(&self, projection: &Projection, editor: &EditorContext) -> Option<Handles> {

@@ -36,7 +36,7 @@ pub fn take(
     let caption = match &*dragged {
         DraggedAsset::Entity(addition) => {
             let (point, normal, surface) = spot(projection, editor, at, grid);
-            let (entity, [min, max]) = (addition.landed(point, normal), addition.extent);
+            let (entity, [min, max]) = (addition.landed(&editor.state.frame.world, point, normal), addition.extent);
             draw_box(painter, projection, Bounds { min, max }, entity.parent_from_local());
             draw_polyline(painter, projection, [point, entity.position], 1.0, theme::TEXT);
             painter.circle_filled(projection.project_world(point).unwrap_or(at), 3.0, theme::ACCENT);
