@@ -1,4 +1,4 @@
-// The unlit mesh passes: shadow maps, picking ids and the selection mask.
+// The unlit mesh passes: shadow maps, picking ids, the selection mask and ghosts.
 
 #import "attributes.wgsl"
 #import "textures.wgsl"
@@ -80,4 +80,26 @@ fn shade_id(fragment: Fragment, @builtin(front_facing) front: bool) -> @location
 fn shade_mask(fragment: Fragment) -> @location(0) vec4f {
     if is_hole(fragment) { discard; }
     return vec4f(1.0);
+}
+
+// In linear RGB. Violet shows against both the sky and the ground, and is not the selection's colour.
+const GHOST_INK = vec3f(0.42, 0.25, 1.0);
+
+// A ghost lies a little deeper than it should, so that where it coincides with the scene it is hidden, not z-fighting.
+@vertex
+fn place_ghost(vertex: Vertex, instance: Instance, @builtin(vertex_index) index: u32) -> Fragment {
+    let position = eye_position(vertex, instance);
+    let clip = view.clip_from_eye * vec4f(position, 1.0);
+    let deeper = view.clip_from_eye * vec4f(position + view.forward * (0.001 * abs(dot(position, view.forward))), 1.0);
+    return fragment_at(vec4f(clip.xy, deeper.z * (clip.w / deeper.w), clip.w), vertex, instance, index);
+}
+
+// Unlit and unexposed, so that it looks the same by day and night. It is denser where seen edge on, which shows folds.
+@fragment
+fn shade_ghost(fragment: Fragment, @builtin(front_facing) front: bool) -> @location(0) vec4f {
+    if is_hole(fragment) || is_hidden_side(fragment.flags, front) { discard; }
+    let edge_on = 1.0 - abs(dot(unit(fragment.normal), view.forward));
+    // A rope covers too few pixels to be seen if it is as faint as a sheet.
+    let opacity = select(0.22, 0.45, has(fragment.flags, STRAND)) + 0.3 * edge_on * edge_on;
+    return vec4f(GHOST_INK * (1.0 - 0.5 * edge_on), opacity);
 }

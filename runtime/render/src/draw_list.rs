@@ -189,6 +189,12 @@ impl<'a> DrawList<'a> {
         });
     }
 
+    /// Everything but the ground, translucent and unlit. It is last in the forward pass.
+    pub fn record_ghost(&self, pass: &mut wgpu::RenderPass, clip_from_eye: &Mat4) {
+        let key = PipelineKey::Ghost { samples: self.samples };
+        self.record(pass, clip_from_eye, |draw| (draw.flags & flag::GROUND == 0).then_some(key));
+    }
+
     pub fn record_ids(&self, pass: &mut wgpu::RenderPass, clip_from_eye: &Mat4) {
         self.record(pass, clip_from_eye, |draw| (draw.mode != DrawMode::Grid).then_some(PipelineKey::Id));
     }

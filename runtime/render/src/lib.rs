@@ -11,6 +11,7 @@ mod draw_items;
 mod draw_list;
 mod effect_pipelines;
 mod frustum;
+mod ghost;
 mod instance;
 mod interpolation;
 mod lamps;

@@ -7,6 +7,16 @@ use halyard_physics::Frame;
 impl Renderer {
     /// Draws, and blocks until the image is read back: sRGB RGBA8, top row first, with no padding.
     pub fn pixels(&mut self, frame: &Frame, options: &DrawOptions) -> Result<Vec<u8>, Diagnostic> {
+        self.pixels_with_ghost(frame, None, options)
+    }
+
+    /// As [`Self::pixels`], drawn by [`Self::draw_with_ghost`].
+    pub fn pixels_with_ghost(
+        &mut self,
+        frame: &Frame,
+        ghost: Option<&Frame>,
+        options: &DrawOptions,
+    ) -> Result<Vec<u8>, Diagnostic> {
         let (gpu, (width, height)) = (self.gpu.clone(), options.size);
         let error = |reason: String| {
             Diagnostic::error(format!("cannot draw {width}x{height} pixels: {reason}"), "ask for another size")
@@ -16,7 +26,7 @@ impl Renderer {
             return Err(error(format!("this GPU draws from 1 to {limit} a side")));
         }
         let drawn = gpu.checked(|| {
-            let output = self.draw(frame, options);
+            let output = self.draw_with_ghost(frame, ghost, options);
             let mut encoder = gpu.device.create_command_encoder(&Default::default());
             let copy = targets::copy_to_readback(&gpu.device, &mut encoder, output.texture());
             gpu.submit([encoder.finish()]);

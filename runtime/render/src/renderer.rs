@@ -10,7 +10,7 @@ use super::pipelines::Pipelines;
 use super::post_process::PostProcess;
 use super::targets::{self, Targets, begin, cleared};
 use super::view::{View, Views};
-use super::{Camera, Pick, Quality};
+use super::{Camera, Pick, Quality, ghost};
 use glam::{Mat4, Vec2, vec2};
 use halyard_core::Diagnostic;
 use halyard_core::sources::ShaderSources;
@@ -100,6 +100,17 @@ impl Renderer {
 
     /// Submits the passes. Returns the output texture, RGBA8 with sRGB values, which the next call overwrites.
     pub fn draw(&mut self, frame: &Frame, options: &DrawOptions) -> wgpu::TextureView {
+        self.draw_with_ghost(frame, None, options)
+    }
+
+    /// As [`Self::draw`], with a second frame shown faintly: its cloths, soft bodies and ropes, and the rigid things
+    /// that stand elsewhere in `frame`. The scene hides what is behind it. It casts no shadow and is never picked.
+    pub fn draw_with_ghost(
+        &mut self,
+        frame: &Frame,
+        ghost: Option<&Frame>,
+        options: &DrawOptions,
+    ) -> wgpu::TextureView {
         let device = &self.gpu.device;
         let (settings, view_group) = (&frame.world.settings, &self.views.groups[0]);
         self.targets.take_if(|(targets, _)| (targets.size, targets.quality) != (options.size, options.quality));
@@ -136,6 +147,11 @@ impl Renderer {
         draws.record_opaque(&mut pass, &view.clip_from_eye);
         self.pipelines.effects.record_background(&mut pass, &settings.sky, options.quality);
         draws.record_blended(&mut pass, &view.clip_from_eye);
+        if let Some(ghost) = ghost {
+            let (context, options) = ((&self.assets, &self.pipelines.surfaces), ghost::options(frame, ghost, options));
+            DrawList::new(device, context, ghost, &options, MIN_ROPE_PIXELS)
+                .record_ghost(&mut pass, &view.clip_from_eye);
+        }
         drop(pass);
 
         let overlays = has_overlays.then(|| {

@@ -42,6 +42,7 @@ pub enum PipelineKey {
     MaskedShadow,
     Id,
     Mask,
+    Ghost { samples: u32 },
 }
 
 impl PipelineKey {
@@ -75,7 +76,9 @@ impl SurfacePipelines {
         let depth = [DrawMode::TwoSided, DrawMode::Opaque]
             .map(|mode| PipelineKey::Depth { mode, samples: Quality::Full.samples() });
         let unlit = [PipelineKey::Shadow, PipelineKey::MaskedShadow, PipelineKey::Id, PipelineKey::Mask];
-        let keys = [Quality::Draft, Quality::Full].into_iter().flat_map(lit).chain(depth).chain(unlit);
+        let qualities = [Quality::Draft, Quality::Full];
+        let ghosts = qualities.map(|quality| PipelineKey::Ghost { samples: quality.samples() });
+        let keys = qualities.into_iter().flat_map(lit).chain(depth).chain(unlit).chain(ghosts);
         Ok(Self {
             gpu: gpu.clone(),
             lit: (Shader::load(gpu, SURFACE, sources)?, layout(Some(&layouts.lighting))),
@@ -109,6 +112,7 @@ impl SurfacePipelines {
     fn build(&self, key: PipelineKey, module: &wgpu::ShaderModule, layout: &wgpu::PipelineLayout) -> RenderPipeline {
         let (mode, samples) = match key {
             PipelineKey::Lit { mode, samples } | PipelineKey::Depth { mode, samples } => (Some(mode), samples),
+            PipelineKey::Ghost { samples } => (Some(DrawMode::Blended), samples),
             _ => (None, 1),
         };
         let nearer = Some(CompareFunction::GreaterEqual);
@@ -122,6 +126,7 @@ impl SurfacePipelines {
             }
             PipelineKey::Id => ("place_unlit", Some("shade_id"), Some(ID), nearer),
             PipelineKey::Mask => ("place_unlit", Some("shade_mask"), Some(MASK), None),
+            PipelineKey::Ghost { .. } => ("place_ghost", Some("shade_ghost"), Some(HDR), nearer),
         };
         let blend = (mode >= Some(DrawMode::Fading)).then_some(wgpu::BlendState::ALPHA_BLENDING);
         let is_depth = matches!(key, PipelineKey::Depth { .. });
