@@ -22,9 +22,20 @@ impl Projection {
         self.project(self.camera.to_eye(point))
     }
 
-    /// The direction of the ray through `point`, scaled to a depth of one metre.
+    /// The direction of the ray through `point`, scaled to a depth of one metre. Only in perspective does it start at
+    /// the eye.
     pub fn ray(&self, point: Pos2) -> Vec3 {
         self.camera.ray(self.to_ndc(point - self.rect.center()), self.rect.aspect_ratio())
+    }
+
+    /// The point in eye space that appears at `point` and is `depth` ahead of the eye.
+    pub fn unproject(&self, point: Pos2, depth: f32) -> Vec3 {
+        self.camera.unproject(self.to_ndc(point - self.rect.center()), depth, self.rect.aspect_ratio())
+    }
+
+    /// The direction in which a point in eye space is seen, scaled to a depth of one metre.
+    pub fn ray_to(&self, from_eye: Vec3) -> Vec3 {
+        if self.camera.is_orthographic { self.forward() } else { from_eye / from_eye.dot(self.forward()) }
     }
 
     /// Converts an offset in points to normalized device coordinates.
@@ -33,12 +44,16 @@ impl Projection {
     }
 
     pub fn forward(&self) -> Vec3 {
-        self.ray(self.rect.center())
+        self.camera.forward()
+    }
+
+    /// See [`Camera::apparent_depth`].
+    pub fn apparent_depth(&self, from_eye: Vec3) -> f32 {
+        self.camera.apparent_depth(from_eye.dot(self.forward()))
     }
 
     pub fn metres_per_point(&self, from_eye: Vec3) -> f32 {
-        let half_height = self.ray(self.rect.center_top()).distance(self.forward());
-        from_eye.dot(self.forward()) * half_height * 2.0 / self.rect.height()
+        self.apparent_depth(from_eye) * self.camera.half_extent(1.0).y * 2.0 / self.rect.height()
     }
 }
 

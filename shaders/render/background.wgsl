@@ -1,4 +1,5 @@
-// Draws the sky, the sun's disc and the stars behind all surfaces.
+// Draws the sky, the sun's disc and the stars behind all surfaces. The rays of an orthographic view are parallel, so it
+// has one colour of the sky, and from the side a grid.
 
 #import "sky.wgsl"
 
@@ -16,8 +17,31 @@ fn cover(@builtin(vertex_index) index: u32) -> Ray {
     return Ray(vec4f(corner, 0.0, 1.0), view.forward + corner.x * view.right + corner.y * view.up);
 }
 
+// The coverage of lines that are `spacing` apart. They fade out before they are dense enough to alias.
+fn ruling(at: vec2f, spacing: f32, pixel: f32) -> f32 {
+    let pixels_away = abs(fract(at / spacing + 0.5) - 0.5) * spacing / pixel;
+    return saturate(1.0 - min(pixels_away.x, pixels_away.y)) * smoothstep(5.0, 60.0, spacing / pixel);
+}
+
+// Every tenth line is bolder, and the line at height 0 is boldest.
+fn side_grid(position: vec2f) -> f32 {
+    if view.grid_spacing == 0.0 { return 0.0; }
+    let pixel = pixel_angle() * view.orthographic_depth;
+    let at = view.grid_center + (position - 0.5 * lights.picture_size) * vec2f(pixel, -pixel);
+    let fine = max(0.25 * ruling(at, 0.1 * view.grid_spacing, pixel), 0.4 * ruling(at, view.grid_spacing, pixel));
+    return max(max(fine, 0.6 * ruling(at, 10.0 * view.grid_spacing, pixel)), 0.9 * saturate(1.3 - abs(at.y) / pixel));
+}
+
 @fragment
 fn shade_sky(ray: Ray) -> @location(0) vec4f {
+    if is_orthographic() {
+        // An image is blurred, or the whole picture would flicker with each texel that the view turns past.
+        var backdrop = sky(view.forward);
+        if lights.has_image != 0u { backdrop = image_sky(unturned(view.forward), 1.0) * lights.sky_intensity; }
+        backdrop = min(exposed(backdrop), vec3f(1.0));
+        let ink = select(vec3f(0.3), GRID_INK, luminance(backdrop) > 0.12);
+        return vec4f(mix(backdrop, ink, side_grid(ray.clip.xy)), 1.0);
+    }
     let direction = normalize(ray.direction);
     let inside = saturate((SUN_RADIUS - distance(direction, view.to_sun)) / (2.0 * pixel_angle()));
     // An image has a sun of its own.

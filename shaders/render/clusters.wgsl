@@ -23,10 +23,14 @@ fn sort_lamps(@builtin(global_invocation_id) cell: vec3u) {
     let half_extent = vec2f(length(view.right), length(view.up));
     let low = (2.0 * vec2f(cell.xy) * lights.cluster_pixels / lights.picture_size - 1.0) * half_extent;
     let high = low + 2.0 * lights.cluster_pixels / lights.picture_size * half_extent;
-    let ends = exp2((vec2f(f32(cell.z), f32(cell.z + 1u)) - lights.slicing.y) / lights.slicing.x);
-    let near = select(ends.x, 0.0, cell.z == 0u);
-    let box_min = vec3f(min(low * near, low * ends.y), near);
-    let box_max = vec3f(max(high * near, high * ends.y), ends.y);
+    var ends = (vec2f(f32(cell.z), f32(cell.z + 1u)) - lights.slicing.y) / lights.slicing.x;
+    var apparent = vec2f(view.orthographic_depth);
+    if !is_orthographic() {
+        ends = vec2f(select(exp2(ends.x), 0.0, cell.z == 0u), exp2(ends.y));
+        apparent = ends;
+    }
+    let box_min = vec3f(min(low * apparent.x, low * apparent.y), ends.x);
+    let box_max = vec3f(max(high * apparent.x, high * apparent.y), ends.y);
     let center = eye_from_view * (0.5 * (box_min + box_max));
     let radius = 0.5 * distance(box_min, box_max);
 
@@ -39,7 +43,8 @@ fn sort_lamps(@builtin(global_invocation_id) cell: vec3u) {
             if dot(gap, gap) >= range * range { continue; }
             // The bounding box fits an oblique cell loosely, so its side planes are tested too.
             let outside = max((low * at.z - at.xy) * inverseSqrt(1.0 + low * low), (at.xy - high * at.z) * inverseSqrt(1.0 + high * high));
-            if max(outside.x, outside.y) < range && intersects_cone(lamps[index], center, radius) { bits |= 1u << (index % 32u); }
+            let is_inside = is_orthographic() || max(outside.x, outside.y) < range;
+            if is_inside && intersects_cone(lamps[index], center, radius) { bits |= 1u << (index % 32u); }
         }
         masks[cluster_start(cell) + word] = bits;
     }

@@ -90,7 +90,8 @@ fn evaluate_brdf(brdf: Brdf, light: vec3f) -> vec3f {
 fn lamp_radiance(brdf: Brdf, position: vec3f, pixel: vec2f) -> vec3f {
     var sum = vec3f(0.0);
     if lights.lamp_count == 0u { return sum; }
-    let slice = max(log2(max(dot(position, view.forward), 1e-6)) * lights.slicing.x + lights.slicing.y, 0.0);
+    let depth = dot(position, view.forward);
+    let slice = max(select(log2(max(depth, 1e-6)), depth, is_orthographic()) * lights.slicing.x + lights.slicing.y, 0.0);
     if slice >= f32(lights.clusters.z) { return sum; }
     let start = cluster_start(vec3u(vec3f(pixel / lights.cluster_pixels, slice)));
     for (var word = 0u; word < lights.cluster_words; word++) {
@@ -137,8 +138,9 @@ fn apply_haze(light: vec3f, direction: vec3f, range: f32) -> vec3f {
 // Returns exposed linear radiance. Both normals are on the visible side; `face_normal` is the one before normal
 // mapping.
 fn shade(material: Material, position: vec3f, normal: vec3f, face_normal: vec3f, pixel: vec2f) -> vec3f {
-    let range = length(position);
-    let brdf = prepare_brdf(material, normal, -position / range);
+    // An orthographic view is from no particular distance, so it has no haze.
+    let range = select(length(position), 0.0, is_orthographic());
+    let brdf = prepare_brdf(material, normal, select(-normalize(position), -view.forward, is_orthographic()));
     var light = material.emissive + sky_radiance(brdf, material) + lamp_radiance(brdf, position, pixel);
     let sunlit = evaluate_brdf(brdf, view.to_sun) * lights.sun;
     if any(sunlit > vec3f(0.0)) { light += sunlit * sunlight(position, face_normal); }

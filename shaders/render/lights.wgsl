@@ -28,7 +28,7 @@ struct Lights {
     clusters: vec3u,
     // The length of one cluster's bit mask in words. It has one bit for each lamp.
     cluster_words: u32,
-    // A depth lies in slice log2(depth) * x + y.
+    // A depth lies in slice log2(depth) * x + y, or in an orthographic view depth * x + y.
     slicing: vec2f,
     cluster_pixels: f32,
     lamp_count: u32,

@@ -45,7 +45,7 @@ fn point(index: u32) -> vec3f {
 // The clip position, pulled towards the eye by a fraction of its distance to avoid z-fighting.
 fn biased_clip(local: vec3f, depth_bias: f32) -> vec4f {
     let rotated = local + 2.0 * cross(overlay.rotation.xyz, cross(overlay.rotation.xyz, local) + overlay.rotation.w * local);
-    return view.clip_from_eye * vec4f((overlay.translation + rotated) * (1.0 - depth_bias), 1.0);
+    return view.clip_from_eye * vec4f(pulled_nearer(overlay.translation + rotated, depth_bias), 1.0);
 }
 
 @vertex

@@ -88,10 +88,8 @@ const GHOST_INK = vec3f(0.42, 0.25, 1.0);
 // A ghost lies a little deeper than it should, so that where it coincides with the scene it is hidden, not z-fighting.
 @vertex
 fn place_ghost(vertex: Vertex, instance: Instance, @builtin(vertex_index) index: u32) -> Fragment {
-    let position = eye_position(vertex, instance);
-    let clip = view.clip_from_eye * vec4f(position, 1.0);
-    let deeper = view.clip_from_eye * vec4f(position + view.forward * (0.001 * abs(dot(position, view.forward))), 1.0);
-    return fragment_at(vec4f(clip.xy, deeper.z * (clip.w / deeper.w), clip.w), vertex, instance, index);
+    let position = pulled_nearer(eye_position(vertex, instance), -0.001);
+    return fragment_at(view.clip_from_eye * vec4f(position, 1.0), vertex, instance, index);
 }
 
 // Unlit and unexposed, so that it looks the same by day and night. It is denser where seen edge on, which shows folds.

@@ -29,6 +29,10 @@ impl Viewport {
         self.followed = name.map(|name| Followed { name, view: self.camera });
     }
 
+    pub fn toggle_orthographic(&mut self) {
+        self.camera.is_orthographic ^= true;
+    }
+
     /// Looks through the selected camera or else the first, and after that through each in turn.
     pub fn look_through_next(&mut self, editor: &EditorContext) {
         let cameras: Vec<_> = editor.state.frame.world.cameras().collect();

@@ -49,20 +49,30 @@ impl Gesture {
             Self::Orbit if modifiers.command => {
                 projection.camera.zoom((-2.0 * moved.y * ZOOM_PER_POINT).exp(), Vec2::ZERO, aspect);
             }
-            Self::Orbit => projection.camera.orbit(radians(moved)),
+            Self::Orbit => orbit(&mut projection.camera, moved),
             Self::Fly => {
                 projection.camera.look_around(radians(moved) * LOOK_SENSITIVITY);
-                if response.ctx.input(|input| fly(&mut projection.camera, input)) {
+                let is_flying = response.ctx.input(|input| fly(&mut projection.camera, input));
+                if is_flying {
                     response.ctx.request_repaint();
                 }
+                // Flying forwards would change nothing in an orthographic view.
+                projection.camera.is_orthographic &= !is_flying && moved == egui::Vec2::ZERO;
             }
         }
         response.ctx.set_cursor_icon(CursorIcon::AllScroll);
     }
 }
 
+/// Orbits by a drag. Leaving a view along an axis returns to perspective, as with Blender's auto perspective.
+pub fn orbit(camera: &mut Camera, moved: egui::Vec2) {
+    let was_aligned = camera.aligned_side().is_some();
+    camera.orbit(radians(moved));
+    camera.is_orthographic &= !was_aligned || camera.aligned_side().is_some();
+}
+
 /// Converts a drag to orbit angles.
-pub fn radians(moved: egui::Vec2) -> Vec2 {
+fn radians(moved: egui::Vec2) -> Vec2 {
     vec2(-moved.x, moved.y) * RADIANS_PER_POINT
 }
 

@@ -1,7 +1,8 @@
 //! Fits the sun's cascaded shadow maps to the camera and the scene.
 //!
-//! Each cascade covers the bounding sphere of one slice of the view, or all the casters if they are smaller. Widths are
-//! quantised and maps snap to whole texels, or the shadows of still objects would shimmer.
+//! Each cascade covers the bounding sphere of one slice of the view, or all the casters if they are smaller. An
+//! orthographic view has concentric spheres about its target instead. Widths are quantised and maps snap to whole
+//! texels, or the shadows of still objects would shimmer.
 
 use super::view::View;
 use super::{Bounds, DrawOptions, Quality};
@@ -47,7 +48,7 @@ pub fn fit(casters: &[Bounds], options: &DrawOptions, view: &View) -> Vec<Cascad
     let (count, texels) = map_count_and_size(options);
     let size = (sun_bounds.max - sun_bounds.min) + 0.05;
     let max_width = quantize(MARGIN * size.x.max(size.y));
-    let eye = sun_from_eye.as_dmat3() * (camera.target.as_dvec3() - camera.to_eye(camera.target).as_dvec3());
+    let eye = sun_from_eye.as_dmat3() * camera.precise_eye();
     let slope_squared = (view.right + view.up).length_squared();
     let (mut cascades, mut start) = (Vec::new(), 0.0);
     for remaining in (0..count).rev() {
@@ -58,11 +59,17 @@ pub fn fit(casters: &[Bounds], options: &DrawOptions, view: &View) -> Vec<Cascad
         } else {
             deepest / libm::powf(ratio, remaining as f32)
         };
-        if remaining > 0 && end < nearest {
+        let (depth, radius) = if camera.is_orthographic {
+            // The first holds the picture at the target's depth, and the last every caster.
+            let first = camera.distance * slope_squared.sqrt();
+            let growth = (max_width / (2.0 * MARGIN * first)).max(ratio);
+            (camera.distance, first * libm::powf(growth, 1.0 - remaining as f32 / (count - 1) as f32))
+        } else if remaining > 0 && end < nearest {
             continue;
-        }
-        let depth = (f32::midpoint(start, end) * (1.0 + slope_squared)).min(end);
-        let radius = ((end - depth) * (end - depth) + end * end * slope_squared).sqrt();
+        } else {
+            let depth = (f32::midpoint(start, end) * (1.0 + slope_squared)).min(end);
+            (depth, ((end - depth) * (end - depth) + end * end * slope_squared).sqrt())
+        };
         let width = quantize(2.0 * MARGIN * radius).min(max_width);
         // Where the sphere extends past every caster, the map slides back over them.
         let slack = ((size - width / MARGIN) / 2.0).max(Vec3::ZERO).with_z(0.0);

@@ -210,7 +210,11 @@ impl<'a> DrawCollector<'a> {
         let mut item = DrawItem { mode, distance: 0.0, bounds, mesh_range, material };
         if matches!(mode, DrawMode::Fading | DrawMode::Blended) {
             let bounds = Bounds::with_ends(&self.frame.world, entity).filter(|_| !material.instance.has(flag::GROUND));
-            item.distance = bounds.map_or(f32::MAX, |bounds| self.options.camera.to_eye(bounds.center()).length());
+            let camera = &self.options.camera;
+            item.distance = bounds.map_or(f32::MAX, |bounds| match camera.to_eye(bounds.center()) {
+                center if camera.is_orthographic => (center.dot(camera.forward()) + camera.setback()).max(0.0),
+                center => center.length(),
+            });
         }
         // Its far side is mostly back faces, so those are drawn first.
         if mode == DrawMode::Blended && !material.instance.has(flag::HIDES_BACK) {

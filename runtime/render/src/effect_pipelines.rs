@@ -1,8 +1,8 @@
 //! The pipelines that draw no mesh: light culling, sky prefiltering, the background, post-processing and the outline.
 
-use super::Quality;
 use super::layouts::Layouts;
 use super::targets::{DEPTH, HDR, OUTPUT};
+use super::{DrawOptions, Quality};
 use halyard_core::Diagnostic;
 use halyard_core::sources::ShaderSources;
 use halyard_gpu::Gpu;
@@ -59,11 +59,11 @@ impl EffectPipelines {
     }
 
     /// Records the sky and its stars in the forward pass, after the opaque draws.
-    pub fn record_background(&self, pass: &mut wgpu::RenderPass, sky: &Sky, quality: Quality) {
-        let [fill, star] = &self.background[quality as usize];
+    pub fn record_background(&self, pass: &mut wgpu::RenderPass, sky: &Sky, options: &DrawOptions) {
+        let [fill, star] = &self.background[options.quality as usize];
         pass.set_pipeline(fill);
         pass.draw(0..3, 0..1);
-        if let Some(stars) = sky.stars {
+        if let Some(stars) = sky.stars.filter(|_| !options.camera.is_orthographic) {
             pass.set_pipeline(star);
             pass.draw(0..4, 0..stars.count);
         }

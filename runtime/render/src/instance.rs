@@ -92,13 +92,15 @@ impl Instance {
     pub fn with_ground_pose(self, pose: Pose, camera: &Camera) -> Self {
         let is_textured = self.has(flag::HAS_ANY_TEXTURE);
         let tiling = if is_textured { self.tiling } else { Vec2::ONE };
-        let eye = camera.target.as_dvec3() - pose.translation.as_dvec3() - camera.to_eye(camera.target).as_dvec3();
+        let eye = camera.precise_eye() - pose.translation.as_dvec3();
         let eye = pose.rotation.as_dquat().normalize().inverse() * eye;
         // A selected floor has no outline, so its lines show even over a texture.
         let ruled = flag::when(!is_textured || self.has(flag::SELECTED), flag::RULED);
+        // Orthographic depth is linear, so its precision follows the depth of the whole view.
+        let drop = (1e-4 * camera.distance).max(2e-6 * camera.setback());
         Self {
             rotation: pose.rotation.to_array(),
-            translation: pose.rotation * Vec3::NEG_Y * (eye.y as f32 + 1e-4 * camera.distance),
+            translation: pose.rotation * Vec3::NEG_Y * (eye.y as f32 + drop),
             scale: Vec3::splat(camera.distance.max(eye.y as f32).max(1.0)),
             tiling,
             ground_origin: (eye.xz() * tiling.as_dvec2() % DVec2::splat(GRID_PERIOD)).as_vec2(),

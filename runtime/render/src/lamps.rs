@@ -42,13 +42,18 @@ impl Lamp {
 
 /// Refills `lamps` with those whose light reaches into the view.
 pub fn collect_visible(lamps: &mut Vec<Lamp>, world: &World, options: &DrawOptions, view: &View) {
-    let outward = |side: Vec3| (side - view.forward * side.length_squared()).normalize();
-    let sides = [view.right, -view.right, view.up, -view.up].map(outward);
+    let camera = &options.camera;
+    // The outward normal of each plane that bounds the view, and its distance from the eye.
+    let plane = |side: Vec3| match camera.is_orthographic {
+        true => (side.normalize(), side.length() * camera.distance),
+        false => ((side - view.forward * side.length_squared()).normalize(), 0.0),
+    };
+    let (sides, back) = ([view.right, -view.right, view.up, -view.up].map(plane), (-view.forward, camera.setback()));
     lamps.clear();
     lamps.extend(world.entities.iter().filter_map(|(name, entity)| {
         let (light, pose) = (entity.spec.light.as_ref()?, entity.world_from_local);
-        let position = options.camera.to_eye(pose.translation);
-        let is_in_view = sides.iter().chain([&-view.forward]).all(|side| side.dot(position) < light.range);
+        let position = camera.to_eye(pose.translation);
+        let is_in_view = sides.iter().chain([&back]).all(|(normal, gap)| normal.dot(position) - gap < light.range);
         (is_in_view && light.intensity > 0.0 && pose.is_finite() && !options.hidden.contains(name))
             .then(|| Lamp::new(light, position, pose.rotation * Vec3::NEG_Y))
     }));
@@ -58,8 +63,8 @@ pub fn collect_visible(lamps: &mut Vec<Lamp>, world: &World, options: &DrawOptio
     }
 }
 
-/// Square screen tiles, cut into exponential slices over the depths that lamps reach. It is a part of the `Lights`
-/// uniform.
+/// Square screen tiles, cut into slices over the depths that lamps reach: exponential ones, or even ones in an
+/// orthographic view. It is a part of the `Lights` uniform.
 #[repr(C)]
 #[derive(Clone, Copy, bytemuck::Pod, bytemuck::Zeroable)]
 pub struct ClusterGrid {
@@ -78,12 +83,16 @@ impl ClusterGrid {
         let depth_limits =
             |sign: f32| lamps.iter().map(move |lamp| lamp.position.dot(view.forward) + sign * lamp.range);
         let far = depth_limits(1.0).fold(0.01, f32::max);
-        let near = depth_limits(-1.0).fold(far / 2.0, f32::min).max((far / 50.0).min(2.0));
-        let scale = slices as f32 / libm::log2f(far / near);
+        let near = depth_limits(-1.0).fold(far / 2.0, f32::min);
+        let [first, last] = match options.camera.is_orthographic {
+            true => [near, far],
+            false => [near.max((far / 50.0).min(2.0)), far].map(libm::log2f),
+        };
+        let scale = slices as f32 / (last - first);
         Self {
             clusters: uvec3(width.div_ceil(cluster_pixels), height.div_ceil(cluster_pixels), slices),
             cluster_words: lamps.len().div_ceil(32) as u32,
-            slicing: vec2(scale, -scale * libm::log2f(near)),
+            slicing: vec2(scale, -scale * first),
             cluster_pixels: cluster_pixels as f32,
             lamp_count: lamps.len() as u32,
         }

@@ -29,7 +29,8 @@ pub struct Pick {
     pub(super) gpu: Gpu,
     pub(super) readback: wgpu::Buffer,
     pub(super) entities: Vec<Arc<str>>,
-    pub(super) eye: Vec3,
+    /// Where the first pixel's ray has a view depth of 0.
+    pub(super) origin: Vec3,
     /// Through the centre of the first pixel, scaled to a view depth of one metre.
     pub(super) ray: Vec3,
 }
@@ -41,7 +42,7 @@ impl Pick {
         let [x, y, z, _] = texel.normal.map(f32::from);
         Ok(self.entity(texel.id).map(|entity| Hit {
             entity,
-            point: self.eye + self.ray * texel.depth,
+            point: self.origin + self.ray * texel.depth,
             normal: vec3(x, y, z).normalize_or(-self.ray.normalize()),
         }))
     }

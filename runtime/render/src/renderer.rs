@@ -145,7 +145,7 @@ impl Renderer {
             draws.record_depth(&mut pass, &view.clip_from_eye);
         }
         draws.record_opaque(&mut pass, &view.clip_from_eye);
-        self.pipelines.effects.record_background(&mut pass, &settings.sky, options.quality);
+        self.pipelines.effects.record_background(&mut pass, &settings.sky, options);
         draws.record_blended(&mut pass, &view.clip_from_eye);
         if let Some(ghost) = ghost {
             let (context, options) = ((&self.assets, &self.pipelines.surfaces), ghost::options(frame, ghost, options));
@@ -210,8 +210,9 @@ impl Renderer {
         drop(pass);
         let (readback, _) = targets::copy_to_readback(device, &mut encoder, id.texture());
         self.gpu.submit([encoder.finish()]);
-        let ray = options.camera.ray(to_clip(corner + 0.5), full_size.x / full_size.y);
-        Pick { gpu: self.gpu.clone(), readback, entities: draws.entities, eye: options.camera.eye(), ray }
+        let (camera, screen, aspect) = (&options.camera, to_clip(corner + 0.5), full_size.x / full_size.y);
+        let (origin, ray) = (camera.eye() + camera.unproject(screen, 0.0, aspect), camera.ray(screen, aspect));
+        Pick { gpu: self.gpu.clone(), readback, entities: draws.entities, origin, ray }
     }
 
     fn bind_view(&self, view: &View) -> wgpu::BindGroup {

@@ -17,8 +17,9 @@ pub struct Tubes {
     pub indices: Vec<u32>,
     /// `None` for a fixed topology.
     camera: Option<Camera>,
-    /// The dot product of this and a point is the width of a pixel there.
-    pixel_gradient: Vec3,
+    forward: Vec3,
+    /// The width of a pixel at an apparent depth of one metre.
+    unit_pixel: f32,
     /// In pixels.
     min_radius: f32,
     max_vertices: usize,
@@ -27,14 +28,13 @@ pub struct Tubes {
 impl Tubes {
     /// No strand is narrower than `min_width` pixels. Strands that would exceed `max_bytes` are left out.
     pub fn new(options: &DrawOptions, min_width: f32, max_bytes: u64) -> Self {
-        let forward = options.camera.ray(Vec2::ZERO, 1.0);
-        let pixel = 2.0 * options.camera.ray(Vec2::Y, 1.0).distance(forward) / options.size.1 as f32;
         let (vertices, indices) = Default::default();
         Self {
             vertices,
             indices,
             camera: Some(options.camera),
-            pixel_gradient: forward * pixel,
+            forward: options.camera.forward(),
+            unit_pixel: 2.0 * options.camera.half_extent(1.0).y / options.size.1 as f32,
             min_radius: min_width / 2.0,
             max_vertices: (max_bytes.min(1 << 30) as usize) / size_of::<Vertex>(),
         }
@@ -43,8 +43,8 @@ impl Tubes {
     /// Tubes in the strands' own space, whose vertex count does not depend on how they bend. Each ring has
     /// [`FIXED_TUBE_SIDES`] vertices and one more for the seam. Broken ends are not frayed.
     pub fn fixed_topology() -> Self {
-        let (vertices, indices, camera, pixel_gradient, min_radius) = Default::default();
-        Self { vertices, indices, camera, pixel_gradient, min_radius, max_vertices: u32::MAX as usize }
+        let (vertices, indices, camera, forward, unit_pixel, min_radius) = Default::default();
+        Self { vertices, indices, camera, forward, unit_pixel, min_radius, max_vertices: u32::MAX as usize }
     }
 
     /// Returns the strand's range of [`Self::indices`].
@@ -72,14 +72,17 @@ impl Tubes {
     }
 
     fn visible_radius(&self, at: Vec3, radius: f32) -> f32 {
-        radius.max(self.min_radius * self.pixel_gradient.dot(at))
+        radius.max(self.min_radius * self.pixel_width(at))
+    }
+
+    fn pixel_width(&self, at: Vec3) -> f32 {
+        self.camera.map_or(0.0, |camera| self.unit_pixel * camera.apparent_depth(self.forward.dot(at)))
     }
 
     /// Adds a capped tube. `taper` gives the radius's scale from the position along the line, which runs from 0 to 1.
     /// `u` counts circumferences along the material, `v` goes once round, and the tangent follows the line.
     fn sweep(&mut self, line: &[CurvePoint], radius: f32, taper: impl Fn(f32) -> f32) {
-        let min_pixel_width =
-            line.iter().map(|(point, _)| self.pixel_gradient.dot(*point).abs()).fold(f32::MAX, f32::min);
+        let min_pixel_width = line.iter().map(|(point, _)| self.pixel_width(*point).abs()).fold(f32::MAX, f32::min);
         let sides =
             self.camera.map_or(FIXED_TUBE_SIDES, |_| (4.0 + 1.5 * radius / min_pixel_width).clamp(6.0, 20.0) as u32);
         if self.vertices.len() + (line.len() + 2) * (sides as usize + 1) > self.max_vertices {

@@ -3,7 +3,7 @@
 use super::DrawOptions;
 use super::cascades::{Cascade, MAX_CASCADES};
 use super::layouts::{self, Layouts};
-use glam::{Mat4, Vec2, Vec3, vec3};
+use glam::{Mat4, Vec2, Vec3, vec2, vec3};
 use halyard_gpu::Gpu;
 use halyard_physics::World;
 
@@ -17,25 +17,30 @@ pub struct View {
     pub up: Vec3,
     pub shadow_texel: f32,
     pub forward: Vec3,
-    forward_padding: f32,
+    pub orthographic_depth: f32,
     pub to_sun: Vec3,
+    pub grid_spacing: f32,
+    pub grid_center: Vec2,
     /// Pads to 256 bytes, the largest alignment that a device may require of a uniform's offset.
-    padding: [f32; 17],
+    padding: [f32; 14],
 }
 
 impl View {
     pub fn new(world: &World, options: &DrawOptions) -> Self {
         let (camera, aspect) = (&options.camera, options.size.0 as f32 / options.size.1 as f32);
-        let forward = camera.ray(Vec2::ZERO, aspect);
+        let [right, up] = [Vec3::X, Vec3::Y].map(|axis| camera.rotation() * axis);
         let sun = world.settings.sun;
         let [(east, south), (height, horizontal)] =
             [sun.azimuth, sun.elevation].map(|it| libm::sincosf(it.to_radians()));
         Self {
             clip_from_eye: camera.clip_from_eye(aspect),
-            right: camera.ray(Vec2::X, aspect) - forward,
+            right: right * camera.half_extent(aspect).x,
             haze_distance: 60.0 + 6.0 * camera.distance,
-            up: camera.ray(Vec2::Y, aspect) - forward,
-            forward,
+            up: up * camera.half_extent(aspect).y,
+            forward: camera.forward(),
+            orthographic_depth: if camera.is_orthographic { camera.distance } else { 0.0 },
+            grid_spacing: camera.grid_spacing().filter(|_| options.grid).unwrap_or(0.0),
+            grid_center: vec2(camera.target.dot(right.round()), camera.target.dot(up.round())),
             to_sun: vec3(east * horizontal, height, south * horizontal),
             ..bytemuck::Zeroable::zeroed()
         }

@@ -62,7 +62,8 @@ fn input_layout(name: &str, attributes: &[wgpu::VertexAttribute]) -> (usize, Fie
 fn uniforms_match_wgsl() {
     assert_eq!(
         buffer_layout(SURFACE, "View", 256),
-        rust_layout!(View: clip_from_eye, shadow_from_eye, right, haze_distance, up, shadow_texel, forward, to_sun),
+        rust_layout!(View: clip_from_eye, shadow_from_eye, right, haze_distance, up, shadow_texel, forward,
+            orthographic_depth, to_sun, grid_spacing, grid_center),
     );
     assert_eq!(buffer_layout(SURFACE, "Cascade", 1), rust_layout!(Cascade: shadow_from_eye, texel));
     assert_eq!(

@@ -1,7 +1,10 @@
 //! A camera that orbits a point. Screen positions here run from -1 to 1, with Y up; `aspect` is width over height.
+//!
+//! An orthographic camera shows, at every depth, what a perspective one shows at the depth of its target. Its eye is
+//! still the origin of eye space, but it also sees what is behind the eye, so zooming in does not cut into the scene.
 
 use super::{Bounds, has_own_position};
-use glam::{Mat4, Quat, Vec2, Vec3, vec2, vec4};
+use glam::{DVec3, Mat4, Quat, Vec2, Vec3, Vec4, vec2, vec4};
 use halyard_physics::{LiveEntity, World};
 
 /// The field of view of a camera that no scene has set. The tangent of half of it is 0.365.
@@ -11,6 +14,11 @@ const FILL: f32 = 0.86;
 const MIN_DISTANCE: f32 = 0.02;
 const MAX_DISTANCE: f32 = 1e6;
 const MAX_PITCH: f32 = std::f32::consts::FRAC_PI_2;
+/// How far behind its eye an orthographic view begins: at least this many metres, and this many camera distances.
+const MIN_SETBACK: f32 = 200.0;
+const SETBACK_DISTANCES: f32 = 8.0;
+/// The depth of an orthographic view, in setbacks.
+const ORTHOGRAPHIC_DEPTH: f32 = 4.0;
 
 #[derive(Clone, Copy, Debug, PartialEq, serde::Serialize, serde::Deserialize)]
 #[serde(default)]
@@ -25,11 +33,21 @@ pub struct Camera {
     pub roll: f32,
     /// Degrees from the top of the picture to the bottom.
     pub field_of_view: f32,
+    #[serde(skip_serializing_if = "std::ops::Not::not")]
+    pub is_orthographic: bool,
 }
 
 impl Default for Camera {
     fn default() -> Self {
-        Self { target: Vec3::Y, yaw: 0.42, pitch: 0.23, distance: 8.0, roll: 0.0, field_of_view: DEFAULT_FIELD_OF_VIEW }
+        Self {
+            target: Vec3::Y,
+            yaw: 0.42,
+            pitch: 0.23,
+            distance: 8.0,
+            roll: 0.0,
+            field_of_view: DEFAULT_FIELD_OF_VIEW,
+            is_orthographic: false,
+        }
     }
 }
 
@@ -62,6 +80,29 @@ impl Camera {
         self.target + self.rotation() * Vec3::Z * self.distance
     }
 
+    /// As [`Self::eye`], with the precision to place things in eye space far from the origin.
+    pub fn precise_eye(&self) -> DVec3 {
+        self.target.as_dvec3() - self.to_eye(self.target).as_dvec3()
+    }
+
+    /// The direction in which it looks.
+    pub fn forward(&self) -> Vec3 {
+        self.rotation() * Vec3::NEG_Z
+    }
+
+    /// The side that it looks from, such as +Y from the top, if the picture's edges lie along the world's axes too.
+    pub fn aligned_side(&self) -> Option<Vec3> {
+        let [right, back] = [Vec3::X, Vec3::Z].map(|axis| self.rotation() * axis);
+        [right, back].iter().all(|axis| axis.abs_diff_eq(axis.round(), 1e-4)).then(|| back.round())
+    }
+
+    /// The metres between the lines of the grid behind a level orthographic view along an axis. Other views have none.
+    pub fn grid_spacing(&self) -> Option<f32> {
+        let height = 2.0 * self.half_extent(1.0).y * self.distance;
+        let is_ruled = self.is_orthographic && self.aligned_side().is_some_and(|side| side.y == 0.0);
+        is_ruled.then(|| libm::exp10f(libm::log10f(height / 3.0).floor()))
+    }
+
     /// Moves, without turning, until `entities` fill the picture. Floors, lamps and cameras count only if alone.
     pub fn frame<'a>(&mut self, world: &World, entities: impl IntoIterator<Item = &'a LiveEntity>, aspect: f32) {
         let (mut parts, mut backdrops) = (Vec::new(), Vec::new());
@@ -80,12 +121,13 @@ impl Camera {
 
         // Each side of the frustum is pushed in until it touches a corner; the camera is where opposite sides meet.
         let slope = self.half_extent(aspect) * FILL;
+        let spread = if self.is_orthographic { Vec2::ZERO } else { slope };
         let (mut high, mut low) = (Vec2::NEG_INFINITY, Vec2::INFINITY);
         let camera_from_world = self.rotation().inverse();
         for corner in parts.iter().flat_map(|part| part.corners()) {
             let in_view = camera_from_world * (corner - whole.center());
-            high = high.max(in_view.truncate() + slope * in_view.z);
-            low = low.min(in_view.truncate() - slope * in_view.z);
+            high = high.max(in_view.truncate() + spread * in_view.z);
+            low = low.min(in_view.truncate() - spread * in_view.z);
         }
         let target = whole.center() + self.rotation() * high.midpoint(low).extend(0.0);
         if target.is_finite() {
@@ -131,32 +173,50 @@ impl Camera {
     /// Where a point in eye space appears, unless it is behind the camera.
     pub fn project(&self, from_eye: Vec3, aspect: f32) -> Option<Vec2> {
         let in_view = self.rotation().inverse() * from_eye;
-        (-in_view.z > self.near()).then(|| in_view.truncate() / (self.half_extent(aspect) * -in_view.z))
+        let half_size = self.half_extent(aspect) * self.apparent_depth(-in_view.z);
+        (-in_view.z > self.near()).then(|| in_view.truncate() / half_size)
+    }
+
+    /// What the size on screen of something `depth` ahead of the eye is inversely proportional to.
+    pub fn apparent_depth(&self, depth: f32) -> f32 {
+        if self.is_orthographic { self.distance } else { depth }
     }
 
     /// The direction through a screen position, scaled to reach one metre in depth.
     pub fn ray(&self, screen: Vec2, aspect: f32) -> Vec3 {
-        self.rotation() * (screen * self.half_extent(aspect)).extend(-1.0)
+        let slope = if self.is_orthographic { Vec2::ZERO } else { screen * self.half_extent(aspect) };
+        self.rotation() * slope.extend(-1.0)
     }
 
-    /// Depth is reversed, and reaches 0 at infinity.
+    /// The point in eye space that appears at a screen position and is `depth` ahead of the eye.
+    pub fn unproject(&self, screen: Vec2, depth: f32, aspect: f32) -> Vec3 {
+        self.rotation() * (screen * self.half_extent(aspect) * self.apparent_depth(depth)).extend(-depth)
+    }
+
+    /// How far behind the eye rays start. It is 0 in perspective.
+    pub fn setback(&self) -> f32 {
+        if self.is_orthographic { (SETBACK_DISTANCES * self.distance).max(MIN_SETBACK) } else { 0.0 }
+    }
+
+    /// Depth is reversed. In perspective it reaches 0 at infinity.
     pub fn clip_from_eye(&self, aspect: f32) -> Mat4 {
-        let zoom = self.half_extent(aspect).recip();
-        let projection = Mat4::from_cols(
-            vec4(zoom.x, 0.0, 0.0, 0.0),
-            vec4(0.0, zoom.y, 0.0, 0.0),
-            vec4(0.0, 0.0, 0.0, -1.0),
-            vec4(0.0, 0.0, self.near(), 0.0),
-        );
+        let zoom = (self.half_extent(aspect) * self.apparent_depth(1.0)).recip();
+        let (z_axis, w_axis) = if self.is_orthographic {
+            let range = ORTHOGRAPHIC_DEPTH * self.setback();
+            (vec4(0.0, 0.0, 1.0 / range, 0.0), vec4(0.0, 0.0, 1.0 - self.setback() / range, 1.0))
+        } else {
+            (vec4(0.0, 0.0, 0.0, -1.0), vec4(0.0, 0.0, self.near(), 0.0))
+        };
+        let projection = Mat4::from_cols(Vec4::X * zoom.x, Vec4::Y * zoom.y, z_axis, w_axis);
         projection * Mat4::from_quat(self.rotation().inverse())
     }
 
-    /// Half the width and height of what is seen one metre ahead.
+    /// Half the width and height of what is seen at an [apparent depth](Self::apparent_depth) of one metre.
     pub fn half_extent(&self, aspect: f32) -> Vec2 {
         vec2(aspect, 1.0) * libm::tanf(self.field_of_view.to_radians() / 2.0)
     }
 
     fn near(&self) -> f32 {
-        self.distance * 0.005
+        if self.is_orthographic { -self.setback() } else { self.distance * 0.005 }
     }
 }
