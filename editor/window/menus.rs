@@ -177,7 +177,11 @@ fn parents(ui: &mut Ui, editor: &mut EditorContext) {
 }
 
 fn view(ui: &mut Ui, editor: &mut EditorContext, viewport: &mut Viewport) {
-    items(ui, editor, &[Action::Frame, Action::FrontView, Action::SideView, Action::TopView]);
+    items(
+        ui,
+        editor,
+        &[Action::Frame, Action::FrontView, Action::SideView, Action::TopView, Action::ToggleOrthographic],
+    );
     ui.separator();
     viewport.camera_menu(ui, editor);
     ui.separator();

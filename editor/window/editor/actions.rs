@@ -68,6 +68,7 @@ impl Editor {
             Action::FrontView => viewport.look_from(Vec3::Z),
             Action::SideView => viewport.look_from(Vec3::X),
             Action::TopView => viewport.look_from(Vec3::Y),
+            Action::ToggleOrthographic => viewport.toggle_orthographic(),
             Action::CameraView => viewport.look_through_next(editor),
             Action::MoveCamera => viewport.move_camera_here(editor),
             Action::AddCamera => viewport.add_camera(editor),

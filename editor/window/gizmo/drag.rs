@@ -70,7 +70,7 @@ impl Drag {
             self.start.rotation.inverse() * (to_world(pointer) - to_world(self.pressed_at))
         };
         match self.handle {
-            Handle::Center => displacement(&|point| self.projection.ray(point) * self.depth()),
+            Handle::Center => displacement(&|point| self.projection.unproject(point, self.depth())),
             Handle::Axis(axis) | Handle::Face { axis, .. } => {
                 displacement(&|point| self.along(self.axis(axis), point)) * Vec3::AXES[axis]
             }
@@ -101,7 +101,7 @@ impl Drag {
 
     /// The screen direction of `direction` at the pivot. Its length is 1 when perpendicular to the line of sight.
     fn on_screen(&self, direction: Vec3) -> Vec2 {
-        let flattened = direction - self.origin * (direction.dot(self.projection.forward()) / self.depth());
+        let flattened = direction - self.projection.ray_to(self.origin) * direction.dot(self.projection.forward());
         let projected = self.projection.camera.rotation().inverse() * flattened;
         Vec2::new(projected.x, -projected.y)
     }
@@ -113,6 +113,9 @@ impl Drag {
         let direction = if projected.length() > 0.01 { projected.normalized() } else { Vec2::UP };
         let length = projected.length().max(1.0 / MAX_GAIN);
         let metres = (point - self.center()).dot(direction) * self.projection.metres_per_point(self.origin) / length;
+        if self.projection.camera.is_orthographic {
+            return axis * metres;
+        }
         let perspective = 1.0 - metres * axis.dot(self.projection.forward()) / self.depth();
         axis * metres / perspective.max(1.0 / MAX_GAIN)
     }
@@ -120,6 +123,11 @@ impl Drag {
     /// The intersection of the ray through `point` with a plane, clamped short of the plane's horizon.
     fn across(&self, normal: Vec3, point: Pos2) -> Vec3 {
         let ray = self.projection.ray(point);
+        if self.projection.camera.is_orthographic {
+            let (start, facing) = (self.projection.unproject(point, self.depth()) - self.origin, ray.dot(normal));
+            let facing = facing.abs().max(1.0 / MAX_GAIN).copysign(facing);
+            return (start - ray * (start.dot(normal) / facing)).reject_from_normalized(normal);
+        }
         let nearness = ray.dot(normal) / self.origin.dot(normal) * self.depth();
         (ray * self.depth() / nearness.max(1.0 / MAX_GAIN)).reject_from_normalized(normal)
     }
@@ -127,7 +135,7 @@ impl Drag {
     /// The angle about `axis`, in radians. A ring that faces the camera is dragged in a circle, and an edge-on one in a
     /// line.
     fn angle_about(&mut self, axis: Vec3, pointer: Pos2) -> f32 {
-        let to_eye = -self.origin.normalize();
+        let to_eye = -self.projection.ray_to(self.origin).normalize();
         let facing = axis.dot(to_eye);
         if facing.abs() < 0.5 {
             return (pointer - self.pressed_at).dot(self.on_screen(axis.cross(to_eye)).normalized()) / SIZE;

@@ -46,7 +46,7 @@ impl Handles {
         let (center, size, to_eye) = (
             projection.project(origin)?,
             SIZE * projection.metres_per_point(origin),
-            pivot.rotation.inverse() * -origin.normalize(),
+            pivot.rotation.inverse() * -projection.ray_to(origin).normalize(),
         );
         let mut outlines = Vec::new();
         let mut add = |handle, offsets: &[Vec3]| {

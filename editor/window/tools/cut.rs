@@ -44,7 +44,8 @@ impl Cut {
             let blade_depth =
                 corners.iter().map(|&corner| picking::depth(projection, corner)).fold(0.0, f32::max) + 1.0;
             let [from, to] = [start, end].map(|at| picking::probe(projection, at));
-            let blade = [from.origin, from.at(blade_depth), to.at(blade_depth)];
+            // Orthographic rays start so far back that a triangle is nearly the strip between them.
+            let blade = [from.origin.midpoint(to.origin), from.at(blade_depth), to.at(blade_depth)];
             let is_near = outline.is_none_or(|outline| Rect::from_points(&outline).intersects(stroke));
             is_near.then(|| Input::Slash { entity: surface.entity.to_string(), blade })
         });

@@ -77,7 +77,7 @@ fn nearest(projection: &Projection, editor: &EditorContext, at: Pos2) -> Option<
     });
     // Bias towards particles: on a table, a cloth's nearest particle may be slightly deeper than the table under the
     // pointer.
-    let deforming = deforming.map(|hit| (0.97 * picking::depth(projection, hit.point), hit));
+    let deforming = deforming.map(|hit| (picking::biased_depth(projection, hit.point, -0.03), hit));
     let rigid = picking::rigid_or_rope(projection, editor, at).map(|hit| (picking::depth(projection, hit.point), hit));
     picking::min_by_score(deforming.into_iter().chain(rigid)).filter(|hit| can_move(&editor.state.frame.world, hit))
 }

@@ -111,14 +111,21 @@ impl<'a> Polyline<'a> {
     }
 }
 
+/// The view depth from where the rays of [`probe`] start.
 pub fn depth(projection: &Projection, point: Vec3) -> f32 {
-    projection.camera.to_eye(point).dot(projection.forward())
+    projection.camera.to_eye(point).dot(projection.forward()) + projection.camera.setback()
+}
+
+/// [`depth`], plus a fraction of the point's apparent depth.
+pub fn biased_depth(projection: &Projection, point: Vec3, fraction: f32) -> f32 {
+    depth(projection, point) + fraction * projection.apparent_depth(projection.camera.to_eye(point))
 }
 
 /// The ray through a screen point. Distances along it equal view depths.
 pub fn probe(projection: &Projection, at: Pos2) -> PickRay {
+    let camera = &projection.camera;
     PickRay {
-        origin: projection.camera.target - projection.camera.to_eye(projection.camera.target),
+        origin: camera.target + (projection.unproject(at, -camera.setback()) - camera.to_eye(camera.target)),
         direction: projection.ray(at),
     }
 }
@@ -139,7 +146,7 @@ pub fn draw_polyline(
 
 /// Converts a screen-space fraction of a segment to a world-space one.
 pub fn perspective_correct(projection: &Projection, [near, far]: [Vec3; 2], fraction: f32) -> f32 {
-    let (near, far) = (depth(projection, near), depth(projection, far));
+    let [near, far] = [near, far].map(|end| projection.apparent_depth(projection.camera.to_eye(end)));
     fraction * near / (fraction * near + (1.0 - fraction) * far)
 }
 
@@ -202,7 +209,7 @@ pub fn rigid_or_ropes(
         }
     }
     // Allow 2% of depth, since a rope that rests on a collider is no nearer than the collider beside it.
-    let limit = solid.as_ref().map_or(f32::MAX, |solid| 1.02 * depth(projection, solid.point));
+    let limit = solid.as_ref().map_or(f32::MAX, |solid| biased_depth(projection, solid.point, 0.02));
     on_ropes.retain(|(_, hit)| depth(projection, hit.point) < limit);
     min_by_score(markers.filter(|(gap, _)| *gap < PICK_RADIUS)).or(min_by_score(on_ropes)).or(solid)
 }

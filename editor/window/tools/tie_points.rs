@@ -30,7 +30,7 @@ pub fn any(projection: &Projection, editor: &EditorContext, at: Pos2, except: Op
         (true, true) => gap(&soft) < gap(&rigid),
         (false, true) => false,
         // The corner of a sail is often just behind its spar.
-        (true, false) => soft_depth < 1.05 * rigid_depth,
+        (true, false) => soft_depth < picking::biased_depth(projection, rigid.point, 0.05),
         (false, false) => soft_depth < rigid_depth,
     };
     Some(if prefers_soft { soft } else { rigid })

@@ -46,7 +46,11 @@ impl PickRay {
         }
         match entity.spec.collider.as_ref()?.shape {
             Shape::Plane => (local.origin.y > 0.0 && direction.y < 0.0).then(|| -local.origin.y / direction.y),
-            Shape::Sphere { radius } => local.cast(&Ball::new(radius)),
+            Shape::Sphere { radius } => {
+                // From far away the quadratic would cancel to noise, so the ray starts again just short of the sphere.
+                let skipped = ((local.origin.length() - 2.0 * radius) / direction.length()).max(0.0);
+                Some(skipped + Self { origin: local.at(skipped), direction }.cast(&Ball::new(radius))?)
+            }
             Shape::Box { size } => local.cast(&Cuboid::new(size / 2.0)),
             Shape::Capsule { radius, height } => local.cast(&Capsule::new_y((height / 2.0 - radius).max(0.0), radius)),
             Shape::Cylinder { radius, height } => local.cast(&Cylinder::new(height / 2.0, radius)),
