@@ -43,6 +43,10 @@ fn a_script_moves_aims_and_zooms_a_camera() {
 fn a_view_from_before_roll_and_field_of_view_still_reads() {
     let old: Camera = serde_json::from_str(r#"{"target":[0,1,0],"yaw":0,"pitch":0,"distance":3}"#).unwrap();
     assert!(old.is_usable() && old.ray(Vec2::Y, 1.0).abs_diff_eq(vec3(0.0, 0.365, -1.0), 1e-5));
+    let top = Camera { is_orthographic: true, ..old };
+    assert!(
+        !old.is_orthographic && serde_json::from_str::<Camera>(&serde_json::to_string(&top).unwrap()).unwrap() == top
+    );
 }
 
 fn falling_ball(cameras: &str) -> Folder {

@@ -1,6 +1,10 @@
 //! The sky, the sun and lamps, judged from pixels against what physics expects.
 
+mod ghost;
+mod lamp_shadows;
 mod lamps;
+mod occlusion;
+mod orthographic;
 mod shadows;
 mod sky;
 
@@ -75,8 +79,10 @@ impl Picture {
 
 #[test]
 fn a_white_furnace_neither_gains_nor_loses_light() {
-    // Two stops down, so that a gain would not be hidden by the tone curve.
-    let white = r##"sky: (zenith: "#ffffff", horizon: "#ffffff", ground: "#ffffff", haze: 0), exposure: -2,"##;
+    // Two stops down, so that a gain would not be hidden by the tone curve. Occlusion takes no account of colour, so
+    // white things that hide the sky from each other would lose light by it.
+    let white = r##"sky: (zenith: "#ffffff", horizon: "#ffffff", ground: "#ffffff", haze: 0, occlusion: 0),
+        exposure: -2,"##;
     let things = r#"(name: "ball", position: (-0.6, 0, 0), material: "it", collider: (shape: Sphere(0.55))),
         (name: "sheet", position: (0.6, 0.5, 0), rotation: (0, 55, 0), material: "it",
          cloth: (columns: 3, rows: 3, width: 1, height: 1)),"#;

@@ -2,9 +2,11 @@
 // over a diffuse base that scatters to both sides. Each layer receives only the energy that those above it leave.
 
 #import "atlas.wgsl"
+#import "lamp_shadows.wgsl"
 #import "lobes.wgsl"
 #import "shadows.wgsl"
 #import "sky.wgsl"
+#import "sky_occlusion.wgsl"
 
 @group(1) @binding(4) var<storage> clusters: array<u32>;
 @group(1) @binding(5) var sky_atlas: texture_2d<f32>;
@@ -87,7 +89,7 @@ fn evaluate_brdf(brdf: Brdf, light: vec3f) -> vec3f {
     return sum * n_dot_l;
 }
 
-fn lamp_radiance(brdf: Brdf, position: vec3f, pixel: vec2f) -> vec3f {
+fn lamp_radiance(brdf: Brdf, position: vec3f, face_normal: vec3f, pixel: vec2f) -> vec3f {
     var sum = vec3f(0.0);
     if lights.lamp_count == 0u { return sum; }
     let depth = dot(position, view.forward);
@@ -104,7 +106,10 @@ fn lamp_radiance(brdf: Brdf, position: vec3f, pixel: vec2f) -> vec3f {
             // Inverse-square falloff, windowed to zero at the range and clamped within 10 cm of the lamp.
             let range_fraction_squared = distance_squared / (lamp.range * lamp.range);
             let attenuation = saturate(1.0 - range_fraction_squared * range_fraction_squared) * saturate(lamp.cone_offset - dot(light, lamp.axis) * lamp.cone_scale);
-            if attenuation > 0.0 { sum += evaluate_brdf(brdf, light) * lamp.color * (attenuation * attenuation / max(distance_squared, 0.01)); }
+            if attenuation <= 0.0 { continue; }
+            var lit = evaluate_brdf(brdf, light) * lamp.color * (attenuation * attenuation / max(distance_squared, 0.01));
+            if lamp.map_count != 0u { lit *= lamplight(lamp.first_map, lamp.map_count, position, face_normal, offset); }
+            sum += lit;
         }
     }
     return sum;
@@ -121,10 +126,12 @@ fn reflected_sky(brdf: Brdf, roughness: f32) -> vec3f {
     return mix(filtered_sky(tile - 1u, reflected), rougher, level - f32(tile));
 }
 
-fn sky_radiance(brdf: Brdf, material: Material) -> vec3f {
+// `visibility` is as `sky_visibility` returns it.
+fn sky_radiance(brdf: Brdf, material: Material, visibility: vec2f) -> vec3f {
     var sum = (brdf.diffuse + brdf.sheen_albedo) * filtered_sky(MATT_TILE, brdf.normal);
-    if material.translucency > 0.0 { sum += brdf.transmission * filtered_sky(MATT_TILE, -brdf.normal); }
-    return (sum + brdf.specular_albedo * reflected_sky(brdf, material.roughness)) * material.occlusion;
+    sum = (sum + brdf.specular_albedo * reflected_sky(brdf, material.roughness)) * visibility.x;
+    if material.translucency > 0.0 { sum += brdf.transmission * filtered_sky(MATT_TILE, -brdf.normal) * visibility.y; }
+    return sum * material.occlusion;
 }
 
 // Blends towards the colour of the air with distance.
@@ -141,7 +148,8 @@ fn shade(material: Material, position: vec3f, normal: vec3f, face_normal: vec3f,
     // An orthographic view is from no particular distance, so it has no haze.
     let range = select(length(position), 0.0, is_orthographic());
     let brdf = prepare_brdf(material, normal, select(-normalize(position), -view.forward, is_orthographic()));
-    var light = material.emissive + sky_radiance(brdf, material) + lamp_radiance(brdf, position, pixel);
+    let visibility = sky_visibility(position, face_normal, pixel, material.translucency > 0.0);
+    var light = material.emissive + sky_radiance(brdf, material, visibility) + lamp_radiance(brdf, position, face_normal, pixel);
     let sunlit = evaluate_brdf(brdf, view.to_sun) * lights.sun;
     if any(sunlit > vec3f(0.0)) { light += sunlit * sunlight(position, face_normal); }
     return exposed(apply_haze(light, -brdf.eye, range));

@@ -9,6 +9,17 @@ struct Cascade {
     texel: f32,
 }
 
+// Four of the sky's depth maps, each a quarter turn about Y from the last.
+struct SkyRing {
+    // The axes of the first, in `xyz`.
+    right: vec4f,
+    up: vec4f,
+    to_sky: vec4f,
+    // Where `sky_center` lies in each, in metres from its middle.
+    shift_x: vec4f,
+    shift_y: vec4f,
+}
+
 struct Lights {
     // From the finest to the widest.
     cascades: array<Cascade, 4>,
@@ -38,6 +49,16 @@ struct Lights {
     // Simulated time, as a fraction of the period in which every star twinkles a whole number of times.
     star_phase: f32,
     bloom: f32,
+    lamp_atlas_columns: u32,
+    sky_rings: array<SkyRing, 8>,
+    sky_center: vec3f,
+    // 0 if nothing occludes the sky.
+    sky_ring_count: u32,
+    // The width of a texel and of a map, and the range of its depths, in metres.
+    sky_texel: f32,
+    sky_width: f32,
+    sky_depth: f32,
+    sky_occlusion: f32,
 }
 
 struct Lamp {
@@ -48,6 +69,9 @@ struct Lamp {
     cone_scale: f32,
     axis: vec3f,
     cone_offset: f32,
+    // Its shadow maps: none, one for a narrow cone, or the six of a cube.
+    first_map: u32,
+    map_count: u32,
 }
 
 @group(1) @binding(0) var<uniform> lights: Lights;

@@ -32,8 +32,9 @@ fn fragment_at(clip: vec4f, vertex: Vertex, instance: Instance, index: u32) -> F
 
 // Ropes are inflated a little, or one thinner than a texel would cast a dotted shadow.
 fn shadow_position(vertex: Vertex, instance: Instance) -> vec4f {
-    let inflation = select(0.0, 0.35 * view.shadow_texel, has(instance.flags, STRAND));
-    return view.shadow_from_eye * vec4f(eye_position(vertex, instance) + vertex.normal.xyz * inflation, 1.0);
+    let clip = view.shadow_from_eye * vec4f(eye_position(vertex, instance), 1.0);
+    if !has(instance.flags, STRAND) { return clip; }
+    return clip + view.shadow_from_eye * vec4f(vertex.normal.xyz * (0.35 * view.shadow_texel * abs(clip.w)), 0.0);
 }
 
 @vertex

@@ -128,10 +128,13 @@ fn shade_surface(fragment: Fragment, @builtin(front_facing) front: bool) -> @loc
 
     var coverage = base.a;
     if has(flags, CUT_OUT) { coverage = in_samples(coverage, fragment.clip.xy, select(1.0, 4.0, has(flags, MULTISAMPLED))); }
-    if coverage <= 0.0 || is_hidden_side(flags, front) || is_frayed_away(fragment.uv.zw, fragment.fray) { discard; }
+    if is_hidden_side(flags, front) { discard; }
     // A bump on the front of a two-sided surface is a dent in its back.
     let side = select(-1.0, 1.0, front);
-    return vec4f(shade(material, fragment.position, side * normal, side * face_normal, fragment.clip.xy), coverage);
+    // Holes are discarded last, since `shade` shares work between neighbouring pixels.
+    let light = shade(material, fragment.position, side * normal, side * face_normal, fragment.clip.xy);
+    if coverage <= 0.0 || is_frayed_away(fragment.uv.zw, fragment.fray) { discard; }
+    return vec4f(light, coverage);
 }
 
 // Draws only the grid lines, for a scene with no floor.

@@ -3,14 +3,14 @@
 
 struct View {
     clip_from_eye: mat4x4f,
-    // In a shadow pass, the projection of the cascade being drawn.
+    // In a shadow pass, the projection of the map being drawn.
     shadow_from_eye: mat4x4f,
     // In perspective, the ray through clip position (x, y) is forward + x * right + y * up.
     right: vec3f,
     // The distance in metres at which a haze of 1 hides half of a surface's light.
     haze_distance: f32,
     up: vec3f,
-    // The width of one texel of that cascade, in metres.
+    // The width of one texel of that map in metres. For a lamp's, it is at a depth of one metre.
     shadow_texel: f32,
     forward: vec3f,
     // An orthographic view is as wide at every depth as a perspective one is at this depth. It is 0 in perspective.

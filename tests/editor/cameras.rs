@@ -4,6 +4,7 @@ use super::Rig;
 use egui::{Key, Modifiers, vec2};
 use glam::{Vec3, vec3};
 use halyard_editor::window::engine::{Command, TimelineCommand};
+use halyard_runtime::physics::Reading;
 use halyard_runtime::simulation::view::Camera;
 
 impl Rig {
@@ -36,6 +37,59 @@ fn the_view_follows_a_camera_until_it_is_moved_and_a_camera_can_be_put_there() {
     assert!(rig.entity("close").position.abs_diff_eq(moved.eye(), 1e-3));
     assert!(rig.view().rotation().abs_diff_eq(moved.rotation(), 1e-3));
     assert_eq!(rig.editor().viewport.looks_through().map(|name| &**name), Some("close"));
+}
+
+#[test]
+fn axis_views_are_orthographic_until_orbited_and_five_holds_either_way() {
+    let mut rig = Rig::new(r#"(entities: [(name: "crate", collider: (shape: Box((1, 1, 1))))])"#);
+    let orbit = |rig: &mut Rig| {
+        let widget = rig.ui.state().viewport.projection.unwrap().rect.right_top() + vec2(-85.0, 20.0);
+        rig.drag(widget, widget + vec2(-40.0, -15.0));
+    };
+    assert!(rig.shows("Perspective"));
+    rig.key(Modifiers::NONE, Key::Num7);
+    assert!(rig.view().is_orthographic && rig.shows("Top, orthographic"));
+    rig.click("Top, orthographic");
+    assert!(!rig.view().is_orthographic && rig.shows("Top, perspective"));
+    rig.click("Right view");
+    assert!(rig.shows("Right, orthographic"));
+    orbit(&mut rig);
+    assert!(!rig.view().is_orthographic && rig.view().aligned_side().is_none());
+
+    rig.key(Modifiers::NONE, Key::Num5);
+    let before = rig.view();
+    orbit(&mut rig);
+    assert!(rig.view().yaw != before.yaw && rig.view().is_orthographic && rig.shows("Orthographic"));
+}
+
+#[test]
+fn an_orthographic_view_selects_drags_and_cuts_what_is_behind_its_eye() {
+    let mut rig = Rig::new(
+        r#"(entities: [
+            (name: "far", position: (-1, 0, -30), collider: (shape: Box((1, 1, 1)))),
+            (name: "near", position: (1, 0, 30), collider: (shape: Box((1, 1, 1)))),
+            (name: "sheet", position: (0, 3, 25), cloth: (columns: 5, rows: 5, width: 1, height: 1)),
+        ])"#,
+    );
+    rig.key(Modifiers::NONE, Key::Num1);
+    rig.key(Modifiers::NONE, Key::F);
+    assert!(rig.view().eye().z < 20.0, "{:?}", rig.view());
+    for (name, place) in [("far", vec3(-1.0, 0.0, -30.0)), ("near", vec3(1.0, 0.0, 30.0))] {
+        rig.click_at(rig.point(place + vec3(-0.3, -0.3, 0.0)));
+        assert_eq!(rig.selected(), [name]);
+        rig.pull(rig.handle(place, Vec3::X, 70.0), Vec3::X * 0.2);
+        let place = place + Vec3::X * 0.2;
+        rig.pull(rig.handle(place, vec3(1.0, 1.0, 0.0), 36.0), vec3(0.1, 0.3, 0.0));
+        let moved = rig.entity(name).position;
+        assert!(moved.abs_diff_eq(place + vec3(0.1, 0.3, 0.0), 0.015), "{name} is at {moved}");
+    }
+    rig.drag(rig.point(vec3(-1.6, 1.2, 0.0)), rig.point(vec3(1.0, 0.0, 0.0)));
+    assert_eq!(rig.selected(), ["far", "near"]);
+
+    rig.key(Modifiers::NONE, Key::K);
+    rig.drag(rig.point(vec3(-0.7, 2.45, 0.0)), rig.point(vec3(0.7, 2.45, 0.0)));
+    rig.send(Command::Step);
+    assert_eq!(rig.state().frame.world.entities["sheet"].reading("pieces"), Some(Reading::Count(2)));
 }
 
 #[test]

@@ -5,11 +5,11 @@ use crate::harness::assert_near;
 use glam::{Vec3, vec3};
 use halyard_runtime::render::DrawOptions;
 
-fn lamp(name: &str, Vec3 { x, y, z }: Vec3, fields: &str) -> String {
+pub fn lamp(name: &str, Vec3 { x, y, z }: Vec3, fields: &str) -> String {
     format!(r##"(name: "{name}", position: ({x}, {y}, {z}), light: (color: "#ffffff", {fields})),"##)
 }
 
-fn in_the_dark(entities: &str, shot: &DrawOptions) -> Picture {
+pub fn in_the_dark(entities: &str, shot: &DrawOptions) -> Picture {
     // Bloom would carry a bright pool of light past its edge.
     take(&frame(&format!("{NO_SUN} {NO_SKY} bloom: 0,"), entities), shot)
 }

@@ -1,9 +1,10 @@
 //! Fits the sun's cascaded shadow maps to the camera and the scene.
 //!
 //! Each cascade covers the bounding sphere of one slice of the view, or all the casters if they are smaller. An
-//! orthographic view has concentric spheres about its target instead. Widths are quantised and maps snap to whole
+//! orthographic view has concentric spheres instead. Widths are quantised and maps snap to whole
 //! texels, or the shadows of still objects would shimmer.
 
+use super::frustum::Frustum;
 use super::view::View;
 use super::{Bounds, DrawOptions, Quality};
 use glam::{Mat3, Mat4, Vec3, vec3};
@@ -12,13 +13,19 @@ pub const MAX_CASCADES: usize = 4;
 /// Extra width for the band in which `render/shadows.wgsl` blends into the next cascade.
 const MARGIN: f32 = 1.13;
 
-/// `Cascade` of `render/lights.wgsl`.
+/// `Cascade` of `render/lights.wgsl`: the projection of one shadow map, of the sun or any other light.
 #[repr(C)]
 #[derive(Clone, Copy, Default, bytemuck::Pod, bytemuck::Zeroable)]
 pub struct Cascade {
     pub shadow_from_eye: Mat4,
     pub texel: f32,
     padding: [f32; 3],
+}
+
+impl Cascade {
+    pub fn new(shadow_from_eye: Mat4, texel: f32) -> Self {
+        Self { shadow_from_eye, texel, padding: [0.0; 3] }
+    }
 }
 
 /// The maximum number of cascades, and the side of each map in texels: about one texel for each pixel.
@@ -50,6 +57,7 @@ pub fn fit(casters: &[Bounds], options: &DrawOptions, view: &View) -> Vec<Cascad
     let max_width = quantize(MARGIN * size.x.max(size.y));
     let eye = sun_from_eye.as_dmat3() * camera.precise_eye();
     let slope_squared = (view.right + view.up).length_squared();
+    let focus = if camera.is_orthographic { orthographic_focus(casters, options, view) } else { 0.0 };
     let (mut cascades, mut start) = (Vec::new(), 0.0);
     for remaining in (0..count).rev() {
         // Shadows fall beyond their casters, so the last slice extends further.
@@ -60,10 +68,10 @@ pub fn fit(casters: &[Bounds], options: &DrawOptions, view: &View) -> Vec<Cascad
             deepest / libm::powf(ratio, remaining as f32)
         };
         let (depth, radius) = if camera.is_orthographic {
-            // The first holds the picture at the target's depth, and the last every caster.
+            // The first holds the picture at one depth, and the last every caster.
             let first = camera.distance * slope_squared.sqrt();
             let growth = (max_width / (2.0 * MARGIN * first)).max(ratio);
-            (camera.distance, first * libm::powf(growth, 1.0 - remaining as f32 / (count - 1) as f32))
+            (focus, first * libm::powf(growth, 1.0 - remaining as f32 / (count - 1) as f32))
         } else if remaining > 0 && end < nearest {
             continue;
         } else {
@@ -81,13 +89,25 @@ pub fn fit(casters: &[Bounds], options: &DrawOptions, view: &View) -> Vec<Cascad
             * Mat4::from_scale(vec3(2.0 / width, 2.0 / width, -1.0 / (size.z + 0.1 * width)))
             * Mat4::from_translation((eye - snapped).as_vec3())
             * Mat4::from_mat3(sun_from_eye);
-        cascades.push(Cascade { shadow_from_eye, texel, padding: [0.0; 3] });
+        cascades.push(Cascade::new(shadow_from_eye, texel));
         if width == max_width {
             break;
         }
         start = end;
     }
     cascades
+}
+
+/// The depth nearest to the target's at which there are casters in view. The target itself may be far from anything.
+fn orthographic_focus(casters: &[Bounds], options: &DrawOptions, view: &View) -> f32 {
+    let (camera, frustum) = (&options.camera, Frustum::new(&view.clip_from_eye));
+    let depths = casters.iter().filter_map(|bounds| {
+        let (center, half_size) = (camera.to_eye(bounds.center()), (bounds.max - bounds.min) / 2.0);
+        let (depth, reach) = (center.dot(view.forward), half_size.dot(view.forward.abs()));
+        frustum.may_contain(Bounds::around(center, half_size)).then_some((depth - reach, depth + reach))
+    });
+    let range = depths.reduce(|all, one| (all.0.min(one.0), all.1.max(one.1)));
+    range.map_or(camera.distance, |(nearest, farthest)| camera.distance.max(nearest).min(farthest))
 }
 
 /// Rounds up to a power of the cube root of 2.

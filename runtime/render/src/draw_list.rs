@@ -5,6 +5,7 @@
 //! the projection of its pass, and frustum-culls the rigid instances.
 
 use super::attributes::AttributeCache;
+use super::casters::Caster;
 use super::draw_items::{DrawCollector, DrawItem, MeshRange, MeshSource};
 use super::frustum::Frustum;
 use super::instance::flag;
@@ -65,6 +66,12 @@ impl Batch {
     fn is_outlined(&self) -> bool {
         self.flags & (flag::SELECTED | flag::GROUND) == flag::SELECTED
     }
+
+    fn shadow_key(&self) -> Option<PipelineKey> {
+        let is_masked = self.flags & flag::CUT_OUT != 0 || self.mode >= DrawMode::Fading;
+        let key = if is_masked { PipelineKey::MaskedShadow } else { PipelineKey::Shadow };
+        (self.flags & flag::GROUND == 0).then_some(key)
+    }
 }
 
 pub struct DrawList<'a> {
@@ -76,12 +83,15 @@ pub struct DrawList<'a> {
     instances: wgpu::Buffer,
     /// The culling bounds of each instance.
     bounds: Vec<Option<Bounds>>,
-    groups: Vec<wgpu::BindGroup>,
+    /// One for each instance. The ground casts no shadow.
+    casters: Vec<Option<Caster>>,
+    /// The materials' textures.
+    pub groups: Vec<wgpu::BindGroup>,
     no_attributes: &'a wgpu::BindGroup,
     samples: u32,
     list: Vec<Batch>,
     /// The world bounds of the shadow casters.
-    pub casters: Vec<Bounds>,
+    pub extents: Vec<Bounds>,
     /// The entity of id `n` is at `n - 1`; 0 is the sky.
     pub entities: Vec<Arc<str>>,
 }
@@ -130,6 +140,12 @@ impl<'a> DrawList<'a> {
         }
         list.retain(|draw| !draw.mesh_range.indices.is_empty());
 
+        let entities: Vec<_> = collector.entities.iter().map(|name| &frame.world.entities[name]).collect();
+        let caster = |item: &DrawItem| {
+            let instance = &item.material.instance;
+            let index = (instance.id as usize).checked_sub(1).filter(|_| !instance.has(flag::GROUND))?;
+            Some(Caster::new(item, index, entities[index], &options.camera))
+        };
         let upload = |label, contents, usage| {
             device.create_buffer_init(&BufferInitDescriptor { label: Some(label), contents, usage })
         };
@@ -144,24 +160,27 @@ impl<'a> DrawList<'a> {
             ],
             instances: upload("instances", bytemuck::cast_slice(&instances), wgpu::BufferUsages::VERTEX),
             bounds: order.iter().map(|&(_, at)| items[at].bounds).collect(),
+            casters: order.iter().map(|&(_, at)| caster(&items[at])).collect(),
             groups: collector.materials.groups,
             no_attributes: &attributes.blank,
             samples: options.quality.samples(),
             list,
-            casters: collector.casters,
+            extents: collector.casters,
             entities: collector.entities,
         }
     }
 
     pub fn record_shadows(&self, pass: &mut wgpu::RenderPass, clip_from_eye: &Mat4) {
-        self.record(pass, clip_from_eye, |draw| {
-            let is_masked = draw.flags & flag::CUT_OUT != 0 || draw.mode >= DrawMode::Fading;
-            (draw.flags & flag::GROUND == 0).then_some(if is_masked {
-                PipelineKey::MaskedShadow
-            } else {
-                PipelineKey::Shadow
-            })
-        });
+        self.record(pass, clip_from_eye, Batch::shadow_key);
+    }
+
+    pub fn casters(&self) -> impl Iterator<Item = &Caster> {
+        self.casters.iter().flatten()
+    }
+
+    /// As [`Self::record_shadows`], but the caller does the culling.
+    pub fn record_casters(&self, pass: &mut wgpu::RenderPass, is_drawn: impl Fn(&Caster) -> bool) {
+        self.record_where(pass, |instance| self.casters[instance].as_ref().is_some_and(&is_drawn), Batch::shadow_key);
     }
 
     /// The depth prepass, of rigid opaque meshes with no alpha test.
@@ -208,20 +227,29 @@ impl<'a> DrawList<'a> {
         self.record(pass, clip_from_eye, |draw| draw.is_outlined().then_some(PipelineKey::Mask));
     }
 
-    /// Records the draws for which `key_of` names a pipeline, and skips redundant state changes.
     fn record(
         &self,
         pass: &mut wgpu::RenderPass,
         clip_from_eye: &Mat4,
         key_of: impl Fn(&Batch) -> Option<PipelineKey>,
     ) {
+        let frustum = Frustum::new(clip_from_eye);
+        self.record_where(pass, |instance| self.bounds[instance].is_none_or(|it| frustum.may_contain(it)), key_of);
+    }
+
+    /// Records the draws for which `key_of` names a pipeline, and skips redundant state changes.
+    fn record_where(
+        &self,
+        pass: &mut wgpu::RenderPass,
+        is_visible: impl Fn(usize) -> bool,
+        key_of: impl Fn(&Batch) -> Option<PipelineKey>,
+    ) {
         let (mut last_key, mut last_source, mut last_group, mut last_attributes) = (None, None, None, None);
-        let (frustum, mut visible) = (Frustum::new(clip_from_eye), Vec::new());
+        let mut visible = Vec::new();
         for draw in &self.list {
             let Some(key) = key_of(draw) else { continue };
-            let bounds = &self.bounds[draw.instances.start as usize..draw.instances.end as usize];
             visible.clear();
-            visible.extend(bounds.iter().map(|it| it.is_none_or(|it| frustum.may_contain(it))));
+            visible.extend(draw.instances.clone().map(|instance| is_visible(instance as usize)));
             if !visible.contains(&true) {
                 continue;
             }

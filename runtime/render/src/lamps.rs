@@ -8,6 +8,7 @@ use super::{DrawOptions, Quality};
 use glam::{UVec3, Vec2, Vec3, uvec3, vec2};
 use halyard_physics::World;
 use halyard_scene::Light;
+use std::sync::Arc;
 
 /// Beyond this many in view, the farthest are dropped.
 pub const MAX_LAMPS: usize = 4096;
@@ -24,6 +25,15 @@ pub struct Lamp {
     pub cone_scale: f32,
     pub axis: Vec3,
     pub cone_offset: f32,
+    pub first_map: u32,
+    pub map_count: u32,
+    padding: [u32; 2],
+}
+
+pub struct VisibleLamp<'a> {
+    pub entity: &'a Arc<str>,
+    pub light: &'a Light,
+    pub lamp: Lamp,
 }
 
 impl Lamp {
@@ -36,12 +46,20 @@ impl Lamp {
             (scale, -outer * scale)
         });
         let color = linear_rgb(light.color) * (light.intensity * UNIT_RADIANCE).min(1e20);
-        Self { position, range: light.range.min(1e9), color, cone_scale, axis, cone_offset }
+        Self {
+            position,
+            range: light.range.min(1e9),
+            color,
+            cone_scale,
+            axis,
+            cone_offset,
+            ..bytemuck::Zeroable::zeroed()
+        }
     }
 }
 
-/// Refills `lamps` with those whose light reaches into the view.
-pub fn collect_visible(lamps: &mut Vec<Lamp>, world: &World, options: &DrawOptions, view: &View) {
+/// The lamps whose light reaches into the view.
+pub fn visible<'a>(world: &'a World, options: &DrawOptions, view: &View) -> Vec<VisibleLamp<'a>> {
     let camera = &options.camera;
     // The outward normal of each plane that bounds the view, and its distance from the eye.
     let plane = |side: Vec3| match camera.is_orthographic {
@@ -49,18 +67,19 @@ pub fn collect_visible(lamps: &mut Vec<Lamp>, world: &World, options: &DrawOptio
         false => ((side - view.forward * side.length_squared()).normalize(), 0.0),
     };
     let (sides, back) = ([view.right, -view.right, view.up, -view.up].map(plane), (-view.forward, camera.setback()));
-    lamps.clear();
-    lamps.extend(world.entities.iter().filter_map(|(name, entity)| {
+    let mut lamps = Vec::from_iter(world.entities.iter().filter_map(|(name, entity)| {
         let (light, pose) = (entity.spec.light.as_ref()?, entity.world_from_local);
         let position = camera.to_eye(pose.translation);
         let is_in_view = sides.iter().chain([&back]).all(|(normal, gap)| normal.dot(position) - gap < light.range);
         (is_in_view && light.intensity > 0.0 && pose.is_finite() && !options.hidden.contains(name))
-            .then(|| Lamp::new(light, position, pose.rotation * Vec3::NEG_Y))
+            .then(|| VisibleLamp { entity: name, light, lamp: Lamp::new(light, position, pose.rotation * Vec3::NEG_Y) })
     }));
     if lamps.len() > MAX_LAMPS {
-        lamps.sort_by(|a, b| (a.position.length() - a.range).total_cmp(&(b.position.length() - b.range)));
+        let gap = |it: &VisibleLamp| it.lamp.position.length() - it.lamp.range;
+        lamps.sort_by(|a, b| gap(a).total_cmp(&gap(b)));
         lamps.truncate(MAX_LAMPS);
     }
+    lamps
 }
 
 /// Square screen tiles, cut into slices over the depths that lamps reach: exponential ones, or even ones in an

@@ -39,15 +39,13 @@ impl Layouts {
             format,
             view_dimension,
         });
-        let shadows = BindingType::Texture {
-            sample_type: TextureSampleType::Depth,
-            view_dimension: TextureViewDimension::D2Array,
-            multisampled: false,
-        };
+        let [shadows, atlas] = [TextureViewDimension::D2Array, view_dimension].map(|view_dimension| {
+            BindingType::Texture { sample_type: TextureSampleType::Depth, view_dimension, multisampled: false }
+        });
         let [filter, compare] =
             [SamplerBindingType::Filtering, SamplerBindingType::Comparison].map(BindingType::Sampler);
         let (graphics, compute) = (ShaderStages::VERTEX_FRAGMENT, ShaderStages::COMPUTE);
-        let lighting = [uniform, storage, image, filter, storage, image, shadows, compare];
+        let lighting = [uniform, storage, image, filter, storage, image, shadows, compare, storage, atlas, atlas];
         Self {
             view: layout(graphics | compute, &[(0, uniform)]),
             lighting: layout(graphics, &(0..).zip(lighting).collect::<Vec<_>>()),

@@ -6,7 +6,9 @@
 
 mod attributes;
 mod cascades;
+mod casters;
 mod curves;
+mod depth_atlas;
 mod draw_items;
 mod draw_list;
 mod effect_pipelines;
@@ -14,6 +16,7 @@ mod frustum;
 mod ghost;
 mod instance;
 mod interpolation;
+mod lamp_shadows;
 mod lamps;
 mod layouts;
 mod lighting;
@@ -29,6 +32,7 @@ mod post_process;
 mod readback;
 mod renderer;
 mod shapes;
+mod sky_occlusion;
 mod sky_texture;
 mod surface_pipelines;
 mod targets;

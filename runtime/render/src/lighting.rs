@@ -1,15 +1,18 @@
-//! The GPU resources of lighting: shadow maps, clustered lamps and the prefiltered sky.
+//! The GPU resources of lighting: shadow maps, clustered lamps, and the prefiltered sky with its occlusion.
 //!
 //! They persist between draws. The sky is prefiltered again only when it changes.
 
-use super::cascades::{self, Cascade};
+use super::cascades;
+use super::draw_list::DrawList;
 use super::effect_pipelines::EffectPipelines;
+use super::lamp_shadows::LampShadows;
 use super::lamps::{self, ClusterGrid, Lamp, MAX_LAMPS};
 use super::layouts::{self, Layouts, group};
 use super::lights::{Lights, sunlight};
+use super::sky_occlusion::SkyOcclusion;
 use super::targets::{self, DEPTH, HDR};
-use super::view::View;
-use super::{Bounds, DrawOptions, sky_texture};
+use super::view::{View, Views};
+use super::{DrawOptions, sky_texture};
 use glam::Vec3;
 use halyard_geometry::image::Image;
 use halyard_gpu::Gpu;
@@ -18,7 +21,7 @@ use halyard_scene::{Color, Sun};
 use halyard_texture::WorldImages;
 use std::sync::Arc;
 use wgpu::BindingResource::{Sampler, TextureView};
-use wgpu::{BufferUsages, TextureUsages};
+use wgpu::{BufferUsages, LoadOp, StoreOp, TextureUsages};
 
 /// Everything that the prefiltered sky depends on. Intensity and rotation are applied when it is sampled.
 enum SkyKey {
@@ -86,20 +89,22 @@ pub struct Lighting {
     uniform: wgpu::Buffer,
     /// Binds the uniform alone.
     pub lights: wgpu::BindGroup,
-    lamps: Vec<Lamp>,
+    lamp_shadows: LampShadows,
+    /// By quality, between which the editor switches often.
+    sky_occlusion: [SkyOcclusion; 2],
     lamp_buffer: wgpu::Buffer,
     cluster_masks: wgpu::Buffer,
     sky_sampler: wgpu::Sampler,
     shadow_sampler: wgpu::Sampler,
     sky: Option<Sky>,
     shadows: Option<ShadowMaps>,
+    views: Views,
 }
 
 /// The lighting of one draw.
 pub struct PreparedLighting {
-    pub cascades: Vec<Cascade>,
-    /// The map that each cascade is to be drawn into.
-    pub maps: Vec<wgpu::TextureView>,
+    /// Bind group 0 of the passes that follow.
+    pub view_group: wgpu::BindGroup,
     pub has_lamps: bool,
     /// Bind group 1 of the forward pass.
     pub group: wgpu::BindGroup,
@@ -111,7 +116,8 @@ impl Lighting {
         Self {
             lights: group(device, &layouts.lights, [(0, uniform.as_entire_binding())]),
             uniform,
-            lamps: Vec::new(),
+            lamp_shadows: LampShadows::new(device),
+            sky_occlusion: Default::default(),
             lamp_buffer: layouts::buffer(device, "lamps", MAX_LAMPS * size_of::<Lamp>(), BufferUsages::STORAGE),
             cluster_masks: layouts::buffer(device, "clusters", 4, BufferUsages::STORAGE),
             sky_sampler: device.create_sampler(&wgpu::SamplerDescriptor {
@@ -125,6 +131,7 @@ impl Lighting {
             }),
             sky: None,
             shadows: None,
+            views: Views::default(),
         }
     }
 
@@ -133,29 +140,48 @@ impl Lighting {
         self.sky = None;
     }
 
-    /// Uploads the lights, and records light culling and sky prefiltering. `pass` must have the view bound. The caller
-    /// draws the shadow maps.
+    /// Likewise for the depth maps that occlude the sky.
+    pub fn invalidate_occlusion(&mut self) {
+        self.sky_occlusion = Default::default();
+    }
+
+    /// Uploads the lights, and records every shadow map, light culling and sky prefiltering.
     pub fn prepare(
         &mut self,
         (gpu, layouts, pipelines): (&Gpu, &Layouts, &EffectPipelines),
-        pass: &mut wgpu::ComputePass,
-        (world, options, view): (&World, &DrawOptions, &View),
-        casters: &[Bounds],
+        encoder: &mut wgpu::CommandEncoder,
+        (world, options, view): (&Arc<World>, &DrawOptions, &View),
+        draws: &DrawList,
     ) -> PreparedLighting {
         let device = &gpu.device;
         let is_sunny = sunlight(&world.settings.sun) != Vec3::ZERO;
-        let cascades = if is_sunny { cascades::fit(casters, options, view) } else { Vec::new() };
-        lamps::collect_visible(&mut self.lamps, world, options, view);
-        let grid = ClusterGrid::new(&self.lamps, options, view);
-        gpu.queue.write_buffer(&self.uniform, 0, bytemuck::bytes_of(&Lights::new(world, options, &cascades, grid)));
-        if !self.lamps.is_empty() {
-            self.sort_lamps((gpu, layouts, pipelines), pass, &grid);
-        }
+        let cascades = if is_sunny { cascades::fit(&draws.extents, options, view) } else { Vec::new() };
+        let view_groups = self.views.write((gpu, layouts), view, &cascades).to_vec();
+        let mut lamps = lamps::visible(world, options, view);
+        self.lamp_shadows.allocate(gpu, &mut lamps, options);
+        let lamps: Vec<_> = lamps.iter().map(|visible| visible.lamp).collect();
+        let lamp_atlas = self.lamp_shadows.record((gpu, layouts), encoder, (view, draws));
+        let (sky_depths, sky_maps) =
+            self.sky_occlusion[options.quality as usize].record((gpu, layouts), encoder, (world, options, view), draws);
+        let (grid, lamp_atlas_columns) = (ClusterGrid::new(&lamps, options, view), self.lamp_shadows.tiling.columns);
+        let lights = Lights { lamp_atlas_columns, sky_maps, ..Lights::new(world, options, &cascades, grid) };
+        gpu.queue.write_buffer(&self.uniform, 0, bytemuck::bytes_of(&lights));
 
-        let sky = self.prefilter_sky((gpu, layouts, pipelines), pass, SkyKey::of(world));
+        let mut pass = encoder.begin_compute_pass(&Default::default());
+        pass.set_bind_group(0, &view_groups[0], &[]);
+        if !lamps.is_empty() {
+            self.sort_lamps((gpu, layouts, pipelines), &mut pass, &lamps, &grid);
+        }
+        let sky = self.prefilter_sky((gpu, layouts, pipelines), &mut pass, SkyKey::of(world));
+        drop(pass);
+
         let count_and_size = cascades::map_count_and_size(options);
         self.shadows.take_if(|shadows| shadows.count_and_size != count_and_size);
         let shadows = self.shadows.get_or_insert_with(|| ShadowMaps::new(device, count_and_size));
+        for ((map, view_group), cascade) in shadows.layers.iter().zip(&view_groups).zip(&cascades) {
+            let mut pass = targets::begin(encoder, view_group, None, Some((map, LoadOp::Clear(1.0), StoreOp::Store)));
+            draws.record_shadows(&mut pass, &cascade.shadow_from_eye);
+        }
         let resources = [
             (0, self.uniform.as_entire_binding()),
             (1, self.lamp_buffer.as_entire_binding()),
@@ -165,28 +191,27 @@ impl Lighting {
             (5, TextureView(&sky.atlas)),
             (6, TextureView(&shadows.array)),
             (7, Sampler(&self.shadow_sampler)),
+            (8, self.lamp_shadows.map_buffer.as_entire_binding()),
+            (9, TextureView(&lamp_atlas)),
+            (10, TextureView(&sky_depths)),
         ];
         let group = group(device, &layouts.lighting, resources);
         self.sky = Some(sky);
-        PreparedLighting {
-            has_lamps: !self.lamps.is_empty(),
-            maps: shadows.layers[..cascades.len()].to_vec(),
-            cascades,
-            group,
-        }
+        PreparedLighting { has_lamps: !lamps.is_empty(), view_group: view_groups[0].clone(), group }
     }
 
     fn sort_lamps(
         &mut self,
         (gpu, layouts, pipelines): (&Gpu, &Layouts, &EffectPipelines),
         pass: &mut wgpu::ComputePass,
+        lamps: &[Lamp],
         grid: &ClusterGrid,
     ) {
         if self.cluster_masks.size() < grid.bytes() as u64 {
             let size = grid.bytes().next_power_of_two();
             self.cluster_masks = layouts::buffer(&gpu.device, "clusters", size, BufferUsages::STORAGE);
         }
-        gpu.queue.write_buffer(&self.lamp_buffer, 0, bytemuck::cast_slice(&self.lamps));
+        gpu.queue.write_buffer(&self.lamp_buffer, 0, bytemuck::cast_slice(lamps));
         let buffers = [(0, &self.uniform), (1, &self.lamp_buffer), (4, &self.cluster_masks)];
         let resources = buffers.map(|(binding, buffer)| (binding, buffer.as_entire_binding()));
         pass.set_pipeline(&pipelines.sort_lamps);

@@ -3,6 +3,7 @@
 use super::cascades::{Cascade, MAX_CASCADES};
 use super::lamps::ClusterGrid;
 use super::mips::linear_rgb;
+use super::sky_occlusion::SkyMapUniform;
 use super::{DrawOptions, Quality};
 use glam::{Vec2, Vec3, vec2};
 use halyard_physics::World;
@@ -36,10 +37,13 @@ pub struct Lights {
     pub twinkle: f32,
     pub star_phase: f32,
     pub bloom: f32,
-    padding: Vec2,
+    pub lamp_atlas_columns: u32,
+    pub padding: u32,
+    pub sky_maps: SkyMapUniform,
 }
 
 impl Lights {
+    /// With no shadows of lamps and no occlusion of the sky.
     pub fn new(world: &World, options: &DrawOptions, cascades: &[Cascade], grid: ClusterGrid) -> Self {
         let (settings, sky) = (&world.settings, &world.settings.sky);
         let (sine, cosine) = libm::sincosf(sky.rotation.to_radians());
@@ -64,7 +68,7 @@ impl Lights {
             twinkle: stars.twinkle,
             star_phase: (world.time() / TWINKLE_PERIOD).fract() as f32,
             bloom: settings.bloom,
-            padding: Vec2::ZERO,
+            ..bytemuck::Zeroable::zeroed()
         }
     }
 }

@@ -32,7 +32,12 @@ impl Renderer {
             gpu.submit([encoder.finish()]);
             copy
         });
-        let (buffer, stride) = drawn.inspect_err(|_| self.lighting.invalidate_sky()).map_err(error)?;
+        let (buffer, stride) = drawn
+            .inspect_err(|_| {
+                self.lighting.invalidate_sky();
+                self.lighting.invalidate_occlusion();
+            })
+            .map_err(error)?;
         let padded = gpu.read::<u8>(&buffer, buffer.size())?;
         Ok(padded.chunks(stride as usize).flat_map(|row| &row[..width as usize * 4]).copied().collect())
     }

@@ -1,4 +1,4 @@
-//! Sequences the passes of one image: shadow cascades, the forward pass, debug overlays, post-processing and the
+//! Sequences the passes of one image: shadow maps, the forward pass, debug overlays, post-processing and the
 //! selection outline. Picking is a pass of its own.
 
 use super::draw_list::{DrawList, GpuAssets};
@@ -9,7 +9,7 @@ use super::overlays::{OverlayBuffers, OverlayFlags};
 use super::pipelines::Pipelines;
 use super::post_process::PostProcess;
 use super::targets::{self, Targets, begin, cleared};
-use super::view::{View, Views};
+use super::view::View;
 use super::{Camera, Pick, Quality, ghost};
 use glam::{Mat4, Vec2, vec2};
 use halyard_core::Diagnostic;
@@ -63,7 +63,6 @@ pub struct Renderer {
     pub(super) gpu: Gpu,
     layouts: Layouts,
     pipelines: Pipelines,
-    views: Views,
     pub(super) lighting: Lighting,
     assets: GpuAssets,
     overlay_buffers: OverlayBuffers,
@@ -79,7 +78,6 @@ impl Renderer {
         let pipelines = Pipelines::build(gpu, &layouts, shaders)?;
         Ok(Self {
             gpu: gpu.clone(),
-            views: Views::new(&gpu.device, &layouts),
             lighting: Lighting::new(&gpu.device, &layouts),
             layouts,
             pipelines,
@@ -95,6 +93,7 @@ impl Renderer {
         if self.pipelines.effects.prefilter != other.pipelines.effects.prefilter {
             self.lighting.invalidate_sky();
         }
+        self.lighting.invalidate_occlusion();
         (self.pipelines, self.interpolator) = (other.pipelines, other.interpolator);
     }
 
@@ -112,7 +111,7 @@ impl Renderer {
         options: &DrawOptions,
     ) -> wgpu::TextureView {
         let device = &self.gpu.device;
-        let (settings, view_group) = (&frame.world.settings, &self.views.groups[0]);
+        let settings = &frame.world.settings;
         self.targets.take_if(|(targets, _)| (targets.size, targets.quality) != (options.size, options.quality));
         let (targets, post_process) = self.targets.get_or_insert_with(|| {
             let targets = Targets::new(device, &self.layouts, options.size, options.quality);
@@ -124,17 +123,9 @@ impl Renderer {
         let mut encoder = device.create_command_encoder(&Default::default());
 
         let view = View::new(&frame.world, options);
-        let mut pass = encoder.begin_compute_pass(&Default::default());
-        pass.set_bind_group(0, view_group, &[]);
         let context = (&self.gpu, &self.layouts, &self.pipelines.effects);
-        let lighting = self.lighting.prepare(context, &mut pass, (&frame.world, options, &view), &draws.casters);
-        drop(pass);
-        self.views.write(&self.gpu, &view, &lighting.cascades);
-
-        for ((map, cascade_group), cascade) in lighting.maps.iter().zip(&self.views.groups).zip(&lighting.cascades) {
-            let mut pass = begin(&mut encoder, cascade_group, None, Some((map, LoadOp::Clear(1.0), StoreOp::Store)));
-            draws.record_shadows(&mut pass, &cascade.shadow_from_eye);
-        }
+        let lighting = self.lighting.prepare(context, &mut encoder, (&frame.world, options, &view), &draws);
+        let view_group = &lighting.view_group;
 
         let has_overlays = options.overlays != OverlayFlags::default();
         let depth = (&targets.depth, LoadOp::Clear(0.0), if has_overlays { StoreOp::Store } else { StoreOp::Discard });

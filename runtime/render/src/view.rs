@@ -1,7 +1,7 @@
-//! The `View` uniform of `render/view.wgsl`: the camera, the sun's direction, and the cascade that a pass draws.
+//! The `View` uniform of `render/view.wgsl`: the camera, the sun's direction, and the shadow map that a pass draws.
 
 use super::DrawOptions;
-use super::cascades::{Cascade, MAX_CASCADES};
+use super::cascades::Cascade;
 use super::layouts::{self, Layouts};
 use glam::{Mat4, Vec2, Vec3, vec2, vec3};
 use halyard_gpu::Gpu;
@@ -47,28 +47,33 @@ impl View {
     }
 }
 
-/// One copy of the uniform for each cascade. Only the shadow fields differ, so the first also serves the other passes.
+/// One copy of the uniform for each shadow map. Only the shadow fields differ, so the first also serves other passes.
+#[derive(Default)]
 pub struct Views {
-    buffer: wgpu::Buffer,
-    pub groups: [wgpu::BindGroup; MAX_CASCADES],
+    buffer: Option<wgpu::Buffer>,
+    groups: Vec<wgpu::BindGroup>,
 }
 
 impl Views {
-    pub fn new(device: &wgpu::Device, layouts: &Layouts) -> Self {
-        let buffer = layouts::buffer(device, "views", MAX_CASCADES * size_of::<View>(), wgpu::BufferUsages::UNIFORM);
-        let groups = std::array::from_fn(|index| {
-            let (offset, size) = ((index * size_of::<View>()) as u64, wgpu::BufferSize::new(size_of::<View>() as u64));
-            let binding = wgpu::BufferBinding { buffer: &buffer, offset, size };
-            layouts::group(device, &layouts.view, [(0, wgpu::BindingResource::Buffer(binding))])
-        });
-        Self { buffer, groups }
-    }
-
-    pub fn write(&self, gpu: &Gpu, view: &View, cascades: &[Cascade]) {
-        let mut views = [*view; MAX_CASCADES];
-        for (view, cascade) in views.iter_mut().zip(cascades) {
-            (view.shadow_from_eye, view.shadow_texel) = (cascade.shadow_from_eye, cascade.texel);
+    /// Returns a bind group for each of `maps`, and always at least one.
+    pub fn write(&mut self, (gpu, layouts): (&Gpu, &Layouts), view: &View, maps: &[Cascade]) -> &[wgpu::BindGroup] {
+        let mut views = vec![*view; maps.len().max(1)];
+        for (view, map) in views.iter_mut().zip(maps) {
+            (view.shadow_from_eye, view.shadow_texel) = (map.shadow_from_eye, map.texel);
         }
-        gpu.queue.write_buffer(&self.buffer, 0, bytemuck::cast_slice(&views));
+        self.buffer.take_if(|_| self.groups.len() < views.len());
+        let buffer = self.buffer.get_or_insert_with(|| {
+            let (count, stride) = (views.len().next_power_of_two(), size_of::<View>());
+            let buffer = layouts::buffer(&gpu.device, "views", count * stride, wgpu::BufferUsages::UNIFORM);
+            let group = |index: usize| {
+                let (offset, size) = ((index * stride) as u64, wgpu::BufferSize::new(stride as u64));
+                let binding = wgpu::BufferBinding { buffer: &buffer, offset, size };
+                layouts::group(&gpu.device, &layouts.view, [(0, wgpu::BindingResource::Buffer(binding))])
+            };
+            self.groups = (0..count).map(group).collect();
+            buffer
+        });
+        gpu.queue.write_buffer(buffer, 0, bytemuck::cast_slice(&views));
+        &self.groups[..views.len()]
     }
 }

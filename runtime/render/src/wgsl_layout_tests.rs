@@ -6,6 +6,7 @@ use crate::interpolation::Interpolation;
 use crate::lamps::Lamp;
 use crate::lights::Lights;
 use crate::overlays::{Overlay, OverlayPoint};
+use crate::sky_occlusion::SkyRing;
 use crate::view::View;
 use halyard_geometry::mesh::VertexAttributes;
 use halyard_gpu::shader;
@@ -70,8 +71,11 @@ fn uniforms_match_wgsl() {
         buffer_layout(SURFACE, "Lights", 1),
         rust_layout!(Lights: cascades, sun, cascade_count, zenith, sky_intensity, horizon, haze, ground, exposure,
             sky_turn, has_image, is_draft, grid.clusters, grid.cluster_words, grid.slicing, grid.cluster_pixels,
-            grid.lamp_count, picture_size, star_brightness, twinkle, star_phase, bloom),
+            grid.lamp_count, picture_size, star_brightness, twinkle, star_phase, bloom, lamp_atlas_columns,
+            sky_maps.sky_rings, sky_maps.sky_center, sky_maps.sky_ring_count, sky_maps.sky_texel, sky_maps.sky_width,
+            sky_maps.sky_depth, sky_maps.sky_occlusion),
     );
+    assert_eq!(buffer_layout(SURFACE, "SkyRing", 1), rust_layout!(SkyRing: right, up, to_sky, shift_x, shift_y));
     assert_eq!(
         buffer_layout(OVERLAYS, "Overlay", 1),
         rust_layout!(Overlay: rotation, translation, first_point, color, pin_size, max_strain, compression_weight, ramp),
@@ -83,7 +87,7 @@ fn uniforms_match_wgsl() {
 fn storage_records_match_wgsl() {
     assert_eq!(
         buffer_layout(SURFACE, "Lamp", 1),
-        rust_layout!(Lamp: position, range, color, cone_scale, axis, cone_offset),
+        rust_layout!(Lamp: position, range, color, cone_scale, axis, cone_offset, first_map, map_count),
     );
     assert_eq!(
         buffer_layout(INTERPOLATE, "Vertex", 1),

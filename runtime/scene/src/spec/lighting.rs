@@ -21,6 +21,8 @@ spec! {
         ground: Color = Color([0x8b, 0x86, 0x7c]);
         /// How strongly distant objects fade into the sky. 0 disables it.
         haze: f32 = 1.0 => non_negative(5.0);
+        /// How much of the sky's light covered places lose. 0 disables it.
+        occlusion: f32 = 1.0 => fraction();
         /// A star field in the sky.
         stars: Option<Stars> = None;
     }
@@ -68,5 +70,7 @@ spec! {
         spot_angle: Option<f32> = None => unit("°"), valid(0.1..=179.0), slider(5.0, 170.0), absent("all round"), typical(60.0);
         /// The fraction of a spotlight's cone over which it fades.
         softness: f32 = 0.3 => fraction();
+        /// Whether it casts shadows.
+        shadows: bool = false;
     }
 }
