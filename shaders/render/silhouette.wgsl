@@ -32,8 +32,9 @@ fn fragment_at(clip: vec4f, vertex: Vertex, instance: Instance, index: u32) -> F
 
 // Ropes are inflated a little, or one thinner than a texel would cast a dotted shadow.
 fn shadow_position(vertex: Vertex, instance: Instance) -> vec4f {
-    let inflation = select(0.0, 0.35 * view.shadow_texel, has(instance.flags, STRAND));
-    return view.shadow_from_eye * vec4f(eye_position(vertex, instance) + vertex.normal.xyz * inflation, 1.0);
+    let clip = view.shadow_from_eye * vec4f(eye_position(vertex, instance), 1.0);
+    if !has(instance.flags, STRAND) { return clip; }
+    return clip + view.shadow_from_eye * vec4f(vertex.normal.xyz * (0.35 * view.shadow_texel * abs(clip.w)), 0.0);
 }
 
 @vertex
@@ -88,10 +89,8 @@ const GHOST_INK = vec3f(0.42, 0.25, 1.0);
 // A ghost lies a little deeper than it should, so that where it coincides with the scene it is hidden, not z-fighting.
 @vertex
 fn place_ghost(vertex: Vertex, instance: Instance, @builtin(vertex_index) index: u32) -> Fragment {
-    let position = eye_position(vertex, instance);
-    let clip = view.clip_from_eye * vec4f(position, 1.0);
-    let deeper = view.clip_from_eye * vec4f(position + view.forward * (0.001 * abs(dot(position, view.forward))), 1.0);
-    return fragment_at(vec4f(clip.xy, deeper.z * (clip.w / deeper.w), clip.w), vertex, instance, index);
+    let position = pulled_nearer(eye_position(vertex, instance), -0.001);
+    return fragment_at(view.clip_from_eye * vec4f(position, 1.0), vertex, instance, index);
 }
 
 // Unlit and unexposed, so that it looks the same by day and night. It is denser where seen edge on, which shows folds.
