@@ -3,6 +3,7 @@
 use crate::harness::{Run, assert_near, gpu, parse, sources};
 use glam::{Vec3, vec3};
 use halyard_runtime::scene::{self, Ease, Edit, IncludeConnections, Key, KeyValue, Scene, Track};
+use halyard_runtime::simulation::session::Seekable;
 use halyard_runtime::{Session, Simulation};
 use proptest::prelude::*;
 
@@ -107,7 +108,7 @@ fn a_seek_gives_the_hash_of_the_unbroken_run() {
     let tracks = r#"(entity: "hook", field: "position", keys: [(0, (0, 3, 0)), (0.3, (1, 3, 0)), (0.6, (0, 3, 0))], repeat: true),
         (entity: "towel", field: "cloth.density", keys: [(0, 0.1), (1, 0.5)]), (field: "wind.strength", keys: [(0, 2), (1, 9)])"#;
     let sources = sources(&with_tracks(tracks, HOOK), "fn tick(world) { world.wind.strength += 1; }");
-    let mut session = Session::new(gpu(), &sources).unwrap();
+    let mut session = Session::new(gpu(), sources).unwrap();
     let hashes: Vec<_> = (0..50).map(|_| session.step().unwrap().hash).collect();
     for tick in [7, 44, 20] {
         session.seek(tick).unwrap();
@@ -160,7 +161,7 @@ fn tracks_go_with_their_entities_through_renames_copies_and_prefabs() {
 
     let (prefab, edits) = start.pack_prefab(&hook, "rig", "rig.ron");
     let mut sources = halyard_runtime::Sources::from(applied(edits));
-    sources.assets.insert("rig.ron".into(), scene::scene_text(&prefab).into_bytes().into());
+    sources.assets.insert("rig.ron".into(), scene::assets::Asset::new(scene::scene_text(&prefab).into_bytes()));
     let mut simulation = Simulation::new(gpu(), &sources).unwrap();
     (0..30).for_each(|_| _ = simulation.step().unwrap());
     assert_eq!(simulation.world().entities["rig/hook"].world_from_local.translation, vec3(3.0, 3.0, 0.0));

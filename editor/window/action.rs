@@ -58,6 +58,9 @@ pub enum Action {
     NextEvent,
     Latest,
     Mark,
+    AddKey,
+    KeepDrag,
+    Curves,
     Loop,
     Restart,
 }
@@ -133,6 +136,9 @@ pub const TABLE: &[(Action, &str, &[KeyboardShortcut])] = &[
     (Action::NextEvent, "Next Event or Marker", &[plain(Key::PageDown)]),
     (Action::Latest, "Go to the End", &[plain(Key::End)]),
     (Action::Mark, "Add a Marker…", &[plain(Key::M)]),
+    (Action::AddKey, "Add a Key", &[plain(Key::I)]),
+    (Action::KeepDrag, "Keep the Drag as a Track", &[KeyboardShortcut::new(Modifiers::SHIFT, Key::I)]),
+    (Action::Curves, "Show the Curves", &[]),
     (Action::Loop, "Loop", &[plain(Key::L)]),
     (Action::Restart, "Reset", &[plain(Key::Home)]),
 ];

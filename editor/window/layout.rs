@@ -7,7 +7,7 @@ use serde::{Deserialize, Serialize};
 
 const FILE: &str = "layout.json";
 /// In points, with its tab: enough for one row of graphs with both axes.
-const MIN_PLOTS_HEIGHT: f32 = 160.0;
+const MIN_GRAPH_HEIGHT: f32 = 160.0;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
 pub enum Tab {
@@ -55,7 +55,7 @@ impl Pane {
     fn default_layout() -> Self {
         let tabs = |tabs: &[Tab]| Self::Tabs { tabs: tabs.into(), front: 0 };
         let bottom = Self::Above(
-            0.4,
+            0.45,
             [tabs(&[Tab::Timeline]), tabs(&[Tab::Console, Tab::Plots, Tab::Curves, Tab::Assets])].into(),
         );
         let middle = Self::Above(0.68, [tabs(&[Tab::Viewport]), bottom].into());
@@ -218,8 +218,8 @@ impl Layout {
     pub fn reveal(&mut self, tab: Tab) {
         if let Some(path) = self.dock.find_tab(&tab) {
             _ = self.dock.set_active_tab(path);
-            if tab == Tab::Plots {
-                self.heighten(tab, MIN_PLOTS_HEIGHT);
+            if matches!(tab, Tab::Plots | Tab::Curves) {
+                self.heighten(tab, MIN_GRAPH_HEIGHT);
             }
         } else if tab == Tab::Code
             && let Some(opened) = self.pane().and_then(|pane| pane.with_code())

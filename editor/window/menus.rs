@@ -71,7 +71,8 @@ pub fn is_enabled(action: Action, editor: &EditorContext) -> bool {
         Action::Drop | Action::Repeat => Group::exists(editor),
         Action::ParentToActive => editor.can_edit() && selected > 1,
         Action::Copy | Action::Deselect | Action::Hide => selected > 0,
-        Action::Mark | Action::AddCamera | Action::AddNet | Action::MoveCamera => editor.can_edit(),
+        Action::KeepDrag => editor.state.document.has_recorded_drag,
+        Action::AddKey | Action::Mark | Action::AddCamera | Action::AddNet | Action::MoveCamera => editor.can_edit(),
         Action::CameraView => editor.state.frame.world.cameras().next().is_some(),
         Action::ShowAll => !editor.hidden.is_empty(),
         _ => true,
@@ -120,6 +121,8 @@ fn play(ui: &mut Ui, editor: &EditorContext) {
     items(ui, editor, &[Action::PreviousEvent, Action::NextEvent, Action::Latest]);
     ui.separator();
     items(ui, editor, &[Action::Mark, Action::Loop]);
+    ui.separator();
+    items(ui, editor, &[Action::AddKey, Action::KeepDrag, Action::Curves]);
 }
 
 fn earlier_runs(ui: &mut Ui, editor: &mut EditorContext) {
@@ -216,7 +219,7 @@ fn status(ui: &mut Ui, editor: &EditorContext, layout: &mut Layout) {
         }
     } else if !editor.can_edit() {
         ui.colored_label(theme::NOTE, "Read-only")
-            .on_hover_text("A replay plays as it was recorded, and cannot be changed");
+            .on_hover_text("A replay plays as it was recorded. Branch Here makes it editable");
     }
     let name = ui.add(Label::new(RichText::new(document_name(state)).weak()).truncate());
     state.document.path.as_ref().map(|path| name.on_hover_text(printable(&path.to_string_lossy())));

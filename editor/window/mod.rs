@@ -18,6 +18,7 @@ mod hierarchy;
 mod host;
 mod icons;
 mod interpolation;
+mod keying;
 pub mod layout;
 mod menus;
 mod number_field;

@@ -43,7 +43,7 @@ fn round_changed(value: Vec3, authored: Vec3, tolerance: f32, step: f64) -> Vec3
 }
 
 /// Among equivalent Euler angles, those nearest to `near`: (0, 100, 0) and not (180, 80, 180).
-fn angles_near(degrees: Vec3, near: Vec3) -> Vec3 {
+pub fn angles_near(degrees: Vec3, near: Vec3) -> Vec3 {
     let unwound = |angles: Vec3| angles - ((angles - near) / 360.0).round() * 360.0;
     let (plain, flipped) = (unwound(degrees), unwound(vec3(degrees.x + 180.0, 180.0 - degrees.y, degrees.z + 180.0)));
     if plain.distance_squared(near) <= flipped.distance_squared(near) { plain } else { flipped }

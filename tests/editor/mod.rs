@@ -17,6 +17,7 @@ mod rigging;
 mod shell;
 mod timeline;
 mod tools;
+mod tracks;
 mod viewport;
 
 use crate::harness::gpu;

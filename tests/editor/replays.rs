@@ -73,7 +73,7 @@ fn save_replay(rig: &mut Rig) -> Recording {
 #[test]
 fn the_timeline_tells_each_input_and_a_reading_is_plotted_over_the_whole_replay() {
     let mut rig = receive(|_| {});
-    let strip = rig.ui.get_by_label("Track").rect().shrink(5.0);
+    let strip = rig.ui.get_by_label("Ruler").rect().shrink(5.0);
     for (tick, text) in [(35.0, "Ticks 31–40: Drag \"hook\""), (50.0, "Tick 50: Set wind.strength to 7")] {
         rig.hover(strip.left_center().lerp(strip.right_center(), tick / TICKS as f32));
         rig.until("the tooltip shows", |rig| rig.shows(text));

@@ -38,7 +38,7 @@ fn lift(rig: &mut Rig, height: f32) {
 #[test]
 fn scrubbing_and_jumping_tell_nothing_twice_and_work_in_the_saved_replay() {
     let mut rig = recorded(60);
-    let track = rig.ui.get_by_label("Track").rect().shrink(5.0);
+    let track = rig.ui.get_by_label("Ruler").rect().shrink(5.0);
     let at = |seconds: f32| track.left_center().lerp(track.right_center(), seconds / 10.0);
     rig.drag(at(0.1), at(0.5));
     assert_eq!(tick(&rig), 30);

@@ -63,7 +63,10 @@ pub fn add_file(editor: &mut EditorContext, path: &Path, at: Vec3) {
 /// `path` is as the scene will store it, and names a file of some [`FileKind`].
 pub fn add_by_path(editor: &mut EditorContext, path: &str, at: Vec3) {
     match FileKind::of(path.as_ref(), || None).unwrap_or(FileKind::Image) {
-        FileKind::Image => images::assign(editor, path, &editor.selection.names().to_vec()),
+        FileKind::Image => {
+            let selected = editor.selection.names().to_vec();
+            images::assign(editor, path, &selected);
+        }
         kind => match measure(editor.state, kind, path) {
             Ok(addition) => super::add(editor, &addition, at),
             Err(problem) => editor.engine.report(problem),

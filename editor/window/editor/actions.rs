@@ -7,7 +7,7 @@ use crate::window::engine::{Command, EngineState, TimelineCommand};
 use crate::window::file_workflow::{CloseReason, Purpose};
 use crate::window::gizmo::Tool;
 use crate::window::layout::Tab;
-use crate::window::{arrange, clipboard, hierarchy, menus, prefabs};
+use crate::window::{arrange, clipboard, hierarchy, keying, menus, prefabs};
 use egui::{Context, ViewportCommand};
 use glam::Vec3;
 
@@ -15,6 +15,9 @@ impl Editor {
     pub(super) fn perform(&mut self, action: Action, context: &Context, state: &EngineState) {
         let Self { engine, selection, hidden, viewport, file_workflow, .. } = self;
         let editor = &mut EditorContext { state, selection, hidden, engine };
+        if action == Action::Delete && !self.selected_key.is_empty() {
+            return self.selected_key.delete(editor);
+        }
         // The edit to undo may still be on its way, so only the engine can tell whether undo is possible.
         if !matches!(action, Action::Undo | Action::Redo | Action::Deselect) && !menus::is_enabled(action, editor) {
             return;
@@ -84,6 +87,9 @@ impl Editor {
             Action::NextEvent => editor.engine.send(Command::Timeline(TimelineCommand::SeekNext)),
             Action::Latest => editor.engine.send(Command::Timeline(TimelineCommand::SeekTo(u64::MAX))),
             Action::Mark => self.timeline.mark(state),
+            Action::AddKey => keying::key_selection(editor),
+            Action::KeepDrag => editor.engine.send(Command::KeepDrags),
+            Action::Curves => self.layout.reveal(Tab::Curves),
             Action::Loop => self.timeline.toggle_loop(editor),
             Action::Restart => editor.engine.send(Command::Restart),
         }

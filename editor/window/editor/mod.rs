@@ -6,6 +6,7 @@ use super::action::Action;
 use super::context::EditorContext;
 use super::engine::{Command, EngineHandle, EngineState};
 use super::file_workflow::{FileWorkflow, document_name};
+use super::keying::SelectedKey;
 use super::layout::{Layout, Tab};
 use super::panels::{
     Assets, CloseDecision, Code, Console, Curves, Inspector, Outliner, Parameters, PlotsPanel, TimelinePanel,
@@ -38,12 +39,14 @@ pub struct Editor {
     parameters: Parameters,
     plots: PlotsPanel,
     curves: Curves,
+    selected_key: SelectedKey,
     file_workflow: FileWorkflow,
     net_dialog: add_menu::NetDialog,
     adapter: String,
     /// The document generation that was last seen.
     generation: u64,
     times_passes: bool,
+    shows_curves: bool,
     shows_help: bool,
     opens_add_menu: bool,
     /// Whether a text field or a popup had the keyboard at the end of the last pass. egui closes them on Escape before
@@ -69,11 +72,13 @@ impl Editor {
             parameters: Parameters::default(),
             plots: PlotsPanel::default(),
             curves: Curves::default(),
+            selected_key: SelectedKey::default(),
             file_workflow: FileWorkflow::new(gpu, preferences),
             net_dialog: Default::default(),
             adapter: gpu.description(),
             generation: 0,
             times_passes: false,
+            shows_curves: false,
             shows_help: false,
             opens_add_menu: false,
             keyboard_captured: false,
@@ -124,7 +129,7 @@ impl Editor {
     /// Brings the panels up to date with `state`, and drops references to entities that no longer exist.
     fn sync(&mut self, state: &EngineState) {
         if std::mem::replace(&mut self.generation, state.document.generation) != state.document.generation {
-            (self.selection, self.hidden, self.outliner) = Default::default();
+            (self.selection, self.hidden, self.outliner, self.selected_key) = Default::default();
             self.timeline = TimelinePanel::default();
             self.viewport.frame_selection();
         }
@@ -138,6 +143,10 @@ impl Editor {
         }
         if self.plots.has_new_reading(state) {
             self.layout.reveal(Tab::Plots);
+        }
+        // A click on its tab makes room for it too.
+        if !std::mem::replace(&mut self.shows_curves, self.layout.is_visible(Tab::Curves)) && self.shows_curves {
+            self.layout.reveal(Tab::Curves);
         }
         self.code.sync(state);
         if self.code.restore(state) {
@@ -180,15 +189,16 @@ impl Editor {
                 Tab::Outliner => outliner.show(ui, editor),
                 Tab::Inspector => inspector.show(ui, editor),
                 Tab::Console => console.show(ui, editor),
-                Tab::Timeline => self.timeline.show(ui, editor),
+                Tab::Timeline => self.timeline.show(ui, editor, &mut self.selected_key),
                 Tab::Code => self.code.show(ui, editor),
                 Tab::Parameters => self.parameters.show(ui, editor),
                 Tab::Plots => self.plots.show(ui, editor),
-                Tab::Curves => self.curves.show(ui, editor),
+                Tab::Curves => self.curves.show(ui, editor, &mut self.selected_key),
                 Tab::Assets => self.assets.show(ui, editor, at),
                 Tab::Statistics => statistics(ui, editor, adapter),
             });
         });
+        self.selected_key.end_pass(ui, editor);
     }
 
     fn dialogs(&mut self, context: &Context, state: &EngineState) {

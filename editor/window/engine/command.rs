@@ -49,6 +49,8 @@ pub enum Command {
     EndGesture,
     /// Reverts the open gesture without adding an undo step.
     CancelGesture,
+    /// Turns the gizmo's drags during play into tracks.
+    KeepDrags,
     Undo,
     Redo,
     /// Needs the document to have a path. It succeeded if the document is unmodified once the engine has settled.

@@ -25,6 +25,8 @@ pub struct DocumentState {
     /// The labels of the next undo and redo steps.
     pub undo: Option<String>,
     pub redo: Option<String>,
+    /// Whether a drag during play could be kept as a track.
+    pub has_recorded_drag: bool,
     pub conflict: Option<Conflict>,
     pub failed_saves: u64,
     pub code: Arc<CodeFiles>,
@@ -59,6 +61,7 @@ impl DocumentState {
         self.scene = Arc::new(recording.start.sources.scene.clone());
         self.code = Arc::new(CodeFiles::of(&recording.sources_at(recording.ticks())));
         self.input_files = Arc::new(InputFiles::of_replay(recording));
+        self.has_recorded_drag = false;
         (self.undo, self.redo, self.conflict, self.modified, self.awaits_files) = Default::default();
     }
 }

@@ -1,17 +1,22 @@
 //! A project and the session that simulates it. Every change is applied to both or to neither.
 
+use super::recorded_drags::RecordedDrags;
 use super::refit::Refit;
 use super::smoothed_drag::SmoothedDrag;
 use super::{Change, Placement, replays};
 use crate::undo::UndoableProject;
+use crate::window::keying::{has_transform_track, keyed_moves};
+use crate::window::placement::placement;
 use halyard_runtime::project::Accept;
 use halyard_runtime::render::Renderer;
 use halyard_runtime::scene::Edit;
+use halyard_runtime::scene::Entity;
 use halyard_runtime::simulation::session::Session;
 use halyard_runtime::simulation::{Input, TickOutcome};
 use halyard_runtime::{Diagnostic, Gpu};
 use std::collections::BTreeSet;
 use std::path::Path;
+use std::sync::Arc;
 
 /// The gesture that every [`Change::Drag`] belongs to.
 const DRAG_GESTURE: u64 = u64::MAX;
@@ -21,6 +26,7 @@ pub struct LiveRun {
     pub session: Session,
     /// Drags that are already in the document, and that the simulation is still catching up with.
     drags: Vec<SmoothedDrag>,
+    recorded_drags: RecordedDrags,
     /// Whether a drag or a slider is still held.
     pub is_gesturing: bool,
     /// For the moves of the open gesture, if it began while paused.
@@ -36,6 +42,7 @@ impl LiveRun {
             project,
             session,
             drags: Vec::new(),
+            recorded_drags: RecordedDrags::default(),
             is_gesturing: false,
             refit: None,
             unsaved_runs: BTreeSet::new(),
@@ -70,6 +77,7 @@ impl LiveRun {
         }
         self.session.restart(gpu, self.project.sources()).map_err(|problem| self.project.locate(problem))?;
         self.drags.clear();
+        self.recorded_drags.end_run();
         if ticks == 0 {
             return Ok("Reset.".into());
         }
@@ -88,11 +96,16 @@ impl LiveRun {
                     [only] => format!("Move {}", only.entity),
                     _ => format!("Move {} entities", placements.len()),
                 };
-                let edits = self.refitted(placements.into_iter().map(move_edit).collect());
+                for goal in placements.iter().filter(|_| playing) {
+                    let authored = self.authored_placement(&goal.entity);
+                    authored.into_iter().for_each(|authored| self.recorded_drags.note_goal(authored, goal.clone()));
+                }
+                let edits = placements.into_iter().map(move_edit).collect();
+                let edits = self.refitted(if playing { edits } else { self.keyed(edits) });
                 self.apply_smoothed(playing, |project, accept| project.edit(&label, edits, Some(DRAG_GESTURE), accept))
             }
             Change::Edit { label, edits, gesture } => {
-                let edits = self.refitted(edits);
+                let edits = self.refitted(self.keyed(edits));
                 self.apply_now(|project, accept| project.edit(&label, edits, gesture, accept))
             }
             Change::Input(Input::Edits(edits)) => {
@@ -100,6 +113,65 @@ impl LiveRun {
             }
             Change::Input(input) => self.apply_now(|_, accept| accept(&input)),
         }
+    }
+
+    /// Finds prefab parts too.
+    fn authored(&self, name: &str) -> Option<&Arc<Entity>> {
+        let own = self.project.scene().entities.iter().find(|entity| entity.name == name);
+        own.or_else(|| self.session.simulation().world().parts.get(name))
+    }
+
+    /// A prefab's part is known only as the simulation has it, which lags a drag.
+    fn authored_placement(&self, name: &str) -> Option<Placement> {
+        let is_part = || self.project.scene().instance_containing(name).is_some();
+        let dragged = self.drags.iter().find(|drag| drag.goal.entity == name).filter(|_| is_part());
+        let of = |entity: &Arc<Entity>| Placement {
+            entity: name.into(),
+            position: entity.position,
+            rotation: entity.rotation,
+        };
+        dragged.map(|drag| drag.goal.clone()).or_else(|| self.authored(name).map(of))
+    }
+
+    fn keyed(&self, edits: Vec<Edit>) -> Vec<Edit> {
+        keyed_moves(edits, (&self.project.scene().settings, self.session.simulation().world()), |name| {
+            self.authored(name)
+        })
+    }
+
+    pub fn has_recorded_drag(&self) -> bool {
+        !self.is_gesturing && self.recorded_drags.entities(|name| self.authored_placement(name)).next().is_some()
+    }
+
+    pub fn keep_drags(&mut self) -> Result<(), Diagnostic> {
+        let entities = self.recorded_drags.entities(|name| self.authored_placement(name)).collect();
+        self.keep(entities, None)
+    }
+
+    /// Ends the open gesture. A drag of an entity that has tracks goes into them, since they would undo it.
+    pub fn release(&mut self) -> Result<(), Diagnostic> {
+        let settings = &self.session.simulation().world().settings;
+        let tracked = self.drags.iter().filter(|drag| drag.is_held && has_transform_track(settings, &drag.goal.entity));
+        let kept = self.keep(tracked.map(|drag| drag.goal.entity.clone()).collect(), Some(DRAG_GESTURE));
+        self.end_gesture();
+        kept
+    }
+
+    fn keep(&mut self, entities: Vec<String>, gesture: Option<u64>) -> Result<(), Diagnostic> {
+        if entities.is_empty() {
+            return Ok(());
+        }
+        // The tracks take over the ticks that a smoothed drag has left.
+        let world = self.session.simulation().world().clone();
+        for drag in self.drags.extract_if(.., |drag| entities.contains(&drag.goal.entity)) {
+            let Some(live) = world.entities.get(drag.goal.entity.as_str()) else { continue };
+            let from = placement(&world, live, live.world_from_local);
+            for (tick, to) in (world.tick..).zip(drag.remaining(&from)) {
+                self.recorded_drags.record(tick, &from, &to, live.spec.is_dynamic());
+            }
+        }
+        let edits = self.recorded_drags.take_as_tracks(&entities, self.project.scene().settings.clone(), &world);
+        self.apply_now(|project, accept| project.edit("Keep drag as a track", edits, gesture, accept))
     }
 
     fn refitted(&mut self, edits: Vec<Edit>) -> Vec<Edit> {
@@ -147,7 +219,7 @@ impl LiveRun {
         })
     }
 
-    pub fn end_gesture(&mut self) {
+    fn end_gesture(&mut self) {
         self.project.end_gesture();
         self.is_gesturing = false;
         self.drags.iter_mut().for_each(|drag| drag.is_held = false);
@@ -173,7 +245,11 @@ impl LiveRun {
 
     fn advance_drags(&mut self) -> Result<(), Diagnostic> {
         let world = self.session.simulation().world();
-        let next = self.drags.iter_mut().filter_map(|drag| drag.advance(world)).collect();
+        let next: Vec<_> = self.drags.iter_mut().filter_map(|drag| drag.advance(world)).collect();
+        for (to, live) in next.iter().filter_map(|to| Some((to, world.entities.get(to.entity.as_str())?))) {
+            let from = placement(world, live, live.world_from_local);
+            self.recorded_drags.record(world.tick, &from, to, live.spec.is_dynamic());
+        }
         self.send_drags(next)
     }
 

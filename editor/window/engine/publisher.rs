@@ -142,6 +142,7 @@ impl Worker {
         state.recovery.offers = self.recovery.as_ref().map(Recovery::offers).unwrap_or_default();
         if let ActiveRun::Live(live) = &self.run {
             state.document.update_from_project(&live.project);
+            state.document.has_recorded_drag = live.has_recorded_drag();
         }
         self.publisher.publish(state, is_urgent);
     }

@@ -22,17 +22,18 @@ struct RecordedDrag {
     first_tick: u64,
     /// It falls when it is let go, so one drag cannot go on from another.
     is_dynamic: bool,
+    is_over: bool,
 }
 
 impl RecordedDrags {
     /// Call as a drag takes an entity from `authored` to `goal`. It goes on from the last drag, unless something else
     /// has moved the entity since.
     pub fn note_goal(&mut self, authored: Placement, goal: Placement) {
-        match self.0.get_mut(&goal.entity).filter(|drag| drag.after == authored) {
+        match self.0.get_mut(&goal.entity).filter(|drag| drag.after == authored && !drag.is_over) {
             Some(drag) => drag.after = goal,
             None => {
-                let (samples, first_tick, is_dynamic) = Default::default();
-                let drag = RecordedDrag { before: authored, after: goal, samples, first_tick, is_dynamic };
+                let (samples, first_tick, is_dynamic, is_over) = Default::default();
+                let drag = RecordedDrag { before: authored, after: goal, samples, first_tick, is_dynamic, is_over };
                 self.0.insert(drag.after.entity.clone(), drag);
             }
         }
@@ -51,13 +52,15 @@ impl RecordedDrags {
         drag.samples.push([to.position, to.rotation]);
     }
 
-    /// Forgets the entities that have been moved in some other way, as by an undo. `authored` finds one in the document.
-    pub fn prune(&mut self, authored: impl Fn(&str) -> Option<Placement>) {
-        self.0.retain(|name, drag| authored(name).as_ref() == Some(&drag.after));
+    /// What has been recorded can still be kept, but the next drag starts anew.
+    pub fn end_run(&mut self) {
+        self.0.values_mut().for_each(|drag| drag.is_over = true);
     }
 
-    pub fn entities(&self) -> impl Iterator<Item = &String> {
-        self.0.iter().filter(|(_, drag)| !drag.samples.is_empty()).map(|(name, _)| name)
+    /// Leaves out those that have since been moved in some other way, as by an undo. `authored` finds one in the document.
+    pub fn entities(&self, authored: impl Fn(&str) -> Option<Placement>) -> impl Iterator<Item = String> {
+        let is_current = move |drag: &&RecordedDrag| authored(&drag.after.entity).as_ref() == Some(&drag.after);
+        self.0.values().filter(|drag| !drag.samples.is_empty()).filter(is_current).map(|drag| drag.after.entity.clone())
     }
 
     /// Takes the drags of these entities, as edits that put each back where it was authored and give it tracks. Keys

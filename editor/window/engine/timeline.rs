@@ -15,6 +15,7 @@ pub(super) const SEEK_PROGRESS_INTERVAL: Duration = Duration::from_millis(250);
 /// Every seek also pauses.
 #[derive(Clone, Debug)]
 pub enum TimelineCommand {
+    /// `u64::MAX` is the end of the recording.
     SeekTo(u64),
     SeekBy(i64),
     /// Seeks to the previous event or marker, or else to the start.
@@ -149,7 +150,9 @@ impl Worker {
         {
             self.on_changed(Err(problem));
         }
-        let target = tick.min(self.run.seekable().recorded_ticks());
+        // A live run is simulated on to a time that it has not reached, so that a key can be set there.
+        let can_go_on = matches!(self.run, ActiveRun::Live(_)) && tick != u64::MAX;
+        let target = if can_go_on { tick } else { tick.min(self.run.seekable().recorded_ticks()) };
         if self.state.timeline.seeking.replace(target).is_none() {
             self.state.timeline.seek_shown_at = Instant::now();
         }
@@ -173,7 +176,6 @@ impl Worker {
             match (run.tick() < target, run.tick() < run.recorded_ticks()) {
                 (false, _) => Ok(None),
                 (true, true) => run.step_recorded(),
-                // The branch of a replay that could not be continued is simulated up to its tick.
                 (true, false) => self.run.step(),
             }
         });
@@ -193,8 +195,7 @@ impl Worker {
         has_ended
     }
 
-    /// Completes a seek, so that the next command applies at its target. A live run has snapshots throughout, so this
-    /// is quick.
+    /// Completes a seek, so that the next command applies at its target.
     pub fn finish_live_seek(&mut self) {
         while matches!(self.run, ActiveRun::Live(_)) && !self.advance_seek() {}
     }

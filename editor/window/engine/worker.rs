@@ -162,7 +162,14 @@ impl Worker {
             (Command::Note(note), _) => self.log(Message::Note(note)),
             (Command::CopyRecording(to), run) => _ = to.send(run.recording().clone()),
             (Command::ClearConsole, _) => self.state.output.log = Log::default(),
-            (Command::EndGesture, ActiveRun::Live(live)) => live.end_gesture(),
+            (Command::EndGesture, ActiveRun::Live(live)) => {
+                let ended = live.release();
+                self.on_changed(ended);
+            }
+            (Command::KeepDrags, ActiveRun::Live(live)) => {
+                let kept = live.keep_drags();
+                self.on_changed(kept);
+            }
             (Command::SaveReplay, ActiveRun::Live(live)) => {
                 let saved = live.save_replay(None);
                 self.log_result(saved);

@@ -22,7 +22,8 @@ pub fn keyable_fields(whole: &dyn Reflect, within: &str) -> Vec<KeyableField> {
         };
         let path = if within.is_empty() { name.clone() } else { format!("{within}.{name}") };
         if !Track::FIXED_SETTINGS.contains(&path.as_str()) {
-            let field = KeyableField { value: KeyValue::of(&part.value()), parts: keyable_fields(part, &path), name, path };
+            let field =
+                KeyableField { value: KeyValue::of(&part.value()), parts: keyable_fields(part, &path), name, path };
             found.extend((field.value.is_some() || !field.parts.is_empty()).then_some(field));
         }
     });

@@ -13,7 +13,8 @@ use super::placement::angles_near;
 use egui::{Color32, Painter, Pos2, Shape, vec2};
 use glam::Vec3;
 use halyard_runtime::physics::World;
-use halyard_runtime::scene::{Edit, Entity, Key, KeyValue, Settings, Track, rotation_from_degrees};
+use halyard_runtime::scene::fields::{self as reflection, Reflect};
+use halyard_runtime::scene::{Edit, Entity, Key, KeyValue, Settings, Step, Track, rotation_from_degrees};
 use std::sync::Arc;
 
 /// Metres and degrees by which the gizmo's rounding can change a part of a transform that it did not move.
@@ -29,6 +30,14 @@ pub struct TrackId {
 impl TrackId {
     pub fn of(track: &Track) -> Self {
         Self { entity: track.entity.clone(), field: track.field.clone() }
+    }
+
+    pub fn at(entity: Option<&str>, path: &[Step]) -> Self {
+        let word = |step: &Step| match step {
+            Step::Field(name) => name.to_string(),
+            Step::Index(index) => index.to_string(),
+        };
+        Self { entity: entity.map(Into::into), field: path.iter().map(word).collect::<Vec<_>>().join(".") }
     }
 
     pub fn find<'a>(&self, settings: &'a Settings) -> Option<&'a Track> {
@@ -58,6 +67,15 @@ impl TrackId {
         let is_past_end = !track.keys.is_empty() && tick as f64 > track.tick_range()[1];
         let tick = if is_past_end { track.wrapped(tick as f64).round() as u64 } else { tick };
         track.insert(Key::on_tick(tick, value));
+    }
+
+    /// Removes the key at `tick`, with its track if it is the last, or else adds one with this value.
+    pub fn toggle_key(&self, settings: &mut Settings, world: &World, tick: u64, value: KeyValue) {
+        match self.find(settings).and_then(|track| track.key_at(tick as f64)) {
+            Some(index) => _ = self.entry(settings, world).keys.remove(index),
+            None => self.set_key(settings, world, tick, value),
+        }
+        Arc::make_mut(&mut settings.tracks).retain(|track| !track.keys.is_empty());
     }
 
     pub fn label(&self) -> String {
@@ -157,6 +175,31 @@ pub fn keyed_moves<'a>(
     }
     edits.extend((keyed != *settings).then(|| Edit::Settings(keyed.into())));
     edits
+}
+
+/// Gives the tracked fields of `edited` their `authored` values again, and returns keys for those in which it differs
+/// from `shown`. These are three versions of the entity named `owner`, or of the settings.
+pub fn take_tracked_changes(
+    edited: &mut dyn Reflect,
+    [shown, authored]: [&dyn Reflect; 2],
+    owner: Option<&str>,
+    tracks: &[Track],
+) -> Vec<(TrackId, KeyValue)> {
+    let own = || tracks.iter().filter(|track| track.entity.as_deref() == owner && track.param().is_none());
+    let change = |track: &Track| {
+        let is_set = reflection::get(edited, &track.path().0).is_ok_and(|value| KeyValue::of(&value).is_some());
+        let value = track.find_in(edited).ok().filter(|value| is_set && track.find_in(shown).ok() != Some(*value))?;
+        Some((TrackId::of(track), value))
+    };
+    let changes = own().filter_map(change).collect();
+    for track in own() {
+        // The edit may have removed the field.
+        _ = match track.path() {
+            (_, Some(_)) => track.find_in(authored).and_then(|value| track.set_in(edited, value)),
+            (path, None) => reflection::get(authored, &path).and_then(|value| reflection::set(edited, &path, &value)),
+        };
+    }
+    changes
 }
 
 pub fn paint_key(painter: &Painter, at: Pos2, radius: f32, fill: Color32, edge: Color32) {

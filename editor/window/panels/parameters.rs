@@ -5,11 +5,12 @@ use super::inspector::format_number;
 use crate::window::action::Action;
 use crate::window::context::EditorContext;
 use crate::window::engine::{Change, Command};
+use crate::window::keying::{TrackId, playhead};
 use crate::window::number_field::NumberField;
 use egui::{Align, Button, Label, Layout, RichText, ScrollArea, Slider, SliderClamping, Ui};
 use halyard_runtime::diagnostic::printable;
 use halyard_runtime::physics::Param;
-use halyard_runtime::scene::Edit;
+use halyard_runtime::scene::{Edit, KeyValue};
 
 /// Only one slider moves at a time, and letting go ends its gesture.
 const GESTURE: u64 = u64::MAX - 1;
@@ -46,7 +47,9 @@ impl Parameters {
         // The simulation's value only updates on the next tick, so it is stale while paused.
         let shown = saved.unwrap_or(param.default).max(param.min).min(param.max);
         let is_latest = editor.can_edit() && editor.state.frame.world.tick >= editor.state.timeline.ticks;
-        let shown = if is_latest { shown } else { param.value };
+        let track = TrackId { entity: None, field: format!("params.{}", param.name) };
+        let is_tracked = track.find(&editor.state.document.scene.settings).is_some();
+        let shown = if is_latest && !is_tracked { shown } else { param.value };
         let (mut value, mut is_reset) = (shown, false);
         ui.horizontal(|ui| {
             ui.with_layout(Layout::right_to_left(Align::Center), |ui| {
@@ -68,9 +71,13 @@ impl Parameters {
         if is_reset || value.is_finite() && format_number(value.into()) != format_number(shown.into()) {
             let mut settings = editor.state.document.scene.settings.clone();
             match is_reset {
-                true => settings.params.remove(&*param.name),
-                false => settings.params.insert(param.name.to_string(), value),
-            };
+                true => _ = settings.params.remove(&*param.name),
+                false if is_tracked => {
+                    let (world, tick) = (&editor.state.frame.world, playhead(editor.state));
+                    track.set_key(&mut settings, world, tick, KeyValue::Number(value));
+                }
+                false => _ = settings.params.insert(param.name.to_string(), value),
+            }
             self.is_dragging |= ui.input(|input| input.pointer.any_down());
             let label = format!("{} {name}", if is_reset { "Reset" } else { "Set" });
             let gesture = self.is_dragging.then_some(GESTURE);

@@ -1,11 +1,14 @@
 //! Sends the inspector's edits to the engine. It keeps edits that are not yet published, so that fields do not flicker
 //! back, and incomplete ones, such as a mesh with no file, until the user fills them in.
 
-use super::request::{Request, Subject};
+use super::request::{Operation, Request, Subject};
 use crate::window::context::EditorContext;
 use crate::window::engine::{Change, Command, EngineState, Message};
+use crate::window::keying::{self, TrackId, playhead};
 use egui::{Id, Key, Ui};
+use halyard_runtime::scene::fields::{self, Reflect};
 use halyard_runtime::scene::{Edit, Entity, Material, Renaming, Scene, Settings, Step};
+use halyard_runtime::scene::{KeyValue, Track};
 use halyard_runtime::{Diagnostic, names};
 use std::collections::BTreeMap;
 use std::sync::Arc;
@@ -24,6 +27,8 @@ type LogEntry = (Arc<Message>, u64);
 pub struct Draft {
     entities: BTreeMap<String, Arc<Entity>>,
     settings: Option<Settings>,
+    /// The settings as their tracks have them at the playhead, if they have any.
+    animated_settings: Option<Settings>,
     /// The scene that an incomplete change is based on.
     incomplete_base: Option<Arc<Scene>>,
     pub field_error: Option<FieldError>,
@@ -62,6 +67,13 @@ impl Draft {
                 self.field_error = Some(FieldError { reason: reason(problem), ..field });
             }
         }
+        self.animate_settings(editor.state);
+    }
+
+    fn animate_settings(&mut self, state: &EngineState) {
+        let settings = self.authored_settings(state);
+        let has_tracks = settings.tracks.iter().any(|track| track.entity.is_none());
+        self.animated_settings = has_tracks.then(|| settings.at_tick(playhead(state) as f64));
     }
 
     pub fn end(&mut self, ui: &Ui, editor: &mut EditorContext) {
@@ -73,21 +85,71 @@ impl Draft {
         }
     }
 
-    /// The selected entities in the order of selection: as authored, or as simulated if a script spawned them.
+    /// The selected entities as they are shown: with the values that their tracks have at the playhead.
     pub fn entities(&self, editor: &EditorContext) -> impl DoubleEndedIterator<Item = Arc<Entity>> {
         editor.selection.names().iter().filter_map(|name| {
-            let document = &editor.state.document;
-            self.entities.get(&**name).or_else(|| document.index.find(&document.scene, name)).cloned().or_else(|| {
-                let live = || editor.state.frame.world.entities.get(name).map(|live| &live.spec);
-                let mut running = editor.entity(name).or_else(live)?.clone();
-                Renaming::to_paths().entity(&mut running);
-                Some(running)
-            })
+            Some(keying::animated(
+                &self.authored(editor, name)?,
+                self.authored_settings(editor.state),
+                playhead(editor.state),
+            ))
         })
     }
 
+    /// Or as it is simulated, if a script spawned it.
+    fn authored(&self, editor: &EditorContext, name: &str) -> Option<Arc<Entity>> {
+        let document = &editor.state.document;
+        self.entities.get(name).or_else(|| document.index.find(&document.scene, name)).cloned().or_else(|| {
+            let live = || editor.state.frame.world.entities.get(name).map(|live| &live.spec);
+            let mut running = editor.entity(name).or_else(live)?.clone();
+            Renaming::to_paths().entity(&mut running);
+            Some(running)
+        })
+    }
+
+    /// As they are shown.
     pub fn settings<'a>(&'a self, state: &'a EngineState) -> &'a Settings {
+        self.animated_settings.as_ref().unwrap_or(self.authored_settings(state))
+    }
+
+    fn authored_settings<'a>(&'a self, state: &'a EngineState) -> &'a Settings {
         self.settings.as_ref().unwrap_or(&state.document.scene.settings)
+    }
+
+    /// Turns changes of what is shown into changes of the document: a field with a track keeps its value, and gets a key.
+    fn key_changes(&self, editor: &EditorContext, entities: &mut Vec<Arc<Entity>>, settings: &mut Settings) {
+        let (state, tick) = (editor.state, playhead(editor.state));
+        let (authored, shown) = (self.authored_settings(state), self.settings(state));
+        let mut keys = keying::take_tracked_changes(settings, [shown, authored], None, &authored.tracks);
+        settings.params.clone_from(&authored.params);
+        entities.retain_mut(|edited| {
+            let Some(entity) = self.authored(editor, &edited.name).filter(|_| !authored.tracks.is_empty()) else {
+                return true;
+            };
+            let acting =
+                |track: &&Track| track.entity.as_ref() == Some(&entity.name) && track.acts_on(&entity, tick as f64);
+            let tracks: Vec<_> = authored.tracks.iter().filter(acting).cloned().collect();
+            let versions: [&dyn Reflect; 2] = [&*keying::animated(&entity, authored, tick), &*entity];
+            keys.extend(keying::take_tracked_changes(
+                Arc::<Entity>::make_mut(edited),
+                versions,
+                Some(&entity.name),
+                &tracks,
+            ));
+            *edited != entity
+        });
+        keys.into_iter().for_each(|(track, value)| track.set_key(settings, &state.frame.world, tick, value));
+    }
+
+    fn toggle_keys(&self, state: &EngineState, selected: &[Arc<Entity>], path: &[Step], settings: &mut Settings) {
+        let of_entity =
+            |entity: &Arc<Entity>| (Some(entity.name.clone()), fields::get(&entity.with_implied_values(), path));
+        let of_scene = selected.is_empty().then(|| (None, fields::get(self.settings(state), path)));
+        for (owner, value) in selected.iter().map(of_entity).chain(of_scene) {
+            if let Some(value) = value.ok().as_ref().and_then(KeyValue::of) {
+                TrackId::at(owner.as_deref(), path).toggle_key(settings, &state.frame.world, playhead(state), value);
+            }
+        }
     }
 
     /// The material that an entity is drawn with, but with `double_sided` as authored.
@@ -117,6 +179,9 @@ impl Draft {
         let mut settings = self.settings(state).clone();
         let mut entities = Vec::new();
         match request.subject {
+            _ if matches!(request.operation, Operation::ToggleKey) => {
+                self.toggle_keys(state, &selected, &request.path, &mut settings);
+            }
             Subject::Entities => entities.extend(selected.iter().filter_map(|entity| {
                 request.applied_to(entity, &state.frame.world).filter(|edited| edited != &**entity).map(Arc::new)
             })),
@@ -137,7 +202,8 @@ impl Draft {
                 _ = request.apply(&mut settings);
             }
         }
-        let settings = Some(settings).filter(|edited| edited != self.settings(state));
+        self.key_changes(editor, &mut entities, &mut settings);
+        let settings = Some(settings).filter(|edited| edited != self.authored_settings(state));
         if entities.is_empty() && settings.is_none() {
             return;
         }
@@ -165,6 +231,7 @@ impl Draft {
         }
         self.entities.extend(entities.into_iter().map(|entity| (entity.name.clone(), entity)));
         self.settings = settings.or(self.settings.take());
+        self.animate_settings(state);
     }
 
     /// Returns the error that a change would cause. It validates the simulated scene, which includes prefab parts.
@@ -185,6 +252,7 @@ impl Draft {
                 entities: all.into_values().cloned().collect(),
             };
             Renaming::new(str::to_owned, |name| names::material("", name)).scene(&mut scene);
+            scene.remove_dangling_tracks(&state.document.scene);
             scene
         };
         let problem = scene(entities, settings.unwrap_or(self.settings(state))).validate().err()?;

@@ -8,15 +8,17 @@ use crate::window::theme;
 use egui::collapsing_header::CollapsingState;
 use egui::{Align, Label, Layout, RichText, Role, Sense, Ui, UiBuilder, WidgetInfo, vec2};
 use halyard_runtime::diagnostic::printable;
-use halyard_runtime::scene::Step;
 use halyard_runtime::scene::fields;
 use halyard_runtime::scene::fields::{Field, Reflect, Value};
+use halyard_runtime::scene::{KeyValue, Step};
 
 const BUTTON_WIDTH: f32 = 16.0;
 
 pub struct Form<'a> {
     pub state: &'a EngineState,
     pub subject: Subject,
+    /// The one whose fields are shown.
+    pub entity: Option<&'a str>,
     /// The rest of the selection, used to mark fields whose values differ.
     pub others: Vec<&'a dyn Reflect>,
     /// The path to the current field.
@@ -76,10 +78,15 @@ impl Form<'_> {
             tooltip += "\nThe selected entities differ here. A change sets them all.";
         }
         let reset = format!("Reset {}", name.to_lowercase());
+        let mut control = egui::Rect::NOTHING;
         if row(ui, label, &tooltip, can_reset.then_some((ButtonIcon::Reset, &reset)), |ui| {
+            control = ui.max_rect();
             self.control(ui, part, field)
         }) {
             self.request(reset, Operation::LeaveOut);
+        }
+        if KeyValue::of(&value).is_some() && !matches!(value, Value::Count(_)) {
+            self.key_button(ui, &name, control);
         }
         let mut has_parts = false;
         part.parts(&mut |_, _, _| has_parts = true);

@@ -7,11 +7,13 @@ mod dependent_fields;
 mod draft;
 mod form;
 mod holders;
+mod key_button;
 mod materials;
 mod number;
 mod request;
 
-pub(super) use number::format_number;
+pub(super) use form::title;
+pub(super) use number::{Number, format_number};
 
 use super::readings;
 use crate::window::context::EditorContext;
@@ -43,6 +45,7 @@ impl Inspector {
         let mut form = Form {
             state: editor.state,
             subject: if selected.is_empty() { Subject::Settings } else { Subject::Entities },
+            entity: selected.first().map(|entity| entity.name.as_str()),
             others: selected.iter().skip(1).map(|it| &**it as &dyn Reflect).collect(),
             path: Vec::new(),
             units: &[],
@@ -101,13 +104,13 @@ impl Inspector {
                 form.within(ui, "sky".into(), |form, ui| form.fields(ui, &settings.sky, |_| true));
             });
             section(ui, "World", None, |ui| {
-                form.fields(ui, settings, |name| !["wind", "sun", "sky", "materials", "params"].contains(&name))
+                form.fields(ui, settings, |name| {
+                    !["wind", "sun", "sky", "materials", "params", "tracks"].contains(&name)
+                })
             });
             materials::of_scene(ui, form, editor, &self.draft);
         });
-        if editor.state.frame.world.wind != settings.wind {
-            readings::of_wind(ui, editor);
-        }
+        readings::of_wind(ui, editor);
     }
 
     fn entity(&self, ui: &mut Ui, form: &mut Form, editor: &mut EditorContext, entity: &Entity) {
@@ -119,8 +122,11 @@ impl Inspector {
             None if !is_authored => note(ui, "A script made this, so it is not part of the scene's file."),
             None => {}
         }
-        if editor.can_edit() {
-            run_buttons(ui, editor);
+        let live = editor.state.frame.world.entities.get(entity.name.as_str());
+        // In a replay they are all that can be used, so they come first.
+        match live.filter(|_| !editor.can_edit()) {
+            Some(live) => readings::of_entity(ui, editor, live),
+            None => run_buttons(ui, editor),
         }
         ui.add_enabled_ui(editor.can_edit() && (is_authored || instance.is_some()), |ui| {
             let components = components::of(entity);
@@ -139,7 +145,7 @@ impl Inspector {
             components::add_menu(ui, form, entity);
         });
         readings::ratings(ui, entity);
-        if let Some(live) = editor.state.frame.world.entities.get(entity.name.as_str()) {
+        if let Some(live) = live.filter(|_| editor.can_edit()) {
             readings::of_entity(ui, editor, live);
         }
     }

@@ -22,6 +22,8 @@ pub enum Operation {
     /// Sets or changes a number, or the component of a vector with this index. Each selected entity keeps its others.
     Number(usize, Entry),
     LeaveOut,
+    /// Adds a key at the playhead, or removes the one there.
+    ToggleKey,
     Alter(Box<dyn Fn(&mut Entity)>),
 }
 

@@ -21,7 +21,8 @@ pub fn last_tick(editor: &EditorContext) -> u64 {
 
 /// `span` is the number of ticks across it.
 pub fn show(ui: &mut Ui, editor: &mut EditorContext, selected: &mut SelectedKey, span: u64) {
-    let (rect, response) = ui.allocate_exact_size(vec2(ui.available_width().max(20.0), HEIGHT), Sense::click_and_drag());
+    let (rect, response) =
+        ui.allocate_exact_size(vec2(ui.available_width().max(20.0), HEIGHT), Sense::click_and_drag());
     response.widget_info(|| egui::WidgetInfo::labeled(egui::Role::Slider, true, "Keys"));
     let (ticks, places) = (Rangef::new(0.0, span as f32), rect.x_range().shrink(RADIUS));
     let x = |tick: u64| remap(tick as f32, ticks, places);
@@ -45,7 +46,13 @@ pub fn show(ui: &mut Ui, editor: &mut EditorContext, selected: &mut SelectedKey,
     if by_tick.is_empty() && editor.can_edit() {
         let owner = if editor.selection.names().is_empty() { "the wind's strength" } else { "the selection" };
         let hint = format!("{} adds a key for {owner}", Action::AddKey.keys(ui.ctx()));
-        painter.text(rect.left_center() + vec2(8.0, 0.0), Align2::LEFT_CENTER, hint, FontId::proportional(10.5), theme::MUTED);
+        painter.text(
+            rect.left_center() + vec2(8.0, 0.0),
+            Align2::LEFT_CENTER,
+            hint,
+            FontId::proportional(10.5),
+            theme::MUTED,
+        );
     }
     painter.vline(x(keying::playhead(editor.state)), rect.y_range(), (2.0, theme::ACCENT));
     for (&tick, keys) in &by_tick {
@@ -70,7 +77,9 @@ pub fn show(ui: &mut Ui, editor: &mut EditorContext, selected: &mut SelectedKey,
         ui.ctx().set_cursor_icon(CursorIcon::ResizeHorizontal);
         response.on_hover_ui_at_pointer(|ui| {
             ui.label(format!("Key at {}", seconds(tick)));
-            keys.iter().take(MAX_TOOLTIP_LINES).for_each(|(track, _)| _ = ui.weak(printable(&TrackId::of(track).label())));
+            keys.iter()
+                .take(MAX_TOOLTIP_LINES)
+                .for_each(|(track, _)| _ = ui.weak(printable(&TrackId::of(track).label())));
         });
     }
 }

@@ -1,18 +1,20 @@
-//! The Timeline panel: transport buttons, the clock, a status line and the track.
+//! The Timeline panel: transport buttons, the clock, a status line, the ruler and the keys.
 
-mod track;
+mod keys;
+mod ruler;
 
 use crate::window::action::Action;
 use crate::window::context::EditorContext;
 use crate::window::engine::{Command, EngineHandle, EngineState, TimelineCommand};
 use crate::window::icons::Icon;
+use crate::window::keying::{SelectedKey, playhead};
 use crate::window::number_field::NumberField;
 use crate::window::theme;
 use egui::{Color32, Context, Key, Label, RichText, TextEdit, Ui, vec2};
 use halyard_runtime::physics::{TICK_SECONDS, TICKS_PER_SECOND};
 use halyard_runtime::simulation::replay::Marker;
+use ruler::Ruler;
 use std::ops::Range;
-use track::Track;
 
 const SPEEDS: [(u32, &str); 4] = [(1, "1×"), (2, "0.5×"), (4, "0.25×"), (10, "0.1×")];
 const DEFAULT_LOOP_TICKS: u64 = 3 * TICKS_PER_SECOND as u64;
@@ -20,7 +22,7 @@ const MEGABYTE: usize = 1_000_000;
 
 #[derive(Default)]
 pub struct TimelinePanel {
-    track: Track,
+    ruler: Ruler,
     /// The range to bring back when looping is switched on again.
     last_loop: Option<Range<u64>>,
     /// The marker whose note is being written.
@@ -28,20 +30,32 @@ pub struct TimelinePanel {
 }
 
 impl TimelinePanel {
-    pub fn show(&mut self, ui: &mut Ui, editor: &mut EditorContext) {
-        ui.spacing_mut().item_spacing = vec2(3.0, 4.0);
+    pub fn show(&mut self, ui: &mut Ui, editor: &mut EditorContext, selected_key: &mut SelectedKey) {
+        ui.spacing_mut().item_spacing = vec2(3.0, 3.0);
         let is_compact = ui.available_height() < 50.0;
         ui.horizontal(|ui| {
             transport(ui, editor);
+            if editor.state.document.has_recorded_drag {
+                let help = "Keep the drag as a track, so that it happens again in every run";
+                let help = format!("{help} ({})", Action::KeepDrag.keys(ui.ctx()));
+                if theme::main_button(ui, "Keep Drag").on_hover_text(help).clicked() {
+                    Action::KeepDrag.request(ui.ctx());
+                }
+            }
             if is_compact {
-                self.track.show(ui, editor, 26.0);
+                self.ruler.show(ui, editor, 26.0);
             } else {
                 let (text, color) = status(editor);
                 ui.add(Label::new(RichText::new(text).color(color)).truncate());
             }
         });
         if !is_compact {
-            self.track.show(ui, editor, ui.available_height().clamp(20.0, 64.0));
+            let has_keys = editor.can_edit() || !editor.state.frame.world.settings.tracks.is_empty();
+            let room = ui.available_height() - if has_keys { keys::HEIGHT + 3.0 } else { 0.0 };
+            let span = self.ruler.show(ui, editor, room.clamp(20.0, 64.0));
+            if has_keys {
+                keys::show(ui, editor, selected_key, span);
+            }
         }
     }
 
@@ -99,7 +113,7 @@ fn transport(ui: &mut Ui, editor: &mut EditorContext) {
         (
             Action::Loop,
             Icon::Loop.square(ui, "Loop a range", state.timeline.looped.is_some()),
-            "Loop a range; Shift+drag on the track sets it",
+            "Loop a range; Shift+drag on the ruler sets it",
         ),
         (
             Action::Mark,
@@ -150,11 +164,6 @@ fn snapshot_budget(ui: &mut Ui, editor: &mut EditorContext) {
             editor.engine.send(Command::Timeline(TimelineCommand::LimitSnapshots(limit.saturating_mul(MEGABYTE))));
         }
     });
-}
-
-/// The current tick, or the target of a seek in progress.
-fn playhead(state: &EngineState) -> u64 {
-    state.timeline.seeking.unwrap_or(state.frame.world.tick)
 }
 
 fn time(tick: u64) -> f32 {

@@ -64,6 +64,11 @@ impl Track {
         (first..=last).contains(&self.wrapped(tick))
     }
 
+    /// The index of the key that gives its value after `tick` ticks, if that is at a key.
+    pub fn key_at(&self, tick: f64) -> Option<usize> {
+        [tick, self.wrapped(tick)].into_iter().find_map(|tick| self.keys.iter().position(|key| key.tick() == tick))
+    }
+
     /// Adds a key, in place of any at its time. Returns its index.
     pub fn insert(&mut self, key: Key) -> usize {
         let found = self.keys.binary_search_by(|other| other.tick().total_cmp(&key.tick()));

@@ -23,8 +23,8 @@ enum DragTarget {
 }
 
 #[derive(Default)]
-pub struct Track {
-    /// What is being dragged, and the track's span at the press, which stays fixed during the drag.
+pub struct Ruler {
+    /// What is being dragged, and the ruler's span at the press, which stays fixed during the drag.
     dragging: Option<(DragTarget, u64)>,
     last_sent: Option<u64>,
 }
@@ -45,23 +45,25 @@ impl Scale {
     }
 }
 
-impl Track {
-    pub fn show(&mut self, ui: &mut Ui, editor: &mut EditorContext, height: f32) {
+impl Ruler {
+    /// Returns the number of ticks across it.
+    pub fn show(&mut self, ui: &mut Ui, editor: &mut EditorContext, height: f32) -> u64 {
         let (state, size) = (editor.state, vec2(ui.available_width().max(20.0), height));
         let (rect, response) = ui.allocate_exact_size(size, Sense::click_and_drag());
-        response.widget_info(|| egui::WidgetInfo::labeled(egui::Role::Slider, true, "Track"));
+        response.widget_info(|| egui::WidgetInfo::labeled(egui::Role::Slider, true, "Ruler"));
         let end = state.timeline.looped.as_ref().map_or(0, |range| range.end).max(state.timeline.ticks);
         // A branch keeps the scale of its replay for as long as it fits.
         let replay_ticks = state.timeline.later_inputs.as_ref().map(|later| later.ticks).filter(|&ticks| ticks >= end);
-        // A live run's track doubles its span when it fills, so that marks do not move on every tick.
-        let growing = end.div_ceil(MIN_SPAN_TICKS).next_power_of_two() * MIN_SPAN_TICKS;
+        // A live run's ruler doubles its span when it fills, so that marks do not move on every tick.
+        let growing =
+            end.max(super::keys::last_tick(editor)).div_ceil(MIN_SPAN_TICKS).next_power_of_two() * MIN_SPAN_TICKS;
         let span =
             self.dragging.map_or(state.replay.ticks.or(replay_ticks).unwrap_or(growing), |dragging| dragging.1).max(1);
         let scale = Scale { rect, span };
         self.follow_pointer(ui, &response, scale, editor);
 
         let painter = ui.painter_at(rect);
-        ruler(&painter, scale, state);
+        paint_scale(&painter, scale, state);
         let pointer_x = response.hover_pos().map(|at| at.x);
         let inputs = input_marks(&painter, scale, state, pointer_x);
         let mut tooltip = marks(&painter, scale, state, pointer_x);
@@ -78,6 +80,7 @@ impl Track {
         if !tooltip.is_empty() && self.dragging.is_none() {
             response.on_hover_ui_at_pointer(|ui| tooltip.iter().for_each(|line| _ = ui.label(printable(line))));
         }
+        span
     }
 
     fn follow_pointer(&mut self, ui: &Ui, response: &Response, scale: Scale, editor: &mut EditorContext) {
@@ -111,7 +114,7 @@ impl Track {
     }
 }
 
-fn ruler(painter: &Painter, scale: Scale, state: &EngineState) {
+fn paint_scale(painter: &Painter, scale: Scale, state: &EngineState) {
     let rect = scale.rect;
     painter.rect_filled(rect, 4, theme::BACKDROP);
     painter.rect_filled(rect.with_max_x(scale.x(state.timeline.ticks)), 4, theme::CONTROL.gamma_multiply(0.6));
