@@ -20,7 +20,7 @@ fn cover(@builtin(vertex_index) index: u32) -> Ray {
 // The coverage of lines that are `spacing` apart. They fade out before they are dense enough to alias.
 fn ruling(at: vec2f, spacing: f32, pixel: f32) -> f32 {
     let pixels_away = abs(fract(at / spacing + 0.5) - 0.5) * spacing / pixel;
-    return saturate(1.0 - min(pixels_away.x, pixels_away.y)) * smoothstep(5.0, 60.0, spacing / pixel);
+    return saturate(1.0 - min(pixels_away.x, pixels_away.y)) * smoothstep(4.0, 18.0, spacing / pixel);
 }
 
 // Every tenth line is bolder, and the line at height 0 is boldest.

@@ -12,7 +12,7 @@
 // The fraction of the sky's light that what hides it passes on by reflection.
 const BOUNCE = 0.2;
 // How far below a surface that faces down the ground that lights it is taken to be, in metres.
-const GROUND_GAP = 1.5;
+const GROUND_GAP = 1.0;
 // The radius over which distant occluders are blurred, in texels.
 const PENUMBRA = 2.0;
 
@@ -40,10 +40,11 @@ fn sky_tap(tile: vec2f, at: vec3f) -> f32 {
 }
 
 // Each direction stands for a cone, so a distant occluder's edge is blurred, or it would show as a band. A near one's
-// is not, or light would leak under walls. `slope` is the surface's depth per metre across the map.
-fn cone_visibility(tile: vec2f, surface: vec3f, lifted: vec3f, slope: f32) -> f32 {
+// is not, or light would leak under walls. `slope` is the surface's depth per metre across the map. Returns the
+// visibility of the cone, and of its axis alone.
+fn cone_visibility(tile: vec2f, surface: vec3f, lifted: vec3f, slope: f32) -> vec2f {
     let sharp = sky_tap(tile, lifted);
-    if lights.is_draft != 0u { return sharp; }
+    if lights.is_draft != 0u { return vec2f(sharp); }
     let radius = PENUMBRA * lights.sky_texel;
     // Only what is beyond this counts as distant. The surface itself is not, anywhere under the filter.
     let beyond = vec3f(0.0, 0.0, radius * (1.5 + 1.8 * slope) / lights.sky_depth);
@@ -52,7 +53,7 @@ fn cone_visibility(tile: vec2f, surface: vec3f, lifted: vec3f, slope: f32) -> f3
     let across = vec3f(-along.y, along.x, 0.0);
     let center = surface - beyond;
     let around = sky_tap(tile, center + along) + sky_tap(tile, center - along) + sky_tap(tile, center + across) + sky_tap(tile, center - across);
-    return (1.0 + sharp - distant) * (distant + around) / 5.0;
+    return vec2f((1.0 + sharp - distant) * (distant + around) / 5.0, sharp);
 }
 
 // The fraction of the sky's light that reaches the side that `normal` faces, and in `y` the other side of a sheet.
@@ -69,37 +70,41 @@ fn sky_visibility(position: vec3f, normal: vec3f, pixel: vec2f, is_sheet: bool) 
     // With few directions, flatter weights keep any one from showing as a shadow.
     let max_weight = select(1.0, 0.4, lights.is_draft != 0u);
 
-    // The light and the total weight of the directions in front, and then of those behind.
-    var sums = vec4f(0.0);
+    // Of the directions in front and of those behind: the light of their cones and of their axes, and their weight.
+    var light = vec4f(0.0);
+    var total = vec2f(0.0);
     for (var row = 0u; row < lights.sky_ring_count; row++) {
         let ring = lights.sky_rings[row];
         let shift = vec2f(dot(ring.shift_x, is_column), dot(ring.shift_y, is_column));
         let cosine = dot(outward, ring.to_sky.xyz);
         let sine = sqrt(max(1.0 - cosine * cosine, 0.0));
-        // A solid hides the sky behind it, so the ground below it is tested instead. The test skips the first stretch
-        // of its ray, or whatever stands there would be printed on the ceiling.
+        // A solid hides the sky behind it, so the ground below it is tested instead.
         let tests_ground = cosine < 0.0 && !is_sheet;
-        let tested = point + (outward + 0.6 * ring.to_sky.xyz) * select(0.0, GROUND_GAP, tests_ground);
+        let tested = point + outward * select(0.0, GROUND_GAP, tests_ground);
         let surface = map_position(ring, shift, tested);
         let fade = saturate(20.0 * (0.48 - max(abs(surface.x), abs(surface.y))));
-        var visible = 1.0;
+        var visible = vec2f(1.0);
         // The quad branches as one: a driver may skip a branch that only pixels outside the triangle take.
         if quad_sum(vec4f(fade), vec2f(parity)).x > 1e-3 {
             // The normal offset of `sunlight`.
             let lifted = map_position(ring, shift, tested + outward * (sign(cosine) * (0.2 + 1.3 * sine) * lights.sky_texel));
             let tile = vec2f(f32(column), f32(row)) + 0.5;
-            visible = mix(1.0, cone_visibility(tile, surface, lifted, sine / max(abs(cosine), 0.15)), fade);
+            visible = mix(visible, cone_visibility(tile, surface, lifted, sine / max(abs(cosine), 0.15)), fade);
         }
         let weights = clamp(vec2f(cosine, -cosine), vec2f(0.0), vec2f(max_weight));
-        sums += vec4f(visible, 1.0, visible, 1.0) * weights.xxyy;
+        light += visible.xxyy * weights.xyxy;
+        total += weights;
     }
-    sums = quad_sum(sums, vec2f(parity));
+    light = quad_sum(light, vec2f(parity));
+    total = quad_sum(total.xyxy, vec2f(parity)).xy;
+    // The blur reaches through the walls of a closed room, where no axis sees the sky.
+    var lit = min(light.xy, 4.0 * light.zw);
     // The ground is wide, so the part of it that the solid itself covers hardly counts.
-    if !is_sheet { sums.z = min(1.3 * sums.z, sums.w); }
+    if !is_sheet { lit.y = min(1.4 * lit.y, total.y); }
 
     // A side that faces down sees little sky. It is lit by the ground, which is as open as the directions behind it.
     let downness = saturate(vec2f(-normal.y, normal.y));
     let share = downness * downness;
-    let open = saturate((sums.xz + share * sums.zx) / max(sums.yw + share * sums.wy, vec2f(1e-4)));
+    let open = saturate((lit + share * lit.yx) / max(total + share * total.yx, vec2f(1e-4)));
     return 1.0 - lights.sky_occlusion * (1.0 - BOUNCE) * (1.0 - open);
 }

@@ -56,6 +56,20 @@ fn the_foot_of_a_wall_sees_half_the_sky() {
 }
 
 #[test]
+fn no_sky_leaks_through_walls_thicker_than_a_texel() {
+    let part = |(position, size): (&str, &str)| {
+        format!(r#"(name: "{position}", position: ({position}), material: "white", collider: (shape: Box(({size})))),"#)
+    };
+    let [along_x, along_z] = ["6.4, 3, 0.4", "0.4, 3, 6.4"];
+    let walls = [("0, 1.5, -3", along_x), ("0, 1.5, 3", along_x), ("-3, 1.5, 0", along_z), ("3, 1.5, 0", along_z)];
+    let room = [SLAB.into(), walls.map(part).concat(), part(("0, 3.2, 0", "6.4, 0.4, 6.4"))].concat();
+    let shot = DrawOptions { size: (384, 384), ..looking(vec3(2.0, 1.5, 2.0), vec3(-3.0, 1.5, -3.0)) };
+    let corner = take(&frame(&overcast(""), &room), &shot);
+    let brightest = corner.greens().fold(0.0, f32::max);
+    assert!(brightest < 1.25 * BOUNCE * OPEN, "{brightest}");
+}
+
+#[test]
 fn a_lone_ball_or_sheet_does_not_hide_the_sky_from_itself() {
     let ball = r#"(name: "ball", material: "white", collider: (shape: Sphere(0.55)))"#;
     let sheet = r#"(name: "sheet", position: (0, 0.5, 0), rotation: (30, 55, 0), material: "white",
