@@ -99,8 +99,9 @@ fn cloth_is_lit_evenly_on_both_sides_and_brighter_towards_the_sun() {
 fn cloth_casts_a_shadow_on_the_ground() {
     let mut studio = Studio::new();
     let [bare, shaded] = [FLOOR.into(), format!("{FLOOR}{CURTAIN}")].map(|entities| {
-        let frame = after(&entities, 1);
-        studio.take(&frame, shot(IN_SHADOW, 2.0, 1.2))
+        // The curtain would also hide a little of the sky from the floor beside its shadow.
+        let text = scene(&entities).replace("Scene(", "Scene(sky: (occlusion: 0), ");
+        studio.take(&Run::new(&text).ticks(1).simulation.frame(), shot(IN_SHADOW, 2.0, 1.2))
     });
     assert!(shaded.at(IN_SHADOW)[0] < bare.at(IN_SHADOW)[0] * 3 / 4);
     let beside = IN_SHADOW + Vec3::X * 1.7;
