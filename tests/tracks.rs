@@ -77,13 +77,13 @@ fn a_script_reads_and_changes_tracks_within_their_rules() {
 }
 
 #[test]
-fn a_dynamic_body_is_carried_between_its_keys_and_thrown_at_the_last() {
+fn a_dynamic_body_is_carried_between_its_keys_and_let_go_at_the_last() {
     let keyed = r#"(entity: "ball", field: "position", keys: [(0, (0, 5, 0)), (0.5, (1, 5, 0))], ease: Linear)"#;
     let mut run =
         Run::new(&with_tracks(keyed, r#"(name: "ball", body: Dynamic, collider: (shape: Sphere(radius: 0.1)))"#));
     assert!(run.ticks(30).position("ball").abs_diff_eq(vec3(1.0, 5.0, 0.0), 1e-4));
     let end = run.ticks(30).position("ball");
-    assert_near(end.x, 2.0, 0.02);
+    assert_near(end.x, 1.0, 0.02);
     assert_near(5.0 - end.y, 0.5 * 9.81 * 0.25, 0.02);
 }
 

@@ -166,8 +166,9 @@ impl Action {
         context.data_mut(|data| std::mem::take(data.get_temp_mut_or_default(egui::Id::NULL)))
     }
 
-    /// Removes shortcut key presses from this pass's input, and returns their actions in order.
-    pub(super) fn take_pressed(context: &Context, typing: bool) -> Vec<Self> {
+    /// Removes shortcut key presses from this pass's input, and returns their actions in order. `is_scripted` says
+    /// whether a playing script reads the keyboard.
+    pub(super) fn take_pressed(context: &Context, typing: bool, is_scripted: bool) -> Vec<Self> {
         let mut actions = Vec::new();
         context.input_mut(|input| {
             // Letters fly the camera while the right button is down.
@@ -176,6 +177,7 @@ impl Action {
                 let &Event::Key { key, pressed: true, repeat, modifiers, .. } = event else { return true };
                 let found =
                     Self::of_key(key, modifiers).filter(|action| !(typing || flying) || action.is_file_action());
+                let found = found.filter(|action| !(action.yields_to_scripts() && is_scripted));
                 actions.extend(found.filter(|action| !repeat || action.repeats()));
                 // Escape stays in the input, because tools and drags also check for it.
                 found.is_none_or(|action| action == Self::Deselect)
@@ -199,6 +201,11 @@ impl Action {
 
     fn repeats(self) -> bool {
         matches!(self, Self::Step | Self::StepBack | Self::Undo | Self::Redo)
+    }
+
+    /// Its key is one of those that the manual leaves to scripts.
+    fn yields_to_scripts(self) -> bool {
+        matches!(self, Self::AddKey | Self::KeepDrag | Self::Drop | Self::ToggleOrthographic)
     }
 
     /// File shortcuts mean nothing to a text field, so they also work while typing.

@@ -13,8 +13,8 @@ fn scripts_get_spare_keys_in_play_and_none_that_are_shortcuts_or_typed() {
     rig.send(Command::TogglePlaying);
     rig.key(Modifiers::NONE, Key::W);
     rig.select(&["post"]);
-    [Key::F2, Key::U, Key::Enter, Key::J].into_iter().for_each(|key| rig.key(Modifiers::NONE, key));
+    [Key::F2, Key::U, Key::Enter, Key::I, Key::J].into_iter().for_each(|key| rig.key(Modifiers::NONE, key));
     rig.until("the key has come up", |rig| rig.state().frame.world.entities.contains_key("J false"));
     let names: Vec<_> = rig.state().frame.world.entities.keys().map(|name| name.to_string()).collect();
-    assert_eq!(names, ["J false", "J true", "post"]);
+    assert_eq!(names, ["I false", "I true", "J false", "J true", "post"]);
 }

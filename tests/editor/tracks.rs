@@ -131,7 +131,8 @@ fn the_gizmo_and_the_inspector_key_a_tracked_entity_and_leave_its_own_values() {
 fn a_track_is_added_shaped_and_removed_in_curves() {
     let mut rig = Rig::new(r#"(entities: [(name: "lamp", light: ())])"#);
     rig.select(&["lamp"]);
-    rig.menu(&["Play", "Show the Curves"]);
+    rig.click_with(rig.place_of("Keys"), PointerButton::Secondary, Modifiers::NONE);
+    rig.click("Show the Curves");
     rig.menu(&["Add Track", "Light", "Range"]);
     let graph = rig.ui.get_by_label("Curve").rect();
     let (added, moved) = (graph.center() + vec2(0.0, 8.0), graph.center() + vec2(graph.width() / 4.0, -8.0));

@@ -97,7 +97,8 @@ impl Editor {
         let state = self.viewport.scene_texture.interpolate(context, state);
         self.sync(&state);
         if context.memory(|memory| memory.top_modal_layer().is_none()) {
-            for action in Action::take_pressed(context, self.keyboard_captured) {
+            let is_scripted = state.transport.playing && state.document.scripts_read_keys;
+            for action in Action::take_pressed(context, self.keyboard_captured, is_scripted) {
                 match action {
                     // Deferred, so that text typed in this pass reaches its field first.
                     Action::Save => action.request(context),

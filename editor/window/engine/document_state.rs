@@ -30,6 +30,7 @@ pub struct DocumentState {
     pub conflict: Option<Conflict>,
     pub failed_saves: u64,
     pub code: Arc<CodeFiles>,
+    pub scripts_read_keys: bool,
     /// The files that an export or a prefab must not overwrite.
     pub input_files: Arc<InputFiles>,
     /// Whether an edit refers to files that have not been read yet.
@@ -47,6 +48,8 @@ impl DocumentState {
         if !Arc::ptr_eq(&self.code, project.code()) {
             self.code = project.code().clone();
             self.input_files = Arc::new(InputFiles::of_project(project));
+            let reads_keys = |text: &String| ["key_down", "key_pressed", "on_key"].iter().any(|it| text.contains(it));
+            self.scripts_read_keys = project.sources().scripts.files.values().any(reads_keys);
         }
         self.scene = project.scene().clone();
         self.undo = project.undo_label().map(Into::into);
@@ -61,7 +64,7 @@ impl DocumentState {
         self.scene = Arc::new(recording.start.sources.scene.clone());
         self.code = Arc::new(CodeFiles::of(&recording.sources_at(recording.ticks())));
         self.input_files = Arc::new(InputFiles::of_replay(recording));
-        self.has_recorded_drag = false;
+        (self.has_recorded_drag, self.scripts_read_keys) = (false, false);
         (self.undo, self.redo, self.conflict, self.modified, self.awaits_files) = Default::default();
     }
 }
