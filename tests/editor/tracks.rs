@@ -109,7 +109,7 @@ fn a_storm_is_keyed_in_the_inspector_and_retimed_on_the_timeline() {
     assert_eq!((keys(&rig, 0)[1].0, rig.state().frame.world.wind.strength), (4.0, 11.0));
     rig.key(Modifiers::NONE, Key::Delete);
     assert_eq!(keys(&rig, 0).len(), 1);
-    [(); 2].map(|()| rig.key(Modifiers::COMMAND, Key::Z));
+    (0..2).for_each(|_| rig.key(Modifiers::COMMAND, Key::Z));
     assert_eq!(keys(&rig, 0)[1].0, 2.0);
 }
 
@@ -137,6 +137,8 @@ fn a_track_is_added_shaped_and_removed_in_curves() {
     let graph = rig.ui.get_by_label("Curve").rect();
     let (added, moved) = (graph.center() + vec2(0.0, 8.0), graph.center() + vec2(graph.width() / 4.0, -8.0));
     rig.hover(added);
+    // So that the clicks in the menu do not count towards a triple click.
+    rig.ui.run_steps(40);
     (0..4).for_each(|step| rig.button(added, PointerButton::Primary, step % 2 == 0, Modifiers::NONE));
     rig.settle();
     let first = keys(&rig, 0)[1];

@@ -44,7 +44,8 @@ impl Graph {
         let values = AxisHints::new_y().label_spacing(10.0..=14.0).min_thickness(30.0);
         let plot =
             Plot::new("curve").height(ui.available_height().max(40.0)).min_size(Vec2::ZERO).custom_y_axes(vec![values]);
-        let plot = plot.x_axis_formatter(|mark, _| format!("{} s", format_number(mark.value)));
+        let times = AxisHints::new_x().formatter(|mark, _| format!("{} s", format_number(mark.value)));
+        let plot = plot.custom_x_axes(vec![times.label_spacing(28.0..=34.0)]).grid_color(theme::RAISED);
         let plot = plot
             .allow_drag(false)
             .allow_zoom(false)
