@@ -143,7 +143,8 @@ fn a_track_is_added_shaped_and_removed_in_curves() {
     rig.settle();
     let first = keys(&rig, 0)[1];
     assert!((first.0 - 4.9).abs() < 0.1, "{first:?}");
-    rig.drag(added, moved);
+    // The graph has fitted itself to both keys, of which this is the lower.
+    rig.drag(Pos2::new(added.x, graph.bottom() - 0.1 * graph.height()), moved);
     let second = keys(&rig, 0)[1];
     assert!(second.0 > 7.0 && second.1.components().x > first.1.components().x, "{second:?}");
     rig.menu(&["Ease", "Step"]);
