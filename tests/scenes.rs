@@ -48,7 +48,7 @@ fn written_values_arrive_and_the_rest_take_their_defaults() {
     assert_eq!((settings.gravity, settings.air_density), (vec3(0.0, -9.81, 0.0), 1.225));
     assert_eq!((settings.wind.strength, settings.wind.gust_strength), (8.0, 0.0));
     assert_eq!(settings.materials["red"].base_color(), Color([0xb0, 0x20, 0x20]));
-    assert_eq!(entities[0].collider, Some(Collider { shape: Shape::Plane, friction: 0.6, restitution: 0.0 }));
+    assert_eq!(entities[0].collider, Some(Collider { shape: Shape::Plane, friction: 0.6, ..Default::default() }));
     let cloth = entities[2].cloth.as_ref().unwrap();
     assert_eq!((cloth.columns, cloth.width, cloth.pins[0].to.as_deref()), (6, 3.0, Some("hook")));
     assert_eq!(entities[3].body, Body::Dynamic(Dynamic { mass: 10.0, ..Dynamic::default() }));
@@ -317,7 +317,7 @@ fn any_entity() -> impl Strategy<Value = Arc<Entity>> {
     let pinning = prop::option::of(prop::sample::select(vec![Pinning::None, Pinning::LeftEdge]));
     let cloth = prop::option::of(pinning.prop_map(|pinning| ClothSpec { pinning, ..ClothSpec::default() }));
     let shape = prop_oneof![Just(Shape::Plane), any_vector().prop_map(|size| Shape::Box { size })];
-    let collider = prop::option::of(shape.prop_map(|shape| Collider { shape, friction: 0.1, restitution: 0.0 }));
+    let collider = prop::option::of(shape.prop_map(|shape| Collider { shape, friction: 0.1, ..Default::default() }));
     ("[a-fé\"]", any_vector(), cloth, collider).prop_map(|(name, position, cloth, collider)| {
         Arc::new(Entity { name, position, cloth, collider, ..Entity::default() })
     })

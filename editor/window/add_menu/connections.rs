@@ -100,7 +100,7 @@ fn pivot(target: &LiveEntity, other: &LiveEntity) -> Option<Vec3> {
 fn is_hook(entity: &Entity) -> bool {
     let is_connection =
         entity.rope.is_some() || entity.spring.is_some() || entity.joint.is_some() || entity.seam.is_some();
-    !entity.has_surface() && !is_connection && entity.prefab.is_none() && entity.camera.is_none()
+    !entity.has_surface() && !is_connection && !entity.has_parts() && entity.camera.is_none()
 }
 
 fn joints(ui: &mut Ui, editor: &mut EditorContext, [from, to]: [End; 2]) {

@@ -110,7 +110,7 @@ pub fn deck(editor: &EditorContext, [left, right]: [Polyline; 2], plank_metres: 
             rotation: degrees_from_rotation(rotation).map(|part| rounded(part, 0.1)),
             material: Some(WOOD.into()),
             body: Body::Dynamic(Dynamic { mass, linear_damping: 1.0, angular_damping: 1.0, ..Dynamic::default() }),
-            collider: Some(Collider { shape: Shape::Box { size }, friction: 0.5, restitution: 0.0 }),
+            collider: Some(Collider { shape: Shape::Box { size }, ..Collider::default() }),
             ..Entity::default()
         };
         let name: Arc<str> = additions.add(editor, "plank", plank).into();

@@ -119,7 +119,7 @@ fn is_floor(world: &World, name: &str) -> bool {
 }
 
 fn is_instance(world: &World, name: &str) -> bool {
-    world.entities.get(name).is_some_and(|entity| entity.spec.prefab.is_some())
+    world.entities.get(name).is_some_and(|entity| entity.spec.has_parts())
 }
 
 /// The outermost prefab instance that contains `name`, or else `name` itself.
@@ -130,7 +130,7 @@ fn outermost_instance(world: &World, name: Arc<str>) -> Arc<str> {
 
 /// `names`, plus the parts of any prefab instances among them.
 pub fn with_parts(world: &World, names: &Names) -> Names {
-    let parts = live_entities(world, names).filter(|entity| entity.spec.prefab.is_some()).flat_map(|instance| {
+    let parts = live_entities(world, names).filter(|entity| entity.spec.has_parts()).flat_map(|instance| {
         let start: Arc<str> = format!("{}/", instance.spec.name).into();
         world.entities.range(start.clone()..).map(|(name, _)| name).take_while(move |name| name.starts_with(&*start))
     });

@@ -1,5 +1,6 @@
-//! Meshes and what comes with them: import and repair, tetrahedral meshing, panels of cloth, shapes, terrain, materials and images.
+//! Meshes and what comes with them: import and repair, animated models, tetrahedral meshing, panels of cloth, shapes, terrain, materials and images.
 
+pub mod character;
 pub mod image;
 mod material;
 pub mod mesh;

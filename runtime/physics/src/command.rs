@@ -35,6 +35,11 @@ pub enum Command {
         entity: Arc<str>,
         world_from_local: Pose,
     },
+    /// Starts the clip that a character's spec names, fading to it over this many seconds.
+    Play {
+        entity: Arc<Entity>,
+        fade_seconds: f32,
+    },
     ReleasePins {
         entity: Arc<str>,
     },

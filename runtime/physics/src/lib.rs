@@ -4,6 +4,7 @@
 
 mod air;
 pub mod capacity;
+mod characters;
 mod command;
 mod deformable;
 mod engine;

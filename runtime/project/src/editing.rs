@@ -23,6 +23,7 @@ impl Project {
                 Edit::Insert { entity, .. } | Edit::Replace(entity) => {
                     // An entity copied from the simulation has its meshes loaded; a document holds only their paths.
                     Arc::make_mut(entity).meshes_mut().for_each(|source| *source = source.at(source.path.clone()));
+                    Arc::make_mut(entity).character.iter_mut().for_each(|it| *it = it.at(it.path.clone()));
                     // A part is compared with its prefab's version, which holds names and not paths.
                     if scene.instance_containing(&entity.name).is_some() {
                         Renaming::to_names().entity(entity);

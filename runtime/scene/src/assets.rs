@@ -2,8 +2,10 @@
 //!
 //! Each version of a file caches its imports, so its users share one mesh for each set of options.
 
-use crate::{MeshSource, Scene};
+use crate::{CharacterSpec, MeshSource, Scene};
+use halyard_core::digest::Digest;
 use halyard_core::{Diagnostic, names};
+use halyard_geometry::character::Model;
 use halyard_geometry::{Imported, mesh};
 use parking_lot::Mutex;
 use serde::{Deserialize, Serialize};
@@ -25,25 +27,28 @@ pub struct Asset {
     #[serde(skip)]
     bytes: Arc<[u8]>,
     #[serde(skip)]
-    imports: Arc<Mutex<Vec<Import>>>,
+    imports: Arc<Imports<Imported>>,
+    #[serde(skip)]
+    models: Arc<Imports<Model>>,
     #[serde(skip)]
     prefab: Arc<OnceLock<Result<Arc<Scene>, Diagnostic>>>,
 }
 
-#[derive(Clone)]
-struct Import {
+type Imports<T> = Mutex<Vec<Import<T>>>;
+
+struct Import<T> {
     options: MeshSource,
     /// Each file that the import read, with its digest if it existed.
     inputs: Vec<(String, Option<Arc<str>>)>,
     /// Weak, because recordings keep every version of a file and must not keep its meshes alive too.
-    outcome: Result<Weak<Imported>, Diagnostic>,
+    outcome: Result<Weak<T>, Diagnostic>,
 }
 
 impl Asset {
     pub fn new(bytes: impl Into<Arc<[u8]>>) -> Self {
         let bytes = bytes.into();
         let digest = format!("{:032x}", xxhash_rust::xxh3::xxh3_128(&bytes)).into();
-        Self { digest, bytes, imports: Arc::default(), prefab: Arc::default() }
+        Self { digest, bytes, imports: Arc::default(), models: Arc::default(), prefab: Arc::default() }
     }
 
     pub fn bytes(&self) -> &Arc<[u8]> {
@@ -90,35 +95,66 @@ pub fn prefab(name: &str, read: Read) -> Result<(Arc<Scene>, usize), Diagnostic>
 /// Whether a mesh imported from this file with these options is still alive.
 pub fn is_imported(source: &MeshSource, read: Read) -> bool {
     let options = source.options();
-    let is_held = |it: &Import| it.options == options && it.outcome.as_ref().is_ok_and(|it| it.strong_count() > 0);
+    let is_held =
+        |it: &Import<Imported>| it.options == options && it.outcome.as_ref().is_ok_and(|it| it.strong_count() > 0);
     read(&options.path).is_ok_and(|file| file.imports.lock().iter().any(is_held))
 }
 
 /// Calls `read` for every file that the mesh depends on, even on a cache hit.
 pub fn import(source: &MeshSource, read: Read) -> Result<Arc<Imported>, Diagnostic> {
     let options = source.options();
-    let file = read(&options.path)?;
-    let earlier: Vec<_> = file.imports.lock().iter().filter(|import| import.options == options).cloned().collect();
-    for import in earlier {
-        if import.inputs.iter().all(|(name, digest)| read(name).ok().map(|file| file.digest) == *digest)
-            && let Some(outcome) = import.outcome.map(|imported| imported.upgrade()).transpose()
+    let imports = read(&options.path)?.imports;
+    cached(&imports, &options, read, |read| {
+        mesh::import(&options, read).map(|(mesh, warnings)| Imported::new(mesh, warnings))
+    })
+}
+
+/// The same for a character's model.
+pub fn import_model(character: &CharacterSpec, read: Read) -> Result<Arc<Model>, Diagnostic> {
+    let mut options = MeshSource::new(&character.path).options();
+    options.scale = character.scale;
+    let imports = read(&options.path)?.models;
+    cached(&imports, &options, read, |read| {
+        let mut digest = Digest::default().numbers([options.scale]);
+        let mut model = mesh::import_model(&options.path, options.scale, &mut |name| {
+            read(name).inspect(|bytes| digest = digest.bytes(bytes))
+        })?;
+        model.digest = digest.0;
+        Ok(model)
+    })
+}
+
+type ReadBytes<'a> = &'a mut dyn FnMut(&str) -> Result<Arc<[u8]>, Diagnostic>;
+
+fn cached<T>(
+    imports: &Imports<T>,
+    options: &MeshSource,
+    read: Read,
+    import: impl FnOnce(ReadBytes) -> Result<T, Diagnostic>,
+) -> Result<Arc<T>, Diagnostic> {
+    let copy = |import: &Import<T>| (import.inputs.clone(), import.outcome.clone());
+    let earlier: Vec<_> = imports.lock().iter().filter(|import| import.options == *options).map(copy).collect();
+    for (inputs, outcome) in earlier {
+        if inputs.iter().all(|(name, digest)| read(name).ok().map(|file| file.digest) == *digest)
+            && let Some(outcome) = outcome.map(|imported| imported.upgrade()).transpose()
         {
             return outcome;
         }
     }
     let mut inputs = Vec::new();
-    let outcome = mesh::import(&options, &mut |name| {
+    let outcome = import(&mut |name| {
         let name = names::of(name);
         let file = read(&name);
         inputs.push((name, file.as_ref().ok().map(|file| file.digest.clone())));
         file.map(|file| file.bytes)
     });
-    let outcome = outcome.map(|(mesh, warnings)| Arc::new(Imported::new(mesh, warnings)));
+    let outcome = outcome.map(Arc::new);
     // A failure to read a file is not cached, since its message depends on the reader.
     if outcome.is_ok() || inputs.iter().all(|(_, digest)| digest.is_some()) {
-        let mut imports = file.imports.lock();
+        let mut imports = imports.lock();
         imports.retain(|import| import.outcome.as_ref().is_ok_and(|imported| imported.strong_count() > 0));
-        imports.push(Import { options, inputs, outcome: outcome.as_ref().map(Arc::downgrade).map_err(Clone::clone) });
+        let outcome = outcome.as_ref().map(Arc::downgrade).map_err(Clone::clone);
+        imports.push(Import { options: options.clone(), inputs, outcome });
     }
     outcome
 }

@@ -102,6 +102,16 @@ pub struct EntityError {
     pub problem: Diagnostic,
 }
 
+/// The remedy for a name that a character's file does not have: the likeliest, and then all that it has.
+pub fn names_remedy<'a>(written: &str, known: impl Iterator<Item = &'a str> + Clone) -> String {
+    const MAX_LISTED: usize = 200;
+    let guess = closest(&shortened(written), known.clone()).map(|name| format!("did you mean \"{name}\"? "));
+    let listed: Vec<_> = known.clone().take(MAX_LISTED).map(|name| format!("\"{}\"", shortened(name))).collect();
+    let more = Some(known.count() - listed.len()).filter(|&more| more > 0).map(|more| format!(" and {more} more"));
+    let all = if listed.is_empty() { "none".into() } else { listed.join(", ") };
+    format!("{}it has {all}{}", guess.unwrap_or_default(), more.unwrap_or_default())
+}
+
 /// Rewords an importer diagnostic as an error of the scene that uses the mesh.
 pub fn mesh_error(source: &MeshSource, verdict: &str, problem: &Diagnostic) -> SceneError {
     let place = match (problem.file.as_deref().filter(|file| *file != source.options().path), &problem.location) {

@@ -43,10 +43,10 @@ pub fn warnings(file: &str, text: &str, scene: &Scene) -> Vec<Diagnostic> {
         let path = match path[..] {
             // A prefab's part is not in this text, so point at the instance.
             [_, Step::Index(index), ..] if index >= listed => {
-                let is_instance =
-                    |it: &Arc<Entity>| it.prefab.is_some() && is_under(&scene.entities[index].name, &it.name);
+                let is_instance = |it: &Arc<Entity>| it.has_parts() && is_under(&scene.entities[index].name, &it.name);
                 let instance = scene.entities.iter().position(is_instance).unwrap_or(index);
-                vec!["entities".into(), instance.into(), "prefab".into()]
+                let field = if scene.entities[instance].character.is_some() { "character" } else { "prefab" };
+                vec!["entities".into(), instance.into(), field.into()]
             }
             _ => path,
         };

@@ -23,7 +23,7 @@ mod validator;
 mod writer;
 
 pub use edit::{Edit, IncludeConnections, Pasted, Renaming, fresh_name, parse_excerpt};
-pub use error::EntityError;
+pub use error::{EntityError, names_remedy};
 pub use format::{parse, point_at, warnings};
 pub use halyard_core::fields::Step;
 pub use halyard_core::transform::{
@@ -33,6 +33,7 @@ pub use halyard_core::{Color, fields};
 pub use halyard_geometry::panel::{Outline, Panel};
 pub use halyard_geometry::{Alpha, Material, MeshSource, Shape, Terrain, UpAxis};
 pub use loading::{has_valid_meshes, load_entity};
+pub use prefab::meshes_under;
 pub use raw_ron::RawRon;
 pub use sewing::{SewnEdges, Unsewable};
 pub use sources::Sources;

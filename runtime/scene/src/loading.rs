@@ -24,7 +24,7 @@ impl Scene {
             rules::check_expanded(scene).into_iter().map(entity_error).collect()
         };
         // Overrides are not validated yet, and a mesh must only be imported with valid options.
-        if self.entities.iter().any(|entity| entity.prefab.is_some()) {
+        if self.entities.iter().any(|entity| entity.has_parts()) {
             errors = violations(&scene);
         }
         if errors.is_empty() {
@@ -49,7 +49,7 @@ impl Scene {
 pub fn load_entity(entity: &Arc<Entity>, particle_budget: u32, read: Read) -> Result<Arc<Entity>, Box<EntityError>> {
     let mut loaded = entity.clone();
     for (slot, source) in entity.mesh_slots().into_iter().enumerate() {
-        let Some(source) = source else { continue };
+        let Some(source) = source.filter(|source| !source.is_generated()) else { continue };
         let entity_error = |field: &'static str, error: SceneError| {
             let path = MESH_PATHS[slot].iter().chain([&field]).map(|&field| field.into()).collect();
             Box::new(EntityError { entity: entity.name.clone(), path, problem: error.of_entity(&entity.name).into() })

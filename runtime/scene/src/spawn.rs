@@ -24,6 +24,9 @@ pub fn validate_spawn<'a>(
     if entity.prefab.is_some() {
         return Err(Diagnostic::error("a script cannot place a prefab", "place it in the scene file"));
     }
+    if entity.character.as_ref().is_some_and(|character| !character.is_loaded()) {
+        return Err(Diagnostic::error("a script cannot place a character", "place it in the scene file"));
+    }
     let settings = Settings { tracks: Arc::default(), ..settings.clone() };
     let check = |entities: Vec<Arc<Entity>>| {
         let mut errors = rules::check_expanded(&Scene { settings: settings.clone(), entities }).into_iter();

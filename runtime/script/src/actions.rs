@@ -6,9 +6,10 @@ use super::maths::{self, number};
 use super::vector;
 use super::world::{EntityHandle, WorldHandle, entity_name, find, with_staged_world};
 use glam::{DVec3, Vec3};
+use halyard_core::diagnostic::shortened;
 use halyard_physics::Command;
 use halyard_physics::{LiveEntity, Reading};
-use halyard_scene::{End, Side};
+use halyard_scene::{End, Entity, Side, names_remedy};
 use rhai::{Dynamic, Engine};
 use std::ops::RangeInclusive;
 
@@ -51,6 +52,10 @@ pub fn register(engine: &mut Engine) {
         .register_fn("apply_impulse", |entity: EntityHandle, impulse: Dynamic, point: Dynamic| {
             apply_impulse(&entity, &impulse, Some(vector::point(&point, "an impulse's point")?))
         })
+        .register_fn("play", |entity: EntityHandle, clip: &str| play(&entity, clip, 0.0))
+        .register_fn("play", |entity: EntityHandle, clip: &str, seconds: Dynamic| {
+            play(&entity, clip, number_in_range(&seconds, "the seconds of a fade", 0.0..=1e6)?)
+        })
         .register_fn("blast", blast)
         .register_set("rest_length", |entity: &mut EntityHandle, metres: Dynamic| {
             entity.require("rest_length", ROPE_OR_SPRING, is_rope_or_spring)?;
@@ -75,6 +80,24 @@ pub fn register(engine: &mut Engine) {
     for name in ["rest_length", "velocity", "angular_velocity"] {
         engine.register_get(name, move |entity: &mut EntityHandle| entity.reading(name));
     }
+}
+
+fn play(entity: &EntityHandle, clip: &str, fade_seconds: f32) -> ScriptResult<()> {
+    entity.require("play", "a character", |live| live.spec.character.is_some())?;
+    with_staged_world(|staged| {
+        let mut spec = Entity::clone(&find(staged, &entity.0)?.1.spec);
+        let Some(character) = &mut spec.character else { return Ok(()) };
+        if character.model().clip_named(clip).is_none() {
+            let clips = character.model().clips.iter().map(|clip| clip.name.as_str());
+            return fail(
+                format!("\"{}\" has no clip named \"{}\"", entity.0, shortened(clip)),
+                names_remedy(clip, clips),
+            );
+        }
+        character.clip = Some(clip.into());
+        staged.play(spec.into(), fade_seconds);
+        Ok(())
+    })
 }
 
 fn is_dynamic(live: &LiveEntity) -> bool {

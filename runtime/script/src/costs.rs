@@ -58,6 +58,10 @@ impl Batch {
             | Command::SetVelocity { .. }
             | Command::SetSpin { .. }
             | Command::ApplyImpulse { .. } => return,
+            Command::Play { .. } => {
+                meter::work(ENTITY);
+                None
+            }
             Command::Blast { .. } => {
                 meter::work(world.particles + world.entities.len() as u64 * VISIT);
                 None

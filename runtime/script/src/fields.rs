@@ -246,6 +246,13 @@ fn apply_spec(staged: &mut StagedWorld, name: &Arc<str>, spec: Entity) -> Script
     if spec.name != old.name || spec.prefab != old.prefab {
         return fail("a script cannot change an entity's `name` or `prefab`", "spawn another, and remove this one");
     }
+    let characters = spec.character.as_ref().zip(old.character.as_ref());
+    if !characters.map_or(spec.character == old.character, |(new, old)| new.has_parts_of(old)) {
+        return fail(
+            "a script can change only a character's `clip`, `speed` and `looping`",
+            "set it in the scene file",
+        );
+    }
     if (spec.position, spec.rotation) != (old.position, old.rotation) {
         return fail("a place cannot be set by the name of its field", "write `.position` or `.rotation`");
     }

@@ -136,6 +136,12 @@ impl StagedWorld {
         self.push(Command::Update(spec));
     }
 
+    /// Starts the clip that a character's new spec names.
+    pub fn play(&mut self, spec: Arc<Entity>, fade_seconds: f32) {
+        self.world_mut().entities.get_mut(spec.name.as_str()).into_iter().for_each(|live| live.spec = spec.clone());
+        self.push(Command::Play { entity: spec, fade_seconds });
+    }
+
     pub fn reading(&self, entity: &Arc<str>, name: &str) -> Option<Reading> {
         self.took_readings.store(true, Ordering::Relaxed);
         let mut written = self.written.range((entity.clone(), "")..).take_while(|((other, _), _)| other == entity);

@@ -47,7 +47,7 @@ impl Rows {
                 };
                 self.folded_by_default = &parents(true) - &parents(false);
                 self.folded_by_default
-                    .extend(specs().filter(|spec| spec.prefab.is_some()).map(|spec| spec.name.as_str().into()));
+                    .extend(specs().filter(|spec| spec.has_parts()).map(|spec| spec.name.as_str().into()));
             }
         }
         if self.search.as_deref() != Some(search) {

@@ -18,7 +18,7 @@ mod winding_number;
 pub use attributes::VertexAttributes;
 pub use border::BorderEdge;
 pub use holding::points_holding;
-pub use import::{embedded_image, import};
+pub use import::{embedded_image, import, import_model};
 pub use parts::{DrawnPart, Filter, MeshMaterial, MeshPart, Sampler, Samplers, Wrap};
 pub use source::{Imported, MeshSource, UpAxis};
 pub use tet_mesh::{Cube, TetMesh};

@@ -57,6 +57,11 @@ impl MeshSource {
         Self { loaded: Loaded(Some(Imported::new(mesh, Vec::new()).into())), ..Self::default() }
     }
 
+    /// Whether it holds a mesh that comes from no file.
+    pub fn is_generated(&self) -> bool {
+        self.path.is_empty() && self.is_loaded()
+    }
+
     /// Empty until loaded. Every spec that the simulation or the renderer sees is loaded.
     pub fn mesh(&self) -> &Arc<Mesh> {
         &self.imported().mesh

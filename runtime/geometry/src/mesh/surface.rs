@@ -161,9 +161,14 @@ impl Surface {
     }
 
     /// Deduplicates corners into vertices, in order of first use, and computes tangents.
-    pub fn into_mesh(mut self) -> Mesh {
+    pub fn into_mesh(self) -> Mesh {
+        self.into_mesh_with_sources().0
+    }
+
+    /// Also returns, for each of the mesh's positions, which of the surface's it is.
+    pub fn into_mesh_with_sources(mut self) -> (Mesh, Vec<u32>) {
         self.fill_missing_attributes();
-        let mut mesh = Mesh::default();
+        let (mut mesh, mut sources) = (Mesh::default(), Vec::new());
         let mut renumbered = vec![None; self.positions.len()];
         let (mut shared, mut materials) = (BTreeMap::new(), Vec::new());
         let corners = || self.faces.iter().flatten();
@@ -175,6 +180,7 @@ impl Surface {
             let triangle = face.map(|corner| {
                 let position = *renumbered[corner.position as usize].get_or_insert_with(|| {
                     mesh.positions.push(self.positions[corner.position as usize]);
+                    sources.push(corner.position);
                     mesh.positions.len() as u32 - 1
                 });
                 // Adding zero turns -0 into 0.
@@ -214,7 +220,7 @@ impl Surface {
             let projected = Some(tangent.reject_from_normalized(*normal)).filter(|projected| projected.length() > 1e-3);
             *tangent = projected.map_or_else(|| normal.any_orthonormal_vector(), Vec3::normalize);
         }
-        mesh
+        (mesh, sources)
     }
 
     /// The direction of increasing u in the normal map, and the handedness.

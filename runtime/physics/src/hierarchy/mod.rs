@@ -101,6 +101,21 @@ impl Hierarchy {
         self.jump(&poses.iter().map(|(index, _)| *index).collect(), &bodies)
     }
 
+    /// Puts entities that are not dynamic at poses in their parents' spaces at once, unless they are there.
+    pub fn jump_locally(&mut self, poses: impl Iterator<Item = (usize, Pose)>) -> Jumps {
+        let differs =
+            |&(index, pose): &(usize, Pose)| std::mem::replace(&mut self.nodes[index].parent_from_local, pose) != pose;
+        let roots: BTreeSet<_> = poses.filter(differs).map(|(index, _)| index).collect();
+        if roots.is_empty() { Jumps::new() } else { self.jump(&roots, &BTreeMap::new()) }
+    }
+
+    /// Moves such an entity there over the next tick.
+    pub fn move_part(&mut self, index: usize, parent_from_local: Pose) {
+        if std::mem::replace(&mut self.nodes[index].parent_from_local, parent_from_local) != parent_from_local {
+            self.pending.push(index);
+        }
+    }
+
     /// Puts dynamic bodies at world poses, and adds them and their children to `jumps`. What has jumped stays put.
     pub fn place_bodies(&mut self, mut bodies: BTreeMap<usize, Pose>, jumps: &mut Jumps) {
         bodies
@@ -159,7 +174,7 @@ impl Hierarchy {
             let mut is_placed = false;
             std::iter::successors(part.parent, |&above| self.nodes[above].parent).any(|above| {
                 let node = &self.nodes[above];
-                is_placed |= node.spec.prefab.is_some() || node.name.contains('/') && is_under(&part.name, &node.name);
+                is_placed |= node.spec.has_parts() || node.name.contains('/') && is_under(&part.name, &node.name);
                 is_placed && above == index
             })
         };

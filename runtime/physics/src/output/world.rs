@@ -3,6 +3,7 @@
 use crate::TICKS_PER_SECOND;
 use crate::air::wind::WindField;
 use glam::Vec3;
+use halyard_geometry::character::ModelPose;
 use halyard_scene::TextureCache;
 use halyard_scene::assets::AssetFiles;
 use halyard_scene::{Entity, Pose, Settings, Wind};
@@ -27,7 +28,9 @@ pub struct World {
     pub capacity: Option<crate::capacity::Capacity>,
     /// By name, so that the order in a scene file changes nothing.
     pub entities: BTreeMap<Arc<str>, LiveEntity>,
-    /// The parts of prefabs as they were authored, without what scripts have set in them.
+    /// Of each character, in its entity's space.
+    pub poses: BTreeMap<Arc<str>, Arc<ModelPose>>,
+    /// The parts of prefabs and characters as they were authored, without what scripts have set in them.
     pub parts: Arc<BTreeMap<String, Arc<Entity>>>,
     /// The entities that the scene gives a camera: its own in its order, and then those of its prefabs.
     pub authored_cameras: Arc<[Arc<str>]>,

@@ -87,6 +87,12 @@ impl State {
                     jumps.entry(node).or_insert(jump).to = jump.to;
                 }
             }
+            Command::Play { entity, fade_seconds } => {
+                let node = hierarchy.find(&entity.name)?;
+                hierarchy.set_spec(node, entity);
+                let jumps = self.characters.tune(node, &mut self.hierarchy, Some(fade_seconds), false);
+                self.finish_jump(jumps);
+            }
             Command::ReleasePins { entity } => deformables.get_mut(&entity)?.release_pins(hierarchy),
             Command::Reset { entity } => {
                 let node = hierarchy.find(&entity)?;

@@ -17,6 +17,12 @@ impl State {
         let connections = self.connections();
         let names: Vec<_> = self.hierarchy.nodes.iter().map(|node| node.name.clone()).collect();
         let mut jumps = self.hierarchy.change(changes);
+        for (part, jump) in self.characters.match_nodes(&mut self.hierarchy, self.world.tick == 0) {
+            // A new part has come from nowhere.
+            if names.binary_search(&self.hierarchy.nodes[part].name).is_ok() {
+                jumps.entry(part).or_insert(jump).to = jump.to;
+            }
+        }
         self.grab.take_if(|grab| self.hierarchy.find(&grab.entity).is_none());
         let new_indices: Vec<_> = names.iter().map(|name| self.hierarchy.find(name)).collect();
         let connections = connections
@@ -48,15 +54,18 @@ impl State {
 
     /// Updates an entity without rebuilding anything, which keeps contacts and the GPU's tables: a script may set a
     /// field in every tick. That is possible for the parameters of a cloth, a soft body, a collider's surface, a wind
-    /// zone, a light or a camera. For any other change, returns false and does nothing.
+    /// zone, a light, a camera or a character's clip. For any other change, returns false and does nothing.
     pub(super) fn update_in_place(&mut self, spec: &Arc<Entity>) -> bool {
         let Some(node) = self.hierarchy.find(&spec.name) else { return false };
         let old = self.hierarchy.nodes[node].spec.clone();
         let (cloth, soft_body, collider) = (old.cloth.clone(), old.soft_body.clone(), old.collider.clone());
         let is_same_shape = old.collider.as_ref().map(|it| &it.shape) == spec.collider.as_ref().map(|it| &it.shape);
         let (wind_zone, light, camera) = (old.wind_zone, old.light, old.camera);
+        let is_same_model =
+            old.character.as_ref().zip(spec.character.as_ref()).is_some_and(|(old, new)| old.has_parts_of(new));
+        let character = if is_same_model { &old.character } else { &spec.character }.clone();
         let is_same_otherwise =
-            *old == Entity { cloth, soft_body, collider, wind_zone, light, camera, ..Entity::clone(spec) };
+            *old == Entity { cloth, soft_body, collider, wind_zone, light, camera, character, ..Entity::clone(spec) };
         if !(is_same_shape && is_same_otherwise && old.deforms() == spec.deforms() && self.deformables.can_tune(spec)) {
             return false;
         }
@@ -65,11 +74,13 @@ impl State {
         if let Some(collider) = spec.collider.as_ref().filter(|_| old.collider != spec.collider) {
             self.rigid.set_surface(node, collider);
         }
+        let jumps = self.characters.tune(node, &mut self.hierarchy, None, self.world.tick == 0);
+        self.finish_jump(jumps);
         true
     }
 
     /// Updates the bodies, joints, ropes and cloths after nodes have jumped.
-    pub(super) fn finish_jump(&mut self, mut jumps: Jumps) {
+    pub(crate) fn finish_jump(&mut self, mut jumps: Jumps) {
         if jumps.is_empty() {
             return;
         }

@@ -13,6 +13,7 @@ mod publisher;
 mod renaming;
 mod tick;
 
+use crate::characters::Characters;
 use crate::deformable::Deformables;
 use crate::grab::Grab;
 use crate::hierarchy::Hierarchy;
@@ -31,6 +32,7 @@ pub struct State {
     pub document: Document,
     pub world: Arc<World>,
     pub hierarchy: Hierarchy,
+    pub characters: Characters,
     pub rigid: RigidWorld,
     pub ropes: Ropes,
     joints: Joints,
@@ -63,10 +65,11 @@ impl State {
     }
 
     pub fn publish(&mut self, params: Vec<Param>, script_digest: u64) {
-        let Self { world, hierarchy, rigid, ropes, joints, deformables, grab, events, publisher, .. } = self;
+        let Self { world, hierarchy, characters, rigid, ropes, joints, deformables, grab, events, publisher, .. } =
+            self;
         let world = Arc::make_mut(world);
         world.params = params;
-        let systems = Systems { rigid, ropes, joints, deformables, grab: grab.as_ref(), events };
+        let systems = Systems { characters, rigid, ropes, joints, deformables, grab: grab.as_ref(), events };
         publisher.publish(world, hierarchy, systems, script_digest);
     }
 }

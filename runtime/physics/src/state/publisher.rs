@@ -1,6 +1,7 @@
 //! Copies poses and readings into the [`World`], and computes the tick's hash. An unchanged entity's digest is cached.
 
 use crate::Footprint;
+use crate::characters::Characters;
 use crate::deformable::Deformables;
 use crate::grab::Grab;
 use crate::hierarchy::{Hierarchy, Node};
@@ -45,6 +46,7 @@ impl NodeCache {
 
 /// What the readings and digests are taken from.
 pub struct Systems<'a> {
+    pub characters: &'a Characters,
     pub rigid: &'a RigidWorld,
     pub ropes: &'a Ropes,
     pub joints: &'a Joints,
@@ -100,6 +102,8 @@ impl Publisher {
         world.last_jumps.retain(|_, tick| *tick + 1 >= world.tick);
         world.particles = systems.ropes.particles();
         let mut deformables = systems.deformables.list.iter().peekable();
+        let mut characters = systems.characters.list.iter().peekable();
+        world.poses = characters.clone().map(|it| (hierarchy.nodes[it.node].name.clone(), it.pose.clone())).collect();
         let grabbed = systems.grab.and_then(|grab| Some((hierarchy.find(&grab.entity)?, grab)));
         let mut hash = Digest(world.tick);
         let caches = self.nodes.iter_mut().zip(&mut self.digests);
@@ -109,7 +113,9 @@ impl Publisher {
             }
             let deformable = deformables.next_if(|it| it.node == index);
             let grab = grabbed.filter(|(node, _)| *node == index);
-            let has_state = cache.is_body || cache.is_connection || deformable.is_some() || grab.is_some();
+            let character = characters.next_if(|it| it.node == index);
+            let has_state =
+                cache.is_body || cache.is_connection || deformable.is_some() || grab.is_some() || character.is_some();
             if std::mem::replace(&mut cache.has_state, has_state) || has_state {
                 let (readings, mut digest) = (&mut live.readings, cache.pose_digest);
                 readings.clear();
@@ -123,6 +129,7 @@ impl Publisher {
                         readings.push(("mass", Reading::Number(body.mass)));
                     }
                 }
+                digest = character.map_or(digest, |character| character.describe(readings, digest));
                 if let Some(deformable) = deformable {
                     deformable.read(readings);
                     digest = deformable.digest(digest);

@@ -20,6 +20,7 @@ impl State {
         self.set_settings(settings.into());
         self.hierarchy.rename(&names, renamed.entities());
         self.document = renamed;
+        self.characters.rename(&names);
         self.rigid.rename(&names);
         self.joints.rename(&self.hierarchy);
         self.ropes.rename(&names, &self.hierarchy);

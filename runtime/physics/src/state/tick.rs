@@ -7,8 +7,17 @@ use crate::air::wind::Air;
 use crate::rigid::{ROUNDS, RoundClock, StepStart};
 
 impl State {
+    /// Makes the jumps of clips that loop back to another pose in the coming tick. Returns whether any character has been
+    /// cut, for that or any other reason.
+    pub fn cut_looping_clips(&mut self) -> bool {
+        let jumps = self.characters.cut_loops(&mut self.hierarchy);
+        self.finish_jump(jumps);
+        self.characters.list.iter().any(|character| character.cut_from.is_some())
+    }
+
     /// Adds to the tick's events and contacts. Returns the nodes that diverged.
     pub fn solve_cpu_tick(&mut self) -> Vec<usize> {
+        self.characters.advance(&mut self.hierarchy);
         let Self { world, hierarchy, rigid, ropes, joints, contacts, deformables, events, grab, .. } = self;
         let (mut body_loads, mut rope_loads) = deformables.loads(hierarchy, rigid);
         if let Some(grab) = grab {

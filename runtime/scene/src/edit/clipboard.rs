@@ -53,8 +53,7 @@ impl Scene {
             }
             chosen.extend(with_children(more));
         }
-        let is_instance =
-            |name: &str| chosen.contains(name) && by_name.get(name).is_some_and(|(_, it)| it.prefab.is_some());
+        let is_instance = |name: &str| chosen.contains(name) && by_name.get(name).is_some_and(|(_, it)| it.has_parts());
         let is_part = |name: &str| name.match_indices('/').any(|(at, _)| is_instance(&name[..at]));
         let mut excerpt = Scene::default();
         for entity in self.entities.iter().filter(|entity| chosen.contains(&entity.name)) {
@@ -74,7 +73,7 @@ impl Scene {
     /// the excerpt is kept if that entity exists, and otherwise treated as if it had been deleted.
     pub fn paste_edits(&self, excerpt: &Scene, exists: impl Fn(&str) -> bool) -> Pasted {
         let mut excerpt = excerpt.clone();
-        let instances: Vec<_> = excerpt.entities.iter().filter(|it| it.prefab.is_some()).cloned().collect();
+        let instances: Vec<_> = excerpt.entities.iter().filter(|it| it.has_parts()).cloned().collect();
         let own: BTreeSet<_> = excerpt.entities.iter().map(|entity| entity.name.clone()).collect();
         let mut missing = BTreeSet::new();
         for entity in excerpt.entities.iter_mut().map(Arc::make_mut) {

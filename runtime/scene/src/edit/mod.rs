@@ -107,7 +107,7 @@ impl Scene {
             }
         }
         Arc::make_mut(&mut self.entities[index]).name = to.into();
-        let has_parts = self.entities[index].prefab.is_some();
+        let has_parts = self.entities[index].has_parts();
         let own: BTreeSet<_> = self.entities.iter().map(|it| it.name.clone()).filter(|it| is_under(it, from)).collect();
         let follows = |name: &str| name == from || has_parts && is_under(name, from) && !own.contains(name);
         let renamed = |name: &str| follows(name).then(|| format!("{to}{}", &name[from.len()..]));

@@ -55,7 +55,7 @@ impl Entity {
     /// Whether it is a rope, a spring, a joint or a seam, and nothing else.
     pub(crate) fn is_connection(&self) -> bool {
         let connections = self.rope.is_some() || self.spring.is_some() || self.joint.is_some() || self.seam.is_some();
-        connections && !self.has_surface() && self.prefab.is_none()
+        connections && !self.has_surface() && !self.has_parts()
     }
 
     /// This entity without its references to removed ones. Pins that followed one stay where they are.
@@ -68,6 +68,9 @@ impl Entity {
         if let Some(rope) = &mut repaired.rope {
             rope.through.retain(|eyelet| !is_removed(&eyelet.entity));
             rope.knots.retain(|name| !is_removed(name));
+        }
+        if let Some(cloth) = &mut repaired.cloth {
+            cloth.skin.take_if(|skin| skin.to.as_deref().is_some_and(&is_removed));
         }
         let cloth = repaired.cloth.as_mut().map(|cloth| (&mut cloth.pins[..], &mut cloth.colliders));
         let body = repaired.soft_body.as_mut().map(|body| (&mut body.pins[..], &mut body.colliders));

@@ -74,14 +74,20 @@ impl<'a> Renaming<'a> {
         if entity.meshes().any(|(_, source)| changed(&self.path, &source.path).is_some()) {
             Arc::make_mut(entity).meshes_mut().for_each(|source| *source = source.at((self.path)(&source.path)));
         }
-        let Some(mut prefab) = entity.prefab.clone() else { return };
-        prefab.path = (self.path)(&prefab.path);
-        for written in prefab.overrides.values_mut() {
+        if !entity.has_parts() {
+            return;
+        }
+        let mut renamed = Entity::clone(entity);
+        renamed.prefab.iter_mut().for_each(|prefab| prefab.path = (self.path)(&prefab.path));
+        if let Some(character) = &mut renamed.character {
+            changed(&self.path, &character.path).into_iter().for_each(|path| *character = character.at(path));
+        }
+        for written in renamed.overrides_mut().into_iter().flat_map(|overrides| overrides.values_mut()) {
             written.rename(&PATH_FIELDS, &|old| changed(&self.path, old));
             written.rename(&["material"], &|old| changed(&self.material, old));
         }
-        if entity.prefab.as_ref() != Some(&prefab) {
-            Arc::make_mut(entity).prefab = Some(prefab);
+        if renamed != **entity {
+            *entity = renamed.into();
         }
     }
 }

@@ -23,6 +23,13 @@ pub fn check(check: &mut Validator, entity: &Entity, reported: &mut BTreeSet<Str
             check.within(fields[0], |check| check.within(fields[1], |check| forgotten_scale(check, source)));
         }
     }
+    if let Some(character) = &entity.character {
+        let cause =
+            |cause: &str| format!("the character \"{}\" is used, with a warning: {cause}", shortened(&character.path));
+        for warning in character.model().warnings.iter().filter(|warning| reported.insert(cause(&warning.cause))) {
+            check.report_field("character", cause(&warning.cause), warning.remedy.clone());
+        }
+    }
     if entity.mesh.is_some() && entity.deforms() {
         let (kind, remedy) = match entity.cloth {
             Some(_) => ("cloth", "to make cloth of it, move it inside: `cloth: (mesh: (path: \"...\"))`"),

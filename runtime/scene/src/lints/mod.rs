@@ -18,7 +18,7 @@ const EMPTY_PIN_BOX: &str = "this pin box has none of the body in it, so it hold
 /// Every warning, with the path to its value in the scene file.
 pub fn find(scene: &Scene) -> Vec<(Vec<Step>, SceneError)> {
     // Before its prefabs are expanded, a scene may refer to entities that it does not contain.
-    if scene.entities.iter().any(|entity| entity.prefab.is_some()) && !crate::rules::check_expanded(scene).is_empty() {
+    if scene.entities.iter().any(|entity| entity.has_parts()) && !crate::rules::check_expanded(scene).is_empty() {
         return Vec::new();
     }
     let interacting = interacting_bodies(scene);

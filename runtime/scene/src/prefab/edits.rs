@@ -31,8 +31,10 @@ impl Scene {
             }
             Edit::Remove { .. } => Some(RawRon::removed()),
             _ => {
-                let cause = format!("\"{name}\" is a part of a prefab, which gives it its name and its order");
-                return Err(Diagnostic::error(cause, "change the prefab's file, or unpack the prefab"));
+                let cause = format!(
+                    "\"{name}\" is a part of a prefab or a character, whose file gives it its name and its order"
+                );
+                return Err(Diagnostic::error(cause, "change that file, or unpack the prefab"));
             }
         };
         Ok(Edit::Replace(instance.with_override(key, written).into()))
@@ -41,14 +43,14 @@ impl Scene {
     /// This scene's override of a part.
     pub fn override_of(&self, part: &str) -> Option<&RawRon> {
         let instance = self.instance_containing(part)?;
-        instance.prefab.as_ref()?.overrides.get(&part[instance.name.len() + 1..])
+        instance.overrides()?.get(&part[instance.name.len() + 1..])
     }
 
     /// Reverts one field of a part, or all of them, to the prefab's values. For an instance, reverts every part.
     pub fn revert_override(&self, name: &str, field: Option<&str>) -> Option<Edit> {
         let Some(instance) = self.instance_containing(name) else {
             let mut instance = Entity::clone(self.entities.iter().find(|entity| entity.name == name)?);
-            let overrides = std::mem::take(&mut instance.prefab.as_mut()?.overrides);
+            let overrides = std::mem::take(instance.overrides_mut()?);
             return (!overrides.is_empty()).then(|| Edit::Replace(instance.into()));
         };
         let written = self.override_of(name)?;
@@ -58,7 +60,11 @@ impl Scene {
 
     /// Turns the parts of `instance` into ordinary entities. They keep their names, so references stay valid.
     pub fn unpack_prefab(&self, instance: &Entity, files: &AssetFiles) -> Result<Vec<Edit>, Diagnostic> {
-        let Scene { settings: expanded, entities } = self.expand_instance(instance, files)?;
+        let Scene { settings: expanded, mut entities } = self.expand_instance(instance, files)?;
+        // A character among them keeps its own parts.
+        let characters: Vec<_> =
+            entities.iter().filter(|it| it.character.is_some()).map(|it| it.name.clone()).collect();
+        entities.retain(|entity| !characters.iter().any(|character| is_under(&entity.name, character)));
         let used: BTreeSet<_> = entities.iter().map(|part| part.material_name()).collect();
         let mut imported_materials = expanded.materials;
         imported_materials
@@ -79,7 +85,7 @@ impl Scene {
     pub fn pack_prefab(&self, names: &BTreeSet<String>, instance: &str, path: &str) -> (Scene, Vec<Edit>) {
         let mut excerpt = self.excerpt(names, IncludeConnections::Within);
         let includes = |excerpt: &Scene, name: &str| {
-            let is_or_places = |it: &Arc<Entity>| it.name == name || it.prefab.is_some() && is_under(name, &it.name);
+            let is_or_places = |it: &Arc<Entity>| it.name == name || it.has_parts() && is_under(name, &it.name);
             excerpt.entities.iter().any(is_or_places)
         };
         let outside = excerpt.entities.iter().flat_map(|it| it.joined()).filter(|name| !includes(&excerpt, name));
@@ -143,9 +149,14 @@ impl Scene {
         (file, edits)
     }
 
-    /// A scene of `instance` followed by its parts.
+    /// A scene of `instance` followed by its parts, and by a character's garments, which change what is fitted to it.
     fn expand_instance(&self, instance: &Entity, files: &AssetFiles) -> Result<Scene, Diagnostic> {
-        let alone = Scene { settings: self.settings.clone(), entities: vec![instance.clone().into()] };
+        let is_worn = |it: &&Arc<Entity>| {
+            instance.character.as_ref().is_some_and(|spec| it.mesh_from(&instance.name, spec).is_some())
+        };
+        let entities =
+            [instance.clone().into()].into_iter().chain(self.entities.iter().filter(is_worn).cloned()).collect();
+        let alone = Scene { settings: self.settings.clone(), entities };
         alone.expanded(&mut assets::reader(files)).map_err(|mut errors| errors.remove(0).problem)
     }
 }
@@ -153,9 +164,9 @@ impl Scene {
 impl Entity {
     fn with_override(&self, part: &str, written: Option<RawRon>) -> Self {
         let mut instance = self.clone();
-        if let Some(prefab) = &mut instance.prefab {
-            prefab.overrides.remove(part);
-            prefab.overrides.extend(written.map(|written| (part.to_owned(), written)));
+        if let Some(overrides) = instance.overrides_mut() {
+            overrides.remove(part);
+            overrides.extend(written.map(|written| (part.to_owned(), written)));
         }
         instance
     }

@@ -14,20 +14,26 @@ use std::sync::Arc;
 type Expanded = BTreeMap<String, Arc<Scene>>;
 
 impl Scene {
-    /// This scene with the parts and materials of its prefabs. The result is not validated.
+    /// This scene with the parts and materials of its prefabs, and the parts of its characters. The result is not validated.
     pub fn expanded(&self, read: Read) -> Result<Self, Vec<EntityError>> {
         let (mut library, mut total) = (Library::new(read), ExpandedSize::default());
         for instance in &self.entities {
             let measured = library.measure(instance, "", &mut total);
             measured.map_err(|error| vec![entity_error(instance, vec!["path".into()], error)])?;
         }
-        expand(self, "", &library, &mut Expanded::new())
+        let expanded = expand(self, "", &library, &mut Expanded::new())?;
+        super::characters::expand(expanded, read).map_err(|mut errors| {
+            errors
+                .iter_mut()
+                .for_each(|error| (error.entity, error.path) = self.authored_location(&error.entity, &error.path));
+            errors
+        })
     }
 
     /// The instance that `part` belongs to. `None` if this scene has an entity of that name itself.
     pub fn instance_containing(&self, part: &str) -> Option<&Arc<Entity>> {
         part.find('/')?;
-        let mut instances = self.entities.iter().filter(|it| it.prefab.is_some() && is_under(part, &it.name));
+        let mut instances = self.entities.iter().filter(|it| it.has_parts() && is_under(part, &it.name));
         instances.next().filter(|_| self.entities.iter().all(|entity| entity.name != part))
     }
 
@@ -35,7 +41,8 @@ impl Scene {
     pub(crate) fn authored_location(&self, entity: &str, path: &[Step]) -> (String, Vec<Step>) {
         let Some(instance) = self.instance_containing(entity) else { return (entity.to_owned(), path.into()) };
         let part = Step::Field(entity[instance.name.len() + 1..].to_owned().into());
-        (instance.name.clone(), [&["prefab".into(), "overrides".into(), part], path].concat())
+        let field = if instance.prefab.is_some() { "prefab" } else { "character" };
+        (instance.name.clone(), [&[field.into(), "overrides".into(), part], path].concat())
     }
 }
 

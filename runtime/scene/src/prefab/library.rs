@@ -8,7 +8,7 @@ use halyard_core::names;
 use std::collections::BTreeMap;
 use std::sync::Arc;
 
-const MAX_PARTS: u64 = 100_000;
+pub const MAX_PARTS: u64 = 100_000;
 /// The limit on the text of the equivalent scene without prefabs.
 const MAX_BYTES: u64 = 256 << 20;
 const MAX_DEPTH: usize = 16;

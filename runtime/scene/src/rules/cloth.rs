@@ -20,6 +20,9 @@ pub fn check(check: &mut Validator, cloth: &ClothSpec, names: &Names) {
             format!("a `Tube` of {} `columns` would be flat, since its last column is its first", cloth.columns);
         check.report_field("columns", cause, "give it 4 or more");
     }
+    if let Some(wearer) = cloth.skin.as_ref().and_then(|skin| skin.to.as_ref()) {
+        check.within("skin", |check| check.within("to", |check| _ = names.find(check, wearer)));
+    }
     pins(check, &cloth.pins, names);
     names.colliders(check, cloth.colliders.as_deref());
 }

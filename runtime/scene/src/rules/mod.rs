@@ -1,5 +1,6 @@
 //! Scene validation. Files and edits are checked by the same rules, in O(n log n) and without recursion.
 
+mod character;
 mod cloth;
 mod connections;
 mod joint;
@@ -38,7 +39,7 @@ impl Scene {
 
 /// The errors, each with the path to its value in the scene file. Names that a prefab may supply are accepted.
 pub fn check(scene: &Scene) -> Vec<(Vec<Step>, SceneError)> {
-    let instances = scene.entities.iter().filter(|entity| entity.prefab.is_some());
+    let instances = scene.entities.iter().filter(|entity| entity.has_parts());
     check_with(scene, Names { instances: instances.map(|entity| entity.name.as_str()).collect(), ..Names::new(scene) })
 }
 
@@ -172,6 +173,9 @@ fn entity(check: &mut Validator, entity: &Entity, names: &Names) {
     if entity.prefab.as_ref().is_some_and(|prefab| prefab.path.trim().is_empty()) {
         check.report_field("prefab", "the prefab's `path` is empty", "name a scene file, as in \"stall.ron\"");
     }
+    if let Some(spec) = &entity.character {
+        check.within("character", |check| character::check(check, spec, entity));
+    }
     let kinds = [
         ("terrain", entity.terrain.is_some()),
         ("cloth", entity.cloth.is_some()),
@@ -180,6 +184,7 @@ fn entity(check: &mut Validator, entity: &Entity, names: &Names) {
         ("spring", entity.spring.is_some()),
         ("joint", entity.joint.is_some()),
         ("seam", entity.seam.is_some()),
+        ("character", entity.character.is_some()),
     ];
     let mut kinds = kinds.into_iter().filter_map(|(kind, is_given)| is_given.then_some(kind));
     if let (Some(first), Some(second)) = (kinds.next(), kinds.next()) {

@@ -1,7 +1,7 @@
 //! Resolves references between entities, and finds parent cycles.
 
 use crate::validator::Validator;
-use crate::{Entity, Scene};
+use crate::{Entity, Scene, names_remedy};
 use halyard_core::diagnostic::shortened;
 use std::collections::{BTreeMap, BTreeSet};
 
@@ -30,7 +30,17 @@ impl<'a> Names<'a> {
     pub fn find(&self, check: &mut Validator, name: &str) -> Option<&Entity> {
         let found = self.get(name);
         if found.is_none() && !name.match_indices('/').any(|(at, _)| self.instances.contains(&name[..at])) {
-            check.unknown("entity", name, self.indices.keys().copied());
+            let character = |(at, _)| Some((at, self.get(&name[..at])?.character.as_ref()?));
+            match name.rmatch_indices('/').find_map(character) {
+                Some((at, character)) => {
+                    let (owner, joint) = (shortened(&name[..at]), &name[at + 1..]);
+                    let joints =
+                        character.model().nodes.iter().map(|node| node.name.as_str()).filter(|it| *it != joint);
+                    let cause = format!("\"{owner}\" has no joint or node named \"{}\"", shortened(joint));
+                    check.report(cause, names_remedy(joint, joints));
+                }
+                None => check.unknown("entity", name, self.indices.keys().copied()),
+            }
         }
         found
     }

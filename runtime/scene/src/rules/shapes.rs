@@ -17,7 +17,7 @@ pub fn shape(check: &mut Validator, shape: &Shape) {
 }
 
 pub fn mesh(check: &mut Validator, source: &MeshSource) {
-    if source.path.trim().is_empty() {
+    if source.path.trim().is_empty() && !source.is_generated() {
         check.report_field("path", "this mesh's path is empty", "name a file, as in \"rock.obj\"");
     }
     if source.is_loaded() {

@@ -1,6 +1,6 @@
 //! The fields of a cloth.
 
-use crate::{Fabric, MeshSource, Outline, Panel, PinBox, Pinning};
+use crate::{Fabric, MeshSource, Outline, Panel, PinBox, Pinning, SkinSpec};
 use glam::{Vec2, Vec3, uvec2, vec2};
 use halyard_core::fields::Referent;
 use halyard_core::fields::field::SIZE;
@@ -29,6 +29,8 @@ spec! {
         pinning: Option<Pinning> = None => absent("automatic");
         /// Boxes in local space that pin the material inside them.
         pins: Vec<PinBox> = Vec::new();
+        /// Makes it a garment, which a character carries.
+        skin: Option<SkinSpec> = None => absent("not worn");
         /// A real fabric. It gives the density, the stiffnesses and the friction, where those are left out.
         fabric: Option<Fabric> = None => absent("by stiffness");
         /// Mass per square metre, independent of the resolution.

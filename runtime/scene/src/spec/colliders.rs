@@ -8,7 +8,7 @@ impl Entity {
     pub fn solid(&self) -> Option<Cow<'_, Collider>> {
         let Some(terrain) = &self.terrain else { return self.collider.as_ref().map(Cow::Borrowed) };
         let shape = Shape::Mesh(terrain.geometry().source.clone());
-        Some(Cow::Owned(Collider { shape, friction: terrain.friction, restitution: 0.0 }))
+        Some(Cow::Owned(Collider { shape, friction: terrain.friction, ..Collider::default() }))
     }
 
     /// Whether [`Self::solid`] returns a collider, without generating the terrain.
@@ -18,7 +18,7 @@ impl Entity {
 
     /// Whether a `colliders` list can name it.
     pub fn collides(&self) -> bool {
-        self.is_solid() || self.deforms() || self.rope.is_some()
+        self.is_solid() || self.deforms() || self.rope.is_some() || self.character.is_some()
     }
 
     /// Whether it is a plane or a terrain.

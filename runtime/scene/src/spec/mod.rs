@@ -1,6 +1,7 @@
 //! The fields of a scene, with their defaults. Units are metres, kilograms, seconds, newtons and degrees; Y is up.
 
 mod camera;
+mod character;
 mod cloth;
 mod colliders;
 mod connections;
@@ -15,11 +16,14 @@ mod pins;
 mod prefab;
 mod references;
 mod seam;
+mod skin;
 mod soft_body;
 mod track;
 mod wind_zone;
 
 pub use camera::CameraSpec;
+pub(crate) use character::LoadedModel;
+pub use character::{CharacterCollision, CharacterSpec};
 pub use cloth::{ClothSpec, RestShape};
 pub use connections::{End, Eyelet, RopeSpec, Side, SpringSpec, Winch};
 pub use fabric::{ClothMaterial, Fabric};
@@ -30,6 +34,7 @@ pub use pinning::Pinning;
 pub use pins::{PinBox, Slide};
 pub use prefab::{PrefabSpec, is_under};
 pub use seam::SeamSpec;
+pub use skin::SkinSpec;
 pub use soft_body::SoftBodySpec;
 pub use track::{Ease, Key, KeyValue, Track};
 pub use wind_zone::{WindKind, WindZone, ZoneShape};
@@ -150,6 +155,8 @@ spec! {
         light: Option<Light> = None;
         /// A camera at the entity's origin, looking along local -Z.
         camera: Option<CameraSpec> = None;
+        /// An animated model, whose joints are placed under this entity.
+        character: Option<CharacterSpec> = None;
         /// Another scene file, whose entities are placed under this one.
         prefab: Option<PrefabSpec> = None;
     }
@@ -269,9 +276,16 @@ spec! {
         /// Bounciness, from 0 for none to 1 for a full rebound.
         #[serde(default)]
         restitution: f32 = 0.0 => fraction();
+        /// Whether it is drawn. The Colliders overlay shows it either way.
+        #[serde(default = "default_visible")]
+        visible: bool = default_visible();
     }
 }
 
 fn default_friction() -> f32 {
     0.5
+}
+
+fn default_visible() -> bool {
+    true
 }

@@ -1,6 +1,6 @@
 //! The fields of a prefab instance.
 
-use crate::RawRon;
+use crate::{Entity, RawRon};
 use halyard_core::fields::Referent;
 use halyard_core::spec;
 use std::collections::BTreeMap;
@@ -24,6 +24,22 @@ spec! {
 impl PrefabSpec {
     pub fn new(path: &str) -> Self {
         Self { path: path.to_owned(), overrides: BTreeMap::new(), ignored: Vec::new() }
+    }
+}
+
+impl Entity {
+    /// Whether it is a prefab's instance or a character.
+    pub fn has_parts(&self) -> bool {
+        self.overrides().is_some()
+    }
+
+    /// Of its parts, by their names within it.
+    pub fn overrides(&self) -> Option<&BTreeMap<String, RawRon>> {
+        self.prefab.as_ref().map(|it| &it.overrides).or(self.character.as_ref().map(|it| &it.overrides))
+    }
+
+    pub fn overrides_mut(&mut self) -> Option<&mut BTreeMap<String, RawRon>> {
+        self.prefab.as_mut().map(|it| &mut it.overrides).or(self.character.as_mut().map(|it| &mut it.overrides))
     }
 }
 

@@ -16,11 +16,12 @@ impl Entity {
         self.ends().map(|end| &end.entity).chain(self.seam.iter().flat_map(|seam| &seam.between))
     }
 
-    /// The entities that its ends, seam, eyelets and pins are attached to.
+    /// The entities that its ends, seam, eyelets, pins and skin are attached to.
     pub(crate) fn attachment_targets(&self) -> impl Iterator<Item = &str> {
         let pins = self.pins().iter().flat_map(|pins| &pins.to);
         let eyelets = self.rope.iter().flat_map(|rope| &rope.through).map(|eyelet| &eyelet.entity);
-        self.joined().chain(eyelets).chain(pins).map(String::as_str)
+        let wearer = self.cloth.iter().flat_map(|cloth| &cloth.skin).flat_map(|skin| &skin.to);
+        self.joined().chain(eyelets).chain(pins).chain(wearer).map(String::as_str)
     }
 
     /// Every reference to another entity: its parent, pin targets, `colliders`, ends and sewn cloths.
@@ -37,6 +38,7 @@ impl Entity {
         let mut names: Vec<_> = self.parent.iter_mut().collect();
         if let Some(cloth) = &mut self.cloth {
             names.extend(pin_and_collider_names(&mut cloth.pins, &mut cloth.colliders));
+            names.extend(cloth.skin.iter_mut().flat_map(|skin| &mut skin.to));
         }
         if let Some(body) = &mut self.soft_body {
             names.extend(pin_and_collider_names(&mut body.pins, &mut body.colliders));
@@ -62,7 +64,7 @@ impl Entity {
                 *name = new;
             }
         }
-        for written in self.prefab.iter_mut().flat_map(|prefab| prefab.overrides.values_mut()) {
+        for written in self.overrides_mut().into_iter().flat_map(|overrides| overrides.values_mut()) {
             written.rename(&["parent", "to", "entity", "colliders", "knots", "between"], &renamed);
         }
     }

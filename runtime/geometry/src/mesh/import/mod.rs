@@ -7,6 +7,7 @@ pub use gltf::embedded_image;
 
 use super::Mesh;
 use super::surface::Surface;
+use crate::character::Model;
 use crate::{MeshSource, UpAxis, image};
 use glam::{Vec3, vec3};
 use halyard_core::diagnostic::closest;
@@ -60,6 +61,29 @@ pub fn import(source: &MeshSource, read: &mut Read) -> Result<(Mesh, Vec<Diagnos
     Ok((mesh, warnings.into_iter().map(named).collect()))
 }
 
+/// Imports a glTF file with its skins and clips. Every diagnostic names its file.
+pub fn import_model(path: &str, scale: f32, read: &mut Read) -> Result<Model, Diagnostic> {
+    let named = |problem: Diagnostic| if problem.file.is_some() { problem } else { problem.in_file(path) };
+    if !has_extension(path, &["gltf", "glb"]) {
+        return Err(named(Diagnostic::error("a character must be a glTF file", "export it as .glb or .gltf")));
+    }
+    let (bytes, mut log) = (read(path).map_err(named)?, ImportLog::default());
+    let model =
+        contents(&bytes).and_then(|bytes| gltf::parse_character(bytes, path, scale, read, &mut log)).map_err(named)?;
+    Ok(Model { warnings: log.into_warnings().into_iter().map(named).collect(), ..model })
+}
+
+fn contents(bytes: &[u8]) -> Result<&[u8], Diagnostic> {
+    let bytes = bytes.strip_prefix("\u{feff}".as_bytes()).unwrap_or(bytes);
+    if bytes.trim_ascii().is_empty() {
+        return Err(damaged("the file is empty"));
+    }
+    if bytes.starts_with(b"version https://git-lfs") {
+        return Err(Diagnostic::error("this is a Git LFS pointer, not the mesh itself", "run `git lfs pull`"));
+    }
+    Ok(bytes)
+}
+
 fn parse(source: &MeshSource, read: &mut Read, log: &mut ImportLog) -> Result<Surface, Diagnostic> {
     let extension = source.path.rsplit_once('.').map(|(_, extension)| extension.to_ascii_lowercase());
     let Some(extension @ ("obj" | "gltf" | "glb")) = extension.as_deref() else {
@@ -69,13 +93,7 @@ fn parse(source: &MeshSource, read: &mut Read, log: &mut ImportLog) -> Result<Su
         ));
     };
     let bytes = read(&source.path)?;
-    let bytes = bytes.strip_prefix("\u{feff}".as_bytes()).unwrap_or(&bytes);
-    if bytes.trim_ascii().is_empty() {
-        return Err(damaged("the file is empty"));
-    }
-    if bytes.starts_with(b"version https://git-lfs") {
-        return Err(Diagnostic::error("this is a Git LFS pointer, not the mesh itself", "run `git lfs pull`"));
-    }
+    let bytes = contents(&bytes)?;
     match extension {
         "obj" => wavefront::parse(bytes, source, read, log),
         _ => gltf::parse(bytes, source, read, log),

@@ -1,6 +1,8 @@
 //! Imports the triangles of a glTF scene, or of one node and its descendants, in the pose that the file stores.
 
 mod accessors;
+mod character;
+mod clips;
 mod container;
 mod draco;
 mod materials;
@@ -11,6 +13,7 @@ mod schema;
 mod skinning;
 mod textures;
 
+pub use character::parse as parse_character;
 pub use textures::embedded_image;
 
 use super::{ImportLog, Read, check_node_name, check_size, damaged, pluralize};
@@ -27,6 +30,7 @@ use schema::{Document, Integer, Primitive, item};
 use skinning::{PosedVertex, Transform};
 use std::collections::btree_map::Entry;
 use std::collections::{BTreeMap, BTreeSet};
+use std::rc::Rc;
 use textures::UvMapping;
 
 const USED_EXTENSIONS: [&str; 5] = [
@@ -41,18 +45,13 @@ pub fn parse(bytes: &[u8], source: &MeshSource, read: &mut Read, log: &mut Impor
     let (document, binary_chunk) = container::open(bytes)?;
     check_node_name(source, document.nodes.iter().filter_map(|node| node.name.as_deref()))?;
     let hierarchy = Hierarchy::of(&document, source.node.as_deref())?;
-    // Nodes can instance a mesh many times, so check the total before reading any geometry.
-    let mut triangles: u64 = 0;
-    for instance in &hierarchy.instances {
-        for primitive in &item(&document.meshes, instance.mesh, "mesh")?.primitives {
-            triangles = triangles.saturating_add(primitive.size(&document)?);
-            check_size(triangles)?;
-        }
-    }
-    note_unused(&document, &hierarchy, source, log);
+    check_total_size(&document, &hierarchy)?;
+    // With `node` set, the rest of the file is left out on purpose.
+    let clips = document.animations.as_ref().map_or(0, Vec::len);
+    log.unused.extend((clips > 0 && source.node.is_none()).then(|| pluralize(clips, "animation")));
+    note_unused(&document, &hierarchy, source.node.is_none(), log);
     let accessors = AccessorReader::new(Buffers::new(&document, binary_chunk, &source.path, read));
-    let (surface, mappings, skins) = Default::default();
-    let mut builder = Builder { accessors, hierarchy: &hierarchy, path: &source.path, log, surface, mappings, skins };
+    let mut builder = Builder::new(accessors, &hierarchy, &source.path, log);
     for instance in &hierarchy.instances {
         let mesh = &document.meshes[instance.mesh.index()];
         let morph_weights = instance.weights.or(mesh.weights.as_deref()).unwrap_or_default();
@@ -61,12 +60,22 @@ pub fn parse(bytes: &[u8], source: &MeshSource, read: &mut Read, log: &mut Impor
     Ok(builder.surface)
 }
 
-fn note_unused(document: &Document, hierarchy: &Hierarchy, source: &MeshSource, log: &mut ImportLog) {
-    for (list, noun) in [(&document.animations, "animation"), (&document.cameras, "camera")] {
-        log.unused.extend(list.iter().filter(|list| !list.is_empty()).map(|list| pluralize(list.len(), noun)));
+/// Nodes can instance a mesh many times, so the total is checked before any geometry is read.
+fn check_total_size(document: &Document, hierarchy: &Hierarchy) -> Result<(), Diagnostic> {
+    let mut triangles: u64 = 0;
+    for instance in &hierarchy.instances {
+        for primitive in &item(&document.meshes, instance.mesh, "mesh")?.primitives {
+            triangles = triangles.saturating_add(primitive.size(document)?);
+            check_size(triangles)?;
+        }
     }
-    // With `node` set, the other meshes are left out on purpose.
-    if source.node.is_none() {
+    Ok(())
+}
+
+fn note_unused(document: &Document, hierarchy: &Hierarchy, is_whole_file: bool, log: &mut ImportLog) {
+    log.unused
+        .extend(document.cameras.iter().filter(|list| !list.is_empty()).map(|list| pluralize(list.len(), "camera")));
+    if is_whole_file {
         let taken: BTreeSet<_> = hierarchy.instances.iter().map(|instance| instance.mesh).collect();
         let others = (0..document.meshes.len() as u64).filter(|&mesh| !taken.contains(&Integer(mesh)));
         log.unused.extend(others.map(|mesh| format!("mesh {mesh} (not in the default scene)")));
@@ -88,26 +97,58 @@ struct Builder<'a, 'r> {
     /// By material, for each of its texture slots.
     mappings: BTreeMap<Integer, [UvMapping; 5]>,
     /// Each skin's joint matrices.
-    skins: BTreeMap<Integer, Vec<DMat4>>,
+    skins: BTreeMap<Integer, Rc<[DMat4]>>,
 }
 
-impl<'a> Builder<'a, '_> {
+impl<'a, 'r> Builder<'a, 'r> {
+    fn new(
+        accessors: AccessorReader<'a, 'r>,
+        hierarchy: &'a Hierarchy<'a>,
+        path: &'a str,
+        log: &'a mut ImportLog,
+    ) -> Self {
+        let (surface, mappings, skins) = Default::default();
+        Self { accessors, hierarchy, path, log, surface, mappings, skins }
+    }
+
+    /// Adds a primitive in the pose that the file stores.
     fn add(&mut self, instance: &Instance, primitive: &'a Primitive, weights: &'a [f64]) -> Result<(), Diagnostic> {
-        if primitive.mode()? == Mode::PointsOrLines {
-            self.log.unused.insert("points and lines".into());
-            return Ok(());
-        }
         let targets = primitive.targets.as_ref().map_or(0, Vec::len);
         if (0..targets).any(|target| weights.get(target).is_none_or(|weight| *weight == 0.0)) {
             self.log.unused.insert("morph targets whose weight is 0".into());
         }
-        let mappings = self.material(primitive.material);
         let skin = instance.skin.filter(|_| primitive.attributes.contains_key("JOINTS_0"));
         if let Some(skin) = skin
             && let Entry::Vacant(entry) = self.skins.entry(skin)
         {
-            entry.insert(skinning::joint_matrices(&mut self.accessors, skin, &self.hierarchy.scene_from_node)?);
+            entry.insert(skinning::joint_matrices(&mut self.accessors, skin, &self.hierarchy.scene_from_node)?.into());
         }
+        let joints = skin.map(|skin| self.skins[&skin].clone());
+        self.add_primitive(primitive, weights, |reader, vertices, log| {
+            let Some(joints) = joints else {
+                Transform::new(instance.scene_from_mesh).apply_to_all(vertices);
+                return Ok(());
+            };
+            if skinning::skin(vertices, &joints, reader)? > 0 {
+                let cause = "some skinned vertices have no weights, and stay where they are stored";
+                log.warn(Diagnostic::warning(cause, "give every vertex a joint, and export the mesh again"));
+            }
+            Ok(())
+        })
+    }
+
+    /// `pose` may move the vertices from where they are stored.
+    fn add_primitive(
+        &mut self,
+        primitive: &'a Primitive,
+        weights: &'a [f64],
+        pose: impl FnOnce(&mut PrimitiveReader, &mut [PosedVertex], &mut ImportLog) -> Result<(), Diagnostic>,
+    ) -> Result<(), Diagnostic> {
+        if primitive.mode()? == Mode::PointsOrLines {
+            self.log.unused.insert("points and lines".into());
+            return Ok(());
+        }
+        let mappings = self.material(primitive.material);
         let Some(mut reader) = PrimitiveReader::new(&mut self.accessors, primitive, weights)? else {
             self.log.unused.insert("a primitive without positions".into());
             return Ok(());
@@ -120,15 +161,7 @@ impl<'a> Builder<'a, '_> {
             orientation: 1.0,
         };
         let mut vertices: Vec<_> = positions.into_iter().enumerate().map(stored).collect();
-        match skin {
-            None => Transform::new(instance.scene_from_mesh).apply_to_all(&mut vertices),
-            Some(skin) => {
-                if skinning::skin(&mut vertices, &self.skins[&skin], &mut reader)? > 0 {
-                    let cause = "some skinned vertices have no weights, and stay where they are stored";
-                    self.log.warn(Diagnostic::warning(cause, "give every vertex a joint, and export the mesh again"));
-                }
-            }
-        }
+        pose(&mut reader, &mut vertices, self.log)?;
         let surface = &mut self.surface;
         let first = surface.positions.len();
         surface.positions.extend(vertices.iter().map(|vertex| vertex.position.as_vec3()));

@@ -2,11 +2,13 @@
 
 use super::schema::{Document, Integer, Node, item};
 use crate::mesh::import::damaged;
-use glam::{DMat4, DQuat, DVec4, Vec3};
+use glam::{DMat4, DQuat, DVec3, DVec4, Vec3};
 use halyard_core::Diagnostic;
 
 /// One use of a mesh.
 pub struct Instance<'a> {
+    /// Zero in a file with no nodes.
+    pub node: usize,
     pub mesh: Integer,
     pub scene_from_mesh: DMat4,
     pub skin: Option<Integer>,
@@ -25,8 +27,13 @@ impl<'a> Hierarchy<'a> {
     pub fn of(document: &'a Document, wanted: Option<&str>) -> Result<Self, Diagnostic> {
         let Document { nodes, scenes, meshes, .. } = document;
         if nodes.is_empty() {
-            let instance =
-                |mesh| Instance { mesh: Integer(mesh), scene_from_mesh: DMat4::IDENTITY, skin: None, weights: None };
+            let instance = |mesh| Instance {
+                node: 0,
+                mesh: Integer(mesh),
+                scene_from_mesh: DMat4::IDENTITY,
+                skin: None,
+                weights: None,
+            };
             return Ok(Self {
                 instances: (0..meshes.len() as u64).map(instance).collect(),
                 scene_from_node: Vec::new(),
@@ -60,7 +67,7 @@ impl<'a> Hierarchy<'a> {
                 // glTF ignores the transform of a skinned mesh's own node. Only its joints move it.
                 let scene_from_mesh = if node.skin.is_some() { DMat4::IDENTITY } else { scene_from_node };
                 let weights = node.weights.as_deref();
-                hierarchy.instances.push(Instance { mesh, scene_from_mesh, skin: node.skin, weights });
+                hierarchy.instances.push(Instance { node: index, mesh, scene_from_mesh, skin: node.skin, weights });
             }
             pending.extend(node.children.iter().flatten().rev().map(|child| (child.index(), scene_from_node, taken)));
         }
@@ -75,8 +82,13 @@ fn parent_from_node(node: &Node) -> DMat4 {
     if let Some(matrix) = node.matrix {
         return DMat4::from_cols_array(&matrix.map(f64::from));
     }
+    let (scale, rotation, translation) = scale_rotation_translation(node);
+    DMat4::from_scale_rotation_translation(scale, rotation, translation)
+}
+
+pub fn scale_rotation_translation(node: &Node) -> (DVec3, DQuat, DVec3) {
     let rotation = DVec4::from(node.rotation.unwrap_or_default().map(f64::from)).normalize_or(DVec4::W);
     let [scale, translation] =
         [node.scale.unwrap_or([1.0; 3]), node.translation.unwrap_or_default()].map(|part| Vec3::from(part).as_dvec3());
-    DMat4::from_scale_rotation_translation(scale, DQuat::from_vec4(rotation), translation)
+    (scale, DQuat::from_vec4(rotation), translation)
 }

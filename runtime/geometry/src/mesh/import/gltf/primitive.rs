@@ -87,6 +87,12 @@ impl<'p, 'a, 'r> PrimitiveReader<'p, 'a, 'r> {
         Ok(Some(values))
     }
 
+    /// What a morph target adds to an attribute at a weight of one.
+    pub fn displacements(&mut self, target: usize, name: &str) -> Result<Option<Vec<[f64; 3]>>, Diagnostic> {
+        let index = self.primitive.targets.iter().flatten().nth(target).and_then(|target| target.get(name));
+        index.map(|&index| self.per_vertex(index)).transpose()
+    }
+
     /// Linear RGBA.
     pub fn colors(&mut self) -> Result<Option<Vec<[f64; 4]>>, Diagnostic> {
         let Some(&index) = self.primitive.attributes.get("COLOR_0") else { return Ok(None) };

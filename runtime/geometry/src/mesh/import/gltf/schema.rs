@@ -61,7 +61,7 @@ pub struct Document {
     pub textures: Value,
     pub samplers: Value,
     pub images: Value,
-    pub animations: Option<Vec<IgnoredAny>>,
+    pub animations: Option<Vec<Value>>,
     pub cameras: Option<Vec<IgnoredAny>>,
     pub extensions_used: Vec<String>,
     pub extensions_required: Vec<String>,

@@ -67,28 +67,39 @@ pub fn joint_matrices(
     Ok(matrices)
 }
 
-/// Blends over every set of `JOINTS_n` and `WEIGHTS_n`. Returns how many vertices have no weight, and so stay put.
-pub fn skin(vertices: &mut [PosedVertex], joints: &[DMat4], reader: &mut PrimitiveReader) -> Result<usize, Diagnostic> {
-    let mut sums = vec![(PosedVertex::default(), 0.0); vertices.len()];
+/// Visits the vertex, the joint and the weight of each influence, in every set of `JOINTS_n` and `WEIGHTS_n`.
+pub fn for_each_weight(
+    reader: &mut PrimitiveReader,
+    joints: usize,
+    mut visit: impl FnMut(usize, usize, f64),
+) -> Result<(), Diagnostic> {
     for set in 0.. {
         let Some(indices) = reader.attribute::<4>(&format!("JOINTS_{set}"))? else { break };
         let weights = reader.attribute::<4>(&format!("WEIGHTS_{set}"))?;
         let weights =
             weights.ok_or_else(|| damaged(format!("a primitive has `JOINTS_{set}` but no `WEIGHTS_{set}`")))?;
-        for (((sum, total), vertex), (indices, weights)) in
-            sums.iter_mut().zip(&*vertices).zip(indices.into_iter().zip(weights))
-        {
+        for (vertex, (indices, weights)) in indices.into_iter().zip(weights).enumerate() {
             for (index, weight) in indices.into_iter().zip(weights).filter(|(_, weight)| *weight != 0.0) {
-                let unknown =
-                    || damaged(format!("a vertex uses joint {index}, but its skin has only {}", joints.len()));
-                let moved = Transform::new(*joints.get(index as usize).ok_or_else(unknown)?).apply(vertex);
-                sum.position += weight * moved.position;
-                sum.normal += weight * moved.normal.normalize_or(moved.normal);
-                sum.orientation += weight * moved.orientation;
-                *total += weight;
+                if index as usize >= joints {
+                    return Err(damaged(format!("a vertex uses joint {index}, but its skin has only {joints}")));
+                }
+                visit(vertex, index as usize, weight);
             }
         }
     }
+    Ok(())
+}
+
+/// Returns how many vertices have no weight, and so stay put.
+pub fn skin(vertices: &mut [PosedVertex], joints: &[DMat4], reader: &mut PrimitiveReader) -> Result<usize, Diagnostic> {
+    let mut sums = vec![(PosedVertex::default(), 0.0); vertices.len()];
+    for_each_weight(reader, joints.len(), |vertex, joint, weight| {
+        let (moved, (sum, total)) = (Transform::new(joints[joint]).apply(&vertices[vertex]), &mut sums[vertex]);
+        sum.position += weight * moved.position;
+        sum.normal += weight * moved.normal.normalize_or(moved.normal);
+        sum.orientation += weight * moved.orientation;
+        *total += weight;
+    })?;
     // Quantised weights seldom sum to exactly 1, and the shortfall would pull a vertex towards the origin.
     for (vertex, (sum, total)) in vertices.iter_mut().zip(&sums).filter(|(_, (_, total))| *total != 0.0) {
         *vertex = PosedVertex { position: sum.position / *total, ..*sum };
