@@ -81,7 +81,7 @@ pub fn load_entity(entity: &Arc<Entity>, particle_budget: u32, read: Read) -> Re
             source.load(imported);
         }
     }
-    Ok(loaded)
+    crate::map_loading::load_maps(loaded, read)
 }
 
 /// Whether a loaded entity passes the mesh rules. Its references to other entities are ignored.

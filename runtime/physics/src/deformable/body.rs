@@ -33,6 +33,14 @@ pub enum Kind {
 }
 
 impl Kind {
+    /// Each piece's mass over the body's mean density.
+    fn piece_mass_areas<'a>(&'a self, topology: &'a Topology) -> &'a [f32] {
+        match self {
+            Self::Cloth(cloth) if cloth.stencil.maps.is_some() => &cloth.stencil.piece_mass_areas,
+            _ => &topology.pieces.areas,
+        }
+    }
+
     fn spec(&self) -> Spec<'_> {
         match self {
             Self::Cloth(cloth) => Spec::Cloth(&cloth.spec),
@@ -282,7 +290,7 @@ impl Deformable {
             let travel = speed * TICK_SECONDS / self.topology.spacing.min_element();
             self.contact_substeps.adapt(summary.touching, summary.pressed, self.last_substeps, travel);
         }
-        let pieces = summary.pieces.iter().zip(&self.topology.pieces.areas);
+        let pieces = summary.pieces.iter().zip(self.kind.piece_mass_areas(&self.topology));
         self.motions.clear();
         self.motions.extend(pieces.map(|(moments, &area)| RigidMotion::of_piece(moments, area)));
         match &mut self.kind {
@@ -330,7 +338,7 @@ impl Deformable {
 
     /// It is measured only while some piece is free.
     pub fn momentum(&self) -> Vec3 {
-        let pieces = self.motions.iter().zip(&self.topology.pieces.areas);
+        let pieces = self.motions.iter().zip(self.kind.piece_mass_areas(&self.topology));
         pieces.map(|(motion, area)| motion.velocity * *area).sum::<Vec3>() * self.density()
     }
 

@@ -13,6 +13,7 @@ mod coupling;
 mod damping;
 mod footprint;
 mod islands;
+mod maps;
 mod pieces;
 mod sleep;
 mod soft_body;

@@ -6,8 +6,8 @@ use halyard_geometry::image;
 use std::mem;
 use std::sync::Arc;
 
-/// The fields of an override that hold a mesh's path: by name, and as the first value of a `mesh` or a `shape`.
-const PATH_FIELDS: [&str; 3] = ["path", "mesh", "shape"];
+/// The fields of an override that hold a path: by name, and as the first value of a `mesh`, a `shape` or a `map`.
+const PATH_FIELDS: [&str; 4] = ["path", "mesh", "shape", "map"];
 
 type Rename<'a> = Box<dyn Fn(&str) -> String + 'a>;
 
@@ -73,6 +73,10 @@ impl<'a> Renaming<'a> {
         }
         if entity.meshes().any(|(_, source)| changed(&self.path, &source.path).is_some()) {
             Arc::make_mut(entity).meshes_mut().for_each(|source| *source = source.at((self.path)(&source.path)));
+        }
+        if entity.maps().filter_map(|(_, map)| map.map.path()).any(|path| changed(&self.path, path).is_some()) {
+            Arc::make_mut(entity)
+                .for_each_map(|map| map.map.path_mut().into_iter().for_each(|it| *it = (self.path)(it)));
         }
         let Some(mut prefab) = entity.prefab.clone() else { return };
         prefab.path = (self.path)(&prefab.path);

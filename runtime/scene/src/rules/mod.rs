@@ -3,6 +3,7 @@
 mod cloth;
 mod connections;
 mod joint;
+mod maps;
 mod names;
 mod ranges;
 mod seam;

@@ -20,7 +20,8 @@ impl Deformable {
         };
         let diagonal = topology.bounds[0].distance(topology.bounds[1]);
         let radius = (fraction * diagonal).max(1.1 * topology.spacing.max_element());
-        let held = topology.positions.iter().zip(&topology.areas);
+        let factors = self.cloth().and_then(|cloth| cloth.stencil.factors.as_ref());
+        let held = topology.positions.iter().zip(factors.map_or(&topology.areas, |it| &it.mass_areas));
         let held = held.filter(|(position, _)| position.distance(topology.positions[particle]) <= radius);
         let mass = held.map(|(_, area)| area).sum::<f32>() * self.density();
         let max_force = match &self.kind {

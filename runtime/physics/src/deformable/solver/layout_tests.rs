@@ -46,7 +46,7 @@ fn rust_layouts() -> Vec<(&'static str, Layout)> {
         layout!(PinConstraint = PinConstraint: pin length compliance),
         layout!(DistanceConstraint = DistanceConstraint: ends length),
         layout!(Triangle = Triangle: corners area wings min_height tangent_weights rest_angles stiffness_factor bending_diagonal
-            bending_products),
+            thread_factors bending_products shear_and_strength_factors),
         layout!(YarnNode = YarnNode: ends mass_weights compliance fraction length),
         layout!(KinematicShape = KinematicShape: position kind rotation end_rotation velocity friction
             angular_velocity radius half_size proxy pivot mesh_offset triangle_count descendant_count),

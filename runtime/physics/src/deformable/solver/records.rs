@@ -40,6 +40,7 @@ pub const ANCHORS_STILL: u32 = 16;
 pub const USES_LINES: u32 = 32;
 pub const USES_TRIANGLES: u32 = 64;
 pub const USES_YARNS: u32 = 128;
+pub const HAS_MAPS: u32 = 1 << 20;
 pub const IS_PAIRED: u32 = 256;
 pub const WAS_CROSSED: u32 = 512;
 pub const NEEDS_FACE_CONTACTS: u32 = 1024;
@@ -287,9 +288,9 @@ pub struct Triangle {
     pub rest_angles: Vec3,
     pub stiffness_factor: f32,
     pub bending_diagonal: Vec3,
-    pub bending_diagonal_padding: u32,
+    pub thread_factors: u32,
     pub bending_products: Vec3,
-    pub padding: u32,
+    pub shear_and_strength_factors: u32,
 }
 
 #[repr(C)]
