@@ -32,6 +32,7 @@ mod library;
 mod lighting;
 #[cfg(target_os = "linux")]
 mod limits;
+mod maps;
 mod materials;
 mod memory;
 mod meshes;

@@ -63,7 +63,7 @@ fn an_override_changes_only_what_it_names() {
     let whole = loaded(&scene, &files());
     let [one, two] = ["one/awning", "two/awning"].map(|name| named(&whole, name));
     let [cloth, plain] = [one, two].map(|awning| awning.cloth.as_ref().unwrap());
-    assert_eq!((cloth.density, cloth.columns, plain.density), (Some(0.3), 4, None));
+    assert_eq!((&cloth.density, cloth.columns, &plain.density), (&Some(0.3.into()), 4, &None));
     assert_eq!((one.parent.as_deref(), cloth.pins[0].to.as_deref()), (Some("one"), Some("one/post")));
     assert_eq!([one, two].map(|awning| whole.settings.material_of(awning).roughness()), [0.7, 1.0]);
     assert_eq!(named(&whole, "one/lamp").material, named(&whole, "two/post").material);

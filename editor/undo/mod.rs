@@ -114,15 +114,28 @@ impl UndoableProject {
     /// Saving first merges changes made on disk, which become an undo step.
     pub fn save(&mut self, accept: Accept) -> Result<(), Diagnostic> {
         self.end_gesture();
-        self.as_step(RELOAD, |project| project.save(accept))
+        let before = self.project.scene().clone();
+        let outcome = self.project.save(accept);
+        let paint = self.project.take_saved_paint();
+        let merged = paint.as_ref().map_or(self.project.scene(), |paint| &paint.scene);
+        if !before.is_same_as(merged) {
+            self.history.record(RELOAD, None, before, merged);
+        }
+        paint.inspect(|paint| self.history.versions_mut().for_each(|version| paint.keep_in(version)));
+        outcome
     }
 
     pub fn save_as(&mut self, path: &Path, accept: Accept) -> Result<(), Diagnostic> {
         let before = self.project.scene().clone();
         self.end_gesture();
-        let relocation = self.project.save_as(path, accept)?;
+        let outcome = self.project.save_as(path, accept);
+        let paint = self.project.take_saved_paint();
+        paint.iter().for_each(|paint| self.history.versions_mut().for_each(|version| paint.keep_in(version)));
+        let relocation = outcome?;
         self.history.versions_mut().for_each(|version| *version = relocation.apply(version));
-        self.history.record(RELOAD, None, relocation.apply(&before), self.project.scene());
+        if paint.is_none_or(|paint| !paint.scene.is_same_as(&before)) {
+            self.history.record(RELOAD, None, relocation.apply(&before), self.project.scene());
+        }
         Ok(())
     }
 

@@ -1,4 +1,4 @@
-// The debug overlays: wireframes, pins, contacts and strain, drawn straight from the solver's particle buffer.
+// The debug overlays: wireframes, pins, contacts, strain and heat maps, drawn straight from the solver's particle buffer.
 
 #import "view.wgsl"
 
@@ -37,6 +37,8 @@ struct StrainGauge {
 @group(1) @binding(1) var<storage> points: array<OverlayPoint>;
 // Six for each vertex.
 @group(1) @binding(2) var<storage> gauges: array<StrainGauge>;
+// In their place for a heat map: one for each vertex.
+@group(1) @binding(2) var<storage> fractions: array<f32>;
 
 fn point(index: u32) -> vec3f {
     return points[overlay.first_point + index].position;
@@ -122,9 +124,23 @@ fn place_strain(@location(0) position: vec3f, @location(1) normal: vec3f, @built
     return StrainFragment(biased_clip(position, 0.001), largest / overlay.max_strain, 0.7 + 0.3 * abs(dot(normal, view.to_sun)));
 }
 
-@fragment
-fn shade_strain(fragment: StrainFragment) -> @location(0) vec4f {
+fn ramp_color(fragment: StrainFragment) -> vec4f {
     let scaled = 4.0 * saturate(fragment.fraction);
     let stop = min(u32(scaled), 3u);
     return vec4f(mix(overlay.ramp[stop].rgb, overlay.ramp[stop + 1u].rgb, scaled - f32(stop)) * fragment.light, 1.0);
+}
+
+@fragment
+fn shade_strain(fragment: StrainFragment) -> @location(0) vec4f {
+    return ramp_color(fragment);
+}
+
+@vertex
+fn place_heat(@location(0) position: vec3f, @location(1) normal: vec3f, @builtin(vertex_index) vertex: u32) -> StrainFragment {
+    return StrainFragment(biased_clip(position, 0.001), fractions[vertex], 0.6 + 0.4 * abs(dot(normal, view.to_sun)));
+}
+
+@fragment
+fn shade_heat(fragment: StrainFragment) -> @location(0) vec4f {
+    return ramp_color(fragment);
 }

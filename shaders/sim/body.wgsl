@@ -58,6 +58,8 @@ const ANCHORS_STILL = 16u;
 const USES_LINES = 32u;
 const USES_TRIANGLES = 64u;
 const USES_YARNS = 128u;
+// Its material has maps. Its record then holds their references, and its tables the factors on those.
+const HAS_MAPS = 1048576u;
 // It is in some `CollisionPair`.
 const IS_PAIRED = 256u;
 // It ended the last tick with crossings.

@@ -33,6 +33,7 @@ struct PackedParticle {
 // second has those across a quad of cloth, or those in a soft body's tetrahedra.
 struct RestState {
     position: vec3f,
+    // Times the body's `density`, it is the mass, so a map of density scales it.
     area: f32,
     first_neighbour: u32,
     // Where the two runs end, 16 bits each, counted from `first_neighbour`.

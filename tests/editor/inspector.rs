@@ -235,7 +235,7 @@ fn a_cloth_shows_its_fabric_first_and_what_holds_its_pins() {
         assert!((rig.place_of(count).y - rig.place_of(holder).y).abs() < 2.0, "{count} {holder}");
     }
     enter(&mut rig, "Density", "*=2");
-    assert_eq!(rig.entity("drape").cloth.as_ref().unwrap().density, Some(0.3));
+    assert_eq!(rig.entity("drape").cloth.as_ref().unwrap().density, Some(0.3.into()));
     rig.click("Select hook");
     assert_eq!(rig.selected(), ["hook"]);
 }

@@ -92,7 +92,7 @@ fn spawned_body_has_a_mesh_takes_an_impulse_and_can_be_changed() {
     simulation.apply_impulse(&body, Vec3::Z * 6.0, None).unwrap();
     assert!(ticks(&mut simulation, 60).pose("ball").unwrap().0.distance(vec3(-9.0, 0.0, 3.0)) < 0.01);
 
-    simulation.update_entity("banner", |banner| banner.cloth.as_mut().unwrap().density = Some(2.0)).unwrap();
+    simulation.update_entity("banner", |banner| banner.cloth.as_mut().unwrap().density = Some(2.0.into())).unwrap();
     assert!((simulation.read(&simulation.find::<ClothHandle>("banner").unwrap()).unwrap().mass - 2.0).abs() < 1e-4);
 }
 

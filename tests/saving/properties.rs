@@ -29,7 +29,10 @@ fn edit_of(scene: &Scene, (kind, one, other, value): (u8, usize, usize, f32)) ->
         6 => (entity.body, entity.collider) = (second.body, second.collider.clone()),
         7 => (entity.cloth, entity.rope) = (second.cloth.clone(), second.rope.clone()),
         8 => (entity.parent, entity.material) = (entity.parent.xor(Some(second.name.clone())), None),
-        9 => entity.cloth.iter_mut().for_each(|cloth| (cloth.density, cloth.pins) = (Some(value.abs()), Vec::new())),
+        9 => entity
+            .cloth
+            .iter_mut()
+            .for_each(|cloth| (cloth.density, cloth.pins) = (Some(value.abs().into()), Vec::new())),
         10 => (settings.wind.strength, settings.gravity.x) = (value, value * 1e-6),
         11 => {
             _ = settings

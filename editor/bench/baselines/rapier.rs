@@ -153,7 +153,8 @@ fn apply_air_forces(body: &mut SoftBody, grid: &Grid, air: &Air, scene_gravity: 
     for (particle, cell) in grid.cells().enumerate() {
         let side = |axis: UVec2| at((cell + axis).min(grid.counts - 1)) - at(cell.saturating_sub(axis));
         let normal = side(UVec2::X).cross(side(UVec2::Y)).normalize_or_zero();
-        let airflow = air.wind_at(positions[particle]) * grid.spec.wind_response - body.particle_velocity(particle);
+        let airflow =
+            air.wind_at(positions[particle]) * grid.spec.wind_response.max() - body.particle_velocity(particle);
         // The force acts for a whole tick, so clamp it to keep the particle from overshooting the wind speed.
         let rate = (drag * airflow.length()).min(Vec2::splat(1.0 / TICK_SECONDS));
         let across = normal * airflow.dot(normal);

@@ -74,7 +74,7 @@ impl ClothRecord {
             thickness: spec.thickness(),
             friction: spec.material().friction,
             ground_height: spec.ground_height.unwrap_or(-1e30),
-            wind_response: spec.wind_response,
+            wind_response: spec.wind_response.max(),
             wind_direction: wind.direction.normalize_or_zero(),
             wind_strength: wind.strength,
             gust_strength: wind.gust_strength,

@@ -1,6 +1,7 @@
 //! Meshes and what comes with them: import and repair, tetrahedral meshing, panels of cloth, shapes, terrain, materials and images.
 
 pub mod image;
+pub mod map;
 mod material;
 pub mod mesh;
 pub mod panel;

@@ -3,7 +3,7 @@
 use super::folder::Folder;
 use super::images::ImageFiles;
 use super::scan::Scan;
-use halyard_core::Diagnostic;
+use halyard_core::{Diagnostic, names};
 use halyard_scene::assets::{Asset, AssetFiles};
 use halyard_scene::{EntityError, Scene};
 use std::collections::{BTreeMap, BTreeSet};
@@ -14,6 +14,8 @@ pub struct SceneAssets {
     /// The scene with the meshes of `good` loaded. Holding it keeps them cached for the simulation.
     pub loaded: Scene,
     pub images: ImageFiles,
+    /// The version of each painted map that was last loaded. Unsaved paint takes its file out of `good`.
+    pub last_paint: AssetFiles,
     /// The files last read from disk. Holding them keeps their load errors cached.
     attempted: AssetFiles,
 }
@@ -58,6 +60,11 @@ impl SceneAssets {
             }) {
                 Ok(taken) => {
                     (self.good, self.loaded, self.images) = taken;
+                    let maps = self.loaded.entities.iter().flat_map(|entity| entity.maps());
+                    let saved = maps.filter(|(_, map)| map.paint.is_none() && map.painted().is_some());
+                    let names = saved.filter_map(|(_, map)| map.map.path()).map(|path| names::of(path));
+                    self.last_paint
+                        .extend(names.filter_map(|name| Some((name.clone(), self.good.get(&name)?.clone()))));
                     break true;
                 }
                 Err(found) => refusals.extend(found),

@@ -2,7 +2,7 @@
 
 use super::{Accept, Project};
 use halyard_core::Diagnostic;
-use halyard_scene::{Edit, Renaming, Scene};
+use halyard_scene::{Edit, Map, Renaming, Scene};
 use halyard_simulation::Input;
 use std::sync::Arc;
 
@@ -23,6 +23,7 @@ impl Project {
                 Edit::Insert { entity, .. } | Edit::Replace(entity) => {
                     // An entity copied from the simulation has its meshes loaded; a document holds only their paths.
                     Arc::make_mut(entity).meshes_mut().for_each(|source| *source = source.at(source.path.clone()));
+                    Arc::make_mut(entity).for_each_map(Map::unload);
                     // A part is compared with its prefab's version, which holds names and not paths.
                     if scene.instance_containing(&entity.name).is_some() {
                         Renaming::to_names().entity(entity);

@@ -12,6 +12,7 @@ mod editing;
 mod folder;
 mod images;
 pub mod outputs;
+mod paint_files;
 mod saving;
 mod scan;
 mod scripts;
@@ -21,6 +22,7 @@ mod watcher;
 
 pub use code::{CodeFile, CodeFiles, CodeOrigin};
 pub use conflict::{Conflict, Version};
+pub use paint_files::SavedPaint;
 pub use saving::Relocation;
 
 use compile_worker::CompileWorker;
@@ -61,6 +63,7 @@ pub struct Project {
     problems: Vec<Diagnostic>,
     /// The paths and problems from the last scan of the scene and its assets. `None` if one of them was being saved.
     document_scan: Option<(BTreeSet<PathBuf>, Vec<Diagnostic>)>,
+    saved_paint: Option<SavedPaint>,
 }
 
 impl fmt::Debug for Project {
@@ -283,6 +286,7 @@ impl Project {
             pending_saves: PendingSaves::new(),
             problems: Vec::new(),
             document_scan: None,
+            saved_paint: None,
         };
         project.shaders.cli_folder = shaders.map(Folder::on_disk);
         project.reload_named_files(scan, &mut |_| Ok(()));

@@ -47,6 +47,7 @@ impl Project {
             let cause = "not saved: the file has changes of its own that could not be merged";
             return Err(Diagnostic::error(cause, remedy).in_file(self.document.display_path()));
         }
+        self.save_paint(None, accept)?;
         let text = self.text_for(&self.document.scene, &self.document.folder)?;
         if read_bytes(&path)?.is_none_or(|bytes| bytes != text.as_bytes()) {
             write_atomically(&path, text.as_bytes())?;
@@ -71,6 +72,7 @@ impl Project {
         let is_same_folder = is_same("", "");
         let prefix = self.write_built_in_files(&folder, name)?;
         let here = here.clone();
+        self.save_paint(Some(&folder), accept)?;
         let relocation = Relocation((!is_same_folder).then(|| (here.clone(), folder.clone(), prefix)));
         let scene = relocation.apply(&self.document.scene);
         let text = self.text_for(&scene, &folder)?;

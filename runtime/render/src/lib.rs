@@ -47,7 +47,7 @@ pub use interpolation::FrameInterpolator;
 pub use materials::uv_repeats;
 pub use meshes::mesh_vertices;
 pub use mips::{MipChain, TexelKind, linear_rgb};
-pub use overlays::{OverlayFlags, SOFT_BODY_MAX_STRAIN, strain_color};
+pub use overlays::{HeatMap, OverlayFlags, SOFT_BODY_MAX_STRAIN, strain_color};
 pub use pick::{Hit, Pick};
 pub use renderer::{DrawOptions, Renderer};
 pub use shapes::shape_mesh;

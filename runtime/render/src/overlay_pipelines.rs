@@ -10,8 +10,8 @@ use wgpu::{BufferBindingType, CompareFunction, PrimitiveTopology, VertexFormat, 
 #[derive(Clone)]
 pub struct OverlayPipelines {
     pub layout: wgpu::BindGroupLayout,
-    /// For each [`Quality`]: strain, wireframe, pins and contacts.
-    pub by_quality: [[wgpu::RenderPipeline; 4]; 2],
+    /// For each [`Quality`]: strain, wireframe, pins, contacts and heat map.
+    pub by_quality: [[wgpu::RenderPipeline; 5]; 2],
 }
 
 impl OverlayPipelines {
@@ -42,6 +42,7 @@ impl OverlayPipelines {
             ("wire", PrimitiveTopology::LineList, size_of::<u32>(), VertexStepMode::Vertex, &index[..]),
             ("pin", PrimitiveTopology::TriangleStrip, size_of::<u32>(), VertexStepMode::Instance, &index[..]),
             ("contact", PrimitiveTopology::TriangleStrip, 0, VertexStepMode::Instance, &[]),
+            ("heat", PrimitiveTopology::TriangleList, size_of::<Vertex>(), VertexStepMode::Vertex, &vertex[..]),
         ];
         let target = wgpu::ColorTargetState { blend: Some(wgpu::BlendState::ALPHA_BLENDING), ..OUTPUT.into() };
         let by_quality = [Quality::Draft, Quality::Full].map(|quality| {

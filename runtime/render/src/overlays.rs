@@ -1,4 +1,4 @@
-//! Debug overlays: wireframes, pins, contacts and strain, drawn over the lit scene from the frame's particle buffer. Nothing is
+//! Debug overlays: wireframes, pins, contacts, strain and heat maps, drawn over the lit scene from the frame's particle buffer. Nothing is
 //! read back, and a body's buffers are uploaded only when its topology or its pins change.
 
 use super::overlay_pipelines::OverlayPipelines;
@@ -38,6 +38,14 @@ pub struct OverlayFlags {
     pub contacts: bool,
 }
 
+/// Colours a cloth by the ramp.
+#[derive(Clone, Debug, PartialEq)]
+pub struct HeatMap {
+    pub entity: Arc<str>,
+    /// From 0 to 1, for each particle that it had before any tear.
+    pub fractions: Arc<[f32]>,
+}
+
 /// The strain ramp's sRGB colour at a fraction of its maximum.
 pub fn strain_color(fraction: f32) -> Vec3 {
     let scaled = 4.0 * fraction.clamp(0.0, 1.0);
@@ -75,6 +83,7 @@ enum BufferKey {
     Edges(TopologyView),
     Pins(TopologyView),
     Gauges(TopologyView),
+    Heat(TopologyView, Arc<[f32]>),
     MeshPoints(MeshByAddress),
     MeshEdges(MeshByAddress),
 }
@@ -97,6 +106,10 @@ impl BufferKey {
             Self::Edges(figure) => bytes(&figure.edges()),
             Self::Pins(figure) => bytes(&figure.pinned().collect::<Vec<_>>()),
             Self::Gauges(figure) => bytes(&figure.gauges()),
+            Self::Heat(figure, fractions) => {
+                let fraction = |particle: usize| fractions.get(particle).copied().unwrap_or_default();
+                bytes(&figure.vertex_originals().map(fraction).collect::<Vec<_>>())
+            }
             Self::MeshPoints(MeshByAddress(mesh)) => {
                 let point = |&position| OverlayPoint { position, padding: 0.0, velocity: Vec3::ZERO, margin: 0.0 };
                 bytes(&mesh.positions.iter().map(point).collect::<Vec<_>>())
@@ -156,7 +169,7 @@ impl OverlayBuffers {
             pass.set_pipeline(pipeline);
             pass.set_bind_group(1, &layouts::group(device, &pipelines.layout, resources), &[]);
         };
-        let [strain, wire, pin, contact] = &pipelines.by_quality[options.quality as usize];
+        let [strain, wire, pin, contact, heat] = &pipelines.by_quality[options.quality as usize];
         let wires = |pass: &mut wgpu::RenderPass, overlay, points: &wgpu::Buffer, edges: wgpu::Buffer| {
             bind(pass, wire, overlay, [points; 2]);
             pass.set_vertex_buffer(0, edges.slice(..));
@@ -168,13 +181,15 @@ impl OverlayBuffers {
         let shown = shown.filter_map(|(surfaces, surface)| Some((surfaces, surface, surfaces.particles.as_deref()?)));
         for (surfaces, surface, particles) in shown.clone() {
             let mut overlay = overlay(Pose::from_translation(surface.origin), surface.first_particle, WIRE_COLOR);
-            if let Some(gauges) =
-                options.overlays.strain.then(|| buffer_for(BufferKey::Gauges(surface.topology.clone()))).flatten()
-            {
+            let coloring = match options.heat_map.as_ref().filter(|map| map.entity == surface.entity) {
+                Some(map) => Some((heat, BufferKey::Heat(surface.topology.clone(), map.fractions.clone()))),
+                None => options.overlays.strain.then(|| (strain, BufferKey::Gauges(surface.topology.clone()))),
+            };
+            if let Some((pipeline, table)) = coloring.and_then(|(pipeline, key)| Some((pipeline, buffer_for(key)?))) {
                 if let Some(limit) = surface.topology.max_strain {
                     (overlay.max_strain, overlay.compression_weight) = (limit, 0.0);
                 }
-                bind(pass, strain, overlay, [particles, &gauges]);
+                bind(pass, pipeline, overlay, [particles, &table]);
                 let start = surface.base_vertex as u64 * size_of::<Vertex>() as u64;
                 pass.set_vertex_buffer(0, surfaces.vertices.slice(start..));
                 pass.set_index_buffer(surfaces.indices.slice(..), wgpu::IndexFormat::Uint32);

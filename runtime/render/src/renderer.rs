@@ -5,7 +5,7 @@ use super::draw_list::{DrawList, GpuAssets};
 use super::interpolation::FrameInterpolator;
 use super::layouts::{self, Layouts};
 use super::lighting::Lighting;
-use super::overlays::{OverlayBuffers, OverlayFlags};
+use super::overlays::{HeatMap, OverlayBuffers, OverlayFlags};
 use super::pipelines::Pipelines;
 use super::post_process::PostProcess;
 use super::targets::{self, Targets, begin, cleared};
@@ -42,6 +42,8 @@ pub struct DrawOptions {
     /// Whether a scene with no floor has a grid at height 0.
     pub grid: bool,
     pub overlays: OverlayFlags,
+    /// It needs a frame with particles, as overlays do.
+    pub heat_map: Option<HeatMap>,
 }
 
 impl DrawOptions {
@@ -55,6 +57,7 @@ impl DrawOptions {
             hidden: BTreeSet::new(),
             grid: false,
             overlays: OverlayFlags::default(),
+            heat_map: None,
         }
     }
 }
@@ -127,7 +130,7 @@ impl Renderer {
         let lighting = self.lighting.prepare(context, &mut encoder, (&frame.world, options, &view), &draws);
         let view_group = &lighting.view_group;
 
-        let has_overlays = options.overlays != OverlayFlags::default();
+        let has_overlays = options.overlays != OverlayFlags::default() || options.heat_map.is_some();
         let depth = (&targets.depth, LoadOp::Clear(0.0), if has_overlays { StoreOp::Store } else { StoreOp::Discard });
         let mut pass = begin(&mut encoder, view_group, Some(cleared(&targets.hdr)), Some(depth));
         pass.set_bind_group(1, &lighting.group, &[]);

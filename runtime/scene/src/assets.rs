@@ -2,8 +2,9 @@
 //!
 //! Each version of a file caches its imports, so its users share one mesh for each set of options.
 
-use crate::{MeshSource, Scene};
+use crate::{MapFile, MeshSource, Paint, Scene};
 use halyard_core::{Diagnostic, names};
+use halyard_geometry::map::GreyImage;
 use halyard_geometry::{Imported, mesh};
 use parking_lot::Mutex;
 use serde::{Deserialize, Serialize};
@@ -28,6 +29,9 @@ pub struct Asset {
     imports: Arc<Mutex<Vec<Import>>>,
     #[serde(skip)]
     prefab: Arc<OnceLock<Result<Arc<Scene>, Diagnostic>>>,
+    /// Weak, as an import is.
+    #[serde(skip)]
+    map: Arc<Mutex<Weak<MapFile>>>,
 }
 
 #[derive(Clone)]
@@ -43,7 +47,7 @@ impl Asset {
     pub fn new(bytes: impl Into<Arc<[u8]>>) -> Self {
         let bytes = bytes.into();
         let digest = format!("{:032x}", xxhash_rust::xxh3::xxh3_128(&bytes)).into();
-        Self { digest, bytes, imports: Arc::default(), prefab: Arc::default() }
+        Self { digest, bytes, imports: Arc::default(), prefab: Arc::default(), map: Arc::default() }
     }
 
     pub fn bytes(&self) -> &Arc<[u8]> {
@@ -85,6 +89,21 @@ pub fn prefab(name: &str, read: Read) -> Result<(Arc<Scene>, usize), Diagnostic>
         crate::parse(name, text).map(Arc::new).map_err(|mut problems| problems.remove(0))
     };
     Ok((file.prefab.get_or_init(parse).clone()?, file.bytes.len()))
+}
+
+/// The contents of a `Painted` map's file, or else of an `Image` map's.
+pub fn map_file(path: &str, is_painted: bool, read: Read) -> Result<Arc<MapFile>, Diagnostic> {
+    let file = read(&names::of(path))?;
+    let mut cached = file.map.lock();
+    if let Some(known) = cached.upgrade().filter(|known| matches!(**known, MapFile::Paint(_)) == is_painted) {
+        return Ok(known);
+    }
+    let decoded = Arc::new(match is_painted {
+        true => MapFile::Paint(Paint::decode(&file.bytes)?),
+        false => MapFile::Image(GreyImage::decode(&file.bytes)?),
+    });
+    *cached = Arc::downgrade(&decoded);
+    Ok(decoded)
 }
 
 /// Whether a mesh imported from this file with these options is still alive.

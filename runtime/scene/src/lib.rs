@@ -7,6 +7,7 @@ mod error;
 mod format;
 mod lints;
 mod loading;
+mod map_loading;
 mod prefab;
 mod raw_ron;
 mod reader;
@@ -30,6 +31,7 @@ pub use halyard_core::transform::{
     MAX_COORDINATE, Pose, degrees_from_rotation, rotation_from_degrees, smallest_degrees,
 };
 pub use halyard_core::{Color, fields};
+pub use halyard_geometry::map::Paint;
 pub use halyard_geometry::panel::{Outline, Panel};
 pub use halyard_geometry::{Alpha, Material, MeshSource, Shape, Terrain, UpAxis};
 pub use loading::{has_valid_meshes, load_entity};

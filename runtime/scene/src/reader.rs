@@ -53,6 +53,28 @@ impl<'a> Reader<'a> {
         self.node.children.iter().map(move |child| Self::new(self.text, child, self.field))
     }
 
+    /// The one value of a variant such as `Image("mask.png")`.
+    fn only_value(self) -> Result<Self, SceneError> {
+        let [child] = &*self.node.children else {
+            let remedy = "write it as in `VertexColor(Red)`, `Image(\"mask.png\")` or `Painted(\"cape.paint\")`";
+            return Err(self.mismatch("one value in brackets", remedy));
+        };
+        Ok(Self::new(self.text, child.pair().map_or(child, |(_, value)| value), self.field))
+    }
+
+    fn number_or_map<'de, V: Visitor<'de>>(self, visitor: V) -> Result<V::Value, SceneError> {
+        match self.node.kind {
+            Kind::Group if self.node.children.iter().any(|child| child.kind == Kind::Pair) => {
+                self.deserialize_struct("Map", &["map", "low", "high", "paint"], visitor)
+            }
+            Kind::Group if !self.node.name(self.text).is_empty() => {
+                let remedy = format!("write `(map: {}, low: ..., high: ...)`", shortened(self.written()));
+                Err(self.mismatch("a number, or a map with its range", remedy))
+            }
+            _ => self.deserialize_f32(visitor),
+        }
+    }
+
     fn written(self) -> &'a str {
         &self.text[self.node.span.clone()]
     }
@@ -148,6 +170,7 @@ impl<'de> Deserializer<'de> for Reader<'_> {
 
     fn deserialize_string<V: Visitor<'de>>(self, visitor: V) -> Result<V::Value, SceneError> {
         match self.node.kind {
+            _ if self.is_variant => self.only_value()?.deserialize_string(visitor),
             Kind::Text => self.deserialize_identifier(visitor),
             Kind::Word | Kind::Number => Err(self.mismatch("text", "put it in double quotes")),
             _ => Err(self.mismatch("text", "write one name in double quotes, with no brackets")),
@@ -256,10 +279,13 @@ impl<'de> Deserializer<'de> for Reader<'_> {
 
     fn deserialize_enum<V: Visitor<'de>>(
         self,
-        _name: &'static str,
+        name: &'static str,
         variants: &'static [&'static str],
         visitor: V,
     ) -> Result<V::Value, SceneError> {
+        if self.is_variant {
+            return self.only_value()?.deserialize_enum(name, variants, visitor);
+        }
         if self.node.name(self.text).is_empty() {
             let remedy = format!("write one of `{}`, without quotes", variants.join("`, `"));
             return Err(self.mismatch("one of its choices", remedy));
@@ -272,6 +298,9 @@ impl<'de> Deserializer<'de> for Reader<'_> {
         name: &'static str,
         visitor: V,
     ) -> Result<V::Value, SceneError> {
+        if name == crate::Mappable::NAME {
+            return self.number_or_map(visitor);
+        }
         if name != crate::RawRon::NAME {
             return self.deserialize_any(visitor);
         }

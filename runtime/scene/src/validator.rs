@@ -81,7 +81,7 @@ impl Validator<'_> {
         }
     }
 
-    fn in_range(&mut self, field: &str, value: f32, range: &RangeInclusive<f32>) {
+    pub fn in_range(&mut self, field: &str, value: f32, range: &RangeInclusive<f32>) {
         if range.contains(&value) {
             return;
         }

@@ -59,6 +59,9 @@ pub fn validate_entity(
         entity = loaded.map_err(|error| error.problem)?;
         costs::meshes(&entity);
         check(&entity)?;
+    } else if entity.maps().next().is_some() {
+        let loaded = scene::load_entity(&entity, world.settings.particle_budget, &mut assets::reader(&world.assets));
+        entity = loaded.map_err(|error| error.problem)?;
     }
     let added = entity.particles().saturating_sub(old.map_or(0, Entity::particles));
     let (particles, budget) = (world.particles.saturating_add(added), u64::from(world.settings.particle_budget));

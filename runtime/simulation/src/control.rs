@@ -52,6 +52,7 @@ pub trait Control {
         change(&mut entity);
         // An input holds no loaded mesh, so that it is the same when a replay reads it back.
         entity.meshes_mut().for_each(|source| *source = source.at(source.path.clone()));
+        entity.for_each_map(halyard_scene::Map::unload);
         let rename = (entity.name != name).then(|| Edit::Rename { entity: name.into(), to: entity.name.clone() });
         self.edit(rename.into_iter().chain([Edit::Replace(entity.into())]).collect())
     }

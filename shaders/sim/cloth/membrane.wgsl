@@ -9,9 +9,26 @@ const MAX_BUCKLING = 0.1;
 // The extension over which a tearing thread's force falls to zero, as a fraction of its length or of the spacing.
 const TEAR_OPENING = 0.5;
 
+fn unpack_factors(word: u32) -> vec2f {
+    return bitcast<vec2f>(vec2u(word << 16u, word & 0xffff0000u));
+}
+
+// With maps, a triangle takes as much of its own threads' stiffness as the substep allows.
+fn membrane_of(triangle: Triangle) -> Membrane {
+    var membrane = body.membrane;
+    if has_flag(HAS_MAPS) {
+        let factors = unpack_factors(triangle.shear_and_strength_factors);
+        membrane.stiffness = min(membrane.stiffness * unpack_factors(triangle.thread_factors), vec2f(membrane.locked));
+        membrane.compression *= factors.x;
+        membrane.shear *= factors.x;
+        membrane.strength *= factors.y;
+    }
+    return membrane;
+}
+
 // In N/m.
-fn elastic_tension(strain: f32, stiffness: f32) -> f32 {
-    let compression = min(body.membrane.compression, stiffness);
+fn elastic_tension(strain: f32, stiffness: f32, max_compression: f32) -> f32 {
+    let compression = min(max_compression, stiffness);
     let buckling = clamp(strain, -MAX_BUCKLING, 0.0);
     let locked = max(strain - (body.stretch.locking_stretch - 1.0), 0.0);
     return compression * buckling + stiffness * (strain - buckling - locked) + body.membrane.locked * locked;
@@ -38,12 +55,16 @@ fn membrane_forces(triangle: Triangle, sides: mat2x3f, rates: mat2x3f) -> mat2x3
     let weft = tangents[1] * inv_lengths.y;
 
     let strains = lengths - 1.0 + vec2f(dot(warp, changes[0]), dot(weft, changes[1])) * (LOOK_AHEAD * body.dt);
-    let stiffness = body.membrane.stiffness;
-    var tensions = vec2f(elastic_tension(strains.x, stiffness.x), elastic_tension(strains.y, stiffness.y));
-    var shear_stiffness = body.membrane.shear;
+    let membrane = membrane_of(triangle);
+    let stiffness = membrane.stiffness;
+    var tensions = vec2f(
+        elastic_tension(strains.x, stiffness.x, membrane.compression),
+        elastic_tension(strains.y, stiffness.y, membrane.compression),
+    );
+    var shear_stiffness = membrane.shear;
     if 1.0 + max(strains.x, strains.y) > body.stretch.warning_stretch {
         report_stretch(1.0 + max(strains.x, strains.y));
-        let strength = body.membrane.strength * reciprocal(triangle.stiffness_factor);
+        let strength = membrane.strength * reciprocal(triangle.stiffness_factor);
         var left = vec2f(1.0);
         if tensions.x > strength { left.x = cohesion(strains.x, stiffness.x, strength, weights.xy); }
         if tensions.y > strength { left.y = cohesion(strains.y, stiffness.y, strength, weights.zw); }

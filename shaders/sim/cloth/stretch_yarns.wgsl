@@ -12,7 +12,8 @@ struct YarnNode {
     ends: vec2u,
     // The weights of those particles' inverse masses in the node's own.
     mass_weights: vec2f,
-    // Of the link to the next node, for a unit `stretch.compliance` of the warp and of the weft. One of them is zero.
+    // Of the link to the next node, for a unit `stretch.compliance` of the warp and of the weft. One of them is zero,
+    // or with HAS_MAPS it is minus the factor on the link's stiffness.
     compliance: vec2f,
     // How far along the edge it lies.
     fraction: f32,
@@ -58,6 +59,13 @@ fn scatter(state: NodeState, shift: vec3f, mass: f32) {
     add_units(body.ranges.first_particle + state.node.ends.y, to_second);
 }
 
+// As `stretch.compliance`, for each link: of the stiffness that its triangles leave to it.
+fn mapped_unit_compliances(of_warp: vec4f, of_weft: vec4f) -> vec4f {
+    let threads = -min(of_weft, vec4f(0.0)) * body.membrane.stiffness.x - min(of_warp, vec4f(0.0)) * body.membrane.stiffness.y;
+    let left = max(threads - body.membrane.locked, threads * 1e-3);
+    return reciprocals(left) * (body.density * body.inv_dt * body.inv_dt);
+}
+
 // A job has whole yarns, each of which starts at a multiple of four nodes.
 fn solve_yarn_job(group: vec3u, lane: u32, width: u32) {
     if job_index(group) >= arrayLength(&jobs) { return; }
@@ -80,6 +88,13 @@ fn solve_yarn_job(group: vec3u, lane: u32, width: u32) {
     let rest_lengths = vec4f(a.node.length, b.node.length, c.node.length, d.node.length);
     let of_warp = vec4f(a.node.compliance.x, b.node.compliance.x, c.node.compliance.x, d.node.compliance.x);
     let of_weft = vec4f(a.node.compliance.y, b.node.compliance.y, c.node.compliance.y, d.node.compliance.y);
+    var compliance = of_warp * body.stretch.compliance.x + of_weft * body.stretch.compliance.y;
+    var unit_compliance = select(body.stretch.compliance.y, body.stretch.compliance.x, of_warp.x != 0.0);
+    if has_flag(HAS_MAPS) {
+        let units = mapped_unit_compliances(of_warp, of_weft);
+        compliance = max(of_warp, of_weft) * units;
+        unit_compliance = max(max(units.x, units.y), max(units.z, units.w));
+    }
     let piece = rest_states[body.ranges.first_rest + a.node.ends.x].piece;
     let place = LanePosition(lane, width, 1u);
     let shifts = solve_chain(place, width, bodies[job.body].stretch.line_iterations, Links(
@@ -90,8 +105,8 @@ fn solve_yarn_job(group: vec3u, lane: u32, width: u32) {
         next_inverse_masses,
         (rest_lengths != vec4f(0.0)) & (max(inverse_masses, next_inverse_masses) != vec4f(0.0)),
         rest_lengths,
-        of_warp * body.stretch.compliance.x + of_weft * body.stretch.compliance.y,
-        locked_ratio(select(body.stretch.compliance.y, body.stretch.compliance.x, of_warp.x != 0.0)),
+        compliance,
+        locked_ratio(unit_compliance),
         MIN_TAUT_STRETCH,
         0.0,
         frames[body.ranges.first_frame + piece].angular_velocity,

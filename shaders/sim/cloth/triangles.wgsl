@@ -16,7 +16,11 @@ struct Triangle {
     stiffness_factor: f32,
     // The symmetric matrix from those angles to moments at unit stiffness: its diagonal, and entries 12, 20 and 01.
     bending_diagonal: vec3f,
+    // With HAS_MAPS, this word and the last hold two bfloat16s each: factors on the body's warp and weft, and on its
+    // shear and strength. The factor on its bending is in the matrix.
+    thread_factors: u32,
     bending_products: vec3f,
+    shear_and_strength_factors: u32,
 }
 
 @group(0) @binding(31) var<storage> triangles: array<Triangle>;

@@ -1,5 +1,6 @@
 // The first pass of a tick: applies teleports, resets, damping and blasts, samples the wind, and picks the nearest
 // colliders. One thread owns one particle and reads no other.
+#import "../cloth/particle_maps.wgsl"
 #import "../collision/nearby_colliders.wgsl"
 #import "../wind.wgsl"
 
@@ -61,10 +62,17 @@ fn begin_tick(@builtin(workgroup_id) group: vec3u, @builtin(local_invocation_ind
     if body.substeps > 0u && pin.anchor == NO_INDEX {
         particle.velocity -= relative_velocity * body.damping;
     }
-    if body.blast.speed != 0.0 && pin.anchor == NO_INDEX {
+    var blast_speed = body.blast.speed;
+    var wind_response = body.wind_response;
+    if has_flag(HAS_MAPS) {
+        let factors = particle_factors(local_index);
+        blast_speed *= factors.inverse_density;
+        wind_response *= factors.wind_response;
+    }
+    if blast_speed != 0.0 && pin.anchor == NO_INDEX {
         let outward = particle.position - body.blast.center;
         particle.velocity +=
-            normalize(outward) * (body.blast.speed * max(1.0 - length(outward) / body.blast.radius, 0.0));
+            normalize(outward) * (blast_speed * max(1.0 - length(outward) / body.blast.radius, 0.0));
     }
     if has_flag(IS_ASLEEP) { particle.velocity = vec3f(0.0); }
     let colliders = nearby_colliders(local_index, particle, rest.longest_edge);
@@ -82,7 +90,7 @@ fn begin_tick(@builtin(workgroup_id) group: vec3u, @builtin(local_invocation_ind
     }
     particles[index] = pack_particle(particle);
     solved[index] = pack_particle(particle);
-    let air = bitcast<vec3u>(wind_at(particle.position) * body.wind_response);
+    let air = bitcast<vec3u>(wind_at(particle.position) * wind_response);
     tick_state_vectors[index] =
         array(vec4u(air, nearby.x | (nearby.y << 16u)), vec4u(vec3u(0u), nearby.z | (nearby.w << 16u)));
 }

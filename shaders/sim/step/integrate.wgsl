@@ -4,6 +4,7 @@
 #import "../attachments/pins.wgsl"
 #import "../cloth/aerodynamics.wgsl"
 #import "../cloth/forces.wgsl"
+#import "../cloth/particle_maps.wgsl"
 #import "../collision/motion.wgsl"
 #import "../extra_forces.wgsl"
 #import "../force_inputs.wgsl"
@@ -74,7 +75,12 @@ fn integrate_particle(group: vec3u, lane: u32) {
         if body.ranges.cell_count == 0u {
             let internal = cloth_forces(local_index, start, lag);
             force = internal.force;
-            change += aerodynamic_delta_velocity(tick_states[index].wind - particle.velocity, internal.normal, is_free);
+            // Drag is quadratic, so air that is k times as fast, with the result over k, is a density of 1/k.
+            var scale = 1.0;
+            if has_flag(HAS_MAPS) { scale = particle_factors(local_index).inverse_density; }
+            var drag = aerodynamic_delta_velocity((tick_states[index].wind - particle.velocity) * scale, internal.normal, is_free);
+            if has_flag(HAS_MAPS) { drag *= reciprocal(scale); }
+            change += drag;
         }
         if is_free {
             particle.velocity += change + force * (particle.inverse_mass * body.dt);

@@ -40,8 +40,12 @@ impl<'a> Spec<'a> {
         }
     }
 
+    /// The largest, if it has a map.
     pub fn wind_response(self) -> f32 {
-        *common!(self, wind_response)
+        match self {
+            Self::Cloth(spec) => spec.wind_response.max(),
+            Self::SoftBody(spec) => spec.wind_response,
+        }
     }
 
     pub fn self_collision(self) -> bool {

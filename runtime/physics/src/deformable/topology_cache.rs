@@ -3,6 +3,7 @@
 use super::attachments::pins::{Pins, fingerprint};
 use super::body::Deformable;
 use super::cloth::Cloth;
+use super::cloth::material_maps::MaterialMaps;
 use super::cloth::stencil::{Stencil, StencilSource};
 use super::topology::{Topology, TopologySource};
 use halyard_core::digest::Digest;
@@ -62,10 +63,15 @@ impl TopologyCache {
         found.cloned().unwrap_or_else(|| Arc::new(Topology::new(source)))
     }
 
-    pub fn stencil(&self, topology: &Arc<Topology>, source: StencilSource) -> Arc<Stencil> {
+    pub fn stencil(
+        &self,
+        topology: &Arc<Topology>,
+        source: StencilSource,
+        maps: Option<Arc<MaterialMaps>>,
+    ) -> Arc<Stencil> {
         let mut bucket = self.stencils.get(&stencil_key(topology, source)).into_iter().flatten();
-        let found = bucket.find(|stencil| stencil.source == source);
-        found.cloned().unwrap_or_else(|| Arc::new(Stencil::new(topology, source)))
+        let found = bucket.find(|stencil| stencil.source == source && stencil.maps == maps);
+        found.cloned().unwrap_or_else(|| Arc::new(Stencil::new(topology, source, maps)))
     }
 
     /// The arguments are those of [`Pins::new`].

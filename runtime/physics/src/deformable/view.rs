@@ -8,7 +8,7 @@ use super::solver::records::NO_INDEX;
 use super::topology::{Adjacency, Topology};
 use glam::Vec3;
 use halyard_geometry::mesh::VertexAttributes;
-use halyard_scene::Pinning;
+use halyard_scene::{Map, Mappable, Paint, Pinning};
 use std::ops::Range;
 use std::sync::Arc;
 
@@ -20,6 +20,7 @@ pub struct TopologyView {
     /// The particles that run along a rod or a rope.
     pub rings: Vec<u32>,
     stencil: Option<Arc<Stencil>>,
+    untinted: Option<Arc<VertexAttributes>>,
     /// Of a cloth: its strain limit, or the strain at which it tears if that comes before it locks.
     pub max_strain: Option<f32>,
 }
@@ -42,6 +43,7 @@ impl Deformable {
             pins: self.attachments.pins.clone(),
             rings,
             stencil,
+            untinted: self.cloth().and_then(|cloth| cloth.untinted.clone()),
             max_strain,
         }
     }
@@ -55,7 +57,32 @@ impl TopologyView {
 
     /// Of the drawn vertices.
     pub fn attributes(&self) -> &Arc<VertexAttributes> {
-        &self.topology.attributes
+        self.untinted.as_ref().unwrap_or(&self.topology.attributes)
+    }
+
+    /// The value of one of a cloth's fields at each particle. A map must be loaded, as those of a running entity are.
+    pub fn values_of(&self, field: &Mappable) -> Vec<f32> {
+        self.topology.values_of(field)
+    }
+
+    /// A map from 0 to 1, at each particle of the cloth as it was before any tear.
+    pub fn fractions_of(&self, map: &Map) -> Vec<f32> {
+        self.topology.source.fractions_of(map)
+    }
+
+    /// The cloth before any tear, with nothing painted on it.
+    pub fn blank_paint(&self) -> Paint {
+        self.topology.source.blank_paint()
+    }
+
+    /// The particle of the intact cloth that this one is, or was split from.
+    pub fn original(&self, particle: usize) -> usize {
+        self.topology.original(particle)
+    }
+
+    /// For each of a cloth's drawn vertices, the [`Self::original`] of its particle.
+    pub fn vertex_originals(&self) -> impl Iterator<Item = usize> {
+        self.topology.vertices.iter().map(|vertex| self.original(vertex.particle as usize))
     }
 
     /// A soft body's drawn triangles for each part of its mesh. A cloth draws the mesh's own, however it is torn.

@@ -97,7 +97,9 @@ fn interacting_bodies(scene: &Scene) -> BTreeSet<&str> {
 fn fabric(check: &mut Validator, cloth: &ClothSpec) {
     /// In kg/m². Chain mail is about half of this, and the lightest cloth in g/m² is more.
     const MAX_LIKELY_DENSITY: f32 = 15.0;
-    if let Some(density) = cloth.density.filter(|&density| density > MAX_LIKELY_DENSITY) {
+    if let Some(density) =
+        cloth.density.as_ref().map(crate::Mappable::max).filter(|&density| density > MAX_LIKELY_DENSITY)
+    {
         let remedy = format!("if that is in g/m², write {}", density / 1000.0);
         check.report_field("density", format!("{density} kg/m² is far heavier than any fabric"), remedy);
     }

@@ -98,5 +98,7 @@ fn extension(path: &str) -> String {
 
 fn is_asset(path: &str) -> bool {
     let extension = extension(image::split(path).0);
-    [&["ron"], MeshSource::EXTENSIONS, image::EXTENSIONS].iter().any(|known| known.contains(&&*extension))
+    [&["ron", crate::Paint::EXTENSION], MeshSource::EXTENSIONS, image::EXTENSIONS]
+        .iter()
+        .any(|known| known.contains(&&*extension))
 }

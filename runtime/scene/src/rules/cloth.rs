@@ -20,6 +20,7 @@ pub fn check(check: &mut Validator, cloth: &ClothSpec, names: &Names) {
             format!("a `Tube` of {} `columns` would be flat, since its last column is its first", cloth.columns);
         check.report_field("columns", cause, "give it 4 or more");
     }
+    super::maps::check(check, cloth);
     pins(check, &cloth.pins, names);
     names.colliders(check, cloth.colliders.as_deref());
 }

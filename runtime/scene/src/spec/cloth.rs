@@ -1,6 +1,6 @@
 //! The fields of a cloth.
 
-use crate::{Fabric, MeshSource, Outline, Panel, PinBox, Pinning};
+use crate::{Fabric, Mappable, MeshSource, Outline, Panel, PinBox, Pinning};
 use glam::{Vec2, Vec3, uvec2, vec2};
 use halyard_core::fields::Referent;
 use halyard_core::fields::field::SIZE;
@@ -32,17 +32,17 @@ spec! {
         /// A real fabric. It gives the density, the stiffnesses and the friction, where those are left out.
         fabric: Option<Fabric> = None => absent("by stiffness");
         /// Mass per square metre, independent of the resolution.
-        density: Option<f32> = None => unit("kg/m²"), valid(SIZE), logarithmic(0.01, 3.0), implied();
+        density: Option<Mappable> = None => unit("kg/m²"), valid(SIZE), logarithmic(0.01, 3.0), implied();
         /// With no `fabric`, one dial for the stiffnesses below: from 0 for a knit to 1 for canvas.
         stiffness: f32 = 0.85 => fraction();
         /// Along the warp: the force for each metre of width, over the strain.
-        stretch_stiffness: Option<f32> = None => unit("N/m"), valid(STIFFNESS), logarithmic(10.0, 1e5), implied();
+        stretch_stiffness: Option<Mappable> = None => unit("N/m"), valid(STIFFNESS), logarithmic(10.0, 1e5), implied();
         /// The same across the warp.
-        weft_stiffness: Option<f32> = None => unit("N/m"), valid(STIFFNESS), logarithmic(10.0, 1e5), implied();
+        weft_stiffness: Option<Mappable> = None => unit("N/m"), valid(STIFFNESS), logarithmic(10.0, 1e5), implied();
         /// The force for each metre of width and each radian of shear.
-        shear_stiffness: Option<f32> = None => unit("N/m"), valid(STIFFNESS), logarithmic(1.0, 1e3), implied();
+        shear_stiffness: Option<Mappable> = None => unit("N/m"), valid(STIFFNESS), logarithmic(1.0, 1e3), implied();
         /// The moment for each metre of width, over the curvature.
-        bending_stiffness: Option<f32> = None => unit("N·m"), valid(0.0..=1e6), logarithmic(1e-7, 1e-2), implied();
+        bending_stiffness: Option<Mappable> = None => unit("N·m"), valid(0.0..=1e6), logarithmic(1e-7, 1e-2), implied();
         /// How far the warp is turned, anticlockwise. At 0 it runs down a grid, and along a mesh's V.
         grain: f32 = 0.0 => unit("°"), valid(-360.0..=360.0), slider(-90.0, 90.0);
         /// What a mesh's bends return to.
@@ -58,7 +58,7 @@ spec! {
         /// Overrides the scene's gravity for this cloth.
         gravity: Option<Vec3> = None => unit("m/s²"), absent("the scene's");
         /// Scales the wind that acts on it.
-        wind_response: f32 = 1.0 => non_negative(3.0);
+        wind_response: Mappable = Mappable::Number(1.0) => non_negative(3.0);
         /// The world height of a floor that this cloth stays above, with no collider needed.
         ground_height: Option<f32> = None => position();
         /// The distance that it keeps from colliders. If unset, 1 cm, or less for a small or fine cloth.
@@ -70,7 +70,7 @@ spec! {
         /// Whether it collides with itself. It meets other things unless `colliders` leaves them out.
         self_collision: bool = true;
         /// The force per metre of width at which it tears: 100 for tissue, 20,000 for sailcloth.
-        tear_strength: Option<f32> = None
+        tear_strength: Option<Mappable> = None
             => unit("N/m"), valid(1e-6..=1e12), logarithmic(10.0, 1e5), absent("never tears"), typical(1000.0);
         /// A scale on the texture coordinates.
         texture_tiling: Vec2 = Vec2::ONE;
@@ -115,12 +115,13 @@ impl ClothSpec {
     /// A copy in which each field that follows from others has its value.
     pub fn with_implied_values(&self) -> Self {
         let material = self.material();
+        let or = |own: &Option<Mappable>, implied: f32| own.clone().or(Some(implied.into()));
         Self {
-            density: Some(material.density),
-            stretch_stiffness: Some(material.warp),
-            weft_stiffness: Some(material.weft),
-            shear_stiffness: Some(material.shear),
-            bending_stiffness: Some(material.bending),
+            density: or(&self.density, material.density),
+            stretch_stiffness: or(&self.stretch_stiffness, material.warp),
+            weft_stiffness: or(&self.weft_stiffness, material.weft),
+            shear_stiffness: or(&self.shear_stiffness, material.shear),
+            bending_stiffness: or(&self.bending_stiffness, material.bending),
             friction: Some(material.friction),
             thickness: Some(self.thickness()),
             ..self.clone()

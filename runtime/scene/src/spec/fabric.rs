@@ -1,7 +1,7 @@
 //! A cloth's material in real units, from its `fabric`, its `stiffness` dial and its own fields.
 //! `docs/accuracy.md` gives the source of each value.
 
-use crate::ClothSpec;
+use crate::{ClothSpec, Mappable};
 use halyard_core::choice;
 
 choice! {
@@ -68,15 +68,16 @@ impl ClothMaterial {
 }
 
 impl ClothSpec {
+    /// Of a field with a map, it takes the end that needs the most substeps: the lightest, or the stiffest.
     pub fn material(&self) -> ClothMaterial {
         let base = self.fabric.map_or_else(|| ClothMaterial::from_dial(self.stiffness), Fabric::material);
-        let warp = self.stretch_stiffness.unwrap_or(base.warp);
+        let warp = self.stretch_stiffness.as_ref().map_or(base.warp, Mappable::max);
         ClothMaterial {
-            density: self.density.unwrap_or(base.density),
+            density: self.density.as_ref().map_or(base.density, Mappable::min),
             warp,
-            weft: self.weft_stiffness.unwrap_or(warp),
-            shear: self.shear_stiffness.unwrap_or(base.shear),
-            bending: self.bending_stiffness.unwrap_or(base.bending),
+            weft: self.weft_stiffness.as_ref().map_or(warp, Mappable::max),
+            shear: self.shear_stiffness.as_ref().map_or(base.shear, Mappable::max),
+            bending: self.bending_stiffness.as_ref().map_or(base.bending, Mappable::max),
             friction: self.friction.unwrap_or(base.friction),
         }
     }

@@ -8,6 +8,7 @@ mod face_topology;
 pub mod grain;
 pub mod grid;
 mod grid_patches;
+pub mod material_maps;
 mod patches;
 pub mod stencil;
 pub mod stiffness;
@@ -16,14 +17,16 @@ mod vertices;
 mod yarns;
 
 use super::solver::Summary;
-use super::solver::records::BodyRecord;
+use super::solver::records::{BodyRecord, HAS_MAPS};
 use super::substeps::MAX_FOR_CLOTH;
 use super::substeps::adaptive::{AdaptiveSubsteps, Strain};
 use super::tearing::Damage;
 use super::topology::Topology;
 use super::topology_cache::TopologyCache;
 use crate::TICK_SECONDS;
-use halyard_scene::{ClothMaterial, ClothSpec};
+use halyard_geometry::mesh::VertexAttributes;
+use halyard_scene::{ClothMaterial, ClothSpec, Mappable};
+use material_maps::MaterialMaps;
 use std::sync::Arc;
 use stencil::{Stencil, StencilSource};
 use stiffness::Method;
@@ -42,7 +45,10 @@ pub struct Loads {
 #[derive(Clone)]
 pub struct Cloth {
     pub spec: ClothSpec,
+    /// With the reference value of each field that has a map.
     pub material: ClothMaterial,
+    /// What is drawn in place of the topology's attributes, if its vertex colours are a map.
+    pub untinted: Option<Arc<VertexAttributes>>,
     /// In 1/s, from its `damping`.
     damping_rate: f32,
     pub stencil: Arc<Stencil>,
@@ -53,11 +59,13 @@ pub struct Cloth {
 
 impl Cloth {
     pub fn new(spec: &ClothSpec, topology: &Arc<Topology>, cache: &TopologyCache) -> Self {
+        let maps = MaterialMaps::of(spec, topology).map(Arc::new);
         let mut cloth = Self {
             spec: spec.clone(),
-            material: spec.material(),
+            material: material(spec, maps.as_deref()),
+            untinted: untinted(spec, topology),
             damping_rate: damping_rate(spec),
-            stencil: cache.stencil(topology, StencilSource::of(spec)),
+            stencil: cache.stencil(topology, StencilSource::of(spec), maps),
             method: Method::Triangles,
             substeps: AdaptiveSubsteps::of(spec, topology, false, 0),
             damage: Damage::default(),
@@ -68,11 +76,18 @@ impl Cloth {
 
     /// Returns whether the stencil was rebuilt or the particles' masses changed.
     pub fn update_spec(&mut self, spec: &ClothSpec, topology: &Topology) -> bool {
-        let old = std::mem::replace(&mut self.material, spec.material());
+        let maps = match MaterialMaps::sources(spec) == MaterialMaps::sources(&self.spec) {
+            true => self.stencil.maps.clone(),
+            false => MaterialMaps::of(spec, topology).map(Arc::new),
+        };
+        let old = std::mem::replace(&mut self.material, material(spec, maps.as_deref()));
+        if spec.maps_vertex_colors() != self.untinted.is_some() {
+            self.untinted = untinted(spec, topology);
+        }
         (self.spec, self.damping_rate) = (spec.clone(), damping_rate(spec));
-        let is_stale = self.stencil.source != StencilSource::of(spec);
+        let is_stale = self.stencil.source != StencilSource::of(spec) || self.stencil.maps != maps;
         if is_stale {
-            self.stencil = Arc::new(Stencil::new(topology, StencilSource::of(spec)));
+            self.stencil = Arc::new(Stencil::new(topology, StencilSource::of(spec), maps));
         }
         self.adopt(self.best_method(false), topology);
         is_stale || old.density != self.material.density
@@ -80,7 +95,8 @@ impl Cloth {
 
     /// Rebuilds what depends on the topology.
     pub fn rebuild_for(&mut self, topology: &Topology) {
-        self.stencil = Arc::new(Stencil::new(topology, self.stencil.source));
+        self.stencil = Arc::new(Stencil::new(topology, self.stencil.source, self.stencil.maps.clone()));
+        self.untinted = untinted(&self.spec, topology);
         self.adopt(self.best_method(false), topology);
     }
 
@@ -130,10 +146,15 @@ impl Cloth {
         self.substeps.min == MAX_FOR_CLOTH && self.material_substeps(topology) > MAX_FOR_CLOTH
     }
 
+    /// The tension at which its weakest part tears.
+    pub fn strength(&self) -> Option<f32> {
+        let mapped = self.stencil.maps.as_ref().and_then(|maps| maps.strength.as_ref());
+        mapped.map(|map| map.reference).or(self.spec.tear_strength.as_ref().map(Mappable::min))
+    }
+
     /// Its strain limit, or the strain at which it tears if that comes before it locks.
     pub fn max_strain(&self) -> f32 {
-        let tearing_strain =
-            self.spec.tear_strength.map(|strength| strength / self.material.warp.max(self.material.weft));
+        let tearing_strain = self.strength().map(|strength| strength / self.material.warp.max(self.material.weft));
         let tearing_strain = tearing_strain.filter(|strain| *strain < self.locking_strain());
         tearing_strain.unwrap_or(self.spec.strain_limit - 1.0).max(1e-3)
     }
@@ -159,8 +180,21 @@ impl Cloth {
             record.collision.ground_height = height - record.origin.y;
         }
         record.texture_tiling = spec.texture_tiling;
+        if let Some(maps) = &self.stencil.maps {
+            record.flags |= HAS_MAPS;
+            record.wind_response = maps.wind_response.as_ref().map_or(record.wind_response, |map| map.reference);
+        }
         self.fill_stiffness(topology, record);
     }
+}
+
+fn material(spec: &ClothSpec, maps: Option<&MaterialMaps>) -> ClothMaterial {
+    maps.map_or(spec.material(), |maps| maps.references_in(spec.material()))
+}
+
+fn untinted(spec: &ClothSpec, topology: &Topology) -> Option<Arc<VertexAttributes>> {
+    let without_colors = || VertexAttributes { colors: Vec::new(), slot_uvs: topology.attributes.slot_uvs.clone() };
+    spec.maps_vertex_colors().then(|| without_colors().into())
 }
 
 fn damping_rate(spec: &ClothSpec) -> f32 {

@@ -1,9 +1,10 @@
-//! The tables through which a cloth's particles act on each other. They follow from its topology and its grain, and not
-//! from its stiffnesses, so those can change in any tick at no cost.
+//! The tables through which a cloth's particles act on each other. They follow from its topology, its grain and its maps,
+//! and not from stiffnesses that are plain numbers, so those can change in any tick at no cost.
 
 use super::face_mesh::FaceMesh;
 use super::grain::{self, WovenTriangle};
 use super::grid::Grid;
+use super::material_maps::{Factors, MaterialMaps};
 use super::patches::Patches;
 use super::triangles::{self, FrequencyBounds};
 use super::yarns;
@@ -15,6 +16,7 @@ use halyard_core::parallel;
 use halyard_scene::{ClothSpec, RestShape};
 use std::borrow::Cow;
 use std::collections::BTreeMap;
+use std::sync::Arc;
 
 /// An edge shorter than this fraction of the spacing is measured as if it were that long: its strain is mostly rounding.
 const MIN_GAUGE_LENGTH: f32 = 0.25;
@@ -35,7 +37,8 @@ pub struct StencilSource {
 
 impl StencilSource {
     pub fn of(spec: &ClothSpec) -> Self {
-        let suits_lines = spec.grain % 90.0 == 0.0 && spec.columns.max(spec.rows) <= MAX_LINE_LENGTH;
+        let suits_lines =
+            spec.grain % 90.0 == 0.0 && spec.columns.max(spec.rows) <= MAX_LINE_LENGTH && !MaterialMaps::are_in(spec);
         let needs_triangles = !suits_lines || spec.tear_strength.is_some();
         Self { grain: spec.grain, rest_shape: spec.rest_shape, suits_lines, needs_triangles }
     }
@@ -43,6 +46,11 @@ impl StencilSource {
 
 pub struct Stencil {
     pub source: StencilSource,
+    pub maps: Option<Arc<MaterialMaps>>,
+    /// Of those maps.
+    pub factors: Option<Factors>,
+    /// By piece, the sum of [`Factors::mass_areas`]. Empty with no maps.
+    pub piece_mass_areas: Vec<f32>,
     pub tables: ElementTables,
     pub has_lines: bool,
     /// Of its triangles.
@@ -54,10 +62,21 @@ pub struct Stencil {
 }
 
 impl Stencil {
-    pub fn new(topology: &Topology, source: StencilSource) -> Self {
+    pub fn new(topology: &Topology, source: StencilSource, maps: Option<Arc<MaterialMaps>>) -> Self {
         let has_lines = source.suits_lines && topology.intact_grid().is_some();
-        let (tables, bounds, max_lengths) = Default::default();
-        let mut stencil = Self { source, tables, has_lines, bounds, max_lengths, longest_edge: 0.0 };
+        let (tables, bounds, max_lengths, piece_mass_areas) = Default::default();
+        let factors = maps.as_ref().map(|maps| maps.factors(topology));
+        let mut stencil = Self {
+            source,
+            maps,
+            factors: None,
+            piece_mass_areas,
+            tables,
+            has_lines,
+            bounds,
+            max_lengths,
+            longest_edge: 0.0,
+        };
         let faces = match &topology.elements {
             Elements::Grid(grid) => {
                 source.needs_triangles.then(|| Cow::Owned(FaceMesh::from_grid(*grid, &topology.positions)))
@@ -67,11 +86,16 @@ impl Stencil {
         };
         let woven = faces.as_ref().map(|faces| grain::weave(faces, source.grain)).unwrap_or_default();
         let (grid, is_large) = (topology.intact_grid().filter(|_| has_lines), woven.len() > PARALLEL_TRIANGLES);
-        let triangles = || (!woven.is_empty()).then(|| triangles::build(&woven, &topology.areas, source.rest_shape));
-        let yarns =
-            || grid.is_none().then(|| yarns::lay(&woven, topology.positions.len(), topology.mean_area())).flatten();
+        let triangles = || {
+            (!woven.is_empty()).then(|| triangles::build(&woven, &topology.areas, source.rest_shape, factors.as_ref()))
+        };
+        let yarns = || {
+            grid.is_none()
+                .then(|| yarns::lay(&woven, topology.positions.len(), topology.mean_area(), factors.as_ref()))
+                .flatten()
+        };
         let neighbours = || match (grid, &faces) {
-            (None, Some(faces)) => stencil.add_face_mesh(topology, faces, &woven),
+            (None, Some(faces)) => stencil.add_face_mesh(topology, faces, &woven, factors.as_ref()),
             _ => grid.into_iter().for_each(|grid| stencil.add_grid(topology, grid)),
         };
         let (triangles, (yarns, ())) =
@@ -80,7 +104,14 @@ impl Stencil {
         (stencil.tables.triangles, stencil.bounds) = (triangles.into(), bounds);
         (stencil.tables.yarn_nodes, stencil.tables.yarn_ends) = (yarns.nodes.into(), yarns.ends);
         stencil.longest_edge = stencil.tables.rest_states.iter().map(|it| it.longest_edge).fold(0.0, f32::max);
-        stencil
+        if let Some(factors) = &factors {
+            let mut sums = vec![0.0; topology.pieces.counts.len()];
+            for (particle, &area) in factors.mass_areas.iter().enumerate() {
+                sums[topology.pieces.of(particle) as usize] += f64::from(area);
+            }
+            stencil.piece_mass_areas = sums.into_iter().map(|sum| sum as f32).collect();
+        }
+        Self { factors, ..stencil }
     }
 
     /// The longest that an edge can be with no thread stretched.
@@ -124,7 +155,13 @@ impl Stencil {
         self.tables.neighbours = neighbours.into();
     }
 
-    fn add_face_mesh(&mut self, topology: &Topology, faces: &FaceMesh, woven: &[WovenTriangle]) {
+    fn add_face_mesh(
+        &mut self,
+        topology: &Topology,
+        faces: &FaceMesh,
+        woven: &[WovenTriangle],
+        factors: Option<&Factors>,
+    ) {
         let (positions, spacing) = (&topology.positions, topology.spacing.min_element());
         let adjacency = Adjacency::new(positions.len(), &topology.edges);
         self.max_lengths = max_lengths(topology, &adjacency, woven);
@@ -144,11 +181,18 @@ impl Stencil {
                 Neighbour { length, along_u, along_v, ..neighbour(other as usize) }
             });
             let across = std::iter::from_fn(|| diagonals.next_if(|[from, _]| *from == particle));
+            let area = factors.map_or(&topology.areas, |factors| &factors.mass_areas)[particle];
+            // For `sim/cloth/particle_maps.wgsl`.
+            neighbours.extend(factors.map(|factors| Neighbour {
+                along_u: topology.areas[particle] / area,
+                along_v: factors.wind_response[particle],
+                ..Neighbour::default()
+            }));
             let (first_neighbour, run_ends) = add_runs(&mut neighbours, adjacent, across.map(|[_, to]| neighbour(to)));
             let distance =
                 |it: &Neighbour| position.distance(positions[particle.wrapping_add_signed(it.offset as isize)]);
             let longest_edge = neighbours[first_neighbour as usize..].iter().map(distance).fold(0.0, f32::max);
-            let (area, piece) = (topology.areas[particle], topology.pieces.of(particle));
+            let piece = topology.pieces.of(particle);
             RestState { position, area, first_neighbour, run_ends, piece, longest_edge }
         };
         let rest_states: Vec<_> = faces.tangent_weights().into_iter().enumerate().map(rest_state).collect();

@@ -102,13 +102,12 @@ impl Cloth {
 
     /// The stretch of threads of this stiffness under a tension, if they have the other stiffness once locked.
     fn stretch_at(&self, tension: f32, stiffness: f32, locked: f32) -> f32 {
-        let linear = tension.min(stiffness * self.locking_strain());
-        1.0 + linear / stiffness + (tension - linear) / locked.max(stiffness)
+        stretch_under(tension, stiffness, locked, self.locking_strain())
     }
 
     pub(super) fn warning_stretch(&self) -> f32 {
         let stretch_at = |tension| self.stretch_at(tension, self.thread_stiffness().max_element(), LOCKED_STIFFNESS);
-        self.spec.tear_strength.map_or(UNREACHED, |strength| stretch_at(WARNING_FRACTION * strength))
+        self.strength().map_or(UNREACHED, |strength| stretch_at(WARNING_FRACTION * strength))
     }
 
     fn retardation(&self) -> f32 {
@@ -145,7 +144,7 @@ impl Cloth {
         let softening = (substeps::max_frequency_squared(MAX_FOR_CLOTH) / highest(modes)).min(1.0);
         let [shear, bending] = [material.shear, material.bending].map(|stiffness| stiffness * softening);
         let compliance = |stiffness: Vec2| material.density / (stiffness * record.dt * record.dt);
-        let strength = self.spec.tear_strength;
+        let strength = self.strength();
         // A tether's length allows for shear, except on a grid, whose edges are taken to follow its threads.
         let is_on_bias = matches!(topology.source, TopologySource::Grid(_)) && self.spec.grain % 90.0 != 0.0;
         let tether_stretch = (1.0 + self.locking_strain()) * if is_on_bias { MAX_BIAS_STRETCH } else { 1.0 };
@@ -184,6 +183,10 @@ impl Cloth {
         let compression = self.compression_stiffness() * softening;
         record.flags |= USES_TRIANGLES;
         record.membrane = MembraneRecord { stiffness, compression, shear, locked: stable, strength: UNREACHED };
+        if self.stencil.maps.is_some() {
+            // Each triangle and each link of a yarn works out its own share.
+            record.membrane.stiffness = threads;
+        }
         if self.method == Method::Yarns {
             record.flags |= USES_YARNS;
             record.stretch.compliance = compliance((threads - stiffness).max(1e-3 * threads));
@@ -192,6 +195,11 @@ impl Cloth {
             record.stretch.tearing_stretch = self.stretch_at(strength, stiffness.max_element(), stable);
         }
     }
+}
+
+pub fn stretch_under(tension: f32, stiffness: f32, locked: f32, locking_strain: f32) -> f32 {
+    let linear = tension.min(stiffness * locking_strain);
+    1.0 + linear / stiffness + (tension - linear) / locked.max(stiffness)
 }
 
 fn highest(modes: [Mode; 2]) -> f32 {

@@ -1,10 +1,11 @@
 //! A cloth's triangles, as `sim/cloth/triangles.wgsl` reads them, and bounds on how fast they can vibrate.
-//! Nothing here depends on the stiffnesses.
+//! Nothing here depends on the stiffnesses, but for the factors that maps put on them.
 //!
 //! One sliver would set the substep of a whole mesh. So the stiffest triangles are weakened, by just enough to add
 //! [`MAX_ADDED_COMPLIANCE`] to the cloth's mean compliance.
 
 use super::grain::WovenTriangle;
+use super::material_maps::{Factors, least, mean, pack};
 use crate::deformable::solver::records::Triangle;
 use glam::{DMat3, DVec3, Vec3};
 use halyard_scene::RestShape;
@@ -22,7 +23,12 @@ pub struct FrequencyBounds {
 }
 
 /// `areas` are the particles'.
-pub fn build(woven: &[WovenTriangle], areas: &[f32], rest_shape: RestShape) -> (Vec<Triangle>, FrequencyBounds) {
+pub fn build(
+    woven: &[WovenTriangle],
+    areas: &[f32],
+    rest_shape: RestShape,
+    factors: Option<&Factors>,
+) -> (Vec<Triangle>, FrequencyBounds) {
     let across = neighbours_across(woven);
     let (mut triangles, mut membrane_rows, mut bending_rows) = (Vec::new(), Vec::new(), Vec::new());
     for (triangle, across) in woven.iter().zip(&across) {
@@ -34,13 +40,37 @@ pub fn build(woven: &[WovenTriangle], areas: &[f32], rest_shape: RestShape) -> (
         triangles.push(record);
     }
     let (membrane, in_plane) = weaken(&triangles, &membrane_rows, areas);
-    let (bending, in_bending) = weaken(&triangles, &bending_rows, areas);
+    let (bending, mut in_bending) = weaken(&triangles, &bending_rows, areas);
+    let mut bounds = FrequencyBounds { membrane, bending };
+    // Maps come after the weakening, which would take a small stiff patch for a sliver.
+    if let Some(factors) = factors {
+        for (triangle, in_bending) in triangles.iter_mut().zip(&mut in_bending) {
+            let corners = triangle.corners;
+            *in_bending *= mean(&factors.bending, corners);
+            triangle.thread_factors = pack([mean(&factors.warp, corners), mean(&factors.weft, corners)]);
+            triangle.shear_and_strength_factors =
+                pack([mean(&factors.shear, corners), least(&factors.strength, corners)]);
+        }
+        bounds.membrane = eigenvalue_bound(&triangles, &membrane_rows, &in_plane, &factors.mass_areas);
+        bounds.bending = eigenvalue_bound(&triangles, &bending_rows, &in_bending, &factors.mass_areas);
+    }
     for ((triangle, in_plane), in_bending) in triangles.iter_mut().zip(in_plane).zip(in_bending) {
         triangle.stiffness_factor = in_plane;
         triangle.bending_diagonal *= in_bending;
         triangle.bending_products *= in_bending;
     }
-    (triangles, FrequencyBounds { membrane, bending })
+    (triangles, bounds)
+}
+
+/// Gershgorin's, of stiffness over mass, with a factor on each triangle's `rows`.
+fn eigenvalue_bound(triangles: &[Triangle], rows: &[[f32; 6]], factors: &[f32], masses: &[f32]) -> f32 {
+    let mut sums = vec![0.0; masses.len()];
+    for ((triangle, rows), factor) in triangles.iter().zip(rows).zip(factors) {
+        for (particle, sum) in triangle.corners.into_iter().chain(triangle.wings).zip(rows) {
+            sums[particle as usize] += sum * factor;
+        }
+    }
+    sums.iter().zip(masses).map(|(sum, mass)| sum / mass).fold(0.0, f32::max)
 }
 
 /// For each side of each triangle, another triangle that has that side, and its corner opposite it.

@@ -5,6 +5,7 @@
 //! triangles, and each stands for the strip of fabric halfway to the next.
 
 use super::grain::WovenTriangle;
+use super::material_maps::{Factors, mean};
 use crate::deformable::solver::MAX_LINE_LENGTH;
 use crate::deformable::solver::records::YarnNode;
 use glam::{DVec2, DVec3, Vec2};
@@ -42,7 +43,7 @@ struct Segment {
 }
 
 /// `None` if the UVs are too distorted to follow. `mean_area` is a particle's.
-pub fn lay(triangles: &[WovenTriangle], particles: usize, mean_area: f32) -> Option<Yarns> {
+pub fn lay(triangles: &[WovenTriangle], particles: usize, mean_area: f32, factors: Option<&Factors>) -> Option<Yarns> {
     let densities: Vec<_> = triangles.iter().map(density).collect();
     let area_where = |is_counted: fn(DVec2) -> bool| -> f64 {
         triangles.iter().zip(&densities).filter(|(_, density)| is_counted(**density)).map(|(it, _)| it.area()).sum()
@@ -55,7 +56,10 @@ pub fn lay(triangles: &[WovenTriangle], particles: usize, mean_area: f32) -> Opt
     for axis in [0, 1] {
         let segments = contours(triangles, &densities, axis, steps[axis])?;
         for path in paths(&segments) {
-            yarns.add(&path, steps[1 - axis], Vec2::AXES[axis] * mean_area);
+            let threads = factors.map(|factors| [&factors.warp, &factors.weft][axis]);
+            let factor =
+                threads.map(|threads| |segment: &Segment| mean(threads, triangles[segment.triangle].particles));
+            yarns.add(&path, steps[1 - axis], (axis, mean_area), factor);
         }
     }
     yarns.split_masses(particles);
@@ -119,8 +123,8 @@ fn crossing(triangle: &WovenTriangle, mut corners: [usize; 2], axis: usize, leve
 }
 
 /// Joins segments that cross the same edge from its two sides, in order along it. So yarns carry on over a seam, where
-/// the contours of two panels do not meet. Each crossing of a path comes with the width of the segment before it.
-fn paths(segments: &[Segment]) -> Vec<Vec<(Crossing, f64)>> {
+/// the contours of two panels do not meet. Each crossing of a path comes with the segment before it.
+fn paths(segments: &[Segment]) -> Vec<Vec<(Crossing, &Segment)>> {
     // An end is twice its segment's index, or one more.
     let crossing = |end: usize| &segments[end / 2].crossings[end % 2];
     let key = |end: usize| {
@@ -140,8 +144,8 @@ fn paths(segments: &[Segment]) -> Vec<Vec<(Crossing, f64)>> {
     for start in (0..joined.len()).filter(|&end| joined[end].is_none()).chain(0..joined.len()) {
         let (mut path, mut entry) = (Vec::new(), Some(start));
         while let Some(end) = entry.filter(|end| !std::mem::replace(&mut is_used[end / 2], true)) {
-            path.extend(path.is_empty().then_some((*crossing(end), 0.0)));
-            path.push((*crossing(end ^ 1), segments[end / 2].width));
+            path.extend(path.is_empty().then_some((*crossing(end), &segments[end / 2])));
+            path.push((*crossing(end ^ 1), &segments[end / 2]));
             entry = joined[end ^ 1];
         }
         paths.extend(Some(path).filter(|path| !path.is_empty()));
@@ -150,13 +154,20 @@ fn paths(segments: &[Segment]) -> Vec<Vec<(Crossing, f64)>> {
 }
 
 impl Yarns {
-    /// Adds a path, with nodes about `step` apart. `unit` scales its compliance, and is zero for the other threads.
-    fn add(&mut self, path: &[(Crossing, f64)], step: f64, unit: Vec2) {
-        // At each crossing: the length so far, and the area that it stands for.
-        let mut sums = vec![DVec2::ZERO];
+    /// Adds a path, with nodes about `step` apart. `unit` scales its compliance, and `factor` is a map's on its stiffness.
+    fn add(
+        &mut self,
+        path: &[(Crossing, &Segment)],
+        step: f64,
+        (axis, unit): (usize, f32),
+        factor: Option<impl Fn(&Segment) -> f32>,
+    ) {
+        // At each crossing: the length so far, the area that it stands for, and the length over the factor.
+        let mut sums = vec![DVec3::ZERO];
         for pair in path.windows(2) {
             let length = pair[0].0.position.distance(pair[1].0.position);
-            sums.push(sums[sums.len() - 1] + DVec2::new(length, length * pair[1].1));
+            let factor = factor.as_ref().map_or(1.0, |factor| f64::from(factor(pair[1].1)));
+            sums.push(sums[sums.len() - 1] + DVec3::new(length, length * pair[1].1.width, length / factor));
         }
         let (last, chord) =
             (path.len() - 1, |from: usize, to: usize| path[from].0.position.distance(path[to].0.position));
@@ -181,10 +192,15 @@ impl Yarns {
                 let (Crossing { ends, fraction, .. }, span) = (path[from].0, sums[to] - sums[from]);
                 let compliance = if span.y > 0.0 { span.x * span.x / span.y } else { 0.0 };
                 let shares = if place < kept.len() { [1.0 - fraction, fraction] } else { [0.0; 2] };
+                let mut compliance = Vec2::AXES[axis] * unit * compliance as f32;
+                if factor.is_some() {
+                    // The segments of a link are springs in series.
+                    compliance[1 - axis] = if span.z > 0.0 { -(span.x / span.z) as f32 } else { -1.0 };
+                }
                 self.nodes.push(YarnNode {
                     ends,
                     mass_weights: DVec2::from(shares).as_vec2(),
-                    compliance: unit * compliance as f32,
+                    compliance,
                     fraction: fraction as f32,
                     length: chord(from, to) as f32,
                 });

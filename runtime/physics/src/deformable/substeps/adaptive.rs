@@ -84,7 +84,10 @@ impl AdaptiveSubsteps {
             uses_chains,
             tolerated_edges: (uses_chains && topology.positions.len() > LARGE_CLOTH_PARTICLES)
                 .then_some(TOLERATED_EDGE_FRACTION * topology.edges.len() as f32),
-            tearing_mass: spec.tear_strength.map(|strength| strength * LOADED_THREADS * spacing.min_element() / 9.81),
+            tearing_mass: spec
+                .tear_strength
+                .as_ref()
+                .map(|strength| strength.min() * LOADED_THREADS * spacing.min_element() / 9.81),
             mass_length: spec.material().density * spacing.element_product() * spacing.min_element(),
         }
     }

@@ -48,6 +48,7 @@ fn cloth_range(spec: &ClothSpec, spacing: f32, material: u32) -> [u32; 2] {
     // No thread of tearable cloth carries more than its strength, so more substeps than that tension needs are no use.
     let needed =
         |strength: f32| for_vibration(8.0 * strength / (TEARING_STRAIN * spec.material().density * spacing * spacing));
-    let max = spec.tear_strength.map_or(MAX_FOR_STRAIN, |strength| needed(strength).min(MAX_FOR_TEARING));
+    let max =
+        spec.tear_strength.as_ref().map_or(MAX_FOR_STRAIN, |strength| needed(strength.max()).min(MAX_FOR_TEARING));
     [min, if spec.substeps.is_some() { min } else { max.max(min) }]
 }

@@ -40,7 +40,7 @@ fn an_authored_count_is_fixed_unless_the_material_needs_more() {
 
 #[test]
 fn tearable_cloth_stops_at_the_count_that_its_strength_needs() {
-    let spec = ClothSpec { tear_strength: Some(35.0), ..ClothSpec::default() };
+    let spec = ClothSpec { tear_strength: Some(35.0.into()), ..ClothSpec::default() };
     // √(8 × 35 / (0.2 × 0.035)) / 0.02 is 10,000 rad/s, which is 111.1 times 1.5 radians in a tick.
     assert_eq!(cloth_range(&spec, 0.02, 4), [12, 112]);
 }

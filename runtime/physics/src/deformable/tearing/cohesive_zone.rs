@@ -4,10 +4,12 @@
 use super::fragments;
 use super::splitting::CornerPriority;
 use crate::deformable::cloth::face_mesh::{FaceMesh, Rim};
+use crate::deformable::cloth::material_maps::{least, mean};
 use crate::deformable::cloth::stencil::Stencil;
-use crate::deformable::solver::records::{Particle, StretchRecord};
+use crate::deformable::cloth::stiffness::stretch_under;
+use crate::deformable::solver::records::{MembraneRecord, Particle, StretchRecord};
 use crate::deformable::topology::{Edge, Topology};
-use glam::Vec3;
+use glam::{Vec3, vec2};
 
 /// As in `sim/cloth/membrane.wgsl`.
 const TEAR_OPENING: f32 = 0.5;
@@ -21,8 +23,6 @@ const NEW_TEAR_DISTANCE: f32 = 6.0;
 pub struct Tear {
     pub faces: FaceMesh,
     pub particles: Vec<Particle>,
-    /// Of the fabric that failed, in metres.
-    pub width: f32,
     /// The middle of the most stretched edge, relative to the body's origin.
     pub position: Vec3,
     /// Some of it lies far from every earlier tear.
@@ -34,11 +34,17 @@ pub fn failed_edges(
     topology: &Topology,
     stencil: &Stencil,
     particles: &[Particle],
-    record: &StretchRecord,
+    (record, membrane): &(StretchRecord, MembraneRecord),
 ) -> Vec<(Edge, f32)> {
+    let tearing_stretch = |&Edge { ends, .. }: &Edge| {
+        let Some(factors) = &stencil.factors else { return record.tearing_stretch };
+        let threads = membrane.stiffness * vec2(mean(&factors.warp, ends), mean(&factors.weft, ends));
+        let (strength, locked) = (membrane.strength * least(&factors.strength, ends), membrane.locked);
+        stretch_under(strength, threads.max_element().min(locked), locked, record.locking_stretch - 1.0)
+    };
     let opening = |edge: &Edge, unstrained: f32| {
         let [first, second] = edge.ends.map(|end| particles[end as usize].position);
-        first.distance(second) - unstrained * record.tearing_stretch
+        first.distance(second) - unstrained * tearing_stretch(edge)
     };
     let needed = |edge: &Edge| FAILURE_FRACTION * TEAR_OPENING * edge.length.max(record.spacing);
     let openings =
@@ -96,7 +102,6 @@ impl Tear {
         Self {
             faces: torn,
             particles: placed,
-            width: failed_edges.iter().map(|(edge, _)| edge.width).sum(),
             position: first.midpoint(second),
             is_new_tear: ends.iter().any(is_new_tear),
         }

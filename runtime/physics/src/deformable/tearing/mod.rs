@@ -9,8 +9,9 @@ mod splitting;
 use super::body::{Deformable, Kind};
 use super::cloth::Cloth;
 use super::cloth::face_mesh::FaceMesh;
-use super::solver::records::{BodyRecord, Particle, StretchRecord, USES_TRIANGLES, USES_YARNS};
-use super::topology::{Elements, Topology};
+use super::cloth::material_maps::least;
+use super::solver::records::{BodyRecord, MembraneRecord, Particle, StretchRecord, USES_TRIANGLES, USES_YARNS};
+use super::topology::{Edge, Elements, Topology};
 use crate::capacity::{self, Capacity};
 use crate::hierarchy::Hierarchy;
 use crate::{Event, EventKind};
@@ -33,7 +34,7 @@ pub struct Damage {
     /// Not yet applied.
     pub cuts: Vec<Blade>,
     /// The parameters of the tick just run, if the cloth can tear and has not yet been checked for it.
-    unchecked_tick: Option<StretchRecord>,
+    unchecked_tick: Option<(StretchRecord, MembraneRecord)>,
     /// The ticks for which it stays ready to tear. Lines and yarns cannot, so its triangles then take all its tension.
     watch_ticks: u32,
     /// Not yet reported.
@@ -57,7 +58,7 @@ impl Damage {
     /// Takes the record with which the solver is about to run.
     pub fn begin_run(&mut self, record: &BodyRecord, has_blast: bool) {
         let can_tear = self.is_watched() && record.has_flag(USES_TRIANGLES) && !record.has_flag(USES_YARNS);
-        self.unchecked_tick = (record.substeps > 0 && can_tear).then_some(record.stretch);
+        self.unchecked_tick = (record.substeps > 0 && can_tear).then_some((record.stretch, record.membrane));
         if has_blast {
             self.watch(true);
         }
@@ -99,9 +100,10 @@ impl Deformable {
         (capacity, used): (&Capacity, u64),
         hierarchy: &Hierarchy,
     ) -> Option<Vec<Particle>> {
-        let Kind::Cloth(Cloth { spec, stencil, damage, .. }) = &mut self.kind else { return None };
+        let strength = self.cloth()?.strength();
+        let Kind::Cloth(Cloth { stencil, damage, .. }) = &mut self.kind else { return None };
         let topology = &*self.topology;
-        let failed = damage.unchecked_tick.take().filter(|_| spec.tear_strength.is_some());
+        let failed = damage.unchecked_tick.take().filter(|_| strength.is_some());
         let failed = failed.map(|it| cohesive_zone::failed_edges(topology, stencil, &particles, &it));
         let (failed, cuts) = (failed.unwrap_or_default(), std::mem::take(&mut damage.cuts));
         if failed.is_empty() && cuts.is_empty() {
@@ -122,7 +124,9 @@ impl Deformable {
             let is_resumed = damage.last_tear_tick.replace(tick).is_none_or(|last| tick > last + RESUME_TICKS);
             if is_resumed || (tear.is_new_tear && tick > damage.last_report_tick + MERGE_TICKS) {
                 damage.last_report_tick = tick;
-                let force = tear.width * spec.tear_strength.unwrap_or_default();
+                let factor = |edge: &Edge| stencil.factors.as_ref().map_or(1.0, |it| least(&it.strength, edge.ends));
+                let width: f32 = failed.iter().map(|(edge, _)| edge.width * factor(edge)).sum();
+                let force = width * strength.unwrap_or_default();
                 events.push(event(EventKind::Tear, force, self.origin + tear.position));
             }
             (faces, particles, is_changed) = (Cow::Owned(tear.faces), tear.particles, true);
