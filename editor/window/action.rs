@@ -117,6 +117,7 @@ pub const TABLE: &[(Action, &str, &[KeyboardShortcut])] = &[
     (Action::UseTool(Kind::Rope), "Rope", &[plain(Key::T)]),
     (Action::UseTool(Kind::Pins), "Pins", &[plain(Key::P)]),
     (Action::UseTool(Kind::Seam), "Seam", &[KeyboardShortcut::new(Modifiers::SHIFT, Key::T)]),
+    (Action::UseTool(Kind::Brush), "Brush", &[KeyboardShortcut::new(Modifiers::SHIFT, Key::P)]),
     (Action::UseTool(Kind::Cut), "Cut", &[plain(Key::K)]),
     (Action::SelectTool, "Select", &[plain(Key::Q)]),
     (Action::ToggleLocalAxes, "World or Local Axes", &[plain(Key::X)]),

@@ -22,6 +22,7 @@ pub enum Icon {
     Hand,
     Pin,
     Blade,
+    Brush,
     Cloth,
     SoftBody,
     Rope,
@@ -147,6 +148,10 @@ impl Icon {
                     line(&[(2 * side, 2), (-4 * side, -6)]);
                     painter.circle_stroke(center + vec2(3.3 * f32::from(side), 4.0), 2.1, stroke);
                 }
+            }
+            Self::Brush => {
+                line(&[(6, -6), (0, 0)]);
+                fill(&[(-2, -1), (1, 2), (-1, 5), (-6, 6), (-5, 1)]);
             }
             Self::Cloth => ring(&[(-5, -5), (5, -5), (5, 3), (2, 5), (-2, 3), (-5, 5)]),
             Self::SoftBody => {

@@ -22,6 +22,7 @@ mod keying;
 pub mod layout;
 mod menus;
 mod number_field;
+mod painted_map;
 mod panels;
 mod placement;
 mod posed_shape;

@@ -6,7 +6,7 @@ use super::interpolation;
 use super::projection::Projection;
 use super::viewport::with_parts;
 use egui::{Pos2, Rect, TextureId, Ui};
-use halyard_runtime::render::{DrawOptions, Hit, OverlayFlags, Pick, Quality, Renderer};
+use halyard_runtime::render::{DrawOptions, HeatMap, Hit, OverlayFlags, Pick, Quality, Renderer};
 use halyard_runtime::{Diagnostic, Gpu};
 use std::collections::BTreeSet;
 use std::sync::{Arc, mpsc};
@@ -63,7 +63,7 @@ impl SceneTexture {
         &mut self,
         ui: &Ui,
         textures: &mut egui_wgpu::Renderer,
-        (projection, layers): (&Projection, OverlayFlags),
+        (projection, layers, heat_map): (&Projection, OverlayFlags, Option<HeatMap>),
         editor: &EditorContext,
     ) -> TextureId {
         let (device, state) = (&self.gpu.device, editor.state);
@@ -81,6 +81,7 @@ impl SceneTexture {
             hidden: with_parts(&state.frame.world, editor.hidden),
             grid: state.frame.world.entities.values().all(|entity| entity.spec.terrain.is_none()),
             overlays: layers,
+            heat_map,
             ..DrawOptions::new(projection.camera, (pixels(projection.rect.width()), pixels(projection.rect.height())))
         };
         let wanted = (shot, (state.presentation.revision, state.presentation.blend));

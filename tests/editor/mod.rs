@@ -2,6 +2,7 @@
 
 mod assets;
 mod bridge;
+mod brush;
 mod cameras;
 mod code;
 mod completion;

@@ -20,6 +20,7 @@ pub use console::Console;
 pub use curves::Curves;
 pub use document_dialogs::document_dialogs;
 pub use inspector::Inspector;
+pub(super) use inspector::{Number, format_number, title};
 pub use outliner::Outliner;
 pub use parameters::Parameters;
 pub use plots::{PlotsPanel, ghost_toggle};

@@ -177,14 +177,14 @@ impl Viewport {
         if std::mem::replace(&mut self.has_asked_for_particles, needs_particles) != needs_particles {
             editor.engine.send(Command::ShowParticles(needs_particles));
         }
-        let texture = self.scene_texture.update(ui, textures, (&projection, layers), editor);
+        let texture = self.scene_texture.update(ui, textures, (&projection, layers, self.tools.heat_map()), editor);
         painter.image(texture, rect, Rect::from_min_max(Pos2::ZERO, pos2(1.0, 1.0)), Color32::WHITE);
-        self.overlays.paint(&painter, &projection, editor);
+        self.overlays.paint(&painter, &projection, editor, &self.tools);
         self.pin_overlay.paint(&painter, &projection, editor, layers.pins);
         markers.paint(&painter, response.hover_pos().filter(|_| !response.dragged() && !has_tool && !is_on_handle));
         if has_tool {
             self.tools.paint(&painter, &projection, editor);
-            self.tools.settings(ui, rect.left_top() + vec2(8.0, 8.0));
+            self.tools.settings(ui, rect.left_top() + vec2(8.0, 8.0), editor);
         } else if let Some(repeat) = &mut self.repeat {
             repeat.paint(&painter, &projection);
             if repeat.settings(ui, rect.left_top() + vec2(8.0, 8.0), editor) {
