@@ -1,7 +1,8 @@
-//! Pointer tools (grab, rope, pins, seam and cut), the handles on ropes, and the overlays.
+//! Pointer tools (grab, rope, pins, seam, brush and cut), the handles on ropes, and the overlays.
 //!
 //! The active tool takes the left button, and the other buttons still move the camera.
 
+mod brush;
 mod cut;
 mod end_handles;
 mod grab;
@@ -31,6 +32,7 @@ use super::icons::Icon;
 use super::projection::Projection;
 use super::theme;
 use egui::{Align2, CursorIcon, Event, Painter, PointerButton, Pos2, Response, Ui, vec2};
+use halyard_runtime::render::HeatMap;
 
 /// In points, with room for a caption below them.
 const SETTINGS_HEIGHT: f32 = 72.0;
@@ -41,6 +43,7 @@ pub enum Kind {
     Rope,
     Pins,
     Seam,
+    Brush,
     Cut,
 }
 
@@ -66,6 +69,7 @@ pub struct Tools {
     rope: rope::Rope,
     pins: pins::Pins,
     seam: seam::Seam,
+    brush: brush::Brush,
     cut: cut::Cut,
 }
 
@@ -77,7 +81,12 @@ impl Tools {
 
     fn reset(&mut self, engine: &mut EngineHandle) -> bool {
         (self.is_down, self.deferred) = Default::default();
-        self.grab.release(engine) | self.rope.reset() | self.pins.reset() | self.seam.reset() | self.cut.reset()
+        self.grab.release(engine)
+            | self.rope.reset()
+            | self.pins.reset()
+            | self.seam.reset()
+            | self.brush.reset(engine)
+            | self.cut.reset()
     }
 
     /// A button for each tool, with its name or only its icon.
@@ -87,6 +96,7 @@ impl Tools {
             (Kind::Rope, Icon::Rope, "Rope", "String ropes through eyelets, and lay planks on them (T)"),
             (Kind::Pins, Icon::Pin, "Pins", "Pin cloth and soft bodies, and attach the pins (P)"),
             (Kind::Seam, Icon::Seam, "Seam", "Sew the edges of cloths together (Shift+T)"),
+            (Kind::Brush, Icon::Brush, "Brush", "Paint a cloth's stiffness, weight, strength and more (Shift+P)"),
             (Kind::Cut, Icon::Blade, "Cut", "Cut ropes, springs and cloth with a stroke (K)"),
         ];
         for (kind, icon, label, help) in tools {
@@ -100,20 +110,33 @@ impl Tools {
     }
 
     /// Shows the active tool's settings in a panel whose top left corner is `at`.
-    pub fn settings(&mut self, ui: &Ui, at: Pos2) {
-        let Some(kind @ (Kind::Rope | Kind::Pins)) = self.active else { return };
+    pub fn settings(&mut self, ui: &Ui, at: Pos2, editor: &mut EditorContext) {
+        let Some(kind @ (Kind::Rope | Kind::Pins | Kind::Brush)) = self.active else { return };
         let frame = theme::bar().corner_radius(6).inner_margin(6);
         egui::Area::new(egui::Id::unique("tool settings")).fixed_pos(at).fade_in(false).show(ui.ctx(), |ui| {
             frame.show(ui, |ui| {
-                ui.horizontal(|ui| if kind == Kind::Rope { self.rope.settings(ui) } else { self.pins.settings(ui) })
+                ui.horizontal(|ui| match kind {
+                    Kind::Rope => self.rope.settings(ui),
+                    Kind::Brush => self.brush.settings(ui, editor),
+                    _ => self.pins.settings(ui),
+                })
             })
         });
+    }
+
+    /// The brush, while it is the active tool.
+    fn brush(&self) -> Option<&brush::Brush> {
+        (self.active == Some(Kind::Brush)).then_some(&self.brush)
+    }
+
+    pub fn heat_map(&self) -> Option<HeatMap> {
+        self.brush()?.heat_map()
     }
 
     /// Whether the active tool picks particles.
     pub fn needs_particles(&self) -> bool {
         match self.active {
-            Some(Kind::Grab | Kind::Pins | Kind::Seam) => true,
+            Some(Kind::Grab | Kind::Pins | Kind::Seam | Kind::Brush) => true,
             Some(Kind::Rope) => self.rope.needs_particles(),
             Some(Kind::Cut) | None => false,
         }
@@ -173,6 +196,7 @@ impl Tools {
             Kind::Rope => self.rope.interact(pointer, projection, editor),
             Kind::Pins => self.pins.interact(pointer, projection, editor),
             Kind::Seam => self.seam.interact(pointer, projection, editor),
+            Kind::Brush => self.brush.interact(pointer, projection, editor),
             Kind::Cut => self.cut.interact(pointer, projection, editor),
         }
         if pointer.at.is_some() {
@@ -192,6 +216,7 @@ impl Tools {
             Some(Kind::Rope) => self.rope.paint(painter, self.pointer, projection, editor),
             Some(Kind::Pins) => self.pins.paint(painter, self.pointer, projection, editor),
             Some(Kind::Seam) => self.seam.paint(painter, self.pointer, projection),
+            Some(Kind::Brush) => self.brush.paint(painter, self.pointer, projection),
             Some(Kind::Cut) => self.cut.paint(painter, self.pointer, projection, editor),
             None => {}
         }
@@ -207,6 +232,7 @@ impl Tools {
             Kind::Rope => self.rope.hint(),
             Kind::Pins => self.pins.hint(),
             Kind::Seam => self.seam.hint(),
+            Kind::Brush => self.brush.hint(),
             Kind::Cut => "Drag a stroke across ropes, springs and cloth   ·   Esc cancels",
         })
     }

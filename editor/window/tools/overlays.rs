@@ -14,6 +14,12 @@ pub struct Overlays {
     wind: bool,
 }
 
+/// The key to a colour ramp.
+pub struct Legend {
+    pub title: String,
+    pub ends: [String; 2],
+}
+
 impl Overlays {
     pub fn menu(&mut self, ui: &mut Ui) {
         let OverlayFlags { pins, colliders, wireframe, strain, contacts } = &mut self.layers;
@@ -35,7 +41,7 @@ impl Overlays {
         OverlayFlags { pins: self.layers.pins || tools.active == Some(Kind::Pins), ..self.layers }
     }
 
-    pub fn paint(&self, painter: &Painter, projection: &Projection, editor: &EditorContext) {
+    pub fn paint(&self, painter: &Painter, projection: &Projection, editor: &EditorContext, tools: &Tools) {
         if self.layers.colliders {
             wires::paint(painter, projection, editor);
         }
@@ -57,8 +63,10 @@ impl Overlays {
             (self.layers.strain && has_soft, "Soft body strain", &soft),
             (self.layers.strain && has_cloth, "Cloth strain", "limit, or tears"),
         ];
-        for (row, (_, title, max_label)) in legends.into_iter().filter(|legend| legend.0).enumerate() {
-            legend(painter, projection.rect.right_bottom() - vec2(12.0, 42.0 + 60.0 * row as f32), title, max_label);
+        let shown = legends.into_iter().filter(|legend| legend.0);
+        let shown = shown.map(|(_, title, max)| Legend { title: title.into(), ends: ["0".into(), max.into()] });
+        for (row, shown) in shown.chain(tools.brush().and_then(|brush| brush.legend(editor))).enumerate() {
+            legend(painter, projection.rect.right_bottom() - vec2(12.0, 42.0 + 60.0 * row as f32), shown);
         }
     }
 }
@@ -68,13 +76,13 @@ pub fn color(fraction: f32) -> Color32 {
     Color32::from_rgb(red, green, blue)
 }
 
-fn legend(painter: &Painter, corner: Pos2, title: &str, max_label: &str) {
+fn legend(painter: &Painter, corner: Pos2, Legend { title, ends: [min_label, max_label] }: Legend) {
     const STEPS: usize = 48;
     let background = Rect::from_min_max(corner - vec2(164.0, 54.0), corner);
     painter.rect_filled(background, 4, theme::BACKDROP.gamma_multiply(0.8));
     let (inner, font) = (background.shrink2(vec2(10.0, 5.0)), FontId::proportional(11.5));
     painter.text(inner.left_top(), Align2::LEFT_TOP, title, font.clone(), theme::TEXT);
-    painter.text(inner.left_bottom(), Align2::LEFT_BOTTOM, "0", font.clone(), theme::MUTED);
+    painter.text(inner.left_bottom(), Align2::LEFT_BOTTOM, min_label, font.clone(), theme::MUTED);
     painter.text(inner.right_bottom(), Align2::RIGHT_BOTTOM, max_label, font, theme::MUTED);
     let size = vec2(inner.width() / STEPS as f32, 8.0);
     for step in 0..STEPS {

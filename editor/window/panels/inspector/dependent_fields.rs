@@ -7,6 +7,7 @@ use halyard_runtime::scene::{ClothSpec, Entity, JointKind, JointSpec, Limits, Ou
 
 pub fn update(entity: &mut Entity, before: &Entity, world: &World) {
     ends(entity, world);
+    paint(entity, before);
     if let Some((rope, old)) = entity.rope.as_mut().zip(before.rope.as_ref()) {
         strength([&mut rope.break_force, &mut rope.break_strain], old.break_force.is_some());
     }
@@ -16,6 +17,15 @@ pub fn update(entity: &mut Entity, before: &Entity, world: &World) {
     entity.cloth.iter_mut().zip(&before.cloth).for_each(|(cloth, old)| polygon(cloth, old));
     entity.joint.iter_mut().zip(&before.joint).for_each(|(joint, old)| drive(joint, old));
     entity.seam.iter_mut().for_each(|seam| edges(seam, before.seam.as_ref()));
+}
+
+/// Unsaved paint would hide the file that has just been chosen.
+fn paint(entity: &mut Entity, before: &Entity) {
+    for (field, old) in before.maps() {
+        if let Some(map) = field.map_mut(entity).filter(|map| map.map != old.map && map.paint == old.paint) {
+            map.paint = None;
+        }
+    }
 }
 
 /// A strength is given as a force or as a strain, and the one that was set last stays.

@@ -64,7 +64,7 @@ impl Form<'_> {
         });
     }
 
-    fn field(&mut self, ui: &mut Ui, part: &dyn Reflect, field: &Field, can_reset: bool) {
+    pub fn field(&mut self, ui: &mut Ui, part: &dyn Reflect, field: &Field, can_reset: bool) {
         let unit = self.units.iter().find(|(name, _)| *name == field.name).map_or(field.unit, |(_, unit)| unit);
         let field = &field.clone().unit(unit);
         let (value, name) = (part.value(), title(field.name, true));
@@ -78,10 +78,13 @@ impl Form<'_> {
             tooltip += "\nThe selected entities differ here. A change sets them all.";
         }
         let reset = format!("Reset {}", name.to_lowercase());
-        let mut control = egui::Rect::NOTHING;
+        let (mut control, mappable) = (egui::Rect::NOTHING, self.mappable());
         if row(ui, label, &tooltip, can_reset.then_some((ButtonIcon::Reset, &reset)), |ui| {
             control = ui.max_rect();
-            self.control(ui, part, field)
+            match mappable {
+                Some(mappable) => self.mappable_control(ui, part, field, mappable),
+                None => self.control(ui, part, field),
+            }
         }) {
             self.request(reset, Operation::LeaveOut);
         }
@@ -91,8 +94,9 @@ impl Form<'_> {
         let mut has_parts = false;
         part.parts(&mut |_, _, _| has_parts = true);
         if has_parts {
-            ui.indent("parts", |ui| match value {
-                Value::List(_) => self.items(ui, part, field),
+            ui.indent("parts", |ui| match (value, mappable) {
+                (Value::List(_), _) => self.items(ui, part, field),
+                (_, Some(mappable)) => self.map_rows(ui, part, field, mappable),
                 _ => self.fields(ui, part, |_| true),
             });
         }

@@ -8,12 +8,13 @@ mod draft;
 mod form;
 mod holders;
 mod key_button;
+mod maps;
 mod materials;
 mod number;
 mod request;
 
-pub(super) use form::title;
-pub(super) use number::{Number, format_number};
+pub(in crate::window) use form::title;
+pub(in crate::window) use number::{Number, format_number};
 
 use super::readings;
 use crate::window::context::EditorContext;
