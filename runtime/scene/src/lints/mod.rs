@@ -2,6 +2,7 @@
 
 mod anchors;
 mod connections;
+mod maps;
 mod meshes;
 mod overlaps;
 
@@ -97,6 +98,7 @@ fn interacting_bodies(scene: &Scene) -> BTreeSet<&str> {
 fn fabric(check: &mut Validator, cloth: &ClothSpec) {
     /// In kg/m². Chain mail is about half of this, and the lightest cloth in g/m² is more.
     const MAX_LIKELY_DENSITY: f32 = 15.0;
+    maps::check(check, cloth);
     if let Some(density) =
         cloth.density.as_ref().map(crate::Mappable::max).filter(|&density| density > MAX_LIKELY_DENSITY)
     {
