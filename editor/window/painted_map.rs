@@ -16,12 +16,13 @@ pub struct PaintedMap {
 impl PaintedMap {
     /// `live` is the running entity, whose maps are loaded. `None` if it has no such field.
     pub fn of(field: &MappableField, live: &Entity, view: &TopologyView) -> Option<Self> {
-        let (metadata, surface) = (field.metadata(live)?, view.blank_paint());
+        let (metadata, mut surface) = (field.metadata(live)?, view.blank_paint());
         let count = (0..view.rest_positions().len()).map(|particle| view.original(particle) + 1).max()?;
         let warp = live.cloth.as_ref()?.stretch_stiffness.as_ref().filter(|_| metadata.name == "weft_stiffness");
         let implied = live.with_implied_values();
         let values = match (field.of(live).or(warp), automatic_values(field, view)) {
             (Some(Mappable::Map(map)), _) => {
+                surface.is_from_vertex_colors = map.is_from_vertex_colors();
                 return Some(Self { low: map.low, high: map.high, fractions: view.fractions_of(map), surface });
             }
             (None, Some(values)) => values,

@@ -97,3 +97,16 @@ fn the_inspector_turns_a_number_into_a_map_and_back() {
     rig.click("Make density a number");
     assert_eq!(rig.entity("flag").cloth.as_ref().unwrap().density, Some(Mappable::Number(0.2)));
 }
+
+#[test]
+fn vertex_colours_that_are_painted_over_still_do_not_tint() {
+    let scene = r#"(entities: [(name: "flag", cloth: (mesh: (path: "flag.obj"), density: (map: VertexColor(Red), low: 0.1, high: 1)))])"#;
+    let mesh = "v 0 0 0 1 0 0\nv 1 0 0 0 0 0\nv 0 1 0 0 0 0\nf 1 2 3\n";
+    let mut rig = Rig::with_files(&[("scene.ron", scene), ("flag.obj", mesh)]);
+    rig.select(&["flag"]);
+    rig.key(Modifiers::SHIFT, Key::P);
+    rig.click("Fill");
+    rig.send(Command::Save);
+    assert!(std::fs::read_to_string(rig.path()).unwrap().contains(r#"Painted("flag-density.paint")"#));
+    assert!(rig.state().frame.surfaces.as_ref().unwrap().list[0].topology.attributes().colors.is_empty());
+}

@@ -51,6 +51,18 @@ fn paint_keeps_its_look_on_a_finer_mesh_in_another_order_and_at_another_scale() 
 }
 
 #[test]
+fn paint_from_another_shape_is_warned_of() {
+    let folder = tempfile::tempdir().unwrap();
+    let scene = "(entities: [(name: \"c\", cloth: (density: (map: Painted(\"c.paint\"), low: 1, high: 2)))])";
+    fs::write(folder.path().join("scene.ron"), scene).unwrap();
+    let own = view(&mut Run::new(SCENE), "c").blank_paint();
+    for (paint, warnings) in [(own, 0), (even(0.0), 1)] {
+        fs::write(folder.path().join("c.paint"), paint.encode()).unwrap();
+        assert_eq!(Project::open(folder.path().join("scene.ron")).unwrap().warnings().len(), warnings);
+    }
+}
+
+#[test]
 fn a_damaged_painted_map_is_refused_or_read_but_never_panics() {
     let bytes = even(0.5).encode();
     assert!((0..bytes.len()).all(|length| Paint::decode(&bytes[..length]).is_err()));

@@ -89,20 +89,20 @@ impl Tools {
             | self.cut.reset()
     }
 
-    /// A button for each tool, with its name or only its icon.
-    pub fn buttons(&mut self, ui: &mut Ui, has_names: bool) {
+    /// A button for each tool. The first `named` have their names, and the rest only their icons.
+    pub fn buttons(&mut self, ui: &mut Ui, named: usize) {
         let tools = [
             (Kind::Grab, Icon::Hand, "Grab", "Grab and throw anything while it plays (G)"),
             (Kind::Rope, Icon::Rope, "Rope", "String ropes through eyelets, and lay planks on them (T)"),
             (Kind::Pins, Icon::Pin, "Pins", "Pin cloth and soft bodies, and attach the pins (P)"),
             (Kind::Seam, Icon::Seam, "Seam", "Sew the edges of cloths together (Shift+T)"),
-            (Kind::Brush, Icon::Brush, "Brush", "Paint a cloth's stiffness, weight, strength and more (Shift+P)"),
             (Kind::Cut, Icon::Blade, "Cut", "Cut ropes, springs and cloth with a stroke (K)"),
+            (Kind::Brush, Icon::Brush, "Brush", "Paint a cloth's stiffness, weight, strength and more (Shift+P)"),
         ];
-        for (kind, icon, label, help) in tools {
+        for (index, (kind, icon, label, help)) in tools.into_iter().enumerate() {
             let is_active = self.active == Some(kind);
             let button =
-                if has_names { icon.button(ui, label, 0.0, is_active) } else { icon.square(ui, label, is_active) };
+                if index < named { icon.button(ui, label, 0.0, is_active) } else { icon.square(ui, label, is_active) };
             if button.on_hover_text(help).clicked() {
                 self.active = (!is_active).then_some(kind);
             }

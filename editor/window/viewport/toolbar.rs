@@ -18,7 +18,9 @@ const TOOLS: [(Tool, Icon, Action, &str); 4] = [
 ];
 
 /// In points. In a narrower viewport the tools show only their icons, so that the bar keeps to one row.
-const MIN_WIDTH_FOR_NAMES: f32 = 775.0;
+const MIN_WIDTH_FOR_NAMES: f32 = 788.0;
+/// The last tool gives up its name first.
+const MIN_WIDTH_FOR_ALL_NAMES: f32 = 830.0;
 
 impl Viewport {
     pub(super) fn toolbar(&mut self, ui: &mut Ui, editor: &mut EditorContext) {
@@ -27,13 +29,17 @@ impl Viewport {
             ui.spacing_mut().item_spacing.x = 3.0;
             ui.spacing_mut().interact_size.y = 26.0;
             ui.spacing_mut().button_padding.x = 6.0;
-            let has_names = ui.available_width() >= MIN_WIDTH_FOR_NAMES;
+            let named = match ui.available_width() {
+                MIN_WIDTH_FOR_ALL_NAMES.. => usize::MAX,
+                MIN_WIDTH_FOR_NAMES.. => 5,
+                _ => 0,
+            };
             ui.horizontal_wrapped(|ui| {
                 if editor.can_edit() {
                     self.tool_buttons(ui);
-                    ui.add_space(8.0);
-                    self.tools.buttons(ui, has_names);
-                    ui.add_space(8.0);
+                    ui.add_space(2.0);
+                    self.tools.buttons(ui, named);
+                    ui.add_space(2.0);
                     self.gizmo_options(ui);
                     let (button, _) = MenuButton::new("Arrange").ui(ui, |ui| arrange::menu(ui, editor));
                     button.on_hover_text("Drop, repeat, align or distribute the selection");

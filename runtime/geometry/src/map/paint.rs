@@ -15,6 +15,8 @@ const MIN_WEIGHT: f32 = 0.01;
 pub struct Paint {
     pub(super) surface: Arc<PaintedSurface>,
     pub(super) levels: Arc<[u16]>,
+    /// It began as the mesh's vertex colours, which are therefore still data and no tint.
+    pub is_from_vertex_colors: bool,
 }
 
 pub(super) struct PaintedSurface {
@@ -33,13 +35,18 @@ impl Paint {
         let size = (bounds[1] - bounds[0]).max(Vec3::splat(f32::MIN_POSITIVE));
         let points = positions.iter().map(|&at| ((at - bounds[0]) / size).to_array().map(quantize)).collect();
         let surface = PaintedSurface { bounds, points, triangles, bvh: OnceLock::new() }.into();
-        Self { surface, levels: vec![0; positions.len()].into() }
+        Self { surface, levels: vec![0; positions.len()].into(), is_from_vertex_colors: false }
     }
 
     /// The same surface with a fraction for each of its vertices.
     pub fn with_fractions(&self, fractions: &[f32]) -> Self {
         assert_eq!(fractions.len(), self.levels.len(), "each vertex has a fraction");
-        Self { surface: self.surface.clone(), levels: fractions.iter().copied().map(quantize).collect() }
+        Self { levels: fractions.iter().copied().map(quantize).collect(), ..self.clone() }
+    }
+
+    /// The minimum and maximum corners of the surface that it was painted on.
+    pub fn bounds(&self) -> [Vec3; 2] {
+        self.surface.bounds
     }
 
     /// The fraction at the closest point to each of `positions`.

@@ -1,6 +1,6 @@
-//! The bytes of a painted map. After the signature, all little-endian: the counts of vertices and triangles (`u32`), the
-//! bounds (6 `f32`), each vertex's position and then each one's level (`u16`), and each corner of each triangle as its
-//! difference from the same corner of the one before (zigzag LEB128). In text it is that, in Base64.
+//! The bytes of a painted map. After the signature, all little-endian: the counts of vertices and triangles and a word
+//! of flags (`u32`), the bounds (6 `f32`), each vertex's position and then each one's level (`u16`), and each corner of each
+//! triangle as its difference from the same corner of the one before (zigzag LEB128). In text it is that, in Base64.
 
 use super::paint::{Paint, PaintedSurface};
 use base64::prelude::{BASE64_STANDARD, Engine};
@@ -19,7 +19,8 @@ impl Paint {
     pub fn encode(&self) -> Vec<u8> {
         let PaintedSurface { bounds, points, triangles, .. } = &*self.surface;
         let mut bytes = SIGNATURE.to_vec();
-        bytes.extend([points.len(), triangles.len()].into_iter().flat_map(|count| (count as u32).to_le_bytes()));
+        let words = [points.len(), triangles.len(), self.is_from_vertex_colors.into()];
+        bytes.extend(words.into_iter().flat_map(|word| (word as u32).to_le_bytes()));
         bytes.extend(bounds.iter().flat_map(Vec3::to_array).flat_map(f32::to_le_bytes));
         bytes.extend(points.as_flattened().iter().chain(&*self.levels).flat_map(|word| word.to_le_bytes()));
         let mut last = [0; 3];
@@ -45,9 +46,9 @@ impl Paint {
 }
 
 fn read(bytes: &[u8]) -> Option<Paint> {
-    let (header, rest) = bytes.split_at_checked(32)?;
-    let (counts, corners) = header.as_chunks::<4>().0.split_at(2);
-    let [vertices, faces] = [0, 1].map(|index| u32::from_le_bytes(counts[index]) as usize);
+    let (header, rest) = bytes.split_at_checked(36)?;
+    let (counts, corners) = header.as_chunks::<4>().0.split_at(3);
+    let [vertices, faces, flags] = [0, 1, 2].map(|index| u32::from_le_bytes(counts[index]) as usize);
     let bounds = [0, 3].map(|first| Vec3::from([0, 1, 2].map(|axis| f32::from_le_bytes(corners[first + axis]))));
     let (words, rest) = rest.split_at_checked(vertices.checked_mul(8)?)?;
     let words: Vec<_> = words.as_chunks().0.iter().map(|word| u16::from_le_bytes(*word)).collect();
@@ -69,7 +70,11 @@ fn read(bytes: &[u8]) -> Option<Paint> {
     }
     let is_bounded = bounds.iter().all(|corner| corner.abs().cmple(Vec3::splat(MAX_COORDINATE)).all());
     let surface = PaintedSurface { bounds, points: points.as_chunks().0.into(), triangles, bvh: OnceLock::new() };
-    (is_bounded && faces > 0 && rest.len() == 0).then(|| Paint { surface: surface.into(), levels: levels.into() })
+    (is_bounded && faces > 0 && rest.len() == 0).then(|| Paint {
+        surface: surface.into(),
+        levels: levels.into(),
+        is_from_vertex_colors: flags & 1 != 0,
+    })
 }
 
 impl Serialize for Paint {

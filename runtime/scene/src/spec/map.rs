@@ -19,7 +19,7 @@ spec! {
     unlisted {
         /// Paint that is not saved yet, which stands in for the `Painted` file. Being part of the scene, it is undone,
         /// recorded and recovered as any edit is.
-        #[serde(default, skip_serializing_if = "Option::is_none")]
+        #[serde(default)]
         pub paint: Option<Paint>;
         #[serde(skip)]
         pub(crate) loaded: Option<Arc<MapFile>>;
@@ -73,6 +73,11 @@ impl Map {
 
     pub fn unsaved_paint(&self) -> Option<&Paint> {
         self.paint.as_ref().filter(|_| matches!(self.map, MapSource::Painted(_)))
+    }
+
+    /// Whether it is the mesh's vertex colours, or was painted over them.
+    pub fn is_from_vertex_colors(&self) -> bool {
+        matches!(self.map, MapSource::VertexColor(_)) || self.painted().is_some_and(|paint| paint.is_from_vertex_colors)
     }
 
     pub fn unload(&mut self) {

@@ -2,7 +2,7 @@
 //!
 //! As a number it is written, reflected and recorded exactly as an `f32` is.
 
-use crate::{ClothSpec, Entity, Map, MapSource};
+use crate::{ClothSpec, Entity, Map};
 use halyard_core::fields::{self, Field, Reflect, Step, Value, Visitor};
 use serde::de::value::MapAccessDeserializer;
 use serde::{Deserialize, Deserializer, Serialize, de};
@@ -88,7 +88,7 @@ impl ClothSpec {
 
     /// If so, they are data, and do not tint it.
     pub fn maps_vertex_colors(&self) -> bool {
-        self.maps().any(|(_, map)| matches!(map.map, MapSource::VertexColor(_)))
+        self.maps().any(|(_, map)| map.is_from_vertex_colors())
     }
 }
 
