@@ -2,6 +2,7 @@
 
 pub mod character;
 pub mod image;
+pub mod map;
 mod material;
 pub mod mesh;
 pub mod panel;

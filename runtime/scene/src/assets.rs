@@ -2,10 +2,11 @@
 //!
 //! Each version of a file caches its imports, so its users share one mesh for each set of options.
 
-use crate::{CharacterSpec, MeshSource, Scene};
+use crate::{CharacterSpec, MapFile, MeshSource, Paint, Scene};
 use halyard_core::digest::Digest;
 use halyard_core::{Diagnostic, names};
 use halyard_geometry::character::Model;
+use halyard_geometry::map::GreyImage;
 use halyard_geometry::{Imported, mesh};
 use parking_lot::Mutex;
 use serde::{Deserialize, Serialize};
@@ -32,6 +33,9 @@ pub struct Asset {
     models: Arc<Imports<Model>>,
     #[serde(skip)]
     prefab: Arc<OnceLock<Result<Arc<Scene>, Diagnostic>>>,
+    /// Weak, as an import is.
+    #[serde(skip)]
+    map: Arc<Mutex<Weak<MapFile>>>,
 }
 
 type Imports<T> = Mutex<Vec<Import<T>>>;
@@ -48,7 +52,14 @@ impl Asset {
     pub fn new(bytes: impl Into<Arc<[u8]>>) -> Self {
         let bytes = bytes.into();
         let digest = format!("{:032x}", xxhash_rust::xxh3::xxh3_128(&bytes)).into();
-        Self { digest, bytes, imports: Arc::default(), models: Arc::default(), prefab: Arc::default() }
+        Self {
+            digest,
+            bytes,
+            imports: Arc::default(),
+            models: Arc::default(),
+            prefab: Arc::default(),
+            map: Arc::default(),
+        }
     }
 
     pub fn bytes(&self) -> &Arc<[u8]> {
@@ -90,6 +101,21 @@ pub fn prefab(name: &str, read: Read) -> Result<(Arc<Scene>, usize), Diagnostic>
         crate::parse(name, text).map(Arc::new).map_err(|mut problems| problems.remove(0))
     };
     Ok((file.prefab.get_or_init(parse).clone()?, file.bytes.len()))
+}
+
+/// The contents of a `Painted` map's file, or else of an `Image` map's.
+pub fn map_file(path: &str, is_painted: bool, read: Read) -> Result<Arc<MapFile>, Diagnostic> {
+    let file = read(&names::of(path))?;
+    let mut cached = file.map.lock();
+    if let Some(known) = cached.upgrade().filter(|known| matches!(**known, MapFile::Paint(_)) == is_painted) {
+        return Ok(known);
+    }
+    let decoded = Arc::new(match is_painted {
+        true => MapFile::Paint(Paint::decode(&file.bytes)?),
+        false => MapFile::Image(GreyImage::decode(&file.bytes)?),
+    });
+    *cached = Arc::downgrade(&decoded);
+    Ok(decoded)
 }
 
 /// Whether a mesh imported from this file with these options is still alive.

@@ -23,6 +23,7 @@ pub fn check(check: &mut Validator, cloth: &ClothSpec, names: &Names) {
     if let Some(wearer) = cloth.skin.as_ref().and_then(|skin| skin.to.as_ref()) {
         check.within("skin", |check| check.within("to", |check| _ = names.find(check, wearer)));
     }
+    super::maps::check(check, cloth);
     pins(check, &cloth.pins, names);
     names.colliders(check, cloth.colliders.as_deref());
 }

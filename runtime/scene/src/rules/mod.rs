@@ -4,6 +4,7 @@ mod character;
 mod cloth;
 mod connections;
 mod joint;
+mod maps;
 mod names;
 mod ranges;
 mod seam;
