@@ -76,9 +76,9 @@ impl PaintedMap {
 }
 
 /// For an unset field whose values the simulation picks for itself: those values, by particle of the intact cloth. A new
-/// map starts from them. No field of the material is such a one.
-fn automatic_values(_field: &MappableField, _view: &TopologyView) -> Option<Vec<f32>> {
-    None
+/// map starts from them.
+fn automatic_values(field: &MappableField, view: &TopologyView) -> Option<Vec<f32>> {
+    view.automatic_max_distances().filter(|_| field.path == "cloth.skin.max_distance")
 }
 
 /// A range with room to paint in. A plain number is one of its ends, so it stays exact.

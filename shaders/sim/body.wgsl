@@ -29,6 +29,7 @@ struct Body {
     blast: Blast,
     grab: Grab,
     collision: Collision,
+    garment: Garment,
     fem: Fem,
     stretch: Stretch,
     membrane: Membrane,
@@ -58,8 +59,6 @@ const ANCHORS_STILL = 16u;
 const USES_LINES = 32u;
 const USES_TRIANGLES = 64u;
 const USES_YARNS = 128u;
-// Its material has maps. Its record then holds their references, and its tables the factors on those.
-const HAS_MAPS = 1048576u;
 // It is in some `CollisionPair`.
 const IS_PAIRED = 256u;
 // It ended the last tick with crossings.
@@ -69,6 +68,13 @@ const NEEDS_FACE_CONTACTS = 1024u;
 const IS_ASLEEP = 2048u;
 // It has stitches, and so has `stitch_masks`.
 const IS_SEWN = 4096u;
+// Its material has maps. Its record then holds their references, and its tables the factors on those.
+const HAS_MAPS = 8192u;
+const IS_GARMENT = 16384u;
+// It is a garment with some particle that is not pinned.
+const IS_LIMITED_BY_SKIN = 32768u;
+// Particles start this tick from their skinned positions.
+const FROM_SKIN = 65536u;
 
 // A rigid transform applied to every particle before the tick: a teleport, or a change of origin.
 struct Teleport {
@@ -91,6 +97,32 @@ struct Grab {
     radius: f32,
     // Per substep. Zero if the body is not grabbed.
     max_delta_velocity: f32,
+}
+
+// For the passes in `garment/`.
+struct Garment {
+    // The wearer's position, about which the spins below turn.
+    center: vec3f,
+    // Factors on each particle's own limits. That of the backstop is negative if there is none.
+    max_distance: f32,
+    // The part of the wearer's motion that the cloth does not feel, which the air has too.
+    air_velocity: vec3f,
+    backstop: f32,
+    air_spin: vec3f,
+    drive: f32,
+    // How that has changed since the last tick.
+    gained_velocity: vec3f,
+    // Zero for a plane.
+    backstop_radius: f32,
+    gained_spin: vec3f,
+    // Whether its max distance takes priority over contacts.
+    is_strict: u32,
+    // The rotation vector of the wearer through the tick.
+    turn: vec3f,
+    // Its part of `skin_poses`, and where the morph weights start in each pose.
+    first_row: u32,
+    rows_per_pose: u32,
+    first_weight: u32,
 }
 
 // A soft body's material, for `soft_body/fem.wgsl`. All zero for cloth.
@@ -216,4 +248,7 @@ struct BufferRanges {
     first_frame: u32,
     // In `piece_order`, or NO_INDEX if the body is in one piece.
     first_ordered: u32,
+    first_skin_particle: u32,
+    first_skin_influence: u32,
+    first_skin_morph: u32,
 }

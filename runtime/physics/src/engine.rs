@@ -118,7 +118,6 @@ impl Physics {
     /// Applies the changes so far to the GPU.
     pub fn flush(&mut self) -> Result<(), Diagnostic> {
         let diverged = self.state.flush_deformables(&mut self.solver)?;
-        self.state.characters.list.iter_mut().for_each(|character| character.cut_from = None);
         self.report_diverged(diverged);
         Ok(())
     }
@@ -133,7 +132,7 @@ impl Physics {
 impl Physics {
     /// Solves the rigid bodies, joints and ropes, and submits the passes for cloth and soft bodies.
     pub fn submit_tick(&mut self) -> Result<PhysicsTick, Diagnostic> {
-        if self.state.cut_looping_clips() {
+        if self.state.jump_characters() {
             self.flush()?;
         }
         let diverged = self.state.solve_cpu_tick();

@@ -35,7 +35,7 @@ pub use halyard_geometry::map::Paint;
 pub use halyard_geometry::panel::{Outline, Panel};
 pub use halyard_geometry::{Alpha, Material, MeshSource, Shape, Terrain, UpAxis};
 pub use loading::{has_valid_meshes, load_entity};
-pub use prefab::meshes_under;
+pub use prefab::{collider_names, meshes_under};
 pub use raw_ron::RawRon;
 pub use sewing::{SewnEdges, Unsewable};
 pub use sources::Sources;

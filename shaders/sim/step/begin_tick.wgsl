@@ -90,7 +90,11 @@ fn begin_tick(@builtin(workgroup_id) group: vec3u, @builtin(local_invocation_ind
     }
     particles[index] = pack_particle(particle);
     solved[index] = pack_particle(particle);
-    let air = bitcast<vec3u>(wind_at(particle.position) * wind_response);
+    var air_velocity = wind_at(particle.position) * wind_response;
+    if has_flag(IS_GARMENT) {
+        air_velocity += body.garment.air_velocity + cross(body.garment.air_spin, particle.position - body.garment.center);
+    }
+    let air = bitcast<vec3u>(air_velocity);
     tick_state_vectors[index] =
         array(vec4u(air, nearby.x | (nearby.y << 16u)), vec4u(vec3u(0u), nearby.z | (nearby.w << 16u)));
 }

@@ -3,11 +3,13 @@
 //! A mesh that hangs rigidly from a node is a skin with one bone, so there is one way to pose a vertex. Poses are
 //! computed in `f64` with `libm`, and so are the same on every processor.
 
+mod binding;
 mod capsules;
 mod clip;
 mod colliders;
 mod pose;
 
+pub use binding::{BoundPoint, RestSkin};
 pub use clip::{Channel, Clip, Interpolation, Property};
 pub use colliders::{ColliderKind, FittedCollider};
 pub use pose::{LocalPose, ModelPose, Transform};

@@ -73,9 +73,12 @@ impl ModelPose {
         sum
     }
 
-    pub fn translate(&mut self, shift: DVec3) {
-        self.nodes.iter_mut().for_each(|node| node.translation += shift.as_vec3());
-        self.bones.iter_mut().for_each(|bone| bone.translation += shift);
+    /// Moves the whole pose rigidly.
+    pub fn transformed(mut self, by: Pose) -> Self {
+        let matrix = DAffine3::from_rotation_translation(by.rotation.as_dquat().normalize(), by.translation.as_dvec3());
+        self.nodes.iter_mut().for_each(|node| *node = by * *node);
+        self.bones.iter_mut().for_each(|bone| *bone = matrix * *bone);
+        self
     }
 
     /// The furthest that any node is from its place in `other`.

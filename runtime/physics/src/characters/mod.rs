@@ -7,6 +7,7 @@ mod playback;
 
 use crate::Reading;
 use crate::hierarchy::{Hierarchy, Jumps, NewNames};
+use glam::Vec3;
 use halyard_core::digest::Digest;
 use halyard_geometry::character::{LocalPose, Model, ModelPose};
 use halyard_scene::{CharacterSpec, Pose};
@@ -18,6 +19,10 @@ use std::sync::Arc;
 const DEFAULT_FADE_SECONDS: f32 = 0.2;
 /// In metres. A clip whose last pose is this near to its first loops smoothly.
 const MAX_LOOP_GAP: f32 = 0.01;
+/// In metres. A character whose move in a tick differs from its last by more than this has been teleported.
+const MAX_STRIDE_CHANGE: f32 = 1.0;
+/// So has one that turns more than 45° in a tick. This is the cosine of half of that.
+const MIN_TURN_COSINE: f32 = 0.923_879_5;
 
 #[derive(Clone)]
 pub struct Character {
@@ -32,16 +37,29 @@ pub struct Character {
     /// At the start and at the end of the current or last tick.
     pub start: Arc<ModelPose>,
     pub pose: Arc<ModelPose>,
-    /// The pose before a cut that its garments have yet to follow.
-    pub cut_from: Option<Arc<LocalPose>>,
+    /// The node that its poses are aligned at.
+    pelvis: Option<usize>,
+    /// One that its garments have yet to follow.
+    pub cut: Option<Cut>,
+    /// How far its entity moved in the last tick: but for any teleport, and in all.
+    stride: Vec3,
+    last_move: Vec3,
+}
+
+/// The pose before a cut.
+#[derive(Clone)]
+pub struct Cut {
+    pub local: Arc<LocalPose>,
+    pub pose: Arc<ModelPose>,
 }
 
 impl Character {
     fn new(name: &Arc<str>, spec: &CharacterSpec) -> Self {
-        let (node, parts, fade, local, start, pose, cut_from) = Default::default();
+        let (node, parts, fade, local, start, pose, cut, stride, last_move) = Default::default();
+        let (name, spec, pelvis) = (name.clone(), spec.clone(), spec.model().common_joint());
         let playhead = Playhead::start_of(spec.clip_index());
         let mut character =
-            Self { name: name.clone(), node, spec: spec.clone(), parts, playhead, fade, local, start, pose, cut_from };
+            Self { name, node, spec, parts, playhead, fade, local, start, pose, pelvis, cut, stride, last_move };
         character.show(character.sample());
         character.start = character.pose.clone();
         character
@@ -53,6 +71,16 @@ impl Character {
 
     pub fn local_pose(&self) -> &Arc<LocalPose> {
         &self.local
+    }
+
+    pub fn pelvis(&self, pose: &ModelPose) -> Pose {
+        self.pelvis.map_or(Pose::IDENTITY, |node| pose.nodes[node])
+    }
+
+    /// Moves a pose so that its pelvis is where the character's now is.
+    pub fn aligned(&self, pose: ModelPose) -> ModelPose {
+        let by = self.pelvis(&self.pose) * self.pelvis(&pose).inverse();
+        pose.transformed(by)
     }
 
     fn sample(&self) -> LocalPose {
@@ -69,17 +97,43 @@ impl Character {
         }
     }
 
+    fn begin_cut(&mut self) {
+        self.cut.get_or_insert_with(|| Cut { local: self.local.clone(), pose: self.pose.clone() });
+    }
+
     fn cut_to(&mut self, local: LocalPose) {
-        self.cut_from.get_or_insert_with(|| self.local.clone());
+        self.begin_cut();
         self.show(local);
         self.start = self.pose.clone();
     }
 
-    fn loops_smoothly(&self) -> bool {
+    /// The first and the last pose of its clip.
+    fn clip_ends(&self) -> [ModelPose; 2] {
         let (model, playhead) = (self.model(), self.playhead);
-        let [first, last] =
-            [0.0, playhead.duration(model)].map(|seconds| model.posed(&playhead.pose_at(model, seconds)));
+        [0.0, playhead.duration(model)].map(|seconds| model.posed(&playhead.pose_at(model, seconds)))
+    }
+
+    fn loops_smoothly(&self) -> bool {
+        let [first, last] = self.clip_ends();
         first.distance(&last) <= MAX_LOOP_GAP
+    }
+
+    /// Goes from one end of its clip to the other. A clip with root motion ends as it began, but elsewhere: the pose is
+    /// then only moved back, so that the coming tick keeps its speed.
+    fn cut_loop(&mut self, is_forward: bool) {
+        let ([first, last], duration) = (self.clip_ends(), self.playhead.duration(self.model()));
+        if first.distance(&last) <= MAX_LOOP_GAP {
+            return;
+        }
+        let (from, to, seconds) = if is_forward { (last, first, 0.0) } else { (first, last, duration) };
+        let by = self.pelvis(&to) * self.pelvis(&from).inverse();
+        if self.fade.is_none() && from.transformed(by).distance(&to) <= MAX_LOOP_GAP {
+            self.begin_cut();
+            (self.pose, self.local) = (ModelPose::clone(&self.pose).transformed(by).into(), Arc::default());
+            self.start = self.pose.clone();
+        } else {
+            self.cut_to(self.faded(self.playhead.pose_at(self.model(), seconds)));
+        }
     }
 
     /// Starts the clip that its spec now names.
@@ -106,9 +160,9 @@ impl Character {
         if old.model().digest != spec.model().digest {
             let ticks = if old.clip == spec.clip { self.playhead.ticks } else { 0.0 };
             (self.playhead, self.fade) = (Playhead { clip: spec.clip_index(), ticks }, None);
-            self.local = Arc::default();
+            (self.local, self.pelvis) = (Arc::default(), spec.model().common_joint());
             self.cut_to(self.sample());
-            self.cut_from = None;
+            self.cut = None;
         } else if self.playhead.clip != spec.clip_index() {
             self.play(if is_start { 0.0 } else { DEFAULT_FADE_SECONDS });
         }
@@ -123,7 +177,11 @@ impl Character {
         let seconds = self.playhead.position(self.model(), self.spec.looping).1;
         readings.push(("clip_time", Reading::Number(seconds as f32)));
         readings.push(("clip_duration", Reading::Number(self.playhead.duration(self.model()) as f32)));
-        let digest = digest.word(self.playhead.clip.unwrap_or(usize::MAX) as u64).numbers([self.playhead.ticks]);
+        let digest = digest
+            .word(self.playhead.clip.unwrap_or(usize::MAX) as u64)
+            .numbers([self.playhead.ticks])
+            .vector(self.stride)
+            .vector(self.last_move);
         self.fade.as_ref().map_or(digest, |fade| fade.digest(digest))
     }
 }
@@ -183,12 +241,42 @@ impl Characters {
             let (model, playhead, is_looping) = (character.model().clone(), character.playhead, character.spec.looping);
             let next = Playhead { ticks: playhead.ticks + f64::from(character.spec.speed), ..playhead };
             let [now, then] = [playhead, next].map(|playhead| playhead.position(&model, is_looping).0);
-            if now != then && !character.loops_smoothly() {
-                let seconds = if then > now { 0.0 } else { playhead.duration(&model) };
-                character.cut_to(character.faded(playhead.pose_at(&model, seconds)));
+            if now != then {
+                character.cut_loop(then > now);
             }
         }
-        self.place_parts(hierarchy, |character| character.cut_from.is_some())
+        self.place_parts(hierarchy, |character| character.cut.is_some())
+    }
+
+    /// Turns a move that no body could make in a tick into a teleport, so that it flings and pierces nothing.
+    pub fn catch_teleports(&mut self, hierarchy: &mut Hierarchy) -> Jumps {
+        let mut jumps = Jumps::new();
+        for character in &mut self.list {
+            let node = &hierarchy.nodes[character.node];
+            let (now, goal) = (node.pose, hierarchy.goal(character.node));
+            let stride = if node.is_dynamic() { Vec3::ZERO } else { goal.translation - now.translation };
+            let is_spun = !node.is_dynamic() && goal.rotation.dot(now.rotation).abs() < MIN_TURN_COSINE;
+            let change = stride - character.stride;
+            let is_repeated = stride.distance(std::mem::replace(&mut character.last_move, stride)) <= MAX_STRIDE_CHANGE;
+            if change.length() <= MAX_STRIDE_CHANGE {
+                character.stride = stride;
+            } else if is_repeated {
+                character.stride += change.clamp_length_max(MAX_STRIDE_CHANGE);
+            }
+            if is_spun || stride != character.stride {
+                jumps.extend(hierarchy.restart_move(character.node, goal.append_translation(-character.stride)));
+            }
+        }
+        jumps
+    }
+
+    /// Moves one character to a pose through the coming tick.
+    pub fn move_to(&mut self, node: usize, pose: Arc<ModelPose>, hierarchy: &mut Hierarchy) {
+        if let Some(index) = self.index_of(node) {
+            let character = &mut self.list[index];
+            character.start = std::mem::replace(&mut character.pose, pose);
+            character.placements(&character.pose).for_each(|(part, pose)| hierarchy.move_part(part, pose));
+        }
     }
 
     /// Moves every character through the coming tick.

@@ -16,6 +16,7 @@ use super::ties::Purpose;
 use super::{Deformables, damping, substeps};
 use crate::TICK_SECONDS;
 use crate::air::wind::{self, Air};
+use crate::characters::Characters;
 use crate::grab::Grab;
 use crate::hierarchy::Hierarchy;
 use crate::rigid::RigidWorld;
@@ -39,6 +40,7 @@ pub struct Environment<'a> {
     pub settings: &'a Settings,
     pub air: &'a Air,
     pub hierarchy: &'a Hierarchy,
+    pub characters: &'a Characters,
     pub rigid: &'a RigidWorld,
     pub ropes: &'a Ropes,
     pub grab: Option<&'a Grab>,
@@ -48,6 +50,15 @@ pub struct Environment<'a> {
     pub max_bytes: u64,
 }
 
+#[derive(Clone, Copy, PartialEq)]
+pub enum Run {
+    /// No time passes: the GPU only applies teleports, resets and one blast, and measures.
+    Measure,
+    Tick,
+    /// A tick in which garments are draped unseen.
+    Settle,
+}
+
 /// What a batch's proxies and ties stand for, in their order.
 pub struct Targets {
     pub couplings: Vec<Coupling>,
@@ -55,13 +66,12 @@ pub struct Targets {
 }
 
 impl Deformables {
-    /// With `ticking` false no time passes: the GPU only applies teleports, resets and one blast, and measures.
-    pub fn batch(&mut self, environment: &Environment, ticking: bool) -> (Batch, Targets) {
-        let Environment { air, hierarchy, .. } = *environment;
+    pub fn batch(&mut self, environment: &Environment, run: Run) -> (Batch, Targets) {
+        let (&Environment { air, hierarchy, .. }, ticking) = (environment, run != Run::Measure);
         let mut list = ShapeList::new(environment, ticking, self.list.len());
         let add = |(index, body)| list.add(index, body, &mut self.mesh_colliders);
         let ranges: Vec<_> = self.list.iter().enumerate().map(add).collect();
-        let ShapeList { mut couplings, shapes, has_sharp_colliders, .. } = list;
+        let ShapeList { mut couplings, shapes, wearers, has_sharp_colliders, .. } = list;
         let (ties, purposes) = self.tie_batch(environment, ticking);
         let mut paired = if ticking { pairs::find(&self.list) } else { Vec::new() };
         if ticking {
@@ -117,8 +127,10 @@ impl Deformables {
             }
             record
         };
-        let bodies: Vec<_> = self.list.iter().enumerate().map(complete_record).collect();
-        for (body, record) in self.list.iter_mut().zip(&bodies) {
+        let (mut bodies, mut skin_poses) =
+            (Vec::from_iter(self.list.iter().enumerate().map(complete_record)), Vec::new());
+        for ((body, record), wearer) in self.list.iter_mut().zip(&mut bodies).zip(&wearers) {
+            wearer.iter().for_each(|it| body.fill_garment_record(record, it, run == Run::Settle, &mut skin_poses));
             if record.substeps > 0 {
                 (body.last_substeps, body.frame_speed) = (record.substeps, record.collision.frame_velocity.length());
             }
@@ -136,6 +148,7 @@ impl Deformables {
             bodies,
             frames,
             shapes,
+            skin_poses,
             proxies,
             pairs,
             ties,

@@ -4,10 +4,11 @@ use super::attachments::anchors::Attachments;
 use super::cloth::Cloth;
 use super::collision::leaves::LeafCache;
 use super::damping::RigidMotion;
+use super::garment::{Fit, Garment};
 use super::sleep::Rest;
 use super::soft_body::SoftBody;
 use super::solver::records::{ANCHOR_TELEPORTED, FROM_REST};
-use super::solver::{BodyTables, Summary};
+use super::solver::{BodyTables, GarmentTables, Summary};
 use super::spec::Spec;
 use super::substeps::contacts::ContactSubsteps;
 use super::ties::Tied;
@@ -58,6 +59,8 @@ pub struct Deformable {
     pub kind: Kind,
     pub topology: Arc<Topology>,
     pub attachments: Attachments,
+    /// `None` unless it has a `skin` and its wearer is present.
+    pub garment: Option<Garment>,
     pub(super) tied: Tied,
     /// A multiple of [`Self::origin_step`], near the middle of the body.
     pub origin: Vec3,
@@ -84,11 +87,19 @@ pub struct Deformable {
 }
 
 impl Deformable {
-    pub fn new(serial: u64, node: usize, spec: Spec, hierarchy: &Hierarchy, cache: &TopologyCache) -> Self {
+    pub fn new(
+        serial: u64,
+        node: usize,
+        (spec, fit): (Spec, Option<Fit>),
+        hierarchy: &Hierarchy,
+        cache: &TopologyCache,
+    ) -> Self {
         let topology = cache.topology(TopologySource::of(spec));
+        let garment =
+            fit.and_then(|fit| Garment::new(fit, hierarchy.nodes[node].spec.cloth.as_ref()?, &topology, cache));
         let mut attachments = Attachments::default();
-        attachments.bind(node, spec, hierarchy);
-        attachments.pin(&topology, spec, hierarchy, cache);
+        attachments.bind(node, spec, hierarchy, garment.as_ref());
+        attachments.pin(&topology, (spec, garment.as_ref()), hierarchy, cache);
         let mut body = Self {
             name: hierarchy.nodes[node].name.clone(),
             node,
@@ -99,6 +110,7 @@ impl Deformable {
             },
             topology,
             attachments,
+            garment,
             tied: Tied::default(),
             origin: Vec3::ZERO,
             teleport: Pose::IDENTITY,
@@ -139,12 +151,15 @@ impl Deformable {
         self.rest.wake();
         let pins_changed = !self.spec().has_same_pins(spec);
         let material_changed = match (&mut self.kind, spec) {
-            (Kind::Cloth(cloth), Spec::Cloth(spec)) => cloth.update_spec(spec, &self.topology),
+            (Kind::Cloth(cloth), Spec::Cloth(spec)) => {
+                cloth.update_spec(spec, &self.topology)
+                    | self.garment.as_mut().is_some_and(|garment| garment.update_limits(spec, &self.topology))
+            }
             (Kind::SoftBody(soft_body), Spec::SoftBody(spec)) => soft_body.update_spec(spec, &self.topology),
             _ => unreachable!("bodies with equal topology sources are of one kind"),
         };
         if pins_changed {
-            self.attachments.bind(node, spec, hierarchy);
+            self.attachments.bind(node, spec, hierarchy, self.garment.as_ref());
             self.pin(hierarchy);
         }
         material_changed
@@ -158,7 +173,12 @@ impl Deformable {
 
     pub fn pin(&mut self, hierarchy: &Hierarchy) {
         self.rest.wake();
-        self.attachments.pin(&self.topology, self.kind.spec(), hierarchy, &TopologyCache::default());
+        self.attachments.pin(
+            &self.topology,
+            (self.kind.spec(), self.garment.as_ref()),
+            hierarchy,
+            &TopologyCache::default(),
+        );
     }
 
     /// Gives a cloth another topology with the same source, after a tear, a cut or a reset.
@@ -167,6 +187,7 @@ impl Deformable {
         if let Kind::Cloth(cloth) = &mut self.kind {
             cloth.rebuild_for(&self.topology);
         }
+        self.garment.iter_mut().for_each(|garment| garment.rebuild_for(&self.topology));
         self.attachments.pins = Arc::default();
         self.pin(hierarchy);
     }
@@ -188,6 +209,7 @@ impl Deformable {
             self.place_at_rest(hierarchy.nodes[node].pose * anchor.anchor_from_body);
         }
         self.flags |= ANCHOR_TELEPORTED;
+        self.garment.iter_mut().for_each(|garment| garment.is_undraped = true);
     }
 
     /// Puts rope attachments on their ropes, after any change between ticks. A new body that hangs from ropes alone is
@@ -223,7 +245,7 @@ impl Deformable {
         (point / self.origin_step()).round() * self.origin_step()
     }
 
-    fn place_at_rest(&mut self, world_from_body: Pose) {
+    pub(super) fn place_at_rest(&mut self, world_from_body: Pose) {
         self.origin = self.origin_near(world_from_body.transform_point(self.rest_center()));
         self.teleport = world_from_body.append_translation(-self.origin);
         self.flags = FROM_REST;
@@ -238,13 +260,15 @@ impl Deformable {
         self.rest.wake();
         if supports.iter().all(|jump| jump.is_some_and(|jump| first.agrees_with(jump))) {
             self.teleport_by(first);
+            let rotation = (first.to.rotation * first.from.rotation.inverse()).normalize();
+            self.garment.iter_mut().for_each(|garment| garment.carried.rotate(rotation));
         } else {
             self.flags |= ANCHOR_TELEPORTED;
         }
         true
     }
 
-    fn teleport_by(&mut self, jump: &Jump) {
+    pub(super) fn teleport_by(&mut self, jump: &Jump) {
         // In f64, so that a teleport far from the world's origin leaves the body on its pins.
         let rotation = (jump.to.rotation * jump.from.rotation.inverse()).normalize();
         let arm = self.origin.as_dvec3() - jump.from.translation.as_dvec3();
@@ -386,6 +410,7 @@ impl Deformable {
         let state = [low, high, self.substep_count(), self.attachments.released.into(), self.diverged.into()];
         let on_ropes = self.attachments.rings.iter().filter_map(|ring| ring.rope_attachment);
         let digest = digest.numbers(on_ropes.filter_map(|index| self.attachments.rope_attachments[index].along));
+        let digest = self.garment.as_ref().map_or(digest, |garment| garment.carried.digest(digest));
         self.digest_dynamic_pins(digest).numbers(state).vector(self.origin).vector(self.summary.pin_impulse)
     }
 
@@ -407,6 +432,11 @@ impl Deformable {
             sources: &topology.vertices,
             indices: &topology.indices,
             leaves: leaves.of(self),
+            garment: self.garment.as_ref().map_or_else(GarmentTables::default, |garment| GarmentTables {
+                particles: garment.rows.clone(),
+                influences: garment.binding.influences.clone(),
+                morphs: garment.binding.morphs.clone(),
+            }),
         }
     }
 }

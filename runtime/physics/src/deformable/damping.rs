@@ -101,12 +101,12 @@ impl Deformable {
             let holders = || attachments.pins.holders.get(piece).into_iter().flatten().map(|&shape| shape as usize);
             let motion = |shape: usize| RigidMotion::of_shape(&anchors[shape]);
             let driven = holders().filter(|&shape| attachments.is_driven(shape, hierarchy)).map(motion);
-            let on_ropes = holders().filter(|&shape| shape >= attachments.anchors.len()).map(motion);
+            let on_ropes_or_skin = holders().filter(|&shape| shape >= attachments.anchors.len()).map(motion);
             let by_hand = hand
                 .filter(|(held, _)| *held == piece)
                 .map(|(_, velocity)| FrameRecord { velocity, ..Default::default() });
             let tied = tied_to.filter(|_| self.tied.pieces.contains(&(piece as u32)));
-            let held = mean(driven).or_else(|| mean(on_ropes)).or(tied).or(by_hand);
+            let held = mean(driven).or_else(|| mean(on_ropes_or_skin)).or(tied).or(by_hand);
             needs_own_motion |= held.is_none();
             let own = mean(self.motions.get(piece).copied().into_iter()).unwrap_or_default();
             frames.push(held.map_or(own, |held| FrameRecord {

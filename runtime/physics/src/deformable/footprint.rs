@@ -18,6 +18,14 @@ impl Deformables {
             footprint.own(&attachments.rope_attachments);
             footprint.own(&attachments.stitched_pins);
             footprint.own(&attachments.rings);
+            footprint.own(&attachments.skin_pins);
+            if let Some(garment) = &body.garment {
+                footprint.share(&garment.binding, heap_bytes(&garment.binding.particles));
+                footprint.share_rows(&garment.binding.influences);
+                footprint.share_rows(&garment.binding.morphs);
+                footprint.share_rows(&garment.intact_rows);
+                footprint.share_rows(&garment.rows);
+            }
             footprint.share_rows(&attachments.pins.pins);
             footprint.share_rows(&attachments.pins.constraints);
             footprint.own(&body.motions);

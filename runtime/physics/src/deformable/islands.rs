@@ -35,7 +35,8 @@ impl Support {
         };
         let driven =
             anchors.map(|(shape, _)| shape).chain(near_colliders(body, shapes)).filter(|shape| shape.proxy == NO_INDEX);
-        driven.map(of_shape).fold(Self { velocity: ground.map(|_| Vec3::ZERO), moves: false }, Self::with)
+        let others = Self { velocity: ground.map(|_| Vec3::ZERO), moves: shapes.wearer_velocity.is_some() };
+        driven.map(of_shape).fold(others, Self::with)
     }
 
     fn with(self, other: Self) -> Self {
@@ -81,10 +82,12 @@ pub struct Island {
     pub substeps: u32,
     pub support: Support,
     /// The velocity at which a truncated particle moves. It is the island's own mean velocity, unless that would take it
-    /// into a support; then it is that of the support.
+    /// into a support; then it is that of the support. Garments take their wearer's.
     pub frame_velocity: Vec3,
     /// Some member has not yet rested long enough to sleep.
     pub is_awake: bool,
+    /// Of the first garment in it whose skin moves.
+    wearer_velocity: Option<Vec3>,
     mass: f32,
     momentum: Vec3,
 }
@@ -101,6 +104,7 @@ pub fn find(bodies: &[Deformable], shapes: &[BodyShapes], links: impl Iterator<I
             support: island.support.with(Support::of(body, shapes)),
             frame_velocity: Vec3::ZERO,
             is_awake: island.is_awake || !body.rest.may_sleep(),
+            wearer_velocity: island.wearer_velocity.or(shapes.wearer_velocity),
             mass: island.mass + body.mass(),
             momentum: island.momentum + body.momentum(),
         };
@@ -115,7 +119,7 @@ pub fn find(bodies: &[Deformable], shapes: &[BodyShapes], links: impl Iterator<I
     for (island, own) in islands.iter_mut().zip(own_frames) {
         let support = island.support.velocity;
         let own = own.filter(|own| support.is_none_or(|support| own.distance(support) > MIN_OWN_FRAME_SPEED));
-        island.frame_velocity = own.or(support).unwrap_or_default();
+        island.frame_velocity = island.wearer_velocity.or(own).or(support).unwrap_or_default();
     }
     (0..bodies.len()).map(|index| islands[groups.find(index)]).collect()
 }

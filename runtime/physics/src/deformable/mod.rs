@@ -12,6 +12,7 @@ mod collision;
 mod coupling;
 mod damping;
 mod footprint;
+mod garment;
 mod islands;
 mod maps;
 mod pieces;
@@ -40,6 +41,7 @@ use body::Kind;
 use collision::leaves::LeafCache;
 use collision::mesh_colliders::MeshColliders;
 use coupling::PredictedLoad;
+use garment::Fit;
 use glam::Vec3;
 use halyard_core::Diagnostic;
 use halyard_scene::Entity;
@@ -96,10 +98,19 @@ impl Deformables {
         for (index, node) in hierarchy.nodes.iter().enumerate() {
             let Some(spec) = Spec::of(&node.spec) else { continue };
             // Before the first tick, a body whose anchors have moved apart is rebuilt as the scene would load it.
-            let kept = old.remove(&node.name).filter(|body| !is_start || body.flags & ANCHOR_TELEPORTED == 0);
+            let mut kept = old.remove(&node.name).filter(|body| !is_start || body.flags & ANCHOR_TELEPORTED == 0);
+            let fit =
+                Fit::of(index, hierarchy, kept.as_ref().and_then(|body| body.garment.as_ref()).filter(|_| !is_start));
+            let fits = kept.as_mut().is_some_and(|body| match (&mut body.garment, &fit) {
+                (Some(garment), Some(fit)) => garment.refit(fit),
+                (garment, fit) => {
+                    changed |= garment.take().is_some();
+                    fit.is_none()
+                }
+            });
             let mut body = match kept {
-                Some(body) if body.spec() == spec => body,
-                Some(mut body) if body.can_keep_particles(spec) => {
+                Some(body) if fits && body.spec() == spec => body,
+                Some(mut body) if fits && body.can_keep_particles(spec) => {
                     changed = true;
                     body.update_spec(index, spec, hierarchy);
                     body
@@ -108,7 +119,7 @@ impl Deformables {
                     changed = true;
                     self.next_serial += 1;
                     cache.add(&self.list);
-                    let mut body = Deformable::new(self.next_serial, index, spec, hierarchy, &cache);
+                    let mut body = Deformable::new(self.next_serial, index, (spec, fit), hierarchy, &cache);
                     replaced.inspect(|old| body.inherit_dynamic_pins(old, hierarchy));
                     body
                 }

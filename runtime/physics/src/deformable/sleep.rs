@@ -95,6 +95,7 @@ impl Deformable {
             || environment.grab.is_some_and(|grab| self.grab_record(grab, 1.0).is_some())
             || shapes.anchors.iter().any(|anchor| anchor.proxy != NO_INDEX)
             || shapes.has_ropes
+            || shapes.wearer_velocity.is_some()
             || self.tied.has_ropes
     }
 }

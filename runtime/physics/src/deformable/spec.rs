@@ -1,5 +1,6 @@
 //! What was authored for a body of either kind, and the fields that the two kinds have in common.
 
+use super::garment::limits::PinSource;
 use halyard_scene::{ClothSpec, Entity, PinBox, Pinning, SoftBodySpec};
 
 #[derive(Clone, Copy, PartialEq)]
@@ -68,9 +69,17 @@ impl<'a> Spec<'a> {
         }
     }
 
+    /// The entity that its own pins follow, if that is not its own.
+    pub fn wearer(self) -> Option<&'a str> {
+        if let Self::Cloth(spec) = self { spec.skin.as_ref()?.to.as_deref() } else { None }
+    }
+
     pub fn has_same_pins(self, other: Spec) -> bool {
         match (self, other) {
-            (Spec::Cloth(one), Spec::Cloth(other)) => one.pinning == other.pinning && one.pins == other.pins,
+            (Spec::Cloth(one), Spec::Cloth(other)) => {
+                let worn = |cloth: &ClothSpec| cloth.skin.as_ref().map(|it| (it.to.clone(), PinSource::of(cloth, it)));
+                one.pinning == other.pinning && one.pins == other.pins && worn(one) == worn(other)
+            }
             (Spec::SoftBody(one), Spec::SoftBody(other)) => one.pins == other.pins,
             _ => false,
         }

@@ -1,6 +1,7 @@
 //! The GPU's part of a tick, and synchronising the GPU with changes made between ticks.
 
-use super::batch::{Environment, Targets};
+use super::Deformables;
+use super::batch::{Environment, Run, Targets};
 use super::solver::{BYTES_PER_PARTICLE, Batch, Solver, Submitted, Summary};
 use crate::air::wind::Air;
 use crate::capacity::Capacity;
@@ -41,6 +42,7 @@ impl State {
         while !self.deformables.blasts.is_empty() {
             diverged.extend(self.run_solver(solver)?);
         }
+        diverged.extend(self.settle_garments(solver)?);
         self.deformables.record_velocities(&self.hierarchy, &self.rigid);
         Ok(diverged)
     }
@@ -51,7 +53,7 @@ impl State {
             body.recenter_origin(&self.hierarchy);
             body.move_dynamic_pins(&self.hierarchy);
         }
-        let (batch, targets) = self.batch(solver, true);
+        let (batch, targets) = self.batch(solver, Run::Tick);
         Ok(PendingSolve { submitted: solver.submit(batch)?, targets })
     }
 
@@ -122,25 +124,60 @@ impl State {
     /// Uploads everything to a solver that was running another state.
     pub fn reload_solver(&mut self, solver: &mut Solver) {
         self.arrange(solver);
-        solver.load(&mut self.batch(solver, false).0);
+        solver.load(&mut self.batch(solver, Run::Measure).0);
     }
 
     fn arrange(&mut self, solver: &mut Solver) {
         solver.arrange(&self.deformables.tables());
     }
 
-    fn batch(&mut self, solver: &Solver, ticking: bool) -> (Batch, Targets) {
-        let (has_custom_forces, max_bytes) = (solver.passes().has_custom_forces(), self.max_buffer_bytes());
-        let Self { world, hierarchy, rigid, ropes, deformables, grab, .. } = self;
+    fn batch(&mut self, solver: &Solver, run: Run) -> (Batch, Targets) {
+        let has_custom_forces = solver.passes().has_custom_forces();
+        self.with_environment(has_custom_forces, |deformables, environment| deformables.batch(environment, run))
+    }
+
+    /// The pairs of bodies that share a tie.
+    pub(super) fn tie_links(&mut self) -> Vec<[usize; 2]> {
+        self.with_environment(false, |deformables, environment| {
+            deformables.tie_batch(environment, false).0.links().collect()
+        })
+    }
+
+    fn with_environment<T>(
+        &mut self,
+        has_custom_forces: bool,
+        act: impl FnOnce(&mut Deformables, &Environment) -> T,
+    ) -> T {
+        let max_bytes = self.max_buffer_bytes();
+        let Self { world, hierarchy, characters, rigid, ropes, deformables, grab, .. } = self;
         let (tick, settings, grab, air) = (world.tick, &world.settings, grab.as_ref(), &Air::of_tick(world, hierarchy));
-        let environment =
-            Environment { tick, settings, air, hierarchy, rigid, ropes, grab, has_custom_forces, max_bytes };
-        deformables.batch(&environment, ticking)
+        act(
+            deformables,
+            &Environment {
+                tick,
+                settings,
+                air,
+                hierarchy,
+                characters,
+                rigid,
+                ropes,
+                grab,
+                has_custom_forces,
+                max_bytes,
+            },
+        )
+    }
+
+    /// Runs a tick that moves nothing else, and tears nothing.
+    pub(super) fn run_settling_tick(&mut self, solver: &mut Solver) -> Result<Vec<Arc<str>>, Diagnostic> {
+        let submitted = solver.submit(self.batch(solver, Run::Settle).0)?;
+        let results = solver.finish(submitted)?;
+        Ok(self.apply_summaries(results.summaries, !results.is_out_of_room))
     }
 
     /// Runs the passes with no time passing, and waits for them.
-    fn run_solver(&mut self, solver: &mut Solver) -> Result<Vec<Arc<str>>, Diagnostic> {
-        let (batch, targets) = self.batch(solver, false);
+    pub(super) fn run_solver(&mut self, solver: &mut Solver) -> Result<Vec<Arc<str>>, Diagnostic> {
+        let (batch, targets) = self.batch(solver, Run::Measure);
         let submitted = solver.submit(batch)?;
         let results = solver.finish(submitted)?;
         let diverged = self.apply_summaries(results.summaries, false);

@@ -1,10 +1,15 @@
-//! The topologies, stencils and pins that a new body may share with those built before it. Sharing changes no result.
+//! The topologies, stencils, pins and bindings that a new body may share with those built before it. Sharing changes no result.
 
 use super::attachments::pins::{Pins, fingerprint};
 use super::body::Deformable;
 use super::cloth::Cloth;
 use super::cloth::material_maps::MaterialMaps;
 use super::cloth::stencil::{Stencil, StencilSource};
+use super::garment::Garment;
+use super::garment::binding::{Binding, BindingSource};
+use super::garment::limits::LimitSource;
+use super::solver::Rows;
+use super::solver::records::SkinParticle;
 use super::topology::{Topology, TopologySource};
 use halyard_core::digest::Digest;
 use std::collections::BTreeMap;
@@ -16,6 +21,8 @@ pub struct TopologyCache {
     topologies: Buckets<Topology>,
     stencils: Buckets<Stencil>,
     pins: Buckets<Pins>,
+    /// By the address of their topology: one for each set of rows.
+    garments: BTreeMap<usize, Vec<Garment>>,
     bodies_added: usize,
 }
 
@@ -50,6 +57,12 @@ impl TopologyCache {
             let (topology, pins) = (&body.topology, &body.attachments.pins);
             insert(&mut self.topologies, topology_key(&topology.source), topology);
             insert(&mut self.pins, (Arc::as_ptr(topology).addr(), pins.fingerprint), pins);
+            if let Some(garment) = &body.garment {
+                let known = self.garments.entry(Arc::as_ptr(topology).addr()).or_default();
+                if !known.iter().any(|other| Arc::ptr_eq(&other.rows, &garment.rows)) {
+                    known.push(garment.clone());
+                }
+            }
             if let Some(Cloth { stencil, .. }) = body.cloth() {
                 insert(&mut self.stencils, stencil_key(topology, stencil.source), stencil);
             }
@@ -72,6 +85,17 @@ impl TopologyCache {
         let mut bucket = self.stencils.get(&stencil_key(topology, source)).into_iter().flatten();
         let found = bucket.find(|stencil| stencil.source == source && stencil.maps == maps);
         found.cloned().unwrap_or_else(|| Arc::new(Stencil::new(topology, source, maps)))
+    }
+
+    pub fn binding(&self, topology: &Arc<Topology>, source: BindingSource) -> Arc<Binding> {
+        let mut known = self.garments.get(&Arc::as_ptr(topology).addr()).into_iter().flatten();
+        let found = known.find(|garment| garment.binding.source == source);
+        found.map_or_else(|| Arc::new(Binding::new(source, topology)), |garment| garment.binding.clone())
+    }
+
+    pub fn limit_rows(&self, binding: &Arc<Binding>, limits: &LimitSource) -> Option<Rows<SkinParticle>> {
+        let is_alike = |garment: &&Garment| Arc::ptr_eq(&garment.binding, binding) && garment.limits == *limits;
+        Some(self.garments.values().flatten().find(is_alike)?.rows.clone())
     }
 
     /// The arguments are those of [`Pins::new`].

@@ -4,7 +4,8 @@ use super::attachments::pins::Pins;
 use super::body::Deformable;
 use super::cloth::Cloth;
 use super::cloth::stencil::Stencil;
-use super::solver::records::NO_INDEX;
+use super::solver::Rows;
+use super::solver::records::{NO_INDEX, SkinParticle};
 use super::topology::{Adjacency, Topology};
 use glam::Vec3;
 use halyard_geometry::mesh::VertexAttributes;
@@ -21,6 +22,7 @@ pub struct TopologyView {
     pub rings: Vec<u32>,
     stencil: Option<Arc<Stencil>>,
     untinted: Option<Arc<VertexAttributes>>,
+    skin_rows: Option<Rows<SkinParticle>>,
     /// Of a cloth: its strain limit, or the strain at which it tears if that comes before it locks.
     pub max_strain: Option<f32>,
 }
@@ -44,6 +46,7 @@ impl Deformable {
             rings,
             stencil,
             untinted: self.cloth().and_then(|cloth| cloth.untinted.clone()),
+            skin_rows: self.garment.as_ref().map(|garment| garment.intact_rows.clone()),
             max_strain,
         }
     }
@@ -68,6 +71,11 @@ impl TopologyView {
     /// A map from 0 to 1, at each particle of the cloth as it was before any tear.
     pub fn fractions_of(&self, map: &Map) -> Vec<f32> {
         self.topology.source.fractions_of(map)
+    }
+
+    /// Of a garment whose `max_distance` is unset, for each particle of the cloth as it was before any tear.
+    pub fn automatic_max_distances(&self) -> Option<Vec<f32>> {
+        Some(self.skin_rows.as_ref()?.iter().map(|particle| particle.max_distance).collect())
     }
 
     /// The cloth before any tear, with nothing painted on it.

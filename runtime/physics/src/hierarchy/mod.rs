@@ -186,6 +186,29 @@ impl Hierarchy {
         self.move_locally(index, parent_from_local);
     }
 
+    /// Cancels the moves that have been asked for.
+    pub fn hold_still(&mut self) {
+        for index in self.pending.clone() {
+            if !self.nodes[index].is_dynamic() && self.pose_from_parent(index).0 != self.nodes[index].pose {
+                self.nodes[index].parent_from_local = self.parent_pose(index).inv_mul(&self.nodes[index].pose);
+            }
+        }
+        self.nodes.iter_mut().for_each(|node| node.kinematic_target = None);
+    }
+
+    /// Where a node that is not dynamic will be once the moves asked for so far are made.
+    pub fn goal(&self, index: usize) -> Pose {
+        self.parent_goal(index) * self.nodes[index].parent_from_local
+    }
+
+    /// Puts such a node at a world pose at once, from which it will still go to its goal.
+    pub fn restart_move(&mut self, index: usize, from: Pose) -> Jumps {
+        let goal = self.nodes[index].parent_from_local;
+        let jumps = self.teleport(&[(index, from)]);
+        self.nodes[index].parent_from_local = goal;
+        jumps
+    }
+
     /// Saves the start poses, then sets the end poses of whatever is moved kinematically.
     pub fn begin_tick(&mut self) {
         for &index in &self.active {

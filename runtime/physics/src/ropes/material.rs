@@ -1,5 +1,6 @@
 //! The authored parameters of a rope or a spring, in the one form that the solver reads.
 
+use halyard_scene::collider_names;
 use halyard_scene::{End, Entity, Eyelet, RopeSpec};
 
 /// kg/m. A spring needs a little mass, so that its halves can swing once it has broken.
@@ -92,6 +93,10 @@ impl Material {
     }
 
     pub fn collides_with(&self, collider: &str) -> bool {
-        !self.is_spring && self.colliders.as_ref().is_none_or(|names| names.iter().any(|name| name == collider))
+        !self.is_spring
+            && self
+                .colliders
+                .as_ref()
+                .is_none_or(|names| collider_names(collider).any(|own| names.iter().any(|name| name == own)))
     }
 }

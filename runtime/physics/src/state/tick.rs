@@ -7,12 +7,15 @@ use crate::air::wind::Air;
 use crate::rigid::{ROUNDS, RoundClock, StepStart};
 
 impl State {
-    /// Makes the jumps of clips that loop back to another pose in the coming tick. Returns whether any character has been
-    /// cut, for that or any other reason.
-    pub fn cut_looping_clips(&mut self) -> bool {
+    /// Makes the jumps of characters that are about to move too far for a tick, or to loop back to another pose. Returns
+    /// whether there were any.
+    pub fn jump_characters(&mut self) -> bool {
+        let jumps = self.characters.catch_teleports(&mut self.hierarchy);
+        let was_teleported = !jumps.is_empty();
+        self.finish_jump(jumps);
         let jumps = self.characters.cut_loops(&mut self.hierarchy);
         self.finish_jump(jumps);
-        self.characters.list.iter().any(|character| character.cut_from.is_some())
+        was_teleported || self.characters.list.iter().any(|character| character.cut.is_some())
     }
 
     /// Adds to the tick's events and contacts. Returns the nodes that diverged.

@@ -33,6 +33,13 @@ pub fn meshes_under(model: &Model, source: &MeshSource) -> Vec<usize> {
     (0..model.meshes.len()).filter(|&mesh| is_taken(model.meshes[mesh].node)).collect()
 }
 
+/// The names by which a list of `colliders` includes an entity: its own, and for a character's collider, its joint's
+/// and its character's.
+pub fn collider_names(name: &str) -> impl Iterator<Item = &str> {
+    let joint = name.strip_suffix(" collider").filter(|joint| joint.contains('/'));
+    std::iter::once(name).chain(std::iter::successors(joint, |part| Some(part.rsplit_once('/')?.0)))
+}
+
 /// The prefabs must be expanded already.
 pub(super) fn expand(mut scene: Scene, read: Read) -> Result<Scene, Vec<EntityError>> {
     let (count, mut errors, mut wearers) = (scene.entities.len(), Vec::new(), BTreeMap::<_, Vec<_>>::new());

@@ -9,4 +9,4 @@ mod expansion;
 mod library;
 mod overrides;
 
-pub use characters::meshes_under;
+pub use characters::{collider_names, meshes_under};

@@ -1,5 +1,6 @@
 //! Resolves references between entities, and finds parent cycles.
 
+use crate::collider_names;
 use crate::validator::Validator;
 use crate::{Entity, Scene, names_remedy};
 use halyard_core::diagnostic::shortened;
@@ -48,7 +49,9 @@ impl<'a> Names<'a> {
     /// Checks a `colliders` field.
     pub fn colliders(&self, check: &mut Validator, listed: Option<&[String]>) {
         check.each("colliders", listed.unwrap_or_default(), |check, name| {
-            if self.find(check, name).is_some_and(|entity| !entity.collides()) {
+            let has_parts_that_collide =
+                || self.scene.entities.iter().any(|part| collider_names(&part.name).skip(1).any(|owner| owner == name));
+            if self.find(check, name).is_some_and(|entity| !entity.collides() && !has_parts_that_collide()) {
                 let cause = format!("\"{}\" has no collider, cloth, soft body or rope", shortened(name));
                 check.report(cause, "give it one, or take it off this list");
             }

@@ -104,6 +104,11 @@ impl CharacterSpec {
         *self == Self { clip: self.clip.clone(), speed: self.speed, looping: self.looping, ..other.clone() }
     }
 
+    /// A copy with only its model, and which of its meshes are hidden.
+    pub fn shape_only(&self) -> Self {
+        Self { loaded: self.loaded.clone(), ..Self::default() }
+    }
+
     /// A copy with another path, and no model.
     pub fn at(&self, path: String) -> Self {
         Self { path, loaded: LoadedModel::default(), ..self.clone() }

@@ -4,6 +4,7 @@ use super::dynamic_pins;
 use super::dynamic_pins::{DynamicPin, PinCommand};
 use super::loose_pins::{self, Ring, StitchedPin};
 use super::pins::Pins;
+use crate::deformable::garment::Garment;
 use crate::deformable::solver::records::NO_INDEX;
 use crate::deformable::spec::Spec;
 use crate::deformable::topology::Topology;
@@ -50,12 +51,14 @@ impl RopeAttachment {
     }
 }
 
-/// On the GPU, anchors and then rope attachments are the body's first kinematic shapes.
+/// On the GPU, anchors, rope attachments and then the pins on a skin are the body's first kinematic shapes.
 #[derive(Clone, Default)]
 pub struct Attachments {
-    /// The body's own entity, then one for each pin box, then one for each dynamic pin.
+    /// The body's own entity or its wearer, then one for each pin box, then one for each dynamic pin.
     pub anchors: Vec<Anchor>,
     pub rope_attachments: Vec<RopeAttachment>,
+    /// The particles that follow their skinned positions.
+    pub skin_pins: Vec<u32>,
     pub pins: Arc<Pins>,
     pub stitched_pins: Vec<StitchedPin>,
     pub rings: Vec<Ring>,
@@ -74,12 +77,15 @@ impl Attachments {
     }
 
     /// Makes the authored anchors. An existing one keeps its relative pose; a new one takes the current relative pose.
-    pub fn bind(&mut self, node: usize, spec: Spec, hierarchy: &Hierarchy) {
+    pub fn bind(&mut self, node: usize, spec: Spec, hierarchy: &Hierarchy, garment: Option<&Garment>) {
         let own = &hierarchy.nodes[node];
         let bind = |to: Option<&str>| {
+            let to = to.or(spec.wearer());
             let target = to.and_then(|name| hierarchy.find(name)).filter(|&target| target != node);
-            let anchor_from_body =
-                target.map_or(Pose::IDENTITY, |target| hierarchy.nodes[target].pose.inv_mul(&own.pose));
+            let anchor_from_body = target.map_or(Pose::IDENTITY, |target| match garment {
+                Some(garment) => garment.anchor_from_body(target, hierarchy),
+                None => hierarchy.nodes[target].pose.inv_mul(&own.pose),
+            });
             let entity = to.map_or(own.name.clone(), Arc::from);
             let held =
                 self.anchors.iter().find(|anchor| anchor.entity == entity && anchor.dynamic_pin.is_none()).cloned();
@@ -107,7 +113,13 @@ impl Attachments {
 
     /// Rebuilds the pins from the anchors that are left. Where boxes overlap, or cover a cloth's own pinning, the last
     /// one wins.
-    pub fn pin(&mut self, topology: &Arc<Topology>, spec: Spec, hierarchy: &Hierarchy, cache: &TopologyCache) {
+    pub fn pin(
+        &mut self,
+        topology: &Arc<Topology>,
+        (spec, garment): (Spec, Option<&Garment>),
+        hierarchy: &Hierarchy,
+        cache: &TopologyCache,
+    ) {
         self.anchors.retain(|anchor| anchor.dynamic_pin.is_none() || anchor.node.is_some());
         let dynamic_pin = |(index, anchor): (usize, &Anchor)| {
             Some((dynamic_pins::key(anchor.dynamic_pin.as_ref()?.rest_position), index))
@@ -119,7 +131,7 @@ impl Attachments {
         let held = topology.held_by(spec.pins());
         let anchor_of = |(particle, position): (usize, &Vec3)| {
             let boxed = held.iter().rposition(|held| held[particle]);
-            let own = pinned[particle].then_some(0);
+            let own = (pinned[particle] || garment.is_some_and(|garment| garment.pins(particle))).then_some(0);
             let key = dynamic_pins::key(*position);
             let authored = boxed.map(|index| index + 1).or(own).filter(|_| !self.freed.contains(&key));
             (dynamic_anchors.get(&key).copied().or(authored))
@@ -170,8 +182,22 @@ impl Attachments {
             (groups[particle], shape_indices[particle]) = (NO_INDEX, NO_INDEX);
         }
         self.add_carriers(&groups, topology);
+        self.pin_to_skin(&mut shape_indices, garment);
         if !self.pins.follows_shapes(&shape_indices) {
             self.pins = cache.pins(topology, &groups, &shape_indices);
+        }
+    }
+
+    /// Gives a shape of its own to each particle that is pinned to a wearer whose bones move it.
+    fn pin_to_skin(&mut self, shape_indices: &mut [u32], garment: Option<&Garment>) {
+        self.skin_pins.clear();
+        let Some(garment) = garment.filter(|garment| garment.binding.has_bones()) else { return };
+        let is_wearer = |anchor: &Anchor| anchor.node == Some(garment.wearer) && anchor.dynamic_pin.is_none();
+        for (particle, shape) in (0..).zip(shape_indices) {
+            if self.anchors.get(*shape as usize).is_some_and(is_wearer) {
+                *shape = (self.anchors.len() + self.rope_attachments.len() + self.skin_pins.len()) as u32;
+                self.skin_pins.push(particle);
+            }
         }
     }
 

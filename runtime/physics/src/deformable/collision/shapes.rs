@@ -7,11 +7,13 @@ use crate::TICK_SECONDS;
 use crate::deformable::batch::Environment;
 use crate::deformable::body::Deformable;
 use crate::deformable::coupling::{Coupling, CouplingTarget, Sleep};
+use crate::deformable::garment::WearerMotion;
 use crate::deformable::solver::records::{COLLIDER_SLOTS, KinematicShape, NO_INDEX};
 use crate::deformable::topology::TopologySource;
 use crate::math::broad_phase::BroadPhase;
 use crate::math::precision::{DPose, narrow_bounds, widen_bounds};
 use glam::{DVec3, Quat, Vec3, vec3};
+use halyard_scene::collider_names;
 use halyard_scene::{Collider, Pose, Shape};
 use parry3d::bounding_volume::{Aabb, BoundingVolume};
 use std::collections::{BTreeMap, BTreeSet};
@@ -36,6 +38,8 @@ pub struct ShapeRanges {
     pub meshes: usize,
     pub end: usize,
     pub has_ropes: bool,
+    /// If it is a garment whose skin moves.
+    pub wearer_velocity: Option<Vec3>,
 }
 
 #[derive(Clone, Copy)]
@@ -43,12 +47,13 @@ pub struct BodyShapes<'a> {
     pub anchors: &'a [KinematicShape],
     pub colliders: &'a [KinematicShape],
     pub has_ropes: bool,
+    pub wearer_velocity: Option<Vec3>,
 }
 
 impl ShapeRanges {
     pub fn of(self, shapes: &[KinematicShape]) -> BodyShapes<'_> {
         let (anchors, colliders) = (&shapes[self.first..self.colliders], &shapes[self.colliders..self.end]);
-        BodyShapes { anchors, colliders, has_ropes: self.has_ropes }
+        BodyShapes { anchors, colliders, has_ropes: self.has_ropes, wearer_velocity: self.wearer_velocity }
     }
 }
 
@@ -63,6 +68,8 @@ pub struct ShapeList<'a> {
     proxies: BTreeMap<CouplingTarget, usize>,
     pub couplings: Vec<Coupling>,
     pub shapes: Vec<KinematicShape>,
+    /// By body.
+    pub wearers: Vec<Option<WearerMotion>>,
     pub has_sharp_colliders: bool,
 }
 
@@ -82,6 +89,7 @@ impl<'a> ShapeList<'a> {
             proxies: BTreeMap::new(),
             couplings: Vec::new(),
             shapes: Vec::with_capacity(3 * deformables),
+            wearers: Vec::with_capacity(deformables),
             has_sharp_colliders: false,
         }
     }
@@ -89,6 +97,9 @@ impl<'a> ShapeList<'a> {
     pub fn add(&mut self, index: usize, deformable: &Deformable, mesh_colliders: &mut MeshColliders) -> ShapeRanges {
         let first = self.shapes.len();
         self.add_anchors(index, deformable);
+        let wearer = deformable.follow_wearer(self.environment, self.ticking, &mut self.shapes);
+        let wearer_velocity = wearer.as_ref().filter(|wearer| !wearer.is_still()).map(|wearer| wearer.velocity);
+        self.wearers.push(wearer);
         let (colliders, mut meshes, mut has_ropes) = (self.shapes.len(), Vec::new(), false);
         if self.ticking && !deformable.diverged {
             self.add_ropes(index, deformable);
@@ -98,7 +109,14 @@ impl<'a> ShapeList<'a> {
             shape_bvh::build(&mut self.shapes, colliders);
         }
         self.shapes.extend(&meshes);
-        ShapeRanges { first, colliders, meshes: self.shapes.len() - meshes.len(), end: self.shapes.len(), has_ropes }
+        ShapeRanges {
+            first,
+            colliders,
+            meshes: self.shapes.len() - meshes.len(),
+            end: self.shapes.len(),
+            has_ropes,
+            wearer_velocity,
+        }
     }
 
     fn add_anchors(&mut self, index: usize, deformable: &Deformable) {
@@ -212,8 +230,11 @@ impl<'a> ShapeList<'a> {
         found.dedup();
         found.retain(|&node| !deformable.attachments.slides_on(node));
         if let Some(names) = deformable.spec().colliders().filter(|_| !found.is_empty()) {
-            let named: BTreeSet<_> = names.iter().filter_map(|name| self.environment.hierarchy.find(name)).collect();
-            found.retain(|index| named.contains(index));
+            let names: BTreeSet<_> = names.iter().map(String::as_str).collect();
+            let is_named = |node: &usize| {
+                collider_names(&self.environment.hierarchy.nodes[*node].name).any(|it| names.contains(it))
+            };
+            found.retain(is_named);
         }
     }
 

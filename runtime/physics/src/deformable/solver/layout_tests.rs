@@ -20,7 +20,7 @@ macro_rules! layout {
 fn rust_layouts() -> Vec<(&'static str, Layout)> {
     vec![
         layout!(Body = BodyRecord: gravity damping origin flags broad_eddies gust_phase fine_eddies
-            wind_response dt inv_dt substeps start_time velocity density teleport blast grab collision fem stretch membrane
+            wind_response dt inv_dt substeps start_time velocity density teleport blast grab collision garment fem stretch membrane
             bending shear first_zone grid texture_tiling ranges weight_ratio unit_mass),
         layout!(Teleport = TeleportRecord: rotation translation),
         layout!(Blast = BlastRecord: center radius speed),
@@ -37,7 +37,14 @@ fn rust_layouts() -> Vec<(&'static str, Layout)> {
         layout!(BufferRanges = BufferRanges: first_particle particle_count first_rest first_neighbour first_pin
             first_pin_constraint first_patch_word first_patch_constraint first_source first_vertex vertex_count
             first_cell cell_count first_skin_vertex first_leaf leaf_count first_bvh_node first_bounded_leaf
-            first_triangle triangle_count first_yarn_node yarn_node_count first_frame first_ordered),
+            first_triangle triangle_count first_yarn_node yarn_node_count first_frame first_ordered
+            first_skin_particle first_skin_influence first_skin_morph),
+        layout!(Garment = GarmentRecord: center max_distance air_velocity backstop air_spin drive gained_velocity
+            backstop_radius gained_spin is_strict turn first_row rows_per_pose first_weight),
+        layout!(SkinParticle = SkinParticle: position max_distance normal backstop drive first_influence end_influence
+            first_morph end_morph),
+        layout!(SkinInfluence = SkinInfluence: bone weight),
+        layout!(SkinMorph = SkinMorph: shift weight),
         layout!(Particle = Particle: position inverse_mass velocity margin),
         layout!(RestState = RestState: position area first_neighbour run_ends piece longest_edge),
         layout!(Neighbour = Neighbour: offset length along_u along_v),
@@ -116,6 +123,7 @@ fn every_shared_struct_has_the_same_layout_in_rust_and_wgsl() {
         ("PackedParticle", size_of::<Particle>()),
         ("Substep", size_of::<u32>()),
         ("TickState", scratch),
+        ("SkinTarget", SKIN_TARGET_BYTES as usize),
         ("JacobiDelta", scratch),
         ("Bounds", scratch),
         ("BvhNode", BVH_NODE_BYTES as usize),

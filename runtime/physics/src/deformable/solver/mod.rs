@@ -2,6 +2,7 @@
 //! substep count alone, however many bodies there are. [`plan`] lists the passes of a tick in order.
 
 pub mod bvh;
+mod garment_records;
 #[cfg(test)]
 mod layout_tests;
 mod line_jobs;
@@ -22,7 +23,7 @@ pub use passes::{Passes, prepare_shaders, simulation_sources};
 pub use profiler::{GpuProfiler, PassTime};
 pub use readback::ParticleReadback;
 pub use reduction::{Moments, Summary};
-pub use storage::{BYTES_PER_PARTICLE, BodyTables, ElementTables};
+pub use storage::{BYTES_PER_PARTICLE, BodyTables, ElementTables, GarmentTables};
 pub use submit::Submitted;
 pub use table::Rows;
 
@@ -51,6 +52,8 @@ pub struct Batch {
     /// For each piece of each body.
     pub frames: Vec<FrameRecord>,
     pub shapes: Vec<KinematicShape>,
+    /// The poses of what garments are skinned to.
+    pub skin_poses: Vec<glam::Vec4>,
     pub proxies: Vec<ProxyRecord>,
     pub pairs: Vec<CollisionPair>,
     pub ties: TieBatch,

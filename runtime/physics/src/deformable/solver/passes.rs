@@ -22,6 +22,7 @@ pub enum JobKind {
     /// Of cloth that has triangles.
     TriangleParticles,
     Yarns,
+    GarmentParticles,
     Cells,
     SoftBodyParticles,
     Skin,
@@ -41,6 +42,9 @@ pub enum JobKind {
 
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
 pub enum Stage {
+    SkinGarments,
+    LimitToSkin,
+    ClampToSkin,
     BeginTick,
     Integrate,
     IntegrateSimple,
@@ -77,7 +81,10 @@ pub enum Stage {
 }
 
 /// By [`Stage`]: file, entry point and kind of job.
-const STAGES: [(&str, &str, JobKind); 33] = [
+const STAGES: [(&str, &str, JobKind); 36] = [
+    ("sim/garment/skinning.wgsl", "skin_garments", JobKind::GarmentParticles),
+    ("sim/garment/limits.wgsl", "limit_to_skin", JobKind::GarmentParticles),
+    ("sim/garment/limits.wgsl", "clamp_to_skin", JobKind::GarmentParticles),
     ("sim/step/begin_tick.wgsl", "begin_tick", JobKind::Particles),
     ("sim/step/integrate.wgsl", "integrate", JobKind::Particles),
     ("sim/step/integrate.wgsl", "integrate_simple", JobKind::Particles),

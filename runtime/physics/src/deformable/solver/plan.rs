@@ -2,8 +2,8 @@
 
 use super::passes::{JobKind, Stage};
 use super::records::{
-    BodyRecord, CANDIDATES, CONTACTS, IS_PAIRED, LEAF_PAIRS, NEEDS_FACE_CONTACTS, USES_LINES, USES_TRIANGLES,
-    USES_YARNS, WAS_CROSSED,
+    BodyRecord, CANDIDATES, CONTACTS, IS_GARMENT, IS_LIMITED_BY_SKIN, IS_PAIRED, LEAF_PAIRS, NEEDS_FACE_CONTACTS,
+    USES_LINES, USES_TRIANGLES, USES_YARNS, WAS_CROSSED,
 };
 use super::storage::Storage;
 use super::{Batch, STRAIN_LIMIT_STEP};
@@ -21,6 +21,7 @@ pub fn plan(batch: &Batch, storage: &Storage) -> Vec<(Stage, u32)> {
     let by_columns = if storage.jobs.count(JobKind::Columns) > 0 { by_lines } else { 0 };
     let (rows, columns) =
         if storage.jobs.lines.is_wide { (Stage::WideRows, Stage::WideColumns) } else { (Stage::Rows, Stage::Columns) };
+    let limited = max_substeps(|body| body.has_flag(IS_LIMITED_BY_SKIN));
     let soft_body = max_substeps(|body| body.ranges.cell_count > 0);
     let colliding = max_substeps(|body| body.has_flag(IS_PAIRED));
     let crossed = max_substeps(|body| body.has_flag(WAS_CROSSED));
@@ -49,7 +50,9 @@ pub fn plan(batch: &Batch, storage: &Storage) -> Vec<(Stage, u32)> {
         ]
     };
 
-    let mut plan = vec![(Stage::BeginTick, 0)];
+    let has_garments = batch.bodies.iter().any(|body| body.has_flag(IS_GARMENT));
+    let mut plan = Vec::from_iter(has_garments.then_some((Stage::SkinGarments, 0)));
+    plan.push((Stage::BeginTick, 0));
     for substep in (0..=substeps).filter(|_| substeps > 0) {
         let stages = [
             (integrate, substeps + 1),
@@ -61,6 +64,7 @@ pub fn plan(batch: &Batch, storage: &Storage) -> Vec<(Stage, u32)> {
             (Stage::FinishTriangles, by_triangles),
             (Stage::FemForces, soft_body),
             (Stage::ApplyFemForces, soft_body),
+            (Stage::LimitToSkin, limited),
             (Stage::SolveTies, tied),
             (Stage::IntegrateProxies, coupled),
         ];
@@ -69,8 +73,8 @@ pub fn plan(batch: &Batch, storage: &Storage) -> Vec<(Stage, u32)> {
     }
     if cloth.max(colliding) > 0 {
         let before = [(Stage::LimitStrain, cloth), (Stage::ApplyFemForces, soft_body), (Stage::SolveTies, tied)];
-        let stages =
-            before.into_iter().chain(collision(0)).chain([(integrate, 1), (Stage::CountCrossings, leaf_pairs)]);
+        let after = [(integrate, 1), (Stage::ClampToSkin, limited), (Stage::CountCrossings, leaf_pairs)];
+        let stages = before.into_iter().chain(collision(0)).chain(after);
         plan.extend(stages.filter(|(_, count)| *count > 0).map(|(stage, _)| (stage, STRAIN_LIMIT_STEP)));
     }
     plan.extend((!batch.ties.records.is_empty()).then_some((Stage::MeasureTies, 0)));

@@ -1,6 +1,7 @@
 //! The structs and constants of the shaders under `sim/`, byte for byte. The shaders document the fields, and
 //! `layout_tests.rs` checks that the two agree.
 
+pub use super::garment_records::*;
 use bytemuck::{Pod, Zeroable};
 use glam::{Vec2, Vec3};
 
@@ -40,12 +41,15 @@ pub const ANCHORS_STILL: u32 = 16;
 pub const USES_LINES: u32 = 32;
 pub const USES_TRIANGLES: u32 = 64;
 pub const USES_YARNS: u32 = 128;
-pub const HAS_MAPS: u32 = 1 << 20;
 pub const IS_PAIRED: u32 = 256;
 pub const WAS_CROSSED: u32 = 512;
 pub const NEEDS_FACE_CONTACTS: u32 = 1024;
 pub const IS_ASLEEP: u32 = 2048;
 pub const IS_SEWN: u32 = 4096;
+pub const HAS_MAPS: u32 = 8192;
+pub const IS_GARMENT: u32 = 16384;
+pub const IS_LIMITED_BY_SKIN: u32 = 32768;
+pub const FROM_SKIN: u32 = 65536;
 
 #[repr(C)]
 #[derive(Clone, Copy, Default, Pod, Zeroable)]
@@ -68,6 +72,7 @@ pub struct BodyRecord {
     pub blast: BlastRecord,
     pub grab: GrabRecord,
     pub collision: CollisionRecord,
+    pub garment: GarmentRecord,
     pub fem: FemRecord,
     pub stretch: StretchRecord,
     pub membrane: MembraneRecord,
@@ -79,6 +84,7 @@ pub struct BodyRecord {
     pub ranges: BufferRanges,
     pub weight_ratio: f32,
     pub unit_mass: f32,
+    pub padding: u32,
 }
 
 #[repr(C)]
@@ -214,6 +220,9 @@ pub struct BufferRanges {
     pub yarn_node_count: u32,
     pub first_frame: u32,
     pub first_ordered: u32,
+    pub first_skin_particle: u32,
+    pub first_skin_influence: u32,
+    pub first_skin_morph: u32,
 }
 
 #[repr(C)]

@@ -11,6 +11,7 @@ use crate::character::{Bone, Influence, LocalPose, Model, ModelNode, MorphTarget
 use crate::mesh::import::{ImportLog, Read, damaged};
 use glam::{DAffine3, DMat4, DQuat, DVec3, Vec3};
 use halyard_core::Diagnostic;
+use std::collections::btree_map::Entry;
 use std::collections::{BTreeMap, BTreeSet};
 
 const MAX_NODES: usize = 10_000;
@@ -40,10 +41,12 @@ pub fn parse(bytes: &[u8], path: &str, scale: f32, read: &mut Read, log: &mut Im
     for instance in &hierarchy.instances {
         let mut skin = None;
         if let Some(index) = instance.skin {
-            if !first_bones.contains_key(&index) {
-                first_bones.insert(index, add_bones(&mut model, &mut builder.accessors, index, &indices)?);
-            }
-            skin = Some(first_bones[&index].clone());
+            skin = Some(match first_bones.entry(index) {
+                Entry::Occupied(known) => Clone::clone(known.get()),
+                Entry::Vacant(new) => {
+                    new.insert(add_bones(&mut model, &mut builder.accessors, index, &indices)?).clone()
+                }
+            });
         }
         let mesh = builder.skinned_mesh(&mut model, instance, (indices[instance.node], skin), &mut displacements)?;
         model.meshes.extend(Some(mesh).filter(|mesh| !mesh.mesh.triangles.is_empty()));

@@ -10,6 +10,7 @@ pub struct TickInputs {
     pub proxies: wgpu::Buffer,
     /// The passes keep sums in these.
     pub pairs: wgpu::Buffer,
+    pub skin_poses: wgpu::Buffer,
     pub wind: wgpu::Buffer,
     pub zones: wgpu::Buffer,
     pub shapes: wgpu::Buffer,
@@ -20,8 +21,9 @@ pub struct TickInputs {
 
 impl TickInputs {
     pub fn new(gpu: &Gpu) -> Self {
-        let [bodies, proxies, wind, zones, shapes, pairs, frames] = std::array::from_fn(|_| empty_buffer(gpu));
-        Self { bodies, proxies, wind, zones, shapes, pairs, frames, sent: Default::default() }
+        let [bodies, proxies, wind, zones, shapes, pairs, frames, skin_poses] =
+            std::array::from_fn(|_| empty_buffer(gpu));
+        Self { bodies, proxies, wind, zones, shapes, pairs, frames, skin_poses, sent: Default::default() }
     }
 
     /// Returns whether a buffer was replaced.
@@ -33,6 +35,7 @@ impl TickInputs {
             | table::update(gpu, &mut self.zones, zones, &batch.zones)
             | table::update(gpu, &mut self.shapes, shapes, &batch.shapes)
             | table::upload(gpu, &mut self.pairs, &batch.pairs)
+            | (!batch.skin_poses.is_empty() && table::upload(gpu, &mut self.skin_poses, &batch.skin_poses))
             | table::update(gpu, &mut self.frames, frames, &batch.frames)
     }
 }

@@ -61,6 +61,7 @@ impl Jobs {
                 (JobKind::Particles, ranges.particle_count, WORKGROUP_SIZE),
                 (JobKind::Triangles, ranges.triangle_count, WORKGROUP_SIZE),
                 (JobKind::TriangleParticles, triangle_particles, WORKGROUP_SIZE),
+                (JobKind::GarmentParticles, body.garment.particles.len() as u32, WORKGROUP_SIZE),
                 (JobKind::Vertices, body.sources.len() as u32, WORKGROUP_SIZE),
                 (JobKind::Cells, ranges.cell_count, WORKGROUP_SIZE),
                 (JobKind::SoftBodyParticles, if is_soft_body { ranges.particle_count } else { 0 }, WORKGROUP_SIZE),

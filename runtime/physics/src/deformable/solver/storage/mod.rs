@@ -9,7 +9,7 @@ mod tables;
 mod ties;
 
 pub use lists::Outcome;
-pub use tables::{Allocation, BodyTables, ElementTables};
+pub use tables::{Allocation, BodyTables, ElementTables, GarmentTables};
 
 use super::Batch;
 use super::passes::JobKind;
@@ -157,6 +157,11 @@ impl Storage {
             38 => &self.ties.terms,
             39 => &self.ties.schedule,
             40 => &self.ties.stitch_masks,
+            41 => &tables.skin_particles.buffer,
+            42 => &scratch.skin_targets,
+            43 => &tables.skin_influences.buffer,
+            44 => &tables.skin_morphs.buffer,
+            45 => &inputs.skin_poses,
             _ => return None,
         })
     }

@@ -2,7 +2,7 @@
 
 use super::empty_buffer;
 use crate::deformable::solver::records::{
-    BVH_NODE_BYTES, BufferRanges, FACES_PER_LEAF, NEEDS_FACE_CONTACTS, SCRATCH_BYTES, Statistics,
+    BVH_NODE_BYTES, BufferRanges, FACES_PER_LEAF, NEEDS_FACE_CONTACTS, SCRATCH_BYTES, SKIN_TARGET_BYTES, Statistics,
 };
 use crate::deformable::solver::{Batch, table};
 use halyard_gpu::Gpu;
@@ -12,12 +12,14 @@ pub struct Scratch {
     pub statistics: wgpu::Buffer,
     pub face_bounds: wgpu::Buffer,
     pub bvh_nodes: wgpu::Buffer,
+    pub skin_targets: wgpu::Buffer,
 }
 
 impl Scratch {
     pub fn new(gpu: &Gpu) -> Self {
-        let [jacobi_deltas, statistics, face_bounds, bvh_nodes] = std::array::from_fn(|_| empty_buffer(gpu));
-        Self { jacobi_deltas, statistics, face_bounds, bvh_nodes }
+        let [jacobi_deltas, statistics, face_bounds, bvh_nodes, skin_targets] =
+            std::array::from_fn(|_| empty_buffer(gpu));
+        Self { jacobi_deltas, statistics, face_bounds, bvh_nodes, skin_targets }
     }
 
     /// `last` are the ranges of the last body, and `has_elements` whether any has cells or triangles.
@@ -32,6 +34,7 @@ impl Scratch {
             (&mut self.statistics, true, batch.bodies.len() as u32, size_of::<Statistics>() as u64),
             (&mut self.face_bounds, has_pairs, last.end_of_bounded_leaves(), FACES_PER_LEAF as u64 * SCRATCH_BYTES),
             (&mut self.bvh_nodes, has_pairs, last.end_of_bvh_nodes(), BVH_NODE_BYTES),
+            (&mut self.skin_targets, !batch.skin_poses.is_empty(), last.end_of_particles(), SKIN_TARGET_BYTES),
         ] {
             let size = u64::from(records) * bytes;
             if is_needed && buffer.size() < size {

@@ -2,7 +2,7 @@
 
 use crate::deformable::solver::records::{
     BufferRanges, Cell, DistanceConstraint, GridRecord, Leaf, NO_INDEX, Neighbour, Padded, Pin, PinConstraint,
-    RestState, SkinVertex, Triangle, VertexSource, YarnNode,
+    RestState, SkinInfluence, SkinMorph, SkinParticle, SkinVertex, Triangle, VertexSource, YarnNode,
 };
 use crate::deformable::solver::table::{Rows, Table};
 use crate::deformable::solver::{Batch, bvh};
@@ -27,6 +27,14 @@ pub struct ElementTables {
     pub skin_vertices: Rows<SkinVertex>,
 }
 
+/// All empty unless the body is a garment.
+#[derive(Default)]
+pub struct GarmentTables {
+    pub particles: Rows<SkinParticle>,
+    pub influences: Rows<SkinInfluence>,
+    pub morphs: Rows<SkinMorph>,
+}
+
 /// One body's rows of each table.
 pub struct BodyTables<'a> {
     /// A body keeps its particles for as long as this is the same.
@@ -45,6 +53,7 @@ pub struct BodyTables<'a> {
     pub indices: &'a Rows<u32>,
     /// Empty if its faces collide with nothing.
     pub leaves: Rows<Leaf>,
+    pub garment: GarmentTables,
 }
 
 impl BodyTables<'_> {
@@ -94,6 +103,9 @@ pub struct Tables {
     pub cells: Table<Cell>,
     pub skin_vertices: Table<SkinVertex>,
     pub leaves: Table<Leaf>,
+    pub skin_particles: Table<SkinParticle>,
+    pub skin_influences: Table<SkinInfluence>,
+    pub skin_morphs: Table<SkinMorph>,
     pub mesh_data: Table<Padded>,
 }
 
@@ -114,6 +126,9 @@ impl Tables {
             cells: Table::new(gpu),
             skin_vertices: Table::new(gpu),
             leaves: Table::new(gpu),
+            skin_particles: Table::new(gpu),
+            skin_influences: Table::new(gpu),
+            skin_morphs: Table::new(gpu),
             mesh_data: Table::new(gpu),
         }
     }
@@ -136,6 +151,9 @@ impl Tables {
         let cells = self.cells.place(gpu, bodies.iter().map(|body| &body.elements.cells));
         let skin_vertices = self.skin_vertices.place(gpu, bodies.iter().map(|body| &body.elements.skin_vertices));
         let leaves = self.leaves.place(gpu, bodies.iter().map(|body| &body.leaves));
+        let skin_particles = self.skin_particles.place(gpu, bodies.iter().map(|body| &body.garment.particles));
+        let skin_influences = self.skin_influences.place(gpu, bodies.iter().map(|body| &body.garment.influences));
+        let skin_morphs = self.skin_morphs.place(gpu, bodies.iter().map(|body| &body.garment.morphs));
 
         let (mut ranges, mut frames) = (BufferRanges::default(), 0);
         let allocate = |(index, body): (usize, &BodyTables)| {
@@ -165,6 +183,9 @@ impl Tables {
                 yarn_node_count: body.elements.yarn_nodes.len() as u32,
                 first_frame: frames,
                 first_ordered: if body.piece_order.is_empty() { NO_INDEX } else { piece_order[index] },
+                first_skin_particle: skin_particles[index],
+                first_skin_influence: skin_influences[index],
+                first_skin_morph: skin_morphs[index],
             };
             frames += body.piece_counts.len() as u32;
             let grid = body.grid.map_or_else(GridRecord::default, |counts| GridRecord {
