@@ -3,6 +3,7 @@
 //! A mesh that hangs rigidly from a node is a skin with one bone, so there is one way to pose a vertex. Poses are
 //! computed in `f64` with `libm`, and so are the same on every processor.
 
+mod bounds;
 mod capsules;
 mod clip;
 mod colliders;
@@ -16,7 +17,7 @@ use crate::mesh::Mesh;
 use glam::{DAffine3, DMat3, DVec3, Vec3};
 use halyard_core::Diagnostic;
 use std::ops::Range;
-use std::sync::Arc;
+use std::sync::{Arc, OnceLock};
 
 #[derive(Default)]
 pub struct Model {
@@ -34,6 +35,8 @@ pub struct Model {
     /// Of its files and its scale.
     pub digest: u64,
     pub(crate) colliders: colliders::Cache,
+    /// By mesh.
+    pub(crate) bind_bounds: OnceLock<Vec<bounds::BindBounds>>,
 }
 
 pub struct ModelNode {

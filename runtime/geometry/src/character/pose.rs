@@ -27,6 +27,8 @@ pub struct ModelPose {
     /// By bone, from a mesh's bind space.
     pub bones: Vec<DAffine3>,
     pub weights: Vec<f64>,
+    /// Those of the [`LocalPose`] that it was made from.
+    pub transforms: Vec<Transform>,
 }
 
 impl LocalPose {
@@ -57,11 +59,16 @@ impl Model {
             nodes: placed.iter().map(rigid).collect(),
             bones: self.bones.iter().map(|bone| placed[bone.node].0 * bone.node_from_mesh).collect(),
             weights: local.weights.clone(),
+            transforms: local.transforms.clone(),
         }
     }
 }
 
 impl ModelPose {
+    pub fn local(&self) -> LocalPose {
+        LocalPose { transforms: self.transforms.clone(), weights: self.weights.clone() }
+    }
+
     /// The matrix of linear blend skinning.
     pub fn blend(&self, influences: &[Influence]) -> DAffine3 {
         let mut sum = DAffine3::from_mat3_translation(DMat3::ZERO, DVec3::ZERO);

@@ -104,6 +104,16 @@ impl CharacterSpec {
         *self == Self { clip: self.clip.clone(), speed: self.speed, looping: self.looping, ..other.clone() }
     }
 
+    /// A loaded copy that shows all of a model's meshes but those `hidden`, for drawing without its parts.
+    pub fn showing(&self, model: Arc<Model>, hidden_meshes: Vec<usize>) -> Self {
+        Self { loaded: LoadedModel { model: Some(model), hidden_meshes }, ..self.clone() }
+    }
+
+    /// The indices of the model's meshes that [`Self::meshes`] leaves out.
+    pub fn hidden_meshes(&self) -> &[usize] {
+        &self.loaded.hidden_meshes
+    }
+
     /// A copy with another path, and no model.
     pub fn at(&self, path: String) -> Self {
         Self { path, loaded: LoadedModel::default(), ..self.clone() }

@@ -21,6 +21,13 @@ impl Entity {
         self.is_solid() || self.deforms() || self.rope.is_some() || self.character.is_some()
     }
 
+    /// Whether its collider is not drawn, and no mesh or terrain is drawn in its place.
+    pub fn is_invisible(&self) -> bool {
+        self.collider.as_ref().is_some_and(|collider| !collider.visible)
+            && self.mesh.is_none()
+            && self.terrain.is_none()
+    }
+
     /// Whether it is a plane or a terrain.
     pub fn is_floor(&self) -> bool {
         self.terrain.is_some() || self.collider.as_ref().is_some_and(|collider| collider.shape == Shape::Plane)

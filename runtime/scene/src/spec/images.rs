@@ -17,8 +17,10 @@ impl Settings {
 impl Entity {
     /// The images of its meshes' own materials, each with the field path of that mesh.
     pub fn images(&self) -> impl Iterator<Item = (&'static [&'static str], &str)> {
-        self.meshes().flat_map(|(fields, source)| {
-            let materials = source.mesh().parts.iter().filter_map(|part| part.material.as_ref());
+        let skinned = self.character.iter().flat_map(|character| character.meshes());
+        let skinned = skinned.map(|(_, skinned)| (&["character"][..], &skinned.mesh));
+        self.meshes().map(|(fields, source)| (fields, source.mesh())).chain(skinned).flat_map(|(fields, mesh)| {
+            let materials = mesh.parts.iter().filter_map(|part| part.material.as_ref());
             materials.flat_map(Material::images).map(move |(_, name)| (fields, name))
         })
     }

@@ -39,7 +39,9 @@ impl Entity {
 
     /// Whether both of its sides can be seen, so that both are drawn unless its material says otherwise.
     pub fn is_open(&self) -> bool {
-        self.cloth.is_some() || self.rigid_mesh().is_some_and(|source| source.open_edges() > 0)
+        self.cloth.is_some()
+            || self.character.is_some()
+            || self.rigid_mesh().is_some_and(|source| source.open_edges() > 0)
     }
 }
 
@@ -62,7 +64,8 @@ impl Settings {
     pub fn authored_material<'a>(&'a self, entity: &'a Entity) -> &'a Material {
         let of_file = || {
             let source = if entity.deforms() { entity.deforming_mesh() } else { entity.rigid_mesh() };
-            source?.mesh().main_material()
+            let of_character = || Some(&entity.character.as_ref()?.meshes().next()?.1.mesh);
+            source.map(MeshSource::mesh).or_else(of_character)?.main_material()
         };
         self.materials.get(entity.material_name()).or_else(of_file).unwrap_or_else(|| entity.default_material())
     }

@@ -208,7 +208,7 @@ impl Entity {
 
     /// Whether anything of it is drawn as a surface.
     pub fn has_surface(&self) -> bool {
-        self.deforms() || self.is_solid() || self.mesh.is_some()
+        self.deforms() || self.is_solid() || self.mesh.is_some() || self.character.is_some()
     }
 
     /// Its particle count for the scene's budget.
