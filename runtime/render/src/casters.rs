@@ -36,7 +36,7 @@ impl Caster {
         let corners = entity.spec.rigid_mesh().map(|mesh| mesh.bounds()).or_else(|| shape.and_then(Shape::bounds));
         let breadth = match (source, corners) {
             (MeshSource::Tubes, _) => 0.0,
-            (MeshSource::Surfaces, _) | (_, None) => f32::MAX,
+            (MeshSource::Surfaces | MeshSource::Skinned(_), _) | (_, None) => f32::MAX,
             (_, Some([min, max])) => median(max - min),
         };
         let alpha = [instance.opacity, instance.alpha_cutoff, instance.tiling.x, instance.tiling.y];
@@ -44,7 +44,7 @@ impl Caster {
         let flags = instance.flags & (flag::CUT_OUT | flag::BLENDED);
         Self {
             entity: index,
-            bounds: if source.is_rigid() { item.bounds } else { deforming() },
+            bounds: if source.is_rigid() { item.bounds } else { item.bounds.or_else(deforming) },
             breadth,
             is_rigid: source.is_rigid(),
             is_emissive: instance.emissive != Vec3::ZERO,

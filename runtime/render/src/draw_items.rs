@@ -24,6 +24,8 @@ pub enum MeshSource {
     Surfaces,
     /// An index into [`DrawCollector::imported`].
     Imported(usize),
+    /// The same, for the posed vertices of characters.
+    Skinned(usize),
     Shape(Primitive),
 }
 
@@ -52,7 +54,7 @@ pub struct DrawItem {
     pub mode: DrawMode,
     /// From the eye to its centre, for sorting. It is 0 unless the item is blended.
     pub distance: f32,
-    /// In eye space, for culling. `None` if it deforms or is unbounded.
+    /// In eye space, for culling. `None` if the solver deforms it, or it is unbounded.
     pub bounds: Option<Bounds>,
     pub mesh_range: MeshRange,
     pub material: MaterialInstance,
@@ -116,7 +118,7 @@ impl<'a> DrawCollector<'a> {
         };
         for (name, entity) in &frame.world.entities {
             let (spec, pose) = (&*entity.spec, entity.world_from_local);
-            if options.hidden.contains(name) {
+            if options.hidden.contains(name) || spec.is_invisible() {
                 continue;
             }
             let bounds = Bounds::of(entity);
@@ -183,12 +185,12 @@ impl<'a> DrawCollector<'a> {
         self.frame.world.settings.authored_material(&entity.spec)
     }
 
-    /// `rigid_bounds` are in world space.
-    fn add(
+    /// `culling_bounds` are in world space.
+    pub fn add(
         &mut self,
         name: &Arc<str>,
         entity: &LiveEntity,
-        rigid_bounds: Option<Bounds>,
+        culling_bounds: Option<Bounds>,
         mesh_range: MeshRange,
         mut material: MaterialInstance,
     ) {
@@ -205,7 +207,7 @@ impl<'a> DrawCollector<'a> {
             _ if instance.has(flag::CUT_OUT) || !instance.has(flag::HIDES_BACK) => DrawMode::TwoSided,
             _ => DrawMode::Opaque,
         };
-        let bounds = rigid_bounds.filter(|_| !material.instance.has(flag::GROUND));
+        let bounds = culling_bounds.filter(|_| !material.instance.has(flag::GROUND));
         let bounds = bounds.map(|it| Bounds::around(self.options.camera.to_eye(it.center()), 0.51 * (it.max - it.min)));
         let mut item = DrawItem { mode, distance: 0.0, bounds, mesh_range, material };
         if matches!(mode, DrawMode::Fading | DrawMode::Blended) {

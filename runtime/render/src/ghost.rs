@@ -7,6 +7,8 @@ use std::collections::BTreeSet;
 
 /// A rigid thing that has moved less than this, in metres and in each component of its quaternion, has no ghost.
 const MAX_STILL_DIFFERENCE: f32 = 1e-3;
+/// The same for a character's joints, along which the recorded track's rounding adds up.
+const MAX_STILL_JOINT_DISTANCE: f32 = 5e-3;
 
 /// The options to collect `ghost` with. They hide each rigid thing that stands where it does in `frame`.
 pub fn options(frame: &Frame, ghost: &Frame, options: &DrawOptions) -> DrawOptions {
@@ -14,7 +16,11 @@ pub fn options(frame: &Frame, ghost: &Frame, options: &DrawOptions) -> DrawOptio
     let deforming: BTreeSet<_> = surfaces.chain(ghost.strands.iter().map(|strand| &strand.entity)).collect();
     let still = ghost.world.entities.iter().filter(|(name, then)| {
         let now = frame.world.entities.get(*name);
-        !deforming.contains(name) && now.is_some_and(|now| is_same_pose(then.world_from_local, now.world_from_local))
+        let poses = ghost.world.poses.get(*name).zip(frame.world.poses.get(*name));
+        let is_posed_alike = poses.is_none_or(|(then, now)| then.distance(now) <= MAX_STILL_JOINT_DISTANCE);
+        is_posed_alike
+            && !deforming.contains(name)
+            && now.is_some_and(|now| is_same_pose(then.world_from_local, now.world_from_local))
     });
     DrawOptions {
         quality: options.quality,

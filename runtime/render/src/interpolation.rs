@@ -10,6 +10,7 @@ use halyard_gpu::Gpu;
 use halyard_gpu::shader::Shader;
 use halyard_physics::{Frame, Strand, Surface, Surfaces, Vertex, World};
 use halyard_scene::{CameraSpec, Entity, Light, Pose};
+use halyard_simulation::view::PosedCharacter;
 use std::sync::Arc;
 use wgpu::BufferUsages;
 use wgpu::util::{BufferInitDescriptor, DeviceExt};
@@ -141,6 +142,17 @@ fn world(earlier: &World, later: &World, fraction: f32, is_continuous: impl Fn(&
                 light.map(|(start, end)| Light { intensity: start.intensity.lerp(end.intensity, fraction), ..end });
             let (camera, light) = (camera.or(live.spec.camera), light.or(live.spec.light));
             live.spec = Entity { camera, light, ..Entity::clone(&live.spec) }.into();
+        }
+    }
+    for now in PosedCharacter::all(later).filter(|now| is_continuous(now.name)) {
+        let is_comparable = |old: &PosedCharacter| old.model().digest == now.model().digest && old.pose != now.pose;
+        let Some(old) = PosedCharacter::named(earlier, now.name).filter(is_comparable) else { continue };
+        // A cut to another pose makes its parts jump.
+        let prefix: Arc<str> = format!("{}/", now.name).into();
+        let jumped = later.last_jumps.range(prefix.clone()..).map(|(part, _)| part);
+        if jumped.take_while(|part| part.starts_with(&*prefix)).all(|part| is_continuous(part)) {
+            let between = old.pose.local().lerp(&now.pose.local(), fraction.into());
+            world.poses.insert(now.name.clone(), now.model().posed(&between).into());
         }
     }
     world

@@ -7,6 +7,7 @@
 mod attributes;
 mod cascades;
 mod casters;
+mod characters;
 mod curves;
 mod depth_atlas;
 mod draw_items;
@@ -42,6 +43,8 @@ mod view;
 #[cfg(test)]
 mod wgsl_layout_tests;
 
+pub use characters::revealed_colliders;
+pub use characters::skinning::posed_vertices;
 use halyard_simulation::view::{Bounds, Camera};
 pub use interpolation::FrameInterpolator;
 pub use materials::uv_repeats;

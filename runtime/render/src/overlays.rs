@@ -7,6 +7,7 @@ use glam::{Vec2, Vec3, Vec4, vec2, vec3, vec4};
 use halyard_geometry::mesh::Mesh;
 use halyard_physics::{Frame, TopologyView, Vertex};
 use halyard_scene::{Collider, Pose, Shape};
+use std::collections::BTreeSet;
 use std::sync::Arc;
 use wgpu::BufferUsages;
 use wgpu::util::{BufferInitDescriptor, DeviceExt};
@@ -130,13 +131,14 @@ impl BufferKey {
 pub struct OverlayBuffers(Vec<(BufferKey, Option<wgpu::Buffer>)>);
 
 impl OverlayBuffers {
-    /// Records the enabled overlays. `pass` must have the depth buffer of the forward pass.
+    /// Records the enabled overlays, and the mesh colliders that are `revealed`. `pass` must have the depth buffer of the forward pass.
     pub fn record(
         &mut self,
         device: &wgpu::Device,
         pass: &mut wgpu::RenderPass,
         pipelines: &OverlayPipelines,
         (frame, options): (&Frame, &DrawOptions),
+        revealed: &BTreeSet<&Arc<str>>,
     ) {
         let mut previous = std::mem::take(&mut self.0);
         let mut buffer_for = |wanted: BufferKey| {
@@ -201,8 +203,9 @@ impl OverlayBuffers {
                 wires(pass, overlay, particles, edges);
             }
         }
-        let solids = frame.world.entities.iter().filter(|_| options.overlays.wireframe || options.overlays.colliders);
-        for (_, entity) in solids.filter(|(name, _)| !options.hidden.contains(*name)) {
+        let shows_collider = |name: &Arc<str>| options.overlays.colliders || revealed.contains(name);
+        let solids = frame.world.entities.iter().filter(|(name, _)| options.overlays.wireframe || shows_collider(name));
+        for (name, entity) in solids.filter(|(name, _)| !options.hidden.contains(*name)) {
             let solid = entity.spec.solid();
             let collider_mesh = match solid.as_deref() {
                 Some(Collider { shape: Shape::Mesh(source), .. }) => Some(source),
@@ -212,10 +215,9 @@ impl OverlayBuffers {
                 .spec
                 .rigid_mesh()
                 .or(collider_mesh)
-                .filter(|_| options.overlays.wireframe)
+                .filter(|_| options.overlays.wireframe && !entity.spec.is_invisible())
                 .map(|source| (source, WIRE_COLOR));
-            let collider_mesh =
-                collider_mesh.filter(|_| options.overlays.colliders).map(|source| (source, COLLIDER_COLOR));
+            let collider_mesh = collider_mesh.filter(|_| shows_collider(name)).map(|source| (source, COLLIDER_COLOR));
             for (source, color) in drawn.into_iter().chain(collider_mesh) {
                 let tables = [BufferKey::MeshPoints, BufferKey::MeshEdges]
                     .map(|kind| buffer_for(kind(MeshByAddress(source.mesh().clone()))));

@@ -1,7 +1,7 @@
 //! Sequences the passes of one image: shadow maps, the forward pass, debug overlays, post-processing and the
 //! selection outline. Picking is a pass of its own.
 
-use super::draw_list::{DrawList, GpuAssets};
+use super::draw_list::{DrawList, GpuAssets, Purpose};
 use super::interpolation::FrameInterpolator;
 use super::layouts::{self, Layouts};
 use super::lighting::Lighting;
@@ -10,7 +10,7 @@ use super::pipelines::Pipelines;
 use super::post_process::PostProcess;
 use super::targets::{self, Targets, begin, cleared};
 use super::view::View;
-use super::{Camera, Pick, Quality, ghost};
+use super::{Camera, Pick, Quality, ghost, revealed_colliders};
 use glam::{Mat4, Vec2, vec2};
 use halyard_core::Diagnostic;
 use halyard_core::sources::ShaderSources;
@@ -21,10 +21,6 @@ use std::sync::Arc;
 use wgpu::util::{BufferInitDescriptor, DeviceExt};
 use wgpu::{LoadOp, StoreOp};
 
-/// The minimum width of a rope in pixels, so that it stays visible from afar.
-const MIN_ROPE_PIXELS: f32 = 1.7;
-/// The same when picking, so that a click need not be exact.
-const MIN_ROPE_PICK_PIXELS: f32 = 7.0;
 /// The maximum number of samples along a side of a picked rectangle.
 const MAX_PICK_SIDE: u32 = 512;
 
@@ -106,7 +102,7 @@ impl Renderer {
     }
 
     /// As [`Self::draw`], with a second frame shown faintly: its cloths, soft bodies and ropes, and the rigid things
-    /// that stand elsewhere in `frame`. The scene hides what is behind it. It casts no shadow and is never picked.
+    /// and characters that stand elsewhere in `frame`. The scene hides what is behind it. It casts no shadow and is never picked.
     pub fn draw_with_ghost(
         &mut self,
         frame: &Frame,
@@ -122,7 +118,8 @@ impl Renderer {
             (targets, post_process)
         });
         self.assets.free_unused();
-        let draws = DrawList::new(device, (&self.assets, &self.pipelines.surfaces), frame, options, MIN_ROPE_PIXELS);
+        let draws =
+            DrawList::new(&self.gpu, (&self.assets, &self.pipelines.surfaces), frame, options, Purpose::Picture);
         let mut encoder = device.create_command_encoder(&Default::default());
 
         let view = View::new(&frame.world, options);
@@ -130,7 +127,11 @@ impl Renderer {
         let lighting = self.lighting.prepare(context, &mut encoder, (&frame.world, options, &view), &draws);
         let view_group = &lighting.view_group;
 
-        let has_overlays = options.overlays != OverlayFlags::default() || options.heat_map.is_some();
+        let mut revealed = revealed_colliders(&frame.world, &options.selection);
+        // The editor outlines simple shapes itself.
+        revealed.retain(|name| frame.world.entities[*name].spec.rigid_mesh().is_some());
+        let has_overlays =
+            options.overlays != OverlayFlags::default() || options.heat_map.is_some() || !revealed.is_empty();
         let depth = (&targets.depth, LoadOp::Clear(0.0), if has_overlays { StoreOp::Store } else { StoreOp::Discard });
         let mut pass = begin(&mut encoder, view_group, Some(cleared(&targets.hdr)), Some(depth));
         pass.set_bind_group(1, &lighting.group, &[]);
@@ -143,7 +144,7 @@ impl Renderer {
         draws.record_blended(&mut pass, &view.clip_from_eye);
         if let Some(ghost) = ghost {
             let (context, options) = ((&self.assets, &self.pipelines.surfaces), ghost::options(frame, ghost, options));
-            DrawList::new(device, context, ghost, &options, MIN_ROPE_PIXELS)
+            DrawList::new(&self.gpu, context, ghost, &options, Purpose::Picture)
                 .record_ghost(&mut pass, &view.clip_from_eye);
         }
         drop(pass);
@@ -152,7 +153,7 @@ impl Renderer {
             let (overlays, color) = targets.overlays(device);
             let mut pass =
                 begin(&mut encoder, view_group, Some(color), Some((&targets.depth, LoadOp::Load, StoreOp::Discard)));
-            self.overlay_buffers.record(device, &mut pass, &self.pipelines.overlays, (frame, options));
+            self.overlay_buffers.record(device, &mut pass, &self.pipelines.overlays, (frame, options), &revealed);
             overlays
         });
         let context = (device, &self.layouts, &self.pipelines.effects);
@@ -192,7 +193,7 @@ impl Renderer {
         let id = targets::attachment(device, targets::ID, size, 1, wgpu::TextureUsages::COPY_SRC);
         let depth = targets::attachment(device, targets::DEPTH, size, 1, wgpu::TextureUsages::empty());
         let draws =
-            DrawList::new(device, (&self.assets, &self.pipelines.surfaces), frame, options, MIN_ROPE_PICK_PIXELS);
+            DrawList::new(&self.gpu, (&self.assets, &self.pipelines.surfaces), frame, options, Purpose::Picking);
         let mut encoder = device.create_command_encoder(&Default::default());
         let mut pass = begin(
             &mut encoder,

@@ -5,6 +5,7 @@
 
 use super::Quality;
 use super::attributes::AttributeCache;
+use super::characters::skinning::skinning_pipeline;
 use super::instance::Instance;
 use super::layouts::Layouts;
 use super::targets::{DEPTH, HDR, ID, MASK};
@@ -57,6 +58,7 @@ impl PipelineKey {
 
 pub struct SurfacePipelines {
     gpu: Gpu,
+    pub skinning: wgpu::ComputePipeline,
     lit: (Shader, wgpu::PipelineLayout),
     unlit: (Shader, wgpu::PipelineLayout),
     built: BTreeMap<PipelineKey, OnceLock<Option<RenderPipeline>>>,
@@ -81,6 +83,7 @@ impl SurfacePipelines {
         let keys = qualities.into_iter().flat_map(lit).chain(depth).chain(unlit).chain(ghosts);
         Ok(Self {
             gpu: gpu.clone(),
+            skinning: skinning_pipeline(gpu, sources)?,
             lit: (Shader::load(gpu, SURFACE, sources)?, layout(Some(&layouts.lighting))),
             unlit: (Shader::load(gpu, SILHOUETTE, sources)?, layout(None)),
             built: keys.map(|key| (key, OnceLock::new())).collect(),

@@ -1,6 +1,8 @@
 //! Checks every struct that Rust shares with the render shaders against the layout that naga computes. Needs no GPU.
 
 use crate::cascades::Cascade;
+use crate::characters::skinning::Counts;
+use crate::characters::tables::{Displacement, Influence};
 use crate::instance::Instance;
 use crate::interpolation::Interpolation;
 use crate::lamps::Lamp;
@@ -17,6 +19,7 @@ use std::mem::offset_of;
 const SURFACE: &str = "render/surface.wgsl";
 const OVERLAYS: &str = "render/overlays.wgsl";
 const INTERPOLATE: &str = "render/interpolate.wgsl";
+const SKINNING: &str = "render/skinning.wgsl";
 
 /// Names and byte offsets.
 type Fields = Vec<(String, usize)>;
@@ -81,6 +84,7 @@ fn uniforms_match_wgsl() {
         rust_layout!(Overlay: rotation, translation, first_point, color, pin_size, max_strain, compression_weight, ramp),
     );
     assert_eq!(buffer_layout(INTERPOLATE, "Interpolation", 16), rust_layout!(Interpolation: fraction, vertex_count));
+    assert_eq!(buffer_layout(SKINNING, "Counts", 16), rust_layout!(Counts: vertices, bones, weights, characters));
 }
 
 #[test]
@@ -94,6 +98,9 @@ fn storage_records_match_wgsl() {
         rust_layout!(Vertex: position, u, normal, v, tangent, handedness)
     );
     assert_eq!(buffer_layout(OVERLAYS, "OverlayPoint", 1), rust_layout!(OverlayPoint: position, velocity, margin));
+    assert_eq!(buffer_layout(SKINNING, "Vertex", 1), buffer_layout(INTERPOLATE, "Vertex", 1));
+    assert_eq!(buffer_layout(SKINNING, "Influence", 1), rust_layout!(Influence: bone, weight));
+    assert_eq!(buffer_layout(SKINNING, "Displacement", 1), rust_layout!(Displacement: position, weight_index, normal));
 }
 
 /// These have no fields that this crate can name.

@@ -50,11 +50,11 @@ impl Simulation {
     }
 
     /// What is drawn of a rigid entity, in its own space: its mesh, its terrain or its collider's shape. [`Self::pose`]
-    /// places it. `None` for a plane, and for an entity that has none of these. A shape is meshed at each call.
+    /// places it. `None` for a plane, an invisible collider, and for an entity that has none of these. A shape is meshed at each call.
     pub fn rigid_mesh(&self, entity: &str) -> Option<Arc<Mesh>> {
         /// Edges of a meshed shape along its longest side.
         const DIVISIONS: f32 = 12.0;
-        let spec = &self.world().entities.get(entity)?.spec;
+        let spec = &self.world().entities.get(entity).filter(|live| !live.spec.is_invisible())?.spec;
         if let Some(source) = spec.rigid_mesh() {
             return Some(source.mesh().clone());
         }

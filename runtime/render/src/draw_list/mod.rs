@@ -7,6 +7,7 @@ mod passes;
 
 use super::attributes::AttributeCache;
 use super::casters::Caster;
+use super::characters::skinning::SkinCache;
 use super::draw_items::{DrawCollector, DrawItem, MeshRange};
 use super::instance::flag;
 use super::materials::MaterialBinder;
@@ -26,10 +27,28 @@ use wgpu::util::{BufferInitDescriptor, DeviceExt};
 /// The flags by which passes select draws. All the instances of a batch must agree on them.
 const BATCH_FLAGS: u32 = flag::SELECTED | flag::GROUND | flag::CUT_OUT;
 
+#[derive(Clone, Copy, PartialEq)]
+pub enum Purpose {
+    Picture,
+    /// Ropes are wider, and each mesh of a character has an id of its own.
+    Picking,
+}
+
+impl Purpose {
+    /// The minimum width of a rope, so that it stays visible from afar and a click need not be exact.
+    fn min_rope_pixels(self) -> f32 {
+        match self {
+            Self::Picture => 1.7,
+            Self::Picking => 7.0,
+        }
+    }
+}
+
 /// The geometry and textures that stay on the GPU between draws.
 pub struct GpuAssets {
     shapes: PrimitiveMeshes,
     meshes: MeshCache,
+    skins: SkinCache,
     attributes: AttributeCache,
     textures: TextureCache,
 }
@@ -39,6 +58,7 @@ impl GpuAssets {
         Self {
             shapes: PrimitiveMeshes::new(&gpu.device),
             meshes: MeshCache::default(),
+            skins: SkinCache::default(),
             attributes: AttributeCache::new(&gpu.device),
             textures: TextureCache::new(gpu),
         }
@@ -47,6 +67,7 @@ impl GpuAssets {
     /// Call once for each image drawn.
     pub fn free_unused(&self) {
         self.meshes.free_unused();
+        self.skins.free_unused();
         self.attributes.free_unused();
         self.textures.free_unused();
     }
@@ -78,6 +99,8 @@ pub struct DrawList<'a> {
     shapes: &'a PrimitiveMeshes,
     surfaces: Option<&'a Surfaces>,
     imported: Vec<MeshBuffers>,
+    /// Held so that no other list poses its characters into them.
+    _posed: Vec<Arc<wgpu::Buffer>>,
     tubes: MeshBuffers,
     instances: wgpu::Buffer,
     /// The culling bounds of each instance.
@@ -96,21 +119,22 @@ pub struct DrawList<'a> {
 }
 
 impl<'a> DrawList<'a> {
-    /// Ropes and springs are at least `min_rope_pixels` wide.
     pub fn new(
-        device: &wgpu::Device,
+        gpu: &Gpu,
         (assets, pipelines): (&'a GpuAssets, &'a SurfacePipelines),
         frame: &'a Frame,
         options: &DrawOptions,
-        min_rope_pixels: f32,
+        purpose: Purpose,
     ) -> Self {
+        let device = &gpu.device;
         let materials = MaterialBinder::new(&frame.world, &assets.textures, options.quality);
         let (items, imported, casters, entities) = Default::default();
         let attributes = &assets.attributes;
         let mut collector = DrawCollector { frame, options, materials, attributes, items, imported, casters, entities };
-        let mut tubes = Tubes::new(options, min_rope_pixels, device.limits().max_buffer_size);
+        let mut tubes = Tubes::new(options, purpose.min_rope_pixels(), device.limits().max_buffer_size);
         collector.add_surfaces();
         collector.add_strands(&mut tubes);
+        let posed = collector.add_characters((gpu, &pipelines.skinning), &assets.skins, purpose);
         collector.add_rigid(device, &assets.shapes, &assets.meshes);
         collector.add_grid(&assets.shapes);
 
@@ -153,6 +177,7 @@ impl<'a> DrawList<'a> {
             shapes: &assets.shapes,
             surfaces: frame.surfaces.as_ref(),
             imported: collector.imported,
+            _posed: posed,
             tubes: [
                 upload("tubes", bytemuck::cast_slice(&tubes.vertices), wgpu::BufferUsages::VERTEX),
                 upload("tubes", bytemuck::cast_slice(&tubes.indices), wgpu::BufferUsages::INDEX),

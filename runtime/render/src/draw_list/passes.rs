@@ -116,7 +116,9 @@ impl DrawList<'_> {
             {
                 let (vertices, indices) = match (draw.mesh_range.source, self.surfaces) {
                     (MeshSource::Surfaces, Some(surfaces)) => (&*surfaces.vertices, &surfaces.indices),
-                    (MeshSource::Imported(index), _) => (&self.imported[index][0], &self.imported[index][1]),
+                    (MeshSource::Imported(index) | MeshSource::Skinned(index), _) => {
+                        (&self.imported[index][0], &self.imported[index][1])
+                    }
                     (MeshSource::Tubes, _) => (&self.tubes[0], &self.tubes[1]),
                     _ => (&self.shapes.vertices, &self.shapes.indices),
                 };

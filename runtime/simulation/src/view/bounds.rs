@@ -1,5 +1,6 @@
 //! World-space bounding boxes, for framing the camera, fitting shadow maps and culling.
 
+use super::PosedCharacter;
 use glam::{BVec3, Mat3, Vec3};
 use halyard_physics::{LiveEntity, Reading, World};
 use halyard_scene::{End, Entity, Pose, Shape};
@@ -39,9 +40,18 @@ impl Bounds {
         shape.into_iter().chain(particles).filter(|part| (part.max - part.min).is_finite()).reduce(Self::union)
     }
 
-    /// As [`Self::of`], and around the ends of a spring or a joint, which have no particles.
+    /// As [`Self::of`], and around the ends of a spring or a joint, which have no particles, and around a posed
+    /// character or the mesh that one of its parts stands for.
     pub fn with_ends(world: &World, entity: &LiveEntity) -> Option<Self> {
-        Self::of_ends(world, entity).chain(Self::of(entity)).reduce(Self::union)
+        Self::of_ends(world, entity).chain(Self::of(entity)).chain(Self::of_skin(world, entity)).reduce(Self::union)
+    }
+
+    fn of_skin(world: &World, entity: &LiveEntity) -> Option<Self> {
+        let name = &entity.spec.name;
+        let character = PosedCharacter::containing(world, name)?;
+        let Some(node) = name.get(character.name.len() + 1..) else { return character.bounds() };
+        let (mesh, _) = character.spec.meshes().find(|(_, mesh)| character.model().nodes[mesh.node].name == node)?;
+        character.mesh_bounds(mesh)
     }
 
     pub fn of_ends<'a>(world: &'a World, entity: &'a LiveEntity) -> impl Iterator<Item = Self> + 'a {

@@ -103,16 +103,20 @@ impl Camera {
         is_ruled.then(|| libm::exp10f(libm::log10f(height / 3.0).floor()))
     }
 
-    /// Moves, without turning, until `entities` fill the picture. Floors, lamps and cameras count only if alone.
+    /// Moves, without turning, until `entities` fill the picture. Floors, lamps, cameras, invisible colliders and
+    /// characters' joints count only if alone.
     pub fn frame<'a>(&mut self, world: &World, entities: impl IntoIterator<Item = &'a LiveEntity>, aspect: f32) {
         let (mut parts, mut backdrops) = (Vec::new(), Vec::new());
         for entity in entities.into_iter().filter(|entity| entity.world_from_local.is_finite()) {
             let near = |reach| Bounds::around(entity.world_from_local.translation, Vec3::splat(reach));
             let is_backdrop = entity.spec.is_floor() || entity.spec.camera.is_some() || entity.spec.light.is_some();
             match Bounds::with_ends(world, entity) {
-                Some(bounds) if entity.spec.is_floor() => backdrops.push(bounds),
+                Some(bounds) if entity.spec.is_floor() || entity.spec.is_invisible() => backdrops.push(bounds),
                 Some(bounds) => parts.push(bounds),
                 None if is_backdrop => backdrops.push(near(2.0)),
+                None if super::PosedCharacter::containing(world, &entity.spec.name).is_some() => {
+                    backdrops.push(near(0.25))
+                }
                 None => parts.extend(has_own_position(&entity.spec).then(|| near(0.25))),
             }
         }

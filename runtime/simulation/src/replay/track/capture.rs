@@ -1,7 +1,11 @@
 //! Captures a keyframe. Its readback is begun before a tick and finished after it, so it adds no wait for the GPU.
 
-use super::{Geometry, Keyframe, MAX_BYTES, ProxyMesh, STEPS_PER_QUATERNION, Track, TrackObject, delta_encode};
+use super::{
+    Geometry, Keyframe, MAX_BYTES, ProxyMesh, STEPS_PER_QUATERNION, Track, TrackCharacter, TrackObject, characters,
+    delta_encode,
+};
 use crate::Simulation;
+use crate::view::PosedCharacter;
 use glam::{Vec3, Vec4};
 use halyard_physics::ParticleReadback;
 use halyard_scene::Shape;
@@ -30,20 +34,30 @@ impl Track {
             TrackObject { name: name.clone(), material: material.unwrap_or_default(), geometry }
         };
         let (mut objects, mut coordinates) = (Vec::new(), Vec::new());
-        let solids = world.entities.iter().filter_map(|(name, entity)| {
-            let mesh = entity.spec.rigid_mesh().map(|source| Shape::Mesh(source.options()));
-            let shape = mesh.or_else(|| Some(entity.spec.collider.as_ref()?.shape.clone()));
-            Some((name, entity.spec.terrain.clone().map(Geometry::Terrain).or(shape.map(Geometry::Solid))?))
-        });
+        let solids =
+            world.entities.iter().filter(|(_, entity)| !entity.spec.is_invisible()).filter_map(|(name, entity)| {
+                let mesh = entity.spec.rigid_mesh().map(|source| Shape::Mesh(source.options()));
+                let shape = mesh.or_else(|| Some(entity.spec.collider.as_ref()?.shape.clone()));
+                Some((name, entity.spec.terrain.clone().map(Geometry::Terrain).or(shape.map(Geometry::Solid))?))
+            });
         let cameras =
             world.cameras().filter_map(|name| Some((name, Geometry::Camera(world.entities[name].spec.camera?))));
-        for (name, geometry) in solids.chain(cameras) {
+        let figures = PosedCharacter::all(world).map(|PosedCharacter { name, entity, spec, pose, .. }| {
+            let character = TrackCharacter {
+                path: halyard_core::names::of(&spec.path),
+                scale: spec.scale,
+                hidden_meshes: spec.hidden_meshes().to_vec(),
+                has_material: world.settings.materials.contains_key(entity.spec.material_name()),
+            };
+            ((name, Geometry::Character(character)), characters::encode(spec.model(), pose))
+        });
+        for ((name, geometry), joints) in solids.chain(cameras).map(|rigid| (rigid, Vec::new())).chain(figures) {
             let Some(pose) = Some(world.entities[name].world_from_local).filter(|pose| pose.is_finite()) else {
                 continue;
             };
             let rotation = (Vec4::from(pose.rotation) * STEPS_PER_QUATERNION).round().as_ivec4();
             objects.push(object(name, geometry));
-            coordinates.push(delta_encode([pose.translation]).chain(rotation.to_array()).collect());
+            coordinates.push(delta_encode([pose.translation]).chain(rotation.to_array()).chain(joints).collect());
         }
         for strand in simulation.physics().strands() {
             let last = strand.points.len() - 1;

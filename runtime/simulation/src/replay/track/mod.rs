@@ -4,6 +4,7 @@
 //! and not a larger one.
 
 mod capture;
+mod characters;
 mod interpolation;
 mod proxy_mesh;
 
@@ -37,7 +38,8 @@ pub(super) struct Keyframe {
     /// Omitted in a file where it is the same as the previous keyframe's.
     #[serde(rename = "cast", default, skip_serializing_if = "Option::is_none")]
     pub objects: Option<Arc<[TrackObject]>>,
-    /// For each object, its points in millimetres, delta-encoded. A rigid object has one point, then its quaternion.
+    /// For each object, its points in millimetres, delta-encoded. A rigid object has one point, then its quaternion,
+    /// and a character then has its pose.
     #[serde(rename = "places")]
     pub coordinates: Arc<[Box<[i32]>]>,
 }
@@ -57,6 +59,16 @@ pub(super) enum Geometry {
     Strand { radius: f32, is_spring: bool },
     Terrain(Terrain),
     Camera(CameraSpec),
+    Character(TrackCharacter),
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub(super) struct TrackCharacter {
+    pub path: String,
+    pub scale: f32,
+    pub hidden_meshes: Vec<usize>,
+    /// Whether the object's material covers those of the file.
+    pub has_material: bool,
 }
 
 impl Track {
