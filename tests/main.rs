@@ -5,6 +5,7 @@ mod assets;
 mod bench;
 mod cameras;
 mod capacity;
+pub mod character_files;
 mod cloth;
 mod commands;
 mod control_characters;
