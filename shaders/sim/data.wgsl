@@ -105,6 +105,8 @@ struct KinematicShape {
     triangle_count: u32,
     // Of a BVH node: how many of the shapes that follow lie under it.
     descendant_count: u32,
+    // Whether it is a collider of the character that wears the body.
+    is_of_wearer: u32,
 }
 
 // A particle's scratch data for one tick.

@@ -39,7 +39,7 @@ fn collide_with_shapes(local_index: u32, start: Particle, status: u32, time: f32
     loop {
         cursor = next_collider(cursor, local_index, particle, rest.longest_edge);
         if cursor.shape == NO_INDEX { break; }
-        let shape = shape_at(cursor.shape, time, LAST_SUBSTEP);
+        let shape = collider_at(cursor.shape, time);
         let response = collide_convex(index, rest, particle, particle.velocity, depenetration, shape);
         particle.velocity = response.velocity;
         depenetration = response.depenetration;

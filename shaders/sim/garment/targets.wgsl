@@ -13,6 +13,8 @@ struct SkinParticle {
     end_influence: u32,
     first_morph: u32,
     end_morph: u32,
+    // How deep it, or a neighbour, rests in its wearer's colliders, which only approximate the skin. Negative if clear.
+    depth: f32,
 }
 
 // At the start of the tick and at its end. The fourth components are unused.

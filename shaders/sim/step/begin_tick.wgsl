@@ -76,13 +76,14 @@ fn begin_tick(@builtin(workgroup_id) group: vec3u, @builtin(local_invocation_ind
     }
     if has_flag(IS_ASLEEP) { particle.velocity = vec3f(0.0); }
     let colliders = nearby_colliders(local_index, particle, rest.longest_edge);
-    let nearby = colliders.slots;
+    var nearby = colliders.slots;
+    if has_flag(IS_GARMENT) { nearby.w = tick_state_vectors[index][1].w; }
     if body.substeps > 0u {
         particle.margin = body.collision.margin + max(colliders.speed, body.collision.mesh_speed) * body.dt;
     }
     // A perfectly flat sheet would balance on its edge, on the ground or on its pins. Noise lets it buckle.
-    let may_land = nearby.x != NO_COLLIDER || body.collision.mesh_count > 0u
-        || particle.position.y < body.collision.ground_height + COLLIDER_MARGIN;
+    let may_land = !has_flag(IS_GARMENT) && (nearby.x != NO_COLLIDER || body.collision.mesh_count > 0u
+        || particle.position.y < body.collision.ground_height + COLLIDER_MARGIN);
     let is_tethered = pin.first_constraint != pin.end_constraint;
     if (may_land || is_tethered) && body.substeps > 0u && body.ranges.cell_count == 0u && pin.anchor == NO_INDEX {
         particle.velocity += lattice(vec3i(vec3u(local_index, local_index >> 8u, local_index >> 16u)))

@@ -100,13 +100,6 @@ impl Capsule {
         samples.iter().map(misfit).sum()
     }
 
-    pub fn volume(&self) -> f64 {
-        std::f64::consts::PI
-            * self.radius
-            * self.radius
-            * (self.ends[0].distance(self.ends[1]) + self.radius * 4.0 / 3.0)
-    }
-
     pub fn shape(&self) -> (Shape, Pose) {
         let (axis, radius) = (self.ends[1] - self.ends[0], self.radius as f32);
         let rotation = DQuat::from_rotation_arc(DVec3::Y, axis.normalize_or(DVec3::Y)).as_quat();

@@ -13,8 +13,8 @@ use std::sync::Arc;
 /// A joint with less of the skin's area, such as a finger's, leaves it to the joint above.
 const MIN_AREA_SHARE: f64 = 0.006;
 const MAX_SAMPLES: usize = 600;
-/// A rigid mesh, such as a shield, gets a box if that has less than this share of its capsule's volume.
-const BOX_VOLUME_SHARE: f64 = 0.7;
+/// A rigid mesh, such as a shield, gets a box if it is thinner than this share of its width.
+const MAX_FLAT_THICKNESS: f64 = 0.6;
 /// A triangle is in the mesh of each joint that has this much of a corner, so that neighbours overlap as they bend.
 const OVERLAP_WEIGHT: f32 = 0.3;
 
@@ -90,11 +90,12 @@ impl Model {
         }
         let fit = |(node, samples): (usize, Vec<Sample>)| {
             let bounds = OrientedBox::around(&samples);
-            let stride = samples.len().div_ceil(MAX_SAMPLES);
-            let capsule = Capsule::fit(&Vec::from_iter(samples.into_iter().step_by(stride)), &bounds);
             let is_rigid = meshes().any(|mesh| mesh.node == node && !mesh.has_skin);
-            let is_flat = is_rigid && bounds.size.element_product() < BOX_VOLUME_SHARE * capsule.volume();
-            fitted(node, if is_flat { bounds.shape() } else { capsule.shape() })
+            if is_rigid && bounds.size.z < MAX_FLAT_THICKNESS * bounds.size.y {
+                return fitted(node, bounds.shape());
+            }
+            let stride = samples.len().div_ceil(MAX_SAMPLES);
+            fitted(node, Capsule::fit(&Vec::from_iter(samples.into_iter().step_by(stride)), &bounds).shape())
         };
         samples_by_node(&patches).into_iter().filter(|(_, samples)| samples.len() > 3).map(fit).collect()
     }

@@ -105,8 +105,11 @@ impl<'a> ShapeList<'a> {
             self.add_ropes(index, deformable);
             has_ropes = self.shapes.len() > colliders;
             meshes = self.add_colliders(index, deformable, mesh_colliders);
-            self.has_sharp_colliders |= self.shapes.len() - colliders > COLLIDER_SLOTS;
-            shape_bvh::build(&mut self.shapes, colliders);
+            let is_garment = deformable.worn().is_some();
+            self.has_sharp_colliders |= is_garment || self.shapes.len() - colliders > COLLIDER_SLOTS;
+            if !is_garment {
+                shape_bvh::build(&mut self.shapes, colliders);
+            }
         }
         self.shapes.extend(&meshes);
         ShapeRanges {
@@ -193,6 +196,7 @@ impl<'a> ShapeList<'a> {
     ) -> Vec<KinematicShape> {
         let (mut meshes, mut nearby) = (Vec::new(), std::mem::take(&mut self.nearby));
         self.find_nearby(deformable, &mut nearby);
+        let wearer_parts = deformable.worn().map_or(0..0, |(garment, _)| garment.wearer_parts.clone());
         for &node in &nearby {
             let Some(collider) = &self.environment.hierarchy.nodes[node].spec.solid() else { continue };
             let moving = with_collider_shape(
@@ -210,7 +214,7 @@ impl<'a> ShapeList<'a> {
                 let is_round = matches!(deformable.topology.source, TopologySource::Grid(_))
                     && deformable.topology.spacing.length_squared() < 2.0 * thickness * (moving.radius + thickness);
                 self.has_sharp_colliders |= collider.shape != Shape::Plane && !is_round;
-                self.shapes.push(moving);
+                self.shapes.push(KinematicShape { is_of_wearer: wearer_parts.contains(&node).into(), ..moving });
             }
         }
         self.nearby = nearby;

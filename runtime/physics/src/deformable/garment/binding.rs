@@ -5,7 +5,8 @@ use crate::deformable::solver::records::{SkinInfluence, SkinMorph, SkinParticle}
 use crate::deformable::topology::Topology;
 use glam::{DAffine3, Vec3, Vec4};
 use halyard_geometry::character::{BoundPoint, Influence, ModelPose, RestSkin};
-use halyard_scene::{CharacterSpec, Pose};
+use halyard_geometry::overlap::Solid;
+use halyard_scene::{CharacterSpec, Pose, Shape};
 
 /// What a binding is made from, besides the topology. Equal sources give equal bindings.
 #[derive(Clone, PartialEq)]
@@ -14,6 +15,8 @@ pub struct BindingSource {
     pub character: Option<CharacterSpec>,
     /// The character's meshes that the garment is made of, if it is a part of it.
     pub own_meshes: Vec<usize>,
+    /// The character's convex ones, where they are in its rest pose.
+    pub colliders: Vec<(Shape, Pose)>,
     pub wearer_from_body: Pose,
 }
 
@@ -47,7 +50,7 @@ impl Binding {
         };
         let normals = outward_normals(topology, &positions, body.as_ref());
         let (mut bones, mut weights, mut influences, mut morphs) = (vec![], vec![], vec![], vec![]);
-        let add_rows = |point: BoundPoint| {
+        let add_rows = |(point, depth): (BoundPoint, f32)| {
             let (first_influence, first_morph) = (influences.len() as u32, morphs.len() as u32);
             let influence = |it: &Influence| SkinInfluence { bone: slot_of(&mut bones, it.bone), weight: it.weight };
             influences.extend(point.influences.iter().map(influence));
@@ -60,10 +63,12 @@ impl Binding {
                 end_influence: influences.len() as u32,
                 first_morph,
                 end_morph: morphs.len() as u32,
+                depth,
                 ..SkinParticle::default()
             }
         };
-        let particles = positions.iter().zip(normals).map(bind).map(add_rows).collect();
+        let depths = depths_in(&source.colliders, topology, &positions);
+        let particles = positions.iter().zip(normals).map(bind).zip(depths).map(add_rows).collect();
         let bones = match (&own, &body) {
             (Some(_), _) => bones.into_iter().map(|bone| (bone, DAffine3::IDENTITY)).collect(),
             (None, Some(body)) => bones.into_iter().map(|bone| (bone, body.mesh_from_model(bone))).collect(),
@@ -130,4 +135,19 @@ fn outward_normals(topology: &Topology, positions: &[Vec3], body: Option<&RestSk
         normal.normalize_or(Vec3::Z) * if facing[topology.pieces.of(particle) as usize] < 0.0 { -1.0 } else { 1.0 }
     };
     normals.into_iter().enumerate().map(turned).collect()
+}
+
+/// For each particle, the greatest depth in any of the colliders of the ends and middles of its edges.
+fn depths_in(colliders: &[(Shape, Pose)], topology: &Topology, positions: &[Vec3]) -> Vec<f32> {
+    let solids: Vec<_> = colliders.iter().map(|(shape, pose)| (Solid::new(shape), pose)).collect();
+    let depth = |at: Vec3| {
+        solids.iter().map(|(solid, pose)| solid.depth(pose.inverse_transform_point(at))).fold(-1e6, f32::max)
+    };
+    let own: Vec<_> = positions.iter().copied().map(depth).collect();
+    let mut depths = own.clone();
+    for [one, other] in topology.edges.iter().map(|edge| edge.ends.map(|end| end as usize)) {
+        let deepest = depth(positions[one].midpoint(positions[other])).max(own[one]).max(own[other]);
+        (depths[one], depths[other]) = (depths[one].max(deepest), depths[other].max(deepest));
+    }
+    depths
 }

@@ -42,7 +42,7 @@ fn rust_layouts() -> Vec<(&'static str, Layout)> {
         layout!(Garment = GarmentRecord: center max_distance air_velocity backstop air_spin drive gained_velocity
             backstop_radius gained_spin is_strict turn first_row rows_per_pose first_weight),
         layout!(SkinParticle = SkinParticle: position max_distance normal backstop drive first_influence end_influence
-            first_morph end_morph),
+            first_morph end_morph depth),
         layout!(SkinInfluence = SkinInfluence: bone weight),
         layout!(SkinMorph = SkinMorph: shift weight),
         layout!(Particle = Particle: position inverse_mass velocity margin),
@@ -56,7 +56,7 @@ fn rust_layouts() -> Vec<(&'static str, Layout)> {
             thread_factors bending_products shear_and_strength_factors),
         layout!(YarnNode = YarnNode: ends mass_weights compliance fraction length),
         layout!(KinematicShape = KinematicShape: position kind rotation end_rotation velocity friction
-            angular_velocity radius half_size proxy pivot mesh_offset triangle_count descendant_count),
+            angular_velocity radius half_size proxy pivot mesh_offset triangle_count descendant_count is_of_wearer),
         layout!(Proxy = ProxyRecord: rotation inverse_inertia fixed_point_scale acceleration velocity_per_unit
             angular_acceleration dt previous_position_drift substeps previous_rotation_drift first_substep
             position_drift touched rotation_drift stored_energy velocity resilience angular_velocity contact_mass
