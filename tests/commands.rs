@@ -77,6 +77,22 @@ fn finish(status: i32, command: &mut Command) -> Finished {
 }
 
 #[test]
+fn rope_too_short_to_get_round_a_collider_is_warned_of_with_the_length_that_it_needs() {
+    let folder = Folder::with_script("");
+    // Round a 2 m cube it is 2 + 2√2 = 4.83 m, and a little for its own thickness.
+    folder.write(
+        "yard.ron",
+        r#"(entities: [(name: "cube", collider: (shape: Box(size: (2, 2, 2)))), (name: "peg", position: (2, 0, 0)),
+            (name: "line", position: (-2, 0, 0), rope: (to: (entity: "peg"), length: 4.2))])"#,
+    );
+    for errors in
+        [folder.expect_without_gpu(0, "check yard.ron").errors, folder.expect(0, "run yard.ron --ticks 1").errors]
+    {
+        assert!(errors.contains("\"line\" is 4.20 m long, but needs 4.84 m"), "{errors}");
+    }
+}
+
+#[test]
 fn starter_project_checks_runs_and_is_never_overwritten() {
     let folder = Folder::with_script("");
     folder.expect_without_gpu(0, "new a/starter");

@@ -153,7 +153,11 @@ fn check(scenes: &[PathBuf], shaders: Option<&Path>, terminal: &Terminal) -> Res
                 problems.extend(project.script_lints());
             }
             Ok(project) => {
-                let warnings = project.problems();
+                let (mut warnings, sources) = (project.problems(), project.sources());
+                if sources.scene.entities.iter().any(|entity| entity.rope.is_some() || entity.prefab.is_some()) {
+                    let found = halyard_runtime::physics::Physics::rope_warnings(&sources)?;
+                    warnings.extend(found.into_iter().map(|it| it.in_file(scene.display().to_string())));
+                }
                 warnings.iter().for_each(|warning| terminal.print_problem(warning));
                 let caveat = if warnings.is_empty() { "" } else { ", with warnings" };
                 terminal.print_line(&format!("{}: ok{caveat}", scene.display()));

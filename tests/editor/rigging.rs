@@ -50,7 +50,9 @@ fn halyard_runs_through_an_eyelet_to_a_sail_and_its_handles_tie_it_elsewhere() {
     let halyard = rope(&rig, "rope");
     assert_eq!((&halyard.to, &*halyard.through[0].entity), (&end("sail", Vec3::NEG_X), "block"));
     assert!(halyard.winch.is_some());
-    assert!((halyard.length.unwrap() - 1.02 * (cleat.distance(block) + block.distance(head))).abs() < 0.01);
+    // From the block it passes 65 mm wide of the mast's axis, which adds 2 cm.
+    let way = cleat.distance(block) + block.distance(head) + 0.02;
+    assert!((halyard.length.unwrap() - 1.02 * way).abs() < 0.01, "{:?}", halyard.length);
 
     rig.key(Modifiers::NONE, Key::Escape);
     rig.drag(rig.point(head), rig.point(clew) + vec2(5.0, 5.0));
@@ -216,4 +218,19 @@ fn warning_comes_and_goes_with_the_edit_that_causes_it() {
     assert!(rig.shows("falls through everything"));
     rig.send(Command::Undo);
     assert!(rig.state().problems.is_empty());
+}
+
+#[test]
+fn rope_strung_past_a_pillar_is_long_enough_to_get_round_it() {
+    let mut rig = Rig::new(
+        r#"(entities: [(name: "left", position: (-2, 2, 0)), (name: "right", position: (2, 2, 0)),
+            (name: "pillar", position: (0, 2, 0), collider: (shape: Box(size: (1, 4, 1.6))))])"#,
+    );
+    rig.click("Rope");
+    [-2.0, 2.0].into_iter().for_each(|x| click(&mut rig, vec3(x, 2.0, 0.0)));
+    // Two sides of 1.5 by 0.8 m, and the pillar's face.
+    let length = rope(&rig, "rope").length.unwrap();
+    assert!((length - 1.02 * 4.4).abs() < 0.02, "{length} m");
+    step(&mut rig, 10);
+    assert!(rig.state().output.events.is_empty() && !rig.shows("to get round"));
 }

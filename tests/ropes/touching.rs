@@ -64,3 +64,29 @@ fn ropes_carry_a_log_that_is_dropped_across_them() {
     assert_still(run.ticks(420), "log");
     assert_near(super::pull_on_ends(&run, "sling 0.5").y, -(15.0 + 2.4 * 0.075) * GRAVITY, 0.02);
 }
+
+/// A rope from a side wall to a back wall.
+fn across_a_yard(offset: &str, length: f32) -> Run {
+    Run::new(&format!(
+        r#"Scene(entities: [(name: "ground", collider: (shape: Plane)),
+            (name: "back", position: (0, 1.75, 0), collider: (shape: Box(size: (8, 3.5, 0.5)))),
+            (name: "side", position: (-3.75, 1.75, 1.125), collider: (shape: Box(size: (0.5, 3.5, 2.75)))),
+            (name: "line", rope: (from: (entity: "side", offset: {offset}),
+                to: (entity: "back", offset: (3.603, 1.581, 0.25)), length: {length}, break_strain: 0.08))])"#
+    ))
+}
+
+#[test]
+fn rope_tied_to_a_wall_starts_slack_on_the_shortest_way_round_it() {
+    // From its end the straight line only clips a corner. From its far side the way is over the top.
+    let (end, far_side) = ("(0.001, 0.756, 1.375)", "(-0.25, 1.3, 0.3)");
+    for (offset, length, is_over) in [(end, 7.887, false), (end, 9.5, false), (far_side, 8.6, true)] {
+        let mut run = across_a_yard(offset, length);
+        assert_eq!(run.vector("line", "max").y > 3.4, is_over);
+        for _ in 0..20 {
+            assert!(run.listen(1).0.is_empty());
+            // It weighs 7 N at most.
+            assert!(run.number("line", "tension") < 100.0, "{} N at {length} m", run.number("line", "tension"));
+        }
+    }
+}

@@ -196,7 +196,9 @@ fn dropped(editor: &EditorContext, entity: &Entity, handles: &[(Handle, Vec3)], 
     }
     let own_start = (handles.first()?.0 != Handle::From).then_some(live.world_from_local.translation);
     let [before, after] = [handles.iter().map(|it| it.1).collect(), moved_route(handles, drag)]
-        .map(|points: Vec<_>| route::length(&Vec::from_iter(own_start.into_iter().chain(points))));
+        .map(|points: Vec<_>| Vec::from_iter(own_start.into_iter().chain(points)))
+        .map(|points| entity.rope.as_ref().map(|rope| route::round_colliders(world, &points, rope)).unwrap_or(points))
+        .map(|points| route::length(&points));
     let refit = |length: f32| rounded(length * after / before.max(1e-3), 1e-3).max(1e-3);
     if let Some(spring) = &mut edited.spring {
         *(if drag.handle == Handle::From { &mut spring.from } else { &mut spring.to }) = Some(end?);

@@ -29,7 +29,7 @@ enum Mode {
 pub struct Rope {
     mode: Mode,
     preset: usize,
-    /// Percent by which a rope is longer than its span.
+    /// Percent by which a rope is longer than its way from end to end.
     slack: f32,
     plank_metres: f32,
     has_winch: bool,
@@ -81,7 +81,9 @@ impl Rope {
             presets.show_index(ui, &mut self.preset, ROPES.len(), |index| ROPES[index].name);
             let label = ui.label("Slack");
             let slack = NumberField::new(&mut self.slack).range(-50.0..=300.0).speed(0.1).max_decimals(1).suffix(" %");
-            ui.add(slack).labelled_by(label.id).on_hover_text("How much longer the rope is than its span");
+            ui.add(slack)
+                .labelled_by(label.id)
+                .on_hover_text("How much longer the rope is than its shortest way from end to end");
             ui.checkbox(&mut self.has_winch, "Winch")
                 .on_hover_text("Puts a winch at its start. Set its speed in the inspector");
             let eyelets =
@@ -175,7 +177,7 @@ impl Rope {
                 let previous = self.eyelets.last().unwrap_or(first).point;
                 let in_the_air = || picking::probe(projection, at).at(picking::depth(projection, previous));
                 let last = hit.as_ref().map_or_else(in_the_air, |hit| hit.point);
-                let points = self.route_to(last);
+                let points = route::round_colliders(&frame.world, &self.route_to(last), &ROPES[self.preset].spec());
                 let span = (previous.distance(last) >= MIN_SPAN).then(|| route::length(&points))?;
                 let length = rounded(span * if hit.is_some() { 1.0 + self.slack / 100.0 } else { 1.0 }, 1e-3);
                 let (from, to) = (Some(first.end()), hit.as_ref().map(Hit::end));

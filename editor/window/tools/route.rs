@@ -1,11 +1,24 @@
 //! The way that a rope takes from its start, through its eyelets, to its end: its length and a preview of it.
 
 use glam::Vec3;
+use halyard_runtime::physics::World;
+use halyard_runtime::scene::RopeSpec;
 
 const CURVE_STEPS: u16 = 24;
 
 pub fn length(points: &[Vec3]) -> f32 {
     points.windows(2).map(|leg| leg[0].distance(leg[1])).sum()
+}
+
+/// `points`, and between them the corners of the colliders that `rope` must go round.
+pub fn round_colliders(world: &World, points: &[Vec3], rope: &RopeSpec) -> Vec<Vec3> {
+    // Which of them it meets is its author's choice.
+    if rope.colliders.is_some() {
+        return points.into();
+    }
+    let radius = (rope.area / std::f32::consts::PI).sqrt();
+    let legs = points.windows(2).flat_map(|leg| world.rope_route([leg[0], leg[1]], radius).into_iter().skip(1));
+    points.first().copied().into_iter().chain(legs).collect()
 }
 
 /// How far the middle of a rope hangs below its chord, taking it for a parabola.

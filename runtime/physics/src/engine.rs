@@ -81,6 +81,14 @@ impl Physics {
         Ok(Self { gpu: gpu.clone(), state, solver, problems: Vec::new() })
     }
 
+    /// The warnings that the first tick would give about where ropes start. It needs no GPU.
+    pub fn rope_warnings(sources: &Sources) -> Result<Vec<Diagnostic>, Diagnostic> {
+        let mut state = State::default();
+        Arc::make_mut(&mut state.world).capacity = Some(Capacity::new(u64::MAX));
+        state.load(sources.scene.clone(), sources.assets.clone().into(), None)?;
+        Ok(state.ropes.take_warnings())
+    }
+
     /// Edits the document. `files`, if given, replace all the asset files.
     pub fn edit(&mut self, edits: &[Edit], files: Option<&AssetFiles>) -> Result<(), Diagnostic> {
         let files = files.map_or_else(|| self.state.world.assets.clone(), |files| files.clone().into());
@@ -133,6 +141,7 @@ impl Physics {
     /// Solves the rigid bodies, joints and ropes, and submits the passes for cloth and soft bodies.
     pub fn submit_tick(&mut self) -> Result<PhysicsTick, Diagnostic> {
         let diverged = self.state.solve_cpu_tick();
+        self.problems.extend(self.state.ropes.take_warnings());
         self.report_diverged(diverged.iter().map(|&node| self.state.hierarchy.nodes[node].name.clone()).collect());
         self.state.submit_deformables(&mut self.solver).map(PhysicsTick)
     }

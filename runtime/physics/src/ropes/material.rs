@@ -4,6 +4,7 @@ use halyard_scene::{End, Entity, Eyelet, RopeSpec};
 
 /// kg/m. A spring needs a little mass, so that its halves can swing once it has broken.
 const SPRING_DENSITY: f64 = 1e-7;
+pub const MIN_CONTACT_RADIUS: f64 = 0.002;
 
 #[derive(Clone, Default, PartialEq)]
 pub struct Material {
@@ -88,7 +89,7 @@ impl Material {
 
     /// At least 2 mm, so that even a thread stays far enough from a surface for the contact to have a normal.
     pub fn contact_radius(&self) -> f64 {
-        self.radius.max(0.002)
+        self.radius.max(MIN_CONTACT_RADIUS)
     }
 
     pub fn collides_with(&self, collider: &str) -> bool {

@@ -68,6 +68,8 @@ pub struct Rope {
     /// It has been simulated or changed by a command, so an edit must keep its state.
     pub has_run: bool,
     pub needs_draping: bool,
+    /// The length of its way round obstacles, if it is too short for that and this has not been reported.
+    pub needed_length: Option<f64>,
     pub diverged: bool,
 }
 

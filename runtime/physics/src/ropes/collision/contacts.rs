@@ -168,7 +168,7 @@ impl Rope {
     }
 
     /// Whether a collider is the block or the spar of one of its eyelets. Its particles would catch on the way in.
-    fn is_rove_through(&self, obstacle: &Obstacle) -> bool {
+    pub fn is_rove_through(&self, obstacle: &Obstacle) -> bool {
         let size = || obstacle.collider.shape().compute_local_aabb().extents();
         let is_slender = || size().to_array().into_iter().filter(|&side| side > MAX_SPAR_WIDTH).count() < 2;
         !self.near_eyelets(obstacle).is_empty() && is_slender()

@@ -25,17 +25,23 @@ pub struct SurfacePoint {
 
 impl<'a> Obstacle<'a> {
     pub fn at(node: usize, pose: DPose, rigid: &'a RigidWorld) -> Option<Self> {
-        Some(Self { node, pose, collider: rigid.collider(node)?, is_hollow: false })
+        Some(Self::new(node, pose, rigid.collider(node)?))
+    }
+
+    pub fn new(node: usize, pose: DPose, collider: &'a Collider) -> Self {
+        Self { node, pose, collider, is_hollow: false }
     }
 
     /// Treats a closed mesh as hollow if the rope is inside it.
     pub fn for_rope(self, rope: &Rope) -> Self {
         let last = rope.chain.particles.len() - 1;
-        let is_inside = |index: usize| self.query_point(rope.chain.particles[index].position).distance < 0.0;
-        Self {
-            is_hollow: self.collider.shape().as_trimesh().is_some() && [0, last / 2, last].into_iter().all(is_inside),
-            ..self
-        }
+        self.hollow_around([0, last / 2, last].map(|index| rope.chain.particles[index].position))
+    }
+
+    /// Treats a closed mesh as hollow if all these points are inside it.
+    pub fn hollow_around(self, points: [DVec3; 3]) -> Self {
+        let is_inside = |point: DVec3| self.query_point(point).distance < 0.0;
+        Self { is_hollow: self.collider.shape().as_trimesh().is_some() && points.into_iter().all(is_inside), ..self }
     }
 
     pub fn local(&self, point: DVec3) -> DVec3 {
@@ -51,6 +57,13 @@ impl<'a> Obstacle<'a> {
         // On the surface itself, the collider's own up is right for a floor, and as good a guess as any elsewhere.
         let normal = if distance > 1e-7 { away * (sign / distance) } else { self.pose.rotation * DVec3::Y };
         SurfacePoint { point, distance: distance * sign, normal }
+    }
+
+    /// The outward normal by central differences over `step`, which holds on the surface itself too.
+    pub fn normal_near(&self, point: DVec3, step: f64) -> DVec3 {
+        let [ahead, behind] =
+            [step, -step].map(|step| DVec3::AXES.map(|axis| self.query_point(point + axis * step).distance));
+        (DVec3::from(ahead) - DVec3::from(behind)).normalize_or(self.query_point(point).normal)
     }
 
     /// A segment's nearest point, if that is between its ends, with its fraction along the segment.

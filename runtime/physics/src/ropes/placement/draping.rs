@@ -2,8 +2,10 @@
 //!
 //! The rope stays in the vertical plane through its ends. It follows the upper convex hull of the obstacles, and any
 //! slack sags between the points where it rests. Contact corrects the small errors that remain.
+//! Where the way over the top is too long, or the rope is tied to the obstacle, it takes the [shortest way round](super::detour).
 
 use super::catenary::{VerticalPlane, bisect};
+use super::detour::{length_of, shortest_way};
 use super::following::PoseOf;
 use crate::hierarchy::Hierarchy;
 use crate::math::broad_phase::BroadPhase;
@@ -13,11 +15,16 @@ use crate::ropes::Ropes;
 use crate::ropes::collision::obstacle::Obstacle;
 use crate::ropes::rope::{Rope, Target};
 use glam::{DVec2, DVec3, dvec2};
+use halyard_core::Diagnostic;
 
-const SAMPLES: usize = 96;
+pub const SAMPLES: usize = 96;
 /// Metres, for a rope that leaves its `segments` out.
 const DRAPED_SPACING: f64 = 0.025;
 const MAX_DRAPED_SEGMENTS: usize = 160;
+/// A rope is not laid along a way that is longer than this many times its length.
+const MAX_WAY_RATIO: f64 = 1.25;
+/// A way counts as longer than a rope, or than another way, only beyond this ratio.
+const LENGTH_TOLERANCE: f64 = 1.003;
 
 impl Ropes {
     pub fn drape(&mut self, hierarchy: &Hierarchy, rigid: &RigidWorld, pose_of: PoseOf) {
@@ -57,34 +64,67 @@ impl Ropes {
                 .map(|obstacle| obstacle.for_rope(rope))
                 .collect();
             let near: Vec<_> = near.iter().collect();
-            if rope.eyelets.is_empty() {
-                rope.drape(&near, dynamic_ends, self.gravity, hierarchy);
+            let is_fixed = |node: usize| hierarchy.nodes[node].host.is_none();
+            let fixed: Vec<_> =
+                near.iter().copied().filter(|it| is_fixed(it.node) && !rope.is_rove_through(it)).collect();
+            let stops = [0].into_iter().chain(rope.chain.eyelets.iter().copied()).chain([rope.chain.segments.len()]);
+            let straight = length_of(&Vec::from_iter(stops.map(|stop| rope.chain.particles[stop].position)));
+            let detour = if rope.eyelets.is_empty() {
+                rope.drape([&near, &fixed], dynamic_ends, self.gravity, hierarchy)
             } else {
-                rope.drape_spans(&near, self.gravity, hierarchy);
-            }
+                rope.drape_spans([&near, &fixed], self.gravity, hierarchy)
+            };
+            // An end that can move is drawn in instead.
+            let is_held = rope.targets().iter().all(|it| matches!(it, Some(Target::Node(node)) if is_fixed(*node)));
+            let is_short = straight + detour > LENGTH_TOLERANCE * rope.chain.length().max(straight);
+            rope.needed_length = (is_held && is_short && !rope.has_run).then_some(straight + detour);
         }
         self.follow_ends(hierarchy, pose_of, |rope| !rope.has_run);
+    }
+
+    /// A warning for each new rope that is too short for any way round the colliders between its ends.
+    pub fn take_warnings(&mut self) -> Vec<Diagnostic> {
+        let warning = |rope: &mut Rope| {
+            let needed = (100.0 * rope.needed_length.take()?).ceil() / 100.0;
+            let (name, length) = (&rope.name, rope.chain.length());
+            Some(Diagnostic::warning(
+                format!(
+                    "\"{name}\" is {length:.2} m long, but needs {needed:.2} m to get round the colliders in its way"
+                ),
+                "lengthen it, move an end, or leave those out of its `colliders`",
+            ))
+        };
+        self.list.iter_mut().filter_map(warning).collect()
     }
 }
 
 impl Rope {
     /// Drapes each span between its eyelets as a rope of its own.
-    fn drape_spans(&mut self, near: &[&Obstacle], gravity: DVec3, hierarchy: &Hierarchy) {
+    fn drape_spans(&mut self, obstacles: [&[&Obstacle]; 2], gravity: DVec3, hierarchy: &Hierarchy) -> f64 {
         let (mut part, last) = (Self { has_run: true, eyelets: Vec::new(), ..self.clone() }, self.eyelets.len());
-        let ends = self.attachments.clone();
+        let (ends, mut detour) = (self.attachments.clone(), 0.0);
         self.chain.for_each_span(|number, span| {
             part.attachments[1] = ends[usize::from(number == last)].clone();
             std::mem::swap(&mut part.chain, span);
-            part.drape(near, 0, gravity, hierarchy);
+            detour += part.drape(obstacles, 0, gravity, hierarchy);
             std::mem::swap(&mut part.chain, span);
         });
+        detour
     }
 
-    fn drape(&mut self, near: &[&Obstacle], dynamic_ends: usize, gravity: DVec3, hierarchy: &Hierarchy) {
+    /// `fixed` are those of `near` that it may go round. Returns the metres that they add to the straight line.
+    fn drape(
+        &mut self,
+        [near, fixed]: [&[&Obstacle]; 2],
+        dynamic_ends: usize,
+        gravity: DVec3,
+        hierarchy: &Hierarchy,
+    ) -> f64 {
         let (radius, length) = (self.material.contact_radius(), self.chain.length());
         let (from, to) = (self.chain.particles[0].position, self.chain.particles[self.chain.segments.len()].position);
         if self.attachments[1].is_none() {
-            return self.lay_along_surface(near);
+            self.lay_along_surface(near);
+            return 0.0;
         }
         let plane = VerticalPlane::through(from, to, gravity);
         let goal = plane.project(to);
@@ -124,11 +164,36 @@ impl Rope {
             }
         }
         if !is_obstructed {
-            return;
+            return 0.0;
         }
         let hull = hull_over(&under);
-        if path_length(&hull) > 1.25 * length {
-            return;
+        let (over, straight) = (path_length(&hull), goal.length());
+        let is_fixed = |obstacle: &&Obstacle| fixed.iter().any(|it| it.node == obstacle.node);
+        let mut detour = if under.iter().all(is_fixed) { over - straight } else { 0.0 };
+        // Loads are drawn up to a bar that their rope does not quite reach over.
+        let is_too_long = over > length * if dynamic_ends > 0 { MAX_WAY_RATIO } else { 1.0 };
+        let is_tied_to =
+            |obstacle: &&Obstacle| [from, to].iter().any(|&end| obstacle.query_point(end).distance < radius);
+        // The way over the top would scrape up the face that it is tied to.
+        let starts_on_obstacle = under.iter().filter(|it| is_fixed(it)).any(is_tied_to);
+        if over > LENGTH_TOLERANCE * straight
+            && under.iter().any(is_fixed)
+            && (is_too_long || starts_on_obstacle)
+            && let Some(way) = shortest_way([from, to], fixed, radius, plane.up)
+        {
+            let round = length_of(&way);
+            if starts_on_obstacle || LENGTH_TOLERANCE * round < over {
+                detour = round - straight;
+                if round <= MAX_WAY_RATIO * length {
+                    self.refine(way.len() > 2);
+                    self.lay_along(&way, [from, to], near, -plane.up);
+                    self.relax();
+                    return detour;
+                }
+            }
+        }
+        if over > MAX_WAY_RATIO * length {
+            return detour;
         }
         // Samples along the hull: the point, its drop for a unit of sag, and the height of the ground beneath it.
         let mut samples = Vec::new();
@@ -147,11 +212,7 @@ impl Rope {
             samples.iter().map(sink).chain([goal]).collect::<Vec<_>>()
         };
         let path = sagged(bisect(0.0, 50.0, |sag| path_length(&sagged(sag)) - length));
-        if self.material.segments.is_none() && !self.has_run && !self.carries_ropes && hull.len() > 2 {
-            // It needs shorter segments to bend round what it lies on.
-            let count = ((length / DRAPED_SPACING) as usize).min(MAX_DRAPED_SEGMENTS).max(self.chain.segments.len());
-            self.chain.discretise(length, count, &[], self.material.density);
-        }
+        self.refine(hull.len() > 2);
         let start = self.chain.particles[0].distance;
         let fractions: Vec<_> =
             self.chain.particles.iter().map(|particle| (particle.distance - start) / length).collect();
@@ -159,6 +220,16 @@ impl Rope {
             particle.position = plane.to_world(point);
         }
         self.relax();
+        detour
+    }
+
+    /// Gives a new rope shorter segments, if it has corners to bend round.
+    fn refine(&mut self, has_corners: bool) {
+        if self.material.segments.is_none() && !self.has_run && !self.carries_ropes && has_corners {
+            let length = self.chain.length();
+            let count = ((length / DRAPED_SPACING) as usize).min(MAX_DRAPED_SEGMENTS).max(self.chain.segments.len());
+            self.chain.discretise(length, count, &[], self.material.density);
+        }
     }
 
     /// For a rope with a free end: lays the part that would hang through a collider along its surface.
