@@ -71,3 +71,15 @@ fn a_cloth_made_heavier_weighs_more_on_its_pins() {
     );
     assert_near(run.ticks(60).vector("curtain", "pin_force").length(), 0.5 * 9.81, 0.03);
 }
+
+#[test]
+fn a_break_force_and_a_break_strain_replace_each_other() {
+    hold(
+        r#"(entities: [(name: "line", rope: (length: 1, break_strain: 0.08)),
+            (name: "coil", position: (1, 0, 0), spring: (to: (entity: "line", along: 0.5), break_force: 9))])"#,
+        &[
+            "let r = world[`line`].rope; r.break_force = 5000; r.break_force == 5000 && r.break_strain == ()",
+            "let s = world[`coil`].spring; s.break_strain = 0.5; s.break_strain == 0.5 && s.break_force == ()",
+        ],
+    );
+}

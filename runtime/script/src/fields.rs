@@ -186,6 +186,7 @@ impl FieldHandle {
                     let mut spec = Entity::clone(&find(staged, name)?.1.spec);
                     costs::entity(&spec);
                     write(&mut spec)?;
+                    replace_rating(&mut spec, &self.path);
                     apply_spec(staged, name, spec)?
                 }
                 Owner::Settings => {
@@ -210,6 +211,20 @@ impl FieldHandle {
             }
             Ok(())
         })
+    }
+}
+
+/// A rope or a spring breaks at a force or at a strain, so the one that has just been set replaces the other.
+fn replace_rating(spec: &mut Entity, written: &[Step]) {
+    let [component, field] = written else { return };
+    let ratings = match component.name() {
+        Some("rope") => spec.rope.as_mut().map(|it| (&mut it.break_force, &mut it.break_strain)),
+        Some("spring") => spec.spring.as_mut().map(|it| (&mut it.break_force, &mut it.break_strain)),
+        _ => None,
+    };
+    match (field.name(), ratings) {
+        (Some("break_force"), Some((Some(_), other))) | (Some("break_strain"), Some((other, Some(_)))) => *other = None,
+        _ => {}
     }
 }
 
