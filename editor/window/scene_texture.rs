@@ -15,6 +15,8 @@ use std::sync::{Arc, mpsc};
 const OVERLOAD_RESOLUTION_SCALE: f32 = 0.6;
 
 pub struct SceneTexture {
+    /// Used except while a software driver shows motion.
+    pub quality: Quality,
     gpu: Gpu,
     renderer: Renderer,
     texture: Option<TextureId>,
@@ -45,7 +47,7 @@ impl<T: Default + Send + 'static> PendingPick<T> {
 
 impl SceneTexture {
     pub fn new(gpu: &Gpu, renderer: Renderer) -> Self {
-        Self { gpu: gpu.clone(), renderer, texture: None, drawn: None }
+        Self { quality: Quality::Full, gpu: gpu.clone(), renderer, texture: None, drawn: None }
     }
 
     pub fn replace_renderer(&mut self, renderer: Renderer) {
@@ -76,7 +78,7 @@ impl SceneTexture {
         let moving =
             state.transport.playing || ui.ctx().dragged_id().is_some() || ui.input(|input| input.is_scrolling());
         let shot = DrawOptions {
-            quality: if moving && self.gpu.is_software() { Quality::Draft } else { Quality::Full },
+            quality: if moving && self.gpu.is_software() { Quality::Draft } else { self.quality },
             selection: with_parts(&state.frame.world, editor.selection.members()),
             hidden: with_parts(&state.frame.world, editor.hidden),
             grid: state.frame.world.entities.values().all(|entity| entity.spec.terrain.is_none()),

@@ -134,7 +134,7 @@ fn a_wind_that_a_script_has_set_is_pointed_out() {
     let mut rig = Rig::with_files(&[("scene.ron", r#"(scripts: ["storm.rhai"])"#), ("storm.rhai", script)]);
     assert!(!rig.shows("A script has set the wind"));
     rig.send(Command::Step);
-    assert!(rig.shows("A script has set the wind to 12.5 m/s"));
+    assert!(rig.shows("A script sets the wind's strength to 12.5 m/s"));
 }
 
 #[test]
@@ -238,4 +238,19 @@ fn a_cloth_shows_its_fabric_first_and_what_holds_its_pins() {
     assert_eq!(rig.entity("drape").cloth.as_ref().unwrap().density, Some(0.3));
     rig.click("Select hook");
     assert_eq!(rig.selected(), ["hook"]);
+}
+
+#[test]
+fn choosing_a_fabric_clears_what_would_overrule_it_in_one_undo_step() {
+    let mut rig =
+        Rig::new(r#"(entities: [(name: "flag", cloth: (columns: 2, rows: 2, density: 0.12, shear_stiffness: 5))])"#);
+    rig.select(&["flag"]);
+    let before = rig.entity("flag");
+    choose(&mut rig, "Fabric", "Leather");
+    assert_eq!(
+        rig.entity("flag").cloth.as_ref().unwrap().material(),
+        halyard_runtime::scene::Fabric::Leather.material()
+    );
+    rig.send(Command::Undo);
+    assert_eq!(rig.entity("flag"), before);
 }

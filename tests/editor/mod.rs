@@ -68,8 +68,10 @@ impl Rig {
         let show = move |ui: &mut egui::Ui, editor: &mut Editor| editor.show(ui, &mut textures);
         // The dock gives its splitters no names.
         let builder = builder.with_accessibility_check(false).allow_missing_glyphs().with_context_setup(theme::install);
-        let mut rig =
-            Self { ui: builder.build_ui_state(show, Editor::new(gpu(), engine, renderer, &preferences)), folder };
+        let mut editor = Editor::new(gpu(), engine, renderer, &preferences);
+        // No test here looks at the picture.
+        editor.viewport.scene_texture.quality = halyard_runtime::render::Quality::Draft;
+        let mut rig = Self { ui: builder.build_ui_state(show, editor), folder };
         rig.settle();
         rig
     }

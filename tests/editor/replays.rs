@@ -5,7 +5,7 @@ use crate::harness::gpu;
 use egui::{Key, Modifiers, vec2};
 use egui_kittest::kittest::Queryable;
 use glam::Vec3;
-use halyard_editor::window::engine::{Change, Command, TimelineCommand};
+use halyard_editor::window::engine::{Change, Command, Message, TimelineCommand};
 use halyard_editor::window::layout::Tab;
 use halyard_runtime::scene::{Edit, Entity};
 use halyard_runtime::simulation::Input;
@@ -214,4 +214,51 @@ fn the_take_before_a_reset_stays_in_the_plots_and_as_a_ghost() {
         assert!((found - (start - fallen)).abs() < 0.03, "{found} m, from {start} m");
     }
     assert_eq!(takes.previous_plots.as_ref().unwrap().series[0].points.len(), TICKS as usize);
+}
+
+#[test]
+fn a_break_is_marked_and_jumped_to_before_it_has_been_simulated() {
+    let mut rig = Rig::new(r#"(entities: [(name: "line", rope: (length: 1, segments: 4))])"#);
+    let mut sender = Project::open(rig.path()).unwrap().record(gpu()).unwrap();
+    for tick in 0..TICKS {
+        if tick == 40 {
+            sender.apply(&Input::Cut { entity: "line".into() }).unwrap();
+        }
+        sender.step().unwrap();
+    }
+    sender.recording().save(&path(&rig, "bug.halyard")).unwrap();
+    let open = Command::Open(path(&rig, "bug.halyard"));
+    rig.editor().engine.send(open);
+    seek(&mut rig, 2);
+    let strip = rig.ui.get_by_label("Ruler").rect().shrink(5.0);
+    rig.hover(strip.left_center().lerp(strip.right_center(), 40.0 / TICKS as f32));
+    rig.until("the tooltip shows", |rig| rig.shows("Tick 40: \"line\" broke"));
+    assert!(rig.state().output.events.is_empty());
+    rig.key(Modifiers::NONE, Key::PageDown);
+    assert_eq!(rig.state().frame.world.tick, 41);
+}
+
+#[test]
+fn a_saved_replay_lists_outside_files_on_a_line_of_their_own() {
+    let outside = tempfile::tempdir().unwrap();
+    fs::write(outside.path().join("a.rhai"), SCRIPT).unwrap();
+    let mut rig = Rig::new(&format!("(scripts: [{:?}])", outside.path().join("a.rhai")));
+    rig.send(Command::SaveReplay);
+    let last = rig.state().output.log.lines.back().unwrap().message.clone();
+    assert!(matches!(&*last, Message::Note(note) if note.starts_with("The replay holds files")), "{last:?}");
+}
+
+#[test]
+fn only_the_cloth_that_has_changed_has_a_ghost() {
+    let cloth = "cloth: (width: 0.5, height: 0.5, columns: 3, rows: 3, self_collision: false)";
+    let mut rig =
+        Rig::new(&format!(r#"(entities: [(name: "same", {cloth}), (name: "moved", position: (2, 0, 0), {cloth})])"#));
+    seek(&mut rig, 12);
+    let edits = vec![Edit::Move { entity: "moved".into(), position: Vec3::X * 3.0, rotation: Vec3::ZERO }];
+    rig.editor().engine.change(Change::Input(Input::Edits(edits)));
+    rig.click("Back to the start");
+    seek(&mut rig, 5);
+    rig.send(Command::ShowGhost(true));
+    let ghost = rig.state().takes.ghost.clone().unwrap();
+    assert_eq!(Vec::from_iter(ghost.world.entities.keys().map(|name| &**name)), ["moved"]);
 }

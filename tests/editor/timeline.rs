@@ -104,3 +104,19 @@ fn a_saved_script_plays_the_loop_again() {
     rig.click("Loop a range");
     assert_eq!(rig.state().timeline.looped, Some(15..25));
 }
+
+#[test]
+fn an_error_of_a_script_since_fixed_says_so_and_run_from_here_plays_the_fix() {
+    let broken = r#"fn tick(world) { if world.tick == 3 { world["nothing"].reset(); } }"#;
+    let mut rig = Rig::with_files(&[("scene.ron", SCENE), ("cut.rhai", broken)]);
+    rig.send(Command::Timeline(TimelineCommand::SeekTo(8)));
+    assert!(!rig.state().problems.is_empty() && !rig.shows("earlier version") && !rig.shows("Run from Here"));
+    fs::write(rig.folder.path().join("cut.rhai"), r#"fn tick(world) { if world.tick == 6 { print("fixed"); } }"#)
+        .unwrap();
+    rig.until("the fix loads", |rig| rig.state().problems.is_empty());
+    rig.send(Command::Timeline(TimelineCommand::SeekTo(5)));
+    assert!(rig.shows("in an earlier version of this file") && rig.shows("with an earlier script"));
+    rig.click("Run from Here");
+    rig.until("the fix plays", |rig| printed(rig, "fixed") == 1);
+    assert!(rig.state().problems.is_empty() && rig.state().timeline.earlier_runs == [8]);
+}

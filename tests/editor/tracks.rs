@@ -154,3 +154,20 @@ fn a_track_is_added_shaped_and_removed_in_curves() {
     rig.click("Remove light");
     assert!(rig.state().document.scene.settings.tracks.is_empty() && rig.entity("lamp").light.is_none());
 }
+
+#[test]
+fn the_starter_script_follows_a_keyed_storm_and_a_track_that_it_overrules_says_so() {
+    let scene = r#"(scripts: ["wind.rhai"], tracks: [(field: "wind.strength", keys: [(0, 2), (0.1, 20)], ease: Linear)],
+        entities: [(name: "flag", cloth: (columns: 2, rows: 2))])"#;
+    let mut rig =
+        Rig::with_files(&[("scene.ron", scene), ("wind.rhai", include_str!("../../editor/cli/starter/wind.rhai"))]);
+    seek(&mut rig, 3);
+    assert!((rig.state().frame.world.wind.strength - 11.0).abs() < 1e-4);
+    assert!(rig.shows("A script sets the wind's direction and gust strength.") && !rig.shows("overrules"));
+    rig.click("Key gust strength");
+    rig.click_with(rig.place_of("Keys"), PointerButton::Secondary, Modifiers::NONE);
+    rig.click("Show the Curves");
+    rig.click("wind.gust strength");
+    seek(&mut rig, 4);
+    assert_eq!(rig.ui.query_all_by_label("A script overrules this track").count(), 2);
+}

@@ -8,11 +8,11 @@ fn state() {
 
 // Runs before every tick, 60 times a second.
 fn tick(world) {
-    // A named setting, with its default, least and most. Try 15 for a gale.
-    let peak = world.param("peak", 7, 0, 30);
+    // A named setting, with its default, least and most. Try 1 for squalls.
+    let gustiness = world.param("gustiness", 0.35, 0, 1.5);
 
-    // The wind rises over two seconds, then swells and eases, and veers from side to side.
-    world.wind.strength = peak * smoothstep(0, 2, world.time) * (0.85 + 0.15 * sin(0.7 * world.time));
+    // The strength is the scene's, or its track's. Gusts swell and ease in proportion, and the wind veers.
+    world.wind.gust_strength = gustiness * world.wind.strength * (1 + 0.4 * sin(0.7 * world.time));
     world.wind.direction = vec3(1, 0, -0.4 + 0.25 * sin(0.3 * world.time));
 
     // Entities go by name, and can be measured and moved.

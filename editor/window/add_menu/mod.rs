@@ -15,7 +15,7 @@ pub use addition::Addition;
 pub use files::add_file;
 pub use images::{drop_image, is_sky};
 pub use net::NetDialog;
-pub use presets::{CLOTHS, Preset, ROPES, SOLIDS};
+pub use presets::{CLOTHS, Preset, ROPES, SOLIDS, set_fabric};
 
 use super::action::Action;
 use super::context::EditorContext;

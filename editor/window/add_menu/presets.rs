@@ -51,7 +51,7 @@ pub const SOLIDS: &[Preset<SoftBodySpec>] = &[
 ];
 
 /// Also clears the fields that would overrule the fabric.
-fn set_fabric(cloth: &mut ClothSpec, fabric: Fabric) {
+pub fn set_fabric(cloth: &mut ClothSpec, fabric: Fabric) {
     (cloth.fabric, cloth.density, cloth.friction) = (Some(fabric), None, None);
     (cloth.stretch_stiffness, cloth.weft_stiffness) = (None, None);
     (cloth.shear_stiffness, cloth.bending_stiffness) = (None, None);

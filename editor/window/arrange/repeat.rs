@@ -102,6 +102,8 @@ impl Repeat {
         }
         ui.selectable_value(&mut self.keeps_end, true, "End").on_hover_text("The copies share the way to this point");
         ui.selectable_value(&mut self.keeps_end, false, "Step").on_hover_text("Each copy is this far from the last");
+        ui.separator();
+        ui.label(if self.keeps_end { "Last copy at" } else { "Each moves by" });
         let (name, mut vector) = if self.keeps_end { ("End", self.end()) } else { ("Step", self.step) };
         for (axis, letter) in ["X", "Y", "Z"].into_iter().enumerate() {
             ui.label(RichText::new(letter).color(theme::AXES[axis].gamma_multiply(0.95)));

@@ -4,7 +4,7 @@ use super::live::LiveRun;
 use super::warm_up::PipelineWarmUp;
 use super::{Log, Message};
 use crate::window::Opened;
-use halyard_runtime::physics::Frame;
+use halyard_runtime::physics::{Event, Frame};
 use halyard_runtime::render::Renderer;
 use halyard_runtime::scene::sources::ShaderSources;
 use halyard_runtime::simulation::replay::{FrameSource, Playback, Recording};
@@ -13,6 +13,7 @@ use halyard_runtime::simulation::view::Camera;
 use halyard_runtime::simulation::{Simulation, TickOutcome};
 use halyard_runtime::texture::WorldImages;
 use halyard_runtime::{Diagnostic, Gpu};
+use std::sync::Arc;
 
 pub enum ActiveRun {
     Live(Box<LiveRun>),
@@ -23,6 +24,7 @@ pub struct ReplayRun {
     pub playback: Playback,
     /// The shaders of the renderer that the window was last given.
     shaders: ShaderSources,
+    events: Arc<Vec<Event>>,
 }
 
 /// The default value describes a live run.
@@ -36,6 +38,8 @@ pub struct ReplayStatus {
     pub withheld_shaders: Vec<String>,
     /// Which run is shown, once the simulation has diverged from the recording.
     pub showing: Option<FrameSource>,
+    /// All the sender's events, unless what is shown is a run that has diverged from them.
+    pub events: Option<Arc<Vec<Event>>>,
 }
 
 impl ActiveRun {
@@ -58,7 +62,8 @@ impl ActiveRun {
                 let playback = Playback::new(gpu, recording)?;
                 let shaders = playback.shaders().clone();
                 let renderer = Renderer::new(gpu, &shaders)?;
-                Ok((Self::Replay(Box::new(ReplayRun { playback, shaders })), renderer))
+                let events = Arc::new(playback.recording().events().cloned().collect());
+                Ok((Self::Replay(Box::new(ReplayRun { playback, shaders, events })), renderer))
             }
         }
     }
@@ -112,11 +117,13 @@ impl ActiveRun {
         let Self::Replay(replay) = self else { return ReplayStatus::default() };
         let (playback, recording) = (&replay.playback, replay.playback.recording());
         let withheld = playback.withheld_shaders().map(|_| recording.changed_shaders());
+        let showing = playback.divergence().map(|_| playback.frame_source());
         ReplayStatus {
             ticks: Some(recording.ticks()),
             camera: recording.camera,
             withheld_shaders: withheld.into_iter().flatten().map(Into::into).collect(),
-            showing: playback.divergence().map(|_| playback.frame_source()),
+            showing,
+            events: (showing != Some(FrameSource::Simulated)).then(|| replay.events.clone()),
         }
     }
 

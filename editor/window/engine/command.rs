@@ -24,6 +24,8 @@ pub enum Command {
     Step,
     /// Starts again from the document, or from the start of the replay.
     Restart,
+    /// In the past, drops the rest of the recording and plays on with the latest scene, scripts and shaders.
+    RunFromHere,
     Timeline(TimelineCommand),
     SaveReplay,
     /// Sends back a copy of the recording so far.

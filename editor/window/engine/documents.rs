@@ -36,6 +36,8 @@ impl Worker {
                 return false;
             }
         };
+        // Notes stay, since they say where things were saved.
+        Arc::make_mut(&mut self.state.output.log.lines).retain(|line| matches!(*line.message, Message::Note(_)));
         self.retry_failed_saves();
         self.state.document.generation += 1;
         self.state.timeline = Timeline::default();

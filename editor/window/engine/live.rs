@@ -62,7 +62,14 @@ impl LiveRun {
 
     /// The active problems: files that failed to load, script faults, and a divergence from the recording.
     pub fn problems(&self) -> Vec<Diagnostic> {
-        let faults = self.session.simulation().script_faults().map(|fault| self.project.locate(fault.clone()));
+        let dated = |mut fault: Diagnostic| {
+            if fault.file.as_ref().is_some_and(|file| self.session.outdated_scripts().contains(file)) {
+                fault.cause = format!("in an earlier version of this file: {}", fault.cause);
+                fault.remedy = "to play your current files, click Run from Here on the timeline".into();
+            }
+            self.project.locate(fault)
+        };
+        let faults = self.session.simulation().script_faults().cloned().map(dated);
         let (faults, mut problems): (Vec<_>, _) = (faults.collect(), self.project.problems());
         // Drop warnings about lines that have already faulted.
         let line = |problem: &Diagnostic| (problem.file.clone(), problem.location.as_ref().map(|at| at.line));

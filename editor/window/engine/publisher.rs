@@ -131,7 +131,11 @@ impl Worker {
         let is_frame_stale = self.publisher.is_frame_stale;
         self.publisher.update_frame(state, &mut self.run);
         if is_frame_stale {
-            state.takes.ghost = state.takes.shows_ghost.then(|| self.takes.ghost(&state.frame.world)).flatten();
+            state.takes.ghost = state
+                .takes
+                .shows_ghost
+                .then(|| self.takes.ghost(&state.frame.world, &self.run.recording().track))
+                .flatten();
         }
         let problems = self.run.problems();
         for new in problems.iter().filter(|problem| !state.problems.contains(problem)) {

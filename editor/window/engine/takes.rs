@@ -79,9 +79,14 @@ impl Takes {
         state.previous_plots = self.previous.as_ref().map(|take| take.plots.clone());
     }
 
-    /// The previous take at the tick of `world`.
-    pub fn ghost(&self, world: &World) -> Option<Frame> {
+    /// The previous take at the tick of `world`. It leaves out the shapes that are the same in the `current` take, since
+    /// their coarse copies would weave in and out of them.
+    pub fn ghost(&self, world: &World, current: &Track) -> Option<Frame> {
         let track = &self.previous.as_ref()?.track;
-        track.reaches(world.tick).then(|| track.frame(world.tick, &world.assets))
+        let mut frame = track.reaches(world.tick).then(|| track.frame(world.tick, &world.assets))?;
+        let unchanged = current.shapes_shared_with(track, world.tick);
+        frame.strands.retain(|strand| !unchanged.contains(&strand.entity));
+        Arc::make_mut(&mut frame.world).entities.retain(|name, _| !unchanged.contains(name));
+        Some(frame)
     }
 }

@@ -57,6 +57,8 @@ pub struct Timeline {
     pub snapshot_limit_bytes: usize,
     /// The length in ticks of each run that a restart or a branch ended, oldest first.
     pub earlier_runs: Vec<u64>,
+    /// Whether this tick runs a script that has since been changed.
+    pub has_outdated_scripts: bool,
     /// When the seek in progress started or last published a frame.
     seek_shown_at: Instant,
 }
@@ -74,6 +76,7 @@ impl Default for Timeline {
             snapshot_bytes: 0,
             snapshot_limit_bytes: 0,
             earlier_runs: Vec::new(),
+            has_outdated_scripts: false,
             seek_shown_at: Instant::now(),
         }
     }
@@ -88,6 +91,7 @@ impl Timeline {
         (self.snapshot_bytes, self.snapshot_limit_bytes) = (snapshots.bytes(), snapshots.limit_bytes());
         if let ActiveRun::Live(live) = run {
             self.earlier_runs = live.session.earlier_runs();
+            self.has_outdated_scripts = !live.session.outdated_scripts().is_empty();
             let later = live.session.later_inputs().into_iter().flat_map(|later| later.markers());
             self.markers.extend(later.filter(|marker| marker.tick > self.ticks).cloned());
         }
@@ -110,7 +114,8 @@ impl Worker {
         self.state.timeline.update(&mut self.run);
         let now = self.state.timeline.seeking.unwrap_or(self.run.seekable().tick());
         // An event is visible once its tick has run.
-        let events = self.state.output.events.iter().map(|event| event.tick + 1);
+        let recorded = self.run.replay_status().events;
+        let events = recorded.as_ref().unwrap_or(&self.state.output.events).iter().map(|event| event.tick + 1);
         let stops = events.chain(self.state.timeline.markers.iter().map(|marker| marker.tick));
         let target = match command {
             TimelineCommand::SeekTo(tick) => tick,

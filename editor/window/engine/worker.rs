@@ -166,6 +166,11 @@ impl Worker {
                 let ended = live.release();
                 self.on_changed(ended);
             }
+            (Command::RunFromHere, ActiveRun::Live(live)) => {
+                let branched = live.session.branch_here();
+                self.clock.set_playing(branched.is_ok());
+                self.on_changed(branched);
+            }
             (Command::KeepDrags, ActiveRun::Live(live)) => {
                 let kept = live.keep_drags();
                 self.on_changed(kept);
@@ -272,8 +277,12 @@ impl Worker {
         }
     }
 
+    /// Each line of a success is a note of its own.
     pub fn log_result(&mut self, result: Result<String, Diagnostic>) {
-        self.log(result.map_or_else(Message::Problem, Message::Note));
+        match result {
+            Ok(text) => text.lines().for_each(|line| self.log(Message::Note(line.into()))),
+            Err(problem) => self.log(Message::Problem(problem)),
+        }
     }
 
     pub fn log(&mut self, message: Message) {

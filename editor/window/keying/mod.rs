@@ -2,9 +2,11 @@
 //! the field's own value.
 
 mod fields;
+mod overruled;
 mod selected_key;
 
 pub use fields::{KeyableField, field_of, keyable_fields};
+pub use overruled::{OVERRULED, is_overruled};
 pub use selected_key::SelectedKey;
 
 use super::context::EditorContext;

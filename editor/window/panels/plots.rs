@@ -17,7 +17,9 @@ const MIN_WIDTH: f32 = 240.0;
 /// With its time axis.
 const MIN_HEIGHT: f32 = 60.0;
 const HEADING_HEIGHT: f32 = 18.0;
-const PREVIOUS_OPACITY: f32 = 0.35;
+/// The previous take is a broad, pale band, which shows even where this take's line runs over it.
+const PREVIOUS_OPACITY: f32 = 0.5;
+const PREVIOUS_WIDTH: f32 = 3.5;
 
 type Points<'a> = &'a [(u64, f32)];
 
@@ -132,8 +134,17 @@ fn to_four_digits(value: f64) -> f64 {
     format!("{value:.3e}").parse().unwrap_or(value)
 }
 
+/// The value axis of a graph of this height, and how many labels fit on it. egui_plot shows none if they would overlap.
+pub(super) fn value_axis(height: f32) -> (AxisHints<'static>, f32) {
+    let axis = AxisHints::new_y()
+        .label_spacing(6.0..=8.0)
+        .min_thickness(32.0)
+        .tick_label_font(egui::FontId::proportional(10.5));
+    (axis.formatter(|mark, _| format_number(mark.value)), ((height - 18.0) / 13.0).min(4.0 + height / 60.0))
+}
+
 /// At most `count` marks, at multiples of 1, 2 or 5. egui_plot's go by tens, which gives a short axis one label.
-fn grid_marks(input: &GridInput, count: f32) -> Vec<GridMark> {
+pub(super) fn grid_marks(input: &GridInput, count: f32) -> Vec<GridMark> {
     let (low, high) = input.bounds;
     let least = (high - low) / f64::from(count.max(2.0));
     let power = libm::exp10(libm::log10(least).floor());
@@ -189,23 +200,23 @@ impl Graph<'_> {
         let (shared, now) = (Id::unique("plots"), editor.state.frame.world.tick);
         let time = AxisHints::new_x().label_spacing(20.0..=24.0).min_thickness(14.0);
         let time = time.formatter(|mark, _| format!("{} s", format_number(mark.value)));
-        let values = AxisHints::new_y().label_spacing(6.0..=8.0).min_thickness(32.0);
-        let values = values.formatter(|mark, _| format_number(mark.value));
-        let (columns, rows) = (ui.available_width() / 56.0, ((height - 14.0) / 12.0).min(4.0 + height / 60.0));
+        let (columns, (values, rows)) = (ui.available_width() / 56.0, value_axis(height));
         let plot = Plot::new((&self.title, self.key)).height(height).include_x(0.0).include_x(seconds(end).max(1.0));
         let plot = plot.allow_scroll(false).link_cursor(shared, [true, false]).link_axis(shared, [true, false]);
         let plot =
             plot.x_grid_spacer(move |it| grid_marks(&it, columns)).y_grid_spacer(move |it| grid_marks(&it, rows));
         let shown =
             plot.grid_color(theme::RAISED).custom_x_axes(vec![time]).custom_y_axes(vec![values]).show(ui, |plot| {
-                for (lines, name, opacity) in
-                    [(&self.previous_lines, "Previous take", PREVIOUS_OPACITY), (&self.lines, "This take", 1.0)]
+                for (lines, name, is_previous) in
+                    [(&self.previous_lines, "Previous take", true), (&self.lines, "This take", false)]
                 {
                     for (index, line) in lines.iter().enumerate() {
                         let point = |&(tick, value): &(u64, f32)| [seconds(tick), f64::from(value) * self.scale];
                         let axis = if lines.len() > 1 { [", x", ", y", ", z"][index % 3] } else { "" };
                         let line = Line::new(format!("{name}{axis}"), line.iter().map(point).collect::<Vec<_>>());
-                        plot.line(line.color(Self::color(lines, index, color).gamma_multiply(opacity)).width(1.5));
+                        let color = Self::color(lines, index, color);
+                        let pale = color.lerp_to_gamma(theme::TEXT, 0.4).gamma_multiply(PREVIOUS_OPACITY);
+                        plot.line(line.stroke(if is_previous { (PREVIOUS_WIDTH, pale) } else { (1.5, color) }));
                     }
                 }
                 plot.vline(VLine::new("", seconds(now)).color(theme::TEXT).width(1.0).allow_hover(false));

@@ -59,6 +59,9 @@ impl TextArea {
             ui.fonts_mut(|fonts| fonts.layout_job(job))
         };
         let mut inner = ui.new_child(egui::UiBuilder::new().max_rect(text_rect));
+        // The bars stay in sight, or a long line would look cut off.
+        let scroll = &mut inner.spacing_mut().scroll;
+        (scroll.floating_width, scroll.dormant_handle_opacity, scroll.dormant_background_opacity) = (6.0, 0.5, 0.3);
         let area = ScrollArea::both().id_salt(&buffer.file.display_path).auto_shrink(false).min_scrolled_height(0.0);
         let shown = area.show(&mut inner, |ui| {
             let mut fixed;

@@ -3,6 +3,7 @@
 use crate::window::context::EditorContext;
 use crate::window::keying::{self, SelectedKey, TrackId, paint_key};
 use crate::window::panels::inspector::format_number;
+use crate::window::panels::plots::{grid_marks, value_axis};
 use crate::window::placement::rounded;
 use crate::window::theme;
 use egui::{Color32, CursorIcon, PointerButton, Pos2, Response, Ui, Vec2};
@@ -14,6 +15,8 @@ use halyard_runtime::scene::{Edit, Key, KeyValue, Track};
 
 const RATE: f64 = TICKS_PER_SECOND as f64;
 const MIN_SECONDS: f64 = 10.0;
+/// Keys that would take up less than this share of the usual view get a view of their own.
+const MIN_KEYS_SHARE: f64 = 0.3;
 const CURVE_SAMPLES: u32 = 500;
 const HANDLE_RADIUS: f32 = 4.5;
 const PICK_RADIUS: f32 = 9.0;
@@ -41,11 +44,13 @@ impl Graph {
         self.is_view_chosen &= kept.is_some();
         let bounds = kept.map_or_else(|| fitted(track, field), |(_, bounds)| bounds);
 
-        let values = AxisHints::new_y().label_spacing(10.0..=14.0).min_thickness(30.0);
-        let plot =
-            Plot::new("curve").height(ui.available_height().max(40.0)).min_size(Vec2::ZERO).custom_y_axes(vec![values]);
+        let height = ui.available_height().max(40.0);
+        let (columns, (values, rows)) = (ui.available_width() / 56.0, value_axis(height));
+        let plot = Plot::new("curve").height(height).min_size(Vec2::ZERO).custom_y_axes(vec![values]);
         let times = AxisHints::new_x().formatter(|mark, _| format!("{} s", format_number(mark.value)));
-        let plot = plot.custom_x_axes(vec![times.label_spacing(28.0..=34.0)]).grid_color(theme::RAISED);
+        let plot = plot.custom_x_axes(vec![times.label_spacing(20.0..=24.0)]).grid_color(theme::RAISED);
+        let plot =
+            plot.x_grid_spacer(move |it| grid_marks(&it, columns)).y_grid_spacer(move |it| grid_marks(&it, rows));
         let plot = plot
             .allow_drag(false)
             .allow_zoom(false)
@@ -156,8 +161,11 @@ fn fitted(track: &Track, field: &Field) -> PlotBounds {
     let usual = field.slider.iter().filter(|_| !field.is_logarithmic).flat_map(|range| [*range.start(), *range.end()]);
     let (min, max) = values.chain(usual).fold((f32::MAX, f32::MIN), |(min, max), it| (min.min(it), max.max(it)));
     let margin = f64::from(if max > min { 0.12 * (max - min) } else { max.abs().max(1.0) });
-    let seconds = (1.25 * track.tick_range()[1] / RATE).max(MIN_SECONDS);
-    PlotBounds::from_min_max([-0.02 * seconds, f64::from(min) - margin], [seconds, f64::from(max) + margin])
+    let [first, last] = track.tick_range().map(|tick| tick / RATE);
+    let (span, seconds) = (last - first, (1.25 * last).max(MIN_SECONDS));
+    let is_short = span > 0.0 && span < MIN_KEYS_SHARE * seconds;
+    let (start, end) = if is_short { (first - 0.05 * span, last + 0.25 * span) } else { (-0.02 * seconds, seconds) };
+    PlotBounds::from_min_max([start, f64::from(min) - margin], [end, f64::from(max) + margin])
 }
 
 fn curve(track: &Track, axis: usize, bounds: &PlotBounds) -> Vec<[f64; 2]> {

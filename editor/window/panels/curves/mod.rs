@@ -56,7 +56,18 @@ impl Curves {
                 if controls.response.contains_pointer() {
                     selected.claim_press();
                 }
+                let in_force = TrackId::of(track).find(&editor.state.frame.world.settings);
+                let is_overruled = in_force.is_some_and(|track| keying::is_overruled(track, editor.state));
+                let corner = ui.available_rect_before_wrap().right_top();
                 self.graph.show(ui, editor, (track, &field), selected);
+                if is_overruled {
+                    // It lies over the graph, which must keep its size while a key is dragged.
+                    let text =
+                        egui::RichText::new(keying::OVERRULED).color(theme::WARNING).background_color(theme::PANEL);
+                    let size = egui::vec2(200.0, 18.0);
+                    let rect = egui::Rect::from_min_size(corner + egui::vec2(-size.x, 2.0), size);
+                    ui.place(rect, egui::Label::new(text).selectable(false));
+                }
             });
         });
     }

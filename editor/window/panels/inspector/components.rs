@@ -3,7 +3,7 @@
 use super::form::{Form, row, section, title};
 use super::holders;
 use super::request::Operation;
-use crate::window::add_menu::{CLOTHS, Preset, ROPES, SOLIDS};
+use crate::window::add_menu::{Preset, ROPES, SOLIDS};
 use egui::{ComboBox, RichText, Ui};
 use halyard_runtime::scene::fields::{Field, Reflect, Value};
 use halyard_runtime::scene::{Body, ClothSpec, Collider, Entity, JointKind, MeshSource, Outline, Shape, SoftBodySpec};
@@ -51,7 +51,6 @@ pub fn show(ui: &mut Ui, form: &mut Form, entity: &Entity) {
             let removal = format!("Remove {}", field.name.replace('_', " "));
             let contents = |ui: &mut Ui| {
                 match field.name {
-                    "cloth" => presets(ui, form, CLOTHS, entity.cloth.as_ref(), |it| it.cloth.as_mut()),
                     "rope" => presets(ui, form, ROPES, entity.rope.as_ref(), |it| it.rope.as_mut()),
                     "soft_body" => presets(ui, form, SOLIDS, entity.soft_body.as_ref(), |it| it.soft_body.as_mut()),
                     _ => {}

@@ -6,13 +6,14 @@ use super::request::{Operation, Request, Subject};
 use crate::window::engine::EngineState;
 use crate::window::theme;
 use egui::collapsing_header::CollapsingState;
-use egui::{Align, Label, Layout, RichText, Role, Sense, Ui, UiBuilder, WidgetInfo, vec2};
+use egui::{Align, Label, Layout, RichText, Role, Sense, TextStyle, Ui, UiBuilder, WidgetInfo, vec2};
 use halyard_runtime::diagnostic::printable;
 use halyard_runtime::scene::fields;
 use halyard_runtime::scene::fields::{Field, Reflect, Value};
 use halyard_runtime::scene::{KeyValue, Step};
 
 const BUTTON_WIDTH: f32 = 16.0;
+const MIN_LABEL_SCALE: f32 = 0.8;
 
 pub struct Form<'a> {
     pub state: &'a EngineState,
@@ -59,6 +60,7 @@ impl Form<'_> {
         shown.parts(&mut |step, part, field| {
             if let Some(field) = field.filter(|field| wanted(field.name) && !is_inactive(shown, field.name)) {
                 let can_reset = !field.is_required && !whole.is_default(&step);
+                let field = &field.clone().absent(rated_by_sibling(shown, field.name).unwrap_or(field.absent));
                 self.within(ui, step, |form, ui| form.field(ui, part, field, can_reset));
             }
         });
@@ -126,6 +128,16 @@ pub fn item_noun(list: &Field) -> &'static str {
     }
 }
 
+/// What an unset rating reads as, if the other one says when it breaks.
+fn rated_by_sibling(whole: &dyn Reflect, name: &str) -> Option<&'static str> {
+    let (sibling, text) = match name {
+        "break_force" => ("break_strain", "by its strain"),
+        "break_strain" => ("break_force", "by its force"),
+        _ => return None,
+    };
+    matches!(fields::get(whole, &[sibling.into()]), Ok(Value::Number(_))).then_some(text)
+}
+
 /// Whether a field has no effect, given its siblings.
 fn is_inactive(whole: &dyn Reflect, name: &str) -> bool {
     let sibling = |name: &'static str| fields::get(whole, &[name.into()]).unwrap_or(Value::Absent);
@@ -164,7 +176,12 @@ pub fn row(
         cell.spacing_mut().button_padding.y = 2.0;
         cell
     };
-    cell(ui, "label", left).add(Label::new(label).truncate()).on_hover_text(tooltip);
+    // A long label shrinks a little before it is cut short, and leaves room for a key's diamond.
+    let (left, font) = (left.with_max_x(left.right() - super::key_button::SIZE), TextStyle::Body.resolve(ui.style()));
+    let width = ui.painter().layout_no_wrap(label.text().into(), font.clone(), theme::TEXT).size().x;
+    let steps = [1.0, 0.92, 0.85, MIN_LABEL_SCALE];
+    let scale = steps.into_iter().find(|scale| width * scale + 1.0 < left.width()).unwrap_or(MIN_LABEL_SCALE);
+    cell(ui, "label", left).add(Label::new(label.size(font.size * scale)).truncate()).on_hover_text(tooltip);
     control(&mut cell(ui, "control", right));
     button
         .is_some_and(|(icon, name)| small_button(&mut cell(ui, "button", corner.translate(vec2(1.0, 0.0))), icon, name))

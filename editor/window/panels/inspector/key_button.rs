@@ -2,12 +2,12 @@
 
 use super::form::Form;
 use super::request::{Operation, Subject};
-use crate::window::keying::{TrackId, paint_key, playhead};
+use crate::window::keying::{OVERRULED, TrackId, is_overruled, paint_key, playhead};
 use crate::window::theme;
-use egui::{Color32, Rect, Role, Sense, Ui, WidgetInfo, vec2};
+use egui::{Color32, Rect, RichText, Role, Sense, Ui, WidgetInfo, vec2};
 use halyard_runtime::scene::Track;
 
-const SIZE: f32 = 13.0;
+pub const SIZE: f32 = 13.0;
 
 impl Form<'_> {
     /// `control` is where the field's value is shown.
@@ -31,6 +31,10 @@ impl Form<'_> {
         paint_key(ui.painter(), rect.center(), 4.0, fill, if response.hovered() { theme::ACCENT } else { edge });
         if response.on_hover_text(tooltip).clicked() {
             self.request(label, Operation::ToggleKey);
+        }
+        let own = self.state.frame.world.settings.tracks.iter().filter(|track| track.entity == id.entity);
+        if own.filter(|track| track.path().0 == self.path).any(|track| is_overruled(track, self.state)) {
+            ui.label(RichText::new(OVERRULED).small().color(theme::WARNING));
         }
     }
 }

@@ -17,12 +17,13 @@ pub(super) use number::{Number, format_number};
 
 use super::readings;
 use crate::window::context::EditorContext;
-use crate::window::engine::Change;
+use crate::window::engine::{Change, wind_readings};
 use crate::window::theme;
 use draft::Draft;
 use egui::{RichText, ScrollArea, Ui};
 use form::{Form, section};
 use halyard_runtime::diagnostic::printable;
+use halyard_runtime::physics::World;
 use halyard_runtime::scene::fields::Reflect;
 use halyard_runtime::scene::{Body, Edit, Entity};
 use halyard_runtime::simulation::Input;
@@ -35,6 +36,8 @@ const MAX_COMPARED: usize = 32;
 #[derive(Default)]
 pub struct Inspector {
     draft: Draft,
+    /// The entity and the document's generation in the last pass. A change of either scrolls to the top.
+    shown: (Option<String>, u64),
 }
 
 impl Inspector {
@@ -56,7 +59,12 @@ impl Inspector {
         // Reserve space for the scroll bar, or it would take clicks meant for the buttons at the end of each row.
         let scroll = &mut ui.spacing_mut().scroll;
         (scroll.bar_width, scroll.floating_allocated_width) = (7.0, 7.0);
-        ScrollArea::vertical().auto_shrink(false).show(ui, |ui| {
+        let (shown, mut area) =
+            ((form.entity.map(Into::into), editor.state.document.generation), ScrollArea::vertical());
+        if std::mem::replace(&mut self.shown, shown) != self.shown {
+            area = area.vertical_scroll_offset(0.0);
+        }
+        area.auto_shrink(false).show(ui, |ui| {
             ui.spacing_mut().item_spacing.y = 3.0;
             ui.spacing_mut().indent = 12.0;
             if !editor.can_edit() {
@@ -89,12 +97,9 @@ impl Inspector {
                     form.fields(ui, &settings.wind, |name| name == "strength");
                     form.fields(ui, &settings.wind, |name| name != "strength");
                 });
-                let live = editor.state.frame.world.wind;
-                if live != settings.wind {
-                    note(
-                        ui,
-                        &format!("A script has set the wind to {:.1} m/s. See Wind in force, below.", live.strength),
-                    );
+                let changed = scripted_wind_fields(&editor.state.frame.world);
+                if !changed.is_empty() {
+                    note(ui, &format!("A script sets the wind's {}. See Wind in force, below.", changed.join(" and ")));
                 }
             });
             section(ui, "Sun", None, |ui| {
@@ -149,6 +154,20 @@ impl Inspector {
             readings::of_entity(ui, editor, live);
         }
     }
+}
+
+/// The fields in which the wind in force is neither the scene's nor its tracks'.
+fn scripted_wind_fields(world: &World) -> Vec<String> {
+    if world.tick == 0 || world.settings.scripts.is_empty() {
+        return Vec::new();
+    }
+    let [live, own] = [world.wind, world.settings.at_tick(world.tick as f64).wind].map(|wind| wind_readings(&wind));
+    let changed = live.into_iter().zip(own).filter(|(live, own)| live != own);
+    let describe = |name: &str| match name {
+        "strength" => format!("strength to {:.1} m/s", world.wind.strength),
+        _ => name.replace('_', " "),
+    };
+    changed.map(|((name, _), _)| describe(name)).collect()
 }
 
 fn note(ui: &mut Ui, text: &str) {

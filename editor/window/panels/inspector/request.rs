@@ -1,5 +1,6 @@
 //! A requested change to a field, and how it is applied.
 
+use crate::window::add_menu::set_fabric;
 use crate::window::number_field::Entry;
 use halyard_runtime::Diagnostic;
 use halyard_runtime::physics::World;
@@ -79,6 +80,14 @@ impl Request {
         self.apply(&mut edited).ok()?;
         if let Operation::Alter(alter) = &self.operation {
             alter(&mut edited);
+        }
+        // Choosing the same fabric again counts too.
+        if matches!(self.operation, Operation::Set(_))
+            && self.path == ["cloth".into(), "fabric".into()]
+            && let Some(cloth) = &mut edited.cloth
+            && let Some(fabric) = cloth.fabric
+        {
+            set_fabric(cloth, fabric);
         }
         super::dependent_fields::update(&mut edited, entity, world);
         Some(edited)

@@ -20,9 +20,9 @@ pub fn last_tick(editor: &EditorContext) -> u64 {
 }
 
 /// `span` is the number of ticks across it.
-pub fn show(ui: &mut Ui, editor: &mut EditorContext, selected: &mut SelectedKey, span: u64) {
+pub fn show(ui: &mut Ui, editor: &mut EditorContext, selected: &mut SelectedKey, (span, height): (u64, f32)) {
     let (rect, response) =
-        ui.allocate_exact_size(vec2(ui.available_width().max(20.0), HEIGHT), Sense::click_and_drag());
+        ui.allocate_exact_size(vec2(ui.available_width().max(20.0), height), Sense::click_and_drag());
     response.widget_info(|| egui::WidgetInfo::labeled(egui::Role::Slider, true, "Keys"));
     let (ticks, places) = (Rangef::new(0.0, span as f32), rect.x_range().shrink(RADIUS));
     let x = |tick: u64| remap(tick as f32, ticks, places);
@@ -46,13 +46,12 @@ pub fn show(ui: &mut Ui, editor: &mut EditorContext, selected: &mut SelectedKey,
     if by_tick.is_empty() && editor.can_edit() {
         let owner = if editor.selection.names().is_empty() { "the wind's strength" } else { "the selection" };
         let hint = format!("{} adds a key for {owner}", Action::AddKey.keys(ui.ctx()));
-        painter.text(
-            rect.left_center() + vec2(8.0, 0.0),
-            Align2::LEFT_CENTER,
-            hint,
-            FontId::proportional(10.5),
-            theme::MUTED,
-        );
+        // It keeps to the half that the playhead is not in.
+        let (at, side) = match x(keying::playhead(editor.state)) < rect.center().x {
+            true => (rect.right_center() - vec2(8.0, 0.0), Align2::RIGHT_CENTER),
+            false => (rect.left_center() + vec2(8.0, 0.0), Align2::LEFT_CENTER),
+        };
+        painter.text(at, side, hint, FontId::proportional(10.5), theme::MUTED);
     }
     painter.vline(x(keying::playhead(editor.state)), rect.y_range(), (2.0, theme::ACCENT));
     for (&tick, keys) in &by_tick {

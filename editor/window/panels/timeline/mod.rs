@@ -19,6 +19,12 @@ use std::ops::Range;
 const SPEEDS: [(u32, &str); 4] = [(1, "1×"), (2, "0.5×"), (4, "0.25×"), (10, "0.1×")];
 const DEFAULT_LOOP_TICKS: u64 = 3 * TICKS_PER_SECOND as u64;
 const MEGABYTE: usize = 1_000_000;
+/// In a lower panel, the ruler and the keys go beside the buttons.
+const MIN_FULL_HEIGHT: f32 = 64.0;
+const COMPACT_KEYS_HEIGHT: f32 = 11.0;
+const RUN_FROM_HERE: &str = "Run from Here";
+const RUN_FROM_HERE_HELP: &str = "Play on from the playhead with your current scene, scripts and shaders, in place of \
+    the rest of the recording. That is kept as an earlier run";
 
 #[derive(Default)]
 pub struct TimelinePanel {
@@ -32,7 +38,8 @@ pub struct TimelinePanel {
 impl TimelinePanel {
     pub fn show(&mut self, ui: &mut Ui, editor: &mut EditorContext, selected_key: &mut SelectedKey) {
         ui.spacing_mut().item_spacing = vec2(3.0, 3.0);
-        let is_compact = ui.available_height() < 50.0;
+        let has_keys = editor.can_edit() || !editor.state.frame.world.settings.tracks.is_empty();
+        let (height, is_compact) = (ui.available_height(), ui.available_height() < MIN_FULL_HEIGHT);
         ui.horizontal(|ui| {
             transport(ui, editor);
             if editor.state.document.has_recorded_drag {
@@ -43,18 +50,28 @@ impl TimelinePanel {
                 }
             }
             if is_compact {
-                self.ruler.show(ui, editor, 26.0);
+                ui.vertical(|ui| {
+                    ui.spacing_mut().item_spacing.y = 1.0;
+                    let room = height - if has_keys { COMPACT_KEYS_HEIGHT + 1.0 } else { 0.0 };
+                    let span = self.ruler.show(ui, editor, room.max(18.0));
+                    if has_keys {
+                        keys::show(ui, editor, selected_key, (span, COMPACT_KEYS_HEIGHT));
+                    }
+                });
             } else {
+                ui.spacing_mut().interact_size.y = 26.0;
+                if can_run_from_here(editor) && ui.button(RUN_FROM_HERE).on_hover_text(RUN_FROM_HERE_HELP).clicked() {
+                    editor.engine.send(Command::RunFromHere);
+                }
                 let (text, color) = status(editor);
                 ui.add(Label::new(RichText::new(text).color(color)).truncate());
             }
         });
         if !is_compact {
-            let has_keys = editor.can_edit() || !editor.state.frame.world.settings.tracks.is_empty();
             let room = ui.available_height() - if has_keys { keys::HEIGHT + 3.0 } else { 0.0 };
             let span = self.ruler.show(ui, editor, room.clamp(20.0, 64.0));
             if has_keys {
-                keys::show(ui, editor, selected_key, span);
+                keys::show(ui, editor, selected_key, (span, keys::HEIGHT));
             }
         }
     }
@@ -142,6 +159,12 @@ fn transport(ui: &mut Ui, editor: &mut EditorContext) {
     ui.label(RichText::new(format!(" tick {:<5}", world.tick)).monospace().weak());
 }
 
+/// A loop that is playing takes up changes by itself.
+fn can_run_from_here(editor: &EditorContext) -> bool {
+    let EngineState { timeline, transport, .. } = editor.state;
+    editor.can_edit() && playhead(editor.state) < timeline.ticks && !(timeline.looped.is_some() && transport.playing)
+}
+
 fn status(editor: &EditorContext) -> (String, Color32) {
     let (timeline, tick) = (&editor.state.timeline, playhead(editor.state));
     match &timeline.looped {
@@ -150,6 +173,7 @@ fn status(editor: &EditorContext) -> (String, Color32) {
             (format!("Loop {:.1}–{:.1} s{edits}", time(range.start), time(range.end)), theme::NOTE)
         }
         None if !editor.can_edit() => (format!("Replay of {}", seconds(timeline.ticks)), theme::MUTED),
+        None if timeline.has_outdated_scripts => ("In the past, with an earlier script".into(), theme::WARNING),
         None if tick < timeline.ticks => ("In the past: an edit branches here".into(), theme::WARNING),
         None => ("Recording".into(), theme::MUTED),
     }

@@ -1,6 +1,6 @@
 //! The recording as a strip, with its inputs, events, markers and loop. Dragging it scrubs.
 
-use super::{playhead, seconds, snapshot_budget};
+use super::{RUN_FROM_HERE, can_run_from_here, playhead, seconds, snapshot_budget};
 use crate::window::context::EditorContext;
 use crate::window::engine::{Command, EngineState, InputMark, Message, TimelineCommand};
 use crate::window::theme;
@@ -144,7 +144,7 @@ fn input_marks(painter: &Painter, scale: Scale, state: &EngineState, pointer_x: 
     let later = timeline.later_inputs.iter().filter(|later| later.is_on).flat_map(|later| later.marks.iter());
     let later = later.filter(|mark| mark.last_tick > timeline.ticks).map(|mark| (mark, true));
     // A short strip has no row to spare between its labels and its events.
-    let y = (rect.bottom() - 17.0).max(rect.top() + 15.0);
+    let y = (rect.bottom() - 17.0).max(rect.top() + 15.0).min(rect.bottom() - 3.0);
     let (mut hovered, mut last_x) = (Vec::new(), f32::MIN);
     for (mark, is_later) in timeline.inputs.iter().map(|mark| (mark, false)).chain(later) {
         let first_tick = if is_later { mark.first_tick.max(timeline.ticks) } else { mark.first_tick };
@@ -187,7 +187,7 @@ fn marks(painter: &Painter, scale: Scale, state: &EngineState, pointer_x: Option
         note.text(pos2(from, y), side, printable(&marker.note), FontId::proportional(11.0), theme::TEXT);
         tooltip.extend(is_hovered(x).then(|| format!("Marker at {}: {}", seconds(marker.tick), marker.note)));
     }
-    for event in state.output.events.iter() {
+    for event in state.replay.events.as_ref().unwrap_or(&state.output.events).iter() {
         let x = scale.x(event.tick);
         if x - last_x >= 1.0 {
             let color = if matches!(event.kind, EventKind::Yield) { theme::WARNING } else { theme::ERROR };
@@ -218,6 +218,10 @@ fn menu(ui: &mut Ui, editor: &mut EditorContext) {
             editor.engine.send(Command::Timeline(command));
             ui.close();
         }
+    }
+    if ui.add_enabled(can_run_from_here(editor), egui::Button::new(RUN_FROM_HERE)).clicked() {
+        editor.engine.send(Command::RunFromHere);
+        ui.close();
     }
     ui.separator();
     snapshot_budget(ui, editor);

@@ -13,6 +13,21 @@ pub fn is_authoring(input: &Input) -> bool {
 }
 
 impl Session {
+    /// In the past, ends the recording at the current tick, and goes on with the latest scene, scripts and shaders.
+    pub fn branch_here(&mut self) -> Result<(), Diagnostic> {
+        if self.is_in_past() { self.branch(None) } else { Ok(()) }
+    }
+
+    /// The script files in force at this tick that the recording later changes or drops.
+    pub fn outdated_scripts(&self) -> Vec<String> {
+        let mut future = (self.tick() + 1..=self.recording.ticks()).flat_map(|tick| self.inputs_at(tick));
+        let Some(Input::Scripts(latest)) = future.rfind(|input| matches!(input, Input::Scripts(_))) else {
+            return Vec::new();
+        };
+        let files = self.simulation.scripts().sources().files.iter();
+        files.filter(|(name, text)| latest.files.get(*name) != Some(text)).map(|(name, _)| name.clone()).collect()
+    }
+
     /// Ends the recording at the current tick, and applies `input` there. If anything is refused, nothing changes.
     pub(super) fn branch(&mut self, input: Option<&Input>) -> Result<(), Diagnostic> {
         let tick = self.tick();

@@ -9,7 +9,11 @@ use halyard_scene as scene;
 use halyard_scene::assets;
 use halyard_scene::assets::AssetFiles;
 use halyard_scene::{Collider, Entity, MeshSource, Pose, Scene, Settings, Shape};
+use std::collections::{BTreeMap, BTreeSet};
 use std::sync::Arc;
+
+/// Metres. It is less than a proxy mesh strays from the surface that it stands for.
+const MAX_SHARED_GAP: f32 = 0.005;
 
 impl Track {
     /// The state after `tick` ticks, interpolated between the keyframes on either side. Rigid meshes come from `files`.
@@ -54,6 +58,27 @@ impl Track {
         }
         (world.settings, world.assets) = (settings.into(), files.clone().into());
         Frame { world: world.into(), surfaces: None, strands }
+    }
+
+    /// The cloths, soft bodies and ropes that are in the same place in both tracks, at this one's keyframes on either
+    /// side of `tick`.
+    pub fn shapes_shared_with(&self, other: &Self, tick: u64) -> BTreeSet<Arc<str>> {
+        let shared_at = |tick: u64| -> BTreeSet<_> {
+            let others: BTreeMap<_, _> =
+                other.sample(tick).into_iter().map(|(it, points, _)| (&it.name, points)).collect();
+            let is_shared = |(object, points, _): &(&TrackObject, Vec<Vec3>, Quat)| {
+                matches!(object.geometry, Geometry::Surface(_) | Geometry::Strand { .. })
+                    && others.get(&object.name).is_some_and(|others| {
+                        others.len() == points.len()
+                            && others.iter().zip(points).all(|(one, other)| one.distance(*other) < MAX_SHARED_GAP)
+                    })
+            };
+            self.sample(tick).into_iter().filter(is_shared).map(|(object, ..)| object.name.clone()).collect()
+        };
+        let next = self.keyframes.partition_point(|keyframe| keyframe.tick <= tick);
+        let around = self.keyframes[next.saturating_sub(1)..].iter().take(2);
+        let around = around.filter(|keyframe| other.end().is_some_and(|end| keyframe.tick <= end));
+        around.map(|keyframe| shared_at(keyframe.tick)).reduce(|one, other| &one & &other).unwrap_or_default()
     }
 
     fn sample(&self, tick: u64) -> Vec<(&TrackObject, Vec<Vec3>, Quat)> {
