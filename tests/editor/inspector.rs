@@ -132,7 +132,7 @@ fn a_dropped_mesh_is_scaled_and_can_become_a_soft_body_and_wear_a_dropped_image(
 fn a_wind_that_a_script_has_set_is_pointed_out() {
     let script = "fn tick(world) { world.wind.strength = 12.5; }";
     let mut rig = Rig::with_files(&[("scene.ron", r#"(scripts: ["storm.rhai"])"#), ("storm.rhai", script)]);
-    assert!(!rig.shows("A script has set the wind"));
+    assert!(!rig.shows("A script sets the wind"));
     rig.send(Command::Step);
     assert!(rig.shows("A script sets the wind's strength to 12.5 m/s"));
 }

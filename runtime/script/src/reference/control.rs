@@ -42,6 +42,7 @@ pub const FIELDS: Section = Section {
             "The scene's [lighting](lighting.md), to read and to write",
             "world.sun.elevation = 10;",
         ],
+        ["world.tracks", "The scene's [tracks](tracks.md), to read and to write", "world.tracks = [];"],
         [
             "world.materials; entity.<material>",
             "The scene's materials by name, and `material`, the one that an entity is drawn with",
