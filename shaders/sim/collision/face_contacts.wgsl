@@ -2,8 +2,8 @@
 // A sphere has one corner, with a radius, and a capsule two.
 // One thread owns one face. It reads `solved`, and adds only to integer atomics.
 #import "../jacobi_deltas.wgsl"
-#import "contact_response.wgsl"
 #import "leaves.wgsl"
+#import "limbs.wgsl"
 #import "mesh_bvh.wgsl"
 #import "nearby_colliders.wgsl"
 
@@ -129,11 +129,16 @@ fn collide_faces(@builtin(workgroup_id) group: vec3u, @builtin(local_invocation_
     let time = select(TICK_SECONDS, f32(current_substep.index) * body.dt, advances_time);
     let center = corners[0].position + (sides[0] + sides[1]) * (1.0 / 3.0);
     let reach = 0.7 * longest_edge + body.collision.thickness;
+    var meets_limbs = advances_time;
     var cursor = colliders_of(body.ranges.first_particle + free);
     loop {
         cursor = next_collider(cursor, free, corners[0], longest_edge);
         if cursor.shape == NO_INDEX { break; }
-        collide_convex_corners(collider_at(cursor.shape, time), center, reach);
+        let shape = collider_at(cursor.shape, time);
+        if has_flag(IS_GARMENT) && shape.is_of_wearer == 0u {
+            meets_limbs &= signed_distance(shape, to_shape_space(shape, center)).distance > FOLD_ROOM * body.collision.thickness;
+        }
+        if meets_limbs || shape.is_of_wearer == 0u { collide_convex_corners(shape, center, reach); }
     }
     for (var mesh = 0u; mesh < body.collision.mesh_count; mesh++) {
         collide_mesh_corners(shape_at(body.collision.shape_count + mesh, time, LAST_SUBSTEP), center, reach);

@@ -1,6 +1,6 @@
 // Collides a particle and its edges with one convex shape.
 #import "../neighbours.wgsl"
-#import "pinch.wgsl"
+#import "limbs.wgsl"
 #import "signed_distance.wgsl"
 
 // An edge touches a shape before its ends do only if it slopes towards the shape from both ends. Its response fades in
@@ -90,10 +90,15 @@ fn collide_convex(
     var particle = start;
     var depenetration = initial_depenetration;
     var moment = vec3f(0.0);
-    is_proxy_contact = is_proxy(shape.proxy) && advances_time;
     let local_point = to_shape_space(shape, particle.position);
     let near = signed_distance(shape, local_point);
     let gap = near.distance - body.collision.thickness;
+    let is_limb = !is_simple_scene && shape.is_of_wearer != 0u;
+    if is_limb {
+        if would_crush(rotate(shape.rotation, near.normal), gap) { return ContactResponse(start.velocity, depenetration, vec3f(0.0)); }
+        if all(nearest_limb.normal == vec3f(0.0)) { velocity_before_limbs = start.velocity; }
+    }
+    is_proxy_contact = is_proxy(shape.proxy) && advances_time;
     let shape_velocity = surface_velocity(shape, particle.position);
     // On a shape this round, an edge would sink in by less than a quarter of the thickness, so edges are skipped.
     let is_round = rest.longest_edge * rest.longest_edge
@@ -129,5 +134,7 @@ fn collide_convex(
     }
     is_proxy_contact = false;
     let surface = Surface(normal, gap, shape_velocity, shape.friction, particle.position - shape.position, shape.proxy);
-    return resolve_pinch(surface, ContactResponse(particle.velocity, depenetration, vec3f(0.0)), rest.area * body.density);
+    let response = ContactResponse(particle.velocity, depenetration, vec3f(0.0));
+    if is_limb { return resolve_limbs(surface, response); }
+    return resolve_pinch(surface, response, rest.area * body.density);
 }

@@ -8,16 +8,23 @@ const RETURN_SPEED = 1.0;
 // A drive of one half has this angular frequency, in 1/s.
 const DRIVE_FREQUENCY = 60.0;
 
+// How far a particle may go behind its skinned position, or a negative number if there is no limit. With none given, one
+// that rests inside its wearer's colliders may go no deeper, since they cannot keep it off the skin.
+fn backstop_of(bound: SkinParticle) -> f32 {
+    if body.garment.backstop >= 0.0 { return bound.backstop * body.garment.backstop; }
+    return select(-1.0, body.collision.thickness, bound.depth > 0.0);
+}
+
 // Moves an offset from the skinned position to the near side of the backstop, and then within the max distance. Each
 // limit is eased by its `slack`.
 fn within_limits(start: vec3f, normal: vec3f, bound: SkinParticle, slack: vec2f) -> vec3f {
     var offset = start;
-    let depth = bound.backstop * body.garment.backstop + slack.x;
+    let depth = backstop_of(bound) + slack.x;
     let radius = body.garment.backstop_radius;
     let reach = bound.max_distance * body.garment.max_distance + slack.y;
     // Drawing it in can take it back into a sphere, by less each time.
     for (var round = select(2, 0, radius > 0.0); round < 3; round++) {
-        if body.garment.backstop >= 0.0 {
+        if backstop_of(bound) >= 0.0 {
             let from_center = offset + normal * (depth + radius);
             if radius == 0.0 {
                 offset -= normal * min(dot(from_center, normal), 0.0);
@@ -33,7 +40,7 @@ fn within_limits(start: vec3f, normal: vec3f, bound: SkinParticle, slack: vec2f)
 // How far an offset is behind its backstop, and beyond its max distance.
 fn excess_of(offset: vec3f, normal: vec3f, bound: SkinParticle) -> vec2f {
     let radius = body.garment.backstop_radius;
-    let from_center = offset + normal * (bound.backstop * body.garment.backstop + radius);
+    let from_center = offset + normal * (backstop_of(bound) + radius);
     let behind = select(radius - length(from_center), -dot(from_center, normal), radius == 0.0);
     return vec2f(behind, length(offset) - bound.max_distance * body.garment.max_distance);
 }
@@ -81,7 +88,7 @@ fn clamp_to_skin(@builtin(workgroup_id) group: vec3u, @builtin(local_invocation_
     let skin = skin_targets[index];
     let offset = particle.position - skin.end.xyz;
     let bound = skin_particles[body.ranges.first_skin_particle + local_index];
-    let slack = vec2f(0.0, select(1e6, 0.0, body.garment.is_strict != 0u));
+    let slack = select(vec2f(1e6), vec2f(0.0), vec2(body.garment.backstop >= 0.0, body.garment.is_strict != 0u));
     let limited = within_limits(offset, skin.end_normal.xyz, bound, slack);
     if particle.inverse_mass != 0.0 && any(limited != offset) {
         particles[index].position_mass = vec4f(skin.end.xyz + limited, particle.inverse_mass);

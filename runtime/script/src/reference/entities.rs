@@ -47,6 +47,16 @@ pub const BODY: Section = Section {
     ],
 };
 
+pub const CHARACTER: Section = Section {
+    title: "Characters",
+    introduction: "A [character](characters.md)'s joints are entities too, named as in `world[\"hero/hand.r\"]`.",
+    entries: &[[
+        "character.play(clip); character.play(clip, seconds)",
+        "Starts a clip, at once or blending to it over that many seconds. `clip_time` and `clip_duration` say where it is",
+        "if \"hero\" in world { world[\"hero\"].play(\"Jump\", 0.2); }",
+    ]],
+};
+
 pub const CLOTH: Section = Section {
     title: "Cloth and soft bodies",
     introduction: "Only cloth can be cut.",

@@ -33,6 +33,7 @@ pub const SECTIONS: &[Section] = &[
     control::TIMERS,
     entities::ENTITY,
     entities::BODY,
+    entities::CHARACTER,
     entities::CLOTH,
     entities::ROPE,
     control::FIELDS,

@@ -197,6 +197,7 @@ impl<'a> ShapeList<'a> {
         let (mut meshes, mut nearby) = (Vec::new(), std::mem::take(&mut self.nearby));
         self.find_nearby(deformable, &mut nearby);
         let wearer_parts = deformable.worn().map_or(0..0, |(garment, _)| garment.wearer_parts.clone());
+        nearby.sort_by_key(|node| wearer_parts.contains(node));
         for &node in &nearby {
             let Some(collider) = &self.environment.hierarchy.nodes[node].spec.solid() else { continue };
             let moving = with_collider_shape(

@@ -65,6 +65,7 @@ pub struct AdaptiveSubsteps {
     /// A dynamic rigid body acts on the cloth in this tick.
     is_loaded: bool,
     uses_chains: bool,
+    is_garment: bool,
     /// How many edges may pass the limit, if any may.
     tolerated_edges: Option<f32>,
 }
@@ -82,6 +83,7 @@ impl AdaptiveSubsteps {
             steady: (0.0, 0),
             is_loaded: false,
             uses_chains,
+            is_garment: spec.skin.is_some(),
             tolerated_edges: (uses_chains && topology.positions.len() > LARGE_CLOTH_PARTICLES)
                 .then_some(TOLERATED_EDGE_FRACTION * topology.edges.len() as f32),
             tearing_mass: spec
@@ -139,6 +141,7 @@ impl AdaptiveSubsteps {
         let elastic = elastic.min(LOCKING_FRACTION);
         let max_sustained = max_sustained.min(elastic + MAX_SUSTAINED_ERROR);
         let is_unsteady = self.steady.1 < STEADY_TICKS && !self.is_loaded;
+        let is_worn = self.is_garment && !self.is_loaded;
         let is_transient = is_unsteady && speed > CALM_SPEED;
         let error = match self.tolerated_edges.filter(|_| is_transient) {
             Some(allowed) => (overstretched as f32 / allowed).sqrt(),
@@ -155,8 +158,8 @@ impl AdaptiveSubsteps {
             if std::mem::take(&mut self.is_loaded) { (1.08, 0.25) } else { (2.0, unloaded) };
         // Without this margin the count would hunt, and each change would shake a cloth that should lie still.
         let fewer_would_do = self.sustained - elastic < 0.75 * fewer * fewer * (max_sustained - elastic);
-        // A contact that holds a particle back strains its edges for a moment, at any count.
-        let max = if is_touching && is_unsteady { count.max(contacts::MAX_COUNT) } else { f32::MAX };
+        // A contact that holds a particle back strains its edges at any count: for a moment, or for as long as a limb pushes.
+        let max = if is_touching && is_unsteady || is_worn { count.max(contacts::MAX_COUNT) } else { f32::MAX };
         if error > 1.0 {
             self.wanted = (count * error.sqrt().min(max_growth)).min(self.max as f32).min(max);
             self.sustained *= count * count / (self.wanted * self.wanted);
