@@ -1,7 +1,7 @@
 //! Exports, read back as another program would read them.
 
 mod command;
-mod reading;
+pub mod reading;
 
 use crate::harness::{Run, gpu};
 use glam::{Vec2, Vec3, vec2, vec3};

@@ -5,6 +5,7 @@ mod assets;
 mod bench;
 mod cameras;
 mod capacity;
+mod character_drawing;
 pub mod character_files;
 mod cloth;
 mod commands;

@@ -72,11 +72,11 @@ impl Glb {
         self.json["nodes"].as_array().unwrap().iter().map(|node| node["name"].as_str().unwrap()).collect()
     }
 
-    fn node(&self, name: &str) -> usize {
+    pub fn node(&self, name: &str) -> usize {
         self.names().iter().position(|known| *known == name).unwrap()
     }
 
-    fn primitive(&self, name: &str) -> &Value {
+    pub fn primitive(&self, name: &str) -> &Value {
         &self.item("meshes", &self.json["nodes"][self.node(name)]["mesh"])["primitives"][0]
     }
 
@@ -85,7 +85,7 @@ impl Glb {
     }
 
     /// A node's property in a frame: from its track, or else its own.
-    fn property(&self, name: &str, path: &str, frame: usize) -> Option<Vec<f32>> {
+    pub fn property(&self, name: &str, path: &str, frame: usize) -> Option<Vec<f32>> {
         let (node, animation) = (self.node(name), &self.json["animations"][0]);
         let mut channels = animation["channels"].as_array().into_iter().flatten();
         let Some(channel) = channels.find(|it| it["target"]["node"] == node && it["target"]["path"] == path) else {
@@ -96,14 +96,19 @@ impl Glb {
         Some(values.chunks(values.len() / times.len()).nth(frame).unwrap().to_vec())
     }
 
-    /// In the world.
-    pub fn points(&self, name: &str, frame: usize) -> Vec<Vec3> {
-        let (mut points, property) =
-            (self.attribute::<Vec3>(name, "POSITION"), |path| self.property(name, path, frame));
-        for (target, weight) in property("weights").into_iter().flatten().enumerate() {
+    /// In the mesh's own space.
+    pub fn morphed(&self, name: &str, frame: usize) -> Vec<Vec3> {
+        let mut points = self.attribute::<Vec3>(name, "POSITION");
+        for (target, weight) in self.property(name, "weights", frame).into_iter().flatten().enumerate() {
             let changes = self.values::<Vec3>(&self.primitive(name)["targets"][target]["POSITION"]);
             points.iter_mut().zip(changes).for_each(|(point, change)| *point += weight * change);
         }
+        points
+    }
+
+    /// In the world.
+    pub fn points(&self, name: &str, frame: usize) -> Vec<Vec3> {
+        let (points, property) = (self.morphed(name, frame), |path| self.property(name, path, frame));
         let scale = property("scale").map_or(Vec3::ONE, |scale| Vec3::from_slice(&scale));
         let (turn, place) = (property("rotation").unwrap(), property("translation").unwrap());
         points.into_iter().map(|point| Vec3::from_slice(&place) + Quat::from_slice(&turn) * (scale * point)).collect()

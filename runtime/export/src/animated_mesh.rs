@@ -3,6 +3,7 @@
 //! After `finalize`, every shape has the same vertices in the same order. A deforming mesh keeps its first origin, so
 //! that its coordinates stay small however far it is from the world's origin.
 
+use super::characters::Binding;
 use super::sampling::{Geometry, MeshKind, MeshSample, Part};
 use super::spill_file::SpillFile;
 use super::vertex_map;
@@ -33,6 +34,7 @@ pub struct AnimatedMesh {
     pub is_movable: bool,
     pub parts: Vec<Part>,
     pub base: Arc<Geometry>,
+    pub binding: Option<Binding>,
     pub first_frame: usize,
     pub keyframes: Vec<Keyframe>,
     /// How many of position, normal and tangent its morph targets hold.
@@ -46,7 +48,7 @@ pub struct AnimatedMesh {
 
 impl AnimatedMesh {
     pub fn new(sample: MeshSample, first_frame: usize, keeps_normals: bool) -> Self {
-        let MeshSample { name, kind, is_movable, world_from_local, geometry, parts } = sample;
+        let MeshSample { name, kind, is_movable, world_from_local, geometry, parts, binding } = sample;
         let has_tangents = parts.iter().any(|part| part.material.needs_tangents());
         Self {
             name,
@@ -54,6 +56,7 @@ impl AnimatedMesh {
             is_movable,
             parts,
             base: geometry.clone(),
+            binding,
             first_frame,
             keyframes: vec![Keyframe { world_from_local, shape: 0 }],
             channels: if keeps_normals { 2 + usize::from(has_tangents) } else { 1 },
@@ -67,7 +70,13 @@ impl AnimatedMesh {
     pub fn append(&mut self, sample: &MeshSample, spill: &mut SpillFile) -> io::Result<bool> {
         let (old, new, mut world_from_local) = (&self.latest.0, &sample.geometry, sample.world_from_local);
         let mut offset = Vec3::ZERO;
-        if self.kind != MeshKind::Rigid {
+        if let Some((own, next)) = self.binding.as_mut().zip(sample.binding.as_ref()) {
+            if own.model.digest != next.model.digest {
+                return Ok(false);
+            }
+            own.poses.extend_from_slice(&next.poses);
+        }
+        if matches!(self.kind, MeshKind::Surface | MeshKind::Strand) {
             world_from_local = self.keyframes[0].world_from_local;
             offset = sample.world_from_local.translation - world_from_local.translation;
         }

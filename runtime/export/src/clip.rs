@@ -30,7 +30,8 @@ pub struct Clip {
 impl Clip {
     pub fn new(target: &Target, range: TickRange) -> Result<Self, Diagnostic> {
         let spill = SpillFile::beside(&target.path).map_err(|error| cannot_write(&target.path, &error))?;
-        let (ticks, meshes, warnings, sampler, present, warned) = Default::default();
+        let (ticks, meshes, warnings, present, warned) = Default::default();
+        let sampler = FrameSampler::new(target.format == Format::Glb);
         Ok(Self { range, ticks, meshes, spill, warnings, target: target.clone(), sampler, present, warned })
     }
 
@@ -101,7 +102,8 @@ impl Clip {
 }
 
 fn is_finite(sample: &MeshSample) -> bool {
-    // A rigid mesh's vertices were checked when it was loaded.
-    let vertices = if sample.kind == MeshKind::Rigid { &[] } else { &sample.geometry.vertices[..] };
+    // A rigid or a bound mesh's vertices were checked when it was loaded.
+    let vertices =
+        if sample.kind == MeshKind::Rigid || sample.binding.is_some() { &[] } else { &sample.geometry.vertices[..] };
     sample.world_from_local.is_finite() && vertices.iter().all(|vertex| vertex.position.is_finite())
 }

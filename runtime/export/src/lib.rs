@@ -5,6 +5,7 @@
 //! complete. Nothing here changes a simulation.
 
 mod animated_mesh;
+mod characters;
 mod clip;
 mod glb;
 mod intern;
@@ -86,7 +87,7 @@ impl Bake {
             return Err(error_in(&out, Diagnostic::error(cause, remedy)));
         }
         if clip.meshes.is_empty() && format != Format::Events {
-            let remedy = "give the scene a cloth, a soft body, a rope, a shape or a mesh";
+            let remedy = "give the scene a cloth, a soft body, a rope, a shape, a mesh or a character";
             return Err(error_in(&out, Diagnostic::error("there is nothing to export", remedy)));
         }
         clip.finalize();

@@ -1,5 +1,6 @@
 //! Samples a frame as plain triangle meshes: one for everything that the renderer draws of its entities.
 
+use super::characters::{Binding, CharacterSampler};
 use super::material::ExportMaterial;
 use glam::{Quat, Vec3, Vec3Swizzles, vec3};
 use halyard_core::Diagnostic;
@@ -8,7 +9,7 @@ use halyard_gpu::Gpu;
 use halyard_physics::{Frame, LiveEntity, Strand, Vertex, World};
 use halyard_render::{Tubes, mesh_vertices, shape_mesh};
 use halyard_scene::{Body, Entity, Pose, Shape};
-use halyard_simulation::view::Bounds;
+use halyard_simulation::view::{Bounds, PosedCharacter};
 use std::collections::BTreeMap;
 use std::ops::Range;
 use std::sync::Arc;
@@ -23,6 +24,8 @@ pub enum MeshKind {
     /// Every piece of a rope or a spring.
     Strand,
     Rigid,
+    /// One mesh of a character.
+    Character,
 }
 
 #[derive(Clone)]
@@ -47,7 +50,11 @@ pub struct Part {
 }
 
 impl Part {
-    fn of(world: &World, entity: &Entity, DrawnPart { triangles, material: authored, samplers }: DrawnPart) -> Self {
+    pub fn of(
+        world: &World,
+        entity: &Entity,
+        DrawnPart { triangles, material: authored, samplers }: DrawnPart,
+    ) -> Self {
         let (indices, material) =
             (3 * triangles.start as usize..3 * triangles.end as usize, ExportMaterial::of(world, entity, authored));
         Self { indices, samplers: samplers.map(|sampler| sampler.repeating(material.repeats)), material }
@@ -68,6 +75,8 @@ pub struct MeshSample {
     pub world_from_local: Pose,
     pub geometry: Arc<Geometry>,
     pub parts: Vec<Part>,
+    /// With one, its geometry is in a character's bind space.
+    pub binding: Option<Binding>,
 }
 
 /// What a rigid mesh's geometry was built from.
@@ -76,11 +85,20 @@ enum RigidSource {
     Shape(Shape),
 }
 
-/// Caches the geometry of rigid entities between frames.
 #[derive(Default)]
-pub struct FrameSampler(BTreeMap<Arc<str>, (RigidSource, Arc<Geometry>)>);
+pub struct FrameSampler {
+    /// The geometry of rigid entities, kept between frames.
+    rigid: BTreeMap<Arc<str>, (RigidSource, Arc<Geometry>)>,
+    characters: CharacterSampler,
+}
 
 impl FrameSampler {
+    pub fn new(keeps_skins: bool) -> Self {
+        let mut sampler = Self::default();
+        sampler.characters.keeps_skins = keeps_skins;
+        sampler
+    }
+
     /// Sorted by name, so that the order does not depend on that of the scene's file.
     pub fn sample_frame(&mut self, gpu: &Gpu, frame: &Frame) -> Result<Vec<MeshSample>, Diagnostic> {
         let (world, mut samples) = (&*frame.world, Vec::new());
@@ -105,8 +123,10 @@ impl FrameSampler {
             let parts = vec![Part::whole(world, spec, &geometry)];
             samples.push(deforming_sample(&pieces[0].entity, MeshKind::Strand, origin, geometry, parts));
         }
-        self.0.retain(|name, _| world.entities.contains_key(name));
-        samples.extend(world.entities.iter().filter_map(|(name, entity)| self.sample_rigid(world, name, entity)));
+        self.rigid.retain(|name, _| world.entities.contains_key(name));
+        self.characters.sample(world, &mut samples);
+        let visible = world.entities.iter().filter(|(_, entity)| !entity.spec.is_invisible());
+        samples.extend(visible.filter_map(|(name, entity)| self.sample_rigid(world, name, entity)));
         samples.retain(|sample| !sample.geometry.indices.is_empty());
         samples.sort_by(|one, other| (&one.name, one.kind).cmp(&(&other.name, other.kind)));
         Ok(samples)
@@ -119,7 +139,7 @@ impl FrameSampler {
             (None, Some(source)) => RigidSource::Mesh(source.mesh().clone()),
             (None, None) => RigidSource::Shape(spec.collider.as_ref()?.shape.clone()),
         };
-        let geometry = match (self.0.get(name), &source) {
+        let geometry = match (self.rigid.get(name), &source) {
             (Some((RigidSource::Mesh(old), cached)), RigidSource::Mesh(mesh)) if Arc::ptr_eq(old, mesh) => {
                 cached.clone()
             }
@@ -140,15 +160,31 @@ impl FrameSampler {
             }
             _ => vec![Part::whole(world, spec, &geometry)],
         };
-        self.0.insert(name.clone(), (source, geometry.clone()));
+        self.rigid.insert(name.clone(), (source, geometry.clone()));
         let is_movable = !matches!(spec.body, Body::Fixed);
-        Some(MeshSample { name: name.clone(), kind: MeshKind::Rigid, is_movable, world_from_local, geometry, parts })
+        Some(MeshSample {
+            name: name.clone(),
+            kind: MeshKind::Rigid,
+            is_movable,
+            world_from_local,
+            geometry,
+            parts,
+            binding: None,
+        })
     }
 }
 
 fn deforming_sample(name: &Arc<str>, kind: MeshKind, origin: Vec3, geometry: Geometry, parts: Vec<Part>) -> MeshSample {
     let world_from_local = Pose::from_parts(origin, Quat::IDENTITY);
-    MeshSample { name: name.clone(), kind, is_movable: true, world_from_local, geometry: geometry.into(), parts }
+    MeshSample {
+        name: name.clone(),
+        kind,
+        is_movable: true,
+        world_from_local,
+        geometry: geometry.into(),
+        parts,
+        binding: None,
+    }
 }
 
 fn tubes(pieces: &[Strand], origin: Vec3) -> Geometry {
@@ -162,8 +198,9 @@ fn tubes(pieces: &[Strand], origin: Vec3) -> Geometry {
 
 /// A plane is unbounded, so it is exported as a square that lies under the rest of the scene and extends well past it.
 fn plane_geometry(world: &World, world_from_local: Pose) -> Geometry {
-    let others = world.entities.values().filter(|entity| !entity.spec.is_floor());
-    let (center, half_side) = others.filter_map(Bounds::of).reduce(Bounds::union).map_or((Vec3::ZERO, 0.0), |bounds| {
+    let others = world.entities.values().filter(|entity| !entity.spec.is_floor() && !entity.spec.is_invisible());
+    let others = others.filter_map(Bounds::of).chain(PosedCharacter::all(world).filter_map(|it| it.bounds()));
+    let (center, half_side) = others.reduce(Bounds::union).map_or((Vec3::ZERO, 0.0), |bounds| {
         let center = world_from_local.rotation.inverse() * (bounds.center() - world_from_local.translation);
         (center.round(), bounds.min.distance(bounds.max).ceil())
     });

@@ -10,7 +10,7 @@ pub fn parents(kind: MeshKind, old: &Geometry, new: &Geometry) -> Option<Vec<u32
     match kind {
         MeshKind::Surface => by_corner(old, new),
         MeshKind::Strand => by_ring(old, new),
-        MeshKind::Rigid => None,
+        MeshKind::Rigid | MeshKind::Character => None,
     }
 }
 

@@ -1,9 +1,9 @@
 //! The single animation of a GLB. Every track has a key at every frame, from time 0. A constant property has no track.
 
 use super::document::{BufferUsage, Document};
-use crate::animated_mesh::AnimatedMesh;
+use crate::animated_mesh::{AnimatedMesh, Keyframe};
 use crate::clip::Clip;
-use glam::Vec3;
+use glam::{Quat, Vec3};
 use halyard_physics::TICKS_PER_SECOND;
 use serde_json::{Value, json};
 use std::collections::BTreeMap;
@@ -25,21 +25,36 @@ impl Animation {
         Self { seconds: seconds.collect(), channels: Vec::new(), samplers: Vec::new(), weights: BTreeMap::new() }
     }
 
-    pub fn add(&mut self, document: &mut Document, node: usize, mesh: &AnimatedMesh) -> io::Result<()> {
-        let (mut translations, mut rotations, mut scales, mut shapes) =
-            (Vec::new(), Vec::new(), Vec::new(), Vec::new());
-        for (keyframe, is_present) in (0..self.seconds.len()).map(|frame| mesh.at(frame)) {
-            let unit_rotation = keyframe.world_from_local.rotation.normalize();
-            // Of a rotation's two quaternions, takes the one nearer to the last key, so that importers interpolate the
-            // short way.
-            rotations.push(if rotations.last().is_some_and(|last| unit_rotation.dot(*last) < 0.0) {
-                -unit_rotation
-            } else {
-                unit_rotation
-            });
-            translations.push(keyframe.world_from_local.translation);
-            scales.push(if is_present { Vec3::ONE } else { Vec3::ZERO });
-            shapes.push(keyframe.shape);
+    /// `scale` is the node's while the mesh is present.
+    pub fn add(&mut self, document: &mut Document, node: usize, mesh: &AnimatedMesh, scale: f32) -> io::Result<()> {
+        let keys: Vec<_> = (0..self.seconds.len()).map(|frame| mesh.at(frame)).collect();
+        let transforms = keys.iter().map(|&(Keyframe { world_from_local: pose, .. }, is_present)| {
+            (pose.translation, pose.rotation.normalize(), Vec3::splat(if is_present { scale } else { 0.0 }))
+        });
+        self.add_transforms(document, node, transforms, "STEP")?;
+        let shapes: Vec<_> = keys.iter().map(|(keyframe, _)| keyframe.shape).collect();
+        if varies(&shapes) {
+            let output = self.weights(document, shapes, mesh.morph_count())?;
+            self.add_track(document, (node, "weights"), "LINEAR", output)?;
+        }
+        Ok(())
+    }
+
+    /// Takes a translation, a unit rotation and a scale for each frame.
+    pub fn add_transforms(
+        &mut self,
+        document: &mut Document,
+        node: usize,
+        transforms: impl Iterator<Item = (Vec3, Quat, Vec3)>,
+        scale_interpolation: &str,
+    ) -> io::Result<()> {
+        let (translations, mut rotations, scales): (Vec<_>, Vec<_>, Vec<_>) = transforms.collect();
+        // Of a rotation's two quaternions, takes the one nearer to the last key, so that importers interpolate the
+        // short way.
+        for key in 1..rotations.len() {
+            if rotations[key].dot(rotations[key - 1]) < 0.0 {
+                rotations[key] = -rotations[key];
+            }
         }
         let mut tracks = Vec::new();
         if varies(&translations) {
@@ -49,16 +64,30 @@ impl Animation {
             tracks.push(("rotation", "LINEAR", document.floats(&rotations, BufferUsage::Other)?));
         }
         if varies(&scales) {
-            tracks.push(("scale", "STEP", document.floats(&scales, BufferUsage::Other)?));
+            tracks.push(("scale", scale_interpolation, document.floats(&scales, BufferUsage::Other)?));
         }
-        if varies(&shapes) {
-            tracks.push(("weights", "LINEAR", self.weights(document, shapes, mesh.morph_count())?));
+        tracks.into_iter().try_for_each(|(path, how, output)| self.add_track(document, (node, path), how, output))
+    }
+
+    /// Takes the weights of a character's morph targets in each frame.
+    pub fn add_weights(&mut self, document: &mut Document, node: usize, weights: &[&[f32]]) -> io::Result<()> {
+        if varies(weights) {
+            let output = document.floats(&weights.concat(), BufferUsage::Other)?;
+            self.add_track(document, (node, "weights"), "LINEAR", output)?;
         }
-        for (path, interpolation, output) in tracks {
-            self.channels.push(json!({ "sampler": self.samplers.len(), "target": { "node": node, "path": path } }));
-            let input = document.times(&self.seconds)?;
-            self.samplers.push(json!({ "input": input, "output": output, "interpolation": interpolation }));
-        }
+        Ok(())
+    }
+
+    fn add_track(
+        &mut self,
+        document: &mut Document,
+        (node, path): (usize, &str),
+        interpolation: &str,
+        output: usize,
+    ) -> io::Result<()> {
+        self.channels.push(json!({ "sampler": self.samplers.len(), "target": { "node": node, "path": path } }));
+        let input = document.times(&self.seconds)?;
+        self.samplers.push(json!({ "input": input, "output": output, "interpolation": interpolation }));
         Ok(())
     }
 

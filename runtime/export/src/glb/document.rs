@@ -7,6 +7,7 @@ use serde_json::{Value, json};
 use std::collections::BTreeMap;
 use std::io;
 
+const UNSIGNED_SHORT: u32 = 5123;
 const UNSIGNED_INT: u32 = 5125;
 const FLOAT: u32 = 5126;
 
@@ -37,6 +38,10 @@ impl Document {
         list.len() - 1
     }
 
+    pub fn count(&self, list: &str) -> usize {
+        self.lists.get(list).map_or(0, Vec::len)
+    }
+
     /// Like [`Self::push`], but reuses an equal value. The search is linear.
     pub fn push_once(&mut self, list: &'static str, value: Value) -> usize {
         crate::intern::intern(self.lists.entry(list).or_default(), &value).0
@@ -51,7 +56,7 @@ impl Document {
         Ok(self.push("bufferViews", view))
     }
 
-    /// An accessor of `f32` values, or of vectors of them.
+    /// An accessor of `f32` values, or of vectors or 4 × 4 matrices of them.
     pub fn floats<T: Pod>(&mut self, values: &[T], usage: BufferUsage) -> io::Result<usize> {
         self.accessor(values, usage, json!({ "componentType": FLOAT }))
     }
@@ -71,9 +76,14 @@ impl Document {
         self.accessor(values, BufferUsage::Indices, json!({ "componentType": UNSIGNED_INT }))
     }
 
+    pub fn joints(&mut self, values: &[[u16; 4]]) -> io::Result<usize> {
+        self.accessor(values, BufferUsage::Vertices, json!({ "componentType": UNSIGNED_SHORT }))
+    }
+
     fn accessor<T: Pod>(&mut self, values: &[T], usage: BufferUsage, mut accessor_json: Value) -> io::Result<usize> {
         let bytes = bytemuck::cast_slice(values);
-        accessor_json["type"] = ["SCALAR", "VEC2", "VEC3", "VEC4"][size_of::<T>() / 4 - 1].into();
+        let components = size_of::<T>() / if accessor_json["componentType"] == UNSIGNED_SHORT { 2 } else { 4 };
+        accessor_json["type"] = (*["SCALAR", "VEC2", "VEC3", "VEC4"].get(components - 1).unwrap_or(&"MAT4")).into();
         accessor_json["count"] = values.len().into();
         let key = (usage, accessor_json.to_string(), xxhash_rust::xxh3::xxh3_128(bytes));
         if let Some(&known) = self.known.get(&key) {

@@ -1,8 +1,9 @@
 //! Binary glTF: a node for each mesh, with morph targets for its shapes and animation tracks for its poses.
 //!
-//! Nodes have no parents, and a node that is absent from a frame has a scale of 0 there.
+//! Only the nodes of a character have parents. A node that is absent from a frame has a scale of 0 there.
 
 mod animation;
+mod characters;
 mod document;
 mod materials;
 
@@ -35,7 +36,8 @@ pub fn check_size(clip: &Clip, frames: u64) -> Result<(), Diagnostic> {
     for mesh in &clip.meshes {
         let is_present = mesh.at(recorded - 1).1;
         let remaining = if is_present { (frames - recorded as u64) as f64 } else { 0.0 };
-        let morphs = mesh.morph_count() as f64 + if mesh.kind == MeshKind::Rigid { 0.0 } else { remaining };
+        let morphs = mesh.morph_count() as f64
+            + if matches!(mesh.kind, MeshKind::Rigid | MeshKind::Character) { 0.0 } else { remaining };
         bytes += morphs * (mesh.channels as u64 * (12 * mesh.vertex_count() as u64 + TARGET_JSON_BYTES)) as f64;
         bytes += if mesh.is_movable && mesh.kind == MeshKind::Rigid { 28.0 * frames as f64 } else { 0.0 };
         max_morphs = max_morphs.max(morphs);
@@ -69,15 +71,15 @@ pub fn write(out: &Path, clip: &Clip) -> Result<PendingFile, Diagnostic> {
 fn build_document(out: &Path, clip: &Clip) -> io::Result<(Vec<u8>, SpillFile)> {
     let (mut document, mut materials) = (Document::new(SpillFile::beside(out)?), Materials::default());
     let (mut animation, mut nodes) = (Animation::new(clip), Vec::new());
-    for mesh in &clip.meshes {
-        let mesh_index = add_mesh(&mut document, &mut materials, mesh, clip)?;
-        let pose = mesh.keyframes[0].world_from_local;
-        let mut node = json!({ "name": &*mesh.name, "mesh": mesh_index, "translation": pose.translation, "rotation": pose.rotation.normalize() });
-        if mesh.first_frame > 0 {
-            node["scale"] = json!(Vec3::ZERO);
-        }
+    for mesh in clip.meshes.iter().filter(|mesh| mesh.binding.is_none()) {
+        let (object, mut node) =
+            (mesh_json(&mut document, &mut materials, mesh, clip)?, node_json(&mesh.name, mesh, 1.0));
+        node["mesh"] = document.push("meshes", object).into();
         nodes.push(document.push("nodes", node));
-        animation.add(&mut document, nodes.len() - 1, mesh)?;
+        animation.add(&mut document, nodes.len() - 1, mesh, 1.0)?;
+    }
+    for meshes in characters::by_skeleton(clip) {
+        nodes.push(characters::add((&mut document, &mut materials, &mut animation), &meshes, clip)?);
     }
     let name = out.file_stem().unwrap_or_default().to_string_lossy();
     animation.finish(&mut document, &name);
@@ -86,7 +88,22 @@ fn build_document(out: &Path, clip: &Clip) -> io::Result<(Vec<u8>, SpillFile)> {
     document.finish()
 }
 
-fn add_mesh(document: &mut Document, materials: &mut Materials, mesh: &AnimatedMesh, clip: &Clip) -> io::Result<usize> {
+/// A node where the mesh starts. `scale` is its own while the mesh is present.
+fn node_json(name: &str, mesh: &AnimatedMesh, scale: f32) -> Value {
+    let (pose, scale) = (mesh.keyframes[0].world_from_local, if mesh.first_frame > 0 { 0.0 } else { scale });
+    let mut node = json!({ "name": name, "translation": pose.translation, "rotation": pose.rotation.normalize() });
+    if scale != 1.0 {
+        node["scale"] = json!(Vec3::splat(scale));
+    }
+    node
+}
+
+fn mesh_json(
+    document: &mut Document,
+    materials: &mut Materials,
+    mesh: &AnimatedMesh,
+    clip: &Clip,
+) -> io::Result<Value> {
     let (base, count) = (mesh.shape(0, &clip.spill)?, mesh.vertex_count());
     let mut primitives = Vec::new();
     for part in &mesh.parts {
@@ -123,7 +140,7 @@ fn add_mesh(document: &mut Document, materials: &mut Materials, mesh: &AnimatedM
         object["extras"] = json!({ "targetNames": names });
     }
     object["primitives"] = primitives.into();
-    Ok(document.push("meshes", object))
+    Ok(object)
 }
 
 /// The distinct UV sets that a part's textures use, and the set of each [`TextureSlot`]. Tiling is baked into the UVs,
