@@ -3,7 +3,7 @@
 use super::engine::{Change, EngineHandle, EngineState};
 use super::selection::{Selection, live_entities};
 use halyard_runtime::physics::LiveEntity;
-use halyard_runtime::scene::{Edit, Entity, fresh_name};
+use halyard_runtime::scene::{Edit, Entity, Renaming, fresh_name};
 use std::collections::BTreeSet;
 use std::sync::Arc;
 
@@ -28,13 +28,22 @@ impl<'a> EditorContext<'a> {
         self.state.replay.ticks.is_none()
     }
 
-    /// The authored entity. Finds prefab parts, but not entities that a script spawned.
+    /// The authored entity. Finds the parts of prefabs and characters, but not entities that a script spawned.
     pub fn entity(&self, name: &str) -> Option<&'a Arc<Entity>> {
         let document = &self.state.document;
         let authored = |name: &str| document.index.find(&document.scene, name);
-        let is_instance = |(end, _)| authored(&name[..end]).is_some_and(|it| it.prefab.is_some());
+        let is_instance = |(end, _)| authored(&name[..end]).is_some_and(|it| it.has_parts());
         let part = || self.state.frame.world.parts.get(name).filter(|_| name.match_indices('/').any(is_instance));
         authored(name).or_else(part)
+    }
+
+    /// As [`Self::entity`], with a part's files named as the scene would write them.
+    pub fn written_entity(&self, name: &str) -> Option<Arc<Entity>> {
+        let (document, mut entity) = (&self.state.document, self.entity(name)?.clone());
+        if document.index.find(&document.scene, name).is_none() {
+            Renaming::to_paths().entity(&mut entity);
+        }
+        Some(entity)
     }
 
     /// The selected entities as they are simulated, in the order of their names.

@@ -36,6 +36,12 @@ pub fn can_be_parent(world: &World, parent: &str, names: &BTreeSet<Arc<str>>) ->
 /// Sets the parent and keeps each entity's authored world transform, wherever the simulation has moved it. An entity
 /// whose ancestor is also in `names` stays under that ancestor.
 pub fn reparent(editor: &mut EditorContext, names: &BTreeSet<Arc<str>>, parent: Option<&str>) {
+    let edits = reparented(editor, names, parent).into_iter().map(|entity| Edit::Replace(entity.into())).collect();
+    editor.edit(if parent.is_some() { "Set parent" } else { "Clear parent" }, edits);
+}
+
+/// The entities that [`reparent`] changes, as it leaves them.
+pub fn reparented(editor: &EditorContext, names: &BTreeSet<Arc<str>>, parent: Option<&str>) -> Vec<Entity> {
     let (world, document) = (&editor.state.frame.world, &editor.state.document.scene);
     let authored: BTreeMap<_, _> = document.entities.iter().map(|entity| (entity.name.as_str(), entity)).collect();
     let world_from = |name: &str| {
@@ -48,7 +54,7 @@ pub fn reparent(editor: &mut EditorContext, names: &BTreeSet<Arc<str>>, parent: 
     let roots =
         names.iter().filter(|name| self_and_ancestors(world, name).skip(1).all(|ancestor| !names.contains(ancestor)));
     let moved = roots.filter_map(|name| authored.get(&**name)).filter(|entity| entity.parent.as_deref() != parent);
-    let edits = moved.map(|&entity| {
+    let placed = moved.map(|&entity| {
         let mut reparented = Entity { parent: parent.map(Into::into), ..Entity::clone(entity) };
         if has_own_position(entity) {
             let local = world_from_parent.inv_mul(&world_from(&entity.name));
@@ -58,9 +64,9 @@ pub fn reparent(editor: &mut EditorContext, names: &BTreeSet<Arc<str>>, parent: 
                 reparented.rotation = degrees_from_rotation(local.rotation).map(|degrees| rounded(degrees, 1e-3));
             }
         }
-        Edit::Replace(reparented.into())
+        reparented
     });
-    editor.edit(if parent.is_some() { "Set parent" } else { "Clear parent" }, edits.collect());
+    placed.collect()
 }
 
 /// Makes the last entity picked the parent of the rest of the selection.

@@ -33,6 +33,8 @@ pub enum Icon {
     Solid,
     Mesh,
     Prefab,
+    Character,
+    Bone,
     Ground,
     Terrain,
     Lamp,
@@ -55,6 +57,7 @@ impl Icon {
             _ if entity.joint.is_some() => Self::Joint,
             _ if entity.seam.is_some() => Self::Seam,
             _ if entity.terrain.is_some() => Self::Terrain,
+            _ if entity.character.is_some() => Self::Character,
             _ if entity.prefab.is_some() => Self::Prefab,
             _ if entity.mesh.is_some() => Self::Mesh,
             Some(scene::Shape::Mesh(_)) => Self::Mesh,
@@ -186,6 +189,13 @@ impl Icon {
                 ring(&[(0, -6), (6, 5), (-6, 5)]);
                 ring(&[(-3, 0), (3, 0), (0, 5)]);
             }
+            Self::Character => {
+                painter.circle_filled(center + vec2(0.0, -5.0), 2.0, color);
+                line(&[(-5, 0), (0, -2), (5, 0)]);
+                line(&[(0, -2), (0, 2)]);
+                line(&[(-3, 7), (0, 2), (3, 7)]);
+            }
+            Self::Bone => ring(&[(-5, 5), (-4, 0), (5, -5), (0, 4)]),
             Self::Ground => ring(&[(-3, -3), (6, -3), (3, 3), (-6, 3)]),
             Self::Terrain => ring(&[(-7, 5), (-2, -5), (1, 1), (3, -2), (7, 5)]),
             Self::Lamp => {

@@ -7,7 +7,7 @@ use super::file_workflow::{CloseReason, FileWorkflow, document_name};
 use super::gizmo::Group;
 use super::layout::{Layout, Tab};
 use super::viewport::Viewport;
-use super::{arrange, hierarchy, prefabs, theme};
+use super::{arrange, characters, hierarchy, prefabs, theme};
 use egui::{Align, Button, Label, MenuBar, RichText, ScrollArea, Ui};
 use halyard_runtime::diagnostic::printable;
 use halyard_runtime::physics::TICK_SECONDS;
@@ -61,7 +61,10 @@ pub fn is_enabled(action: Action, editor: &EditorContext) -> bool {
         Action::Save | Action::SaveAs | Action::SaveReplay | Action::Import | Action::Paste | Action::Add => {
             editor.can_edit()
         }
-        Action::UnpackPrefab | Action::RevertPrefab => editor.can_edit() && prefabs::is_selected(editor),
+        Action::UnpackPrefab => editor.can_edit() && prefabs::is_selected(editor),
+        Action::RevertPrefab => {
+            editor.can_edit() && (prefabs::is_selected(editor) || !characters::selected(editor).is_empty())
+        }
         Action::Cut
         | Action::Duplicate
         | Action::Delete
@@ -154,6 +157,7 @@ fn selection_items(ui: &mut Ui, editor: &mut EditorContext) {
     ui.separator();
     items(ui, editor, &[Action::Rename]);
     ui.add_enabled_ui(editor.can_edit() && !editor.selection.is_empty(), |ui| {
+        characters::garments::menu(ui, editor);
         ui.menu_button("Arrange", |ui| arrange::menu(ui, editor));
         ui.menu_button("Parent", |ui| parents(ui, editor));
         ui.menu_button("Prefab", |ui| {

@@ -6,6 +6,7 @@
 pub mod action;
 pub mod add_menu;
 mod arrange;
+mod characters;
 pub mod clipboard;
 pub mod context;
 mod dock;

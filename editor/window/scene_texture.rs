@@ -1,5 +1,6 @@
 //! The rendered scene as an egui texture, redrawn only when it would change, and GPU picking against it.
 
+use super::characters::garments;
 use super::context::EditorContext;
 use super::engine::{EngineState, SOFTWARE_REPAINT_DELAY};
 use super::interpolation;
@@ -88,7 +89,9 @@ impl SceneTexture {
         if let Some(texture) = self.texture.filter(|_| self.drawn.as_ref() == Some(&wanted)) {
             return texture;
         }
-        let view = self.renderer.draw_with_ghost(&state.frame, state.takes.ghost.as_ref(), &wanted.0);
+        let bind_pose = garments::bind_pose(editor);
+        let ghost = bind_pose.as_ref().or(state.takes.ghost.as_ref());
+        let view = self.renderer.draw_with_ghost(&state.frame, ghost, &wanted.0);
         self.drawn = Some(wanted);
         let filter = if is_overloaded { wgpu::FilterMode::Linear } else { wgpu::FilterMode::Nearest };
         if let Some(texture) = self.texture {

@@ -4,6 +4,7 @@ mod assets;
 mod bridge;
 mod brush;
 mod cameras;
+mod characters;
 mod code;
 mod completion;
 mod document;

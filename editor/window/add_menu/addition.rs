@@ -1,12 +1,13 @@
-//! An entity that is ready to be added, with its real size. A mesh or a prefab is read to measure it.
+//! An entity that is ready to be added, with its real size. A mesh, a character or a prefab is read to measure it.
 
+use super::files::has_extension;
 use super::free_spot::extent_of;
 use super::loader::Loader;
 use crate::window::placement::rounded;
 use crate::window::posed_shape::{self, PosedShape};
 use glam::{Vec3, vec3};
 use halyard_runtime::Diagnostic;
-use halyard_runtime::scene::{Collider, Entity, MeshSource, Pose, PrefabSpec, Scene, Shape, assets};
+use halyard_runtime::scene::{CharacterSpec, Collider, Entity, MeshSource, Pose, PrefabSpec, Scene, Shape, assets};
 use halyard_runtime::simulation::view::Bounds;
 use std::path::Path;
 
@@ -35,18 +36,48 @@ impl Addition {
         Self { stem: stem.into(), extent: extent_of(&entity), deforms: entity.deforms(), entity, warnings: Vec::new() }
     }
 
+    /// A character if the file has clips or a skin, and otherwise a fixed collider.
+    pub fn of_model(path: &str, loader: &mut Loader) -> Result<Self, Diagnostic> {
+        let model = has_extension(path.as_ref(), CharacterSpec::EXTENSIONS)
+            .then(|| assets::import_model(&CharacterSpec::new(path), &mut |name| loader.read(name)));
+        match &model {
+            Some(Ok(model)) if !model.clips.is_empty() || model.meshes.iter().any(|mesh| mesh.has_skin) => {
+                Self::of_character(path, loader)
+            }
+            Some(Err(problem)) => Self::of_mesh(path, loader).map(|mut still| {
+                let cause = format!("this is added as a still mesh, since it cannot be a character: {}", problem.cause);
+                still.warnings.push(Diagnostic::warning(cause, problem.remedy.clone()).in_file(path));
+                still
+            }),
+            _ => Self::of_mesh(path, loader),
+        }
+    }
+
+    /// It plays its clip named "Idle", if it has one.
+    pub fn of_character(path: &str, loader: &mut Loader) -> Result<Self, Diagnostic> {
+        let mut character = CharacterSpec::new(path);
+        let model = assets::import_model(&character, &mut |name| loader.read(name))?;
+        let rest = model.posed(&model.rest);
+        let points = model.meshes.iter().flat_map(|mesh| mesh.posed_positions(&model, &rest));
+        let corners =
+            points.map(|at| [at; 2]).reduce(|[min, max], [at, _]| [min.min(at), max.max(at)]).unwrap_or_default();
+        let mut warnings: Vec<_> = model.warnings.iter().map(|warning| warning.clone().in_file(path)).collect();
+        character.scale = unit_scale(path, corners, &mut warnings);
+        character.clip =
+            model.clips.iter().map(|clip| clip.name.clone()).find(|name| name.eq_ignore_ascii_case("idle"));
+        let extent @ [min, max] = corners.map(|corner| corner * character.scale);
+        // Its clips put its feet at its origin, unless that is plainly somewhere else.
+        let height = if min.y.abs() < MAX_FOOTING * (max.y - min.y) { 0.0 } else { -min.y };
+        let entity = Entity { position: Vec3::Y * height, character: Some(character), ..Entity::default() };
+        Ok(Self { stem: stem_of(path), entity, extent, deforms: false, warnings })
+    }
+
     /// A fixed collider. `path` is as the scene will store it.
     pub fn of_mesh(path: &str, loader: &mut Loader) -> Result<Self, Diagnostic> {
         let (mut source, mut unscaled) = (MeshSource::new(path), MeshSource::new(path));
         unscaled.load(assets::import(&source, &mut |name| loader.read(name))?);
         let mut warnings: Vec<_> = unscaled.warnings().iter().map(|warning| warning.clone().in_file(path)).collect();
-        let size = (unscaled.bounds()[1] - unscaled.bounds()[0]).max_element();
-        if let Some(scale) = guess_unit_scale(size) {
-            source.scale = scale;
-            let cause = format!("in metres this mesh would be {size} m long, so it has been given a scale of {scale}");
-            let remedy = "if it really is that size, reset Scale in the inspector";
-            warnings.push(Diagnostic::warning(cause, remedy).in_file(path));
-        }
+        source.scale = unit_scale(path, unscaled.bounds(), &mut warnings);
         let extent @ [min, max] = unscaled.bounds().map(|corner| corner * source.scale);
         let position = -vec3(min.x.midpoint(max.x), min.y, min.z.midpoint(max.z));
         let collider = Some(Collider { shape: Shape::Mesh(source), ..Collider::default() });
@@ -87,6 +118,15 @@ fn shapes_of(scene: &Scene) -> Vec<PosedShape> {
         PosedShape::of(part, pose)
     });
     shapes.collect()
+}
+
+/// 1, or else the scale that a mesh with these corners seems to need, with a warning.
+fn unit_scale(path: &str, [min, max]: [Vec3; 2], warnings: &mut Vec<Diagnostic>) -> f32 {
+    let size = (max - min).max_element();
+    let Some(scale) = guess_unit_scale(size) else { return 1.0 };
+    let cause = format!("in metres this mesh would be {size} m long, so it has been given a scale of {scale}");
+    warnings.push(Diagnostic::warning(cause, "if it really is that size, reset Scale in the inspector").in_file(path));
+    scale
 }
 
 /// If `size` suggests units other than metres, returns the power of ten that brings it to between 0.3 and 3.

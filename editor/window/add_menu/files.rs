@@ -44,7 +44,7 @@ impl FileKind {
     }
 }
 
-/// Adds a mesh as a fixed collider, a scene as a prefab, or an image as a texture. The console says why any other
+/// Adds a mesh as a fixed collider or a character, a scene as a prefab, or an image as a texture. The console says why any other
 /// file is not added.
 pub fn add_file(editor: &mut EditorContext, path: &Path, at: Vec3) {
     let name = path_in_scene(editor.state, path);
@@ -67,16 +67,30 @@ pub fn add_by_path(editor: &mut EditorContext, path: &str, at: Vec3) {
             let selected = editor.selection.names().to_vec();
             images::assign(editor, path, &selected);
         }
-        kind => match measure(editor.state, kind, path) {
-            Ok(addition) => super::add(editor, &addition, at),
-            Err(problem) => editor.engine.report(problem),
-        },
+        kind => add_as(editor, reader(kind), path, at),
     }
 }
 
-/// Reads a mesh or a prefab.
+/// One of [`Addition`]'s constructors.
+pub type Reader = fn(&str, &mut Loader) -> Result<Addition, Diagnostic>;
+
+fn reader(kind: FileKind) -> Reader {
+    if kind == FileKind::Mesh { Addition::of_model } else { Addition::of_prefab }
+}
+
+pub fn add_as(editor: &mut EditorContext, read: Reader, path: &str, at: Vec3) {
+    match measure_as(editor.state, read, path) {
+        Ok(addition) => super::add(editor, &addition, at),
+        Err(problem) => editor.engine.report(problem),
+    }
+}
+
+/// Reads a mesh, a character or a prefab.
 pub fn measure(state: &EngineState, kind: FileKind, path: &str) -> Result<Addition, Diagnostic> {
-    let read = if kind == FileKind::Mesh { Addition::of_mesh } else { Addition::of_prefab };
+    measure_as(state, reader(kind), path)
+}
+
+fn measure_as(state: &EngineState, read: Reader, path: &str) -> Result<Addition, Diagnostic> {
     read(path, &mut Loader::of_scene(state)).map_err(|problem| {
         let file = problem.file.as_deref().map_or(path.into(), |file| names::as_paths(file, |_| false));
         problem.in_file(file)
@@ -94,7 +108,7 @@ fn path_in_scene(state: &EngineState, path: &Path) -> String {
     state.document.path.as_ref().map_or_else(absolute, |scene| prefabs::relative_path(scene, path))
 }
 
-fn has_extension(path: &Path, extensions: &[&str]) -> bool {
+pub fn has_extension(path: &Path, extensions: &[&str]) -> bool {
     path.extension().is_some_and(|found| extensions.iter().any(|wanted| found.eq_ignore_ascii_case(wanted)))
 }
 

@@ -23,7 +23,7 @@ use catalogue::{Item, dynamic, solid};
 use egui::Ui;
 use free_spot::free_position;
 use glam::Vec3;
-use halyard_runtime::scene::{Body, Edit, Entity, MeshSource, Shape, Terrain};
+use halyard_runtime::scene::{Body, CharacterSpec, Edit, Entity, MeshSource, Shape, Terrain};
 
 /// `at` is the camera's target.
 pub fn menu(ui: &mut Ui, editor: &mut EditorContext, at: Vec3) {
@@ -65,10 +65,15 @@ pub fn menu(ui: &mut Ui, editor: &mut EditorContext, at: Vec3) {
         Action::AddCamera.request(ui.ctx());
     }
     ui.separator();
-    for (label, extensions) in [("Mesh", MeshSource::EXTENSIONS), ("Prefab", &["ron"])] {
+    let from_files: [(_, _, files::Reader); 3] = [
+        ("Mesh", MeshSource::EXTENSIONS, Addition::of_mesh),
+        ("Character", CharacterSpec::EXTENSIONS, Addition::of_character),
+        ("Prefab", &["ron"], Addition::of_prefab),
+    ];
+    for (label, extensions, read) in from_files {
         ui.menu_button(label, |ui| {
             if let Some(name) = files::file_menu(ui, editor.state, extensions) {
-                files::add_by_path(editor, &name, at);
+                files::add_as(editor, read, &name, at);
             }
         });
     }

@@ -2,11 +2,12 @@
 
 use super::Tool;
 use super::drag::Motion;
+use crate::window::characters::NodePart;
 use crate::window::context::EditorContext;
 use crate::window::engine::{Change, Placement};
 use crate::window::placement::placement;
 use glam::{Quat, Vec3};
-use halyard_runtime::physics::LiveEntity;
+use halyard_runtime::physics::{LiveEntity, World};
 use halyard_runtime::scene::Pose;
 use halyard_runtime::simulation::view::has_own_position;
 
@@ -29,7 +30,7 @@ impl<'a> Group<'a> {
 
     /// Whether the selection has anything to move.
     pub fn exists(editor: &EditorContext) -> bool {
-        editor.can_edit() && editor.selected().any(moves)
+        editor.can_edit() && editor.selected().any(|entity| moves(&editor.state.frame.world, entity))
     }
 
     /// This is asked for in every pass, so it takes the members in the order that is quickest.
@@ -47,8 +48,8 @@ impl<'a> Group<'a> {
     }
 }
 
-fn moves(entity: &LiveEntity) -> bool {
-    has_own_position(&entity.spec) && entity.world_from_local.is_finite()
+fn moves(world: &World, entity: &LiveEntity) -> bool {
+    has_own_position(&entity.spec) && entity.world_from_local.is_finite() && NodePart::of(world, &entity.spec).is_none()
 }
 
 fn in_selection_order<'a>(editor: &EditorContext<'a>) -> impl DoubleEndedIterator<Item = &'a LiveEntity> {
@@ -58,16 +59,16 @@ fn in_selection_order<'a>(editor: &EditorContext<'a>) -> impl DoubleEndedIterato
 
 /// Tells whether a selected entity moves by itself. Siblings tend to come together, so the last answer is kept.
 fn is_member<'a>(editor: &EditorContext<'a>) -> impl FnMut(&&'a LiveEntity) -> bool {
-    let (entities, mut last) = (&editor.state.frame.world.entities, (None, false));
+    let (world, mut last) = (&editor.state.frame.world, (None, false));
     move |entity| {
-        let parent = |entity: &&'a LiveEntity| entities.get(entity.spec.parent.as_deref()?);
+        let parent = |entity: &&'a LiveEntity| world.entities.get(entity.spec.parent.as_deref()?);
         if last.0 != entity.spec.parent.as_deref() {
             let mut ancestors = std::iter::successors(parent(entity), parent);
             let is_carried =
-                ancestors.any(|ancestor| editor.selection.contains(&ancestor.spec.name) && moves(ancestor));
+                ancestors.any(|ancestor| editor.selection.contains(&ancestor.spec.name) && moves(world, ancestor));
             last = (entity.spec.parent.as_deref(), is_carried);
         }
-        moves(entity) && !last.1
+        moves(world, entity) && !last.1
     }
 }
 

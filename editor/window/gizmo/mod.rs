@@ -12,6 +12,7 @@ pub use group::Group;
 pub use point_handle::PointHandle;
 pub use snapping::{SnapTo, Turn, facing};
 
+use super::characters::NodePart;
 use super::context::EditorContext;
 use super::engine::{Command, EngineHandle};
 use super::hierarchy::self_and_ancestors;
@@ -238,6 +239,9 @@ impl Gizmo {
                 "Select a shape, a cloth or a mesh to resize it"
             }
             Tool::Size => "Drag a square to resize  ·  Shift keeps the centre  ·  Ctrl flips Snap  ·  Esc cancels",
+            _ if editor.selected().all(|it| NodePart::of(&editor.state.frame.world, &it.spec).is_some()) => {
+                "Its character's clips move this  ·  Parent things to it, or attach pins and ropes to it"
+            }
             _ if !Group::exists(editor) => "To move this, move what it is tied to",
             Tool::Move => {
                 "Drag an arrow, a square or the dot  ·  Shift snaps to surfaces, V to vertices  ·  Ctrl flips Snap  ·  Esc cancels"

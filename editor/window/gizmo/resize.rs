@@ -41,6 +41,8 @@ impl Extent {
         let shape = shape.or(zone.as_ref());
         let mesh = spec.mesh.as_ref().or(spec.cloth.as_ref().and_then(|cloth| cloth.mesh.as_ref()));
         let (corners, lock) = match (mesh, &spec.cloth, shape) {
+            // A joint's share of a character's mesh has no size of its own.
+            (None, _, Some(Shape::Mesh(source))) if source.is_generated() => return None,
             (Some(mesh), ..) => (mesh.bounds(), AxisLock::Uniform),
             (_, Some(cloth), _) if cloth.outline == Outline::Tube => (cloth.bounds(), AxisLock::Round),
             (_, Some(cloth), _) => (cloth.bounds(), AxisLock::Free),
@@ -102,9 +104,8 @@ impl ResizeDrag {
     pub fn new(editor: &EditorContext, axis: usize, high: bool) -> Option<Self> {
         let lead = Extent::of_active(editor)?;
         let grip = Pose::from_parts(lead.face(axis, high)?, lead.world_from_local.rotation);
-        let selected =
-            editor.state.document.scene.entities.iter().filter(|entity| editor.selection.contains(&entity.name));
-        let initial = selected.filter_map(|entity| Some((entity.clone(), Extent::of(editor, &entity.name)?))).collect();
+        let selected = editor.selection.members().iter();
+        let initial = selected.filter_map(|name| editor.written_entity(name).zip(Extent::of(editor, name))).collect();
         Some(Self { grip, axis, high, lead, initial, sent: (1.0, false) })
     }
 

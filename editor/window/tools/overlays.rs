@@ -42,9 +42,7 @@ impl Overlays {
     }
 
     pub fn paint(&self, painter: &Painter, projection: &Projection, editor: &EditorContext, tools: &Tools) {
-        if self.layers.colliders {
-            wires::paint(painter, projection, editor);
-        }
+        wires::paint(painter, projection, editor, self.layers.colliders);
         if self.wind {
             streaks::paint(painter, projection, &editor.state.frame.world);
         }

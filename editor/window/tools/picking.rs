@@ -1,5 +1,7 @@
 //! CPU picking against the published frame, so that a tool gets its result in the same pass.
 
+use crate::window::characters::NodePart;
+use crate::window::characters::skeleton::Skeletons;
 use crate::window::context::EditorContext;
 use crate::window::placement::rounded;
 use crate::window::projection::Projection;
@@ -8,7 +10,7 @@ use egui::{Color32, Painter, Pos2};
 use glam::Vec3;
 use halyard_runtime::physics::{Frame, GrabPoint, PickRay, Reading, Strand, Surface};
 use halyard_runtime::scene::{End, Pose};
-use halyard_runtime::simulation::view::Bounds;
+use halyard_runtime::simulation::view::{Bounds, PosedCharacter};
 use std::sync::Arc;
 
 /// The pick radius for ropes, markers and particles, in points.
@@ -186,7 +188,15 @@ pub fn rigid_or_ropes(
     wanted: impl Fn(&str) -> bool,
 ) -> Option<Hit> {
     let (frame, probe) = (&editor.state.frame, probe(projection, at));
-    let shown = || frame.world.entities.iter().filter(|(name, _)| !editor.hidden.contains(*name));
+    let skeletons = Skeletons::of_selection(editor);
+    // A character's colliders stand in for its skin.
+    let shown = || {
+        frame.world.entities.iter().filter(|(name, entity)| match NodePart::of(&frame.world, &entity.spec) {
+            _ if editor.hidden.contains(*name) => false,
+            Some(_) if !entity.spec.has_surface() => skeletons.joints.contains(&***name),
+            _ => !entity.spec.is_invisible() || PosedCharacter::containing(&frame.world, name).is_some(),
+        })
+    };
     let is_bare = |spec: &halyard_runtime::scene::Entity| {
         !spec.has_surface()
             && spec.rope.is_none()

@@ -24,7 +24,7 @@ pub struct SurfaceHit<'a> {
 }
 
 fn shown<'a>(editor: &EditorContext<'a>, wanted: &dyn Fn(&str) -> bool) -> impl Iterator<Item = &'a LiveEntity> {
-    let entities = editor.state.frame.world.entities.iter();
+    let entities = editor.state.frame.world.entities.iter().filter(|(_, entity)| !entity.spec.is_invisible());
     entities.filter(move |(name, _)| !editor.hidden.contains(*name) && wanted(name)).map(|(_, entity)| entity)
 }
 

@@ -1,12 +1,14 @@
 //! Wireframes of colliders and wind zones, drawn without depth testing. The renderer draws those of mesh colliders.
 
 use super::picking;
+use crate::window::characters::shown_colliders;
 use crate::window::context::EditorContext;
 use crate::window::projection::Projection;
 use crate::window::theme;
 use egui::{Color32, Painter};
 use glam::{Vec2, Vec3, vec3};
 use halyard_runtime::scene::{Body, Shape, WindKind, WindZone};
+use halyard_runtime::simulation::view::PosedCharacter;
 use std::f32::consts::TAU;
 
 const FIXED_COLOR: Color32 = Color32::from_rgb(0x5c, 0xf2, 0x8c);
@@ -14,13 +16,23 @@ const MOVING_COLOR: Color32 = Color32::from_rgb(0x5c, 0xd8, 0xff);
 const ZONE_COLOR: Color32 = Color32::from_rgba_premultiplied(0x70, 0x88, 0x98, 0x98);
 const SIDES: u32 = 32;
 
-pub fn paint(painter: &Painter, projection: &Projection, editor: &EditorContext) {
-    for (_, entity) in editor.state.frame.world.entities.iter().filter(|(name, _)| !editor.hidden.contains(*name)) {
+/// Draws the invisible colliders that the selection shows, or all colliders with `shows_all`.
+pub fn paint(painter: &Painter, projection: &Projection, editor: &EditorContext, shows_all: bool) {
+    let world = &editor.state.frame.world;
+    let mut names = shown_colliders(editor, false);
+    names.extend(world.entities.keys().take_while(|_| shows_all).filter(|name| !editor.hidden.contains(*name)));
+    for (name, entity) in names.into_iter().map(|name| (name, &world.entities[name])) {
         let Some(collider) = &entity.spec.collider else { continue };
-        let color = if entity.spec.body == Body::Fixed { FIXED_COLOR } else { MOVING_COLOR };
+        let is_fixed = entity.spec.body == Body::Fixed && PosedCharacter::containing(world, name).is_none();
+        let color = if is_fixed { FIXED_COLOR } else { MOVING_COLOR };
+        let (width, color) = match (!collider.visible && editor.selection.contains(name), shows_all) {
+            (true, _) => (1.8, theme::ACCENT),
+            (_, true) => (1.2, color),
+            _ => (1.0, color.gamma_multiply(0.5)),
+        };
         for wire in wires(&collider.shape) {
             let placed = wire.into_iter().map(|point| entity.world_from_local.transform_point(point));
-            picking::draw_polyline(painter, projection, placed, 1.2, color);
+            picking::draw_polyline(painter, projection, placed, width, color);
         }
     }
 }

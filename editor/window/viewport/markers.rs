@@ -1,6 +1,8 @@
 //! Markers for entities with no visible geometry: an icon for a light, a camera or a seam, a dot for an unbroken joint, and
-//! otherwise a diamond.
+//! otherwise a diamond. A character's joints are dots, while its skeleton is shown.
 
+use crate::window::characters::NodePart;
+use crate::window::characters::skeleton::Skeletons;
 use crate::window::context::EditorContext;
 use crate::window::icons::Icon;
 use crate::window::projection::Projection;
@@ -31,7 +33,7 @@ struct Marker<'a> {
 pub struct Markers<'a>(Vec<Marker<'a>>);
 
 impl<'a> Markers<'a> {
-    pub fn new(projection: &Projection, editor: &EditorContext<'a>) -> Self {
+    pub fn new(projection: &Projection, editor: &EditorContext<'a>, skeletons: &Skeletons) -> Self {
         let world = &editor.state.frame.world;
         let hidden = super::selector::with_parts(world, editor.hidden);
         let bare = world.entities.iter().filter(|(name, entity)| !entity.spec.has_surface() && !hidden.contains(*name));
@@ -47,7 +49,15 @@ impl<'a> Markers<'a> {
             };
             let at = projection.project_world(position?).filter(|at| projection.rect.contains(*at))?;
             let icon = entity.spec.seam.as_ref().map(|_| Icon::Seam).or(Icon::of_lamp_or_camera(&entity.spec));
-            Some(Marker { name, at, is_selected, is_joint, icon })
+            let part = NodePart::of(world, &entity.spec).filter(|_| icon.is_none());
+            let is_shown = |part: NodePart| skeletons.joints.contains(&**name) || is_selected && part.mesh().is_none();
+            part.is_none_or(is_shown).then_some(Marker {
+                name,
+                at,
+                is_selected,
+                is_joint: is_joint || part.is_some(),
+                icon,
+            })
         });
         Self(markers.collect())
     }

@@ -13,6 +13,7 @@ pub(super) use asset_drop::DraggedAsset;
 pub(super) use selector::with_parts;
 
 use super::arrange::Repeat;
+use super::characters::skeleton::Skeletons;
 use super::context::EditorContext;
 use super::engine::{Command, EngineHandle};
 use super::gizmo::{Gizmo, Tool};
@@ -151,7 +152,8 @@ impl Viewport {
         self.projection = Some(projection);
         editor.engine.set_camera(self.camera);
 
-        let markers = Markers::new(&projection, editor);
+        let skeletons = Skeletons::of_selection(editor);
+        let markers = Markers::new(&projection, editor, &skeletons);
         let is_transforming = self.gizmo.is_dragging() || self.end_handles.is_dragging() || self.selector.is_boxing();
         let has_tool = !is_transforming && self.tools.interact(ui, &response, &projection, editor);
         self.repeat.take_if(|_| has_tool || is_new_document);
@@ -162,6 +164,7 @@ impl Viewport {
         let is_on_handle =
             is_free && !self.gizmo.is_dragging() && self.end_handles.interact(&response, &projection, editor);
         if is_free && !is_on_handle && !self.gizmo.interact(&response, &projection, editor) {
+            self.selector.picks_all_colliders = self.overlays.layers(&self.tools).colliders;
             self.selector.interact(ui, &response, (&projection, &self.scene_texture, &markers), editor);
         }
 
@@ -181,6 +184,7 @@ impl Viewport {
         painter.image(texture, rect, Rect::from_min_max(Pos2::ZERO, pos2(1.0, 1.0)), Color32::WHITE);
         self.overlays.paint(&painter, &projection, editor, &self.tools);
         self.pin_overlay.paint(&painter, &projection, editor, layers.pins);
+        skeletons.paint(&painter, &projection);
         markers.paint(&painter, response.hover_pos().filter(|_| !response.dragged() && !has_tool && !is_on_handle));
         if has_tool {
             self.tools.paint(&painter, &projection, editor);

@@ -1,14 +1,17 @@
 //! Click and box selection. GPU picks are applied in the order that they were requested.
 
 use super::markers::Markers;
+use crate::window::characters;
 use crate::window::context::EditorContext;
 use crate::window::projection::{Projection, released_at};
 use crate::window::scene_texture::{PendingPick, SceneTexture};
 use crate::window::selection::live_entities;
 use crate::window::theme;
 use egui::{Modifiers, Painter, PointerButton, Pos2, Rect, Response, StrokeKind, Ui};
+use glam::Vec3;
 use halyard_runtime::physics::World;
 use halyard_runtime::render::Hit;
+use halyard_runtime::simulation::view::PosedCharacter;
 use std::collections::{BTreeSet, VecDeque};
 use std::sync::Arc;
 
@@ -19,6 +22,9 @@ enum PickRequest {
     Click {
         pick: PendingPick<Option<Hit>>,
         marked: Option<Arc<str>>,
+        /// The invisible collider under the pointer, if it is shown, with where it is hit.
+        collider: Option<(Arc<str>, Vec3)>,
+        forward: Vec3,
         is_double: bool,
     },
     Box {
@@ -32,6 +38,8 @@ pub struct Selector {
     /// The box's starting corner and current corner.
     corners: Option<[Pos2; 2]>,
     pending: VecDeque<(PickRequest, Modifiers)>,
+    /// Whether the overlay shows the invisible colliders that the selection does not.
+    pub picks_all_colliders: bool,
 }
 
 impl Selector {
@@ -71,7 +79,9 @@ impl Selector {
         } else if let Some(point) = pointer.filter(|_| response.clicked()) {
             let (pick, marked) = (scene_texture.pick(ui, editor.state, projection, point), markers.at(point));
             let is_double = response.double_clicked() || response.triple_clicked();
-            self.pending.push_back((PickRequest::Click { pick, marked, is_double }, modifiers));
+            let collider = characters::collider_at(projection, editor, point, self.picks_all_colliders);
+            let request = PickRequest::Click { pick, marked, collider, forward: projection.forward(), is_double };
+            self.pending.push_back((request, modifiers));
         }
     }
 
@@ -80,11 +90,26 @@ impl Selector {
         let world = &editor.state.frame.world;
         while let Some((request, modifiers)) = self.pending.front() {
             match request {
-                PickRequest::Click { pick, marked, is_double } => {
+                PickRequest::Click { pick, marked, collider, forward, is_double } => {
                     let Some(hit) = pick.take() else { return };
-                    let name = marked.clone().or(hit.map(|hit| hit.entity));
-                    let name = name.map(|name| if *is_double { name } else { outermost_instance(world, name) });
-                    if modifiers.shift || modifiers.command {
+                    let (toggles, owner) =
+                        (modifiers.shift || modifiers.command, |name: &str| character_of(world, name));
+                    // A character's colliders lie in its skin. A double click reaches the mesh.
+                    let collider = collider.clone().filter(|(name, point)| match &hit {
+                        Some(hit) if owner(name).is_some() && owner(name) == owner(&hit.entity) => !is_double,
+                        Some(hit) => (*point - hit.point).dot(*forward) < 0.0,
+                        None => true,
+                    });
+                    let shown = marked.clone().or(collider.map(|(name, _)| name));
+                    // One click takes a joint or a collider of a character that is open, unless it drops the whole.
+                    let is_open = shown.as_deref().and_then(owner).is_some_and(|character| {
+                        let is_selected = characters::selected(editor).iter().any(|it| *it.name == character);
+                        is_selected && !(toggles && editor.selection.contains(&character))
+                    });
+                    let name = shown.or(hit.map(|hit| hit.entity));
+                    let name =
+                        name.map(|name| if *is_double || is_open { name } else { outermost_instance(world, name) });
+                    if toggles {
                         name.into_iter().for_each(|name| editor.selection.toggle(name));
                     } else {
                         editor.selection.set(name);
@@ -116,6 +141,10 @@ impl Selector {
 
 fn is_floor(world: &World, name: &str) -> bool {
     world.entities.get(name).is_some_and(|entity| entity.spec.is_floor())
+}
+
+fn character_of(world: &World, name: &str) -> Option<Arc<str>> {
+    PosedCharacter::containing(world, name).map(|character| character.name.clone())
 }
 
 fn is_instance(world: &World, name: &str) -> bool {

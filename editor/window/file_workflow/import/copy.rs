@@ -1,6 +1,7 @@
 //! Copies a mesh, a prefab or an image into the project, with the files that it needs. They keep their places relative
 //! to each other, so no file is rewritten, and none is ever replaced.
 
+use crate::window::add_menu::Addition;
 use crate::window::add_menu::files::FileKind;
 use crate::window::add_menu::loader::Loader;
 use halyard_runtime::files::{cannot_write, read_bytes, write_atomically};
@@ -30,6 +31,10 @@ impl Bundle {
         if let Some(entity) = entity {
             let scene = loader.load(&entity)?;
             loader.read_images(&scene);
+        }
+        if kind == FileKind::Mesh {
+            // A character's clips may be in files of their own. Any problem is reported when it is added.
+            _ = Addition::of_model(&name, &mut loader);
         }
         // A file that is named by an absolute path would still be read from there, so it is not copied.
         let written =

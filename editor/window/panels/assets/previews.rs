@@ -115,7 +115,7 @@ fn fill(preview: &mut Preview, asset: &Asset, loader: &mut Loader, studio: &mut 
             preview.image = Some(thumbnails::of_image(&image));
             return Ok(());
         }
-        Asset::File(FileKind::Mesh, path) => Addition::of_mesh(path, loader)?,
+        Asset::File(FileKind::Mesh, path) => Addition::of_model(path, loader)?,
         Asset::File(FileKind::Prefab, path) => Addition::of_prefab(path, loader)?,
         Asset::BuiltIn(index) => catalogue::all().swap_remove(*index).addition,
     };

@@ -3,10 +3,13 @@
 use super::form::{Form, row, section, title};
 use super::holders;
 use super::request::Operation;
+use crate::window::add_menu::files::has_extension;
 use crate::window::add_menu::{CLOTHS, Preset, ROPES, SOLIDS};
 use egui::{ComboBox, RichText, Ui};
 use halyard_runtime::scene::fields::{Field, Reflect, Value};
-use halyard_runtime::scene::{Body, ClothSpec, Collider, Entity, JointKind, MeshSource, Outline, Shape, SoftBodySpec};
+use halyard_runtime::scene::{
+    Body, CharacterSpec, ClothSpec, Collider, Entity, JointKind, MeshSource, Outline, Shape, SoftBodySpec,
+};
 
 /// An entity has at most one of these.
 const KINDS: [&str; 7] = ["terrain", "cloth", "soft_body", "rope", "spring", "joint", "seam"];
@@ -18,6 +21,7 @@ const FIRST: &[(&str, &[&str])] = &[
     ("spring", &["young_modulus", "break_force", "break_strain", "length", "damping_ratio"]),
     ("joint", &["kind", "break_force", "break_torque", "limits", "motor"]),
     ("wind_zone", &["kind", "strength"]),
+    ("character", &["clip", "speed", "looping"]),
     ("light", &["intensity", "color"]),
 ];
 const HINGE_UNITS: &[(&str, &str)] = &[("least", "°"), ("most", "°"), ("speed", "°/s"), ("max_force", "N·m")];
@@ -117,16 +121,23 @@ fn presets<Spec: Clone + Default + PartialEq>(
 /// Shows the size of the component's mesh, if it has one, and the components that it can be converted to.
 fn mesh(ui: &mut Ui, form: &mut Form, entity: &str, component: &'static str) {
     let Some(live) = form.state.frame.world.entities.get(entity) else { return };
-    let Some((_, source)) = live.spec.meshes().find(|(place, _)| place[0] == component) else { return };
-    let [min, max] = source.bounds();
-    let [x, y, z] = (max - min).to_array().map(|side| format!("{side:.2e}").parse().unwrap_or(side));
-    let triangles = format!("{} triangles", source.mesh().triangles.len());
-    row(ui, RichText::new("Mesh size").weak(), &triangles, None, |ui| _ = ui.label(format!("{x} × {y} × {z} m")));
-    let uses = [("mesh", "Scenery"), ("collider", "Collider"), ("cloth", "Cloth"), ("soft_body", "Soft body")];
+    let mut uses = vec![("mesh", "Scenery"), ("collider", "Collider"), ("cloth", "Cloth"), ("soft_body", "Soft body")];
+    if component != "character" {
+        let found = live.spec.meshes().find(|(place, source)| place[0] == component && !source.is_generated());
+        let Some((_, source)) = found else { return };
+        let [min, max] = source.bounds();
+        let [x, y, z] = (max - min).to_array().map(|side| format!("{side:.2e}").parse().unwrap_or(side));
+        let triangles = format!("{} triangles", source.mesh().triangles.len());
+        row(ui, RichText::new("Mesh size").weak(), &triangles, None, |ui| _ = ui.label(format!("{x} × {y} × {z} m")));
+        let is_whole_gltf = has_extension(source.path.as_ref(), CharacterSpec::EXTENSIONS) && source.node.is_none();
+        uses.extend(is_whole_gltf.then_some(("character", "Character")));
+    } else {
+        uses.push(("character", "Character"));
+    }
     let current = uses.iter().find(|(field, _)| *field == component).map_or("", |(_, label)| label);
     row(ui, RichText::new("Use as").weak(), "Scenery is only drawn. A soft body fills the mesh", None, |ui| {
         ComboBox::from_id_salt("use").width(ui.available_width()).selected_text(current).show_ui(ui, |ui| {
-            for (wanted, label) in uses {
+            for &(wanted, label) in &uses {
                 if ui.selectable_label(wanted == component, label).clicked() && wanted != component {
                     let alter = Box::new(move |entity: &mut Entity| convert(entity, component, wanted));
                     form.request(format!("Use as {}", label.to_lowercase()), Operation::Alter(alter));
@@ -138,12 +149,18 @@ fn mesh(ui: &mut Ui, form: &mut Form, entity: &str, component: &'static str) {
 
 fn convert(entity: &mut Entity, from: &'static str, to: &str) {
     let found = entity.meshes().find(|(place, _)| place[0] == from).map(|(_, source)| source.clone());
-    let Some::<MeshSource>(source) = found else { return };
+    let of_character = entity.character.as_ref().filter(|_| from == "character").map(|character| {
+        let mut source = MeshSource::new(&character.path);
+        source.scale = character.scale;
+        source
+    });
+    let Some(source) = found.or(of_character) else { return };
     entity.leave_out(&from.into());
     match to {
         "mesh" => entity.mesh = Some(source),
         "collider" => entity.collider.get_or_insert_with(Collider::default).shape = Shape::Mesh(source),
         "cloth" => entity.cloth.get_or_insert_with(ClothSpec::default).mesh = Some(source),
+        "character" => entity.character.insert(CharacterSpec::new(&source.path)).scale = source.scale,
         _ => entity.soft_body.get_or_insert_with(SoftBodySpec::default).shape = Shape::Mesh(source),
     }
     if entity.collider.is_none() {

@@ -27,6 +27,12 @@ impl Form<'_> {
             (Value::Flag(_), _) if absent.is_some() => {
                 drop_down(ui, &value, absent, || vec![Value::Flag(true), Value::Flag(false)]).map(Operation::Set)
             }
+            (Value::Text(_), _) if field.name == "clip" => {
+                drop_down(ui, &value, absent, || self.clips()).map(Operation::Set)
+            }
+            (Value::Text(_), _) if self.path.ends_with(&["skin".into(), "to".into()]) => {
+                drop_down(ui, &value, absent, || self.wearers()).map(Operation::Set)
+            }
             (Value::Text(_), Some(kind @ (Referent::Entity | Referent::Collider | Referent::Material))) => {
                 drop_down(ui, &value, absent, || self.names(kind, field)).map(Operation::Set)
             }

@@ -10,7 +10,7 @@ use halyard_runtime::scene::{Edit, Entity, Material, Step};
 use std::sync::Arc;
 
 pub fn is_drawn(entity: &Entity) -> bool {
-    entity.has_surface() || entity.rope.is_some() || entity.spring.is_some()
+    entity.has_surface() && !entity.is_invisible() || entity.rope.is_some() || entity.spring.is_some()
 }
 
 pub fn of_selection(ui: &mut Ui, form: &mut Form, editor: &mut EditorContext, draft: &Draft, entity: &Entity) {

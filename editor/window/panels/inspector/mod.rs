@@ -1,6 +1,7 @@
 //! The inspector: every field of the selection, or of the scene when nothing is selected. Rows come from the scene
 //! format's reflection data, so new fields appear automatically.
 
+mod characters;
 mod components;
 mod controls;
 mod dependent_fields;
@@ -17,6 +18,7 @@ pub(in crate::window) use form::title;
 pub(in crate::window) use number::{Number, format_number};
 
 use super::readings;
+use crate::window::characters::{NodePart, garments};
 use crate::window::context::EditorContext;
 use crate::window::engine::Change;
 use crate::window::theme;
@@ -115,8 +117,9 @@ impl Inspector {
     }
 
     fn entity(&self, ui: &mut Ui, form: &mut Form, editor: &mut EditorContext, entity: &Entity) {
-        let is_authored = editor.entity(&entity.name).is_some();
-        let instance = editor.state.document.scene.instance_containing(&entity.name).filter(|_| !is_authored);
+        let (document, is_known) = (&editor.state.document, editor.entity(&entity.name).is_some());
+        let is_authored = document.index.find(&document.scene, &entity.name).is_some();
+        let instance = document.scene.instance_containing(&entity.name).filter(|_| is_known && !is_authored);
         heading(ui, editor, entity, editor.selection.names().len(), is_authored);
         match instance {
             Some(instance) => overrides(ui, editor, entity, instance),
@@ -131,9 +134,12 @@ impl Inspector {
         }
         ui.add_enabled_ui(editor.can_edit() && (is_authored || instance.is_some()), |ui| {
             let components = components::of(entity);
+            let part = NodePart::of(&editor.state.frame.world, entity);
             let is_rigid = entity.collider.is_some() || !entity.deforms() && has_own_position(entity);
             let is_general = |name: &str| match name {
-                "name" | "material" => false,
+                "name" => false,
+                "material" => part.is_some_and(|part| part.mesh().is_some()) && !materials::is_drawn(entity),
+                "parent" | "position" | "rotation" | "body" if part.is_some() => false,
                 "position" | "rotation" => has_own_position(entity),
                 "body" => is_rigid || entity.body != Body::Fixed,
                 _ => components.iter().all(|(field, _)| field.name != name),
@@ -141,6 +147,7 @@ impl Inspector {
             ui.separator();
             form.fields(ui, entity, is_general);
             components::show(ui, form, entity);
+            characters::meshes(ui, form, editor, entity);
             materials::of_selection(ui, form, editor, &self.draft, entity);
             ui.separator();
             components::add_menu(ui, form, entity);
@@ -173,12 +180,14 @@ fn heading(ui: &mut Ui, editor: &mut EditorContext, entity: &Entity, count: usiz
 }
 
 fn overrides(ui: &mut Ui, editor: &mut EditorContext, part: &Entity, instance: &Entity) {
-    note(ui, &format!("Part of the prefab {}. A change here is kept as an override.", printable(&instance.name)));
+    let (kind, revert) =
+        if instance.prefab.is_some() { ("prefab", "Revert to prefab") } else { ("character", "Revert") };
+    note(ui, &format!("Part of the {kind} {}. A change here is kept as an override.", printable(&instance.name)));
     if let Some(edit) = editor.state.document.scene.revert_override(&part.name, None)
         && editor.state.document.scene.override_of(&part.name).is_some()
-        && ui.add_enabled(editor.can_edit(), egui::Button::new("Revert to prefab")).clicked()
+        && ui.add_enabled(editor.can_edit(), egui::Button::new(revert)).clicked()
     {
-        editor.edit("Revert to prefab", vec![edit]);
+        editor.edit(revert, vec![edit]);
     }
 }
 
@@ -190,7 +199,7 @@ fn can_be_reset(entity: &Entity) -> bool {
     entity.deforms() || is_connection(entity) || entity.is_dynamic()
 }
 
-/// These buttons act on the simulation, and do not change the document.
+/// The buttons that act on the simulation and not on the document, and then those that make garments.
 fn run_buttons(ui: &mut Ui, editor: &mut EditorContext) {
     let selected: Vec<_> = editor.selected().map(|live| &*live.spec).filter(|it| can_be_reset(it)).collect();
     ui.horizontal_wrapped(|ui| {
@@ -204,5 +213,6 @@ fn run_buttons(ui: &mut Ui, editor: &mut EditorContext) {
         let can_cut = |it: &Entity| is_connection(it) || it.cloth.is_some();
         button("Cut", "Break it now; Reset makes it whole", &can_cut, |entity| Input::Cut { entity });
         button("Reset", "Put this entity alone back as it started", &can_be_reset, |entity| Input::Reset { entity });
+        ui.add_enabled_ui(editor.can_edit(), |ui| garments::menu(ui, editor));
     });
 }

@@ -6,7 +6,7 @@ mod rows;
 use crate::window::action::Action;
 use crate::window::context::EditorContext;
 use crate::window::icons::Icon;
-use crate::window::{hierarchy, menus, theme};
+use crate::window::{characters, hierarchy, menus, theme};
 use egui::{Align2, DragAndDrop, Key, Rect, Response, Role, ScrollArea, Sense, StrokeKind, Ui, WidgetInfo, vec2};
 use halyard_runtime::diagnostic::printable;
 use rename_field::RenameField;
@@ -46,7 +46,7 @@ impl Outliner {
         let newly_active = active.clone().filter(|_| active != self.revealed);
         self.renaming.take_if(|renaming| Some(&renaming.name) != active.as_ref());
         if let Some(name) = &newly_active {
-            hierarchy::self_and_ancestors(world, name).skip(1).for_each(|ancestor| self.rows.fold(ancestor, false));
+            self.rows.reveal(world, name);
             self.anchor = Some(name.clone());
         }
         self.revealed = active;
@@ -98,7 +98,8 @@ impl Outliner {
         let arrow = rect.left_center() + vec2(7.0 + (INDENT * row.depth as f32).min(rect.width() / 2.0), 0.0);
         let opacity = if hidden || !row.matches { 0.45 } else { 1.0 };
         let tint = if selected { theme::ACCENT } else { theme::MUTED };
-        Icon::of_entity(&entity.spec).paint(&painter, arrow + vec2(14.0, 0.0), tint.gamma_multiply(opacity));
+        let world = &editor.state.frame.world;
+        characters::icon(world, &entity.spec).paint(&painter, arrow + vec2(14.0, 0.0), tint.gamma_multiply(opacity));
         let text = rect.with_min_x(arrow.x + 26.0);
         if let Some(renaming) = self.renaming.as_mut().filter(|renaming| renaming.name == row.name) {
             let finished = renaming.show(ui, text, editor);
@@ -107,7 +108,12 @@ impl Outliner {
         }
         let color = if editor.selection.active() == Some(&row.name) { theme::ACCENT } else { theme::TEXT };
         let text = text.with_max_x(text.max.x - if is_hovered || hidden { EYE_WIDTH } else { 0.0 });
-        theme::truncated_text(ui, text, &printable(&row.name), color.gamma_multiply(opacity));
+        theme::truncated_text(
+            ui,
+            text,
+            &printable(characters::short_name(world, &row.name)),
+            color.gamma_multiply(opacity),
+        );
 
         let part = |rect: Rect, icon: Icon, verb: &str| {
             let part = ui.interact(rect, response.id.with(rect.width() as u32), Sense::CLICK);

@@ -1,6 +1,8 @@
 //! The hierarchy as a flat list, rebuilt only when a name, a parent, the search or a fold changes.
 
+use crate::window::characters::NodePart;
 use crate::window::engine::EngineState;
+use halyard_runtime::physics::World;
 use halyard_runtime::scene::Entity;
 use std::collections::{BTreeMap, BTreeSet};
 use std::sync::Arc;
@@ -19,7 +21,7 @@ pub struct Rows {
     pub listed: Arc<[Row]>,
     /// What the user has folded or unfolded.
     folded: BTreeMap<Arc<str>, bool>,
-    /// Folded by default: prefab instances, and entities whose only children are ropes and joints.
+    /// Folded by default: prefab instances, characters and their nodes, and entities whose only children are ropes and joints.
     folded_by_default: BTreeSet<Arc<str>>,
     /// Every entity, each before its children.
     all: Vec<Row>,
@@ -46,8 +48,10 @@ impl Rows {
                     children.filter_map(|spec| spec.parent.as_deref()).map(Arc::from).collect()
                 };
                 self.folded_by_default = &parents(true) - &parents(false);
-                self.folded_by_default
-                    .extend(specs().filter(|spec| spec.has_parts()).map(|spec| spec.name.as_str().into()));
+                let is_node = |spec: &Entity| NodePart::of(&state.frame.world, spec).is_some();
+                self.folded_by_default.extend(
+                    specs().filter(|spec| spec.has_parts() || is_node(spec)).map(|spec| spec.name.as_str().into()),
+                );
             }
         }
         if self.search.as_deref() != Some(search) {
@@ -65,6 +69,12 @@ impl Rows {
         if self.folded.insert(name.into(), folded) != Some(folded) {
             self.search = None;
         }
+    }
+
+    /// Unfolds all that is above an entity's row.
+    pub fn reveal<'a>(&mut self, world: &'a World, name: &'a str) {
+        let above = |name: &&'a str| listed_parent(world, &world.entities.get(*name)?.spec);
+        std::iter::successors(Some(name), above).skip(1).for_each(|ancestor| self.fold(ancestor, false));
     }
 
     fn unfolded(&self) -> Vec<Row> {
@@ -94,12 +104,19 @@ impl Rows {
     }
 }
 
+/// A character's nodes are all its children, but they are listed as the tree that its file has.
+fn listed_parent<'a>(world: &'a World, entity: &'a Entity) -> Option<&'a str> {
+    NodePart::of(world, entity).and_then(|part| part.above(world)).or(entity.parent.as_deref())
+}
+
 fn hierarchy(state: &EngineState) -> Vec<Row> {
+    let world = &state.frame.world;
     let mut children = BTreeMap::<Option<&str>, Vec<&Arc<str>>>::new();
-    for (name, entity) in &state.frame.world.entities {
-        children.entry(entity.spec.parent.as_deref()).or_default().push(name);
+    for (name, entity) in &world.entities {
+        children.entry(listed_parent(world, &entity.spec)).or_default().push(name);
     }
-    children.values_mut().for_each(|names| names.sort_by_cached_key(|name| natural_order(name)));
+    let is_node = |name: &str| NodePart::of(world, &world.entities[name].spec).is_some();
+    children.values_mut().for_each(|names| names.sort_by_cached_key(|name| (is_node(name), natural_order(name))));
     let below = |parent, depth| children.get(&parent).into_iter().flatten().rev().map(move |&name| (name, depth));
     let (mut rows, mut pending) = (Vec::new(), below(None, 0).collect::<Vec<_>>());
     while let Some((name, depth)) = pending.pop() {
