@@ -24,6 +24,7 @@ const RAMP: [Vec3; 5] = [
 ];
 const WIRE_COLOR: Vec4 = vec4(0.04, 0.05, 0.08, 0.55);
 const COLLIDER_COLOR: Vec4 = vec4(0.36, 0.95, 0.55, 0.8);
+const SELECTED_COLOR: Vec4 = vec4(1.0, 0.69, 0.25, 1.0);
 const CONTACT_COLOR: Vec4 = vec4(1.0, 0.85, 0.2, 1.0);
 const PIN_COLOR: Vec4 = vec4(1.0, 0.25, 0.6, 1.0);
 
@@ -217,7 +218,14 @@ impl OverlayBuffers {
                 .or(collider_mesh)
                 .filter(|_| options.overlays.wireframe && !entity.spec.is_invisible())
                 .map(|source| (source, WIRE_COLOR));
-            let collider_mesh = collider_mesh.filter(|_| shows_collider(name)).map(|source| (source, COLLIDER_COLOR));
+            let is_selected = |name: &str| options.selection.contains(name);
+            let is_singled_out = is_selected(name) && !entity.spec.parent.as_deref().is_some_and(is_selected);
+            let color = match options.overlays.colliders {
+                _ if is_singled_out && entity.spec.is_invisible() => SELECTED_COLOR,
+                true => COLLIDER_COLOR,
+                false => COLLIDER_COLOR.with_w(0.35),
+            };
+            let collider_mesh = collider_mesh.filter(|_| shows_collider(name)).map(|source| (source, color));
             for (source, color) in drawn.into_iter().chain(collider_mesh) {
                 let tables = [BufferKey::MeshPoints, BufferKey::MeshEdges]
                     .map(|kind| buffer_for(kind(MeshByAddress(source.mesh().clone()))));

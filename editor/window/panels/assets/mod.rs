@@ -147,7 +147,10 @@ impl Assets {
             (None, _) => self.icon(asset).paint(ui.painter(), picture.center(), color),
             (Some(_), Asset::File(FileKind::Prefab | FileKind::Mesh, _)) => {
                 ui.painter().circle_filled(badge, 9.0, theme::BACKDROP.gamma_multiply(0.7));
-                self.icon(asset).paint(ui.painter(), badge, theme::TEXT);
+                let addition = cached.and_then(|it| it.preview.addition.as_ref());
+                let is_character = addition.is_some_and(|it| it.entity.character.is_some());
+                let icon = if is_character { Icon::Character } else { self.icon(asset) };
+                icon.paint(ui.painter(), badge, theme::TEXT);
             }
             _ => {}
         }

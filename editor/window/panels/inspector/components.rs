@@ -69,7 +69,9 @@ pub fn show(ui: &mut Ui, form: &mut Form, entity: &Entity) {
                     _ => zone.is_none_or(|zone| zone.uses(name)),
                 };
                 let first = FIRST.iter().find(|(component, _)| *component == field.name).map_or(&[][..], |it| it.1);
-                for wanted in first {
+                let is_worn = cloth.is_some_and(|cloth| cloth.skin.is_some());
+                let first: Vec<_> = is_worn.then_some("skin").into_iter().chain(first.iter().copied()).collect();
+                for wanted in &first {
                     form.fields_as(ui, part, shown, |name| name == *wanted && applies(name));
                 }
                 if matches!(field.name, "cloth" | "soft_body") {

@@ -135,6 +135,7 @@ fn is_inactive(whole: &dyn Reflect, name: &str) -> bool {
     let sibling = |name: &'static str| fields::get(whole, &[name.into()]).unwrap_or(Value::Absent);
     match name {
         "columns" | "rows" | "width" | "height" | "outline" => sibling("mesh") != Value::Absent,
+        "scale" | "up" | "node" | "subdivide" => sibling("path") == Value::Text(String::new()),
         "limits" | "motor" => matches!(sibling("kind"), Value::Choice(kind) if kind == "Fixed" || kind == "Ball"),
         "clamped" => sibling("bending_stiffness") == Value::Number(0.0) && sibling("clamped") == Value::Flag(false),
         "offset" => sibling("along") != Value::Absent,
