@@ -124,7 +124,7 @@ fn parts(
         let part =
             Entity { collider: Some(collider), ..placed(&key, format!("{name}/{joint}"), &fitted.node_from_shape) };
         if !keys.contains(&key) {
-            parts.extend(overridden(part, &key, spec)?);
+            parts.extend(overridden(rounded(part), &key, spec)?);
         }
     }
     // An override of a collider outlives it, so that `collision` can be changed and changed back.
@@ -136,6 +136,22 @@ fn parts(
         return Err((vec!["overrides".into(), Step::Field(key.clone().into())], SceneError::new(cause, remedy)));
     }
     Ok((LoadedModel { model: Some(model), hidden_meshes }, parts))
+}
+
+/// To 0.1 mm and 0.01°, so that a fitted collider reads in the inspector, and in an override, as an authored one does.
+fn rounded(mut part: Entity) -> Entity {
+    let to = |steps: f64| move |value: f32| ((f64::from(value) * steps).round() / steps) as f32 + 0.0;
+    let length = |metres: f32| to(1e4)(metres).max(1e-4);
+    (part.position, part.rotation) = (part.position.map(to(1e4)), part.rotation.map(to(1e2)));
+    match part.collider.as_mut().map(|collider| &mut collider.shape) {
+        Some(Shape::Capsule { radius, height }) => {
+            *radius = length(*radius);
+            *height = length(*height).max(2.0 * *radius);
+        }
+        Some(Shape::Box { size }) => *size = size.map(length),
+        _ => {}
+    }
+    part
 }
 
 fn overridden(part: Entity, key: &str, spec: &CharacterSpec) -> Result<Option<Entity>, PartError> {
