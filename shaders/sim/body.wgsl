@@ -75,6 +75,8 @@ const IS_GARMENT = 16384u;
 const IS_LIMITED_BY_SKIN = 32768u;
 // Particles start this tick from their skinned positions.
 const FROM_SKIN = 65536u;
+// Its island has a garment, and so takes the strain limit step several times.
+const REPEATS_STRAIN_LIMIT = 131072u;
 
 // A rigid transform applied to every particle before the tick: a teleport, or a change of origin.
 struct Teleport {

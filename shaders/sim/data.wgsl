@@ -130,6 +130,8 @@ const STRAIN_LIMIT_STEP = 8193u;
 
 struct Substep {
     index: u32,
+    // The `Body.flags` that a body needs, to take part.
+    required_flags: u32,
 }
 
 // None of these is a uniform buffer: Mesa 22 may specialise a shader on one again at every dispatch.
@@ -199,9 +201,14 @@ fn has_flag(flag: u32) -> bool {
     return (body.flags & flag) != 0u;
 }
 
+fn takes_part(flags: u32) -> bool {
+    return (flags & current_substep.required_flags) == current_substep.required_flags;
+}
+
 // Whether this dispatch is one of the body's substeps, or its strain limit step.
 fn is_solving() -> bool {
-    return current_substep.index < body.substeps || (current_substep.index == STRAIN_LIMIT_STEP && body.substeps > 0u);
+    return current_substep.index < body.substeps
+        || (current_substep.index == STRAIN_LIMIT_STEP && body.substeps > 0u && takes_part(body.flags));
 }
 
 // Of a positive number, by an integer estimate and three Newton steps. It is cheaper than an exact division.

@@ -53,7 +53,7 @@ fn shorten(constraint: DistanceConstraint, owned: u32) -> bool {
 fn limit_strain(@builtin(workgroup_id) group: vec3u, @builtin(local_invocation_index) lane: u32) {
     if job_index(group) >= arrayLength(&jobs) { return; }
     let job = jobs[job_index(group)];
-    if bodies[job.body].substeps == 0u { return; }
+    if bodies[job.body].substeps == 0u || !takes_part(bodies[job.body].flags) { return; }
     body = bodies[job.body];
     let header = patch_of(job);
 

@@ -47,7 +47,7 @@ fn integrate_particle(group: vec3u, lane: u32) {
     body_index = job.body;
     let local_index = job.first + lane;
     let substep = current_substep.index;
-    if local_index >= body.ranges.particle_count || body.substeps == 0u
+    if local_index >= body.ranges.particle_count || body.substeps == 0u || !takes_part(body.flags)
         || (substep > body.substeps && substep != STRAIN_LIMIT_STEP) {
         return;
     }

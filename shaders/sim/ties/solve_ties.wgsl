@@ -17,6 +17,7 @@ fn solve_ties(@builtin(workgroup_id) group: vec3u, @builtin(local_invocation_ind
     if header >= tie_schedule[1] { return; }
     let substeps = bodies[tie_schedule[header]].substeps;
     if substeps == 0u || (current_substep.index >= substeps && current_substep.index != STRAIN_LIMIT_STEP) { return; }
+    if !takes_part(bodies[tie_schedule[header]].flags) { return; }
     let dt = bodies[tie_schedule[header]].dt;
     for (var colour = tie_schedule[header + 1u]; colour < tie_schedule[header + 2u]; colour += 2u) {
         for (var word = tie_schedule[colour] + lane; word < tie_schedule[colour + 1u]; word += LANES) {

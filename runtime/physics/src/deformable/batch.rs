@@ -9,7 +9,7 @@ use super::islands::{self, Island};
 use super::solver::Batch;
 use super::solver::records::{
     ANCHORS_STILL, BlastRecord, BodyRecord, CollisionRecord, HAS_FREE_PIECE, IS_ASLEEP, IS_PAIRED, IS_SEWN,
-    KinematicShape, NEEDS_FACE_CONTACTS, NO_INDEX, PINNED_TO_PROXY, TeleportRecord, WAS_CROSSED, ZoneRecord,
+    KinematicShape, NEEDS_FACE_CONTACTS, NO_INDEX, PINNED_TO_PROXY, REPEATS_STRAIN_LIMIT, TeleportRecord, WAS_CROSSED, ZoneRecord,
 };
 use super::solver::tie_records::TieBatch;
 use super::ties::Purpose;
@@ -100,6 +100,7 @@ impl Deformables {
             let mut record = body_record(body, environment, island.substeps);
             record.substeps *= u32::from(ticking && !body.diverged && !body.rest.is_asleep);
             record.flags |= IS_ASLEEP * u32::from(ticking && body.rest.is_asleep);
+            record.flags |= REPEATS_STRAIN_LIMIT * u32::from(island.has_garment);
             record.flags |= IS_SEWN * u32::from(body.tied.has_stitches);
             add_colliders(&mut record, body, ranges[index], &shapes);
             if is_paired[index] {

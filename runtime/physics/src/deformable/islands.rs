@@ -86,6 +86,7 @@ pub struct Island {
     pub frame_velocity: Vec3,
     /// Some member has not yet rested long enough to sleep.
     pub is_awake: bool,
+    pub has_garment: bool,
     /// Of the first garment in it whose skin moves.
     wearer_velocity: Option<Vec3>,
     mass: f32,
@@ -104,6 +105,7 @@ pub fn find(bodies: &[Deformable], shapes: &[BodyShapes], links: impl Iterator<I
             support: island.support.with(Support::of(body, shapes)),
             frame_velocity: Vec3::ZERO,
             is_awake: island.is_awake || !body.rest.may_sleep(),
+            has_garment: island.has_garment || body.worn().is_some(),
             wearer_velocity: island.wearer_velocity.or(shapes.wearer_velocity),
             mass: island.mass + body.mass(),
             momentum: island.momentum + body.momentum(),

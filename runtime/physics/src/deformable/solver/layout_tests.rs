@@ -121,7 +121,7 @@ fn every_shared_struct_has_the_same_layout_in_rust_and_wgsl() {
     let scratch = SCRATCH_BYTES as usize;
     for (name, size) in [
         ("PackedParticle", size_of::<Particle>()),
-        ("Substep", size_of::<u32>()),
+        ("Substep", size_of::<[u32; 2]>()),
         ("TickState", scratch),
         ("SkinTarget", SKIN_TARGET_BYTES as usize),
         ("JacobiDelta", scratch),

@@ -43,6 +43,8 @@ use wgpu::BufferUsages;
 pub const MAX_SUBSTEPS: u32 = 8192;
 /// As in `sim/data.wgsl`.
 const STRAIN_LIMIT_STEP: u32 = MAX_SUBSTEPS + 1;
+/// The same step, for the bodies that repeat it.
+const REPEATED_STRAIN_LIMIT_STEP: u32 = STRAIN_LIMIT_STEP + 1;
 /// The dynamic offset alignment that every adapter allows.
 const SUBSTEP_STRIDE: u32 = 256;
 
@@ -96,7 +98,8 @@ pub struct Solver {
 
 impl Solver {
     pub fn new(gpu: &Gpu, passes: Arc<Passes>) -> Self {
-        let numbers: Vec<_> = (0..=STRAIN_LIMIT_STEP).map(|substep| [substep; SUBSTEP_STRIDE as usize / 4]).collect();
+        let steps = (0..=STRAIN_LIMIT_STEP).map(|step| [step, 0]).chain([[STRAIN_LIMIT_STEP, records::REPEATS_STRAIN_LIMIT]]);
+        let numbers: Vec<_> = steps.map(|step| [step; SUBSTEP_STRIDE as usize / 8]).collect();
         let mut buffer = table::buffer(gpu, "substeps", 0, BufferUsages::STORAGE | BufferUsages::COPY_DST);
         table::upload(gpu, &mut buffer, &numbers);
         let window = wgpu::BufferBinding { buffer: &buffer, offset: 0, size: wgpu::BufferSize::new(16) };

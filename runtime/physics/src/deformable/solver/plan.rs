@@ -2,11 +2,14 @@
 
 use super::passes::{JobKind, Stage};
 use super::records::{
-    BodyRecord, CANDIDATES, CONTACTS, IS_GARMENT, IS_LIMITED_BY_SKIN, IS_PAIRED, LEAF_PAIRS, NEEDS_FACE_CONTACTS,
+    BodyRecord, CANDIDATES, CONTACTS, IS_GARMENT, IS_LIMITED_BY_SKIN, IS_PAIRED, LEAF_PAIRS, NEEDS_FACE_CONTACTS, REPEATS_STRAIN_LIMIT,
     USES_LINES, USES_TRIANGLES, USES_YARNS, WAS_CROSSED,
 };
 use super::storage::Storage;
-use super::{Batch, STRAIN_LIMIT_STEP};
+use super::{Batch, REPEATED_STRAIN_LIMIT_STEP, STRAIN_LIMIT_STEP};
+
+/// Contacts let each strain limit step move crumpled cloth only so far, and limbs crumple garments all the time.
+const STRAIN_LIMIT_REPEATS: usize = 4;
 
 /// The dispatches of a tick, each with its substep.
 pub fn plan(batch: &Batch, storage: &Storage) -> Vec<(Stage, u32)> {
@@ -73,9 +76,13 @@ pub fn plan(batch: &Batch, storage: &Storage) -> Vec<(Stage, u32)> {
     }
     if cloth.max(colliding) > 0 {
         let before = [(Stage::LimitStrain, cloth), (Stage::ApplyFemForces, soft_body), (Stage::SolveTies, tied)];
-        let after = [(integrate, 1), (Stage::ClampToSkin, limited), (Stage::CountCrossings, leaf_pairs)];
-        let stages = before.into_iter().chain(collision(0)).chain(after);
-        plan.extend(stages.filter(|(_, count)| *count > 0).map(|(stage, _)| (stage, STRAIN_LIMIT_STEP)));
+        let step = before.into_iter().chain(collision(0)).chain([(integrate, 1)]).filter(|(_, count)| *count > 0);
+        let repeats = if max_substeps(|body| body.has_flag(REPEATS_STRAIN_LIMIT)) > 0 { STRAIN_LIMIT_REPEATS } else { 0 };
+        for index in std::iter::repeat_n(REPEATED_STRAIN_LIMIT_STEP, repeats).chain([STRAIN_LIMIT_STEP]) {
+            plan.extend(step.clone().map(|(stage, _)| (stage, index)));
+        }
+        let after = [(Stage::ClampToSkin, limited), (Stage::CountCrossings, leaf_pairs)];
+        plan.extend(after.into_iter().filter(|(_, count)| *count > 0).map(|(stage, _)| (stage, STRAIN_LIMIT_STEP)));
     }
     plan.extend((!batch.ties.records.is_empty()).then_some((Stage::MeasureTies, 0)));
     plan.push((Stage::Measure, 0));

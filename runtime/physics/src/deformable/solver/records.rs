@@ -50,6 +50,7 @@ pub const HAS_MAPS: u32 = 8192;
 pub const IS_GARMENT: u32 = 16384;
 pub const IS_LIMITED_BY_SKIN: u32 = 32768;
 pub const FROM_SKIN: u32 = 65536;
+pub const REPEATS_STRAIN_LIMIT: u32 = 131072;
 
 #[repr(C)]
 #[derive(Clone, Copy, Default, Pod, Zeroable)]
