@@ -236,6 +236,7 @@ struct BufferRanges {
     // Zero for cloth, which is how passes tell the two kinds of body apart.
     cell_count: u32,
     first_skin_vertex: u32,
+    first_render_vertex: u32,
     first_leaf: u32,
     leaf_count: u32,
     first_bvh_node: u32,

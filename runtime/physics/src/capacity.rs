@@ -39,6 +39,8 @@ impl Capacity {
 pub(crate) const FACE_MESH_PARTICLE_COST: u64 = 6;
 /// A soft body has up to one cell and some 27 neighbours for each particle.
 pub(crate) const SOFT_BODY_PARTICLE_COST: u64 = 8;
+/// A vertex of a render mesh holds its binding as well.
+const RENDER_VERTEX_COST: u64 = 2;
 
 /// A grid that the line solver may not always take has two triangles a particle.
 pub(crate) fn grid_particle_cost(spec: &ClothSpec) -> u64 {
@@ -53,7 +55,9 @@ fn body_cost(body: &Entity) -> (u64, u64) {
         None => (SOFT_BODY_PARTICLE_COST, body.soft_body.as_ref().and_then(|spec| mesh_of(&spec.shape))),
     };
     let vertices = mesh.map_or(0, |source| source.mesh().vertices.len() as u64);
-    (weight, body.particles().saturating_mul(weight).max(vertices))
+    let render_mesh = body.cloth.as_ref().and_then(|cloth| cloth.render_mesh.as_ref());
+    let riding = render_mesh.map_or(0, |source| RENDER_VERTEX_COST * source.mesh().vertices.len() as u64);
+    (weight, body.particles().saturating_mul(weight).max(vertices).max(riding))
 }
 
 fn mesh_of(shape: &Shape) -> Option<&MeshSource> {

@@ -59,7 +59,7 @@ pub fn load_entity(entity: &Arc<Entity>, particle_budget: u32, read: Read) -> Re
             assets::import(source, read)
                 .map_err(|problem| entity_error("path", mesh_error(source, "cannot be used", &problem)))
         };
-        if MESH_PATHS[slot][0] == "cloth" && source.subdivide > 0 && !source.is_loaded() && !is_imported {
+        if MESH_PATHS[slot] == ["cloth", "mesh"] && source.subdivide > 0 && !source.is_loaded() && !is_imported {
             let coarse = import(&source.without_subdivision())?;
             // Each level quadruples the triangles, and a surface has about half as many vertices as triangles.
             let particles = (coarse.mesh.triangles.len() as u64) << (2 * source.subdivide.min(15) - 1);
@@ -90,5 +90,5 @@ pub fn has_valid_meshes(entity: &Arc<Entity>) -> bool {
     !errors
         .iter()
         .flat_map(|(path, _)| path)
-        .any(|step| matches!(step, Step::Field(name) if name == "shape" || name == "mesh"))
+        .any(|step| matches!(step, Step::Field(name) if name == "shape" || name == "mesh" || name == "render_mesh"))
 }

@@ -26,7 +26,7 @@ pub fn load_maps(entity: Arc<Entity>, read: Read) -> Result<Arc<Entity>, Box<Ent
 fn load(entity: &Entity, map: &Map, read: Read) -> Result<Option<Arc<MapFile>>, SceneError> {
     match &map.map {
         MapSource::VertexColor(_) => {
-            match entity.deforming_mesh().filter(|it| it.mesh().attributes.colors.is_empty()) {
+            match entity.mesh_of("cloth").filter(|it| it.mesh().attributes.colors.is_empty()) {
                 Some(source) => Err(SceneError::new(
                     format!("the mesh \"{}\" has no vertex colours for a map, or only white", shortened(&source.path)),
                     "export it with its colour attribute, or use an `Image` or a `Painted` map",

@@ -3,6 +3,7 @@
 // A soft body reuses cloth's tables. `RestState.area` is a particle's volume. In its second run of neighbours, `length`,
 // `along_u` and `along_v` are the weights that sum offsets into the deformation gradient, except that the first entry
 // is the particle itself and holds its outward area over its volume.
+#import "../cofactor.wgsl"
 #import "../neighbours.wgsl"
 
 // A hexahedron, or the part of one that lies in the body. A missing corner repeats another, with zero weights.
@@ -28,11 +29,6 @@ struct CellDeformation {
 
 fn outer(left: vec3f, right: vec3f) -> mat3x3f {
     return mat3x3f(left * right.x, left * right.y, left * right.z);
-}
-
-// Maps area vectors at rest to deformed ones.
-fn cofactor(matrix: mat3x3f) -> mat3x3f {
-    return mat3x3f(cross(matrix[1], matrix[2]), cross(matrix[2], matrix[0]), cross(matrix[0], matrix[1]));
 }
 
 fn squared_norm(matrix: mat3x3f) -> f32 {

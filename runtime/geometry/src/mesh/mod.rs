@@ -4,6 +4,7 @@
 
 mod attributes;
 mod border;
+mod closest;
 mod holding;
 mod import;
 mod parts;
@@ -17,6 +18,7 @@ mod winding_number;
 
 pub use attributes::VertexAttributes;
 pub use border::BorderEdge;
+pub use closest::{ClosestPoint, TriangleBvh};
 pub use holding::points_holding;
 pub use import::{embedded_image, import, import_model};
 pub use parts::{DrawnPart, Filter, MeshMaterial, MeshPart, Sampler, Samplers, Wrap};

@@ -420,6 +420,7 @@ impl Deformable {
             Kind::Cloth(cloth) => &cloth.stencil.tables,
             Kind::SoftBody(_) => &topology.fem_mesh().expect("a soft body has cells").tables,
         };
+        let render_mesh = self.cloth().and_then(|cloth| cloth.render_mesh.as_deref());
         BodyTables {
             serial: self.serial,
             elements,
@@ -429,8 +430,9 @@ impl Deformable {
             piece_order: &topology.pieces.order,
             grid: topology.intact_grid().map(|grid| grid.counts),
             uses_lines: self.cloth().is_some_and(|cloth| cloth.stencil.has_lines),
-            sources: &topology.vertices,
-            indices: &topology.indices,
+            sources: render_mesh.map_or_else(|| topology.vertices.clone(), |_| Arc::default()),
+            render_vertices: render_mesh.map_or_else(Arc::default, |mesh| mesh.vertices.clone()),
+            indices: render_mesh.map_or(&topology.indices, |mesh| &mesh.indices),
             leaves: leaves.of(self),
             garment: self.garment.as_ref().map_or_else(GarmentTables::default, |garment| GarmentTables {
                 particles: garment.rows.clone(),

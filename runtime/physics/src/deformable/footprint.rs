@@ -31,6 +31,7 @@ impl Deformables {
             footprint.own(&body.motions);
             footprint.own(&body.summary.pieces);
             if let Some(cloth) = body.cloth() {
+                cloth.render_mesh.iter().for_each(|mesh| mesh.add_footprint(footprint));
                 share_tables(footprint, &cloth.stencil.tables);
                 footprint.share(&cloth.stencil, heap_bytes(&cloth.stencil.max_lengths));
             }

@@ -16,6 +16,7 @@ mod garment;
 mod islands;
 mod maps;
 mod pieces;
+mod render_mesh;
 mod sleep;
 mod soft_body;
 pub mod solver;

@@ -1,4 +1,5 @@
-//! The topologies, stencils, pins and bindings that a new body may share with those built before it. Sharing changes no result.
+//! The topologies, stencils, pins, bindings and render meshes that a new body may share with those built before it.
+//! Sharing changes no result.
 
 use super::attachments::pins::{Pins, fingerprint};
 use super::body::Deformable;
@@ -8,10 +9,12 @@ use super::cloth::stencil::{Stencil, StencilSource};
 use super::garment::Garment;
 use super::garment::binding::{Binding, BindingSource};
 use super::garment::limits::LimitSource;
+use super::render_mesh::RenderMesh;
 use super::solver::Rows;
 use super::solver::records::SkinParticle;
 use super::topology::{Topology, TopologySource};
 use halyard_core::digest::Digest;
+use halyard_scene::MeshSource;
 use std::collections::BTreeMap;
 use std::sync::Arc;
 
@@ -21,6 +24,7 @@ pub struct TopologyCache {
     topologies: Buckets<Topology>,
     stencils: Buckets<Stencil>,
     pins: Buckets<Pins>,
+    render_meshes: Buckets<RenderMesh>,
     /// By the address of their topology: one for each set of rows.
     garments: BTreeMap<usize, Vec<Garment>>,
     bodies_added: usize,
@@ -63,8 +67,11 @@ impl TopologyCache {
                     known.push(garment.clone());
                 }
             }
-            if let Some(Cloth { stencil, .. }) = body.cloth() {
+            if let Some(Cloth { stencil, render_mesh, .. }) = body.cloth() {
                 insert(&mut self.stencils, stencil_key(topology, stencil.source), stencil);
+                render_mesh
+                    .iter()
+                    .for_each(|it| insert(&mut self.render_meshes, (Arc::as_ptr(topology).addr(), 0), it));
             }
         }
         self.bodies_added = bodies.len();
@@ -85,6 +92,12 @@ impl TopologyCache {
         let mut bucket = self.stencils.get(&stencil_key(topology, source)).into_iter().flatten();
         let found = bucket.find(|stencil| stencil.source == source && stencil.maps == maps);
         found.cloned().unwrap_or_else(|| Arc::new(Stencil::new(topology, source, maps)))
+    }
+
+    pub fn render_mesh(&self, topology: &Arc<Topology>, source: &MeshSource) -> Arc<RenderMesh> {
+        let mut bucket = self.render_meshes.get(&(Arc::as_ptr(topology).addr(), 0)).into_iter().flatten();
+        let found = bucket.find(|mesh| mesh.source() == source);
+        found.cloned().unwrap_or_else(|| Arc::new(RenderMesh::new(source, topology)))
     }
 
     pub fn binding(&self, topology: &Arc<Topology>, source: BindingSource) -> Arc<Binding> {

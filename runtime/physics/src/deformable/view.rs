@@ -4,6 +4,7 @@ use super::attachments::pins::Pins;
 use super::body::Deformable;
 use super::cloth::Cloth;
 use super::cloth::stencil::Stencil;
+use super::render_mesh::RenderMesh;
 use super::solver::Rows;
 use super::solver::records::{NO_INDEX, SkinParticle};
 use super::topology::{Adjacency, Topology};
@@ -13,7 +14,7 @@ use halyard_scene::{Map, Mappable, Paint, Pinning};
 use std::ops::Range;
 use std::sync::Arc;
 
-/// Two views are equal while the body has been neither rebuilt nor pinned again.
+/// Two views are equal while the body has been neither rebuilt, pinned again nor given another render mesh.
 #[derive(Clone)]
 pub struct TopologyView {
     topology: Arc<Topology>,
@@ -21,6 +22,7 @@ pub struct TopologyView {
     /// The particles that run along a rod or a rope.
     pub rings: Vec<u32>,
     stencil: Option<Arc<Stencil>>,
+    render_mesh: Option<Arc<RenderMesh>>,
     untinted: Option<Arc<VertexAttributes>>,
     skin_rows: Option<Rows<SkinParticle>>,
     /// Of a cloth: its strain limit, or the strain at which it tears if that comes before it locks.
@@ -45,6 +47,7 @@ impl Deformable {
             pins: self.attachments.pins.clone(),
             rings,
             stencil,
+            render_mesh: self.cloth().and_then(|cloth| cloth.render_mesh.clone()),
             untinted: self.cloth().and_then(|cloth| cloth.untinted.clone()),
             skin_rows: self.garment.as_ref().map(|garment| garment.intact_rows.clone()),
             max_strain,
@@ -60,7 +63,8 @@ impl TopologyView {
 
     /// Of the drawn vertices.
     pub fn attributes(&self) -> &Arc<VertexAttributes> {
-        self.untinted.as_ref().unwrap_or(&self.topology.attributes)
+        let drawn = self.render_mesh.as_ref().map_or(&self.topology.attributes, |mesh| &mesh.attributes);
+        self.untinted.as_ref().unwrap_or(drawn)
     }
 
     /// The value of one of a cloth's fields at each particle. A map must be loaded, as those of a running entity are.
@@ -88,9 +92,13 @@ impl TopologyView {
         self.topology.original(particle)
     }
 
-    /// For each of a cloth's drawn vertices, the [`Self::original`] of its particle.
-    pub fn vertex_originals(&self) -> impl Iterator<Item = usize> {
-        self.topology.vertices.iter().map(|vertex| self.original(vertex.particle as usize))
+    /// At each of a cloth's drawn vertices, a value that is given for each [`Self::original`] particle.
+    pub fn at_vertices(&self, value: impl Fn(usize) -> f32) -> Vec<f32> {
+        let value = |particle: u32| value(self.original(particle as usize));
+        match &self.render_mesh {
+            Some(mesh) => mesh.vertices.iter().map(|it| it.weights.dot(it.corners.map(value).into())).collect(),
+            None => self.topology.vertices.iter().map(|vertex| value(vertex.particle)).collect(),
+        }
     }
 
     /// A soft body's drawn triangles for each part of its mesh. A cloth draws the mesh's own, however it is torn.
@@ -133,7 +141,7 @@ impl TopologyView {
         self.edges().into_iter().enumerate().map(length).collect()
     }
 
-    /// For each drawn vertex, the edges at its particle, or those of the tetrahedron that it is embedded in.
+    /// For each drawn vertex, the edges at its nearest particle, or those of the tetrahedron that it is embedded in.
     pub fn gauges(&self) -> Vec<[StrainGauge; 6]> {
         let topology = &self.topology;
         if let Some(fem_mesh) = topology.fem_mesh() {
@@ -151,13 +159,18 @@ impl TopologyView {
             StrainGauge { ends: edge.ends, rest_length }
         };
         let at = |particle| std::array::from_fn(|slot| adjacency.of(particle).get(slot).map(gauge).unwrap_or_default());
-        topology.vertices.iter().map(|vertex| at(vertex.particle)).collect()
+        match &self.render_mesh {
+            Some(mesh) => mesh.vertices.iter().map(|it| at(it.corners[it.weights.max_position()])).collect(),
+            None => topology.vertices.iter().map(|vertex| at(vertex.particle)).collect(),
+        }
     }
 }
 
 impl PartialEq for TopologyView {
     fn eq(&self, other: &Self) -> bool {
-        Arc::ptr_eq(&self.topology, &other.topology) && Arc::ptr_eq(&self.pins, &other.pins)
+        Arc::ptr_eq(&self.topology, &other.topology)
+            && Arc::ptr_eq(&self.pins, &other.pins)
+            && self.render_mesh.as_ref().map(Arc::as_ptr) == other.render_mesh.as_ref().map(Arc::as_ptr)
     }
 }
 

@@ -6,8 +6,8 @@ use halyard_geometry::image;
 use std::mem;
 use std::sync::Arc;
 
-/// The fields of an override that hold a path: by name, and as the first value of a `mesh`, a `shape` or a `map`.
-const PATH_FIELDS: [&str; 4] = ["path", "mesh", "shape", "map"];
+/// The fields of an override that hold a path: by name, and as the first value of a mesh, a `shape` or a `map`.
+const PATH_FIELDS: [&str; 5] = ["path", "mesh", "render_mesh", "shape", "map"];
 
 type Rename<'a> = Box<dyn Fn(&str) -> String + 'a>;
 

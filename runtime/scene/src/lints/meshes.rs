@@ -1,4 +1,5 @@
-//! Lints for loaded meshes: importer warnings, a missing scale, a mesh in the wrong field, holes, and empty pin boxes.
+//! Lints for loaded meshes: importer warnings, a missing scale, a mesh in the wrong field, holes, empty pin boxes,
+//! and a render mesh that is far from its cloth.
 
 use super::{EMPTY_PIN_BOX, rounded};
 use crate::error::mesh_error;
@@ -6,7 +7,7 @@ use crate::validator::Validator;
 use crate::{ClothSpec, Entity, MeshSource, PinBox, Shape, SoftBodySpec};
 use glam::Vec3;
 use halyard_core::diagnostic::shortened;
-use halyard_geometry::mesh::{Mesh, TetMesh, points_holding};
+use halyard_geometry::mesh::{Mesh, TetMesh, TriangleBvh, points_holding};
 use std::collections::BTreeSet;
 
 /// `reported` holds the importer warnings already given, since many entities may share a file.
@@ -53,6 +54,9 @@ pub fn check(check: &mut Validator, entity: &Entity, reported: &mut BTreeSet<Str
     {
         check.within("cloth", |check| pin_boxes(check, &cloth.pins, &mesh.positions, &Vec::from_iter(mesh.faces())));
     }
+    if let Some(cloth @ ClothSpec { render_mesh: Some(source), .. }) = &entity.cloth {
+        check.within("cloth", |check| distant_render_mesh(check, cloth, source));
+    }
     if let Some(body) = entity.soft_body.as_ref().filter(|body| !body.pins.is_empty() && entity.particles() > 0)
         && let Some(mesh) = Mesh::of_shape(&body.shape, body.cell_size() / SoftBodySpec::SURFACE_EDGES_PER_CELL)
     {
@@ -61,6 +65,34 @@ pub fn check(check: &mut Validator, entity: &Entity, reported: &mut BTreeSet<Str
     }
     if let Some(SoftBodySpec { shape: Shape::Mesh(source), .. }) = &entity.soft_body {
         check.within("soft_body", |check| check.within("shape", |check| holes(check, source)));
+    }
+}
+
+fn distant_render_mesh(check: &mut Validator, cloth: &ClothSpec, source: &MeshSource) {
+    /// Of the diagonal of the cloth's bounds.
+    const MAX_LIKELY_GAP: f32 = 0.1;
+    const MAX_SAMPLES: usize = 2000;
+    let ([min, max], positions) = (cloth.bounds(), &source.mesh().positions);
+    let of_mesh = |mesh: &Mesh| TriangleBvh::new(mesh.positions.clone(), mesh.faces().collect());
+    let bvh = match &cloth.mesh {
+        Some(own) => of_mesh(own.mesh()),
+        None => cloth.panel().and_then(|panel| of_mesh(&panel.mesh())),
+    };
+    let gap = |&at: &Vec3| bvh.as_ref().map_or(at - at.clamp(min, max), |bvh| bvh.closest(at).offset).length();
+    let gap = positions.iter().step_by(1 + positions.len() / MAX_SAMPLES).map(gap).fold(0.0, f32::max);
+    if gap > MAX_LIKELY_GAP * min.distance(max) {
+        let path = shortened(&source.path);
+        let cause =
+            format!("\"{path}\" lies up to {gap:.3} m from the cloth that it rides on, so it will swing widely");
+        let span = |[min, max]: [Vec3; 2]| {
+            [min, max].map(rounded).map(|Vec3 { x, y, z }| format!("({x}, {y}, {z})")).join(" to ")
+        };
+        let remedy = format!(
+            "check its `node`, `scale` and `up`. In the entity's own space it spans {}, and the cloth {}",
+            span(source.bounds()),
+            span([min, max])
+        );
+        check.report_field("render_mesh", cause, remedy);
     }
 }
 

@@ -6,7 +6,9 @@ use super::library::MAX_PARTS;
 use crate::assets::{self, Read};
 use crate::error::{EntityError, MAX_ERRORS, SceneError, names_remedy};
 use crate::spec::LoadedModel;
-use crate::{CharacterCollision, CharacterSpec, Collider, Entity, MeshSource, Pose, Scene, Shape, smallest_degrees};
+use crate::{
+    CharacterCollision, CharacterSpec, ClothSpec, Collider, Entity, MeshSource, Pose, Scene, Shape, smallest_degrees,
+};
 use halyard_core::diagnostic::shortened;
 use halyard_core::fields::Step;
 use halyard_core::names;
@@ -19,9 +21,15 @@ type PartError = (Vec<Step>, SceneError);
 impl Entity {
     /// Its cloth's mesh, if that is from the file of this character, to which it is skinned.
     pub fn mesh_from(&self, name: &str, character: &CharacterSpec) -> Option<&MeshSource> {
-        let cloth = self.cloth.as_ref()?;
-        let is_worn = cloth.skin.as_ref()?.to.as_deref() == Some(name);
-        cloth.mesh.as_ref().filter(|mesh| is_worn && names::of(&mesh.path) == names::of(&character.path))
+        self.meshes_from(name, character)[0]
+    }
+
+    /// That, and its cloth's render mesh on the same terms.
+    pub(super) fn meshes_from(&self, name: &str, character: &CharacterSpec) -> [Option<&MeshSource>; 2] {
+        let is_worn = |cloth: &&ClothSpec| cloth.skin.as_ref().is_some_and(|skin| skin.to.as_deref() == Some(name));
+        let Some(cloth) = self.cloth.as_ref().filter(is_worn) else { return [None; 2] };
+        [&cloth.mesh, &cloth.render_mesh]
+            .map(|mesh| mesh.as_ref().filter(|mesh| names::of(&mesh.path) == names::of(&character.path)))
     }
 }
 
@@ -53,15 +61,19 @@ pub(super) fn expand(mut scene: Scene, read: Read) -> Result<Scene, Vec<EntityEr
         let mut garments = Vec::new();
         for garment in wearers.get(&entity.name).into_iter().flatten() {
             let garment = &mut scene.entities[*garment];
-            let Some(mesh) = garment.mesh_from(&entity.name, spec).cloned() else { continue };
-            // A part of a character is as large as the rest of it.
-            if mesh.scale != spec.scale
-                && let Some(Some(own)) = Arc::make_mut(garment).cloth.as_mut().map(|cloth| &mut cloth.mesh)
+            for (slot, mesh) in
+                garment.meshes_from(&entity.name, spec).map(Option::<&_>::cloned).into_iter().enumerate()
             {
-                *own = mesh.at(mesh.path.clone());
-                own.scale = spec.scale;
+                let Some(mesh) = mesh else { continue };
+                // A part of a character is as large as the rest of it.
+                if mesh.scale != spec.scale
+                    && let Some(cloth) = &mut Arc::make_mut(garment).cloth
+                {
+                    let own = if slot == 0 { &mut cloth.mesh } else { &mut cloth.render_mesh };
+                    own.insert(mesh.at(mesh.path.clone())).scale = spec.scale;
+                }
+                garments.push(mesh);
             }
-            garments.push(mesh);
         }
         let room = (MAX_PARTS as usize).saturating_sub(scene.entities.len() - count);
         match parts(&entity.name, spec, &garments, room, read) {

@@ -152,7 +152,7 @@ impl Scene {
     /// A scene of `instance` followed by its parts, and by a character's garments, which change what is fitted to it.
     fn expand_instance(&self, instance: &Entity, files: &AssetFiles) -> Result<Scene, Diagnostic> {
         let is_worn = |it: &&Arc<Entity>| {
-            instance.character.as_ref().is_some_and(|spec| it.mesh_from(&instance.name, spec).is_some())
+            instance.character.as_ref().is_some_and(|spec| it.meshes_from(&instance.name, spec) != [None; 2])
         };
         let entities =
             [instance.clone().into()].into_iter().chain(self.entities.iter().filter(is_worn).cloned()).collect();

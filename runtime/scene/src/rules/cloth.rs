@@ -9,8 +9,10 @@ use halyard_core::diagnostic::shortened;
 use halyard_geometry::panel::{MAX_POLYGON_POINTS, PolygonError, check_polygon};
 
 pub fn check(check: &mut Validator, cloth: &ClothSpec, names: &Names) {
-    if let Some(source) = &cloth.mesh {
-        check.within("mesh", |check| shapes::mesh(check, source));
+    for (field, source) in [("mesh", &cloth.mesh), ("render_mesh", &cloth.render_mesh)] {
+        if let Some(source) = source {
+            check.within(field, |check| shapes::mesh(check, source));
+        }
     }
     if let Outline::Polygon { points } = &cloth.outline {
         check.within("outline", |check| check.within("points", |check| polygon(check, points, cloth)));

@@ -24,6 +24,8 @@ spec! {
         outline: Outline = Outline::Rectangle;
         /// A mesh to use instead of the grid, with a particle at each vertex.
         mesh: Option<MeshSource> = None => absent("a grid");
+        /// A finer or thicker mesh, in the cloth's own space, that rides on the cloth and is drawn in its place.
+        render_mesh: Option<MeshSource> = None => absent("the cloth itself");
         /// The particles pinned to the cloth's own entity. If unset: `TopRow`, but `LeftEdge` for a `Triangle` and
         /// `None` for a mesh.
         pinning: Option<Pinning> = None => absent("automatic");

@@ -32,9 +32,10 @@ impl Entity {
         }
     }
 
-    /// The mesh that its cloth or soft body is made from.
+    /// The mesh that is drawn of its cloth or soft body.
     pub fn deforming_mesh(&self) -> Option<&MeshSource> {
-        self.meshes().find(|(fields, _)| ["cloth", "soft_body"].contains(&fields[0])).map(|(_, source)| source)
+        let [.., cloth, render_mesh, soft_body] = self.mesh_slots();
+        render_mesh.or(cloth).or(soft_body)
     }
 
     /// Whether both of its sides can be seen, so that both are drawn unless its material says otherwise.

@@ -3,7 +3,8 @@
 use crate::{Entity, MeshSource, Shape};
 
 /// The field paths at which an entity can have a mesh, in the order of `Entity::mesh_slots`.
-pub const MESH_PATHS: [&[&str]; 4] = [&["mesh"], &["collider", "shape"], &["cloth", "mesh"], &["soft_body", "shape"]];
+pub const MESH_PATHS: [&[&str]; 5] =
+    [&["mesh"], &["collider", "shape"], &["cloth", "mesh"], &["cloth", "render_mesh"], &["soft_body", "shape"]];
 
 impl Entity {
     /// Each of its meshes, with its field path.
@@ -21,7 +22,13 @@ impl Entity {
         visual.or(collider)
     }
 
-    pub(crate) fn mesh_slots(&self) -> [Option<&MeshSource>; 4] {
+    /// The mesh that gives a component its shape.
+    pub fn mesh_of(&self, component: &str) -> Option<&MeshSource> {
+        let is_shape = |fields: &[&str]| fields[0] == component && !fields.contains(&"render_mesh");
+        self.meshes().find(|(fields, _)| is_shape(fields)).map(|(_, source)| source)
+    }
+
+    pub(crate) fn mesh_slots(&self) -> [Option<&MeshSource>; 5] {
         fn of(shape: &Shape) -> Option<&MeshSource> {
             if let Shape::Mesh(source) = shape { Some(source) } else { None }
         }
@@ -29,18 +36,22 @@ impl Entity {
             self.mesh.as_ref(),
             self.collider.as_ref().and_then(|collider| of(&collider.shape)),
             self.cloth.as_ref().and_then(|cloth| cloth.mesh.as_ref()),
+            self.cloth.as_ref().and_then(|cloth| cloth.render_mesh.as_ref()),
             self.soft_body.as_ref().and_then(|body| of(&body.shape)),
         ]
     }
 
-    pub(crate) fn mesh_slots_mut(&mut self) -> [Option<&mut MeshSource>; 4] {
+    pub(crate) fn mesh_slots_mut(&mut self) -> [Option<&mut MeshSource>; 5] {
         fn of(shape: &mut Shape) -> Option<&mut MeshSource> {
             if let Shape::Mesh(source) = shape { Some(source) } else { None }
         }
+        let [simulated, drawn] =
+            self.cloth.as_mut().map_or([None, None], |cloth| [cloth.mesh.as_mut(), cloth.render_mesh.as_mut()]);
         [
             self.mesh.as_mut(),
             self.collider.as_mut().and_then(|collider| of(&mut collider.shape)),
-            self.cloth.as_mut().and_then(|cloth| cloth.mesh.as_mut()),
+            simulated,
+            drawn,
             self.soft_body.as_mut().and_then(|body| of(&mut body.shape)),
         ]
     }

@@ -235,7 +235,7 @@ impl Entity {
             Self { soft_body: Some(_), .. } => ("soft_body", "use a larger `cell_size` or a smaller shape"),
             _ => ("rope", "use fewer `segments`"),
         };
-        let mesh = self.meshes().find(|(fields, _)| fields[0] == field).map(|(_, source)| source.size_text());
+        let mesh = self.mesh_of(field).map(|source| source.size_text());
         let scale_hint = mesh.map(|size| format!("its mesh measures {size}, so check its `scale`; otherwise "));
         (field, format!("{}{remedy}", scale_hint.unwrap_or_default()))
     }

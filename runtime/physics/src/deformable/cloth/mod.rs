@@ -16,6 +16,7 @@ mod triangles;
 mod vertices;
 mod yarns;
 
+use super::render_mesh::RenderMesh;
 use super::solver::Summary;
 use super::solver::records::{BodyRecord, HAS_MAPS};
 use super::substeps::MAX_FOR_CLOTH;
@@ -25,7 +26,7 @@ use super::topology::Topology;
 use super::topology_cache::TopologyCache;
 use crate::TICK_SECONDS;
 use halyard_geometry::mesh::VertexAttributes;
-use halyard_scene::{ClothMaterial, ClothSpec, Mappable};
+use halyard_scene::{ClothMaterial, ClothSpec, Mappable, MeshSource};
 use material_maps::MaterialMaps;
 use std::sync::Arc;
 use stencil::{Stencil, StencilSource};
@@ -47,7 +48,8 @@ pub struct Cloth {
     pub spec: ClothSpec,
     /// With the reference value of each field that has a map.
     pub material: ClothMaterial,
-    /// What is drawn in place of the topology's attributes, if its vertex colours are a map.
+    pub render_mesh: Option<Arc<RenderMesh>>,
+    /// What is drawn in place of the drawn mesh's attributes, if its vertex colours are a map.
     pub untinted: Option<Arc<VertexAttributes>>,
     /// In 1/s, from its `damping`.
     damping_rate: f32,
@@ -60,10 +62,12 @@ pub struct Cloth {
 impl Cloth {
     pub fn new(spec: &ClothSpec, topology: &Arc<Topology>, cache: &TopologyCache) -> Self {
         let maps = MaterialMaps::of(spec, topology).map(Arc::new);
+        let render_mesh = spec.render_mesh.as_ref().map(|source| cache.render_mesh(topology, source));
         let mut cloth = Self {
             spec: spec.clone(),
             material: material(spec, maps.as_deref()),
-            untinted: untinted(spec, topology),
+            untinted: untinted(spec, topology, render_mesh.as_deref()),
+            render_mesh,
             damping_rate: damping_rate(spec),
             stencil: cache.stencil(topology, StencilSource::of(spec), maps),
             method: Method::Triangles,
@@ -74,15 +78,19 @@ impl Cloth {
         cloth
     }
 
-    /// Returns whether the stencil was rebuilt or the particles' masses changed.
+    /// Returns whether the stencil or the render mesh was rebuilt, or the particles' masses changed.
     pub fn update_spec(&mut self, spec: &ClothSpec, topology: &Topology) -> bool {
         let maps = match MaterialMaps::sources(spec) == MaterialMaps::sources(&self.spec) {
             true => self.stencil.maps.clone(),
             false => MaterialMaps::of(spec, topology).map(Arc::new),
         };
         let old = std::mem::replace(&mut self.material, material(spec, maps.as_deref()));
-        if spec.maps_vertex_colors() != self.untinted.is_some() {
-            self.untinted = untinted(spec, topology);
+        let is_redrawn = spec.render_mesh != self.spec.render_mesh;
+        if is_redrawn {
+            self.render_mesh = spec.render_mesh.as_ref().map(|source| RenderMesh::new(source, topology).into());
+        }
+        if is_redrawn || spec.maps_vertex_colors() != self.untinted.is_some() {
+            self.untinted = untinted(spec, topology, self.render_mesh.as_deref());
         }
         (self.spec, self.damping_rate) = (spec.clone(), damping_rate(spec));
         let is_stale = self.stencil.source != StencilSource::of(spec) || self.stencil.maps != maps;
@@ -90,13 +98,14 @@ impl Cloth {
             self.stencil = Arc::new(Stencil::new(topology, StencilSource::of(spec), maps));
         }
         self.adopt(self.best_method(false), topology);
-        is_stale || old.density != self.material.density
+        is_stale || is_redrawn || old.density != self.material.density
     }
 
     /// Rebuilds what depends on the topology.
     pub fn rebuild_for(&mut self, topology: &Topology) {
         self.stencil = Arc::new(Stencil::new(topology, self.stencil.source, self.stencil.maps.clone()));
-        self.untinted = untinted(&self.spec, topology);
+        self.render_mesh = self.render_mesh.as_ref().map(|mesh| mesh.rebuilt_for(topology).into());
+        self.untinted = untinted(&self.spec, topology, self.render_mesh.as_deref());
         self.adopt(self.best_method(false), topology);
     }
 
@@ -192,9 +201,12 @@ fn material(spec: &ClothSpec, maps: Option<&MaterialMaps>) -> ClothMaterial {
     maps.map_or(spec.material(), |maps| maps.references_in(spec.material()))
 }
 
-fn untinted(spec: &ClothSpec, topology: &Topology) -> Option<Arc<VertexAttributes>> {
-    let without_colors = || VertexAttributes { colors: Vec::new(), slot_uvs: topology.attributes.slot_uvs.clone() };
-    spec.maps_vertex_colors().then(|| without_colors().into())
+fn untinted(spec: &ClothSpec, topology: &Topology, render_mesh: Option<&RenderMesh>) -> Option<Arc<VertexAttributes>> {
+    // A render mesh's colours are the map only if it is the simulated mesh again, as when it is that subdivided.
+    let is_other = |(own, drawn): (&MeshSource, &MeshSource)| (&own.path, &own.node) != (&drawn.path, &drawn.node);
+    let is_map = spec.maps_vertex_colors() && !spec.mesh.as_ref().zip(spec.render_mesh.as_ref()).is_some_and(is_other);
+    let drawn = render_mesh.map_or(&topology.attributes, |mesh| &mesh.attributes);
+    is_map.then(|| VertexAttributes { colors: Vec::new(), slot_uvs: drawn.slot_uvs.clone() }.into())
 }
 
 fn damping_rate(spec: &ClothSpec) -> f32 {

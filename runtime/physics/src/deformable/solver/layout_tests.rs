@@ -36,8 +36,8 @@ fn rust_layouts() -> Vec<(&'static str, Layout)> {
         layout!(Grid = GridRecord: columns rows uv_step),
         layout!(BufferRanges = BufferRanges: first_particle particle_count first_rest first_neighbour first_pin
             first_pin_constraint first_patch_word first_patch_constraint first_source first_vertex vertex_count
-            first_cell cell_count first_skin_vertex first_leaf leaf_count first_bvh_node first_bounded_leaf
-            first_triangle triangle_count first_yarn_node yarn_node_count first_frame first_ordered
+            first_cell cell_count first_skin_vertex first_render_vertex first_leaf leaf_count first_bvh_node
+            first_bounded_leaf first_triangle triangle_count first_yarn_node yarn_node_count first_frame first_ordered
             first_skin_particle first_skin_influence first_skin_morph),
         layout!(Garment = GarmentRecord: center max_distance air_velocity backstop air_spin drive gained_velocity
             backstop_radius gained_spin is_strict turn first_row rows_per_pose first_weight),
@@ -80,6 +80,7 @@ fn rust_layouts() -> Vec<(&'static str, Layout)> {
         layout!(VertexSource = VertexSource: particle u v normal tangent shift),
         layout!(Cell = Cell: corners gradients hourglass_weights inverse_half_size volume),
         layout!(SkinVertex = SkinVertex: corners weights handedness normal u tangent v),
+        layout!(RenderVertex = RenderVertex: corners handedness weights u offset v normal tangent),
         layout!(Vertex = Vertex: position u normal v tangent handedness),
     ]
 }

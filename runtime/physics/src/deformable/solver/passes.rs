@@ -26,6 +26,7 @@ pub enum JobKind {
     Cells,
     SoftBodyParticles,
     Skin,
+    RenderVertices,
     BvhLeaves,
     Faces,
     /// Of particles that are reduced together.
@@ -78,10 +79,11 @@ pub enum Stage {
     Measure,
     Vertices,
     Skin,
+    RenderMesh,
 }
 
 /// By [`Stage`]: file, entry point and kind of job.
-const STAGES: [(&str, &str, JobKind); 36] = [
+const STAGES: [(&str, &str, JobKind); 37] = [
     ("sim/garment/skinning.wgsl", "skin_garments", JobKind::GarmentParticles),
     ("sim/garment/limits.wgsl", "limit_to_skin", JobKind::GarmentParticles),
     ("sim/garment/limits.wgsl", "clamp_to_skin", JobKind::GarmentParticles),
@@ -118,6 +120,7 @@ const STAGES: [(&str, &str, JobKind); 36] = [
     ("sim/step/measure.wgsl", "measure", JobKind::Chunks),
     ("sim/cloth/write_vertices.wgsl", "write_vertices", JobKind::Vertices),
     ("sim/soft_body/skinning.wgsl", "write_skin", JobKind::Skin),
+    ("sim/cloth/render_mesh.wgsl", "write_render_mesh", JobKind::RenderVertices),
 ];
 
 impl Stage {

@@ -84,7 +84,6 @@ pub struct BodyRecord {
     pub ranges: BufferRanges,
     pub weight_ratio: f32,
     pub unit_mass: f32,
-    pub padding: u32,
 }
 
 #[repr(C)]
@@ -210,6 +209,7 @@ pub struct BufferRanges {
     pub first_cell: u32,
     pub cell_count: u32,
     pub first_skin_vertex: u32,
+    pub first_render_vertex: u32,
     pub first_leaf: u32,
     pub leaf_count: u32,
     pub first_bvh_node: u32,
@@ -473,6 +473,21 @@ pub struct SkinVertex {
     pub u: f32,
     pub tangent: Vec3,
     pub v: f32,
+}
+
+#[repr(C)]
+#[derive(Clone, Copy, Default, Pod, Zeroable)]
+pub struct RenderVertex {
+    pub corners: [u32; 3],
+    pub handedness: f32,
+    pub weights: Vec3,
+    pub u: f32,
+    pub offset: Vec3,
+    pub v: f32,
+    pub normal: Vec3,
+    pub normal_padding: u32,
+    pub tangent: Vec3,
+    pub padding: u32,
 }
 
 impl BodyRecord {

@@ -77,7 +77,11 @@ impl Solver {
         let size = u64::from(self.storage.vertex_count()) * size_of::<Vertex>() as u64;
         let vertices = unused_buffer(&self.gpu, &mut self.vertex_buffers.vertex_pool, "vertices", size);
         let mut encoder = self.gpu.device.create_command_encoder(&Default::default());
-        for (stage, job_kind) in [(Stage::Vertices, JobKind::Vertices), (Stage::Skin, JobKind::Skin)] {
+        for (stage, job_kind) in [
+            (Stage::Vertices, JobKind::Vertices),
+            (Stage::Skin, JobKind::Skin),
+            (Stage::RenderMesh, JobKind::RenderVertices),
+        ] {
             let jobs = self.storage.jobs.count(job_kind);
             if jobs > 0 {
                 let pass = self.passes.get(stage).ok()?;

@@ -66,6 +66,7 @@ impl Jobs {
                 (JobKind::Cells, ranges.cell_count, WORKGROUP_SIZE),
                 (JobKind::SoftBodyParticles, if is_soft_body { ranges.particle_count } else { 0 }, WORKGROUP_SIZE),
                 (JobKind::Skin, body.elements.skin_vertices.len() as u32, WORKGROUP_SIZE),
+                (JobKind::RenderVertices, body.render_vertices.len() as u32, WORKGROUP_SIZE),
                 (JobKind::BvhLeaves, ranges.leaf_count, LEAVES),
                 (JobKind::Faces, ranges.leaf_count * FACES_PER_LEAF as u32, WORKGROUP_SIZE),
             ] {

@@ -162,6 +162,7 @@ impl Storage {
             43 => &tables.skin_influences.buffer,
             44 => &tables.skin_morphs.buffer,
             45 => &inputs.skin_poses,
+            46 => &tables.render_vertices.buffer,
             _ => return None,
         })
     }

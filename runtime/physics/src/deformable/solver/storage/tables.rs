@@ -2,7 +2,7 @@
 
 use crate::deformable::solver::records::{
     BufferRanges, Cell, DistanceConstraint, GridRecord, Leaf, NO_INDEX, Neighbour, Padded, Pin, PinConstraint,
-    RestState, SkinInfluence, SkinMorph, SkinParticle, SkinVertex, Triangle, VertexSource, YarnNode,
+    RenderVertex, RestState, SkinInfluence, SkinMorph, SkinParticle, SkinVertex, Triangle, VertexSource, YarnNode,
 };
 use crate::deformable::solver::table::{Rows, Table};
 use crate::deformable::solver::{Batch, bvh};
@@ -49,7 +49,9 @@ pub struct BodyTables<'a> {
     pub grid: Option<UVec2>,
     /// Whether the line solver takes that grid.
     pub uses_lines: bool,
-    pub sources: &'a Rows<VertexSource>,
+    /// A cloth's drawn vertices are one of these two, and the other is empty.
+    pub sources: Rows<VertexSource>,
+    pub render_vertices: Rows<RenderVertex>,
     pub indices: &'a Rows<u32>,
     /// Empty if its faces collide with nothing.
     pub leaves: Rows<Leaf>,
@@ -102,6 +104,7 @@ pub struct Tables {
     pub piece_order: Table<u32>,
     pub cells: Table<Cell>,
     pub skin_vertices: Table<SkinVertex>,
+    pub render_vertices: Table<RenderVertex>,
     pub leaves: Table<Leaf>,
     pub skin_particles: Table<SkinParticle>,
     pub skin_influences: Table<SkinInfluence>,
@@ -125,6 +128,7 @@ impl Tables {
             piece_order: Table::new(gpu),
             cells: Table::new(gpu),
             skin_vertices: Table::new(gpu),
+            render_vertices: Table::new(gpu),
             leaves: Table::new(gpu),
             skin_particles: Table::new(gpu),
             skin_influences: Table::new(gpu),
@@ -143,13 +147,14 @@ impl Tables {
         let patch_constraints =
             self.patch_constraints.place(gpu, bodies.iter().map(|body| &body.elements.patch_constraints));
         let none = Rows::default();
-        let sources = self.sources.place(gpu, bodies.iter().map(|body| body.grid.map_or(body.sources, |_| &none)));
+        let sources = self.sources.place(gpu, bodies.iter().map(|body| body.grid.map_or(&body.sources, |_| &none)));
         let indices = self.indices.place(gpu, bodies.iter().map(|body| body.indices));
         let triangles = self.triangles.place(gpu, bodies.iter().map(|body| &body.elements.triangles));
         let yarn_nodes = self.yarn_nodes.place(gpu, bodies.iter().map(|body| &body.elements.yarn_nodes));
         let piece_order = self.piece_order.place(gpu, bodies.iter().map(|body| body.piece_order));
         let cells = self.cells.place(gpu, bodies.iter().map(|body| &body.elements.cells));
         let skin_vertices = self.skin_vertices.place(gpu, bodies.iter().map(|body| &body.elements.skin_vertices));
+        let render_vertices = self.render_vertices.place(gpu, bodies.iter().map(|body| &body.render_vertices));
         let leaves = self.leaves.place(gpu, bodies.iter().map(|body| &body.leaves));
         let skin_particles = self.skin_particles.place(gpu, bodies.iter().map(|body| &body.garment.particles));
         let skin_influences = self.skin_influences.place(gpu, bodies.iter().map(|body| &body.garment.influences));
@@ -169,10 +174,12 @@ impl Tables {
                 first_patch_constraint: patch_constraints[index],
                 first_source: sources[index],
                 first_vertex: previous.end_of_vertices(),
-                vertex_count: (body.sources.len() + body.elements.skin_vertices.len()) as u32,
+                vertex_count: (body.sources.len() + body.render_vertices.len() + body.elements.skin_vertices.len())
+                    as u32,
                 first_cell: cells[index],
                 cell_count: body.elements.cells.len() as u32,
                 first_skin_vertex: skin_vertices[index],
+                first_render_vertex: render_vertices[index],
                 first_leaf: leaves[index],
                 leaf_count: body.leaves.len() as u32,
                 first_bvh_node: previous.end_of_bvh_nodes(),
