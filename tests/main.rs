@@ -45,6 +45,7 @@ mod reference;
 mod reload;
 mod renaming;
 mod render;
+mod render_meshes;
 mod replays;
 mod reports;
 mod review;

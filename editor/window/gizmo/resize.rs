@@ -42,6 +42,7 @@ impl Extent {
         let mesh = spec.mesh.as_ref().or(spec.cloth.as_ref().and_then(|cloth| cloth.mesh.as_ref()));
         let (corners, lock) = match (mesh, &spec.cloth, shape) {
             (Some(mesh), ..) => (mesh.bounds(), AxisLock::Uniform),
+            (_, Some(cloth), _) if cloth.render_mesh.is_some() => (cloth.bounds(), AxisLock::Uniform),
             (_, Some(cloth), _) if cloth.outline == Outline::Tube => (cloth.bounds(), AxisLock::Round),
             (_, Some(cloth), _) => (cloth.bounds(), AxisLock::Free),
             (.., Some(shape @ Shape::Box { .. })) => (shape.bounds()?, AxisLock::Free),
@@ -182,6 +183,7 @@ fn resized(entity: &Entity, factors: Vec3) -> Entity {
         scale_pins(&mut body.pins);
     }
     if let Some(cloth) = &mut entity.cloth {
+        cloth.render_mesh.iter_mut().for_each(scale_mesh);
         match &mut cloth.mesh {
             Some(mesh) => scale_mesh(mesh),
             None => {

@@ -166,7 +166,8 @@ pub fn uv_repeats(entity: &Entity, tiling: Vec2) -> [bool; 2] {
     };
     let is_clamped = match entity {
         Entity { cloth: Some(cloth), .. } => {
-            [cloth.mesh.is_none() && cloth.outline != Outline::Tube, cloth.mesh.is_none()]
+            let has_own_uvs = entity.deforming_mesh().is_none();
+            [has_own_uvs && cloth.outline != Outline::Tube, has_own_uvs]
         }
         Entity { soft_body: Some(body), .. } => shape_is_clamped(&body.shape),
         Entity { rope: None, spring: None, mesh: None, collider: Some(collider), .. } => {

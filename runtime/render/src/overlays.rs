@@ -108,7 +108,7 @@ impl BufferKey {
             Self::Gauges(figure) => bytes(&figure.gauges()),
             Self::Heat(figure, fractions) => {
                 let fraction = |particle: usize| fractions.get(particle).copied().unwrap_or_default();
-                bytes(&figure.vertex_originals().map(fraction).collect::<Vec<_>>())
+                bytes(&figure.at_vertices(fraction))
             }
             Self::MeshPoints(MeshByAddress(mesh)) => {
                 let point = |&position| OverlayPoint { position, padding: 0.0, velocity: Vec3::ZERO, margin: 0.0 };

@@ -117,7 +117,7 @@ fn presets<Spec: Clone + Default + PartialEq>(
 /// Shows the size of the component's mesh, if it has one, and the components that it can be converted to.
 fn mesh(ui: &mut Ui, form: &mut Form, entity: &str, component: &'static str) {
     let Some(live) = form.state.frame.world.entities.get(entity) else { return };
-    let Some((_, source)) = live.spec.meshes().find(|(place, _)| place[0] == component) else { return };
+    let Some(source) = live.spec.mesh_of(component) else { return };
     let [min, max] = source.bounds();
     let [x, y, z] = (max - min).to_array().map(|side| format!("{side:.2e}").parse().unwrap_or(side));
     let triangles = format!("{} triangles", source.mesh().triangles.len());
@@ -137,7 +137,7 @@ fn mesh(ui: &mut Ui, form: &mut Form, entity: &str, component: &'static str) {
 }
 
 fn convert(entity: &mut Entity, from: &'static str, to: &str) {
-    let found = entity.meshes().find(|(place, _)| place[0] == from).map(|(_, source)| source.clone());
+    let found = entity.mesh_of(from).cloned();
     let Some::<MeshSource>(source) = found else { return };
     entity.leave_out(&from.into());
     match to {
