@@ -133,7 +133,7 @@ fn collide_faces(@builtin(workgroup_id) group: vec3u, @builtin(local_invocation_
     loop {
         cursor = next_collider(cursor, free, corners[0], longest_edge);
         if cursor.shape == NO_INDEX { break; }
-        collide_convex_corners(shape_at(cursor.shape, time, LAST_SUBSTEP), center, reach);
+        collide_convex_corners(collider_at(cursor.shape, time), center, reach);
     }
     for (var mesh = 0u; mesh < body.collision.mesh_count; mesh++) {
         collide_mesh_corners(shape_at(body.collision.shape_count + mesh, time, LAST_SUBSTEP), center, reach);

@@ -1,5 +1,5 @@
 // Which convex colliders a particle may touch. Its four nearest are found once a tick. If more are within reach, it walks
-// the body's BVH of colliders in each substep instead.
+// the body's BVH of colliders in each substep instead. A garment is always among many limbs, and keeps a mask of them.
 #import "../attachments/anchors.wgsl"
 #import "signed_distance.wgsl"
 
@@ -9,6 +9,19 @@ const COLLIDER_MARGIN = 0.3;
 const DRIFT_MARGIN = 0.1;
 // In the last of a particle's four slots: there are more.
 const MANY_COLLIDERS = 0xfffeu;
+// A garment's first three slots are a mask, in which a collider has the bit of its number modulo this. The last is its
+// inset, in these units: how much smaller its wearer's colliders are for this particle.
+const MASK_BITS = 48u;
+const INSET_UNIT = 1.0 / 32768.0;
+
+var<private> inset = 0.0;
+
+// A collider as the thread's particle meets it.
+fn collider_at(index: u32, time: f32) -> KinematicShape {
+    var shape = shape_at(index, time, LAST_SUBSTEP);
+    if shape.is_of_wearer != 0u { shape.radius -= inset; }
+    return shape;
+}
 
 // The pin nearest to a free particle, and the length of fabric between them. That is negative if there is none.
 fn nearest_pin(local_index: u32) -> vec4f {
@@ -50,6 +63,7 @@ fn nearby_colliders(local_index: u32, particle: Particle, longest_edge: f32) -> 
     let reach = longest_edge + body.collision.thickness;
     var gaps = vec4f(COLLIDER_MARGIN + reach);
     var has_more = false;
+    var mask = vec2u(0u);
     for (var index = body.collision.anchor_count; index < body.collision.shape_count; index++) {
         let shape = shapes[body.collision.first_shape + index];
         if shape.kind == BVH_NODE {
@@ -68,6 +82,11 @@ fn nearby_colliders(local_index: u32, particle: Particle, longest_edge: f32) -> 
             found.speed = max(found.speed, max(closing, own_speed));
         }
         let number = index - body.collision.anchor_count;
+        if has_flag(IS_GARMENT) {
+            let bit = number % MASK_BITS;
+            if gap < DRIFT_MARGIN + reach { mask |= select(vec2u(1u, 0u), vec2u(0u, 1u), bit >= 32u) << vec2u(bit % 32u); }
+            continue;
+        }
         has_more |= found.slots.w != NO_COLLIDER || number >= MANY_COLLIDERS;
         let displaced = (vec4f(gap) < gaps) & vec4(number < MANY_COLLIDERS);
         let takes_previous = vec4<bool>(false, displaced.xyz);
@@ -75,6 +94,7 @@ fn nearby_colliders(local_index: u32, particle: Particle, longest_edge: f32) -> 
         gaps = select(gaps, select(vec4f(gap), gaps.xxyz, takes_previous), displaced);
     }
     if has_more { found.slots = vec4u(found.slots.x, NO_COLLIDER, NO_COLLIDER, MANY_COLLIDERS); }
+    if has_flag(IS_GARMENT) { found.slots = vec4u(mask.x & 0xffffu, mask.x >> 16u, mask.y, 0u); }
     return found;
 }
 
@@ -90,10 +110,35 @@ struct ColliderCursor {
 
 fn colliders_of(index: u32) -> ColliderCursor {
     let slots = vec2u(tick_states[index].near_colliders, tick_states[index].far_colliders);
+    if !is_simple_scene && has_flag(IS_GARMENT) {
+        inset = f32(slots.y >> 16u) * INSET_UNIT;
+        return ColliderCursor(vec2u(slots.x, slots.y & 0xffffu), NO_INDEX, NO_INDEX);
+    }
     return ColliderCursor(slots, body.collision.anchor_count, NO_INDEX);
 }
 
+fn next_in_mask(before: ColliderCursor, local_index: u32, longest_edge: f32) -> ColliderCursor {
+    var cursor = before;
+    let shares_bits = body.collision.shape_count > body.collision.anchor_count + MASK_BITS;
+    while cursor.next < body.collision.shape_count || any(cursor.slots != vec2u(0u)) {
+        if cursor.next >= body.collision.shape_count {
+            let is_low = cursor.slots.x != 0u;
+            cursor.next = body.collision.anchor_count
+                + select(32u + firstTrailingBit(cursor.slots.y), firstTrailingBit(cursor.slots.x), is_low);
+            cursor.slots &= cursor.slots - select(vec2u(0u, 1u), vec2u(1u, 0u), is_low);
+        }
+        cursor.shape = cursor.next;
+        cursor.next += MASK_BITS;
+        if !shares_bits || !is_pinned_inside(shapes[body.collision.first_shape + cursor.shape], local_index, longest_edge) {
+            return cursor;
+        }
+    }
+    cursor.shape = NO_INDEX;
+    return cursor;
+}
+
 fn next_collider(before: ColliderCursor, local_index: u32, particle: Particle, longest_edge: f32) -> ColliderCursor {
+    if !is_simple_scene && has_flag(IS_GARMENT) { return next_in_mask(before, local_index, longest_edge); }
     var cursor = before;
     while !is_simple_scene && cursor.slots.y >> 16u == MANY_COLLIDERS && cursor.next < body.collision.shape_count {
         let shape = shapes[body.collision.first_shape + cursor.next];

@@ -1,5 +1,6 @@
 // Linear blend skinning: finds each particle's skinned position and normal at both ends of a tick, and gives it the part
 // of its wearer's acceleration that it does not feel. One thread owns one particle and reads no other.
+#import "../collision/nearby_colliders.wgsl"
 #import "targets.wgsl"
 
 struct SkinInfluence {
@@ -53,6 +54,9 @@ fn skin_garments(@builtin(workgroup_id) group: vec3u, @builtin(local_invocation_
     let start = skinned(bound, body.garment.first_row);
     let end = skinned(bound, body.garment.first_row + body.garment.rows_per_pose);
     skin_targets[index] = SkinTarget(start[0], start[1], end[0], end[1]);
+
+    // `begin_tick` moves it to its place.
+    tick_states[index].far_colliders = u32(clamp((bound.depth + body.collision.thickness) * (1.0 / INSET_UNIT), 0.0, 65534.0));
 
     var particle = particle_at(index);
     if has_flag(FROM_SKIN) { particle = Particle(start[0].xyz, 0.0, vec3f(0.0), 0.0); }

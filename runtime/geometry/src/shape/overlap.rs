@@ -1,4 +1,4 @@
-//! Measures how shapes overlap, for warnings about a scene's start. Nothing simulated depends on it.
+//! Measures how shapes overlap, for warnings about a scene's start and for fitting garments.
 
 use super::Shape;
 use crate::mesh::{Mesh, WindingNumber};

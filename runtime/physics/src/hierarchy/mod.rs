@@ -15,6 +15,7 @@ pub use node::{Jump, Node};
 use preorder::Preorder;
 pub use renaming::NewNames;
 use std::collections::{BTreeMap, BTreeSet};
+use std::ops::Range;
 use std::sync::Arc;
 
 /// By node index.
@@ -44,6 +45,16 @@ pub struct Hierarchy {
 impl Hierarchy {
     pub fn find(&self, name: &str) -> Option<usize> {
         self.nodes.binary_search_by(|node| (*node.name).cmp(name)).ok()
+    }
+
+    /// The nodes whose names start with this one's and a slash.
+    pub fn parts_of(&self, index: usize) -> Range<usize> {
+        // The character after a slash is a zero.
+        let [start, end] = ['/', '0'].map(|last| {
+            let bound = format!("{}{last}", self.nodes[index].name);
+            self.nodes.partition_point(|node| *node.name < *bound)
+        });
+        start..end
     }
 
     /// Replaces a node's spec without moving it. The parent and the kind of body must be the same.

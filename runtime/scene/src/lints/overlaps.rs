@@ -1,6 +1,7 @@
 //! Finds cloths and soft bodies that start deep in a solid, or through each other.
 
 use super::connections::Placements;
+use crate::{collider_names, is_under};
 use crate::{ClothSpec, Entity, Panel, Pose, Scene, Shape};
 use glam::{UVec2, Vec3, vec3};
 use halyard_core::diagnostic::shortened;
@@ -91,7 +92,7 @@ impl<'a> Placed<'a> {
 fn meets(entity: &Entity, other: &Entity) -> bool {
     let cloth = entity.cloth.as_ref().map(|cloth| &cloth.colliders);
     let listed = cloth.or(entity.soft_body.as_ref().map(|body| &body.colliders)).and_then(Option::as_ref);
-    listed.is_none_or(|names| names.contains(&other.name))
+    listed.is_none_or(|names| collider_names(&other.name).any(|own| names.iter().any(|name| name == own)))
 }
 
 /// By the name of a cloth or soft body, what is wrong with its start.
@@ -112,7 +113,9 @@ pub fn find<'a>(scene: &'a Scene, placements: &Placements, ropes: &BTreeSet<&str
         let kind = if entity.cloth.is_some() { "cloth" } else { "soft body" };
         // What holds a body is often in it, as a pole is in a flag.
         let holds_it = |other: &Entity| {
+            let wearer = entity.cloth.as_ref().and_then(|cloth| cloth.skin.as_ref()?.to.as_ref());
             entity.parent.as_ref() == Some(&other.name)
+                || wearer.is_some_and(|wearer| is_under(&other.name, wearer))
                 || entity.attachment_targets().into_iter().any(|name| name == other.name)
         };
         let near = tree.overlapping(body.bounds).into_iter().filter(|&other| {

@@ -16,8 +16,9 @@ use std::any::TypeId;
 use std::collections::{BTreeMap, BTreeSet};
 
 /// Every reading that some kind of entity has.
-pub const READINGS: &str = "angle angular_velocity asleep broken center crossings force from_force gap inverted_cells length mass \
-    max max_strain min particles pieces pin_force rest_length substeps tension to_force torque travel velocity volume";
+pub const READINGS: &str = "angle angular_velocity asleep broken center clip_duration clip_time crossings force \
+    from_force gap inverted_cells length mass max max_strain min particles pieces pin_force rest_length substeps \
+    tension to_force torque travel velocity volume";
 
 const EVENT_FIELDS: [&str; 11] =
     ["key", "down", "tick", "kind", "entity", "other", "position", "normal", "force", "torque", "speed"];

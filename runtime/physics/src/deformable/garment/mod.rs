@@ -18,15 +18,18 @@ use super::topology_cache::TopologyCache;
 use crate::hierarchy::Hierarchy;
 use binding::{Binding, BindingSource};
 use halyard_scene::meshes_under;
-use halyard_scene::{CharacterSpec, ClothSpec, Pose};
+use halyard_scene::{CharacterSpec, ClothSpec, Pose, Shape};
 use limits::LimitSource;
 use motion::Carried;
+use std::ops::Range;
 use std::sync::Arc;
 
 #[derive(Clone)]
 pub struct Garment {
     /// The node of its character, or of any other entity that carries it.
     pub wearer: usize,
+    /// Empty unless it is a character.
+    pub wearer_parts: Range<usize>,
     pub binding: Arc<Binding>,
     pub limits: LimitSource,
     /// By particle of the intact cloth, and by particle of the cloth as it is.
@@ -42,6 +45,7 @@ pub struct Garment {
 /// How a garment sits on its wearer.
 pub struct Fit {
     wearer: usize,
+    wearer_parts: Range<usize>,
     source: BindingSource,
     authored: Pose,
 }
@@ -62,8 +66,18 @@ impl Fit {
             (None, Some(old)) => old.binding.source.wearer_from_body * old.authored.inv_mul(&authored),
             (None, None) => worn_by.pose.inv_mul(&own.pose),
         };
-        let (character, own_meshes) = (character.map(CharacterSpec::shape_only), own_meshes.unwrap_or_default());
-        Some(Self { wearer, source: BindingSource { character, own_meshes, wearer_from_body }, authored })
+        let wearer_parts = character.map_or(0..0, |_| hierarchy.parts_of(wearer));
+        let collider = |part: usize| {
+            let shape = &hierarchy.nodes[part].spec.collider.as_ref()?.shape;
+            Some((shape.clone(), authored_under(wearer, part, hierarchy)?)).filter(|_| !matches!(shape, Shape::Mesh(_)))
+        };
+        let source = BindingSource {
+            character: character.map(CharacterSpec::shape_only),
+            own_meshes: own_meshes.unwrap_or_default(),
+            colliders: wearer_parts.clone().filter_map(collider).collect(),
+            wearer_from_body,
+        };
+        Some(Self { wearer, wearer_parts, source, authored })
     }
 }
 
@@ -83,6 +97,7 @@ impl Garment {
         let rows = cache.limit_rows(&binding, &limits).unwrap_or_else(|| limits.rows(cloth, &binding, topology));
         Some(Self {
             wearer: fit.wearer,
+            wearer_parts: fit.wearer_parts,
             binding,
             limits,
             intact_rows: rows.clone(),
@@ -95,7 +110,7 @@ impl Garment {
 
     /// Takes its wearer's new node, unless it would have to be bound again.
     pub fn refit(&mut self, fit: &Fit) -> bool {
-        self.wearer = fit.wearer;
+        (self.wearer, self.wearer_parts) = (fit.wearer, fit.wearer_parts.clone());
         self.binding.source == fit.source
     }
 

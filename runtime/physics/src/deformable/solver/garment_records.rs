@@ -38,7 +38,8 @@ pub struct SkinParticle {
     pub end_influence: u32,
     pub first_morph: u32,
     pub end_morph: u32,
-    pub padding: [u32; 3],
+    pub depth: f32,
+    pub padding: [u32; 2],
 }
 
 #[repr(C)]

@@ -330,7 +330,8 @@ pub struct KinematicShape {
     pub mesh_offset: u32,
     pub triangle_count: u32,
     pub descendant_count: u32,
-    pub padding: [u32; 2],
+    pub is_of_wearer: u32,
+    pub padding: u32,
 }
 
 #[repr(C)]
