@@ -40,10 +40,10 @@ fn relation(topology: &Topology, triangles: &[[u32; 3]], pair: [u32; 2]) -> Rela
     let [one, other] = pair.map(|triangle| triangles[triangle as usize]);
     let pairs = one.into_iter().flat_map(|own| other.map(|theirs| [own as usize, theirs as usize]));
     let mut shared = pairs.filter(|&[own, theirs]| topology.original(own) == topology.original(theirs)).peekable();
-    match shared.peek() {
-        None => Relation::Unrelated,
-        Some(_) if shared.all(|[own, theirs]| own == theirs) => Relation::Joined,
-        Some(_) => Relation::Parted,
+    match (shared.peek().is_some(), shared.all(|[own, theirs]| own == theirs)) {
+        (false, _) => Relation::Unrelated,
+        (true, true) => Relation::Joined,
+        (true, false) => Relation::Parted,
     }
 }
 
