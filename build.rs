@@ -1,4 +1,4 @@
-//! Lists the text files under `scenes/` and `scripts/`, which the editor carries as its examples.
+//! Lists the files under `scenes/` and `scripts/`, which the editor carries as its examples.
 
 use std::path::Path;
 use std::{env, fs, io};
@@ -15,7 +15,7 @@ fn main() -> io::Result<()> {
     }
     names.sort();
     let row =
-        |name: &String| format!("({name:?}, include_str!(concat!(env!(\"CARGO_MANIFEST_DIR\"), \"/\", {name:?}))),");
+        |name: &String| format!("({name:?}, include_bytes!(concat!(env!(\"CARGO_MANIFEST_DIR\"), \"/\", {name:?}))),");
     let table = format!("&[{}]", names.iter().map(row).collect::<String>());
     fs::write(Path::new(&env::var_os("OUT_DIR").expect("Cargo sets it")).join("examples.rs"), table)
 }
@@ -25,7 +25,7 @@ fn gather(folder: &str, names: &mut Vec<String>) -> io::Result<()> {
         let name = format!("{folder}/{}", entry?.file_name().to_string_lossy());
         if Path::new(&name).is_dir() {
             gather(&name, names)?;
-        } else if [".ron", ".rhai", ".obj", ".mtl", ".gltf"].iter().any(|ending| name.ends_with(ending)) {
+        } else if [".ron", ".rhai", ".obj", ".mtl", ".gltf", ".glb"].iter().any(|ending| name.ends_with(ending)) {
             names.push(name);
         }
     }

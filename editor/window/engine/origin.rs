@@ -8,7 +8,7 @@ use serde::{Deserialize, Serialize};
 use std::path::{Path, PathBuf};
 
 /// The embedded files, as paths from the repository root with their contents.
-const BUILT_IN: &[(&str, &str)] = include!(concat!(env!("OUT_DIR"), "/examples.rs"));
+const BUILT_IN: &[(&str, &[u8])] = include!(concat!(env!("OUT_DIR"), "/examples.rs"));
 
 const NEW_SCENE: &str = "Scene(\n    entities: [\n        (name: \"ground\", collider: (shape: Plane)),\n    ],\n)\n";
 

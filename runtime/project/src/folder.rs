@@ -20,7 +20,7 @@ pub enum Folder {
     },
     Embedded {
         scene: String,
-        files: BTreeMap<String, String>,
+        files: BTreeMap<String, Vec<u8>>,
     },
 }
 
@@ -32,8 +32,8 @@ impl Folder {
         Self::Disk { given: given.to_owned(), absolute, unpacked: unpacked.map(Path::to_owned) }
     }
 
-    pub fn embedded(scene: &str, files: &[(&str, &str)]) -> Self {
-        let files = files.iter().map(|(name, text)| ((*name).to_owned(), normalize_text(text))).collect();
+    pub fn embedded(scene: &str, files: &[(&str, impl AsRef<[u8]>)]) -> Self {
+        let files = files.iter().map(|(name, bytes)| ((*name).to_owned(), bytes.as_ref().to_vec())).collect();
         Self::Embedded { scene: scene.to_owned(), files }
     }
 
@@ -156,12 +156,9 @@ impl Folder {
 
     pub fn read(&self, name: &str) -> Result<Option<String>, Diagnostic> {
         self.check_allowed(name)?;
-        match (self, self.path_of(name)) {
-            (_, Some(path)) => read_text(&path).map_err(|problem| problem.in_file(self.display_path(name))),
-            (Self::Embedded { scene, files }, None) => {
-                Ok(files.get(&names::beside(scene, &self.as_paths(name))).cloned())
-            }
-            (Self::Disk { .. }, None) => Ok(None),
+        match self.path_of(name) {
+            Some(path) => read_text(&path).map_err(|problem| problem.in_file(self.display_path(name))),
+            None => Ok(self.embedded_file(name).map(|bytes| normalize_text(&String::from_utf8_lossy(bytes)))),
         }
     }
 
@@ -169,8 +166,17 @@ impl Folder {
         self.check_allowed(name)?;
         match self.path_of(name) {
             Some(path) => read_bytes(&path),
-            None => Ok(self.read(name)?.map(String::into_bytes)),
+            // Text is the same whatever line endings it was built with.
+            None => Ok(self.embedded_file(name).map(|bytes| match str::from_utf8(bytes) {
+                Ok(text) if !text.contains('\0') => normalize_text(text).into_bytes(),
+                _ => bytes.to_vec(),
+            })),
         }
+    }
+
+    fn embedded_file(&self, name: &str) -> Option<&[u8]> {
+        let Self::Embedded { scene, files } = self else { return None };
+        Some(files.get(&names::beside(scene, &self.as_paths(name)))?)
     }
 
     /// Makes an absolute path relative to this folder, so that a scene can be moved with its files.

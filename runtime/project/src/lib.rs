@@ -121,7 +121,11 @@ impl Project {
     }
 
     /// A project that is built into the program. `scene` is the name of one of `files`.
-    pub fn embedded(scene: &str, files: &[(&str, &str)], shaders: Option<&Path>) -> Result<Self, Vec<Diagnostic>> {
+    pub fn embedded(
+        scene: &str,
+        files: &[(&str, impl AsRef<[u8]>)],
+        shaders: Option<&Path>,
+    ) -> Result<Self, Vec<Diagnostic>> {
         Self::load(Folder::embedded(scene, files), scene.rsplit('/').next().unwrap_or(scene), shaders)
     }
 
