@@ -44,6 +44,7 @@ impl Extent {
             // A joint's share of a character's mesh has no size of its own.
             (None, _, Some(Shape::Mesh(source))) if source.is_generated() => return None,
             (Some(mesh), ..) => (mesh.bounds(), AxisLock::Uniform),
+            (_, Some(cloth), _) if cloth.render_mesh.is_some() => (cloth.bounds(), AxisLock::Uniform),
             (_, Some(cloth), _) if cloth.outline == Outline::Tube => (cloth.bounds(), AxisLock::Round),
             (_, Some(cloth), _) => (cloth.bounds(), AxisLock::Free),
             (.., Some(shape @ Shape::Box { .. })) => (shape.bounds()?, AxisLock::Free),
@@ -183,6 +184,7 @@ fn resized(entity: &Entity, factors: Vec3) -> Entity {
         scale_pins(&mut body.pins);
     }
     if let Some(cloth) = &mut entity.cloth {
+        cloth.render_mesh.iter_mut().for_each(scale_mesh);
         match &mut cloth.mesh {
             Some(mesh) => scale_mesh(mesh),
             None => {

@@ -124,8 +124,7 @@ fn mesh(ui: &mut Ui, form: &mut Form, entity: &str, component: &'static str) {
     let Some(live) = form.state.frame.world.entities.get(entity) else { return };
     let mut uses = vec![("mesh", "Scenery"), ("collider", "Collider"), ("cloth", "Cloth"), ("soft_body", "Soft body")];
     if component != "character" {
-        let found = live.spec.meshes().find(|(place, source)| place[0] == component && !source.is_generated());
-        let Some((_, source)) = found else { return };
+        let Some(source) = live.spec.mesh_of(component).filter(|source| !source.is_generated()) else { return };
         let [min, max] = source.bounds();
         let [x, y, z] = (max - min).to_array().map(|side| format!("{side:.2e}").parse().unwrap_or(side));
         let triangles = format!("{} triangles", source.mesh().triangles.len());
@@ -149,7 +148,7 @@ fn mesh(ui: &mut Ui, form: &mut Form, entity: &str, component: &'static str) {
 }
 
 fn convert(entity: &mut Entity, from: &'static str, to: &str) {
-    let found = entity.meshes().find(|(place, _)| place[0] == from).map(|(_, source)| source.clone());
+    let found = entity.mesh_of(from).cloned();
     let of_character = entity.character.as_ref().filter(|_| from == "character").map(|character| {
         let mut source = MeshSource::new(&character.path);
         source.scale = character.scale;
