@@ -7,6 +7,7 @@ mod cameras;
 mod capacity;
 mod character_drawing;
 pub mod character_files;
+mod characters;
 mod cloth;
 mod commands;
 mod control_characters;

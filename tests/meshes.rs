@@ -8,7 +8,7 @@ mod lattice;
 mod mtl;
 mod playing;
 mod posing;
-mod samples;
+pub mod samples;
 mod wavefront;
 
 use crate::harness::assert_near;

@@ -57,8 +57,8 @@ pub use halyard_scene::Sources;
 pub use halyard_simulation::replay::Recording;
 pub use halyard_simulation::session::Session;
 pub use halyard_simulation::{
-    BodyHandle, BodyReadings, ClothHandle, ClothReadings, Control, Cuttable, Deformable, Handle, JointHandle,
-    JointReadings, Particle, Print, RopeHandle, RopeReadings, SeamHandle, SeamReadings, Simulation, Snapshot,
-    SoftBodyHandle, SoftBodyReadings, TickOutcome,
+    BodyHandle, BodyReadings, CharacterHandle, CharacterReadings, ClothHandle, ClothReadings, Control, Cuttable,
+    Deformable, Handle, JointHandle, JointReadings, Particle, Print, RopeHandle, RopeReadings, SeamHandle,
+    SeamReadings, Simulation, Snapshot, SoftBodyHandle, SoftBodyReadings, TickOutcome,
 };
 pub use {glam, wgpu};

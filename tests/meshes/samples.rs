@@ -8,7 +8,7 @@ use halyard_runtime::geometry::mesh::Mesh;
 use halyard_runtime::scene::MeshSource;
 use std::path::PathBuf;
 
-fn sample(name: &str) -> Vec<u8> {
+pub fn sample(name: &str) -> Vec<u8> {
     let folder = PathBuf::from(std::env::var_os("HALYARD_SAMPLE_MESHES").expect("HALYARD_SAMPLE_MESHES is not set"));
     std::fs::read(folder.join(name)).unwrap()
 }

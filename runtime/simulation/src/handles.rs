@@ -109,6 +109,17 @@ handle! {
 }
 
 handle! {
+    /// An animated character.
+    CharacterHandle, "a character", |spec| spec.character.is_some(),
+    CharacterReadings {
+        /// Seconds into its clip.
+        clip_time: f32 = Number,
+        /// Of that clip, in seconds.
+        clip_duration: f32 = Number,
+    }
+}
+
+handle! {
     /// A soft body.
     SoftBodyHandle, "a soft body", |spec| spec.soft_body.is_some(),
     SoftBodyReadings {

@@ -43,6 +43,8 @@ pub struct Model {
 
 pub struct ModelNode {
     pub name: String,
+    /// As the file has it, where it may be missing or shared.
+    pub file_name: Option<String>,
     pub parent: Option<usize>,
     /// Its mesh's morph weights, among those of a pose.
     pub weights: Range<usize>,

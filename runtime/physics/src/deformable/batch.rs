@@ -9,7 +9,8 @@ use super::islands::{self, Island};
 use super::solver::Batch;
 use super::solver::records::{
     ANCHORS_STILL, BlastRecord, BodyRecord, CollisionRecord, HAS_FREE_PIECE, IS_ASLEEP, IS_PAIRED, IS_SEWN,
-    KinematicShape, NEEDS_FACE_CONTACTS, NO_INDEX, PINNED_TO_PROXY, REPEATS_STRAIN_LIMIT, TeleportRecord, WAS_CROSSED, ZoneRecord,
+    KinematicShape, NEEDS_FACE_CONTACTS, NO_INDEX, PINNED_TO_PROXY, REPEATS_STRAIN_LIMIT, TeleportRecord, WAS_CROSSED,
+    ZoneRecord,
 };
 use super::solver::tie_records::TieBatch;
 use super::ties::Purpose;

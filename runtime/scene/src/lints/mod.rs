@@ -2,6 +2,7 @@
 
 mod anchors;
 mod connections;
+mod garments;
 mod maps;
 mod meshes;
 mod overlaps;
@@ -25,8 +26,13 @@ pub fn find(scene: &Scene) -> Vec<(Vec<Step>, SceneError)> {
     let interacting = interacting_bodies(scene);
     let placements = connections::placements(scene);
     let ropes: BTreeSet<_> = scene.entities.iter().filter(|it| it.rope.is_some()).map(|it| it.name.as_str()).collect();
-    let overlaps = overlaps::find(scene, &placements, &ropes);
     let by_name = scene.entities.iter().map(|entity| (entity.name.as_str(), &**entity)).collect();
+    // A cloth that is pinned to a rope is moved on to it at the start, and a part of a character on to that.
+    let starts_in_place = |entity: &Entity| {
+        !entity.attachment_targets().into_iter().any(|name| ropes.contains(name))
+            && !garments::is_placed_by_wearer(entity, &by_name)
+    };
+    let overlaps = overlaps::find(scene, &placements, starts_in_place);
     let mut reported = BTreeSet::new();
     let mut check = Validator::default();
     unused_materials(&mut check, scene);
@@ -67,6 +73,7 @@ pub fn find(scene: &Scene) -> Vec<(Vec<Step>, SceneError)> {
             let remedy = "they will be eased apart, unless pins hold them so. Move one clear, or list in `colliders` what it should meet";
             check.report_field(if entity.cloth.is_some() { "cloth" } else { "soft_body" }, cause.clone(), remedy);
         }
+        garments::check(check, entity, &by_name, &placements);
         anchors::check(check, entity, &by_name);
         connections::check(check, entity, &placements);
     });

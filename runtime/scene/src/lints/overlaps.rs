@@ -1,14 +1,14 @@
 //! Finds cloths and soft bodies that start deep in a solid, or through each other.
 
 use super::connections::Placements;
-use crate::{collider_names, is_under};
 use crate::{ClothSpec, Entity, Panel, Pose, Scene, Shape};
+use crate::{collider_names, is_under};
 use glam::{UVec2, Vec3, vec3};
 use halyard_core::diagnostic::shortened;
 use halyard_geometry::mesh::Mesh;
 use halyard_geometry::overlap::{BoxTree, Solid, TriangleSurface};
 use std::cell::OnceCell;
-use std::collections::{BTreeMap, BTreeSet};
+use std::collections::BTreeMap;
 
 /// Of a body's longest side. A shallower overlap is hardly seen to come apart.
 const DEEP: f32 = 0.015;
@@ -96,9 +96,11 @@ fn meets(entity: &Entity, other: &Entity) -> bool {
 }
 
 /// By the name of a cloth or soft body, what is wrong with its start.
-pub fn find<'a>(scene: &'a Scene, placements: &Placements, ropes: &BTreeSet<&str>) -> BTreeMap<&'a str, String> {
-    // A cloth that is pinned to a rope is moved on to it at the start.
-    let starts_in_place = |entity: &Entity| !entity.attachment_targets().into_iter().any(|name| ropes.contains(name));
+pub fn find<'a>(
+    scene: &'a Scene,
+    placements: &Placements,
+    starts_in_place: impl Fn(&Entity) -> bool,
+) -> BTreeMap<&'a str, String> {
     let bodies = scene.entities.iter().filter(|entity| entity.deforms() && starts_in_place(entity));
     let mut all: Vec<_> =
         bodies.map(|it| Placed::new(it, it.soft_body.as_ref().map(|it| &it.shape), placements)).collect();

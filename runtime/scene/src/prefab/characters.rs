@@ -12,7 +12,7 @@ use crate::{
 use halyard_core::diagnostic::shortened;
 use halyard_core::fields::Step;
 use halyard_core::names;
-use halyard_geometry::character::{ColliderKind, Model};
+use halyard_geometry::character::{ColliderKind, Model, ModelNode};
 use std::collections::{BTreeMap, BTreeSet};
 use std::sync::Arc;
 
@@ -35,9 +35,9 @@ impl Entity {
 
 /// The indices of the meshes that an import of `source` takes from a model.
 pub fn meshes_under(model: &Model, source: &MeshSource) -> Vec<usize> {
-    let is_taken = |node: usize| {
-        source.node.as_ref().is_none_or(|name| model.lineage(node).any(|above| model.nodes[above].name == *name))
-    };
+    let is_named =
+        |node: &ModelNode| source.node.as_ref().is_none_or(|it| *it == node.name || node.file_name == source.node);
+    let is_taken = |node: usize| model.lineage(node).any(|above| is_named(&model.nodes[above]));
     (0..model.meshes.len()).filter(|&mesh| is_taken(model.meshes[mesh].node)).collect()
 }
 

@@ -98,7 +98,8 @@ pub struct Solver {
 
 impl Solver {
     pub fn new(gpu: &Gpu, passes: Arc<Passes>) -> Self {
-        let steps = (0..=STRAIN_LIMIT_STEP).map(|step| [step, 0]).chain([[STRAIN_LIMIT_STEP, records::REPEATS_STRAIN_LIMIT]]);
+        let steps =
+            (0..=STRAIN_LIMIT_STEP).map(|step| [step, 0]).chain([[STRAIN_LIMIT_STEP, records::REPEATS_STRAIN_LIMIT]]);
         let numbers: Vec<_> = steps.map(|step| [step; SUBSTEP_STRIDE as usize / 8]).collect();
         let mut buffer = table::buffer(gpu, "substeps", 0, BufferUsages::STORAGE | BufferUsages::COPY_DST);
         table::upload(gpu, &mut buffer, &numbers);

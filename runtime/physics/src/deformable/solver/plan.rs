@@ -2,8 +2,8 @@
 
 use super::passes::{JobKind, Stage};
 use super::records::{
-    BodyRecord, CANDIDATES, CONTACTS, IS_GARMENT, IS_LIMITED_BY_SKIN, IS_PAIRED, LEAF_PAIRS, NEEDS_FACE_CONTACTS, REPEATS_STRAIN_LIMIT,
-    USES_LINES, USES_TRIANGLES, USES_YARNS, WAS_CROSSED,
+    BodyRecord, CANDIDATES, CONTACTS, IS_GARMENT, IS_LIMITED_BY_SKIN, IS_PAIRED, LEAF_PAIRS, NEEDS_FACE_CONTACTS,
+    REPEATS_STRAIN_LIMIT, USES_LINES, USES_TRIANGLES, USES_YARNS, WAS_CROSSED,
 };
 use super::storage::Storage;
 use super::{Batch, REPEATED_STRAIN_LIMIT_STEP, STRAIN_LIMIT_STEP};
@@ -77,7 +77,8 @@ pub fn plan(batch: &Batch, storage: &Storage) -> Vec<(Stage, u32)> {
     if cloth.max(colliding) > 0 {
         let before = [(Stage::LimitStrain, cloth), (Stage::ApplyFemForces, soft_body), (Stage::SolveTies, tied)];
         let step = before.into_iter().chain(collision(0)).chain([(integrate, 1)]).filter(|(_, count)| *count > 0);
-        let repeats = if max_substeps(|body| body.has_flag(REPEATS_STRAIN_LIMIT)) > 0 { STRAIN_LIMIT_REPEATS } else { 0 };
+        let repeats =
+            if max_substeps(|body| body.has_flag(REPEATS_STRAIN_LIMIT)) > 0 { STRAIN_LIMIT_REPEATS } else { 0 };
         for index in std::iter::repeat_n(REPEATED_STRAIN_LIMIT_STEP, repeats).chain([STRAIN_LIMIT_STEP]) {
             plan.extend(step.clone().map(|(stage, _)| (stage, index)));
         }

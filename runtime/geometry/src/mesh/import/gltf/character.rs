@@ -55,18 +55,12 @@ pub fn parse(bytes: &[u8], path: &str, scale: f32, read: &mut Read, log: &mut Im
     Ok(model)
 }
 
-/// `wanted`, or else that with the first number after it that makes it new.
-pub(super) fn unique_name(wanted: &str, taken: &mut BTreeSet<String>) -> String {
-    let mut candidates = [wanted.to_owned()].into_iter().chain((2..).map(|number| format!("{wanted} {number}")));
-    candidates.find(|name| taken.insert(name.clone())).unwrap_or_default()
-}
-
 /// A model with only its nodes, parents first, and the index there of each node of the file. They must form trees.
 fn nodes(document: &Document, scale: f32) -> Result<(Model, Vec<usize>), Diagnostic> {
     let children: BTreeSet<_> = document.nodes.iter().flat_map(|node| node.children.iter().flatten()).collect();
     let roots = (0..document.nodes.len()).rev().filter(|&index| !children.contains(&Integer(index as u64)));
     let mut pending: Vec<_> = roots.map(|index| (index, None)).collect();
-    let (mut nodes, mut rest, mut names) = (Vec::new(), LocalPose::default(), BTreeSet::new());
+    let (mut nodes, mut rest, names) = (Vec::new(), LocalPose::default(), super::nodes::unique_names(document));
     let mut indices = vec![0; document.nodes.len()];
     while let Some((index, parent)) = pending.pop() {
         let (node, first_weight) = (&document.nodes[index], rest.weights.len());
@@ -75,16 +69,12 @@ fn nodes(document: &Document, scale: f32) -> Result<(Model, Vec<usize>), Diagnos
             let given = node.weights.as_deref().or(mesh.weights.as_deref()).unwrap_or_default();
             rest.weights.extend((0..count).map(|target| given.get(target).copied().unwrap_or(0.0)));
         }
-        let name = node.name.clone().filter(|name| !name.trim().is_empty()).unwrap_or_else(|| format!("node {index}"));
+        let name = names[index].clone();
         let not_finite = || damaged(format!("the transform of the node `{name}` is not finite"));
         rest.transforms.push(transform(node).ok_or_else(not_finite)?);
         indices[index] = nodes.len();
         pending.extend(node.children.iter().flatten().rev().map(|child| (child.index(), Some(indices[index]))));
-        nodes.push(ModelNode {
-            name: unique_name(&name, &mut names),
-            parent,
-            weights: first_weight..rest.weights.len(),
-        });
+        nodes.push(ModelNode { name, file_name: node.name.clone(), parent, weights: first_weight..rest.weights.len() });
     }
     Ok((Model { nodes, rest, scale: scale.into(), ..Model::default() }, indices))
 }

@@ -1,13 +1,13 @@
 //! Reads a glTF file's animations, and checks all that sampling them relies on.
 
 use super::accessors::AccessorReader;
-use super::character::unique_name;
+use super::nodes::UniqueNames;
 use super::schema::{Integer, item};
 use crate::character::{Channel, Clip, Interpolation, Model, Property};
 use crate::mesh::import::{ImportLog, damaged};
 use halyard_core::Diagnostic;
 use serde::Deserialize;
-use std::collections::{BTreeMap, BTreeSet};
+use std::collections::BTreeMap;
 use std::sync::Arc;
 
 /// On the numbers in all of a file's keys.
@@ -53,7 +53,7 @@ pub fn read(
     indices: &[usize],
     log: &mut ImportLog,
 ) -> Result<Vec<Clip>, Diagnostic> {
-    let (document, mut names, mut clips) = (accessors.buffers.document, BTreeSet::new(), Vec::new());
+    let (document, mut names, mut clips) = (accessors.buffers.document, UniqueNames::default(), Vec::new());
     let mut reader = ClipReader { accessors, model, times: BTreeMap::new(), numbers: 0 };
     for (number, written) in document.animations.iter().flatten().enumerate() {
         let animation = Animation::deserialize(written)
@@ -81,7 +81,7 @@ pub fn read(
             duration = duration.max(channel.times[channel.times.len() - 1]);
             channels.push(constant_shortened(channel));
         }
-        clips.push(Clip { name: unique_name(&name, &mut names), duration, channels });
+        clips.push(Clip { name: names.take(&name), duration, channels });
     }
     Ok(clips)
 }

@@ -4,6 +4,7 @@ use super::schema::{Document, Integer, Node, item};
 use crate::mesh::import::damaged;
 use glam::{DMat4, DQuat, DVec3, DVec4, Vec3};
 use halyard_core::Diagnostic;
+use std::collections::BTreeMap;
 
 /// One use of a mesh.
 pub struct Instance<'a> {
@@ -47,6 +48,9 @@ impl<'a> Hierarchy<'a> {
             }
         }
         let mut starts: Vec<_> = nodes.iter().map(|node| wanted.is_none() || node.name.as_deref() == wanted).collect();
+        if !starts.contains(&true) {
+            starts = unique_names(document).iter().map(|name| Some(name.as_str()) == wanted).collect();
+        }
         if wanted.is_none() && !scenes.is_empty() {
             starts.fill(false);
             for &root in &item(scenes, document.scene.unwrap_or_default(), "scene")?.nodes {
@@ -91,4 +95,30 @@ pub fn scale_rotation_translation(node: &Node) -> (DVec3, DQuat, DVec3) {
     let [scale, translation] =
         [node.scale.unwrap_or([1.0; 3]), node.translation.unwrap_or_default()].map(|part| Vec3::from(part).as_dvec3());
     (scale, DQuat::from_vec4(rotation), translation)
+}
+
+/// The names that a character gives its nodes.
+pub fn unique_names(document: &Document) -> Vec<String> {
+    let mut names = UniqueNames::default();
+    let name = |(index, node): (usize, &Node)| {
+        names.take(&node.name.clone().filter(|name| !name.trim().is_empty()).unwrap_or_else(|| format!("node {index}")))
+    };
+    document.nodes.iter().enumerate().map(name).collect()
+}
+
+/// By each name that is taken, the last number that was tried after it.
+#[derive(Default)]
+pub struct UniqueNames(BTreeMap<String, u32>);
+
+impl UniqueNames {
+    /// `wanted`, or else that with the first number after it that makes it new.
+    pub fn take(&mut self, wanted: &str) -> String {
+        let mut name = wanted.to_owned();
+        while self.0.contains_key(&name) {
+            let number = self.0.entry(wanted.to_owned()).and_modify(|number| *number += 1).or_default();
+            name = format!("{wanted} {number}");
+        }
+        self.0.insert(name.clone(), 1);
+        name
+    }
 }
