@@ -43,7 +43,7 @@ const MESH_SCENE: &str = r#"Scene(
     ],
 )"#;
 
-pub static BENCHMARKS: [Benchmark; 12] = [
+pub static BENCHMARKS: [Benchmark; 14] = [
     Benchmark { is_example: true, ..standard("curtain", "A curtain of 128 × 96") },
     standard("curtain_512", "A 4 m curtain of 512 × 512"),
     standard("curtain_1024", "A 4 m curtain of 1024 × 1024"),
@@ -60,6 +60,11 @@ pub static BENCHMARKS: [Benchmark; 12] = [
     },
     Benchmark { standard: false, ..standard("blown_sheet", "The dropped sheet, blown off its ball") },
     Benchmark { standard: false, ..standard("folding_curtain", "A curtain of 256 × 256 with self-collision") },
+    Benchmark {
+        standard: false,
+        ..standard("garment", "A skirt of 14,784 particles on a runner, with self-collision")
+    },
+    Benchmark { standard: false, ..standard("capes", "100 runners, each in a cape of 520 particles") },
 ];
 
 impl Benchmark {
@@ -77,7 +82,9 @@ impl Benchmark {
         let mesh = self.mesh.map(|(counts, size)| sample_meshes::irregular_sheet(counts, size));
         let example = format!("{}{}", if self.is_example { "" } else { "benchmarks/" }, self.name);
         move |shaders| match &mesh {
-            Some(mesh) => Project::embedded("mesh.ron", &[("mesh.ron", MESH_SCENE), ("curtain.obj", mesh)], shaders),
+            Some(mesh) => {
+                Project::embedded("mesh.ron", &[("mesh.ron", MESH_SCENE), ("curtain.obj", mesh.as_str())], shaders)
+            }
             None => open_example(&example, shaders),
         }
     }
