@@ -69,7 +69,7 @@ pub struct Targets {
 impl Deformables {
     pub fn batch(&mut self, environment: &Environment, run: Run) -> (Batch, Targets) {
         let (&Environment { air, hierarchy, .. }, ticking) = (environment, run != Run::Measure);
-        let mut list = ShapeList::new(environment, ticking, self.list.len());
+        let mut list = ShapeList::new(environment, run, self.list.len());
         let add = |(index, body)| list.add(index, body, &mut self.mesh_colliders);
         let ranges: Vec<_> = self.list.iter().enumerate().map(add).collect();
         let ShapeList { mut couplings, shapes, wearers, has_sharp_colliders, .. } = list;

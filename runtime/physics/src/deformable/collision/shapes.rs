@@ -4,7 +4,7 @@
 use super::mesh_colliders::MeshColliders;
 use super::shape_bvh;
 use crate::TICK_SECONDS;
-use crate::deformable::batch::Environment;
+use crate::deformable::batch::{Environment, Run};
 use crate::deformable::body::Deformable;
 use crate::deformable::coupling::{Coupling, CouplingTarget, Sleep};
 use crate::deformable::garment::WearerMotion;
@@ -74,11 +74,21 @@ pub struct ShapeList<'a> {
 }
 
 impl<'a> ShapeList<'a> {
-    pub fn new(environment: &'a Environment<'a>, ticking: bool, deformables: usize) -> Self {
-        let moved = environment.hierarchy.active.iter().map(|&index| (index, &environment.hierarchy.nodes[index]));
-        let moved = moved.filter(|(_, node)| ticking && node.has_moved());
-        let swept =
-            moved.filter_map(|(index, node)| Some((index, environment.rigid.swept_bounds(index, node)?))).collect();
+    pub fn new(environment: &'a Environment<'a>, run: Run, deformables: usize) -> Self {
+        let (hierarchy, ticking) = (environment.hierarchy, run != Run::Measure);
+        let bounds = |index: usize| Some((index, environment.rigid.swept_bounds(index, &hierarchy.nodes[index])?));
+        let swept = match run {
+            Run::Measure => Vec::new(),
+            Run::Tick => hierarchy
+                .active
+                .iter()
+                .copied()
+                .filter(|&it| hierarchy.nodes[it].has_moved())
+                .filter_map(bounds)
+                .collect(),
+            // Rapier is not stepped, so its broad phase may know nothing of any of them.
+            Run::Settle => (0..hierarchy.nodes.len()).filter_map(bounds).collect(),
+        };
         let ropes = environment.ropes.swept_bounds().take_while(|_| ticking && deformables > 0);
         Self {
             ropes: BroadPhase::new(ropes.map(|(node, [min, max])| (node, narrow(min, max))).collect()),

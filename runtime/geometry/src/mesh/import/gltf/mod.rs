@@ -43,7 +43,9 @@ const USED_EXTENSIONS: [&str; 5] = [
 
 pub fn parse(bytes: &[u8], source: &MeshSource, read: &mut Read, log: &mut ImportLog) -> Result<Surface, Diagnostic> {
     let (document, binary_chunk) = container::open(bytes)?;
-    check_node_name(source, document.nodes.iter().filter_map(|node| node.name.as_deref()))?;
+    if source.node.as_ref().is_some_and(|node| !nodes::unique_names(&document).contains(node)) {
+        check_node_name(source, document.nodes.iter().filter_map(|node| node.name.as_deref()))?;
+    }
     let hierarchy = Hierarchy::of(&document, source.node.as_deref())?;
     check_total_size(&document, &hierarchy)?;
     // With `node` set, the rest of the file is left out on purpose.
