@@ -65,7 +65,8 @@ fn root_motion_loops_as_if_it_went_on() {
         let root = run.ticks(36).position("hero/root");
         Vec::from_iter(particles(&run, "cape").into_iter().map(|at| at - root))
     };
-    assert!(furthest_apart(&shape_after(0.5), &shape_after(5.0)) < 0.002);
+    let difference = furthest_apart(&shape_after(0.5), &shape_after(5.0));
+    assert!(difference < 0.002, "{difference}");
 }
 
 #[test]

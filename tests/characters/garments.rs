@@ -119,7 +119,7 @@ fn a_cape_feels_its_share_of_the_motion() {
 
 #[test]
 fn a_garment_is_draped_at_tick_0_and_nothing_else_has_moved() {
-    let others = r#"(name: "shelf", position: (0, 1.9, -0.3), rotation: (90, 0, 0),
+    let others = r#"(name: "shelf", position: (0, 1.9, -0.5), rotation: (90, 0, 0),
             cloth: (columns: 6, rows: 8, width: 0.5, height: 0.6, fabric: Wool, skin: (to: "hero", pre_roll: 2))),
         (name: "ball", position: (3, 2, 0), body: Dynamic(mass: 1), collider: (shape: Sphere(radius: 0.1))),
         (name: "sheet", position: (-3, 2, 0), cloth: (columns: 3, rows: 3, width: 1, height: 1, pinning: None)),"#;

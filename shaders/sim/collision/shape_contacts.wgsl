@@ -85,8 +85,9 @@ fn collide_convex(
     start: Particle,
     initial_velocity: vec3f,
     initial_depenetration: vec3f,
-    shape: KinematicShape,
+    collider: KinematicShape,
 ) -> ContactResponse {
+    var shape = collider;
     var particle = start;
     var depenetration = initial_depenetration;
     var moment = vec3f(0.0);
@@ -100,6 +101,7 @@ fn collide_convex(
     }
     is_proxy_contact = is_proxy(shape.proxy) && advances_time;
     let shape_velocity = surface_velocity(shape, particle.position);
+    if is_limb { shape.friction *= grip_share(dot(shape_velocity - start.velocity, rotate(shape.rotation, near.normal))); }
     // On a shape this round, an edge would sink in by less than a quarter of the thickness, so edges are skipped.
     let is_round = rest.longest_edge * rest.longest_edge
         < 2.0 * body.collision.thickness * (shape.radius + body.collision.thickness);

@@ -1,6 +1,7 @@
 //! Binds points to a model's skin, so that each has a skinned position in any pose.
 //!
-//! A point takes the weights and morph targets of the closest point of the skin in the rest pose.
+//! A point takes the weights and morph targets of the closest point of the skin in the rest pose, among those that face
+//! its own way (as in Abdrashitov et al. 2023).
 
 use super::{Influence, Model, ModelPose, SkinnedMesh, normal_matrix};
 use glam::{DAffine3, DVec3, Vec3};
@@ -11,6 +12,8 @@ use std::collections::BTreeMap;
 /// A point that is off the skin averages the weights found this share of its distance away along each axis. Cloth
 /// between two legs then follows both, and is not split between them.
 const SMOOTHING: f32 = 0.8;
+/// A point whose closest skin faces the other way, as a hand beside a skirt does, looks these multiples of that distance behind it.
+const INWARD_STEPS: [f32; 5] = [0.0, 1.0, 2.0, 4.0, 8.0];
 /// Barycentric coordinates and bone weights below this are rounding.
 const MIN_WEIGHT: f32 = 1e-4;
 
@@ -23,8 +26,11 @@ pub struct RestSkin<'a> {
     triangles: TriMesh,
 }
 
+#[derive(Clone, Copy)]
 struct SkinPoint<'a> {
     position: Vec3,
+    /// Not of unit length.
+    normal: Vec3,
     mesh: &'a SkinnedMesh,
     /// Positions of the mesh, each with its barycentric coordinate.
     corners: [(usize, f32); 3],
@@ -63,13 +69,13 @@ impl<'a> RestSkin<'a> {
         let weights = location.barycentric_coordinates().filter(|it| Vec3::from(*it).is_finite());
         let weights = Vec3::from(weights.unwrap_or([1.0; 3]).map(|it| if it < MIN_WEIGHT { 0.0 } else { it }));
         let corners = [0, 1, 2].map(|corner| (face[corner] as usize, weights[corner] / weights.element_sum()));
-        SkinPoint { position: projection.point, mesh, corners }
+        SkinPoint { position: projection.point, normal: self.triangles.triangle(triangle).scaled_normal(), mesh, corners }
     }
 
     /// For a point of the skin itself, which then moves exactly as the skin would. It is in its mesh's bind space.
     pub fn bind_own(&self, position: Vec3, normal: Vec3) -> BoundPoint {
         let closest = self.closest(position);
-        let influences = mean_influences(std::slice::from_ref(&closest));
+        let influences = mean_influences(&[closest]);
         let model_from_mesh = self.pose.blend(&influences);
         let mesh_from_model = inverse(model_from_mesh);
         let position = mesh_from_model.transform_point3(position.as_dvec3());
@@ -79,12 +85,14 @@ impl<'a> RestSkin<'a> {
 
     /// For any other point. It is in the model's space, so its bones must follow [`Self::mesh_from_model`].
     pub fn bind_near(&self, position: Vec3, normal: Vec3) -> BoundPoint {
-        let closest = self.closest(position);
+        let agrees = |skin: &SkinPoint| skin.normal.dot(normal) > 0.0;
+        let gap = self.closest_point(position).distance(position);
+        let mut inward = INWARD_STEPS.into_iter().map(|steps| self.closest(position - normal * (gap * steps)));
+        let closest = inward.find(agrees).unwrap_or_else(|| self.closest(position));
         let reach = SMOOTHING * closest.position.distance(position);
         let around = Vec3::AXES.into_iter().flat_map(|axis| [axis * reach, axis * -reach]);
-        let model_from_mesh = self.pose.blend(&mean_influences(std::slice::from_ref(&closest)));
-        let samples: Vec<_> =
-            [Vec3::ZERO].into_iter().chain(around).map(|step| self.closest(position + step)).collect();
+        let model_from_mesh = self.pose.blend(&mean_influences(&[closest]));
+        let samples: Vec<_> = around.map(|step| self.closest(position + step)).filter(agrees).chain([closest]).collect();
         self.with_morphs(position.as_dvec3(), normal, mean_influences(&samples), &closest, model_from_mesh)
     }
 

@@ -62,6 +62,20 @@ impl Model {
             transforms: local.transforms.clone(),
         }
     }
+
+    /// `base`, but with `joint` and all under it as they are in `pose`, moved rigidly.
+    pub fn grafted(&self, base: &ModelPose, joint: usize, pose: &ModelPose, by: Pose) -> ModelPose {
+        let matrix = DAffine3::from_rotation_translation(by.rotation.as_dquat().normalize(), by.translation.as_dvec3());
+        let is_under = |node: usize| self.lineage(node).any(|above| above == joint);
+        let mut grafted = ModelPose { weights: pose.weights.clone(), ..base.clone() };
+        for node in (0..self.nodes.len()).filter(|&node| is_under(node)) {
+            grafted.nodes[node] = by * pose.nodes[node];
+        }
+        for (index, _) in self.bones.iter().enumerate().filter(|(_, bone)| is_under(bone.node)) {
+            grafted.bones[index] = matrix * pose.bones[index];
+        }
+        grafted
+    }
 }
 
 impl ModelPose {
@@ -78,14 +92,6 @@ impl ModelPose {
             sum.translation += bone.translation * weight;
         }
         sum
-    }
-
-    /// Moves the whole pose rigidly.
-    pub fn transformed(mut self, by: Pose) -> Self {
-        let matrix = DAffine3::from_rotation_translation(by.rotation.as_dquat().normalize(), by.translation.as_dvec3());
-        self.nodes.iter_mut().for_each(|node| *node = by * *node);
-        self.bones.iter_mut().for_each(|bone| *bone = matrix * *bone);
-        self
     }
 
     /// The furthest that any node is from its place in `other`.

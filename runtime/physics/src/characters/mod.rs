@@ -78,9 +78,14 @@ impl Character {
     }
 
     /// Moves a pose so that its pelvis is where the character's now is.
-    pub fn aligned(&self, pose: ModelPose) -> ModelPose {
-        let by = self.pelvis(&self.pose) * self.pelvis(&pose).inverse();
-        pose.transformed(by)
+    pub fn aligned(&self, pose: &ModelPose) -> ModelPose {
+        self.carried(pose, pose, &self.pose)
+    }
+
+    /// Moves a pose as the pelvis moves between two others. What is not under the pelvis is as in the second.
+    fn carried(&self, pose: &ModelPose, from: &ModelPose, to: &ModelPose) -> ModelPose {
+        let by = self.pelvis(to) * self.pelvis(from).inverse();
+        self.pelvis.map_or_else(|| pose.clone(), |pelvis| self.model().grafted(to, pelvis, pose, by))
     }
 
     fn sample(&self) -> LocalPose {
@@ -126,10 +131,9 @@ impl Character {
             return;
         }
         let (from, to, seconds) = if is_forward { (last, first, 0.0) } else { (first, last, duration) };
-        let by = self.pelvis(&to) * self.pelvis(&from).inverse();
-        if self.fade.is_none() && from.transformed(by).distance(&to) <= MAX_LOOP_GAP {
+        if self.fade.is_none() && self.carried(&from, &from, &to).distance(&to) <= MAX_LOOP_GAP {
             self.begin_cut();
-            (self.pose, self.local) = (ModelPose::clone(&self.pose).transformed(by).into(), Arc::default());
+            (self.pose, self.local) = (self.carried(&self.pose, &from, &to).into(), Arc::default());
             self.start = self.pose.clone();
         } else {
             self.cut_to(self.faded(self.playhead.pose_at(self.model(), seconds)));

@@ -39,7 +39,7 @@ impl Settling {
     }
 
     fn of_cut(character: &Character, cut: &Cut) -> Option<Self> {
-        let distance = character.aligned(ModelPose::clone(&cut.pose)).distance(&character.pose);
+        let distance = character.aligned(&cut.pose).distance(&character.pose);
         let blend_ticks = ((distance / (BLEND_SPEED * TICK_SECONDS)).ceil() as u32).min(MAX_BLEND_TICKS);
         let settling = Self { from: Some(cut.local.clone()), blend_ticks, ticks: blend_ticks + blend_ticks / 2 };
         (distance > NEGLIGIBLE_CUT).then_some(settling)
@@ -49,7 +49,7 @@ impl Settling {
     fn pose_after(&self, ticks: u32, character: &Character) -> Arc<ModelPose> {
         let Some(from) = self.from.as_ref().filter(|_| ticks < self.blend_ticks) else { return character.pose.clone() };
         let t = f64::from(ticks) / f64::from(self.blend_ticks);
-        character.aligned(character.model().posed(&from.lerp(character.local_pose(), t * t * (3.0 - 2.0 * t)))).into()
+        character.aligned(&character.model().posed(&from.lerp(character.local_pose(), t * t * (3.0 - 2.0 * t)))).into()
     }
 }
 
