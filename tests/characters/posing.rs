@@ -25,7 +25,8 @@ fn assert_follows_the_formulas(file: Vec<u8>, clip: &str, (scale, speed): (f64, 
             assert_eq!(posed.len(), expected.len());
             // The importer numbers the vertices in its own order.
             let gap = |at: &DVec3, others: &[DVec3]| others.iter().map(|it| it.distance(*at)).fold(f64::MAX, f64::min);
-            let (posed, expected): (Vec<_>, Vec<_>) = posed.iter().zip(expected).map(|(one, other)| (one.as_dvec3(), other * scale)).unzip();
+            let (posed, expected): (Vec<_>, Vec<_>) =
+                posed.iter().zip(expected).map(|(one, other)| (one.as_dvec3(), other * scale)).unzip();
             let gaps = posed.iter().map(|at| gap(at, &expected)).chain(expected.iter().map(|at| gap(at, &posed)));
             let error = gaps.fold(0.0, f64::max);
             assert!(error < 1e-4, "{clip}: the mesh {name} is {error} m out at tick {tick}");

@@ -69,7 +69,12 @@ impl<'a> RestSkin<'a> {
         let weights = location.barycentric_coordinates().filter(|it| Vec3::from(*it).is_finite());
         let weights = Vec3::from(weights.unwrap_or([1.0; 3]).map(|it| if it < MIN_WEIGHT { 0.0 } else { it }));
         let corners = [0, 1, 2].map(|corner| (face[corner] as usize, weights[corner] / weights.element_sum()));
-        SkinPoint { position: projection.point, normal: self.triangles.triangle(triangle).scaled_normal(), mesh, corners }
+        SkinPoint {
+            position: projection.point,
+            normal: self.triangles.triangle(triangle).scaled_normal(),
+            mesh,
+            corners,
+        }
     }
 
     /// For a point of the skin itself, which then moves exactly as the skin would. It is in its mesh's bind space.
@@ -92,7 +97,8 @@ impl<'a> RestSkin<'a> {
         let reach = SMOOTHING * closest.position.distance(position);
         let around = Vec3::AXES.into_iter().flat_map(|axis| [axis * reach, axis * -reach]);
         let model_from_mesh = self.pose.blend(&mean_influences(&[closest]));
-        let samples: Vec<_> = around.map(|step| self.closest(position + step)).filter(agrees).chain([closest]).collect();
+        let samples: Vec<_> =
+            around.map(|step| self.closest(position + step)).filter(agrees).chain([closest]).collect();
         self.with_morphs(position.as_dvec3(), normal, mean_influences(&samples), &closest, model_from_mesh)
     }
 
