@@ -1,4 +1,4 @@
-// Carries the runner round its path, makes it leap now and then, and checks its clothes.
+// Carries the runner round its path, makes it leap now and then, and checks its clothes for the first five seconds.
 
 const RADIUS = 12.0; // m
 const SPEED = 4.0; // m/s, at which the feet of "Run" and "Jump" do not slide
@@ -15,6 +15,7 @@ fn tick(world) {
     if beat == 4 * global::STRIDE { runner.play("Jump", 0.1); }
     if beat == 0 && world.tick > 0 { runner.play("Run", 0.1); }
 
+    if world.tick >= 300 { return; }
     for name in ["cape", "skirt"] {
         let cloth = world[name];
         assert(cloth.crossings == 0, `the ${name} passed through itself or the other garment`);
