@@ -1,6 +1,7 @@
 //! Garments with no tuning, on figures that run, jump and fall over.
 
 use super::play_bytes;
+use crate::character_files::figure;
 use crate::harness::{Run, sources};
 use crate::meshes::samples::sample;
 use glam::Vec3;
@@ -90,16 +91,18 @@ fn a_skirt_from_another_file_stays_on_a_runner() {
 }
 
 #[test]
-fn layers_stay_in_order_on_a_runner() {
-    let tube = |name: &str, girth: f32, height: f32| {
+fn layers_stay_in_order_through_a_bow_and_a_cut() {
+    let layer = |name: &str, z: f32, fabric: &str| {
         format!(
-            r#"(name: "{name}", parent: "hero", position: (0, 1.05, 0), cloth: (outline: Tube, columns: 17, rows: 6,
-                width: {girth}, height: {height}, fabric: Wool, skin: (to: "hero", pre_roll: 0.5))),"#
+            r#"(name: "{name}", parent: "hero", position: (0, 1.9, {z}), cloth: (columns: 6, rows: 7, width: 0.6,
+                height: 0.8, fabric: {fabric}, skin: (to: "hero", pre_roll: 0.3))),"#
         )
     };
-    let fields = r#"clip: "Run", overrides: { "Cape": None, "Skirt": None }"#;
-    let mut run = play_bytes(RUNNER.into(), fields, &[tube("slip", 1.3, 0.4), tube("tunic", 1.5, 0.3)].concat(), "");
-    for tick in 0..45 {
-        assert_eq!(run.ticks(1).number("slip", "crossings"), 0.0, "tick {tick}");
+    let layers = [layer("lining", -0.32, "Silk"), layer("coat", -0.35, "Denim")].concat();
+    let script = "fn tick(world) { world.wind.strength = 8.0 * sin(8.0 * world.time).abs(); }";
+    let mut run = super::play(&figure(), r#"speed: 2, overrides: { "cape": None }"#, &layers, script);
+    for tick in 0..40 {
+        assert_eq!(run.ticks(1).number("lining", "crossings"), 0.0, "tick {tick}");
     }
+    assert!(run.vector("lining", "center").z > run.vector("coat", "center").z);
 }
