@@ -129,7 +129,7 @@ fn collide_faces(@builtin(workgroup_id) group: vec3u, @builtin(local_invocation_
     let time = select(TICK_SECONDS, f32(current_substep.index) * body.dt, advances_time);
     let center = corners[0].position + (sides[0] + sides[1]) * (1.0 / 3.0);
     let reach = 0.7 * longest_edge + body.collision.thickness;
-    var meets_limbs = true;
+    var meets_limbs = advances_time;
     var cursor = colliders_of(body.ranges.first_particle + free);
     loop {
         cursor = next_collider(cursor, free, corners[0], longest_edge);

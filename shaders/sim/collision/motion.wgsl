@@ -40,6 +40,8 @@ fn collide_with_shapes(local_index: u32, start: Particle, status: u32, time: f32
         cursor = next_collider(cursor, local_index, particle, rest.longest_edge);
         if cursor.shape == NO_INDEX { break; }
         let shape = collider_at(cursor.shape, time);
+        // Where a limb leaves its garment no room, the fabric keeps its length and sinks in.
+        if !advances_time && shape.is_of_wearer != 0u { continue; }
         let response = collide_convex(index, rest, particle, particle.velocity, depenetration, shape);
         particle.velocity = response.velocity;
         depenetration = response.depenetration;

@@ -13,18 +13,13 @@ const MANY_COLLIDERS = 0xfffeu;
 // inset, in these units: how much smaller its wearer's colliders are for this particle.
 const MASK_BITS = 48u;
 const INSET_UNIT = 1.0 / 32768.0;
-// The outer share of a limb that taut fabric may sink into, sooner than stretch.
-const SOFT_SHARE = 0.25;
 
 var<private> inset = 0.0;
 
 // A collider as the thread's particle meets it.
 fn collider_at(index: u32, time: f32) -> KinematicShape {
     var shape = shape_at(index, time, LAST_SUBSTEP);
-    if shape.is_of_wearer != 0u {
-        shape.radius -= inset;
-        if current_substep.index == STRAIN_LIMIT_STEP { shape.radius -= SOFT_SHARE * max(shape.radius, 0.0) + body.collision.thickness; }
-    }
+    if shape.is_of_wearer != 0u { shape.radius -= inset; }
     return shape;
 }
 
