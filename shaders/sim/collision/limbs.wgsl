@@ -7,7 +7,8 @@
 const WEDGE_COSINE = -0.5;
 // In thicknesses: the room that a limb leaves on a floor or a wall, for cloth that lies there in folds.
 const FOLD_ROOM = 6.0;
-// In m/s². Friction on a limb grows with the load only up to this, so a tight skirt rides up a leg and does not jam on it.
+// In m/s². A garment's friction grows with the load only up to this. So a tight skirt rides up a leg, and a cape that is
+// lain on slides with its wearer.
 const MAX_GRIP_LOAD = 100.0;
 
 // Among the limbs that the thread's particle has met in this substep. Its normal is zero at first.
@@ -20,7 +21,7 @@ fn would_crush(normal: vec3f, gap: f32) -> bool {
     return dot(normal, nearest_surface.normal) < WEDGE_COSINE && gap + nearest_surface.gap < FOLD_ROOM * body.collision.thickness;
 }
 
-// The share of its friction that a limb has, for a particle that meets it at this speed.
+// The share of its friction that a collider has, for a particle that meets it at this speed.
 fn grip_share(closing_speed: f32) -> f32 {
     return min(MAX_GRIP_LOAD * body.dt * reciprocal(max(closing_speed, 1e-9)), 1.0);
 }

@@ -101,7 +101,9 @@ fn collide_convex(
     }
     is_proxy_contact = is_proxy(shape.proxy) && advances_time;
     let shape_velocity = surface_velocity(shape, particle.position);
-    if is_limb { shape.friction *= grip_share(dot(shape_velocity - start.velocity, rotate(shape.rotation, near.normal))); }
+    if !is_simple_scene && has_flag(IS_GARMENT) {
+        shape.friction *= grip_share(dot(shape_velocity - start.velocity, rotate(shape.rotation, near.normal)));
+    }
     // On a shape this round, an edge would sink in by less than a quarter of the thickness, so edges are skipped.
     let is_round = rest.longest_edge * rest.longest_edge
         < 2.0 * body.collision.thickness * (shape.radius + body.collision.thickness);

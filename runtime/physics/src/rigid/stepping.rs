@@ -130,7 +130,8 @@ impl RigidWorld {
         }
         let left = clock.seconds_left;
         let shortest = if clock.steps < MAX_EXACT_STEPS { 1e-9 * ROUND_SECONDS } else { MIN_DT };
-        let safe = self.max_safe_dt(left).max(shortest);
+        let has_dynamic_bodies = self.movable.len() > self.driven.len();
+        let safe = if has_dynamic_bodies { self.max_safe_dt(left).max(shortest) } else { left };
         // A sliver of a step would turn rounding in the gaps into large velocities.
         let dt = if safe >= left { left } else { safe.min(0.9 * left) };
         if dt < left {

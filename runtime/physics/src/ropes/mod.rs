@@ -70,6 +70,10 @@ pub struct Ropes {
 }
 
 impl Ropes {
+    pub fn is_empty(&self) -> bool {
+        self.list.is_empty()
+    }
+
     fn index_of(&self, node: usize) -> Option<usize> {
         self.list.binary_search_by_key(&node, |rope| rope.node).ok()
     }

@@ -34,7 +34,9 @@ impl State {
         let drag = BodyDrag::new(&air, hierarchy, rigid);
         ropes.begin_tick(hierarchy, rigid, &air, &rope_loads);
         let (mut diverged, mut before, mut start) = (Vec::new(), Vec::new(), StepStart::default());
-        for round in 1..=ROUNDS {
+        // With nothing for them to strike, a crowd's limbs go to their places in one step.
+        let first_round = if hierarchy.bodies.is_empty() && ropes.is_empty() { ROUNDS } else { 1 };
+        for round in first_round..=ROUNDS {
             rigid.begin_round(round, &hierarchy.nodes, &body_loads);
             drag.apply(rigid);
             ropes.before_round(round, hierarchy, rigid);
