@@ -92,10 +92,15 @@ impl Gltf {
         &mut self.json["meshes"][mesh]["primitives"][0]
     }
 
-    pub fn glb(&self) -> Vec<u8> {
+    /// Its JSON and its buffer.
+    pub fn parts(&self) -> (Vec<u8>, Vec<u8>) {
         let mut json = self.json.clone();
         json["buffers"] = json!([{ "byteLength": self.buffer.len() }]);
-        let mut text = json.to_string().into_bytes();
+        (json.to_string().into_bytes(), self.buffer.clone())
+    }
+
+    pub fn glb(&self) -> Vec<u8> {
+        let (mut text, _) = self.parts();
         text.resize(text.len().next_multiple_of(4), b' ');
         let word = |number: usize| (number as u32).to_le_bytes();
         let header = [*b"glTF", word(2), word(28 + text.len() + self.buffer.len()), word(text.len()), *b"JSON"];

@@ -192,3 +192,27 @@ fn damaged_meshes_are_refused_or_play() {
         }
     });
 }
+
+#[test]
+fn damaged_characters_are_refused_or_play() {
+    campaign::run("characters", 100, || {
+        let sound = crate::character_files::figure();
+        move |mutator: &mut Mutator, folder: &Path| {
+            let (mut json, mut buffer) = sound.parts();
+            match mutator.below(3) {
+                0 => mutator.mutate_binary(&mut buffer),
+                _ => json = mutator.mutate(&json, &json),
+            }
+            write(folder, "hero.glb", originals::glb(&json, &buffer));
+            let (collision, node) = (mutator.pick(&["Capsules", "Mesh"]), mutator.pick(&["cape", "body"]));
+            let scene = format!(
+                r#"(particle_budget: {BUDGET}, entities: [
+                    (name: "hero", character: (path: "hero.glb", speed: 45, collision: {collision})),
+                    (name: "worn", cloth: (mesh: (path: "hero.glb", node: "{node}"), substeps: 1, skin: (to: "hero", pre_roll: 0))),
+                    (name: "sash", cloth: (columns: 2, rows: 2, substeps: 1, skin: (to: "hero", pre_roll: 0))),
+                ])"#
+            );
+            open(&write(folder, "scene.ron", scene), None).inspect(|project| play(project, 1)).is_some()
+        }
+    });
+}

@@ -29,7 +29,7 @@ fn faults_through(run: &mut Run, cloths: &[&str], clips: &[&str], chains: &[&[&s
     for &clip in clips {
         run.simulation.update_entity("hero", |it| it.character.as_mut().unwrap().clip = Some(clip.into())).unwrap();
         let mut was_strained = false;
-        for tick in 0..((run.number("hero", "clip_duration") * 60.0) as u32).clamp(20, 150) {
+        for tick in 0..((run.number("hero", "clip_duration") * 60.0) as u32).max(20) {
             run.ticks(1);
             let strain = cloths.iter().map(|cloth| run.number(cloth, "max_strain")).fold(0.0, f32::max);
             if std::mem::replace(&mut was_strained, strain > 0.05) && strain > 0.05 {

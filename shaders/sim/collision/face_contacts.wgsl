@@ -141,7 +141,8 @@ fn collide_faces(@builtin(workgroup_id) group: vec3u, @builtin(local_invocation_
         if meets_limbs || shape.is_of_wearer == 0u { collide_convex_corners(shape, center, reach); }
     }
     for (var mesh = 0u; mesh < body.collision.mesh_count; mesh++) {
-        collide_mesh_corners(shape_at(body.collision.shape_count + mesh, time, LAST_SUBSTEP), center, reach);
+        let shape = shape_at(body.collision.shape_count + mesh, time, LAST_SUBSTEP);
+        if meets_limbs || shape.is_of_wearer == 0u { collide_mesh_corners(shape, center, reach); }
     }
     let scales = select(inverse_masses, vec3f(reciprocal(body.unit_mass)), inverse_masses == vec3f(0.0));
     for (var k = 0; k < 3; k++) {

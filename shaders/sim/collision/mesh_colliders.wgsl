@@ -100,6 +100,7 @@ fn collide_with_meshes(local_index: u32, start: Particle, before: ContactRespons
     for (var mesh = 0u; mesh < body.collision.mesh_count; mesh++) {
         let particle = Particle(start.position, start.inverse_mass, response.velocity, start.margin);
         let shape = shape_at(body.collision.shape_count + mesh, time, LAST_SUBSTEP);
+        if !advances_time && shape.is_of_wearer != 0u { continue; }
         response = collide_mesh(local_index, particle, response.depenetration, shape);
     }
     return response;

@@ -215,6 +215,7 @@ impl<'a> ShapeList<'a> {
                 collider,
                 deformable.friction(),
             );
+            let moving = KinematicShape { is_of_wearer: wearer_parts.contains(&node).into(), ..moving };
             if let Shape::Mesh(source) = &collider.shape {
                 let hull = self.environment.rigid.collider(node).and_then(|rigid| rigid.shape().as_convex_polyhedron());
                 let (mesh_offset, triangle_count) = mesh_colliders.prepare(source.mesh(), hull);
@@ -225,7 +226,7 @@ impl<'a> ShapeList<'a> {
                 let is_round = matches!(deformable.topology.source, TopologySource::Grid(_))
                     && deformable.topology.spacing.length_squared() < 2.0 * thickness * (moving.radius + thickness);
                 self.has_sharp_colliders |= collider.shape != Shape::Plane && !is_round;
-                self.shapes.push(KinematicShape { is_of_wearer: wearer_parts.contains(&node).into(), ..moving });
+                self.shapes.push(moving);
             }
         }
         self.nearby = nearby;
