@@ -25,7 +25,7 @@ pub const PINNED: &[(&str, u32, &str)] = &[
     ("moon_flag", 20, "50fc47e788546526"),
     ("rated_rope", 120, "0576c5995fb52fdc"),
     ("rope_bridge", 240, "1955d8e7612739af"),
-    ("runner", 10, "0000000000000000"),
+    ("runner", 10, "7ca7ea10dd32c87b"),
     ("shear_pin", 120, "4f419fc6d47fe9e7"),
     ("shot_sheet", 60, "0890e15354016443"),
     ("sloop", 12, "5fbc47a38a86dc05"),
