@@ -133,3 +133,18 @@ fn snapshots_and_replays_are_exact_through_a_blend_a_cut_and_a_teleport() {
     run.restore(&snapshot);
     assert_eq!(run.ticks(20).simulation.hash(), hash);
 }
+
+#[test]
+fn an_edited_capsule_leaves_the_garment_in_play() {
+    let scene = |overrides: &str| {
+        format!(
+            r#"Scene(entities: [(name: "hero", character: (path: "hero.glb", overrides: {{ {overrides} }})), {}])"#,
+            cape("")
+        )
+    };
+    let mut run = Run::of(figure().sources(&scene(""), ""));
+    let before = particles(run.ticks(10), "cape");
+    run.save(&scene(r#""waist collider": (collider: (shape: Sphere(radius: 0.4)))"#));
+    assert_eq!(particles(&run, "cape"), before);
+    assert!(worst(&mut run, 10, Vec3::ZERO).0 < 0.05);
+}

@@ -68,3 +68,12 @@ fn a_mesh_on_an_unnamed_node_is_worn_by_its_parts_name() {
     assert_eq!(run.number("cape", "particles"), 25.0);
     assert_eq!(run.simulation.world().entities["hero"].spec.character.as_ref().unwrap().meshes().count(), 2);
 }
+
+#[test]
+fn a_forgotten_owner_or_scale_is_pointed_out() {
+    assert_says(&problems(&figure(), "", r#"(name: "lamp", parent: "waist", light: ())"#), &["write \"hero/waist\""]);
+    let mut giant = figure();
+    giant.json["nodes"][0]["scale"] = [100, 100, 100].into();
+    assert_says(&problems(&giant, "", ""), &["scene.ron:2:", "not be in metres"]);
+    assert_eq!(problems(&giant, "scale: 0.01", ""), "");
+}

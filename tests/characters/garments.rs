@@ -120,7 +120,7 @@ fn a_cape_feels_its_share_of_the_motion() {
 #[test]
 fn a_garment_is_draped_at_tick_0_and_nothing_else_has_moved() {
     let others = r#"(name: "shelf", position: (0, 1.9, -0.5), rotation: (90, 0, 0),
-            cloth: (columns: 6, rows: 8, width: 0.5, height: 0.6, fabric: Wool, skin: (to: "hero", pre_roll: 2))),
+            cloth: (columns: 6, rows: 8, width: 0.5, height: 0.6, pinning: TopRow, fabric: Wool, skin: (to: "hero", pre_roll: 2))),
         (name: "ball", position: (3, 2, 0), body: Dynamic(mass: 1), collider: (shape: Sphere(radius: 0.1))),
         (name: "sheet", position: (-3, 2, 0), cloth: (columns: 3, rows: 3, width: 1, height: 1, pinning: None)),"#;
     let mut run = play(&figure(), "speed: 0", others, "");
@@ -148,4 +148,14 @@ fn a_cut_garment_keeps_its_limits() {
     let mut run = play(&figure(), "speed: 0", &cape("max_distance: 0.1"), script);
     assert_eq!(run.ticks(30).number("cape", "pieces"), 2.0);
     assert!((run.vector("cape", "min").y - 1.0).abs() < 0.02);
+}
+
+#[test]
+fn a_level_sheet_is_held_where_it_lies_on_the_skin_and_drapes() {
+    let blanket = r#"(name: "blanket", position: (0, 2.02, 0.6), rotation: (90, 0, 0),
+        cloth: (columns: 9, rows: 9, width: 1.2, height: 1.2, fabric: Silk, skin: (to: "hero")))"#;
+    let run = play(&figure(), r#"speed: 0, overrides: { "hat": None, "cape": None }"#, blanket, "");
+    let draped = particles(&run, "blanket");
+    assert!(draped[40].distance(Vec3::Y * 2.02) < 1e-4);
+    assert!([0, 8, 72, 80].iter().all(|&corner| draped[corner].y < 1.8), "{draped:?}");
 }

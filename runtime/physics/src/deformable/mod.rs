@@ -42,7 +42,7 @@ use body::Kind;
 use collision::leaves::LeafCache;
 use collision::mesh_colliders::MeshColliders;
 use coupling::PredictedLoad;
-use garment::Fit;
+use garment::{Fit, Garment};
 use glam::Vec3;
 use halyard_core::Diagnostic;
 use halyard_scene::Entity;
@@ -110,7 +110,11 @@ impl Deformables {
                 }
             });
             let mut body = match kept {
-                Some(body) if fits && body.spec() == spec => body,
+                Some(body)
+                    if fits && body.spec() == spec && !body.garment.as_ref().is_some_and(Garment::needs_new_limits) =>
+                {
+                    body
+                }
                 Some(mut body) if fits && body.can_keep_particles(spec) => {
                     changed = true;
                     body.update_spec(index, spec, hierarchy);

@@ -105,13 +105,15 @@ fn holes(check: &mut Validator, source: &MeshSource) {
     }
 }
 
+/// Metres. Files in centimetres or millimetres are far commoner than a character or anything soft of this size.
+pub const MAX_LIKELY_SIZE: f32 = 30.0;
+pub const SCALE_REMEDY: &str = "add `scale: 0.01` beside its `path` for centimetres, or `scale: 0.001` for millimetres";
+
 fn forgotten_scale(check: &mut Validator, source: &MeshSource) {
-    /// Metres. Files in centimetres or millimetres are far commoner than anything soft of this size.
-    const MAX_LIKELY_SIZE: f32 = 30.0;
     let [min, max] = source.bounds();
     if source.scale == 1.0 && (max - min).max_element() > MAX_LIKELY_SIZE {
         let cause = format!("the mesh measures {}, so its file may not be in metres", source.size_text());
-        check.report(cause, "add `scale: 0.01` beside its `path` for centimetres, or `scale: 0.001` for millimetres");
+        check.report(cause, SCALE_REMEDY);
     }
 }
 

@@ -151,7 +151,10 @@ fn parts(
         |key: &str| keys.contains(key) || key.strip_suffix(" collider").is_some_and(|joint| keys.contains(joint));
     if let Some(key) = spec.overrides.keys().find(|key| !is_known(key)) {
         let cause = format!("\"{}\" has no joint or node named \"{}\"", shortened(&spec.path), shortened(key));
-        let remedy = names_remedy(key, model.nodes.iter().map(|node| node.name.as_str()));
+        let remedy = names_remedy(
+            key.strip_suffix(" collider").unwrap_or(key),
+            model.nodes.iter().map(|node| node.name.as_str()),
+        );
         return Err((vec!["overrides".into(), Step::Field(key.clone().into())], SceneError::new(cause, remedy)));
     }
     Ok((LoadedModel { model: Some(model), hidden_meshes }, parts))

@@ -3,7 +3,7 @@
 use crate::collider_names;
 use crate::validator::Validator;
 use crate::{Entity, Scene, names_remedy};
-use halyard_core::diagnostic::shortened;
+use halyard_core::diagnostic::{closest, shortened};
 use std::collections::{BTreeMap, BTreeSet};
 
 pub struct Names<'a> {
@@ -39,6 +39,16 @@ impl<'a> Names<'a> {
                         character.model().nodes.iter().map(|node| node.name.as_str()).filter(|it| *it != joint);
                     let cause = format!("\"{owner}\" has no joint or node named \"{}\"", shortened(joint));
                     check.report(cause, names_remedy(joint, joints));
+                }
+                // Its joints are not known yet.
+                None if let Some(owner) =
+                    self.instances.iter().find(|it| self.get(it).is_some_and(|it| it.character.is_some()))
+                    && !name.contains('/')
+                    && closest(&shortened(name), self.indices.keys().copied()).is_none() =>
+                {
+                    let (owner, name) = (shortened(owner), shortened(name));
+                    let remedy = format!("add that entity to the scene. If it is a joint, write \"{owner}/{name}\"");
+                    check.report(format!("there is no entity named \"{name}\""), remedy);
                 }
                 None => check.unknown("entity", name, self.indices.keys().copied()),
             }

@@ -27,7 +27,7 @@ spec! {
         /// A finer or thicker mesh, in the cloth's own space, that rides on the cloth and is drawn in its place.
         render_mesh: Option<MeshSource> = None => absent("the cloth itself");
         /// The particles pinned to the cloth's own entity. If unset: `TopRow`, but `LeftEdge` for a `Triangle` and
-        /// `None` for a mesh.
+        /// `None` for a mesh or a garment.
         pinning: Option<Pinning> = None => absent("automatic");
         /// Boxes in local space that pin the material inside them.
         pins: Vec<PinBox> = Vec::new();
@@ -99,6 +99,7 @@ impl ClothSpec {
 
     pub fn pinning(&self) -> Pinning {
         self.pinning.unwrap_or(match (&self.mesh, &self.outline) {
+            _ if self.skin.is_some() => Pinning::None,
             (Some(_), _) => Pinning::None,
             (None, Outline::Triangle) => Pinning::LeftEdge,
             (None, _) => Pinning::TopRow,

@@ -5,8 +5,7 @@ use crate::deformable::solver::records::{SkinInfluence, SkinMorph, SkinParticle}
 use crate::deformable::topology::Topology;
 use glam::{DAffine3, Vec3, Vec4};
 use halyard_geometry::character::{BoundPoint, Influence, ModelPose, RestSkin};
-use halyard_geometry::overlap::Solid;
-use halyard_scene::{CharacterSpec, Pose, Shape};
+use halyard_scene::{CharacterSpec, Pose};
 
 /// What a binding is made from, besides the topology. Equal sources give equal bindings.
 #[derive(Clone, PartialEq)]
@@ -15,8 +14,6 @@ pub struct BindingSource {
     pub character: Option<CharacterSpec>,
     /// The character's meshes that the garment is made of, if it is a part of it.
     pub own_meshes: Vec<usize>,
-    /// The character's convex ones, where they are in its rest pose.
-    pub colliders: Vec<(Shape, Pose)>,
     pub wearer_from_body: Pose,
 }
 
@@ -24,6 +21,8 @@ pub struct Binding {
     pub source: BindingSource,
     /// With no limits yet.
     pub particles: Vec<SkinParticle>,
+    /// From the nearest skin to each particle, at rest. Zero if there is none.
+    pub gaps: Vec<Vec3>,
     pub influences: Rows<SkinInfluence>,
     pub morphs: Rows<SkinMorph>,
     /// The model's bones that it uses, each with a transform that comes before it. With no skin, there are none.
@@ -48,9 +47,11 @@ impl Binding {
                 BoundPoint { position, normal, influences: vec![Influence { bone: 0, weight: 1.0 }], morphs: vec![] }
             }
         };
-        let normals = outward_normals(topology, &positions, body.as_ref());
+        let gap = |&at: &Vec3| body.as_ref().map_or(Vec3::ZERO, |body| at - body.closest_point(at));
+        let gaps: Vec<_> = positions.iter().map(gap).collect();
+        let normals = outward_normals(topology, &positions, &gaps);
         let (mut bones, mut weights, mut influences, mut morphs) = (vec![], vec![], vec![], vec![]);
-        let add_rows = |(point, depth): (BoundPoint, f32)| {
+        let add_rows = |point: BoundPoint| {
             let (first_influence, first_morph) = (influences.len() as u32, morphs.len() as u32);
             let influence = |it: &Influence| SkinInfluence { bone: slot_of(&mut bones, it.bone), weight: it.weight };
             influences.extend(point.influences.iter().map(influence));
@@ -63,19 +64,17 @@ impl Binding {
                 end_influence: influences.len() as u32,
                 first_morph,
                 end_morph: morphs.len() as u32,
-                depth,
                 ..SkinParticle::default()
             }
         };
-        let depths = depths_in(&source.colliders, topology, &positions);
-        let particles = positions.iter().zip(normals).map(bind).zip(depths).map(add_rows).collect();
+        let particles = positions.iter().zip(normals).map(bind).map(add_rows).collect();
         let bones = match (&own, &body) {
             (Some(_), _) => bones.into_iter().map(|bone| (bone, DAffine3::IDENTITY)).collect(),
             (None, Some(body)) => bones.into_iter().map(|bone| (bone, body.mesh_from_model(bone))).collect(),
             (None, None) => Vec::new(),
         };
         drop((body, own));
-        Self { source, particles, influences: influences.into(), morphs: morphs.into(), bones, weights }
+        Self { source, particles, gaps, influences: influences.into(), morphs: morphs.into(), bones, weights }
     }
 
     /// Whether bones move it, and not its wearer's frame alone.
@@ -120,34 +119,18 @@ fn slot_of(list: &mut Vec<usize>, item: u32) -> u32 {
 }
 
 /// The surface's normals, turned piece by piece so that most of it faces away from the body.
-fn outward_normals(topology: &Topology, positions: &[Vec3], body: Option<&RestSkin>) -> Vec<Vec3> {
+fn outward_normals(topology: &Topology, positions: &[Vec3], gaps: &[Vec3]) -> Vec<Vec3> {
     let mut normals = vec![Vec3::ZERO; positions.len()];
     for face in topology.surface_triangles() {
         let [a, b, c] = face.map(|corner| positions[corner as usize]);
         face.iter().for_each(|&corner| normals[corner as usize] += (b - a).cross(c - a));
     }
     let mut facing = vec![0.0; topology.pieces.count() as usize];
-    for (particle, (normal, &position)) in normals.iter().zip(positions).enumerate() {
-        let away = body.map_or(Vec3::ZERO, |body| position - body.closest_point(position));
-        facing[topology.pieces.of(particle) as usize] += normal.dot(away);
+    for (particle, (normal, gap)) in normals.iter().zip(gaps).enumerate() {
+        facing[topology.pieces.of(particle) as usize] += normal.dot(*gap);
     }
     let turned = |(particle, normal): (usize, Vec3)| {
         normal.normalize_or(Vec3::Z) * if facing[topology.pieces.of(particle) as usize] < 0.0 { -1.0 } else { 1.0 }
     };
     normals.into_iter().enumerate().map(turned).collect()
-}
-
-/// For each particle, the greatest depth in any of the colliders of the ends and middles of its edges.
-fn depths_in(colliders: &[(Shape, Pose)], topology: &Topology, positions: &[Vec3]) -> Vec<f32> {
-    let solids: Vec<_> = colliders.iter().map(|(shape, pose)| (Solid::new(shape), pose)).collect();
-    let depth = |at: Vec3| {
-        solids.iter().map(|(solid, pose)| solid.depth(pose.inverse_transform_point(at))).fold(-1e6, f32::max)
-    };
-    let own: Vec<_> = positions.iter().copied().map(depth).collect();
-    let mut depths = own.clone();
-    for [one, other] in topology.edges.iter().map(|edge| edge.ends.map(|end| end as usize)) {
-        let deepest = depth(positions[one].midpoint(positions[other])).max(own[one]).max(own[other]);
-        (depths[one], depths[other]) = (depths[one].max(deepest), depths[other].max(deepest));
-    }
-    depths
 }

@@ -19,7 +19,7 @@ use crate::hierarchy::Hierarchy;
 use binding::{Binding, BindingSource};
 use halyard_scene::meshes_under;
 use halyard_scene::{CharacterSpec, ClothSpec, Pose, Shape};
-use limits::LimitSource;
+use limits::{LimitSource, RestColliders};
 use motion::Carried;
 use std::ops::Range;
 use std::sync::Arc;
@@ -31,6 +31,8 @@ pub struct Garment {
     /// Empty unless it is a character.
     pub wearer_parts: Range<usize>,
     pub binding: Arc<Binding>,
+    /// Its wearer's, as they now are. Its rows have those of `limits`.
+    colliders: RestColliders,
     pub limits: LimitSource,
     /// By particle of the intact cloth, and by particle of the cloth as it is.
     pub intact_rows: Rows<SkinParticle>,
@@ -47,6 +49,7 @@ pub struct Fit {
     wearer: usize,
     wearer_parts: Range<usize>,
     source: BindingSource,
+    colliders: RestColliders,
     authored: Pose,
 }
 
@@ -74,10 +77,10 @@ impl Fit {
         let source = BindingSource {
             character: character.map(CharacterSpec::shape_only),
             own_meshes: own_meshes.unwrap_or_default(),
-            colliders: wearer_parts.clone().filter_map(collider).collect(),
             wearer_from_body,
         };
-        Some(Self { wearer, wearer_parts, source, authored })
+        let colliders = wearer_parts.clone().filter_map(collider).collect();
+        Some(Self { wearer, wearer_parts, source, colliders, authored })
     }
 }
 
@@ -93,12 +96,14 @@ fn authored_under(ancestor: usize, node: usize, hierarchy: &Hierarchy) -> Option
 impl Garment {
     /// `topology` must be intact.
     pub fn new(fit: Fit, cloth: &ClothSpec, topology: &Arc<Topology>, cache: &TopologyCache) -> Option<Self> {
-        let (binding, limits) = (cache.binding(topology, fit.source), LimitSource::of(cloth, cloth.skin.as_ref()?));
+        let (binding, limits) =
+            (cache.binding(topology, fit.source), LimitSource::of(cloth, cloth.skin.as_ref()?, fit.colliders));
         let rows = cache.limit_rows(&binding, &limits).unwrap_or_else(|| limits.rows(cloth, &binding, topology));
         Some(Self {
             wearer: fit.wearer,
             wearer_parts: fit.wearer_parts,
             binding,
+            colliders: limits.colliders.clone(),
             limits,
             intact_rows: rows.clone(),
             rows,
@@ -108,15 +113,24 @@ impl Garment {
         })
     }
 
-    /// Takes its wearer's new node, unless it would have to be bound again.
+    /// Takes its wearer's new node and colliders, unless it would have to be bound again.
     pub fn refit(&mut self, fit: &Fit) -> bool {
         (self.wearer, self.wearer_parts) = (fit.wearer, fit.wearer_parts.clone());
+        self.colliders = fit.colliders.clone();
         self.binding.source == fit.source
+    }
+
+    pub fn needs_new_limits(&self) -> bool {
+        self.colliders != self.limits.colliders
     }
 
     /// Returns whether its rows changed.
     pub fn update_limits(&mut self, cloth: &ClothSpec, topology: &Topology) -> bool {
-        let Some(limits) = cloth.skin.as_ref().map(|skin| LimitSource::of(cloth, skin)).filter(|it| *it != self.limits)
+        let Some(limits) = cloth
+            .skin
+            .as_ref()
+            .map(|skin| LimitSource::of(cloth, skin, self.colliders.clone()))
+            .filter(|it| *it != self.limits)
         else {
             return false;
         };
