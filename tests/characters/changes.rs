@@ -148,3 +148,11 @@ fn an_edited_capsule_leaves_the_garment_in_play() {
     assert_eq!(particles(&run, "cape"), before);
     assert!(worst(&mut run, 10, Vec3::ZERO).0 < 0.05);
 }
+
+#[test]
+fn a_separate_garment_stays_on_a_character_that_a_script_places_at_the_start() {
+    let sash = r#"(name: "sash", position: (0, 1.9, 0.3), cloth: (columns: 3, rows: 3, width: 0.2, height: 1, skin: (to: "hero")))"#;
+    let script = r#"fn start(world) { world["hero"].teleport(vec3(7, 0, 0)); world["marker"].remove(); }"#;
+    let mut run = play(&figure(), "speed: 0", &format!(r#"{sash}, (name: "marker")"#), script);
+    assert!((run.ticks(2).vector("sash", "center").x - 7.0).abs() < 0.01);
+}

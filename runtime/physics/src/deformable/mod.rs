@@ -7,6 +7,7 @@
 mod attachments;
 mod batch;
 mod body;
+mod body_record;
 mod cloth;
 mod collision;
 mod coupling;
@@ -16,6 +17,7 @@ mod garment;
 mod islands;
 mod maps;
 mod pieces;
+mod placement;
 mod render_mesh;
 mod sleep;
 mod soft_body;
@@ -100,8 +102,7 @@ impl Deformables {
             let Some(spec) = Spec::of(&node.spec) else { continue };
             // Before the first tick, a body whose anchors have moved apart is rebuilt as the scene would load it.
             let mut kept = old.remove(&node.name).filter(|body| !is_start || body.flags & ANCHOR_TELEPORTED == 0);
-            let fit =
-                Fit::of(index, hierarchy, kept.as_ref().and_then(|body| body.garment.as_ref()).filter(|_| !is_start));
+            let fit = Fit::of(index, hierarchy, kept.as_ref().and_then(|body| body.garment.as_ref()), is_start);
             let fits = kept.as_mut().is_some_and(|body| match (&mut body.garment, &fit) {
                 (Some(garment), Some(fit)) => garment.refit(fit),
                 (garment, fit) => {

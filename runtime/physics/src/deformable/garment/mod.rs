@@ -54,8 +54,8 @@ pub struct Fit {
 }
 
 impl Fit {
-    /// `None` if the node is no garment, or its wearer is absent. `old` is how it was worn, if time has passed since.
-    pub fn of(node: usize, hierarchy: &Hierarchy, old: Option<&Garment>) -> Option<Self> {
+    /// `None` if the node is no garment, or its wearer is absent. `old` is how it was worn until now.
+    pub fn of(node: usize, hierarchy: &Hierarchy, old: Option<&Garment>, is_start: bool) -> Option<Self> {
         let own = &hierarchy.nodes[node];
         let wearer = own.spec.cloth.as_ref()?.skin.as_ref()?.to.as_ref().map_or(Some(node), |to| hierarchy.find(to))?;
         let (worn_by, authored) = (&hierarchy.nodes[wearer], own.spec.parent_from_local());
@@ -65,6 +65,7 @@ impl Fit {
         let wearer_from_body = match (authored_under(wearer, node, hierarchy), old) {
             _ if own_meshes.is_some() => Pose::IDENTITY,
             (Some(authored), _) => authored,
+            _ if is_start => authored_in_world(wearer, hierarchy).inv_mul(&authored_in_world(node, hierarchy)),
             (None, Some(old)) if old.authored == authored => old.binding.source.wearer_from_body,
             (None, Some(old)) => old.binding.source.wearer_from_body * old.authored.inv_mul(&authored),
             (None, None) => worn_by.pose.inv_mul(&own.pose),
@@ -91,6 +92,11 @@ fn authored_under(ancestor: usize, node: usize, hierarchy: &Hierarchy) -> Option
         (pose, above) = (hierarchy.nodes[above].spec.parent_from_local() * pose, hierarchy.nodes[above].parent?);
     }
     Some(pose)
+}
+
+fn authored_in_world(node: usize, hierarchy: &Hierarchy) -> Pose {
+    let lineage = std::iter::successors(Some(node), |&below| hierarchy.nodes[below].parent);
+    lineage.fold(Pose::IDENTITY, |below, above| hierarchy.nodes[above].spec.parent_from_local() * below)
 }
 
 impl Garment {

@@ -113,7 +113,8 @@ impl State {
             } else if let Some((character, cut)) = cut_of(wearer) {
                 settlings.extend(Settling::of_cut(character, cut).map(|settling| (wearer, settling)));
                 let [from, to] = [&cut.pose, &character.pose].map(|pose| frame * character.pelvis(pose));
-                body.carry_with_pelvis(&Jump { from, to });
+                body.teleport_by(&Jump { from, to });
+                body.rest.wake();
                 was_moved = true;
             }
         }
@@ -139,12 +140,6 @@ impl Deformable {
         (garment.is_undraped, garment.carried) = (false, Carried::default());
         let world_from_body = world_from_wearer * garment.binding.source.wearer_from_body;
         self.place_at_rest(world_from_body);
-        self.rest.wake();
-    }
-
-    /// The wearer's own motion is not turned with it.
-    fn carry_with_pelvis(&mut self, jump: &Jump) {
-        self.teleport_by(jump);
         self.rest.wake();
     }
 }
