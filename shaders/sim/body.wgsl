@@ -77,6 +77,8 @@ const IS_LIMITED_BY_SKIN = 32768u;
 const FROM_SKIN = 65536u;
 // Its island has a garment, and so takes the strain limit step several times.
 const REPEATS_STRAIN_LIMIT = 131072u;
+// Such a garment ended the last tick beyond its limit, so its island takes that step many more times.
+const WAS_OVERSTRAINED = 262144u;
 
 // A rigid transform applied to every particle before the tick: a teleport, or a change of origin.
 struct Teleport {

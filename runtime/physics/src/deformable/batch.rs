@@ -8,7 +8,7 @@ use super::collision::shapes::{ShapeList, ShapeRanges};
 use super::coupling::{Coupling, CouplingTarget, Sleep};
 use super::islands::{self, Island};
 use super::solver::Batch;
-use super::solver::records::{HAS_FREE_PIECE, IS_ASLEEP, IS_SEWN, KinematicShape, REPEATS_STRAIN_LIMIT, ZoneRecord};
+use super::solver::records::{HAS_FREE_PIECE, IS_ASLEEP, IS_SEWN, KinematicShape, ZoneRecord};
 use super::solver::tie_records::TieBatch;
 use super::ties::Purpose;
 use super::{Deformables, damping, substeps};
@@ -92,7 +92,7 @@ impl Deformables {
             let mut record = body_record(body, environment, island.substeps);
             record.substeps *= u32::from(ticking && !body.diverged && !body.rest.is_asleep);
             record.flags |= IS_ASLEEP * u32::from(ticking && body.rest.is_asleep);
-            record.flags |= REPEATS_STRAIN_LIMIT * u32::from(island.has_garment);
+            record.flags |= island.garment_flags;
             record.flags |= IS_SEWN * u32::from(body.tied.has_stitches);
             add_colliders(&mut record, body, ranges[index], &shapes);
             if is_paired[index] {

@@ -4,7 +4,7 @@
 use super::body::Deformable;
 use super::collision::shapes::{BVH_NODE, BodyShapes, MESH, PLANE};
 use super::solver::MAX_SUBSTEPS;
-use super::solver::records::{KinematicShape, NO_INDEX};
+use super::solver::records::{KinematicShape, NO_INDEX, REPEATS_STRAIN_LIMIT, WAS_OVERSTRAINED};
 use crate::TICK_SECONDS;
 use glam::{Quat, Vec3};
 use halyard_core::UnionFind;
@@ -86,11 +86,20 @@ pub struct Island {
     pub frame_velocity: Vec3,
     /// Some member has not yet rested long enough to sleep.
     pub is_awake: bool,
-    pub has_garment: bool,
+    /// Those of its garments, which say how often it takes the strain limit step.
+    pub garment_flags: u32,
     /// Of the first garment in it whose skin moves.
     wearer_velocity: Option<Vec3>,
     mass: f32,
     momentum: Vec3,
+}
+
+fn garment_flags(body: &Deformable) -> u32 {
+    match body.worn().and(body.cloth()) {
+        Some(cloth) if 1.0 + body.summary.strain > cloth.spec.strain_limit => REPEATS_STRAIN_LIMIT | WAS_OVERSTRAINED,
+        Some(_) => REPEATS_STRAIN_LIMIT,
+        None => 0,
+    }
 }
 
 /// Each body's island. `links` are the pairs of bodies that must be in one.
@@ -105,7 +114,7 @@ pub fn find(bodies: &[Deformable], shapes: &[BodyShapes], links: impl Iterator<I
             support: island.support.with(Support::of(body, shapes)),
             frame_velocity: Vec3::ZERO,
             is_awake: island.is_awake || !body.rest.may_sleep(),
-            has_garment: island.has_garment || body.worn().is_some(),
+            garment_flags: island.garment_flags | garment_flags(body),
             wearer_velocity: island.wearer_velocity.or(shapes.wearer_velocity),
             mass: island.mass + body.mass(),
             momentum: island.momentum + body.momentum(),

@@ -43,8 +43,9 @@ use wgpu::BufferUsages;
 pub const MAX_SUBSTEPS: u32 = 8192;
 /// As in `sim/data.wgsl`.
 const STRAIN_LIMIT_STEP: u32 = MAX_SUBSTEPS + 1;
-/// The same step, for the bodies that repeat it.
-const REPEATED_STRAIN_LIMIT_STEP: u32 = STRAIN_LIMIT_STEP + 1;
+/// Contacts let each strain limit step move crumpled cloth only so far, and limbs crumple garments all the time. So bodies
+/// with these flags first take that step this many times. The steps are numbered on from [`STRAIN_LIMIT_STEP`].
+const STRAIN_LIMIT_REPEATS: [(u32, usize); 2] = [(records::WAS_OVERSTRAINED, 28), (records::REPEATS_STRAIN_LIMIT, 4)];
 /// The dynamic offset alignment that every adapter allows.
 const SUBSTEP_STRIDE: u32 = 256;
 
@@ -98,8 +99,9 @@ pub struct Solver {
 
 impl Solver {
     pub fn new(gpu: &Gpu, passes: Arc<Passes>) -> Self {
-        let steps =
-            (0..=STRAIN_LIMIT_STEP).map(|step| [step, 0]).chain([[STRAIN_LIMIT_STEP, records::REPEATS_STRAIN_LIMIT]]);
+        let steps = (0..=STRAIN_LIMIT_STEP)
+            .map(|step| [step, 0])
+            .chain(STRAIN_LIMIT_REPEATS.map(|(flag, _)| [STRAIN_LIMIT_STEP, flag]));
         let numbers: Vec<_> = steps.map(|step| [step; SUBSTEP_STRIDE as usize / 8]).collect();
         let mut buffer = table::buffer(gpu, "substeps", 0, BufferUsages::STORAGE | BufferUsages::COPY_DST);
         table::upload(gpu, &mut buffer, &numbers);

@@ -3,13 +3,10 @@
 use super::passes::{JobKind, Stage};
 use super::records::{
     BodyRecord, CANDIDATES, CONTACTS, IS_GARMENT, IS_LIMITED_BY_SKIN, IS_PAIRED, LEAF_PAIRS, NEEDS_FACE_CONTACTS,
-    REPEATS_STRAIN_LIMIT, USES_LINES, USES_TRIANGLES, USES_YARNS, WAS_CROSSED,
+    USES_LINES, USES_TRIANGLES, USES_YARNS, WAS_CROSSED,
 };
 use super::storage::Storage;
-use super::{Batch, REPEATED_STRAIN_LIMIT_STEP, STRAIN_LIMIT_STEP};
-
-/// Contacts let each strain limit step move crumpled cloth only so far, and limbs crumple garments all the time.
-const STRAIN_LIMIT_REPEATS: usize = 4;
+use super::{Batch, STRAIN_LIMIT_REPEATS, STRAIN_LIMIT_STEP};
 
 /// The dispatches of a tick, each with its substep.
 pub fn plan(batch: &Batch, storage: &Storage) -> Vec<(Stage, u32)> {
@@ -77,9 +74,11 @@ pub fn plan(batch: &Batch, storage: &Storage) -> Vec<(Stage, u32)> {
     if cloth.max(colliding) > 0 {
         let before = [(Stage::LimitStrain, cloth), (Stage::ApplyFemForces, soft_body), (Stage::SolveTies, tied)];
         let step = before.into_iter().chain(collision(0)).chain([(integrate, 1)]).filter(|(_, count)| *count > 0);
-        let repeats =
-            if max_substeps(|body| body.has_flag(REPEATS_STRAIN_LIMIT)) > 0 { STRAIN_LIMIT_REPEATS } else { 0 };
-        for index in std::iter::repeat_n(REPEATED_STRAIN_LIMIT_STEP, repeats).chain([STRAIN_LIMIT_STEP]) {
+        let repeats = (STRAIN_LIMIT_STEP + 1..).zip(STRAIN_LIMIT_REPEATS).flat_map(|(index, (flag, count))| {
+            let is_needed = batch.bodies.iter().any(|body| body.substeps > 0 && body.has_flag(flag));
+            std::iter::repeat_n(index, if is_needed { count } else { 0 })
+        });
+        for index in repeats.chain([STRAIN_LIMIT_STEP]) {
             plan.extend(step.clone().map(|(stage, _)| (stage, index)));
         }
         let after = [(Stage::ClampToSkin, limited), (Stage::CountCrossings, leaf_pairs)];

@@ -51,6 +51,7 @@ pub const IS_GARMENT: u32 = 16384;
 pub const IS_LIMITED_BY_SKIN: u32 = 32768;
 pub const FROM_SKIN: u32 = 65536;
 pub const REPEATS_STRAIN_LIMIT: u32 = 131072;
+pub const WAS_OVERSTRAINED: u32 = 262144;
 
 #[repr(C)]
 #[derive(Clone, Copy, Default, Pod, Zeroable)]
