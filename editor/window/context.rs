@@ -3,7 +3,7 @@
 use super::engine::{Change, EngineHandle, EngineState};
 use super::selection::{Selection, live_entities};
 use halyard_runtime::physics::LiveEntity;
-use halyard_runtime::scene::{Edit, Entity, Renaming, fresh_name};
+use halyard_runtime::scene::{Edit, Entity, Renaming, Scene, fresh_name};
 use std::collections::BTreeSet;
 use std::sync::Arc;
 
@@ -18,9 +18,21 @@ pub struct EditorContext<'a> {
 impl<'a> EditorContext<'a> {
     /// Makes one undo step of `edits`, which apply whole or not at all.
     pub fn edit(&mut self, label: &str, edits: Vec<Edit>) {
-        if !edits.is_empty() {
-            self.engine.change(Change::Edit { label: label.into(), edits, gesture: None });
+        self.edit_in_gesture(label, edits, None);
+    }
+
+    /// As [`Self::edit`], but the edits of one gesture share an undo step.
+    pub fn edit_in_gesture(&mut self, label: &str, edits: Vec<Edit>, gesture: Option<u64>) {
+        if edits.is_empty() {
+            return;
         }
+        let replaced = |edit: &Edit| match edit {
+            Edit::Replace(entity) => self.written_entity(&entity.name),
+            _ => None,
+        };
+        let settings = self.state.document.scene.settings.clone();
+        let base = Some(Arc::new(Scene { settings, entities: edits.iter().filter_map(replaced).collect() }));
+        self.engine.change(Change::Edit { label: label.into(), edits, gesture, base });
     }
 
     /// False in a replay.

@@ -39,7 +39,7 @@ fn an_export_plays_the_edits_again_and_leaves_the_run_alone() {
     let out = rig.folder.path().join("shot.json");
     (0..3).for_each(|_| rig.editor().engine.send(Command::Step));
     let edits = vec![Edit::Move { entity: "crate".into(), position: Vec3::Y * 5.0, rotation: Vec3::ZERO }];
-    rig.send(Command::Change(Change::Edit { label: "Lift".into(), edits, gesture: None }));
+    rig.send(Command::Change(Change::Edit { label: "Lift".into(), edits, gesture: None, base: None }));
     // The rope is cut only if the crate was lifted, and at a tick that has not been played.
     rig.send(Command::Timeline(TimelineCommand::SetLoop(Some(2..10))));
     fs::write(&out, "older").unwrap();

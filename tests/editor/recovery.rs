@@ -27,7 +27,7 @@ fn with_unsaved_work() -> Rig {
     let mut rig = Rig::with_files(&[("scene.ron", SCENE), ("a.rhai", "// One.")]);
     rig.send(Command::StartRecovery(data(&rig.folder)));
     let edits = vec![Edit::Move { entity: "hook".into(), position: Vec3::Y, rotation: Vec3::ZERO }];
-    rig.send(Command::Change(Change::Edit { label: "Lift".into(), edits, gesture: None }));
+    rig.send(Command::Change(Change::Edit { label: "Lift".into(), edits, gesture: None, base: None }));
     rig.editor().layout.reveal(Tab::Code);
     rig.settle();
     rig.click("Code text");

@@ -52,7 +52,7 @@ fn toggle_panel(rig: &mut Rig, title: &str) {
 
 fn move_mast(rig: &mut Rig) {
     let edits = vec![Edit::Move { entity: "mast".into(), position: vec3(7.0, 0.0, 0.0), rotation: glam::Vec3::ZERO }];
-    rig.send(Command::Change(Change::Edit { label: "Move".into(), edits, gesture: None }));
+    rig.send(Command::Change(Change::Edit { label: "Move".into(), edits, gesture: None, base: None }));
 }
 
 #[test]

@@ -32,7 +32,7 @@ fn printed(rig: &Rig, text: &str) -> u64 {
 
 fn lift(rig: &mut Rig, height: f32) {
     let edits = vec![Edit::Move { entity: "hook".into(), position: Vec3::Y * height, rotation: Vec3::ZERO }];
-    rig.send(Command::Change(Change::Edit { label: "Lift".into(), edits, gesture: None }));
+    rig.send(Command::Change(Change::Edit { label: "Lift".into(), edits, gesture: None, base: None }));
 }
 
 #[test]

@@ -4,11 +4,11 @@ use super::{ReadingKey, RecoveryChoice, TimelineCommand, UnsavedText};
 use glam::Vec3;
 use halyard_runtime::Diagnostic;
 use halyard_runtime::project::Version;
-use halyard_runtime::scene::Edit;
+use halyard_runtime::scene::{Edit, Scene};
 use halyard_runtime::simulation::Input;
 use halyard_runtime::simulation::replay::{FrameSource, Recording};
 use std::path::PathBuf;
-use std::sync::mpsc;
+use std::sync::{Arc, mpsc};
 
 /// An entity's transform as a scene file stores it: in its parent's space, in metres and degrees.
 #[derive(Clone, Debug, PartialEq)]
@@ -107,7 +107,9 @@ impl Command {
 #[derive(Clone, Debug)]
 pub enum Change {
     /// Applied atomically, as one undo step. Edits of one gesture merge until [`Command::EndGesture`].
-    Edit { label: String, edits: Vec<Edit>, gesture: Option<u64> },
+    /// `base` holds the settings and the replaced entities that `edits` started from. Only what they change in it is
+    /// applied, so they keep what has happened to the document since.
+    Edit { label: String, edits: Vec<Edit>, gesture: Option<u64>, base: Option<Arc<Scene>> },
     /// A gizmo drag. It is smoothed over the next few ticks while playing, and applied at once while paused.
     Drag(Vec<Placement>),
     /// Changes the simulation and not the document.
@@ -123,6 +125,13 @@ impl Change {
             _ => None,
         };
         edits.iter().filter_map(names).collect()
+    }
+
+    /// Stands in for `skipped`, which it [supersedes](Self::supersedes).
+    pub(super) fn take_over(&mut self, skipped: Self) {
+        if let (Self::Edit { base, .. }, Self::Edit { base: earlier, .. }) = (self, skipped) {
+            *base = earlier;
+        }
     }
 
     /// Whether this completely overwrites `earlier`, so that a slow simulation can skip that one.

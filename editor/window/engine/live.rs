@@ -3,14 +3,14 @@
 use super::recorded_drags::RecordedDrags;
 use super::refit::Refit;
 use super::smoothed_drag::SmoothedDrag;
-use super::{Change, Placement, replays};
+use super::{Change, Placement, rebase, replays};
 use crate::undo::UndoableProject;
 use crate::window::keying::{has_transform_track, keyed_moves};
 use crate::window::placement::placement;
 use halyard_runtime::project::Accept;
 use halyard_runtime::render::Renderer;
 use halyard_runtime::scene::Edit;
-use halyard_runtime::scene::Entity;
+use halyard_runtime::scene::{Entity, Scene};
 use halyard_runtime::simulation::session::Session;
 use halyard_runtime::simulation::{Input, TickOutcome};
 use halyard_runtime::{Diagnostic, Gpu};
@@ -31,6 +31,8 @@ pub struct LiveRun {
     pub is_gesturing: bool,
     /// For the moves of the open gesture, if it began while paused.
     refit: Option<Refit>,
+    /// The open gesture, and the base of its next edits.
+    gesture_base: Option<(u64, Scene)>,
     /// Runs whose save failed, as indices into the earlier runs. The current run has the next index.
     unsaved_runs: BTreeSet<usize>,
 }
@@ -45,6 +47,7 @@ impl LiveRun {
             recorded_drags: RecordedDrags::default(),
             is_gesturing: false,
             refit: None,
+            gesture_base: None,
             unsaved_runs: BTreeSet::new(),
         })
     }
@@ -111,7 +114,15 @@ impl LiveRun {
                 let edits = self.refitted(if playing { edits } else { self.keyed(edits) });
                 self.apply_smoothed(playing, |project, accept| project.edit(&label, edits, Some(DRAG_GESTURE), accept))
             }
-            Change::Edit { label, edits, gesture } => {
+            Change::Edit { label, mut edits, gesture, base } => {
+                if let Some(base) = base {
+                    self.finish_drags()?;
+                    let next = gesture.map(|gesture| (gesture, rebase::after(&edits, &base)));
+                    let last = std::mem::replace(&mut self.gesture_base, next).filter(|last| Some(last.0) == gesture);
+                    let (base, world) =
+                        (last.as_ref().map_or(&*base, |last| &last.1), self.session.simulation().world());
+                    edits = rebase::rebased(edits, base, self.project.scene(), &world.parts);
+                }
                 let edits = self.refitted(self.keyed(edits));
                 self.apply_now(|project, accept| project.edit(&label, edits, gesture, accept))
             }
@@ -228,7 +239,7 @@ impl LiveRun {
 
     fn end_gesture(&mut self) {
         self.project.end_gesture();
-        self.is_gesturing = false;
+        (self.is_gesturing, self.gesture_base) = (false, None);
         self.drags.iter_mut().for_each(|drag| drag.is_held = false);
     }
 

@@ -18,6 +18,7 @@ mod output;
 mod plots;
 mod publisher;
 mod reading_history;
+mod rebase;
 mod recorded_drags;
 mod recovery;
 mod refit;

@@ -88,9 +88,11 @@ impl Worker {
             }
             while let Some(command) = batch.next() {
                 self.state.commands_done += u64::from(!matches!(command, Command::Poll));
-                match (command, batch.peek()) {
+                match (command, batch.peek_mut()) {
                     (last @ (Command::Quit | Command::Close | Command::CloseAfterCrash), _) => return last,
-                    (Command::Change(change), Some(Command::Change(next))) if next.supersedes(&change) => {}
+                    (Command::Change(change), Some(Command::Change(next))) if next.supersedes(&change) => {
+                        next.take_over(change)
+                    }
                     (command, _) => self.handle(command),
                 }
                 self.handle_branch();

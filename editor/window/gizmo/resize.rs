@@ -1,7 +1,7 @@
 //! Resizing by the faces of an entity's local bounds. Entities have no scale, so their dimensions are edited.
 
 use crate::window::context::EditorContext;
-use crate::window::engine::Change;
+
 use crate::window::placement::rounded;
 use glam::{Vec3, vec2, vec3};
 use halyard_runtime::scene::{Edit, Entity, MeshSource, Outline, PinBox, Pose, Shape, ZoneShape};
@@ -127,7 +127,7 @@ impl ResizeDrag {
                 Edit::Replace(entity.into())
             });
             let gesture = Some(egui::Id::unique("sizing").value());
-            editor.engine.change(Change::Edit { label: "Resize".into(), edits: edits.collect(), gesture });
+            editor.edit_in_gesture("Resize", edits.collect(), gesture);
         }
         let size = (self.lead.corners[1] - self.lead.corners[0]) * self.lead.factors(axis, ratio);
         let sides = size.to_array().into_iter().filter(|side| *side > 0.0).map(|side| rounded(side, 1e-3).to_string());

@@ -2,7 +2,7 @@
 
 use super::TrackId;
 use crate::window::context::EditorContext;
-use crate::window::engine::{Change, Command};
+use crate::window::engine::Command;
 use egui::Ui;
 use halyard_runtime::scene::{Edit, Key, KeyValue, Settings};
 use std::sync::Arc;
@@ -75,7 +75,7 @@ impl SelectedKey {
         if !self.is_cancelled {
             self.is_dragging |= ui.input(|input| input.pointer.any_down());
             let (edits, gesture) = (vec![Edit::Settings(settings.into())], self.is_dragging.then_some(GESTURE));
-            editor.engine.change(Change::Edit { label: "Move key".into(), edits, gesture });
+            editor.edit_in_gesture("Move key", edits, gesture);
         }
     }
 

@@ -4,7 +4,7 @@
 use super::inspector::format_number;
 use crate::window::action::Action;
 use crate::window::context::EditorContext;
-use crate::window::engine::{Change, Command};
+use crate::window::engine::Command;
 use crate::window::keying::{TrackId, playhead};
 use crate::window::number_field::NumberField;
 use egui::{Align, Button, Label, Layout, RichText, ScrollArea, Slider, SliderClamping, Ui};
@@ -81,7 +81,7 @@ impl Parameters {
             self.is_dragging |= ui.input(|input| input.pointer.any_down());
             let label = format!("{} {name}", if is_reset { "Reset" } else { "Set" });
             let gesture = self.is_dragging.then_some(GESTURE);
-            editor.engine.change(Change::Edit { label, edits: vec![Edit::Settings(settings.into())], gesture });
+            editor.edit_in_gesture(&label, vec![Edit::Settings(settings.into())], gesture);
         }
     }
 }

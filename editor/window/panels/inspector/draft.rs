@@ -226,7 +226,14 @@ impl Draft {
             }
             let of_settings = settings.clone().map(|settings| Edit::Settings(settings.into()));
             let edits = of_settings.into_iter().chain(entities.iter().cloned().map(Edit::Replace)).collect();
-            editor.engine.change(Change::Edit { label: request.label.clone(), edits, gesture: self.gesture });
+            if self.incomplete_base.is_some() {
+                editor.edit_in_gesture(&request.label, edits, self.gesture);
+            } else {
+                // The engine has been sent all that this draft holds, so only the new change is to be applied.
+                let entities = entities.iter().filter_map(|edited| self.authored(editor, &edited.name)).collect();
+                let base = Some(Arc::new(Scene { settings: self.authored_settings(state).clone(), entities }));
+                editor.engine.change(Change::Edit { label: request.label.clone(), edits, gesture: self.gesture, base });
+            }
             (self.incomplete_base, self.last_sent) = (None, Some((field, last_line(state))));
         }
         self.entities.extend(entities.into_iter().map(|entity| (entity.name.clone(), entity)));

@@ -10,7 +10,7 @@ use super::overlays::Legend;
 use super::picking::{self, ParticleReadback, min_by_score};
 use super::{Pointer, mark};
 use crate::window::context::EditorContext;
-use crate::window::engine::{Change, Command, EngineHandle};
+use crate::window::engine::{Command, EngineHandle};
 use crate::window::panels::{format_number, title};
 use crate::window::projection::Projection;
 use crate::window::theme;
@@ -186,7 +186,7 @@ fn send(canvas: &Canvas, editor: &mut EditorContext, gesture: Option<u64>) {
     let Some(mut entity) = editor.entity(&canvas.entity).map(|it| Entity::clone(it)) else { return };
     canvas.map.write_to(canvas.field, &mut entity);
     let label = format!("Paint {}", canvas.field.metadata(&entity).map_or("", |it| it.name).replace('_', " "));
-    editor.engine.change(Change::Edit { label, edits: vec![Edit::Replace(Arc::new(entity))], gesture });
+    editor.edit_in_gesture(&label, vec![Edit::Replace(Arc::new(entity))], gesture);
 }
 
 /// The end of the map's range that is further from a value.
