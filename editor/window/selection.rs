@@ -8,6 +8,8 @@ use std::sync::Arc;
 pub struct Selection {
     ordered: Vec<Arc<str>>,
     members: BTreeSet<Arc<str>>,
+    /// Entities that the engine has yet to add. They take over once it has, unless the user selects something first.
+    pub awaited: Vec<Arc<str>>,
 }
 
 impl Selection {
@@ -39,6 +41,7 @@ impl Selection {
 
     pub fn toggle(&mut self, name: impl Into<Arc<str>>) {
         let name = name.into();
+        self.awaited.clear();
         if self.members.remove(&name) {
             self.ordered.retain(|other| *other != name);
         } else {
@@ -52,6 +55,7 @@ impl Selection {
     }
 
     pub fn extend(&mut self, names: impl IntoIterator<Item = impl Into<Arc<str>>>) {
+        self.awaited.clear();
         self.ordered.extend(names.into_iter().map(Into::into).filter(|name| self.members.insert(name.clone())));
     }
 

@@ -48,7 +48,7 @@ pub fn is_drawn(character: PosedCharacter, mesh: usize) -> bool {
     !character.spec.hidden_meshes().contains(&mesh)
 }
 
-/// Adds a cloth for each part's mesh, and selects them. The scene then leaves those meshes out of the character.
+/// Adds a cloth for each part's mesh, to be selected once they are there. The scene then leaves those meshes out of the character.
 pub fn make(editor: &mut EditorContext, parts: &[NodePart]) {
     let (world, index, mut made) = (&editor.state.frame.world, editor.state.document.scene.entities.len(), Vec::new());
     for &part in parts {
@@ -68,9 +68,9 @@ pub fn make(editor: &mut EditorContext, parts: &[NodePart]) {
         let (parent, material) = (Some(character.name.to_string()), material.map(Into::into));
         made.push(Entity { name, parent, material, cloth: Some(cloth), ..Entity::default() });
     }
-    if !made.is_empty() {
-        editor.selection.set(made.iter().map(|entity| entity.name.as_str()));
-    }
+    // Their pre-roll can take seconds, in which the button may be clicked again.
+    made.retain(|entity| editor.selection.awaited.iter().all(|name| **name != entity.name));
+    editor.selection.awaited.extend(made.iter().map(|entity| entity.name.as_str().into()));
     let edits = (index..).zip(made).map(|(index, entity)| Edit::Insert { index, entity: entity.into() });
     editor.edit("Make garment", edits.collect());
 }

@@ -117,6 +117,7 @@ impl Editor {
             self.perform(action, context, &state);
             context.request_repaint();
         }
+        super::panels::busy_sign(context, &state, &self.engine);
         super::panels::document_dialogs(context, &state, self.code.is_modified(), &mut self.engine);
         self.dialogs(context, &state);
         self.code.back_up(&mut self.engine);
@@ -137,6 +138,10 @@ impl Editor {
         // A new entity stays selected until the engine has caught up.
         if self.engine.is_settled(state) {
             let world = &state.frame.world;
+            let added = std::mem::take(&mut self.selection.awaited);
+            if added.iter().any(|name| world.entities.contains_key(name)) {
+                self.selection.set(added);
+            }
             if live_entities(world, self.selection.members()).count() < self.selection.names().len() {
                 self.selection.retain(|name| world.entities.contains_key(name));
             }

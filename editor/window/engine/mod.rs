@@ -40,7 +40,7 @@ pub use origin::{examples, open_example};
 pub use output::RunOutput;
 pub use plots::{Plots, Series};
 pub use publisher::Presentation;
-pub(super) use publisher::SOFTWARE_REPAINT_DELAY;
+pub(super) use publisher::{MIN_BUSY_TIME, SOFTWARE_REPAINT_DELAY};
 pub use reading_history::{ReadingKey, wind_readings};
 pub use recovery::{RecoveryChoice, RecoveryOffer, RecoveryState, UnsavedText, recovery_folder};
 pub use takes::{PlottedReading, TakeState};
@@ -167,6 +167,11 @@ impl EngineHandle {
     pub fn awaited(&self, state: &EngineState) -> Option<(&'static str, Duration)> {
         let (_, activity, sent_at) = self.awaited.filter(|(number, ..)| *number > state.commands_done)?;
         Some((activity, sent_at.elapsed()))
+    }
+
+    /// How long the simulation thread has been working since it last had something to show.
+    pub fn busy_time(&self) -> Option<Duration> {
+        self.mailbox.lock().busy_since.map(|start| start.elapsed())
     }
 
     /// Whether `state` shows the effect of every command sent so far.

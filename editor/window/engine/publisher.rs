@@ -17,6 +17,9 @@ use std::time::{Duration, Instant};
 /// On a software driver, drawing competes with ticks for the cores, so the window repaints less often.
 pub const SOFTWARE_REPAINT_DELAY: Duration = Duration::from_millis(80);
 
+/// The simulation thread counts as busy once it has worked for this long with nothing to show.
+pub const MIN_BUSY_TIME: Duration = Duration::from_millis(500);
+
 /// How [`EngineState::frame`] relates to earlier frames.
 #[derive(Clone)]
 pub struct Presentation {
@@ -41,6 +44,8 @@ pub struct Mailbox {
     pub state: Arc<EngineState>,
     /// Built from shaders that have just been reloaded.
     pub renderer: Option<Renderer>,
+    /// When the thread began the commands or the tick that it is working on.
+    pub busy_since: Option<Instant>,
 }
 
 pub struct Publisher {
@@ -57,7 +62,12 @@ pub struct Publisher {
 impl Publisher {
     pub fn new(gpu: &Gpu, state: &EngineState, context: egui::Context) -> Self {
         Self {
-            mailbox: Arc::new(Mutex::new(Mailbox { camera: None, state: Arc::new(state.clone()), renderer: None })),
+            mailbox: Arc::new(Mutex::new(Mailbox {
+                camera: None,
+                state: Arc::new(state.clone()),
+                renderer: None,
+                busy_since: None,
+            })),
             is_frame_stale: false,
             has_just_played: false,
             includes_particles: false,
@@ -65,6 +75,12 @@ impl Publisher {
             context,
             is_software: gpu.is_software(),
         }
+    }
+
+    /// Wakes the window in time to show a sign, should the work take long.
+    pub fn begin_work(&self) {
+        self.mailbox.lock().busy_since = Some(Instant::now());
+        self.context.request_repaint_after(MIN_BUSY_TIME);
     }
 
     /// Sends `renderer`, if there is one, with the next state.
@@ -98,7 +114,7 @@ impl Publisher {
     pub fn publish(&mut self, state: &EngineState, is_urgent: bool) {
         let state = Arc::new(state.clone());
         let mut mailbox = self.mailbox.lock();
-        mailbox.state = state;
+        (mailbox.state, mailbox.busy_since) = (state, None);
         mailbox.renderer = self.renderer.take().or(mailbox.renderer.take());
         drop(mailbox);
         let is_delayed = self.is_software && !is_urgent;

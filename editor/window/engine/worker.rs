@@ -80,6 +80,9 @@ impl Worker {
             let first = self.idle_time().and_then(|timeout| commands.recv_timeout(timeout).ok());
             let mut batch = first.into_iter().chain(commands.try_iter()).collect::<Vec<_>>().into_iter().peekable();
             let mut is_urgent = batch.len() > 0;
+            if is_urgent || self.state.timeline.seeking.is_some() {
+                self.publisher.begin_work();
+            }
             if is_urgent {
                 self.return_to_playhead();
             }
@@ -101,6 +104,9 @@ impl Worker {
             if self.state.timeline.seeking.is_some() {
                 is_urgent |= self.advance_seek();
             } else if self.clock.take_due_tick(self.state.timeline.slowdown) {
+                if !is_urgent {
+                    self.publisher.begin_work();
+                }
                 self.step();
                 self.publisher.has_just_played = true;
             } else if !is_urgent && self.can_look_ahead() {

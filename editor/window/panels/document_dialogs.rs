@@ -1,21 +1,18 @@
 //! Dialogs that the engine's state calls for: resolving a conflict with the file on disk, and recovering work after a
-//! crash. Also the sign that the engine has yet to do what was asked.
+//! crash.
 
 use crate::window::engine::{Command, EngineHandle, EngineState, RecoveryChoice, RecoveryOffer};
 use crate::window::theme;
-use egui::{Align2, Context, FontId, Grid, Id, Label, LayerId, Order, RichText, ScrollArea, vec2};
+use egui::{Context, Grid, Id, Label, RichText, ScrollArea};
 use halyard_runtime::diagnostic::printable;
 use halyard_runtime::physics::TICK_SECONDS;
 use halyard_runtime::project::{Conflict, Version};
 use std::time::Duration;
 
 const MAX_ROWS: usize = 50;
-/// A shorter wait would only make its sign flicker.
-const MIN_SIGNED_WAIT: Duration = Duration::from_millis(200);
 
 /// Shows whichever dialog is pending.
 pub fn document_dialogs(context: &Context, state: &EngineState, has_unsaved_code: bool, engine: &mut EngineHandle) {
-    waiting_sign(context, state, engine);
     let id = Id::unique("conflict put off");
     let mut postponed = context.data(|data| data.get_temp::<Option<(Conflict, u64)>>(id)).flatten();
     // A failed save asks again.
@@ -36,23 +33,6 @@ pub fn document_dialogs(context: &Context, state: &EngineState, has_unsaved_code
     if let Some(answer) = answer.filter(|_| engine.is_settled(state)) {
         engine.send(answer);
     }
-}
-
-/// It does not spin, since on a software driver drawing would slow the tick that it waits for.
-fn waiting_sign(context: &Context, state: &EngineState, engine: &EngineHandle) {
-    let Some((activity, waited)) = engine.awaited(state) else { return };
-    // On a software driver the next pass may come only after the slow tick, so this one must show the sign.
-    let is_tick_slow = state.transport.playing && state.profile.tick_seconds > MIN_SIGNED_WAIT.as_secs_f32() / 2.0;
-    if waited < MIN_SIGNED_WAIT && !is_tick_slow {
-        return context.request_repaint_after(MIN_SIGNED_WAIT - waited);
-    }
-    // Painted, since egui leaves a new area unseen for one pass.
-    let painter = context.layer_painter(LayerId::new(Order::Foreground, Id::unique("waiting")));
-    let text = format!("{activity}{}…", if state.transport.playing { " after this tick" } else { "" });
-    let galley = painter.layout_no_wrap(text, FontId::proportional(13.5), theme::BACKDROP);
-    let rect = Align2::CENTER_TOP.anchor_size(context.content_rect().center_top() + vec2(0.0, 8.0), galley.size());
-    painter.rect_filled(rect.expand2(vec2(10.0, 3.0)), 4, theme::WARNING);
-    painter.galley(rect.min, galley, theme::BACKDROP);
 }
 
 /// Returns the version chosen, and whether the dialog was postponed.

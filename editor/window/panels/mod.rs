@@ -1,6 +1,7 @@
 //! The panels around the viewport. Each reads the engine's state and sends commands; none owns the scene.
 
 mod assets;
+mod busy_sign;
 mod code;
 mod console;
 mod curves;
@@ -15,6 +16,7 @@ mod statistics;
 mod timeline;
 
 pub use assets::Assets;
+pub use busy_sign::busy_sign;
 pub use code::{CloseDecision, Code};
 pub use console::Console;
 pub use curves::Curves;
