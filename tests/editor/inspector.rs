@@ -7,7 +7,7 @@ use glam::{Vec3, vec3};
 use halyard_editor::window::add_menu;
 use halyard_editor::window::context::EditorContext;
 use halyard_editor::window::engine::Command;
-use halyard_runtime::scene::{Body, Shape};
+use halyard_runtime::scene::{Body, Edit, Entity, Shape};
 
 const SCENE: &str = r#"(entities: [
     (name: "crate", position: (1, 2, 3), body: Dynamic(mass: 123456.79), collider: (shape: Sphere(1), friction: 7)),
@@ -19,7 +19,7 @@ const SCENE: &str = r#"(entities: [
 const GIANT: &str = "v 0 0 0\nv 150 0 0\nv 0 150 0\nv 0 0 150\nf 1 3 2\nf 1 2 4\nf 1 4 3\nf 2 3 4\n";
 
 /// A point in the control beside a label: in the last part of a vector.
-fn control(rig: &Rig, label: &str) -> Pos2 {
+pub(super) fn control(rig: &Rig, label: &str) -> Pos2 {
     let (right, row) = (rig.ui.get_by_label("Parent").rect(), rig.place_of(label));
     let is_beside = |rect: &egui::Rect| rect.y_range().contains(right.center().y) && rect.left() > right.left();
     let lists = rig.ui.query_all_by_role(egui::accesskit::Role::ComboBox);
@@ -253,4 +253,26 @@ fn choosing_a_fabric_clears_what_would_overrule_it_in_one_undo_step() {
     );
     rig.send(Command::Undo);
     assert_eq!(rig.entity("flag"), before);
+}
+
+#[test]
+fn edits_made_from_an_old_state_change_only_their_own_fields() {
+    let mut rig = Rig::new(SCENE);
+    let (old, post) = (rig.state(), rig.entity("post"));
+    let mut edit = |position: Vec3, seed: Option<_>, exposure: Option<f32>, gesture: Option<u64>| {
+        let editor = rig.editor();
+        let (selection, engine) = (&mut editor.selection, &mut editor.engine);
+        let mut context = EditorContext { state: &old, selection, hidden: &mut Default::default(), engine };
+        let mut settings = old.document.scene.settings.clone();
+        (settings.seed, settings.exposure) = (seed.unwrap_or(settings.seed), exposure.unwrap_or(settings.exposure));
+        let moved = Entity { position, ..Entity::clone(&post) };
+        context.edit_in_gesture("Edit", vec![Edit::Replace(moved.into()), Edit::Settings(settings.into())], gesture);
+        rig.settle();
+    };
+    edit(vec3(5.0, 1.0, 6.0), Some(7), None, None);
+    // A drag that goes out and comes back.
+    edit(vec3(4.0, 2.0, 6.0), None, Some(2.0), Some(1));
+    edit(vec3(4.0, 1.0, 8.0), None, Some(2.0), Some(1));
+    let settings = rig.state().document.scene.settings.clone();
+    assert_eq!((rig.entity("post").position, settings.seed, settings.exposure), (vec3(5.0, 1.0, 8.0), 7, 2.0));
 }

@@ -121,7 +121,9 @@ impl LiveRun {
                     let last = std::mem::replace(&mut self.gesture_base, next).filter(|last| Some(last.0) == gesture);
                     let (base, world) =
                         (last.as_ref().map_or(&*base, |last| &last.1), self.session.simulation().world());
-                    edits = rebase::rebased(edits, base, self.project.scene(), &world.parts);
+                    // The simulation's parts lag the document while files are being read.
+                    let parts = if self.project.awaits_files() { &Default::default() } else { &*world.parts };
+                    edits = rebase::rebased(edits, base, self.project.scene(), parts);
                 }
                 let edits = self.refitted(self.keyed(edits));
                 self.apply_now(|project, accept| project.edit(&label, edits, gesture, accept))

@@ -7,7 +7,6 @@ use egui::{Context, Grid, Id, Label, RichText, ScrollArea};
 use halyard_runtime::diagnostic::printable;
 use halyard_runtime::physics::TICK_SECONDS;
 use halyard_runtime::project::{Conflict, Version};
-use std::time::Duration;
 
 const MAX_ROWS: usize = 50;
 
