@@ -14,6 +14,7 @@ use halyard_runtime::scene::fields::{Field, Referent, Reflect, Value};
 
 /// A longer list must be narrowed by searching.
 const MAX_OPTIONS: usize = 100;
+const LIST_HEIGHT: f32 = 320.0;
 
 impl Form<'_> {
     pub fn control(&mut self, ui: &mut Ui, part: &dyn Reflect, field: &Field) {
@@ -129,21 +130,34 @@ fn drop_down(ui: &mut Ui, value: &Value, absent: Option<&str>, options: impl FnO
         _ => format!("({})", absent.unwrap_or_default()),
     };
     let (mut chosen, search_id) = (None, ui.scope_id().with("search"));
-    let list = ComboBox::from_id_salt("pick").width(ui.available_width()).height(320.0).truncate();
+    let list = ComboBox::from_id_salt("pick").width(ui.available_width()).height(LIST_HEIGHT).truncate();
+    // Stored again only while the list stays open.
+    let mut search: String = ui.data_mut(|data| data.remove_temp(search_id)).unwrap_or_default();
     list.close_behavior(egui::PopupCloseBehavior::CloseOnClickOutside).selected_text(label(value)).show_ui(ui, |ui| {
         let mut options = options();
-        if options.len() > 12 {
-            let mut search: String = ui.data(|data| data.get_temp(search_id)).unwrap_or_default();
+        let is_searchable = options.len() > 12;
+        options.splice(..0, absent.map(|_| Value::Absent));
+        if is_searchable {
+            // A popup that has shrunk never grows again, so it keeps the height of the whole list.
+            let row_height = ui.spacing().interact_size.y + ui.spacing().item_spacing.y;
+            ui.set_min_height(LIST_HEIGHT.min((options.len() + 1) as f32 * row_height));
             ui.add(TextEdit::singleline(&mut search).hint_text("Search").desired_width(140.0)).request_focus();
-            options.retain(|option| label(option).to_lowercase().contains(&search.to_lowercase()));
-            ui.data_mut(|data| data.insert_temp(search_id, search));
+            let wanted = search.trim().to_lowercase();
+            options.retain(|option| label(option).to_lowercase().contains(&wanted));
+            if options.is_empty() {
+                ui.weak("No match");
+            } else if ui.input(|input| input.key_pressed(Key::Enter)) {
+                chosen = options.iter().find(|it| options.len() == 1 || label(it).to_lowercase() == wanted).cloned();
+            }
         }
-        for option in absent.map(|_| Value::Absent).into_iter().chain(options).take(MAX_OPTIONS) {
+        for option in options.into_iter().take(MAX_OPTIONS) {
             if ui.selectable_label(option == *value, label(&option)).clicked() {
                 chosen = Some(option);
-                ui.data_mut(|data| data.remove::<String>(search_id));
-                ui.close();
             }
+        }
+        match chosen {
+            Some(_) => ui.close(),
+            None => ui.data_mut(|data| _ = data.insert_temp(search_id, search)),
         }
     });
     chosen

@@ -1,6 +1,7 @@
 //! Sends the inspector's edits to the engine. It keeps edits that are not yet published, so that fields do not flicker
 //! back, and incomplete ones, such as a mesh with no file, until the user fills them in.
 
+use super::originals::Originals;
 use super::request::{Operation, Request, Subject};
 use crate::window::context::EditorContext;
 use crate::window::engine::{Change, Command, EngineState, Message};
@@ -38,6 +39,7 @@ pub struct Draft {
     /// Escape ended a drag, and the button is still down.
     is_cancelled: bool,
     selection: Vec<Arc<str>>,
+    pub originals: Originals,
 }
 
 impl Draft {
@@ -183,7 +185,12 @@ impl Draft {
                 self.toggle_keys(state, &selected, &request.path, &mut settings);
             }
             Subject::Entities => entities.extend(selected.iter().filter_map(|entity| {
-                request.applied_to(entity, &state.frame.world).filter(|edited| edited != &**entity).map(Arc::new)
+                let is_reset = matches!(request.operation, Operation::Reset);
+                let original = is_reset.then(|| self.originals.of(editor, &entity.name)).flatten();
+                request
+                    .applied_to(entity, original.as_deref(), &state.frame.world)
+                    .filter(|edited| edited != &**entity)
+                    .map(Arc::new)
             })),
             Subject::Materials => {
                 selected.iter().filter(|entity| super::materials::is_drawn(entity)).for_each(|entity| {

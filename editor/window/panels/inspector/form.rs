@@ -2,6 +2,7 @@
 
 use super::draft::FieldError;
 use super::number::HEIGHT;
+use super::originals::is_same;
 use super::request::{Operation, Request, Subject};
 use crate::window::engine::EngineState;
 use crate::window::theme;
@@ -10,7 +11,7 @@ use egui::{Align, Label, Layout, RichText, Role, Sense, TextStyle, Ui, UiBuilder
 use halyard_runtime::diagnostic::printable;
 use halyard_runtime::scene::fields;
 use halyard_runtime::scene::fields::{Field, Reflect, Value};
-use halyard_runtime::scene::{KeyValue, Step};
+use halyard_runtime::scene::{Entity, KeyValue, Step};
 
 const BUTTON_WIDTH: f32 = 16.0;
 const MIN_LABEL_SCALE: f32 = 0.8;
@@ -20,6 +21,8 @@ pub struct Form<'a> {
     pub subject: Subject,
     /// The one whose fields are shown.
     pub entity: Option<&'a str>,
+    /// That one with no override, if it is a part.
+    pub original: Option<&'a Entity>,
     /// The rest of the selection, used to mark fields whose values differ.
     pub others: Vec<&'a dyn Reflect>,
     /// The path to the current field.
@@ -59,11 +62,19 @@ impl Form<'_> {
     pub fn fields_as(&mut self, ui: &mut Ui, whole: &dyn Reflect, shown: &dyn Reflect, wanted: impl Fn(&str) -> bool) {
         shown.parts(&mut |step, part, field| {
             if let Some(field) = field.filter(|field| wanted(field.name) && !is_inactive(shown, field.name)) {
-                let can_reset = !field.is_required && !whole.is_default(&step);
+                let can_reset =
+                    self.is_overridden(whole, &step).unwrap_or_else(|| !field.is_required && !whole.is_default(&step));
                 let field = &field.clone().absent(rated_by_sibling(shown, field.name).unwrap_or(field.absent));
                 self.within(ui, step, |form, ui| form.field(ui, part, field, can_reset));
             }
         });
+    }
+
+    /// `None` unless this is a part whose original has that field.
+    fn is_overridden(&self, whole: &dyn Reflect, step: &Step) -> Option<bool> {
+        let original = fields::find(self.original.filter(|_| self.subject == Subject::Entities)?, &self.path).ok()?;
+        let [original, own] = [original, whole].map(|it| fields::find(it, std::slice::from_ref(step)).ok());
+        Some(!is_same(original?, own?))
     }
 
     pub fn field(&mut self, ui: &mut Ui, part: &dyn Reflect, field: &Field, can_reset: bool) {
@@ -88,7 +99,7 @@ impl Form<'_> {
                 None => self.control(ui, part, field),
             }
         }) {
-            self.request(reset, Operation::LeaveOut);
+            self.request(reset, Operation::Reset);
         }
         if KeyValue::of(&value).is_some() && !matches!(value, Value::Count(_)) {
             self.key_button(ui, &name, control);

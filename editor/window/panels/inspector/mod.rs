@@ -12,6 +12,7 @@ mod key_button;
 mod maps;
 mod materials;
 mod number;
+mod originals;
 mod request;
 
 pub(in crate::window) use form::title;
@@ -48,7 +49,9 @@ impl Inspector {
         self.draft.begin(ui, editor);
         // From the last selected, which is the one shown.
         let selected: Vec<_> = self.draft.entities(editor).rev().take(1 + MAX_COMPARED).collect();
+        let original = selected.first().and_then(|entity| self.draft.originals.of(editor, &entity.name));
         let mut form = Form {
+            original: original.as_deref(),
             state: editor.state,
             subject: if selected.is_empty() { Subject::Settings } else { Subject::Entities },
             entity: selected.first().map(|entity| entity.name.as_str()),

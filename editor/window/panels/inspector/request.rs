@@ -23,6 +23,8 @@ pub enum Operation {
     /// Sets or changes a number, or the component of a vector with this index. Each selected entity keeps its others.
     Number(usize, Entry),
     LeaveOut,
+    /// To the default, or for a part to what it has with no override.
+    Reset,
     /// Adds a key at the playhead, or removes the one there.
     ToggleKey,
     Alter(Box<dyn Fn(&mut Entity)>),
@@ -58,7 +60,7 @@ impl Request {
                 pair[axis] = entry.applied_to_f32(pair[axis]);
                 fields::set(root, &self.path, &Value::Pair(pair))
             }
-            (Operation::LeaveOut, _) => fields::leave_out(root, &self.path),
+            (Operation::LeaveOut | Operation::Reset, _) => fields::leave_out(root, &self.path),
             _ => Ok(()),
         }
     }
@@ -73,11 +75,16 @@ impl Request {
         }
     }
 
-    /// `None` if the entity has no such field.
-    pub fn applied_to(&self, entity: &Entity, world: &World) -> Option<Entity> {
+    /// `None` if the entity has no such field. `original` is a part with no override.
+    pub fn applied_to(&self, entity: &Entity, original: Option<&Entity>, world: &World) -> Option<Entity> {
         let mut edited = entity.clone();
         self.spell_out(&mut edited, || entity.with_implied_values());
         self.apply(&mut edited).ok()?;
+        if let Some(field) = original.and_then(|original| fields::find(original, &self.path).ok())
+            && matches!(self.operation, Operation::Reset)
+        {
+            super::originals::restore(&mut edited, &self.path, field);
+        }
         if let Operation::Alter(alter) = &self.operation {
             alter(&mut edited);
         }
