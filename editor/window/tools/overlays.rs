@@ -18,6 +18,8 @@ pub struct Overlays {
 pub struct Legend {
     pub title: String,
     pub ends: [String; 2],
+    /// From a place along the bar to a place on the colour ramp, both from 0 to 1.
+    pub ramp: fn(f32) -> f32,
 }
 
 impl Overlays {
@@ -62,7 +64,11 @@ impl Overlays {
             (self.layers.strain && has_cloth, "Cloth strain", "limit, or tears"),
         ];
         let shown = legends.into_iter().filter(|legend| legend.0);
-        let shown = shown.map(|(_, title, max)| Legend { title: title.into(), ends: ["0".into(), max.into()] });
+        let shown = shown.map(|(_, title, max)| Legend {
+            title: title.into(),
+            ends: ["0".into(), max.into()],
+            ramp: |along| along,
+        });
         for (row, shown) in shown.chain(tools.brush().and_then(|brush| brush.legend(editor))).enumerate() {
             legend(painter, projection.rect.right_bottom() - vec2(12.0, 42.0 + 60.0 * row as f32), shown);
         }
@@ -74,7 +80,7 @@ pub fn color(fraction: f32) -> Color32 {
     Color32::from_rgb(red, green, blue)
 }
 
-fn legend(painter: &Painter, corner: Pos2, Legend { title, ends: [min_label, max_label] }: Legend) {
+fn legend(painter: &Painter, corner: Pos2, Legend { title, ends: [min_label, max_label], ramp }: Legend) {
     const STEPS: usize = 48;
     let background = Rect::from_min_max(corner - vec2(164.0, 54.0), corner);
     painter.rect_filled(background, 4, theme::BACKDROP.gamma_multiply(0.8));
@@ -85,6 +91,6 @@ fn legend(painter: &Painter, corner: Pos2, Legend { title, ends: [min_label, max
     let size = vec2(inner.width() / STEPS as f32, 8.0);
     for step in 0..STEPS {
         let cell = Rect::from_min_size(inner.left_center() + vec2(size.x * step as f32, -4.0), size);
-        painter.rect_filled(cell, 0, color(step as f32 / (STEPS - 1) as f32));
+        painter.rect_filled(cell, 0, color(ramp(step as f32 / (STEPS - 1) as f32)));
     }
 }

@@ -44,6 +44,11 @@ impl Canvas {
         })
     }
 
+    /// Whether it is a max distance whose range reaches 0, which pins.
+    pub fn can_pin(&self) -> bool {
+        self.field.path == "cloth.skin.max_distance" && self.map.low.min(self.map.high) == 0.0
+    }
+
     pub fn is_current(&self, live: &Entity) -> bool {
         self.source == live.cloth
     }

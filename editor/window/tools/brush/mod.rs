@@ -137,16 +137,27 @@ impl Brush {
 
     pub fn heat_map(&self) -> Option<HeatMap> {
         let canvas = self.canvas.as_ref()?;
-        Some(HeatMap { entity: canvas.entity.clone(), fractions: canvas.map.fractions.as_slice().into() })
+        let (map, shows_pins) = (&canvas.map, canvas.can_pin());
+        let shown = |&fraction: &f32| match shows_pins {
+            true => ramp_with_pins(map.value_at(fraction) / map.low.max(map.high)),
+            false => fraction,
+        };
+        Some(HeatMap { entity: canvas.entity.clone(), fractions: map.fractions.iter().map(shown).collect() })
     }
 
     pub fn legend(&self, editor: &EditorContext) -> Option<Legend> {
         let canvas = self.canvas.as_ref()?;
         let field = canvas.field.metadata(editor.entity(&canvas.entity)?)?;
         let unit = if field.unit.is_empty() { String::new() } else { format!(" ({})", field.unit) };
-        Some(Legend {
-            title: title(field.name, true) + unit.as_str(),
-            ends: [canvas.map.low, canvas.map.high].map(short),
+        let (title, ends) = (title(field.name, true) + unit.as_str(), [canvas.map.low, canvas.map.high]);
+        Some(match canvas.can_pin() {
+            // The first eighth of the bar is the pinned colour.
+            true => Legend {
+                title,
+                ends: ["0, pinned".into(), short(ends[0].max(ends[1]))],
+                ramp: |along| ramp_with_pins((8.0 * along - 1.0) / 7.0),
+            },
+            false => Legend { title, ends: ends.map(short), ramp: |along| along },
         })
     }
 
@@ -192,6 +203,12 @@ fn send(canvas: &Canvas, editor: &mut EditorContext, gesture: Option<u64>) {
 /// The end of the map's range that is further from a value.
 fn opposite_end(canvas: &Canvas, value: f32) -> f32 {
     if canvas.map.fraction_of(value) > 0.5 { canvas.map.low } else { canvas.map.high }
+}
+
+/// The place on the colour ramp of a share of the largest max distance. Only 0 is blue, and a square root spreads the
+/// small distances, which matter most.
+fn ramp_with_pins(share: f32) -> f32 {
+    if share > 0.0 { 0.25 + 0.75 * share.sqrt() } else { 0.0 }
 }
 
 /// To three significant digits.
