@@ -1,9 +1,10 @@
 //! Characters and their garments, driven through the editor.
 
 use super::Rig;
-use super::inspector::{choose, enter};
+use super::inspector::{choose, control, enter};
 use crate::character_files::figure;
-use egui::{Key, Modifiers, PointerButton};
+use egui::{Event, Key, Modifiers, PointerButton};
+use egui_kittest::kittest::Queryable;
 use glam::{Vec3, vec3};
 use halyard_editor::window::add_menu;
 use halyard_editor::window::context::EditorContext;
@@ -26,6 +27,16 @@ fn open(entities: &str) -> Rig {
 fn saved(rig: &mut Rig) -> String {
     rig.send(Command::Save);
     fs::read_to_string(rig.path()).unwrap()
+}
+
+/// The pass starts from a state that shows neither the `earlier` events nor the click, as if the engine were busy.
+fn click_in_one_pass(rig: &mut Rig, label: &str, earlier: impl IntoIterator<Item = Event>) {
+    let pos = rig.place_of(label);
+    rig.press(pos);
+    let release =
+        Event::PointerButton { pos, button: PointerButton::Primary, pressed: false, modifiers: Modifiers::NONE };
+    rig.ui.input_mut().events.extend(earlier.into_iter().chain([release]));
+    rig.ui.step();
 }
 
 fn drawn_meshes(rig: &Rig) -> usize {
@@ -99,7 +110,9 @@ fn clicks_go_from_the_character_to_its_colliders_whose_edits_are_overrides() {
 fn a_mesh_of_a_character_becomes_its_garment_in_one_step() {
     let mut rig = open(HERO);
     rig.select(&["hero"]);
-    rig.click("Make Garment of cape");
+    click_in_one_pass(&mut rig, "Make Garment of cape", []);
+    assert_eq!(rig.selected(), ["hero"]);
+    rig.settle();
     let cape = rig.entity("cape");
     let cloth = cape.cloth.as_ref().unwrap();
     let (mesh, wearer) = (cloth.mesh.as_ref().unwrap(), cloth.skin.as_ref().unwrap().to.as_deref());
@@ -107,6 +120,8 @@ fn a_mesh_of_a_character_becomes_its_garment_in_one_step() {
     assert_eq!((&*mesh.path, mesh.node.as_deref(), mesh.subdivide), ("hero.glb", Some("cape"), 5));
     assert_eq!((cape.parent.as_deref(), wearer, cloth.fabric), (Some("hero"), Some("hero"), Some(Fabric::Cotton)));
     assert_eq!((rig.selected(), drawn_meshes(&rig)), (vec!["cape".into()], 2));
+    assert!(rig.shows("Select hero") && !rig.shows("nothing"));
+    assert_eq!(rig.editor().engine.busy_time(), None);
     rig.send(Command::Undo);
     assert!(!rig.state().document.modified && drawn_meshes(&rig) == 3);
 
@@ -132,4 +147,59 @@ fn a_separate_mesh_is_worn_where_it_stands() {
     assert!(apron.collider.is_none() && apron.cloth.as_ref().unwrap().skin.as_ref().unwrap().to == apron.parent);
     rig.send(Command::Undo);
     assert!(!rig.state().document.modified);
+}
+
+#[test]
+fn a_part_is_reset_to_its_fitted_values_and_an_edit_keeps_an_undo_that_is_still_queued() {
+    let mut rig = open(HERO);
+    rig.select(&["hero/root collider"]);
+    let part = |rig: &Rig| rig.state().frame.world.parts["hero/root collider"].clone();
+    let has_arrow = |rig: &Rig, field: &str| rig.ui.query_by_label(&format!("Reset {field}")).is_some();
+    let fitted = part(&rig);
+    assert!(["parent", "position", "rotation", "friction", "visible", "radius"].iter().all(|it| !has_arrow(&rig, it)));
+    enter(&mut rig, "Radius", "0.11");
+    enter(&mut rig, "Friction", "0.9");
+    assert!(has_arrow(&rig, "radius") && has_arrow(&rig, "friction") && !has_arrow(&rig, "position"));
+
+    let undo =
+        Event::Key { key: Key::Z, physical_key: None, pressed: true, repeat: false, modifiers: Modifiers::COMMAND };
+    click_in_one_pass(&mut rig, "Reset radius", [undo]);
+    rig.settle();
+    assert_eq!(part(&rig), fitted);
+    assert!(!rig.state().document.modified);
+}
+
+#[test]
+fn a_file_from_elsewhere_is_imported_as_what_its_menu_says() {
+    let (mut rig, outside) = (Rig::new("Scene(entities: [])"), tempfile::tempdir().unwrap());
+    for (kind, name) in [("Character", "hero"), ("Mesh", "statue")] {
+        let file = outside.path().join(format!("{name}.glb"));
+        fs::write(&file, figure().glb()).unwrap();
+        rig.menu(&["Add", kind, &format!("Import a {kind}…")]);
+        rig.type_text(file.to_str().unwrap());
+        rig.key(Modifiers::NONE, Key::Enter);
+        rig.click("Copy It In");
+        assert_eq!(rig.entity(name).character.is_some(), kind == "Character");
+    }
+}
+
+#[test]
+fn a_long_list_is_searched_afresh_each_time_and_enter_takes_the_only_match() {
+    let hooks: String = (0..14).map(|index| format!(r#"(name: "hook {index}"),"#)).collect();
+    let mut rig = open(&format!(r#"{hooks} (name: "peg"), (name: "lamp", parent: "hook 1")"#));
+    rig.select(&["lamp"]);
+    let search = |rig: &mut Rig, text: &str| {
+        rig.click_at(control(rig, "Parent"));
+        rig.type_text(text);
+    };
+    search(&mut rig, "x");
+    assert!(rig.shows("No match"));
+    rig.key(Modifiers::NONE, Key::Backspace);
+    rig.click("hook 4");
+    assert_eq!(rig.entity("lamp").parent.as_deref(), Some("hook 4"));
+    search(&mut rig, "x");
+    rig.key(Modifiers::NONE, Key::Escape);
+    search(&mut rig, "pe");
+    rig.key(Modifiers::NONE, Key::Enter);
+    assert_eq!(rig.entity("lamp").parent.as_deref(), Some("peg"));
 }

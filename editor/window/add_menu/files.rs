@@ -47,9 +47,16 @@ impl FileKind {
 /// Adds a mesh as a fixed collider or a character, a scene as a prefab, or an image as a texture. The console says why any other
 /// file is not added.
 pub fn add_file(editor: &mut EditorContext, path: &Path, at: Vec3) {
+    add_file_as(editor, path, None, at);
+}
+
+/// As [`add_file`], but `read` says what a mesh file is to be.
+pub fn add_file_as(editor: &mut EditorContext, path: &Path, read: Option<Reader>, at: Vec3) {
     let name = path_in_scene(editor.state, path);
     let problem = if !editor.can_edit() {
         Diagnostic::error("a replay cannot be changed", "open a scene, and add the file to that")
+    } else if let Some(read) = read.filter(|_| has_extension(path, MeshSource::EXTENSIONS)) {
+        return add_as(editor, read, &name, at);
     } else if FileKind::on_disk(path).is_some() {
         return add_by_path(editor, &name, at);
     } else if has_extension(path, UNSUPPORTED_IMAGES) {

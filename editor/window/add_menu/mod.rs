@@ -65,15 +65,19 @@ pub fn menu(ui: &mut Ui, editor: &mut EditorContext, at: Vec3) {
         Action::AddCamera.request(ui.ctx());
     }
     ui.separator();
-    let from_files: [(_, _, files::Reader); 3] = [
-        ("Mesh", MeshSource::EXTENSIONS, Addition::of_mesh),
-        ("Character", CharacterSpec::EXTENSIONS, Addition::of_character),
-        ("Prefab", &["ron"], Addition::of_prefab),
+    let from_files: [(_, _, files::Reader, _); 3] = [
+        ("Mesh", MeshSource::EXTENSIONS, Addition::of_mesh, Action::ImportMesh),
+        ("Character", CharacterSpec::EXTENSIONS, Addition::of_character, Action::ImportCharacter),
+        ("Prefab", &["ron"], Addition::of_prefab, Action::Import),
     ];
-    for (label, extensions, read) in from_files {
+    for (label, extensions, read, import) in from_files {
         ui.menu_button(label, |ui| {
             if let Some(name) = files::file_menu(ui, editor.state, extensions) {
                 files::add_as(editor, read, &name, at);
+            }
+            ui.separator();
+            if item(ui, import.label(), "Choose a file from anywhere") {
+                import.request(ui.ctx());
             }
         });
     }

@@ -30,6 +30,8 @@ impl Editor {
             Action::Save => file_workflow.save(editor),
             Action::SaveAs => file_workflow.choose(Purpose::SaveAs, state),
             Action::Import => file_workflow.choose(Purpose::Import, state),
+            Action::ImportMesh => file_workflow.choose(Purpose::ImportMesh, state),
+            Action::ImportCharacter => file_workflow.choose(Purpose::ImportCharacter, state),
             Action::Export => file_workflow.export.open(state),
             Action::SaveReplay => editor.engine.send(Command::SaveReplay),
             Action::Quit => file_workflow.request_close(CloseReason::Quit),

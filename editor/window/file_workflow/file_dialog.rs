@@ -9,6 +9,7 @@ use egui::{Align2, Area, Button, Color32, Context, Frame, Id, Key, LayerId, Orde
 use egui_file::State;
 use halyard_runtime::diagnostic::printable;
 use halyard_runtime::export::{Format, base_mesh_of};
+use halyard_runtime::scene::{CharacterSpec, MeshSource};
 use halyard_runtime::simulation::replay::Recording;
 use std::path::{MAIN_SEPARATOR, Path, PathBuf};
 use std::sync::mpsc;
@@ -25,6 +26,8 @@ pub enum Purpose {
     SaveAs,
     Prefab,
     Import,
+    ImportMesh,
+    ImportCharacter,
     /// With the allowed extensions.
     Export(&'static [&'static str]),
 }
@@ -37,6 +40,8 @@ impl Purpose {
             Self::SaveAs => ("Save the scene as", "Save"),
             Self::Prefab => ("Save the selection as a prefab", "Save"),
             Self::Import => ("Import a mesh, a prefab or an image", "Import"),
+            Self::ImportMesh => ("Import a mesh", "Import"),
+            Self::ImportCharacter => ("Import a character", "Import"),
             Self::Export(_) => ("Export to", "Export"),
         }
     }
@@ -47,6 +52,8 @@ impl Purpose {
             Self::Open => &["ron", Recording::EXTENSION],
             Self::SaveAs | Self::Prefab => &["ron"],
             Self::Import => &["obj", "gltf", "glb", "ron", "png", "jpg", "jpeg", "hdr"],
+            Self::ImportMesh => MeshSource::EXTENSIONS,
+            Self::ImportCharacter => CharacterSpec::EXTENSIONS,
             Self::Export(extensions) => extensions,
         }
     }
@@ -62,7 +69,7 @@ impl Purpose {
     fn suggested_name(self, folder: &Path, current: Option<&Path>) -> PathBuf {
         let current = current.and_then(Path::file_name).map(Path::new);
         match self {
-            Self::Open | Self::Import => PathBuf::new(),
+            Self::Open | Self::Import | Self::ImportMesh | Self::ImportCharacter => PathBuf::new(),
             Self::SaveAs => current.unwrap_or(Path::new("untitled.ron")).into(),
             Self::Prefab => "prefab.ron".into(),
             Self::Export(extensions) => {

@@ -8,6 +8,7 @@ mod recent;
 
 pub use file_dialog::Purpose;
 
+use super::add_menu::Addition;
 use super::context::EditorContext;
 use super::engine::{Command, EngineState, Message};
 use super::preferences::Preferences;
@@ -100,7 +101,7 @@ impl FileWorkflow {
         if Purpose::Open.accepts(&path) {
             self.request_close(CloseReason::Open(path));
         } else {
-            self.import.waiting.push_back(path);
+            self.import.waiting.push_back((path, None));
         }
     }
 
@@ -119,7 +120,13 @@ impl FileWorkflow {
             context.request_repaint();
             match (choice, purpose) {
                 (Choice::Cancelled, _) | (_, Purpose::Export(_)) => self.pending_close = None,
-                (Choice::File(path), Purpose::Import) => self.import.waiting.push_back(path),
+                (Choice::File(path), Purpose::Import) => self.import.waiting.push_back((path, None)),
+                (Choice::File(path), Purpose::ImportMesh) => {
+                    self.import.waiting.push_back((path, Some(Addition::of_mesh)))
+                }
+                (Choice::File(path), Purpose::ImportCharacter) => {
+                    self.import.waiting.push_back((path, Some(Addition::of_character)))
+                }
                 (Choice::File(path), Purpose::Prefab) => prefabs::save_selection(&path, editor),
                 (Choice::File(path), Purpose::Open) => self.request_close(CloseReason::Open(path)),
                 (Choice::File(path), Purpose::SaveAs) => {

@@ -3,8 +3,7 @@
 
 mod copy;
 
-use crate::window::add_menu::add_file;
-use crate::window::add_menu::files::{self, FileKind};
+use crate::window::add_menu::files::{self, FileKind, Reader, add_file_as};
 use crate::window::context::EditorContext;
 use crate::window::engine::Command;
 use crate::window::theme;
@@ -25,13 +24,15 @@ enum Answer {
 
 struct Offer {
     path: PathBuf,
+    read: Option<Reader>,
     bundle: Bundle,
     destinations: Vec<String>,
 }
 
 #[derive(Default)]
 pub struct Import {
-    pub waiting: VecDeque<PathBuf>,
+    /// Each with how to read it, if the user has said what it is to be.
+    pub waiting: VecDeque<(PathBuf, Option<Reader>)>,
     offer: Option<Offer>,
     is_for_all: bool,
     /// The answer for the rest of the files that came together.
@@ -45,40 +46,46 @@ impl Import {
         // Each file waits for the last to be in the scene, so that it can be put clear of it.
         if self.offer.is_none() && editor.engine.is_settled(editor.state) {
             match self.waiting.pop_front() {
-                Some(path) => self.begin(editor, &path, project.as_deref(), at),
+                Some((path, read)) => self.begin(editor, (&path, read), project.as_deref(), at),
                 None => return (self.is_for_all, self.standing_answer) = Default::default(),
             }
             // The Enter that chose the file must not also answer the question.
             return context.request_repaint();
         }
         let Some(answer) = self.standing_answer.or_else(|| self.ask(context)) else { return };
-        let Some((Offer { path, bundle, .. }, project)) = self.offer.take().zip(project) else { return };
+        let Some((Offer { path, read, bundle, .. }, project)) = self.offer.take().zip(project) else { return };
         self.standing_answer = self.is_for_all.then_some(answer);
         context.request_repaint();
         match answer {
             Answer::Cancel => {}
-            Answer::Link => add_file(editor, &path, at),
+            Answer::Link => add_file_as(editor, &path, read, at),
             Answer::Copy => match bundle.copy_into(&project) {
                 Ok(copy) => {
                     editor.engine.send(Command::Note(format!("Copied {} to {}", path.display(), copy.display())));
-                    add_file(editor, &copy, at);
+                    add_file_as(editor, &copy, read, at);
                 }
                 Err(problem) => editor.engine.report(problem),
             },
         }
     }
 
-    fn begin(&mut self, editor: &mut EditorContext, path: &Path, project: Option<&Path>, at: Vec3) {
+    fn begin(
+        &mut self,
+        editor: &mut EditorContext,
+        (path, read): (&Path, Option<Reader>),
+        project: Option<&Path>,
+        at: Vec3,
+    ) {
         let folder = std::path::absolute(path).and_then(|path| path.with_file_name("").canonicalize());
         let real = folder.map_or_else(|_| path.to_owned(), |folder| folder.join(path.file_name().unwrap_or_default()));
         let Some((project, kind)) = project.filter(|it| !real.starts_with(it)).zip(FileKind::on_disk(path)) else {
-            return add_file(editor, path, at);
+            return add_file_as(editor, path, read, at);
         };
         match Bundle::read(&real, kind) {
             Ok(bundle) => {
                 let places = bundle.destinations(project).into_iter().rev();
                 let destinations = places.map(|(path, _)| printable(&path.to_string_lossy())).collect();
-                self.offer = Some(Offer { path: real, bundle, destinations });
+                self.offer = Some(Offer { path: real, read, bundle, destinations });
             }
             Err(problem) => {
                 let file = problem.file.as_deref().map(|file| path.with_file_name(names::as_paths(file, |_| false)));
