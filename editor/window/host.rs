@@ -2,9 +2,10 @@
 
 use super::action::Action;
 use super::editor::Editor;
-use super::engine::{Command, EngineHandle, recovery_folder};
+use super::engine::{Command, recovery_folder};
 use super::preferences::Preferences;
 use super::screen::Screen;
+use super::start_up::StartUp;
 use super::{Opened, WindowError, theme};
 use halyard_runtime::Diagnostic;
 use std::sync::Arc;
@@ -39,6 +40,7 @@ pub fn run(opened: Opened) -> Result<(), WindowError> {
     let mut host = Host {
         context,
         opened: Some(opened),
+        starting: None,
         open: None,
         title: String::new(),
         repaint_due: None,
@@ -65,6 +67,7 @@ fn no_display(error: impl std::fmt::Display) -> WindowError {
 struct Host {
     context: egui::Context,
     opened: Option<Opened>,
+    starting: Option<(Screen, StartUp)>,
     open: Option<(Screen, Editor)>,
     title: String,
     repaint_due: Option<Instant>,
@@ -74,7 +77,7 @@ struct Host {
 }
 
 impl Host {
-    fn open(&self, event_loop: &ActiveEventLoop, opened: Opened) -> Result<(Screen, Editor), WindowError> {
+    fn start(&self, event_loop: &ActiveEventLoop, opened: Opened) -> Result<(Screen, StartUp), WindowError> {
         let monitor = event_loop.primary_monitor().or_else(|| event_loop.available_monitors().next());
         let screen = monitor.map(|monitor| monitor.size().to_logical::<f64>(monitor.scale_factor()));
         // A display server with no monitor may report a size of zero.
@@ -92,12 +95,27 @@ impl Host {
             .with_min_inner_size(fit(860.0, 480.0));
         let window = Arc::new(event_loop.create_window(attributes).map_err(no_display)?);
         let screen = Screen::new(event_loop, window, &self.context).map_err(WindowError::NoAdapter)?;
-        let (mut engine, renderer) =
-            EngineHandle::start(&screen.gpu, opened, &self.context).map_err(WindowError::BadInput)?;
+        let start_up = StartUp::begin(&screen.gpu, opened, &self.context).map_err(WindowError::Failed)?;
+        Ok((screen, start_up))
+    }
+
+    /// Replaces the start-up screen with the editor, once the engine is ready.
+    fn open_editor(&mut self) -> Result<(), WindowError> {
+        let Some((mut screen, start_up)) = self.starting.take_if(|(_, start_up)| start_up.is_done()) else {
+            return Ok(());
+        };
+        start_up.input.iter().for_each(|event| screen.handle(event));
+        let (mut engine, renderer) = start_up.finish().map_err(WindowError::BadInput)?;
         recovery_folder().into_iter().for_each(|folder| engine.send(Command::StartRecovery(folder)));
         engine.send(Command::TogglePlaying);
         let editor = Editor::new(&screen.gpu, engine, renderer, &Preferences::of_user());
-        Ok((screen, editor))
+        (self.open, self.repaint_due) = (Some((screen, editor)), Some(Instant::now()));
+        Ok(())
+    }
+
+    fn fail(&mut self, event_loop: &ActiveEventLoop, error: WindowError) {
+        self.outcome = Err(error);
+        event_loop.exit();
     }
 
     fn paint(&mut self, event_loop: &ActiveEventLoop) {
@@ -126,12 +144,9 @@ impl Host {
 impl ApplicationHandler<Instant> for Host {
     fn resumed(&mut self, event_loop: &ActiveEventLoop) {
         let Some(opened) = self.opened.take() else { return };
-        match self.open(event_loop, opened) {
-            Ok(open) => (self.open, self.repaint_due) = (Some(open), Some(Instant::now())),
-            Err(error) => {
-                self.outcome = Err(error);
-                event_loop.exit();
-            }
+        match self.start(event_loop, opened) {
+            Ok(starting) => (self.starting, self.repaint_due) = (Some(starting), Some(Instant::now())),
+            Err(error) => self.fail(event_loop, error),
         }
     }
 
@@ -140,6 +155,18 @@ impl ApplicationHandler<Instant> for Host {
     }
 
     fn window_event(&mut self, event_loop: &ActiveEventLoop, _: WindowId, event: WindowEvent) {
+        if let Some((screen, start_up)) = &mut self.starting {
+            match event {
+                WindowEvent::CloseRequested | WindowEvent::Destroyed => event_loop.exit(),
+                WindowEvent::RedrawRequested if !event_loop.exiting() => {
+                    if let Err(problem) = screen.paint(|ui, _| start_up.show(ui)) {
+                        self.fail(event_loop, WindowError::Failed(problem));
+                    }
+                }
+                _ => start_up.input.push(event),
+            }
+            return;
+        }
         let Some((screen, _)) = self.open.as_mut().filter(|_| !event_loop.exiting()) else { return };
         match event {
             WindowEvent::CloseRequested => {
@@ -155,17 +182,26 @@ impl ApplicationHandler<Instant> for Host {
     }
 
     fn about_to_wait(&mut self, event_loop: &ActiveEventLoop) {
-        if let Some((screen, _)) = &self.open
+        if let Err(error) = self.open_editor() {
+            return self.fail(event_loop, error);
+        }
+        let screen = self.open.as_ref().map(|(screen, _)| screen).or(self.starting.as_ref().map(|(screen, _)| screen));
+        if let Some(screen) = screen
             && self.repaint_due.take_if(|due| self.throttled_until.max(*due) <= Instant::now()).is_some()
         {
             screen.window.request_redraw();
         }
-        event_loop.set_control_flow(
-            self.repaint_due.map_or(ControlFlow::Wait, |due| ControlFlow::WaitUntil(due.max(self.throttled_until))),
-        );
+        let poll = self.starting.as_ref().map(|(_, start_up)| start_up.next_poll());
+        let due = poll.or(self.repaint_due.map(|due| due.max(self.throttled_until)));
+        event_loop.set_control_flow(due.map_or(ControlFlow::Wait, ControlFlow::WaitUntil));
     }
 
     fn exiting(&mut self, _: &ActiveEventLoop) {
         self.open = None;
+        // A driver may crash if the process ends while it builds a shader.
+        if let Some((screen, start_up)) = self.starting.take() {
+            drop(screen);
+            _ = start_up.finish();
+        }
     }
 }

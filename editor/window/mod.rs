@@ -34,6 +34,7 @@ mod scene_index;
 mod scene_texture;
 mod screen;
 pub mod selection;
+mod start_up;
 pub mod theme;
 pub mod tools;
 pub mod viewport;

@@ -2,7 +2,7 @@
 
 use crate::window::engine::{EngineHandle, EngineState, MIN_BUSY_TIME};
 use crate::window::theme;
-use egui::{Align2, Context, FontId, Id, LayerId, Order, Vec2, vec2};
+use egui::{Align2, Context, FontId, Id, LayerId, Order, Pos2, Vec2, vec2};
 use std::f32::consts::TAU;
 use std::time::Duration;
 
@@ -14,12 +14,18 @@ const SPINNER_DOTS: u32 = 8;
 const SPINNER_WIDTH: f32 = 20.0;
 
 pub fn busy_sign(context: &Context, state: &EngineState, engine: &EngineHandle) {
-    let Some(text) = text(context, state, engine) else { return };
+    if let Some(text) = text(context, state, engine) {
+        paint_sign(context, text, context.content_rect().center_top() + vec2(0.0, 8.0));
+    }
+}
+
+/// A spinner and some text, centred under `top`.
+pub fn paint_sign(context: &Context, text: String, top: Pos2) {
     // Painted, since egui leaves a new area unseen for one pass.
     let painter = context.layer_painter(LayerId::new(Order::Foreground, Id::unique("busy")));
     let galley = painter.layout_no_wrap(text, FontId::proportional(13.5), theme::BACKDROP);
     let size = galley.size() + vec2(SPINNER_WIDTH, 0.0);
-    let rect = Align2::CENTER_TOP.anchor_size(context.content_rect().center_top() + vec2(0.0, 8.0), size);
+    let rect = Align2::CENTER_TOP.anchor_size(top, size);
     painter.rect_filled(rect.expand2(vec2(10.0, 3.0)), 4, theme::WARNING);
     painter.galley(rect.min + vec2(SPINNER_WIDTH, 0.0), galley, theme::BACKDROP);
     let first = (context.input(|input| input.time) / SPINNER_STEP.as_secs_f64()) as u32 % SPINNER_DOTS;

@@ -16,7 +16,7 @@ mod statistics;
 mod timeline;
 
 pub use assets::Assets;
-pub use busy_sign::busy_sign;
+pub use busy_sign::{busy_sign, paint_sign};
 pub use code::{CloseDecision, Code};
 pub use console::Console;
 pub use curves::Curves;
