@@ -38,6 +38,7 @@ fn likely_mistakes_are_warned_of_on_their_lines() {
         ("2.42", "2.4", 9, "2.5000 m apart"),
         ("2.42", "2.42, yield_strain: 0.03", 9, "yield at once"),
         ("length: 1)", "length: 1, break_strain: 0.9)", 10, "break at once"),
+        ("2.42", "2.42, segments: 600", 9, "gets 484 segments"),
         ("strain: 0.04", "strain: 4", 9, "write 0.04"),
         (r#"entity: "lug""#, r#"entity: "hook""#, 11, "is dynamic"),
         ("pinning: None,", "", 13, "`pinning: None`"),

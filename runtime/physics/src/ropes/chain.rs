@@ -10,8 +10,6 @@ use std::collections::BTreeMap;
 /// Metres. A shorter rope would be infinitely stiff.
 pub const MIN_LENGTH: f64 = 1e-3;
 
-pub const MAX_SEGMENTS: usize = 4096;
-
 #[repr(C)]
 #[derive(Clone, Copy, Default, Pod, Zeroable)]
 pub struct Particle {

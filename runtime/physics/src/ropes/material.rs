@@ -82,10 +82,10 @@ impl Material {
         }
     }
 
-    /// The default is eight to the metre, up to 64. No segment is made shorter than 5 mm.
+    /// The default is eight to the metre, up to 64.
     pub fn segment_count(&self, length: f64) -> usize {
         let wanted = self.segments.map_or(((length * 8.0).round() as usize).min(64), |count| count as usize);
-        wanted.min((length * 200.0).round() as usize).clamp(1, super::chain::MAX_SEGMENTS)
+        wanted.clamp(1, RopeSpec::max_segments(length))
     }
 
     /// At least 2 mm, so that even a thread stays far enough from a surface for the contact to have a normal.

@@ -3,12 +3,13 @@
 //! Each has a particle that stays where it is, while its material coordinate changes. The segments beside it grow and
 //! shrink, and are split and merged between rounds, so no particle ever has to pass through.
 
-use super::chain::{Chain, MAX_SEGMENTS, MIN_LENGTH};
+use super::chain::{Chain, MIN_LENGTH};
 use super::rope::Rope;
 use super::solver::slide::Law;
 use crate::hierarchy::Hierarchy;
 use crate::rigid::ROUND_SECONDS;
 use glam::DVec3;
+use halyard_scene::RopeSpec;
 
 /// Of the chain's spacing: the lengths between which a segment beside a sliding particle is kept.
 const MIN_SPAN: f64 = 0.5;
@@ -92,7 +93,7 @@ impl Rope {
         }
         self.chain.update_lengths(self.material.density);
         let (of_winch, of_eyelets) = moves.split_at(moves.len() - self.eyelets.len());
-        of_winch.iter().for_each(|&(_, travel)| self.winch.last_speed = travel / dt);
+        of_winch.iter().for_each(|&(_, travel)| self.winch.advance(travel, dt));
         self.eyelets.iter_mut().zip(of_eyelets).for_each(|(eyelet, (_, travel))| eyelet.speed = travel / dt);
     }
 
@@ -128,7 +129,8 @@ impl Chain {
     fn feed(&mut self, mut at: usize, speed: f64, density: f64) {
         let excess = (MAX_SPAN - MIN_SPAN) * self.spacing();
         let is_long = |chain: &Self, segment: usize, speed: f64| {
-            chain.segments[segment].length > chain.min_span(speed) + excess && chain.segments.len() < MAX_SEGMENTS
+            chain.segments[segment].length > chain.min_span(speed) + excess
+                && chain.segments.len() < RopeSpec::MAX_SEGMENTS
         };
         // The material beside the particle moves past it, which interpolating the velocities would leave out.
         let flow =

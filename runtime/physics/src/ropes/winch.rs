@@ -5,12 +5,17 @@ use super::material::Material;
 use super::solver::slide::Law;
 use crate::rigid::{ROUND_SECONDS, ROUNDS};
 
+/// The share of [`Winch::hauled`] that is left after a tick.
+const HAUL_MEMORY: f64 = 0.75;
+
 #[derive(Clone, Default)]
 pub struct Winch {
     goal: Option<f64>,
     /// In m/s of hauling: what this round asks for, and what the last step made.
     pub speed: f64,
     pub last_speed: f64,
+    /// Metres: those of this tick, and a fading share of earlier ones. Cloth takes a few ticks to answer a haul.
+    pub hauled: f64,
 }
 
 impl Winch {
@@ -28,8 +33,14 @@ impl Winch {
     pub fn begin_round(&mut self, round: u32, chain: &Chain, material: &Material) {
         let seconds_left = f64::from(ROUNDS + 1 - round) * ROUND_SECONDS;
         self.speed = self.goal.map_or(material.winch_speed, |goal| (chain.length() - goal) / seconds_left);
+        self.hauled *= if round == 1 { HAUL_MEMORY } else { 1.0 };
         self.goal = self.goal.filter(|_| round < ROUNDS);
         self.last_speed = if self.is_turning() { self.last_speed } else { 0.0 };
+    }
+
+    /// Takes its travel in a step of `dt` seconds.
+    pub fn advance(&mut self, travel: f64, dt: f64) {
+        (self.last_speed, self.hauled) = (travel / dt, (self.hauled + travel).max(0.0));
     }
 
     pub fn is_turning(&self) -> bool {

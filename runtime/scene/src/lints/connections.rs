@@ -1,7 +1,7 @@
 //! Lints for ropes, springs and joints, based on where their ends start and whether those can move.
 
 use crate::validator::Validator;
-use crate::{End, Entity, Eyelet, JointSpec, Pose, Scene};
+use crate::{End, Entity, Eyelet, JointSpec, Pose, RopeSpec, Scene};
 use halyard_core::diagnostic::shortened;
 use std::collections::BTreeMap;
 
@@ -50,6 +50,15 @@ pub fn check(check: &mut Validator, entity: &Entity, placements: &Placements) {
             let route = stops.map(|stops| stops.windows(2).map(|pair| pair[0].distance(pair[1])).sum());
             let by_force = rope.break_force.map(|force| force / (rope.young_modulus * rope.area));
             too_short(check, rope.length.zip(route), rope.yield_strain, rope.break_strain.or(by_force));
+            let most = rope.length.or(route.filter(|_| rope.to.is_some())).map(|it| RopeSpec::max_segments(it.into()));
+            let most = most.unwrap_or(RopeSpec::MAX_SEGMENTS);
+            if let Some(segments) = rope.segments.filter(|&segments| segments as usize > most) {
+                let cause = format!(
+                    "this rope gets {most} segments and not {segments}: none is under 5 mm, and {} is the most",
+                    RopeSpec::MAX_SEGMENTS
+                );
+                check.report_field("segments", cause, format!("ask for {most} or fewer"));
+            }
             if rope.clamped && rope.bending_stiffness == 0.0 {
                 let cause = "a rope with no `bending_stiffness` bends freely at its ends, so `clamped` does nothing";
                 check.report_field("clamped", cause, "add one, such as 0.05 for a garden hose");

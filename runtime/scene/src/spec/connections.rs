@@ -131,3 +131,12 @@ spec! {
             => unit("N"), valid(BREAK_LOAD), logarithmic(1.0, 1e6), absent("never"), typical(5000.0);
     }
 }
+
+impl RopeSpec {
+    pub const MAX_SEGMENTS: usize = 4096;
+
+    /// The most that a rope of this many metres is made of. None is shorter than 5 mm.
+    pub fn max_segments(length: f64) -> usize {
+        ((length * 200.0).round() as usize).clamp(1, Self::MAX_SEGMENTS)
+    }
+}
