@@ -2,6 +2,7 @@
 
 use super::Deformables;
 use super::batch::{Environment, Run, Targets};
+use super::body::{Deformable, Kind};
 use super::solver::{BYTES_PER_PARTICLE, Batch, Solver, Submitted, TickResults};
 use crate::air::wind::Air;
 use crate::capacity::Capacity;
@@ -95,7 +96,7 @@ impl State {
 
     /// Applies cuts, and the tears of a tick just run. Returns the names of bodies that diverged.
     fn tear_and_cut(&mut self, solver: &mut Solver) -> Result<Vec<Arc<str>>, Diagnostic> {
-        let (mut changed, mut used) = (Vec::new(), None);
+        let (mut changed, mut used, mut has_new_yarns) = (Vec::new(), None, false);
         for index in 0..self.deformables.list.len() {
             if self.deformables.list[index].may_split() {
                 let used =
@@ -109,11 +110,12 @@ impl State {
                 self.deformables.has_damage_reports = true;
                 changed.extend(particles.map(|particles| (index, particles)));
             }
-            if let Some(cloth) = self.deformables.list[index].cloth_mut() {
+            if let Deformable { kind: Kind::Cloth(cloth), topology, .. } = &mut self.deformables.list[index] {
                 cloth.damage.cuts.clear();
+                has_new_yarns |= cloth.end_tearing(topology);
             }
         }
-        if changed.is_empty() {
+        if changed.is_empty() && !has_new_yarns {
             return Ok(Vec::new());
         }
         self.arrange(solver);

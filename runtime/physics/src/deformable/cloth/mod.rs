@@ -110,7 +110,7 @@ impl Cloth {
             self.untinted = untinted(spec, topology, self.render_mesh.as_deref());
         }
         (self.spec, self.damping_rate) = (spec.clone(), damping_rate(spec));
-        let source = StencilSource::of(spec, self.inside.is_some());
+        let source = StencilSource::of(spec, self.inside.is_some()).with_tearing(self.stencil.source.is_tearing);
         let is_stale = self.stencil.source != source || self.stencil.maps != maps;
         if is_stale {
             self.stencil = Arc::new(Stencil::new(topology, source, maps));
@@ -121,10 +121,28 @@ impl Cloth {
 
     /// Rebuilds what depends on the topology.
     pub fn rebuild_for(&mut self, topology: &Topology) {
-        self.stencil = Arc::new(Stencil::new(topology, self.stencil.source, self.stencil.maps.clone()));
+        self.rebuild_stencil(topology);
         self.render_mesh = self.render_mesh.as_ref().map(|mesh| mesh.rebuilt_for(topology).into());
         self.untinted = untinted(&self.spec, topology, self.render_mesh.as_deref());
         self.adopt(self.best_method(false), topology);
+    }
+
+    fn rebuild_stencil(&mut self, topology: &Topology) {
+        let source = self.stencil.source.with_tearing(topology.is_split && self.is_ready_to_tear());
+        self.stencil = Arc::new(Stencil::new(topology, source, self.stencil.maps.clone()));
+    }
+
+    /// Lays its yarns again if it has stopped tearing, and returns whether it has.
+    pub fn end_tearing(&mut self, topology: &Topology) -> bool {
+        let has_stopped = self.stencil.source.is_tearing && !self.is_ready_to_tear();
+        if has_stopped {
+            self.rebuild_stencil(topology);
+        }
+        has_stopped
+    }
+
+    fn is_ready_to_tear(&self) -> bool {
+        self.spec.tear_strength.is_some() && self.damage.is_watched()
     }
 
     pub fn reset(&mut self, topology: &Topology) {
@@ -137,7 +155,7 @@ impl Cloth {
     /// Yarns cannot pull on a body's proxy with their whole length, so a cloth that one hangs from does without them.
     /// Nor do they spread a tension evenly enough for gas, which bulges wherever they leave a triangle weak.
     fn best_method(&self, carries_a_body: bool) -> Method {
-        if self.spec.tear_strength.is_some() && self.damage.is_watched() || self.inside.is_some_and(Inside::has_gas) {
+        if self.is_ready_to_tear() || self.inside.is_some_and(Inside::has_gas) {
             Method::Triangles
         } else if self.stencil.has_lines {
             Method::Lines
@@ -200,7 +218,6 @@ impl Cloth {
             elastic: if self.method == Method::Triangles { 1.0 } else { summary.elastic_strain / limit },
             before_limit: summary.strain_before_limit / limit,
             after_limit: summary.strain / limit,
-            is_partly_limited: self.flutters_freely(),
         };
         self.substeps.adapt(strain, summary.overstretched, summary.touching > 0, summary.speed_squared.sqrt());
         self.damage.watch(1.0 + summary.elastic_strain > self.warning_stretch());

@@ -32,6 +32,8 @@ pub struct StencilSource {
     suits_lines: bool,
     /// Even an intact grid may at times be solved by its triangles.
     pub needs_triangles: bool,
+    /// A cloth that is tearing has no use for yarns, which are the slowest table to build.
+    pub is_tearing: bool,
 }
 
 impl StencilSource {
@@ -43,7 +45,11 @@ impl StencilSource {
             && !MaterialMaps::are_in(spec)
             && !is_closed_grid;
         let needs_triangles = !suits_lines || spec.tear_strength.is_some();
-        Self { grain: spec.grain, rest_shape: spec.rest_shape, suits_lines, needs_triangles }
+        Self { grain: spec.grain, rest_shape: spec.rest_shape, suits_lines, needs_triangles, is_tearing: false }
+    }
+
+    pub fn with_tearing(self, is_tearing: bool) -> Self {
+        Self { is_tearing, ..self }
     }
 }
 
@@ -93,7 +99,7 @@ impl Stencil {
             (!woven.is_empty()).then(|| triangles::build(&woven, &topology.areas, source.rest_shape, factors.as_ref()))
         };
         let yarns = || {
-            grid.is_none()
+            (grid.is_none() && !source.is_tearing)
                 .then(|| yarns::lay(&woven, topology.positions.len(), topology.mean_area(), factors.as_ref()))
                 .flatten()
         };

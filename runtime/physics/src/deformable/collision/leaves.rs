@@ -9,12 +9,14 @@ use crate::deformable::solver::records::{ABSENT, FACES_PER_LEAF, Leaf, NO_INDEX,
 use crate::deformable::solver::{Rows, bvh};
 use crate::deformable::topology::Topology;
 use glam::{UVec2, Vec3, uvec2};
-use halyard_core::UnionFind;
+use halyard_core::{UnionFind, parallel};
 use std::collections::BTreeMap;
 use std::sync::Arc;
 
 /// A box's corner sinks into a face by at most 0.29 of its longest edge, so a finer surface keeps it out by its thickness.
 const COARSE_RATIO: f32 = 3.4;
+/// A mesh with more has them built on several threads.
+const PARALLEL_LEAVES: usize = 512;
 
 /// By the address of a topology, which holding it keeps unique.
 #[derive(Clone, Default)]
@@ -151,12 +153,10 @@ fn of_mesh(positions: &[Vec3], triangles: Vec<[u32; 3]>) -> Vec<Leaf> {
         let touching = sorted(around(&corners).into_iter().map(|triangle| triangle / FACES_PER_LEAF as u32));
         leaf(faces, [end, furthest(end)], [near.into_iter().map(|other| other as u32).collect(), touching], positions)
     };
-    faces
-        .chunks(FACES_PER_LEAF)
-        .zip(triangles.chunks(FACES_PER_LEAF))
-        .enumerate()
-        .map(|(number, (faces, own))| build(number, faces, own))
-        .collect()
+    let leaves = Vec::from_iter(faces.chunks(FACES_PER_LEAF).zip(triangles.chunks(FACES_PER_LEAF)).enumerate());
+    let runs = Vec::from_iter(leaves.chunks(PARALLEL_LEAVES));
+    parallel::map(&runs, |run| Vec::from_iter(run.iter().map(|&(number, (faces, own))| build(number, faces, own))))
+        .concat()
 }
 
 fn sorted(items: impl Iterator<Item = u32>) -> Vec<u32> {

@@ -47,8 +47,6 @@ pub struct Strain {
     /// Measured before the strain limit pass, and after it.
     pub before_limit: f32,
     pub after_limit: f32,
-    /// That pass had already run once when `before_limit` was measured, which makes any peak look steady.
-    pub is_partly_limited: bool,
 }
 
 #[derive(Clone, Copy)]
@@ -134,9 +132,9 @@ impl AdaptiveSubsteps {
 
     /// Takes a tick's strain, the edges left past the limit, whether it touched cloth or a soft body, and its top speed.
     pub fn adapt(&mut self, strain: Strain, overstretched: u32, is_touching: bool, speed: f32) {
-        let Strain { elastic, before_limit, after_limit, is_partly_limited } = strain;
+        let Strain { elastic, before_limit, after_limit } = strain;
         let (last, ticks) = self.steady;
-        let is_steady = (before_limit - last).abs() < 0.04 * before_limit && !(is_partly_limited && speed > CALM_SPEED);
+        let is_steady = (before_limit - last).abs() < 0.04 * before_limit;
         self.steady = (before_limit, if is_steady { ticks + 1 } else { 0 });
         self.sustained = if self.steady.1 >= STEADY_TICKS {
             before_limit
@@ -144,13 +142,13 @@ impl AdaptiveSubsteps {
             before_limit.min(self.sustained + (before_limit - self.sustained) * SUSTAINED_RISE_RATE)
         };
         let excess = |strain: f32| (strain - LOCKING_FRACTION) / (1.0 - LOCKING_FRACTION);
-        // One pass should do, so that the second is left to catch what the count did not foresee.
-        let limited = if is_partly_limited { before_limit.max(after_limit) } else { after_limit };
-        let limit_failure = if excess(limited) > MAX_LIMITED_EXCESS { 2.0 * limited } else { 0.0 };
+        let limit_failure = if excess(after_limit) > MAX_LIMITED_EXCESS { 2.0 * after_limit } else { 0.0 };
         let max_sustained = LOCKING_FRACTION + MAX_SUSTAINED_EXCESS * (1.0 - LOCKING_FRACTION);
         let elastic = elastic.min(LOCKING_FRACTION);
         let max_sustained = max_sustained.min(elastic + MAX_SUSTAINED_ERROR);
-        let is_unsteady = self.steady.1 < STEADY_TICKS && !self.is_loaded;
+        // The worst of a large cloth's many passing peaks is much the same in every tick.
+        let is_large_and_moving = self.tolerated_edges.is_some() && speed > CALM_SPEED;
+        let is_unsteady = (self.steady.1 < STEADY_TICKS || is_large_and_moving) && !self.is_loaded;
         let is_worn = self.is_garment && !self.is_loaded;
         let is_transient = is_unsteady && speed > CALM_SPEED;
         let error = match self.tolerated_edges.filter(|_| is_transient) {

@@ -1,4 +1,8 @@
+use super::adaptive::{AdaptiveSubsteps, Strain};
 use super::*;
+use crate::deformable::cloth::grid::Grid;
+use crate::deformable::topology::Topology;
+use glam::{UVec2, Vec2};
 
 #[test]
 fn pressed_contacts_raise_the_count_until_they_are_few() {
@@ -43,4 +47,18 @@ fn tearable_cloth_stops_at_the_count_that_its_strength_needs() {
     let spec = ClothSpec { tear_strength: Some(35.0.into()), ..ClothSpec::default() };
     // √(8 × 35 / (0.2 × 0.035)) / 0.02 is 10,000 rad/s, which is 111.1 times 1.5 radians in a tick.
     assert_eq!(cloth_range(&spec, 0.02, 4), [12, 112]);
+}
+
+#[test]
+fn a_large_cloth_takes_more_substeps_for_a_steady_peak_only_while_it_is_calm() {
+    let topology = Topology::from_grid(Grid { counts: UVec2::splat(130), size: Vec2::splat(2.0) });
+    let count_at = |speed: f32| {
+        let mut substeps = AdaptiveSubsteps::of(&ClothSpec::default(), &topology, true, 0);
+        for _ in 0..60 {
+            substeps.adapt(Strain { elastic: 0.1, before_limit: 0.95, after_limit: 0.93 }, 0, true, speed);
+        }
+        substeps.count() - substeps.min
+    };
+    assert!(count_at(0.1) > 0);
+    assert_eq!(count_at(3.0), 0);
 }
