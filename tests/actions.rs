@@ -185,6 +185,14 @@ fn blast_throws_bodies_ropes_and_cloth_by_the_area_that_they_show() {
 }
 
 #[test]
+fn blast_gives_light_cloth_its_whole_impulse() {
+    let rag = r#"(name: "rag", position: (0, 0.1, 5), cloth: (columns: 3, rows: 3, width: 0.2, height: 0.2, pinning: None,
+        density: 0.2, damping: 1)),"#;
+    let mut run = Run::scripted(&weightless(rag), "fn start(world) { world.blast(vec3(0, 0, 0), 10, 50); }");
+    assert_near((run.ticks(3).vector("rag", "center").z - 5.0) * 20.0, 50.0 * 0.5 / 0.2, 0.02);
+}
+
+#[test]
 fn each_landing_is_told_once_with_its_speed() {
     let parts = [FLOOR, &block("low", Vec3::Y * -5.4, 1.0), &block("high", vec3(2.0, -0.9, 0.0), 300.0)].concat();
     let script = "fn on_contact(world, hit) { print(`${hit.entity} ${hit.other} ${hit.normal.y}`); print(hit.speed); }";

@@ -14,8 +14,8 @@ use glam::Vec3;
 
 /// A ground height that nothing reaches.
 const NO_GROUND: f32 = -1e12;
-/// In m/s. A blast that moves particles faster than this is beyond the solver.
-const MAX_BLAST_SPEED: f32 = 30.0;
+/// In m/s, that of sound. A sheet that light rides on the air that pushes it, and takes no more of the impulse.
+const MAX_BLAST_SPEED: f32 = 340.0;
 /// A particle that rests on another body sticks while it is slower than gravity would make it in this many substeps.
 const STICKING_SUBSTEPS: f32 = 4.0;
 
