@@ -36,6 +36,21 @@ fn snatch_peaks_at_the_speed_times_the_impedance_and_parts_a_rope_rated_below_th
 }
 
 #[test]
+fn snatch_is_as_hard_on_a_load_that_is_also_tied_to_cloth() {
+    for stiffness in [1e5_f32, 1e6] {
+        let mut run = Run::new(&format!(
+            r#"Scene(gravity: (0, 0, 0), air_density: 0, entities: [(name: "hook"),
+                (name: "load", position: (2, 0, 0), body: Dynamic(mass: 10, velocity: (2, 0, 0))),
+                (name: "cloth", position: (2, 3, 0), cloth: (columns: 6, rows: 6, width: 1, height: 1, self_collision: false)),
+                (name: "tail", rope: (from: (entity: "cloth", offset: (0, -1, 0)), to: (entity: "load"))),
+                (name: "line", rope: (from: (entity: "hook"), to: (entity: "load"), length: 2, density: 0.005,
+                    young_modulus: {stiffness}e4, area: 1e-4, damping_ratio: 0))])"#
+        ));
+        assert_near(peak_tension(&mut run, "line", 10), 2.0 * (10.0 * stiffness / 2.0).sqrt(), 0.1);
+    }
+}
+
+#[test]
 fn load_that_parts_its_rope_keeps_the_energy_that_the_rope_did_not_take() {
     let mut run = snatch(10.0, 1e7, "break_force: 8485");
     assert_near(run.ticks(30).vector("load", "velocity").x, 1.6, 0.05);

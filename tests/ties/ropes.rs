@@ -176,3 +176,42 @@ fn a_tie_outlives_a_change_of_resolution_and_lets_go_when_its_cloth_is_removed()
     assert!(run.position("ball").distance(Vec3::Y) < 0.03);
     assert!(run.ticks(35).position("ball").y < 0.0);
 }
+
+#[test]
+fn a_snatch_on_a_tied_rope_reads_the_force_that_stops_its_load() {
+    for mass in [2.0, 50.0] {
+        let mut run = Run::new(&format!(
+            r#"(gravity: (0, 0, 0), air_density: 0, entities: [
+            (name: "load", position: (2.5, 0, 0), body: Dynamic(mass: {mass}, velocity: (2, 0, 0))),
+            (name: "cloth", position: (0, 0.5, 0),
+             cloth: (columns: 7, rows: 7, width: 1, height: 1, fabric: Canvas, self_collision: false, pinning: LeftEdge)),
+            (name: "line", rope: (from: (entity: "cloth", offset: (0.5, -0.5, 0)), to: (entity: "load")))])"#
+        ));
+        let (mut speed, mut braking, mut tension) = (2.0, 0.0_f32, 0.0_f32);
+        for _ in 0..10 {
+            let last = std::mem::replace(&mut speed, run.ticks(1).vector("load", "velocity").x);
+            (braking, tension) =
+                (braking.max(mass * (last - speed) * 60.0), tension.max(run.number("line", "tension")));
+        }
+        assert_near(tension, braking, 0.15);
+    }
+}
+
+#[test]
+fn a_winch_that_hauls_on_cloth_stalls_at_its_strength() {
+    let (on_drum, on_cloth) = (r#"(entity: "drum")"#, r#"(entity: "cloth", offset: (0, -1, 0))"#);
+    for (fabric, speed, from, to) in [
+        ("Canvas", 0.2, on_drum, on_cloth),
+        ("Canvas", 1.0, on_drum, on_cloth),
+        ("Cotton", 0.2, on_drum, on_cloth),
+        ("Cotton", 1.0, on_drum, on_cloth),
+        ("Canvas", 0.5, on_cloth, on_drum),
+    ] {
+        let mut run = Run::new(&format!(
+            r#"(air_density: 0, entities: [(name: "drum"), (name: "cloth", position: (0, 3, 0),
+             cloth: (columns: 7, rows: 7, width: 1, height: 1, fabric: {fabric}, self_collision: false)),
+            (name: "rope", rope: (from: {from}, to: {to}, winch: (speed: {speed}, max_force: 120)))])"#
+        ));
+        assert_near(mean(run.ticks(60), 30, |run| run.number("rope", "tension")), 120.0, 0.1);
+    }
+}

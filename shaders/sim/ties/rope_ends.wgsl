@@ -9,6 +9,11 @@ const MAX_NEWTON_STEPS = 4;
 // Of the damper across the rope, and of the average in `Tie.recent_force`.
 const TRANSVERSE_DAMPING_TIME = 0.25 * TICK_SECONDS;
 const AVERAGING_TIME = 0.125 * TICK_SECONDS;
+// How far a rope's winch gets with its haul: all the way, as far as its strength allows, or nowhere. Each is tried in turn,
+// since Newton's method would step over the level stretch in the middle.
+const HAULING = 0;
+const SLIPPING = 1;
+const STALLED = 2;
 const IDENTITY = mat3x3f(vec3f(1.0, 0.0, 0.0), vec3f(0.0, 1.0, 0.0), vec3f(0.0, 0.0, 1.0));
 
 fn outer(vector: vec3f) -> mat3x3f {
@@ -76,7 +81,10 @@ fn solve_rope_end(tie: u32, dt: f32) {
     var shift = vec3f(0.0);
     var force = vec3f(0.0);
     var last_slope = -1.0;
-    for (var step = 0; step < MAX_NEWTON_STEPS; step++) {
+    var winch = HAULING;
+    var unhauled = 0.0;
+    var steps = 0;
+    loop {
         var matrix = IDENTITY + transverse * compliance;
         var right = (free_force - transverse * shift) * compliance - shift;
         var is_tethered = false;
@@ -90,8 +98,17 @@ fn solve_rope_end(tie: u32, dt: f32) {
             right += tether.excess * weight;
             is_tethered = true;
         }
-        let added = added_tension(rope, ties[tie].slack, free_stretch - lead * dot(axis, shift), far_compliance);
-        if added.y == last_slope && !is_tethered { break; }
+        let elastic = added_tension(rope, ties[tie].slack, free_stretch - unhauled - lead * dot(axis, shift), far_compliance);
+        let added = select(elastic, vec2f(rope.winch_reserve, 0.0), winch == SLIPPING);
+        if steps == MAX_NEWTON_STEPS || (added.y == last_slope && !is_tethered) {
+            if rope.hauled == 0.0 || winch == STALLED || elastic.x <= rope.winch_reserve { break; }
+            winch++;
+            unhauled = rope.hauled * (1.0 + rope.damping_time * (1.0 / TICK_SECONDS));
+            last_slope = -1.0;
+            steps = 0;
+            continue;
+        }
+        steps++;
         last_slope = select(added.y, -1.0, is_tethered);
         shift += solve_with_axis(matrix, right, axis, added.y * lead * compliance, added.x * compliance);
         force = free_force + axis * added.x;

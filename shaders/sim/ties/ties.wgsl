@@ -26,6 +26,9 @@ struct RopeResponse {
     damping_time: f32,
     // The most by which its pull can fall.
     tension: f32,
+    // The pull that its winch could add before it stalls, and the metres that the path takes it to have hauled.
+    winch_reserve: f32,
+    hauled: f32,
     // Of what is at its other end. The rest are that thing's motion towards this end, relative to a steady path.
     far_inverse_mass: f32,
     far_acceleration: f32,

@@ -65,10 +65,11 @@ impl Damping {
         };
         // That of a cantilever.
         let bending_frequency = 3.516 * (material.bending_stiffness / material.density).sqrt() / (length * length);
+        let bounce_time = ((end_mass + mass / 3.0) * length / material.axial_stiffness).sqrt();
+        // Cloth answers a tied end once a tick. Its drift would ring in short steps, without the damping of a whole round.
+        let least = if rope.is_tied_to_material() { ROUND_SECONDS } else { 0.0 };
         Self {
-            stretching: 2.0
-                * material.damping_ratio
-                * ((end_mass + mass / 3.0) * length / material.axial_stiffness).sqrt(),
+            stretching: (2.0 * material.damping_ratio * bounce_time).max(least),
             bending: 2.0 * material.damping_ratio / bending_frequency.max(MIN_BENDING_FREQUENCY),
             rubbing: RUBBING_RATIO * rubbing,
         }

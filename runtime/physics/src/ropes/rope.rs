@@ -10,6 +10,7 @@ use super::material::Material;
 use super::running::Eyelet;
 use super::winch::Winch;
 use crate::air::probe::Probe;
+use crate::rigid::ROUND_SECONDS;
 use glam::DVec3;
 use halyard_scene::End;
 use std::sync::Arc;
@@ -170,10 +171,15 @@ impl Rope {
         }
         self.slide(travels, dt);
         let lag = self.damping.lag(dt);
+        // The damping that a tied rope is given in short steps is no load of its own.
+        let bears_damping = dt == ROUND_SECONDS || !self.is_tied_to_material();
         for index in 0..self.chain.segments.len() {
             let Some(tension) = self.chain.is_whole(index).then(|| tensions.next()).flatten() else { continue };
             let stretch = self.stretch_after(index, tension, lag);
-            (self.chain.segments[index].stretch, self.chain.segments[index].tension) = (stretch, tension);
+            let segment = &mut self.chain.segments[index];
+            let elastic = self.material.axial_stiffness * stretch / segment.length;
+            let tension = if bears_damping { tension } else { elastic };
+            (segment.stretch, segment.tension) = (stretch, tension);
             self.peak_tension = self.peak_tension.max(tension);
         }
         self.damage.update(&mut self.chain, &self.material, dt);

@@ -70,11 +70,23 @@ pub struct TieModel {
     pub damping_time: f64,
     pub tension: f64,
     pub far_inverse_mass: f64,
+    /// The pull that its winch could add before it stalls, and the metres of its latest hauling that it then gives back.
+    pub winch_reserve: f64,
+    pub hauled: f64,
     /// The speed towards this end that a free or dynamic other end gained in the tick.
     pub far_gain: f64,
     /// The dynamic body, cloth or soft body at the other end.
     pub far_node: Option<usize>,
     far_body: Option<FarBody>,
+}
+
+impl TieModel {
+    /// The metres that its winch was too weak to haul, which the rope could not know until the material had answered.
+    fn overhaul(&self, outcome: &TieOutcome) -> f64 {
+        let stretch = self.axis.dot(self.path[1] - outcome.position) - outcome.far_shift;
+        let when_taut = self.slack + self.winch_reserve / self.taut_stiffness;
+        (stretch - when_taut.min(self.winch_reserve / self.sagging_stiffness)).max(0.0).min(self.hauled)
+    }
 }
 
 /// A dynamic body at the other end.
@@ -111,6 +123,19 @@ impl Rope {
             None if self.has_run => attachment.last_position,
             None => pose_of(node).transform_point(attachment.end.offset.as_dvec3()),
         })
+    }
+
+    pub(super) fn is_tied_to_material(&self) -> bool {
+        self.targets().iter().any(|target| matches!(target, Some(Target::Deformable(_))))
+    }
+
+    /// Takes the material's drift out of its stretch. Short steps must mend that as a misfit, or it would throw the end.
+    pub(super) fn forget_drift(&mut self) {
+        if self.is_tied_to_material() {
+            for segment in &mut self.chain.segments {
+                segment.stretch = segment.stretch.min(segment.tension * segment.length / self.material.axial_stiffness);
+            }
+        }
     }
 
     pub(super) fn is_tied_to(&self, entity: &str) -> bool {
@@ -155,6 +180,16 @@ impl Rope {
     fn heading(&self, side: usize, steps: usize) -> DVec3 {
         let [near, far] = [steps, steps + 1].map(|steps| self.chain.particles[self.inward(side, steps)].position);
         (far - near).normalize_or(DVec3::Y)
+    }
+
+    /// For the piece at an end: the pull there at which its winch stalls, if that is hauling.
+    fn stalling_pull(&self, side: usize) -> Option<f64> {
+        let (piece, material) = (self.piece_at(side), &self.material);
+        let [at_winch, at_end] = [0, (piece.end - 1) * side].map(|segment| self.chain.segments[segment].tension);
+        // Eyelets take their share on the way.
+        let share = if at_winch > 0.0 && at_end > 0.0 { at_end / at_winch } else { 1.0 };
+        let may_stall = piece.start == 0 && self.winch.speed > 0.0 && material.winch_force.is_finite();
+        may_stall.then_some(material.winch_force * share)
     }
 
     /// The body at the other end of a piece of `count` segments, and its inverse mass along the rope.
@@ -216,8 +251,15 @@ impl Ropes {
         rope.attachments[side].iter_mut().for_each(|attachment| attachment.force = DVec3::ZERO);
     }
 
-    /// Call after the CPU's part of a tick. `body_mass` is that of the whole cloth or soft body.
-    pub fn tie_model(&self, end: TiedEnd, body_mass: f64, hierarchy: &Hierarchy, rigid: &RigidWorld) -> TieModel {
+    /// Call after the CPU's part of a tick. `body_mass` is that of the whole cloth or soft body, and `shrinkage`
+    /// the metres by which more substeps may tighten it in this tick. A winch takes those as hauled.
+    pub fn tie_model(
+        &self,
+        end: TiedEnd,
+        [body_mass, shrinkage]: [f64; 2],
+        hierarchy: &Hierarchy,
+        rigid: &RigidWorld,
+    ) -> TieModel {
         let (rope, side) = (&self.list[end.rope], end.side);
         let (material, index, piece) = (&rope.material, rope.chain.end_particle(side), rope.piece_at(side));
         let particle = rope.chain.particles[index];
@@ -259,6 +301,8 @@ impl Ropes {
         let moved_mass = (particle.mass + 0.5 * TICK * (pull * material.density).sqrt()).min(mass / 2.0);
         let load = body_mass.max(pull / self.gravity.length().max(1.0));
         let load = 1.0 / (1.0 / load + far_inverse_mass);
+        let hauling = rope.stalling_pull(side).map(|pull| (pull, rope.winch.hauled + shrinkage));
+        let (stalling_pull, hauled) = hauling.unwrap_or_default();
         TieModel {
             path,
             force,
@@ -270,6 +314,8 @@ impl Ropes {
             damping_time: (2.0 * material.damping_ratio * (load / own_stiffness).sqrt()).max(ROUND_SECONDS),
             tension: if material.is_spring { f64::from(f32::MAX) } else { tension },
             far_inverse_mass,
+            winch_reserve: (stalling_pull - tension).max(0.0),
+            hauled,
             far_gain: if far_inverse_mass > 0.0 { rope.far_speed(side) - tie.far_start_speed } else { 0.0 },
             far_node: match far_target {
                 Some(Target::Deformable(node)) => Some(node),
@@ -317,7 +363,9 @@ impl Ropes {
                 }
                 None => [outcome.far_shift, outcome.far_speed].map(|it| -rope.far_heading(side) * it),
             };
-            rope.spread_drift(side, outcome.position, far);
+            let overhaul = model.overhaul(outcome);
+            rope.winch.hauled = rope.winch.hauled.max(model.hauled) - overhaul;
+            rope.spread_drift(side, outcome.position, far, overhaul);
         }
         // No rope on those bodies may take their drift for a jump.
         for attachment in self.list.iter_mut().flat_map(|rope| &mut rope.attachments).flatten() {
@@ -363,8 +411,8 @@ impl Rope {
 
     /// Moves an end to `goal`. The drift along the rope is shared by its whole piece, each part moving along itself so that
     /// it keeps to its path, and that across it by the part up to the first corner. `far` is the other end's shift and
-    /// change of velocity.
-    fn spread_drift(&mut self, side: usize, goal: DVec3, far: [DVec3; 2]) {
+    /// change of velocity, and `overhaul` the metres that come back out of its winch.
+    fn spread_drift(&mut self, side: usize, goal: DVec3, far: [DVec3; 2], overhaul: f64) {
         let piece = self.piece_at(side);
         let (count, drift) = (piece.len(), goal - self.chain.particles[self.inward(side, 0)].position);
         let headings: Vec<_> = (0..count).map(|steps| self.heading(side, steps)).collect();
@@ -379,10 +427,11 @@ impl Rope {
         for steps in 0..=count {
             let (heading, fraction) = (headings[steps.min(count - 1)], steps as f64 / count as f64);
             let sideways = drift.reject_from_normalized(first) * (1.0 - steps as f64 / reach as f64).max(0.0);
-            let own = sideways + heading * (drift.dot(first) * (1.0 - fraction));
+            let index = self.inward(side, steps);
+            let paid_out = if index == 0 { 0.0 } else { overhaul * ((1 - side) as f64 - fraction) };
+            let own = sideways + heading * (drift.dot(first) * (1.0 - fraction) + paid_out);
             let [shift, velocity] =
                 far.map(|far| if steps == count { far } else { heading * far.dot(last) * fraction });
-            let index = self.inward(side, steps);
             if self.chain.eyelets.contains(&index) {
                 // The rope moves through it instead, so the segments on either side keep their strain.
                 let [before, after] = [index - 1, index].map(|segment| self.chain.segments[segment].length);
@@ -393,6 +442,7 @@ impl Rope {
             self.chain.particles[index].position += own + shift;
             self.chain.particles[index].velocity += own / TICK + velocity;
         }
+        self.chain.particles[0].distance -= overhaul;
         self.chain.update_lengths(self.material.density);
         for (index, length) in piece.zip(lengths) {
             let (gained, segment) = (self.chain.excess(index) - length, &mut self.chain.segments[index]);

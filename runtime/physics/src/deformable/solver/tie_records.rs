@@ -25,6 +25,8 @@ pub struct RopeResponse {
     pub transverse_stiffness: f32,
     pub damping_time: f32,
     pub tension: f32,
+    pub winch_reserve: f32,
+    pub hauled: f32,
     pub far_inverse_mass: f32,
     pub far_acceleration: f32,
     pub far_shift: f32,
@@ -75,7 +77,7 @@ pub struct TieRecord {
     pub is_pin: u32,
     pub ring: RingRecord,
     pub rope: RopeResponse,
-    pub padding: [u32; 3],
+    pub padding: u32,
 }
 
 #[derive(Default)]

@@ -64,6 +64,14 @@ fn terms(body: usize, particles: &[(u32, f32)], scale: f32) -> impl Iterator<Ite
     particles.iter().map(move |&(particle, weight)| TieTerm { body: body as u32, particle, weight: weight * scale })
 }
 
+/// The most metres by which a cloth tightens in the coming tick. The stretch that its substeps leave unsolved falls with the
+/// square of their count.
+fn shrinkage(body: &Deformable) -> f32 {
+    let unsolved = (body.summary.strain_before_limit - body.summary.elastic_strain).max(0.0);
+    let ratio = (body.last_substeps as f32 / body.substep_count() as f32).min(1.0);
+    unsolved * (1.0 - ratio * ratio) * body.topology.bounds[0].distance(body.topology.bounds[1])
+}
+
 impl Builder<'_> {
     /// The last `record.patch_count` of the terms are its patch.
     fn add(&mut self, record: TieRecord, terms: impl IntoIterator<Item = TieTerm>, purpose: Purpose) {
@@ -135,8 +143,8 @@ impl Builder<'_> {
         let Environment { ropes, hierarchy, rigid, .. } = self.environment;
         let Some(index) = self.body_at(end.node) else { return };
         let (body, point) = (&self.bodies[index], self.locator.locate(index, end.offset, Surroundings::Patch));
-        let model =
-            if ticking { ropes.tie_model(end, body.mass().into(), hierarchy, rigid) } else { TieModel::default() };
+        let of_body = [body.mass(), shrinkage(body)].map(f64::from);
+        let model = if ticking { ropes.tie_model(end, of_body, hierarchy, rigid) } else { TieModel::default() };
         let record = TieRecord {
             kind: ROPE_END,
             point: (model.path[0] - body.origin.as_dvec3()).as_vec3(),
@@ -153,6 +161,8 @@ impl Builder<'_> {
                 damping_time: model.damping_time as f32,
                 tension: model.tension as f32,
                 far_inverse_mass: model.far_inverse_mass as f32,
+                winch_reserve: model.winch_reserve as f32,
+                hauled: model.hauled as f32,
                 far_acceleration: model.far_gain as f32 / TICK_SECONDS,
                 far_shift: 0.0,
                 far_speed: -MEAN_VELOCITY_FRACTION * model.far_gain as f32,

@@ -10,7 +10,6 @@ use crate::math::matrix::Pattern;
 use crate::rigid::{BodyLoad, ROUND_SECONDS, RigidWorld};
 use crate::ropes::Ropes;
 use crate::ropes::forces::Damping;
-use crate::ropes::rope::Target;
 use glam::DVec3;
 
 /// Metres from the origin, beyond which a rope has diverged.
@@ -100,10 +99,6 @@ impl Ropes {
         let last = system.bodies.iter().map(|body| body.last.dt).fold(ROUND_SECONDS, f64::min);
         let mut control = StepControl::new(last, self.patterns[ropes[0]].shape[ropes.len()][1] as usize);
         let mass: f64 = system.bodies.iter().map(|body| body.proxy.mass).sum();
-        // Cloth answers a tied end only once a tick. In a short step, the drift that it left would throw that end.
-        let is_tied =
-            |&index: &usize| self.list[index].targets().iter().any(|it| matches!(it, Some(Target::Deformable(_))));
-        let is_divisible = !ropes.iter().any(is_tied);
         while let Some((dt, progress)) = control.next_step() {
             system.begin_step(ropes.iter().map(|&index| &self.list[index]), self.gravity, dt, progress);
             system.solve(&self.patterns[ropes[0]].pattern, dt);
@@ -121,8 +116,9 @@ impl Ropes {
                 let jolts = system.bodies.iter().map(|body| body.proxy.disturbance * dt / body.proxy.jointed_mass);
                 rates.fold(0.0, f64::max) - DISTURBANCE_FACTOR * jolts.fold(0.0, f64::max)
             };
-            if !control.accepts(dt, if is_divisible { weighted.sum::<f64>().sqrt() } else { 0.0 }, stretch_rate) {
+            if !control.accepts(dt, weighted.sum::<f64>().sqrt(), stretch_rate) {
                 if dt == ROUND_SECONDS {
+                    ropes.iter().for_each(|&index| self.list[index].forget_drift());
                     system.measure_misfits(ropes.iter().map(|&index| &self.list[index]));
                 }
                 continue;
