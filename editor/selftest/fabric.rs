@@ -103,7 +103,7 @@ pub fn rest_shape(trial: &mut Trial) -> Result<(), Diagnostic> {
         );
     }
     let mut play = trial.play(&setup)?;
-    play.ticks(if trial.is_full { 600 } else { 90 })?;
+    play.ticks(600)?;
     for name in ["pleats", "dome"] {
         let moved = play.rest_and_present(name)?.iter().map(|(rest, now)| rest.distance(*now)).fold(0.0, f32::max);
         trial.within(format!("largest move of modelled {name}"), 1e3 * moved, 0.0, 1.0, "mm");

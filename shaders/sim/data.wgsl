@@ -64,6 +64,8 @@ struct Frame {
 struct Statistics {
     // The bits of the largest stretch that tension gave a thread: in the last substep, or in any if it is near to tearing.
     stretch: atomic<u32>,
+    // The bits of the largest squared stretch of an edge, before strain limiting.
+    peak_squared: atomic<u32>,
     // In the last substep: its particles in contact with cloth or soft bodies, and those of them that were pressed.
     touching: atomic<u32>,
     pressed: atomic<u32>,

@@ -12,6 +12,8 @@ const MIN_GAUGE_LENGTH = 0.25;
 var<workgroup> starts: array<vec3f, SLOTS>;
 // One more than the last sweep that found an edge too long. Threads that race to write it write the same value.
 var<workgroup> strained_sweep: u32;
+// Of the thread's edges as the step began.
+var<private> peak_squared = 0.0;
 
 fn is_tearing(constraint: DistanceConstraint, delta: vec3f) -> bool {
     let peak = constraint.length * body.stretch.tearing_stretch;
@@ -27,10 +29,14 @@ fn shorten(constraint: DistanceConstraint, owned: u32) -> bool {
     let first = slots[ends.x];
     let second = slots[ends.y];
     if ends.x >= owned || first.w == 0.0 { return false; }
-    if is_tearing(constraint, starts[ends.y] - starts[ends.x]) { return false; }
+    let start = starts[ends.y] - starts[ends.x];
+    var rest_length = max(constraint.length, MIN_GAUGE_LENGTH * body.stretch.spacing);
+    if dot(start, start) > peak_squared * (rest_length * rest_length) {
+        peak_squared = dot(start, start) * reciprocal(rest_length * rest_length);
+    }
+    if is_tearing(constraint, start) { return false; }
     let moves_both = ends.y < owned && second.w != 0.0;
     var delta = second.xyz - first.xyz;
-    var rest_length = max(constraint.length, MIN_GAUGE_LENGTH * body.stretch.spacing);
     if !moves_both && second.w != 0.0 {
         delta -= 0.5 * (second.xyz - starts[ends.x]);
         rest_length *= 0.5;
@@ -74,6 +80,8 @@ fn limit_strain(@builtin(workgroup_id) group: vec3u, @builtin(local_invocation_i
             workgroupBarrier();
         }
     }
+    let peak = &statistics[job.body].peak_squared;
+    if bitcast<u32>(peak_squared) > atomicLoad(peak) { atomicMax(peak, bitcast<u32>(peak_squared)); }
     for (var slot = lane; slot < header.owned; slot += THREADS) {
         let index = body.ranges.first_particle + patch_particle(header, slot);
         solved[index] = pack_particle(

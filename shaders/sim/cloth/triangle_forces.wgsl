@@ -11,9 +11,16 @@ fn particles_at(local_indices: vec3u) -> array<Particle, 3> {
     return array(particle_at(indices.x), particle_at(indices.y), particle_at(indices.z));
 }
 
+// Within half a fixed-point unit of zero, and evenly spread over time by Fibonacci hashing. A body at rest has steady
+// forces, whose rounding would otherwise be a steady torque.
+fn dither() -> f32 {
+    let hash = (bitcast<u32>(body.start_time) + current_substep.index) * 0x9e3779b9u;
+    return f32(bitcast<i32>(hash) >> 8u) * (0x1p-24 / FIXED_POINT_SCALE);
+}
+
 // Adds a force to a particle's delta, and returns what it added.
 fn add_force(local_index: u32, force: vec3f, scale: f32) -> vec3i {
-    let units = to_fixed_point(force * scale);
+    let units = to_fixed_point(force * scale + dither());
     add_units(body.ranges.first_particle + local_index, units);
     return units;
 }

@@ -16,13 +16,26 @@ struct QueryCursor {
     pending: vec2u,
 }
 
+// Several threads may share one leaf's query. Each opens those of the lowest branches whose index, under `mask`, is `number`.
+struct Share {
+    number: u32,
+    mask: u32,
+}
+
+var<private> share: Share;
+
+fn is_in_share(level: u32, node: u32) -> bool {
+    return (level == 0u) | (((node ^ ((4u * share.number) >> (2u * level))) & ((4u * share.mask) >> (2u * level))) == 0u);
+}
+
 // A bit for each of the four siblings that overlaps `query`, and has a leaf from `first_leaf` on.
 fn overlapping_children(cursor: QueryCursor, query: Bounds, first_leaf: u32) -> u32 {
     let last = nodes_in_level(cursor.leaf_count, cursor.level) - 1u;
     var wanted = 0u;
     for (var k = 0u; k < 4u; k++) {
         let node = &bvh_nodes[cursor.first + min(cursor.node + k, last)];
-        let is_eligible = (cursor.node + k <= last) & (cursor.node + k >= first_leaf >> (2u * cursor.level));
+        let is_eligible = (cursor.node + k <= last) & (cursor.node + k >= first_leaf >> (2u * cursor.level))
+            & is_in_share(cursor.level, cursor.node + k);
         wanted |= u32(do_overlap(query, Bounds(node.min, node.max)) & is_eligible) << k;
     }
     return wanted;
@@ -63,8 +76,7 @@ fn query_pair(index: u32, leaf: u32) {
     let own = bvh_nodes[body.ranges.first_bvh_node + leaf];
     let query = Bounds(own.min - pair.origin_offset - pair.reach, own.max - pair.origin_offset + pair.reach);
     let root = traversal_from_root(other.leaf_count);
-    let root_node = &bvh_nodes[other.first_bvh_node + root.first];
-    if !do_overlap(query, Bounds(root_node.min, root_node.max)) { return; }
+    if root.root_level < 2u && share.number > 0u { return; }
 
     let sphere = own.sphere + vec4f(-pair.origin_offset, pair.reach);
     let adjoining = leaves[body.ranges.first_leaf + leaf].neighbours;
@@ -103,7 +115,8 @@ fn query_pair(index: u32, leaf: u32) {
     }
 }
 
-// The layers of the dispatch share out a body's pairs.
+// The layers of the dispatch share out a body's pairs, and any that are left over share the query of each. Their count is
+// a power of two.
 @compute @workgroup_size(64)
 fn query_bvh(
     @builtin(workgroup_id) group: vec3u,
@@ -114,7 +127,9 @@ fn query_bvh(
     let job = jobs[job_index(group)];
     body = bodies[job.body];
     if job.first + lane >= body.ranges.leaf_count || !is_paired_and_solving() { return; }
-    for (var pair = group.z; pair < body.collision.pair_count; pair += groups.z) {
+    let pair_bits = min(32u - countLeadingZeros(max(body.collision.pair_count, 1u) - 1u), firstTrailingBit(groups.z));
+    share = Share(group.z >> pair_bits, (groups.z >> pair_bits) - 1u);
+    for (var pair = group.z & ((1u << pair_bits) - 1u); pair < body.collision.pair_count; pair += 1u << pair_bits) {
         query_pair(body.collision.first_pair + pair, job.first + lane);
     }
 }

@@ -95,7 +95,7 @@ fn refit_leaves(@builtin(workgroup_id) group: vec3u, @builtin(local_invocation_i
     }
 }
 
-// One workgroup refits the upper levels of one body's BVH.
+// One workgroup refits the upper levels of one body's BVH. No query reads the root.
 @compute @workgroup_size(LEAVES)
 fn refit_branches(@builtin(workgroup_id) group: vec3u, @builtin(local_invocation_index) lane: u32) {
     if job_index(group) >= arrayLength(&jobs) { return; }
@@ -103,7 +103,7 @@ fn refit_branches(@builtin(workgroup_id) group: vec3u, @builtin(local_invocation
     let leaf_count = bodies[job.body].ranges.leaf_count;
     body = bodies[job.body];
     var first = body.ranges.first_bvh_node;
-    for (var level = 0u; nodes_in_level(leaf_count, level) > 1u; level++) {
+    for (var level = 0u; nodes_in_level(leaf_count, level) > 4u; level++) {
         if level >= LOWER_LEVELS {
             for (var node = lane; node < nodes_in_level(leaf_count, level + 1u) && is_paired_and_solving(); node += LEAVES) {
                 refit_branch(level, first, node);

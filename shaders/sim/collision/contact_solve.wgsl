@@ -34,10 +34,10 @@ fn solve_contact(contact: Contact) {
     let inverse_masses =
         vec4f(corners[0].inverse_mass, corners[1].inverse_mass, corners[2].inverse_mass, corners[3].inverse_mass);
     let loads = vec4f(vec4i(
-        atomicLoad(&jacobi_deltas[contact.indices.x].load),
-        atomicLoad(&jacobi_deltas[contact.indices.y].load),
-        atomicLoad(&jacobi_deltas[contact.indices.z].load),
-        atomicLoad(&jacobi_deltas[contact.indices.w].load),
+        load_of(contact.indices.x),
+        load_of(contact.indices.y),
+        load_of(contact.indices.z),
+        load_of(contact.indices.w),
     )) * (1.0 / FIXED_POINT_SCALE);
     let pair = contact.pair_flags >> PAIR_SHIFT;
     let is_swapped = (contact.pair_flags & IS_SWAPPED) != 0u;

@@ -94,8 +94,7 @@ fn collide_mesh_corners(shape: KinematicShape, center: vec3f, reach: f32) {
 }
 
 // Here a job's `first` is a face.
-@compute @workgroup_size(WORKGROUP_SIZE)
-fn collide_faces(@builtin(workgroup_id) group: vec3u, @builtin(local_invocation_index) lane: u32) {
+fn collide_face(group: vec3u, lane: u32, has_meshes: bool) {
     if job_index(group) >= arrayLength(&jobs) { return; }
     let job = jobs[job_index(group)];
     body = bodies[job.body];
@@ -140,12 +139,24 @@ fn collide_faces(@builtin(workgroup_id) group: vec3u, @builtin(local_invocation_
         }
         if meets_limbs || shape.is_of_wearer == 0u { collide_convex_corners(shape, center, reach); }
     }
-    for (var mesh = 0u; mesh < body.collision.mesh_count; mesh++) {
-        let shape = shape_at(body.collision.shape_count + mesh, time, LAST_SUBSTEP);
-        if meets_limbs || shape.is_of_wearer == 0u { collide_mesh_corners(shape, center, reach); }
+    if has_meshes {
+        for (var mesh = 0u; mesh < body.collision.mesh_count; mesh++) {
+            let shape = shape_at(body.collision.shape_count + mesh, time, LAST_SUBSTEP);
+            if meets_limbs || shape.is_of_wearer == 0u { collide_mesh_corners(shape, center, reach); }
+        }
     }
     let scales = select(inverse_masses, vec3f(reciprocal(body.unit_mass)), inverse_masses == vec3f(0.0));
     for (var k = 0; k < 3; k++) {
         if any(face.impulses[k] != vec3f(0.0)) { add_delta(indices[k], face.impulses[k] * scales[k]); }
     }
+}
+
+@compute @workgroup_size(WORKGROUP_SIZE)
+fn collide_faces(@builtin(workgroup_id) group: vec3u, @builtin(local_invocation_index) lane: u32) {
+    collide_face(group, lane, false);
+}
+
+@compute @workgroup_size(WORKGROUP_SIZE)
+fn collide_faces_near_meshes(@builtin(workgroup_id) group: vec3u, @builtin(local_invocation_index) lane: u32) {
+    collide_face(group, lane, true);
 }

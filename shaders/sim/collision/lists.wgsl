@@ -88,7 +88,7 @@ fn add_contact(contact: Contact, status: u32) {
     for (var k = 0; k < 4; k++) {
         set_status(contact.indices[k], IN_CONTACT | status);
         if (contact.pair_flags & IS_CLOSING) != 0u && contact.weights[k] != 0.0 {
-            atomicAdd(&jacobi_deltas[contact.indices[k]].load, i32(abs(contact.weights[k]) * FIXED_POINT_SCALE) + 1);
+            add_load(contact.indices[k], i32(abs(contact.weights[k]) * FIXED_POINT_SCALE) + 1);
         }
     }
 }

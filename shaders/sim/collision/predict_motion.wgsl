@@ -33,7 +33,7 @@ fn predict_particle(group: vec3u, lane: u32, has_meshes: bool) {
     var push = vec3f(0.0);
     var is_loaded = false;
     if status != 0u {
-        is_loaded = atomicLoad(&jacobi_deltas[index].load) != 0 && (status & IS_TANGLED) == 0u;
+        is_loaded = load_of(index) != 0 && (status & IS_TANGLED) == 0u;
         if start.inverse_mass != 0.0 && advances_time { push = limit_push(push_of(index), start, status); }
         set_push(index, push);
     }

@@ -30,7 +30,7 @@ fn excess_fractions(approaches: vec4f, slacks: vec4f, room: f32, is_first: vec4<
 // Threads that race to write it write the same value.
 fn require_truncation(body_index: u32) {
     if !is_truncated_in(body_index, current_substep.index) {
-        atomicStore(&jacobi_deltas[delta_of_body(body_index)].status, current_substep.index + 1u);
+        atomicStore(&jacobi_deltas[word_of_body(body_index)], i32(current_substep.index) + 1);
     }
 }
 

@@ -31,9 +31,8 @@ struct Sums {
     min: vec3f,
     max: vec3f,
     speed_squared: f32,
-    // The squared length and squared rest length of the most stretched edge: x after strain limiting, and y before.
-    lengths_squared: vec2f,
-    rest_lengths_squared: vec2f,
+    // The squared length and squared rest length of the most stretched edge.
+    worst_edge: vec2f,
     // The largest exponent of any value. It detects divergence, since some drivers assume that no float is infinite.
     exponent: u32,
     overstretched: u32,
@@ -64,7 +63,6 @@ fn accumulate(before: Sums, local_index: u32) -> Sums {
     var sums = before;
     let index = body.ranges.first_particle + local_index;
     let particle = particle_at(index);
-    let raw_position = solved_at(index).position;
     let pin_impulse = tick_states[index].pin_impulse;
     let rest = rest_states[body.ranges.first_rest + local_index];
     let runs = neighbour_runs(rest);
@@ -79,15 +77,11 @@ fn accumulate(before: Sums, local_index: u32) -> Sums {
         );
         for (var k = 0u; k < 4u; k++) {
             if offsets[k] > 0 && group_start + k < runs.second {
-                let now = particle_at(index + u32(offsets[k])).position - particle.position;
-                let raw = solved_at(index + u32(offsets[k])).position - raw_position;
-                let lengths_squared = vec2f(dot(now, now), dot(raw, raw));
-                let rest_length_squared = neighbours[group_start + k].length * neighbours[group_start + k].length;
+                let delta = particle_at(index + u32(offsets[k])).position - particle.position;
+                let edge = vec2f(dot(delta, delta), neighbours[group_start + k].length * neighbours[group_start + k].length);
                 let limit = body.stretch.strain_limit;
-                sums.overstretched += u32(lengths_squared.x > rest_length_squared * (limit * limit));
-                let is_worse = lengths_squared * sums.rest_lengths_squared > sums.lengths_squared * rest_length_squared;
-                sums.lengths_squared = select(sums.lengths_squared, lengths_squared, is_worse);
-                sums.rest_lengths_squared = select(sums.rest_lengths_squared, vec2f(rest_length_squared), is_worse);
+                sums.overstretched += u32(edge.x > edge.y * (limit * limit));
+                sums.worst_edge = select(sums.worst_edge, edge, edge.x * sums.worst_edge.y > sums.worst_edge.x * edge.y);
             }
         }
     }
@@ -162,8 +156,7 @@ fn measure(@builtin(workgroup_id) group: vec3u, @builtin(local_invocation_index)
     var sums = Sums();
     sums.min = vec3f(1e30);
     sums.max = vec3f(-1e30);
-    sums.lengths_squared = vec2f(1.0);
-    sums.rest_lengths_squared = vec2f(1.0);
+    sums.worst_edge = vec2f(1.0);
     for (var place = job.first + lane; place < end; place += WORKGROUP_SIZE) {
         var local_index = place;
         if body.ranges.first_ordered != NO_INDEX {
@@ -171,22 +164,18 @@ fn measure(@builtin(workgroup_id) group: vec3u, @builtin(local_invocation_index)
         }
         sums = accumulate(sums, local_index);
     }
-    var stretch = sums.lengths_squared / sums.rest_lengths_squared;
-    var extra = vec2f(0.0);
-    if body.ranges.cell_count > 0u && job.first + lane < end {
-        let of_cells = measure_cells(job.first + lane);
-        extra = of_cells.xy;
-        stretch.y = of_cells.z;
-    }
-    rows[FIRST_EXTRA_WORD * PITCH + lane] = bitcast<u32>(extra.x);
-    rows[(FIRST_EXTRA_WORD + 1u) * PITCH + lane] = bitcast<u32>(extra.y);
+    var of_cells = vec3f(0.0);
+    if body.ranges.cell_count > 0u && job.first + lane < end { of_cells = measure_cells(job.first + lane); }
+    rows[FIRST_EXTRA_WORD * PITCH + lane] = bitcast<u32>(of_cells.x);
+    rows[(FIRST_EXTRA_WORD + 1u) * PITCH + lane] = bitcast<u32>(of_cells.y);
     for (var column = 0u; column < 4u; column++) {
         put(FIRST_MOTION_WORD + 3u * column, lane, sums.motion[column]);
     }
     put(0u, lane, -sums.min);
     put(3u, lane, sums.max);
     // Beyond 2^30, squares would soon be infinite.
-    put(6u, lane, vec3f(select(sums.speed_squared, DIVERGED, sums.exponent > 0x4e800000u), stretch));
+    let speed_squared = select(sums.speed_squared, DIVERGED, sums.exponent > 0x4e800000u);
+    put(6u, lane, vec3f(speed_squared, sums.worst_edge.x / sums.worst_edge.y, of_cells.z));
     rows[FIRST_INTEGER * PITCH + lane] = sums.overstretched;
     rows[(FIRST_INTEGER + 1u) * PITCH + lane] = sums.hash.x;
     rows[(FIRST_INTEGER + 2u) * PITCH + lane] = sums.hash.y;

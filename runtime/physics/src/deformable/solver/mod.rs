@@ -13,6 +13,7 @@ mod profiler;
 mod readback;
 pub mod records;
 mod reduction;
+mod schedule;
 mod storage;
 mod submit;
 mod table;

@@ -73,6 +73,7 @@ pub enum Stage {
     FindContacts,
     SolveContacts,
     CollideFaces,
+    CollideFacesNearMeshes,
     PredictMotion,
     PredictMotionNearMeshes,
     TruncateMotion,
@@ -87,7 +88,7 @@ pub enum Stage {
 }
 
 /// By [`Stage`]: file, entry point and kind of job.
-const STAGES: [(&str, &str, JobKind); 39] = [
+const STAGES: [(&str, &str, JobKind); 40] = [
     ("sim/garment/skinning.wgsl", "skin_garments", JobKind::GarmentParticles),
     ("sim/garment/limits.wgsl", "limit_to_skin", JobKind::GarmentParticles),
     ("sim/garment/limits.wgsl", "clamp_to_skin", JobKind::GarmentParticles),
@@ -116,6 +117,7 @@ const STAGES: [(&str, &str, JobKind); 39] = [
     ("sim/collision/find_contacts.wgsl", "find_contacts", JobKind::Candidates),
     ("sim/collision/contact_solve.wgsl", "solve_contacts", JobKind::Contacts),
     ("sim/collision/face_contacts.wgsl", "collide_faces", JobKind::Faces),
+    ("sim/collision/face_contacts.wgsl", "collide_faces_near_meshes", JobKind::Faces),
     ("sim/collision/predict_motion.wgsl", "predict_motion", JobKind::Particles),
     ("sim/collision/predict_motion.wgsl", "predict_motion_near_meshes", JobKind::Particles),
     ("sim/collision/truncation.wgsl", "truncate_motion", JobKind::Contacts),
@@ -130,13 +132,16 @@ const STAGES: [(&str, &str, JobKind); 39] = [
 ];
 
 impl Stage {
+    pub fn job_kind(self) -> JobKind {
+        STAGES[self as usize].2
+    }
+
     pub fn name(self) -> &'static str {
         match STAGES[self as usize] {
             (.., JobKind::Rows) => "solve_rows",
             (.., JobKind::Columns) => "solve_columns",
             (.., JobKind::Yarns) => "solve_yarns",
-            (_, "predict_motion_near_meshes", _) => "predict_motion",
-            (_, entry_point, _) => entry_point,
+            (_, entry_point, _) => entry_point.trim_end_matches("_near_meshes"),
         }
     }
 }

@@ -1,6 +1,6 @@
 //! Which passes a tick needs, in order. A pass that no body needs is left out.
 
-use super::passes::{JobKind, Stage};
+use super::passes::Stage;
 use super::records::{
     BodyRecord, CANDIDATES, CONTACTS, IS_GARMENT, IS_LIMITED_BY_SKIN, IS_PAIRED, LEAF_PAIRS, NEEDS_FACE_CONTACTS,
     USES_LINES, USES_TRIANGLES, USES_YARNS, WAS_CROSSED,
@@ -18,7 +18,6 @@ pub fn plan(batch: &Batch, storage: &Storage) -> Vec<(Stage, u32)> {
     let by_triangles = max_substeps(|body| body.has_flag(USES_TRIANGLES));
     let by_yarns = max_substeps(|body| body.has_flag(USES_YARNS));
     let yarns = if storage.jobs.yarns.is_wide { Stage::WideYarns } else { Stage::Yarns };
-    let by_columns = if storage.jobs.count(JobKind::Columns) > 0 { by_lines } else { 0 };
     let (rows, columns) =
         if storage.jobs.lines.is_wide { (Stage::WideRows, Stage::WideColumns) } else { (Stage::Rows, Stage::Columns) };
     let limited = max_substeps(|body| body.has_flag(IS_LIMITED_BY_SKIN));
@@ -34,17 +33,20 @@ pub fn plan(batch: &Batch, storage: &Storage) -> Vec<(Stage, u32)> {
 
     let [leaf_pairs, candidates, contacts] =
         [LEAF_PAIRS, CANDIDATES, CONTACTS].map(|list| if storage.lists.is_read(list) { colliding } else { 0 });
-    let predict = if on_meshes > 0 { Stage::PredictMotionNearMeshes } else { Stage::PredictMotion };
+    let (faces, predict) = match on_meshes {
+        0 => (Stage::CollideFaces, Stage::PredictMotion),
+        _ => (Stage::CollideFacesNearMeshes, Stage::PredictMotionNearMeshes),
+    };
     let collision = |crossed: u32| {
         [
             (Stage::RefitLeaves, colliding),
-            (Stage::RefitBranches, if storage.jobs.count(JobKind::TallBvhs) > 0 { colliding } else { 0 }),
+            (Stage::RefitBranches, colliding),
             (Stage::QueryBvh, colliding),
             (Stage::Untangle, crossed),
             (Stage::FindCandidates, leaf_pairs),
             (Stage::FindContacts, candidates),
             (Stage::SolveContacts, contacts),
-            (Stage::CollideFaces, by_faces),
+            (faces, by_faces),
             (predict, candidates.max(crossed).max(on_meshes)),
             (Stage::TruncateMotion, contacts),
         ]
@@ -57,7 +59,7 @@ pub fn plan(batch: &Batch, storage: &Storage) -> Vec<(Stage, u32)> {
         let stages = [
             (integrate, substeps + 1),
             (rows, by_lines),
-            (columns, by_columns),
+            (columns, by_lines),
             (Stage::TriangleForces, by_triangles),
             (Stage::ApplyTriangleForces, by_yarns),
             (yarns, by_yarns),

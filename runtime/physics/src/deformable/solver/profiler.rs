@@ -50,15 +50,15 @@ impl GpuProfiler {
         })
     }
 
-    pub fn collect_times(&mut self, gpu: &Gpu, plan: &[(Stage, u32)]) -> Result<(), Diagnostic> {
-        let count = 2 * plan.len().min(Self::MAX_TIMED) as u32;
+    pub fn collect_times(&mut self, gpu: &Gpu, stages: impl ExactSizeIterator<Item = Stage>) -> Result<(), Diagnostic> {
+        let count = 2 * stages.len().min(Self::MAX_TIMED) as u32;
         let mut encoder = gpu.device.create_command_encoder(&Default::default());
         encoder.resolve_query_set(&self.queries, 0..count, &self.resolved, 0);
         gpu.submit([encoder.finish()]);
         let stamps: Vec<[u64; 2]> = gpu.download(&self.resolved, 0..8 * u64::from(count))?;
         let mut by_stage = BTreeMap::<_, (u32, u32, u64)>::new();
-        for (index, (stage, _)) in plan.iter().enumerate() {
-            let (dispatches, timed, ticks) = by_stage.entry(*stage).or_default();
+        for (index, stage) in stages.enumerate() {
+            let (dispatches, timed, ticks) = by_stage.entry(stage).or_default();
             *dispatches += 1;
             if let Some([start, end]) = stamps.get(index) {
                 *timed += 1;

@@ -407,6 +407,7 @@ pub struct ListCounts {
 #[derive(Clone, Copy, Default, Pod, Zeroable)]
 pub struct Statistics {
     pub stretch: f32,
+    pub peak_squared: f32,
     pub touching: u32,
     pub pressed: u32,
     pub crossings: u32,

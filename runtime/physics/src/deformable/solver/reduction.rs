@@ -17,9 +17,9 @@ pub struct PartialSum {
     negated_min: Vec3,
     max: Vec3,
     speed_squared: f32,
-    /// The largest squared length over squared rest length, after strain limiting and before. In a soft body, the
-    /// second is the largest volume stiffening.
-    stretch: Vec2,
+    /// Of the most stretched edge.
+    stretch_squared: f32,
+    max_stiffening: f32,
     pub(super) overstretched: u32,
     hash: [u32; 2],
     pub(super) moment: Vec3,
@@ -77,7 +77,7 @@ pub fn chunk_length(particles: usize) -> u32 {
 }
 
 /// `chunks` are all those of one body, and `pieces` says which piece each is of.
-pub fn summary(chunks: &[PartialSum], pieces: &[u32], statistics: &Statistics, is_soft_body: bool) -> Summary {
+pub fn summary(chunks: &[PartialSum], pieces: &[u32], statistics: &Statistics) -> Summary {
     let mut moments = vec![Moments::default(); pieces.last().map_or(0, |last| *last as usize + 1)];
     for (chunk, &piece) in chunks.iter().zip(pieces) {
         let sums = &mut moments[piece as usize];
@@ -89,7 +89,8 @@ pub fn summary(chunks: &[PartialSum], pieces: &[u32], statistics: &Statistics, i
         all.negated_min = all.negated_min.max(chunk.negated_min);
         all.max = all.max.max(chunk.max);
         all.speed_squared = all.speed_squared.max(chunk.speed_squared);
-        all.stretch = all.stretch.max(chunk.stretch);
+        all.stretch_squared = all.stretch_squared.max(chunk.stretch_squared);
+        all.max_stiffening = all.max_stiffening.max(chunk.max_stiffening);
         all.overstretched += chunk.overstretched;
         all.hash = [all.hash[0].wrapping_add(chunk.hash[0]), all.hash[1].wrapping_add(chunk.hash[1])];
         all.moment += chunk.moment;
@@ -98,7 +99,7 @@ pub fn summary(chunks: &[PartialSum], pieces: &[u32], statistics: &Statistics, i
     }
     Summary {
         moment: all.moment,
-        strain: all.stretch.x.sqrt() - 1.0,
+        strain: all.stretch_squared.sqrt() - 1.0,
         min: Vec3::ZERO - all.negated_min,
         speed_squared: all.speed_squared,
         max: all.max,
@@ -110,11 +111,11 @@ pub fn summary(chunks: &[PartialSum], pieces: &[u32], statistics: &Statistics, i
         surface_sums: statistics.surface_sums,
         elastic_strain: (statistics.stretch - 1.0).max(0.0),
         pin_impulse: all.pin_impulse,
-        strain_before_limit: if is_soft_body { 0.0 } else { all.stretch.y.sqrt() - 1.0 },
-        max_stiffening: if is_soft_body { all.stretch.y } else { 0.0 },
+        strain_before_limit: statistics.peak_squared.max(1.0).sqrt() - 1.0,
+        max_stiffening: all.max_stiffening,
         hash: all.hash,
-        volume: if is_soft_body { all.extra.x } else { 0.0 },
-        inverted_cells: if is_soft_body { all.extra.y as u32 } else { 0 },
+        volume: all.extra.x,
+        inverted_cells: all.extra.y as u32,
         pieces: moments,
     }
 }

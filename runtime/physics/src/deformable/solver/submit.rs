@@ -3,14 +3,12 @@
 //! A tick nearly always has the same dispatches as the one before. So while the GPU works they are encoded again, and
 //! the next tick only has to submit them. They hold no data, so this never changes a result.
 
-use super::passes::{JobKind, Pass, Stage};
-use super::records::{
-    CANDIDATES, CONTACTS, LEAF_PAIRS, LISTS, ListCounts, ProbeRecord, ProxyRecord, SCRATCH_BYTES, Statistics,
-    WORKGROUP_SIZE,
-};
+use super::passes::Pass;
+use super::records::{ListCounts, ProbeRecord, ProxyRecord, SCRATCH_BYTES, Statistics};
+use super::schedule::{Counts, Dispatch, Schedule};
 use super::storage::Outcome;
 use super::tie_records::TieRecord;
-use super::{Batch, SUBSTEP_STRIDE, Solver, TickResults, particle_bytes, plan, table};
+use super::{Batch, SUBSTEP_STRIDE, Solver, TickResults, particle_bytes, table};
 use halyard_core::Diagnostic;
 use halyard_gpu::Readback;
 
@@ -18,35 +16,6 @@ use halyard_gpu::Readback;
 const DISPATCHES_PER_SUBMISSION: usize = 32;
 /// Workgroups in a row of a dispatch, as in `sim/data.wgsl`.
 const DISPATCH_WIDTH: u32 = 16384;
-const MAX_QUERY_LAYERS: u32 = 16;
-
-#[derive(PartialEq)]
-struct Schedule {
-    /// Each with its substep.
-    dispatches: Vec<(Stage, u32)>,
-    counts: Counts,
-    tie_groups: u32,
-    /// For the passes over each list. `None` if no body is paired.
-    list_workgroups: Option<[u32; LISTS]>,
-    /// How many of one body's pairs are queried side by side.
-    query_layers: u32,
-}
-
-/// Of the records that are read back with a batch.
-#[derive(Clone, Copy, PartialEq)]
-struct Counts {
-    proxies: u32,
-    ties: u32,
-    probes: u32,
-}
-
-impl Counts {
-    fn of(batch: &Batch) -> Self {
-        let [proxies, ties, probes] =
-            [batch.proxies.len(), batch.ties.records.len(), batch.probes.len()].map(|it| it as u32);
-        Self { proxies, ties, probes }
-    }
-}
 
 /// A run of the solver that has not yet been read back.
 pub struct Submitted {
@@ -68,15 +37,7 @@ impl Solver {
             return Ok(None);
         }
         self.load(&mut batch);
-        let lists = Some(&self.storage.lists).filter(|_| !batch.pairs.is_empty());
-        let most_pairs = batch.bodies.iter().map(|body| body.collision.pair_count).max().unwrap_or(0);
-        let schedule = Schedule {
-            query_layers: if self.gpu.is_software() { 1 } else { most_pairs.next_power_of_two().min(MAX_QUERY_LAYERS) },
-            dispatches: plan::plan(&batch, &self.storage),
-            counts: Counts::of(&batch),
-            tie_groups: batch.ties.groups.len() as u32,
-            list_workgroups: lists.map(|lists| lists.workgroups(&self.gpu)),
-        };
+        let schedule = Schedule::of(&batch, &self.storage, &self.gpu);
         let bytes = self.results(schedule.counts).iter().map(|(_, size)| size).sum();
         let ready = self.encoded.take().filter(|encoded| encoded.schedule == schedule && self.profiler.is_none());
         if let Some(Encoded { submissions, .. }) = ready {
@@ -94,7 +55,7 @@ impl Solver {
             self.encode(&schedule, |commands| submissions.push(commands))?;
             self.encoded = Some(Encoded { schedule, submissions });
         } else if let Some(profiler) = &mut self.profiler {
-            profiler.collect_times(&self.gpu, &schedule.dispatches)?;
+            profiler.collect_times(&self.gpu, schedule.stages())?;
         }
         Ok(Some(Submitted { readback: Readback::start(&self.gpu, &self.readback, bytes), batch }))
     }
@@ -149,8 +110,8 @@ impl Solver {
     }
 
     fn prepare(&mut self, schedule: &Schedule, result_bytes: u64) -> Result<(), Diagnostic> {
-        self.passes.prepare(schedule.dispatches.iter().map(|&(stage, _)| stage))?;
-        for &(stage, _) in &schedule.dispatches {
+        self.passes.prepare(schedule.stages())?;
+        for stage in schedule.stages() {
             if !self.groups.contains_key(&stage) {
                 self.groups.insert(stage, self.bind(self.passes.get(stage)?, &self.storage.particles.solved));
             }
@@ -169,7 +130,7 @@ impl Solver {
             let results = self.results(schedule.counts);
             if dispatches[0].0 == 0 {
                 results[1..3].iter().for_each(|&(buffer, size)| encoder.clear_buffer(buffer, 0, Some(size)));
-                if schedule.list_workgroups.is_some() {
+                if schedule.has_pairs {
                     let (storage, size) = (&self.storage, particle_bytes(self.storage.particle_count()));
                     encoder.copy_buffer_to_buffer(&storage.particles.current, 0, &storage.lists.backup, 0, size);
                     let (deltas, of_bodies) = (&storage.scratch.jacobi_deltas, storage.allocations.len() as u64);
@@ -181,20 +142,8 @@ impl Solver {
                     self.profiler.as_ref().and_then(|profiler| profiler.timestamp_writes(batch[0].0));
                 let mut compute =
                     encoder.begin_compute_pass(&wgpu::ComputePassDescriptor { label: None, timestamp_writes });
-                for &(_, (stage, substep)) in batch {
-                    let pass = self.passes.get(stage)?;
-                    let workgroups = match (pass.job_kind, schedule.list_workgroups) {
-                        (JobKind::Proxies, _) => schedule.counts.proxies.div_ceil(WORKGROUP_SIZE),
-                        (JobKind::Probes, _) => schedule.counts.probes.div_ceil(WORKGROUP_SIZE),
-                        (JobKind::Ties, _) => schedule.counts.ties.div_ceil(WORKGROUP_SIZE),
-                        (JobKind::TieGroups, _) => schedule.tie_groups,
-                        (JobKind::LeafPairs, Some(counts)) => counts[LEAF_PAIRS],
-                        (JobKind::Candidates, Some(counts)) => counts[CANDIDATES],
-                        (JobKind::Contacts, Some(counts)) => counts[CONTACTS],
-                        (kind, _) => self.storage.jobs.count(kind),
-                    };
-                    let layers = if stage == Stage::QueryBvh { schedule.query_layers } else { 1 };
-                    self.dispatch(&mut compute, pass, &self.groups[&stage], substep, [workgroups, layers]);
+                for &(_, Dispatch { stage, substep, workgroups }) in batch {
+                    self.dispatch(&mut compute, self.passes.get(stage)?, &self.groups[&stage], substep, workgroups);
                 }
             }
             if submissions.peek().is_none() {

@@ -14,36 +14,42 @@ use std::ops::Range;
 const LISTS: usize = JobKind::Proxies as usize;
 
 pub struct Jobs {
-    /// By [`JobKind`]: the list, and its length.
-    lists: [(wgpu::Buffer, u32); LISTS],
+    /// By [`JobKind`].
+    lists: [wgpu::Buffer; LISTS],
+    /// The bodies in the order of their jobs, each with where those end in each list. The smallest come first, so a
+    /// dispatch that stops at the last body that needs it takes in little else.
+    ends: Vec<(usize, [u32; LISTS])>,
     pub lines: LineJobs,
     pub yarns: YarnJobs,
     /// One for each job of [`JobKind::Chunks`].
     pub partial_sums: wgpu::Buffer,
-    /// By body: its range of those, and whether it is a soft body.
-    chunks: Vec<(Range<usize>, bool)>,
+    /// By body: its range of those.
+    chunks: Vec<Range<usize>>,
     /// By chunk: which of its body's pieces it is of.
     chunk_pieces: Vec<u32>,
 }
 
 impl Jobs {
     pub fn new(gpu: &Gpu) -> Self {
-        let lists = std::array::from_fn(|_| (empty_buffer(gpu), 0));
-        let (lines, yarns, chunks, chunk_pieces) = Default::default();
-        Self { lists, lines, yarns, partial_sums: empty_buffer(gpu), chunks, chunk_pieces }
+        let lists = std::array::from_fn(|_| empty_buffer(gpu));
+        let (ends, lines, yarns, chunks, chunk_pieces) = Default::default();
+        Self { lists, ends, lines, yarns, partial_sums: empty_buffer(gpu), chunks, chunk_pieces }
     }
 
     pub fn rebuild(&mut self, gpu: &Gpu, bodies: &[BodyTables], allocations: &[Allocation]) {
         self.lines = LineJobs::of(bodies.iter().filter_map(BodyTables::line_counts));
         self.yarns = YarnJobs::of(bodies.iter().map(|body| &body.elements.yarn_ends[..]));
-        self.chunks.clear();
+        self.chunks = vec![Default::default(); bodies.len()];
+        self.ends.clear();
         self.chunk_pieces.clear();
         let mut jobs: [Vec<Job>; LISTS] = Default::default();
         let chunk_length = reduction::chunk_length(bodies.iter().map(|body| body.elements.rest_states.len()).sum());
-        for (index, (body, Allocation { ranges, .. })) in (0..).zip(bodies.iter().zip(allocations)) {
+        let mut order = Vec::from_iter((0..).zip(bodies.iter().zip(allocations)));
+        order.sort_by_key(|(_, (_, allocation))| allocation.ranges.particle_count);
+        for (index, (body, Allocation { ranges, .. })) in order {
             let job = |first| Job { body: index, first };
             let (first_chunk, is_soft_body) = (jobs[JobKind::Chunks as usize].len(), ranges.cell_count > 0);
-            jobs[JobKind::TallBvhs as usize].extend((ranges.leaf_count > LEAVES).then(|| job(0)));
+            jobs[JobKind::TallBvhs as usize].extend((ranges.leaf_count > 4 * LEAVES).then(|| job(0)));
             jobs[JobKind::Patches as usize].extend(body.elements.patch_starts.iter().copied().map(job));
             let [rows, columns] = body.line_counts().map(|counts| self.lines.jobs(index, counts)).unwrap_or_default();
             jobs[JobKind::Rows as usize].extend(rows);
@@ -72,11 +78,11 @@ impl Jobs {
             ] {
                 jobs[kind as usize].extend((0..count).step_by(per_job as usize).map(job));
             }
-            self.chunks.push((first_chunk..jobs[JobKind::Chunks as usize].len(), is_soft_body));
+            self.chunks[index as usize] = first_chunk..jobs[JobKind::Chunks as usize].len();
+            self.ends.push((index as usize, jobs.each_ref().map(|list| list.len() as u32)));
         }
-        for ((buffer, length), list) in self.lists.iter_mut().zip(&jobs) {
+        for (buffer, list) in self.lists.iter_mut().zip(&jobs) {
             table::upload(gpu, buffer, list);
-            *length = list.len() as u32;
         }
         if self.partial_sums.size() < self.partial_sum_bytes() {
             self.partial_sums = table::storage(gpu, "partial sums", self.partial_sum_bytes());
@@ -84,17 +90,22 @@ impl Jobs {
     }
 
     pub fn count(&self, kind: JobKind) -> u32 {
-        self.lists.get(kind as usize).map_or(0, |(_, length)| *length)
+        self.count_for(kind, |_| true)
+    }
+
+    /// How many of a list's jobs take in all those of some bodies.
+    pub fn count_for(&self, kind: JobKind, is_included: impl Fn(usize) -> bool) -> u32 {
+        self.ends.iter().rfind(|(body, _)| is_included(*body)).map_or(0, |(_, ends)| ends[kind as usize])
     }
 
     pub fn lists(&self) -> impl Iterator<Item = &wgpu::Buffer> {
-        self.lists.iter().map(|(buffer, _)| buffer)
+        self.lists.iter()
     }
 
     /// A list with no spare room, since passes find the end of their work from its length.
     pub fn resource(&self, kind: JobKind) -> Option<wgpu::BindingResource<'_>> {
-        let (buffer, length) = self.lists.get(kind as usize)?;
-        let size = wgpu::BufferSize::new(u64::from(*length) * size_of::<Job>() as u64);
+        let buffer = self.lists.get(kind as usize)?;
+        let size = wgpu::BufferSize::new(u64::from(self.count(kind)) * size_of::<Job>() as u64);
         Some(wgpu::BindingResource::Buffer(wgpu::BufferBinding { buffer, offset: 0, size }))
     }
 
@@ -108,8 +119,8 @@ impl Jobs {
         self.chunks
             .iter()
             .zip(statistics)
-            .map(|((chunks, is_soft_body), statistics)| {
-                reduction::summary(&sums[chunks.clone()], &self.chunk_pieces[chunks.clone()], statistics, *is_soft_body)
+            .map(|(chunks, statistics)| {
+                reduction::summary(&sums[chunks.clone()], &self.chunk_pieces[chunks.clone()], statistics)
             })
             .collect()
     }

@@ -7,6 +7,9 @@ use crate::deformable::solver::records::{
 use crate::deformable::solver::{Batch, table};
 use halyard_gpu::Gpu;
 
+/// As in `sim/jacobi_deltas.wgsl`.
+const DELTA_BLOCK: u32 = 32;
+
 pub struct Scratch {
     pub jacobi_deltas: wgpu::Buffer,
     pub statistics: wgpu::Buffer,
@@ -28,9 +31,10 @@ impl Scratch {
         let has_pairs = !batch.pairs.is_empty();
         let has_deltas =
             has_pairs || has_elements || batch.bodies.iter().any(|body| body.has_flag(NEEDS_FACE_CONTACTS));
+        let deltas = last.end_of_particles().next_multiple_of(DELTA_BLOCK) + batch.bodies.len() as u32;
         let mut replaced = false;
         for (buffer, is_needed, records, bytes) in [
-            (&mut self.jacobi_deltas, has_deltas, last.end_of_particles() + batch.bodies.len() as u32, SCRATCH_BYTES),
+            (&mut self.jacobi_deltas, has_deltas, deltas, SCRATCH_BYTES),
             (&mut self.statistics, true, batch.bodies.len() as u32, size_of::<Statistics>() as u64),
             (&mut self.face_bounds, has_pairs, last.end_of_bounded_leaves(), FACES_PER_LEAF as u64 * SCRATCH_BYTES),
             (&mut self.bvh_nodes, has_pairs, last.end_of_bvh_nodes(), BVH_NODE_BYTES),
