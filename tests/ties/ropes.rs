@@ -215,3 +215,13 @@ fn a_winch_that_hauls_on_cloth_stalls_at_its_strength() {
         assert_near(mean(run.ticks(60), 30, |run| run.number("rope", "tension")), 120.0, 0.1);
     }
 }
+
+#[test]
+fn a_cloth_too_heavy_for_a_winch_does_not_draw_it_out() {
+    let mut run = Run::new(
+        r#"(entities: [(name: "drum", position: (0, 4, 0)),
+        (name: "rag", position: (0, 2, 0), cloth: (columns: 9, rows: 9, width: 0.5, height: 0.5, pinning: None)),
+        (name: "line", rope: (from: (entity: "drum"), to: (entity: "rag"), winch: (speed: 0.5, max_force: 1)))])"#,
+    );
+    assert!((run.ticks(40).number("line", "rest_length") - 2.0).abs() < 1e-3);
+}

@@ -301,7 +301,7 @@ impl Ropes {
         let moved_mass = (particle.mass + 0.5 * TICK * (pull * material.density).sqrt()).min(mass / 2.0);
         let load = body_mass.max(pull / self.gravity.length().max(1.0));
         let load = 1.0 / (1.0 / load + far_inverse_mass);
-        let hauling = rope.stalling_pull(side).map(|pull| (pull, rope.winch.hauled + shrinkage));
+        let hauling = rope.stalling_pull(side).map(|pull| (pull, rope.winch.returnable(shrinkage)));
         let (stalling_pull, hauled) = hauling.unwrap_or_default();
         TieModel {
             path,
@@ -364,7 +364,7 @@ impl Ropes {
                 None => [outcome.far_shift, outcome.far_speed].map(|it| -rope.far_heading(side) * it),
             };
             let overhaul = model.overhaul(outcome);
-            rope.winch.hauled = rope.winch.hauled.max(model.hauled) - overhaul;
+            rope.winch.give_back(overhaul, model.hauled);
             rope.spread_drift(side, outcome.position, far, overhaul);
         }
         // No rope on those bodies may take their drift for a jump.

@@ -5,7 +5,7 @@ use super::material::Material;
 use super::solver::slide::Law;
 use crate::rigid::{ROUND_SECONDS, ROUNDS};
 
-/// The share of [`Winch::hauled`] that is left after a tick.
+/// The share of [`Winch::lately_hauled`] that is left after a tick.
 const HAUL_MEMORY: f64 = 0.75;
 
 #[derive(Clone, Default)]
@@ -15,7 +15,9 @@ pub struct Winch {
     pub speed: f64,
     pub last_speed: f64,
     /// Metres: those of this tick, and a fading share of earlier ones. Cloth takes a few ticks to answer a haul.
-    pub hauled: f64,
+    lately_hauled: f64,
+    /// Metres, since it began to haul.
+    hauled: f64,
 }
 
 impl Winch {
@@ -33,14 +35,28 @@ impl Winch {
     pub fn begin_round(&mut self, round: u32, chain: &Chain, material: &Material) {
         let seconds_left = f64::from(ROUNDS + 1 - round) * ROUND_SECONDS;
         self.speed = self.goal.map_or(material.winch_speed, |goal| (chain.length() - goal) / seconds_left);
-        self.hauled *= if round == 1 { HAUL_MEMORY } else { 1.0 };
+        self.lately_hauled *= if round == 1 { HAUL_MEMORY } else { 1.0 };
+        if self.speed <= 0.0 {
+            (self.lately_hauled, self.hauled) = (0.0, 0.0);
+        }
         self.goal = self.goal.filter(|_| round < ROUNDS);
         self.last_speed = if self.is_turning() { self.last_speed } else { 0.0 };
     }
 
     /// Takes its travel in a step of `dt` seconds.
     pub fn advance(&mut self, travel: f64, dt: f64) {
-        (self.last_speed, self.hauled) = (travel / dt, (self.hauled + travel).max(0.0));
+        self.last_speed = travel / dt;
+        (self.lately_hauled, self.hauled) = (self.lately_hauled + travel, self.hauled + travel);
+    }
+
+    /// The metres that it gives back if cloth proves too strong for it. What that cloth shrinks by counts as lately hauled.
+    pub fn returnable(&self, shrinkage: f64) -> f64 {
+        (self.lately_hauled + shrinkage).min(self.hauled).max(0.0)
+    }
+
+    /// Takes the metres that it has given back, of those that were [`Self::returnable`].
+    pub fn give_back(&mut self, metres: f64, returnable: f64) {
+        (self.lately_hauled, self.hauled) = (self.lately_hauled.max(returnable) - metres, self.hauled - metres);
     }
 
     pub fn is_turning(&self) -> bool {
