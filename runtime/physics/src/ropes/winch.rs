@@ -6,7 +6,7 @@ use super::solver::slide::Law;
 use crate::rigid::{ROUND_SECONDS, ROUNDS};
 
 /// The share of [`Winch::lately_hauled`] that is left after a tick.
-const HAUL_MEMORY: f64 = 0.75;
+const HAUL_MEMORY: f64 = 0.95;
 
 #[derive(Clone, Default)]
 pub struct Winch {
