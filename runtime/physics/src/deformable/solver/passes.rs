@@ -152,7 +152,6 @@ pub struct Pass {
     pub layout: wgpu::BindGroupLayout,
     /// Of group 0.
     pub bindings: Vec<u32>,
-    pub job_kind: JobKind,
 }
 
 pub struct Passes {
@@ -222,23 +221,16 @@ impl Passes {
         if let Some(pass) = self.list[index].get() {
             return Ok(pass);
         }
-        let (gpu, (file, entry_point, job_kind)) = (&self.gpu, STAGES[index]);
+        let (gpu, (file, entry_point, _)) = (&self.gpu, STAGES[index]);
         let shader = Shader::load(gpu, file, &self.sources)?;
         let entries = used_bindings(shader.compiled(), entry_point);
-        let pass = shader.make(entry_point, |module| Pass::new(gpu, module, entry_point, &entries, job_kind))?;
-        // Rows and columns share a pipeline.
-        Ok(self.list[index].get_or_init(|| Pass { job_kind, ..pass }))
+        let pass = shader.make(entry_point, |module| Pass::new(gpu, module, entry_point, &entries))?;
+        Ok(self.list[index].get_or_init(|| pass))
     }
 }
 
 impl Pass {
-    fn new(
-        gpu: &Gpu,
-        module: &wgpu::ShaderModule,
-        name: &str,
-        entries: &[wgpu::BindGroupLayoutEntry],
-        job_kind: JobKind,
-    ) -> Self {
+    fn new(gpu: &Gpu, module: &wgpu::ShaderModule, name: &str, entries: &[wgpu::BindGroupLayoutEntry]) -> Self {
         let label = Some(name);
         let layout = gpu.device.create_bind_group_layout(&wgpu::BindGroupLayoutDescriptor { label, entries });
         let pipeline_layout = gpu.device.create_pipeline_layout(&wgpu::PipelineLayoutDescriptor {
@@ -259,7 +251,7 @@ impl Pass {
             cache: None,
         });
         let bindings = entries.iter().map(|entry| entry.binding).collect();
-        Self { pipeline, layout, bindings, job_kind }
+        Self { pipeline, layout, bindings }
     }
 }
 

@@ -3,7 +3,7 @@
 //! A tick nearly always has the same dispatches as the one before. So while the GPU works they are encoded again, and
 //! the next tick only has to submit them. They hold no data, so this never changes a result.
 
-use super::passes::Pass;
+use super::passes::{Pass, Stage};
 use super::records::{ListCounts, ProbeRecord, ProxyRecord, SCRATCH_BYTES, Statistics};
 use super::schedule::{Counts, Dispatch, Schedule};
 use super::storage::Outcome;
@@ -113,7 +113,7 @@ impl Solver {
         self.passes.prepare(schedule.stages())?;
         for stage in schedule.stages() {
             if !self.groups.contains_key(&stage) {
-                self.groups.insert(stage, self.bind(self.passes.get(stage)?, &self.storage.particles.solved));
+                self.groups.insert(stage, self.bind(stage, self.passes.get(stage)?, &self.storage.particles.solved));
             }
         }
         if self.readback.size() < result_bytes {
@@ -158,9 +158,9 @@ impl Solver {
         Ok(())
     }
 
-    pub(super) fn bind(&self, pass: &Pass, vertices: &wgpu::Buffer) -> wgpu::BindGroup {
+    pub(super) fn bind(&self, stage: Stage, pass: &Pass, vertices: &wgpu::Buffer) -> wgpu::BindGroup {
         let entry = |&binding| {
-            let resource = self.storage.resource(binding, pass.job_kind).unwrap_or(vertices.as_entire_binding());
+            let resource = self.storage.resource(binding, stage.job_kind()).unwrap_or(vertices.as_entire_binding());
             wgpu::BindGroupEntry { binding, resource }
         };
         let entries: Vec<_> = pass.bindings.iter().map(entry).collect();

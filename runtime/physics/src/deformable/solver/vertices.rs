@@ -1,6 +1,6 @@
 //! Writes the vertex buffers that frames hold. While every tick is drawn, they are queued right after its last pass.
 
-use super::passes::{JobKind, Stage};
+use super::passes::Stage;
 use super::storage::Allocation;
 use super::{Solver, particle_bytes, table};
 use crate::TopologyView;
@@ -77,15 +77,11 @@ impl Solver {
         let size = u64::from(self.storage.vertex_count()) * size_of::<Vertex>() as u64;
         let vertices = unused_buffer(&self.gpu, &mut self.vertex_buffers.vertex_pool, "vertices", size);
         let mut encoder = self.gpu.device.create_command_encoder(&Default::default());
-        for (stage, job_kind) in [
-            (Stage::Vertices, JobKind::Vertices),
-            (Stage::Skin, JobKind::Skin),
-            (Stage::RenderMesh, JobKind::RenderVertices),
-        ] {
-            let jobs = self.storage.jobs.count(job_kind);
+        for stage in [Stage::Vertices, Stage::Skin, Stage::RenderMesh] {
+            let jobs = self.storage.jobs.count(stage.job_kind());
             if jobs > 0 {
                 let pass = self.passes.get(stage).ok()?;
-                let group = self.bind(pass, &vertices);
+                let group = self.bind(stage, pass, &vertices);
                 self.dispatch(&mut encoder.begin_compute_pass(&Default::default()), pass, &group, 0, [jobs, 1]);
             }
         }
